@@ -1,0 +1,12 @@
+"""Open ground with loose obstacles, long partitions and U-shaped dead ends."""
+
+size = param("size", 14.0, low=8, high=40)
+clutter = param("clutter", 0.3, low=0, high=1)
+traps = param("traps", 0.3, low=0, high=1)
+
+ground(size, size)
+area = size * size
+place("dead_end", count=round(traps * area / 60))
+place("partition", count=round(traps * area / 45))
+for _ in range(round(clutter * area / 6)):
+    place(random.choice(["crate", "crate", "barrel", "pillar", "traffic_cone"]))

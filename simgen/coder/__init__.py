@@ -1,0 +1,1 @@
+"""The write, check and repair loop, its two coders and the critic."""

@@ -1,0 +1,1 @@
+"""Curricula, their teacher and the co-evolution loop."""

@@ -1,0 +1,39 @@
+"""The exceptions that simgen raises on purpose, and help for wording them."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SimgenError(Exception):
+    """The base of every error that simgen raises on purpose."""
+
+
+class InputError(SimgenError, ValueError):
+    """An argument or a file is not usable. The message names the cause and a remedy."""
+
+
+class ModelError(SimgenError):
+    """A language or vision model could not be reached, or refused the call."""
+
+
+def nearest(name: str, valid: Iterable[str], count: int = 3, cutoff: float = 0.0) -> list[str]:
+    """The valid names most like `name`, best first."""
+    return difflib.get_close_matches(name[:80], sorted(valid), n=count, cutoff=cutoff)
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
+    """A message for a name that is not among the valid ones: all of them if few, else the nearest."""
+    names, text = sorted(valid), str(name)[:80]
+    if not names:
+        return f"Unknown {kind} {text!r}: there are none."
+    if len(names) > 12:
+        return f"Unknown {kind} {text!r}. The nearest are: {', '.join(nearest(text, names))}."
+    close = nearest(text, names, 1, cutoff=0.6)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return f"Unknown {kind} {text!r}.{hint} Choose from: {', '.join(names)}."
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    """Refuse an argument that is not a whole number of at least `least`."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")

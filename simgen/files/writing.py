@@ -1,0 +1,73 @@
+"""Writing files and folders so that a reader sees all of one or none of it."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from simgen.errors import InputError, SimgenError
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Replace one file in a single step."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def write_json(path: Path, data: object, indent: int | None = 1) -> None:
+    """Replace one JSON file in a single step."""
+    write_file(path, (json.dumps(data, indent=indent, allow_nan=False) + "\n").encode())
+
+
+def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
+    """Refuse a destination that cannot be written, or whose contents would be lost.
+
+    `head` is the file that marks a folder as a `kind`. `force` replaces only such a folder.
+    """
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file, and a {kind} is a folder. Choose another --out.")
+    if Path.cwd().is_relative_to(out.resolve()):
+        raise InputError(f"{out} holds the current folder. Give the {kind} a folder of its own with --out.")
+    if out.exists() and any(out.iterdir()):
+        if not _marks(out / head, kind):
+            raise InputError(
+                f"{out} already exists and is not a {kind}, so even --force will not replace it. "
+                "Choose another --out, or remove the folder yourself."
+            )
+        if not force:
+            raise InputError(f"{out} already exists. Pass --force to replace it, or choose another --out.")
+    parent = next(folder for folder in out.resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"Cannot write {out}: {parent} is not a writable folder. Choose another --out.")
+
+
+def _marks(head: Path, kind: str) -> bool:
+    return head.is_file() and f'"simgen-{kind}"'.encode() in head.read_bytes()
+
+
+@contextmanager
+def staged_folder(out: Path, kind: str, head: str, force: bool) -> Iterator[Path]:
+    """A hidden folder to fill, which takes the place of `out` only if the block finishes."""
+    check_destination(out, kind, head, force)
+    target = out.resolve()
+    token = uuid.uuid4().hex[:8]
+    staging = target.with_name(f".{target.name}.{token}.partial")
+    previous = target.with_name(f".{target.name}.{token}.replaced")
+    try:
+        staging.mkdir(parents=True)
+        yield staging
+        check_destination(out, kind, head, force)
+        if target.exists():
+            target.rename(previous)
+        staging.rename(target)
+    except OSError as error:
+        raise SimgenError(f"Could not write {out}: {error.strerror or error}.") from error
+    finally:
+        if previous.exists() and not target.exists():
+            previous.rename(target)
+        for leftover in (staging, previous):
+            shutil.rmtree(leftover, ignore_errors=True)

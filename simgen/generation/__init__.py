@@ -1,0 +1,1 @@
+"""Families of worlds: one program, many seeds, every member checked."""

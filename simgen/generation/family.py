@@ -1,0 +1,128 @@
+"""A scene program as a family of worlds."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from simgen.errors import InputError, SimgenError, require_whole, unknown
+from simgen.files import library
+from simgen.files.reading import read_text
+from simgen.scene.assemble import assemble
+from simgen.scene.draft import SceneError, UnsolvedError
+from simgen.scene.parameters import Parameter
+from simgen.scene.sandbox import run_program
+from simgen.verify.checks import check_world
+from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.world.findings import Report
+from simgen.world.origin import Expectation, ProgramOrigin
+from simgen.world.world import World
+
+_FOLDER = "assets/families"
+_ERRORS_SHOWN = 8
+
+
+class RejectedError(SimgenError):
+    """No valid world came of a program. `program` and `report` are those of the best attempt."""
+
+    def __init__(self, summary: str, program: str, report: Report) -> None:
+        lines = [f"  {finding}" for finding in report.errors[:_ERRORS_SHOWN]]
+        if len(report.errors) > _ERRORS_SHOWN:
+            lines.append(f"  and {len(report.errors) - _ERRORS_SHOWN} more")
+        super().__init__("\n".join([summary, *lines]))
+        self.summary, self.program, self.report = summary, program, report
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.summary, self.program, self.report)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One seed of a family, valid or not. There is no `world` if the program `crashed` or was not solved."""
+
+    seed: int
+    report: Report
+    world: World | None = None
+    crashed: bool = False
+
+    @property
+    def badness(self) -> tuple[bool, bool, int]:
+        """Sorts trials from the most to the least promising."""
+        return self.crashed, self.world is None, len(self.report.errors)
+
+
+@dataclass(frozen=True)
+class Family:
+    """A scene program. Each seed and setting of its parameters gives one world, checked on its own.
+
+    A coder also records the `request`, its own name, and the counts that it took from the request.
+    """
+
+    program: str = field(repr=False)
+    name: str = "scene"
+    request: str | None = None
+    coder: str | None = None
+    expectation: Expectation | None = field(default=None, repr=False)
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """The parameters that the program declares when it runs with their defaults."""
+        try:
+            return run_program(self.program, 0, {}).parameters
+        except SceneError as error:
+            raise RejectedError(
+                f"{self.name} does not run.", self.program, Report().add("code", [error.finding])
+            ) from None
+
+    def build(
+        self,
+        seed: int = 0,
+        parameters: Mapping[str, object] | None = None,
+        *,
+        body: Body = DEFAULT_BODY,
+        sampling: Sampling = DEFAULT_SAMPLING,
+    ) -> World:
+        """The checked world for a seed. Raises `RejectedError` if it fails a check."""
+        trial = self.attempt(seed, parameters, body=body, sampling=sampling)
+        if trial.world is None or not trial.report.ok:
+            raise RejectedError(f"Seed {seed} of {self.name} was rejected.", self.program, trial.report)
+        return trial.world
+
+    def attempt(
+        self,
+        seed: int = 0,
+        parameters: Mapping[str, object] | None = None,
+        *,
+        body: Body = DEFAULT_BODY,
+        sampling: Sampling = DEFAULT_SAMPLING,
+    ) -> Trial:
+        """Like `build`, but a world that fails comes back with its report."""
+        require_whole("seed", seed, 0)
+        seed, settings = int(seed), parameters or {}
+        try:
+            draft = run_program(self.program, seed, settings)
+            for name in settings:
+                if name not in draft.parameters:
+                    raise InputError(unknown(f"parameter of {self.name}", name, draft.parameters))
+            origin = ProgramOrigin(
+                self.program, seed, draft.values, self.request, self.coder, self.expectation
+            )
+            world = assemble(draft, origin, body)
+        except SceneError as error:
+            return Trial(
+                seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError)
+            )
+        world = check_world(replace(world, report=Report().add("code")), sampling)
+        return Trial(seed, world.report, world)
+
+
+def load_family(name: str | os.PathLike[str]) -> Family:
+    """A family by the path of its scene program, or by a name from `list_families`."""
+    path = library.locate("family", name, _FOLDER, ".py")
+    return Family(read_text(path), path.stem)
+
+
+def list_families() -> list[str]:
+    """The names of the built-in families, and of the user's in `assets/families`."""
+    return sorted(library.listing(_FOLDER, ".py"))

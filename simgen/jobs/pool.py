@@ -1,0 +1,81 @@
+"""An ordered, lazy map over worker processes."""
+
+import multiprocessing
+import multiprocessing.connection
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from typing import Self, TypeVar
+
+from simgen.errors import SimgenError, require_whole
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Pool:
+    """Runs tasks in `workers` processes, or in this one when `workers` is 1."""
+
+    def __init__(self, workers: int = 1) -> None:
+        require_whole("workers", workers, 1)
+        self._workers = workers
+        self._executor: ProcessPoolExecutor | None = None
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
+        """Results in the order of the tasks, with only a few begun ahead of the reader."""
+        if self._workers == 1:
+            yield from map(function, tasks)
+            return
+        if self._executor is None:
+            # A fork would copy the sandbox's and torch's threads in a broken state.
+            context = multiprocessing.get_context("spawn")
+            self._executor = ProcessPoolExecutor(self._workers, context, initializer=_follow_parent)
+        waiting = iter(tasks)
+        running: deque[Future[Result]] = deque()
+        try:
+            while True:
+                for task in islice(waiting, 2 * self._workers - len(running)):
+                    running.append(self._executor.submit(function, task))
+                if not running:
+                    return
+                yield running.popleft().result()
+        except BrokenProcessPool:
+            raise SimgenError(
+                "A worker process died, perhaps for want of memory. Try fewer workers. "
+                'A script that asks for workers must do so under `if __name__ == "__main__":`.'
+            ) from None
+        finally:
+            for future in running:
+                future.cancel()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+
+    def watch() -> None:
+        if parent is not None:
+            multiprocessing.connection.wait([parent.sentinel])
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,43 @@
+"""The Numba settings and array types that every kernel shares."""
+
+import inspect
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numba.extending
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Floats32 = NDArray[np.float32]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function on its first call, and cache the machine code on disk.
+
+    There is no fast-math: the oracle's plans replay exactly only if motion is reproducible.
+    """
+    function.__qualname__ += f"_{_imported_kernels(function):08x}"
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def _imported_kernels(function: Callable[..., Any]) -> int:
+    """A checksum of the other files whose kernels this one may call.
+
+    Numba watches only a kernel's own file, so it would keep stale copies of the kernels that it calls.
+    The checksum goes into the name under which the code is cached.
+    """
+    checksum = 0
+    for value in function.__globals__.values():
+        if numba.extending.is_jitted(value) and value.py_func.__module__ != function.__module__:
+            source = Path(inspect.getfile(value.py_func)).read_bytes()
+            checksum = zlib.crc32(value.py_func.__qualname__.encode() + source, checksum)
+    return checksum

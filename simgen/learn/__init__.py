@@ -1,0 +1,1 @@
+"""PPO, the built-in policies and evaluation."""

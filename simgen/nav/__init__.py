@@ -1,0 +1,1 @@
+"""Free space, geodesics, motion, the oracle, episodes and metrics."""

@@ -1,0 +1,56 @@
+"""A world reduced to the arrays that motion, sensing and planning need."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from simgen.kernel import Floats
+from simgen.nav.edges import Edges, index_edges
+from simgen.nav.free_space import FreeSpace, rings
+from simgen.nav.geodesic import DIRECT, fill_field, geodesic
+from simgen.nav.roadmap import Roadmap, build_roadmap
+from simgen.world.assets import Vec2
+
+
+class Chart(NamedTuple):
+    """`solid` is the true outline of the obstacles and the ground's edge, for a body of `radius`."""
+
+    solid: Edges
+    roadmap: Roadmap
+    radius: float
+
+
+def build_chart(space: FreeSpace) -> Chart:
+    bounds = space.ground.bounds
+    solid = index_edges(rings(space.floor), bounds)
+    return Chart(solid, build_roadmap(rings(space.regions), bounds), float(space.radius))
+
+
+class Routes:
+    """The shortest ways to one goal."""
+
+    def __init__(self, chart: Chart, goal: Vec2) -> None:
+        self.chart = chart
+        self.goal = (float(goal[0]), float(goal[1]))
+        self.field = np.empty(len(chart.roadmap.nodes))
+        fill_field(chart.roadmap, *self.goal, self.field)
+
+    def distance(self, x: float, y: float) -> float:
+        """The geodesic distance from a point where the body can stand. Infinity if there is no way."""
+        return self._query(x, y)[0]
+
+    def path(self, x: float, y: float) -> Floats:
+        """The corners (N, 2) of the shortest path from a point that has one."""
+        roadmap, points = self.chart.roadmap, [(x, y)]
+        node = self._query(x, y)[1]
+        while node != DIRECT:
+            points.append(tuple(roadmap.nodes[node]))
+            if self.field[node] <= math.dist(points[-1], self.goal) + 1e-9:
+                break
+            links = slice(roadmap.first[node], roadmap.first[node + 1])
+            node = roadmap.links[links][np.argmin(self.field[roadmap.links[links]] + roadmap.lengths[links])]
+        return np.array([*points, self.goal])
+
+    def _query(self, x: float, y: float) -> tuple[float, int]:
+        return geodesic(self.chart.roadmap, self.field, *self.goal, float(x), float(y), 0.0, math.inf)

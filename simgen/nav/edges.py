@@ -1,0 +1,78 @@
+"""Line segments in a uniform grid, and the line-of-sight test over them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from simgen.kernel import Floats, Ints, kernel
+from simgen.world.world import Bounds
+
+CELL = 1.0
+
+
+class Edges(NamedTuple):
+    """`segments` has a row (ax, ay, bx, by) for each edge, in metres, with open space on its left.
+
+    The grid's corner is (x0, y0). Cell c = row * columns + column is crossed by the edges
+    `members[first[c]:first[c + 1]]`.
+    """
+
+    segments: Floats
+    first: Ints
+    members: Ints
+    x0: float
+    y0: float
+    columns: int
+    rows: int
+
+
+def index_edges(rings: list[Floats], bounds: Bounds) -> Edges:
+    """The edges of closed rings that lie within `bounds`."""
+    segments = np.concatenate([np.empty((0, 4)), *(np.hstack([ring[:-1], ring[1:]]) for ring in rings)])
+    x0, y0 = bounds[0] - CELL / 2, bounds[1] - CELL / 2
+    columns, rows = int((bounds[2] - x0) / CELL) + 2, int((bounds[3] - y0) / CELL) + 2
+    row, column = np.divmod(np.arange(rows * columns), columns)
+    left, low, pad = x0 + column * CELL, y0 + row * CELL, 1e-6
+    cells = shapely.box(left - pad, low - pad, left + CELL + pad, low + CELL + pad)
+    cell, member = shapely.STRtree(shapely.linestrings(segments.reshape(-1, 2, 2))).query(cells)
+    first = np.searchsorted(cell, np.arange(rows * columns + 1)).astype(np.int64)
+    return Edges(segments, first, np.ascontiguousarray(member, dtype=np.int64), x0, y0, columns, rows)
+
+
+@kernel
+def cell_of(edges: Edges, x: float, y: float) -> tuple[int, int]:
+    """The column and row of the cell that holds a point, or of the nearest cell."""
+    column = min(max(int((x - edges.x0) / CELL), 0), edges.columns - 1)
+    return column, min(max(int((y - edges.y0) / CELL), 0), edges.rows - 1)
+
+
+@kernel
+def in_sight(edges: Edges, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether the straight line between two points in open space crosses no edge."""
+    dx, dy = to_x - x, to_y - y
+    column, row = cell_of(edges, x, y)
+    last_column, last_row = cell_of(edges, to_x, to_y)
+    # The shares of the line at which it next enters a new column and a new row.
+    next_column = (edges.x0 + (column + (dx > 0)) * CELL - x) / dx if dx != 0 else math.inf
+    next_row = (edges.y0 + (row + (dy > 0)) * CELL - y) / dy if dy != 0 else math.inf
+    segments, first, members = edges.segments, edges.first, edges.members
+    while True:
+        cell = row * edges.columns + column
+        for slot in range(first[cell], first[cell + 1]):
+            edge = members[slot]
+            ax, ay = segments[edge, 0] - x, segments[edge, 1] - y
+            bx, by = segments[edge, 2] - x, segments[edge, 3] - y
+            # Neighbouring edges agree on the side of the corner they share, so no line slips between them.
+            side_a, side_b = dx * ay - dy * ax, dx * by - dy * bx
+            if side_a <= 0 < side_b and 0 <= ax * by - ay * bx <= side_b - side_a:
+                return False
+        if column == last_column and row == last_row:
+            return True
+        if row == last_row or (column != last_column and next_column < next_row):
+            column += 1 if dx > 0 else -1
+            next_column += CELL / abs(dx)
+        else:
+            row += 1 if dy > 0 else -1
+            next_row += CELL / abs(dy)

@@ -1,0 +1,88 @@
+"""Sampling episodes that the agent can really finish."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from simgen.kernel import Floats
+from simgen.nav.chart import Chart, Routes
+from simgen.nav.motion import step_limit
+from simgen.nav.oracle import SUCCESS_DISTANCE, plan, replay
+from simgen.world.assets import Vec3
+from simgen.world.canonical import rounded
+from simgen.world.episodes import Episode, Sampling
+
+DEFAULT_LENGTHS = ((3.0, 20.0), (1.2, 20.0))
+"""Path lengths in metres. The second range is for worlds too small for the first."""
+
+_GOALS_PER_EPISODE, _STARTS_PER_GOAL = 10, 24
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The admitted episodes, and how many more were dropped because the oracle did not finish them."""
+
+    episodes: tuple[Episode, ...]
+    dropped: int
+
+
+def oracle_finishes(routes: Routes, start: Vec3) -> bool:
+    """Whether the oracle's actions, stepped one by one, reach the goal in the time allowed."""
+    actions = plan(routes, start)
+    if actions is None or len(actions) >= step_limit(routes.distance(start[0], start[1])):
+        return False
+    end = replay(
+        routes.chart, float(start[0]), float(start[1]), float(start[2]), np.array(actions, dtype=np.int64)
+    )
+    return routes.distance(*end) < SUCCESS_DISTANCE
+
+
+def sample_episodes(chart: Chart, region: shapely.Polygon, sampling: Sampling, seed: int) -> Sample:
+    """Up to `sampling.count` episodes whose ends lie in `region`, one connected part of free space."""
+    points = _Points(region, np.random.default_rng(seed))
+    episodes: list[Episode] = []
+    dropped = 0
+    for shortest, longest in DEFAULT_LENGTHS if sampling.length is None else (sampling.length,):
+        for _ in range(max(40, _GOALS_PER_EPISODE * sampling.count)):
+            if len(episodes) == sampling.count:
+                break
+            goal_x, goal_y = points.draw(1)[0].tolist()
+            routes = Routes(chart, (goal_x, goal_y))
+            for x, y in points.near(goal_x, goal_y, longest).tolist():
+                length = routes.distance(x, y)
+                if shortest <= length <= longest:
+                    bearing = math.degrees(math.atan2(goal_y - y, goal_x - x))
+                    yaw = round(bearing + points.rng.uniform(-sampling.heading, sampling.heading)) % 360
+                    if oracle_finishes(routes, (x, y, yaw)):
+                        episodes.append(
+                            Episode((x, y, float(yaw)), routes.goal, rounded(length), sampled=True)
+                        )
+                    else:
+                        dropped += 1
+                    break
+    return Sample(tuple(episodes), dropped)
+
+
+class _Points:
+    """Points spread evenly over a polygon, to the millimetre."""
+
+    def __init__(self, region: shapely.Polygon, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self._region = region
+        shapely.prepare(region)
+
+    def draw(self, count: int) -> Floats:
+        while True:
+            if len(points := self._inside(self._region.bounds, 16 * count)) >= count:
+                return points[:count]
+
+    def near(self, x: float, y: float, reach: float) -> Floats:
+        x0, y0, x1, y1 = self._region.bounds
+        box = (max(x0, x - reach), max(y0, y - reach), min(x1, x + reach), min(y1, y + reach))
+        return self._inside(box, 2 * _STARTS_PER_GOAL)[:_STARTS_PER_GOAL]
+
+    def _inside(self, box: tuple[float, ...], tries: int) -> Floats:
+        points = self.rng.uniform(box[:2], box[2:], (tries, 2)).round(3)
+        return np.asarray(points[shapely.contains_xy(self._region, points[:, 0], points[:, 1])])

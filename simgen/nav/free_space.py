@@ -1,0 +1,94 @@
+"""Where a body can be: the ground, less its obstacles grown by the body's radius."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from simgen.kernel import Floats
+from simgen.world.shapes import silhouette
+from simgen.world.world import World
+
+MARGIN = 0.05
+"""The room to spare, in metres on each side of the body, along the route of every sampled episode."""
+
+_ARC_SEGMENTS = 4
+_SIMPLIFY = 0.003
+# Growing by a hair under the radius keeps a body that touches an obstacle strictly inside free space.
+_HAIR = 1e-4
+
+
+class FreeSpace:
+    """A world seen from above, cut down to what lies within its body's height."""
+
+    def __init__(self, world: World) -> None:
+        self.radius = world.body.radius
+        self.ground = shapely.box(*world.bounds)
+        low, high = world.body.clearance, world.body.height
+        rings = [(item, ring) for item in world.objects for ring in silhouette(item, low, high)]
+        self.owners = [item for item, _ in rings]
+        self.pieces = np.array([shapely.polygons(ring) for _, ring in rings], dtype=object)
+
+    @cached_property
+    def floor(self) -> shapely.Geometry:
+        """The ground that no obstacle covers."""
+        return shapely.simplify(self.ground.difference(shapely.union_all(self.pieces)), 1e-7)
+
+    @cached_property
+    def regions(self) -> list[shapely.Polygon]:
+        """The connected regions in which the body's centre can be, largest first."""
+        return self._regions(self.radius)
+
+    @cached_property
+    def roomy_regions(self) -> list[shapely.Polygon]:
+        """The same with `MARGIN` to spare."""
+        return self._regions(self.radius + MARGIN)
+
+    def _regions(self, radius: float) -> list[shapely.Polygon]:
+        """Corners are rounded with chords, which cut inside the true arc.
+
+        So every place that the body can reach lies in a region. The chords would also open gaps that are
+        a few millimetres too narrow, and those are plugged by their exact width.
+        """
+        grown = shapely.simplify(
+            shapely.buffer(self.pieces, radius - _HAIR, quad_segs=_ARC_SEGMENTS), _SIMPLIFY
+        )
+        # GEOS may span an arc with a chord of up to one and a half times the angle asked for.
+        shortfall = radius * (1 - math.cos(1.5 * math.pi / 4 / _ARC_SEGMENTS)) + _SIMPLIFY + _HAIR
+        plugs = self._plugs(2 * (radius - shortfall), 2 * radius)
+        inner = self.ground.buffer(_HAIR - radius, join_style="mitre")
+        free = shapely.simplify(inner.difference(shapely.union_all([*grown, *plugs])), 1e-7)
+        parts = [part for part in shapely.get_parts(free) if part.area > 1e-8]
+        return sorted(parts, key=lambda part: (-round(part.area, 6), part.bounds))
+
+    def _plugs(self, narrowest: float, widest: float) -> list[shapely.Polygon]:
+        corners = shapely.get_coordinates(self.ground)
+        sides = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
+        solids = np.concatenate([self.pieces, sides])
+        first, second = shapely.STRtree(solids).query(solids, predicate="dwithin", distance=widest)
+        spans = shapely.shortest_line(solids[first[first < second]], solids[second[first < second]])
+        widths = shapely.length(spans)
+        return list(
+            shapely.buffer(spans[(widths > narrowest) & (widths < widest - 1e-9)], _HAIR, quad_segs=1)
+        )
+
+    def obstruction(self, x: float, y: float) -> str | None:
+        """Why the body cannot stand at a point, as the end of a sentence about it. None if it can."""
+        point = shapely.Point(x, y)
+        if not self.ground.covers(point):
+            return "lies off the ground"
+        needs = f"and the body's radius is {self.radius:g} m"
+        if (gap := self.ground.exterior.distance(point)) < self.radius - 1e-9:
+            return f"is {gap:.2f} m from the edge of the ground, {needs}"
+        gaps = shapely.distance(self.pieces, point)
+        if len(gaps) and gaps.min() < self.radius - 1e-9:
+            owner = self.owners[int(gaps.argmin())].id
+            return f"is inside {owner}" if gaps.min() == 0 else f"is {gaps.min():.2f} m from {owner}, {needs}"
+        return None
+
+
+def rings(area: shapely.Geometry | list[shapely.Polygon]) -> list[Floats]:
+    """The closed boundaries of an area, each running with the area on its left."""
+    oriented = shapely.orient_polygons(shapely.get_parts(area))
+    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(oriented) if not ring.is_empty]

@@ -1,0 +1,44 @@
+"""Navigation metrics: SPL (Anderson et al.), SoftSPL (Datta et al.) and nDTW (Ilharco et al.)."""
+
+import math
+
+import numpy as np
+
+from simgen.kernel import Floats, kernel
+from simgen.nav.motion import STEP
+
+
+@kernel
+def efficiency(shortest: float, walked: float) -> float:
+    """L* / max(L, L*). SPL is this on success and 0 otherwise."""
+    return shortest / walked if walked > shortest else 1.0
+
+
+def soft_spl(shortest: float, walked: float, remaining: float) -> float:
+    """SPL with the share of the geodesic distance that was closed in place of success."""
+    progress = max(0.0, 1 - remaining / shortest) if shortest > 0 else 1.0
+    return progress * efficiency(shortest, walked)
+
+
+def ndtw(path: Floats, route: Floats, threshold: float) -> float:
+    """exp(-DTW / (threshold x reference points)) between positions visited and the shortest route.
+
+    The route's corners become evenly spaced points about one step apart. Turning on the spot adds no point.
+    """
+    along = np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(route, axis=0), axis=1))])
+    marks = np.linspace(0, along[-1], math.ceil(along[-1] / STEP - 1e-9) + 1)
+    reference = np.column_stack([np.interp(marks, along, route[:, axis]) for axis in (0, 1)])
+    visited = path[np.concatenate([[True], np.diff(path, axis=0).any(axis=1)])]
+    costs = np.linalg.norm(visited[:, None] - reference[None], axis=2)
+    return math.exp(-_warp(costs) / (threshold * len(reference)))
+
+
+@kernel
+def _warp(costs: Floats) -> float:
+    rows, columns = costs.shape
+    total = np.full((rows + 1, columns + 1), np.inf)
+    total[0, 0] = 0.0
+    for i in range(rows):
+        for j in range(columns):
+            total[i + 1, j + 1] = costs[i, j] + min(total[i, j], total[i, j + 1], total[i + 1, j])
+    return float(total[rows, columns])

@@ -1,0 +1,66 @@
+"""How a round body moves: swept against the true outlines, so that nothing tunnels."""
+
+import math
+
+from simgen.kernel import kernel
+from simgen.nav.edges import Edges, cell_of
+
+FORWARD, LEFT, RIGHT, STOP = 0, 1, 2, 3
+STEP = 0.25
+"""Metres that one forward action covers."""
+TURN = 15.0
+"""Degrees that one turn covers."""
+
+_SKIN = 1e-7
+
+
+@kernel
+def advance(
+    solid: Edges, radius: float, x: float, y: float, yaw: float, length: float
+) -> tuple[float, float, float]:
+    """Move `length` metres along `yaw` degrees, stopping at contact. Gives x, y and the distance covered."""
+    dx, dy = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
+    to_x, to_y = x + dx * length, y + dy * length
+    left, low = cell_of(solid, min(x, to_x) - radius, min(y, to_y) - radius)
+    right, high = cell_of(solid, max(x, to_x) + radius, max(y, to_y) + radius)
+    segments, first, members = solid.segments, solid.first, solid.members
+    contact = math.inf
+    for row in range(low, high + 1):
+        for slot in range(first[row * solid.columns + left], first[row * solid.columns + right + 1]):
+            edge = members[slot]
+            ax, ay = segments[edge, 0] - x, segments[edge, 1] - y
+            bx, by = segments[edge, 2] - x, segments[edge, 3] - y
+            contact = min(
+                contact, _to_face(ax, ay, bx, by, dx, dy, radius), _to_corner(ax, ay, dx, dy, radius)
+            )
+    covered = length if contact >= length else max(0.0, contact - _SKIN)
+    return x + dx * covered, y + dy * covered, covered
+
+
+@kernel
+def _to_face(ax: float, ay: float, bx: float, by: float, dx: float, dy: float, radius: float) -> float:
+    """How far a disc at the origin travels along (dx, dy) before it touches the open side of an edge."""
+    ex, ey = bx - ax, by - ay
+    gap, closing = ax * ey - ay * ex, dx * ey - dy * ex
+    if gap <= 0 or closing <= 1e-12:
+        return math.inf
+    squared = ex * ex + ey * ey
+    travel = max(0.0, (gap - radius * math.sqrt(squared)) / closing)
+    along = (dx * travel - ax) * ex + (dy * travel - ay) * ey
+    return travel if 0 <= along <= squared else math.inf
+
+
+@kernel
+def _to_corner(ax: float, ay: float, dx: float, dy: float, radius: float) -> float:
+    """The same for a point."""
+    ahead, aside = ax * dx + ay * dy, ax * dy - ay * dx
+    bite = radius * radius - aside * aside
+    if ahead <= 0 or bite <= 1e-12:
+        return math.inf
+    return max(0.0, ahead - math.sqrt(bite))
+
+
+@kernel
+def step_limit(length: float) -> int:
+    """The steps allowed for a path: 500, or four times those needed to drive it if that is more."""
+    return max(500, math.ceil(4 * length / STEP))

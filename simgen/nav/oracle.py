@@ -1,0 +1,105 @@
+"""The oracle: a search over the agent's own coarse actions, guided by the geodesic distance."""
+
+import heapq
+import math
+
+import numpy as np
+
+from simgen.kernel import Floats, Ints, kernel
+from simgen.nav.chart import Chart, Routes
+from simgen.nav.geodesic import DIRECT, geodesic
+from simgen.nav.motion import FORWARD, LEFT, RIGHT, STEP, TURN, advance
+from simgen.world.assets import Vec3
+
+SUCCESS_DISTANCE = 1.0
+
+_HEADINGS = round(360 / TURN)
+# In metres of progress: what the search will give up to save an action, and to avoid a bump.
+_ACTION_COST, _BUMP_COST = 0.01, 0.3
+# Places closer than the first number count as one, and the second bounds how many are tried.
+# The fine pass threads gaps that leave only millimetres.
+_PASSES = ((0.06, 100_000), (0.008, 200_000))
+_EXPAND = -1
+
+
+def plan(routes: Routes, start: Vec3, success_distance: float = SUCCESS_DISTANCE) -> list[int] | None:
+    """Actions that bring the agent from (x, y, yaw) to within `success_distance`. None if none are found."""
+    x, y, yaw = (float(value) for value in start)
+    for grain, budget in _PASSES:
+        found, headings = _search(
+            routes.chart, routes.field, *routes.goal, x, y, yaw, success_distance, grain, budget
+        )
+        if found:
+            actions: list[int] = []
+            for turns in ((np.diff(headings[::-1]) + _HEADINGS // 2) % _HEADINGS - _HEADINGS // 2).tolist():
+                actions += [LEFT if turns > 0 else RIGHT] * abs(turns) + [FORWARD]
+            return actions
+    return None
+
+
+@kernel
+def replay(chart: Chart, x: float, y: float, yaw: float, actions: Ints) -> tuple[float, float]:
+    """Where the agent ends up after stepping through `actions`."""
+    for action in actions:
+        if action == FORWARD:
+            x, y, _ = advance(chart.solid, chart.radius, x, y, yaw, STEP)
+        else:
+            yaw = (yaw + (TURN if action == LEFT else -TURN)) % 360
+    return x, y
+
+
+@kernel
+def _search(
+    chart: Chart,
+    field: Floats,
+    goal_x: float,
+    goal_y: float,
+    x: float,
+    y: float,
+    yaw: float,
+    success_distance: float,
+    grain: float,
+    budget: int,
+) -> tuple[bool, Ints]:
+    """Best-first search. Gives the heading of each forward step, in turns from `yaw`, last first.
+
+    A move is queued under its best possible outcome and is only tried when that comes up, so in the
+    open about one move is tried for each step taken.
+    """
+    roadmap = chart.roadmap
+    distance, via = geodesic(roadmap, field, goal_x, goal_y, x, y, 0.0, math.inf)
+    places = [(x, y, distance, 0.0, via, 0, -1)]
+    queue = [(distance, 0, _EXPAND)]
+    seen = {(0, 0)}
+    start_x, start_y = x, y
+    while queue and len(places) < budget and distance < math.inf:
+        _, index, move = heapq.heappop(queue)
+        x, y, distance, cost, via, heading, _ = places[index]
+        if move == _EXPAND and distance < success_distance - 1e-6:
+            headings = []
+            while index >= 0:
+                headings.append(places[index][5])
+                index = places[index][6]
+            return True, np.array(headings, dtype=np.int64)
+        if move == _EXPAND:
+            to_x, to_y = (goal_x, goal_y) if via == DIRECT else (roadmap.nodes[via, 0], roadmap.nodes[via, 1])
+            downhill = math.atan2(to_y - y, to_x - x)
+            for move in range(_HEADINGS):
+                gain = STEP * math.cos(math.radians(yaw + move * TURN) - downhill)
+                heapq.heappush(queue, (distance - gain + cost + _move_cost(heading, move), index, move))
+            continue
+        x, y, covered = advance(chart.solid, chart.radius, x, y, (yaw + move * TURN) % 360, STEP)
+        key = (round((x - start_x) / grain), round((y - start_y) / grain))
+        if key not in seen:
+            seen.add(key)
+            distance, via = geodesic(roadmap, field, goal_x, goal_y, x, y, distance, covered)
+            cost += _move_cost(heading, move) + (_BUMP_COST if covered < STEP else 0.0)
+            places.append((x, y, distance, cost, via, move, index))
+            heapq.heappush(queue, (distance + cost, len(places) - 1, _EXPAND))
+    return False, np.empty(0, dtype=np.int64)
+
+
+@kernel
+def _move_cost(heading: int, move: int) -> float:
+    turns = abs(move - heading)
+    return _ACTION_COST * (1 + min(turns, _HEADINGS - turns))

@@ -1,0 +1,1 @@
+"""Pictures of worlds, drawn with no OpenGL."""

@@ -1,0 +1,43 @@
+"""The arithmetic in which the catalogue gives a part's size and place, such as `w/2 - 0.05`."""
+
+import ast
+import operator
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+_OPERATORS: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+
+
+def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
+    """The value of a number, or of a formula with + - * / over `names`. Anything else is a ValueError."""
+    if not isinstance(formula, str):
+        return formula
+    try:
+        return _value(_parse(formula), names)
+    except (SyntaxError, KeyError, ZeroDivisionError, RecursionError):
+        raise ValueError(
+            f"cannot work out {formula!r}: use numbers, + - * / and {', '.join(names)}"
+        ) from None
+
+
+@lru_cache(maxsize=4096)
+def _parse(formula: str) -> ast.expr:
+    return ast.parse(formula.strip(), mode="eval").body
+
+
+def _value(node: ast.expr, names: Mapping[str, float]) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return float(number)
+        case ast.Name(id=name):
+            return names[name]
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_value(operand, names)
+        case ast.BinOp(left=left, op=op, right=right):
+            return _OPERATORS[type(op)](_value(left, names), _value(right, names))
+    raise SyntaxError

@@ -1,0 +1,1 @@
+"""Batched stepping, sensors, and the Gymnasium and Stable-Baselines3 adapters."""

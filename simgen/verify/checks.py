@@ -1,0 +1,40 @@
+"""The checks of a built world, in the order in which they run."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from simgen.verify.bounds import check_bounds
+from simgen.verify.navigation import check_navigation
+from simgen.verify.overlap import check_overlap
+from simgen.verify.request import check_request
+from simgen.verify.stability import check_stability
+from simgen.verify.subject import Outcome, Subject
+from simgen.verify.support import check_support
+from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.world.findings import Report
+from simgen.world.world import World
+
+WORLD_CHECKS: dict[str, Callable[[Subject], Outcome]] = {
+    "overlap": check_overlap,
+    "support": check_support,
+    "stability": check_stability,
+    "bounds": check_bounds,
+    "navigation": check_navigation,
+    "request": check_request,
+}
+
+
+def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
+    """The world with a fresh report, and with episodes sampled if it had none.
+
+    The `code` and `critic` checks look at other things than the built world, so their outcomes are kept.
+    """
+    kept = Report(
+        {name: "not_run" if name in WORLD_CHECKS else status for name, status in world.report.checks.items()},
+        tuple(finding for finding in world.report.findings if finding.check not in WORLD_CHECKS),
+    )
+    subject = Subject(world, sampling, kept)
+    for name, check in WORLD_CHECKS.items():
+        outcome = check(subject)
+        subject.report = subject.report.add(name, outcome.findings, outcome.complete)
+    return replace(world, episodes=subject.episodes, report=subject.report)

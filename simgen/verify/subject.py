@@ -1,0 +1,41 @@
+"""A world under inspection, with the costly things that several checks share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from simgen.physics.mujoco_world import world_spec
+from simgen.physics.proximity import Touch, touches
+from simgen.world.episodes import Sampling
+from simgen.world.findings import Finding, Report
+from simgen.world.world import World
+
+TOLERANCE = 0.01
+"""Objects this close, in metres, touch, and they may overlap by as much."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one check found. It is not `complete` if it could not look at everything."""
+
+    findings: Sequence[Finding] = ()
+    complete: bool = True
+
+
+class Subject:
+    """`report` holds the earlier checks' findings. The navigation check replaces `episodes` with measured ones."""
+
+    def __init__(self, world: World, sampling: Sampling, report: Report) -> None:
+        self.world = world
+        self.sampling = sampling
+        self.report = report
+        self.episodes = world.episodes
+
+    @cached_property
+    def model(self) -> Any:
+        return world_spec(self.world).compile()
+
+    @cached_property
+    def touches(self) -> list[Touch]:
+        return touches(self.world, self.model, TOLERANCE + 1e-6)

@@ -1,0 +1,1 @@
+"""Worlds, assets, bodies and findings: plain, immutable data."""

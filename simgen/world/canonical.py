@@ -1,0 +1,22 @@
+"""The rounded, canonical form in which content is stored and hashed."""
+
+import hashlib
+import json
+
+
+def rounded(value: float) -> float:
+    """A length to a tenth of a millimetre, or an angle to 0.0001 degrees, and never -0.0."""
+    return round(float(value), 4) + 0.0
+
+
+def digest(content: object) -> str:
+    """The SHA-256 of nested lists of strings and numbers, with every number rounded."""
+    return hashlib.sha256(json.dumps(_canonical(content), separators=(",", ":")).encode()).hexdigest()
+
+
+def _canonical(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_canonical(item) for item in value]
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return rounded(value)
+    return value

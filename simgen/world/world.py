@@ -1,0 +1,109 @@
+"""The one immutable geometry from which checks, planner, sensors and pictures all derive."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+from simgen.world.assets import Asset, Vec2, Vec3
+from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.canonical import digest
+from simgen.world.episodes import Episode
+from simgen.world.findings import Report
+from simgen.world.origin import Origin
+
+Bounds = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class SceneObject:
+    """An asset standing at `position` (x, y, underside's height), turned by `yaw` degrees.
+
+    A `fixed` object never moves, and any other must stand under gravity. `line` made it.
+    """
+
+    id: str
+    category: str
+    asset: Asset
+    position: Vec3
+    yaw: float = 0.0
+    fixed: bool = False
+    line: int | None = None
+
+    @property
+    def is_wall(self) -> bool:
+        return self.category == "wall" and self.fixed
+
+
+@dataclass(frozen=True)
+class Room:
+    """A floor area, outlined counter-clockwise along the middle of its walls."""
+
+    id: str
+    kind: str
+    outline: tuple[Vec2, ...]
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Door:
+    """An opening in a wall that runs along `yaw`, and the rooms that it joins."""
+
+    id: str
+    centre: Vec2
+    yaw: float
+    width: float
+    rooms: tuple[str, ...] = ()
+    line: int | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class World:
+    """A flat ground, `bounds` = (x min, y min, x max, y max) in metres, and what stands on it.
+
+    The episodes and the report hold for `body`. Nothing that moves is kept here.
+    """
+
+    bounds: Bounds
+    objects: tuple[SceneObject, ...]
+    origin: Origin
+    rooms: tuple[Room, ...] = ()
+    doors: tuple[Door, ...] = ()
+    episodes: tuple[Episode, ...] = ()
+    body: Body = DEFAULT_BODY
+    report: Report = field(default_factory=Report)
+
+    @cached_property
+    def hash(self) -> str:
+        """The SHA-256 of the rounded content. The origin, line numbers and sampled episodes are left out."""
+        return digest(
+            [
+                self.bounds,
+                sorted([o.id, o.category, o.asset.id, o.position, o.yaw, o.fixed] for o in self.objects),
+                sorted([room.id, room.kind, room.outline] for room in self.rooms),
+                sorted([door.id, door.centre, door.yaw, door.width, door.rooms] for door in self.doors),
+                [[episode.start, episode.goal] for episode in self.episodes if not episode.sampled],
+            ]
+        )
+
+    @property
+    def object_counts(self) -> dict[str, int]:
+        return dict(sorted(Counter(item.category for item in self.objects).items()))
+
+    @property
+    def room_counts(self) -> dict[str, int]:
+        return dict(sorted(Counter(room.kind for room in self.rooms).items()))
+
+    def __repr__(self) -> str:
+        x0, y0, x1, y1 = self.bounds
+        return (
+            f"<World {self.hash[:12]}: {x1 - x0:g} x {y1 - y0:g} m, {len(self.rooms)} rooms, "
+            f"{len(self.objects)} objects, {len(self.episodes)} episodes>"
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.hash)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # Gymnasium deep-copies an environment's arguments, which may be thousands of worlds.
+        return self
