@@ -39,21 +39,26 @@ bedroom:
   hosts: [desk]
 bathroom:
   synonyms: [restroom, washroom]
-  area: [5.5, 7]
+  area: [6, 7.5]
   private: true
   furniture:
     - {asset: bathtub}
     - {asset: toilet}
     - {asset: sink}
 study:
-  synonyms: [office, home_office]
+  synonyms: [home_office]
   area: [10, 14]
   private: true
-  furniture:
+  furniture: &for_desk_work
     - {asset: desk}
     - {asset: chair, around: desk}
     - {asset: bookshelf}
     - {asset: bin}
+  hosts: [cabinet, lamp]
+office:
+  area: [12, 17]
+  private: true
+  furniture: *for_desk_work
   hosts: [cabinet, lamp]
 meeting_room:
   synonyms: [conference_room, boardroom]

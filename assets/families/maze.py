@@ -1,16 +1,13 @@
 """A maze. With `loops` at 0 there is exactly one way between any two cells."""
 
-cells = param("cells", 6, low=2, high=30)
-corridor = param("corridor", 1.8, low=0.7, high=5)
+width = param("width", 12.0, low=3, high=100)
+depth = param("depth", 12.0, low=3, high=100)
+corridor = param("corridor", 2.0, low=0.8, high=5)
 loops = param("loops", 0.15, low=0, high=1)
 
-ground(cells * corridor, cells * corridor)
-
-# Take the walls between cells in a random order, and leave out each one that joins two separate parts.
-part = {(x, y): (x, y) for x in range(cells) for y in range(cells)}
-between = [((x, y), (x + dx, y + dy)) for x, y in part for dx, dy in ((1, 0), (0, 1))]
-between = [(a, b) for a, b in between if b in part]
-random.shuffle(between)
+ground(width, depth)
+columns, rows = max(2, round(width / corridor)), max(2, round(depth / corridor))
+part = {(x, y): (x, y) for x in range(columns) for y in range(rows)}
 
 
 def root(cell):
@@ -19,9 +16,15 @@ def root(cell):
     return cell
 
 
+def corner(x, y):
+    return x * width / columns, y * depth / rows
+
+
+# Take the walls between cells in a random order, and leave out each one that would part two cells for good.
+between = [((x, y), other) for x, y in part for other in ((x + 1, y), (x, y + 1)) if other in part]
+random.shuffle(between)
 for a, b in between:
     if root(a) != root(b):
         part[root(a)] = root(b)
     elif random.random() >= loops:
-        start, end = (b[0] * corridor, b[1] * corridor), ((a[0] + 1) * corridor, (a[1] + 1) * corridor)
-        wall(start, end, height=1.4)
+        wall(corner(b[0], b[1]), corner(a[0] + 1, a[1] + 1), height=1.4)

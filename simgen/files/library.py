@@ -35,7 +35,5 @@ def locate(kind: str, name: str | os.PathLike[str], folder: str, suffix: str) ->
     if bare in known and path.parent in (Path(), Path(folder)):
         return known[bare]
     if path.suffix or path.parent != Path():
-        raise InputError(
-            f"There is no file {path}. Give a {kind} file, or one of: {', '.join(sorted(known))}."
-        )
+        raise InputError(f"There is no file {path}. Give a {kind} file, or one of: {', '.join(sorted(known))}.")
     raise InputError(f"{unknown(kind, name, known)} Or give the path of a {suffix} file.")

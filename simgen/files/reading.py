@@ -40,9 +40,7 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
-                    )
+                    raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
@@ -64,9 +62,7 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged: it is not valid JSON ({error}). Restore it from a copy."
-        ) from None
+        raise InputError(f"{path} is damaged: it is not valid JSON ({error}). Restore it from a copy.") from None
 
 
 def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
@@ -80,8 +76,7 @@ def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
         raise InputError(f"{path.parent} is not a {kind}: {path.name} was not written by simgen.")
     if isinstance(data.get("version"), int) and data["version"] > newest:
         raise InputError(
-            f"{path.parent} has {kind} format {data['version']}, and this simgen reads up to {newest}. "
-            "Upgrade simgen."
+            f"{path.parent} has {kind} format {data['version']}, and this simgen reads up to {newest}. Upgrade simgen."
         )
     return validate(data, schema, path)
 

@@ -105,14 +105,10 @@ class Family:
             for name in settings:
                 if name not in draft.parameters:
                     raise InputError(unknown(f"parameter of {self.name}", name, draft.parameters))
-            origin = ProgramOrigin(
-                self.program, seed, draft.values, self.request, self.coder, self.expectation
-            )
+            origin = ProgramOrigin(self.program, seed, draft.values, self.request, self.coder, self.expectation)
             world = assemble(draft, origin, body)
         except SceneError as error:
-            return Trial(
-                seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError)
-            )
+            return Trial(seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError))
         world = check_world(replace(world, report=Report().add("code")), sampling)
         return Trial(seed, world.report, world)
 

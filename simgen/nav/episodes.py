@@ -33,10 +33,9 @@ def oracle_finishes(routes: Routes, start: Vec3) -> bool:
     actions = plan(routes, start)
     if actions is None or len(actions) >= step_limit(routes.distance(start[0], start[1])):
         return False
-    end = replay(
-        routes.chart, float(start[0]), float(start[1]), float(start[2]), np.array(actions, dtype=np.int64)
-    )
-    return routes.distance(*end) < SUCCESS_DISTANCE
+    x, y, yaw = (float(value) for value in start)
+    x, y, _ = replay(routes.chart.solid, routes.chart.radius, x, y, yaw, np.array(actions, dtype=np.int64))
+    return routes.distance(x, y) < SUCCESS_DISTANCE
 
 
 def sample_episodes(chart: Chart, region: shapely.Polygon, sampling: Sampling, seed: int) -> Sample:
@@ -56,9 +55,7 @@ def sample_episodes(chart: Chart, region: shapely.Polygon, sampling: Sampling, s
                     bearing = math.degrees(math.atan2(goal_y - y, goal_x - x))
                     yaw = round(bearing + points.rng.uniform(-sampling.heading, sampling.heading)) % 360
                     if oracle_finishes(routes, (x, y, yaw)):
-                        episodes.append(
-                            Episode((x, y, float(yaw)), routes.goal, rounded(length), sampled=True)
-                        )
+                        episodes.append(Episode((x, y, float(yaw)), routes.goal, rounded(length), sampled=True))
                     else:
                         dropped += 1
                     break

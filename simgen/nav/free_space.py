@@ -51,9 +51,7 @@ class FreeSpace:
         So every place that the body can reach lies in a region. The chords would also open gaps that are
         a few millimetres too narrow, and those are plugged by their exact width.
         """
-        grown = shapely.simplify(
-            shapely.buffer(self.pieces, radius - _HAIR, quad_segs=_ARC_SEGMENTS), _SIMPLIFY
-        )
+        grown = shapely.simplify(shapely.buffer(self.pieces, radius - _HAIR, quad_segs=_ARC_SEGMENTS), _SIMPLIFY)
         # GEOS may span an arc with a chord of up to one and a half times the angle asked for.
         shortfall = radius * (1 - math.cos(1.5 * math.pi / 4 / _ARC_SEGMENTS)) + _SIMPLIFY + _HAIR
         plugs = self._plugs(2 * (radius - shortfall), 2 * radius)
@@ -69,9 +67,7 @@ class FreeSpace:
         first, second = shapely.STRtree(solids).query(solids, predicate="dwithin", distance=widest)
         spans = shapely.shortest_line(solids[first[first < second]], solids[second[first < second]])
         widths = shapely.length(spans)
-        return list(
-            shapely.buffer(spans[(widths > narrowest) & (widths < widest - 1e-9)], _HAIR, quad_segs=1)
-        )
+        return list(shapely.buffer(spans[(widths > narrowest) & (widths < widest - 1e-9)], _HAIR, quad_segs=1))
 
     def obstruction(self, x: float, y: float) -> str | None:
         """Why the body cannot stand at a point, as the end of a sentence about it. None if it can."""

@@ -15,9 +15,7 @@ _SKIN = 1e-7
 
 
 @kernel
-def advance(
-    solid: Edges, radius: float, x: float, y: float, yaw: float, length: float
-) -> tuple[float, float, float]:
+def advance(solid: Edges, radius: float, x: float, y: float, yaw: float, length: float) -> tuple[float, float, float]:
     """Move `length` metres along `yaw` degrees, stopping at contact. Gives x, y and the distance covered."""
     dx, dy = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
     to_x, to_y = x + dx * length, y + dy * length
@@ -30,9 +28,7 @@ def advance(
             edge = members[slot]
             ax, ay = segments[edge, 0] - x, segments[edge, 1] - y
             bx, by = segments[edge, 2] - x, segments[edge, 3] - y
-            contact = min(
-                contact, _to_face(ax, ay, bx, by, dx, dy, radius), _to_corner(ax, ay, dx, dy, radius)
-            )
+            contact = min(contact, _to_face(ax, ay, bx, by, dx, dy, radius), _to_corner(ax, ay, dx, dy, radius))
     covered = length if contact >= length else max(0.0, contact - _SKIN)
     return x + dx * covered, y + dy * covered, covered
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from simgen.kernel import Floats, Ints, kernel
 from simgen.nav.chart import Chart, Routes
+from simgen.nav.edges import Edges
 from simgen.nav.geodesic import DIRECT, geodesic
-from simgen.nav.motion import FORWARD, LEFT, RIGHT, STEP, TURN, advance
+from simgen.nav.motion import FORWARD, LEFT, RIGHT, STEP, STOP, TURN, advance
 from simgen.world.assets import Vec3
 
 SUCCESS_DISTANCE = 1.0
@@ -26,9 +27,7 @@ def plan(routes: Routes, start: Vec3, success_distance: float = SUCCESS_DISTANCE
     """Actions that bring the agent from (x, y, yaw) to within `success_distance`. None if none are found."""
     x, y, yaw = (float(value) for value in start)
     for grain, budget in _PASSES:
-        found, headings = _search(
-            routes.chart, routes.field, *routes.goal, x, y, yaw, success_distance, grain, budget
-        )
+        found, headings = _search(routes.chart, routes.field, *routes.goal, x, y, yaw, success_distance, grain, budget)
         if found:
             actions: list[int] = []
             for turns in ((np.diff(headings[::-1]) + _HEADINGS // 2) % _HEADINGS - _HEADINGS // 2).tolist():
@@ -38,14 +37,14 @@ def plan(routes: Routes, start: Vec3, success_distance: float = SUCCESS_DISTANCE
 
 
 @kernel
-def replay(chart: Chart, x: float, y: float, yaw: float, actions: Ints) -> tuple[float, float]:
-    """Where the agent ends up after stepping through `actions`."""
+def replay(solid: Edges, radius: float, x: float, y: float, yaw: float, actions: Ints) -> tuple[float, float, float]:
+    """The pose in which the agent ends up after stepping through `actions`."""
     for action in actions:
         if action == FORWARD:
-            x, y, _ = advance(chart.solid, chart.radius, x, y, yaw, STEP)
-        else:
+            x, y, _ = advance(solid, radius, x, y, yaw, STEP)
+        elif action != STOP:
             yaw = (yaw + (TURN if action == LEFT else -TURN)) % 360
-    return x, y
+    return x, y, yaw
 
 
 @kernel

@@ -17,13 +17,9 @@ def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
     """Lay out the rooms, raise the walls and place the objects. Raises `SceneError` if that cannot be done."""
     plan = solve_floor_plan(draft, origin.seed)
     if not all(0 < side <= MAX_EXTENT for side in plan.ground):
-        raise SceneError(
-            f"The rooms must lie between 0 and {MAX_EXTENT:g} m in x and y. Move or shrink them."
-        )
+        raise SceneError(f"The rooms must lie between 0 and {MAX_EXTENT:g} m in x and y. Move or shrink them.")
     objects, doors = build_walls(draft, plan)
-    objects += [
-        as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at
-    ]
+    objects += [as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at]
     if any(order.at is None for order in draft.objects.values()):
         ends = [end for episode in draft.episodes for end in (episode.start[:2], episode.goal)]
         layout = start_layout(_floors(plan), objects, doors, ends, body)

@@ -112,9 +112,7 @@ def as_name(words: str) -> str:
 
 def load_catalogue() -> Catalogue:
     """The built-in designs, with the user's laid over them."""
-    paths = [
-        path for root in reversed(library.roots()) for path in sorted(root.glob("assets/catalogue/*.yaml"))
-    ]
+    paths = [path for root in reversed(library.roots()) for path in sorted(root.glob("assets/catalogue/*.yaml"))]
     return _read(tuple((path, path.stat().st_mtime_ns) for path in paths))
 
 

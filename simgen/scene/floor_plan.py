@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simgen.scene.draft import DoorOrder, Draft, RoomOrder, SceneError, UnsolvedError
 from simgen.seeds import stream
@@ -74,22 +74,24 @@ def _search(
     found: list[tuple[int, Plan, list[DoorOrder]]] = []
     unmet: DoorOrder | None = None
     hall = next((room for room in rooms if room.kind == "hall"), None) if len(rooms) > 3 else None
-    area = sum(room.area for room in rooms)
+    mean = sum(room.area for room in rooms) / len(rooms)
     for attempt in range(_TRIES):
+        # A small room among large ones comes out as a sliver, so later tries let it grow and be longer.
+        slack = attempt % (_TRIES // 2) / (_TRIES // 2)
+        shuffled = [
+            replace(room, area=room.area + slack * rng.random() * max(0.0, mean - room.area))
+            for room in rng.sample(rooms, len(rooms))
+        ]
+        area = sum(room.area for room in shuffled)
         aspect = rng.uniform(1.0, 2.0 if hall else 1.6)
         width, depth = ground or (round(math.sqrt(area * aspect), 1), round(math.sqrt(area / aspect), 1))
-        shuffled = rng.sample(rooms, len(rooms))
         if hall and attempt < _TRIES // 2:
-            plan = _along_hall(
-                hall, [room for room in shuffled if room is not hall], (0, 0, width, depth), rng
-            )
+            plan = _along_hall(hall, [room for room in shuffled if room.id != hall.id], (0, 0, width, depth), rng)
         else:
             plan = _slice(shuffled, (0, 0, width, depth), rng)
-        if len(rooms) > 1 and not all(_is_usable(room, plan[room.id]) for room in rooms):
+        if len(rooms) > 1 and not all(_is_usable(room, plan[room.id], _MAX_ASPECT + slack) for room in rooms):
             continue
-        if missing := [
-            o for o in asked if len(o.rooms) == 2 and not _shared_wall(plan, *o.rooms, width=o.width)
-        ]:
+        if missing := [o for o in asked if len(o.rooms) == 2 and not _shared_wall(plan, *o.rooms, width=o.width)]:
             unmet = missing[0]
         elif (joined := _join(rooms, plan, asked, rng)) is not None:
             found.append((joined[0], plan, joined[1]))
@@ -104,12 +106,8 @@ def _search(
             unmet.line,
             unmet.rooms,
         )
-    remedy = (
-        "Enlarge the ground, or leave ground() out" if ground else 'Add room("hall"), or even out the areas'
-    )
-    raise UnsolvedError(
-        f"No floor plan gives all {len(rooms)} rooms a usable shape. {remedy}.", rooms[-1].line
-    )
+    remedy = "Enlarge the ground, or leave ground() out" if ground else 'Add room("hall"), or even out the areas'
+    raise UnsolvedError(f"No floor plan gives all {len(rooms)} rooms a usable shape. {remedy}.", rooms[-1].line)
 
 
 def _cut(box: Bounds, share: float, across_x: bool) -> tuple[Bounds, Bounds]:
@@ -154,11 +152,11 @@ def _along_hall(hall: RoomOrder, rooms: list[RoomOrder], box: Bounds, rng: rando
     return plan | _slice(rooms[:split], first, rng, along_x) | _slice(rooms[split:], second, rng, along_x)
 
 
-def _is_usable(room: RoomOrder, box: Bounds) -> bool:
+def _is_usable(room: RoomOrder, box: Bounds, max_aspect: float) -> bool:
     short, long = sorted((box[2] - box[0], box[3] - box[1]))
     if room.kind == "hall":
         return short >= 1.3
-    return short >= max(1.3, min(3.0, 0.75 * math.sqrt(room.area))) and long <= _MAX_ASPECT * short
+    return short >= max(1.3, min(3.0, 0.75 * math.sqrt(room.area))) and long <= max_aspect * short
 
 
 def _shared_wall(plan: Plan, *rooms: str, width: float) -> Segment | None:
@@ -182,11 +180,7 @@ def _join(
 
     for order in asked:
         merge(order.rooms[0], order.rooms[-1])
-    pairs = [
-        (a, b)
-        for a, b in itertools.combinations(rooms, 2)
-        if _shared_wall(plan, a.id, b.id, width=_DOOR_WIDTH)
-    ]
+    pairs = [(a, b) for a, b in itertools.combinations(rooms, 2) if _shared_wall(plan, a.id, b.id, width=_DOOR_WIDTH)]
     hubs = {"hall": -0.6, "living_room": -0.3}
     pairs.sort(key=lambda pair: sum(hubs.get(room.kind, room.private) for room in pair) + 0.2 * rng.random())
     for a, b in pairs:
@@ -196,9 +190,7 @@ def _join(
     if len(set(group.values())) > 1:
         return None
     added = doors[len(asked) :]
-    return sum(
-        max(0, sum(room.id in door.rooms for door in added) - 1) for room in rooms if room.private
-    ), doors
+    return sum(max(0, sum(room.id in door.rooms for door in added) - 1) for room in rooms if room.private), doors
 
 
 def _hang(order: DoorOrder, plan: Plan, ground: Vec2, seed: int) -> Door:
@@ -207,9 +199,7 @@ def _hang(order: DoorOrder, plan: Plan, ground: Vec2, seed: int) -> Door:
     if len(order.rooms) == 2:
         shared = _shared_wall(plan, *order.rooms, width=order.width)
         walls = [shared] if shared else []
-        lack = (
-            f"{' and '.join(order.rooms)} share no wall of {order.width + 2 * _JAMB:g} m or more. Move one."
-        )
+        lack = f"{' and '.join(order.rooms)} share no wall of {order.width + 2 * _JAMB:g} m or more. Move one."
     else:
         walls = _outer_walls(order, plan, ground)
         lack = f"{order.rooms[0]} has no free outer wall for a door. Give door() two rooms."
@@ -225,13 +215,9 @@ def _hang(order: DoorOrder, plan: Plan, ground: Vec2, seed: int) -> Door:
         )
     else:
         centre = order.at
-        on = [
-            (a, b) for a, b in walls if math.dist(a, centre) + math.dist(centre, b) < math.dist(a, b) + 1e-4
-        ]
+        on = [(a, b) for a, b in walls if math.dist(a, centre) + math.dist(centre, b) < math.dist(a, b) + 1e-4]
         if not on:
-            raise SceneError(
-                f"door(): at={centre} is not on the wall from {walls[0][0]} to {walls[0][1]}.", order.line
-            )
+            raise SceneError(f"door(): at={centre} is not on the wall from {walls[0][0]} to {walls[0][1]}.", order.line)
         start, end = on[0]
     return Door(
         order.id,
@@ -250,9 +236,7 @@ def _outer_walls(order: DoorOrder, plan: Plan, ground: Vec2) -> list[Segment]:
         (a, b)
         for a, b in sides(plan[order.rooms[0]])
         if math.dist(a, b) >= order.width + 2 * _JAMB
-        and not any(
-            _shared_wall({"": (*a, *b), name: box}, "", name, width=-_JAMB) for name, box in others.items()
-        )
+        and not any(_shared_wall({"": (*a, *b), name: box}, "", name, width=-_JAMB) for name, box in others.items())
     ]
     open_air = [(a, b) for a, b in free if all(1e-3 < (a[i] + b[i]) / 2 < ground[i] - 1e-3 for i in (0, 1))]
     return free if order.at is not None else open_air or free

@@ -20,9 +20,7 @@ def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
     try:
         return _value(_parse(formula), names)
     except (SyntaxError, KeyError, ZeroDivisionError, RecursionError):
-        raise ValueError(
-            f"cannot work out {formula!r}: use numbers, + - * / and {', '.join(names)}"
-        ) from None
+        raise ValueError(f"cannot work out {formula!r}: use numbers, + - * / and {', '.join(names)}") from None
 
 
 @lru_cache(maxsize=4096)

@@ -60,9 +60,7 @@ class Language:
         try:
             signature.bind(self, *args, **kwargs)
         except TypeError as error:
-            raise InputError(
-                f"{str(error).capitalize()}. The arguments are: {', '.join(keywords)}."
-            ) from None
+            raise InputError(f"{str(error).capitalize()}. The arguments are: {', '.join(keywords)}.") from None
         self._line = line
         return getattr(self, name)(*args, **kwargs)
 
@@ -71,9 +69,7 @@ class Language:
             raise InputError("The ground is already set. Call ground() once.")
         self.draft.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
 
-    def wall(
-        self, start: object, end: object, height: object = WALL_HEIGHT, thickness: object = WALL_THICKNESS
-    ) -> str:
+    def wall(self, start: object, end: object, height: object = WALL_HEIGHT, thickness: object = WALL_THICKNESS) -> str:
         (ax, ay), (bx, by) = check.numbers("start", start, "x, y"), check.numbers("end", end, "x, y")
         if not 0.01 <= math.dist((ax, ay), (bx, by)) <= 2 * check.MAX_EXTENT:
             raise InputError(f"start and end must be between 0.01 and {2 * check.MAX_EXTENT:g} m apart.")
@@ -105,9 +101,7 @@ class Language:
     def door(self, a: object = None, b: object = None, *, width: object = 0.9, at: object = None) -> str:
         rooms = tuple(self._room_id(room) for room in (a, b) if room is not None)
         if (not rooms and at is None) or len(set(rooms)) < len(rooms):
-            raise InputError(
-                "Give two different rooms, one room for a door to the outside, or at=(x, y) on a wall."
-            )
+            raise InputError("Give two different rooms, one room for a door to the outside, or at=(x, y) on a wall.")
         point = None if at is None else check.numbers("at", at, "x, y")
         centre = None if point is None else (point[0], point[1])
         self._make_room_for(1)
@@ -116,9 +110,7 @@ class Language:
         )
         return self.draft.doors[-1].id
 
-    def box(
-        self, category: object, size: object, at: object = None, yaw: object = None, **where: object
-    ) -> object:
+    def box(self, category: object, size: object, at: object = None, yaw: object = None, **where: object) -> object:
         name = check.label("category", category)
         depth, width, height = check.lengths("size", size, "x, y, z")
         colour = where.get("colour")
@@ -154,15 +146,11 @@ class Language:
                 return design.make((x, y, z), colour or stream(self._seed, category).choice(design.colours))
             except ValueError:
                 usual = "depth={:g}, width={:g}, height={:g}".format(*design.size())
-                raise InputError(
-                    f"A {category} cannot be made so small. Its usual size is {usual}."
-                ) from None
+                raise InputError(f"A {category} cannot be made so small. Its usual size is {usual}.") from None
 
         order = ObjectOrder("", category, make(""), design.fixed, self._line, clearance=design.clearance)
         unrelated = at is None and all(where.get(word) is None for word in RELATIONS)
-        return self._order(
-            replace(order, against=design.against if unrelated else None), make, at, yaw, where
-        )
+        return self._order(replace(order, against=design.against if unrelated else None), make, at, yaw, where)
 
     def param(
         self, name: object, default: object, low: object = None, high: object = None, *, choices: object = ()
@@ -173,9 +161,7 @@ class Language:
         if len(self.draft.parameters) > MAX_PARAMETERS:
             raise InputError(f"A program may declare at most {MAX_PARAMETERS} parameters.")
         try:
-            self.draft.values[parameter.name] = parameter.accept(
-                self._settings.get(parameter.name, parameter.default)
-            )
+            self.draft.values[parameter.name] = parameter.accept(self._settings.get(parameter.name, parameter.default))
         except InputError as error:
             raise SettingError(str(error)) from None
         return self.draft.values[parameter.name]
@@ -185,9 +171,7 @@ class Language:
         goal_x, goal_y = check.numbers("goal", goal, "x, y")
         if len(self.draft.episodes) == MAX_EPISODES:
             raise InputError(f"A program may give at most {MAX_EPISODES} episodes.")
-        self.draft.episodes.append(
-            Episode((x, y, yaw[0] % 360 if yaw else 0.0), (goal_x, goal_y), line=self._line)
-        )
+        self.draft.episodes.append(Episode((x, y, yaw[0] % 360 if yaw else 0.0), (goal_x, goal_y), line=self._line))
 
     def _order(
         self,
@@ -220,9 +204,7 @@ class Language:
         relations = [word for word in RELATIONS if word in where]
         if at is not None:
             if others := [word for word in ("room", "against", *relations) if word in where]:
-                raise InputError(
-                    f"at= is an exact place on the ground, so it cannot go with {others[0]}=. Keep one."
-                )
+                raise InputError(f"at= is an exact place on the ground, so it cannot go with {others[0]}=. Keep one.")
             x, y, *z = check.numbers("at", at, "x, y", "x, y, z")
             return replace(order, at=(x, y, z[0] if z else 0.0))
         if len(relations) > 1:
@@ -270,9 +252,7 @@ class Language:
 
     def _make_room_for(self, count: int) -> None:
         if len(self.draft.objects) + len(self.draft.walls) + len(self.draft.doors) + count > MAX_OBJECTS:
-            raise InputError(
-                f"A world may hold at most {MAX_OBJECTS} objects. Look for a loop that does not end."
-            )
+            raise InputError(f"A world may hold at most {MAX_OBJECTS} objects. Look for a loop that does not end.")
 
 
 def _resolve(what: str, maker: str, reference: object, kinds: dict[str, str]) -> str:

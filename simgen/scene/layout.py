@@ -20,6 +20,7 @@ GAP = 0.02
 _DOOR_APPROACH = 0.7
 _MAX_POCKET = 0.4
 _SPARE = 0.04
+_PUSH_BACK = 0.35
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,11 @@ class Layout:
         may_enter = order.anchor if order.relation in ("around", "facing") else ""
         if shapely.intersects([zone for owner, zone in self.zones if owner != may_enter], footprint).any():
             return "it would block a door, an episode or the front of another object"
+        if order.relation == "around" and not area.floor.contains(_strip(item, -_PUSH_BACK)):
+            return "there would be no room to pull it out"
         walkway = self.walkways[area.room]
         if order.clearance:
-            front = _front(item, order.clearance)
+            front = _strip(item, order.clearance)
             hits = np.flatnonzero(shapely.intersects(self.footprints, front))
             if not area.floor.contains(front) or any(_blocks_front(self.objects[hit], order) for hit in hits):
                 return "its front would be blocked"
@@ -126,14 +129,10 @@ def start_layout(
     free = ground.buffer(-_reach(body), join_style="mitre").difference(_shadow(given, body))
     walkways = {}
     for room, floor in floors.items():
-        main = max(
-            shapely.get_parts(free.intersection(floor)), key=lambda part: part.area, default=shapely.Polygon()
-        )
+        main = max(shapely.get_parts(free.intersection(floor)), key=lambda part: part.area, default=shapely.Polygon())
         walkways[room] = _Walkway(main, tuple(stop for stop in stops if stop.intersects(main)))
     footprints = tuple(shapely.polygons(rectangle(item)) for item in given)
-    return Layout(
-        body, tuple(areas), tuple(given), footprints, tuple((None, zone) for zone in zones), walkways
-    )
+    return Layout(body, tuple(areas), tuple(given), footprints, tuple((None, zone) for zone in zones), walkways)
 
 
 def _reach(body: Body) -> float:
@@ -142,14 +141,13 @@ def _reach(body: Body) -> float:
 
 def _shadow(items: list[SceneObject], body: Body) -> shapely.Geometry:
     """Where the body's centre cannot comfortably be because of some objects."""
-    pieces = [
-        shapely.polygons(ring) for item in items for ring in silhouette(item, body.clearance, body.height)
-    ]
+    pieces = [shapely.polygons(ring) for item in items for ring in silhouette(item, body.clearance, body.height)]
     return shapely.union_all(shapely.buffer(pieces, _reach(body), quad_segs=2))
 
 
-def _front(item: SceneObject, depth: float) -> shapely.Polygon:
-    near, half = item.asset.size[0] / 2, item.asset.size[1] * 0.4
+def _strip(item: SceneObject, depth: float) -> shapely.Polygon:
+    """The floor in front of an object, or behind it for a negative depth."""
+    near, half = math.copysign(item.asset.size[0] / 2, depth), item.asset.size[1] * 0.4
     corners = np.array([(near, -half), (near + depth, -half), (near + depth, half), (near, half)])
     return shapely.polygons(to_world(item, corners))
 

@@ -23,9 +23,7 @@ class Parameter:
         """A setting, or the text of one from the command line, as a value that this knob can take."""
         what = f"The parameter {self.name!r}"
         if isinstance(self.default, str):
-            return (
-                arguments.choice(what, value, self.choices) if self.choices else arguments.label(what, value)
-            )
+            return arguments.choice(what, value, self.choices) if self.choices else arguments.label(what, value)
         if isinstance(self.default, bool):
             if isinstance(value, str):
                 value = {"true": True, "1": True, "false": False, "0": False}.get(value.lower(), value)

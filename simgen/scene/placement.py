@@ -23,9 +23,7 @@ _GROUP_POSES, _NESTED_GROUP_POSES = 25, 2
 def as_object(order: ObjectOrder, pose: Pose) -> SceneObject:
     x, y, z, yaw = pose
     position = (rounded(x), rounded(y), rounded(z))
-    return SceneObject(
-        order.id, order.category, order.asset, position, rounded(yaw) % 360, order.fixed, order.line
-    )
+    return SceneObject(order.id, order.category, order.asset, position, rounded(yaw) % 360, order.fixed, order.line)
 
 
 class Solver:
@@ -45,9 +43,7 @@ class Solver:
                 self._roots[order.room].append(order)
             chain[order.id] = chain[order.anchor] + 1
             if chain[order.id] > MAX_CHAIN:
-                raise SceneError(
-                    f"Over {MAX_CHAIN} objects are each related to the last. Use at=.", order.line
-                )
+                raise SceneError(f"Over {MAX_CHAIN} objects are each related to the last. Use at=.", order.line)
 
     def solve(self, layout: Layout) -> Layout:
         for room in sorted(self._roots, key=lambda room: room is None):
@@ -72,9 +68,7 @@ class Solver:
     def _place(self, layout: Layout, order: ObjectOrder, attempt: str, patience: int) -> Layout | None:
         """The layout with an object and all that are related to it, or None."""
         if time.monotonic() > self._deadline:
-            raise SceneError(
-                f"Placing the objects took over {MAX_SECONDS:g} s. Ask for fewer, or use at=.", order.line
-            )
+            raise SceneError(f"Placing the objects took over {MAX_SECONDS:g} s. Ask for fewer, or use at=.", order.line)
         fitted = 0
         for area, pose in self._poses(layout, order, attempt):
             outcome = layout.add(as_object(order, pose), order, area)

@@ -116,9 +116,7 @@ def around(order: ObjectOrder, anchor: SceneObject, seat: int, seats: int, back_
             (order.id, anchor.id),
         )
     long_sides = 2 if back_free else 1
-    turns = sorted(
-        (index >= long_sides, place, index) for index, most in enumerate(room) for place in range(most)
-    )
+    turns = sorted((index >= long_sides, place, index) for index, most in enumerate(room) for place in range(most))
     _, place, index = turns[seat]
     taken = sum(side == index for _, _, side in turns[:seats])
     direction, reach, length = sides[index]

@@ -70,11 +70,7 @@ def _drive(session: monty.MontySession, program: str, language: Language) -> Non
     deadline = time.monotonic() + MAX_TOTAL_SECONDS
     state = session.feed_start(source.decode(), print_callback=output)
     while not isinstance(state, monty.MontyComplete):
-        line = (
-            source.count(b"\n", 0, state.position.start) + 1
-            if state.position.filename == _SCENE_FILE
-            else None
-        )
+        line = source.count(b"\n", 0, state.position.start) + 1 if state.position.filename == _SCENE_FILE else None
         if time.monotonic() > deadline:
             raise SceneError(
                 f"The program ran for over {MAX_TOTAL_SECONDS:g} s. Look for a loop that does not end.", line
@@ -87,9 +83,7 @@ def _drive(session: monty.MontySession, program: str, language: Language) -> Non
                 line,
             )
         elif isinstance(state, monty.NameLookupSnapshot):
-            raise SceneError(
-                f"The name {state.variable_name[:60]!r} is not defined. Assign it before this line.", line
-            )
+            raise SceneError(f"The name {state.variable_name[:60]!r} is not defined. Assign it before this line.", line)
         else:
             raise SceneError("Scene code cannot await anything.", line)
     if output.output:
@@ -99,13 +93,9 @@ def _drive(session: monty.MontySession, program: str, language: Language) -> Non
 def _answer(call: monty.FunctionSnapshot, language: Language, line: int | None) -> object:
     name = str(call.function_name)[:60]
     if name == "import":
-        raise SceneError(
-            "That module is not in the sandbox. The scene calls, math and random need no import.", line
-        )
+        raise SceneError("That module is not in the sandbox. The scene calls, math and random need no import.", line)
     if call.is_os_function:
-        raise SceneError(
-            f"Scene code cannot use files or the system ({name}). Put the data in the program.", line
-        )
+        raise SceneError(f"Scene code cannot use files or the system ({name}). Put the data in the program.", line)
     if name not in CALLS:
         close = nearest(name, CALLS, 1, cutoff=0.6)
         hint = f" Did you mean {close[0]}()?" if close else ""

@@ -73,8 +73,7 @@ def _wall(order: WallOrder, doors: list[Door]) -> SceneObject:
     openings = sorted(
         (max(-length / 2, offset - door.width / 2), min(length / 2, offset + door.width / 2))
         for door in doors
-        if abs(math.sin(math.radians(door.yaw - yaw))) < 0.02
-        and (offset := _offset(order, door.centre)) is not None
+        if abs(math.sin(math.radians(door.yaw - yaw))) < 0.02 and (offset := _offset(order, door.centre)) is not None
     )
     blocks, cursor = [], -length / 2
     for low, high in openings:
@@ -91,9 +90,7 @@ def _wall(order: WallOrder, doors: list[Door]) -> SceneObject:
         if high - low >= 1e-3 and order.height - bottom >= 1e-3
     )
     if not any(part.bottom < 1e-3 for part in parts):
-        raise SceneError(
-            f"Its doors leave nothing of {order.id}. Make them narrower.", order.line, (order.id,)
-        )
+        raise SceneError(f"Its doors leave nothing of {order.id}. Make them narrower.", order.line, (order.id,))
     mass = round(_DENSITY * length * order.thickness * order.height, 2)
     x, y = (rounded((a + b) / 2) for a, b in zip(order.start, order.end, strict=True))
     return SceneObject(order.id, "wall", Asset(parts, max(0.01, mass)), (x, y, 0.0), yaw, True, order.line)

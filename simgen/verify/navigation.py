@@ -24,9 +24,7 @@ _NOTABLE_ISLAND = 2.0
 def check_navigation(subject: Subject) -> Outcome:
     world, space = subject.world, FreeSpace(subject.world)
     if not space.regions:
-        message = (
-            f"The agent, {2 * space.radius:g} m wide, has nowhere to stand. Enlarge the ground or clear it."
-        )
+        message = f"The agent, {2 * space.radius:g} m wide, has nowhere to stand. Enlarge the ground or clear it."
         return Outcome([Finding("navigation", message)])
     main = _main_region(world, space.regions)
     findings = [finding for room in world.rooms if (finding := _room_finding(room, world, space, main))]
@@ -60,9 +58,7 @@ def _room_finding(room: Room, world: World, space: FreeSpace, main: shapely.Poly
     areas = shapely.area(shapely.intersection(space.regions, floor))
     width = 2 * space.radius
     if areas.sum() == 0:
-        message = (
-            f"{room.id} has no floor on which the agent, {width:g} m wide, can stand. Enlarge or clear it."
-        )
+        message = f"{room.id} has no floor on which the agent, {width:g} m wide, can stand. Enlarge or clear it."
         return Finding("navigation", message, (room.id,), room.line)
     share = main.intersection(floor).area / areas.sum()
     if share >= _LEAST_SHARE:
@@ -70,28 +66,20 @@ def _room_finding(room: Room, world: World, space: FreeSpace, main: shapely.Poly
     problem = f"The agent can reach only {share:.0%} of the free floor of {room.id}"
     doors = [door for door in world.doors if floor.exterior.distance(shapely.Point(door.centre)) < 0.1]
     if not doors:
-        return Finding(
-            "navigation", f"{problem}: it has no door. Add one with door().", (room.id,), room.line
-        )
+        return Finding("navigation", f"{problem}: it has no door. Add one with door().", (room.id,), room.line)
     if (widest := max(doors, key=lambda door: door.width)).width < width:
         message = (
             f"{problem}: {widest.id} is {widest.width:g} m wide and the agent {width:g} m. "
             f"Give it a width= of {width + 2 * MARGIN:g} or more."
         )
         return Finding("navigation", message, (room.id, widest.id), widest.line)
-    cut_off = max(
-        (region.intersection(floor) for region in space.regions if region is not main), key=lambda r: r.area
-    )
-    near_doors = shapely.dwithin(
-        space.pieces, shapely.multipoints([door.centre for door in doors]), 0.5 + width
-    )
+    cut_off = max((region.intersection(floor) for region in space.regions if region is not main), key=lambda r: r.area)
+    near_doors = shapely.dwithin(space.pieces, shapely.multipoints([door.centre for door in doors]), 0.5 + width)
     at_doors = [space.owners[index] for index in np.flatnonzero(near_doors)]
     culprits = [item for item in _in_the_way(space, main, cut_off) if not item.is_wall]
     culprits = culprits or list({item.id: item for item in at_doors if not item.is_wall}.values())[:4]
     if not culprits:
-        return Finding(
-            "navigation", f"{problem}: no door leads to it from the rest. Add one.", (room.id,), room.line
-        )
+        return Finding("navigation", f"{problem}: no door leads to it from the rest. Add one.", (room.id,), room.line)
     names = [item.id for item in culprits]
     message = f"{problem}: the way is blocked by {', '.join(names)}. Leave a gap of {width + 2 * MARGIN:g} m or more."
     return Finding("navigation", message, (room.id, *names), culprits[0].line)

@@ -21,9 +21,7 @@ def check_overlap(subject: Subject) -> Outcome:
         deepest[touch.first, touch.second] = max(-touch.gap, deepest.get((touch.first, touch.second), 0.0))
     for pair, depth in deepest.items():
         # The one to move is the later one, unless that is a wall.
-        other, blamed = sorted(
-            (objects[index] for index in pair), key=lambda item: (not item.is_wall, item.line or 0)
-        )
+        other, blamed = sorted((objects[index] for index in pair), key=lambda item: (not item.is_wall, item.line or 0))
         if depth > TOLERANCE + 1e-6 and not blamed.is_wall:
             where = "" if other.line is None else f" (line {other.line})"
             message = (

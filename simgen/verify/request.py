@@ -19,8 +19,6 @@ def check_request(subject: Subject) -> Outcome:
                 change = f"{'Add' if len(found) < count else 'Remove'} {abs(count - len(found))}."
                 message = f"The request asks for {count} of {kind}, and the world has {len(found)}. {change}"
                 findings.append(
-                    Finding(
-                        "request", message, tuple(name for name, _ in found), found[-1][1] if found else None
-                    )
+                    Finding("request", message, tuple(name for name, _ in found), found[-1][1] if found else None)
                 )
     return Outcome(findings, complete=bool(expected.rooms or expected.objects))

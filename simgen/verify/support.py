@@ -40,20 +40,14 @@ def _floating(item: SceneObject, objects: tuple[SceneObject, ...]) -> Finding:
     for other in objects:
         for part in other.asset.parts:
             top = other.position[2] + part.top
-            if (
-                other is not item
-                and height < top <= underside + TOLERANCE
-                and (ring := outline(part)) is not None
-            ):  # noqa: SIM102
+            if other is not item and height < top <= underside + TOLERANCE and (ring := outline(part)) is not None:  # noqa: SIM102
                 if footprint.intersects(shapely.polygons(to_world(other, ring))):
                     height, below = top, other.id
     if underside - height <= TOLERANCE:
         message = f"{item.id} rests on {below}, which is not supported itself. Mend that first."
     else:
-        hold = (
-            "move it until it touches what it is fixed to"
-            if item.fixed
-            else "use on= to stand it on something"
+        hold = "move it until it touches what it is fixed to" if item.fixed else "use on= to stand it on something"
+        message = (
+            f"{item.id} floats {underside - height:.3f} m above {below}. Set its height to {height:.4g}, or {hold}."
         )
-        message = f"{item.id} floats {underside - height:.3f} m above {below}. Set its height to {height:.4g}, or {hold}."
     return Finding("support", message, (item.id,), item.line)

@@ -1,0 +1,112 @@
+"""Write, run, check and repair, for a bounded number of rounds."""
+
+import logging
+import os
+from collections.abc import Callable
+
+from simgen.coder.attempt import Attempt, Coder
+from simgen.coder.critic import Critic
+from simgen.coder.model_coder import ModelCoder
+from simgen.coder.offline.coder import OFFLINE, OfflineCoder
+from simgen.errors import InputError, require_whole
+from simgen.generation.family import Family, RejectedError, Trial
+from simgen.generation.harvest import Recipe, Review, harvest
+from simgen.jobs.pool import Pool
+from simgen.jobs.progress import Progress, silent
+from simgen.packs.pack import Pack
+from simgen.packs.writer import check_pack_destination, write_previewed
+from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+
+DEFAULT_ROUNDS = 3
+
+# One unlucky seed is not worth a model call.
+_SEEDS_PER_ROUND = 4
+_log = logging.getLogger(__name__)
+
+
+class Commission:
+    """A request, with the coder who writes its program and the critic who judges its worlds."""
+
+    def __init__(
+        self, request: str, model: str = OFFLINE, critic: str | None = None, rounds: int = DEFAULT_ROUNDS
+    ) -> None:
+        if not isinstance(request, str) or not request.strip():
+            raise InputError('The request is empty. Describe a world, such as "a two-bedroom flat".')
+        require_whole("rounds", rounds, 1)
+        if critic == OFFLINE:
+            raise InputError("The critic must be a vision model, as PROVIDER:NAME. Leave it out to go without one.")
+        self._request, self._rounds = request.strip().encode(errors="replace").decode(), rounds
+        self._coder: Coder = OfflineCoder(self._request) if model == OFFLINE else ModelCoder(model)
+        self._review: Review | None = None if critic is None else Critic(critic, self._request)
+
+    def write(self, recipe_for: Callable[[Family], Recipe], progress: Progress) -> Attempt:
+        """The first attempt that gives a valid world. Otherwise raises `RejectedError` with the best one."""
+        best: Attempt | None = None
+        for round_number in range(self._rounds):
+            progress("Writing the scene", round_number, self._rounds, f"round {round_number + 1}")
+            attempt = self._probe(recipe_for(self._coder.write(self._request, best, round_number)))
+            if attempt.best.report.ok:
+                progress("Writing the scene", self._rounds, self._rounds, f"valid in round {round_number + 1}")
+                return attempt
+            _log.info("Round %d: %s", round_number + 1, attempt.best.report.errors[0])
+            if best is None or attempt.best.badness <= best.best.badness:
+                best = attempt
+        assert best is not None
+        summary = f"No valid world came of {self._rounds} round(s). The best attempt has:"
+        raise RejectedError(summary, best.family.program, best.best.report)
+
+    def deliver(
+        self,
+        out: str | os.PathLike[str],
+        count: int,
+        recipe_for: Callable[[Family], Recipe],
+        pool: Pool,
+        progress: Progress,
+        force: bool = False,
+    ) -> Pack:
+        require_whole("count", count, 1)
+        check_pack_destination(out, force)
+        attempt = self.write(recipe_for, progress)
+        worlds = harvest(recipe_for(attempt.family), count, pool, progress, self._review, attempt.trials)
+        return write_previewed(worlds, out, force)
+
+    def _probe(self, recipe: Recipe) -> Attempt:
+        trials: list[Trial] = []
+        for candidate in range(_SEEDS_PER_ROUND):
+            trial = recipe.attempt(candidate)
+            trials.append(self._review(trial) if self._review and trial.report.ok else trial)
+            if trial.report.ok or trial.crashed:
+                break
+        return Attempt(recipe.family, tuple(trials))
+
+
+def write_family(
+    request: str, *, model: str = OFFLINE, critic: str | None = None, rounds: int = DEFAULT_ROUNDS, seed: int = 0
+) -> Family:
+    """Have a coder write a program for a request, and repair it until it gives a valid world."""
+    return Commission(request, model, critic, rounds).write(lambda family: Recipe(family, seed), silent).family
+
+
+def generate(
+    request: str,
+    out: str | os.PathLike[str],
+    *,
+    count: int = 1,
+    seed: int = 0,
+    model: str = OFFLINE,
+    critic: str | None = None,
+    rounds: int = DEFAULT_ROUNDS,
+    body: Body = DEFAULT_BODY,
+    sampling: Sampling = DEFAULT_SAMPLING,
+    workers: int = 1,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Pack:
+    """Write a pack of `count` valid worlds for a request. A `critic` judges every one of them."""
+    require_whole("seed", seed, 0)
+    commission = Commission(request, model, critic, rounds)
+    with Pool(workers) as pool:
+        return commission.deliver(
+            out, count, lambda family: Recipe(family, seed, {}, body, sampling), pool, progress, force
+        )

@@ -1,0 +1,1 @@
+"""The rule-based coder: it needs no model, and knows only rooms, objects, counts and sizes."""

@@ -1,0 +1,127 @@
+"""Gathering a number of valid worlds from a family, with the same result for any number of workers."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from simgen.errors import require_whole
+from simgen.generation.family import Family, RejectedError, Trial, load_family
+from simgen.jobs.pool import Pool
+from simgen.jobs.progress import Progress, silent
+from simgen.packs.pack import Pack
+from simgen.packs.writer import check_pack_destination, write_previewed
+from simgen.render.preview import preview_png
+from simgen.seeds import derive_seed
+from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.world.world import World
+
+Review = Callable[[Trial], Trial]
+"""A further check, such as a critic, on a trial that has passed the others."""
+
+_HOPELESS_AFTER = 12
+_TRIES_PER_WORLD = 4
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides the worlds of a pack. Candidate n is built from a seed derived from `seed` and n."""
+
+    family: Family
+    seed: int = 0
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    body: Body = DEFAULT_BODY
+    sampling: Sampling = DEFAULT_SAMPLING
+
+    def attempt(self, candidate: int) -> Trial:
+        # Counting up from the seed would make packs with neighbouring seeds share nearly all their worlds.
+        seed = derive_seed(self.seed, "world", candidate) if candidate else self.seed
+        return self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling)
+
+    def attempt_with_preview(self, candidate: int) -> tuple[Trial, bytes]:
+        return _previewed(self.attempt(candidate))
+
+
+def _previewed(trial: Trial) -> tuple[Trial, bytes]:
+    return trial, preview_png(trial.world) if trial.world is not None and trial.report.ok else b""
+
+
+def harvest(
+    recipe: Recipe,
+    count: int,
+    pool: Pool,
+    progress: Progress = silent,
+    review: Review | None = None,
+    tried: tuple[Trial, ...] = (),
+) -> Iterator[tuple[World, bytes]]:
+    """The first `count` candidates that are valid, each with its preview.
+
+    `tried` are the first few candidates, if the caller has already built and reviewed them.
+    """
+    require_whole("count", count, 1)
+    # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
+    if not tried:
+        tried = (first if not (first := recipe.attempt(0)).report.ok or review is None else review(first),)
+
+    def trials() -> Iterator[tuple[Trial, bytes]]:
+        yield from map(_previewed, tried)
+        candidates = range(len(tried), _HOPELESS_AFTER + _TRIES_PER_WORLD * count)
+        with closing((pool if count > 1 else Pool()).map(recipe.attempt_with_preview, candidates)) as results:
+            for trial, preview in results:
+                yield (review(trial) if review and trial.report.ok else trial), preview
+
+    hashes: list[str] = []
+    rejected, best = 0, None
+    for trial, preview in trials():
+        if trial.world is not None and trial.report.ok:
+            hashes.append(trial.world.hash)
+            yield trial.world, preview
+        else:
+            rejected += 1
+            repeated = best is not None and _same(best, trial)
+            best = min(best or trial, trial, key=lambda each: each.badness)
+            if not hashes and (trial.crashed or repeated or rejected == _HOPELESS_AFTER):
+                break
+        progress("Building worlds", len(hashes), count, f"{rejected} rejected" if rejected else "")
+        if len(hashes) == count:
+            if len(set(hashes)) < count:
+                _log.warning(
+                    "Only %d of the %d worlds differ. Use random, or leave out at=, to vary them with the seed.",
+                    len(set(hashes)),
+                    count,
+                )
+            return
+    assert best is not None
+    summary = f"{recipe.family.name} was rejected."
+    if hashes:
+        summary = f"Only {len(hashes)} of {len(hashes) + rejected} seeds gave a valid world, and {count} are needed."
+    raise RejectedError(f"{summary} Seed {best.seed} has:", recipe.family.program, best.report)
+
+
+def _same(a: Trial, b: Trial) -> bool:
+    """Whether two seeds gave one world, as they do when a program leaves nothing to chance."""
+    return a.world is not None and b.world is not None and a.world.hash == b.world.hash
+
+
+def build(
+    scene: Family | str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    count: int = 1,
+    seed: int = 0,
+    parameters: Mapping[str, object] | None = None,
+    body: Body = DEFAULT_BODY,
+    sampling: Sampling = DEFAULT_SAMPLING,
+    workers: int = 1,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Pack:
+    """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path."""
+    family = scene if isinstance(scene, Family) else load_family(scene)
+    check_pack_destination(out, force)
+    with Pool(workers) as pool:
+        recipe = Recipe(family, seed, dict(parameters or {}), body, sampling)
+        return write_previewed(harvest(recipe, count, pool, progress), out, force)

@@ -1,0 +1,71 @@
+"""Finding the policy that a name means."""
+
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simgen.errors import InputError, SimgenError, unknown
+from simgen.learn.baselines import GreedyPolicy, OraclePolicy, RandomPolicy
+from simgen.learn.policy import Driver, Policy
+from simgen.learn.runs import Run
+from simgen.sim.sensors import Observations
+from simgen.sim.simulator import Simulator
+
+PolicyLike = Policy | Run | Callable[[Observations], Any] | str | os.PathLike[str]
+
+BUILT_IN: dict[str, type[Policy]] = {"oracle": OraclePolicy, "greedy": GreedyPolicy, "random": RandomPolicy}
+
+
+class _FunctionPolicy(Policy):
+    def __init__(self, function: Callable[[Observations], Any]) -> None:
+        self._function = function
+
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
+        slots = range(len(sim.slots))
+        return lambda batch: np.array([self._act({key: rows[slot] for key, rows in batch.items()}) for slot in slots])
+
+    def _act(self, observation: Observations) -> Any:
+        try:
+            return self._function(observation)
+        except Exception as error:
+            raise SimgenError(f"The policy raised {error!r}. It must take one observation and give one action.") from error
+
+
+def load_policy(policy: PolicyLike) -> Policy:
+    """A policy from a run folder, `oracle`, `greedy`, `random`, or a function or its `module:name`.
+
+    A function takes one observation and gives one action. It is called for many episodes in turn.
+    """
+    if isinstance(policy, Policy):
+        return policy
+    if isinstance(policy, Run):
+        return policy.policy()
+    if callable(policy):
+        return _FunctionPolicy(policy)
+    if isinstance(policy, str) and policy in BUILT_IN:
+        return BUILT_IN[policy]()
+    if Path(policy).exists() or Path(policy).parent != Path():
+        return Run(policy).policy()
+    if named := re.fullmatch(r"([\w.]+):(\w+)", str(policy)):
+        return _FunctionPolicy(_imported(named[1], named[2]))
+    raise InputError(f"{unknown('policy', policy, BUILT_IN)} Or give a run folder, or module:name.")
+
+
+def _imported(module: str, name: str) -> Callable[[Observations], Any]:
+    # An installed command, unlike `python`, does not look in the current folder.
+    sys.path.append(str(Path.cwd()))
+    try:
+        function = getattr(importlib.import_module(module), name)
+    except Exception as error:
+        raise InputError(f"Cannot load the policy {module}:{name}: {error!r}") from error
+    finally:
+        sys.path.remove(str(Path.cwd()))
+    if not callable(function):
+        raise InputError(f"{module}:{name} must be a function from an observation to an action.")
+    return function  # type: ignore[no-any-return]

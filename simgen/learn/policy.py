@@ -1,0 +1,56 @@
+"""What every policy is: something that can be attached to an environment, and then picks its actions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simgen.errors import InputError, require_whole
+from simgen.nav.motion import FORWARD, LEFT, RIGHT, STOP
+from simgen.sim.options import Interface
+from simgen.sim.sensors import Observations
+from simgen.sim.simulator import Simulator, simulator_of
+
+Driver = Callable[[Observations], NDArray[Any]]
+"""Takes the latest observations of a batch, and gives an action for each slot."""
+
+_AS_VELOCITIES = {FORWARD: (1, 0), LEFT: (0, 1), RIGHT: (0, -1), STOP: (0, 0)}
+
+
+class Policy(ABC):
+    """`interface` is the body, sensors and actions that it was trained with, or None if any will do."""
+
+    interface: Interface | None = None
+
+    def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
+        """A function from `env`'s latest observation to its next action. `env` may be single or a batch."""
+        require_whole("seed", seed, 0)
+        sim = simulator_of(env)
+        for field in fields(Interface) if self.interface else ():
+            trained, given = getattr(self.interface, field.name), getattr(sim.interface, field.name)
+            if trained != given:
+                raise InputError(
+                    f"This policy was trained with {field.name}={trained!r}, and the environment has {given!r}. "
+                    "Make the environment the same, or train a policy on this one."
+                )
+        driver = self._driver(sim, np.random.default_rng(seed))
+
+        def act(observation: Observations) -> Any:
+            if observation["goal"].ndim == 2:
+                return driver(observation)
+            return driver({key: value[None] for key, value in observation.items()})[0]
+
+        return act
+
+    @abstractmethod
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver: ...
+
+
+def in_action_space(moves: NDArray[Any], interface: Interface) -> NDArray[Any]:
+    """Discrete moves as the actions that the environment takes."""
+    if interface.actions == "discrete":
+        return moves
+    return np.array([_AS_VELOCITIES[move] for move in moves.tolist()], dtype=np.float32)

@@ -1,0 +1,90 @@
+"""Stable-Baselines3's PPO, trained a round at a time so that a teacher can act in between."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import safetensors.torch
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecEnv
+
+from simgen.learn.network import policy_arguments
+from simgen.learn.preset import Preset
+
+
+@dataclass(frozen=True)
+class Played:
+    """A finished training episode. `serial` counts episodes in the order in which they started."""
+
+    serial: int
+    world: int
+    success: bool
+    spl: float
+
+
+class Learner:
+    """PPO on `env`, with a learning rate that falls to nothing over `total_steps`."""
+
+    def __init__(self, env: VecEnv, preset: Preset, seed: int, total_steps: int) -> None:
+        self._preset, self._total_steps = preset, total_steps
+        self.steps = 0
+        self._ppo = PPO(
+            "MultiInputPolicy",
+            env,
+            learning_rate=lambda _: preset.learning_rate * max(0.0, 1 - self.steps / total_steps),
+            n_steps=preset.rollout_steps,
+            batch_size=preset.batch_size,
+            n_epochs=preset.epochs,
+            gamma=preset.gamma,
+            gae_lambda=preset.gae_lambda,
+            ent_coef=preset.entropy,
+            policy_kwargs=policy_arguments(preset.layers),
+            seed=seed % 2**32,
+            device="cpu",
+        )
+        # Left alone, SB3 makes a log folder for every call to learn().
+        self._ppo.set_logger(Logger(None, []))
+
+    @property
+    def network(self) -> Any:
+        return self._ppo.policy
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self._total_steps
+
+    def train_round(self) -> list[Played]:
+        """One rollout and one update. Episodes run on across rounds, and each is reported when it ends."""
+        recorder = _Recorder()
+        self._ppo.learn(self._preset.steps_per_round, recorder, log_interval=10**9, reset_num_timesteps=False)
+        self.steps = self._ppo.num_timesteps
+        return recorder.played
+
+    def weights(self) -> bytes:
+        """The network as safetensors. SB3's own files are pickles, which run code when they are loaded."""
+        return safetensors.torch.save({name: value.detach() for name, value in self.network.named_parameters()})
+
+    def optimiser_state(self) -> bytes:
+        """Adam's moments and step counts as safetensors, under `PARAMETER/NAME`."""
+        state = self.network.optimizer.state
+        return safetensors.torch.save(
+            {
+                f"{name}/{key}": torch.as_tensor(value)
+                for name, parameter in self.network.named_parameters()
+                for key, value in state.get(parameter, {}).items()
+            }
+        )
+
+
+class _Recorder(BaseCallback):
+    def __init__(self) -> None:
+        super().__init__()
+        self.played: list[Played] = []
+
+    def _on_step(self) -> bool:
+        for slot in self.locals["dones"].nonzero()[0]:
+            info = self.locals["infos"][slot]
+            self.played.append(Played(info["serial"], info["world"], info["is_success"], info["spl"]))
+        return True

@@ -1,0 +1,76 @@
+"""Run folders: what a training run stores, and reading it back. docs/formats.md describes them."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simgen.files.reading import read_versioned
+from simgen.learn.policy import Policy
+from simgen.learn.preset import Preset
+from simgen.sim.options import Interface
+
+KIND, VERSION = "run", 1
+HEAD, WEIGHTS, OPTIMISER = "run.json", "policy.safetensors", "optimiser.safetensors"
+
+
+@dataclass(frozen=True)
+class Round:
+    """One round of training: the steps and seconds so far, and the episodes that ended in it.
+
+    `success` and `spl` are None if none did. `level` is the curriculum's level during the round, if there is one.
+    """
+
+    steps: int
+    seconds: float
+    episodes: int
+    success: float | None
+    spl: float | None
+    level: int | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """The content of `run.json`. `source` says what was trained on: a pack, or a whole curriculum."""
+
+    format: str
+    version: int
+    simgen: str
+    seed: int
+    planned_steps: int
+    interface: Interface
+    learner: Preset
+    source: dict[str, Any]
+    history: tuple[Round, ...] = ()
+
+
+class Run:
+    """A training run on disk, as it stood at its last checkpoint."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).absolute()
+        self._record = read_versioned(Path(path) / HEAD, KIND, VERSION, Record)
+        self.history: tuple[Round, ...] = self._record.history
+
+    @property
+    def steps(self) -> int:
+        return self.history[-1].steps if self.history else 0
+
+    @property
+    def promotions(self) -> dict[int, int]:
+        """For each level above the first that a curriculum reached, the step at which it did."""
+        pairs = zip(self.history, self.history[1:], strict=False)
+        return {after.level: before.steps for before, after in pairs if after.level and after.level != before.level}
+
+    def policy(self) -> Policy:
+        from simgen.learn.trained import TrainedPolicy
+
+        return TrainedPolicy.load(self.path / WEIGHTS, self._record.learner, self._record.interface)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.path}: {self.steps:,} steps>"
+
+
+def load_run(path: str | os.PathLike[str]) -> Run:
+    """Open a run folder."""
+    return Run(path)

@@ -1,0 +1,55 @@
+"""A trained network as a policy. Importing this module imports torch."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+from stable_baselines3.common.policies import MultiInputActorCriticPolicy
+
+from simgen.errors import InputError
+from simgen.learn.network import policy_arguments
+from simgen.learn.policy import Driver, Policy
+from simgen.learn.preset import Preset
+from simgen.sim.options import Interface
+from simgen.sim.sensors import Observations, observation_space
+from simgen.sim.simulator import Simulator
+
+
+class TrainedPolicy(Policy):
+    """It draws each action from the network's distribution, as it did in training."""
+
+    def __init__(self, network: Any, interface: Interface) -> None:
+        self._network, self.interface = network, interface
+
+    @classmethod
+    def load(cls, weights: Path, preset: Preset, interface: Interface) -> Self:
+        with torch.random.fork_rng():
+            spaces = observation_space(interface.sensors), interface.action_space
+            network = MultiInputActorCriticPolicy(*spaces, lambda _: 0.0, **policy_arguments(preset.layers))
+        try:
+            stored = safetensors.torch.load_file(weights)
+        except (OSError, safetensors.SafetensorError) as error:
+            raise InputError(f"Cannot read the policy {weights}: {error}. Restore it from a copy.") from None
+        parameters = dict(network.named_parameters())
+        if {name: value.shape for name, value in stored.items()} != {n: v.shape for n, v in parameters.items()}:
+            raise InputError(f"{weights} is not the network that its run describes. Restore it from a copy.")
+        with torch.no_grad():
+            for name, parameter in parameters.items():
+                parameter.copy_(stored[name])
+        return cls(network, interface)
+
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
+        def drive(observations: Observations) -> NDArray[Any]:
+            with torch.no_grad():
+                tensors = {key: torch.as_tensor(value) for key, value in observations.items()}
+                distribution = self._network.get_distribution(tensors).distribution
+            # Drawing with NumPy leaves torch's global generator, and so any training in progress, alone.
+            if sim.interface.actions == "continuous":
+                return np.clip(rng.normal(distribution.mean.numpy(), distribution.stddev.numpy()), -1, 1)
+            logits = distribution.logits.numpy()
+            return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
+
+        return drive

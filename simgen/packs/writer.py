@@ -1,0 +1,52 @@
+"""Writing a pack, whole or not at all."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from simgen.errors import InputError
+from simgen.files.reading import to_data
+from simgen.files.writing import check_destination, staged_folder, write_json
+from simgen.packs import format as stored
+from simgen.packs.pack import Pack
+from simgen.render.preview import preview_png
+from simgen.version import __version__
+from simgen.world.origin import ProgramOrigin
+from simgen.world.world import World
+
+
+def check_pack_destination(out: str | os.PathLike[str], force: bool) -> None:
+    """Fail now, before any long work, if a pack cannot be written to `out`."""
+    check_destination(Path(out), stored.KIND, stored.MANIFEST, force)
+
+
+def write_pack(worlds: Iterable[World], out: str | os.PathLike[str], *, force: bool = False) -> Pack:
+    """Save checked worlds as a pack, with a preview of each. `force` replaces a pack that is there."""
+    return write_previewed(((world, preview_png(world)) for world in worlds), out, force)
+
+
+def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLike[str], force: bool) -> Pack:
+    """The same for worlds that come with their PNG. Only one is held in memory at a time."""
+    with staged_folder(Path(out), stored.KIND, stored.MANIFEST, force) as staging:
+        infos, body = [], None
+        for index, (world, preview) in enumerate(worlds):
+            body = body or world.body
+            if not world.report.ok:
+                raise InputError(f"World {index} has not passed the checks, so it cannot go into a pack.")
+            if world.body != body:
+                raise InputError(f"World {index} is for {world.body}, and the pack is for {body}. Use two packs.")
+            info = stored.WorldInfo(
+                f"{index:04d}", world.hash, world.object_counts, world.room_counts, len(world.episodes)
+            )
+            folder = stored.world_folder(staging, info.id)
+            folder.mkdir(parents=True)
+            write_json(folder / stored.WORLD, stored.world_to_data(world), indent=None)
+            (folder / stored.PREVIEW).write_bytes(preview)
+            if isinstance(world.origin, ProgramOrigin):
+                (folder / stored.PROGRAM).write_text(world.origin.program, encoding="utf-8")
+            infos.append(info)
+        if body is None:
+            raise InputError("A pack needs at least one world.")
+        manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos))
+        write_json(staging / stored.MANIFEST, to_data(manifest))
+    return Pack(out)

@@ -1,0 +1,84 @@
+"""The `memory` sensor: where the agent has been and what its lidar has hit, around it and in its own frame.
+
+Each layer is a grid in the odometry frame, whose origin is the episode's start pose, so nothing about the
+world's own axes leaks. The grids wrap around, and are wiped far ahead of the agent as it travels.
+"""
+
+import math
+
+import numpy as np
+
+from simgen.kernel import Bytes, Floats, Floats32, Ints, kernel
+from simgen.sim.slots import Slots
+
+CELLS = (0.5, 1.5, 0.5)
+"""The side of a cell in each layer, in metres: near visits, far visits, and lidar hits."""
+FULL = (8, 32, 1)
+"""The count that reads as 1 in each layer."""
+SIDE = 7
+SIZE = len(CELLS) * SIDE * SIDE
+
+_HITS = 2
+_GRID = 64
+
+
+def blank_memory(slots: int) -> tuple[Bytes, Ints]:
+    """The counts (slots, layers, x, y), and the cell (slots, layers, xy) that each agent was last in."""
+    return np.zeros((slots, len(CELLS), _GRID, _GRID), np.uint8), np.zeros((slots, len(CELLS), 2), np.int64)
+
+
+@kernel
+def remember(
+    slots: Slots,
+    counts: Bytes,
+    last: Ints,
+    directions: Floats,
+    reach: float,
+    ranges: Floats32,
+    out: Floats32,
+    which: Ints,
+) -> None:
+    """Record this step, then fill `out` (slots, SIZE): layers, rows from back to front, columns from right to left."""
+    for index in which:
+        slot = slots[index]
+        if slot.steps == 0:
+            counts[index] = 0
+            last[index] = 0
+        cos, sin = math.cos(math.radians(slot.start_yaw)), math.sin(math.radians(slot.start_yaw))
+        dx, dy = slot.x - slot.start_x, slot.y - slot.start_y
+        x, y = cos * dx + sin * dy, cos * dy - sin * dx
+        heading = math.radians(slot.yaw - slot.start_yaw)
+        cos, sin = math.cos(heading), math.sin(heading)
+        for layer in range(len(CELLS)):
+            grid, u, v = counts[index, layer], x / CELLS[layer], y / CELLS[layer]
+            _scroll(grid, last[index, layer], _cell(u), _cell(v))
+            if layer == _HITS:
+                for beam in range(len(directions)):
+                    if ranges[index, beam] < min(reach, (_GRID // 2 - 2) * CELLS[_HITS]):
+                        cells = ranges[index, beam] / CELLS[_HITS]
+                        ahead, left = cells * directions[beam, 0], cells * directions[beam, 1]
+                        grid[_cell(u + cos * ahead - sin * left), _cell(v + sin * ahead + cos * left)] = 1
+            else:
+                grid[_cell(u), _cell(v)] = min(grid[_cell(u), _cell(v)] + 1, FULL[layer])
+            unit = 1 / FULL[layer]
+            for row in range(SIDE):
+                for column in range(SIDE):
+                    ahead, left = row - SIDE // 2, column - SIDE // 2
+                    count = grid[_cell(u + cos * ahead - sin * left), _cell(v + sin * ahead + cos * left)]
+                    out[index, (layer * SIDE + row) * SIDE + column] = count * unit
+
+
+@kernel
+def _cell(position: float) -> int:
+    """The wrapped index of the nearest cell. The large offset makes `int` round down for negatives too."""
+    return int(position + (0.5 + 1e-6 + _GRID * 1024)) & (_GRID - 1)
+
+
+@kernel
+def _scroll(grid: Bytes, last: Ints, row: int, column: int) -> None:
+    """On entering a new cell, wipe the line of cells that is now furthest away."""
+    if row != last[0]:
+        grid[(row + _GRID // 2) & (_GRID - 1), :] = 0
+    if column != last[1]:
+        grid[:, (column + _GRID // 2) & (_GRID - 1)] = 0
+    last[0], last[1] = row, column

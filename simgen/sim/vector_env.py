@@ -1,0 +1,89 @@
+"""`gymnasium.make_vec("simgen/PointNav-v0")`: the native batch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from simgen.errors import InputError, unknown
+from simgen.kernel import Bools
+from simgen.sim.atlas import Worlds
+from simgen.sim.sensors import Observations
+from simgen.sim.simulator import LevelControl, Simulator
+from simgen.sim.single_env import refuse_rendering
+
+_MODES = {
+    **dict.fromkeys((AutoresetMode.NEXT_STEP, "NextStep", "next_step"), AutoresetMode.NEXT_STEP),
+    **dict.fromkeys((AutoresetMode.SAME_STEP, "SameStep", "same_step"), AutoresetMode.SAME_STEP),
+}
+
+
+class PointNavVectorEnv(VectorEnv[Observations, Any, NDArray[Any]], LevelControl):
+    """Many agents, in different worlds, stepped in one call. It behaves as `SyncVectorEnv` would."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        pack: Worlds | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        refuse_rendering(render_mode)
+        if autoreset_mode not in _MODES:
+            raise InputError(unknown("autoreset_mode", autoreset_mode, ("NextStep", "SameStep")))
+        self._sim = Simulator(num_envs, pack, {"max_steps": max_episode_steps, **options})
+        self.num_envs = num_envs
+        self.metadata = {"autoreset_mode": _MODES[autoreset_mode], "render_modes": []}
+        self.single_observation_space = self._sim.observation_space
+        self.single_action_space = self._sim.interface.action_space
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._finished = np.zeros(num_envs, dtype=bool)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """Start an episode in every slot. Slot i is seeded with `seed` + i, and `options` apply to all."""
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            seed = range(seed, seed + self.num_envs)
+        if seed is not None:
+            if len(seed) != self.num_envs:
+                raise InputError(f"Give one seed, or one for each of the {self.num_envs} slots.")
+            self._sim.seed(seed)
+        if options:
+            self.set_next_levels([options] * self.num_envs)
+        self._sim.reset(self._sim.everyone)
+        self._finished = np.zeros(self.num_envs, dtype=bool)
+        return self._sim.observe(self._sim.everyone), _masked(self._sim.info(), ~self._finished)
+
+    def step(self, actions: Any) -> tuple[Observations, NDArray[Any], Bools, Bools, dict[str, Any]]:
+        sim, everyone = self._sim, np.ones(self.num_envs, dtype=bool)
+        sim.step(actions, np.flatnonzero(~self._finished))
+        if self._finished.any():
+            sim.reset(np.flatnonzero(self._finished))
+        observations = sim.observe(sim.everyone)
+        rewards, terminated, truncated = (sim.slots[key].copy() for key in ("reward", "terminated", "truncated"))
+        done = terminated | truncated
+        if not done.any():
+            self._finished = done
+            return observations, rewards, terminated, truncated, _masked(sim.info(), everyone)
+        outcome = _masked({"is_success": sim.slots["success"].copy(), "spl": sim.slots["spl"].copy()}, done)
+        if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
+            self._finished = done
+        else:
+            final: dict[str, Any] = {"final_info": _masked(sim.info(), done) | outcome}
+            final["final_obs"] = np.full(self.num_envs, None, dtype=object)
+            final["final_obs"][done] = sim.restart(np.flatnonzero(done), observations)
+            outcome = _masked(final, done)
+        return observations, rewards, terminated, truncated, _masked(sim.info(), everyone) | outcome
+
+
+def _masked(info: dict[str, Any], mask: Bools) -> dict[str, Any]:
+    """Gymnasium's vector form: beside each key, `_key` says which slots have it."""
+    return info | {f"_{key}": mask.copy() for key in info}
