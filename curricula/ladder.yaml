@@ -2,7 +2,7 @@
 # then rooms and doors, more of them, a corridor, and a maze.
 worlds: 24     # asked of the coder at each promotion
 episodes: 40   # sampled in each world
-steps: 3000000
+steps: 2000000
 levels:
   - name: open ground
     request: an empty 10 by 10 m yard with one bin
@@ -35,6 +35,6 @@ levels:
     path: [7, 20]
     threshold: 0.7
   - name: maze
-    request: a 10 by 10 m maze
+    request: a 12 by 12 m maze
     path: [7, 20]
     threshold: 0.7

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from simgen.coder.attempt import Attempt, Coder
 from simgen.coder.critic import Critic
@@ -14,9 +14,10 @@ from simgen.generation.harvest import Recipe, Review, harvest
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
-from simgen.packs.writer import check_pack_destination, write_previewed
+from simgen.packs.writer import write_previewed
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.world.world import World
 
 DEFAULT_ROUNDS = 3
 
@@ -29,47 +30,49 @@ class Commission:
     """A request, with the coder who writes its program and the critic who judges its worlds."""
 
     def __init__(
-        self, request: str, model: str = OFFLINE, critic: str | None = None, rounds: int = DEFAULT_ROUNDS
+        self,
+        request: str,
+        model: str = OFFLINE,
+        critic: str | None = None,
+        rounds: int = DEFAULT_ROUNDS,
+        body: Body = DEFAULT_BODY,
+        sampling: Sampling = DEFAULT_SAMPLING,
     ) -> None:
         if not isinstance(request, str) or not request.strip():
             raise InputError('The request is empty. Describe a world, such as "a two-bedroom flat".')
         require_whole("rounds", rounds, 1)
         if critic == OFFLINE:
             raise InputError("The critic must be a vision model, as PROVIDER:NAME. Leave it out to go without one.")
-        self._request, self._rounds = request.strip().encode(errors="replace").decode(), rounds
+        self._request = request.strip().encode(errors="replace").decode()
+        self._rounds, self._body, self._sampling = rounds, body, sampling
         self._coder: Coder = OfflineCoder(self._request) if model == OFFLINE else ModelCoder(model)
         self._review: Review | None = None if critic is None else Critic(critic, self._request)
 
-    def write(self, recipe_for: Callable[[Family], Recipe], progress: Progress) -> Attempt:
+    def write(self, seed: int, progress: Progress) -> Attempt:
         """The first attempt that gives a valid world. Otherwise raises `RejectedError` with the best one."""
+        require_whole("seed", seed, 0)
         best: Attempt | None = None
         for round_number in range(self._rounds):
-            progress("Writing the scene", round_number, self._rounds, f"round {round_number + 1}")
-            attempt = self._probe(recipe_for(self._coder.write(self._request, best, round_number)))
+            progress("Writing the scene", 0, 1, f"round {round_number + 1} of at most {self._rounds}")
+            attempt = self._probe(self._recipe(self._coder.write(self._request, best, round_number), seed))
             if attempt.best.report.ok:
-                progress("Writing the scene", self._rounds, self._rounds, f"valid in round {round_number + 1}")
+                progress("Writing the scene", 1, 1, f"valid in round {round_number + 1}")
                 return attempt
             _log.info("Round %d: %s", round_number + 1, attempt.best.report.errors[0])
             if best is None or attempt.best.badness <= best.best.badness:
                 best = attempt
         assert best is not None
-        summary = f"No valid world came of {self._rounds} round(s). The best attempt has:"
+        summary = f"No valid world came of {self._rounds} round{'s' * (self._rounds > 1)}. The best attempt has:"
         raise RejectedError(summary, best.family.program, best.best.report)
 
-    def deliver(
-        self,
-        out: str | os.PathLike[str],
-        count: int,
-        recipe_for: Callable[[Family], Recipe],
-        pool: Pool,
-        progress: Progress,
-        force: bool = False,
-    ) -> Pack:
+    def worlds(self, count: int, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:
+        """`count` valid worlds from one program, each with its preview."""
         require_whole("count", count, 1)
-        check_pack_destination(out, force)
-        attempt = self.write(recipe_for, progress)
-        worlds = harvest(recipe_for(attempt.family), count, pool, progress, self._review, attempt.trials)
-        return write_previewed(worlds, out, force)
+        attempt = self.write(seed, progress)
+        yield from harvest(self._recipe(attempt.family, seed), count, pool, progress, self._review, attempt.trials)
+
+    def _recipe(self, family: Family, seed: int) -> Recipe:
+        return Recipe(family, seed, {}, self._body, self._sampling)
 
     def _probe(self, recipe: Recipe) -> Attempt:
         trials: list[Trial] = []
@@ -85,7 +88,7 @@ def write_family(
     request: str, *, model: str = OFFLINE, critic: str | None = None, rounds: int = DEFAULT_ROUNDS, seed: int = 0
 ) -> Family:
     """Have a coder write a program for a request, and repair it until it gives a valid world."""
-    return Commission(request, model, critic, rounds).write(lambda family: Recipe(family, seed), silent).family
+    return Commission(request, model, critic, rounds).write(seed, silent).family
 
 
 def generate(
@@ -104,9 +107,6 @@ def generate(
     progress: Progress = silent,
 ) -> Pack:
     """Write a pack of `count` valid worlds for a request. A `critic` judges every one of them."""
-    require_whole("seed", seed, 0)
-    commission = Commission(request, model, critic, rounds)
+    commission = Commission(request, model, critic, rounds, body, sampling)
     with Pool(workers) as pool:
-        return commission.deliver(
-            out, count, lambda family: Recipe(family, seed, {}, body, sampling), pool, progress, force
-        )
+        return write_previewed(commission.worlds(count, seed, pool, progress), out, force)

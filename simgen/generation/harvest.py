@@ -11,7 +11,7 @@ from simgen.generation.family import Family, RejectedError, Trial, load_family
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
-from simgen.packs.writer import check_pack_destination, write_previewed
+from simgen.packs.writer import write_previewed
 from simgen.render.preview import preview_png
 from simgen.seeds import derive_seed
 from simgen.world.body import DEFAULT_BODY, Body
@@ -121,7 +121,6 @@ def build(
 ) -> Pack:
     """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path."""
     family = scene if isinstance(scene, Family) else load_family(scene)
-    check_pack_destination(out, force)
     with Pool(workers) as pool:
         recipe = Recipe(family, seed, dict(parameters or {}), body, sampling)
         return write_previewed(harvest(recipe, count, pool, progress), out, force)

@@ -8,3 +8,8 @@ Progress = Callable[[str, int, int, str], None]
 
 def silent(task: str, done: int, total: int, note: str) -> None:
     """Report nothing."""
+
+
+def renamed(progress: Progress, task: str) -> Progress:
+    """`progress`, with whatever is reported to it filed under one task's name."""
+    return lambda _, done, total, note: progress(task, done, total, note)

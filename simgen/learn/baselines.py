@@ -29,12 +29,13 @@ class OraclePolicy(Policy):
             moves = np.full(len(sim.slots), LEFT)
             poses = np.column_stack([sim.slots[name] for name in ("x", "y", "yaw")])
             astray = (sim.slots["steps"] == 0) | (poses != expected).any(axis=1)
-            for index in np.flatnonzero(~(sim.slots["terminated"] | sim.slots["truncated"])):
+            for index in np.flatnonzero(~(sim.slots["terminated"] | sim.slots["truncated"])).tolist():
                 if astray[index]:
                     plans[index] = deque(self._plan(sim, index))
                 moves[index] = plans[index].popleft() if plans[index] else LEFT
                 chart = sim.atlas.chart(sim.slots["world"][index])
-                expected[index] = replay(chart.solid, chart.radius, *poses[index], moves[index : index + 1])
+                x, y, yaw = poses[index]
+                expected[index] = replay(chart.solid, chart.radius, x, y, yaw, moves[index : index + 1])
             return in_action_space(moves, sim.interface)
 
         return drive

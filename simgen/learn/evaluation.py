@@ -76,7 +76,12 @@ def evaluate(
     worlds = as_worlds(pack)
     chosen = load_policy(policy)
     if (trained := chosen.interface) is not None:
-        options = {"sensors": trained.sensors, "actions": trained.actions, "stop_action": trained.stop_action, **options}
+        options = {
+            "sensors": trained.sensors,
+            "actions": trained.actions,
+            "stop_action": trained.stop_action,
+            **options,
+        }
     levels = [(world, episode) for world, count in enumerate(episode_counts(worlds)) for episode in range(count)]
     env = PointNavVectorEnv(min(_SLOTS, len(levels)), worlds, **options)
     sim, act, waiting = simulator_of(env), chosen.attach(env, seed), iter(levels)

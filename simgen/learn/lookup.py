@@ -34,7 +34,9 @@ class _FunctionPolicy(Policy):
         try:
             return self._function(observation)
         except Exception as error:
-            raise SimgenError(f"The policy raised {error!r}. It must take one observation and give one action.") from error
+            raise SimgenError(
+                f"The policy raised {error!r}. It must take one observation and give one action."
+            ) from error
 
 
 def load_policy(policy: PolicyLike) -> Policy:

@@ -67,6 +67,12 @@ class Run:
 
         return TrainedPolicy.load(self.path / WEIGHTS, self._record.learner, self._record.interface)
 
+    def untrained_policy(self) -> Policy:
+        """The policy as it was before the first step, for comparison."""
+        from simgen.learn.trained import TrainedPolicy
+
+        return TrainedPolicy.untrained(self._record.learner, self._record.interface, self._record.seed)
+
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.steps:,} steps>"
 

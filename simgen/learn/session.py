@@ -29,7 +29,9 @@ class Session:
     def __init__(self, env: PointNavVecEnv, preset: Preset, seed: int, steps: int, source: dict[str, Any]) -> None:
         self.learner = Learner(env, preset, seed, steps)
         interface = simulator_of(env).interface
-        self._record = runs.Record(f"simgen-{runs.KIND}", runs.VERSION, __version__, seed, steps, interface, preset, source)
+        self._record = runs.Record(
+            f"simgen-{runs.KIND}", runs.VERSION, __version__, seed, steps, interface, preset, source
+        )
         self._history: list[runs.Round] = []
         self._began = self._saved = time.monotonic()
 

@@ -25,21 +25,29 @@ class TrainedPolicy(Policy):
         self._network, self.interface = network, interface
 
     @classmethod
-    def load(cls, weights: Path, preset: Preset, interface: Interface) -> Self:
-        with torch.random.fork_rng():
+    def untrained(cls, preset: Preset, interface: Interface, seed: int) -> Self:
+        """The network as a learner with this seed starts out."""
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed % 2**32)
             spaces = observation_space(interface.sensors), interface.action_space
-            network = MultiInputActorCriticPolicy(*spaces, lambda _: 0.0, **policy_arguments(preset.layers))
+            return cls(
+                MultiInputActorCriticPolicy(*spaces, lambda _: 0.0, **policy_arguments(preset.layers)), interface
+            )
+
+    @classmethod
+    def load(cls, weights: Path, preset: Preset, interface: Interface) -> Self:
+        policy = cls.untrained(preset, interface, 0)
         try:
             stored = safetensors.torch.load_file(weights)
         except (OSError, safetensors.SafetensorError) as error:
             raise InputError(f"Cannot read the policy {weights}: {error}. Restore it from a copy.") from None
-        parameters = dict(network.named_parameters())
+        parameters = dict(policy._network.named_parameters())
         if {name: value.shape for name, value in stored.items()} != {n: v.shape for n, v in parameters.items()}:
             raise InputError(f"{weights} is not the network that its run describes. Restore it from a copy.")
         with torch.no_grad():
             for name, parameter in parameters.items():
                 parameter.copy_(stored[name])
-        return cls(network, interface)
+        return policy
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
         def drive(observations: Observations) -> NDArray[Any]:
@@ -48,7 +56,8 @@ class TrainedPolicy(Policy):
                 distribution = self._network.get_distribution(tensors).distribution
             # Drawing with NumPy leaves torch's global generator, and so any training in progress, alone.
             if sim.interface.actions == "continuous":
-                return np.clip(rng.normal(distribution.mean.numpy(), distribution.stddev.numpy()), -1, 1)
+                drawn = rng.normal(distribution.mean.numpy(), distribution.stddev.numpy())
+                return np.asarray(drawn, dtype=np.float32).clip(-1, 1)
             logits = distribution.logits.numpy()
             return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
 

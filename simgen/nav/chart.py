@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simgen.kernel import Floats
+from simgen.kernel import Floats, Floats32
 from simgen.nav.edges import Edges, index_edges
 from simgen.nav.free_space import FreeSpace, rings
 from simgen.nav.geodesic import DIRECT, fill_field, geodesic
@@ -14,9 +14,13 @@ from simgen.world.assets import Vec2
 
 
 class Chart(NamedTuple):
-    """`solid` is the true outline of the obstacles and the ground's edge, for a body of `radius`."""
+    """`solid` is the true outline of the obstacles and the ground's edge, for a body of `radius`.
+
+    `outline` is the same edges as four rows (ax, ay, bx, by), for loops that go through all of them at once.
+    """
 
     solid: Edges
+    outline: Floats32
     roadmap: Roadmap
     radius: float
 
@@ -24,7 +28,8 @@ class Chart(NamedTuple):
 def build_chart(space: FreeSpace) -> Chart:
     bounds = space.ground.bounds
     solid = index_edges(rings(space.floor), bounds)
-    return Chart(solid, build_roadmap(rings(space.regions), bounds), float(space.radius))
+    outline = np.ascontiguousarray(solid.segments.T, dtype=np.float32)
+    return Chart(solid, outline, build_roadmap(rings(space.regions), bounds), float(space.radius))
 
 
 class Routes:

@@ -16,7 +16,7 @@ SUCCESS_DISTANCE = 1.0
 
 _HEADINGS = round(360 / TURN)
 # In metres of progress: what the search will give up to save an action, and to avoid a bump.
-_ACTION_COST, _BUMP_COST = 0.01, 0.3
+_ACTION_COST, _BUMP_COST = 0.004, 0.3
 # Places closer than the first number count as one, and the second bounds how many are tried.
 # The fine pass threads gaps that leave only millimetres.
 _PASSES = ((0.06, 100_000), (0.008, 200_000))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simgen.errors import InputError
 from simgen.files.reading import to_data
-from simgen.files.writing import check_destination, staged_folder, write_json
+from simgen.files.writing import staged_folder, write_json
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack
 from simgen.render.preview import preview_png
@@ -15,18 +15,13 @@ from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
 
-def check_pack_destination(out: str | os.PathLike[str], force: bool) -> None:
-    """Fail now, before any long work, if a pack cannot be written to `out`."""
-    check_destination(Path(out), stored.KIND, stored.MANIFEST, force)
-
-
 def write_pack(worlds: Iterable[World], out: str | os.PathLike[str], *, force: bool = False) -> Pack:
     """Save checked worlds as a pack, with a preview of each. `force` replaces a pack that is there."""
     return write_previewed(((world, preview_png(world)) for world in worlds), out, force)
 
 
 def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLike[str], force: bool) -> Pack:
-    """The same for worlds that come with their PNG. Only one is held in memory at a time."""
+    """The same for worlds that come with their PNG. `out` is checked before the first is asked for."""
     with staged_folder(Path(out), stored.KIND, stored.MANIFEST, force) as staging:
         infos, body = [], None
         for index, (world, preview) in enumerate(worlds):

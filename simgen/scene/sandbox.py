@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import pydantic_monty as monty
 
@@ -147,7 +148,7 @@ def _line_at_limit(program: str, seed: int, settings: Mapping[str, object]) -> i
 class _MarkLines(ast.NodeTransformer):
     """Puts a note of the line before each statement. All that is inside a `while` is blamed on it."""
 
-    def visit(self, node: ast.AST) -> object:
+    def visit(self, node: ast.AST) -> Any:
         if not isinstance(node, ast.While):
             self.generic_visit(node)
         if not isinstance(node, ast.stmt):

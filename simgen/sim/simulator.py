@@ -50,7 +50,7 @@ class Simulator:
 
     def reset(self, which: Ints) -> None:
         """Start the next episode in some slots."""
-        rows = []
+        rows: list[tuple[Any, ...]] = []
         for count, slot in enumerate(which.tolist()):
             world, episode, start, goal = self.schedule.draw(slot, self.rngs[slot])
             rows.append((world, episode, self.atlas.load(world)[0], self._started + count, *start, *goal))

@@ -27,22 +27,30 @@ def check_support(subject: Subject) -> Outcome:
         newly = carries[frontier.pop()] - supported
         supported |= newly
         frontier += newly
-    return Outcome([_floating(item, objects) for index, item in enumerate(objects) if index not in supported])
+    footprints = shapely.STRtree([shapely.polygons(rectangle(item)) for item in objects])
+    return Outcome(
+        [
+            _floating(item, [objects[near] for near in footprints.query(footprints.geometries[index])])
+            for index, item in enumerate(objects)
+            if index not in supported
+        ]
+    )
 
 
 def _underside(item: SceneObject) -> float:
     return item.position[2] + min(part.bottom for part in item.asset.parts)
 
 
-def _floating(item: SceneObject, objects: tuple[SceneObject, ...]) -> Finding:
+def _floating(item: SceneObject, neighbours: list[SceneObject]) -> Finding:
     footprint, underside = shapely.polygons(rectangle(item)), _underside(item)
-    height, below = 0.0, "the ground"
-    for other in objects:
-        for part in other.asset.parts:
-            top = other.position[2] + part.top
-            if other is not item and height < top <= underside + TOLERANCE and (ring := outline(part)) is not None:  # noqa: SIM102
-                if footprint.intersects(shapely.polygons(to_world(other, ring))):
-                    height, below = top, other.id
+    tops = [
+        (other.position[2] + part.top, other.id)
+        for other in neighbours
+        for part in other.asset.parts
+        if other is not item and other.position[2] + part.top <= underside + TOLERANCE
+        if (ring := outline(part)) is not None and footprint.intersects(shapely.polygons(to_world(other, ring)))
+    ]
+    height, below = max(tops, default=(0.0, "the ground"))
     if underside - height <= TOLERANCE:
         message = f"{item.id} rests on {below}, which is not supported itself. Mend that first."
     else:

@@ -32,10 +32,9 @@ def outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Float
         return None
     (x, y, z), (depth, width, height) = part.centre, part.size
     remaining = (part.top - low) / height
-    if part.shape == "box":
-        return _SQUARE * (depth, width) + (x, y)
-    if part.shape == "wedge":
-        return _SQUARE * (depth * remaining, width) + (x - depth * (1 - remaining) / 2, y)
+    if part.shape in ("box", "wedge"):
+        kept = depth * remaining if part.shape == "wedge" else depth
+        return np.asarray(_SQUARE * (kept, width) + (x - (depth - kept) / 2, y))
     radius = depth / 2
     if part.shape == "cone":
         radius *= remaining

@@ -1,0 +1,50 @@
+# Each target makes .venv and installs the pinned dependencies first, if that has not been done.
+PYTHON ?= $(shell for p in python3 python3.11 python3.12 python3.13 python3.14 python; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+READY := .venv/.installed
+
+.PHONY: demo test test-slow lint format benchmark install starter-pack
+
+demo: $(READY)
+	$(BIN)/simgen demo --force
+
+test: $(READY)
+	$(BIN)/python -m pytest
+
+test-slow: $(READY)
+	$(BIN)/python -m pytest -m slow
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/lidar_steps.py
+	$(BIN)/python benchmarks/ppo_overhead.py
+
+# The pack that an environment uses when it is given none.
+starter-pack: $(READY)
+	$(BIN)/simgen build flat --out assets/packs/starter --count 4 --force
+
+install: $(READY)
+
+# PyPI's torch for Linux is a CUDA build of several GB. So take the CPU build from a local wheel folder or from
+# PyTorch's own index, and fall back to PyPI only if neither has it. On macOS, PyPI's is the CPU build.
+$(READY): pyproject.toml constraints.txt
+	@test -n "$(PYTHON)" || { echo "simgen needs Python 3.11 or later. Install one, or pass PYTHON=/path/to/python."; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@if [ "$$(uname)" = Linux ]; then \
+		$(PIP) --no-deps --no-index torch 2>/dev/null \
+		|| $(PIP) --no-deps --retries 1 --timeout 20 --index-url https://download.pytorch.org/whl/cpu torch \
+		|| echo "The CPU build of torch was not to be had, so the larger one will come from PyPI."; \
+	fi
+	$(PIP) --editable ".[dev]"
+	touch $@

@@ -1,0 +1,41 @@
+"""The worlds and the timing method that the benchmarks share."""
+
+import os
+import platform
+import statistics
+import time
+from collections.abc import Callable
+
+import simgen
+
+FLAT = "a two-bedroom flat with a kitchen, a dining table and four chairs"
+
+
+def furnished_flats(count: int) -> list[simgen.World]:
+    family, worlds, seed = simgen.write_family(FLAT), [], 0
+    while len(worlds) < count:
+        if (trial := family.attempt(seed)).report.ok:
+            worlds.append(trial.world)
+        seed += 1
+    return worlds
+
+
+def use_one_core() -> None:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+
+
+def median_rates(contenders: dict[str, Callable[[], int]], rounds: int) -> dict[str, float]:
+    """Steps a second. Each contender gives the steps that it did. They take turns, so noise hits all alike."""
+    rates: dict[str, list[float]] = {name: [] for name in contenders}
+    for timed in [False] + [True] * rounds:
+        for name, run in contenders.items():
+            began = time.perf_counter()
+            steps = run()
+            if timed:
+                rates[name].append(steps / (time.perf_counter() - began))
+    return {name: statistics.median(values) for name, values in rates.items()}
+
+
+def machine() -> str:
+    return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"

@@ -1,0 +1,56 @@
+"""The `simgen` command: its subcommands, and how errors become messages and exit codes."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from simgen.cli import learning, worlds
+from simgen.cli.display import messages, print_json, results
+from simgen.errors import InputError, SimgenError
+from simgen.version import __version__
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(learning.demo)
+app.command()(worlds.generate)
+app.command()(worlds.build)
+app.command()(worlds.verify)
+app.command()(worlds.info)
+app.command()(learning.train)
+app.command("eval")(learning.evaluate)
+app.command()(learning.coevolve)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        results.print(f"simgen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _simgen(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """From a sentence to checked worlds, a trained navigator and a harder curriculum."""
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and give its exit code: 1 for a rejection or a failure, 2 for bad input."""
+    try:
+        app(list(arguments), prog_name="simgen")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except (SimgenError, OSError) as error:
+        messages.print(f"Error: {error}", style="red")
+        if "--json" in arguments:
+            print_json({"ok": False, "error": str(error)})
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+def main() -> None:
+    # Being told to stop is treated as Ctrl-C, which saves a run and clears a half-written pack away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simgen.errors import InputError
+from simgen.jobs.pool import available_cores
+
+Out = Annotated[Path, typer.Option(metavar="FOLDER", help="The folder to write.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier command wrote to --out.")]
+Count = Annotated[int, typer.Option(min=1, metavar="N", help="How many valid worlds.")]
+Seed = Annotated[int, typer.Option(min=0, metavar="S", help="The same seed gives the same result.")]
+Episodes = Annotated[int, typer.Option(min=1, metavar="N", help="How many episodes to sample in each world.")]
+Workers = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Processes that build worlds.", show_default="one a core")
+]
+Steps = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Steps to train for.", show_default="the curriculum's")
+]
+Model = Annotated[str, typer.Option(metavar="M", help="The coder: offline, which is rule-based, or PROVIDER:NAME.")]
+Critic = Annotated[str | None, typer.Option(metavar="M", help="A vision model, PROVIDER:NAME, to judge each world.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set one of the program's parameters.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+# A worker takes about as long to start as this many worlds take to build.
+_WORLDS_PER_WORKER = 8
+
+
+def workers_for(given: int | None, worlds: int = 64) -> int:
+    return given or max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
+
+
+def parameters(settings: list[str] | None) -> dict[str, str]:
+    pairs = [setting.partition("=") for setting in settings or ()]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, such as clutter=0.5, not {name!r}.")
+    return {name.strip(): value.strip() for name, _, value in pairs}

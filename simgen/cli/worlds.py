@@ -1,0 +1,130 @@
+"""The commands that make and inspect worlds."""
+
+from dataclasses import asdict
+from itertools import count as count_up
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import simgen
+from simgen.cli import options
+from simgen.cli.display import messages, print_json, results, showing_progress
+
+_STYLES = {"passed": "green", "failed": "red", "not_run": "dim"}
+
+
+def generate(
+    request: Annotated[str, typer.Argument(help='What to build, such as "a two-bedroom flat with a desk".')],
+    out: options.Out,
+    count: options.Count = 1,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    model: options.Model = "offline",
+    critic: options.Critic = None,
+    rounds: Annotated[int, typer.Option(min=1, metavar="N", help="The most programs that the coder may write.")] = 3,
+    episodes: options.Episodes = 20,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Turn a sentence into a pack of checked worlds."""
+    try:
+        with showing_progress() as progress:
+            pack = simgen.generate(
+                request,
+                out,
+                count=count,
+                seed=seed,
+                model=model,
+                critic=critic,
+                rounds=rounds,
+                sampling=simgen.Sampling(episodes),
+                workers=options.workers_for(workers, count),
+                force=force,
+                progress=progress,
+            )
+    except simgen.RejectedError as error:
+        names = (f"{out.resolve().name}.rejected{f'-{n}' if n > 1 else ''}.py" for n in count_up(1))
+        kept = next(path for name in names if not (path := out.parent / name).exists())
+        kept.write_text(error.program, encoding="utf-8", errors="replace")
+        messages.print(f"The best attempt is in {kept}. You can mend it, and run `simgen build` on it.")
+        raise
+    _announce(pack, out, as_json)
+
+
+def build(
+    scene: Annotated[str, typer.Argument(help="A scene program, or a family: flat, maze or obstacle_field.")],
+    out: options.Out,
+    count: options.Count = 1,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    workers: options.Workers = None,
+    episodes: options.Episodes = 20,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Turn a scene program into a pack of checked worlds."""
+    with showing_progress() as progress:
+        pack = simgen.build(
+            scene,
+            out,
+            count=count,
+            seed=seed,
+            parameters=options.parameters(settings),
+            sampling=simgen.Sampling(episodes),
+            workers=options.workers_for(workers, count),
+            force=force,
+            progress=progress,
+        )
+    _announce(pack, out, as_json)
+
+
+def verify(
+    target: Annotated[str, typer.Argument(help="A scene program or a pack.")],
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run the checks, and say what to repair."""
+    with showing_progress() as progress:
+        outcome = simgen.check(target, seed=seed, parameters=options.parameters(settings), progress=progress)
+    if as_json:
+        print_json(outcome.as_dict())
+    else:
+        for name, status in outcome.checks.items():
+            results.print(f"{name:<11} {status.replace('_', ' ')}", style=_STYLES[status])
+        for world, report in outcome.reports.items():
+            for finding in report.findings:
+                results.print(f"{world}: {finding}")
+    raise typer.Exit(0 if outcome.ok else 1)
+
+
+def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options.Json = False) -> None:
+    """List a pack's worlds and what they hold."""
+    opened = simgen.load_pack(pack)
+    if as_json:
+        print_json(_summary(opened))
+        return
+    results.print(
+        f"{_worlds(opened)}, for a body of radius {opened.body.radius:g} m and height {opened.body.height:g} m"
+    )
+    for world in opened.info:
+        results.print(f"\n{world.id}  hash {world.hash[:12]}, {world.episodes} episodes", style="bold")
+        for label, counts in (("rooms", world.rooms), ("objects", world.objects)):
+            if counts:
+                results.print(f"  {label}: {', '.join(f'{count} {name}' for name, count in counts.items())}")
+
+
+def _summary(pack: "simgen.Pack") -> dict[str, object]:
+    return {"pack": str(pack.path), "body": asdict(pack.body), "worlds": [asdict(world) for world in pack.info]}
+
+
+def _worlds(pack: "simgen.Pack") -> str:
+    return f"{len(pack)} world{'s' * (len(pack) > 1)}"
+
+
+def _announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
+    if as_json:
+        print_json(_summary(pack))
+    else:
+        results.print(f"Wrote {_worlds(pack)} to {out}. See {out / pack.preview(0).relative_to(pack.path)}")

@@ -1,0 +1,76 @@
+"""The demo's report: one HTML file that needs nothing else."""
+
+import base64
+from html import escape
+from pathlib import Path
+from string import Template
+
+from simgen.demo.curve import curve_svg
+from simgen.demo.scores import TEST_WORLDS, Scores
+from simgen.learn.evaluation import EpisodeResult
+from simgen.learn.runs import Run
+from simgen.nav.oracle import SUCCESS_DISTANCE
+from simgen.render.maps import map_svg
+from simgen.world.origin import ProgramOrigin
+
+_BEFORE, _AFTER = "#d9480f", "#1d63c9"
+
+
+def report_html(run: Run, scores: Scores, seconds: int) -> str:
+    labels = list(scores.groups)[: len(scores.curriculum.levels)]
+    return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
+        before=_BEFORE,
+        after=_AFTER,
+        steps=f"{run.steps:,}",
+        duration=f"{seconds // 60} min {seconds % 60} s",
+        figures=_figures(run, scores),
+        worlds="".join(_world_card(scores, level, label) for level, label in enumerate(labels)),
+        curve=curve_svg(run, _AFTER),
+        paths="".join(_path_card(scores, level, label) for level, label in enumerate(labels)),
+        policies="".join(f"<th>{escape(policy.capitalize())}</th>" for policy in scores.evaluations),
+        rows="".join(_row(scores, group) for group in scores.groups),
+    )
+
+
+def _figures(run: Run, scores: Scores) -> str:
+    trained, greedy, untrained = (scores.evaluations[policy] for policy in ("trained", "greedy", "untrained"))
+    figures = [
+        (f"{trained.success:.0%}", f"success on {trained.episodes} episodes of unseen worlds"),
+        (f"{greedy.success:.0%}", "for the greedy baseline"),
+        (f"{untrained.success:.0%}", "before training"),
+        (f"{len(run.promotions) + 1} of {len(scores.curriculum.levels)}", "levels reached"),
+    ]
+    return "".join(f"<div><b>{number}</b>{meaning}</div>" for number, meaning in figures)
+
+
+def _world_card(scores: Scores, level: int, label: str) -> str:
+    origin = scores.test[level * TEST_WORLDS].origin
+    assert isinstance(origin, ProgramOrigin)
+    picture = base64.b64encode(scores.test.preview(level * TEST_WORLDS).read_bytes()).decode()
+    return (
+        f'<figure><img alt="A world of level {escape(label)}" src="data:image/png;base64,{picture}">'
+        f"<figcaption><b>{escape(label)}</b>&ldquo;{escape(origin.request or '')}&rdquo;"
+        f"<details><summary>Scene program</summary><pre>{escape(origin.program)}</pre></details></figcaption></figure>"
+    )
+
+
+def _path_card(scores: Scores, level: int, label: str) -> str:
+    world = scores.test[level * TEST_WORLDS]
+    longest = max(range(len(world.episodes)), key=lambda index: world.episodes[index].length or 0)
+    before, after = (scores.of(policy, label).results[longest] for policy in ("untrained", "trained"))
+    drawing = map_svg(world, after.route, [(before.path, _BEFORE), (after.path, _AFTER)], SUCCESS_DISTANCE)
+    return (
+        f'<figure>{drawing}<figcaption><b>{escape(label)}</b><span class="before">Before:</span> {_ending(before)}<br>'
+        f'<span class="after">After:</span> {_ending(after)}</figcaption></figure>'
+    )
+
+
+def _ending(result: EpisodeResult) -> str:
+    return f"{'arrived in' if result.success else 'had not arrived after'} {len(result.path) - 1} steps"
+
+
+def _row(scores: Scores, group: str) -> str:
+    trained = scores.of("trained", group)
+    cells = [str(trained.episodes), *(f"{scores.of(policy, group).success:.0%}" for policy in scores.evaluations)]
+    cells += [f"{value:.2f}" for value in (trained.spl, trained.soft_spl, trained.ndtw)]
+    return f"<tr><th>{escape(group)}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
