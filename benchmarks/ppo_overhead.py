@@ -1,16 +1,15 @@
 """PPO's rate in furnished flats, against its rate on an environment that does nothing.
 
-Both use the default learner. The empty environment hands back the same arrays at every step and never ends an episode.
+All use the default learner. The empty environment hands back the same arrays at every step and never ends an episode.
 """
 
 import sys
 
 import numpy as np
-import torch
-from common import furnished_flats, machine, median_rates
+from common import furnished_flats, machine, median_rates, use_one_core
 
 import simgen
-from simgen.learn.ppo import Learner
+from simgen.learn.ppo import Learner, training_env
 from simgen.learn.preset import DEFAULT_PRESET, load_preset
 
 TARGET = 0.7
@@ -36,23 +35,23 @@ def training(env, preset):
 
 
 def main():
+    use_one_core()
     preset, worlds = load_preset(DEFAULT_PRESET), furnished_flats(16)
-    real, idle = (simgen.make_sb3_env(worlds, preset.num_envs, sensors=preset.sensors) for _ in range(2))
-    contenders = {"nothing": training(idle_copy(idle), preset), "simgen": training(real, preset)}
-    for _ in range(WARM_UP_ROUNDS):
-        contenders["simgen"]()
-    print(machine())
-    shares = []
-    for threads in sorted({1, torch.get_num_threads()}):
-        torch.set_num_threads(threads)
-        rates = median_rates(contenders, rounds=15)
-        shares.append(rates["simgen"] / rates["nothing"])
-        print(
-            f"{threads} torch thread(s): {rates['nothing']:,.0f} steps/s on nothing, "
-            f"{rates['simgen']:,.0f} on simgen, which is {shares[-1]:.0%}"
-        )
-    print(f"Target {TARGET:.0%}: {'met' if min(shares) >= TARGET else 'MISSED'}")
-    return min(shares) >= TARGET
+    envs = {
+        "nothing": idle_copy(training_env(worlds, preset)),
+        "simgen, as `simgen train` runs it": training_env(worlds, preset),
+        "simgen, with `info` at every step": simgen.make_sb3_env(worlds, preset.num_envs, sensors=preset.sensors),
+    }
+    contenders = {name: training(env, preset) for name, env in envs.items()}
+    for run in list(contenders.values())[1:] * WARM_UP_ROUNDS:
+        run()
+    rates = median_rates(contenders, rounds=25)
+    print(f"{machine()}; one core")
+    for name, rate in rates.items():
+        print(f"PPO on {name:<36}{rate:>8,.0f} steps/s {rate / rates['nothing']:>6.0%}")
+    share = min(rates.values()) / rates["nothing"]
+    print(f"Target {TARGET:.0%}: {'met' if share >= TARGET else 'MISSED'}")
+    return share >= TARGET
 
 
 if __name__ == "__main__":

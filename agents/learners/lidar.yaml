@@ -9,3 +9,4 @@ learning_rate: 1.5e-3
 gamma: 0.98
 gae_lambda: 0.9
 entropy: 0.01
+threads: 1  # a second one does not speed up a network this small

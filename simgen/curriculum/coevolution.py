@@ -66,10 +66,10 @@ def coevolve(
         with staged_folder(folder, runs.KIND, runs.HEAD, force) as staging:
             first = list(commission(0, staging))
             # Torch takes seconds to import, so it waits until the arguments are known to be good.
+            from simgen.learn.ppo import training_env
             from simgen.learn.session import Session
-            from simgen.sim.sb3_env import make_sb3_env
 
-            env = make_sb3_env(first, preset.num_envs, sensors=preset.sensors)
+            env = training_env(first, preset)
             session = Session(env, preset, int(seed), int(steps), source)
             session.save(staging)
         ladder.promote(range(len(first)))

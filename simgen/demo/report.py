@@ -25,7 +25,7 @@ def report_html(run: Run, scores: Scores, seconds: int) -> str:
         duration=f"{seconds // 60} min {seconds % 60} s",
         figures=_figures(run, scores),
         worlds="".join(_world_card(scores, level, label) for level, label in enumerate(labels)),
-        curve=curve_svg(run, _AFTER),
+        curve=curve_svg(run, scores, _AFTER),
         paths="".join(_path_card(scores, level, label) for level, label in enumerate(labels)),
         policies="".join(f"<th>{escape(policy.capitalize())}</th>" for policy in scores.evaluations),
         rows="".join(_row(scores, group) for group in scores.groups),

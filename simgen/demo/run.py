@@ -48,7 +48,7 @@ def run_demo(
         with Pool(workers) as pool:
             test = write_previewed(_unseen(spec, seed, pool, progress), folder / "test", force=False)
         policies: dict[str, PolicyLike] = {
-            "untrained": run.untrained_policy(),
+            "untrained": run.policy(0),
             "greedy": "greedy",
             "trained": run,
             "oracle": "oracle",
@@ -58,11 +58,17 @@ def run_demo(
             name: evaluate(policy, worlds, seed=seed, progress=renamed(progress, f"Testing {name}"))
             for name, policy in policies.items()
         }
-        scores = Scores(spec, test, evaluations)
+        curve = {0: evaluations["untrained"].success}
+        for count, at in enumerate(between := [at for at in run.snapshots if 0 < at < run.steps], start=1):
+            curve[at] = evaluate(run.policy(at), worlds, seed=seed).success
+            progress("Testing snapshots", count, len(between), "")
+        scores = Scores(spec, test, evaluations, {**curve, run.steps: evaluations["trained"].success})
         seconds = round(time.monotonic() - began)
         write_file(folder / "report.html", report_html(run, scores, seconds).encode())
         summary = {"format": "simgen-demo", "version": 1, "seed": seed, "steps": run.steps, "seconds": seconds}
-        write_json(folder / _HEAD, {**summary, "promotions": run.promotions, "scores": scores.as_dict()})
+        write_json(
+            folder / _HEAD, {**summary, "promotions": run.promotions, "curve": scores.curve, "scores": scores.as_dict()}
+        )
     return Demo(Path(out) / "report.html", scores.as_dict())
 
 

@@ -12,11 +12,15 @@ TEST_WORLDS, TEST_EPISODES = 10, 5
 
 @dataclass(frozen=True)
 class Scores:
-    """`test` holds `TEST_WORLDS` worlds of each level in turn, and `evaluations` are by policy."""
+    """`test` holds `TEST_WORLDS` worlds of each level in turn, and `evaluations` are by policy.
+
+    `curve` is the success of the run's snapshots on the same worlds, by step.
+    """
 
     curriculum: Curriculum
     test: Pack
     evaluations: dict[str, Evaluation]
+    curve: dict[int, float]
 
     @property
     def groups(self) -> dict[str, range | list[int]]:

@@ -1,7 +1,8 @@
 """The navigator's network. Its input scaling is fixed, so a policy has no running statistics to store."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
@@ -30,6 +31,17 @@ class Trunk(BaseFeaturesExtractor):
             inputs.append(observations["memory"])
         features: torch.Tensor = self.layers(torch.cat(inputs, dim=1))
         return features
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """A fixed number of threads makes a seeded run the same on any number of cores."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def policy_arguments(layers: Sequence[int]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Stable-Baselines3's PPO, trained a round at a time so that a teacher can act in between."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import safetensors.torch
@@ -10,18 +9,15 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
-from simgen.learn.network import policy_arguments
+from simgen.learn.history import Played
+from simgen.learn.network import policy_arguments, torch_threads
 from simgen.learn.preset import Preset
+from simgen.sim.atlas import Worlds
+from simgen.sim.sb3_env import PointNavVecEnv, make_sb3_env
 
 
-@dataclass(frozen=True)
-class Played:
-    """A finished training episode. `serial` counts episodes in the order in which they started."""
-
-    serial: int
-    world: int
-    success: bool
-    spl: float
+def training_env(worlds: Worlds, preset: Preset, **options: Any) -> PointNavVecEnv:
+    return make_sb3_env(worlds, preset.num_envs, step_info=False, sensors=preset.sensors, **options)
 
 
 class Learner:
@@ -30,20 +26,21 @@ class Learner:
     def __init__(self, env: VecEnv, preset: Preset, seed: int, total_steps: int) -> None:
         self._preset, self._total_steps = preset, total_steps
         self.steps = 0
-        self._ppo = PPO(
-            "MultiInputPolicy",
-            env,
-            learning_rate=lambda _: preset.learning_rate * max(0.0, 1 - self.steps / total_steps),
-            n_steps=preset.rollout_steps,
-            batch_size=preset.batch_size,
-            n_epochs=preset.epochs,
-            gamma=preset.gamma,
-            gae_lambda=preset.gae_lambda,
-            ent_coef=preset.entropy,
-            policy_kwargs=policy_arguments(preset.layers),
-            seed=seed % 2**32,
-            device="cpu",
-        )
+        with torch_threads(preset.threads):
+            self._ppo = PPO(
+                "MultiInputPolicy",
+                env,
+                learning_rate=lambda _: preset.learning_rate * max(0.0, 1 - self.steps / total_steps),
+                n_steps=preset.rollout_steps,
+                batch_size=preset.batch_size,
+                n_epochs=preset.epochs,
+                gamma=preset.gamma,
+                gae_lambda=preset.gae_lambda,
+                ent_coef=preset.entropy,
+                policy_kwargs=policy_arguments(preset.layers),
+                seed=seed % 2**32,
+                device="cpu",
+            )
         # Left alone, SB3 makes a log folder for every call to learn().
         self._ppo.set_logger(Logger(None, []))
 
@@ -58,7 +55,8 @@ class Learner:
     def train_round(self) -> list[Played]:
         """One rollout and one update. Episodes run on across rounds, and each is reported when it ends."""
         recorder = _Recorder()
-        self._ppo.learn(self._preset.steps_per_round, recorder, log_interval=10**9, reset_num_timesteps=False)
+        with torch_threads(self._preset.threads):
+            self._ppo.learn(self._preset.steps_per_round, recorder, log_interval=10**9, reset_num_timesteps=False)
         self.steps = self._ppo.num_timesteps
         return recorder.played
 

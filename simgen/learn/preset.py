@@ -25,6 +25,7 @@ class Preset(BaseModel):
     gamma: float = Field(gt=0, le=1)
     gae_lambda: float = Field(ge=0, le=1)
     entropy: float = Field(ge=0)
+    threads: PositiveInt = 1
 
     @property
     def steps_per_round(self) -> int:

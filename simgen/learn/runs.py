@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from simgen.errors import InputError
 from simgen.files.reading import read_versioned
 from simgen.learn.policy import Policy
 from simgen.learn.preset import Preset
@@ -14,11 +15,16 @@ KIND, VERSION = "run", 1
 HEAD, WEIGHTS, OPTIMISER = "run.json", "policy.safetensors", "optimiser.safetensors"
 
 
+def snapshot_file(run: Path, steps: int) -> Path:
+    return run / "snapshots" / f"{steps}.safetensors"
+
+
 @dataclass(frozen=True)
 class Round:
-    """One round of training: the steps and seconds so far, and the episodes that ended in it.
+    """One round of training: the steps and seconds so far, and the episodes that started in it.
 
-    `success` and `spl` are None if none did. `level` is the curriculum's level during the round, if there is one.
+    `success` and `spl` are None until all of those have ended, because the first to end are the successes.
+    `level` is the curriculum's level during the round, if there is one.
     """
 
     steps: int
@@ -42,15 +48,20 @@ class Record:
     learner: Preset
     source: dict[str, Any]
     history: tuple[Round, ...] = ()
+    snapshots: tuple[int, ...] = ()
 
 
 class Run:
-    """A training run on disk, as it stood at its last checkpoint."""
+    """A training run on disk, as it stood at its last checkpoint.
+
+    `snapshots` are the steps, from 0 on, at which earlier states of the policy were kept.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
         self._record = read_versioned(Path(path) / HEAD, KIND, VERSION, Record)
         self.history: tuple[Round, ...] = self._record.history
+        self.snapshots: tuple[int, ...] = self._record.snapshots
 
     @property
     def steps(self) -> int:
@@ -62,16 +73,14 @@ class Run:
         pairs = zip(self.history, self.history[1:], strict=False)
         return {after.level: before.steps for before, after in pairs if after.level and after.level != before.level}
 
-    def policy(self) -> Policy:
+    def policy(self, steps: int | None = None) -> Policy:
+        """The latest policy, or the one of a snapshot. `policy(0)` is the untrained one."""
+        if steps not in (None, self.steps, *self.snapshots):
+            raise InputError(f"{self.path} has no snapshot at step {steps}. It has them at {list(self.snapshots)}.")
         from simgen.learn.trained import TrainedPolicy
 
-        return TrainedPolicy.load(self.path / WEIGHTS, self._record.learner, self._record.interface)
-
-    def untrained_policy(self) -> Policy:
-        """The policy as it was before the first step, for comparison."""
-        from simgen.learn.trained import TrainedPolicy
-
-        return TrainedPolicy.untrained(self._record.learner, self._record.interface, self._record.seed)
+        weights = self.path / WEIGHTS if steps is None or steps == self.steps else snapshot_file(self.path, steps)
+        return TrainedPolicy(weights, self._record.learner, self._record.interface)
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.steps:,} steps>"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from simgen.errors import SimgenError
@@ -13,14 +12,16 @@ from simgen.files.reading import to_data
 from simgen.files.writing import write_file, write_json
 from simgen.jobs.progress import Progress
 from simgen.learn import runs
-from simgen.learn.ppo import Learner, Played
+from simgen.learn.history import History, Played
+from simgen.learn.ppo import Learner
 from simgen.learn.preset import Preset
 from simgen.sim.sb3_env import PointNavVecEnv
 from simgen.sim.simulator import simulator_of
 from simgen.version import __version__
 
 _CHECKPOINT_SECONDS = 30.0
-_ROUNDS_SHOWN = 10
+# After these rounds: close together while the policy changes fast, and then further and further apart.
+_SNAPSHOT_ROUNDS = {0, 2, 4, 8, *(share << power for share in (2, 3) for power in range(3, 40))}
 
 
 class Session:
@@ -28,21 +29,27 @@ class Session:
 
     def __init__(self, env: PointNavVecEnv, preset: Preset, seed: int, steps: int, source: dict[str, Any]) -> None:
         self.learner = Learner(env, preset, seed, steps)
-        interface = simulator_of(env).interface
-        self._record = runs.Record(
-            f"simgen-{runs.KIND}", runs.VERSION, __version__, seed, steps, interface, preset, source
-        )
-        self._history: list[runs.Round] = []
+        self._sim = simulator_of(env)
+        head = f"simgen-{runs.KIND}", runs.VERSION, __version__
+        self._record = runs.Record(*head, seed, steps, self._sim.interface, preset, source)
+        self._history = History()
+        self._unsaved: dict[int, bytes] = {0: self.learner.weights()}
         self._began = self._saved = time.monotonic()
 
     def save(self, folder: Path) -> None:
+        """Each file is replaced in one step, and `run.json` last, so that it never names what is not there."""
+        snapshots = (*self._record.snapshots, *self._unsaved)
+        record = replace(self._record, history=tuple(self._history.rounds), snapshots=snapshots)
         try:
+            for steps, weights in self._unsaved.items():
+                runs.snapshot_file(folder, steps).parent.mkdir(exist_ok=True)
+                write_file(runs.snapshot_file(folder, steps), weights)
             write_file(folder / runs.WEIGHTS, self.learner.weights())
             write_file(folder / runs.OPTIMISER, self.learner.optimiser_state())
-            write_json(folder / runs.HEAD, to_data(replace(self._record, history=tuple(self._history))))
+            write_json(folder / runs.HEAD, to_data(record))
         except OSError as error:
             raise SimgenError(f"Could not save the run in {folder}: {error.strerror}.") from error
-        self._saved = time.monotonic()
+        self._record, self._unsaved, self._saved = record, {}, time.monotonic()
 
     @contextmanager
     def saving(self, folder: Path) -> Iterator[None]:
@@ -54,17 +61,14 @@ class Session:
 
     def train_round(self, folder: Path, progress: Progress, level: int | None = None) -> list[Played]:
         played = self.learner.train_round()
-        success = fmean(episode.success for episode in played) if played else None
-        spl = fmean(episode.spl for episode in played) if played else None
-        seconds = round(time.monotonic() - self._began, 2)
-        self._history.append(runs.Round(self.learner.steps, seconds, len(played), success, spl, level))
+        self._history.add(self.learner.steps, time.monotonic() - self._began, level, self._sim.started, played)
+        if len(self._history.rounds) in _SNAPSHOT_ROUNDS:
+            self._unsaved[self.learner.steps] = self.learner.weights()
         if time.monotonic() - self._saved > _CHECKPOINT_SECONDS:
             self.save(folder)
-        recent = self._history[-_ROUNDS_SHOWN:]
-        episodes = sum(past.episodes for past in recent)
         notes = [] if level is None else [f"level {level}"]
-        if episodes:
-            notes.append(f"success {sum((past.success or 0) * past.episodes for past in recent) / episodes:.0%}")
+        if (success := self._history.recent_success()) is not None:
+            notes.append(f"success {success:.0%}")
         planned = self._record.planned_steps
         progress("Training", min(self.learner.steps, planned), planned, ", ".join(notes))
         return played

@@ -1,7 +1,7 @@
 """A trained network as a policy. Importing this module imports torch."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import safetensors.torch
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.policies import MultiInputActorCriticPolicy
 
 from simgen.errors import InputError
-from simgen.learn.network import policy_arguments
+from simgen.learn.network import policy_arguments, torch_threads
 from simgen.learn.policy import Driver, Policy
 from simgen.learn.preset import Preset
 from simgen.sim.options import Interface
@@ -21,37 +21,26 @@ from simgen.sim.simulator import Simulator
 class TrainedPolicy(Policy):
     """It draws each action from the network's distribution, as it did in training."""
 
-    def __init__(self, network: Any, interface: Interface) -> None:
-        self._network, self.interface = network, interface
-
-    @classmethod
-    def untrained(cls, preset: Preset, interface: Interface, seed: int) -> Self:
-        """The network as a learner with this seed starts out."""
+    def __init__(self, weights: Path, preset: Preset, interface: Interface) -> None:
+        self.interface = interface
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed % 2**32)
             spaces = observation_space(interface.sensors), interface.action_space
-            return cls(
-                MultiInputActorCriticPolicy(*spaces, lambda _: 0.0, **policy_arguments(preset.layers)), interface
-            )
-
-    @classmethod
-    def load(cls, weights: Path, preset: Preset, interface: Interface) -> Self:
-        policy = cls.untrained(preset, interface, 0)
+            arguments = policy_arguments(preset.layers)
+            self._network: Any = MultiInputActorCriticPolicy(*spaces, lambda _: 0.0, ortho_init=False, **arguments)
         try:
             stored = safetensors.torch.load_file(weights)
         except (OSError, safetensors.SafetensorError) as error:
             raise InputError(f"Cannot read the policy {weights}: {error}. Restore it from a copy.") from None
-        parameters = dict(policy._network.named_parameters())
+        parameters = dict(self._network.named_parameters())
         if {name: value.shape for name, value in stored.items()} != {n: v.shape for n, v in parameters.items()}:
             raise InputError(f"{weights} is not the network that its run describes. Restore it from a copy.")
         with torch.no_grad():
             for name, parameter in parameters.items():
                 parameter.copy_(stored[name])
-        return policy
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
         def drive(observations: Observations) -> NDArray[Any]:
-            with torch.no_grad():
+            with torch.no_grad(), torch_threads(1):
                 tensors = {key: torch.as_tensor(value) for key, value in observations.items()}
                 distribution = self._network.get_distribution(tensors).distribution
             # Drawing with NumPy leaves torch's global generator, and so any training in progress, alone.

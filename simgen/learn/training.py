@@ -33,10 +33,10 @@ def train(
     check_destination(folder, runs.KIND, runs.HEAD, force)
     progress("Training", 0, steps, "starting")
     # Torch takes seconds to import, so it waits until the arguments are known to be good.
+    from simgen.learn.ppo import training_env
     from simgen.learn.session import Session
-    from simgen.sim.sb3_env import make_sb3_env
 
-    env = make_sb3_env(worlds, preset.num_envs, sensors=preset.sensors, actions=actions, stop_action=stop_action)
+    env = training_env(worlds, preset, actions=actions, stop_action=stop_action)
     hashes = [world.hash for world in (worlds.info if isinstance(worlds, Pack) else worlds)]
     session = Session(env, preset, int(seed), int(steps), {"worlds": hashes})
     # A run that is being replaced stays until the new one has shown that it can train.

@@ -16,7 +16,7 @@ from simgen.world.assets import Vec2
 class Chart(NamedTuple):
     """`solid` is the true outline of the obstacles and the ground's edge, for a body of `radius`.
 
-    `outline` is the same edges as four rows (ax, ay, bx, by), for loops that go through all of them at once.
+    `outline` is the same for loops that go through all of it: a row of x and one of y, with NaN between rings.
     """
 
     solid: Edges
@@ -27,9 +27,12 @@ class Chart(NamedTuple):
 
 def build_chart(space: FreeSpace) -> Chart:
     bounds = space.ground.bounds
-    solid = index_edges(rings(space.floor), bounds)
-    outline = np.ascontiguousarray(solid.segments.T, dtype=np.float32)
-    return Chart(solid, outline, build_roadmap(rings(space.regions), bounds), float(space.radius))
+    boundary = rings(space.floor)
+    points = np.vstack([part for ring in boundary for part in (ring, (np.nan, np.nan))])
+    outline = np.ascontiguousarray(points.T, dtype=np.float32)
+    return Chart(
+        index_edges(boundary, bounds), outline, build_roadmap(rings(space.regions), bounds), float(space.radius)
+    )
 
 
 class Routes:

@@ -13,7 +13,7 @@ from simgen.world.world import World
 MARGIN = 0.05
 """The room to spare, in metres on each side of the body, along the route of every sampled episode."""
 
-_ARC_SEGMENTS = 4
+_ARC_SEGMENTS = 3
 _SIMPLIFY = 0.003
 # Growing by a hair under the radius keeps a body that touches an obstacle strictly inside free space.
 _HAIR = 1e-4

@@ -67,8 +67,9 @@ def geodesic(
     if straight >= least and in_sight(roadmap.rim, x, y, goal_x, goal_y):
         return straight, DIRECT
     for node in range(len(nodes)):
-        if field[node] < best and is_tangent(corners, node, x, y):
-            total = field[node] + span(x, y, nodes[node, 0], nodes[node, 1])
-            if least <= total < best and in_sight(roadmap.rim, x, y, nodes[node, 0], nodes[node, 1]):
-                best, via = total, node
+        total = field[node] + span(x, y, nodes[node, 0], nodes[node, 1])
+        # `&` makes one branch that is nearly always false, which costs less than three that are hard to predict.
+        promising = (least <= total) & (total < best) & is_tangent(corners, node, x, y)
+        if promising and in_sight(roadmap.rim, x, y, nodes[node, 0], nodes[node, 1]):
+            best, via = total, node
     return best, via

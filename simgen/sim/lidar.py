@@ -31,53 +31,66 @@ def scan(
 ) -> None:
     """Fill `ranges` (slots, beams). Each edge that faces the agent is projected onto the beams that it spans."""
     beams = len(directions)
-    local, spans, seen = np.empty((4, _CHUNK), np.float32), np.empty((2, _CHUNK), np.int32), np.empty(_CHUNK, np.int64)
+    local, spans, seen = (
+        np.empty((3, _CHUNK + 1), np.float32),
+        np.empty((2, _CHUNK), np.int32),
+        np.empty(_CHUNK, np.uint32),
+    )
+    # Three turns of beams, so that a span never wraps. `nearness` is 1 / range, which needs no division.
+    fan, nearness = np.empty((2, 3 * beams), np.float32), np.empty(3 * beams, np.float32)
+    for beam in range(3 * beams):
+        fan[0, beam], fan[1, beam] = directions[beam % beams, 0], directions[beam % beams, 1]
     for index in which:
         slot = slots[index]
         outline = charts[slot.chart].outline
-        ranges[index, :] = reach
-        for first in range(0, outline.shape[1], _CHUNK):
-            edges = min(_CHUNK, outline.shape[1] - first)
-            _to_agent_frame(outline, first, edges, slot.x, slot.y, math.radians(slot.yaw), local)
-            _beam_spans(local, edges, beams, reach, spans)
-            count = 0
+        nearness[:] = 0
+        for first in range(0, outline.shape[1] - 1, _CHUNK):
+            edges = min(_CHUNK, outline.shape[1] - 1 - first)
+            _to_agent_frame(outline, first, edges + 1, slot.x, slot.y, math.radians(slot.yaw), local)
+            _beam_spans(local, edges, beams, spans)
+            count = np.uint64(0)
             for edge in range(edges):
                 seen[count] = edge
-                count += spans[0, edge] < spans[1, edge]
-            for edge in seen[:count]:
-                ax, ay, bx, by = local[0, edge], local[1, edge], local[2, edge], local[3, edge]
-                facing = ax * by - ay * bx
-                for turn in range(spans[0, edge], spans[1, edge]):
-                    beam = np.uint64(turn - beams * (turn >= beams) - beams * (turn >= 2 * beams))
-                    side_a = ax * directions[beam, 1] - ay * directions[beam, 0]
-                    side_b = by * directions[beam, 0] - bx * directions[beam, 1]
-                    hit = facing / (side_a + side_b) if min(side_a, side_b) >= 0 else reach
-                    ranges[index, beam] = min(ranges[index, beam], np.float32(hit))
+                count += np.uint64(spans[0, edge] < spans[1, edge])
+            for position in range(count):
+                edge = seen[position]
+                ax, ay, bx, by = local[0, edge], local[1, edge], local[0, edge + 1], local[1, edge + 1]
+                scale, turn, last = _ONE / (ax * by - ay * bx), np.uint64(spans[0, edge]), np.uint64(spans[1, edge])
+                while turn < last:
+                    side_a, side_b = ax * fan[1, turn] - ay * fan[0, turn], by * fan[0, turn] - bx * fan[1, turn]
+                    nearness[turn] = max(
+                        nearness[turn], (side_a + side_b) * scale * np.float32(min(side_a, side_b) >= 0)
+                    )
+                    turn += np.uint64(1)
+        for beam in range(beams):
+            nearest = max(nearness[beam], max(nearness[beam + beams], nearness[beam + 2 * beams]))
+            ranges[index, beam] = min(_ONE / nearest, np.float32(reach))
 
 
 # The two loops below have no branches and stay in float32, so that they compile to SIMD instructions.
 @kernel
-def _to_agent_frame(outline: Floats32, first: int, edges: int, x: float, y: float, yaw: float, local: Floats32) -> None:
+def _to_agent_frame(
+    outline: Floats32, first: int, points: int, x: float, y: float, yaw: float, local: Floats32
+) -> None:
+    """Fill the rows of `local` with how far ahead each point is, how far to the left, and its rough bearing."""
     cos, sin, x32, y32 = np.float32(math.cos(yaw)), np.float32(math.sin(yaw)), np.float32(x), np.float32(y)
-    for end in (0, 2):
-        xs, ys, aheads, lefts = outline[end, first:], outline[end + 1, first:], local[end], local[end + 1]
-        for edge in range(edges):
-            dx, dy = xs[edge] - x32, ys[edge] - y32
-            aheads[edge], lefts[edge] = cos * dx + sin * dy, cos * dy - sin * dx
+    xs, ys, aheads, lefts, turns = outline[0, first:], outline[1, first:], local[0], local[1], local[2]
+    for point in range(points):
+        dx, dy = xs[point] - x32, ys[point] - y32
+        ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
+        aheads[point], lefts[point], turns[point] = ahead, left, _rough_turn(ahead, left) + _ONE
 
 
 @kernel
-def _beam_spans(local: Floats32, edges: int, beams: int, reach: float, spans: Any) -> None:
-    """The beams from `spans[0]` up to `spans[1]` may hit each edge. They count on past a full turn."""
-    per_turn, far = np.float32(beams), np.float32(reach)
-    axs, ays, bxs, bys, firsts, lasts = local[0], local[1], local[2], local[3], spans[0], spans[1]
+def _beam_spans(local: Floats32, edges: int, beams: int, spans: Any) -> None:
+    """The beams from `spans[0]` up to `spans[1]` may hit each edge. None do if it faces away, or an end is NaN."""
+    aheads, lefts, turns, firsts, lasts = local[0], local[1], local[2], spans[0], spans[1]
     for edge in range(edges):
-        ax, ay, bx, by = axs[edge], ays[edge], bxs[edge], bys[edge]
-        start, end = _rough_turn(ax, ay) - _SLACK + _ONE, _rough_turn(bx, by) + _SLACK + _ONE
+        facing = aheads[edge] * lefts[edge + 1] > lefts[edge] * aheads[edge + 1]
+        start, end = turns[edge] - _SLACK, turns[edge + 1] + _SLACK
         end = end + _ONE if end < start else end
-        near = max(max(min(ax, bx), -max(ax, bx)), max(min(ay, by), -max(ay, by))) < far
-        firsts[edge] = np.int32(start * per_turn) + np.int32(1)
-        lasts[edge] = np.int32(end * per_turn) + np.int32(1) if (ax * by > ay * bx) & near else np.int32(0)
+        firsts[edge] = np.int32((start if facing else _ONE) * np.float32(beams)) + np.int32(1)
+        lasts[edge] = np.int32((end if facing else _ONE) * np.float32(beams)) + np.int32(1)
 
 
 @kernel

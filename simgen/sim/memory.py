@@ -5,6 +5,7 @@ world's own axes leaks. The grids wrap around, and are wiped far ahead of the ag
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,10 @@ SIZE = len(CELLS) * SIDE * SIDE
 
 _HITS = 2
 _GRID = 64
+# Positions on a grid are fixed-point numbers of cells. The start is in the middle of a cell, and the extra
+# few units keep a straight run, which lands exactly on the cells' borders, from flickering between them.
+_FRACTION_BITS = 20
+_HALF = (1 << _FRACTION_BITS - 1) + 16
 
 
 def blank_memory(slots: int) -> tuple[Bytes, Ints]:
@@ -50,35 +55,52 @@ def remember(
         heading = math.radians(slot.yaw - slot.start_yaw)
         cos, sin = math.cos(heading), math.sin(heading)
         for layer in range(len(CELLS)):
-            grid, u, v = counts[index, layer], x / CELLS[layer], y / CELLS[layer]
+            grid, u, v = counts[index, layer], _fixed(x / CELLS[layer]) + _HALF, _fixed(y / CELLS[layer]) + _HALF
             _scroll(grid, last[index, layer], _cell(u), _cell(v))
             if layer == _HITS:
-                for beam in range(len(directions)):
-                    if ranges[index, beam] < min(reach, (_GRID // 2 - 2) * CELLS[_HITS]):
-                        cells = ranges[index, beam] / CELLS[_HITS]
-                        ahead, left = cells * directions[beam, 0], cells * directions[beam, 1]
-                        grid[_cell(u + cos * ahead - sin * left), _cell(v + sin * ahead + cos * left)] = 1
+                _mark_hits(grid, u, v, cos, sin, directions, ranges[index], reach)
             else:
                 grid[_cell(u), _cell(v)] = min(grid[_cell(u), _cell(v)] + 1, FULL[layer])
-            unit = 1 / FULL[layer]
-            for row in range(SIDE):
-                for column in range(SIDE):
-                    ahead, left = row - SIDE // 2, column - SIDE // 2
-                    count = grid[_cell(u + cos * ahead - sin * left), _cell(v + sin * ahead + cos * left)]
-                    out[index, (layer * SIDE + row) * SIDE + column] = count * unit
+            _sample(grid, u, v, _fixed(cos), _fixed(sin), 1 / FULL[layer], out[index, layer * SIDE * SIDE :])
 
 
 @kernel
-def _cell(position: float) -> int:
-    """The wrapped index of the nearest cell. The large offset makes `int` round down for negatives too."""
-    return int(position + (0.5 + 1e-6 + _GRID * 1024)) & (_GRID - 1)
+def _mark_hits(
+    grid: Bytes, u: int, v: int, cos: float, sin: float, directions: Floats, ranges: Floats32, reach: float
+) -> None:
+    furthest = min(reach, (_GRID // 2 - 2) * CELLS[_HITS])
+    cos, sin = cos / CELLS[_HITS], sin / CELLS[_HITS]
+    for beam in range(len(directions)):
+        if ranges[beam] < furthest:
+            ahead, left = ranges[beam] * directions[beam, 0], ranges[beam] * directions[beam, 1]
+            grid[_cell(u + _fixed(cos * ahead - sin * left)), _cell(v + _fixed(sin * ahead + cos * left))] = 1
+
+
+@kernel
+def _sample(grid: Bytes, u: int, v: int, cos: int, sin: int, unit: float, out: Floats32) -> None:
+    for row in range(SIDE):
+        for column in range(SIDE):
+            ahead, left = row - SIDE // 2, column - SIDE // 2
+            count = grid[_cell(u + cos * ahead - sin * left), _cell(v + sin * ahead + cos * left)]
+            out[row * SIDE + column] = np.float32(count) * np.float32(unit)
+
+
+@kernel
+def _fixed(cells: float) -> int:
+    return int(cells * (1 << _FRACTION_BITS))
+
+
+@kernel
+def _cell(position: int) -> Any:
+    """The wrapped index of the cell that holds a fixed-point position."""
+    return np.uint64((position >> _FRACTION_BITS) & (_GRID - 1))
 
 
 @kernel
 def _scroll(grid: Bytes, last: Ints, row: int, column: int) -> None:
     """On entering a new cell, wipe the line of cells that is now furthest away."""
     if row != last[0]:
-        grid[(row + _GRID // 2) & (_GRID - 1), :] = 0
+        grid[(np.int64(row) + _GRID // 2) % _GRID, :] = 0
     if column != last[1]:
-        grid[:, (column + _GRID // 2) & (_GRID - 1)] = 0
+        grid[:, (np.int64(column) + _GRID // 2) % _GRID] = 0
     last[0], last[1] = row, column

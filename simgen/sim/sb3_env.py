@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from simgen.kernel import Ints
 from simgen.sim.atlas import Worlds
 from simgen.sim.simulator import LevelControl, Simulator
 
@@ -18,7 +19,8 @@ class PointNavVecEnv(VecEnv, LevelControl):
 
     render_mode = None
 
-    def __init__(self, pack: Worlds | None, num_envs: int, options: dict[str, Any]) -> None:
+    def __init__(self, pack: Worlds | None, num_envs: int, step_info: bool, options: dict[str, Any]) -> None:
+        self._step_info = step_info
         self._sim = Simulator(num_envs, pack, options)
         super().__init__(num_envs, self._sim.observation_space, self._sim.interface.action_space)
         self._actions: np.ndarray = np.zeros(0)
@@ -30,7 +32,7 @@ class PointNavVecEnv(VecEnv, LevelControl):
         self._reset_seeds()
         self._reset_options()
         self._sim.reset(self._sim.everyone)
-        self.reset_infos = self._infos()
+        self.reset_infos = self._infos(self._sim.everyone)
         return self._sim.observe(self._sim.everyone)
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -39,24 +41,32 @@ class PointNavVecEnv(VecEnv, LevelControl):
     def step_wait(self) -> VecEnvStepReturn:
         sim = self._sim
         sim.step(self._actions, sim.everyone)
-        observations, infos = sim.observe(sim.everyone), self._infos()
-        rewards, done = sim.slots["reward"].astype(np.float32), sim.slots["terminated"] | sim.slots["truncated"]
+        observations, rewards = sim.observe(sim.everyone), sim.slots["reward"].astype(np.float32)
+        done = sim.slots["terminated"] | sim.slots["truncated"]
+        infos = self._infos(sim.everyone) if self._step_info else [{} for _ in range(self.num_envs)]
         if len(finished := np.flatnonzero(done)):
-            ends = sim.slots[["success", "spl", "truncated", "total_reward", "steps", "serial"]][finished].tolist()
-            lasts = sim.restart(finished, observations)
-            for slot, end, last, info in zip(finished.tolist(), ends, lasts, self._infos(finished), strict=True):
-                success, spl, truncated, total_reward, steps, serial = end
-                infos[slot].update(is_success=success, spl=spl, serial=serial, terminal_observation=last)
-                infos[slot].update({"TimeLimit.truncated": truncated, "episode": {"r": total_reward, "l": steps}})
-                self.reset_infos[slot] = info
+            endings = self._endings(finished)
+            for slot, ending, last in zip(finished.tolist(), endings, sim.restart(finished, observations), strict=True):
+                infos[slot] = {**ending, "terminal_observation": last}
+            for slot, fresh in zip(finished.tolist(), self._infos(finished), strict=True) if self._step_info else ():
+                self.reset_infos[slot] = fresh
         return observations, rewards, done, infos
 
-    def _infos(self, which: Any = slice(None)) -> list[dict[str, Any]]:
+    def _infos(self, which: Ints) -> list[dict[str, Any]]:
         columns = (rows[which] if rows.ndim > 1 else rows[which].tolist() for rows in self._sim.info().values())
         return [
             {"world": world, "episode_index": episode, "position": position, "geodesic_distance": left, "collided": hit}
             for world, episode, position, left, hit in zip(*columns, strict=True)
         ]
+
+    def _endings(self, which: Ints) -> list[dict[str, Any]]:
+        infos = self._infos(which)
+        for info, index in zip(infos, which.tolist(), strict=True):
+            slot = self._sim.slots[index]
+            info.update(is_success=bool(slot["success"]), spl=float(slot["spl"]), serial=int(slot["serial"]))
+            info["episode"] = {"r": float(slot["total_reward"]), "l": int(slot["steps"])}
+            info["TimeLimit.truncated"] = bool(slot["truncated"])
+        return infos
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -78,6 +88,11 @@ class PointNavVecEnv(VecEnv, LevelControl):
         return [False for _ in self._get_indices(indices)]
 
 
-def make_sb3_env(pack: Worlds | None = None, num_envs: int = 256, **options: Any) -> PointNavVecEnv:
-    """PointNav as a Stable-Baselines3 `VecEnv`. It takes the options that `gymnasium.make` takes."""
-    return PointNavVecEnv(pack, num_envs, options)
+def make_sb3_env(
+    pack: Worlds | None = None, num_envs: int = 256, *, step_info: bool = True, **options: Any
+) -> PointNavVecEnv:
+    """PointNav as a Stable-Baselines3 `VecEnv`. It takes the options that `gymnasium.make` takes.
+
+    With `step_info=False` a slot's `info` is empty until its episode ends, which is faster.
+    """
+    return PointNavVecEnv(pack, num_envs, step_info, options)

@@ -33,13 +33,13 @@ class Sensors:
 
     def __init__(self, names: Sequence[str], slots: int) -> None:
         self._names, self._slots = names, slots
+        self._shapes = {"goal": (slots, 3), **{name: (slots, SENSOR_SPACES[name][1]) for name in names}}
         self._directions = lidar.beam_directions(lidar.BEAMS)
         self._memory = memory.blank_memory(slots if "memory" in names else 0)
 
     def blank(self) -> Observations:
         """New arrays to fill. Those handed out earlier are never written again."""
-        sizes = {"goal": 3, **{name: SENSOR_SPACES[name][1] for name in self._names}}
-        return {name: np.empty((self._slots, size), np.float32) for name, size in sizes.items()}
+        return {name: np.empty(shape, np.float32) for name, shape in self._shapes.items()}
 
     def read(self, charts: Sequence[Chart], slots: Slots, which: Ints, out: Observations) -> None:
         """Fill the rows of some slots. Call it once for each step, since the memory counts the calls."""

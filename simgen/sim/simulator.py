@@ -40,7 +40,7 @@ class Simulator:
         self._rules = self.options.rules
         self._sensors = Sensors(self.options.sensors, size)
         self._fields = np.empty((size, 0))
-        self._started = 0
+        self.started = 0
 
     def seed(self, seeds: Sequence[int | None]) -> None:
         for slot, seed in enumerate(seeds):
@@ -53,9 +53,9 @@ class Simulator:
         rows: list[tuple[Any, ...]] = []
         for count, slot in enumerate(which.tolist()):
             world, episode, start, goal = self.schedule.draw(slot, self.rngs[slot])
-            rows.append((world, episode, self.atlas.load(world)[0], self._started + count, *start, *goal))
+            rows.append((world, episode, self.atlas.load(world)[0], self.started + count, *start, *goal))
         self.slots[_SETUP][which] = rows
-        self._started += len(rows)
+        self.started += len(rows)
         if (missing := self.atlas.most_nodes - self._fields.shape[1]) > 0:
             self._fields = np.pad(self._fields, ((0, 0), (0, missing)))
         begin_episodes(self.atlas.charts, self.slots, self._fields, self._rules, which)
@@ -65,7 +65,7 @@ class Simulator:
 
     def step(self, actions: ArrayLike, which: Ints) -> None:
         """Move some slots. `actions` has a row for every slot."""
-        if not self._started:
+        if not self.started:
             raise ResetNeeded("Call reset() before step().")
         step_slots(self.atlas.charts, self.slots, self._fields, self._rules, self._controls(actions), which)
 
@@ -84,11 +84,12 @@ class Simulator:
 
     def info(self) -> dict[str, Any]:
         """What every step's `info` holds, as new arrays over the slots."""
-        slots = self.slots
+        slots, position = self.slots, np.empty((len(self.slots), 2))
+        position[:, 0], position[:, 1] = slots["x"], slots["y"]
         return {
             "world": slots["world"].copy(),
             "episode": slots["episode"].copy(),
-            "position": np.column_stack([slots["x"], slots["y"]]),
+            "position": position,
             "geodesic_distance": slots["distance"].copy(),
             "collided": slots["collided"].copy(),
         }
@@ -100,9 +101,9 @@ class Simulator:
                 raise InputError(f"Each of the {size} actions must be two finite numbers in -1..1, not {actions!r}.")
             return np.column_stack([np.clip(given, -1, 1).astype(np.float64), np.zeros(size)])
         count = 4 if self.options.stop_action else 3
-        if given.shape != (size,) or given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= count:
+        if given.shape != (size,) or given.dtype.kind not in "iu" or not set(given.tolist()) <= set(range(count)):
             raise InputError(f"Each of the {size} actions must be an integer from 0 to {count - 1}, not {actions!r}.")
-        return np.asarray(_DISCRETE_CONTROLS[given])
+        return _DISCRETE_CONTROLS.take(given.astype(np.intp), axis=0)
 
 
 class LevelControl:

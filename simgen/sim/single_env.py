@@ -69,7 +69,8 @@ class PointNavEnv(gymnasium.Env[Observations, Any], LevelControl):
 
     def _info(self) -> dict[str, Any]:
         info = {key: rows[0] if rows.ndim > 1 else rows.item() for key, rows in self._sim.info().items()}
-        return {**info, "episode": EpisodeIndex(info["episode"]).with_statistics(self._last_episode)}
+        info["episode"] = EpisodeIndex(info["episode"]).with_statistics(self._last_episode)
+        return info
 
 
 def refuse_rendering(render_mode: str | None) -> None:

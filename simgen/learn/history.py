@@ -1,0 +1,45 @@
+"""The rounds of a run, with each episode credited to the round in which it started."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from simgen.learn.runs import Round
+
+
+@dataclass(frozen=True)
+class Played:
+    """A finished training episode. `serial` counts episodes in the order in which they started."""
+
+    serial: int
+    world: int
+    success: bool
+    spl: float
+
+
+class History:
+    def __init__(self) -> None:
+        self.rounds: list[Round] = []
+        self._started: list[int] = []
+        self._ended: dict[int, list[Played]] = defaultdict(list)
+
+    def add(self, steps: int, seconds: float, level: int | None, started: int, played: Iterable[Played]) -> None:
+        """Record a round, by whose end `started` episodes had begun in all, and in which `played` ended."""
+        episodes = started - (self._started[-1] if self._started else 0)
+        self.rounds.append(Round(steps, round(seconds, 2), episodes, None, None, level))
+        self._started.append(started)
+        for episode in played:
+            index = bisect_right(self._started, episode.serial)
+            self._ended[index].append(episode)
+            if len(self._ended[index]) == self.rounds[index].episodes:
+                ended = self._ended.pop(index)
+                success, spl = fmean(each.success for each in ended), fmean(each.spl for each in ended)
+                self.rounds[index] = replace(self.rounds[index], success=success, spl=spl)
+
+    def recent_success(self, rounds: int = 5) -> float | None:
+        """The success rate over the latest rounds up to which every episode has ended."""
+        complete = next((i for i, each in enumerate(self.rounds) if each.episodes and each.success is None), None)
+        recent = [each for each in self.rounds[:complete][-rounds:] if each.success is not None]
+        return fmean([each.success or 0 for each in recent], [each.episodes for each in recent]) if recent else None
