@@ -27,8 +27,9 @@ format: $(READY)
 	$(BIN)/ruff format .
 
 benchmark: $(READY)
-	$(BIN)/python benchmarks/lidar_steps.py
-	$(BIN)/python benchmarks/ppo_overhead.py
+	$(BIN)/python -m benchmarks.lidar_steps
+	$(BIN)/python -m benchmarks.ppo_overhead
+	$(BIN)/python -m benchmarks.navigation
 
 # The pack that an environment uses when it is given none.
 starter-pack: $(READY)

@@ -10,8 +10,9 @@ import sys
 import gymnasium
 import mujoco
 import numpy as np
-from common import furnished_flats, machine, median_rates, use_one_core
 
+from benchmarks.timing import machine, median_rates, use_one_core
+from benchmarks.worlds import FLAT, valid_worlds
 from simgen.physics.mujoco_world import world_spec
 from simgen.sim.lidar import BEAMS, RANGE
 
@@ -73,7 +74,7 @@ def mujoco_steps(world, welded):
 
 def main():
     use_one_core()
-    world = furnished_flats(1)[0]
+    world = valid_worlds(FLAT, 1)[0]
     print(f"{machine()}; one core\n{world}, {sum(len(item.asset.parts) for item in world.objects)} parts")
     contenders = {
         BASELINE: mujoco_steps(world, welded=True),

@@ -6,9 +6,10 @@ All use the default learner. The empty environment hands back the same arrays at
 import sys
 
 import numpy as np
-from common import furnished_flats, machine, median_rates, use_one_core
 
 import simgen
+from benchmarks.timing import machine, median_rates, use_one_core
+from benchmarks.worlds import FLAT, valid_worlds
 from simgen.learn.ppo import Learner, training_env
 from simgen.learn.preset import DEFAULT_PRESET, load_preset
 
@@ -36,7 +37,7 @@ def training(env, preset):
 
 def main():
     use_one_core()
-    preset, worlds = load_preset(DEFAULT_PRESET), furnished_flats(16)
+    preset, worlds = load_preset(DEFAULT_PRESET), valid_worlds(FLAT, 16)
     envs = {
         "nothing": idle_copy(training_env(worlds, preset)),
         "simgen, as `simgen train` runs it": training_env(worlds, preset),

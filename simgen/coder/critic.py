@@ -35,7 +35,7 @@ def read_verdict(reply: str) -> list[Finding]:
         problems = [str(problem) for problem in (listed if isinstance(listed, list) else [listed])]
     else:
         # Small models drop the JSON. A bare "pass" counts, and so does anything that starts with "fail".
-        bare = re.fullmatch(r"\W*(?:verdict\W*)?(?:(pass)\W*|fail\b\W*(.*))", without_thinking(reply), re.I | re.S)
+        bare = re.fullmatch(r"[^\w{]*(?:verdict\W*)?(?:(pass)\W*|fail\b\W*(.*))", without_thinking(reply), re.I | re.S)
         verdict = "" if bare is None else "pass" if bare[1] else "fail"
         problems = [bare[2]] if bare and bare[2] else []
     if verdict == "pass":

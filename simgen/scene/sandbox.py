@@ -1,18 +1,17 @@
 """Running untrusted scene code in pydantic-monty, under limits."""
 
-import ast
 import datetime
 import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
 
 import pydantic_monty as monty
 
 from simgen.errors import InputError, nearest
 from simgen.scene.draft import Draft, SceneError
 from simgen.scene.language import CALLS, Language, SettingError
+from simgen.scene.tracing import LineTracer, with_line_marks
 
 MAX_SECONDS = 3.0
 """For the program's own work. Its calls to the language take longer, and have `MAX_TOTAL_SECONDS`."""
@@ -23,7 +22,6 @@ MAX_SOURCE = 1 << 20
 MAX_CALLS = 20_000
 
 _SCENE_FILE = "<python-input-1>"
-_LINE_MARK = "_simgen_line"
 _log = logging.getLogger(__name__)
 
 
@@ -31,15 +29,17 @@ def run_program(program: str, seed: int, settings: Mapping[str, object]) -> Draf
     """What a program orders for one seed. Raises `SceneError` for whatever it does wrong."""
     if len(program) > MAX_SOURCE:
         raise SceneError(f"The program is over {MAX_SOURCE >> 20} MB long. Use loops.")
-    language = Language(seed, settings)
+    language, output = Language(seed, settings), monty.CollectString(MAX_OUTPUT)
     try:
         with _session(seed, MAX_SECONDS) as session:
-            _drive(session, program, language)
+            _drive(session, program, language, output)
     except monty.MontyError as error:
         message, line = _explain(error)
         if line is None and isinstance(error.exception(), TimeoutError | MemoryError):
             line = _line_at_limit(program, seed, settings)
         raise SceneError(message, line) from None
+    if output.output:
+        _log.debug("Scene code printed %r", output.output)
     return language.draft
 
 
@@ -61,13 +61,13 @@ def _session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
         monty.Monty(max_processes=1, request_timeout=seconds + 2) as pool,
         pool.checkout(script_name="scene.py", limits=limits, os_policy=policy) as session,
     ):
-        session.feed_run(f"import math, random\n{_LINE_MARK} = [0]")
+        session.feed_run("import math, random")
         yield session
 
 
-def _drive(session: monty.MontySession, program: str, language: Language) -> None:
+def _drive(session: monty.MontySession, program: str, language: Language, output: monty.PrintCallback) -> None:
     """Answer each call that the program makes, until it ends."""
-    source, output = program.encode(errors="replace"), monty.CollectString(MAX_OUTPUT)
+    source = program.encode(errors="replace")
     deadline = time.monotonic() + MAX_TOTAL_SECONDS
     state = session.feed_start(source.decode(), print_callback=output)
     while not isinstance(state, monty.MontyComplete):
@@ -87,8 +87,6 @@ def _drive(session: monty.MontySession, program: str, language: Language) -> Non
             raise SceneError(f"The name {state.variable_name[:60]!r} is not defined. Assign it before this line.", line)
         else:
             raise SceneError("Scene code cannot await anything.", line)
-    if output.output:
-        _log.debug("Scene code printed %r", output.output)
 
 
 def _answer(call: monty.FunctionSnapshot, language: Language, line: int | None) -> object:
@@ -133,27 +131,12 @@ def _explain(error: monty.MontyError) -> tuple[str, int | None]:
 
 
 def _line_at_limit(program: str, seed: int, settings: Mapping[str, object]) -> int | None:
-    """Where a program is stuck. Monty gives no traceback at a limit, so run it again, noting each line."""
-    with suppress(monty.MontyError, SceneError, SyntaxError, ValueError, RecursionError, MemoryError):
-        marked = ast.unparse(_MarkLines().visit(ast.parse(program)))
-        with _session(seed, MAX_SECONDS / 3) as session:
-            try:
-                _drive(session, marked, Language(seed, settings))
-            except monty.MontyRuntimeError:
-                line = session.feed_run(f"{_LINE_MARK}[0]")
-                return line if isinstance(line, int) and 0 < line <= program.count("\n") + 1 else None
+    """Where a program is stuck. Monty gives no traceback at a limit, so run it again and follow its lines."""
+    tracer = LineTracer()
+    with suppress(SceneError, SyntaxError, ValueError, RecursionError, MemoryError):
+        try:
+            with _session(seed, MAX_SECONDS / 3) as session:
+                _drive(session, with_line_marks(program), Language(seed, settings), tracer)
+        except monty.MontyError:
+            return tracer.line
     return None
-
-
-class _MarkLines(ast.NodeTransformer):
-    """Puts a note of the line before each statement. All that is inside a `while` is blamed on it."""
-
-    def visit(self, node: ast.AST) -> Any:
-        if not isinstance(node, ast.While):
-            self.generic_visit(node)
-        if not isinstance(node, ast.stmt):
-            return node
-        mark = ast.parse(f"{_LINE_MARK}[0] = {node.lineno}").body[0]
-        if isinstance(node, ast.While):
-            node.body.insert(0, mark)
-        return [mark, node]

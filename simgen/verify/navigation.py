@@ -48,7 +48,7 @@ def _main_region(world: World, regions: list[shapely.Polygon]) -> shapely.Polygo
 
 def _in_the_way(space: FreeSpace, here: shapely.Geometry, there: shapely.Geometry) -> list[SceneObject]:
     """The obstacles at the narrowest divide between two regions, furniture before walls."""
-    near = shapely.dwithin(space.pieces, shapely.shortest_line(here, there), space.radius - 0.01)
+    near = shapely.dwithin(space.pieces, shapely.shortest_line(here, there), space.radius)
     owners = {space.owners[index].id: space.owners[index] for index in np.flatnonzero(near)}
     return sorted(owners.values(), key=lambda item: (item.is_wall, -(item.line or 0)))[:4]
 

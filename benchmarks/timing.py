@@ -1,23 +1,10 @@
-"""The worlds and the timing method that the benchmarks share."""
+"""The timing method that the benchmarks share."""
 
 import os
 import platform
 import statistics
 import time
 from collections.abc import Callable
-
-import simgen
-
-FLAT = "a two-bedroom flat with a kitchen, a dining table and four chairs"
-
-
-def furnished_flats(count: int) -> list[simgen.World]:
-    family, worlds, seed = simgen.write_family(FLAT), [], 0
-    while len(worlds) < count:
-        if (trial := family.attempt(seed)).report.ok:
-            worlds.append(trial.world)
-        seed += 1
-    return worlds
 
 
 def use_one_core() -> None:

@@ -1,0 +1,66 @@
+import threading
+
+import pytest
+import yaml
+
+import simgen
+from tests.model_server import ModelServer
+from tests.scenes import DIVIDED, world
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test works in an empty folder, and with no key, so that none can reach a hosted model."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "SIMGEN_PATH"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def divided():
+    return world(DIVIDED)
+
+
+@pytest.fixture(scope="session")
+def varied():
+    """Two worlds of each built-in family."""
+    families = [simgen.load_family(name) for name in ("flat", "obstacle_field", "maze")]
+    return [family.build(seed, sampling=simgen.Sampling(8)) for family in families for seed in (1, 2)]
+
+
+@pytest.fixture(scope="session")
+def pack(varied, tmp_path_factory):
+    return simgen.write_pack(varied, tmp_path_factory.mktemp("packs") / "varied")
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with ModelServer() as running:
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield running
+        running.closing.set()
+        running.shutdown()
+
+
+@pytest.fixture
+def small_curriculum(tmp_path):
+    """Writes a curriculum that is quick to climb, and gives its path."""
+
+    def write(**changes):
+        levels = [
+            {
+                "name": "open",
+                "request": "a 6 by 6 m yard with a crate",
+                "path": [1.2, 2],
+                "heading": 10,
+                "threshold": 0.3,
+            },
+            {"name": "<rooms>", "request": "two rooms with a chair", "path": [2, 5], "threshold": 1},
+        ]
+        path = tmp_path / "small.yaml"
+        path.write_text(yaml.safe_dump({"levels": levels, "worlds": 3, "episodes": 4, "window": 50, **changes}))
+        return path
+
+    return write

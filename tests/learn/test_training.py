@@ -1,0 +1,121 @@
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import safetensors.numpy
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.logger import Logger
+
+import simgen
+from simgen.learn.history import History, Played
+from simgen.learn.ppo import Learner, training_env
+from simgen.learn.preset import load_preset
+from tests.scenes import world
+
+ID = "simgen/PointNav-v0"
+
+
+@pytest.fixture(scope="module")
+def yards():
+    return [world("ground(9, 9)\nplace('barrel', count=3)", seed, sampling=simgen.Sampling(30)) for seed in range(5)]
+
+
+@pytest.fixture(scope="module")
+def run(yards, tmp_path_factory):
+    return simgen.train(yards[:4], tmp_path_factory.mktemp("runs") / "run", steps=130_000)
+
+
+def test_training_helps_on_an_unseen_world_once_loaded_from_disk(run, yards):
+    before, after = (simgen.evaluate(policy, yards[4:], max_steps=100) for policy in (run.policy(0), str(run.path)))
+    assert before.success < 0.3
+    assert after.success > 0.8
+    assert (run.steps, run.snapshots) == (131_072, (0, 16_384, 32_768, 65_536, 131_072))
+
+
+def test_a_run_is_only_json_and_safetensors(run):
+    assert {path.suffix for path in run.path.rglob("*.*")} == {".json", ".safetensors"}
+    record = json.loads((run.path / "run.json").read_text())
+    assert (record["format"], record["version"], record["learner"]["num_envs"]) == ("simgen-run", 1, 256)
+    weights, moments = (
+        safetensors.numpy.load_file(run.path / f"{name}.safetensors") for name in ("policy", "optimiser")
+    )
+    assert all(moments[f"{name}/exp_avg"].shape == value.shape for name, value in weights.items())
+
+
+def test_the_same_seed_trains_the_same_weights(yards):
+    runs = [simgen.train(yards, name, steps=9000, seed=seed) for name, seed in (("a", 1), ("b", 1), ("c", 2))]
+    first, again, other = ((each.path / "policy.safetensors").read_bytes() for each in runs)
+    assert first == again != other
+
+
+def test_a_policy_brings_its_actions_and_refuses_an_environment_that_differs(run, yards):
+    continuous = simgen.train(yards, "out", steps=1, actions="continuous")
+    assert simgen.evaluate(continuous, yards[:1], max_steps=3).episodes == 30
+    for options in (
+        {"sensors": ("lidar",)},
+        {"actions": "continuous"},
+        {"pack": [world("ground(8, 8)", body=simgen.Body(0.3))]},
+    ):
+        with pytest.raises(simgen.InputError, match="was trained with"):
+            run.policy().attach(gymnasium.make(ID, **options))
+
+
+def test_a_damaged_or_newer_run_is_named(run):
+    copy = Path(shutil.copytree(run.path, "copy"))
+    (copy / "policy.safetensors").write_bytes(b"junk")
+    with pytest.raises(simgen.InputError, match="Cannot read the policy"):
+        simgen.load_policy("copy")
+    (copy / "run.json").write_text('{"format": "simgen-run", "version": 99}')
+    with pytest.raises(simgen.InputError, match="Upgrade simgen"):
+        simgen.load_run("copy")
+
+
+def test_ctrl_c_keeps_the_training_so_far(yards):
+    def interrupt(task, done, total, note):
+        if done > 20_000:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        simgen.train(yards, "out", progress=interrupt)
+    assert simgen.load_run("out").steps == 3 * 8192
+    assert simgen.evaluate("out", yards[:1], max_steps=3).episodes == 30
+
+
+@pytest.mark.parametrize(("success_distance", "expected"), [(0.01, 0.98 * 10), (99, 0)], ids=["time-out", "success"])
+def test_a_time_out_is_bootstrapped_and_a_success_is_not(yards, success_distance, expected):
+    preset = load_preset("lidar").model_copy(
+        update={"num_envs": 4, "rollout_steps": 4, "batch_size": 16, "gamma": 0.98}
+    )
+    rewards = {"progress_reward": 0, "step_penalty": 0, "success_reward": 0}
+    env = training_env(yards, preset, max_steps=1, success_distance=success_distance, **rewards)
+    learner = Learner(env, preset, seed=0, total_steps=100)
+    with torch.no_grad():
+        learner.network.value_net.weight.zero_()
+        learner.network.value_net.bias.fill_(10)
+    assert len(learner.train_round()) == 16
+    np.testing.assert_allclose(learner._ppo.rollout_buffer.rewards, expected, rtol=1e-6)
+
+
+def test_sb3_trains_on_the_single_environment_although_info_has_an_episode_key():
+    model = PPO("MultiInputPolicy", gymnasium.make(ID, max_steps=20), n_steps=64, n_epochs=1)
+    model.set_logger(Logger(None, []))
+    assert model.learn(128).num_timesteps == 128
+    assert model.ep_info_buffer[-1]["l"] == 20
+
+
+def test_a_round_has_no_score_until_every_episode_that_started_in_it_has_ended():
+    history = History()
+    history.add(100, 1.0, None, 3, [Played(0, 0, True, 1.0)])
+    history.add(200, 2.0, None, 4, [Played(1, 0, True, 0.5), Played(3, 0, True, 1.0)])
+    assert ([each.success for each in history.rounds], history.recent_success()) == ([None, 1], None)
+    history.add(300, 3.0, None, 4, [Played(2, 0, False, 0.0)])
+    assert [(each.episodes, each.success, each.spl) for each in history.rounds] == [
+        (3, 2 / 3, 0.5),
+        (1, 1, 1),
+        (0, None, None),
+    ]
+    assert history.recent_success() == 0.75

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+import shapely
+
+from simgen.nav.chart import build_chart
+from simgen.nav.free_space import FreeSpace
+from simgen.nav.motion import advance, step_limit
+from tests.scenes import attempt
+
+
+@pytest.fixture(scope="module")
+def thin_wall():
+    return build_chart(FreeSpace(attempt("ground(10, 10)\nwall((5, 0), (5, 6), thickness=0.002)").world)).solid
+
+
+def test_a_move_of_any_length_stops_at_a_thin_wall_and_does_not_slide(thin_wall):
+    assert advance(thin_wall, 0.18, 1.0, 3.0, 0.0, 8.0) == pytest.approx((4.819, 3, 3.819), abs=1e-6)
+    assert advance(thin_wall, 0.18, 4.0, 3.0, 45.0, 8.0)[:2] == pytest.approx((4.819, 3.819), abs=1e-6)
+
+
+def test_a_corner_stops_the_body_where_the_circle_meets_it(thin_wall):
+    x, _, _ = advance(thin_wall, 0.18, 1.0, 6.1, 0.0, 8.0)
+    assert x == pytest.approx(4.999 - (0.18**2 - 0.1**2) ** 0.5, abs=1e-6)
+
+
+def test_a_body_in_contact_can_leave_or_run_alongside(thin_wall):
+    x, y, _ = advance(thin_wall, 0.18, 1.0, 3.0, 0.0, 8.0)
+    assert [advance(thin_wall, 0.18, x, y, yaw, 0.25)[2] for yaw in (0.0, 75.0, 90.0, 180.0, 270.0)] == pytest.approx(
+        [0, 0, 0.25, 0.25, 0.25], abs=1e-6
+    )
+
+
+def test_random_ramming_never_enters_anything_and_stops_only_at_contact(varied):
+    rng = np.random.default_rng(0)
+    for world in varied:
+        space = FreeSpace(world)
+        solid, obstacles = build_chart(space).solid, shapely.union_all([*space.pieces, space.ground.exterior])
+        x, y, _ = world.episodes[0].start
+        for yaw, length in zip(rng.uniform(0, 360, 600), rng.uniform(0.1, 3, 600), strict=True):
+            to_x, to_y, covered = advance(solid, 0.18, x, y, yaw, length)
+            assert obstacles.distance(shapely.MultiPoint([(x, y), (to_x, to_y)]).convex_hull) > 0.18 - 1e-6
+            assert covered == length or obstacles.distance(shapely.Point(to_x, to_y)) < 0.18 + 1e-5
+            x, y = to_x, to_y
+
+
+def test_long_paths_get_more_steps():
+    assert (step_limit(20.0), step_limit(100.0)) == (500, 1600)

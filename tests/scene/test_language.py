@@ -1,0 +1,144 @@
+import random
+
+import numpy as np
+import pytest
+
+import simgen
+from tests.scenes import attempt, by_id, family, only_error, world
+
+
+def test_the_contracts_example_is_kept_as_written():
+    built = world("""
+        ground(12, 8)
+        wall((6, 0), (6, 5), height=2.5, thickness=0.1)
+        box("crate", size=(0.5, 0.5, 0.5), at=(2, 2))
+        box("lid", size=(0.5, 0.5, 0.1), at=(2, 2, 0.5))
+        place("table", at=(3, 5), yaw=90)
+        clutter = param("clutter", 0.2, low=0, high=1)
+        episode(start=(1, 1), goal=(11, 7))
+    """)
+    assert built.bounds == (0, 0, 12, 8)
+    assert {o.id: (o.position, o.yaw, o.fixed, o.line) for o in built.objects} == {
+        "wall_1": ((6, 2.5, 0), 90, True, 2),
+        "crate_1": ((2, 2, 0), 0, False, 3),
+        "lid_1": ((2, 2, 0.5), 0, False, 4),
+        "table_1": ((3, 5, 0), 90, False, 5),
+    }
+    assert by_id(built)["wall_1"].asset.size == (5, 0.1, 2.5)
+    assert [(episode.start, episode.goal) for episode in built.episodes] == [((1, 1, 0), (11, 7))]
+    assert built.origin.parameters == {"clutter": 0.2}
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("box('a', size=(1, float('nan'), 1), at=(1, 1))", "The y of size must be a finite number, not nan"),
+        ("box('a', size=(1, 1, 1), at=(math.inf, 1))", "The x of at must be a finite number"),
+        ("box('a', size=(-1, 1, 1), at=(1, 1))", "positive length"),
+        ("box('a', size=(1, 1), at=(1, 1))", "size must be (x, y, z)"),
+        ("box('a', size=(10**400, 1, 1))", "a huge number"),
+        ("box('a', size=[[[0] * 999] * 999] * 3)", "must be a number"),
+        ("box('a')", "required argument: 'size'"),
+        ("box('a', (1, 1, 1), colour='red')", "#a9794e"),
+        ("place('tabel')", "The nearest are: table"),
+        ("place('table', position=(1, 1))", "Unknown argument 'position'"),
+        ("place('table', at=(1, 1), against='wall')", "cannot go with against="),
+        ("place('table', count=2.5)", "whole number"),
+        ("place('table', at=(1, 1), count=2)", "cannot go with at="),
+        ("place('table', height=0.01)", "cannot be made so small"),
+        ("place('lamp', on='desk')", "Unknown object for on="),
+        ("place('lamp', on=place('desk', count=2))", "must be one value"),
+        ("place('lamp', room='kitchen')", "Unknown room"),
+        ("place('bin', name='a'); place('bin', name='a')", "already taken"),
+        ("wall((1, 1), (1, 1))", "apart"),
+        ("wall((1, 1), (2, 2), thickness=0)", "positive length"),
+        ("ground(3, 3)", "already set"),
+        ("door(at=(4, 4))", "no wall passes"),
+        ("room('den', corner=(1, 1))", "size= and corner="),
+        ("param('a', 5, low=0, high=1)", "between 0 and 1"),
+        ("episode((1, 1), 'there')", "goal must be (x, y)"),
+    ],
+)
+def test_a_bad_call_is_explained(call, words):
+    finding = only_error(f"ground(8, 8)\n{call}", "code")
+    assert finding.line == 2
+    assert words in finding.message
+
+
+def test_a_program_with_no_ground_is_told_so():
+    assert "no ground" in only_error("", "code").message
+
+
+def test_wild_arguments_never_crash_the_host():
+    rng = random.Random(0)
+    values = [
+        "0",
+        "1",
+        "2.5",
+        "-3",
+        "1e-9",
+        "400",
+        "1e30",
+        "None",
+        "True",
+        "'bin'",
+        "'wall'",
+        "''",
+        "r",
+        "o",
+        "[o]",
+        "(1,1)",
+        "(2,3,0.5)",
+        "[4,4,4]",
+        "{}",
+        "{1}",
+        "len",
+        "b'x'",
+    ]
+    calls = {
+        "wall((1,2),(3,2)": ["height", "thickness"],
+        "room('hall'": ["area", "size", "corner"],
+        "door(": ["a", "b", "width", "at"],
+        "box('x',(.3,.3,.3)": ["at", "yaw", "room", "against", "on", "around", "beside", "facing", "name", "fixed"],
+        "place('chair'": ["at", "yaw", "width", "depth", "height", "on", "around", "facing", "against", "colour"],
+        "param('p'": ["default", "low", "high", "choices"],
+        "episode(": ["start", "goal"],
+    }
+    outcomes = set()
+    for _ in range(150):
+        head = rng.choice(list(calls))
+        given = [f"{name}={rng.choice(values)}" for name in rng.sample(calls[head], rng.choice([1, 2]))]
+        call = f"{head}{'' if head.endswith('(') else ','}{','.join(given)})"
+        outcomes.add(attempt(f"r = room('room')\no = place('table', room=r)\n{call}").report.ok)
+    assert outcomes == {True, False}
+
+
+KNOBS = """
+ground(param("side", 8.0, low=4, high=20), 8)
+place("bin", count=param("bins", 2, low=0, high=5))
+if param("tree", False):
+    place(param("kind", "tree", choices=["tree", "pillar"]))
+"""
+
+
+def test_parameters_are_listed_and_take_values_or_text():
+    assert family(KNOBS).parameters["bins"] == simgen.Parameter("bins", 2, 0, 5)
+    built = family(KNOBS).build(0, {"side": np.float32(6), "bins": "3", "tree": "true", "kind": "pillar"})
+    assert (built.bounds[2], built.object_counts) == (6, {"bin": 3, "pillar": 1})
+    assert built.origin.parameters == {"side": 6.0, "bins": 3, "tree": True, "kind": "pillar"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"sides": 5}, "Did you mean 'side'"),
+        ({"side": 99}, "between 4 and 20"),
+        ({"side": "nan"}, "finite"),
+        ({"side": "wide"}, "must be a number"),
+        ({"bins": 1.5}, "whole numbers"),
+        ({"tree": "maybe"}, "True or False"),
+    ],
+)
+def test_a_bad_setting_is_the_users_mistake_and_not_the_programs(settings, words):
+    with pytest.raises(simgen.InputError, match=words):
+        family(KNOBS).attempt(0, settings)

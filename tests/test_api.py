@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import pytest
+
+import simgen
+
+
+def test_every_public_name_resolves_and_is_documented():
+    lazy = {name for names in simgen._MODULES.values() for name in names}
+    assert lazy | {"__version__"} == set(simgen.__all__)
+    for name in lazy:
+        assert getattr(simgen, name).__name__ == name
+        assert getattr(simgen, name).__doc__
+    with pytest.raises(AttributeError):
+        _ = simgen.nothing
+
+
+def test_stepping_imports_neither_torch_nor_mujoco_nor_the_sandbox():
+    code = (
+        "import sys, gymnasium, simgen\n"
+        "env = gymnasium.make('simgen/PointNav-v0'); env.reset(); env.step(0)\n"
+        "print([name for name in ('torch', 'mujoco', 'pydantic_monty', 'pydantic_ai') if name in sys.modules])"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -1,0 +1,39 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+
+from simgen.world.assets import Part
+from simgen.world.shapes import ROUND_TOLERANCE, outline, triangles
+
+
+@pytest.mark.parametrize(
+    ("shape", "volume", "tolerance"),
+    [
+        ("box", 12, 1e-9),
+        ("wedge", 6, 1e-9),
+        ("cylinder", math.pi * 3, 0.03),
+        ("cone", math.pi, 0.03),
+        ("sphere", 2 * math.pi, 0.07),
+    ],
+)
+def test_surfaces_are_closed_face_outwards_and_hold_the_textbook_volume(shape, volume, tolerance):
+    a, b, c = triangles(Part(shape, (2, 2, 3), (5, -1, 2), "#000000")).transpose(1, 0, 2)
+    assert np.einsum("ij,ij", a, np.cross(b, c)) / 6 == pytest.approx(volume, rel=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("shape", "low", "high", "radius"),
+    [("cylinder", 0, 1, 1), ("cone", 1, 9, 0.5), ("sphere", 0, 0.4, 0.8), ("sphere", 0.5, 1.5, 1)],
+)
+def test_round_outlines_just_hold_the_widest_section(shape, low, high, radius):
+    ring = outline(Part(shape, (2, 2, 2), (0, 0, 1), "#000000"), low, high)
+    assert shapely.LinearRing(ring).distance(shapely.Point(0, 0)) == pytest.approx(radius)
+    assert np.linalg.norm(ring, axis=1).max() <= radius + ROUND_TOLERANCE
+
+
+def test_a_wedge_narrows_towards_its_high_end_and_has_nothing_above_it():
+    wedge = Part("wedge", (4, 2, 2), (0, 0, 1), "#000000")
+    assert shapely.Polygon(outline(wedge, 1.5)).bounds == (-2, -1, -1, 1)
+    assert outline(wedge, 2, 3) is None
