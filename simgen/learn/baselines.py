@@ -17,6 +17,9 @@ from simgen.sim.lidar import beam_directions
 from simgen.sim.sensors import Observations
 from simgen.sim.simulator import Simulator
 
+# In steps. Of limits from 2 to 40, this one gave greedy its best success on the built-in ladder.
+_LONGEST_SIDESTEP = 16
+
 
 class OraclePolicy(Policy):
     """It knows the map and where it is, and plans the whole episode. It plans again if its advice is not taken."""
@@ -51,8 +54,6 @@ class OraclePolicy(Policy):
 class GreedyPolicy(Policy):
     """It turns to the goal and goes. When blocked it turns to the more open side, and sidesteps a random way."""
 
-    LONGEST_SIDESTEP = 8
-
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
         if "lidar" not in sim.interface.sensors:
             raise InputError("The greedy policy needs the lidar sensor.")
@@ -66,7 +67,7 @@ class GreedyPolicy(Policy):
             begins = (sidestep == 0) & aimed & blocked
             near = np.minimum(ranges, 2.0)
             turn[begins] = np.where(near[:, 1:quarter].sum(1) >= near[:, 1 - quarter :].sum(1), LEFT, RIGHT)[begins]
-            sidestep[begins] = rng.integers(1, self.LONGEST_SIDESTEP + 1, begins.sum())
+            sidestep[begins] = rng.integers(1, _LONGEST_SIDESTEP + 1, begins.sum())
             to_goal = np.where(aimed, FORWARD, np.where(sin > 0, LEFT, RIGHT))
             moves = np.where(sidestep > 0, np.where(blocked, turn, FORWARD), to_goal)
             sidestep[(sidestep > 0) & ~blocked] -= 1
