@@ -3,10 +3,12 @@
 import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+import simgen
 from simgen.cli import learning, worlds
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
@@ -41,11 +43,14 @@ def run(arguments: Sequence[str]) -> int:
     try:
         app(list(arguments), prog_name="simgen")
     except SystemExit as ending:
+        if ending.code == 2 and "--json" in arguments:
+            print_json({"ok": False, "error": "The command line is not valid. Standard error says why."})
         return int(ending.code or 0)
     except (SimgenError, OSError) as error:
         messages.print(f"Error: {error}", style="red")
         if "--json" in arguments:
-            print_json({"ok": False, "error": str(error)})
+            findings = error.report.findings if isinstance(error, simgen.RejectedError) else ()
+            print_json({"ok": False, "error": str(error), "findings": [asdict(finding) for finding in findings]})
         return 2 if isinstance(error, InputError) else 1
     return 0
 

@@ -32,7 +32,7 @@ class Rung(BaseModel):
 
 
 class Curriculum(BaseModel):
-    """docs/curricula.md explains each key."""
+    """docs/training.md explains each key."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -46,4 +46,7 @@ class Curriculum(BaseModel):
 
 
 def load_curriculum(name: str | os.PathLike[str]) -> Curriculum:
-    return read_yaml(library.locate("curriculum", name, "curricula", ".yaml"), Curriculum)
+    path = library.locate("curriculum", name, "curricula", ".yaml")
+    curriculum = read_yaml(path, Curriculum)
+    beside = path.parent / curriculum.learner
+    return curriculum.model_copy(update={"learner": str(beside)}) if beside.is_file() else curriculum

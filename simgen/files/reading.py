@@ -47,8 +47,10 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 
 def read_yaml(path: Path, schema: type[T]) -> T:
     """A YAML file, validated as `schema`."""
+    # Text pasted from a web page has no-break spaces, which YAML would take for letters.
+    text = read_text(path).replace("\u00a0", " ")
     try:
-        data = yaml.load(read_text(path), _UniqueKeyLoader)
+        data = yaml.load(text, _UniqueKeyLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line} is not valid YAML: {error.problem}.") from None

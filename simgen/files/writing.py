@@ -28,6 +28,8 @@ def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
 
     `head` is the file that marks a folder as a `kind`. `force` replaces only such a folder.
     """
+    if any(path.is_symlink() and not path.exists() for path in (out, *out.parents)):
+        raise InputError(f"{out} goes through a link that leads nowhere. Choose another --out.")
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and a {kind} is a folder. Choose another --out.")
     if Path.cwd().is_relative_to(out.resolve()):

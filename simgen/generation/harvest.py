@@ -74,8 +74,15 @@ def harvest(
                 yield (review(trial) if review and trial.report.ok else trial), preview
 
     hashes: list[str] = []
+    told: set[tuple[str, int | None]] = set()
     rejected, best = 0, None
     for trial, preview in trials():
+        # Warnings and crashes would otherwise pass unseen in a job that succeeds. One of each kind is enough.
+        if trial.report.ok or (trial.crashed and hashes):
+            for finding in trial.report.findings:
+                if (finding.check, finding.line) not in told:
+                    told.add((finding.check, finding.line))
+                    _log.warning("Seed %d%s: %s", trial.seed, " was skipped" * trial.crashed, finding)
         if trial.world is not None and trial.report.ok:
             hashes.append(trial.world.hash)
             yield trial.world, preview

@@ -6,9 +6,10 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from itertools import islice
 from typing import Self, TypeVar
 
@@ -46,8 +47,9 @@ class Pool:
         running: deque[Future[Result]] = deque()
         try:
             while True:
-                for task in islice(waiting, 2 * self._workers - len(running)):
-                    running.append(self._executor.submit(function, task))
+                with _ctrl_c_held_back():
+                    for task in islice(waiting, 2 * self._workers - len(running)):
+                        running.append(self._executor.submit(function, task))
                 if not running:
                     return
                 yield running.popleft().result()
@@ -66,6 +68,16 @@ class Pool:
     def __exit__(self, *exception: object) -> None:
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A worker started in here inherits the block, so Ctrl-C cannot hit it while it is still importing."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent() -> None:

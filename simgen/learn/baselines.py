@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from simgen.errors import InputError
 from simgen.kernel import Bools, Floats32
-from simgen.learn.policy import Driver, Policy, in_action_space
+from simgen.learn.policy import BuiltInPolicy, Driver, in_action_space
 from simgen.nav.chart import Routes
 from simgen.nav.motion import FORWARD, LEFT, RIGHT, STEP, STOP, TURN
 from simgen.nav.oracle import plan, replay
@@ -21,7 +21,7 @@ from simgen.sim.simulator import Simulator
 _LONGEST_SIDESTEP = 16
 
 
-class OraclePolicy(Policy):
+class OraclePolicy(BuiltInPolicy):
     """It knows the map and where it is, and plans the whole episode. It plans again if its advice is not taken."""
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
@@ -51,7 +51,7 @@ class OraclePolicy(Policy):
         return [] if moves is None else moves + [STOP] * sim.options.stop_action
 
 
-class GreedyPolicy(Policy):
+class GreedyPolicy(BuiltInPolicy):
     """It turns to the goal and goes. When blocked it turns to the more open side, and sidesteps a random way."""
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
@@ -85,7 +85,7 @@ def _blocked(ranges: Floats32, radius: float) -> Bools:
     return np.asarray(((np.abs(aside) < radius + 0.005) & (ahead > 0.01) & (touches_after < STEP / 2)).any(axis=1))
 
 
-class RandomPolicy(Policy):
+class RandomPolicy(BuiltInPolicy):
     """Every action is equally likely."""
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:

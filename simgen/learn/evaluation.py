@@ -1,6 +1,6 @@
 """Playing every episode of some worlds once, and scoring the result."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from statistics import fmean
 from typing import Any
@@ -14,6 +14,7 @@ from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.nav.chart import Routes
 from simgen.nav.metrics import ndtw, soft_spl
 from simgen.sim.atlas import Worlds, as_worlds, episode_counts
+from simgen.sim.options import Options
 from simgen.sim.simulator import Simulator, simulator_of
 from simgen.sim.vector_env import PointNavVectorEnv
 
@@ -83,7 +84,7 @@ def evaluate(
             **options,
         }
     levels = [(world, episode) for world, count in enumerate(episode_counts(worlds)) for episode in range(count)]
-    env = PointNavVectorEnv(min(_SLOTS, len(levels)), worlds, **options)
+    env = PointNavVectorEnv(min(_SLOTS, len(levels)), worlds, **asdict(Options.parse(options)))
     sim, act, waiting = simulator_of(env), chosen.attach(env, seed), iter(levels)
     env.set_next_levels(list(islice(waiting, env.num_envs)))
     observations, info = env.reset(seed=seed)

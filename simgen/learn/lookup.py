@@ -12,7 +12,7 @@ import numpy as np
 
 from simgen.errors import InputError, SimgenError, unknown
 from simgen.learn.baselines import GreedyPolicy, OraclePolicy, RandomPolicy
-from simgen.learn.policy import Driver, Policy
+from simgen.learn.policy import BuiltInPolicy, Driver, Policy
 from simgen.learn.runs import Run
 from simgen.sim.sensors import Observations
 from simgen.sim.simulator import Simulator
@@ -22,7 +22,7 @@ PolicyLike = Policy | Run | Callable[[Observations], Any] | str | os.PathLike[st
 BUILT_IN: dict[str, type[Policy]] = {"oracle": OraclePolicy, "greedy": GreedyPolicy, "random": RandomPolicy}
 
 
-class _FunctionPolicy(Policy):
+class _FunctionPolicy(BuiltInPolicy):
     def __init__(self, function: Callable[[Observations], Any]) -> None:
         self._function = function
 
@@ -50,6 +50,10 @@ def load_policy(policy: PolicyLike) -> Policy:
         return policy.policy()
     if callable(policy):
         return _FunctionPolicy(policy)
+    if not isinstance(policy, str | os.PathLike):
+        raise InputError(
+            f"A {type(policy).__name__} is not a policy. Pass a function from an observation to an action."
+        )
     if isinstance(policy, str) and policy in BUILT_IN:
         return BUILT_IN[policy]()
     if Path(policy).exists() or Path(policy).parent != Path():

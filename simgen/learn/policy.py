@@ -21,12 +21,22 @@ _AS_VELOCITIES = {FORWARD: (1, 0), LEFT: (0, 1), RIGHT: (0, -1), STOP: (0, 0)}
 
 
 class Policy(ABC):
-    """`interface` is the body, sensors and actions that it was trained with, or None if any will do."""
+    """Picks actions. To have `evaluate` run your own on whole batches, subclass this and write `attach`.
+
+    `interface` is the body, sensors and actions that it was trained with, or None if any will do.
+    """
 
     interface: Interface | None = None
 
+    @abstractmethod
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
         """A function from `env`'s latest observation to its next action. `env` may be single or a batch."""
+
+
+class BuiltInPolicy(Policy):
+    """A policy that is written for the batch, and may look inside the simulator."""
+
+    def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
         require_whole("seed", seed, 0)
         sim = simulator_of(env)
         for field in fields(Interface) if self.interface else ():
@@ -39,6 +49,8 @@ class Policy(ABC):
         driver = self._driver(sim, np.random.default_rng(seed))
 
         def act(observation: Observations) -> Any:
+            if not isinstance(observation, dict):
+                raise InputError("This policy takes the environment's own dict observation, not a flattened one.")
             if observation["goal"].ndim == 2:
                 return driver(observation)
             return driver({key: value[None] for key, value in observation.items()})[0]

@@ -1,7 +1,11 @@
 """Stable-Baselines3's PPO, trained a round at a time so that a teacher can act in between."""
 
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import safetensors.torch
 import torch
 from stable_baselines3 import PPO
@@ -9,9 +13,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
+from simgen.errors import SimgenError
 from simgen.learn.history import Played
 from simgen.learn.network import policy_arguments, torch_threads
 from simgen.learn.preset import Preset
+from simgen.seeds import derive_seed
 from simgen.sim.atlas import Worlds
 from simgen.sim.sb3_env import PointNavVecEnv, make_sb3_env
 
@@ -26,7 +32,8 @@ class Learner:
     def __init__(self, env: VecEnv, preset: Preset, seed: int, total_steps: int) -> None:
         self._preset, self._total_steps = preset, total_steps
         self.steps = 0
-        with torch_threads(preset.threads):
+        self._random_state = _global_random_state()
+        with self._isolated():
             self._ppo = PPO(
                 "MultiInputPolicy",
                 env,
@@ -41,6 +48,8 @@ class Learner:
                 seed=seed % 2**32,
                 device="cpu",
             )
+        # SB3 seeds slot i with seed + i, so runs with neighbouring seeds would play the same episodes.
+        env.seed(derive_seed(seed, "slots"))
         # Left alone, SB3 makes a log folder for every call to learn().
         self._ppo.set_logger(Logger(None, []))
 
@@ -55,10 +64,27 @@ class Learner:
     def train_round(self) -> list[Played]:
         """One rollout and one update. Episodes run on across rounds, and each is reported when it ends."""
         recorder = _Recorder()
-        with torch_threads(self._preset.threads):
-            self._ppo.learn(self._preset.steps_per_round, recorder, log_interval=10**9, reset_num_timesteps=False)
+        try:
+            with self._isolated():
+                self._ppo.learn(self._preset.steps_per_round, recorder, log_interval=10**9, reset_num_timesteps=False)
+        except ValueError:
+            if all(parameter.isfinite().all() for parameter in self.network.parameters()):
+                raise
+            raise SimgenError("Training diverged. Lower the preset's learning_rate.") from None
         self.steps = self._ppo.num_timesteps
         return recorder.played
+
+    @contextmanager
+    def _isolated(self) -> Iterator[None]:
+        """SB3 seeds and draws from the global generators. Lend it ones of its own, and hand the caller's back."""
+        callers = _global_random_state()
+        _set_global_random_state(self._random_state)
+        try:
+            with torch_threads(self._preset.threads):
+                yield
+        finally:
+            self._random_state = _global_random_state()
+            _set_global_random_state(callers)
 
     def weights(self) -> bytes:
         """The network as safetensors. SB3's own files are pickles, which run code when they are loaded."""
@@ -74,6 +100,16 @@ class Learner:
                 for key, value in state.get(parameter, {}).items()
             }
         )
+
+
+def _global_random_state() -> tuple[Any, Any, Any]:
+    return random.getstate(), np.random.get_state(), torch.get_rng_state()
+
+
+def _set_global_random_state(state: tuple[Any, Any, Any]) -> None:
+    random.setstate(state[0])
+    np.random.set_state(state[1])
+    torch.set_rng_state(state[2])
 
 
 class _Recorder(BaseCallback):

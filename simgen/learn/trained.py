@@ -11,14 +11,14 @@ from stable_baselines3.common.policies import MultiInputActorCriticPolicy
 
 from simgen.errors import InputError
 from simgen.learn.network import policy_arguments, torch_threads
-from simgen.learn.policy import Driver, Policy
+from simgen.learn.policy import BuiltInPolicy, Driver
 from simgen.learn.preset import Preset
 from simgen.sim.options import Interface
 from simgen.sim.sensors import Observations, observation_space
 from simgen.sim.simulator import Simulator
 
 
-class TrainedPolicy(Policy):
+class TrainedPolicy(BuiltInPolicy):
     """It draws each action from the network's distribution, as it did in training."""
 
     def __init__(self, weights: Path, preset: Preset, interface: Interface) -> None:

@@ -56,7 +56,11 @@ def world_to_data(world: World) -> dict[str, Any]:
     return data
 
 
-def read_world(path: Path, info: WorldInfo) -> World:
+def describe(world: World, world_id: str) -> WorldInfo:
+    return WorldInfo(world_id, world.hash, world.object_counts, world.room_counts, len(world.episodes))
+
+
+def read_world(path: Path, info: WorldInfo, body: Body) -> World:
     data = read_json(path)
     try:
         for stored in data["objects"]:
@@ -66,7 +70,7 @@ def read_world(path: Path, info: WorldInfo) -> World:
             f"{path} is damaged: its objects or their assets are missing. Restore it from a copy."
         ) from None
     world = validate({"world": data}, _Finite, path).world
-    if world.hash != info.hash or len(world.episodes) != info.episodes:
+    if describe(world, info.id) != info or world.body != body:
         raise InputError(
             f"{path} does not match the manifest, so it was edited or damaged. Restore it from a copy. "
             "To change a world, edit its scene.py and run `simgen build` on that."

@@ -31,7 +31,7 @@ class Pack(Sequence[World]):
         if isinstance(index, slice):
             return [self[at] for at in range(len(self))[index]]
         info = self.info[index]
-        return read_world(world_folder(self.path, info.id) / WORLD, info)
+        return read_world(world_folder(self.path, info.id) / WORLD, info, self.body)
 
     def preview(self, index: int) -> Path:
         """The path of a world's preview picture."""

@@ -30,9 +30,7 @@ def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLik
                 raise InputError(f"World {index} has not passed the checks, so it cannot go into a pack.")
             if world.body != body:
                 raise InputError(f"World {index} is for {world.body}, and the pack is for {body}. Use two packs.")
-            info = stored.WorldInfo(
-                f"{index:04d}", world.hash, world.object_counts, world.room_counts, len(world.episodes)
-            )
+            info = stored.describe(world, f"{index:04d}")
             folder = stored.world_folder(staging, info.id)
             folder.mkdir(parents=True)
             write_json(folder / stored.WORLD, stored.world_to_data(world), indent=None)

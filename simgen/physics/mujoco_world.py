@@ -13,6 +13,8 @@ from simgen.world.world import World
 
 TIMESTEP = 0.004
 
+# In bytes. MuJoCo's own estimate grows with the square of the number of bodies.
+_WORKSPACE, _WORKSPACE_PER_PART = 64 << 20, 128 << 10
 _SHARE_OF_BOX = {
     "box": 1.0,
     "cylinder": math.pi / 4,
@@ -40,6 +42,17 @@ def world_spec(world: World, held: Collection[str] = ()) -> Any:
         for part, volume in zip(item.asset.parts, volumes, strict=True):
             body.add_geom(mass=item.asset.mass * volume / sum(volumes), **_geom(spec, part))
     return spec
+
+
+def compile_world(world: World, held: Collection[str] = ()) -> Any:
+    """The `MjModel` of `world_spec`."""
+    spec = world_spec(world, held)
+    # Compiling ends with a trial step, which runs out of memory if many objects overlap.
+    spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_CONTACT
+    spec.memory = _WORKSPACE + _WORKSPACE_PER_PART * sum(len(item.asset.parts) for item in world.objects)
+    model = spec.compile()
+    model.opt.disableflags = 0
+    return model
 
 
 def _geom(spec: Any, part: Part) -> dict[str, Any]:

@@ -89,7 +89,8 @@ def _search(
             plan = _along_hall(hall, [room for room in shuffled if room.id != hall.id], (0, 0, width, depth), rng)
         else:
             plan = _slice(shuffled, (0, 0, width, depth), rng)
-        if len(rooms) > 1 and not all(_is_usable(room, plan[room.id], _MAX_ASPECT + slack) for room in rooms):
+        shrink = min(1.0, width * depth / area)
+        if len(rooms) > 1 and not all(_is_usable(room, plan[room.id], shrink, _MAX_ASPECT + slack) for room in rooms):
             continue
         if missing := [o for o in asked if len(o.rooms) == 2 and not _shared_wall(plan, *o.rooms, width=o.width)]:
             unmet = missing[0]
@@ -106,7 +107,7 @@ def _search(
             unmet.line,
             unmet.rooms,
         )
-    remedy = "Enlarge the ground, or leave ground() out" if ground else 'Add room("hall"), or even out the areas'
+    remedy = "Enlarge the ground, or ask for fewer rooms" if ground else 'Add room("hall"), or even out the areas'
     raise UnsolvedError(f"No floor plan gives all {len(rooms)} rooms a usable shape. {remedy}.", rooms[-1].line)
 
 
@@ -152,11 +153,11 @@ def _along_hall(hall: RoomOrder, rooms: list[RoomOrder], box: Bounds, rng: rando
     return plan | _slice(rooms[:split], first, rng, along_x) | _slice(rooms[split:], second, rng, along_x)
 
 
-def _is_usable(room: RoomOrder, box: Bounds, max_aspect: float) -> bool:
+def _is_usable(room: RoomOrder, box: Bounds, shrink: float, max_aspect: float) -> bool:
     short, long = sorted((box[2] - box[0], box[3] - box[1]))
     if room.kind == "hall":
         return short >= 1.3
-    return short >= max(1.3, min(3.0, 0.75 * math.sqrt(room.area))) and long <= max_aspect * short
+    return short >= max(1.3, min(3.0, 0.75 * math.sqrt(room.area * shrink))) and long <= max_aspect * short
 
 
 def _shared_wall(plan: Plan, *rooms: str, width: float) -> Segment | None:

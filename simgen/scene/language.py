@@ -79,8 +79,7 @@ class Language:
         return self.draft.walls[-1].id
 
     def room(self, kind: object, *, area: object = None, size: object = None, corner: object = None) -> str:
-        name = as_name(check.label("kind", kind))
-        name = next((known for known, usual in self._room_kinds.items() if name in usual.synonyms), name)
+        name = self._room_kind(check.label("kind", kind))
         usual = self._room_kinds.get(name, RoomKind())
         if len(self.draft.rooms) == MAX_ROOMS:
             raise InputError(f"A world may have at most {MAX_ROOMS} rooms.")
@@ -220,20 +219,31 @@ class Language:
             anchor = self._anchor(relations[0], where[relations[0]], order.room)
             if order.room is not None and anchor.room not in (None, order.room):
                 raise InputError(f"{anchor.id} is in {anchor.room}, not {order.room}. Leave out room=.")
-            order = replace(order, relation=relations[0], anchor=anchor.id, room=anchor.room)
+            if relations != ["on"] and (anchor.relation == "on" or (anchor.at is not None and anchor.at[2] > 0)):
+                raise InputError(f"{relations[0]}= is for things on the floor, and {anchor.id} is not. Use on=.")
+            order = replace(order, relation=relations[0], anchor=anchor.id, room=order.room or anchor.room)
         return order
+
+    def _room_kind(self, word: str) -> str:
+        name = as_name(word)
+        return next((known for known, usual in self._room_kinds.items() if name in usual.synonyms), name)
+
+    def _category(self, word: str) -> str:
+        return self._catalogue.names.get(as_name(word), word)
 
     def _room_id(self, room: object) -> str:
         kinds = {known.id: known.kind for known in self.draft.rooms.values()}
-        return _resolve("room", "room()", room, kinds)
+        return _resolve("room", "room()", room, kinds, self._room_kind)
 
     def _anchor(self, relation: str, anchor: object, room: str | None) -> ObjectOrder:
         if isinstance(anchor, list) and len(anchor) == 1:
             anchor = anchor[0]
         if isinstance(anchor, str) and anchor in self.draft.objects:
             return self.draft.objects[anchor]
-        categories = {o.id: o.category for o in self.draft.objects.values() if room in (None, o.room)}
-        return self.draft.objects[_resolve(f"object for {relation}=", "place() or box()", anchor, categories)]
+        categories = {o.id: o.category for o in self.draft.objects.values() if room is None or o.room in (None, room)}
+        return self.draft.objects[
+            _resolve(f"object for {relation}=", "place() or box()", anchor, categories, self._category)
+        ]
 
     def _object_id(self, order: ObjectOrder, name: object) -> str:
         """Numbers run within a room and a category, so an edit renames as little as it can."""
@@ -255,13 +265,13 @@ class Language:
             raise InputError(f"A world may hold at most {MAX_OBJECTS} objects. Look for a loop that does not end.")
 
 
-def _resolve(what: str, maker: str, reference: object, kinds: dict[str, str]) -> str:
+def _resolve(what: str, maker: str, reference: object, kinds: dict[str, str], usual_name: Callable[[str], str]) -> str:
     """The id that scene code means: one that a call returned, or a kind of which there is just one."""
     if not isinstance(reference, str):
         raise InputError(f"The {what} must be one value that {maker} returned, not {check.shown(reference)}.")
     if reference in kinds:
         return reference
-    matches = [known for known, kind in kinds.items() if kind == as_name(reference[:80])]
+    matches = [known for known, kind in kinds.items() if kind in (reference, usual_name(reference[:80]))]
     if len(matches) == 1:
         return matches[0]
     raise InputError(f"{unknown(what, reference, matches or kinds)} Pass the value that {maker} returned.")

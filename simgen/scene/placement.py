@@ -96,6 +96,9 @@ class Solver:
             return
         anchor = layout.find(order.anchor)
         area = layout.area_under(anchor)
+        if order.room not in (None, area.room):
+            message = f"{anchor.id} is not in {order.room}, so {order.id} cannot be. Put it there, or leave out room=."
+            raise UnsolvedError(message, order.line, (order.id, anchor.id))
         if order.relation == "around":
             seats = [other.id for other in self._related[anchor.id] if other.relation == "around"]
             back_free = self._orders[anchor.id].against is None

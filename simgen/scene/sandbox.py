@@ -125,6 +125,8 @@ def _explain(error: monty.MontyError) -> tuple[str, int | None]:
         return f"The program used more than its memory limit of {MAX_MEMORY >> 20} MB. Keep less data.", line
     if isinstance(error, monty.MontySyntaxError):
         return f"The program is not valid Python: {text}.", line
+    if "suspension limit" in text:
+        return f"The program made over {MAX_CALLS:,} scene calls. Look for a loop that does not end.", line
     if "cannot suspend" in text:
         return "Scene calls cannot be made inside map() or a sort key. Use a for loop.", line
     return f"The program stopped with {text}", line

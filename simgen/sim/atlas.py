@@ -31,8 +31,8 @@ def as_worlds(source: Worlds | None) -> Sequence[World]:
     if not worlds or not all(isinstance(world, World) for world in worlds):
         raise InputError("pack must be a pack's path, a Pack, or a list of one or more Worlds.")
     for index, world in enumerate(worlds):
-        if not world.episodes or any(episode.length is None for episode in world.episodes):
-            raise InputError(f"World {index} has no checked episodes. Use a world that passes the navigation check.")
+        if not world.report.ok or not world.episodes:
+            raise InputError(f"World {index} has not passed the checks. Use one from Family.build() or a pack.")
     return worlds
 
 
@@ -53,6 +53,7 @@ class Atlas:
         self.most_nodes = 0
         self._sources: list[tuple[Sequence[World], int]] = []
         self._loaded: dict[int, tuple[int, tuple[Episode, ...]]] = {}
+        self._spaces: dict[int, FreeSpace] = {}
         self._python_charts: list[Chart] = []
         self.add(worlds)
 
@@ -82,6 +83,12 @@ class Atlas:
 
     def chart(self, index: int) -> Chart:
         return self._python_charts[self.load(index)[0]]
+
+    def free_space(self, index: int) -> FreeSpace:
+        """Kept only for the worlds in which a caller chooses starts and goals."""
+        if index not in self._spaces:
+            self._spaces[index] = FreeSpace(self.world(index))
+        return self._spaces[index]
 
     def _keep(self, chart: Chart) -> None:
         self.charts = _extended(self.charts, chart) if self._python_charts else _begun(chart)

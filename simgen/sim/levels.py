@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from simgen.errors import InputError, require_whole, unknown
 from simgen.kernel import Floats
 from simgen.nav.chart import Routes
-from simgen.nav.free_space import FreeSpace
 from simgen.sim.atlas import Atlas
 
 CUSTOM_EPISODE = -1
@@ -23,6 +22,7 @@ class Level:
     """A world and one of its episodes, by index. What is left as None is drawn at random.
 
     `start` (x, y, and optionally yaw in degrees) and `goal` (x, y) take the place of the episode's own.
+    If only one of them is given, the other is that episode's, or else the world's first episode's.
     """
 
     world: int | None = None
@@ -103,7 +103,7 @@ class Schedule:
         goal = _floats(usual.goal if level.goal is None else level.goal)
         if start.shape not in ((2,), (3,)) or goal.shape != (2,) or not np.isfinite([*start, *goal]).all():
             raise InputError("start must be (x, y) or (x, y, yaw in degrees), and goal (x, y), all finite.")
-        space = FreeSpace(self._atlas.world(world))
+        space = self._atlas.free_space(world)
         for name, (x, y) in (("start", start[:2]), ("goal", goal)):
             if (problem := space.obstruction(x, y)) is not None:
                 raise InputError(f"The {name} ({x:g}, {y:g}) {problem}. Choose a point on open floor.")

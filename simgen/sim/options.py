@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -26,7 +26,10 @@ class Interface:
     sensors: tuple[str, ...]
     actions: str
     stop_action: bool
-    task: str = "PointNav"
+    task: Literal["PointNav"] = "PointNav"
+
+    def __post_init__(self) -> None:
+        Options(self.sensors, self.actions, self.stop_action)
 
     @property
     def action_space(self) -> spaces.Space[Any]:

@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
+from simgen.errors import InputError
 from simgen.kernel import Ints
 from simgen.sim.atlas import Worlds
 from simgen.sim.simulator import LevelControl, Simulator
@@ -48,8 +49,9 @@ class PointNavVecEnv(VecEnv, LevelControl):
             endings = self._endings(finished)
             for slot, ending, last in zip(finished.tolist(), endings, sim.restart(finished, observations), strict=True):
                 infos[slot] = {**ending, "terminal_observation": last}
-            for slot, fresh in zip(finished.tolist(), self._infos(finished), strict=True) if self._step_info else ():
-                self.reset_infos[slot] = fresh
+            fresh = self._infos(finished) if self._step_info else [{} for _ in finished]
+            for slot, info in zip(finished.tolist(), fresh, strict=True):
+                self.reset_infos[slot] = info
         return observations, rewards, done, infos
 
     def _infos(self, which: Ints) -> list[dict[str, Any]]:
@@ -79,6 +81,8 @@ class PointNavVecEnv(VecEnv, LevelControl):
 
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         """Call a method once on the whole batch, and repeat its result for each index."""
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise InputError("The slots share one environment. Leave out indices; set_next_levels takes slots=.")
         result = getattr(self, method_name)(*args, **kwargs)
         return [result for _ in self._get_indices(indices)]
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from simgen.errors import InputError, unknown
 from simgen.kernel import Bools
 from simgen.sim.atlas import Worlds
+from simgen.sim.frames import METADATA, Frames, checked_render_mode
 from simgen.sim.sensors import Observations
 from simgen.sim.simulator import LevelControl, Simulator
-from simgen.sim.single_env import refuse_rendering
 
 _MODES = {
     **dict.fromkeys((AutoresetMode.NEXT_STEP, "NextStep", "next_step"), AutoresetMode.NEXT_STEP),
@@ -22,7 +22,7 @@ _MODES = {
 
 
 class PointNavVectorEnv(VectorEnv[Observations, Any, NDArray[Any]], LevelControl):
-    """Many agents, in different worlds, stepped in one call. It behaves as `SyncVectorEnv` would."""
+    """Many agents, in different worlds, stepped in one call. It steps as `SyncVectorEnv` would."""
 
     def __init__(
         self,
@@ -33,12 +33,12 @@ class PointNavVectorEnv(VectorEnv[Observations, Any, NDArray[Any]], LevelControl
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        refuse_rendering(render_mode)
+        self.render_mode, self._frames = checked_render_mode(render_mode), Frames()
         if autoreset_mode not in _MODES:
             raise InputError(unknown("autoreset_mode", autoreset_mode, ("NextStep", "SameStep")))
         self._sim = Simulator(num_envs, pack, {"max_steps": max_episode_steps, **options})
         self.num_envs = num_envs
-        self.metadata = {"autoreset_mode": _MODES[autoreset_mode], "render_modes": []}
+        self.metadata = {**METADATA, "autoreset_mode": _MODES[autoreset_mode]}
         self.single_observation_space = self._sim.observation_space
         self.single_action_space = self._sim.interface.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -82,6 +82,9 @@ class PointNavVectorEnv(VectorEnv[Observations, Any, NDArray[Any]], LevelControl
             final["final_obs"][done] = sim.restart(np.flatnonzero(done), observations)
             outcome = _masked(final, done)
         return observations, rewards, terminated, truncated, _masked(sim.info(), everyone) | outcome
+
+    def render(self) -> tuple[Any, ...] | None:
+        return tuple(self._frames.draw(self._sim)) if self.render_mode else None
 
 
 def _masked(info: dict[str, Any], mask: Bools) -> dict[str, Any]:

@@ -22,11 +22,13 @@ _NOTABLE_ISLAND = 2.0
 
 
 def check_navigation(subject: Subject) -> Outcome:
+    if subject.is_a_heap:
+        return Outcome(complete=False)
     world, space = subject.world, FreeSpace(subject.world)
     if not space.regions:
         message = f"The agent, {2 * space.radius:g} m wide, has nowhere to stand. Enlarge the ground or clear it."
         return Outcome([Finding("navigation", message)])
-    main = _main_region(world, space.regions)
+    main = _within_reach(world, space.regions)
     findings = [finding for room in world.rooms if (finding := _room_finding(room, world, space, main))]
     if not findings:
         findings += _islands(space, main)
@@ -41,9 +43,19 @@ def check_navigation(subject: Subject) -> Outcome:
 
 
 def _main_region(world: World, regions: list[shapely.Polygon]) -> shapely.Polygon:
-    """The region with most floor inside rooms, or else the largest."""
-    indoors = shapely.union_all([shapely.Polygon(room.outline) for room in world.rooms])
-    return regions[int(np.argmax(shapely.area(shapely.intersection(regions, indoors)).round(6)))]
+    """The largest of the regions that take in the most rooms."""
+    floors = np.array([shapely.Polygon(room.outline) for room in world.rooms], dtype=object)
+    if not len(floors):
+        return regions[0]
+    areas = shapely.area(shapely.intersection(np.array(regions)[:, None], floors))
+    return regions[int(np.argmax((areas > _LEAST_SHARE * areas.sum(axis=0)).sum(axis=1)))]
+
+
+def _within_reach(world: World, regions: list[shapely.Polygon]) -> shapely.Geometry:
+    """Where the agent can get to: from the starts that the program gave, or else the main region."""
+    starts = shapely.MultiPoint([episode.start[:2] for episode in world.episodes if not episode.sampled])
+    entered = [region for region in regions if region.intersects(starts)]
+    return shapely.MultiPolygon(entered) if entered else _main_region(world, regions)
 
 
 def _in_the_way(space: FreeSpace, here: shapely.Geometry, there: shapely.Geometry) -> list[SceneObject]:
@@ -53,7 +65,7 @@ def _in_the_way(space: FreeSpace, here: shapely.Geometry, there: shapely.Geometr
     return sorted(owners.values(), key=lambda item: (item.is_wall, -(item.line or 0)))[:4]
 
 
-def _room_finding(room: Room, world: World, space: FreeSpace, main: shapely.Polygon) -> Finding | None:
+def _room_finding(room: Room, world: World, space: FreeSpace, main: shapely.Geometry) -> Finding | None:
     floor = shapely.Polygon(room.outline)
     areas = shapely.area(shapely.intersection(space.regions, floor))
     width = 2 * space.radius
@@ -73,7 +85,9 @@ def _room_finding(room: Room, world: World, space: FreeSpace, main: shapely.Poly
             f"Give it a width= of {width + 2 * MARGIN:g} or more."
         )
         return Finding("navigation", message, (room.id, widest.id), widest.line)
-    cut_off = max((region.intersection(floor) for region in space.regions if region is not main), key=lambda r: r.area)
+    cut_off = max(
+        (region.intersection(floor) for region in space.regions if not region.intersects(main)), key=lambda r: r.area
+    )
     near_doors = shapely.dwithin(space.pieces, shapely.multipoints([door.centre for door in doors]), 0.5 + width)
     at_doors = [space.owners[index] for index in np.flatnonzero(near_doors)]
     culprits = [item for item in _in_the_way(space, main, cut_off) if not item.is_wall]
@@ -85,14 +99,14 @@ def _room_finding(room: Room, world: World, space: FreeSpace, main: shapely.Poly
     return Finding("navigation", message, (room.id, *names), culprits[0].line)
 
 
-def _islands(space: FreeSpace, main: shapely.Polygon) -> list[Finding]:
-    island = next((region for region in space.regions if region is not main), None)
+def _islands(space: FreeSpace, main: shapely.Geometry) -> list[Finding]:
+    island = next((region for region in space.regions if not region.intersects(main)), None)
     if island is None or island.area < _NOTABLE_ISLAND:
         return []
     spot, culprits = island.representative_point(), _in_the_way(space, main, island)
     message = (
         f"{island.area:.0f} m² of floor around ({spot.x:.1f}, {spot.y:.1f}) is cut off from the rest, "
-        "so no episode is sampled there. Open a gap if it should be used."
+        "so the agent never goes there. Open a gap if it should."
     )
     line = culprits[0].line if culprits else None
     return [Finding("navigation", message, tuple(item.id for item in culprits), line, "warning")]
@@ -122,7 +136,7 @@ def _measure(episode: Episode, space: FreeSpace, chart: Chart) -> tuple[Episode,
     return episode, None
 
 
-def _sample(subject: Subject, space: FreeSpace, chart: Chart, main: shapely.Polygon) -> list[Finding]:
+def _sample(subject: Subject, space: FreeSpace, chart: Chart, main: shapely.Geometry) -> list[Finding]:
     world, sampling = subject.world, subject.sampling
     roomy = [region for region in space.roomy_regions if main.contains(region.representative_point())]
     if roomy:

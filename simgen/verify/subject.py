@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import islice
 
-from simgen.physics.mujoco_world import world_spec
 from simgen.physics.proximity import Touch, touches
 from simgen.world.episodes import Sampling
 from simgen.world.findings import Finding, Report
@@ -13,6 +12,8 @@ from simgen.world.world import World
 
 TOLERANCE = 0.01
 """Objects this close, in metres, touch, and they may overlap by as much."""
+
+MAX_TOUCHES = 100_000
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,10 @@ class Subject:
         self.episodes = world.episodes
 
     @cached_property
-    def model(self) -> Any:
-        return world_spec(self.world).compile()
-
-    @cached_property
     def touches(self) -> list[Touch]:
-        return touches(self.world, self.model, TOLERANCE + 1e-6)
+        return list(islice(touches(self.world, TOLERANCE + 1e-6), MAX_TOUCHES))
+
+    @property
+    def is_a_heap(self) -> bool:
+        """Whether there were too many touches to list, as when a loop puts every object in one place."""
+        return len(self.touches) == MAX_TOUCHES

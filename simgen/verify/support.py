@@ -1,7 +1,9 @@
 """Everything rests on the ground, or on something that does. A fixed object may hold on at any side."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
+import numpy as np
 import shapely
 
 from simgen.verify.subject import TOLERANCE, Outcome, Subject
@@ -11,6 +13,8 @@ from simgen.world.world import SceneObject
 
 
 def check_support(subject: Subject) -> Outcome:
+    if subject.is_a_heap:
+        return Outcome(complete=False)
     objects = subject.world.objects
     carries = defaultdict(set)
     for touch in subject.touches:
@@ -27,30 +31,27 @@ def check_support(subject: Subject) -> Outcome:
         newly = carries[frontier.pop()] - supported
         supported |= newly
         frontier += newly
-    footprints = shapely.STRtree([shapely.polygons(rectangle(item)) for item in objects])
-    return Outcome(
-        [
-            _floating(item, [objects[near] for near in footprints.query(footprints.geometries[index])])
-            for index, item in enumerate(objects)
-            if index not in supported
-        ]
-    )
+    return Outcome(list(_explain([index for index in range(len(objects)) if index not in supported], objects)))
 
 
 def _underside(item: SceneObject) -> float:
     return item.position[2] + min(part.bottom for part in item.asset.parts)
 
 
-def _floating(item: SceneObject, neighbours: list[SceneObject]) -> Finding:
-    footprint, underside = shapely.polygons(rectangle(item)), _underside(item)
-    tops = [
-        (other.position[2] + part.top, other.id)
-        for other in neighbours
-        for part in other.asset.parts
-        if other is not item and other.position[2] + part.top <= underside + TOLERANCE
-        if (ring := outline(part)) is not None and footprint.intersects(shapely.polygons(to_world(other, ring)))
-    ]
-    height, below = max(tops, default=(0.0, "the ground"))
+def _explain(floating: list[int], objects: tuple[SceneObject, ...]) -> Iterator[Finding]:
+    """For each floating object, find the highest part that lies under it."""
+    parts = [(item, part) for item in objects for part in item.asset.parts] if floating else []
+    tops = np.array([item.position[2] + part.top for item, part in parts])
+    outlines = shapely.STRtree([shapely.polygons(to_world(item, np.asarray(outline(part)))) for item, part in parts])
+    for item in (objects[index] for index in floating):
+        near = outlines.query(shapely.polygons(rectangle(item)), predicate="intersects")
+        near = near[tops[near] <= _underside(item) + TOLERANCE]
+        under = next((index for index in near[np.argsort(-tops[near])] if parts[index][0] is not item), None)
+        yield _floating(item, 0.0, "the ground") if under is None else _floating(item, tops[under], parts[under][0].id)
+
+
+def _floating(item: SceneObject, height: float, below: str) -> Finding:
+    underside = _underside(item)
     if underside - height <= TOLERANCE:
         message = f"{item.id} rests on {below}, which is not supported itself. Mend that first."
     else:

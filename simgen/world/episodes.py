@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from simgen.errors import InputError, require_whole
 from simgen.world.assets import Vec2, Vec3
 
+MAX_SAMPLED = 10_000
+
 
 @dataclass(frozen=True)
 class Episode:
@@ -35,6 +37,8 @@ class Sampling:
 
     def __post_init__(self) -> None:
         require_whole("The number of episodes", self.count, 1)
+        if self.count > MAX_SAMPLED:
+            raise InputError(f"At most {MAX_SAMPLED:,} episodes can be sampled in one world. Use more worlds.")
         if self.length is not None and not 1 <= self.length[0] < self.length[1] < float("inf"):
             raise InputError(f"Path lengths must be (low, high) with 1 <= low < high, not {self.length}.")
         if not 0 <= self.heading <= 180:

@@ -106,6 +106,9 @@ def test_a_mistake_exits_2_with_a_remedy_and_writes_nothing(cli, divided, argume
 
 def test_an_error_is_still_one_json_document(cli):
     assert json.loads(cli("info", "nowhere", "--json")[1])["ok"] is False
+    assert json.loads(cli("info", "--json")[1])["ok"] is False
+    Path("bad.py").write_text("x = (")
+    assert json.loads(cli("build", "bad.py", "--out", "out", "--json")[1])["findings"][0]["check"] == "code"
 
 
 def test_fifty_flats_are_different_faithful_and_the_same_in_any_process():

@@ -20,13 +20,30 @@ def built(request):
         (FLAT_REQUEST, {**HOME, "bedroom": 2}, {"dining_table": 1, "chair": 4, "armchair": 0, "bed": 2}),
         ("A 3-bed apartment without a TV.", {**HOME, "bedroom": 3, "hall": 1}, {"tv": 0, "bed": 3}),
         ("a house with 2 bedrooms, each with a desk", {**HOME, "bedroom": 2}, {"desk": 2}),
-        ("a flat with two bedrooms and a plant in each bedroom", {**HOME, "bedroom": 2}, {"plant": 2}),
+        ("a flat with two bedrooms and a stool in each bedroom", {**HOME, "bedroom": 2}, {"stool": 2}),
         ("an empty flat", HOME, {"bed": 0, "sofa": 0}),
         ("an office with three desks and three chairs", {"office": 1}, {"desk": 3, "chair": 3}),
         ("an office with a kitchen and two offices", {"office": 2, "kitchen": 1}, {"desk": 2}),
         ("a dining room with 2 tables and 9 chairs", {"dining_room": 1}, {"table": 2, "chair": 9, "dining_table": 0}),
         ("a lounge with two couches and no bookshelves", {"living_room": 1}, {"sofa": 2, "bookshelf": 0}),
         ("a bedroom with a 2 m desk", {"bedroom": 1}, {"desk": 1}),
+        ("a 2 bed 2 bath apartment", {**HOME, "bedroom": 2, "bathroom": 2, "hall": 1}, {"bed": 2, "bathtub": 2}),
+        ("a house with a plant in every room", HOME, {"plant": 4}),
+        ("a house with a desk in every bedroom and two bedrooms", {**HOME, "bedroom": 2}, {"desk": 2}),
+        ("an office with a desk, and a kitchen", {"office": 1, "kitchen": 1}, {"desk": 1}),
+        ("three tables, each with four chairs", {}, {"table": 3, "chair": 12}),
+        ("a flat without a tv and two desks in the bedroom", HOME, {"tv": 0, "desk": 2}),
+        ("a flat without a sofa, tv or bed", HOME, {"sofa": 0, "tv": 0, "bed": 0}),
+        ("a flat with no sink in the bathroom", HOME, {"sink": 1}),
+        ("a bedroom without a wardrobe and a bedroom with a desk", {"bedroom": 2}, {"wardrobe": 1, "desk": 1}),
+        ("an empty kitchen and a cluttered bedroom", {"kitchen": 1, "bedroom": 1}, {"stove": 0, "bed": 1, "crate": 2}),
+        ("a kitchen with two chairs and a dining room", {"kitchen": 1, "dining_room": 1}, {"chair": 6}),
+        ("a room with a 6-seater dining table and a 55 inch tv", {"room": 1}, {"dining_table": 1, "tv": 1}),
+        ("a 5 x 5 x 3 room", {"room": 1}, {}),
+        ("a 2 by 1 m table in a room", {"room": 1}, {"table": 1}),
+        ("a 4 by 5 m bedroom and a 3 by 3 m kitchen", {"bedroom": 1, "kitchen": 1}, {}),
+        ("a flat field with five trees", {}, {"tree": 5}),
+        ("a house with a garden with three trees", HOME, {"tree": 0}),
         ("four rooms", {"room": 4}, {}),
         ("twenty-five barrels, a dozen boxes and a couple of benches", {}, {"barrel": 25, "crate": 12, "bench": 2}),
         ("a park with three dragons and a tree", {}, {"tree": 1}),
@@ -41,18 +58,46 @@ def test_the_world_has_what_was_asked_for(request_, rooms, objects):
 
 @pytest.mark.parametrize(
     ("request_", "size"),
-    [("a 12 x 8 m yard", (12, 8)), ("a maze 9 by 14 metres", (9, 14)), ("a 6.5m by 5m room with a sofa", (6.5, 5))],
+    [
+        ("a 12 x 8 m yard", (12, 8)),
+        ("a maze 9 by 14 metres", (9, 14)),
+        ("a 6.5m by 5m room with a sofa", (6.5, 5)),
+        ("an 8 by 5 m flat", (8, 5)),
+        ("a 6x6 flat", (6, 6)),
+    ],
 )
 def test_a_size_is_kept(request_, size):
     assert built(request_).bounds[2:] == size
 
 
-def test_objects_go_to_the_room_that_is_named():
-    world = built("a barrel in the bedroom, and a kitchen with a crate")
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "a barrel in the bedroom, and a kitchen with a crate",
+        "a flat. In the kitchen there is a crate and in the bedroom there is a barrel",
+    ],
+)
+def test_objects_go_to_the_room_that_is_named(request_):
+    world = built(request_)
     floors = {room.kind: shapely.Polygon(room.outline) for room in world.rooms}
     places = {item.category: shapely.Point(item.position[:2]) for item in world.objects}
     assert floors["bedroom"].contains(places["barrel"])
     assert floors["kitchen"].contains(places["crate"])
+
+
+@pytest.mark.parametrize(
+    ("request_", "ignored"),
+    [
+        ("a house with a garden with three trees", "garden, trees"),
+        ("a 4 by 5 m bedroom and a 3 by 3 m kitchen", "4x5m, 3x3m"),
+        ("a room with a 3 seater sofa", "3, seater"),
+        ("a 30 by 40 ft yard", "30x40ft"),
+        ("a maze with a kitchen", "maze"),
+    ],
+)
+def test_what_it_leaves_out_is_named(request_, ignored, caplog):
+    OfflineCoder(request_)
+    assert f"these words: {ignored}." in caplog.text
 
 
 def test_it_says_that_it_is_rule_based_and_names_what_it_ignored(caplog):

@@ -50,6 +50,11 @@ def test_retries_are_bounded(code, most, monkeypatch, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_warnings_and_skipped_crashes_are_told_once(caplog):
+    simgen.build(family("ground(12, 8)\nwall((9, 0), (9, 8))\nx = 1 / random.randint(0, 3)"), "out", count=9)
+    assert (caplog.text.count("is cut off"), caplog.text.count("was skipped: error (code, line 3)")) == (1, 1)
+
+
 def test_identical_worlds_are_pointed_out(caplog):
     assert len(simgen.build(family("ground(8, 8)"), "out", count=3)) == 3
     assert "Only 1 of the 3 worlds differ" in caplog.text

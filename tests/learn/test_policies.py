@@ -72,3 +72,18 @@ def test_a_function_loads_by_import_path_from_the_current_folder(divided):
         simgen.load_policy("my_navigator:drive")
     with pytest.raises(simgen.SimgenError, match="KeyError"):
         simgen.evaluate(lambda observation: observation["rgb"], [divided])
+
+
+def test_a_subclass_of_policy_gets_whole_batches(pack):
+    class Forward(simgen.Policy):
+        def attach(self, env, seed=0):
+            return lambda batch: np.zeros(len(batch["goal"]), dtype=int)
+
+    assert simgen.evaluate(Forward(), pack).as_dict() == simgen.evaluate(lambda observation: 0, pack).as_dict()
+
+
+def test_what_would_falsify_the_scores_is_refused(pack):
+    with pytest.raises(simgen.InputError, match="autoreset_mode"):
+        simgen.evaluate("oracle", pack, autoreset_mode="SameStep")
+    with pytest.raises(simgen.InputError, match="not a policy"):
+        simgen.evaluate(object(), pack)

@@ -8,6 +8,7 @@ import pytest
 import safetensors.numpy
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 
 import simgen
@@ -100,11 +101,23 @@ def test_a_time_out_is_bootstrapped_and_a_success_is_not(yards, success_distance
     np.testing.assert_allclose(learner._ppo.rollout_buffer.rewards, expected, rtol=1e-6)
 
 
-def test_sb3_trains_on_the_single_environment_although_info_has_an_episode_key():
-    model = PPO("MultiInputPolicy", gymnasium.make(ID, max_steps=20), n_steps=64, n_epochs=1)
+@pytest.mark.parametrize("make", [lambda: ID, lambda: make_vec_env(ID, 2), lambda: gymnasium.make(ID)])
+def test_sb3_trains_on_the_single_environment_and_logs_only_finished_episodes(make):
+    model = PPO("MultiInputPolicy", make(), n_steps=512, batch_size=512, n_epochs=1, seed=0)
     model.set_logger(Logger(None, []))
-    assert model.learn(128).num_timesteps == 128
-    assert model.ep_info_buffer[-1]["l"] == 20
+    model.learn(512)
+    lengths = [length for env in model.env.envs for length in env.get_wrapper_attr("episode_lengths")]
+    assert sorted(episode["l"] for episode in model.ep_info_buffer) == sorted(lengths) != []
+
+
+def test_training_neither_reads_nor_changes_the_global_generators(yards):
+    np.random.seed(5), torch.manual_seed(5)
+    expected = np.random.rand(4)[-1], torch.rand(1)
+    np.random.seed(5), torch.manual_seed(5)
+    disturbed = simgen.train(yards, "a", steps=9000, progress=lambda *report: np.random.rand())
+    assert (np.random.rand(), torch.rand(1)) == expected
+    quiet = simgen.train(yards, "b", steps=9000)
+    assert (disturbed.path / "policy.safetensors").read_bytes() == (quiet.path / "policy.safetensors").read_bytes()
 
 
 def test_a_round_has_no_score_until_every_episode_that_started_in_it_has_ended():

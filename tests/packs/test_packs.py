@@ -41,6 +41,8 @@ def edit(path, change):
     ("file", "change", "words"),
     [
         ("manifest.json", lambda data: data.update(version=2), "Upgrade simgen"),
+        ("manifest.json", lambda data: data["body"].update(radius=2), "does not match the manifest"),
+        ("manifest.json", lambda data: data["worlds"][0]["objects"].update(wall=9), "does not match the manifest"),
         ("manifest.json", lambda data: data.pop("format"), "not a pack"),
         ("manifest.json", lambda data: data["worlds"][0].update(id="../.."), "worlds.0.id"),
         ("manifest.json", lambda data: data["body"].update(radius=-1), "not a usable body"),

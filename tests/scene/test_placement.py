@@ -112,3 +112,12 @@ def test_a_relation_can_refer_to_a_category_or_to_something_placed_by_hand():
 def test_what_cannot_be_placed_is_reported_and_never_dropped(code, blamed, words):
     finding = only_error(code, "code")
     assert (finding.objects[0], finding.line, words in finding.message) == (blamed, 2, True), finding
+
+
+def test_references_take_synonyms_and_a_room_that_contradicts_the_anchor_is_refused():
+    rooms = (
+        "door(room('lounge', size=(5, 5)), room('study', size=(4, 5), corner=(5, 0)))\nplace('couch', at=(1, 2.5))\n"
+    )
+    assert "living_room_1.stool_1" in by_id(world(rooms + "place('stool', facing='couch', room='lounge')"))
+    assert "is not in study_1" in only_error(rooms + "place('stool', facing='couch', room='study')", "code").message
+    assert "on the floor" in only_error(rooms + "place('bin', beside=place('lamp', on='sofa'))", "code").message

@@ -43,7 +43,7 @@ def same_info(ours, theirs):
         elif key == "final_obs":
             assert data_equivalence(list(ours[key]), list(theirs[key]), exact=True)
         else:
-            np.testing.assert_array_equal(ours[key][mask], theirs[key][mask])
+            np.testing.assert_array_equal(ours[key][mask], theirs[key][mask], strict=True)
 
 
 @VARIANTS

@@ -1,6 +1,5 @@
 """The rules of PointNav, by hand."""
 
-import json
 import math
 
 import gymnasium
@@ -24,7 +23,7 @@ def test_moves_goal_and_rewards(divided):
     env, observation, info = started(divided, (1, 1, 90), (4, 5))
     np.testing.assert_allclose(observation["goal"], (5, 0.8, -0.6), atol=1e-6)
     assert (info["world"], info["episode"], info["geodesic_distance"]) == (0, -1, 5)
-    assert json.dumps(info["episode"]) == "-1"
+    assert type(info.get("episode")) is int
     _, reward, terminated, truncated, info = env.step(0)
     np.testing.assert_allclose(info["position"], (1, 1.25))
     assert reward == pytest.approx(5 - math.hypot(3, 3.75) - 0.01)
@@ -132,3 +131,13 @@ def test_a_bad_option_is_refused(options, words):
 def test_stepping_before_a_reset_is_refused():
     with pytest.raises(gymnasium.error.ResetNeeded):
         gymnasium.make_vec(ID, 2).step([0, 0])
+
+
+def test_a_frame_shows_the_agent_and_the_goal_where_they_are(divided):
+    env, *_ = started(divided, (3, 2, 0), (9, 6), render_mode="rgb_array")
+    frame, scale = env.render(), 0.96 * 512 / 12
+    assert frame[round(256 + 2 * scale), round(256 - 3 * scale)].tolist() == [0x1D, 0x63, 0xC9]
+    assert frame[round(256 - 2 * scale), round(256 + 3 * scale)].tolist() == [0x15, 0x80, 0x3D]
+    envs = gymnasium.make_vec(ID, 2, pack=[divided], render_mode="rgb_array")
+    envs.reset(options={"start": (3, 2, 0), "goal": (9, 6)})
+    np.testing.assert_array_equal(envs.render(), [frame, frame])

@@ -1,6 +1,7 @@
 """Overlap, support, stability and bounds."""
 
 import random
+import re
 
 import pytest
 import shapely
@@ -135,6 +136,7 @@ def test_a_stack_topples_as_a_whole_though_each_box_is_over_the_last():
         ("box('a', (1, 1, 1), (7.7, 4))", "0.20"),
         ("box('a', (1, 1, 1), (0.6, 4), 45)", "0.11"),
         ("wall((4, 4), (4, 9))", "1.00"),
+        ("wall((4, 6), (4, 8.9), thickness=2)", "0.90"),
     ],
 )
 def test_what_leaves_the_ground_is_found(code, beyond):
@@ -155,3 +157,27 @@ def test_separate_faults_are_all_found_at_once():
         ("stability", 4),
         ("bounds", 5),
     ]
+
+
+def test_a_heap_of_objects_in_one_place_is_a_finding_and_not_a_hang():
+    report = attempt(GROUND + "for _ in range(1500):\n    box('a', (1, 1, 1), (4, 4))").report
+    assert [report.checks[name] for name in ("overlap", "support", "stability")] == ["failed", "not_run", "not_run"]
+    assert len(report.findings) <= 1500
+
+
+@pytest.mark.parametrize("at", [(4.05, 4), (4.5, 4.2), (3.7, 3.4)])
+def test_following_an_overlaps_remedy_mends_it(at):
+    code = GROUND + "place('table', at=(4, 4))\nplace('table', at={}, yaw=25)"
+    advice = re.search(r"At (\(.*?\))", only_error(code.format(at), "overlap").message)[1]
+    assert attempt(code.format(advice)).report.ok
+
+
+def test_one_toppling_box_is_found_among_hundreds():
+    code = """
+        ground(40, 40)
+        for n in range(150):
+            x, y = 2 + n % 13 * 3, 2 + n // 13 * 3
+            box("base", (1, 1, 1), (x, y))
+            box("top", (1, 1, 0.2), (x + (0.6 if n == 140 else 0.3), y, 1))
+    """
+    assert only_error(code, "stability").objects == ("top_141",)

@@ -86,3 +86,9 @@ def test_the_request_check_counts_and_is_not_run_without_counts():
         ("request", None, "0. Add 1."),
         ("request", 3, "Remove 1."),
     ]
+
+
+@pytest.mark.parametrize("more", ["episode((7, 1), (11, 7))", "door(room('bedroom', size=(3, 3), corner=(7, 1)))"])
+def test_a_sealed_room_is_blamed_when_the_agent_is_outside_it(more):
+    finding = only_error(f"ground(12, 8)\nroom('kitchen', size=(4, 4), corner=(1, 1))\n{more}", "navigation")
+    assert (finding.objects, finding.line) == (("kitchen_1",), 2)

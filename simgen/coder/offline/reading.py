@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
+from simgen.coder.offline.words import ARTICLES, HOMES, count_in, size_in, split
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.room_kinds import RoomKind
 
 SETTINGS = {
-    **dict.fromkeys(("flat", "apartment", "house", "home", "bungalow", "cottage"), "home"),
+    **dict.fromkeys(HOMES, "home"),
     **dict.fromkeys(("yard", "courtyard", "field", "arena", "ground", "square", "outdoor", "lot"), "yard"),
     **dict.fromkeys(("park", "garden"), "park"),
     **dict.fromkeys(("forest", "woodland"), "forest"),
@@ -15,51 +16,48 @@ SETTINGS = {
     **dict.fromkeys(("maze", "labyrinth"), "maze"),
     **dict.fromkeys(("obstacle_field", "obstacle_course"), "course"),
 }
+EMPTY, FURNISHED, CLUTTERED = 0, 1, 2
 
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
-_NUMBERS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
-_NUMBERS |= {"a": 1, "an": 1, "another": 1, "single": 1, "pair": 2, "couple": 2, "no": 0}
-_MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
-_VAGUE = {"few": 3, "some": 3, "several": 4, "many": 8, "lots": 8}
 _SCALES = {"tiny": 0.8, "small": 0.9, "large": 1.4, "big": 1.4, "spacious": 1.4, "huge": 2.0}
-_FILLS = {"empty": 0, "bare": 0, "unfurnished": 0, "furnished": 1, "cluttered": 2, "messy": 2, "crowded": 2}
-_FILLER = "the of that which has have having is are there it its i want need make build create generate me please"
-_QUIET = {*_FILLER.split(), "world", "scene", "environment", "exactly", "also", "open", "containing", "for"}
-_BREAKS = {",", ".", ";", "and", "plus", "but", "with", "without", "in", "inside"}
-_METRES = r"\s*(?:m|metres?|meters?)\b"
-_SIZE = re.compile(
-    rf"(\d+(?:\.\d+)?)(?:{_METRES})?[\s-]*(?:x|\u00d7|by)[\s-]*(\d+(?:\.\d+)?)(?:{_METRES}|\b(?!\s*(?:cm|mm|ft|feet|foot)))"
-)
-_MEASURE = re.compile(rf"{_SIZE.pattern}|\d+(?:\.\d+)?(?:{_METRES}|\s*(?:cm|mm|ft|feet|foot|square \w+)\b)")
+_FILLS = {
+    **dict.fromkeys(("empty", "bare", "unfurnished"), EMPTY),
+    **dict.fromkeys(("cluttered", "messy", "crowded"), CLUTTERED),
+    "furnished": FURNISHED,
+}
+_FILLER = "of that which has have having is are there it its i want need make build create generate me please"
+_QUIET = {*_FILLER.split(), "world", "scene", "environment", "exactly", "also", "open", "containing", "for", "single"}
+_BREAKS = {",", ".", ";", "and", "or", "nor", "plus", "but", "with", "without", "in", "inside"}
+_EACH = {"each", "every"}
 _IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Mention:
-    """So many rooms or objects of one kind. The count is `exact` if the request gave a number.
+    """So many of one `role` (setting, room or object) and name. The count is `exact` if the request gave it.
 
-    Objects may be in `room`, a kind of room, and then perhaps that many in `each` room of the kind.
+    Objects may be `within` some rooms, and then perhaps that many in `each`. A mention that only `refers`,
+    as in "in the bedroom", stands for all the rooms of its kind.
     """
 
+    role: str
     name: str
-    count: int
-    exact: bool
-    room: str | None = None
+    word: str = ""
+    count: int = 1
+    exact: bool = False
+    refers: bool = False
+    within: "Mention | None" = None
     each: bool = False
     scale: float = 1.0
+    fill: int | None = None
+    size_word: str | None = None
 
 
 @dataclass
 class Reading:
-    """`fill` is 0 for empty, 1 for furnished and 2 for cluttered."""
+    """`whole` is the setting, with the adjectives that describe all of the world. Its name may be empty."""
 
-    setting: str | None = None
-    setting_word: str = ""
+    whole: Mention = field(default_factory=lambda: Mention("setting", ""))
     size: tuple[float, float] | None = None
-    scale: float = 1.0
-    fill: int = 1
     rooms: list[Mention] = field(default_factory=list)
     objects: list[Mention] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
@@ -72,49 +70,40 @@ class Reader:
         self._nouns = {word: ("object", name) for word, name in catalogue.names.items()}
         self._nouns |= {word: ("room", name) for name, kind in room_kinds.items() for word in (name, *kind.synonyms)}
         self._nouns |= {word: ("setting", name) for word, name in SETTINGS.items()}
-        self._reading = Reading()
+        self._mentions: list[Mention] = []
+        self._ignored: list[str] = []
+        # The words since the last noun or break, the breaks since the last noun, and what a "with" opened.
         self._waiting: list[str] = []
-        self._unplaced: list[Mention] = []
-        self._last_room: str | None = None
-        self._inside: tuple[str | None, bool] = (None, False)
-        self._opener = ""
+        self._joins: list[str] = []
+        self._holder: Mention | None = None
+        self._each = False
+        self._sentence_start = 0
 
     def read(self, request: str) -> Reading:
-        text = request.lower()
-        if (size := _SIZE.search(text)) and _is_of_the_whole(text[: size.start()]):
-            self._reading.size = float(size[1]), float(size[2])
-            text = f"{text[: size.start()]} {text[size.end() :]}"
-        # Any other measurement becomes one word, so that it is ignored whole and not taken for a count.
-        text = _MEASURE.sub(lambda found: f" {found[0].replace(' ', '')} ", text)
-        words = re.findall(r"\d\w*(?:[.,]\d\w*)*|\w+|[,.;]", text)
+        words = split(request)
         while words:
             words = words[self._take(words) :]
         self._end_phrase()
-        rooms = self._reading.rooms
-        if len(rooms) > 1 and re.match(r"[^,]*?\ban?\b(?: \w+)? office with\b", text) and rooms[0].name == "office":
-            # In "an office with a kitchen", the office is the building.
-            del rooms[0]
-        self._reading.ignored = list(dict.fromkeys(self._reading.ignored))
-        return self._reading
+        return self._sum_up()
 
     def _take(self, words: list[str]) -> int:
         """Deal with the next word or compound noun, and say how many words that was."""
-        if (noun := self._noun(words)) is not None:
-            taken, role, name, plural = noun
-            following = self._noun(words[taken:])
-            if role == "object" and words[0] == "bed" and following and following[1] == "setting":
-                role, name = "room", "bedroom"
-            elif role != "setting" and following and following[1] == "object" and not plural:
-                # In "two bedroom lamps" the first noun only describes the second.
-                self._reading.ignored += words[:taken]
-                return taken
-            self._mention(role, name, plural, " ".join(words[:taken]))
-            return taken
-        if words[0] in _BREAKS:
-            self._break(words[0])
-        elif words[0] not in _QUIET or words[0] == "the":
-            self._waiting.append(words[0])
-        return 1
+        if (noun := self._noun(words)) is None:
+            if words[0] in _BREAKS:
+                self._break(words[0])
+            elif words[0] not in _QUIET:
+                self._waiting.append(words[0])
+            return 1
+        taken, role, name, plural = noun
+        following = self._noun(words[taken:])
+        if following and not plural and role != "setting" and following[1] == "object":
+            # In "two bedroom lamps" the first noun only describes the second.
+            self._ignored += words[:taken]
+        elif following and role == following[1] == "setting" and (words[0] == "flat" or name == "yard"):
+            self._ignored += words[:taken]
+        else:
+            self._add(Mention(role, name, " ".join(words[:taken])), plural)
+        return taken
 
     def _noun(self, words: list[str]) -> tuple[int, str, str, bool] | None:
         for taken in range(min(3, len(words)), 0, -1):
@@ -126,82 +115,105 @@ class Reader:
         return None
 
     def _break(self, word: str) -> None:
-        each = "each" in self._waiting and word == "with"
-        self._waiting = [waiting for waiting in self._waiting if not (each and waiting == "each")]
-        self._end_phrase()
-        if word in ("with", "without") and self._last_room:
-            self._inside = (self._last_room, each)
+        last = self._mentions[-1] if self._mentions else None
+        if word in ("with", "without") and last is not None:
+            each = "each" in self._waiting
+            self._waiting = [waiting for waiting in self._waiting if waiting != "each"]
+            if last.role != "object" or each:
+                self._holder, self._each = last, each
         if word in (".", ";"):
-            self._inside, self._unplaced = (None, False), []
-        if word != ",":
-            self._last_room = None
-        if not (word == "and" and self._opener == "without"):
-            self._opener = word
+            self._holder, self._sentence_start = None, len(self._mentions)
+        self._end_phrase()
+        self._joins.append(word)
 
     def _end_phrase(self) -> None:
-        """Adjectives with no noun after them describe the whole. Whatever else is left is ignored."""
-        for word in self._waiting:
-            if word in _FILLS:
-                self._reading.fill = _FILLS[word]
-            elif word not in ("a", "an", "the"):
-                self._reading.ignored.append(word)
+        """Words with no noun after them describe the last one, as in "a maze 9 by 9", or are ignored."""
+        self._describe(self._mentions[-1] if self._mentions else Mention("object", ""), self._waiting)
         self._waiting = []
 
-    def _mention(self, role: str, name: str, plural: bool, noun: str) -> None:
-        said, reading = self._waiting, self._reading
-        count, exact, rest = _count(said, plural)
-        if self._opener == "without":
-            count, exact = 0, True
-        scale = next((_SCALES[word] for word in rest if word in _SCALES), 1.0)
-        locating = role == "room" and self._opener in ("in", "inside")
-        used = {*(_SCALES if role != "object" else ()), *(("each", "every") if locating else ())}
-        self._waiting = [word for word in rest if word not in used]
-        self._end_phrase()
-        if role == "setting":
-            if reading.setting not in (None, "yard", name):
-                reading.ignored.append(noun)
-            else:
-                reading.setting, reading.setting_word, reading.scale = name, noun, scale
-                reading.ignored += [word for word in said if word not in rest and count > 1]
-            self._last_room, self._inside = None, (None, False)
-        elif role == "object":
-            if "the" not in said or all(known.name != name for known in reading.objects):
-                reading.objects.append(Mention(name, count, exact, *self._inside))
-                self._unplaced.append(reading.objects[-1])
-            self._last_room = None
+    def _describe(self, mention: Mention, words: list[str]) -> None:
+        for word in words:
+            if mention.role != "object" and word in _FILLS:
+                mention.fill = _FILLS[word]
+            elif mention.role != "object" and word in _SCALES:
+                mention.scale = _SCALES[word]
+            elif mention.role != "object" and size_in(word) and mention.size_word is None:
+                mention.size_word = word
+            elif word not in ARTICLES:
+                self._ignored.append(word)
+
+    def _add(self, mention: Mention, plural: bool) -> None:
+        said, joins = self._waiting, self._joins
+        self._waiting, self._joins = [], []
+        number, exact, rest = count_in(said, plural)
+        mention.count, mention.exact = (3 if plural else 1, not plural) if number is None else (number, exact)
+        if number is None and self._is_denied(joins, said):
+            mention.count, mention.exact = 0, True
+        locates = mention.role != "object" and joins[-1:] in (["in"], ["inside"])
+        each = locates and bool(_EACH & set(said))
+        mention.refers = each or ("the" in said and number is None)
+        self._describe(mention, [word for word in rest if not (each and word in _EACH)])
+        if mention.role == "object":
+            self._put_in_holder(mention)
+        elif locates and len(joins) == 1 and self._mentions and self._mentions[-1].role == "object":
+            # "A table and chairs in the kitchen" places the objects before it that are not placed yet.
+            last = self._mentions[-1]
+            for earlier in reversed(self._mentions[self._sentence_start :]):
+                if earlier.role != "object" or (earlier is not last and (earlier.within or not earlier.count)):
+                    break
+                earlier.within, earlier.each = mention, each
+            self._holder = None
         else:
-            each = locating and bool({"each", "every"} & set(said))
-            if not ("the" in said or each) or all(known.name != name for known in reading.rooms):
-                reading.rooms.append(Mention(name, count, exact and not each, scale=scale))
-            for mention in self._unplaced if locating else ():
-                mention.room, mention.each = name, each
-            self._last_room, self._inside, self._unplaced = (
-                name,
-                (name if locating and not self._unplaced else None, False),
-                [],
-            )
+            first = self._mentions[0] if len(self._mentions) == 1 else None
+            if first and (first.name, first.count, mention.role, joins) == ("office", 1, "room", ["with"]):
+                # In "an office with a kitchen", the office is the building.
+                first.role, first.name = "setting", ""
+            self._holder, self._each = (mention if locates else None), each
+        self._mentions.append(mention)
 
+    def _is_denied(self, joins: list[str], said: list[str]) -> bool:
+        """Whether a noun comes after "without", or carries on a list of things that are not wanted."""
+        if "without" in joins:
+            return True
+        after_denial = bool(self._mentions) and self._mentions[-1].count == 0 and bool(joins)
+        return after_denial and (joins[-1] in ("or", "nor") or (joins[-1] in (",", "and") and not said))
 
-def _is_of_the_whole(before: str) -> bool:
-    """A size that comes after "with" is some object's or room's, not the world's."""
-    return re.search(r"\bwith\b", before) is None
+    def _put_in_holder(self, mention: Mention) -> None:
+        holder = self._holder
+        if holder is not None and holder.role == "object":
+            # "Three tables, each with four chairs".
+            mention.count, mention.exact = mention.count * holder.count, mention.exact and holder.exact
+            mention.within, mention.each = holder.within, holder.each
+        elif holder is not None and (holder.role == "room" or holder is not self._setting()):
+            mention.within, mention.each = holder, self._each
 
+    def _setting(self) -> Mention | None:
+        """The first setting named. Open ground gives way to rooms, if there are any."""
+        settings = [mention for mention in self._mentions if mention.role == "setting"]
+        indoors = any(mention.role == "room" and mention.count for mention in self._mentions)
+        return next((mention for mention in settings if mention.name in ("home", "") or not indoors), None)
 
-def _count(words: list[str], plural: bool) -> tuple[int, bool, list[str]]:
-    """The count that some words give, whether it is exact, and the words that had no part in it."""
-    count, exact, rest = None, True, []
-    for position, word in enumerate(words):
-        if re.fullmatch(r"[0-9]{1,9}|[0-9]{1,3},[0-9]{3}", word):
-            count = int(word.replace(",", ""))
-        elif word in _MULTIPLES:
-            count = _MULTIPLES[word] // 2 if "half" in words else (count or 1) * _MULTIPLES[word]
-        elif word in _VAGUE:
-            count, exact = _VAGUE[word], False
-        elif word in ("a", "an", "single"):
-            count = 1 if count is None and not plural else count
-        elif word in _NUMBERS:
-            continues = position > 0 and words[position - 1] in (*_TENS.split(), "hundred", "thousand")
-            count = _NUMBERS[word] + ((count or 0) if continues else 0)
-        else:
-            rest.append(word)
-    return (count, exact, rest) if count is not None else (3 if plural else 1, not plural, rest)
+    def _sum_up(self) -> Reading:
+        reading = Reading(ignored=self._ignored)
+        whole = reading.whole = self._setting() or reading.whole
+        for mention in self._mentions:
+            same = [m for m in self._mentions if (m.role, m.name) == (mention.role, mention.name)]
+            # "The bedroom" adds one only if nothing else does.
+            repeats = mention.refers and (mention is not same[0] or not all(m.refers for m in same))
+            if mention.role == "setting":
+                odd = mention.name != whole.name or (mention is not whole and not repeats) or mention.count != 1
+                reading.ignored += [mention.word] * odd
+            elif mention.within and mention.within.role == "setting" and mention.within.name != whole.name:
+                reading.ignored.append(mention.word)
+            elif not repeats:
+                mention.exact &= not (mention.refers and mention.role == "room")
+                (reading.rooms if mention.role == "room" else reading.objects).append(mention)
+        if whole.name == "home" or len(reading.rooms) > 1:
+            # There, "in every room" means the rooms that it has anyway.
+            reading.rooms = [room for room in reading.rooms if not (room.refers and room.name == "room")]
+        lone = reading.rooms[0] if [room.count for room in reading.rooms] == [1] and not whole.name else None
+        sized = whole if whole.size_word or lone is None else lone
+        reading.size = size_in(sized.size_word or "")
+        reading.ignored += [m.size_word for m in self._mentions if m.size_word and m is not sized]
+        reading.ignored = list(dict.fromkeys(reading.ignored))
+        return reading

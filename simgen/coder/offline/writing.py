@@ -41,7 +41,7 @@ def _ground(reading: Reading, space: Space, catalogue: Catalogue, roominess: flo
     area = max(100.0, _FLOOR_OUTDOORS * _footprint(space.contents, catalogue)) * space.scale * roominess
     side = float(round(math.sqrt(area)))
     width, depth = reading.size or (side, side)
-    if reading.setting == "maze":
+    if reading.whole.name == "maze":
         program = load_family("maze").program.partition("\n\n")[2]
         for name, value in (("width", width), ("depth", depth)):
             program = re.sub(rf'(param\("{name}", )[\d.]+', rf"\g<1>{value}", program)

@@ -1,0 +1,7 @@
+knob = param("knob", 0.5, low=0, high=1)
+a, b = room("study", size=(4, 4)), room("storeroom", size=(3, 4), corner=(4, 0))
+door(a, b)
+place("lamp", on=place("desk", room=a))
+place("plant", room=a)
+place("traffic_cone", room=b)
+place("barrier", room=b, against="wall")
