@@ -3,6 +3,7 @@
 import io
 
 from simgen.demo.scores import Scores
+from simgen.learn.history import settled
 from simgen.learn.runs import Run
 
 
@@ -13,7 +14,7 @@ def curve_svg(run: Run, scores: Scores, colour: str) -> str:
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
-    trained = [(each.steps / 1e6, each.success) for each in run.history if each.success is not None]
+    trained = [(each.steps / 1e6, each.success) for each in settled(run.history)]
     with matplotlib.rc_context({"svg.fonttype": "none", "font.size": 9}):
         figure = Figure(figsize=(10, 3.3), layout="constrained")
         axes = figure.add_subplot()

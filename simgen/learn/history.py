@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from statistics import fmean
 
 from simgen.learn.runs import Round
@@ -39,7 +40,10 @@ class History:
                 self.rounds[index] = replace(self.rounds[index], success=success, spl=spl)
 
     def recent_success(self, rounds: int = 5) -> float | None:
-        """The success rate over the latest rounds up to which every episode has ended."""
-        complete = next((i for i, each in enumerate(self.rounds) if each.episodes and each.success is None), None)
-        recent = [each for each in self.rounds[:complete][-rounds:] if each.success is not None]
+        recent = settled(self.rounds)[-rounds:]
         return fmean([each.success or 0 for each in recent], [each.episodes for each in recent]) if recent else None
+
+
+def settled(rounds: Iterable[Round]) -> list[Round]:
+    """The scored rounds up to the first that still waits. After it, only those with no time-out have a score."""
+    return list(takewhile(lambda each: each.success is not None, (each for each in rounds if each.episodes)))
