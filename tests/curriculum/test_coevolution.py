@@ -49,6 +49,7 @@ def test_the_built_in_ladder_has_eight_levels_of_different_structure():
         ("levels:\n  - request: a maze\n    threshold: 80", "levels.0.threshold"),
         ("levels:\n  - request: a maze\n    path: [9, 3]", "low < high"),
         ("levels:\n  - request: a maze\n  - request: a sense of dread", "understood nothing"),
+        ("levels:\n  - request: a maze\n  - request: 9999 crates", "Ask for fewer"),
         ("levels: []", "at least 1"),
         ("levels: [{request: a maze}]\nsteps: 1\nsteps: 2", "line 3.*given twice"),
         ("levels: [{request: a maze}]\nlearner: huge", "Unknown learner preset"),

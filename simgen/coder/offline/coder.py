@@ -11,6 +11,7 @@ from simgen.errors import InputError
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.catalogue import load_catalogue
+from simgen.scene.language import MAX_OBJECTS, MAX_ROOMS
 from simgen.scene.room_kinds import load_room_kinds
 
 OFFLINE = "offline"
@@ -33,6 +34,11 @@ class OfflineCoder:
             )
         if reading.size is not None and not all(2 <= side <= MAX_EXTENT for side in reading.size):
             raise InputError(f"A world's sides must be 2 to {MAX_EXTENT:g} m long. Ask for another size.")
+        if (
+            sum(room.count for room in reading.rooms) >= MAX_ROOMS
+            or sum(o.count for o in reading.objects) > MAX_OBJECTS
+        ):
+            raise InputError(f"A world holds under {MAX_ROOMS} rooms and up to {MAX_OBJECTS} objects. Ask for fewer.")
         if reading.ignored:
             _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(reading.ignored))
         else:

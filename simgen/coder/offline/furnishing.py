@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from simgen.coder.offline.reading import CLUTTERED, EMPTY, FURNISHED, Mention, Reading
-from simgen.errors import InputError
-from simgen.scene.language import MAX_OBJECTS, MAX_ROOMS
 from simgen.scene.room_kinds import Furnishing, RoomKind
 from simgen.world.origin import Expectation
 
@@ -40,8 +38,6 @@ class Space:
 
 def plan_spaces(reading: Reading, room_kinds: dict[str, RoomKind], most_unasked: int | None = None) -> list[Space]:
     """The spaces, with the request's objects shared out among them and their usual furniture added."""
-    if sum(room.count for room in reading.rooms) >= MAX_ROOMS or sum(o.count for o in reading.objects) > MAX_OBJECTS:
-        raise InputError(f"A world holds under {MAX_ROOMS} rooms and up to {MAX_OBJECTS} objects. Ask for fewer.")
     spaces = _spaces(reading, room_kinds)
     for space in spaces:
         here = {mention.name for mention in reading.objects if space in _scope(mention, spaces)}
