@@ -16,6 +16,11 @@ class ModelError(SimgenError):
     """A language or vision model could not be reached, or refused the call."""
 
 
+def printable(text: str) -> str:
+    """Untrusted text on one line, with a space for each control character."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def nearest(name: str, valid: Iterable[str], count: int = 3, cutoff: float = 0.0) -> list[str]:
     """The valid names most like `name`, best first."""
     return difflib.get_close_matches(name[:80], sorted(valid), n=count, cutoff=cutoff)

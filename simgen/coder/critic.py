@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from simgen.coder.prompts import prompt
+from simgen.errors import printable
 from simgen.generation.family import Trial
 from simgen.llm.client import Message, ModelClient
 from simgen.llm.replies import object_in, without_thinking
@@ -18,8 +19,8 @@ class Critic:
         self._client, self._request = ModelClient(model), request
 
     def __call__(self, trial: Trial) -> Trial:
-        """The trial with the verdict added to its report."""
-        if (world := trial.world) is None:
+        """The trial with the verdict added to its report, if it has passed the other checks."""
+        if (world := trial.world) is None or not trial.report.ok:
             return trial
         counts = world.room_counts | {name: count for name, count in world.object_counts.items() if name != "wall"}
         contents = ", ".join(f"{count} {name}" for name, count in counts.items()) or "no objects"
@@ -47,4 +48,4 @@ def read_verdict(reply: str) -> list[Finding]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:_LONGEST]
+    return " ".join(printable(text).split())[:_LONGEST]

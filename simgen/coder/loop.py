@@ -10,7 +10,7 @@ from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OFFLINE, OfflineCoder
 from simgen.errors import InputError, require_whole
 from simgen.generation.family import Family, RejectedError, Trial
-from simgen.generation.harvest import Recipe, Review, harvest
+from simgen.generation.harvest import Recipe, Review, harvest, no_review
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
@@ -46,7 +46,7 @@ class Commission:
         self._request = request.strip().encode(errors="replace").decode()
         self._rounds, self._body, self._sampling = rounds, body, sampling
         self._coder: Coder = OfflineCoder(self._request) if model == OFFLINE else ModelCoder(model)
-        self._review: Review | None = None if critic is None else Critic(critic, self._request)
+        self._review: Review = no_review if critic is None else Critic(critic, self._request)
 
     def write(self, seed: int, progress: Progress) -> Attempt:
         """The first attempt that gives a valid world. Otherwise raises `RejectedError` with the best one."""
@@ -78,7 +78,7 @@ class Commission:
         trials: list[Trial] = []
         for candidate in range(_SEEDS_PER_ROUND):
             trial = recipe.attempt(candidate)
-            trials.append(self._review(trial) if self._review and trial.report.ok else trial)
+            trials.append(self._review(trial))
             if trial.report.ok or trial.crashed:
                 break
         return Attempt(recipe.family, tuple(trials))

@@ -63,13 +63,11 @@ def run_demo(
             curve[at] = evaluate(run.policy(at), worlds, seed=seed).success
             progress("Testing snapshots", count, len(between), "")
         scores = Scores(spec, test, evaluations, {**curve, run.steps: evaluations["trained"].success})
-        seconds = round(time.monotonic() - began)
+        table, seconds = scores.as_dict(), round(time.monotonic() - began)
         write_file(folder / "report.html", report_html(run, scores, seconds).encode())
         summary = {"format": "simgen-demo", "version": 1, "seed": seed, "steps": run.steps, "seconds": seconds}
-        write_json(
-            folder / _HEAD, {**summary, "promotions": run.promotions, "curve": scores.curve, "scores": scores.as_dict()}
-        )
-    return Demo(Path(out) / "report.html", scores.as_dict())
+        write_json(folder / _HEAD, {**summary, "promotions": run.promotions, "curve": scores.curve, "scores": table})
+    return Demo(Path(out) / "report.html", table)
 
 
 def _unseen(spec: Curriculum, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:

@@ -19,7 +19,7 @@ from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.world import World
 
 Review = Callable[[Trial], Trial]
-"""A further check, such as a critic, on a trial that has passed the others."""
+"""A further check, such as a critic. It leaves alone a trial that has failed the others."""
 
 _HOPELESS_AFTER = 12
 _TRIES_PER_WORLD = 4
@@ -45,6 +45,10 @@ class Recipe:
         return _previewed(self.attempt(candidate))
 
 
+def no_review(trial: Trial) -> Trial:
+    return trial
+
+
 def _previewed(trial: Trial) -> tuple[Trial, bytes]:
     return trial, preview_png(trial.world) if trial.world is not None and trial.report.ok else b""
 
@@ -54,7 +58,7 @@ def harvest(
     count: int,
     pool: Pool,
     progress: Progress = silent,
-    review: Review | None = None,
+    review: Review = no_review,
     tried: tuple[Trial, ...] = (),
 ) -> Iterator[tuple[World, bytes]]:
     """The first `count` candidates that are valid, each with its preview.
@@ -63,15 +67,14 @@ def harvest(
     """
     require_whole("count", count, 1)
     # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
-    if not tried:
-        tried = (first if not (first := recipe.attempt(0)).report.ok or review is None else review(first),)
+    tried = tried or (review(recipe.attempt(0)),)
 
     def trials() -> Iterator[tuple[Trial, bytes]]:
         yield from map(_previewed, tried)
         candidates = range(len(tried), _HOPELESS_AFTER + _TRIES_PER_WORLD * count)
         with closing((pool if count > 1 else Pool()).map(recipe.attempt_with_preview, candidates)) as results:
             for trial, preview in results:
-                yield (review(trial) if review and trial.report.ok else trial), preview
+                yield review(trial), preview
 
     hashes: list[str] = []
     told: set[tuple[str, int | None]] = set()

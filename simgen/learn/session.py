@@ -21,7 +21,7 @@ from simgen.version import __version__
 
 _CHECKPOINT_SECONDS = 30.0
 # After these rounds: close together while the policy changes fast, and then further and further apart.
-_SNAPSHOT_ROUNDS = {0, 2, 4, 8, *(share << power for share in (2, 3) for power in range(3, 40))}
+_SNAPSHOT_ROUNDS = {2, 4, 8, *(share << power for share in (2, 3) for power in range(3, 40))}
 
 
 class Session:

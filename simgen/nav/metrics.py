@@ -20,6 +20,11 @@ def soft_spl(shortest: float, walked: float, remaining: float) -> float:
     return progress * efficiency(shortest, walked)
 
 
+def places_visited(path: Floats) -> Floats:
+    """A path without the steps in which the agent stayed where it was."""
+    return np.asarray(path[np.concatenate([[True], np.diff(path, axis=0).any(axis=1)])])
+
+
 def ndtw(path: Floats, route: Floats, threshold: float) -> float:
     """exp(-DTW / (threshold x reference points)) between positions visited and the shortest route.
 
@@ -28,8 +33,7 @@ def ndtw(path: Floats, route: Floats, threshold: float) -> float:
     along = np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(route, axis=0), axis=1))])
     marks = np.linspace(0, along[-1], math.ceil(along[-1] / STEP - 1e-9) + 1)
     reference = np.column_stack([np.interp(marks, along, route[:, axis]) for axis in (0, 1)])
-    visited = path[np.concatenate([[True], np.diff(path, axis=0).any(axis=1)])]
-    costs = np.linalg.norm(visited[:, None] - reference[None], axis=2)
+    costs = np.linalg.norm(places_visited(path)[:, None] - reference[None], axis=2)
     return math.exp(-_warp(costs) / (threshold * len(reference)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from simgen.kernel import Bytes, Floats
+from simgen.nav.metrics import places_visited
 from simgen.render.preview import GROUND_COLOUR, floor_colour
 from simgen.world.assets import Vec2, Vec3
 from simgen.world.shapes import silhouette
@@ -77,7 +78,7 @@ def _polygon(points: Iterable[Iterable[float]], fill: str) -> str:
 
 
 def _line(path: Floats, colour: str, width: float, extra: str) -> str:
-    moved = path[np.concatenate([[True], np.diff(path, axis=0).any(axis=1)])]
+    moved = places_visited(path)
     return (
         f'<polyline points="{_points(moved)}" fill="none" stroke="{colour}" '
         f'stroke-width="{width:.3f}" stroke-linejoin="round"{extra}/>'

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import pydantic_monty as monty
 
-from simgen.errors import InputError, nearest
+from simgen.errors import InputError, nearest, printable
 from simgen.scene.draft import Draft, SceneError
 from simgen.scene.language import CALLS, Language, SettingError
 from simgen.scene.tracing import LineTracer, with_line_marks
@@ -110,7 +110,7 @@ def _answer(call: monty.FunctionSnapshot, language: Language, line: int | None) 
 def _explain(error: monty.MontyError) -> tuple[str, int | None]:
     frames = error.traceback() if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) else []
     line = next((frame.line for frame in reversed(frames) if frame.filename == _SCENE_FILE), None)
-    cause, text = error.exception(), "".join(c if c.isprintable() else " " for c in str(error)[:300])
+    cause, text = error.exception(), printable(str(error)[:300])
     if isinstance(cause, TimeoutError) or (isinstance(error, monty.MontyCrashedError) and error.timed_out):
         return (
             f"The program ran past its time limit of {MAX_SECONDS:g} s. Look for a loop that does not end.",

@@ -69,17 +69,17 @@ class Schedule:
     def draw(self, slot: int, rng: np.random.Generator) -> tuple[int, int, Sequence[float], Sequence[float]]:
         """The world, episode, start and goal that a slot plays now."""
         level, self._next[slot] = self._next[slot] or _ANY, None
-        world = level.world
-        if world is None and self._cumulative is None:
-            world = int(rng.random() * len(self._atlas))
-        elif world is None and self._cumulative is not None:
-            world = int(self._cumulative.searchsorted(rng.random() * self._cumulative[-1], side="right"))
-        assert world is not None
+        world = self._any_world(rng) if level.world is None else level.world
         if level.start is not None and level.goal is not None:
             return world, CUSTOM_EPISODE, level.start, level.goal
         episodes = self._atlas.load(world)[1]
         episode = int(rng.random() * len(episodes)) if level.episode is None else level.episode
         return world, episode, episodes[episode].start, episodes[episode].goal
+
+    def _any_world(self, rng: np.random.Generator) -> int:
+        if self._cumulative is None:
+            return int(rng.random() * len(self._atlas))
+        return int(self._cumulative.searchsorted(rng.random() * self._cumulative[-1], side="right"))
 
     def check(self, given: LevelLike) -> Level | None:
         """A level that is sure to be playable, so that a mistake shows now and not at some later autoreset."""

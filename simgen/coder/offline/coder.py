@@ -7,7 +7,7 @@ from simgen.coder.attempt import Attempt
 from simgen.coder.offline.furnishing import expectation, plan_spaces
 from simgen.coder.offline.reading import Reader
 from simgen.coder.offline.writing import write_program
-from simgen.errors import InputError
+from simgen.errors import InputError, printable
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.catalogue import load_catalogue
@@ -48,8 +48,7 @@ class OfflineCoder:
         notes = [f"Request: {request}", "Written by simgen's rule-based offline coder."]
         if self._reading.ignored:
             notes.append(f"Words that it ignored: {', '.join(self._reading.ignored)}.")
-        printable = ["".join(c if c.isprintable() else " " for c in note) for note in notes]
-        header = "".join(f"# {line}\n" for note in printable for line in textwrap.wrap(note, 110))
+        header = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
         cramped = self._reading.size is not None and round_number > 0
         spaces = plan_spaces(self._reading, self._kinds, max(0, 3 - round_number) if cramped else None)
         body = write_program(self._reading, spaces, self._catalogue, _MORE_ROOM**round_number)
