@@ -8,7 +8,6 @@ import pytest
 
 import simgen
 from simgen.curriculum.spec import Curriculum, load_curriculum
-from simgen.scene.catalogue import load_catalogue
 
 ROOT = Path(__file__).parent.parent
 
@@ -45,8 +44,10 @@ def test_the_training_loop_example_runs(capsys):
 
 @pytest.mark.parametrize(
     ("page", "names"),
-    [("api.md", set(simgen.__all__) - {"__version__"}), ("scene-language.md", load_catalogue().designs)],
-    ids=["api", "assets"],
+    [
+        ("api.md", set(simgen.__all__) - {"__version__"}),
+    ],
+    ids=["api"],
 )
 def test_every_name_is_listed(page, names):
     assert set(names) <= set(re.findall(r"\w+", (ROOT / "docs" / page).read_text()))

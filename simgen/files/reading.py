@@ -111,6 +111,6 @@ def _keys(schema: dict[str, Any]) -> set[str]:
     return {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})}
 
 
-def to_data(value: object) -> Any:
-    """A dataclass as plain dicts and lists, ready for JSON."""
-    return _adapter(cast(Hashable, type(value))).dump_python(value, mode="json")
+def to_data(value: object, **options: Any) -> Any:
+    """A dataclass as plain dicts and lists, ready for JSON. `options` are those of pydantic's `dump_python`."""
+    return _adapter(cast(Hashable, type(value))).dump_python(value, mode="json", **options)

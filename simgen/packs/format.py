@@ -1,6 +1,7 @@
 """What a pack holds on disk. docs/formats.md describes it for readers in other languages."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,10 +9,13 @@ from pydantic import ConfigDict, Field, with_config
 
 from simgen.errors import InputError
 from simgen.files.reading import read_json, to_data, validate
+from simgen.world.assets import UNSCALED, Asset, Part, Vec3
 from simgen.world.body import Body
+from simgen.world.difficulty import Difficulty
+from simgen.world.meshes import Mesh, read_mesh
 from simgen.world.world import World
 
-KIND, VERSION = "pack", 1
+KIND, VERSION = "pack", 2
 MANIFEST, WORLD, PREVIEW, PROGRAM = "manifest.json", "world.json", "preview.png", "scene.py"
 
 
@@ -24,6 +28,7 @@ class WorldInfo:
     objects: dict[str, int]
     rooms: dict[str, int]
     episodes: int
+    difficulty: Difficulty | None = None
 
 
 @dataclass(frozen=True)
@@ -43,28 +48,52 @@ class _Finite:
     world: World
 
 
+@with_config(ConfigDict(allow_inf_nan=False))
+@dataclass(frozen=True)
+class _StoredAsset:
+    parts: Annotated[tuple[Part, ...], Field(min_length=1)]
+    mass: float
+    mesh: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")] | None = None
+    mesh_scale: Vec3 = UNSCALED
+
+
+def mesh_file(pack: Path, mesh_id: str) -> Path:
+    return pack / "meshes" / f"{mesh_id}.safetensors"
+
+
 def world_folder(pack: Path, world_id: str) -> Path:
     return pack / "worlds" / world_id
 
 
 def world_to_data(world: World) -> dict[str, Any]:
     """A world as JSON data, with each distinct asset stored once under its id."""
-    data: dict[str, Any] = to_data(world)
-    data["assets"] = {}
+    data: dict[str, Any] = to_data(world, exclude={"objects": {"__all__": {"asset"}}})
     for item, stored in zip(world.objects, data["objects"], strict=True):
-        data["assets"][item.asset.id], stored["asset"] = stored["asset"], item.asset.id
+        stored["asset"] = item.asset.id
+    assets = {item.asset.id: item.asset for item in world.objects}
+    data["assets"] = {
+        name: to_data(_StoredAsset(a.parts, a.mass, a.mesh.id if a.mesh else None, a.mesh_scale), exclude_defaults=True)
+        for name, a in assets.items()
+    }
     return data
 
 
 def describe(world: World, world_id: str) -> WorldInfo:
-    return WorldInfo(world_id, world.hash, world.object_counts, world.room_counts, len(world.episodes))
+    return WorldInfo(
+        world_id, world.hash, world.object_counts, world.room_counts, len(world.episodes), world.difficulty
+    )
 
 
-def read_world(path: Path, info: WorldInfo, body: Body) -> World:
+def read_world(pack: Path, info: WorldInfo, body: Body) -> World:
+    path = world_folder(pack, info.id) / WORLD
     data = read_json(path)
     try:
+        assets = {
+            name: Asset(a.parts, a.mass, _mesh(mesh_file(pack, a.mesh)) if a.mesh else None, a.mesh_scale)
+            for name, a in validate(data["assets"], dict[str, _StoredAsset], path).items()
+        }
         for stored in data["objects"]:
-            stored["asset"] = data["assets"][stored["asset"]]
+            stored["asset"] = assets[stored["asset"]]
     except (KeyError, TypeError):
         raise InputError(
             f"{path} is damaged: its objects or their assets are missing. Restore it from a copy."
@@ -76,3 +105,11 @@ def read_world(path: Path, info: WorldInfo, body: Body) -> World:
             "To change a world, edit its scene.py and run `simgen build` on that."
         )
     return world
+
+
+@lru_cache(maxsize=64)
+def _mesh(path: Path) -> Mesh:
+    """The worlds of a pack share their meshes in memory too."""
+    if (mesh := read_mesh(path)).id != path.stem:
+        raise InputError(f"The mesh {path} was edited or damaged. Restore it from a copy.")
+    return mesh

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import overload
 
 from simgen.files.reading import read_versioned
-from simgen.packs.format import KIND, MANIFEST, PREVIEW, VERSION, WORLD, Manifest, WorldInfo, read_world, world_folder
+from simgen.packs.format import KIND, MANIFEST, PREVIEW, VERSION, Manifest, WorldInfo, read_world, world_folder
 from simgen.world.body import Body
 from simgen.world.world import World
 
@@ -30,8 +30,7 @@ class Pack(Sequence[World]):
     def __getitem__(self, index: int | slice) -> World | list[World]:
         if isinstance(index, slice):
             return [self[at] for at in range(len(self))[index]]
-        info = self.info[index]
-        return read_world(world_folder(self.path, info.id) / WORLD, info, self.body)
+        return read_world(self.path, self.info[index], self.body)
 
     def preview(self, index: int) -> Path:
         """The path of a world's preview picture."""

@@ -11,6 +11,7 @@ from simgen.packs import format as stored
 from simgen.packs.pack import Pack
 from simgen.render.preview import preview_png
 from simgen.version import __version__
+from simgen.world.meshes import mesh_bytes
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
@@ -37,6 +38,10 @@ def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLik
             (folder / stored.PREVIEW).write_bytes(preview)
             if isinstance(world.origin, ProgramOrigin):
                 (folder / stored.PROGRAM).write_text(world.origin.program, encoding="utf-8")
+            for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
+                if not (path := stored.mesh_file(staging, mesh.id)).exists():
+                    path.parent.mkdir(exist_ok=True)
+                    path.write_bytes(mesh_bytes(mesh))
             infos.append(info)
         if body is None:
             raise InputError("A pack needs at least one world.")

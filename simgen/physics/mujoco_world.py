@@ -7,8 +7,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from simgen.world.assets import Part
-from simgen.world.shapes import triangles
+from simgen.world.assets import UPRIGHT, Part, rotation
+from simgen.world.surfaces import triangles
 from simgen.world.world import World
 
 TIMESTEP = 0.004
@@ -21,6 +21,7 @@ _SHARE_OF_BOX = {
     "sphere": math.pi / 6,
     "cone": math.pi / 12,
     "wedge": 0.5,
+    "hull": 0.5,
 }
 
 
@@ -57,12 +58,16 @@ def compile_world(world: World, held: Collection[str] = ()) -> Any:
 
 def _geom(spec: Any, part: Part) -> dict[str, Any]:
     x, y, z = (side / 2 for side in part.size)
+    pose: dict[str, Any] = {"pos": part.centre}
+    if part.turn != UPRIGHT:
+        pose["quat"] = np.empty(4)
+        mujoco.mju_mat2Quat(pose["quat"], np.ravel(rotation(part.turn)))
     if part.shape == "box":
-        return {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": (x, y, z), "pos": part.centre}
+        return {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": (x, y, z), **pose}
     if part.shape == "cylinder":
-        return {"type": mujoco.mjtGeom.mjGEOM_CYLINDER, "size": (x, z, 0), "pos": part.centre}
+        return {"type": mujoco.mjtGeom.mjGEOM_CYLINDER, "size": (x, z, 0), **pose}
     if part.shape == "sphere":
-        return {"type": mujoco.mjtGeom.mjGEOM_ELLIPSOID, "size": (x, y, z), "pos": part.centre}
+        return {"type": mujoco.mjtGeom.mjGEOM_ELLIPSOID, "size": (x, y, z), **pose}
     corners = np.unique(triangles(part).reshape(-1, 3).round(9), axis=0)
     mesh = spec.add_mesh(name=f"mesh_{len(spec.meshes)}", uservert=corners.ravel())
     return {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": mesh.name}

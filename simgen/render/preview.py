@@ -11,7 +11,8 @@ from simgen.errors import require_whole
 from simgen.kernel import Floats
 from simgen.render.raster import draw_triangles
 from simgen.world.assets import Part
-from simgen.world.shapes import to_world, triangles
+from simgen.world.shapes import to_world
+from simgen.world.surfaces import triangles
 from simgen.world.world import SceneObject, World
 
 GROUND_COLOUR = "#cfd3c6"

@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Sequence
 
 from simgen.errors import InputError, unknown
-from simgen.scene.catalogue import COLOUR
+from simgen.scene.designs import COLOUR
 from simgen.world.canonical import rounded
 
 MAX_EXTENT = 500.0

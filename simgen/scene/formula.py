@@ -1,6 +1,7 @@
 """The arithmetic in which the catalogue gives a part's size and place, such as `w/2 - 0.05`."""
 
 import ast
+import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -10,17 +11,26 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
+    ast.Mod: operator.mod,
+}
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "min": min,
+    "max": max,
+    "floor": math.floor,
+    "sin": lambda degrees: math.sin(math.radians(degrees)),
+    "cos": lambda degrees: math.cos(math.radians(degrees)),
 }
 
 
 def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
-    """The value of a number, or of a formula with + - * / over `names`. Anything else is a ValueError."""
+    """The value of a number, or of a formula over `names`. Anything but arithmetic is a ValueError."""
     if not isinstance(formula, str):
         return formula
     try:
         return _value(_parse(formula), names)
-    except (SyntaxError, KeyError, ZeroDivisionError, RecursionError):
-        raise ValueError(f"cannot work out {formula!r}: use numbers, + - * / and {', '.join(names)}") from None
+    except (SyntaxError, KeyError, ArithmeticError, RecursionError, TypeError, ValueError):
+        known = ", ".join([*names, *(f"{name}()" for name in _FUNCTIONS)])
+        raise ValueError(f"cannot work out {formula!r}: use numbers, + - * / % and {known}") from None
 
 
 @lru_cache(maxsize=4096)
@@ -38,4 +48,6 @@ def _value(node: ast.expr, names: Mapping[str, float]) -> float:
             return -_value(operand, names)
         case ast.BinOp(left=left, op=op, right=right):
             return _OPERATORS[type(op)](_value(left, names), _value(right, names))
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+            return float(_FUNCTIONS[name](*(_value(argument, names) for argument in arguments)))
     raise SyntaxError

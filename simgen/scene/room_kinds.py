@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 
 from simgen.files import library
 from simgen.files.reading import read_yaml
-from simgen.scene.catalogue import Against
+from simgen.scene.designs import Against
 
 
 class Furnishing(BaseModel):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from simgen.nav.chart import Chart, Routes, build_chart
+from simgen.nav.chart import Chart, Routes
 from simgen.nav.episodes import DEFAULT_LENGTHS, oracle_finishes, sample_episodes
 from simgen.nav.free_space import MARGIN, FreeSpace
 from simgen.seeds import derive_seed
@@ -24,7 +24,7 @@ _NOTABLE_ISLAND = 2.0
 def check_navigation(subject: Subject) -> Outcome:
     if subject.is_a_heap:
         return Outcome(complete=False)
-    world, space = subject.world, FreeSpace(subject.world)
+    world, space = subject.world, subject.space
     if not space.regions:
         message = f"The agent, {2 * space.radius:g} m wide, has nowhere to stand. Enlarge the ground or clear it."
         return Outcome([Finding("navigation", message)])
@@ -32,7 +32,7 @@ def check_navigation(subject: Subject) -> Outcome:
     findings = [finding for room in world.rooms if (finding := _room_finding(room, world, space, main))]
     if not findings:
         findings += _islands(space, main)
-    chart = build_chart(space)
+    chart = subject.chart
     if world.episodes:
         measured = [_measure(episode, space, chart) for episode in world.episodes]
         subject.episodes = tuple(episode for episode, _ in measured)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from simgen.nav.chart import Chart, build_chart
+from simgen.nav.free_space import FreeSpace
 from simgen.physics.proximity import Touch, touches
 from simgen.world.episodes import Sampling
 from simgen.world.findings import Finding, Report
@@ -36,6 +38,14 @@ class Subject:
     @cached_property
     def touches(self) -> list[Touch]:
         return list(islice(touches(self.world, TOLERANCE + 1e-6), MAX_TOUCHES))
+
+    @cached_property
+    def space(self) -> FreeSpace:
+        return FreeSpace(self.world)
+
+    @cached_property
+    def chart(self) -> Chart:
+        return build_chart(self.space)
 
     @property
     def is_a_heap(self) -> bool:

@@ -1,52 +1,122 @@
 """Assets: rigid assemblies of convex parts, addressed by their content."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from simgen.world.canonical import digest
+from simgen.world.materials import Material
+from simgen.world.meshes import Mesh
 
 Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
-Shape = Literal["box", "cylinder", "cone", "sphere", "wedge"]
+Shape = Literal["box", "cylinder", "cone", "sphere", "wedge", "hull"]
+
+UPRIGHT: Vec3 = (0.0, 0.0, 0.0)
+UNSCALED: Vec3 = (1.0, 1.0, 1.0)
+
+_WEDGE = tuple((x, y, z) for y in (-0.5, 0.5) for x, z in ((-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5)))
+
+
+@lru_cache(maxsize=4096)
+def rotation(turn: Vec3) -> tuple[Vec3, Vec3, Vec3]:
+    """The rows of the matrix that turns by so many degrees about x, then y, then z."""
+    (a, b), (c, d), (e, f) = ((math.cos(math.radians(angle)), math.sin(math.radians(angle))) for angle in turn)
+    return (
+        (c * e, b * d * e - a * f, a * d * e + b * f),
+        (c * f, b * d * f + a * e, a * d * f - b * e),
+        (-d, b * c, a * c),
+    )
 
 
 @dataclass(frozen=True)
 class Part:
-    """One convex solid that fills the box `size` around `centre`, in its asset's frame.
+    """One convex solid that fills the box `size` around `centre`, in its asset's frame, and is then turned about it.
 
     Cylinders, cones and spheres are round about z, and a sphere may be squashed along it.
     A wedge is at full height at its -x end and slopes to nothing at +x.
+    A hull wraps its `points`, which are given from -0.5 to 0.5 across the box.
+    `turn` is in degrees about x, then y, then z. Things may be stood on the top of a `surface`.
     """
 
     shape: Shape
     size: Vec3
     centre: Vec3
     colour: str
+    turn: Vec3 = UPRIGHT
+    points: tuple[Vec3, ...] = ()
+    material: Material = "plain"
+    surface: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.shape == "hull") != bool(self.points) or 0 < len(self.points) < 4:
+            raise ValueError("a hull needs four points or more, and no other shape takes any")
+
+    @cached_property
+    def extent(self) -> tuple[Vec3, Vec3]:
+        """The least and the greatest x, y and z that it reaches."""
+        if self.turn == UPRIGHT and self.shape != "hull":
+            (x, y, z), (depth, width, height) = self.centre, self.size
+            return (x - depth / 2, y - width / 2, z - height / 2), (x + depth / 2, y + width / 2, z + height / 2)
+        rows = list(zip(self.centre, rotation(self.turn), strict=True))
+        x0, y0, z0 = (middle - self._reach(-x, -y, -z) for middle, (x, y, z) in rows)
+        x1, y1, z1 = (middle + self._reach(x, y, z) for middle, (x, y, z) in rows)
+        return (x0, y0, z0), (x1, y1, z1)
 
     @property
     def bottom(self) -> float:
-        return self.centre[2] - self.size[2] / 2
+        return self.extent[0][2]
 
     @property
     def top(self) -> float:
-        return self.centre[2] + self.size[2] / 2
+        return self.extent[1][2]
+
+    def _reach(self, x: float, y: float, z: float) -> float:
+        """How far it reaches from its centre along a unit vector of its own frame."""
+        x, y, z = x * self.size[0], y * self.size[1], z * self.size[2]
+        match self.shape:
+            case "box":
+                return (abs(x) + abs(y) + abs(z)) / 2
+            case "cylinder":
+                return (math.hypot(x, y) + abs(z)) / 2
+            case "sphere":
+                return math.hypot(x, y, z) / 2
+            case "cone":
+                return max(z, math.hypot(x, y) - z) / 2
+        return max(x * px + y * py + z * pz for px, py, pz in self.points or _WEDGE)
+
+    def content(self) -> list[object]:
+        """What its asset's id covers. Fields at their defaults are left out, so ids outlive new fields."""
+        extra = [self.turn, self.points, self.material, self.surface]
+        plain = extra == [UPRIGHT, (), "plain", False]
+        return [self.shape, self.size, self.centre, self.colour, *(() if plain else extra)]
 
 
 @dataclass(frozen=True)
 class Asset:
-    """A shape at its real size. Its origin is under its middle, and its front faces +x. Mass is in kg."""
+    """A shape at its real size. Its origin is under its middle, and its front faces +x. Mass is in kg.
+
+    With a `mesh`, pictures show that, stretched by `mesh_scale`, and the parts are its convex decomposition.
+    """
 
     parts: tuple[Part, ...]
     mass: float
+    mesh: Mesh | None = None
+    mesh_scale: Vec3 = UNSCALED
 
     @cached_property
     def id(self) -> str:
         """The address of this content: equal assets have equal ids."""
-        return digest([self.mass, [[p.shape, p.size, p.centre, p.colour] for p in self.parts]])[:16]
+        look = [] if self.mesh is None else [self.mesh.id, self.mesh_scale]
+        return digest([self.mass, [part.content() for part in self.parts], *look])[:16]
 
     @cached_property
     def size(self) -> Vec3:
         """The extent along x, y and z of the box, centred over the origin, that holds every part."""
-        depth, width = (max(2 * abs(p.centre[axis]) + p.size[axis] for p in self.parts) for axis in (0, 1))
-        return depth, width, max(part.top for part in self.parts)
+        extents = [part.extent for part in self.parts]
+        depth, width = (2 * max(max(-low[axis], high[axis]) for low, high in extents) for axis in (0, 1))
+        return depth, width, max(high[2] for _, high in extents)
+
+    def __hash__(self) -> int:
+        return hash(self.id)

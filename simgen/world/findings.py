@@ -12,13 +12,17 @@ CHECKS = ("code", "overlap", "support", "stability", "bounds", "navigation", "re
 
 @dataclass(frozen=True)
 class Finding:
-    """A repair instruction: what was measured, on which objects, from which line, and what to do."""
+    """A repair instruction: what was measured, on which objects, from which line, and what to do.
+
+    `at` is the place (x, y) to look at, where the objects alone do not show it.
+    """
 
     check: str
     message: str
     objects: tuple[str, ...] = ()
     line: int | None = None
     severity: Severity = "error"
+    at: tuple[float, float] | None = None
 
     def __str__(self) -> str:
         where = "" if self.line is None else f", line {self.line}"

@@ -1,4 +1,4 @@
-"""The outlines and surfaces of parts, in their asset's frame and in the world's."""
+"""The outlines of parts, in their asset's frame and in the world's."""
 
 import math
 from functools import lru_cache
@@ -7,13 +7,12 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.world.assets import Asset, Part, Shape
+from simgen.world.assets import UPRIGHT, Asset, Part
+from simgen.world.surfaces import SQUARE, circle, triangles
 from simgen.world.world import SceneObject
 
 ROUND_TOLERANCE = 0.002
 """How far, in metres, the polygon that stands for a circle may reach beyond it."""
-
-_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 def to_world(item: SceneObject, points: Floats) -> Floats:
@@ -30,26 +29,38 @@ def outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Float
     low, high = max(low, part.bottom), min(high, part.top)
     if high - low < 1e-6:
         return None
+    if part.turn != UPRIGHT or part.shape == "hull":
+        return _slab(part, low, high)
     (x, y, z), (depth, width, height) = part.centre, part.size
     remaining = (part.top - low) / height
     if part.shape in ("box", "wedge"):
         kept = depth * remaining if part.shape == "wedge" else depth
-        return np.asarray(_SQUARE * (kept, width) + (x - (depth - kept) / 2, y))
+        return np.asarray(SQUARE * (kept, width) + (x - (depth - kept) / 2, y))
     radius = depth / 2
     if part.shape == "cone":
         radius *= remaining
     elif part.shape == "sphere":
         radius *= math.sqrt(max(1e-6, 1 - (2 * (min(max(z, low), high) - z) / height) ** 2))
     sides = 4 * max(2, math.ceil(math.pi / math.acos(radius / (radius + ROUND_TOLERANCE)) / 4))
-    return _circle(sides) * (radius / math.cos(math.pi / sides)) + (x, y)
+    return circle(sides) * (radius / math.cos(math.pi / sides)) + (x, y)
 
 
-def _circle(sides: int) -> Floats:
-    angles = (np.arange(sides) + 0.5) * (2 * math.pi / sides)
-    return np.column_stack([np.cos(angles), np.sin(angles)])
+def _slab(part: Part, low: float, high: float) -> Floats | None:
+    """The hull of the corners that lie between two heights, and of the points at which edges cross those."""
+    faces = triangles(part)
+    starts, ends = faces.reshape(-1, 3), np.roll(faces, -1, axis=1).reshape(-1, 3)
+    points = [starts[(starts[:, 2] >= low - 1e-9) & (starts[:, 2] <= high + 1e-9)]]
+    for level in (low, high):
+        crossing = (starts[:, 2] < level) & (ends[:, 2] > level)
+        a, b = starts[crossing], ends[crossing]
+        points.append(a + (b - a) * ((level - a[:, 2]) / (b[:, 2] - a[:, 2]))[:, None])
+    hull = shapely.simplify(shapely.convex_hull(shapely.multipoints(np.concatenate(points)[:, :2])), 1e-6)
+    if hull.area < 1e-9:
+        return None
+    return np.asarray(shapely.get_coordinates(shapely.orient_polygons(hull))[:-1])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _silhouette(asset: Asset, low: float, high: float) -> tuple[Floats, ...]:
     rings = [ring for part in asset.parts if (ring := outline(part, low, high)) is not None]
     if len(rings) < 2:
@@ -70,26 +81,4 @@ def silhouette(item: SceneObject, low: float = -math.inf, high: float = math.inf
 
 def rectangle(item: SceneObject) -> Floats:
     """The corners of the rectangle, turned with the object, that holds all of it."""
-    return to_world(item, _SQUARE * item.asset.size[:2])
-
-
-def triangles(part: Part) -> Floats:
-    """A part's surface as (N, 3 corners, xyz), wound counter-clockwise seen from outside."""
-    return _unit_triangles(part.shape) * part.size + part.centre
-
-
-@lru_cache
-def _unit_triangles(shape: Shape) -> Floats:
-    ring = _SQUARE if shape in ("box", "wedge") else _circle(16) / 2
-    if shape == "sphere":
-        profile = [(math.sin(angle), -math.cos(angle) / 2) for angle in np.linspace(0, math.pi, 9)]
-    else:
-        profile = [(0.0, -0.5), (1.0, -0.5), (0.0 if shape == "cone" else 1.0, 0.5), (0.0, 0.5)]
-    rings = np.array([np.column_stack([ring * scale, np.full(len(ring), z)]) for scale, z in profile])
-    if shape == "wedge":
-        rings[2:, :, 2] = -rings[2:, :, 0]
-    a, d = rings[:-1], rings[1:]
-    b, c = np.roll(a, -1, axis=1), np.roll(d, -1, axis=1)
-    faces = np.concatenate([np.stack([a, b, c], axis=2), np.stack([a, c, d], axis=2)]).reshape(-1, 3, 3)
-    areas = np.linalg.norm(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]), axis=1)
-    return np.asarray(faces[areas > 1e-9], dtype=np.float64)
+    return to_world(item, SQUARE * item.asset.size[:2])

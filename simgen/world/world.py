@@ -1,15 +1,17 @@
 """The one immutable geometry from which checks, planner, sensors and pictures all derive."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import Self
 
 from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.canonical import digest
+from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import Episode
 from simgen.world.findings import Report
+from simgen.world.materials import Ambience, Finish
 from simgen.world.origin import Origin
 
 Bounds = tuple[float, float, float, float]
@@ -37,17 +39,31 @@ class SceneObject:
 
 @dataclass(frozen=True)
 class Room:
-    """A floor area, outlined counter-clockwise along the middle of its walls."""
+    """A floor area, outlined counter-clockwise along the middle of its walls. Its ceiling is at `height`."""
 
     id: str
     kind: str
     outline: tuple[Vec2, ...]
     line: int | None = None
+    height: float = 2.5
+    floor: Finish | None = None
+
+
+@dataclass(frozen=True)
+class Region:
+    """A flat patch on the ground or a floor, such as a road, a lawn or a rug. Later ones lie over earlier ones."""
+
+    id: str
+    kind: str
+    outline: tuple[Vec2, ...]
+    finish: Finish
+    holes: tuple[tuple[Vec2, ...], ...] = ()
+    line: int | None = None
 
 
 @dataclass(frozen=True)
 class Door:
-    """An opening in a wall that runs along `yaw`, and the rooms that it joins."""
+    """An opening in a wall that runs along `yaw`, and the rooms that it joins. A `closed` one is part of the wall."""
 
     id: str
     centre: Vec2
@@ -55,13 +71,28 @@ class Door:
     width: float
     rooms: tuple[str, ...] = ()
     line: int | None = None
+    closed: bool = False
+
+
+@dataclass(frozen=True)
+class Window:
+    """A pane in a wall that runs along `yaw`, from the height `sill` to `top`. Its glass is a part of that wall."""
+
+    id: str
+    centre: Vec2
+    yaw: float
+    width: float
+    sill: float
+    top: float
+    room: str | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True, repr=False)
 class World:
     """A flat ground, `bounds` = (x min, y min, x max, y max) in metres, and what stands on it.
 
-    The episodes and the report hold for `body`. Nothing that moves is kept here.
+    The episodes, the report and the difficulty hold for `body`. Nothing that moves is kept here.
     """
 
     bounds: Bounds
@@ -72,6 +103,10 @@ class World:
     episodes: tuple[Episode, ...] = ()
     body: Body = DEFAULT_BODY
     report: Report = field(default_factory=Report)
+    regions: tuple[Region, ...] = ()
+    windows: tuple[Window, ...] = ()
+    ambience: Ambience = field(default_factory=Ambience)
+    difficulty: Difficulty | None = None
 
     @cached_property
     def hash(self) -> str:
@@ -83,8 +118,22 @@ class World:
                 sorted([room.id, room.kind, room.outline] for room in self.rooms),
                 sorted([door.id, door.centre, door.yaw, door.width, door.rooms] for door in self.doors),
                 [[episode.start, episode.goal] for episode in self.episodes if not episode.sampled],
+                *self._dressing(),
             ]
         )
+
+    def _dressing(self) -> list[object]:
+        """More of what the hash covers. It is nothing for a world that has none of it, as in pack format 1."""
+        found: list[object] = [
+            *(
+                [region.id, region.kind, region.outline, region.holes, astuple(region.finish)]
+                for region in self.regions
+            ),
+            *([window.id, window.centre, window.yaw, window.width, window.sill, window.top] for window in self.windows),
+            *([room.id, room.height, astuple(room.floor)] for room in self.rooms if room.floor),
+            *(door.id for door in self.doors if door.closed),
+        ]
+        return found if self.ambience == Ambience() else [*found, astuple(self.ambience)]
 
     @property
     def object_counts(self) -> dict[str, int]:

@@ -40,7 +40,7 @@ def edit(path, change):
 @pytest.mark.parametrize(
     ("file", "change", "words"),
     [
-        ("manifest.json", lambda data: data.update(version=2), "Upgrade simgen"),
+        ("manifest.json", lambda data: data.update(version=3), "Upgrade simgen"),
         ("manifest.json", lambda data: data["body"].update(radius=2), "does not match the manifest"),
         ("manifest.json", lambda data: data["worlds"][0]["objects"].update(wall=9), "does not match the manifest"),
         ("manifest.json", lambda data: data.pop("format"), "not a pack"),

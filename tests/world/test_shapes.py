@@ -3,9 +3,11 @@ import math
 import numpy as np
 import pytest
 import shapely
+from scipy.spatial.transform import Rotation
 
 from simgen.world.assets import Part
-from simgen.world.shapes import ROUND_TOLERANCE, outline, triangles
+from simgen.world.shapes import ROUND_TOLERANCE, outline
+from simgen.world.surfaces import triangles
 
 
 @pytest.mark.parametrize(
@@ -37,3 +39,19 @@ def test_a_wedge_narrows_towards_its_high_end_and_has_nothing_above_it():
     wedge = Part("wedge", (4, 2, 2), (0, 0, 1), "#000000")
     assert shapely.Polygon(outline(wedge, 1.5)).bounds == (-2, -1, -1, 1)
     assert outline(wedge, 2, 3) is None
+
+
+@pytest.mark.parametrize("shape", ["box", "wedge", "cylinder", "cone", "sphere", "hull"])
+def test_a_turned_part_reaches_as_far_as_scipy_turns_its_corners(shape):
+    points = ((-0.5, -0.5, -0.5), (0.5, -0.5, -0.5), (0, 0.5, -0.5), (0.1, 0, 0.5)) if shape == "hull" else ()
+    upright, turned = (
+        Part(shape, (2, 2, 3), (0, 0, 0), "#000000", turn, points) for turn in ((0, 0, 0), (20, -50, 110))
+    )
+    corners = Rotation.from_euler("xyz", turned.turn, degrees=True).apply(triangles(upright).reshape(-1, 3))
+    assert triangles(turned).reshape(-1, 3) == pytest.approx(corners)
+    assert np.array(turned.extent) == pytest.approx(np.array([corners.min(axis=0), corners.max(axis=0)]), abs=0.04)
+
+
+def test_a_leaning_pole_blocks_only_where_it_is_low():
+    pole = Part("box", (0.01, 0.2, 4 * math.sqrt(2)), (0, 0, 2), "#000000", (0, 45, 0))
+    assert shapely.Polygon(outline(pole, 0, 1)).bounds == pytest.approx((-2, -0.1, -1, 0.1), abs=0.01)

@@ -1,0 +1,5 @@
+"""The commands for assets."""
+
+import typer
+
+app = typer.Typer(no_args_is_help=True)
