@@ -1,5 +1,172 @@
 """The commands for pictures."""
 
+import re
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+import simgen
+from simgen.cli import options
+from simgen.cli.display import messages, results, showing_progress
+from simgen.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL import Image
+
 app = typer.Typer(no_args_is_help=True)
+
+_FINDINGS_PRINTED = 12
+
+_Replace = Annotated[bool, typer.Option("--force", help="Replace the file --out if it exists.")]
+
+
+class View(StrEnum):
+    OVERVIEW = "overview"
+    TOP = "top"
+    EYE = "eye"
+    FINDINGS = "findings"
+    ALL = "all"
+    SHEET = "sheet"
+
+
+@app.command()
+def preview(
+    target: Annotated[str, typer.Argument(help="A scene program, a family's name or a pack.")],
+    view: Annotated[
+        View | None,
+        typer.Option(
+            help="all is the overview, the top view and four at eye level. sheet is many worlds.",
+            show_default="overview, or findings for a world that fails",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .png, .jpg or .webp file.", show_default="NAME-VIEW.png")
+    ] = None,
+    world: Annotated[int | None, typer.Option(min=0, metavar="N", help="Which of a pack's worlds, from 0.")] = None,
+    seed: options.Seed = 0,
+    settings: options.Settings = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="In pixels.", show_default="1280x960, or 640x480 each for all")
+    ] = None,
+    at: Annotated[str | None, typer.Option(metavar="X,Y,YAW", help="Where to stand for --view eye.")] = None,
+    hour: Annotated[float | None, typer.Option(metavar="H", help="Show it at another hour, 0 to 24.")] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="How many worlds for --view sheet.", show_default="12")
+    ] = None,
+    force: _Replace = False,
+) -> None:
+    """Draw a world, even one that fails its checks."""
+    from simgen.render.files import check_picture_file, save_picture
+
+    view = view or (View.EYE if at else View.SHEET if count else None)
+    _refuse_strays(view, {"--at": at, "--count": count, "--size": size, "--hour": hour})
+    if hour is not None and not 0 <= hour <= 24:
+        raise InputError(f"--hour must be from 0 to 24, not {hour:g}.")
+    pixels = _size(size or ("640x480" if view is View.ALL else "1280x960"))
+    if out is not None:
+        check_picture_file(out, force)
+    source, parameters, failed = _source(target), options.parameters(settings), False
+    if isinstance(source, simgen.Pack) and (seed or parameters):
+        raise InputError("--seed and --set apply to a scene program. Choose one of a pack's worlds with --world.")
+    if isinstance(source, simgen.Family) and world is not None:
+        raise InputError("--world applies to a pack. Choose one of a program's worlds with --seed.")
+    with showing_progress() as progress:
+        if view is not View.SHEET:
+            shown = _world(source, world or 0, seed, parameters)
+            shown = shown if hour is None else replace(shown, ambience=replace(shown.ambience, hour=hour))
+            failed = bool(shown.report.errors)
+            view = view or (View.FINDINGS if failed else View.OVERVIEW)
+        out = out or Path(f"{source.name if isinstance(source, simgen.Family) else source.path.name}-{view}.png")
+        check_picture_file(out, force)
+        if view is not View.SHEET:
+            picture = _picture(shown, view, pixels, at)
+        elif isinstance(source, simgen.Pack):
+            picture = source.render_sheet(count or 12, first=world or 0)
+        else:
+            from simgen.generation.gallery import render_seeds
+
+            picture = render_seeds(source, count or 12, seed=seed, parameters=parameters, progress=progress)
+    save_picture(picture, out)
+    results.print(f"Wrote {out}")
+    raise typer.Exit(int(failed))
+
+
+@app.command()
+def gallery(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .jpg, .webp or .png file.")],
+    seed: options.Seed = 0,
+    size: Annotated[str, typer.Option(metavar="WxH", help="Of each picture, in pixels.")] = "480x360",
+    force: _Replace = False,
+) -> None:
+    """Draw every built-in family on one sheet."""
+    from simgen.generation.gallery import render_gallery
+    from simgen.render.files import check_picture_file, save_picture
+
+    check_picture_file(out, force)
+    with showing_progress() as progress:
+        save_picture(render_gallery(*_size(size), seed=seed, progress=progress), out)
+    results.print(f"Wrote {out}")
+
+
+def _refuse_strays(view: View | None, given: dict[str, object]) -> None:
+    single = view is not View.SHEET
+    suits = {"--at": view is View.EYE, "--count": not single, "--size": single, "--hour": single}
+    for flag, value in given.items():
+        if value is not None and not suits[flag]:
+            raise InputError(f"{flag} does not apply to --view {view}. Leave out one of the two.")
+
+
+def _size(text: str) -> tuple[int, int]:
+    from simgen.render.preview import samples_for
+
+    if not (found := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())):
+        raise InputError(f"--size takes WIDTHxHEIGHT in pixels, such as 1280x960, not {text!r}.")
+    samples_for(int(found[1]), int(found[2]))
+    return int(found[1]), int(found[2])
+
+
+def _source(target: str) -> "simgen.Pack | simgen.Family":
+    path = Path(target)
+    if not path.exists() and not path.suffix and path.parent != Path():
+        raise InputError(f"There is no pack or scene program at {path}.")
+    return simgen.load_pack(path) if path.is_dir() else simgen.load_family(path)
+
+
+def _world(source: "simgen.Pack | simgen.Family", index: int, seed: int, parameters: dict[str, str]) -> "simgen.World":
+    if isinstance(source, simgen.Pack):
+        if index >= len(source):
+            raise InputError(f"There is no world {index} in this pack. Give --world from 0 to {len(source) - 1}.")
+        return source[index]
+    trial = source.attempt(seed, parameters)
+    if trial.world is None:
+        raise simgen.RejectedError(f"{source.name} builds no world to draw.", source.program, trial.report)
+    findings = sorted(trial.report.findings, key=lambda finding: finding.severity != "error")
+    for number, finding in enumerate(findings[:_FINDINGS_PRINTED], 1):
+        messages.print(f"{number}. {finding}")
+    if len(findings) > _FINDINGS_PRINTED:
+        messages.print(f"and {len(findings) - _FINDINGS_PRINTED} more, which `simgen verify` lists")
+    return trial.world
+
+
+def _picture(world: "simgen.World", view: View, size: tuple[int, int], at: str | None) -> "Image.Image":
+    from simgen.render import preview as views
+
+    if at is not None:
+        try:
+            x, y, yaw = map(float, at.split(","))
+        except ValueError:
+            raise InputError(f"--at takes X,Y,YAW in metres and degrees, such as 2,3.5,90, not {at!r}.") from None
+        return views.render_eye_level(world, *size, pose=(x, y, yaw))
+    match view:
+        case View.TOP:
+            return views.render_top(world, *size)
+        case View.EYE:
+            return views.render_eye_level(world, *size)
+        case View.FINDINGS:
+            return views.render_findings(world, *size)
+        case View.ALL:
+            return views.render_tour(world, *size)
+    return views.render_preview(world, *size)

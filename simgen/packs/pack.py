@@ -5,10 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import overload
 
+from PIL import Image
+
+from simgen.errors import InputError, require_whole
 from simgen.files.reading import read_versioned
 from simgen.packs.format import KIND, MANIFEST, PREVIEW, VERSION, Manifest, WorldInfo, read_world, world_folder
+from simgen.render.sheets import SHEET_LIMIT, contact_sheet, require_sheet_size
 from simgen.world.body import Body
 from simgen.world.world import World
+
+CONTACT_SHEET = "contact-sheet.jpg"
 
 
 class Pack(Sequence[World]):
@@ -35,6 +41,20 @@ class Pack(Sequence[World]):
     def preview(self, index: int) -> Path:
         """The path of a world's preview picture."""
         return world_folder(self.path, self.info[index].id) / PREVIEW
+
+    @property
+    def contact_sheet(self) -> Path | None:
+        """The path of the sheet of previews that was written with the pack. Packs of format 1 have none."""
+        return path if (path := self.path / CONTACT_SHEET).is_file() else None
+
+    def render_sheet(self, count: int = SHEET_LIMIT, *, first: int = 0) -> Image.Image:
+        """A contact sheet of the previews of up to `count` worlds, from the world `first` on."""
+        require_sheet_size(count)
+        require_whole("first", first, 0)
+        if first >= len(self):
+            raise InputError(f"There is no world {first} in this pack. Start from 0 to {len(self) - 1}.")
+        chosen = range(len(self))[first : first + count]
+        return contact_sheet([(self.info[index].id, self.preview(index)) for index in chosen], len(self))
 
     def __repr__(self) -> str:
         return f"<Pack {self.path}: {len(self)} worlds>"

@@ -8,7 +8,8 @@ from simgen.errors import InputError
 from simgen.files.reading import to_data
 from simgen.files.writing import staged_folder, write_json
 from simgen.packs import format as stored
-from simgen.packs.pack import Pack
+from simgen.packs.pack import CONTACT_SHEET, Pack
+from simgen.render.files import encoded
 from simgen.render.preview import preview_png
 from simgen.version import __version__
 from simgen.world.meshes import mesh_bytes
@@ -47,4 +48,5 @@ def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLik
             raise InputError("A pack needs at least one world.")
         manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos))
         write_json(staging / stored.MANIFEST, to_data(manifest))
+        (staging / CONTACT_SHEET).write_bytes(encoded(Pack(staging).render_sheet(), ".jpg"))
     return Pack(out)

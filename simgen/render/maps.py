@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from simgen.kernel import Bytes, Floats
 from simgen.nav.metrics import places_visited
-from simgen.render.preview import GROUND_COLOUR, floor_colour
+from simgen.render.floors import GROUND_COLOUR, floor_colour
 from simgen.world.assets import Vec2, Vec3
 from simgen.world.shapes import silhouette
 from simgen.world.world import World

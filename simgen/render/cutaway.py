@@ -1,0 +1,84 @@
+"""Cutting a world open, so that its rooms can be seen into from above."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from simgen.render.floors import indoors
+from simgen.world.assets import UPRIGHT, Asset, Part, Vec2
+from simgen.world.shapes import rectangle
+from simgen.world.world import SceneObject, World
+
+CUT = 1.0
+
+_CAP, _CAP_COLOUR = 0.012, "#57534e"
+_TOUCHING = 0.08
+
+
+def cut_away(world: World, hidden_per_metre: Vec2 | None) -> tuple[SceneObject, ...]:
+    """The objects, with the walls that are in the way cut off at `CUT`, and without what hung on those or overhead.
+
+    A wall hides the ground behind it, as far as `hidden_per_metre` (x, y) for each metre of its height. One that hides
+    no room stays whole, with its windows and pictures. With None, every wall of a room is cut.
+    """
+    rooms, walls = indoors(world), [item for item in world.objects if item.is_wall]
+    inner = rooms.buffer(-0.2)
+    # Where little but walls stands in the open, it is a maze. Elsewhere a wall in the open is scenery.
+    maze = 3 * len(walls) >= len(world.objects)
+    shown, whole, lowered = {}, list[shapely.Geometry](), list[shapely.Geometry]()
+    for wall in walls:
+        corners = rectangle(wall)
+        footprint, height = shapely.Polygon(corners), wall.position[2] + wall.asset.size[2]
+        of_room = bool(shapely.dwithin(rooms, footprint, _TOUCHING))
+        cut = of_room or maze
+        if of_room and hidden_per_metre is not None:
+            behind = shapely.multipoints(np.concatenate([corners, corners + np.multiply(hidden_per_metre, height)]))
+            cut = shapely.intersection(behind.convex_hull, inner).area > 0.3 * height
+        (lowered if cut else whole).append(footprint)
+        shown[wall.id] = _lowered(wall, CUT if cut else math.inf, of_room) if cut or of_room else wall
+    gone = _hanging(world, shapely.union_all([rooms, *lowered]), whole)
+    return tuple(shown.get(item.id, item) for item in world.objects if item.id not in gone)
+
+
+def _lowered(wall: SceneObject, height: float, capped: bool) -> SceneObject:
+    """What a wall has below a height. A dark cap along its top shows the floor plan."""
+    level = min(height - wall.position[2], wall.asset.size[2])
+    parts, caps = [], []
+    for part in wall.asset.parts:
+        if part.top < level - 1e-3 or (part.bottom < level and (part.shape != "box" or part.turn != UPRIGHT)):
+            parts.append(part)
+        elif part.bottom < level - 1e-3:
+            (x, y, _), (length, thickness, _) = part.centre, part.size
+            size, centre = (length, thickness, level - part.bottom), (x, y, (level + part.bottom) / 2)
+            parts.append(replace(part, size=size, centre=centre))
+            if part.material != "glass" and (capped or part.material == "plain"):
+                caps.append(Part("box", (length, thickness, _CAP), (x, y, level - _CAP / 2), _CAP_COLOUR))
+    return replace(wall, asset=Asset((*parts, *caps), wall.asset.mass)) if parts else wall
+
+
+def _hanging(world: World, opened: shapely.Geometry, whole: Sequence[shapely.Geometry]) -> set[str]:
+    """What would be left in mid-air. Whatever is low enough for the agent to hit stays in the picture."""
+    things = sorted((item for item in world.objects if not item.is_wall), key=lambda item: item.position[2])
+    aloft = [n for n, item in enumerate(things) if item.position[2] >= world.body.height]
+    if opened.is_empty or not aloft:
+        return set()
+    footprints = shapely.polygons(np.array([rectangle(item) for item in things]))
+    tree, walls, gone = shapely.STRtree(footprints), shapely.STRtree(whole), set()
+    for n in aloft:
+        item = things[n]
+        under = [
+            other
+            for other in (things[k] for k in tree.query(footprints[n], "intersects") if k < n)
+            if other.position[2] < item.position[2] <= other.position[2] + other.asset.size[2] + 0.02
+        ]
+        if under:
+            hidden = all(other.id in gone for other in under)
+        else:
+            held = len(walls.query(footprints[n], "dwithin", _TOUCHING)) > 0
+            hidden = item.fixed and not held and shapely.dwithin(opened, footprints[n], _TOUCHING)
+        if hidden:
+            gone.add(item.id)
+    return gone

@@ -1,0 +1,132 @@
+"""From a shot to pixels: rasterise, find the shadows and the occlusion, then shade a band of rows at a time."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from simgen.kernel import Floats, Ints
+from simgen.render import fragments, shading
+from simgen.render.camera import Camera, pixel_size, triple
+from simgen.render.daylight import Light, light_at
+from simgen.render.floors import ceilings, floors, indoors
+from simgen.render.lamps import lamps_of
+from simgen.render.occlusion import openness
+from simgen.render.patterns import GLASS
+from simgen.render.raster import rasterise
+from simgen.render.shadows import DepthMap, cast_shadows, seen_from
+from simgen.render.sky import backdrop, draw_sky
+from simgen.render.stage import FLAT, Stage, build_stage
+from simgen.world.world import SceneObject, World
+
+_BAND = 4096
+_LARGEST_SHADOW_MAP = 3072
+# From above, a low sun would leave the rooms in the shadows of their own walls.
+_SUN_OVER_ROOMS, _SUN_OVER_OTHERS = 52.0, 27.0
+_NEAR_SHADOWS = 16.0
+_ROOM_LIGHT_BY_DAY, _ROOM_LIGHT_BY_NIGHT = np.array([1.0, 0.98, 0.95]), np.array([1.0, 0.9, 0.75])
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A camera, and the `objects` to show it. One that is `inside` the world sees ceilings, the sky and a horizon."""
+
+    world: World
+    objects: tuple[SceneObject, ...]
+    camera: Camera
+    inside: bool = False
+
+
+def stage_for(shot: Shot) -> Stage:
+    sheets = [*floors(shot.world, endless=shot.inside), *(ceilings(shot.world) if shot.inside else ())]
+    return build_stage(shot.objects, sheets, shot.camera)
+
+
+def develop(shot: Shot, samples: int) -> Image.Image:
+    """The picture, with 1, 4 or 8 `samples` to a pixel."""
+    world, camera, stage, light = shot.world, shot.camera, stage_for(shot), _light(shot)
+    clear = stage.materials == GLASS
+    layers = [rasterise(stage, np.flatnonzero(~clear), camera, samples)]
+    if clear.any():
+        layers.append(rasterise(stage, np.flatnonzero(clear), camera, samples, before=layers[0]))
+    solid = ~clear & (stage.owners != FLAT)
+    overhead = (stage.owners == FLAT) & (stage.corners[np.minimum(stage.spans[:, 0], len(stage.corners) - 1), 0, 2] > 0)
+    shadows = _shadows(shot, stage, np.flatnonzero(solid | overhead), light)
+    heights = seen_from((0.0, 0.0, 1.0), stage, np.flatnonzero(solid), _near(shot), 512)
+    exposed = openness(stage, layers[0], camera, heights, _reach(shot))
+    lamps, air = lamps_of(world, stage, light.lamps), _air(shot, light)
+
+    image = backdrop(light, camera)
+    if shot.inside:
+        draw_sky(light, camera, float(world.ambience.fog), image)
+    rows = max(1, _BAND // camera.width)
+    found = fragments.room_for(rows * camera.width * samples)
+    for seen, top in itertools.product(layers, range(0, camera.height, rows)):
+        if count := fragments.gather(seen, camera, top, min(top + rows, camera.height), found):
+            fragments.orient(stage, camera, count, found)
+            fragments.paint(stage, camera, light.lamps, count, found)
+            found.sun[:count] = 1.0
+            for shadow in shadows:
+                cast_shadows(shadow, count, found)
+            shading.illuminate(camera, light, air, lamps, exposed, count, found)
+            shading.blend(count, found, image)
+    image += 0.5
+    return Image.fromarray(image.astype(np.uint8))
+
+
+def _span(world: World) -> float:
+    return math.dist(world.bounds[:2], world.bounds[2:])
+
+
+def _light(shot: Shot) -> Light:
+    world, (x0, y0, x1, y1) = shot.world, shot.world.bounds
+    roofed = indoors(world).area > 0.25 * (x1 - x0) * (y1 - y0)
+    lowest = 0.0 if shot.inside else _SUN_OVER_ROOMS if roofed else _SUN_OVER_OTHERS
+    return light_at(world.ambience.hour, world.ambience.fog, lowest)
+
+
+def _air(shot: Shot, light: Light) -> shading.Air:
+    fog, camera = shot.world.ambience.fog, shot.camera
+    room = _ROOM_LIGHT_BY_DAY + (_ROOM_LIGHT_BY_NIGHT - _ROOM_LIGHT_BY_DAY) * light.lamps
+    if shot.inside:
+        return shading.Air(0.0016 + 0.05 * fog**1.5, 0.0, triple(1.12 * room), light.sun)
+    # From outside, fog is measured across the world and not from the eye, or a large world would be lost in it.
+    span = _span(shot.world)
+    start = math.dist(camera.eye, _box(shot).mean(axis=0)) - 0.3 * span
+    density = 0.9 * fog / span if camera.perspective else 0.0
+    return shading.Air(density, start, triple(0.76 * room), triple(room * (0.56, 0.52, 0.45)))
+
+
+def _reach(shot: Shot) -> float:
+    """How far ambient occlusion reaches, in metres: further in a larger world, so that it still shows."""
+    return (
+        0.55
+        if shot.inside
+        else max(0.4, 11 * pixel_size(shot.camera, triple(_box(shot).mean(axis=0))) * shot.camera.width / 640)
+    )
+
+
+def _box(shot: Shot, around: Floats | None = None) -> Floats:
+    """The corners of a box that holds the world, or what there is of it near a point."""
+    top = max((item.position[2] + item.asset.size[2] for item in shot.objects), default=0.0)
+    low, high = np.array(shot.world.bounds[:2]) - 0.5, np.array(shot.world.bounds[2:]) + 0.5
+    if shot.inside:
+        # Shadows fall on the ground beyond the world's edge too.
+        low, high = low - 3 * top, high + 3 * top
+    if around is not None:
+        low, high, top = np.maximum(low, around - _NEAR_SHADOWS), np.minimum(high, around + _NEAR_SHADOWS), min(top, 8)
+    return np.array(list(itertools.product((low[0], high[0]), (low[1], high[1]), (0.0, top))))
+
+
+def _near(shot: Shot) -> Floats:
+    ahead = np.add(shot.camera.eye, np.multiply(shot.camera.forward, 0.7 * _NEAR_SHADOWS))[:2]
+    return _box(shot, ahead if shot.inside else None)
+
+
+def _shadows(shot: Shot, stage: Stage, pieces: Ints, light: Light) -> list[DepthMap]:
+    """A map of the whole world and, from inside it, a finer one of what is near."""
+    size = min(_LARGEST_SHADOW_MAP, max(256, round((3 if shot.inside else 1.5) * max(shot.camera[6:8]))))
+    boxes = [_box(shot), _near(shot)] if shot.inside else [_box(shot)]
+    return [seen_from(light.to_sun, stage, pieces, box, size) for box in boxes]

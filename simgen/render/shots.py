@@ -1,0 +1,65 @@
+"""The three ways of looking at a world: the overview, the top view and eye level."""
+
+import math
+
+import numpy as np
+
+from simgen.kernel import Floats
+from simgen.render.camera import framing, standing
+from simgen.render.cutaway import cut_away
+from simgen.render.picture import Shot
+from simgen.world.assets import Asset, Part, Vec3
+from simgen.world.surfaces import SQUARE
+from simgen.world.world import SceneObject, World
+
+EYE_HEIGHT = 1.5
+
+_YAW, _PITCH_OVER_WALLS, _PITCH_IN_THE_OPEN = 112.0, 50.0, 42.0
+_BACK = 1.9
+_FIELD_OF_VIEW = 76.0
+_HORIZON_INDOORS, _HORIZON_OUTDOORS = 0.41, 0.57
+_BASE_COLOUR = "#8a8378"
+
+
+def overview(world: World, width: int, height: int) -> Shot:
+    """From the south and a little to the east, with the world on a base like a model."""
+    pitch = _PITCH_OVER_WALLS if any(item.is_wall for item in world.objects) else _PITCH_IN_THE_OPEN
+    away = 1 / math.tan(math.radians(pitch))
+    hidden = (away * math.cos(math.radians(_YAW)), away * math.sin(math.radians(_YAW)))
+    objects = (*cut_away(world, hidden), _base(world))
+    return Shot(world, objects, framing(_extremes(objects), _YAW, pitch, width, height, back=_BACK, fill=0.96))
+
+
+def top_view(world: World, width: int, height: int) -> Shot:
+    """Straight down and to scale, with north at the top."""
+    objects = (*cut_away(world, None), _base(world))
+    return Shot(world, objects, framing(_extremes(objects), 90.0, 90.0, width, height, fill=0.96))
+
+
+def eye_level(world: World, pose: Vec3, width: int, height: int, indoors: bool) -> Shot:
+    """From (x, y, yaw). Indoors the picture takes in more of the floor, and outdoors more of the sky."""
+    horizon = _HORIZON_INDOORS if indoors else _HORIZON_OUTDOORS
+    camera = standing((pose[0], pose[1], EYE_HEIGHT), pose[2], width, height, _FIELD_OF_VIEW, horizon)
+    return Shot(world, world.objects, camera, inside=True)
+
+
+def _base(world: World) -> SceneObject:
+    x0, y0, x1, y1 = world.bounds
+    depth = 0.012 * math.hypot(x1 - x0, y1 - y0)
+    slab = Part("box", (x1 - x0, y1 - y0, depth), (0.0, 0.0, depth / 2), _BASE_COLOUR)
+    return SceneObject("", "base", Asset((slab,), 1.0), ((x0 + x1) / 2, (y0 + y1) / 2, -1.01 * depth), fixed=True)
+
+
+def _extremes(objects: tuple[SceneObject, ...]) -> Floats:
+    """The corners of every object's box."""
+    x, y, z, yaw, depth, width, height = np.array([(*o.position, o.yaw, *o.asset.size) for o in objects]).T[..., None]
+    along, across, cos, sin = (
+        SQUARE[:, 0] * depth,
+        SQUARE[:, 1] * width,
+        np.cos(np.radians(yaw)),
+        np.sin(np.radians(yaw)),
+    )
+    flat = (x + cos * along - sin * across, y + sin * along + cos * across)
+    return np.concatenate([np.stack(np.broadcast_arrays(*flat, level), axis=2) for level in (z, z + height)]).reshape(
+        -1, 3
+    )
