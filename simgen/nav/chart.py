@@ -8,31 +8,39 @@ import numpy as np
 from simgen.kernel import Floats, Floats32
 from simgen.nav.edges import Edges, index_edges
 from simgen.nav.free_space import FreeSpace, rings
-from simgen.nav.geodesic import DIRECT, fill_field, geodesic
+from simgen.nav.geodesic import DIRECT, begin_field, geodesic
 from simgen.nav.roadmap import Roadmap, build_roadmap
 from simgen.world.assets import Vec2
+
+CHUNK = 256
+
+_BAND = 10.0
 
 
 class Chart(NamedTuple):
     """`solid` is the true outline of the obstacles and the ground's edge, for a body of `radius`.
 
-    `outline` is the same for loops that go through all of it: a row of x and one of y, with NaN between rings.
+    `outline` is the same for loops that go through much of it: a row of x and one of y, with NaN between rings.
+    Row i of `chunks` is the box (x min, y min, x max, y max) round the `CHUNK` edges from `i * CHUNK` on.
     """
 
     solid: Edges
     outline: Floats32
+    chunks: Floats32
     roadmap: Roadmap
     radius: float
 
 
 def build_chart(space: FreeSpace) -> Chart:
     bounds = space.ground.bounds
-    boundary = rings(space.floor)
-    points = np.vstack([part for ring in boundary for part in (ring, (np.nan, np.nan))])
-    outline = np.ascontiguousarray(points.T, dtype=np.float32)
-    return Chart(
-        index_edges(boundary, bounds), outline, build_roadmap(rings(space.regions), bounds), float(space.radius)
-    )
+    # Rings go from west to east in bands, so that those of one chunk lie together.
+    boundary = sorted(rings(space.floor), key=lambda ring: (ring[0, 1] // _BAND, ring[0, 0]))
+    gap = np.full((1, 2), np.nan)
+    points = np.concatenate([gap, *(part for ring in boundary for part in (ring, gap))]).astype(np.float32)
+    runs = [points[first : first + CHUNK + 1] for first in range(0, len(points) - 1, CHUNK)]
+    chunks = np.array([(*np.nanmin(run, axis=0), *np.nanmax(run, axis=0)) for run in runs], np.float32).reshape(-1, 4)
+    roadmap = build_roadmap(rings(space.regions), bounds)
+    return Chart(index_edges(boundary, bounds), np.ascontiguousarray(points.T), chunks, roadmap, float(space.radius))
 
 
 class Routes:
@@ -41,12 +49,13 @@ class Routes:
     def __init__(self, chart: Chart, goal: Vec2) -> None:
         self.chart = chart
         self.goal = (float(goal[0]), float(goal[1]))
-        self.field = np.empty(len(chart.roadmap.nodes))
-        fill_field(chart.roadmap, *self.goal, self.field)
+        self.field = np.empty(len(chart.roadmap.nodes) + 1)
+        begin_field(chart.roadmap, self.field)
 
-    def distance(self, x: float, y: float) -> float:
-        """The geodesic distance from a point where the body can stand. Infinity if there is no way."""
-        return self._query(x, y)[0]
+    def distance(self, x: float, y: float, within: float = math.inf) -> float:
+        """The geodesic distance from a point where the body can stand. Infinity if there is no way `within` so far."""
+        distance = self._query(x, y, within)[0]
+        return distance if distance <= within else math.inf
 
     def path(self, x: float, y: float) -> Floats:
         """The corners (N, 2) of the shortest path from a point that has one."""
@@ -56,9 +65,9 @@ class Routes:
             points.append(tuple(roadmap.nodes[node]))
             if self.field[node] <= math.dist(points[-1], self.goal) + 1e-9:
                 break
-            links = slice(roadmap.first[node], roadmap.first[node + 1])
-            node = roadmap.links[links][np.argmin(self.field[roadmap.links[links]] + roadmap.lengths[links])]
+            links = roadmap.links[roadmap.first[node] : roadmap.first[node + 1]]
+            node = links[np.argmin(self.field[links] + np.hypot(*(roadmap.nodes[links] - points[-1]).T))]
         return np.array([*points, self.goal])
 
-    def _query(self, x: float, y: float) -> tuple[float, int]:
-        return geodesic(self.chart.roadmap, self.field, *self.goal, float(x), float(y), 0.0, math.inf)
+    def _query(self, x: float, y: float, within: float = math.inf) -> tuple[float, int]:
+        return geodesic(self.chart.roadmap, self.field, *self.goal, float(x), float(y), 0.0, float(within))

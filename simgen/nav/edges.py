@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from simgen.kernel import Floats, Ints, kernel
 from simgen.world.world import Bounds
 
 CELL = 1.0
+
+_PAD = 1e-6
 
 
 class Edges(NamedTuple):
@@ -33,12 +34,33 @@ def index_edges(rings: list[Floats], bounds: Bounds) -> Edges:
     segments = np.concatenate([np.empty((0, 4)), *(np.hstack([ring[:-1], ring[1:]]) for ring in rings)])
     x0, y0 = bounds[0] - CELL / 2, bounds[1] - CELL / 2
     columns, rows = int((bounds[2] - x0) / CELL) + 2, int((bounds[3] - y0) / CELL) + 2
-    row, column = np.divmod(np.arange(rows * columns), columns)
-    left, low, pad = x0 + column * CELL, y0 + row * CELL, 1e-6
-    cells = shapely.box(left - pad, low - pad, left + CELL + pad, low + CELL + pad)
-    cell, member = shapely.STRtree(shapely.linestrings(segments.reshape(-1, 2, 2))).query(cells)
-    first = np.searchsorted(cell, np.arange(rows * columns + 1)).astype(np.int64)
-    return Edges(segments, first, np.ascontiguousarray(member, dtype=np.int64), x0, y0, columns, rows)
+    cell, member = _crossings((segments - (x0, y0, x0, y0)) / CELL, columns, rows).T
+    first, order = group(cell, rows * columns)
+    return Edges(segments, first, member[order], x0, y0, columns, rows)
+
+
+def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
+    """`first` and `order`, such that the items with key k are `order[first[k]:first[k + 1]]`."""
+    first = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=count))])
+    return first.astype(np.int64), np.argsort(keys, kind="stable")
+
+
+@kernel
+def _crossings(segments: Floats, columns: int, rows: int) -> Ints:
+    """A row (cell, edge) for each cell that an edge touches. The segments are in cells from the grid's corner."""
+    found = []
+    for edge in range(len(segments)):
+        ax, ay, bx, by = segments[edge]
+        for row in range(max(0, int(min(ay, by) - _PAD)), min(rows, int(max(ay, by) + _PAD) + 1)):
+            enters, leaves = ax, bx
+            if ay != by:
+                enters = ax + (bx - ax) * min(max((row - _PAD - ay) / (by - ay), 0.0), 1.0)
+                leaves = ax + (bx - ax) * min(max((row + 1 + _PAD - ay) / (by - ay), 0.0), 1.0)
+            left, right = int(min(enters, leaves) - _PAD), int(max(enters, leaves) + _PAD)
+            for column in range(max(0, left), min(columns, right + 1)):
+                found.append(row * columns + column)
+                found.append(edge)
+    return np.array(found, dtype=np.int64).reshape(-1, 2)
 
 
 @kernel

@@ -50,7 +50,7 @@ def sample_episodes(chart: Chart, region: shapely.Polygon, sampling: Sampling, s
             goal_x, goal_y = points.draw(1)[0].tolist()
             routes = Routes(chart, (goal_x, goal_y))
             for x, y in points.near(goal_x, goal_y, longest).tolist():
-                length = routes.distance(x, y)
+                length = routes.distance(x, y, within=longest)
                 if shortest <= length <= longest:
                     bearing = math.degrees(math.atan2(goal_y - y, goal_x - x))
                     yaw = round(bearing + points.rng.uniform(-sampling.heading, sampling.heading)) % 360

@@ -1,20 +1,18 @@
 """Where a body can be: the ground, less its obstacles grown by the body's radius."""
 
-import math
 from functools import cached_property
 
 import numpy as np
 import shapely
 
 from simgen.kernel import Floats
+from simgen.nav.growth import SHORTFALL, grow
 from simgen.world.shapes import silhouette
 from simgen.world.world import World
 
 MARGIN = 0.05
 """The room to spare, in metres on each side of the body, along the route of every sampled episode."""
 
-_ARC_SEGMENTS = 3
-_SIMPLIFY = 0.003
 # Growing by a hair under the radius keeps a body that touches an obstacle strictly inside free space.
 _HAIR = 1e-4
 
@@ -51,10 +49,8 @@ class FreeSpace:
         So every place that the body can reach lies in a region. The chords would also open gaps that are
         a few millimetres too narrow, and those are plugged by their exact width.
         """
-        grown = shapely.simplify(shapely.buffer(self.pieces, radius - _HAIR, quad_segs=_ARC_SEGMENTS), _SIMPLIFY)
-        # GEOS may span an arc with a chord of up to one and a half times the angle asked for.
-        shortfall = radius * (1 - math.cos(1.5 * math.pi / 4 / _ARC_SEGMENTS)) + _SIMPLIFY + _HAIR
-        plugs = self._plugs(2 * (radius - shortfall), 2 * radius)
+        grown = grow(self.pieces, radius - _HAIR)
+        plugs = self._plugs(2 * (radius - SHORTFALL * radius - _HAIR), 2 * radius)
         inner = self.ground.buffer(_HAIR - radius, join_style="mitre")
         free = shapely.simplify(inner.difference(shapely.union_all([*grown, *plugs])), 1e-7)
         parts = [part for part in shapely.get_parts(free) if part.area > 1e-8]

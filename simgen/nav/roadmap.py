@@ -4,9 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.nav.edges import Edges, in_sight, index_edges
+from simgen.nav.edges import CELL, Edges, group, index_edges
+from simgen.nav.tangents import tangent_pairs
 from simgen.world.world import Bounds
 
 # A path bends this far outside its corner, so that no line of sight ever grazes an edge.
@@ -17,65 +19,41 @@ class Roadmap(NamedTuple):
     """`rim` bounds the space in which the body's centre moves, and a node is a corner that juts into it.
 
     A row of `corners` is the corner's x and y, then unit vectors along its two edges. `nodes` is the
-    point just outside each. Node n sees `links[first[n]:first[n + 1]]`, at those `lengths`.
+    point just outside each. Cell c of the rim's grid holds the nodes from `in_cell[c]` up to `in_cell[c + 1]`.
+    Node n sees `links[first[n]:first[n + 1]]`.
     """
 
     rim: Edges
     corners: Floats
     nodes: Floats
+    in_cell: Ints
     first: Ints
-    links: Ints
-    lengths: Floats
+    links: NDArray[np.int32]
 
 
 def build_roadmap(rings: list[Floats], bounds: Bounds) -> Roadmap:
     """The roadmap of the free space that lies to the left of `rings`."""
     rim = index_edges(rings, bounds)
-    corners = np.concatenate([np.empty((0, 6)), *(_jutting_corners(ring[:-1]) for ring in rings)])
+    corners = _jutting_corners(rim.segments, np.array([len(ring) - 1 for ring in rings], dtype=np.int64))
     along = corners[:, 4:6] - corners[:, 2:4]
     outward = np.column_stack([-along[:, 1], along[:, 0]]) / np.linalg.norm(along, axis=1, keepdims=True)
     nodes = corners[:, :2] + _STAND_OFF * outward
-    pairs = _tangent_pairs(rim, corners, nodes).reshape(-1, 2)
-    source, target = np.concatenate([pairs, pairs[:, ::-1]]).T
-    order = np.argsort(source, kind="stable")
-    first = np.searchsorted(source[order], np.arange(len(nodes) + 1)).astype(np.int64)
-    lengths = np.linalg.norm(nodes[source[order]] - nodes[target[order]], axis=1)
-    return Roadmap(rim, corners, nodes, first, target[order], lengths)
+    column, row = ((nodes - (rim.x0, rim.y0)) / CELL).astype(np.int64).T
+    in_cell, order = group(row * rim.columns + column, rim.rows * rim.columns)
+    corners, nodes = corners[order], nodes[order]
+    pairs = tangent_pairs(rim, corners, nodes, in_cell)
+    first, order = group(pairs.ravel(), len(nodes))
+    return Roadmap(rim, corners, nodes, in_cell, first, pairs[:, ::-1].ravel()[order].astype(np.int32))
 
 
-def _jutting_corners(points: Floats) -> Floats:
-    back, ahead = np.roll(points, 1, axis=0) - points, np.roll(points, -1, axis=0) - points
-    back /= np.linalg.norm(back, axis=1, keepdims=True)
+def _jutting_corners(segments: Floats, ring_sizes: Ints) -> Floats:
+    ahead = segments[:, 2:] - segments[:, :2]
     ahead /= np.linalg.norm(ahead, axis=1, keepdims=True)
+    previous = np.arange(len(segments)) - 1
+    previous[np.cumsum(ring_sizes) - ring_sizes] += ring_sizes
+    back = -ahead[previous]
     turns_right = back[:, 0] * ahead[:, 1] - back[:, 1] * ahead[:, 0] > 1e-12
-    return np.asarray(np.hstack([points, back, ahead])[turns_right], dtype=np.float64)
-
-
-@kernel
-def is_tangent(corners: Floats, node: int, x: float, y: float) -> bool:
-    """Whether the line from a point through a corner leaves both of the corner's edges on one side."""
-    dx, dy = corners[node, 0] - x, corners[node, 1] - y
-    back = dx * corners[node, 3] - dy * corners[node, 2]
-    ahead = dx * corners[node, 5] - dy * corners[node, 4]
-    return bool(back * ahead >= -1e-8)
-
-
-@kernel
-def _tangent_pairs(rim: Edges, corners: Floats, nodes: Floats) -> Ints:
-    pairs = np.empty(1024, dtype=np.int64)
-    used = 0
-    for a in range(len(nodes)):
-        for b in range(a):
-            if (
-                is_tangent(corners, a, corners[b, 0], corners[b, 1])
-                and is_tangent(corners, b, corners[a, 0], corners[a, 1])
-                and in_sight(rim, nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1])
-            ):
-                if used == len(pairs):
-                    pairs = np.concatenate((pairs, pairs))
-                pairs[used], pairs[used + 1] = a, b
-                used += 2
-    return pairs[:used]
+    return np.asarray(np.hstack([segments[:, :2], back, ahead])[turns_right], dtype=np.float64)
 
 
 @kernel

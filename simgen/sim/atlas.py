@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 from numba.typed import List
 
 from simgen.errors import InputError
 from simgen.files.library import BUILT_IN
-from simgen.kernel import kernel
+from simgen.kernel import Ints, kernel
 from simgen.nav.chart import Chart, build_chart
 from simgen.nav.free_space import FreeSpace
 from simgen.packs.pack import Pack
@@ -20,6 +21,11 @@ Worlds = str | os.PathLike[str] | World | Iterable[World]
 """A pack's path, a `Pack`, or worlds in memory."""
 
 STARTER_PACK = BUILT_IN / "assets" / "packs" / "starter"
+
+CHART_BUDGET = 1 << 30
+"""The bytes of charts at which those of worlds that are not in play begin to be forgotten."""
+
+_SPACES_KEPT = 16
 
 
 def as_worlds(source: Worlds | None) -> Sequence[World]:
@@ -55,6 +61,7 @@ class Atlas:
         self._loaded: dict[int, tuple[int, tuple[Episode, ...]]] = {}
         self._spaces: dict[int, FreeSpace] = {}
         self._python_charts: list[Chart] = []
+        self._bytes, self._budget = 0, CHART_BUDGET
         self.add(worlds)
 
     def __len__(self) -> int:
@@ -85,23 +92,48 @@ class Atlas:
         return self._python_charts[self.load(index)[0]]
 
     def free_space(self, index: int) -> FreeSpace:
-        """Kept only for the worlds in which a caller chooses starts and goals."""
-        if index not in self._spaces:
-            self._spaces[index] = FreeSpace(self.world(index))
+        """Kept only for the last few worlds in which a caller chose starts and goals."""
+        self._spaces[index] = self._spaces.pop(index) if index in self._spaces else FreeSpace(self.world(index))
+        if len(self._spaces) > _SPACES_KEPT:
+            del self._spaces[next(iter(self._spaces))]
         return self._spaces[index]
+
+    def trim(self, places: Ints) -> None:
+        """If the charts are over budget, forget the oldest. Those at `places` are in play, and are renumbered."""
+        if self._bytes <= self._budget:
+            return
+        charts, loaded, in_play = self._python_charts, self._loaded, set(places.tolist())
+        excess, moved = self._bytes - 0.8 * CHART_BUDGET, np.zeros(len(charts), np.int64)
+        self.charts, self._python_charts, self._loaded, self._bytes = (), [], {}, 0
+        for index, (place, episodes) in loaded.items():
+            if excess > 0 and place not in in_play:
+                excess -= _size(charts[place])
+            else:
+                moved[place] = len(self._python_charts)
+                self._loaded[index] = len(self._python_charts), episodes
+                self._keep(charts[place])
+        places[:] = moved[places]
+        # The worlds in play may be over budget by themselves.
+        self._budget = max(CHART_BUDGET, self._bytes * 5 // 4)
 
     def _keep(self, chart: Chart) -> None:
         self.charts = _extended(self.charts, chart) if self._python_charts else _begun(chart)
         self._python_charts.append(chart)
+        self._bytes += _size(chart)
         self.most_nodes = max(self.most_nodes, len(chart.roadmap.nodes))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "charts": ()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _python_charts=[])
+        self.__dict__.update(state, _python_charts=[], _bytes=0)
         for chart in state["_python_charts"]:
             self._keep(chart)
+
+
+def _size(value: object) -> int:
+    """The bytes in the arrays of nested tuples."""
+    return sum(map(_size, value)) if isinstance(value, tuple) else getattr(value, "nbytes", 0)
 
 
 # A typed list's own Python methods are compiled anew in every process. These two are cached.

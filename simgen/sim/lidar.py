@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.nav.chart import Chart
+from simgen.nav.chart import CHUNK, Chart
 from simgen.sim.slots import Slots
 
 BEAMS = 64
 RANGE = 10.0
 
-_CHUNK = 512
 _ONE = np.float32(1)
 # A share of a turn that is more than the error of `_rough_turn`.
 _SLACK = np.float32(0.001)
@@ -32,9 +31,9 @@ def scan(
     """Fill `ranges` (slots, beams). Each edge that faces the agent is projected onto the beams that it spans."""
     beams = len(directions)
     local, spans, seen = (
-        np.empty((3, _CHUNK + 1), np.float32),
-        np.empty((2, _CHUNK), np.int32),
-        np.empty(_CHUNK, np.uint32),
+        np.empty((3, CHUNK + 1), np.float32),
+        np.empty((2, CHUNK), np.int32),
+        np.empty(CHUNK, np.uint32),
     )
     # Three turns of beams, so that a span never wraps. `nearness` is 1 / range, which needs no division.
     fan, nearness = np.empty((2, 3 * beams), np.float32), np.empty(3 * beams, np.float32)
@@ -42,10 +41,16 @@ def scan(
         fan[0, beam], fan[1, beam] = directions[beam % beams, 0], directions[beam % beams, 1]
     for index in which:
         slot = slots[index]
-        outline = charts[slot.chart].outline
+        chart = charts[slot.chart]
+        outline, chunks = chart.outline, chart.chunks
         nearness[:] = 0
-        for first in range(0, outline.shape[1] - 1, _CHUNK):
-            edges = min(_CHUNK, outline.shape[1] - 1 - first)
+        for chunk in range(len(chunks)):
+            east = max(chunks[chunk, 0] - slot.x, slot.x - chunks[chunk, 2])
+            north = max(chunks[chunk, 1] - slot.y, slot.y - chunks[chunk, 3])
+            if max(east, north) > reach:
+                continue
+            first = chunk * CHUNK
+            edges = min(CHUNK, outline.shape[1] - 1 - first)
             _to_agent_frame(outline, first, edges + 1, slot.x, slot.y, math.radians(slot.yaw), local)
             _beam_spans(local, edges, beams, spans)
             count = np.uint64(0)

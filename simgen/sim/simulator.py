@@ -50,13 +50,14 @@ class Simulator:
 
     def reset(self, which: Ints) -> None:
         """Start the next episode in some slots."""
+        self.atlas.trim(self.slots["chart"])
         rows: list[tuple[Any, ...]] = []
         for count, slot in enumerate(which.tolist()):
             world, episode, start, goal = self.schedule.draw(slot, self.rngs[slot])
             rows.append((world, episode, self.atlas.load(world)[0], self.started + count, *start, *goal))
         self.slots[_SETUP][which] = rows
         self.started += len(rows)
-        if (missing := self.atlas.most_nodes - self._fields.shape[1]) > 0:
+        if (missing := self.atlas.most_nodes + 1 - self._fields.shape[1]) > 0:
             self._fields = np.pad(self._fields, ((0, 0), (0, missing)))
         begin_episodes(self.atlas.charts, self.slots, self._fields, self._rules, which)
         if np.isinf(distances := self.slots["distance"][which]).any():

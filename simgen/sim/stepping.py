@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from simgen.kernel import Floats, Ints, kernel
 from simgen.nav.chart import Chart
-from simgen.nav.geodesic import fill_field, geodesic
+from simgen.nav.geodesic import begin_field, geodesic
 from simgen.nav.metrics import efficiency
 from simgen.nav.motion import STEP, TURN, advance, step_limit
 from simgen.sim.slots import Rules, Slots
@@ -22,7 +22,7 @@ def begin_episodes(charts: Sequence[Chart], slots: Slots, fields: Floats, rules:
         slot, field = slots[index], fields[index]
         roadmap = charts[slot.chart].roadmap
         slot.x, slot.y, slot.yaw = slot.start_x, slot.start_y, slot.start_yaw
-        fill_field(roadmap, slot.goal_x, slot.goal_y, field)
+        begin_field(roadmap, field)
         slot.distance, _ = geodesic(roadmap, field, slot.goal_x, slot.goal_y, slot.x, slot.y, 0.0, math.inf)
         slot.shortest, slot.steps = slot.distance, 0
         slot.limit = rules.max_steps if rules.max_steps else step_limit(min(slot.distance, 1e9))

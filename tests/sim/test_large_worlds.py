@@ -1,0 +1,54 @@
+import math
+import pickle
+from dataclasses import replace
+
+import gymnasium
+import numpy as np
+import shapely
+
+from simgen.nav.chart import Routes, build_chart
+from simgen.nav.episodes import sample_episodes
+from simgen.nav.free_space import FreeSpace
+from simgen.sim import atlas
+from simgen.sim.simulator import simulator_of
+from simgen.world.episodes import Sampling
+from tests.large_worlds import forest
+
+ID = "simgen/PointNav-v0"
+
+
+def test_lidar_and_distances_hold_along_walks_through_a_forest():
+    space = FreeSpace(built := forest(45, 250))
+    chart, solids = build_chart(space), shapely.union_all([*space.pieces, space.ground.exterior])
+    episodes = sample_episodes(chart, space.roomy_regions[0], Sampling(6), 0).episodes
+    env = gymnasium.make(ID, pack=[replace(built, episodes=episodes)])
+    for index, episode in enumerate(episodes):
+        env.reset(options={"episode": index})
+        actions = np.random.default_rng(index).choice(3, 60, p=(0.7, 0.15, 0.15))
+        for action in actions:
+            observation, *_, info = env.step(action)
+            assert math.isclose(info["geodesic_distance"], Routes(chart, episode.goal).distance(*info["position"]))
+        angles = np.radians(episode.start[2] + 15 * (sum(actions == 1) - sum(actions == 2)) + np.arange(64) * 360 / 64)
+        at = info["position"]
+        rays = shapely.linestrings([(at, at + 10 * np.array([math.cos(a), math.sin(a)])) for a in angles])
+        expected = shapely.distance(shapely.intersection(rays, solids), shapely.Point(at))
+        np.testing.assert_allclose(observation["lidar"], np.nan_to_num(expected, nan=10), atol=1e-3)
+
+
+def test_charts_over_budget_are_forgotten_and_play_is_the_same(varied, monkeypatch):
+    def play():
+        envs = gymnasium.make_vec(ID, num_envs=2, pack=varied, max_steps=3)
+        envs.reset(seed=0)
+        seen, most = [], 0
+        for step in range(60):
+            envs = pickle.loads(pickle.dumps(envs)) if step == 30 else envs
+            observation, reward, *_ = envs.step(np.zeros(2, int))
+            seen.append(np.column_stack([observation["lidar"], reward]))
+            most = max(most, len(simulator_of(envs).atlas.charts))
+        return np.array(seen), most
+
+    expected, all_kept = play()
+    monkeypatch.setattr(atlas, "CHART_BUDGET", 1)
+    seen, most = play()
+    np.testing.assert_array_equal(seen, expected)
+    assert most <= 4 < all_kept
