@@ -139,8 +139,8 @@ washing_machine:
   colours: ["#f1f3f4", "#d3d7da"]
   parts:
     - {size: [d - 0.04, w, h], at: [-0.02, 0, 0], surface: true}
-    - {shape: cylinder, size: [h * 0.52, h * 0.52, 0.03], at: [d/2 - 0.025, 0, h * 0.2], turn: [0, 90, 0], colour: *chrome, material: metal}
-    - {shape: cylinder, size: [h * 0.4, h * 0.4, 0.01], at: [d/2 - 0.005, 0, h * 0.26], turn: [0, 90, 0], colour: "#27323d"}
+    - {shape: cylinder, size: ["min(w * 0.74, h * 0.52)", "min(w * 0.74, h * 0.52)", 0.03], at: [d/2 - 0.025, 0, "h * 0.46 - min(w * 0.37, h * 0.26)"], turn: [0, 90, 0], colour: *chrome, material: metal}
+    - {shape: cylinder, size: ["min(w * 0.57, h * 0.4)", "min(w * 0.57, h * 0.4)", 0.01], at: [d/2 - 0.005, 0, "h * 0.46 - min(w * 0.285, h * 0.2)"], turn: [0, 90, 0], colour: "#27323d"}
     - {size: [0.008, w * 0.3, h * 0.1], at: [d/2 - 0.036, -w * 0.3, h * 0.85], colour: dark}
     - {shape: cylinder, size: [0.065, 0.065, 0.025], at: [d/2 - 0.0275, 0, h * 0.86], turn: [0, 90, 0], colour: *chrome, material: metal}
     - {size: [0.006, w * 0.26, h * 0.06], at: [d/2 - 0.037, w * 0.28, h * 0.87], colour: *black}

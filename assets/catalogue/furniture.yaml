@@ -202,7 +202,7 @@ sofa:
         [-0.45, -0.45, 0.5], [0.45, -0.45, 0.5], [0.45, 0.45, 0.5], [-0.45, 0.45, 0.5]]
       size: [d * 0.84, (w - 0.32) / ni - 0.008, h * 0.19]
       at: [d * 0.08, (w - 0.32) * ((i + 0.5) / ni - 0.5), h * 0.35]
-      repeat: &places ["max(1, floor(w / 0.68))"]
+      repeat: &places ["max(1, w / 0.64)"]
     - &back_cushions
       shape: hull
       points: *soft
@@ -265,8 +265,9 @@ pouffe:
   colours: *fabric
   variants:
     - - {shape: cylinder, size: [d * 0.9, d * 0.9, h * 0.1], at: [0, 0, 0], colour: *walnut, material: wood}
-      - {shape: cylinder, size: [d, d, h * 0.72], at: [0, 0, h * 0.1]}
-      - {shape: sphere, size: [d, d, h * 0.36], at: [0, 0, h * 0.64], colour: light}
+      - {shape: cylinder, size: [d * 0.97, d * 0.97, h * 0.62], at: [0, 0, h * 0.1], colour: dark}
+      - {shape: cylinder, size: [d, d, h * 0.2], at: [0, 0, h * 0.72]}
+      - {shape: cone, size: [d, d, h * 0.08], at: [0, 0, h * 0.92]}
     - - {size: [0.04, 0.04, h * 0.2], at: [d/2 - 0.05, w/2 - 0.05, 0], colour: *walnut, material: wood, mirror: xy}
       - {size: [d - 0.02, w - 0.02, h * 0.42], at: [0, 0, h * 0.2], colour: dark}
       - {shape: hull, points: *soft, size: [d, w, h * 0.38], at: [0, 0, h * 0.62]}
@@ -465,12 +466,12 @@ bookshelf:
     - {size: [0.015, w - 0.06, h - 0.025], at: [0.0075 - d/2, 0, 0], colour: dark}
     - *lid
     - {size: [d - 0.02, w - 0.06, 0.06], at: [0.005, 0, 0]}
-    - {size: [d - 0.02, w - 0.06, 0.025], at: [0.005, 0, 0.035 + (i + 1) * (h - 0.06) / (ni + 1)], surface: true, repeat: ["max(1, h / 0.37) - 1"]}
+    - {size: [d - 0.02, w - 0.06, 0.025], at: [0.005, 0, 0.035 + (i + 1) * (h - 0.06) / (ni + 1)], surface: true, repeat: ["max(1, h / 0.34) - 1"]}
     # Books fill two thirds of each board, from the left and the right in turn.
     - size: [d * (0.55 + 0.2 * s), (w - 0.06) * 0.68 / nj - 0.003, (h - 0.06) / ni * (0.48 + 0.28 * r)]
       at: [0, (1 - 2 * (i % 2)) * (w - 0.06) * (0.5 - 0.68 * (j + 0.5) / nj), 0.06 + i * (h - 0.06) / ni]
       colour: any
-      repeat: ["max(1, h / 0.37)", 6]
+      repeat: ["max(1, h / 0.34)", "min(12, max(2, w / 0.17))"]
 
 tv:
   synonyms: [television, tv_stand, tv_unit, telly]
@@ -557,13 +558,14 @@ shoe_rack:
     - {size: [d, 0.025, h - 0.025], at: [0, w/2 - 0.0125, 0], mirror: y}
     - {size: [d - 0.02, w - 0.05, 0.02], at: [0, 0, h * (0.08 + 0.43 * i)], repeat: [2]}
     - shape: hull
-      points: [[-0.5, -0.4, -0.5], [-0.5, 0.4, -0.5], [0.2, -0.5, -0.5], [0.2, 0.5, -0.5], [0.5, -0.25, -0.5], [0.5, 0.25, -0.5],
+      points: &shoe [[-0.5, -0.4, -0.5], [-0.5, 0.4, -0.5], [0.2, -0.5, -0.5], [0.2, 0.5, -0.5], [0.5, -0.25, -0.5], [0.5, 0.25, -0.5],
         [0.48, -0.25, -0.1], [0.48, 0.25, -0.1], [-0.5, -0.35, 0.5], [-0.5, 0.35, 0.5], [-0.1, -0.35, 0.5], [-0.1, 0.35, 0.5]]
       size: [d * 0.82, w * 0.12, h * 0.19]
-      at: [0, w * (0.07 + 0.14 * j + 0.1 * i), h * (0.08 + 0.43 * i) + 0.02]
-      colour: any
-      mirror: y
-      repeat: [2, 1]
+      at: [0, w * (0.13 + 0.135 * i), h * 0.08 + 0.02]
+      colour: accent
+      repeat: [2]
+    - {shape: hull, points: *shoe, size: [d * 0.75, w * 0.11, h * 0.17], at: [0, -w * (0.15 + 0.125 * i), h * 0.08 + 0.02], colour: *white, repeat: [2]}
+    - {shape: hull, points: *shoe, size: [d * 0.85, w * 0.12, h * 0.21], at: [0, w * 0.068, h * 0.51 + 0.02], colour: any, mirror: y}
 
 coat_stand:
   synonyms: [coat_rack, hat_stand, coat_tree]

@@ -3,7 +3,6 @@
 office_chair:
   synonyms: [desk_chair, swivel_chair, task_chair]
   depth: 0.58
-  width: 0.58
   height: [0.98, 1.1]
   mass: 13
   material: fabric
@@ -18,7 +17,7 @@ office_chair:
         [-0.42, -0.42, 0.5], [0.42, -0.42, 0.5], [0.42, 0.42, 0.5], [-0.42, 0.42, 0.5]]
       size: [d * 0.8, w * 0.82, h * 0.08]
       at: [d * 0.05, 0, h * 0.39]
-    - {size: [0.03, 0.07, h * 0.3], at: [-d * 0.37, 0, h * 0.39], colour: *black}
+    - {size: [0.03, 0.07, h * 0.3], at: [-d * 0.35 - 0.012, 0, h * 0.38], colour: *black}
     - {shape: hull, points: *soft, size: [h * 0.46, w * 0.76, 0.06], at: [-d * 0.35, 0, h * 0.53], turn: [0, 83, 0]}
     - {size: [0.04, 0.02, h * 0.19], at: [-d * 0.05, w * 0.41 + 0.01, h * 0.4], colour: *black, mirror: y}
     - {size: [d * 0.42, 0.055, 0.025], at: [0, w * 0.41 + 0.015, h * 0.59], colour: *black, mirror: y}

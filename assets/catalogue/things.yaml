@@ -26,7 +26,7 @@ picture:
       - {size: [d * 0.15, w * 0.78, h * 0.14], at: [d * 0.425, 0, h * 0.16], colour: "#6f9178"}
     - - {size: [d * 0.15, w * 0.23, h * (0.25 + 0.4 * r)], at: [d * 0.35, (i - 1) * w * 0.26, h * 0.17], colour: any, repeat: [3]}
     - - {size: [d * 0.075, w * 0.45, h * 0.42], at: [d * 0.3125, -w * 0.13, h * 0.18], colour: any}
-      - {shape: cylinder, size: &disc ["min(w, h) * 0.45", "min(w, h) * 0.45", d * 0.15], at: [d * 0.35, w * 0.12, h * 0.38], turn: [0, 90, 0], colour: any}
+      - {shape: cylinder, size: ["min(w, h) * 0.45", "min(w, h) * 0.45", d * 0.15], at: [d * 0.35, w * 0.12, h * 0.38], turn: [0, 90, 0], colour: any}
     - - {size: [d * 0.15, w * 0.76, h * 0.21], at: [d * 0.35, 0, h * (0.165 + 0.23 * i)], colour: any, repeat: [3]}
 
 mirror:
@@ -55,9 +55,19 @@ clock:
   mount: 1.8
   colours: *frames
   parts:
-    - {shape: cylinder, size: [h, h, d * 0.7], at: [-d * 0.15, 0, 0], turn: [0, 90, 0]}
-    - {shape: cylinder, size: [h * 0.88, h * 0.88, d * 0.1], at: [d * 0.25, 0, h * 0.06], turn: [0, 90, 0], colour: *paper}
-    - {size: [d * 0.1, h * 0.04, h * 0.04], at: [d * 0.35, h * 0.37 * sin(90 * i), h * (0.48 + 0.37 * cos(90 * i))], colour: &black "#2b2d31", repeat: [4]}
+    - shape: hull
+      points: &dial [[-0.5, 0.5, 0], [-0.5, 0.462, 0.191], [-0.5, 0.354, 0.354], [-0.5, 0.191, 0.462],
+        [-0.5, 0, 0.5], [-0.5, -0.191, 0.462], [-0.5, -0.354, 0.354], [-0.5, -0.462, 0.191],
+        [-0.5, -0.5, 0], [-0.5, -0.462, -0.191], [-0.5, -0.354, -0.354], [-0.5, -0.191, -0.462],
+        [-0.5, 0, -0.5], [-0.5, 0.191, -0.462], [-0.5, 0.354, -0.354], [-0.5, 0.462, -0.191],
+        [0.5, 0.5, 0], [0.5, 0.462, 0.191], [0.5, 0.354, 0.354], [0.5, 0.191, 0.462],
+        [0.5, 0, 0.5], [0.5, -0.191, 0.462], [0.5, -0.354, 0.354], [0.5, -0.462, 0.191],
+        [0.5, -0.5, 0], [0.5, -0.462, -0.191], [0.5, -0.354, -0.354], [0.5, -0.191, -0.462],
+        [0.5, 0, -0.5], [0.5, 0.191, -0.462], [0.5, 0.354, -0.354], [0.5, 0.462, -0.191]]
+      size: [d * 0.7, w, h]
+      at: [-d * 0.15, 0, 0]
+    - {shape: hull, points: *dial, size: [d * 0.1, w * 0.88, h * 0.88], at: [d * 0.25, 0, h * 0.06], colour: *paper}
+    - {size: [d * 0.1, h * 0.04, h * 0.04], at: [d * 0.35, w * 0.37 * sin(90 * i), h * (0.48 + 0.37 * cos(90 * i))], colour: &black "#2b2d31", repeat: [4]}
     - {size: [d * 0.2, h * 0.03, h * 0.32], at: [d * 0.4, h * 0.135, h * 0.485], turn: [-60, 0, 0], colour: *black}
     - {size: [d * 0.2, h * 0.045, h * 0.22], at: [d * 0.4, -h * 0.085, h * 0.48], turn: [55, 0, 0], colour: *black}
 
@@ -103,13 +113,13 @@ kettle:
   material: metal
   colours: &enamel ["#b9bec3", "#e8e0c8", "#b5483b", "#7fa8a3"]
   parts:
-    - {size: [d * 0.92, d * 0.92, h * 0.07], at: [0, 0, 0], colour: *black}
+    - {size: [d * 0.7, w * 0.49, h * 0.07], at: [0, 0, 0], colour: *black}
     - shape: hull
       points: &taper [[0.5, 0, -0.5], [0.35, 0.35, -0.5], [0, 0.5, -0.5], [-0.35, 0.35, -0.5],
         [-0.5, 0, -0.5], [-0.35, -0.35, -0.5], [0, -0.5, -0.5], [0.35, -0.35, -0.5],
         [0.3, 0, 0.5], [0.21, 0.21, 0.5], [0, 0.3, 0.5], [-0.21, 0.21, 0.5],
         [-0.3, 0, 0.5], [-0.21, -0.21, 0.5], [0, -0.3, 0.5], [0.21, -0.21, 0.5]]
-      size: [d, d, h * 0.81]
+      size: [d, w * 0.7, h * 0.81]
       at: [0, 0, h * 0.07]
     - {shape: cone, size: [d * 0.54, d * 0.54, h * 0.12], at: [0, 0, h * 0.88], colour: *black}
     - {shape: wedge, size: [w * 0.2, d * 0.2, h * 0.24], at: [0, -w * 0.28, h * 0.62], turn: [180, 0, -90]}
@@ -164,12 +174,13 @@ books:
   synonyms: [book, book_stack, magazines]
   depth: [0.17, 0.2]
   width: [0.24, 0.28]
-  height: [0.08, 0.13]
+  height: [0.1, 0.14]
   mass: 2
   assorted: true
   accents: *covers
   parts:
-    - {size: [d * (1 - 0.3 * i / ni), w * (1 - 0.3 * i / ni), h / ni], at: [0, 0, i * h / ni], turn: [0, 0, i / ni * (24 * r - 12)], colour: any, repeat: ["max(1, h / 0.026)"]}
+    - {size: [d * (1 - 0.3 * i / ni), w * (1 - 0.3 * i / ni) - 0.002, h / ni], at: [0, 0, i * h / ni], turn: [0, 0, (i % 2) * 2.5], colour: any, repeat: &stack ["max(1, h / 0.032)"]}
+    - {size: [d * (0.9 - 0.3 * i / ni), w * (1 - 0.3 * i / ni), h / ni * 0.7], at: [0, 0, (i + 0.15) * h / ni], turn: [0, 0, (i % 2) * 2.5], colour: *paper, repeat: *stack}
 
 fruit_bowl:
   synonyms: [fruit, bowl]
@@ -181,7 +192,16 @@ fruit_bowl:
   parts:
     - {size: [d * 0.42, d * 0.42, h * 0.06], at: [0, 0, 0], colour: dark}
     - {shape: hull, points: *taper, size: [d, d, h * 0.42], at: [0, 0, h * 0.06], turn: [180, 0, 0]}
-    - {shape: sphere, size: [d * 0.3, d * 0.3, h * 0.52], at: [d * 0.19 * cos(120 * i), d * 0.19 * sin(120 * i), h * 0.38], colour: any, repeat: [3]}
+    # Twenty faces make a fruit. A sphere has ten times as many.
+    - shape: hull
+      points: &fruit [[0, 0.31, 0.5], [0, -0.31, 0.5], [0, 0.31, -0.5], [0, -0.31, -0.5], [0.31, 0.5, 0], [-0.31, 0.5, 0],
+        [0.31, -0.5, 0], [-0.31, -0.5, 0], [0.5, 0, 0.31], [0.5, 0, -0.31], [-0.5, 0, 0.31], [-0.5, 0, -0.31]]
+      size: [d * 0.26, d * 0.26, h * 0.45]
+      at: [d * 0.22 * cos(90 * i), d * 0.22 * sin(90 * i), h * 0.34]
+      turn: [0, 0, 90 * r]
+      colour: any
+      repeat: [4]
+    - {shape: hull, points: *fruit, size: [d * 0.26, d * 0.26, h * 0.45], at: [0, 0, h * 0.55], colour: any}
 
 mug:
   synonyms: [cup, coffee_cup]
@@ -194,7 +214,7 @@ mug:
   parts:
     - {shape: cylinder, size: [d, d, h * 0.98], at: [0, d/2 - w/2, 0]}
     - {shape: cylinder, size: [d * 0.84, d * 0.84, h * 0.02], at: [0, d/2 - w/2, h * 0.98], colour: "#4a2e1e"}
-    - {size: [d * 0.15, w * 0.3, h * 0.1], at: [0, w * 0.29, h * (0.2 + 0.5 * i)], repeat: [2]}
+    - {size: [d * 0.15, w * 0.96 - d * 0.9, h * 0.1], at: [0, d * 0.45 - w * 0.02, h * (0.2 + 0.5 * i)], repeat: [2]}
     - {size: [d * 0.15, w * 0.08, h * 0.5], at: [0, w * 0.46, h * 0.25]}
 
 small_plant:
