@@ -35,7 +35,7 @@ dining_table:
       - {size: [d - 0.07, w - 0.07, 0.03], at: [0, 0, h - 0.065], colour: *black, material: metal}
 
 round_table:
-  synonyms: [cafe_table, bistro_table, pedestal_table]
+  synonyms: [pedestal_table]
   depth: [0.95, 1.15]
   height: 0.75
   mass: 24
