@@ -1,26 +1,32 @@
 crate:
-  synonyms: [box, carton, obstacle]
+  synonyms: [box, obstacle, wooden_crate, packing_case]
   depth: [0.5, 1.0]
   width: [0.5, 1.1]
   height: [0.45, 0.9]
   mass: 25
+  material: planks
   colours: ["#b98a55", "#a67744", "#c9a36f"]
   parts:
     - {size: [d, w, h * 0.12], at: [0, 0, 0]}
     - {size: [d * 0.95, w * 0.95, h * 0.76], at: [0, 0, h * 0.12], colour: light}
-    - {size: [d, w, h * 0.12], at: [0, 0, h * 0.88]}
+    - {size: [d, w, h * 0.12], at: [0, 0, h * 0.88], surface: true}
+    - {size: [0.08, 0.08, h * 0.76], at: [d/2 - 0.04, w/2 - 0.04, h * 0.12], material: wood, mirror: xy}
 
 barrel:
-  synonyms: [drum, cask]
+  synonyms: [drum, cask, oil_drum, keg]
   depth: [0.55, 0.62]
   height: [0.85, 0.92]
   mass: 40
-  colours: ["#3d6b99", "#a8473a", "#4e7a57"]
+  material: metal
+  colours: ["#3d6b99", "#a8473a", "#4e7a57", "#c9a03c"]
   parts:
-    - {shape: cylinder, size: [d, d, h], at: [0, 0, 0]}
+    - {shape: cylinder, size: [d, d, h * 0.36], at: [0, 0, 0]}
+    - {shape: cylinder, size: [d, d, h * 0.28], at: [0, 0, h * 0.36], colour: light}
+    - {shape: cylinder, size: [d, d, h * 0.36 - 0.025], at: [0, 0, h * 0.64]}
+    - {shape: cylinder, size: [d, d, 0.025], at: [0, 0, h - 0.025], colour: dark, surface: true}
 
 traffic_cone:
-  synonyms: [cone, pylon]
+  synonyms: [cone, pylon, road_cone]
   depth: 0.36
   height: [0.5, 0.7]
   mass: 3
@@ -28,41 +34,22 @@ traffic_cone:
   parts:
     - {size: [d, d, 0.04], at: [0, 0, 0], colour: "#33363a"}
     - {shape: cone, size: [d * 0.8, d * 0.8, h - 0.04], at: [0, 0, 0.04]}
+    - {shape: cone, size: [d * 0.5, d * 0.5, (h - 0.04) * 0.55], at: [0, 0, 0.04 + (h - 0.04) * 0.42], colour: "#f2f0ea"}
+    - {shape: cone, size: [d * 0.33, d * 0.33, (h - 0.04) * 0.35], at: [0, 0, 0.04 + (h - 0.04) * 0.65]}
 
 barrier:
-  synonyms: [road_barrier, roadblock]
+  synonyms: [road_barrier, roadblock, barricade, jersey_barrier]
   depth: 0.6
   width: [1.6, 2.4]
   height: 0.8
   mass: 900
+  material: concrete
   colours: ["#b9b6ae"]
   parts:
     - {size: [d/3, w, h], at: [0, 0, 0]}
     - {shape: wedge, size: [d/3, w, h * 0.45], at: [d/3, 0, 0]}
     - {size: [d/3, w, h * 0.1], at: [-d/3, 0, 0]}
-
-bench:
-  synonyms: [park_bench]
-  depth: 0.5
-  width: [1.4, 1.8]
-  height: 0.85
-  mass: 35
-  clearance: 0.5
-  colours: ["#8a6747", "#4e6e55"]
-  parts:
-    - {size: [d, w, 0.05], at: [0, 0, h * 0.48]}
-    - {size: [0.05, w, h * 0.52 - 0.05], at: [0.025 - d/2, 0, h * 0.48 + 0.05]}
-    - {size: [d, 0.06, h * 0.48], at: [0, w/2 - 0.15, 0], colour: "#3b3f44", mirror: y}
-
-tree:
-  depth: [1.4, 2.0]
-  height: [3.0, 4.0]
-  mass: 400
-  fixed: true
-  colours: ["#4f8a4b", "#3f7a52", "#6b9a45"]
-  parts:
-    - {shape: cylinder, size: [d * 0.18, d * 0.18, h * 0.5], at: [0, 0, 0], colour: "#6f5138"}
-    - {shape: sphere, size: [d, d, h * 0.58], at: [0, 0, h * 0.42]}
+    - {size: [d/3 + 0.01, w/7, h * 0.22], at: [0, (i - 1) * w * 2/7, h * 0.68], colour: "#c8452f", repeat: [3]}
 
 pillar:
   synonyms: [column]
@@ -70,12 +57,14 @@ pillar:
   height: 2.5
   mass: 800
   fixed: true
+  material: concrete
   colours: ["#c9c6bf"]
   parts:
-    - {shape: cylinder, size: [d, d, h], at: [0, 0, 0]}
+    - {shape: cylinder, size: [d, d, h - 0.3], at: [0, 0, 0.15]}
+    - {shape: cylinder, size: [d, d, 0.15], at: [0, 0, i * (h - 0.15)], colour: dark, repeat: [2]}
 
 partition:
-  synonyms: [divider, screen, fence]
+  synonyms: [divider, screen]
   depth: 0.1
   width: [2.5, 5.0]
   height: 1.4
@@ -83,7 +72,8 @@ partition:
   fixed: true
   colours: ["#8fa3ad", "#a9b4a0"]
   parts:
-    - {size: [d, w, h], at: [0, 0, 0]}
+    - {size: [d, w, h - 0.05], at: [0, 0, 0]}
+    - {size: [d, w, 0.05], at: [0, 0, h - 0.05], colour: dark}
 
 dead_end:
   synonyms: [alcove, u_trap, cul_de_sac]
@@ -93,6 +83,7 @@ dead_end:
   mass: 200
   clearance: 0.8
   fixed: true
+  material: brick
   colours: ["#b08f86", "#a996b0"]
   parts:
     - {size: [0.1, w, h], at: [0.05 - d/2, 0, 0]}
