@@ -184,7 +184,7 @@ log:
   parts:
     - {shape: cylinder, size: ["min(d, h) * 0.96", "min(d, h) * 0.96", w - 0.02], at: [0, 0, 0], turn: [90, 0, 0]}
     - {shape: cylinder, size: ["min(d, h) * 0.8", "min(d, h) * 0.8", w], at: [0, 0, "min(d, h) * 0.08"], turn: [90, 0, 0], colour: &cut "#cfae7c", material: wood}
-    - {shape: hull, points: *trunk, size: [d * 0.3, d * 0.3, h * 0.5], at: [d * 0.24, w * 0.6 * (r - 0.5), h * 0.52], turn: [0, 45, 0]}
+    - {shape: hull, points: *trunk, size: [d * 0.3, d * 0.3, h * 0.5], at: [d * 0.24, w * 0.6 * (r - 0.5), h * 0.47], turn: [0, 45, 0]}
     - {shape: hull, points: *mound, size: [d * 0.66, w * 0.3, h * 0.25], at: [0, w * 0.5 * (r - 0.5), "min(d, h) * 0.75"], colour: "#5f8442", material: grass}
 
 stump:
