@@ -203,7 +203,7 @@ stump:
         [[-.5, -.5, -.5], [-.5, .5, -.5], [.5, -.15, -.5], [.5, .15, -.5], [-.5, -.2, .5], [-.5, .2, .5]]}
 
 flower_bed:
-  synonyms: [flowerbed, flowers, flower_border, garden_bed]
+  synonyms: [flowerbed, flower_border, garden_bed]
   depth: [1.0, 1.6]
   width: [1.8, 3.2]
   height: 0.55
