@@ -32,7 +32,9 @@ def test_lidar_and_distances_hold_along_walks_through_a_forest():
         at = info["position"]
         rays = shapely.linestrings([(at, at + 10 * np.array([math.cos(a), math.sin(a)])) for a in angles])
         expected = shapely.distance(shapely.intersection(rays, solids), shapely.Point(at))
-        np.testing.assert_allclose(observation["lidar"], np.nan_to_num(expected, nan=10), atol=1e-3)
+        # In float32, a beam that misses by microns may hit.
+        clear_cut = np.isfinite(expected) | (shapely.distance(rays, solids) > 1e-5)
+        assert np.abs(observation["lidar"] - np.nan_to_num(expected, nan=10))[clear_cut].max() < 1e-3
 
 
 def test_charts_over_budget_are_forgotten_and_play_is_the_same(varied, monkeypatch):
