@@ -157,7 +157,7 @@ coffee_machine:
     - {size: [0.004, w * 0.5, h * 0.1], at: [d * 0.42 + 0.002, 0, h * 0.8], colour: *display, material: glow}
 
 vase:
-  synonyms: [flowers, flower_vase, bouquet]
+  synonyms: [flower_vase, bouquet]
   depth: [0.18, 0.22]
   height: [0.36, 0.46]
   mass: 1.2
