@@ -334,8 +334,8 @@ fence:
     - - {size: [0.04, w - 0.2, h * 0.9 - 0.04], at: [0, 0, 0], material: planks}
       - {size: [d * 0.8, w - 0.2, 0.04], at: [0, 0, h * 0.9 - 0.04], colour: dark}
 
-parasol_table:
-  synonyms: [patio_table, terrace_table, parasol]
+cafe_table:
+  synonyms: [patio_table, terrace_table, parasol_table, parasol]
   depth: [1.8, 2.1]
   height: [2.35, 2.5]
   mass: 40
