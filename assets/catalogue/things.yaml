@@ -214,7 +214,7 @@ mug:
   parts:
     - {shape: cylinder, size: [d, d, h * 0.98], at: [0, d/2 - w/2, 0]}
     - {shape: cylinder, size: [d * 0.84, d * 0.84, h * 0.02], at: [0, d/2 - w/2, h * 0.98], colour: "#4a2e1e"}
-    - {size: [d * 0.15, w * 0.96 - d * 0.9, h * 0.1], at: [0, d * 0.45 - w * 0.02, h * (0.2 + 0.5 * i)], repeat: [2]}
+    - {size: [d * 0.15, "max(0.01, w * 0.96 - d * 0.9)", h * 0.1], at: [0, d * 0.45 - w * 0.02, h * (0.2 + 0.5 * i)], repeat: [2]}
     - {size: [d * 0.15, w * 0.08, h * 0.5], at: [0, w * 0.46, h * 0.25]}
 
 small_plant:
