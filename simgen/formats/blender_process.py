@@ -47,7 +47,7 @@ def find_blender() -> Path:
 
 
 def run_script(
-    script: str, arguments: Mapping[str, object], time_limit: float, watch: Callable[[str], None] = lambda line: None
+    script: str, arguments: Mapping[str, object], time_limit: float, watch: Callable[[str], None] = lambda _: None
 ) -> None:
     """Call `run(**arguments)` of a module in `blender_scripts`. `watch` is given each line that Blender prints."""
     if not 0 < time_limit <= threading.TIMEOUT_MAX:

@@ -1,0 +1,123 @@
+"""A world as the things that Blender will hold: objects, floors and ceilings, with no two faces in one place."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import shapely
+
+from simgen.kernel import Floats
+from simgen.render.floors import Sheet, area_of, ceilings, floors
+from simgen.world.assets import Asset, Vec3
+from simgen.world.materials import MATERIALS
+from simgen.world.shapes import rectangle
+from simgen.world.surfaces import Skin, skin
+from simgen.world.world import SceneObject, World
+
+MATERIAL_NAMES = (*MATERIALS, "ceiling", "room light")
+
+# Cycles draws black where two faces overlap in one plane, so parts that meet are grown by different numbers of
+# _GROWTH, and fixed objects that meet are moved by different numbers of _NUDGE. Both are in metres.
+_GROWTH, _NUDGE = 0.0002, np.array([0.00011, 0.00013, 0.00017])
+_UNDER_CEILING = {"ceiling": 0.002, "room light": 0.004}
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Blender's mesh data, which any number of things may share."""
+
+    name: str
+    skin: Skin
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """One Blender object, and its custom properties."""
+
+    name: str
+    surface: Surface
+    properties: Mapping[str, object] = field(default_factory=dict)
+    position: Vec3 = (0.0, 0.0, 0.0)
+    yaw: float = 0.0
+
+
+class Cast:
+    """The things that stand for a world's objects. Each is made once, however many views show it."""
+
+    def __init__(self, world: World) -> None:
+        fixed = [item for item in world.objects if item.fixed]
+        self._nudges = dict(zip((item.id for item in fixed), _ranks(np.array([*map(_box, fixed)])), strict=True))
+        self._own = {item.id: item for item in world.objects}
+        self._surfaces: dict[Asset, Surface] = {}
+        self._things: dict[SceneObject, Thing] = {}
+
+    def thing(self, item: SceneObject) -> Thing:
+        """`item` is one of the world's objects, or a view's own: a cut wall or the base, which gets no properties."""
+        if item.asset not in self._surfaces:
+            self._surfaces[item.asset] = Surface(item.category, skin(_parts_apart(item.asset)))
+        if item not in self._things:
+            own = self._own.get(item.id) == item
+            x, y, z = (item.position + self._nudges.get(item.id, 0) * _NUDGE).tolist()
+            self._things[item] = Thing(
+                item.id if own else f"{item.id} (cut)" if item.id in self._own else item.category,
+                self._surfaces[item.asset],
+                {"id": item.id, "category": item.category, "fixed": item.fixed, "mass": item.asset.mass} if own else {},
+                (x, y, z),
+                item.yaw,
+            )
+        return self._things[item]
+
+
+def _box(item: SceneObject) -> Floats:
+    corners, bottom = rectangle(item), item.position[2]
+    return np.array([(*corners.min(axis=0), bottom), (*corners.max(axis=0), bottom + item.asset.size[2])])
+
+
+def _ranks(boxes: Floats) -> list[int]:
+    """Small numbers that differ between any two boxes (N, low and high, xyz) that meet. Large boxes choose first."""
+    lows, highs = boxes.reshape(-1, 2, 3).transpose(1, 0, 2)
+    ranks = np.full(len(lows), -1)
+    for index in np.argsort(-np.prod(highs - lows, axis=1), kind="stable"):
+        taken = set(ranks[((lows <= highs[index] + 1e-4) & (highs >= lows[index] - 1e-4)).all(axis=1)].tolist())
+        ranks[index] = min(set(range(len(taken) + 1)) - taken)
+    return [int(rank) for rank in ranks]
+
+
+def _parts_apart(asset: Asset) -> Asset:
+    if asset.mesh is not None:
+        return asset
+    ranks = _ranks(np.array([part.extent for part in asset.parts]))
+    sizes = np.array([part.size for part in asset.parts]) + 2 * _GROWTH * np.array(ranks)[:, None]
+    grown = (replace(part, size=tuple(size)) for part, size in zip(asset.parts, sizes.tolist(), strict=True))
+    return replace(asset, parts=tuple(grown))
+
+
+def underfoot(world: World) -> Iterator[Thing]:
+    """The land out to the horizon, then the ground, floors and regions. Each loses what later ones cover."""
+    sheets = [next(floors(world, endless=True)), *floors(world)]
+    labels = {area_of(room).wkb: (f"{room.id} (floor)", {"room": room.id, "kind": room.kind}) for room in world.rooms}
+    labels |= {area_of(patch).wkb: (patch.id, {"region": patch.id, "kind": patch.kind}) for patch in world.regions}
+    tree = shapely.STRtree([sheet.area for sheet in sheets])
+    for index, sheet in enumerate(sheets):
+        near = tree.query(sheet.area)
+        shown = sheet.area.difference(shapely.union_all(tree.geometries[near[near > index]]))
+        if shown.area > 0:
+            name, properties = labels[sheet.area.wkb] if index > 1 else (("horizon", "ground")[index], {})
+            yield Thing(name, Surface(name, _flat(sheet._replace(area=shown), sheet.finish.material)), properties)
+
+
+def overhead(world: World, material: str) -> Iterator[Thing]:
+    """A `ceiling` or a `room light` over each room."""
+    for room, sheet in zip(world.rooms, ceilings(world), strict=True):
+        name, lowered = f"{room.id} ({material})", sheet._replace(height=sheet.height - _UNDER_CEILING[material])
+        yield Thing(name, Surface(name, _flat(lowered, material)))
+
+
+def _flat(sheet: Sheet, material: str) -> Skin:
+    """A floor faces up, and what is over it faces down."""
+    corners = sheet.triangles()
+    upward = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] > 0
+    wrong = upward == (sheet.height > 0)
+    corners[wrong] = corners[wrong, ::-1]
+    colours = np.tile(np.frombuffer(bytes.fromhex(sheet.finish.colour[1:]), np.uint8), (len(corners), 1))
+    return Skin(corners, colours, np.full(len(corners), MATERIAL_NAMES.index(material), np.uint8))
