@@ -1,4 +1,4 @@
-"""The asset catalogue: the designs in `assets/catalogue/*.yaml`, by category and synonym."""
+"""The asset catalogue: the designs in `assets/catalogue/*.yaml` and `assets/meshes/`, by category and synonym."""
 
 import re
 from functools import lru_cache
@@ -7,6 +7,7 @@ from pathlib import Path
 from simgen.errors import InputError, nearest
 from simgen.files import library
 from simgen.files.reading import read_yaml
+from simgen.scene import mesh_designs
 from simgen.scene.designs import Design
 
 
@@ -33,13 +34,31 @@ def as_name(words: str) -> str:
     return re.sub(r"[\s-]+", "_", words.strip().lower())
 
 
-def load_catalogue() -> Catalogue:
-    """The built-in designs, with the user's laid over them."""
-    paths = [path for root in reversed(library.roots()) for path in sorted(root.glob("assets/catalogue/*.yaml"))]
-    return _read(tuple((path, path.stat().st_mtime_ns) for path in paths))
+def load_catalogue(*libraries: Path) -> Catalogue:
+    """The built-in designs, with the user's laid over them, and those of any other `libraries` over all."""
+    roots = reversed([*(path.resolve() for path in libraries), *library.roots()])
+    return _read(_stamped([path for root in roots for path in _yaml_files(root) + mesh_designs.heads(root)]))
+
+
+def built_in_catalogue() -> Catalogue:
+    return _read(_stamped(_yaml_files(library.BUILT_IN.resolve())))
+
+
+def _yaml_files(root: Path) -> list[Path]:
+    return sorted(root.glob("assets/catalogue/*.yaml"))
+
+
+def _stamped(paths: list[Path]) -> tuple[tuple[Path, int], ...]:
+    return tuple((path, path.stat().st_mtime_ns) for path in paths)
 
 
 @lru_cache(maxsize=4)
 def _read(files: tuple[tuple[Path, int], ...]) -> Catalogue:
-    found = [read_yaml(path, dict[str, Design]) for path, _ in files]
-    return Catalogue({as_name(name): design for designs in found for name, design in designs.items()})
+    return Catalogue({as_name(name): design for file in files for name, design in _designs(*file).items()})
+
+
+@lru_cache(maxsize=4096)
+def _designs(path: Path, _: int) -> dict[str, Design]:
+    if path.name == mesh_designs.HEAD:
+        return {path.parent.name: mesh_designs.read_design(path)}
+    return read_yaml(path, dict[str, Design])

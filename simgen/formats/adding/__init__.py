@@ -1,0 +1,1 @@
+"""Turning the triangles of a mesh file into an asset in a library."""

@@ -1,0 +1,66 @@
+"""One colour for each triangle, with more triangles where a texture or vertex colours need them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from simgen.formats.adding.sampling import areas
+from simgen.formats.pieces import Piece
+from simgen.kernel import Bools, Floats
+
+# The corners of a triangle's four quarters, as shares of its own corners.
+_POINTS = np.array([(2, 0, 0), (0, 2, 0), (0, 0, 2), (1, 1, 0), (0, 1, 1), (1, 0, 1)]) / 2
+_QUARTERS = _POINTS[[(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]]
+# Irrational steps, so that the probes do not fall in step with a chequered texture.
+_SPREAD = (np.arange(1, 33)[:, None] * (0.7548776662, 0.5698402910)) % 1
+_SPREAD = np.where(_SPREAD.sum(axis=1, keepdims=True) > 1, 1 - _SPREAD, _SPREAD)
+_PROBES = np.column_stack([1 - _SPREAD.sum(axis=1), _SPREAD])
+_PROBES = np.concatenate([np.roll(_PROBES[:11], shift, axis=1) for shift in range(3)])
+
+# A triangle counts as one colour while the square roots of its linear colours vary by less than this.
+_EVEN = 0.02
+_BATCH, _ROUNDS = 20_000, 10
+
+
+def colours(piece: Piece) -> Floats:
+    """The mean linear colour of each triangle."""
+    return piece.tints.mean(axis=1) if piece.texture is None else _probe(piece)[0]
+
+
+def refined(pieces: list[Piece], extra: int) -> list[Piece]:
+    """The same surface with up to `extra` more triangles, cut from the large ones whose colour varies most."""
+    for _ in range(_ROUNDS):
+        needs = [np.where((spread := _probe(each)[1]) > _EVEN, spread * areas(each.corners), 0) for each in pieces]
+        every = np.concatenate(needs)
+        worst = np.argsort(-every, kind="stable")[: max(0, extra // 3)]
+        # Those far behind the worst wait for a later round, so that the allowance goes where it shows.
+        worst = worst[every[worst] > every.max() / 5]
+        if not len(worst):
+            break
+        chosen = np.split(np.isin(np.arange(len(every)), worst), np.cumsum([len(each) for each in needs])[:-1])
+        pieces = [_quartered(piece, cut) if cut.any() else piece for piece, cut in zip(pieces, chosen, strict=True)]
+        extra -= 3 * len(worst)
+    return pieces
+
+
+def _probe(piece: Piece) -> tuple[Floats, Floats]:
+    """Each triangle's mean colour, and how much its colour varies."""
+    means, spreads = [], []
+    probes = _PROBES if len(piece.corners) < 5 * _BATCH else _PROBES[::11]
+    for start in range(0, len(piece.corners), _BATCH):
+        seen = probes @ piece.tints[start : start + _BATCH]
+        weights = np.ones((*seen.shape[:2], 1))
+        if piece.texture is not None and piece.uvs is not None:
+            texels = piece.texture.at(probes @ piece.uvs[start : start + _BATCH])
+            seen, weights = seen * texels[..., :3], texels[..., 3:] + 1e-6
+        means.append((seen * weights).sum(axis=1) / weights.sum(axis=1))
+        spreads.append(np.sqrt(seen).std(axis=1).max(axis=1))
+    return np.concatenate(means), np.concatenate(spreads)
+
+
+def _quartered(piece: Piece, chosen: Bools) -> Piece:
+    def cut(values: Floats) -> Floats:
+        return np.concatenate([values[~chosen], (_QUARTERS @ values[chosen, None]).reshape(-1, *values.shape[1:])])
+
+    uvs = None if piece.uvs is None else cut(piece.uvs)
+    return replace(piece, corners=cut(piece.corners), tints=cut(piece.tints), uvs=uvs)

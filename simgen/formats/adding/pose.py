@@ -1,0 +1,85 @@
+"""Standing a model up, at its real size, over the origin and facing +x."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from simgen.formats.adding.options import AXES, UNITS, Options
+from simgen.formats.pieces import MeshError, Model, Piece
+from simgen.kernel import Floats
+from simgen.scene.designs import Design
+
+# The longest side, in metres, that is believed without the user's word, and that is possible at all.
+_LEAST, _MOST, _MOST_WITHOUT_UNITS, _USUAL_WITHOUT_UNITS = 0.02, 30.0, 20.0, 4.0
+_SMALLEST, _LARGEST = 0.005, 200.0
+# How far a height may lie outside the range of the built-in asset of the same name.
+_LEEWAY = 1.3
+
+
+def axes(model: Model, options: Options) -> tuple[str, str]:
+    """The file's axes that point up and to the front."""
+    up = options.up or model.up
+    front = options.front or next(axis for axis in (model.front, "-y", "z") if axis[-1] != up[-1])
+    if front[-1] == up[-1]:
+        raise MeshError(f"has {up} up, so its front cannot be {front}. Give another --front, or --up as well.")
+    return up, front
+
+
+def posed(model: Model, options: Options) -> tuple[list[Piece], Floats]:
+    """The pieces in an asset's frame, and their size. A size that cannot be meant is refused."""
+    up, front = (np.array(AXES[axis], np.float64) for axis in axes(model, options))
+    turn = np.column_stack([front, np.cross(up, front), up])
+    bounds = np.array([(each.corners.min(axis=(0, 1)), each.corners.max(axis=(0, 1))) for each in model.pieces]) @ turn
+    low, high = bounds.min(axis=(0, 1)), bounds.max(axis=(0, 1))
+    factor = _factor(high - low, model, options)
+    origin = np.array([*(low + high)[:2] / 2, low[2]])
+    pieces = [replace(piece, corners=(piece.corners @ turn - origin) * factor) for piece in model.pieces]
+    return pieces, (high - low) * factor
+
+
+def _factor(size: Floats, model: Model, options: Options) -> float:
+    if options.height is None:
+        factor = options.scale or UNITS[options.unit or "m"]
+    elif size[2] > 1e-6 * size.max():
+        factor = options.height / size[2]
+    else:
+        raise MeshError("lies flat, so --height cannot set its size. Use --scale, or --up if it should stand.")
+    longest = size.max() * factor
+    if options.sets_size:
+        if not _SMALLEST <= longest <= _LARGEST:
+            raise MeshError(
+                f"would be {dimensions(size * factor)} m, and an asset is {_SMALLEST:g} to {_LARGEST:g} m long. "
+                "Give its real height in metres with --height."
+            )
+    elif not _LEAST <= longest <= (_MOST if model.in_metres else _MOST_WITHOUT_UNITS):
+        likely = [unit for unit in ("mm", "cm", "in") if _LEAST <= longest * UNITS[unit] <= _MOST_WITHOUT_UNITS]
+        guesses = "".join(f" With --unit {unit} it is {size[2] * UNITS[unit]:.3g} m high." for unit in likely)
+        raise MeshError(
+            f"would be {dimensions(size)} m, which is implausible. "
+            f"Give its real height with --height METRES, or its unit with --unit.{guesses}"
+        )
+    return float(factor)
+
+
+def doubts(size: Floats, model: Model, options: Options, namesake: tuple[str, Design] | None) -> list[str]:
+    """Warnings about a size that is possible but unlikely, by itself or beside a built-in asset of that name."""
+    if options.sets_size:
+        return []
+    if namesake is not None:
+        name, design = namesake
+        least, most = design.height if isinstance(design.height, tuple) else (design.height,) * 2
+        if not least / _LEEWAY <= size[2] <= most * _LEEWAY:
+            return [
+                f"A height of {size[2]:.3g} m is implausible if it is like the built-in {name}, which is about "
+                f"{design.size()[2]:g} m high. Add it again with --height METRES --force."
+            ]
+    elif not model.in_metres and size.max() > _USUAL_WITHOUT_UNITS:
+        return [
+            f"The file names no unit, and {dimensions(size)} m is large. "
+            "If that is implausible, add it again with --height METRES --force."
+        ]
+    return []
+
+
+def dimensions(size: Floats) -> str:
+    return " x ".join(f"{side:.3g}" if side < 1000 else f"{side:,.0f}" for side in size)
