@@ -1,12 +1,15 @@
 """The asset catalogue: the designs in `assets/catalogue/*.yaml` and `assets/meshes/`, by category and synonym."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+import yaml
+
 from simgen.errors import InputError, nearest
 from simgen.files import library
-from simgen.files.reading import read_yaml
+from simgen.files.reading import read_yaml, validate
 from simgen.scene import mesh_designs
 from simgen.scene.designs import Design
 
@@ -61,4 +64,8 @@ def _read(files: tuple[tuple[Path, int], ...]) -> Catalogue:
 def _designs(path: Path, _: int) -> dict[str, Design]:
     if path.name == mesh_designs.HEAD:
         return {path.parent.name: mesh_designs.read_design(path)}
+    # Every worker reads the built-in files. libyaml is several times quicker, but explains mistakes less well.
+    if yaml.__with_libyaml__ and path.is_relative_to(library.BUILT_IN.resolve() / "assets"):
+        with suppress(yaml.YAMLError):
+            return validate(yaml.load(path.read_bytes(), yaml.CSafeLoader), dict[str, Design], path)
     return read_yaml(path, dict[str, Design])
