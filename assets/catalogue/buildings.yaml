@@ -1,4 +1,5 @@
 # Buildings are solid, with the entrance at +x. Doors and trim keep their real size, and the rest stretches to the lot.
+# `windows` divides each face into whole bays of about 2.7 m and storeys of about 3.1 m. Doors and balconies follow that.
 tower:
   synonyms: [skyscraper, high_rise, tower_block, office_tower, office_building, office_block]
   depth: [14, 22]
@@ -25,7 +26,7 @@ tower:
       - {size: [(d - 0.4) * (1 - 0.22 * i) + 0.3, (w - 0.4) * (1 - 0.22 * i) + 0.3, 0.4], at: [0, 0, 3.5 + (h - 4) * (0.52 + 0.335 * i - 0.065 * i * i)], colour: *stone, material: concrete, repeat: [3]}
       - {size: [0.25, 0.25, (h - 4) * 0.07], at: [0, 0, 3.9 + (h - 4) * 0.93], colour: *vent}
     - - {size: [d - 0.8, w - 0.8, h * 0.95 - 3.6], at: [0, 0, 3.6]}
-      - {size: [d * 0.09, w * 0.09, h * 0.97 - 3.6], at: [d * 0.455 - 0.1, w * 0.455 - 0.1, 3.6], colour: light, material: concrete, mirror: xy}
+      - {size: [0.6, 0.6, h * 0.97 - 3.6], at: [d/2 - 0.4, w/2 - 0.4, 3.6], colour: light, material: concrete, mirror: xy}
       - {size: [d - 0.5, w - 0.5, 0.5], at: [0, 0, h * 0.95 - 0.4], colour: *felt, material: gravel}
       - {size: [d * 0.45, w * 0.45, h * 0.05], at: [0, 0, h * 0.95], colour: light, material: concrete}
 
@@ -42,13 +43,19 @@ apartment_block:
   colours: ["#b5765c", "#d9c9a8", "#c9a27a", "#a9b0b0", "#dfd8cb", "#9c6450"]
   accents: ["#e6e2d8", "#56707f", "#7d8b6a"]
   parts:
-    - {size: [d - 1.0, w - 0.3, h - 1.6], at: [-0.35, 0, 0]}
+    - {size: [d - 1.0, w/2 - 1.35, h - 1.6], at: [-0.35, w/4 + 0.525, 0], mirror: y}
+    - {size: [d - 0.8, 2.4, h - 1.6], at: [-0.35, 0, 0], colour: light, material: concrete}
+    - {size: [d - 0.74, 1.0, "max(0.2, h - 5.8)"], at: [-0.35, 0, 3.4], colour: *pane}
     - {size: [d - 0.9, w - 0.2, 0.6], at: [-0.35, 0, 0], colour: "#85827c", material: stone}
     - {size: [d - 0.7, w, 0.35], at: [-0.35, 0, h - 1.6], colour: &trim "#e6e2d8"}
-    - {size: [0.5, 2.4, 2.7], at: [d/2 - 0.7, 0, 0], colour: *trim}
+    - {size: [0.5, 2.2, 2.7], at: [d/2 - 0.7, 0, 0], colour: *trim}
     - {size: [0.1, 1.6, 2.3], at: [d/2 - 0.45, 0, 0], colour: *pane}
-    - {size: [0.9, 2.8, 0.15], at: [d/2 - 0.45, 0, 2.7], colour: accent}
-    - {size: [0.85, w * 0.22, 0.95], at: [d/2 - 0.425, w * 0.28, 3 * (i + 1) - 0.1], colour: accent, mirror: y, repeat: ["min(10, (h - 4)/3)"]}
+    - {size: [0.9, 2.3, 0.15], at: [d/2 - 0.45, 0, 2.7], colour: accent}
+    - size: [0.85, "(w/2 - 1.35)/max(1, floor((w/2 - 1.35)/2.7 + 0.5)) * 0.94", 0.95]
+      at: [d/2 - 0.425, "w/2 - 0.15 - (w/2 - 1.35)/max(1, floor((w/2 - 1.35)/2.7 + 0.5))/2", (h - 1.6) * (i + 1)/floor((h - 1.6)/3.1 + 0.5) - 0.1]
+      colour: accent
+      mirror: y
+      repeat: ["min(12, (h - 1.6)/3.1 - 0.5)"]
   variants:
     - - {size: [d - 1.5, w - 0.8, 0.05], at: [-0.35, 0, h - 1.25], colour: *felt, material: gravel}
       - {size: [d * 0.3, w * 0.18, 1.25], at: [-d * 0.12, w * 0.1, h - 1.25], colour: light, material: concrete}
@@ -73,9 +80,10 @@ shop_building:
     - {size: [d - 1.0, w - 0.2, "max(0.7, h - 4.0)"], at: [-0.4, 0, 3.0]}
     - {size: [d - 0.8, w, 0.3], at: [-0.4, 0, "max(3.7, h - 1.0)"], colour: *trim}
     - {size: [d - 1.5, w - 0.7, 0.05], at: [-0.4, 0, "max(4.0, h - 0.7)"], colour: *felt, material: gravel}
-    - {size: [1.2, 1.6, 0.7], at: [-d * 0.2, w * 0.4 * (r - 0.5), "max(4.0, h - 0.7)"], colour: *vent, material: metal}
+    - {size: [1.2, 1.6, 0.7], at: [(d - 2) * ((i + 0.5)/ni - 0.5) - 0.4, w * 0.5 * (r - 0.5), "max(4.0, h - 0.7)"], colour: *vent, material: metal, repeat: ["max(1, min(5, d/5))"]}
     - {size: [0.1, w - 0.6, 3.6], at: [d/2 - 0.85, 0, 0], colour: accent}
     - {size: [0.04, w/2 - 1.5, 1.8], at: [d/2 - 0.79, w/4 + 0.15, 0.55], colour: "#6f93a3", mirror: y}
+    - {size: [0.08, 0.12, 1.8], at: [d/2 - 0.79, 0.9 + (w/2 - 1.5) * (i + 1)/(ni + 1), 0.56], colour: accent, mirror: y, repeat: ["min(5, w/7)"]}
     - {size: [0.04, 1.2, 2.25], at: [d/2 - 0.79, 0, 0], colour: *pane}
     - {size: [0.04, "min(4, w * 0.45)", 0.36], at: [d/2 - 0.79, 0, 3.12], colour: "#f5e9c8", material: glow}
     - {shape: wedge, size: [0.8, (w - 0.6)/11, 0.55], at: [d/2 - 0.4, (w - 0.6) * (2 * i - 5)/11, 2.45], colour: accent, material: fabric, repeat: [6]}
@@ -134,9 +142,11 @@ townhouse:
     - {size: [1.1, 0.55, h * 0.2], at: [0, w/2 - 0.5, h * 0.8], colour: dark, material: brick}
     - {size: [d * 0.26, 1.2, h * 0.11], at: [d * 0.23, w * ((i + 0.5)/ni - 0.5), h * 0.76], colour: *trim, repeat: &dormers ["max(1, min(6, w/3.4))"]}
     - {size: [0.04, 0.85, h * 0.055], at: [d * 0.36, w * ((i + 0.5)/ni - 0.5), h * 0.805], colour: *pane, repeat: *dormers}
-    - {size: [0.2, 1.7, 2.75], at: [d/2 - 0.25, -w * 0.22, 0], colour: *trim}
-    - {size: [0.06, 1.0, 2.15], at: [d/2 - 0.15, -w * 0.22, 0.18], colour: accent}
-    - {size: [0.3, 1.9, 0.18], at: [d/2 - 0.15, -w * 0.22, i * 2.75], colour: *stone, repeat: [2]}
+    - size: [0.2, (w - 0.1)/floor((w - 0.1)/2.7 + 0.5) * 0.86, "max(2.5, h * 0.66/floor(h * 0.72/3.1 + 0.5))"]
+      at: [d/2 - 0.25, &door (w - 0.1) * (0.5/floor((w - 0.1)/2.7 + 0.5) - 0.5), 0]
+      colour: *trim
+    - {size: [0.06, 1.0, 2.15], at: [d/2 - 0.15, *door, 0.18], colour: accent}
+    - {size: [0.3, 1.5, 0.18], at: [d/2 - 0.15, *door, i * 2.36], colour: *stone, repeat: [2]}
 
 factory:
   synonyms: [industrial_building, mill, depot, hangar]

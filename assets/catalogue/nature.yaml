@@ -1,4 +1,5 @@
 # Foliage is made of hulls: a clump has a sixth of a sphere's triangles, and looks different at every turn.
+# Crowns start 1.9 m up or higher, so that agents and benches fit beneath, unless a tree is asked to be shorter than usual.
 tree:
   synonyms: [small_tree, street_tree, sapling]
   depth: [1.4, 2.0]
@@ -13,17 +14,17 @@ tree:
     - {shape: hull, size: ["min(d * 0.18, 0.3 + d * 0.04)", "min(d * 0.18, 0.3 + d * 0.04)", h * 0.75], at: [0, 0, 0], colour: &bark "#6f5138", material: wood, points: &trunk
         [[.5, 0, -.5], [.25, .43, -.5], [-.25, .43, -.5], [-.5, 0, -.5], [-.25, -.43, -.5], [.25, -.43, -.5],
          [.24, 0, .5], [.12, .21, .5], [-.12, .21, .5], [-.24, 0, .5], [-.12, -.21, .5], [.12, -.21, .5]]}
-    - {shape: hull, size: [d * 0.76, d * 0.76, (h - 1.9) * 0.82], at: [0, 0, 1.9 + (h - 1.9) * 0.18], turn: [0, 0, 360 * r], points: &clump
+    - {shape: hull, size: [d * 0.76, d * 0.76, "max(h - 1.9, h * 0.36) * 0.82"], at: [0, 0, "min(1.9, h * 0.64) + max(h - 1.9, h * 0.36) * 0.18"], turn: [0, 0, 360 * r], points: &clump
         [[.04, 0, .5], [.36, 0, .32], [.12, .35, .35], [-.3, .22, .3], [-.29, -.21, .36], [.12, -.35, .31],
          [.45, .21, 0], [.11, .48, -.06], [-.31, .39, -.01], [-.5, 0, -.05], [-.31, -.39, .02], [.11, -.48, -.05], [.46, -.19, -.03],
          [.34, 0, -.37], [.1, .32, -.39], [-.27, .2, -.36], [-.27, -.2, -.39], [.1, -.32, -.36], [0, 0, -.5]]}
-    - {shape: hull, points: *clump, size: [d * 0.54, d * 0.54, (h - 1.9) * (0.5 + 0.15 * s)], turn: [0, 0, 360 * r], repeat: [5],
-       at: [d * 0.23 * cos(72 * i + 360 * a), d * 0.23 * sin(72 * i + 360 * a), 1.9 + (h - 1.9) * 0.16 * r]}
+    - {shape: hull, points: *clump, size: [d * 0.54, d * 0.54, "max(h - 1.9, h * 0.36) * (0.5 + 0.15 * s)"], turn: [0, 0, 360 * r], repeat: [5],
+       at: [d * 0.23 * cos(72 * i + 360 * a), d * 0.23 * sin(72 * i + 360 * a), "min(1.9, h * 0.64) + max(h - 1.9, h * 0.36) * 0.16 * r"]}
 
 oak:
   synonyms: [oak_tree, big_tree, large_tree, broadleaf_tree, maple, beech]
-  depth: [4.0, 6.5]
-  height: [6.0, 9.0]
+  depth: [4.5, 7.0]
+  height: [6.0, 8.5]
   mass: 3500
   fixed: true
   assorted: true
@@ -49,7 +50,7 @@ pine:
   colours: ["#2f5f43", "#376b48", "#2c5847"]
   parts:
     - {shape: hull, points: *trunk, size: [d * 0.13, d * 0.13, h * 0.7], at: [0, 0, 0], colour: "#5e4430", material: wood}
-    - {shape: hull, size: [d * (1 - 0.17 * i), d * (1 - 0.17 * i), (h - 1.9) * 0.36], at: [0, 0, 1.9 + (h - 1.9) * 0.16 * i], turn: [0, 0, 360 * r], repeat: [5], points:
+    - {shape: hull, size: [d * (1 - 0.17 * i), d * (1 - 0.17 * i), "max(h - 1.9, h * 0.36) * 0.36"], at: [0, 0, "min(1.9, h * 0.64) + max(h - 1.9, h * 0.36) * 0.16 * i"], turn: [0, 0, 360 * r], repeat: [5], points:
         [[0, 0, .5], [.5, 0, -.5], [.37, .31, -.45], [.08, .49, -.5], [-.24, .42, -.44], [-.47, .17, -.5], [-.45, -.17, -.45], [-.25, -.43, -.5], [.08, -.48, -.44], [.38, -.32, -.48]]}
 
 birch:
@@ -64,9 +65,9 @@ birch:
   parts:
     - {shape: hull, points: *trunk, size: [0.26, 0.26, h * 0.8], at: [0, 0, 0], colour: "#e6e3d8"}
     - {shape: hull, points: *trunk, size: [0.2 - 0.012 * i, 0.2 - 0.012 * i, 0.07], at: [0.04 * cos(140 * i), 0.04 * sin(140 * i), 0.4 + 0.45 * i + 0.2 * r], colour: "#3a3835", repeat: [4]}
-    - {shape: hull, points: *clump, size: [d * 0.6, d * 0.6, (h - 2) * 0.62], at: [0, 0, 2 + (h - 2) * 0.38], turn: [0, 0, 360 * r]}
-    - {shape: hull, points: *clump, size: [d * 0.56, d * 0.56, (h - 2) * 0.45], turn: [0, 0, 360 * r], repeat: [5],
-       at: [d * 0.22 * cos(144 * i + 360 * a), d * 0.22 * sin(144 * i + 360 * a), 2 + (h - 2) * 0.07 * i]}
+    - {shape: hull, points: *clump, size: [d * 0.6, d * 0.6, h * 0.4], at: [0, 0, h * 0.6], turn: [0, 0, 360 * r]}
+    - {shape: hull, points: *clump, size: [d * 0.56, d * 0.56, h * 0.3], turn: [0, 0, 360 * r], repeat: [5],
+       at: [d * 0.22 * cos(144 * i + 360 * a), d * 0.22 * sin(144 * i + 360 * a), h * (0.35 + 0.045 * i)]}
 
 dead_tree:
   synonyms: [bare_tree, snag]
@@ -113,10 +114,9 @@ hedge:
   material: leaves
   colours: ["#3f7442", "#4a8044"]
   parts:
-    - {shape: hull, size: [d, w, h * 0.95], at: [0, 0, 0], points:
+    - {shape: hull, size: [d, w, h], at: [0, 0, 0], points:
         [[-.44, -.5, -.5], [.44, -.5, -.5], [.44, .5, -.5], [-.44, .5, -.5], [-.5, -.5, .3], [.5, -.5, .3], [.5, .5, .3], [-.5, .5, .3],
          [-.32, -.49, .5], [.32, -.49, .5], [.32, .49, .5], [-.32, .49, .5]]}
-    - {shape: hull, points: *mound, size: [d * 0.98, w/ni, h * 0.3], at: [0, w * ((i + 0.5)/ni - 0.5), h * (0.67 + 0.03 * r)], repeat: ["max(2, min(8, w/0.7))"]}
 
 fern:
   synonyms: [bracken, undergrowth]
@@ -128,10 +128,10 @@ fern:
   material: leaves
   colours: ["#5a9a48", "#4a8a4c", "#74a548"]
   parts:
-    - {shape: hull, size: [d/2, d * 0.2, h * (0.5 + 0.2 * r)], at: [d/4 * cos(51.4 * i), d/4 * sin(51.4 * i), 0], turn: [0, 0, 51.4 * i], repeat: [7], points: &frond
-        [[-.5, 0, -.5], [0, -.5, .35], [0, .5, .35], [0, 0, .5], [.5, 0, .3]]}
-    - {shape: hull, points: *frond, size: [d * 0.3, d * 0.16, h], turn: [0, 0, 90 * i + 360 * a], colour: light, repeat: [4],
-       at: [d * 0.15 * cos(90 * i + 360 * a), d * 0.15 * sin(90 * i + 360 * a), 0]}
+    - {shape: hull, size: [d/2, d * 0.17, h * (0.4 + 0.25 * r)], at: [d/4 * cos(51.4 * i), d/4 * sin(51.4 * i), 0], turn: [0, 0, 51.4 * i], repeat: [7], points: &frond
+        [[-.5, 0, -.5], [-.04, -.5, .12], [-.04, .5, .12], [-.06, 0, .22], [.5, 0, .5]]}
+    - {shape: hull, points: *frond, size: [d * 0.3, d * 0.15, h], turn: [0, 0, 72 * i + 360 * a], repeat: [5],
+       at: [d * 0.15 * cos(72 * i + 360 * a), d * 0.15 * sin(72 * i + 360 * a), 0]}
 
 rock:
   synonyms: [stone, small_rock]
@@ -216,7 +216,7 @@ flower_bed:
   parts:
     - {size: [d, w, 0.2], at: [0, 0, 0]}
     - {size: [d - 0.2, w - 0.2, 0.02], at: [0, 0, 0.2], colour: "#4a3a2c", material: soil}
-    - {shape: hull, points: *mound, size: [(d - 0.2)/2, w - 0.22, h * 0.4], at: [(d - 0.2)/4, 0, 0.21], colour: "#4f8445", material: leaves, mirror: x}
+    - {shape: hull, points: *mound, size: [d - 0.2, (w - 0.2) * 0.4, h * 0.38], at: [0, (w - 0.2) * 0.3 * (i - 1), 0.21], colour: "#4f8445", material: leaves, repeat: [3]}
     - {shape: hull, size: [0.24, 0.24, h * (0.85 + 0.15 * r) - 0.22], turn: [0, 0, 90 * s], colour: any, repeat: [2, 6],
        at: [(d - 0.2) * (i/2 - 0.25 + 0.16 * (s - 0.5)), (w - 0.4) * ((j + 0.3 + 0.4 * r)/nj - 0.5), 0.22], points:
         [[0, 0, -.5], [.5, 0, .25], [.15, .48, .25], [-.4, .29, .25], [-.4, -.29, .25], [.15, -.48, .25], [0, 0, .5]]}
@@ -264,7 +264,7 @@ fountain:
 
 statue:
   synonyms: [monument, sculpture, memorial]
-  depth: [1.1, 1.4]
+  depth: [1.3, 1.5]
   height: [3.0, 3.8]
   mass: 3000
   fixed: true
@@ -280,7 +280,7 @@ statue:
         [[-.5, -.48, -.5], [.5, -.48, -.5], [.5, .48, -.5], [-.5, .48, -.5], [-.3, -.5, .42], [.3, -.5, .42], [.3, .5, .42], [-.3, .5, .42], [0, -.15, .5], [0, .15, .5]]}
     - {shape: hull, points: *clump, size: [h * 0.072, h * 0.068, h * 0.085], at: [0, 0, h * 0.855]}
     - {size: [h * 0.036, h * 0.036, h * 0.21], at: [0, h * 0.1, h * 0.63], turn: [8, 0, 0]}
-    - {size: [h * 0.034, h * 0.034, h * 0.21], at: [h * 0.05, -h * 0.085, h * 0.8], turn: [0, 32, 0]}
+    - {size: [h * 0.034, h * 0.034, h * 0.21], at: [0, -h * 0.11, h * 0.79], turn: [25, 0, 0]}
 
 picnic_table:
   synonyms: [picnic_bench]

@@ -54,8 +54,8 @@ trolley:
     - {size: [0.04, w, 0.04], at: [0.02 - d/2, 0, h - 0.04]}
     - {size: [d - 0.2, w - 0.1, 0.02], at: [-0.01, 0, 0.48], colour: *wire, material: metal}
     - {size: [d - 0.16 + 0.04 * i, 0.015, 0.03], at: [0.01 * i - 0.005, w/2 - 0.05, 0.6 + 0.13 * i], colour: *wire, mirror: y, repeat: [3]}
-    - {size: [0.015, w - 0.1, 0.45], at: [d/2 - 0.075, 0, 0.48], turn: [0, 12, 0], colour: *wire, material: corrugated}
-    - {size: [0.02, w - 0.12, 0.4], at: [0.07 - d/2, 0, 0.5], turn: [0, -8, 0]}
+    - {size: [0.015, w - 0.08, 0.43], at: [d/2 - 0.075, 0, 0.48], turn: [0, 12, 0], colour: *wire, material: corrugated}
+    - {size: [0.02, w - 0.11, 0.4], at: [0.07 - d/2, 0, 0.5], turn: [0, -8, 0]}
 
 produce_stand:
   synonyms: [fruit_stand, vegetable_stand, fruit_stall, produce_display]
