@@ -92,8 +92,8 @@ cardboard_box:
   assorted: true
   colours: *cardboard
   parts:
-    - {size: [d - 0.004, w, h - 0.002], at: [0, 0, 0], surface: true}
-    - {size: [d, 0.05, h * 0.3], at: [0, 0, h * 0.7], colour: dark}
+    - {size: [d - 0.004, w, h], at: [0, 0, 0], surface: true}
+    - {size: [0.004, 0.05, h * 0.4], at: [d/2 - 0.002, 0, h * 0.6 - 0.002], colour: dark, mirror: x}
     - {size: [0.004, w * 0.28, h * 0.22], at: [d/2 - 0.002, w * 0.26, h * 0.25], colour: "#f2f0ea"}
 
 forklift:
@@ -138,6 +138,7 @@ pallet_jack:
     - {size: [0.03, 0.34, 0.03], at: [0.12 - d/2, 0, h - 0.17 + 0.14 * i], colour: *black, repeat: [2]}
     - {size: [0.03, 0.03, 0.11], at: [0.12 - d/2, 0.155, h - 0.14], colour: *black, mirror: y}
 
+# Asked for at the height of its top, it has no tool board.
 workbench:
   synonyms: [work_bench, work_table, packing_table, packing_bench]
   depth: [0.7, 0.8]
@@ -153,8 +154,8 @@ workbench:
     - {size: [0.06, 0.06, 0.85], at: [d/2 - 0.05, w/2 - 0.06, 0], mirror: xy}
     - {size: [d - 0.08, w - 0.1, 0.03], at: [0, 0, 0.2], colour: dark}
     - {size: [d - 0.08, w * 0.3, 0.3], at: [0, w * 0.35 - 0.1, 0.55], colour: light}
-    - {size: [0.03, w, h - 0.9], at: [0.015 - d/2, 0, 0.9], colour: "#c9ccce"}
-    - {size: [0.03, 0.04 + 0.04 * s, 0.15 + 0.2 * r], at: [0.045 - d/2, w * 0.16 * (i - 2), h - 0.25 - 0.2 * r], colour: any, repeat: [5]}
+    - {size: [0.03, w, h - 0.9], at: [0.015 - d/2, 0, 0.9], colour: "#c9ccce", repeat: ["min(1, h/1.4)"]}
+    - {size: [0.03, 0.04 + 0.04 * s, 0.15 + 0.2 * r], at: [0.045 - d/2, w * 0.16 * (i - 2), h - 0.25 - 0.2 * r], colour: any, repeat: ["5 * min(1, floor(h/1.4))"]}
     - {size: [0.22, 0.12, 0.13], at: [d/2 - 0.12, 0.2 - w/2, 0.9]}
 
 tool_cabinet:

@@ -19,6 +19,7 @@ shop_shelf:
       colour: any
       repeat: ["min(8, 1 + w/0.3)", 4]
 
+# A count of min(1, h/H) leaves a tall extra off an asset that is asked to be lower than H.
 checkout:
   synonyms: [till, checkout_counter, cash_register, cash_desk]
   depth: [0.8, 0.95]
@@ -37,8 +38,8 @@ checkout:
     - {size: [0.04, 0.05, 0.16], at: [0.3 - d/2, w * 0.12, 0.96], colour: "#44484d"}
     - {size: [0.04, 0.34, 0.25], at: [0.3 - d/2, w * 0.12, 1.08], turn: [0, 15, 0], colour: "#22303c"}
     - {size: [0.08, 0.09, 0.16], at: [d/2 - 0.1, w * 0.14, 0.85], turn: [0, -25, 0], colour: "#33363a"}
-    - {size: [0.03, 0.03, h - 1.06], at: [0.06 - d/2, w * 0.28, 0.86], colour: "#8d9297"}
-    - {size: [0.1, 0.22, 0.2], at: [0.06 - d/2, w * 0.28, h - 0.2], colour: "#8fe0a0", material: glow}
+    - {size: [0.03, 0.03, h - 1.06], at: [0.06 - d/2, w * 0.28, 0.86], colour: "#8d9297", repeat: &tall ["min(1, h/1.5)"]}
+    - {size: [0.1, 0.22, 0.2], at: [0.06 - d/2, w * 0.28, h - 0.2], colour: "#8fe0a0", material: glow, repeat: *tall}
 
 trolley:
   synonyms: [shopping_trolley, shopping_cart, cart]
@@ -199,5 +200,5 @@ display_table:
     - {size: [d, w, 0.05], at: [0, 0, 0.7], surface: true}
     - {size: [0.06, 0.06, 0.7], at: [d/2 - 0.06, w/2 - 0.06, 0], colour: dark, mirror: xy}
     - {size: [d * 0.28, w * 0.6, 0.2], at: [0, 0, 0.75], colour: light, surface: true}
-    - {size: [0.02, 0.3, h - 0.95], at: [0, 0, 0.95], colour: "#c4473a"}
+    - {size: [0.02, 0.3, h - 0.95], at: [0, 0, 0.95], colour: "#c4473a", repeat: ["min(1, h)"]}
     - {size: [d * 0.26, w * 0.2, 0.05 + 0.11 * r], at: [d * 0.64 * (i - 0.5), w * 0.3 * (j - 1), 0.75], colour: any, repeat: [2, 3]}

@@ -337,6 +337,7 @@ fence:
     - - {size: [0.04, w - 0.2, h * 0.9 - 0.04], at: [0, 0, 0], material: planks}
       - {size: [d * 0.8, w - 0.2, 0.04], at: [0, 0, h * 0.9 - 0.04], colour: dark}
 
+# Asked for at the height of its top, it has no parasol.
 cafe_table:
   synonyms: [patio_table, terrace_table, parasol_table, parasol]
   depth: [1.8, 2.1]
@@ -348,5 +349,5 @@ cafe_table:
     - {shape: cylinder, size: [0.6, 0.6, 0.06], at: [0, 0, 0], colour: *iron}
     - {size: [0.04, 0.04, h - 0.06], at: [0, 0, 0.06], colour: *iron}
     - {shape: cylinder, size: [0.8, 0.8, 0.03], at: [0, 0, 0.71], colour: "#e4e0d6", surface: true}
-    - {shape: hull, size: [d, d, h - 2.03], at: [0, 0, 1.98], points:
+    - {shape: hull, size: [d, d, h - 2.03], at: [0, 0, 1.98], repeat: ["min(1, h/2.1)"], points:
         [[0, 0, .5], [.5, .21, -.5], [.21, .5, -.5], [-.21, .5, -.5], [-.5, .21, -.5], [-.5, -.21, -.5], [-.21, -.5, -.5], [.21, -.5, -.5], [.5, -.21, -.5]]}
