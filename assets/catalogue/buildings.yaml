@@ -81,7 +81,7 @@ shop_building:
     - {size: [d - 0.8, w, 0.3], at: [-0.4, 0, "max(3.7, h - 1.0)"], colour: *trim}
     - {size: [d - 1.5, w - 0.7, 0.05], at: [-0.4, 0, "max(4.0, h - 0.7)"], colour: *felt, material: gravel}
     - {size: [1.2, 1.6, 0.7], at: [(d - 2) * ((i + 0.5)/ni - 0.5) - 0.4, w * 0.5 * (r - 0.5), "max(4.0, h - 0.7)"], colour: *vent, material: metal, repeat: ["max(1, min(5, d/5))"]}
-    - {size: [0.1, w - 0.6, 3.6], at: [d/2 - 0.85, 0, 0], colour: accent}
+    - {size: [0.2, w - 0.6, 3.6], at: [d/2 - 0.9, 0, 0], colour: accent}
     - {size: [0.04, w/2 - 1.5, 1.8], at: [d/2 - 0.79, w/4 + 0.15, 0.55], colour: "#6f93a3", mirror: y}
     - {size: [0.08, 0.12, 1.8], at: [d/2 - 0.79, 0.9 + (w/2 - 1.5) * (i + 1)/(ni + 1), 0.56], colour: accent, mirror: y, repeat: ["min(5, w/7)"]}
     - {size: [0.04, 1.2, 2.25], at: [d/2 - 0.79, 0, 0], colour: *pane}
