@@ -38,7 +38,9 @@ def cut_away(world: World, hidden_per_metre: Vec2 | None) -> tuple[SceneObject, 
             behind = shapely.multipoints(np.concatenate([corners, corners + np.multiply(hidden_per_metre, height)]))
             cut = shapely.intersection(behind.convex_hull, inner).area > 0.3 * height
         (lowered if cut else whole).append(footprint)
-        shown[wall.id] = _lowered(wall, CUT if cut else math.inf, of_room) if cut or of_room else wall
+        shown[wall.id] = (
+            _lowered(wall, CUT if cut else math.inf, of_room) if cut or of_room or hidden_per_metre is None else wall
+        )
     gone = _hanging(world, shapely.union_all([rooms, *lowered]), whole)
     return tuple(shown.get(item.id, item) for item in world.objects if item.id not in gone)
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import zlib
 from pathlib import Path
 
 from PIL import Image
@@ -12,7 +13,7 @@ from simgen.files.writing import write_file
 _KINDS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 # The usual halving of a JPEG's colour resolution would smear small furniture.
 _SETTINGS = {
-    "PNG": {"compress_level": 2},
+    "PNG": {"compress_level": 1, "compress_type": zlib.Z_RLE},
     "JPEG": {"quality": 82, "subsampling": 0, "optimize": True},
     "WEBP": {"quality": 85},
 }

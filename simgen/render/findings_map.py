@@ -26,12 +26,12 @@ _ZOOM = 2
 def draw_findings(world: World, findings: Sequence[Finding], width: int, height: int, samples: int) -> Image.Image:
     """The map takes `width` by `height`, and the legend adds rows below it. Errors come before warnings."""
     findings = sorted(findings, key=lambda finding: finding.severity != "error")
-    shot = top_view(replace(world, ambience=replace(world.ambience, hour=12.0, fog=0.0)), width, height)
+    shot = top_view(replace(world, ambience=replace(world.ambience, hour=13.5, fog=0.0)), width, height)
     # What a finding names must show, even if the cut took it away.
     missing = {name for finding in findings for name in finding.objects} - {item.id for item in shot.objects}
     shot = replace(shot, objects=(*shot.objects, *(item for item in world.objects if item.id in missing)))
     size = max(11, round(width / 64))
-    plan = Image.blend(develop(shot, samples), Image.new("RGB", (width, height), PAPER), 0.25 if findings else 0)
+    plan = Image.blend(develop(shot, samples), Image.new("RGB", (width, height), PAPER), 0.15 if findings else 0)
     marks = _marks(world, findings[:_MARKED], shot.camera, size)
     plan.paste(marks, mask=marks)
     legend = _legend(findings, width, size)

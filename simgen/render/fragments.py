@@ -50,17 +50,19 @@ def gather(seen: Visible, camera: Camera, top: int, bottom: int, out: Fragments)
     samples, count = len(shifts), 0
     for line in range(top, bottom):
         for column in range(camera.width):
-            done = 0
-            for first in range(samples):
-                name = ids[line * samples + first, column]
-                if name == NOTHING or done >> first & 1:
+            at, done, first = np.uint64(column), 0, -1
+            while done != (1 << samples) - 1:
+                first += 1
+                if done >> first & 1:
                     continue
-                found, x, y, near = 0, 0.0, 0.0, 0.0
+                name, found, x, y, near = ids[np.uint64(line * samples + first), at], 0, 0.0, 0.0, 0.0
                 for other in range(first, samples):
-                    if ids[line * samples + other, column] == name:
+                    if ids[np.uint64(line * samples + other), at] == name:
                         done |= 1 << other
                         found, x, y = found + 1, x + shifts[other], y + other + 0.5
-                        near += nearness[line * samples + other, column]
+                        near += nearness[np.uint64(line * samples + other), at]
+                if name == NOTHING:
+                    continue
                 each = 1 / found
                 out.pixels[count, 0], out.pixels[count, 1] = line, column
                 out.ids[count], out.shares[count] = name, found / samples
@@ -74,6 +76,12 @@ def outward(duals: Floats, piece: int, normal: Vec3) -> Vec3:
     """A normal of a mould, as it is on a piece."""
     x, y, z = vector(duals, piece, 0), vector(duals, piece, 1), vector(duals, piece, 2)
     return unit(moved(moved(scaled(x, normal[0]), y, normal[1]), z, normal[2]))
+
+
+@kernel
+def facing_eye(camera: Camera, point: Vec3, normal: Vec3) -> Vec3:
+    away = dot(normal, minus(point, camera.eye) if camera.perspective else camera.forward) > 0
+    return scaled(normal, -1.0 if away else 1.0)
 
 
 @kernel
@@ -91,9 +99,8 @@ def orient(stage: Stage, camera: Camera, count: int, out: Fragments) -> None:
             a = vector(corners, triangle, 0)
             ab, ac = minus(vector(corners, triangle, 1), a), minus(vector(corners, triangle, 2), a)
             square = cross(ab, ac)
-            face, colour = outward(duals, piece, square), times(row(stage.colours, piece), row(stage.tints, triangle))
-            if dot(face, minus(point, camera.eye) if camera.perspective else camera.forward) > 0:
-                face = scaled(face, -1.0)
+            face = facing_eye(camera, point, outward(duals, piece, square))
+            colour = times(row(stage.colours, piece), row(stage.tints, triangle))
             one = vector(normals, triangle, 0)
             curved = min(dot(one, vector(normals, triangle, 1)), dot(one, vector(normals, triangle, 2))) < 0.99999
         normal = face
@@ -119,7 +126,7 @@ def paint(stage: Stage, camera: Camera, lamps: float, count: int, out: Fragments
         material, colour, point = stage.materials[piece], row(out.colours, n), row(out.points, n)
         glow, gloss, opacity = (0.0, 0.0, 0.0), GLOSS[material], 1.0
         if material == GLOW:
-            glow, colour = scaled(colour, 0.75 + 0.9 * lamps), scaled(colour, 0.35)
+            glow, colour = scaled(colour, 0.6 + 0.55 * lamps), scaled(colour, 0.4)
         elif material == GLASS:
             opacity = 0.2 + 0.7 * clamped(1 - 2.2 * max(colour[0], colour[1], colour[2]))
         elif material != PLAIN:

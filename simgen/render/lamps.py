@@ -4,12 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from simgen.kernel import Floats32, kernel
+from simgen.kernel import Floats, Floats32, kernel
+from simgen.render.floors import area_of
 from simgen.render.patterns import GLOW
 from simgen.render.stage import Stage
-from simgen.render.vectors import mixed, vector
+from simgen.render.vectors import dot, minus, mixed, row, vector
 from simgen.world.assets import Vec3
 from simgen.world.world import World
 
@@ -19,11 +21,15 @@ _MARGIN = 1.0
 
 
 class Lamps(NamedTuple):
-    """Two grids from the same `corner`, by y and then x: each cell's ceiling height or 0, and its RGB lamplight."""
+    """Two grids from the same `corner`, by y and then x: each cell's room (from 1, or 0 for none) and RGB lamplight.
+
+    `bulbs` has a row for each room: the x, y and z of its light, the room's radius, and its ceiling's height.
+    """
 
     corner: tuple[float, float]
-    ceilings: Floats32
-    ceiling_cell: float
+    rooms: NDArray[np.int32]
+    room_cell: float
+    bulbs: Floats
     pools: Floats32
     pool_cell: float
 
@@ -33,9 +39,13 @@ def lamps_of(world: World, stage: Stage, lit: float) -> Lamps:
     corner = np.array(world.bounds[:2]) - _MARGIN
     size = np.array(world.bounds[2:]) + _MARGIN - corner
     fine, coarse = max(_ROOM_CELL, size.max() / _ROOM_CELLS), max(_POOL_CELL, size.max() / _POOL_CELLS)
-    ceilings = Image.new("F", (int(size[0] / fine) + 1, int(size[1] / fine) + 1) if world.rooms else (1, 1))
-    for room in world.rooms:
-        ImageDraw.Draw(ceilings).polygon(((room.outline - corner) / fine).ravel().tolist(), room.height)
+    rooms = Image.new("I", (int(size[0] / fine) + 1, int(size[1] / fine) + 1) if world.rooms else (1, 1))
+    bulbs = np.zeros((len(world.rooms) + 1, 5))
+    for number, room in enumerate(world.rooms, 1):
+        if not (area := area_of(room)).is_empty:
+            ImageDraw.Draw(rooms).polygon(((room.outline - corner) / fine).ravel().tolist(), number)
+            middle = area.centroid if area.contains(area.centroid) else area.representative_point()
+            bulbs[number] = (middle.x, middle.y, 0.78 * room.height, math.sqrt(area.area) / 2, room.height)
     xs, ys = (start + coarse * np.arange(int(side / coarse) + 2) for start, side in zip(corner, size, strict=True))
     pools = np.zeros((len(ys), len(xs), 3), np.float32)
     for piece in np.flatnonzero(stage.materials == GLOW) if lit > 0 else ():
@@ -47,15 +57,24 @@ def lamps_of(world: World, stage: Stage, lit: float) -> Lamps:
         strength = lit * min(1.0, 5 * stage.radii[piece]) * min(1.0, 0.15 + z / 3.5)
         pools[rows, columns] += fall[..., None] * (strength * stage.colours[piece] * (1.0, 0.8, 0.55))
     pools /= np.maximum(1.0, pools.max(axis=2, keepdims=True))
-    return Lamps((float(corner[0]), float(corner[1])), np.array(ceilings), float(fine), pools, float(coarse))
+    return Lamps((float(corner[0]), float(corner[1])), np.array(rooms), float(fine), bulbs, pools, float(coarse))
 
 
 @kernel
-def is_indoors(corner: tuple[float, float], ceilings: Floats32, cell: float, point: Vec3) -> bool:
+def room_number(corner: tuple[float, float], rooms: NDArray[np.int32], cell: float, point: Vec3) -> int:
     i, j = math.floor((point[1] - corner[1]) / cell), math.floor((point[0] - corner[0]) / cell)
-    if i < 0 or j < 0 or i >= ceilings.shape[0] or j >= ceilings.shape[1]:
-        return False
-    return bool(ceilings[i, j] > 0 and point[2] < ceilings[i, j] + 0.1)
+    return 0 if i < 0 or j < 0 or i >= rooms.shape[0] or j >= rooms.shape[1] else int(rooms[i, j])
+
+
+@kernel
+def room_light(bulbs: Floats, room: int, point: Vec3, normal: Vec3) -> float:
+    """About 1: an even light, with more near the room's middle. A hall has too many lamps for one to stand out."""
+    # Walls that face different ways get different light, or their corners would not show.
+    even = 0.8 + 0.17 * normal[2] * normal[2] - 0.03 * normal[2] + 0.085 * normal[0] - 0.05 * normal[1]
+    offset, radius = minus(row(bulbs, room), point), max(2.2, bulbs[room, 3])
+    square = dot(offset, offset) + 0.3
+    direct = max(0.0, 0.15 + 0.85 * dot(offset, normal) / math.sqrt(square)) / (1 + 0.45 * square / radius**2)
+    return float(even * (1 + min(1.0, 4 / radius) ** 2 * (0.75 * direct - 0.27)))
 
 
 @kernel

@@ -11,12 +11,13 @@ from simgen.render.colours import LINEAR
 from simgen.render.vectors import cross, dot, minus, moved, unit, vector
 from simgen.world.assets import Part, Shape, Vec3
 from simgen.world.meshes import Mesh
-from simgen.world.surfaces import triangles
+from simgen.world.surfaces import circle, triangles
 
 ROUND = ("cylinder", "cone", "sphere")
 
 # Faces that meet at less than this, in degrees, are shaded as one curved surface. A coarse cylinder's meet at 60.
 _ROUND_CREASE, _MESH_CREASE = 65.0, 35.0
+_FINE_SIDES = 40
 
 
 class Mould(NamedTuple):
@@ -33,12 +34,23 @@ def faceted(corners: Floats) -> Mould:
 
 @lru_cache(maxsize=1024)
 def part_mould(shape: Shape, points: tuple[Vec3, ...], detail: int) -> Mould:
-    """A shape that fills the unit box around the origin."""
-    corners = triangles(Part(shape, (1.0, 1.0, 1.0), (0.0, 0.0, 0.0), "#ffffff", points=points), detail)
+    """A shape that fills the unit box around the origin. Detail -1 is for a round one that is seen from close by."""
+    points = _fine_points(shape) if detail < 0 else points
+    corners = triangles(
+        Part("hull" if points else shape, (1.0, 1.0, 1.0), (0.0, 0.0, 0.0), "#ffffff", points=points), max(0, detail)
+    )
     if shape not in ROUND:
         return faceted(corners)
     _, vertices = np.unique(corners.reshape(-1, 3).round(9) + 0.0, axis=0, return_inverse=True)
     return _mould(corners, vertices.ravel(), _ROUND_CREASE)
+
+
+def _fine_points(shape: Shape) -> tuple[Vec3, ...]:
+    profile = [(1.0, -1.0), (float(shape == "cylinder"), 1.0)]
+    if shape == "sphere":
+        profile = [(round(math.sin(a), 9), math.cos(a)) for a in np.linspace(0, math.pi, _FINE_SIDES // 2 + 1)]
+    ring = circle(_FINE_SIDES).tolist()
+    return tuple(sorted({(x * radius / 2, y * radius / 2, z / 2) for radius, z in profile for x, y in ring}))
 
 
 @lru_cache(maxsize=32)

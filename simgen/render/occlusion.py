@@ -8,38 +8,44 @@ import math
 
 import numpy as np
 
-from simgen.kernel import Floats32, kernel
+from simgen.kernel import Floats, Floats32, kernel
 from simgen.render.camera import Camera, pixel_size, project, unproject
-from simgen.render.fragments import outward
+from simgen.render.fragments import facing_eye, outward
 from simgen.render.raster import NOTHING, Visible
 from simgen.render.shadows import DepthMap
 from simgen.render.stage import Stage
 from simgen.render.vectors import clamped, cross, dot, minus, moved, scaled, vector
+from simgen.world.assets import Vec3
 
-_LOOKS, _TILE = 6, 4
-_CREASE, _OVERHEAD = 1.25, 0.62
-
-# A spiral that fills a disc, dealt out among the pixels of a tile so that each gets near and far points.
-_ORDER = np.array([0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5])[:, None] + _TILE**2 * np.arange(_LOOKS)
-_RADII, _ANGLES = (_ORDER + 4) / (_ORDER.size + 4), _ORDER * math.pi * (3 - math.sqrt(5)) + 2 * np.arange(_LOOKS)
-_SPIRAL = np.stack([_RADII * np.cos(_ANGLES), _RADII * np.sin(_ANGLES), _RADII], axis=2)
+_TILE = 4
+_CREASE, _OVERHEAD = 1.5, 0.66
+_NOWHERE = 1e6
 
 
-def openness(stage: Stage, seen: Visible, camera: Camera, heights: DepthMap, reach: float) -> Floats32:
-    """From 0 to 1 for each pixel. `reach` is how far, in metres, things shade each other."""
-    shape = (camera.height, camera.width)
-    raw, surfaces = np.ones(shape, np.float32), np.zeros((*shape, 6), np.float32)
+def openness(stage: Stage, seen: Visible, camera: Camera, heights: DepthMap, reach: float, looks: int) -> Floats32:
+    """From 0 to 1 for each pixel. Things shade each other within `reach` metres. More `looks` leave less grain."""
+    # A border half a tile wide spares the loops from testing for the picture's edge.
+    shape = (camera.height + _TILE, camera.width + _TILE)
+    raw, pooled, surfaces = np.ones(shape, np.float32), np.ones(shape, np.float32), np.zeros((7, *shape), np.float32)
+    surfaces[2] = _NOWHERE
     _locate(stage, seen, camera, surfaces)
-    _look(surfaces, camera, heights, reach, raw)
-    pooled = np.ones(shape, np.float32)
-    _pool(surfaces, camera, raw, 0, 1, pooled)
-    _pool(surfaces, camera, pooled, 1, 0, raw)
-    return raw
+    _look(surfaces, camera, heights, reach, _spiral(looks), raw)
+    sums = np.empty((2, camera.width), np.float32)
+    _pool(surfaces, raw, 0, 1, sums, pooled)
+    _pool(surfaces, pooled, 1, 0, sums, raw)
+    return raw[_TILE // 2 : -_TILE // 2, _TILE // 2 : -_TILE // 2].copy()
+
+
+def _spiral(looks: int) -> Floats:
+    """Points (x, y, 1 / radius) that fill a disc, dealt out so that each pixel of a tile gets near and far ones."""
+    order = np.array([0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5])[:, None] + _TILE**2 * np.arange(looks)
+    radii, angles = (order + 4) / (order.size + 4), order * math.pi * (3 - math.sqrt(5)) + 1.7 * np.arange(looks)
+    return np.stack([radii * np.cos(angles), radii * np.sin(angles), 1 / (radii + 0.1)], axis=2)
 
 
 @kernel
 def _locate(stage: Stage, seen: Visible, camera: Camera, surfaces: Floats32) -> None:
-    """Each pixel's point and normal, which stay 0 where there is nothing."""
+    """Fill seven planes with each pixel's point, its normal, and its size in metres, which stays 0 for nothing."""
     samples, corners = len(seen.shifts), stage.corners
     sample, last, face = samples // 2, NOTHING, (0.0, 0.0, 0.0)
     for line in range(camera.height):
@@ -53,59 +59,63 @@ def _locate(stage: Stage, seen: Visible, camera: Camera, surfaces: Floats32) -> 
                 last, piece = name, stage.piece_of[name]
                 at = stage.spans[piece, 0] + name - stage.spans[piece, 2]
                 a, b, c = vector(corners, at, 0), vector(corners, at, 1), vector(corners, at, 2)
-                face = outward(stage.duals, piece, cross(minus(b, a), minus(c, a)))
-                if dot(face, minus(point, camera.eye) if camera.perspective else camera.forward) > 0:
-                    face = scaled(face, -1.0)
-            for axis in range(3):
-                surfaces[line, column, axis], surfaces[line, column, 3 + axis] = point[axis], face[axis]
+                face = facing_eye(camera, point, outward(stage.duals, piece, cross(minus(b, a), minus(c, a))))
+            i, j = line + _TILE // 2, column + _TILE // 2
+            surfaces[0, i, j], surfaces[1, i, j], surfaces[2, i, j] = point
+            surfaces[3, i, j], surfaces[4, i, j], surfaces[5, i, j] = face
+            surfaces[6, i, j] = pixel_size(camera, point)
 
 
 @kernel
-def _normal(surfaces: Floats32, line: int, column: int) -> tuple[float, float, float]:
-    return 1.0 * surfaces[line, column, 3], 1.0 * surfaces[line, column, 4], 1.0 * surfaces[line, column, 5]
+def _planes(surfaces: Floats32, first: int, line: int, column: int) -> Vec3:
+    i, j = np.uint64(line), np.uint64(column)
+    return 1.0 * surfaces[first, i, j], 1.0 * surfaces[first + 1, i, j], 1.0 * surfaces[first + 2, i, j]
 
 
 @kernel
-def _look(surfaces: Floats32, camera: Camera, heights: DepthMap, reach: float, raw: Floats32) -> None:
-    above, tops = heights
-    for line in range(camera.height):
-        for column in range(camera.width):
-            point, normal = vector(surfaces, line, column), _normal(surfaces, line, column)
-            if dot(normal, normal) == 0:
+def _look(surfaces: Floats32, camera: Camera, heights: DepthMap, reach: float, spiral: Floats, raw: Floats32) -> None:
+    (above, tops), (rows, columns), looks = heights, raw.shape, spiral.shape[1]
+    each, per_reach = 1 / looks, 1 / reach
+    for line in range(rows):
+        for column in range(columns):
+            if surfaces[6, line, column] == 0:
                 continue
-            pixels = min(reach / pixel_size(camera, point), camera.width / 10)
-            x, y, level = project(above, moved(point, normal, 0.5 * reach * (1 - abs(normal[2]))))
+            point, normal = _planes(surfaces, 0, line, column), _planes(surfaces, 3, line, column)
+            pixels = min(reach / surfaces[6, line, column], camera.width / 9)
+            x, y, level = project(above, moved(point, normal, 0.55 * reach * (1 - abs(normal[2]))))
             spread = reach * above.focal * (0.5 + 0.5 * abs(normal[2]))
             turn, crease, overhead = line % _TILE * _TILE + column % _TILE, 0.0, 0.0
-            for look in range(_LOOKS):
-                across, down, radius = vector(_SPIRAL, turn, look)
-                i, j = int(line + 0.5 + down * pixels), int(column + 0.5 + across * pixels)
-                if 0 <= i < camera.height and 0 <= j < camera.width and _normal(surfaces, i, j) != (0.0, 0.0, 0.0):
-                    offset = minus(vector(surfaces, i, j), point)
-                    square = dot(offset, offset) + 1e-6
-                    rise = max(0.0, dot(offset, normal) / math.sqrt(square) - 0.15)
-                    crease += rise * max(0.0, 1 - square / (4 * reach * reach))
+            for look in range(looks):
+                across, down, closeness = vector(spiral, turn, look)
+                i = min(max(int(line + 0.5 + down * pixels), 0), rows - 1)
+                j = min(max(int(column + 0.5 + across * pixels), 0), columns - 1)
+                offset = scaled(minus(_planes(surfaces, 0, i, j), point), per_reach)
+                square = dot(offset, offset) + 1e-6
+                crease += max(0.0, dot(offset, normal) / math.sqrt(square) - 0.15) * max(0.0, 1 - square / 4)
                 i, j = int(y + down * spread), int(x + across * spread)
                 if 0 <= i < above.height and 0 <= j < above.width:
-                    overhead += clamped((tops[i, j] - level) / (reach * (radius + 0.1)) - 0.4)
-            facing = clamped(0.7 + 0.7 * normal[2]) / _LOOKS
-            raw[line, column] = clamped(1 - _CREASE * crease / _LOOKS) * (1 - _OVERHEAD * facing * overhead)
+                    overhead += clamped((tops[i, j] - level) * per_reach * closeness - 0.4)
+            upward = clamped(0.6 + 0.6 * normal[2])
+            raw[line, column] = max(-0.3, 1 - _CREASE * each * crease) * (1 - _OVERHEAD * upward * each * overhead)
 
 
 @kernel
-def _pool(surfaces: Floats32, camera: Camera, raw: Floats32, down: int, across: int, out: Floats32) -> None:
+def _pool(surfaces: Floats32, raw: Floats32, down: int, across: int, sums: Floats32, out: Floats32) -> None:
     """Average over a tile's length, along one axis, among the pixels that are on the same surface."""
-    for line in range(camera.height):
-        for column in range(camera.width):
-            point, normal = vector(surfaces, line, column), _normal(surfaces, line, column)
-            if dot(normal, normal) == 0:
-                continue
-            total, weights, slack = 0.0, 1e-9, 1.5 * pixel_size(camera, point)
-            for step in range(-_TILE // 2, _TILE // 2 + 1):
-                i = min(max(line + step * down, 0), camera.height - 1)
-                j = min(max(column + step * across, 0), camera.width - 1)
-                apart = abs(dot(minus(vector(surfaces, i, j), point), normal))
-                alike = (apart < slack) & (dot(normal, _normal(surfaces, i, j)) > 0.6)
-                weight = (0.5 if abs(step) == _TILE // 2 else 1.0) * (1.0 if alike else 0.03)
-                total, weights = total + weight * raw[i, j], weights + weight
-            out[line, column] = total / weights
+    half, columns = _TILE // 2, sums.shape[1]
+    for line in range(half, len(raw) - half):
+        sums[:] = 0
+        for step in range(-half, half + 1):
+            i, share = line + step * down, np.float32(0.5 if abs(step) == half else 1.0)
+            for column in range(columns):
+                at, j = np.uint64(column + half), np.uint64(column + half + step * across)
+                apart = turned = np.float32(0)
+                for axis in range(3):
+                    apart += (surfaces[axis, i, j] - surfaces[axis, line, at]) * surfaces[3 + axis, line, at]
+                    turned += surfaces[3 + axis, i, j] * surfaces[3 + axis, line, at]
+                alike = (abs(apart) < surfaces[6, line, at]) & (turned > np.float32(0.6))
+                weight = share if alike else np.float32(0.03)
+                sums[0, column] += weight * raw[i, j]
+                sums[1, column] += weight
+        for column in range(columns):
+            out[line, np.uint64(column + half)] = max(np.float32(0), sums[0, column] / sums[1, column])

@@ -55,7 +55,9 @@ def develop(shot: Shot, samples: int) -> Image.Image:
     overhead = (stage.owners == FLAT) & (stage.corners[np.minimum(stage.spans[:, 0], len(stage.corners) - 1), 0, 2] > 0)
     shadows = _shadows(shot, stage, np.flatnonzero(solid | overhead), light)
     heights = seen_from((0.0, 0.0, 1.0), stage, np.flatnonzero(solid), _near(shot), 512)
-    exposed = openness(stage, layers[0], camera, heights, _reach(shot))
+    exposed = openness(
+        stage, layers[0], camera, heights, _reach(shot), looks=3 if samples < 8 and not shot.inside else 8
+    )
     lamps, air = lamps_of(world, stage, light.lamps), _air(shot, light)
 
     image = backdrop(light, camera)
@@ -91,12 +93,12 @@ def _air(shot: Shot, light: Light) -> shading.Air:
     fog, camera = shot.world.ambience.fog, shot.camera
     room = _ROOM_LIGHT_BY_DAY + (_ROOM_LIGHT_BY_NIGHT - _ROOM_LIGHT_BY_DAY) * light.lamps
     if shot.inside:
-        return shading.Air(0.0016 + 0.05 * fog**1.5, 0.0, triple(1.12 * room), light.sun)
+        return shading.Air(0.0016 + 0.04 * fog**1.7, 0.0, triple(1.0 * room), light.sun)
     # From outside, fog is measured across the world and not from the eye, or a large world would be lost in it.
     span = _span(shot.world)
-    start = math.dist(camera.eye, _box(shot).mean(axis=0)) - 0.3 * span
-    density = 0.9 * fog / span if camera.perspective else 0.0
-    return shading.Air(density, start, triple(0.76 * room), triple(room * (0.56, 0.52, 0.45)))
+    start = math.dist(camera.eye, _box(shot).mean(axis=0)) - 0.2 * span
+    density = 0.55 * fog / span if camera.perspective else 0.0
+    return shading.Air(density, start, triple(0.66 * room), triple(room * (0.52, 0.48, 0.42)))
 
 
 def _reach(shot: Shot) -> float:

@@ -7,7 +7,7 @@ from simgen.kernel import Floats32, kernel
 from simgen.render.camera import Camera
 from simgen.render.daylight import Light
 from simgen.render.fragments import Fragments
-from simgen.render.lamps import Lamps, is_indoors, lamplight
+from simgen.render.lamps import Lamps, lamplight, room_light, room_number
 from simgen.render.sky import sky_colour, toned
 from simgen.render.vectors import clamped, dot, minus, mixed, moved, put, row, scaled, times, unit, vector
 from simgen.world.assets import Vec3
@@ -27,25 +27,24 @@ def illuminate(
     camera: Camera, light: Light, air: Air, lamps: Lamps, openness: Floats32, count: int, out: Fragments
 ) -> None:
     """Turn each fragment's colour into the sRGB levels that the camera sees."""
-    corner, ceilings, ceiling_cell, pools, pool_cell = lamps
+    corner, rooms, room_cell, bulbs, pools, pool_cell = lamps
     for n in range(count):
         point, normal, sunlit = row(out.points, n), row(out.normals, n), out.sun[n]
         ray = minus(point, camera.eye) if camera.perspective else camera.forward
         distance = math.sqrt(dot(ray, ray))
         ray = scaled(ray, 1 / distance)
         exposed = 1.0 * openness[out.pixels[n, 0], out.pixels[n, 1]]
-        indoors = is_indoors(corner, ceilings, ceiling_cell, moved(point, row(out.faces, n), 2 * ceiling_cell))
+        room = room_number(corner, rooms, room_cell, moved(point, row(out.faces, n), 2 * room_cell))
+        indoors = room > 0 and point[2] < bulbs[room, 4] + 0.1
         if indoors:
-            # Walls that face different ways get different light, or their corners would not show.
-            sides = 0.8 + 0.12 * normal[2] * normal[2] + 0.08 * normal[2] + 0.085 * normal[0] - 0.045 * normal[1]
-            fill, sun = scaled(air.fill, sides), air.sun
+            fill, sun = scaled(air.fill, room_light(bulbs, room, point, normal)), air.sun
         else:
             fill, sun = mixed(light.below, light.above, 0.5 + 0.5 * normal[2]), light.sun
             fill = scaled(fill, 1 + 0.14 * normal[0] - 0.1 * normal[1])
             if light.lamps > 0:
                 pool = lamplight(corner, pools, pool_cell, moved(point, normal, 0.5))
                 fill = moved(fill, pool, 0.9 + 0.4 * normal[2])
-        direct = sunlit * clamped(dot(normal, light.to_sun)) * (0.7 + 0.3 * exposed)
+        direct = sunlit * clamped(dot(normal, light.to_sun)) * (0.55 + 0.45 * exposed)
         colour = times(row(out.colours, n), moved(scaled(fill, 0.18 + 0.82 * exposed), sun, direct))
         if out.gloss[n] > 0:
             facing = clamped(-dot(ray, normal))

@@ -3,12 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from simgen.kernel import Floats, Floats32, Ints, kernel
 from simgen.render.camera import Camera, framing, project
 from simgen.render.fragments import Fragments
 from simgen.render.raster import depth_map
 from simgen.render.stage import Stage
-from simgen.render.vectors import clamped, dot, moved, row
+from simgen.render.vectors import dot, moved, row
 from simgen.world.assets import Vec3
 
 
@@ -33,21 +35,35 @@ def cast_shadows(shadow: DepthMap, count: int, out: Fragments) -> None:
     texel = 1 / camera.focal
     for n in range(count):
         face = row(out.faces, n)
-        # Stepping off the surface by more than the filter's reach stops it from shading itself.
-        lift = texel * (0.3 + 1.9 * math.sqrt(clamped(1 - dot(face, camera.forward) ** 2)))
+        # A curved surface is shaded as if it lay beyond its facets, so it must step further off them.
+        lift = texel * (0.4 if face == row(out.normals, n) else 2.0)
         x, y, near = project(camera, moved(row(out.points, n), face, lift))
         if not (1 <= x < camera.width - 1 and 1 <= y < camera.height - 1):
             continue
-        column, line, lit = int(x), int(y), 0.0
-        left, middle, right = _weights(x - column)
-        for step, weight in enumerate(_weights(y - line)):
-            at = line + step - 1
-            lit += weight * (
-                left * (near >= nearness[at, column - 1])
-                + middle * (near >= nearness[at, column])
-                + right * (near >= nearness[at, column + 1])
-            )
-        out.sun[n] = lit
+        # Each texel is compared with the surface's own plane there, so a slanting surface does not shade itself.
+        rise = texel / min(dot(face, camera.forward), -0.03)
+        column, line, per_column, per_line = (
+            int(x),
+            int(y),
+            rise * dot(face, camera.right),
+            rise * dot(face, camera.down),
+        )
+        near += per_column * (column + 0.5 - x) + per_line * (line + 0.5 - y)
+        across = _weights(x - column)
+        first = dot(across, _lit(nearness, line - 1, column, near - per_line, per_column))
+        second = dot(across, _lit(nearness, line, column, near, per_column))
+        third = dot(across, _lit(nearness, line + 1, column, near + per_line, per_column))
+        out.sun[n] = dot(_weights(y - line), (first, second, third))
+
+
+@kernel
+def _lit(nearness: Floats32, line: int, column: int, near: float, slope: float) -> Vec3:
+    i, left, middle, right = np.uint64(line), np.uint64(column - 1), np.uint64(column), np.uint64(column + 1)
+    return (
+        1.0 * (near - slope >= nearness[i, left]),
+        1.0 * (near >= nearness[i, middle]),
+        1.0 * (near + slope >= nearness[i, right]),
+    )
 
 
 @kernel

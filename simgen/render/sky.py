@@ -33,9 +33,10 @@ def sky_colour(light: Light, rise: float) -> Vec3:
 
 def backdrop(light: Light, camera: Camera) -> Floats32:
     """Paler than the sky by day, so that the world stands out from it."""
-    pale = np.full(3, 0.9 * (1 - light.lamps) ** 2 + 0.01)
-    top, bottom = (np.array(light.zenith) + light.horizon) / 2, np.array(light.horizon)
-    shades = np.linspace(top + (pale - top) * 0.5, bottom + (pale - bottom) * 0.62, camera.height)
+    zenith, horizon, day = np.array(light.zenith), np.array(light.horizon), 1 - light.lamps
+    top, bottom = zenith + (horizon - zenith) * 0.3 * day, zenith + (horizon - zenith) * (0.45 + 0.45 * day)
+    shades = top + (bottom - top) * np.linspace(0, 1, camera.height)[:, None] ** (1 + light.lamps)
+    shades += (0.88 - shades) * 0.5 * day**2
     levels = np.interp(shades * STEPS, np.arange(len(TONES)), TONES).astype(np.float32)
     return np.repeat(levels[:, None], camera.width, axis=1)
 

@@ -3,6 +3,7 @@
 Nothing is copied for each piece's triangles, so a city costs little more memory than its list of parts.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,8 +22,8 @@ from simgen.world.world import SceneObject
 FLAT = -1
 """The owner of a piece that is a floor or a ceiling."""
 
-# A round part that is at least so many pixels wide gets the finest mould, or the next.
-_FINE, _MIDDLING = 14, 5
+# A round part gets a finer mould from each of these widths, in pixels.
+_WIDTHS = (5, 14, 70)
 _MESH_TRIANGLES_PER_PIXEL = 1.0
 _UNTURNED = (*rotation(UPRIGHT)[0], *rotation(UPRIGHT)[1], *rotation(UPRIGHT)[2])
 _CODES = {name: code for code, name in enumerate(MATERIALS)}
@@ -120,10 +121,7 @@ def _moulds(asset: Asset, scale: float) -> list[Mould]:
         enough = _MESH_TRIANGLES_PER_PIXEL * (max(asset.size) * scale) ** 2
         too_fine = sum(len(level.faces) > enough for level in asset.mesh.levels[:-1])
         return [mesh_mould(asset.mesh, too_fine)]
-    fine, middling = _FINE / scale, _MIDDLING / scale
     return [
-        part_mould(
-            part.shape, part.points, (part.size[0] < fine) + (part.size[0] < middling) if part.shape in ROUND else 0
-        )
+        part_mould(part.shape, part.points, 2 - bisect(_WIDTHS, part.size[0] * scale) if part.shape in ROUND else 0)
         for part in asset.parts
     ]
