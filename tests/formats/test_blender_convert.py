@@ -46,6 +46,28 @@ text.use_module = True
 bpy.ops.wm.save_as_mainfile(filepath=here + "centimetres.blend")
 
 bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.ops.curve.primitive_bezier_circle_add(radius=1)
+hoop = bpy.context.object
+hoop.name, hoop.data.bevel_depth = "hoop", 0.1
+bpy.ops.object.armature_add()
+rig, posed = bpy.context.object, cube("posed", (1, 1, 1), (0, 0, 0))
+posed.vertex_groups.new(name="Bone").add(range(8), 1, "REPLACE")
+posed.modifiers.new("rig", "ARMATURE").object = rig
+rig.pose.bones["Bone"].location = (0, 2, 0)
+for item, file in ((hoop, "lost.png"), (posed, "green.png")):
+    image = bpy.data.images.new(file, 2, 2)
+    image.pixels, image.filepath_raw, image.file_format = (0, 1, 0, 1) * 4, here + file, "PNG"
+    image.save()
+    material = bpy.data.materials.new(file)
+    material.use_nodes = True
+    texture = material.node_tree.nodes.new("ShaderNodeTexImage")
+    texture.image = image
+    material.node_tree.links.new(texture.outputs[0], material.node_tree.nodes["Principled BSDF"].inputs[0])
+    item.data.materials.append(material)
+bpy.ops.wm.save_as_mainfile(filepath=here + "dressed.blend")
+os.remove(here + "lost.png")
+
+bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.data.libraries.write(here + "gone.blend", {cube("lent", (1, 1, 1), (0, 0, 0))})
 with bpy.data.libraries.load(here + "gone.blend", link=True) as (_, wanted):
     wanted.objects = ["lent"]
@@ -86,6 +108,16 @@ def test_a_blend_comes_out_as_it_would_render_and_its_scripts_do_not_run(sources
     assert (piece.volume, row.volume) == pytest.approx((0.1**3, 3 * 0.1 * 0.2 * 0.3), rel=1e-4)
     assert tuple(row.visual.material.baseColorFactor) == (255, 0, 0, 255)
     assert not (sources / "ran").exists()
+
+
+@pytest.mark.slow
+def test_curves_poses_and_textures_are_kept_and_a_lost_texture_is_named(sources, caplog):
+    posed, hoop = sorted(converted(sources / "dressed.blend").dump(), key=lambda mesh: len(mesh.faces))
+    np.testing.assert_allclose(hoop.extents, (2.2, 0.2, 2.2), atol=0.01)
+    np.testing.assert_allclose(posed.bounds, [(-0.5, 1.5, -0.5), (0.5, 2.5, 0.5)], atol=1e-5)
+    assert posed.visual.material.baseColorTexture.getpixel((0, 0))[:3] == (0, 255, 0)
+    (warning,) = caplog.messages
+    assert "lost.png is missing" in warning
 
 
 @pytest.mark.slow
