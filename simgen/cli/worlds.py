@@ -53,7 +53,7 @@ def generate(
 
 
 def build(
-    scene: Annotated[str, typer.Argument(help="A scene program, or a family: flat, maze or obstacle_field.")],
+    scene: Annotated[str, typer.Argument(help="A scene program, or a family such as flat, maze or city.")],
     out: options.Out,
     count: options.Count = 1,
     seed: options.Seed = 0,
@@ -93,6 +93,8 @@ def verify(
     else:
         for name, status in outcome.checks.items():
             results.print(f"{name:<11} {status.replace('_', ' ')}", style=_STYLES[status])
+        for world, measures in outcome.difficulty.items():
+            results.print(f"{world}: {measures}", style="dim")
         for world, report in outcome.reports.items():
             for finding in report.findings:
                 results.print(f"{world}: {finding}")
@@ -100,7 +102,7 @@ def verify(
 
 
 def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options.Json = False) -> None:
-    """List a pack's worlds and what they hold."""
+    """List a pack's worlds, what they hold and how hard they are."""
     opened = simgen.load_pack(pack)
     if as_json:
         print_json(_summary(opened))
@@ -113,6 +115,8 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
         for label, counts in (("rooms", world.rooms), ("objects", world.objects)):
             if counts:
                 results.print(f"  {label}: {', '.join(f'{count} {name}' for name, count in counts.items())}")
+        if world.difficulty is not None:
+            results.print(f"  difficulty: {world.difficulty}")
 
 
 def _summary(pack: "simgen.Pack") -> dict[str, object]:

@@ -1,8 +1,8 @@
 """Running the checks on a scene program, a pack or a world."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,17 @@ from simgen.generation.family import Family, load_family
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
 from simgen.verify.checks import check_world
+from simgen.world.difficulty import Difficulty
 from simgen.world.findings import CHECKS, Report, Status
 from simgen.world.world import World
 
 
 @dataclass(frozen=True)
 class Verification:
-    """The report on each world, by the world's id."""
+    """The report on each world, by the world's id, and the difficulty of each that passed the navigation check."""
 
     reports: dict[str, Report]
+    difficulty: dict[str, Difficulty] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:
@@ -35,7 +37,8 @@ class Verification:
     def as_dict(self) -> dict[str, Any]:
         """What `simgen verify --json` prints."""
         findings = [{"world": name, **asdict(f)} for name, report in self.reports.items() for f in report.findings]
-        return {"ok": self.ok, "checks": self.checks, "findings": findings}
+        difficulty = {name: asdict(measures) for name, measures in self.difficulty.items()}
+        return {"ok": self.ok, "checks": self.checks, "findings": findings, "difficulty": difficulty}
 
 
 def check(
@@ -52,13 +55,25 @@ def check(
             raise InputError(f"There is no pack or scene program at {path}.")
         target = Pack(path) if path.is_dir() else load_family(path)
     if isinstance(target, Family):
-        return Verification({target.name: target.attempt(seed, parameters).report})
+        trial = target.attempt(seed, parameters)
+        return _gather([(target.name, trial.world)]) if trial.world else Verification({target.name: trial.report})
     if parameters or seed:
         raise InputError("A seed and parameters apply to a scene program. These worlds are already built.")
     if isinstance(target, World):
-        return Verification({"world": check_world(target).report})
-    reports = {}
-    for index, info in enumerate(target.info):
-        reports[info.id] = check_world(target[index]).report
-        progress("Checking worlds", index + 1, len(target), "")
-    return Verification(reports)
+        return _gather([("world", check_world(target))])
+    return _gather(_checked(target, progress))
+
+
+def _checked(pack: Pack, progress: Progress) -> Iterator[tuple[str, World]]:
+    for index, info in enumerate(pack.info):
+        yield info.id, check_world(pack[index])
+        progress("Checking worlds", index + 1, len(pack), "")
+
+
+def _gather(worlds: Iterable[tuple[str, World]]) -> Verification:
+    reports, difficulty = {}, {}
+    for name, world in worlds:
+        reports[name] = world.report
+        if world.difficulty is not None:
+            difficulty[name] = world.difficulty
+    return Verification(reports, difficulty)

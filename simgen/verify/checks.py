@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from simgen.nav.difficulty import measure_difficulty
 from simgen.verify.bounds import check_bounds
 from simgen.verify.navigation import check_navigation
 from simgen.verify.overlap import check_overlap
@@ -10,6 +11,7 @@ from simgen.verify.request import check_request
 from simgen.verify.stability import check_stability
 from simgen.verify.subject import Outcome, Subject
 from simgen.verify.support import check_support
+from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.findings import Report
 from simgen.world.world import World
@@ -25,7 +27,7 @@ WORLD_CHECKS: dict[str, Callable[[Subject], Outcome]] = {
 
 
 def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
-    """The world with a fresh report, and with episodes sampled if it had none.
+    """The world with a fresh report and difficulty, and with episodes sampled if it had none.
 
     The `code` and `critic` checks look at other things than the built world, so their outcomes are kept.
     """
@@ -37,4 +39,11 @@ def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
     for name, check in WORLD_CHECKS.items():
         outcome = check(subject)
         subject.report = subject.report.add(name, outcome.findings, outcome.complete)
-    return replace(world, episodes=subject.episodes, report=subject.report)
+    return replace(world, episodes=subject.episodes, report=subject.report, difficulty=_difficulty(subject))
+
+
+def _difficulty(subject: Subject) -> Difficulty | None:
+    """The measures rest on episodes that are known to have routes."""
+    if subject.report.checks["navigation"] != "passed":
+        return None
+    return measure_difficulty(subject.space, subject.chart, subject.episodes)
