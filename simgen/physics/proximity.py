@@ -1,57 +1,99 @@
 """How close objects are to each other as they were placed, by their true shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import mujoco
 import numpy as np
 import shapely
 
-from simgen.physics.mujoco_world import compile_world
-from simgen.world.shapes import rectangle
-from simgen.world.world import World
+from simgen.kernel import Ints
+from simgen.physics.mujoco_world import compile_objects
+from simgen.world.surfaces import SQUARE
+from simgen.world.world import SceneObject
+
+# A part lies on another if lifting it opens the gap by this share of the lift: a slope of up to 72 degrees.
+_LIFT, _LEAST_OPENING = 0.01, 0.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Touch:
-    """A part of object `first` and one of `second` that are `gap` metres apart, or overlap if it is negative."""
+    """Two objects, and a part of each, that are `gap` metres apart, or overlap if it is negative. All are indices.
+
+    `upper` is the one of them that is loose and lies on the other there, if either does.
+    """
 
     first: int
     second: int
+    first_part: int
+    second_part: int
     gap: float
-    first_bottom: float
-    first_top: float
-    second_bottom: float
-    second_top: float
+    upper: int | None
 
 
-def touches(world: World, within: float) -> Iterator[Touch]:
-    """Every pair of parts, of different objects, that come `within` some metres of each other."""
-    model = compile_world(world, held={item.id for item in world.objects})
+class Neighbourhood:
+    """The boxes that hold some objects, for finding those that are near each other."""
+
+    def __init__(self, objects: Sequence[SceneObject]) -> None:
+        poses = np.array([(*item.position, item.yaw, *item.asset.size) for item in objects]).reshape(-1, 7)
+        along, across = np.moveaxis(SQUARE * poses[:, None, 4:6], 2, 0)
+        cos, sin = np.cos(np.radians(poses[:, 3:4])), np.sin(np.radians(poses[:, 3:4]))
+        corners = np.stack([cos * along - sin * across, sin * along + cos * across], axis=2) + poses[:, None, :2]
+        self._footprints = shapely.STRtree(shapely.polygons(corners))
+        self._low = poses[:, 2] + [min(part.bottom for part in item.asset.parts) for item in objects]
+        self._high = poses[:, 2] + poses[:, 6]
+
+    def near(self, index: int, within: float) -> Ints:
+        """The other objects whose boxes come that close to this one's."""
+        found = np.sort(self._footprints.query(self._footprints.geometries[index], "dwithin", within))
+        level = (self._low[found] <= self._high[index] + within) & (self._high[found] >= self._low[index] - within)
+        return np.asarray(found[level & (found != index)])
+
+    def under(self, index: int) -> Ints:
+        """The other objects that begin lower than this one, and share ground with it."""
+        found = np.sort(self._footprints.query(self._footprints.geometries[index], "intersects"))
+        return np.asarray(found[self._low[found] < self._low[index]])
+
+
+def touches(objects: Sequence[SceneObject], boxes: Neighbourhood, within: float) -> Iterator[Touch]:
+    """Every pair of parts, of different objects, that come `within` some metres of each other.
+
+    Walls on the ground are not paired with each other.
+    """
+    wall = np.array([item.is_wall and item.position[2] == 0 for item in objects])
+    neighbours = {}
+    for index in range(len(objects)):
+        near = boxes.near(index, within)
+        if len(near := near[~(wall[near] & wall[index])]):
+            neighbours[index] = near[near > index].astype(np.int32)
+    if not neighbours:
+        return
+    model = compile_objects([objects[index] for index in neighbours], held={item.id for item in objects})
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     turned = data.geom_xmat.reshape(-1, 3, 3)
     centres = data.geom_xpos + np.einsum("gij,gj->gi", turned, model.geom_aabb[:, :3])
     reach = np.einsum("gij,gj->gi", np.abs(turned), model.geom_aabb[:, 3:])
-    for first, second in _neighbours(world, within):
-        a, b = world.objects[first], world.objects[second]
-        ours = model.body_geomadr[first + 1] + np.arange(len(a.asset.parts))
-        theirs = model.body_geomadr[second + 1] + np.arange(len(b.asset.parts))
-        apart = np.abs(centres[ours, None] - centres[theirs]) - reach[ours, None] - reach[theirs]
-        for i, j in np.argwhere((apart < within).all(axis=2)).tolist():
-            if (gap := mujoco.mj_geomDistance(model, data, ours[i], theirs[j], 2 * within, None)) <= within:
-                p, q, z, w = a.asset.parts[i], b.asset.parts[j], a.position[2], b.position[2]
-                yield Touch(first, second, gap, z + p.bottom, z + p.top, w + q.bottom, w + q.top)
+    starts = dict(zip(neighbours, model.body_geomadr[1:].tolist(), strict=True))
+    geoms = {index: slice(start, start + len(objects[index].asset.parts)) for index, start in starts.items()}
+    for first, later in neighbours.items():
+        ours = geoms[first]
+        for second in later.tolist():
+            theirs = geoms[second]
+            apart = np.abs(centres[ours, None] - centres[theirs]) - reach[ours, None] - reach[theirs]
+            for i, j in np.argwhere((apart < within).all(axis=2)).tolist():
+                a, b = ours.start + i, theirs.start + j
+                if (gap := mujoco.mj_geomDistance(model, data, a, b, 2 * within, None)) <= within:
+                    ways = ((first, a, b), (second, b, a))
+                    lying = (n for n, p, q in ways if not objects[n].fixed and _lies_on(model, data, p, q, gap))
+                    yield Touch(first, second, i, j, gap, next(lying, None))
 
 
-def _neighbours(world: World, within: float) -> Iterator[tuple[int, int]]:
-    """Pairs of objects whose bounding boxes come that close. Walls on the ground are not paired with each other."""
-    footprints = shapely.STRtree([shapely.polygons(rectangle(item)) for item in world.objects])
-    low = np.array([item.position[2] for item in world.objects])
-    high = low + [item.asset.size[2] for item in world.objects]
-    wall = np.array([item.is_wall and item.position[2] == 0 for item in world.objects])
-    for first, footprint in enumerate(footprints.geometries):
-        near = np.sort(footprints.query(footprint, predicate="dwithin", distance=within))
-        level = (low[near] <= high[first] + within) & (high[near] >= low[first] - within)
-        for second in near[(near > first) & level & ~(wall[near] & wall[first])].tolist():
-            yield first, second
+def _lies_on(model: Any, data: Any, upper: int, lower: int, gap: float) -> bool:
+    """Parts that touch exactly have no normal to read, so try lifting one."""
+    height = data.geom_xpos[upper, 2]
+    data.geom_xpos[upper, 2] = height + _LIFT
+    lifted = mujoco.mj_geomDistance(model, data, upper, lower, max(gap, 0.0) + 2 * _LIFT, None)
+    data.geom_xpos[upper, 2] = height
+    return bool(lifted - gap > _LEAST_OPENING * _LIFT)

@@ -1,5 +1,7 @@
 """Letting a world stand under gravity, to see what moves."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,20 +31,42 @@ def settle(model: Any) -> Settling | None:
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     before = data.xipos[1:].copy()
+    if not _simulate(model, data, lambda: True):
+        return None
+    mujoco.mj_kinematics(model, data)
+    upright = np.clip(data.xmat[1:, 8], -1, 1)
+    return Settling(np.linalg.norm(data.xipos[1:] - before, axis=1), np.degrees(np.arccos(upright)))
+
+
+def stays_put(model: Any, within: float) -> bool:
+    """Whether no point of any object strays that many metres. The simulation ends as soon as one does."""
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    places, turns = data.geom_xpos.copy(), data.geom_xmat.copy()
+
+    def has_not_strayed() -> bool:
+        mujoco.mj_kinematics(model, data)
+        # A turn moves a point at unit distance by at most the change in its matrix's norm, over the root of 2.
+        swung = np.linalg.norm(data.geom_xmat - turns, axis=1) * model.geom_rbound / math.sqrt(2)
+        return bool((np.linalg.norm(data.geom_xpos - places, axis=1) + swung).max() < within)
+
+    return _simulate(model, data, has_not_strayed)
+
+
+def _simulate(model: Any, data: Any, go_on: Callable[[], bool]) -> bool:
+    """Whether the time ran out or all came to rest, with no failure in MuJoCo and no objection from `go_on`."""
     # MuJoCo would otherwise print its warnings and write them to a file in the current folder.
     handler = mujoco.get_mju_user_warning()
     mujoco.set_mju_user_warning(lambda _: None)
     try:
         for _ in range(round(SECONDS / _LOOK_EVERY) if model.nv else 0):
             mujoco.mj_step(model, data, nstep=round(_LOOK_EVERY / TIMESTEP))
+            if not go_on():
+                return False
             if np.abs(data.qvel).max() < _AT_REST:
                 break
     except mujoco.FatalError:
-        return None
+        return False
     finally:
         mujoco.set_mju_user_warning(handler)
-    if data.warning.number.any():
-        return None
-    mujoco.mj_kinematics(model, data)
-    upright = np.clip(data.xmat[1:, 8], -1, 1)
-    return Settling(np.linalg.norm(data.xipos[1:] - before, axis=1), np.degrees(np.arccos(upright)))
+    return not data.warning.number.any()

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simgen.verify.subject import MAX_TOUCHES, TOLERANCE, Outcome, Subject
+from simgen.verify.subject import MAX_TOUCHES, TOLERANCE, Outcome, Subject, underside
 from simgen.world.findings import Finding
 from simgen.world.shapes import rectangle
 from simgen.world.world import SceneObject
@@ -15,12 +15,13 @@ def check_overlap(subject: Subject) -> Outcome:
     findings = [
         Finding(
             "overlap",
-            f"{item.id} is sunk {-item.position[2]:.3f} m into the ground. Give it a height of 0 or more.",
+            f"{item.id} is sunk {sunk:.3f} m into the ground. Raise it by that much.",
             (item.id,),
             item.line,
         )
         for item in objects
-        if item.position[2] < -TOLERANCE
+        # A fixed asset may be made with its roots or its foot in the ground.
+        if (sunk := -(item.position[2] if item.fixed else underside(item))) > TOLERANCE
     ]
     deepest: dict[tuple[int, int], float] = {}
     for touch in subject.touches:

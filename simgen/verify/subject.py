@@ -7,15 +7,22 @@ from itertools import islice
 
 from simgen.nav.chart import Chart, build_chart
 from simgen.nav.free_space import FreeSpace
-from simgen.physics.proximity import Touch, touches
+from simgen.physics.proximity import Neighbourhood, Touch, touches
 from simgen.world.episodes import Sampling
 from simgen.world.findings import Finding, Report
-from simgen.world.world import World
+from simgen.world.world import SceneObject, World
 
 TOLERANCE = 0.01
 """Objects this close, in metres, touch, and they may overlap by as much."""
 
 MAX_TOUCHES = 100_000
+
+_HEAD_HEIGHT = 1.8
+
+
+def underside(item: SceneObject) -> float:
+    """The height of an object's lowest point."""
+    return item.position[2] + min(part.bottom for part in item.asset.parts)
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,15 @@ class Subject:
         self.episodes = world.episodes
 
     @cached_property
+    def boxes(self) -> Neighbourhood:
+        return Neighbourhood(self.world.objects)
+
+    @cached_property
     def touches(self) -> list[Touch]:
-        return list(islice(touches(self.world, TOLERANCE + 1e-6), MAX_TOUCHES))
+        """The parts that touch or overlap. Plants that grow into each other neither collide nor hold each other up."""
+        objects = self.world.objects
+        found = touches(objects, self.boxes, TOLERANCE + 1e-6)
+        return list(islice((touch for touch in found if not _is_foliage(touch, objects)), MAX_TOUCHES))
 
     @cached_property
     def space(self) -> FreeSpace:
@@ -51,3 +65,15 @@ class Subject:
     def is_a_heap(self) -> bool:
         """Whether there were too many touches to list, as when a loop puts every object in one place."""
         return len(self.touches) == MAX_TOUCHES
+
+
+def _is_foliage(touch: Touch, objects: Sequence[SceneObject]) -> bool:
+    """Whether the leaves of two fixed plants meet, or any parts of them do above head height."""
+    first, second = objects[touch.first], objects[touch.second]
+    if not (first.fixed and second.fixed):
+        return False
+    ours, theirs = first.asset.parts[touch.first_part], second.asset.parts[touch.second_part]
+    if ours.material == theirs.material == "leaves":
+        return True
+    overhead = max(first.position[2] + ours.bottom, second.position[2] + theirs.bottom) >= _HEAD_HEIGHT
+    return overhead and all(any(part.material == "leaves" for part in item.asset.parts) for item in (first, second))

@@ -1,15 +1,14 @@
-"""Everything rests on the ground, or on something that does. A fixed object may hold on at any side."""
+"""Everything rests on the ground, or on something that does. A fixed object may hold on at a side or a ceiling."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-import numpy as np
 import shapely
 
-from simgen.verify.subject import TOLERANCE, Outcome, Subject
+from simgen.verify.subject import TOLERANCE, Outcome, Subject, underside
 from simgen.world.findings import Finding
 from simgen.world.shapes import outline, rectangle, to_world
-from simgen.world.world import SceneObject
+from simgen.world.world import Room, SceneObject
 
 
 def check_support(subject: Subject) -> Outcome:
@@ -18,45 +17,52 @@ def check_support(subject: Subject) -> Outcome:
     objects = subject.world.objects
     carries = defaultdict(set)
     for touch in subject.touches:
-        for holder, held, holder_top, held_bottom in (
-            (touch.first, touch.second, touch.first_top, touch.second_bottom),
-            (touch.second, touch.first, touch.second_top, touch.first_bottom),
-        ):
+        for holder, held in ((touch.first, touch.second), (touch.second, touch.first)):
             # An object that is sunk into another is the overlap check's to report.
-            if objects[held].fixed or held_bottom >= holder_top - TOLERANCE - 1e-6 or touch.gap < -TOLERANCE:
+            if objects[held].fixed or touch.upper == held or touch.gap < -TOLERANCE:
                 carries[holder].add(held)
-    supported = {index for index, item in enumerate(objects) if _underside(item) <= TOLERANCE + 1e-6}
+    rooms = subject.world.rooms
+    supported = {
+        index
+        for index, item in enumerate(objects)
+        if underside(item) <= TOLERANCE + 1e-6 or (item.fixed and _is_on_a_ceiling(item, rooms))
+    }
     frontier = list(supported)
     while frontier:
         newly = carries[frontier.pop()] - supported
         supported |= newly
         frontier += newly
-    return Outcome(list(_explain([index for index in range(len(objects)) if index not in supported], objects)))
+    return Outcome([_explain(subject, index) for index in range(len(objects)) if index not in supported])
 
 
-def _underside(item: SceneObject) -> float:
-    return item.position[2] + min(part.bottom for part in item.asset.parts)
+def _is_on_a_ceiling(item: SceneObject, rooms: Sequence[Room]) -> bool:
+    top, (x, y) = item.position[2] + item.asset.size[2], item.position[:2]
+    level = (room for room in rooms if abs(room.height - top) <= TOLERANCE + 1e-6)
+    return any(shapely.contains_xy(shapely.Polygon(room.outline), x, y) for room in level)
 
 
-def _explain(floating: list[int], objects: tuple[SceneObject, ...]) -> Iterator[Finding]:
-    """For each floating object, find the highest part that lies under it."""
-    parts = [(item, part) for item in objects for part in item.asset.parts] if floating else []
-    tops = np.array([item.position[2] + part.top for item, part in parts])
-    outlines = shapely.STRtree([shapely.polygons(to_world(item, np.asarray(outline(part)))) for item, part in parts])
-    for item in (objects[index] for index in floating):
-        near = outlines.query(shapely.polygons(rectangle(item)), predicate="intersects")
-        near = near[tops[near] <= _underside(item) + TOLERANCE]
-        under = next((index for index in near[np.argsort(-tops[near])] if parts[index][0] is not item), None)
-        yield _floating(item, 0.0, "the ground") if under is None else _floating(item, tops[under], parts[under][0].id)
+def _explain(subject: Subject, index: int) -> Finding:
+    """Find the highest part that lies under a floating object."""
+    objects = subject.world.objects
+    item = objects[index]
+    footprint, bottom = shapely.polygons(rectangle(item)), underside(item)
+    parts = (
+        (other.position[2] + part.top, other, part)
+        for other in (objects[near] for near in subject.boxes.under(index))
+        for part in other.asset.parts
+    )
+    for top, other, part in sorted(parts, key=lambda entry: -entry[0]):
+        ring = outline(part) if top <= bottom + TOLERANCE else None
+        if ring is not None and footprint.intersects(shapely.polygons(to_world(other, ring))):
+            return _floating(item, top, other.id)
+    return _floating(item, 0.0, "the ground")
 
 
 def _floating(item: SceneObject, height: float, below: str) -> Finding:
-    underside = _underside(item)
-    if underside - height <= TOLERANCE:
+    gap = underside(item) - height
+    if gap <= TOLERANCE:
         message = f"{item.id} rests on {below}, which is not supported itself. Mend that first."
     else:
         hold = "move it until it touches what it is fixed to" if item.fixed else "use on= to stand it on something"
-        message = (
-            f"{item.id} floats {underside - height:.3f} m above {below}. Set its height to {height:.4g}, or {hold}."
-        )
+        message = f"{item.id} floats {gap:.3f} m above {below}. Set its height to {height:.4g}, or {hold}."
     return Finding("support", message, (item.id,), item.line)

@@ -26,7 +26,7 @@ ROOMS = 'a, b = room("hall", size=(5, 4)), room("study", size=(3, 4), corner=(5,
             3,
             "blocked by beam_1",
         ),
-        ("door(a, b)\nbox('slab', (2.8, 3.8, 0.5), (6.5, 2))", ("study_1",), 1, "no floor"),
+        ("door(a, b)\nbox('slab', (2.8, 3.8, 0.5), (6.5, 2))", ("study_1", "slab_1"), 3, "no floor"),
     ],
 )
 def test_a_room_that_cannot_be_entered_is_found(code, objects, line, words):
@@ -53,14 +53,15 @@ def test_reachability_is_for_this_body():
 )
 def test_an_impossible_episode_is_found(code, objects, words):
     finding = only_error("ground(8, 8)\n" + code, "navigation")
-    assert (finding.objects, finding.line, words in finding.message) == (objects, 3, True), finding
+    line = 2 if "no way" in words else 3
+    assert (finding.objects, finding.line, words in finding.message) == (objects, line, True), finding
 
 
-def test_an_island_is_a_warning_and_gets_no_episode():
-    trial = attempt("ground(12, 8)\nwall((9, 0), (9, 8))", sampling=simgen.Sampling(30))
+def test_a_small_island_is_a_warning_and_gets_no_episode():
+    trial = attempt("ground(12, 8)\nwall((11.2, 0), (11.2, 8))", sampling=simgen.Sampling(30))
     assert trial.report.ok
     assert [(f.severity, f.objects, f.line) for f in trial.report.findings] == [("warning", ("wall_1",), 2)]
-    assert all(episode.start[0] < 9 and episode.goal[0] < 9 for episode in trial.world.episodes)
+    assert all(episode.start[0] < 11.2 and episode.goal[0] < 11.2 for episode in trial.world.episodes)
 
 
 @pytest.mark.parametrize(("side", "words"), [(0.3, "nowhere to stand"), (0.42, "Only 0 of 3"), (1.2, "Only 0 of 3")])

@@ -1,0 +1,91 @@
+"""What parts two regions of free space, which object is to blame, and what to do about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from simgen.nav.free_space import MARGIN, FreeSpace
+from simgen.verify.subject import underside
+from simgen.world.assets import Vec2
+from simgen.world.body import Body
+from simgen.world.world import SceneObject
+
+MOST_NAMED = 4
+
+# Free space lies a radius from what bounds it, give or take the chords that stand for arcs.
+_SLACK = 0.01
+
+
+@dataclass(frozen=True)
+class Barrier:
+    """The objects in the way, the likeliest culprit first, and a place to look. `gap` is the widest way through."""
+
+    objects: tuple[SceneObject, ...]
+    at: Vec2
+    gap: float = 0.0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(item.id for item in self.objects)
+
+    @property
+    def line(self) -> int | None:
+        return self.objects[0].line if self.objects else None
+
+    def remedy(self, body: Body) -> str:
+        if self.objects and hangs_low(first := self.objects[0], body):
+            return (
+                f"{first.id} hangs {underside(first):.2f} m above the ground and the agent is {body.height:g} m tall. "
+                f"Raise it to {body.height + MARGIN:g} m or more, or move it."
+            )
+        measured = f"The widest gap is {self.gap:.3f} m and the agent {2 * body.radius:g} m wide. " if self.gap else ""
+        return f"{measured}Leave a gap of {2 * (body.radius + MARGIN):g} m or more."
+
+
+def hangs_low(item: SceneObject, body: Body) -> bool:
+    return body.clearance < underside(item) < body.height
+
+
+def bordering(space: FreeSpace, region: shapely.Geometry) -> dict[str, SceneObject]:
+    """The objects that a body in a region can touch, by id."""
+    near = shapely.STRtree(space.pieces).query(region, predicate="dwithin", distance=space.radius + _SLACK)
+    return {space.owners[index].id: space.owners[index] for index in np.sort(near)}
+
+
+def barrier_between(space: FreeSpace, body: Body, here: shapely.Geometry, there: shapely.Geometry) -> Barrier:
+    """The objects that can be touched from both regions, or else those at the narrowest divide between them.
+
+    Any link of a chain of objects could be moved. So the blame goes to furniture before walls, then to what
+    hangs low, then to the two sides of a gap that is nearly wide enough, and then to the latest line.
+    """
+    beyond = bordering(space, there)
+    links = [item for name, item in bordering(space, here).items() if name in beyond]
+    divide = shapely.shortest_line(here, there)
+    if not links:
+        near = np.flatnonzero(shapely.dwithin(space.pieces, divide, space.radius))
+        links = list({space.owners[index].id: space.owners[index] for index in near}.values())
+    spot = divide.centroid
+    # Two regions come this close only at a gap that is wider than the body's radius.
+    gap, sides = widest_gap(space, links, divide) if divide.length < np.sqrt(3) * space.radius else (0.0, set())
+    links.sort(key=lambda item: (item.is_wall, not hangs_low(item, body), item.id not in sides, -(item.line or 0)))
+    if links and not links[0].is_wall:
+        links = [item for item in links if not item.is_wall]
+    if links and not links[0].is_wall and links[0].id not in sides:
+        return Barrier(tuple(links[:MOST_NAMED]), links[0].position[:2])
+    return Barrier(tuple(links[:MOST_NAMED]), (round(spot.x, 2), round(spot.y, 2)), gap)
+
+
+def widest_gap(space: FreeSpace, objects: Sequence[SceneObject], way: shapely.Geometry) -> tuple[float, set[str]]:
+    """The width of the gap that `way` leads through, and the ids of those of `objects` that bound it."""
+    middle, names = way.centroid, {item.id for item in objects}
+    near = np.flatnonzero(shapely.dwithin(space.pieces, middle, space.radius + _SLACK))
+    solids = np.array([*space.pieces[near], space.ground.exterior], dtype=object)
+    spans = shapely.shortest_line(solids[:, None], solids)
+    widths = np.where(shapely.dwithin(spans, way, _SLACK), shapely.length(spans), 0.0)
+    widths[widths >= 2 * space.radius] = 0.0
+    if not widths.any():
+        return 0.0, set()
+    ends = np.unravel_index(np.argmin(np.where(widths > 0, widths, np.inf)), widths.shape)
+    return float(widths[ends]), {space.owners[near[end]].id for end in ends if end < len(near)} & names
