@@ -34,6 +34,11 @@ class Barrier:
     def line(self) -> int | None:
         return self.objects[0].line if self.objects else None
 
+    @property
+    def is_walled(self) -> bool:
+        """Whether it is walls alone, with nothing like a way through."""
+        return not self.gap and all(item.is_wall for item in self.objects)
+
     def remedy(self, body: Body) -> str:
         if self.objects and hangs_low(first := self.objects[0], body):
             return (
@@ -66,26 +71,30 @@ def barrier_between(space: FreeSpace, body: Body, here: shapely.Geometry, there:
     if not links:
         near = np.flatnonzero(shapely.dwithin(space.pieces, divide, space.radius))
         links = list({space.owners[index].id: space.owners[index] for index in near}.values())
-    spot = divide.centroid
-    # Two regions come this close only at a gap that is wider than the body's radius.
-    gap, sides = widest_gap(space, links, divide) if divide.length < np.sqrt(3) * space.radius else (0.0, set())
+    gap, sides = _widest_gap(space, links)
     links.sort(key=lambda item: (item.is_wall, not hangs_low(item, body), item.id not in sides, -(item.line or 0)))
     if links and not links[0].is_wall:
         links = [item for item in links if not item.is_wall]
-    if links and not links[0].is_wall and links[0].id not in sides:
-        return Barrier(tuple(links[:MOST_NAMED]), links[0].position[:2])
-    return Barrier(tuple(links[:MOST_NAMED]), (round(spot.x, 2), round(spot.y, 2)), gap)
+        if links[0].id not in sides:
+            return Barrier(tuple(links[:MOST_NAMED]), links[0].position[:2])
+    spot = (divide if gap is None else gap).centroid
+    return Barrier(tuple(links[:MOST_NAMED]), (round(spot.x, 2), round(spot.y, 2)), 0.0 if gap is None else gap.length)
 
 
-def widest_gap(space: FreeSpace, objects: Sequence[SceneObject], way: shapely.Geometry) -> tuple[float, set[str]]:
-    """The width of the gap that `way` leads through, and the ids of those of `objects` that bound it."""
-    middle, names = way.centroid, {item.id for item in objects}
-    near = np.flatnonzero(shapely.dwithin(space.pieces, middle, space.radius + _SLACK))
-    solids = np.array([*space.pieces[near], space.ground.exterior], dtype=object)
-    spans = shapely.shortest_line(solids[:, None], solids)
-    widths = np.where(shapely.dwithin(spans, way, _SLACK), shapely.length(spans), 0.0)
-    widths[widths >= 2 * space.radius] = 0.0
-    if not widths.any():
-        return 0.0, set()
-    ends = np.unravel_index(np.argmin(np.where(widths > 0, widths, np.inf)), widths.shape)
-    return float(widths[ends]), {space.owners[near[end]].id for end in ends if end < len(near)} & names
+def _widest_gap(space: FreeSpace, links: Sequence[SceneObject]) -> tuple[shapely.LineString | None, set[str]]:
+    """The widest open span of over half the body's width between two links, or one and the edge, and their ids."""
+    pieces: dict[str, list[shapely.Polygon]] = {item.id: [] for item in links}
+    for owner, piece in zip(space.owners, space.pieces, strict=True):
+        if owner.id in pieces:
+            pieces[owner.id].append(piece)
+    corners = shapely.get_coordinates(space.ground)
+    edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
+    solids = np.array([*map(shapely.union_all, pieces.values()), *edges])
+    tree, names = shapely.STRtree(solids), list(pieces)
+    pairs = tree.query(solids[: len(names)], predicate="dwithin", distance=2 * space.radius)
+    spans = shapely.shortest_line(solids[pairs[0]], solids[pairs[1]])
+    for index in np.argsort(-shapely.length(spans), kind="stable"):
+        span, ends = spans[index], set(pairs[:, index].tolist())
+        if span.length > space.radius and set(tree.query(span, predicate="intersects").tolist()) <= ends:
+            return span, {names[end] for end in ends if end < len(names)}
+    return None, set()

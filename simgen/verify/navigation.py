@@ -33,7 +33,9 @@ def check_navigation(subject: Subject) -> Outcome:
     if world.episodes:
         measured = [_measure(episode, world.body, space, chart) for episode in world.episodes]
         subject.episodes = tuple(episode for episode, _ in measured)
-        findings += [finding for _, finding in measured if finding]
+        failures = [finding for _, finding in measured if finding]
+        named = {finding.objects for finding in failures}
+        findings = [finding for finding in findings if finding.objects not in named] + failures
     else:
         findings += _sample(subject, space, chart, reach.area)
     return Outcome(findings)

@@ -94,7 +94,7 @@ class Reach:
             return
         barrier = barrier_between(self._space, world.body, self.area, island)
         ways_in = [door for door in doors if not door.closed and self._is_beside(door, self.area)]
-        if barrier.objects and (reached or ways_in or not barrier.objects[0].is_wall):
+        if barrier.objects and (reached or ways_in or not barrier.is_walled):
             message = f"{problem}: the way is blocked by {', '.join(barrier.names)}. {barrier.remedy(world.body)}"
             yield Finding("navigation", message, (*ids, *barrier.names), barrier.line, at=barrier.at)
         elif doors:
@@ -107,14 +107,14 @@ class Reach:
         """Large regions are errors. Of lesser ones only the largest is a warning, as a wood may have dozens."""
         world, space = self._world, self._space
         large = np.clip(_LARGE_SHARE * shapely.area(space.regions).sum(), *_LARGE_LIMITS)
-        # Whoever gives the episodes has said where the agent goes, and an imported map is as it is.
-        strict = isinstance(world.origin, ProgramOrigin) and all(episode.sampled for episode in world.episodes)
         seen = 0
         for island in islands:
             if self._is_hollow(island) or self._is_shut_off(island) or _is_near(island, blocked):
                 continue
             barrier = barrier_between(space, world.body, self.area, island)
-            is_error = strict and island.area >= large and not self._is_outside(island)
+            # Nobody walls a place in by accident, and an imported map is as it is.
+            is_error = island.area >= large and not barrier.is_walled and isinstance(world.origin, ProgramOrigin)
+            is_error = is_error and not self._is_outside(island)
             spot = island.representative_point()
             cause = f" by {', '.join(barrier.names)}" if barrier.objects else ""
             message = (

@@ -57,11 +57,11 @@ def test_an_impossible_episode_is_found(code, objects, words):
     assert (finding.objects, finding.line, words in finding.message) == (objects, line, True), finding
 
 
-def test_a_small_island_is_a_warning_and_gets_no_episode():
-    trial = attempt("ground(12, 8)\nwall((11.2, 0), (11.2, 8))", sampling=simgen.Sampling(30))
+def test_an_island_is_a_warning_and_gets_no_episode():
+    trial = attempt("ground(12, 8)\nwall((9, 0), (9, 8))", sampling=simgen.Sampling(30))
     assert trial.report.ok
     assert [(f.severity, f.objects, f.line) for f in trial.report.findings] == [("warning", ("wall_1",), 2)]
-    assert all(episode.start[0] < 11.2 and episode.goal[0] < 11.2 for episode in trial.world.episodes)
+    assert all(episode.start[0] < 9 and episode.goal[0] < 9 for episode in trial.world.episodes)
 
 
 @pytest.mark.parametrize(("side", "words"), [(0.3, "nowhere to stand"), (0.42, "Only 0 of 3"), (1.2, "Only 0 of 3")])

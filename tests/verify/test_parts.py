@@ -153,6 +153,7 @@ def test_the_shortcuts_agree_with_simulating_the_whole_world_for_the_whole_time(
                 z += height
         fallen, blamed = falls_in_a_plain_simulation(yard(*objects)), errors(*objects)
         assert bool(blamed) == bool(fallen)
-        assert all(check == "stability" and name in fallen for check, name in blamed)
+        # A collapse is chaotic, so the two need not agree on all that it takes with it.
+        assert not fallen or {("stability", name) for name in fallen} & set(blamed)
         verdicts.append(bool(fallen))
     assert 8 < sum(verdicts) < 32

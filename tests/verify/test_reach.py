@@ -79,12 +79,11 @@ def test_a_large_region_behind_a_gap_is_an_error_that_measures_the_gap():
     assert finding.at == pytest.approx((8, 6.175), abs=0.1)
 
 
-def test_a_cut_off_region_is_only_a_warning_if_the_episodes_are_given_or_the_map_imported():
-    code = "ground(12, 8)\nwall((8, 0), (8, 8))\n"
-    trial = attempt(code)
-    assert [finding.severity for finding in trial.report.findings] == ["error"]
+def test_a_large_region_is_only_a_warning_if_it_is_walled_in_or_the_map_imported():
+    trial = attempt("ground(12, 8)\nwall((8, 0), (8, 7.65))")
+    assert [(f.severity, f.objects, f.line) for f in trial.report.findings] == [("error", ("wall_1",), 2)]
     imported = replace(trial.world, origin=ImportOrigin("a.map", "movingai", ""))
-    for found in (attempt(code + "episode((1, 1), (6, 6))").report.findings, findings(imported)):
+    for found in (attempt("ground(12, 8)\nwall((8, 0), (8, 8))").report.findings, findings(imported)):
         assert [finding.severity for finding in found] == ["warning"]
 
 
