@@ -34,9 +34,12 @@ def _open(source: Path) -> None:
             importer(filepath=str(source), use_anim=False)
     except RuntimeError as error:
         cause = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
-        raise RefusedError(
-            f"Blender {bpy.app.version_string} cannot read it ({cause}). Export it again, or try a newer Blender."
-        ) from None
+        remedy = "Export it again, or try another version of Blender"
+        if cause.startswith("ASCII FBX"):
+            cause, remedy = "it is FBX written as text", "Export it as binary FBX, or install Blender 4.5 or later"
+        elif cause.endswith("not a blend file"):
+            cause, remedy = "it is damaged, or was saved by Blender 5 or later", "Export it as GLB, or update Blender"
+        raise RefusedError(f"Blender {bpy.app.version_string} cannot read it ({cause}). {remedy}.") from None
     for library in bpy.data.libraries:
         # Blender 3 cannot say whether a single linked thing is missing.
         lost = any(getattr(block, "is_missing", False) for block in library.users_id)
