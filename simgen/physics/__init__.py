@@ -1,1 +1,1 @@
-"""A world in MuJoCo."""
+"""A world in MuJoCo or PyBullet."""

@@ -46,3 +46,15 @@ def masses(asset: Asset) -> list[float]:
 @lru_cache(maxsize=4096)
 def _hull_volume(part: Part) -> float:
     return max(float(np.linalg.det(triangles(part) - part.centre).sum()) / 6, _THINNEST**3)
+
+
+def centre_of_mass(asset: Asset) -> Floats:
+    """In the asset's frame."""
+    return np.asarray(np.average([_centroid(part) for part in asset.parts], axis=0, weights=masses(asset)))
+
+
+def _centroid(part: Part) -> Floats:
+    middle = corners(part).mean(axis=0)
+    faces = triangles(part) - middle
+    volumes = np.abs(np.linalg.det(faces)) + _THINNEST**4
+    return np.asarray(middle + np.average(faces.sum(axis=1) / 4, axis=0, weights=volumes))

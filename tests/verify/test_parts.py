@@ -1,9 +1,7 @@
 """Overlap, support and stability of turned parts, hulls, hung things and plants."""
 
-import itertools
 import math
 import random
-from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -14,27 +12,11 @@ from simgen.physics.mujoco_world import TIMESTEP, compile_world
 from simgen.physics.proximity import Neighbourhood, touches
 from simgen.verify.checks import check_world
 from simgen.verify.stability import MAX_SHIFT, MAX_TILT
-from simgen.world.assets import Asset, Part, rotation
+from simgen.world.assets import Part, rotation
 from simgen.world.episodes import Sampling
-from simgen.world.origin import ProgramOrigin
 from simgen.world.shapes import to_world
-from simgen.world.world import Room, SceneObject, World
-
-GREY = "#888888"
-CUBE = tuple(itertools.product((-0.5, 0.5), repeat=3))
-
-
-def thing(name, at, *parts, yaw=0.0, fixed=False):
-    return SceneObject(name, name.rstrip("0123456789"), Asset(parts, 10.0), at, yaw, fixed)
-
-
-def block(x, y, z, shape="box", **more):
-    return Part(shape, (x, y, z), (0, 0, z / 2), GREY, **more)
-
-
-def yard(*objects, rooms=()):
-    numbered = tuple(replace(item, line=line) for line, item in enumerate(objects, 1))
-    return World((0, 0, 12, 12), numbered, ProgramOrigin("", 0), rooms)
+from simgen.world.world import Room
+from tests.solids import CUBE, GREY, block, thing, yard
 
 
 def errors(*objects, rooms=()):

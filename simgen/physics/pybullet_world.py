@@ -1,0 +1,128 @@
+"""A world in PyBullet, the second engine: a rigid body for each object, and a shape for each of its parts."""
+
+import importlib
+import math
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from simgen.errors import InputError
+from simgen.kernel import Floats
+from simgen.physics.settle import SECONDS, Settling
+from simgen.physics.solids import centre_of_mass, corners
+from simgen.world.assets import Asset, Part
+from simgen.world.world import World
+
+TIMESTEP = 1 / 240
+
+# As in MuJoCo. Bullet multiplies the two bodies' coefficients.
+_FRICTION = 1.0
+
+
+@dataclass(frozen=True)
+class BulletWorld:
+    """The `pybullet` module, the id of a `client` of its own, and the id of each object's body."""
+
+    pybullet: Any
+    client: int
+    bodies: tuple[int, ...]
+
+
+@contextmanager
+def bullet_world(world: World) -> Iterator[BulletWorld]:
+    """A world on flat ground, with no display. A body's position in Bullet is its centre of mass."""
+    bullet = _pybullet()
+    client = bullet.connect(bullet.DIRECT)
+    here = {"physicsClientId": client}
+    try:
+        bullet.setGravity(0, 0, -9.81, **here)
+        bullet.setPhysicsEngineParameter(fixedTimeStep=TIMESTEP, enableFileCaching=False, **here)
+        plane = bullet.createCollisionShape(bullet.GEOM_PLANE, **here)
+        bodies = [bullet.createMultiBody(0, plane, useMaximalCoordinates=True, **here)]
+        flags = bullet.URDF_USE_IMPLICIT_CYLINDER | bullet.URDF_IGNORE_VISUAL_SHAPES
+        # Only a URDF file can give Bullet a body of more than 16 shapes.
+        with tempfile.TemporaryDirectory() as folder:
+            for item in world.objects:
+                turn = bullet.getQuaternionFromEuler((0, 0, math.radians(item.yaw)))
+                path = str(_urdf(item.asset, item.fixed, Path(folder)))
+                bodies.append(bullet.loadURDF(path, item.position, turn, True, item.fixed, flags, **here))
+        for body in bodies:
+            bullet.changeDynamics(body, -1, lateralFriction=_FRICTION, linearDamping=0, angularDamping=0, **here)
+        yield BulletWorld(bullet, client, tuple(bodies[1:]))
+    finally:
+        bullet.disconnect(**here)
+
+
+def settle_in_pybullet(world: World) -> Settling:
+    """Simulate for the whole of `SECONDS`. No body is put to sleep."""
+    with bullet_world(world) as scene:
+        before, _ = _poses(scene)
+        for _ in range(round(SECONDS / TIMESTEP)):
+            scene.pybullet.stepSimulation(physicsClientId=scene.client)
+        after, turns = _poses(scene)
+    upright = np.clip(1 - 2 * (turns[:, 0] ** 2 + turns[:, 1] ** 2), -1, 1)
+    return Settling(np.linalg.norm(after - before, axis=1), np.degrees(np.arccos(upright)))
+
+
+def _poses(scene: BulletWorld) -> tuple[Floats, Floats]:
+    poses = [scene.pybullet.getBasePositionAndOrientation(body, physicsClientId=scene.client) for body in scene.bodies]
+    return np.reshape([place for place, _ in poses], (-1, 3)), np.reshape([turn for _, turn in poses], (-1, 4))
+
+
+@cache
+def _pybullet() -> Any:
+    """The module, without the banner that it prints from C."""
+    sys.stderr.flush()
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        return importlib.import_module("pybullet")
+    except ImportError:
+        raise InputError('PyBullet is not installed. In simgen\'s folder, run: pip install ".[pybullet]"') from None
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
+def _urdf(asset: Asset, fixed: bool, folder: Path) -> Path:
+    path = folder / f"{asset.id}_{fixed}.urdf"
+    if not path.exists():
+        shapes = "".join(_collision(part, folder / f"{asset.id}_{n}.obj") for n, part in enumerate(asset.parts))
+        # Bullet works out the inertia from the shapes, but warns if the file has none.
+        path.write_text(
+            f'<robot name="asset"><link name="body"><inertial><origin xyz="{_row(centre_of_mass(asset))}"/>'
+            f'<mass value="{0 if fixed else asset.mass}"/><inertia ixx="1" ixy="0" ixz="0" iyy="1" iyz="0" izz="1"/>'
+            f"</inertial>{shapes}</link></robot>"
+        )
+    return path
+
+
+def _collision(part: Part, mesh: Path) -> str:
+    x, _, z = part.size
+    pose = f'<origin xyz="{_row(part.centre)}" rpy="{_row(map(math.radians, part.turn))}"/>'
+    if part.shape == "box":
+        shape = f'<box size="{_row(part.size)}"/>'
+    elif part.shape == "cylinder":
+        shape = f'<cylinder radius="{x / 2}" length="{z}"/>'
+    elif part.shape == "sphere" and len(set(part.size)) == 1:
+        shape = f'<sphere radius="{x / 2}"/>'
+    else:
+        points = corners(part)
+        faces = ConvexHull(points, qhull_options="QJ").simplices + 1
+        mesh.write_text("".join([*(f"v {_row(p)}\n" for p in points), *(f"f {a} {b} {c}\n" for a, b, c in faces)]))
+        pose, shape = "", f'<mesh filename="{mesh.name}"/>'
+    return f"<collision>{pose}<geometry>{shape}</geometry></collision>"
+
+
+def _row(numbers: Iterable[float]) -> str:
+    return " ".join(f"{number:.9g}" for number in numbers)

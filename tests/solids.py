@@ -1,0 +1,24 @@
+"""Shorthands for building worlds from bare parts in tests."""
+
+import itertools
+from dataclasses import replace
+
+from simgen.world.assets import Asset, Part
+from simgen.world.origin import ProgramOrigin
+from simgen.world.world import SceneObject, World
+
+GREY = "#888888"
+CUBE = tuple(itertools.product((-0.5, 0.5), repeat=3))
+
+
+def thing(name, at, *parts, yaw=0.0, fixed=False):
+    return SceneObject(name, name.rstrip("0123456789"), Asset(parts, 10.0), at, yaw, fixed)
+
+
+def block(x, y, z, shape="box", **more):
+    return Part(shape, (x, y, z), (0, 0, z / 2), GREY, **more)
+
+
+def yard(*objects, rooms=()):
+    numbered = tuple(replace(item, line=line) for line, item in enumerate(objects, 1))
+    return World((0, 0, 12, 12), numbered, ProgramOrigin("", 0), rooms)
