@@ -1,0 +1,151 @@
+"""The wall time and peak memory of real commands: few flats against many, and one large city.
+
+Memory is given for the largest process, which the system records exactly, and for all of a command's processes
+together, which is sampled. The second counts shared libraries once for each process.
+
+    python -m benchmarks.scaling [--counts FEW MANY] [--workers N] [--size METRES] [--only flats|city]
+"""
+
+import argparse
+import itertools
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import simgen
+from benchmarks.timing import machine
+
+FLATS_A_SECOND = 1000 / 300
+# How much the time for each flat, and the peak memory, may grow from few flats to many.
+TIME_GROWTH, MEMORY_GROWTH = 1.1, 1.25
+CITY_BYTES, CITY_OBJECTS, CITY_SIZE = 2e9, 2000, 200
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds, and peak bytes."""
+
+    seconds: float
+    largest: float
+    together: float
+
+    def __str__(self):
+        return f"{self.seconds:7.1f} s {self.largest / 1e6:6.0f} MB largest {self.together / 1e6:6.0f} MB together"
+
+
+def resident_bytes(root):
+    """Of a process and all that it has started."""
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,rss="], capture_output=True, text=True, check=True)
+    rows, family = [tuple(map(int, line.split())) for line in listing.stdout.splitlines()], [root]
+    for parent in family:
+        family += [pid for pid, ppid, _ in rows if ppid == parent]
+    return 1024 * sum(size for pid, _, size in rows if pid in family)
+
+
+def measure(*arguments):
+    """The cost of running Python with some arguments."""
+    began, done, samples = time.perf_counter(), threading.Event(), [0]
+    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as child:
+
+        def sample():
+            while not done.wait(0.5):
+                samples.append(resident_bytes(child.pid))
+
+        threading.Thread(target=sample, daemon=True).start()
+        _, status, usage = os.wait4(child.pid, 0)
+        done.set()
+    if status:
+        sys.exit(f"This failed: python {' '.join(map(str, arguments))}")
+    largest = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(time.perf_counter() - began, largest, max(largest, *samples))
+
+
+def build(family, out, *options):
+    return measure("-m", "simgen", "build", family, "--out", out, "--force", *options)
+
+
+def verdict(target, met):
+    print(f"Target {target}: {'met' if met else 'MISSED'}", flush=True)
+    return met
+
+
+def flats(out, counts, workers):
+    costs = []
+    for count in counts:
+        costs.append(build("flat", out, "--count", count, "--workers", workers))
+        print(f"{count:>5} flats, {workers} workers {costs[-1]} {count / costs[-1].seconds:6.2f} worlds/s", flush=True)
+    few, many = costs
+    slower, larger = (many.seconds / counts[1]) / (few.seconds / counts[0]), many.together / few.together
+    return all(
+        [
+            verdict(f"linear time (a flat takes {slower:.2f} times as long)", slower <= TIME_GROWTH),
+            verdict(f"flat memory ({larger:.2f} times as much)", larger <= MEMORY_GROWTH),
+            verdict("the rate of 1,000 flats in five minutes", counts[1] / many.seconds >= FLATS_A_SECOND),
+        ]
+    )
+
+
+def city(out, size):
+    costs, family = [], simgen.load_family("city")
+    districts, counts = family.parameters["district"].choices, []
+    for district in districts:
+        costs.append(build("city", out, "--set", f"size={size:g}", "--set", f"district={district}"))
+        counts.append(sum(simgen.load_pack(out).info[0].objects.values()))
+        print(f"A {size:g} m city, {district}: {counts[-1]:,} objects\n  build, check, preview {costs[-1]}", flush=True)
+        costs.append(measure("-m", "benchmarks.scaling", "--plan", out))
+        print(f"  load, plan, drive     {costs[-1]}", flush=True)
+    fits = max(cost.together for cost in costs) < CITY_BYTES
+    return all(
+        [
+            verdict(f"under {CITY_BYTES / 1e9:g} GB", fits),
+            verdict(f"{CITY_OBJECTS:,} objects in {CITY_SIZE} m", max(counts) >= CITY_OBJECTS and size >= CITY_SIZE),
+        ]
+    )
+
+
+def plan(pack):
+    """Have the oracle drive a world's episodes, and one more between the two of their ends that are furthest apart."""
+    world = simgen.load_pack(pack)[0]
+    ends = [end for episode in world.episodes for end in (episode.start[:2], episode.goal)]
+    start, goal = max(itertools.combinations(ends, 2), key=lambda pair: math.dist(*pair))
+    crossing = replace(world.episodes[0], start=(*start, 0.0), goal=goal, length=None)
+    outcome = simgen.evaluate("oracle", [replace(world, episodes=(*world.episodes, crossing))])
+    print(
+        f"  the oracle finished {outcome.success:.0%} of {outcome.episodes} episodes, "
+        f"one of them between points {math.dist(start, goal):.0f} m apart",
+        file=sys.stderr,
+    )
+    return outcome.success == 1
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--counts", nargs=2, type=int, default=(100, 1000), metavar=("FEW", "MANY"))
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--size", type=float, default=CITY_SIZE, help="the city's side in metres (200)")
+    parser.add_argument("--only", choices=("flats", "city"))
+    parser.add_argument("--plan", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.plan:
+        return plan(options.plan)
+    print(machine(), flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        out, met = Path(folder) / "pack", True
+        # So that no timed command has to compile the kernels.
+        build("flat", out)
+        if options.only != "city":
+            met &= flats(out, options.counts, options.workers)
+        if options.only != "flats":
+            measure("-m", "benchmarks.scaling", "--plan", out)
+            met &= city(out, options.size)
+    return met
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

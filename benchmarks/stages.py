@@ -1,0 +1,48 @@
+"""The time that each stage of making a world takes, from timers put round the real pipeline's own calls."""
+
+import importlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from unittest import mock
+
+from simgen.verify.checks import WORLD_CHECKS
+
+_CALLS = {
+    "program": ("simgen.generation.family", "run_program"),
+    "solver": ("simgen.generation.family", "assemble"),
+    "episodes": ("simgen.verify.navigation", "sample_episodes"),
+    "difficulty": ("simgen.verify.checks", "measure_difficulty"),
+}
+
+BUILDING = ("program", "solver", *WORLD_CHECKS, "episodes", "difficulty", "other")
+"""The stages of a checked world. Work that checks share is charged to the first that needs it."""
+STAGES = (*BUILDING, "preview", "writing")
+
+
+class Stopwatch:
+    """`seconds` has each stage's own time, without that of the stages inside it."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.seconds: Counter[str] = Counter()
+        self._clock = clock
+
+    def timed(self, stage: str, function: Callable) -> Callable:
+        def run(*arguments, **options):
+            began, counted = self._clock(), self.seconds.total()
+            try:
+                return function(*arguments, **options)
+            finally:
+                self.seconds[stage] += self._clock() - began - (self.seconds.total() - counted)
+
+        return run
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for stage, (name, call) in _CALLS.items():
+                module = importlib.import_module(name)
+                stack.enter_context(mock.patch.object(module, call, self.timed(stage, getattr(module, call))))
+            checks = {name: self.timed(name, check) for name, check in WORLD_CHECKS.items()}
+            stack.enter_context(mock.patch.dict(WORLD_CHECKS, checks))
+            yield
