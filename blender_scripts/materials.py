@@ -7,7 +7,8 @@ import bpy
 from blender_scripts.nodes import Nodes, Socket
 from blender_scripts.patterns import Pattern, courses, mottle, panes, pebbles, ribs
 
-COLOUR = "colour"
+COLOUR, BRIGHTNESS = "colour", "brightness"
+"""The attributes of a mesh that materials read."""
 
 _WHITE, _PANE, _LAMPLIGHT = (1.0, 1.0, 1.0, 1.0), (0.04, 0.07, 0.1, 1.0), (1.0, 0.72, 0.36, 1.0)
 
@@ -53,7 +54,7 @@ def make_material(name: str, darkness: float, haze: tuple[float, ...] | None) ->
     nodes = Nodes(material)
     colour = nodes.add("Attribute", attribute_name=COLOUR).outputs["Color"]
     surface = _SPECIAL[name](nodes, colour, darkness) if name in _SPECIAL else _solid(nodes, colour, LOOKS[name])
-    if name not in ("glow", "room light"):
+    if not (name == "room light" or (name == "glow" and darkness > 0.5)):
         _never_sample_as_lamp(material)
     nodes.finish("OutputMaterial", surface if haze is None else _in_fog(nodes, surface, haze))
     return material
@@ -92,7 +93,12 @@ def _glass(nodes: Nodes, colour: Socket, darkness: float) -> Socket:
 def _glow(nodes: Nodes, colour: Socket, darkness: float) -> Socket:
     """To the camera it keeps its colour, while after dark it is strong enough to light what is near."""
     seen = nodes.add("LightPath").outputs["Is Camera Ray"]
-    return nodes.out("Emission", {"Color": colour, "Strength": nodes.remap(seen, (0, 1), (1 + 8 * darkness, 1.3))})
+    brightness = nodes.add("Attribute", attribute_name=BRIGHTNESS).outputs["Fac"]
+    if bpy.app.version < (3, 5):
+        # It picks lamps by their area and not by how near they are, so a small, bright one gives only speckles.
+        brightness = nodes.math("MINIMUM", brightness, 4.0)
+    strength = nodes.mix(seen, brightness, _WHITE) if darkness > 0.5 else 1.0
+    return nodes.out("Emission", {"Color": colour, "Strength": strength})
 
 
 def _ceiling(nodes: Nodes, colour: Socket, darkness: float) -> Socket:

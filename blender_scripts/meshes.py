@@ -6,7 +6,7 @@ from collections.abc import Callable
 import bpy
 import numpy as np
 
-from blender_scripts.materials import COLOUR
+from blender_scripts.materials import BRIGHTNESS, COLOUR
 
 # Facets of a round part meet at less than this, and the sides of a box or a roof at more.
 _CREASE = math.radians(28)
@@ -34,10 +34,13 @@ def make_mesh(
     tints = mesh.color_attributes.new(COLOUR, "BYTE_COLOR", "CORNER")
     tints.data.foreach_set("color_srgb", np.repeat(rgba, 3, axis=0).ravel())
     mesh.color_attributes.active_color = tints
-    places = _unfolded(corners[kept])
-    facade = np.array([each.name == "windows" for each in mesh.materials], bool)[slots]
+    places, names = _unfolded(corners[kept]), [each.name for each in mesh.materials]
+    facade, glowing = (np.isin(names, name)[slots] for name in ("windows", "glow"))
     places[facade] = _in_bays(places[facade])
     mesh.uv_layers.new().data.foreach_set("uv", places.ravel())
+    if glowing.any():
+        values = _brightness(corners[kept], glowing)
+        mesh.attributes.new(BRIGHTNESS, "FLOAT", "FACE").data.foreach_set("value", values)
     _smooth(mesh)
     return mesh
 
@@ -56,6 +59,13 @@ def _in_bays(places: np.ndarray) -> np.ndarray:
     """Whole numbers of bays and storeys on each side of a building. Either triangle of a side spans all of it."""
     low, span = places.min(axis=1, keepdims=True), np.ptp(places, axis=1, keepdims=True)
     return np.rint(low) + (places - low) / np.maximum(span, 1e-6) * np.maximum(1, np.rint(span / _BAY_AND_STOREY))
+
+
+def _brightness(corners: np.ndarray, glowing: np.ndarray) -> np.ndarray:
+    """A small, high lamp must be far brighter than a large or a low one to light the ground under it."""
+    sides = np.diff(corners[glowing], axis=1)
+    area = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
+    return np.clip(3 * corners[..., 2].mean(axis=1) ** 2 / max(area, 0.1), 3, 300).astype(np.float32)
 
 
 def _smooth(mesh: bpy.types.Mesh) -> None:
