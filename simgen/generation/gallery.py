@@ -43,8 +43,9 @@ def render_gallery(width: int = 480, height: int = 360, *, seed: int = 0, progre
     """A labelled overview of each built-in family and district, each of this size, and then some eye-level views."""
     samples_for(width, height)
     subjects, worlds = list(_subjects()), []
-    for label, family, parameters in subjects:
-        world = _valid(family, seed, parameters).world
+    for number, (label, family, parameters) in enumerate(subjects):
+        # With one seed for all, every picture might have the same hour and weather.
+        world = _valid(family, seed + number, parameters).world
         assert world is not None
         worlds.append((label, world))
         progress("Building worlds", len(worlds), len(subjects), label)

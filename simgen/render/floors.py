@@ -12,7 +12,14 @@ from simgen.world.world import Region, Room, World
 
 GROUND_COLOUR = "#cfd3c6"
 
+_BARE, _MEADOW = Finish("concrete", "#b2b6a8"), Finish("grass", "#7fa35a")
 _CEILING = Finish("plain", "#f4f2ee")
+_CEILING_TILES, _SHED_ROOF, _PANEL = (
+    Finish("tile", "#d9d8d4"),
+    Finish("corrugated", "#aeb2b5"),
+    Finish("glow", "#ffffff"),
+)
+_LARGE_ROOM, _HALL_HEIGHT = 55.0, 4.6
 _BOARDS = Finish("planks", "#dcc7a4")
 _FLOORS = {
     "kitchen": Finish("tile", "#d9d6cd"),
@@ -41,10 +48,6 @@ def floor_colour(room_kind: str) -> str:
     return _FLOORS.get(room_kind, _BOARDS).colour
 
 
-def ground_finish(world: World) -> Finish:
-    return world.ambience.ground or Finish("concrete", GROUND_COLOUR)
-
-
 def area_of(patch: Room | Region) -> shapely.Geometry:
     if len(patch.outline) < 3:
         return shapely.Polygon()
@@ -58,8 +61,10 @@ def indoors(world: World) -> shapely.Geometry:
 
 def floors(world: World, endless: bool = False) -> Iterator[Sheet]:
     """What is underfoot, from the bottom up. An `endless` ground runs on to the horizon."""
-    ground = shapely.box(*world.bounds)
-    yield Sheet(ground.buffer(_HORIZON, join_style="mitre") if endless else ground, 0.0, ground_finish(world))
+    ground, finish = shapely.box(*world.bounds), world.ambience.ground
+    if endless:
+        yield Sheet(ground.buffer(_HORIZON, join_style="mitre"), 0.0, finish or _MEADOW)
+    yield Sheet(ground, 0.0, finish or _BARE)
     rooms, inside = indoors(world), []
     for region in world.regions:
         sheet = Sheet(area_of(region), 0.0, region.finish)
@@ -73,5 +78,27 @@ def floors(world: World, endless: bool = False) -> Iterator[Sheet]:
     yield from inside
 
 
-def ceilings(world: World) -> list[Sheet]:
-    return [Sheet(area_of(room), room.height, _CEILING) for room in world.rooms]
+def ceilings(world: World) -> Iterator[Sheet]:
+    """A large room's ceiling has a pattern and rows of lights, or half of its picture would be blank."""
+    for room in world.rooms:
+        area = area_of(room)
+        if area.area < _LARGE_ROOM:
+            yield Sheet(area, room.height, _CEILING)
+            continue
+        yield Sheet(area, room.height, _SHED_ROOF if room.height > _HALL_HEIGHT else _CEILING_TILES)
+        x0, y0, x1, y1 = area.bounds
+        spacing = max(2.4, room.height, (x1 - x0) / 60, (y1 - y0) / 60)
+        x, y = np.meshgrid(
+            *(np.arange((a + (b - a) % spacing / 2 + spacing / 2), b, spacing) for a, b in ((x0, x1), (y0, y1)))
+        )
+        panels = shapely.box(x - spacing / 5, y - 0.16, x + spacing / 5, y + 0.16).ravel()
+        yield Sheet(shapely.multipolygons(panels[shapely.contains(area.buffer(-0.2), panels)]), room.height, _PANEL)
+
+
+def roofs(world: World) -> list[Sheet]:
+    """Never drawn. A ceiling has no thickness, so without these the sun would leak in along the tops of the walls."""
+    return [
+        Sheet(area_of(room).buffer(margin, join_style="mitre"), room.height + margin, _CEILING)
+        for room in world.rooms
+        for margin in (0.0, 0.2)
+    ]

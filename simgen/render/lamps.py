@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from simgen.kernel import Floats, Floats32, kernel
 from simgen.render.floors import area_of
 from simgen.render.patterns import GLOW
-from simgen.render.stage import Stage
+from simgen.render.stage import FLAT, Stage
 from simgen.render.vectors import dot, minus, mixed, row, vector
 from simgen.world.assets import Vec3
 from simgen.world.world import World
@@ -48,13 +48,13 @@ def lamps_of(world: World, stage: Stage, lit: float) -> Lamps:
             bulbs[number] = (middle.x, middle.y, 0.78 * room.height, math.sqrt(area.area) / 2, room.height)
     xs, ys = (start + coarse * np.arange(int(side / coarse) + 2) for start, side in zip(corner, size, strict=True))
     pools = np.zeros((len(ys), len(xs), 3), np.float32)
-    for piece in np.flatnonzero(stage.materials == GLOW) if lit > 0 else ():
+    for piece in np.flatnonzero((stage.materials == GLOW) & (stage.owners != FLAT)) if lit > 0 else ():
         x, y, z = stage.frames[piece, 3]
         radius = min(max(2.0 * z, 1.0), 11.0)
         columns, rows = (slice(*np.searchsorted(axis, (at - radius, at + radius))) for axis, at in ((xs, x), (ys, y)))
         fall = np.maximum(0, 1 - ((xs[columns] - x) ** 2 + (ys[rows, None] - y) ** 2) / radius**2) ** 3
         # A bigger and higher lamp is a stronger one: a street lamp lights a road, and a brake light next to nothing.
-        strength = lit * min(1.0, 5 * stage.radii[piece]) * min(1.0, 0.15 + z / 3.5)
+        strength = lit * min(1.0, 3.3 * stage.radii[piece]) ** 2 * min(1.0, 0.15 + z / 3.5)
         pools[rows, columns] += fall[..., None] * (strength * stage.colours[piece] * (1.0, 0.8, 0.55))
     pools /= np.maximum(1.0, pools.max(axis=2, keepdims=True))
     return Lamps((float(corner[0]), float(corner[1])), np.array(rooms), float(fine), bulbs, pools, float(coarse))
@@ -74,7 +74,7 @@ def room_light(bulbs: Floats, room: int, point: Vec3, normal: Vec3) -> float:
     offset, radius = minus(row(bulbs, room), point), max(2.2, bulbs[room, 3])
     square = dot(offset, offset) + 0.3
     direct = max(0.0, 0.15 + 0.85 * dot(offset, normal) / math.sqrt(square)) / (1 + 0.45 * square / radius**2)
-    return float(even * (1 + min(1.0, 4 / radius) ** 2 * (0.75 * direct - 0.27)))
+    return float(even * (1.2 + min(1.0, 4 / radius) ** 2 * (0.8 * direct - 0.45)))
 
 
 @kernel

@@ -18,7 +18,7 @@ from simgen.render.vectors import clamped, cross, dot, minus, moved, scaled, vec
 from simgen.world.assets import Vec3
 
 _TILE = 4
-_CREASE, _OVERHEAD = 1.5, 0.66
+_CREASE, _OVERHEAD = 1.7, 0.8
 _NOWHERE = 1e6
 
 
@@ -94,7 +94,7 @@ def _look(surfaces: Floats32, camera: Camera, heights: DepthMap, reach: float, s
                 crease += max(0.0, dot(offset, normal) / math.sqrt(square) - 0.15) * max(0.0, 1 - square / 4)
                 i, j = int(y + down * spread), int(x + across * spread)
                 if 0 <= i < above.height and 0 <= j < above.width:
-                    overhead += clamped((tops[i, j] - level) * per_reach * closeness - 0.4)
+                    overhead += clamped((tops[i, j] - level) * per_reach * closeness - 0.25)
             upward = clamped(0.6 + 0.6 * normal[2])
             raw[line, column] = max(-0.3, 1 - _CREASE * each * crease) * (1 - _OVERHEAD * upward * each * overhead)
 

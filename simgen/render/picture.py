@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from simgen.kernel import Floats, Ints
 from simgen.render import fragments, shading
 from simgen.render.camera import Camera, pixel_size, triple
 from simgen.render.daylight import Light, light_at
-from simgen.render.floors import ceilings, floors, indoors
+from simgen.render.floors import Sheet, ceilings, floors, indoors, roofs
 from simgen.render.lamps import lamps_of
 from simgen.render.occlusion import openness
 from simgen.render.patterns import GLASS
@@ -25,7 +26,7 @@ _BAND = 4096
 _LARGEST_SHADOW_MAP = 3072
 # From above, a low sun would leave the rooms in the shadows of their own walls.
 _SUN_OVER_ROOMS, _SUN_OVER_OTHERS = 52.0, 27.0
-_NEAR_SHADOWS = 16.0
+_NEAR = (16.0, 16.0, 6.5)
 _ROOM_LIGHT_BY_DAY, _ROOM_LIGHT_BY_NIGHT = np.array([1.0, 0.98, 0.95]), np.array([1.0, 0.9, 0.75])
 
 
@@ -39,26 +40,28 @@ class Shot:
     inside: bool = False
 
 
-def stage_for(shot: Shot) -> Stage:
-    sheets = [*floors(shot.world, endless=shot.inside), *(ceilings(shot.world) if shot.inside else ())]
+def stage_for(shot: Shot, hidden: Sequence[Sheet] = ()) -> Stage:
+    """The `hidden` sheets are the first pieces."""
+    sheets = [*hidden, *floors(shot.world, endless=shot.inside), *(ceilings(shot.world) if shot.inside else ())]
     return build_stage(shot.objects, sheets, shot.camera)
 
 
 def develop(shot: Shot, samples: int) -> Image.Image:
     """The picture, with 1, 4 or 8 `samples` to a pixel."""
-    world, camera, stage, light = shot.world, shot.camera, stage_for(shot), _light(shot)
-    clear = stage.materials == GLASS
-    layers = [rasterise(stage, np.flatnonzero(~clear), camera, samples)]
+    world, camera, light = shot.world, shot.camera, _light(shot)
+    stage = stage_for(shot, hidden := roofs(world) if shot.inside else [])
+    clear, roof = stage.materials == GLASS, np.arange(len(stage.owners)) < len(hidden)
+    layers = [rasterise(stage, np.flatnonzero(~clear & ~roof), camera, samples)]
     if clear.any():
         layers.append(rasterise(stage, np.flatnonzero(clear), camera, samples, before=layers[0]))
-    solid = ~clear & (stage.owners != FLAT)
-    overhead = (stage.owners == FLAT) & (stage.corners[np.minimum(stage.spans[:, 0], len(stage.corners) - 1), 0, 2] > 0)
-    shadows = _shadows(shot, stage, np.flatnonzero(solid | overhead), light)
-    heights = seen_from((0.0, 0.0, 1.0), stage, np.flatnonzero(solid), _near(shot), 512)
-    exposed = openness(
-        stage, layers[0], camera, heights, _reach(shot), looks=3 if samples < 8 and not shot.inside else 8
+    fine = samples >= 8 or shot.inside
+    solid, box = ~clear & (stage.owners != FLAT), _box(shot)
+    shadows = _shadows(shot, stage, np.flatnonzero(solid | roof), light, box, fine)
+    heights = seen_from(
+        (0.0, 0.0, 1.0), stage, np.flatnonzero(solid), _near(shot, box), min(max(camera.width, 512), 1536)
     )
-    lamps, air = lamps_of(world, stage, light.lamps), _air(shot, light)
+    exposed = openness(stage, layers[0], camera, heights, _reach(shot, box), looks=8 if fine else 3)
+    lamps, air = lamps_of(world, stage, light.lamps), _air(shot, light, box)
 
     image = backdrop(light, camera)
     if shot.inside:
@@ -86,49 +89,43 @@ def _light(shot: Shot) -> Light:
     world, (x0, y0, x1, y1) = shot.world, shot.world.bounds
     roofed = indoors(world).area > 0.25 * (x1 - x0) * (y1 - y0)
     lowest = 0.0 if shot.inside else _SUN_OVER_ROOMS if roofed else _SUN_OVER_OTHERS
-    return light_at(world.ambience.hour, world.ambience.fog, lowest)
+    return light_at(world.ambience.hour, world.ambience.fog * (1.0 if shot.inside else 0.5), lowest)
 
 
-def _air(shot: Shot, light: Light) -> shading.Air:
+def _air(shot: Shot, light: Light, box: Floats) -> shading.Air:
     fog, camera = shot.world.ambience.fog, shot.camera
     room = _ROOM_LIGHT_BY_DAY + (_ROOM_LIGHT_BY_NIGHT - _ROOM_LIGHT_BY_DAY) * light.lamps
     if shot.inside:
-        return shading.Air(0.0016 + 0.04 * fog**1.7, 0.0, triple(1.0 * room), light.sun)
+        return shading.Air(0.0016 + 0.04 * fog**1.7, 0.0, triple(0.92 * room), light.sun)
     # From outside, fog is measured across the world and not from the eye, or a large world would be lost in it.
     span = _span(shot.world)
-    start = math.dist(camera.eye, _box(shot).mean(axis=0)) - 0.2 * span
+    start = math.dist(camera.eye, box.mean(axis=0)) - 0.2 * span
     density = 0.55 * fog / span if camera.perspective else 0.0
     return shading.Air(density, start, triple(0.66 * room), triple(room * (0.52, 0.48, 0.42)))
 
 
-def _reach(shot: Shot) -> float:
+def _reach(shot: Shot, box: Floats) -> float:
     """How far ambient occlusion reaches, in metres: further in a larger world, so that it still shows."""
-    return (
-        0.55
-        if shot.inside
-        else max(0.4, 11 * pixel_size(shot.camera, triple(_box(shot).mean(axis=0))) * shot.camera.width / 640)
-    )
+    across = pixel_size(shot.camera, triple(box.mean(axis=0))) * shot.camera.width
+    return 0.55 if shot.inside else max(0.4, across / 55)
 
 
-def _box(shot: Shot, around: Floats | None = None) -> Floats:
-    """The corners of a box that holds the world, or what there is of it near a point."""
+def _box(shot: Shot) -> Floats:
+    """The least and the greatest corner of a box that holds the world."""
     top = max((item.position[2] + item.asset.size[2] for item in shot.objects), default=0.0)
-    low, high = np.array(shot.world.bounds[:2]) - 0.5, np.array(shot.world.bounds[2:]) + 0.5
-    if shot.inside:
-        # Shadows fall on the ground beyond the world's edge too.
-        low, high = low - 3 * top, high + 3 * top
-    if around is not None:
-        low, high, top = np.maximum(low, around - _NEAR_SHADOWS), np.minimum(high, around + _NEAR_SHADOWS), min(top, 8)
-    return np.array(list(itertools.product((low[0], high[0]), (low[1], high[1]), (0.0, top))))
+    # From inside, shadows are seen to fall beyond the world's edge too.
+    margin, (x0, y0, x1, y1) = 0.5 + 3 * top * shot.inside, shot.world.bounds
+    return np.array([(x0 - margin, y0 - margin, 0.0), (x1 + margin, y1 + margin, top)])
 
 
-def _near(shot: Shot) -> Floats:
-    ahead = np.add(shot.camera.eye, np.multiply(shot.camera.forward, 0.7 * _NEAR_SHADOWS))[:2]
-    return _box(shot, ahead if shot.inside else None)
+def _near(shot: Shot, box: Floats) -> Floats:
+    """As much of a box as needs fine detail."""
+    ahead = np.add(shot.camera.eye, np.multiply(shot.camera.forward, 0.7 * _NEAR[0]))
+    return np.asarray(np.clip(box, ahead - _NEAR, ahead + _NEAR)) if shot.inside else box
 
 
-def _shadows(shot: Shot, stage: Stage, pieces: Ints, light: Light) -> list[DepthMap]:
+def _shadows(shot: Shot, stage: Stage, pieces: Ints, light: Light, box: Floats, fine: bool) -> list[DepthMap]:
     """A map of the whole world and, from inside it, a finer one of what is near."""
-    size = min(_LARGEST_SHADOW_MAP, max(256, round((3 if shot.inside else 1.5) * max(shot.camera[6:8]))))
-    boxes = [_box(shot), _near(shot)] if shot.inside else [_box(shot)]
-    return [seen_from(light.to_sun, stage, pieces, box, size) for box in boxes]
+    size = round((3 if fine else 1.5) * max(shot.camera.width, shot.camera.height))
+    boxes = [box, _near(shot, box)] if shot.inside else [box]
+    return [seen_from(light.to_sun, stage, pieces, each, min(max(size, 256), _LARGEST_SHADOW_MAP)) for each in boxes]

@@ -43,7 +43,7 @@ def illuminate(
             fill = scaled(fill, 1 + 0.14 * normal[0] - 0.1 * normal[1])
             if light.lamps > 0:
                 pool = lamplight(corner, pools, pool_cell, moved(point, normal, 0.5))
-                fill = moved(fill, pool, 0.9 + 0.4 * normal[2])
+                fill = moved(fill, pool, 0.65 + 0.3 * normal[2])
         direct = sunlit * clamped(dot(normal, light.to_sun)) * (0.55 + 0.45 * exposed)
         colour = times(row(out.colours, n), moved(scaled(fill, 0.18 + 0.82 * exposed), sun, direct))
         if out.gloss[n] > 0:

@@ -1,5 +1,6 @@
 """Sun shadows, from maps of what the sun sees."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -21,10 +22,12 @@ class DepthMap(NamedTuple):
     nearness: Floats32
 
 
-def seen_from(direction: Vec3, stage: Stage, pieces: Ints, covering: Floats, size: int) -> DepthMap:
-    """Some pieces from far off in a direction, in a square map that takes in the points `covering`."""
+def seen_from(direction: Vec3, stage: Stage, pieces: Ints, box: Floats, size: int) -> DepthMap:
+    """Some pieces from far off in a direction, in a square map that takes in a `box`, given by two corners."""
     yaw, pitch = math.atan2(-direction[1], -direction[0]), math.asin(direction[2])
-    camera = framing(covering, math.degrees(yaw), math.degrees(pitch), size, size, fill=0.98)
+    camera = framing(
+        np.array(list(itertools.product(*box.T))), math.degrees(yaw), math.degrees(pitch), size, size, fill=0.98
+    )
     return DepthMap(camera, depth_map(stage, pieces, camera))
 
 

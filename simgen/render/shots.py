@@ -14,7 +14,8 @@ from simgen.world.world import SceneObject, World
 
 EYE_HEIGHT = 1.5
 
-_YAW, _PITCH_OVER_WALLS, _PITCH_IN_THE_OPEN = 112.0, 50.0, 42.0
+_YAW, _YAW_IF_DEEP, _DEEP = 112.0, 158.0, 1.4
+_PITCH_OVER_WALLS, _PITCH_IN_THE_OPEN = 50.0, 42.0
 _BACK = 1.9
 _FIELD_OF_VIEW = 76.0
 _HORIZON_INDOORS, _HORIZON_OUTDOORS = 0.41, 0.57
@@ -22,12 +23,14 @@ _BASE_COLOUR = "#8a8378"
 
 
 def overview(world: World, width: int, height: int) -> Shot:
-    """From the south and a little to the east, with the world on a base like a model."""
+    """From between south and east, nearly facing the longer side, with the world on a base like a model."""
     pitch = _PITCH_OVER_WALLS if any(item.is_wall for item in world.objects) else _PITCH_IN_THE_OPEN
+    x0, y0, x1, y1 = world.bounds
+    yaw = _YAW_IF_DEEP if y1 - y0 > _DEEP * (x1 - x0) else _YAW
     away = 1 / math.tan(math.radians(pitch))
-    hidden = (away * math.cos(math.radians(_YAW)), away * math.sin(math.radians(_YAW)))
+    hidden = (away * math.cos(math.radians(yaw)), away * math.sin(math.radians(yaw)))
     objects = (*cut_away(world, hidden), _base(world))
-    return Shot(world, objects, framing(_extremes(objects), _YAW, pitch, width, height, back=_BACK, fill=0.96))
+    return Shot(world, objects, framing(_extremes(objects), yaw, pitch, width, height, back=_BACK, fill=0.96))
 
 
 def top_view(world: World, width: int, height: int) -> Shot:

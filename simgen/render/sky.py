@@ -9,8 +9,10 @@ from simgen.render.camera import Camera, unproject
 from simgen.render.colours import STEPS, TONES
 from simgen.render.daylight import Light
 from simgen.render.noise import chance, noise
-from simgen.render.vectors import clamped, dot, minus, mixed, moved, scaled, unit
+from simgen.render.vectors import clamped, dot, minus, mixed, moved, scaled, times, unit
 from simgen.world.assets import Vec3
+
+_HILLS = 0.06
 
 
 @kernel
@@ -43,7 +45,7 @@ def backdrop(light: Light, camera: Camera) -> Floats32:
 
 @kernel
 def draw_sky(light: Light, camera: Camera, fog: float, image: Floats32) -> None:
-    """With clouds, a glow around the sun, and stars at night."""
+    """With far hills, clouds, a glow around the sun, and stars at night."""
     cloud = moved(scaled(light.horizon, 0.85), light.sun, 0.3)
     for line in range(camera.height):
         for column in range(camera.width):
@@ -58,4 +60,17 @@ def draw_sky(light: Light, camera: Camera, fog: float, image: Floats32) -> None:
                     colour = moved(colour, (0.4, 0.4, 0.45), clear * abs(chance(column, line)))
                 colour = mixed(colour, cloud, 0.85 * clear * cover * cover * (3 - 2 * cover))
                 colour = moved(colour, light.sun, 0.5 * clear * clamped(dot(ray, light.to_sun)) ** 40)
+            if ray[2] < _HILLS:
+                colour = _hills(light, ray, colour, camera.focal, clamped(1 - 2.5 * fog))
             image[line, column, 0], image[line, column, 1], image[line, column, 2] = toned(colour)
+
+
+@kernel
+def _hills(light: Light, ray: Vec3, sky: Vec3, focal: float, clear: float) -> Vec3:
+    """Two hazy ridges, so that the ground does not end in a ruled line."""
+    for ridge in (1.0, 2.0):
+        u, v = 3 * ridge * ray[0] + 11 * ridge, 3 * ridge * ray[1]
+        crest = _HILLS / ridge * (0.5 + 0.36 * noise(u, v) + 0.1 * noise(3 * u, 3 * v) + 0.03 * noise(9 * u, 9 * v))
+        land = times(light.above, (0.3, 0.42, 0.42))
+        sky = mixed(sky, land, 0.3 * clear * clamped((crest - ray[2]) * focal + 0.5))
+    return sky

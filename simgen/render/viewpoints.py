@@ -20,7 +20,7 @@ from simgen.world.world import World
 
 _PLACES, _PLACES_PER_ROOM, _DRAWS = 40, 10, 600
 _ELBOW_ROOM = 0.25
-_THUMBNAIL = (48, 36)
+_THUMBNAIL = (64, 48)
 
 
 class _Candidate(NamedTuple):
@@ -91,15 +91,24 @@ def _median_distance(places: Floats, middle: Floats) -> float:
 
 
 def _interest(stage: Stage, camera: Camera, kinds: Ints, indoors: bool) -> float:
-    """High for many kinds of thing, each large enough to make out, with depth, and with nothing in the way."""
-    seen = rasterise(stage, np.flatnonzero(stage.materials != GLASS), camera)
+    """High for many kinds of thing, each large enough to make out, with depth and windows, and nothing in the way."""
+    seen = rasterise(stage, np.arange(len(stage.owners)), camera)
     hit = seen.ids != NOTHING
-    owners = stage.owners[stage.piece_of[seen.ids[hit]]]
+    pieces = stage.piece_of[seen.ids[hit]]
+    owners, windows = stage.owners[pieces], np.count_nonzero(stage.materials[pieces] == GLASS) / hit.size
     depths, solid = 1 / seen.nearness[hit], owners != FLAT
     shares = np.bincount(owners[solid], minlength=len(kinds)) / hit.size
     things = kinds >= 0
     variety = np.sqrt(np.bincount(kinds[things], np.minimum(shares[things], 0.08))).sum()
+    if indoors:
+        variety += 2 * math.sqrt(min(windows, 0.06))
+    else:
+        underfoot = np.bincount(stage.materials[pieces[~solid]]) / hit.size
+        variety += np.sqrt(np.minimum(underfoot, 0.1)).sum()
     in_the_way = np.clip(1 - depths[solid] / (1.7 if indoors else 5.0), 0, 1).sum() / hit.size
+    # A post straight ahead covers few pixels, but it cuts the picture in two.
+    ahead = seen.nearness[camera.height // 3 : camera.height // 2, camera.width // 4 : -camera.width // 4]
+    in_the_way += 0.1 * max(0.0, 1 - 1 / max(ahead.max(), 1e-3) / (2.0 if indoors else 7.0))
     depth = np.log1p(np.minimum(depths[solid], 30)).mean() if solid.any() else 0.1
     crowding = max(0.0, shares.max(initial=0) - 0.25)
     return float((0.2 + variety + 0.15 * np.sqrt(shares).sum()) * depth * math.exp(-7 * in_the_way - 2 * crowding))

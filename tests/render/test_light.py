@@ -126,3 +126,11 @@ def test_a_mesh_is_drawn_in_its_own_shape_and_colours_in_place_of_its_parts():
     assert (np.ptp(columns) + 1, np.ptp(rows) + 1) == pytest.approx((4 * 24, 2 * 24), abs=2)
     assert not strongly(top, 1).any()
     assert strongly(render_preview(world, 250, 250), 2).sum() > 300
+
+
+def test_no_sun_gets_into_a_room_without_windows():
+    # The lamps are the same at these hours, and the sun is on different walls.
+    morning, afternoon = (
+        levels(render_eye_level(walled_room(hour=hour), 320, 240, pose=(1, 1, 45))) for hour in (10, 14.5)
+    )
+    assert np.abs(morning - afternoon).max() <= 1

@@ -71,7 +71,7 @@ def test_the_overview_cuts_near_walls_and_drops_what_would_hang_in_the_air():
     assert {item.id for item in built.objects} - set(shown) == {"near_shelf", "near_vase", "ceiling_lamp"}
 
 
-@pytest.mark.parametrize("size", [(10, 10), (200, 200), (60, 4)])
+@pytest.mark.parametrize("size", [(10, 10), (200, 200), (60, 4), (8, 40)])
 def test_a_world_of_any_size_fills_the_picture_and_none_of_it_is_cut_off(size):
     tower = thing("tower", (size[1] / 4, size[1] / 4, size[1] / 2), (size[0] / 2, size[1] * 0.8), "#ff0000")
     for render in (render_preview, render_top):
