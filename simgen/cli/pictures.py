@@ -98,7 +98,7 @@ def preview(
 def gallery(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .jpg, .webp or .png file.")],
     seed: options.Seed = 0,
-    size: Annotated[str, typer.Option(metavar="WxH", help="Of each picture, in pixels.")] = "480x360",
+    size: Annotated[str, typer.Option(metavar="WxH", help="Of each picture, in pixels.")] = "400x300",
     force: _Replace = False,
 ) -> None:
     """Draw every built-in family on one sheet."""

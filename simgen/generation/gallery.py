@@ -3,6 +3,7 @@
 import itertools
 import logging
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from PIL import Image
 
@@ -12,8 +13,10 @@ from simgen.jobs.progress import Progress, silent
 from simgen.render.preview import render_eye_level, render_preview, samples_for
 from simgen.render.sheets import blank, cell_width, grid, require_sheet_size
 from simgen.world.episodes import Sampling
+from simgen.world.world import World
 
-_COLUMNS, _EYE_LEVEL_VIEWS, _TRIES = 4, 4, 12
+_COLUMNS, _EYE_LEVEL_VIEWS, _TRIES = 4, 8, 12
+_NIGHT, _LARGEST_DOUBLED = 21.0, 640
 _ONE_EPISODE = Sampling(1)
 _log = logging.getLogger(__name__)
 
@@ -39,7 +42,7 @@ def render_seeds(
     return grid(pictures)
 
 
-def render_gallery(width: int = 480, height: int = 360, *, seed: int = 0, progress: Progress = silent) -> Image.Image:
+def render_gallery(width: int = 400, height: int = 300, *, seed: int = 0, progress: Progress = silent) -> Image.Image:
     """A labelled overview of each built-in family and district, each of this size, and then some eye-level views."""
     samples_for(width, height)
     subjects, worlds = list(_subjects()), []
@@ -51,17 +54,32 @@ def render_gallery(width: int = 480, height: int = 360, *, seed: int = 0, progre
         progress("Building worlds", len(worlds), len(subjects), label)
     # The small worlds come first, and those with rooms before those without.
     worlds.sort(key=lambda pair: (not pair[1].rooms, pair[1].bounds[2] * pair[1].bounds[3]))
-    count = min(len(worlds), _EYE_LEVEL_VIEWS + -len(worlds) % _COLUMNS)
-    varied = sorted(worlds, key=lambda pair: -len(pair[1].object_counts))
-    inside, outside = ([pair for pair in varied if bool(pair[1].rooms) == roofed] for roofed in (True, False))
-    visited = [pair for both in itertools.zip_longest(inside, outside) for pair in both if pair][:count]
     shots = [(label, render_preview, world) for label, world in worlds]
-    shots += [(f"{label}, at eye level", render_eye_level, world) for label, world in visited]
-    pictures = []
+    shots += [(label, render_eye_level, world) for label, world in _visits(worlds)]
+    pictures, zoom = [], 2 if max(width, height) <= _LARGEST_DOUBLED else 1
     for label, render, world in shots:
-        pictures.append((label, render(world, width, height)))
+        pictures.append((label, render(world, zoom * width, zoom * height).reduce(zoom)))
         progress("Drawing worlds", len(pictures), len(shots), label)
     return grid(pictures, _COLUMNS)
+
+
+def _visits(worlds: list[tuple[str, World]]) -> Iterator[tuple[str, World]]:
+    """The most varied worlds, indoors and out by turns, to fill the last rows. The tallest street is seen at night."""
+    varied = sorted(worlds, key=lambda pair: -len(pair[1].object_counts))
+    inside, outside = ([pair for pair in varied if bool(pair[1].rooms) == roofed] for roofed in (True, False))
+    chosen = [pair for both in itertools.zip_longest(inside, outside) for pair in both if pair]
+    chosen = chosen[: _EYE_LEVEL_VIEWS + -len(worlds) % _COLUMNS]
+    tallest = max(_facade_height(world) for _, world in chosen)
+    for label, world in chosen:
+        if 0 < tallest == _facade_height(world):
+            yield f"{label}, at night", replace(world, ambience=replace(world.ambience, hour=_NIGHT, fog=0.0))
+        else:
+            yield f"{label}, at eye level", world
+
+
+def _facade_height(world: World) -> float:
+    parts = (part for item in world.objects for part in item.asset.parts)
+    return max((part.top for part in parts if part.material == "windows"), default=0.0)
 
 
 def _subjects() -> Iterator[tuple[str, Family, dict[str, str]]]:
