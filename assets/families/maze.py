@@ -6,6 +6,10 @@ corridor = param("corridor", 2.0, low=0.8, high=5)
 loops = param("loops", 0.15, low=0, high=1)
 
 ground(width, depth)
+material, floor, thickness = random.choice(
+    [("leaves", "gravel", 0.2), ("brick", "paving", 0.15), ("stone", "grass", 0.2), ("plain", "planks", 0.1)]
+)
+style(ground=floor)
 columns, rows = max(2, round(width / corridor)), max(2, round(depth / corridor))
 part = {(x, y): (x, y) for x in range(columns) for y in range(rows)}
 
@@ -27,4 +31,4 @@ for a, b in between:
     if root(a) != root(b):
         part[root(a)] = root(b)
     elif random.random() >= loops:
-        wall(corner(b[0], b[1]), corner(a[0] + 1, a[1] + 1), height=1.4)
+        wall(corner(b[0], b[1]), corner(a[0] + 1, a[1] + 1), 1.4, min(thickness, corridor / 8), material=material)

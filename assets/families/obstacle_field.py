@@ -5,8 +5,9 @@ clutter = param("clutter", 0.3, low=0, high=1)
 traps = param("traps", 0.3, low=0, high=1)
 
 ground(size, size)
+style(ground=random.choice(["concrete", "asphalt", "gravel", "paving"]))
 area = size * size
 place("dead_end", count=round(traps * area / 60))
 place("partition", count=round(traps * area / 45))
-for _ in range(round(clutter * area / 6)):
-    place(random.choice(["crate", "crate", "barrel", "pillar", "traffic_cone"]))
+obstacles = random.sample(["crate", "barrel", "pillar", "traffic_cone", "loaded_pallet", "barrier", "cable_drum"], 4)
+place(obstacles, count=round(clutter * area / 6))

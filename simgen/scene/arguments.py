@@ -5,8 +5,11 @@ import re
 import reprlib
 from collections.abc import Sequence
 
+import shapely
+
 from simgen.errors import InputError, unknown
 from simgen.scene.designs import COLOUR
+from simgen.world.assets import Vec2
 from simgen.world.canonical import rounded
 
 MAX_EXTENT = 500.0
@@ -15,6 +18,7 @@ MAX_EXTENT = 500.0
 MIN_SIZE = 0.001
 
 _FURTHEST = 1e6
+_MOST_POINTS, _MOST_ITEMS = 200, 5000
 
 
 def shown(value: object) -> str:
@@ -68,8 +72,49 @@ def lengths(name: str, value: object, form: str, least: float = MIN_SIZE) -> tup
     return tuple(length(label, item, least) for label, item in _items(name, value, [form]))
 
 
-def label(name: str, value: object) -> str:
-    if not isinstance(value, str) or not 0 < len(value) <= 60 or not value.strip() or not value.isprintable():
+def point(name: str, value: object) -> Vec2:
+    x, y = numbers(name, value, "x, y")
+    return x, y
+
+
+def points(name: str, value: object, least: int) -> tuple[Vec2, ...]:
+    if not isinstance(value, list | tuple) or not least <= len(value) <= _MOST_POINTS:
+        raise InputError(f"{name} must be a list of {least} to {_MOST_POINTS} points (x, y), not {shown(value)}.")
+    return tuple(point(f"each point of {name}", item) for item in value)
+
+
+def polygon(name: str, value: object) -> shapely.Polygon:
+    shape = shapely.Polygon(points(name, value, 3))
+    if not shape.is_valid or shape.area < 0.01:
+        raise InputError(f"{name} must enclose an area and not cross itself. List its corners in order.")
+    return shape
+
+
+def rectangle(size: object, corner: object, least: float = MIN_SIZE) -> shapely.Polygon:
+    width, depth = lengths("size", size, "width, depth", least)
+    x, y = point("corner", (0, 0) if corner is None else corner)
+    return shapely.box(x, y, rounded(x + width), rounded(y + depth))
+
+
+def span(name: str, value: object, low: float, high: float) -> Vec2:
+    """One number, or (least, most)."""
+    ends = _items(name, value, ["least, most"]) if isinstance(value, list | tuple) else [(name, value)] * 2
+    least, most = (number(label, item, low, high) for label, item in ends)
+    if least > most:
+        raise InputError(f"{name} must be (least, most), not {shown(value)}.")
+    return least, most
+
+
+def one_or_more(name: str, value: object) -> Sequence[object]:
+    if not isinstance(value, list | tuple):
+        return [value]
+    if not 0 < len(value) <= _MOST_ITEMS:
+        raise InputError(f"{name} must be one value or a list of 1 to {_MOST_ITEMS}, and this list has {len(value)}.")
+    return value
+
+
+def label(name: str, value: object, longest: int = 60) -> str:
+    if not isinstance(value, str) or not 0 < len(value) <= longest or not value.strip() or not value.isprintable():
         raise InputError(f"{name} must be a short name in quotes, not {shown(value)}.")
     return value.strip()
 

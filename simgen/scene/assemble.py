@@ -1,38 +1,66 @@
 """From a program's draft to an unchecked world."""
 
-import shapely
+import time
+from dataclasses import replace
 
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.draft import Draft, SceneError
-from simgen.scene.floor_plan import FloorPlan, solve_floor_plan
-from simgen.scene.layout import start_layout
-from simgen.scene.placement import Solver, as_object
-from simgen.scene.walls import build_walls
+from simgen.scene.finishing import ambience_of, grounds_of, regions_of, rooms_of, wall_paint
+from simgen.scene.plan.building import design_building
+from simgen.scene.plan.walls import build_walls
+from simgen.scene.solver import placement
+from simgen.scene.solver.areas import survey
+from simgen.scene.solver.layout import Layout, as_object
+from simgen.scene.solver.placement import NoPlaceError, Solver
 from simgen.world.body import Body
 from simgen.world.origin import ProgramOrigin
-from simgen.world.world import Room, World
+from simgen.world.world import World
+
+_FLOOR_PLANS = 5
+_GROWTH = 1.12
 
 
 def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
-    """Lay out the rooms, raise the walls and place the objects. Raises `SceneError` if that cannot be done."""
-    plan = solve_floor_plan(draft, origin.seed)
-    if not all(0 < side <= MAX_EXTENT for side in plan.ground):
+    """Lay out the rooms, raise the walls and place the objects. Raises `SceneError` if that cannot be done.
+
+    If a room that the solver laid out cannot be furnished, it draws another plan, with that room a little larger
+    unless the program gave its area.
+    """
+    deadline = time.monotonic() + placement.MAX_SECONDS
+    for attempt in range(_FLOOR_PLANS - 1):
+        try:
+            return _assemble(draft, origin, body, attempt, deadline)
+        except NoPlaceError as error:
+            if all(room.outline is not None for room in draft.rooms.values()):
+                raise
+            if (room := draft.rooms.get(str(error.room))) is not None and room.may_grow:
+                draft = replace(draft, rooms={**draft.rooms, room.id: replace(room, area=room.area * _GROWTH)})
+    return _assemble(draft, origin, body, _FLOOR_PLANS - 1, deadline)
+
+
+def _assemble(draft: Draft, origin: ProgramOrigin, body: Body, attempt: int, deadline: float) -> World:
+    seed = origin.seed
+    building = design_building(draft, seed, attempt)
+    if not all(0 < side <= MAX_EXTENT for side in building.ground):
         raise SceneError(f"The rooms must lie between 0 and {MAX_EXTENT:g} m in x and y. Move or shrink them.")
-    objects, doors = build_walls(draft, plan)
-    objects += [as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at]
+    walls, doors, windows = build_walls(draft, building, wall_paint(draft, seed))
+    regions = draft.regions | grounds_of(draft, building, seed)
+    objects = walls + [as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at]
     if any(order.at is None for order in draft.objects.values()):
+        layout = Layout(building.ground, body)
         ends = [end for episode in draft.episodes for end in (episode.start[:2], episode.goal)]
-        layout = start_layout(_floors(plan), objects, doors, ends, body)
-        objects = list(Solver(draft.objects, origin.seed).solve(layout).objects)
-    rooms = []
-    for order in draft.rooms.values():
-        x0, y0, x1, y1 = (float(value) for value in plan.rooms[order.id])
-        rooms.append(Room(order.id, order.kind, ((x0, y0), (x1, y0), (x1, y1), (x0, y1)), order.line))
-    bounds = (0.0, 0.0, float(plan.ground[0]), float(plan.ground[1]))
-    return World(bounds, tuple(objects), origin, tuple(rooms), tuple(doors), tuple(draft.episodes), body)
-
-
-def _floors(plan: FloorPlan) -> dict[str | None, shapely.Geometry]:
-    floors: dict[str | None, shapely.Geometry] = {room: shapely.box(*box) for room, box in plan.rooms.items()}
-    outside = shapely.box(0, 0, *plan.ground).difference(shapely.union_all(list(floors.values())))
-    return floors if outside.area < 1e-6 else {**floors, None: outside}
+        layout.start(objects, doors, windows, ends)
+        Solver(draft.objects, layout, survey(building.ground, building.rooms, regions, walls), seed, deadline).solve()
+        objects = layout.objects
+    return World(
+        (0.0, 0.0, float(building.ground[0]), float(building.ground[1])),
+        tuple(objects),
+        origin,
+        rooms_of(draft, building, seed),
+        tuple(doors),
+        tuple(draft.episodes),
+        body,
+        regions=regions_of(regions, building, objects),
+        windows=tuple(windows),
+        ambience=ambience_of(draft, seed),
+    )

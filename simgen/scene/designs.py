@@ -143,6 +143,11 @@ class Design(BaseModel):
         depth = pick(self.depth)
         return depth, depth if self.width is None else pick(self.width), pick(self.height)
 
+    def resized(self, asked: tuple[float | None, float | None, float | None], drawn: Vec3) -> Vec3:
+        """The size to make it, given the sides that a program asked for and a size of its own."""
+        depth, width, height = (usual if size is None else size for size, usual in zip(asked, drawn, strict=True))
+        return depth, width, height
+
     def make(self, size: Vec3, colour: str, variation: int = 0) -> Asset:
         """The asset at one size. `variation` picks its variant and its random values. Mass scales with volume."""
         return _make(self, size, colour, variation)

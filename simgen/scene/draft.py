@@ -1,16 +1,27 @@
 """What a scene program asked for, before the solver has decided where anything goes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import shapely
 
 from simgen.errors import SimgenError
 from simgen.scene.parameters import Parameter
+from simgen.scene.styles import Style
 from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.episodes import Episode
 from simgen.world.findings import Finding
+from simgen.world.materials import Finish
 from simgen.world.origin import ParameterValue
-from simgen.world.world import Bounds
 
 WALL_HEIGHT, WALL_THICKNESS = 2.5, 0.1
+MAX_OBJECTS = 5000
+OUTSIDE, GROUND = "outside", "ground"
+"""What scene code calls all the ground that no room, road or named place covers, and the whole ground."""
+
+Outline = tuple[Vec2, ...]
 
 
 class SceneError(SimgenError):
@@ -33,50 +44,128 @@ class WallOrder:
     height: float
     thickness: float
     line: int | None
+    finish: Finish | None = None
 
 
 @dataclass(frozen=True)
 class RoomOrder:
-    """A room of about `area` m², or exactly at `rectangle` when the program said where."""
+    """A room of about `area` m², or exactly within `outline`. If it `may_grow`, the program named no area."""
 
     id: str
     kind: str
     area: float
-    private: bool
-    rectangle: Bounds | None
+    outline: Outline | None
     line: int | None
+    height: float = WALL_HEIGHT
+    floor: Finish | None = None
+    may_grow: bool = False
 
 
 @dataclass(frozen=True)
-class DoorOrder:
-    """A door between two rooms, from one room to the outside, or with no room in whatever wall is `at`."""
+class OpeningOrder:
+    """A door or a window: between two rooms, from one to the outside, or with no room in whatever wall is `at`."""
 
     id: str
     rooms: tuple[str, ...]
     width: float
     at: Vec2 | None
     line: int | None
+    closed: bool = False
+    sill: float = 0.0
+
+
+@dataclass(frozen=True)
+class PlanOrder:
+    """How the rooms make a building. With `windows` None, only rooms that the solver lays out get them."""
+
+    shape: str = "rectangle"
+    garden: float = 0.0
+    loops: float = 0.0
+    entrance: bool = False
+    windows: bool | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class RegionOrder:
+    """A patch of ground. With no `finish` it is not drawn, and only says where things go.
+
+    Things `along` it follow its `edges`, and stand on their left. `fronts` are the directions in which a street lies.
+    """
+
+    id: str
+    kind: str
+    shape: shapely.Geometry
+    finish: Finish | None
+    line: int | None
+    edges: tuple[Outline, ...] = ()
+    fronts: tuple[int, ...] = ()
+    under: str | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """What to make, and what is usual for it. `clearance` is the depth of floor that its front needs."""
+
+    category: str
+    make: Callable[["ObjectOrder"], Asset]
+    fixed: bool = False
+    against: str | None = None
+    clearance: float = 0.0
+    mount: float | None = None
+    vehicle: bool = False
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Copies of the orders `members`, of which the solver finds the number: from `least` to `most`."""
+
+    kind: Literal["rows", "along", "scatter"]
+    members: tuple[str, ...] = ()
+    least: int = 1
+    most: int = MAX_OBJECTS
+    double: bool = False
+    aisle: float = 1.4
+    spacing: float = 0.0
+    run: int = MAX_OBJECTS
+    gaps: float = 0.0
+    margin: float | None = None
+    density: float | None = None
+    clumps: int = 0
 
 
 @dataclass(frozen=True)
 class ObjectOrder:
-    """An object exactly `at` a place, or wherever its room, `against` and its relation to `anchor` allow.
+    """An object exactly `at` a place, or wherever its spaces, `against` and its relation to `anchor` allow.
 
-    `clearance` is the depth of floor in front of it that the solver keeps clear.
+    `within` and `along` are ids of rooms and regions. A copy that a pattern made names its `template`.
     """
 
     id: str
-    category: str
-    asset: Asset
-    fixed: bool
+    item: Item
     line: int | None
+    fixed: bool = False
     at: Vec3 | None = None
     yaw: float | None = None
     room: str | None = None
+    within: tuple[str, ...] = ()
+    along: tuple[str, ...] = ()
     against: str | None = None
+    middle: bool = False
     relation: str | None = None
     anchor: str | None = None
-    clearance: float = 0.0
+    distance: Vec2 | None = None
+    optional: bool = False
+    pattern: Pattern | None = None
+    template: str | None = None
+
+    @property
+    def category(self) -> str:
+        return self.item.category
+
+    @cached_property
+    def asset(self) -> Asset:
+        return self.item.make(self)
 
 
 @dataclass
@@ -84,9 +173,13 @@ class Draft:
     """The orders of one run of a program, and the parameter values that it ran with."""
 
     ground: Vec2 | None = None
+    plan: PlanOrder | None = None
+    style: Style | None = None
     walls: list[WallOrder] = field(default_factory=list)
     rooms: dict[str, RoomOrder] = field(default_factory=dict)
-    doors: list[DoorOrder] = field(default_factory=list)
+    doors: list[OpeningOrder] = field(default_factory=list)
+    windows: list[OpeningOrder] = field(default_factory=list)
+    regions: dict[str, RegionOrder] = field(default_factory=dict)
     objects: dict[str, ObjectOrder] = field(default_factory=dict)
     episodes: list[Episode] = field(default_factory=list)
     parameters: dict[str, Parameter] = field(default_factory=dict)

@@ -1,51 +1,68 @@
 """What is usual for each kind of room, read from `assets/rooms.yaml`."""
 
-from functools import lru_cache
-from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from simgen.files import library
-from simgen.files.reading import read_yaml
-from simgen.scene.designs import Against
+from simgen.scene.tables import load_table
+from simgen.world.materials import Material
 
 
 class Furnishing(BaseModel):
-    """One `place` call. A relation names an asset that comes earlier in the same room."""
+    """One `place` call, for `asset` or one of the `others`. A relation names an asset that comes earlier in the room.
+
+    There are `count` of it, and up to `most` if they fit.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     asset: str
+    others: tuple[str, ...] = ()
     count: PositiveInt = 1
-    against: Against | None = None
+    most: PositiveInt | None = None
+    chance: float = Field(default=1.0, ge=0, le=1)
+    width: tuple[PositiveFloat, PositiveFloat] | None = None
+    against: Literal["wall", "corner", "nothing"] | None = None
+    middle: bool = False
+    rows: Literal["single", "double"] | None = None
+    aisle: PositiveFloat | None = None
+    run: PositiveInt | None = None
+    distance: tuple[NonNegativeFloat, NonNegativeFloat] | None = None
     on_top_of: str | None = None
     around: str | None = None
     beside: str | None = None
     facing: str | None = None
+    near: str | None = None
+    above: str | None = None
+    rug: float = Field(default=0.0, ge=0, le=1)
 
     @property
     def relation(self) -> tuple[str, str] | None:
         """The `place` argument and the asset that it refers to."""
-        given = {"on": self.on_top_of, "around": self.around, "beside": self.beside, "facing": self.facing}
+        words = ("around", "beside", "facing", "near", "above")
+        given = {"on": self.on_top_of, **{word: getattr(self, word) for word in words}}
         return next(((word, asset) for word, asset in given.items() if asset), None)
 
 
 class RoomKind(BaseModel):
+    """`assets/rooms.yaml` says what the fields mean."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     synonyms: tuple[str, ...] = ()
     area: tuple[PositiveFloat, PositiveFloat] = (12, 18)
     private: bool = False
+    hub: float = 0.0
+    floors: tuple[Material, ...] = Field(default=("planks",), min_length=1)
+    windows: Literal["large", "small", "none"] = "large"
     furniture: tuple[Furnishing, ...] = ()
+    extras: tuple[Furnishing, ...] = ()
     hosts: tuple[str, ...] = ()
+
+
+UNLISTED = RoomKind()
 
 
 def load_room_kinds() -> dict[str, RoomKind]:
     """The built-in kinds, with the user's laid over them."""
-    paths = [path for root in reversed(library.roots()) if (path := root / "assets" / "rooms.yaml").is_file()]
-    return _read(tuple((path, path.stat().st_mtime_ns) for path in paths))
-
-
-@lru_cache(maxsize=4)
-def _read(files: tuple[tuple[Path, int], ...]) -> dict[str, RoomKind]:
-    return {name: kind for path, _ in files for name, kind in read_yaml(path, dict[str, RoomKind]).items()}
+    return load_table("rooms.yaml", RoomKind)

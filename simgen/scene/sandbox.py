@@ -9,8 +9,9 @@ from contextlib import contextmanager, suppress
 import pydantic_monty as monty
 
 from simgen.errors import InputError, nearest, printable
+from simgen.scene.calls.settings import SettingError
 from simgen.scene.draft import Draft, SceneError
-from simgen.scene.language import CALLS, Language, SettingError
+from simgen.scene.language import CALLS, Language
 from simgen.scene.tracing import LineTracer, with_line_marks
 
 MAX_SECONDS = 3.0

@@ -34,7 +34,7 @@ def built(request):
         ("three tables, each with four chairs", {}, {"table": 3, "chair": 12}),
         ("a flat without a tv and two desks in the bedroom", HOME, {"tv": 0, "desk": 2}),
         ("a flat without a sofa, tv or bed", HOME, {"sofa": 0, "tv": 0, "bed": 0}),
-        ("a flat with no sink in the bathroom", HOME, {"sink": 1}),
+        ("a flat with no sink in the bathroom", HOME, {"sink": 0, "kitchen_sink": 1}),
         ("a bedroom without a wardrobe and a bedroom with a desk", {"bedroom": 2}, {"wardrobe": 1, "desk": 1}),
         ("an empty kitchen and a cluttered bedroom", {"kitchen": 1, "bedroom": 1}, {"stove": 0, "bed": 1, "crate": 2}),
         ("a kitchen with two chairs and a dining room", {"kitchen": 1, "dining_room": 1}, {"chair": 6}),

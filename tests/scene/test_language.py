@@ -47,7 +47,7 @@ def test_the_contracts_example_is_kept_as_written():
         ("place('table', at=(1, 1), count=2)", "cannot go with at="),
         ("place('table', height=0.01)", "cannot be made so small"),
         ("place('lamp', on='desk')", "Unknown object for on="),
-        ("place('lamp', on=place('desk', count=2))", "must be one value"),
+        ("place('lamp', on=3)", "must be one value"),
         ("place('lamp', room='kitchen')", "Unknown room"),
         ("place('bin', name='a'); place('bin', name='a')", "already taken"),
         ("wall((1, 1), (1, 1))", "apart"),

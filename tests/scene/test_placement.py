@@ -106,7 +106,7 @@ def test_a_relation_can_refer_to_a_category_or_to_something_placed_by_hand():
     [
         ("r = room('bathroom', area=4)\nplace('bed', room=r)", "bathroom_1.bed_1", "larger area"),
         ("ground(5, 5)\nplace('sofa', on=place('stool'))", "sofa_1", "something larger"),
-        ("ground(9, 9)\nplace('chair', around=place('table'), count=9)", "chair_1", "Only 4 of chair fit"),
+        ("ground(9, 9)\nplace('chair', around=place('table', width=1.1), count=9)", "chair_1", "Only 4 of chair fit"),
     ],
 )
 def test_what_cannot_be_placed_is_reported_and_never_dropped(code, blamed, words):

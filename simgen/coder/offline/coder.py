@@ -10,8 +10,9 @@ from simgen.coder.offline.writing import write_program
 from simgen.errors import InputError, printable
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
+from simgen.scene.calls.building import MAX_ROOMS
 from simgen.scene.catalogue import load_catalogue
-from simgen.scene.language import MAX_OBJECTS, MAX_ROOMS
+from simgen.scene.draft import MAX_OBJECTS
 from simgen.scene.room_kinds import load_room_kinds
 
 OFFLINE = "offline"

@@ -1,0 +1,132 @@
+"""The calls that make the ground, walls, rooms and their openings."""
+
+import itertools
+import math
+
+import shapely
+
+from simgen.errors import InputError
+from simgen.scene import arguments as check
+from simgen.scene.calls.script import Script
+from simgen.scene.draft import WALL_HEIGHT, WALL_THICKNESS, OpeningOrder, Outline, PlanOrder, RoomOrder, WallOrder
+from simgen.scene.plan.building import outline_of
+from simgen.scene.room_kinds import UNLISTED
+
+MAX_ROOMS = 60
+
+
+class BuildingCalls:
+    def __init__(self, script: Script) -> None:
+        self._script, self._draft = script, script.draft
+
+    def ground(self, width: object, depth: object) -> None:
+        if self._draft.ground is not None:
+            raise InputError("The ground is already set. Call ground() once.")
+        self._draft.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
+
+    def wall(
+        self,
+        start: object,
+        end: object,
+        height: object = WALL_HEIGHT,
+        thickness: object = WALL_THICKNESS,
+        *,
+        material: object = None,
+        colour: object = None,
+    ) -> str:
+        script, ends = self._script, (check.point("start", start), check.point("end", end))
+        if not 0.01 <= math.dist(*ends) <= 2 * check.MAX_EXTENT:
+            raise InputError(f"start and end must be between 0.01 and {2 * check.MAX_EXTENT:g} m apart.")
+        size = check.length("height", height), check.length("thickness", thickness)
+        script.make_room_for(1)
+        finish = script.finish(material, colour)
+        self._draft.walls.append(WallOrder(script.next_id("wall"), *ends, *size, script.line, finish))
+        return self._draft.walls[-1].id
+
+    def room(
+        self,
+        kind: object,
+        *,
+        area: object = None,
+        size: object = None,
+        corner: object = None,
+        outline: object = None,
+        height: object = WALL_HEIGHT,
+        material: object = None,
+        colour: object = None,
+    ) -> str:
+        script = self._script
+        name = script.room_kind(check.label("kind", kind))
+        if len(self._draft.rooms) == MAX_ROOMS:
+            raise InputError(f"A world may have at most {MAX_ROOMS} rooms.")
+        if (size is None and corner is not None) or sum(value is not None for value in (area, size, outline)) > 1:
+            raise InputError("Give area= and let the solver lay the room out, or give size= and corner=, or outline=.")
+        room_id, corners = script.next_id(name), None
+        if size is not None or outline is not None:
+            corners = _square_outline(outline) if size is None else outline_of(check.rectangle(size, corner, 0.5))
+            floor = shapely.Polygon(corners).area
+        elif area is not None:
+            floor = check.number("area", area, 2, 10_000)
+        else:
+            floor = script.stream(room_id).uniform(*script.room_kinds.get(name, UNLISTED).area)
+        look = check.number("height", height, 0.2, 50), script.finish(material, colour)
+        self._draft.rooms[room_id] = RoomOrder(room_id, name, floor, corners, script.line, *look, area is None)
+        return room_id
+
+    def door(
+        self, a: object = None, b: object = None, *, width: object = 0.9, at: object = None, closed: object = False
+    ) -> str:
+        script = self._script
+        rooms = tuple(script.room_id(room) for room in (a, b) if room is not None)
+        if (not rooms and at is None) or len(set(rooms)) < len(rooms):
+            raise InputError("Give two different rooms, one room for a door to the outside, or at=(x, y) on a wall.")
+        centre, shut = None if at is None else check.point("at", at), check.flag("closed", closed)
+        script.make_room_for(1)
+        order = OpeningOrder(script.next_id("door"), rooms, check.length("width", width), centre, script.line, shut)
+        self._draft.doors.append(order)
+        return order.id
+
+    def window(self, room: object = None, *, width: object = 1.4, sill: object = 0.9, at: object = None) -> str:
+        script = self._script
+        if room is None and at is None:
+            raise InputError("Give a room, for a window in one of its outer walls, or at=(x, y) on a wall.")
+        rooms, centre = () if room is None else (script.room_id(room),), None if at is None else check.point("at", at)
+        ceiling = self._draft.rooms[rooms[0]].height if rooms else check.MAX_EXTENT
+        height = check.number("sill", sill, 0, max(0.0, ceiling - 0.2))
+        script.make_room_for(1)
+        name = script.next_id("window")
+        self._draft.windows.append(
+            OpeningOrder(name, rooms, check.length("width", width), centre, script.line, sill=height)
+        )
+        return name
+
+    def floor_plan(
+        self,
+        shape: object = "any",
+        *,
+        garden: object = 0,
+        loops: object = 0.3,
+        entrance: object = True,
+        windows: object = True,
+    ) -> None:
+        if self._draft.plan is not None:
+            raise InputError("The floor plan is already described. Call floor_plan() once.")
+        self._draft.plan = PlanOrder(
+            check.choice("shape", shape, ("any", "rectangle", "L", "U")),
+            check.number("garden", garden, 0, 100),
+            check.number("loops", loops, 0, 1),
+            check.flag("entrance", entrance),
+            check.flag("windows", windows),
+            self._script.line,
+        )
+
+
+def _square_outline(value: object) -> Outline:
+    corners = outline_of(check.polygon("outline", value))
+    for a, b in itertools.pairwise((*corners, corners[0])):
+        if (a[0] != b[0] and a[1] != b[1]) or math.dist(a, b) < 0.1:
+            raise InputError(
+                f"Each wall of a room runs along x or y for 0.1 m or more, and the one from {a} to {b} does not. "
+                "Use wall() for others."
+            )
+    return corners

@@ -1,0 +1,87 @@
+"""The call that fills a room with what is usual for its kind."""
+
+import random
+from typing import Any
+
+from simgen.errors import InputError
+from simgen.scene import arguments as check
+from simgen.scene.calls.items import Items
+from simgen.scene.calls.land import LandCalls
+from simgen.scene.calls.objects import ObjectCalls
+from simgen.scene.calls.script import Script
+from simgen.scene.room_kinds import Furnishing
+from simgen.world.materials import Finish
+
+_RUGS = ("#b8a58a", "#8d9aa6", "#a8695a", "#7f8f78", "#d6cdb9", "#5f6f86")
+_PASSED_ON = ("against", "middle", "rows", "aisle", "run", "distance")
+
+
+class FurnishingCalls:
+    def __init__(self, script: Script, items: Items, objects: ObjectCalls, land: LandCalls) -> None:
+        self._script, self._items, self._objects, self._land = script, items, objects, land
+
+    def furnish(self, room: object = None, *, clutter: object = 0.5, without: object = ()) -> list[str]:
+        """What the program has put in a room already stands in for the usual thing of its kind."""
+        script, share = self._script, check.number("clutter", clutter, 0, 1)
+        rooms = list(script.draft.rooms) if room is None else script.spaces("room", room)
+        if not rooms or any(name not in script.draft.rooms for name in rooms):
+            raise InputError("Give it rooms that room() made, or nothing for all the rooms so far.")
+        words = check.one_or_more("without", without) if without else ()
+        unwanted = {self._items.design(check.label("without", word))[0] for word in words}
+        before = set(script.draft.objects)
+        for name in rooms:
+            if (kind := script.room_kinds.get(script.draft.rooms[name].kind)) is None and room is not None:
+                usual = ", ".join(script.room_kinds)
+                raise InputError(f"Nothing is usual for {name}. Use place(), or one of these kinds of room: {usual}.")
+            if kind is not None:
+                self._furnish(name, kind.furniture, kind.extras, share, unwanted)
+        return [name for name in script.draft.objects if name not in before]
+
+    def _furnish(
+        self,
+        room: str,
+        furniture: tuple[Furnishing, ...],
+        extras: tuple[Furnishing, ...],
+        clutter: float,
+        unwanted: set[str],
+    ) -> None:
+        given = [order for order in self._script.draft.objects.values() if order.room == room]
+        placed: dict[str, list[str]] = {}
+        for index, entry in enumerate((*furniture, *extras)):
+            rng, is_extra = self._script.stream(room, "furnish", str(index)), index >= len(furniture)
+            options = [name for name in (entry.asset, *entry.others) if name not in unwanted]
+            if own := [order.id for order in given if order.category in (entry.asset, *entry.others)]:
+                placed.setdefault(entry.asset, own)
+                continue
+            if not options or (entry.relation and not placed.get(entry.relation[1])):
+                continue
+            chance = entry.chance * (2 * clutter if is_extra else 1)
+            least, most = 0 if is_extra else entry.count, entry.most or entry.count
+            most = sum(rng.random() < chance for _ in range(most)) if is_extra else most * (rng.random() < chance)
+            if most:
+                made = self._place(entry, rng.choice(options), (least, most), room, placed, rng)
+                placed.setdefault(entry.asset, made)
+
+    def _place(
+        self,
+        entry: Furnishing,
+        asset: str,
+        count: tuple[int, int],
+        room: str,
+        placed: dict[str, list[str]],
+        rng: random.Random,
+    ) -> list[str]:
+        where: dict[str, Any] = {word: getattr(entry, word) for word in _PASSED_ON}
+        where |= {entry.relation[0]: placed[entry.relation[1]]} if entry.relation else {"room": room}
+        if entry.width:
+            where["width"] = round(rng.uniform(*entry.width), 1)
+        made = self._objects.place(asset, count=count, **where)
+        assert isinstance(made, list)
+        if made and rng.random() < entry.rug:
+            style = self._script.draft.style
+            self._land.lay_under(
+                "rug",
+                made[0],
+                Finish("carpet", rng.choice(style.palette.floors.get("fabric", _RUGS) if style else _RUGS)),
+            )
+        return made

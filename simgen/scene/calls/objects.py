@@ -1,0 +1,174 @@
+"""The calls that add objects, alone or as a group that can be used again."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from simgen.errors import InputError
+from simgen.scene import arguments as check
+from simgen.scene.calls.items import Items
+from simgen.scene.calls.script import Script, resolve
+from simgen.scene.calls.whereabouts import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
+from simgen.scene.draft import Item, ObjectOrder
+
+_SIZES = ("depth", "width", "height")
+_LOT_MARGIN = 0.5
+
+_Maker = Callable[[Where], Item]
+"""Gives the item for some of depth, width and height."""
+
+
+class ObjectCalls:
+    def __init__(self, script: Script, items: Items) -> None:
+        self._script, self._items, self._objects = script, items, script.draft.objects
+        self._groups: dict[str, list[ObjectOrder]] = {}
+
+    def box(self, category: object, size: object, at: object = None, yaw: object = None, **where: object) -> object:
+        name = check.label("category", category)
+        item = self._items.plain_box(name, size, where.get("colour"))
+        return self._add([(name, lambda _: item)], {**where, "at": at, "yaw": yaw})
+
+    def place(
+        self,
+        asset: object,
+        at: object = None,
+        yaw: object = None,
+        *,
+        width: object = None,
+        depth: object = None,
+        height: object = None,
+        **where: object,
+    ) -> object:
+        given = {**where, "at": at, "yaw": yaw, "width": width, "depth": depth, "height": height}
+        names = [check.label("asset", name) for name in check.one_or_more("asset", asset)[:100]]
+        return self._add([(name, self._maker(name, given)) for name in names], given)
+
+    def group(self, name: object, leader: object) -> str:
+        """Take an object and all that are related to it out of the world, to be placed again under a name."""
+        label, first = check.label("name", name), self._anchor("group", leader, None)
+        if first.anchor is not None or first.pattern is not None:
+            raise InputError(f"A group is led by one object that the others refer to, and {first.id} is not such.")
+        members = {first.id: first}
+        for order in self._objects.values():
+            if order.anchor in members:
+                members[order.id] = order
+        for member in members:
+            del self._objects[member]
+        self._groups[label] = list(members.values())
+        self._script.release(reversed(members))
+        return label
+
+    def _maker(self, name: str, given: Where) -> _Maker:
+        if name not in self._groups:
+            self._items.design(name)
+            return lambda sizes: self._items.designed(name, sizes, given.get("colour"))
+        if any(given.get(word) is not None for word in (*_SIZES, "colour", "fill")):
+            raise InputError(f"The group {name!r} has its own sizes and colours. Give them where it is made.")
+        return lambda _: self._groups[name][0].item
+
+    def _add(self, makers: list[tuple[str, _Maker]], given: Where) -> str | list[str]:
+        """Add an object or several, and give scene code the id or the list of ids."""
+        where = {
+            word: value
+            for word, value in given.items()
+            if value is not None and (value is not False or word == "fixed")
+        }
+        refuse_clashes(where)
+        pattern, (least, most) = pattern_of(where), counted(where)
+        if "fill" in where:
+            lots = self._script.spaces("fill", where["fill"])
+            ids = [self._fill(lot, makers, where) for lot in lots]
+            return ids[0] if lots == (where["fill"],) else ids
+        orders = [(name, self._order(maker(where), name, where)) for name, maker in makers]
+        if pattern is not None:
+            members = [self._register(name, order, None) for name, order in orders]
+            for member in members:
+                self._objects[member] = replace(self._objects[member], pattern=replace(pattern, members=tuple(members)))
+            return members
+        relation = next((word for word in RELATIONS if word in where), None)
+        anchors = where[relation] if relation and isinstance(where[relation], list) else [where.get(relation or "")]
+        assert isinstance(anchors, list)
+        self._script.make_room_for(most * len(anchors))
+        ids = []
+        for anchor, index in ((anchor, index) for anchor in anchors for index in range(most)):
+            name, order = self._pick(orders)
+            order = replace(self._related(order, relation, anchor) if relation else order, optional=index >= least)
+            ids.append(self._register(name, order, where.get("name")))
+        return ids if "count" in where or len(anchors) != 1 else ids[0]
+
+    def _pick(self, options: list[tuple[str, ObjectOrder]]) -> tuple[str, ObjectOrder]:
+        key = "/".join([str(options[0][1].room), *(name for name, _ in options)])
+        return options[0] if len(options) == 1 else self._script.stream(self._script.next_id(key)).choice(options)
+
+    def _order(self, item: Item, name: str, where: Where) -> ObjectOrder:
+        fixed = self._groups[name][0].fixed if name in self._groups else item.fixed
+        order = located(ObjectOrder("", item, self._script.line, fixed), where, self._script)
+        if any(word in where for word in _SIZES):
+            item.make(order)
+        roads = (
+            tuple(region.id for region in self._script.draft.regions.values() if region.kind == "road")
+            if item.vehicle
+            else ()
+        )
+        if roads and not {"at", "room", "within", "along", "yaw", "rows", "density", "clumps", *RELATIONS} & set(where):
+            return replace(order, along=roads)
+        return order
+
+    def _register(self, asset: str, order: ObjectOrder, name: object) -> str:
+        """Numbers run within a room and a category, so an edit renames as little as it can."""
+        script = self._script
+        script.make_room_for(max(1, len(self._groups.get(asset, ()))))
+        chosen = script.next_id(_stem(order)) if name is None else check.label("name", name)
+        if name is not None and (chosen in self._objects or any(wall.id == chosen for wall in script.draft.walls)):
+            raise InputError(f"The name {chosen!r} is already taken.")
+        self._objects[chosen] = replace(order, id=chosen)
+        first, *others = self._groups.get(asset, [order])
+        renamed: dict[str | None, str] = {first.id: chosen}
+        for member in others:
+            moved = replace(member, room=order.room, within=(), anchor=renamed[member.anchor])
+            renamed[member.id] = script.next_id(_stem(moved))
+            self._objects[renamed[member.id]] = replace(moved, id=renamed[member.id])
+        return chosen
+
+    def _related(self, order: ObjectOrder, relation: str, reference: object) -> ObjectOrder:
+        anchor = self._anchor(relation, reference, order.room)
+        if order.room is not None and anchor.room not in (None, order.room):
+            raise InputError(f"{anchor.id} is in {anchor.room}, not {order.room}. Leave out room=.")
+        hung = anchor.item.mount is not None
+        aloft = anchor.relation == "on" or hung or (anchor.at is not None and anchor.at[2] > 0)
+        if relation not in ("on", "above") and aloft and not hung:
+            raise InputError(f"{relation}= is for things on the floor, and {anchor.id} is not. Use on=.")
+        return replace(order, relation=relation, anchor=anchor.id, room=order.room or anchor.room)
+
+    def _anchor(self, word: str, anchor: object, room: str | None) -> ObjectOrder:
+        if isinstance(anchor, str) and anchor in self._objects:
+            return self._objects[anchor]
+        categories = {o.id: o.category for o in self._objects.values() if room is None or o.room in (None, room)}
+        found = resolve(f"object for {word}=", "place() or box()", anchor, categories, self._items.usual_name)
+        return self._objects[found]
+
+    def _fill(self, space: str, makers: list[tuple[str, _Maker]], where: Where) -> str:
+        """An object as large as a lot allows, at the front of it and facing the street."""
+        lot = self._script.draft.regions.get(space)
+        if lot is None or not lot.shape.area or not math.isclose(lot.shape.area, lot.shape.envelope.area):
+            raise InputError(f"fill= takes a rectangular region, such as lots() returns, and {space} is not one.")
+        margin = check.number("margin", where.get("margin", _LOT_MARGIN), 0, check.MAX_EXTENT)
+        (x0, y0, x1, y1), yaw = lot.shape.bounds, (*lot.fronts, 270)[0]
+        deep, wide = (x1 - x0, y1 - y0)[:: 1 if yaw % 180 == 0 else -1]
+        if min(deep, wide) - 2 * margin < 1:
+            raise InputError(f"{space} is {wide:g} x {deep:g} m, which leaves no room within the margin. Narrow that.")
+        depth, width = (
+            math.floor(10 * min(side - 2 * margin, check.length(word, where.get(word, side))) + 1e-6) / 10
+            for word, side in (("depth", deep), ("width", wide))
+        )
+        name, maker = self._script.stream(space, "fill").choice(makers)
+        order = self._order(maker({**where, "depth": depth, "width": width}), name, where)
+        ahead = (deep - depth) / 2 - margin
+        x, y = (x0 + x1) / 2 + ahead * math.cos(math.radians(yaw)), (y0 + y1) / 2 + ahead * math.sin(math.radians(yaw))
+        order = replace(order, at=(x, y, 0.0), yaw=yaw, within=(space,), along=(), against=None)
+        order.item.make(order)
+        return self._register(name, order, where.get("name"))
+
+
+def _stem(order: ObjectOrder) -> str:
+    return f"{order.room}.{order.category}" if order.room else order.category

@@ -1,0 +1,93 @@
+"""What the calls of one run of a program share: the draft, the ids given out, and the line being run."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from simgen.errors import InputError, unknown
+from simgen.scene import arguments as check
+from simgen.scene.catalogue import as_name
+from simgen.scene.draft import GROUND, MAX_OBJECTS, OUTSIDE, Draft
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.scene.styles import finish_of, load_region_kinds
+from simgen.seeds import stream
+from simgen.world.materials import MATERIALS, Finish
+
+
+class Script:
+    def __init__(self, seed: int) -> None:
+        self.draft = Draft()
+        self.seed = seed
+        self.line: int | None = None
+        self.room_kinds = load_room_kinds()
+        self.region_kinds = load_region_kinds()
+        self._numbers: Counter[str] = Counter()
+
+    def next_id(self, stem: str) -> str:
+        while True:
+            self._numbers[stem] += 1
+            candidate = f"{stem}_{self._numbers[stem]}"
+            if candidate not in self.draft.objects:
+                return candidate
+
+    def release(self, ids: Iterable[str]) -> None:
+        """Let the latest numbers be given out again, now that their objects have left the world."""
+        for stem, _, number in (name.rpartition("_") for name in ids):
+            if str(self._numbers.get(stem)) == number:
+                self._numbers[stem] -= 1
+
+    def stream(self, *labels: str) -> random.Random:
+        return stream(self.seed, *labels)
+
+    def make_room_for(self, count: int) -> None:
+        draft = self.draft
+        if len(draft.objects) + len(draft.walls) + len(draft.doors) + len(draft.windows) + count > MAX_OBJECTS:
+            raise InputError(f"A world may hold at most {MAX_OBJECTS} objects. Look for a loop that does not end.")
+
+    def room_kind(self, word: str) -> str:
+        name = as_name(word)
+        return next((known for known, usual in self.room_kinds.items() if name in usual.synonyms), name)
+
+    def room_id(self, room: object) -> str:
+        kinds = {known.id: known.kind for known in self.draft.rooms.values()}
+        return resolve("room", "room()", room, kinds, self.room_kind)
+
+    def spaces(self, word: str, references: object) -> tuple[str, ...]:
+        """The ids of rooms and regions that scene code means. A kind means all of that kind."""
+        known = {room.id: room.kind for room in self.draft.rooms.values()}
+        known |= {region.id: region.kind for region in self.draft.regions.values()}
+        found: list[str] = []
+        for reference in check.one_or_more(word, references):
+            name = check.label(word, reference, longest=200)
+            matches = [name] if name in known or name in (OUTSIDE, GROUND) else []
+            matches = matches or [space for space, kind in known.items() if kind in (name, self.room_kind(name))]
+            if not matches:
+                names = {OUTSIDE, GROUND, *known.values()} - {"marking"}
+                raise InputError(f"{unknown(f'room or region for {word}=', name, names)} Make it before this line.")
+            found += matches
+        return tuple(dict.fromkeys(found))
+
+    def finish(self, material: object, colour: object, kind: str = "") -> Finish | None:
+        """The finish that a call gives, or else the usual one for a kind of region, if that has one."""
+        usual = self.region_kinds.get(kind)
+        if material is None and colour is None and usual is None:
+            return None
+        if material is not None:
+            chosen = MATERIALS[MATERIALS.index(check.choice("material", material, MATERIALS))]
+            finish = finish_of(chosen, self.draft.style, self.stream(chosen))
+        else:
+            finish = Finish(usual.material, self.stream(kind).choice(usual.colours)) if usual else Finish("plain", "")
+        return finish if colour is None else Finish(finish.material, check.colour(colour))
+
+
+def resolve(what: str, maker: str, reference: object, kinds: dict[str, str], usual_name: Callable[[str], str]) -> str:
+    """The id that scene code means: one that a call returned, or a kind of which there is just one."""
+    if not isinstance(reference, str):
+        raise InputError(f"The {what} must be one value that {maker} returned, not {check.shown(reference)}.")
+    if reference in kinds:
+        return reference
+    name = usual_name(reference[:80])
+    matches = [known for known, kind in kinds.items() if kind in (reference, name)]
+    if len(matches) == 1:
+        return matches[0]
+    raise InputError(f"{unknown(what, reference, matches or kinds)} Pass the value that {maker} returned.")

@@ -1,0 +1,78 @@
+"""The calls that build nothing: parameters, episodes and the style."""
+
+from collections.abc import Mapping
+
+from simgen.errors import InputError
+from simgen.scene import arguments as check
+from simgen.scene.calls.script import Script
+from simgen.scene.parameters import declare
+from simgen.scene.styles import TIMES, Style, finish_of, load_palettes
+from simgen.world.episodes import Episode
+from simgen.world.materials import MATERIALS, Ambience
+from simgen.world.origin import ParameterValue
+
+MAX_EPISODES, MAX_PARAMETERS = 1000, 100
+
+
+class SettingError(InputError):
+    """A user's value for a parameter is not one that the program allows. The program is not to blame."""
+
+
+class SettingCalls:
+    def __init__(self, script: Script, settings: Mapping[str, object]) -> None:
+        self._script, self._draft, self._settings = script, script.draft, settings
+
+    def param(
+        self, name: object, default: object, low: object = None, high: object = None, *, choices: object = ()
+    ) -> ParameterValue:
+        parameter, draft = declare(name, default, low, high, choices), self._draft
+        if draft.parameters.setdefault(parameter.name, parameter) != parameter:
+            raise InputError(f"The parameter {parameter.name!r} is already declared with other values.")
+        if len(draft.parameters) > MAX_PARAMETERS:
+            raise InputError(f"A program may declare at most {MAX_PARAMETERS} parameters.")
+        try:
+            draft.values[parameter.name] = parameter.accept(self._settings.get(parameter.name, parameter.default))
+        except InputError as error:
+            raise SettingError(str(error)) from None
+        return draft.values[parameter.name]
+
+    def episode(self, start: object, goal: object) -> None:
+        x, y, *yaw = check.numbers("start", start, "x, y", "x, y, yaw")
+        end = check.point("goal", goal)
+        if len(self._draft.episodes) == MAX_EPISODES:
+            raise InputError(f"A program may give at most {MAX_EPISODES} episodes.")
+        self._draft.episodes.append(Episode((x, y, yaw[0] % 360 if yaw else 0.0), end, line=self._script.line))
+
+    def style(self, *, palette: object = None, time: object = None, fog: object = None, ground: object = None) -> None:
+        """A palette, time or fog that is left out becomes a parameter, which by default the seed draws."""
+        if self._draft.style is not None:
+            raise InputError("The style is already set. Call style() once.")
+        palettes, rng = load_palettes(), self._script.stream("style")
+        drawn_palette = rng.choice(sorted(palettes))
+        drawn_hour = round(rng.uniform(7.5, 17) if rng.random() < 0.8 else rng.choice((6.5, 17.8, 18.5, 22)), 1)
+        drawn_fog = round(rng.uniform(0.1, 0.5), 2) if rng.random() < 0.2 else 0.0
+        if palette is None:
+            palette = self.param("palette", "any", choices=("any", *palettes))
+        if time is None:
+            time = self.param("time", "any", choices=("any", *TIMES))
+        if fog is None:
+            fog = self.param("fog", "any", choices=("any", *_FOGS))
+        name = check.choice("palette", palette, ("any", *palettes))
+        hour = _named("time", time, {"any": drawn_hour, **TIMES}, 24)
+        mist = _named("fog", fog, {"any": drawn_fog, **_FOGS}, 1)
+        style = Style(palettes[drawn_palette if name == "any" else name], Ambience(hour, mist))
+        if ground is not None:
+            material = MATERIALS[MATERIALS.index(check.choice("ground", ground, MATERIALS))]
+            style = Style(
+                style.palette, Ambience(hour, mist, finish_of(material, style, self._script.stream(material)))
+            )
+        self._draft.style = style
+
+
+_FOGS = {"none": 0.0, "light": 0.25, "thick": 0.7}
+
+
+def _named(word: str, value: object, names: dict[str, float], most: float) -> float:
+    return (
+        names[check.choice(word, value, list(names))] if isinstance(value, str) else check.number(word, value, 0, most)
+    )

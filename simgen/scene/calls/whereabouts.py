@@ -1,0 +1,120 @@
+"""The arguments of `place` and `box` that say where an object goes, and how many there are."""
+
+from dataclasses import replace
+
+from simgen.errors import InputError
+from simgen.scene import arguments as check
+from simgen.scene.calls.script import Script
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern
+
+RELATIONS = ("on", "around", "beside", "facing", "near", "above")
+_SPACES = ("room", "within", "along", "fill")
+_PATTERNS = {
+    "rows": ("rows", "aisle", "spacing", "run", "gaps", "margin"),
+    "along": ("spacing", "gaps"),
+    "scatter": ("density", "clumps"),
+}
+_PATTERN_WORDS = tuple(dict.fromkeys(word for words in _PATTERNS.values() for word in words))
+WHERE = (*_SPACES, "against", "middle", *RELATIONS, "distance", *_PATTERN_WORDS, "count", "name", "fixed", "colour")
+
+# What each argument cannot go with.
+_CLASHES = {
+    "at": (*_SPACES, "against", "middle", *RELATIONS, "distance", *_PATTERN_WORDS),
+    "fill": ("room", "within", "along", "against", "middle", *RELATIONS, "yaw", "count", "rows", "density", "clumps"),
+    "room": ("within",),
+    "along": ("middle", *RELATIONS, "rows", "density", "clumps", "yaw"),
+    "against": ("middle", "on", "around", "beside", "near", "above", "rows", "clumps", "yaw"),
+    "middle": (*RELATIONS[1:], *_PATTERN_WORDS),
+    "rows": ("density", "clumps"),
+    "yaw": ("around", "beside", "facing", "above"),
+    "distance": ("on", "above"),
+    **{word: (*RELATIONS[index + 1 :], *_PATTERN_WORDS) for index, word in enumerate(RELATIONS)},
+}
+
+Where = dict[str, object]
+
+
+def refuse_clashes(where: Where) -> None:
+    for word in (word for word in _CLASHES if word in where):
+        for other in (other for other in _CLASHES[word] if other in where):
+            if word == "at":
+                raise InputError(f"at= is an exact place on the ground, so it cannot go with {other}=. Keep one.")
+            if "yaw" in (word, other):
+                raise InputError(f"{word if other == 'yaw' else other}= decides which way it faces, so leave out yaw=.")
+            raise InputError(f"{word}= cannot go with {other}=. Keep one.")
+    if "distance" in where and not any(word in where for word in ("along", *RELATIONS)):
+        raise InputError("distance= goes with near=, facing=, beside=, around= or along=. Add one.")
+
+
+def located(order: ObjectOrder, where: Where, script: Script) -> ObjectOrder:
+    """An order with all that `where` says of its place, except for its relation to another object."""
+    if "fixed" in where:
+        order = replace(order, fixed=check.flag("fixed", where["fixed"]))
+    if "yaw" in where:
+        order = replace(order, yaw=check.number("yaw", where["yaw"]) % 360)
+    if "at" in where:
+        x, y, *z = check.numbers("at", where["at"], "x, y", "x, y, z")
+        return replace(order, at=(x, y, z[0] if z else order.item.mount or 0.0))
+    within = script.spaces("within", where["within"]) if "within" in where else ()
+    within = (script.room_id(where["room"]),) if "room" in where else within
+    along = script.spaces("along", where["along"]) if "along" in where else ()
+    spaces = within or along
+    free = not any(word in where for word in (*RELATIONS, "along", "rows", "clumps", "middle", "yaw"))
+    against = check.choice("against", where["against"], ("wall", "corner", "nothing")) if "against" in where else None
+    if order.item.mount is not None and not (
+        free or along or "above" in where or "facing" in where or "beside" in where
+    ):
+        raise InputError(f"A {order.category} hangs on a wall. Place it with room=, above=, facing=, beside= or at=.")
+    if order.item.mount is None and "above" in where:
+        raise InputError(f"above= is for things that hang on a wall, and a {order.category} does not. Use on=.")
+    if order.item.mount is not None and not (along or "above" in where or "beside" in where):
+        against = "corner" if against == "corner" else "wall"
+    return replace(
+        order,
+        room=spaces[0] if len(spaces) == 1 and spaces[0] in script.draft.rooms else None,
+        within=within,
+        along=along,
+        against=None if against == "nothing" else against or (order.item.against if free else None),
+        middle=check.flag("middle", where.get("middle", False)),
+        distance=check.span("distance", where["distance"], 0, check.MAX_EXTENT) if "distance" in where else None,
+    )
+
+
+def counted(where: Where) -> tuple[int, int]:
+    """The least and the most that are asked for."""
+    ends = check.span("count", where.get("count", 1), 0, MAX_OBJECTS)
+    least, most = (check.whole("count", end, 0, MAX_OBJECTS) for end in ends)
+    if most > 1 and ("at" in where or "name" in where):
+        raise InputError("count= makes several objects, so it cannot go with at= or name=.")
+    return least, most
+
+
+def pattern_of(where: Where) -> Pattern | None:
+    """The pattern, if the solver is to find the number of objects or to arrange them as a whole."""
+    words = [word for word in _PATTERN_WORDS if word in where and not (word == "margin" and "fill" in where)]
+    if not words:
+        return None
+    pattern = Pattern("rows" if "rows" in where else "along" if "along" in where else "scatter")
+    for word in (word for word in words if word not in _PATTERNS[pattern.kind]):
+        raise InputError(f"{word}= goes with {'rows= or along=' if word in _PATTERNS['along'] else 'rows='}. Add that.")
+    if "name" in where or ("density" in where and "count" in where):
+        raise InputError(
+            f"{words[0]}= makes a number of objects, so it cannot go with {'name' if 'name' in where else 'count'}=."
+        )
+    if pattern.kind == "scatter" and "density" not in where and "count" not in where:
+        raise InputError("clumps= goes with count= or density=. Add one.")
+    rows = where.get("rows", "single")
+    least, most = counted(where) if "count" in where else (1, MAX_OBJECTS)
+    return replace(
+        pattern,
+        least=least,
+        most=most,
+        double=rows is not True and check.choice("rows", rows, ("single", "double")) == "double",
+        aisle=check.length("aisle", where.get("aisle", pattern.aisle), 0.05),
+        spacing=check.number("spacing", where.get("spacing", 0), 0, check.MAX_EXTENT),
+        run=check.whole("run", where.get("run", pattern.run), 1, MAX_OBJECTS),
+        gaps=check.number("gaps", where.get("gaps", 0), 0, 0.99),
+        margin=check.number("margin", where["margin"], 0, check.MAX_EXTENT) if "margin" in where else None,
+        density=check.number("density", where["density"], 0, 1000) if "density" in where else None,
+        clumps=check.whole("clumps", where.get("clumps", 0), 0, 1000),
+    )

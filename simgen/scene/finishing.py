@@ -1,0 +1,88 @@
+"""What a world looks like where the program did not say: floors, paint, the garden's paths, and rugs."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from simgen.scene.draft import Draft, Outline, RegionOrder
+from simgen.scene.plan.building import Building
+from simgen.scene.room_kinds import UNLISTED, load_room_kinds
+from simgen.scene.solver.areas import polygons_of, rings_of
+from simgen.scene.styles import finish_of
+from simgen.seeds import stream
+from simgen.world.canonical import rounded
+from simgen.world.materials import Ambience, Finish
+from simgen.world.shapes import rectangle
+from simgen.world.world import Region, Room, SceneObject
+
+_PLASTER = "#e3ded3"
+_RUG_BORDER = 0.45
+_PATH_WIDTH = 1.3
+
+
+def wall_paint(draft: Draft, seed: int) -> Finish:
+    return Finish("plain", stream(seed, "walls").choice(draft.style.palette.walls) if draft.style else _PLASTER)
+
+
+def rooms_of(draft: Draft, building: Building, seed: int) -> tuple[Room, ...]:
+    """Rooms of a kind share a material, and rooms of a material share its colour."""
+    kinds, rooms = load_room_kinds(), []
+    for order in draft.rooms.values():
+        material = stream(seed, order.kind, "floor").choice(kinds.get(order.kind, UNLISTED).floors)
+        floor = order.floor or finish_of(material, draft.style, stream(seed, material))
+        rooms.append(Room(order.id, order.kind, building.rooms[order.id], order.line, order.height, floor))
+    return tuple(rooms)
+
+
+def ambience_of(draft: Draft, seed: int) -> Ambience:
+    ambience = draft.style.ambience if draft.style else Ambience()
+    if ambience.ground is None and draft.plan is not None and draft.plan.garden:
+        return replace(ambience, ground=finish_of("grass", draft.style, stream(seed, "grass")))
+    return ambience
+
+
+def grounds_of(draft: Draft, building: Building, seed: int) -> dict[str, RegionOrder]:
+    """The paving of a yard, and in a garden a path from each door to the edge of the ground."""
+    if draft.plan is None:
+        return {}
+    paving, line, found = finish_of("paving", draft.style, stream(seed, "paving")), draft.plan.line, []
+    if building.yard is not None:
+        found.append(RegionOrder("terrace", "terrace", shapely.Polygon(building.yard), paving, line))
+    house = shapely.union_all([shapely.Polygon(outline) for outline in (*building.rooms.values(), building.yard)])
+    for door, wall in building.exits if draft.plan.garden else ():
+        far = wall.point(door.centre[wall.axis], max(building.ground))
+        strip = shapely.LineString([door.centre, far]).buffer(max(_PATH_WIDTH, door.width) / 2, cap_style="flat")
+        for piece in polygons_of(strip.difference(house)):
+            if piece.distance(shapely.Point(door.centre)) < 0.01:
+                found.append(RegionOrder(f"{door.id}.path", "path", piece, paving, door.line))
+    return {region.id: region for region in found}
+
+
+def regions_of(orders: dict[str, RegionOrder], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
+    """The regions that are drawn, cut to the ground. One that falls into pieces gives a region for each."""
+    ground, regions = shapely.box(0, 0, *building.ground), []
+    by_id = {item.id: item for item in objects}
+    for order in orders.values():
+        shape = order.shape if order.under is None else _under(by_id.get(order.under), building)
+        pieces = polygons_of(shape if ground.covers(shape) else shape.intersection(ground))
+        for index, piece in enumerate(pieces):
+            if order.finish is not None:
+                outline, *holes = (_rounded(ring) for ring in rings_of(piece))
+                name = f"{order.id}.{index + 1}" if index else order.id
+                regions.append(Region(name, order.kind, outline, order.finish, tuple(holes), order.line))
+    return tuple(regions)
+
+
+def _rounded(ring: Outline) -> Outline:
+    return tuple((rounded(x), rounded(y)) for x, y in ring[:-1])
+
+
+def _under(item: SceneObject | None, building: Building) -> shapely.Geometry:
+    if item is None:
+        return shapely.Polygon()
+    shape = shapely.polygons(np.round(rectangle(item), 4)).buffer(_RUG_BORDER, join_style="mitre")
+    for floor in map(shapely.Polygon, building.rooms.values()):
+        if floor.contains(shapely.Point(item.position[:2])):
+            return shape.intersection(floor.buffer(-0.15, join_style="mitre"))
+    return shape

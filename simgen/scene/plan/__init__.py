@@ -1,0 +1,1 @@
+"""Floor plans: from a list of rooms to their outlines, doors, windows and walls."""

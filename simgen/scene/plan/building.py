@@ -1,0 +1,123 @@
+"""The rooms of a draft as one building: their outlines, and its doors and windows."""
+
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import shapely
+
+from simgen.scene.draft import Draft, OpeningOrder, Outline, PlanOrder, RoomOrder, SceneError, UnsolvedError
+from simgen.scene.plan.openings import Openings
+from simgen.scene.plan.search import Brief, search
+from simgen.scene.plan.sides import Side
+from simgen.scene.plan.slicing import YARD
+from simgen.scene.room_kinds import UNLISTED, RoomKind, load_room_kinds
+from simgen.seeds import stream
+from simgen.world.assets import Vec2
+from simgen.world.canonical import rounded
+from simgen.world.world import Door, Window
+
+
+@dataclass(frozen=True)
+class Building:
+    """`exits` are the open doors to the air, each with its wall. `yard` is what an L or a U leaves open."""
+
+    ground: Vec2
+    rooms: dict[str, Outline]
+    doors: list[Door]
+    windows: list[Window]
+    exits: list[tuple[Door, Side]]
+    yard: Outline | None
+
+
+def outline_of(shape: shapely.Polygon) -> Outline:
+    """The corners, counter-clockwise from the lowest of the leftmost."""
+    corners = [(rounded(x), rounded(y)) for x, y in shapely.orient_polygons(shape).exterior.coords[:-1]]
+    ring = zip(corners[-1:] + corners[:-1], corners, corners[1:] + corners[:1], strict=True)
+    corners = [b for a, b, c in ring if abs((b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])) > 1e-9]
+    first = corners.index(min(corners))
+    return tuple(corners[first:] + corners[:first])
+
+
+def design_building(draft: Draft, seed: int, attempt: int = 0) -> Building:
+    """Rooms where the program put them, or else a layout that has every door that it asked for."""
+    rooms, order, known = list(draft.rooms.values()), draft.plan or PlanOrder(), load_room_kinds()
+    kinds = {room.id: known.get(room.kind, UNLISTED) for room in rooms}
+    doors = [door for door in draft.doors if door.rooms]
+    outlines = {room.id: room.outline for room in rooms if room.outline is not None}
+    by_hand = len(outlines) == len(rooms)
+    if not rooms and draft.ground is None:
+        raise SceneError("The program makes no ground. Start with ground(width, depth), or call room().")
+    if by_hand:
+        _refuse_overlaps(draft, outlines)
+    elif outlines:
+        raise SceneError(
+            "Some rooms have a size= and others do not. Give area= or nothing for every room, and the solver "
+            "lays them out. Or give size= and corner= for every room.",
+            next(room.line for room in rooms if room.outline is not None),
+        )
+    else:
+        outlines, doors = _lay_out(Brief(rooms, kinds, doors, order, _plot(draft, order)), seed, attempt)
+    corners = [corner for outline in outlines.values() for corner in outline]
+    width, depth = draft.ground or (rounded(max(corner[i] for corner in corners) + order.garden) for i in (0, 1))
+    yard = outlines.pop(YARD, None)
+    openings = Openings(outlines, (width, depth), seed)
+    for door in doors:
+        openings.add_door(door)
+    _add_exits(openings, rooms, kinds, order, has_air=yard is not None or order.garden > 0)
+    for window in (window for window in draft.windows if window.rooms):
+        openings.add_window(window, draft.rooms[window.rooms[0]])
+    if not by_hand if order.windows is None else order.windows:
+        given = {window.room for window in openings.windows}
+        for room in (room for room in rooms if room.id not in given):
+            openings.add_usual_windows(room, kinds[room.id])
+    return Building((width, depth), outlines, openings.doors, openings.windows, openings.exits, yard)
+
+
+def _plot(draft: Draft, order: PlanOrder) -> Vec2 | None:
+    if draft.ground is None:
+        return None
+    width, depth = (rounded(side - 2 * order.garden) for side in draft.ground)
+    if order.garden and min(width, depth) < 2:
+        raise SceneError("The garden leaves no ground for the rooms. Narrow it, or leave out ground().", order.line)
+    return width, depth
+
+
+def _lay_out(brief: Brief, seed: int, attempt: int) -> tuple[dict[str, Outline], list[OpeningOrder]]:
+    rng = stream(seed, "floor plan", attempt)
+    if brief.order.shape == "any":
+        shape = rng.choices(("rectangle", "L", "U"), (5, 4 * (len(brief.rooms) > 2), len(brief.rooms) > 5))[0]
+        with suppress(UnsolvedError):
+            return _lay_out(replace(brief, order=replace(brief.order, shape=shape)), seed, attempt)
+        brief = replace(brief, order=replace(brief.order, shape="rectangle"))
+    layout, shift = search(brief, rng), brief.order.garden
+    outlines = {
+        room: outline_of(shapely.union_all([shapely.box(*(round(v + shift, 4) for v in box)) for box in boxes]))
+        for room, boxes in layout.plan.items()
+    }
+    return outlines, layout.doors
+
+
+def _add_exits(
+    openings: Openings, rooms: list[RoomOrder], kinds: dict[str, RoomKind], order: PlanOrder, has_air: bool
+) -> None:
+    """A front door if the program gave none, and a way into the garden or the yard."""
+    hubs = sorted(rooms, key=lambda room: (kinds[room.id].private, -kinds[room.id].hub, -room.area))
+    if order.entrance and not any(len(door.rooms) == 1 for door in openings.doors):
+        openings.add_exit("front_door", hubs, open_air=order.garden > 0)
+    if has_air and len(openings.exits) < (2 if order.garden and order.entrance else 1):
+        used = {door.rooms[0] for door, _ in openings.exits}
+        others = [room for room in hubs if room.id not in used and not (used and kinds[room.id].private)]
+        openings.add_exit("back_door", others, open_air=True)
+
+
+def _refuse_overlaps(draft: Draft, outlines: dict[str, Outline]) -> None:
+    floors = {room: shapely.Polygon(outline).buffer(-5e-4, join_style="mitre") for room, outline in outlines.items()}
+    for (first, a), (second, b) in itertools.combinations(floors.items(), 2):
+        if a.intersects(b):
+            raise SceneError(
+                f"The rooms {first} and {second} overlap. Give each its own corner=, "
+                "or give every room area= in place of size= and the solver lays them out.",
+                draft.rooms[second].line,
+                (first, second),
+            )

@@ -1,0 +1,1 @@
+"""The placement solver: from orders to the pose of every object."""

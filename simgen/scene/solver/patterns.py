@@ -1,0 +1,126 @@
+"""Many copies of an object at once: in rows, along an edge, or scattered."""
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import shapely
+import shapely.affinity
+
+from simgen.scene.draft import ObjectOrder, Pattern
+from simgen.scene.solver import poses
+from simgen.scene.solver.areas import Area, Land
+from simgen.scene.solver.blocks import bulk_of, encloses, posed
+from simgen.scene.solver.layout import GAP, Pose
+
+Put = Callable[[ObjectOrder, Iterable[tuple[Area, Pose]]], bool]
+"""Places an object, with all that is related to it, at the first of some poses that will do."""
+
+_SCATTER_TRIES = 120
+_NUDGE = 0.2
+
+
+class Copier:
+    """Lays out one pattern. Copy n of `desk_1` is `desk_1.n`."""
+
+    def __init__(self, members: list[ObjectOrder], pattern: Pattern, land: Land, put: Put, rng: random.Random) -> None:
+        self.placed, self.needed = 0, pattern.least
+        self._members, self._pattern, self._land, self._put, self._rng = members, pattern, land, put, rng
+        self._areas = land.areas_for(members[0])
+        self._next = self._copy()
+
+    def run(self) -> bool:
+        """Whether there was room for as many as are needed."""
+        if self._areas:
+            {"rows": self._rows, "along": self._along, "scatter": self._scatter}[self._pattern.kind]()
+        return self.placed >= self.needed
+
+    def _copy(self) -> ObjectOrder:
+        member = self._rng.choice(self._members)
+        return replace(member, id=f"{member.id}.{self.placed + 1}", template=member.id)
+
+    def _try(self, options: Iterable[tuple[Area, Pose]]) -> bool:
+        if self.placed == self._pattern.most or not self._put(self._next, options):
+            return False
+        self.placed += 1
+        self._next = self._copy()
+        return True
+
+    def _scatter(self) -> None:
+        rng, pattern, sizes = self._rng, self._pattern, [area.size for area in self._areas]
+        wanted = pattern.most
+        if pattern.density is not None:
+            wanted = self.needed = int(pattern.density * sum(sizes) / 100 + rng.random())
+        clumps = [(area, area.point(rng)) for area in rng.choices(self._areas, sizes, k=pattern.clumps)]
+        spread = 0.2 * math.sqrt(sum(sizes) / max(1, pattern.clumps))
+
+        def options(order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
+            for attempt in range(_SCATTER_TRIES):
+                if clumps:
+                    (area, (x, y)), sigma = rng.choice(clumps), spread * (1 + attempt / 20)
+                    yield area, (rng.gauss(x, sigma), rng.gauss(y, sigma), 0.0, poses.yaw_in(order, area, rng))
+                else:
+                    area = rng.choices(self._areas, sizes)[0]
+                    if pose := (poses.against if order.against else poses.anywhere)(order, area, rng):
+                        yield area, pose
+
+        # A large member may find no place where a small one would, so each miss draws another.
+        misses = 0
+        while self.placed < wanted and misses < 3 * len(self._members):
+            misses = 0 if self._try(options(self._next)) else misses + 1
+            self._next = self._copy() if misses else self._next
+
+    def _along(self) -> None:
+        rng, pattern = self._rng, self._pattern
+        lines = poses.verges(self._next, self._land)
+        for verge in rng.sample(lines, len(lines)):
+            first, last = verge.ends(self._next)
+            cursor = (last - first) % max(pattern.spacing, verge.room_for(self._next) + GAP) / 2
+            while (
+                self.placed < pattern.most and (at := verge.ends(self._next)[0] + cursor) <= verge.ends(self._next)[1]
+            ):
+                step = max(pattern.spacing, verge.room_for(self._next) + GAP)
+                pose = verge.pose(self._next, at, rng)
+                left_empty = rng.random() < pattern.gaps
+                if left_empty or self._try([(self._land.area_at(*pose[:2], self._areas), pose)]) or pattern.spacing:
+                    cursor += step
+                else:
+                    cursor += _NUDGE
+
+    def _rows(self) -> None:
+        pattern = self._pattern
+        for area in self._areas:
+            usual = 0.0 if area.whole else min(pattern.aisle, 1.5)
+            margin = usual if pattern.margin is None else pattern.margin
+            inner = area.part(area.floor.buffer(GAP / 2 - max(margin, GAP), join_style="mitre"))
+            for pose in self._slots(inner) if inner.size else ():
+                if self.placed == pattern.most:
+                    return
+                if self._rng.random() >= pattern.gaps:
+                    fits = encloses(inner.edges, posed(bulk_of(self._next.asset).whole, *pose)[0])
+                    self._try([(area, pose)] if fits else [])
+
+    def _slots(self, area: Area) -> Iterator[Pose]:
+        """Row by row, with their backs in line. Rows mostly run the long way, and share out the space left over."""
+        pattern, (x0, y0, x1, y1) = self._pattern, area.floor.bounds
+        bulks = [bulk_of(member.asset) for member in self._members]
+        depth, width = max(b.front + b.back for b in bulks) + GAP, max(b.width for b in bulks) + GAP
+        row, pitch = depth * (2 if pattern.double else 1), max(width, pattern.spacing)
+        yaw = self._members[0].yaw
+        if yaw is None:
+            lengthwise = self._rng.random() < 0.7 or min(x1 - x0, y1 - y0) < 2 * row + pattern.aisle
+            yaw = 90.0 * ((x1 - x0 > y1 - y0) == lengthwise) + 180 * self._rng.randrange(2)
+        u0, v0, u1, v1 = shapely.affinity.rotate(area.floor, -yaw, origin=(0, 0)).bounds
+        rows = int((u1 - u0 + pattern.aisle) / (row + pattern.aisle))
+        aisle = min(1.5 * pattern.aisle, (u1 - u0 - rows * row) / max(1, rows - 1))
+        start = (u0 + u1 - rows * row - (rows - 1) * aisle) / 2
+        offsets = (index * pitch + index // pattern.run * pattern.aisle for index in itertools.count())
+        columns = list(itertools.takewhile(lambda offset: offset + width <= v1 - v0, offsets))
+        cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
+        for index, side, column in itertools.product(range(rows), (1, -1) if pattern.double else (1,), columns):
+            backs = start + index * (row + aisle) + row - depth
+            u = backs + side * (bulk_of(self._next.asset).back + GAP / 2)
+            v = (v0 + v1 - columns[-1]) / 2 + column
+            yield u * cos - v * sin, u * sin + v * cos, 0.0, float(yaw + (180 if side < 0 else 0))

@@ -1,0 +1,178 @@
+"""The placement solver: a bounded search for poses that satisfy every order."""
+
+import itertools
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError, UnsolvedError
+from simgen.scene.solver import poses, relations
+from simgen.scene.solver.areas import Area, Land
+from simgen.scene.solver.layout import Layout, Pose
+from simgen.scene.solver.patterns import Copier
+from simgen.seeds import stream
+
+MAX_SECONDS = 60.0
+MAX_CHAIN = 100
+
+_POSES, _OPTIONAL_POSES = 150, 40
+_FRESH_STARTS, _HOPEFUL_STARTS = 6, 2
+# An object with others related to it moves as a group, and only so many of its poses get that far.
+_GROUP_POSES, _OPTIONAL_GROUP_POSES, _NESTED_GROUP_POSES = 25, 8, 2
+
+
+class NoPlaceError(UnsolvedError):
+    """An object found no place in `room`. Another floor plan may have one."""
+
+    def __init__(self, message: str, order: ObjectOrder) -> None:
+        super().__init__(message, order.line, (order.id,))
+        self.room = order.room
+
+
+class Solver:
+    """Places objects space by space, in the program's order. Each draws from its own random stream."""
+
+    def __init__(self, orders: dict[str, ObjectOrder], layout: Layout, land: Land, seed: int, deadline: float) -> None:
+        self._orders, self._layout, self._land, self._seed, self._deadline = orders, layout, land, seed, deadline
+        self._related: dict[str | None, list[ObjectOrder]] = defaultdict(list)
+        self._roots: dict[tuple[str, ...], list[ObjectOrder]] = defaultdict(list)
+        self._obstacles: dict[str, Counter[str]] = defaultdict(Counter)
+        self._stuck: Counter[str] = Counter()
+        self._shortfall: dict[str, str] = {}
+        self._attempt = 0
+        self._postponed: list[ObjectOrder] = []
+        chain: Counter[str | None] = Counter()
+        for order in orders.values():
+            self._related[order.anchor].append(order)
+            is_first = order.pattern is None or order.pattern.members[0] == order.id
+            if order.at is None and is_first and (order.anchor is None or orders[order.anchor].at is not None):
+                self._roots[(order.room,) if order.room else order.within or order.along].append(order)
+            chain[order.id] = chain[order.anchor] + 1
+            if chain[order.id] > MAX_CHAIN:
+                raise SceneError(f"Over {MAX_CHAIN} objects are each related to the last. Use at=.", order.line)
+
+    def solve(self) -> None:
+        for space in sorted(self._roots, key=lambda space: not space):
+            self._furnish(self._roots[space])
+
+    def _furnish(self, roots: list[ObjectOrder]) -> None:
+        """When an object finds no place, its space starts afresh with that object first.
+
+        After a few such starts, objects that are optional wait until all the others have a place.
+        """
+        before = len(self._layout.objects)
+        for self._attempt in range(_FRESH_STARTS):
+            self._layout.undo(before)
+            self._postponed = []
+            for order in roots:
+                self._stuck.clear()
+                if not self._place_or_skip(order, _OPTIONAL_GROUP_POSES if order.optional else _GROUP_POSES):
+                    roots = [order, *(other for other in roots if other is not order)]
+                    break
+            else:
+                waiting, self._attempt = {order.id: order for order in self._postponed}, 0
+                for order in waiting.values():
+                    if order.anchor is None or self._layout.find(order.anchor):
+                        self._place(order, _OPTIONAL_GROUP_POSES)
+                return
+        raise self._unsolved(self._orders[self._stuck.most_common(1)[0][0]])
+
+    def _place_or_skip(self, order: ObjectOrder, patience: int) -> bool:
+        if order.optional and self._attempt >= _HOPEFUL_STARTS:
+            self._postponed.append(order)
+            return True
+        return self._place(order, patience) or order.optional
+
+    def _place(self, order: ObjectOrder, patience: int) -> bool:
+        if order.pattern is None:
+            return self._put(order, self._poses(order), patience)
+        members = [self._orders[name] for name in order.pattern.members]
+        rng, before = stream(self._seed, order.id, "pattern", self._attempt), len(self._layout.objects)
+        copier = Copier(members, order.pattern, self._land, lambda copy, at: self._put(copy, at, _GROUP_POSES), rng)
+        if copier.run():
+            return True
+        self._layout.undo(before)
+        self._shortfall[order.id] = f"Only {copier.placed} of at least {copier.needed} found a place"
+        self._stuck[order.id] += 1
+        return False
+
+    def _put(self, order: ObjectOrder, options: Iterable[tuple[Area, Pose]], patience: int) -> bool:
+        """Add an object and all that are related to it, or nothing."""
+        layout, name, fitted = self._layout, order.template or order.id, 0
+        if time.monotonic() > self._deadline:
+            raise SceneError(f"Placing the objects took over {MAX_SECONDS:g} s. Ask for fewer, or use at=.", order.line)
+        if (before := len(layout.objects)) >= MAX_OBJECTS + 500:
+            raise SceneError(f"A world may hold at most {MAX_OBJECTS} objects. Spread them more thinly.", order.line)
+        related = self._related.get(name, [])
+        if order.template:
+            suffix = order.id.removeprefix(name)
+            related = [replace(other, id=other.id + suffix, anchor=order.id, template=other.id) for other in related]
+        for area, pose in options:
+            if (obstacle := layout.add(order, pose, area)) is not None:
+                self._obstacles[name][obstacle] += 1
+                continue
+            if all(self._place_or_skip(other, _NESTED_GROUP_POSES) for other in related):
+                return True
+            layout.undo(before)
+            if (fitted := fitted + 1) == patience:
+                break
+        if not fitted and not order.optional:
+            self._stuck[name] += 1
+        return False
+
+    def _poses(self, order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
+        rng = stream(self._seed, order.id, "pose", self._attempt)
+        if (found := self._layout.find(order.anchor)) is None:
+            areas, lines = self._land.areas_for(order), poses.verges(order, self._land)
+            sizes, tries = [area.size for area in areas], _OPTIONAL_POSES if order.optional else _POSES
+            if order.middle and areas:
+                area = rng.choices(areas, sizes)[0]
+                yield from ((area, pose) for pose in itertools.islice(poses.in_the_middle(order, area, rng), tries))
+            for _ in range(tries if areas and not order.middle and (lines or not order.along) else 0):
+                if order.along:
+                    spot = poses.along(order, lines, rng)
+                    yield self._land.area_at(*spot[:2], areas), spot
+                    continue
+                area = rng.choices(areas, sizes)[0]
+                if pose := (poses.against if order.against else poses.anywhere)(order, area, rng):
+                    yield area, pose
+            return
+        anchor, area = found[0], found[1] or self._land.area_at(*found[0].position[:2])
+        if order.room not in (None, area.room):
+            message = f"{anchor.id} is not in {order.room}, so {order.id} cannot be. Put it there, or leave out room=."
+            raise UnsolvedError(message, order.line, (order.id, anchor.id))
+        if order.within and not order.room:
+            area = self._land.area_at(*anchor.position[:2], self._land.areas_for(order))
+        if order.relation == "around":
+            host = self._orders[str(self._orders[order.template or order.id].anchor)]
+            party = [other for other in self._related[host.id] if other.relation == "around"]
+            options = relations.around(order, anchor, party, back_free=host.against is None)
+        elif order.relation in ("on", "beside"):
+            options = (relations.on if order.relation == "on" else relations.beside)(order, anchor, rng)
+        else:
+            by_name = {"facing": relations.facing, "near": relations.near, "above": relations.above}
+            options = by_name[str(order.relation)](order, anchor, area, rng)
+        yield from (((area.whole or area) if order.relation == "on" else area, pose) for pose in options)
+
+    def _unsolved(self, order: ObjectOrder) -> NoPlaceError:
+        spaces = order.along or order.within
+        where = f"{'along' if order.along else 'in'} {spaces[0]}" if spaces else "on the ground"
+        where += f" or {len(spaces) - 1} more" if len(spaces) > 1 else ""
+        remedy = f"Give {order.room} a larger area=" if order.room else f"Enlarge {(*spaces, 'the ground')[0]}"
+        if order.against and not order.along:
+            where = f"{'in a corner' if order.against == 'corner' else 'against a wall'} {where}"
+        if order.relation:
+            where = f"{order.relation} {order.anchor}"
+        if order.relation == "on":
+            remedy = "Put it on something larger"
+        if order.item.mount is not None:
+            remedy = "Give it a free stretch of wall to hang on"
+        reasons = self._obstacles[order.id].most_common(1)
+        reason = f"mostly, {reasons[0][0]}" if reasons else "nothing there is large enough"
+        depth, width, _ = order.asset.size
+        return NoPlaceError(
+            f"{self._shortfall.get(order.id, 'No place was found')} for {order.id} ({width:.2f} x {depth:.2f} m) "
+            f"{where}: {reason}. {remedy}, or ask for fewer or smaller objects.",
+            order,
+        )

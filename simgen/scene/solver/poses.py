@@ -1,0 +1,120 @@
+"""The poses worth trying for an object that is placed by its space alone."""
+
+import bisect
+import itertools
+import math
+import random
+from collections.abc import Iterator
+
+import shapely
+
+from simgen.scene.draft import ObjectOrder, Outline
+from simgen.scene.solver.areas import Area, Face, Land
+from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.layout import GAP, Pose
+from simgen.world.assets import Vec2
+
+_HANGING_GAP = 0.001
+_KERB = 0.3
+_JUNCTION = 5.0
+"""No vehicle stands this near to the end of a kerb."""
+
+
+def yaw_in(order: ObjectOrder, area: Area, rng: random.Random) -> float:
+    """Square to the walls in a room, and at any angle outside."""
+    yaw = rng.randrange(0, 360, 90 if area.room else 1)
+    return float(yaw if order.yaw is None else order.yaw)
+
+
+def anywhere(order: ObjectOrder, area: Area, rng: random.Random) -> Pose:
+    return *area.point(rng), 0.0, yaw_in(order, area, rng)
+
+
+def in_the_middle(order: ObjectOrder, area: Area, rng: random.Random) -> Iterator[Pose]:
+    """At the middle and then ever further from it, with its long side the way that the space is longest."""
+    x0, y0, x1, y1 = area.floor.bounds
+    middle = area.floor.centroid
+    if area.floor.convex_hull.area > 1.05 * area.size:
+        middle = shapely.get_point(shapely.maximum_inscribed_circle(area.floor, 0.05), 0)
+    lengthwise = 90.0 * ((x1 - x0 > y1 - y0) == (order.asset.size[1] > order.asset.size[0]))
+    for attempt in itertools.count():
+        spread = attempt / 120
+        yaw = lengthwise + 180 * rng.randrange(2) + (90 * rng.randrange(2) if attempt > 20 else 0)
+        x, y = middle.x + spread * (x1 - x0) * rng.uniform(-1, 1), middle.y + spread * (y1 - y0) * rng.uniform(-1, 1)
+        yield x, y, 0.0, float(yaw if order.yaw is None else order.yaw)
+
+
+def against(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
+    """With its back to a wall, or to the edge of its space. For a corner, at one end of the wall."""
+    hung = order.item.mount is not None
+    half = bulk_of(order.asset).width / 2 + (0.15 if hung else GAP)
+    faces = [face for face in (area.wall_faces if hung else area.faces) if math.dist(*face) >= 2 * half]
+    if not faces:
+        return None
+    face = rng.choices(faces, [math.dist(*face) for face in faces])[0]
+    ends = (half, math.dist(*face) - half)
+    # Some go into corners anyway, which leaves longer stretches of wall for the rest.
+    in_corner = order.against == "corner" or (not hung and rng.random() < 0.25)
+    return on_face(order, face, rng.choice(ends) if in_corner else rng.uniform(*ends))
+
+
+def on_face(order: ObjectOrder, face: Face, along: float, gap: float = GAP) -> Pose:
+    (ax, ay), (bx, by) = face
+    angle = math.atan2(by - ay, bx - ax)
+    out = bulk_of(order.asset).back + (gap if order.item.mount is None else _HANGING_GAP)
+    cos, sin = math.cos(angle), math.sin(angle)
+    x, y = ax + cos * along - sin * out, ay + sin * along + cos * out
+    return x, y, order.item.mount or 0.0, math.degrees(angle) + 90
+
+
+class Verge:
+    """A line on whose left things stand. If it is the edge of a way, they face that, and vehicles stand in it."""
+
+    def __init__(self, points: Outline, of_way: bool) -> None:
+        self._points, self._of_way = points, of_way
+        self._marks = [0.0, *itertools.accumulate(itertools.starmap(math.dist, itertools.pairwise(points)))]
+        self.length = self._marks[-1]
+
+    def room_for(self, order: ObjectOrder) -> float:
+        """The length of line that an object takes."""
+        bulk = bulk_of(order.asset)
+        return 2 * max(bulk.front, bulk.back) if self._parks(order) else bulk.width
+
+    def ends(self, order: ObjectOrder) -> Vec2:
+        """The first and the last distance along it at which an object's middle can be."""
+        clear = self.room_for(order) / 2 + (_JUNCTION if self._parks(order) else _KERB if self._of_way else GAP)
+        return clear, self.length - clear
+
+    def pose(self, order: ObjectOrder, along: float, rng: random.Random) -> Pose:
+        bulk, half = bulk_of(order.asset), self.room_for(order) / 2
+        face = self._point(along - half), self._point(along + half)
+        usual = _KERB if self._of_way or len(self._points) > 2 else GAP
+        gap = usual if order.distance is None else GAP + rng.uniform(*order.distance)
+        if self._parks(order):
+            gap, turn = -gap - bulk.width / 2 - bulk.back, 90
+        elif self._of_way:
+            gap, turn = gap + bulk.front - bulk.back, 180
+        else:
+            turn = 0
+        x, y, z, yaw = on_face(order, face, math.dist(*face) / 2, gap)
+        return x, y, z, yaw + turn
+
+    def _parks(self, order: ObjectOrder) -> bool:
+        return self._of_way and order.item.vehicle
+
+    def _point(self, along: float) -> Vec2:
+        index = min(max(bisect.bisect(self._marks, along), 1), len(self._marks) - 1)
+        (ax, ay), (bx, by) = self._points[index - 1 : index + 1]
+        share = (along - self._marks[index - 1]) / max(1e-9, self._marks[index] - self._marks[index - 1])
+        return ax + (bx - ax) * share, ay + (by - ay) * share
+
+
+def verges(order: ObjectOrder, land: Land) -> list[Verge]:
+    found = [Verge(line, land.is_way(space)) for space in order.along for line in land.lines_along(space)]
+    return [verge for verge in found if verge.ends(order)[0] <= verge.ends(order)[1]]
+
+
+def along(order: ObjectOrder, lines: list[Verge], rng: random.Random) -> Pose:
+    verge = rng.choices(lines, [line.length for line in lines])[0]
+    ends = verge.ends(order)
+    return verge.pose(order, rng.choice(ends) if order.against == "corner" else rng.uniform(*ends), rng)
