@@ -26,7 +26,7 @@ class FreeSpace:
         low, high = world.body.clearance, world.body.height
         rings = [(item, ring) for item in world.objects for ring in silhouette(item, low, high)]
         self.owners = [item for item, _ in rings]
-        self.pieces = np.array([shapely.polygons(ring) for _, ring in rings], dtype=object)
+        self.pieces = _polygons([ring for _, ring in rings])
 
     @cached_property
     def floor(self) -> shapely.Geometry:
@@ -57,13 +57,20 @@ class FreeSpace:
         return sorted(parts, key=lambda part: (-round(part.area, 6), part.bounds))
 
     def _plugs(self, narrowest: float, widest: float) -> list[shapely.Polygon]:
+        first, second, widths = self._neighbours
+        chosen = (widths > narrowest) & (widths < widest - 1e-9)
+        return list(shapely.buffer(shapely.shortest_line(first[chosen], second[chosen]), _HAIR, quad_segs=1))
+
+    @cached_property
+    def _neighbours(self) -> tuple[np.ndarray, np.ndarray, Floats]:
+        """Pairs of pieces, or sides of the ground, that may be too close to pass between, and their distances."""
         corners = shapely.get_coordinates(self.ground)
-        sides = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
-        solids = np.concatenate([self.pieces, sides])
-        first, second = shapely.STRtree(solids).query(solids, predicate="dwithin", distance=widest)
-        spans = shapely.shortest_line(solids[first[first < second]], solids[second[first < second]])
-        widths = shapely.length(spans)
-        return list(shapely.buffer(spans[(widths > narrowest) & (widths < widest - 1e-9)], _HAIR, quad_segs=1))
+        solids = np.concatenate([self.pieces, shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))])
+        reach = 2 * (self.radius + MARGIN)
+        boxes = shapely.box(*(shapely.bounds(solids) + np.array([-reach, -reach, reach, reach])).T)
+        first, second = shapely.STRtree(solids).query(boxes)
+        first, second = solids[first[first < second]], solids[second[first < second]]
+        return first, second, shapely.distance(first, second)
 
     def obstruction(self, x: float, y: float) -> str | None:
         """Why the body cannot stand at a point, as the end of a sentence about it. None if it can."""
@@ -78,6 +85,13 @@ class FreeSpace:
             owner = self.owners[int(gaps.argmin())].id
             return f"is inside {owner}" if gaps.min() == 0 else f"is {gaps.min():.2f} m from {owner}, {needs}"
         return None
+
+
+def _polygons(outlines: list[Floats]) -> np.ndarray:
+    if not outlines:
+        return np.empty(0, dtype=object)
+    owners = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
+    return np.asarray(shapely.polygons(shapely.linearrings(np.concatenate(outlines), indices=owners)))
 
 
 def rings(area: shapely.Geometry | list[shapely.Polygon]) -> list[Floats]:

@@ -13,8 +13,10 @@ from scipy.spatial import Delaunay
 from simgen.kernel import Bools, Floats, Ints, kernel
 from simgen.nav.free_space import FreeSpace, rings
 
-# In radii of the body: how far apart the points may be, and how far from the true outline their ring may stray.
-_SPACING, _COARSENESS = 1.8, 0.02
+# How far apart the points may be, in radii of the body.
+_SPACING = 1.8
+# How far they may stray from a ring, in metres, and as a share of its length so that a thin pole keeps its shape.
+_STRAY, _STRAY_SHARE = 0.004, 0.02
 
 
 class Gates(NamedTuple):
@@ -53,7 +55,7 @@ def _outline_points(space: FreeSpace) -> tuple[Floats, Floats, Floats]:
     boundary = rings(space.floor)
     owners = np.repeat(np.arange(len(boundary)), [len(ring) for ring in boundary])
     lines = shapely.linestrings(np.concatenate(boundary), indices=owners)
-    lines = shapely.simplify(lines, _COARSENESS * space.radius, preserve_topology=False)
+    lines = shapely.simplify(lines, np.minimum(_STRAY, _STRAY_SHARE * shapely.length(lines)), preserve_topology=False)
     points, owners = shapely.get_coordinates(shapely.segmentize(lines, _SPACING * space.radius), return_index=True)
     edges = np.flatnonzero(owners[:-1] == owners[1:])
     starts, ends, sizes = points[edges], points[edges + 1], np.bincount(owners[edges])

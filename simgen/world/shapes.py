@@ -2,12 +2,13 @@
 
 import math
 from functools import lru_cache
+from itertools import accumulate, compress, pairwise, starmap
 
 import numpy as np
-import shapely
 
 from simgen.kernel import Floats
 from simgen.world.assets import UPRIGHT, Asset, Part
+from simgen.world.convex import slab, uncovered
 from simgen.world.surfaces import SQUARE, circle, triangles
 from simgen.world.world import SceneObject
 
@@ -30,7 +31,8 @@ def outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Float
     if high - low < 1e-6:
         return None
     if part.turn != UPRIGHT or part.shape == "hull":
-        return _slab(part, low, high)
+        ring = slab(np.ascontiguousarray(triangles(part)), float(low), float(high))
+        return ring if len(ring) else None
     (x, y, z), (depth, width, height) = part.centre, part.size
     remaining = (part.top - low) / height
     if part.shape in ("box", "wedge"):
@@ -42,41 +44,33 @@ def outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Float
     elif part.shape == "sphere":
         radius *= math.sqrt(max(1e-6, 1 - (2 * (min(max(z, low), high) - z) / height) ** 2))
     sides = 4 * max(2, math.ceil(math.pi / math.acos(radius / (radius + ROUND_TOLERANCE)) / 4))
-    return circle(sides) * (radius / math.cos(math.pi / sides)) + (x, y)
+    return _round_unit_circle(sides) * radius + (x, y)
 
 
-def _slab(part: Part, low: float, high: float) -> Floats | None:
-    """The hull of the corners that lie between two heights, and of the points at which edges cross those."""
-    faces = triangles(part)
-    starts, ends = faces.reshape(-1, 3), np.roll(faces, -1, axis=1).reshape(-1, 3)
-    points = [starts[(starts[:, 2] >= low - 1e-9) & (starts[:, 2] <= high + 1e-9)]]
-    for level in (low, high):
-        crossing = (starts[:, 2] < level) & (ends[:, 2] > level)
-        a, b = starts[crossing], ends[crossing]
-        points.append(a + (b - a) * ((level - a[:, 2]) / (b[:, 2] - a[:, 2]))[:, None])
-    hull = shapely.simplify(shapely.convex_hull(shapely.multipoints(np.concatenate(points)[:, :2])), 1e-6)
-    if hull.area < 1e-9:
-        return None
-    return np.asarray(shapely.get_coordinates(shapely.orient_polygons(hull))[:-1])
+@lru_cache
+def _round_unit_circle(sides: int) -> Floats:
+    return circle(sides) / math.cos(math.pi / sides)
 
 
 @lru_cache(maxsize=4096)
-def _silhouette(asset: Asset, low: float, high: float) -> tuple[Floats, ...]:
+def _silhouette(asset: Asset, low: float, high: float) -> tuple[Floats, list[slice]]:
+    """The outlines that no other covers, end to end, and where each is."""
     rings = [ring for part in asset.parts if (ring := outline(part, low, high)) is not None]
-    if len(rings) < 2:
-        return tuple(rings)
-    polygons = np.array([shapely.polygons(ring) for ring in rings])
-    kept: list[int] = []
-    for index in np.argsort(-shapely.area(polygons), kind="stable"):
-        if not shapely.covers(polygons[kept], polygons[index]).any():
-            kept.append(int(index))
-    return tuple(rings[index] for index in kept)
+    if len(rings) > 1:
+        rings = list(compress(rings, uncovered(np.concatenate(rings), np.array(_ends(rings), dtype=np.int64))))
+    return np.concatenate([np.empty((0, 2)), *rings]), list(starmap(slice, pairwise(_ends(rings))))
+
+
+def _ends(rings: list[Floats]) -> list[int]:
+    return list(accumulate(map(len, rings), initial=0))
 
 
 def silhouette(item: SceneObject, low: float = -math.inf, high: float = math.inf) -> list[Floats]:
     """Convex outlines whose union is what an object has between two heights above the ground."""
     z = item.position[2]
-    return [to_world(item, ring) for ring in _silhouette(item.asset, low - z, high - z)]
+    points, rings = _silhouette(item.asset, low - z, high - z)
+    moved = to_world(item, points) if rings else points
+    return [moved[ring] for ring in rings]
 
 
 def rectangle(item: SceneObject) -> Floats:

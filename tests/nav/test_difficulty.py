@@ -185,3 +185,9 @@ def test_the_page_names_every_measure_and_its_example_runs():
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert all(f"| `{name}` |" in page for name in asdict(names["difficulty"]))
+
+
+@pytest.mark.parametrize("radius", [0.02, 0.18, 1.5])
+def test_a_hair_thin_pole_divides_a_gap_for_any_body(radius):
+    code = "ground(16, 9)\nbox('pole', (0.002, 0.002, 1), (8, 4), fixed=True)\nepisode((3, 4.5), (13, 4.5))"
+    assert measured(code, body=simgen.Body(radius)).narrowest_gap == pytest.approx(5, abs=0.011)

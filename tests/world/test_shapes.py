@@ -5,9 +5,10 @@ import pytest
 import shapely
 from scipy.spatial.transform import Rotation
 
-from simgen.world.assets import Part
-from simgen.world.shapes import ROUND_TOLERANCE, outline
+from simgen.world.assets import Asset, Part
+from simgen.world.shapes import ROUND_TOLERANCE, outline, silhouette
 from simgen.world.surfaces import triangles
+from simgen.world.world import SceneObject
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,23 @@ def test_a_turned_part_reaches_as_far_as_scipy_turns_its_corners(shape):
 def test_a_leaning_pole_blocks_only_where_it_is_low():
     pole = Part("box", (0.01, 0.2, 4 * math.sqrt(2)), (0, 0, 2), "#000000", (0, 45, 0))
     assert shapely.Polygon(outline(pole, 0, 1)).bounds == pytest.approx((-2, -0.1, -1, 0.1), abs=0.01)
+
+
+@pytest.mark.parametrize("turn", [(0, 0, 30), (90, 0, 0), (0, 90, 180), (20, -50, 110)])
+@pytest.mark.parametrize("shape", ["box", "wedge", "cylinder", "cone", "sphere"])
+def test_a_turned_outline_is_shapelys_hull_and_has_only_true_corners(shape, turn):
+    part = Part(shape, (0.3, 0.3, 0.7), (0.017, 0.1, 1), "#000000", turn)
+    hull = shapely.multipoints(triangles(part).reshape(-1, 3)[:, :2]).convex_hull
+    ring = shapely.LinearRing(outline(part))
+    assert ring.is_ccw
+    assert ring.hausdorff_distance(hull.exterior) < 1e-9
+    assert len(ring.coords) == len(hull.simplify(1e-7).exterior.coords)
+
+
+def test_a_silhouette_leaves_out_only_what_is_covered():
+    sizes = [((1, 1, 1), 0), ((1, 1, 1), 0), ((0.5, 1, 1), 0.25), ((0.5, 0.5, 1), 0.3)]
+    asset = Asset(tuple(Part("box", size, (x, 0, 0.5), "#000000") for size, x in sizes), 1)
+    item = SceneObject("thing", "thing", asset, (2, 3, 0), 90)
+    bounds = [shapely.Polygon(ring).bounds for ring in silhouette(item)]
+    assert np.array(bounds) == pytest.approx(np.array([(1.5, 2.5, 2.5, 3.5), (1.75, 3.05, 2.25, 3.55)]))
+    assert silhouette(item, 1.5, 2) == []
