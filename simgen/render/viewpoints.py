@@ -43,7 +43,9 @@ def choose_viewpoints(world: World, count: int) -> list[Vec3]:
     candidates = []
     for pose, room in _poses(world) or [(middle, None)]:
         camera = eye_level(world, pose, *_THUMBNAIL, indoors=room is not None).camera
-        candidates.append(_Candidate(_interest(stage, camera, kinds, room is not None), pose, room))
+        # An office's kitchen has more kinds of thing than its open floor, but says less about it.
+        weight = 1.0 if room is None else (area_of(world.rooms[room]).area / 20) ** 0.15
+        candidates.append(_Candidate(weight * _interest(stage, camera, kinds, room is not None), pose, room))
     apart, chosen = 0.3 * math.hypot(x1 - x0, y1 - y0), list[_Candidate]()
     while len(chosen) < count:
         chosen.append(max(candidates, key=lambda new: new.score * math.prod(_novelty(new, o, apart) for o in chosen)))
