@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from simgen.kernel import Floats
 from simgen.verify.subject import TOLERANCE, Outcome, Subject
 from simgen.world.findings import Finding
-from simgen.world.shapes import silhouette, to_world
+from simgen.world.shapes import rectangle, silhouette, to_world
+from simgen.world.world import Bounds, SceneObject
 
 # A room's walls run on by this much to fill its corners.
 _WALL_END = 0.05
@@ -14,10 +16,7 @@ def check_bounds(subject: Subject) -> Outcome:
     x0, y0, x1, y1 = subject.world.bounds
     findings = []
     for item in subject.world.objects:
-        reach = max(0.0, item.asset.size[0] / 2 - _WALL_END)
-        middle_line = np.array([(-reach, 0.0), (reach, 0.0)])
-        points = to_world(item, middle_line) if item.is_wall else np.concatenate(silhouette(item))
-        beyond = float(np.maximum((x0, y0) - points, points - (x1, y1)).max())
+        beyond = _beyond(item, subject.world.bounds)
         if beyond > TOLERANCE:
             beyond += _WALL_END if item.is_wall else 0.0
             message = (
@@ -26,3 +25,19 @@ def check_bounds(subject: Subject) -> Outcome:
             )
             findings.append(Finding("bounds", message, (item.id,), item.line))
     return Outcome(findings)
+
+
+def _beyond(item: SceneObject, bounds: Bounds) -> float:
+    """How far an object reaches past the bounds. Zero or less if it does not."""
+    if item.is_wall:
+        reach = max(0.0, item.asset.size[0] / 2 - _WALL_END)
+        points = to_world(item, np.array([(-reach, 0.0), (reach, 0.0)]))
+    elif _overshoot(rectangle(item), bounds) <= TOLERANCE:
+        return 0.0
+    else:
+        points = np.concatenate([np.array([item.position[:2]]), *silhouette(item)])
+    return _overshoot(points, bounds)
+
+
+def _overshoot(points: Floats, bounds: Bounds) -> float:
+    return float(np.maximum(bounds[:2] - points, points - bounds[2:]).max())

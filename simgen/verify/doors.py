@@ -72,7 +72,7 @@ class _Doorway:
     def is_open(self, regions: Sequence[shapely.Polygon]) -> bool:
         if shapely.covers(regions, self.run(self._depth)).any():
             return True
-        threshold = shapely.linestrings(self._points((-self._half, 0), (self._half, 0)))
+        threshold = self._threshold()
         return any(
             all(self._leads_on(crossing, region, side, regions) for side in (-1, 1))
             for region in regions
@@ -109,7 +109,11 @@ class _Doorway:
                 if opens(rest := [other for other in culprits if other is not item]):
                     culprits = rest
         furniture = [item for item in culprits if not item.is_wall]
-        return Barrier(tuple((furniture or culprits)[:MOST_NAMED]), door.centre)
+        left = shapely.get_parts(self._threshold().difference(shapely.union_all(space.pieces[near])))
+        gap = float(shapely.length(left).max(initial=0.0))
+        return Barrier(
+            tuple((furniture or culprits)[:MOST_NAMED]), door.centre, gap if radius < gap < 2 * radius else 0
+        )
 
     def _leads_on(
         self, crossing: shapely.Geometry, region: shapely.Polygon, side: int, regions: Sequence[shapely.Polygon]
@@ -132,6 +136,9 @@ class _Doorway:
         parallel = abs(math.sin(math.radians(wall.yaw - self._door.yaw))) < 0.02
         offset = abs(np.subtract(wall.position[:2], self._door.centre) @ self._axes[1])
         return bool(parallel and offset <= wall.asset.size[1] / 2 + 0.01)
+
+    def _threshold(self) -> shapely.LineString:
+        return shapely.linestrings(self._points((-self._half, 0), (self._half, 0)))
 
     def _floor(self, side: int) -> shapely.Polygon:
         return self._box(self._half + self._depth, 0.0, side * self._depth)

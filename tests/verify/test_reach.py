@@ -30,7 +30,7 @@ def findings(world):
     [
         ("box('x', (0.5, 1.2, 1), (4.35, 2))", "Leave a gap"),
         ("box('x', (0.5, 2.0, 1), (4.6, 2))", "Leave a gap"),
-        ("box('x', (0.1, 0.55, 1), (4, 1.825))", "Leave a gap"),
+        ("box('x', (0.1, 0.55, 1), (4, 1.825))", "The widest gap is 0.350 m"),
         ("box('x', (0.1, 1.4, 0.1), (4.1, 2, 0.85), fixed=True)", "hangs 0.85 m above the ground"),
     ],
     ids=["flush", "a step away", "gap of 0.35", "beam"],
