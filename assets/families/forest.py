@@ -12,9 +12,11 @@ paths(through=clearings, entrances=random.randint(1, 3), loops=random.randint(0,
 fire = place("campfire", within=clearings[0], middle=True)
 place("log", around=fire, distance=(0.8, 1.2), width=1.6, count=(0, 3))
 place("tent", along=clearings[0], count=(0, 3))
+for clearing in clearings[1:]:
+    place(["pond", "boulder"], within=clearing, middle=True, count=(0, 1))
 
 species = random.choice(
-    [["pine", "pine", "pine", "birch"], ["oak", "birch", "birch", "tree"], ["pine", "oak", "birch"]]
+    [["pine", "pine", "pine", "birch"], ["oak", "birch", "birch", "birch", "tree"], ["pine", "pine", "oak", "birch"]]
 )
 place("boulder", within="outside", density=0.8 * clutter, clumps=3)
 place(species, within="outside", density=1 + 9 * trees, clumps=round(size / 2))

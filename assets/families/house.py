@@ -19,9 +19,10 @@ for kind in random.sample(["study", "laundry", "storeroom"], random.randint(1, 2
     room(kind)
 furnish(clutter=clutter)
 
-place(random.choice(["hedge", "fence"]), along="ground", spacing=0)
-place("shed", within="outside", against="corner", count=(0, 1))
+place("shed", along="ground", distance=0.9, against="corner", count=(0, 1))
+place(random.choice(["hedge", "fence"]), along="ground", width=1.5, spacing=0)
 place("picnic_table", within="outside")
+place("chair", around=place("round_table", within="terrace", middle=True, count=(0, 1)), count=(2, 4))
 place("swing", within="outside", count=(0, random.randint(0, 1)))
 place(["tree", "birch"], within="outside", density=1.3)
-place(["bush", "bush", "flower_bed"], within="outside", against="wall", density=5 * clutter)
+place(["bush", "bush", "flower_bed"], within="outside", against="wall", density=7 * clutter)

@@ -20,8 +20,9 @@ def root(cell):
     return cell
 
 
-def corner(x, y):
-    return x * width / columns, y * depth / rows
+def divide(start, end):
+    ends = [(x * width / columns, y * depth / rows) for x, y in (start, end)]
+    wall(ends[0], ends[1], height=1.4, thickness=min(thickness, corridor / 8), material=material)
 
 
 # Take the walls between cells in a random order, and leave out each one that would part two cells for good.
@@ -31,4 +32,7 @@ for a, b in between:
     if root(a) != root(b):
         part[root(a)] = root(b)
     elif random.random() >= loops:
-        wall(corner(b[0], b[1]), corner(a[0] + 1, a[1] + 1), 1.4, min(thickness, corridor / 8), material=material)
+        divide(b, (a[0] + 1, a[1] + 1))
+for start in ((0, 0), (columns, rows)):
+    divide(start, (columns, 0))
+    divide(start, (0, rows))

@@ -1,8 +1,8 @@
 """Open ground with loose obstacles, long partitions and U-shaped dead ends."""
 
 size = param("size", 14.0, low=8, high=40)
-clutter = param("clutter", 0.3, low=0, high=1)
-traps = param("traps", 0.3, low=0, high=1)
+clutter = param("clutter", 0.5, low=0, high=1)
+traps = param("traps", 0.5, low=0, high=1)
 
 ground(size, size)
 style(ground=random.choice(["concrete", "asphalt", "gravel", "paving"]))

@@ -18,8 +18,8 @@ from simgen.world.origin import ParameterValue
 
 WALL_HEIGHT, WALL_THICKNESS = 2.5, 0.1
 MAX_OBJECTS = 5000
-OUTSIDE, GROUND = "outside", "ground"
-"""What scene code calls all the ground that no room, road or named place covers, and the whole ground."""
+OUTSIDE, GROUND, TERRACE = "outside", "ground", "terrace"
+"""Names for the ground that no room, way or paving covers, the whole ground, and what an L or a U leaves open."""
 
 Outline = tuple[Vec2, ...]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from simgen.scene.draft import Draft, Outline, RegionOrder
+from simgen.scene.draft import TERRACE, Draft, Outline, RegionOrder
 from simgen.scene.plan.building import Building
 from simgen.scene.room_kinds import UNLISTED, load_room_kinds
 from simgen.scene.solver.areas import polygons_of, rings_of
@@ -48,7 +48,7 @@ def grounds_of(draft: Draft, building: Building, seed: int) -> dict[str, RegionO
         return {}
     paving, line, found = finish_of("paving", draft.style, stream(seed, "paving")), draft.plan.line, []
     if building.yard is not None:
-        found.append(RegionOrder("terrace", "terrace", shapely.Polygon(building.yard), paving, line))
+        found.append(RegionOrder(TERRACE, TERRACE, shapely.Polygon(building.yard), paving, line))
     house = shapely.union_all([shapely.Polygon(outline) for outline in (*building.rooms.values(), building.yard)])
     for door, wall in building.exits if draft.plan.garden else ():
         far = wall.point(door.centre[wall.axis], max(building.ground))

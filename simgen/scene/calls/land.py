@@ -11,7 +11,7 @@ from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
 from simgen.scene.draft import Outline, RegionOrder
 from simgen.scene.land import curves
-from simgen.scene.land.streets import Block, divide, plan_streets
+from simgen.scene.land.streets import EDGE_SHARE, Block, divide, plan_streets
 from simgen.scene.solver.areas import WAYS, polygons_of, rings_of
 from simgen.world.assets import Vec2
 from simgen.world.materials import Finish
@@ -46,6 +46,9 @@ class LandCalls:
             raise InputError("Give size= and corner=, or outline=, or radius= and perhaps at=, or under= an object.")
         if under is not None:
             return self.lay_under(name, under, finish)
+        if isinstance(outline, str):
+            (other, *_) = (self._region(space, "outline") for space in self._script.spaces("outline", outline))
+            return self._add(name, other.shape, finish, fronts=other.fronts)
         if radius is None:
             return self._add(
                 name, check.polygon("outline", outline) if size is None else check.rectangle(size, corner), finish
@@ -112,12 +115,12 @@ class LandCalls:
 
     def streets(self, *, block: object = (24, 60), width: object = 8, pavement: object = 3) -> list[str]:
         script, margin = self._script, check.number("pavement", pavement, 0.5, 20)
-        sides = check.span("block", block, 2 * margin + 4, check.MAX_EXTENT)
+        sides = check.span("block", block, 2 * margin + 6, check.MAX_EXTENT)
         ground, breadth = self._ground("streets"), check.number("width", width, 2, 50)
         roads, blocks = plan_streets(ground, sides, breadth, script.stream("streets"))
         if not roads:
             raise InputError(
-                f"Two blocks and a road need {2 * sides[0] + breadth:g} m. Enlarge the ground, or lower block=."
+                f"Two blocks and a road need {2 * EDGE_SHARE * sides[0] + breadth:g} m. Enlarge the ground, or lower block=."
             )
         kerbs = shapely.STRtree([shapely.LineString(kerb) for each in blocks for kerb in each.kerbs()])
         asphalt, paint, paving = (script.finish(None, None, kind) for kind in ("road", "marking", "pavement"))
@@ -173,6 +176,8 @@ class LandCalls:
         spared: shapely.Geometry | None = None,
     ) -> str:
         offsets = [shapely.get_parts(each.offset_curve(width / 2, quad_segs=4)) for each in (line, line.reverse())]
+        if spared is not None:
+            offsets = [shapely.get_parts(shapely.difference(parts, spared.buffer(0.5))) for parts in offsets]
         edges = tuple(tuple(part.coords) for parts in offsets for part in parts if part.length > 0)
         shape = line.buffer(width / 2, quad_segs=4, cap_style="flat" if kind == "road" else "round")
         return self._add(kind, shape if spared is None else shape.difference(spared), finish, edges)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from simgen.errors import InputError, unknown
 from simgen.scene import arguments as check
 from simgen.scene.catalogue import as_name
-from simgen.scene.draft import GROUND, MAX_OBJECTS, OUTSIDE, Draft
+from simgen.scene.draft import GROUND, MAX_OBJECTS, OUTSIDE, TERRACE, Draft
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.styles import finish_of, load_region_kinds
 from simgen.seeds import stream
@@ -61,6 +61,7 @@ class Script:
             name = check.label(word, reference, longest=200)
             matches = [name] if name in known or name in (OUTSIDE, GROUND) else []
             matches = matches or [space for space, kind in known.items() if kind in (name, self.room_kind(name))]
+            matches += [TERRACE] if name == TERRACE and self.draft.plan is not None else []
             if not matches:
                 names = {OUTSIDE, GROUND, *known.values()} - {"marking"}
                 raise InputError(f"{unknown(f'room or region for {word}=', name, names)} Make it before this line.")

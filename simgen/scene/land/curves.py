@@ -39,7 +39,7 @@ def plan_paths(ground: Vec2, through: list[Vec2], entrances: int, loops: int, rn
     """Winding lines that join some junctions, which include the points `through`, to each other and to the edge."""
     width, depth = ground
     nodes = list(through)
-    while len(nodes) < max(len(through) + 1, min(24, 2 + loops + round(width * depth / 700))):
+    while len(nodes) < max(len(through) + 1, min(24, 2 + loops + round(width * depth / 900))):
         options = [(width * rng.uniform(0.15, 0.85), depth * rng.uniform(0.15, 0.85)) for _ in range(_CANDIDATES)]
         nodes.append(max(options, key=lambda option: min((math.dist(option, node) for node in nodes), default=0)))
     links, group = [], {node: node for node in nodes}
@@ -51,12 +51,23 @@ def plan_paths(ground: Vec2, through: list[Vec2], entrances: int, loops: int, rn
     for pair in pairs:
         if len(links) < len(nodes) - 1 + loops and not any(_crowds(pair, link) for link in links):
             links.append(pair)
-    first = rng.randrange(4)
-    for index in range(first, first + entrances):
-        share = rng.uniform(0.15, 0.85)
-        gate = [(width * share, -1.0), (width * share, depth + 1), (-1.0, depth * share), (width + 1, depth * share)]
-        links.append((gate[index % 4], min(nodes, key=lambda node: math.dist(node, gate[index % 4]))))
+    gates: list[Vec2] = []
+    for _ in range(entrances):
+        # A junction that leads nowhere else gets an entrance first.
+        x, y = start = min(nodes, key=lambda node: (node in through) + _degree(node, links) + rng.random())
+        exits = [(x, -1.0), (x, depth + 1), (-1.0, y), (width + 1, y)]
+        exits = [gate for gate in exits if all(math.dist(gate, other) > min(ground) / 3 for other in gates)] or exits
+        gates.append(
+            min(exits, key=lambda gate: (any(_crowds((start, gate), link) for link in links), math.dist(start, gate)))
+        )
+        links.append((gates[-1], start))
+    while len(links) > 1 and (stub := next((n for n in nodes if n not in through and _degree(n, links) == 1), None)):
+        links = [link for link in links if stub not in link]
     return [_winding(a, b, rng) for a, b in links]
+
+
+def _degree(node: Vec2, links: list[tuple[Vec2, Vec2]]) -> int:
+    return sum(node in link for link in links)
 
 
 def _crowds(first: tuple[Vec2, Vec2], second: tuple[Vec2, Vec2]) -> bool:

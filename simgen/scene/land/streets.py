@@ -8,6 +8,9 @@ from simgen.scene.draft import Outline
 from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
 
+EDGE_SHARE = 0.7
+"""How shallow a block at the edge of the ground may be, as a share of the least side."""
+
 _DASH, _DASH_PITCH, _LINE = 2.5, 6.0, 0.14
 _STRIPE, _CROSSING = 0.5, (1.0, 3.6)
 # The index in a rectangle's bounds of the side that lies in each direction.
@@ -72,51 +75,67 @@ def _with(box: Bounds, side: int, value: float) -> Bounds:
 
 
 def plan_streets(ground: Vec2, sides: Vec2, width: float, rng: random.Random) -> tuple[list[Road], list[Block]]:
-    """Cut the ground again and again, until no block is longer than `sides[1]`. None is shorter than `sides[0]`.
+    """Cut the ground again and again, into blocks whose sides are mostly within `sides`.
 
-    A cut often lines up with an earlier one, so there are crossroads as well as T-junctions.
+    One at the edge of the ground is half a block, and may be shallower. A cut often lines up with an earlier one,
+    so there are crossroads as well as T-junctions.
     """
     roads: list[Road] = []
     blocks, waiting = [], [Block((0.0, 0.0, *ground), ())]
     while waiting:
         block = waiting.pop(0)
+        longest = rng.uniform((sides[0] + sides[1]) / 2, sides[1]) if roads else 0.0
+        spans = [_room_for_road(block, axis, sides[0], width) for axis in (0, 1)]
         extents = [block.box[axis + 2] - block.box[axis] for axis in (0, 1)]
-        limit = 0.0 if len(roads) < 2 else rng.uniform(2 * sides[0] + width, max(sides[1], 2 * sides[0] + width))
-        if not (axes := [axis for axis in (0, 1) if extents[axis] >= max(limit, 2 * sides[0] + width)]):
+        if not (axes := [axis for axis in (0, 1) if extents[axis] > longest and spans[axis][0] <= spans[axis][1]]):
             blocks.append(block)
             continue
-        axis = max(axes, key=lambda axis: extents[axis] * rng.uniform(0.8, 1.25))
-        least, most = block.box[axis] + sides[0], block.box[axis + 2] - sides[0] - width
+        # A new road must meet one that is there already.
+        joined = [axis for axis in axes if any(_junctions(block, axis))]
+        if roads and not joined:
+            blocks.append(block)
+            continue
+        axis = max(joined or axes, key=lambda axis: extents[axis] * rng.uniform(0.7, 1.4))
+        least, most = spans[axis]
         in_line = [road.box[axis] for road in roads if road.axis != axis and least <= road.box[axis] <= most]
-        at = rng.choice(in_line) if in_line and rng.random() < 0.6 else round(rng.uniform(least, most), 1)
-        ends = (270 in block.fronts, 90 in block.fronts) if axis == 0 else (180 in block.fronts, 0 in block.fronts)
-        roads.append(Road(_with(_with(block.box, axis, at), axis + 2, round(at + width, 4)), 1 - axis, ends))
+        at = rng.choice(in_line) if in_line and rng.random() < 0.5 else round(rng.uniform(least, most), 1)
+        far = round(at + width, 4)
+        roads.append(Road(_with(_with(block.box, axis, at), axis + 2, far), 1 - axis, _junctions(block, axis)))
         waiting += [
             Block(_with(block.box, axis + 2, at), tuple(sorted({*block.fronts, 90 * axis}))),
-            Block(_with(block.box, axis, round(at + width, 4)), tuple(sorted({*block.fronts, 90 * axis + 180}))),
+            Block(_with(block.box, axis, far), tuple(sorted({*block.fronts, 90 * axis + 180}))),
         ]
     return roads, blocks
 
 
+def _room_for_road(block: Block, axis: int, side: float, width: float) -> Vec2:
+    """The least and the greatest x or y at which a road across a block can start."""
+    low, high = (side if front in block.fronts else EDGE_SHARE * side for front in (90 * axis + 180, 90 * axis))
+    return block.box[axis] + low, block.box[axis + 2] - high - width
+
+
+def _junctions(block: Block, axis: int) -> tuple[bool, bool]:
+    return 270 - 90 * axis in block.fronts, 90 - 90 * axis in block.fronts
+
+
 def divide(block: Block, widths: Vec2, rng: random.Random) -> list[Block]:
-    """Lots about as wide as `widths`, in a row along the longest front, and back to back with another if it is deep."""
+    """Lots about as wide as `widths`, in a row along the longest front. What lies behind a row is divided in turn."""
     box = block.box
     front = max(block.fronts, key=lambda front: box[3 - _SIDE[front] % 2] - box[1 - _SIDE[front] % 2])
-    across = _SIDE[front] % 2
-    rows = [Block(box, (front,))]
-    if (front + 180) % 360 in block.fronts and box[across + 2] - box[across] >= 2 * max(widths[0], 8.0):
-        middle = round((box[across] + box[across + 2]) / 2, 1)
-        rows = [
-            Block(_with(box, across + 2, middle), (90 * across + 180,)),
-            Block(_with(box, across, middle), (90 * across,)),
-        ]
-    lots, along = [], 1 - across
-    for row in rows:
-        start, length = box[along], box[along + 2] - box[along]
-        count = max(1, min(int(length / widths[0]), round(length / rng.uniform(*widths))))
-        spare, shares = length - count * min(widths[0], length), [rng.uniform(0.5, 1.5) for _ in range(count)]
-        for share in shares:
-            end = min(box[along + 2], start + min(widths[0], length) + spare * share / sum(shares))
-            lots.append(Block(_with(_with(row.box, along, round(start, 2)), along + 2, round(end, 2)), row.fronts))
-            start = end
-    return lots
+    side, others = _SIDE[front], tuple(other for other in block.fronts if other != front)
+    depth, rest = box[side % 2 + 2] - box[side % 2], []
+    if others and depth >= 2 * widths[0]:
+        row = min(depth / 2, 1.1 * widths[1])
+        back = round(box[side] + (row if side < 2 else -row), 1)
+        rest = divide(Block(_with(box, side, back), others), widths, rng)
+        box = _with(box, (side + 2) % 4, back)
+    along = 1 - side % 2
+    start, length = box[along], box[along + 2] - box[along]
+    count = max(1, min(int(length / widths[0]), round(length / rng.uniform(*widths))))
+    least, shares = min(widths[0], length), [rng.uniform(0.5, 1.5) for _ in range(count)]
+    lots = []
+    for share in shares:
+        end = start + least + (length - count * least) * share / sum(shares)
+        lots.append(Block(_with(_with(box, along, round(start, 2)), along + 2, round(end, 2)), (front,)))
+        start = end
+    return lots + rest

@@ -22,6 +22,8 @@ DECALS = ("marking", "rug")
 Face = tuple[Vec2, Vec2]
 _OPEN_LAND = ("lawn", "meadow", "lot", "yard")
 _LEAST_HANGING_HEIGHT = 2.0
+_MOUTH = 1.0
+"""Things within a region keep this far from a path that was laid over it or up to it."""
 _CURVE = 12
 """An outline with more corners than this is followed as one curve, and not side by side."""
 
@@ -141,7 +143,7 @@ class Land:
         passed = -1
         for region in self.regions.values():
             passed = order.setdefault(region.id, passed)
-        return order, shapely.STRtree([region.shape for region in covers])
+        return order, shapely.STRtree([r.shape.buffer(_MOUTH, 2) if r.kind == "path" else r.shape for r in covers])
 
     def _clear_of(self, kinds: tuple[str, ...]) -> list[Area]:
         if kinds not in self._known:
