@@ -53,7 +53,12 @@ def make_material(name: str, darkness: float, haze: tuple[float, ...] | None) ->
     material = bpy.data.materials.new(name)
     nodes = Nodes(material)
     colour = nodes.add("Attribute", attribute_name=COLOUR).outputs["Color"]
-    surface = _SPECIAL[name](nodes, colour, darkness) if name in _SPECIAL else _solid(nodes, colour, LOOKS[name])
+    if name in _SPECIAL:
+        surface = _SPECIAL[name](nodes, colour, darkness)
+    elif name.endswith(" ceiling"):
+        surface = _ceiling(nodes, colour, LOOKS[name.removesuffix(" ceiling")])
+    else:
+        surface = _solid(nodes, colour, LOOKS[name])
     if not (name == "room light" or (name == "glow" and darkness > 0.5)):
         _never_sample_as_lamp(material)
     nodes.finish("OutputMaterial", surface if haze is None else _in_fog(nodes, surface, haze))
@@ -101,8 +106,10 @@ def _glow(nodes: Nodes, colour: Socket, darkness: float) -> Socket:
     return nodes.out("Emission", {"Color": colour, "Strength": strength})
 
 
-def _ceiling(nodes: Nodes, colour: Socket, darkness: float) -> Socket:
+def _ceiling(nodes: Nodes, colour: Socket, look: Look) -> Socket:
     """The room's light shines away from the ceiling, which would be dull without a little of its own."""
+    for pattern in look.patterns:
+        colour = nodes.mix(1.0, colour, pattern(nodes), "MULTIPLY")
     own = nodes.out("Emission", {"Color": colour, "Strength": 0.35})
     return nodes.out("AddShader", {0: nodes.out("BsdfDiffuse", {"Color": colour}), 1: own})
 
@@ -114,7 +121,7 @@ def _room_light(nodes: Nodes, colour: Socket, darkness: float) -> Socket:
     return nodes.out("AddShader", {0: nodes.out("BsdfTransparent"), 1: light})
 
 
-_SPECIAL = {"windows": _facade, "glass": _glass, "glow": _glow, "ceiling": _ceiling, "room light": _room_light}
+_SPECIAL = {"windows": _facade, "glass": _glass, "glow": _glow, "room light": _room_light}
 
 
 def _in_fog(nodes: Nodes, surface: Socket, haze: tuple[float, ...]) -> Socket:

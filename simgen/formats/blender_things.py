@@ -9,17 +9,17 @@ import shapely
 from simgen.kernel import Floats
 from simgen.render.floors import Sheet, area_of, ceilings, floors
 from simgen.world.assets import Asset, Vec3
-from simgen.world.materials import MATERIALS
+from simgen.world.materials import MATERIALS, Finish
 from simgen.world.shapes import rectangle
 from simgen.world.surfaces import Skin, skin
 from simgen.world.world import SceneObject, World
 
-MATERIAL_NAMES = (*MATERIALS, "ceiling", "room light")
+MATERIAL_NAMES = (*MATERIALS, *(f"{name} ceiling" for name in MATERIALS), "room light")
 
 # Cycles draws black where two faces overlap in one plane, so parts that meet are grown by different numbers of
 # _GROWTH, and fixed objects that meet are moved by different numbers of _NUDGE. Both are in metres.
 _GROWTH, _NUDGE = 0.0002, np.array([0.00011, 0.00013, 0.00017])
-_UNDER_CEILING = {"ceiling": 0.002, "room light": 0.004}
+_LAYER, _ROOM_LIGHT = 0.002, "#f4f2ee"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def _parts_apart(asset: Asset) -> Asset:
 
 def underfoot(world: World) -> Iterator[Thing]:
     """The land out to the horizon, then the ground, floors and regions. Each loses what later ones cover."""
-    sheets = [next(floors(world, endless=True)), *floors(world)]
+    sheets = list(floors(world, endless=True))
     labels = {area_of(room).wkb: (f"{room.id} (floor)", {"room": room.id, "kind": room.kind}) for room in world.rooms}
     labels |= {area_of(patch).wkb: (patch.id, {"region": patch.id, "kind": patch.kind}) for patch in world.regions}
     tree = shapely.STRtree([sheet.area for sheet in sheets])
@@ -106,11 +106,19 @@ def underfoot(world: World) -> Iterator[Thing]:
             yield Thing(name, Surface(name, _flat(sheet._replace(area=shown), sheet.finish.material)), properties)
 
 
-def overhead(world: World, material: str) -> Iterator[Thing]:
-    """A `ceiling` or a `room light` over each room."""
-    for room, sheet in zip(world.rooms, ceilings(world), strict=True):
-        name, lowered = f"{room.id} ({material})", sheet._replace(height=sheet.height - _UNDER_CEILING[material])
-        yield Thing(name, Surface(name, _flat(lowered, material)))
+def overhead(world: World) -> tuple[list[Thing], list[Thing]]:
+    """The rooms' ceilings with any panels in them, and under those an unseen sheet that lights each room."""
+
+    def hung(name: str, sheet: Sheet, material: str, layer: int) -> Thing:
+        return Thing(name, Surface(name, _flat(sheet._replace(height=sheet.height - layer * _LAYER), material)))
+
+    seen, lights = [], []
+    for room in world.rooms:
+        ceiling, *panels = ceilings(replace(world, rooms=(room,)))
+        seen.append(hung(f"{room.id} (ceiling)", ceiling, f"{ceiling.finish.material} ceiling", 1))
+        seen += [hung(f"{room.id} (panels)", each, each.finish.material, 2) for each in panels if each.area.area]
+        lights.append(hung(f"{room.id} (light)", ceiling._replace(finish=Finish("glow", _ROOM_LIGHT)), "room light", 3))
+    return seen, lights
 
 
 def _flat(sheet: Sheet, material: str) -> Skin:

@@ -34,7 +34,7 @@ class View:
 def views(world: World, names: Sequence[str], size: tuple[int, int], pose: Vec3 | None) -> Iterator[View]:
     """`whole` holds the world and nothing else. The others add or cut away what makes a better picture."""
     cast, (horizon, *ground) = Cast(world), underfoot(world)
-    ceilings, lights = list(overhead(world, "ceiling")), list(overhead(world, "room light"))
+    ceilings, lights = overhead(world)
     fog, (x0, y0, x1, y1) = world.ambience.fog, world.bounds
     for name in names:
         shot = _shot(world, name, size, pose)
@@ -47,12 +47,12 @@ def views(world: World, names: Sequence[str], size: tuple[int, int], pose: Vec3 
             "room lights": lights if shot.inside or light.lamps > 0.5 else [],
         }
         if shot.inside:
-            start, density = 0.0, 0.05 * fog**1.5
+            start, density = 0.0, 0.04 * fog**1.7
         else:
             # Fog as thick as it is on the ground would hide a large world, so it is measured across the world.
             span = math.hypot(x1 - x0, y1 - y0)
-            start = math.dist(shot.camera.eye, ((x0 + x1) / 2, (y0 + y1) / 2, 0)) - 0.3 * span
-            density = 0.9 * fog / span if shot.camera.perspective else 0.0
+            start = math.dist(shot.camera.eye, ((x0 + x1) / 2, (y0 + y1) / 2, 0)) - 0.2 * span
+            density = 0.55 * fog / span if shot.camera.perspective else 0.0
         yield View(name, shot.camera, light, collections, start, density)
 
 

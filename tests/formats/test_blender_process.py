@@ -1,13 +1,17 @@
 """What happens when Blender is missing or misbehaves, or the command is wrong. None of it needs Blender."""
 
+import json
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from simgen.cli.main import run
 from simgen.files.library import BUILT_IN
+from simgen.formats.blender_world import save_blend
+from simgen.world.world import Room
 
 RENDER = ["blender", "render", str(BUILT_IN / "assets" / "packs" / "starter"), "--out", "a.png"]
 
@@ -77,3 +81,20 @@ def test_bad_input_is_refused_with_its_cause(monkeypatch, capsys, flags, cause):
     assert run([*RENDER, *flags]) == 2
     assert cause in capsys.readouterr().err
     assert list(Path().iterdir()) == [Path("old.png")]
+
+
+def test_every_kind_of_world_is_handed_over(stand_in, varied):
+    """The stand-in answers with the ids in the description that it is given."""
+    stand_in(
+        """
+import json, sys
+job = json.load(open(sys.argv[-1]))["arguments"]
+things = json.load(open(job["folder"] + "/stage.json"))["things"]
+json.dump([thing["properties"]["id"] for thing in things if "id" in thing["properties"]], open(job["out"], "w"))
+print('simgen:done ""')
+"""
+    )
+    hall = Room("hall", "hall", ((0, 0), (20, 0), (20, 15), (0, 15)), height=6)
+    for world in (*varied[::2], replace(varied[0], rooms=(hall,)), replace(varied[0], objects=(), rooms=())):
+        save_blend(world, "a.blend", force=True)
+        assert sorted(json.loads(Path("a.blend").read_text())) == sorted(item.id for item in world.objects)
