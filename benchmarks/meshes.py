@@ -39,7 +39,11 @@ def declared_size(path: Path) -> np.ndarray | None:
     elif path.suffix.lower() != ".gltf":
         return None
     document, points = json.loads(content), []
-    if "EXT_mesh_gpu_instancing" in document.get("extensionsUsed", ()) or document.get("skins"):
+    if (
+        "EXT_mesh_gpu_instancing" in document.get("extensionsUsed", ())
+        or "skins" in document
+        or "scenes" not in document
+    ):
         return None
     waiting = [(index, np.eye(4)) for index in document["scenes"][document.get("scene", 0)]["nodes"]]
     for index, above in waiting:

@@ -65,7 +65,7 @@ def add(
     if added and library.resolve() not in roots():
         messages.print(f"To use this library, work in {library}, or set SIMGEN_PATH={library.resolve()}")
     if refused:
-        raise typer.Exit(2)
+        raise typer.Exit(1)
 
 
 @app.command("list")

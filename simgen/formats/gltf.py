@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from simgen.formats.gltf_data import GltfData, entry
 from simgen.formats.gltf_paint import Painter
 from simgen.formats.gltf_schema import Document, Node, Primitive
-from simgen.formats.pieces import Model, Piece, damaged, painted, require_manageable
+from simgen.formats.pieces import NO_LINES, Model, Piece, damaged, painted, require_manageable
 from simgen.kernel import Floats, Ints
 
 _TRIANGLES, _STRIP = 4, 5
@@ -32,7 +32,7 @@ def read_gltf(path: Path) -> Model:
         copies = (frames[index] if node.skin is None else np.eye(4)) @ _instances(data, node)
         for primitive in mesh.primitives:
             if primitive.mode < _TRIANGLES or "POSITION" not in primitive.attributes:
-                model.warn("Its points and lines are left out, since they have no surface.")
+                model.warn(NO_LINES)
                 continue
             attributes, faces = _geometry(data, primitive)
             require_manageable(total := total + len(faces) * len(copies))

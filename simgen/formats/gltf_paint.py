@@ -8,7 +8,7 @@ import numpy as np
 from simgen.formats import gltf_schema as schema
 from simgen.formats.companions import read_picture
 from simgen.formats.gltf_data import GltfData, embedded, entry
-from simgen.formats.pieces import UNPAINTED, Model, Piece, painted
+from simgen.formats.pieces import NO_UVS, UNPAINTED, Model, Piece, painted
 from simgen.formats.textures import Texture, Wrap, decode_picture
 from simgen.kernel import Bytes, Floats, Ints
 
@@ -37,7 +37,7 @@ class Painter:
         change = base.texture.extensions.transform
         uvs = attributes.get(f"TEXCOORD_{base.texture.tex_coord if change.tex_coord is None else change.tex_coord}")
         if uvs is None:
-            self._model.warn("Its texture coordinates are missing, so the colours of its textures are left out.")
+            self._model.warn(NO_UVS)
             return painted(corners, tints)
         cos, sin = math.cos(change.rotation), math.sin(change.rotation)
         uvs = (uvs * change.scale) @ np.array([(cos, -sin), (sin, cos)]) + change.offset

@@ -10,7 +10,7 @@ from simgen.errors import InputError
 from simgen.formats import blender
 from simgen.formats.gltf import read_gltf
 from simgen.formats.obj import read_obj
-from simgen.formats.pieces import MeshError, Model, Piece, damaged
+from simgen.formats.pieces import NO_LINES, MeshError, Model, Piece, damaged
 from simgen.formats.ply import read_ply
 from simgen.formats.stl import read_stl
 
@@ -66,7 +66,7 @@ def read_model(path: Path) -> Model:
         raise damaged(f"some coordinates are over {_FARTHEST:g}")
     model.pieces = [kept for piece in model.pieces if len((kept := _with_area(piece)).corners)]
     if not model.pieces:
-        held = "only points and lines" if any("points and lines" in each for each in model.warnings) else "no triangles"
+        held = "only points and lines" if NO_LINES in model.warnings else "no triangles"
         raise MeshError(f"has no surface: it shows {held}. Export a mesh with faces.")
     return model
 

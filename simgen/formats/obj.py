@@ -9,7 +9,7 @@ import numpy as np
 from simgen.formats.companions import shown
 from simgen.formats.mesh_text import bad_line, decode
 from simgen.formats.mtl import ObjMaterial, read_materials
-from simgen.formats.pieces import MeshError, Model, damaged, painted, require_manageable
+from simgen.formats.pieces import NO_LINES, NO_UVS, MeshError, Model, damaged, painted, require_manageable
 from simgen.formats.polygons import triangulate
 from simgen.formats.textures import to_linear
 from simgen.kernel import Floats
@@ -73,7 +73,7 @@ class _Reader:
         elif word == "mtllib":
             self._materials |= read_materials(self._path, " ".join(values), self._model)
         elif word in ("l", "p", "curv", "curv2"):
-            self._model.warn("Its points and lines are left out, since they have no surface.")
+            self._model.warn(NO_LINES)
         elif word == "surf":
             raise MeshError("has free-form (NURBS) surfaces, which are not read. Export it as polygons.")
         elif not _IGNORED.fullmatch(word):
@@ -96,10 +96,10 @@ class _Reader:
         if self._strange:
             if not len(table):
                 raise MeshError(f"is not a Wavefront OBJ file: it has no vertices, and has {self._strange[0]}.")
-            self._model.warn(f"{len(self._strange):,} lines are not OBJ and are left out, from {self._strange[0]}.")
+            self._model.warn(f"Lines that are not OBJ are left out: {len(self._strange):,}, from {self._strange[0]}.")
         if len(wrong := indices[(indices < 1) | (indices > len(table))]):
             raise damaged(f"a face uses vertex {wrong[0]:,}, and they run from 1 to {len(table):,}")
-        if len(indices) and (unused := len(table) - indices.max()) and not self._model.warnings:
+        if len(indices) and (unused := len(table) - indices.max()) and NO_LINES not in self._model.warnings:
             self._model.warn(f"No face uses its last {unused:,} vertices, so the file may be cut short.")
         require_manageable(len(indices) - 2 * len(self._counts))
         corners = painted(table[indices - 1, :3], np.zeros(3)).corners
@@ -125,5 +125,5 @@ class _Reader:
             self._model.pieces.append(painted(corners, np.ones(3), material.texture, uvs))
             return
         if material.texture:
-            self._model.warn("Its texture coordinates are missing, so the colours of its textures are left out.")
+            self._model.warn(NO_UVS)
         self._model.pieces.append(painted(corners, np.where(colours < 0, material.colour, to_linear(colours))))

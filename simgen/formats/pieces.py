@@ -10,6 +10,8 @@ from simgen.kernel import Bools, Floats
 
 MAX_TRIANGLES = 5_000_000
 UNPAINTED = to_linear(np.array([176, 168, 156]) / 255)
+NO_LINES = "Its points and lines are left out, since they have no surface."
+NO_UVS = "Its texture coordinates are missing, so the colours of its textures are left out."
 
 
 class MeshError(InputError):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from simgen.formats.companions import read_picture
-from simgen.formats.pieces import UNPAINTED, MeshError, Model, damaged, painted, require_manageable
+from simgen.formats.pieces import NO_LINES, NO_UVS, UNPAINTED, MeshError, Model, damaged, painted, require_manageable
 from simgen.formats.ply_tables import Column, read_tables
 from simgen.formats.polygons import triangulate
 from simgen.formats.textures import Texture, to_linear
@@ -23,6 +23,8 @@ def read_ply(path: Path) -> Model:
     if (points := _columns(vertex, ("x", "y", "z"))) is None:
         raise damaged("it has no vertices with x, y and z")
     if (loops := face.get("vertex_indices") or face.get("vertex_index")) is None:
+        if face:
+            raise damaged("its faces have no `vertex_indices`")
         raise MeshError("is a point cloud, with no faces. Build a surface from it first, in MeshLab or Open3D.")
     if not ((loops.values >= 0) & (loops.values < len(points)) & (np.floor(loops.values) == loops.values)).all():
         raise damaged(f"a face uses a vertex that is not among its {len(points):,}")
@@ -31,7 +33,7 @@ def read_ply(path: Path) -> Model:
     corners = painted(points[indices], np.zeros(3)).corners
     triangles, faces = triangulate(corners, loops.counts)
     if "edge" in tables or (loops.counts < 3).any():
-        model.warn("Its points and lines are left out, since they have no surface.")
+        model.warn(NO_LINES)
 
     tints = UNPAINTED
     if (colours := _colours(face)) is not None:
@@ -46,6 +48,8 @@ def read_ply(path: Path) -> Model:
     tints = np.broadcast_to(tints, (*triangles.shape, 3))
     left = np.ones(len(triangles), bool)
     numbers = face["texnumber"].values[faces] if "texnumber" in face else np.zeros(len(faces))
+    if pictures and uvs is None:
+        model.warn(NO_UVS)
     for number, name in enumerate(pictures):
         if uvs is not None and (pixels := read_picture(path.parent, name, model)) is not None:
             chosen = triangles[numbers == number]

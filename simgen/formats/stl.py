@@ -45,10 +45,11 @@ def _binary(content: bytes, count: int) -> Piece:
 
 def _text(text: str) -> Piece:
     points: list[tuple[float, float, float]] = []
-    begun, last = 0, ""
-    for number, line in enumerate(text.lower().split("\n"), 1):
+    begun, lines = 0, text.lower().rstrip().split("\n")
+    if not re.match(r"\s*end\s?solid", lines[-1]):
+        raise damaged("it is cut short, for it does not end with `endsolid`")
+    for number, line in enumerate(lines, 1):
         word, *values = line.split() or [""]
-        last = word or last
         if word == "vertex":
             try:
                 x, y, z = map(float, values)
@@ -61,6 +62,6 @@ def _text(text: str) -> Piece:
             begun = len(points)
         elif word not in ("", "solid", "facet", "outer", "endfacet", "endsolid", "end", "color"):
             raise bad_line(number, line, "part of a facet")
-    if last not in ("endsolid", "end") or begun != len(points):
-        raise damaged("it is cut short, for it does not end with `endsolid`")
+    if begun != len(points):
+        raise damaged("its last facet has no end")
     return painted(np.array(points).reshape(-1, 3, 3), UNPAINTED)

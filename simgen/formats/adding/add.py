@@ -24,8 +24,8 @@ from simgen.world.canonical import rounded
 
 log = logging.getLogger(__name__)
 
-# In kg a cubic metre of hull: between solid pine and an empty cupboard.
-_DENSITY = 300.0
+# In kg a cubic metre of hull, which suits furniture: most of it is hollow or stuffed.
+_DENSITY = 100.0
 _STEPS = ("reading", "levels of detail", "convex hulls", "standing it up")
 
 
@@ -122,11 +122,14 @@ def _add(path: Path, name: str, options: Options, library: Path, force: bool, pr
         pieces, size = pose.posed(model, options)
     except MeshError as error:
         raise InputError(f"{path} {error}") from None
-    warnings = [*model.warnings, *pose.doubts(size, model, options, naming.namesake(name, path.stem))]
+    namesake = naming.namesake(name, path.stem)
+    warnings = [*model.warnings, *pose.doubts(size, model, options, namesake)]
     progress(path.name, 1, len(_STEPS), _STEPS[1])
     mesh = build_mesh(pieces)
     progress(path.name, 2, len(_STEPS), _STEPS[2])
     look = mesh.levels[0]
+    corners = look.vertices[look.faces].astype(np.float64)
+    warnings += pose.wrong_way_round(corners, model, options, namesake)
     parts, volume = solid_parts(look, size)
     progress(path.name, 3, len(_STEPS), _STEPS[3])
 
@@ -143,7 +146,7 @@ def _add(path: Path, name: str, options: Options, library: Path, force: bool, pr
     if not habits.get("fixed") and not stands(asset):
         habits["fixed"] = True
         warnings.append("It does not stand by itself, so it is fixed in place. If it is the wrong way up, pass --up.")
-    colour = hex_colour(np.average(look.colours, axis=0, weights=areas(look.vertices[look.faces].astype(np.float64))))
+    colour = hex_colour(np.average(look.colours, axis=0, weights=areas(corners)))
     mesh_designs.write_design(folder, asset, (x, y, z), colour, path.name, habits, force)
     for warning in warnings:
         log.warning("%s: %s", name, warning)

@@ -12,25 +12,28 @@ from simgen.kernel import Bools, Floats
 _POINTS = np.array([(2, 0, 0), (0, 2, 0), (0, 0, 2), (1, 1, 0), (0, 1, 1), (1, 0, 1)]) / 2
 _QUARTERS = _POINTS[[(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]]
 # Irrational steps, so that the probes do not fall in step with a chequered texture.
-_SPREAD = (np.arange(1, 33)[:, None] * (0.7548776662, 0.5698402910)) % 1
+_SPREAD = (np.arange(1, 201)[:, None] * (0.7548776662, 0.5698402910)) % 1
 _SPREAD = np.where(_SPREAD.sum(axis=1, keepdims=True) > 1, 1 - _SPREAD, _SPREAD)
 _PROBES = np.column_stack([1 - _SPREAD.sum(axis=1), _SPREAD])
-_PROBES = np.concatenate([np.roll(_PROBES[:11], shift, axis=1) for shift in range(3)])
+_PROBES = np.stack([np.roll(_PROBES, shift, axis=1) for shift in range(3)], axis=1).reshape(-1, 3)
 
 # A triangle counts as one colour while the square roots of its linear colours vary by less than this.
 _EVEN = 0.02
-_BATCH, _ROUNDS = 20_000, 10
+_LOOKS, _BATCH, _ROUNDS = 200_000, 20_000, 10
 
 
-def colours(piece: Piece) -> Floats:
+def colours(pieces: list[Piece]) -> Floats:
     """The mean linear colour of each triangle."""
-    return piece.tints.mean(axis=1) if piece.texture is None else _probe(piece)[0]
+    among = sum(len(piece.corners) for piece in pieces)
+    return np.concatenate([_probe(each, among)[0] if each.texture else each.tints.mean(axis=1) for each in pieces])
 
 
 def refined(pieces: list[Piece], extra: int) -> list[Piece]:
     """The same surface with up to `extra` more triangles, cut from the large ones whose colour varies most."""
     for _ in range(_ROUNDS):
-        needs = [np.where((spread := _probe(each)[1]) > _EVEN, spread * areas(each.corners), 0) for each in pieces]
+        among = sum(len(piece.corners) for piece in pieces)
+        spreads = [_probe(piece, among)[1] for piece in pieces]
+        needs = [each * (each > _EVEN) * areas(piece.corners) for each, piece in zip(spreads, pieces, strict=True)]
         every = np.concatenate(needs)
         worst = np.argsort(-every, kind="stable")[: max(0, extra // 3)]
         # Those far behind the worst wait for a later round, so that the allowance goes where it shows.
@@ -43,10 +46,10 @@ def refined(pieces: list[Piece], extra: int) -> list[Piece]:
     return pieces
 
 
-def _probe(piece: Piece) -> tuple[Floats, Floats]:
-    """Each triangle's mean colour, and how much its colour varies."""
+def _probe(piece: Piece, among: int) -> tuple[Floats, Floats]:
+    """Each triangle's mean colour, and how much it varies. `among` many triangles, each gets fewer looks."""
     means, spreads = [], []
-    probes = _PROBES if len(piece.corners) < 5 * _BATCH else _PROBES[::11]
+    probes = _PROBES[: 3 * max(1, _LOOKS // (3 * among))]
     for start in range(0, len(piece.corners), _BATCH):
         seen = probes @ piece.tints[start : start + _BATCH]
         weights = np.ones((*seen.shape[:2], 1))

@@ -30,7 +30,7 @@ def build_mesh(pieces: list[Piece]) -> Mesh:
     if len(faces) < LEVELS[0][0]:
         pieces = refined(pieces, min(_FOR_COLOUR, LEVELS[0][0] - len(faces)))
         corners = np.concatenate([piece.corners for piece in pieces])
-    paint = np.concatenate([colours(piece) for piece in pieces])
+    paint = colours(pieces)
     original = _Original(corners, paint)
     levels = [_detail(*welded(corners), paint)] if len(corners) <= LEVELS[0][0] else []
     for aim, tolerance in LEVELS:

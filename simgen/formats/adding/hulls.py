@@ -1,5 +1,6 @@
 """The convex decomposition: a few hulls that hold a whole surface, and leave its hollows open."""
 
+import heapq
 from itertools import combinations
 
 import numpy as np
@@ -11,11 +12,12 @@ from simgen.kernel import Floats
 
 MAX_HULLS, MAX_POINTS = 32, 32
 
-_VOXELS, _PROBES = 200_000, 20_000
+_VOXELS, _CUTS, _PROBES = 200_000, 8, 20_000
 # Two hulls become one if that adds less than this share of their volume, or of the whole's box.
 _OF_PAIR, _OF_BOX = 0.1, 0.004
+_OF_AREA = 1.2
 # As shares of the longest side: how far the surface may stick out of the hulls, and the thinnest hull.
-_LOOSE, _THIN = 0.004, 0.0005
+_LOOSE, _THIN = 0.006, 0.0005
 _THINNEST, _SOLE = 0.002, 0.01
 
 
@@ -27,7 +29,7 @@ def decompose(corners: Floats, low: Floats, high: Floats) -> list[Floats]:
     vertices, faces = welded(corners)
     cells = np.column_stack([np.full(len(faces), 3), faces]).ravel().astype(np.uint32)
     found = vhacdx.compute_vhacd(
-        vertices, cells, MAX_HULLS, _VOXELS, maxNumVerticesPerCH=2 * MAX_POINTS, asyncACD=False
+        vertices, cells, MAX_HULLS, _VOXELS, maxRecursionDepth=_CUTS, maxNumVerticesPerCH=2 * MAX_POINTS, asyncACD=False
     )
 
     def solid(points: Floats) -> ConvexHull:
@@ -36,7 +38,8 @@ def decompose(corners: Floats, low: Floats, high: Floats) -> list[Floats]:
     hulls = [solid(points) for points in [points for points, _ in found if len(points)] or [vertices]]
     # V-HACD works on voxels, and cuts corners and thin features off.
     surface = np.concatenate([vertices, scattered(corners, _PROBES)[0], _extremes(vertices, low, high)])
-    hulls = _merged([solid(points) for points in _grown(hulls, surface, _LOOSE * longest)], float(np.prod(high - low)))
+    hulls = [solid(_fewer(solid(points))) for points in _grown(hulls, surface, _LOOSE * longest / 2)]
+    hulls = _merged(hulls, float(np.prod(high - low)), _LOOSE * longest)
     clouds = [_fewer(hull) for hull in sorted(hulls, key=lambda hull: -hull.volume)]
     return [_thickened(points, thickness, low, high) for points in _squared(clouds, low, high)]
 
@@ -71,7 +74,7 @@ def _outside(hull: ConvexHull, points: Floats) -> Floats:
 def _grown(hulls: list[ConvexHull], surface: Floats, loose: float) -> list[Floats]:
     """The points of the hulls, with each point of the surface that sticks out given to the nearest."""
     gaps = np.array([_outside(hull, surface) for hull in hulls])
-    stray, nearest = gaps.min(axis=0) > loose / 2, gaps.argmin(axis=0)
+    stray, nearest = gaps.min(axis=0) > loose, gaps.argmin(axis=0)
     return [np.concatenate([_corners(hull), surface[stray & (nearest == n)]]) for n, hull in enumerate(hulls)]
 
 
@@ -79,24 +82,37 @@ def _corners(hull: ConvexHull) -> Floats:
     return np.asarray(hull.points[hull.vertices])
 
 
-def _merged(hulls: list[ConvexHull], box: float) -> list[ConvexHull]:
+def _merged(hulls: list[ConvexHull], box: float, loose: float) -> list[ConvexHull]:
     """V-HACD uses all the hulls that it is allowed, even for a plank."""
     live = dict(enumerate(hulls))
     # What each has gained by merging counts against it, so that small gains do not pile up.
-    gained = dict.fromkeys(live, 0.0)
-    joined: dict[tuple[int, int], ConvexHull] = {}
-    while len(live) > 1:
-        costs = {}
-        for a, b in combinations(live, 2):
-            if (a, b) not in joined:
-                joined[a, b] = ConvexHull(np.concatenate([_corners(live[a]), _corners(live[b])]))
-            gain = max(0.0, joined[a, b].volume - live[a].volume - live[b].volume) + gained[a] + gained[b]
-            costs[a, b] = (gain / max(_OF_PAIR * joined[a, b].volume, _OF_BOX * box), gain)
-        a, b = min(costs, key=costs.__getitem__)
-        if costs[a, b][0] > 1:
-            break
-        del live[a], live[b]
-        live[len(gained)], gained[len(gained)] = joined[a, b], costs[a, b][1]
+    gained = [0.0] * len(hulls)
+    queue: list[tuple[float, float, int, int]] = []
+
+    def joined(a: int, b: int) -> ConvexHull:
+        return ConvexHull(np.concatenate([_corners(live[a]), _corners(live[b])]))
+
+    def offer(a: int, b: int) -> None:
+        both = joined(a, b)
+        gain = max(0.0, both.volume - live[a].volume - live[b].volume) + gained[a] + gained[b]
+        cost = gain / max(_OF_PAIR * both.volume, _OF_BOX * box)
+        # A web between two thin legs has hardly any volume, but shows in the area.
+        if cost <= 1 and both.area <= _OF_AREA * (live[a].area + live[b].area):
+            heapq.heappush(queue, (cost, gain, a, b))
+
+    for a, b in combinations(live, 2):
+        offer(a, b)
+    while queue:
+        _, gain, a, b = heapq.heappop(queue)
+        if a in live and b in live:
+            both = joined(a, b)
+            # A curved surface needs more corners than one hull may have.
+            if _outside(ConvexHull(_fewer(both)), _corners(both)).max() <= loose:
+                del live[a], live[b]
+                live[new := len(gained)] = both
+                gained.append(gain)
+                for other in list(live)[:-1]:
+                    offer(other, new)
     return list(live.values())
 
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from simgen.formats.adding.options import AXES, UNITS, Options
+from simgen.formats.adding.sampling import scattered
 from simgen.formats.pieces import MeshError, Model, Piece
 from simgen.kernel import Floats
 from simgen.scene.designs import Design
+from simgen.world.surfaces import skin
 
 # The longest side, in metres, that is believed without the user's word, and that is possible at all.
 _LEAST, _MOST, _MOST_WITHOUT_UNITS, _USUAL_WITHOUT_UNITS = 0.02, 30.0, 20.0, 4.0
@@ -79,6 +81,32 @@ def doubts(size: Floats, model: Model, options: Options, namesake: tuple[str, De
             "If that is implausible, add it again with --height METRES --force."
         ]
     return []
+
+
+def wrong_way_round(corners: Floats, model: Model, options: Options, namesake: tuple[str, Design] | None) -> list[str]:
+    """A warning if the built-in asset of that name is tall at its back, as seats are, and this is tall elsewhere."""
+    if namesake is None or options.front is not None:
+        return []
+    name, design = namesake
+    if _tall_side(skin(design.make(design.size(), design.colours[0])).corners) != (-1, 0):
+        return []
+    if (side := _tall_side(corners)) is None or side == (-1, 0):
+        return []
+    up, front = (np.array(AXES[axis]) for axis in axes(model, options))
+    likely = -side[0] * front - side[1] * np.cross(up, front)
+    axis = next(axis for axis, direction in AXES.items() if (likely == direction).all())
+    return [f"If it is like the built-in {name}, it faces the wrong way. Add it again with --front {axis} --force."]
+
+
+def _tall_side(corners: Floats) -> tuple[int, int] | None:
+    """The direction, along x or y, in which the top fifth clearly lies off the middle."""
+    points = scattered(corners, 2_000)[0]
+    low, high = points.min(axis=0), points.max(axis=0)
+    shares = (points - low) / np.maximum(high - low, 1e-9) - 0.5
+    if not len(top := shares[shares[:, 2] > 0.3]):
+        return None
+    x, y = (int(np.sign(offset)) if abs(offset) > 0.25 else 0 for offset in top[:, :2].mean(axis=0))
+    return (x, y) if abs(x) + abs(y) == 1 else None
 
 
 def dimensions(size: Floats) -> str:
