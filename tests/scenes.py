@@ -1,8 +1,12 @@
 """Shorthands for building worlds from scene code in tests."""
 
+import math
 import textwrap
 
+import shapely
+
 import simgen
+from simgen.world.shapes import rectangle
 
 FLAT_REQUEST = "a two-bedroom flat with a kitchen, a dining table and four chairs"
 
@@ -38,3 +42,23 @@ def only_error(code, check, **options):
 
 def by_id(built):
     return {item.id: item for item in built.objects}
+
+
+def footprint(item):
+    return shapely.Polygon(rectangle(item))
+
+
+def sight(item, length=9):
+    """The line straight ahead of an object."""
+    x, y, _ = item.position
+    angle = math.radians(item.yaw)
+    return shapely.LineString([(x, y), (x + length * math.cos(angle), y + length * math.sin(angle))])
+
+
+def all_of(built, *categories):
+    return [item for item in built.objects if item.category in categories]
+
+
+def land(built, *kinds):
+    """All the ground that regions of some kinds cover."""
+    return shapely.union_all([shapely.Polygon(r.outline, r.holes) for r in built.regions if r.kind in kinds])

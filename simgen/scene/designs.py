@@ -31,6 +31,7 @@ def stand(part: Part) -> Part:
     return replace(part, centre=(x, y, round(2 * z - part.bottom, 5)))
 
 
+@lru_cache(maxsize=1024)
 def shade(colour: str, amount: float) -> str:
     """A colour mixed with white, or with black for a negative amount."""
     towards = 255 if amount > 0 else 0
@@ -90,8 +91,10 @@ class PartDesign(BaseModel):
             colour = shade(main, shades[colour])
         elif colour == "accent":
             colour = design.accents[int(names["a"] * len(design.accents))]
-        size, centre = (depth, width, height), (x, y, bottom)
-        return stand(Part(self.shape, size, centre, colour, (a, b, c), self.points, material, self.surface))
+        is_plain = (a, b, c) == UPRIGHT and self.shape != "hull"
+        size, centre = (depth, width, height), (x, y, round(bottom + height / 2, 5) if is_plain else bottom)
+        part = Part(self.shape, size, centre, colour, (a, b, c), self.points, material, self.surface)
+        return part if is_plain else stand(part)
 
 
 class Design(BaseModel):

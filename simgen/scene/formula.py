@@ -6,6 +6,8 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+_Formula = Callable[[Mapping[str, float]], float]
+
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -27,27 +29,31 @@ def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
     if not isinstance(formula, str):
         return formula
     try:
-        return _value(_parse(formula), names)
+        return _parse(formula)(names)
     except (SyntaxError, KeyError, ArithmeticError, RecursionError, TypeError, ValueError):
         known = ", ".join([*names, *(f"{name}()" for name in _FUNCTIONS)])
         raise ValueError(f"cannot work out {formula!r}: use numbers, + - * / % and {known}") from None
 
 
 @lru_cache(maxsize=4096)
-def _parse(formula: str) -> ast.expr:
-    return ast.parse(formula.strip(), mode="eval").body
+def _parse(formula: str) -> _Formula:
+    return _function(ast.parse(formula.strip(), mode="eval").body)
 
 
-def _value(node: ast.expr, names: Mapping[str, float]) -> float:
+def _function(node: ast.expr) -> _Formula:
     match node:
-        case ast.Constant(value=int() | float() as number):
-            return float(number)
+        case ast.Constant(value=int() | float() as constant):
+            number = float(constant)
+            return lambda _: number
         case ast.Name(id=name):
-            return names[name]
+            return operator.itemgetter(name)
         case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return -_value(operand, names)
+            inner = _function(operand)
+            return lambda names: -inner(names)
         case ast.BinOp(left=left, op=op, right=right):
-            return _OPERATORS[type(op)](_value(left, names), _value(right, names))
+            combine, first, second = _OPERATORS[type(op)], _function(left), _function(right)
+            return lambda names: combine(first(names), second(names))
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-            return float(_FUNCTIONS[name](*(_value(argument, names) for argument in arguments)))
+            call, parts = _FUNCTIONS[name], [_function(argument) for argument in arguments]
+            return lambda names: float(call(*[part(names) for part in parts]))
     raise SyntaxError

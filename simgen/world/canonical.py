@@ -2,11 +2,16 @@
 
 import hashlib
 import json
+from functools import lru_cache
 
 
 def rounded(value: float) -> float:
     """A length to a tenth of a millimetre, or an angle to 0.0001 degrees, and never -0.0."""
     return round(float(value), 4) + 0.0
+
+
+# Parts share most of their numbers, and looking one up is several times quicker than rounding it.
+_known = lru_cache(maxsize=1 << 14)(rounded)
 
 
 def digest(content: object) -> str:
@@ -15,8 +20,8 @@ def digest(content: object) -> str:
 
 
 def _canonical(value: object) -> object:
-    if isinstance(value, list | tuple):
-        return [_canonical(item) for item in value]
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, (list, tuple)):
+        return [_known(item) if type(item) is float else _canonical(item) for item in value]
+    if isinstance(value, (int, float)) and not isinstance(value, bool):
         return rounded(value)
     return value

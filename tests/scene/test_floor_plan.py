@@ -1,7 +1,8 @@
 import pytest
 import shapely
 
-from tests.scenes import attempt, failed, only_error, world
+from simgen.world.shapes import silhouette
+from tests.scenes import attempt, by_id, failed, land, only_error, world
 
 HOMES = [
     ["living_room", "bathroom"],
@@ -77,3 +78,65 @@ def test_doors_lead_outside_and_through_free_walls():
 def test_an_impossible_plan_is_explained(code, line, words):
     finding = only_error(code, "code")
     assert (finding.line, words in finding.message) == (line, True), finding
+
+
+def outlines(built):
+    return {room.id: shapely.Polygon(room.outline) for room in built.rooms}
+
+
+@pytest.mark.parametrize(("shape", "corners"), [("rectangle", 4), ("L", 6), ("U", 8)])
+@pytest.mark.parametrize("offices", [6, 20])
+def test_a_plan_has_its_shape_a_way_in_and_windows_to_the_open_air(shape, corners, offices):
+    for seed in range(3):
+        built = world(f"floor_plan({shape!r})\nroom('hall')\nfor _ in range({offices}): room('office')", seed)
+        floors = outlines(built)
+        whole = shapely.union_all(list(floors.values())).simplify(1e-6).normalize().simplify(1e-6)
+        assert whole.area == pytest.approx(sum(floor.area for floor in floors.values()))
+        assert len(whole.exterior.coords) - 1 == corners
+        assert sum("hall_1" in door.rooms and len(door.rooms) == 2 for door in built.doors) == offices
+        assert any(len(door.rooms) == 1 for door in built.doors)
+        assert len(built.windows) >= offices / 2
+        for window in built.windows:
+            assert (
+                max(shape.exterior.distance(shapely.Point(window.centre)) for shape in (whole, floors[window.room]))
+                < 1e-6
+            )
+
+
+def test_corridors_branch_and_some_rooms_are_l_shaped():
+    code = "room('hall'), room('lounge', area=32), room('bathroom')\nfor _ in range(9): room('bedroom')"
+    plans = [{room.kind: len(room.outline) for room in world(code, seed).rooms} for seed in range(10)]
+    assert {4, 8} <= {plan["hall"] for plan in plans}
+    assert {4, 6} == {plan["living_room"] for plan in plans}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_garden_surrounds_the_house_and_a_path_leads_to_its_door(seed):
+    built = world("floor_plan(garden=4)\nroom('lounge'), room('kitchen'), room('bedroom')", seed)
+    house, ground = shapely.union_all(list(outlines(built).values())), shapely.box(*built.bounds)
+    assert house.distance(ground.exterior) == pytest.approx(4)
+    front = next(door for door in built.doors if door.id == "front_door")
+    assert not front.closed
+    assert land(built, "path").distance(shapely.Point(front.centre)) < 0.01
+    assert land(built, "path").intersects(ground.exterior)
+
+
+def test_an_en_suite_is_entered_only_from_its_bedroom():
+    for seed in range(6):
+        built = world("door(room('bedroom', area=18), room('bathroom'))\nroom('lounge'), room('kitchen')", seed)
+        assert [door.rooms for door in built.doors if "bathroom_1" in door.rooms] == [("bedroom_1", "bathroom_1")]
+
+
+def test_an_outline_a_closed_door_and_a_window_are_built_as_given():
+    built = world("""
+        r = room("den", outline=[(0, 0), (6, 0), (6, 3), (3, 3), (3, 5), (0, 5)], height=3, material="tile")
+        door(r, at=(3, 4))
+        door(r, at=(1, 0), closed=True)
+        window(r, at=(4, 0), width=1, sill=1.2)
+    """)
+    assert (built.object_counts, built.rooms[0].floor.material) == ({"wall": 6}, "tile")
+    south = by_id(built)["den_1.south_wall"]
+    glass = next(part for part in south.asset.parts if part.material == "glass")
+    assert (south.position[0] + glass.centre[0], glass.size[0], glass.bottom) == pytest.approx((4, 1, 1.2))
+    assert shapely.union_all([shapely.Polygon(ring) for ring in silhouette(south, 0.1, 0.9)]).geom_type == "Polygon"
+    assert south.asset.size[2] == 3

@@ -57,6 +57,31 @@ def test_the_contracts_example_is_kept_as_written():
         ("room('den', corner=(1, 1))", "size= and corner="),
         ("param('a', 5, low=0, high=1)", "between 0 and 1"),
         ("episode((1, 1), 'there')", "goal must be (x, y)"),
+        ("room('den', outline=[(0, 0), (4, 0), (0, 4)])", "runs along x or y"),
+        ("region('lawn', outline=[(0, 0), (4, 4), (4, 0), (0, 4)])", "not cross itself"),
+        ("region('lawn')", "Give size= and corner="),
+        ("region('lawn', radius=9)", "does not fit"),
+        ("window(at=(4, 4))", "no wall passes"),
+        ("floor_plan('T')", "Choose from: L, U, any, rectangle"),
+        ("streets()", "Enlarge the ground"),
+        ("road([(1, 1)])", "2 to 200 points"),
+        ("lots(region('lawn', radius=2))", "not a rectangle"),
+        ("place('bench', along='road')", "Unknown room or region for along="),
+        ("place('bench', spacing=2)", "goes with rows= or along="),
+        ("place('bench', clumps=2)", "count= or density="),
+        ("place('bench', count=(3, 1))", "(least, most)"),
+        ("place('bench', distance=1)", "distance= goes with"),
+        ("place('bench', rows=True, density=2)", "cannot go with"),
+        ("place('bin', above=place('sofa'))", "hang on a wall"),
+        ("place('picture', on=place('table'))", "hangs on a wall"),
+        ("place('picture')", "stretch of wall"),
+        ("place('cottage', fill=region('lot', size=(2, 1.5)))", "leaves no room"),
+        ("group('pair', place('lamp', on=place('desk')))", "led by one object"),
+        ("asset('thing', [1])", "part() returned"),
+        ("part('cylinder', (1, 2, 1))", "is round"),
+        ("part('box', (1, 1, 1), material='cheese')", "material"),
+        ("furnish()", "rooms that room() made"),
+        ("style(time='teatime')", "Choose from"),
     ],
 )
 def test_a_bad_call_is_explained(call, words):
@@ -103,9 +128,19 @@ def test_wild_arguments_never_crash_the_host():
         "place('chair'": ["at", "yaw", "width", "depth", "height", "on", "around", "facing", "against", "colour"],
         "param('p'": ["default", "low", "high", "choices"],
         "episode(": ["start", "goal"],
+        "place('bin'": ["within", "along", "fill", "near", "middle", "distance", "rows", "spacing", "count", "density"],
+        "place('stool',rows=True": ["aisle", "spacing", "run", "gaps", "margin", "yaw", "count"],
+        "region('lawn'": ["size", "corner", "outline", "radius", "at", "wobble", "under", "material", "colour"],
+        "path([(0,0),(2,2)]": ["width", "curved", "material"],
+        "window(r": ["width", "sill", "at"],
+        "floor_plan(": ["shape", "garden", "loops", "entrance"],
+        "furnish(": ["room", "clutter", "without"],
+        "part('box',(1,1,1)": ["at", "turn", "colour", "material", "surface", "mirror", "points"],
+        "asset('x',[part('box',(1,1,1))]": ["mass", "colour", "against", "clearance", "fixed"],
+        "style(": ["palette", "time", "fog", "ground"],
     }
     outcomes = set()
-    for _ in range(150):
+    for _ in range(300):
         head = rng.choice(list(calls))
         given = [f"{name}={rng.choice(values)}" for name in rng.sample(calls[head], rng.choice([1, 2]))]
         call = f"{head}{'' if head.endswith('(') else ','}{','.join(given)})"

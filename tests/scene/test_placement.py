@@ -1,25 +1,10 @@
-import math
-
 import numpy as np
 import pytest
 import shapely
 
-from simgen.world.shapes import rectangle
-from tests.scenes import by_id, only_error, world
+from tests.scenes import all_of, by_id, footprint, only_error, sight, world
 
 SEEDS = pytest.mark.parametrize("seed", range(4))
-
-
-def footprint(item):
-    return shapely.Polygon(rectangle(item))
-
-
-def sight(item):
-    """The line straight ahead of an object."""
-    x, y, _ = item.position
-    return shapely.LineString(
-        [(x, y), (x + 9 * math.cos(math.radians(item.yaw)), y + 9 * math.sin(math.radians(item.yaw)))]
-    )
 
 
 @SEEDS
@@ -121,3 +106,95 @@ def test_references_take_synonyms_and_a_room_that_contradicts_the_anchor_is_refu
     assert "living_room_1.stool_1" in by_id(world(rooms + "place('stool', facing='couch', room='lounge')"))
     assert "is not in study_1" in only_error(rooms + "place('stool', facing='couch', room='study')", "code").message
     assert "on the floor" in only_error(rooms + "place('bin', beside=place('lamp', on='sofa'))", "code").message
+
+
+@SEEDS
+def test_the_middle_a_ring_of_seats_near_and_above(seed):
+    built = world(
+        """
+        r = room("dining_room", size=(6, 5))
+        table = place("round_table", room=r, middle=True, name="table")
+        place("chair", around=table, count=5)
+        place("picture", above=place("cabinet", room=r, name="cabinet"), name="picture")
+        place("stool", near="cabinet", distance=(0.5, 0.8), name="stool")
+        """,
+        seed,
+    )
+    table, cabinet, picture, stool = (by_id(built)[name] for name in ("table", "cabinet", "picture", "stool"))
+    assert table.position[:2] == pytest.approx((3, 2.5), abs=0.01)
+    assert np.diff(sorted(chair.yaw for chair in all_of(built, "chair"))) == pytest.approx([72] * 4)
+    assert (picture.yaw, picture.fixed) == (cabinet.yaw, True)
+    assert picture.position[2] > cabinet.asset.size[2]
+    assert footprint(picture).intersects(footprint(cabinet))
+    assert shapely.box(0, 0, 6, 5).exterior.distance(footprint(picture)) == pytest.approx(0.05, abs=0.005)
+    assert 0.4 < footprint(stool).distance(footprint(cabinet)) < 1.3
+
+
+def test_a_range_gives_its_least_and_as_many_more_as_fit():
+    code = "place('wardrobe', room=room('bedroom', size=(4, 3)), count={})"
+    assert world(code.format((1, 2))).object_counts["wardrobe"] == 2
+    assert 2 < world(code.format((1, 30))).object_counts["wardrobe"] < 12
+    assert "against a wall in bedroom_1" in only_error(code.format((20, 30)), "code").message
+
+
+@SEEDS
+def test_tall_things_keep_off_windows(seed):
+    built = world(
+        """
+        r = room("bedroom", size=(5, 4))
+        for x in (1.2, 3.8):
+            window(r, at=(x, 0), width=2)
+        place("wardrobe", room=r, count=(1, 9))
+        place("picture", room=r, count=(0, 9))
+        """,
+        seed,
+    )
+    panes = shapely.MultiLineString([[(0.2, 0), (2.2, 0)], [(2.8, 0), (4.8, 0)]])
+    assert min(footprint(item).distance(panes) for item in all_of(built, "wardrobe", "picture")) > 0.04
+
+
+def test_a_room_of_no_given_area_grows_until_its_furniture_fits():
+    code = "r = room('bathroom'{})\nplace('bed', room=r)\nplace('wardrobe', room=r)\nplace('toilet', room=r)"
+    assert shapely.Polygon(world(code.format("")).rooms[0].outline).area > 5.5
+    assert "larger area" in only_error(code.format(", area=5.5"), "code").message
+
+
+def test_a_group_is_taken_out_of_the_world_and_placed_whole_each_time():
+    built = world("""
+        desk = place("desk")
+        place("chair", around=desk)
+        place("mug", on=place("books", on=desk, height=0.1, width=0.3, depth=0.25))
+        group("workstation", desk)
+        place("workstation", room=room("office", size=(7, 5)), count=3)
+    """)
+    assert built.object_counts == {"books": 3, "chair": 3, "desk": 3, "mug": 3, "wall": 4}
+    for number in (1, 2, 3):
+        desk, chair, mug = (by_id(built)[f"office_1.{name}_{number}"] for name in ("desk", "chair", "mug"))
+        assert sight(chair).intersects(footprint(desk))
+        assert footprint(desk).contains(footprint(mug))
+        assert (desk.line, chair.line, mug.position[2] > 0.8) == (5, 2, True)
+
+
+def test_a_list_of_anchors_gets_one_each_and_a_list_of_assets_is_drawn_from():
+    built = world("ground(12, 12)\nplace('lamp', on=place('table', count=3))\nplace(['crate', 'barrel'], count=12)")
+    counts = built.object_counts
+    assert [
+        sum(footprint(t).contains(footprint(o)) for o in all_of(built, "lamp")) for t in all_of(built, "table")
+    ] == [1] * 3
+    assert (counts["crate"] + counts["barrel"], min(counts["crate"], counts["barrel"]) > 0) == (12, True)
+
+
+def test_scene_code_defines_an_asset_from_parts():
+    built = by_id(
+        world("""
+            ground(6, 6)
+            legs = part("cylinder", (0.1, 0.1, 0.5), at=(1.2, 0.3, 0), mirror="y")
+            top = part("box", (0.6, 0.8, 0.1), at=(1, 0, 0.5), surface=True, material="wood")
+            asset("trestle", [legs, part("box", (0.1, 0.8, 0.5), at=(0.75, 0, 0)), top], mass=12, against="wall")
+            place("vase", on=place("trestle"))
+            place("trestle", at=(3, 3), height=1.2, name="large")
+        """)
+    )
+    small, large = built["trestle_1"].asset, built["large"].asset
+    assert (len(small.parts), small.mass, built["vase_1"].position[2]) == (4, 12, 0.6)
+    assert (*small.size, *large.size, large.mass) == pytest.approx((0.6, 0.8, 0.6, 1.2, 1.6, 1.2, 96))

@@ -119,9 +119,8 @@ class LandCalls:
         ground, breadth = self._ground("streets"), check.number("width", width, 2, 50)
         roads, blocks = plan_streets(ground, sides, breadth, script.stream("streets"))
         if not roads:
-            raise InputError(
-                f"Two blocks and a road need {2 * EDGE_SHARE * sides[0] + breadth:g} m. Enlarge the ground, or lower block=."
-            )
+            need = 2 * EDGE_SHARE * sides[0] + breadth
+            raise InputError(f"Two blocks and a road need {need:g} m. Enlarge the ground, or give a smaller block=.")
         kerbs = shapely.STRtree([shapely.LineString(kerb) for each in blocks for kerb in each.kerbs()])
         asphalt, paint, paving = (script.finish(None, None, kind) for kind in ("road", "marking", "pavement"))
         for road in roads:

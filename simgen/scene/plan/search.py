@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from simgen.scene.draft import OpeningOrder, PlanOrder, RoomOrder, UnsolvedError
-from simgen.scene.plan.slicing import YARD, Cell, Corridors, Plan, carve, slice_up
+from simgen.scene.plan.slicing import YARD, Cell, Corridors, Plan, carve, mirrored, slice_up
 from simgen.scene.plan.wings import Suite, lay_out_wings
 from simgen.scene.room_kinds import RoomKind
 from simgen.world.assets import Vec2
@@ -16,7 +16,7 @@ from simgen.world.world import Bounds
 DOOR_WIDTH, JAMB = 0.9, 0.2
 
 _TRIES, _RAMP = 4000, 500
-_PATIENCE = 150
+_PATIENCE = 80
 """The search settles for a blemish once the plans that it has found have this many rooms between them."""
 _MAX_ASPECT = 2.1
 _EPSILON = 1e-3
@@ -46,11 +46,12 @@ def search(brief: Brief, rng: random.Random) -> Layout:
     rooms, found = brief.rooms, []
     unmet: Counter[OpeningOrder] = Counter()
     hall = next((room for room in rooms if room.kind == "hall"), None) if len(rooms) > 3 else None
-    winged = brief.size is None and rng.random() < (len(rooms) - 6) / 8
+    wings_first = rng.random() < (len(rooms) - 6) / 8
     for attempt in range(_TRIES):
         # A small room among large ones comes out as a sliver, so later tries let it grow and be longer.
-        slack = min(1.0, 0.15 + attempt % (_TRIES // 2) / _RAMP)
-        size, plan = _draw(brief, hall if attempt < _TRIES // 2 else None, winged and attempt % 1000 < 300, slack, rng)
+        slack = min(1.0, 0.15 + attempt % (_TRIES // 4) / _RAMP)
+        winged = brief.size is None and (wings_first if attempt < _RAMP // 2 else attempt % 2 == 0)
+        size, plan = _draw(brief, hall if attempt < _TRIES * 3 // 4 else None, winged, slack, rng)
         shrink = min(1.0, 0.85 * size[0] * size[1] / sum(room.area for room in rooms))
         if plan is None or not _has_shape(plan, size, brief.order.shape):
             continue
@@ -62,7 +63,7 @@ def search(brief: Brief, rng: random.Random) -> Layout:
             found.append(layout)
             if layout.faults == 0 or (len(found) * len(rooms) >= _PATIENCE and min(each.faults for each in found) < 1):
                 break
-            if len(found) * len(rooms) >= 8 * _PATIENCE:
+            if len(found) * len(rooms) >= 15 * _PATIENCE:
                 break
     if found:
         return min(found, key=lambda layout: layout.faults)
@@ -110,13 +111,16 @@ def _cut_up(
     area = sum(cell.area for cell in cells)
     if brief.order.shape != "rectangle":
         yard = max(7.0, area * min(2.2 / len(cells), rng.uniform(0.1, 0.25)))
-        cells.insert(rng.randint(0, len(cells)), Cell(YARD, yard, _least_side(yard)))
+        # Slicing puts the first and the last piece in corners.
+        place = rng.choice((0, len(cells))) if brief.order.shape == "L" else rng.randint(0, len(cells))
+        cells.insert(place, Cell(YARD, yard, _least_side(yard)))
         area += yard
     area += max(hall.area, rng.uniform(0.12, 0.15 + 0.15 * slack) * area) if hall else 0
     aspect = rng.uniform(1.0, 2.0 + 0.05 * len(cells) if hall else 1.6)
     size = brief.size or (round(math.sqrt(area * aspect), 1), round(math.sqrt(area / aspect), 1))
     box = (0.0, 0.0, *size)
-    return size, Corridors(hall.id, width, rng).lay_out(cells, box) if hall else slice_up(cells, box, rng)
+    plan = Corridors(hall.id, width, rng).lay_out(cells, box) if hall else slice_up(cells, box, rng)
+    return size, mirrored(plan, size[0]) if YARD in plan and rng.random() < 0.5 else plan
 
 
 def _suites(cells: list[Cell], brief: Brief) -> list[Suite]:

@@ -119,3 +119,10 @@ def carve(box: Bounds, area: float, rng: random.Random) -> tuple[Bounds, list[Bo
     small, foot = cut(column, shares[1], False) if rng.random() < 0.5 else cut(column, 1 - shares[1], False)[::-1]
     narrow, broad = sorted((_extent(arm, True), _extent(foot, False)))
     return (small, [arm, foot]) if narrow >= _LEAST_ARM and broad >= 1.5 * _LEAST_ARM else None
+
+
+def mirrored(plan: Plan, width: float) -> Plan:
+    return {
+        name: [(round(width - x1, 4), y0, round(width - x0, 4), y1) for x0, y0, x1, y1 in boxes]
+        for name, boxes in plan.items()
+    }
