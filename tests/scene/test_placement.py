@@ -154,9 +154,9 @@ def test_tall_things_keep_off_windows(seed):
 
 
 def test_a_room_of_no_given_area_grows_until_its_furniture_fits():
-    code = "r = room('bathroom'{})\nplace('bed', room=r)\nplace('wardrobe', room=r)\nplace('toilet', room=r)"
-    assert shapely.Polygon(world(code.format("")).rooms[0].outline).area > 5.5
-    assert "larger area" in only_error(code.format(", area=5.5"), "code").message
+    code = "box('slab', (3.9, 3.0, 0.01), against='corner', room=room('study'{}))"
+    assert shapely.Polygon(world(code.format("")).rooms[0].outline).area > 12.6
+    assert "larger area" in only_error(code.format(", area=11"), "code").message
 
 
 def test_a_group_is_taken_out_of_the_world_and_placed_whole_each_time():

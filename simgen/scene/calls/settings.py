@@ -47,7 +47,8 @@ class SettingCalls:
         """A palette, time or fog that is left out becomes a parameter, which by default the seed draws."""
         if self._draft.style is not None:
             raise InputError("The style is already set. Call style() once.")
-        palettes, rng = load_palettes(), self._script.stream("style")
+        # The names of the parameters tell families apart, so that one seed does not give them all the same weather.
+        palettes, rng = load_palettes(), self._script.stream("style", *self._draft.parameters)
         drawn_palette = rng.choice(sorted(palettes))
         drawn_hour = round(rng.uniform(7.5, 17) if rng.random() < 0.8 else rng.choice((6.5, 17.8, 18.5, 22)), 1)
         drawn_fog = round(rng.uniform(0.1, 0.5), 2) if rng.random() < 0.2 else 0.0
