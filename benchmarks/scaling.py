@@ -3,6 +3,9 @@
 Memory is given for the largest process, which the system records exactly, and for all of a command's processes
 together, which is sampled. The second counts shared libraries once for each process.
 
+Each district of the city is built as it comes. If none has 2,000 objects in 200 m, the fullest is built again with
+enough extra objects scattered over it.
+
     python -m benchmarks.scaling [--counts FEW MANY] [--workers N] [--size METRES] [--only flats|city]
 """
 
@@ -25,6 +28,7 @@ FLATS_A_SECOND = 1000 / 300
 # How much the time for each flat, and the peak memory, may grow from few flats to many.
 TIME_GROWTH, MEMORY_GROWTH = 1.1, 1.25
 CITY_BYTES, CITY_OBJECTS, CITY_SIZE = 2e9, 2000, 200
+EXTRA_OBJECTS = ["tree", "bush", "street_lamp", "bench", "litter_bin"]
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,10 @@ def resident_bytes(root):
     return 1024 * sum(size for pid, _, size in rows if pid in family)
 
 
-def measure(*arguments):
+def measure(*arguments, stdout=subprocess.DEVNULL):
     """The cost of running Python with some arguments."""
     began, done, samples = time.perf_counter(), threading.Event(), [0]
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=stdout) as child:
 
         def sample():
             while not done.wait(0.5):
@@ -91,22 +95,28 @@ def flats(out, counts, workers):
     )
 
 
-def city(out, size):
-    costs, family = [], simgen.load_family("city")
-    districts, counts = family.parameters["district"].choices, []
-    for district in districts:
-        costs.append(build("city", out, "--set", f"size={size:g}", "--set", f"district={district}"))
-        counts.append(sum(simgen.load_pack(out).info[0].objects.values()))
-        print(f"A {size:g} m city, {district}: {counts[-1]:,} objects\n  build, check, preview {costs[-1]}", flush=True)
-        costs.append(measure("-m", "benchmarks.scaling", "--plan", out))
-        print(f"  load, plan, drive     {costs[-1]}", flush=True)
-    fits = max(cost.together for cost in costs) < CITY_BYTES
-    return all(
-        [
-            verdict(f"under {CITY_BYTES / 1e9:g} GB", fits),
-            verdict(f"{CITY_OBJECTS:,} objects in {CITY_SIZE} m", max(counts) >= CITY_OBJECTS and size >= CITY_SIZE),
-        ]
+def one_city(scene, out, size, district):
+    """The number of objects, and the peak memory."""
+    built = build(scene, out, "--set", f"size={size:g}", "--set", f"district={district}")
+    count = sum(simgen.load_pack(out).info[0].objects.values())
+    print(
+        f"A {size:g} m {Path(scene).stem}, {district}: {count:,} objects\n  build, check, preview {built}", flush=True
     )
+    driven = measure("-m", "benchmarks.scaling", "--plan", out, stdout=None)
+    print(f"  load, plan, drive     {driven}", flush=True)
+    return count, max(built.together, driven.together)
+
+
+def city(out, size):
+    family, wanted = simgen.load_family("city"), round(CITY_OBJECTS * (size / CITY_SIZE) ** 2)
+    found = {district: one_city("city", out, size, district) for district in family.parameters["district"].choices}
+    fullest = max(found, key=found.get)
+    if (missing := wanted - found[fullest][0]) > 0:
+        scene = out.with_name("crowded city.py")
+        scene.write_text(f"{family.program}\nplace({EXTRA_OBJECTS}, count={missing})\n")
+        found["crowded"] = one_city(scene, out, size, fullest)
+    count, peak = map(max, zip(*found.values(), strict=True))
+    return verdict(f"{wanted:,} objects in under {CITY_BYTES / 1e9:g} GB", count >= wanted and peak < CITY_BYTES)
 
 
 def plan(pack):
@@ -118,8 +128,7 @@ def plan(pack):
     outcome = simgen.evaluate("oracle", [replace(world, episodes=(*world.episodes, crossing))])
     print(
         f"  the oracle finished {outcome.success:.0%} of {outcome.episodes} episodes, "
-        f"one of them between points {math.dist(start, goal):.0f} m apart",
-        file=sys.stderr,
+        f"one of them between points {math.dist(start, goal):.0f} m apart"
     )
     return outcome.success == 1
 

@@ -52,7 +52,7 @@ def _round_unit_circle(sides: int) -> Floats:
     return circle(sides) / math.cos(math.pi / sides)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _silhouette(asset: Asset, low: float, high: float) -> tuple[Floats, list[slice]]:
     """The outlines that no other covers, end to end, and where each is."""
     rings = [ring for part in asset.parts if (ring := outline(part, low, high)) is not None]
