@@ -52,7 +52,7 @@ def test_a_rejected_scene_exits_1_with_its_findings(cli):
     assert finding.pop("message").startswith("[red]_1 floats")
     assert (code, finding) == (
         1,
-        {"world": "bad", "check": "support", "severity": "error", "objects": ["[red]_1"], "line": 2},
+        {"world": "bad", "check": "support", "severity": "error", "objects": ["[red]_1"], "line": 2, "at": None},
     )
     code, _, err = cli("build", "bad.py", "--out", "out")
     assert (code, "(support, line 2): [red]_1 floats" in err, Path("out").exists()) == (1, True, False)

@@ -60,12 +60,13 @@ def test_identical_worlds_are_pointed_out(caplog):
     assert "Only 1 of the 3 worlds differ" in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", simgen.list_families())
 def test_built_in_families_are_valid_at_the_ends_of_their_parameters(name):
     loaded = simgen.load_family(name)
     assert loaded.parameters
     for parameter in loaded.parameters.values():
-        for value in (parameter.low, parameter.high):
+        for value in {parameter.low, parameter.high} - {None}:
             trials = (loaded.attempt(seed, {parameter.name: value}, sampling=simgen.Sampling(2)) for seed in range(3))
             assert any(trial.report.ok for trial in trials), (parameter.name, value)
 

@@ -31,7 +31,8 @@ def test_lidar_and_distances_hold_along_walks_through_a_forest():
         angles = np.radians(episode.start[2] + 15 * (sum(actions == 1) - sum(actions == 2)) + np.arange(64) * 360 / 64)
         at = info["position"]
         rays = shapely.linestrings([(at, at + 10 * np.array([math.cos(a), math.sin(a)])) for a in angles])
-        expected = shapely.distance(shapely.intersection(rays, solids), shapely.Point(at))
+        crossings = shapely.intersection(rays, shapely.clip_by_rect(solids, *(at - 11), *(at + 11)))
+        expected = shapely.distance(crossings, shapely.Point(at))
         # In float32, a beam that misses by microns may hit.
         clear_cut = np.isfinite(expected) | (shapely.distance(rays, solids) > 1e-5)
         assert np.abs(observation["lidar"] - np.nan_to_num(expected, nan=10))[clear_cut].max() < 1e-3
