@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from simgen.curriculum.coevolution import coevolve
     from simgen.demo.run import Demo, run_demo
     from simgen.errors import InputError, ModelError, SimgenError
+    from simgen.formats.adding.add import AddedAsset, AddedAssets, add_asset, add_assets
+    from simgen.formats.blender import convert_to_glb
+    from simgen.formats.blender_world import render_cycles, save_blend
     from simgen.generation.family import Family, RejectedError, Trial, list_families, load_family
+    from simgen.generation.gallery import render_gallery, render_seeds
     from simgen.generation.harvest import build
     from simgen.generation.verification import Verification, check
     from simgen.learn.evaluation import EpisodeResult, Evaluation, evaluate
@@ -26,18 +30,31 @@ if TYPE_CHECKING:
     from simgen.learn.training import train
     from simgen.packs.pack import Pack, load_pack
     from simgen.packs.writer import write_pack
-    from simgen.render.preview import render_preview
+    from simgen.render.preview import (
+        render_eye_level,
+        render_findings,
+        render_preview,
+        render_top,
+        render_tour,
+        viewpoints,
+    )
+    from simgen.scene.asset_list import AssetInfo, list_assets
     from simgen.scene.parameters import Parameter
     from simgen.sim.levels import Level
     from simgen.sim.sb3_env import make_sb3_env
     from simgen.world.body import Body
+    from simgen.world.difficulty import Difficulty
     from simgen.world.episodes import Episode, Sampling
     from simgen.world.findings import Finding, Report
     from simgen.world.world import World
 
 __all__ = [
+    "AddedAsset",
+    "AddedAssets",
+    "AssetInfo",
     "Body",
     "Demo",
+    "Difficulty",
     "Episode",
     "EpisodeResult",
     "Evaluation",
@@ -58,20 +75,33 @@ __all__ = [
     "Verification",
     "World",
     "__version__",
+    "add_asset",
+    "add_assets",
     "build",
     "check",
     "coevolve",
+    "convert_to_glb",
     "evaluate",
     "generate",
+    "list_assets",
     "list_families",
     "load_family",
     "load_pack",
     "load_policy",
     "load_run",
     "make_sb3_env",
+    "render_cycles",
+    "render_eye_level",
+    "render_findings",
+    "render_gallery",
     "render_preview",
+    "render_seeds",
+    "render_top",
+    "render_tour",
     "run_demo",
+    "save_blend",
     "train",
+    "viewpoints",
     "write_family",
     "write_pack",
 ]
@@ -81,7 +111,11 @@ _MODULES = {
     "curriculum.coevolution": ("coevolve",),
     "demo.run": ("Demo", "run_demo"),
     "errors": ("InputError", "ModelError", "SimgenError"),
+    "formats.adding.add": ("AddedAsset", "AddedAssets", "add_asset", "add_assets"),
+    "formats.blender": ("convert_to_glb",),
+    "formats.blender_world": ("render_cycles", "save_blend"),
     "generation.family": ("Family", "RejectedError", "Trial", "list_families", "load_family"),
+    "generation.gallery": ("render_gallery", "render_seeds"),
     "generation.harvest": ("build",),
     "generation.verification": ("Verification", "check"),
     "learn.evaluation": ("EpisodeResult", "Evaluation", "evaluate"),
@@ -91,11 +125,20 @@ _MODULES = {
     "learn.training": ("train",),
     "packs.pack": ("Pack", "load_pack"),
     "packs.writer": ("write_pack",),
-    "render.preview": ("render_preview",),
+    "render.preview": (
+        "render_eye_level",
+        "render_findings",
+        "render_preview",
+        "render_top",
+        "render_tour",
+        "viewpoints",
+    ),
+    "scene.asset_list": ("AssetInfo", "list_assets"),
     "scene.parameters": ("Parameter",),
     "sim.levels": ("Level",),
     "sim.sb3_env": ("make_sb3_env",),
     "world.body": ("Body",),
+    "world.difficulty": ("Difficulty",),
     "world.episodes": ("Episode", "Sampling"),
     "world.findings": ("Finding", "Report"),
     "world.world": ("World",),

@@ -8,6 +8,10 @@ import pytest
 
 import simgen
 from simgen.curriculum.spec import Curriculum, load_curriculum
+from simgen.scene.calls.whereabouts import WHERE
+from simgen.scene.language import CALLS
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.scene.styles import TIMES, load_palettes
 
 ROOT = Path(__file__).parent.parent
 
@@ -16,7 +20,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/environments.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/environments.md", "docs/pictures.md"])
 def test_the_python_examples_run(page):
     names = {}
     exec("\n".join(blocks(page, "python")), names)
@@ -24,11 +28,9 @@ def test_the_python_examples_run(page):
 
 
 def test_the_scene_examples_are_valid():
-    Path("assets/catalogue").mkdir(parents=True)
-    Path("assets/catalogue/mine.yaml").write_text(*blocks("docs/scene-language.md", "yaml"))
-    programs = [*blocks("docs/scene-language.md", "python"), "ground(6, 6)\nplace('plinth')"]
+    programs = [*blocks("docs/scene-language.md", "python"), *blocks("agents/coder.md", "python")]
     programs += [path.read_text() for path in (ROOT / "examples" / "scenes").glob("*.py")]
-    assert [simgen.Family(program).attempt().report.findings for program in programs] == [()] * 3
+    assert [simgen.Family(program).attempt().report.findings for program in programs] == [()] * 7
 
 
 def test_the_curriculum_example_shows_the_defaults():
@@ -46,8 +48,10 @@ def test_the_training_loop_example_runs(capsys):
     ("page", "names"),
     [
         ("api.md", set(simgen.__all__) - {"__version__"}),
+        ("scene-language.md", {*CALLS, *WHERE, *load_room_kinds(), *load_palettes(), *TIMES}),
+        ("generating.md", simgen.list_families()),
     ],
-    ids=["api"],
+    ids=["api", "language", "families"],
 )
 def test_every_name_is_listed(page, names):
     assert set(names) <= set(re.findall(r"\w+", (ROOT / "docs" / page).read_text()))

@@ -11,7 +11,7 @@ playground = region("playground", radius=5.2, wobble=0.15)
 paths(through=[plaza, playground], entrances=random.randint(2, 4), loops=random.randint(1, 3), width=2.2)
 
 place(random.choice(["fountain", "statue", "gazebo"]), within=plaza, middle=True)
-place("bench", along=plaza, spacing=5, gaps=0.2)
+place("bench", along=plaza, spacing=3.5, count=(0, 8))
 for toy in ("slide", "swing"):
     place(toy, within=playground)
 place("pond", within="outside", count=(0, random.randint(1, 2)))

@@ -27,15 +27,13 @@ place("checkout", within=patch("tills", fresh + 1, 1.8, 0.45 * w, 3), rows=True,
 place("trolley", within=patch("trolleys", 0, 0, 1.4, 3.2), rows=True, yaw=0, count=(0, 9))
 market = patch("market", 0, 3.5, fresh, d - 6, material="planks")
 place(["produce_stand", "produce_stand", "display_table"], within=market, rows="double", run=2, margin=1.3)
-split = random.uniform(0.55, 0.75) * (d - 9) if d > 19 else d - 9
-aisles = patch("aisles", fresh + 0.5, 6.5, w - fresh - 3, split)
-place("shop_shelf", within=aisles, rows=True, aisle=aisle, run=random.randint(2, 5), yaw=random.choice([0, 0, 90]))
-if split < d - 9:
-    frozen = patch("frozen", fresh + 0.5, 6.5 + split + aisle, w - fresh - 3, d - 9 - split - aisle)
-    place("chest_freezer", within=frozen, rows=True, yaw=90, run=random.randint(2, 3), aisle=aisle, count=(0, 99))
-place(
-    ["display_fridge", "display_fridge", "storage_shelf"], along=shop, within=patch("back", 0, 6, w, d - 6), spacing=0
-)
+frozen = random.choice([0, 2.6])
+aisles = patch("aisles", fresh + 0.5, 6.2, w - fresh - 3, d - 8.6 - frozen)
+place("shop_shelf", within=aisles, rows=True, aisle=aisle, run=random.randint(2, 6), yaw=random.choice([0, 0, 90]))
+if frozen:
+    place("chest_freezer", within=patch("frozen", fresh + 0.5, d - 3.6, w - fresh - 3, 1.2), rows=True, yaw=90, run=3)
+back = patch("back", 0, 6, w, d - 6)
+place(["display_fridge"] * 5 + ["deli_counter"], along=shop, within=back, spacing=0)
 place(["trolley", "basket_stack", "cardboard_box"], room=shop, count=(0, round(12 * clutter)))
 place(["storage_shelf", "loaded_pallet"], along="storeroom", spacing=0, gaps=0.35)
 furnish("break_room", clutter=clutter)

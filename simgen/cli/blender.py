@@ -44,8 +44,8 @@ def render(
             _world_of(pack, world),
             out,
             view=view or ("eye" if at else "overview"),
-            pose=_pose(at) if at else None,
-            size=_pixels(size),
+            pose=options.standpoint(at) if at else None,
+            size=options.picture_size(size),
             samples=samples,
             threads=threads,
             force=force,
@@ -93,22 +93,6 @@ def _world_of(pack: Path, number: int) -> "simgen.World":
     if number >= len(worlds):
         raise InputError(f"{pack} has no world {number}. Give --world a number from 0 to {len(worlds) - 1}.")
     return worlds[number]
-
-
-def _pixels(size: str) -> tuple[int, int]:
-    try:
-        width, height = map(int, size.lower().split("x"))
-    except ValueError:
-        raise InputError(f"--size takes WIDTHxHEIGHT, such as 1280x960, not {size!r}.") from None
-    return width, height
-
-
-def _pose(at: str) -> tuple[float, float, float]:
-    try:
-        x, y, yaw = map(float, at.split(","))
-    except ValueError:
-        raise InputError(f"--at takes X,Y,YAW, such as 2,3.5,90, not {at!r}.") from None
-    return x, y, yaw
 
 
 def _announce(out: Path, as_json: bool) -> None:

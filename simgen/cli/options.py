@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -40,3 +41,17 @@ def parameters(settings: list[str] | None) -> dict[str, str]:
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, such as clutter=0.5, not {name!r}.")
     return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def picture_size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())):
+        raise InputError(f"--size takes WIDTHxHEIGHT in pixels, such as 1280x960, not {text!r}.")
+    return int(found[1]), int(found[2])
+
+
+def standpoint(text: str) -> tuple[float, float, float]:
+    try:
+        x, y, yaw = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"--at takes X,Y,YAW in metres and degrees, such as 2,3.5,90, not {text!r}.") from None
+    return x, y, yaw

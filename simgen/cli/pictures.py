@@ -1,6 +1,5 @@
 """The commands for pictures."""
 
-import re
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -122,10 +121,8 @@ def _refuse_strays(view: View | None, given: dict[str, object]) -> None:
 def _size(text: str) -> tuple[int, int]:
     from simgen.render.preview import samples_for
 
-    if not (found := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())):
-        raise InputError(f"--size takes WIDTHxHEIGHT in pixels, such as 1280x960, not {text!r}.")
-    samples_for(int(found[1]), int(found[2]))
-    return int(found[1]), int(found[2])
+    samples_for(*(size := options.picture_size(text)))
+    return size
 
 
 def _source(target: str) -> "simgen.Pack | simgen.Family":
@@ -155,11 +152,7 @@ def _picture(world: "simgen.World", view: View, size: tuple[int, int], at: str |
     from simgen.render import preview as views
 
     if at is not None:
-        try:
-            x, y, yaw = map(float, at.split(","))
-        except ValueError:
-            raise InputError(f"--at takes X,Y,YAW in metres and degrees, such as 2,3.5,90, not {at!r}.") from None
-        return views.render_eye_level(world, *size, pose=(x, y, yaw))
+        return views.render_eye_level(world, *size, pose=options.standpoint(at))
     match view:
         case View.TOP:
             return views.render_top(world, *size)

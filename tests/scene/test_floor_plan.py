@@ -138,5 +138,8 @@ def test_an_outline_a_closed_door_and_a_window_are_built_as_given():
     south = by_id(built)["den_1.south_wall"]
     glass = next(part for part in south.asset.parts if part.material == "glass")
     assert (south.position[0] + glass.centre[0], glass.size[0], glass.bottom) == pytest.approx((4, 1, 1.2))
-    assert shapely.union_all([shapely.Polygon(ring).buffer(0.001) for ring in silhouette(south, 0.1, 0.9)]).geom_type == "Polygon"
+    assert (
+        shapely.union_all([shapely.Polygon(ring).buffer(0.001) for ring in silhouette(south, 0.1, 0.9)]).geom_type
+        == "Polygon"
+    )
     assert south.asset.size[2] == 3

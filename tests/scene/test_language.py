@@ -80,6 +80,7 @@ def test_the_contracts_example_is_kept_as_written():
         ("asset('thing', [1])", "part() returned"),
         ("part('cylinder', (1, 2, 1))", "is round"),
         ("part('box', (1, 1, 1), material='cheese')", "material"),
+        ("place('table', size=(1, 1, 1), width=2)", "not both"),
         ("furnish()", "rooms that room() made"),
         ("style(time='teatime')", "Choose from"),
     ],

@@ -37,8 +37,13 @@ class ObjectCalls:
         width: object = None,
         depth: object = None,
         height: object = None,
+        size: object = None,
         **where: object,
     ) -> object:
+        if size is not None:
+            if any(side is not None for side in (depth, width, height)):
+                raise InputError("size= is (depth, width, height), so give it or those, not both.")
+            depth, width, height = check.lengths("size", size, "depth, width, height")
         given = {**where, "at": at, "yaw": yaw, "width": width, "depth": depth, "height": height}
         names = [check.label("asset", name) for name in check.one_or_more("asset", asset)[:100]]
         return self._add([(name, self._maker(name, given)) for name in names], given)
