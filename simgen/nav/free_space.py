@@ -31,7 +31,7 @@ class FreeSpace:
     @cached_property
     def floor(self) -> shapely.Geometry:
         """The ground that no obstacle covers."""
-        return shapely.simplify(self.ground.difference(shapely.union_all(self.pieces)), 1e-7)
+        return shapely.simplify(self.ground.difference(shapely.disjoint_subset_union_all(self.pieces)), 1e-7)
 
     @cached_property
     def regions(self) -> list[shapely.Polygon]:
@@ -52,7 +52,7 @@ class FreeSpace:
         grown = grow(self.pieces, radius - _HAIR)
         plugs = self._plugs(2 * (radius - SHORTFALL * radius - _HAIR), 2 * radius)
         inner = self.ground.buffer(_HAIR - radius, join_style="mitre")
-        free = shapely.simplify(inner.difference(shapely.union_all([*grown, *plugs])), 1e-7)
+        free = shapely.simplify(inner.difference(shapely.disjoint_subset_union_all([*grown, *plugs])), 1e-7)
         parts = [part for part in shapely.get_parts(free) if part.area > 1e-8]
         return sorted(parts, key=lambda part: (-round(part.area, 6), part.bounds))
 
