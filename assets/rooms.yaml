@@ -1,8 +1,10 @@
 # Kinds of room.
 # For the floor plan: `area` is in m². Nobody should have to walk through a `private` room, and doors favour rooms
-# with a high `hub`. `floors` are materials to choose from, and `windows` are large, small or none.
+# with a high `hub`. No private room should open off one whose `hub` is below 0.
+# `floors` are materials to choose from, and `windows` are large, small or none.
 # For furnish(): `furniture` must find a place, and `extras` go in if they fit. An extra's `chance` holds at a
-# clutter of 0.5. `hosts` are other objects that belong in the room when a request names them.
+# clutter of 0.5, and one with a `count` is needed by the extra that it is related to.
+# `hosts` are other objects that belong in the room when a request names them.
 living_room:
   synonyms: [lounge, sitting_room, family_room]
   area: [20, 29]
@@ -28,6 +30,7 @@ living_room:
   hosts: [table, dining_table, round_table, chair, cabinet, lamp, desk]
 kitchen:
   area: [12, 17]
+  hub: -0.1
   floors: [tile]
   furniture:
     - {asset: counter}
@@ -38,7 +41,7 @@ kitchen:
     - {asset: dishwasher, beside: kitchen_sink, distance: [0, 0], chance: 0.8}
     - {asset: counter, beside: stove, distance: [0, 0], chance: 0.9}
     - {asset: round_table, others: [table], middle: true}
-    - {asset: chair, around: round_table, most: 4}
+    - {asset: chair, around: round_table, count: 2, most: 4}
     - {asset: fruit_bowl, on_top_of: round_table, middle: true}
     - {asset: wall_cabinet, above: counter}
     - {asset: wall_cabinet, above: dishwasher}

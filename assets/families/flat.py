@@ -17,5 +17,5 @@ if bedrooms > 2 or (bedrooms > 0 and random.random() < 0.65):
 
 furnish(clutter=clutter)
 place("fence", along="ground", within="terrace", width=0.7, spacing=0, count=(0, 99))
-place("chair", around=place("side_table", within="terrace", count=(0, 1)), count=(1, 2))
+place("chair", around=place("round_table", within="terrace", middle=True, width=0.75, count=(0, 1)), count=2)
 place(["plant", "planter"], within="terrace", against="wall", count=(0, 3))

@@ -19,7 +19,7 @@ for kind in random.sample(["study", "laundry", "storeroom"], random.randint(1, 2
     room(kind)
 furnish(clutter=clutter)
 
-place("shed", along="ground", distance=0.9, against="corner", count=(0, 1))
+place("shed", along="ground", distance=1.1, count=(0, 1))
 place(random.choice(["hedge", "fence"]), along="ground", width=1.5, spacing=0)
 place("picnic_table", within="outside")
 place("chair", around=place("round_table", within="terrace", middle=True, count=(0, 1)), count=(2, 4))

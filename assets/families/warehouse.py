@@ -25,8 +25,8 @@ for x in random.sample(range(3, w - 2, 5), 2):
     door(floor, width=3.2, at=(x, 0), closed=True)
 
 # A wide floor may have two banks of racks, each running its own way.
-edges = [0, round(random.uniform(0.4, 0.6) * (w - 6)), w - 6] if w > 27 and random.random() < 0.6 else [0, w - 6]
-for left, right in zip(edges, edges[1:]):
+split = round(random.uniform(0.4, 0.6) * (w - 6))
+for left, right in [(0, split), (split, w - 6)] if w > 27 and random.random() < 0.6 else [(0, w - 6)]:
     bank = region("racks", size=(right - left, d - dock), corner=(mirror(left, right - left), dock))
     place("pallet_rack", within=bank, rows="double", aisle=aisle, run=random.randint(2, 5), margin=0.7, gaps=0.04)
 

@@ -56,8 +56,14 @@ class FurnishingCalls:
             if not options or (entry.relation and not placed.get(entry.relation[1])):
                 continue
             chance = entry.chance * (2 * clutter if is_extra else 1)
-            least, most = 0 if is_extra else entry.count, entry.most or entry.count
-            most = sum(rng.random() < chance for _ in range(most)) if is_extra else most * (rng.random() < chance)
+            least, most = entry.count, entry.most or entry.count
+            if not is_extra:
+                most *= rng.random() < chance
+            else:
+                anchors = placed[entry.relation[1]] if entry.relation else []
+                is_needed = least > 1 and any(self._script.draft.objects[anchor].optional for anchor in anchors)
+                least *= is_needed
+                most = least + sum(rng.random() < chance for _ in range(most - least))
             if most:
                 made = self._place(entry, rng.choice(options), (least, most), room, placed, rng)
                 placed.setdefault(entry.asset, made)

@@ -46,6 +46,7 @@ class Openings:
         for room in rooms:
             order = OpeningOrder(name, (room.id,), DOOR_WIDTH, None, room.line)
             walls = [wall for wall in self._outer(room.id) if self._is_open_air(wall) == open_air]
+            walls = [wall for wall in walls if not any(wall.in_line(other) for _, other in self.exits)]
             if self._fitting(walls, order):
                 self._cut_door(replace(order, closed=not open_air), *self._spot("door", order, walls, ""))
                 return True

@@ -233,8 +233,9 @@ def _faults(brief: Brief, size: Vec2, plan: Plan, added: list[OpeningOrder]) -> 
         if len(door.rooms) == 2 and all(kinds[room].private for room in door.rooms):
             faults += doors[min(door.rooms, key=areas.__getitem__)]
     for door in added:
-        if any(kinds[room].private for room in door.rooms) and all(kinds[room].hub <= 0 for room in door.rooms):
-            faults += 0.2
+        hubs = [kinds[room].hub for room in door.rooms]
+        if any(kinds[room].private for room in door.rooms) and max(hubs) <= 0:
+            faults += 1 if min(hubs) < 0 else 0.2
     outer = {room: _outer(plan, size, room) for room in kinds}
     faults += sum(0.1 for room, kind in kinds.items() if kind.windows == "large" and outer[room] < 1.8)
     for room, area in areas.items() if brief.size is None else ():
