@@ -2,12 +2,17 @@
 
 import math
 import random
+from dataclasses import replace
 
 import mujoco
 import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
+import simgen
+from benchmarks.fault_planting import plant
+from benchmarks.fault_solids import overhang
+from benchmarks.samples import draws
 from simgen.physics.mujoco_world import TIMESTEP, compile_world
 from simgen.physics.proximity import Neighbourhood, touches
 from simgen.verify.checks import check_world
@@ -139,3 +144,15 @@ def test_the_shortcuts_agree_with_simulating_the_whole_world_for_the_whole_time(
         assert not fallen or {("stability", name) for name in fallen} & set(blamed)
         verdicts.append(bool(fallen))
     assert 8 < sum(verdicts) < 32
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", simgen.list_families())
+def test_the_shortcuts_agree_with_a_plain_simulation_in_every_family(name):
+    good = next(trial.world for trial in draws(name, 0, "shortcuts", episodes=1) if trial.report.ok)
+    assert falls_in_a_plain_simulation(good) == set()
+    rng = random.Random(0)
+    faults = filter(None, (overhang(good, rng) for _ in range(1000)))
+    planted = next(filter(None, (plant(replace(fault, shared=True), good, rng) for fault in faults)))
+    blamed = {finding.objects[0] for finding in planted.world.report.errors if finding.check == "stability"}
+    assert planted.culprit.id in blamed & falls_in_a_plain_simulation(planted.world)
