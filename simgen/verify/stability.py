@@ -1,12 +1,13 @@
 """Everything that is not fixed stays put under gravity, in MuJoCo.
 
-Each stack is first simulated alone, on what holds it up. If no point of any stack stirs, none presses on another,
-and the whole world stands. Only a stack that does stir is simulated again, among its neighbours.
+Stacks are simulated on what holds them up, many to a model, until they are at rest. If no point of any stirs, none
+presses on another, and the whole world stands. Else each is tried alone, and one that stirs again among its neighbours.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from simgen.physics.mujoco_world import compile_objects
@@ -24,6 +25,8 @@ _STILL = TOLERANCE / 2
 _PRESSED = 1e-4
 # An object must move this far, and a tenth of its height, to meet anything but its neighbours. By then it has failed.
 _NEIGHBOURLY = 0.1
+# A model has a fixed cost, but MuJoCo's time to compile one grows with the square of its free bodies.
+_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class _Stack:
 
     loose: frozenset[int]
     base: frozenset[int]
+
+    @property
+    def is_lone(self) -> bool:
+        return len(self.loose) == 1 and not self.base
 
 
 def check_stability(subject: Subject) -> Outcome:
@@ -43,7 +50,7 @@ def check_stability(subject: Subject) -> Outcome:
     held = {item.id for item in objects if item.id in blamed and not item.fixed}
     stacks = _stacks(subject, held)
     findings: dict[int, Finding] = {}
-    for stack in dict.fromkeys(stacks.values()):
+    for stack in _suspects(dict.fromkeys(stacks.values()), objects, held):
         if _stands(stack, objects, held):
             continue
         scene = sorted(_with_neighbours(stack, stacks, subject))
@@ -83,9 +90,29 @@ def _stacks(subject: Subject, held: set[str]) -> dict[int, _Stack]:
     return stacks
 
 
+def _suspects(stacks: Iterable[_Stack], objects: tuple[SceneObject, ...], held: set[str]) -> Iterator[_Stack]:
+    """The stacks of each batch in which anything stirs. One copy of an asset that stands alone serves for all."""
+    alike: dict[object, list[_Stack]] = defaultdict(list)
+    for stack in stacks:
+        first = objects[min(stack.loose)]
+        alike[(first.asset, first.position[2]) if stack.is_lone else stack].append(stack)
+    groups = list(alike.values())
+    for start in range(0, len(groups), _BATCH):
+        batch = groups[start : start + _BATCH]
+        scene = [objects[index] for index in sorted(_members(group[0] for group in batch if not group[0].is_lone))]
+        # The copies stand in a row beyond all else, where nothing can prop them up.
+        x = max((item.position[0] + math.hypot(*item.asset.size[:2]) for item in scene), default=0.0)
+        for item in (objects[min(group[0].loose)] for group in batch if group[0].is_lone):
+            room = item.asset.size[0] / 2 + _NEIGHBOURLY
+            scene.append(replace(item, position=(x + room, 0.0, item.position[2]), yaw=0.0))
+            x += 2 * room
+        if not stays_put(compile_objects(scene, held), _STILL):
+            yield from (stack for group in batch for stack in group)
+
+
 def _stands(stack: _Stack, objects: tuple[SceneObject, ...], held: set[str]) -> bool:
     members = [objects[index] for index in sorted(stack.loose | stack.base)]
-    if len(members) == 1:
+    if stack.is_lone:
         return _stands_alone(members[0].asset, members[0].position[2])
     return stays_put(compile_objects(members, held), _STILL)
 

@@ -114,6 +114,8 @@ def test_an_object_that_a_neighbour_props_up_stands():
     assert errors(thing("mirror", (5.82, 6, 0), *parts)) == [("stability", "mirror")]
     assert errors(thing("mirror", (5.82, 6, 0), *parts), WALL) == []
     assert errors(thing("mirror", (5.81, 6, 0), *parts), WALL) == []
+    twins = thing("propped", (5.825, 6, 0), *parts), thing("free", (2, 2, 0), *parts)
+    assert errors(*twins, WALL, thing("jar", (6, 6, 2.5), block(0.1, 0.1, 0.1))) == [("stability", "free")]
 
 
 def falls_in_a_plain_simulation(world):
