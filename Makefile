@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 READY := .venv/.installed
 
-.PHONY: demo test test-slow lint format benchmark install starter-pack
+.PHONY: demo test test-slow lint format benchmark install starter-pack gallery
 
 demo: $(READY)
 	$(BIN)/simgen demo --force
@@ -30,6 +30,13 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks.lidar_steps
 	$(BIN)/python -m benchmarks.ppo_overhead
 	$(BIN)/python -m benchmarks.navigation
+	$(BIN)/python -m benchmarks.generation
+	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m benchmarks.second_engine
+
+gallery: $(READY)
+	$(BIN)/simgen gallery --out docs/gallery.jpg --force
 
 # The pack that an environment uses when it is given none.
 starter-pack: $(READY)

@@ -10,9 +10,9 @@ living_room:
   area: [20, 29]
   hub: 0.3
   furniture:
-    - {asset: sofa, others: [sofa, corner_sofa]}
+    - {asset: tv}
+    - {asset: sofa, others: [sofa, corner_sofa], facing: tv, against: wall, distance: [1.7, 3.6]}
     - {asset: coffee_table, facing: sofa, distance: [0.4, 0.55], rug: 0.9}
-    - {asset: tv, facing: sofa, against: wall, distance: [1.7, 4.0]}
     - {asset: bookshelf, others: [bookshelf, cabinet]}
   extras:
     - {asset: side_table, beside: sofa, distance: [0, 0.15], chance: 0.8}

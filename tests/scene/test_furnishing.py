@@ -27,7 +27,8 @@ def test_clutter_adds_extras_and_without_takes_things_away():
     bare, full = counts("clutter=0"), counts("clutter=1")
     assert sum(bare.values()) == 4 + 4
     assert sum(full.values()) > 16
-    assert {"tv", "plant"} & set(counts("clutter=1, without=['television', 'plant']")) == set()
+    fewer = set(counts("clutter=1, without=['television', 'plant']"))
+    assert {"tv", "plant", "coffee_table"} & fewer == {"coffee_table"}
 
 
 def test_what_the_program_placed_stands_in_for_the_usual_thing():
@@ -45,3 +46,12 @@ def test_a_style_colours_the_world_and_what_it_leaves_out_is_a_parameter():
         assert {part.colour for part in all_of(built, "sofa")[0].asset.parts} & set(palette.fabric)
         assert all_of(built, "wall")[0].asset.parts[0].colour in palette.walls
         assert (built.ambience.hour, built.ambience.fog) == (18.5, 0.7)
+
+
+@pytest.mark.parametrize("own", ["", "place('sofa', room=r)", "place('tv', room=r)"])
+@pytest.mark.parametrize("area", [20, 60])
+def test_a_sofa_and_a_tv_face_each_other_whichever_comes_first(area, own):
+    built = world(f"r = room('lounge', area={area})\n{own}\nfurnish()")
+    (sofa,), (tv,) = all_of(built, "sofa", "corner_sofa"), all_of(built, "tv")
+    assert (tv.yaw - sofa.yaw) % 360 == 180
+    assert "sofa" in own or footprint(sofa).distance(footprint(tv)) <= 3.6

@@ -47,12 +47,21 @@ class FurnishingCalls:
     ) -> None:
         given = [order for order in self._script.draft.objects.values() if order.room == room]
         placed: dict[str, list[str]] = {}
-        for index, entry in enumerate((*furniture, *extras)):
+        entries = (*furniture, *extras)
+        own = [[order.id for order in given if order.category in (each.asset, *each.others)] for each in entries]
+        for index, entry in enumerate(entries):
             rng, is_extra = self._script.stream(room, "furnish", str(index)), index >= len(furniture)
             options = [name for name in (entry.asset, *entry.others) if name not in unwanted]
-            if own := [order.id for order in given if order.category in (entry.asset, *entry.others)]:
-                placed.setdefault(entry.asset, own)
+            if own[index]:
+                placed.setdefault(entry.asset, own[index])
                 continue
+            # Two things that face each other across a room need not come in the listed order, or both be there.
+            for other, ids in zip(entries, own, strict=True):
+                if ids and other.facing == entry.asset and other.against:
+                    placed[other.asset] = ids[:1]
+                    entry = entry.model_copy(update={"facing": other.asset, "against": other.against})
+            if entry.facing and entry.against and entry.facing not in placed:
+                entry = entry.model_copy(update={"facing": None, "distance": None})
             if not options or (entry.relation and not placed.get(entry.relation[1])):
                 continue
             chance = entry.chance * (2 * clutter if is_extra else 1)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import shapely
 
 from simgen.scene.draft import Draft, OpeningOrder, Outline, PlanOrder, RoomOrder, SceneError, UnsolvedError
+from simgen.scene.plan.joining import Brief
 from simgen.scene.plan.openings import Openings
-from simgen.scene.plan.search import Brief, search
+from simgen.scene.plan.search import search
 from simgen.scene.plan.sides import Side
 from simgen.scene.plan.slicing import YARD
 from simgen.scene.room_kinds import UNLISTED, RoomKind, load_room_kinds

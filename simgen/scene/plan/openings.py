@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from simgen.scene.draft import OpeningOrder, Outline, RoomOrder, SceneError
-from simgen.scene.plan.search import DOOR_WIDTH, JAMB
+from simgen.scene.plan.joining import DOOR_WIDTH, JAMB
 from simgen.scene.plan.sides import Side, common, sides, without
 from simgen.scene.room_kinds import RoomKind
 from simgen.seeds import stream

@@ -16,6 +16,7 @@ _TRIES = 24
 _ELBOW_ROOM = 0.12
 _TUCK = 0.12
 _TALL = 0.25
+_WAY_BEHIND = 1.0
 _NEAR = (0.1, 1.5)
 
 
@@ -92,7 +93,7 @@ def _first_face(faces: list[Face], pose: Pose) -> tuple[Face, float, float] | No
 
 
 def facing(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
-    """In front of the anchor and turned to it: a short step away, or against the wall opposite."""
+    """In front of the anchor and turned to it: a short step away, or against the wall opposite if that is near."""
     own, front = bulk_of(order.asset), bulk_of(anchor.asset).front
     faces = area.faces if order.item.mount is None else area.wall_faces
     for attempt in range(_TRIES):
@@ -102,8 +103,11 @@ def facing(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rand
             yield _relative(anchor, front + own.front + gap, aside, 180.0)
         elif hit := _first_face(faces, _relative(anchor, 0.0, aside, 0.0)):
             least, most = order.distance or (0.0, math.inf)
-            if least <= hit[2] - front - own.front - own.back <= most:
+            gap = hit[2] - front - own.front - own.back
+            if least <= gap <= most:
                 yield on_face(order, hit[0], hit[1])
+            elif gap > most and order.item.mount is None:
+                yield _relative(anchor, front + own.front + max(least, most - _WAY_BEHIND), aside, 180.0)
 
 
 def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
