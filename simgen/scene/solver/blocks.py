@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.world.assets import Asset, Part
+from simgen.world.assets import Asset
 
 X, Y, DEPTH, WIDTH, COS, SIN, BOTTOM, TOP, KIND, OWNER = range(10)
 COLUMNS = 10
@@ -37,31 +37,31 @@ class Bulk:
     is_round: bool
 
 
-def _around(parts: list[Part], kind: int) -> list[float]:
-    (x0, y0, z0), (x1, y1, z1) = (
-        [pick(part.extent[end][axis] for part in parts) for axis in range(3)] for end, pick in ((0, min), (1, max))
-    )
+def _around(extents: list[tuple[float, ...]], kind: int) -> list[float]:
+    x0, y0, z0, x1, y1, z1 = zip(*extents, strict=True)
+    return _block(min(x0), min(y0), min(z0), max(x1), max(y1), max(z1), kind=kind)
+
+
+def _block(*extent: float, kind: int = SOLID) -> list[float]:
+    x0, y0, z0, x1, y1, z1 = extent
     return [(x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / 2, (y1 - y0) / 2, 1.0, 0.0, z0, z1, kind, NOBODY]
 
 
 @lru_cache(maxsize=2048)
 def bulk_of(asset: Asset) -> Bulk:
-    base = [part for part in asset.parts if part.bottom < _OVERHEAD] or list(asset.parts)
-    above = [part for part in asset.parts if part.bottom >= _OVERHEAD] if len(base) < len(asset.parts) else []
-    groups = [
-        (base, SOLID),
-        ([part for part in above if part.material != "leaves"], SOLID),
-        ([part for part in above if part.material == "leaves"], LEAVES),
-    ]
-    whole = np.array([_around(parts, kind) for parts, kind in groups if parts])
-    x, y, depth, width = whole[0, :4].tolist()
-    widest = max(base, key=lambda part: part.size[0] * part.size[1])
+    extents: list[tuple[float, ...]] = [(*part.extent[0], *part.extent[1]) for part in asset.parts]
+    overhead = _OVERHEAD if min(extent[2] for extent in extents) < _OVERHEAD else math.inf
+    base: list[tuple[float, ...]] = []
+    above: dict[int, list[tuple[float, ...]]] = {}
+    for part, extent in zip(asset.parts, extents, strict=True):
+        kind = LEAVES if part.material == "leaves" else SOLID
+        (base if extent[2] < overhead else above.setdefault(kind, [])).append(extent)
+    whole = [_around(base, SOLID), *(_around(group, kind) for kind, group in above.items())]
+    x, y, depth, width = whole[0][:4]
+    widest = max(asset.parts, key=lambda part: part.size[0] * part.size[1] * (part.bottom < overhead))
     is_round = widest.shape in ("cylinder", "cone", "sphere") and abs(depth - width) < 0.1 * depth
-    low, high = np.array([part.extent for part in asset.parts]).transpose(1, 0, 2)
-    parts = np.tile(np.array([0, 0, 0, 0, 1.0, 0, 0, 0, SOLID, NOBODY]), (len(low), 1))
-    parts[:, :2], parts[:, 2:4] = (low + high)[:, :2] / 2, (high - low)[:, :2] / 2
-    parts[:, BOTTOM], parts[:, TOP] = low[:, 2], high[:, 2]
-    return Bulk(whole, parts, depth + x, depth - x, 2 * (width + abs(y)), is_round)
+    parts = np.array([_block(*extent) for extent in extents])
+    return Bulk(np.array(whole), parts, depth + x, depth - x, 2 * (width + abs(y)), is_round)
 
 
 def zone(x: float, depth: float, width: float, bottom: float, top: float) -> Floats:
