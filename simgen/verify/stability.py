@@ -8,9 +8,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from simgen.physics.mujoco_world import compile_objects
+from simgen.physics.proximity import Touch
 from simgen.physics.settle import SECONDS, settle, stays_put
 from simgen.verify.subject import TOLERANCE, Outcome, Subject
 from simgen.world.assets import Asset
@@ -27,6 +28,8 @@ _PRESSED = 1e-4
 _NEIGHBOURLY = 0.1
 # A model has a fixed cost, but MuJoCo's time to compile one grows with the square of its free bodies.
 _BATCH = 100
+
+_Links = defaultdict[int, set[int]]
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,16 @@ def check_stability(subject: Subject) -> Outcome:
     # Objects that overlap or float would knock their neighbours about, so they are held still.
     blamed = {name for f in subject.report.errors if f.check in ("overlap", "support") for name in f.objects}
     held = {item.id for item in objects if item.id in blamed and not item.fixed}
-    stacks = _stacks(subject, held)
+    loose = {index for index, item in enumerate(objects) if not item.fixed and item.id not in held}
+    touching = _links(subject.touches)
+    # The stacks of one row all have the same scene.
+    settled = cache(lambda scene: settle(compile_objects([objects[index] for index in scene], held)))
     findings: dict[int, Finding] = {}
-    for stack in _suspects(dict.fromkeys(stacks.values()), objects, held):
+    for stack in _suspects(_stacks(subject, loose), objects, held):
         if _stands(stack, objects, held):
             continue
-        scene = sorted(_with_neighbours(stack, stacks, subject))
-        settling = settle(compile_objects([objects[index] for index in scene], held))
+        scene = tuple(sorted(_with_neighbours(stack, loose, touching, subject)))
+        settling = settled(scene)
         if settling is None:
             first = objects[min(stack.loose)]
             message = f"MuJoCo could not simulate {first.id}. Stack fewer loose objects, or use less extreme sizes."
@@ -69,25 +75,32 @@ def check_stability(subject: Subject) -> Outcome:
     return Outcome([findings[index] for index in sorted(findings)], complete=not held)
 
 
-def _stacks(subject: Subject, held: set[str]) -> dict[int, _Stack]:
-    """The stack of each loose object."""
-    pressing = defaultdict(set)
-    for touch in subject.touches:
-        if touch.upper is not None or touch.gap < -_PRESSED:
-            pressing[touch.first].add(touch.second)
-            pressing[touch.second].add(touch.first)
-    loose = {index for index, item in enumerate(subject.world.objects) if not item.fixed and item.id not in held}
-    stacks: dict[int, _Stack] = {}
+def _links(touches: Iterable[Touch]) -> _Links:
+    links: _Links = defaultdict(set)
+    for touch in touches:
+        links[touch.first].add(touch.second)
+        links[touch.second].add(touch.first)
+    return links
+
+
+def _chained(first: set[int], links: _Links, loose: set[int]) -> set[int]:
+    """Some objects, and all that are linked to them. No force passes through one that is not loose."""
+    members, frontier = set(first), list(first & loose)
+    while frontier:
+        newly = links[frontier.pop()] - members
+        members |= newly
+        frontier += newly & loose
+    return members
+
+
+def _stacks(subject: Subject, loose: set[int]) -> Iterator[_Stack]:
+    pressing = _links(touch for touch in subject.touches if touch.upper is not None or touch.gap < -_PRESSED)
+    stacked: set[int] = set()
     for first in sorted(loose):
-        if first not in stacks:
-            members, frontier = {first}, [first]
-            while frontier:
-                newly = pressing[frontier.pop()] - members
-                members |= newly
-                frontier += newly & loose
-            stack = _Stack(frozenset(members & loose), frozenset(members - loose))
-            stacks |= dict.fromkeys(stack.loose, stack)
-    return stacks
+        if first not in stacked:
+            members = _chained({first}, pressing, loose)
+            stacked |= members
+            yield _Stack(frozenset(members & loose), frozenset(members - loose))
 
 
 def _suspects(stacks: Iterable[_Stack], objects: tuple[SceneObject, ...], held: set[str]) -> Iterator[_Stack]:
@@ -123,15 +136,15 @@ def _stands_alone(asset: Asset, height: float) -> bool:
     return stays_put(compile_objects([SceneObject("", "", asset, (0.0, 0.0, height))]), _STILL)
 
 
-def _with_neighbours(stack: _Stack, stacks: dict[int, _Stack], subject: Subject) -> set[int]:
-    """A stack, all that is near it, and whatever holds those up or lies on them."""
+def _with_neighbours(stack: _Stack, loose: set[int], touching: _Links, subject: Subject) -> set[int]:
+    """A stack, all that is near it, and whatever those touch, however long the chain: a row may lean on its end."""
     objects = subject.world.objects
     near = {
         other
         for index in stack.loose
         for other in subject.boxes.near(index, _NEIGHBOURLY + objects[index].asset.size[2] / 10).tolist()
     }
-    return near | _members({stack, *(stacks[index] for index in near if index in stacks)})
+    return _chained(near | stack.loose, touching, loose)
 
 
 def _members(stacks: Iterable[_Stack]) -> set[int]:

@@ -21,6 +21,7 @@ from simgen.world.assets import Part, rotation
 from simgen.world.episodes import Sampling
 from simgen.world.shapes import to_world
 from simgen.world.world import Room
+from tests.scenes import attempt, failed
 from tests.solids import CUBE, GREY, block, thing, yard
 
 
@@ -158,3 +159,17 @@ def test_the_shortcuts_agree_with_a_plain_simulation_in_every_family(name):
     planted = next(filter(None, (plant(replace(fault, shared=True), good, rng) for fault in faults)))
     blamed = {finding.objects[0] for finding in planted.world.report.errors if finding.check == "stability"}
     assert planted.culprit.id in blamed & falls_in_a_plain_simulation(planted.world)
+
+
+@pytest.mark.parametrize(("stop", "stands"), [(True, True), (False, False)])
+def test_a_leaning_row_stands_if_its_far_end_is_held(stop, stands):
+    cos, sin = math.cos(math.radians(15)), math.sin(math.radians(15))
+    pitch, length = 0.2 / cos + 0.0005, 0.2 * cos + sin
+    row = f"""
+        ground(10, 10)
+        asset("slab", [part("box", (0.2, 0.6, 1), turn=(0, 15, 0))], mass=5)
+        for i in range(3):
+            place("slab", at=(2 + i * {pitch}, 5), yaw=0)
+        box("stop", (0.2, 1, 2), at=({2 + 2 * pitch + length / 2 + 0.1005}, {5 if stop else 8}), fixed=True)
+    """
+    assert failed(attempt(row)) == (set() if stands else {"stability"})
