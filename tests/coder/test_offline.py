@@ -8,6 +8,12 @@ from simgen.coder.offline.coder import OfflineCoder
 from tests.scenes import FLAT_REQUEST
 
 HOME = {"living_room": 1, "kitchen": 1, "bedroom": 1, "bathroom": 1}
+JUMBLE = (
+    "a|the|two|3|no|without|with|and|in|each|,|.|flat|maze|park|room|kitchen|bedrooms|office|table|tables|chairs|"
+    "stools|lamp|lamps|desks|bed|sofa|tv|nightstands|counter|sink|large|empty|cluttered|9x7|dozen|few|é|'|\\|"
+    "on|next to|facing|around|above|near|it|in rows|in the corner|along the path|garden|house|en-suite|picture|"
+    "warehouse|trees|at dusk|L-shaped|2 m|40 m²|opening onto|per room"
+)
 
 
 def built(request):
@@ -27,7 +33,7 @@ def built(request):
         ("a dining room with 2 tables and 9 chairs", {"dining_room": 1}, {"table": 2, "chair": 9, "dining_table": 0}),
         ("a lounge with two couches and no bookshelves", {"living_room": 1}, {"sofa": 2, "bookshelf": 0}),
         ("a bedroom with a 2 m desk", {"bedroom": 1}, {"desk": 1}),
-        ("a 2 bed 2 bath apartment", {**HOME, "bedroom": 2, "bathroom": 2, "hall": 1}, {"bed": 2, "bathtub": 2}),
+        ("a 2 bed 2 bath apartment", {**HOME, "bedroom": 2, "bathroom": 2, "hall": 1}, {"bed": 2, "toilet": 2}),
         ("a house with a plant in every room", HOME, {"plant": 4}),
         ("a house with a desk in every bedroom and two bedrooms", {**HOME, "bedroom": 2}, {"desk": 2}),
         ("an office with a desk, and a kitchen", {"office": 1, "kitchen": 1}, {"desk": 1}),
@@ -36,14 +42,14 @@ def built(request):
         ("a flat without a sofa, tv or bed", HOME, {"sofa": 0, "tv": 0, "bed": 0}),
         ("a flat with no sink in the bathroom", HOME, {"sink": 0, "kitchen_sink": 1}),
         ("a bedroom without a wardrobe and a bedroom with a desk", {"bedroom": 2}, {"wardrobe": 1, "desk": 1}),
-        ("an empty kitchen and a cluttered bedroom", {"kitchen": 1, "bedroom": 1}, {"stove": 0, "bed": 1, "crate": 2}),
-        ("a kitchen with two chairs and a dining room", {"kitchen": 1, "dining_room": 1}, {"chair": 6}),
+        ("an empty kitchen and a cluttered bedroom", {"kitchen": 1, "bedroom": 1}, {"stove": 0, "bed": 1}),
+        ("a kitchen with two chairs and a dining room", {"kitchen": 1, "dining_room": 1}, {"dining_table": 1}),
         ("a room with a 6-seater dining table and a 55 inch tv", {"room": 1}, {"dining_table": 1, "tv": 1}),
         ("a 5 x 5 x 3 room", {"room": 1}, {}),
         ("a 2 by 1 m table in a room", {"room": 1}, {"table": 1}),
         ("a 4 by 5 m bedroom and a 3 by 3 m kitchen", {"bedroom": 1, "kitchen": 1}, {}),
         ("a flat field with five trees", {}, {"tree": 5}),
-        ("a house with a garden with three trees", HOME, {"tree": 0}),
+        ("a house with a garden with three trees", HOME, {"tree": 3, "birch": 0}),
         ("four rooms", {"room": 4}, {}),
         ("twenty-five barrels, a dozen boxes and a couple of benches", {}, {"barrel": 25, "crate": 12, "bench": 2}),
         ("a park with three dragons and a tree", {}, {"tree": 1}),
@@ -63,6 +69,10 @@ def test_the_world_has_what_was_asked_for(request_, rooms, objects):
         ("a maze 9 by 14 metres", (9, 14)),
         ("a 6.5m by 5m room with a sofa", (6.5, 5)),
         ("an 8 by 5 m flat", (8, 5)),
+        ("a 30 by 40 ft yard", (9.144, 12.192)),
+        ("a ten by twelve metre obstacle course", (10, 12)),
+        ("a 26 by 24 m supermarket", (26, 24)),
+        ("a 14 by 9 m warehouse", (14, 9)),
         ("a 6x6 flat", (6, 6)),
     ],
 )
@@ -88,10 +98,16 @@ def test_objects_go_to_the_room_that_is_named(request_):
 @pytest.mark.parametrize(
     ("request_", "ignored"),
     [
-        ("a house with a garden with three trees", "garden, trees"),
-        ("a 4 by 5 m bedroom and a 3 by 3 m kitchen", "4x5m, 3x3m"),
+        ("a house with a forest with three trees", "forest, trees"),
+        ("a 4 by 5 m bedroom and a 3 by 3 m kitchen", "the proportions of 4x5m, the proportions of 3x3m"),
         ("a room with a 3 seater sofa", "3, seater"),
-        ("a 30 by 40 ft yard", "30x40ft"),
+        ("a bedroom with a suitcase under the bed", "under"),
+        ("a flat with a bench along the path", "along path, path"),
+        ("a kitchen with a fridge above the stove", "above stove"),
+        ("a supermarket with a bedroom", "bedroom"),
+        ("a suburb with 12 houses", "the number of houses"),
+        ("a park with a mirror", "mirror"),
+        ("an L-shaped park at dawn at dusk", "dusk, L-shaped"),
         ("a maze with a kitchen", "maze"),
     ],
 )
@@ -127,49 +143,7 @@ def test_too_much_for_a_given_size_is_rejected_and_not_thinned_out():
 
 def test_any_jumble_of_words_gives_a_program_that_runs():
     rng = random.Random(0)
-    words = [
-        "a",
-        "the",
-        "two",
-        "3",
-        "no",
-        "without",
-        "with",
-        "and",
-        "in",
-        "each",
-        ",",
-        ".",
-        "flat",
-        "maze",
-        "park",
-        "room",
-        "kitchen",
-        "bedrooms",
-        "office",
-        "table",
-        "tables",
-        "chairs",
-        "stools",
-        "lamp",
-        "lamps",
-        "desks",
-        "bed",
-        "sofa",
-        "tv",
-        "nightstands",
-        "counter",
-        "sink",
-        "large",
-        "empty",
-        "cluttered",
-        "9x7",
-        "dozen",
-        "few",
-        "é",
-        "'",
-        "\\",
-    ]
+    words = JUMBLE.split("|")
     written = 0
     for _ in range(150):
         request = " ".join(rng.choices(words, k=rng.randint(1, 12)))

@@ -87,7 +87,12 @@ class FurnishingCalls:
         rng: random.Random,
     ) -> list[str]:
         where: dict[str, Any] = {word: getattr(entry, word) for word in _PASSED_ON}
-        where |= {entry.relation[0]: placed[entry.relation[1]]} if entry.relation else {"room": room}
+        if entry.relation:
+            word, anchor = entry.relation
+            # A second sofa brings no second TV, and a second counter no second stove.
+            where[word] = placed[anchor][: 1 if word in ("facing", "beside") and not entry.most else None]
+        else:
+            where["room"] = room
         if entry.width:
             where["width"] = round(rng.uniform(*entry.width), 1)
         made = self._objects.place(asset, count=count, **where)

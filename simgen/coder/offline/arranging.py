@@ -1,0 +1,151 @@
+"""Sharing a request's objects out among the spaces, and saying what each stands by."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from itertools import groupby
+
+from simgen.coder.offline import fitting
+from simgen.coder.offline.mentions import Link, Mention, Reading
+from simgen.coder.offline.reading import is_small
+from simgen.coder.offline.spaces import Batch, Options, Space, ban, is_outdoor, within
+from simgen.coder.offline.vocabulary import SEATS, TABLES
+from simgen.scene.catalogue import Catalogue
+from simgen.scene.room_kinds import Furnishing
+
+_Capacity = Callable[[Batch], float]
+_NOT_FOR_STORAGE = ("bathroom", "restroom", "hall", None)
+
+
+class Arranger:
+    """Fills the spaces' batches. What cannot be done as asked leaves the reading, and joins its ignored words."""
+
+    def __init__(self, reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
+        self._reading, self._spaces, self._catalogue = reading, spaces, catalogue
+        self._begun: set[Mention] = set()
+        self._space_of: dict[Batch, Space] = {}
+
+    def arrange(self) -> None:
+        for mention in list(self._reading.objects):
+            fitting.drop_the_impossible(mention, self._reading, self._spaces, self._catalogue)
+        ban(self._reading, self._spaces, self._catalogue)
+        for mention in sorted(self._reading.objects, key=self._dependence):
+            self._share(mention)
+        for space in self._spaces:
+            self._add_seats(space)
+            fitting.make_room_at_anchors(space, self._catalogue)
+
+    def _dependence(self, mention: Mention) -> int:
+        """Things that others usually stand by go first."""
+        if mention.name in SEATS or is_small(mention.name, self._catalogue):
+            return 2
+        return any((entry := space.entry(mention.name)) and entry.relation for space in self._spaces)
+
+    def _share(self, mention: Mention) -> None:
+        if mention in self._begun or not mention.count:
+            return
+        self._begun.add(mention)
+        scope, link = within(mention.within, self._spaces), mention.link
+        if link and link.target.role == "object":
+            if fitting.is_usually_the_anchor(mention, link, scope):
+                link.target.link, mention.link = Link(link.relation, mention, link.words, turned=True), None
+            elif self._share_among_targets(mention, link, scope):
+                return
+        homes = scope if mention.each else self._homes(mention.name, scope)
+        every = mention.each or any(m.link and m.link.each and m.link.target is mention for m in self._reading.objects)
+        count = mention.count * (len(homes) if mention.each or (every and mention.refers) else 1)
+        halls = [space for space in homes if (entry := space.entry(mention.name)) and entry.rows and not mention.each]
+        turns = [*halls, *(space for space in homes if space not in halls), *(halls or homes) * count]
+        for space, number in Counter(turns[:count]).items():
+            self._add(space, mention.name, number, mention)
+
+    def _share_among_targets(self, mention: Mention, link: Link, scope: list[Space]) -> bool:
+        self._share(link.target)
+        anchors = [batch for space in scope for batch in space.batches if batch.mention is link.target]
+        relation = anchors and fitting.relation_to(mention, link, anchors, self._space_of[anchors[0]], self._catalogue)
+        if not relation:
+            self._reading.ignore(f"{link.words} {link.target.word}" * bool(link.words))
+            mention.link = None
+            return False
+        each = sum(anchor.total for anchor in anchors) if link.each else len(scope) if mention.each else 1
+        options = fitting.options_for(mention, link, relation, self._space_of[anchors[0]], self._catalogue)
+        if left := self._deal(Batch(mention.name, mention.count * each, options, mention, relation), anchors):
+            self._put(self._space_of[anchors[0]], Batch(mention.name, left, mention=mention))
+        return True
+
+    def _homes(self, asset: str, spaces: list[Space]) -> list[Space]:
+        """Those of the spaces in which some objects belong."""
+        hosts = [space for space in spaces if asset in space.usual.hosts]
+        # The kind that lists an object first is its most natural host.
+        host = min(hosts, key=lambda space: space.usual.hosts.index(asset), default=None)
+        lent = [space for space in spaces if space.spots]
+        return (
+            [space for space in spaces if asset in SEATS and space.holding(*TABLES)]
+            or lent
+            or [space for space in spaces if space.kind is None and is_outdoor(asset, self._catalogue)]
+            or [space for space in spaces if any(usual.asset == asset for usual in space.usual.furniture)]
+            or [space for space in hosts if host and space.kind == host.kind]
+            or [space for space in spaces if space.entry(asset)]
+            or [space for space in spaces if space.kind not in _NOT_FOR_STORAGE]
+            or spaces
+        )
+
+    def _add(self, space: Space, asset: str, count: int, mention: Mention | None) -> None:
+        """Where the request does not say how things stand, they stand as is usual in that room."""
+        entry, small = space.entry(asset), is_small(asset, self._catalogue)
+        free = mention is None or not (mention.position or mention.link or mention.within in self._reading.places)
+        if free and asset in SEATS and (tables := space.holding(*TABLES)):
+            count = self._deal(Batch(asset, count, {}, mention, "around"), tables, fitting.seats_at)
+        elif free and entry and entry.relation and (anchors := self._anchors(space, entry.relation[1])):
+            relation, options = entry.relation[0], fitting.usual_options(entry)
+            capacity: _Capacity = fitting.seats_at if asset in SEATS else lambda _: entry.most or entry.count
+            count = self._deal(Batch(asset, count, options, mention, relation), anchors, capacity)
+        if free and small and count:
+            tops = [entry.asset for entry in space.entries if fitting.has_a_top(entry.asset, self._catalogue)]
+            anchors = [batch for batch in space.batches if fitting.has_a_top(batch.asset, self._catalogue)]
+            anchors = anchors or next((found for top in tops if (found := self._anchors(space, top))), [])
+            room = fitting.room_on(asset, self._catalogue)
+            count = self._deal(Batch(asset, count, {}, mention, "on"), anchors, room)
+        if count:
+            self._put(space, Batch(asset, count, mention=mention))
+
+    def _anchors(self, space: Space, asset: str) -> list[Batch]:
+        """The batches of a usual piece of furniture. If there is none yet, one is placed ahead of `furnish`."""
+        entry = space.entry(asset)
+        assets = (asset, *(entry.others if entry else ()))
+        if not space.holding(*assets) and asset not in space.banned and space.fill != 0:
+            self._add(space, asset, 1, None)
+        return [batch for batch in space.holding(*assets) if batch.relation != "on"]
+
+    def _deal(self, batch: Batch, anchors: list[Batch], capacity: _Capacity = lambda _: math.inf) -> int:
+        """Deal a batch out to some anchors in turn, for as long as any has room, and say how many are left."""
+        hands = [(anchor, index) for anchor in anchors for index in range(1 if anchor.is_pattern else anchor.total)]
+        dealt: Counter[tuple[Batch, int]] = Counter()
+        left, before = batch.count, -1
+        while left != before:
+            before = left
+            for hand in hands:
+                if (cost := hand[0].total if hand[0].is_pattern else 1) <= left and dealt[hand] < capacity(hand[0]):
+                    dealt[hand], left = dealt[hand] + 1, left - cost
+        for (anchor, count), same in groupby(dealt, key=lambda hand: (hand[0], dealt[hand])):
+            indices = [index for _, index in same]
+            span = range(anchor.total) if anchor.is_pattern else range(indices[0], indices[-1] + 1)
+            share = Batch(batch.asset, count, dict(batch.options), batch.mention, batch.relation, anchor, span)
+            self._put(self._space_of[anchor], share)
+        return left
+
+    def _put(self, space: Space, batch: Batch) -> None:
+        where: Options = {} if batch.anchor else fitting.standing(batch, space, self._catalogue)
+        batch.options = where | batch.options | fitting.sizes_for(batch.mention, self._catalogue)
+        space.batches.append(batch)
+        self._space_of[batch] = space
+
+    def _add_seats(self, space: Space) -> None:
+        """A table that was asked for gets chairs, if the room is furnished and nothing else brings them."""
+        if not space.usual.furniture or space.fill == 0 or space.holding(*SEATS) or "chair" in space.banned:
+            return
+        seated: list[Furnishing | None] = [space.entry(e.around) for e in space.entries if e.around]
+        for table in space.holding(*TABLES):
+            if space.entry(table.asset) not in seated and table.asset != "kitchen_island":
+                count = min(4, int(fitting.seats_at(table)))
+                self._put(space, Batch("chair", count, {}, None, "around", table, range(table.total), optional=True))

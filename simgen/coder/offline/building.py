@@ -1,0 +1,208 @@
+"""A program for a building: its rooms and doors, what the request puts in them, and `furnish` for the rest."""
+
+import math
+from collections import Counter
+from itertools import groupby
+
+from simgen.coder.offline.arranging import Arranger
+from simgen.coder.offline.editing import Source
+from simgen.coder.offline.ground import footprint
+from simgen.coder.offline.lines import Code, call, parameter, placements, plural, program, variable
+from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.plan import Plan
+from simgen.coder.offline.spaces import Options, Space, garden_for, within
+from simgen.coder.offline.vocabulary import HOMES
+from simgen.generation.family import load_family
+from simgen.scene.catalogue import Catalogue
+from simgen.world.origin import ParameterValue
+
+# A room needs one of each of these groups at most, unless the request says otherwise.
+_ALTERNATIVES = ({"bed", "single_bed", "bunk_bed"}, {"table", "dining_table", "round_table", "conference_table"})
+_NOT_AT_WORK = {"shoe_rack", "suitcase"}
+# The floor that an object needs, as a multiple of its footprint, so that there is still a way round it.
+_FLOOR_NEEDED, _FLOOR_IN_ROWS = 3.2, 5.0
+_BENT = 1.18
+"""How much larger than its floor is the rectangle round an L or a U."""
+
+
+class Builder:
+    """`roominess` multiplies every area that the request left open. In a given size, later rounds furnish less."""
+
+    def __init__(self, reading: Reading, rooms: list[Space], catalogue: Catalogue) -> None:
+        self._reading, self._rooms, self._catalogue = reading, rooms, catalogue
+        self._gardens = garden_for(reading, catalogue)
+        self._shape = reading.whole.shape or ("rectangle" if reading.size or reading.area else "any")
+        self._knobs: list[str] = []
+        self._fixed: dict[str, ParameterValue] = {}
+
+    def plan(self, roominess: float, round_number: int) -> Plan:
+        reading, rooms = self._reading, self._rooms
+        Arranger(reading, [*rooms, *self._gardens], self._catalogue).arrange()
+        is_sized = bool(reading.size or reading.area)
+        most = max(0, 3 - round_number) if is_sized and round_number else None
+        without = {space: self._without(space, most) for space in rooms if space.entries and space.fill != 0}
+        together, everywhere = self._furnished_together(without)
+        shell, doors = self._shell(), self._doors()
+        joined, taken, names = {space for pair in doors for space in pair}, set[str](), dict[Space, Code]()
+        blocks = []
+        for space in rooms:
+            # Rooms that no door() names again may share their names, and so a loop.
+            scope = taken if space in joined else set(taken)
+            name = names[space] = variable(str(space.kind), scope)
+            lines = placements(space, {"room": name}, set(scope))
+            if (space.fill or 0) > 0.5 and space.kind not in ("bathroom", "restroom", "hall"):
+                boxes = call("place", "cardboard_box", room=name, count=(0, 3))
+                lines += [boxes] * ("cardboard_box" not in space.banned)
+            lines += (
+                [self._furnish(space.fill, without[space], name)]
+                if space in without and space.kind not in together
+                else []
+            )
+            made = call("room", space.kind, **self._dimensions(space, 1.0 if is_sized else roominess))
+            blocks.append((space.kind, [f"{name} = {made}" if lines or space in joined else made, *lines]))
+        body = self._looped(blocks)
+        body += [call("door", names[a], names[b], **({} if b.usual.private else {"width": 1.2})) for a, b in doors]
+        if together:
+            is_all = all(space.kind in together for space in rooms if space.entries)
+            body.append(self._furnish(reading.whole.fill, everywhere, *[together] * (not is_all)))
+        outside = self._outside(taken)
+        if any("clutter" in line for line in (*body, *outside)):
+            self._knobs.append(parameter("clutter", 0.5 if reading.whole.fill is None else reading.whole.fill, 0, 1))
+        return Plan(program(self._knobs, shell, body, outside), [*rooms, *self._gardens], self._fixed)
+
+    def _shell(self) -> list[str]:
+        reading, lines = self._reading, []
+        plan: Options = {}
+        border = " + 2 * garden" * bool(self._gardens)
+        if self._gardens:
+            self._knobs.append(parameter("garden", round(5.0 * self._gardens[0].mention.scale, 1), 3, 15))
+            plan["garden"] = Code("garden")
+        shape = self._shape
+        if self._is_bent_room():
+            shape = "any"
+        elif reading.size:
+            for name, side in zip(("width", "depth"), reading.size, strict=True):
+                self._declare(name, side, side / 2, 2 * side)
+            lines.append(f"ground(width{border}, depth{border})")
+        elif reading.area:
+            self._declare("area", reading.area, reading.area / 2, 2 * reading.area)
+            area = "area" if shape == "rectangle" else f"{_BENT} * area"
+            lines.append(f"width = round(math.sqrt({area} * random.uniform(1.1, 1.6)), 1)")
+            lines.append(f"ground(width{border}, round({area} / width, 1){border})")
+        return [*lines, call("style", **reading.style), call("floor_plan", *[shape] * (shape != "any"), **plan)]
+
+    def _is_bent_room(self) -> bool:
+        return len(self._rooms) == 1 and self._reading.whole.shape in ("L", "U")
+
+    def _declare(self, name: str, value: float, low: float, high: float) -> None:
+        self._knobs.append(parameter(name, value, low, high))
+        self._fixed[name] = value
+
+    def _doors(self) -> list[tuple[Space, Space]]:
+        pairs = [(space.off, space) for space in self._rooms if space.off]
+        for first, second in list(self._reading.doors):
+            others = within(second, self._rooms)
+            found = [(a, b) for a in within(first, self._rooms) for b in others if a is not b]
+            if found and found[0] not in pairs and found[0][::-1] not in pairs:
+                pairs.append(found[0])
+            else:
+                self._reading.doors.remove((first, second))
+                self._reading.ignore(f"{first.word} to {second.word}" * (not found))
+        return pairs
+
+    def _dimensions(self, space: Space, roominess: float) -> Options:
+        whole, own = self._reading.whole, space.mention.measure
+        sides = measure.sides if (measure := own or whole.measure) else ()
+        height: Options = {"height": min(max(sides[2], 2.1), 50.0)} if len(sides) == 3 else {}
+        if own:
+            self._reading.ignore(f"the proportions of {own.word}" * bool(own.sides))
+            return {"area": area_of(own.area, own.sides)} | height
+        usual = [self._catalogue.designs[entry.asset].size() for entry in space.usual.furniture]
+        added = [batch for batch in space.batches if batch.mention]
+        rate = _FLOOR_IN_ROWS if any(batch.is_pattern for batch in added) else _FLOOR_NEEDED
+        needed = footprint(Space(None, whole, batches=added), self._catalogue)
+        replaced = sum(
+            depth * width * (entry.count if entry.rows is None else 10)
+            for entry, (depth, width, _) in zip(space.usual.furniture, usual, strict=True)
+            if space.fill == 0 or entry.asset in space.banned or space.holding(entry.asset, *entry.others)
+        )
+        extra = rate * (needed - replaced) - (0 if usual else space.usual.area[0] / 2)
+        scale = space.mention.scale * whole.scale * roominess
+        low, high = (min(9000.0, round((area + extra * (extra > 1.5)) * scale, 1)) for area in space.usual.area)
+        if self._is_bent_room():
+            return {"outline": self._bent_outline(high)} | height
+        is_usual = (low, high) == space.usual.area or (len(self._rooms) == 1 and whole.measure)
+        return ({} if is_usual else {"area": Code(call("random.uniform", low, high))}) | height
+
+    def _bent_outline(self, usual_area: float) -> list[tuple[float, float]]:
+        """The solver bends only buildings of several rooms. A sixth of the rectangle is cut out of this one."""
+        side = math.sqrt(1.2 * (self._reading.area or 1.3 * usual_area))
+        width, depth = self._reading.size or (1.15 * side, side / 1.15)
+        notch = [(1, 0.6), (7 / 12, 0.6), (7 / 12, 1)]
+        if self._reading.whole.shape == "U":
+            notch = [(1, 1), (2 / 3, 1), (2 / 3, 0.5), (1 / 3, 0.5), (1 / 3, 1)]
+        return [(round(x * width, 1), round(y * depth, 1)) for x, y in ((0, 0), (1, 0), *notch, (0, 1))]
+
+    def _would_add(self, space: Space) -> set[str]:
+        """What `furnish` could bring to a room, given what stands there already."""
+        open_entries = (entry for entry in space.entries if not space.holding(entry.asset, *entry.others))
+        return {name for entry in open_entries for name in (entry.asset, *entry.others)}
+
+    def _without(self, space: Space, most: int | None) -> set[str]:
+        unwanted = space.banned | (_NOT_AT_WORK if self._reading.whole.name == "office" else set())
+        unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
+        if most is not None:
+            unwanted |= {name for entry in space.usual.furniture[most:] for name in (entry.asset, *entry.others)}
+        # A sofa that has been given something else to look at, or another place, cannot also face the TV.
+        turned = [b for b in space.batches if b.mention and (b.mention.position or b.relation in ("facing", "around"))]
+        busy = {batch.asset for batch in turned} | {
+            b.anchor.asset for b in turned if b.anchor and not space.entry(b.asset)
+        }
+        busy |= {b.anchor.asset for b in turned if b.anchor and b.options.get("distance") == (1.2, 2.2)}
+        unwanted |= {entry.asset for entry in space.entries if entry.facing in busy and entry.against}
+        return unwanted & self._would_add(space)
+
+    def _furnished_together(self, without: dict[Space, set[str]]) -> tuple[list[str], set[str]]:
+        """The kinds of room for which one call will do, and what it leaves out."""
+        kinds: list[str] = []
+        for kind in dict.fromkeys(str(space.kind) for space in without):
+            spaces = [space for space in self._rooms if space.kind in (*kinds, kind)]
+            if all(space in without and space.fill == self._reading.whole.fill for space in spaces):
+                unwanted = {name for space in spaces for name in without[space]}
+                kinds += [kind] * all(unwanted & self._would_add(space) == without[space] for space in spaces)
+        return kinds, {name for space, names in without.items() if space.kind in kinds for name in names}
+
+    def _furnish(self, fill: float | None, without: set[str], *room: object) -> str:
+        clutter = Code("clutter") if fill == self._reading.whole.fill else fill
+        return call("furnish", *room, clutter=clutter, **({"without": sorted(without)} if without else {}))
+
+    def _looped(self, blocks: list[tuple[str | None, list[str]]]) -> list[str]:
+        """Rooms that are alike share a loop, and their number is a parameter."""
+        lines, kinds = [], Counter(kind for kind, _ in blocks)
+        for (kind, block), same in groupby(blocks):
+            if (count := len(list(same))) == 1:
+                lines += block
+                continue
+            times = plural(str(kind)) if count == kinds[kind] and str(kind).isidentifier() else str(count)
+            if not times.isdigit():
+                self._declare(times, count, 1, 2 * count)
+            lines += [f"for _ in range({times}):", *(f"    {line}" for line in block)]
+        return lines
+
+    def _outside(self, taken: set[str]) -> list[str]:
+        """What the request puts in the garden, and then what the family has there, or on the terrace of a flat."""
+        whole, garden = self._reading.whole, next(iter(self._gardens), None)
+        own = placements(garden, {}, taken) if garden else []
+        if whole.fill == 0 or not (garden or (whole.name in HOMES and self._shape != "rectangle")):
+            return own
+        unwanted = garden.banned if garden else set.intersection(*(space.banned for space in self._rooms))
+        unwanted |= {batch.asset for batch in (garden.batches if garden else ()) if batch.count == 1}
+        usual = Source(load_family("house" if garden else "flat").program)
+        usual.keep_placings({"clutter", "garden"} if garden else {"clutter"})
+        usual.leave_out(lambda word: self._catalogue.names.get(word) in unwanted)
+        return [*own, *usual.text().splitlines()]
+
+
+def area_of(area: float | None, sides: tuple[float, ...]) -> float:
+    """The floor of a room, within what `room` takes. One side is that of a square."""
+    return min(max(area or round(sides[0] * sides[min(1, len(sides) - 1)], 1), 2.0), 10_000.0)

@@ -1,0 +1,86 @@
+"""What one phrase mentions: which of its noun's meanings, how many, and of what size and fullness."""
+
+from simgen.coder.offline import vocabulary as known
+from simgen.coder.offline.mentions import Mention, Reading, Role
+from simgen.coder.offline.phrases import ARTICLES, Phrase
+from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
+
+EACH = ("each", "every", "all")
+
+_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket")
+_SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)
+
+
+def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
+    """Leave each noun one meaning, and give the phrase that names the setting.
+
+    That is the first which can, except that open ground gives way to rooms and a garden to its house.
+    """
+    nouns = [phrase for phrase in phrases if phrase.meanings]
+    rooms = [phrase for phrase in nouns if "room" in phrase.meanings and "knob" not in phrase.meanings]
+    options = [p for p in nouns if "setting" in p.meanings and not (p.is_plural and "object" in p.meanings)]
+    if rooms or any(phrase.meanings["setting"] in known.HOMES for phrase in options[1:] if "a" not in phrase.said):
+        options = [phrase for phrase in options if phrase.meanings["setting"] in _BUILDINGS]
+    whole = options[0] if options else None
+    if whole is None and nouns and nouns[0].word == "office" and _is_a_building(nouns):
+        whole = nouns[0]
+        whole.meanings["setting"] = "office"
+    setting = whole.meanings["setting"] if whole else ""
+    for phrase in nouns:
+        order: list[Role] = ["room", "object", "place", "knob", "setting"]
+        same = phrase.meanings.get("setting") == setting and "the" in phrase.said and "place" not in phrase.meanings
+        if phrase is whole or same or (setting and phrase.stem == (whole and whole.stem) and phrase.stem == "office"):
+            order.insert(0, "setting" if phrase is whole or same else "room")
+        elif setting == "maze":
+            order.insert(0, "knob")
+        role = next(role for role in order if role in phrase.meanings)
+        phrase.meanings = {role: phrase.meanings[role]}
+    return whole
+
+
+def _is_a_building(nouns: list[Phrase]) -> bool:
+    """A first "office" is, if it stands alone or in "an office with a kitchen". With a desk, it is one room."""
+    if len(nouns) == 1:
+        return not any(word in ("small", "tiny", "private", "one") or measure_in(word) for word in nouns[0].said)
+    return "room" in nouns[1].meanings and nouns[1].joins in (["with"], ["without"])
+
+
+def mention_of(phrase: Phrase, reading: Reading) -> Mention:
+    ((role, name),) = phrase.meanings.items()
+    mention, said = Mention(role, name, phrase.word, phrase.stem), phrase.said
+    rows = 1
+    if "rows_of" in said:
+        before, said = said[: said.index("rows_of")], said[said.index("rows_of") + 1 :]
+        given, rest = amount_in(before, True)
+        rows, mention.position = given.count if given else 1, "rows" if role == "object" else None
+        reading.ignore(*rest, f"{rows} rows" * (rows > 1), "rows" * (role != "object"))
+    amount, rest = amount_in(said, phrase.is_plural)
+    mention.numbered = amount is not None
+    mention.refers = (amount is None and bool({"the", *EACH} & set(said))) or phrase.stem.startswith(("master", "main"))
+    if amount is None and phrase.is_plural:
+        amount = _MANY if mention.position else _SOME
+    mention.amount = (amount or (Amount(1, 1, None) if mention.refers else exactly(1))).times(rows)
+    describe(mention, [word for word in rest if word not in EACH], reading)
+    if role == "object" and mention.fill is not None and not mention.numbered and phrase.is_plural:
+        mention.amount = _MANY if mention.fill > 0.5 else _SOME
+    if role == "knob" and mention.numbered:
+        mention.fill = min(0.9, mention.count / 9)
+        reading.ignore(f"{mention.count} {phrase.word}" * (mention.is_capped and mention.count > 0))
+    return mention
+
+
+def describe(mention: Mention, words: list[str], reading: Reading) -> None:
+    role = mention.role
+    for word in words:
+        # An object can be dense only in the plural, and "an empty crate" is not understood.
+        fills = role in ("setting", "room") or (role == "object" and mention.word != mention.stem and word != "empty")
+        if word in known.FILLS and (role == "knob" or (fills and word not in known.KNOB_ONLY)):
+            mention.fill = known.FILLS[word]
+        elif word in known.SCALES and role in ("setting", "room", "object"):
+            mention.scale = known.SCALES[word]
+        elif word in known.SHAPES and role in ("setting", "room"):
+            mention.shape = known.SHAPES[word]
+        elif (measure := measure_in(word)) and mention.measure is None and role != "place":
+            mention.measure = measure
+        elif word not in (*ARTICLES, "ensuite"):
+            reading.ignore(word)

@@ -1,0 +1,115 @@
+"""What the `request` check is to hold a world to. It comes from the reading, and not from the program."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from simgen.coder.offline.building import area_of
+from simgen.coder.offline.fitting import sizes_for
+from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.plan import Plan
+from simgen.coder.offline.spaces import Space, within
+from simgen.coder.offline.words import Amount
+from simgen.scene.catalogue import Catalogue
+from simgen.world.origin import Count, Dimension, Expectation, Placing
+
+_HOURS = {
+    "dawn": (4.0, 8.0),
+    "morning": (6.0, 12.0),
+    "noon": (11.0, 14.0),
+    "afternoon": (12.0, 18.0),
+    "evening": (17.0, 22.0),
+    "dusk": (17.0, 21.0),
+    "night": (20.0, 5.0),
+}
+_FOGS = {"none": (0.0, 0.0), "light": (0.05, 0.5), "thick": (0.3, 1.0)}
+
+
+def expectation(reading: Reading, plan: Plan, catalogue: Catalogue) -> Expectation:
+    spaces, time = plan.spaces, reading.style.get("time")
+    rooms = [Count(kind, each.least, each.most) for kind, each in _room_totals(reading).items()]
+    counts = list(_counts(reading, spaces))
+    doors = [(a.name, b.name) for a, b in reading.doors] + [("bedroom", "bathroom") for s in spaces if s.off]
+    size, area = reading.size, reading.area
+    if size and spaces[0].kind and spaces[-1].kind is None:
+        # The size of a house is not that of its garden.
+        area = None if reading.whole.shape in ("L", "U") else size[0] * size[1]
+        size = None
+    return Expectation(
+        rooms={count.name: count.least for count in rooms if _is_plain(count)},
+        objects={count.name: count.least for count in counts if _is_plain(count)},
+        room_counts=tuple(count for count in rooms if not _is_plain(count)),
+        counts=tuple(count for count in counts if not _is_plain(count)),
+        placings=tuple(placing for mention in reading.objects for placing in _placings(mention, spaces)),
+        dimensions=tuple(_dimensions(reading, catalogue)),
+        doors=tuple(doors),
+        size=size,
+        area=area,
+        shape=reading.whole.shape,
+        hours=((time - 0.5) % 24, (time + 0.5) % 24) if isinstance(time, float) else _HOURS.get(time or ""),
+        fog=_FOGS.get(str(reading.style.get("fog"))),
+        parameters=plan.fixed,
+    )
+
+
+def _is_plain(count: Count) -> bool:
+    return count.least == count.most and count.within is None
+
+
+def _room_totals(reading: Reading) -> dict[str, Amount]:
+    """An en-suite may be one of the bathrooms that the request counts, or one more."""
+    totals: dict[str, Amount] = {}
+    for room in reading.rooms:
+        amount = Amount(0, 0, None) if room.link else room.amount
+        totals[room.name] = totals.get(room.name, Amount(0, 0, 0)).plus(amount)
+    return {kind: amount for kind, amount in totals.items() if amount.least or amount.most is not None}
+
+
+def _repeats(mention: Mention, spaces: list[Space]) -> int:
+    """How many times over the request asks for a mention's amount: once in each room, or once at each table."""
+    if (link := mention.link) and link.each:
+        return sum(batch.total for space in spaces for batch in space.batches if batch.mention is link.target)
+    return len(within(mention.within, spaces)) if mention.each else 1
+
+
+def _counts(reading: Reading, spaces: list[Space]) -> Iterator[Count]:
+    for name in dict.fromkeys(mention.name for mention in reading.objects):
+        same = [mention for mention in reading.objects if mention.name == name]
+        if any(mention.within is None for mention in same):
+            total = reduce(Amount.plus, (mention.amount.times(_repeats(mention, spaces)) for mention in same))
+            yield Count(name, total.least, total.most)
+        for mention in (mention for mention in same if mention.within):
+            scope = within(mention.within, spaces)
+            shared = any(set(scope) & set(within(other.within, spaces)) for other in same if other is not mention)
+            amount = mention.amount.times(_repeats(mention, spaces))
+            for kind in dict.fromkeys(space.kind for space in scope):
+                rooms = sum(space.kind == kind for space in scope)
+                is_all = rooms == sum(space.kind == kind for space in spaces)
+                where = kind or (mention.within.name if mention.within else None)
+                if kind and (mention.each or (rooms == 1 == len(scope) and not is_all)):
+                    each = mention.amount if mention.each else amount
+                    yield Count(name, each.least, None if shared or mention.link else each.most, where, rooms)
+                elif rooms == len(scope):
+                    yield Count(name, amount.least, amount.most if is_all and not shared else None, where)
+
+
+def _placings(mention: Mention, spaces: list[Space]) -> Iterator[Placing]:
+    link, count = mention.link, mention.amount.least * _repeats(mention, spaces)
+    if count and mention.position not in (None, "floor") and (mention.position != "rows" or count > 1):
+        yield Placing(mention.name, str(mention.position), count=count)
+    if count and link and link.words:
+        name, other = (link.target.name, mention.name) if link.turned else (mention.name, link.target.name)
+        each = link.each and not link.target.refers and link.target.is_capped and link.target.within is None
+        yield Placing(name, link.relation, other, mention.amount.least if each else count, each)
+
+
+def _dimensions(reading: Reading, catalogue: Catalogue) -> Iterator[Dimension]:
+    for room in reading.rooms:
+        if room.measure and room.count:
+            yield Dimension(room.name, "area", area_of(room.measure.area, room.measure.sides), room.count)
+    for mention in reading.objects:
+        if mention.measure and mention.count:
+            sizes = {side: float(str(size)) for side, size in sizes_for(mention, catalogue).items()}
+            if height := sizes.pop("height", None):
+                yield Dimension(mention.name, "height", height, mention.amount.least)
+            for index, size in enumerate(sizes.values()):
+                yield Dimension(mention.name, "breadth" if index else "length", size, mention.amount.least)

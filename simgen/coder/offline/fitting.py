@@ -1,0 +1,185 @@
+"""The arguments of `place` that give one batch the place, the relation and the size that were asked for."""
+
+import math
+from collections.abc import Callable
+
+from simgen.coder.offline.mentions import Link, Mention, Reading
+from simgen.coder.offline.reading import is_small
+from simgen.coder.offline.spaces import Batch, Options, Space, within
+from simgen.coder.offline.vocabulary import SEATS, TABLES
+from simgen.scene.arguments import MAX_EXTENT
+from simgen.scene.catalogue import Catalogue
+from simgen.scene.room_kinds import Furnishing
+
+_DESKS = ("desk", "cubicle")
+_ELBOW = 0.6
+_ROWS_FROM = 5
+
+
+def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
+    """Take from a mention what this world has no means for, such as a path in a flat."""
+    if mention.within and not within(mention.within, spaces):
+        reading.ignore(f"in {mention.within.word}")
+        mention.within, mention.each = None, False
+    scope, link = within(mention.within, spaces), mention.link
+    if link and link.target.role != "object" and not any(link.target.name in space.places for space in scope):
+        reading.ignore(f"{link.words} {link.target.word}")
+        mention.link = None
+    hangs = catalogue.designs[mention.name].mount is not None
+    if hangs and mention.count and not any(space.kind for space in scope):
+        reading.ignore(mention.word)
+        reading.objects.remove(mention)
+    # A family's paths and racks leave no middle that could be known beforehand.
+    crowded = mention.position == "middle" and any(s.spots and "middle" not in s.spots[mention.name] for s in scope)
+    if mention.position and mention.link and mention.link.words:
+        reading.ignore(f"{mention.word} {mention.position}" * (mention.position not in ("floor", "wall")))
+        mention.position = None
+    elif crowded or (hangs and mention.position in ("middle", "rows", "floor")):
+        reading.ignore(f"{mention.word} {mention.position}")
+        mention.position = None
+    if not _can_be_made(mention, catalogue):
+        reading.ignore(mention.measure.word if mention.measure else f"the size of {mention.word}")
+        mention.measure, mention.scale = None, 1.0
+
+
+def _can_be_made(mention: Mention, catalogue: Catalogue) -> bool:
+    design, sizes = catalogue.designs[mention.name], sizes_for(mention, catalogue)
+    if mention.measure and not (sizes and all(0.01 <= side <= MAX_EXTENT for side in mention.measure.sides)):
+        return False
+    usual = zip(("depth", "width", "height"), design.size(), strict=True)
+    depth, width, height = (float(str(sizes.get(side, size))) for side, size in usual)
+    try:
+        design.make((width if design.width is None else depth, width, height), design.colours[0])
+    except ValueError:
+        return False
+    return True
+
+
+def sizes_for(mention: Mention | None, catalogue: Catalogue) -> Options:
+    """One length is that of the longest side, or the height of something as tall as a tree."""
+    if mention is None or not (mention.measure or mention.scale != 1):
+        return {}
+    design = catalogue.designs[mention.name]
+    depth, width, height = design.size()
+    names = ["width", "depth", "height"] if width >= depth else ["depth", "width", "height"]
+    if mention.measure is None:
+        name, size = ("height", height) if height > 2 * max(depth, width) else (names[0], max(depth, width))
+        return {name: round(size * (mention.scale**2 if mention.scale < 1 else math.sqrt(mention.scale) * 1.1), 2)}
+    sides = mention.measure.sides
+    if len(sides) == 1 and (mention.measure.is_height or height > 2 * max(depth, width)):
+        return {"height": sides[0]}
+    if design.width is None and len(set(sides[:2])) > 1:
+        return {}
+    return dict(zip(names, (*sorted(sides[:2], reverse=True), *sides[2:]), strict=False))
+
+
+def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
+    """Where a batch goes that is related to no other object."""
+    mention, entry = batch.mention, space.entry(batch.asset)
+    position, link, holder = (mention.position, mention.link, mention.within) if mention else (None, None, None)
+    if link and link.target.role == "place":
+        return {"along": "road" if link.target.name == "pavement" else link.target.name}
+    usual = space.spots.get(batch.asset, {})
+    where: Options = {word: usual[word] for word in ("room", "within") if word in usual} or dict(space.where)
+    if holder and holder.role == "place" and holder.name != "outside":
+        where, usual = {"within": holder.name}, {}
+    if position in ("wall", "corner"):
+        if space.kind or not (space.spots or space.where):
+            return where | {"against": position}
+        edge: Options = space.where if "room" in space.where else {"along": "ground"}
+        return edge | ({"against": position} if position == "corner" or "room" in edge else {})
+    if position == "middle":
+        return where | {"middle": True}
+    if position == "rows" or (batch.asset in _DESKS and batch.count >= _ROWS_FROM and not (entry and entry.rows)):
+        spacing = catalogue.designs[batch.asset].size()[1] + (0.6 if catalogue.designs[batch.asset].vehicle else 0.3)
+        aisle = 1.8 if batch.asset in TABLES else 5 if catalogue.designs[batch.asset].vehicle else 1.2
+        return usual if "rows" in usual else where | {"rows": True, "aisle": aisle, "spacing": round(spacing, 1)}
+    if usual:
+        taken = batch.count > 1 or any("middle" in other.options for other in space.batches)
+        return dict(space.where) if taken and "middle" in usual else usual
+    hangs = catalogue.designs[batch.asset].mount is not None
+    if entry and not entry.relation and not hangs:
+        options = usual_options(entry)
+        where |= {word: value for word, value in options.items() if word != "middle" or batch.count == 1}
+    elif batch.asset in TABLES and batch.count == 1 and any(e.middle and e.asset in TABLES for e in space.entries):
+        where |= {} if catalogue.designs[batch.asset].against else {"middle": True}
+    elif space.kind and batch.asset in SEATS:
+        where["against"] = "wall"
+    return where
+
+
+def usual_options(entry: Furnishing) -> Options:
+    words = ("against", "middle", "rows", "aisle", "run", "distance")
+    return {word: getattr(entry, word) for word in words if getattr(entry, word)}
+
+
+def is_usually_the_anchor(mention: Mention, link: Link, scope: list[Space]) -> bool:
+    """ "A sofa facing a TV" is better built as a TV that faces the sofa, since it is the TV that must find a wall."""
+    target = link.target
+    entries = (space.entry(target.name) for space in scope)
+    usual = any(entry and entry.relation == (link.relation, mention.name) for entry in entries)
+    alone = mention.count == target.count == 1 and not (target.link or target.position)
+    return usual and alone and link.relation in ("facing", "beside")
+
+
+def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space, catalogue: Catalogue) -> str:
+    """The argument of `place` that comes closest to a link, or none if the language has no way to say it."""
+    relation, anchor, entry = link.relation, anchors[0], space.entry(mention.name)
+    hangs = catalogue.designs[mention.name].mount is not None
+    each = mention.count if link.each else math.ceil(mention.count / sum(batch.total for batch in anchors))
+    if relation == "with" and entry and entry.relation and entry.relation[1] == anchor.asset:
+        relation = entry.relation[0]
+    elif relation == "with":
+        small = is_small(mention.name, catalogue) and has_a_top(anchor.asset, catalogue)
+        relation = "around" if mention.name in SEATS else "on" if small else "above" if hangs else "near"
+    if any(batch.relation == "on" for batch in anchors) and relation != "on":
+        return ""
+    if hangs:
+        return {"near": "beside", "on": "", "around": ""}.get(relation, relation)
+    if relation == "beside" and mention.name in SEATS and anchor.asset in TABLES:
+        return "around"
+    if relation == "facing" and each > 1 and not catalogue.designs[anchor.asset].against:
+        return "around"
+    return "" if relation == "above" else "near" if relation == "beside" and each > 2 else relation
+
+
+def options_for(mention: Mention, link: Link, relation: str, space: Space, catalogue: Catalogue) -> Options:
+    entry, target = space.entry(mention.name), link.target.name
+    if entry and entry.relation == (relation, target):
+        return usual_options(entry)
+    if relation == "around" and not (mention.name in SEATS and target.endswith((*TABLES, "bench"))):
+        return {"distance": (0.8, 1.5) if space.kind is None else (0.4, 0.9)}
+    if relation == "facing" and catalogue.designs[mention.name].mount is None and mention.name not in SEATS:
+        return {"distance": (1.2, 2.2)}
+    return {"distance": (0, 0.6)} if "beside" in (relation, link.relation) and relation != "around" else {}
+
+
+def seats_at(table: Batch) -> float:
+    return 1 if table.asset in _DESKS else 12
+
+
+def has_a_top(asset: str, catalogue: Catalogue) -> bool:
+    design = catalogue.designs[asset]
+    parts = design.make(design.size(), design.colours[0]).parts
+    return design.mount is None and "shelf" not in asset and any(part.surface and part.top > 0.3 for part in parts)
+
+
+def room_on(asset: str, catalogue: Catalogue) -> Callable[[Batch], float]:
+    """How many of a small thing look at home on a piece of furniture."""
+
+    def cover(name: str) -> float:
+        return math.prod(catalogue.designs[name].size()[:2])
+
+    return lambda anchor: max(1, min(4, int(cover(anchor.asset) / cover(asset) / 5)))
+
+
+def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
+    """Widen a table for its chairs, and anything for what stands on it, unless the request gave its size."""
+    for anchor in space.batches:
+        design, related = catalogue.designs[anchor.asset], [b for b in space.batches if b.anchor is anchor]
+        seats = sum(batch.count for batch in related if batch.relation == "around" and batch.span.start == 0)
+        needs = [catalogue.designs[batch.asset].size()[1] + 0.1 for batch in related if batch.relation == "on"]
+        if anchor.asset in TABLES and seats > 4:
+            needs.append(_ELBOW * (seats / math.pi if design.width is None else math.ceil(seats / 2)) + 0.2)
+        if max(needs, default=0) > design.size()[1] and not {"width", "depth"} & set(anchor.options):
+            anchor.options["width"] = round(max(needs), 1)

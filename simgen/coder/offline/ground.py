@@ -1,0 +1,66 @@
+"""A program for open ground, with what the request puts on it."""
+
+import math
+
+from simgen.coder.offline.arranging import Arranger
+from simgen.coder.offline.lines import Code, call, parameter, placements, program
+from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.plan import Plan
+from simgen.coder.offline.spaces import Space
+from simgen.scene.arguments import MAX_EXTENT
+from simgen.scene.catalogue import Catalogue
+from simgen.world.origin import ParameterValue
+
+SMALL_VERSIONS = {"park": {"tree": 6, "bush": 6, "bench": 3}, "forest": {"tree": 24, "bush": 8, "rock": 6}}
+"""What stands on 100 m², at full clutter, of a setting that is too small for its family."""
+
+_CLUTTER = {"crate": 12, "barrel": 6}
+_PLACES = frozenset({"outside", "path", "road", "pavement", "plaza", "playground", "clearing"})
+# The ground that an object needs, as a multiple of its footprint, so that there is still a way round it.
+_GROUND_NEEDED = 5.0
+_ROAD = 11.0
+
+
+def footprint(space: Space, catalogue: Catalogue) -> float:
+    """The floor that a space's batches cover, in m²."""
+    total = 0.0
+    for batch in space.batches:
+        design = catalogue.designs[batch.asset]
+        usual = zip(("depth", "width"), design.size(), strict=False)
+        depth, width = (float(str(batch.options.get(side, size))) for side, size in usual)
+        standing = batch.relation != "on" and design.mount is None
+        total += standing * max(width if design.width is None else depth, 0.3) * width * batch.total
+    return total
+
+
+def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Plan:
+    whole, places = reading.whole, list(dict.fromkeys(place.name for place in reading.places if place.count))
+    places += [m.link.target.name for m in reading.objects if m.link and m.link.target.name == "road"]
+    space = Space(None, whole, places=_PLACES & {"outside", *places})
+    Arranger(reading, [space], catalogue).arrange()
+    has_road = bool({"road", "pavement"} & space.places)
+    area = max(400.0 if len(space.places) > 1 else 100.0, _GROUND_NEEDED * footprint(space, catalogue))
+    longest = max((max(catalogue.designs[batch.asset].size()[:2]) for batch in space.batches), default=0)
+    side = max(math.sqrt(area * whole.scale * roominess), 1.5 * longest) + _ROAD * has_road
+    side = round(math.sqrt(reading.area), 1) if reading.area else float(min(round(side), MAX_EXTENT))
+    sides: dict[str, ParameterValue] = dict(zip(("width", "depth"), reading.size or (side, side), strict=True))
+    knobs = [
+        parameter(name, size, size / 2, min(2 * size, MAX_EXTENT)) for name in sides if (size := float(sides[name]))
+    ]
+    usual = SMALL_VERSIONS.get(whole.name, _CLUTTER if whole.fill else {})
+    usual = {reading.species or name if name == "tree" else name: density for name, density in usual.items()}
+    scattered = [
+        call("place", name, within="outside", density=Code(f"{density} * clutter"))
+        for name, density in usual.items()
+        if name not in space.banned
+    ]
+    if scattered:
+        knobs.append(parameter("clutter", 0.5 if whole.fill is None else whole.fill, 0, 1))
+    grass = {"ground": "grass"} if whole.name in SMALL_VERSIONS or whole.stem == "field" else {}
+    land = ["ground(width, depth)", call("style", **reading.style, **grass)]
+    land += ["road([(0, depth / 2), (width, depth / 2)])"] * has_road
+    for kind in sorted(space.places - {"outside", "path", "road", "pavement"}):
+        land.append(call("region", kind, radius=Code("min(width, depth) / 5")))
+    land += ["paths(entrances=2, loops=0, width=1.5)"] * ("path" in space.places)
+    text = program(knobs, land, [*placements(space, {}, set()), *scattered])
+    return Plan(text, [space], sides if reading.size or reading.area else {})

@@ -1,0 +1,89 @@
+"""What the offline coder makes of a request."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from simgen.coder.offline.words import Amount, Measure
+
+Role = Literal["setting", "room", "object", "place", "knob"]
+
+
+@dataclass(eq=False)
+class Mention:
+    """Some rooms or objects, the setting, a place in it such as a path, or a knob of it such as the traffic.
+
+    Objects may be `within` some rooms or a place, and then perhaps that many in `each`. A mention that only `refers`,
+    as in "the bedroom", stands for what is there anyway. `stem` is the singular of its `word`.
+    """
+
+    role: Role
+    name: str
+    word: str = ""
+    stem: str = ""
+    amount: Amount = Amount(1, 1, None)  # noqa: RUF009
+    numbered: bool = False
+    refers: bool = False
+    within: "Mention | None" = None
+    each: bool = False
+    scale: float = 1.0
+    fill: float | None = None
+    measure: Measure | None = None
+    shape: str | None = None
+    position: str | None = None
+    link: "Link | None" = None
+
+    @property
+    def count(self) -> int:
+        return self.amount.count
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether one more, among the usual furniture, would go against the request."""
+        return self.amount.most is not None
+
+
+@dataclass(frozen=True)
+class Link:
+    """A relation to a `target`, or to `each` of them. With no `words` it is only implied, as by "with".
+
+    One that is `turned` was asked for the other way round.
+    """
+
+    relation: str
+    target: Mention
+    words: str = ""
+    each: bool = False
+    turned: bool = False
+
+
+@dataclass
+class Reading:
+    """`whole` is the setting, with the adjectives that describe all of the world. Its name may be empty.
+
+    `style` holds arguments of `style()`, and `species` is the tree in "a pine forest".
+    """
+
+    whole: Mention = field(default_factory=lambda: Mention("setting", ""))
+    rooms: list[Mention] = field(default_factory=list)
+    objects: list[Mention] = field(default_factory=list)
+    places: list[Mention] = field(default_factory=list)
+    knobs: list[Mention] = field(default_factory=list)
+    doors: list[tuple[Mention, Mention]] = field(default_factory=list)
+    style: dict[str, str | float] = field(default_factory=dict)
+    species: str | None = None
+    ignored: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> tuple[float, float] | None:
+        """The width and depth of the whole, if the request gives them. One side is that of a square."""
+        sides = self.whole.measure.sides if self.whole.measure else ()
+        return (sides[0], sides[min(1, len(sides) - 1)]) if sides else None
+
+    @property
+    def area(self) -> float | None:
+        return self.whole.measure.area if self.whole.measure else None
+
+    def ignore(self, *words: str) -> None:
+        for word in (word.replace("_", " ") for word in words):
+            if word and word not in self.ignored:
+                self.ignored.append(word)

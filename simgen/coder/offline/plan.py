@@ -1,0 +1,15 @@
+"""A written program, with what is needed to say what it should give."""
+
+from dataclasses import dataclass, field
+
+from simgen.coder.offline.spaces import Space
+from simgen.world.origin import ParameterValue
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`fixed` are the parameters whose defaults the request gave."""
+
+    program: str
+    spaces: list[Space]
+    fixed: dict[str, ParameterValue] = field(default_factory=dict)

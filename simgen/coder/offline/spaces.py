@@ -1,0 +1,154 @@
+"""The spaces of a request's world, and the batches of objects that go into them."""
+
+from dataclasses import dataclass, field
+
+from simgen.coder.offline import vocabulary as known
+from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.summing import is_a
+from simgen.scene.catalogue import Catalogue
+from simgen.scene.room_kinds import UNLISTED, Furnishing, RoomKind
+
+Options = dict[str, object]
+"""Arguments of `place`."""
+
+_HOME = ("living_room", "kitchen", "bedroom", "bathroom")
+_OFFICES = ("reception", "open_office", "office", "office", "meeting_room", "break_room", "restroom")
+_HALL_FROM = 6
+_OUTDOOR = (*known.TREES, "bush", "hedge", "fence", "flower_bed", "pond", "fountain", "swing", "slide", "picnic_table")
+
+
+@dataclass(eq=False)
+class Batch:
+    """One `place` call. With an `anchor`, it puts `count` in a `relation` to each in a `span` of that batch."""
+
+    asset: str
+    count: int
+    options: Options = field(default_factory=dict)
+    mention: Mention | None = None
+    relation: str = ""
+    anchor: "Batch | None" = None
+    span: range = range(1)
+    optional: bool = False
+
+    @property
+    def total(self) -> int:
+        return self.count * len(self.span)
+
+    @property
+    def is_pattern(self) -> bool:
+        """Whether the solver makes the copies, so that what is related to one is related to all."""
+        return "rows" in self.options or (self.anchor is not None and self.anchor.is_pattern)
+
+
+@dataclass(eq=False)
+class Space:
+    """A room, or with no `kind` the open ground. A bathroom may open `off` a bedroom.
+
+    Objects go `where` it says, unless they have one of the `spots`. It has the kinds of region in `places`.
+    """
+
+    kind: str | None
+    mention: Mention
+    usual: RoomKind = UNLISTED
+    fill: float | None = None
+    off: "Space | None" = None
+    where: Options = field(default_factory=dict)
+    spots: dict[str, Options] = field(default_factory=dict)
+    places: frozenset[str] = frozenset()
+    batches: list[Batch] = field(default_factory=list)
+    banned: set[str] = field(default_factory=set)
+
+    @property
+    def entries(self) -> tuple[Furnishing, ...]:
+        return (*self.usual.furniture, *self.usual.extras)
+
+    def entry(self, asset: str) -> Furnishing | None:
+        """How the room usually has an asset. One seat is placed like another."""
+        seats = (entry for entry in self.entries if asset in known.SEATS and entry.asset in known.SEATS)
+        own = (entry for entry in self.entries if entry.asset == asset)
+        return next(own, None) or next((entry for entry in self.entries if asset in entry.others), next(seats, None))
+
+    def holding(self, *assets: str) -> list[Batch]:
+        return [batch for batch in self.batches if batch.asset in assets]
+
+
+def rooms_for(reading: Reading, room_kinds: dict[str, RoomKind]) -> list[Space]:
+    """The rooms that the request names, and those that its kind of building has anyway."""
+    whole = reading.whole
+    mentions = [room for room in reading.rooms if not room.link]
+    named = {room.name for room in mentions}
+    mentions = [Mention("room", kind) for kind in _usual_rooms(reading, named)] + mentions
+    # In "two bathrooms, one en-suite", the en-suite is one of the two.
+    spare = sum(room.count - 1 for room in mentions if room.name == "bathroom" and room.count > 1)
+    spaces = [_room(mention, whole, room_kinds) for mention in mentions for _ in range(mention.count)]
+    for mention in (room for room in reading.rooms if room.link):
+        assert mention.link is not None
+        taken = [space.off for space in spaces]
+        bedrooms = [space for space in within(mention.link.target, spaces) if space not in taken]
+        reading.ignore(mention.word * (len(bedrooms) < mention.count))
+        for bedroom in bedrooms[: mention.count]:
+            if (spare := spare - 1) < 0:
+                spaces.insert(spaces.index(bedroom) + 1, bathroom := _room(mention, whole, room_kinds))
+            else:
+                bathroom = next(space for space in spaces if space.kind == "bathroom" and space.off is None)
+            bathroom.off = bedroom
+    if len(spaces) >= _HALL_FROM and not named & {"hall", "room"}:
+        spaces.append(_room(Mention("room", "hall"), whole, room_kinds))
+    return spaces
+
+
+def _room(mention: Mention, whole: Mention, room_kinds: dict[str, RoomKind]) -> Space:
+    usual = room_kinds.get(mention.name, UNLISTED)
+    return Space(mention.name, mention, usual, whole.fill if mention.fill is None else mention.fill)
+
+
+def _usual_rooms(reading: Reading, named: set[str]) -> list[str]:
+    setting, size = reading.whole.name, reading.size
+    if setting == "office":
+        is_complete = reading.whole.stem == "office" and named & {"office", "open_office"}
+        return [] if is_complete else [kind for kind in _OFFICES if kind not in named]
+    if setting not in known.HOMES or "room" in named:
+        return []
+    area = reading.area or (size[0] * size[1] if size else 0)
+    bedrooms = 0 if setting == "studio" else min(6, max(1, round((area - 45) / 22)))
+    return [kind for kind in _HOME if kind not in named for _ in range(bedrooms if kind == "bedroom" else 1)]
+
+
+def garden_for(reading: Reading, catalogue: Catalogue) -> list[Space]:
+    """A building has one if the request names it, and a house if it is to have such things as trees."""
+    named = next((place for place in reading.places if place.name == "outside"), None)
+    needed = reading.whole.name == "house" and any(
+        mention.count and not mention.within and is_outdoor(mention.name, catalogue) for mention in reading.objects
+    )
+    if not (named.count if named else needed):
+        return []
+    mention = named or Mention("place", "outside")
+    return [Space(None, mention, fill=reading.whole.fill, where={"within": "outside"}, places=frozenset({"outside"}))]
+
+
+def is_outdoor(category: str, catalogue: Catalogue) -> bool:
+    return category in _OUTDOOR or catalogue.designs[category].size()[2] > 2.5
+
+
+def within(holder: Mention | None, spaces: list[Space]) -> list[Space]:
+    """The spaces that a mention of rooms or of a place stands for. No mention stands for them all."""
+    if holder is None:
+        return spaces
+    if holder.role == "place":
+        return [space for space in spaces if holder.name in space.places]
+    if holder.refers and holder.name == "room":
+        return [space for space in spaces if space.kind]
+    own = [space for space in spaces if space.mention is holder and not holder.refers]
+    if holder.link and not own:
+        return [space for space in spaces if space.off]
+    return own or [space for space in spaces if space.kind == holder.name]
+
+
+def ban(reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
+    """Keep out of each space whatever could be counted among the things that the request has counted."""
+    for mention in (mention for mention in reading.objects if mention.is_capped):
+        kin = {category for category in catalogue.designs if is_a(category, mention.name)}
+        if mention.name == "car" and not mention.count:
+            kin |= {"van", "truck", "bus"}
+        for space in within(mention.within, spaces):
+            space.banned |= kin

@@ -1,0 +1,153 @@
+"""The words that the offline coder knows, beside the names in the catalogue and in `rooms.yaml`."""
+
+from typing import TypeVar
+
+_T = TypeVar("_T")
+
+
+def _meaning(meanings: dict[_T, str]) -> dict[str, _T]:
+    return {word: meaning for meaning, words in meanings.items() for word in words.split()}
+
+
+SETTINGS = _meaning(
+    {
+        "flat": "flat apartment condo penthouse maisonette",
+        "studio": "studio studio_flat studio_apartment bedsit",
+        "house": "house home bungalow cottage villa farmhouse",
+        "office": "office_floor office_building office_block office_space office_suite workplace headquarters",
+        "warehouse": "warehouse depot storehouse distribution_centre distribution_center fulfilment_centre "
+        "fulfillment_center logistics_centre logistics_center storage_facility",
+        "supermarket": "supermarket grocery grocery_store grocery_shop store shop convenience_store hypermarket",
+        "city": "city town street city_block",
+        "downtown": "downtown city_centre city_center town_centre business_district high_street",
+        "residential": "residential suburb suburban suburbia neighbourhood neighborhood housing_estate village",
+        "industrial": "industrial industrial_estate industrial_park",
+        "park": "park parkland garden",
+        "forest": "forest woods woodland grove jungle campsite",
+        "maze": "maze labyrinth",
+        "obstacle_field": "obstacle_field obstacle_course",
+        "yard": "yard courtyard backyard field arena ground square outdoor outdoors lot car_park parking_lot",
+    }
+)
+HOMES = ("flat", "studio", "house")
+DISTRICTS = ("downtown", "residential", "industrial")
+GARDENS = ("garden", "yard", "backyard", "lawn", "outside", "outdoors")
+
+PLACES = _meaning(
+    {
+        "path": "path footpath trail track walkway pathway",
+        "road": "road street kerb curb roadside",
+        "pavement": "pavement sidewalk",
+        "plaza": "plaza square",
+        "playground": "playground play_area",
+        "clearing": "clearing glade",
+        "loading": "loading_area loading_bay loading_dock loading_floor",
+        "outside": " ".join((*GARDENS, "grass")),
+    }
+)
+KNOBS = _meaning(
+    {"traffic": "traffic", "aisle": "aisle", "corridor": "corridor passage", "loops": "loop", "traps": "trap"}
+)
+MORE_ROOMS = _meaning(
+    {
+        "bedroom": "master_bedroom main_bedroom guest_room guest_bedroom double_bedroom",
+        "bathroom": "en_suite ensuite en_suite_bathroom ensuite_bathroom",
+        "childs_room": "childrens_room kids_bedroom childs_bedroom",
+        "office": "private_office",
+    }
+)
+MORE_OBJECTS = _meaning({"cottage": "house home", "shop_building": "shop store", "factory": "warehouse"})
+IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf"}
+
+# What an everyday word means in a kind of room or a setting, where the catalogue would take it for something else.
+_STREET = {"lamp": "street_lamp", "bin": "litter_bin", "table": "picnic_table"}
+_SHOP = {"shelf": "shop_shelf", "fridge": "display_fridge", "freezer": "chest_freezer"}
+_STORE = {"shelf": "pallet_rack", "rack": "pallet_rack", "box": "cardboard_box"}
+LOCAL_NAMES = {
+    **{kind: {"sink": "kitchen_sink"} for kind in ("kitchen", "break_room", "laundry")},
+    **{kind: {"shelf": "storage_shelf", "rack": "storage_shelf"} for kind in ("storeroom", "garage", "workshop")},
+    **dict.fromkeys(("park", "city", *DISTRICTS), _STREET),
+    **dict.fromkeys(("supermarket", "shop_floor"), _SHOP),
+    **dict.fromkeys(("warehouse", "warehouse_floor"), _STORE),
+}
+TREES = ("tree", "oak", "pine", "birch", "dead_tree")
+KIN = {"tree": TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
+SEATS = ("chair", "office_chair", "stool", "bar_stool")
+TABLES = ("dining_table", "table", "round_table", "conference_table", "kitchen_island", "desk", "cubicle")
+
+RELATIONS = _meaning(
+    {
+        "on": "on upon atop on_top_of on_top",
+        "beside": "beside next_to alongside adjacent_to either_side_of on_either_side_of on_each_side_of",
+        "near": "near by close_to nearby",
+        "facing": "facing faces face opposite in_front_of across_from looking_at",
+        "around": "around round surrounding at",
+        "surrounded": "surrounded_by",
+        "above": "above over",
+        "along": "along lining",
+        "opens": "opening_onto opening_into opening_to opening_on_to opens_onto opens_into opens_to open_to "
+        "leading_to leading_into leads_to leads_into connected_to connects_to joined_to adjoining off",
+        # These are not understood, but the noun after one is still no part of a list.
+        "unknown": "under beneath below behind between left_of right_of away_from far_from",
+    }
+)
+BREAKS = _meaning(
+    {
+        "with": "with has have having containing contains holding featuring including",
+        "without": "without lacking",
+        "in": "in inside within",
+        "and": "and plus but where",
+        "or": "or nor",
+        ",": ",",
+        ".": ". ;",
+    }
+)
+POSITIONS = _meaning(
+    {
+        "wall": "against_a_wall",
+        "corner": "in_a_corner in_each_corner",
+        "middle": "in_the_middle",
+        "rows": "in_rows rows_of",
+        "floor": "on_the_floor",
+    }
+)
+SCALES = _meaning(
+    {0.8: "tiny", 0.9: "small little compact", 1.4: "large big spacious roomy", 2.0: "huge vast enormous"}
+)
+FILLS = _meaning(
+    {
+        0.0: "empty bare unfurnished deserted",
+        0.15: "sparse sparsely uncluttered tidy minimal minimalist quiet light little narrow tight easy",
+        0.9: "cluttered messy crowded dense densely busy packed heavy thick overgrown wide broad hard difficult",
+    }
+)
+KNOB_ONLY = ("light", "little", "narrow", "tight", "heavy", "wide", "broad")
+"""These say how much of a thing such as traffic or an aisle, and nothing of a place."""
+SHAPES = {"l_shaped": "L", "u_shaped": "U", "rectangular": "rectangle"}
+STYLES = _meaning(
+    {
+        ("time", "dawn"): "dawn sunrise daybreak",
+        ("time", "morning"): "morning",
+        ("time", "noon"): "noon midday daytime daylight sunny",
+        ("time", "afternoon"): "afternoon",
+        ("time", "evening"): "evening",
+        ("time", "dusk"): "dusk sunset twilight",
+        ("time", "night"): "night nighttime night_time midnight dark moonlit",
+        ("fog", "thick"): "fog foggy thick_fog dense_fog heavy_fog",
+        ("fog", "light"): "mist misty haze hazy light_fog light_mist thin_fog",
+        ("fog", "none"): "clear no_fog without_fog no_mist clear_weather clear_sky",
+        ("palette", "nordic"): "scandinavian scandi",
+        ("palette", "warm"): "cosy cozy rustic",
+        ("palette", "classic"): "traditional",
+        ("palette", "coastal"): "seaside",
+        ("palette", "urban"): "modern",
+        ("palette", "autumn"): "autumnal fall",
+    }
+)
+_QUIET = (
+    "of that which is are there its i want need make build create generate give me please world scene environment "
+    "exactly only just also open for very really quite furnished fully well any about roughly approximately "
+    "placed arranged standing sitting stands sits hanging parked scattered day style palette colours colors "
+    "area district zone public plan measuring size total own"
+)
+QUIET = frozenset(_QUIET.split())

@@ -1,0 +1,22 @@
+"""The `request` check. It runs only if a coder recorded what it took the request to ask for."""
+
+from dataclasses import replace
+
+from simgen.verify.request.counts import miscounts
+from simgen.verify.request.measures import mismeasures
+from simgen.verify.request.placings import misplacings
+from simgen.verify.request.survey import Survey
+from simgen.verify.subject import Outcome, Subject
+from simgen.world.origin import Expectation, ProgramOrigin
+
+
+def check_request(subject: Subject) -> Outcome:
+    origin = subject.world.origin
+    if not isinstance(origin, ProgramOrigin) or (expected := origin.expectation) is None:
+        return Outcome(complete=False)
+    # Whoever turns a parameter that the request had fixed is asking for something else.
+    turned = any(origin.parameters.get(name, value) != value for name, value in expected.parameters.items())
+    if turned or replace(expected, parameters={}) == Expectation():
+        return Outcome(complete=False)
+    survey = Survey(subject.world)
+    return Outcome([finding for part in (miscounts, misplacings, mismeasures) for finding in part(survey, expected)])

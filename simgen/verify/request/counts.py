@@ -1,0 +1,71 @@
+"""How many rooms and objects there are, and where."""
+
+from collections.abc import Iterator, Sequence
+
+from simgen.verify.request.survey import Survey, complaint
+from simgen.world.findings import Finding
+from simgen.world.origin import Count, Expectation
+from simgen.world.world import Room, SceneObject
+
+
+def miscounts(survey: Survey, expected: Expectation) -> Iterator[Finding]:
+    for count in (*(Count(kind, n, n) for kind, n in expected.rooms.items()), *expected.room_counts):
+        yield from _compare(count, survey.rooms(count.name), "", "the world")
+    for count in (*(Count(name, n, n) for name, n in expected.objects.items()), *expected.counts):
+        items = survey.objects(count.name)
+        if count.within is None:
+            yield from _compare(count, items, "", "the world")
+        elif count.rooms:
+            yield from _room_by_room(survey, count, items)
+        else:
+            inside = _inside(survey, count.within, items)
+            strays = [item for item in items if item not in inside]
+            where = " outside" if count.within == "outside" else f" in the {count.within}"
+            yield from _compare(count, inside, where, "that", strays)
+
+
+def _inside(survey: Survey, kind: str, items: list[SceneObject]) -> list[SceneObject]:
+    rooms = {None} if kind == "outside" else {room.id for room in survey.rooms(kind)}
+    regions = survey.regions(kind)
+    return [
+        item
+        for item in items
+        if survey.room_of(item) in rooms or any(region.covers(survey.base(item).centroid) for region in regions)
+    ]
+
+
+def _room_by_room(survey: Survey, count: Count, items: list[SceneObject]) -> Iterator[Finding]:
+    rooms = survey.rooms(count.within)
+    where = f" in {'each' if count.rooms >= len(rooms) else count.rooms} {count.within}"
+    wrong = [
+        finding
+        for room in rooms
+        for finding in _compare(count, [i for i in items if survey.room_of(i) == room.id], where, room.id, space=room)
+    ]
+    if len(rooms) - len(wrong) < count.rooms:
+        lack = f"the world has {len(rooms)} of those rooms"
+        yield from wrong or [complaint(f"{_span(count)} of {count.name}{where}", lack, "Add the others", rooms)]
+
+
+def _span(count: Count) -> str:
+    if count.most is None:
+        return f"at least {count.least}"
+    return str(count.least) if count.least == count.most else f"{count.least} to {count.most}"
+
+
+def _compare(
+    count: Count,
+    found: Sequence[SceneObject | Room],
+    where: str,
+    holder: str,
+    strays: Sequence[SceneObject] = (),
+    space: Room | None = None,
+) -> Iterator[Finding]:
+    short, over = count.least - len(found), 0 if count.most is None else len(found) - count.most
+    asked, measured = f"{_span(count)} of {count.name}{where}", f"{holder} has {len(found)}"
+    if short > 0 and strays:
+        yield complaint(asked, measured, f"Move {min(short, len(strays))} there with room= or within=", strays)
+    elif short > 0:
+        yield complaint(asked, measured, f"Add {short}", found or ([space] if space else []))
+    elif over > 0:
+        yield complaint(asked, measured, f"Remove {over}", found)
