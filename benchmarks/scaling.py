@@ -3,6 +3,8 @@
 Memory is given for the largest process, which the system records exactly, and for all of a command's processes
 together, which is sampled. The second counts shared libraries once for each process.
 
+The time for each flat leaves out that of starting up, which would make few flats look slow and so hide any growth.
+
 Each district of the city is built as it comes. If none has 2,000 objects in 200 m, the fullest is built again with
 enough extra objects scattered over it.
 
@@ -79,18 +81,24 @@ def verdict(target, met):
     return met
 
 
+def growth(counts, seconds):
+    """How much longer each further flat takes on the way to the third count than on the way to the second."""
+    few, many = ((seconds[run] - seconds[0]) / (counts[run] - counts[0]) for run in (1, 2))
+    return many / few if few > 0 else math.inf
+
+
 def flats(out, counts, workers):
-    costs = []
+    counts, costs = (workers, *counts), []
     for count in counts:
         costs.append(build("flat", out, "--count", count, "--workers", workers))
         print(f"{count:>5} flats, {workers} workers {costs[-1]} {count / costs[-1].seconds:6.2f} worlds/s", flush=True)
-    few, many = costs
-    slower, larger = (many.seconds / counts[1]) / (few.seconds / counts[0]), many.together / few.together
+    _, few, many = costs
+    slower, larger = growth(counts, [cost.seconds for cost in costs]), many.together / few.together
     return all(
         [
             verdict(f"linear time (a flat takes {slower:.2f} times as long)", slower <= TIME_GROWTH),
             verdict(f"flat memory ({larger:.2f} times as much)", larger <= MEMORY_GROWTH),
-            verdict("the rate of 1,000 flats in five minutes", counts[1] / many.seconds >= FLATS_A_SECOND),
+            verdict("the rate of 1,000 flats in five minutes", counts[2] / many.seconds >= FLATS_A_SECOND),
         ]
     )
 
@@ -143,6 +151,8 @@ def main():
     options = parser.parse_args()
     if options.plan:
         return plan(options.plan)
+    if not 0 < options.workers < options.counts[0] < options.counts[1]:
+        parser.error("--workers, FEW and MANY must rise in that order")
     print(machine(), flush=True)
     with tempfile.TemporaryDirectory() as folder:
         out, met = Path(folder) / "pack", True

@@ -4,7 +4,9 @@ import itertools
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import generation
+import pytest
+
+from benchmarks import generation, scaling
 from benchmarks.floor_plans import graph_key, plan_key, symmetric_key
 from benchmarks.stages import STAGES, Stopwatch
 from simgen.world.world import Door, Room
@@ -57,3 +59,8 @@ def test_every_stage_is_timed_and_failing_seeds_are_listed(capsys):
     _, family, parameters = next(generation.variants(["shaky"]))
     seconds = generation.study(family, parameters, [0], itertools.count().__next__).watch.seconds
     assert all(seconds[stage] > 0 for stage in STAGES)
+
+
+def test_a_slow_start_does_not_hide_growth_in_the_time_for_each_flat():
+    """Both runs start in 10 s. Whole runs would give (10 + 998 * 0.26) / 1000 over (10 + 98 * 0.2) / 100, or 0.91."""
+    assert scaling.growth((2, 100, 1000), (10, 10 + 98 * 0.2, 10 + 998 * 0.26)) == pytest.approx(1.3)
