@@ -52,18 +52,22 @@ def _marks(world: World, findings: Sequence[Finding], camera: Camera, size: int)
         x, y, _ = project(camera, (float(place[0]), float(place[1]), 0.0))
         return min(max(x, 0), camera.width) * _ZOOM, min(max(y, 0), camera.height) * _ZOOM
 
-    targets = {}
+    targets, edges = {}, []
     for number, finding in reversed(list(enumerate(findings, 1))):
         colour = COLOURS[finding.severity]
         shapes = [outlines[name] for name in finding.objects if name in outlines]
         for shape in shapes:
-            pen.polygon([pixel(corner) for corner in shape], colour + "38", colour, 2 * _ZOOM)
+            edges.append(([pixel(corner) for corner in shape], colour))
+            pen.polygon(edges[-1][0], colour + "38")
         shapes = shapes or [others[name] for name in finding.objects if name in others]
         if finding.at is not None:
             targets[number] = pixel(finding.at)
         elif shapes:
             # Of a chair and a long wall, the chair says where to look.
             targets[number] = pixel(min(shapes, key=lambda shape: np.ptp(shape, axis=0).max()).mean(axis=0))
+    # After every fill, which would rub out the outline of an object that it overlaps.
+    for corners, colour in edges:
+        pen.polygon(corners, None, colour, 2 * _ZOOM)
     badges: list[Vec2] = []
     for number, target in sorted(targets.items()):
         colour = COLOURS[findings[number - 1].severity]

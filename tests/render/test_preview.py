@@ -110,6 +110,13 @@ def test_findings_are_marked_at_their_objects_or_places_and_listed():
     assert render_findings(built, 500, 500, findings=findings * 200).height < 1000
 
 
+def test_objects_that_overlap_both_keep_their_outlines():
+    built = set_of(thing("a", (4, 4, 1), (4, 5)), thing("b", (4, 4, 1), (7, 5)))
+    picture = render_findings(built, 500, 500, findings=[Finding("overlap", "they overlap", ("a", "b"), at=(1, 1))])
+    red = np.asarray(picture)[250, :, 1] < 70
+    assert ndimage.label(red)[1] == 4
+
+
 def test_an_empty_world_can_be_drawn_every_way():
     assert render_tour(set_of(size=(0.5, 0.5)), 32, 24).width > 3 * 32
 
