@@ -21,6 +21,8 @@ _LEAST_SHARE = 0.5
 _NOTABLE = 2.0
 _LARGE_SHARE, _LARGE_LIMITS = 0.05, (4.0, 100.0)
 _MOST_ISLANDS = 8
+# The inside of one object is worth a warning from this size on: it is a pen or a court, and no bath.
+_LARGEST_HOLLOW = 25.0
 # A region that comes this close to a blocked door is put down to it.
 _BEHIND_A_DOOR = 2.0
 
@@ -109,12 +111,13 @@ class Reach:
         large = np.clip(_LARGE_SHARE * shapely.area(space.regions).sum(), *_LARGE_LIMITS)
         seen = 0
         for island in islands:
-            if self._is_hollow(island) or self._is_shut_off(island) or _is_near(island, blocked):
+            hollow = self._is_hollow(island)
+            if (hollow and island.area < _LARGEST_HOLLOW) or self._is_shut_off(island) or _is_near(island, blocked):
                 continue
             barrier = barrier_between(space, world.body, self.area, island)
             # Nobody walls a place in by accident, and an imported map is as it is.
             is_error = island.area >= large and not barrier.is_walled and isinstance(world.origin, ProgramOrigin)
-            is_error = is_error and not self._is_outside(island)
+            is_error = is_error and not hollow and not self._is_outside(island)
             spot = island.representative_point()
             cause = f" by {', '.join(barrier.names)}" if barrier.objects else ""
             message = (

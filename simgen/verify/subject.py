@@ -1,5 +1,6 @@
 """A world under inspection, with the costly things that several checks share."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,8 @@ TOLERANCE = 0.01
 MAX_TOUCHES = 100_000
 
 _HEAD_HEIGHT = 1.8
+# Two plants this close, in metres, were put in one place. They have not grown together.
+_ONE_PLACE = 0.1
 
 
 def underside(item: SceneObject) -> float:
@@ -70,7 +73,7 @@ class Subject:
 def _is_foliage(touch: Touch, objects: Sequence[SceneObject]) -> bool:
     """Whether the leaves of two fixed plants meet, or any parts of them do above head height."""
     first, second = objects[touch.first], objects[touch.second]
-    if not (first.fixed and second.fixed):
+    if not (first.fixed and second.fixed) or math.dist(first.position, second.position) < _ONE_PLACE:
         return False
     ours, theirs = first.asset.parts[touch.first_part], second.asset.parts[touch.second_part]
     if ours.material == theirs.material == "leaves":

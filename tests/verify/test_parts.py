@@ -100,6 +100,12 @@ def test_canopies_may_interlock_but_trunks_may_not():
     assert errors(WALL, tree("b", 6.5)) == [("overlap", "b", "wall")]
 
 
+def test_two_bushes_may_grow_together_but_not_stand_in_one_place():
+    bush = 'ground(8, 8)\nplace("bush", at=(3, 3))\nplace("bush", at=({}, 3))'
+    assert failed(attempt(bush.format(3.4))) == set()
+    assert failed(attempt(bush.format(3))) == {"overlap"}
+
+
 def test_a_canopy_does_not_hold_up_its_neighbour():
     assert errors(tree("a", 5), tree("b", 7, z=0.03)) == [("support", "b")]
 

@@ -99,6 +99,17 @@ def test_the_inside_of_one_object_is_no_finding():
     assert findings(replace(yard, objects=(SceneObject("skip", "skip", skip, (5, 5, 0)),))) == ()
 
 
+def test_a_large_pen_that_is_one_object_gets_a_warning():
+    (finding,) = attempt("""
+        ground(20, 20)
+        ends = part("box", (0.1, 12, 1), at=(6, 0, 0), mirror="x")
+        asset("pen", [ends, part("box", (12, 0.1, 1), at=(0, 6, 0), mirror="y")], fixed=True)
+        place("pen", at=(10, 10))
+    """).report.findings
+    assert (finding.severity, finding.objects) == ("warning", ("pen_1",))
+    assert f"{(12 - 0.1 - 0.36) ** 2:.0f} m²" in finding.message
+
+
 def test_a_house_opens_onto_its_garden_unless_something_stands_in_the_way():
     assert attempt(HOUSE).report.findings == ()
     finding = only_error(HOUSE + "box('x', (0.4, 1.2, 1), (5.3, 5))", "navigation")
