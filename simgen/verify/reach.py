@@ -12,7 +12,6 @@ from simgen.verify.barriers import MOST_NAMED, barrier_between, bordering
 from simgen.verify.doors import Blockage, blocked_doors
 from simgen.world.findings import Finding, Severity
 from simgen.world.origin import ProgramOrigin
-from simgen.world.shapes import rectangle
 from simgen.world.world import Door, Room, World
 
 _LEAST_SHARE = 0.5
@@ -146,9 +145,11 @@ class Reach:
         return bool(doors and self._world.rooms and not _areas([island], self._world.rooms).any())
 
     def _is_hollow(self, island: shapely.Polygon) -> bool:
-        """Whether a region is the inside of one object, such as a bath or a skip."""
-        around = list(bordering(self._space, island).values())
-        return any(not item.is_wall and shapely.polygons(rectangle(item)).covers(island) for item in around)
+        """Whether a region is the inside of one object, such as a bath or a skip. The ground under a crown is not."""
+        space = self._space
+        around = (item for item in bordering(space, island).values() if not item.is_wall)
+        outlines = (space.pieces[[owner is item for owner in space.owners]] for item in around)
+        return any(shapely.multipolygons(pieces).convex_hull.covers(island) for pieces in outlines)
 
     def _is_outside(self, island: shapely.Polygon) -> bool:
         """Whether a region is spare ground round rooms that the agent is in, and that have no open way out."""

@@ -110,6 +110,17 @@ def test_a_large_pen_that_is_one_object_gets_a_warning():
     assert f"{(12 - 0.1 - 0.36) ** 2:.0f} m²" in finding.message
 
 
+def test_a_fence_round_a_tree_cuts_off_the_ground_under_its_crown():
+    fenced = """
+        ground(14, 14)
+        place("oak", at=(7, 7), height=14)
+        for side in (-2, 2):
+            box("fence", (4.1, 0.1, 0.8), at=(7, 7 + side), fixed=True)
+            box("fence", (0.1, 3.9, 0.8), at=(7 + side, 7), fixed=True)
+    """
+    assert "cut off from the rest by fence" in only_error(fenced, "navigation").message
+
+
 def test_a_house_opens_onto_its_garden_unless_something_stands_in_the_way():
     assert attempt(HOUSE).report.findings == ()
     finding = only_error(HOUSE + "box('x', (0.4, 1.2, 1), (5.3, 5))", "navigation")
