@@ -28,9 +28,9 @@ def test_the_python_examples_run(page):
 
 
 def test_the_scene_examples_are_valid():
-    programs = [*blocks("docs/scene-language.md", "python"), *blocks("agents/coder.md", "python")]
+    programs = blocks("docs/scene-language.md", "python")
     programs += [path.read_text() for path in (ROOT / "examples" / "scenes").glob("*.py")]
-    assert [simgen.Family(program).attempt().report.findings for program in programs] == [()] * 7
+    assert [simgen.Family(program).attempt().report.findings for program in programs] == [()] * 4
 
 
 def test_the_curriculum_example_shows_the_defaults():

@@ -126,8 +126,10 @@ def flag(name: str, value: object) -> bool:
 
 
 def choice(name: str, value: object, valid: Sequence[str]) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, valid))}, not {shown(value)}.")
     if (word := label(name, value)) not in valid:
-        raise InputError(unknown(f"value of {name}", word, valid))
+        raise InputError(unknown(f"value of {name.removeprefix('The parameter ')}:", word, valid))
     return word
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import shapely
 
-from simgen.errors import SimgenError
+from simgen.errors import InputError, SimgenError
 from simgen.scene.parameters import Parameter
 from simgen.scene.styles import Style
 from simgen.world.assets import Asset, Vec2, Vec3
@@ -138,7 +138,8 @@ class Pattern:
 class ObjectOrder:
     """An object exactly `at` a place, or wherever its spaces, `against` and its relation to `anchor` allow.
 
-    `within` and `along` are ids of rooms and regions. A copy that a pattern made names its `template`.
+    `within` and `along` are ids of rooms and regions. With neither, it tries the rooms that it `suits` first,
+    among which None is the outside. A copy that a pattern made names its `template`.
     """
 
     id: str
@@ -158,14 +159,23 @@ class ObjectOrder:
     optional: bool = False
     pattern: Pattern | None = None
     template: str | None = None
+    suits: tuple[str | None, ...] = ()
 
     @property
     def category(self) -> str:
         return self.item.category
 
+    @property
+    def is_unplaced(self) -> bool:
+        """Whether the program said nothing of where it goes."""
+        return self.at is None and self.anchor is None and not (self.within or self.along)
+
     @cached_property
     def asset(self) -> Asset:
-        return self.item.make(self)
+        try:
+            return self.item.make(self)
+        except InputError as error:
+            raise SceneError(f"place(): {error}", self.line, (self.id,)) from None
 
 
 @dataclass

@@ -62,9 +62,11 @@ def grounds_of(draft: Draft, building: Building, seed: int) -> dict[str, RegionO
 def regions_of(orders: dict[str, RegionOrder], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
     """The regions that are drawn, cut to the ground. One that falls into pieces gives a region for each."""
     ground, regions = shapely.box(0, 0, *building.ground), []
-    by_id = {item.id: item for item in objects}
     for order in orders.values():
-        shape = order.shape if order.under is None else _under(by_id.get(order.under), building)
+        shape = order.shape
+        if order.under is not None:
+            copies = [item for item in objects if order.under in (item.id, item.id.rpartition(".")[0])]
+            shape = shapely.union_all([_under(item, building) for item in copies])
         pieces = polygons_of(shape if ground.covers(shape) else shape.intersection(ground))
         for index, piece in enumerate(pieces):
             if order.finish is not None:
@@ -78,9 +80,7 @@ def _rounded(ring: Outline) -> Outline:
     return tuple((rounded(x), rounded(y)) for x, y in ring[:-1])
 
 
-def _under(item: SceneObject | None, building: Building) -> shapely.Geometry:
-    if item is None:
-        return shapely.Polygon()
+def _under(item: SceneObject, building: Building) -> shapely.Geometry:
     shape = shapely.polygons(np.round(rectangle(item), 4)).buffer(_RUG_BORDER, join_style="mitre")
     for floor in map(shapely.Polygon, building.rooms.values()):
         if floor.contains(shapely.Point(item.position[:2])):

@@ -5,11 +5,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Self
 
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from simgen.errors import InputError
 from simgen.scene.designs import Design, PartDesign
 from simgen.world.assets import Asset, Part, Vec3
 from simgen.world.canonical import rounded
 
 _DENSITY = 400.0
+_TOUCH = 0.01
 
 
 class RigidDesign(Design):
@@ -19,6 +24,10 @@ class RigidDesign(Design):
     def of(cls, parts: list[PartDesign], fields: Mapping[str, object]) -> Self:
         """With no mass among the `fields`, it weighs what its parts would in light wood."""
         loose = Design.model_validate({"depth": 1, "height": 1, "mass": 1, "parts": parts}).make((1, 1, 1), "#000000")
+        if (apart := _first_apart(loose.parts)) is not None:
+            raise InputError(
+                f"The {apart.shape} at {apart.centre[:2]} touches none of the rest. Move it, or add a part."
+            )
         depth, width, height = _centred(loose, 1.0).size
         mass = max(0.01, _DENSITY * sum(math.prod(part.size) for part in loose.parts))
         return cls.model_validate(
@@ -31,6 +40,14 @@ class RigidDesign(Design):
 
     def make(self, size: Vec3, colour: str, variation: int = 0) -> Asset:
         return _centred(super().make(size, colour), size[2] / self.size()[2])
+
+
+def _first_apart(parts: tuple[Part, ...]) -> Part | None:
+    """A part whose box is not joined to the first part's, by way of any others."""
+    low, high = np.array([part.extent for part in parts]).transpose(1, 0, 2)
+    near = (low[:, None] <= high + _TOUCH).all(axis=2)
+    pieces = connected_components(near & near.T)[1]
+    return next((part for part, piece in zip(parts, pieces, strict=True) if piece != pieces[0]), None)
 
 
 def _centred(asset: Asset, scale: float) -> Asset:

@@ -1,12 +1,15 @@
 """Everything stands within the ground. A wall may be centred on its edge."""
 
+from collections.abc import Iterator
+
 import numpy as np
+import shapely
 
 from simgen.kernel import Floats
 from simgen.verify.subject import TOLERANCE, Outcome, Subject
 from simgen.world.findings import Finding
 from simgen.world.shapes import rectangle, silhouette, to_world
-from simgen.world.world import Bounds, SceneObject
+from simgen.world.world import Bounds, SceneObject, World
 
 # A room's walls run on by this much to fill its corners.
 _WALL_END = 0.05
@@ -24,7 +27,21 @@ def check_bounds(subject: Subject) -> Outcome:
                 f"and y {y0:g} to {y1:g}. Move it inside, or enlarge the ground."
             )
             findings.append(Finding("bounds", message, (item.id,), item.line))
-    return Outcome(findings)
+    return Outcome([*findings, *_through_ceilings(subject.world)])
+
+
+def _through_ceilings(world: World) -> Iterator[Finding]:
+    """Only pictures have ceilings, so this is a warning."""
+    for room in world.rooms:
+        for item in world.objects:
+            over = item.position[2] + item.asset.size[2] - room.height
+            if (
+                over > TOLERANCE
+                and not item.is_wall
+                and shapely.contains_xy(shapely.Polygon(room.outline), *item.position[:2])
+            ):
+                message = f"{item.id} reaches {over:.2f} m above the ceiling of {room.id}. Give the room more height=."
+                yield Finding("bounds", message, (item.id,), item.line, "warning")
 
 
 def _beyond(item: SceneObject, bounds: Bounds) -> float:

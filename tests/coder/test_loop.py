@@ -99,7 +99,7 @@ def test_only_a_clear_pass_passes(reply, severities):
 
 def test_the_examples_in_the_prompt_are_valid():
     examples = re.findall(r"^```python\n(.*?)```", prompt("coder"), re.DOTALL | re.MULTILINE)
-    assert len(examples) == 2
+    assert len(examples) == 3
     assert all(simgen.Family(example).attempt().report.ok for example in examples)
 
 

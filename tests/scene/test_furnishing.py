@@ -55,3 +55,10 @@ def test_a_sofa_and_a_tv_face_each_other_whichever_comes_first(area, own):
     (sofa,), (tv,) = all_of(built, "sofa", "corner_sofa"), all_of(built, "tv")
     assert (tv.yaw - sofa.yaw) % 360 == 180
     assert "sofa" in own or footprint(sofa).distance(footprint(tv)) <= 3.6
+
+
+@pytest.mark.parametrize("bed", ["place('bed', at=(1.1, 2.5))", "place('bed')"])
+def test_a_bed_placed_by_hand_or_nowhere_is_the_bedrooms_bed(bed):
+    built = world(f"room('bedroom', size=(5, 5))\n{bed}\nfurnish()")
+    assert [item.line for item in all_of(built, "bed")] == [2]
+    assert footprint(all_of(built, "nightstand")[0]).distance(footprint(all_of(built, "bed")[0])) < 0.2

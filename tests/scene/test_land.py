@@ -58,3 +58,31 @@ def test_a_later_region_takes_its_ground_from_an_earlier_one_and_is_cut_to_the_g
     assert all(max(item.position[:2]) < 4 for item in all_of(built, "stool"))
     assert (built.regions[2].kind, built.regions[2].finish.colour) == ("rug", "#112233")
     assert land(built, "rug").contains(footprint(all_of(built, "table")[0]))
+
+
+@SEEDS
+def test_where_two_roads_cross_no_car_parks_and_the_lights_stand(seed):
+    built = world(
+        """
+        ground(60, 60)
+        roads = [road([(0, 30), (60, 30)]), road([(30, 0), (30, 60)])]
+        place("traffic_light", along=roads, against="corner", count=4)
+        place(["car", "bench"], along=roads, spacing=7)
+        """,
+        seed,
+    )
+    junction = shapely.box(26.5, 26.5, 33.5, 33.5)
+    assert max(footprint(light).distance(junction) for light in all_of(built, "traffic_light")) < 1.5
+    assert min(footprint(car).distance(junction) for car in all_of(built, "car")) > 4
+    assert min(built.object_counts["car"], built.object_counts["bench"]) > 3
+
+
+def test_nothing_stands_in_water_and_every_copy_gets_its_rug():
+    built = world("""
+        ground(30, 30)
+        region("lake", radius=10, at=(15, 15), material="water")
+        region("rug", under=place("table", density=0.8)[0])
+    """)
+    assert not any(land(built, "lake").intersects(footprint(table).buffer(-0.001)) for table in built.objects)
+    assert len(built.objects) > 3
+    assert all(land(built, "rug").contains(footprint(table)) for table in built.objects)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.scenes import all_of, by_id, footprint, only_error, sight, world
+from tests.scenes import all_of, attempt, by_id, footprint, only_error, sight, world
 
 SEEDS = pytest.mark.parametrize("seed", range(4))
 
@@ -154,9 +154,11 @@ def test_tall_things_keep_off_windows(seed):
 
 
 def test_a_room_of_no_given_area_grows_until_its_furniture_fits():
-    code = "box('slab', (3.9, 3.0, 0.01), against='corner', room=room('study'{}))"
-    assert shapely.Polygon(world(code.format("")).rooms[0].outline).area > 12.6
-    assert "larger area" in only_error(code.format(", area=11"), "code").message
+    # A restroom is 4 to 6 m², and this needs over 2.44 by 2.44 m between the middles of its walls.
+    code = "box('slab', (2.3, 2.3, 0.01), against='corner', room=room('restroom'{}))"
+    grown = [trial.world for seed in range(4) if (trial := attempt(code.format(""), seed)).world]
+    assert max(shapely.Polygon(built.rooms[0].outline).area for built in grown) > 6.5
+    assert not any(attempt(code.format(", area=5"), s).world for s in range(4))
 
 
 def test_a_group_is_taken_out_of_the_world_and_placed_whole_each_time():
@@ -198,3 +200,46 @@ def test_scene_code_defines_an_asset_from_parts():
     small, large = built["trestle_1"].asset, built["large"].asset
     assert (len(small.parts), small.mass, built["vase_1"].position[2]) == (4, 12, 0.6)
     assert (*small.size, *large.size, large.mass) == pytest.approx((0.6, 0.8, 0.6, 1.2, 1.6, 1.2, 96))
+
+
+@pytest.mark.parametrize("anchor", ["picture", "sofa"])
+def test_a_hung_thing_beside_another_hangs_on_the_same_wall(anchor):
+    built = by_id(
+        world(f"r = room('den', size=(6, 5))\nplace('clock', beside=place({anchor!r}, room=r, name='a'), name='b')")
+    )
+    assert (built["b"].position[2], built["b"].yaw) == (1.8, built["a"].yaw)
+    assert shapely.box(0, 0, 6, 5).exterior.distance(footprint(built["b"])) == pytest.approx(0.05, abs=0.005)
+
+
+@SEEDS
+def test_things_with_no_place_go_where_they_belong(seed):
+    built = world(
+        """
+        floor_plan(garden=4)
+        room("kitchen"), room("lounge"), room("bedroom")
+        place("bed"), place("fridge"), place("wardrobe"), place("tree", count=3)
+        """,
+        seed,
+    )
+    for category, home in {"bed": ["bedroom"], "fridge": ["kitchen"], "wardrobe": ["bedroom"], "tree": []}.items():
+        for item in all_of(built, category):
+            spot = shapely.Point(item.position[:2])
+            assert [room.kind for room in built.rooms if shapely.Polygon(room.outline).contains(spot)] == home
+
+
+def test_each_distance_has_its_own_ring_and_needed_seats_come_first():
+    counts = world("""
+        ground(24, 24)
+        fire = place("campfire", middle=True)
+        place("stump", around=fire, count=4, distance=1)
+        place("tent", around=fire, count=4, distance=5)
+        table = place("table", at=(3, 3))
+        place("chair", around=table, count=(1, 9))
+        place("stool", around=table)
+    """).object_counts
+    assert (counts["stump"], counts["tent"], counts["stool"]) == (4, 4, 1)
+
+
+def test_a_long_range_does_not_hide_what_cannot_be_placed():
+    code = "ground(9, 9)\nt = place('table')\nplace('vase', on=t, count=(1, 2000))\nplace('sofa', on=t)"
+    assert only_error(code, "code").line == 4

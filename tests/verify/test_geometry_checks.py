@@ -181,3 +181,11 @@ def test_one_toppling_box_is_found_among_hundreds():
             box("top", (1, 1, 0.2), (x + (0.6 if n == 140 else 0.3), y, 1))
     """
     assert only_error(code, "stability").objects == ("top_141",)
+
+
+@pytest.mark.parametrize(("height", "warnings"), [(2.5, 1), (4, 0)])
+def test_an_object_that_reaches_through_a_ceiling_gets_a_warning(height, warnings):
+    report = attempt(f"room('den', size=(5, 5), height={height})\nbox('mast', (1, 1, 4), at=(2, 2))").report
+    assert [(each.severity, each.line, "1.50 m" in each.message) for each in report.findings] == [
+        ("warning", 2, True)
+    ] * warnings

@@ -1,7 +1,10 @@
 """The call that fills a room with what is usual for its kind."""
 
 import random
+from dataclasses import replace
 from typing import Any
+
+import shapely
 
 from simgen.errors import InputError
 from simgen.scene import arguments as check
@@ -9,6 +12,7 @@ from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import LandCalls
 from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.script import Script
+from simgen.scene.draft import ObjectOrder
 from simgen.scene.room_kinds import Furnishing
 from simgen.world.materials import Finish
 
@@ -45,7 +49,7 @@ class FurnishingCalls:
         clutter: float,
         unwanted: set[str],
     ) -> None:
-        given = [order for order in self._script.draft.objects.values() if order.room == room]
+        given = self._contents(room, furniture)
         placed: dict[str, list[str]] = {}
         entries = (*furniture, *extras)
         own = [[order.id for order in given if order.category in (each.asset, *each.others)] for each in entries]
@@ -76,6 +80,26 @@ class FurnishingCalls:
             if most:
                 made = self._place(entry, rng.choice(options), (least, most), room, placed, rng)
                 placed.setdefault(entry.asset, made)
+
+    def _contents(self, room: str, furniture: tuple[Furnishing, ...]) -> list[ObjectOrder]:
+        """What the program put in a room. Usual furniture that it gave no place is moved in, with all related to it."""
+        objects, outline = self._script.draft.objects, self._script.draft.rooms[room].outline
+        lacking = [{entry.asset, *entry.others} for entry in furniture if entry.relation is None or entry.against]
+        lacking = [
+            names for names in lacking if not any(o.room == room and o.category in names for o in objects.values())
+        ]
+        floor, moved = shapely.Polygon(outline), set()
+        for order in (order for order in list(objects.values()) if order.room is None):
+            names = next((names for names in lacking if order.category in names), None)
+            if order.at is not None:
+                belongs = floor.contains(shapely.Point(order.at[:2]))
+            else:
+                belongs = order.anchor in moved or (names is not None and order.is_unplaced and not order.pattern)
+            if belongs and not order.within:
+                objects[order.id] = replace(order, room=room, within=(room,) * order.is_unplaced)
+                moved.add(order.id)
+                lacking = [other for other in lacking if other is not names]
+        return [order for order in objects.values() if order.room == room]
 
     def _place(
         self,

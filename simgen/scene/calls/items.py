@@ -38,6 +38,10 @@ class Items:
         category = self._catalogue.category(word)
         return category, self._catalogue.designs[category]
 
+    def is_square(self, word: str) -> bool:
+        design = self._catalogue.designs.get(self.usual_name(word))
+        return as_name(word) not in self._own and design is not None and design.width is None
+
     def plain_box(self, category: str, size: object, colour: object) -> Item:
         depth, width, height = check.lengths("size", size, "x, y, z")
         paint = stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)
@@ -53,6 +57,8 @@ class Items:
             for side in ("depth", "width", "height")
         )
         if design.width is None:
+            if None not in (depth, width) and depth != width:
+                raise InputError(f"A {category} is as deep as it is wide, so give only width=.")
             width = depth = depth if width is None else width
         asked, paint = (depth, width, height), None if colour is None else check.colour(colour)
 
@@ -117,7 +123,7 @@ class Items:
             "surface": check.flag("surface", surface),
             "mirror": mirror if mirror == "" else check.choice("mirror", mirror, ("x", "y", "xy")),
         }
-        self._design([given], {})
+        self._design([{**given, "mirror": ""}], {})
         return given
 
     def asset(
@@ -160,5 +166,7 @@ class Items:
             return RigidDesign.of([PartDesign.model_validate(part) for part in parts], fields)
         except ValidationError as error:
             problem = error.errors()[0]
+            if problem["loc"][:1] in (("depth",), ("width",), ("height",)):
+                raise InputError("It would be flat. Give its parts some depth, width and height.") from None
             where = ".".join(str(step) for step in problem["loc"])
             raise InputError(printable(f"{where}: {problem['msg']}.".removeprefix(": Value error, "))) from None

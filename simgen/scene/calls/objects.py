@@ -57,6 +57,8 @@ class ObjectCalls:
         for order in self._objects.values():
             if order.anchor in members:
                 members[order.id] = order
+        if any(region.under in members for region in self._script.draft.regions.values()):
+            raise InputError("A region cannot be part of a group. Lay it under each copy that you place.")
         for member in members:
             del self._objects[member]
         self._groups[label] = list(members.values())
@@ -91,15 +93,15 @@ class ObjectCalls:
                 self._objects[member] = replace(self._objects[member], pattern=replace(pattern, members=tuple(members)))
             return members
         relation = next((word for word in RELATIONS if word in where), None)
-        anchors = where[relation] if relation and isinstance(where[relation], list) else [where.get(relation or "")]
-        assert isinstance(anchors, list)
+        related = where.get(relation or "")
+        anchors = related if isinstance(related, list | tuple) else [related]
         self._script.make_room_for(most * len(anchors))
         ids = []
         for anchor, index in ((anchor, index) for anchor in anchors for index in range(most)):
             name, order = self._pick(orders)
             order = replace(self._related(order, relation, anchor) if relation else order, optional=index >= least)
             ids.append(self._register(name, order, where.get("name")))
-        return ids if "count" in where or len(anchors) != 1 else ids[0]
+        return ids if "count" in where or anchors is related else ids[0]
 
     def _pick(self, options: list[tuple[str, ObjectOrder]]) -> tuple[str, ObjectOrder]:
         key = "/".join([str(options[0][1].room), *(name for name, _ in options)])
@@ -110,13 +112,9 @@ class ObjectCalls:
         order = located(ObjectOrder("", item, self._script.line, fixed), where, self._script)
         if any(word in where for word in _SIZES):
             item.make(order)
-        roads = (
-            tuple(region.id for region in self._script.draft.regions.values() if region.kind == "road")
-            if item.vehicle
-            else ()
-        )
-        if roads and not {"at", "room", "within", "along", "yaw", "rows", "density", "clumps", *RELATIONS} & set(where):
-            return replace(order, along=roads)
+        if item.vehicle and set(where) <= {*_SIZES, "count", "name", "fixed", "colour"}:
+            regions = self._script.draft.regions.values()
+            return replace(order, along=tuple(region.id for region in regions if region.kind == "road"))
         return order
 
     def _register(self, asset: str, order: ObjectOrder, name: object) -> str:
@@ -148,6 +146,7 @@ class ObjectCalls:
     def _anchor(self, word: str, anchor: object, room: str | None) -> ObjectOrder:
         if isinstance(anchor, str) and anchor in self._objects:
             return self._objects[anchor]
+        self._script.refuse_wrong_sort(anchor, "object")
         categories = {o.id: o.category for o in self._objects.values() if room is None or o.room in (None, room)}
         found = resolve(f"object for {word}=", "place() or box()", anchor, categories, self._items.usual_name)
         return self._objects[found]
@@ -167,11 +166,17 @@ class ObjectCalls:
             for word, side in (("depth", deep), ("width", wide))
         )
         name, maker = self._script.stream(space, "fill").choice(makers)
+        if name not in self._groups and self._items.is_square(name):
+            depth = width = min(depth, width)
         order = self._order(maker({**where, "depth": depth, "width": width}), name, where)
         ahead = (deep - depth) / 2 - margin
         x, y = (x0 + x1) / 2 + ahead * math.cos(math.radians(yaw)), (y0 + y1) / 2 + ahead * math.sin(math.radians(yaw))
         order = replace(order, at=(x, y, 0.0), yaw=yaw, within=(space,), along=(), against=None)
-        order.item.make(order)
+        size = order.item.make(order).size
+        if size[0] > depth + 2 * margin + 1e-3 or size[1] > wide + 1e-3:
+            raise InputError(
+                f"A {order.category} cannot be fitted to {space}, which is {wide:g} x {deep:g} m. Use within=."
+            )
         return self._register(name, order, where.get("name"))
 
 

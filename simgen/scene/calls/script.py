@@ -48,7 +48,24 @@ class Script:
         name = as_name(word)
         return next((known for known, usual in self.room_kinds.items() if name in usual.synonyms), name)
 
+    def refuse_wrong_sort(self, reference: object, wanted: str) -> None:
+        """If a value is the id of something other than a `wanted` room, space or object, say what to do with it."""
+        draft = self.draft
+        if not isinstance(reference, str):
+            return
+        if wanted != "object" and reference in draft.objects:
+            raise InputError(f"{reference} is an object. Relate things to it with on=, around=, beside= or near=.")
+        if wanted == "object" and reference in draft.rooms:
+            raise InputError(f"{reference} is a room, not an object. Use room=, perhaps with against= or middle=.")
+        if wanted != "space" and (reference in draft.regions or reference in (OUTSIDE, GROUND)):
+            hint = " For a door to the outside, give one room." if wanted == "room" else ""
+            raise InputError(f"{reference} is open ground. Place things there with within= or along=.{hint}")
+        for orders in (draft.walls, draft.doors, draft.windows):
+            if any(order.id == reference for order in orders):
+                raise InputError(f'{reference} is part of the building. Give a point with at=, or against="wall".')
+
     def room_id(self, room: object) -> str:
+        self.refuse_wrong_sort(room, "room")
         kinds = {known.id: known.kind for known in self.draft.rooms.values()}
         return resolve("room", "room()", room, kinds, self.room_kind)
 
@@ -63,6 +80,7 @@ class Script:
             matches = matches or [space for space, kind in known.items() if kind in (name, self.room_kind(name))]
             matches += [TERRACE] if name == TERRACE and self.draft.plan is not None else []
             if not matches:
+                self.refuse_wrong_sort(name, "space")
                 names = {OUTSIDE, GROUND, *known.values()} - {"marking"}
                 raise InputError(f"{unknown(f'room or region for {word}=', name, names)} Make it before this line.")
             found += matches

@@ -22,6 +22,7 @@ _CLASHES = {
     "at": (*_SPACES, "against", "middle", *RELATIONS, "distance", *_PATTERN_WORDS),
     "fill": ("room", "within", "along", "against", "middle", *RELATIONS, "yaw", "count", "rows", "density", "clumps"),
     "room": ("within",),
+    "spacing": ("against",),
     "along": ("middle", *RELATIONS, "rows", "density", "clumps", "yaw"),
     "against": ("middle", "on", "around", "beside", "near", "above", "rows", "clumps", "yaw"),
     "middle": (*RELATIONS[1:], *_PATTERN_WORDS),
@@ -29,6 +30,7 @@ _CLASHES = {
     "yaw": ("around", "beside", "facing", "above"),
     "distance": ("on", "above"),
     **{word: (*RELATIONS[index + 1 :], *_PATTERN_WORDS) for index, word in enumerate(RELATIONS)},
+    "within": ("on", "above"),
 }
 
 Where = dict[str, object]

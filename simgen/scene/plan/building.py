@@ -51,6 +51,11 @@ def design_building(draft: Draft, seed: int, attempt: int = 0) -> Building:
         raise SceneError("The program makes no ground. Start with ground(width, depth), or call room().")
     if by_hand:
         _refuse_overlaps(draft, outlines)
+        if order.garden or order.shape in ("L", "U"):
+            message = (
+                "floor_plan(): shape and garden are for rooms that the solver lays out. Give rooms area=, not size=."
+            )
+            raise SceneError(message, order.line)
     elif outlines:
         raise SceneError(
             "Some rooms have a size= and others do not. Give area= or nothing for every room, and the solver "

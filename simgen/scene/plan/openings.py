@@ -93,6 +93,11 @@ class Openings:
             return wall, _along(wall, order, rng)
         for wall in walls:
             if wall.holds(order.at):
+                span = wall._replace(
+                    low=order.at[wall.axis] - order.width / 2, high=order.at[wall.axis] + order.width / 2
+                )
+                if call == "window" and common([span], self._taken):
+                    raise SceneError(f"window(): at={order.at} it overlaps a door or a window. Move it.", order.line)
                 return wall, order.at[wall.axis]
         ends = walls[0].point(walls[0].low), walls[0].point(walls[0].high)
         raise SceneError(f"{call}(): at={order.at} is not on the wall from {ends[0]} to {ends[1]}.", order.line)

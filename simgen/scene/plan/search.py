@@ -14,7 +14,7 @@ from simgen.world.world import Bounds
 _TRIES, _RAMP = 4000, 500
 _PATIENCE = 80
 """The search settles for a blemish once the plans that it has found have this many rooms between them."""
-_MAX_ASPECT = 2.1
+_MAX_ASPECT, _LEAST_SHARE = 2.1, 0.85
 
 
 def search(brief: Brief, rng: random.Random) -> Layout:
@@ -28,7 +28,7 @@ def search(brief: Brief, rng: random.Random) -> Layout:
         slack = min(1.0, 0.15 + attempt % (_TRIES // 4) / _RAMP)
         winged = brief.size is None and (wings_first if attempt < _RAMP // 2 else attempt % 2 == 0)
         size, plan = _draw(brief, hall if attempt < _TRIES * 3 // 4 else None, winged, slack, rng)
-        shrink = min(1.0, 0.85 * size[0] * size[1] / sum(room.area for room in rooms))
+        shrink = min(1.0, size[0] * size[1] / sum(room.area for room in rooms))
         if plan is None or not _has_shape(plan, size, brief.order.shape):
             continue
         if len(plan) > 1 and not all(_is_usable(room, plan[room.id], shrink, slack) for room in rooms):
@@ -52,10 +52,13 @@ def search(brief: Brief, rng: random.Random) -> Layout:
             door.line,
             door.rooms,
         )
-    remedy = "Enlarge the ground, or ask for fewer rooms" if brief.size else 'Add room("hall"), or even out the areas'
+    on = " on {:g} x {:g} m".format(*brief.size) if brief.size else ""
+    remedy = "Enlarge the ground, or leave out ground(), or ask for fewer rooms" if brief.size else "Even out the areas"
+    if hall is None and len(rooms) > 3:
+        remedy += ', or add room("hall")'
     if brief.order.shape != "rectangle":
         remedy += f", or choose another shape than {brief.order.shape!r}"
-    raise UnsolvedError(f"No floor plan gives all {len(rooms)} rooms a usable shape. {remedy}.", rooms[-1].line)
+    raise UnsolvedError(f"No floor plan gives every room a usable shape{on}. {remedy}.", rooms[-1].line)
 
 
 def _draw(
@@ -92,7 +95,7 @@ def _cut_up(
         cells.insert(place, Cell(YARD, yard, _least_side(yard)))
         area += yard
     area += max(hall.area, rng.uniform(0.12, 0.15 + 0.15 * slack) * area) if hall else 0
-    aspect = rng.uniform(1.0, 2.0 + 0.05 * len(cells) if hall else 1.6)
+    aspect = rng.uniform(1.0, 2.0 + 0.05 * len(cells) if hall else 1.6 + slack**2)
     size = brief.size or (round(math.sqrt(area * aspect), 1), round(math.sqrt(area / aspect), 1))
     box = (0.0, 0.0, *size)
     plan = Corridors(hall.id, width, rng).lay_out(cells, box) if hall else slice_up(cells, box, rng)
@@ -113,7 +116,8 @@ def _nested(brief: Brief, rooms: list[RoomOrder], rng: random.Random) -> dict[Ro
     """Small rooms, each with the large one out of whose corner it is to be cut."""
     nested: dict[RoomOrder, RoomOrder] = {}
     joined = [set(door.rooms) for door in brief.doors]
-    for host in (room for room in rooms if room.area >= 16 and rng.random() < 0.5):
+    share = rng.choice((0.3, 0.5, 1.0))
+    for host in (room for room in rooms if room.area >= 16 and rng.random() < share):
         taken = {room.id for pair in nested.items() for room in pair}
         small = [room for room in rooms if room.area < 0.4 * host.area and not {room.id, host.id} & taken]
         wanted = [room for room in small if {room.id, host.id} in joined]
@@ -137,7 +141,7 @@ def _is_usable(room: RoomOrder, boxes: list[Bounds], shrink: float, slack: float
     sides = [(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes]
     if room.kind == "hall":
         return all(min(pair) >= 1.3 for pair in sides)
-    if sum(width * depth for width, depth in sides) < room.area * shrink:
+    if sum(width * depth for width, depth in sides) < _LEAST_SHARE * room.area * shrink:
         return False
     short, long = sorted(sides[0] if len(sides) == 1 else (sides[0][0] + sides[1][0], sides[0][1]))
-    return short >= _least_side(room.area * shrink / 0.85) and long <= (_MAX_ASPECT + slack**2) * short
+    return short >= _least_side(room.area * shrink) and long <= (_MAX_ASPECT + slack**2) * short

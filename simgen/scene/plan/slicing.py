@@ -118,7 +118,7 @@ def carve(box: Bounds, area: float, rng: random.Random) -> tuple[Bounds, list[Bo
     column, arm = cut(box, shares[0], True) if rng.random() < 0.5 else cut(box, 1 - shares[0], True)[::-1]
     small, foot = cut(column, shares[1], False) if rng.random() < 0.5 else cut(column, 1 - shares[1], False)[::-1]
     narrow, broad = sorted((_extent(arm, True), _extent(foot, False)))
-    return (small, [arm, foot]) if narrow >= _LEAST_ARM and broad >= 1.5 * _LEAST_ARM else None
+    return (small, [arm, foot]) if narrow >= _LEAST_ARM and broad >= 1.3 * _LEAST_ARM else None
 
 
 def mirrored(plan: Plan, width: float) -> Plan:

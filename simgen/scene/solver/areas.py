@@ -45,6 +45,7 @@ class Area:
     room: str | None
     floor: shapely.Geometry
     walls: shapely.Geometry
+    ceiling: float
     whole: "Area | None" = None
 
     @cached_property
@@ -80,7 +81,7 @@ class Area:
         return u * a[0] + (v - u) * b[0] + (1 - v) * c[0], u * a[1] + (v - u) * b[1] + (1 - v) * c[1]
 
     def part(self, floor: shapely.Geometry) -> "Area":
-        return Area(self.room, floor, self.walls, self.whole or self)
+        return Area(self.room, floor, self.walls, self.ceiling, self.whole or self)
 
 
 @dataclass
@@ -90,15 +91,23 @@ class Land:
     ground: Vec2
     floors: dict[str | None, Area]
     regions: dict[str, RegionOrder]
+    _edges: dict[str, list[Outline]] = field(default_factory=dict)
     _known: dict[object, list[Area]] = field(default_factory=dict)
 
     def areas_for(self, order: ObjectOrder) -> list[Area]:
-        """Where an object may go. Unless it is told to, nothing stands on a road, a path or a pavement."""
+        """Where an object may go. Unless it is told to, nothing stands on a road, a path, a pavement or water."""
         if order.within:
             return [area for space in order.within for area in self._within(space)]
         if order.along and (order.item.vehicle or not self.is_way(order.along[0])):
             return [area for space in order.along for area in self._within(space)]
-        return self._clear_of(WAYS if order.along else (*WAYS, "pavement"))
+        return self._clear_of((*WAYS, *self._waters, *(() if order.along else ("pavement",))))
+
+    def suited(self, order: ObjectOrder, areas: list[Area]) -> list[Area]:
+        return [area for area in areas if area.room in order.suits] or areas
+
+    @cached_property
+    def _waters(self) -> list[str]:
+        return sorted({each.kind for each in self.regions.values() if each.finish and each.finish.material == "water"})
 
     def area_at(self, x: float, y: float, areas: list[Area] | None = None) -> Area:
         """The one of some areas that is nearest to a point. By default, the floor there."""
@@ -110,15 +119,28 @@ class Land:
     def is_way(self, space: str) -> bool:
         return space in self.regions and self.regions[space].kind in WAYS
 
-    def lines_along(self, space: str) -> list[Outline]:
+    def lines_along(self, space: str, hung: bool) -> list[Outline]:
+        if hung:
+            return [face for area in self._within(space) for face in area.wall_faces]
         if self.is_way(space):
-            return list(self.regions[space].edges)
+            return self._kerbs(self.regions[space])
         if space == GROUND:
             return [face for ring in rings_of(shapely.box(0, 0, *self.ground)) for face in itertools.pairwise(ring)]
         areas = self._within(space)
         if space in self.regions and any(len(ring) > _CURVE for ring in self.regions[space].edges):
             return list(self.regions[space].edges)
         return [face for area in areas for face in (area.whole or area if space not in self.regions else area).faces]
+
+    def _kerbs(self, way: RegionOrder) -> list[Outline]:
+        """The edges of a way, less what is off the ground or where other ways cross it."""
+        if way.id not in self._edges:
+            ways = [other.shape for other in self.regions.values() if other.kind in WAYS and other is not way]
+            crossing = shapely.union_all([shape for shape in ways if shape.intersects(way.shape)]).buffer(-0.01)
+            clear = shapely.box(0, 0, *self.ground).difference(crossing)
+            lines = [shapely.LineString(edge).intersection(clear) for edge in way.edges]
+            parts = [part for line in lines for part in shapely.get_parts(line) if part.length > 0]
+            self._edges[way.id] = [tuple(part.coords) for part in parts]
+        return self._edges[way.id]
 
     def _within(self, space: str) -> list[Area]:
         if space == OUTSIDE:
@@ -153,7 +175,13 @@ class Land:
         return self._known[kinds]
 
 
-def survey(ground: Vec2, rooms: dict[str, Outline], regions: dict[str, RegionOrder], walls: list[SceneObject]) -> Land:
+def survey(
+    ground: Vec2,
+    rooms: dict[str, Outline],
+    ceilings: dict[str, float],
+    regions: dict[str, RegionOrder],
+    walls: list[SceneObject],
+) -> Land:
     floors: dict[str | None, shapely.Geometry] = {room: shapely.Polygon(outline) for room, outline in rooms.items()}
     outside = shapely.box(0, 0, *ground).difference(shapely.union_all(list(floors.values())))
     if outside.area > 1e-6:
@@ -161,8 +189,9 @@ def survey(ground: Vec2, rooms: dict[str, Outline], regions: dict[str, RegionOrd
     shapes = [shapely.polygons(rectangle(wall).round(6)) for wall in walls]
     high = [shape for shape, wall in zip(shapes, walls, strict=True) if wall.asset.size[2] >= _LEAST_HANGING_HEIGHT]
     solid, backing = shapely.union_all(shapes), shapely.union_all(high).buffer(1e-3, join_style="mitre")
-    return Land(
-        ground,
-        {room: Area(room, shapely.simplify(floor.difference(solid), 1e-5), backing) for room, floor in floors.items()},
-        regions,
-    )
+    lowest = min((wall.asset.size[2] for wall in walls if wall.asset.size[2] >= _LEAST_HANGING_HEIGHT), default=0.0)
+    areas = {
+        room: Area(room, shapely.simplify(floor.difference(solid), 1e-5), backing, ceilings[room] if room else lowest)
+        for room, floor in floors.items()
+    }
+    return Land(ground, areas, regions)

@@ -136,6 +136,8 @@ class Layout:
         blocks, anchor = posed(bulk.whole, *pose), self._numbers.get(order.anchor, NOBODY - 1)
         if not encloses(area.edges, blocks[0]) or not self._fits_overhead(blocks[1:]):
             return "it would not fit between the walls" if area.whole is None else "it would cross the edge"
+        if order.item.mount is not None and pose[2] + order.asset.size[2] > area.ceiling + 1e-6:
+            return "it would reach above the wall"
         if self._collides(order, pose, blocks, anchor):
             return "other objects are in the way"
         may_enter = anchor if order.relation in ("around", "facing") else NOBODY - 1

@@ -9,7 +9,7 @@ from dataclasses import replace
 import shapely
 import shapely.affinity
 
-from simgen.scene.draft import ObjectOrder, Pattern
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern, SceneError
 from simgen.scene.solver import poses
 from simgen.scene.solver.areas import Area, Land
 from simgen.scene.solver.blocks import bulk_of, encloses, posed
@@ -28,32 +28,40 @@ class Copier:
     def __init__(self, members: list[ObjectOrder], pattern: Pattern, land: Land, put: Put, rng: random.Random) -> None:
         self.placed, self.needed = 0, pattern.least
         self._members, self._pattern, self._land, self._put, self._rng = members, pattern, land, put, rng
-        self._areas = land.areas_for(members[0])
+        self._known = {member.id: land.areas_for(member) for member in members}
         self._next = self._copy()
 
     def run(self) -> bool:
         """Whether there was room for as many as are needed."""
-        if self._areas:
+        if all(self._known.values()):
             {"rows": self._rows, "along": self._along, "scatter": self._scatter}[self._pattern.kind]()
         return self.placed >= self.needed
+
+    @property
+    def _areas(self) -> list[Area]:
+        return self._known[str(self._next.template)]
 
     def _copy(self) -> ObjectOrder:
         member = self._rng.choice(self._members)
         return replace(member, id=f"{member.id}.{self.placed + 1}", template=member.id)
 
     def _try(self, options: Iterable[tuple[Area, Pose]]) -> bool:
-        if self.placed == self._pattern.most or not self._put(self._next, options):
-            return False
-        self.placed += 1
-        self._next = self._copy()
-        return True
+        """A large member may find no place where a small one would, so a miss draws another too."""
+        found = self.placed < self._pattern.most and self._put(self._next, options)
+        self.placed += found
+        if found or len(self._members) > 1:
+            self._next = self._copy()
+        return found
 
     def _scatter(self) -> None:
-        rng, pattern, sizes = self._rng, self._pattern, [area.size for area in self._areas]
-        wanted = pattern.most
+        rng, pattern, areas = self._rng, self._pattern, self._land.suited(self._next, self._areas)
+        wanted, sizes = pattern.most, [area.size for area in areas]
         if pattern.density is not None:
             wanted = self.needed = int(pattern.density * sum(sizes) / 100 + rng.random())
-        clumps = [(area, area.point(rng)) for area in rng.choices(self._areas, sizes, k=pattern.clumps)]
+            if wanted > MAX_OBJECTS:
+                message = f"That density asks for {wanted:,} objects, and a world may hold {MAX_OBJECTS:,}. Lower it."
+                raise SceneError(message, self._next.line)
+        clumps = [(area, area.point(rng)) for area in rng.choices(areas, sizes, k=pattern.clumps)]
         spread = 0.2 * math.sqrt(sum(sizes) / max(1, pattern.clumps))
 
         def options(order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
@@ -62,19 +70,17 @@ class Copier:
                     (area, (x, y)), sigma = rng.choice(clumps), spread * (1 + attempt / 20)
                     yield area, (rng.gauss(x, sigma), rng.gauss(y, sigma), 0.0, poses.yaw_in(order, area, rng))
                 else:
-                    area = rng.choices(self._areas, sizes)[0]
+                    area = rng.choices(areas, sizes)[0]
                     if pose := (poses.against if order.against else poses.anywhere)(order, area, rng):
                         yield area, pose
 
-        # A large member may find no place where a small one would, so each miss draws another.
         misses = 0
         while self.placed < wanted and misses < 3 * len(self._members):
             misses = 0 if self._try(options(self._next)) else misses + 1
-            self._next = self._copy() if misses else self._next
 
     def _along(self) -> None:
         rng, pattern = self._rng, self._pattern
-        lines = poses.verges(self._next, self._land)
+        lines = max((poses.verges(member, self._land) for member in self._members), key=len)
         for verge in rng.sample(lines, len(lines)):
             first, last = verge.ends(self._next)
             cursor = (last - first) % max(pattern.spacing, verge.room_for(self._next) + GAP) / 2

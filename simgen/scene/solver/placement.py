@@ -1,6 +1,5 @@
 """The placement solver: a bounded search for poses that satisfy every order."""
 
-import itertools
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,9 +16,17 @@ MAX_SECONDS = 60.0
 MAX_CHAIN = 100
 
 _POSES, _OPTIONAL_POSES = 150, 40
-_FRESH_STARTS, _HOPEFUL_STARTS = 6, 2
+_FRESH_STARTS, _HOPEFUL_STARTS, _MISSES = 6, 2, 5
 # An object with others related to it moves as a group, and only so many of its poses get that far.
 _GROUP_POSES, _OPTIONAL_GROUP_POSES, _NESTED_GROUP_POSES = 25, 8, 2
+
+
+_BY_RELATION = {
+    "beside": relations.beside,
+    "facing": relations.facing,
+    "near": relations.near,
+    "above": relations.above,
+}
 
 
 class NoPlaceError(UnsolvedError):
@@ -65,24 +72,28 @@ class Solver:
         for self._attempt in range(_FRESH_STARTS):
             self._layout.undo(before)
             self._postponed = []
-            for order in roots:
-                self._stuck.clear()
-                if not self._place_or_skip(order, _OPTIONAL_GROUP_POSES if order.optional else _GROUP_POSES):
-                    roots = [order, *(other for other in roots if other is not order)]
-                    break
-            else:
-                waiting, self._attempt = {order.id: order for order in self._postponed}, 0
-                for order in waiting.values():
-                    if order.anchor is None or self._layout.find(order.anchor):
-                        self._place(order, _OPTIONAL_GROUP_POSES)
+            if (stuck := self._place_all(roots, nested=False)) is None:
+                waiting, self._attempt = {order.id: order for order in self._postponed}.values(), 0
+                self._place_all([o for o in waiting if o.anchor is None or self._layout.find(o.anchor)], nested=False)
                 return
+            roots = [stuck, *(other for other in roots if other is not stuck)]
         raise self._unsolved(self._orders[self._stuck.most_common(1)[0][0]])
 
-    def _place_or_skip(self, order: ObjectOrder, patience: int) -> bool:
-        if order.optional and self._attempt >= _HOPEFUL_STARTS:
-            self._postponed.append(order)
-            return True
-        return self._place(order, patience) or order.optional
+    def _place_all(self, orders: list[ObjectOrder], nested: bool) -> ObjectOrder | None:
+        """The first that is needed and finds no place, if any. A range is given up after a few misses."""
+        misses: Counter[tuple[object, ...]] = Counter()
+        for order in orders:
+            if not nested:
+                self._stuck.clear()
+            patience = _NESTED_GROUP_POSES if nested else _OPTIONAL_GROUP_POSES if order.optional else _GROUP_POSES
+            if not order.optional:
+                if not self._place(order, patience):
+                    return order
+            elif self._attempt >= _HOPEFUL_STARTS:
+                self._postponed.append(order)
+            elif misses[alike := (order.line, order.category, order.anchor)] < _MISSES:
+                misses[alike] += not self._place(order, patience)
+        return None
 
     def _place(self, order: ObjectOrder, patience: int) -> bool:
         if order.pattern is None:
@@ -112,7 +123,7 @@ class Solver:
             if (obstacle := layout.add(order, pose, area)) is not None:
                 self._obstacles[name][obstacle] += 1
                 continue
-            if all(self._place_or_skip(other, _NESTED_GROUP_POSES) for other in related):
+            if self._place_all(related, nested=True) is None:
                 return True
             layout.undo(before)
             if (fitted := fitted + 1) == patience:
@@ -124,35 +135,28 @@ class Solver:
     def _poses(self, order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
         rng = stream(self._seed, order.id, "pose", self._attempt)
         if (found := self._layout.find(order.anchor)) is None:
-            areas, lines = self._land.areas_for(order), poses.verges(order, self._land)
-            sizes, tries = [area.size for area in areas], _OPTIONAL_POSES if order.optional else _POSES
-            if order.middle and areas:
-                area = rng.choices(areas, sizes)[0]
-                yield from ((area, pose) for pose in itertools.islice(poses.in_the_middle(order, area, rng), tries))
-            for _ in range(tries if areas and not order.middle and (lines or not order.along) else 0):
-                if order.along:
-                    spot = poses.along(order, lines, rng)
-                    yield self._land.area_at(*spot[:2], areas), spot
-                    continue
-                area = rng.choices(areas, sizes)[0]
-                if pose := (poses.against if order.against else poses.anywhere)(order, area, rng):
-                    yield area, pose
+            areas = self._land.areas_for(order)
+            suited, tries = self._land.suited(order, areas), _OPTIONAL_POSES if order.optional else _POSES
+            for some in [suited, areas] if len(suited) < len(areas) else [areas] * bool(areas):
+                yield from poses.in_spaces(order, some, self._land, rng, tries)
             return
         anchor, area = found[0], found[1] or self._land.area_at(*found[0].position[:2])
         if order.room not in (None, area.room):
             message = f"{anchor.id} is not in {order.room}, so {order.id} cannot be. Put it there, or leave out room=."
             raise UnsolvedError(message, order.line, (order.id, anchor.id))
         if order.within and not order.room:
-            area = self._land.area_at(*anchor.position[:2], self._land.areas_for(order))
+            if not (areas := self._land.areas_for(order)):
+                return
+            area = self._land.area_at(*anchor.position[:2], areas)
         if order.relation == "around":
             host = self._orders[str(self._orders[order.template or order.id].anchor)]
-            party = [other for other in self._related[host.id] if other.relation == "around"]
+            ring = [o for o in self._related[host.id] if (o.relation, o.distance) == ("around", order.distance)]
+            party = sorted(ring, key=lambda other: other.optional)
             options = relations.around(order, anchor, party, back_free=host.against is None)
-        elif order.relation in ("on", "beside"):
-            options = (relations.on if order.relation == "on" else relations.beside)(order, anchor, rng)
+        elif order.relation == "on":
+            options = relations.on(order, anchor, rng)
         else:
-            by_name = {"facing": relations.facing, "near": relations.near, "above": relations.above}
-            options = by_name[str(order.relation)](order, anchor, area, rng)
+            options = _BY_RELATION[str(order.relation)](order, anchor, area, rng)
         yield from (((area.whole or area) if order.relation == "on" else area, pose) for pose in options)
 
     def _unsolved(self, order: ObjectOrder) -> NoPlaceError:
@@ -170,6 +174,13 @@ class Solver:
             remedy = "Give it a free stretch of wall to hang on"
         reasons = self._obstacles[order.id].most_common(1)
         reason = f"mostly, {reasons[0][0]}" if reasons else "nothing there is large enough"
+        if order.pattern is not None and order.pattern.gaps:
+            remedy = f"Lower gaps=, or {remedy[0].lower()}{remedy[1:]}"
+        if not reasons and order.distance and order.relation:
+            reason, remedy = "no wall or floor is at that distance", "Allow another distance="
+        if not self._land.areas_for(order):
+            reason = "there is no such ground free, since it is off the edge, built over or not in this plan"
+            remedy = "Choose another space"
         depth, width, _ = order.asset.size
         return NoPlaceError(
             f"{self._shortfall.get(order.id, 'No place was found')} for {order.id} ({width:.2f} x {depth:.2f} m) "

@@ -99,6 +99,10 @@ class Verge:
         x, y, z, yaw = on_face(order, face, math.dist(*face) / 2, gap)
         return x, y, z, yaw + turn
 
+    def turns(self, end: int, ground: Vec2) -> bool:
+        """Whether its first or last end is a corner, and not where a way leaves the ground."""
+        return not self._of_way or all(0.1 < v < side - 0.1 for v, side in zip(self._points[-end], ground, strict=True))
+
     def _parks(self, order: ObjectOrder) -> bool:
         return self._of_way and order.item.vehicle
 
@@ -110,11 +114,37 @@ class Verge:
 
 
 def verges(order: ObjectOrder, land: Land) -> list[Verge]:
-    found = [Verge(line, land.is_way(space)) for space in order.along for line in land.lines_along(space)]
+    hung = order.item.mount is not None
+    found = [
+        Verge(line, land.is_way(space) and not hung) for space in order.along for line in land.lines_along(space, hung)
+    ]
     return [verge for verge in found if verge.ends(order)[0] <= verge.ends(order)[1]]
 
 
-def along(order: ObjectOrder, lines: list[Verge], rng: random.Random) -> Pose:
-    verge = rng.choices(lines, [line.length for line in lines])[0]
-    ends = verge.ends(order)
-    return verge.pose(order, rng.choice(ends) if order.against == "corner" else rng.uniform(*ends), rng)
+def along(order: ObjectOrder, lines: list[Verge], ground: Vec2, rng: random.Random) -> Pose:
+    if order.against != "corner":
+        verge = rng.choices(lines, [line.length for line in lines])[0]
+        return verge.pose(order, rng.uniform(*verge.ends(order)), rng)
+    corners = [(verge, end) for verge in lines for end in (0, 1)]
+    verge, end = rng.choice([corner for corner in corners if corner[0].turns(corner[1], ground)] or corners)
+    return verge.pose(order, verge.ends(order)[end], rng)
+
+
+def in_spaces(
+    order: ObjectOrder, areas: list[Area], land: Land, rng: random.Random, tries: int
+) -> Iterator[tuple[Area, Pose]]:
+    """Some poses in any of the areas, of the sort that the order asks for."""
+    sizes = [area.size for area in areas]
+    if order.middle:
+        area = rng.choices(areas, sizes)[0]
+        yield from ((area, pose) for pose in itertools.islice(in_the_middle(order, area, rng), tries))
+    elif order.along:
+        lines = verges(order, land)
+        for _ in range(tries if lines else 0):
+            spot = along(order, lines, land.ground, rng)
+            yield land.area_at(*spot[:2], areas), spot
+    else:
+        for _ in range(tries):
+            area = rng.choices(areas, sizes)[0]
+            if pose := (against if order.against else anywhere)(order, area, rng):
+                yield area, pose

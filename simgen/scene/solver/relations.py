@@ -54,14 +54,22 @@ def on(order: ObjectOrder, anchor: SceneObject, rng: random.Random) -> Iterator[
             yield _relative(anchor, x, y, turn, anchor.position[2] + top.top)
 
 
-def beside(order: ObjectOrder, anchor: SceneObject, rng: random.Random) -> Iterator[Pose]:
+def beside(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
     """To the left or right with their backs in line, as close as there is room for."""
     own, other = bulk_of(order.asset), bulk_of(anchor.asset)
     first, (least, most) = rng.choice((-1, 1)), order.distance or (0.0, 0.05 * _TRIES)
     for step in range(min(4 * _TRIES, int((most - least) / 0.05) + 1)):
         for side in (first, -first):
             y = (other.width + own.width) / 2 + GAP + least + 0.05 * step
-            yield _relative(anchor, own.back - other.back, side * y, 0.0)
+            if order.item.mount is None:
+                yield _relative(anchor, own.back - other.back, side * y, 0.0)
+            elif (pose := _hung_behind(order, anchor, side * y, area)) is not None:
+                yield pose
+
+
+def _hung_behind(order: ObjectOrder, anchor: SceneObject, aside: float, area: Area) -> Pose | None:
+    hit = _first_face((area.whole or area).wall_faces, _relative(anchor, 0.0, aside, 180.0))
+    return on_face(order, hit[0], hit[1]) if hit and hit[2] < bulk_of(anchor.asset).back + 0.3 else None
 
 
 def near(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
@@ -114,9 +122,8 @@ def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rando
     """On the wall behind the anchor, and high enough to clear it."""
     for attempt in range(_TRIES // 3):
         aside = rng.uniform(-1, 1) * attempt / _TRIES * anchor.asset.size[1]
-        hit = _first_face((area.whole or area).wall_faces, _relative(anchor, 0.0, aside, 180.0))
-        if hit and hit[2] < bulk_of(anchor.asset).back + 0.3:
-            x, y, z, yaw = on_face(order, hit[0], hit[1])
+        if (pose := _hung_behind(order, anchor, aside, area)) is not None:
+            x, y, z, yaw = pose
             yield x, y, max(z, anchor.position[2] + anchor.asset.size[2] + 0.05), yaw
 
 
