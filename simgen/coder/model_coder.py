@@ -1,5 +1,7 @@
 """The coder that is a language model."""
 
+import re
+
 from simgen.coder.attempt import Attempt
 from simgen.coder.prompts import prompt
 from simgen.generation.family import Family
@@ -9,6 +11,7 @@ from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
 
 _FINDINGS_SHOWN = 8
+_EXAMPLE = "\n\nRequest: "
 
 
 class ModelCoder:
@@ -18,7 +21,7 @@ class ModelCoder:
     def write(self, request: str, best: Attempt | None, round_number: int) -> Family:
         assets, rooms = ", ".join(sorted(load_catalogue().designs)), ", ".join(load_room_kinds())
         messages = [
-            Message("system", prompt("coder", assets=assets, rooms=rooms)),
+            Message("system", _nearest_example_last(prompt("coder", assets=assets, rooms=rooms), request)),
             Message("user", f"Request: {request}"),
         ]
         if best is not None:
@@ -27,6 +30,16 @@ class ModelCoder:
                 Message("user", _complaint(best)),
             ]
         return Family(code_in(self._client.ask(messages)), "The model's program", request, self._client.name)
+
+
+def _nearest_example_last(text: str, request: str) -> str:
+    """Small models copy the last example, so that should be the one that shares most words with the request."""
+
+    def words(prose: str) -> set[str]:
+        return {word.removesuffix("s") for word in re.findall(r"[a-z]{4,}", prose.lower())}
+
+    head, *examples = text.split(_EXAMPLE)
+    return _EXAMPLE.join([head, *sorted(examples, key=lambda example: len(words(example) & words(request)))])
 
 
 def _complaint(attempt: Attempt) -> str:

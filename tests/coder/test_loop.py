@@ -11,6 +11,7 @@ from PIL import Image
 
 import simgen
 from simgen.coder.critic import read_verdict
+from simgen.coder.model_coder import _nearest_example_last
 from simgen.coder.prompts import prompt
 
 GOOD = "ground(8, 8)\nplace('table')\n"
@@ -109,3 +110,8 @@ def test_a_real_model_builds_what_was_asked_for(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", REAL_SERVER)
     pack = simgen.generate("a kitchen with a dining table and four chairs", "out", model=f"openai:{REAL_MODEL}")
     assert (pack.info[0].rooms, pack.info[0].objects["chair"]) == ({"kitchen": 1}, 4)
+
+
+@pytest.mark.parametrize(("request_text", "call"), [("a flat with a bedroom", "furnish()"), ("a city", "streets()")])
+def test_the_example_most_like_the_request_comes_last(request_text, call):
+    assert call in _nearest_example_last(prompt("coder"), request_text).rpartition("Request: ")[2]

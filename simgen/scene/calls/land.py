@@ -120,7 +120,9 @@ class LandCalls:
         roads, blocks = plan_streets(ground, sides, breadth, script.stream("streets"))
         if not roads:
             need = 2 * EDGE_SHARE * sides[0] + breadth
-            raise InputError(f"Two blocks and a road need {need:g} m. Enlarge the ground, or give a smaller block=.")
+            raise InputError(
+                f"Streets need {need:g} m or more. Enlarge the ground, as in ground(80, 80), or use paths()."
+            )
         kerbs = shapely.STRtree([shapely.LineString(kerb) for each in blocks for kerb in each.kerbs()])
         asphalt, paint, paving = (script.finish(None, None, kind) for kind in ("road", "marking", "pavement"))
         for road in roads:
@@ -141,6 +143,8 @@ class LandCalls:
             self._script.finish(material, colour),
             [],
         )
+        if not isinstance(block, str | list | tuple):
+            raise InputError(f"It takes the blocks that streets() returns, not {check.shown(block)}: lots(streets()).")
         for space in self._script.spaces("block", block):
             region = self._region(space, "block")
             if not math.isclose(region.shape.area, region.shape.envelope.area):
