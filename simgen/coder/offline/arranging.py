@@ -94,20 +94,29 @@ class Arranger:
         """Where the request does not say how things stand, they stand as is usual in that room."""
         entry, small = space.entry(asset), is_small(asset, self._catalogue)
         free = mention is None or not (mention.position or mention.link or mention.within in self._reading.places)
+        if entry and entry.facing and entry.against and self._is_faced(mention, space):
+            entry = None
         if free and asset in SEATS and (tables := space.holding(*TABLES)):
             count = self._deal(Batch(asset, count, {}, mention, "around"), tables, fitting.seats_at)
         elif free and entry and entry.relation and (anchors := self._anchors(space, entry.relation[1])):
             relation, options = entry.relation[0], fitting.usual_options(entry)
             capacity: _Capacity = fitting.seats_at if asset in SEATS else lambda _: entry.most or entry.count
             count = self._deal(Batch(asset, count, options, mention, relation), anchors, capacity)
-        if free and small and count:
-            tops = [entry.asset for entry in space.entries if fitting.has_a_top(entry.asset, self._catalogue)]
-            anchors = [batch for batch in space.batches if fitting.has_a_top(batch.asset, self._catalogue)]
-            anchors = anchors or next((found for top in tops if (found := self._anchors(space, top))), [])
-            room = fitting.room_on(asset, self._catalogue)
-            count = self._deal(Batch(asset, count, {}, mention, "on"), anchors, room)
+        there = [batch.asset for batch in space.batches] + [usual.asset for usual in space.entries]
+        for top in dict.fromkeys(there if free and small else ()):
+            if count and fitting.has_a_top(top, self._catalogue):
+                used = [batch.anchor for batch in space.holding(asset)]
+                anchors = [batch for batch in self._anchors(space, top) if batch not in used]
+                room = fitting.room_on(asset, self._catalogue)
+                count = self._deal(Batch(asset, count, {}, mention, "on"), anchors, room)
         if count:
             self._put(space, Batch(asset, count, mention=mention))
+
+    def _is_faced(self, mention: Mention | None, space: Space) -> bool:
+        """Whether something unusual is to stand opposite it, where a sofa would have had its TV."""
+        usual = {entry.asset for entry in space.entries if entry.facing and not entry.against}
+        links = (other.link for other in self._reading.objects if other.name not in usual)
+        return any(link and link.relation == "facing" and link.target is mention for link in links)
 
     def _anchors(self, space: Space, asset: str) -> list[Batch]:
         """The batches of a usual piece of furniture. If there is none yet, one is placed ahead of `furnish`."""

@@ -11,6 +11,7 @@ from simgen.coder.offline.lines import placements
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.words import Amount
 from simgen.errors import InputError
 from simgen.generation.family import Family, load_family
 from simgen.scene.catalogue import Catalogue
@@ -57,7 +58,9 @@ class Borrower:
         self._unwanted |= {name for space in (main, *rooms) for name in space.banned}
         for batch in (batch for batch in main.batches if "middle" in batch.options):
             self._unwanted |= customs.centrepieces(batch.options)
-        if reading.species:
+        if reading.species and reading.species not in source.words:
+            reading.ignore(reading.species)
+        elif reading.species:
             self._unwanted |= set(known.TREES) - {reading.species, "dead_tree"}
         source.leave_out(lambda word: self._catalogue.names.get(word) in self._unwanted)
         kinds = [kind for name, kind in self._room_kinds.items() if name in source.words - {main.where.get("room")}]
@@ -144,7 +147,8 @@ class Borrower:
         if mention.count and mention.name in customs.buildings():
             self._reading.ignore(f"the number of {mention.word}" * mention.numbered)
             self._reading.ignore(mention.link.words if mention.link else "", mention.position or "")
-            mention.amount, mention.link, mention.position = Mention("object", "").amount, None, None
+            self._reading.ignore(f"the size of {mention.word}" * bool(mention.measure or mention.scale != 1))
+            mention.amount, mention.link, mention.position, mention.measure = Amount(1, 1, None), None, None, None
             return True
         targets = [other.link.target for other in self._reading.objects if other.link]
         if mention.is_capped or mention.link or mention.position or mention.within or mention in targets:

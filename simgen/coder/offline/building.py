@@ -11,7 +11,7 @@ from simgen.coder.offline.lines import Code, call, parameter, placements, plural
 from simgen.coder.offline.mentions import Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Options, Space, garden_for, within
-from simgen.coder.offline.vocabulary import HOMES
+from simgen.coder.offline.vocabulary import HOMES, TABLES
 from simgen.generation.family import load_family
 from simgen.scene.catalogue import Catalogue
 from simgen.world.origin import ParameterValue
@@ -21,6 +21,7 @@ _ALTERNATIVES = ({"bed", "single_bed", "bunk_bed"}, {"table", "dining_table", "r
 _NOT_AT_WORK = {"shoe_rack", "suitcase"}
 # The floor that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _FLOOR_NEEDED, _FLOOR_IN_ROWS = 3.2, 5.0
+_ROUND_ROWS = 3.0
 _BENT = 1.18
 """How much larger than its floor is the rectangle round an L or a U."""
 
@@ -75,7 +76,7 @@ class Builder:
         plan: Options = {}
         border = " + 2 * garden" * bool(self._gardens)
         if self._gardens:
-            self._knobs.append(parameter("garden", round(5.0 * self._gardens[0].mention.scale, 1), 3, 15))
+            self._knobs.append(parameter("garden", min(15.0, round(5 * self._gardens[0].mention.scale ** 2, 1)), 3, 15))
             plan["garden"] = Code("garden")
         shape = self._shape
         if self._is_bent_room():
@@ -127,6 +128,10 @@ class Builder:
             if space.fill == 0 or entry.asset in space.banned or space.holding(entry.asset, *entry.others)
         )
         extra = rate * (needed - replaced) - (0 if usual else space.usual.area[0] / 2)
+        for batch in (batch for batch in added if "spacing" in batch.options):
+            row = self._catalogue.designs[batch.asset].size()[0] + float(str(batch.options["aisle"]))
+            side = math.sqrt(batch.count * row * float(str(batch.options["spacing"]))) + _ROUND_ROWS
+            extra = max(extra, side**2 - space.usual.area[0])
         scale = space.mention.scale * whole.scale * roominess
         low, high = (min(9000.0, round((area + extra * (extra > 1.5)) * scale, 1)) for area in space.usual.area)
         if self._is_bent_room():
@@ -153,13 +158,12 @@ class Builder:
         unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
         if most is not None:
             unwanted |= {name for entry in space.usual.furniture[most:] for name in (entry.asset, *entry.others)}
-        # A sofa that has been given something else to look at, or another place, cannot also face the TV.
-        turned = [b for b in space.batches if b.mention and (b.mention.position or b.relation in ("facing", "around"))]
-        busy = {batch.asset for batch in turned} | {
-            b.anchor.asset for b in turned if b.anchor and not space.entry(b.asset)
-        }
-        busy |= {b.anchor.asset for b in turned if b.anchor and b.options.get("distance") == (1.2, 2.2)}
-        unwanted |= {entry.asset for entry in space.entries if entry.facing in busy and entry.against}
+        # A sofa that has been given something else to look at cannot also face the TV.
+        turned = [batch for batch in space.batches if batch.mention and batch.relation in ("facing", "around")]
+        pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]
+        busy = {name for pair in pairs if "coffee_table" not in pair for name in pair}
+        for usual in ({entry.asset, entry.facing} for entry in space.entries if entry.facing and entry.against):
+            unwanted |= usual if usual & busy else set()
         return unwanted & self._would_add(space)
 
     def _furnished_together(self, without: dict[Space, set[str]]) -> tuple[list[str], set[str]]:
@@ -200,7 +204,9 @@ class Builder:
         usual = Source(load_family("house" if garden else "flat").program)
         usual.keep_placings({"clutter", "garden"} if garden else {"clutter"})
         usual.leave_out(lambda word: self._catalogue.names.get(word) in unwanted)
-        return [*own, *usual.text().splitlines()]
+        # Whatever comes first takes the edge of the ground, and a fence should have no gaps.
+        wants_the_edge = garden and any("along" in batch.options for batch in garden.batches)
+        return [*own, *usual.text().splitlines()] if wants_the_edge else [*usual.text().splitlines(), *own]
 
 
 def area_of(area: float | None, sides: tuple[float, ...]) -> float:

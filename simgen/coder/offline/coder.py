@@ -24,8 +24,9 @@ from simgen.scene.room_kinds import load_room_kinds
 
 OFFLINE = "offline"
 
+_TOO_MANY = f"A world holds under {MAX_ROOMS} rooms and up to {MAX_OBJECTS} objects. Ask for fewer."
 _MORE_ROOM = 1.35
-_ONE_ROOM = {"warehouse": "warehouse_floor", "supermarket": "shop_floor"}
+_ONE_ROOM = {"warehouse": "warehouse_floor", "supermarket": "shop_floor", "factory": "workshop"}
 _SQUEEZE = 0.9
 """A family is used down to this share of the least size that it declares."""
 _log = logging.getLogger(__name__)
@@ -67,9 +68,7 @@ class OfflineCoder:
     def _plan(self, reading: Reading, round_number: int) -> Plan:
         whole, roominess = reading.whole, _MORE_ROOM**round_number
         if _suits_a_family(reading):
-            if whole.shape and whole.name not in (*known.HOMES, "office"):
-                reading.ignore(f"{whole.shape}-shaped" * (whole.shape != "rectangle"))
-                whole.shape = None
+            _forget_the_floor_plan(reading)
             return Borrower(reading, self._catalogue, self._kinds).plan(roominess)
         reading.ignore(*(knob.word for knob in reading.knobs))
         if whole.name in _ONE_ROOM:
@@ -80,22 +79,25 @@ class OfflineCoder:
             if len(rooms) > MAX_ROOMS:
                 raise InputError(_TOO_MANY)
             return Builder(reading, rooms, self._catalogue).plan(roominess, round_number)
-        reading.ignore(f"{whole.shape}-shaped" * (whole.shape in ("L", "U")))
-        whole.shape, reading.doors = None, []
+        _forget_the_floor_plan(reading)
         return plan_ground(reading, self._catalogue, roominess)
 
 
-_TOO_MANY = f"A world holds under {MAX_ROOMS} rooms and up to {MAX_OBJECTS} objects. Ask for fewer."
+def _forget_the_floor_plan(reading: Reading) -> None:
+    shape, doors = reading.whole.shape, (f"{a.word} to {b.word}" for a, b in reading.doors)
+    reading.ignore(f"{shape}-shaped" * (shape in ("L", "U")), *doors)
+    reading.whole.shape, reading.doors = None, []
 
 
 def _suits_a_family(reading: Reading) -> bool:
     """A home or an office is written room by room as soon as the request says anything of its layout or contents."""
     whole = reading.whole
-    if whole.name in ("", "yard", "studio"):
+    if whole.name in ("", "yard", "studio", "factory"):
         return False
     if whole.name in (*known.HOMES, "office"):
         gardens = [place for place in reading.places if whole.name != "house" or not place.count or place.scale != 1]
-        return not (reading.rooms or reading.objects or gardens or whole.measure or whole.shape or whole.fill == 0)
+        said = (reading.rooms, reading.objects, reading.doors, gardens, whole.measure, whole.shape, whole.fill == 0)
+        return not any(said)
     side = min(reading.size) if reading.size else math.sqrt(reading.area or math.inf)
     if whole.name in (*SMALL_VERSIONS, *_ONE_ROOM) and (size := family_of(reading).parameters.get("size")):
         return side >= _SQUEEZE * (size.low or 0)

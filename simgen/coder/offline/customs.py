@@ -51,7 +51,8 @@ class Customs:
     def anywhere(self) -> Options:
         if rooms := self.drafts[0].rooms.values():
             return {"room": max(rooms, key=lambda room: room.area).kind}
-        return {"within": "lot" if "lot" in self._kinds else OUTSIDE} if self.drafts[0].regions else {}
+        # With no within=, things keep off the streets, and may stand in a plaza.
+        return {"within": OUTSIDE} if self.drafts[0].regions and "road" not in self.places else {}
 
     def _spot(self, order: ObjectOrder, draft: Draft) -> Options | None:
         kinds, spaces = _kinds(draft), order.along or order.within

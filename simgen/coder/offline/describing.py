@@ -7,7 +7,7 @@ from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
 
 EACH = ("each", "every", "all")
 
-_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket")
+_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "factory")
 _SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)
 
 
@@ -65,22 +65,27 @@ def mention_of(phrase: Phrase, reading: Reading) -> Mention:
         mention.amount = _MANY if mention.fill > 0.5 else _SOME
     if role == "knob" and mention.numbered:
         mention.fill = min(0.9, mention.count / 9)
-        reading.ignore(f"{mention.count} {phrase.word}" * (mention.is_capped and mention.count > 0))
+    if role in ("knob", "place") and mention.numbered and mention.count > (role == "place"):
+        reading.ignore(f"the number of {phrase.word}" * (mention.is_capped or role == "place"))
     return mention
 
 
 def describe(mention: Mention, words: list[str], reading: Reading) -> None:
     role = mention.role
     for word in words:
-        # An object can be dense only in the plural, and "an empty crate" is not understood.
-        fills = role in ("setting", "room") or (role == "object" and mention.word != mention.stem and word != "empty")
+        # An object can be dense only in an uncounted plural, and "an empty crate" is not understood.
+        is_a_mass = role == "object" and mention.word != mention.stem and not mention.numbered and word != "empty"
+        fills = is_a_mass or role == "room" or (role == "setting" and mention.name != "maze")
         if word in known.FILLS and (role == "knob" or (fills and word not in known.KNOB_ONLY)):
             mention.fill = known.FILLS[word]
-        elif word in known.SCALES and role in ("setting", "room", "object"):
+        elif word in known.SCALES and (role in ("setting", "room", "object") or mention.name == "outside"):
             mention.scale = known.SCALES[word]
         elif word in known.SHAPES and role in ("setting", "room"):
             mention.shape = known.SHAPES[word]
         elif (measure := measure_in(word)) and mention.measure is None and role != "place":
             mention.measure = measure
+        elif word == "open_plan" and mention.name in (*known.HOMES, "kitchen", "living_room"):
+            kitchen, lounge = (Mention("room", kind, kind, refers=True) for kind in ("kitchen", "living_room"))
+            reading.doors.append((kitchen, lounge))
         elif word not in (*ARTICLES, "ensuite"):
             reading.ignore(word)

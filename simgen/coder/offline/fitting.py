@@ -6,7 +6,7 @@ from collections.abc import Callable
 from simgen.coder.offline.mentions import Link, Mention, Reading
 from simgen.coder.offline.reading import is_small
 from simgen.coder.offline.spaces import Batch, Options, Space, within
-from simgen.coder.offline.vocabulary import SEATS, TABLES
+from simgen.coder.offline.vocabulary import POSITIONS, SEATS, TABLES, TREES
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.room_kinds import Furnishing
@@ -31,15 +31,21 @@ def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space],
         reading.objects.remove(mention)
     # A family's paths and racks leave no middle that could be known beforehand.
     crowded = mention.position == "middle" and any(s.spots and "middle" not in s.spots[mention.name] for s in scope)
+    # A tree's crown would reach over the edge of the ground.
+    crowded |= mention.position == "corner" and mention.name in TREES
     if mention.position and mention.link and mention.link.words:
-        reading.ignore(f"{mention.word} {mention.position}" * (mention.position not in ("floor", "wall")))
+        reading.ignore(_said(mention) * (mention.position != "floor"))
         mention.position = None
     elif crowded or (hangs and mention.position in ("middle", "rows", "floor")):
-        reading.ignore(f"{mention.word} {mention.position}")
+        reading.ignore(_said(mention))
         mention.position = None
     if not _can_be_made(mention, catalogue):
         reading.ignore(mention.measure.word if mention.measure else f"the size of {mention.word}")
         mention.measure, mention.scale = None, 1.0
+
+
+def _said(mention: Mention) -> str:
+    return next(words for words, position in POSITIONS.items() if position == mention.position)
 
 
 def _can_be_made(mention: Mention, catalogue: Catalogue) -> bool:
@@ -83,6 +89,9 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
     where: Options = {word: usual[word] for word in ("room", "within") if word in usual} or dict(space.where)
     if holder and holder.role == "place" and holder.name != "outside":
         where, usual = {"within": holder.name}, {}
+    if position == "wall" and batch.asset in TREES:
+        crown = catalogue.designs[batch.asset].size()[1]
+        return {"along": "ground", "width": crown, "distance": (round(0.4 * crown, 1), round(0.47 * crown, 1))}
     if position in ("wall", "corner"):
         if space.kind or not (space.spots or space.where):
             return where | {"against": position}
@@ -138,7 +147,7 @@ def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space
         return {"near": "beside", "on": "", "around": ""}.get(relation, relation)
     if relation == "beside" and mention.name in SEATS and anchor.asset in TABLES:
         return "around"
-    if relation == "facing" and each > 1 and not catalogue.designs[anchor.asset].against:
+    if (relation == "facing" and each > 1) or (relation == "near" and mention.name in (*SEATS, "armchair", "bench")):
         return "around"
     return "" if relation == "above" else "near" if relation == "beside" and each > 2 else relation
 
@@ -147,8 +156,11 @@ def options_for(mention: Mention, link: Link, relation: str, space: Space, catal
     entry, target = space.entry(mention.name), link.target.name
     if entry and entry.relation == (relation, target):
         return usual_options(entry)
-    if relation == "around" and not (mention.name in SEATS and target.endswith((*TABLES, "bench"))):
-        return {"distance": (0.8, 1.5) if space.kind is None else (0.4, 0.9)}
+    if link.relation == "facing" and target.endswith("sofa"):
+        # This leaves room for a coffee table between them.
+        return {"distance": (1.7, 2.3)}
+    if relation == "around" and not (mention.name in SEATS and target.endswith((*TABLES, "workbench"))):
+        return {"distance": (0.8, 1.5) if space.kind is None or link.relation != "around" else (0.4, 0.9)}
     if relation == "facing" and catalogue.designs[mention.name].mount is None and mention.name not in SEATS:
         return {"distance": (1.2, 2.2)}
     return {"distance": (0, 0.6)} if "beside" in (relation, link.relation) and relation != "around" else {}

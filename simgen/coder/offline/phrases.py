@@ -58,6 +58,8 @@ class Phraser:
             if last and phrase.meanings and not (phrase.joins or phrase.said) and self._describes(last, phrase):
                 phrase.joins, phrase.said = last.joins, last.said + phrase.said
                 found.pop()
+            elif last and not last.word and phrase.joins == ["in"] and "and" in last.joins and len(found) > 1:
+                _supply_noun(last, found)
             found.append(phrase)
             if "setting" in phrase.meanings:
                 _take_adjectives(found)
@@ -127,6 +129,13 @@ class Phraser:
         elif "setting" not in ours or ours["setting"] != theirs.get("setting"):
             self._reading.ignore(first.word)
         return True
+
+
+def _supply_noun(phrase: Phrase, phrases: list[Phrase]) -> None:
+    """In "two lamps in the hall and one in the study", the one is a lamp."""
+    earlier = next((each for each in reversed(phrases) if "object" in each.meanings), None)
+    if earlier and phrase.said and not amount_in(phrase.said, True)[1]:
+        phrase.word, phrase.stem, phrase.meanings = earlier.word, earlier.stem, {"object": earlier.meanings["object"]}
 
 
 def _take_adjectives(phrases: list[Phrase]) -> None:

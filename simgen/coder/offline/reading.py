@@ -19,6 +19,7 @@ def read(request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) ->
     for phrase in phrases:
         if (mention := reader.take(phrase)) is not None and phrase is whole:
             reading.whole = mention
+    reading.ignore(reader.position)
     sum_up(reading, reader.mentions, room_kinds)
     return reading
 
@@ -40,7 +41,7 @@ class _Reader:
         self._holder: Mention | None = None
         self._carrier: Mention | None = None
         self._each = self._carries_each = False
-        self._position = ""
+        self.position = ""
 
     def take(self, phrase: Phrase) -> Mention | None:
         relation = self._follow(phrase.joins)
@@ -52,6 +53,8 @@ class _Reader:
         each = bool(set(EACH) & set(phrase.said))
         if not mention.numbered and self._is_denied(joins, phrase.said):
             mention.amount, mention.refers, mention.fill = exactly(0), False, 0.0 if mention.role == "knob" else None
+        elif "or" in joins:
+            self._reading.ignore("or")
         if mention.role == "object":
             self._take_object(mention, relation, each, joins)
         elif last and last.role == "object" and (joins == ["in"] or relation) and mention.role != "knob":
@@ -74,11 +77,16 @@ class _Reader:
         for index, word in enumerate(joins):
             self._reading.ignore(relation)
             relation, last, meaning = word * (word in known.RELATIONS), self._last(), known.BREAKS.get(word)
+            if word == "either_side" and last and last.role == "object" and last.count == 1:
+                last.amount, last.numbered = exactly(2), True
             if word in known.POSITIONS and last and last.role == "object" and not {",", "and"} & set(joins[:index]):
                 for mention in self._listed(last):
                     self._put(mention, word)
             elif word in known.POSITIONS:
-                self._position = word
+                # It is about the next object, if no noun comes before it in its clause.
+                waits = last is None or bool({",", "and", "with"} & set(joins[:index]))
+                self._reading.ignore(self.position if waits else word)
+                self.position = word * waits
             elif meaning == ".":
                 self._holder, self._carrier, self._sentence = None, None, []
             elif meaning in ("with", "without") and last and last.role == "object":
@@ -88,6 +96,9 @@ class _Reader:
         return relation
 
     def _put(self, mention: Mention, word: str) -> None:
+        if mention.link and not mention.link.words:
+            # In "a table with a lamp in the corner", it is the table that stands there.
+            mention = mention.link.target
         mention.position = known.POSITIONS[word]
         if word == "in_each_corner":
             mention.amount, mention.numbered = mention.amount.times(4 if mention.count < 4 else 1), True
@@ -109,15 +120,17 @@ class _Reader:
         """A pronoun, or words that describe the last noun, as in "a maze 9 by 9" and "four chairs each"."""
         last, said = self._last(), phrase.said
         objects = [mention for mention in self._sentence if mention.role == "object"]
-        meaning = known.RELATIONS.get(relation, "unknown")
-        if last and objects[-1:] == [last] and meaning not in ("unknown", "opens", "along", "surrounded") and not said:
+        meaning, bare = known.RELATIONS.get(relation, "unknown"), not said or (said == ["each"] and phrase.word)
+        if last and objects[-1:] == [last] and meaning not in ("unknown", "opens", "along", "surrounded") and bare:
             if phrase.word == "each_other" and last.count == 2:
                 last.amount = exactly(1)
                 self.mentions.append(replace(last, link=Link(meaning, last, relation)))
                 return
-            target = self._carrier or next(iter(objects[-2:-1]), None)
+            # In "a table in front of the sofa and a vase on it", it is the table.
+            targets = [mention.link.target for mention in objects if mention.link and mention.link.words]
+            target = self._carrier or next((m for m in reversed(objects[:-1]) if m not in targets), None)
             if target and target is not last and phrase.word != "each_other":
-                each = bool(last.link and last.link.each)
+                each = bool(said or (last.link and last.link.each))
                 for mention in self._listed(last, meaning == "on"):
                     if mention is not target:
                         mention.link = Link(meaning, target, relation, each)
@@ -134,9 +147,9 @@ class _Reader:
         last, holder, meaning = self._last(), self._holder, known.RELATIONS.get(relation)
         if holder and (holder.role != "setting" or holder is not self._first_setting()):
             mention.within, mention.each = holder, self._each
-        if self._position:
-            self._put(mention, self._position)
-            self._position = ""
+        if self.position:
+            self._put(mention, self.position)
+            self.position = ""
         subjects = self._listed(last, meaning == "on") if last and last.role == "object" else []
         if subjects and meaning == "surrounded":
             mention.link = Link("around", subjects[0], relation)

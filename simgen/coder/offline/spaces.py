@@ -111,13 +111,15 @@ def _usual_rooms(reading: Reading, named: set[str]) -> list[str]:
         return []
     area = reading.area or (size[0] * size[1] if size else 0)
     bedrooms = 0 if setting == "studio" else min(6, max(1, round((area - 45) / 22)))
-    return [kind for kind in _HOME if kind not in named for _ in range(bedrooms if kind == "bedroom" else 1)]
+    has_a_car = setting == "house" and any(m.name == "car" and m.count and not m.within for m in reading.objects)
+    kinds = [*_HOME, "garage"] if has_a_car else _HOME
+    return [kind for kind in kinds if kind not in named for _ in range(bedrooms if kind == "bedroom" else 1)]
 
 
 def garden_for(reading: Reading, catalogue: Catalogue) -> list[Space]:
-    """A building has one if the request names it, and a house if it is to have such things as trees."""
+    """A building has one if the request names it, and a home if it is to have such things as trees."""
     named = next((place for place in reading.places if place.name == "outside"), None)
-    needed = reading.whole.name == "house" and any(
+    needed = reading.whole.name in known.HOMES and any(
         mention.count and not mention.within and is_outdoor(mention.name, catalogue) for mention in reading.objects
     )
     if not (named.count if named else needed):
@@ -127,7 +129,8 @@ def garden_for(reading: Reading, catalogue: Catalogue) -> list[Space]:
 
 
 def is_outdoor(category: str, catalogue: Catalogue) -> bool:
-    return category in _OUTDOOR or catalogue.designs[category].size()[2] > 2.5
+    design = catalogue.designs[category]
+    return category in _OUTDOOR or design.size()[2] > 2.5 or (design.vehicle and category != "car")
 
 
 def within(holder: Mention | None, spaces: list[Space]) -> list[Space]:

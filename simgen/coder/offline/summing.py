@@ -10,7 +10,7 @@ from simgen.scene.room_kinds import RoomKind
 
 def is_a(category: str, name: str) -> bool:
     """Whether whoever asks for some of `name` would count this among them, as an armchair among chairs."""
-    ends_alike = category.endswith(f"_{name}") and category != "flower_bed"
+    ends_alike = category.endswith(f"_{name}") and category not in ("flower_bed", "kitchen_sink", "reception_desk")
     return ends_alike or category in (name, *known.KIN.get(name, ()))
 
 

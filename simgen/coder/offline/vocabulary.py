@@ -18,6 +18,7 @@ SETTINGS = _meaning(
         "warehouse": "warehouse depot storehouse distribution_centre distribution_center fulfilment_centre "
         "fulfillment_center logistics_centre logistics_center storage_facility",
         "supermarket": "supermarket grocery grocery_store grocery_shop store shop convenience_store hypermarket",
+        "factory": "factory",
         "city": "city town street city_block",
         "downtown": "downtown city_centre city_center town_centre business_district high_street",
         "residential": "residential suburb suburban suburbia neighbourhood neighborhood housing_estate village",
@@ -78,7 +79,7 @@ TABLES = ("dining_table", "table", "round_table", "conference_table", "kitchen_i
 RELATIONS = _meaning(
     {
         "on": "on upon atop on_top_of on_top",
-        "beside": "beside next_to alongside adjacent_to either_side_of on_either_side_of on_each_side_of",
+        "beside": "beside next_to alongside adjacent_to either_side",
         "near": "near by close_to nearby",
         "facing": "facing faces face opposite in_front_of across_from looking_at",
         "around": "around round surrounding at",

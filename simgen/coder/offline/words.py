@@ -22,13 +22,17 @@ _SHORT_ROOM = re.compile(rf"\b({_NUMBER})[\s-]*(bed|bath)\b(?=[^.;]*\b(?:flat|ap
 _REWRITES = (
     ("\u00d7", "x"),
     ("\u00b2|\\^2", "2"),
-    ("['\u2019]s?(?!\\w)", "s"),
+    ("['\u2019]", ""),
     (r"(?<=\d),(?=\d{3}\b)", ""),
     (rf"\b(?:square|sq\.?)[\s-]*({_UNIT})\b", r"\g<1>2"),
     (rf"(?<=\d)sq\s*({_UNIT})\b", r"\g<1>2"),
     (r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", r"\1h\2\3m"),
     (r"\b(\d{1,2}):(\d\d)\b", r"\1h\2"),
     (r"\b([lu])[\s-]shaped?\b(?! sofa)", r"\1_shaped"),
+    (r"\b(?:does not|do not|doesnt|dont|should not|must not) (?:have|contain|want|include)\b(?: an?\b)?", "without"),
+    (r"\b(?:not many|hardly any)\b", "few"),
+    (r"\bnot (?:an?|any)\b", "no"),
+    (r"\b(?:on|at) (?:either|each|both) sides?(?: of)?\b", "either_side"),
     (r"\b(?:a lot|lots|plenty|loads|full) of\b|\bnumerous\b", "many"),
     (r"\b(?:at most|up to|no more than)\b", "at_most"),
     (r"\b(?:at least|no fewer than)\b", "at_least"),
@@ -46,6 +50,7 @@ _REWRITES = (
     (r"\b(?:a )?(?:rows?|lines?) of\b", "rows_of"),
     (r"\b(?:each other|one another)\b", "each_other"),
     (r"\bon the (?:floor|ground)\b", "on_the_floor"),
+    (r"\bopen[\s-]plan\b(?! office)", "open_plan"),
     (r"\bper\b", "in each"),
 )
 

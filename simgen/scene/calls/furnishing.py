@@ -52,7 +52,9 @@ class FurnishingCalls:
         given = self._contents(room, furniture)
         placed: dict[str, list[str]] = {}
         entries = (*furniture, *extras)
-        own = [[order.id for order in given if order.category in (each.asset, *each.others)] for each in entries]
+        # A sofa faces the cabinet that a TV stands on.
+        stands = [(order.category, str(order.anchor if order.relation == "on" else order.id)) for order in given]
+        own = [[name for category, name in stands if category in (each.asset, *each.others)] for each in entries]
         for index, entry in enumerate(entries):
             rng, is_extra = self._script.stream(room, "furnish", str(index)), index >= len(furniture)
             options = [name for name in (entry.asset, *entry.others) if name not in unwanted]

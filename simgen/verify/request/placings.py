@@ -90,7 +90,7 @@ _PAIRS: dict[str, tuple[_Measure, _Rule]] = {
 }
 _ALONE: dict[str, tuple[Callable[[Survey, SceneObject], float], _Rule]] = {
     "wall": (
-        lambda survey, item: float(survey.walls.distance(survey.base(item))),
+        lambda survey, item: float(survey.walls.distance(shapely.polygons(rectangle(item)))),
         _Rule("against a wall", 0.3, "is {value:.2f} m from the nearest", 'against="wall"'),
     ),
     "corner": (_from_a_corner, _Rule("in a corner", 0.5, "is {value:.2f} m from the nearest", 'against="corner"')),
