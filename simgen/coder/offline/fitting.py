@@ -55,10 +55,12 @@ def _can_be_made(mention: Mention, catalogue: Catalogue) -> bool:
     usual = zip(("depth", "width", "height"), design.size(), strict=True)
     depth, width, height = (float(str(sizes.get(side, size))) for side, size in usual)
     try:
-        design.make((width if design.width is None else depth, width, height), design.colours[0])
+        made = design.make((width if design.width is None else depth, width, height), design.colours[0])
     except ValueError:
         return False
-    return True
+    # Some designs have parts of a fixed size, and so do not shrink all the way.
+    got = dict(zip(("depth", "width", "height"), made.size, strict=True))
+    return all(math.isclose(got[side], float(str(size)), rel_tol=0.09) for side, size in sizes.items())
 
 
 def sizes_for(mention: Mention | None, catalogue: Catalogue) -> Options:
