@@ -87,3 +87,9 @@ def test_leaving_an_asset_out_takes_what_depends_on_it_and_keeps_the_land():
         'kinds += ["fern"]',
         'place(random.sample(["tent"], 1))',
     ]
+
+
+def test_a_warehouse_too_small_for_its_family_is_one_room_high_enough_for_its_racks():
+    world = built("a 14 by 9 m warehouse")
+    (room,) = world.rooms
+    assert 3 < max(item.asset.size[2] for item in world.objects if item.category == "pallet_rack") < room.height

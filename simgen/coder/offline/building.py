@@ -14,6 +14,7 @@ from simgen.coder.offline.spaces import Options, Space, garden_for, within
 from simgen.coder.offline.vocabulary import HOMES, TABLES
 from simgen.generation.family import load_family
 from simgen.scene.catalogue import Catalogue
+from simgen.scene.draft import WALL_HEIGHT
 from simgen.world.origin import ParameterValue
 
 # A room needs one of each of these groups at most, unless the request says otherwise.
@@ -114,7 +115,10 @@ class Builder:
     def _dimensions(self, space: Space, roominess: float) -> Options:
         whole, own = self._reading.whole, space.mention.measure
         sides = measure.sides if (measure := own or whole.measure) else ()
-        height: Options = {"height": min(max(sides[2], 2.1), 50.0)} if len(sides) == 3 else {}
+        assets = [*(entry.asset for entry in space.usual.furniture), *(batch.asset for batch in space.batches)]
+        tallest = max((self._catalogue.designs[asset].size()[2] for asset in assets), default=0)
+        ceiling = sides[2] if len(sides) == 3 else round(1.3 * tallest, 1) * (tallest > WALL_HEIGHT)
+        height: Options = {"height": min(max(ceiling, 2.1), 50.0)} if ceiling else {}
         if own:
             self._reading.ignore(f"the proportions of {own.word}" * bool(own.sides))
             return {"area": area_of(own.area, own.sides)} | height

@@ -15,6 +15,7 @@ SMALL_VERSIONS = {"park": {"tree": 6, "bush": 6, "bench": 3}, "forest": {"tree":
 """What stands on 100 m², at full clutter, of a setting that is too small for its family."""
 
 _CLUTTER = {"crate": 12, "barrel": 6}
+_GROUNDS = {"field": "grass", "car_park": "asphalt", "parking_lot": "asphalt", "courtyard": "paving"}
 _PLACES = frozenset({"outside", "path", "road", "pavement", "plaza", "playground", "clearing"})
 # The ground that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _GROUND_NEEDED = 5.0
@@ -56,8 +57,8 @@ def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Pla
     ]
     if scattered:
         knobs.append(parameter("clutter", 0.5 if whole.fill is None else whole.fill, 0, 1))
-    grass = {"ground": "grass"} if whole.name in SMALL_VERSIONS or whole.stem == "field" else {}
-    land = ["ground(width, depth)", call("style", **reading.style, **grass)]
+    material = "grass" if whole.name in SMALL_VERSIONS else _GROUNDS.get(whole.stem)
+    land = ["ground(width, depth)", call("style", **reading.style, **({"ground": material} if material else {}))]
     land += ["road([(0, depth / 2), (width, depth / 2)])"] * has_road
     for kind in sorted(space.places - {"outside", "path", "road", "pavement"}):
         land.append(call("region", kind, radius=Code("min(width, depth) / 5")))
