@@ -3,6 +3,8 @@
 import re
 
 from simgen.coder.attempt import Attempt
+from simgen.coder.offline.expecting import least_expected
+from simgen.coder.offline.reading import read
 from simgen.coder.prompts import prompt
 from simgen.generation.family import Family
 from simgen.llm.client import Message, ModelClient
@@ -19,7 +21,9 @@ class ModelCoder:
         self._client = ModelClient(model)
 
     def write(self, request: str, best: Attempt | None, round_number: int) -> Family:
-        assets, rooms = ", ".join(sorted(load_catalogue().designs)), ", ".join(load_room_kinds())
+        catalogue, kinds = load_catalogue(), load_room_kinds()
+        assets, rooms = ", ".join(sorted(catalogue.designs)), ", ".join(kinds)
+        expected = least_expected(read(request, catalogue, kinds), catalogue)
         messages = [
             Message("system", _nearest_example_last(prompt("coder", assets=assets, rooms=rooms), request)),
             Message("user", f"Request: {request}"),
@@ -29,7 +33,7 @@ class ModelCoder:
                 Message("assistant", f"```python\n{best.family.program}```"),
                 Message("user", _complaint(best)),
             ]
-        return Family(code_in(self._client.ask(messages)), "The model's program", request, self._client.name)
+        return Family(code_in(self._client.ask(messages)), "The model's program", request, self._client.name, expected)
 
 
 def _nearest_example_last(text: str, request: str) -> str:

@@ -115,3 +115,13 @@ def test_a_real_model_builds_what_was_asked_for(monkeypatch):
 @pytest.mark.parametrize(("request_text", "call"), [("a flat with a bedroom", "furnish()"), ("a city", "streets()")])
 def test_the_example_most_like_the_request_comes_last(request_text, call):
     assert call in _nearest_example_last(prompt("coder"), request_text).rpartition("Request: ")[2]
+
+
+def test_a_model_is_held_to_the_least_numbers_of_a_request_that_the_rules_understand(server):
+    program = "ground(9, 9)\nplace('round_table')\nplace('barrel', count={})\n"
+    server.script["coder"] = [fenced(program.format(count)) for count in (2, 4, 2)]
+    pack = simgen.generate("a yard with a table and three barrels", "out", model="openai:coder")
+    assert "at least 3 of barrel, and the world has 2" in server.asked("coder")[1][-1]["content"]
+    assert (pack[0].object_counts["barrel"], pack[0].report.checks["request"]) == (4, "passed")
+    pack = simgen.generate("a yard whence three barrels were stolen", "other", model="openai:coder")
+    assert pack[0].report.checks["request"] == "not_run"

@@ -1,5 +1,6 @@
 """What the `request` check is to hold a world to. It comes from the reading, and not from the program."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import reduce
 
@@ -8,6 +9,7 @@ from simgen.coder.offline.fitting import sizes_for
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Space, within
+from simgen.coder.offline.summing import is_a
 from simgen.coder.offline.words import Amount
 from simgen.scene.catalogue import Catalogue
 from simgen.world.origin import Count, Dimension, Expectation, Placing
@@ -48,6 +50,25 @@ def expectation(reading: Reading, plan: Plan, catalogue: Catalogue) -> Expectati
         hours=((time - 0.5) % 24, (time + 0.5) % 24) if isinstance(time, float) else _HOURS.get(time or ""),
         fog=_FOGS.get(str(reading.style.get("fog"))),
         parameters=plan.fixed,
+    )
+
+
+def least_expected(reading: Reading, catalogue: Catalogue) -> Expectation | None:
+    """What any fair answer holds, for a coder that may read a request better than the rules do.
+
+    That is only the least numbers, and only if the rules understood every word. A name that several assets could
+    answer to, as "table" does, is left out.
+    """
+    rooms = [Count(kind, each.least) for kind, each in _room_totals(reading).items() if each.least and kind != "room"]
+    least: Counter[str] = Counter()
+    for mention in reading.objects:
+        if sum(is_a(category, mention.name) for category in catalogue.designs) == 1:
+            least[mention.name] = max(least[mention.name], mention.amount.least)
+    counts = [Count(name, number) for name, number in least.items() if number]
+    return (
+        Expectation(room_counts=tuple(rooms), counts=tuple(counts))
+        if not reading.ignored and (rooms or counts)
+        else None
     )
 
 
