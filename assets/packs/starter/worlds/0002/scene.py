@@ -1,35 +1,21 @@
-"""A furnished flat. The solver draws the floor plan and adds the doors."""
+"""A furnished flat. The solver draws the floor plan, with its doors and windows."""
 
 bedrooms = param("bedrooms", 2, low=0, high=5)
-clutter = param("clutter", 0.2, low=0, high=1)
+clutter = param("clutter", 0.5, low=0, high=1)
 
-living = room("living_room")
-sofa = place("sofa", room=living)
-place("coffee_table", facing=sofa)
-place("tv", facing=sofa, against="wall")
-place("bookshelf", room=living)
-place("plant", room=living)
-
-kitchen = room("kitchen", area=random.uniform(16, 20))
-counter = place("counter", room=kitchen)
-place("stove", beside=counter)
-place("sink", beside=counter)
-place("fridge", room=kitchen)
-table = place("dining_table", room=kitchen)
-place("chair", around=table, count=4)
-
+style()
+floor_plan()
+room("living_room")
+room("kitchen")
 for _ in range(bedrooms):
-    bedroom = room("bedroom")
-    bed = place("bed", room=bedroom)
-    nightstand = place("nightstand", beside=bed)
-    place("lamp", on=nightstand)
-    place("wardrobe", room=bedroom)
-
-bathroom = room("bathroom")
-for fitting in ("bathtub", "toilet", "sink"):
-    place(fitting, room=bathroom)
-
-if bedrooms > 2:
+    room("bedroom")
+room("bathroom")
+if random.random() < 0.35:
+    room(random.choice(["study", "storeroom", "laundry"]))
+if bedrooms > 2 or (bedrooms > 0 and random.random() < 0.65):
     room("hall")
 
-place("crate", count=round(clutter * (4 + bedrooms)), width=0.45, depth=0.35, height=0.35)
+furnish(clutter=clutter)
+place("fence", along="ground", within="terrace", width=0.7, spacing=0, count=(0, 99))
+place("chair", around=place("round_table", within="terrace", middle=True, width=0.75, count=(0, 1)), count=2)
+place(["plant", "planter"], within="terrace", against="wall", count=(0, 3))
