@@ -7,7 +7,7 @@ import pytest
 
 import simgen
 
-FORMAT_1 = Path(__file__).parent / "stored" / "1"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / "stored" / version for version in "12")
 
 
 def test_a_format_1_pack_opens_whole():
@@ -28,3 +28,24 @@ def test_a_format_1_policy_senses_and_acts_as_it_did():
         observation, *_ = env.step(action)
     assert actions == "2002102012220221021221000011012001210010"
     assert observation["memory"] @ range(147) == pytest.approx(1836.96875)
+
+
+def test_a_format_2_pack_opens_whole():
+    (world,) = pack = simgen.load_pack(FORMAT_2 / "pack")
+    assert world.hash == "df15988d9ea354b5be48acb3b5ff18d24da618b83cb162045b07065e38ad387a"
+    assert ([door.closed for door in world.doors], len(world.windows), len(world.regions)) == ([False, True], 1, 1)
+    assert (world.ambience.hour, world.difficulty.narrowest_gap, pack.info[0].difficulty) == (
+        18.5,
+        0.9,
+        world.difficulty,
+    )
+    assert [item.category for item in world.objects if item.asset.mesh] == ["spike"]
+    assert simgen.check(pack).checks["request"] == "passed"
+    assert simgen.check(pack).ok
+    assert simgen.evaluate("oracle", pack).success == 1
+
+
+def test_a_stored_library_of_meshes_still_serves(monkeypatch):
+    monkeypatch.setenv("SIMGEN_PATH", str(FORMAT_2 / "library"))
+    (spike,) = simgen.Family("ground(6, 6)\nplace('spike', at=(3, 3))").build().objects
+    assert spike.asset.size == pytest.approx((0.6, 0.6, 0.9), abs=0.01)
