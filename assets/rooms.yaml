@@ -40,7 +40,7 @@ kitchen:
   extras:
     - {asset: dishwasher, beside: kitchen_sink, distance: [0, 0], chance: 0.8}
     - {asset: counter, beside: stove, distance: [0, 0], chance: 0.9}
-    - {asset: round_table, others: [table], middle: true}
+    - {asset: round_table, others: [table], middle: true, width: [0.8, 1.0]}
     - {asset: chair, around: round_table, count: 2, most: 4}
     - {asset: fruit_bowl, on_top_of: round_table, middle: true}
     - {asset: wall_cabinet, above: counter}
@@ -212,10 +212,13 @@ open_office:
   hub: 0.3
   floors: [carpet]
   furniture:
-    - {asset: desk, others: [desk, cubicle], rows: double, aisle: 2.1, run: 4, most: 200}
+    - {asset: desk, others: [desk, cubicle], rows: double, aisle: 1.9, run: 5, most: 200, width: [1.2, 1.4]}
     - {asset: office_chair, around: desk}
     - {asset: monitor, on_top_of: desk}
   extras:
+    - {asset: cubicle, against: wall, most: 4, width: [1.3, 1.4]}
+    - {asset: office_chair, around: cubicle}
+    - {asset: laptop, others: [monitor], on_top_of: cubicle}
     - {asset: printer}
     - {asset: water_cooler}
     - {asset: filing_cabinet, most: 3, chance: 0.7}

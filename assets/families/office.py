@@ -18,3 +18,6 @@ for kind in random.sample(["server_room", "storeroom", "meeting_room"], random.r
     room(kind)
 
 furnish(clutter=clutter, without=["shoe_rack", "suitcase", "mirror"])
+place("fence", along="ground", within="terrace", width=1.2, spacing=0, count=(0, 99))
+place("chair", around=place("round_table", within="terrace", count=(0, 3)), count=(2, 4))
+place(["planter", "bench", "planter"], within="terrace", against="wall", count=(0, 6))

@@ -106,9 +106,10 @@ def _faults(brief: Brief, size: Vec2, plan: Plan, added: list[OpeningOrder]) -> 
             faults += 1 if min(hubs) < 0 else 0.2
     outer = {room: _outer(plan, size, room) for room in kinds}
     faults += sum(0.1 for room, kind in kinds.items() if kind.windows == "large" and outer[room] < 1.8)
+    halls = {room.id for room in brief.rooms if room.kind == "hall"}
     for room, area in areas.items() if brief.size is None else ():
         built = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in plan[room])
-        if kinds[room].private and built > 1.4 * area + 1.5:
+        if room not in halls and built > 1.4 * area + 1.5:
             faults += 0.1 * (built / area) ** 2 / 2
     public = [room for room, kind in kinds.items() if not kind.private]
     if brief.order.entrance and not any(outer[room] >= DOOR_WIDTH + 2 * JAMB for room in public):
