@@ -114,7 +114,7 @@ bathroom:
     - {asset: towel_rail}
     - {asset: laundry_basket, others: [washing_machine, bin], chance: 0.8}
 restroom:
-  synonyms: [lavatory, wc, cloakroom]
+  synonyms: [lavatory, cloakroom]
   area: [4, 6]
   private: true
   floors: [tile]
