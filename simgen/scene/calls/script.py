@@ -57,7 +57,9 @@ class Script:
             raise InputError(f"{reference} is an object. Relate things to it with on=, around=, beside= or near=.")
         if wanted == "object" and reference in draft.rooms:
             raise InputError(f"{reference} is a room, not an object. Use room=, perhaps with against= or middle=.")
-        if wanted != "space" and (reference in draft.regions or reference in (OUTSIDE, GROUND)):
+        is_kind = wanted == "object" and any(region.kind == reference for region in draft.regions.values())
+        is_kind = is_kind and not any(order.category == reference for order in draft.objects.values())
+        if is_kind or (wanted != "space" and (reference in draft.regions or reference in (OUTSIDE, GROUND))):
             hint = " For a door to the outside, give one room." if wanted == "room" else ""
             raise InputError(f"{reference} is open ground. Place things there with within= or along=.{hint}")
         for orders in (draft.walls, draft.doors, draft.windows):
