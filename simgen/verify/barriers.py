@@ -1,6 +1,6 @@
 """What parts two regions of free space, which object is to blame, and what to do about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +20,7 @@ _SLACK = 0.01
 
 @dataclass(frozen=True)
 class Barrier:
-    """The objects in the way, the likeliest culprit first, and a place to look. `gap` is the widest way through."""
+    """The objects in the way, the likeliest culprit first, and a place to look. `gap` is the widest way past it."""
 
     objects: tuple[SceneObject, ...]
     at: Vec2
@@ -63,7 +63,7 @@ def barrier_between(space: FreeSpace, body: Body, here: shapely.Geometry, there:
     """The objects that can be touched from both regions, or else those at the narrowest divide between them.
 
     Any link of a chain of objects could be moved. So the blame goes to furniture before walls, then to what
-    hangs low, then to the two sides of a gap that is nearly wide enough, and then to the latest line.
+    hangs low, then to the sides of any gap that is nearly wide enough, and then to the latest line.
     """
     beyond = bordering(space, there)
     links = [item for name, item in bordering(space, here).items() if name in beyond]
@@ -71,18 +71,20 @@ def barrier_between(space: FreeSpace, body: Body, here: shapely.Geometry, there:
     if not links:
         near = np.flatnonzero(shapely.dwithin(space.pieces, divide, space.radius))
         links = list({space.owners[index].id: space.owners[index] for index in near}.values())
-    gap, sides = _widest_gap(space, links)
+    gaps = list(_gaps(space, links))
+    sides = {name for _, names in gaps for name in names}
     links.sort(key=lambda item: (item.is_wall, not hangs_low(item, body), item.id not in sides, -(item.line or 0)))
     if links and not links[0].is_wall:
         links = [item for item in links if not item.is_wall]
         if links[0].id not in sides:
             return Barrier(tuple(links[:MOST_NAMED]), links[0].position[:2])
+    gap = next((span for span, names in gaps if links[0].id in names), gaps[0][0] if gaps else None)
     spot = (divide if gap is None else gap).centroid
     return Barrier(tuple(links[:MOST_NAMED]), (round(spot.x, 2), round(spot.y, 2)), 0.0 if gap is None else gap.length)
 
 
-def _widest_gap(space: FreeSpace, links: Sequence[SceneObject]) -> tuple[shapely.LineString | None, set[str]]:
-    """The widest open span of over half the body's width between two links, or one and the edge, and their ids."""
+def _gaps(space: FreeSpace, links: Sequence[SceneObject]) -> Iterator[tuple[shapely.LineString, set[str]]]:
+    """Open spans of over half the body's width between two links, or one and the edge, widest first, with their ids."""
     pieces: dict[str, list[shapely.Polygon]] = {item.id: [] for item in links}
     for owner, piece in zip(space.owners, space.pieces, strict=True):
         if owner.id in pieces:
@@ -96,5 +98,4 @@ def _widest_gap(space: FreeSpace, links: Sequence[SceneObject]) -> tuple[shapely
     for index in np.argsort(-shapely.length(spans), kind="stable"):
         span, ends = spans[index], set(pairs[:, index].tolist())
         if span.length > space.radius and set(tree.query(span, predicate="intersects").tolist()) <= ends:
-            return span, {names[end] for end in ends if end < len(names)}
-    return None, set()
+            yield span, {names[end] for end in ends if end < len(names)}
