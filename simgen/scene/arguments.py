@@ -11,6 +11,7 @@ from simgen.errors import InputError, unknown
 from simgen.scene.designs import COLOUR
 from simgen.world.assets import Vec2
 from simgen.world.canonical import rounded
+from simgen.world.materials import MATERIALS, Material
 
 MAX_EXTENT = 500.0
 """The longest side of the ground, and of anything on it, in metres."""
@@ -131,6 +132,10 @@ def choice(name: str, value: object, valid: Sequence[str]) -> str:
     if (word := label(name, value)) not in valid:
         raise InputError(unknown(f"value of {name.removeprefix('The parameter ')}:", word, valid))
     return word
+
+
+def material(name: str, value: object) -> Material:
+    return MATERIALS[MATERIALS.index(choice(name, value, MATERIALS))]
 
 
 def colour(value: object) -> str:

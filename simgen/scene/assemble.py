@@ -76,8 +76,8 @@ def _with_homes(draft: Draft) -> dict[str, ObjectOrder]:
     homes: dict[str, list[str]] = defaultdict(list)
     indoors = set()
     for name, kind in load_room_kinds().items():
-        indoors |= {asset for entry in (*kind.furniture, *kind.extras) for asset in (entry.asset, *entry.others)}
-        for asset in {asset for entry in kind.furniture for asset in (entry.asset, *entry.others)}:
+        indoors |= {asset for entry in (*kind.furniture, *kind.extras) for asset in entry.assets}
+        for asset in {asset for entry in kind.furniture for asset in entry.assets}:
             homes[asset] += [room.id for room in draft.rooms.values() if room.kind == name]
 
     def suits(order: ObjectOrder) -> tuple[str | None, ...]:

@@ -63,16 +63,17 @@ def regions_of(orders: dict[str, RegionOrder], building: Building, objects: list
     """The regions that are drawn, cut to the ground. One that falls into pieces gives a region for each."""
     ground, regions = shapely.box(0, 0, *building.ground), []
     for order in orders.values():
+        if order.finish is None:
+            continue
         shape = order.shape
         if order.under is not None:
             copies = [item for item in objects if order.under in (item.id, item.id.rpartition(".")[0])]
             shape = shapely.union_all([_under(item, building) for item in copies])
         pieces = polygons_of(shape if ground.covers(shape) else shape.intersection(ground))
         for index, piece in enumerate(pieces):
-            if order.finish is not None:
-                outline, *holes = (_rounded(ring) for ring in rings_of(piece))
-                name = f"{order.id}.{index + 1}" if index else order.id
-                regions.append(Region(name, order.kind, outline, order.finish, tuple(holes), order.line))
+            outline, *holes = (_rounded(ring) for ring in rings_of(piece))
+            name = f"{order.id}.{index + 1}" if index else order.id
+            regions.append(Region(name, order.kind, outline, order.finish, tuple(holes), order.line))
     return tuple(regions)
 
 

@@ -37,6 +37,10 @@ class Furnishing(BaseModel):
     rug: float = Field(default=0.0, ge=0, le=1)
 
     @property
+    def assets(self) -> tuple[str, ...]:
+        return self.asset, *self.others
+
+    @property
     def relation(self) -> tuple[str, str] | None:
         """The `place` argument and the asset that it refers to."""
         words = ("around", "beside", "facing", "near", "above")

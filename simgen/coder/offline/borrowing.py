@@ -65,7 +65,7 @@ class Borrower:
         source.leave_out(lambda word: self._catalogue.names.get(word) in self._unwanted)
         kinds = [kind for name, kind in self._room_kinds.items() if name in source.words - {main.where.get("room")}]
         entries = (entry for kind in kinds for entry in (*kind.furniture, *kind.extras))
-        if without := sorted(self._unwanted & {name for entry in entries for name in (entry.asset, *entry.others)}):
+        if without := sorted(self._unwanted & {name for entry in entries for name in entry.assets}):
             source.set_options("furnish", without=without)
         taken = source.names
         added = [line for space in (main, *rooms) for line in placements(space, {}, taken)]

@@ -129,7 +129,7 @@ class Builder:
         replaced = sum(
             depth * width * (entry.count if entry.rows is None else 10)
             for entry, (depth, width, _) in zip(space.usual.furniture, usual, strict=True)
-            if space.fill == 0 or entry.asset in space.banned or space.holding(entry.asset, *entry.others)
+            if space.fill == 0 or entry.asset in space.banned or space.holding(*entry.assets)
         )
         extra = rate * (needed - replaced) - (0 if usual else space.usual.area[0] / 2)
         for batch in (batch for batch in added if "spacing" in batch.options):
@@ -154,14 +154,14 @@ class Builder:
 
     def _would_add(self, space: Space) -> set[str]:
         """What `furnish` could bring to a room, given what stands there already."""
-        open_entries = (entry for entry in space.entries if not space.holding(entry.asset, *entry.others))
-        return {name for entry in open_entries for name in (entry.asset, *entry.others)}
+        open_entries = (entry for entry in space.entries if not space.holding(*entry.assets))
+        return {name for entry in open_entries for name in entry.assets}
 
     def _without(self, space: Space, most: int | None) -> set[str]:
         unwanted = space.banned | (_NOT_AT_WORK if self._reading.whole.name == "office" else set())
         unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
         if most is not None:
-            unwanted |= {name for entry in space.usual.furniture[most:] for name in (entry.asset, *entry.others)}
+            unwanted |= {name for entry in space.usual.furniture[most:] for name in entry.assets}
         # A sofa that has been given something else to look at cannot also face the TV.
         turned = [batch for batch in space.batches if batch.mention and batch.relation in ("facing", "around")]
         pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]

@@ -54,10 +54,10 @@ class FurnishingCalls:
         entries = (*furniture, *extras)
         # A sofa faces the cabinet that a TV stands on.
         stands = [(order.category, str(order.anchor if order.relation == "on" else order.id)) for order in given]
-        own = [[name for category, name in stands if category in (each.asset, *each.others)] for each in entries]
+        own = [[name for category, name in stands if category in each.assets] for each in entries]
         for index, entry in enumerate(entries):
             rng, is_extra = self._script.stream(room, "furnish", str(index)), index >= len(furniture)
-            options = [name for name in (entry.asset, *entry.others) if name not in unwanted]
+            options = [name for name in entry.assets if name not in unwanted]
             if own[index]:
                 placed.setdefault(entry.asset, own[index])
                 continue
@@ -86,7 +86,7 @@ class FurnishingCalls:
     def _contents(self, room: str, furniture: tuple[Furnishing, ...]) -> list[ObjectOrder]:
         """What the program put in a room. Usual furniture that it gave no place is moved in, with all related to it."""
         objects, outline = self._script.draft.objects, self._script.draft.rooms[room].outline
-        lacking = [{entry.asset, *entry.others} for entry in furniture if entry.relation is None or entry.against]
+        lacking = [set(entry.assets) for entry in furniture if entry.relation is None or entry.against]
         lacking = [
             names for names in lacking if not any(o.room == room and o.category in names for o in objects.values())
         ]

@@ -11,7 +11,7 @@ from simgen.scene.draft import GROUND, MAX_OBJECTS, OUTSIDE, TERRACE, Draft
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.styles import finish_of, load_region_kinds
 from simgen.seeds import stream
-from simgen.world.materials import MATERIALS, Finish
+from simgen.world.materials import Finish
 
 
 class Script:
@@ -94,7 +94,7 @@ class Script:
         if material is None and colour is None and usual is None:
             return None
         if material is not None:
-            chosen = MATERIALS[MATERIALS.index(check.choice("material", material, MATERIALS))]
+            chosen = check.material("material", material)
             finish = finish_of(chosen, self.draft.style, self.stream(chosen))
         else:
             finish = Finish(usual.material, self.stream(kind).choice(usual.colours)) if usual else Finish("plain", "")

@@ -8,7 +8,7 @@ from simgen.scene.calls.script import Script
 from simgen.scene.parameters import declare
 from simgen.scene.styles import TIMES, Style, finish_of, load_palettes
 from simgen.world.episodes import Episode
-from simgen.world.materials import MATERIALS, Ambience
+from simgen.world.materials import Ambience
 from simgen.world.origin import ParameterValue
 
 MAX_EPISODES, MAX_PARAMETERS = 1000, 100
@@ -63,7 +63,7 @@ class SettingCalls:
         mist = _named("fog", fog, {"any": drawn_fog, **_FOGS}, 1)
         style = Style(palettes[drawn_palette if name == "any" else name], Ambience(hour, mist))
         if ground is not None:
-            material = MATERIALS[MATERIALS.index(check.choice("ground", ground, MATERIALS))]
+            material = check.material("ground", ground)
             style = Style(
                 style.palette, Ambience(hour, mist, finish_of(material, style, self._script.stream(material)))
             )

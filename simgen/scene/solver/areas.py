@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
+from simgen.nav.free_space import rings
 from simgen.scene.draft import GROUND, OUTSIDE, ObjectOrder, Outline, RegionOrder
 from simgen.world.assets import Vec2
 from simgen.world.shapes import rectangle
@@ -34,8 +35,7 @@ def polygons_of(shape: shapely.Geometry) -> list[shapely.Polygon]:
 
 def rings_of(shape: shapely.Geometry) -> list[Outline]:
     """The closed edges of a shape, each with the shape on its left."""
-    rings = shapely.get_rings(shapely.orient_polygons(np.array(polygons_of(shape), dtype=object)))
-    return [tuple(ring.coords) for ring in rings]
+    return [tuple((x, y) for x, y in ring.tolist()) for ring in rings(shapely.MultiPolygon(polygons_of(shape)))]
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,14 +65,12 @@ class Copier:
         spread = 0.2 * math.sqrt(sum(sizes) / max(1, pattern.clumps))
 
         def options(order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
+            if not clumps:
+                yield from poses.in_spaces(order, areas, self._land, rng, _SCATTER_TRIES)
+                return
             for attempt in range(_SCATTER_TRIES):
-                if clumps:
-                    (area, (x, y)), sigma = rng.choice(clumps), spread * (1 + attempt / 20)
-                    yield area, (rng.gauss(x, sigma), rng.gauss(y, sigma), 0.0, poses.yaw_in(order, area, rng))
-                else:
-                    area = rng.choices(areas, sizes)[0]
-                    if pose := (poses.against if order.against else poses.anywhere)(order, area, rng):
-                        yield area, pose
+                (area, (x, y)), sigma = rng.choice(clumps), spread * (1 + attempt / 20)
+                yield area, (rng.gauss(x, sigma), rng.gauss(y, sigma), 0.0, poses.yaw_in(order, area, rng))
 
         misses = 0
         while self.placed < wanted and misses < 3 * len(self._members):
