@@ -13,6 +13,7 @@ import shapely
 import yaml
 
 import simgen
+from simgen.coder.brief import Brief, Terms
 from simgen.coder.loop import Commission
 from simgen.jobs.progress import silent
 from simgen.world.shapes import rectangle
@@ -22,7 +23,7 @@ TREES = "tree|oak|pine|birch"
 
 
 def built(request: str, seed: int) -> simgen.World:
-    return Commission(request, sampling=SAMPLING).write(seed, silent).best.world
+    return Commission(Brief(request), Terms(sampling=SAMPLING)).write(seed, silent).best.world
 
 
 def named(world: simgen.World, names: str) -> list:

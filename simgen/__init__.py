@@ -13,7 +13,7 @@ from simgen.sim.parts import TASKS
 from simgen.version import __version__
 
 if TYPE_CHECKING:
-    from simgen.coder.loop import generate, write_family
+    from simgen.coder.generating import generate, write_family
     from simgen.curriculum.coevolution import coevolve
     from simgen.demo.run import Demo, run_demo
     from simgen.errors import InputError, ModelError, SimgenError
@@ -121,7 +121,7 @@ __all__ = [
 ]
 
 _MODULES = {
-    "coder.loop": ("generate", "write_family"),
+    "coder.generating": ("generate", "write_family"),
     "curriculum.coevolution": ("coevolve",),
     "demo.run": ("Demo", "run_demo"),
     "errors": ("InputError", "ModelError", "SimgenError"),

@@ -16,6 +16,26 @@ class ModelError(SimgenError):
     """A language or vision model could not be reached, or refused the call."""
 
 
+class KeyRefusedError(ModelError):
+    """A provider refused the key, so no later call can succeed."""
+
+
+class ContextError(ModelError):
+    """The messages were more than the model can read at once."""
+
+
+class NoToolsError(ModelError):
+    """The model or its server does not take tools."""
+
+
+class BudgetError(ModelError):
+    """The rounds, tokens or time of a request, or of the `whole_job`, have run out."""
+
+    def __init__(self, message: str, whole_job: bool = False) -> None:
+        super().__init__(message)
+        self.whole_job = whole_job
+
+
 def printable(text: str) -> str:
     """Untrusted text on one line, with a space for each control character."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -3,10 +3,12 @@
 import re
 from dataclasses import replace
 
+from simgen.coder.brief import Brief
 from simgen.coder.prompts import prompt
 from simgen.errors import printable
 from simgen.generation.family import Trial
-from simgen.llm.client import Message, ModelClient
+from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message
 from simgen.llm.replies import object_in, without_thinking
 from simgen.render.preview import preview_png
 from simgen.world.findings import Finding
@@ -15,8 +17,8 @@ _MOST_PROBLEMS, _LONGEST = 5, 300
 
 
 class Critic:
-    def __init__(self, model: str, request: str) -> None:
-        self._client, self._request = ModelClient(model), request
+    def __init__(self, client: ModelClient, brief: Brief) -> None:
+        self._client, self._request = client, brief.request
 
     def __call__(self, trial: Trial) -> Trial:
         """The trial with the verdict added to its report, if it has passed the other checks."""
@@ -24,8 +26,8 @@ class Critic:
             return trial
         counts = world.room_counts | {name: count for name, count in world.object_counts.items() if name != "wall"}
         contents = ", ".join(f"{count} {name}" for name, count in counts.items()) or "no objects"
-        question = Message("user", prompt("critic", request=self._request, contents=contents), preview_png(world))
-        report = trial.report.add("critic", read_verdict(self._client.ask([question])))
+        question = Message("user", prompt("critic", request=self._request, contents=contents), (preview_png(world),))
+        report = trial.report.add("critic", read_verdict(self._client.ask([question], "critic").text))
         return replace(trial, report=report, world=replace(world, report=report))
 
 

@@ -1,25 +1,21 @@
 """Write, run, check and repair, for a bounded number of rounds."""
 
 import logging
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from simgen.coder.attempt import Attempt, Coder
+from simgen.coder.attempt import Attempt, Coder, Task
+from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.critic import Critic
 from simgen.coder.model_coder import ModelCoder
-from simgen.coder.offline.coder import OFFLINE, OfflineCoder
-from simgen.errors import InputError, require_whole
+from simgen.coder.offline.coder import OfflineCoder
+from simgen.errors import require_whole
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe, Review, harvest, no_review
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
-from simgen.packs.pack import Pack
-from simgen.packs.writer import write_previewed
-from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.llm.account import Account
+from simgen.llm.client import ModelClient
 from simgen.world.world import World
-
-DEFAULT_ROUNDS = 3
 
 # One unlucky seed is not worth a model call.
 _SEEDS_PER_ROUND = 4
@@ -27,86 +23,67 @@ _log = logging.getLogger(__name__)
 
 
 class Commission:
-    """A request, with the coder who writes its program and the critic who judges its worlds."""
+    """A brief, with the coder who writes its program and the critic who judges its worlds.
 
-    def __init__(
+    `account` is the request's own, and `attempts` are all that have been made, valid or not.
+    """
+
+    def __init__(self, brief: Brief, terms: Terms | None = None, account: Account | None = None) -> None:
+        self.brief, self.terms, self.account = brief, terms or Terms(), account or Account().for_request()
+        self.attempts: list[Attempt] = []
+        self.coder = self._hire()
+        critic = self.terms.critic
+        self.review: Review = no_review if critic is None else Critic(ModelClient(critic, self.account), brief)
+
+    def _hire(self) -> Coder:
+        if self.terms.model != OFFLINE:
+            return ModelCoder(ModelClient(self.terms.model, self.account), self.brief)
+        return OfflineCoder(self.brief.request)
+
+    def write(
         self,
-        request: str,
-        model: str = OFFLINE,
-        critic: str | None = None,
-        rounds: int = DEFAULT_ROUNDS,
-        body: Body = DEFAULT_BODY,
-        sampling: Sampling = DEFAULT_SAMPLING,
-    ) -> None:
-        if not isinstance(request, str) or not request.strip():
-            raise InputError('The request is empty. Describe a world, such as "a two-bedroom flat".')
-        require_whole("rounds", rounds, 1)
-        if critic == OFFLINE:
-            raise InputError("The critic must be a vision model, as PROVIDER:NAME. Leave it out to go without one.")
-        self._request = request.strip().encode(errors="replace").decode()
-        self._rounds, self._body, self._sampling = rounds, body, sampling
-        self._coder: Coder = OfflineCoder(self._request) if model == OFFLINE else ModelCoder(model)
-        self._review: Review = no_review if critic is None else Critic(critic, self._request)
+        seed: int,
+        progress: Progress = silent,
+        failed: Sequence[Attempt] = (),
+        others: Sequence[Family] = (),
+    ) -> Attempt:
+        """The first attempt that gives a valid world. Otherwise raises `RejectedError` with the best one.
 
-    def write(self, seed: int, progress: Progress) -> Attempt:
-        """The first attempt that gives a valid world. Otherwise raises `RejectedError` with the best one."""
+        It carries on from the attempts that have `failed`, each of which counts as a round.
+        """
         require_whole("seed", seed, 0)
-        best: Attempt | None = None
-        for round_number in range(self._rounds):
-            progress("Writing the scene", 0, 1, f"round {round_number + 1} of at most {self._rounds}")
-            attempt = self._probe(self._recipe(self._coder.write(self._request, best, round_number), seed))
+        attempts, rounds = list(failed), self.terms.rounds
+        while len(attempts) < rounds:
+            progress("Writing the scene", 0, 1, f"round {len(attempts) + 1} of at most {rounds}")
+            if self.terms.model != OFFLINE:
+                self.account.start_round()
+            attempt = self.probe(self.coder.write(Task(seed, tuple(attempts), others=others)), seed)
+            attempts.append(attempt)
+            self.attempts.append(attempt)
             if attempt.best.report.ok:
-                progress("Writing the scene", 1, 1, f"valid in round {round_number + 1}")
+                progress("Writing the scene", 1, 1, f"valid in round {len(attempts)}")
                 return attempt
-            _log.info("Round %d: %s", round_number + 1, attempt.best.report.errors[0])
-            if best is None or attempt.best.badness <= best.best.badness:
-                best = attempt
+            _log.info("Round %d: %s", len(attempts), attempt.best.report.errors[0])
+        best = Task(seed, attempts).best
         assert best is not None
-        summary = f"No valid world came of {self._rounds} round{'s' * (self._rounds > 1)}. The best attempt has:"
+        summary = f"No valid world came of {rounds} round{'s' * (rounds > 1)}. The best attempt has:"
         raise RejectedError(summary, best.family.program, best.best.report)
 
     def worlds(self, count: int, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:
         """`count` valid worlds from one program, each with its preview."""
         require_whole("count", count, 1)
         attempt = self.write(seed, progress)
-        yield from harvest(self._recipe(attempt.family, seed), count, pool, progress, self._review, attempt.trials)
+        yield from harvest(self.recipe(attempt.family, seed), count, pool, progress, self.review, attempt.trials)
 
-    def _recipe(self, family: Family, seed: int) -> Recipe:
-        return Recipe(family, seed, {}, self._body, self._sampling)
+    def recipe(self, family: Family, seed: int) -> Recipe:
+        return Recipe(family, seed, {}, self.terms.body, self.terms.sampling)
 
-    def _probe(self, recipe: Recipe) -> Attempt:
+    def probe(self, family: Family, seed: int) -> Attempt:
+        """A program's first few candidates, checked and reviewed, up to the first that is valid."""
         trials: list[Trial] = []
         for candidate in range(_SEEDS_PER_ROUND):
-            trial = recipe.attempt(candidate)
-            trials.append(self._review(trial))
+            trial = self.recipe(family, seed).attempt(candidate)
+            trials.append(self.review(trial))
             if trial.report.ok or trial.crashed:
                 break
-        return Attempt(recipe.family, tuple(trials))
-
-
-def write_family(
-    request: str, *, model: str = OFFLINE, critic: str | None = None, rounds: int = DEFAULT_ROUNDS, seed: int = 0
-) -> Family:
-    """Have a coder write a program for a request, and repair it until it gives a valid world."""
-    return Commission(request, model, critic, rounds).write(seed, silent).family
-
-
-def generate(
-    request: str,
-    out: str | os.PathLike[str],
-    *,
-    count: int = 1,
-    seed: int = 0,
-    model: str = OFFLINE,
-    critic: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
-    body: Body = DEFAULT_BODY,
-    sampling: Sampling = DEFAULT_SAMPLING,
-    workers: int = 1,
-    force: bool = False,
-    progress: Progress = silent,
-) -> Pack:
-    """Write a pack of `count` valid worlds for a request. A `critic` judges every one of them."""
-    commission = Commission(request, model, critic, rounds, body, sampling)
-    with Pool(workers) as pool:
-        return write_previewed(commission.worlds(count, seed, pool, progress), out, force)
+        return Attempt(family, tuple(trials))

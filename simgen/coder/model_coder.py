@@ -2,12 +2,14 @@
 
 import re
 
-from simgen.coder.attempt import Attempt
+from simgen.coder.attempt import Attempt, Task
+from simgen.coder.brief import Brief
 from simgen.coder.offline.expecting import least_expected
 from simgen.coder.offline.reading import read
 from simgen.coder.prompts import prompt
 from simgen.generation.family import Family
-from simgen.llm.client import Message, ModelClient
+from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message
 from simgen.llm.replies import code_in
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
@@ -17,10 +19,11 @@ _EXAMPLE = "\n\nRequest: "
 
 
 class ModelCoder:
-    def __init__(self, model: str) -> None:
-        self._client = ModelClient(model)
+    def __init__(self, client: ModelClient, brief: Brief) -> None:
+        self._client, self._brief = client, brief
 
-    def write(self, request: str, best: Attempt | None, round_number: int) -> Family:
+    def write(self, task: Task) -> Family:
+        request, best = self._brief.request, task.best
         catalogue, kinds = load_catalogue(), load_room_kinds()
         assets, rooms = ", ".join(sorted(catalogue.designs)), ", ".join(kinds)
         expected = least_expected(read(request, catalogue, kinds), catalogue)
@@ -33,7 +36,9 @@ class ModelCoder:
                 Message("assistant", f"```python\n{best.family.program}```"),
                 Message("user", _complaint(best)),
             ]
-        return Family(code_in(self._client.ask(messages)), "The model's program", request, self._client.name, expected)
+        return Family(
+            code_in(self._client.ask(messages).text), "The model's program", request, self._client.name, expected
+        )
 
 
 def _nearest_example_last(text: str, request: str) -> str:

@@ -4,8 +4,8 @@ import logging
 import os
 from pathlib import Path
 
+from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.loop import Commission
-from simgen.coder.offline.coder import OFFLINE
 from simgen.curriculum.ladder import Ladder
 from simgen.curriculum.spec import load_curriculum
 from simgen.errors import InputError, require_whole, unknown
@@ -51,7 +51,8 @@ def coevolve(
     check_destination(folder, runs.KIND, runs.HEAD, force)
     # Made now, so that a request which the coder refuses shows before the training and not an hour into it.
     commissions = [
-        Commission(rung.request, model, critic, sampling=rung.sampling(spec.episodes)) for rung in spec.levels
+        Commission(Brief(rung.request), Terms(model, critic, sampling=rung.sampling(spec.episodes)))
+        for rung in spec.levels
     ]
     ladder = TEACHERS[teacher]([rung.threshold for rung in spec.levels], spec.window, spec.replay)
     source = {"curriculum": spec.model_dump(mode="json"), "teacher": teacher, "model": model, "critic": critic}

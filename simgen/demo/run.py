@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from simgen.coder.brief import Brief, Terms
 from simgen.coder.loop import Commission
 from simgen.curriculum.coevolution import coevolve
 from simgen.curriculum.spec import Curriculum, load_curriculum
@@ -74,7 +75,7 @@ def _unseen(spec: Curriculum, seed: int, pool: Pool, progress: Progress) -> Iter
     """Worlds of every level, whether or not the learner got that far, from seeds that training never uses."""
     done, total = 0, TEST_WORLDS * len(spec.levels)
     for level, rung in enumerate(spec.levels):
-        commission = Commission(rung.request, sampling=rung.sampling(TEST_EPISODES))
+        commission = Commission(Brief(rung.request), Terms(sampling=rung.sampling(TEST_EPISODES)))
         for previewed in commission.worlds(TEST_WORLDS, derive_seed(seed, "test", level), pool, silent):
             done += 1
             progress("Unseen worlds", done, total, "")

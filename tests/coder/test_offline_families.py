@@ -5,6 +5,7 @@ import ast
 import pytest
 
 import simgen
+from simgen.coder.attempt import Task
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.coder.offline.editing import Source
 from simgen.coder.offline.vocabulary import SETTINGS
@@ -12,7 +13,7 @@ from tests.coder.test_offline import built
 
 
 def written(request):
-    return OfflineCoder(request).write(request, None, 0)
+    return OfflineCoder(request).write(Task())
 
 
 def defaults(family):

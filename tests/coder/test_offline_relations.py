@@ -3,6 +3,7 @@
 import pytest
 
 import simgen
+from simgen.coder.attempt import Task
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.curriculum.spec import load_curriculum
 from simgen.world.origin import Count, Dimension, Placing
@@ -94,7 +95,7 @@ def test_what_is_counted_stands_in_for_the_usual_furniture_and_brings_no_copies_
 
 def test_the_first_level_of_the_ladder_is_plain_ground_with_two_crates():
     request = load_curriculum("ladder").levels[0].request
-    family = OfflineCoder(request).write(request, None, 0)
+    family = OfflineCoder(request).write(Task())
     for seed in range(5):
         world = family.build(seed, sampling=simgen.Sampling(1))
         assert (world.bounds, world.object_counts, world.regions) == ((0, 0, 10, 10), {"crate": 2}, ())

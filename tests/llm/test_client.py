@@ -4,7 +4,8 @@ import socket
 import pytest
 
 import simgen
-from simgen.llm.client import Message, ModelClient
+from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message
 from simgen.llm.replies import code_in
 from tests.model_server import STALL
 
@@ -13,7 +14,7 @@ HELLO = [Message("system", "Be brief."), Message("user", "Hello")]
 
 def test_openai_means_chat_completions_at_the_base_url_and_needs_no_key(server):
     server.script["org/name:tag"] = ["Hi"]
-    assert ModelClient("openai:org/name:tag").ask(HELLO) == "Hi"
+    assert ModelClient("openai:org/name:tag").ask(HELLO).text == "Hi"
     assert server.requests[0]["path"] == "/v1/chat/completions"
     assert [(m["role"], m["content"]) for m in server.requests[0]["messages"]] == [
         ("system", "Be brief."),
@@ -27,7 +28,7 @@ def test_it_works_inside_a_running_event_loop_as_in_a_notebook(server):
     async def cell():
         return ModelClient("openai:m").ask(HELLO)
 
-    assert asyncio.run(cell()) == "Hi"
+    assert asyncio.run(cell()).text == "Hi"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import logging
 import math
 import textwrap
 
-from simgen.coder.attempt import Attempt
+from simgen.coder.attempt import Task
+from simgen.coder.brief import OFFLINE
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.borrowing import Borrower, family_of
 from simgen.coder.offline.building import Builder
@@ -22,8 +23,6 @@ from simgen.scene.catalogue import load_catalogue
 from simgen.scene.draft import MAX_OBJECTS
 from simgen.scene.room_kinds import load_room_kinds
 
-OFFLINE = "offline"
-
 _TOO_MANY = f"A world holds under {MAX_ROOMS} rooms and up to {MAX_OBJECTS} objects. Ask for fewer."
 _MORE_ROOM = 1.35
 _ONE_ROOM = {"warehouse": "warehouse_floor", "supermarket": "shop_floor", "factory": "workshop"}
@@ -37,14 +36,15 @@ class OfflineCoder:
 
     def __init__(self, request: str) -> None:
         self._catalogue, self._kinds = load_catalogue(), load_room_kinds()
+        self._request = request
         self._first, ignored = self._compose(request, 0)
         if ignored:
             _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(ignored))
         else:
             _log.info("The offline coder is rule-based: it reads places, rooms, objects, counts, sizes and relations.")
 
-    def write(self, request: str, best: Attempt | None, round_number: int) -> Family:
-        return self._compose(request, round_number)[0] if round_number else self._first
+    def write(self, task: Task) -> Family:
+        return self._compose(self._request, len(task.attempts))[0] if task.attempts else self._first
 
     def _compose(self, request: str, round_number: int) -> tuple[Family, list[str]]:
         """Planning takes out of the reading whatever it cannot do, so each round reads afresh."""

@@ -1,0 +1,57 @@
+"""What is asked of a coder, and on what terms."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from simgen.errors import InputError, require_whole
+from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.world.world import World
+
+OFFLINE = "offline"
+DEFAULT_ROUNDS = 3
+
+Kind = Literal["text", "image", "edit"]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A request in words, perhaps with a PNG `image` to follow, or with a `base` world that it is a change to."""
+
+    request: str
+    image: bytes | None = field(default=None, repr=False)
+    base: World | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.request, str) or not (self.request.strip() or self.image):
+            raise InputError('The request is empty. Describe a world, such as "a two-bedroom flat".')
+        object.__setattr__(self, "request", self.request.strip().encode(errors="replace").decode())
+
+    @property
+    def kind(self) -> Kind:
+        return "edit" if self.base is not None else "text" if self.image is None else "image"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Who writes and who judges, for how many `rounds`, and for which body.
+
+    An `advisory` critic rejects nothing. With `tools` None, a model is offered the tools and may do without them.
+    `skills` is the folder of learned skills, or None to use none, and the coder adds to it if it may `learn`.
+    """
+
+    model: str = OFFLINE
+    critic: str | None = None
+    rounds: int = DEFAULT_ROUNDS
+    body: Body = DEFAULT_BODY
+    sampling: Sampling = DEFAULT_SAMPLING
+    advisory: bool = False
+    tools: bool | None = None
+    skills: Path | None = None
+    learn: bool = True
+
+    def __post_init__(self) -> None:
+        require_whole("rounds", self.rounds, 1)
+        if self.critic == OFFLINE:
+            raise InputError("The critic must be a vision model, as PROVIDER:NAME. Leave it out to go without one.")

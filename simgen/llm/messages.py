@@ -1,0 +1,83 @@
+"""What is said to a model, and what it says back."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool that a model may call. `schema` is the JSON Schema of its arguments."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`arguments` is the text that the model wrote, which may not be valid JSON."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn of a conversation.
+
+    A user's or a tool's turn may carry PNG `pictures`. An assistant's turn has the `calls` that it made, and a tool's
+    turn has the one call that it answers.
+    """
+
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str
+    pictures: tuple[bytes, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What some calls cost."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.seconds + other.seconds,
+        )
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`text` may be empty. A reply is `truncated` if it stopped at the limit on its length."""
+
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    truncated: bool = False
+    usage: Usage = Usage()
+
+    @property
+    def message(self) -> Message:
+        """The reply as a turn of the conversation."""
+        return Message("assistant", self.text, calls=self.calls)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One call, for the transcript. `purpose` is a word such as "coder", "critic" or "skill"."""
+
+    model: str
+    purpose: str
+    messages: tuple[Message, ...]
+    reply: Reply
