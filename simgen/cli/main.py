@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import simgen
-from simgen.cli import assets, blender, learning, pictures, worlds
+from simgen.cli import assets, benchmark, blender, learning, pictures, worlds
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
@@ -25,6 +25,7 @@ app.command("eval")(learning.evaluate)
 app.command()(learning.coevolve)
 app.add_typer(pictures.app)
 app.add_typer(assets.app, name="assets")
+app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(blender.app, name="blender")
 
 
