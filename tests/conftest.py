@@ -1,4 +1,4 @@
-import threading
+import os
 
 import pytest
 import yaml
@@ -12,7 +12,8 @@ from tests.scenes import DIVIDED, world
 def isolated(tmp_path, monkeypatch):
     """Each test works in an empty folder, and with no key, so that none can reach a hosted model."""
     monkeypatch.chdir(tmp_path)
-    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "SIMGEN_PATH"):
+    providers = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "SIMGEN_MODEL_", "SIMGEN_PATH")
+    for name in [name for name in os.environ if name.startswith(providers) or name.endswith("_API_KEY")]:
         monkeypatch.delenv(name, raising=False)
 
 
@@ -36,12 +37,9 @@ def pack(varied, tmp_path_factory):
 @pytest.fixture
 def server(monkeypatch):
     with ModelServer() as running:
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("OPENAI_BASE_URL", running.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield running
-        running.closing.set()
-        running.shutdown()
 
 
 @pytest.fixture
