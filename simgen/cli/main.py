@@ -9,14 +9,14 @@ from typing import Annotated
 import typer
 
 import simgen
-from simgen.cli import assets, benchmark, blender, learning, pictures, worlds
+from simgen.cli import assets, benchmark, blender, generate, learning, pictures, worlds
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(learning.demo)
-app.command()(worlds.generate)
+app.command()(generate.generate)
 app.command()(worlds.build)
 app.command()(worlds.verify)
 app.command()(worlds.info)

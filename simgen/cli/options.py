@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import simgen
 from simgen.errors import InputError
 from simgen.jobs.pool import available_cores
 
@@ -34,6 +35,10 @@ _WORLDS_PER_WORKER = 8
 
 def workers_for(given: int | None, worlds: int = 64) -> int:
     return given or max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
+
+
+def body(robot: str | None) -> "simgen.Body":
+    return simgen.Body() if robot is None else simgen.load_robot(robot).body
 
 
 def parameters(settings: list[str] | None) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """The commands that make and inspect worlds."""
 
 from dataclasses import asdict
-from itertools import count as count_up
 from pathlib import Path
 from typing import Annotated
 
@@ -9,49 +8,9 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import print_json, results, showing_progress
 
 _STYLES = {"passed": "green", "failed": "red", "not_run": "dim"}
-
-
-def generate(
-    request: Annotated[str, typer.Argument(help='What to build, such as "a two-bedroom flat with a desk".')],
-    out: options.Out,
-    count: options.Count = 1,
-    seed: options.Seed = 0,
-    workers: options.Workers = None,
-    model: options.Model = "offline",
-    critic: options.Critic = None,
-    rounds: Annotated[int, typer.Option(min=1, metavar="N", help="The most programs that the coder may write.")] = 3,
-    episodes: options.Episodes = 20,
-    robot: options.Robot = None,
-    force: options.Force = False,
-    as_json: options.Json = False,
-) -> None:
-    """Turn a sentence into a pack of checked worlds."""
-    try:
-        with showing_progress() as progress:
-            pack = simgen.generate(
-                request,
-                out,
-                count=count,
-                seed=seed,
-                model=model,
-                critic=critic,
-                rounds=rounds,
-                body=_body(robot),
-                sampling=simgen.Sampling(episodes),
-                workers=options.workers_for(workers, count),
-                force=force,
-                progress=progress,
-            )
-    except simgen.RejectedError as error:
-        names = (f"{out.resolve().name}.rejected{f'-{n}' if n > 1 else ''}.py" for n in count_up(1))
-        kept = next(path for name in names if not (path := out.parent / name).exists())
-        kept.write_text(error.program, encoding="utf-8", errors="replace")
-        messages.print(f"The best attempt is in {kept}. You can mend it, and run `simgen build` on it.")
-        raise
-    _announce(pack, out, as_json)
 
 
 def build(
@@ -74,13 +33,13 @@ def build(
             count=count,
             seed=seed,
             parameters=options.parameters(settings),
-            body=_body(robot),
+            body=options.body(robot),
             sampling=simgen.Sampling(episodes),
             workers=options.workers_for(workers, count),
             force=force,
             progress=progress,
         )
-    _announce(pack, out, as_json)
+    announce(pack, out, as_json)
 
 
 def verify(
@@ -109,7 +68,7 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
     """List a pack's worlds, what they hold and how hard they are."""
     opened = simgen.load_pack(pack)
     if as_json:
-        print_json(_summary(opened))
+        print_json(summary(opened))
         return
     results.print(
         f"{_worlds(opened)}, for a body of radius {opened.body.radius:g} m and height {opened.body.height:g} m"
@@ -123,7 +82,7 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
             results.print(f"  difficulty: {world.difficulty}")
 
 
-def _summary(pack: "simgen.Pack") -> dict[str, object]:
+def summary(pack: "simgen.Pack") -> dict[str, object]:
     return {"pack": str(pack.path), "body": asdict(pack.body), "worlds": [asdict(world) for world in pack.info]}
 
 
@@ -131,12 +90,8 @@ def _worlds(pack: "simgen.Pack") -> str:
     return f"{len(pack)} world{'s' * (len(pack) > 1)}"
 
 
-def _body(robot: str | None) -> "simgen.Body":
-    return simgen.Body() if robot is None else simgen.load_robot(robot).body
-
-
-def _announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
+def announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
     if as_json:
-        print_json(_summary(pack))
+        print_json(summary(pack))
     else:
         results.print(f"Wrote {_worlds(pack)} to {out}. See {out / pack.preview(0).relative_to(pack.path)}")

@@ -1,8 +1,10 @@
 """From a request to a program or a pack: the functions that users call."""
 
 import os
+from typing import Unpack
 
-from simgen.coder.brief import DEFAULT_ROUNDS, OFFLINE, Brief, Terms
+from simgen.coder.brief import Brief
+from simgen.coder.engaging import CoderOptions, engage
 from simgen.coder.loop import Commission
 from simgen.generation.family import Family
 from simgen.jobs.pool import Pool
@@ -13,11 +15,10 @@ from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 
 
-def write_family(
-    request: str, *, model: str = OFFLINE, critic: str | None = None, rounds: int = DEFAULT_ROUNDS, seed: int = 0
-) -> Family:
+def write_family(request: str, *, seed: int = 0, **coding: Unpack[CoderOptions]) -> Family:
     """Have a coder write a program for a request, and repair it until it gives a valid world."""
-    return Commission(Brief(request), Terms(model, critic, rounds)).write(seed).family
+    terms, job = engage(**coding)
+    return Commission(Brief(request), terms, job.for_request()).write(seed).family
 
 
 def generate(
@@ -26,16 +27,15 @@ def generate(
     *,
     count: int = 1,
     seed: int = 0,
-    model: str = OFFLINE,
-    critic: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
     body: Body = DEFAULT_BODY,
     sampling: Sampling = DEFAULT_SAMPLING,
     workers: int = 1,
     force: bool = False,
     progress: Progress = silent,
+    **coding: Unpack[CoderOptions],
 ) -> Pack:
     """Write a pack of `count` valid worlds for a request. A `critic` judges every one of them."""
-    commission = Commission(Brief(request), Terms(model, critic, rounds, body, sampling))
+    terms, job = engage(body, sampling, **coding)
+    commission = Commission(Brief(request), terms, job.for_request())
     with Pool(workers) as pool:
         return write_previewed(commission.worlds(count, seed, pool, progress), out, force)
