@@ -20,6 +20,14 @@ class BuildingCalls:
         self._script, self._draft = script, script.draft
 
     def ground(self, width: object, depth: object) -> None:
+        """Make open ground, for a world with no rooms.
+
+        It covers x from 0 to `width` and y from 0 to `depth`, and its edge stops the agent. With rooms it is optional,
+        and rooms that the solver lays out fill it.
+
+        Example:
+            ground(12, 8)
+        """
         if self._draft.ground is not None:
             raise InputError("The ground is already set. Call ground() once.")
         self._draft.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
@@ -34,6 +42,14 @@ class BuildingCalls:
         material: object = None,
         colour: object = None,
     ) -> str:
+        """Add a fixed wall between two points (x, y).
+
+        It runs from `start` to `end`, with a `height` and a `thickness`, and perhaps a `material` and a `colour`.
+
+        Example:
+            ground(12, 8)
+            wall((6, 0), (6, 5))
+        """
         script, ends = self._script, (check.point("start", start), check.point("end", end))
         if not 0.01 <= math.dist(*ends) <= 2 * check.MAX_EXTENT:
             raise InputError(f"start and end must be between 0.01 and {2 * check.MAX_EXTENT:g} m apart.")
@@ -55,6 +71,18 @@ class BuildingCalls:
         material: object = None,
         colour: object = None,
     ) -> str:
+        """Add a room, whose place, walls and doors the solver finds.
+
+        Any name serves as a `kind`. `area` is a target in m², and defaults to what is usual for the kind. To get a
+        usable shape, a room may come out up to 15% smaller, and a small one among large ones much larger. `size=(w, d)`
+        with `corner=(x, y)`, or `outline=[(x, y), ...]`, puts the room exactly there, with walls along x and y. Either
+        all rooms are placed so or none is. `height` is that of its walls, and `material` and `colour` are for its
+        floor.
+
+        Example:
+            room("kitchen", area=14)
+            room("living_room")
+        """
         script = self._script
         name = script.room_kind(check.label("kind", kind))
         if len(self._draft.rooms) == MAX_ROOMS:
@@ -76,6 +104,14 @@ class BuildingCalls:
     def door(
         self, a: object = None, b: object = None, *, width: object = 0.9, at: object = None, closed: object = False
     ) -> str:
+        """Ask for a door between two rooms.
+
+        It joins the rooms `a` and `b`, and is `width` wide. With one room it leads outside, and with only `at=(x, y)`
+        it is cut into the wall at that point. A `closed` door is part of the wall.
+
+        Example:
+            door(room("kitchen"), room("dining_room"), width=1.4)
+        """
         script = self._script
         rooms = tuple(script.room_id(room) for room in (a, b) if room is not None)
         if (not rooms and at is None) or len(set(rooms)) < len(rooms):
@@ -87,6 +123,14 @@ class BuildingCalls:
         return order.id
 
     def window(self, room: object = None, *, width: object = 1.4, sill: object = 0.9, at: object = None) -> str:
+        """Add a window.
+
+        It is in an outer wall of a `room`, or `at` a point of any wall. It is `width` wide, and starts at the height
+        `sill`.
+
+        Example:
+            window(room("study", size=(4, 3)), width=2)
+        """
         script = self._script
         if room is None and at is None:
             raise InputError("Give a room, for a window in one of its outer walls, or at=(x, y) on a wall.")
@@ -109,6 +153,17 @@ class BuildingCalls:
         entrance: object = True,
         windows: object = True,
     ) -> None:
+        """Shape the building as a whole.
+
+        `shape` and `garden` are for rooms that the solver lays out. `shape` is "rectangle", "L", "U" or "any", and what
+        an L or a U leaves open is the "terrace". `garden` is the width of the ground all round. `loops` is the chance
+        of a spare door between two shared rooms. `entrance` adds a front door if you gave none, and `windows` adds
+        windows.
+
+        Example:
+            floor_plan("L", garden=3)
+            room("living_room"), room("kitchen"), room("bedroom")
+        """
         if self._draft.plan is not None:
             raise InputError("The floor plan is already described. Call floor_plan() once.")
         self._draft.plan = PlanOrder(

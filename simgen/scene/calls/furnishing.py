@@ -25,7 +25,16 @@ class FurnishingCalls:
         self._script, self._items, self._objects, self._land = script, items, objects, land
 
     def furnish(self, room: object = None, *, clutter: object = 0.5, without: object = ()) -> list[str]:
-        """What the program has put in a room already stands in for the usual thing of its kind."""
+        """Give rooms their usual furniture, after what you placed.
+
+        `room` is one room or a list, and by default all the rooms so far of the known kinds. What you placed there
+        before stands in for the usual thing of its kind. `clutter`, from 0 to 1, sets how many extras are tried.
+        `without` lists assets to leave out.
+
+        Example:
+            place("desk", room=room("bedroom", area=16))
+            furnish(clutter=0.2, without=["wardrobe"])
+        """
         script, share = self._script, check.number("clutter", clutter, 0, 1)
         rooms = list(script.draft.rooms) if room is None else script.spaces("room", room)
         if not rooms or any(name not in script.draft.rooms for name in rooms):

@@ -107,6 +107,17 @@ class Items:
         mirror: object = "",
         points: object = (),
     ) -> dict[str, Any]:
+        """Describe one solid of your own asset.
+
+        The `shape` is "box", "cylinder", "cone", "sphere", "wedge", or "hull" with `points` within ±0.5. `size` is (x,
+        y, z). `at` is its centre in x and y and its underside in z, and `turn` is degrees about x, y and z. `colour` is
+        "main", "light", "dark" or "#rrggbb", and it may have a `material`. Things can stand on a `surface`. `mirror` is
+        "x", "y" or "xy", and adds mirror images.
+
+        Example:
+            ground(5, 5)
+            place(asset("plinth", [part("cylinder", (0.6, 0.6, 0.9), surface=True)]))
+        """
         check.choice("shape", shape, ("box", "cylinder", "cone", "sphere", "wedge", "hull"))
         given = {
             "shape": shape,
@@ -137,6 +148,18 @@ class Items:
         clearance: object = 0,
         fixed: object = False,
     ) -> str:
+        """Define a new asset for place().
+
+        It has a `name` and a list of `parts`, which must touch, a `mass` in kg and a main `colour`. `against` is "wall"
+        or "corner", where it goes by default. `clearance` is the floor to keep free before it, and a `fixed` one need
+        not stand under gravity. At another size it keeps its proportions, within the sides that you give.
+
+        Example:
+            ground(6, 5)
+            top = part("box", (0.7, 1.6, 0.04), at=(0, 0, 0.72), surface=True, material="wood")
+            legs = part("cylinder", (0.06, 0.06, 0.72), at=(0.3, 0.7, 0), mirror="xy")
+            place(asset("lab_bench", [top, legs], mass=30))
+        """
         category, pieces = as_name(check.label("name", name)), check.one_or_more("parts", parts)
         if category in self._own or len(self._own) == _MOST_DESIGNS:
             raise InputError(

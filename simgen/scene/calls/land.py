@@ -39,6 +39,16 @@ class LandCalls:
         material: object = None,
         colour: object = None,
     ) -> str:
+        """Mark a flat patch of ground, such as a lawn.
+
+        Give its `kind`, and its shape as `size` and `corner`; `outline`, which is points or another region; `radius`,
+        with `at` and a `wobble` from 0 to 0.9 if you like; or `under` an object, as for a rug. It takes a `material`
+        and a `colour`.
+
+        Example:
+            ground(20, 16)
+            place("bench", within=region("lawn", radius=4))
+        """
         name = check.label("kind", kind)
         finish = self._script.finish(material, colour, name)
         given = [value is not None for value in (size, outline, radius, under)]
@@ -65,6 +75,15 @@ class LandCalls:
         return name
 
     def road(self, points: object, *, width: object = 7, pavement: object = 2, curved: object = False) -> str:
+        """Lay a road through some points, with a centre line and pavements.
+
+        It joins the `points`, smoothly if `curved`, and is `width` wide with a `pavement` of that width on each side.
+
+        Example:
+            ground(30, 20)
+            road([(0, 10), (30, 10)])
+            place("car", count=2)
+        """
         line, breadth = self._line(points, curved), check.length("width", width, 0.5)
         if margin := check.number("pavement", pavement, 0, 50):
             self._pave(line.buffer(breadth / 2 + margin, cap_style="flat"))
@@ -83,6 +102,14 @@ class LandCalls:
         material: object = None,
         colour: object = None,
     ) -> str:
+        """Lay a path through some points.
+
+        It joins the `points`, smoothly if `curved`, is `width` wide, and takes a `material` and a `colour`.
+
+        Example:
+            ground(20, 12)
+            place("bench", along=path([(0, 2), (10, 8), (20, 4)]))
+        """
         finish = self._script.finish(material, colour, "path")
         return self._add_way("path", self._line(points, curved), check.length("width", width, 0.1), finish)
 
@@ -96,6 +123,16 @@ class LandCalls:
         material: object = None,
         colour: object = None,
     ) -> list[str]:
+        """Lay a winding network of paths.
+
+        It joins the regions `through` to each other and, by some `entrances`, to the edge of the ground, with some
+        `loops`. Each path is `width` wide, and takes a `material` and a `colour`.
+
+        Example:
+            ground(24, 20)
+            paths(through=[region("plaza", radius=3)])
+            place("bench", along="path", count=2)
+        """
         breadth, finish = check.length("width", width, 0.1), self._script.finish(material, colour, "path")
         stops = (
             [self._region(space, "through").shape for space in self._script.spaces("through", through)]
@@ -114,6 +151,16 @@ class LandCalls:
         return [self._add_way("path", shapely.LineString(line), breadth, finish, spared) for line in lines]
 
     def streets(self, *, block: object = (24, 60), width: object = 8, pavement: object = 3) -> list[str]:
+        """Cut the ground into blocks by roads, and return the blocks.
+
+        `block` is the least and the most side of a block. The roads are `width` wide, with crossings, and a `pavement`
+        of that width.
+
+        Example:
+            ground(60, 60)
+            streets()
+            place("car", count=3)
+        """
         script, margin = self._script, check.number("pavement", pavement, 0.5, 20)
         sides = check.span("block", block, 2 * margin + 6, check.MAX_EXTENT)
         ground, breadth = self._ground("streets"), check.number("width", width, 2, 50)
@@ -138,6 +185,15 @@ class LandCalls:
     def lots(
         self, block: object, *, width: object = (12, 20), material: object = None, colour: object = None
     ) -> list[str]:
+        """Divide blocks into building lots, and return them.
+
+        `block` is one block or a list. Each lot fronts on a street, with a `width` of (least, most), and takes a
+        `material` and a `colour`.
+
+        Example:
+            ground(60, 60)
+            place("cottage", fill=lots(streets())[:2], margin=2, depth=9)
+        """
         widths, finish, found = (
             check.span("width", width, 2, check.MAX_EXTENT),
             self._script.finish(material, colour),

@@ -24,6 +24,14 @@ class ObjectCalls:
         self._groups: dict[str, list[ObjectOrder]] = {}
 
     def box(self, category: object, size: object, at: object = None, yaw: object = None, **where: object) -> object:
+        """Add a plain box, for anything that is not an asset.
+
+        It has a `category` of your choice and a `size` of (x, y, z). `at`, `yaw` and the `where` arguments place it.
+
+        Example:
+            ground(8, 6)
+            box("kennel", size=(1.0, 0.8, 0.9))
+        """
         name = check.label("category", category)
         item = self._items.plain_box(name, size, where.get("colour"))
         return self._add([(name, lambda _: item)], {**where, "at": at, "yaw": yaw})
@@ -40,6 +48,16 @@ class ObjectCalls:
         size: object = None,
         **where: object,
     ) -> object:
+        """Add an object and return it, or a list of them with count=.
+
+        `asset` is an asset, a group, or a list from which one is drawn for each object. `size` gives `depth`, `width`
+        and `height` at once. Sizes left out vary with the seed, or are the usual ones when `at` is given. `at`, `yaw`
+        and the `where` arguments place it.
+
+        Example:
+            table = place("dining_table", room=room("dining_room", area=18), middle=True)
+            place("chair", around=table, count=4)
+        """
         if size is not None:
             if any(side is not None for side in (depth, width, height)):
                 raise InputError("size= is (depth, width, height), so give it or those, not both.")
@@ -49,7 +67,16 @@ class ObjectCalls:
         return self._add([(name, self._maker(name, given)) for name in names], given)
 
     def group(self, name: object, leader: object) -> str:
-        """Take an object and all that are related to it out of the world, to be placed again under a name."""
+        """Make an object and all that are related to it into a group.
+
+        It takes the `leader` and the others out of the world. Placing the `name` then puts in a copy of the whole.
+
+        Example:
+            ground(10, 8)
+            desk = place("desk")
+            place("chair", around=desk)
+            place(group("station", desk), count=2)
+        """
         label, first = check.label("name", name), self._anchor("group", leader, None)
         if first.anchor is not None or first.pattern is not None:
             raise InputError(f"A group is led by one object that the others refer to, and {first.id} is not such.")

@@ -25,6 +25,15 @@ class SettingCalls:
     def param(
         self, name: object, default: object, low: object = None, high: object = None, *, choices: object = ()
     ) -> ParameterValue:
+        """Declare a value that users can change, and return it.
+
+        It has a `name`, and lies from `low` to `high` or among `choices`. The value has the type of the `default`, so
+        write 0.0 for a fraction.
+
+        Example:
+            ground(10, 8)
+            place("crate", count=param("crates", 4, low=0, high=10))
+        """
         parameter, draft = declare(name, default, low, high, choices), self._draft
         if draft.parameters.setdefault(parameter.name, parameter) != parameter:
             raise InputError(f"The parameter {parameter.name!r} is already declared with other values.")
@@ -37,6 +46,14 @@ class SettingCalls:
         return draft.values[parameter.name]
 
     def episode(self, start: object, goal: object) -> None:
+        """Give the agent a task.
+
+        It goes from `start`, (x, y) or (x, y, yaw), to `goal`, (x, y). If there are no episodes, they are sampled.
+
+        Example:
+            ground(12, 8)
+            episode(start=(1, 1), goal=(11, 7))
+        """
         x, y, *yaw = check.numbers("start", start, "x, y", "x, y, yaw")
         end = check.point("goal", goal)
         if len(self._draft.episodes) == MAX_EPISODES:
@@ -44,7 +61,17 @@ class SettingCalls:
         self._draft.episodes.append(Episode((x, y, yaw[0] % 360 if yaw else 0.0), end, line=self._script.line))
 
     def style(self, *, palette: object = None, time: object = None, fog: object = None, ground: object = None) -> None:
-        """A palette, time or fog that is left out becomes a parameter, which by default the seed draws."""
+        """Set the look.
+
+        `palette` is a palette's name. `time` is an hour, or dawn, morning, noon, afternoon, evening, dusk or night.
+        `fog` is 0 to 1, or none, light or thick. `ground` is a material. Each of the first three that you leave out
+        becomes a parameter, whose default, "any", lets the seed choose. Call it before rooms and regions that name a
+        material.
+
+        Example:
+            ground(10, 8)
+            style(time="dusk", fog="light", ground="grass")
+        """
         if self._draft.style is not None:
             raise InputError("The style is already set. Call style() once.")
         # The names of the parameters tell families apart, so that one seed does not give them all the same weather.

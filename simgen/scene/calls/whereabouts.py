@@ -15,7 +15,52 @@ _PATTERNS = {
     "scatter": ("density", "clumps"),
 }
 _PATTERN_WORDS = tuple(dict.fromkeys(word for words in _PATTERNS.values() for word in words))
-WHERE = (*_SPACES, "against", "middle", *RELATIONS, "distance", *_PATTERN_WORDS, "count", "name", "fixed", "colour")
+
+# Each argument by heading, as it is written and what it means. The reference and the manual's tables are made of this.
+ARGUMENTS = {
+    "Where": {
+        "at=(x, y)": "Centred exactly there. A third value is the height of the underside.",
+        "yaw=degrees": "Turned so that its front faces that way.",
+        "room=r": "In a room.",
+        "within=s": 'In a room or a region, any of a list, or any of a kind, such as `"lot"`. '
+        '`"outside"` is the open ground.',
+        'against="wall"': 'With its back to a wall, or to the edge of its region. It may also be `"corner"` or '
+        '`"nothing"`. Many assets do this by default, and some hang there.',
+        "middle=True": "As near to the middle of its space, or of the surface that it is on, as it can be.",
+        "along=s": "Beside a road or a path and facing it, or for a vehicle parked in it on the right. For any other "
+        'space, and `"ground"`, inside its edge and facing in. With `against="corner"`, at an end.',
+        "fill=lot": "As large as a lot allows, or as `width=` and `depth=` say, and facing the street.",
+        "margin=m": "The gap to the edge of the space, for `fill` (0.5 by default) and `rows`.",
+    },
+    "Relation": {
+        "on=o": "Wholly on one of its surfaces.",
+        "around=o": "Spaced round it and facing it, tucked under where there is room.",
+        "beside=o": "To its left or right, backs in line.",
+        "facing=o": 'In front of it and turned to it. With `against="wall"`, it has a clear view from the wall '
+        "opposite, or stands free if that is beyond `distance`.",
+        "near=o": "On any side of it.",
+        "above=o": "Hung on the wall behind it.",
+        "distance=d": "The gap, or `(least, most)`, for `around`, `beside`, `facing`, `near` and `along`.",
+    },
+    "How many": {
+        "count=n": "That many, as a list. `(least, most)` is at least so many, and as many more as fit.",
+        'rows="single"': 'Rows that fill the space, or back to back if `"double"`. They also take `yaw=`.',
+        "aisle=1.4": "The width between rows.",
+        "run=n": "The number of objects in a row between cross aisles.",
+        "spacing=s": "With `along` or `rows`, one every s metres, or touching at 0.",
+        "gaps=share": "With `along` or `rows`, the share of places to leave empty.",
+        "density=d": "Scattered, d to every 100 m².",
+        "clumps=n": "Scattered about n centres.",
+    },
+    "Other": {
+        "fixed=True": "Attached to whatever it touches, so that it need not stand under gravity.",
+        'name="id"': "Its id.",
+        'colour="#rrggbb"': "Its main colour.",
+    },
+}
+WHERE = tuple(
+    word for forms in ARGUMENTS.values() for form in forms if (word := form.partition("=")[0]) not in ("at", "yaw")
+)
 
 # What each argument cannot go with.
 _CLASHES = {

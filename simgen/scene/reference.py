@@ -1,0 +1,205 @@
+"""The reference of the scene language, made from its calls' signatures and docstrings, and from its tables."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from simgen.errors import InputError, unknown
+from simgen.scene import sandbox
+from simgen.scene.arguments import MAX_EXTENT
+from simgen.scene.calls.building import MAX_ROOMS, BuildingCalls
+from simgen.scene.calls.furnishing import FurnishingCalls
+from simgen.scene.calls.items import Items
+from simgen.scene.calls.land import MAX_REGIONS, LandCalls
+from simgen.scene.calls.objects import ObjectCalls
+from simgen.scene.calls.settings import MAX_EPISODES, MAX_PARAMETERS, SettingCalls
+from simgen.scene.calls.whereabouts import ARGUMENTS, RELATIONS, WHERE
+from simgen.scene.catalogue import as_name, load_catalogue
+from simgen.scene.draft import MAX_OBJECTS
+from simgen.scene.language import CALLS
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.scene.solver import placement
+from simgen.scene.styles import load_palettes, load_region_kinds
+from simgen.world.materials import MATERIALS
+
+_OWNERS = {
+    "rooms": (BuildingCalls, FurnishingCalls),
+    "land": (LandCalls,),
+    "objects": (ObjectCalls,),
+    "parts": (Items,),
+    "settings": (SettingCalls,),
+}
+_COMMON = {
+    "room": ("kind", "area"),
+    "door": ("a", "b"),
+    "furnish": (),
+    "ground": ("width", "depth"),
+    "wall": ("start", "end"),
+    "region": ("kind", "radius"),
+    "paths": (),
+    "streets": (),
+    "lots": ("block",),
+    "place": ("asset", "where"),
+    "box": ("category", "size", "where"),
+    "style": ("time", "fog", "ground"),
+    "param": ("name", "default", "low", "high"),
+}
+"""The calls of the compact reference, with the arguments that it shows."""
+_COMMON_WHERE = ("count", "room", "within", "along", "fill", *RELATIONS, "against", "middle", "rows", "at")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call as its docstring tells of it: a line of `summary`, the `details`, and an `example` that is a program."""
+
+    name: str
+    parameters: inspect.Signature
+    summary: str
+    details: str
+    example: str
+
+    def signature(self, only: Collection[str] | None = None) -> str:
+        shown = [
+            parameter.replace(annotation=parameter.empty)
+            for parameter in self.parameters.parameters.values()
+            if parameter.name != "self" and (only is None or parameter.name in only)
+        ]
+        text = str(inspect.Signature(shown)).replace("'", '"')
+        return self.name + (text if only is None else text.replace("*, ", ""))
+
+    def entry(self) -> str:
+        return f"`{self.signature()}`: {self.summary} {self.details}"
+
+
+def describe_call(name: str) -> Call:
+    function = getattr(CALLS[name], name)
+    prose, _, example = (inspect.getdoc(function) or "").partition("Example:\n")
+    summary, _, details = prose.partition("\n")
+    return Call(name, inspect.signature(function), summary, " ".join(details.split()), textwrap.dedent(example))
+
+
+def reference(topic: str | None = None) -> str:
+    """The whole reference in Markdown, or one of the `TOPICS`, or one call or `where` argument."""
+    if topic is None:
+        return "\n\n".join(reference(name) for name in TOPICS)
+    name = as_name(topic).removesuffix("()").removesuffix("=")
+    if name in TOPICS:
+        return f"## {name.capitalize()}\n\n{TOPICS[name]()}"
+    if name in CALLS:
+        call = describe_call(name)
+        where = f"\n\n{_where()}" if "where" in call.parameters.parameters else ""
+        return f"{call.entry()}\n\n```python\n{call.example}\n```{where}"
+    if name in (*WHERE, "at", "yaw"):
+        return reference("where")
+    raise InputError(f"{unknown('topic or call', topic, {*TOPICS, *CALLS})} The topics are: {', '.join(TOPICS)}.")
+
+
+def compact_reference(*more: str) -> str:
+    """A line for each common call, and for any `more`, which a small model has room for."""
+    calls = [describe_call(name) for name in dict.fromkeys((*_COMMON, *more))]
+    forms = {form.partition("=")[0]: form for forms in ARGUMENTS.values() for form in forms}
+    lines = [f"- `{call.signature(_COMMON.get(call.name))}` {call.summary}" for call in calls]
+    where = ", ".join(forms[word] for word in _COMMON_WHERE)
+    return "\n".join([*lines, f"- `where` is any of: {where}. r is a room, s a room or region, and o an object."])
+
+
+def _table(heading: tuple[str, str], rows: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"| {left} | {right} |" for left, right in (heading, ("---", "---"), *rows))
+
+
+def _calls(topic: str) -> str:
+    calls = [describe_call(name) for name, owner in CALLS.items() if owner in _OWNERS[topic]]
+    return _table(("Call", "What it does"), [(f"`{c.signature()}`", f"{c.summary} {c.details}") for c in calls])
+
+
+def _basics() -> str:
+    return (
+        "A scene program is Python that says what a world holds. A solver decides where things go, unless you give "
+        "coordinates. Those are kept as written and judged by the checks.\n\n"
+        "Units are metres and degrees. z is up, and yaw runs counter-clockwise from +x. An asset's front faces +x at "
+        "yaw 0. The calls need no import, and nor do `math` and a seeded `random`.\n\n"
+        "Calls that make something return its id, or a list of ids, for later calls to refer to. Where there is just "
+        'one of a kind, its name serves too, as in `on="table"`. The solver runs after the program, so a program '
+        "cannot ask where something went."
+    )
+
+
+def _rooms() -> str:
+    return (
+        f"{_calls('rooms')}\n\n"
+        "Rooms that the solver lays out get the doors that you ask for, the fewest others that connect them, and "
+        "windows. With four rooms or more, a `hall` becomes a corridor. Without `floor_plan()` the building is a "
+        "rectangle with no front door, and rooms placed by hand get only the doors and windows that you give.\n\n"
+        f"The kinds that `furnish` knows are: {', '.join(load_room_kinds())}."
+    )
+
+
+def _land() -> str:
+    return (
+        f"{_calls('land')}\n\n"
+        "A region with no finish is not drawn, and only says where things go. One that is drawn lies over earlier "
+        "ones and takes their ground. The agent can drive on all of them. "
+        f"These kinds have a usual finish: {', '.join(load_region_kinds())}."
+    )
+
+
+def _where() -> str:
+    tables = [
+        _table((heading, "Meaning"), [(f"`{form}`", meaning) for form, meaning in forms.items()])
+        for heading, forms in ARGUMENTS.items()
+    ]
+    before = (
+        "`place` and `box` take these arguments. With none, an object goes anywhere but on a road, a path, a pavement "
+        "or water. Furniture tries its kind of room first, trees try the open air, and a vehicle parks by a kerb."
+    )
+    after = (
+        "Given a list of objects, a relation makes something for each of them. `rows`, `spacing`, `gaps`, `density` "
+        "and `clumps` make patterns, whose number the solver finds unless you give `count=`. Rows and lines skip the "
+        "places that are taken, and must find at least one. A density is a count, rounded up or down at random, and "
+        "all of it must fit. A pattern returns a list with one id for each asset, not for each copy, and whatever "
+        "you relate to that comes with every copy."
+    )
+    return "\n\n".join([before, *tables, after])
+
+
+def _settings() -> str:
+    return (
+        f"{_calls('settings')}\n\nThe palettes are: {', '.join(load_palettes())}.\n\n"
+        f"The materials are: {', '.join(MATERIALS)}."
+    )
+
+
+def _assets() -> str:
+    return f"`place` knows these assets, and their synonyms: {', '.join(sorted(load_catalogue().designs))}."
+
+
+def _sandbox() -> str:
+    limits = {
+        "Running time": f"{sandbox.MAX_SECONDS:g} s, and {sandbox.MAX_TOTAL_SECONDS:g} s with the scene calls; "
+        f"then {placement.MAX_SECONDS:g} s for the solver",
+        "Memory, printed output, source": f"{sandbox.MAX_MEMORY >> 20} MB, {sandbox.MAX_OUTPUT >> 10} kB, "
+        f"{sandbox.MAX_SOURCE >> 20} MB",
+        "Objects, rooms, regions, episodes, parameters": "; ".join(
+            f"{most:,}" for most in (MAX_OBJECTS, MAX_ROOMS, MAX_REGIONS, MAX_EPISODES, MAX_PARAMETERS)
+        ),
+        "Scene calls": f"{sandbox.MAX_CALLS:,}",
+        "Side of the ground": f"{MAX_EXTENT:g} m",
+    }
+    return (
+        "There are no files, network, third-party modules, `yield`, `del` or `super()`, and scene calls cannot be "
+        f"made inside `map` or a sort key.\n\n{_table(('Limit', 'Value'), limits.items())}"
+    )
+
+
+TOPICS: dict[str, Callable[[], str]] = {
+    "basics": _basics,
+    "rooms": _rooms,
+    "land": _land,
+    "objects": lambda: _calls("objects"),
+    "where": _where,
+    "parts": lambda: _calls("parts"),
+    "settings": _settings,
+    "assets": _assets,
+    "sandbox": _sandbox,
+}
