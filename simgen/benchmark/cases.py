@@ -1,0 +1,87 @@
+"""The benchmark's requests, in `agents/benchmark/`, and how a world is judged against one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from simgen.benchmark.facts import holds
+from simgen.coder.brief import Brief, Kind
+from simgen.errors import InputError
+from simgen.files import library
+from simgen.files.reading import read_yaml
+from simgen.generation.family import Family
+from simgen.world.episodes import Sampling
+from simgen.world.world import World
+
+Level = Literal["easy", "medium", "hard"]
+
+KINDS: tuple[Kind, ...] = ("text", "edit", "image")
+LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
+SAMPLING = Sampling(2)
+
+# These ask whether a world matches its request, which is for the facts to say.
+_OPINIONS = ("request", "critic")
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    level: Level
+    request: str
+    facts: tuple[str, ...] = Field(min_length=1)
+    reference: str
+    base: str | None = None
+    image: str | None = None
+    seed: NonNegativeInt = 0
+
+
+@dataclass(frozen=True)
+class Case:
+    """A request, the `facts` that its world must show, and a `reference` program that shows that they can be met.
+
+    An edit has the program of its `base` world. Only the `brief` is ever given to a coder.
+    """
+
+    id: str
+    level: Level
+    request: str
+    facts: tuple[str, ...]
+    reference: str
+    base: str | None = None
+    image: Path | None = None
+    seed: int = 0
+
+    @property
+    def kind(self) -> Kind:
+        return "edit" if self.base is not None else "text" if self.image is None else "image"
+
+    @cached_property
+    def brief(self) -> Brief:
+        base = None if self.base is None else Family(self.base, self.id).build(self.seed, sampling=SAMPLING)
+        return Brief(self.request, self.image.read_bytes() if self.image else None, base)
+
+    def untrue(self, world: World | None) -> tuple[str, ...]:
+        """The facts that do not hold, which is all of them if there is no world."""
+        return tuple(fact for fact in self.facts if world is None or not holds(fact, world, self.brief.base))
+
+
+def is_valid(world: World | None) -> bool:
+    """Whether the program ran and the world passed the physical checks."""
+    return world is not None and all(error.check in _OPINIONS for error in world.report.errors)
+
+
+def load_cases(split: str, kinds: tuple[str, ...] = KINDS, limit: int | None = None) -> list[Case]:
+    """The cases of `learning`, `test` or a file like them. The first `limit` cover the kinds and levels evenly."""
+    path = library.locate("split", split, "agents/benchmark", ".yaml")
+    groups: dict[tuple[Kind, Level], list[Case]] = {(kind, level): [] for kind in KINDS for level in LEVELS}
+    for name, entry in read_yaml(path, dict[str, _Entry]).items():
+        image = path.parent / entry.image if entry.image else None
+        if image is not None and not image.is_file():
+            raise InputError(f"{path} is not valid. {name}: there is no picture {image}.")
+        case = Case(name, entry.level, entry.request, entry.facts, entry.reference, entry.base, image, entry.seed)
+        groups[case.kind, case.level].append(case)
+    return [case for turn in zip_longest(*groups.values()) for case in turn if case and case.kind in kinds][:limit]
