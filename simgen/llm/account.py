@@ -1,17 +1,31 @@
 """What a job and each of its requests may spend on models, and what they have spent."""
 
+import copy
+import math
+import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from numbers import Real
 
-from simgen.errors import BudgetError
+from simgen.errors import BudgetError, InputError, ModelError, require_whole
+from simgen.llm.cache import Cache
 from simgen.llm.messages import Exchange, Usage
 
+# A reply with less room than this is not worth its prompt.
+_SHORTEST_REPLY = 32
+_FLAGS = {"rounds": "--max-rounds", "tokens": "--max-tokens", "minutes": "--max-minutes"}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Budget:
-    """Limits on a whole job, on each of its requests and on each reply. None is no limit, or for a reply the usual."""
+    """Limits on the use of models, by the coder and the critic together.
+
+    `rounds`, `tokens` and `minutes` are for the whole job, and the rest for each of its requests and for each reply.
+    None is no limit, or for a reply the usual one.
+    """
 
     rounds: int | None = None
     tokens: int | None = None
@@ -21,15 +35,44 @@ class Budget:
     reply_tokens: int | None = None
     reply_seconds: float | None = None
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is None:
+                continue
+            label = f"The budget's {name} ({_flag(name)})"
+            if name.endswith(("rounds", "tokens")):
+                require_whole(label, value, 1)
+                object.__setattr__(self, name, int(value))
+            elif isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < math.inf:
+                object.__setattr__(self, name, float(value))
+            else:
+                raise InputError(f"{label} must be a number above 0, not {value!r}.")
+
+
+def _flag(name: str) -> str:
+    return _FLAGS.get(name) or f"--{name.replace('_', '-')}"
+
 
 class Account:
     """The spending of a job, or of one of its requests. `cache` is a folder of replies. Threads may share it."""
 
-    def __init__(self, budget: Budget | None = None, cache: Path | None = None, job: "Account | None" = None) -> None:
-        self.budget, self.cache = budget or Budget(), cache
+    def __init__(
+        self,
+        budget: Budget | None = None,
+        cache: Cache | str | os.PathLike[str] | None = None,
+        job: "Account | None" = None,
+    ) -> None:
+        if not isinstance(budget, Budget | None):
+            raise InputError(f"budget must be a simgen.Budget, such as Budget(tokens=100_000), not {budget!r}.")
+        self.budget, self.cache = budget or Budget(), cache if isinstance(cache, Cache) else Cache(cache)
         self.usage, self.rounds = Usage(), 0
         self.transcript: list[Exchange] = []
-        self._job, self._start, self._lock = job, time.monotonic(), threading.Lock()
+        self._job, self._start, self._held = job, time.monotonic(), 0
+        self._stopped: ModelError | None = None
+        self._changed: threading.Condition = threading.Condition() if job is None else job._changed
+        tokens = self.budget.tokens if job is None else self.budget.request_tokens
+        minutes = self.budget.minutes if job is None else self.budget.request_minutes
+        self._tokens, self._minutes = tokens or math.inf, minutes or math.inf
 
     def for_request(self) -> "Account":
         """The account of one request, whose spending counts towards this one's too. Its clock starts now."""
@@ -37,27 +80,90 @@ class Account:
 
     def start_round(self) -> None:
         """Count one more program that a model is to write."""
-        self.require_funds()
-        job = self._job or self
-        with job._lock:
-            if job.rounds == self.budget.rounds:
-                raise BudgetError(f"The job has used its {job.rounds} rounds. Raise --job-rounds.", whole_job=True)
-            for account in {self, job}:
+        with self._changed:
+            self.require_funds()
+            if self._payers[0].rounds >= (self.budget.rounds or math.inf):
+                raise self._payers[0]._short_of("rounds", self._payers[0].rounds, "is spent")
+            for account in self._payers:
                 account.rounds += 1
 
     def require_funds(self) -> None:
-        """Raise `BudgetError` if the tokens or the time have run out."""
-        budget, is_job = self.budget, self._job is None
-        tokens, minutes = (budget.tokens, budget.minutes) if is_job else (budget.request_tokens, budget.request_minutes)
-        if self._job is not None:
-            self._job.require_funds()
-        if tokens is not None and self.usage.tokens >= tokens:
-            raise BudgetError(f"The budget of {tokens:,} tokens is spent.", whole_job=is_job)
-        if minutes is not None and time.monotonic() - self._start >= 60 * minutes:
-            raise BudgetError(f"The budget of {minutes:g} minutes is spent.", whole_job=is_job)
+        """Raise `BudgetError` if the tokens or the time have run out, or the error that has stopped the job."""
+        self.require_time()
+        for account in self._payers:
+            if account.usage.tokens >= account._tokens:
+                raise account._short_of("tokens", account._tokens, "is spent")
+
+    def require_time(self, wait: float = 0.0) -> None:
+        """Raise unless the job goes on, and the time will outlast a `wait` of some seconds."""
+        if (stopped := self._payers[0]._stopped) is not None:
+            raise copy.copy(stopped)
+        for account in self._payers:
+            if (left := account._start + 60 * account._minutes - time.monotonic()) <= wait:
+                fault = "is spent" if left <= 0 else f"does not allow a wait of {wait:.0f} s to try the model again"
+                raise account._short_of("minutes", account._minutes, fault)
+
+    def wait(self, seconds: float) -> None:
+        """Sleep, unless the time would run out or the job is stopped."""
+        with self._changed:
+            self.require_time(seconds)
+            self._changed.wait_for(lambda: self._payers[0]._stopped, seconds)
+            self.require_time()
+
+    @contextmanager
+    def reserve(self, input_tokens: int, reply_tokens: int) -> Iterator[int]:
+        """Set tokens aside for one call, and give the most that its reply may have. Charge it within the block.
+
+        Other calls may leave some of what they hold, so this waits for them before it cuts the reply or gives up.
+        """
+        with self._changed:
+            while True:
+                self.require_tokens(input_tokens + min(reply_tokens, _SHORTEST_REPLY))
+                needed = int(min(input_tokens + reply_tokens, *(account._left for account in self._payers)))
+                if all(account._held + needed <= account._left for account in self._payers):
+                    break
+                self._changed.wait(0.1)
+            for account in self._payers:
+                account._held += needed
+        try:
+            yield needed - input_tokens
+        finally:
+            with self._changed:
+                for account in self._payers:
+                    account._held -= needed
+                self._changed.notify_all()
+
+    def require_tokens(self, needed: int) -> None:
+        self.require_funds()
+        for account in self._payers:
+            if needed > account._left:
+                fault = f"has {account._left:,} left, and the next call needs about {needed:,}"
+                raise account._short_of("tokens", account._tokens, fault)
 
     def charge(self, exchange: Exchange) -> None:
-        self.transcript.append(exchange)
-        for account in filter(None, (self, self._job)):
-            with account._lock:
+        with self._changed:
+            self.transcript.append(exchange)
+            for account in self._payers:
                 account.usage += exchange.reply.usage
+
+    def cancel(self, error: ModelError | None = None) -> None:
+        """End the whole job's calls, both those in flight and later ones, with `error`."""
+        with self._changed:
+            job = self._payers[0]
+            job._stopped = job._stopped or error or BudgetError("The job was cancelled.", whole_job=True)
+            self._changed.notify_all()
+
+    @property
+    def _payers(self) -> tuple["Account", ...]:
+        """The job's account first."""
+        return (self,) if self._job is None else (*self._job._payers, self)
+
+    @property
+    def _left(self) -> float:
+        return self._tokens - self.usage.tokens
+
+    def _short_of(self, unit: str, limit: float, fault: str) -> BudgetError:
+        whole_job = self._job is None
+        whose, flag = ("job", _flag(unit)) if whole_job else ("request", _flag(f"request_{unit}"))
+        amount = f"{limit:,.10g} {unit.removesuffix('s') if limit == 1 else unit}"
+        return BudgetError(f"The {whose}'s budget of {amount} {fault}. Raise {flag}.", whole_job)

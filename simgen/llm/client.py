@@ -1,37 +1,65 @@
-"""One call to a language or vision model, through pydantic-ai."""
+"""Asking a language or vision model: within the budget, from the cache if it can, and again if the server fails."""
 
 import asyncio
+import logging
+import math
 import os
-from collections.abc import Sequence
+import random
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from simgen.errors import InputError, KeyRefusedError, ModelError
+from simgen.errors import ContextError, InputError, KeyRefusedError, ModelError, NoToolsError
 from simgen.llm.account import Account
-from simgen.llm.messages import Exchange, Message, Reply, ToolCall, ToolSpec, Usage
+from simgen.llm.cache import digest
+from simgen.llm.costs import estimate_tokens
+from simgen.llm.messages import Exchange, Message, Reply, ToolSpec
+from simgen.llm.providers import PROVIDERS, Endpoint
+from simgen.llm.transcripts import message_to_json, reply_from_json, reply_to_json
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+    from simgen.llm.faults import Quirk
 
 DEFAULT_TIMEOUT = 300.0
+DEFAULT_REPLY_TOKENS = 4096
 
-_MAX_TOKENS = 4096
+# Hosted models think before they answer, and the thoughts count as part of the reply.
+_HOSTED_REPLY_TOKENS = 16000
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 300.0
+# A coder answers these with another prompt, so a replay has to meet them too.
+_REFUSALS = {"context": ContextError, "tools": NoToolsError}
+
+_log = logging.getLogger(__name__)
+_importing = threading.Lock()
+_quirks: "defaultdict[Endpoint, set[Quirk]]" = defaultdict(set)
+_Result = TypeVar("_Result")
 
 
 class ModelClient:
-    """A model named `PROVIDER:NAME`. Keys come from the environment, and are never stored or shown."""
+    """A model named `PROVIDER:NAME[@URL]`. Keys come from the environment, and are never stored or shown.
+
+    Its `name` has no URL. With a cache, it needs no key until a reply is missing there.
+    """
 
     def __init__(self, name: str, account: Account | None = None) -> None:
-        provider, _, model = name.partition(":")
-        if not provider or not model:
-            raise InputError(f"Give a model as PROVIDER:NAME, such as openai:gpt-5, not {name!r}.")
-        if provider == "openai" and not (os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")):
-            raise InputError(f"{name} needs OPENAI_API_KEY set, or OPENAI_BASE_URL for a server of your own.")
-        self.name, self.account = name, account or Account()
-        # pydantic-ai's own `openai:` means the Responses API, which local servers lack.
-        self._library_name = f"openai-chat:{model}" if provider == "openai" else name
-        self._timeout = self.account.budget.reply_seconds or _setting("SIMGEN_MODEL_TIMEOUT", DEFAULT_TIMEOUT)
-        self._max_tokens = self.account.budget.reply_tokens or int(_setting("SIMGEN_MODEL_MAX_TOKENS", _MAX_TOKENS))
-        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
-        os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
-        self._model()
+        self._endpoint = Endpoint.named(name)
+        self.name, self.account = self._endpoint.name, account or Account()
+        budget = self.account.budget
+        self._seconds = budget.reply_seconds or _setting("SIMGEN_MODEL_TIMEOUT", 0.001) or DEFAULT_TIMEOUT
+        self._temperature = _setting("SIMGEN_MODEL_TEMPERATURE", 0)
+        self._chosen_tokens = budget.reply_tokens or int(_setting("SIMGEN_MODEL_MAX_TOKENS", 1) or 0)
+        hosted = self._endpoint.url is None and self._endpoint.provider in PROVIDERS
+        self.reply_tokens = self._chosen_tokens or (_HOSTED_REPLY_TOKENS if hosted else DEFAULT_REPLY_TOKENS)
+        if self.account.cache.folder is None:
+            if self._endpoint.provider in PROVIDERS:
+                self._endpoint.key()
+            else:
+                self._connect()
 
     def ask(
         self,
@@ -42,98 +70,97 @@ class ModelClient:
         sample: int = 0,
     ) -> Reply:
         """The model's reply, which is charged to the account. Each `sample` of the same messages is a fresh draw."""
-        self.account.require_funds()
-        if _loop_is_running():
-            with ThreadPoolExecutor(1) as thread:
-                return thread.submit(self.ask, messages, purpose, tools=tools, sample=sample).result()
-        reply = asyncio.run(self._ask(messages, tools))
-        self.account.charge(Exchange(self.name, purpose, tuple(messages), reply))
+        key = {
+            "model": self.name,
+            "messages": [message_to_json(message) | {"state": message.state} for message in messages],
+            "tools": [asdict(tool) for tool in tools],
+            "sample": int(sample),
+            "temperature": self._temperature,
+            "reply_tokens": self._chosen_tokens,
+        }
+        seed = int(digest([int(sample), [message.text for message in messages]]), 16) % 2**31
+        with self.account.reserve(estimate_tokens(messages, tools), self.reply_tokens) as allowed:
+            # A reply that the budget cut short must not be replayed to a job that can afford the whole.
+            cut_key = key | {"cut_to": allowed} if allowed < self.reply_tokens else key
+            if (reply := self._recall(cut_key) or self._recall(key)) is None:
+                try:
+                    reply = self._call(messages, tools, allowed, seed)
+                except (ContextError, NoToolsError) as error:
+                    kind = next(kind for kind, refusal in _REFUSALS.items() if isinstance(error, refusal))
+                    self.account.cache.store(key, {"refusal": kind, "message": str(error)})
+                    raise
+                reply = self._keep(cut_key if reply.truncated else key, reply)
+            elif allowed < min(reply.usage.output_tokens, self.reply_tokens):
+                self.account.require_tokens(reply.usage.tokens)
+            self.account.charge(Exchange(self.name, purpose, tuple(messages), reply))
         return reply
 
-    def _model(self) -> Any:
-        # pydantic-ai takes a second to import, and the offline coder never needs it.
-        from pydantic_ai.exceptions import UserError
-        from pydantic_ai.models import infer_model
+    def _recall(self, key: object) -> Reply | None:
+        if (entry := self.account.cache.find(key)) is None:
+            return None
+        if "refusal" in entry:
+            note = f"This is from the cache: delete {self.account.cache.path(key)} to ask again."
+            raise _REFUSALS[entry["refusal"]](f"{entry['message']} {note}")
+        return replace(reply_from_json(entry), cached=True, state=entry["state"])
 
-        try:
-            return infer_model(self._library_name)
-        except (UserError, ValueError, ImportError) as error:
-            raise InputError(f"Cannot use the model {self.name}: {_without_keys(error)}") from None
+    def _keep(self, key: object, reply: Reply) -> Reply:
+        """If another thread has stored its reply meanwhile, go on with that one, as a replay will."""
+        entry = self.account.cache.store(key, reply_to_json(reply) | {"state": reply.state})
+        return reply if "refusal" in entry else replace(reply_from_json(entry), state=entry["state"])
 
-    async def _ask(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Reply:
-        from pydantic_ai import ToolDefinition, direct, exceptions
-        from pydantic_ai.models import ModelRequestParameters
+    def _connect(self) -> "Model":
+        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+        os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
+        # The SDKs import in circles, which is not safe from two threads at once.
+        with _importing:
+            from simgen.llm import wire
 
-        offered = [
-            ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.schema) for t in tools
-        ]
-        try:
-            async with asyncio.timeout(self._timeout), self._model() as model:
-                settings: Any = {"timeout": self._timeout, "max_tokens": self._max_tokens}
-                reply = await direct.model_request(
-                    model,
-                    _library_messages(messages),
-                    model_settings=settings,
-                    model_request_parameters=ModelRequestParameters(function_tools=offered),
-                )
-        except exceptions.ModelEmptyResponseError:
-            return Reply("", usage=Usage(1))
-        except (TimeoutError, exceptions.ModelTimeoutError):
-            raise ModelError(
-                f"{self.name} gave no reply within {self._timeout:g} s. Set SIMGEN_MODEL_TIMEOUT to wait longer."
-            ) from None
-        except exceptions.ModelAuthenticationError:
-            raise KeyRefusedError(f"{self.name} refused the key. Check the provider's API key variable.") from None
-        except exceptions.ModelConnectionError:
-            raise ModelError(f"Could not reach {self.name}. Is its server running, and its base URL right?") from None
-        except (exceptions.AgentRunError, exceptions.UserError) as error:
-            raise ModelError(f"The call to {self.name} failed: {_without_keys(error)}") from None
-        calls = tuple(ToolCall(c.tool_call_id, c.tool_name, c.args_as_json_str()) for c in reply.tool_calls)
-        usage = Usage(1, reply.usage.input_tokens, reply.usage.output_tokens)
-        return Reply(reply.text or "", calls, reply.finish_reason == "length", usage)
+            return wire.connect(self._endpoint, _quirks[self._endpoint])
 
+    def _call(self, messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int) -> Reply:
+        failures: Counter[int] = Counter()
+        while True:
+            quirks, model = frozenset(_quirks[self._endpoint]), self._connect()
+            from simgen.llm import wire
 
-def _library_messages(messages: Sequence[Message]) -> list[Any]:
-    from pydantic_ai import messages as library
+            self.account.require_time()
+            call = wire.Call(messages, tools, max_tokens, self._seconds, self._temperature, seed)
+            result = self._run(wire.send(model, self._endpoint, call, quirks, self.account.require_time))
+            if isinstance(result, Reply):
+                return result
+            if result.quirk is not None and result.quirk not in quirks:
+                _quirks[self._endpoint].add(result.quirk)
+                continue
+            if isinstance(result.error, KeyRefusedError):
+                self.account.cancel(result.error)
+            failures[result.tries] += 1
+            if failures[result.tries] == result.tries:
+                raise result.error
+            # Threads that failed together should not come back together.
+            back_off = _FIRST_WAIT * 2 ** (failures[result.tries] - 1) * random.uniform(1, 1.5)
+            wait = back_off if result.wait is None else result.wait
+            if wait > _LONGEST_WAIT:
+                raise ModelError(f"{result.error} It asks for a wait of {wait:,.0f} s.")
+            _log.info("Trying again in %.1f s: %s", wait, result.error)
+            self.account.wait(wait)
 
-    converted: list[Any] = []
-    for message in messages:
-        if message.role == "assistant":
-            calls = [library.ToolCallPart(call.name, call.arguments, call.id) for call in message.calls]
-            converted.append(library.ModelResponse([library.TextPart(message.text), *calls]))
-        elif message.role == "system":
-            converted.append(library.ModelRequest([library.SystemPromptPart(message.text)]))
-        else:
-            pictures = [library.BinaryContent(picture, media_type="image/png") for picture in message.pictures]
-            content: Any = [*pictures, message.text] if pictures else message.text
-            answered: list[Any] = [library.ToolReturnPart(call.name, content, call.id) for call in message.calls]
-            converted.append(library.ModelRequest(answered or [library.UserPromptPart(content)]))
-    return converted
+    def _run(self, coroutine: Coroutine[Any, Any, _Result]) -> _Result:
+        """In a thread of its own, since a notebook's thread already runs an event loop."""
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(asyncio.run, coroutine).result()
+            except KeyboardInterrupt:
+                self.account.cancel()
+                raise
 
 
-def _setting(variable: str, default: float) -> float:
+def _setting(variable: str, least: float) -> float | None:
+    if not (text := os.environ.get(variable)):
+        return None
     try:
-        value = float(os.environ.get(variable) or default)
+        value = float(text)
     except ValueError:
-        value = 0.0
-    if not 0 < value < float("inf"):
-        raise InputError(f"{variable} must be a number above 0, not {os.environ[variable]!r}.")
+        value = math.nan
+    if not least <= value < math.inf:
+        raise InputError(f"{variable} must be a number of at least {least:g}, not {text!r}.")
     return value
-
-
-def _without_keys(error: Exception) -> str:
-    """Some servers quote the key that they were sent."""
-    text = str(error)
-    for variable, value in os.environ.items():
-        if variable.endswith("_API_KEY") and len(value) > 3:
-            text = text.replace(value, f"<{variable}>")
-    return text[:500]
-
-
-def _loop_is_running() -> bool:
-    """True in a notebook, where `asyncio.run` needs a thread of its own."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True

@@ -1,6 +1,6 @@
 """What is said to a model, and what it says back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
@@ -27,13 +27,15 @@ class Message:
     """One turn of a conversation.
 
     A user's or a tool's turn may carry PNG `pictures`. An assistant's turn has the `calls` that it made, and a tool's
-    turn has the one call that it answers.
+    turn has the one call that it answers. `state` is what the provider wants back with its own turn, such as signed
+    thoughts.
     """
 
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     pictures: tuple[bytes, ...] = ()
     calls: tuple[ToolCall, ...] = ()
+    state: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -60,17 +62,22 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reply:
-    """`text` may be empty. A reply is `truncated` if it stopped at the limit on its length."""
+    """`text` may be empty. A reply is `truncated` if it stopped at the limit on its length.
+
+    One that is `cached` has the `usage` of the call that first gave it.
+    """
 
     text: str
     calls: tuple[ToolCall, ...] = ()
     truncated: bool = False
     usage: Usage = Usage()
+    cached: bool = False
+    state: str = field(default="", repr=False, compare=False)
 
     @property
     def message(self) -> Message:
         """The reply as a turn of the conversation."""
-        return Message("assistant", self.text, calls=self.calls)
+        return Message("assistant", self.text, calls=self.calls, state=self.state)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,89 @@
+"""What a model's name means: whose protocol, which server and which key."""
+
+import os
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from simgen.errors import InputError
+from simgen.llm.keys import without_keys
+
+# For each provider: the variables of its key, and that of its base URL.
+PROVIDERS = {
+    "openai": (("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
+    "anthropic": (("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL"),
+    "google": (("GOOGLE_API_KEY", "GEMINI_API_KEY"), "GOOGLE_GEMINI_BASE_URL"),
+}
+
+# A server that is named with the model is never sent a provider's key.
+_NAMED_SERVER_KEY = "SIMGEN_SERVER_API_KEY"
+_SERVER = re.compile(r"@(?=\w+://|localhost\b|[\w.-]+:\d+(?:/|$))")
+
+
+def public_name(name: str) -> str:
+    """`PROVIDER:NAME`, without the server's address."""
+    return _SERVER.split(name, maxsplit=1)[0]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a model is served. With no `url` that is the provider's own service.
+
+    A provider outside `PROVIDERS` has no `key_variables`, and is left to pydantic-ai.
+    """
+
+    provider: str
+    model: str
+    url: str | None
+    key_variables: tuple[str, ...]
+
+    @classmethod
+    def named(cls, name: str) -> "Endpoint":
+        """From `PROVIDER:NAME` or `PROVIDER:NAME@URL`."""
+        public = public_name(str(name))
+        provider, _, model = public.partition(":")
+        if not provider or not model.strip() or model.startswith("//"):
+            shown = without_keys(public).rpartition("@")[2]
+            raise InputError(f"Give a model as PROVIDER:NAME, such as openai:gpt-5, not {shown!r}.")
+        keys, url_variable = PROVIDERS.get(provider, ((), ""))
+        if public == name:
+            url = os.environ.get(url_variable, "").strip() if keys else ""
+            return cls(provider, model, _checked(url, url_variable) if url else None, keys)
+        url = name[len(public) + 1 :]
+        if not keys:
+            raise InputError(f"Only these providers take a server's address: {', '.join(PROVIDERS)}.")
+        if "@" in url or "?" in url or without_keys(url) != url:
+            raise InputError(f"The address of {public} must hold no login, query or key. Set {_NAMED_SERVER_KEY}.")
+        return cls(provider, model, _checked(url, f"The address of {public}"), (_NAMED_SERVER_KEY,))
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def place(self) -> str:
+        """The name with the server's host, which is safe to show."""
+        return self.name if self.url is None else f"{self.name} at {urlsplit(self.url).netloc.rpartition('@')[2]}"
+
+    def key(self) -> str:
+        """It is never empty, since an SDK that is given none goes looking for credentials."""
+        for variable in self.key_variables:
+            if key := os.environ.get(variable, "").strip():
+                if not (key.isascii() and key.isprintable()):
+                    raise InputError(f"{variable} holds characters that no key has. Copy the key again.")
+                return key
+        if self.url is None:
+            keys, url_variable = PROVIDERS[self.provider]
+            raise InputError(f"{self.name} needs {keys[0]} set, or {url_variable} for a server of your own.")
+        return "no-key"
+
+
+def _checked(url: str, what: str) -> str:
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError(f"{what} must be a URL such as http://127.0.0.1:11434/v1.")
+    return url
