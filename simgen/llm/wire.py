@@ -24,7 +24,7 @@ _HOSTED = {
     "google": "https://generativelanguage.googleapis.com",
 }
 # These look for credentials in files and on metadata servers.
-_CLOUDS = ("google-", "bedrock", "anthropic-", "openai-codex", "github-copilot")
+_CLOUDS = ("google-", "bedrock", "anthropic-", "openai-codex", "openai-chatgpt", "github-copilot")
 _LOGGERS = ("httpx", "httpcore", "openai", "anthropic", "google_genai")
 _WATCH_SECONDS = 0.05
 # Our own clock ends a call. The SDK's is set later, since Google refuses a short deadline.
