@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from simgen.learn.results import EpisodeResult, Evaluation
     from simgen.learn.runs import Run, load_run
     from simgen.learn.training import train
+    from simgen.llm.account import Budget
     from simgen.packs.pack import Pack, load_pack
     from simgen.packs.writer import write_pack
     from simgen.render.preview import (
@@ -58,6 +59,7 @@ __all__ = [
     "AddedAssets",
     "AssetInfo",
     "Body",
+    "Budget",
     "Camera",
     "Demo",
     "Difficulty",
@@ -138,6 +140,7 @@ _MODULES = {
     "learn.results": ("EpisodeResult", "Evaluation"),
     "learn.runs": ("Run", "load_run"),
     "learn.training": ("train",),
+    "llm.account": ("Budget",),
     "packs.pack": ("Pack", "load_pack"),
     "packs.writer": ("write_pack",),
     "render.preview": (
