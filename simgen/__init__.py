@@ -13,6 +13,7 @@ from simgen.sim.parts import TASKS
 from simgen.version import __version__
 
 if TYPE_CHECKING:
+    from simgen.coder.admission import add_skill
     from simgen.coder.generating import generate, write_family
     from simgen.curriculum.coevolution import coevolve
     from simgen.demo.run import Demo, run_demo
@@ -48,6 +49,8 @@ if TYPE_CHECKING:
     from simgen.sim.robot import Camera, Drive, Lidar, Noise, Robot, load_robot
     from simgen.sim.sb3_env import make_sb3_env
     from simgen.sim.transition import Transition
+    from simgen.skills.library import SkillLibrary, load_skills
+    from simgen.skills.skill import Skill
     from simgen.world.body import Body
     from simgen.world.difficulty import Difficulty
     from simgen.world.episodes import Episode, Sampling
@@ -83,6 +86,8 @@ __all__ = [
     "Run",
     "Sampling",
     "SimgenError",
+    "Skill",
+    "SkillLibrary",
     "Transition",
     "Trial",
     "Verification",
@@ -90,6 +95,7 @@ __all__ = [
     "__version__",
     "add_asset",
     "add_assets",
+    "add_skill",
     "build",
     "category_id",
     "category_name",
@@ -105,6 +111,7 @@ __all__ = [
     "load_policy",
     "load_robot",
     "load_run",
+    "load_skills",
     "make_sb3_env",
     "render_cycles",
     "render_eye_level",
@@ -123,6 +130,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "coder.admission": ("add_skill",),
     "coder.generating": ("generate", "write_family"),
     "curriculum.coevolution": ("coevolve",),
     "demo.run": ("Demo", "run_demo"),
@@ -158,6 +166,8 @@ _MODULES = {
     "sim.robot": ("Camera", "Drive", "Lidar", "Noise", "Robot", "load_robot"),
     "sim.sb3_env": ("make_sb3_env",),
     "sim.transition": ("Transition",),
+    "skills.library": ("SkillLibrary", "load_skills"),
+    "skills.skill": ("Skill",),
     "world.body": ("Body",),
     "world.difficulty": ("Difficulty",),
     "world.episodes": ("Episode", "Sampling"),

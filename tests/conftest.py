@@ -15,6 +15,15 @@ def isolated(tmp_path, monkeypatch):
     providers = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "SIMGEN_MODEL_", "SIMGEN_PATH")
     for name in [name for name in os.environ if name.startswith(providers) or name.endswith("_API_KEY")]:
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("SIMGEN_SKILLS", str(tmp_path.with_name(f"{tmp_path.name}-skills")))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_skills_of_the_user(tmp_path_factory):
+    """For the fixtures that are made before any test's own isolation."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIMGEN_SKILLS", str(tmp_path_factory.mktemp("skills")))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from typing import TypedDict
 from simgen.coder.brief import DEFAULT_ROUNDS, OFFLINE, Terms
 from simgen.errors import InputError
 from simgen.llm.account import Account, Budget
+from simgen.skills.library import default_folder
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 
@@ -46,7 +47,7 @@ def engage(
         raise InputError(f"budget must be a simgen.Budget, such as Budget(tokens=100_000), not {budget!r}.")
     library = None
     if model != OFFLINE and skills is not False and skills is not None:
-        library = None if skills is True else _folder("--skills", skills)
+        library = default_folder() if skills is True else _folder("--skills", skills)
     terms = Terms(model, critic, rounds, body, sampling, advisory, tools, library, learn)
     return terms, Account(budget, None if cache is None else _folder("--cache", cache))
 

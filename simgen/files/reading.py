@@ -47,16 +47,19 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 
 def read_yaml(path: Path, schema: type[T]) -> T:
     """A YAML file, validated as `schema`."""
-    # Text pasted from a web page has no-break spaces, which YAML would take for letters.
-    text = read_text(path).replace("\u00a0", " ")
+    return validate(parse_yaml(read_text(path), path), schema, path)
+
+
+def parse_yaml(text: str, path: Path) -> Any:
+    """YAML text from a file, unvalidated."""
     try:
-        data = yaml.load(text, _UniqueKeyLoader)
+        # Text pasted from a web page has no-break spaces, which YAML would take for letters.
+        return yaml.load(text.replace("\u00a0", " "), _UniqueKeyLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line} is not valid YAML: {error.problem}.") from None
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
-    return validate(data, schema, path)
 
 
 def read_json(path: Path) -> Any:

@@ -8,15 +8,17 @@ from functools import cached_property
 from simgen.errors import InputError, SimgenError, require_whole, unknown
 from simgen.files import library
 from simgen.files.reading import read_text
+from simgen.packs.carried import read_carried
 from simgen.scene.assemble import assemble
 from simgen.scene.draft import SceneError, UnsolvedError
 from simgen.scene.parameters import Parameter
 from simgen.scene.sandbox import run_program
+from simgen.skills.library import load_skills
 from simgen.verify.checks import check_world
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.findings import Report
-from simgen.world.origin import Expectation, ProgramOrigin
+from simgen.world.origin import Expectation, ProgramOrigin, SkillCode
 from simgen.world.world import World
 
 _FOLDER = "assets/families"
@@ -56,7 +58,8 @@ class Trial:
 class Family:
     """A scene program. Each seed and setting of its parameters gives one world, checked on its own.
 
-    A coder also records the `request`, its own name, and the counts that it took from the request.
+    A coder also records the `request`, its own name, and the counts that it took from the request. `skills` are what
+    the program may call: by default, those in the library when the family is made.
     """
 
     program: str = field(repr=False)
@@ -64,12 +67,18 @@ class Family:
     request: str | None = None
     coder: str | None = None
     expectation: Expectation | None = field(default=None, repr=False)
+    skills: tuple[SkillCode, ...] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        # Read now, so that every seed, in any process, has the same skills whatever is learned meanwhile.
+        if self.skills is None:
+            object.__setattr__(self, "skills", load_skills().code())
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
         """The parameters that the program declares when it runs with their defaults."""
         try:
-            return run_program(self.program, 0, {}).parameters
+            return run_program(self.program, 0, {}, self.skills or ()).parameters
         except SceneError as error:
             raise RejectedError(
                 f"{self.name} does not run.", self.program, Report().add("code", [error.finding])
@@ -101,11 +110,13 @@ class Family:
         require_whole("seed", seed, 0)
         seed, settings = int(seed), parameters or {}
         try:
-            draft = run_program(self.program, seed, settings)
+            draft = run_program(self.program, seed, settings, self.skills or ())
             for name in settings:
                 if name not in draft.parameters:
                     raise InputError(unknown(f"parameter of {self.name}", name, draft.parameters))
-            origin = ProgramOrigin(self.program, seed, draft.values, self.request, self.coder, self.expectation)
+            origin = ProgramOrigin(
+                self.program, seed, draft.values, self.request, self.coder, self.expectation, skills=tuple(draft.skills)
+            )
             world = assemble(draft, origin, body)
         except SceneError as error:
             return Trial(seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError))
@@ -114,9 +125,12 @@ class Family:
 
 
 def load_family(name: str | os.PathLike[str]) -> Family:
-    """A family by the path of its scene program, or by a name from `list_families`."""
+    """A family by the path of its scene program, or by a name from `list_families`.
+
+    Skills that a pack carries beside the program come before the library's.
+    """
     path = library.locate("family", name, _FOLDER, ".py")
-    return Family(read_text(path), path.stem)
+    return Family(read_text(path), path.stem, skills=(*read_carried(path.parent), *load_skills().code()))
 
 
 def list_families() -> list[str]:

@@ -8,6 +8,7 @@ from simgen.errors import InputError
 from simgen.files.reading import to_data
 from simgen.files.writing import staged_folder, write_json
 from simgen.packs import format as stored
+from simgen.packs.carried import write_carried
 from simgen.packs.pack import CONTACT_SHEET, Pack
 from simgen.render.files import encoded
 from simgen.render.preview import preview_png
@@ -39,6 +40,7 @@ def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLik
             (folder / stored.PREVIEW).write_bytes(preview)
             if isinstance(world.origin, ProgramOrigin):
                 (folder / stored.PROGRAM).write_text(world.origin.program, encoding="utf-8")
+                write_carried(folder, world.origin.skills)
             for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
                 if not (path := stored.mesh_file(staging, mesh.id)).exists():
                     path.parent.mkdir(exist_ok=True)

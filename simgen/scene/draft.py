@@ -14,7 +14,7 @@ from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.episodes import Episode
 from simgen.world.findings import Finding
 from simgen.world.materials import Finish
-from simgen.world.origin import ParameterValue
+from simgen.world.origin import ParameterValue, SkillCode
 
 WALL_HEIGHT, WALL_THICKNESS = 2.5, 0.1
 MAX_OBJECTS = 5000
@@ -194,3 +194,6 @@ class Draft:
     episodes: list[Episode] = field(default_factory=list)
     parameters: dict[str, Parameter] = field(default_factory=dict)
     values: dict[str, ParameterValue] = field(default_factory=dict)
+    skills: list[SkillCode] = field(default_factory=list)
+    borrowed: set[str] = field(default_factory=set)
+    """The functions and assets of `skills` that were called or placed."""

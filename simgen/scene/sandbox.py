@@ -3,16 +3,21 @@
 import datetime
 import logging
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 import pydantic_monty as monty
 
 from simgen.errors import InputError, nearest, printable
 from simgen.scene.calls.settings import SettingError
+from simgen.scene.catalogue import as_name
 from simgen.scene.draft import Draft, SceneError
 from simgen.scene.language import CALLS, Language
+from simgen.scene.skill_index import SkillIndex
 from simgen.scene.tracing import LineTracer, with_line_marks
+from simgen.seeds import derive_seed
+from simgen.world.origin import SkillCode
 
 MAX_SECONDS = 3.0
 """For the program's own work. Its calls to the language take longer, and have `MAX_TOTAL_SECONDS`."""
@@ -21,27 +26,28 @@ MAX_MEMORY = 128 << 20
 MAX_OUTPUT = 64 << 10
 MAX_SOURCE = 1 << 20
 MAX_CALLS = 20_000
+MAX_SKILLS = 8
 
+_TOO_MANY_CALLS = f"The program made over {MAX_CALLS:,} scene calls. Look for a loop that does not end."
 _SCENE_FILE = "<python-input-1>"
 _log = logging.getLogger(__name__)
 
 
-def run_program(program: str, seed: int, settings: Mapping[str, object]) -> Draft:
-    """What a program orders for one seed. Raises `SceneError` for whatever it does wrong."""
+def run_program(program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode] = ()) -> Draft:
+    """What a program orders for one seed, with `skills` to call. Raises `SceneError` for whatever it does wrong."""
     if len(program) > MAX_SOURCE:
         raise SceneError(f"The program is over {MAX_SOURCE >> 20} MB long. Use loops.")
-    language, output = Language(seed, settings), monty.CollectString(MAX_OUTPUT)
+    output = monty.CollectString(MAX_OUTPUT)
     try:
-        with _session(seed, MAX_SECONDS) as session:
-            _drive(session, program, language, output)
+        draft = _Run(seed, settings, skills, output).finish(program, MAX_SECONDS)
     except monty.MontyError as error:
         message, line = _explain(error)
         if line is None and isinstance(error.exception(), TimeoutError | MemoryError):
-            line = _line_at_limit(program, seed, settings)
+            line = _line_at_limit(program, seed, settings, skills)
         raise SceneError(message, line) from None
     if output.output:
         _log.debug("Scene code printed %r", output.output)
-    return language.draft
+    return draft
 
 
 @contextmanager
@@ -66,46 +72,122 @@ def _session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
         yield session
 
 
-def _drive(session: monty.MontySession, program: str, language: Language, output: monty.PrintCallback) -> None:
-    """Answer each call that the program makes, until it ends."""
-    source = program.encode(errors="replace")
-    deadline = time.monotonic() + MAX_TOTAL_SECONDS
-    state = session.feed_start(source.decode(), print_callback=output)
-    while not isinstance(state, monty.MontyComplete):
-        line = source.count(b"\n", 0, state.position.start) + 1 if state.position.filename == _SCENE_FILE else None
-        if time.monotonic() > deadline:
-            raise SceneError(
-                f"The program ran for over {MAX_TOTAL_SECONDS:g} s. Look for a loop that does not end.", line
-            )
-        if isinstance(state, monty.FunctionSnapshot):
-            state = state.resume({"return_value": _answer(state, language, line)})
-        elif isinstance(state, monty.NameLookupSnapshot) and state.variable_name in CALLS:
-            raise SceneError(
-                f"{state.variable_name} is a call of the language, not a value. Call it, and keep what it returns.",
-                line,
-            )
-        elif isinstance(state, monty.NameLookupSnapshot):
-            raise SceneError(f"The name {state.variable_name[:60]!r} is not defined. Assign it before this line.", line)
-        else:
-            raise SceneError("Scene code cannot await anything.", line)
+class _Run:
+    """One run of a program.
 
+    Each skill that it uses has a sandbox of its own, so neither sees the other's names or draws from its `random`.
+    They share the deadline, the output and the count of calls.
+    """
 
-def _answer(call: monty.FunctionSnapshot, language: Language, line: int | None) -> object:
-    name = str(call.function_name)[:60]
-    if name == "import":
-        raise SceneError("That module is not in the sandbox. The scene calls, math and random need no import.", line)
-    if call.is_os_function:
-        raise SceneError(f"Scene code cannot use files or the system ({name}). Put the data in the program.", line)
-    if name not in CALLS:
-        close = nearest(name, CALLS, 1, cutoff=0.6)
-        hint = f" Did you mean {close[0]}()?" if close else ""
-        raise SceneError(f"There is no call {name}().{hint} The calls are: {', '.join(CALLS)}.", line)
-    try:
-        return language.call(name, call.args, call.kwargs, line)
-    except SettingError:
-        raise
-    except InputError as error:
-        raise SceneError(f"{name}(): {error}", line) from None
+    def __init__(
+        self, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], output: monty.PrintCallback
+    ) -> None:
+        self._seed, self._output = seed, output
+        self._language, self._index = Language(seed, settings), SkillIndex(skills)
+        self._deadline, self._calls = time.monotonic() + MAX_TOTAL_SECONDS, 0
+        self._open = ExitStack()
+        self._sessions: dict[str, monty.MontySession] = {}
+        self._running: list[str] = []
+        self._loading = False
+
+    def finish(self, program: str, seconds: float) -> Draft:
+        with self._open:
+            self._drive(self._open.enter_context(_session(self._seed, seconds)), program)
+        return self._language.draft
+
+    def _drive(
+        self, session: monty.MontySession, code: str, inputs: dict[str, Any] | None = None, line: int | None = None
+    ) -> object:
+        """Answer each call that the code makes, until it ends. Inside a skill, `line` stays that of the program."""
+        source = code.encode(errors="replace")
+        state = session.feed_start(source.decode(), inputs=inputs, print_callback=self._output)
+        while not isinstance(state, monty.MontyComplete):
+            if not self._running:
+                known = state.position.filename == _SCENE_FILE
+                line = source.count(b"\n", 0, state.position.start) + 1 if known else None
+            self._calls += 1
+            if self._calls > MAX_CALLS:
+                raise SceneError(_TOO_MANY_CALLS, line)
+            if time.monotonic() > self._deadline:
+                raise SceneError(
+                    f"The program ran for over {MAX_TOTAL_SECONDS:g} s. Look for a loop that does not end.", line
+                )
+            if isinstance(state, monty.FunctionSnapshot):
+                state = state.resume({"return_value": self._answer(state, line)})
+            elif not isinstance(state, monty.NameLookupSnapshot):
+                raise SceneError("Scene code cannot await anything.", line)
+            elif (name := state.variable_name) in CALLS:
+                raise SceneError(
+                    f"{name} is a call of the language, not a value. Call it, and keep what it returns.", line
+                )
+            else:
+                raise SceneError(f"The name {name[:60]!r} is not defined. Assign it before this line.", line)
+        return state.output if inputs else None
+
+    def _answer(self, call: monty.FunctionSnapshot, line: int | None) -> object:
+        name, index, draft = str(call.function_name)[:60], self._index, self._language.draft
+        if name == "import":
+            raise SceneError(
+                "That module is not in the sandbox. The scene calls, math and random need no import.", line
+            )
+        if call.is_os_function:
+            raise SceneError(f"Scene code cannot use files or the system ({name}). Put the data in the program.", line)
+        if name in index.functions:
+            draft.borrowed.add(name)
+            inputs = {"_args": call.args, "_kwargs": call.kwargs}
+            session = self._loaded(index.functions[name], line)
+            with self._inside(index.functions[name], line):
+                return self._drive(session, f"{name}(*_args, **_kwargs)", inputs, line)
+        if name not in CALLS:
+            close = nearest(name, CALLS, 1, cutoff=0.6) or nearest(name, index.functions, 1, cutoff=0.8)
+            hint = f" Did you mean {close[0]}()?" if close else ""
+            raise SceneError(f"There is no call {name}().{hint} The calls are: {', '.join(CALLS)}.", line)
+        if self._loading and name not in ("part", "asset"):
+            raise SceneError(f"Outside its functions a skill may call only part() and asset(), not {name}().", line)
+        if name == "place":
+            for asset, skill in index.assets_in(call.args, call.kwargs).items():
+                draft.borrowed.add(asset)
+                self._loaded(skill, line)
+        return self._call_language(name, call, line)
+
+    def _call_language(self, name: str, call: monty.FunctionSnapshot, line: int | None) -> object:
+        try:
+            result = self._language.call(name, call.args, call.kwargs, line)
+        except SettingError:
+            raise
+        except InputError as error:
+            raise SceneError(f"{name}(): {error}", line) from None
+        if name in ("asset", "group") and not self._loading:
+            self._index.own.add(as_name(str(result)))
+        return result
+
+    def _loaded(self, skill: SkillCode, line: int | None) -> monty.MontySession:
+        """The skill's sandbox. Its code runs when the program first uses it."""
+        if skill.name not in self._sessions:
+            if len(self._sessions) == MAX_SKILLS:
+                raise SceneError(f"A program may use {MAX_SKILLS} skills, and {skill.name} is one too many.", line)
+            session = self._open.enter_context(_session(derive_seed(self._seed, "skill", skill.name), MAX_SECONDS))
+            self._sessions[skill.name] = session
+            self._language.draft.skills.append(skill)
+            before, self._loading = self._loading, True
+            with self._inside(skill, line):
+                self._drive(session, skill.code, line=line)
+            self._loading = before
+        return self._sessions[skill.name]
+
+    @contextmanager
+    def _inside(self, skill: SkillCode, line: int | None) -> Iterator[None]:
+        """Whatever goes wrong in here is laid at the program's line."""
+        if skill.name in self._running:
+            raise SceneError(f"Skills cannot call each other in a circle, and {skill.name} is already running.", line)
+        self._running.append(skill.name)
+        try:
+            yield
+        except (monty.MontyError, SceneError) as error:
+            message = str(error) if isinstance(error, SceneError) else _explain(error)[0]
+            raise SceneError(f"In the skill {skill.name}: {message}", line) from None
+        finally:
+            self._running.pop()
 
 
 def _explain(error: monty.MontyError) -> tuple[str, int | None]:
@@ -127,19 +209,18 @@ def _explain(error: monty.MontyError) -> tuple[str, int | None]:
     if isinstance(error, monty.MontySyntaxError):
         return f"The program is not valid Python: {text}.", line
     if "suspension limit" in text:
-        return f"The program made over {MAX_CALLS:,} scene calls. Look for a loop that does not end.", line
+        return _TOO_MANY_CALLS, line
     if "cannot suspend" in text:
         return "Scene calls cannot be made inside map() or a sort key. Use a for loop.", line
     return f"The program stopped with {text}", line
 
 
-def _line_at_limit(program: str, seed: int, settings: Mapping[str, object]) -> int | None:
+def _line_at_limit(program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode]) -> int | None:
     """Where a program is stuck. Monty gives no traceback at a limit, so run it again and follow its lines."""
     tracer = LineTracer()
     with suppress(SceneError, SyntaxError, ValueError, RecursionError, MemoryError):
         try:
-            with _session(seed, MAX_SECONDS / 3) as session:
-                _drive(session, with_line_marks(program), Language(seed, settings), tracer)
+            _Run(seed, settings, skills, tracer).finish(with_line_marks(program), MAX_SECONDS / 3)
         except monty.MontyError:
             return tracer.line
     return None

@@ -1,7 +1,10 @@
 """Where a world came from, and what it was meant to hold."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
+
+from simgen.errors import InputError
 
 ParameterValue = bool | int | float | str
 
@@ -67,9 +70,29 @@ class Expectation:
     parameters: dict[str, ParameterValue] = field(default_factory=dict)
 
 
+def require_skill_name(name: object) -> None:
+    """A skill's name is also its file's, so it is held to what is safe there."""
+    if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_]{0,47}", name):
+        raise InputError(
+            f"A skill's name is up to 48 small letters, digits and underscores, such as desk_rows, not {name!r:.60}."
+        )
+
+
+@dataclass(frozen=True)
+class SkillCode:
+    """The Python of one version of a skill, which scene programs can call."""
+
+    name: str
+    version: int
+    code: str = field(repr=False)
+
+    def __post_init__(self) -> None:
+        require_skill_name(self.name)
+
+
 @dataclass(frozen=True)
 class ProgramOrigin:
-    """A scene program, and the inputs with which it builds this world again."""
+    """A scene program, and the inputs with which it builds this world again. `skills` are those that it used."""
 
     program: str
     seed: int
@@ -78,6 +101,7 @@ class ProgramOrigin:
     coder: str | None = None
     expectation: Expectation | None = None
     kind: Literal["program"] = "program"
+    skills: tuple[SkillCode, ...] = ()
 
 
 @dataclass(frozen=True)

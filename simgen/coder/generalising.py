@@ -1,0 +1,99 @@
+"""Drafting a skill from a failure: by asking a model to generalise it, or from the bare repair."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+from simgen.coder.attempt import Attempt
+from simgen.coder.prompts import prompt
+from simgen.errors import InputError
+from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message
+from simgen.llm.replies import without_thinking
+from simgen.scene.reference import compact_reference
+from simgen.skills.failures import kind_of
+from simgen.skills.retrieval import words
+from simgen.skills.skill import Provenance, Skill
+from simgen.world.findings import Finding
+
+_BLOCK = re.compile(r"```(?:py|python|python3)?[ \t]*\n(.*?)```", re.DOTALL | re.IGNORECASE)
+_LINES_QUOTED = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    """An attempt that `failed`, the `finding` to learn from, and the program that `repaired` it, if any did.
+
+    `request` is empty where words alone did not ask for the program, as with an edit or an image.
+    """
+
+    request: str
+    failed: Attempt
+    finding: Finding
+    repaired: str = ""
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.finding)
+
+    @property
+    def name(self) -> str:
+        check, _, message = self.kind.partition(": ")
+        return "_".join([word for word in words(message) if word.isascii()][:3] or [check])[:40]
+
+    @property
+    def account(self) -> str:
+        """The finding, and the lines before and after the repair, in Markdown."""
+        before, after = _lines(self.failed.family.program), _lines(self.repaired)
+        blamed = [line.strip() for line in self.failed.family.program.split("\n")[(self.finding.line or 0) - 1 :][:1]]
+        wrong = [line for line in before if after and line not in after]
+        wrong.sort(key=lambda line: line not in blamed)
+        right = [line for line in after if line not in before]
+        right.sort(key=lambda line: -len(set(words(line)) & set(words("".join(wrong[:1])))))
+        quoted = [("Wrong", wrong if after else blamed if self.finding.line else []), ("Right", right)]
+        points = [f"- {label}: `{line[:160]}`" for label, lines in quoted for line in lines[:_LINES_QUOTED]]
+        return "\n".join([f"A program was rejected: {self.finding.message[:300]}", *points])
+
+
+def from_repair(case: Case, by: str) -> Skill:
+    description = f"A worked repair of this failure: {case.kind}"[:300]
+    failures, provenance = (case.kind,), Provenance("repair", by)
+    return Skill(case.name, description, case.account, case.repaired, "", case.request, failures, provenance)
+
+
+def from_model(case: Case, client: ModelClient) -> Skill:
+    """One call to the model. Raises `InputError` if its reply is not a well-formed skill."""
+    program = f"It was repaired to:\n```python\n{case.repaired}```"
+    if not case.repaired:
+        program = f"This mistake keeps recurring. The program was:\n```python\n{case.failed.family.program}```"
+    messages = [
+        Message("system", prompt("skill", reference="" if case.repaired else f"\n{compact_reference()}")),
+        Message("user", f"Request: {case.request}\n" * bool(case.request) + f"{case.account}\n{program}"),
+    ]
+    reply = client.ask(messages, "skill")
+    text = without_thinking(reply.text)
+    blocks, prose = [textwrap.dedent(block) for block in _BLOCK.findall(text)], _BLOCK.sub("\n\n", text)
+    if reply.truncated or not blocks or not (advice := _field("advice", prose)):
+        raise InputError("The reply was cut short, or lacks the advice or the program.")
+    name = "_".join(re.findall(r"[a-z][a-z0-9]*", _field("name", prose).lower()))[:40].rstrip("_")
+    return Skill(
+        name or case.name,
+        (_field("when", prose) or advice)[:300],
+        advice[:1000] + f"\n\n{case.account}" * bool(case.repaired),
+        blocks[-1],
+        "\n\n".join(blocks[:-1]),
+        case.request,
+        (case.kind,),
+        Provenance("generalised", client.name),
+    )
+
+
+def _field(label: str, prose: str) -> str:
+    """What follows `Label:`, in bold or not, up to a blank line or the next label."""
+    end = r"(?=\n[ \t]*\n|\n[*# ]*(?:name|when|advice)[* ]*:|\Z)"
+    found = re.search(rf"^[*# ]*{label}[* ]*:[* ]*(.*?){end}", prose, re.IGNORECASE | re.MULTILINE | re.DOTALL)
+    return " ".join(found[1].split()) if found else ""
+
+
+def _lines(program: str) -> list[str]:
+    return list(dict.fromkeys(line for line in map(str.strip, program.split("\n")) if line and line[0] != "#"))

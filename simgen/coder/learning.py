@@ -1,0 +1,193 @@
+"""The skill library in the coder's loop: recalling skills, scoring them, and learning new ones."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from simgen.coder.admission import admit, keep
+from simgen.coder.attempt import Attempt, Lesson, Task
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.generalising import Case, from_model, from_repair
+from simgen.errors import InputError, ModelError, printable
+from simgen.files.reading import to_data, validate
+from simgen.generation.family import Family, RejectedError
+from simgen.llm.account import Account
+from simgen.llm.client import ModelClient
+from simgen.scene.offers import offers_of
+from simgen.skills.failures import kind_of, kinds_of
+from simgen.skills.library import SkillLibrary
+from simgen.skills.retrieval import likeness
+from simgen.skills.scores import Recurrence, Score
+from simgen.skills.skill import Skill
+from simgen.skills.store import Store, warn_once
+from simgen.world.origin import ProgramOrigin, SkillCode
+
+_LESSONS = 2
+_RECURS_AT = 3
+_MOST_ASKS = 2
+_EXAMPLES_OF_A_KIND = 4
+_SAME_REQUEST = 0.5
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Recalled:
+    """All that one round takes from the library."""
+
+    lessons: tuple[Lesson, ...] = ()
+    withheld: tuple[str, ...] = ()
+    code: tuple[SkillCode, ...] = ()
+
+
+class Experience:
+    """One commission's dealings with the library. Nothing that goes wrong in learning stops the commission."""
+
+    def __init__(self, brief: Brief, terms: Terms, account: Account) -> None:
+        self._brief, self._terms, self._account = brief, terms, account
+        self._library = None if terms.skills is None or terms.model == OFFLINE else SkillLibrary(terms.skills)
+        self._recalled: _Recalled | None = None
+        self._counted: set[str] = set()
+
+    def recall(self, task: Task) -> Task:
+        """The task, with the lessons that bear on the request and on the findings that it is to repair."""
+        if (library := self._library) is None:
+            return task
+
+        def look() -> Any:
+            found = library.search(self._brief.request, task.best.best.report.errors if task.best else (), _LESSONS)
+            scores = library.scores() if self._terms.learn else {}
+            withheld = tuple(s.name for s in found if s.name in scores and scores[s.name].withholds(s.name))
+            lessons = tuple(_lesson(skill) for skill in found if skill.name not in withheld)
+            return to_data(_Recalled(lessons, withheld, library.code()))
+
+        self._recalled = validate(self._once("recall", task, look), _Recalled, Path("The cache of replies"))
+        return replace(task, lessons=(*task.lessons, *self._recalled.lessons))
+
+    def equip(self, family: Family) -> Family:
+        """The family, with the skills of the world that is being changed and then the library's."""
+        origin = self._brief.base and self._brief.base.origin
+        carried = origin.skills if isinstance(origin, ProgramOrigin) else ()
+        known = self._recalled.code if self._recalled else self._library.code() if self._library else ()
+        return replace(family, skills=(*carried, *known))
+
+    def score(self, task: Task, attempt: Attempt) -> None:
+        """Count how a round went for each skill that was shown in it, withheld from it, or called."""
+        library, recalled = self._library, self._recalled
+        if library is None or recalled is None or not self._terms.learn:
+            return
+        uses: list[tuple[str, Literal["shown", "called", "withheld"]]] = []
+        uses += [(lesson.name, "shown") for lesson in recalled.lessons]
+        uses += [(name, "withheld") for name in recalled.withheld]
+        uses += [(name, "called") for name in _called(attempt, recalled.code)]
+
+        def count() -> None:
+            with _tolerantly(), Store(library.folder).changing() as ledger:
+                for name, use in uses:
+                    score = ledger.scores.setdefault(name, Score())
+                    in_use = not score.retired
+                    score.count(use, attempt.best.report.ok)
+                    if in_use and score.retired:
+                        _log.warning("The skill %s is retired. %s", name, score.retired)
+
+        if uses:
+            self._once("score", task, count)
+
+    def learn(self, seed: int, attempts: Sequence[Attempt]) -> None:
+        """Learn from a repair that worked, or from a kind of failure that recurs, with one model call at most."""
+        failures = [attempt for attempt in attempts if not attempt.best.report.ok]
+        if (library := self._library) is None or not self._terms.learn or not failures:
+            return
+        task, cases = Task(seed, attempts), self._cases(failures, attempts[-1])
+        with _tolerantly():
+            plan = self._once("plan", task, lambda: self._plan(library, failures, cases))
+            if plan is None:
+                return
+            case, drafts = cases[plan["case"]], []
+            if plan["ask"]:
+                try:
+                    drafts.append(from_model(case, ModelClient(self._terms.model, self._account)))
+                except (ModelError, InputError) as error:
+                    _log.debug("The model gave no skill: %s", error)
+            if case.repaired:
+                drafts.append(from_repair(case, attempts[-1].family.coder or ""))
+            self._once("keep", task, lambda: self._keep_first(library, drafts, attempts[-1].family))
+
+    def _cases(self, failures: Sequence[Attempt], last: Attempt) -> list[Case]:
+        request = self._brief.request[:2000] if self._brief.kind == "text" else ""
+        if not last.best.report.ok:
+            return [Case(request, each, finding) for each in failures for finding in each.best.report.errors[:3]]
+        failed = Task(attempts=failures).best
+        assert failed is not None
+        if failed.family.program == last.family.program:
+            return []
+        return [Case(request, failed, finding, last.family.program) for finding in failed.best.report.errors[:3]]
+
+    def _plan(self, library: SkillLibrary, failures: Sequence[Attempt], cases: Sequence[Case]) -> dict[str, int] | None:
+        """Count this request's failures, and choose the `case` to learn from and whether to `ask` the model."""
+        with Store(library.folder).changing() as ledger:
+            for kind in kinds_of(finding for each in failures for finding in each.best.report.errors[:3]):
+                ledger.failures.setdefault(kind, Recurrence()).requests += kind not in self._counted
+                self._counted.add(kind)
+            skills = library.in_use()
+            covering = [[skill for skill in skills if case.kind in skill.failures] for case in cases]
+            for number, case in enumerate(cases):
+                seen = ledger.failures[kind_of(case.finding)]
+                due = seen.asked < _MOST_ASKS if case.repaired else seen.requests >= _RECURS_AT and not seen.asked
+                if due and not covering[number]:
+                    seen.asked += 1
+                    return {"case": number, "ask": True}
+        # A repair is worth keeping even so, at no cost, as a worked example for another sort of request.
+        for number, case in enumerate(cases[:1]):
+            is_new = all(likeness(case.request, skill.request) < _SAME_REQUEST for skill in covering[number])
+            if case.repaired and case.request and is_new and len(covering[number]) < _EXAMPLES_OF_A_KIND:
+                return {"case": number, "ask": False}
+        return None
+
+    def _keep_first(self, library: SkillLibrary, drafts: Sequence[Skill], family: Family) -> None:
+        for draft in drafts:
+            try:
+                admit(draft, library.code(), self._terms.body, family.expectation if draft.request else None)
+                kept = keep(draft, library, revises=False)
+            except (RejectedError, InputError) as error:
+                _log.debug("The skill %s was not admitted. %s", draft.name, printable(str(error)))
+            else:
+                _log.info("Learned the skill %s, version %d.", kept.name, kept.version)
+                return
+
+    def _once(self, step: str, task: Task, compute: Callable[[], Any]) -> Any:
+        """With a cache of replies, a replay gets what the first run got, and leaves the library alone."""
+        if not self._terms.learn or self._account.cache is None:
+            return compute()
+        brief = self._brief
+        subject = [brief.request, hashlib.sha256(brief.image or b"").hexdigest(), brief.base and brief.base.hash]
+        programs = [[each.family.program for each in task.attempts], [family.program for family in task.others]]
+        key = ["skills", step, str(self._terms.skills), self._terms.model, *subject, task.seed, *programs]
+        return self._account.remember(json.dumps(key), compute)
+
+
+@contextmanager
+def _tolerantly() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        warn_once(f"Nothing is learned. {error}")
+
+
+def _lesson(skill: Skill) -> Lesson:
+    offered = [f"- {signature}" for signature in skill.signatures]
+    advice = "\n".join([skill.advice, "These need no import:", *offered]) if offered else skill.advice
+    return Lesson(skill.name, advice, skill.request, skill.example if skill.request else "")
+
+
+def _called(attempt: Attempt, skills: Sequence[SkillCode]) -> list[str]:
+    """A program that gave no world has no record of its skills, so those that it names are taken."""
+    if (world := attempt.best.world) is not None and isinstance(world.origin, ProgramOrigin):
+        return [skill.name for skill in world.origin.skills]
+    named = set(re.findall(r"""(?<!def )\b\w+(?=\()|(?<=place\(["'])\w+""", attempt.family.program))
+    return [skill.name for skill in skills if named & offers_of(skill.code).names]

@@ -1,0 +1,28 @@
+"""Whether two skills teach the same thing."""
+
+import ast
+
+from simgen.scene.offers import parsed
+from simgen.skills.retrieval import likeness
+from simgen.skills.skill import Skill
+
+_ALIKE = 0.7
+
+
+def are_duplicates(a: Skill, b: Skill) -> bool:
+    """They have the same code. Or neither has any, and they have the same example or say nearly the same."""
+    if a.code or b.code:
+        return _shape(a.code) == _shape(b.code)
+    return _shape(a.example) == _shape(b.example) or likeness(_prose(a), _prose(b)) >= _ALIKE
+
+
+def _prose(skill: Skill) -> str:
+    return f"{skill.description} {skill.request} {skill.advice}"
+
+
+def _shape(code: str) -> str:
+    """Code without its comments and layout."""
+    try:
+        return ast.dump(parsed(code))
+    except (SyntaxError, RecursionError):
+        return code

@@ -1,0 +1,137 @@
+"""The skills that are at hand: the learned ones, the user's and the built-in ones."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from simgen.errors import InputError, unknown
+from simgen.files import library
+from simgen.skills.format import read_skill
+from simgen.skills.retrieval import rank
+from simgen.skills.scores import Score
+from simgen.skills.skill import Skill
+from simgen.skills.store import Store
+from simgen.world.findings import Finding
+from simgen.world.origin import SkillCode
+
+_log = logging.getLogger(__name__)
+
+
+def default_folder() -> Path:
+    """Where learned skills go unless a job names a folder."""
+    chosen = os.environ.get("SIMGEN_SKILLS")
+    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_data_path("simgen") / "skills"
+
+
+class SkillLibrary:
+    """The skills in `folder`, then those in each `agents/skills`. Iterate over it for the latest version of each.
+
+    It reads the folders afresh at each use. Only `folder` is ever written, and threads and processes may share it.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = default_folder() if folder is None else Path(folder).expanduser().absolute()
+        self._store = Store(self.folder)
+
+    def __repr__(self) -> str:
+        return f"<SkillLibrary {self.folder}>"
+
+    def __iter__(self) -> Iterator[Skill]:
+        return (skill for skill, _ in self._found().values())
+
+    def get(self, name: str, version: int | None = None) -> Skill:
+        """A skill, or an earlier version of it."""
+        skill, _ = self._entry(name)
+        if version in (None, skill.version):
+            return skill
+        if version not in (known := self.versions(name)):
+            raise InputError(f"{name} has no version {version}. It has: {', '.join(map(str, known))}.")
+        return read_skill(self._store.history(name) / f"{version}.md")
+
+    def versions(self, name: str) -> list[int]:
+        """The numbers of the versions that `get` can give."""
+        latest = self.get(name).version
+        return sorted(
+            {latest, *(int(path.stem) for path in self._store.history(name).glob("*.md") if path.stem.isdecimal())}
+        )
+
+    def source(self, name: str) -> Literal["learned", "yours", "built-in"]:
+        """Whether a skill is in this library's folder, in one of the user's, or came with simgen."""
+        _, path = self._entry(name)
+        if path.parent == self.folder:
+            return "learned"
+        return "built-in" if path.parent == library.BUILT_IN.resolve() / "agents" / "skills" else "yours"
+
+    def scores(self) -> dict[str, Score]:
+        """How each skill has fared, by name."""
+        known = self._store.ledger().scores
+        return {skill.name: known.get(skill.name, Score()) for skill in self}
+
+    def in_use(self) -> list[Skill]:
+        """The skills that are not retired."""
+        known = self._store.ledger().scores
+        return [skill for skill in self if not known.get(skill.name, Score()).retired]
+
+    def search(self, query: str, findings: Sequence[Finding] = (), limit: int = 3) -> list[Skill]:
+        """The skills in use that bear on a request and on some findings, best first. There may be none."""
+        return rank(self.in_use(), query, findings)[:limit]
+
+    def code(self) -> tuple[SkillCode, ...]:
+        """What programs can call, for `Family`. A retired skill is among it, so that its callers keep working."""
+        return tuple(skill.callable for skill in self if skill.code)
+
+    def remove(self, name: str) -> None:
+        """Delete a learned skill, with its versions and its score. Any other is not simgen's to delete, and retires."""
+        self._entry(name)
+        with self._store.changing() as ledger:
+            if self.source(name) == "learned":
+                self._store.delete(name)
+                ledger.scores.pop(name, None)
+            else:
+                ledger.scores.setdefault(name, Score()).retired = "You removed it."
+
+    def restore(self, name: str) -> None:
+        """Put a retired skill back in use, with a fresh score."""
+        self._entry(name)
+        with self._store.changing() as ledger:
+            ledger.scores.pop(name, None)
+
+    def _entry(self, name: str) -> tuple[Skill, Path]:
+        if name not in (found := self._found()):
+            raise InputError(unknown("skill", name, found))
+        return found[name]
+
+    def _found(self) -> dict[str, tuple[Skill, Path]]:
+        found: dict[str, tuple[Skill, Path]] = {}
+        for folder in (self.folder, *(root / "agents" / "skills" for root in library.roots())):
+            for path in sorted(folder.glob("[!.]*.md")) if os.access(folder, os.R_OK) else ():
+                # Another process may remove a file at any moment.
+                with suppress(OSError):
+                    status = path.stat()
+                    if skill := _readable(path, (status.st_mtime_ns, status.st_size, status.st_ino)):
+                        found.setdefault(skill.name, (skill, path))
+        return found
+
+
+def load_skills(folder: str | os.PathLike[str] | None = None) -> SkillLibrary:
+    """The skill library whose learned skills are in `folder`: by default `SIMGEN_SKILLS`, or the user's data folder."""
+    return SkillLibrary(folder)
+
+
+@lru_cache(maxsize=4096)
+def _readable(path: Path, _: tuple[int, ...]) -> Skill | None:
+    if path.stem.lower() == "readme":
+        return None
+    try:
+        if (skill := read_skill(path)).name != path.stem:
+            raise InputError(f"{path} holds the skill {skill.name}. Rename it to {skill.name}.md.")
+    except InputError as error:
+        _log.warning("A skill is left out. %s", error)
+        return None
+    return skill
