@@ -34,12 +34,14 @@ class Task:
     """One round's work: the `attempts` that failed so far, oldest first, and the `lessons` that bear on it.
 
     `seed` is that of the first world to be built. `others` are programs for the same request, to differ from.
+    `sample` numbers the draws of one and the same prompt.
     """
 
     seed: int = 0
     attempts: Sequence[Attempt] = ()
     lessons: Sequence[Lesson] = ()
     others: Sequence[Family] = ()
+    sample: int = 0
 
     @property
     def best(self) -> Attempt | None:

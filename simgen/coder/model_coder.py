@@ -1,8 +1,6 @@
-"""The coder that is a language model."""
+"""The coder that is a language model, and answers each round with a whole program."""
 
-import re
-
-from simgen.coder.attempt import Attempt, Task
+from simgen.coder.attempt import Attempt, Lesson, Task
 from simgen.coder.brief import Brief
 from simgen.coder.offline.expecting import least_expected
 from simgen.coder.offline.reading import read
@@ -12,46 +10,45 @@ from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
 from simgen.llm.replies import code_in
 from simgen.scene.catalogue import load_catalogue
+from simgen.scene.reference import compact_reference
 from simgen.scene.room_kinds import load_room_kinds
 
 _FINDINGS_SHOWN = 8
-_EXAMPLE = "\n\nRequest: "
 
 
 class ModelCoder:
     def __init__(self, client: ModelClient, brief: Brief) -> None:
         self._client, self._brief = client, brief
+        catalogue, kinds = load_catalogue(), load_room_kinds()
+        assets, rooms = ", ".join(catalogue.designs), ", ".join(kinds)
+        self._system = prompt("coder", calls=compact_reference(), assets=assets, rooms=rooms)
+        self._expected = least_expected(read(brief.request, catalogue, kinds), catalogue)
 
     def write(self, task: Task) -> Family:
-        request, best = self._brief.request, task.best
-        catalogue, kinds = load_catalogue(), load_room_kinds()
-        assets, rooms = ", ".join(sorted(catalogue.designs)), ", ".join(kinds)
-        expected = least_expected(read(request, catalogue, kinds), catalogue)
-        messages = [
-            Message("system", _nearest_example_last(prompt("coder", assets=assets, rooms=rooms), request)),
-            Message("user", f"Request: {request}"),
-        ]
-        if best is not None:
+        return self.family(code_in(self._client.ask(self.messages(task), sample=task.sample).text))
+
+    def messages(self, task: Task) -> list[Message]:
+        """What never changes comes first, so that a server can reuse its work on that."""
+        brief = self._brief
+        asked = "\n\n".join([*map(_shown, task.lessons), f"Request: {brief.request}"])
+        messages = [Message("system", self._system), Message("user", asked, (brief.image,) if brief.image else ())]
+        if (best := task.best) is not None:
             messages += [
                 Message("assistant", f"```python\n{best.family.program}```"),
-                Message("user", _complaint(best)),
+                Message("user", complaint(best)),
             ]
-        return Family(
-            code_in(self._client.ask(messages).text), "The model's program", request, self._client.name, expected
-        )
+        return messages
+
+    def family(self, program: str) -> Family:
+        return Family(program, "The model's program", self._brief.request, self._client.name, self._expected)
 
 
-def _nearest_example_last(text: str, request: str) -> str:
-    """Small models copy the last example, so that should be the one that shares most words with the request."""
-
-    def words(prose: str) -> set[str]:
-        return {word.removesuffix("s") for word in re.findall(r"[a-z]{4,}", prose.lower())}
-
-    head, *examples = text.split(_EXAMPLE)
-    return _EXAMPLE.join([head, *sorted(examples, key=lambda example: len(words(example) & words(request)))])
+def _shown(lesson: Lesson) -> str:
+    example = f"\n\nRequest: {lesson.request}\n\n```python\n{lesson.program}```" if lesson.program else ""
+    return lesson.advice + example
 
 
-def _complaint(attempt: Attempt) -> str:
+def complaint(attempt: Attempt) -> str:
     """The findings, each with the text of its line, since models count lines badly."""
     source = attempt.family.program.split("\n")
     lines = ["That program was rejected:"]

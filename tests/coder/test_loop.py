@@ -11,7 +11,6 @@ from PIL import Image
 
 import simgen
 from simgen.coder.critic import read_verdict
-from simgen.coder.model_coder import _nearest_example_last
 from simgen.coder.prompts import prompt
 
 GOOD = "ground(8, 8)\nplace('table')\n"
@@ -100,7 +99,7 @@ def test_only_a_clear_pass_passes(reply, severities):
 
 def test_the_examples_in_the_prompt_are_valid():
     examples = re.findall(r"^```python\n(.*?)```", prompt("coder"), re.DOTALL | re.MULTILINE)
-    assert len(examples) == 3
+    assert len(examples) == 4
     assert all(simgen.Family(example).attempt().report.ok for example in examples)
 
 
@@ -110,11 +109,6 @@ def test_a_real_model_builds_what_was_asked_for(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", REAL_SERVER)
     pack = simgen.generate("a kitchen with a dining table and four chairs", "out", model=f"openai:{REAL_MODEL}")
     assert (pack.info[0].rooms, pack.info[0].objects["chair"]) == ({"kitchen": 1}, 4)
-
-
-@pytest.mark.parametrize(("request_text", "call"), [("a flat with a bedroom", "furnish()"), ("a city", "streets()")])
-def test_the_example_most_like_the_request_comes_last(request_text, call):
-    assert call in _nearest_example_last(prompt("coder"), request_text).rpartition("Request: ")[2]
 
 
 def test_a_model_is_held_to_the_least_numbers_of_a_request_that_the_rules_understand(server):
