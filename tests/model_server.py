@@ -1,4 +1,4 @@
-"""A scripted server on loopback that speaks OpenAI's Chat Completions, Anthropic's Messages and Google's Gemini API."""
+"""A scripted server on loopback that speaks the protocols of OpenAI (both of them), Anthropic and Google."""
 
 import contextlib
 import json
@@ -108,7 +108,8 @@ class _Handler(BaseHTTPRequestHandler):
             return reply.status, json.dumps(body).encode(), reply.headers
         say = reply if isinstance(reply, Say) else Say(reply)
         self.server.closing.wait(say.delay)
-        speak = _google if "contents" in request else _anthropic if "/messages" in self.path else _openai
+        endings = {"/completions": _openai, "/responses": _responses, "/messages": _anthropic, "Content": _google}
+        speak = next(speak for ending, speak in endings.items() if self.path.partition("?")[0].endswith(ending))
         calls = [(f"call_{number}_{index}", *made) for index, made in enumerate(say.calls)]
         return 200, json.dumps(speak(say, calls, request["model"])).encode(), {}
 
@@ -134,6 +135,21 @@ def _openai(say, calls, model):
         read, written = say.usage
         body["usage"] = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
     return body | {"choices": [{"index": 0, "finish_reason": reason, "message": message}]}
+
+
+def _responses(say, calls, model):
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": say.signature}
+    content = [{"type": "output_text", "text": say.text, "annotations": []}]
+    said = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
+    output = [thought] * bool(say.signature) + [said] * bool(say.text)
+    for id_, name, arguments in calls:
+        output.append({"type": "function_call", "call_id": id_, "name": name, "arguments": json.dumps(arguments)})
+    body = {"id": "resp_1", "object": "response", "created_at": 1, "model": model, "status": "completed"}
+    if say.truncated:
+        body |= {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    if say.usage:
+        body["usage"] = dict(zip(("input_tokens", "output_tokens"), say.usage, strict=True))
+    return body | {"output": output}
 
 
 def _anthropic(say, calls, model):

@@ -78,12 +78,17 @@ class Account:
         """The account of one request, whose spending counts towards this one's too. Its clock starts now."""
         return Account(self.budget, self.cache, self)
 
+    @property
+    def job(self) -> "Account":
+        """The whole job's account, which may be this one."""
+        return self._payers[0]
+
     def start_round(self) -> None:
         """Count one more program that a model is to write."""
         with self._changed:
             self.require_funds()
-            if self._payers[0].rounds >= (self.budget.rounds or math.inf):
-                raise self._payers[0]._short_of("rounds", self._payers[0].rounds, "is spent")
+            if self.job.rounds >= (self.budget.rounds or math.inf):
+                raise self.job._short_of("rounds", self.job.rounds, "is spent")
             for account in self._payers:
                 account.rounds += 1
 
@@ -96,7 +101,7 @@ class Account:
 
     def require_time(self, wait: float = 0.0) -> None:
         """Raise unless the job goes on, and the time will outlast a `wait` of some seconds."""
-        if (stopped := self._payers[0]._stopped) is not None:
+        if (stopped := self.job._stopped) is not None:
             raise copy.copy(stopped)
         for account in self._payers:
             if (left := account._start + 60 * account._minutes - time.monotonic()) <= wait:
@@ -107,7 +112,7 @@ class Account:
         """Sleep, unless the time would run out or the job is stopped."""
         with self._changed:
             self.require_time(seconds)
-            self._changed.wait_for(lambda: self._payers[0]._stopped, seconds)
+            self._changed.wait_for(lambda: self.job._stopped, seconds)
             self.require_time()
 
     @contextmanager
@@ -149,8 +154,7 @@ class Account:
     def cancel(self, error: ModelError | None = None) -> None:
         """End the whole job's calls, both those in flight and later ones, with `error`."""
         with self._changed:
-            job = self._payers[0]
-            job._stopped = job._stopped or error or BudgetError("The job was cancelled.", whole_job=True)
+            self.job._stopped = self.job._stopped or error or BudgetError("The job was cancelled.", whole_job=True)
             self._changed.notify_all()
 
     @property

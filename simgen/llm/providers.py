@@ -44,7 +44,7 @@ class Endpoint:
         provider, _, model = public.partition(":")
         if not provider or not model.strip() or model.startswith("//"):
             shown = without_keys(public).rpartition("@")[2]
-            raise InputError(f"Give a model as PROVIDER:NAME, such as openai:gpt-5, not {shown!r}.")
+            raise InputError(f"Give a model as PROVIDER:NAME, such as anthropic:claude-sonnet-5-5, not {shown!r}.")
         keys, url_variable = PROVIDERS.get(provider, ((), ""))
         if public == name:
             url = os.environ.get(url_variable, "").strip() if keys else ""
