@@ -38,6 +38,10 @@ class Commission:
     def _hire(self) -> Coder:
         if self.terms.model != OFFLINE:
             return ModelCoder(ModelClient(self.terms.model, self.account), self.brief)
+        if self.brief.image is not None:
+            from simgen.coder.tracing.coder import TracingCoder
+
+            return TracingCoder(self.brief.request, self.brief.image, self.terms.body)
         return OfflineCoder(self.brief.request)
 
     def write(

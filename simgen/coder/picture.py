@@ -36,8 +36,8 @@ def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
         raise InputError(f"The image must be the path of a picture or a PIL image, not {type(source).__name__}.")
     is_file = isinstance(source, str | os.PathLike)
     name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else "The image"
-    if is_file and not os.path.isfile(name):
-        cause = "it is a folder" if os.path.isdir(name) else "there is no such file"
+    if is_file and not Path(name).is_file():
+        cause = "it is a folder" if Path(name).is_dir() else "there is no such file"
         raise InputError(f"Cannot read the picture {name}: {cause}. Give the path of a {_ACCEPTED} file.")
     too_large = InputError(f"{name} has over {_MOST_PIXELS // 10**6} million pixels. Scale it down.")
     try:

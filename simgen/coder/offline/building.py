@@ -8,7 +8,7 @@ from simgen.coder.offline.arranging import Arranger
 from simgen.coder.offline.editing import Source
 from simgen.coder.offline.ground import footprint
 from simgen.coder.offline.lines import Code, call, parameter, placements, plural, program, variable
-from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Options, Space, garden_for, within
 from simgen.coder.offline.vocabulary import HOMES, TABLES
@@ -42,7 +42,7 @@ class Builder:
         Arranger(reading, [*rooms, *self._gardens], self._catalogue).arrange()
         is_sized = bool(reading.size or reading.area)
         most = max(0, 3 - round_number) if is_sized and round_number else None
-        without = {space: self._without(space, most) for space in rooms if space.entries and space.fill != 0}
+        without = {space: left_out(space, reading.whole, most) for space in rooms if space.entries and space.fill != 0}
         together, everywhere = self._furnished_together(without)
         shell, doors = self._shell(), self._doors()
         joined, taken, names = {space for pair in doors for space in pair}, set[str](), dict[Space, Code]()
@@ -152,24 +152,6 @@ class Builder:
             notch = [(1, 1), (2 / 3, 1), (2 / 3, 0.5), (1 / 3, 0.5), (1 / 3, 1)]
         return [(round(x * width, 1), round(y * depth, 1)) for x, y in ((0, 0), (1, 0), *notch, (0, 1))]
 
-    def _would_add(self, space: Space) -> set[str]:
-        """What `furnish` could bring to a room, given what stands there already."""
-        open_entries = (entry for entry in space.entries if not space.holding(*entry.assets))
-        return {name for entry in open_entries for name in entry.assets}
-
-    def _without(self, space: Space, most: int | None) -> set[str]:
-        unwanted = space.banned | (_NOT_AT_WORK if self._reading.whole.name == "office" else set())
-        unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
-        if most is not None:
-            unwanted |= {name for entry in space.usual.furniture[most:] for name in entry.assets}
-        # A sofa that has been given something else to look at cannot also face the TV.
-        turned = [batch for batch in space.batches if batch.mention and batch.relation in ("facing", "around")]
-        pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]
-        busy = {name for pair in pairs if "coffee_table" not in pair for name in pair}
-        for usual in ({entry.asset, entry.facing} for entry in space.entries if entry.facing and entry.against):
-            unwanted |= usual if usual & busy else set()
-        return unwanted & self._would_add(space)
-
     def _furnished_together(self, without: dict[Space, set[str]]) -> tuple[list[str], set[str]]:
         """The kinds of room for which one call will do, and what it leaves out."""
         kinds: list[str] = []
@@ -177,7 +159,7 @@ class Builder:
             spaces = [space for space in self._rooms if space.kind in (*kinds, kind)]
             if all(space in without and space.fill == self._reading.whole.fill for space in spaces):
                 unwanted = {name for space in spaces for name in without[space]}
-                kinds += [kind] * all(unwanted & self._would_add(space) == without[space] for space in spaces)
+                kinds += [kind] * all(unwanted & _would_add(space) == without[space] for space in spaces)
         return kinds, {name for space, names in without.items() if space.kind in kinds for name in names}
 
     def _furnish(self, fill: float | None, without: set[str], *room: object) -> str:
@@ -211,6 +193,27 @@ class Builder:
         # Whatever comes first takes the edge of the ground, and a fence should have no gaps.
         wants_the_edge = garden and any("along" in batch.options for batch in garden.batches)
         return [*own, *usual.text().splitlines()] if wants_the_edge else [*usual.text().splitlines(), *own]
+
+
+def _would_add(space: Space) -> set[str]:
+    """What `furnish` could bring to a room, given what stands there already."""
+    open_entries = (entry for entry in space.entries if not space.holding(*entry.assets))
+    return {name for entry in open_entries for name in entry.assets}
+
+
+def left_out(space: Space, whole: Mention, most: int | None) -> set[str]:
+    """What `furnish` must do without in a room that is to have the first `most` pieces of its usual furniture."""
+    unwanted = space.banned | (_NOT_AT_WORK if whole.name == "office" else set())
+    unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
+    if most is not None:
+        unwanted |= {name for entry in space.usual.furniture[most:] for name in entry.assets}
+    # A sofa that has been given something else to look at cannot also face the TV.
+    turned = [batch for batch in space.batches if batch.mention and batch.relation in ("facing", "around")]
+    pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]
+    busy = {name for pair in pairs if "coffee_table" not in pair for name in pair}
+    for usual in ({entry.asset, entry.facing} for entry in space.entries if entry.facing and entry.against):
+        unwanted |= usual if usual & busy else set()
+    return unwanted & _would_add(space)
 
 
 def area_of(area: float | None, sides: tuple[float, ...]) -> float:

@@ -1,0 +1,250 @@
+"""Floor plans of known geometry, drawn as people draw them. It shares no code with the tracer."""
+
+import io
+import math
+import random
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
+
+import simgen
+from simgen.scene.plan.building import design_building
+from simgen.scene.sandbox import run_program
+
+Point = tuple[float, float]
+_FINE = 2
+"""Pictures are drawn this many times too large and then reduced, for smooth edges."""
+_FILLS = ("#f6d7b0", "#cfe5c3", "#c3d9f0", "#f3c9cf", "#e4d9f2", "#fbf0b4", "#d8b98c", "#a9c9d9")
+
+
+@dataclass(frozen=True)
+class Hole:
+    """A door or a window, in a wall that runs at `yaw` degrees."""
+
+    centre: Point
+    yaw: float
+    width: float
+
+    @property
+    def ends(self) -> np.ndarray:
+        half = self.width / 2 * np.array([math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))])
+        return np.array([self.centre - half, self.centre + half])
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Rooms by name, in metres, with the south-west corner of the building at the origin."""
+
+    rooms: dict[str, shapely.Polygon]
+    doors: list[Hole]
+    windows: list[Hole] = field(default_factory=list)
+
+    @property
+    def size(self) -> Point:
+        return tuple(shapely.total_bounds(list(self.rooms.values()))[2:].tolist())
+
+
+@dataclass(frozen=True)
+class Style:
+    """Walls are `outer` and `inner` metres thick, and other lines `fine` pixels. `side` is the picture's, in pixels."""
+
+    outer: float = 0.15
+    inner: float = 0.15
+    fine: float = 1.0
+    side: int = 900
+    hollow: bool = False
+    swings: bool = False
+    windows: bool = False
+    labels: bool = False
+    dimensions: bool = False
+    furniture: bool = False
+    fills: bool = False
+    border: bool = False
+    freehand: bool = False
+    photo: bool = False
+    ink: str = "#000000"
+    paper: str = "#ffffff"
+
+
+def plan_of_family(family: str, seed: int) -> Plan:
+    """The rooms, doors and windows that a built-in family has for a seed."""
+    building = design_building(run_program(simgen.load_family(family).program, seed, {}), seed)
+    x, y = np.min([corner for outline in building.rooms.values() for corner in outline], axis=0)
+    doors, windows = (
+        [Hole((each.centre[0] - x, each.centre[1] - y), each.yaw, each.width) for each in holes]
+        for holes in (building.doors, building.windows)
+    )
+    return Plan(
+        {name: shapely.Polygon(np.subtract(each, (x, y))) for name, each in building.rooms.items()}, doors, windows
+    )
+
+
+def draw_style(name: str, rng: random.Random) -> Style:
+    """One of the `STYLES`, with its weights and its size drawn at random."""
+    side, wall, line = rng.randint(700, 1400), rng.uniform(0.1, 0.22), rng.uniform(0.025, 0.05)
+    details = {"swings": True, "windows": True, "labels": True}
+    full = {**details, "dimensions": True, "furniture": True, "side": side}
+    outer = rng.uniform(0.2, 0.32)
+    return {
+        "solid": Style(wall, wall, side=side),
+        "thin": Style(line, line, side=side, labels=True),
+        "small": Style(wall, wall, side=rng.randint(250, 400)),
+        "architect": Style(outer, rng.uniform(0.1, 0.14), **full),
+        "double": Style(outer, rng.uniform(0.12, 0.18), rng.uniform(1.2, 2), side, hollow=True, **details),
+        "blueprint": Style(wall, wall, ink="#eef4ff", paper="#1c4587", **full),
+        "coloured": Style(outer, 0.12, fills=True, ink="#3c3c3c", **full),
+        "one pen": Style(0, 0, rng.uniform(2, 3.5), side, swings=True, labels=True),
+        "sketch": Style(0, 0, rng.uniform(2.5, 6), side, labels=True, freehand=True, ink="#23306e"),
+        "photo": Style(wall, wall, 1.5, photo=True, paper="#ece6d8", ink="#202020", **full),
+        "sketch photo": Style(
+            0, 0, rng.uniform(3, 6), side, swings=True, labels=True, freehand=True, photo=True, ink="#303038"
+        ),
+        "sheet": Style(outer, 0.12, border=True, **full),
+        "double furnished": Style(outer, 0.15, 1.5, hollow=True, **full),
+    }[name]
+
+
+STYLES = (
+    *("solid", "thin", "small", "architect", "double", "blueprint", "coloured", "one pen", "sketch", "photo"),
+    *("sketch photo", "sheet", "double furnished"),
+)
+
+
+def draw_plan(plan: Plan, style: Style, seed: int = 0) -> Image.Image:
+    return _Draughtsman(plan, style, random.Random(seed)).draw()
+
+
+class _Draughtsman:
+    def __init__(self, plan: Plan, style: Style, rng: random.Random) -> None:
+        self.plan, self.style, self.rng = plan, style, rng
+        self.margin = max(plan.size) * (0.2 if style.border else 0.13)
+        self.zoom = _FINE * style.side / (max(plan.size) + 2 * self.margin)
+        size = [round((side + 2 * self.margin) * self.zoom) for side in plan.size]
+        self.image = Image.new("RGB", (size[0], size[1]), style.paper)
+        self.pen = ImageDraw.Draw(self.image)
+        self.floor = shapely.union_all(list(plan.rooms.values()))
+
+    def draw(self) -> Image.Image:
+        plan, style = self.plan, self.style
+        for room in plan.rooms.values() if style.fills else ():
+            self.pen.polygon(self.pixels(room.exterior.coords), self.rng.choice(_FILLS))
+        for name, room in plan.rooms.items():
+            if style.furniture:
+                self.furnish(room)
+            if style.labels:
+                self.write(room.representative_point().coords[0], name.rstrip("_0123456789").replace("_", " ").title())
+        self.walls()
+        for door in plan.doors if style.swings else ():
+            self.swing(door)
+        for window in plan.windows if style.windows else ():
+            normal = (window.ends[1] - window.ends[0])[::-1] / window.width
+            for shift in (-0.5, 0, 0.5):
+                self.line(window.ends + shift * style.outer * normal)
+        if style.dimensions:
+            self.dimensions()
+        if style.border:
+            (width, depth), edge = plan.size, 0.85 * self.margin
+            self.line(shapely.box(-edge, -edge, width + edge, depth + edge).exterior.coords, 4)
+            self.line(shapely.box(0.6 * width, -edge, width + edge, -0.55 * edge).exterior.coords, 4)
+            self.write((0.85 * width, -0.78 * edge), "GROUND FLOOR 1:100")
+        image = self.image.reduce(_FINE)
+        return _photographed(image, self.rng) if style.photo else image
+
+    def pixels(self, points) -> list[Point]:
+        top = self.plan.size[1] + self.margin
+        return [((x + self.margin) * self.zoom, (top - y) * self.zoom) for x, y in points]
+
+    def line(self, points, weight: float = 1) -> None:
+        width = round(_FINE * self.style.fine * weight)
+        self.pen.line(self.pixels(points), self.style.ink, width, "curve")
+
+    def write(self, at: Point, text: str) -> None:
+        font = ImageFont.load_default(max(9 * _FINE, 0.27 * self.zoom))
+        self.pen.text(self.pixels([at])[0], text, self.style.ink, font, "mm")
+
+    def walls(self) -> None:
+        plan, style = self.plan, self.style
+        holes = [*plan.doors, *(plan.windows if style.windows else ())]
+        lines = shapely.union_all([room.boundary for room in plan.rooms.values()])
+        if not style.outer:
+            cuts = shapely.union_all([shapely.LineString(hole.ends).buffer(0.01, cap_style="flat") for hole in holes])
+            for part in shapely.get_parts(shapely.line_merge(lines.difference(cuts)).simplify(1e-3)):
+                points = shapely.get_coordinates(part)
+                for a, b in zip(points, points[1:], strict=False):
+                    self.line(self.wobbly(a, b) if style.freehand else (a, b))
+            return
+        square = {"join_style": "mitre", "cap_style": "square"}
+        solid = lines.buffer(style.inner / 2, **square) | self.floor.boundary.buffer(style.outer / 2, **square)
+        for hole in holes:
+            solid -= shapely.LineString(hole.ends).buffer(style.outer / 2 + 0.01, cap_style="flat")
+        mask = Image.new("1", self.image.size)
+        for part in sorted(shapely.get_parts(solid), key=lambda part: -part.envelope.area):
+            for index, ring in enumerate((part.exterior, *part.interiors)):
+                ImageDraw.Draw(mask).polygon(self.pixels(ring.coords), index == 0)
+        self.image.paste(style.paper if style.hollow else style.ink, mask=mask)
+        for ring in shapely.get_parts(solid.boundary) if style.hollow else ():
+            self.line(ring.coords)
+
+    def wobbly(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """A line by hand: it starts and stops a little off its marks, and wanders on the way."""
+        rng, unit, length = self.rng, max(self.plan.size) / 100, math.dist(a, b)
+        forward = (b - a) / length
+        short = min(0.9 * unit, 0.2 * length)
+        along = np.linspace(-rng.uniform(-short, 1.6 * short), length + rng.uniform(-short, 1.6 * short), 40)
+        drift = np.linspace(rng.gauss(0, 0.3), rng.gauss(0, 0.3), 40) * min(1, length / (15 * unit))
+        waves = sum(size * np.sin(along / (span * unit) + rng.uniform(0, 7)) for size, span in ((0.25, 6), (0.08, 1.5)))
+        return a + np.outer(along, forward) + np.outer((drift + waves) * unit, (-forward[1], forward[0]))
+
+    def swing(self, door: Hole) -> None:
+        hinge, shut = door.ends[:: self.rng.choice((1, -1))]
+        arm, side = shut - hinge, self.rng.choice((1, -1))
+        normal = side * np.array([-arm[1], arm[0]])
+        if not self.floor.contains(shapely.Point(door.centre + normal / 2)):
+            normal = -normal
+        turns = np.linspace(0, math.pi / 2, 20)
+        self.line([hinge, *(hinge + np.outer(np.cos(turns), arm) + np.outer(np.sin(turns), normal))[::-1]])
+
+    def furnish(self, room: shapely.Polygon) -> None:
+        """Beds, cupboards and tables, most of them touching a wall."""
+        rng, free = self.rng, room.buffer(-self.style.inner / 2, join_style="mitre")
+        west, south, east, north = free.bounds
+        for door in self.plan.doors:
+            free -= shapely.Point(door.centre).buffer(1.1)
+        for _ in range(6):
+            w, d = rng.choice(((1.6, 2.0), (2.0, 0.9), (0.6, 1.8), (1.2, 0.7), (0.5, 0.5)))
+            x = rng.choice((west, east - w, rng.uniform(west, east - w)))
+            y = rng.choice((south, north - d, rng.uniform(south, north - d)))
+            if free.buffer(1e-6).covers(piece := shapely.box(x, y, x + w, y + d)):
+                self.line(piece.exterior.coords)
+                self.line(piece.centroid.buffer(0.3 * min(w, d)).exterior.coords)
+                free -= piece.buffer(0.3)
+
+    def dimensions(self) -> None:
+        (width, depth), out = self.plan.size, 0.4 * self.margin
+        marks = sorted({round(room.bounds[0], 2) for room in self.plan.rooms.values()} | {width})
+        self.line([(-0.2, depth + out), (width + 0.2, depth + out)])
+        self.line([(-out, -0.2), (-out, depth + 0.2)])
+        for x in marks:
+            self.line([(x, depth + 0.25), (x, depth + out + 0.2)])
+        for y in (0, depth):
+            self.line([(0, y), (-out - 0.2, y)])
+        for a, b in zip(marks, marks[1:], strict=False):
+            self.write(((a + b) / 2, depth + out + 0.25), f"{b - a:.2f}")
+
+
+def _photographed(image: Image.Image, rng: random.Random) -> Image.Image:
+    """Askew on a dark desk, unevenly lit, blurred, noisy and compressed."""
+    sheet = ImageOps.expand(image, max(image.size) // 14, "#5a4632")
+    w, h = sheet.size
+    quad = [value + rng.uniform(-0.02, 0.02) * min(w, h) for value in (0, 0, 0, h, w, h, w, 0)]
+    sheet = sheet.transform(sheet.size, Image.Transform.QUAD, quad, Image.Resampling.BILINEAR, fillcolor="#5a4632")
+    sheet = sheet.rotate(rng.uniform(-7, 7), Image.Resampling.BILINEAR, fillcolor="#5a4632")
+    y, x = np.mgrid[0:h, 0:w] / max(w, h)
+    light = 0.95 - 0.45 * np.hypot(x - rng.random(), y - rng.random()).clip(0, 1) ** 2
+    light *= 1 - 0.2 / (1 + np.exp(-60 * (x + 0.4 * y - rng.uniform(0.4, 1))))
+    pixels = np.asarray(sheet.filter(ImageFilter.GaussianBlur(0.7))) * light[..., None]
+    pixels += np.random.default_rng(rng.randrange(10**6)).normal(0, 5, (h, w, 1))
+    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(stored := io.BytesIO(), "JPEG", quality=55)
+    return Image.open(stored).convert("RGB")

@@ -1,0 +1,113 @@
+"""How well drawn floor plans are traced: python -m benchmarks.tracing
+
+Plans of the built-in families are drawn in every style, traced, and compared with the geometry that they were drawn
+from. Walls are compared at the plan's true size, and the scale that the doors suggest is judged on its own.
+"""
+
+import argparse
+import logging
+import random
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from benchmarks.plan_drawing import STYLES, Plan, draw_plan, draw_style, plan_of_family
+from simgen.coder.brief import Brief, Terms
+from simgen.coder.loop import Commission
+from simgen.coder.picture import read_picture
+from simgen.coder.tracing.layout import lay_out
+from simgen.coder.tracing.scale import find_scale
+from simgen.coder.tracing.trace import trace
+from simgen.errors import InputError, SimgenError
+from simgen.world.episodes import Sampling
+
+FAMILIES = ("flat", "house", "office")
+SAME_ROOM, SAME_DOOR = 0.8, 0.4
+"""A room is found at this intersection over union, and a door within so many metres."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """`rooms` and `doors` are each (found, true, traced). `walls` is the mean distance from a true wall to a traced one."""
+
+    rooms: tuple[int, int, int]
+    doors: tuple[int, int, int]
+    walls: float = np.nan
+    scale: float = np.nan
+
+    @property
+    def is_exact(self) -> bool:
+        return len(set(self.rooms)) == len(set(self.doors)) == 1
+
+
+def compare(plan: Plan, rooms: list[shapely.Polygon], doors: list[tuple[float, float]], scale: float = np.nan) -> Score:
+    true = list(plan.rooms.values())
+    found = sum(any((a & b).area >= SAME_ROOM * (a | b).area for b in rooms) for a in true)
+    near = sum(any(np.hypot(*np.subtract(door.centre, at)) < SAME_DOOR for at in doors) for door in plan.doors)
+    points = shapely.points(shapely.get_coordinates(shapely.segmentize(shapely.boundary(true), 0.25)))
+    error = shapely.distance(points, shapely.union_all(shapely.boundary(rooms))).mean()
+    return Score((found, len(true), len(rooms)), (near, len(plan.doors), len(doors)), float(error), scale)
+
+
+def score(plan: Plan, png: bytes) -> Score:
+    try:
+        outline = trace(png)
+    except InputError:
+        return Score((0, len(plan.rooms), 0), (0, len(plan.doors), 0))
+    west, south, east, north = shapely.total_bounds(outline.rooms)
+    true = plan.size[0] / (east - west), plan.size[1] / (north - south)
+    layout = lay_out(outline, true)
+    guessed = find_scale(outline, None, "").metres[0] / np.mean(true)
+    return compare(plan, layout.rooms, [door.at for door in layout.doors if door.is_drawn], abs(guessed - 1))
+
+
+def builds(png: bytes) -> bool:
+    """Whether the picture alone gives a world that passes every check."""
+    try:
+        Commission(Brief("", png), Terms(sampling=Sampling(2))).write(0)
+    except SimgenError:
+        return False
+    return True
+
+
+def case(style: str, seed: int) -> tuple[Plan, bytes]:
+    rng = random.Random(f"{style} {seed}")
+    plan = plan_of_family(FAMILIES[seed % len(FAMILIES)], rng.randrange(10**6))
+    return plan, read_picture(draw_plan(plan, draw_style(style, rng), seed))
+
+
+def row(name: str, scores: list[Score], valid: list[bool]) -> str:
+    cells = [name, f"{sum(each.is_exact for each in scores)} of {len(scores)}"]
+    for found, true, traced in (
+        np.sum([getattr(each, what) for each in scores], axis=0) for what in ("rooms", "doors")
+    ):
+        cells += [f"{found / true:.0%}", f"{found / max(1, traced):.0%}"]
+    walls, scale = np.nanmedian([(each.walls, each.scale) for each in scores], axis=0)
+    cells += [f"{100 * walls:.1f} cm", f"{scale:.0%}", f"{sum(valid)} of {len(valid)}"]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plans", type=int, default=9, help="plans for each style")
+    parser.add_argument("--built", type=int, default=3, help="how many of those are also furnished and checked")
+    parser.add_argument("--seed", type=int, default=1000, help="the first seed; the tracer was tuned below 100")
+    parser.add_argument("--styles", nargs="+", default=STYLES, choices=STYLES)
+    options = parser.parse_args()
+    logging.disable(logging.WARNING)
+    print(
+        "| Style | Exact | Rooms found | Rooms right | Doors found | Doors right | Wall error | Scale error | Valid |"
+    )
+    print("|---" * 9 + "|")
+    scores, valid = [], []
+    for style in options.styles:
+        cases = [case(style, options.seed + number) for number in range(options.plans)]
+        own, built = [score(*each) for each in cases], [builds(png) for _, png in cases[: options.built]]
+        print(row(style, own, built), flush=True)
+        scores, valid = scores + own, valid + built
+    print(row("all", scores, valid))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""The tracer as the loop sees it."""
+
+import logging
+import re
+import textwrap
+from collections import Counter
+from dataclasses import replace
+
+from simgen.coder.attempt import Task
+from simgen.coder.brief import OFFLINE
+from simgen.coder.offline.arranging import Arranger
+from simgen.coder.offline.expecting import expectation
+from simgen.coder.offline.plan import Plan
+from simgen.coder.tracing.kinds import assign_kinds
+from simgen.coder.tracing.layout import lay_out
+from simgen.coder.tracing.request import read_about_a_plan
+from simgen.coder.tracing.scale import find_scale
+from simgen.coder.tracing.trace import trace
+from simgen.coder.tracing.writing import write_program
+from simgen.errors import InputError, printable
+from simgen.generation.family import Family
+from simgen.scene.assemble import assemble
+from simgen.scene.calls.building import MAX_ROOMS
+from simgen.scene.catalogue import load_catalogue
+from simgen.scene.draft import MAX_OBJECTS, SceneError
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.scene.sandbox import run_program
+from simgen.world.body import Body
+from simgen.world.findings import Finding
+from simgen.world.origin import Expectation, ProgramOrigin
+
+_TRIES_A_ROOM = 2
+_log = logging.getLogger(__name__)
+
+
+class TracingCoder:
+    """It traces one drawn plan. The walls are as drawn, so it repairs by furnishing less."""
+
+    def __init__(self, request: str, image: bytes, body: Body) -> None:
+        self._request, self._body, self._catalogue = request, body, load_catalogue()
+        kinds, outline = load_room_kinds(), trace(image)
+        self._reading, measure = read_about_a_plan(request, self._catalogue, kinds)
+        self._scale = find_scale(outline, measure, request)
+        self._layout = lay_out(outline, self._scale.metres)
+        if len(self._layout.rooms) > MAX_ROOMS or sum(each.count for each in self._reading.objects) > MAX_OBJECTS:
+            raise InputError(
+                f"A world holds up to {MAX_ROOMS} rooms and {MAX_OBJECTS} objects, and the picture shows "
+                f"{len(self._layout.rooms)} rooms. Crop it to a part of the building, or ask for fewer objects."
+            )
+        self._spaces = assign_kinds(self._layout, self._reading, kinds)
+        Arranger(self._reading, self._spaces, self._catalogue).arrange()
+        numbers = Counter[str | None]()
+        self._ids = [f"{space.kind}_{numbers.update([space.kind]) or numbers[space.kind]}" for space in self._spaces]
+        self._most = [
+            round(len(space.usual.furniture) * min(1, floor.area / (0.75 * space.usual.area[0])))
+            for space, floor in zip(self._spaces, self._layout.rooms, strict=True)
+        ]
+        self._expected = self._expectation()
+        self._notes = self._remarks()
+        _log.warning("%s", " ".join(self._notes))
+
+    def write(self, task: Task) -> Family:
+        """The solver stops at the first room that is too full, so it is run here until none is."""
+        for trial in task.attempts[-1].trials if task.attempts else ():
+            self._thin_out(trial.report.errors)
+        for _ in range(_TRIES_A_ROOM * len(self._spaces) + 2):
+            program = self._program()
+            try:
+                assemble(run_program(program, task.seed, {}), ProgramOrigin(program, task.seed), self._body)
+                break
+            except SceneError as error:
+                if not self._thin_out([error.finding]):
+                    break
+        return Family(self._program(), "The traced program", self._request or None, OFFLINE, self._expected)
+
+    def _thin_out(self, findings: "list[Finding] | tuple[Finding, ...]") -> bool:
+        """Take a piece of furniture from each room that is blamed, and say whether there was any to take."""
+        blamed = {name for each in findings for name in re.findall(r"\w+", " ".join((*each.objects, each.message)))}
+        full = [index for index, name in enumerate(self._ids) if name in blamed and self._most[index]]
+        for index in full:
+            self._most[index] = self._most[index] * 2 // 3
+        return bool(full)
+
+    def _program(self) -> str:
+        notes = [f"Request: {self._request}"] * bool(self._request) + self._notes
+        header = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
+        return f"{header}\n{write_program(self._layout, self._spaces, self._most, self._reading, self._catalogue)}"
+
+    def _expectation(self) -> Expectation:
+        """What the request asks, and the rooms, doors and size that the picture shows."""
+        reading, layout, kinds = self._reading, self._layout, [str(space.kind) for space in self._spaces]
+        doors = [(kinds[door.rooms[0]], kinds[door.rooms[1]]) for door in layout.doors if len(door.rooms) == 2]
+        for a, b in reading.doors:
+            reading.ignore(f"{a.word} to {b.word}" * ({a.name, b.name} not in map(set, doors)))
+        for mention in [mention for mention in reading.rooms if mention.name == "room"]:
+            reading.rooms.remove(mention)
+            reading.ignore(f"{mention.count} {mention.word}" * (mention.numbered and mention.count != len(kinds)))
+        asked = expectation(reading, Plan("", self._spaces), self._catalogue)
+        area = round(sum(room.area for room in layout.rooms), 1)
+        return replace(asked, rooms=Counter(kinds) | asked.rooms, doors=tuple(doors), size=layout.size, area=area)
+
+    def _remarks(self) -> list[str]:
+        layout, scale = self._layout, self._scale
+        rooms, doors = len(layout.rooms), sum(door.is_drawn for door in layout.doors)
+        notes = [
+            f"The offline coder traced {rooms} room{'s' * (rooms != 1)} and {doors} doorway{'s' * (doors != 1)}.",
+            "The plan is {:g} by {:g} m, going by {}.".format(*layout.size, scale.source),
+        ]
+        if scale.source != "the request":
+            notes[-1] += ' To set its size, say "12 m wide" or "80 m²".'
+        if scale.stretch:
+            notes.append(f"That stretches the drawing by {scale.stretch - 1:.0%} one way.")
+        for door in (door for door in layout.doors if not door.is_drawn):
+            a, b = (self._ids[index] for index in door.rooms)
+            notes.append(f"No way is drawn between {a} and {b}, and one was cut off, so a door was added.")
+        if layout.lost:
+            notes.append(f"It left out {layout.lost} that had no wall long enough for a door.")
+        if self._reading.ignored:
+            notes.append(f"It ignored these words: {', '.join(self._reading.ignored)}.")
+        return notes

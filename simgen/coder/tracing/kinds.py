@@ -1,0 +1,83 @@
+"""Which kind each traced room is: those that the request names, and the rest by their size and their doors."""
+
+import math
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.vocabulary import HOMES
+from simgen.coder.tracing.layout import Layout
+from simgen.errors import InputError
+from simgen.scene.room_kinds import UNLISTED, RoomKind
+
+# What each kind of building has: the most needed first, and then what it may have any number of.
+_BEHIND = ("office", "restroom", "break_room"), ("storeroom", "office")
+_USUAL = {
+    "home": (
+        ("living_room", "bedroom", "bathroom", "kitchen", "bedroom", "study", "dining_room", "childs_room", "bathroom"),
+        ("bedroom", "storeroom", "study"),
+    ),
+    "office": (
+        ("open_office", "office", "meeting_room", "restroom", "break_room", "reception"),
+        ("office", "meeting_room", "open_office", "storeroom"),
+    ),
+    "warehouse": (("warehouse_floor", *_BEHIND[0]), _BEHIND[1]),
+    "supermarket": (("shop_floor", "storeroom", *_BEHIND[0]), _BEHIND[1]),
+    "factory": (("workshop", "storeroom", *_BEHIND[0]), ("workshop", *_BEHIND[1])),
+}
+_AT_WORK = {"office", "open_office", "meeting_room", "reception", "break_room", "server_room"}
+_LARGEST_HOME = 260.0
+_WIDEST_CORRIDOR = 2.3
+_ASKED_FOR = -100.0
+
+
+def assign_kinds(layout: Layout, reading: Reading, room_kinds: dict[str, RoomKind]) -> list[Space]:
+    """A space for each room of the layout, in its order."""
+    count = len(layout.rooms)
+    if (wanted := sum(mention.count for mention in reading.rooms)) > count:
+        raise InputError(
+            f"The request names {wanted} rooms, and the picture shows {count}. Name fewer, or check that the walls "
+            "between the rooms are drawn as heavily as the others."
+        )
+    named = [mention for mention in reading.rooms if mention.name != "room" for _ in range(mention.count)]
+    counted = {mention.name for mention in reading.rooms if mention.is_capped or mention.count}
+    counted |= {"childs_room"} if "bedroom" in counted else set()
+    needed, spare = _USUAL[_building(layout, reading)]
+    options = [(mention, _ASKED_FOR) for mention in named]
+    usual = [(kind, 0.25 * rank - 2) for rank, kind in enumerate(needed)]
+    usual += [(kind, cost) for kind, cost in (*((kind, 0.4) for kind in spare), ("hall", 0), ("room", 5))] * count
+    options += [(Mention("room", kind), cost) for kind, cost in usual if kind not in counted - {"room"}]
+    names = {mention.name for mention, _ in options}
+    misfits = {kind: [_misfit(layout, i, kind, room_kinds.get(kind, UNLISTED)) for i in range(count)] for kind in names}
+    _, chosen = linear_sum_assignment(np.array([np.add(misfits[each.name], cost) for each, cost in options]).T)
+    fill = reading.whole.fill
+    return [
+        Space(each.name, each, room_kinds.get(each.name, UNLISTED), fill if each.fill is None else each.fill)
+        for each in (options[index][0] for index in chosen)
+    ]
+
+
+def _building(layout: Layout, reading: Reading) -> str:
+    setting, kinds = reading.whole.name, {mention.name for mention in reading.rooms if mention.count}
+    if setting in (*HOMES, *_USUAL):
+        return "home" if setting in HOMES else setting
+    reading.ignore(reading.whole.word)
+    if kinds & {"bedroom", "living_room"}:
+        return "home"
+    return "office" if kinds & _AT_WORK or sum(room.area for room in layout.rooms) > _LARGEST_HOME else "home"
+
+
+def _misfit(layout: Layout, index: int, kind: str, usual: RoomKind) -> float:
+    """How badly a room suits a kind. It is worse to be too small than too large."""
+    room, doors = layout.rooms[index], len(layout.neighbours(index))
+    is_narrow = room.buffer(-_WIDEST_CORRIDOR / 2, join_style="mitre").area < 0.02 * room.area
+    is_corridor = doors >= 2 and (is_narrow or (doors >= 3 and room.area < 11))
+    if kind == "hall":
+        return -3.0 if is_corridor else 1.0 if doors >= 3 else 4.0
+    low, high = usual.area
+    size = 2 * max(0.0, math.log(low / room.area)) + 1.2 * max(0.0, math.log(room.area / high))
+    size += 0.2 * abs(math.log(room.area / math.sqrt(low * high)))
+    has_the_front_door = any(door.rooms == (index,) for door in layout.doors)
+    return size + 2.0 * is_corridor + usual.private * (1.2 * min(2, max(0, doors - 1)) + 0.8 * has_the_front_door)

@@ -1,0 +1,95 @@
+"""Which of the ink is wall. Walls may be solid or hollow, and heavier than the rest of the drawing or not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from simgen.coder.tracing.ink import Ink, Mask
+
+# In pixels.
+_LONG = 45
+_WIDEST_HOLLOW = 34
+_HEAVY = 6
+
+
+@dataclass(frozen=True)
+class Pen:
+    """One guess at the walls: their `mask` and usual `thickness` in pixels. No furniture is drawn in a `heavy` pen."""
+
+    mask: Mask
+    thickness: float
+    heavy: bool
+
+
+def runs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """For each set pixel, the column at which its run along the row starts, and the one after its end."""
+    columns = np.arange(mask.shape[1], dtype=np.int32)
+    start = np.maximum.accumulate(np.where(mask, 0, columns + 1), axis=1)
+    stop = np.minimum.accumulate(np.where(mask, mask.shape[1], columns)[:, ::-1], axis=1)[:, ::-1]
+    return start, stop
+
+
+def run_lengths(mask: Mask) -> NDArray[np.int32]:
+    start, stop = runs(mask)
+    return np.where(mask, stop - start, 0)
+
+
+def pens(ink: Ink) -> Iterator[Pen]:
+    """The ways to read a drawing, the likeliest first."""
+    if (filled := _filled_in(ink > 0.25)) is not None:
+        yield from _by_weight(filled, least=2 * _thickness(ink > 0.25) + 1, most=1)
+    yield from _by_weight(ink > 0.45, least=0, most=3)
+
+
+def _filled_in(mask: Mask) -> Mask | None:
+    """The lines with the channels between them filled, if most long lines come in pairs, as hollow walls do."""
+    long = _long_lines(mask)
+    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+    # Lettering would fill in too. Its strokes are shorter than those of the least piece of wall.
+    straight = mask & (np.maximum(run_lengths(mask), run_lengths(mask.T).T) >= _LONG / 3)
+    mask = np.isin(labels, np.unique(labels[straight]))
+    widths = np.concatenate([each[each > 0] for each in (_channels(long, _LONG), _channels(long.T, _LONG))])
+    if not widths.size:
+        return None
+    lengths = np.cumsum(np.bincount(widths, 1 / widths))
+    widest = 1.15 * np.searchsorted(lengths, 0.75 * lengths[-1]) + 1
+    across, up = _channels(mask, 0), _channels(mask.T, 0).T
+    hollow = ((across > 0) & (across <= widest)) | ((up > 0) & (up <= widest))
+    if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.55:
+        return None
+    # Where hollow walls meet, a small square is left between them.
+    bare = ~(mask | hollow)
+    return np.asarray(~bare | ((run_lengths(bare) <= widest) & (widest >= run_lengths(bare.T).T)))
+
+
+def _by_weight(mask: Mask, least: float, most: int) -> Iterator[Pen]:
+    """First only the heavy lines, and then lighter ones too."""
+    if not (thickness := _thickness(mask)):
+        return
+    usual = min(0.65 * thickness, max(0.25 * thickness, least, 4))
+    cuts = [max(1, round(cut)) for cut in (usual, 0.62 * thickness, 1)[:most]]
+    for cut in dict.fromkeys(cuts):
+        opened = ndimage.maximum_filter(ndimage.minimum_filter(mask, cut), cut, origin=cut % 2 - 1)
+        yield Pen(opened, thickness, heavy=cut > 2 and thickness >= _HEAVY)
+
+
+def _long_lines(mask: Mask) -> Mask:
+    return np.asarray((run_lengths(mask) >= _LONG) | (run_lengths(mask.T).T >= _LONG))
+
+
+def _thickness(mask: Mask) -> float:
+    """That of the lines which hold most of the ink."""
+    across, up = run_lengths(mask), run_lengths(mask.T).T
+    thin, long = np.minimum(across, up), np.maximum(across, up)
+    found = thin[(long >= _LONG / 2) & (long > 3 * thin)]
+    return float(np.percentile(found, 60)) if found.size else 0.0
+
+
+def _channels(mask: Mask, least_length: int) -> NDArray[np.int32]:
+    """The width of the narrow channels between two lines that run along the rows, and 0 elsewhere."""
+    start, stop = (each.T for each in runs(~mask.T))
+    narrow = ~mask & (stop - start <= _WIDEST_HOLLOW) & (start > 0) & (stop < len(mask))
+    return np.where(narrow & (run_lengths(narrow) > np.maximum(1.5 * (stop - start), least_length)), stop - start, 0)

@@ -1,0 +1,56 @@
+"""Reading a request that goes with a drawn plan, in which the drawing has the last word on the shape."""
+
+import re
+
+from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.reading import read
+from simgen.coder.offline.words import Measure, measure_in, split
+from simgen.scene.catalogue import Catalogue
+from simgen.scene.room_kinds import RoomKind
+
+_ABOUT_THE_PICTURE = re.compile(
+    r"\b(?:(?:as |like )?(?:shown |drawn )?(?:in |from |on |like |of )?(?:this|these|my|our|the attached|the)\s+)?"
+    r"(?:(?<!open.)(?:floor[\s-]?)?plans?|layout|sketch|blueprint|drawing|image|scan)\b"
+    r"|\b(?:as |like )?(?:in |from )(?:this|the) (?:picture|photo)\b|\bthis (?:picture|photo)\b"
+    r"|\b(?:trace|furnish|as drawn|as shown)\b(?: it\b)?",
+    re.IGNORECASE,
+)
+_OF_NO_WEIGHT = {
+    "this",
+    "my",
+    "our",
+    "it",
+    "as",
+    "like",
+    "wide",
+    "width",
+    "deep",
+    "depth",
+    "long",
+    "across",
+    "building",
+}
+
+
+def read_about_a_plan(
+    request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]
+) -> tuple[Reading, Measure | None]:
+    """The reading, without what only the drawing can say, and the measure of the whole plan if it gives one."""
+    text, measure = _ABOUT_THE_PICTURE.sub(" ", request), None
+    # In "two bedrooms and a study, 12 m wide" the width is not the study's.
+    for clause in re.split(r"[;:]|[,.](?!\d)|\bwith\b", text):
+        alone, found = read(clause, catalogue, room_kinds), list(filter(None, map(measure_in, split(clause))))
+        if found and measure is None and not (alone.rooms or alone.objects):
+            sides = tuple(side for each in found for side in each.sides)
+            measure = found[0] if len(sides) != 2 else Measure(found[0].word, sides)
+            text = text if alone.whole.name else text.replace(clause, " ", 1)
+            said = [each.word for each in found]
+    reading = read(text, catalogue, room_kinds)
+    whole = reading.whole
+    reading.ignored = [word for word in reading.ignored if word not in _OF_NO_WEIGHT and not (measure and word in said)]
+    measure, whole.measure, whole.shape = measure or whole.measure, None, None
+    reading.ignore(*(mention.word for mention in (*reading.knobs, *reading.places) if mention.count))
+    for room in reading.rooms:
+        reading.ignore(room.measure.word if room.measure else "", "en-suite" if room.link else "")
+        room.measure = room.link = None
+    return reading, measure

@@ -1,0 +1,211 @@
+"""The rooms that a network of strokes encloses, once its gaps are bridged. Lengths are still in pixels."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import LineString, Polygon
+
+from simgen.coder.tracing.gaps import Gap, Network
+from simgen.kernel import Floats
+
+DOOR = 0.85
+"""The usual clear width of a doorway, in metres."""
+USUAL_ROOM = 15.0
+
+# In door widths.
+_NEAR_MISS, _WIDEST_BESIDE_A_WALL, _WIDEST_BETWEEN_JAMBS = 0.5, 2.0, 3.2
+# In m². A closed shape with no door is furniture up to the size of a double bed, unless it is drawn as walls are.
+_SMALLEST_ROOM, _LARGEST_FURNITURE = 1.2, 4.8
+_NARROWEST = 0.7
+_TOUCH = 0.05
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A traced plan. `walls` are those that bound no room, and each of `doors` and `windows` spans its opening.
+
+    `door` is the usual width of the doorways, if there are any. `clutter` counts the shapes taken for furniture.
+    """
+
+    rooms: list[Polygon]
+    doors: list[LineString]
+    windows: list[LineString]
+    walls: list[LineString]
+    door: float | None
+    clutter: int = 0
+
+    @property
+    def merit(self) -> float:
+        """Rooms with a door speak for a reading of the picture, and those with none, and clutter, against it."""
+        return sum(1 if _has_door(room, self.doors) else -0.5 for room in self.rooms) - 0.5 * self.clutter
+
+
+def find_rooms(network: Network, heavy: bool) -> Outline | None:
+    lines = [_line(stroke.ends) for stroke in network.strokes]
+    gaps = _bridged(network, lines)
+    faces = _faces([*lines, *(_line(gap.bridge) for gap in gaps)])
+    if not faces:
+        return None
+    openings = [gap for gap in gaps if network.door and gap.width >= _NEAR_MISS * network.door]
+    doors = [LineString(gap.clear) for gap in openings if not gap.glazed]
+    faces = _building(faces, doors)
+    facade = shapely.union_all(faces).boundary
+    glazed = [LineString(gap.clear) for gap in gaps if gap.glazed and gap.width > 8]
+    windows = [line for line in glazed if facade.distance(line.centroid) < _TOUCH]
+    # Indoors, a fine line across a gap is a threshold or a sliding door.
+    doors += [line for line in glazed if line not in windows and line.length >= _NEAR_MISS * (network.door or 60)]
+    has_doors = network.door is not None and any(_has_door(face, doors) for face in faces)
+    typical = float(np.median([face.area for face in faces if face.area > 0.1 * max(f.area for f in faces)]))
+    metre = network.door / DOOR if network.door and has_doors else math.sqrt(typical / USUAL_ROOM)
+    rooms, furniture = _without_furniture(faces, doors, metre, _SMALLEST_ROOM if heavy else _LARGEST_FURNITURE)
+    if not rooms:
+        return None
+    slants = [line for line, stroke in zip(lines, network.strokes, strict=True) if stroke.axis is None]
+    slanted_gaps = [_line(gap.bridge) for gap in gaps if np.ptp(gap.bridge, axis=0).min() > _TOUCH]
+    bounds = shapely.union_all([room.boundary for room in rooms]).buffer(_TOUCH)
+    slants = [part for part in _straight_parts(shapely.union_all([*slants, *slanted_gaps]) & bounds) if part.length > 1]
+    rooms, cuts = _without_holes(_squared(rooms))
+    walls = _loose_walls(lines, rooms, furniture, bounds, metre, heavy)
+    door = network.door if has_doors else None
+    return Outline(rooms, doors + cuts, windows, _joined(slants) + walls, door, len(furniture))
+
+
+def _line(ends: Floats) -> LineString:
+    """A hair longer, so that lines which meet are sure to cross."""
+    hair = 0.01 * (ends[1] - ends[0]) / math.dist(*ends)
+    return LineString([ends[0] - hair, ends[1] + hair])
+
+
+def _faces(lines: list[LineString]) -> list[Polygon]:
+    noded = shapely.get_parts(shapely.union_all(lines, grid_size=1e-3))
+    return [face for face in shapely.get_parts(shapely.polygonize(noded)) if face.area > 4]
+
+
+def _bridged(network: Network, lines: list[LineString]) -> list[Gap]:
+    """The gaps that could be doors or windows, and any wider ones through which rooms would leak to the outside."""
+    door = network.door or 60.0
+
+    def is_narrow(gap: Gap) -> bool:
+        if gap.doubtful and not gap.glazed:
+            return gap.width < door * (1.5 if gap.paired else 0.3)
+        return gap.glazed or gap.width < door * (_WIDEST_BETWEEN_JAMBS if gap.paired else _WIDEST_BESIDE_A_WALL)
+
+    def enclosed(gaps: list[Gap]) -> float:
+        faces = _faces([*lines, *(_line(gap.bridge) for gap in gaps)])
+        return float(shapely.area(faces).sum())
+
+    chosen = [gap for gap in network.gaps if is_narrow(gap)]
+    wide = [gap for gap in network.gaps if gap.paired and not gap.doubtful and gap not in chosen]
+    whole = enclosed(chosen + wide) if wide else 0
+    return chosen + [gap for gap in wide if enclosed(chosen + [each for each in wide if each is not gap]) < whole - 1]
+
+
+def _has_door(face: Polygon, doors: Iterable[LineString]) -> bool:
+    return any(face.boundary.distance(door.centroid) < _TOUCH for door in doors)
+
+
+def _building(faces: list[Polygon], doors: list[LineString]) -> list[Polygon]:
+    """The faces of the building, without a border round the sheet, a title block or a key."""
+
+    def is_border(face: Polygon) -> bool:
+        sheet = Polygon(face.exterior)
+        return face.area < 0.85 * sheet.area and not _has_door(sheet, doors)
+
+    inner = [face for face in faces if not is_border(face)] or faces
+    groups = [[face for face in inner if part.covers(face.representative_point())] for part in _parts(inner)]
+    return max(groups, key=lambda group: sum(face.area * (1 + 3 * _has_door(face, doors)) for face in group))
+
+
+def _parts(shapes: list[Polygon]) -> list[Polygon]:
+    return list(shapely.get_parts(shapely.union_all(shapes)))
+
+
+def _without_furniture(
+    faces: list[Polygon], doors: list[LineString], metre: float, largest: float
+) -> tuple[list[Polygon], list[Polygon]]:
+    """Small faces join the room that they stand in. Strips outside, between dimension lines, are dropped."""
+
+    def is_narrow(face: Polygon, width: float) -> bool:
+        return bool(face.buffer(-width * metre / 2, join_style="mitre").is_empty)
+
+    rooms, small = [], []
+    facade = shapely.union_all(faces).boundary
+    for face in sorted(faces, key=lambda face: -face.area):
+        has_door = _has_door(face, doors)
+        is_strip = is_narrow(face, _NARROWEST if has_door else 1.1)
+        if is_strip and not has_door and (face.boundary & facade).length > 0.45 * face.length > 2.7 * metre:
+            continue
+        is_small = face.area < (_SMALLEST_ROOM if has_door else largest) * metre**2
+        (small if rooms and (is_small or is_strip) else rooms).append(face)
+    for piece in _parts(small):
+        shared = [(room.boundary & piece.boundary).length for room in rooms]
+        if max(shared) > 0.2 * piece.length:
+            rooms[int(np.argmax(shared))] |= piece
+    return rooms, small
+
+
+def _edges(line: LineString) -> list[Floats]:
+    points = shapely.get_coordinates(line)
+    return list(np.stack([points[:-1], points[1:]], axis=1))
+
+
+def _squared(rooms: list[Polygon]) -> list[Polygon]:
+    """With walls along x and y only. Rooms on two sides of a slant become one, and an outer slant is boxed in."""
+    for ends in [ends for room in rooms for ends in _edges(room.exterior) if np.ptp(ends, axis=0).min() > _TOUCH]:
+        edge = LineString(ends)
+        beside = [room for room in rooms if room.distance(edge.centroid) < _TOUCH]
+        rooms = [room for room in rooms if room not in beside]
+        box = [edge.envelope.difference(shapely.union_all(rooms))] * (len(beside) == 1)
+        whole = shapely.union_all([*beside, *box], grid_size=1e-3)
+        rooms.append(max(shapely.get_parts(whole), key=lambda part: part.area))
+    return rooms
+
+
+def _without_holes(rooms: list[Polygon]) -> tuple[list[Polygon], list[LineString]]:
+    """A room that runs all round others is cut in two, with openings between the halves."""
+    result, cuts, waiting = [], [], list(rooms)
+    while waiting:
+        room = waiting.pop(0)
+        holes = [
+            hole for hole in map(Polygon, room.interiors) if any(hole.covers(r.representative_point()) for r in rooms)
+        ]
+        if not holes:
+            result.append(Polygon(room.exterior))
+            continue
+        west, south, east, north = room.bounds
+        x = holes[0].bounds[0]
+        halves = [room & shapely.box(a, south, b, north) for a, b in ((west, x), (x, east))]
+        waiting += [part for half in halves for part in shapely.get_parts(half) if part.area > 4]
+        cut = LineString([(x, south), (x, north)]).intersection(room).difference(room.boundary)
+        cuts += _straight_parts(cut)
+    return result, cuts
+
+
+def _straight_parts(lines: shapely.Geometry) -> list[LineString]:
+    return [part for part in shapely.get_parts(lines) if isinstance(part, LineString) and not part.is_empty]
+
+
+def _joined(lines: list[LineString]) -> list[LineString]:
+    """The fewest straight lines that cover some."""
+    merged = shapely.line_merge(shapely.union_all([line.buffer(0).union(line) for line in lines], grid_size=0.1))
+    return [LineString(ends) for part in _straight_parts(merged) for ends in _edges(part.simplify(4))]
+
+
+def _loose_walls(
+    lines: list[LineString],
+    rooms: list[Polygon],
+    furniture: list[Polygon],
+    bounds: shapely.Geometry,
+    metre: float,
+    heavy: bool,
+) -> list[LineString]:
+    """Partitions that end in the open. In a light pen, only a long one that starts at a wall is taken for one."""
+    floor = shapely.union_all(rooms)
+    taken = shapely.union_all([bounds, *(piece.buffer(_TOUCH) for piece in furniture)])
+    parts = [part for line in lines for part in _straight_parts((line & floor).difference(taken))]
+    if heavy:
+        return [part for part in parts if part.length > 0.4 * metre]
+    return [part for part in parts if part.length > 1.3 * metre and bounds.distance(part) < _TOUCH]
