@@ -1,7 +1,6 @@
 """The skill library in the coder's loop: recalling skills, scoring them, and learning new ones."""
 
 import hashlib
-import json
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +19,7 @@ from simgen.generation.family import Family, RejectedError
 from simgen.llm.account import Account
 from simgen.llm.client import ModelClient
 from simgen.scene.offers import offers_of
-from simgen.skills.failures import kind_of, kinds_of
+from simgen.skills.failures import kinds_of
 from simgen.skills.library import SkillLibrary
 from simgen.skills.retrieval import likeness
 from simgen.skills.scores import Recurrence, Score
@@ -137,7 +136,7 @@ class Experience:
             skills = library.in_use()
             covering = [[skill for skill in skills if case.kind in skill.failures] for case in cases]
             for number, case in enumerate(cases):
-                seen = ledger.failures[kind_of(case.finding)]
+                seen = ledger.failures[case.kind]
                 due = seen.asked < _MOST_ASKS if case.repaired else seen.requests >= _RECURS_AT and not seen.asked
                 if due and not covering[number]:
                     seen.asked += 1
@@ -162,13 +161,13 @@ class Experience:
 
     def _once(self, step: str, task: Task, compute: Callable[[], Any]) -> Any:
         """With a cache of replies, a replay gets what the first run got, and leaves the library alone."""
-        if not self._terms.learn or self._account.cache is None:
+        if not self._terms.learn:
             return compute()
         brief = self._brief
         subject = [brief.request, hashlib.sha256(brief.image or b"").hexdigest(), brief.base and brief.base.hash]
         programs = [[each.family.program for each in task.attempts], [family.program for family in task.others]]
         key = ["skills", step, str(self._terms.skills), self._terms.model, *subject, task.seed, *programs]
-        return self._account.remember(json.dumps(key), compute)
+        return self._account.cache.remember(key, compute)
 
 
 @contextmanager

@@ -1,0 +1,197 @@
+"""The coder learns from its failures, against a scripted server."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import simgen
+from simgen.coder.attempt import Task
+from simgen.coder.brief import Brief, Terms
+from simgen.coder.loop import Commission
+from simgen.llm.account import Account, Budget
+from simgen.skills.library import default_folder
+from tests.model_server import Say
+from tests.skills.samples import CRATES, install
+
+REQUEST = "a bare yard for a crate and a barrel"
+BROKEN = "ground(8, 8)\nplace('crate', at=(4, 4))\nplace('barrel', at=(4, 4))\n"
+REPAIRED = "ground(8, 8)\nplace('crate', at=(4, 4))\nplace('barrel', at=(6, 6))\n"
+LESSON = """**Name:** side by side
+When: a crate or a barrel would share one spot
+Advice: Never give two things the same point.
+
+```python
+def side_by_side(names, x, y):
+    \"\"\"Places things 2 m apart.\"\"\"
+    return [place(name, at=(x + 2 * n, y)) for n, name in enumerate(names)]
+```
+```python
+ground(8, 8)
+side_by_side(['crate', 'barrel'], 2, 4)
+```"""
+
+
+def fenced(program):
+    return f"```python\n{program}```"
+
+
+def commission(request=REQUEST, account=None, **terms):
+    terms = {"skills": default_folder(), "sampling": simgen.Sampling(2), "tools": False, **terms}
+    return Commission(Brief(request), Terms("openai:m", **terms), (account or Account()).for_request())
+
+
+def write(server, replies, request=REQUEST, account=None, **terms):
+    """One request against these replies. Gives the purposes of its calls."""
+    waiting = iter(replies)
+    server.script["m"] = [lambda _: next(waiting, 400)]
+    job = commission(request, account, **terms)
+    try:
+        job.write(0)
+    except simgen.RejectedError:
+        assert len(job.attempts) == job.terms.rounds
+    return [exchange.purpose for exchange in job.account.transcript]
+
+
+def learned():
+    library = simgen.load_skills()
+    return [skill for skill in library if library.source(skill.name) == "learned"]
+
+
+def files():
+    return {path: path.read_bytes() for path in default_folder().rglob("*") if path.is_file()}
+
+
+def test_a_failure_becomes_a_skill_and_a_later_process_calls_it(server):
+    assert write(server, [fenced(BROKEN), fenced(REPAIRED), LESSON]) == ["coder", "coder", "skill"]
+    assert "overlaps" in json.dumps(server.asked("m")[2])
+    (skill,) = learned()
+    assert (skill.name, skill.provenance.how, skill.provenance.by) == ("side_by_side", "generalised", "openai:m")
+
+    def caller(request):
+        """This model calls the function only if it has been told of it."""
+        told = "side_by_side(names, x, y)" in json.dumps(request["messages"])
+        return fenced("ground(9, 9)\nside_by_side(['barrel', 'crate'], 3, 3)\n" if told else BROKEN)
+
+    server.script["later"] = [caller]
+    command = ["generate", "a barrel and a crate", "--out", "later", "--model", "openai:later", "--rounds", "1"]
+    environment = {**os.environ, "PYTHONPATH": str(Path(simgen.__file__).parent.parent)}
+    subprocess.run([sys.executable, "-m", "simgen", *command, "--episodes", "2"], env=environment, check=True)
+    (world,) = simgen.load_pack("later")
+    assert [(item.category, item.position[:2]) for item in world.objects] == [("barrel", (3, 3)), ("crate", (5, 3))]
+    assert world.origin.skills == (skill.callable,)
+    assert skill.code in Path("later/worlds/0000/skills/side_by_side.py").read_text()
+    score = simgen.load_skills().scores()["side_by_side"]
+    assert (str(score.shown), str(score.called)) == ("1 of 1", "1 of 1")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I am sorry.",
+        Say(LESSON, truncated=True),
+        LESSON.replace("2 * n", "0"),
+        LESSON.replace("side_by_side(['crate', 'barrel'], 2, 4)", "place('crate')\nplace('barrel')"),
+        LESSON.replace("['crate', 'barrel']", "['bench']"),
+        400,
+    ],
+    ids=["prose", "truncated", "fails", "never calls", "ignores the request", "error"],
+)
+def test_where_the_model_gives_no_usable_skill_the_repair_itself_is_kept(server, answer):
+    write(server, [fenced(BROKEN), fenced(REPAIRED), answer])
+    (skill,) = learned()
+    assert (skill.provenance.how, skill.request, skill.example, skill.code) == ("repair", REQUEST, REPAIRED, "")
+    assert "Wrong: `place('barrel', at=(4, 4))`\n- Right: `place('barrel', at=(6, 6))`" in skill.advice
+
+
+def test_a_spent_budget_fails_no_finished_world(server):
+    replies = [Say(fenced(program), usage=(20_000, 100)) for program in (BROKEN, REPAIRED)]
+    assert write(server, replies, account=Account(Budget(request_tokens=40_100))) == ["coder", "coder"]
+    assert [skill.example for skill in learned()] == [REPAIRED]
+
+
+def test_a_repair_that_was_only_lucky_is_not_kept(server):
+    lucky = REPAIRED.replace("(6, 6)", "(6, 6) if random.random() > 0.5 else (4, 4)")
+    assert write(server, [fenced(BROKEN), fenced(lucky), "No."]) == ["coder", "coder", "skill"]
+    assert learned() == []
+
+
+def test_a_covered_failure_is_shown_its_skill_and_costs_no_call(server):
+    write(server, [fenced(BROKEN), fenced(REPAIRED), "No."])
+    assert write(server, [fenced(BROKEN), fenced(REPAIRED)]) == ["coder", "coder"]
+    assert len(learned()) == 1
+
+    broken, repaired = (text.replace("crate", "bench").replace("barrel", "statue") for text in (BROKEN, REPAIRED))
+    assert write(server, [fenced(broken), fenced(repaired)], "a bench and a statue") == ["coder", "coder"]
+    first, second = (json.dumps(messages) for messages in server.asked("m")[-2:])
+    assert ("barrel', at=(6, 6)" in first, "barrel', at=(6, 6)" in second) == (False, True)
+    assert [skill.example for skill in learned()] == [REPAIRED, repaired]
+
+
+def test_a_failure_that_recurs_without_a_repair_is_put_to_the_model_once(server):
+    asked = [write(server, [fenced(BROKEN), "No."], rounds=1) for _ in range(4)]
+    assert asked == [["coder"], ["coder"], ["coder", "skill"], ["coder"]]
+    assert learned() == []
+    for _ in range(3):
+        write(server, [fenced(BROKEN), LESSON], rounds=1, skills=Path("other"))
+    assert simgen.load_skills("other").get("side_by_side").provenance.how == "generalised"
+
+
+def test_it_learns_when_it_carries_on_from_failed_attempts(server):
+    server.script["m"] = [fenced(REPAIRED), LESSON]
+    job = commission()
+    job.write(0, failed=[job.probe(simgen.Family(BROKEN), 0)])
+    assert [skill.name for skill in learned()] == ["side_by_side"]
+
+
+def test_a_frozen_library_is_used_and_not_written_and_none_is_none(server):
+    install(CRATES)
+    before, calling = files(), "ground(8, 8)\ncrates(2)\n"
+    assert write(server, [fenced(BROKEN), fenced(calling)], CRATES.request, learn=False) == ["coder", "coder"]
+    assert "crates(n)" in json.dumps(server.asked("m")[0])
+    assert write(server, [fenced(calling)] * 3, CRATES.request, skills=None) == ["coder"] * 3
+    assert "crates(n)" not in json.dumps(server.asked("m")[2:])
+    assert files() == before
+
+
+def test_an_edit_keeps_the_skills_of_its_world_whatever_the_library_now_has(server):
+    base = simgen.Family(CRATES.example, skills=(CRATES.callable,)).build(sampling=simgen.Sampling(2))
+    install(replace(CRATES, code="def crates(n):\n    place('barrel')", version=2))
+    job = Commission(Brief("add a bench", base=base), Terms("openai:m", skills=default_folder()))
+    trial = job.probe(simgen.Family(CRATES.example + "place('bench')\n"), 0).best
+    assert trial.world.object_counts == {"bench": 1, "crate": 2}
+
+
+def test_a_folder_that_cannot_be_written_does_not_stop_the_job(server, caplog):
+    Path("file").touch()
+    assert write(server, [fenced(BROKEN), fenced(REPAIRED)], skills=Path("file/skills")) == ["coder", "coder"]
+    assert "Nothing is learned. Cannot write to the skill folder" in caplog.text
+
+
+def test_a_cached_run_replays_exactly_although_the_first_one_learned(server):
+    # The first program fails only because the function has not been learned yet.
+    early = "ground(8, 8)\nside_by_side(['crate', 'barrel'], 2, 4)\n"
+    first = write(server, [fenced(early), fenced(REPAIRED), LESSON], account=Account(cache="cache"))
+    assert [skill.name for skill in learned()] == ["side_by_side"]
+    before, calls = files(), len(server.requests)
+    assert write(server, [], account=Account(cache="cache")) == first == ["coder", "coder", "skill"]
+    assert (files(), len(server.requests)) == (before, calls)
+
+
+def test_a_skill_that_hurts_is_retired_and_is_then_no_longer_shown(server, caplog):
+    install(CRATES)
+    for _ in range(40):
+        job = commission("a depot of crates", rounds=1)
+        task = job.experience.recall(Task())
+        program = "crates(\n" if task.lessons else "ground(4, 4)\n"
+        job.experience.score(task, job.probe(simgen.Family(program), 0))
+        if (score := simgen.load_skills().scores()["crates"]).retired:
+            break
+    assert (score.shown.valid, score.withheld.valid) == (0, score.withheld.rounds)
+    assert "The skill crates is retired" in caplog.text
+    assert simgen.load_skills().search(CRATES.request) == []
+    assert simgen.Family(CRATES.example).attempt(sampling=simgen.Sampling(2)).report.ok
