@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from simgen.coder.attempt import Attempt, Coder, Task
 from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.critic import Critic
+from simgen.coder.learning import Experience
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.errors import require_whole
@@ -31,6 +32,7 @@ class Commission:
     def __init__(self, brief: Brief, terms: Terms | None = None, account: Account | None = None) -> None:
         self.brief, self.terms, self.account = brief, terms or Terms(), account or Account().for_request()
         self.attempts: list[Attempt] = []
+        self.experience = Experience(brief, self.terms, self.account)
         self.coder = self._hire()
         critic = self.terms.critic
         self.review: Review = no_review if critic is None else Critic(ModelClient(critic, self.account), brief)
@@ -61,13 +63,17 @@ class Commission:
             progress("Writing the scene", 0, 1, f"round {len(attempts) + 1} of at most {rounds}")
             if self.terms.model != OFFLINE:
                 self.account.start_round()
-            attempt = self.probe(self.coder.write(Task(seed, tuple(attempts), others=others)), seed)
+            task = self.experience.recall(Task(seed, tuple(attempts), others=others))
+            attempt = self.probe(self.coder.write(task), seed)
+            self.experience.score(task, attempt)
             attempts.append(attempt)
             self.attempts.append(attempt)
             if attempt.best.report.ok:
                 progress("Writing the scene", 1, 1, f"valid in round {len(attempts)}")
+                self.experience.learn(seed, attempts)
                 return attempt
             _log.info("Round %d: %s", len(attempts), attempt.best.report.errors[0])
+        self.experience.learn(seed, attempts)
         best = Task(seed, attempts).best
         assert best is not None
         summary = f"No valid world came of {rounds} round{'s' * (rounds > 1)}. The best attempt has:"
@@ -84,6 +90,7 @@ class Commission:
 
     def probe(self, family: Family, seed: int) -> Attempt:
         """A program's first few candidates, checked and reviewed, up to the first that is valid."""
+        family = self.experience.equip(family)
         trials: list[Trial] = []
         for candidate in range(_SEEDS_PER_ROUND):
             trial = self.recipe(family, seed).attempt(candidate)
