@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import simgen
-from simgen.cli import assets, benchmark, blender, generate, learning, pictures, worlds
+from simgen.cli import assets, benchmark, blender, generate, learning, pictures, skills, worlds
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
@@ -26,6 +26,7 @@ app.command()(learning.coevolve)
 app.add_typer(pictures.app)
 app.add_typer(assets.app, name="assets")
 app.add_typer(benchmark.app, name="benchmark")
+app.add_typer(skills.app, name="skills")
 app.add_typer(blender.app, name="blender")
 
 

@@ -1,0 +1,125 @@
+"""The commands for the skill library."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import simgen
+from simgen.cli import options
+from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.errors import printable
+
+if TYPE_CHECKING:
+    from simgen.skills.scores import Score
+
+app = typer.Typer(help="List, show, add and remove the coder's skills.")
+
+_Name = Annotated[str, typer.Argument(help="A skill's name.")]
+_Folder = Annotated[
+    Path | None,
+    typer.Option("--skills", metavar="FOLDER", help="The folder of learned skills.", show_default="your own"),
+]
+
+
+@app.callback(invoke_without_command=True)
+def _bare(context: typer.Context, folder: _Folder = None, as_json: options.Json = False) -> None:
+    if context.invoked_subcommand is None:
+        list_all("", folder, as_json)
+    else:
+        # Options may come before the subcommand as well as after it.
+        context.default_map = {context.invoked_subcommand: {"folder": folder, "as_json": as_json}}
+
+
+@app.command("list")
+def list_all(
+    request: Annotated[str, typer.Argument(help="Show only those that a coder would get for this request.")] = "",
+    folder: _Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the skills, with the rounds that were valid when each was shown and when it was withheld."""
+    with showing_progress():
+        library = simgen.load_skills(folder)
+        found, scores = library.search(request) if request else list(library), library.scores()
+    if as_json:
+        listed = [_as_data(library, skill, scores[skill.name]) for skill in found]
+        print_json({"ok": True, "folder": str(library.folder), "skills": listed})
+        return
+    rows = [["Name", "Version", "Source", "Shown", "Withheld", "Description"]]
+    for skill in found:
+        score = scores[skill.name]
+        tallies = (str(tally) if tally.rounds else "-" for tally in (score.shown, score.withheld))
+        about = "(retired) " * bool(score.retired) + skill.description
+        rows.append([skill.name, str(skill.version), library.source(skill.name), *tallies, about])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows if found else ():
+        results.print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    messages.print(f"Learned skills are in {library.folder}." if found else "No skill is relevant to that.")
+
+
+@app.command()
+def show(
+    name: _Name,
+    version: Annotated[int | None, typer.Option(min=1, metavar="N", help="An earlier version.")] = None,
+    folder: _Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print a skill's file. Its versions and its score go to standard error."""
+    with showing_progress():
+        library = simgen.load_skills(folder)
+        skill, score = library.get(name, version), library.scores()[name]
+    if as_json:
+        print_json({"ok": True, **_as_data(library, skill, score)})
+        return
+    results.file.write(skill.markdown)
+    messages.print(
+        f"Versions: {', '.join(map(str, library.versions(name)))}. "
+        f"Valid rounds: {score.shown} shown, {score.called} called, {score.withheld} withheld."
+        + f" Retired. {printable(score.retired)}" * bool(score.retired)
+    )
+
+
+@app.command()
+def add(
+    file: Annotated[Path, typer.Argument(help="A skill's Markdown file.")],
+    folder: _Folder = None,
+    as_json: options.Json = False,
+) -> None:
+    """Test a skill on several seeds, and save it with the learned ones."""
+    with showing_progress():
+        library = simgen.load_skills(folder)
+        skill = simgen.add_skill(file, library)
+    summary = f"The library has it as {skill.name}, version {skill.version}."
+    _report(as_json, summary, _as_data(library, skill, library.scores()[skill.name]))
+
+
+@app.command()
+def remove(name: _Name, folder: _Folder = None, as_json: options.Json = False) -> None:
+    """Delete a learned skill, or retire any other. Packs that used it keep their copy."""
+    with showing_progress():
+        library = simgen.load_skills(folder)
+        deleted = library.source(name) == "learned"
+        library.remove(name)
+    retired = f"Retired {name}, and left its file. `simgen skills restore {name}` brings it back."
+    _report(as_json, f"Deleted {name}." if deleted else retired, {"name": name, "deleted": deleted})
+
+
+@app.command()
+def restore(name: _Name, folder: _Folder = None, as_json: options.Json = False) -> None:
+    """Put a retired skill back in use, with a fresh score."""
+    with showing_progress():
+        simgen.load_skills(folder).restore(name)
+    _report(as_json, f"{name} is in use, with a fresh score.", {"name": name})
+
+
+def _report(as_json: bool, summary: str, data: dict[str, Any]) -> None:
+    if as_json:
+        print_json({"ok": True, **data})
+    else:
+        results.print(summary)
+
+
+def _as_data(library: "simgen.SkillLibrary", skill: "simgen.Skill", score: "Score") -> dict[str, Any]:
+    about = {"source": library.source(skill.name), "versions": library.versions(skill.name), "score": asdict(score)}
+    return {**asdict(skill), "signatures": skill.signatures, **about}
