@@ -56,6 +56,7 @@ class Style:
     side: int = 900
     hollow: bool = False
     swings: bool = False
+    arcs: bool = True
     windows: bool = False
     labels: bool = False
     dimensions: bool = False
@@ -96,6 +97,7 @@ def draw_style(name: str, rng: random.Random) -> Style:
         "blueprint": Style(wall, wall, ink="#eef4ff", paper="#1c4587", **full),
         "coloured": Style(outer, 0.12, fills=True, ink="#3c3c3c", **full),
         "one pen": Style(0, 0, rng.uniform(2, 3.5), side, swings=True, labels=True),
+        "leaves": Style(0, 0, rng.uniform(2, 3.5), side, swings=True, arcs=False),
         "sketch": Style(0, 0, rng.uniform(2.5, 6), side, labels=True, freehand=True, ink="#23306e"),
         "photo": Style(wall, wall, 1.5, photo=True, paper="#ece6d8", ink="#202020", **full),
         "sketch photo": Style(
@@ -108,7 +110,7 @@ def draw_style(name: str, rng: random.Random) -> Style:
 
 STYLES = (
     *("solid", "thin", "small", "architect", "double", "blueprint", "coloured", "one pen", "sketch", "photo"),
-    *("sketch photo", "sheet", "double furnished"),
+    *("sketch photo", "leaves", "sheet", "double furnished"),
 )
 
 
@@ -203,7 +205,7 @@ class _Draughtsman:
         normal = side * np.array([-arm[1], arm[0]])
         if not self.floor.contains(shapely.Point(door.centre + normal / 2)):
             normal = -normal
-        turns = np.linspace(0, math.pi / 2, 20)
+        turns = np.linspace(0, math.pi / 2, 20) if self.style.arcs else np.array([math.pi / 2])
         self.line([hinge, *(hinge + np.outer(np.cos(turns), arm) + np.outer(np.sin(turns), normal))[::-1]])
 
     def furnish(self, room: shapely.Polygon) -> None:

@@ -8,11 +8,11 @@ from scipy import ndimage
 
 from simgen.coder.tracing.ink import EXTENT, Ink, Mask
 from simgen.coder.tracing.pens import Pen
-from simgen.coder.tracing.strokes import Stroke, aligned, find_strokes, is_freehand
+from simgen.coder.tracing.strokes import Stroke, aligned, carries_on, find_strokes, is_freehand
 from simgen.kernel import Floats
 
 # In pixels.
-_FREEHAND_SLACK, _OVERSHOOT = 22.0, 36.0
+_FREEHAND_SLACK, _OVERSHOOT = (11.0, 28.0), 36.0
 _DOORS = (16.0, 0.3 * EXTENT)
 _QUARTER = np.linspace(0.2, math.pi / 2 - 0.2, 16)
 
@@ -22,15 +22,17 @@ class Gap:
     """A `bridge` from the free end of a stroke to the next stroke ahead, and the `clear` part of it.
 
     It is `paired` if that stroke carries on the line, and `doubtful` if the pen may only have overshot a junction.
-    A `glazed` gap has finer lines along it, and one with a `swing` has a door's arc.
+    A `glazed` gap has finer lines along it, and one with a `swing` has a door's arc. A `jambless` one runs
+    from corner to corner.
     """
 
     bridge: Floats
     clear: Floats
     paired: bool
-    doubtful: bool
     glazed: bool
     swing: bool
+    doubtful: bool = False
+    jambless: bool = False
 
     @property
     def width(self) -> float:
@@ -39,11 +41,21 @@ class Gap:
 
 @dataclass(frozen=True)
 class Network:
-    """`door` is the usual width of the doorways in pixels, if there are any."""
+    """`door` is the usual width of the doorways in pixels, if there are any. Nothing but walls is drawn as `heavy`."""
 
     strokes: list[Stroke]
     gaps: list[Gap]
     door: float | None
+    heavy: bool
+
+
+@dataclass(frozen=True)
+class _End:
+    """One end of a stroke. `stub` is how far it sticks out from the last junction, which is 0 if it ends in one."""
+
+    stroke: Stroke
+    index: int
+    stub: float
 
 
 def find_network(ink: Ink, pen: Pen) -> Network:
@@ -51,22 +63,37 @@ def find_network(ink: Ink, pen: Pen) -> Network:
     freehand = is_freehand(strokes)
     marks = ndimage.maximum_filter(ink > 0.2, 9 if freehand else 5)
     strokes = _without_swings(strokes, marks, pen)
-    slack = _FREEHAND_SLACK if freehand else max(6.0, 0.7 * pen.thickness)
+    slack = _freehand_slack(strokes) if freehand else max(6.0, 0.7 * pen.thickness)
     strokes = aligned(strokes, slack * (0.8 if freehand else 1))
-    strokes, free = _met(strokes, slack)
-    gaps: list[Gap] = []
-    for stroke, end, stub in free:
-        gap = _gap_ahead(stroke, end, strokes, slack, pen.mask, marks)
+    strokes, ends = _met(strokes, slack)
+    heavy = pen.heavy and not freehand
+    found: list[tuple[_End, Gap]] = []
+    for end in sorted(ends, key=lambda end: -end.stub):
+        gap = _gap_ahead(end, strokes, slack, pen.mask, marks)
         # A stroke that floats in a room, such as an underlined name, leads to no wall but one in line with it.
-        if gap is None or not (gap.paired or stub < math.inf or stroke.length > 2 * _OVERSHOOT):
-            continue
-        gap = replace(gap, doubtful=stub < _OVERSHOOT and (freehand or not pen.heavy) and not gap.swing)
-        twin = next((each for each in gaps if np.abs(each.bridge[::-1] - gap.bridge).max() < slack), None)
-        if twin is None:
-            gaps.append(gap)
-        elif twin.doubtful:
-            gaps[gaps.index(twin)] = gap
-    return Network(strokes, gaps, _usual_door(gaps))
+        is_anchored = 0 < end.stub < math.inf or (end.stub and end.stroke.length > 2 * _OVERSHOOT)
+        if gap and (gap.paired or is_anchored):
+            is_short = end.stub < _OVERSHOOT and not heavy and not gap.swing
+            if not any(np.abs(each.bridge[::-1] - gap.bridge).max() < slack for _, each in found):
+                found.append((end, replace(gap, doubtful=is_short, jambless=not end.stub)))
+    jambs = [gap for _, gap in found if gap.paired and not gap.jambless]
+    leaves = {end.stroke for end in ends if not heavy and any(_is_its_leaf(end, gap, slack) for gap in jambs)}
+    gaps = [gap for end, gap in found if end.stroke not in leaves]
+    return Network([stroke for stroke in strokes if stroke not in leaves], gaps, _usual_door(gaps), heavy)
+
+
+def _freehand_slack(strokes: list[Stroke]) -> float:
+    """How far a hand may miss a corner: a tenth of the side of a room."""
+    area = np.ptp(np.concatenate([stroke.ends for stroke in strokes]), axis=0).prod()
+    return float(np.clip(0.2 * area / sum(stroke.length for stroke in strokes), *_FREEHAND_SLACK))
+
+
+def _is_its_leaf(end: _End, gap: Gap, slack: float) -> bool:
+    """Whether a stroke stands out from one side of a gap, ends in the open, and would just close it."""
+    stroke = end.stroke
+    is_hinged = np.abs(gap.bridge - stroke.ends[1 - end.index]).max(axis=1).min() < slack / 2
+    is_across = abs(stroke.direction @ (gap.bridge[1] - gap.bridge[0])) < 0.5 * gap.width
+    return bool(end.stub > 0.9 * stroke.length and is_hinged and is_across and 0.8 < stroke.length / gap.width < 1.2)
 
 
 def _inked(mask: Mask, points: Floats) -> Mask:
@@ -87,13 +114,13 @@ def _has_arc(hinge: Floats, tip: Floats, marks: Mask) -> int:
 
 def _without_swings(strokes: list[Stroke], marks: Mask, pen: Pen) -> list[Stroke]:
     """Without the leaves of open doors, and the nearly straight stretches of their arcs."""
-    swept = []
+    swept, walls = [], marks & ndimage.maximum_filter(pen.mask, 9)
     for leaf in (stroke for stroke in strokes if _DOORS[0] <= stroke.length <= _DOORS[1]):
-        if pen.heavy and leaf.thickness > 0.5 * pen.thickness:
-            continue
+        # A stroke as heavy as a wall may be one, with a door that opens against it.
+        arcs = marks if leaf.thickness < 0.5 * pen.thickness else walls
         inner = leaf.ends + np.outer((0.5, -0.5), leaf.thickness * leaf.direction)
         for hinge, tip in (inner, inner[::-1]):
-            shut = _has_arc(hinge, tip, marks) * np.array([hinge[1] - tip[1], tip[0] - hinge[0]])
+            shut = _has_arc(hinge, tip, arcs) * np.array([hinge[1] - tip[1], tip[0] - hinge[0]])
             if shut.any() and _inked(marks, hinge + np.outer(np.linspace(0.25, 0.75, 9), shut)).mean() < 0.5:
                 swept.append((leaf, hinge, np.array([tip - hinge, shut]) / math.dist(hinge, tip) ** 2))
 
@@ -101,8 +128,10 @@ def _without_swings(strokes: list[Stroke], marks: Mask, pen: Pen) -> list[Stroke
         for leaf, hinge, frame in swept:
             out, along = frame @ (stroke.ends.mean(axis=0) - hinge)
             is_inside = out > 0.1 and along > -0.1 and math.hypot(out, along) < 1.13
-            if stroke is leaf or (is_inside and stroke.length < 1.1 * leaf.length):
+            if stroke is leaf:
                 return True
+            if is_inside and stroke.length < 1.1 * leaf.length:
+                return not any(carries_on(stroke, other) for other in strokes if other.length > 2 * leaf.length)
         return False
 
     return [stroke for stroke in strokes if not is_swept(stroke)]
@@ -113,44 +142,34 @@ def _crossing(point: Floats, direction: Floats, other: Stroke, slack: float) -> 
     (dx, dy), (ux, uy), (x, y) = direction, other.direction, other.ends[0] - point
     if abs(sine := dx * uy - dy * ux) < 0.15:
         return None
-    along = (x * dy - y * dx) / sine
+    along = float(x * dy - y * dx) / float(sine)
     return float((x * uy - y * ux) / sine) if -slack <= along <= other.length + slack else None
 
 
-def _met(strokes: list[Stroke], slack: float) -> tuple[list[Stroke], list[tuple[Stroke, int, float]]]:
-    """The strokes with their ends moved onto those that they meet, and the ends that meet none.
-
-    Each of those comes with how far it sticks out from the last junction.
-    """
-    result, free = [], []
+def _met(strokes: list[Stroke], slack: float) -> tuple[list[Stroke], list[_End]]:
+    """The strokes with their ends moved onto those that they nearly meet, and all those ends."""
+    result, found = [], []
     for stroke in strokes:
-        ends, loose = stroke.ends.copy(), []
-        for end, outward in enumerate((-stroke.direction, stroke.direction)):
-            crossings = [
-                (distance, other)
-                for other in strokes
-                if other.length > 1.5 * other.thickness
-                and (distance := _crossing(stroke.ends[end], outward, other, slack)) is not None
-            ]
-            near = [
-                distance
-                for distance, other in crossings
-                if -other.thickness / 2 - 3 - slack * (None in (stroke.axis, other.axis)) * 2
-                <= distance
-                <= slack * (1 + (None in (stroke.axis, other.axis)))
-            ]
-            if near:
-                ends[end] += min(near, key=abs) * outward
-            else:
-                loose.append((end, min((-distance for distance, _ in crossings if distance < 0), default=math.inf)))
+        ends, stubs = stroke.ends.copy(), []
+        for end, outward in zip(ends, (-stroke.direction, stroke.direction), strict=True):
+            near, behind = [], [math.inf]
+            for other in (other for other in strokes if other.length > 1.5 * other.thickness):
+                # Where a slant meets a wall, the ink of the two overlaps for some way.
+                more = 2 * slack * (None in (stroke.axis, other.axis))
+                if (distance := _crossing(end, outward, other, slack + more)) is not None:
+                    near += [distance] * (-other.thickness / 2 - 3 - more <= distance <= slack + more)
+                    behind += [-distance] * (distance < 0)
+            end += min(near, key=abs, default=0) * outward
+            stubs.append(0.0 if near else min(behind))
         if (ends[1] - ends[0]) @ stroke.direction > 1:
             result.append(met := replace(stroke, ends=ends))
-            free += [(met, end, stub) for end, stub in loose]
-    return result, free
+            found += [_End(met, index, stub) for index, stub in enumerate(stubs)]
+    return result, found
 
 
-def _gap_ahead(stroke: Stroke, end: int, strokes: list[Stroke], slack: float, walls: Mask, marks: Mask) -> Gap | None:
-    point, outward = stroke.ends[end], stroke.direction * (2 * end - 1)
+def _gap_ahead(end: _End, strokes: list[Stroke], slack: float, walls: Mask, marks: Mask) -> Gap | None:
+    stroke = end.stroke
+    point, outward = stroke.ends[end.index], stroke.direction * (2 * end.index - 1)
     normal = np.array([-outward[1], outward[0]])
     hits = []
     for other in (other for other in strokes if other is not stroke):
@@ -160,8 +179,8 @@ def _gap_ahead(stroke: Stroke, end: int, strokes: list[Stroke], slack: float, wa
             nearer = min(other.ends, key=lambda each: float((each - point) @ outward))
             if abs((nearer - point) @ normal) < (1e-6 if stroke.axis is not None else slack):
                 hits.append((float((nearer - point) @ outward) - 0.5, True, nearer))
-    distance, paired, target = min((hit for hit in hits if hit[0] > 0), key=lambda hit: hit[0], default=(0, 0, point))
-    if not distance:
+    distance, paired, target = min((hit for hit in hits if hit[0] > 0.01), key=lambda hit: hit[0], default=(0, 0, point))
+    if not distance or not (paired or end.stub):
         return None
     line = np.linspace(point, target, max(2, round(distance)))
     bare = line[~_inked(walls, line)]
@@ -174,16 +193,16 @@ def _gap_ahead(stroke: Stroke, end: int, strokes: list[Stroke], slack: float, wa
         for hinge, tip in (clear, clear[::-1])
         for shift in (share * stroke.thickness * normal for share in (0, -0.5, 0.5))
     )
-    return Gap(np.array([point, target]), clear, bool(paired), False, glazed and not swing, swing)
+    return Gap(np.array([point, target]), clear, bool(paired), glazed and not swing, swing and not (glazed and not end.stub))
 
 
 def _usual_door(gaps: list[Gap]) -> float | None:
     """The width that most gaps share. Those with an arc, or with a jamb on both sides, count for more."""
     doors = [gap for gap in gaps if _DOORS[0] <= gap.width <= _DOORS[1] and not gap.glazed]
-    doors = [gap for gap in doors if gap.paired or not gap.doubtful]
+    doors = [gap for gap in doors if not gap.jambless and (gap.paired or not gap.doubtful)]
     if not doors:
         return None
     widths = np.array([gap.width for gap in doors])
-    weights = np.array([1 + 2 * (gap.paired and not gap.doubtful) + 3 * gap.swing for gap in doors])
+    weights = np.array([0.3 if gap.doubtful else 1 + 2 * gap.paired + 3 * gap.swing for gap in doors])
     alike = np.abs(np.log(widths[:, None] / widths)) < 0.2
     return float(np.median(widths[alike[np.argmax(alike @ weights / widths**0.2)]]))

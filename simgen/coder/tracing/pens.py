@@ -40,24 +40,32 @@ def run_lengths(mask: Mask) -> NDArray[np.int32]:
 def pens(ink: Ink) -> Iterator[Pen]:
     """The ways to read a drawing, the likeliest first."""
     if (filled := _filled_in(ink > 0.25)) is not None:
-        yield from _by_weight(filled, least=2 * _thickness(ink > 0.25) + 1, most=1)
-    yield from _by_weight(ink > 0.45, least=0, most=3)
+        yield from _by_weight(filled, least=_thickness(ink > 0.25, 30) + 2, most=1)
+    mask = ink > 0.45
+    # A hairline that falls between two pixels is faint in both.
+    yield from _by_weight(mask if _thickness(mask) > 3 else ink > 0.25, least=0, most=3)
 
 
 def _filled_in(mask: Mask) -> Mask | None:
     """The lines with the channels between them filled, if most long lines come in pairs, as hollow walls do."""
     long = _long_lines(mask)
-    labels, _ = ndimage.label(mask, np.ones((3, 3)))
-    # Lettering would fill in too. Its strokes are shorter than those of the least piece of wall.
-    straight = mask & (np.maximum(run_lengths(mask), run_lengths(mask.T).T) >= _LONG / 3)
-    mask = np.isin(labels, np.unique(labels[straight]))
+    mask = mask & ~_lettering(mask)
     widths = np.concatenate([each[each > 0] for each in (_channels(long, _LONG), _channels(long.T, _LONG))])
     if not widths.size:
         return None
     lengths = np.cumsum(np.bincount(widths, 1 / widths))
-    widest = 1.15 * np.searchsorted(lengths, 0.75 * lengths[-1]) + 1
+    widest = 1.25 * np.searchsorted(lengths, 0.75 * lengths[-1]) + 1
     across, up = _channels(mask, 0), _channels(mask.T, 0).T
     hollow = ((across > 0) & (across <= widest)) | ((up > 0) & (up <= widest))
+    # The inside of a wall is long, or else closed and narrow all through, unlike the wedge under a door's arc.
+    spaces, _ = ndimage.label(~mask)
+    areas = np.bincount(spaces.ravel())
+    sides = np.array([(0, 0), *(spaces[box].shape for box in ndimage.find_objects(spaces))])
+    narrow = np.minimum(run_lengths(~mask), run_lengths(~mask.T).T) <= widest
+    is_narrow = np.bincount(spaces.ravel(), narrow.ravel()) > 0.75 * areas
+    is_wall = is_narrow & ((sides.max(axis=1) > 2.5 * widest) | (areas > 0.85 * sides.prod(axis=1)))
+    hollow &= np.maximum(run_lengths(hollow), run_lengths(hollow.T).T) > _LONG + 2 * widest
+    hollow |= is_wall[spaces] & ~mask
     if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.55:
         return None
     # Where hollow walls meet, a small square is left between them.
@@ -73,19 +81,33 @@ def _by_weight(mask: Mask, least: float, most: int) -> Iterator[Pen]:
     cuts = [max(1, round(cut)) for cut in (usual, 0.62 * thickness, 1)[:most]]
     for cut in dict.fromkeys(cuts):
         opened = ndimage.maximum_filter(ndimage.minimum_filter(mask, cut), cut, origin=cut % 2 - 1)
-        yield Pen(opened, thickness, heavy=cut > 2 and thickness >= _HEAVY)
+        yield Pen(opened & ~_lettering(opened), thickness, heavy=cut > 2 and thickness >= _HEAVY)
+
+
+def _lettering(mask: Mask) -> Mask:
+    """The marks that have no long line in them, and are many together or intricate, as a bit of wall is not."""
+    labels, count = ndimage.label(mask, np.ones((3, 3)))
+    is_small = np.ones(count + 1, bool)
+    is_small[[0, *np.unique(labels[_long_lines(mask)])]] = False
+    small = is_small[labels]
+    words, _ = ndimage.label(ndimage.maximum_filter(small, 7))
+    for label, box in enumerate(ndimage.find_objects(words), 1):
+        own = small[box] & (words[box] == label)
+        crossings = max(np.diff(own, axis=axis, prepend=False).sum(axis=axis).max() for axis in (0, 1)) // 2
+        small[box] &= ~own | (crossings > 2)
+    return np.asarray(small)
 
 
 def _long_lines(mask: Mask) -> Mask:
     return np.asarray((run_lengths(mask) >= _LONG) | (run_lengths(mask.T).T >= _LONG))
 
 
-def _thickness(mask: Mask) -> float:
-    """That of the lines which hold most of the ink."""
+def _thickness(mask: Mask, percentile: float = 60) -> float:
+    """That of the lines, weighted by their ink."""
     across, up = run_lengths(mask), run_lengths(mask.T).T
     thin, long = np.minimum(across, up), np.maximum(across, up)
     found = thin[(long >= _LONG / 2) & (long > 3 * thin)]
-    return float(np.percentile(found, 60)) if found.size else 0.0
+    return float(np.percentile(found, percentile)) if found.size else 0.0
 
 
 def _channels(mask: Mask, least_length: int) -> NDArray[np.int32]:

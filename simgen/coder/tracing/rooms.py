@@ -43,7 +43,8 @@ class Outline:
         return sum(1 if _has_door(room, self.doors) else -0.5 for room in self.rooms) - 0.5 * self.clutter
 
 
-def find_rooms(network: Network, heavy: bool) -> Outline | None:
+def find_rooms(network: Network) -> Outline | None:
+    heavy = network.heavy
     lines = [_line(stroke.ends) for stroke in network.strokes]
     gaps = _bridged(network, lines)
     faces = _faces([*lines, *(_line(gap.bridge) for gap in gaps)])
@@ -89,8 +90,10 @@ def _bridged(network: Network, lines: list[LineString]) -> list[Gap]:
     door = network.door or 60.0
 
     def is_narrow(gap: Gap) -> bool:
+        if gap.jambless:
+            return gap.width < door * (1.3 if gap.swing else 0.3)
         if gap.doubtful and not gap.glazed:
-            return gap.width < door * (1.5 if gap.paired else 0.3)
+            return gap.width < door * (1.25 if gap.paired else 0.3)
         return gap.glazed or gap.width < door * (_WIDEST_BETWEEN_JAMBS if gap.paired else _WIDEST_BESIDE_A_WALL)
 
     def enclosed(gaps: list[Gap]) -> float:
@@ -98,9 +101,15 @@ def _bridged(network: Network, lines: list[LineString]) -> list[Gap]:
         return float(shapely.area(faces).sum())
 
     chosen = [gap for gap in network.gaps if is_narrow(gap)]
-    wide = [gap for gap in network.gaps if gap.paired and not gap.doubtful and gap not in chosen]
+    wide = [gap for gap in network.gaps if gap.paired and gap not in chosen]
+    wide = [gap for gap in wide if gap.width < _WIDEST_BESIDE_A_WALL * door or not (gap.doubtful or gap.jambless)]
     whole = enclosed(chosen + wide) if wide else 0
-    return chosen + [gap for gap in wide if enclosed(chosen + [each for each in wide if each is not gap]) < whole - 1]
+    if whole < enclosed(chosen) + 1:
+        return chosen
+    for gap in sorted(wide, key=lambda gap: -gap.width):
+        if enclosed(chosen + [each for each in wide if each is not gap]) > whole - 1:
+            wide.remove(gap)
+    return chosen + wide
 
 
 def _has_door(face: Polygon, doors: Iterable[LineString]) -> bool:

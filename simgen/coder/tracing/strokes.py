@@ -50,22 +50,15 @@ def square_stroke(axis: int, offset: float, span: tuple[float, float], thickness
 
 
 def find_strokes(pen: Pen) -> list[Stroke]:
-    """Lettering is left out: its strokes are short, and neither touch a long one nor carry on its line."""
+    """A short one counts only if it touches a long one or carries on its line."""
     slants, mask = _slants(pen)
     pieces = [*_level(mask, 0), *_level(mask.T, 1)]
     long = [stroke for stroke in (*pieces, *slants) if stroke.length >= _LETTER]
-    labels, _ = ndimage.label(pen.mask, np.ones((3, 3)))
-    sizes = np.bincount(labels.ravel())
-    lines = shapely.MultiLineString([stroke.ends for stroke in long])
-    strokes = list(long)
-    for piece in (piece for piece in pieces if piece.length < _LETTER):
-        x, y = piece.ends.mean(axis=0).astype(int)
-        is_alone = sizes[labels[y, x]] < 1.4 * piece.length * piece.thickness
-        is_joined = lines.distance(shapely.LineString(piece.ends)) <= pen.thickness / 2 + 3
-        is_no_letter = is_alone or sizes[labels[y, x]] > _LETTER * piece.thickness
-        if is_joined or (is_no_letter and any(_carries_on(piece, stroke) for stroke in long)):
-            strokes.append(piece)
-    return strokes
+    short = [piece for piece in pieces if piece.length < _LETTER]
+    in_line = [piece for piece in short if any(carries_on(piece, stroke) for stroke in long)]
+    lines = shapely.MultiLineString([stroke.ends for stroke in (*long, *in_line)])
+    joined = (piece for piece in short if lines.distance(shapely.LineString(piece.ends)) <= pen.thickness / 2 + 3)
+    return [*long, *joined]
 
 
 def is_freehand(strokes: list[Stroke]) -> bool:
@@ -95,7 +88,7 @@ def aligned(strokes: list[Stroke], tolerance: float) -> list[Stroke]:
     return result
 
 
-def _carries_on(piece: Stroke, stroke: Stroke) -> bool:
+def carries_on(piece: Stroke, stroke: Stroke) -> bool:
     in_line = piece.axis == stroke.axis and abs(piece.offset - stroke.offset) <= max(3, stroke.thickness / 2)
     return in_line and 0.6 < piece.thickness / stroke.thickness < 1.6
 

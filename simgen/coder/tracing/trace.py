@@ -36,7 +36,7 @@ def trace(png: bytes) -> Outline:
 
 
 def _read(ink: Ink, pen: Pen) -> Outline | None:
-    outline = find_rooms(find_network(ink, pen), pen.heavy)
+    outline = find_rooms(find_network(ink, pen))
     if outline is None or sum(room.area for room in outline.rooms) < _LEAST_FLOOR:
         return None
     floor = shapely.union_all(outline.rooms)
