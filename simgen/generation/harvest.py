@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -42,14 +42,14 @@ class Recipe:
         return self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling)
 
     def attempt_with_preview(self, candidate: int) -> tuple[Trial, bytes]:
-        return _previewed(self.attempt(candidate))
+        return previewed(self.attempt(candidate))
 
 
 def no_review(trial: Trial) -> Trial:
     return trial
 
 
-def _previewed(trial: Trial) -> tuple[Trial, bytes]:
+def previewed(trial: Trial) -> tuple[Trial, bytes]:
     return trial, preview_png(trial.world) if trial.world is not None and trial.report.ok else b""
 
 
@@ -70,8 +70,8 @@ def harvest(
     tried = tried or (review(recipe.attempt(0)),)
 
     def trials() -> Iterator[tuple[Trial, bytes]]:
-        yield from map(_previewed, tried)
-        candidates = range(len(tried), _HOPELESS_AFTER + _TRIES_PER_WORLD * count)
+        yield from map(previewed, tried)
+        candidates = range(len(tried), most_tries(count))
         with closing((pool if count > 1 else Pool()).map(recipe.attempt_with_preview, candidates)) as results:
             for trial, preview in results:
                 yield review(trial), preview
@@ -80,12 +80,8 @@ def harvest(
     told: set[tuple[str, int | None]] = set()
     rejected, best = 0, None
     for trial, preview in trials():
-        # Warnings and crashes would otherwise pass unseen in a job that succeeds. One of each kind is enough.
-        if trial.report.ok or (trial.crashed and hashes):
-            for finding in trial.report.findings:
-                if (finding.check, finding.line) not in told:
-                    told.add((finding.check, finding.line))
-                    _log.warning("Seed %d%s: %s", trial.seed, " was skipped" * trial.crashed, finding)
+        if hashes or not trial.crashed:
+            tell_once(trial, told)
         if trial.world is not None and trial.report.ok:
             hashes.append(trial.world.hash)
             yield trial.world, preview
@@ -97,18 +93,35 @@ def harvest(
                 break
         progress("Building worlds", len(hashes), count, f"{rejected} rejected" if rejected else "")
         if len(hashes) == count:
-            if len(set(hashes)) < count:
-                _log.warning(
-                    "Only %d of the %d worlds differ. Use random, or leave out at=, to vary them with the seed.",
-                    len(set(hashes)),
-                    count,
-                )
+            warn_of_repeats(hashes)
             return
     assert best is not None
     summary = f"{recipe.family.name} was rejected."
     if hashes:
         summary = f"Only {len(hashes)} of {len(hashes) + rejected} seeds gave a valid world, and {count} are needed."
     raise RejectedError(f"{summary} Seed {best.seed} has:", recipe.family.program, best.report)
+
+
+def most_tries(count: int) -> int:
+    return _HOPELESS_AFTER + _TRIES_PER_WORLD * count
+
+
+def tell_once(trial: Trial, told: set[tuple[str, int | None]], label: str = "") -> None:
+    """Warnings and crashes would otherwise pass unseen in a job that succeeds. One of each kind is enough."""
+    if trial.report.ok or trial.crashed:
+        for finding in trial.report.findings:
+            if (finding.check, finding.line) not in told:
+                told.add((finding.check, finding.line))
+                _log.warning("%sSeed %d%s: %s", label, trial.seed, " was skipped" * trial.crashed, finding)
+
+
+def warn_of_repeats(hashes: Sequence[str]) -> None:
+    if len(set(hashes)) < len(hashes):
+        _log.warning(
+            "Only %d of the %d worlds differ. Use random, or leave out at=, to vary them with the seed.",
+            len(set(hashes)),
+            len(hashes),
+        )
 
 
 def _same(a: Trial, b: Trial) -> bool:

@@ -27,22 +27,24 @@ def available_cores() -> int:
 
 
 class Pool:
-    """Runs tasks in `workers` processes, or in this one when `workers` is 1."""
+    """Runs tasks in `workers` processes, or in this one when `workers` is 1. Threads may share it."""
 
     def __init__(self, workers: int = 1) -> None:
         require_whole("workers", workers, 1)
         self._workers = workers
         self._executor: ProcessPoolExecutor | None = None
+        self._starting = threading.Lock()
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
         """Results in the order of the tasks, with only a few begun ahead of the reader."""
         if self._workers == 1:
             yield from map(function, tasks)
             return
-        if self._executor is None:
-            # A fork would copy the sandbox's and torch's threads in a broken state.
-            context = multiprocessing.get_context("spawn")
-            self._executor = ProcessPoolExecutor(self._workers, context, initializer=_follow_parent)
+        with self._starting:
+            if self._executor is None:
+                # A fork would copy the sandbox's and torch's threads in a broken state.
+                context = multiprocessing.get_context("spawn")
+                self._executor = ProcessPoolExecutor(self._workers, context, initializer=_follow_parent)
         waiting = iter(tasks)
         running: deque[Future[Result]] = deque()
         try:

@@ -1,14 +1,13 @@
 """Run folders: what a training run stores, and reading it back. docs/formats.md describes them."""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from simgen.errors import InputError
+from simgen.files.locking import locked
 from simgen.files.reading import read_versioned
 from simgen.learn.policy import Policy
 from simgen.learn.preset import Preset
@@ -26,25 +25,9 @@ def checkpoint_file(run: Path, steps: int) -> Path:
     return run / "checkpoints" / f"{steps}.safetensors"
 
 
-@contextmanager
-def sole_writer(run: Path) -> Iterator[None]:
-    """Keep other trainings out of a folder. The lock follows a renaming, and ends with the process."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(run, os.O_RDONLY)
-    try:
-        # Some network file systems have no such locks.
-        with suppress(OSError):
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"{run} is being trained by another process. Stop that, or wait for it.") from None
-        yield
-    finally:
-        os.close(handle)
+def sole_writer(run: Path) -> AbstractContextManager[None]:
+    """Keep other trainings out of a folder."""
+    return locked(run, f"{run} is being trained by another process. Stop that, or wait for it.")
 
 
 @dataclass(frozen=True)

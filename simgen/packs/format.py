@@ -38,6 +38,7 @@ class Manifest:
     simgen: str
     body: Body
     worlds: Annotated[tuple[WorldInfo, ...], Field(min_length=1)]
+    missing: Annotated[int, Field(ge=0)] = 0
 
 
 @with_config(ConfigDict(allow_inf_nan=False))

@@ -10,6 +10,7 @@ from PIL import Image
 from simgen.errors import InputError, require_whole
 from simgen.files.reading import read_versioned
 from simgen.packs.format import KIND, MANIFEST, PREVIEW, VERSION, Manifest, WorldInfo, read_world, world_folder
+from simgen.packs.record import JobRecord, read_record
 from simgen.render.sheets import SHEET_LIMIT, contact_sheet, require_sheet_size
 from simgen.world.body import Body
 from simgen.world.world import World
@@ -18,13 +19,17 @@ CONTACT_SHEET = "contact-sheet.jpg"
 
 
 class Pack(Sequence[World]):
-    """The worlds of a pack folder, each read from disk when it is asked for."""
+    """The worlds of a pack folder, each read from disk when it is asked for.
+
+    `missing` is the number of worlds that its job was asked for and has not made.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
         manifest = read_versioned(Path(path) / MANIFEST, KIND, VERSION, Manifest)
         self.body: Body = manifest.body
         self.info: tuple[WorldInfo, ...] = manifest.worlds
+        self.missing: int = manifest.missing
 
     def __len__(self) -> int:
         return len(self.info)
@@ -47,6 +52,11 @@ class Pack(Sequence[World]):
         """The path of the sheet of previews that was written with the pack. Packs of format 1 have none."""
         return path if (path := self.path / CONTACT_SHEET).is_file() else None
 
+    @property
+    def job(self) -> JobRecord | None:
+        """The record of the job that made it, if a coder did and the record has not been deleted."""
+        return read_record(self.path)
+
     def render_sheet(self, count: int = SHEET_LIMIT, *, first: int = 0) -> Image.Image:
         """A contact sheet of the previews of up to `count` worlds, from the world `first` on."""
         require_sheet_size(count)
@@ -57,7 +67,7 @@ class Pack(Sequence[World]):
         return contact_sheet([(self.info[index].id, self.preview(index)) for index in chosen], len(self))
 
     def __repr__(self) -> str:
-        return f"<Pack {self.path}: {len(self)} worlds>"
+        return f"<Pack {self.path}: {len(self)} worlds{', incomplete' * bool(self.missing)}>"
 
 
 def load_pack(path: str | os.PathLike[str]) -> Pack:

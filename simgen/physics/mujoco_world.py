@@ -1,6 +1,7 @@
 """A world as a MuJoCo model: a body for each object, and a geom for each of its parts."""
 
 import math
+import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -42,15 +43,25 @@ def compile_objects(objects: Sequence[SceneObject], held: Collection[str] = ()) 
     return model
 
 
+_silencing = threading.Lock()
+_handlers: list[Any] = []
+
+
 @contextmanager
 def silenced() -> Iterator[None]:
     """MuJoCo would otherwise print its warnings and write them to a file in the current folder."""
-    handler = mujoco.get_mju_user_warning()
-    mujoco.set_mju_user_warning(lambda _: None)
+    # The handler is the whole process's, so the last thread to leave puts back the one that the first found.
+    with _silencing:
+        _handlers.append(mujoco.get_mju_user_warning())
+        if len(_handlers) == 1:
+            mujoco.set_mju_user_warning(lambda _: None)
     try:
         yield
     finally:
-        mujoco.set_mju_user_warning(handler)
+        with _silencing:
+            handler = _handlers.pop()
+            if not _handlers:
+                mujoco.set_mju_user_warning(handler)
 
 
 def objects_spec(objects: Sequence[SceneObject], held: Collection[str] = ()) -> Any:

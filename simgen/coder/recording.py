@@ -1,0 +1,79 @@
+"""Keeping a request's picture and its calls to models with its pack."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from simgen.coder.brief import OFFLINE, Terms
+from simgen.coder.loop import Commission
+from simgen.llm.cache import digest
+from simgen.llm.messages import Exchange
+from simgen.llm.providers import public_name
+from simgen.llm.transcripts import exchange_to_json
+from simgen.packs import record as stored
+from simgen.packs.pack import Pack
+from simgen.packs.record import JobRecord, JobSettings, RequestOutcome, Spending
+from simgen.packs.writer import write_previewed
+from simgen.world.world import World
+
+
+def job_settings(terms: Terms, seed: int) -> JobSettings:
+    model = OFFLINE if terms.model == OFFLINE else public_name(terms.model)
+    critic = terms.critic and public_name(terms.critic)
+    return JobSettings(model, critic, terms.advisory, int(seed), terms.body, terms.sampling)
+
+
+def new_job_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+def request_folder(*identity: object) -> str:
+    """Where in a pack the files of a request lie."""
+    return f"{stored.FOLDER}/{digest(identity)[:12]}"
+
+
+def transcribe(folder: Path, exchange: Exchange) -> Spending:
+    """Add a call to the transcript in a request's folder, and give what it cost."""
+    with (folder / stored.TRANSCRIPT).open("a", encoding="utf-8") as transcript:
+        transcript.write(json.dumps(exchange_to_json(exchange)) + "\n")
+    used, cached = exchange.reply.usage, exchange.reply.cached
+    tokens = used.input_tokens, used.output_tokens
+    return Spending(exchange.model, exchange.purpose, cached, used.calls, *tokens, round(used.seconds, 3))
+
+
+def write_recorded(
+    worlds: Iterable[tuple[World, bytes]],
+    out: str | os.PathLike[str],
+    force: bool,
+    commission: Commission,
+    seed: int = 0,
+) -> Pack:
+    """Write a pack of one commission's worlds, with the record of its calls. Such a job cannot be resumed."""
+
+    def add(pack: Pack) -> None:
+        brief, account = commission.brief, commission.account
+        folder = request_folder(brief.kind, brief.request)
+        (pack.path / folder).mkdir(parents=True)
+        if brief.image is not None:
+            (pack.path / folder / stored.IMAGE).write_bytes(brief.image)
+        spending = stored.summed(transcribe(pack.path / folder, exchange) for exchange in account.transcript)
+        outcome = RequestOutcome(
+            id="1",
+            request=brief.request,
+            seed=int(seed),
+            count=len(pack),
+            status="done",
+            worlds=tuple(info.id for info in pack.info),
+            programs=1,
+            rounds=len(commission.attempts),
+            tokens=account.usage.tokens,
+            seconds=round(account.usage.seconds, 1),
+            cause=None,
+            folder=folder,
+        )
+        settings = job_settings(commission.terms, seed)
+        stored.write_record(pack.path, JobRecord(new_job_id(), settings, (outcome,), spending))
+
+    return write_previewed(worlds, out, force, add)
