@@ -52,12 +52,21 @@ def render_findings(
 
 def render_tour(world: World, width: int = 640, height: int = 480) -> Image.Image:
     """Six labelled pictures, each of this size: the overview, the top view and four at eye level."""
+    return grid(six_views(world, width, height), 3)
+
+
+def six_pngs(world: World, width: int = 512, height: int = 384) -> list[tuple[str, bytes]]:
+    """The pictures of the tour as a model is sent them, each with its label."""
+    return [(label, encoded(picture, ".png")) for label, picture in six_views(world, width, height)]
+
+
+def six_views(world: World, width: int, height: int) -> list[tuple[str, Image.Image]]:
     pictures = [("overview", render_preview(world, width, height)), ("top", render_top(world, width, height))]
     for x, y, yaw in viewpoints(world, 4):
         room = room_at(world, x, y)
         label = f"{'outside' if room is None else world.rooms[room].id}, at {x:g},{y:g},{yaw:g}"
         pictures.append((label, render_eye_level(world, width, height, pose=(x, y, yaw))))
-    return grid(pictures, 3)
+    return pictures
 
 
 def viewpoints(world: World, count: int = 4) -> list[Vec3]:
