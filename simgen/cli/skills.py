@@ -76,7 +76,8 @@ def show(
     messages.print(
         f"Versions: {', '.join(map(str, library.versions(name)))}. "
         f"Valid rounds: {score.shown} shown, {score.called} called, {score.withheld} withheld."
-        + f" Retired. {printable(score.retired)}" * bool(score.retired)
+        + f" Retired. {printable(score.retired)}"
+        * bool(score.retired)
     )
 
 

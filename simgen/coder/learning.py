@@ -22,7 +22,7 @@ from simgen.scene.offers import offers_of
 from simgen.skills.failures import kinds_of
 from simgen.skills.library import SkillLibrary
 from simgen.skills.retrieval import likeness
-from simgen.skills.scores import Recurrence, Score
+from simgen.skills.scores import Score
 from simgen.skills.skill import Skill
 from simgen.skills.store import Store, warn_once
 from simgen.world.origin import ProgramOrigin, SkillCode
@@ -131,12 +131,12 @@ class Experience:
         """Count this request's failures, and choose the `case` to learn from and whether to `ask` the model."""
         with Store(library.folder).changing() as ledger:
             for kind in kinds_of(finding for each in failures for finding in each.best.report.errors[:3]):
-                ledger.failures.setdefault(kind, Recurrence()).requests += kind not in self._counted
+                ledger.recurrence(kind).requests += kind not in self._counted
                 self._counted.add(kind)
             skills = library.in_use()
             covering = [[skill for skill in skills if case.kind in skill.failures] for case in cases]
             for number, case in enumerate(cases):
-                seen = ledger.failures[case.kind]
+                seen = ledger.recurrence(case.kind)
                 due = seen.asked < _MOST_ASKS if case.repaired else seen.requests >= _RECURS_AT and not seen.asked
                 if due and not covering[number]:
                     seen.asked += 1

@@ -13,6 +13,7 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
 _SAME_FAILURE = 4.0
 """A skill for the very kind of failure gains as much as from two or three telling words."""
 _SHARE_OF_BEST = 0.4
+_FINDINGS_READ = 8
 _EMPTY = frozenset(
     re.findall(
         r"\w+",
@@ -46,6 +47,7 @@ def likeness(a: str, b: str) -> float:
 
 def rank(skills: Sequence[Skill], query: str, findings: Sequence[Finding] = ()) -> list[Skill]:
     """The relevant skills, best first. One word in common is chance, unless it is much of the query or is offered."""
+    findings = findings[:_FINDINGS_READ]
     named = [name for finding in findings for name in re.findall(r"'([^']+)'|no call (\w+)", finding.message)[:1]]
     asked, kinds = set(words(" ".join([query, *map("".join, named)]))), set(kinds_of(findings))
     texts = [Counter(words(_subject(skill))) for skill in skills]

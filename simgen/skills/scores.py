@@ -14,6 +14,7 @@ _ALWAYS_SHOWN = 3
 _WITHHELD_SHARE = 0.2
 _TRIAL_ROUNDS = 25
 _SIGNIFICANCE = 0.01
+_KINDS_KEPT = 1000
 
 
 @dataclass
@@ -77,3 +78,10 @@ class Ledger:
     version: int = 1
     scores: dict[str, Score] = field(default_factory=dict)
     failures: dict[str, Recurrence] = field(default_factory=dict)
+
+    def recurrence(self, kind: str) -> Recurrence:
+        """A critic words each complaint anew, so the kinds that were not seen for longest are forgotten."""
+        self.failures[kind] = self.failures.pop(kind, Recurrence())
+        if len(self.failures) > _KINDS_KEPT:
+            del self.failures[next(iter(self.failures))]
+        return self.failures[kind]

@@ -1,0 +1,2 @@
+ground(8, 8)
+crates(2)
