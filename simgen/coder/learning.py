@@ -28,6 +28,7 @@ from simgen.skills.store import Store, warn_once
 from simgen.world.origin import ProgramOrigin, SkillCode
 
 _LESSONS = 2
+_LONGEST_EXAMPLE = 3000
 _RECURS_AT = 3
 _MOST_ASKS = 2
 _EXAMPLES_OF_A_KIND = 4
@@ -181,7 +182,8 @@ def _tolerantly() -> Iterator[None]:
 def _lesson(skill: Skill) -> Lesson:
     offered = [f"- {signature}" for signature in skill.signatures]
     advice = "\n".join([skill.advice, "These need no import:", *offered]) if offered else skill.advice
-    return Lesson(skill.name, advice, skill.request, skill.example if skill.request else "")
+    with_example = skill.request and len(skill.example) <= _LONGEST_EXAMPLE
+    return Lesson(skill.name, advice, skill.request, skill.example if with_example else "")
 
 
 def _called(attempt: Attempt, skills: Sequence[SkillCode]) -> list[str]:

@@ -33,7 +33,7 @@ def parsed(code: str) -> ast.Module:
 @lru_cache(maxsize=1024)
 def offers_of(code: str) -> Offers:
     """The functions whose names start with no underscore, and the assets that the top level makes by name."""
-    tree, functions, assets = parsed(code), {}, []
+    tree, functions, assets = parsed(code), {}, list[str]()
     for statement in tree.body:
         if not isinstance(statement, ast.FunctionDef):
             assets += filter(None, map(_asset_made, ast.walk(statement)))

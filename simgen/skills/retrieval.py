@@ -21,7 +21,7 @@ _EMPTY = frozenset(
         for four from has have here holding how including into its large least long make many metre meter more near
         next nine not number object off one only other place plus program put room scene seven several six small some
         square ten than that the their them then there thing this three twelve two use wall want was were what when
-        where which wide with without world you""",
+        where which wide with without world you centre middle side""",
     )
 )
 
@@ -46,7 +46,7 @@ def likeness(a: str, b: str) -> float:
 
 
 def rank(skills: Sequence[Skill], query: str, findings: Sequence[Finding] = ()) -> list[Skill]:
-    """The relevant skills, best first. One word in common is chance, unless it is much of the query or is offered."""
+    """The relevant skills, best first. One word in common is chance, unless it is much of the query or is a name."""
     findings = findings[:_FINDINGS_READ]
     named = [name for finding in findings for name in re.findall(r"'([^']+)'|no call (\w+)", finding.message)[:1]]
     asked, kinds = set(words(" ".join([query, *map("".join, named)]))), set(kinds_of(findings))
@@ -56,8 +56,8 @@ def rank(skills: Sequence[Skill], query: str, findings: Sequence[Finding] = ()) 
     scored = []
     for skill, text in zip(skills, texts, strict=True):
         shared, same_failure = asked & text.keys(), not kinds.isdisjoint(skill.failures)
-        offered = any(set(words(name)) <= asked for name in skill.offers.names if words(name))
-        if same_failure or offered or len(shared) >= 2 or (shared and len(asked) <= 2):
+        is_named = any(set(words(name)) <= asked for name in (skill.name, *skill.offers.names) if words(name))
+        if same_failure or is_named or len(shared) >= 2 or (shared and len(asked) <= 2):
             damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * text.total() / max(1, usual_length))
             score = _SAME_FAILURE * same_failure
             for word in sorted(shared):

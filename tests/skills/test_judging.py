@@ -44,6 +44,7 @@ def test_only_relevant_skills_are_found_and_the_most_relevant_first():
         return [skill.name for skill in rank([CRATES, KENNEL, flat, clash], query, findings)]
 
     assert names("a city with two cars in the rain") == names("") == names("a lobby with a sofa and a piano") == []
+    assert names("a flat by the sea, for a painter") == ["flat"]
     assert names("two kitchens and three sofas") == ["flat"]
     assert names("a garden with roses, a pond and kennels") == ["kennel"]
     assert names("a garden with roses and a pond", Finding("code", "place(): Unknown asset 'kennel'.")) == ["kennel"]
@@ -81,6 +82,6 @@ def test_a_harmful_skill_is_retired_and_hard_requests_retire_almost_none():
         share_retired(harder, harder),
         share_retired(lambda _: 0.3, lambda _: 0.1),
     ]
-    print(shares)
+    print(shares)  # noqa: T201 - docs/skills.md quotes these
     assert shares[0] > 0.95
     assert max(shares[1:]) < 0.06
