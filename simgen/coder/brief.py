@@ -39,6 +39,7 @@ class Terms:
 
     An `advisory` critic rejects nothing. With `tools` None, a model is offered the tools and may do without them.
     `skills` is the folder of learned skills, or None to use none, and the coder adds to it if it may `learn`.
+    Without `tool_checks`, the tool that runs a program says only whether it ran.
     """
 
     model: str = OFFLINE
@@ -50,6 +51,7 @@ class Terms:
     tools: bool | None = None
     skills: Path | None = None
     learn: bool = True
+    tool_checks: bool = True
 
     def __post_init__(self) -> None:
         require_whole("rounds", self.rounds, 1)

@@ -1,0 +1,172 @@
+"""The coder that is a language model with tools, and that does without them if the model cannot call any."""
+
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import astuple, replace
+from weakref import WeakKeyDictionary
+
+from simgen.coder.attempt import Task
+from simgen.coder.brief import Brief, Terms
+from simgen.coder.model_coder import ModelCoder, complaint
+from simgen.coder.prompts import prompt
+from simgen.coder.tools.conversation import Conversation
+from simgen.coder.tools.tool import Result
+from simgen.coder.tools.toolbox import offered, use
+from simgen.coder.tools.workbench import Workbench
+from simgen.errors import BudgetError, ContextError, NoToolsError
+from simgen.generation.family import Family
+from simgen.generation.harvest import Recipe
+from simgen.llm.account import Account
+from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message, Reply, ToolCall
+from simgen.llm.replies import code_in, without_thinking
+from simgen.skills.library import SkillLibrary
+from simgen.world.origin import ProgramOrigin
+
+STEPS = 12
+"""The most replies in one round."""
+
+_CALLS_PER_STEP = 8
+_FINISH = "Call write_pack, or reply with the whole program in a ```python block."
+_AGAIN = f"You may use the tools first, for {STEPS} more turns."
+
+_verdicts: WeakKeyDictionary[Account, dict[str, bool]] = WeakKeyDictionary()
+"""For each job, whether its models call tools, as far as its requests have found."""
+_log = logging.getLogger(__name__)
+
+
+class ToolCoder:
+    """`plain` opens the conversation, and takes over if need be. `recipe` says how the loop would build a family.
+
+    `called_tools` is whether the model has really called one for this brief.
+    """
+
+    def __init__(
+        self,
+        client: ModelClient,
+        plain: ModelCoder,
+        brief: Brief,
+        terms: Terms,
+        recipe: Callable[[Family, int], Recipe],
+    ) -> None:
+        self.called_tools = False
+        self._client, self._plain, self._insists = client, plain, terms.tools is True
+        self._verdicts = _verdicts.setdefault(client.account.job, {})
+        self._bench = Workbench(
+            lambda program, _: recipe(plain.family(program), 0),
+            client.name,
+            None if terms.skills is None else SkillLibrary(terms.skills),
+            terms.learn,
+            terms.tool_checks,
+        )
+        self._base = brief.base.origin.program if brief.base and isinstance(brief.base.origin, ProgramOrigin) else ""
+        self._has_tools: bool | None = None
+        self._talk: Conversation | None = None
+        self._written: str | None = None
+        self._taught: set[str] = set()
+
+    def write(self, task: Task) -> Family:
+        if self._has_tools is None:
+            self._has_tools = self._insists or self._is_worth_offering(task)
+        if self._has_tools:
+            try:
+                family = self._plain.family(self._round(task))
+                self._written = family.program
+                return family
+            except (NoToolsError, ContextError) as error:
+                if self._insists:
+                    raise type(error)(f"{error} Leave out --tools to let it go without them.") from None
+                self._go_without(f"{error}")
+        return self._plain.write(task)
+
+    def _is_worth_offering(self, task: Task) -> bool:
+        """What other requests have found by now depends on timing, so a replay must be told what it was."""
+        key = ["tools", self._client.name, task.sample, [each.text for each in self._plain.messages(task)]]
+        return self._client.account.cache.remember(key, lambda: self._verdicts.get(self._client.name, True))
+
+    def _go_without(self, reason: str, whole_job: bool = True) -> None:
+        _log.info("Going on without tools. %s", reason)
+        self._has_tools = False
+        if whole_job:
+            self._verdicts.setdefault(self._client.name, False)
+
+    def _round(self, task: Task) -> str:
+        bench, talk = self._bench, self._conversation(task)
+        bench.seed, bench.submitted = task.seed, None
+        earlier = bench.runs[-1].number if bench.runs else 0
+        for step in range(1, STEPS + 1):
+            runs = [run for run in bench.runs if run.number > earlier]
+            try:
+                reply = talk.ask([tool.spec(is_outside=False) for tool in offered(bench).values()], bench.program)
+            except (BudgetError, ContextError):
+                # The work that has been paid for is not thrown away.
+                if valid := [run for run in runs if run.has_valid_world or not bench.checks]:
+                    return valid[-1].program
+                raise
+            if reply.calls:
+                self._answer(reply, talk, is_nearly_over=step == STEPS - 1)
+                if bench.submitted is not None:
+                    return bench.submitted.program
+            elif not self.called_tools:
+                return self._plain_answer(reply)
+            elif program := _final_program(reply, runs[-1].program if runs else ""):
+                return program
+            else:
+                talk.add(Message("user", f"That holds no whole program. Use run_program. {_FINISH}"))
+        return bench.program
+
+    def _conversation(self, task: Task) -> Conversation:
+        """The one that led to the latest attempt, with its findings. For any other task, a new one."""
+        opening, latest = self._plain.messages(task), task.attempts[-1] if task.attempts else None
+        opening[0] = replace(opening[0], text=f"{opening[0].text}\n\n{prompt('tools', steps=str(STEPS))}")
+        if self._talk is None or latest is None or latest.family.program != self._written or not self.called_tools:
+            self._talk, self._taught = Conversation(self._client, opening, task.sample), set()
+            self._bench.program = self._base if task.best is None else task.best.family.program
+        else:
+            lessons = [lesson.advice for lesson in task.lessons if lesson.name not in self._taught]
+            self._talk.carry_on(Message("user", "\n\n".join([*lessons, complaint(latest), _AGAIN])), opening)
+            self._bench.program = latest.family.program
+        self._taught |= {lesson.name for lesson in task.lessons}
+        return self._talk
+
+    def _answer(self, reply: Reply, talk: Conversation, is_nearly_over: bool) -> None:
+        """Every call gets a result, since providers refuse a conversation in which one has none."""
+        self.called_tools = self._verdicts[self._client.name] = True
+        for number, call in enumerate(reply.calls, 1):
+            self._client.account.require_time()
+            if self._bench.submitted is not None:
+                result = Result("Not done: the work is already submitted.", failed=True)
+            elif number > _CALLS_PER_STEP:
+                result = Result(f"Not done: make at most {_CALLS_PER_STEP} calls in a turn.", failed=True)
+            else:
+                result = self._use(call, talk)
+            text = "Error: " * result.failed + result.text
+            if is_nearly_over and number == len(reply.calls) and self._bench.submitted is None:
+                text += f"\nThe next turn is your last. {_FINISH}"
+            talk.add(Message("tool", text, result.pictures, (call,)))
+
+    def _use(self, call: ToolCall, talk: Conversation) -> Result:
+        """The library changes as it learns, so a replay gets what it said then, and leaves it alone."""
+        if call.name not in ("search_skills", "save_skill") or not self._bench.learn:
+            return use(self._bench, call.name, call.arguments)
+        key = talk.key(call.name, call.arguments)
+        text, _, failed = self._client.account.cache.remember(
+            key, lambda: astuple(use(self._bench, call.name, call.arguments))
+        )
+        return Result(text, failed=failed)
+
+    def _plain_answer(self, reply: Reply) -> str:
+        """A model that calls nothing has answered as it would without tools. An empty reply proves little."""
+        if not self._insists and not self._verdicts.get(self._client.name):
+            self._go_without(f"{self._client.name} called none.", whole_job=bool(without_thinking(reply.text).strip()))
+        return code_in(reply.text)
+
+
+def _final_program(reply: Reply, last_run: str) -> str:
+    """The program in a closing reply. One that only talks of the last run, or quotes a part of it, means that run."""
+    program = code_in(reply.text)
+    if "```" not in without_thinking(reply.text) or "```" in program or (reply.truncated and last_run):
+        return last_run
+    is_new_world = re.search(r"\b(ground|room)\(", program) and program.strip() not in last_run
+    return program if is_new_world or 2 * len(program) >= len(last_run) else last_run

@@ -1,0 +1,38 @@
+"""The workbench of an agent that is not simgen's own."""
+
+import os
+from pathlib import Path
+
+from simgen.coder.offline.expecting import least_expected
+from simgen.coder.offline.reading import read
+from simgen.coder.tools.workbench import Workbench
+from simgen.errors import InputError
+from simgen.generation.family import Family
+from simgen.generation.harvest import Recipe
+from simgen.scene.catalogue import load_catalogue
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.skills.library import SkillLibrary
+from simgen.world.body import Body
+from simgen.world.episodes import Sampling
+
+_AUTHOR = "mcp"
+
+
+def outside_workbench(workspace: Path, body: Body, sampling: Sampling, skills: bool | Path, learn: bool) -> Workbench:
+    """`skills` is a folder, True for the usual one, or False for none."""
+    workspace = workspace.expanduser().resolve()
+    if not workspace.is_dir():
+        raise InputError(f"The workspace {workspace} is not a folder. Make it, or choose another --workspace.")
+    if not os.access(workspace, os.W_OK):
+        raise InputError(f"The workspace {workspace} cannot be written, so no pack could be. Give another --workspace.")
+    if isinstance(skills, Path) and skills.is_file():
+        raise InputError(f"--skills takes a folder, and {skills} is a file. Choose another.")
+    library = None if skills is False else SkillLibrary(None if skills is True else skills)
+
+    def prepare(program: str, words: str) -> Recipe:
+        catalogue, request = load_catalogue(), words.strip().encode(errors="replace").decode() or None
+        expected = None if request is None else least_expected(read(request, catalogue, load_room_kinds()), catalogue)
+        family = Family(program, "The program", request, _AUTHOR, expected, () if library is None else library.code())
+        return Recipe(family, body=body, sampling=sampling)
+
+    return Workbench(prepare, _AUTHOR, library, learn, workspace=workspace)

@@ -1,0 +1,118 @@
+"""The tool that runs and checks a program."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from pydantic import Field
+
+from simgen.coder.tools.tool import Arguments, Result
+from simgen.coder.tools.workbench import Run, Workbench
+from simgen.errors import InputError, printable
+from simgen.generation.family import Trial
+from simgen.world.findings import Finding
+from simgen.world.origin import ParameterValue, ProgramOrigin
+from simgen.world.world import World
+
+_FINDINGS_SHOWN, _KINDS_SHOWN = 8, 50
+
+
+class _Running(Arguments):
+    program: str = Field("", description="The whole scene program. By default the latest.")
+    old: str = Field("", description="Text that occurs once in the latest program, to be replaced by `new`.")
+    new: str = Field("", description="With no `old`, it is added at the end.")
+    request: str | None = Field(
+        None,
+        max_length=4000,
+        description="The user's words. The pack records them, and simple counts in them are checked. "
+        'They hold for later runs, until you give others or "".',
+    )
+    seed: int | None = Field(None, ge=0, lt=1 << 64)
+    seeds: int = Field(1, ge=1, le=16, description="How many seeds to try.")
+    parameters: dict[str, ParameterValue] = Field({}, description="Values for the program's param() calls.")
+
+
+def run_program(bench: Workbench, given: _Running) -> Result:
+    """Run a scene program in the sandbox, and check its world. It tells what was built, and what to repair."""
+    program = _edited(given.program or bench.program, given.old, given.new)
+    bench.program, bench.request = program, bench.request if given.request is None else given.request
+    seed = bench.seed if given.seed is None else given.seed
+    recipe = replace(bench.prepare(program, bench.request), seed=seed, parameters=given.parameters)
+    trials: list[Trial] = []
+    while len(trials) < given.seeds and not (trials and trials[0].crashed):
+        bench.progress("Building worlds", len(trials), given.seeds, "")
+        trials.append(recipe.attempt(len(trials)))
+    trials.sort(key=lambda trial: _is_sound(trial, bench.checks))
+    return Result(report_on(bench.keep(recipe, tuple(trials)), bench.checks))
+
+
+def report_on(run: Run, checks: bool) -> str:
+    """The outcome of a run, in full for its first trial."""
+    first, *others = run.trials
+    good, bad = ("valid", "rejected") if checks else ("built", "not built")
+    lines = [f"Run {run.number}, seed {first.seed}: {good if _is_sound(first, checks) else bad}."]
+    if checks or first.world is None:
+        lines += quoted(first.report.findings, run.program)
+    if first.world is not None:
+        lines += _contents(first.world)
+    if checks and first.world is not None:
+        for status in ("passed", "not_run"):
+            if names := [name for name, each in first.report.checks.items() if each == status]:
+                lines.append(f"Checks {status.replace('_', ' ')}: {', '.join(names)}.")
+        if run.recipe.family.request and first.report.checks["request"] == "not_run":
+            lines.append("No rule has compared this with the request, so do that yourself.")
+        lines += [f"Difficulty: {first.world.difficulty}."] if first.world.difficulty else []
+    if others:
+        sound = sum(_is_sound(trial, checks) for trial in run.trials)
+        lines.append(f"Of {len(run.trials)} seeds, {sound} {good}. The others:")
+    for trial in others:
+        lines.append(f"- Seed {trial.seed}: {good if _is_sound(trial, checks) else trial.report.errors[0]}")
+    return "\n".join(lines)
+
+
+def quoted(findings: Sequence[Finding], program: str) -> list[str]:
+    """The first findings, errors before warnings, each with the text of its line, since models count lines badly."""
+    source, lines = program.split("\n"), []
+    for number, finding in enumerate(sorted(findings, key=lambda each: each.severity != "error")[:_FINDINGS_SHOWN], 1):
+        lines.append(f"{number}. {finding}")
+        if finding.line is not None and 0 < finding.line <= len(source):
+            lines.append(f"   The line is: {printable(source[finding.line - 1].strip()[:200])}")
+    return lines + [f"There are {len(findings) - _FINDINGS_SHOWN} more."] * (len(findings) > _FINDINGS_SHOWN)
+
+
+def _is_sound(trial: Trial, checks: bool) -> bool:
+    return trial.report.ok if checks else trial.world is not None
+
+
+def _edited(program: str, old: str, new: str) -> str:
+    if not program.strip():
+        raise InputError("Give the program, such as program=\"ground(8, 6)\\nplace('table')\".")
+    if old and (times := program.count(old)) != 1:
+        raise InputError(
+            f"`old` occurs {times} times in the latest program, and must occur once. "
+            "Copy it exactly, with more of the text around it, or give the whole program."
+        )
+    edited = program.replace(old, new) if old else f"{program.rstrip()}\n{new}"
+    return edited.encode(errors="replace").decode().rstrip() + "\n"
+
+
+def _contents(world: World) -> list[str]:
+    x0, y0, x1, y1 = world.bounds
+    values = world.origin.parameters if isinstance(world.origin, ProgramOrigin) else {}
+    listed = {
+        "Rooms": _tally(room.kind for room in world.rooms),
+        "Regions": _tally(region.kind for region in world.regions if region.kind != "marking"),
+        "Objects": _tally(item.category for item in world.objects),
+        "Parameters": _settings(values),
+    }
+    return [f"Ground: {x1 - x0:g} x {y1 - y0:g} m.", *(f"{name}: {text}." for name, text in listed.items() if text)]
+
+
+def _tally(kinds: Iterable[str]) -> str:
+    counts = Counter(kinds).most_common()
+    more = [f"and {len(counts) - _KINDS_SHOWN} more kinds"] * (len(counts) > _KINDS_SHOWN)
+    return ", ".join([*(f"{count} {kind}" for kind, count in counts[:_KINDS_SHOWN]), *more])
+
+
+def _settings(values: Mapping[str, ParameterValue]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in values.items())

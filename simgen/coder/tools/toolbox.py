@@ -1,0 +1,82 @@
+"""Which tools there are, and calling one with whatever a model wrote."""
+
+import json
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from simgen.coder.tools.assets import search_assets
+from simgen.coder.tools.inspecting import inspect_objects
+from simgen.coder.tools.packing import write_pack
+from simgen.coder.tools.reading import read_reference
+from simgen.coder.tools.running import quoted, run_program
+from simgen.coder.tools.skills import save_skill, search_skills
+from simgen.coder.tools.tool import Arguments, Result, Tool
+from simgen.coder.tools.viewing import look
+from simgen.coder.tools.workbench import Workbench
+from simgen.errors import InputError, SimgenError, printable, unknown
+from simgen.generation.family import RejectedError
+
+TOOLS = (
+    Tool(read_reference, lookup=True),
+    Tool(search_assets, lookup=True),
+    Tool(search_skills, lookup=True),
+    Tool(run_program, outside=("request",)),
+    Tool(look),
+    Tool(inspect_objects),
+    Tool(save_skill, writes=True),
+    Tool(write_pack, writes=True, outside=("out", "count", "seed", "force")),
+)
+
+_LONGEST_RESULT = 24_000
+_log = logging.getLogger(__name__)
+
+
+def offered(bench: Workbench) -> dict[str, Tool]:
+    """The tools that the workbench's terms allow, by name."""
+    has_skills = bench.library is not None
+    allowed = {search_skills: has_skills, save_skill: has_skills and bench.learn and bench.checks}
+    return {tool.name: tool for tool in TOOLS if allowed.get(tool.function, True)}
+
+
+def use(bench: Workbench, name: str, arguments: str | Mapping[str, object]) -> Result:
+    """Call a tool with its arguments, or with their JSON. Whatever goes wrong comes back as a failed result."""
+    tools = offered(bench)
+    try:
+        if name not in tools:
+            raise InputError(unknown("tool", name, tools))
+        result = tools[name].function(bench, _parsed(tools[name], arguments, bench.workspace is not None))
+    except RejectedError as error:
+        result = Result("\n".join([error.summary, *quoted(error.report.errors, error.program)]), failed=True)
+    except (SimgenError, OSError) as error:
+        result = Result(str(error), failed=True)
+    except Exception as error:
+        _log.exception("The tool %s failed.", name)
+        result = Result(f"{name} met a fault in simgen: {error!r}. Try another way.", failed=True)
+    text = "\n".join(map(printable, result.text[:_LONGEST_RESULT].split("\n")))
+    return Result(text + "\n(cut short)" * (len(result.text) > _LONGEST_RESULT), result.pictures, result.failed)
+
+
+def _parsed(tool: Tool, arguments: Any, is_outside: bool) -> Arguments:
+    names = list(tool.spec(is_outside).schema["properties"])
+    hint = f"The arguments of {tool.name} are: {', '.join(names)}."
+    try:
+        # Models often leave a program's line breaks unescaped.
+        arguments = json.loads(arguments or "{}", strict=False) if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The arguments are not valid JSON, or were cut short: {error}. {hint}") from None
+    if not isinstance(arguments, Mapping):
+        raise InputError(f"The arguments must be one JSON object. {hint}")
+    given = {key: value for key, value in arguments.items() if value is not None}
+    given = given if is_outside else {key: value for key, value in given.items() if key not in tool.outside}
+    for key in (key for key in given if key not in names):
+        raise InputError(unknown(f"argument of {tool.name}", key, names))
+    try:
+        return tool.arguments.model_validate(given)
+    except ValidationError as error:
+        problems = {
+            str(problem["loc"][0])[:80]: problem["msg"] for problem in reversed(error.errors()) if problem["loc"]
+        }
+        raise InputError(" ".join([*(f"{key}: {text}." for key, text in problems.items()), hint])) from None
