@@ -9,6 +9,7 @@ from simgen.coder.critic import Critic
 from simgen.coder.learning import Experience
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OfflineCoder
+from simgen.coder.tool_coder import ToolCoder
 from simgen.errors import require_whole
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe, Review, harvest, no_review
@@ -39,7 +40,9 @@ class Commission:
 
     def _hire(self) -> Coder:
         if self.terms.model != OFFLINE:
-            return ModelCoder(ModelClient(self.terms.model, self.account), self.brief)
+            client = ModelClient(self.terms.model, self.account)
+            plain = ModelCoder(client, self.brief)
+            return plain if self.terms.tools is False else ToolCoder(client, plain, self.brief, self.terms, self._draft)
         if self.brief.image is not None:
             from simgen.coder.tracing.coder import TracingCoder
 
@@ -87,6 +90,10 @@ class Commission:
 
     def recipe(self, family: Family, seed: int) -> Recipe:
         return Recipe(family, seed, {}, self.terms.body, self.terms.sampling)
+
+    def _draft(self, family: Family) -> Recipe:
+        """How a coder that runs its own programs must build them, to see what `probe` will."""
+        return self.recipe(self.experience.equip(family), 0)
 
     def probe(self, family: Family, seed: int) -> Attempt:
         """A program's first few candidates, checked and reviewed, up to the first that is valid."""

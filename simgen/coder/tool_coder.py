@@ -48,13 +48,13 @@ class ToolCoder:
         plain: ModelCoder,
         brief: Brief,
         terms: Terms,
-        recipe: Callable[[Family, int], Recipe],
+        recipe: Callable[[Family], Recipe],
     ) -> None:
         self.called_tools = False
         self._client, self._plain, self._insists = client, plain, terms.tools is True
         self._verdicts = _verdicts.setdefault(client.account.job, {})
         self._bench = Workbench(
-            lambda program, _: recipe(plain.family(program), 0),
+            lambda program, _: recipe(plain.family(program)),
             client.name,
             None if terms.skills is None else SkillLibrary(terms.skills),
             terms.learn,

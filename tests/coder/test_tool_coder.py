@@ -14,7 +14,7 @@ from tests.model_server import NO_TOOLS, OVERFLOW, Fail, Say, call
 
 GOOD = 'ground(6, 5)\nbox("a", (1, 1, 1), at=(2, 2))\nbox("b", (1, 1, 1), at=(4, 2))\n'
 BAD = GOOD.replace("(4, 2)", "(2.5, 2)")
-OTHER = 'ground(7, 5)\nplace("stool", count=2)\n'
+OTHER = 'ground(7, 5)\nplace("bicycle", count=2)\n'
 
 
 def fenced(program):
@@ -117,7 +117,7 @@ def test_runs_use_the_briefs_body_and_expectation(server):
     narrow = "ground(8, 4)\nwall((4, 0), (4, 3.3))\nepisode((1, 1), (7, 1))\n"
     assert simgen.Family(narrow).attempt().report.ok
     replies = run(narrow), run(GOOD), fenced(OTHER)
-    written(server, *replies, request="a yard with two stools", body=simgen.Body(radius=0.45))
+    written(server, *replies, request="a yard with two bicycles", body=simgen.Body(radius=0.45))
     assert "error (navigation" in results(server)[0] and "error (request" in results(server)[1]
 
 

@@ -101,8 +101,8 @@ def _space(space: Room | Region) -> str:
 def _describe(item: SceneObject, world: World, footprints: shapely.STRtree) -> str:
     own = shapely.Polygon(rectangle(item))
     near = footprints.query(own, "dwithin", _NEAR)
-    gaps = sorted((own.distance(footprints.geometries[index]), int(index)) for index in near)
-    others = [(gap, world.objects[index]) for gap, index in gaps if world.objects[index] is not item]
+    gaps = [(round(own.distance(footprints.geometries[index]), 3), world.objects[index]) for index in near]
+    others = sorted(((gap, other) for gap, other in gaps if other is not item), key=lambda pair: (pair[0], pair[1].id))
     holder = next((other for gap, other in others if gap == 0 and _rests_on(item, other)), None)
     room = room_around(item.position, world)
     beside = [
