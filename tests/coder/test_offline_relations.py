@@ -24,6 +24,10 @@ from tests.coder.test_offline import built
         ("a kitchen with three stools at the table", [("stool", "around", "round_table", 3)]),
         ("a round table surrounded by five stools", [("stool", "around", "round_table", 5)]),
         ("three desks with a monitor on each of them", [("monitor", "on", "desk", 1, True)]),
+        ("two desks with a lamp on every one, and no bin", [("lamp", "on", "desk", 1, True)]),
+        ("two tables, three stools at each, and a crate", [("stool", "around", "table", 3, True)]),
+        ("a yard where four stools surround a barrel", [("stool", "around", "barrel", 4)]),
+        ("a laundry with two washing machines side by side", [("washing_machine", "beside", "washing_machine")]),
         ("a two-bedroom flat with a picture above every bed", [("picture", "above", "bed", 2)]),
         ("a bedroom with a nightstand on either side of the bed", [("nightstand", "beside", "bed", 2)]),
         ("a yard with two barrels near a skip", [("barrel", "near", "skip", 2)]),
@@ -99,3 +103,24 @@ def test_the_first_level_of_the_ladder_is_plain_ground_with_two_crates():
     for seed in range(5):
         world = family.build(seed, sampling=simgen.Sampling(1))
         assert (world.bounds, world.object_counts, world.regions) == ((0, 0, 10, 10), {"crate": 2}, ())
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "a study, and a hall where two crates stand",
+        "A study and a hall. The hall holds two crates.",
+        "A study and a hall. At the hall there are two crates.",
+    ],
+)
+def test_a_clause_says_which_room(request_):
+    assert [item.id.split(".")[0] for item in built(request_).objects if item.category == "crate"] == ["hall_1"] * 2
+
+
+def test_a_room_that_has_a_door_into_another():
+    world = built("A flat with a study. The study has a door into the kitchen.")
+    assert ("kitchen_1", "study_1") in [tuple(sorted(door.rooms)) for door in world.doors]
+
+
+def test_a_lawn_is_grass():
+    assert built("a lawn with a crate").ambience.ground.material == "grass"

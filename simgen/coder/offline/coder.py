@@ -15,6 +15,7 @@ from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.reading import read
 from simgen.coder.offline.spaces import rooms_for
+from simgen.coder.offline.standing_in import stand_in_lines
 from simgen.errors import InputError, printable
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
@@ -56,13 +57,14 @@ class OfflineCoder:
         for place in reading.places:
             if bool(place.count) != any(place.name in space.places for space in plan.spaces):
                 reading.ignore(place.word)
+        boxes = stand_in_lines(reading, plan.spaces)
         notes = [f"Request: {request}", "Written by simgen's rule-based offline coder."]
         if reading.ignored:
             notes.append(f"Words that it ignored: {', '.join(reading.ignored)}.")
         header = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
         expected = expectation(reading, plan, self._catalogue)
         return Family(
-            f"{header}\n{plan.program}", "The offline coder's program", request, OFFLINE, expected
+            f"{header}\n{plan.program}{boxes}", "The offline coder's program", request, OFFLINE, expected
         ), reading.ignored
 
     def _plan(self, reading: Reading, round_number: int) -> Plan:

@@ -2,10 +2,8 @@
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Mention, Reading, Role
-from simgen.coder.offline.phrases import ARTICLES, Phrase
+from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
-
-EACH = ("each", "every", "all")
 
 _BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "factory")
 _SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)

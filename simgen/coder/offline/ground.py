@@ -15,7 +15,15 @@ SMALL_VERSIONS = {"park": {"tree": 6, "bush": 6, "bench": 3}, "forest": {"tree":
 """What stands on 100 m², at full clutter, of a setting that is too small for its family."""
 
 _CLUTTER = {"crate": 12, "barrel": 6}
-_GROUNDS = {"field": "grass", "car_park": "asphalt", "parking_lot": "asphalt", "courtyard": "paving"}
+_GROUNDS = {
+    "field": "grass",
+    "lawn": "grass",
+    "meadow": "grass",
+    "garden": "grass",
+    "car_park": "asphalt",
+    "parking_lot": "asphalt",
+    "courtyard": "paving",
+}
 _PLACES = frozenset({"outside", "path", "road", "pavement", "plaza", "playground", "clearing"})
 # The ground that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _GROUND_NEEDED = 5.0
@@ -56,8 +64,14 @@ def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Pla
         if name not in space.banned
     ]
     if scattered:
-        knobs.append(parameter("clutter", 0.5 if whole.fill is None else whole.fill, 0, 1))
-    material = "grass" if whole.name in SMALL_VERSIONS else _GROUNDS.get(whole.stem)
+        # Ground of a given size cannot grow, so later rounds scatter less on it.
+        thinning = roominess**4 if reading.size or reading.area else 1
+        knobs.append(parameter("clutter", round((0.5 if whole.fill is None else whole.fill) / thinning, 2), 0, 1))
+    material = (
+        "grass"
+        if whole.name in SMALL_VERSIONS
+        else next((_GROUNDS[m.stem] for m in (whole, *reading.places) if m.stem in _GROUNDS), None)
+    )
     land = ["ground(width, depth)", call("style", **reading.style, **({"ground": material} if material else {}))]
     land += ["road([(0, depth / 2), (width, depth / 2)])"] * has_road
     for kind in sorted(space.places - {"outside", "path", "road", "pavement"}):

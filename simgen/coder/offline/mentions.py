@@ -60,7 +60,8 @@ class Link:
 class Reading:
     """`whole` is the setting, with the adjectives that describe all of the world. Its name may be empty.
 
-    `style` holds arguments of `style()`, and `species` is the tree in "a pine forest".
+    `style` holds arguments of `style()`, and `species` is the tree in "a pine forest". `stand_ins` are
+    objects that the catalogue lacks, whose words are among the `ignored`.
     """
 
     whole: Mention = field(default_factory=lambda: Mention("setting", ""))
@@ -71,6 +72,7 @@ class Reading:
     doors: list[tuple[Mention, Mention]] = field(default_factory=list)
     style: dict[str, str | float] = field(default_factory=dict)
     species: str | None = None
+    stand_ins: list[Mention] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
 
     @property

@@ -12,6 +12,7 @@ from simgen.scene.room_kinds import RoomKind
 from simgen.scene.styles import load_palettes
 
 ARTICLES = ("a", "an", "the")
+EACH = ("each", "every", "all")
 PRONOUNS = ("it", "them", "each_other")
 
 _LONGEST = 4
@@ -81,8 +82,9 @@ class Phraser:
             elif word == style or hour_in(word) is not None:
                 self._set_style(word, phrase, words[at : at + _LONGEST])
             elif is_join or word in known.POSITIONS:
-                if phrase.said or (is_join and phrase.joins and phrase.joins[-1] in known.RELATIONS):
-                    each = word in known.BREAKS and phrase.said == ["each"]
+                if phrase.said or (is_join and _ends_in_relation(phrase)):
+                    # In "chairs at each, and", the "each" is no start of what follows.
+                    each = word in known.BREAKS and _is_each(phrase.said) and not _ends_in_relation(phrase)
                     if not each and word != "rows_of":
                         yield phrase
                         phrase = Phrase([], [])
@@ -129,6 +131,14 @@ class Phraser:
         elif "setting" not in ours or ours["setting"] != theirs.get("setting"):
             self._reading.ignore(first.word)
         return True
+
+
+def _is_each(said: list[str]) -> bool:
+    return len(said) == 1 and said[0] in EACH
+
+
+def _ends_in_relation(phrase: Phrase) -> bool:
+    return bool(phrase.joins) and phrase.joins[-1] in known.RELATIONS
 
 
 def _supply_noun(phrase: Phrase, phrases: list[Phrase]) -> None:

@@ -1,13 +1,14 @@
 """Joining a request's phrases up: what is in which room, what stands by what, and which rooms connect."""
 
+import re
 from dataclasses import replace
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.describing import EACH, choose_meanings, describe, mention_of
+from simgen.coder.offline.describing import choose_meanings, describe, mention_of
 from simgen.coder.offline.mentions import Link, Mention, Reading
-from simgen.coder.offline.phrases import Phrase, Phraser
+from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase, Phraser
 from simgen.coder.offline.summing import sum_up
-from simgen.coder.offline.words import exactly
+from simgen.coder.offline.words import amount_in, exactly
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.room_kinds import RoomKind
 
@@ -40,7 +41,7 @@ class _Reader:
         self._sentence: list[Mention] = []
         self._holder: Mention | None = None
         self._carrier: Mention | None = None
-        self._each = self._carries_each = False
+        self._each = self._carries_each = self._last_is_each = False
         self.position = ""
 
     def take(self, phrase: Phrase) -> Mention | None:
@@ -62,8 +63,10 @@ class _Reader:
         elif last and last.role == mention.role == "room" and known.RELATIONS.get(relation) in ("opens", "beside"):
             self._reading.doors.append((last, mention))
         else:
-            self._reading.ignore(relation)
-            self._take_space(mention, phrase, joins[-1:] == ["in"], each)
+            opens_sentence = last is None and relation in ("on", "at")
+            self._reading.ignore(relation * (not opens_sentence))
+            self._take_space(mention, phrase, opens_sentence or joins[-1:] == ["in"], each)
+        self._last_is_each = each and not relation
         self._sentence.append(mention)
         self.mentions.append(mention)
         return mention
@@ -73,7 +76,7 @@ class _Reader:
 
     def _follow(self, joins: list[str]) -> str:
         """Act on the words between two nouns, and give the relation that they end in."""
-        relation = ""
+        relation, each = "", "each" in joins or self._last_is_each
         for index, word in enumerate(joins):
             self._reading.ignore(relation)
             relation, last, meaning = word * (word in known.RELATIONS), self._last(), known.BREAKS.get(word)
@@ -90,9 +93,9 @@ class _Reader:
             elif meaning == ".":
                 self._holder, self._carrier, self._sentence = None, None, []
             elif meaning in ("with", "without") and last and last.role == "object":
-                self._carrier, self._carries_each = last, "each" in joins
-            elif meaning in ("with", "without") and last:
-                self._holder, self._carrier, self._each = last, None, "each" in joins
+                self._carrier, self._carries_each = last, each
+            elif last and (meaning in ("with", "without") or (word == "where" and last.role != "object")):
+                self._holder, self._carrier, self._each = last, None, each
         return relation
 
     def _put(self, mention: Mention, word: str) -> None:
@@ -120,7 +123,7 @@ class _Reader:
         """A pronoun, or words that describe the last noun, as in "a maze 9 by 9" and "four chairs each"."""
         last, said = self._last(), phrase.said
         objects = [mention for mention in self._sentence if mention.role == "object"]
-        meaning, bare = known.RELATIONS.get(relation, "unknown"), not said or (said == ["each"] and phrase.word)
+        meaning, bare = known.RELATIONS.get(relation, "unknown"), said in ([], ["each"])
         if last and objects[-1:] == [last] and meaning not in ("unknown", "opens", "along", "surrounded") and bare:
             if phrase.word == "each_other" and last.count == 2:
                 last.amount = exactly(1)
@@ -135,6 +138,8 @@ class _Reader:
                     if mention is not target:
                         mention.link = Link(meaning, target, relation, each)
                 return
+        if self._take_stand_in(phrase):
+            return
         self._reading.ignore(relation, phrase.word * bool(relation))
         if last and said == ["each"] and last.role == "object" and (last.link or last.within):
             last.link, last.each = last.link and replace(last.link, each=True), last.link is None
@@ -142,6 +147,25 @@ class _Reader:
             # In "a flat with two bedrooms, 12 by 8 m", the size is the flat's.
             whole = next((m for m in self.mentions if m.role == "setting" and "," in phrase.joins), None)
             describe(whole or last or Mention("place", ""), said, self._reading)
+
+    def _take_stand_in(self, phrase: Phrase) -> bool:
+        """An unknown noun that is counted in a list of objects is an object too, as in "two pines and a kennel"."""
+        last, (amount, rest) = self._last(), amount_in(phrase.said, True)
+        words = [word for word in rest if word not in ARTICLES]
+        is_listed = last and last.role == "object" and last.count and phrase.joins and set(phrase.joins) <= {",", "and"}
+        if not (
+            is_listed and not phrase.word and (amount or phrase.said[:1] in (["a"], ["an"])) and 0 < len(words) < 3
+        ):
+            return False
+        amount = amount or exactly(1)
+        noun = re.sub("(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", words[-1]) if amount.count > 1 else words[-1]
+        if not amount.count or noun in known.NOT_THINGS or not re.fullmatch("[a-z]{3,30}", "".join(words)):
+            return False
+        name = "_".join([*words[:-1], noun])
+        stand_in = Mention("object", name, "_".join(words), name, amount, within=self._holder, each=self._each)
+        self._reading.stand_ins.append(stand_in)
+        self._reading.ignore(*words)
+        return True
 
     def _take_object(self, mention: Mention, relation: str, each: bool, joins: list[str]) -> None:
         last, holder, meaning = self._last(), self._holder, known.RELATIONS.get(relation)

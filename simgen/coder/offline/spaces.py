@@ -153,5 +153,6 @@ def ban(reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
         kin = {category for category in catalogue.designs if is_a(category, mention.name)}
         if mention.name == "car" and not mention.count:
             kin |= {"van", "truck", "bus"}
-        for space in within(mention.within, spaces):
+        is_whole = mention.within is not None and mention.within.name in known.VENUES.values()
+        for space in within(None if is_whole else mention.within, spaces):
             space.banned |= kin

@@ -17,7 +17,8 @@ SETTINGS = _meaning(
         "office": "office_floor office_building office_block office_space office_suite workplace headquarters",
         "warehouse": "warehouse depot storehouse distribution_centre distribution_center fulfilment_centre "
         "fulfillment_center logistics_centre logistics_center storage_facility",
-        "supermarket": "supermarket grocery grocery_store grocery_shop store shop convenience_store hypermarket",
+        "supermarket": "supermarket grocery grocery_store grocery_shop store shop convenience_store hypermarket "
+        "corner_shop corner_store",
         "factory": "factory",
         "city": "city town street city_block",
         "downtown": "downtown city_centre city_center town_centre business_district high_street",
@@ -27,7 +28,8 @@ SETTINGS = _meaning(
         "forest": "forest woods woodland grove jungle campsite",
         "maze": "maze labyrinth",
         "obstacle_field": "obstacle_field obstacle_course",
-        "yard": "yard courtyard backyard field arena ground square outdoor outdoors lot car_park parking_lot",
+        "yard": "yard courtyard backyard field arena ground square outdoor outdoors lot car_park parking_lot "
+        "building_site construction_site meadow",
     }
 )
 HOMES = ("flat", "studio", "house")
@@ -49,7 +51,20 @@ PLACES = _meaning(
 KNOBS = _meaning(
     {"traffic": "traffic", "aisle": "aisle", "corridor": "corridor passage", "loops": "loop", "traps": "trap"}
 )
-MORE_ROOMS = _meaning(
+VENUES = _meaning(
+    {
+        "cafe": "cafe café coffee_shop cafeteria tea_room",
+        "restaurant": "restaurant diner bistro pub",
+        "classroom": "classroom schoolroom",
+        "library": "library",
+        "gallery": "gallery museum",
+        "gym": "gym",
+        "lab": "lab laboratory",
+        "waiting_room": "waiting_room",
+    }
+)
+"""Rooms with no usual furniture, whose names stand for their whole building too."""
+MORE_ROOMS = VENUES | _meaning(
     {
         "bedroom": "master_bedroom main_bedroom guest_room guest_bedroom double_bedroom",
         "bathroom": "en_suite ensuite en_suite_bathroom ensuite_bathroom",
@@ -71,6 +86,13 @@ LOCAL_NAMES = {
     **dict.fromkeys(("supermarket", "shop_floor"), _SHOP),
     **dict.fromkeys(("warehouse", "warehouse_floor"), _STORE),
 }
+_NOT_THINGS = (
+    "window door doorway entrance exit wall floor ceiling roof storey story level stair staircase balcony terrace "
+    "porch patio conservatory basement cellar attic loft space corner side way gap view look feel atmosphere vibe "
+    "theme layout design finish touch light lighting rug carpet curtain more other one thing item rest lot bit"
+)
+NOT_THINGS = frozenset(_NOT_THINGS.split())
+"""Unknown nouns for which a box would be no stand-in."""
 TREES = ("tree", "oak", "pine", "birch", "dead_tree")
 KIN = {"tree": TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
 SEATS = ("chair", "office_chair", "stool", "bar_stool")
@@ -82,7 +104,7 @@ RELATIONS = _meaning(
         "beside": "beside next_to alongside adjacent_to either_side",
         "near": "near by close_to nearby",
         "facing": "facing faces face opposite in_front_of across_from looking_at",
-        "around": "around round surrounding at",
+        "around": "around round surrounding surround surrounds at",
         "surrounded": "surrounded_by",
         "above": "above over",
         "along": "along lining",
@@ -94,7 +116,8 @@ RELATIONS = _meaning(
 )
 BREAKS = _meaning(
     {
-        "with": "with has have having containing contains holding featuring including",
+        "with": "with has have having containing contain contains holding hold holds featuring "
+        "features including includes",
         "without": "without lacking",
         "in": "in inside within",
         "and": "and plus but where",
@@ -149,6 +172,6 @@ _QUIET = (
     "of that which is are there its i want need make build create generate give me please world scene environment "
     "exactly only just also open for very really quite furnished fully well any about roughly approximately "
     "placed arranged standing sitting stands sits hanging parked scattered day style palette colours colors "
-    "area district zone public plan measuring size total own"
+    "area district zone public plan measuring size total own id would like put attached anywhere early"
 )
 QUIET = frozenset(_QUIET.split())

@@ -179,7 +179,9 @@ def _gap_ahead(end: _End, strokes: list[Stroke], slack: float, walls: Mask, mark
             nearer = min(other.ends, key=lambda each: float((each - point) @ outward))
             if abs((nearer - point) @ normal) < (1e-6 if stroke.axis is not None else slack):
                 hits.append((float((nearer - point) @ outward) - 0.5, True, nearer))
-    distance, paired, target = min((hit for hit in hits if hit[0] > 0.01), key=lambda hit: hit[0], default=(0, 0, point))
+    distance, paired, target = min(
+        (hit for hit in hits if hit[0] > 0.01), key=lambda hit: hit[0], default=(0, 0, point)
+    )
     if not distance or not (paired or end.stub):
         return None
     line = np.linspace(point, target, max(2, round(distance)))
@@ -193,7 +195,9 @@ def _gap_ahead(end: _End, strokes: list[Stroke], slack: float, walls: Mask, mark
         for hinge, tip in (clear, clear[::-1])
         for shift in (share * stroke.thickness * normal for share in (0, -0.5, 0.5))
     )
-    return Gap(np.array([point, target]), clear, bool(paired), glazed and not swing, swing and not (glazed and not end.stub))
+    return Gap(
+        np.array([point, target]), clear, bool(paired), glazed and not swing, swing and not (glazed and not end.stub)
+    )
 
 
 def _usual_door(gaps: list[Gap]) -> float | None:
