@@ -2,4 +2,7 @@
 
 import typer
 
+from simgen.cli import ablation
+
 app = typer.Typer(no_args_is_help=True, help="Measure a coder or a critic.")
+app.command()(ablation.coder)

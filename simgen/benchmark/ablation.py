@@ -1,0 +1,185 @@
+"""Running the arms over a split, with several calls in flight, so that a later run can carry on."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from simgen.benchmark.abilities import calls_tools, sees_pictures
+from simgen.benchmark.arms import ARMS, LEARNING, Contest
+from simgen.benchmark.cases import KINDS, SAMPLING, Case, load_cases
+from simgen.benchmark.outcomes import Ledger, Outcome, Settings
+from simgen.benchmark.summary import Summary, summarise
+from simgen.benchmark.tables import markdown
+from simgen.coder.brief import OFFLINE, Terms
+from simgen.errors import BudgetError, InputError, KeyRefusedError, ModelError, unknown
+from simgen.files.writing import write_file
+from simgen.jobs.progress import Progress, silent
+from simgen.llm.account import Account, Budget
+from simgen.llm.cache import digest
+from simgen.llm.client import ModelClient
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which arms to play on which requests. The learning pass takes the first `learning_limit` of its own split."""
+
+    split: str = "test"
+    arms: tuple[str, ...] = tuple(ARMS)
+    kinds: tuple[str, ...] = KINDS
+    limit: int | None = None
+    learning_limit: int | None = None
+
+    def __post_init__(self) -> None:
+        for what, given, known in (("arm", self.arms, tuple(ARMS)), ("kind of request", self.kinds, KINDS)):
+            for name in given or ("",):
+                if name not in known:
+                    raise InputError(unknown(what, name, known))
+
+
+def run_ablation(
+    out: Path,
+    terms: Terms,
+    scope: Scope,
+    budget: Budget | None = None,
+    *,
+    resume: bool = False,
+    concurrency: int = 1,
+    progress: Progress = silent,
+) -> Summary:
+    """Play whatever `out` still lacks, and sum up every arm that it holds. `table.md` there gets the summary."""
+    job, terms = Account(budget, out / "replies"), replace(terms, sampling=SAMPLING)
+    if terms.model == OFFLINE and OFFLINE not in scope.arms:
+        raise InputError("These arms need a language model. Name one with --model.")
+    client = None if terms.model == OFFLINE else ModelClient(terms.model, job)
+    settings = _settings(terms, scope, client, job)
+    ledger, notes = Ledger(out, settings, resume), list[str]()
+    arms, kinds = [arm for arm in ARMS if arm in scope.arms and (client or arm == OFFLINE)], scope.kinds
+    if client is not None:
+        terms = replace(terms, tools=terms.tools is not False and calls_tools(client))
+        if not terms.tools:
+            cause = "tools were switched off" if settings.tools is False else "the model does not call tools"
+            notes.append(f"The tools arm is left out: {cause}.")
+            arms = [arm for arm in arms if arm != "tools"]
+        if "image" in kinds and not sees_pictures(client):
+            notes.append("Image requests are left out: the model takes no pictures.")
+            kinds = tuple(kind for kind in kinds if kind != "image")
+    cases = load_cases(scope.split, kinds, scope.limit)
+    if not (cases and arms):
+        raise InputError(" ".join(["There is nothing to run.", *notes, "Choose other --kinds or --arms."]))
+    lessons = load_cases(LEARNING, kinds, scope.learning_limit) if "skills" in arms else []
+    try:
+        _Schedule(ledger, terms, job, progress).play(arms, cases, lessons, concurrency)
+    finally:
+        summary = summarise(settings, cases, list(ledger.outcomes.values()), notes)
+        write_file(out / "table.md", markdown(summary).encode())
+    return summary
+
+
+def _settings(terms: Terms, scope: Scope, client: ModelClient | None, job: Account) -> Settings:
+    requests = [
+        [
+            case.id,
+            case.request,
+            case.facts,
+            case.base,
+            case.seed,
+            case.image and hashlib.sha256(case.image.read_bytes()).hexdigest(),
+        ]
+        for case in load_cases(scope.split)
+    ]
+    return Settings(
+        model=client.name if client else OFFLINE,
+        critic=terms.critic and ModelClient(terms.critic, job).name,
+        split=Path(scope.split).stem,
+        requests=digest(requests),
+        kinds=tuple(kind for kind in KINDS if kind in scope.kinds),
+        rounds=terms.rounds,
+        tools=False if terms.tools is False else None,
+        reply_tokens=client.reply_tokens if client else None,
+        temperature=os.environ.get("SIMGEN_MODEL_TEMPERATURE") or None,
+    )
+
+
+class _Schedule:
+    """A request's arms follow each other in one thread, so that a server still has the start of their prompt."""
+
+    def __init__(self, ledger: Ledger, terms: Terms, job: Account, progress: Progress) -> None:
+        self._ledger, self._terms, self._job, self._progress = ledger, terms, job, progress
+        self._faults: list[BaseException] = []
+        self._stopped, self._lock = threading.Event(), threading.Lock()
+        self._done = self._total = 0
+
+    def play(self, arms: list[str], cases: list[Case], lessons: list[Case], concurrency: int) -> None:
+        done, library = self._ledger.outcomes, self._ledger.folder.resolve() / "skills"
+        lessons = [case for case in lessons if (case.id, LEARNING) not in done]
+        if lessons and self._ledger.of("skills"):
+            taught = len(self._ledger.of(LEARNING))
+            raise InputError(
+                f"The skills were frozen after {taught} request{'s' * (taught != 1)}. Pass --learning-limit {taught}."
+            )
+        self._total = len(lessons) + sum((case.id, arm) not in done for case in cases for arm in arms)
+        self._progress("Benchmark", 0, self._total, "")
+        cases = sorted(cases, key=lambda case: KINDS.index(case.kind))
+        contests = [Contest(case, self._terms, self._job, library) for case in cases]
+        with ThreadPoolExecutor(concurrency) as pool:
+            try:
+                learning = [
+                    pool.submit(self._play, Contest(case, self._terms, self._job, library), [LEARNING])
+                    for case in lessons
+                ]
+                early = [arm for arm in arms if arm != "skills"]
+                begun = [pool.submit(self._play, contest, early) for contest in contests]
+                ended = [
+                    pool.submit(self._play, contest, ["skills"] * ("skills" in arms), [*learning, before])
+                    for contest, before in zip(contests, begun, strict=True)
+                ]
+                for future in ended:
+                    future.result()
+            except KeyboardInterrupt:
+                self._stop()
+                raise
+        if self._faults and not isinstance(fault := self._faults[0], ModelError):
+            raise fault
+        if self._faults:
+            left = f"{self._total - self._done} of {self._total} results are missing"
+            raise ModelError(f"{self._faults[0]} {left}. Pass --resume to carry on.")
+
+    def _play(self, contest: Contest, arms: list[str], after: Sequence[Future[bool]] = ()) -> bool:
+        """Whether all the arms were played. They wait for others, which were submitted earlier, to have been."""
+        if not all(future.result() for future in after):
+            return False
+        try:
+            for arm in arms:
+                if self._stopped.is_set():
+                    return False
+                if (contest.case.id, arm) not in self._ledger.outcomes:
+                    self._record(contest.play(arm))
+        except Exception as fault:
+            self._faults.append(fault)
+            # A failed call costs only its own request.
+            if isinstance(fault, BudgetError | KeyRefusedError) or not isinstance(fault, ModelError):
+                self._stop()
+            return False
+        return True
+
+    def _stop(self) -> None:
+        self._stopped.set()
+        self._job.cancel()
+
+    def _record(self, outcome: Outcome) -> None:
+        sharing = [arm for arm in ARMS if OFFLINE not in (arm, outcome.arm) and outcome.arm != LEARNING]
+        for other in filter(None, (self._ledger.outcomes.get((outcome.case, arm)) for arm in sharing)):
+            firsts = [[each.program for each in side.rounds[:1]] for side in (outcome, other)]
+            if other.tools == outcome.tools and firsts[0] != firsts[1]:
+                raise InputError(
+                    f"The first attempt at {outcome.case} is no longer the one that the {other.arm} arm made, so the "
+                    "prompt or the kept replies have changed. Choose another --out."
+                )
+        self._ledger.add(outcome)
+        with self._lock:
+            self._done += 1
+            self._progress("Benchmark", self._done, self._total, f"{outcome.case}, {outcome.arm}")

@@ -1,0 +1,112 @@
+"""The figures of an ablation: each arm's shares and costs, and the differences between arms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from simgen.benchmark.arms import ARMS, LEARNING
+from simgen.benchmark.cases import KINDS, LEVELS, Case
+from simgen.benchmark.outcomes import Outcome, Settings
+from simgen.benchmark.statistics import mcnemar, wilson
+
+_PAIRS = (
+    ("skills", "one-shot"),
+    ("skills", "blind"),
+    ("skills", "verification"),
+    ("verification", "one-shot"),
+    ("verification", "blind"),
+    ("tools", "one-shot"),
+)
+
+
+@dataclass(frozen=True)
+class Share:
+    """`low` and `high` are the ends of Wilson's 95% interval."""
+
+    hits: int
+    n: int
+    share: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Row:
+    """One arm. `parts` has the valid and faithful share of each kind and level. Costs are means for a request."""
+
+    n: int
+    valid: Share
+    faithful: Share
+    parts: dict[str, Share]
+    calls: float
+    input_tokens: float
+    output_tokens: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    """In the valid and faithful share, on the `n` requests that both arms have. `p` is McNemar's exact one."""
+
+    arm: str
+    minus: str
+    n: int
+    wins: int
+    losses: int
+    points: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    settings: Settings
+    arms: dict[str, Row]
+    differences: tuple[Difference, ...]
+    notes: tuple[str, ...]
+
+
+def summarise(settings: Settings, cases: Sequence[Case], outcomes: Sequence[Outcome], notes: Sequence[str]) -> Summary:
+    ids = {case.id for case in cases}
+    arms = {arm: {each.case: each for each in outcomes if each.arm == arm and each.case in ids} for arm in ARMS}
+    arms = {arm: played for arm, played in arms.items() if played}
+    pairs = [_difference(a, b, arms) for a, b in _PAIRS if arms.get(a, {}).keys() & arms.get(b, {}).keys()]
+    notes = list(notes)
+    if "skills" in arms:
+        taught = {each.case for each in outcomes if each.arm == LEARNING}
+        seen = ", which is also the one scored here" * bool(taught & ids)
+        notes.append(f"The skills were learned on the learning split (n = {len(taught)}){seen}. That cost is left out.")
+    redrawn = [each.rounds for each in arms.get("blind", {}).values() if len(each.rounds) > 1]
+    if same := sum(len({each.program for each in rounds}) == 1 for rounds in redrawn):
+        notes.append(
+            f"Blind resampling drew one program every time for {same} of the {len(redrawn)} requests it redrew."
+        )
+    for arm, played in arms.items():
+        if len(played) < len(ids):
+            notes.append(f"The {arm} arm has only {len(played)} of the {len(ids)} requests.")
+        if cut := sum(each.error is not None for each in played.values()):
+            notes.append(f"In the {arm} arm, {cut} of the requests ended in an error, and count as failures.")
+    rows = {arm: _row(list(played.values())) for arm, played in arms.items()}
+    return Summary(settings, rows, tuple(pairs), tuple(notes))
+
+
+def _share(verdicts: list[bool]) -> Share:
+    hits, n = sum(verdicts), len(verdicts)
+    return Share(hits, n, hits / n, *wilson(hits, n))
+
+
+def _row(outcomes: list[Outcome]) -> Row:
+    parts = {part: [each.faithful for each in outcomes if part in (each.kind, each.level)] for part in KINDS + LEVELS}
+    return Row(
+        len(outcomes),
+        _share([each.valid for each in outcomes]),
+        _share([each.faithful for each in outcomes]),
+        {part: _share(verdicts) for part, verdicts in parts.items() if verdicts},
+        fmean(each.usage.calls for each in outcomes),
+        fmean(each.usage.input_tokens for each in outcomes),
+        fmean(each.usage.output_tokens for each in outcomes),
+    )
+
+
+def _difference(arm: str, minus: str, arms: dict[str, dict[str, Outcome]]) -> Difference:
+    gains = [each.faithful - arms[minus][case].faithful for case, each in arms[arm].items() if case in arms[minus]]
+    wins, losses = gains.count(1), gains.count(-1)
+    return Difference(arm, minus, len(gains), wins, losses, 100 * fmean(gains), mcnemar(wins, losses))
