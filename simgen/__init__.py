@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from simgen.world.body import Body
     from simgen.world.difficulty import Difficulty
     from simgen.world.episodes import Episode, Sampling
-    from simgen.world.findings import Finding, Report
+    from simgen.world.findings import Critique, Finding, Report
     from simgen.world.world import World
 
 __all__ = [
@@ -64,6 +64,7 @@ __all__ = [
     "Body",
     "Budget",
     "Camera",
+    "Critique",
     "Demo",
     "Difficulty",
     "Drive",
@@ -171,7 +172,7 @@ _MODULES = {
     "world.body": ("Body",),
     "world.difficulty": ("Difficulty",),
     "world.episodes": ("Episode", "Sampling"),
-    "world.findings": ("Finding", "Report"),
+    "world.findings": ("Critique", "Finding", "Report"),
     "world.world": ("World",),
 }
 

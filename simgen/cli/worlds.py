@@ -59,6 +59,8 @@ def verify(
         for world, measures in outcome.difficulty.items():
             results.print(f"{world}: {measures}", style="dim")
         for world, report in outcome.reports.items():
+            if report.critique is not None:
+                results.print(f"{world}: {report.critique}")
             for finding in report.findings:
                 results.print(f"{world}: {finding}")
     raise typer.Exit(0 if outcome.ok else 1)

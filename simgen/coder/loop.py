@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from simgen.coder.attempt import Attempt, Coder, Task
 from simgen.coder.brief import OFFLINE, Brief, Terms
-from simgen.coder.critic import Critic
+from simgen.coder.critic import Critic, is_unreadable
 from simgen.coder.learning import Experience
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.coder.tool_coder import ToolCoder
-from simgen.errors import require_whole
+from simgen.errors import BudgetError, require_whole
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe, Review, harvest, no_review
 from simgen.jobs.pool import Pool
@@ -35,8 +35,9 @@ class Commission:
         self.attempts: list[Attempt] = []
         self.experience = Experience(brief, self.terms, self.account)
         self.coder = self._hire()
-        critic = self.terms.critic
-        self.review: Review = no_review if critic is None else Critic(ModelClient(critic, self.account), brief)
+        critic, advisory = self.terms.critic, self.terms.advisory
+        self._critic = None if critic is None else Critic(ModelClient(critic, self.account), brief, advisory)
+        self.review: Review = self._critic or no_review
 
     def _hire(self) -> Coder:
         if self.terms.model != OFFLINE:
@@ -61,7 +62,16 @@ class Commission:
         It carries on from the attempts that have `failed`, each of which counts as a round.
         """
         require_whole("seed", seed, 0)
-        attempts, rounds = list(failed), self.terms.rounds
+        attempts = list(failed)
+        try:
+            return self._rounds(seed, progress, attempts, others)
+        except (RejectedError, BudgetError):
+            if self._critic is None or (kept := self._critic.settle(attempts)) is None:
+                raise
+            return kept
+
+    def _rounds(self, seed: int, progress: Progress, attempts: list[Attempt], others: Sequence[Family]) -> Attempt:
+        rounds = self.terms.rounds
         while len(attempts) < rounds:
             progress("Writing the scene", 0, 1, f"round {len(attempts) + 1} of at most {rounds}")
             if self.terms.model != OFFLINE:
@@ -101,7 +111,7 @@ class Commission:
         trials: list[Trial] = []
         for candidate in range(_SEEDS_PER_ROUND):
             trial = self.recipe(family, seed).attempt(candidate)
-            trials.append(self.review(trial))
-            if trial.report.ok or trial.crashed:
+            trials.append(trial if self._critic is None else self._critic.judge(trial))
+            if trial.crashed or (trial.report.ok and not is_unreadable(trials[-1])):
                 break
         return Attempt(family, tuple(trials))

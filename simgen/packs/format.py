@@ -69,6 +69,8 @@ def world_folder(pack: Path, world_id: str) -> Path:
 def world_to_data(world: World) -> dict[str, Any]:
     """A world as JSON data, with each distinct asset stored once under its id."""
     data: dict[str, Any] = to_data(world, exclude={"objects": {"__all__": {"asset"}}})
+    if world.report.critique is None:
+        del data["report"]["critique"]
     for item, stored in zip(world.objects, data["objects"], strict=True):
         stored["asset"] = item.asset.id
     assets = {item.asset.id: item.asset for item in world.objects}

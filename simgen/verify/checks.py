@@ -34,6 +34,7 @@ def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
     kept = Report(
         {name: "not_run" if name in WORLD_CHECKS else status for name, status in world.report.checks.items()},
         tuple(finding for finding in world.report.findings if finding.check not in WORLD_CHECKS),
+        world.report.critique,
     )
     subject = Subject(world, sampling, kept)
     for name, check in WORLD_CHECKS.items():

@@ -1,0 +1,117 @@
+"""Reading a critic's reply. Only a clear pass is a pass."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from simgen.coder.critic.rubric import BEST_SCORE
+from simgen.errors import printable
+from simgen.llm.messages import Reply
+from simgen.llm.replies import without_thinking
+from simgen.world.findings import Verdict
+
+_MOST_PROBLEMS, _LONGEST = 5, 300
+_WORDS: dict[str, Verdict] = {
+    "pass": "pass",
+    "passed": "pass",
+    "needs_improvement": "needs_improvement",
+    "fail": "fail",
+    "failed": "fail",
+}
+_WORST_FIRST = ("fail", "needs_improvement", "pass", "unreadable")
+# A word that is followed by its alternatives is the question, repeated.
+_AGAINST = r"(fail(?:ed)?|needs[ _-]improvement)\b(?!\W*(?:or\W+)?(?:pass|fail|needs)\b)"
+_BARE = re.compile(rf"[^\w{{]*(?:verdict\W*)?(?:(pass(?:ed)?)[^\w?]*|{_AGAINST}\W*(.*))", re.IGNORECASE | re.DOTALL)
+_SAID_AGAINST = re.compile(rf"verdict\W{{1,8}}(?:is\W+)?{_AGAINST}", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…")
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """A reply as it was understood. The one problem of an unreadable one says what is wrong with it."""
+
+    verdict: Verdict
+    scores: dict[str, float] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()
+
+
+def read_opinion(reply: Reply, question: str, criteria: Collection[str], pass_mark: float) -> Opinion:
+    """Of verdicts that disagree the worst counts, and a pass with a score under the mark needs improvement."""
+    text = without_thinking(reply.text)
+    answers = [answer for answer, source in _answers(text) if _squeezed(source) not in _squeezed(question)]
+    opinions = [_from_json(answer, criteria) for answer in answers]
+    if not answers and (bare := _BARE.fullmatch(text)):
+        opinions.append(Opinion(_verdict(bare[1] or bare[2]), problems=_problems(bare[3])))
+    opinions += [Opinion(_verdict(said[1])) for said in _SAID_AGAINST.finditer(text) if said[0] not in question]
+    opinion = min(opinions, key=lambda each: _WORST_FIRST.index(each.verdict), default=Opinion("unreadable"))
+    if opinion.verdict == "pass" and any(score < pass_mark for each in opinions for score in each.scores.values()):
+        return replace(opinion, verdict="needs_improvement")
+    doubtful = reply.truncated or any(each.verdict == "unreadable" for each in opinions)
+    if opinion.verdict == "unreadable" or (opinion.verdict == "pass" and doubtful):
+        fault = "was cut short, at" if reply.truncated else "was"
+        return Opinion("unreadable", problems=(f"Its reply {fault} {_tidy(text or reply.text)!r}.",))
+    return opinion
+
+
+def _answers(text: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each JSON object that has a verdict, with its text."""
+    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {_key(key): value for key, value in pairs})
+    for opening in re.finditer(r'\{\s*"', text):
+        try:
+            answer, end = decoder.raw_decode(text, opening.start())
+        except (ValueError, RecursionError):
+            continue
+        if "verdict" in answer:
+            yield answer, text[opening.start() : end]
+
+
+def _from_json(answer: dict[str, Any], criteria: Collection[str]) -> Opinion:
+    verdict, problems, given = _verdict(answer["verdict"]), _problems(answer.get("problems")), answer.get("scores")
+    if isinstance(given, list) and len(given) == len(criteria):
+        given = dict(zip(criteria, given, strict=True))
+    named = given if isinstance(given, dict) else answer
+    scores = {name: _score(named[name]) for name in criteria if name in named}
+    sound = {name: score for name, score in scores.items() if score is not None}
+    meant = tuple(problem for problem in problems if not _PLACEHOLDER.fullmatch(problem))
+    # Scores that cannot be read may be low ones.
+    if verdict == "pass" and (len(sound) < len(scores) or (given and not sound) or meant != problems):
+        return Opinion("unreadable")
+    return Opinion(verdict, sound, meant)
+
+
+def _verdict(word: object) -> Verdict:
+    return _WORDS.get(_key(word), "unreadable") if isinstance(word, str) else "unreadable"
+
+
+def _score(value: object) -> float | None:
+    """7, "7", "7/10" or {"score": 7}."""
+    value = value.get("score") if isinstance(value, dict) else value
+    number = re.fullmatch(rf"\s*(\d{{1,2}}(?:\.\d+)?)\s*(?:/\s*{BEST_SCORE}\s*)?", str(value))
+    return float(number[1]) if number and float(number[1]) <= BEST_SCORE else None
+
+
+def _problems(listed: object) -> tuple[str, ...]:
+    items = listed if isinstance(listed, list) else [listed]
+    texts = (
+        ": ".join(map(_words, item.values())) if isinstance(item, dict) else _words(item) for item in items if item
+    )
+    tidy = (_tidy(text) for text in texts if _key(text) not in ("none", "n_a"))
+    return tuple(dict.fromkeys(filter(None, tidy)))[:_MOST_PROBLEMS]
+
+
+def _words(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _key(text: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+|\?", text.lower()))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.lower().split())
+
+
+def _tidy(text: str) -> str:
+    return " ".join(printable(text).split())[:_LONGEST]
