@@ -13,7 +13,7 @@ from simgen.coder.prompts import prompt
 from simgen.coder.tools.conversation import Conversation
 from simgen.coder.tools.tool import Result
 from simgen.coder.tools.toolbox import offered, use
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.workbench import Run, Workbench
 from simgen.errors import BudgetError, ContextError, NoToolsError
 from simgen.generation.family import Family
 from simgen.generation.harvest import Recipe
@@ -94,27 +94,27 @@ class ToolCoder:
     def _round(self, task: Task) -> str:
         bench, talk = self._bench, self._conversation(task)
         bench.seed, bench.submitted = task.seed, None
-        earlier = bench.runs[-1].number if bench.runs else 0
+        earlier = bench.runs[-1] if bench.runs else None
+        last: Run | None = None
         for step in range(1, STEPS + 1):
-            runs = [run for run in bench.runs if run.number > earlier]
             try:
                 reply = talk.ask([tool.spec(is_outside=False) for tool in offered(bench).values()], bench.program)
             except (BudgetError, ContextError):
-                # The work that has been paid for is not thrown away.
-                if valid := [run for run in runs if run.has_valid_world or not bench.checks]:
-                    return valid[-1].program
+                # What has been paid for is kept. An earlier run than the last may have been a mere experiment.
+                if last is not None and (last.has_valid_world or not bench.checks):
+                    return last.program
                 raise
-            if reply.calls:
-                self._answer(reply, talk, is_nearly_over=step == STEPS - 1)
-                if bench.submitted is not None:
-                    return bench.submitted.program
-            elif not self.called_tools:
+            self._answer(reply, talk, is_nearly_over=step == STEPS - 1)
+            last = bench.runs[-1] if bench.runs and bench.runs[-1] is not earlier else None
+            if bench.submitted is not None:
+                return bench.submitted.program
+            if not self.called_tools:
                 return self._plain_answer(reply)
-            elif program := _final_program(reply, runs[-1].program if runs else ""):
-                return program
-            else:
+            if not reply.calls:
+                if program := _final_program(reply, "" if last is None else last.program):
+                    return program
                 talk.add(Message("user", f"That holds no whole program. Use run_program. {_FINISH}"))
-        return bench.program
+        return "" if last is None else last.program
 
     def _conversation(self, task: Task) -> Conversation:
         """The one that led to the latest attempt, with its findings. For any other task, a new one."""
@@ -126,15 +126,14 @@ class ToolCoder:
         else:
             lessons = [lesson.advice for lesson in task.lessons if lesson.name not in self._taught]
             self._talk.carry_on(Message("user", "\n\n".join([*lessons, complaint(latest), _AGAIN])), opening)
-            self._bench.program = latest.family.program
+            self._bench.program = latest.family.program or self._bench.program
         self._taught |= {lesson.name for lesson in task.lessons}
         return self._talk
 
     def _answer(self, reply: Reply, talk: Conversation, is_nearly_over: bool) -> None:
         """Every call gets a result, since providers refuse a conversation in which one has none."""
-        self.called_tools = self._verdicts[self._client.name] = True
         for number, call in enumerate(reply.calls, 1):
-            self._client.account.require_time()
+            self.called_tools = self._verdicts[self._client.name] = True
             if self._bench.submitted is not None:
                 result = Result("Not done: the work is already submitted.", failed=True)
             elif number > _CALLS_PER_STEP:

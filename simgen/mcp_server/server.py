@@ -2,6 +2,8 @@
 
 import base64
 import contextlib
+import os
+import signal
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -22,17 +24,29 @@ _HEARTBEAT = 5.0
 
 
 def serve(bench: Workbench) -> None:
-    """Answer one client, until it closes the input."""
+    """Answer one client, until it closes the input or the process is told to stop."""
     anyio.run(_serve, bench)
 
 
 async def _serve(bench: Workbench) -> None:
-    server = make_server(bench)
+    server, stopped_by = make_server(bench), list[int]()
+
+    async def stop_on_signal(scope: anyio.CancelScope) -> None:
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+            stopped_by.append(await anext(signals))
+            scope.cancel()
+
     # The transport turns descriptor 1 to standard error, for MuJoCo and for workers. Python's own buffer would be
     # flushed after that has ended.
     async with stdio_server() as (incoming, outgoing):
         with contextlib.redirect_stdout(sys.stderr):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(stop_on_signal, tasks.cancel_scope)
+                await server.run(incoming, outgoing, server.create_initialization_options())
+                tasks.cancel_scope.cancel()
+        if stopped_by:
+            # Any call has cleared its work away by now, but the transport would wait for one more line of input.
+            os._exit(128 + stopped_by[0])
 
 
 def make_server(bench: Workbench) -> Server[Any]:

@@ -127,6 +127,12 @@ def test_an_edit_starts_from_the_base_program(server):
     assert written(server, *replies, request="add a stool", base=base).startswith(GOOD + 'place("stool")')
 
 
+def test_an_edit_that_was_never_made_is_no_success(server):
+    base = simgen.Family(GOOD).build(sampling=simgen.Sampling(2))
+    with pytest.raises(simgen.RejectedError):
+        written(server, call("read_reference", topic="box"), request="make it cosier", base=base, rounds=1)
+
+
 def test_without_tool_checks_no_finding_is_told(server):
     replies = run("ground("), run(BAD), call("look", view="findings"), call("write_pack")
     with pytest.raises(simgen.RejectedError) as raised:

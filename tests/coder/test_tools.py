@@ -115,8 +115,8 @@ def test_objects_are_told_with_support_and_neighbours(use):
     ]
     assert "; line 3; on desk_1" in use("inspect_objects", id="laptop")
     whole = use("inspect_objects")
-    assert "4 objects match" in whole and "study_1: from (0, 0) to (5, 4), 20.0 m²" in whole
-    assert "4 objects match" in use("inspect_objects", room="study")
+    assert "4 found" in whole and "study_1: from (0, 0) to (5, 4), 20.0 m²" in whole
+    assert "4 found" in use("inspect_objects", room="study")
     assert "desk" in use("inspect_objects", category="dsk", fails=True)
 
 

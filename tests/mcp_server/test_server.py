@@ -150,7 +150,7 @@ def test_it_ends_in_the_middle_of_a_pack_with_workers_and_leaves_nothing(tmp_pat
             process.wait(60)
         finally:
             process.kill()
-        assert "Traceback" not in process.stderr.read()
+        assert process.stderr.read() == ""
     assert not list(tmp_path.glob("*many*"))
 
 

@@ -35,9 +35,7 @@ def inspect_objects(bench: Workbench, given: _Inspecting) -> Result:
     title, world = bench.world(given.run, given.seed)
     chosen = _chosen(world, given)
     page, rest = chosen[given.skip : given.skip + _PAGE], len(chosen) - given.skip - _PAGE
-    lines = [
-        f"{title}: {len(chosen)} objects match. Positions are (x, y, underside), and sizes depth x width x height."
-    ]
+    lines = [f"{title}: {len(chosen)} found. Positions are (x, y, underside), and sizes depth x width x height."]
     if not (given.id or given.category or given.room or given.skip):
         lines += _layout(world)
     footprints = shapely.STRtree([shapely.Polygon(rectangle(item)) for item in world.objects])
