@@ -59,6 +59,7 @@ class ToolCoder:
             None if terms.skills is None else SkillLibrary(terms.skills),
             terms.learn,
             terms.tool_checks,
+            progress=lambda *_: client.account.require_time(),
         )
         self._base = brief.base.origin.program if brief.base and isinstance(brief.base.origin, ProgramOrigin) else ""
         self._has_tools: bool | None = None
