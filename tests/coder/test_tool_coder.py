@@ -64,6 +64,7 @@ def test_a_model_looks_up_runs_repairs_looks_and_submits(server, tmp_path):
     assert not (tmp_path / "chosen_by_the_model").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("provider", ["anthropic", "google"])
 def test_other_providers_carry_the_calls_and_pictures(server, monkeypatch, provider):
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "not-a-real-key")
