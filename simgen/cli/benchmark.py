@@ -2,7 +2,8 @@
 
 import typer
 
-from simgen.cli import ablation
+from simgen.cli import ablation, critic
 
 app = typer.Typer(no_args_is_help=True, help="Measure a coder or a critic.")
 app.command()(ablation.coder)
+app.command()(critic.critic)

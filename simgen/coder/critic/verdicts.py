@@ -15,15 +15,18 @@ from simgen.world.findings import Verdict
 _MOST_PROBLEMS, _LONGEST = 5, 300
 _WORDS: dict[str, Verdict] = {
     "pass": "pass",
+    "passes": "pass",
     "passed": "pass",
     "needs_improvement": "needs_improvement",
     "fail": "fail",
+    "fails": "fail",
     "failed": "fail",
 }
 _WORST_FIRST = ("fail", "needs_improvement", "pass", "unreadable")
 # A word that is followed by its alternatives is the question, repeated.
-_AGAINST = r"(fail(?:ed)?|needs[ _-]improvement)\b(?!\W*(?:or\W+)?(?:pass|fail|needs)\b)"
-_BARE = re.compile(rf"[^\w{{]*(?:verdict\W*)?(?:(pass(?:ed)?)[^\w?]*|{_AGAINST}\W*(.*))", re.IGNORECASE | re.DOTALL)
+_AGAINST = r"(fail(?:s|ed)?|needs[ _-]improvement)\b(?!\W*(?:or\W+)?(?:pass|fail|needs)\b)"
+_OPENING = r"[^\w{]*(?:verdict\W*|(?:it|(?:the|this) world) )?"
+_BARE = re.compile(rf"{_OPENING}(?:(pass(?:e[sd])?)[^\w?]*|{_AGAINST}\W*(.*))", re.IGNORECASE | re.DOTALL)
 _SAID_AGAINST = re.compile(rf"verdict\W{{1,8}}(?:is\W+)?{_AGAINST}", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…")
 
