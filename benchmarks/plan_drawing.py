@@ -1,6 +1,7 @@
 """Floor plans of known geometry, drawn as people draw them. It shares no code with the tracer."""
 
 import io
+import itertools
 import math
 import random
 from dataclasses import dataclass, field
@@ -174,7 +175,7 @@ class _Draughtsman:
             cuts = shapely.union_all([shapely.LineString(hole.ends).buffer(0.01, cap_style="flat") for hole in holes])
             for part in shapely.get_parts(shapely.line_merge(lines.difference(cuts)).simplify(1e-3)):
                 points = shapely.get_coordinates(part)
-                for a, b in zip(points, points[1:], strict=False):
+                for a, b in itertools.pairwise(points):
                     self.line(self.wobbly(a, b) if style.freehand else (a, b))
             return
         square = {"join_style": "mitre", "cap_style": "square"}
@@ -232,7 +233,7 @@ class _Draughtsman:
             self.line([(x, depth + 0.25), (x, depth + out + 0.2)])
         for y in (0, depth):
             self.line([(0, y), (-out - 0.2, y)])
-        for a, b in zip(marks, marks[1:], strict=False):
+        for a, b in itertools.pairwise(marks):
             self.write(((a + b) / 2, depth + out + 0.25), f"{b - a:.2f}")
 
 

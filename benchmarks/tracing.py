@@ -29,7 +29,7 @@ SAME_ROOM, SAME_DOOR = 0.8, 0.4
 
 @dataclass(frozen=True)
 class Score:
-    """`rooms` and `doors` are each (found, true, traced). `walls` is the mean distance from a true wall to a traced one."""
+    """`rooms` and `doors` are each (found, true, traced). `walls` is the mean error of the walls, in metres."""
 
     rooms: tuple[int, int, int]
     doors: tuple[int, int, int]

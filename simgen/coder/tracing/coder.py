@@ -112,7 +112,7 @@ class TracingCoder:
             notes.append(f"That stretches the drawing by {scale.stretch - 1:.0%} one way.")
         for door in (door for door in layout.doors if not door.is_drawn):
             a, b = (self._ids[index] for index in door.rooms)
-            notes.append(f"No way is drawn between {a} and {b}, and one was cut off, so a door was added.")
+            notes.append(f"A room was sealed off, so it added a door between {a} and {b}.")
         if layout.lost:
             notes.append(f"It left out {layout.lost} that had no wall long enough for a door.")
         if self._reading.ignored:

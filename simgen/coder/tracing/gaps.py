@@ -77,7 +77,8 @@ def find_network(ink: Ink, pen: Pen) -> Network:
             if not any(np.abs(each.bridge[::-1] - gap.bridge).max() < slack for _, each in found):
                 found.append((end, replace(gap, doubtful=is_short, jambless=not end.stub)))
     jambs = [gap for _, gap in found if gap.paired and not gap.jambless]
-    leaves = {end.stroke for end in ends if not heavy and any(_is_its_leaf(end, gap, slack) for gap in jambs)}
+    light = [end for end in ends if not heavy or end.stroke.thickness < 0.4 * pen.thickness]
+    leaves = {end.stroke for end in light if any(_is_its_leaf(end, gap, slack) for gap in jambs)}
     gaps = [gap for end, gap in found if end.stroke not in leaves]
     return Network([stroke for stroke in strokes if stroke not in leaves], gaps, _usual_door(gaps), heavy)
 
@@ -96,7 +97,7 @@ def _is_its_leaf(end: _End, gap: Gap, slack: float) -> bool:
     return bool(end.stub > 0.9 * stroke.length and is_hinged and is_across and 0.8 < stroke.length / gap.width < 1.2)
 
 
-def _inked(mask: Mask, points: Floats) -> Mask:
+def inked(mask: Mask, points: Floats) -> Mask:
     x, y = np.clip(points, 0, np.array(mask.shape[::-1]) - 1).astype(int).T
     return np.asarray(mask[y, x])
 
@@ -106,8 +107,8 @@ def _has_arc(hinge: Floats, tip: Floats, marks: Mask) -> int:
     arm = tip - hinge
     for side in (1, -1):
         arc = np.outer(np.cos(_QUARTER), arm) + np.outer(np.sin(side * _QUARTER), (-arm[1], arm[0]))
-        is_drawn = any(_inked(marks, hinge + share * arc).mean() > 0.85 for share in (0.94, 1, 1.06))
-        if is_drawn and _inked(marks, hinge + 0.7 * arc).mean() < 0.6:
+        is_drawn = any(inked(marks, hinge + share * arc).mean() > 0.85 for share in (0.94, 1, 1.06))
+        if is_drawn and inked(marks, hinge + 0.7 * arc).mean() < 0.6:
             return side
     return 0
 
@@ -116,12 +117,10 @@ def _without_swings(strokes: list[Stroke], marks: Mask, pen: Pen) -> list[Stroke
     """Without the leaves of open doors, and the nearly straight stretches of their arcs."""
     swept, walls = [], marks & ndimage.maximum_filter(pen.mask, 9)
     for leaf in (stroke for stroke in strokes if _DOORS[0] <= stroke.length <= _DOORS[1]):
-        # A stroke as heavy as a wall may be one, with a door that opens against it.
-        arcs = marks if leaf.thickness < 0.5 * pen.thickness else walls
         inner = leaf.ends + np.outer((0.5, -0.5), leaf.thickness * leaf.direction)
         for hinge, tip in (inner, inner[::-1]):
-            shut = _has_arc(hinge, tip, arcs) * np.array([hinge[1] - tip[1], tip[0] - hinge[0]])
-            if shut.any() and _inked(marks, hinge + np.outer(np.linspace(0.25, 0.75, 9), shut)).mean() < 0.5:
+            shut = _has_arc(hinge, tip, walls) * np.array([hinge[1] - tip[1], tip[0] - hinge[0]])
+            if shut.any() and inked(marks, hinge + np.outer(np.linspace(0.25, 0.75, 9), shut)).mean() < 0.5:
                 swept.append((leaf, hinge, np.array([tip - hinge, shut]) / math.dist(hinge, tip) ** 2))
 
     def is_swept(stroke: Stroke) -> bool:
@@ -157,7 +156,9 @@ def _met(strokes: list[Stroke], slack: float) -> tuple[list[Stroke], list[_End]]
                 # Where a slant meets a wall, the ink of the two overlaps for some way.
                 more = 2 * slack * (None in (stroke.axis, other.axis))
                 if (distance := _crossing(end, outward, other, slack + more)) is not None:
-                    near += [distance] * (-other.thickness / 2 - 3 - more <= distance <= slack + more)
+                    near += [distance] * (
+                        -max(stroke.thickness, other.thickness) / 2 - 3 - more <= distance <= slack + more
+                    )
                     behind += [-distance] * (distance < 0)
             end += min(near, key=abs, default=0) * outward
             stubs.append(0.0 if near else min(behind))
@@ -185,11 +186,11 @@ def _gap_ahead(end: _End, strokes: list[Stroke], slack: float, walls: Mask, mark
     if not distance or not (paired or end.stub):
         return None
     line = np.linspace(point, target, max(2, round(distance)))
-    bare = line[~_inked(walls, line)]
+    bare = line[~inked(walls, line)]
     clear = bare[[0, -1]] + np.outer((-0.5, 0.5), outward) if len(bare) else line[[0, 0]]
     middle = np.linspace(*clear, 24)[3:-3]
     shifts = (share * stroke.thickness * normal for share in (0, -0.5, 0.5))
-    glazed = any(_inked(marks, middle + shift).mean() > 0.9 for shift in shifts)
+    glazed = any(inked(marks, middle + shift).mean() > 0.9 for shift in shifts)
     swing = math.dist(*clear) >= _DOORS[0] and any(
         _has_arc(hinge + shift, tip + shift, marks)
         for hinge, tip in (clear, clear[::-1])

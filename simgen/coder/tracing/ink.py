@@ -1,12 +1,13 @@
 """What is drawn in a picture, whatever the paper, the light and the angle of the camera."""
 
-import io
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
+
+from simgen.kernel import Bytes
 
 Mask = NDArray[np.bool_]
 Ink = NDArray[np.float32]
@@ -20,11 +21,9 @@ _LEAST_CONTRAST = 0.12
 _POINTS = 12_000
 
 
-def find_ink(png: bytes) -> Ink | None:
+def find_ink(grey: Bytes) -> Ink | None:
     """The drawing, cropped and with its walls along the rows and columns. None if the picture is blank."""
-    with Image.open(io.BytesIO(png)) as image:
-        grey = np.asarray(image.convert("L"), np.float32)[::-1]
-    contrast = _contrast(grey)
+    contrast = _contrast(grey[::-1].astype(np.float32))
     marked = contrast[contrast > max(_LEAST_CONTRAST, 0.4 * float(np.percentile(contrast, 99.9)))]
     if marked.size < 50:
         return None

@@ -47,14 +47,17 @@ def pens(ink: Ink) -> Iterator[Pen]:
 
 
 def _filled_in(mask: Mask) -> Mask | None:
-    """The lines with the channels between them filled, if most long lines come in pairs, as hollow walls do."""
+    """The lines with the channels between them filled, if many long lines come in pairs, as hollow walls do."""
     long = _long_lines(mask)
     mask = mask & ~_lettering(mask)
     widths = np.concatenate([each[each > 0] for each in (_channels(long, _LONG), _channels(long.T, _LONG))])
     if not widths.size:
         return None
-    lengths = np.cumsum(np.bincount(widths, 1 / widths))
-    widest = 1.25 * np.searchsorted(lengths, 0.75 * lengths[-1]) + 1
+    lengths = np.bincount(widths, 1 / widths)
+    common = np.flatnonzero(
+        np.convolve(lengths, (1, 1, 1))[1:-1] * (lengths > 0) >= min(0.12 * lengths.sum(), lengths.max())
+    )
+    widest = 1.15 * common[-1] + 1
     across, up = _channels(mask, 0), _channels(mask.T, 0).T
     hollow = ((across > 0) & (across <= widest)) | ((up > 0) & (up <= widest))
     # The inside of a wall is long, or else closed and narrow all through, unlike the wedge under a door's arc.
@@ -64,9 +67,10 @@ def _filled_in(mask: Mask) -> Mask | None:
     narrow = np.minimum(run_lengths(~mask), run_lengths(~mask.T).T) <= widest
     is_narrow = np.bincount(spaces.ravel(), narrow.ravel()) > 0.75 * areas
     is_wall = is_narrow & ((sides.max(axis=1) > 2.5 * widest) | (areas > 0.85 * sides.prod(axis=1)))
+    is_wall[[0, spaces[0, 0]]] = False
     hollow &= np.maximum(run_lengths(hollow), run_lengths(hollow.T).T) > _LONG + 2 * widest
-    hollow |= is_wall[spaces] & ~mask
-    if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.55:
+    hollow |= is_wall[spaces]
+    if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.35:
         return None
     # Where hollow walls meet, a small square is left between them.
     bare = ~(mask | hollow)
@@ -75,6 +79,7 @@ def _filled_in(mask: Mask) -> Mask | None:
 
 def _by_weight(mask: Mask, least: float, most: int) -> Iterator[Pen]:
     """First only the heavy lines, and then lighter ones too."""
+    mask = mask & ~_lettering(mask)
     if not (thickness := _thickness(mask)):
         return
     usual = min(0.65 * thickness, max(0.25 * thickness, least, 4))

@@ -103,7 +103,7 @@ def _level(mask: Mask, axis: int) -> Iterator[Stroke]:
         middles = (own * np.arange(box[0].start, box[0].stop)[:, None]).sum(axis=0) / counts + 0.5
         thickness = float(np.median(heights[box][own]))
         # What is left of a junction beside a thicker wall is no stroke.
-        if np.median(counts) < 0.6 * thickness or len(counts) < 2:
+        if np.median(counts / (heights[box] * own).max(axis=0)) < 0.6 or len(counts) < 2:
             continue
         first, last = own[:, 0], own[:, -1]
         span = float(np.median(start[box][first, 0])), float(np.median(stop[box][last, -1]))

@@ -1,31 +1,46 @@
 """From a picture to the outline of the plan in it, or to a refusal."""
 
+import io
+
 import numpy as np
 import shapely
+from PIL import Image
+from scipy import ndimage
 
-from simgen.coder.tracing.gaps import find_network
+from simgen.coder.tracing.gaps import find_network, inked
 from simgen.coder.tracing.ink import EXTENT, Ink, find_ink
 from simgen.coder.tracing.pens import Pen, pens
 from simgen.coder.tracing.rooms import Outline, find_rooms
 from simgen.errors import InputError
+from simgen.kernel import Bytes
 
-_MOST_INK = 0.35
+_MOST_INK, _MOST_SHADING, _SQUARE = 0.35, 0.03, 0.77
 _LEAST_FLOOR = 0.04 * EXTENT**2
-_LEAST_WALL = 0.3
+# Of the traced walls, this share must be drawn. Of the pen's ink in the building, and of all of it, these must be wall.
+_LEAST_DRAWN, _LEAST_WITHIN, _LEAST_OF_ALL = 0.7, 0.4, 0.25
 _ENOUGH = 3
+# The greys that ROS gives to unknown and to free space.
+_UNKNOWN, _FREE = 205, 254
 
 
 def trace(png: bytes) -> Outline:
     """The ways to read the picture are tried in turn, until one gives a few rooms with doors."""
-    ink = find_ink(png)
+    with Image.open(io.BytesIO(png)) as image:
+        grey = np.asarray(image.convert("L"))
+    if _is_an_occupancy_map(grey):
+        raise InputError(
+            "The picture is a robot's occupancy map, and not a drawn floor plan. "
+            "Give its YAML file to simgen import, which keeps every obstacle."
+        )
+    ink = find_ink(grey)
     if ink is None:
         raise _refusal("it is blank")
-    if np.mean(ink > 0.25) > _MOST_INK:
+    if _is_a_photo(ink):
         raise _refusal("it is not a line drawing")
     best = None
     for pen in pens(ink):
-        outline = _read(ink, pen)
-        if outline and (best is None or outline.merit > best.merit + 0.5):
+        outline = find_rooms(find_network(ink, pen))
+        if outline and _explains(outline, ink, pen) and (best is None or outline.merit > best.merit + 0.5):
             best = outline
         # Lighter lines are clutter, unless the heavy ones make no more than a shell.
         if best and best.merit >= _ENOUGH:
@@ -35,22 +50,40 @@ def trace(png: bytes) -> Outline:
     return best
 
 
-def _read(ink: Ink, pen: Pen) -> Outline | None:
-    outline = find_rooms(find_network(ink, pen))
-    if outline is None or sum(room.area for room in outline.rooms) < _LEAST_FLOOR:
-        return None
+def _is_an_occupancy_map(grey: Bytes) -> bool:
+    """Its solid blocks are outlined, and would pass for rooms."""
+    shares = np.bincount(grey.ravel(), minlength=256) / grey.size
+    unknown, free = shares[_UNKNOWN - 2 : _UNKNOWN + 1].max(), shares[_FREE]
+    return bool(unknown > 0.005 and free > max(0.02, shares[255]) and unknown + free + shares[[0, 255]].sum() > 0.8)
+
+
+def _is_a_photo(ink: Ink) -> bool:
+    """A plan has little ink. It may have textured floors or many slants, but a photo has both."""
+    is_uneven = ndimage.maximum_filter(ink, 5) - ndimage.minimum_filter(ink, 5) > 0.04
+    shading = np.mean(is_uneven & ndimage.minimum_filter((ink > 0.1) & ~ndimage.maximum_filter(ink > 0.6, 5), 3))
+    slopes = np.square(np.gradient(ndimage.gaussian_filter(ink, 1.5)))
+    edges = slopes.sum(axis=0)
+    is_square = edges[slopes.min(axis=0) < 0.04 * slopes.max(axis=0)].sum() > _SQUARE * edges.sum()
+    return bool(np.mean(ink > 0.45) > _MOST_INK or (shading > _MOST_SHADING and not is_square))
+
+
+def _explains(outline: Outline, ink: Ink, pen: Pen) -> bool:
+    """Whether the walls are in the picture and make up much of it. Some lines of any photo enclose something."""
     floor = shapely.union_all(outline.rooms)
     walls = shapely.union_all([*(room.boundary for room in outline.rooms), *outline.walls])
+    along = shapely.get_coordinates(walls.segmentize(8))
+    drawn = inked(ndimage.maximum_filter(ink > 0.25, 15), along).mean()
     points = np.argwhere(pen.mask)[:, ::-1]
     points = shapely.points(points[:: len(points) // 2000 + 1])
     shapely.prepare([floor, walls])
-    near = points[shapely.dwithin(floor, points, pen.thickness)]
-    on_walls = shapely.dwithin(walls, near, 0.6 * pen.thickness + 10)
-    return outline if len(near) and on_walls.mean() >= _LEAST_WALL else None
+    on_walls = shapely.dwithin(walls, points, 0.6 * pen.thickness + 10)
+    within = on_walls | shapely.contains(floor, points)
+    is_most = on_walls.sum() >= max(_LEAST_WITHIN * within.sum(), _LEAST_OF_ALL * len(points))
+    return bool(floor.area >= _LEAST_FLOOR and drawn >= _LEAST_DRAWN and is_most and pen.thickness < EXTENT / 15)
 
 
 def _refusal(reason: str) -> InputError:
     return InputError(
-        f"The offline coder traces drawn floor plans, and found none in the picture: {reason}. For a photo or a "
-        "view of a place, choose a vision model with --model. For a robot's occupancy map, use simgen import."
+        f"The offline coder traces drawn floor plans, and found none in the picture: {reason}. "
+        "For a photo or a view of a place, choose a vision model with --model."
     )
