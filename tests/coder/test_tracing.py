@@ -2,6 +2,7 @@
 
 import logging
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.world.episodes import Sampling
 
+QUICK = ("small", "double", "blueprint", "one pen", "leaves", "sketch", "photo")
 FEW = Sampling(2)
 # An L-shaped building of 92 m², with an L-shaped living room and a corridor.
 FLAT = Plan(
@@ -40,7 +42,7 @@ FLAT = Plan(
     [
         Hole((1.5, 5.5), 0, 0.9),
         Hole((5, 4.6), 90, 0.9),
-        Hole((7.2, 3.8), 0, 0.9),
+        Hole((7.7, 3.8), 0, 0.9),
         Hole((10.5, 3.8), 0, 0.9),
         Hole((6.3, 5.4), 0, 0.9),
         Hole((2.5, 0), 0, 0.9),
@@ -73,7 +75,9 @@ def attempt():
     return written(request, png(FLAT, draw_style("architect", random.Random(0))))
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    "style", [pytest.param(style, marks=[] if style in QUICK else pytest.mark.slow) for style in STYLES]
+)
 def test_every_style_gives_the_rooms_and_doors_that_were_drawn(style):
     found = score(FLAT, png(FLAT, draw_style(style, random.Random(1))))
     assert (found.rooms, found.doors) == ((6, 6, 6), (6, 6, 6))
@@ -119,7 +123,7 @@ def test_seeds_furnish_the_same_walls_differently(attempt):
 
 def test_the_request_check_holds_a_world_to_the_picture(attempt):
     family = attempt.family
-    spoiled = family.program.replace("door(hall, bathroom,", "door(hall, bathroom, closed=True,")
+    spoiled = family.program.replace("door(bathroom, hall,", "door(bathroom, hall, closed=True,")
     assert spoiled != family.program
     report = simgen.Family(spoiled, expectation=family.expectation).attempt(0, sampling=FEW).report
     assert any(each.check == "request" and "bathroom and hall" in each.message for each in report.errors)
@@ -134,6 +138,7 @@ def test_the_request_check_holds_a_world_to_the_picture(attempt):
         ("a flat 10 by 13 m", (13, 10)),
         ("16 m wide and 11 m deep", (16, 11)),
         ("an office of 368 m²", (24, 18)),
+        ("Turn my sketch into a building 16 m from left to right.", (16, 12)),
         ("40 ft wide", (12.2, 9.15)),
         ("", (12 * 0.85 / 0.9, 9 * 0.85 / 0.9)),
     ],
@@ -150,6 +155,12 @@ def test_the_scale_is_the_requests_or_else_the_doors(outline, request_, size):
 def test_words_about_the_picture_are_understood(request_):
     reading, measure = about(request_)
     assert (reading.ignored, reading.objects, reading.rooms, measure) == ([], [], [], None)
+
+
+def test_what_only_the_outdoors_can_hold_is_ignored():
+    reading, _ = about("a flat with a garden, and a bench next to an oak")
+    assert [mention.name for mention in reading.objects] == ["bench"]
+    assert {"oak", "garden"} <= set(reading.ignored)
 
 
 def test_an_office_has_no_rooms_of_a_home(outline):
@@ -229,7 +240,7 @@ def writing():
     [
         lambda: Image.new("RGB", (200, 200), "white"),
         lambda: Image.effect_noise((200, 200), 60),
-        lambda: Image.open("docs/gallery.jpg").convert("RGB"),
+        lambda: Path(__file__).parents[2] / "docs/gallery.jpg",
         scribble,
         writing,
     ],

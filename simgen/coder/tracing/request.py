@@ -12,9 +12,12 @@ _ABOUT_THE_PICTURE = re.compile(
     r"\b(?:(?:as |like )?(?:shown |drawn )?(?:in |from |on |like |of )?(?:this|these|my|our|the attached|the)\s+)?"
     r"(?:(?<!open.)(?:floor[\s-]?)?plans?|layout|sketch|blueprint|drawing|image|scan)\b"
     r"|\b(?:as |like )?(?:in |from )(?:this|the) (?:picture|photo)\b|\bthis (?:picture|photo)\b"
-    r"|\b(?:trace|furnish|as drawn|as shown)\b(?: it\b)?",
+    r"|\b(?:trace|furnish|turn|convert|into|laid out|as drawn|as shown)\b(?: it\b)?"
+    r"|\b(?:(?:an?|the|this) )?(?<!office )building\b|\b(?:from )?(?:left to right|top to bottom)\b",
     re.IGNORECASE,
 )
+_TALLEST = 5.5
+"""Anything taller, in metres, is a tree or a building, and has no place in a room."""
 _OF_NO_WEIGHT = {
     "this",
     "my",
@@ -36,7 +39,7 @@ def read_about_a_plan(
     request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]
 ) -> tuple[Reading, Measure | None]:
     """The reading, without what only the drawing can say, and the measure of the whole plan if it gives one."""
-    text, measure = _ABOUT_THE_PICTURE.sub(" ", request), None
+    text, measure, said = _ABOUT_THE_PICTURE.sub(" ", request), None, []
     # In "two bedrooms and a study, 12 m wide" the width is not the study's.
     for clause in re.split(r"[;:]|[,.](?!\d)|\bwith\b", text):
         alone, found = read(clause, catalogue, room_kinds), list(filter(None, map(measure_in, split(clause))))
@@ -47,9 +50,14 @@ def read_about_a_plan(
             said = [each.word for each in found]
     reading = read(text, catalogue, room_kinds)
     whole = reading.whole
-    reading.ignored = [word for word in reading.ignored if word not in _OF_NO_WEIGHT and not (measure and word in said)]
+    reading.ignored = [word for word in reading.ignored if word not in _OF_NO_WEIGHT and word not in said]
     measure, whole.measure, whole.shape = measure or whole.measure, None, None
     reading.ignore(*(mention.word for mention in (*reading.knobs, *reading.places) if mention.count))
+    for mention in [each for each in reading.objects if catalogue.designs[each.name].size()[2] > _TALLEST]:
+        reading.ignore(mention.word)
+        reading.objects.remove(mention)
+    for mention in reading.objects:
+        mention.link = None if mention.link and mention.link.target not in reading.objects else mention.link
     for room in reading.rooms:
         reading.ignore(room.measure.word if room.measure else "", "en-suite" if room.link else "")
         room.measure = room.link = None

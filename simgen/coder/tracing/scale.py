@@ -31,7 +31,7 @@ class Scale:
 
 
 def find_scale(outline: Outline, measure: Measure | None, request: str) -> Scale:
-    west, south, east, north = shapely.total_bounds(outline.rooms)
+    west, south, east, north = shapely.total_bounds(outline.rooms).tolist()
     width, depth, area = east - west, north - south, sum(room.area for room in outline.rooms)
     if measure is None:
         usual = math.sqrt(USUAL_ROOM * len(outline.rooms) / area)
@@ -44,10 +44,10 @@ def find_scale(outline: Outline, measure: Measure | None, request: str) -> Scale
     elif len(measure.sides) > 1:
         across, up = sorted(measure.sides[:2], reverse=width >= depth)
         metres = across / width, up / depth
-    elif measure.is_height or re.search(r"\b(deep|depth)\b", request, re.IGNORECASE):
+    elif measure.is_height or re.search(r"\b(deep|depth|bottom)\b", request, re.IGNORECASE):
         metres = (measure.sides[0] / depth,) * 2
     else:
-        is_width = re.search(r"\b(wide|width|across)\b", request, re.IGNORECASE)
+        is_width = re.search(r"\b(wide|width|across|left)\b", request, re.IGNORECASE)
         metres = (measure.sides[0] / (width if is_width else max(width, depth)),) * 2
     sides = metres[0] * width, metres[1] * depth
     if not all(_SMALLEST_SIDE <= side <= MAX_EXTENT for side in sides):

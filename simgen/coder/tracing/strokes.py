@@ -56,6 +56,9 @@ def find_strokes(pen: Pen) -> list[Stroke]:
     long = [stroke for stroke in (*pieces, *slants) if stroke.length >= _LETTER]
     short = [piece for piece in pieces if piece.length < _LETTER]
     in_line = [piece for piece in short if any(carries_on(piece, stroke) for stroke in long)]
+    # The square end of a slant has stretches that run along x and y.
+    tips = shapely.union_all([shapely.LineString(each.ends).buffer(each.thickness) for each in slants])
+    short = [piece for piece in short if piece in in_line or not tips.contains(shapely.Point(piece.ends.mean(axis=0)))]
     lines = shapely.MultiLineString([stroke.ends for stroke in (*long, *in_line)])
     joined = (piece for piece in short if lines.distance(shapely.LineString(piece.ends)) <= pen.thickness / 2 + 3)
     return [*long, *joined]

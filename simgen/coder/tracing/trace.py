@@ -18,6 +18,8 @@ _MOST_INK, _MOST_SHADING, _SQUARE = 0.35, 0.03, 0.77
 _LEAST_FLOOR = 0.04 * EXTENT**2
 # Of the traced walls, this share must be drawn. Of the pen's ink in the building, and of all of it, these must be wall.
 _LEAST_DRAWN, _LEAST_WITHIN, _LEAST_OF_ALL = 0.7, 0.4, 0.25
+_LEAST_OF_FIGURE = 0.35
+"""The rooms cover this much of the hull of all the lines that are joined to their walls."""
 _ENOUGH = 3
 # The greys that ROS gives to unknown and to free space.
 _UNKNOWN, _FREE = 205, 254
@@ -73,13 +75,19 @@ def _explains(outline: Outline, ink: Ink, pen: Pen) -> bool:
     walls = shapely.union_all([*(room.boundary for room in outline.rooms), *outline.walls])
     along = shapely.get_coordinates(walls.segmentize(8))
     drawn = inked(ndimage.maximum_filter(ink > 0.25, 15), along).mean()
-    points = np.argwhere(pen.mask)[:, ::-1]
-    points = shapely.points(points[:: len(points) // 2000 + 1])
+    pixels = np.argwhere(pen.mask)
+    pixels = pixels[:: len(pixels) // 2000 + 1]
+    points = shapely.points(pixels[:, ::-1])
     shapely.prepare([floor, walls])
     on_walls = shapely.dwithin(walls, points, 0.6 * pen.thickness + 10)
     within = on_walls | shapely.contains(floor, points)
     is_most = on_walls.sum() >= max(_LEAST_WITHIN * within.sum(), _LEAST_OF_ALL * len(points))
-    return bool(floor.area >= _LEAST_FLOOR and drawn >= _LEAST_DRAWN and is_most and pen.thickness < EXTENT / 15)
+    parts = ndimage.label(pen.mask, np.ones((3, 3)))[0][tuple(pixels.T)]
+    figure = shapely.multipoints(points[np.isin(parts, parts[on_walls])]).convex_hull
+    is_large = floor.area >= max(_LEAST_FLOOR, _LEAST_OF_FIGURE * figure.area)
+    slants = sum(np.ptp(shapely.get_coordinates(wall), axis=0).min() > 10 for wall in outline.walls)
+    is_tangled = min(slants, outline.clutter) > len(outline.rooms) + 5
+    return bool(is_large and not is_tangled and is_most and drawn >= _LEAST_DRAWN and pen.thickness < EXTENT / 15)
 
 
 def _refusal(reason: str) -> InputError:
