@@ -21,8 +21,8 @@ _PREAMBLE = re.compile(r'(?:\s|#.*\n|"""[^"]*""")*+')
 _PROSE = re.compile(r"[-*>\d. ]*[A-Za-z][\w']*[,!:.*]*( +[\w`*\"'(]|$)|[-*=_]{3,}$")
 # Every world starts from ground or from a room.
 _FOUNDATION = re.compile(r"^[^#\n]*\b(ground|room)\(", re.MULTILINE)
-_HOST_CODE = re.compile(r"^\s*(import|from) (simgen|gymnasium)\b|^\s*(\$ |>>> |simgen |pip |python )", re.MULTILINE)
-_ELISION = re.compile(r"^\s*(# *)?\.\.\.|# .*\b(rest of the|as before)\b", re.MULTILINE)
+_HOST_CODE = re.compile(r"^ *(import|from) (simgen|gymnasium)\b|^ *(\$ |>>> |simgen |pip |python )", re.MULTILINE)
+_ELISION = re.compile(r"^ *(# *)?\.\.\.|# .*\b(rest of the|as before)\b", re.MULTILINE)
 _NEXT_REQUEST = re.compile(r"\W*Request:")
 
 
