@@ -32,7 +32,7 @@ class Measure:
 
     def as_dict(self) -> dict[str, Any]:
         head = {"format": f"simgen-{_KIND}", "version": _VERSION, "model": self.model, "seed": self.seed}
-        return head | {"usage": to_data(self.usage), "scores": summarise(self.judged)} | to_data(self)
+        return {**head, "usage": to_data(self.usage), "scores": summarise(self.judged), **to_data(self)}
 
 
 def measure_critic(
@@ -52,19 +52,17 @@ def measure_critic(
     account = account or Account()
     measure = _begin(Measure(ModelClient(model, account).name, seed), out, resume, force)
     for number in range(len(measure.judged), pairs):
-        pair, spent, opinions, sheets = make_pair(seed, number), account.for_request(), [], {}
+        pair, spent = make_pair(seed, number), account.for_request()
         progress("Judging pairs", number, pairs, pair.kind.replace("_", " "))
         critic = Critic(ModelClient(model, spent), pair.brief)
-        for name, world in (("good", pair.good), ("spoiled", pair.spoiled)):
-            questions = critic.questions(world)
-            opinions.append(critic.opinion(questions))
-            sheets[f"{number:03}-{pair.kind}-{name}.jpg"] = questions.sheet()
-        judged = Judged(pair.kind, SPOILINGS[pair.kind].only_in_pictures, pair.scene, *opinions, spent.usage)
+        shown = {"good": critic.questions(pair.good), "spoiled": critic.questions(pair.spoiled)}
+        good, spoiled = map(critic.opinion, shown.values())
+        judged = Judged(pair.kind, SPOILINGS[pair.kind].only_in_pictures, pair.scene, good, spoiled, spent.usage)
         measure = replace(measure, judged=(*measure.judged, judged))
         if out is not None:
             _save(measure, out)
-            for name, sheet in sheets.items():
-                save_picture(sheet, out / name)
+            for name, questions in shown.items():
+                save_picture(questions.sheet(), out / f"{number:03}-{pair.kind}-{name}.jpg")
     progress("Judging pairs", pairs, pairs, "")
     return replace(measure, judged=measure.judged[:pairs])
 

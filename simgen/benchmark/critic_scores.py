@@ -1,7 +1,7 @@
 """How well a critic told good worlds from spoiled ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from simgen.benchmark.statistics import mcnemar, wilson
@@ -19,7 +19,7 @@ class Judged:
     scene: str
     good: Opinion
     spoiled: Opinion
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
     @property
     def order(self) -> int:

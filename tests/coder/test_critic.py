@@ -268,6 +268,7 @@ def test_the_list_goes_by_room_and_is_bounded():
     _, bedroom, kitchen = inventory(flat).split("\n")
     assert (bedroom, kitchen.partition(": ")[2]) == ("- bedroom_1 (12 m2): 1 bed (bed_1)", "2 stool (stool_1, stool_2)")
     bed = next(item for item in flat.objects if item.category == "bed")
+    assert "1 bed (bed_1.9)" in inventory(replace(flat, objects=(replace(bed, id="bed_1.9"),)))
     crowd = [replace(bed, id=f"x_{n}", category=f"thing{n % 500}" if n % 2 else "car") for n in range(2000)]
     rooms = [replace(flat.rooms[0], id=f"bedroom_{n}") for n in range(300)]
     city = replace(flat, objects=tuple(crowd), rooms=tuple(rooms))

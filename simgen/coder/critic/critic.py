@@ -16,7 +16,7 @@ from simgen.errors import ContextError, ModelError
 from simgen.generation.family import RejectedError, Trial
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
-from simgen.world.findings import Critique, Report
+from simgen.world.findings import Critique, Report, Status
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
@@ -121,8 +121,8 @@ def _waived(trial: Trial) -> Trial:
     if critique is None or critique.verdict == "pass":
         return trial
     findings = tuple(replace(each, severity="warning") if each.check == "critic" else each for each in report.findings)
-    checks = {**report.checks, "critic": "not_run" if critique.verdict == "unreadable" else "failed"}
-    return _with(trial, Report(checks, findings, replace(critique, waived=True)))
+    status: Status = "not_run" if critique.verdict == "unreadable" else "failed"
+    return _with(trial, Report({**report.checks, "critic": status}, findings, replace(critique, waived=True)))
 
 
 def _with(trial: Trial, report: Report) -> Trial:

@@ -34,8 +34,9 @@ def inventory(world: World, longest: int = 3000) -> str:
 
 
 def short_id(item: SceneObject) -> str:
-    """Its id within its room."""
-    return item.id.partition(".")[2] or item.id
+    """Its id within its room. A number after the dot is no name of its own."""
+    own = item.id.partition(".")[2]
+    return own if own[:1].isalpha() else item.id
 
 
 def _by_room(world: World) -> defaultdict[int, list[SceneObject]]:

@@ -53,8 +53,8 @@ def read_opinion(reply: Reply, question: str, criteria: Collection[str], pass_ma
         return replace(opinion, verdict="needs_improvement")
     doubtful = reply.truncated or any(each.verdict == "unreadable" for each in opinions)
     if opinion.verdict == "unreadable" or (opinion.verdict == "pass" and doubtful):
-        fault = "was cut short, at" if reply.truncated else "was"
-        return Opinion("unreadable", problems=(f"Its reply {fault} {_tidy(text or reply.text)!r}.",))
+        fault = "was cut short:" if reply.truncated else "was:"
+        return Opinion("unreadable", problems=(f"Its reply {fault} {_tidy(text or reply.text)!r}",))
     return opinion
 
 
