@@ -223,6 +223,18 @@ def test_the_framing_does_not_matter(change):
     assert score(PAIR, read_picture(change(draw_plan(PAIR, Style(side=500))))).is_exact
 
 
+@pytest.mark.parametrize(("thickness", "margin"), [(1, 20), (24, 30), (16, 0)])
+def test_lines_of_any_thickness_are_walls(thickness, margin):
+    image = Image.new("L", (300 + 2 * margin, 200 + 2 * margin), 255)
+    pen, middle = ImageDraw.Draw(image), margin + 150
+    pen.rectangle((margin, margin, margin + 299, margin + 199), outline=0, width=thickness)
+    for top, bottom in ((0, 80), (120, 199)):
+        pen.line((middle, margin + top, middle, margin + bottom), 0, thickness)
+    outline = trace(read_picture(image))
+    assert [room.area for room in outline.rooms] == pytest.approx([outline.rooms[0].area] * 2, rel=0.03)
+    assert len(outline.doors) == 1
+
+
 def scribble():
     image, rng = Image.new("RGB", (400, 300), "white"), random.Random(0)
     ImageDraw.Draw(image).line([(rng.uniform(0, 400), rng.uniform(0, 300)) for _ in range(25)], "black", 2)

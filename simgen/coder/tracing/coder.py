@@ -4,6 +4,7 @@ import logging
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from simgen.coder.attempt import Task
@@ -49,8 +50,8 @@ class TracingCoder:
             )
         self._spaces = assign_kinds(self._layout, self._reading, kinds)
         Arranger(self._reading, self._spaces, self._catalogue).arrange()
-        numbers = Counter[str | None]()
-        self._ids = [f"{space.kind}_{numbers.update([space.kind]) or numbers[space.kind]}" for space in self._spaces]
+        kinds_so_far = [[each.kind for each in self._spaces[: index + 1]] for index in range(len(self._spaces))]
+        self._ids = [f"{each[-1]}_{each.count(each[-1])}" for each in kinds_so_far]
         self._most = [
             round(len(space.usual.furniture) * min(1, floor.area / (0.75 * space.usual.area[0])))
             for space, floor in zip(self._spaces, self._layout.rooms, strict=True)
@@ -73,7 +74,7 @@ class TracingCoder:
                     break
         return Family(self._program(), "The traced program", self._request or None, OFFLINE, self._expected)
 
-    def _thin_out(self, findings: "list[Finding] | tuple[Finding, ...]") -> bool:
+    def _thin_out(self, findings: Sequence[Finding]) -> bool:
         """Take a piece of furniture from each room that is blamed, and say whether there was any to take."""
         blamed = {name for each in findings for name in re.findall(r"\w+", " ".join((*each.objects, each.message)))}
         full = [index for index, name in enumerate(self._ids) if name in blamed and self._most[index]]
@@ -104,7 +105,7 @@ class TracingCoder:
         rooms, doors = len(layout.rooms), sum(door.is_drawn for door in layout.doors)
         notes = [
             f"The offline coder traced {rooms} room{'s' * (rooms != 1)} and {doors} doorway{'s' * (doors != 1)}.",
-            "The plan is {:g} by {:g} m, going by {}.".format(*layout.size, scale.source),
+            f"The plan is {layout.size[0]:g} by {layout.size[1]:g} m, going by {scale.source}.",
         ]
         if scale.source != "the request":
             notes[-1] += ' To set its size, say "12 m wide" or "80 m²".'

@@ -188,7 +188,7 @@ def _gap_ahead(end: _End, strokes: list[Stroke], slack: float, walls: Mask, mark
     line = np.linspace(point, target, max(2, round(distance)))
     bare = line[~inked(walls, line)]
     clear = bare[[0, -1]] + np.outer((-0.5, 0.5), outward) if len(bare) else line[[0, 0]]
-    middle = np.linspace(*clear, 24)[3:-3]
+    middle = np.linspace(clear[0], clear[1], 24)[3:-3]
     shifts = (share * stroke.thickness * normal for share in (0, -0.5, 0.5))
     glazed = any(inked(marks, middle + shift).mean() > 0.9 for shift in shifts)
     swing = math.dist(*clear) >= _DOORS[0] and any(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from simgen.kernel import Bytes
+from simgen.kernel import Bytes, Floats
 
 Mask = NDArray[np.bool_]
 Ink = NDArray[np.float32]
@@ -34,11 +34,11 @@ def _contrast(grey: Ink) -> Ink:
     """How much darker each pixel is than the paper round it, which takes out shadows and the fills of rooms."""
     if _is_light_on_dark(grey):
         grey = 255 - grey
-    window, sheet = max(grey.shape) // 14 | 1, float(np.median(_middle(grey)))
+    window, sheet = max(grey.shape) // 10 | 1, float(np.median(_middle(grey)))
     smooth = ndimage.uniform_filter(grey, 3)
-    dark = smooth < 0.55 * sheet
-    # A broad dark edge is the desk that the sheet lies on. A narrow one is a wall, in a tightly cropped picture.
-    if has_desk := bool(ndimage.minimum_filter(dark, window // 2 + 1).any()):
+    # A broad dark edge is the desk that the sheet lies on. A narrow or a flat one is a wall, in a tight crop.
+    broad = ndimage.minimum_filter(smooth < 0.55 * sheet, window // 3 + 1)
+    if has_desk := bool(broad.any() and np.ptp(np.percentile(grey[broad], (25, 75))) > 0):
         smooth = np.pad(smooth, window, "edge")
     else:
         smooth = np.pad(smooth, window, constant_values=sheet)
@@ -70,7 +70,7 @@ def _at_the_edge(mask: Mask) -> Mask:
 
 def _straightened(ink: Ink) -> Ink:
     mask = ink > 0.5
-    edges = np.argwhere(mask & ~ndimage.binary_erosion(mask))[:, ::-1] + 0.5
+    edges: Floats = np.argwhere(mask & ~ndimage.binary_erosion(mask))[:, ::-1].astype(np.float64) + 0.5
     points = edges[np.random.default_rng(0).permutation(len(edges))[:_POINTS]]
     centre, radius = points.mean(axis=0), float(np.ptp(points, axis=0).max()) / 2 + 1
     forward = _squaring((points - centre) / radius) @ np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, radius]])
@@ -89,10 +89,10 @@ def _straightened(ink: Ink) -> Ink:
     return np.asarray(warped, np.float32)
 
 
-def _squaring(points: NDArray[np.float64]) -> NDArray[np.float64]:
+def _squaring(points: Floats) -> Floats:
     """The homography that piles points, within about 1 of the origin, into the fewest rows and columns."""
 
-    def turn(degrees: float) -> NDArray[np.float64]:
+    def turn(degrees: float) -> Floats:
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
@@ -102,10 +102,10 @@ def _squaring(points: NDArray[np.float64]) -> NDArray[np.float64]:
     rotation = turn(max(sorted(np.arange(-45.0, 45.0), key=abs), key=squareness))
     x, y = _applied(rotation, points).T
     (shear_y, tilt_x), (shear_x, tilt_y) = _levelling(x, y), _levelling(y, x)
-    return np.array([[1, shear_x, 0], [shear_y, 1, 0], [tilt_x, tilt_y, 1]]) @ rotation
+    return np.asarray(np.array([[1, shear_x, 0], [shear_y, 1, 0], [tilt_x, tilt_y, 1]]) @ rotation)
 
 
-def _levelling(along: NDArray[np.float64], across: NDArray[np.float64]) -> tuple[float, float]:
+def _levelling(along: Floats, across: Floats) -> tuple[float, float]:
     """The shear and the convergence that make level the lines which run roughly `along`."""
     best = 0.0, 0.0
     for step, bins in ((0.016, 100), (0.004, 250), (0.001, 400)):
@@ -117,12 +117,12 @@ def _levelling(along: NDArray[np.float64], across: NDArray[np.float64]) -> tuple
     return best
 
 
-def _piling(values: NDArray[np.float64], bins: int) -> float:
+def _piling(values: Floats, bins: int) -> float:
     """How closely values crowd together, at a resolution of so many `bins` to 1."""
     counts = np.bincount(((values - values.min()) * 3 * bins).astype(int)).astype(float)
     return float(np.square(np.convolve(counts, (1, 2, 3, 2, 1))).sum())
 
 
-def _applied(homography: NDArray[np.float64], points: NDArray[np.float64]) -> NDArray[np.float64]:
+def _applied(homography: Floats, points: Floats) -> Floats:
     moved = points @ homography[:, :2].T + homography[:, 2]
     return np.asarray(moved[:, :2] / moved[:, 2:])

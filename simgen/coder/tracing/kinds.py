@@ -80,4 +80,6 @@ def _misfit(layout: Layout, index: int, kind: str, usual: RoomKind) -> float:
     size = 2 * max(0.0, math.log(low / room.area)) + 1.2 * max(0.0, math.log(room.area / high))
     size += 0.2 * abs(math.log(room.area / math.sqrt(low * high)))
     has_the_front_door = any(door.rooms == (index,) for door in layout.doors)
+    largest = max(range(len(layout.rooms)), key=lambda other: layout.rooms[other].area)
+    size += 0.3 * (usual.private and largest in layout.neighbours(index))
     return size + 2.0 * is_corridor + usual.private * (1.2 * min(2, max(0, doors - 1)) + 0.8 * has_the_front_door)

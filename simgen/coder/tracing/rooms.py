@@ -140,7 +140,8 @@ def _without_furniture(
     def is_narrow(face: Polygon, width: float) -> bool:
         return bool(face.buffer(-width * metre / 2, join_style="mitre").is_empty)
 
-    rooms, small = [], []
+    rooms: list[Polygon] = []
+    small: list[Polygon] = []
     facade = shapely.union_all(faces).boundary
     for face in sorted(faces, key=lambda face: -face.area):
         has_door = _has_door(face, doors)

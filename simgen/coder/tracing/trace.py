@@ -14,7 +14,8 @@ from simgen.coder.tracing.rooms import Outline, find_rooms
 from simgen.errors import InputError
 from simgen.kernel import Bytes
 
-_MOST_INK, _MOST_SHADING, _SQUARE = 0.35, 0.03, 0.77
+# Shares of the picture, and of its edges.
+_MUCH_INK, _MOST_INK, _SHADED, _SQUARE = 0.22, 0.55, 0.03, 0.77
 _LEAST_FLOOR = 0.04 * EXTENT**2
 # Of the traced walls, this share must be drawn. Of the pen's ink in the building, and of all of it, these must be wall.
 _LEAST_DRAWN, _LEAST_WITHIN, _LEAST_OF_ALL = 0.7, 0.4, 0.25
@@ -60,13 +61,14 @@ def _is_an_occupancy_map(grey: Bytes) -> bool:
 
 
 def _is_a_photo(ink: Ink) -> bool:
-    """A plan has little ink. It may have textured floors or many slants, but a photo has both."""
+    """A plan may have much ink, textured floors or many slants, but a photo has more than one of those."""
     is_uneven = ndimage.maximum_filter(ink, 5) - ndimage.minimum_filter(ink, 5) > 0.04
     shading = np.mean(is_uneven & ndimage.minimum_filter((ink > 0.1) & ~ndimage.maximum_filter(ink > 0.6, 5), 3))
     slopes = np.square(np.gradient(ndimage.gaussian_filter(ink, 1.5)))
     edges = slopes.sum(axis=0)
     is_square = edges[slopes.min(axis=0) < 0.04 * slopes.max(axis=0)].sum() > _SQUARE * edges.sum()
-    return bool(np.mean(ink > 0.45) > _MOST_INK or (shading > _MOST_SHADING and not is_square))
+    cover = np.mean(ink > 0.45)
+    return bool(cover > _MOST_INK or sum((cover > _MUCH_INK, shading > _SHADED, not is_square)) >= 2)
 
 
 def _explains(outline: Outline, ink: Ink, pen: Pen) -> bool:
@@ -87,7 +89,7 @@ def _explains(outline: Outline, ink: Ink, pen: Pen) -> bool:
     is_large = floor.area >= max(_LEAST_FLOOR, _LEAST_OF_FIGURE * figure.area)
     slants = sum(np.ptp(shapely.get_coordinates(wall), axis=0).min() > 10 for wall in outline.walls)
     is_tangled = min(slants, outline.clutter) > len(outline.rooms) + 5
-    return bool(is_large and not is_tangled and is_most and drawn >= _LEAST_DRAWN and pen.thickness < EXTENT / 15)
+    return bool(is_large and not is_tangled and is_most and drawn >= _LEAST_DRAWN and pen.thickness < EXTENT / 10)
 
 
 def _refusal(reason: str) -> InputError:
