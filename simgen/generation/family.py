@@ -78,7 +78,7 @@ class Family:
     def parameters(self) -> dict[str, Parameter]:
         """The parameters that the program declares when it runs with their defaults."""
         try:
-            return run_program(self.program, 0, {}, self.skills or ()).parameters
+            return run_program(self.program, 0, {}, self.skills or (), body=None).parameters
         except SceneError as error:
             raise RejectedError(
                 f"{self.name} does not run.", self.program, Report().add("code", [error.finding])
@@ -110,7 +110,7 @@ class Family:
         require_whole("seed", seed, 0)
         seed, settings = int(seed), parameters or {}
         try:
-            draft = run_program(self.program, seed, settings, self.skills or ())
+            draft = run_program(self.program, seed, settings, self.skills or (), body)
             for name in settings:
                 if name not in draft.parameters:
                     raise InputError(unknown(f"parameter of {self.name}", name, draft.parameters))
@@ -120,7 +120,7 @@ class Family:
             world = assemble(draft, origin, body)
         except SceneError as error:
             return Trial(seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError))
-        world = check_world(replace(world, report=Report().add("code")), sampling)
+        world = check_world(world, sampling)
         return Trial(seed, world.report, world)
 
 

@@ -2,12 +2,13 @@
 
 import time
 from collections import defaultdict
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from simgen.scene.arguments import MAX_EXTENT
-from simgen.scene.draft import Draft, ObjectOrder, SceneError
+from simgen.scene.draft import Draft, ObjectOrder, RegionOrder, SceneError, UnsolvedError
 from simgen.scene.finishing import ambience_of, grounds_of, regions_of, rooms_of, wall_paint
-from simgen.scene.plan.building import design_building
+from simgen.scene.plan.building import Building, design_building
 from simgen.scene.plan.walls import build_walls
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.solver import placement
@@ -16,59 +17,95 @@ from simgen.scene.solver.layout import Layout, as_object
 from simgen.scene.solver.placement import NoPlaceError, Solver
 from simgen.world.body import Body
 from simgen.world.origin import ProgramOrigin
-from simgen.world.world import SceneObject, World
+from simgen.world.world import Door, SceneObject, Window, World
+from simgen.world.findings import Report
+from simgen.scene.solver.making_room import displacements, ways_to_make_room
 
 _FLOOR_PLANS = 5
 _GROWTH = 1.12
 
 
-def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
-    """Lay out the rooms, raise the walls and place the objects. Raises `SceneError` if that cannot be done.
+@dataclass(frozen=True)
+class Solution:
+    """Where everything went. `orders` are those from which the `objects` were made, by id. Walls have none."""
 
-    If a room that the solver laid out cannot be furnished, it draws another plan, with that room a little larger
+    building: Building
+    objects: list[SceneObject]
+    orders: dict[str, ObjectOrder]
+    doors: list[Door]
+    windows: list[Window]
+    regions: dict[str, RegionOrder]
+
+
+def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
+    """Lay out the rooms, raise the walls and place the objects. Raises `SceneError` if that cannot be done."""
+    seed = origin.seed
+    solved = solve(draft, seed, body, time.monotonic() + placement.MAX_SECONDS)
+    building = solved.building
+    return World(
+        (0.0, 0.0, float(building.ground[0]), float(building.ground[1])),
+        tuple(solved.objects),
+        origin,
+        rooms_of(draft, building, seed),
+        tuple(solved.doors),
+        tuple(draft.episodes),
+        body,
+        Report().add("code", [*draft.warnings, *displacements(solved.orders, solved.objects)]),
+        regions=regions_of(solved.regions, building, solved.objects),
+        windows=tuple(solved.windows),
+        ambience=ambience_of(draft, seed),
+    )
+
+
+def solve(draft: Draft, seed: int, body: Body, deadline: float) -> Solution:
+    """If a room that the solver laid out cannot be furnished, it draws another plan, with that room a little larger
     unless the program gave its area.
     """
-    deadline = time.monotonic() + placement.MAX_SECONDS
+    if draft.building is not None:
+        return _solve_changes(draft, draft.building, seed, body, deadline)
     for attempt in range(_FLOOR_PLANS - 1):
         try:
-            return _assemble(draft, origin, body, attempt, deadline)
+            return _solve(draft, design_building(draft, seed, attempt), seed, body, deadline)
         except NoPlaceError as error:
             if all(room.outline is not None for room in draft.rooms.values()):
                 raise
             if (room := draft.rooms.get(str(error.room))) is not None and room.may_grow:
                 draft = replace(draft, rooms={**draft.rooms, room.id: replace(room, area=room.area * _GROWTH)})
-    return _assemble(draft, origin, body, _FLOOR_PLANS - 1, deadline)
+    return _solve(draft, design_building(draft, seed, _FLOOR_PLANS - 1), seed, body, deadline)
 
 
-def _assemble(draft: Draft, origin: ProgramOrigin, body: Body, attempt: int, deadline: float) -> World:
-    seed = origin.seed
-    building = design_building(draft, seed, attempt)
+def _solve_changes(draft: Draft, building: Building, seed: int, body: Body, deadline: float) -> Solution:
+    """What was kept stays where it is, unless there is no other way."""
+    try:
+        return _solve(draft, building, seed, body, deadline)
+    except NoPlaceError as error:
+        for objects in ways_to_make_room(draft.objects, error.order):
+            with suppress(UnsolvedError):
+                return _solve(replace(draft, objects=objects), building, seed, body, deadline, roomy=False)
+        raise
+
+
+def _solve(draft: Draft, building: Building, seed: int, body: Body, deadline: float, roomy: bool = True) -> Solution:
+    """Unless it is to be `roomy`, things may stand before the fronts of those that were kept."""
     if not all(0 < side <= MAX_EXTENT for side in building.ground):
         raise SceneError(f"The rooms must lie between 0 and {MAX_EXTENT:g} m in x and y. Move or shrink them.")
     walls, doors, windows = build_walls(draft, building, wall_paint(draft, seed))
     regions = draft.regions | grounds_of(draft, building, seed)
-    objects = walls + [as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at]
-    if any(order.at is None for order in draft.objects.values()):
+    orders = {order.id: order for order in draft.objects.values() if order.at}
+    objects = walls + [o.kept or as_object(o, (*o.at, o.yaw or 0.0)) for o in orders.values() if o.at]
+    if len(orders) < len(draft.objects):
         layout = Layout(building.ground, body)
         ends = [end for episode in draft.episodes for end in (episode.start[:2], episode.goal)]
         layout.start(objects, doors, windows, ends)
+        for order in orders.values() if roomy else ():
+            layout.keep_front_clear(order)
         ceilings = {room.id: room.height for room in draft.rooms.values()}
         land = survey(building.ground, building.rooms, ceilings, regions, walls)
         Solver(_with_homes(draft), layout, land, seed, deadline).solve()
         objects = layout.objects
+        orders |= {item.id: layout.orders[item.id] for item in objects if item.id in layout.orders}
     _refuse_shared_names(objects)
-    return World(
-        (0.0, 0.0, float(building.ground[0]), float(building.ground[1])),
-        tuple(objects),
-        origin,
-        rooms_of(draft, building, seed),
-        tuple(doors),
-        tuple(draft.episodes),
-        body,
-        regions=regions_of(regions, building, objects),
-        windows=tuple(windows),
-        ambience=ambience_of(draft, seed),
-    )
+    return Solution(building, objects, orders, doors, windows, regions)
 
 
 def _with_homes(draft: Draft) -> dict[str, ObjectOrder]:

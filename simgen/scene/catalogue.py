@@ -13,6 +13,9 @@ from simgen.files.reading import read_yaml, validate
 from simgen.scene import mesh_designs
 from simgen.scene.designs import Design
 
+TREES = ("tree", "oak", "pine", "birch", "dead_tree")
+KIN = {"tree": TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
+
 
 class Catalogue:
     """Designs by category, and the category that each name or synonym means."""
@@ -35,6 +38,12 @@ class Catalogue:
 def as_name(words: str) -> str:
     """`Dining table` as `dining_table`."""
     return re.sub(r"[\s-]+", "_", words.strip().lower())
+
+
+def is_a(category: str, name: str) -> bool:
+    """Whether whoever asks for some of `name` would count this among them, as an armchair among chairs."""
+    ends_alike = category.endswith(f"_{name}") and category not in ("flower_bed", "kitchen_sink", "reception_desk")
+    return ends_alike or category in (name, *KIN.get(name, ()))
 
 
 def load_catalogue(*libraries: Path) -> Catalogue:

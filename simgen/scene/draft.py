@@ -1,9 +1,9 @@
 """What a scene program asked for, before the solver has decided where anything goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import shapely
 
@@ -13,8 +13,12 @@ from simgen.scene.styles import Style
 from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.episodes import Episode
 from simgen.world.findings import Finding
-from simgen.world.materials import Finish
+from simgen.world.materials import Ambience, Finish
 from simgen.world.origin import ParameterValue, SkillCode
+from simgen.world.world import SceneObject
+
+if TYPE_CHECKING:
+    from simgen.scene.plan.building import Building
 
 WALL_HEIGHT, WALL_THICKNESS = 2.5, 0.1
 MAX_OBJECTS = 5000
@@ -22,6 +26,8 @@ OUTSIDE, GROUND, TERRACE = "outside", "ground", "terrace"
 """Names for the ground that no room, way or paving covers, the whole ground, and what an L or a U leaves open."""
 
 Outline = tuple[Vec2, ...]
+Pose = tuple[float, float, float, float]
+"""x, y, the underside's height, and yaw in degrees."""
 
 
 class SceneError(SimgenError):
@@ -105,7 +111,10 @@ class RegionOrder:
 
 @dataclass(frozen=True)
 class Item:
-    """What to make, and what is usual for it. `clearance` is the depth of floor that its front needs."""
+    """What to make, and what is usual for it. `clearance` is the depth of floor that its front needs.
+
+    `look` is the sizes and the colour that were asked for. `rescale` makes it with each side so many times as long.
+    """
 
     category: str
     make: Callable[["ObjectOrder"], Asset]
@@ -114,6 +123,8 @@ class Item:
     clearance: float = 0.0
     mount: float | None = None
     vehicle: bool = False
+    look: Hashable = None
+    rescale: Callable[["ObjectOrder", Vec3], Asset] | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +151,9 @@ class ObjectOrder:
 
     `within` and `along` are ids of rooms and regions. With neither, it tries the rooms that it `suits` first,
     among which None is the outside. A copy that a pattern made names its `template`.
+
+    After keep(), an object that is not to change is `kept` as it was built. One that is changed may stay as near to
+    its `home` as it can, or at an `offset` in its anchor's frame. One that only makes room is `displaced` from a pose.
     """
 
     id: str
@@ -160,6 +174,10 @@ class ObjectOrder:
     pattern: Pattern | None = None
     template: str | None = None
     suits: tuple[str | None, ...] = ()
+    kept: SceneObject | None = None
+    home: Pose | None = None
+    offset: Pose | None = None
+    displaced: Pose | None = None
 
     @property
     def category(self) -> str:
@@ -168,7 +186,7 @@ class ObjectOrder:
     @property
     def is_unplaced(self) -> bool:
         """Whether the program said nothing of where it goes."""
-        return self.at is None and self.anchor is None and not (self.within or self.along)
+        return self.at is None and self.anchor is None and not (self.within or self.along or self.home)
 
     @cached_property
     def asset(self) -> Asset:
@@ -197,3 +215,10 @@ class Draft:
     skills: list[SkillCode] = field(default_factory=list)
     borrowed: set[str] = field(default_factory=set)
     """The functions and assets of `skills` that were called or placed."""
+    building: "Building | None" = None
+    """The rooms as they were laid out, once the program has kept them."""
+    ambience: Ambience | None = None
+    """What the program made of the time, the fog and the ground after that."""
+    warnings: list[Finding] = field(default_factory=list)
+    first_orders: dict[str, ObjectOrder] = field(default_factory=dict)
+    """Each order that has been kept, as the program first gave it."""

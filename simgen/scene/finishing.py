@@ -36,6 +36,8 @@ def rooms_of(draft: Draft, building: Building, seed: int) -> tuple[Room, ...]:
 
 
 def ambience_of(draft: Draft, seed: int) -> Ambience:
+    if draft.ambience is not None:
+        return draft.ambience
     ambience = draft.style.ambience if draft.style else Ambience()
     if ambience.ground is None and draft.plan is not None and draft.plan.garden:
         return replace(ambience, ground=finish_of("grass", draft.style, stream(seed, "grass")))
@@ -65,16 +67,20 @@ def regions_of(orders: dict[str, RegionOrder], building: Building, objects: list
     for order in orders.values():
         if order.finish is None:
             continue
-        shape = order.shape
-        if order.under is not None:
-            copies = [item for item in objects if order.under in (item.id, item.id.rpartition(".")[0])]
-            shape = shapely.union_all([_under(item, building) for item in copies])
+        shape = shape_of(order, building, objects)
         pieces = polygons_of(shape if ground.covers(shape) else shape.intersection(ground))
         for index, piece in enumerate(pieces):
             outline, *holes = (_rounded(ring) for ring in rings_of(piece))
             name = f"{order.id}.{index + 1}" if index else order.id
             regions.append(Region(name, order.kind, outline, order.finish, tuple(holes), order.line))
     return tuple(regions)
+
+
+def shape_of(order: RegionOrder, building: Building, objects: list[SceneObject]) -> shapely.Geometry:
+    if order.under is None:
+        return order.shape
+    copies = [item for item in objects if order.under in (item.id, item.id.rpartition(".")[0])]
+    return shapely.union_all([_under(item, building) for item in copies])
 
 
 def _rounded(ring: Outline) -> Outline:

@@ -7,6 +7,8 @@ from typing import Any
 
 from simgen.errors import InputError, unknown
 from simgen.scene.calls.building import BuildingCalls
+from simgen.scene.calls.changes import ChangeCalls
+from simgen.scene.keeping import Solving
 from simgen.scene.calls.furnishing import FurnishingCalls
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import LandCalls
@@ -22,6 +24,7 @@ _OWNERS: dict[type, tuple[str, ...]] = {
     FurnishingCalls: ("furnish",),
     Items: ("asset", "part"),
     SettingCalls: ("param", "episode", "style"),
+    ChangeCalls: ("keep", "find", "remove", "move", "resize", "replace"),
 }
 CALLS = {name: owner for owner, names in _OWNERS.items() for name in names}
 
@@ -29,13 +32,14 @@ CALLS = {name: owner for owner, names in _OWNERS.items() for name in names}
 class Language:
     """One run of one program. The sandbox routes each call that scene code makes to `call`."""
 
-    def __init__(self, seed: int, settings: Mapping[str, object]) -> None:
+    def __init__(self, seed: int, settings: Mapping[str, object], solving: Solving | None = None) -> None:
         script = self._script = Script(seed)
         self.draft = script.draft
         items, land = Items(script), LandCalls(script)
         objects = ObjectCalls(script, items)
         others = BuildingCalls(script), FurnishingCalls(script, items, objects, land), SettingCalls(script, settings)
-        self._owners = {type(owner): owner for owner in (items, land, objects, *others)}
+        self.changes = ChangeCalls(script, items, objects, solving)
+        self._owners = {type(owner): owner for owner in (items, land, objects, self.changes, *others)}
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], line: int | None) -> object:
         function, signature, keywords = _describe(name)

@@ -9,6 +9,7 @@ from simgen.errors import InputError, unknown
 from simgen.scene import sandbox
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.calls.building import MAX_ROOMS, BuildingCalls
+from simgen.scene.calls.changes import ChangeCalls
 from simgen.scene.calls.furnishing import FurnishingCalls
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import MAX_REGIONS, LandCalls
@@ -29,6 +30,7 @@ _OWNERS = {
     "objects": (ObjectCalls,),
     "parts": (Items,),
     "settings": (SettingCalls,),
+    "changes": (ChangeCalls,),
 }
 _COMMON = {
     "room": ("kind", "area"),
@@ -170,6 +172,16 @@ def _settings() -> str:
     )
 
 
+def _changes() -> str:
+    return (
+        f"{_calls('changes')}\n\n"
+        "Each of these first does what `keep()` does, so it also reaches what `furnish` and patterns made. After that, "
+        "a name such as `on=\"table\"` means the first of its kind, `style` sets only the time, fog or ground that you "
+        "give, `ground` gives the ground a new size, and `room` builds on to the east or the north. If there is no "
+        "room for something, as few objects as will do are moved, each with a warning."
+    )
+
+
 def _assets() -> str:
     return f"`place` knows these assets, and their synonyms: {', '.join(sorted(load_catalogue().designs))}."
 
@@ -200,6 +212,7 @@ TOPICS: dict[str, Callable[[], str]] = {
     "where": _where,
     "parts": lambda: _calls("parts"),
     "settings": _settings,
+    "changes": _changes,
     "assets": _assets,
     "sandbox": _sandbox,
 }

@@ -16,6 +16,9 @@ from simgen.scene.draft import Draft, SceneError
 from simgen.scene.language import CALLS, Language
 from simgen.scene.skill_index import SkillIndex
 from simgen.scene.tracing import LineTracer, with_line_marks
+from simgen.scene.calls.changes import DeclaredAll
+from simgen.scene.keeping import Solving
+from simgen.world.body import DEFAULT_BODY, Body
 from simgen.seeds import derive_seed
 from simgen.world.origin import SkillCode
 
@@ -33,13 +36,32 @@ _SCENE_FILE = "<python-input-1>"
 _log = logging.getLogger(__name__)
 
 
-def run_program(program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode] = ()) -> Draft:
-    """What a program orders for one seed, with `skills` to call. Raises `SceneError` for whatever it does wrong."""
+def run_program(
+    program: str,
+    seed: int,
+    settings: Mapping[str, object],
+    skills: Sequence[SkillCode] = (),
+    body: Body | None = DEFAULT_BODY,
+) -> Draft:
+    """What a program orders for one seed, with `skills` to call. Raises `SceneError` for whatever it does wrong.
+
+    keep() solves for the `body`. With none, the run ends there.
+    """
+
+    def rerun(text: str, solving: Solving) -> Draft:
+        return _run(text, seed, settings, skills, solving)
+
+    return _run(program, seed, settings, skills, body and Solving(body, rerun))
+
+
+def _run(
+    program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], solving: Solving | None
+) -> Draft:
     if len(program) > MAX_SOURCE:
         raise SceneError(f"The program is over {MAX_SOURCE >> 20} MB long. Use loops.")
     output = monty.CollectString(MAX_OUTPUT)
     try:
-        draft = _Run(seed, settings, skills, output).finish(program, MAX_SECONDS)
+        draft = _Run(seed, settings, skills, output, solving).finish(program, MAX_SECONDS)
     except monty.MontyError as error:
         message, line = _explain(error)
         if line is None and isinstance(error.exception(), TimeoutError | MemoryError):
@@ -80,10 +102,10 @@ class _Run:
     """
 
     def __init__(
-        self, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], output: monty.PrintCallback
+        self, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], output: monty.PrintCallback, solving: Solving | None = None
     ) -> None:
         self._seed, self._output = seed, output
-        self._language, self._index = Language(seed, settings), SkillIndex(skills)
+        self._language, self._index = Language(seed, settings, solving), SkillIndex(skills)
         self._deadline, self._calls = time.monotonic() + MAX_TOTAL_SECONDS, 0
         self._open = ExitStack()
         self._sessions: dict[str, monty.MontySession] = {}
@@ -91,7 +113,7 @@ class _Run:
         self._loading = False
 
     def finish(self, program: str, seconds: float) -> Draft:
-        with self._open:
+        with self._open, suppress(DeclaredAll):
             self._drive(self._open.enter_context(_session(self._seed, seconds)), program)
         return self._language.draft
 
@@ -108,7 +130,7 @@ class _Run:
             self._calls += 1
             if self._calls > MAX_CALLS:
                 raise SceneError(_TOO_MANY_CALLS, line)
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > self._deadline + self._language.changes.seconds:
                 raise SceneError(
                     f"The program ran for over {MAX_TOTAL_SECONDS:g} s. Look for a loop that does not end.", line
                 )

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import shapely
 
@@ -28,9 +29,11 @@ class BuildingCalls:
         Example:
             ground(12, 8)
         """
-        if self._draft.ground is not None:
+        if self._draft.ground is not None and self._draft.building is None:
             raise InputError("The ground is already set. Call ground() once.")
         self._draft.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
+        if self._draft.building is not None:
+            self._draft.building = replace(self._draft.building, ground=self._draft.ground)
 
     def wall(
         self,
@@ -164,6 +167,8 @@ class BuildingCalls:
             floor_plan("L", garden=3)
             room("living_room"), room("kitchen"), room("bedroom")
         """
+        if self._draft.building is not None:
+            raise InputError("The rooms have been kept as they are. Call it before keep().")
         if self._draft.plan is not None:
             raise InputError("The floor plan is already described. Call floor_plan() once.")
         self._draft.plan = PlanOrder(

@@ -13,13 +13,18 @@ from simgen.scene.designs import MAX_PARTS, Design, PartDesign
 from simgen.scene.draft import Item, ObjectOrder
 from simgen.scene.rigid_designs import RigidDesign
 from simgen.seeds import stream
-from simgen.world.assets import Asset, Part
+from simgen.world.assets import Asset, Part, Vec3
 
 _BOX_DENSITY = 120.0
 _BOX_COLOURS = ("#b98a55", "#7f9bb3", "#a3a86f", "#b5766a", "#8f86ad", "#6fa39a")
 _LOOKS = 12
 """Copies that differ come in this many looks, which keeps the number of assets in a large world small."""
 _MOST_DESIGNS = 200
+
+
+def _box(size: Vec3, paint: str) -> Asset:
+    part = Part("box", size, (0.0, 0.0, size[2] / 2), paint)
+    return Asset((part,), max(0.01, round(_BOX_DENSITY * size[0] * size[1] * size[2], 2)))
 
 
 class Items:
@@ -45,9 +50,12 @@ class Items:
     def plain_box(self, category: str, size: object, colour: object) -> Item:
         depth, width, height = check.lengths("size", size, "x, y, z")
         paint = stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)
-        part = Part("box", (depth, width, height), (0.0, 0.0, height / 2), paint)
-        asset = Asset((part,), max(0.01, round(_BOX_DENSITY * depth * width * height, 2)))
-        return Item(category, lambda _: asset)
+        asset = _box((depth, width, height), paint)
+
+        def rescale(_: ObjectOrder, by: Vec3) -> Asset:
+            return _box((round(depth * by[0], 4), round(width * by[1], 4), round(height * by[2], 4)), paint)
+
+        return Item(category, lambda _: asset, look=asset.id, rescale=rescale)
 
     def designed(self, word: str, sizes: Mapping[str, object], colour: object) -> Item:
         """`sizes` holds whichever of depth, width and height the program gave."""
@@ -62,13 +70,18 @@ class Items:
             width = depth = depth if width is None else width
         asked, paint = (depth, width, height), None if colour is None else check.colour(colour)
 
-        def make(order: ObjectOrder) -> Asset:
+        def make(order: ObjectOrder, by: Vec3 = (1, 1, 1)) -> Asset:
             look, shared = self._look(order, design), f"{order.room}/{category}"
             in_line = order.pattern is not None and order.pattern.kind == "rows"
             # Objects placed by hand keep the usual size, so that coordinates which fit once always fit.
             by_hand = order.at is not None and not order.within
             drawn = design.size(None if by_hand else self._script.stream(shared if in_line else look, "size"))
             size = design.resized(asked, drawn)
+            if by != (1, 1, 1):
+                if design.width is None:
+                    by = (by[0], by[0], by[2]) if by[1] == 1 else (by[1], by[1], by[2])
+                x, y, z = (None if f == 1 else round(side * f, 4) for side, f in zip(size, by, strict=True))
+                size = design.resized((x, y, z), size)
             variation = 0 if by_hand and not design.assorted else self._script.stream(look).randrange(1 << 16)
             try:
                 return design.make(size, paint or self._colour(design, look if design.assorted else shared), variation)
@@ -78,7 +91,8 @@ class Items:
                     f"A {category} cannot be made so small, or so large. Its usual size is {usual}."
                 ) from None
 
-        return Item(category, make, design.fixed, design.against, design.clearance, design.mount, design.vehicle)
+        usual = design.fixed, design.against, design.clearance, design.mount, design.vehicle
+        return Item(category, make, *usual, look=(asked, paint), rescale=make)
 
     def _look(self, order: ObjectOrder, design: Design) -> str:
         """Objects with the same look are copies. Furniture matches within a room, and so does a row of lamps."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from simgen.errors import InputError
 from simgen.scene import arguments as check
+from simgen.scene.calls.choosing import choose
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.script import Script, resolve
 from simgen.scene.calls.whereabouts import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
@@ -126,7 +127,7 @@ class ObjectCalls:
         ids = []
         for anchor, index in ((anchor, index) for anchor in anchors for index in range(most)):
             name, order = self._pick(orders)
-            order = replace(self._related(order, relation, anchor) if relation else order, optional=index >= least)
+            order = replace(self.related(order, relation, anchor) if relation else order, optional=index >= least)
             ids.append(self._register(name, order, where.get("name")))
         return ids if "count" in where or anchors is related else ids[0]
 
@@ -160,7 +161,7 @@ class ObjectCalls:
             self._objects[renamed[member.id]] = replace(moved, id=renamed[member.id])
         return chosen
 
-    def _related(self, order: ObjectOrder, relation: str, reference: object) -> ObjectOrder:
+    def related(self, order: ObjectOrder, relation: str, reference: object) -> ObjectOrder:
         anchor = self._anchor(relation, reference, order.room)
         if order.room is not None and anchor.room not in (None, order.room):
             raise InputError(f"{anchor.id} is in {anchor.room}, not {order.room}. Leave out room=.")
@@ -173,6 +174,8 @@ class ObjectCalls:
     def _anchor(self, word: str, anchor: object, room: str | None) -> ObjectOrder:
         if isinstance(anchor, str) and anchor in self._objects:
             return self._objects[anchor]
+        if self._script.draft.building is not None:
+            return self._objects[choose(self._script, self._items.usual_name, anchor, room)[0]]
         self._script.refuse_wrong_sort(anchor, "object")
         categories = {o.id: o.category for o in self._objects.values() if room is None or o.room in (None, room)}
         found = resolve(f"object for {word}=", "place() or box()", anchor, categories, self._items.usual_name)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from simgen.errors import InputError
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
+from simgen.scene.finishing import ambience_of
 from simgen.scene.parameters import declare
 from simgen.scene.styles import TIMES, Style, finish_of, load_palettes
 from simgen.world.episodes import Episode
@@ -35,6 +36,8 @@ class SettingCalls:
             place("crate", count=param("crates", 4, low=0, high=10))
         """
         parameter, draft = declare(name, default, low, high, choices), self._draft
+        if draft.building is not None and parameter.name not in draft.parameters:
+            raise InputError("Declare parameters before the first keep(), remove(), move() or the like.")
         if draft.parameters.setdefault(parameter.name, parameter) != parameter:
             raise InputError(f"The parameter {parameter.name!r} is already declared with other values.")
         if len(draft.parameters) > MAX_PARAMETERS:
@@ -72,6 +75,8 @@ class SettingCalls:
             ground(10, 8)
             style(time="dusk", fog="light", ground="grass")
         """
+        if self._draft.building is not None:
+            return self._restyle(palette, time, fog, ground)
         if self._draft.style is not None:
             raise InputError("The style is already set. Call style() once.")
         # The names of the parameters tell families apart, so that one seed does not give them all the same weather.
@@ -95,6 +100,16 @@ class SettingCalls:
                 style.palette, Ambience(hour, mist, finish_of(material, style, self._script.stream(material)))
             )
         self._draft.style = style
+
+    def _restyle(self, palette: object, time: object, fog: object, ground: object) -> None:
+        if palette is not None:
+            raise InputError("What has been kept keeps its colours. Give palette= before keep().")
+        was = ambience_of(self._draft, self._script.seed)
+        self._draft.ambience = Ambience(
+            was.hour if time is None else _named("time", time, dict(TIMES), 24),
+            was.fog if fog is None else _named("fog", fog, _FOGS, 1),
+            was.ground if ground is None else self._script.finish(ground, None),
+        )
 
 
 _FOGS = {"none": 0.0, "light": 0.25, "thick": 0.7}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simgen.kernel import Floats, Ints
-from simgen.scene.draft import ObjectOrder
+from simgen.scene.draft import ObjectOrder, Pose
 from simgen.scene.plan.walls import DOOR_HEIGHT
 from simgen.scene.solver.areas import Area
 from simgen.scene.solver.blocks import (
@@ -30,9 +30,6 @@ from simgen.world.body import Body
 from simgen.world.canonical import rounded
 from simgen.world.world import Door, SceneObject, Window
 
-Pose = tuple[float, float, float, float]
-"""x, y, the underside's height, and yaw in degrees."""
-
 GAP = 0.02
 """The least space, in metres, that the solver leaves between two objects."""
 
@@ -48,8 +45,13 @@ def as_object(order: ObjectOrder, pose: Pose) -> SceneObject:
     return SceneObject(order.id, order.category, order.asset, position, rounded(yaw) % 360, order.fixed, order.line)
 
 
-def _parts(item: SceneObject) -> Floats:
+def parts_of(item: SceneObject) -> Floats:
     return posed(bulk_of(item.asset).parts, *item.position, float(item.yaw))
+
+
+def _front(order: ObjectOrder, pose: Pose) -> Floats:
+    bulk, depth = bulk_of(order.asset), order.item.clearance
+    return posed(zone(bulk.front + depth / 2, depth, 0.8 * bulk.width, 0, _KNEE), *pose)
 
 
 class _Rows:
@@ -89,6 +91,8 @@ class Layout:
 
     def __init__(self, ground: Vec2, body: Body) -> None:
         self.objects: list[SceneObject] = []
+        self.orders: dict[str, ObjectOrder] = {}
+        """The order from which each object that `add` took was last made."""
         self._numbers: dict[str | None, int] = {}
         self._steps: list[_Step] = []
         self._blocks, self._stops = _Rows(), _Rows()
@@ -102,7 +106,7 @@ class Layout:
             blocks = posed(bulk_of(item.asset).whole, *item.position, float(item.yaw))
             if item.is_wall:
                 blocks[:, KIND] = WALL
-            self._walkway.block(_parts(item))
+            self._walkway.block(parts_of(item))
             self._record(item, None, blocks, None, np.empty(0, dtype=np.int64))
         for door in doors:
             approach = zone(0, door.width, 2 * max(_DOOR_APPROACH, min(2.0, 0.8 * door.width)), 0, DOOR_HEIGHT)
@@ -116,6 +120,14 @@ class Layout:
         for x, y in (*(door.centre for door in doors), *ends):
             if self._walkway.reaches(stop := posed(zone(0, 0, 0, 0, 0), x, y, 0.0, 0.0)):
                 self._stops.add(stop, NOBODY)
+
+    def keep_front_clear(self, order: ObjectOrder) -> None:
+        """Give an object that was there at the start the floor before it, as if it had been added."""
+        if order.kept is not None and order.item.clearance and order.kept.position[2] == 0:
+            front, owner = _front(order, (*order.kept.position, float(order.kept.yaw))), self._numbers[order.id]
+            self._blocks.add(front, owner)
+            if self._walkway.reaches(front):
+                self._stops.add(front, owner)
 
     def find(self, object_id: str | None) -> tuple[SceneObject, Area | None] | None:
         """An object, if it has been placed, and the area that the solver put it in."""
@@ -148,8 +160,8 @@ class Layout:
             zones.append(posed(zone(-bulk.back - _PUSH_BACK / 2, _PUSH_BACK, 0.8 * bulk.width, 0, _KNEE), *pose))
             if not self._is_clear(zones[-1], floor, anchor):
                 return "there would be no room to pull it out"
-        elif (depth := order.item.clearance) and pose[2] == 0:
-            zones.append(stop := posed(zone(bulk.front + depth / 2, depth, 0.8 * bulk.width, 0, _KNEE), *pose))
+        elif order.item.clearance and pose[2] == 0:
+            zones.append(stop := _front(order, pose))
             if not self._is_clear(stop, floor, anchor):
                 return "its front would be blocked"
         if order.relation == "facing" and order.against:
@@ -160,6 +172,7 @@ class Layout:
         if (cells := self._walkway.try_to_block(blocks[:0] if order.relation == "on" else blocks, stops)) is None:
             return "it would cut off the way through"
         self._record(as_object(order, pose), area, np.concatenate((blocks, *zones)), stop, cells)
+        self.orders[order.id] = order
         return None
 
     def _record(self, item: SceneObject, area: Area | None, blocks: Floats, stop: Floats | None, cells: Ints) -> None:
@@ -181,7 +194,7 @@ class Layout:
         for owner in owners_hit(self._blocks.rows, blocks, SOLID | LEAVES, GAP - 1e-3).tolist():
             if order.relation != "on" and not (order.relation == "around" and owner == anchor):
                 return True
-            if len(owners_hit(_parts(self.objects[owner]), posed(bulk_of(order.asset).parts, *pose), SOLID, GAP / 2)):
+            if len(owners_hit(parts_of(self.objects[owner]), posed(bulk_of(order.asset).parts, *pose), SOLID, GAP / 2)):
                 return True
         return False
 

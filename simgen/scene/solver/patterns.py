@@ -9,11 +9,11 @@ from dataclasses import replace
 import shapely
 import shapely.affinity
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern, SceneError
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern, SceneError, Pose
 from simgen.scene.solver import poses
 from simgen.scene.solver.areas import Area, Land
 from simgen.scene.solver.blocks import bulk_of, encloses, posed
-from simgen.scene.solver.layout import GAP, Pose
+from simgen.scene.solver.layout import GAP
 
 Put = Callable[[ObjectOrder, Iterable[tuple[Area, Pose]]], bool]
 """Places an object, with all that is related to it, at the first of some poses that will do."""

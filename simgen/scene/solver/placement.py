@@ -1,14 +1,15 @@
 """The placement solver: a bounded search for poses that satisfy every order."""
 
+import itertools
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError, UnsolvedError
-from simgen.scene.solver import poses, relations
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError, UnsolvedError, Pose
+from simgen.scene.solver import nudging, poses, relations
 from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.layout import Layout, Pose
+from simgen.scene.solver.layout import Layout
 from simgen.scene.solver.patterns import Copier
 from simgen.seeds import stream
 
@@ -34,7 +35,7 @@ class NoPlaceError(UnsolvedError):
 
     def __init__(self, message: str, order: ObjectOrder) -> None:
         super().__init__(message, order.line, (order.id,))
-        self.room = order.room
+        self.order, self.room = order, order.room
 
 
 class Solver:
@@ -134,6 +135,10 @@ class Solver:
 
     def _poses(self, order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
         rng = stream(self._seed, order.id, "pose", self._attempt)
+        if order.home is not None:
+            floor = self._land.floors.get(order.room) or self._land.area_at(*order.home[:2])
+            yield from ((floor, pose) for pose in nudging.near_home(order, order.home))
+            return
         if (found := self._layout.find(order.anchor)) is None:
             areas = self._land.areas_for(order)
             suited, tries = self._land.suited(order, areas), _OPTIONAL_POSES if order.optional else _POSES
@@ -148,7 +153,12 @@ class Solver:
             if not (areas := self._land.areas_for(order)):
                 return
             area = self._land.area_at(*anchor.position[:2], areas)
-        if order.relation == "around":
+        was_there = anchor.id in self._orders and self._orders[anchor.id].kept is not None
+        seated = was_there and any(o.kept and o.relation == "around" for o in self._related[anchor.id])
+        options: Iterable[Pose]
+        if order.relation == "around" and (seated or order.offset):
+            options = nudging.between_others(order, anchor)
+        elif order.relation == "around":
             host = self._orders[str(self._orders[order.template or order.id].anchor)]
             ring = [o for o in self._related[host.id] if (o.relation, o.distance) == ("around", order.distance)]
             party = sorted(ring, key=lambda other: other.optional)
@@ -157,6 +167,10 @@ class Solver:
             options = relations.on(order, anchor, rng)
         else:
             options = _BY_RELATION[str(order.relation)](order, anchor, area, rng)
+        if order.offset is not None:
+            options = itertools.chain([nudging.at_offset(anchor, order.offset)], options)
+        elif was_there:
+            options = itertools.chain(options, nudging.last_resorts(order, anchor, area, rng))
         yield from (((area.whole or area) if order.relation == "on" else area, pose) for pose in options)
 
     def _unsolved(self, order: ObjectOrder) -> NoPlaceError:
@@ -166,6 +180,8 @@ class Solver:
         remedy = f"Give {order.room} a larger area=" if order.room else f"Enlarge {(*spaces, 'the ground')[0]}"
         if order.against and not order.along:
             where = f"{'in a corner' if order.against == 'corner' else 'against a wall'} {where}"
+        if order.home:
+            where = "near ({:.1f}, {:.1f})".format(*order.home)
         if order.relation:
             where = f"{order.relation} {order.anchor}"
         if order.relation == "on":

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import shapely
 
-from simgen.scene.draft import ObjectOrder, Outline
+from simgen.scene.draft import ObjectOrder, Outline, Pose
 from simgen.scene.solver.areas import Area, Face, Land
 from simgen.scene.solver.blocks import bulk_of
-from simgen.scene.solver.layout import GAP, Pose
+from simgen.scene.solver.layout import GAP
 from simgen.world.assets import Vec2
 
 _HANGING_GAP = 0.001

@@ -4,28 +4,28 @@ import math
 import random
 from collections.abc import Iterator
 
-from simgen.scene.draft import ObjectOrder, UnsolvedError
+from simgen.scene.draft import ObjectOrder, UnsolvedError, Pose
 from simgen.scene.solver.areas import Area, Face
 from simgen.scene.solver.blocks import bulk_of
-from simgen.scene.solver.layout import GAP, Pose
+from simgen.scene.solver.layout import GAP
 from simgen.scene.solver.poses import on_face, yaw_in
 from simgen.world.assets import UPRIGHT, Part
 from simgen.world.world import SceneObject
 
 _TRIES = 24
 _ELBOW_ROOM = 0.12
-_TUCK = 0.12
+TUCK = 0.12
 _TALL = 0.25
 _WAY_BEHIND = 1.0
 _NEAR = (0.1, 1.5)
 
 
-def _relative(anchor: SceneObject, x: float, y: float, yaw: float, z: float = 0.0) -> Pose:
+def relative(anchor: SceneObject, x: float, y: float, yaw: float, z: float = 0.0) -> Pose:
     cos, sin = math.cos(math.radians(anchor.yaw)), math.sin(math.radians(anchor.yaw))
     return anchor.position[0] + cos * x - sin * y, anchor.position[1] + sin * x + cos * y, z, float(anchor.yaw + yaw)
 
 
-def _surfaces(anchor: SceneObject) -> list[Part]:
+def surfaces(anchor: SceneObject) -> list[Part]:
     """The parts that are marked as surfaces, or else the flat tops. Larger and higher ones come first."""
     parts = anchor.asset.parts
     tops = [part for part in parts if part.surface] or [
@@ -39,7 +39,7 @@ def on(order: ObjectOrder, anchor: SceneObject, rng: random.Random) -> Iterator[
     depth, width, height = order.asset.size
     turn = 0.0 if order.yaw is None else order.yaw - anchor.yaw
     cos, sin = abs(math.cos(math.radians(turn))), abs(math.sin(math.radians(turn)))
-    for top in _surfaces(anchor):
+    for top in surfaces(anchor):
         usable = 1.0 if top.shape == "box" else math.sqrt(0.5)
         (x0, y0, _), (x1, y1, _) = top.extent
         play_x = ((x1 - x0) * usable - depth * cos - width * sin) / 2
@@ -51,7 +51,7 @@ def on(order: ObjectOrder, anchor: SceneObject, rng: random.Random) -> Iterator[
             elif height > _TALL:
                 x = -0.9 + abs(x) * attempt / _TRIES
             x, y = (x0 + x1) / 2 + x * play_x, (y0 + y1) / 2 + y * play_y
-            yield _relative(anchor, x, y, turn, anchor.position[2] + top.top)
+            yield relative(anchor, x, y, turn, anchor.position[2] + top.top)
 
 
 def beside(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
@@ -62,13 +62,13 @@ def beside(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rand
         for side in (first, -first):
             y = (other.width + own.width) / 2 + GAP + least + 0.05 * step
             if order.item.mount is None:
-                yield _relative(anchor, own.back - other.back, side * y, 0.0)
+                yield relative(anchor, own.back - other.back, side * y, 0.0)
             elif (pose := _hung_behind(order, anchor, side * y, area)) is not None:
                 yield pose
 
 
 def _hung_behind(order: ObjectOrder, anchor: SceneObject, aside: float, area: Area) -> Pose | None:
-    hit = _first_face((area.whole or area).wall_faces, _relative(anchor, 0.0, aside, 180.0))
+    hit = _first_face((area.whole or area).wall_faces, relative(anchor, 0.0, aside, 180.0))
     return on_face(order, hit[0], hit[1]) if hit and hit[2] < bulk_of(anchor.asset).back + 0.3 else None
 
 
@@ -83,7 +83,7 @@ def near(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random
             ((other.front if cos > 0 else other.back) + gap) / max(abs(cos), 1e-9),
             (other.width / 2 + gap) / max(abs(sin), 1e-9),
         )
-        x, y, z, _ = _relative(anchor, reach * cos, reach * sin, 0.0)
+        x, y, z, _ = relative(anchor, reach * cos, reach * sin, 0.0)
         yield x, y, z, yaw_in(order, area, rng)
 
 
@@ -108,14 +108,14 @@ def facing(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rand
         aside = rng.uniform(-1, 1) * attempt * 0.04
         if order.against is None:
             gap = rng.uniform(*(order.distance or (0.45, 0.6 + attempt * 0.05)))
-            yield _relative(anchor, front + own.front + gap, aside, 180.0)
-        elif hit := _first_face(faces, _relative(anchor, 0.0, aside, 0.0)):
+            yield relative(anchor, front + own.front + gap, aside, 180.0)
+        elif hit := _first_face(faces, relative(anchor, 0.0, aside, 0.0)):
             least, most = order.distance or (0.0, math.inf)
             gap = hit[2] - front - own.front - own.back
             if least <= gap <= most:
                 yield on_face(order, hit[0], hit[1])
             elif gap > most and order.item.mount is None:
-                yield _relative(anchor, front + own.front + max(least, most - _WAY_BEHIND), aside, 180.0)
+                yield relative(anchor, front + own.front + max(least, most - _WAY_BEHIND), aside, 180.0)
 
 
 def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
@@ -130,7 +130,7 @@ def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rando
 def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], back_free: bool) -> Iterator[Pose]:
     """The seat of one of a party, turned to the anchor: tucked under it if it can be, else just clear."""
     own, other = bulk_of(order.asset), bulk_of(anchor.asset)
-    gaps = (-_TUCK, GAP) if order.distance is None else (sum(order.distance) / 2, *order.distance)
+    gaps = (-TUCK, GAP) if order.distance is None else (sum(order.distance) / 2, *order.distance)
     pitch, seat = own.width + _ELBOW_ROOM, [each.id for each in party].index(order.template or order.id)
     needed, depth = sum(not each.optional for each in party), other.front + other.back
     # Each side is the direction in which it lies, its distance from the middle, and its length.
@@ -160,4 +160,4 @@ def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], ba
     cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
     for gap in gaps:
         out = reach + own.front + (gap if gap < 0 else max(gap, GAP))
-        yield _relative(anchor, cos * out - sin * aside, sin * out + cos * aside, direction + 180)
+        yield relative(anchor, cos * out - sin * aside, sin * out + cos * aside, direction + 180)

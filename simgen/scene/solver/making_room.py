@@ -1,0 +1,94 @@
+"""Letting go of objects that were kept, as few as will do, so that a change has room."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from simgen.scene.draft import ObjectOrder
+from simgen.scene.solver.blocks import SOLID, owners_hit
+from simgen.scene.solver.layout import parts_of
+from simgen.scene.solver.nudging import offset_of, pose_of
+from simgen.world.findings import Finding
+from simgen.world.world import SceneObject
+
+Orders = dict[str, ObjectOrder]
+
+_ONE_BY_ONE = 10
+_AT_ONCE = (3, 8, 24)
+
+
+def followers(objects: Orders, leaders: Iterable[str], relations: tuple[str, ...] = ("on", "around")) -> list[str]:
+    """What stands on some objects or round them, and so on. Each comes after its anchor."""
+    found = list(leaders)
+    count, seen = len(found), set(found)
+    related = [order for order in objects.values() if order.relation in relations]
+    for name in found:
+        more = [order.id for order in related if order.anchor == name and order.id not in seen]
+        found += more
+        seen.update(more)
+    return found[count:]
+
+
+def let_go(objects: Orders, name: str, displaced: bool = False) -> None:
+    """Have the solver place an object again, where it is or else as near as can be, with all that follows it."""
+    before = {each: objects[each] for each in (name, *followers(objects, [name]))}
+    for order in before.values():
+        if (item := order.kept) is None:
+            continue
+        loose = replace(order, at=None, kept=None, yaw=None, displaced=pose_of(item) if displaced else None)
+        anchor = before.get(str(order.anchor)) or objects.get(str(order.anchor))
+        if anchor is not None and anchor.kept is not None:
+            loose = replace(loose, offset=offset_of(item, anchor.kept), room=order.room if order.id == name else None)
+        else:
+            loose = replace(loose, home=pose_of(item), relation=None, anchor=None)
+        # The solver takes them in turn, so whatever was asked for first has the first choice.
+        del objects[order.id]
+        objects[order.id] = loose
+
+
+def clear_the_way(objects: Orders, newcomers: list[SceneObject]) -> None:
+    """Let go of the kept objects that some others would cut into."""
+    for newcomer in newcomers:
+        solid = parts_of(newcomer)
+        for name in list(objects):
+            if (item := objects[name].kept) and len(owners_hit(parts_of(item), solid, SOLID, -1e-3)):
+                let_go(objects, name, displaced=True)
+
+
+def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
+    """The orders with ever more let go: nothing, the seats at its table, each neighbour alone, and then several."""
+    yield objects
+    kept = [(order, order.kept) for order in objects.values() if order.kept is not None]
+    mates = [(o, item) for o, item in kept if stuck.anchor and (o.anchor, o.relation) == (stuck.anchor, stuck.relation)]
+    if mates and stuck.relation == "around":
+        reseated = dict(objects)
+        for order, _ in mates:
+            let_go(reseated, order.id, displaced=True)
+            reseated[order.id] = replace(reseated[order.id], offset=None, distance=stuck.distance)
+        yield reseated
+    leader = stuck
+    while leader.at is None and leader.anchor in objects:
+        leader = objects[leader.anchor]
+    spot = leader.at or leader.home
+    near = [(o, item) for o, item in kept if o.anchor is None and o is not leader and leader.room in (None, o.room)]
+
+    def reluctance(item: SceneObject) -> float:
+        return math.dist(spot[:2], item.position[:2]) if spot else item.asset.size[0] * item.asset.size[1]
+
+    names = [item.id for item in sorted((item for _, item in (mates if stuck.relation == "on" else near)), key=reluctance)]
+    several = sorted({min(count, len(names)) for count in _AT_ONCE} - {0, 1})
+    for chosen in (*([name] for name in names[:_ONE_BY_ONE]), *(names[:count] for count in several)):
+        loosened = dict(objects)
+        for name in chosen:
+            let_go(loosened, name, displaced=True)
+        yield loosened
+
+
+def displacements(orders: Orders, objects: list[SceneObject]) -> Iterator[Finding]:
+    """A warning for each object that has in fact moved to make room."""
+    for item in objects:
+        if item.id in orders and (was := orders[item.id].displaced) is not None:
+            distance = math.dist(was[:3], item.position)
+            if distance > 1e-3 or abs((was[3] - item.yaw + 180) % 360 - 180) > 1e-2:
+                message = f"{item.id} moved {distance:.2f} m to make room."
+                yield Finding("code", message, (item.id,), item.line, "warning")
