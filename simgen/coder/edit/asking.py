@@ -1,0 +1,74 @@
+"""Asking a language model for a change."""
+
+from collections import Counter, defaultdict
+
+from simgen.coder.attempt import Task
+from simgen.coder.brief import Brief
+from simgen.coder.edit.revision import edited_family, origin_of
+from simgen.coder.edit.splicing import heading, shown, spliced
+from simgen.coder.model_coder import ModelCoder, complaint
+from simgen.coder.prompts import prompt
+from simgen.generation.family import Family
+from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message
+from simgen.llm.replies import code_in
+from simgen.scene.catalogue import load_catalogue
+from simgen.verify.request.survey import Survey
+from simgen.world.world import World
+
+_LONGEST_PROGRAM = 6000
+_MOST_ROOMS = 30
+
+
+class ModelEditor(ModelCoder):
+    """It takes either lines to add to the base's program, or the whole program written anew."""
+
+    def __init__(self, client: ModelClient, brief: Brief, base: World) -> None:
+        super().__init__(client, brief)
+        self._model, self._change, self._base = client, brief.request, base
+        self._program = origin_of(base).program
+
+    def write(self, task: Task) -> Family:
+        return self.family(code_in(self._model.ask(self.messages(task), sample=task.sample).text))
+
+    def messages(self, task: Task) -> list[Message]:
+        program = shown(self._program)
+        if len(program) > _LONGEST_PROGRAM:
+            program = program[:_LONGEST_PROGRAM].rpartition("\n")[0] + "\n# The rest is too long to show.\n"
+        parts = [lesson.advice for lesson in task.lessons]
+        parts += [f"This program has run:\n\n```python\n{program}```", f"World: {contents(self._base)}"]
+        messages = [
+            Message("system", prompt("editor", assets=", ".join(load_catalogue().designs))),
+            Message("user", "\n\n".join(parts) + f"\nChange: {self._change}"),
+        ]
+        if (best := task.best) is not None:
+            before, _, lines = best.family.program.rpartition(heading(self._change))
+            is_added = before.strip() == self._program.strip()
+            findings = complaint(best).split("\n")[:-1]
+            messages += [
+                Message("assistant", f"```python\n{lines if is_added else shown(best.family.program)}```"),
+                Message("user", "\n".join([*findings, "None of it was kept. Reply with only the new lines, corrected."])),
+            ]
+        return messages
+
+    def family(self, program: str) -> Family:
+        whole = spliced(self._program, self._change, program)
+        return edited_family(self._base, self._change, whole, "The model's edit", self._model.name)
+
+
+def contents(world: World) -> str:
+    """What a world holds, room by room. A room goes by its kind if it is the only one."""
+    survey, held = Survey(world), defaultdict[str | None, Counter[str]](Counter)
+    for item in world.objects:
+        if not item.is_wall:
+            held[survey.room_of(item)][item.category] += 1
+    spaces: dict[str | None, str] = {
+        room.id: room.kind if world.room_counts[room.kind] == 1 else room.id for room in world.rooms[:_MOST_ROOMS]
+    }
+    if held[None] or not spaces:
+        spaces[None] = "outside" if spaces else "ground of {:g} by {:g} m".format(*world.bounds[2:])
+
+    def listed(counts: Counter[str]) -> str:
+        return ", ".join(name if count == 1 else f"{count} {name}" for name, count in counts.items()) or "nothing"
+
+    return "; ".join(f"{name} with {listed(held[space])}" for space, name in spaces.items())

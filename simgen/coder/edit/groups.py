@@ -1,0 +1,124 @@
+"""The nouns of a clause: what it is about, in which room, and by what."""
+
+import copy
+import re
+from dataclasses import dataclass, field
+
+from simgen.coder.edit.clauses import FROM, TO
+from simgen.coder.offline import vocabulary as known
+from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.phrases import ARTICLES, PRONOUNS, Phrase, Phraser
+from simgen.errors import InputError, unknown
+from simgen.scene.catalogue import Catalogue, as_name
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.world.world import World
+
+OPENINGS = ("door", "window")
+EVERYTHING = "everything"
+
+_MARKS = (FROM, TO, *ARTICLES, "more", "extra", "additional", "new", "away", "out", "it", "instead", "bit")
+_ID = re.compile(r"\b(?:the )?([a-z]\w*(?:\.\w+)*)")
+
+
+@dataclass
+class Noun:
+    """A phrase for objects, and the one for the `room` that they are in."""
+
+    phrase: Phrase
+    room: Phrase | None = None
+
+
+@dataclass
+class Group:
+    """One subject of a clause. `links` are its relations to objects, and `ways` to rooms and places.
+
+    Its `carrier` is the group that it comes "with".
+    """
+
+    subject: Noun
+    links: list[tuple[str, Noun]] = field(default_factory=list)
+    ways: list[tuple[str, Phrase]] = field(default_factory=list)
+    position: str | None = None
+    carrier: "Group | None" = None
+
+
+class Grouper(Phraser):
+    """It also knows the world's own categories, kinds of room and ids. `ids` holds those that words stand for."""
+
+    def __init__(self, world: World, catalogue: Catalogue, reading: Reading) -> None:
+        own = {as_name(item.category): item.category for item in world.objects}
+        wider = copy.copy(catalogue)
+        wider.names = catalogue.names | own | {word: word for word in OPENINGS}
+        wider.names |= dict.fromkeys((EVERYTHING, "furniture", "object", "thing"), EVERYTHING)
+        super().__init__(wider, load_room_kinds(), reading)
+        for room in world.rooms:
+            self._nouns.setdefault(room.kind, {})["room"] = room.kind
+        for region in world.regions:
+            self._nouns.setdefault(region.kind, {}).setdefault("place", region.kind)
+        self._nouns.setdefault("room", {})["room"] = "room"
+        self.ids: dict[str, str] = {}
+        self._named = {item.id: as_name(item.category) for item in world.objects}
+        self._named |= {room.id: room.kind for room in world.rooms}
+        self._named |= {each.id: "door" for each in world.doors} | {each.id: "window" for each in world.windows}
+
+    def without_ids(self, change: str) -> str:
+        """The change with a plain word and a noun for each id, which nothing later will take apart."""
+        lowered = {name.lower(): name for name in self._named}
+
+        def stand_in(found: re.Match[str]) -> str:
+            if (name := lowered.get(found[1])) is None or found[1] in self._nouns:
+                if re.search(r"_\d+($|\.)", found[1]):
+                    raise InputError(unknown("id", found[1], self._named))
+                return found[0]
+            self.ids[word := f"id{len(self.ids)}q"] = name
+            return f"the {word} {self._named[name]}"
+
+        return _ID.sub(stand_in, change.lower())
+
+    def _describes(self, first: Phrase, head: Phrase) -> bool:
+        return "room" not in first.meanings and super()._describes(first, head)
+
+    def groups(self, words: list[str]) -> tuple[list[Group], list[tuple[str, Phrase]]]:
+        """The groups, and the rooms and places that belong to none."""
+        groups: list[Group] = []
+        loose: list[tuple[str, Phrase]] = []
+        phrases, owner, joins = self.phrases(" ".join(words)), None, list[str]()
+        for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
+            joins, group = joins + phrase.joins, groups[-1] if groups else None
+            is_object = "object" in phrase.meanings or phrase.word in PRONOUNS
+            is_space = not is_object or ("room" in phrase.meanings and "in" in joins)
+            if "room" in phrase.meanings and following and "object" in following.meanings and not following.joins:
+                # As in "the bedroom's armchair".
+                owner, following.said = phrase, [*phrase.said, *following.said]
+                phrase.said = [word for word in phrase.said if word in self.ids]
+                continue
+            relation = self._relation(joins, group)
+            breaks, joins = {known.BREAKS.get(word) for word in joins}, []
+            if not phrase.word:
+                self.ignore(phrase.said)
+            elif is_space and group and group.links and not relation and TO not in phrase.said:
+                group.links[-1][1].room = phrase
+            elif is_space:
+                (group.ways if group else loose).append((relation, phrase))
+            elif group and (relation or "in" in breaks) and not breaks & {"and", ","}:
+                group.links.append((relation or "in", Noun(phrase, owner)))
+            else:
+                carrier = group and (group if "with" in breaks else group.carrier if "the" not in phrase.said else None)
+                groups.append(Group(Noun(phrase, owner), carrier=carrier))
+            owner = None
+        return groups, loose
+
+    def _relation(self, joins: list[str], group: Group | None) -> str:
+        relation = ""
+        for word in joins:
+            if word in known.POSITIONS and group:
+                group.position = word
+            elif word in known.POSITIONS or known.BREAKS.get(word) in ("or", "without") or word == "but":
+                raise InputError(f'The offline coder does not understand "{word.replace("_", " ")}" there.')
+            elif known.RELATIONS.get(word) in ("unknown", "opens", "surrounded"):
+                raise InputError(f'The offline coder cannot place things "{word.replace("_", " ")}" others.')
+            relation = known.RELATIONS.get(word, relation)
+        return relation
+
+    def ignore(self, words: list[str]) -> None:
+        self._reading.ignore(*(word for word in words if word not in _MARKS and word not in self.ids))

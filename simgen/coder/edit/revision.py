@@ -1,0 +1,58 @@
+"""Building an edited program as its base was built, and checking what it changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from simgen.coder.edit.judging import judged
+from simgen.errors import InputError
+from simgen.generation.family import Family, RejectedError, Trial
+from simgen.generation.harvest import Recipe
+from simgen.world.episodes import Sampling
+from simgen.world.origin import ProgramOrigin
+from simgen.world.world import World
+
+
+def origin_of(base: World) -> ProgramOrigin:
+    if not isinstance(base.origin, ProgramOrigin):
+        raise InputError(f"This world was imported from {base.origin.file}, so it has no program to edit.")
+    return base.origin
+
+
+def edited_family(base: World, change: str, program: str, name: str, coder: str) -> Family:
+    origin = origin_of(base)
+    request = f"{origin.request.rstrip('. ')}. Then: {change}" if origin.request else change
+    return Family(program, name, request, coder, skills=origin.skills)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision(Recipe):
+    """It has one candidate, with the seed, parameters, body and number of episodes of its `base`."""
+
+    base: World
+    change: str
+
+    @classmethod
+    def of(cls, family: Family, base: World, change: str, sampling: Sampling) -> Self:
+        sampled = sum(episode.sampled for episode in base.episodes)
+        sampling = replace(sampling, count=sampled or sampling.count)
+        return cls(family, origin_of(base).seed, _parameters(family, base), base.body, sampling, base=base, change=change)
+
+    def attempt(self, candidate: int) -> Trial:
+        trial = super().attempt(0)
+        if trial.world is None:
+            return trial
+        world = judged(self.base, self.change, trial.world)
+        return replace(trial, report=world.report, world=world)
+
+
+def _parameters(family: Family, base: World) -> Mapping[str, object]:
+    """The base's values, less those of parameters that the new program declares otherwise or not at all."""
+    origin = origin_of(base)
+    if not origin.parameters or family.program.startswith(origin.program.rstrip() + "\n\n# Edit"):
+        return origin.parameters
+    try:
+        old, new = Family(origin.program, skills=origin.skills).parameters, family.parameters
+    except RejectedError:
+        return {}
+    return {name: value for name, value in origin.parameters.items() if name in new and old.get(name) == new[name]}

@@ -1,0 +1,45 @@
+"""What a change asks for, as far as rules can tell."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from simgen.world.assets import Vec2
+from simgen.world.origin import Expectation
+
+
+@dataclass(frozen=True)
+class Want:
+    """From `least` to `most` objects are added that are a `name`, or removed, moved or resized of those in `pool`.
+
+    They end in one of `rooms`, `at` a point, moved `by` so much or `turned`, and in a `relation` to an `other`
+    category. `sizes` are the least and the most for each side, as shares of what it was. `call` would do it.
+    """
+
+    verb: Literal["add", "remove", "move", "resize"]
+    name: str
+    least: int
+    most: int | None
+    call: str
+    pool: frozenset[str] = frozenset()
+    rooms: tuple[str, ...] = ()
+    relation: str | None = None
+    other: str | None = None
+    at: Vec2 | None = None
+    by: Vec2 | None = None
+    turned: float | None = None
+    sizes: dict[str, dict[int, Vec2]] = field(default_factory=dict)
+
+
+@dataclass
+class Intent:
+    """The `lines` of scene code that make a change, and what must then hold: the `wants`, and `expected` of the world.
+
+    `ignored` are the words that had no effect, and `notes` tell of choices that the words left open.
+    """
+
+    lines: list[str] = field(default_factory=list)
+    wants: list[Want] = field(default_factory=list)
+    expected: Expectation = field(default_factory=Expectation)
+    builds: bool = False
+    ignored: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
