@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from simgen.coder.attempt import Attempt, Coder, Task
 from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.critic import Critic, is_unreadable
+from simgen.coder.edit.asking import ModelEditor
+from simgen.coder.edit.offline import OfflineEditor
+from simgen.coder.edit.revision import Revision
 from simgen.coder.learning import Experience
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OfflineCoder
@@ -42,8 +45,11 @@ class Commission:
     def _hire(self) -> Coder:
         if self.terms.model != OFFLINE:
             client = ModelClient(self.terms.model, self.account)
-            plain = ModelCoder(client, self.brief)
+            base = self.brief.base
+            plain = ModelCoder(client, self.brief) if base is None else ModelEditor(client, self.brief, base)
             return plain if self.terms.tools is False else ToolCoder(client, plain, self.brief, self.terms, self._draft)
+        if self.brief.base is not None:
+            return OfflineEditor(self.brief.request, self.brief.base)
         if self.brief.image is not None:
             from simgen.coder.tracing.coder import TracingCoder
 
@@ -99,6 +105,8 @@ class Commission:
         yield from harvest(self.recipe(attempt.family, seed), count, pool, progress, self.review, attempt.trials)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
+        if self.brief.base is not None:
+            return Revision.of(family, self.brief.base, self.brief.request, self.terms.sampling)
         return Recipe(family, seed, {}, self.terms.body, self.terms.sampling)
 
     def _draft(self, family: Family) -> Recipe:
@@ -109,7 +117,7 @@ class Commission:
         """A program's first few candidates, checked and reviewed, up to the first that is valid."""
         family = self.experience.equip(family)
         trials: list[Trial] = []
-        for candidate in range(_SEEDS_PER_ROUND):
+        for candidate in range(_SEEDS_PER_ROUND if self.brief.base is None else 1):
             trial = self.recipe(family, seed).attempt(candidate)
             trials.append(trial if self._critic is None else self._critic.judge(trial))
             if trial.crashed or (trial.report.ok and not is_unreadable(trials[-1])):

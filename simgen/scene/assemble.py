@@ -8,18 +8,19 @@ from dataclasses import dataclass, replace
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.draft import Draft, ObjectOrder, RegionOrder, SceneError, UnsolvedError
 from simgen.scene.finishing import ambience_of, grounds_of, regions_of, rooms_of, wall_paint
+from simgen.scene.plan.annexes import extended
 from simgen.scene.plan.building import Building, design_building
 from simgen.scene.plan.walls import build_walls
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.solver import placement
 from simgen.scene.solver.areas import survey
 from simgen.scene.solver.layout import Layout, as_object
+from simgen.scene.solver.making_room import clear_the_building, displacements, ways_to_make_room
 from simgen.scene.solver.placement import NoPlaceError, Solver
 from simgen.world.body import Body
+from simgen.world.findings import Report
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import Door, SceneObject, Window, World
-from simgen.world.findings import Report
-from simgen.scene.solver.making_room import displacements, ways_to_make_room
 
 _FLOOR_PLANS = 5
 _GROWTH = 1.12
@@ -62,7 +63,9 @@ def solve(draft: Draft, seed: int, body: Body, deadline: float) -> Solution:
     unless the program gave its area.
     """
     if draft.building is not None:
-        return _solve_changes(draft, draft.building, seed, body, deadline)
+        building, objects = extended(draft, draft.building, seed), dict(draft.objects)
+        clear_the_building(objects, draft.building, building)
+        return _solve_changes(replace(draft, objects=objects), building, seed, body, deadline)
     for attempt in range(_FLOOR_PLANS - 1):
         try:
             return _solve(draft, design_building(draft, seed, attempt), seed, body, deadline)

@@ -13,8 +13,8 @@ from simgen.files.reading import read_yaml, validate
 from simgen.scene import mesh_designs
 from simgen.scene.designs import Design
 
-TREES = ("tree", "oak", "pine", "birch", "dead_tree")
-KIN = {"tree": TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
+_TREES = ("tree", "oak", "pine", "birch", "dead_tree")
+KIN = {"tree": _TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
 
 
 class Catalogue:

@@ -9,6 +9,7 @@ import shapely
 from simgen.scene.assemble import solve
 from simgen.scene.draft import Draft, Item, ObjectOrder
 from simgen.scene.finishing import shape_of
+from simgen.scene.plan.annexes import extended
 from simgen.scene.solver import placement
 from simgen.scene.solver.making_room import displacements
 from simgen.world.assets import Asset, Vec3
@@ -31,7 +32,8 @@ class Solving:
 
 def keep_all(draft: Draft, seed: int, solving: Solving) -> None:
     """Solve the draft, and leave in it one order for each object, which keeps that exactly as it came out."""
-    if draft.building is not None and all(order.kept for order in draft.objects.values()):
+    is_built = draft.building is not None and extended(draft, draft.building, seed) is draft.building
+    if is_built and all(order.kept for order in draft.objects.values()):
         return
     solved = solve(draft, seed, solving.body, solving.deadline)
     draft.building = solved.building
@@ -87,7 +89,9 @@ def support_of(item: SceneObject, others: list[SceneObject]) -> SceneObject | No
     """What an object stands on, if that is not the floor."""
     x, y, z = item.position
     for other in others if z > _RESTING else ():
-        is_level = other.position[2] < z and any(abs(other.position[2] + p.top - z) < _RESTING for p in other.asset.parts)
+        is_level = other.position[2] < z and any(
+            abs(other.position[2] + p.top - z) < _RESTING for p in other.asset.parts
+        )
         if is_level and not other.is_wall and shapely.contains_xy(shapely.polygons(rectangle(other)), x, y):
             return other
     return None

@@ -8,7 +8,6 @@ from typing import Any
 from simgen.errors import InputError, unknown
 from simgen.scene.calls.building import BuildingCalls
 from simgen.scene.calls.changes import ChangeCalls
-from simgen.scene.keeping import Solving
 from simgen.scene.calls.furnishing import FurnishingCalls
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import LandCalls
@@ -16,6 +15,7 @@ from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.script import Script
 from simgen.scene.calls.settings import SettingCalls
 from simgen.scene.calls.whereabouts import WHERE
+from simgen.scene.keeping import Solving
 
 _OWNERS: dict[type, tuple[str, ...]] = {
     BuildingCalls: ("ground", "wall", "room", "door", "window", "floor_plan"),

@@ -176,8 +176,8 @@ def _changes() -> str:
     return (
         f"{_calls('changes')}\n\n"
         "Each of these first does what `keep()` does, so it also reaches what `furnish` and patterns made. After that, "
-        "a name such as `on=\"table\"` means the first of its kind, `style` sets only the time, fog or ground that you "
-        "give, `ground` gives the ground a new size, and `room` builds on to the east or the north. If there is no "
+        'a name such as `on="table"` means the first of its kind, `style` sets only the time, fog or ground that you '
+        "give, `ground` gives the ground a new size, and `room` builds on at an outer wall. If there is no "
         "room for something, as few objects as will do are moved, each with a warning."
     )
 

@@ -10,16 +10,16 @@ from typing import Any
 import pydantic_monty as monty
 
 from simgen.errors import InputError, nearest, printable
+from simgen.scene.calls.changes import DeclaredAll
 from simgen.scene.calls.settings import SettingError
 from simgen.scene.catalogue import as_name
 from simgen.scene.draft import Draft, SceneError
+from simgen.scene.keeping import Solving
 from simgen.scene.language import CALLS, Language
 from simgen.scene.skill_index import SkillIndex
 from simgen.scene.tracing import LineTracer, with_line_marks
-from simgen.scene.calls.changes import DeclaredAll
-from simgen.scene.keeping import Solving
-from simgen.world.body import DEFAULT_BODY, Body
 from simgen.seeds import derive_seed
+from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.origin import SkillCode
 
 MAX_SECONDS = 3.0
@@ -102,7 +102,12 @@ class _Run:
     """
 
     def __init__(
-        self, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], output: monty.PrintCallback, solving: Solving | None = None
+        self,
+        seed: int,
+        settings: Mapping[str, object],
+        skills: Sequence[SkillCode],
+        output: monty.PrintCallback,
+        solving: Solving | None = None,
     ) -> None:
         self._seed, self._output = seed, output
         self._language, self._index = Language(seed, settings, solving), SkillIndex(skills)

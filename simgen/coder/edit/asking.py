@@ -47,7 +47,9 @@ class ModelEditor(ModelCoder):
             findings = complaint(best).split("\n")[:-1]
             messages += [
                 Message("assistant", f"```python\n{lines if is_added else shown(best.family.program)}```"),
-                Message("user", "\n".join([*findings, "None of it was kept. Reply with only the new lines, corrected."])),
+                Message(
+                    "user", "\n".join([*findings, "None of it was kept. Reply with only the new lines, corrected."])
+                ),
             ]
         return messages
 

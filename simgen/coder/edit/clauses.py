@@ -137,7 +137,9 @@ def _number(word: str) -> float | None:
 
 def _take_steps(clause: Clause) -> None:
     words = clause.words
-    ways = [w for w, after in zip(words, [*words[1:], ""], strict=True) if (w in _COMPASS or w in _OWN) and after != "of"]
+    ways = [
+        w for w, after in zip(words, [*words[1:], ""], strict=True) if (w in _COMPASS or w in _OWN) and after != "of"
+    ]
     lengths = [word for word in words if _length(word)]
     if not lengths and {"facing"}.isdisjoint(words[-2:-1]) and len(words) - max(map(words.index, ways), default=0) > 3:
         # It is no direction in "move the chair back into the kitchen".
@@ -164,7 +166,9 @@ def _take_turn(clause: Clause, is_negative: bool) -> None:
 
 def _take_sizes(clause: Clause) -> None:
     words, used = [clause.word, *clause.words], set[str]()
-    growth = _GROWTH ** (2 if "much" in words or "lot" in words else 0.5 if {"bit", "slightly", "little"} & {*words} else 1)
+    growth = _GROWTH ** (
+        2 if "much" in words or "lot" in words else 0.5 if {"bit", "slightly", "little"} & {*words} else 1
+    )
     factor = next((_FACTORS[word] for word in words if word in _FACTORS), None)
     share, lengths = None, []
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
@@ -175,7 +179,9 @@ def _take_sizes(clause: Clause) -> None:
             factor = number
         elif measure and len(measure.sides) > 1:
             sides = (*sorted(measure.sides[:2], reverse=True), *measure.sides[2:])
-            clause.sizings += [Sizing(s, metres=m) for s, m in zip(("length", "breadth", "height"), sides, strict=False)]
+            clause.sizings += [
+                Sizing(s, metres=m) for s, m in zip(("length", "breadth", "height"), sides, strict=False)
+            ]
         elif measure and measure.sides and (side := _SIDES.get(word[-4:]) or _SIDES.get(after)):
             clause.sizings.append(Sizing(side, metres=measure.sides[0]))
         elif measure and measure.sides:

@@ -84,11 +84,17 @@ def _is_added_for(want: Want, item: SceneObject) -> bool:
 
 def _unmet(want: Want, intent: Intent, difference: Difference, survey: Survey) -> Iterator[Finding]:
     """Several wants may share objects, so each is held to its least, and all of them together to their most."""
-    alike = [other for other in intent.wants if other.verb == want.verb and (other.name == want.name or other.pool & want.pool)]
+    alike = [
+        other
+        for other in intent.wants
+        if other.verb == want.verb and (other.name == want.name or other.pool & want.pool)
+    ]
     pairs: list[Pair]
     if want.verb == "add":
         pairs = [(item, item) for item in difference.added if _is_added_for(want, item)]
-        alike = [other for other in intent.wants if other.verb == "add" and any(_is_added_for(other, i) for i, _ in pairs)] or alike
+        alike = [
+            other for other in intent.wants if other.verb == "add" and any(_is_added_for(other, i) for i, _ in pairs)
+        ] or alike
     elif want.verb == "remove":
         pairs = [(item, item) for item in difference.removed if item.id in want.pool]
     else:
@@ -112,11 +118,16 @@ def _unmet(want: Want, intent: Intent, difference: Difference, survey: Survey) -
         yield Finding("request", f"{asked}, and {faults[0]}.", tuple(item.id for item in items[:_NAMED]), line)
     elif want.relation:
         others = [item for item in survey.world.objects if is_a(item.category, want.other or "") and item not in items]
-        scene = [*(item for item in survey.world.objects if item.is_wall), *(replace(i, category=want.name) for i in items)]
+        scene = [
+            *(item for item in survey.world.objects if item.is_wall),
+            *(replace(i, category=want.name) for i in items),
+        ]
         partner = want.other and want.other + " " * (want.other == want.name)
         scene += [replace(item, category=partner or "") for item in others]
         # Seats that join others need not make a ring of their own.
-        placing = Placing(want.name, want.relation, partner, min(want.least, 2) if want.relation == "around" else want.least)
+        placing = Placing(
+            want.name, want.relation, partner, min(want.least, 2) if want.relation == "around" else want.least
+        )
         found = misplacings(Survey(replace(survey.world, objects=tuple(scene))), Expectation(placings=(placing,)))
         yield from (replace(each, line=line) for each in found if "one side" not in each.message)
 
@@ -147,19 +158,28 @@ class _Collateral:
 
     def findings(self) -> Iterator[Finding]:
         difference, intent = self._difference, self._intent
-        altered = list({old.id: old for old, _ in (*difference.moved, *difference.resized, *difference.restyled)}.values())
+        altered = list(
+            {old.id: old for old, _ in (*difference.moved, *difference.resized, *difference.restyled)}.values()
+        )
         may_go, may_alter, severity = self._named()
         builds = intent is None or intent.builds
         leaders = [o for o in difference.removed if o.id in may_go] + [o for o in altered if o.id in may_alter]
         displaced = {name for each in self._world.report.findings if each.check == "code" for name in each.objects}
-        for verb, items, allowed in (("removed", difference.removed, may_go), ("moved or changed", altered, may_alter | displaced)):
-            strays = [i for i in items if i.id not in allowed and not (i.is_wall and builds) and not self._follows(i, leaders)]
+        for verb, items, allowed in (
+            ("removed", difference.removed, may_go),
+            ("moved or changed", altered, may_alter | displaced),
+        ):
+            strays = [
+                i for i in items if i.id not in allowed and not (i.is_wall and builds) and not self._follows(i, leaders)
+            ]
             if strays:
                 yield self._finding(f"{verb} {_listed(strays)}", "Leave the rest as it is", strays, severity)
         if intent is not None and not intent.builds:
             wants = [want for want in intent.wants if want.verb == "add"]
             if extra := [item for item in difference.added if not any(_is_added_for(want, item) for want in wants)]:
-                yield replace(self._finding(f"added {_listed(extra)}", "Leave that out", extra, "error"), line=extra[0].line)
+                yield replace(
+                    self._finding(f"added {_listed(extra)}", "Leave that out", extra, "error"), line=extra[0].line
+                )
 
     def _finding(self, did: str, remedy: str, items: list[SceneObject], severity: Severity) -> Finding:
         message = f"The program {did}, which the change does not ask for. {remedy}."
@@ -174,7 +194,9 @@ class _Collateral:
         words = {word for p in phrases if "object" in p.meanings for word in (p.stem, p.meanings["object"])}
         words |= set(re.findall(r"[\w.]*\w", self._change))
         named = {o.id for o in self._base.objects if o.id in words or any(is_a(o.category, word) for word in words)}
-        adds = re.match(r"\W*(please )?(add|put|place|insert)\b(?!.*\b(remov|replac|mov|instead|tak))", self._change.lower())
+        adds = re.match(
+            r"\W*(please )?(add|put|place|insert)\b(?!.*\b(remov|replac|mov|instead|tak))", self._change.lower()
+        )
         is_particular = (bool(named) or bool(adds)) and EVERYTHING not in words
         return named, named, "error" if is_particular else "warning"
 

@@ -27,7 +27,9 @@ class OfflineEditor:
         for name in re.findall(r"^(\w+) = ", lines, re.MULTILINE):
             if len(re.findall(rf"\b{name}\b", lines)) == 1:
                 lines = re.sub(rf"\b{name} = ", "", lines)
-        self._family = edited_family(base, change, appended(program, change, lines), "The offline coder's edit", OFFLINE)
+        self._family = edited_family(
+            base, change, appended(program, change, lines), "The offline coder's edit", OFFLINE
+        )
 
     def write(self, task: Task) -> Family:
         return self._family

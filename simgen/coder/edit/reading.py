@@ -27,7 +27,11 @@ _ABLE = (
     'It can add, remove, move, turn, resize and replace things, as in "add two chairs around the table", and set the '
     "time and the fog. For more, choose a language model with --model."
 )
-_POSITIONS: dict[str, Options] = {"wall": {"against": "wall"}, "corner": {"against": "corner"}, "middle": {"middle": True}}
+_POSITIONS: dict[str, Options] = {
+    "wall": {"against": "wall"},
+    "corner": {"against": "corner"},
+    "middle": {"middle": True},
+}
 _UNSAID = ("more", "extra", "additional", "new", FROM, TO)
 _SLACK = 0.1
 
@@ -50,7 +54,9 @@ class _Reader:
             if clause.verb == "keep":
                 self._grouper.ignore([] if {"else", "rest"} & set(clause.words) else [clause.text])
             elif self._follow(clause) or before == (len(intent.lines), style):
-                raise InputError(f'The offline coder is rule-based, and does not understand "{clause.text[:200]}". {_ABLE}')
+                raise InputError(
+                    f'The offline coder is rule-based, and does not understand "{clause.text[:200]}". {_ABLE}'
+                )
         self._reading.ignore(str(style.pop("palette", "")))
         if style:
             intent.lines.append(call("style", **style))
@@ -88,10 +94,10 @@ class _Reader:
             phrase = group.subject.phrase
             is_there = phrase.word in PRONOUNS or bool({"the", *EACH} & set(phrase.said))
             if phrase.meanings.get("object") in OPENINGS:
-                raise InputError(f"The offline coder cannot change a {phrase.stem}. Choose a language model with --model.")
-            if verb == "remove" and not self._is_sent(group):
-                self._remove(group)
-            elif verb == "" and "no" in phrase.said:
+                raise InputError(
+                    f"The offline coder cannot change a {phrase.stem}. Choose a language model with --model."
+                )
+            if (verb == "remove" and not self._is_sent(group)) or (verb == "" and "no" in phrase.said):
                 self._remove(group)
             elif verb in ("move", "remove") or (verb == "add" and is_there and clause.word != "add"):
                 self._move(group, clause)
@@ -125,14 +131,17 @@ class _Reader:
             intent.lines += [f"furnish({line})" if is_furnished else line] * min(mention.count, 100)
             rooms = {kind: intent.expected.rooms.get(kind, self._world.room_counts.get(kind, 0)) + mention.count}
             intent.expected, intent.builds = replace(intent.expected, rooms=intent.expected.rooms | rooms), True
-        elif clause.sizings and not kind and not self._world.rooms or (clause.sizings and phrase.stem == "ground"):
+        elif (clause.sizings and not kind and not self._world.rooms) or (clause.sizings and phrase.stem == "ground"):
             size = (self._world.bounds[2], self._world.bounds[3], 1.0)
             factors = _factors(clause.sizings, size, "depth")
             width, depth = (round(side * factor, 2) for side, factor in zip(size[:2], factors, strict=False))
             intent.lines.append(call("ground", width, depth))
             intent.expected = replace(intent.expected, size=(width, depth))
-        elif kind and clause.verb in ("remove", "move", "make", "replace", "turn") and clause.words and not (
-            self._reading.style and not clause.sizings and clause.verb == "make"
+        elif (
+            kind
+            and clause.verb in ("remove", "move", "make", "replace", "turn")
+            and clause.words
+            and not (self._reading.style and not clause.sizings and clause.verb == "make")
         ):
             self._stock.rooms(phrase)
             raise InputError(
@@ -212,7 +221,9 @@ class _Reader:
             return [({"near": named[0] if named else there[0] if rooms else opening}, {})]
         design = self._catalogue.designs.get(name)
         if relation == "in":
-            relation = "on" if design and is_small(name, self._catalogue) else "around" if name in known.SEATS else "beside"
+            relation = (
+                "on" if design and is_small(name, self._catalogue) else "around" if name in known.SEATS else "beside"
+            )
         relation = "beside" if relation == "along" else relation
         if design and (design.mount is not None) != (relation == "above") and relation in ("on", "above"):
             relation = "on" if relation == "above" else "above"
@@ -220,11 +231,24 @@ class _Reader:
             relation = "beside"
         choice = self._stock.choose(noun, near=room, seats=relation == "around")
         anchors = choice.chosen if set(EACH) & set(noun.phrase.said) or noun.phrase.is_plural else choice.chosen[:1]
-        self._stock.latest = anchors if noun.phrase.word in PRONOUNS or "the" in noun.phrase.said else self._stock.latest
+        self._stock.latest = (
+            anchors if noun.phrase.word in PRONOUNS or "the" in noun.phrase.said else self._stock.latest
+        )
         extra = where if relation == "on" else {}
         rooms = sorted({thing.room for thing in choice.pool if thing.room}) if noun.room else []
         wanted: dict[str, object] = {"relation": relation, "rooms": tuple(rooms)}
-        return [({relation: self._stock.code([a]), **extra}, {**wanted, "other": noun.phrase.meanings.get("object", a.category) if a.category.endswith(noun.phrase.stem) else a.category}) for a in anchors]
+        return [
+            (
+                {relation: self._stock.code([a]), **extra},
+                {
+                    **wanted,
+                    "other": noun.phrase.meanings.get("object", a.category)
+                    if a.category.endswith(noun.phrase.stem)
+                    else a.category,
+                },
+            )
+            for a in anchors
+        ]
 
     def _mention(self, phrase: Phrase, room: str | None) -> Mention:
         name = phrase.meanings.get("object", "")
@@ -232,7 +256,9 @@ class _Reader:
         local = known.LOCAL_NAMES.get(kinds[0], {}).get(phrase.stem) if kinds else None
         name = local if local and (room or local in self._world.object_counts) else name
         if name not in self._catalogue.designs and not any(thing.category == name for thing in self._stock.things):
-            raise InputError(f'The offline coder cannot add "{phrase.word}". Name an asset: `simgen assets list` shows them.')
+            raise InputError(
+                f'The offline coder cannot add "{phrase.word}". Name an asset: `simgen assets list` shows them.'
+            )
         said = [word for word in phrase.said if word not in _UNSAID and word not in self._grouper.ids]
         return mention_of(replace(phrase, said=said, meanings={"object": name}), self._reading)
 
@@ -272,10 +298,16 @@ class _Reader:
                 tops = [t for t in stock.things if t.category in known.TABLES and where.get("room") in (None, t.room)]
                 where = {"on": stock.code(tops[:1])} if tops else where
             number = {"count": count} if count > 1 else {}
-            is_moved = "at" in where or any(str(where.get("near")).endswith(word) or f"{word}_" in str(where.get("near")) for word in OPENINGS)
+            is_moved = "at" in where or any(
+                str(where.get("near")).endswith(word) or f"{word}_" in str(where.get("near")) for word in OPENINGS
+            )
             if "at" in where and count > 1:
                 raise InputError(f"One point takes one object, and the change has {count}. Give each its own.")
-            line = call("move", Code(self._maker(mention, **number)), **where) if is_moved else self._maker(mention, **where, **number)
+            line = (
+                call("move", Code(self._maker(mention, **number)), **where)
+                if is_moved
+                else self._maker(mention, **where, **number)
+            )
             room = next(iter(wanted.get("rooms") or ()), None)  # type: ignore[call-overload]
             made.append(Thing(variable(f"new_{name}", self._variables), name, room))
             self._intent.lines.append(f"{made[-1].name} = {line}")
@@ -294,7 +326,10 @@ class _Reader:
             by = clause.shift(first.item.yaw if first.item else 0.0)
             self._want("move", choice, call("move", what, by=by), by=by)
         else:
-            everything, self._stock.things = self._stock.things, [t for t in self._stock.things if t not in choice.chosen]
+            everything, self._stock.things = (
+                self._stock.things,
+                [t for t in self._stock.things if t not in choice.chosen],
+            )
             where, wanted = self._places(group, first.category, first.room)[0]
             self._stock.things, self._stock.latest = everything, choice.chosen
             if not where and group.position != "on_the_floor":
@@ -353,11 +388,17 @@ class _Reader:
         if new[0].ways and not old.ways:
             old.ways, new[0].ways = new[0].ways, []
         if "the" in new[0].subject.phrase.said or (verb == "replace" and new[0].carrier is None):
-            raise InputError('The offline coder replaces one kind of thing with a new one, as in "swap the sofa for a bed".')
+            raise InputError(
+                'The offline coder replaces one kind of thing with a new one, as in "swap the sofa for a bed".'
+            )
         choice = self._subjects(old)
         mention, count = self._mention(new[0].subject.phrase, choice.chosen[0].room), len(choice.chosen)
         is_each = not mention.numbered and (count > 1 or mention.count == 1)
-        each, spare = (1, 0) if is_each and mention.word != mention.stem or count == mention.count else divmod(mention.count, count)
+        each, spare = (
+            (1, 0)
+            if (is_each and mention.word != mention.stem) or count == mention.count
+            else divmod(mention.count, count)
+        )
         replaced, gone = (choice.chosen, []) if each else (choice.chosen[:spare], choice.chosen[spare:])
         if gone:
             self._intent.lines.append(call("remove", self._stock.code(gone)))
@@ -394,7 +435,11 @@ def _share(groups: list[Group]) -> None:
 
 def _keeps_its_height(thing: Thing) -> bool:
     """A bigger table or bed is no higher."""
-    return thing.item is not None and any(part.surface for part in thing.item.asset.parts) and thing.item.asset.size[2] < 1.1 or thing.category.endswith(("bed", "sofa", "bench"))
+    return (
+        thing.item is not None
+        and any(part.surface for part in thing.item.asset.parts)
+        and thing.item.asset.size[2] < 1.1
+    ) or thing.category.endswith(("bed", "sofa", "bench"))
 
 
 def _factors(sizings: list[Sizing], size: Vec3, wide: str = "") -> tuple[float, ...]:

@@ -36,7 +36,9 @@ class Revision(Recipe):
     def of(cls, family: Family, base: World, change: str, sampling: Sampling) -> Self:
         sampled = sum(episode.sampled for episode in base.episodes)
         sampling = replace(sampling, count=sampled or sampling.count)
-        return cls(family, origin_of(base).seed, _parameters(family, base), base.body, sampling, base=base, change=change)
+        return cls(
+            family, origin_of(base).seed, _parameters(family, base), base.body, sampling, base=base, change=change
+        )
 
     def attempt(self, candidate: int) -> Trial:
         trial = super().attempt(0)

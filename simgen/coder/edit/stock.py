@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar
 
 from simgen.coder.edit.groups import EVERYTHING, Grouper, Noun
 from simgen.coder.offline import vocabulary as known
@@ -19,6 +20,7 @@ _BY = 1.5
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 _EXCEPTIONS = ("except", "not", "apart", "other", "than", "unless", "besides", "excluding")
 _LISTED = 30
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Stock:
             return found[:1]
         return found
 
-    def _nth[T](self, options: list[T], phrase: Phrase) -> list[T]:
+    def _nth(self, options: list[_T], phrase: Phrase) -> list[_T]:
         for word in (word for word in phrase.said if word in _ORDINALS):
             if _ORDINALS[word] >= len(options):
                 raise InputError(f"There is no {word} {_spoken(phrase.stem)} in this world.")
@@ -113,7 +115,9 @@ class Stock:
         count = amount.count if amount else max(1, len(pool) // 2) if "half" in rest else 0
         if count > len(pool) and amount and amount.most:
             raise InputError(f"The change is for {count} of {_spoken(phrase.stem)}, and there are only {len(pool)}.")
-        if not count and (phrase.is_plural or set(EACH) & set(rest) or phrase.meanings["object"] == EVERYTHING or amount):
+        if not count and (
+            phrase.is_plural or set(EACH) & set(rest) or phrase.meanings["object"] == EVERYTHING or amount
+        ):
             return Choice(pool, pool)
 
         def rank(thing: Thing) -> tuple[bool, bool, bool, float]:
@@ -127,7 +131,9 @@ class Stock:
 
     def _is_in(self, thing: Thing, place: str) -> bool:
         item, reach = thing.item, _BY * (place in ("path", "road"))
-        return item is not None and any(r.distance(self._survey.base(item)) <= reach for r in self._survey.regions(place))
+        return item is not None and any(
+            r.distance(self._survey.base(item)) <= reach for r in self._survey.regions(place)
+        )
 
     def _is_by(self, thing: Thing, relation: str, other: Thing) -> bool:
         if thing.item is None or other.item is None or thing is other or thing.room != other.room:

@@ -9,9 +9,8 @@ from simgen.coder.offline.fitting import sizes_for
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Space, within
-from simgen.coder.offline.summing import is_a
 from simgen.coder.offline.words import Amount
-from simgen.scene.catalogue import Catalogue
+from simgen.scene.catalogue import Catalogue, is_a
 from simgen.world.origin import Count, Dimension, Expectation, Placing
 
 _HOURS = {

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.summing import is_a
-from simgen.scene.catalogue import Catalogue
+from simgen.scene.catalogue import Catalogue, is_a
 from simgen.scene.room_kinds import UNLISTED, Furnishing, RoomKind
 
 Options = dict[str, object]

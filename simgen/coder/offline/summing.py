@@ -5,13 +5,8 @@ from dataclasses import replace
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.words import Amount
+from simgen.scene.catalogue import is_a
 from simgen.scene.room_kinds import RoomKind
-
-
-def is_a(category: str, name: str) -> bool:
-    """Whether whoever asks for some of `name` would count this among them, as an armchair among chairs."""
-    ends_alike = category.endswith(f"_{name}") and category not in ("flower_bed", "kitchen_sink", "reception_desk")
-    return ends_alike or category in (name, *known.KIN.get(name, ()))
 
 
 def sum_up(reading: Reading, mentions: list[Mention], room_kinds: dict[str, RoomKind]) -> None:

@@ -2,6 +2,8 @@
 
 from typing import TypeVar
 
+from simgen.scene.catalogue import KIN
+
 _T = TypeVar("_T")
 
 
@@ -93,8 +95,7 @@ _NOT_THINGS = (
 )
 NOT_THINGS = frozenset(_NOT_THINGS.split())
 """Unknown nouns for which a box would be no stand-in."""
-TREES = ("tree", "oak", "pine", "birch", "dead_tree")
-KIN = {"tree": TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
+TREES = KIN["tree"]
 SEATS = ("chair", "office_chair", "stool", "bar_stool")
 TABLES = ("dining_table", "table", "round_table", "conference_table", "kitchen_island", "desk", "cubicle")
 

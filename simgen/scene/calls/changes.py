@@ -19,7 +19,6 @@ from simgen.scene.revising import carry_over
 from simgen.scene.solver.blocks import bulk_of
 from simgen.scene.solver.layout import as_object
 from simgen.scene.solver.making_room import clear_the_way, followers, let_go
-from simgen.scene.solver.nudging import pose_of
 from simgen.scene.solver.relations import relative, surfaces
 from simgen.world.assets import Asset, Vec3
 from simgen.world.shapes import rectangle
@@ -114,7 +113,14 @@ class ChangeCalls:
         return walls + gone
 
     def move(
-        self, what: object, at: object = None, yaw: object = None, *, by: object = None, turn: object = None, **where: object
+        self,
+        what: object,
+        at: object = None,
+        yaw: object = None,
+        *,
+        by: object = None,
+        turn: object = None,
+        **where: object,
     ) -> list[str]:
         """Move or turn objects, with what stands on them and the seats round them.
 
@@ -182,7 +188,9 @@ class ChangeCalls:
             order, size = self._objects[name], self._item(name).asset.size
             if scale is None:
                 wanted = {"depth" if size[0] > size[1] else "width": sides.get("length"), **sides}
-                x, y, z = ((wanted.get(side) or size[i]) / size[i] for i, side in enumerate(("depth", "width", "height")))
+                x, y, z = (
+                    (wanted.get(side) or size[i]) / size[i] for i, side in enumerate(("depth", "width", "height"))
+                )
             else:
                 factors = scale if isinstance(scale, list | tuple) else (scale,) * 3
                 x, y, z = (check.number("scale", f, 0.01, 100) for f in check.numbers("scale", factors, "x, y, z"))
@@ -300,7 +308,9 @@ class ChangeCalls:
         found = [each for kind, some in kinds.items() for each in some if word in (kind, each.id)]
         if not found and word in ("door", "window"):
             raise InputError(f"No room has a {word}. Name another place.")
-        return min(found, key=lambda o: (room not in _rooms_of(o), math.dist(o.centre, item.position[:2])), default=None)
+        return min(
+            found, key=lambda o: (room not in _rooms_of(o), math.dist(o.centre, item.position[:2])), default=None
+        )
 
     def _by_opening(self, order: ObjectOrder, opening: Door | Window, room: str | None) -> ObjectOrder:
         """With its back to the same wall. The solver slides it along until it blocks nothing."""
@@ -323,7 +333,9 @@ class ChangeCalls:
         let_go(self._objects, order.id)
         new = replace(self._objects[order.id], item=made_as(order, asset, by), line=self._script.line)
         if new.home is not None and new.against:
-            new = replace(new, home=relative(item, bulk_of(asset).back - bulk_of(item.asset).back, 0, 0, item.position[2]))
+            new = replace(
+                new, home=relative(item, bulk_of(asset).back - bulk_of(item.asset).back, 0, 0, item.position[2])
+            )
         elif new.relation == "on":
             # It may no longer lie wholly on the surface there.
             new = new if max(by[:2]) <= 1 else replace(new, offset=None)

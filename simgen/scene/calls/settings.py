@@ -76,7 +76,8 @@ class SettingCalls:
             style(time="dusk", fog="light", ground="grass")
         """
         if self._draft.building is not None:
-            return self._restyle(palette, time, fog, ground)
+            self._restyle(palette, time, fog, ground)
+            return
         if self._draft.style is not None:
             raise InputError("The style is already set. Call style() once.")
         # The names of the parameters tell families apart, so that one seed does not give them all the same weather.

@@ -50,7 +50,7 @@ def design_building(draft: Draft, seed: int, attempt: int = 0) -> Building:
     if not rooms and draft.ground is None:
         raise SceneError("The program makes no ground. Start with ground(width, depth), or call room().")
     if by_hand:
-        _refuse_overlaps(draft, outlines)
+        refuse_overlaps(draft, outlines)
         if order.garden or order.shape in ("L", "U"):
             message = (
                 "floor_plan(): shape and garden are for rooms that the solver lays out. Give rooms area=, not size=."
@@ -117,7 +117,7 @@ def _add_exits(
         openings.add_exit("back_door", others, open_air=True)
 
 
-def _refuse_overlaps(draft: Draft, outlines: dict[str, Outline]) -> None:
+def refuse_overlaps(draft: Draft, outlines: dict[str, Outline]) -> None:
     floors = {room: shapely.Polygon(outline).buffer(-5e-4, join_style="mitre") for room, outline in outlines.items()}
     for (first, a), (second, b) in itertools.combinations(floors.items(), 2):
         if a.intersects(b):

@@ -1,6 +1,7 @@
 """Where in the walls of the rooms the doors and windows go."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import replace
 
 from simgen.scene.draft import OpeningOrder, Outline, RoomOrder, SceneError
@@ -28,6 +29,10 @@ class Openings:
         self._sides = {room: sides(outline) for room, outline in outlines.items()}
         self._ground, self._seed = ground, seed
         self._taken: list[Side] = []
+
+    def reserve(self, spans: Iterable[Side]) -> None:
+        """Keep clear of openings that are there already."""
+        self._taken += spans
 
     def add_door(self, order: OpeningOrder) -> None:
         """A door at the place that the program gave, or anywhere along a wall that suits it."""

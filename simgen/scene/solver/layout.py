@@ -49,6 +49,10 @@ def parts_of(item: SceneObject) -> Floats:
     return posed(bulk_of(item.asset).parts, *item.position, float(item.yaw))
 
 
+def approach_of(door: Door) -> Floats:
+    return zone(0, door.width, 2 * max(_DOOR_APPROACH, min(2.0, 0.8 * door.width)), 0, DOOR_HEIGHT)
+
+
 def _front(order: ObjectOrder, pose: Pose) -> Floats:
     bulk, depth = bulk_of(order.asset), order.item.clearance
     return posed(zone(bulk.front + depth / 2, depth, 0.8 * bulk.width, 0, _KNEE), *pose)
@@ -109,8 +113,7 @@ class Layout:
             self._walkway.block(parts_of(item))
             self._record(item, None, blocks, None, np.empty(0, dtype=np.int64))
         for door in doors:
-            approach = zone(0, door.width, 2 * max(_DOOR_APPROACH, min(2.0, 0.8 * door.width)), 0, DOOR_HEIGHT)
-            self._blocks.add(posed(approach, *door.centre, 0.0, float(door.yaw)), NOBODY)
+            self._blocks.add(posed(approach_of(door), *door.centre, 0.0, float(door.yaw)), NOBODY)
         for window in windows:
             light = zone(0, window.width, 2 * _WINDOW_APPROACH, min(window.sill + _OVER_SILL, 1.5), window.top)
             self._blocks.add(posed(light, *window.centre, 0.0, float(window.yaw)), NOBODY)

@@ -4,11 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import shapely
+
 from simgen.scene.draft import ObjectOrder
-from simgen.scene.solver.blocks import SOLID, owners_hit
-from simgen.scene.solver.layout import parts_of
+from simgen.scene.plan.building import Building
+from simgen.scene.solver.blocks import SOLID, owners_hit, posed
+from simgen.scene.solver.layout import approach_of, parts_of
 from simgen.scene.solver.nudging import offset_of, pose_of
 from simgen.world.findings import Finding
+from simgen.world.shapes import rectangle
 from simgen.world.world import SceneObject
 
 Orders = dict[str, ObjectOrder]
@@ -55,6 +59,20 @@ def clear_the_way(objects: Orders, newcomers: list[SceneObject]) -> None:
                 let_go(objects, name, displaced=True)
 
 
+def clear_the_building(objects: Orders, before: Building, after: Building) -> None:
+    """Let go of what stands before a new door, or where a new room is."""
+    if before is after:
+        return
+    ways = [posed(approach_of(door), *door.centre, 0.0, float(door.yaw)) for door in after.doors[len(before.doors) :]]
+    floors = shapely.union_all([shapely.Polygon(o) for name, o in after.rooms.items() if name not in before.rooms])
+    for name in list(objects):
+        if (item := objects[name].kept) is None:
+            continue
+        blocks = any(len(owners_hit(parts_of(item), way, SOLID, -1e-3)) for way in ways)
+        if blocks or (objects[name].room is None and floors.intersects(shapely.polygons(rectangle(item)))):
+            let_go(objects, name, displaced=True)
+
+
 def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
     """The orders with ever more let go: nothing, the seats at its table, each neighbour alone, and then several."""
     yield objects
@@ -75,7 +93,9 @@ def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
     def reluctance(item: SceneObject) -> float:
         return math.dist(spot[:2], item.position[:2]) if spot else item.asset.size[0] * item.asset.size[1]
 
-    names = [item.id for item in sorted((item for _, item in (mates if stuck.relation == "on" else near)), key=reluctance)]
+    names = [
+        item.id for item in sorted((item for _, item in (mates if stuck.relation == "on" else near)), key=reluctance)
+    ]
     several = sorted({min(count, len(names)) for count in _AT_ONCE} - {0, 1})
     for chosen in (*([name] for name in names[:_ONE_BY_ONE]), *(names[:count] for count in several)):
         loosened = dict(objects)

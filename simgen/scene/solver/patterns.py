@@ -9,7 +9,7 @@ from dataclasses import replace
 import shapely
 import shapely.affinity
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern, SceneError, Pose
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern, Pose, SceneError
 from simgen.scene.solver import poses
 from simgen.scene.solver.areas import Area, Land
 from simgen.scene.solver.blocks import bulk_of, encloses, posed

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError, UnsolvedError, Pose
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pose, SceneError, UnsolvedError
 from simgen.scene.solver import nudging, poses, relations
 from simgen.scene.solver.areas import Area, Land
 from simgen.scene.solver.layout import Layout

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Iterator
 
-from simgen.scene.draft import ObjectOrder, UnsolvedError, Pose
+from simgen.scene.draft import ObjectOrder, Pose, UnsolvedError
 from simgen.scene.solver.areas import Area, Face
 from simgen.scene.solver.blocks import bulk_of
 from simgen.scene.solver.layout import GAP
