@@ -9,7 +9,7 @@ from simgen.benchmark.outcomes import Outcome, Round
 from simgen.coder.attempt import Attempt, Task
 from simgen.coder.brief import OFFLINE, Terms
 from simgen.coder.loop import Commission
-from simgen.errors import ContextError, InputError
+from simgen.errors import ContextError, InputError, ModelError
 from simgen.generation.family import RejectedError
 from simgen.llm.account import Account
 from simgen.llm.messages import Usage
@@ -85,8 +85,11 @@ class Contest:
             commission = Commission(brief, terms, account)
             made = commission.attempts
             work(commission, course.attempts)
-        except RejectedError:
-            pass
+        except RejectedError as rejection:
+            if len(course.attempts) + len(made) < terms.rounds:
+                raise ModelError(
+                    f"The critic gave no verdict on {self.case.id}. Choose a stronger --critic."
+                ) from rejection
         except (ContextError, InputError) as failure:
             if isinstance(failure, InputError) and terms.model != OFFLINE:
                 raise

@@ -83,7 +83,7 @@ def summarise(settings: Settings, cases: Sequence[Case], outcomes: Sequence[Outc
         if len(played) < len(ids):
             notes.append(f"The {arm} arm has only {len(played)} of the {len(ids)} requests.")
         if cut := sum(each.error is not None for each in played.values()):
-            notes.append(f"In the {arm} arm, {cut} of the requests ended in an error, and count as failures.")
+            notes.append(f"In the {arm} arm, an error ended {cut} of the requests. It counts as a failure.")
     rows = {arm: _row(list(played.values())) for arm, played in arms.items()}
     return Summary(settings, rows, tuple(pairs), tuple(notes))
 

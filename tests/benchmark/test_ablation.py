@@ -120,6 +120,7 @@ def test_the_table_is_the_one_worked_out_by_hand(server, model, bench):
     assert "oops_3" in blind["rounds"][2]["findings"][0]["message"]
 
 
+@pytest.mark.slow
 def test_blind_draws_have_the_first_prompt_and_the_same_reply_limit(server, model, bench):
     bench("--arms", "blind", "--no-tools", "--reply-tokens", "77", "--limit", "2")
     draws = [request for request in server.requests if plot_of(request) == "bravo"]
@@ -138,6 +139,7 @@ def test_arms_can_be_run_apart_and_a_torn_line_costs_no_call(server, model, benc
     assert len(server.requests) == ALL_CALLS
 
 
+@pytest.mark.slow
 def test_a_failed_call_is_not_scored_and_costs_only_its_own_request(server, model, bench):
     server.script["m"] = [lambda request: Fail(400) if plot_of(request) == "bravo" else model(request)]
     assert "3 of 15 results are missing. Pass --resume" in bench(*PLAIN, code=1)["error"]
@@ -153,7 +155,14 @@ def test_a_refused_key_stops_the_run_and_an_overflow_is_the_arms_failure(server,
     server.script["m"] = [OVERFLOW]
     summary = bench(*PLAIN, "--resume", "--limit", "1")
     assert summary["arms"]["blind"]["valid"]["hits"] == 0
-    assert "In the blind arm, 1 of the requests ended in an error, and count as failures." in summary["notes"]
+    assert "In the blind arm, an error ended 1 of the requests. It counts as a failure." in summary["notes"]
+
+
+@pytest.mark.slow
+def test_a_critic_that_gives_no_verdict_is_not_held_against_the_coder(server, model, bench):
+    server.script["eye"] = ["Lovely weather."]
+    assert "no verdict on alpha" in bench(*PLAIN, "--limit", "1", "--critic", "openai:eye", code=1)["error"]
+    assert not Path("out/results.jsonl").exists()
 
 
 def test_a_resume_refuses_whatever_would_spoil_the_comparison(server, model, bench):
