@@ -71,7 +71,7 @@ def test_the_world_has_what_was_asked_for(request_, rooms, objects):
     ("request_", "size"),
     [
         ("a 12 x 8 m yard", (12, 8)),
-        ("a building site, 14 m square", (14, 14)),
+        ("a building site, 14 m square: two crates", (14, 14)),
         ("an 18 by 15 m campsite with three tents around a campfire", (18, 15)),
         ("a maze 9 by 14 metres", (9, 14)),
         ("a 6.5m by 5m room with a sofa", (6.5, 5)),

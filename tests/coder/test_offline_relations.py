@@ -124,3 +124,9 @@ def test_a_room_that_has_a_door_into_another():
 
 def test_a_lawn_is_grass():
     assert built("a lawn with a crate").ambience.ground.material == "grass"
+
+
+def test_the_middle_of_a_park_is_the_middle_of_its_ground():
+    world = built("a 36 by 32 m park with a boulder in the middle")
+    (boulder,) = (item for item in world.objects if item.category == "boulder")
+    assert boulder.position[:2] == pytest.approx((18, 16), abs=1)

@@ -58,6 +58,8 @@ class Borrower:
         self._unwanted |= {name for space in (main, *rooms) for name in space.banned}
         for batch in (batch for batch in main.batches if "middle" in batch.options):
             self._unwanted |= customs.centrepieces(batch.options)
+            if batch.mention and batch.mention.position == "middle" and not batch.mention.within:
+                source.centre("plaza")
         if reading.species and reading.species not in source.words:
             reading.ignore(reading.species)
         elif reading.species:

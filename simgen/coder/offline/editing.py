@@ -70,6 +70,20 @@ class Source:
                 whole = all(isinstance(e, ast.Call) and _called(e) == "round" and len(e.args) == 1 for e in pair.elts)
                 pair.elts = [ast.Constant(round(side) if whole else side) for side in (width, depth)]
 
+    def centre(self, kind: str) -> None:
+        """Put the round regions of a kind in the middle of the ground, whose sides get names for that."""
+        regions = [node for node in self._calls("region") if ast.unparse(node.args[0]) == repr(kind)]
+        regions = [node for node in regions if {"radius", "at"} & {each.arg for each in node.keywords} == {"radius"}]
+        ground = next((node for node in self._body if _called(getattr(node, "value", node)) == "ground"), None)
+        if regions and ground is not None:
+            made = self._calls("ground")[0]
+            self._body.insert(
+                self._body.index(ground), ast.parse(f"across, up = {', '.join(map(ast.unparse, made.args))}").body[0]
+            )
+            made.args = [_expression("across"), _expression("up")]
+            for node in regions:
+                node.keywords.append(ast.keyword("at", _expression("(across / 2, up / 2)")))
+
     def choose(self, is_choice: Callable[[object], bool], chosen: list[str]) -> None:
         """Put a list in place of any random sample from among such choices."""
         for node in self._body:

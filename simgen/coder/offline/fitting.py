@@ -29,8 +29,9 @@ def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space],
     if hangs and mention.count and not any(space.kind for space in scope):
         reading.ignore(mention.word)
         reading.objects.remove(mention)
-    # A family's paths and racks leave no middle that could be known beforehand.
-    crowded = mention.position == "middle" and any(s.spots and "middle" not in s.spots[mention.name] for s in scope)
+    # A family's paths and racks leave no middle that could be known beforehand, unless it has a plaza.
+    lent = [space for space in scope if space.spots and "plaza" not in space.places]
+    crowded = mention.position == "middle" and any("middle" not in space.spots[mention.name] for space in lent)
     # A tree's crown would reach over the edge of the ground.
     crowded |= mention.position == "corner" and mention.name in TREES
     if mention.position and mention.link and mention.link.words:
@@ -100,7 +101,8 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
         edge: Options = space.where if "room" in space.where else {"along": "ground"}
         return edge | ({"against": position} if position == "corner" or "room" in edge else {})
     if position == "middle":
-        return where | {"middle": True}
+        is_central = space.spots and "plaza" in space.places and holder is None
+        return ({"within": "plaza"} if is_central else where) | {"middle": True}
     if position == "rows" or (batch.asset in _DESKS and batch.count >= _ROWS_FROM and not (entry and entry.rows)):
         spacing = catalogue.designs[batch.asset].size()[1] + (0.6 if catalogue.designs[batch.asset].vehicle else 0.3)
         aisle = 1.8 if batch.asset in TABLES else 5 if catalogue.designs[batch.asset].vehicle else 1.2

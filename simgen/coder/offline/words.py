@@ -29,6 +29,7 @@ _REWRITES = (
     (rf"(?<=\d)sq\s*({_UNIT})\b", r"\g<1>2"),
     (r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", r"\1h\2\3m"),
     (r"\b(\d{1,2}):(\d\d)\b", r"\1h\2"),
+    (":", " with "),
     (r"\b([lu])[\s-]shaped?\b(?! sofa)", r"\1_shaped"),
     (r"\b(?:does not|do not|doesnt|dont|should not|must not) (?:have|contain|want|include)\b(?: an?\b)?", "without"),
     (r"\b(?:not many|hardly any)\b", "few"),
