@@ -49,9 +49,10 @@ class Contest:
         self.case, self._job, self._library = case, job, library
         self._terms = replace(terms, skills=None, learn=False)
         self._firsts: dict[bool, _Course] = {}
+        self._settled: Attempt | None = None
 
     def play(self, arm: str) -> Outcome:
-        terms, course = self._terms, _Course()
+        terms, course, self._settled = self._terms, _Course(), None
         tools = bool(terms.tools) and arm not in ("one-shot", OFFLINE)
         if arm == OFFLINE:
             course = self._go_on(course, replace(terms, model=OFFLINE, tools=None), self._repair)
@@ -66,6 +67,8 @@ class Contest:
                 course = self._go_on(
                     course, replace(terms, skills=self._library if arm == "skills" else None), self._repair
                 )
+        if arm not in ("one-shot", "tools") and course.error is None and not course.is_delivered:
+            course = self._go_on(course, replace(terms, model=OFFLINE) if arm == OFFLINE else terms, self._settle)
         return self._score(arm, course, tools)
 
     def _first(self, tools: bool) -> _Course:
@@ -99,6 +102,10 @@ class Contest:
     def _repair(self, commission: Commission, failed: list[Attempt]) -> None:
         commission.write(self.case.seed, failed=failed)
 
+    def _settle(self, commission: Commission, failed: list[Attempt]) -> None:
+        """What `generate` would deliver when its rounds are over, if anything."""
+        self._settled = commission.settle(self.case.seed, failed)
+
     def _redraw(self, commission: Commission, failed: list[Attempt]) -> None:
         """Fresh draws of the first prompt, until the checks pass one."""
         seed = self.case.seed
@@ -109,13 +116,13 @@ class Contest:
                 return
 
     def _score(self, arm: str, course: _Course, tools: bool) -> Outcome:
-        case, last = self.case, Task(attempts=course.attempts).best
+        case, last = self.case, self._settled or Task(attempts=course.attempts).best
         trials = () if last is None else last.trials
         end = min(trials, key=lambda trial: (not is_valid(trial.world), trial.badness), default=None)
         world = None if end is None else end.world
         valid, untrue = is_valid(world), case.untrue(world)
         # These two have no checks to turn a world away, so the request check's objections do not count against them.
-        delivered = course.is_delivered or arm in ("one-shot", "tools")
+        delivered = course.is_delivered or self._settled is not None or arm in ("one-shot", "tools")
         rounds = tuple(Round(attempt.family.program, attempt.best.report.findings) for attempt in course.attempts)
         faithful = valid and delivered and not untrue
         return Outcome(

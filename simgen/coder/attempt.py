@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from simgen.coder.triage import Triage
 from simgen.generation.family import Family, Trial
+from simgen.seeds import derive_seed
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Task:
     """One round's work: the `attempts` that failed so far, oldest first, and the `lessons` that bear on it.
 
     `seed` is that of the first world to be built. `others` are programs for the same request, to differ from.
-    `sample` numbers the draws of one and the same prompt.
+    `sample` numbers the draws of one and the same prompt, and `triage` is that of the best attempt.
     """
 
     seed: int = 0
@@ -42,6 +44,12 @@ class Task:
     lessons: Sequence[Lesson] = ()
     others: Sequence[Family] = ()
     sample: int = 0
+    triage: Triage | None = None
+
+    @property
+    def draw(self) -> int:
+        """A number for the model's chance, so that a round which repeats a prompt does not get the same reply."""
+        return derive_seed(self.seed, "draw", self.sample, len(self.attempts), len(self.others))
 
     @property
     def best(self) -> Attempt | None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from simgen.coder.attempt import Attempt, Coder, Task
 from simgen.coder.brief import OFFLINE, Brief, Terms
@@ -9,10 +10,12 @@ from simgen.coder.critic import Critic, is_unreadable
 from simgen.coder.edit.asking import ModelEditor
 from simgen.coder.edit.offline import OfflineEditor
 from simgen.coder.edit.revision import Revision
+from simgen.coder.expected import expected_of
 from simgen.coder.learning import Experience
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.coder.tool_coder import ToolCoder
+from simgen.coder.triage import triage
 from simgen.errors import BudgetError, require_whole
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe, Review, harvest, no_review
@@ -72,9 +75,25 @@ class Commission:
         try:
             return self._rounds(seed, progress, attempts, others)
         except (RejectedError, BudgetError):
-            if self._critic is None or (kept := self._critic.settle(attempts)) is None:
+            if (kept := self.settle(seed, attempts)) is None:
                 raise
             return kept
+
+    def settle(self, seed: int, attempts: Sequence[Attempt]) -> Attempt | None:
+        """When no round is left, an attempt against which there is only advice, which then stays as warnings.
+
+        That is the word of an advisory critic, and for a model the finer points that the rules read in a request.
+        """
+        if self._critic is not None and (kept := self._critic.settle(attempts)) is not None:
+            return kept
+        if self.terms.model == OFFLINE or self.brief.base is not None:
+            return None
+        close = [each for each in reversed(attempts) if {f.check for f in each.best.report.errors} == {"request"}]
+        for attempt in sorted(close, key=lambda each: each.best.badness):
+            kept = self.probe(replace(attempt.family, expectation=expected_of(self.brief.request).lenient), seed)
+            if kept.best.report.ok or (self._critic is not None and (kept := self._critic.settle([kept]))):
+                return kept
+        return None
 
     def _rounds(self, seed: int, progress: Progress, attempts: list[Attempt], others: Sequence[Family]) -> Attempt:
         rounds = self.terms.rounds
@@ -82,7 +101,7 @@ class Commission:
             progress("Writing the scene", 0, 1, f"round {len(attempts) + 1} of at most {rounds}")
             if self.terms.model != OFFLINE:
                 self.account.start_round()
-            task = self.experience.recall(Task(seed, tuple(attempts), others=others))
+            task = self.experience.recall(self._triaged(Task(seed, tuple(attempts), others=others)))
             attempt = self.probe(self.coder.write(task), seed)
             self.experience.score(task, attempt)
             attempts.append(attempt)
@@ -97,6 +116,18 @@ class Commission:
         assert best is not None
         summary = f"No valid world came of {rounds} round{'s' * (rounds > 1)}. The best attempt has:"
         raise RejectedError(summary, best.family.program, best.best.report)
+
+    def _triaged(self, task: Task) -> Task:
+        if (best := task.best) is None or self.terms.model == OFFLINE or self.brief.kind != "text":
+            return task
+        sampling = replace(self.terms.sampling, count=1)
+
+        def build(program: str) -> Trial:
+            return replace(best.family, program=program).attempt(
+                best.best.seed, body=self.terms.body, sampling=sampling
+            )
+
+        return replace(task, triage=triage(best.family.program, build))
 
     def worlds(self, count: int, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:
         """`count` valid worlds from one program, each with its preview."""

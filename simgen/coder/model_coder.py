@@ -1,59 +1,80 @@
 """The coder that is a language model, and answers each round with a whole program."""
 
-from simgen.coder.attempt import Attempt, Lesson, Task
+import logging
+
+from simgen.coder.attempt import Lesson, Task
 from simgen.coder.brief import Brief
-from simgen.coder.offline.expecting import least_expected
-from simgen.coder.offline.reading import read
+from simgen.coder.complaint import complaint
+from simgen.coder.expected import expected_of
 from simgen.coder.prompts import prompt
+from simgen.errors import ContextError
 from simgen.generation.family import Family
 from simgen.llm.client import ModelClient
-from simgen.llm.messages import Message
-from simgen.llm.replies import code_in
+from simgen.llm.messages import Message, Reply
+from simgen.llm.replies import code_in, without_thinking
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.reference import compact_reference
 from simgen.scene.room_kinds import load_room_kinds
 
-_FINDINGS_SHOWN = 8
+_EXAMPLE = "\n\nRequest: "
+_PICTURE = (
+    "Build what the picture shows: the same rooms or ground, with the same things in the same arrangement. "
+    "Judge sizes from its doors and furniture."
+)
+_CUT_SHORT = 'raise ValueError("the reply was cut short here. Write a shorter program, with no prose.")\n'
+_OTHERS_SHOWN = 2
+_log = logging.getLogger(__name__)
 
 
 class ModelCoder:
     def __init__(self, client: ModelClient, brief: Brief) -> None:
         self._client, self._brief = client, brief
-        catalogue, kinds = load_catalogue(), load_room_kinds()
-        assets, rooms = ", ".join(catalogue.designs), ", ".join(kinds)
-        self._system = prompt("coder", calls=compact_reference(), assets=assets, rooms=rooms)
-        self._expected = least_expected(read(brief.request, catalogue, kinds), catalogue)
+        self._expected = expected_of(brief.request).full
 
     def write(self, task: Task) -> Family:
-        return self.family(code_in(self._client.ask(self.messages(task), sample=task.sample).text))
+        try:
+            reply = self._client.ask(self.messages(task), sample=task.draw)
+        except ContextError:
+            _log.warning("The prompt was too long for %s, so it is sent again with less in it.", self._client.name)
+            reply = self._client.ask(self.messages(task, is_short=True), sample=task.draw)
+        return self.family(self.program_in(reply))
 
-    def messages(self, task: Task) -> list[Message]:
-        """What never changes comes first, so that a server can reuse its work on that."""
-        brief = self._brief
-        asked = "\n\n".join([*map(_shown, task.lessons), f"Request: {brief.request}"])
-        messages = [Message("system", self._system), Message("user", asked, (brief.image,) if brief.image else ())]
+    def messages(self, task: Task, is_short: bool = False) -> list[Message]:
+        """What never changes comes first, so that a server can reuse its work on that.
+
+        A prompt that `is_short` has one example, no list of assets, no lessons and few findings.
+        """
+        brief, assets = self._brief, "any everyday thing" if is_short else " ".join(load_catalogue().designs)
+        system = prompt("coder", calls=compact_reference(), assets=assets, rooms=" ".join(load_room_kinds()))
+        head, *examples = system.split(_EXAMPLE)
+        system = _EXAMPLE.join([head, *(examples[-1:] if is_short else examples)])
+        # Small models follow what they read last, so the best lesson stands next to the request.
+        asked = [] if is_short else [*map(_shown, reversed(task.lessons)), *_to_differ_from(task)]
+        asked += [_PICTURE] * (brief.image is not None) + [f"Request: {brief.request or 'this picture'}"]
+        pictures = () if brief.image is None else (brief.image,)
+        messages = [Message("system", system), Message("user", "\n\n".join(asked), pictures)]
         if (best := task.best) is not None:
-            messages += [
-                Message("assistant", f"```python\n{best.family.program}```"),
-                Message("user", complaint(best)),
-            ]
+            said = complaint(best, most=2) if is_short else complaint(best, task.triage)
+            messages += [Message("assistant", f"```python\n{best.family.program}```"), Message("user", said)]
         return messages
+
+    def program_in(self, reply: Reply) -> str:
+        """A program that was cut short may well run, and lack half of the world. So it is made to fail."""
+        program, fences = code_in(reply.text), without_thinking(reply.text).count("```")
+        if not reply.truncated or (fences >= 2 and (fences % 2 == 0 or not reply.text.endswith(program.rstrip()))):
+            return program
+        return "".join(program.splitlines(keepends=True)[:-1]) + _CUT_SHORT
 
     def family(self, program: str) -> Family:
         return Family(program, "The model's program", self._brief.request, self._client.name, self._expected)
 
 
 def _shown(lesson: Lesson) -> str:
-    example = f"\n\nRequest: {lesson.request}\n\n```python\n{lesson.program}```" if lesson.program else ""
+    example = f"{_EXAMPLE}{lesson.request}\n\n```python\n{lesson.program}```" if lesson.program else ""
     return lesson.advice + example
 
 
-def complaint(attempt: Attempt) -> str:
-    """The findings, each with the text of its line, since models count lines badly."""
-    source = attempt.family.program.split("\n")
-    lines = ["That program was rejected:"]
-    for finding in attempt.best.report.errors[:_FINDINGS_SHOWN]:
-        lines.append(f"- {finding}")
-        if finding.line is not None and 0 < finding.line <= len(source):
-            lines.append(f"  The line is: {source[finding.line - 1].strip()[:200]}")
-    return "\n".join([*lines, "Reply with the whole program, corrected."])
+def _to_differ_from(task: Task) -> list[str]:
+    programs = [f"```python\n{family.program}```" for family in task.others[-_OTHERS_SHOWN:]]
+    wish = "Write one that differs from these in whatever the request leaves open, and declare a few param() values."
+    return [f"There are programs for this request already. {wish}", *programs] if programs else []

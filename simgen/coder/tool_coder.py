@@ -8,7 +8,8 @@ from weakref import WeakKeyDictionary
 
 from simgen.coder.attempt import Task
 from simgen.coder.brief import Brief, Terms
-from simgen.coder.model_coder import ModelCoder, complaint
+from simgen.coder.complaint import complaint
+from simgen.coder.model_coder import ModelCoder
 from simgen.coder.prompts import prompt
 from simgen.coder.tools.conversation import Conversation
 from simgen.coder.tools.tool import Result
@@ -122,7 +123,7 @@ class ToolCoder:
         opening, latest = self._plain.messages(task), task.attempts[-1] if task.attempts else None
         opening[0] = replace(opening[0], text=f"{opening[0].text}\n\n{prompt('tools', steps=str(STEPS))}")
         if self._talk is None or latest is None or latest.family.program != self._written or not self.called_tools:
-            self._talk, self._taught = Conversation(self._client, opening, task.sample), set()
+            self._talk, self._taught = Conversation(self._client, opening, task.draw), set()
             self._bench.program = self._base if task.best is None else task.best.family.program
         else:
             lessons = [lesson.advice for lesson in task.lessons if lesson.name not in self._taught]
@@ -160,7 +161,7 @@ class ToolCoder:
         """A model that calls nothing has answered as it would without tools. An empty reply proves little."""
         if not self._insists and not self._verdicts.get(self._client.name):
             self._go_without(f"{self._client.name} called none.", whole_job=bool(without_thinking(reply.text).strip()))
-        return code_in(reply.text)
+        return self._plain.program_in(reply)
 
 
 def _final_program(reply: Reply, last_run: str) -> str:

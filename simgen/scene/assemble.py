@@ -23,7 +23,7 @@ from simgen.world.origin import ProgramOrigin
 from simgen.world.world import Door, SceneObject, Window, World
 
 _FLOOR_PLANS = 5
-_GROWTH = 1.12
+_GROWTH = (1.12, 1.12, 1.12, 1.12, 1.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -60,21 +60,24 @@ def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
 
 def solve(draft: Draft, seed: int, body: Body, deadline: float) -> Solution:
     """If a room that the solver laid out cannot be furnished, it draws another plan, with that room a little larger
-    unless the program gave its area.
+    unless the program gave its area. Such a room gets a few more plans, in which it grows faster.
     """
     if draft.building is not None:
         building, objects = extended(draft, draft.building, seed), dict(draft.objects)
         clear_the_building(objects, draft.building, building)
         return _solve_changes(replace(draft, objects=objects), building, seed, body, deadline)
-    for attempt in range(_FLOOR_PLANS - 1):
+    for attempt, growth in enumerate(_GROWTH):
         try:
             return _solve(draft, design_building(draft, seed, attempt), seed, body, deadline)
         except NoPlaceError as error:
             if all(room.outline is not None for room in draft.rooms.values()):
                 raise
-            if (room := draft.rooms.get(str(error.room))) is not None and room.may_grow:
-                draft = replace(draft, rooms={**draft.rooms, room.id: replace(room, area=room.area * _GROWTH)})
-    return _solve(draft, design_building(draft, seed, _FLOOR_PLANS - 1), seed, body, deadline)
+            room = draft.rooms.get(str(error.room))
+            if room is not None and room.may_grow:
+                draft = replace(draft, rooms={**draft.rooms, room.id: replace(room, area=room.area * growth)})
+            if attempt + 1 >= _FLOOR_PLANS and not (room and room.may_grow and draft.ground is None):
+                raise
+    return _solve(draft, design_building(draft, seed, len(_GROWTH)), seed, body, deadline)
 
 
 def _solve_changes(draft: Draft, building: Building, seed: int, body: Body, deadline: float) -> Solution:

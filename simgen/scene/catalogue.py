@@ -25,8 +25,14 @@ class Catalogue:
         self.names = {as_name(word): name for name, design in designs.items() for word in design.synonyms}
         self.names.update({name: name for name in designs})
 
+    def find(self, name: str) -> str | None:
+        """The category that a name or a synonym means, in the singular or the plural."""
+        word = as_name(name)
+        forms = word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ves$", "f", word)
+        return next((self.names[form] for form in forms if form in self.names), None)
+
     def category(self, name: str) -> str:
-        if (found := self.names.get(as_name(name))) is not None:
+        if (found := self.find(name)) is not None:
             return found
         close = dict.fromkeys(self.names[match] for match in nearest(as_name(name), self.names, 8))
         raise InputError(

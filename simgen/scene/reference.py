@@ -33,7 +33,7 @@ _OWNERS = {
     "changes": (ChangeCalls,),
 }
 _COMMON = {
-    "room": ("kind", "area"),
+    "room": ("kind", "count", "area"),
     "door": ("a", "b"),
     "furnish": (),
     "ground": ("width", "depth"),

@@ -148,7 +148,7 @@ class _Run:
                     f"{name} is a call of the language, not a value. Call it, and keep what it returns.", line
                 )
             else:
-                raise SceneError(f"The name {name[:60]!r} is not defined. Assign it before this line.", line)
+                raise SceneError(f"The name {name[:60]!r} is not defined. Assign it first, or put it in quotes.", line)
         return state.output if inputs else None
 
     def _answer(self, call: monty.FunctionSnapshot, line: int | None) -> object:

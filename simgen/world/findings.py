@@ -15,7 +15,8 @@ CHECKS = ("code", "overlap", "support", "stability", "bounds", "navigation", "re
 class Finding:
     """A repair instruction: what was measured, on which objects, from which line, and what to do.
 
-    `at` is the place (x, y) to look at, where the objects alone do not show it.
+    `at` is the place (x, y) to look at, where the objects alone do not show it. `fix` is scene code
+    that would help, in place of the `line` unless it only `adds` to the program.
     """
 
     check: str
@@ -24,10 +25,13 @@ class Finding:
     line: int | None = None
     severity: Severity = "error"
     at: tuple[float, float] | None = None
+    fix: str | None = None
+    adds: bool = False
 
     def __str__(self) -> str:
         where = "" if self.line is None else f", line {self.line}"
-        return f"{self.severity} ({self.check}{where}): {self.message}"
+        fix = f" Try: {'; '.join(self.fix.splitlines())}" if self.fix else ""
+        return f"{self.severity} ({self.check}{where}): {self.message}{fix}"
 
 
 @dataclass(frozen=True)

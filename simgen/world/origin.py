@@ -53,6 +53,8 @@ class Expectation:
 
     `size` is the ground's. `area` is that of the floors, or with no rooms the ground's. `doors` are pairs of kinds
     of room, and `hours` and `fog` are ranges. All of it holds only while the `parameters` keep these values.
+    `kin` has, for a name, patterns of the other categories or kinds of room that count as it. Where the `advice` is
+    not met, there are only warnings.
     """
 
     rooms: dict[str, int] = field(default_factory=dict)
@@ -68,6 +70,8 @@ class Expectation:
     hours: tuple[float, float] | None = None
     fog: tuple[float, float] | None = None
     parameters: dict[str, ParameterValue] = field(default_factory=dict)
+    kin: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    advice: "Expectation | None" = None
 
 
 def require_skill_name(name: object) -> None:

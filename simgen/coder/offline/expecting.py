@@ -26,8 +26,8 @@ _FOGS = {"none": (0.0, 0.0), "light": (0.05, 0.5), "thick": (0.3, 1.0)}
 
 
 def expectation(reading: Reading, plan: Plan, catalogue: Catalogue) -> Expectation:
-    spaces, time = plan.spaces, reading.style.get("time")
-    rooms = [Count(kind, each.least, each.most) for kind, each in _room_totals(reading).items()]
+    spaces, (hours, fog) = plan.spaces, looks(reading)
+    rooms = [Count(kind, each.least, each.most) for kind, each in room_totals(reading).items()]
     counts = list(_counts(reading, spaces))
     doors = [(a.name, b.name) for a, b in reading.doors] + [("bedroom", "bathroom") for s in spaces if s.off]
     size, area = reading.size, reading.area
@@ -41,15 +41,22 @@ def expectation(reading: Reading, plan: Plan, catalogue: Catalogue) -> Expectati
         room_counts=tuple(count for count in rooms if not _is_plain(count)),
         counts=tuple(count for count in counts if not _is_plain(count)),
         placings=tuple(placing for mention in reading.objects for placing in _placings(mention, spaces)),
-        dimensions=tuple(_dimensions(reading, catalogue)),
+        dimensions=tuple(dimensions(reading, catalogue)),
         doors=tuple(doors),
         size=size,
         area=area,
         shape=reading.whole.shape,
-        hours=((time - 0.5) % 24, (time + 0.5) % 24) if isinstance(time, float) else _HOURS.get(time or ""),
-        fog=_FOGS.get(str(reading.style.get("fog"))),
+        hours=hours,
+        fog=fog,
         parameters=plan.fixed,
     )
+
+
+def looks(reading: Reading) -> tuple[tuple[float, float] | None, tuple[float, float] | None]:
+    """The ranges of the hour and of the fog."""
+    time = reading.style.get("time")
+    hours = ((time - 0.5) % 24, (time + 0.5) % 24) if isinstance(time, float) else _HOURS.get(time or "")
+    return hours, _FOGS.get(str(reading.style.get("fog")))
 
 
 def least_expected(reading: Reading, catalogue: Catalogue) -> Expectation | None:
@@ -58,7 +65,7 @@ def least_expected(reading: Reading, catalogue: Catalogue) -> Expectation | None
     That is only the least numbers, and only if the rules understood every word. A name that several assets could
     answer to, as "table" does, is left out.
     """
-    rooms = [Count(kind, each.least) for kind, each in _room_totals(reading).items() if each.least and kind != "room"]
+    rooms = [Count(kind, each.least) for kind, each in room_totals(reading).items() if each.least and kind != "room"]
     least: Counter[str] = Counter()
     for mention in reading.objects:
         if sum(is_a(category, mention.name) for category in catalogue.designs) == 1:
@@ -75,7 +82,7 @@ def _is_plain(count: Count) -> bool:
     return count.least == count.most and count.within is None
 
 
-def _room_totals(reading: Reading) -> dict[str, Amount]:
+def room_totals(reading: Reading) -> dict[str, Amount]:
     """An en-suite may be one of the bathrooms that the request counts, or one more."""
     totals: dict[str, Amount] = {}
     for room in reading.rooms:
@@ -122,7 +129,7 @@ def _placings(mention: Mention, spaces: list[Space]) -> Iterator[Placing]:
         yield Placing(name, link.relation, other, mention.amount.least if each else count, each)
 
 
-def _dimensions(reading: Reading, catalogue: Catalogue) -> Iterator[Dimension]:
+def dimensions(reading: Reading, catalogue: Catalogue) -> Iterator[Dimension]:
     for room in reading.rooms:
         if room.measure and room.count:
             yield Dimension(room.name, "area", area_of(room.measure.area, room.measure.sides), room.count)

@@ -66,6 +66,7 @@ class BuildingCalls:
         self,
         kind: object,
         *,
+        count: object = None,
         area: object = None,
         size: object = None,
         corner: object = None,
@@ -73,19 +74,36 @@ class BuildingCalls:
         height: object = WALL_HEIGHT,
         material: object = None,
         colour: object = None,
-    ) -> str:
+    ) -> str | list[str]:
         """Add a room, whose place, walls and doors the solver finds.
 
         Any name serves as a `kind`. `area` is a target in m², and defaults to what is usual for the kind. To get a
         usable shape, a room may come out up to 15% smaller, and a small one among large ones much larger. `size=(w, d)`
         with `corner=(x, y)`, or `outline=[(x, y), ...]`, puts the room exactly there, with walls along x and y. Either
         all rooms are placed so or none is. `height` is that of its walls, and `material` and `colour` are for its
-        floor.
+        floor. With `count` it adds that many, and returns a list.
 
         Example:
             room("kitchen", area=14)
             room("living_room")
         """
+        if count is None:
+            return self._room(kind, area, size, corner, outline, height, material, colour)
+        if (number := check.whole("count", count, 0, MAX_ROOMS)) > 1 and (size, outline) != (None, None):
+            raise InputError("count= is for rooms that the solver lays out. Give area=, not size= or outline=.")
+        return [self._room(kind, area, size, corner, outline, height, material, colour) for _ in range(number)]
+
+    def _room(
+        self,
+        kind: object,
+        area: object,
+        size: object,
+        corner: object,
+        outline: object,
+        height: object,
+        material: object,
+        colour: object,
+    ) -> str:
         script = self._script
         name = script.room_kind(check.label("kind", kind))
         if len(self._draft.rooms) == MAX_ROOMS:

@@ -35,7 +35,7 @@ class Items:
 
     def usual_name(self, word: str) -> str:
         name = as_name(word)
-        return name if name in self._own else self._catalogue.names.get(name, word)
+        return name if name in self._own else self._catalogue.find(name) or word
 
     def design(self, word: str) -> tuple[str, Design]:
         if (name := as_name(word)) in self._own:

@@ -108,7 +108,13 @@ class ObjectCalls:
             for word, value in given.items()
             if value is not None and (value is not False or word == "fixed")
         }
+        if where.get("along") == "wall" and "spacing" not in where and not self._script.has_space("wall"):
+            where["against"] = where.pop("along")
         refuse_clashes(where)
+        if len(rooms := self._script.each_room(where.get("room"))) != 1:
+            made = [self._add(makers, {**where, "room": room}) for room in rooms]
+            return [name for each in made for name in ([each] if isinstance(each, str) else each)]
+        where |= {"room": rooms[0]} if "room" in where else {}
         pattern, (least, most) = pattern_of(where), counted(where)
         if "fill" in where:
             lots = self._script.spaces("fill", where["fill"])
@@ -121,7 +127,7 @@ class ObjectCalls:
                 self._objects[member] = replace(self._objects[member], pattern=replace(pattern, members=tuple(members)))
             return members
         relation = next((word for word in RELATIONS if word in where), None)
-        related = where.get(relation or "")
+        related = self._each_of_a_kind(where.get(relation or ""), orders[0][1].room)
         anchors = related if isinstance(related, list | tuple) else [related]
         self._script.make_room_for(most * len(anchors))
         ids = []
@@ -130,6 +136,14 @@ class ObjectCalls:
             order = replace(self.related(order, relation, anchor) if relation else order, optional=index >= least)
             ids.append(self._register(name, order, where.get("name")))
         return ids if "count" in where or anchors is related else ids[0]
+
+    def _each_of_a_kind(self, reference: object, room: str | None) -> object:
+        """The name of a category of which there are several stands for the list of them."""
+        if not isinstance(reference, str) or reference in self._objects:
+            return reference
+        names = reference, self._items.usual_name(reference[:80])
+        ids = [o.id for o in self._objects.values() if o.category in names and (room is None or o.room in (None, room))]
+        return ids if len(ids) > 1 else reference
 
     def _pick(self, options: list[tuple[str, ObjectOrder]]) -> tuple[str, ObjectOrder]:
         key = "/".join([str(options[0][1].room), *(name for name, _ in options)])

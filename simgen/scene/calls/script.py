@@ -71,6 +71,18 @@ class Script:
         kinds = {known.id: known.kind for known in self.draft.rooms.values()}
         return resolve("room", "room()", room, kinds, self.room_kind)
 
+    def each_room(self, reference: object) -> list[object]:
+        """The rooms of a list, or of a kind of which there are several. Anything else stands for itself."""
+        if isinstance(reference, list | tuple):
+            return [self.room_id(room) for room in check.one_or_more("room", reference)]
+        kind = self.room_kind(reference[:80]) if isinstance(reference, str) else None
+        rooms: list[object] = [room.id for room in self.draft.rooms.values() if room.kind == kind]
+        return rooms if len(rooms) > 1 and reference not in self.draft.rooms else [reference]
+
+    def has_space(self, kind: str) -> bool:
+        draft = self.draft
+        return kind in {room.kind for room in draft.rooms.values()} | {each.kind for each in draft.regions.values()}
+
     def spaces(self, word: str, references: object) -> tuple[str, ...]:
         """The ids of rooms and regions that scene code means. A kind means all of that kind."""
         known = {room.id: room.kind for room in self.draft.rooms.values()}

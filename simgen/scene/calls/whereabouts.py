@@ -21,11 +21,11 @@ ARGUMENTS = {
     "Where": {
         "at=(x, y)": "Centred exactly there. A third value is the height of the underside.",
         "yaw=degrees": "Turned so that its front faces that way.",
-        "room=r": "In a room.",
+        "room=r": "In a room. Given several, it makes as many in each.",
         "within=s": 'In a room or a region, any of a list, or any of a kind, such as `"lot"`. '
         '`"outside"` is the open ground.',
         'against="wall"': 'With its back to a wall, or to the edge of its region. It may also be `"corner"` or '
-        '`"nothing"`. Many assets do this by default, and some hang there.',
+        '`"nothing"`. Many assets do this by default, and some hang there. `along="wall"` means the same.',
         "middle=True": "As near to the middle of its space, or of the surface that it is on, as it can be.",
         "along=s": "Beside a road or a path and facing it, or for a vehicle parked in it on the right. For any other "
         'space, and `"ground"`, inside its edge and facing in. With `against="corner"`, at an end.',

@@ -139,6 +139,10 @@ def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], ba
     sides = (across + ends if other.width >= depth else ends + across) if back_free else across[:1] + ends
     room = [max(1, int((length + 2 * max(0.0, gaps[0]) - 0.1) / pitch)) for _, _, length in sides]
     in_a_ring = other.is_round and back_free
+    if in_a_ring and order.distance is None and own.width > 1.5 * other.width:
+        # Tents round a fire stand back until there is room for them all.
+        wide = max(_WAY_BEHIND, pitch / 2 / math.tan(math.pi / max(3, len(party))) - other.front + _ELBOW_ROOM)
+        gaps = wide, wide
     most = max(4, int(math.pi / math.atan(pitch / 2 / (other.front + gaps[1] + GAP)))) if in_a_ring else sum(room)
     if needed > most:
         raise UnsolvedError(

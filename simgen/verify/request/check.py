@@ -7,7 +7,9 @@ from simgen.verify.request.measures import mismeasures
 from simgen.verify.request.placings import misplacings
 from simgen.verify.request.survey import Survey
 from simgen.verify.subject import Outcome, Subject
+from simgen.world.findings import Finding
 from simgen.world.origin import Expectation, ProgramOrigin
+from simgen.world.world import World
 
 
 def check_request(subject: Subject) -> Outcome:
@@ -16,7 +18,13 @@ def check_request(subject: Subject) -> Outcome:
         return Outcome(complete=False)
     # Whoever turns a parameter that the request had fixed is asking for something else.
     turned = any(origin.parameters.get(name, value) != value for name, value in expected.parameters.items())
-    if turned or replace(expected, parameters={}) == Expectation():
+    if turned or replace(expected, parameters={}, kin={}) == Expectation():
         return Outcome(complete=False)
-    survey = Survey(subject.world)
-    return Outcome([finding for part in (miscounts, misplacings, mismeasures) for finding in part(survey, expected)])
+    errors = _unmet(subject.world, expected)
+    doubts = _unmet(subject.world, expected.advice) if expected.advice and not errors else []
+    return Outcome([*errors, *(replace(finding, severity="warning") for finding in doubts)], complete=not doubts)
+
+
+def _unmet(world: World, expected: Expectation) -> list[Finding]:
+    survey = Survey(world, expected.kin)
+    return [finding for part in (miscounts, misplacings, mismeasures) for finding in part(survey, expected)]

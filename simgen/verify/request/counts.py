@@ -1,7 +1,9 @@
 """How many rooms and objects there are, and where."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from simgen.verify.request.fixes import Fixes
 from simgen.verify.request.survey import Survey, complaint
 from simgen.world.findings import Finding
 from simgen.world.origin import Count, Expectation
@@ -9,19 +11,27 @@ from simgen.world.world import Room, SceneObject
 
 
 def miscounts(survey: Survey, expected: Expectation) -> Iterator[Finding]:
+    fixes = Fixes(survey, expected)
     for count in (*(Count(kind, n, n) for kind, n in expected.rooms.items()), *expected.room_counts):
-        yield from _compare(count, survey.rooms(count.name), "", "the world")
+        short = count.least - len(rooms := survey.rooms(count.name))
+        for finding in _compare(count, rooms, "", "the world"):
+            yield replace(finding, adds=True, fix=fixes.rooms(count.name, short)) if short > 0 else finding
     for count in (*(Count(name, n, n) for name, n in expected.objects.items()), *expected.counts):
-        items = survey.objects(count.name)
-        if count.within is None:
-            yield from _compare(count, items, "", "the world")
-        elif count.rooms:
-            yield from _room_by_room(survey, count, items)
-        else:
-            inside = _inside(survey, count.within, items)
-            strays = [item for item in items if item not in inside]
-            where = " outside" if count.within == "outside" else f" in the {count.within}"
-            yield from _compare(count, inside, where, "that", strays)
+        for finding in _of_objects(survey, count):
+            yield replace(finding, fix=fixes.objects(count.name))
+
+
+def _of_objects(survey: Survey, count: Count) -> Iterator[Finding]:
+    items = survey.objects(count.name)
+    if count.within is None:
+        yield from _compare(count, items, "", "the world")
+    elif count.rooms:
+        yield from _room_by_room(survey, count, items)
+    else:
+        inside = _inside(survey, count.within, items)
+        strays = [item for item in items if item not in inside]
+        where = " outside" if count.within == "outside" else f" in the {count.within}"
+        yield from _compare(count, inside, where, "that", strays)
 
 
 def _inside(survey: Survey, kind: str, items: list[SceneObject]) -> list[SceneObject]:
@@ -44,7 +54,8 @@ def _room_by_room(survey: Survey, count: Count, items: list[SceneObject]) -> Ite
     ]
     if len(rooms) - len(wrong) < count.rooms:
         lack = f"the world has {len(rooms)} of those rooms"
-        yield from wrong or [complaint(f"{_span(count)} of {count.name}{where}", lack, "Add the others", rooms)]
+        unmet = complaint(f"{_span(count)} of {count.name}{where}", lack, "Add the others", rooms)
+        yield from wrong or [replace(unmet, adds=True)]
 
 
 def _span(count: Count) -> str:
@@ -66,6 +77,7 @@ def _compare(
     if short > 0 and strays:
         yield complaint(asked, measured, f"Move {min(short, len(strays))} there with room= or within=", strays)
     elif short > 0:
-        yield complaint(asked, measured, f"Add {short}", found or ([space] if space else []))
+        finding = complaint(asked, measured, f"Add {short}", found or ([space] if space else []))
+        yield finding if found else replace(finding, adds=True)
     elif over > 0:
         yield complaint(asked, measured, f"Remove {over}", found)

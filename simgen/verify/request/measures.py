@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import shapely
 
+from simgen.verify.request.fixes import Fixes, line_of
 from simgen.verify.request.survey import Survey, complaint
 from simgen.world.findings import Finding
 from simgen.world.origin import Dimension, Expectation
@@ -17,30 +19,36 @@ _SHAPES = {"rectangle": "a rectangular building", "L": "an L-shaped building", "
 
 
 def mismeasures(survey: Survey, expected: Expectation) -> Iterator[Finding]:
-    world = survey.world
+    world, fixes = survey.world, Fixes(survey, expected)
     sides = (world.bounds[2] - world.bounds[0], world.bounds[3] - world.bounds[1])
     if size := expected.size:
         pairs = zip(sorted(sides), sorted(size), strict=True)
         if any(abs(found - asked) > _SIDE * asked for found, asked in pairs):
             found, remedy = "the world is {:g} by {:g} m".format(*sides), "Call ground({:g}, {:g})".format(*size)
-            yield complaint("{:g} by {:g} m".format(*size), found, remedy)
+            yield complaint("{:g} by {:g} m".format(*size), found, remedy, fix=line_of("ground", *size))
     area = sum(floor.area for floor in survey.floors.values()) or survey.ground.area
     if expected.area and abs(area / expected.area - 1) > _AREA:
         remedy = f"Make each side {math.sqrt(expected.area / area):.2f} times as long"
-        yield complaint(f"{expected.area:g} m²", f"the world has {area:.1f} m²", remedy, world.rooms)
+        width = round(math.sqrt(1.25 * expected.area), 1)
+        fix = line_of("ground", width, round(expected.area / width, 1))
+        finding = complaint(f"{expected.area:g} m²", f"the world has {area:.1f} m²", remedy, world.rooms, fix)
+        yield replace(finding, adds=True)
     if expected.shape and (shape := _shape(survey)) != expected.shape:
         found = f"the world has {_SHAPES.get(shape, shape)}"
-        yield complaint(_SHAPES[expected.shape], found, f'Call floor_plan("{expected.shape}")', world.rooms)
+        finding = complaint(_SHAPES[expected.shape], found, f'Call floor_plan("{expected.shape}")', world.rooms)
+        yield replace(finding, adds=True, fix=fixes.floor_plan())
     for dimension in expected.dimensions:
-        yield from _misfits(survey, dimension)
-    yield from _missing_doors(survey, expected)
+        for finding in _misfits(survey, dimension):
+            is_room = dimension.what == "area"
+            yield replace(finding, fix=fixes.rooms(dimension.name, 1) if is_room else fixes.objects(dimension.name))
+    yield from _missing_doors(survey, expected, fixes)
     hour, fog = world.ambience.hour, world.ambience.fog
     if (hours := expected.hours) and (hour - hours[0]) % 24 > (hours[1] - hours[0]) % 24:
         asked = "an hour from {:g} to {:g}".format(*hours)
-        yield complaint(asked, f"the world's is {hour:g}", "Give style() such a time=")
+        yield complaint(asked, f"the world's is {hour:g}", "Give style() such a time=", fix=fixes.style())
     if expected.fog and not expected.fog[0] <= fog <= expected.fog[1]:
         asked = "fog of {:g} to {:g}".format(*expected.fog)
-        yield complaint(asked, f"the world's is {fog:g}", "Give style() such a fog=")
+        yield complaint(asked, f"the world's is {fog:g}", "Give style() such a fog=", fix=fixes.style())
 
 
 def _shape(survey: Survey) -> str:
@@ -74,7 +82,7 @@ def _misfits(survey: Survey, dimension: Dimension) -> Iterator[Finding]:
         yield complaint(asked, f"that of {each.id} is {found:.2f} {unit}", remedy, [each])
 
 
-def _missing_doors(survey: Survey, expected: Expectation) -> Iterator[Finding]:
+def _missing_doors(survey: Survey, expected: Expectation, fixes: Fixes) -> Iterator[Finding]:
     """A door joins the rooms that lie on its two sides."""
     joined: Counter[tuple[str, ...]] = Counter()
     for door in (door for door in survey.world.doors if expected.doors and not door.closed):
@@ -84,4 +92,5 @@ def _missing_doors(survey: Survey, expected: Expectation) -> Iterator[Finding]:
         if joined[a, b] < count:
             asked = f"{count} door{'s' * (count > 1)} between {a} and {b}"
             rooms = [*survey.rooms(a), *survey.rooms(b)]
-            yield complaint(asked, f"the world has {joined[a, b]}", "Call door() with the two rooms", rooms)
+            finding = complaint(asked, f"the world has {joined[a, b]}", "Call door() with the two rooms", rooms)
+            yield replace(finding, adds=True, fix=fixes.door(a, b))

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
+from simgen.verify.request.fixes import Fixes
 from simgen.verify.request.survey import Survey, complaint
 from simgen.verify.subject import underside
 from simgen.world.findings import Finding
@@ -107,7 +108,9 @@ def misplacings(survey: Survey, expected: Expectation) -> Iterator[Finding]:
         items, others = survey.objects(placing.name), survey.objects(placing.other or placing.name)
         groups = [[other] for other in others] if placing.each and others else [others]
         for group in groups:
-            yield from _judge(survey, placing, items, group)
+            for finding in _judge(survey, placing, items, group):
+                adds = all(item.line != finding.line for item in items)
+                yield replace(finding, adds=adds, fix=Fixes(survey, expected).objects(placing.name))
 
 
 def _judge(survey: Survey, placing: Placing, items: list[SceneObject], others: list[SceneObject]) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """A world seen from above: what covers which ground, and in which room."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
@@ -17,18 +18,21 @@ _NAMED = 12
 
 
 class Survey:
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, kin: Mapping[str, Sequence[str]] | None = None) -> None:
+        self.world, self._kin = world, kin or {}
         self.ground = shapely.box(*world.bounds)
         self.floors = {room.id: shapely.Polygon(room.outline) for room in world.rooms}
         self._bases: dict[str, shapely.Polygon] = {}
         self._rooms: dict[str, str | None] = {}
 
     def objects(self, category: str | None) -> list[SceneObject]:
-        return [item for item in self.world.objects if item.category == category]
+        return [item for item in self.world.objects if self._counts_as(item.category, category)]
 
     def rooms(self, kind: str | None) -> list[Room]:
-        return [room for room in self.world.rooms if room.kind == kind]
+        return [room for room in self.world.rooms if self._counts_as(room.kind, kind)]
+
+    def _counts_as(self, own: str, name: str | None) -> bool:
+        return own == name or any(fnmatchcase(own, pattern) for pattern in self._kin.get(name or "", ()))
 
     def regions(self, kind: str | None) -> list[shapely.Polygon]:
         return [shapely.Polygon(each.outline, each.holes) for each in self.world.regions if each.kind == kind]
@@ -56,7 +60,10 @@ class Survey:
         return shapely.GeometryCollection([*built, self.ground.exterior])
 
 
-def complaint(asked: str, found: str, remedy: str, blamed: Sequence[SceneObject | Room] = ()) -> Finding:
+def complaint(
+    asked: str, found: str, remedy: str, blamed: Sequence[SceneObject | Room] = (), fix: str | None = None
+) -> Finding:
     """The line is that of the last of the `blamed`."""
     message = f"The request asks for {asked}, and {found}. {remedy}."
-    return Finding("request", message, tuple(each.id for each in blamed[-_NAMED:]), blamed[-1].line if blamed else None)
+    named = tuple(each.id for each in blamed[-_NAMED:])
+    return Finding("request", message, named, blamed[-1].line if blamed else None, fix=fix)
