@@ -1,5 +1,6 @@
 """Plans are drawn from geometry that is written out here, and the traced world is compared with that."""
 
+import io
 import logging
 import random
 from pathlib import Path
@@ -211,13 +212,19 @@ def test_a_room_round_others_is_cut_in_two():
     assert (len(areas), min(areas), sum(areas)) == pytest.approx((3, 24, 192), rel=0.02)
 
 
+def cropped(image):
+    return image.crop(ImageOps.invert(image).getbbox())
+
+
+def as_jpeg(image):
+    image.save(stored := io.BytesIO(), "JPEG")
+    return stored.getvalue()
+
+
 @pytest.mark.parametrize(
     "change",
-    [
-        lambda image: image.crop(ImageOps.invert(image).getbbox()),
-        lambda image: image.rotate(25, 2, True, fillcolor="white"),
-    ],
-    ids=["cropped to the walls", "turned"],
+    [cropped, lambda image: as_jpeg(cropped(image)), lambda image: image.rotate(25, 2, True, fillcolor="white")],
+    ids=["cropped to the walls", "cropped and compressed", "turned"],
 )
 def test_the_framing_does_not_matter(change):
     assert score(PAIR, read_picture(change(draw_plan(PAIR, Style(side=500))))).is_exact

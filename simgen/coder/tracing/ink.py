@@ -19,6 +19,8 @@ EXTENT = 900
 _MARGIN = 24
 _LEAST_CONTRAST = 0.12
 _POINTS = 12_000
+_FLAT = 2
+"""JPEG leaves a flat colour about this uneven, in levels of grey."""
 
 
 def find_ink(grey: Bytes) -> Ink | None:
@@ -37,8 +39,8 @@ def _contrast(grey: Ink) -> Ink:
     window, sheet = max(grey.shape) // 10 | 1, float(np.median(_middle(grey)))
     smooth = ndimage.uniform_filter(grey, 3)
     # A broad dark edge is the desk that the sheet lies on. A narrow or a flat one is a wall, in a tight crop.
-    broad = ndimage.minimum_filter(smooth < 0.55 * sheet, window // 3 + 1)
-    if has_desk := bool(broad.any() and np.ptp(np.percentile(grey[broad], (25, 75))) > 0):
+    broad = grey[ndimage.grey_opening(smooth < 0.55 * sheet, window // 3 + 1)]
+    if has_desk := bool(broad.size and np.median(np.abs(broad - np.median(broad))) > _FLAT):
         smooth = np.pad(smooth, window, "edge")
     else:
         smooth = np.pad(smooth, window, constant_values=sheet)
