@@ -14,7 +14,8 @@ from simgen.version import __version__
 
 if TYPE_CHECKING:
     from simgen.coder.admission import add_skill
-    from simgen.coder.generating import generate, write_family
+    from simgen.coder.batch.job import Batch
+    from simgen.coder.generating import generate, generate_many, write_family
     from simgen.curriculum.coevolution import coevolve
     from simgen.demo.run import Demo, run_demo
     from simgen.errors import InputError, ModelError, SimgenError
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from simgen.learn.training import train
     from simgen.llm.account import Budget
     from simgen.packs.pack import Pack, load_pack
+    from simgen.packs.record import JobRecord, RequestOutcome, Spending
     from simgen.packs.writer import write_pack
     from simgen.render.preview import (
         render_eye_level,
@@ -61,6 +63,7 @@ __all__ = [
     "AddedAsset",
     "AddedAssets",
     "AssetInfo",
+    "Batch",
     "Body",
     "Budget",
     "Camera",
@@ -74,6 +77,7 @@ __all__ = [
     "Family",
     "Finding",
     "InputError",
+    "JobRecord",
     "Level",
     "Lidar",
     "ModelError",
@@ -83,12 +87,14 @@ __all__ = [
     "Policy",
     "RejectedError",
     "Report",
+    "RequestOutcome",
     "Robot",
     "Run",
     "Sampling",
     "SimgenError",
     "Skill",
     "SkillLibrary",
+    "Spending",
     "Transition",
     "Trial",
     "Verification",
@@ -105,6 +111,7 @@ __all__ = [
     "convert_to_glb",
     "evaluate",
     "generate",
+    "generate_many",
     "list_assets",
     "list_families",
     "load_family",
@@ -132,7 +139,8 @@ __all__ = [
 
 _MODULES = {
     "coder.admission": ("add_skill",),
-    "coder.generating": ("generate", "write_family"),
+    "coder.batch.job": ("Batch",),
+    "coder.generating": ("generate", "generate_many", "write_family"),
     "curriculum.coevolution": ("coevolve",),
     "demo.run": ("Demo", "run_demo"),
     "errors": ("InputError", "ModelError", "SimgenError"),
@@ -151,6 +159,7 @@ _MODULES = {
     "learn.training": ("train",),
     "llm.account": ("Budget",),
     "packs.pack": ("Pack", "load_pack"),
+    "packs.record": ("JobRecord", "RequestOutcome", "Spending"),
     "packs.writer": ("write_pack",),
     "render.preview": (
         "render_eye_level",

@@ -1,15 +1,20 @@
 """The command that turns requests into a pack."""
 
+from dataclasses import asdict
 from itertools import count as count_up
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.table import Table
+from rich.text import Text
 
 import simgen
 from simgen.cli import options
-from simgen.cli.coding import with_coder_options
-from simgen.cli.display import messages, showing_progress
-from simgen.cli.worlds import announce
+from simgen.cli.coding import Image, with_coder_options
+from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.worlds import announce, show_spending, summary
+from simgen.errors import InputError, SimgenError, printable
 
 if TYPE_CHECKING:
     from simgen.coder.engaging import CoderOptions
@@ -17,37 +22,104 @@ if TYPE_CHECKING:
 
 @with_coder_options()
 def generate(
-    request: Annotated[str, typer.Argument(help='What to build, such as "a two-bedroom flat with a desk".')],
+    request: Annotated[
+        str | None, typer.Argument(help='What to build, such as "a two-bedroom flat with a desk".')
+    ] = None,
+    *,
     out: options.Out,
+    requests: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Many requests: one on each line, CSV or JSON Lines.")
+    ] = None,
+    image: Image = None,
     count: options.Count = 1,
     seed: options.Seed = 0,
+    programs: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Programs that a model writes for a request.", show_default="1 to 5"),
+    ] = None,
     workers: options.Workers = None,
+    concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Requests that are worked on at once.")] = 4,
     episodes: options.Episodes = 20,
     robot: options.Robot = None,
     force: options.Force = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Make only what --out is still missing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate the calls and tokens, and do nothing.")] = False,
     as_json: options.Json = False,
-    *,
     coding: "CoderOptions",
 ) -> None:
-    """Turn a sentence into a pack of checked worlds."""
-    try:
-        with showing_progress() as progress:
-            pack = simgen.generate(
-                request,
-                out,
-                count=count,
-                seed=seed,
-                body=options.body(robot),
-                sampling=simgen.Sampling(episodes),
-                workers=options.workers_for(workers, count),
-                force=force,
-                progress=progress,
-                **coding,
-            )
-    except simgen.RejectedError as error:
-        names = (f"{out.resolve().name}.rejected{f'-{n}' if n > 1 else ''}.py" for n in count_up(1))
-        kept = next(path for name in names if not (path := out.parent / name).exists())
-        kept.write_text(error.program, encoding="utf-8", errors="replace")
-        messages.print(f"The best attempt is in {kept}. You can mend it, and run `simgen build` on it.")
-        raise
-    announce(pack, out, as_json)
+    """Turn a sentence, a picture or a list of requests into a pack of checked worlds."""
+    from simgen.coder.batch.estimate import estimate
+    from simgen.coder.batch.job import Job
+    from simgen.coder.batch.orders import Order, read_orders
+    from simgen.coder.engaging import engage
+
+    if requests is not None and (request is not None or image is not None):
+        raise InputError("--requests takes the place of a request and of --image. Put those in the file.")
+    if requests is None and request is None and image is None:
+        raise InputError('Give a request, such as "a two-bedroom flat", or --image, or --requests FILE.')
+    terms, account = engage(options.body(robot), simgen.Sampling(episodes), **coding)
+    with showing_progress() as progress:
+        if requests is None:
+            orders = [Order("1", request or "", count, seed, image)]
+        else:
+            orders = read_orders(requests, count, seed)
+        job = Job(orders, out, terms, account, seed, programs, requests is not None, force, resume)
+        # A request's first world is built while its program is tried, and not by a worker.
+        pooled = sum(order.count for order in orders if order.count > 1)
+        result = estimate(job) if dry_run else job.run(options.workers_for(workers, pooled), concurrency, progress)
+    if not isinstance(result, simgen.Batch):
+        print_json(asdict(result)) if as_json else results.print(str(result))
+    elif requests is not None:
+        _report(result, out, as_json)
+    elif result.error is not None:
+        if isinstance(result.error, simgen.RejectedError):
+            _keep_rejected(result.error.program, out)
+        raise result.error
+    elif result.pack is not None:
+        announce(result.pack, out, as_json)
+
+
+def _keep_rejected(program: str, out: Path) -> None:
+    names = (f"{out.resolve().name}.rejected{f'-{n}' if n > 1 else ''}.py" for n in count_up(1))
+    kept = next(path for name in names if not (path := out.parent / name).exists())
+    kept.write_text(program, encoding="utf-8", errors="replace")
+    messages.print(f"The best attempt is in {kept}. You can mend it, and run `simgen build` on it.")
+
+
+def _report(batch: "simgen.Batch", out: Path, as_json: bool) -> None:
+    """The outcomes are shown whatever has ended the job."""
+    error = batch.error
+    if as_json:
+        listed = {"pack": None, "worlds": []} if batch.pack is None else summary(batch.pack)
+        outcomes = [asdict(each) | {"rejected": (p := batch.rejected(each)) and str(p)} for each in batch.outcomes]
+        spending = [asdict(each) for each in batch.job.spending]
+        ending = {"ok": batch.ok, "error": None if error is None else str(error) or "The job was interrupted."}
+        print_json(ending | listed | {"outcomes": outcomes, "tokens": batch.job.tokens, "spending": spending})
+    else:
+        _show_outcomes(batch)
+        if batch.pack is None:
+            show_spending(batch.job)
+        else:
+            announce(batch.pack, out, as_json)
+    if isinstance(error, SimgenError | OSError):
+        messages.print(f"Error: {error}", style="red")
+    elif error is not None:
+        raise error
+    raise typer.Exit(0 if batch.ok else 1)
+
+
+def _show_outcomes(batch: "simgen.Batch") -> None:
+    table = Table(box=None, pad_edge=False)
+    for name, width in (("Id", 12), ("Request", max(16, results.width - 64)), ("Outcome", None)):
+        table.add_column(name, no_wrap=True, max_width=width)
+    for name in ("Worlds", "Rounds", "Tokens", "Seconds"):
+        table.add_column(name, justify="right", no_wrap=True)
+    for each in batch.outcomes:
+        figures = f"{len(each.worlds)}/{each.count}", str(each.rounds), f"{each.tokens:,}", f"{each.seconds:.1f}"
+        words = (Text(printable(text)) for text in (each.id, each.request or "(a picture)", each.status))
+        table.add_row(*words, *figures, style="red" if each.status == "failed" else None)
+    results.print(table)
+    for each in batch.outcomes:
+        if each.cause is not None:
+            kept = batch.rejected(each)
+            results.print(f"{each.id}: {each.cause}" + (f"\n  Its best attempt is in {kept}" if kept else ""))

@@ -8,7 +8,8 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.errors import InputError, printable
 
 _STYLES = {"passed": "green", "failed": "red", "not_run": "dim"}
 
@@ -75,6 +76,10 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
     results.print(
         f"{_worlds(opened)}, for a body of radius {opened.body.radius:g} m and height {opened.body.height:g} m"
     )
+    if opened.missing:
+        told = "Run the command that made it again with --resume."
+        results.print(f"Incomplete: {opened.missing:,} more were asked for. {told}", style="yellow")
+    show_spending(_record(opened))
     for world in opened.info:
         results.print(f"\n{world.id}  hash {world.hash[:12]}, {world.episodes} episodes", style="bold")
         for label, counts in (("rooms", world.rooms), ("objects", world.objects)):
@@ -85,7 +90,28 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
 
 
 def summary(pack: "simgen.Pack") -> dict[str, object]:
-    return {"pack": str(pack.path), "body": asdict(pack.body), "worlds": [asdict(world) for world in pack.info]}
+    found: dict[str, object] = {"pack": str(pack.path), "body": asdict(pack.body)}
+    found |= {"complete": not pack.missing, "missing": pack.missing, "worlds": [asdict(world) for world in pack.info]}
+    if (job := _record(pack)) is not None:
+        found |= {"outcomes": [asdict(each) for each in job.outcomes], "tokens": job.tokens}
+        found["spending"] = [asdict(each) for each in job.spending]
+    return found
+
+
+def show_spending(job: "simgen.JobRecord | None") -> None:
+    for each in job.spending if job else ():
+        calls = f"{each.calls:,} call{'s' * (each.calls != 1)}{' from the cache' * each.cached}"
+        tokens = f"{each.input_tokens:,} tokens in and {each.output_tokens:,} out"
+        results.print(printable(f"{each.purpose.capitalize()}, {each.model}: {calls}, {tokens}"))
+
+
+def _record(pack: "simgen.Pack") -> "simgen.JobRecord | None":
+    """The worlds do not need it, so damage to it stops nothing."""
+    try:
+        return pack.job
+    except InputError as error:
+        messages.print(str(error), style="yellow")
+        return None
 
 
 def _worlds(pack: "simgen.Pack") -> str:
@@ -97,3 +123,4 @@ def announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
         print_json(summary(pack))
     else:
         results.print(f"Wrote {_worlds(pack)} to {out}. See {out / pack.preview(0).relative_to(pack.path)}")
+        show_spending(_record(pack))

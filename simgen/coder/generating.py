@@ -1,41 +1,84 @@
-"""From a request to a program or a pack: the functions that users call."""
+"""From requests to a program or a pack: the functions that users call."""
 
 import os
-from typing import Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
-from simgen.coder.brief import Brief
+from simgen.coder.batch.job import DEFAULT_CONCURRENCY, Batch, Job, brief_of
+from simgen.coder.batch.orders import Order, Requests, read_orders
 from simgen.coder.engaging import CoderOptions, engage
 from simgen.coder.loop import Commission
 from simgen.generation.family import Family
-from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
-from simgen.packs.writer import write_previewed
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 
+if TYPE_CHECKING:
+    from PIL import Image
 
-def write_family(request: str, *, seed: int = 0, **coding: Unpack[CoderOptions]) -> Family:
+    Picture = str | os.PathLike[str] | bytes | Image.Image
+
+
+def write_family(
+    request: str, *, image: "Picture | None" = None, seed: int = 0, **coding: Unpack[CoderOptions]
+) -> Family:
     """Have a coder write a program for a request, and repair it until it gives a valid world."""
     terms, job = engage(**coding)
-    return Commission(Brief(request), terms, job.for_request()).write(seed).family
+    return Commission(brief_of(Order("1", request, 1, seed, image)), terms, job.for_request()).write(seed).family
 
 
 def generate(
     request: str,
     out: str | os.PathLike[str],
     *,
+    image: "Picture | None" = None,
     count: int = 1,
     seed: int = 0,
+    programs: int | None = None,
     body: Body = DEFAULT_BODY,
     sampling: Sampling = DEFAULT_SAMPLING,
     workers: int = 1,
     force: bool = False,
+    resume: bool = False,
     progress: Progress = silent,
     **coding: Unpack[CoderOptions],
 ) -> Pack:
-    """Write a pack of `count` valid worlds for a request. A `critic` judges every one of them."""
-    terms, job = engage(body, sampling, **coding)
-    commission = Commission(Brief(request), terms, job.for_request())
-    with Pool(workers) as pool:
-        return write_previewed(commission.worlds(count, seed, pool, progress), out, force)
+    """Write a pack of `count` valid worlds for a request, from up to `programs` programs.
+
+    If this raises, the worlds that were finished are in `out`, and `resume` makes the rest.
+    """
+    orders, (terms, account) = [Order("1", request, count, seed, image)], engage(body, sampling, **coding)
+    batch = Job(orders, Path(out), terms, account, seed, programs, False, force, resume).run(workers, 1, progress)
+    if batch.error is not None:
+        raise batch.error
+    assert batch.pack is not None
+    return batch.pack
+
+
+def generate_many(
+    requests: Requests,
+    out: str | os.PathLike[str],
+    *,
+    count: int = 1,
+    seed: int = 0,
+    programs: int | None = None,
+    body: Body = DEFAULT_BODY,
+    sampling: Sampling = DEFAULT_SAMPLING,
+    workers: int = 1,
+    concurrency: int = DEFAULT_CONCURRENCY,
+    force: bool = False,
+    resume: bool = False,
+    progress: Progress = silent,
+    **coding: Unpack[CoderOptions],
+) -> Batch:
+    """Write one pack for a file or a list of requests, with `count` worlds for each that gives no count of its own.
+
+    A request that fails is in the result's `outcomes`. What stops them all, such as a refused key, is raised.
+    """
+    orders, (terms, account) = read_orders(requests, count, seed), engage(body, sampling, **coding)
+    job = Job(orders, Path(out), terms, account, seed, programs, True, force, resume)
+    batch = job.run(workers, concurrency, progress)
+    if batch.error is not None:
+        raise batch.error
+    return batch

@@ -36,10 +36,12 @@ class Recipe:
     body: Body = DEFAULT_BODY
     sampling: Sampling = DEFAULT_SAMPLING
 
-    def attempt(self, candidate: int) -> Trial:
+    def seed_of(self, candidate: int) -> int:
         # Counting up from the seed would make packs with neighbouring seeds share nearly all their worlds.
-        seed = derive_seed(self.seed, "world", candidate) if candidate else self.seed
-        return self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling)
+        return derive_seed(self.seed, "world", candidate) if candidate else self.seed
+
+    def attempt(self, candidate: int) -> Trial:
+        return self.family.attempt(self.seed_of(candidate), self.parameters, body=self.body, sampling=self.sampling)
 
     def attempt_with_preview(self, candidate: int) -> tuple[Trial, bytes]:
         return previewed(self.attempt(candidate))

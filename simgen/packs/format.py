@@ -17,6 +17,7 @@ from simgen.world.world import World
 
 KIND, VERSION = "pack", 2
 MANIFEST, WORLD, PREVIEW, PROGRAM = "manifest.json", "world.json", "preview.png", "scene.py"
+MESHES = "meshes"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class _StoredAsset:
 
 
 def mesh_file(pack: Path, mesh_id: str) -> Path:
-    return pack / "meshes" / f"{mesh_id}.safetensors"
+    return pack / MESHES / f"{mesh_id}.safetensors"
 
 
 def world_folder(pack: Path, world_id: str) -> Path:

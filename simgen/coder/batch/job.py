@@ -1,0 +1,248 @@
+"""Running a job's requests, a few at a time, and keeping whatever they finish."""
+
+import hashlib
+import logging
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from simgen.coder.batch.journal import Began, Journal
+from simgen.coder.batch.orders import Order
+from simgen.coder.batch.production import BUILDING, Production, Workshop
+from simgen.coder.batch.receipts import JournalledAccount
+from simgen.coder.batch.workspace import Workspace, open_workspace
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.picture import read_picture
+from simgen.coder.recording import job_settings, request_folder
+from simgen.errors import BudgetError, InputError, KeyRefusedError, SimgenError, printable, require_whole
+from simgen.generation.family import RejectedError
+from simgen.generation.harvest import warn_of_repeats
+from simgen.jobs.pool import Pool
+from simgen.jobs.progress import Progress, silent
+from simgen.llm.account import Account
+from simgen.llm.client import ModelClient
+from simgen.llm.keys import without_keys
+from simgen.packs.pack import Pack
+from simgen.packs.record import IMAGE, REJECTED, JobRecord, RequestOutcome
+
+DEFAULT_CONCURRENCY = 4
+
+_CHECKPOINT_SECONDS = 2.0
+_WORK_PER_CHECKPOINT = 20
+_LONGEST_CAUSE = 500
+# Reading a picture changes the process's warning filters for a moment.
+_reading = threading.Lock()
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What came of a list of requests: the `pack`, or None if no world was made, and the record of the `job`.
+
+    Each outcome's own folder lies within `folder`. `error` is what ended the job early, if anything did.
+    """
+
+    pack: Pack | None
+    job: JobRecord = field(repr=False)
+    folder: Path
+    error: BaseException | None = None
+
+    @property
+    def outcomes(self) -> tuple[RequestOutcome, ...]:
+        return self.job.outcomes
+
+    def rejected(self, outcome: RequestOutcome) -> Path | None:
+        """The best program of a request that gave no valid world, or too few."""
+        return path if (path := self.folder / outcome.folder / REJECTED).is_file() else None
+
+    @property
+    def ok(self) -> bool:
+        return all(outcome.status == "done" for outcome in self.outcomes)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job that `is_list` goes on when a request fails, and any other ends with that request's error."""
+
+    orders: Sequence[Order]
+    out: Path
+    terms: Terms
+    account: Account
+    seed: int = 0
+    programs: int | None = None
+    is_list: bool = False
+    force: bool = False
+    resume: bool = False
+
+    def __post_init__(self) -> None:
+        if self.programs is not None:
+            require_whole("programs", self.programs, 1)
+            if self.programs > 1 and self.terms.model == OFFLINE:
+                raise InputError("The offline coder writes one program. Leave out --programs, or name a --model.")
+
+    def by_folder(self) -> dict[str, Order]:
+        """A request is known by its words, seed and picture, so its id, its count and its place may change."""
+        seen: Counter[tuple[str, int, str]] = Counter()
+        found = {}
+        for order in self.orders:
+            seen[identity := (order.request, order.seed, _fingerprint(order.image))] += 1
+            found[request_folder(*identity, seen[identity])] = order
+        return found
+
+    def run(self, workers: int = 1, concurrency: int = DEFAULT_CONCURRENCY, progress: Progress = silent) -> Batch:
+        """Bad arguments are raised. Whatever goes wrong once the work has begun is in the result."""
+        require_whole("concurrency", concurrency, 1)
+        settings = job_settings(self.terms, self.seed)
+        with (
+            Pool(workers) as pool,
+            open_workspace(self.out, settings, self.by_folder(), self.force, self.resume) as space,
+        ):
+            error = _Run(self, space, pool, progress).until_done(concurrency)
+            record, pack = space.finish()
+            batch = Batch(pack, record, space.root if pack is None else pack.path, error)
+            advice = _advice(batch, self.out, space.is_needed)
+        if pack is not None:
+            warn_of_repeats([info.hash for info in pack.info])
+        if advice and isinstance(error, SimgenError):
+            error.args = (f"{error}\n{advice}",)
+        elif advice:
+            _log.warning("%s", advice)
+        return batch
+
+
+def brief_of(order: Order) -> Brief:
+    with _reading:
+        return Brief(order.request, None if order.image is None else read_picture(order.image))
+
+
+class _Run:
+    """The requests run in threads, so that Ctrl-C, which comes to the main one, never lands in the middle of a step."""
+
+    def __init__(self, job: Job, space: Workspace, pool: Pool, progress: Progress) -> None:
+        self._job, self._space, self._progress = job, space, progress
+        self._shop = Workshop(job.terms, job.programs, pool, space.keep)
+        self._waiting = {name: o for name, o in space.orders.items() if len(space.journals[name].worlds) < o.count}
+        self._wanted = sum(order.count for order in space.orders.values())
+        self._ended, self._failed = len(space.orders) - len(self._waiting), 0
+        self._error: BaseException | None = None
+        self._lock = threading.RLock()
+
+    def until_done(self, concurrency: int) -> BaseException | None:
+        """What ended the job early, if anything."""
+        terms = self._job.terms
+        for model in (terms.model, terms.critic):
+            # A wrong name or a missing key is the job's fault, and not that of each request.
+            if self._waiting and model not in (None, OFFLINE):
+                ModelClient(str(model), self._job.account)
+        with ThreadPoolExecutor(concurrency, "simgen-request") as threads:
+            try:
+                self._watch([threads.submit(self._serve, *each) for each in self._waiting.items()])
+            except BaseException as error:
+                self._stop(error)
+        return self._error
+
+    def _watch(self, requests: Sequence[Future[None]]) -> None:
+        published, due = self._space.made, time.monotonic() + _CHECKPOINT_SECONDS
+        for request in requests:
+            while not request.done():
+                with suppress(TimeoutError):
+                    request.exception(0.2)
+                now = time.monotonic()
+                if now >= due and not request.done() and (made := self._space.made) > published:
+                    self._space.checkpoint()
+                    published, took = made, time.monotonic() - now
+                    due = now + max(_CHECKPOINT_SECONDS, _WORK_PER_CHECKPOINT * took)
+            request.result()
+
+    def _serve(self, folder: str, order: Order) -> None:
+        if self._error is not None:
+            return
+        journal, start, cause = self._space.journals[folder], time.monotonic(), None
+        try:
+            self._produce(order, journal)
+        except BaseException as error:
+            if self._error is None and not _ends_the_job(error):
+                cause = _cause(error)
+                if isinstance(error, RejectedError) and self._job.is_list:
+                    (journal.folder / REJECTED).write_text(error.program, encoding="utf-8", errors="replace")
+            if cause is None or not self._job.is_list:
+                self._stop(error)
+        journal.end(time.monotonic() - start, cause)
+        if self._job.is_list and self._error is None:
+            with self._lock:
+                self._ended, self._failed = self._ended + 1, self._failed + (cause is not None)
+                if cause is not None:
+                    _log.warning("Request %s failed: %s", order.id, cause)
+                failed = f"{self._failed} failed" if self._failed else ""
+                self._report("Requests", self._ended, len(self._space.orders), failed)
+
+    def _produce(self, order: Order, journal: Journal) -> None:
+        journal.folder.mkdir(parents=True, exist_ok=True)
+        journal.add(Began(order.request))
+        (journal.folder / REJECTED).unlink(missing_ok=True)
+        brief, account = brief_of(order), JournalledAccount(self._job.account, journal)
+        if brief.image is not None and not (journal.folder / IMAGE).exists():
+            (journal.folder / IMAGE).write_bytes(brief.image)
+
+        def progress(task: str, done: int, total: int, note: str) -> None:
+            if not self._job.is_list:
+                self._report(task, done, total, note)
+            elif task == BUILDING:
+                self._report(task, self._space.made, self._wanted, "")
+
+        label = f"Request {order.id}: " if self._job.is_list else ""
+        Production(order, brief, journal, account, self._shop, label).run(progress)
+
+    def _report(self, task: str, done: int, total: int, note: str) -> None:
+        """A caller's function is called by one thread at a time, and may raise to end the job."""
+        with self._lock:
+            try:
+                self._progress(task, done, total, note)
+            except BaseException as error:
+                self._stop(error)
+                raise
+
+    def _stop(self, error: BaseException) -> None:
+        with self._lock:
+            self._error = self._error or error
+        self._job.account.cancel()
+
+
+def _ends_the_job(error: BaseException) -> bool:
+    """A plain `SimgenError` is a fault of the machine, such as a dead worker."""
+    if isinstance(error, BudgetError):
+        return error.whole_job
+    is_fatal = isinstance(error, KeyRefusedError | OSError | MemoryError) or type(error) is SimgenError
+    return is_fatal or not isinstance(error, Exception)
+
+
+def _cause(error: BaseException) -> str:
+    text = str(error) if isinstance(error, SimgenError) else f"{type(error).__name__}: {error}"
+    return " ".join(printable(without_keys(text)).split())[:_LONGEST_CAUSE]
+
+
+def _advice(batch: Batch, out: Path, is_kept: bool) -> str:
+    again = "To carry on, run it again with --resume."
+    if batch.pack is not None and batch.pack.missing:
+        made = len(batch.pack)
+        return f"{out} is incomplete: it has {made:,} of {made + batch.pack.missing:,} worlds. {again}"
+    return f"No world was made. What the job did is in {batch.folder}. {again}" if is_kept else ""
+
+
+def _fingerprint(image: object) -> str:
+    """A file that cannot be read has none, and its request fails when its turn comes."""
+    if image is None:
+        return ""
+    if not isinstance(image, str | os.PathLike):
+        return hashlib.sha256(read_picture(image)).hexdigest()  # type: ignore[arg-type]
+    with suppress(OSError, ValueError):
+        if Path(image).is_file():
+            with Path(image).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return "unreadable"

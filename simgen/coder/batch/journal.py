@@ -1,0 +1,237 @@
+"""What has happened to one request, as a file of events that only grows. Reading it back gives the same state."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from simgen.errors import InputError
+from simgen.files.reading import to_data, validate
+from simgen.generation.family import Family
+from simgen.packs.format import WorldInfo
+from simgen.packs.record import Spending, summed
+from simgen.scene.parameters import Parameter
+from simgen.world.findings import Finding
+
+JOURNAL = "journal.jsonl"
+
+_FAILURES_KEPT = 3
+
+
+@dataclass(frozen=True)
+class Began:
+    request: str
+
+
+@dataclass(frozen=True)
+class Drafted:
+    """The coder has written a program, which is yet to be tried."""
+
+    family: Family
+
+
+@dataclass(frozen=True)
+class Adopted:
+    """A program has given a valid world, and may take the place of the line that it `repairs`.
+
+    Its first `plain` candidates have the default parameters, and the rest have the `free` ones turned.
+    """
+
+    family: Family
+    seed: int
+    plain: int
+    free: tuple[Parameter, ...]
+    repairs: int | None
+
+
+@dataclass(frozen=True)
+class Missed:
+    """No new program came of the drafts."""
+
+    repairs: int | None
+
+
+@dataclass(frozen=True)
+class Failed:
+    line: int
+    seed: int
+    errors: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Made:
+    line: int
+    world: WorldInfo
+
+
+@dataclass(frozen=True)
+class Steadied:
+    """A line's parameters are no longer turned."""
+
+    line: int
+
+
+@dataclass(frozen=True)
+class Dropped:
+    line: int
+
+
+@dataclass(frozen=True)
+class Ended:
+    """One run's work on the request is over. It has a `cause` if the request failed."""
+
+    seconds: float
+    cause: str | None
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """The request was taken off the list, and its worlds out of the pack."""
+
+
+Event = Began | Drafted | Adopted | Missed | Failed | Made | Steadied | Dropped | Ended | Withdrawn | Spending
+_EVENTS: dict[str, Any] = {kind.__name__.lower(): kind for kind in get_args(Event)}
+
+
+@dataclass(eq=False)
+class Line:
+    """A program in use. `next` is its next candidate, and `age` the number of repairs that it has come through."""
+
+    number: int
+    program: Adopted
+    free: tuple[Parameter, ...]
+    age: int
+    can_be_repaired: bool = True
+    next: int = 0
+    made: int = 0
+    tried: int = 0
+    failed: int = 0
+    failures: deque[Failed] = field(default_factory=lambda: deque(maxlen=_FAILURES_KEPT))
+
+
+class Journal:
+    """`live` are the lines in use, the one whose turn it is first.
+
+    `slots` counts the new programs that were asked for, and `asked` those since the first that was valid. `tries`
+    counts the candidates since the request was last given up, and `streak` the failures since its last world.
+    """
+
+    def __init__(self, folder: Path, has_world: Callable[[str], bool]) -> None:
+        self.folder, self.request = folder, ""
+        self.lines: list[Line] = []
+        self.live: deque[Line] = deque()
+        self.drafts: list[Family] = []
+        self.worlds: list[WorldInfo] = []
+        self.spending: tuple[Spending, ...] = ()
+        self.slots = self.asked = self.rounds = self.tries = self.streak = 0
+        self.seconds = 0.0
+        self.cause: str | None = None
+        self._unwritten: list[Event] = []
+        self._replay(has_world)
+
+    def add(self, *events: Event) -> None:
+        """A failure is written only with some later event: it may be that Ctrl-C has killed the sandbox."""
+        self._unwritten += events
+        if any(not isinstance(event, Failed) for event in events):
+            append_lines(self.folder / JOURNAL, map(_to_json, self._unwritten))
+            self._unwritten = []
+        for event in events:
+            self._apply(event)
+
+    def end(self, seconds: float, cause: str | None) -> None:
+        self._unwritten = []
+        self.add(Ended(round(seconds, 2), cause))
+
+    def _replay(self, has_world: Callable[[str], bool]) -> None:
+        """A pack that is published while its job runs may have a journal that is ahead of its worlds."""
+        path, length = self.folder / JOURNAL, 0
+        for data, end in read_lines(path):
+            if not isinstance(data, dict) or data.get("event") not in _EVENTS:
+                raise _damaged(path)
+            event = validate(data, _EVENTS[data["event"]], path)
+            if isinstance(event, Made) and not has_world(event.world.id):
+                break
+            try:
+                self._apply(event)
+            except (IndexError, ValueError):
+                raise _damaged(path) from None
+            length = end
+        if path.exists() and path.stat().st_size > length:
+            with path.open("r+b") as file:
+                file.truncate(length)
+
+    def _apply(self, event: Event) -> None:
+        match event:
+            case Began():
+                self.request, self.cause = event.request, None
+            case Drafted():
+                self.drafts.append(event.family)
+                self.rounds += 1
+            case Adopted() | Missed():
+                self._written(event)
+            case Failed() | Made():
+                self._tried(self.lines[event.line], event)
+            case Steadied():
+                line = self.lines[event.line]
+                line.free, line.tried, line.failed = (), 0, 0
+            case Dropped():
+                self.live.remove(self.lines[event.line])
+                if not self.live:
+                    self.tries = self.streak = self.asked = 0
+            case Ended():
+                self.seconds, self.cause = self.seconds + event.seconds, event.cause
+            case Withdrawn():
+                self.worlds, self.live, self.tries, self.streak, self.asked = [], deque(), 0, 0, 0
+            case Spending():
+                self.spending = summed([*self.spending, event])
+
+    def _written(self, event: Adopted | Missed) -> None:
+        self.drafts, before = [], None if event.repairs is None else self.lines[event.repairs]
+        if isinstance(event, Adopted):
+            self.lines.append(Line(len(self.lines), event, event.free, 0 if before is None else before.age + 1))
+            self.live.appendleft(self.lines[-1])
+        if before is None:
+            self.slots, self.asked = self.slots + 1, self.asked + bool(self.live)
+        elif isinstance(event, Adopted):
+            self.live.remove(before)
+        else:
+            before.can_be_repaired = False
+
+    def _tried(self, line: Line, event: Failed | Made) -> None:
+        line.next, line.tried, self.tries = line.next + 1, line.tried + 1, self.tries + 1
+        self.live.remove(line)
+        self.live.append(line)
+        if isinstance(event, Made):
+            self.worlds.append(event.world)
+            line.made, self.streak = line.made + 1, 0
+        else:
+            line.failures.append(event)
+            line.failed, self.streak = line.failed + 1, self.streak + 1
+
+
+def append_lines(path: Path, values: Iterable[object]) -> None:
+    with path.open("ab") as file:
+        file.write("".join(f"{json.dumps(value)}\n" for value in values).encode())
+
+
+def read_lines(path: Path) -> Iterator[tuple[Any, int]]:
+    """Each whole line of JSON, and where it ends. A last one that was cut short by a kill is left out."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        for line in iter(file.readline, b""):
+            if line.endswith(b"\n"):
+                try:
+                    yield json.loads(line), file.tell()
+                except (ValueError, RecursionError):
+                    raise _damaged(path) from None
+
+
+def _to_json(event: Event) -> dict[str, Any]:
+    return {"event": type(event).__name__.lower(), **to_data(event)}
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{Path(*path.parts[-3:])} is damaged, so the job cannot be resumed. Start again with --force.")

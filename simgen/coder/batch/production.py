@@ -1,0 +1,226 @@
+"""The worlds of one request: from a few programs in turn, each repaired if its seeds often fail."""
+
+import ast
+import logging
+import math
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from simgen.coder.attempt import Attempt, Coder, Task
+from simgen.coder.batch.journal import Adopted, Drafted, Dropped, Failed, Journal, Line, Made, Missed, Steadied
+from simgen.coder.batch.orders import Order
+from simgen.coder.batch.receipts import JournalledAccount
+from simgen.coder.batch.variation import Candidate, Settings, free_parameters
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.loop import Commission
+from simgen.errors import KeyRefusedError, ModelError
+from simgen.generation.family import Family, RejectedError, Trial
+from simgen.generation.harvest import most_tries, previewed, tell_once
+from simgen.jobs.pool import Pool
+from simgen.jobs.progress import Progress
+from simgen.packs.format import WorldInfo
+from simgen.seeds import derive_seed
+from simgen.world.findings import Report
+from simgen.world.world import World
+
+MOST_REPAIRS = 2
+"""For each program, and for what its repairs make of it."""
+AILING_AFTER = 5
+"""A program goes back to the coder once this many of its seeds, and over a third, have failed."""
+BUILDING = "Building worlds"
+
+_ONE_PROGRAM_UP_TO, _GROWTH = 10, 4
+_HOPELESS_AFTER, _LONGEST_STREAK = 12, 50
+_ERRORS_PER_SEED = 3
+_log = logging.getLogger(__name__)
+
+
+def programs_for(count: int, terms: Terms, programs: int | None) -> int:
+    """By default one for up to 10 worlds, and one more for each four times as many."""
+    if terms.model == OFFLINE:
+        return 1
+    return min(count, programs or 1 + max(0, math.ceil(math.log(count / _ONE_PROGRAM_UP_TO, _GROWTH) - 1e-9)))
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What the requests of a job share. `keep` stores a world and its preview for a journal."""
+
+    terms: Terms
+    programs: int | None
+    pool: Pool
+    keep: Callable[[Journal, World, bytes], WorldInfo]
+
+
+class Production:
+    """Every step is chosen from the journal alone, so neither an interruption nor the number of workers changes it.
+
+    `label` starts its messages.
+    """
+
+    def __init__(
+        self, order: Order, brief: Brief, journal: Journal, account: JournalledAccount, shop: Workshop, label: str
+    ) -> None:
+        self._order, self._journal, self._account, self._shop, self._label = order, journal, account, shop, label
+        self._commission = Commission(brief, shop.terms, account)
+        self._commission.coder = _Journalling(self._commission.coder, journal)
+        self._has_model = shop.terms.model != OFFLINE
+        self._programs = programs_for(order.count, shop.terms, shop.programs)
+        self._told: set[tuple[str, int | None]] = set()
+
+    def run(self, progress: Progress) -> None:
+        """Add worlds to the journal until there are enough. Otherwise raise the reason."""
+        self._progress = progress
+        while len(self._journal.worlds) < self._order.count:
+            self._account.require_time()
+            (self._upkeep() or self._build)()
+
+    def _upkeep(self) -> Callable[[], None] | None:
+        """What has to be done before any more worlds are built."""
+        journal = self._journal
+        if not journal.live:
+            return self._write
+        if journal.tries >= most_tries(self._order.count) or journal.streak >= _LONGEST_STREAK:
+            return self._give_up
+        if self._has_model:
+            for line in journal.live:
+                if (step := self._treatment(line)) is not None:
+                    return step
+        return self._write if journal.asked < self._programs else None
+
+    def _treatment(self, line: Line) -> Callable[[], None] | None:
+        is_ailing = line.failed >= AILING_AFTER and 3 * line.failed > line.tried
+        if is_ailing and line.can_be_repaired and line.age < MOST_REPAIRS and self._shop.terms.rounds > 1:
+            return lambda: self._write(line)
+        if line.tried >= _HOPELESS_AFTER and 4 * line.failed > 3 * line.tried:
+            if line.free:
+                return lambda: self._journal.add(Steadied(line.number))
+            if len(self._journal.live) > 1:
+                return lambda: self._journal.add(Dropped(line.number))
+        return None
+
+    def _write(self, ailing: Line | None = None) -> None:
+        """Get one more program, or a repair. Only the want of a first program fails the request."""
+        journal, seed, repairs = self._journal, self._order.seed, None if ailing is None else ailing.number
+        if ailing is not None:
+            seed = ailing.failures[-1].seed
+            _log.info("%s%d of %d seeds failed, so the coder is told.", self._label, ailing.failed, ailing.tried)
+        elif journal.slots:
+            seed = derive_seed(seed, "program", journal.slots)
+        try:
+            attempt = self._attempt(seed, ailing)
+        except (RejectedError, ModelError) as error:
+            self._account.require_time()
+            if isinstance(error, KeyRefusedError) or (isinstance(error, ModelError) and not journal.live):
+                raise
+            self._settle(Missed(repairs))
+            if not journal.live:
+                raise
+            what = "another program" if ailing is None else "a repair"
+            _log.warning("%sGoing on without %s. %s", self._label, what, error)
+            return
+        if _essence(attempt.family) in (_essence(line.program.family) for line in journal.live):
+            _log.warning("%sThe coder wrote the same program again, so it is not counted.", self._label)
+            self._settle(Missed(repairs))
+            return
+        self._adopt(attempt, seed, repairs)
+
+    def _attempt(self, seed: int, ailing: Line | None) -> Attempt:
+        commission, failed = self._commission, [] if ailing is None else [_as_attempt(ailing)]
+        for draft in self._journal.drafts:
+            failed.append(commission.probe(draft, seed))
+            if failed[-1].best.report.ok:
+                return failed[-1]
+        others = [line.program.family for line in self._journal.lines if line in self._journal.live]
+        try:
+            return commission.write(seed, self._progress, failed, others if ailing is None else ())
+        finally:
+            commission.attempts.clear()
+
+    def _adopt(self, attempt: Attempt, seed: int, repairs: int | None) -> None:
+        journal, trials, world = self._journal, attempt.trials, attempt.best.world
+        assert world is not None
+        recipe, free = self._commission.recipe(attempt.family, seed), ()
+        if self._has_model and len(journal.worlds) + 1 < self._order.count:
+            valid = next(number for number, trial in enumerate(trials) if trial.report.ok)
+            free = free_parameters(self._commission.brief, recipe, valid, world, self._shop.pool)
+            self._account.require_time()
+        room = self._order.count - len(journal.worlds)
+        journal.add(Adopted(attempt.family, seed, len(trials), free, repairs))
+        for trial in trials:
+            if room:
+                self._note(journal.lines[-1], *previewed(trial), {})
+                room -= trial.report.ok
+
+    def _build(self) -> None:
+        """Build candidates of each line in turn, until something else has to be done."""
+        journal, lines = self._journal, [(line, line.next) for line in self._journal.live]
+
+        def candidates() -> Iterator[Candidate]:
+            for step in range(most_tries(self._order.count)):
+                for line, first in lines:
+                    recipe = self._commission.recipe(line.program.family, line.program.seed)
+                    yield Candidate(recipe, first + step, line.free if first + step >= line.program.plain else ())
+
+        with closing(self._shop.pool.map(Candidate.build, candidates())) as results:
+            for trial, preview, settings in results:
+                self._account.require_time()
+                self._note(journal.live[0], self._commission.review(trial), preview, settings)
+                if len(journal.worlds) == self._order.count or self._upkeep() is not None:
+                    return
+
+    def _note(self, line: Line, trial: Trial, preview: bytes, settings: Settings) -> None:
+        journal = self._journal
+        tell_once(trial, self._told, self._label)
+        if trial.world is not None and trial.report.ok:
+            self._settle(Made(line.number, self._shop.keep(journal, trial.world, preview)))
+        else:
+            values = " and " * bool(settings) + ", ".join(f"{name}={value!r}" for name, value in settings.items())
+            errors = trial.report.errors[:_ERRORS_PER_SEED]
+            told = tuple(replace(each, message=f"With seed {trial.seed}{values}: {each.message}") for each in errors)
+            journal.add(Failed(line.number, trial.seed, told))
+        rejected = sum(each.next - each.made for each in journal.lines)
+        self._progress(BUILDING, len(journal.worlds), self._order.count, f"{rejected} rejected" if rejected else "")
+
+    def _settle(self, *events: Made | Missed | Dropped) -> None:
+        self._journal.add(*events)
+        self._account.receipts.settle()
+
+    def _give_up(self) -> None:
+        journal = self._journal
+        worst = max(journal.live, key=lambda line: (bool(line.failures), line.failed))
+        made, tried = len(journal.worlds), sum(line.next for line in journal.lines)
+        self._settle(*(Dropped(line.number) for line in journal.live))
+        summary = f"Only {made} of {tried} seeds gave a valid world, and {self._order.count} are needed."
+        raise RejectedError(summary, worst.program.family.program, _as_attempt(worst).best.report)
+
+
+class _Journalling:
+    """A coder whose programs are journalled before they are tried."""
+
+    def __init__(self, coder: Coder, journal: Journal) -> None:
+        self._coder, self._journal = coder, journal
+
+    def write(self, task: Task) -> Family:
+        family = self._coder.write(task)
+        self._journal.add(Drafted(family))
+        return family
+
+
+def _as_attempt(line: Line) -> Attempt:
+    """A line's latest failures as one trial, since a coder is shown the findings of only one."""
+    report = Report()
+    for failure in line.failures:
+        for finding in failure.errors:
+            report = report.add(finding.check, [finding])
+    seed = line.failures[-1].seed if line.failures else line.program.seed
+    return Attempt(line.program.family, (Trial(seed, report),))
+
+
+def _essence(family: Family) -> str:
+    """The same for programs that differ only in comments and layout."""
+    try:
+        return ast.dump(ast.parse(family.program))
+    except (SyntaxError, SyntaxWarning, DeprecationWarning, ValueError, RecursionError, MemoryError):
+        return family.program
