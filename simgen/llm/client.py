@@ -43,10 +43,11 @@ _Result = TypeVar("_Result")
 class ModelClient:
     """A model named `PROVIDER:NAME[@URL]`. Keys come from the environment, and are never stored or shown.
 
-    Its `name` has no URL. With a cache, it needs no key until a reply is missing there.
+    Its `name` has no URL. With a cache, it needs no key until a reply is missing there. Nor does one that
+    `is_idle`, which is only there to be told of in an estimate.
     """
 
-    def __init__(self, name: str, account: Account | None = None) -> None:
+    def __init__(self, name: str, account: Account | None = None, *, is_idle: bool = False) -> None:
         self._endpoint = Endpoint.named(name)
         self.name, self.account = self._endpoint.name, account or Account()
         budget = self.account.budget
@@ -55,7 +56,7 @@ class ModelClient:
         self._chosen_tokens = budget.reply_tokens or int(_setting("SIMGEN_MODEL_MAX_TOKENS", 1) or 0)
         hosted = self._endpoint.url is None and self._endpoint.provider in PROVIDERS
         self.reply_tokens = self._chosen_tokens or (_HOSTED_REPLY_TOKENS if hosted else DEFAULT_REPLY_TOKENS)
-        if self.account.cache.folder is None:
+        if self.account.cache.folder is None and not is_idle:
             if self._endpoint.provider in PROVIDERS:
                 self._endpoint.key()
             else:

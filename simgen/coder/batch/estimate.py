@@ -1,0 +1,178 @@
+"""What a job would ask of models, worked out from its real prompts and with no call."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from simgen.coder.attempt import Task
+from simgen.coder.batch.job import Job, brief_of
+from simgen.coder.batch.orders import Order
+from simgen.coder.batch.production import MOST_REPAIRS, programs_for
+from simgen.coder.batch.workspace import require_free, require_writable
+from simgen.coder.brief import OFFLINE, Brief
+from simgen.coder.critic.rubric import load_rubric
+from simgen.coder.model_coder import ModelCoder
+from simgen.coder.prompts import prompt
+from simgen.coder.tool_coder import STEPS
+from simgen.coder.tools.toolbox import TOOLS
+from simgen.errors import InputError
+from simgen.generation.harvest import most_tries
+from simgen.llm.account import Budget
+from simgen.llm.client import ModelClient
+from simgen.llm.costs import estimate_tokens, price
+from simgen.llm.messages import Message, Usage
+from simgen.packs.record import read_record
+
+# The tokens that are assumed for what has yet to be written or drawn.
+_PROGRAM, _FINDINGS, _LESSONS, _VERDICT, _LIST_OF_OBJECTS, _VIEW = 500, 300, 600, 150, 300, 280
+_VIEWS = 6
+_CAUTION = (
+    f"Low: every program and world passes at once. High: every round is used. Programs are taken as {_PROGRAM} tokens, "
+    "and a model that thinks writes more. Only --max-tokens is a limit."
+)
+
+_Range = tuple[Usage, Usage]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """`dollars` is at list prices, or None for a model that has none."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    dollars: float | None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The calls for one `purpose`: `low` if all passes at once, and `high` if every round is used."""
+
+    purpose: str
+    model: str
+    low: Cost
+    high: Cost
+
+    def __str__(self) -> str:
+        low, high = self.low, self.high
+        money = "no list price" if low.dollars is None else f"${low.dollars:,.2f} to ${high.dollars:,.2f}"
+        use = f"{low.calls:,} to {high.calls:,} calls, {low.tokens:,} to {high.tokens:,} tokens"
+        return f"{self.purpose.capitalize()}, {self.model}: {use}, {money}"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What is left of a job to do, and the `warnings` of budgets that even the low forecasts would pass."""
+
+    requests: int
+    worlds: int
+    programs: int
+    forecasts: tuple[Forecast, ...]
+    warnings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        counts = (("request", self.requests), ("program", self.programs), ("world", self.worlds))
+        work = ", ".join(f"{number:,} {word}{'s' * (number != 1)}" for word, number in counts)
+        calls = [*map(str, self.forecasts), _CAUTION] if self.forecasts else ["No model would be called."]
+        return "\n".join([f"Dry run: {work}.", *calls, *self.warnings])
+
+
+def estimate(job: Job) -> Estimate:
+    """It needs no key and writes nothing, and refuses a destination or a picture that the job would."""
+    require_writable(job.out, job.force, job.resume)
+    if not (job.force or job.resume):
+        require_free(job.out)
+    totals: dict[tuple[str, str], _Range] = {}
+    requests = worlds = programs = dearest = 0
+    for order, missing in _still_to_do(job):
+        wanted = programs_for(missing, job.terms, job.programs)
+        requests, worlds, programs = requests + 1, worlds + missing, programs + wanted
+        needed = 0
+        for payee, (low, high) in _calls(job, _brief(job, order), missing, wanted):
+            before = totals.get(payee, (Usage(), Usage()))
+            totals[payee], needed = (before[0] + low, before[1] + high), needed + low.tokens
+        dearest = max(dearest, needed)
+    forecasts = tuple(
+        Forecast(purpose, _client(job, model).name, *(_priced(model, usage) for usage in both))
+        for (purpose, model), both in totals.items()
+    )
+    rounds = 0 if job.terms.model == OFFLINE else programs
+    return Estimate(requests, worlds, programs, forecasts, _warnings(job.account.budget, forecasts, rounds, dearest))
+
+
+def _still_to_do(job: Job) -> Iterator[tuple[Order, int]]:
+    record = read_record(job.out) if job.resume else None
+    made = {each.folder: len(each.worlds) for each in record.outcomes} if record else {}
+    for folder, order in job.by_folder().items():
+        if (missing := order.count - made.get(folder, 0)) > 0:
+            yield order, missing
+
+
+def _brief(job: Job, order: Order) -> Brief:
+    try:
+        return brief_of(order)
+    except InputError as error:
+        raise InputError(f"Request {order.id}: " * job.is_list + str(error)) from None
+
+
+def _client(job: Job, model: str) -> ModelClient:
+    return ModelClient(model, job.account, is_idle=True)
+
+
+def _calls(job: Job, brief: Brief, worlds: int, programs: int) -> Iterator[tuple[tuple[str, str], _Range]]:
+    """For each purpose and model, the calls of one request."""
+    terms = job.terms
+    # A repair starts from the program that ails, which counts as its first round.
+    rounds = programs * (terms.rounds + (worlds > 1) * MOST_REPAIRS * (terms.rounds - 1))
+    if terms.model != OFFLINE:
+        yield ("coder", terms.model), _coding(job, brief, programs, rounds)
+        if terms.skills is not None and terms.learn:
+            asked = estimate_tokens([Message("system", prompt("skill", reference=""))]) + _PROGRAM + _FINDINGS
+            yield ("skill", terms.model), (Usage(), _usage(programs, asked, _reply(job, terms.model, _PROGRAM)))
+    if terms.critic is not None:
+        text = " ".join([prompt("critic"), brief.request, *load_rubric().criteria(brief.kind).values()])
+        question = Message("user", text, () if brief.image is None else (brief.image,))
+        each = estimate_tokens([question]) + _VIEWS * _VIEW + _LIST_OF_OBJECTS, _reply(job, terms.critic, _VERDICT)
+        yield ("critic", terms.critic), (_usage(worlds, *each), _usage(most_tries(worlds) + rounds, *each))
+
+
+def _coding(job: Job, brief: Brief, programs: int, rounds: int) -> _Range:
+    """A model with tools makes one call at least in a round. Each further one reads all that went before it."""
+    terms, has_tools = job.terms, job.terms.tools is not False
+    messages, reply = ModelCoder(_client(job, terms.model), brief).messages(Task()), _reply(job, terms.model, _PROGRAM)
+    if has_tools:
+        messages.append(Message("system", prompt("tools", steps=str(STEPS))))
+    opening = estimate_tokens(messages, [tool.spec(is_outside=False) for tool in TOOLS] if has_tools else ())
+    longest = opening + _LESSONS * (terms.skills is not None) + reply * min(programs - 1, 2)
+    steps, turn = STEPS if has_tools else 1, reply + _FINDINGS
+    turns_before = (terms.rounds * STEPS - 1) // 2 if has_tools else terms.rounds > 1
+    return _usage(programs, opening, reply), _usage(rounds * steps, longest + turn * turns_before, reply)
+
+
+def _reply(job: Job, model: str, usual: int) -> int:
+    return min(usual, _client(job, model).reply_tokens)
+
+
+def _usage(calls: int, read: int, written: int) -> Usage:
+    return Usage(calls, calls * read, calls * written)
+
+
+def _priced(model: str, usage: Usage) -> Cost:
+    dollars = price(model, usage)
+    return Cost(usage.calls, usage.input_tokens, usage.output_tokens, dollars and round(dollars, 4))
+
+
+def _warnings(budget: Budget, forecasts: Sequence[Forecast], rounds: int, dearest: int) -> tuple[str, ...]:
+    needs = (
+        ("--max-tokens", budget.tokens, sum(each.low.tokens for each in forecasts)),
+        ("--request-tokens", budget.request_tokens, dearest),
+        ("--max-rounds", budget.rounds, rounds),
+    )
+    return tuple(
+        f"{flag} {limit:,} is below the low estimate of {needed:,}, so the job may end unfinished."
+        for flag, limit, needed in needs
+        if limit is not None and limit < needed
+    )
