@@ -114,7 +114,8 @@ class Commission:
         self.experience.learn(seed, attempts)
         best = Task(seed, attempts).best
         assert best is not None
-        summary = f"No valid world came of {rounds} round{'s' * (rounds > 1)}. The best attempt has:"
+        empty = "" if best.family.program.strip() else " The model's reply was empty. Try again, or another --model."
+        summary = f"No valid world came of {rounds} round{'s' * (rounds > 1)}.{empty} The best attempt has:"
         raise RejectedError(summary, best.family.program, best.best.report)
 
     def _triaged(self, task: Task) -> Task:

@@ -1,5 +1,6 @@
 """Each way that a model or its server can misbehave ends in a repair or a clear error, and loses no finished world."""
 
+import contextlib
 import json
 import re
 import time
@@ -51,19 +52,19 @@ def test_an_untidy_reply_costs_no_round(server, reply, tools):
 
 
 @pytest.mark.parametrize(
-    ("reply", "words"),
+    ("reply", "words", "to_the_user"),
     [
-        (Say(f"```python\n{GOOD}", truncated=True), "cut short"),
-        (Say("", truncated=True), "cut short"),
-        ("", "empty|no ground"),
+        (Say(f"```python\n{GOOD}", truncated=True), "cut short", "cut short"),
+        (Say("", truncated=True), "cut short", "cut short"),
+        ("", "no program", "reply was empty"),
     ],
     ids=["truncated", "all spent on thoughts", "empty"],
 )
 @either_coder
-def test_the_model_is_told_of_a_reply_that_holds_no_whole_program(server, reply, words, tools):
+def test_the_model_is_told_of_a_reply_that_holds_no_whole_program(server, reply, words, to_the_user, tools):
     assert programs(generate(server, reply, fenced(GOOD), tools=tools)) == [GOOD]
     assert re.search(words, server.asked("coder")[1][-1]["content"])
-    with pytest.raises(simgen.RejectedError, match=words):
+    with pytest.raises(simgen.RejectedError, match=to_the_user):
         generate(server, reply, rounds=2, tools=tools, force=True)
     assert programs(simgen.load_pack("out")) == [GOOD]
 
@@ -109,14 +110,19 @@ def test_a_context_overflow_is_answered_with_a_shorter_prompt(server, tools):
     ids=["401", "429", "500", "overflow", "stall"],
 )
 def test_a_lasting_fault_is_a_clear_error_that_keeps_finished_worlds(
-    server, monkeypatch, fault, error, words, most_calls
+    server, monkeypatch, caplog, fault, error, words, most_calls
 ):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    seconds = 1 if fault is STALL else None
     with pytest.raises(error, match=words) as raised:
-        generate(server, fenced(GOOD), fault, count=2, programs=2, reply_seconds=1 if fault is STALL else None)
-    assert 2 <= len(server.requests) <= 1 + most_calls
-    assert programs(simgen.load_pack("out")) == [GOOD]
-    assert KEY not in str(raised.value)
+        generate(server, fault, reply_seconds=seconds)
+    assert 1 <= len(server.requests) <= most_calls
+    with contextlib.suppress(KeyRefusedError):
+        generate(server, fenced(GOOD), fault, count=2, programs=2, reply_seconds=seconds)
+    # The first program makes the second world too, unless the job must stop.
+    assert programs(simgen.load_pack("out")) == [GOOD] * (1 if fault == 401 else 2)
+    assert fault == 401 or re.search(f"without another program.*{words}", caplog.text)
+    assert KEY not in str(raised.value) + caplog.text
     assert not [path for path in Path().rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 

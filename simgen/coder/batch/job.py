@@ -20,7 +20,7 @@ from simgen.coder.batch.workspace import Workspace, open_workspace
 from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.picture import read_picture
 from simgen.coder.recording import job_settings, request_folder
-from simgen.errors import BudgetError, InputError, KeyRefusedError, SimgenError, printable, require_whole
+from simgen.errors import BudgetError, InputError, KeyRefusedError, ModelError, SimgenError, printable, require_whole
 from simgen.generation.family import RejectedError
 from simgen.generation.harvest import warn_of_repeats
 from simgen.jobs.pool import Pool
@@ -32,6 +32,7 @@ from simgen.packs.pack import Pack
 from simgen.packs.record import IMAGE, REJECTED, JobRecord, RequestOutcome
 
 DEFAULT_CONCURRENCY = 4
+OUTAGE_AFTER = 8
 
 _CHECKPOINT_SECONDS = 2.0
 _WORK_PER_CHECKPOINT = 20
@@ -131,6 +132,9 @@ class _Run:
         self._wanted = sum(order.count for order in space.orders.values())
         self._ended, self._failed = len(space.orders) - len(self._waiting), 0
         self._error: BaseException | None = None
+        self._is_cancelled = False
+        self._outage = 0, 0
+        """The job's number of replies, and the requests that have failed at the server since it reached that."""
         self._lock = threading.RLock()
 
     def until_done(self, concurrency: int) -> BaseException | None:
@@ -167,20 +171,30 @@ class _Run:
         try:
             self._produce(order, journal)
         except BaseException as error:
-            if self._error is None and not _ends_the_job(error):
+            if not self._is_cancelled and not _ends_the_job(error):
                 cause = _cause(error)
                 if isinstance(error, RejectedError) and self._job.is_list:
                     (journal.folder / REJECTED).write_text(error.program, encoding="utf-8", errors="replace")
             if cause is None or not self._job.is_list:
                 self._stop(error)
+            elif type(error) is ModelError:
+                self._count_outage(error)
         journal.end(time.monotonic() - start, cause)
-        if self._job.is_list and self._error is None:
+        if self._job.is_list and not self._is_cancelled:
             with self._lock:
                 self._ended, self._failed = self._ended + 1, self._failed + (cause is not None)
                 if cause is not None:
                     _log.warning("Request %s failed: %s", order.id, cause)
                 failed = f"{self._failed} failed" if self._failed else ""
                 self._report("Requests", self._ended, len(self._space.orders), failed)
+
+    def _count_outage(self, error: ModelError) -> None:
+        """A server that is down would otherwise be tried, with back-off, for every request of a long list."""
+        with self._lock:
+            spent = self._job.account.usage.calls
+            self._outage = spent, 1 + self._outage[1] * (spent == self._outage[0])
+            if self._outage[1] >= OUTAGE_AFTER:
+                self._stop(ModelError(f"{OUTAGE_AFTER} requests in a row got no reply, so the job is stopped. {error}"))
 
     def _produce(self, order: Order, journal: Journal) -> None:
         journal.folder.mkdir(parents=True, exist_ok=True)
@@ -209,9 +223,13 @@ class _Run:
                 raise
 
     def _stop(self, error: BaseException) -> None:
+        """No more requests begin. A spent budget leaves those that have begun to build what has been paid for."""
         with self._lock:
-            self._error = self._error or error
-        self._job.account.cancel()
+            if not self._is_cancelled:
+                self._is_cancelled = not isinstance(error, BudgetError)
+                self._error = error if self._is_cancelled else self._error or error
+        if self._is_cancelled:
+            self._job.account.cancel()
 
 
 def _ends_the_job(error: BaseException) -> bool:
