@@ -18,6 +18,7 @@ ARMS = {
     "one-shot": "One shot",
     "tools": "With tools",
     "blind": "Blind resampling",
+    "findings": "Findings alone",
     "verification": "With verification",
     "skills": "With learned skills",
     "offline": "Offline coder",
@@ -63,6 +64,8 @@ class Contest:
         if course.error is None and not course.is_delivered:
             if arm == "blind":
                 course = self._go_on(course, replace(terms, tool_checks=False), self._redraw)
+            elif arm == "findings":
+                course = self._go_on(course, replace(terms, tools=False, suggestions=False), self._repair)
             elif arm in ("verification", "skills"):
                 course = self._go_on(
                     course, replace(terms, skills=self._library if arm == "skills" else None), self._repair

@@ -15,6 +15,8 @@ _PAIRS = (
     ("skills", "verification"),
     ("verification", "one-shot"),
     ("verification", "blind"),
+    ("verification", "findings"),
+    ("findings", "blind"),
     ("tools", "one-shot"),
 )
 

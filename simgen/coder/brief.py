@@ -40,6 +40,7 @@ class Terms:
     An `advisory` critic rejects nothing. With `tools` None, a model is offered the tools and may do without them.
     `skills` is the folder of learned skills, or None to use none, and the coder adds to it if it may `learn`.
     Without `tool_checks`, the tool that runs a program says only whether it ran.
+    Without `suggestions`, the plain loop tells a model what is wrong and never offers it a line of code.
     """
 
     model: str = OFFLINE
@@ -52,6 +53,7 @@ class Terms:
     skills: Path | None = None
     learn: bool = True
     tool_checks: bool = True
+    suggestions: bool = True
 
     def __post_init__(self) -> None:
         require_whole("rounds", self.rounds, 1)

@@ -15,6 +15,8 @@ from simgen.world.origin import Count, Expectation, Placing
 
 _ANY_ROOM = "room"
 _OUTDOORS = ("yard", "park", "forest", "city", *known.DISTRICTS)
+_HOMES = ("flat", "apartment", "house")
+"""A model may make one room of such a name, which is no answer."""
 _MAIN_ROOMS = {"warehouse": "warehouse_floor", "supermarket": "shop_floor"}
 _ROOM_KIN = {
     _ANY_ROOM: ("*",),
@@ -78,6 +80,8 @@ def _room_counts(reading: Reading) -> Iterator[Count]:
     totals, setting = room_totals(reading), reading.whole.name
     if setting in _OUTDOORS and not totals:
         yield Count(_ANY_ROOM, 0, 0)
+    if setting in _HOMES and totals:
+        yield from (Count(kind, 0, 0) for kind in _HOMES if kind not in totals)
     if (main := _MAIN_ROOMS.get(setting)) and main not in totals:
         yield Count(main, 1)
     for kind, amount in totals.items():

@@ -48,8 +48,9 @@ class Commission:
     def _hire(self) -> Coder:
         if self.terms.model != OFFLINE:
             client = ModelClient(self.terms.model, self.account)
-            base = self.brief.base
-            plain = ModelCoder(client, self.brief) if base is None else ModelEditor(client, self.brief, base)
+            plain = ModelCoder(client, self.brief, self.terms.suggestions)
+            if self.brief.base is not None:
+                plain = ModelEditor(client, self.brief, self.brief.base)
             return plain if self.terms.tools is False else ToolCoder(client, plain, self.brief, self.terms, self._draft)
         if self.brief.base is not None:
             return OfflineEditor(self.brief.request, self.brief.base)

@@ -4,7 +4,7 @@ import logging
 
 from simgen.coder.attempt import Lesson, Task
 from simgen.coder.brief import Brief
-from simgen.coder.complaint import complaint
+from simgen.coder.complaint import complaint, way_forward
 from simgen.coder.expected import expected_of
 from simgen.coder.prompts import prompt
 from simgen.errors import ContextError
@@ -27,8 +27,8 @@ _log = logging.getLogger(__name__)
 
 
 class ModelCoder:
-    def __init__(self, client: ModelClient, brief: Brief) -> None:
-        self._client, self._brief = client, brief
+    def __init__(self, client: ModelClient, brief: Brief, suggests: bool = True) -> None:
+        self._client, self._brief, self._suggests = client, brief, suggests
         self._expected = expected_of(brief.request).full
 
     def write(self, task: Task) -> Family:
@@ -52,11 +52,14 @@ class ModelCoder:
         asked = [] if is_short else [*map(_shown, reversed(task.lessons)), *_to_differ_from(task)]
         asked += [_PICTURE] * (brief.image is not None) + [f"Request: {brief.request or 'this picture'}"]
         pictures = () if brief.image is None else (brief.image,)
-        messages = [Message("system", system), Message("user", "\n\n".join(asked), pictures)]
-        if (best := task.best) is not None:
-            said = complaint(best, most=2) if is_short else complaint(best, task.triage)
-            messages += [Message("assistant", f"```python\n{best.family.program}```"), Message("user", said)]
-        return messages
+        talk = []
+        if (best := task.best) is not None and task.triage and task.triage.fixes and self._suggests and not is_short:
+            # A small model that is shown its own program writes it again, so that is left out.
+            asked.append(way_forward(best, task.triage))
+        elif best is not None:
+            said = complaint(best, most=2) if is_short else complaint(best, task.triage, with_fixes=self._suggests)
+            talk = [Message("assistant", f"```python\n{best.family.program}```"), Message("user", said)]
+        return [Message("system", system), Message("user", "\n\n".join(asked), pictures), *talk]
 
     def program_in(self, reply: Reply) -> str:
         """A program that was cut short may well run, and lack half of the world. So it is made to fail."""

@@ -45,8 +45,11 @@ def triage(program: str, build: Callable[[str], Trial]) -> Triage | None:
         wrong |= {number for number, line in enumerate(lines, 1) if _call(line) in once}
         if not wrong and trial.world is not None:
             fixes += [_SOME_GROUND] * (is_bare and not {"room", "ground"} & set(map(_call, fixes)))
-            needed = _in_order([*once.values(), *(fix for fix in fixes if _call(fix) not in once)])
-            return Triage(tuple(blamed), "".join(f"{line}\n" for line in lines if line.strip()), needed)
+            needed = [*once.values(), *(fix for fix in fixes if _call(fix) not in once)]
+            # furnish() works round whatever comes before it, so it stays last.
+            last = [line for line in lines if needed and _call(line) == "furnish" and line.rstrip().endswith(")")]
+            sound = "".join(f"{line}\n" for line in lines if line.strip() and line not in last)
+            return Triage(tuple(blamed), sound, _in_order([*needed, *last]))
         if not wrong or worlds == _MOST_WORLDS:
             return None
         blamed += [finding for finding in blaming if not _follows_a_cut(finding, program)]

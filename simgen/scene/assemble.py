@@ -72,7 +72,8 @@ def solve(draft: Draft, seed: int, body: Body, deadline: float) -> Solution:
         except NoPlaceError as error:
             if all(room.outline is not None for room in draft.rooms.values()):
                 raise
-            room = draft.rooms.get(str(error.room))
+            is_sole = len(draft.rooms) == 1 and error.order.is_unplaced and draft.ground is None
+            room = next(iter(draft.rooms.values())) if is_sole else draft.rooms.get(str(error.room))
             if room is not None and room.may_grow:
                 draft = replace(draft, rooms={**draft.rooms, room.id: replace(room, area=room.area * growth)})
             if attempt + 1 >= _FLOOR_PLANS and not (room and room.may_grow and draft.ground is None):

@@ -33,7 +33,7 @@ _OWNERS = {
     "changes": (ChangeCalls,),
 }
 _COMMON = {
-    "room": ("kind", "count", "area"),
+    "room": ("kind", "area"),
     "door": ("a", "b"),
     "furnish": (),
     "ground": ("width", "depth"),

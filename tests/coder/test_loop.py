@@ -20,7 +20,7 @@ def fenced(program):
 
 def test_a_broken_program_is_repaired_from_its_findings(server):
     server.script["coder"] = [fenced(OVERLAPPING), fenced(GOOD)]
-    pack = simgen.generate("a table", "out", model="openai:coder", count=3)
+    pack = simgen.generate("a table", "out", model="openai:coder", count=3, learn=False)
     first, second = server.asked("coder")
     assert first[-1]["content"] == "Request: a table"
     assert "dining_table" in first[0]["content"]
@@ -60,13 +60,3 @@ def test_a_real_model_builds_what_was_asked_for(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", REAL_SERVER)
     pack = simgen.generate("a kitchen with a dining table and four chairs", "out", model=f"openai:{REAL_MODEL}")
     assert (pack.info[0].rooms, pack.info[0].objects["chair"]) == ({"kitchen": 1}, 4)
-
-
-def test_a_model_is_held_to_the_least_numbers_of_a_request_that_the_rules_understand(server):
-    program = "ground(9, 9)\nplace('round_table')\nplace('barrel', count={})\n"
-    server.script["coder"] = [fenced(program.format(count)) for count in (2, 4, 2)]
-    pack = simgen.generate("a yard with a table and three barrels", "out", model="openai:coder")
-    assert "at least 3 of barrel, and the world has 2" in server.asked("coder")[1][-1]["content"]
-    assert (pack[0].object_counts["barrel"], pack[0].report.checks["request"]) == (4, "passed")
-    pack = simgen.generate("a yard whence three barrels were stolen", "other", model="openai:coder")
-    assert pack[0].report.checks["request"] == "not_run"

@@ -91,7 +91,8 @@ class Script:
         for reference in check.one_or_more(word, references):
             name = check.label(word, reference, longest=200)
             matches = [name] if name in known or name in (OUTSIDE, GROUND) else []
-            matches = matches or [space for space, kind in known.items() if kind in (name, self.room_kind(name))]
+            kinds = (name, self.room_kind(name), name.removesuffix("s"))
+            matches = matches or [space for space, kind in known.items() if kind in kinds]
             matches += [TERRACE] if name == TERRACE and self.draft.plan is not None else []
             if not matches:
                 self.refuse_wrong_sort(name, "space")
