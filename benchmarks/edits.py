@@ -4,10 +4,8 @@ The facts in edits.yaml are measured here, on the two worlds' objects, and not b
 """
 
 import argparse
-import logging
 import math
 from collections import Counter
-from logging.handlers import BufferingHandler
 from pathlib import Path
 
 import shapely
@@ -70,7 +68,9 @@ def fits(fact, old, new, before, after):
         "farther": lambda name: gap(new, name, after) > gap(old, name, before) + 0.1,
         "atop": lambda name: any(is_on(new, other) for other in called(name, after)),
         "at": lambda spot: math.dist(spot, new.position[:2]) <= fact.get("gap", 0.02),
-        "by": lambda step: math.dist(new.position[:2], [a + b for a, b in zip(old.position, step, strict=False)]) < 0.02,
+        "by": lambda step: (
+            math.dist(new.position[:2], [a + b for a, b in zip(old.position, step, strict=False)]) < 0.02
+        ),
         "turn": lambda angle: abs((new.yaw - old.yaw - angle + 180) % 360 - 180) < 1,
         "length": lambda metres: is_close(max(new.asset.size[:2]), metres),
         "height": lambda metres: is_close(new.asset.size[2], metres),
@@ -121,17 +121,12 @@ def faults(facts, before, after):
 
 
 def outcome(base, change, facts):
-    log = BufferingHandler(1000)
-    logging.getLogger("simgen").addHandler(log)
     try:
         world = Commission(Brief(change, base=base), Terms(rounds=1, sampling=SAMPLING)).write(0).best.world
     except (simgen.InputError, simgen.RejectedError) as error:
         return "refused" if facts else "rightly refused", str(error)
-    finally:
-        logging.getLogger("simgen").removeHandler(log)
     wrong = faults(facts, base, world) if facts else ["it was not refused"]
-    warnings = [record.getMessage() for record in log.buffer]
-    warnings += [each.message for each in world.report.findings if each.check in ("code", "request")]
+    warnings = [each.message for each in world.report.findings if each.check in ("code", "request")]
     said = [*wrong[:4], *warnings, world.origin.program.rpartition("keep()\n")[2].strip()]
     return "right" if not wrong else "wrong, with a warning" if warnings else "silently wrong", "; ".join(said)
 

@@ -15,6 +15,8 @@ from simgen.version import __version__
 if TYPE_CHECKING:
     from simgen.coder.admission import add_skill
     from simgen.coder.batch.job import Batch
+    from simgen.coder.edit.difference import Difference
+    from simgen.coder.edit.job import Edit, edit
     from simgen.coder.generating import generate, generate_many, write_family
     from simgen.curriculum.coevolution import coevolve
     from simgen.demo.run import Demo, run_demo
@@ -69,8 +71,10 @@ __all__ = [
     "Camera",
     "Critique",
     "Demo",
+    "Difference",
     "Difficulty",
     "Drive",
+    "Edit",
     "Episode",
     "EpisodeResult",
     "Evaluation",
@@ -109,6 +113,7 @@ __all__ = [
     "check",
     "coevolve",
     "convert_to_glb",
+    "edit",
     "evaluate",
     "generate",
     "generate_many",
@@ -140,6 +145,8 @@ __all__ = [
 _MODULES = {
     "coder.admission": ("add_skill",),
     "coder.batch.job": ("Batch",),
+    "coder.edit.difference": ("Difference",),
+    "coder.edit.job": ("Edit", "edit"),
     "coder.generating": ("generate", "generate_many", "write_family"),
     "curriculum.coevolution": ("coevolve",),
     "demo.run": ("Demo", "run_demo"),

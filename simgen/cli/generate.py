@@ -73,13 +73,13 @@ def generate(
         _report(result, out, as_json)
     elif result.error is not None:
         if isinstance(result.error, simgen.RejectedError):
-            _keep_rejected(result.error.program, out)
+            keep_rejected(result.error.program, out)
         raise result.error
     elif result.pack is not None:
         announce(result.pack, out, as_json)
 
 
-def _keep_rejected(program: str, out: Path) -> None:
+def keep_rejected(program: str, out: Path) -> None:
     names = (f"{out.resolve().name}.rejected{f'-{n}' if n > 1 else ''}.py" for n in count_up(1))
     kept = next(path for name in names if not (path := out.parent / name).exists())
     kept.write_text(program, encoding="utf-8", errors="replace")

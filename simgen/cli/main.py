@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import simgen
-from simgen.cli import assets, benchmark, blender, generate, learning, mcp, pictures, skills, worlds
+from simgen.cli import assets, benchmark, blender, edit, generate, learning, mcp, pictures, skills, worlds
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
@@ -18,6 +18,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(learning.demo)
 app.command()(generate.generate)
 app.command()(worlds.build)
+app.command()(edit.edit)
 app.command()(worlds.verify)
 app.command()(worlds.info)
 app.command()(learning.train)

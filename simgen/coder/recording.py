@@ -3,11 +3,11 @@
 import json
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from simgen.coder.brief import OFFLINE, Terms
-from simgen.coder.loop import Commission
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.llm.account import Account
 from simgen.llm.cache import digest
 from simgen.llm.messages import Exchange
 from simgen.llm.providers import public_name
@@ -47,33 +47,31 @@ def write_recorded(
     worlds: Iterable[tuple[World, bytes]],
     out: str | os.PathLike[str],
     force: bool,
-    commission: Commission,
-    seed: int = 0,
+    brief: Brief,
+    terms: Terms,
+    accounts: Sequence[Account],
 ) -> Pack:
-    """Write a pack of one commission's worlds, with the record of its calls. Such a job cannot be resumed."""
+    """Write a pack of one request's worlds, with the calls that `accounts` hold by then. It cannot be resumed."""
 
     def add(pack: Pack) -> None:
-        brief, account = commission.brief, commission.account
         folder = request_folder(brief.kind, brief.request)
         (pack.path / folder).mkdir(parents=True)
-        if brief.image is not None:
-            (pack.path / folder / stored.IMAGE).write_bytes(brief.image)
-        spending = stored.summed(transcribe(pack.path / folder, exchange) for exchange in account.transcript)
+        exchanges = [exchange for account in accounts for exchange in account.transcript]
+        spending = stored.summed(transcribe(pack.path / folder, exchange) for exchange in exchanges)
         outcome = RequestOutcome(
             id="1",
             request=brief.request,
-            seed=int(seed),
+            seed=0,
             count=len(pack),
             status="done",
             worlds=tuple(info.id for info in pack.info),
             programs=1,
-            rounds=len(commission.attempts),
-            tokens=account.usage.tokens,
-            seconds=round(account.usage.seconds, 1),
+            rounds=sum(account.rounds for account in accounts),
+            tokens=sum(account.usage.tokens for account in accounts),
+            seconds=round(sum(account.usage.seconds for account in accounts), 1),
             cause=None,
             folder=folder,
         )
-        settings = job_settings(commission.terms, seed)
-        stored.write_record(pack.path, JobRecord(new_job_id(), settings, (outcome,), spending))
+        stored.write_record(pack.path, JobRecord(new_job_id(), job_settings(terms, 0), (outcome,), spending))
 
     return write_previewed(worlds, out, force, add)

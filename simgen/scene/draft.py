@@ -154,6 +154,7 @@ class ObjectOrder:
 
     After keep(), an object that is not to change is `kept` as it was built. One that is changed may stay as near to
     its `home` as it can, or at an `offset` in its anchor's frame. One that only makes room is `displaced` from a pose.
+    One that is `against` something only `by_habit`, as a plant is in a corner, gives that up before another is moved.
     """
 
     id: str
@@ -178,6 +179,7 @@ class ObjectOrder:
     home: Pose | None = None
     offset: Pose | None = None
     displaced: Pose | None = None
+    by_habit: bool = False
 
     @property
     def category(self) -> str:

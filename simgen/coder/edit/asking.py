@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from simgen.coder.attempt import Task
 from simgen.coder.brief import Brief
 from simgen.coder.edit.revision import edited_family, origin_of
-from simgen.coder.edit.splicing import heading, shown, spliced
+from simgen.coder.edit.splicing import added_lines, shown, spliced
 from simgen.coder.model_coder import ModelCoder, complaint
 from simgen.coder.prompts import prompt
 from simgen.generation.family import Family
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
-from simgen.llm.replies import code_in
 from simgen.scene.catalogue import load_catalogue
 from simgen.verify.request.survey import Survey
 from simgen.world.world import World
@@ -28,25 +27,22 @@ class ModelEditor(ModelCoder):
         self._model, self._change, self._base = client, brief.request, base
         self._program = origin_of(base).program
 
-    def write(self, task: Task) -> Family:
-        return self.family(code_in(self._model.ask(self.messages(task), sample=task.sample).text))
-
-    def messages(self, task: Task) -> list[Message]:
-        program = shown(self._program)
-        if len(program) > _LONGEST_PROGRAM:
-            program = program[:_LONGEST_PROGRAM].rpartition("\n")[0] + "\n# The rest is too long to show.\n"
-        parts = [lesson.advice for lesson in task.lessons]
+    def messages(self, task: Task, is_short: bool = False) -> list[Message]:
+        program, longest = shown(self._program), _LONGEST_PROGRAM // (10 if is_short else 1)
+        if len(program) > longest:
+            program = program[:longest].rpartition("\n")[0] + "\n# The rest is too long to show.\n"
+        assets = "any everyday thing" if is_short else ", ".join(load_catalogue().designs)
+        parts = [] if is_short else [lesson.advice for lesson in task.lessons]
         parts += [f"This program has run:\n\n```python\n{program}```", f"World: {contents(self._base)}"]
         messages = [
-            Message("system", prompt("editor", assets=", ".join(load_catalogue().designs))),
+            Message("system", prompt("editor", assets=assets)),
             Message("user", "\n\n".join(parts) + f"\nChange: {self._change}"),
         ]
         if (best := task.best) is not None:
-            before, _, lines = best.family.program.rpartition(heading(self._change))
-            is_added = before.strip() == self._program.strip()
+            lines = added_lines(self._program, self._change, best.family.program) or shown(best.family.program)
             findings = complaint(best).split("\n")[:-1]
             messages += [
-                Message("assistant", f"```python\n{lines if is_added else shown(best.family.program)}```"),
+                Message("assistant", f"```python\n{lines}```"),
                 Message(
                     "user", "\n".join([*findings, "None of it was kept. Reply with only the new lines, corrected."])
                 ),

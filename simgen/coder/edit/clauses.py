@@ -5,25 +5,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from simgen.coder.edit.rewording import plainly
 from simgen.coder.offline.words import amount_in, measure_in, split
+from simgen.errors import InputError
 from simgen.world.assets import Vec2
 
 FROM, TO = "mark_from", "mark_to"
 """Words put before a noun, which say whether it is where something is now or where it is to go."""
 
 _VERBS = {
-    "add": "add|put|place|insert|hang|install|include|lay|scatter|give|there should be|i (?:want|need|would like)"
+    "count": "(?:double|halve|set|reduce|trim) the number of",
+    "add": "add|put|place|insert|build|hang|install|include|lay|scatter|give|(?:i|we) (?:want|need|would like)|id like"
     r"|(?:plant|park|stand|set)(?= (?:an?|some|another|\d+|one|two|three|four|five|six|ten)\b)",
     "remove": "remove|delete|get rid of|take(?: away| out| down)?|throw (?:out|away)|clear(?: away| out)?|empty|erase"
-    "|cut down|lose",
+    "|(?:cut|chop) down|lose|discard",
     "move": "move|shift|push|slide|pull|relocate|bring|drag|nudge",
-    "turn": "turn|rotate|spin",
+    "turn": "turn(?! (?:on|off|up|down)\\b)|rotate|spin",
     "replace": "replace|swap(?: out)?|exchange",
     "make": "make|resize|change|set|scale|enlarge|grow|shrink|widen|lengthen|extend|shorten|raise|lower|double|halve",
-    "keep": "keep|leave|dont|do not",
+    "keep": "keep|leave|(?:dont|do not)(?= (?:touch|move|remove|change|delete))",
 }
 _VERB = "|".join(f"(?P<{verb}>{words})" for verb, words in _VERBS.items())
-_FILLER = r"(?:(?:please|and|but|then|also|now|finally|can you|could you)\b,? ?)*"
+_FILLER = r"(?:(?:please|and|but|then|also|now|finally|just|lets|can you|could you|can we)\b,? ?)*"
 _START = re.compile(rf"(?:^|[,;.!] ?| (?=(?:and|but|then)\b)){_FILLER}(?:{_VERB})\b")
 _NUMBER = r"-?\d{1,6}(?:\.\d+)?"
 _POINT = re.compile(
@@ -37,6 +40,10 @@ _REWRITES = (
     ("°", " degrees"),
     (r"\b(?:anti|counter)[ -]?clockwise\b", "anticlockwise"),
     (r"\b(north|south)[ -]?(east|west)\b", r"\1\2"),
+    (r"\b(?:closest|nearest)(?: to)?(?= the)", "near nearest"),
+    (r"\b(?:farthest|furthest)(?: away)? from\b", "near farthest"),
+    (r"\b(?:further|farther)(?: away)? from\b", "away from"),
+    (r"\b(?:for me|for us|as well)\b", ""),
     (r"\b(?:closer|nearer|towards?)(?: to)?\b", "near"),
     (r"\b(?:so that it faces|so it faces|to face|to look at)\b", "facing"),
     (r"\b(?:to|into) (the|a) (middle|centre|center|corner)\b", r"in \1 \2"),
@@ -57,7 +64,7 @@ _MORE |= dict.fromkeys(("bigger", "larger", "enlarge", "grow"), "")
 _LESS = {"shorter": "short", "shorten": "short", "narrower": "width", "shallower": "depth", "lower": "height"}
 _LESS |= dict.fromkeys(("smaller", "shrink"), "")
 _FACTORS = {"twice": 2.0, "double": 2.0, "half": 0.5, "halve": 0.5, "triple": 3.0}
-_STEP, _GROWTH = 0.5, 1.25
+STEP, _GROWTH = 0.5, 1.25
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,10 @@ class Sizing:
 
 @dataclass
 class Clause:
-    """`words` are what is left to read. `steps` are a distance, a direction, and whether that is from its own front."""
+    """`words` are what is left to read. `steps` are a distance, a direction, and whether that is from its own front.
+
+    `length` is a distance that has no direction, and `wall` the ends of one to add.
+    """
 
     verb: str
     word: str
@@ -83,6 +93,8 @@ class Clause:
     steps: list[tuple[float, float, bool]] = field(default_factory=list)
     sizings: list[Sizing] = field(default_factory=list)
     turn: float | None = None
+    length: float | None = None
+    wall: tuple[Vec2, Vec2] | None = None
 
     def take(self, *wanted: str) -> bool:
         """Whether any of some words is there. They are then not."""
@@ -96,7 +108,7 @@ class Clause:
 
 
 def clauses(change: str) -> Iterator[Clause]:
-    text = re.sub("['\u2019]", "", " ".join(change.lower().split()))
+    text = plainly(change)
     starts = list(_START.finditer(text))
     if opening := re.sub(rf"^{_FILLER}", "", text[: starts[0].start() if starts else None]).strip(" ,.;!"):
         yield _clause("", "", opening)
@@ -107,16 +119,24 @@ def clauses(change: str) -> Iterator[Clause]:
 
 def _clause(verb: str, word: str, text: str) -> Clause:
     whole, point = f"{word} {text}".strip(), None
-    if len(points := list(_POINT.finditer(text))) == 1:
-        x, y = (float(value) for value in points[0].groups() if value is not None)
-        point, text = (x, y), _POINT.sub(" ", text)
+    numbers = [float(value) for found in _POINT.finditer(text) for value in found.groups() if value is not None]
+    if len(numbers) == 2:
+        point, text = (numbers[0], numbers[1]), _POINT.sub(" ", text)
+    elif len(numbers) == 4 and verb == "add" and re.fullmatch(r"an? wall (from|between +and) *", _POINT.sub("", text)):
+        return Clause(verb, word, whole, [], wall=((numbers[0], numbers[1]), (numbers[2], numbers[3])))
+    if numbers and (point is None or verb not in ("add", "move", "remove") or word.startswith(("remove", "delete"))):
+        raise InputError(
+            f'The offline coder reads one point, to add or move something to, and cannot do "{whole[:200]}".'
+        )
     clockwise = bool(re.search(r"-\d", text))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     clause = Clause(verb, word, whole, split(text), point)
     if verb == "move" or (verb == "turn" and "facing" in clause.words):
         _take_steps(clause)
-    if verb == "turn":
+    if verb == "turn" and {"on", FROM} & {*clause.words[-1:]}:
+        clause.verb = ""
+    elif verb == "turn":
         _take_turn(clause, clockwise)
     if verb == "make":
         _take_sizes(clause)
@@ -144,10 +164,16 @@ def _take_steps(clause: Clause) -> None:
     if not lengths and {"facing"}.isdisjoint(words[-2:-1]) and len(words) - max(map(words.index, ways), default=0) > 3:
         # It is no direction in "move the chair back into the kitchen".
         ways = []
-    for way, length in zip(ways, [*map(_length, lengths), *[_STEP] * len(ways)], strict=False):
-        clause.steps.append((length or _STEP, (_COMPASS | _OWN)[way], way in _OWN))
+    for way, length in zip(ways, [*map(_length, lengths), *[STEP] * len(ways)], strict=False):
+        clause.steps.append((length or STEP, (_COMPASS | _OWN)[way], way in _OWN))
     if ways:
         clause.take(*ways, *lengths[: len(ways)], "by", "bit", "little", "slightly", "further")
+    elif len(lengths) == 1:
+        clause.length = _length(lengths[0])
+        clause.words = [
+            word for word, after in zip(words, [*words[1:], ""], strict=True) if (word, after) != ("by", *lengths)
+        ]
+        clause.take(*lengths)
 
 
 def _take_turn(clause: Clause, is_negative: bool) -> None:

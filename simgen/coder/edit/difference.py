@@ -14,13 +14,13 @@ Pair = tuple[SceneObject, SceneObject]
 
 @dataclass(frozen=True)
 class Difference:
-    """What became of each object. `preserved` ones have exactly the pose, size and look that they had.
+    """What became of each object. `preserved` are the ids of those with exactly the pose, size and look they had.
 
     `moved` (or turned), `resized` and `restyled` hold pairs of before and after. `other` tells in words of the ground,
     the rooms, the regions, the time and the fog.
     """
 
-    preserved: tuple[SceneObject, ...] = ()
+    preserved: tuple[str, ...] = ()
     added: tuple[SceneObject, ...] = ()
     removed: tuple[SceneObject, ...] = ()
     moved: tuple[Pair, ...] = ()
@@ -35,7 +35,7 @@ class Difference:
             return [{**_described(new), "before": _described(old)} for old, new in some]
 
         return {
-            "preserved": [item.id for item in self.preserved],
+            "preserved": list(self.preserved),
             "added": [_described(item) for item in self.added],
             "removed": [_described(item) for item in self.removed],
             "moved": pairs(self.moved),
@@ -85,7 +85,7 @@ def compare(before: World, after: World) -> Difference:
     changed = [(old, new) for old, new in pairs if _content(old) != _content(new)]
     remade = [(old, new) for old, new in changed if (old.asset.id, old.fixed) != (new.asset.id, new.fixed)]
     return Difference(
-        tuple(new for old, new in pairs if _content(old) == _content(new)),
+        tuple(new.id for old, new in pairs if _content(old) == _content(new)),
         tuple(news),
         tuple(olds),
         tuple((old, new) for old, new in changed if _pose(old) != _pose(new)),
@@ -129,7 +129,8 @@ def _others(before: World, after: World) -> Iterator[str]:
         old, new = (_by_id(getattr(world, kind)) for world in (before, after))
         for name in {**old, **new}:
             if old.get(name) != new.get(name):
-                yield f"{'added' if name not in old else 'changed' if name in new else 'removed'} the {kind[:-1]} {name}"
+                verb = "added" if name not in old else "changed" if name in new else "removed"
+                yield f"{verb} the {kind[:-1]} {name}"
     for what in ("hour", "fog"):
         if (was := getattr(before.ambience, what)) != (now := getattr(after.ambience, what)):
             yield f"changed the {what} from {was:g} to {now:g}"

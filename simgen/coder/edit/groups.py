@@ -15,8 +15,24 @@ from simgen.world.world import World
 
 OPENINGS = ("door", "window")
 EVERYTHING = "everything"
+AWAY = "away_from"
 
 _MARKS = (FROM, TO, *ARTICLES, "more", "extra", "additional", "new", "away", "out", "it", "instead", "bit")
+_MANNERS = (
+    "thanks",
+    "thank",
+    "you",
+    "too",
+    "well",
+    "somewhere",
+    "randomly",
+    "completely",
+    "entirely",
+    "us",
+    "my",
+    "our",
+)
+_WEIGHTY = "twice thrice double triple times as enough not never same number half than fewer less except other others"
 _ID = re.compile(r"\b(?:the )?([a-z]\w*(?:\.\w+)*)")
 
 
@@ -43,7 +59,10 @@ class Group:
 
 
 class Grouper(Phraser):
-    """It also knows the world's own categories, kinds of room and ids. `ids` holds those that words stand for."""
+    """It also knows the world's own categories, kinds of room and ids. `ids` holds those that words stand for.
+
+    `passed_over` are words that describe a thing, and had no effect.
+    """
 
     def __init__(self, world: World, catalogue: Catalogue, reading: Reading) -> None:
         own = {as_name(item.category): item.category for item in world.objects}
@@ -57,6 +76,7 @@ class Grouper(Phraser):
             self._nouns.setdefault(region.kind, {}).setdefault("place", region.kind)
         self._nouns.setdefault("room", {})["room"] = "room"
         self.ids: dict[str, str] = {}
+        self.passed_over: list[str] = []
         self._named = {item.id: as_name(item.category) for item in world.objects}
         self._named |= {room.id: room.kind for room in world.rooms}
         self._named |= {each.id: "door" for each in world.doors} | {each.id: "window" for each in world.windows}
@@ -76,7 +96,24 @@ class Grouper(Phraser):
         return _ID.sub(stand_in, change.lower())
 
     def _describes(self, first: Phrase, head: Phrase) -> bool:
-        return "room" not in first.meanings and super()._describes(first, head)
+        ignored = list(self._reading.ignored)
+        describes = "room" not in first.meanings and super()._describes(first, head)
+        # As "table" in "a table lamp", it is one more word for the thing.
+        first.said += [word for word in self._reading.ignored if word not in ignored]
+        self._reading.ignored[:] = ignored
+        return describes
+
+    def _set_style(self, word: str, phrase: Phrase, ahead: list[str]) -> None:
+        """There is no night in "a dark table"."""
+        noun = self._noun(ahead)[1]
+        if noun and "object" in self._nouns[noun]:
+            phrase.said.append(word)
+        else:
+            super()._set_style(word, phrase, ahead)
+
+    def room_phrase(self, room: str) -> Phrase:
+        self.ids[word := f"id{len(self.ids)}q"] = room
+        return Phrase([], [word], self._named[room], self._named[room], {"room": self._named[room]})
 
     def groups(self, words: list[str]) -> tuple[list[Group], list[tuple[str, Phrase]]]:
         """The groups, and the rooms and places that belong to none."""
@@ -94,13 +131,14 @@ class Grouper(Phraser):
                 continue
             relation = self._relation(joins, group)
             breaks, joins = {known.BREAKS.get(word) for word in joins}, []
+            is_listed = bool(breaks & {"and", ","})
             if not phrase.word:
                 self.ignore(phrase.said)
-            elif is_space and group and group.links and not relation and TO not in phrase.said:
+            elif is_space and group and group.links and not relation and TO not in phrase.said and not is_listed:
                 group.links[-1][1].room = phrase
             elif is_space:
                 (group.ways if group else loose).append((relation, phrase))
-            elif group and (relation or "in" in breaks) and not breaks & {"and", ","}:
+            elif group and (relation or "in" in breaks) and not is_listed:
                 group.links.append((relation or "in", Noun(phrase, owner)))
             else:
                 carrier = group and (group if "with" in breaks else group.carrier if "the" not in phrase.said else None)
@@ -115,10 +153,24 @@ class Grouper(Phraser):
                 group.position = word
             elif word in known.POSITIONS or known.BREAKS.get(word) in ("or", "without") or word == "but":
                 raise InputError(f'The offline coder does not understand "{word.replace("_", " ")}" there.')
+            elif word == AWAY:
+                return AWAY
             elif known.RELATIONS.get(word) in ("unknown", "opens", "surrounded"):
                 raise InputError(f'The offline coder cannot place things "{word.replace("_", " ")}" others.')
             relation = known.RELATIONS.get(word, relation)
         return relation
 
     def ignore(self, words: list[str]) -> None:
-        self._reading.ignore(*(word for word in words if word not in _MARKS and word not in self.ids))
+        self._reading.ignore(*self._telling(words))
+
+    def pass_over(self, words: list[str], phrase: Phrase) -> None:
+        """Words that stand before a phrase's article, or that speak of numbers, are more than description."""
+        start = max((at for at, word in enumerate(phrase.said) if word in ARTICLES), default=0)
+        for word in self._telling(words):
+            if word in phrase.said[:start] or word in _WEIGHTY.split() or word[0].isdigit():
+                self._reading.ignore(word)
+            elif word not in self.passed_over:
+                self.passed_over.append(word)
+
+    def _telling(self, words: list[str]) -> list[str]:
+        return [word for word in words if word not in (*_MARKS, *_MANNERS, *self.ids)]

@@ -25,6 +25,7 @@ from simgen.world.world import SceneObject, World
 _NAMED = 4
 _CLOSE = 0.05
 _AT_TABLE = 2.0
+_NEAR = 3.0
 _DONE = {"add": "added", "remove": "removed", "move": "moved", "resize": "resized"}
 
 
@@ -43,15 +44,28 @@ def judged(base: World, change: str, world: World) -> World:
     if intent is not None:
         findings += [each for want in intent.wants for each in _unmet(want, intent, difference, survey)]
         findings += _broken(survey, intent.expected)
+        findings += _not_spared(intent, difference)
     if world.hash == base.hash:
         message = "The program changes nothing. Make the change with place(), remove(), move(), resize() or the like."
+        message = "The world is already as the change asks." if world.origin.coder == OFFLINE else message
         findings = findings or [Finding("request", message)]
     findings += _Collateral(base, change, intent, world, difference).findings()
+    if intent is not None and world.origin.coder == OFFLINE:
+        findings += [Finding("request", remark, severity="warning") for remark in intent.remarks]
     expected = _brought_up_to_date(base.origin.expectation or Expectation(), intent, difference, survey)
     told = {finding.message for finding in base.report.findings if finding.check == "code"}
     own = tuple(finding for finding in world.report.findings if finding.check != "code" or finding.message not in told)
-    report = replace(world.report, findings=own).add("request", findings)
+    report = replace(world.report, findings=own).add("request", findings, complete=intent is not None)
     return replace(world, origin=replace(world.origin, expectation=expected), report=report)
+
+
+def _not_spared(intent: Intent, difference: Difference) -> list[Finding]:
+    """What is to be kept may be moved only to get it off something that goes."""
+    freed = {name for want in intent.wants if want.verb == "move" for name in want.pool}
+    moved = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in freed]
+    items = [item for item in (*difference.removed, *moved) if item.id in intent.spared]
+    message = f"The change says to keep {_listed(items)}, and the program does not. Leave more room, or keep less."
+    return [Finding("request", message, tuple(item.id for item in items[:_NAMED]))] if items else []
 
 
 def _broken(survey: Survey, expected: Expectation) -> list[Finding]:
@@ -116,7 +130,7 @@ def _unmet(want: Want, intent: Intent, difference: Difference, survey: Survey) -
     faults = [fault for old, new in pairs if (fault := _fault(want, old, new, survey))]
     if len(pairs) - len(faults) < want.least:
         yield Finding("request", f"{asked}, and {faults[0]}.", tuple(item.id for item in items[:_NAMED]), line)
-    elif want.relation:
+    elif want.relation and not (want.relation == "near" and _are_near(items, want, survey)):
         others = [item for item in survey.world.objects if is_a(item.category, want.other or "") and item not in items]
         scene = [
             *(item for item in survey.world.objects if item.is_wall),
@@ -130,6 +144,18 @@ def _unmet(want: Want, intent: Intent, difference: Difference, survey: Survey) -
         )
         found = misplacings(Survey(replace(survey.world, objects=tuple(scene))), Expectation(placings=(placing,)))
         yield from (replace(each, line=line) for each in found if "one side" not in each.message)
+
+
+def _are_near(items: list[SceneObject], want: Want, survey: Survey) -> bool:
+    """Large things, such as a gazebo and a pond, are near each other at a greater distance than small ones."""
+    others = [other for other in survey.world.objects if is_a(other.category, want.other or "") and other not in items]
+
+    def is_near(item: SceneObject, other: SceneObject) -> bool:
+        reach = _NEAR + (max(item.asset.size[:2]) + max(other.asset.size[:2])) / 4
+        is_together = survey.room_of(item) == survey.room_of(other)
+        return is_together and bool(survey.base(item).distance(survey.base(other)) <= reach)
+
+    return sum(any(is_near(item, other) for other in others) for item in items) >= want.least
 
 
 def _fault(want: Want, old: SceneObject, new: SceneObject, survey: Survey) -> str | None:
@@ -186,7 +212,7 @@ class _Collateral:
         return Finding("request", message, tuple(item.id for item in items[:12]), severity=severity)
 
     def _named(self) -> tuple[set[str], set[str], Severity]:
-        """The ids that may go and that may change. A change of no object in particular may touch any, with a warning."""
+        """The ids that may go and that may change. A change of nothing in particular may touch any, with a warning."""
         if self._intent is not None:
             gone = {name for want in self._intent.wants if want.verb == "remove" for name in want.pool}
             return gone, {name for want in self._intent.wants if want.verb != "remove" for name in want.pool}, "error"

@@ -1,6 +1,5 @@
 """The offline coder, for a change to a world."""
 
-import logging
 import re
 
 from simgen.coder.attempt import Task
@@ -11,18 +10,12 @@ from simgen.coder.edit.splicing import appended
 from simgen.generation.family import Family
 from simgen.world.world import World
 
-_log = logging.getLogger(__name__)
-
 
 class OfflineEditor:
     """It reads the change by rule, and adds lines to the program. The solver already does all that a repair could."""
 
     def __init__(self, change: str, base: World) -> None:
         program, intent = origin_of(base).program, read_change(change, base)
-        if intent.ignored:
-            _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(intent.ignored))
-        for note in dict.fromkeys(intent.notes):
-            _log.warning("%s For another, name its room or its id.", note)
         lines = "\n".join(intent.lines)
         for name in re.findall(r"^(\w+) = ", lines, re.MULTILINE):
             if len(re.findall(rf"\b{name}\b", lines)) == 1:

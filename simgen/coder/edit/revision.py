@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
+from simgen.coder.edit.difference import compare
 from simgen.coder.edit.judging import judged
 from simgen.errors import InputError
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe
+from simgen.scene.assemble import assemble
+from simgen.scene.draft import SceneError
+from simgen.scene.sandbox import run_program
 from simgen.world.episodes import Sampling
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
@@ -15,8 +19,27 @@ from simgen.world.world import World
 
 def origin_of(base: World) -> ProgramOrigin:
     if not isinstance(base.origin, ProgramOrigin):
-        raise InputError(f"This world was imported from {base.origin.file}, so it has no program to edit.")
+        raise InputError(
+            f"This world was imported from {base.origin.file}, so it has no program to edit. "
+            "Change that file, and import it again."
+        )
     return base.origin
+
+
+def require_rebuilt(base: World) -> None:
+    """Otherwise whatever has come to differ since the world was saved would be laid to the change."""
+    origin = origin_of(base)
+    try:
+        draft = run_program(origin.program, origin.seed, origin.parameters, origin.skills, base.body)
+        faults = compare(base, assemble(draft, origin, base.body)).lines()
+        fault = faults and f"It has {faults[0]}."
+    except SceneError as error:
+        fault = error.finding.message
+    if fault:
+        raise InputError(
+            f"This world's program no longer builds the world that was saved. {fault} Restore the assets and the "
+            "version of simgen that made it, or run `simgen build` on its scene.py and edit that pack."
+        )
 
 
 def edited_family(base: World, change: str, program: str, name: str, coder: str) -> Family:

@@ -1,6 +1,7 @@
 """Joining what a coder wrote for a change to the program of the world that it changes."""
 
 import ast
+import re
 import textwrap
 
 from simgen.errors import printable
@@ -21,10 +22,21 @@ def heading(change: str) -> str:
     return f"{comment}keep()\n"
 
 
+def added_lines(base: str, change: str, program: str) -> str:
+    """What `appended` was given, or nothing if the program was written anew."""
+    start = f"{base.rstrip()}\n\n{heading(change)}"
+    return program.removeprefix(start) if program.startswith(start) else ""
+
+
+def suits_any_seed(lines: str) -> bool:
+    """Coordinates, headings and ids may mean something else in another world of the same program."""
+    return bool(lines.strip()) and not re.search(r"""_\d|\b(at|by|yaw)\s*=|[(\[]\s*[-\d.]+\s*,|["'],\s*[(\[]""", lines)
+
+
 def spliced(base: str, change: str, code: str) -> str:
     """The program for a coder's code, which is either lines to add or the whole program written anew."""
     old, new = _parse(base) or [], _parse(code)
-    if code.startswith(f"{base.rstrip()}\n\n{heading(change)}") or any(map(_is_revising, new or ())):
+    if added_lines(base, change, code) or any(map(_is_revising, new or ())):
         return code
     if new is None:
         return code if any(f"{call}(" in code for call in _FOUNDATIONS) else appended(base, change, code)

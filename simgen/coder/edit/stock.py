@@ -1,7 +1,8 @@
 """Which of a world's objects and rooms the words of a change mean."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from simgen.coder.edit.groups import EVERYTHING, Grouper, Noun
@@ -19,7 +20,20 @@ _BY = 1.5
 """A thing is by another if the gap between them is at most this, in metres."""
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 _EXCEPTIONS = ("except", "not", "apart", "other", "than", "unless", "besides", "excluding")
+_MOST: dict[str, Callable[[SceneObject], float]] = {
+    "tallest": lambda item: item.asset.size[2],
+    "shortest": lambda item: -max(item.asset.size),
+    "longest": lambda item: max(item.asset.size[:2]),
+    **dict.fromkeys(("largest", "biggest"), lambda item: math.prod(item.asset.size)),
+    "smallest": lambda item: -math.prod(item.asset.size),
+    "northernmost": lambda item: item.position[1],
+    "southernmost": lambda item: -item.position[1],
+    "easternmost": lambda item: item.position[0],
+    "westernmost": lambda item: -item.position[0],
+}
+_NEARNESS = {"nearest": -1, "farthest": 1}
 _LISTED = 30
+_ANOTHER = "For another, give its id."
 _T = TypeVar("_T")
 
 
@@ -42,13 +56,17 @@ class Choice:
 
 
 class Stock:
-    """`things` follow the change as it is read. `notes` tell of choices that the words left open."""
+    """`things` follow the change as it is read. `notes` tell of choices that the words left open.
+
+    `spared` are the names of those that the change says to keep.
+    """
 
     def __init__(self, world: World, grouper: Grouper) -> None:
         self._world, self._grouper, self._survey = world, grouper, Survey(world)
         self.things = [Thing(o.id, o.category, self._survey.room_of(o), o) for o in world.objects]
         self.notes: list[str] = []
         self.latest: list[Thing] = []
+        self.spared: set[str] = set()
 
     def rooms(self, phrase: Phrase, one: bool = False) -> list[str]:
         """All the rooms of a kind, or the `one` that "the bedroom" means."""
@@ -61,9 +79,9 @@ class Stock:
             kinds = ", ".join(self._world.room_counts) or "none"
             raise InputError(f"There is no {_spoken(phrase.stem)} in this world. Its rooms are: {kinds}.")
         found = self._nth(found, phrase)
-        self._grouper.ignore([word for word in said if word not in (*EACH, *_ORDINALS)])
-        if one and len(found) > 1 and not (phrase.is_plural or set(EACH) & set(said)):
-            self.notes.append(f"There are {len(found)} of {_spoken(phrase.stem)}, and it took {found[0]}.")
+        self._grouper.ignore([word for word in said if word not in (*EACH, *_ORDINALS, "both")])
+        if one and len(found) > 1 and not (phrase.is_plural or {*EACH, "both"} & set(said)):
+            self.notes.append(f"There are {len(found)} of {_spoken(phrase.stem)}, and it took {found[0]}. {_ANOTHER}")
             return found[:1]
         return found
 
@@ -77,10 +95,18 @@ class Stock:
     def has(self, phrase: Phrase) -> bool:
         return phrase.word in PRONOUNS or bool(_meant(phrase, self.things))
 
+    def standing_on(self, others: list[Thing]) -> list[Thing]:
+        return [thing for thing in self.things if any(self._is_by(thing, "on", other) for other in others)]
+
     def choose(
-        self, noun: Noun, by: tuple[str, Noun] | None = None, near: str | None = None, seats: bool = False
+        self,
+        noun: Noun,
+        by: tuple[str, Noun] | None = None,
+        near: str | None = None,
+        seats: bool = False,
+        spares: bool = False,
     ) -> Choice:
-        """The things that a noun means, perhaps only those `by` some others.
+        """The things that a noun means, perhaps only those `by` some others, and if it `spares` none to be kept.
 
         Where it means one of several, that is one in the room `near`, one that takes `seats`, or the largest.
         """
@@ -98,20 +124,44 @@ class Stock:
             there = [thing for thing in there if thing.room is None]
         elif noun.room and rooms is None and "place" in noun.room.meanings:
             there = [thing for thing in there if self._is_in(thing, noun.room.meanings["place"])]
+        if noun.room and rooms is None:
+            self._grouper.ignore(noun.room.said)
         where = f"the {_spoken(noun.room.word)}" if noun.room else "this world"
-        if by is not None:
+        score = next((_MOST[word] for word in phrase.said if word in _MOST), None)
+        if by is not None and (sign := next((_NEARNESS[w] for w in by[1].phrase.said if w in _NEARNESS), 0)):
+            said = [word for word in by[1].phrase.said if word not in _NEARNESS]
+            score = self._nearness(self.choose(replace(by[1], phrase=replace(by[1].phrase, said=said))).pool, sign)
+        elif by is not None:
+            if by[0] not in ("on", "in", "near", "beside", "around", "above", "facing", "along"):
+                raise InputError(f'The offline coder cannot choose things "{_spoken(by[0])}" others. Give their ids.')
             others = self.choose(by[1]).pool
             there = [thing for thing in there if any(self._is_by(thing, by[0], other) for other in others)]
             where = f"{where} {by[0].replace('in', 'on', by[0] == 'in')} the {_spoken(by[1].phrase.word)}"
         if not (pool := [thing for thing in there if thing.name in ids] or _meant(phrase, there)):
             categories = sorted({thing.category for thing in there} - {"wall"})
-            held = ", ".join(categories[:_LISTED]) + ", ..." * (len(categories) > _LISTED) or "nothing"
+            held = ", ".join(categories[:_LISTED]) + " and more" * (len(categories) > _LISTED) or "nothing"
             raise InputError(f"There is no {_spoken(phrase.stem)} in {where}. There is: {held}.")
-        return self._some(self._nth(pool, phrase), phrase, near, seats)
+        pool = self._nth(pool, phrase)
+        if spares and not (pool := [thing for thing in pool if thing.name not in self.spared]):
+            raise InputError(f"The change says both to keep the {_spoken(phrase.word)} and to change it. Choose one.")
+        if score is None:
+            return self._some(pool, phrase, near, seats)
+        ranked = sorted(pool, key=lambda thing: -score(thing.item) if thing.item else math.inf)
+        amount = amount_in(phrase.said, True)[0]
+        if phrase.is_plural and not amount:
+            raise InputError(f'Say how many of the {_spoken(phrase.word)}, as in "the two largest".')
+        best = ranked[: amount.count if amount else 1]
+        return self._some(best, replace(phrase, said=[word for word in phrase.said if word not in _MOST]), near, seats)
+
+    def _nearness(self, others: list[Thing], sign: int) -> Callable[[SceneObject], float]:
+        bases = [self._survey.base(other.item) for other in others if other.item]
+        return lambda item: sign * min((self._survey.base(item).distance(base) for base in bases), default=0.0)
 
     def _some(self, pool: list[Thing], phrase: Phrase, near: str | None, seats: bool) -> Choice:
         amount, rest = amount_in([word for word in phrase.said if word not in _ORDINALS], True)
-        self._grouper.ignore([word for word in rest if word not in (*EACH, "half")])
+        unread = [word for word in rest if word not in (*EACH, "half")]
+        # "The red sofa" can only be the one sofa that there is.
+        self._grouper.pass_over(unread, phrase) if len(pool) == 1 else self._grouper.ignore(unread)
         count = amount.count if amount else max(1, len(pool) // 2) if "half" in rest else 0
         if count > len(pool) and amount and amount.most:
             raise InputError(f"The change is for {count} of {_spoken(phrase.stem)}, and there are only {len(pool)}.")
@@ -126,7 +176,9 @@ class Stock:
 
         chosen = sorted(pool, key=rank)[: count or 1]
         if len(pool) > 1 and not count and "the" in rest and chosen[0].item:
-            self.notes.append(f"There are {len(pool)} of {_spoken(phrase.stem)}, and it took {chosen[0].name}.")
+            self.notes.append(
+                f"There are {len(pool)} of {_spoken(phrase.stem)}, and it took {chosen[0].name}. {_ANOTHER}"
+            )
         return Choice(chosen, pool)
 
     def _is_in(self, thing: Thing, place: str) -> bool:
@@ -170,4 +222,6 @@ def _meant(phrase: Phrase, things: list[Thing]) -> list[Thing]:
     kin = [t for t in things if is_a(t.category, name) or is_a(t.category, phrase.stem) or t.category in local]
     if phrase.is_plural or set(EACH) & set(phrase.said):
         exact = [thing for thing in kin if name == "tree" or thing.category.split("_")[-1] == name.split("_")[-1]]
-    return exact or kin
+    room, _, head = phrase.stem.rpartition("_")
+    # "The kitchen table" is also any table in the kitchen.
+    return exact or kin or [t for t in things if room and (t.room or "").startswith(room) and is_a(t.category, head)]

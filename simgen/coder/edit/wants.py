@@ -35,11 +35,19 @@ class Intent:
     """The `lines` of scene code that make a change, and what must then hold: the `wants`, and `expected` of the world.
 
     `ignored` are the words that had no effect, and `notes` tell of choices that the words left open.
+    `spared` are the ids of objects that it says to keep.
     """
 
     lines: list[str] = field(default_factory=list)
     wants: list[Want] = field(default_factory=list)
     expected: Expectation = field(default_factory=Expectation)
     builds: bool = False
+    spared: set[str] = field(default_factory=set)
     ignored: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the user should know of how the change was read."""
+        ignored = f"The offline coder is rule-based. It ignored these words: {', '.join(self.ignored)}."
+        return [ignored] * bool(self.ignored) + list(dict.fromkeys(self.notes))

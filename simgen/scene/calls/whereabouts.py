@@ -122,6 +122,7 @@ def located(order: ObjectOrder, where: Where, script: Script) -> ObjectOrder:
         within=within,
         along=along,
         against=None if against == "nothing" else against or (order.item.against if free else None),
+        by_habit=against is None,
         middle=check.flag("middle", where.get("middle", False)),
         distance=check.span("distance", where["distance"], 0, check.MAX_EXTENT) if "distance" in where else None,
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import shapely
 
@@ -17,6 +18,7 @@ from simgen.world.world import SceneObject
 
 Orders = dict[str, ObjectOrder]
 
+_FARTHER = (0.1, 2.5)
 _ONE_BY_ONE = 10
 _AT_ONCE = (3, 8, 24)
 
@@ -76,6 +78,10 @@ def clear_the_building(objects: Orders, before: Building, after: Building) -> No
 def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
     """The orders with ever more let go: nothing, the seats at its table, each neighbour alone, and then several."""
     yield objects
+    if (eased := _eased(stuck)) is not None:
+        alike = [o for o in objects.values() if o.kept is None and (o.line, o.category) == (stuck.line, stuck.category)]
+        objects = objects | {order.id: replace(order, **eased) for order in alike}
+        yield objects
     kept = [(order, order.kept) for order in objects.values() if order.kept is not None]
     mates = [(o, item) for o, item in kept if stuck.anchor and (o.anchor, o.relation) == (stuck.anchor, stuck.relation)]
     if mates and stuck.relation == "around":
@@ -102,6 +108,13 @@ def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
         for name in chosen:
             let_go(loosened, name, displaced=True)
         yield loosened
+
+
+def _eased(order: ObjectOrder) -> dict[str, Any] | None:
+    """What the program left to the solver, and can give way."""
+    if order.against == "corner" and order.by_habit:
+        return {"against": "wall"}
+    return {"distance": _FARTHER} if order.relation == "near" and order.distance is None else None
 
 
 def displacements(orders: Orders, objects: list[SceneObject]) -> Iterator[Finding]:

@@ -1,0 +1,168 @@
+"""The lines that add things, or put them in the place of others."""
+
+from dataclasses import replace
+
+from simgen.coder.edit.altering import take_out
+from simgen.coder.edit.clauses import TO
+from simgen.coder.edit.destinations import places_for
+from simgen.coder.edit.groups import OPENINGS, Group, Noun
+from simgen.coder.edit.stock import Choice, Thing
+from simgen.coder.edit.wants import Want
+from simgen.coder.edit.work import UNSAID, Work
+from simgen.coder.offline import vocabulary as known
+from simgen.coder.offline.describing import mention_of
+from simgen.coder.offline.fitting import sizes_for
+from simgen.coder.offline.lines import Code, call, variable
+from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
+from simgen.coder.offline.reading import is_small
+from simgen.coder.offline.words import amount_in
+from simgen.errors import InputError
+from simgen.world.assets import Vec2
+
+_COLOURS = {"red": "#b03a30", "green": "#3f7d4a", "blue": "#3a5fa0", "yellow": "#e0c040", "orange": "#d9822b"}
+_COLOURS |= {"white": "#f0f0ec", "black": "#222222", "grey": "#8a8a8a", "gray": "#8a8a8a", "brown": "#7a5230"}
+_COLOURS |= {"pink": "#e09ab0", "purple": "#70488f"}
+
+
+def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | None) -> list[Thing]:
+    phrase, stock = group.subject.phrase, work.stock
+    if group.subject.room:
+        work.grouper.pass_over([group.subject.room.word], phrase)
+    rooms = [room for _, way in group.ways if "room" in way.meanings for room in stock.rooms(way)]
+    colours = [word for word in phrase.said if word in _COLOURS][:1]
+    look = {"colour": _COLOURS[colours[0]]} if colours else {}
+    phrase = replace(phrase, said=[word for word in phrase.said if word not in colours])
+    mention = _mention(work, phrase, rooms[0] if rooms else None)
+    name, corners = mention.name, 4 if group.position == "in_each_corner" else 1
+    is_small_thing = name in work.catalogue.designs and is_small(name, work.catalogue)
+    places = places_for(work, group, name, None)
+    if carriers and not group.links:
+        relation = "on" if is_small_thing else "around" if name in known.SEATS else "near"
+        places = [({relation: Code(thing.name)}, {}) for thing in carriers]
+    elif point is not None:
+        places = [({"at": point}, {"at": point})]
+    amount, made = mention.amount.times(corners if mention.count < 4 else 1), []
+    shares = [amount.count] * len(places)
+    if group.links and (target := group.links[0][1].phrase).is_plural and not set(EACH) & set(target.said):
+        shares = [len(range(index, amount.count, len(places))) for index in range(len(places))]
+    for (where, wanted), count in zip(places, shares, strict=True):
+        if not count:
+            continue
+        if is_small_thing and set(where) <= {"room"} and not group.position:
+            tops = [t for t in stock.things if t.category in known.TABLES and where.get("room") in (None, t.room)]
+            where = {"on": stock.code(tops[:1])} if tops else where
+        number = {"count": count} if count > 1 else {}
+        is_moved = "at" in where or any(
+            str(where.get("near")).endswith(word) or f"{word}_" in str(where.get("near")) for word in OPENINGS
+        )
+        if "at" in where and count > 1:
+            raise InputError(f"One point takes one object, and the change has {count}. Give each its own.")
+        line = (
+            call("move", Code(_maker(work, mention, **number, **look)), **where)
+            if is_moved
+            else _maker(work, mention, **where, **number, **look)
+        )
+        room = next(iter(wanted.get("rooms") or ()), None)  # type: ignore[call-overload]
+        made.append(Thing(variable(f"new_{name}", work.variables), name, room))
+        work.intent.lines.append(f"{made[-1].name} = {line}")
+        least, most = (amount.least, amount.most) if count == amount.count else (count, amount.most and count)
+        work.intent.wants.append(replace(Want("add", name, least, most, line), **wanted))  # type: ignore[arg-type]
+    stock.things += made
+    stock.latest = stock.latest if group.links and is_small_thing else made
+    return made
+
+
+def replace_with(work: Work, groups: list[Group], verb: str) -> bool:
+    """As in "replace the sofa with a bed" and "turn the sofa into a bed"."""
+    old, *new = groups
+    if not new and old.links and TO in old.links[-1][1].phrase.said and old.links[-1][0] == "in":
+        new = [Group(old.links.pop()[1])]
+    elif not new or (verb != "replace" and new[0].subject.phrase.joins):
+        return False
+    if new[0].ways and not old.ways:
+        old.ways, new[0].ways = new[0].ways, []
+    if "the" in new[0].subject.phrase.said or (verb == "replace" and new[0].carrier is None):
+        raise InputError(
+            'The offline coder replaces one kind of thing with a new one, as in "swap the sofa for a bed".'
+        )
+    choice = work.subjects(old)
+    mention, count = _mention(work, new[0].subject.phrase, choice.chosen[0].room), len(choice.chosen)
+    is_each = not mention.numbered and (count > 1 or mention.count == 1)
+    each, spare = (
+        (1, 0) if (is_each and mention.word != mention.stem) or count == mention.count else divmod(mention.count, count)
+    )
+    replaced, gone = (choice.chosen, []) if each else (choice.chosen[:spare], choice.chosen[spare:])
+    if gone:
+        work.intent.lines.append(call("remove", work.stock.code(gone)))
+    work.reading.ignore(*[mention.measure.word] if mention.measure else [])
+    work.grouper.passed_over += [word for word in new[0].subject.phrase.said if word in known.SCALES]
+    line = call("replace", work.stock.code(replaced), mention.name, **({"count": each} if each > 1 else {}))
+    made = Thing(variable(f"new_{mention.name}", work.variables), mention.name, choice.chosen[0].room)
+    work.want("remove", choice, line)
+    work.intent.lines[-1] = f"{made.name} = {line}"
+    total = each * count + spare
+    if each and spare:
+        work.intent.lines.append(_maker(work, mention, near=Code(f"{made.name}[0]"), count=spare))
+    rooms = tuple(sorted({thing.room for thing in choice.pool if thing.room}))
+    work.intent.wants.append(Want("add", mention.name, total, total, line, rooms=rooms))
+    work.stock.things = [*(thing for thing in work.stock.things if thing not in choice.chosen), made]
+    work.stock.latest = [made]
+    for group in new[1:]:
+        add(work, group, None, [made])
+    return True
+
+
+def recount(work: Work, group: Group, word: str) -> None:
+    """Add or remove things until there are as many as is said, or "double" or "half" as many as there were."""
+    phrase = group.subject.phrase
+    amount, rest = amount_in(phrase.said, True)
+    every = replace(phrase, said=["all", *(each for each in rest if each not in ARTICLES)])
+    there = []
+    if work.stock.has(every):
+        there = work.subjects(Group(Noun(every, group.subject.room), list(group.links), list(group.ways))).chosen
+    wanted = amount.count if amount else {"double": 2 * len(there), "halve": len(there) // 2}.get(word, len(there))
+    if wanted < len(there):
+        take_out(work, Choice(there[wanted:], there))
+    elif wanted > len(there) and word not in ("trim", "reduce"):
+        rooms = {thing.room for thing in there}
+        more = replace(phrase, said=[str(wanted - len(there)), *every.said[1:]])
+        if len(rooms) == 1 and (room := rooms.pop()) and not (group.ways or group.links):
+            group.ways = [("", work.grouper.room_phrase(room))]
+        add(work, replace(group, subject=Noun(more)), None, None)
+    else:
+        raise InputError(f"There are {len(there)} of {phrase.stem.replace('_', ' ')} now, so that changes nothing.")
+
+
+def add_wall(work: Work, ends: tuple[Vec2, Vec2]) -> None:
+    (x0, y0), (x1, y1) = ends
+    work.intent.lines.append(line := call("wall", *ends))
+    work.intent.wants.append(Want("add", "wall", 1, 1, line, at=((x0 + x1) / 2, (y0 + y1) / 2)))
+
+
+def _mention(work: Work, phrase: Phrase, room: str | None) -> Mention:
+    name = phrase.meanings.get("object", "")
+    kinds = [each.kind for each in work.world.rooms if each.id == room] or ["park"] * (not work.world.rooms)
+    local = known.LOCAL_NAMES.get(kinds[0], {}).get(phrase.stem) if kinds else None
+    name = local if local and (room or local in work.world.object_counts) else name
+    if name not in work.catalogue.designs and not any(thing.category == name for thing in work.stock.things):
+        raise InputError(
+            f'The offline coder cannot add "{phrase.word}". Name an asset: `simgen assets list` shows them.'
+        )
+    said = [word for word in phrase.said if word not in (*UNSAID, *work.grouper.ids)]
+    own = Reading()
+    mention = mention_of(replace(phrase, said=said, meanings={"object": name}), own)
+    work.grouper.pass_over(own.ignored, phrase)
+    return mention
+
+
+def _maker(work: Work, mention: Mention, **where: object) -> str:
+    """The call that adds an asset, or a box like one that the world has."""
+    if mention.name in work.catalogue.designs:
+        return call("place", mention.name, **sizes_for(mention, work.catalogue), **where)
+    model = next((item for item in work.world.objects if item.category == mention.name), None)
+    if model is None or model.is_wall:
+        raise InputError(f"The offline coder cannot add a {mention.word}. Choose a language model with --model.")
+    if len(model.asset.parts) > 1:
+        return call("place", mention.name, **where)
+    return call("box", mention.name, size=model.asset.size, **{"colour": model.asset.parts[0].colour, **where})

@@ -1,0 +1,53 @@
+"""The lines for a clause about a room, or about the ground itself."""
+
+import math
+from dataclasses import replace
+
+from simgen.coder.edit.altering import remove
+from simgen.coder.edit.clauses import Clause
+from simgen.coder.edit.groups import EVERYTHING, Group, Noun
+from simgen.coder.edit.sizing import factors_of
+from simgen.coder.edit.work import UNSAID, Work
+from simgen.coder.offline.describing import mention_of
+from simgen.coder.offline.lines import call
+from simgen.coder.offline.phrases import Phrase
+from simgen.errors import InputError
+from simgen.scene.room_kinds import load_room_kinds
+
+
+def change_space(work: Work, clause: Clause, phrase: Phrase) -> bool:
+    """Whether the clause was understood."""
+    intent, kind = work.intent, phrase.meanings.get("room")
+    if kind and clause.word.startswith(("empty", "clear")):
+        everything = Phrase([], [], EVERYTHING, EVERYTHING, {"object": EVERYTHING})
+        remove(work, Group(Noun(everything, phrase)))
+    elif kind and clause.verb == "add" and "the" not in phrase.said:
+        said = [word for word in phrase.said if word not in UNSAID]
+        mention = mention_of(replace(phrase, said=said, meanings={"room": kind}), work.reading)
+        sides = mention.measure.sides[:2] if mention.measure else ()
+        area = math.prod(sides) if len(sides) == 2 else mention.measure and mention.measure.area
+        line = call("room", kind, **({"area": float(area)} if area else {}))
+        is_furnished = mention.fill != 0 and kind in load_room_kinds()
+        intent.lines += [f"furnish({line})" if is_furnished else line] * min(mention.count, 100)
+        rooms = {kind: intent.expected.rooms.get(kind, work.world.room_counts.get(kind, 0)) + mention.count}
+        intent.expected, intent.builds = replace(intent.expected, rooms=intent.expected.rooms | rooms), True
+    elif (clause.sizings and not kind and not work.world.rooms) or (clause.sizings and phrase.stem == "ground"):
+        size = (work.world.bounds[2], work.world.bounds[3], 1.0)
+        factors = factors_of(clause.sizings, size, wide=True)
+        width, depth = (round(side * factor, 2) for side, factor in zip(size[:2], factors, strict=False))
+        intent.lines.append(call("ground", width, depth))
+        intent.expected = replace(intent.expected, size=(width, depth))
+    elif (
+        kind
+        and clause.verb in ("remove", "move", "make", "replace", "turn")
+        and clause.words
+        and not (work.reading.style and not clause.sizings and clause.verb == "make")
+    ):
+        work.stock.rooms(phrase)
+        raise InputError(
+            f'The offline coder cannot do "{clause.text[:200]}", since that would lay all the rooms out anew. '
+            "It can add a room, or empty one. For more, choose a language model with --model."
+        )
+    else:
+        return clause.verb in ("make", "") or "setting" in phrase.meanings
+    return True
