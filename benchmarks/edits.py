@@ -64,6 +64,8 @@ def fits(fact, old, new, before, after):
     tests = {
         "in": lambda room: room in rooms_of(new, after),
         "from": lambda room: room in rooms_of(old, before),
+        "not_in": lambda room: room not in rooms_of(new, after),
+        "closer": lambda name: gap(new, name, after) < gap(old, name, before) - 0.1,
         "near": lambda name: gap(new, name, after) <= fact.get("gap", 1.5),
         "farther": lambda name: gap(new, name, after) > gap(old, name, before) + 0.1,
         "atop": lambda name: any(is_on(new, other) for other in called(name, after)),

@@ -8,6 +8,7 @@ from simgen.coder.edit.clauses import FROM, TO
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Reading
 from simgen.coder.offline.phrases import ARTICLES, PRONOUNS, Phrase, Phraser
+from simgen.coder.offline.words import amount_in
 from simgen.errors import InputError, unknown
 from simgen.scene.catalogue import Catalogue, as_name
 from simgen.scene.room_kinds import load_room_kinds
@@ -124,7 +125,7 @@ class Grouper(Phraser):
             joins, group = joins + phrase.joins, groups[-1] if groups else None
             is_object = "object" in phrase.meanings or phrase.word in PRONOUNS
             is_space = not is_object or ("room" in phrase.meanings and "in" in joins)
-            if "room" in phrase.meanings and following and "object" in following.meanings and not following.joins:
+            if "room" in phrase.meanings and following and _runs_on(following):
                 # As in "the bedroom's armchair".
                 owner, following.said = phrase, [*phrase.said, *following.said]
                 phrase.said = [word for word in phrase.said if word in self.ids]
@@ -174,3 +175,9 @@ class Grouper(Phraser):
 
     def _telling(self, words: list[str]) -> list[str]:
         return [word for word in words if word not in (*_MARKS, *_MANNERS, *self.ids)]
+
+
+def _runs_on(phrase: Phrase) -> bool:
+    """Whether it is an object that belongs to the noun before, unlike that of "give the hall a mirror"."""
+    stands_alone = phrase.joins or set(ARTICLES) & set(phrase.said) or amount_in(phrase.said, True)[0]
+    return "object" in phrase.meanings and not stands_alone and "more" not in phrase.said
