@@ -19,6 +19,8 @@ from simgen.errors import InputError, SimgenError, printable
 if TYPE_CHECKING:
     from simgen.coder.engaging import CoderOptions
 
+_OTHER_COLUMNS = 52
+
 
 @with_coder_options()
 def generate(
@@ -110,7 +112,8 @@ def _report(batch: "simgen.Batch", out: Path, as_json: bool) -> None:
 
 def _show_outcomes(batch: "simgen.Batch") -> None:
     table = Table(box=None, pad_edge=False)
-    for name, width in (("Id", 12), ("Request", max(16, results.width - 64)), ("Outcome", None)):
+    ids = min(12, max(2, *(len(each.id) for each in batch.outcomes)))
+    for name, width in (("Id", ids), ("Request", max(16, results.width - ids - _OTHER_COLUMNS)), ("Outcome", None)):
         table.add_column(name, no_wrap=True, max_width=width)
     for name in ("Worlds", "Rounds", "Tokens", "Seconds"):
         table.add_column(name, justify="right", no_wrap=True)
