@@ -59,9 +59,9 @@ def test_a_job_that_is_stopped_still_gives_its_outcomes_as_one_document(cli, ser
     assert [path.name for path in Path().iterdir()] == ["list.csv"]
 
 
-def test_a_dry_run_needs_no_key_writes_nothing_and_has_a_price(cli):
+def test_a_dry_run_calls_and_writes_nothing_and_has_a_price(cli, server):
     code, out, _ = cli("generate flat --count 1000 --out new/out --model openai:gpt-4o --dry-run --max-tokens 900")
-    assert code == 0
+    assert (code, server.requests) == (0, [])
     assert "1 request, 5 programs, 1,000 worlds" in out and "--max-tokens 900 is below" in out
     low, high = map(float, re.search(r"Coder, openai:gpt-4o: 5 to .*\$(\S+) to \$(\S+)", out).groups())
     assert 0 < low < high
@@ -89,7 +89,7 @@ def test_the_low_estimate_is_close_to_a_job_that_passes_at_once(cli, server, too
         ("generate flat --programs 2 --out out", "offline coder writes one"),
         ("generate flat --out list.csv --dry-run", "is a file"),
         ("generate flat --out out --model gpt --dry-run", "PROVIDER:NAME"),
-        ("generate --requests list.csv --out out --model openai:gpt-4o", "needs OPENAI_API_KEY"),
+        ("generate --requests list.csv --out out --model gpt", "PROVIDER:NAME"),
     ],
 )
 def test_a_mistake_exits_2_and_writes_nothing(cli, line, words):
@@ -108,6 +108,7 @@ def test_a_job_that_is_killed_keeps_its_worlds_and_resumes_to_the_same_pack(cli,
         assert "another process" in cli(f"{LIST} --resume")[2]
         process.kill()
     assert (len(simgen.load_pack("out")), simgen.load_pack("out").missing) == (3, 1)
+    Path(".out.0123abcd.partial").mkdir()
     server.script["coder"], server.requests[:] = [obliging], []
     assert cli(f"{LIST} --resume")[0] == 0
     assert [request_in(sent) for sent in server.requests] == ["a crate"]

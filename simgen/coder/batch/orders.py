@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,7 +71,7 @@ def read_orders(requests: Requests, count: int = 1, seed: int = 0) -> list[Order
                 raise InputError(f"The request must be text, not {text!r}.")
             if not text and image is None:
                 raise InputError(f'It has no "request", only {", ".join(cells) or "empty values"}. Add one.')
-            text = " ".join(text.split())
+            text = " ".join(unicodedata.normalize("NFC", text).split())
             words = text.encode(errors="replace").decode()
             repeats[words] = repeats.get(words, -1) + 1
             order = Order(

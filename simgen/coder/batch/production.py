@@ -50,7 +50,7 @@ class Workshop:
     terms: Terms
     programs: int | None
     pool: Pool
-    keep: Callable[[Journal, World, bytes], WorldInfo]
+    keep: Callable[[Journal, int, World, bytes], WorldInfo]
 
 
 class Production:
@@ -146,12 +146,13 @@ class Production:
             valid = next(number for number, trial in enumerate(trials) if trial.report.ok)
             free = free_parameters(self._commission.brief, recipe, valid, world, self._shop.pool)
             self._account.require_time()
-        room = self._order.count - len(journal.worlds)
-        journal.add(Adopted(attempt.family, seed, len(trials), free, repairs))
+        events, made = [], len(journal.worlds)
         for trial in trials:
-            if room:
-                self._note(journal.lines[-1], *previewed(trial), {})
-                room -= trial.report.ok
+            if made < self._order.count:
+                events.append(self._result(len(journal.lines), made, *previewed(trial), {}))
+                made += trial.report.ok
+        # In one write, or a kill between them would have these worlds judged again, and in another order.
+        self._note(Adopted(attempt.family, seed, len(trials), free, repairs), *events)
 
     def _build(self) -> None:
         """Build candidates of each line in turn, until something else has to be done."""
@@ -166,24 +167,30 @@ class Production:
         with closing(self._shop.pool.map(Candidate.build, candidates())) as results:
             for trial, preview, settings in results:
                 self._account.require_time()
-                self._note(journal.live[0], self._commission.review(trial), preview, settings)
+                judged = self._commission.review(trial)
+                self._note(self._result(journal.live[0].number, len(journal.worlds), judged, preview, settings))
                 if len(journal.worlds) == self._order.count or self._upkeep() is not None:
                     return
 
-    def _note(self, line: Line, trial: Trial, preview: bytes, settings: Settings) -> None:
-        journal = self._journal
+    def _result(self, line: int, index: int, trial: Trial, preview: bytes, settings: Settings) -> Made | Failed:
+        """A valid world is stored, as the request's world number `index`."""
         tell_once(trial, self._told, self._label)
         if trial.world is not None and trial.report.ok:
-            self._settle(Made(line.number, self._shop.keep(journal, trial.world, preview)))
-        else:
-            values = " and " * bool(settings) + ", ".join(f"{name}={value!r}" for name, value in settings.items())
-            errors = trial.report.errors[:_ERRORS_PER_SEED]
-            told = tuple(replace(each, message=f"With seed {trial.seed}{values}: {each.message}") for each in errors)
-            journal.add(Failed(line.number, trial.seed, told))
+            return Made(line, self._shop.keep(self._journal, index, trial.world, preview))
+        values = " and " * bool(settings) + ", ".join(f"{name}={value!r}" for name, value in settings.items())
+        errors = trial.report.errors[:_ERRORS_PER_SEED]
+        told = tuple(replace(each, message=f"With seed {trial.seed}{values}: {each.message}") for each in errors)
+        return Failed(line, trial.seed, told)
+
+    def _note(self, *events: Adopted | Made | Failed) -> None:
+        journal = self._journal
+        journal.add(*events)
+        if any(isinstance(event, Made) for event in events):
+            self._account.receipts.settle()
         rejected = sum(each.next - each.made for each in journal.lines)
         self._progress(BUILDING, len(journal.worlds), self._order.count, f"{rejected} rejected" if rejected else "")
 
-    def _settle(self, *events: Made | Missed | Dropped) -> None:
+    def _settle(self, *events: Missed | Dropped) -> None:
         self._journal.add(*events)
         self._account.receipts.settle()
 

@@ -1,5 +1,6 @@
 """The hidden folder in which a job gathers its worlds, and the pack that is published from it."""
 
+import glob
 import logging
 import os
 import shutil
@@ -61,6 +62,8 @@ def open_workspace(
         was_empty, space = not (root / records.FOLDER / records.HEAD).exists(), None
         try:
             space = Workspace(out, settings, orders, force, resume)
+            if not was_empty:
+                _remove_half_published(out)
             yield space
         finally:
             if was_empty if space is None else not space.is_needed:
@@ -105,8 +108,8 @@ class Workspace:
     def made(self) -> int:
         return sum(len(self.journals[folder].worlds) for folder in self.orders)
 
-    def keep(self, journal: Journal, world: World, preview: bytes) -> WorldInfo:
-        name = _world_name(journal.folder.name, len(journal.worlds))
+    def keep(self, journal: Journal, index: int, world: World, preview: bytes) -> WorldInfo:
+        name = _world_name(journal.folder.name, index)
         with self._writing:
             shutil.rmtree(stored.world_folder(self.root, name), ignore_errors=True)
             return write_world(self.root, name, world, preview)
@@ -253,6 +256,12 @@ def _clear(root: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink()
+
+
+def _remove_half_published(out: Path) -> None:
+    """What a job leaves if it is killed while it publishes."""
+    for path in out.resolve().parent.glob(f".{glob.escape(out.resolve().name)}.{'[0-9a-f]' * 8}.partial"):
+        shutil.rmtree(path, ignore_errors=True)
 
 
 def _mirror(source: Path, target: Path) -> None:

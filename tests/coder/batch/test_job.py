@@ -94,7 +94,7 @@ def test_a_refused_key_drops_the_calls_in_flight_and_begins_no_more(server):
 
 
 def test_a_server_that_answers_nothing_is_not_tried_for_every_request(server):
-    with pytest.raises(simgen.ModelError, match="in a row got no reply.*HTTP 404"):
+    with pytest.raises(simgen.ModelError, match=r"in a row got no reply.*HTTP 404"):
         many(server, 404, ["a table"] * 50, concurrency=1)
     assert len(server.requests) == OUTAGE_AFTER
 

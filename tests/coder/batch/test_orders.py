@@ -20,7 +20,7 @@ def read(name, text, encoding="utf-8"):
         ("a.csv", f'request,count\n"{FLAT}",3\n{PARK},\n', "utf-8"),
         ("a.csv", f"My worlds\r\n\r\nCount; Request\r\n3,0;{FLAT}\r\n;\r\n;{PARK}\r\n", "utf-8-sig"),
         ("a.txt", f"request\tcount\r\n{FLAT}\t3\r\n{PARK}\r\n", "utf-16"),
-        ("a.jsonl", f'{{"request": "{FLAT}", "count": 3}}\n\n"{PARK}"\n', "utf-8"),
+        ("a.jsonl", f'{{"request": "{FLAT}", "count": 3}}\n\n"a cafe\u0301 in a park"\n', "utf-8"),
         (
             "a.json",
             f'[\n {{"request": "{FLAT}",\n  "count": 3.0}},\n {{"request": "{PARK}", "count": null}}\n]',

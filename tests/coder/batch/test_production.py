@@ -1,10 +1,12 @@
 """Many worlds from a few of a model's programs."""
 
+import contextlib
 from collections import Counter
 
 import pytest
 
 import simgen
+from simgen.coder.batch import journal
 from simgen.coder.batch.production import programs_for
 from simgen.coder.brief import Terms
 from simgen.errors import BudgetError
@@ -78,7 +80,7 @@ def test_worlds_that_the_critic_passed_outlive_the_budget_and_resuming_pays_only
     kept = simgen.load_pack("out")
     before = hashes(kept)
     assert (kept.missing, kept.job.tokens) == (1, 9070)
-    with pytest.raises(simgen.InputError, match="unfinished job.*--resume"):
+    with pytest.raises(simgen.InputError, match=r"unfinished job.*--resume"):
         generate(server, [YARD], **options)
     pack = generate(server, [YARD], resume=True, **options)
     assert (hashes(pack)[:2], len(pack), pack.missing) == (before, 3, 0)
@@ -97,6 +99,32 @@ def test_an_interrupted_job_resumes_to_the_same_pack(server):
     resumed = generate(server, [KNOBS], "a yard", count=5, resume=True)
     assert len(server.requests) == 1
     assert hashes(resumed) == hashes(generate(server, [KNOBS], "a yard", "whole", count=5))
+
+
+@pytest.mark.slow
+def test_a_crash_at_any_write_to_the_journal_resumes_to_the_same_pack_and_pays_for_no_call_twice(server, monkeypatch):
+    def reply(sent):
+        return fenced(YARD if len(sent["messages"]) > 2 else KNOBS if "differs" in str(sent["messages"][1]) else MOODY)
+
+    server.script["critic"] = ["pass"]
+    options = {"request": "a yard", "count": 4, "programs": 2, "critic": "openai:critic"}
+    whole, calls = hashes(generate(server, [reply], out="whole", **options)), len(server.requests)
+    append, seen = journal.append_lines, set()
+
+    def crash_once_at_each(path, values):
+        values = list(values)
+        if values[-1]["event"] in ("drafted", "adopted", "made") and str(values) not in seen:
+            seen.add(str(values))
+            raise OSError("No space left on device")
+        append(path, values)
+
+    monkeypatch.setattr(journal, "append_lines", crash_once_at_each)
+    for _ in range(20):
+        with contextlib.suppress(OSError):
+            generate(server, [reply], resume=True, **options)
+            break
+    assert len(seen) >= 6
+    assert (hashes(simgen.load_pack("out")), len(server.requests)) == (whole, 2 * calls)
 
 
 @pytest.mark.slow
