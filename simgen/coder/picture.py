@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import os
 import warnings
 from pathlib import Path
@@ -21,6 +22,8 @@ LONGEST_SIDE = 1536
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
 _ACCEPTED = "PNG, JPEG, WebP, BMP, GIF, TIFF or PGM"
 _MOST_PIXELS, _SHORTEST_SIDE = 120_000_000, 16
+_ON_ITS_SIDE = (5, 6, 7, 8)
+"""The EXIF orientations that swap a picture's width and height."""
 # Providers refuse a picture of over 5 MB, once it is in base 64.
 _MOST_BYTES = 3_500_000
 
@@ -30,7 +33,7 @@ def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
 
     Of several frames or pages, it is the first.
     """
-    from PIL import Image, ImageOps, UnidentifiedImageError
+    from PIL import Image, UnidentifiedImageError
 
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
         raise InputError(f"The image must be the path of a picture or a PIL image, not {type(source).__name__}.")
@@ -44,11 +47,11 @@ def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             if isinstance(source, Image.Image):
-                return _encoded(_flattened(ImageOps.exif_transpose(source)), name)
+                return _encoded(_as_seen(source), name)
             with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(name), formats=_FORMATS) as image:
                 if image.width * image.height > _MOST_PIXELS:
                     raise too_large
-                return _encoded(_flattened(ImageOps.exif_transpose(image)), name)
+                return _encoded(_as_seen(image), name)
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -59,6 +62,20 @@ def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
         raise InputError(f"Cannot read the picture {name}: {error.strerror}.") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise InputError(f"{name} is damaged or cut short ({error}). Save or download it again.") from None
+
+
+def _as_seen(image: Image.Image) -> Image.Image:
+    """Upright, and with square pixels, which those of a fax or of some scanners are not."""
+    from PIL import ExifTags, Image, ImageOps
+
+    across, down = map(float, image.info.get("dpi", (1, 1)))
+    if image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE:
+        across, down = down, across
+    image = _flattened(ImageOps.exif_transpose(image))
+    if not (min(across, down) > 0 and 1.05 < max(across, down) / min(across, down) < 4.5):
+        return image
+    width, height = image.width * min(1, down / across), image.height * min(1, across / down)
+    return image.resize((math.ceil(width), math.ceil(height)), Image.Resampling.LANCZOS)
 
 
 def _flattened(image: Image.Image) -> Image.Image:

@@ -57,6 +57,12 @@ def test_a_phone_photo_is_turned_upright_and_loses_its_metadata(tmp_path):
     assert not opened(png).info
 
 
+@pytest.mark.parametrize("suffix", ["tiff", "png", "jpg"])
+def test_a_scan_with_oblong_pixels_gets_its_true_shape(tmp_path, suffix):
+    marked((128, 48)).save(path := tmp_path / f"fax.{suffix}", dpi=(200, 100))
+    assert differs(read_picture(path), marked()) < 2
+
+
 @pytest.mark.parametrize(("ink", "paper"), [(0, 255), (255, 0)])
 def test_lines_on_a_transparent_sheet_stay_visible(ink, paper):
     image = Image.new("RGBA", (32, 32), (ink, ink, ink, 0))

@@ -223,11 +223,23 @@ def as_jpeg(image):
 
 @pytest.mark.parametrize(
     "change",
-    [cropped, lambda image: as_jpeg(cropped(image)), lambda image: image.rotate(25, 2, True, fillcolor="white")],
-    ids=["cropped to the walls", "cropped and compressed", "turned"],
+    [
+        cropped,
+        lambda image: as_jpeg(cropped(image)),
+        lambda image: image.rotate(25, 2, True, fillcolor="white"),
+        lambda image: ImageOps.expand(image, (0, 400), "black"),
+    ],
+    ids=["cropped to the walls", "cropped and compressed", "turned", "between black bars"],
 )
 def test_the_framing_does_not_matter(change):
     assert score(PAIR, read_picture(change(draw_plan(PAIR, Style(side=500))))).is_exact
+
+
+def test_black_walls_are_found_on_textured_floors():
+    drawing = np.asarray(draw_plan(FLAT, Style(side=500)))
+    tiles = np.random.default_rng(0).integers(90, 256, (len(drawing) // 8 + 1, 63, 1), np.uint8)
+    floor = tiles.repeat(8, axis=0).repeat(8, axis=1)[: len(drawing), :500]
+    assert score(FLAT, read_picture(Image.fromarray(np.minimum(drawing, floor)))).is_exact
 
 
 @pytest.mark.parametrize(("thickness", "margin"), [(1, 20), (24, 30), (16, 0)])

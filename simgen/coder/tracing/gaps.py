@@ -63,7 +63,7 @@ def find_network(ink: Ink, pen: Pen) -> Network:
     freehand = is_freehand(strokes)
     marks = ndimage.maximum_filter(ink > 0.2, 9 if freehand else 5)
     strokes = _without_swings(strokes, marks, pen)
-    slack = _freehand_slack(strokes) if freehand else max(6.0, 0.7 * pen.thickness)
+    slack = _freehand_slack(strokes) if freehand and strokes else max(6.0, 0.7 * pen.thickness)
     strokes = aligned(strokes, slack * (0.8 if freehand else 1))
     strokes, ends = _met(strokes, slack)
     heavy = pen.heavy and not freehand

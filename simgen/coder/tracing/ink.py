@@ -25,11 +25,23 @@ _FLAT = 2
 
 def find_ink(grey: Bytes) -> Ink | None:
     """The drawing, cropped and with its walls along the rows and columns. None if the picture is blank."""
+    grey = _without_bars(_without_bars(grey).T).T
     contrast = _contrast(grey[::-1].astype(np.float32))
     marked = contrast[contrast > max(_LEAST_CONTRAST, 0.4 * float(np.percentile(contrast, 99.9)))]
     if marked.size < 50:
         return None
     return _straightened((contrast / np.percentile(marked, 75)).clip(0, 1).astype(np.float32))
+
+
+def _without_bars(grey: Bytes) -> Bytes:
+    """Without the dark bars above and below a light sheet, as in a screenshot, which would pass for dark paper."""
+    is_light = grey > 127
+    if not (bare := np.flatnonzero(is_light.all(axis=1))).size:
+        return grey
+    sheet = slice(bare[0], bare[-1] + 1)
+    bars = np.delete(is_light, sheet, axis=0)
+    is_framed = 0 < len(bars) < 0.9 * len(grey) and bars.mean() < 0.1 and is_light[sheet].mean() > 0.5
+    return grey[sheet] if is_framed and len(grey[sheet]) >= _MARGIN else grey
 
 
 def _contrast(grey: Ink) -> Ink:

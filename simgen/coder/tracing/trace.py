@@ -21,15 +21,19 @@ _LEAST_FLOOR = 0.04 * EXTENT**2
 _LEAST_DRAWN, _LEAST_WITHIN, _LEAST_OF_ALL = 0.7, 0.4, 0.25
 _LEAST_OF_FIGURE = 0.35
 """The rooms cover this much of the hull of all the lines that are joined to their walls."""
-_ENOUGH = 3
+_ENOUGH, _A_PHOTO = 3, 2
+_AS_GOOD = 0.8
+"""A texture adds false rooms, so a reading without it wins with this share of the merit."""
+_BLACK = 80
+"""No channel of a black wall is this bright."""
 # The greys that ROS gives to unknown and to free space.
 _UNKNOWN, _FREE = 205, 254
 
 
 def trace(png: bytes) -> Outline:
-    """The ways to read the picture are tried in turn, until one gives a few rooms with doors."""
+    """The outline of the plan in a picture. Raises `InputError` if there is none."""
     with Image.open(io.BytesIO(png)) as image:
-        grey = np.asarray(image.convert("L"))
+        grey, colours = np.asarray(image.convert("L")), np.asarray(image.convert("RGB"))
     if _is_an_occupancy_map(grey):
         raise InputError(
             "The picture is a robot's occupancy map, and not a drawn floor plan. "
@@ -38,8 +42,17 @@ def trace(png: bytes) -> Outline:
     ink = find_ink(grey)
     if ink is None:
         raise _refusal("it is blank")
-    if _is_a_photo(ink):
-        raise _refusal("it is not a line drawing")
+    signs = _signs_of_a_photo(ink)
+    best = _best_reading(ink) if signs < _A_PHOTO else None
+    if signs and (black := _black_walls(colours)) and (best is None or black.merit > _AS_GOOD * best.merit):
+        best = black
+    if best is None:
+        raise _refusal("it is not a line drawing" if signs >= _A_PHOTO else "it has no straight walls round a room")
+    return best
+
+
+def _best_reading(ink: Ink) -> Outline | None:
+    """The ways to read a drawing are tried in turn, until one gives a few rooms with doors."""
     best = None
     for pen in pens(ink):
         outline = find_rooms(find_network(ink, pen))
@@ -48,9 +61,14 @@ def trace(png: bytes) -> Outline:
         # Lighter lines are clutter, unless the heavy ones make no more than a shell.
         if best and best.merit >= _ENOUGH:
             break
-    if best is None:
-        raise _refusal("it has no straight walls that enclose a room")
     return best
+
+
+def _black_walls(colours: Bytes) -> Outline | None:
+    """A plan with textured floors, read by its black alone. Photos have black too, so only a good reading counts."""
+    ink = find_ink((colours.max(axis=2) * (255 / _BLACK)).clip(0, 255).astype(np.uint8))
+    outline = None if ink is None or _signs_of_a_photo(ink) >= _A_PHOTO else _best_reading(ink)
+    return outline if outline and outline.merit >= _ENOUGH else None
 
 
 def _is_an_occupancy_map(grey: Bytes) -> bool:
@@ -60,7 +78,7 @@ def _is_an_occupancy_map(grey: Bytes) -> bool:
     return bool(unknown > 0.005 and free > max(0.02, shares[255]) and unknown + free + shares[[0, 255]].sum() > 0.8)
 
 
-def _is_a_photo(ink: Ink) -> bool:
+def _signs_of_a_photo(ink: Ink) -> int:
     """A plan may have much ink, textured floors or many slants, but a photo has more than one of those."""
     is_uneven = ndimage.maximum_filter(ink, 5) - ndimage.minimum_filter(ink, 5) > 0.04
     shading = np.mean(is_uneven & ndimage.minimum_filter((ink > 0.1) & ~ndimage.maximum_filter(ink > 0.6, 5), 3))
@@ -68,7 +86,7 @@ def _is_a_photo(ink: Ink) -> bool:
     edges = slopes.sum(axis=0)
     is_square = edges[slopes.min(axis=0) < 0.04 * slopes.max(axis=0)].sum() > _SQUARE * edges.sum()
     cover = np.mean(ink > 0.45)
-    return bool(cover > _MOST_INK or sum((cover > _MUCH_INK, shading > _SHADED, not is_square)) >= 2)
+    return sum(map(bool, (cover > _MOST_INK, cover > _MUCH_INK, shading > _SHADED, not is_square)))
 
 
 def _explains(outline: Outline, ink: Ink, pen: Pen) -> bool:
