@@ -51,8 +51,8 @@ def is_close(value, wanted):
 
 def is_best(item, how, world):
     scores = {
-        "nearest": lambda each: -gap(each, how[-1], world),
-        "farthest": lambda each: gap(each, how[-1], world),
+        "nearest": lambda each: -math.dist(each.position, called(how[-1], world)[0].position),
+        "farthest": lambda each: math.dist(each.position, called(how[-1], world)[0].position),
         "tallest": lambda each: each.asset.size[2],
         "smallest": lambda each: -math.prod(each.asset.size),
     }[how[0]]

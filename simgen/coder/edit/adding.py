@@ -16,8 +16,10 @@ from simgen.coder.offline.lines import Code, call, variable
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.reading import is_small
+from simgen.coder.offline.spaces import Options
 from simgen.coder.offline.words import amount_in
 from simgen.errors import InputError
+from simgen.scene.room_kinds import load_room_kinds
 from simgen.world.assets import Vec2
 
 _COLOURS = {"red": "#b03a30", "green": "#3f7d4a", "blue": "#3a5fa0", "yellow": "#e0c040", "orange": "#d9822b"}
@@ -41,8 +43,11 @@ def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | No
         relation = "on" if is_small_thing else "around" if name in known.SEATS else "near"
         places = [({relation: Code(thing.name)}, {}) for thing in carriers]
     elif point is not None:
-        places = [({"at": point}, {"at": point})]
+        work.reading.ignore(group.position or "", *(relation for relation, _ in group.links))
+        places = [({"at": point}, {"at": point, "rooms": tuple(rooms)})]
     amount, made = mention.amount.times(corners if mention.count < 4 else 1), []
+    if any("either_side" in noun.phrase.joins for _, noun in group.links) and amount.count == 1:
+        amount = amount.times(2)
     shares = [amount.count] * len(places)
     if group.links and (target := group.links[0][1].phrase).is_plural and not set(EACH) & set(target.said):
         shares = [len(range(index, amount.count, len(places))) for index in range(len(places))]
@@ -52,6 +57,7 @@ def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | No
         if is_small_thing and set(where) <= {"room"} and not group.position:
             tops = [t for t in stock.things if t.category in known.TABLES and where.get("room") in (None, t.room)]
             where = {"on": stock.code(tops[:1])} if tops else where
+        where = where or _usual_room(work, name)
         number = {"count": count} if count > 1 else {}
         is_moved = "at" in where or any(
             str(where.get("near")).endswith(word) or f"{word}_" in str(where.get("near")) for word in OPENINGS
@@ -138,6 +144,17 @@ def add_wall(work: Work, ends: tuple[Vec2, Vec2]) -> None:
     (x0, y0), (x1, y1) = ends
     work.intent.lines.append(line := call("wall", *ends))
     work.intent.wants.append(Want("add", "wall", 1, 1, line, at=((x0 + x1) / 2, (y0 + y1) / 2)))
+
+
+def _usual_room(work: Work, name: str) -> Options:
+    """The solver finds the room for usual furniture, and not for what a room only sometimes has."""
+    kinds = load_room_kinds()
+    rooms = [(room.id, kinds[room.kind]) for room in work.world.rooms if room.kind in kinds]
+    design = work.catalogue.designs.get(name)
+    if not (design and design.against) or any(name in entry.assets for _, kind in rooms for entry in kind.furniture):
+        return {}
+    found = [room for room, kind in rooms if any(name in entry.assets for entry in kind.extras)]
+    return {"within": found} if found else {}
 
 
 def _mention(work: Work, phrase: Phrase, room: str | None) -> Mention:

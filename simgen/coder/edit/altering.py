@@ -40,8 +40,8 @@ def move(work: Work, group: Group, clause: Clause) -> None:
     if clause.point is not None:
         work.want("move", choice, call("move", what, at=clause.point), at=clause.point)
     elif clause.steps:
-        if {"left", "right", "up", "down"} & set(clause.text.split()):
-            work.stock.notes.append("Left, right, up and down are as on the top view, where north is up.")
+        if {"left", "right"} & set(clause.text.split()):
+            work.stock.notes.append("Left and right are as on the top view: west and east.")
         by = clause.shift(first.item.yaw if first.item else 0.0)
         work.want("move", choice, call("move", what, by=by), by=by)
     else:
@@ -83,6 +83,9 @@ def turn(work: Work, group: Group, clause: Clause) -> None:
         other = work.stock.choose(faced[0], near=thing.room).chosen[0]
         if thing.item is None or other.item is None:
             raise InputError("The offline coder cannot turn to what it has just added. Add it with facing.")
+        if thing.room != other.room:
+            work.stock.notes.append(f"{thing.name} is in another room than {other.name}, and was not turned.")
+            continue
         x, y = (b - a for a, b in zip(thing.item.position[:2], other.item.position[:2], strict=True))
         line = call("move", work.stock.code([thing]), yaw=float(round(math.degrees(math.atan2(y, x)) % 360)))
         work.want("move", Choice([thing], choice.pool), line)

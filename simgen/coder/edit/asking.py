@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 
 from simgen.coder.attempt import Task
 from simgen.coder.brief import Brief
+from simgen.coder.complaint import complaint
 from simgen.coder.edit.revision import edited_family, origin_of
 from simgen.coder.edit.splicing import added_lines, shown, spliced
-from simgen.coder.model_coder import ModelCoder, complaint
+from simgen.coder.model_coder import ModelCoder
 from simgen.coder.prompts import prompt
 from simgen.generation.family import Family
 from simgen.llm.client import ModelClient

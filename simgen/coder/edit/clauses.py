@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from simgen.coder.edit.rewording import plainly
 from simgen.coder.offline.words import amount_in, measure_in, split
@@ -15,7 +15,8 @@ FROM, TO = "mark_from", "mark_to"
 
 _VERBS = {
     "count": "(?:double|halve|set|reduce|trim) the number of",
-    "add": "add|put|place|insert|build|hang|install|include|lay|scatter|give|(?:i|we) (?:want|need|would like)|id like"
+    "add": "add|put|place|insert|build|stack|hang|install|include|lay|scatter|give"
+    "|(?:i|we) (?:want|need|would like)|id like"
     r"|(?:plant|park|stand|set)(?= (?:an?|some|another|\d+|one|two|three|four|five|six|ten)\b)",
     "remove": "remove|delete|get rid of|take(?: away| out| down)?|throw (?:out|away)|clear(?: away| out)?|empty|erase"
     "|(?:cut|chop) down|lose|discard",
@@ -26,7 +27,10 @@ _VERBS = {
     "keep": "keep|leave|(?:dont|do not)(?= (?:touch|move|remove|change|delete))",
 }
 _VERB = "|".join(f"(?P<{verb}>{words})" for verb, words in _VERBS.items())
-_FILLER = r"(?:(?:please|and|but|then|also|now|finally|just|lets|can you|could you|can we)\b,? ?)*"
+_FILLER = (
+    r"(?:(?:please|and|but|then|also|now|finally|just|lets|can you|could you|can we"
+    r"|(?:i want|i need|i would like|id like) to)\b,? ?)*"
+)
 _START = re.compile(rf"(?:^|[,;.!] ?| (?=(?:and|but|then)\b)){_FILLER}(?:{_VERB})\b")
 _NUMBER = r"-?\d{1,6}(?:\.\d+)?"
 _POINT = re.compile(
@@ -54,7 +58,7 @@ _REWRITES = (
     (r"\b(?<!next )(?<!close )(?<!adjacent )(?<!up )(?:over to|to|into)\b(?! \d)", f"in {TO}"),
 )
 _COMPASS = {"east": 0, "northeast": 45, "north": 90, "northwest": 135, "west": 180, "southwest": 225, "south": 270}
-_COMPASS |= {"southeast": 315, "right": 0, "up": 90, "left": 180, "down": 270}
+_COMPASS |= {"southeast": 315, "right": 0, "left": 180}
 _OWN = {"forward": 0, "forwards": 0, "back": 180, "backward": 180, "backwards": 180}
 _SIDES = {"long": "length", "wide": "width", "deep": "depth", "tall": "height", "high": "height"}
 _SIDES |= {side: side for side in _SIDES.values()} | {"big": "", "large": "", "size": ""}
@@ -64,6 +68,7 @@ _MORE |= dict.fromkeys(("bigger", "larger", "enlarge", "grow"), "")
 _LESS = {"shorter": "short", "shorten": "short", "narrower": "width", "shallower": "depth", "lower": "height"}
 _LESS |= dict.fromkeys(("smaller", "shrink"), "")
 _FACTORS = {"twice": 2.0, "double": 2.0, "half": 0.5, "halve": 0.5, "triple": 3.0}
+_HOW = {*_COMPASS, *_OWN, *_MORE, *_LESS, *_FACTORS}
 STEP, _GROWTH = 0.5, 1.25
 
 
@@ -114,7 +119,18 @@ def clauses(change: str) -> Iterator[Clause]:
         yield _clause("", "", opening)
     for start, end in zip(starts, [*(each.start() for each in starts[1:]), None], strict=False):
         verb = str(start.lastgroup)
-        yield _clause(verb, start[verb], text[start.end() : end].strip(" ,.;!?"))
+        for part in _parts(verb, text[start.end() : end].strip(" ,.;!?")):
+            yield _clause(verb, start[verb], part)
+
+
+def _parts(verb: str, text: str) -> list[str]:
+    """ "The sofa longer and the desk smaller" are two changes, and "the sofa and the desk smaller" one."""
+    parts = [""]
+    for piece in re.split(r"(?:,| and|, and) (?=the )", text) if verb in ("move", "turn", "make") else [text]:
+        if any(word in _HOW or word[0].isdigit() for word in split(parts[-1])):
+            parts.append("")
+        parts[-1] += f" and {piece}" if parts[-1] else piece
+    return parts
 
 
 def _clause(verb: str, word: str, text: str) -> Clause:
@@ -128,7 +144,8 @@ def _clause(verb: str, word: str, text: str) -> Clause:
         raise InputError(
             f'The offline coder reads one point, to add or move something to, and cannot do "{whole[:200]}".'
         )
-    clockwise = bool(re.search(r"-\d", text))
+    if (is_negative := bool(re.search(r"(?<!\w)-\.?\d", text))) and verb != "turn":
+        raise InputError(f'The offline coder reads no negative numbers, as in "{whole[:200]}". Say it the other way.')
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     clause = Clause(verb, word, whole, split(text), point)
@@ -137,9 +154,9 @@ def _clause(verb: str, word: str, text: str) -> Clause:
     if verb == "turn" and {"on", FROM} & {*clause.words[-1:]}:
         clause.verb = ""
     elif verb == "turn":
-        _take_turn(clause, clockwise)
+        _take_turn(clause, is_negative)
     if verb == "make":
-        _take_sizes(clause)
+        _take_each_size(clause)
     return clause
 
 
@@ -164,6 +181,10 @@ def _take_steps(clause: Clause) -> None:
     if not lengths and {"facing"}.isdisjoint(words[-2:-1]) and len(words) - max(map(words.index, ways), default=0) > 3:
         # It is no direction in "move the chair back into the kitchen".
         ways = []
+    if ways and len(lengths) not in (0, len(ways)):
+        raise InputError(
+            f'Give each direction its own distance in "{clause.text[:200]}", as in "1 m north and 2 m east".'
+        )
     for way, length in zip(ways, [*map(_length, lengths), *[STEP] * len(ways)], strict=False):
         clause.steps.append((length or STEP, (_COMPASS | _OWN)[way], way in _OWN))
     if ways:
@@ -190,17 +211,30 @@ def _take_turn(clause: Clause, is_negative: bool) -> None:
     clause.turn = sign * (90.0 if angle is None else angle)
 
 
+def _take_each_size(clause: Clause) -> None:
+    """In "10% longer and 5 cm taller", each part has its own amount."""
+    parts = [replace(clause, words=part.split(), sizings=[]) for part in re.split(r"\band\b|,", " ".join(clause.words))]
+    if sum(any(word[0].isdigit() or word in _FACTORS for word in part.words) for part in parts) < 2:
+        parts = [replace(clause)]
+    for part in parts:
+        _take_sizes(part)
+    clause.sizings = [sizing for part in parts for sizing in part.sizings]
+    clause.words = " and ".join(" ".join(part.words) for part in parts if part.words).split()
+    if len(parts) > 1 and any(part.words for part in parts[1:]):
+        raise InputError(f'Give each thing a sentence of its own in "{clause.text[:200]}".')
+
+
 def _take_sizes(clause: Clause) -> None:
     words, used = [clause.word, *clause.words], set[str]()
     growth = _GROWTH ** (
         2 if "much" in words or "lot" in words else 0.5 if {"bit", "slightly", "little"} & {*words} else 1
     )
     factor = next((_FACTORS[word] for word in words if word in _FACTORS), None)
-    share, lengths = None, []
+    share, is_absolute, lengths = None, False, []
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         number, measure = _number(word), measure_in(word)
         if number and after == "percent":
-            share = number / 100
+            share, is_absolute = number / 100, before == "to"
         elif number and (after == "times" or (before in ("by", "of") and word[0].isdigit() and not after)):
             factor = number
         elif measure and len(measure.sides) > 1:
@@ -215,6 +249,8 @@ def _take_sizes(clause: Clause) -> None:
         else:
             continue
         used.add(word)
+    if len(lengths) + (share is not None) + (factor is not None) > 1:
+        return
     named = next((_SIDES[word] for word in words if _SIDES.get(word)), "")
     changes = [(side, 1) for word in words if (side := _MORE.get(word)) is not None]
     changes += [(side, -1) for word in words if (side := _LESS.get(word)) is not None]
@@ -225,7 +261,7 @@ def _take_sizes(clause: Clause) -> None:
         elif lengths:
             clause.sizings.append(Sizing(side or "length", more=sign * lengths[0][0]))
         elif share is not None:
-            clause.sizings.append(Sizing(side, 1 + sign * share if sign else share))
+            clause.sizings.append(Sizing(side, 1 + sign * share if sign and not is_absolute else share))
         elif factor is not None:
             clause.sizings.append(Sizing(side, 1 / factor if sign < 0 and factor > 1 else factor))
         elif sign:

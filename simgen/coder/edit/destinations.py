@@ -62,8 +62,9 @@ def _related(
         relation = "on" if relation == "above" else "above"
     elif design and design.mount is not None and relation == "near":
         relation = "beside"
-    choice = work.stock.choose(noun, near=room, seats=relation == "around")
-    anchors = choice.chosen if set(EACH) & set(noun.phrase.said) or noun.phrase.is_plural else choice.chosen[:1]
+    is_each = bool(set(EACH) & set(noun.phrase.said)) or noun.phrase.is_plural
+    choice = work.stock.choose(noun, near=room, seats=relation == "around", spares=is_each)
+    anchors = choice.chosen if is_each else choice.chosen[:1]
     work.stock.latest = anchors if noun.phrase.word in PRONOUNS or "the" in noun.phrase.said else work.stock.latest
     extra = where if relation == "on" else {}
     rooms = sorted({thing.room for thing in choice.pool if thing.room}) if noun.room else []

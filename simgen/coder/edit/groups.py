@@ -49,7 +49,7 @@ class Noun:
 class Group:
     """One subject of a clause. `links` are its relations to objects, and `ways` to rooms and places.
 
-    Its `carrier` is the group that it comes "with".
+    Its `carrier` is the group that it comes "with". One that `is_joined` is first, or follows a word such as "and".
     """
 
     subject: Noun
@@ -57,6 +57,7 @@ class Group:
     ways: list[tuple[str, Phrase]] = field(default_factory=list)
     position: str | None = None
     carrier: "Group | None" = None
+    is_joined: bool = True
 
 
 class Grouper(Phraser):
@@ -76,6 +77,7 @@ class Grouper(Phraser):
         for region in world.regions:
             self._nouns.setdefault(region.kind, {}).setdefault("place", region.kind)
         self._nouns.setdefault("room", {})["room"] = "room"
+        self._rooms = {room.id for room in world.rooms}
         self.ids: dict[str, str] = {}
         self.passed_over: list[str] = []
         self._named = {item.id: as_name(item.category) for item in world.objects}
@@ -94,15 +96,27 @@ class Grouper(Phraser):
             self.ids[word := f"id{len(self.ids)}q"] = name
             return f"the {word} {self._named[name]}"
 
-        return _ID.sub(stand_in, change.lower())
+        change = change.lower()
+        for name in (name for name in self._rooms if re.fullmatch(r"\w+_\d+", name)):
+            # As in "office 2", and not in "give the office 2 desks".
+            spoken = re.escape(name.lower().replace("_", " "))
+            change = re.sub(rf"\b{spoken}\b(?= *($|[,;!]|\.(?!\d)|(and|to|into|with)\b))", name.lower(), change)
+        return _ID.sub(stand_in, change)
 
     def _describes(self, first: Phrase, head: Phrase) -> bool:
         ignored = list(self._reading.ignored)
-        describes = "room" not in first.meanings and super()._describes(first, head)
+        is_where = "object" in first.meanings and head.meanings.get("place") == "outside"
+        describes = "room" not in first.meanings and not is_where and super()._describes(first, head)
         # As "table" in "a table lamp", it is one more word for the thing.
         first.said += [word for word in self._reading.ignored if word not in ignored]
         self._reading.ignored[:] = ignored
         return describes
+
+    def _noun(self, words: list[str]) -> tuple[str, str]:
+        """The catalogue has "lockers" as another name for one locker."""
+        word, stem = super()._noun(words)
+        is_plural = word == stem != "" and self._nouns[word].get("object") == word.removesuffix("s") != word
+        return word, word[:-1] if is_plural else stem
 
     def _set_style(self, word: str, phrase: Phrase, ahead: list[str]) -> None:
         """There is no night in "a dark table"."""
@@ -134,7 +148,7 @@ class Grouper(Phraser):
             breaks, joins = {known.BREAKS.get(word) for word in joins}, []
             is_listed = bool(breaks & {"and", ","})
             if not phrase.word:
-                self.ignore(phrase.said)
+                self.ignore([*phrase.said, *[relation] * (relation not in ("", "around"))])
             elif is_space and group and group.links and not relation and TO not in phrase.said and not is_listed:
                 group.links[-1][1].room = phrase
             elif is_space:
@@ -143,7 +157,7 @@ class Grouper(Phraser):
                 group.links.append((relation or "in", Noun(phrase, owner)))
             else:
                 carrier = group and (group if "with" in breaks else group.carrier if "the" not in phrase.said else None)
-                groups.append(Group(Noun(phrase, owner), carrier=carrier))
+                groups.append(Group(Noun(phrase, owner), carrier=carrier, is_joined=bool(breaks) or not groups))
             owner = None
         return groups, loose
 

@@ -44,7 +44,7 @@ def judged(base: World, change: str, world: World) -> World:
     if intent is not None:
         findings += [each for want in intent.wants for each in _unmet(want, intent, difference, survey)]
         findings += _broken(survey, intent.expected)
-        findings += _not_spared(intent, difference)
+        findings += _not_spared(intent, difference, survey)
     if world.hash == base.hash:
         message = "The program changes nothing. Make the change with place(), remove(), move(), resize() or the like."
         message = "The world is already as the change asks." if world.origin.coder == OFFLINE else message
@@ -59,13 +59,17 @@ def judged(base: World, change: str, world: World) -> World:
     return replace(world, origin=replace(world.origin, expectation=expected), report=report)
 
 
-def _not_spared(intent: Intent, difference: Difference) -> list[Finding]:
+def _not_spared(intent: Intent, difference: Difference, survey: Survey) -> Iterator[Finding]:
     """What is to be kept may be moved only to get it off something that goes."""
     freed = {name for want in intent.wants if want.verb == "move" for name in want.pool}
     moved = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in freed]
-    items = [item for item in (*difference.removed, *moved) if item.id in intent.spared]
-    message = f"The change says to keep {_listed(items)}, and the program does not. Leave more room, or keep less."
-    return [Finding("request", message, tuple(item.id for item in items[:_NAMED]))] if items else []
+    if items := [item for item in (*difference.removed, *moved) if item.id in intent.spared]:
+        message = f"The change says to keep {_listed(items)}, and the program does not. Leave more room, or keep less."
+        yield Finding("request", message, tuple(item.id for item in items[:_NAMED]))
+    newcomers = (*difference.added, *(new for old, new in difference.moved if old.id not in intent.spared))
+    if items := [item for item in newcomers if survey.room_of(item) in intent.spared and not item.is_wall]:
+        message = f"{_listed(items)} went into a room that the change says to leave alone. Name another room."
+        yield Finding("request", message, tuple(item.id for item in items[:_NAMED]))
 
 
 def _broken(survey: Survey, expected: Expectation) -> list[Finding]:

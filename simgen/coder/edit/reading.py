@@ -64,7 +64,7 @@ def _spare(work: Work, clause: Clause) -> None:
     for _, phrase in loose:
         if "room" not in phrase.meanings:
             raise not_understood(clause.text)
-        rooms = work.stock.rooms(phrase)
+        work.stock.spared.update(rooms := work.stock.rooms(phrase))
         spared += [thing for thing in work.stock.things if thing.room in rooms and thing.category != "wall"]
     work.stock.spared |= {thing.name for thing in spared}
 
@@ -97,7 +97,7 @@ def _follow(work: Work, clause: Clause) -> bool:
     if verb in ("replace", "make", "turn") and not clause.sizings and replace_with(work, groups, verb):
         return True
     added: dict[int, list[Thing]] = {}
-    return all(_act(work, clause, group, added) for group in groups)
+    return all(group.is_joined and _act(work, clause, group, added) for group in groups)
 
 
 def _act(work: Work, clause: Clause, group: Group, added: dict[int, list[Thing]]) -> bool:
@@ -106,6 +106,7 @@ def _act(work: Work, clause: Clause, group: Group, added: dict[int, list[Thing]]
     # As in "take the lamp to the study".
     is_sent = any(TO in each.said for each in (*(p for _, p in group.ways), *(n.phrase for _, n in group.links)))
     if (verb == "remove" and not is_sent) or (verb == "" and "no" in phrase.said):
+        phrase.said = [word for word in phrase.said if word != "no"]
         is_furniture = not phrase.is_plural and phrase.meanings.get("object") != EVERYTHING
         remove(work, group, empties=clause.word == "empty" or (clause.word == "clear" and is_furniture))
     elif verb == "move" or clause.word == "take" or (verb == "add" and is_there and clause.word != "add"):

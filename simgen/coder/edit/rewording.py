@@ -1,6 +1,7 @@
 """Putting other ways to ask for a change into the few forms that the rules read."""
 
 import re
+from collections.abc import Callable
 
 _BEGIN = r"(?:^|(?<=[.;!] )|(?<=, )|(?<= and )|(?<= but ))"
 _END = r"(?=$|[,.;!]| (?:and|but|then) )"
@@ -8,8 +9,22 @@ _REMOVE = r"(?:remove|delete|get rid of|take (?:away|out))"
 _THING = r"((?:(?! and )[^,.;!])+?)"
 _COUNT = r"(\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty)"
 _SIZE = r"(?=[^,;]*\b(?:tall|high|long|wide|deep|big|bigg|larg|small|short|narrow)(?:e?r)?\b)"
-_PLACE = r"(?=in|on|at|by|next to|near|beside|against|closer|further)"
-_FORMS = (
+_SIDE = "size|height|length|width|depth"
+_PLACE = r"(?=(?:in|on|at|by|next to|near|beside|against|closer|further)\b)"
+_OPPOSITES = {"long": "shorter", "tall": "lower", "high": "lower", "wide": "narrower", "narrow": "wider"}
+_OPPOSITES |= {"big": "smaller", "large": "smaller", "small": "bigger"}
+
+
+def _corrected(found: re.Match[str]) -> str:
+    return f"make {found[1]} {_OPPOSITES[found[2]]}"
+
+
+def _percentage(found: re.Match[str]) -> str:
+    share = {"two": 2, "three": 3}.get(found[1], 1) / {"third": 3, "quarter": 4, "fifth": 5}[found[2]]
+    return f"{round(100 * share)}% of"
+
+
+_FORMS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (
         rf"{_REMOVE} {_THING},? (?:and |then )+(?:put|add|place) {_THING} (?:in (?:its|their) places?|instead|there)\b",
         r"replace \1 with \2",
@@ -28,6 +43,14 @@ _FORMS = (
     (rf"(?:reduce|cut) (?:the number of |the )?{_THING} (?:down )?to {_COUNT}{_END}", r"reduce the number of \2 \1"),
     (rf"(?:increase|set|change|raise) the number of {_THING} to {_COUNT}{_END}", r"set the number of \2 \1"),
     (rf"there (?:should|must) be (?:only |exactly |just )?{_COUNT} (?!more)", r"set the number of \1 "),
+    (r"\b(an?|one|two|three)[ -](third|quarter|fifth)s? of\b", _percentage),
+    (r"\btake (?=the [\w ]+ outside" + _END + ")", "move "),
+    (r"(?<![\w)])\.(?=\d)", "0."),
+    (r"\bfor (?=each |every )", "in "),
+    (rf"\b(double|halve) the (?!number|{_SIDE})(?=(?:\w+ )?\w+s\b(?! (?:{_SIDE})))", r"\1 the number of "),
+    (r"\bduplicate (?=the |all )", "double the number of "),
+    (rf"{_BEGIN}(the [\w ]+?) (?:is|are) too (long|tall|high|wide|big|large|small|narrow)\b", _corrected),
+    (rf"{_BEGIN}(the [\w ]+?) belongs? {_PLACE}", r"move \1 "),
     (r"there (?:should|must) be no\b", "remove all"),
     (r"there (?:should|must) be\b", "add"),
     (rf"{_BEGIN}(the [\w ]+?) (?:needs|could use|is missing) {_THING}{_END}", r"give \1 \2"),

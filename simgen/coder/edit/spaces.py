@@ -31,7 +31,7 @@ def change_space(work: Work, clause: Clause, phrase: Phrase) -> bool:
         intent.lines += [f"furnish({line})" if is_furnished else line] * min(mention.count, 100)
         rooms = {kind: intent.expected.rooms.get(kind, work.world.room_counts.get(kind, 0)) + mention.count}
         intent.expected, intent.builds = replace(intent.expected, rooms=intent.expected.rooms | rooms), True
-    elif (clause.sizings and not kind and not work.world.rooms) or (clause.sizings and phrase.stem == "ground"):
+    elif clause.sizings and (phrase.stem == "ground" or ("setting" in phrase.meanings and not work.world.rooms)):
         size = (work.world.bounds[2], work.world.bounds[3], 1.0)
         factors = factors_of(clause.sizings, size, wide=True)
         width, depth = (round(side * factor, 2) for side, factor in zip(size[:2], factors, strict=False))
@@ -49,5 +49,5 @@ def change_space(work: Work, clause: Clause, phrase: Phrase) -> bool:
             "It can add a room, or empty one. For more, choose a language model with --model."
         )
     else:
-        return clause.verb in ("make", "") or "setting" in phrase.meanings
+        return not clause.sizings and (clause.verb in ("make", "") or "setting" in phrase.meanings)
     return True

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import shapely
+
 from simgen.coder.edit.groups import EVERYTHING, Grouper, Noun
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.lines import Code
@@ -32,6 +34,8 @@ _MOST: dict[str, Callable[[SceneObject], float]] = {
     "westernmost": lambda item: -item.position[0],
 }
 _NEARNESS = {"nearest": -1, "farthest": 1}
+_ROOM_SIZES = dict.fromkeys(("large", "larger", "largest", "big", "bigger", "biggest"), 1)
+_ROOM_SIZES |= dict.fromkeys(("small", "smaller", "smallest"), -1)
 _LISTED = 30
 _ANOTHER = "For another, give its id."
 _T = TypeVar("_T")
@@ -58,7 +62,7 @@ class Choice:
 class Stock:
     """`things` follow the change as it is read. `notes` tell of choices that the words left open.
 
-    `spared` are the names of those that the change says to keep.
+    `spared` are the names of those, and of the rooms, that the change says to keep.
     """
 
     def __init__(self, world: World, grouper: Grouper) -> None:
@@ -79,7 +83,11 @@ class Stock:
             kinds = ", ".join(self._world.room_counts) or "none"
             raise InputError(f"There is no {_spoken(phrase.stem)} in this world. Its rooms are: {kinds}.")
         found = self._nth(found, phrase)
-        self._grouper.ignore([word for word in said if word not in (*EACH, *_ORDINALS, "both")])
+        found = [name for name in found if name not in self.spared] or found
+        if sign := next((_ROOM_SIZES[word] for word in said if word in _ROOM_SIZES), 0):
+            areas = {room.id: shapely.Polygon(room.outline).area for room in self._world.rooms}
+            found = [max(found, key=lambda name: sign * areas[name])]
+        self._grouper.ignore([word for word in said if word not in (*EACH, *_ORDINALS, *_ROOM_SIZES, "both")])
         if one and len(found) > 1 and not (phrase.is_plural or {*EACH, "both"} & set(said)):
             self.notes.append(f"There are {len(found)} of {_spoken(phrase.stem)}, and it took {found[0]}. {_ANOTHER}")
             return found[:1]
@@ -87,6 +95,8 @@ class Stock:
 
     def _nth(self, options: list[_T], phrase: Phrase) -> list[_T]:
         for word in (word for word in phrase.said if word in _ORDINALS):
+            if set(EACH) & set(phrase.said) or phrase.is_plural:
+                raise InputError(f'The offline coder understands "{word}" only of one thing. Give their ids.')
             if _ORDINALS[word] >= len(options):
                 raise InputError(f"There is no {word} {_spoken(phrase.stem)} in this world.")
             return [options[_ORDINALS[word]]]
@@ -105,10 +115,12 @@ class Stock:
         near: str | None = None,
         seats: bool = False,
         spares: bool = False,
+        bound_for: str | None = None,
     ) -> Choice:
         """The things that a noun means, perhaps only those `by` some others, and if it `spares` none to be kept.
 
         Where it means one of several, that is one in the room `near`, one that takes `seats`, or the largest.
+        Things that are `bound_for` a room are not in it yet.
         """
         phrase = noun.phrase
         if wrong := set(_EXCEPTIONS) & set(phrase.said):
@@ -117,6 +129,8 @@ class Stock:
             if not (latest := [thing for thing in self.latest if thing in self.things]):
                 raise InputError(f'It is not clear what "{_spoken(phrase.word)}" is. Name the object.')
             return Choice(latest, latest)
+        if noun.room and "room" in noun.room.meanings and {"each", "every"} & set(noun.room.said) and spares:
+            return self._in_each(self.rooms(noun.room), noun, by)
         ids = {self._grouper.ids.get(word) for word in phrase.said}
         rooms = self.rooms(noun.room) if noun.room and "room" in noun.room.meanings else None
         there = [thing for thing in self.things if rooms is None or thing.room in rooms]
@@ -144,6 +158,10 @@ class Stock:
         pool = self._nth(pool, phrase)
         if spares and not (pool := [thing for thing in pool if thing.name not in self.spared]):
             raise InputError(f"The change says both to keep the {_spoken(phrase.word)} and to change it. Choose one.")
+        if bound_for and not (pool := [thing for thing in pool if thing.room != bound_for]):
+            raise InputError(
+                f"The {_spoken(phrase.stem)} is in {bound_for} already. Say where in it, if it is to move."
+            )
         if score is None:
             return self._some(pool, phrase, near, seats)
         ranked = sorted(pool, key=lambda thing: -score(thing.item) if thing.item else math.inf)
@@ -153,21 +171,29 @@ class Stock:
         best = ranked[: amount.count if amount else 1]
         return self._some(best, replace(phrase, said=[word for word in phrase.said if word not in _MOST]), near, seats)
 
+    def _in_each(self, rooms: list[str], noun: Noun, by: tuple[str, Noun] | None) -> Choice:
+        """As in "a lamp from each bedroom", of those that have one."""
+        held = [room for room in rooms if _meant(noun.phrase, [t for t in self.things if t.room == room])] or rooms
+        each = [self.choose(Noun(noun.phrase, self._grouper.room_phrase(room)), by, spares=True) for room in held]
+        return Choice([t for choice in each for t in choice.chosen], [t for choice in each for t in choice.pool])
+
     def _nearness(self, others: list[Thing], sign: int) -> Callable[[SceneObject], float]:
         bases = [self._survey.base(other.item) for other in others if other.item]
         return lambda item: sign * min((self._survey.base(item).distance(base) for base in bases), default=0.0)
 
     def _some(self, pool: list[Thing], phrase: Phrase, near: str | None, seats: bool) -> Choice:
         amount, rest = amount_in([word for word in phrase.said if word not in _ORDINALS], True)
-        unread = [word for word in rest if word not in (*EACH, "half")]
+        unread = [word for word in rest if word not in (*EACH, "half", "percent")]
         # "The red sofa" can only be the one sofa that there is.
         self._grouper.pass_over(unread, phrase) if len(pool) == 1 else self._grouper.ignore(unread)
         count = amount.count if amount else max(1, len(pool) // 2) if "half" in rest else 0
+        count = max(1, round(len(pool) * count / 100)) if "percent" in rest else count
         if count > len(pool) and amount and amount.most:
             raise InputError(f"The change is for {count} of {_spoken(phrase.stem)}, and there are only {len(pool)}.")
-        if not count and (
-            phrase.is_plural or set(EACH) & set(rest) or phrase.meanings["object"] == EVERYTHING or amount
-        ):
+        if amount and not count:
+            raise InputError(f"The change is for none of the {_spoken(phrase.word)}, so it changes nothing.")
+        is_plural = phrase.is_plural or phrase.word == "books" or phrase.meanings["object"] == EVERYTHING
+        if not count and (is_plural or set(EACH) & set(rest)):
             return Choice(pool, pool)
 
         def rank(thing: Thing) -> tuple[bool, bool, bool, float]:
@@ -223,5 +249,7 @@ def _meant(phrase: Phrase, things: list[Thing]) -> list[Thing]:
     if phrase.is_plural or set(EACH) & set(phrase.said):
         exact = [thing for thing in kin if name == "tree" or thing.category.split("_")[-1] == name.split("_")[-1]]
     room, _, head = phrase.stem.rpartition("_")
-    # "The kitchen table" is also any table in the kitchen.
-    return exact or kin or [t for t in things if room and (t.room or "").startswith(room) and is_a(t.category, head)]
+    # "The kitchen table" is a table in the kitchen, and "the office chairs" are all of that category.
+    there = [thing for thing in things if room and (thing.room or "").startswith(room)] * (phrase.stem != name)
+    local_ones = [thing for thing in there if thing in (exact or kin)] or [t for t in there if is_a(t.category, head)]
+    return local_ones or exact or kin

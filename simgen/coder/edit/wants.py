@@ -35,7 +35,7 @@ class Intent:
     """The `lines` of scene code that make a change, and what must then hold: the `wants`, and `expected` of the world.
 
     `ignored` are the words that had no effect, and `notes` tell of choices that the words left open.
-    `spared` are the ids of objects that it says to keep.
+    `spared` are the ids of the objects and rooms that it says to keep as they are.
     """
 
     lines: list[str] = field(default_factory=list)

@@ -48,7 +48,9 @@ class Work:
                 f'The offline coder cannot tell which {group.subject.phrase.stem} "{max(words).replace("_", " ")}" '
                 f"means. Name its room, or give its id: {ids}."
             )
-        choice = self.stock.choose(group.subject, by, spares=True)
+        is_for_a_room = len(ways) == 1 and "room" in ways[0][1].meanings and not (links or group.position)
+        room = self.stock.rooms(ways[0][1], one=True)[0] if is_for_a_room else None
+        choice = self.stock.choose(group.subject, by, spares=True, bound_for=room)
         self.stock.latest = choice.chosen
         return choice
 

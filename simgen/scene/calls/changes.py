@@ -8,21 +8,22 @@ import shapely
 
 from simgen.errors import InputError
 from simgen.scene import arguments as check
+from simgen.scene.calls.by_openings import by_opening, opening_for
 from simgen.scene.calls.choosing import choose
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.objects import ObjectCalls
+from simgen.scene.calls.resizing import rescale
 from simgen.scene.calls.script import Script
 from simgen.scene.calls.whereabouts import RELATIONS, Where, located, refuse_clashes
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pose, SceneError
-from simgen.scene.keeping import Solving, keep_all, made_as
+from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError
+from simgen.scene.keeping import Solving, keep_all
 from simgen.scene.revising import carry_over
 from simgen.scene.solver.blocks import bulk_of
 from simgen.scene.solver.layout import as_object
 from simgen.scene.solver.making_room import clear_the_way, followers, let_go
-from simgen.scene.solver.relations import relative, surfaces
-from simgen.world.assets import Asset, Vec3
+from simgen.scene.solver.relations import relative
 from simgen.world.shapes import rectangle
-from simgen.world.world import Door, SceneObject, Window
+from simgen.world.world import SceneObject
 
 _MOST_EARLIER = 12
 _DESTINATIONS = ("room", "within", "along", "against", "middle", "distance", *RELATIONS)
@@ -194,7 +195,7 @@ class ChangeCalls:
             else:
                 factors = scale if isinstance(scale, list | tuple) else (scale,) * 3
                 x, y, z = (check.number("scale", f, 0.01, 100) for f in check.numbers("scale", factors, "x, y, z"))
-            self._rescale(order, (x, y, z))
+            rescale(self._objects, order, (x, y, z), self._script.line)
         return chosen
 
     def replace(self, what: object, asset: object, *, count: object = 1, room: object = None) -> list[str]:
@@ -280,12 +281,14 @@ class ChangeCalls:
     def _send(self, item: SceneObject, where: Where, moving: list[str]) -> None:
         refuse_clashes(where)
         room, relation = self._objects[item.id].room, next((word for word in RELATIONS if word in where), None)
-        opening = self._opening(where[relation], item) if relation in ("near", "beside") else None
+        building = self._draft.building
+        assert building is not None
+        opening = opening_for(building, where[relation], item, room) if relation in ("near", "beside") else None
         if room is not None and not (relation or {"room", "within", "along"} & set(where)):
             where = {**where, "room": room}
         order = self._freed(item.id)
         if opening is not None:
-            self._objects[item.id] = self._by_opening(order, opening, room)
+            self._objects[item.id] = by_opening(building, order, opening, room)
             return
         order = located(order, where, self._script)
         if relation is not None:
@@ -299,68 +302,3 @@ class ChangeCalls:
 
     def _distance(self, name: str, item: SceneObject) -> float:
         return math.dist((self._objects[name].at or item.position)[:2], item.position[:2])
-
-    def _opening(self, word: object, item: SceneObject) -> Door | Window | None:
-        """The door or the window that a word means: the nearest, and if it can be, one of the object's own room."""
-        building, room = self._draft.building, self._objects[item.id].room
-        assert building is not None
-        kinds: dict[str, list[Door] | list[Window]] = {"door": building.doors, "window": building.windows}
-        found = [each for kind, some in kinds.items() for each in some if word in (kind, each.id)]
-        if not found and word in ("door", "window"):
-            raise InputError(f"No room has a {word}. Name another place.")
-        return min(
-            found, key=lambda o: (room not in _rooms_of(o), math.dist(o.centre, item.position[:2])), default=None
-        )
-
-    def _by_opening(self, order: ObjectOrder, opening: Door | Window, room: str | None) -> ObjectOrder:
-        """With its back to the same wall. The solver slides it along until it blocks nothing."""
-        assert self._draft.building is not None
-        room = room if room in _rooms_of(opening) else _rooms_of(opening)[0]
-        floor, (x, y) = shapely.Polygon(self._draft.building.rooms[str(room)]), opening.centre
-        out = bulk_of(order.asset).back + (0.07 if order.item.mount is None else 0.051)
-        homes: list[Pose] = []
-        for yaw in (opening.yaw + 90, opening.yaw + 270):
-            cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
-            if shapely.contains_xy(floor, x + 0.1 * cos, y + 0.1 * sin):
-                homes.append((x + out * cos, y + out * sin, order.item.mount or 0.0, yaw))
-        return replace(order, home=homes[0], room=room, against="wall")
-
-    def _rescale(self, order: ObjectOrder, by: Vec3) -> None:
-        """Its back stays to its wall. What stands on it or round it keeps its place, as near as can be."""
-        item = self._item(order.id)
-        assert order.item.rescale is not None
-        asset = order.item.rescale(order, by)
-        let_go(self._objects, order.id)
-        new = replace(self._objects[order.id], item=made_as(order, asset, by), line=self._script.line)
-        if new.home is not None and new.against:
-            new = replace(
-                new, home=relative(item, bulk_of(asset).back - bulk_of(item.asset).back, 0, 0, item.position[2])
-            )
-        elif new.relation == "on":
-            # It may no longer lie wholly on the surface there.
-            new = new if max(by[:2]) <= 1 else replace(new, offset=None)
-        self._objects[order.id] = new
-        for other in self._objects.values():
-            if other.anchor == order.id and other.offset is not None:
-                self._objects[other.id] = replace(other, offset=_rescaled_offset(other, other.offset, item, asset))
-
-
-def _rooms_of(opening: Door | Window) -> tuple[str | None, ...]:
-    return opening.rooms if isinstance(opening, Door) else (opening.room,)
-
-
-def _rescaled_offset(order: ObjectOrder, offset: Pose, anchor: SceneObject, asset: Asset) -> Pose | None:
-    """Where a follower goes when its anchor becomes `asset`, or None if the solver must find it a new place."""
-    x, y, z, yaw = offset
-    (old_x, old_y, old_z), (new_x, new_y, new_z) = anchor.asset.size, asset.size
-    if order.relation == "around":
-        if bulk_of(anchor.asset).is_round and (reach := math.hypot(x, y)):
-            return x * (grown := 1 + (new_x - old_x) / 2 / reach), y * grown, z, yaw
-        is_at_an_end = abs(math.cos(math.radians(yaw))) < 0.7
-        x = x * min(1, new_x / old_x) if is_at_an_end else x + math.copysign(1, x) * (new_x - old_x) / 2
-        y = y + math.copysign(1, y) * (new_y - old_y) / 2 if is_at_an_end else y * min(1, new_y / old_y)
-        return x, y, z, yaw
-    tops = surfaces(replace(anchor, asset=asset))
-    if not tops or new_x < old_x or new_y < old_y:
-        return None
-    return x, y, min((top.top for top in tops), key=lambda top: abs(top - z * new_z / old_z)), yaw

@@ -1,0 +1,78 @@
+"""The calls that change what is built."""
+
+import math
+
+import pytest
+
+import simgen
+from tests.edited import FEW, HOME, YARD, base
+
+
+def after(program, lines):
+    """The objects by id, as they were and as they are, and the ids of those that differ."""
+    world = simgen.Family(f"{program}keep()\n{lines}", skills=()).build(1, sampling=FEW)
+    old, new = ({o.id: o for o in each.objects} for each in (base(program), world))
+    state = [{name: (o.position, o.yaw, o.asset.id) for name, o in each.items()} for each in (old, new)]
+    return old, new, {name for name in old | new if state[0].get(name) != state[1].get(name)}
+
+
+def test_keep_changes_nothing():
+    assert after(HOME, "")[2] == set()
+
+
+def test_a_table_takes_its_chairs_and_its_vase_along():
+    old, new, differing = after(HOME, 'move("dining_table", by=(0.1, 0))')
+    assert sorted(old[name].category for name in differing) == [*["chair"] * 4, "dining_table", "vase"]
+    for name in differing:
+        assert new[name].position == pytest.approx((old[name].position[0] + 0.1, *old[name].position[1:]), abs=1e-3)
+
+
+def test_what_stands_on_a_desk_rises_with_it():
+    _, new, differing = after(HOME, 'resize("desk", height=0.95)')
+    assert differing == {"study_1.desk_1", "study_1.laptop_1"}
+    assert new["study_1.laptop_1"].position[2] == pytest.approx(0.95, abs=1e-3)
+
+
+def test_a_replacement_stands_where_the_old_one_did():
+    _, new, differing = after(YARD, 'replace("fountain", "statue")')
+    assert (differing, new["statue_1"].position) == ({"fountain_1", "statue_1"}, (12, 9, 0))
+
+
+def test_find_chooses_by_room_and_count():
+    old, _, differing = after(HOME, 'remove(find("chair", room="living_room", count=3))')
+    assert [(name.split(".")[0], old[name].category) for name in differing] == [("living_room_1", "chair")] * 3
+
+
+def test_an_object_goes_to_a_window():
+    _, new, differing = after(HOME, 'move("bin", near="window")')
+    assert differing == {"living_room_1.bin_1"}
+    assert min(math.dist(new["living_room_1.bin_1"].position[:2], w.centre) for w in base(HOME).windows) < 1.5
+
+
+def test_a_room_is_built_on_and_the_others_stay():
+    world = simgen.Family(f'{HOME}keep()\nroom("bathroom")', skills=()).build(1, sampling=FEW)
+    assert world.room_counts == {"bathroom": 1, "living_room": 1, "study": 1}
+    assert [room.outline for room in world.rooms[:2]] == [room.outline for room in base(HOME).rooms]
+
+
+def test_a_plant_gives_up_the_corners_before_another_is_moved():
+    program = 'place("plant", room=room("living_room", area=30), count=3)\n'
+    assert len(after(program, 'place("plant", room="living_room", count=3)')[2]) == 3
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ('remove("piano")', "There is no piano"),
+        ("remove()", "Say what to remove"),
+        ('remove("bench", count=3)', "only 2"),
+        ('move("shed")', "Say where to"),
+        ('move("bench", at=(1, 1))', "Give an id"),
+        ('move("shed", near="shed")', "what moves with it"),
+        ('resize("shed", 2, height=1)', "Give scale="),
+        ('resize("shed", 0)', "scale"),
+    ],
+)
+def test_a_mistake_is_laid_to_its_line(lines, message):
+    (finding,) = simgen.Family(YARD + lines, skills=()).attempt(1, sampling=FEW).report.errors
+    assert (finding.line, message in finding.message) == (YARD.count("\n") + 1, True)
