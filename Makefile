@@ -33,6 +33,7 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks.generation
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.faults
+	$(BIN)/python -m benchmarks.tracing
 	$(BIN)/python -m benchmarks.second_engine
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.engines
