@@ -134,8 +134,10 @@ def _placings(mention: Mention, reading: Reading) -> Iterator[Placing]:
     link, count = mention.link, mention.amount.least * _times(mention, reading)
     if count and mention.position not in (None, "floor") and (mention.position != "rows" or count > 1):
         yield Placing(mention.name, str(mention.position), count=count)
+    elif count > 1 and mention.mutual:
+        yield Placing(mention.name, mention.mutual, mention.name, count=count // 2)
     elif count and link and (link.words or link.each):
-        relation = "around" if link.relation == "with" and mention.name in known.SEATS else link.relation
+        relation = "around" if link.relation == "with" and mention.name in known.SEATS else link.measured
         if relation != "with":
             yield Placing(
                 mention.name, relation, link.target.name, mention.amount.least if link.each else count, link.each

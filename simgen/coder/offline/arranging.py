@@ -3,17 +3,22 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby
 
 from simgen.coder.offline import fitting
 from simgen.coder.offline.mentions import Link, Mention, Reading
 from simgen.coder.offline.reading import is_small
 from simgen.coder.offline.spaces import Batch, Options, Space, ban, is_outdoor, within
-from simgen.coder.offline.vocabulary import SEATS, TABLES
+from simgen.coder.offline.standing_in import Box
+from simgen.coder.offline.vocabulary import SEATS, TABLES, VENUES
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.room_kinds import Furnishing
 
 _Capacity = Callable[[Batch], float]
+_MAIN = (*VENUES.values(), "warehouse_floor", "shop_floor", "workshop", "garage")
+"""A first room of these kinds takes what the request gives no room to."""
+_FIXTURES = ("toilet", "sink", "shower", "bathtub", "stove")
 _NOT_FOR_STORAGE = ("bathroom", "restroom", "hall", None)
 
 
@@ -46,6 +51,10 @@ class Arranger:
             return
         self._begun.add(mention)
         scope, link = within(mention.within, self._spaces), mention.link
+        if link and link.relation == "beside" and self._is_on_top(link.target):
+            # A mug beside a laptop is on the laptop's desk.
+            self._reading.ignore(f"{link.words} {link.target.word}")
+            link = mention.link = link.target.link
         if link and link.target.role == "object":
             if fitting.is_usually_the_anchor(mention, link, scope):
                 link.target.link, mention.link = Link(link.relation, mention, link.words, turned=True), None
@@ -58,6 +67,10 @@ class Arranger:
         turns = [*halls, *(space for space in homes if space not in halls), *(halls or homes) * count]
         for space, number in Counter(turns[:count]).items():
             self._add(space, mention.name, number, mention)
+
+    def _is_on_top(self, mention: Mention) -> bool:
+        link = mention.link
+        return link is not None and link.relation in ("on", "with") and is_small(mention.name, self._catalogue)
 
     def _share_among_targets(self, mention: Mention, link: Link, scope: list[Space]) -> bool:
         self._share(link.target)
@@ -79,10 +92,12 @@ class Arranger:
         # The kind that lists an object first is its most natural host.
         host = min(hosts, key=lambda space: space.usual.hosts.index(asset), default=None)
         lent = [space for space in spaces if space.spots]
+        main = spaces[:1] if spaces[0].kind in _MAIN and asset not in _FIXTURES else []
         return (
-            [space for space in spaces if asset in SEATS and space.holding(*TABLES)]
+            [space for space in spaces if asset in SEATS and space.holding(*TABLES) and space in (main or spaces)]
             or lent
             or [space for space in spaces if space.kind is None and is_outdoor(asset, self._catalogue)]
+            or main
             or [space for space in spaces if any(usual.asset == asset for usual in space.usual.furniture)]
             or [space for space in hosts if host and space.kind == host.kind]
             or [space for space in spaces if space.entry(asset)]
@@ -146,8 +161,27 @@ class Arranger:
     def _put(self, space: Space, batch: Batch) -> None:
         where: Options = {} if batch.anchor else fitting.standing(batch, space, self._catalogue)
         batch.options = where | batch.options | fitting.sizes_for(batch.mention, self._catalogue)
-        space.batches.append(batch)
-        self._space_of[batch] = space
+        if isinstance(design := self._catalogue.designs[batch.asset], Box):
+            usual = zip(("depth", "width", "height"), design.size(), strict=True)
+            batch.options["size"] = tuple(batch.options.pop(side, size) for side, size in usual)
+        for each in self._chained(batch):
+            space.batches.append(each)
+            self._space_of[each] = space
+
+    def _chained(self, batch: Batch) -> list[Batch]:
+        """Things that are side by side each stand beside the last, and those that face each other do so in pairs."""
+        relation = batch.mention.mutual if batch.mention and not (batch.anchor or batch.is_pattern) else None
+        if relation is None:
+            return [batch]
+        chain: list[Batch] = []
+        sizes = {word: value for word, value in batch.options.items() if word in ("depth", "width", "height", "size")}
+        reach = (1.4, 2.0) if relation == "facing" else (0, 0.3)
+        for index in range(batch.count):
+            if index == 0 or (relation == "facing" and index % 2 == 0):
+                chain.append(replace(batch, count=1, options=dict(batch.options)))
+            else:
+                chain.append(Batch(batch.asset, 1, {"distance": reach} | sizes, batch.mention, relation, chain[-1]))
+        return chain
 
     def _add_seats(self, space: Space) -> None:
         """A table that was asked for gets chairs, if the room is furnished and nothing else brings them."""

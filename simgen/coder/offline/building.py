@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from simgen.coder.offline.arranging import Arranger
 from simgen.coder.offline.editing import Source
@@ -18,11 +18,17 @@ from simgen.scene.draft import WALL_HEIGHT
 from simgen.world.origin import ParameterValue
 
 # A room needs one of each of these groups at most, unless the request says otherwise.
-_ALTERNATIVES = ({"bed", "single_bed", "bunk_bed"}, {"table", "dining_table", "round_table", "conference_table"})
+_ALTERNATIVES = (
+    {"bed", "single_bed", "bunk_bed"},
+    {"table", "dining_table", "round_table", "conference_table"},
+    {"car", "van", "truck", "bus"},
+)
 _NOT_AT_WORK = {"shoe_rack", "suitcase"}
 # The floor that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _FLOOR_NEEDED, _FLOOR_IN_ROWS = 3.2, 5.0
+_FLOOR_ROUND_MIDDLE = 14.0
 _ROUND_ROWS = 3.0
+_LONGEST_ROW = 4
 _BENT = 1.18
 """How much larger than its floor is the rectangle round an L or a U."""
 
@@ -44,7 +50,9 @@ class Builder:
         most = max(0, 3 - round_number) if is_sized and round_number else None
         without = {space: left_out(space, reading.whole, most) for space in rooms if space.entries and space.fill != 0}
         together, everywhere = self._furnished_together(without)
-        shell, doors = self._shell(), self._doors()
+        shell, doors = self._shell(roominess), self._doors()
+        row = self._in_a_row(doors, roominess)
+        doors = list(pairwise(rooms)) if row else doors
         joined, taken, names = {space for pair in doors for space in pair}, set[str](), dict[Space, Code]()
         blocks = []
         for space in rooms:
@@ -60,10 +68,15 @@ class Builder:
                 if space in without and space.kind not in together
                 else []
             )
-            made = call("room", space.kind, **self._dimensions(space, 1.0 if is_sized else roominess))
+            made = call(
+                "room", space.kind, **(row.get(space) or self._dimensions(space, 1.0 if is_sized else roominess))
+            )
             blocks.append((space.kind, [f"{name} = {made}" if lines or space in joined else made, *lines]))
         body = self._looped(blocks)
-        body += [call("door", names[a], names[b], **({} if b.usual.private else {"width": 1.2})) for a, b in doors]
+        body += [
+            call("door", names[a], names[b], **({} if a.usual.private or b.usual.private else {"width": 1.2}))
+            for a, b in doors
+        ]
         if together:
             is_all = all(space.kind in together for space in rooms if space.entries)
             body.append(self._furnish(reading.whole.fill, everywhere, *[together] * (not is_all)))
@@ -72,12 +85,14 @@ class Builder:
             self._knobs.append(parameter("clutter", 0.5 if reading.whole.fill is None else reading.whole.fill, 0, 1))
         return Plan(program(self._knobs, shell, body, outside), [*rooms, *self._gardens], self._fixed)
 
-    def _shell(self) -> list[str]:
+    def _shell(self, roominess: float) -> list[str]:
         reading, lines = self._reading, []
         plan: Options = {}
         border = " + 2 * garden" * bool(self._gardens)
         if self._gardens:
-            self._knobs.append(parameter("garden", min(15.0, round(5 * self._gardens[0].mention.scale ** 2, 1)), 3, 15))
+            sides = (max(self._catalogue.designs[batch.asset].size()[:2]) for batch in self._gardens[0].batches)
+            wide = max(5 * self._gardens[0].mention.scale ** 2, max(sides, default=0) + 2) * roominess
+            self._knobs.append(parameter("garden", min(15.0, round(wide, 1)), 3, 15))
             plan["garden"] = Code("garden")
         shape = self._shape
         if self._is_bent_room():
@@ -104,13 +119,41 @@ class Builder:
         pairs = [(space.off, space) for space in self._rooms if space.off]
         for first, second in list(self._reading.doors):
             others = within(second, self._rooms)
-            found = [(a, b) for a in within(first, self._rooms) for b in others if a is not b]
-            if found and found[0] not in pairs and found[0][::-1] not in pairs:
-                pairs.append(found[0])
+            found = [(a, b) for a in within(first, self._rooms) for b in others if a is not b and not a.off]
+            # Every bedroom opens off "the hall", but one door will do between some bedrooms and some bathrooms.
+            found = found if len(others) == 1 or len(found) == len(others) else found[:1]
+            if new := [pair for pair in found if pair not in pairs and pair[::-1] not in pairs]:
+                pairs += new
             else:
                 self._reading.doors.remove((first, second))
                 self._reading.ignore(f"{first.word} to {second.word}" * (not found))
         return pairs
+
+    def _in_a_row(self, doors: list[tuple[Space, Space]], roominess: float) -> dict[Space, Options]:
+        """The solver keeps only a room's area. So a few rooms, of which some have given sides, are laid end to end."""
+        reading, rooms = self._reading, self._rooms
+        given = {room: own for room in rooms if (own := room.mention.measure) and len(own.sides) > 1}
+        in_line = all(abs(rooms.index(a) - rooms.index(b)) == 1 for a, b in doors)
+        is_free = self._shape == "any" and not self._gardens and not reading.whole.name
+        if not (
+            given
+            and in_line
+            and is_free
+            and len(rooms) <= _LONGEST_ROW
+            and all(min(own.sides[:2]) >= 1.5 for own in given.values())
+        ):
+            measures = (room.mention.measure for room in rooms)
+            reading.ignore(*(f"the proportions of {own.word}" for own in measures if own and own.sides))
+            return {}
+        row, x = dict[Space, Options](), 0.0
+        for room in rooms:
+            options = self._dimensions(room, roominess)
+            options.pop("area", None)
+            area = self._areas(room, roominess)[1]
+            depth = round(math.sqrt(area), 1)
+            size = given[room].sides[:2] if room in given else (round(area / depth, 1), depth)
+            row[room], x = {"size": size, "corner": (x, 0)} | options, round(x + size[0], 3)
+        return row
 
     def _dimensions(self, space: Space, roominess: float) -> Options:
         whole, own = self._reading.whole, space.mention.measure
@@ -120,8 +163,18 @@ class Builder:
         ceiling = sides[2] if len(sides) == 3 else round(1.3 * tallest, 1) * (tallest > WALL_HEIGHT)
         height: Options = {"height": min(max(ceiling, 2.1), 50.0)} if ceiling else {}
         if own:
-            self._reading.ignore(f"the proportions of {own.word}" * bool(own.sides))
             return {"area": area_of(own.area, own.sides)} | height
+        low, high = self._areas(space, roominess)
+        if self._is_bent_room():
+            return {"outline": self._bent_outline(high)} | height
+        is_usual = (low, high) == space.usual.area or (len(self._rooms) == 1 and whole.measure)
+        return ({} if is_usual else {"area": Code(call("random.uniform", low, high))}) | height
+
+    def _areas(self, space: Space, roominess: float) -> tuple[float, float]:
+        """The least and the most floor to give a room, for what it is to hold."""
+        whole, own = self._reading.whole, space.mention.measure
+        if own:
+            return (area_of(own.area, own.sides),) * 2
         usual = [self._catalogue.designs[entry.asset].size() for entry in space.usual.furniture]
         added = [batch for batch in space.batches if batch.mention]
         rate = _FLOOR_IN_ROWS if any(batch.is_pattern for batch in added) else _FLOOR_NEEDED
@@ -136,12 +189,14 @@ class Builder:
             row = self._catalogue.designs[batch.asset].size()[0] + float(str(batch.options["aisle"]))
             side = math.sqrt(batch.count * row * float(str(batch.options["spacing"]))) + _ROUND_ROWS
             extra = max(extra, side**2 - space.usual.area[0])
+        central = [batch for batch in added if batch.mention and batch.mention.position == "middle"]
+        if sum(batch.count for batch in central) > 1:
+            central += [batch for batch in space.batches if batch.anchor in central]
+            crowd = footprint(Space(None, whole, batches=central), self._catalogue)
+            extra = max(extra, _FLOOR_ROUND_MIDDLE * crowd - space.usual.area[0])
         scale = space.mention.scale * whole.scale * roominess
         low, high = (min(9000.0, round((area + extra * (extra > 1.5)) * scale, 1)) for area in space.usual.area)
-        if self._is_bent_room():
-            return {"outline": self._bent_outline(high)} | height
-        is_usual = (low, high) == space.usual.area or (len(self._rooms) == 1 and whole.measure)
-        return ({} if is_usual else {"area": Code(call("random.uniform", low, high))}) | height
+        return low, high
 
     def _bent_outline(self, usual_area: float) -> list[tuple[float, float]]:
         """The solver bends only buildings of several rooms. A sixth of the rectangle is cut out of this one."""
@@ -185,7 +240,7 @@ class Builder:
         own = placements(garden, {}, taken) if garden else []
         if whole.fill == 0 or not (garden or (whole.name in HOMES and self._shape != "rectangle")):
             return own
-        unwanted = garden.banned if garden else set.intersection(*(space.banned for space in self._rooms))
+        unwanted = set(garden.banned) if garden else set().union(*(space.banned for space in self._rooms))
         unwanted |= {batch.asset for batch in (garden.batches if garden else ()) if batch.count == 1}
         usual = Source(load_family("house" if garden else "flat").program)
         usual.keep_placings({"clutter", "garden"} if garden else {"clutter"})

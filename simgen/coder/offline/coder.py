@@ -12,10 +12,12 @@ from simgen.coder.offline.building import Builder
 from simgen.coder.offline.expecting import expectation
 from simgen.coder.offline.ground import SMALL_VERSIONS, plan_ground
 from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.paraphrases import plainly
+from simgen.coder.offline.phrases import Phraser
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.reading import read
-from simgen.coder.offline.spaces import rooms_for
-from simgen.coder.offline.standing_in import stand_in_lines
+from simgen.coder.offline.spaces import is_outdoor, rooms_for
+from simgen.coder.offline.standing_in import Box, unknown_things, with_boxes
 from simgen.errors import InputError, printable
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
@@ -26,7 +28,14 @@ from simgen.scene.room_kinds import load_room_kinds
 
 _TOO_MANY = f"A world holds under {MAX_ROOMS} rooms and up to {MAX_OBJECTS} objects. Ask for fewer."
 _MORE_ROOM = 1.35
-_ONE_ROOM = {"warehouse": "warehouse_floor", "supermarket": "shop_floor", "factory": "workshop"}
+_BACK_ROOMS = {
+    "warehouse": ("office", "break_room", "workshop", "storeroom"),
+    "supermarket": ("storeroom", "break_room"),
+}
+_BUILDINGS = ("cottage", "townhouse", "shop_building", "apartment_block", "tower")
+_PUZZLES = ("maze", "obstacle_field")
+_LAST_RESORT = 2
+"""From this round on, a family that has found no room for what was asked gives way to open ground or plain rooms."""
 _SQUEEZE = 0.9
 """A family is used down to this share of the least size that it declares."""
 _log = logging.getLogger(__name__)
@@ -36,8 +45,9 @@ class OfflineCoder:
     """It reads one request by rule. It repairs by making more room, or in a given size by furnishing less."""
 
     def __init__(self, request: str) -> None:
-        self._catalogue, self._kinds = load_catalogue(), load_room_kinds()
-        self._request = request
+        self._request, self._kinds, catalogue = request, load_room_kinds(), load_catalogue()
+        phrases = Phraser(with_boxes(catalogue, {}), self._kinds, Reading()).phrases(plainly(request))
+        self._catalogue = with_boxes(catalogue, unknown_things(phrases))
         self._first, ignored = self._compose(request, 0)
         if ignored:
             _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(ignored))
@@ -57,24 +67,32 @@ class OfflineCoder:
         for place in reading.places:
             if bool(place.count) != any(place.name in space.places for space in plan.spaces):
                 reading.ignore(place.word)
-        boxes = stand_in_lines(reading, plan.spaces)
+        for name in dict.fromkeys(m.name for m in reading.objects if m.count and not round_number):
+            if isinstance(self._catalogue.designs[name], Box):
+                _log.warning("The catalogue has no %s, so a plain box stands in for it.", name.replace("_", " "))
         notes = [f"Request: {request}", "Written by simgen's rule-based offline coder."]
         if reading.ignored:
             notes.append(f"Words that it ignored: {', '.join(reading.ignored)}.")
         header = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
         expected = expectation(reading, plan, self._catalogue)
         return Family(
-            f"{header}\n{plan.program}{boxes}", "The offline coder's program", request, OFFLINE, expected
+            f"{header}\n{plan.program}", "The offline coder's program", request, OFFLINE, expected
         ), reading.ignored
 
     def _plan(self, reading: Reading, round_number: int) -> Plan:
         whole, roominess = reading.whole, _MORE_ROOM**round_number
-        if _suits_a_family(reading):
+        if _suits_a_family(reading, round_number):
             _forget_the_floor_plan(reading)
             return Borrower(reading, self._catalogue, self._kinds).plan(roominess)
         reading.ignore(*(knob.word for knob in reading.knobs))
-        if whole.name in _ONE_ROOM:
-            reading.rooms.insert(0, Mention("room", _ONE_ROOM[whole.name]))
+        if (main := known.MAIN_ROOMS.get(whole.name)) is not None:
+            named = [room for room in reading.rooms if room.name == main]
+            reading.rooms = [
+                *(named or [Mention("room", main)]),
+                *(room for room in reading.rooms if room not in named),
+            ]
+        elif not (whole.name or reading.rooms or reading.places) and self._needs_walls(reading):
+            reading.rooms.append(Mention("room", "room"))
         if whole.name == "studio" and not any(mention.name.endswith("bed") for mention in reading.objects):
             reading.objects += [Mention("object", "bed")] * (whole.fill != 0)
         if rooms := rooms_for(reading, self._kinds):
@@ -84,6 +102,13 @@ class OfflineCoder:
         _forget_the_floor_plan(reading)
         return plan_ground(reading, self._catalogue, roominess)
 
+    def _needs_walls(self, reading: Reading) -> bool:
+        """Whether things that were given no place belong indoors, as those do that hang on a wall or back on to one."""
+        designs = [self._catalogue.designs[mention.name] for mention in reading.objects if mention.count]
+        return any(design.mount or design.against for design in designs) and not any(
+            is_outdoor(mention.name, self._catalogue) for mention in reading.objects if mention.count
+        )
+
 
 def _forget_the_floor_plan(reading: Reading) -> None:
     shape, doors = reading.whole.shape, (f"{a.word} to {b.word}" for a, b in reading.doors)
@@ -91,19 +116,49 @@ def _forget_the_floor_plan(reading: Reading) -> None:
     reading.whole.shape, reading.doors = None, []
 
 
-def _suits_a_family(reading: Reading) -> bool:
+def _suits_a_family(reading: Reading, round_number: int) -> bool:
     """A home or an office is written room by room as soon as the request says anything of its layout or contents."""
     whole = reading.whole
-    if whole.name in ("", "yard", "studio", "factory"):
+    if whole.name in ("", "yard", "studio", "factory", "shop") or (
+        round_number >= _LAST_RESORT and reading.objects and whole.name not in _PUZZLES
+    ):
+        return False
+    if (whole.stem == "garden" and reading.objects) or (
+        whole.name in SMALL_VERSIONS and any(not place.count for place in reading.places)
+    ):
         return False
     if whole.name in (*known.HOMES, "office"):
         gardens = [place for place in reading.places if whole.name != "house" or not place.count or place.scale != 1]
         said = (reading.rooms, reading.objects, reading.doors, gardens, whole.measure, whole.shape, whole.fill == 0)
         return not any(said)
+    if whole.name in known.MAIN_ROOMS and _needs_its_own_plan(reading):
+        return False
+    is_town = whole.name in ("city", *known.DISTRICTS)
+    if (
+        is_town
+        and whole.stem == "street"
+        and any(m.numbered and m.count and m.name in _BUILDINGS for m in reading.objects)
+    ):
+        return False
     side = min(reading.size) if reading.size else math.sqrt(reading.area or math.inf)
-    if whole.name in (*SMALL_VERSIONS, *_ONE_ROOM) and (size := family_of(reading).parameters.get("size")):
+    if (is_town or whole.name in (*SMALL_VERSIONS, *known.MAIN_ROOMS)) and (
+        size := family_of(reading).parameters.get("size")
+    ):
         return side >= _SQUEEZE * (size.low or 0)
     return True
+
+
+def _needs_its_own_plan(reading: Reading) -> bool:
+    """Whether a request asks more of a warehouse or a supermarket than its family's fixed layout can give."""
+    whole, rooms = reading.whole, [room for room in reading.rooms if room.name != known.MAIN_ROOMS[reading.whole.name]]
+    is_a_shop = whole.name == "supermarket" and whole.stem not in ("supermarket", "hypermarket")
+    return (
+        (is_a_shop and bool(rooms or reading.objects))
+        or any(room.name not in _BACK_ROOMS[whole.name] or room.count != 1 or room.measure for room in rooms)
+        or any(mention.position in ("middle", "corner") for mention in reading.objects)
+        or bool(reading.doors or whole.shape in ("L", "U"))
+        or any(place.name == "outside" for place in reading.places)
+    )
 
 
 def _refuse_the_unreasonable(request: str, reading: Reading) -> None:

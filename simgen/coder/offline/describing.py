@@ -1,11 +1,14 @@
 """What one phrase mentions: which of its noun's meanings, how many, and of what size and fullness."""
 
+from itertools import pairwise
+
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Mention, Reading, Role
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
 
-_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "factory")
+_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "shop", "factory")
+_OPEN_PLACES = ("outside", "plaza", "playground", "clearing", "loading")
 _SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)
 
 
@@ -23,7 +26,13 @@ def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
     if whole is None and nouns and nouns[0].word == "office" and _is_a_building(nouns):
         whole = nouns[0]
         whole.meanings["setting"] = "office"
+    if whole is None and not rooms and nouns and nouns[0].meanings.get("place") in _OPEN_PLACES:
+        whole = nouns[0]
+        whole.meanings["setting"] = "yard"
     setting = whole.meanings["setting"] if whole else ""
+    for before, phrase in pairwise([None, *nouns]):
+        if phrase.stem in ("toilet", "wc", "loo") and _is_a_restroom(phrase, before, nouns):
+            phrase.meanings = {"room": "restroom"}
     for phrase in nouns:
         order: list[Role] = ["room", "object", "place", "knob", "setting"]
         same = phrase.meanings.get("setting") == setting and "the" in phrase.said and "place" not in phrase.meanings
@@ -34,6 +43,20 @@ def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
         role = next(role for role in order if role in phrase.meanings)
         phrase.meanings = {role: phrase.meanings[role]}
     return whole
+
+
+def _is_a_restroom(toilet: Phrase, before: Phrase | None, nouns: list[Phrase]) -> bool:
+    """A toilet is a room in a list of rooms, or where no room has been named that it could stand in."""
+    earlier = nouns[: nouns.index(toilet)]
+    rooms = [phrase.meanings["room"] for phrase in earlier if "room" in phrase.meanings]
+    later = nouns[len(earlier) + 1 :][:1]
+    if before is None or "the" in toilet.said or any(set(phrase.joins) & set(known.RELATIONS) for phrase in later):
+        return any(phrase.joins == ["with"] for phrase in later)
+    if any(phrase.joins == ["in"] for phrase in later) or set(toilet.joins) & set(known.RELATIONS):
+        return False
+    if rooms[-1:] in (["bathroom"], ["restroom"], ["room"]):
+        return "room" in before.meanings and toilet.joins in ([","], ["and"], [",", "and"])
+    return bool(rooms) or any(phrase.meanings.get("setting") in _BUILDINGS for phrase in earlier)
 
 
 def _is_a_building(nouns: list[Phrase]) -> bool:
@@ -54,7 +77,7 @@ def mention_of(phrase: Phrase, reading: Reading) -> Mention:
         reading.ignore(*rest, f"{rows} rows" * (rows > 1), "rows" * (role != "object"))
     amount, rest = amount_in(said, phrase.is_plural)
     mention.numbered = amount is not None
-    mention.refers = (amount is None and bool({"the", *EACH} & set(said))) or phrase.stem.startswith(("master", "main"))
+    mention.refers, mention.part = amount is None and bool({"the", *EACH} & set(said)), phrase.part
     if amount is None and phrase.is_plural:
         amount = _MANY if mention.position else _SOME
     mention.amount = (amount or (Amount(1, 1, None) if mention.refers else exactly(1))).times(rows)
@@ -80,8 +103,10 @@ def describe(mention: Mention, words: list[str], reading: Reading) -> None:
             mention.scale = known.SCALES[word]
         elif word in known.SHAPES and role in ("setting", "room"):
             mention.shape = known.SHAPES[word]
-        elif (measure := measure_in(word)) and mention.measure is None and role != "place":
+        elif (measure := measure_in(word)) and mention.measure is None:
             mention.measure = measure
+        elif word in known.GROUNDS and role in ("setting", "place") and mention.name not in _BUILDINGS:
+            reading.style["ground"] = known.GROUNDS[word]
         elif word == "open_plan" and mention.name in (*known.HOMES, "kitchen", "living_room"):
             kitchen, lounge = (Mention("room", kind, kind, refers=True) for kind in ("kitchen", "living_room"))
             reading.doors.append((kitchen, lounge))

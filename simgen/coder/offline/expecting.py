@@ -123,10 +123,12 @@ def _placings(mention: Mention, spaces: list[Space]) -> Iterator[Placing]:
     link, count = mention.link, mention.amount.least * _repeats(mention, spaces)
     if count and mention.position not in (None, "floor") and (mention.position != "rows" or count > 1):
         yield Placing(mention.name, str(mention.position), count=count)
+    if count > 1 and mention.mutual and not link and mention.position != "rows":
+        yield Placing(mention.name, mention.mutual, mention.name, count=count // 2)
     if count and link and link.words:
         name, other = (link.target.name, mention.name) if link.turned else (mention.name, link.target.name)
         each = link.each and not link.target.refers and link.target.is_capped and link.target.within is None
-        yield Placing(name, link.relation, other, mention.amount.least if each else count, each)
+        yield Placing(name, link.measured, other, mention.amount.least if each else count, each)
 
 
 def dimensions(reading: Reading, catalogue: Catalogue) -> Iterator[Dimension]:

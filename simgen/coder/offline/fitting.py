@@ -12,8 +12,10 @@ from simgen.scene.catalogue import Catalogue
 from simgen.scene.room_kinds import Furnishing
 
 _DESKS = ("desk", "cubicle")
+_BARS = ("workbench", "counter")
 _ELBOW = 0.6
 _ROWS_FROM = 5
+_ROUND_A_CLEARING = 2
 
 
 def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
@@ -32,9 +34,9 @@ def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space],
     # A family's paths and racks leave no middle that could be known beforehand, unless it has a plaza.
     lent = [space for space in scope if space.spots and "plaza" not in space.places]
     crowded = mention.position == "middle" and any("middle" not in space.spots[mention.name] for space in lent)
-    # A tree's crown would reach over the edge of the ground.
-    crowded |= mention.position == "corner" and mention.name in TREES
-    if mention.position and mention.link and mention.link.words:
+    if mention.position == "wall" and link and link.relation == "facing" and mention.count == 1 and not hangs:
+        pass
+    elif mention.position and mention.link and mention.link.words:
         reading.ignore(_said(mention) * (mention.position != "floor"))
         mention.position = None
     elif crowded or (hangs and mention.position in ("middle", "rows", "floor")):
@@ -109,7 +111,8 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
         return usual if "rows" in usual else where | {"rows": True, "aisle": aisle, "spacing": round(spacing, 1)}
     if usual:
         taken = batch.count > 1 or any("middle" in other.options for other in space.batches)
-        return dict(space.where) if taken and "middle" in usual else usual
+        is_short = usual.get("along") == "clearing" and batch.count > _ROUND_A_CLEARING
+        return dict(space.where) if is_short or (taken and "middle" in usual) else usual
     hangs = catalogue.designs[batch.asset].mount is not None
     if entry and not entry.relation and not hangs:
         options = usual_options(entry)
@@ -131,7 +134,7 @@ def is_usually_the_anchor(mention: Mention, link: Link, scope: list[Space]) -> b
     target = link.target
     entries = (space.entry(target.name) for space in scope)
     usual = any(entry and entry.relation == (link.relation, mention.name) for entry in entries)
-    alone = mention.count == target.count == 1 and not (target.link or target.position)
+    alone = mention.count == target.count == 1 and not (target.link or target.position not in (None, "wall"))
     return usual and alone and link.relation in ("facing", "beside")
 
 
@@ -144,12 +147,13 @@ def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space
         relation = entry.relation[0]
     elif relation == "with":
         small = is_small(mention.name, catalogue) and has_a_top(anchor.asset, catalogue)
+        small |= anchor.asset == "pallet" and mention.name in ("crate", "cardboard_box", "barrel")
         relation = "around" if mention.name in SEATS else "on" if small else "above" if hangs else "near"
     if any(batch.relation == "on" for batch in anchors) and relation != "on":
         return ""
     if hangs:
         return {"near": "beside", "on": "", "around": ""}.get(relation, relation)
-    if relation == "beside" and mention.name in SEATS and anchor.asset in TABLES:
+    if relation == "beside" and mention.name in SEATS and anchor.asset.endswith((*TABLES, *_BARS)):
         return "around"
     if (relation == "facing" and each > 1) or (relation == "near" and mention.name in (*SEATS, "armchair", "bench")):
         return "around"
@@ -158,12 +162,14 @@ def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space
 
 def options_for(mention: Mention, link: Link, relation: str, space: Space, catalogue: Catalogue) -> Options:
     entry, target = space.entry(mention.name), link.target.name
+    if relation == "facing" and mention.position == "wall":
+        return {"against": "wall"}
     if entry and entry.relation == (relation, target):
         return usual_options(entry)
     if link.relation == "facing" and target.endswith("sofa"):
         # This leaves room for a coffee table between them.
         return {"distance": (1.7, 2.3)}
-    if relation == "around" and not (mention.name in SEATS and target.endswith((*TABLES, "workbench"))):
+    if relation == "around" and not (mention.name in SEATS and target.endswith((*TABLES, *_BARS))):
         return {"distance": (0.8, 1.5) if space.kind is None or link.relation != "around" else (0.4, 0.9)}
     if relation == "facing" and catalogue.designs[mention.name].mount is None and mention.name not in SEATS:
         return {"distance": (1.2, 2.2)}
@@ -194,8 +200,17 @@ def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
     for anchor in space.batches:
         design, related = catalogue.designs[anchor.asset], [b for b in space.batches if b.anchor is anchor]
         seats = sum(batch.count for batch in related if batch.relation == "around" and batch.span.start == 0)
-        needs = [catalogue.designs[batch.asset].size()[1] + 0.1 for batch in related if batch.relation == "on"]
-        if anchor.asset in TABLES and seats > 4:
+        tops = [batch for batch in related if batch.relation == "on" and batch.span.start == 0]
+        needs = [catalogue.designs[batch.asset].size()[1] + 0.1 for batch in tops]
+        needs.append(
+            min(
+                sum(need * batch.count for need, batch in zip(needs, tops, strict=True) if batch.mention),
+                1.6 * design.size()[1],
+            )
+        )
+        if anchor.asset in TABLES and seats > 4 and not design.against:
             needs.append(_ELBOW * (seats / math.pi if design.width is None else math.ceil(seats / 2)) + 0.2)
-        if max(needs, default=0) > design.size()[1] and not {"width", "depth"} & set(anchor.options):
+        elif design.against and seats > 2 and anchor.asset.endswith((*_DESKS, *_BARS)):
+            needs.append(_ELBOW * seats + 0.2)
+        if max(needs, default=0) > design.size()[1] and not {"width", "depth", "size"} & set(anchor.options):
             anchor.options["width"] = round(max(needs), 1)

@@ -7,6 +7,7 @@ from simgen.coder.offline.lines import Code, call, parameter, placements, progra
 from simgen.coder.offline.mentions import Reading
 from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.vocabulary import DISTRICTS, GROUNDS
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.catalogue import Catalogue
 from simgen.world.origin import ParameterValue
@@ -15,15 +16,6 @@ SMALL_VERSIONS = {"park": {"tree": 6, "bush": 6, "bench": 3}, "forest": {"tree":
 """What stands on 100 m², at full clutter, of a setting that is too small for its family."""
 
 _CLUTTER = {"crate": 12, "barrel": 6}
-_GROUNDS = {
-    "field": "grass",
-    "lawn": "grass",
-    "meadow": "grass",
-    "garden": "grass",
-    "car_park": "asphalt",
-    "parking_lot": "asphalt",
-    "courtyard": "paving",
-}
 _PLACES = frozenset({"outside", "path", "road", "pavement", "plaza", "playground", "clearing"})
 # The ground that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _GROUND_NEEDED = 5.0
@@ -44,13 +36,17 @@ def footprint(space: Space, catalogue: Catalogue) -> float:
 
 def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Plan:
     whole, places = reading.whole, list(dict.fromkeys(place.name for place in reading.places if place.count))
-    places += [m.link.target.name for m in reading.objects if m.link and m.link.target.name == "road"]
+    places += [m.link.target.name for m in reading.objects if m.link and m.link.target.role == "place"]
+    places += ["road"] * (whole.name in ("city", *DISTRICTS))
     space = Space(None, whole, places=_PLACES & {"outside", *places})
     Arranger(reading, [space], catalogue).arrange()
     has_road = bool({"road", "pavement"} & space.places)
     area = max(400.0 if len(space.places) > 1 else 100.0, _GROUND_NEEDED * footprint(space, catalogue))
     longest = max((max(catalogue.designs[batch.asset].size()[:2]) for batch in space.batches), default=0)
     side = max(math.sqrt(area * whole.scale * roominess), 1.5 * longest) + _ROAD * has_road
+    lining = [batch for batch in space.batches if batch.options.get("along") in ("road", "path")]
+    kerb = sum(batch.total * (max(catalogue.designs[batch.asset].size()[:2]) + 1.5) for batch in lining)
+    side = max(side, (0.65 * kerb + 10) * roominess if lining else 0)
     side = round(math.sqrt(reading.area), 1) if reading.area else float(min(round(side), MAX_EXTENT))
     sides: dict[str, ParameterValue] = dict(zip(("width", "depth"), reading.size or (side, side), strict=True))
     knobs = [
@@ -70,12 +66,16 @@ def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Pla
     material = (
         "grass"
         if whole.name in SMALL_VERSIONS
-        else next((_GROUNDS[m.stem] for m in (whole, *reading.places) if m.stem in _GROUNDS), None)
+        else next((GROUNDS[m.stem] for m in (whole, *reading.places) if m.stem in GROUNDS), None)
     )
-    land = ["ground(width, depth)", call("style", **reading.style, **({"ground": material} if material else {}))]
+    land = ["ground(width, depth)", call("style", **({"ground": material} if material else {}) | reading.style)]
     land += ["road([(0, depth / 2), (width, depth / 2)])"] * has_road
     for kind in sorted(space.places - {"outside", "path", "road", "pavement"}):
         land.append(call("region", kind, radius=Code("min(width, depth) / 5")))
-    land += ["paths(entrances=2, loops=0, width=1.5)"] * ("path" in space.places)
+    if "path" in space.places and any(batch.options.get("middle") for batch in space.batches):
+        land.append('plaza = region("plaza", radius=min(width, depth) / 4, at=(width / 2, depth / 2))')
+        land.append("paths(through=[plaza], entrances=3, loops=0, width=1.5)")
+    elif "path" in space.places:
+        land.append("paths(entrances=2, loops=0, width=1.5)")
     text = program(knobs, land, [*placements(space, {}, set()), *scattered])
     return Plan(text, [space], sides if reading.size or reading.area else {})

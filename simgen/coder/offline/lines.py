@@ -67,5 +67,8 @@ def placements(space: Space, room: Options, taken: set[str]) -> list[str]:
             where["count"] = (0, batch.count) if batch.optional else batch.count
         if batch in anchors:
             names[batch] = variable(plural(batch.asset) if batch.total > 1 else batch.asset, taken)
-        lines.append((f"{names[batch]} = " if batch in names else "") + call("place", batch.asset, **where))
+        lines.append(
+            (f"{names[batch]} = " if batch in names else "")
+            + call("box" if "size" in where else "place", batch.asset, **where)
+        )
     return lines

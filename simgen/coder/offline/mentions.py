@@ -14,6 +14,8 @@ class Mention:
 
     Objects may be `within` some rooms or a place, and then perhaps that many in `each`. A mention that only `refers`,
     as in "the bedroom", stands for what is there anyway. `stem` is the singular of its `word`.
+    One with a `part` stands for only so many of those, and for rooms its `share` says which. `mutual` is the relation
+    of some objects to each other.
     """
 
     role: Role
@@ -31,6 +33,9 @@ class Mention:
     shape: str | None = None
     position: str | None = None
     link: "Link | None" = None
+    part: int = 0
+    share: slice | None = None
+    mutual: str | None = None
 
     @property
     def count(self) -> int:
@@ -55,13 +60,19 @@ class Link:
     each: bool = False
     turned: bool = False
 
+    @property
+    def measured(self) -> str:
+        """The relation to hold a world to. Stools at a counter are not around it, since they are all on one side."""
+        is_one_sided = self.words == "at" and self.target.name.endswith(("counter", "workbench", "desk"))
+        return "near" if is_one_sided or (self.words == "between" and self.relation == "around") else self.relation
+
 
 @dataclass
 class Reading:
     """`whole` is the setting, with the adjectives that describe all of the world. Its name may be empty.
 
-    `style` holds arguments of `style()`, and `species` is the tree in "a pine forest". `stand_ins` are
-    objects that the catalogue lacks, whose words are among the `ignored`.
+    `style` holds arguments of `style()`, and `species` is the tree in "a pine forest". A building that
+    `is_complete` has no rooms but those named.
     """
 
     whole: Mention = field(default_factory=lambda: Mention("setting", ""))
@@ -72,7 +83,7 @@ class Reading:
     doors: list[tuple[Mention, Mention]] = field(default_factory=list)
     style: dict[str, str | float] = field(default_factory=dict)
     species: str | None = None
-    stand_ins: list[Mention] = field(default_factory=list)
+    is_complete: bool = False
     ignored: list[str] = field(default_factory=list)
 
     @property

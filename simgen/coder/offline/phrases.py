@@ -27,6 +27,7 @@ class Phrase:
     word: str = ""
     stem: str = ""
     meanings: dict[Role, str] = field(default_factory=dict)
+    part: int = 0
 
     @property
     def is_plural(self) -> bool:
@@ -59,8 +60,6 @@ class Phraser:
             if last and phrase.meanings and not (phrase.joins or phrase.said) and self._describes(last, phrase):
                 phrase.joins, phrase.said = last.joins, last.said + phrase.said
                 found.pop()
-            elif last and not last.word and phrase.joins == ["in"] and "and" in last.joins and len(found) > 1:
-                _supply_noun(last, found)
             found.append(phrase)
             if "setting" in phrase.meanings:
                 _take_adjectives(found)
@@ -75,7 +74,7 @@ class Phraser:
             word = max(noun[0], style, join, ahead[0], key=len)
             at += 1 if word == ahead[0] else word.count("_") + 1
             # "Round" is a relation only in "round the table", and "at" never in "at dusk".
-            is_join = word == join and (word != "round" or bool({*ahead[1:2]} & {"the", "a", "it", "each"}))
+            is_join = word == join and (word != "round" or bool({*ahead[1:2]} & {"the", "a", "it", "each", "them"}))
             if word == noun[0]:
                 yield Phrase(phrase.joins, phrase.said, word, noun[1], dict(self._nouns[noun[1]]))
                 phrase = Phrase([], [])
@@ -84,7 +83,10 @@ class Phraser:
             elif is_join or word in known.POSITIONS:
                 if phrase.said or (is_join and _ends_in_relation(phrase)):
                     # In "chairs at each, and", the "each" is no start of what follows.
-                    each = word in known.BREAKS and _is_each(phrase.said) and not _ends_in_relation(phrase)
+                    each = _is_each(phrase.said) and not _ends_in_relation(phrase)
+                    each &= known.BREAKS.get(word) in ("with", "without") or (
+                        bool(phrase.joins) and word in known.POSITIONS
+                    )
                     if not each and word != "rows_of":
                         yield phrase
                         phrase = Phrase([], [])
@@ -100,7 +102,7 @@ class Phraser:
         what, value = self._styles[word] if hour is None else ("time", hour)
         if self._reading.style.setdefault(what, value) != value:
             self._reading.ignore(word)
-        leads = phrase.joins and phrase.joins[-1] in ("at", "in", "on", "by", "with")
+        leads = phrase.joins and phrase.joins[-1] in ("at", "in", "on", "by", "with", "under", "around")
         if leads and set(phrase.said) <= set(ARTICLES) and not self._noun(ahead)[0]:
             # The "on a" of "on a foggy morning" joins nothing.
             phrase.joins.pop()
@@ -126,6 +128,11 @@ class Phraser:
             self._reading.species = ours["object"]
         elif ours.get("setting") in known.DISTRICTS and theirs.get("setting") in ("city", *known.DISTRICTS):
             theirs["setting"] = ours["setting"]
+        elif first.stem in known.GROUNDS and theirs.get("setting") == "yard":
+            head.said.append(first.stem)
+        elif theirs.get("room") == "room" and not head.is_plural and ("room" in ours or "setting" in ours):
+            # A "kitchen room" is a kitchen.
+            head.word, head.stem, head.meanings = first.word, first.stem, ours
         elif first.stem in ("en_suite", "ensuite"):
             head.said.append("ensuite")
         elif "setting" not in ours or ours["setting"] != theirs.get("setting"):
@@ -139,13 +146,6 @@ def _is_each(said: list[str]) -> bool:
 
 def _ends_in_relation(phrase: Phrase) -> bool:
     return bool(phrase.joins) and phrase.joins[-1] in known.RELATIONS
-
-
-def _supply_noun(phrase: Phrase, phrases: list[Phrase]) -> None:
-    """In "two lamps in the hall and one in the study", the one is a lamp."""
-    earlier = next((each for each in reversed(phrases) if "object" in each.meanings), None)
-    if earlier and phrase.said and not amount_in(phrase.said, True)[1]:
-        phrase.word, phrase.stem, phrase.meanings = earlier.word, earlier.stem, {"object": earlier.meanings["object"]}
 
 
 def _take_adjectives(phrases: list[Phrase]) -> None:

@@ -12,8 +12,20 @@ Options = dict[str, object]
 
 _HOME = ("living_room", "kitchen", "bedroom", "bathroom")
 _OFFICES = ("reception", "open_office", "office", "office", "meeting_room", "break_room", "restroom")
+_SERVES_AS = {"kitchen": ("break_room",), "break_room": ("kitchen",), "bathroom": ("restroom",)}
 _HALL_FROM = 6
+_LOOSE = {
+    "shelf": ("bookshelf",),
+    "box": ("crate",),
+    "plant": ("planter",),
+    "desk": ("cubicle",),
+    "rack": ("storage_shelf",),
+    "bin": (),
+    "fridge": (),
+}
+"""Words that also take in the assets that end in them, and some others."""
 _OUTDOOR = (*known.TREES, "bush", "hedge", "fence", "flower_bed", "pond", "fountain", "swing", "slide", "picnic_table")
+_OUTDOOR += ("shed", "tent", "campfire", "trampoline", "sandpit", "greenhouse", "barbecue", "kennel", "dog_kennel")
 
 
 @dataclass(eq=False)
@@ -91,7 +103,7 @@ def rooms_for(reading: Reading, room_kinds: dict[str, RoomKind]) -> list[Space]:
             else:
                 bathroom = next(space for space in spaces if space.kind == "bathroom" and space.off is None)
             bathroom.off = bedroom
-    if len(spaces) >= _HALL_FROM and not named & {"hall", "room"}:
+    if len(spaces) >= _HALL_FROM and not (named & {"hall", "room"} or reading.is_complete):
         spaces.append(_room(Mention("room", "hall"), whole, room_kinds))
     return spaces
 
@@ -103,9 +115,14 @@ def _room(mention: Mention, whole: Mention, room_kinds: dict[str, RoomKind]) -> 
 
 def _usual_rooms(reading: Reading, named: set[str]) -> list[str]:
     setting, size = reading.whole.name, reading.size
+    if reading.is_complete:
+        return []
+    named = named | {other for kind in named for other in _SERVES_AS.get(kind, ())}
     if setting == "office":
-        is_complete = reading.whole.stem == "office" and named & {"office", "open_office"}
-        return [] if is_complete else [kind for kind in _OFFICES if kind not in named]
+        has_desks = named & {"office", "open_office"}
+        if len(reading.rooms) > 1 or (reading.whole.stem == "office" and has_desks):
+            return [] if has_desks else ["open_office"]
+        return [kind for kind in _OFFICES if kind not in named]
     if setting not in known.HOMES or "room" in named:
         return []
     area = reading.area or (size[0] * size[1] if size else 0)
@@ -140,6 +157,8 @@ def within(holder: Mention | None, spaces: list[Space]) -> list[Space]:
         return [space for space in spaces if holder.name in space.places]
     if holder.refers and holder.name == "room":
         return [space for space in spaces if space.kind]
+    if holder.share:
+        return [space for space in spaces if space.kind == holder.name][holder.share]
     own = [space for space in spaces if space.mention is holder and not holder.refers]
     if holder.link and not own:
         return [space for space in spaces if space.off]
@@ -149,9 +168,15 @@ def within(holder: Mention | None, spaces: list[Space]) -> list[Space]:
 def ban(reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
     """Keep out of each space whatever could be counted among the things that the request has counted."""
     for mention in (mention for mention in reading.objects if mention.is_capped):
-        kin = {category for category in catalogue.designs if is_a(category, mention.name)}
+        names = {mention.name, mention.stem} if mention.stem in _LOOSE else {mention.name}
+        kin = {category for category in catalogue.designs if any(is_a(category, name) for name in names)}
+        kin |= set(_LOOSE.get(mention.stem, ()))
         if mention.name == "car" and not mention.count:
             kin |= {"van", "truck", "bus"}
         is_whole = mention.within is not None and mention.within.name in known.VENUES.values()
         for space in within(None if is_whole else mention.within, spaces):
             space.banned |= kin
+        # Other spaces keep what they need, but get no extras that would blur the count.
+        for space in spaces if mention.count > 1 else ():
+            needed = {name for entry in space.usual.furniture for name in entry.assets}
+            space.banned |= kin - needed

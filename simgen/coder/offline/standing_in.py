@@ -1,26 +1,47 @@
-"""Plain boxes for the things that a request lists and the catalogue lacks."""
+"""Plain boxes for the things that a request asks for and the catalogue lacks."""
 
-import logging
+import re
 
-from simgen.coder.offline.lines import call
-from simgen.coder.offline.mentions import Reading
-from simgen.coder.offline.spaces import Options, Space, within
+from simgen.coder.offline import vocabulary as known
+from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
+from simgen.coder.offline.words import amount_in, measure_in
+from simgen.scene.catalogue import Catalogue
+from simgen.scene.designs import Design
 
-_SIZE, _MOST = (0.6, 0.6, 0.7), 20
-_log = logging.getLogger(__name__)
+_SIZE, _SMALL = (0.6, 0.6, 0.7), (0.25, 0.25, 0.2)
+_MOST = 60
+_BOX = {"shape": "box", "size": ["d", "w", "h"], "at": [0, 0, 0], "surface": True}
+_COUNTED_AFTER = ("with", "and", ",", ".")
 
 
-def stand_in_lines(reading: Reading, spaces: list[Space]) -> str:
-    """The end of a program. The words that it sees to are no longer among the ignored."""
-    lines = []
-    for mention in reading.stand_ins:
-        holder = mention.within if mention.within and mention.within.role in ("room", "place") else None
-        scope = within(holder, spaces)
-        count = mention.count * (len(scope) if holder and mention.each else 1)
-        if not scope or count > _MOST:
+class Box(Design):
+    """A design that is written as `box(...)`."""
+
+
+def unknown_things(phrases: list[Phrase]) -> dict[str, tuple[float, float, float]]:
+    """The name and size of each unknown noun that is counted among a place's contents, as in "a yard with a kennel"."""
+    found = {}
+    for index, phrase in enumerate(phrases):
+        amount, rest = amount_in(phrase.said, True)
+        words = [word for word in rest if word not in (*ARTICLES, *EACH, *known.SCALES) and not measure_in(word)]
+        last = phrase.joins[-1] if phrase.joins else ""
+        is_listed = known.BREAKS.get(last) in _COUNTED_AFTER or last in (*known.RELATIONS, *known.POSITIONS)
+        count = amount.count if amount else int(phrase.said[:1] in (["a"], ["an"]))
+        if phrase.word or not (index and is_listed and 0 < count <= _MOST and 0 < len(words) < 4):
             continue
-        where: Options = {"within": holder.name} if holder else {}
-        lines.append(call("box", mention.name, size=_SIZE, **where, **({"count": count} if count > 1 else {})))
-        reading.ignored = [word for word in reading.ignored if word not in mention.word.split("_")]
-        _log.warning("The catalogue has no %s, so a plain box stands in for it.", mention.name.replace("_", " "))
-    return "\n# The catalogue lacks these.\n" + "".join(f"{line}\n" for line in lines) if lines else ""
+        noun = re.sub("(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", words[-1]) if count > 1 else words[-1]
+        if noun not in known.NOT_THINGS and re.fullmatch("[a-z]{3,30}", "".join(words)):
+            after = [join for later in phrases[index + 1 : index + 2] for join in later.joins[:1]]
+            is_on_top = any(known.RELATIONS.get(join) == "on" for join in after)
+            found["_".join([*words[:-1], noun])] = _SMALL if is_on_top else _SIZE
+    return found
+
+
+def with_boxes(catalogue: Catalogue, sizes: dict[str, tuple[float, float, float]]) -> Catalogue:
+    """The catalogue with a box for each name that it lacks, so that these are read and arranged like any other."""
+    boxes = {
+        name: Box.model_validate({"depth": depth, "width": width, "height": height, "mass": 1, "parts": [_BOX]})
+        for name, (depth, width, height) in (sizes | known.BOXES).items()
+        if name not in catalogue.names
+    }
+    return Catalogue(catalogue.designs | boxes)

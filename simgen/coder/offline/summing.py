@@ -1,12 +1,16 @@
 """Sorting the mentions of a request into its reading, with "the table" and "the kitchen" resolved."""
 
+from collections import Counter
 from dataclasses import replace
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.words import Amount
+from simgen.coder.offline.referring import REST
+from simgen.coder.offline.words import Amount, exactly
 from simgen.scene.catalogue import is_a
 from simgen.scene.room_kinds import RoomKind
+
+_ALSO_CALLED = {"break_room": ("kitchen",), "open_office": ("office",), "study": ("office",), "restroom": ("bathroom",)}
 
 
 def sum_up(reading: Reading, mentions: list[Mention], room_kinds: dict[str, RoomKind]) -> None:
@@ -21,52 +25,166 @@ def sum_up(reading: Reading, mentions: list[Mention], room_kinds: dict[str, Room
         elif mention.role != "setting":
             lists = {"room": reading.rooms, "object": reading.objects, "place": reading.places, "knob": reading.knobs}
             lists[mention.role].append(mention)
+    _resolve_main_room(reading)
     _resolve_rooms(reading)
+    _resolve_doors(reading)
+    _count_rooms_once(reading)
+    _widen_denials(reading, room_kinds)
     for mention in reading.objects:
         if mention.within and mention.within.role in ("setting", "knob"):
             mention.within, mention.each = None, False
-        kinds = [mention.within.name] if mention.within else [whole.name or room.name for room in reading.rooms]
+        holder = mention.within or (mention.link.target.within if mention.link else None)
+        kinds = [holder.name] if holder else [whole.name or room.name for room in reading.rooms]
+        kinds = (
+            [whole.name if whole.name not in known.HOMES else "yard"] if holder and holder.role == "place" else kinds
+        )
         meant = {known.LOCAL_NAMES.get(kind, {}).get(mention.stem) for kind in kinds or [whole.name]}
         mention.name = meant.pop() or mention.name if len(meant) == 1 else mention.name
     _resolve_objects(reading, room_kinds)
+    _share_out(reading)
 
 
 def _merge(mention: Mention, into: Mention) -> None:
     """What is said of "the kitchen" is said of the kitchen that was named before."""
     into.scale, into.fill = into.scale * mention.scale, into.fill if mention.fill is None else mention.fill
     into.measure, into.shape = into.measure or mention.measure, into.shape or mention.shape
+    into.mutual = into.mutual or mention.mutual
     into.position, into.link = into.position or mention.position, into.link or mention.link
     if into.within is None:
         into.within = mention.within
 
 
+def _resolve_main_room(reading: Reading) -> None:
+    """In a factory, "the hall" is its main room, and so is "the factory" if a door leads into it."""
+    main = known.MAIN_ROOMS.get(reading.whole.name)
+    has_hall = any(room.name == "hall" and not room.refers for room in reading.rooms)
+    for room in reading.rooms if main and not has_hall else []:
+        room.name = main if main and room.stem == "hall" else room.name
+    inner = Mention("room", main or "", reading.whole.word, refers=True)
+    reading.doors = [(a, inner if b.role == "setting" else b) for a, b in reading.doors if main or b.role != "setting"]
+
+
+def _resolve_doors(reading: Reading) -> None:
+    """In "all the rooms open off the hall", they are the rooms that have been named."""
+    doors = []
+    for first, second in reading.doors:
+        named = [room for room in reading.rooms if room.name != second.name and room.count and not room.link]
+        doors += [(room, second) for room in (named if first.refers and first.name == "room" else [first])]
+    reading.doors = doors
+
+
 def _resolve_rooms(reading: Reading) -> None:
     whole, rooms = reading.whole, reading.rooms
+    taken: Counter[str] = Counter()
+    for mention in [room for room in rooms if room.part]:
+        group = next(room for room in rooms if room.name == mention.name) if mention in rooms else mention
+        if group is mention:
+            continue
+        start = taken[mention.name] % max(1, group.count)
+        taken[mention.name] = group.count if mention.part == REST else min(group.count, start + mention.part)
+        mention.share = slice(start, taken[mention.name])
+        rooms.remove(mention)
+        reading.ignore(f"the size of one {mention.stem}" * bool(mention.measure))
     for mention in [room for room in rooms if room.refers]:
         others = [room for room in rooms if room is not mention]
         # In "every room" and "the corner of the room", the rooms are those that there are anyway.
         same = next((room for room in others if room.name == mention.name), None)
+        if same is None and mention.name != "room":
+            same = next((room for room in others if mention.name in _ALSO_CALLED.get(room.name, ())), None)
+            mention.name = same.name if same else mention.name
         if same or (mention.name == "room" and (whole.name or others)):
             rooms.remove(mention)
-            _merge(mention, same or whole)
+            _merge(mention, same or (others[0] if len(others) == 1 and not whole.name else whole))
     if [room.count for room in rooms] == [1] and not whole.name:
         whole.measure, whole.shape, rooms[0].measure, rooms[0].shape = rooms[0].measure, rooms[0].shape, None, None
+    for place in (place for place in reading.places if place.measure):
+        if rooms or whole.measure:
+            reading.ignore(place.measure.word if place.measure else "")
+        else:
+            whole.measure = place.measure
     for room in (room for room in rooms if room.shape):
         reading.ignore(f"{room.shape}-shaped {room.word}")
+
+
+def _count_rooms_once(reading: Reading) -> None:
+    """In "a flat of three rooms: a kitchen, a bedroom and a bathroom" there are three."""
+    total, *named = reading.rooms or [reading.whole]
+    listed = sum(room.count for room in named)
+    if total.name == "room" and total.numbered and 1 < listed <= total.count and not _holds_anything(total, reading):
+        total.amount, reading.is_complete = exactly(total.count - listed), True
+        reading.rooms = reading.rooms if total.count else named
+
+
+def _holds_anything(room: Mention, reading: Reading) -> bool:
+    return any(mention.within is room for mention in reading.objects)
+
+
+def _widen_denials(reading: Reading, room_kinds: dict[str, RoomKind]) -> None:
+    """ "No TV" is about the whole world if it comes last, after a comma or after a room that would have none anyway."""
+    for mention in (m for m in reading.objects if not m.count and m.within and m.within.role == "room"):
+        assert mention.within is not None
+        kind = room_kinds.get(mention.within.name)
+        entries = (*kind.furniture, *kind.extras) if kind else ()
+        is_usual = any(is_a(asset, mention.name) for entry in entries for asset in entry.assets)
+        is_wanted = any(other.count and is_a(other.name, mention.name) for other in reading.objects)
+        if not is_wanted and (mention.part or not is_usual) and mention.within.share is None:
+            mention.within, mention.each = None, False
+
+
+def _share_out(reading: Reading) -> None:
+    """ "Desks with monitors" and "three desks with a monitor" both give one to each."""
+    for mention in (mention for mention in reading.objects if mention.count):
+        link, is_bare = mention.link, mention.word != mention.stem and not mention.numbered
+        owner = link.target if link else mention.within
+        if owner is None or owner.role == "place" or owner.count < 2 or (owner.refers and not link):
+            continue
+        is_owned = link is None or link.relation in ("with", "on") or mention.name in known.SEATS
+        if is_owned and (is_bare or (mention.count == 1 and (link is None or not link.words) and not mention.refers)):
+            seats = 4 if is_bare and mention.name in known.SEATS and owner.name.endswith("table") else 1
+            mention.amount = Amount(seats, 1, None) if is_bare else mention.amount
+            mention.link, mention.each = link and replace(link, each=True), mention.each or link is None
+
+
+def _take_part(mention: Mention, group: Mention, reading: Reading) -> bool:
+    """Whether some of a group, as in "two of them by the wall", stay a mention of their own."""
+    number = group.count if mention.part == REST else min(mention.part, group.count)
+    for other in reading.objects:
+        if other.link and other.link.target is mention and mention.part != REST:
+            other.amount, other.link = other.amount.times(number), replace(other.link, each=False)
+            other.numbered = True
+    if not (mention.link or mention.position or mention.within not in (None, group.within)):
+        return False
+    is_all = number == group.count or mention.each != group.each or bool(mention.link and mention.link.each)
+    mention.amount, mention.numbered, mention.refers = exactly(number), True, False
+    mention.within = mention.within or group.within
+    group.amount = exactly(group.count - number)
+    if is_all:
+        reading.objects.remove(group)
+        _redirect(group, mention, reading)
+    return True
+
+
+def _redirect(old: Mention, new: Mention, reading: Reading) -> None:
+    for other in reading.objects:
+        if other.link and other.link.target is old:
+            other.link = replace(other.link, target=new) if other is not new else None
 
 
 def _resolve_objects(reading: Reading, room_kinds: dict[str, RoomKind]) -> None:
     objects = reading.objects
     for mention in [mention for mention in objects if mention.refers]:
+        if mention not in objects:
+            continue
         others = [m for m in objects if m is not mention and m.count and not (m.link and m.link.target is mention)]
         here = [m for m in others if not (m.within and mention.within) or m.within.name == mention.within.name]
         same = [m for m in here if m.name == mention.name] or [m for m in here if is_a(m.name, mention.name)]
+        same = same or [m for m in here if m.stem.endswith(mention.stem) or m.name.startswith(mention.stem)]
+        if same and mention.part and _take_part(mention, same[0], reading):
+            continue
         if same:
             objects.remove(mention)
             _merge(mention, same[0])
-            for other in objects:
-                if other.link and other.link.target is mention:
-                    other.link = replace(other.link, target=same[0])
+            _redirect(mention, same[0], reading)
         elif mention.name == "table":
             kinds = [mention.within] if mention.within else reading.rooms
             usual = [room_kinds[room.name] for room in kinds if room.name in room_kinds]

@@ -15,28 +15,45 @@ SETTINGS = _meaning(
     {
         "flat": "flat apartment condo penthouse maisonette",
         "studio": "studio studio_flat studio_apartment bedsit",
-        "house": "house home bungalow cottage villa farmhouse",
+        "house": "house home bungalow cottage villa farmhouse mansion chalet dwelling",
         "office": "office_floor office_building office_block office_space office_suite workplace headquarters",
         "warehouse": "warehouse depot storehouse distribution_centre distribution_center fulfilment_centre "
         "fulfillment_center logistics_centre logistics_center storage_facility",
         "supermarket": "supermarket grocery grocery_store grocery_shop store shop convenience_store hypermarket "
-        "corner_shop corner_store",
-        "factory": "factory",
+        "corner_shop corner_store grocer grocers greengrocer minimarket mini_market minimart mini_mart",
+        "shop": "boutique bookshop book_shop bookstore book_store pharmacy chemist bakery showroom newsagent "
+        "clothes_shop clothing_shop clothes_store clothing_store",
+        "factory": "factory factory_floor factory_hall machine_shop",
         "city": "city town street city_block",
         "downtown": "downtown city_centre city_center town_centre business_district high_street",
         "residential": "residential suburb suburban suburbia neighbourhood neighborhood housing_estate village",
         "industrial": "industrial industrial_estate industrial_park",
-        "park": "park parkland garden",
-        "forest": "forest woods woodland grove jungle campsite",
+        "park": "park parkland garden village_green",
+        "forest": "forest woods woodland grove jungle campsite campground camp camping_site",
         "maze": "maze labyrinth",
         "obstacle_field": "obstacle_field obstacle_course",
         "yard": "yard courtyard backyard field arena ground square outdoor outdoors lot car_park parking_lot "
-        "building_site construction_site meadow",
+        "building_site construction_site meadow farmyard scrapyard junkyard dockyard shipyard schoolyard quay dock "
+        "port harbour site plot paddock orchard forecourt town_square market_square city_square village_square "
+        "marketplace piazza patio terrace picnic_area",
     }
 )
+MAIN_ROOMS = {"warehouse": "warehouse_floor", "supermarket": "shop_floor", "shop": "shop_floor", "factory": "workshop"}
 HOMES = ("flat", "studio", "house")
 DISTRICTS = ("downtown", "residential", "industrial")
-GARDENS = ("garden", "yard", "backyard", "lawn", "outside", "outdoors")
+GARDENS = (
+    "garden",
+    "yard",
+    "backyard",
+    "lawn",
+    "outside",
+    "outdoors",
+    "patio",
+    "terrace",
+    "driveway",
+    "drive",
+    "courtyard",
+)
 
 PLACES = _meaning(
     {
@@ -56,42 +73,115 @@ KNOBS = _meaning(
 VENUES = _meaning(
     {
         "cafe": "cafe café coffee_shop cafeteria tea_room",
-        "restaurant": "restaurant diner bistro pub",
+        "restaurant": "restaurant diner bistro pub pizzeria tavern",
         "classroom": "classroom schoolroom",
         "library": "library",
         "gallery": "gallery museum",
         "gym": "gym",
         "lab": "lab laboratory",
-        "waiting_room": "waiting_room",
+        "dormitory": "dormitory dorm dorm_room",
+        "ward": "ward hospital_ward",
+        "assembly_hall": "assembly_hall lecture_hall lecture_theatre auditorium village_hall",
+        "dining_hall": "dining_hall mess_hall",
+        "waiting_room": "waiting_room waiting_area",
     }
 )
 """Rooms with no usual furniture, whose names stand for their whole building too."""
 MORE_ROOMS = VENUES | _meaning(
     {
-        "bedroom": "master_bedroom main_bedroom guest_room guest_bedroom double_bedroom",
-        "bathroom": "en_suite ensuite en_suite_bathroom ensuite_bathroom",
-        "childs_room": "childrens_room kids_bedroom childs_bedroom",
+        "bedroom": "master_bedroom main_bedroom guest_room guest_bedroom double_bedroom single_bedroom "
+        "spare_room spare_bedroom hotel_room twin_room",
+        "bathroom": "en_suite ensuite en_suite_bathroom ensuite_bathroom shower_room",
+        "restroom": "toilet_room rest_room powder_room",
+        "living_room": "living_area front_room den",
+        "dining_room": "dining_area",
+        "hall": "entrance_hall entryway landing",
+        "laundry": "laundrette launderette laundromat",
+        "storeroom": "back_room stock_room storage_area supply_room cellar basement attic",
+        "workshop": "repair_shop wood_shop woodshop",
+        "garage": "car_repair_shop auto_shop",
+        "open_office": "open_plan_area open_plan_space open_plan_room open_plan_floor",
+        "shop_floor": "sales_floor",
+        "server_room": "data_centre data_center",
+        "childs_room": "childrens_room kids_bedroom childs_bedroom childrens_bedroom",
         "office": "private_office",
     }
 )
-MORE_OBJECTS = _meaning({"cottage": "house home", "shop_building": "shop store", "factory": "warehouse"})
-IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf"}
+_PURPOSES = (
+    "changing computer consulting control craft dressing exam examination fitting games interview locker mail music "
+    "plant print reading seminar sewing training treatment"
+)
+MORE_ROOMS |= {f"{purpose}_room": f"{purpose}_room" for purpose in _PURPOSES.split()}
+MORE_OBJECTS = _meaning(
+    {
+        "cottage": "house home",
+        "shop_building": "shop store",
+        "factory": "warehouse",
+        "campfire": "fire camp_fire",
+        "storage_shelf": "shelving_unit shelf_unit",
+        "clothes_rack": "rail",
+        "tree": "fruit_tree apple_tree",
+        "litter_bin": "rubbish_bin trash_bin",
+        "checkout": "register",
+        "floor_lamp": "reading_lamp",
+    }
+)
+BOXES = {
+    name: size
+    for size, names in {
+        (1.8, 0.8, 1.3): "treadmill cross_trainer motorbike motorcycle",
+        (1.1, 0.55, 1.1): "exercise_bike wheelbarrow wheelchair pram generator cement_mixer",
+        (2.0, 0.55, 0.5): "rowing_machine sun_lounger",
+        (1.3, 2.3, 0.8): "pool_table billiard_table snooker_table table_tennis_table ping_pong_table",
+        (0.5, 1.1, 1.1): "aquarium fish_tank barbecue grill",
+        (1.0, 0.8, 0.9): "kennel dog_kennel dog_house doghouse",
+        (2.4, 2.4, 0.6): "trampoline sandpit sandbox hot_tub paddling_pool",
+        (2.5, 2.0, 2.2): "greenhouse climbing_frame",
+        (3.8, 2.0, 2.5): "tractor excavator digger caravan",
+    }.items()
+    for name in names.split()
+}
+"""The depth, width and height of the box that stands in for some everyday things that the catalogue lacks."""
+GROUNDS = _meaning(
+    {
+        "grass": "grass grassy lawn field meadow garden backyard orchard paddock picnic_area village_green",
+        "paving": "paved paving square plaza piazza courtyard patio terrace town_square market_square city_square "
+        "village_square marketplace",
+        "asphalt": "asphalt tarmac car_park parking_lot",
+        "gravel": "gravel gravelled",
+        "concrete": "concrete",
+        "soil": "soil dirt muddy mud earth",
+        "stone": "cobbled cobblestone cobbles",
+    }
+)
+IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
 
 # What an everyday word means in a kind of room or a setting, where the catalogue would take it for something else.
-_STREET = {"lamp": "street_lamp", "bin": "litter_bin", "table": "picnic_table"}
-_SHOP = {"shelf": "shop_shelf", "fridge": "display_fridge", "freezer": "chest_freezer"}
+_STREET = {"lamp": "street_lamp", "bin": "litter_bin", "trash_can": "litter_bin", "table": "picnic_table"}
+_SHOP = {"shelf": "shop_shelf", "fridge": "display_fridge", "freezer": "chest_freezer", "rack": "clothes_rack"}
+_SHOP |= {"shelving_unit": "shop_shelf", "refrigerator": "display_fridge", "basket": "basket_stack"}
 _STORE = {"shelf": "pallet_rack", "rack": "pallet_rack", "box": "cardboard_box"}
 LOCAL_NAMES = {
     **{kind: {"sink": "kitchen_sink"} for kind in ("kitchen", "break_room", "laundry")},
-    **{kind: {"shelf": "storage_shelf", "rack": "storage_shelf"} for kind in ("storeroom", "garage", "workshop")},
+    **{
+        kind: {"shelf": "storage_shelf", "rack": "storage_shelf"}
+        for kind in ("storeroom", "garage", "workshop", "factory")
+    },
     **dict.fromkeys(("park", "city", *DISTRICTS), _STREET),
-    **dict.fromkeys(("supermarket", "shop_floor"), _SHOP),
+    **dict.fromkeys(("supermarket", "shop", "shop_floor"), _SHOP),
+    **{kind: {"screen": "monitor"} for kind in ("office", "open_office", "study", "computer_room")},
+    **{kind: {"fire": "fireplace", "screen": "tv"} for kind in ("living_room", "meeting_room")},
+    "yard": {"lamp": "street_lamp"},
+    "server_room": {"rack": "server_rack", "cabinet": "server_rack"},
+    "reception": {"desk": "reception_desk"},
     **dict.fromkeys(("warehouse", "warehouse_floor"), _STORE),
 }
 _NOT_THINGS = (
     "window door doorway entrance exit wall floor ceiling roof storey story level stair staircase balcony terrace "
     "porch patio conservatory basement cellar attic loft space corner side way gap view look feel atmosphere vibe "
-    "theme layout design finish touch light lighting rug carpet curtain more other one thing item rest lot bit"
+    "theme layout design finish touch light lighting rug carpet curtain more other one thing item rest lot bit day hour minute "
+    "metre meter people person guest family couple robot agent sky sun moon breeze surface end middle row line "
+    "circle ring shape set pair half few little"
 )
 NOT_THINGS = frozenset(_NOT_THINGS.split())
 """Unknown nouns for which a box would be no stand-in."""
@@ -106,7 +196,7 @@ RELATIONS = _meaning(
         "near": "near by close_to nearby",
         "facing": "facing faces face opposite in_front_of across_from looking_at",
         "around": "around round surrounding surround surrounds at",
-        "surrounded": "surrounded_by",
+        "surrounded": "surrounded_by flanked_by",
         "above": "above over",
         "along": "along lining",
         "opens": "opening_onto opening_into opening_to opening_on_to opens_onto opens_into opens_to open_to "
@@ -141,7 +231,7 @@ SCALES = _meaning(
 )
 FILLS = _meaning(
     {
-        0.0: "empty bare unfurnished deserted",
+        0.0: "empty bare unfurnished deserted nothing_else",
         0.15: "sparse sparsely uncluttered tidy minimal minimalist quiet light little narrow tight easy",
         0.9: "cluttered messy crowded dense densely busy packed heavy thick overgrown wide broad hard difficult",
     }
@@ -151,14 +241,14 @@ KNOB_ONLY = ("light", "little", "narrow", "tight", "heavy", "wide", "broad")
 SHAPES = {"l_shaped": "L", "u_shaped": "U", "rectangular": "rectangle"}
 STYLES = _meaning(
     {
-        ("time", "dawn"): "dawn sunrise daybreak",
+        ("time", "dawn"): "dawn sunrise daybreak first_light sunup",
         ("time", "morning"): "morning",
-        ("time", "noon"): "noon midday daytime daylight sunny",
+        ("time", "noon"): "noon midday mid_day lunchtime daytime daylight sunny",
         ("time", "afternoon"): "afternoon",
         ("time", "evening"): "evening",
-        ("time", "dusk"): "dusk sunset twilight",
-        ("time", "night"): "night nighttime night_time midnight dark moonlit",
-        ("fog", "thick"): "fog foggy thick_fog dense_fog heavy_fog",
+        ("time", "dusk"): "dusk sunset twilight sundown nightfall golden_hour",
+        ("time", "night"): "night nighttime night_time midnight dark after_dark moonlit moonlight nocturnal overnight",
+        ("fog", "thick"): "fog foggy fogbound thick_fog dense_fog heavy_fog",
         ("fog", "light"): "mist misty haze hazy light_fog light_mist thin_fog",
         ("fog", "none"): "clear no_fog without_fog no_mist clear_weather clear_sky",
         ("palette", "nordic"): "scandinavian scandi",
@@ -173,6 +263,11 @@ _QUIET = (
     "of that which is are there its i want need make build create generate give me please world scene environment "
     "exactly only just also open for very really quite furnished fully well any about roughly approximately "
     "placed arranged standing sitting stands sits hanging parked scattered day style palette colours colors "
-    "area district zone public plan measuring size total own id would like put attached anywhere early"
+    "area district zone public plan measuring size total own id would like put attached anywhere early "
+    "late could can you we us my our be been being is theres im ill lets let like looking somewhere set up stand sit lie "
+    "lies lying hang hangs hung mounted positioned located situated pushed tucked grouped gathered clustered dotted "
+    "spread spaced pitched planted growing grows laid neatly evenly then too finally now simple ordinary typical "
+    "basic nice show design model simulate add pls thanks stacked piled time weather approx overall altogether measures covering covers sized "
+    "shared separate right directly immediately out either"
 )
 QUIET = frozenset(_QUIET.split())

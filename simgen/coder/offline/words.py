@@ -8,25 +8,27 @@ _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ni
 _NUMBERS = {word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())}
 _NUMBERS |= {word: 20 + 10 * place for place, word in enumerate(_TENS)}
 _SPELT = rf"(?:(?:{'|'.join(_TENS)})[\s-]+)?(?:{'|'.join(_NUMBERS)})\b"
-_NUMBER = rf"(?:\d{{1,9}}\b|{_SPELT})"
-_OTHER_NUMBERS = {"another": 1, "single": 1, "pair": 2, "couple": 2, "both": 2, "no": 0}
+NUMBER = rf"(?:\d{{1,9}}\b|{_SPELT})"
+_OTHER_NUMBERS = {"another": 1, "single": 1, "lone": 1, "pair": 2, "trio": 3, "couple": 2, "both": 2, "no": 0}
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
 # So many are made, and the second number would still do.
-_VAGUE = {"few": (3, 2), "some": (3, 2), "several": (4, 3), "many": (8, 5), "dozens": (30, 20)}
+_VAGUE = {"few": (3, 2), "some": (3, 2), "handful": (4, 3), "several": (4, 3), "many": (8, 5), "dozens": (30, 20)}
 
 _METRES = {"km": 1000.0, "cm": 0.01, "mm": 0.001, "m": 1.0, "f": 0.3048, "in": 0.0254}
-_UNIT = r"(?:metres?|meters?|cm|mm|km|m|ft|feet|foot|inches|inch)"
-_LENGTH = rf"\d+(?:\.\d+)?(?:[\s-]*{_UNIT}2?(?![a-wyz]))?"
+UNIT = r"(?:metres?|meters?|cm|mm|km|m|ft|feet|foot|inches|inch)"
+_LENGTH = rf"\d+(?:\.\d+)?(?:[\s-]*{UNIT}2?(?![a-wyz]))?"
 _MEASURE = re.compile(rf"{_LENGTH}(?:[\s-]*(?:x|by)[\s-]*{_LENGTH})*(?:(?<=[a-z])[\s-]+(?:tall|high|long|wide)\b)?")
-_SHORT_ROOM = re.compile(rf"\b({_NUMBER})[\s-]*(bed|bath)\b(?=[^.;]*\b(?:flat|apartment|house|home|bungalow|cottage))")
+_SHORT_ROOM = re.compile(
+    rf"\b({NUMBER})[\s-]*(bed|bath)\b(?=[^.;]*\b(?:flat|apartment|house|home|bungalow|cottage|villa|condo))"
+)
 _REWRITES = (
     ("\u00d7", "x"),
     ("\u00b2|\\^2", "2"),
     ("['\u2019]", ""),
     (r"(?<=\d),(?=\d{3}\b)", ""),
-    (rf"\b(?:square|sq\.?)[\s-]*({_UNIT})\b", r"\g<1>2"),
-    (rf"(?<!\ba )(?<![\d.])(\d+(?:\.\d+)?) ?({_UNIT}) square\b", r"\1 by \1 \2"),
-    (rf"(?<=\d)sq\s*({_UNIT})\b", r"\g<1>2"),
+    (rf"\b(?:square|sq\.?)[\s-]*({UNIT})\b", r"\g<1>2"),
+    (rf"(?<!\ba )(?<![\d.])(\d+(?:\.\d+)?) ?({UNIT}) square\b", r"\1 by \1 \2"),
+    (rf"(?<=\d)sq\s*({UNIT})\b", r"\g<1>2"),
     (r"\b(\d{1,2})(?::(\d\d))? ?([ap])\.?m\b", r"\1h\2\3m"),
     (r"\b(\d{1,2}):(\d\d)\b", r"\1h\2"),
     (":", " with "),
@@ -38,10 +40,10 @@ _REWRITES = (
     (r"\b(?:a lot|lots|plenty|loads|full) of\b|\bnumerous\b", "many"),
     (r"\b(?:at most|up to|no more than)\b", "at_most"),
     (r"\b(?:at least|no fewer than)\b", "at_least"),
-    (r"\b(?:more than|over)(?= " + _NUMBER + ")", "more_than"),
+    (r"\b(?:more than|over)(?= " + NUMBER + ")", "more_than"),
     (r"\b(?:fewer|less) than\b", "fewer_than"),
-    (rf"\bbetween ({_NUMBER}) and ({_NUMBER})", r"\1 to \2"),
-    (rf"\b({_NUMBER}) or (?={_NUMBER})", r"\1 to "),
+    (rf"\bbetween ({NUMBER}) and ({NUMBER})", r"\1 to \2"),
+    (rf"\b({NUMBER}) or (?={NUMBER})", r"\1 to "),
     (r"\b(\d+)-(\d+)\b", r"\1 to \2"),
     (r"\bin (?:each|every|all(?: four)?(?: the)?) corners?\b", "in_each_corner"),
     (r"\bin (?:the|a|one) corner\b|\bin (?:the )?corners\b", "in_a_corner"),
@@ -93,10 +95,10 @@ def exactly(count: int) -> Amount:
 def split(request: str) -> list[str]:
     """Lower-case words and punctuation. A measurement is one word, such as `12x8m`, and so is `in_a_corner`."""
     text = _SHORT_ROOM.sub(r"\1 \2room", " ".join(request.lower().split()))
+    text = re.sub(rf"\b{_SPELT}(?=[\s-]+(?:(?:square[\s-]+)?{UNIT}2?\b|by {NUMBER}|[ap]m\b))", _in_digits, text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    text = re.sub(rf"\b{_SPELT}(?=[\s-]+(?:{_UNIT}2?\b|by {_NUMBER}))", _in_digits, text)
-    text = re.sub(rf"(?<=\d by ){_SPELT}", _in_digits, text)
+    text = re.sub(rf"(?:(?<=\d by )|(?<=metres by )|(?<=meters by )){_SPELT}", _in_digits, text)
     text = _MEASURE.sub(lambda found: re.sub(r"[\s-]", "", found[0]).replace("by", "x"), text)
     return re.findall(r"\d\w*(?:\.\d\w*)*|\w+|[,.;]", text)
 
@@ -108,7 +110,7 @@ def _in_digits(found: re.Match[str]) -> str:
 def measure_in(word: str) -> Measure | None:
     """Sides with no unit take that of the last, or are in metres."""
     text = re.sub("(tall|high|long|wide)$", "", word)
-    parts = [re.fullmatch(rf"(\d{{1,9}}(?:\.\d+)?)({_UNIT})?(2)?", part) for part in text.split("x")]
+    parts = [re.fullmatch(rf"(\d{{1,9}}(?:\.\d+)?)({UNIT})?(2)?", part) for part in text.split("x")]
     found = [part for part in parts if part]
     if len(found) < len(parts) or len(found) > 3 or (len(found) == 1 and not found[0][2]):
         return None

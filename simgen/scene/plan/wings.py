@@ -52,8 +52,11 @@ class _Comb:
     def wings_breadth(self) -> float:
         return sum(left.depth + self.width + right.depth for left, right in self.wings)
 
-    def plan(self, hall: str, has_yard: bool) -> tuple[Vec2, Plan]:
-        least = self.wings_breadth + max(self.north.length, 3.0 * has_yard)
+    def plan(self, hall: str, shape: str) -> tuple[Vec2, Plan]:
+        has_yard = shape != "rectangle"
+        # A narrow slot between two wings does not make a U.
+        gap = max(3.0, 0.3 * self.wings_breadth * (shape == "U")) * has_yard
+        least = self.wings_breadth + max(self.north.length, gap)
         length = max(self.south.length, least)
         low, high = self.south.depth, self.south.depth + self.width
         top = high + max(row.length for wing in self.wings for row in wing)
@@ -85,7 +88,7 @@ def lay_out_wings(
     if not combs:
         return None
     best = min(combs, key=lambda comb: abs(comb.south.length - comb.wings_breadth - comb.north.length))
-    size, plan = best.plan(hall, shape != "rectangle")
+    size, plan = best.plan(hall, shape)
     flips, swap = [rng.random() < 0.5 for _ in "xy"], size[1] > size[0]
 
     def turned(box: Bounds) -> Bounds:

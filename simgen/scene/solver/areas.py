@@ -98,7 +98,7 @@ class Land:
         """Where an object may go. Unless it is told to, nothing stands on a road, a path, a pavement or water."""
         if order.within:
             return [area for space in order.within for area in self._within(space)]
-        if order.along and (order.item.vehicle or not self.is_way(order.along[0])):
+        if order.along and ((order.item.vehicle and self.is_road(order.along[0])) or not self.is_way(order.along[0])):
             return [area for space in order.along for area in self._within(space)]
         return self._clear_of((*WAYS, *self._waters, *(() if order.along else ("pavement",))))
 
@@ -118,6 +118,9 @@ class Land:
 
     def is_way(self, space: str) -> bool:
         return space in self.regions and self.regions[space].kind in WAYS
+
+    def is_road(self, space: str) -> bool:
+        return space in self.regions and self.regions[space].kind == "road"
 
     def lines_along(self, space: str, hung: bool) -> list[Outline]:
         if hung:

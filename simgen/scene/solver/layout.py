@@ -36,6 +36,8 @@ GAP = 0.02
 _DOOR_APPROACH = 0.7
 _WINDOW_APPROACH, _OVER_SILL = 0.4, 0.35
 _PUSH_BACK = 0.35
+_WINDOW = NOBODY - 2
+"""The owner of the light before a window."""
 _KNEE, _EYE = 0.5, 0.85
 
 
@@ -116,7 +118,7 @@ class Layout:
             self._blocks.add(posed(approach_of(door), *door.centre, 0.0, float(door.yaw)), NOBODY)
         for window in windows:
             light = zone(0, window.width, 2 * _WINDOW_APPROACH, min(window.sill + _OVER_SILL, 1.5), window.top)
-            self._blocks.add(posed(light, *window.centre, 0.0, float(window.yaw)), NOBODY)
+            self._blocks.add(posed(light, *window.centre, 0.0, float(window.yaw)), _WINDOW)
         for x, y in ends:
             side = 2 * self._walkway.reach
             self._blocks.add(posed(zone(0, side, side, 0, DOOR_HEIGHT), x, y, 0.0, 0.0), NOBODY)
@@ -145,8 +147,8 @@ class Layout:
             self._blocks.count, self._stops.count = step.blocks, step.stops
             self._walkway.free(step.cells)
 
-    def add(self, order: ObjectOrder, pose: Pose, area: Area) -> str | None:
-        """Add an object, or else say in a few words what rules that place out."""
+    def add(self, order: ObjectOrder, pose: Pose, area: Area, may_shade: bool = False) -> str | None:
+        """Add an object, or else say in a few words what rules that place out. One that `may_shade` ignores windows."""
         bulk, floor = bulk_of(order.asset), area.whole or area
         blocks, anchor = posed(bulk.whole, *pose), self._numbers.get(order.anchor, NOBODY - 1)
         if not encloses(area.edges, blocks[0]) or not self._fits_overhead(blocks[1:]):
@@ -155,8 +157,8 @@ class Layout:
             return "it would reach above the wall"
         if self._collides(order, pose, blocks, anchor):
             return "other objects are in the way"
-        may_enter = anchor if order.relation in ("around", "facing") else NOBODY - 1
-        if any(owner != may_enter for owner in owners_hit(self._blocks.rows, blocks, ZONE, -1e-3).tolist()):
+        may_enter = [anchor] * (order.relation in ("around", "facing")) + [_WINDOW] * may_shade
+        if any(owner not in may_enter for owner in owners_hit(self._blocks.rows, blocks, ZONE, -1e-3).tolist()):
             return "it would block a door, a window, an episode or the front of another object"
         zones, stop = [], None
         if order.relation == "around" and order.distance is None:

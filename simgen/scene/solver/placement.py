@@ -120,8 +120,10 @@ class Solver:
         if order.template:
             suffix = order.id.removeprefix(name)
             related = [replace(other, id=other.id + suffix, anchor=order.id, template=other.id) for other in related]
+        # A room may have a window by every corner, and then what was sent to one must stand before a window.
+        may_shade = self._attempt == _FRESH_STARTS - 1 and order.against == "corner" != order.item.against
         for area, pose in options:
-            if (obstacle := layout.add(order, pose, area)) is not None:
+            if (obstacle := layout.add(order, pose, area, may_shade)) is not None:
                 self._obstacles[name][obstacle] += 1
                 continue
             if self._place_all(related, nested=True) is None:
@@ -149,6 +151,10 @@ class Solver:
         if order.room not in (None, area.room):
             message = f"{anchor.id} is not in {order.room}, so {order.id} cannot be. Put it there, or leave out room=."
             raise UnsolvedError(message, order.line, (order.id, anchor.id))
+        host = self._orders.get(anchor.id)
+        if host and host.item.vehicle and host.along:
+            # What stands by a parked car may be on the pavement as well as on the road.
+            area = area.whole or area
         if order.within and not order.room:
             if not (areas := self._land.areas_for(order)):
                 return

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import shapely
 
-from simgen.scene.draft import ObjectOrder, Outline, Pose
+from simgen.scene.draft import GROUND, OUTSIDE, ObjectOrder, Outline, Pose
 from simgen.scene.solver.areas import Area, Face, Land
 from simgen.scene.solver.blocks import bulk_of
 from simgen.scene.solver.layout import GAP
@@ -16,6 +16,7 @@ from simgen.world.assets import Vec2
 
 _HANGING_GAP = 0.001
 _KERB = 0.3
+_OVERHANG = 0.1
 _JUNCTION = 5.0
 """No vehicle stands this near to the end of a kerb."""
 
@@ -32,6 +33,9 @@ def anywhere(order: ObjectOrder, area: Area, rng: random.Random) -> Pose:
 
 def in_the_middle(order: ObjectOrder, area: Area, rng: random.Random) -> Iterator[Pose]:
     """At the middle and then ever further from it, with its long side the way that the space is longest."""
+    if set(order.within) <= {OUTSIDE, GROUND}:
+        # Paths and roads cut the ground up, but do not move its middle.
+        area = area.whole or area
     x0, y0, x1, y1 = area.floor.bounds
     middle = area.floor.centroid
     if area.floor.convex_hull.area > 1.05 * area.size:
@@ -58,6 +62,18 @@ def against(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
     return on_face(order, face, rng.choice(ends) if in_corner else rng.uniform(*ends))
 
 
+def clear_of_the_edge(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
+    """Like `against`, but so far in that a crown or a lamp's arm does not reach over the edge."""
+    depth, width, _ = order.asset.size
+    half, faces = width / 2 + _OVERHANG, (area.whole or area).faces
+    if not (faces := [face for face in faces if math.dist(*face) >= 2 * half]):
+        return None
+    face = rng.choice(faces)
+    ends = (half, math.dist(*face) - half)
+    gap = max(0.0, depth / 2 - bulk_of(order.asset).back) + _OVERHANG
+    return on_face(order, face, rng.choice(ends) if order.against == "corner" else rng.uniform(*ends), gap)
+
+
 def on_face(order: ObjectOrder, face: Face, along: float, gap: float = GAP) -> Pose:
     (ax, ay), (bx, by) = face
     angle = math.atan2(by - ay, bx - ax)
@@ -68,10 +84,10 @@ def on_face(order: ObjectOrder, face: Face, along: float, gap: float = GAP) -> P
 
 
 class Verge:
-    """A line on whose left things stand. If it is the edge of a way, they face that, and vehicles stand in it."""
+    """A line on whose left things stand. If it is the edge of a way, they face that. Vehicles stand in a road."""
 
-    def __init__(self, points: Outline, of_way: bool) -> None:
-        self._points, self._of_way = points, of_way
+    def __init__(self, points: Outline, of_way: bool, of_road: bool) -> None:
+        self._points, self._of_way, self._of_road = points, of_way, of_road
         self._marks = [0.0, *itertools.accumulate(itertools.starmap(math.dist, itertools.pairwise(points)))]
         self.length = self._marks[-1]
 
@@ -104,7 +120,7 @@ class Verge:
         return not self._of_way or all(0.1 < v < side - 0.1 for v, side in zip(self._points[-end], ground, strict=True))
 
     def _parks(self, order: ObjectOrder) -> bool:
-        return self._of_way and order.item.vehicle
+        return self._of_road and order.item.vehicle
 
     def _point(self, along: float) -> Vec2:
         index = min(max(bisect.bisect(self._marks, along), 1), len(self._marks) - 1)
@@ -116,7 +132,9 @@ class Verge:
 def verges(order: ObjectOrder, land: Land) -> list[Verge]:
     hung = order.item.mount is not None
     found = [
-        Verge(line, land.is_way(space) and not hung) for space in order.along for line in land.lines_along(space, hung)
+        Verge(line, land.is_way(space) and not hung, land.is_road(space))
+        for space in order.along
+        for line in land.lines_along(space, hung)
     ]
     return [verge for verge in found if verge.ends(order)[0] <= verge.ends(order)[1]]
 
@@ -147,4 +165,8 @@ def in_spaces(
         for _ in range(tries):
             area = rng.choices(areas, sizes)[0]
             if pose := (against if order.against else anywhere)(order, area, rng):
+                yield area, pose
+        overhangs = order.against and not order.optional and len(bulk_of(order.asset).whole) > 1
+        for area in rng.choices(areas, sizes, k=tries) if overhangs else ():
+            if pose := clear_of_the_edge(order, area, rng):
                 yield area, pose
