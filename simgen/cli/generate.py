@@ -37,7 +37,9 @@ def generate(
     seed: options.Seed = 0,
     programs: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Programs that a model writes for a request.", show_default="1 to 5"),
+        typer.Option(
+            min=1, metavar="N", help="Programs that a model writes for a request.", show_default="5 for 1,000 worlds"
+        ),
     ] = None,
     workers: options.Workers = None,
     concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Requests that are worked on at once.")] = 4,

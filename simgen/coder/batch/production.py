@@ -20,6 +20,7 @@ from simgen.generation.harvest import most_tries, previewed, tell_once
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress
 from simgen.packs.format import WorldInfo
+from simgen.scene.parameters import Parameter
 from simgen.seeds import derive_seed
 from simgen.world.findings import Report
 from simgen.world.world import World
@@ -141,7 +142,8 @@ class Production:
     def _adopt(self, attempt: Attempt, seed: int, repairs: int | None) -> None:
         journal, trials, world = self._journal, attempt.trials, attempt.best.world
         assert world is not None
-        recipe, free = self._commission.recipe(attempt.family, seed), ()
+        recipe = self._commission.recipe(attempt.family, seed)
+        free: tuple[Parameter, ...] = ()
         if self._has_model and len(journal.worlds) + 1 < self._order.count:
             valid = next(number for number, trial in enumerate(trials) if trial.report.ok)
             free = free_parameters(self._commission.brief, recipe, valid, world, self._shop.pool)

@@ -81,7 +81,7 @@ def _turned(task: tuple[Recipe, int, Settings]) -> Trial | None:
     return None if is_stopped or trial.report.checks["request"] == "failed" else trial
 
 
-def _ends(parameter: Parameter) -> list[ParameterValue]:
+def _ends(parameter: Parameter) -> Sequence[ParameterValue]:
     """The values furthest from the default. A side with no bound is not explored."""
     default = parameter.default
     if isinstance(default, bool):

@@ -173,6 +173,13 @@ def test_a_job_with_a_repair_a_critic_and_skills_replays_with_no_call(server):
     )
 
 
+def test_the_earlier_pack_outlives_a_forced_job_that_makes_nothing_and_needs_no_record(server):
+    before = hashes(many(server, obliging, THINGS[:1]).pack)
+    assert many(server, fenced(OVERLAPPING), THINGS[1:2], force=True, rounds=1).pack is None
+    shutil.rmtree("out/job")
+    assert (hashes(simgen.load_pack("out")), simgen.check("out").ok) == (before, True)
+
+
 def test_a_request_that_the_offline_coder_cannot_read_or_a_missing_picture_fails_alone():
     requests = ["xyzzy", {"image": "none.png"}, "a yard with a crate"]
     batch = simgen.generate_many(requests, "out", sampling=simgen.Sampling(1))

@@ -1,6 +1,7 @@
 """Many worlds from a few of a model's programs."""
 
 import contextlib
+import re
 from collections import Counter
 
 import pytest
@@ -59,6 +60,12 @@ def test_seeds_that_fail_go_back_as_findings_and_the_repair_takes_over(server):
     assert "With seed" in repair[-1]["content"] and "lid_1 floats" in repair[-1]["content"]
     assert (len(pack), pack[0].origin.program, pack[9].origin.program) == (10, MOODY, YARD)
     assert not any("lid" in world.object_counts for world in pack)
+
+
+def test_a_finding_gives_the_values_that_the_seed_failed_with(server):
+    brittle = YARD + "box('lid', size=(1, 1, 0.1), at=(1, 1, param('lift', 0.0, low=0, high=3)))\n"
+    generate(server, [brittle, YARD], count=4)
+    assert re.search(r"With seed \d+ and lift=[\d.]+: lid_1 floats", server.asked("coder")[1][-1]["content"])
 
 
 def test_a_program_whose_repair_fails_goes_on_with_its_good_seeds(server, caplog):
