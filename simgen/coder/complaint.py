@@ -28,7 +28,8 @@ def complaint(
 def way_forward(attempt: Attempt, triage: Triage) -> str:
     """Why the last program failed, the part of it that works, and the lines that it lacks."""
     reasons = _distinct([*attempt.best.report.errors, *triage.findings])[:_REASONS_SHOWN]
-    lines = ["Your last program was rejected:", *(f"- {finding.message}" for finding in reasons)]
+    opening = "Your last program was rejected:" if attempt.family.program.strip() else "Your reply held no program:"
+    lines = [opening, *(f"- {finding.message}" for finding in reasons)]
     if triage.sound:
         lines += ["", "Keep these lines, which work:", triage.sound.rstrip()]
     lines += ["", "Add these lines, or others that do as the request asks:", *triage.fixes]
