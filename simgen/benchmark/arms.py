@@ -126,7 +126,7 @@ class Contest:
         valid, untrue = is_valid(world), case.untrue(world)
         # These two have no checks to turn a world away, so the request check's objections do not count against them.
         delivered = course.is_delivered or self._settled is not None or arm in ("one-shot", "tools")
-        rounds = tuple(Round(attempt.family.program, attempt.best.report.findings) for attempt in course.attempts)
+        rounds = tuple(Round(a.family.program, a.best.report.findings, a.suggested) for a in course.attempts)
         faithful = valid and delivered and not untrue
         return Outcome(
             case.id, arm, case.kind, case.level, valid, faithful, untrue, course.usage, rounds, tools, course.error

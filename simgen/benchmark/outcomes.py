@@ -17,10 +17,11 @@ _KIND, _HEAD, _VERSION = "benchmark", "benchmark.json", 1
 
 @dataclass(frozen=True)
 class Round:
-    """A program, and what the checks said of its best world."""
+    """A program, and what the checks said of its best world. The model wrote it after it was `suggested` lines."""
 
     program: str
     findings: tuple[Finding, ...]
+    suggested: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -82,12 +82,32 @@ def summarise(settings: Settings, cases: Sequence[Case], outcomes: Sequence[Outc
             f"Blind resampling drew one program every time for {same} of the {len(redrawn)} requests it redrew."
         )
     for arm, played in arms.items():
+        if copied := _copying([each for each in played.values() if each.faithful]):
+            notes.append(f"In the {arm} arm, {copied}")
         if len(played) < len(ids):
             notes.append(f"The {arm} arm has only {len(played)} of the {len(ids)} requests.")
         if cut := sum(each.error is not None for each in played.values()):
             notes.append(f"In the {arm} arm, an error ended {cut} of the requests. It counts as a failure.")
     rows = {arm: _row(list(played.values())) for arm, played in arms.items()}
     return Summary(settings, rows, tuple(pairs), tuple(notes))
+
+
+def _copying(successes: list[Outcome]) -> str:
+    """How much of the repairs that worked the model took word for word from the loop's suggestions."""
+    repaired = [each.rounds for each in successes if any(step.suggested for step in each.rounds)]
+    copies = [
+        line in {suggestion for step in rounds for suggestion in step.suggested}
+        for rounds in repaired
+        for line in _lines(rounds[-1].program) - _lines(rounds[0].program)
+    ]
+    if not copies:
+        return ""
+    repairs = f"{len(repaired)} successful repair{'s' * (len(repaired) > 1)}"
+    return f"{sum(copies)} of the {len(copies)} new lines in {repairs} had been suggested."
+
+
+def _lines(program: str) -> set[str]:
+    return {code for line in program.splitlines() if (code := line.partition("  #")[0].strip()) and code[0] != "#"}
 
 
 def _share(verdicts: list[bool]) -> Share:

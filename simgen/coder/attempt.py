@@ -11,10 +11,11 @@ from simgen.seeds import derive_seed
 
 @dataclass(frozen=True)
 class Attempt:
-    """A program, and some candidates that were built from it."""
+    """A program, and some candidates that were built from it. Its coder had been `suggested` some lines."""
 
     family: Family
     trials: tuple[Trial, ...]
+    suggested: tuple[str, ...] = ()
 
     @property
     def best(self) -> Trial:
@@ -50,6 +51,14 @@ class Task:
     def draw(self) -> int:
         """A number for the model's chance, so that a round which repeats a prompt does not get the same reply."""
         return derive_seed(self.seed, "draw", self.sample, len(self.attempts), len(self.others))
+
+    @property
+    def suggested(self) -> tuple[str, ...]:
+        """The lines of code that would mend the best attempt."""
+        if self.triage is not None and self.triage.fixes:
+            return self.triage.fixes
+        errors = () if self.best is None else self.best.best.report.errors
+        return tuple(line for finding in errors for line in (finding.fix or "").splitlines())
 
     @property
     def best(self) -> Attempt | None:

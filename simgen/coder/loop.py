@@ -104,6 +104,8 @@ class Commission:
                 self.account.start_round()
             task = self.experience.recall(self._triaged(Task(seed, tuple(attempts), others=others)))
             attempt = self.probe(self.coder.write(task), seed)
+            if self.terms.suggestions and self.terms.model != OFFLINE:
+                attempt = replace(attempt, suggested=task.suggested)
             self.experience.score(task, attempt)
             attempts.append(attempt)
             self.attempts.append(attempt)

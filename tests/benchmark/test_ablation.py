@@ -53,7 +53,7 @@ def plot_of(request):
 
 
 def has_findings(request):
-    return any(message["role"] == "assistant" for message in request["messages"])
+    return "was rejected" in json.dumps(request["messages"])
 
 
 def fenced(program, **more):
@@ -118,6 +118,21 @@ def test_the_table_is_the_one_worked_out_by_hand(server, model, bench):
     blind = next(each for each in outcomes() if (each["case"], each["arm"]) == ("bravo", "blind"))
     assert [each["program"] for each in blind["rounds"]] == PLOTS["bravo"][0]
     assert "oops_3" in blind["rounds"][2]["findings"][0]["message"]
+
+
+def test_suggested_lines_are_counted_and_one_arm_goes_without_them(server, model, bench):
+    write_split("test", ["alpha"], request="a yard with two barrels", facts=["barrel = 2"])
+
+    def copy_what_is_offered(request):
+        offered = re.findall(r"^place\(.barrel.*$", request["messages"][-1]["content"], re.MULTILINE)
+        return fenced("\n".join([YARD, *offered, 'place("crate")\n' * bool(offered)]))
+
+    server.script["m"] = [copy_what_is_offered]
+    summary = bench("--arms", "findings,verification", "--no-tools")
+    assert {arm: row["faithful"]["hits"] for arm, row in summary["arms"].items()} == {"findings": 0, "verification": 1}
+    assert (
+        "In the verification arm, 1 of the 2 new lines in 1 successful repair had been suggested." in summary["notes"]
+    )
 
 
 @pytest.mark.slow
@@ -249,7 +264,8 @@ def test_the_later_arms_of_a_model_with_tools_share_the_attempt_that_it_made_wit
             return fenced(CRASHES.format(1))
         if "error (overlap" in said:
             return fenced(RIGHT)
-        return fenced(OVERLAPS) if has_findings(request) else call("run_program", program=OVERLAPS)
+        has_run = request["messages"][-1]["role"] == "tool"
+        return fenced(OVERLAPS) if has_run else call("run_program", program=OVERLAPS)
 
     server.script["m"] = [answer]
     arms = bench("--arms", "one-shot,tools,blind,verification", "--rounds", "2")["arms"]

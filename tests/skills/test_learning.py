@@ -151,7 +151,7 @@ def test_it_learns_when_it_carries_on_from_failed_attempts(server):
 def test_a_frozen_library_is_used_and_not_written_and_none_is_none(server):
     install(CRATES)
     before, calling = files(), "ground(8, 8)\ncrates(2)\n"
-    assert write(server, [fenced(BROKEN), fenced(calling)], CRATES.request, learn=False) == ["coder", "coder"]
+    assert write(server, [fenced(BROKEN), fenced(calling)], "a yard with two crates", learn=False) == ["coder", "coder"]
     assert "crates(n)" in json.dumps(server.asked("m")[0])
     assert write(server, [fenced(calling)] * 3, CRATES.request, skills=None) == ["coder"] * 3
     assert "crates(n)" not in json.dumps(server.asked("m")[2:])
