@@ -63,7 +63,7 @@ def fits(fact, old, new, before, after):
     """Whether one object, as it was and as it is, is what a fact speaks of."""
     tests = {
         "in": lambda room: room in rooms_of(new, after),
-        "from": lambda room: room in rooms_of(old, before),
+        "from": lambda rooms: bool(rooms_of(old, before) & {*(rooms if isinstance(rooms, list) else [rooms])}),
         "not_in": lambda room: room not in rooms_of(new, after),
         "closer": lambda name: gap(new, name, after) < gap(old, name, before) - 0.1,
         "near": lambda name: gap(new, name, after) <= fact.get("gap", 1.5),

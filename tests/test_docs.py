@@ -25,6 +25,7 @@ def blocks(page, language):
     [
         "README.md",
         "docs/api.md",
+        "docs/editing.md",
         "docs/environments.md",
         "docs/objectnav.md",
         "docs/pictures.md",

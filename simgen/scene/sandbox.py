@@ -51,7 +51,7 @@ def run_program(
     def rerun(text: str, solving: Solving) -> Draft:
         return _run(text, seed, settings, skills, solving)
 
-    return _run(program, seed, settings, skills, body and Solving(body, rerun))
+    return _run(program, seed, settings, skills, None if body is None else Solving(body, rerun))
 
 
 def _run(

@@ -16,6 +16,9 @@ LOUNGE_CHAIRS = ", ".join(f'"living_room_1.chair_{n}"' for n in range(1, 5))
         (HOME, "add a dark sofa", ['place("sofa")']),
         (HOME, "add a bin to every room except the living room", ['place("bin", room="study_1")']),
         (HOME, "we don't need the lockers any more", ['remove("locker")']),
+        (HOME, "add a bed, then remove the sofa", ['remove("sofa")', 'place("bed")']),
+        (HOME, "remove the chairs from the study and the living room", ['remove("chair")']),
+        (HOME, "increase the height of the desk by 10%", ['resize("desk", scale=(1, 1, 1.1))']),
         (HOME, "clear the desk", ['remove("laptop")']),
         (HOME, "remove every chair except the one in the study", [f"remove([{LOUNGE_CHAIRS}])"]),
         (

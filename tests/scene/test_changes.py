@@ -27,6 +27,23 @@ def test_a_table_takes_its_chairs_and_its_vase_along():
         assert new[name].position == pytest.approx((old[name].position[0] + 0.1, *old[name].position[1:]), abs=1e-3)
 
 
+def test_a_longer_table_seats_more():
+    _, new, _ = after(HOME, 'resize("dining_table", length=2.4)\nplace("chair", around="dining_table", count=2)')
+    table = new["living_room_1.dining_table_1"]
+    assert sum(o.category == "chair" and math.dist(o.position, table.position) < 1.6 for o in new.values()) == 6
+
+
+def test_a_table_leaves_the_wall_if_more_seats_need_that():
+    program = """room("dining_room", corner=(0, 0), size=(6, 6))
+table = place("dining_table", at=(5.05, 3), yaw=90, width=1.4, depth=0.85)
+place("chair", around=table, count=4)
+"""
+    _, new, _ = after(program, 'place("chair", around=table, count=2)')
+    table = next(o for o in new.values() if o.category == "dining_table")
+    assert 4 < table.position[0] < 5
+    assert sum(o.category == "chair" and math.dist(o.position, table.position) < 1.3 for o in new.values()) == 6
+
+
 def test_what_stands_on_a_desk_rises_with_it():
     _, new, differing = after(HOME, 'resize("desk", height=0.95)')
     assert differing == {"study_1.desk_1", "study_1.laptop_1"}

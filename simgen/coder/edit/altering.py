@@ -22,10 +22,15 @@ def remove(work: Work, group: Group, empties: bool = False) -> None:
 
 
 def take_out(work: Work, choice: Choice) -> None:
-    for thing in work.stock.standing_on(choice.chosen):
+    carried, lines = work.stock.standing_on(choice.chosen), work.intent.lines
+    for thing in carried:
         if thing.name in work.stock.spared:
             work.want("move", Choice([thing], [thing]), call("move", thing.name, against="nothing"))
     work.want("remove", choice, call("remove", work.stock.code(choice.chosen)))
+    earlier = "".join(lines[:-1])
+    if not any(thing.category in earlier or thing.name in earlier for thing in (*choice.chosen, *carried)):
+        # It goes first, to leave room for whatever the change adds or moves.
+        lines.insert(0, lines.pop())
     work.stock.things = [thing for thing in work.stock.things if thing not in choice.chosen]
 
 

@@ -23,7 +23,8 @@ _VERBS = {
     "move": "move|shift|push|slide|pull|relocate|bring|drag|nudge",
     "turn": "turn(?! (?:on|off|up|down)\\b)|rotate|spin",
     "replace": "replace|swap(?: out)?|exchange",
-    "make": "make|resize|change|set|scale|enlarge|grow|shrink|widen|lengthen|extend|shorten|raise|lower|double|halve",
+    "make": "make|resize|change|set|scale|enlarge|grow|shrink|widen|lengthen|extend|shorten|raise|lower|double|halve"
+    "|(?:increase|decrease|reduce)(?= the (?:size|height|length|width|depth))",
     "keep": "keep|leave|(?:dont|do not)(?= (?:touch|move|remove|change|delete))",
 }
 _VERB = "|".join(f"(?P<{verb}>{words})" for verb, words in _VERBS.items())
@@ -64,9 +65,9 @@ _SIDES = {"long": "length", "wide": "width", "deep": "depth", "tall": "height", 
 _SIDES |= {side: side for side in _SIDES.values()} | {"big": "", "large": "", "size": ""}
 _MORE = {"longer": "length", "lengthen": "length", "extend": "length", "wider": "width", "widen": "width"}
 _MORE |= {"deeper": "depth", "taller": "height", "higher": "height", "raise": "height"}
-_MORE |= dict.fromkeys(("bigger", "larger", "enlarge", "grow"), "")
+_MORE |= dict.fromkeys(("bigger", "larger", "enlarge", "grow", "increase"), "")
 _LESS = {"shorter": "short", "shorten": "short", "narrower": "width", "shallower": "depth", "lower": "height"}
-_LESS |= dict.fromkeys(("smaller", "shrink"), "")
+_LESS |= dict.fromkeys(("smaller", "shrink", "decrease", "reduce"), "")
 _FACTORS = {"twice": 2.0, "double": 2.0, "half": 0.5, "halve": 0.5, "triple": 3.0}
 _HOW = {*_COMPASS, *_OWN, *_MORE, *_LESS, *_FACTORS}
 STEP, _GROWTH = 0.5, 1.25

@@ -155,7 +155,9 @@ class Stock:
             categories = sorted({thing.category for thing in there} - {"wall"})
             held = ", ".join(categories[:_LISTED]) + " and more" * (len(categories) > _LISTED) or "nothing"
             raise InputError(f"There is no {_spoken(phrase.stem)} in {where}. There is: {held}.")
-        pool = self._nth(pool, phrase)
+        pool, (word, _, head) = self._nth(pool, phrase), phrase.stem.rpartition("_")
+        if len(pool) > 1 and word and any(t.category == head and not (t.room or "").startswith(word) for t in pool):
+            self.notes.append(f'It took "{_spoken(phrase.word)}" for any {head}. For only some, name their room.')
         if spares and not (pool := [thing for thing in pool if thing.name not in self.spared]):
             raise InputError(f"The change says both to keep the {_spoken(phrase.word)} and to change it. Choose one.")
         if bound_for and not (pool := [thing for thing in pool if thing.room != bound_for]):

@@ -34,6 +34,9 @@ class Work:
     def subjects(self, group: Group, destination: bool = False) -> Choice:
         """It takes out of the group whatever only says which things are meant, and leaves any `destination`."""
         ways, links, by = group.ways, group.links, None
+        if not destination and len(ways) > 1 and all("room" in way.meanings for _, way in ways):
+            each = [self.subjects(replace(group, ways=[way], links=list(links))) for way in ways]
+            return Choice([t for one in each for t in one.chosen], [t for one in each for t in one.pool])
         goals = len(ways) + len(links) + bool(group.position) + (not destination)
         said = ways[0][1].said if ways else [TO]
         if FROM in said or (goals > 1 and TO not in said and (not destination or links or len(ways) > 1)):

@@ -25,6 +25,8 @@ def choose(script: Script, usual_name: Callable[[str], str], what: object, room:
     where = "the world" if rooms is None else " or ".join(rooms[:3])
     if not words:
         raise InputError(f"There is nothing in {where}.")
+    if words[0] == "wall" or words[0].endswith("_wall"):
+        raise InputError("A room's walls cannot be changed, and one that wall() made can only be removed.")
     script.refuse_wrong_sort(words[0], "object")
     categories = sorted(set(there.values()))
     listed = categories if len(categories) <= _LISTED else nearest(as_name(words[0]), categories, _LISTED, cutoff=0)

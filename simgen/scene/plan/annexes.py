@@ -23,7 +23,7 @@ _STEP = 0.1
 
 def extended(draft: Draft, building: Building, seed: int) -> Building:
     """The building with what the draft has ordered since. Each new room gets a door, and its usual windows."""
-    built = {each.id for each in (*building.doors, *building.windows)}
+    built = {door.id for door in building.doors} | {window.id for window in building.windows}
     rooms = [room for room in draft.rooms.values() if room.id not in building.rooms]
     doors, windows = ([o for o in some if o.rooms and o.id not in built] for some in (draft.doors, draft.windows))
     if not (rooms or doors or windows):
@@ -44,7 +44,7 @@ def extended(draft: Draft, building: Building, seed: int) -> Building:
     covered = [side for room in rooms for side in sides(outlines[room.id])]
     openings = Openings(outlines, (width, depth), seed)
     kept = [window for window in building.windows if not common([_span(window)], covered)]
-    openings.reserve(map(_span, (*building.doors, *kept)))
+    openings.reserve([*map(_span, building.doors), *map(_span, kept)])
     for door in doors:
         shared = common(*(sides(outlines[name]) for name in door.rooms)) if len(door.rooms) == 2 else []
         spots = [spot for wall in without(shared, map(_span, building.doors)) for spot in _spots(wall, door, things)]

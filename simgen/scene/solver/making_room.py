@@ -76,7 +76,7 @@ def clear_the_building(objects: Orders, before: Building, after: Building) -> No
 
 
 def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
-    """The orders with ever more let go: nothing, the seats at its table, each neighbour alone, and then several."""
+    """The orders with ever more let go: nothing, the seats at its table, each neighbour, several, and its table."""
     yield objects
     if (eased := _eased(stuck)) is not None:
         alike = [o for o in objects.values() if o.kept is None and (o.line, o.category) == (stuck.line, stuck.category)]
@@ -84,9 +84,11 @@ def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
         yield objects
     kept = [(order, order.kept) for order in objects.values() if order.kept is not None]
     mates = [(o, item) for o, item in kept if stuck.anchor and (o.anchor, o.relation) == (stuck.anchor, stuck.relation)]
-    if mates and stuck.relation == "around":
+    # Seats that follow a table which has just been moved or resized are no longer kept, and have an offset.
+    seats = [o for o in objects.values() if (o.anchor, o.relation) == (stuck.anchor, "around") and (o.kept or o.offset)]
+    if seats and stuck.relation == "around":
         reseated = dict(objects)
-        for order, _ in mates:
+        for order in seats:
             let_go(reseated, order.id, displaced=True)
             reseated[order.id] = replace(reseated[order.id], offset=None, distance=stuck.distance)
         yield reseated
@@ -107,6 +109,12 @@ def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
         loosened = dict(objects)
         for name in chosen:
             let_go(loosened, name, displaced=True)
+        yield loosened
+    if stuck.relation == "around" and leader.kept is not None:
+        loosened = dict(objects)
+        let_go(loosened, leader.id, displaced=True)
+        newcomers = [name for name in followers(objects, [leader.id]) if objects[name].kept is None]
+        loosened |= {name: loosened.pop(name) for name in newcomers}
         yield loosened
 
 

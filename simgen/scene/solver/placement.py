@@ -20,6 +20,7 @@ _POSES, _OPTIONAL_POSES = 150, 40
 _FRESH_STARTS, _HOPEFUL_STARTS, _MISSES = 6, 2, 5
 # An object with others related to it moves as a group, and only so many of its poses get that far.
 _GROUP_POSES, _OPTIONAL_GROUP_POSES, _NESTED_GROUP_POSES = 25, 8, 2
+_NUDGES = 120
 
 
 _BY_RELATION = {
@@ -97,6 +98,9 @@ class Solver:
         return None
 
     def _place(self, order: ObjectOrder, patience: int) -> bool:
+        if order.displaced and order.home and any(other.offset is None for other in self._related[order.id]):
+            # It moves for the sake of new company, in steps so small that the first few are no help.
+            patience = _NUDGES
         if order.pattern is None:
             return self._put(order, self._poses(order), patience)
         members = [self._orders[name] for name in order.pattern.members]
