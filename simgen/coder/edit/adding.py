@@ -15,7 +15,7 @@ from simgen.coder.offline.fitting import sizes_for
 from simgen.coder.offline.lines import Code, call, variable
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
-from simgen.coder.offline.reading import is_small
+from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.spaces import Options
 from simgen.coder.offline.words import amount_in
 from simgen.errors import InputError

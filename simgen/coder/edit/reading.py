@@ -11,12 +11,12 @@ from simgen.coder.edit.spaces import change_space
 from simgen.coder.edit.stock import Thing
 from simgen.coder.edit.wants import Intent
 from simgen.coder.edit.work import ABLE, Work, not_understood
+from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.expecting import expectation
 from simgen.coder.offline.lines import call
 from simgen.coder.offline.mentions import Reading
 from simgen.coder.offline.phrases import EACH, PRONOUNS
 from simgen.coder.offline.plan import Plan
-from simgen.coder.offline.reading import is_small
 from simgen.errors import InputError
 from simgen.scene.catalogue import load_catalogue
 from simgen.world.world import World

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from simgen.coder.offline import fitting
+from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.mentions import Link, Mention, Reading
-from simgen.coder.offline.reading import is_small
 from simgen.coder.offline.spaces import Batch, Options, Space, ban, is_outdoor, within
 from simgen.coder.offline.standing_in import Box
 from simgen.coder.offline.vocabulary import SEATS, TABLES, VENUES
@@ -108,7 +108,9 @@ class Arranger:
     def _add(self, space: Space, asset: str, count: int, mention: Mention | None) -> None:
         """Where the request does not say how things stand, they stand as is usual in that room."""
         entry, small = space.entry(asset), is_small(asset, self._catalogue)
-        free = mention is None or not (mention.position or mention.link or mention.within in self._reading.places)
+        free = mention is None or not (
+            mention.position or mention.link or mention.mutual or mention.within in self._reading.places
+        )
         if entry and entry.facing and entry.against and self._is_faced(mention, space):
             entry = None
         if free and asset in SEATS and (tables := space.holding(*TABLES)):

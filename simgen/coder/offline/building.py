@@ -9,7 +9,7 @@ from simgen.coder.offline.editing import Source
 from simgen.coder.offline.ground import footprint
 from simgen.coder.offline.lines import Code, call, parameter, placements, plural, program, variable
 from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.plan import Plan
+from simgen.coder.offline.plan import LAST_RESORT, Plan
 from simgen.coder.offline.spaces import Options, Space, garden_for, within
 from simgen.coder.offline.vocabulary import HOMES, TABLES
 from simgen.generation.family import load_family
@@ -27,7 +27,7 @@ _NOT_AT_WORK = {"shoe_rack", "suitcase"}
 # The floor that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _FLOOR_NEEDED, _FLOOR_IN_ROWS = 3.2, 5.0
 _FLOOR_ROUND_MIDDLE = 14.0
-_ROUND_ROWS = 3.0
+_ROUND_ROWS, _AUDITORIUM = 3.0, 42.0
 _LONGEST_ROW = 4
 _BENT = 1.18
 """How much larger than its floor is the rectangle round an L or a U."""
@@ -48,7 +48,10 @@ class Builder:
         Arranger(reading, [*rooms, *self._gardens], self._catalogue).arrange()
         is_sized = bool(reading.size or reading.area)
         most = max(0, 3 - round_number) if is_sized and round_number else None
-        without = {space: left_out(space, reading.whole, most) for space in rooms if space.entries and space.fill != 0}
+        # As a last resort, a room holds only what was asked for, if anything was.
+        bare = [space for space in rooms if space.batches and round_number >= LAST_RESORT]
+        furnished = [space for space in rooms if space.entries and space.fill != 0 and space not in bare]
+        without = {space: left_out(space, reading.whole, most) for space in furnished}
         together, everywhere = self._furnished_together(without)
         shell, doors = self._shell(roominess), self._doors()
         row = self._in_a_row(doors, roominess)
@@ -189,6 +192,8 @@ class Builder:
             row = self._catalogue.designs[batch.asset].size()[0] + float(str(batch.options["aisle"]))
             side = math.sqrt(batch.count * row * float(str(batch.options["spacing"]))) + _ROUND_ROWS
             extra = max(extra, side**2 - space.usual.area[0])
+        if any(batch.relation == "facing" and batch.count > 2 for batch in added):
+            extra = max(extra, _AUDITORIUM - space.usual.area[0])
         central = [batch for batch in added if batch.mention and batch.mention.position == "middle"]
         if sum(batch.count for batch in central) > 1:
             central += [batch for batch in space.batches if batch.anchor in central]
@@ -266,7 +271,7 @@ def left_out(space: Space, whole: Mention, most: int | None) -> set[str]:
     turned = [batch for batch in space.batches if batch.mention and batch.relation in ("facing", "around")]
     pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]
     busy = {name for pair in pairs if "coffee_table" not in pair for name in pair}
-    for usual in ({entry.asset, entry.facing} for entry in space.entries if entry.facing and entry.against):
+    for usual in ({*entry.assets, entry.facing} for entry in space.entries if entry.facing and entry.against):
         unwanted |= usual if usual & busy else set()
     return unwanted & _would_add(space)
 

@@ -14,10 +14,10 @@ from simgen.coder.offline.ground import SMALL_VERSIONS, plan_ground
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.paraphrases import plainly
 from simgen.coder.offline.phrases import Phraser
-from simgen.coder.offline.plan import Plan
+from simgen.coder.offline.plan import LAST_RESORT, Plan
 from simgen.coder.offline.reading import read
 from simgen.coder.offline.spaces import is_outdoor, rooms_for
-from simgen.coder.offline.standing_in import Box, unknown_things, with_boxes
+from simgen.coder.offline.standing_in import Box, unknown_rooms, unknown_things, with_boxes
 from simgen.errors import InputError, printable
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
@@ -34,8 +34,6 @@ _BACK_ROOMS = {
 }
 _BUILDINGS = ("cottage", "townhouse", "shop_building", "apartment_block", "tower")
 _PUZZLES = ("maze", "obstacle_field")
-_LAST_RESORT = 2
-"""From this round on, a family that has found no room for what was asked gives way to open ground or plain rooms."""
 _SQUEEZE = 0.9
 """A family is used down to this share of the least size that it declares."""
 _log = logging.getLogger(__name__)
@@ -45,9 +43,13 @@ class OfflineCoder:
     """It reads one request by rule. It repairs by making more room, or in a given size by furnishing less."""
 
     def __init__(self, request: str) -> None:
-        self._request, self._kinds, catalogue = request, load_room_kinds(), load_catalogue()
-        phrases = Phraser(with_boxes(catalogue, {}), self._kinds, Reading()).phrases(plainly(request))
-        self._catalogue = with_boxes(catalogue, unknown_things(phrases))
+        self._request, kinds, catalogue = request, load_room_kinds(), with_boxes(load_catalogue(), {})
+        text = plainly(request)
+        rooms = unknown_rooms(Phraser(catalogue, kinds, Reading()).phrases(text), catalogue)
+        self._kinds = rooms | kinds
+        self._catalogue = with_boxes(
+            catalogue, unknown_things(Phraser(catalogue, self._kinds, Reading()).phrases(text))
+        )
         self._first, ignored = self._compose(request, 0)
         if ignored:
             _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(ignored))
@@ -120,7 +122,7 @@ def _suits_a_family(reading: Reading, round_number: int) -> bool:
     """A home or an office is written room by room as soon as the request says anything of its layout or contents."""
     whole = reading.whole
     if whole.name in ("", "yard", "studio", "factory", "shop") or (
-        round_number >= _LAST_RESORT and reading.objects and whole.name not in _PUZZLES
+        round_number >= LAST_RESORT and reading.objects and whole.name not in _PUZZLES
     ):
         return False
     if (whole.stem == "garden" and reading.objects) or (

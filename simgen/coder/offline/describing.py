@@ -8,6 +8,12 @@ from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
 
 _BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "shop", "factory")
+_INTERIORS: dict[str, dict[Role, str]] = {
+    "shed": {"room": "shed"},
+    "factory": {"setting": "factory"},
+    "cottage": {"setting": "house"},
+    "townhouse": {"setting": "house"},
+}
 _OPEN_PLACES = ("outside", "plaza", "playground", "clearing", "loading")
 _SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)
 
@@ -18,6 +24,9 @@ def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
     That is the first which can, except that open ground gives way to rooms and a garden to its house.
     """
     nouns = [phrase for phrase in phrases if phrase.meanings]
+    if nouns[1:] and nouns[1].joins == ["with"] and nouns[0].meanings.keys() == {"object"} and not nouns[0].is_plural:
+        # "A shed with a workbench" is seen from within.
+        nouns[0].meanings = dict(_INTERIORS.get(nouns[0].meanings["object"], nouns[0].meanings))
     rooms = [phrase for phrase in nouns if "room" in phrase.meanings and "knob" not in phrase.meanings]
     options = [p for p in nouns if "setting" in p.meanings and not (p.is_plural and "object" in p.meanings)]
     if rooms or any(phrase.meanings["setting"] in known.HOMES for phrase in options[1:] if "a" not in phrase.said):
@@ -54,7 +63,7 @@ def _is_a_restroom(toilet: Phrase, before: Phrase | None, nouns: list[Phrase]) -
         return any(phrase.joins == ["with"] for phrase in later)
     if any(phrase.joins == ["in"] for phrase in later) or set(toilet.joins) & set(known.RELATIONS):
         return False
-    if rooms[-1:] in (["bathroom"], ["restroom"], ["room"]):
+    if rooms[-1:] in (["bathroom"], ["restroom"], ["room"], ["cell"]):
         return "room" in before.meanings and toilet.joins in ([","], ["and"], [",", "and"])
     return bool(rooms) or any(phrase.meanings.get("setting") in _BUILDINGS for phrase in earlier)
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
+from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.mentions import Link, Mention, Reading
-from simgen.coder.offline.reading import is_small
 from simgen.coder.offline.spaces import Batch, Options, Space, within
 from simgen.coder.offline.vocabulary import POSITIONS, SEATS, TABLES, TREES
 from simgen.scene.arguments import MAX_EXTENT
@@ -34,9 +34,18 @@ def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space],
     # A family's paths and racks leave no middle that could be known beforehand, unless it has a plaza.
     lent = [space for space in scope if space.spots and "plaza" not in space.places]
     crowded = mention.position == "middle" and any("middle" not in space.spots[mention.name] for space in lent)
-    if mention.position == "wall" and link and link.relation == "facing" and mention.count == 1 and not hangs:
-        pass
-    elif mention.position and mention.link and mention.link.words:
+    is_alone = mention.position == "wall" and mention.count == 1
+    can_face = not hangs and (
+        is_alone
+        or (
+            mention.position == "rows"
+            and mention.count > 2
+            and link
+            and catalogue.designs.get(link.target.name)
+            and catalogue.designs[link.target.name].against
+        )
+    )
+    if mention.position and link and mention.link and link.words and not (can_face and link.relation == "facing"):
         reading.ignore(_said(mention) * (mention.position != "floor"))
         mention.position = None
     elif crowded or (hangs and mention.position in ("middle", "rows", "floor")):
@@ -121,6 +130,8 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
         where |= {} if catalogue.designs[batch.asset].against else {"middle": True}
     elif space.kind and batch.asset in SEATS:
         where["against"] = "wall"
+    if where.get("against", catalogue.designs[batch.asset].against) == "corner" and batch.count > 2:
+        where["against"] = "wall"
     return where
 
 
@@ -155,6 +166,8 @@ def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space
         return {"near": "beside", "on": "", "around": ""}.get(relation, relation)
     if relation == "beside" and mention.name in SEATS and anchor.asset.endswith((*TABLES, *_BARS)):
         return "around"
+    if relation == "facing" and each > 2 and catalogue.designs[anchor.asset].against and anchor.asset not in TABLES:
+        return relation
     if (relation == "facing" and each > 1) or (relation == "near" and mention.name in (*SEATS, "armchair", "bench")):
         return "around"
     return "" if relation == "above" else "near" if relation == "beside" and each > 2 else relation
@@ -164,6 +177,8 @@ def options_for(mention: Mention, link: Link, relation: str, space: Space, catal
     entry, target = space.entry(mention.name), link.target.name
     if relation == "facing" and mention.position == "wall":
         return {"against": "wall"}
+    if relation == "facing" and mention.count > 2 and not link.each:
+        return {"against": "nothing"} if catalogue.designs[mention.name].against else {}
     if entry and entry.relation == (relation, target):
         return usual_options(entry)
     if link.relation == "facing" and target.endswith("sofa"):

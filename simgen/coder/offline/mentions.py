@@ -15,7 +15,7 @@ class Mention:
     Objects may be `within` some rooms or a place, and then perhaps that many in `each`. A mention that only `refers`,
     as in "the bedroom", stands for what is there anyway. `stem` is the singular of its `word`.
     One with a `part` stands for only so many of those, and for rooms its `share` says which. `mutual` is the relation
-    of some objects to each other.
+    of some objects to each other. A denial after a comma `is_aside`, and may be about more than its room.
     """
 
     role: Role
@@ -36,6 +36,7 @@ class Mention:
     part: int = 0
     share: slice | None = None
     mutual: str | None = None
+    is_aside: bool = False
 
     @property
     def count(self) -> int:

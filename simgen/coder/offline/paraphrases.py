@@ -6,7 +6,10 @@ from simgen.coder.offline.words import NUMBER, UNIT
 
 _SIDE = rf"(?:\d+(?:\.\d+)?|{NUMBER})"
 _END = r"(?= ?(?:[,.;]|and\b|but\b|plus\b|$))"
-_WHICH = r"(?:far|near|back|rear|front|side|end|long|longest|short|opposite|other|same|outer|left|right|north|south|east|west)"
+_WHICH = (
+    r"(?:far|near|back|rear|front|side|end|long|longest|short|opposite|other|same|outer|left|right"
+    r"|north|south|east|west)"
+)
 _IS = r"(?:is|are|stands?|sits?|lies?)"
 _MUST = r"(?:should|must|shall|will|can|may|ought to|needs? to|ha(?:s|ve) to)"
 _BUILDING = r"(?:house|home|building|bungalow|cottage|villa)"
@@ -100,10 +103,12 @@ _SENTENCES = (
     (r"\b(?:furnished|equipped|fitted|filled|stocked|complete|dotted|comes?) with\b|\bhome to\b", "with"),
     (r"\b(?:consist(?:s|ing)? of|compris(?:es?|ing)(?: of)?|made up of|(?:divided|split) into)\b", "with"),
     (
-        r"(?<!\bi )(?<!\bwe )\b(?:gets?|needs|houses(?= (?:an?|\d|two|three|four))|stores(?= (?:an?|\d|two|three|four)))\b",
+        r"(?<!\bi )(?<!\bwe )\b(?:gets?|needs|houses(?= (?:an?|\d|two|three|four))|stores(?= "
+        r"(?:an?|\d|two|three|four)))\b",
         "has",
     ),
     (r"\bgive (each|every|both|the) (\w+(?: room)?)\b", r"\1 \2 has"),
+    (rf"\bfor {NUMBER}(?: people| persons| guests| staff)?(?= with|:|{_END})", ""),
     (r"\bshelving\b(?! unit)", "shelves"),
     (r"\b(?:an? )?(?:stack|pile|group|cluster|clump|set|bunch|bank|stand|collection) of (?!baskets)", ""),
     (r"\b(?:at|in|to) the (?:back|rear)\b(?! of| room| garden| yard| wall| office| corner| bedroom)", ""),
@@ -119,13 +124,14 @@ _SENTENCES = (
     (r"\bapiece\b|\bin each(?: of them)?" + _END, "each"),
     (r"\bthey(?: all| each)? (?=have|contain|hold)", "each "),
     (
-        rf"\b(?:that |which )?(each )?(?:seats|seating(?: for)?|seat|set for|laid for) ({NUMBER})(?: people| guests)?(?= each|{_END})",
+        rf"\b(?:that |which )?(each )?(?:seats|seating(?: for)?|seat|set for|laid for) ({NUMBER})"
+        rf"(?: people| guests)?(?= each|{_END})",
         r"\1with \2 chairs",
     ),
     (rf"\b(tables?) for ({NUMBER})(?: people)?\b", r"\1 each with \2 chairs"),
     (
-        r"\b(?:(?:topped|loaded|stacked|piled) (?:with|by)|carr(?:y|ies|ying)|support(?:s|ing)) ((?:an?|\w+) \w+(?: \w+)?)"
-        + _END,
+        r"\b(?:(?:topped|loaded|stacked|piled) (?:with|by)|carr(?:y|ies|ying)|support(?:s|ing)) ("
+        r"(?:an?|\w+) \w+(?: \w+)?)" + _END,
         r"with \1 on top",
     ),
 )
@@ -155,20 +161,23 @@ _PLACES = (
     (r"\b(?:lined up|in line|aligned)(?= (?:against|along)\b)", ""),
     (r"\b(?:in a row|in a line)(?= against\b)|(?<=wall )in a (?:row|line)\b", ""),
     (
-        rf"\b(?:lined up )?in (?:{NUMBER} |a )?(?:(?:neat|tidy|straight|long|parallel|single|orderly|even) )*(?:rows?|lines?|grid|aisles)\b",
+        rf"\b(?:lined up )?in (?:{NUMBER} |a )?(?:(?:neat|tidy|straight|long|parallel|single|orderly|even) )*"
+        r"(?:rows?|lines?|grid|aisles)\b",
         "in rows",
     ),
     (r"\blined up\b|\bforming (?:a row|rows|aisles)\b", "in rows"),
     (rf"\bin {NUMBER} rows of {NUMBER}" + _END, "in rows"),
     (
-        rf"\b(?:outside|in front of|behind|around|beside) the {_BUILDING}\b|\b(?:out (?:in )?(?:the )?(?:front|back))\b(?! garden| yard)",
+        rf"\b(?:outside|in front of|behind|around|beside) the {_BUILDING}\b|\b(?:out (?:in )?(?:the )?"
+        r"(?:front|back))\b(?! garden| yard)",
         "outside",
     ),
     (r"\boutside,? (?=(?:in|on) the\b)", ""),
     (r"(?<!\bthe )\b(?:outside|outdoors)\b(?! area| space)", "in the outside"),
     (r"\b(?:in a (?:circle|ring|semicircle) )(?=a?round)", ""),
     (
-        r"\b(?:encircl(?:e|es|ing)|circl(?:e|es|ing)|ringing|(?:pulled|drawn) up (?:to|at)|tucked (?:under|into|in at))\b(?! the corner)",
+        r"\b(?:encircl(?:e|es|ing)|circl(?:e|es|ing)|ringing|(?:pulled|drawn) up (?:to|at)|tucked "
+        r"(?:under|into|in at))\b(?! the corner)",
         "around",
     ),
     (r"\b(?:ringed|encircled|circled|surrounded|lined|bordered) (?:by|with)\b", "surrounded by"),
@@ -176,7 +185,8 @@ _PLACES = (
     (r"\b(?:to|on|at) its (?:left|right|side|foot|end)\b|\b(?:next door|alongside|adjacent)" + _END, "beside it"),
     (r"\b(?:at|on) (?:each|either|both) ends?(?: of)?\b", "on either side of"),
     (
-        r"\b(?:(?:turned|point(?:s|ing|ed)?|look(?:s|ing)?|angled|facing|faces?) (?:to|towards?|at|onto)|overlook(?:s|ing)?)\b",
+        r"\b(?:(?:turned|point(?:s|ing|ed)?|look(?:s|ing)?|angled|facing|faces?) "
+        r"(?:to|towards?|at|onto)|overlook(?:s|ing)?)\b",
         "facing",
     ),
     (r"\bface[ -]to[ -]face\b", "facing each other"),
@@ -187,7 +197,8 @@ _PLACES = (
 )
 _DOORS = (
     (
-        rf"(?:\bwith )?\b{_DOOR} (?:between|(?:that )?(?:connect|join|link)(?:s|ing)?) the (\w+(?: room)?) (?:and|to|with)\b",
+        rf"(?:\bwith )?\b{_DOOR} (?:between|(?:that )?(?:connect|join|link)(?:s|ing)?) the (\w+(?: room)?) "
+        r"(?:and|to|with)\b",
         r"; the \1 opens into",
     ),
     (
@@ -195,23 +206,28 @@ _DOORS = (
         r"; the \1 opens into",
     ),
     (
-        rf"\b(?:has|have|with|and) {_DOOR}(?: that| which)?(?: lead\w*| open\w*)?(?: straight| directly| through)? (?:in|on)?to\b",
+        rf"\b(?:has|have|with|and) {_DOOR}(?: that| which)?(?: lead\w*| open\w*)?"
+        r"(?: straight| directly| through)? (?:in|on)?to\b",
         "opens into",
     ),
     (
-        rf"\b(\w+) (?:and|,) (?:the |an? )?(\w+(?: room)?),? (?:are |that are )?(?:(?:connected|joined|linked)(?: by {_DOOR}|{_END})|(?:share|sharing) a door|with a door between them)",
+        r"\b(\w+) (?:and|,) (?:the |an? )?(\w+(?: room)?),? (?:are |that are )?(?:(?:connected|joined|linked)"
+        rf"(?: by {_DOOR}|{_END})|(?:share|sharing) a door|with a door between them)",
         r"\1 opens into a \2",
     ),
     (
-        r"\b(?:open|lead|connect|link|join)(?:s|ing|ed)?(?: directly| straight| through| out)? (?:on ?to|into|to|off)\b",
+        r"\b(?:open|lead|connect|link|join)(?:s|ing|ed)?(?: directly| straight| through| out)? "
+        r"(?:on ?to|into|to|off)\b",
         "opens into",
     ),
     (
-        r"\b(?:reached|entered|accessed|accessible|reachable)(?: only| directly)? (?:from|through|via)\b|\battached to\b|\badjoins\b",
+        r"\b(?:reached|entered|accessed|accessible|reachable)(?: only| directly)? "
+        r"(?:from|through|via)\b|\battached to\b|\badjoins\b",
         "opens into",
     ),
     (rf"(?<=opens into )(the \w+(?: \w+)?) (?:by|through|via) {_DOOR}", r"\1"),
     (rf",? (?:with|and) {_DOOR} (?:in )?(?:between|connecting|joining)(?: them| the two)?{_END}", " opens into it"),
+    (rf"\b{_DOOR} (?:that )?(?=opens into)", ""),
     (r"\bthe main floor\b", "the hall"),
     (r"\b(?:linking|connecting|joining) (?=them)", "opens into "),
     (r"\b(?:connected|joined|linked) by (?=an? (?:\w+ )?(?:hall|corridor))", "all opens into "),

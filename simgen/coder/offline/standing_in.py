@@ -1,16 +1,19 @@
-"""Plain boxes for the things that a request asks for and the catalogue lacks."""
+"""Plain boxes for the things that a request asks for and the catalogue lacks, and plain rooms for unknown places."""
 
 import re
+from itertools import pairwise
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.words import amount_in, measure_in
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.designs import Design
+from simgen.scene.room_kinds import UNLISTED, RoomKind
 
 _SIZE, _SMALL = (0.6, 0.6, 0.7), (0.25, 0.25, 0.2)
 _MOST = 60
 _BOX = {"shape": "box", "size": ["d", "w", "h"], "at": [0, 0, 0], "surface": True}
+_NO_NAMES = (*ARTICLES, *EACH, *known.FILLS, *known.SCALES, *known.SHAPES, *known.NOT_ROOMS)
 _COUNTED_AFTER = ("with", "and", ",", ".")
 
 
@@ -29,12 +32,38 @@ def unknown_things(phrases: list[Phrase]) -> dict[str, tuple[float, float, float
         count = amount.count if amount else int(phrase.said[:1] in (["a"], ["an"]))
         if phrase.word or not (index and is_listed and 0 < count <= _MOST and 0 < len(words) < 4):
             continue
-        noun = re.sub("(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", words[-1]) if count > 1 else words[-1]
+        noun = _singular(words[-1]) if count > 1 else words[-1]
         if noun not in known.NOT_THINGS and re.fullmatch("[a-z]{3,30}", "".join(words)):
             after = [join for later in phrases[index + 1 : index + 2] for join in later.joins[:1]]
             is_on_top = any(known.RELATIONS.get(join) == "on" for join in after)
             found["_".join([*words[:-1], noun])] = _SMALL if is_on_top else _SIZE
     return found
+
+
+def unknown_rooms(phrases: list[Phrase], catalogue: Catalogue) -> dict[str, RoomKind]:
+    """Unknown nouns that have indoor furniture, as in "a salon with three armchairs", and "a nap room" among others."""
+    found = {}
+    rooms = [phrase for phrase in phrases if "room" in phrase.meanings or "setting" in phrase.meanings]
+    for phrase in (phrase for phrase in rooms if phrase.stem == "room" and phrase is not rooms[0]):
+        words = amount_in(phrase.said, True)[1]
+        word, is_named = words[-1] if words else "", len(rooms) > 2 or not phrase.is_plural
+        if is_named and re.fullmatch("[a-z]{3,30}", word) and word not in _NO_NAMES:
+            found[f"{word}_room"] = UNLISTED.model_copy(update={"synonyms": (word,)})
+    for phrase, after in pairwise(phrases):
+        is_first, thing = phrase is phrases[0], after.meanings.get("object")
+        has = known.BREAKS.get(next((join for join in after.joins if join not in (",", "each")), "")) == "with"
+        if phrase.word or not (has and thing and phrase.said and re.fullmatch("[a-z]{3,30}", noun := phrase.said[-1])):
+            continue
+        amount, rest = amount_in(phrase.said, True)
+        is_counted = bool(amount and rest) or phrase.said[0] in ("a", "an")
+        is_furniture = catalogue.designs[thing].against or (is_first and thing in (*known.SEATS, *known.TABLES))
+        if is_furniture and (is_first or is_counted) and noun not in _NO_NAMES:
+            found[_singular(noun) if amount and amount.count > 1 else noun] = UNLISTED
+    return found
+
+
+def _singular(noun: str) -> str:
+    return re.sub("(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", noun)
 
 
 def with_boxes(catalogue: Catalogue, sizes: dict[str, tuple[float, float, float]]) -> Catalogue:

@@ -10,6 +10,7 @@ from simgen.coder.offline.words import Amount, exactly
 from simgen.scene.catalogue import is_a
 from simgen.scene.room_kinds import RoomKind
 
+_MAIN_PARTS = {"restaurant": ("dining_room",), "cafe": ("dining_room",), "library": ("reading_room",)}
 _ALSO_CALLED = {"break_room": ("kitchen",), "open_office": ("office",), "study": ("office",), "restroom": ("bathroom",)}
 
 
@@ -61,7 +62,8 @@ def _resolve_main_room(reading: Reading) -> None:
     for room in reading.rooms if main and not has_hall else []:
         room.name = main if main and room.stem == "hall" else room.name
     inner = Mention("room", main or "", reading.whole.word, refers=True)
-    reading.doors = [(a, inner if b.role == "setting" else b) for a, b in reading.doors if main or b.role != "setting"]
+    doors = [(inner if a.role == "setting" else a, inner if b.role == "setting" else b) for a, b in reading.doors]
+    reading.doors = [(a, b) for a, b in doors if a.name and b.name and a is not b]
 
 
 def _resolve_doors(reading: Reading) -> None:
@@ -110,6 +112,14 @@ def _count_rooms_once(reading: Reading) -> None:
     """In "a flat of three rooms: a kitchen, a bedroom and a bathroom" there are three."""
     total, *named = reading.rooms or [reading.whole]
     listed = sum(room.count for room in named)
+    is_split = any(room.name in (total.name, *_MAIN_PARTS.get(total.name, ())) for room in named)
+    if (
+        is_split
+        and (total.name in _MAIN_PARTS or total.stem.startswith("data"))
+        and not _holds_anything(total, reading)
+    ):
+        # A restaurant with a dining room is no room itself.
+        reading.rooms = named
     if total.name == "room" and total.numbered and 1 < listed <= total.count and not _holds_anything(total, reading):
         total.amount, reading.is_complete = exactly(total.count - listed), True
         reading.rooms = reading.rooms if total.count else named
@@ -127,7 +137,7 @@ def _widen_denials(reading: Reading, room_kinds: dict[str, RoomKind]) -> None:
         entries = (*kind.furniture, *kind.extras) if kind else ()
         is_usual = any(is_a(asset, mention.name) for entry in entries for asset in entry.assets)
         is_wanted = any(other.count and is_a(other.name, mention.name) for other in reading.objects)
-        if not is_wanted and (mention.part or not is_usual) and mention.within.share is None:
+        if not is_wanted and (mention.is_aside or not is_usual) and mention.within.share is None:
             mention.within, mention.each = None, False
 
 

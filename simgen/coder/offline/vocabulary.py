@@ -39,6 +39,7 @@ SETTINGS = _meaning(
     }
 )
 MAIN_ROOMS = {"warehouse": "warehouse_floor", "supermarket": "shop_floor", "shop": "shop_floor", "factory": "workshop"}
+WAYS = ("path", "road", "pavement")
 HOMES = ("flat", "studio", "house")
 DISTRICTS = ("downtown", "residential", "industrial")
 GARDENS = (
@@ -81,6 +82,7 @@ VENUES = _meaning(
         "lab": "lab laboratory",
         "dormitory": "dormitory dorm dorm_room",
         "ward": "ward hospital_ward",
+        "cell": "cell",
         "assembly_hall": "assembly_hall lecture_hall lecture_theatre auditorium village_hall",
         "dining_hall": "dining_hall mess_hall",
         "waiting_room": "waiting_room waiting_area",
@@ -179,12 +181,14 @@ LOCAL_NAMES = {
 _NOT_THINGS = (
     "window door doorway entrance exit wall floor ceiling roof storey story level stair staircase balcony terrace "
     "porch patio conservatory basement cellar attic loft space corner side way gap view look feel atmosphere vibe "
-    "theme layout design finish touch light lighting rug carpet curtain more other one thing item rest lot bit day hour minute "
-    "metre meter people person guest family couple robot agent sky sun moon breeze surface end middle row line "
-    "circle ring shape set pair half few little"
+    "theme layout design finish touch light lighting rug carpet curtain more other one thing item rest lot bit day "
+    "hour minute metre meter people person guest family couple robot agent sky sun moon breeze surface end middle row "
+    "line circle ring shape set pair half few little"
 )
 NOT_THINGS = frozenset(_NOT_THINGS.split())
 """Unknown nouns for which a box would be no stand-in."""
+NOT_ROOMS = ("one", "other", "wall", "corner", "side", "end", "middle", "window", "door", "back", "front", "nook")
+NOT_ROOMS += ("first", "second", "third", "last", "same", "whole", "main")
 TREES = KIN["tree"]
 SEATS = ("chair", "office_chair", "stool", "bar_stool")
 TABLES = ("dining_table", "table", "round_table", "conference_table", "kitchen_island", "desk", "cubicle")
@@ -261,13 +265,13 @@ STYLES = _meaning(
 )
 _QUIET = (
     "of that which is are there its i want need make build create generate give me please world scene environment "
-    "exactly only just also open for very really quite furnished fully well any about roughly approximately "
-    "placed arranged standing sitting stands sits hanging parked scattered day style palette colours colors "
-    "area district zone public plan measuring size total own id would like put attached anywhere early "
-    "late could can you we us my our be been being is theres im ill lets let like looking somewhere set up stand sit lie "
-    "lies lying hang hangs hung mounted positioned located situated pushed tucked grouped gathered clustered dotted "
-    "spread spaced pitched planted growing grows laid neatly evenly then too finally now simple ordinary typical "
-    "basic nice show design model simulate add pls thanks stacked piled time weather approx overall altogether measures covering covers sized "
-    "shared separate right directly immediately out either"
+    "exactly only just also open for very really quite furnished fully well any about roughly approximately placed "
+    "arranged standing sitting stands sits hanging parked scattered day style palette colours colors area district "
+    "zone public plan measuring size total own id would like put attached anywhere early late could can you we us my "
+    "our be been being theres im ill lets let looking somewhere set up stand sit lie lies lying hang hangs hung "
+    "mounted positioned located situated pushed tucked grouped gathered clustered dotted spread spaced pitched "
+    "planted growing grows laid neatly evenly then too finally now simple ordinary typical basic nice show design "
+    "model simulate add pls thanks leaning wait waits goes thats got stacked piled time weather approx overall "
+    "altogether measures covering covers sized shared separate right directly immediately out either"
 )
 QUIET = frozenset(_QUIET.split())

@@ -173,6 +173,8 @@ class Solver:
             ring = [o for o in self._related[host.id] if (o.relation, o.distance) == ("around", order.distance)]
             party = sorted(ring, key=lambda other: other.optional)
             options = relations.around(order, anchor, party, back_free=host.against is None)
+        elif order.relation == "facing" and order.against is None and self._has_an_audience(order):
+            options = itertools.chain(relations.audience(order, anchor), relations.facing(order, anchor, area, rng))
         elif order.relation == "on":
             options = relations.on(order, anchor, rng)
         else:
@@ -182,6 +184,10 @@ class Solver:
         elif was_there:
             options = itertools.chain(options, nudging.last_resorts(order, anchor, area, rng))
         yield from (((area.whole or area) if order.relation == "on" else area, pose) for pose in options)
+
+    def _has_an_audience(self, order: ObjectOrder) -> bool:
+        others = self._related[self._orders[order.template or order.id].anchor]
+        return sum(other.relation == "facing" and other.category == order.category for other in others) > 2
 
     def _unsolved(self, order: ObjectOrder) -> NoPlaceError:
         spaces = order.along or order.within

@@ -18,6 +18,7 @@ TUCK = 0.12
 _TALL = 0.25
 _WAY_BEHIND = 1.0
 _NEAR = (0.1, 1.5)
+_VIEWING, _LEG_ROOM, _GLANCE = (1.2, 5.5), 0.6, math.tan(math.radians(14))
 
 
 def relative(anchor: SceneObject, x: float, y: float, yaw: float, z: float = 0.0) -> Pose:
@@ -116,6 +117,17 @@ def facing(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rand
                 yield on_face(order, hit[0], hit[1])
             elif gap > most and order.item.mount is None:
                 yield relative(anchor, front + own.front + max(least, most - _WAY_BEHIND), aside, 180.0)
+
+
+def audience(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
+    """The places of several that face one object: in rows, which widen as far as it is still ahead of them."""
+    own, other = bulk_of(order.asset), bulk_of(anchor.asset)
+    (gap, furthest), pitch = order.distance or _VIEWING, own.width + _ELBOW_ROOM
+    while gap <= furthest:
+        reach = int((anchor.asset.size[1] / 2 + _GLANCE * (gap + own.front)) / pitch)
+        for column in sorted(range(-reach, reach + 1), key=abs):
+            yield relative(anchor, other.front + own.front + gap, column * pitch, 180.0)
+        gap += own.front + own.back + max(order.item.clearance, _LEG_ROOM) + 2 * GAP
 
 
 def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
