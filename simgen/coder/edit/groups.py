@@ -75,7 +75,7 @@ class Grouper(Phraser):
         for room in world.rooms:
             self._nouns.setdefault(room.kind, {})["room"] = room.kind
         for region in world.regions:
-            self._nouns.setdefault(region.kind, {}).setdefault("place", region.kind)
+            self._nouns.setdefault(region.kind, {})["place"] = region.kind
         self._nouns.setdefault("room", {})["room"] = "room"
         self._rooms = {room.id for room in world.rooms}
         self.ids: dict[str, str] = {}
