@@ -102,7 +102,7 @@ class OfflineCoder:
                 raise InputError(_TOO_MANY)
             return Builder(reading, rooms, self._catalogue).plan(roominess, round_number)
         _forget_the_floor_plan(reading)
-        return plan_ground(reading, self._catalogue, roominess)
+        return plan_ground(reading, self._catalogue, roominess, round_number >= LAST_RESORT and bool(reading.objects))
 
     def _needs_walls(self, reading: Reading) -> bool:
         """Whether things that were given no place belong indoors, as those do that hang on a wall or back on to one."""

@@ -105,7 +105,7 @@ class Discourse:
     def _end_clause(self) -> None:
         """A comma before "and" ends a list of three or more. After one thing, it goes back to the list around."""
         if sum(not is_target(mention, self.clause) for mention in self.clause) == 1:
-            if self.carrier is None and self.each:
+            if self.carrier is None and self.each and not (self.holder and self.holder.refers):
                 self.holder, self.each = None, False
             self.carrier = self.ahead = None
         self.clause = []

@@ -177,7 +177,12 @@ def options_for(mention: Mention, link: Link, relation: str, space: Space, catal
     entry, target = space.entry(mention.name), link.target.name
     if relation == "facing" and mention.position == "wall":
         return {"against": "wall"}
-    if relation == "facing" and mention.count > 2 and not link.each:
+    if (
+        relation == "facing"
+        and (mention.count > 2 or catalogue.designs[target].mount)
+        and not link.each
+        and not catalogue.designs[mention.name].mount
+    ):
         return {"against": "nothing"} if catalogue.designs[mention.name].against else {}
     if entry and entry.relation == (relation, target):
         return usual_options(entry)
@@ -215,6 +220,7 @@ def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
     for anchor in space.batches:
         design, related = catalogue.designs[anchor.asset], [b for b in space.batches if b.anchor is anchor]
         seats = sum(batch.count for batch in related if batch.relation == "around" and batch.span.start == 0)
+        is_sized = bool({"width", "depth", "size"} & set(anchor.options))
         tops = [batch for batch in related if batch.relation == "on" and batch.span.start == 0]
         needs = [catalogue.designs[batch.asset].size()[1] + 0.1 for batch in tops]
         needs.append(
@@ -223,9 +229,15 @@ def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
                 1.6 * design.size()[1],
             )
         )
+        if bulky := [batch for batch in tops if not is_small(batch.asset, catalogue)]:
+            sizes = [catalogue.designs[batch.asset].size() for batch in bulky for _ in range(batch.count)]
+            needs.append(sum(1.3 * width for _, width, _ in sizes) * (len(sizes) > 1))
+        if tops and design.assorted and design.width and anchor.asset.endswith("table") and not is_sized:
+            # It comes with goods on it.
+            anchor.options |= {"depth": round(1.7 * design.size()[0], 1), "width": round(1.5 * design.size()[1], 1)}
         if anchor.asset in TABLES and seats > 4 and not design.against:
             needs.append(_ELBOW * (seats / math.pi if design.width is None else math.ceil(seats / 2)) + 0.2)
         elif design.against and seats > 2 and anchor.asset.endswith((*_DESKS, *_BARS)):
             needs.append(_ELBOW * seats + 0.2)
-        if max(needs, default=0) > design.size()[1] and not {"width", "depth", "size"} & set(anchor.options):
+        if max(needs, default=0) > design.size()[1] and not is_sized:
             anchor.options["width"] = round(max(needs), 1)

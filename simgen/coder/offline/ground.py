@@ -34,7 +34,7 @@ def footprint(space: Space, catalogue: Catalogue) -> float:
     return total
 
 
-def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Plan:
+def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float, is_bare: bool) -> Plan:
     whole, places = reading.whole, list(dict.fromkeys(place.name for place in reading.places if place.count))
     places += [m.link.target.name for m in reading.objects if m.link and m.link.target.role == "place"]
     places += ["road"] * (whole.name in ("city", *DISTRICTS))
@@ -54,10 +54,12 @@ def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float) -> Pla
     ]
     usual = SMALL_VERSIONS.get(whole.name, _CLUTTER if whole.fill else {})
     usual = {reading.species or name if name == "tree" else name: density for name, density in usual.items()}
+    # What has a space of its own is placed first, and what was asked for should be.
+    aside = {"within": "outside"} if space.places - {"outside", "path"} else {}
     scattered = [
-        call("place", name, within="outside", density=Code(f"{density} * clutter"))
+        call("place", name, **aside, density=Code(f"{density} * clutter"))
         for name, density in usual.items()
-        if name not in space.banned
+        if name not in space.banned and not is_bare
     ]
     if scattered:
         # Ground of a given size cannot grow, so later rounds scatter less on it.

@@ -108,7 +108,6 @@ _SENTENCES = (
         "has",
     ),
     (r"\bgive (each|every|both|the) (\w+(?: room)?)\b", r"\1 \2 has"),
-    (rf"\bfor {NUMBER}(?: people| persons| guests| staff)?(?= with|:|{_END})", ""),
     (r"\bshelving\b(?! unit)", "shelves"),
     (r"\b(?:an? )?(?:stack|pile|group|cluster|clump|set|bunch|bank|stand|collection) of (?!baskets)", ""),
     (r"\b(?:at|in|to) the (?:back|rear)\b(?! of| room| garden| yard| wall| office| corner| bedroom)", ""),
@@ -129,6 +128,8 @@ _SENTENCES = (
         r"\1with \2 chairs",
     ),
     (rf"\b(tables?) for ({NUMBER})(?: people)?\b", r"\1 each with \2 chairs"),
+    (rf"\bfor {NUMBER}(?: people| persons| guests| staff)?(?= with|:|{_END})", ""),
+    (r"\bbed and breakfast\b", "house"),
     (
         r"\b(?:(?:topped|loaded|stacked|piled) (?:with|by)|carr(?:y|ies|ying)|support(?:s|ing)) ("
         r"(?:an?|\w+) \w+(?: \w+)?)" + _END,
@@ -228,6 +229,7 @@ _DOORS = (
     (rf"(?<=opens into )(the \w+(?: \w+)?) (?:by|through|via) {_DOOR}", r"\1"),
     (rf",? (?:with|and) {_DOOR} (?:in )?(?:between|connecting|joining)(?: them| the two)?{_END}", " opens into it"),
     (rf"\b{_DOOR} (?:that )?(?=opens into)", ""),
+    (rf"\b{_DOOR} (?:connects|joins|links) (it|this) (?:to|with)\b", "opens into"),
     (r"\bthe main floor\b", "the hall"),
     (r"\b(?:linking|connecting|joining) (?=them)", "opens into "),
     (r"\b(?:connected|joined|linked) by (?=an? (?:\w+ )?(?:hall|corridor))", "all opens into "),

@@ -40,6 +40,7 @@ def take_nounless(talk: Discourse, phrase: Phrase, relation: str, after: Phrase 
         _spread(talk, last)
     elif said in (["each"], ["all"]):
         talk.sentence += [several] if (several := talk.plural("room", "object")) else []
+        talk.last_is_each = said == ["each"]
     elif last and amount and not rest and not last.numbered and phrase.joins in ([], ["with"]) and said[0].isdigit():
         last.amount, last.numbered, talk.carrier = amount, True, None
     elif rest and (amount or said[0] in ("a", "an")) and not (measure_in(said[-1]) or said[-1] in known.GROUNDS):
@@ -117,6 +118,7 @@ def _relate_back(talk: Discourse, pronoun: Phrase, last: Mention, meaning: str, 
     for mention in (mention for mention in subjects if mention is not target):
         each = bool(pronoun.said or (mention.link and mention.link.each))
         mention.link = talk.link(mention, meaning, target, relation, each)
+    talk.carrier = talk.carrier if talk.carries_each else None
     return True
 
 

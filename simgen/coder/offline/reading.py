@@ -85,7 +85,11 @@ def _subject_room(talk: Discourse) -> Mention | None:
     """The room that opens into another. In "a kitchen with a table, opening into", it is not the last noun."""
     rooms = (mention for mention in reversed(talk.sentence or talk.mentions) if mention.role in ("room", "setting"))
     last = talk.last()
-    return talk.holder if last and last.role == "object" and talk.holder else next(rooms, None)
+    if last is None:
+        # "A door leads to the yard" from the place that the last sentence was about.
+        starts = (mention.within or mention for mention in reversed(talk.mentions))
+        return next((mention for mention in starts if mention.role in ("room", "setting")), None)
+    return talk.holder if last.role == "object" and talk.holder else next(rooms, None)
 
 
 def _take_door(talk: Discourse, room: Mention, other: Mention) -> None:

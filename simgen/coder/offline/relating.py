@@ -34,6 +34,9 @@ def take_object(talk: Discourse, mention: Mention, relation: str, each: bool, jo
         talk.reading.ignore(relation)
         subjects[0].link = subjects[0].link or Link("near", mention)
     elif subjects and meaning not in (None, "unknown", "opens"):
+        if talk.last_is_each and mention.count == 1 and not mention.refers and subjects[0].count > 1:
+            # "Four chairs, each facing a mirror" have a mirror each.
+            mention.amount, mention.numbered = subjects[0].amount, True
         for subject in subjects:
             subject.link = talk.link(subject, str(meaning), mention, relation, each)
     elif subjects and joins == ["in"] and each:
@@ -83,7 +86,7 @@ def locate(talk: Discourse, space: Mention, relation: str, each: bool) -> None:
         talk.reading.ignore(f"{relation} {space.word}")
         return
     for earlier in reversed(talk.sentence if space.role != "setting" else []):
-        related = earlier is last or (earlier.link is not None and earlier.link.target is last)
+        related = earlier is last or any(a.link and a.link.target is b for a, b in ((earlier, last), (last, earlier)))
         is_indoors = (
             space.name == "outside" and earlier.role == "object" and talk.catalogue.designs[earlier.name].against
         )

@@ -41,6 +41,8 @@ def sum_up(reading: Reading, mentions: list[Mention], room_kinds: dict[str, Room
         )
         meant = {known.LOCAL_NAMES.get(kind, {}).get(mention.stem) for kind in kinds or [whole.name]}
         mention.name = meant.pop() or mention.name if len(meant) == 1 else mention.name
+        if mention.stem == "box" and (reading.rooms or (mention.link and mention.link.relation == "on")):
+            mention.name = "cardboard_box"
     _resolve_objects(reading, room_kinds)
     _share_out(reading)
 
@@ -115,7 +117,7 @@ def _count_rooms_once(reading: Reading) -> None:
     is_split = any(room.name in (total.name, *_MAIN_PARTS.get(total.name, ())) for room in named)
     if (
         is_split
-        and (total.name in _MAIN_PARTS or total.stem.startswith("data"))
+        and (total.name in _MAIN_PARTS or total.stem.startswith(("data", "museum")))
         and not _holds_anything(total, reading)
     ):
         # A restaurant with a dining room is no room itself.
@@ -157,6 +159,8 @@ def _share_out(reading: Reading) -> None:
 
 def _take_part(mention: Mention, group: Mention, reading: Reading) -> bool:
     """Whether some of a group, as in "two of them by the wall", stay a mention of their own."""
+    if not group.numbered and mention.part > group.count:
+        group.amount, group.numbered = exactly(mention.part), True
     number = group.count if mention.part == REST else min(mention.part, group.count)
     for other in reading.objects:
         if other.link and other.link.target is mention and mention.part != REST:

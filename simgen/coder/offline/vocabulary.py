@@ -136,7 +136,7 @@ BOXES = {
         (2.0, 0.55, 0.5): "rowing_machine sun_lounger",
         (1.3, 2.3, 0.8): "pool_table billiard_table snooker_table table_tennis_table ping_pong_table",
         (0.5, 1.1, 1.1): "aquarium fish_tank barbecue grill",
-        (1.0, 0.8, 0.9): "kennel dog_kennel dog_house doghouse",
+        (1.0, 0.8, 0.9): "bird_bath kennel dog_kennel dog_house doghouse",
         (2.4, 2.4, 0.6): "trampoline sandpit sandbox hot_tub paddling_pool",
         (2.5, 2.0, 2.2): "greenhouse climbing_frame",
         (3.8, 2.0, 2.5): "tractor excavator digger caravan",

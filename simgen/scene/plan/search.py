@@ -12,6 +12,7 @@ from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
 
 _TRIES, _RAMP = 4000, 500
+_LARGEST_CORRIDOR = 30.0
 _PATIENCE = 80
 """The search settles for a blemish once the plans that it has found have this many rooms between them."""
 _MAX_ASPECT, _LEAST_SHARE = 2.1, 0.85
@@ -21,7 +22,10 @@ def search(brief: Brief, rng: random.Random) -> Layout:
     """The best of many random layouts: the one that least makes people walk through private rooms."""
     rooms, found = brief.rooms, []
     unmet: Counter[OpeningOrder] = Counter()
-    hall = next((room for room in rooms if room.kind == "hall"), None) if len(rooms) > 3 else None
+    # A hall that is larger than every other room is no corridor.
+    largest = max((room.area for room in rooms if room.kind != "hall"), default=math.inf)
+    halls = (room for room in rooms if room.kind == "hall" and room.area <= max(largest, _LARGEST_CORRIDOR))
+    hall = next(halls, None) if len(rooms) > 3 else None
     wings_first = rng.random() < (len(rooms) - 6) / 8
     for attempt in range(_TRIES):
         # A small room among large ones comes out as a sliver, so later tries let it grow and be longer.
