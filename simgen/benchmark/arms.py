@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simgen.benchmark.cases import Case, is_valid
-from simgen.benchmark.outcomes import Outcome, Round
+from simgen.benchmark.outcomes import Outcome, Round, lines_of, offered
 from simgen.coder.attempt import Attempt, Task
 from simgen.coder.brief import OFFLINE, Terms
 from simgen.coder.loop import Commission
@@ -127,7 +127,9 @@ class Contest:
         # These two have no checks to turn a world away, so the request check's objections do not count against them.
         delivered = course.is_delivered or self._settled is not None or arm in ("one-shot", "tools")
         rounds = tuple(Round(a.family.program, a.best.report.findings, a.suggested) for a in course.attempts)
-        faithful = valid and delivered and not untrue
+        right = valid and delivered and not untrue
+        dictated = right and last is not None and lines_of(last.family.program) <= offered(rounds)
+        scores = valid, right and not dictated, untrue
         return Outcome(
-            case.id, arm, case.kind, case.level, valid, faithful, untrue, course.usage, rounds, tools, course.error
+            case.id, arm, case.kind, case.level, *scores, course.usage, rounds, tools, course.error, dictated
         )

@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -29,6 +30,7 @@ class Outcome:
     """The `untrue` facts are those of the world that the arm ended with. An `error` cut its rounds short.
 
     `usage` includes the first attempt, though several arms share it. `tools` is whether that attempt had them.
+    A right world was `dictated`, and is no success of the model's, if every line of its program had been suggested.
     """
 
     case: str
@@ -42,6 +44,21 @@ class Outcome:
     rounds: tuple[Round, ...]
     tools: bool = False
     error: str | None = None
+    dictated: bool = False
+
+
+def lines_of(program: str) -> set[str]:
+    return {code for line in program.splitlines() if (code := line.partition("  #")[0].strip()) and code[0] != "#"}
+
+
+def offered(rounds: Sequence[Round]) -> set[str]:
+    """The lines that were suggested to the model before it had written them."""
+    written: set[str] = set()
+    found: set[str] = set()
+    for step in rounds:
+        found |= set(step.suggested) - written
+        written |= lines_of(step.program)
+    return found
 
 
 @dataclass(frozen=True)

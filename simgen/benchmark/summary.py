@@ -6,7 +6,7 @@ from statistics import fmean
 
 from simgen.benchmark.arms import ARMS, LEARNING
 from simgen.benchmark.cases import KINDS, LEVELS, Case
-from simgen.benchmark.outcomes import Outcome, Settings
+from simgen.benchmark.outcomes import Outcome, Settings, lines_of, offered
 from simgen.benchmark.statistics import mcnemar, wilson
 
 _PAIRS = (
@@ -84,6 +84,10 @@ def summarise(settings: Settings, cases: Sequence[Case], outcomes: Sequence[Outc
     for arm, played in arms.items():
         if copied := _copying([each for each in played.values() if each.faithful]):
             notes.append(f"In the {arm} arm, {copied}")
+        if dictated := sum(each.dictated for each in played.values()):
+            notes.append(
+                f"In the {arm} arm, {dictated} more came right from suggested lines alone, and are not counted."
+            )
         if len(played) < len(ids):
             notes.append(f"The {arm} arm has only {len(played)} of the {len(ids)} requests.")
         if cut := sum(each.error is not None for each in played.values()):
@@ -96,18 +100,14 @@ def _copying(successes: list[Outcome]) -> str:
     """How much of the repairs that worked the model took word for word from the loop's suggestions."""
     repaired = [each.rounds for each in successes if any(step.suggested for step in each.rounds)]
     copies = [
-        line in {suggestion for step in rounds for suggestion in step.suggested}
+        line in offered(rounds)
         for rounds in repaired
-        for line in _lines(rounds[-1].program) - _lines(rounds[0].program)
+        for line in lines_of(rounds[-1].program) - lines_of(rounds[0].program)
     ]
     if not copies:
         return ""
     repairs = f"{len(repaired)} successful repair{'s' * (len(repaired) > 1)}"
     return f"{sum(copies)} of the {len(copies)} new lines in {repairs} had been suggested."
-
-
-def _lines(program: str) -> set[str]:
-    return {code for line in program.splitlines() if (code := line.partition("  #")[0].strip()) and code[0] != "#"}
 
 
 def _share(verdicts: list[bool]) -> Share:

@@ -6,8 +6,12 @@ from simgen.coder.attempt import Attempt
 from simgen.coder.triage import Triage
 from simgen.world.findings import Finding
 
-_FINDINGS_SHOWN, _REASONS_SHOWN = 8, 3
+_FINDINGS_SHOWN, _REASONS_SHOWN = 8, 2
 _AGAIN = "Reply with the whole program, corrected."
+_DRAFT = (
+    "Here are its lines that worked, and then lines for what was missing. "
+    "Reply with all of them, and change one only if it does not do as the request asks."
+)
 
 
 def complaint(
@@ -26,14 +30,15 @@ def complaint(
 
 
 def way_forward(attempt: Attempt, triage: Triage) -> str:
-    """Why the last program failed, the part of it that works, and the lines that it lacks."""
+    """Why the last program failed, and the part of it that works with the lines that it lacks.
+
+    The findings' remedies are left out, since a small model takes any name that it reads for a thing to use.
+    """
     reasons = _distinct([*attempt.best.report.errors, *triage.findings])[:_REASONS_SHOWN]
     opening = "Your last program was rejected:" if attempt.family.program.strip() else "Your reply held no program:"
-    lines = [opening, *(f"- {finding.message}" for finding in reasons)]
-    if triage.sound:
-        lines += ["", "Keep these lines, which work:", triage.sound.rstrip()]
-    lines += ["", "Add these lines, or others that do as the request asks:", *triage.fixes]
-    return "\n".join([*lines, "", "Reply with the whole program."])
+    lines = [opening, *(f"- {finding.message.split('. ')[0].rstrip('.')}." for finding in reasons)]
+    draft = triage.sound + "\n".join(triage.fixes)
+    return "\n".join([*lines, "", _DRAFT, "", f"```python\n{draft}\n```"])
 
 
 def _distinct(findings: list[Finding]) -> list[Finding]:

@@ -317,3 +317,12 @@ def test_a_killed_run_carries_on_and_asks_nothing_twice(server, model, bench):
     asked = Counter(json.dumps([request["messages"], request["seed"]]) for request in server.requests)
     assert sorted(asked.values())[-2:] == [1, 2]
     assert len(server.requests) == ALL_CALLS + 1
+
+
+def test_a_program_that_was_all_suggested_is_no_success_of_the_model(server, model, bench):
+    write_split("test", ["alpha"], request="a 6 by 6 m yard with two barrels", facts=["barrel = 2"])
+    server.script["m"] = [fenced("oops\n"), lambda request: request["messages"][-1]["content"].split("\n\n")[-1]]
+    summary = bench("--arms", "verification", "--no-tools")
+    row, (outcome,) = summary["arms"]["verification"], outcomes()
+    assert (row["valid"]["hits"], outcome["untrue"], row["faithful"]["hits"]) == (1, [], 0)
+    assert "1 more came right from suggested lines alone" in summary["notes"][-1]

@@ -73,9 +73,8 @@ def test_a_repair_with_suggestions_leaves_out_the_bad_program(server):
     server.script["coder"] = [fenced(BARRELS.format(2)), fenced(BARRELS.format(3))]
     pack = generate("a yard with a table and three barrels")
     _, asked = server.asked("coder")[1]
-    kept, added = asked["content"].split("Keep these lines")[1].split("Add these lines")
     assert "asks for 3 of barrel, and the world has 2" in asked["content"]
-    assert ("round_table" in kept, "barrel" in kept, 'place("barrel", count=3)' in added) == (True, False, True)
+    assert asked["content"].endswith(fenced("""ground(9, 9)\nplace('round_table')\nplace("barrel", count=3)\n"""))
     assert (pack[0].object_counts["barrel"], pack[0].report.checks["request"]) == (3, "passed")
 
 
@@ -110,6 +109,11 @@ def test_a_space_may_be_named_in_the_plural():
     build = builder("a park")
     singular, plural = (build(f"ground(16, 12)\npaths()\nplace('bench', along='{n}')\n") for n in ("path", "paths"))
     assert singular.world.objects == plural.world.objects
+
+
+def test_everyday_words_for_the_light_are_understood_and_nothing_needs_no_furnishing():
+    world = builder("a yard")("ground(6, 6)\nstyle(time='day', fog='dense')\nfurnish()\n").world
+    assert (world.ambience.hour, world.ambience.fog, world.objects) == (12.5, 0.7, ())
 
 
 def test_a_sole_room_grows_to_hold_what_was_given_no_place():

@@ -11,11 +11,11 @@ from simgen.coder.edit.wants import Want
 from simgen.coder.edit.work import UNSAID, Work
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.describing import mention_of
+from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.fitting import sizes_for
 from simgen.coder.offline.lines import Code, call, variable
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
-from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.spaces import Options
 from simgen.coder.offline.words import amount_in
 from simgen.errors import InputError

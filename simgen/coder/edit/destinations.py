@@ -3,8 +3,8 @@
 from simgen.coder.edit.groups import AWAY, OPENINGS, Group, Noun
 from simgen.coder.edit.work import Work
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.phrases import EACH, PRONOUNS
 from simgen.coder.offline.discourse import is_small
+from simgen.coder.offline.phrases import EACH, PRONOUNS
 from simgen.coder.offline.spaces import Options
 from simgen.errors import InputError
 

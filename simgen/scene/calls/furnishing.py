@@ -37,7 +37,7 @@ class FurnishingCalls:
         """
         script, share = self._script, check.number("clutter", clutter, 0, 1)
         rooms = list(script.draft.rooms) if room is None else script.spaces("room", room)
-        if not rooms or any(name not in script.draft.rooms for name in rooms):
+        if any(name not in script.draft.rooms for name in rooms):
             raise InputError("Give it rooms that room() made, or nothing for all the rooms so far.")
         words = check.one_or_more("without", without) if without else ()
         unwanted = {self._items.design(check.label("without", word))[0] for word in words}

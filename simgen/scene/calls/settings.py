@@ -114,9 +114,20 @@ class SettingCalls:
 
 
 _FOGS = {"none": 0.0, "light": 0.25, "thick": 0.7}
+_SYNONYMS = {
+    "time": {
+        "day": "noon",
+        "daytime": "noon",
+        "midday": "noon",
+        "sunrise": "dawn",
+        "sunset": "dusk",
+        "midnight": "night",
+    },
+    "fog": {"clear": "none", "thin": "light", "mist": "light", "dense": "thick", "heavy": "thick"},
+}
 
 
 def _named(word: str, value: object, names: dict[str, float], most: float) -> float:
-    return (
-        names[check.choice(word, value, list(names))] if isinstance(value, str) else check.number(word, value, 0, most)
-    )
+    if not isinstance(value, str):
+        return check.number(word, value, 0, most)
+    return names[check.choice(word, _SYNONYMS[word].get(value, value), list(names))]
