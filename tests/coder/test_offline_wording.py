@@ -54,6 +54,10 @@ def gist(mention):
         ("three bedrooms. Two of the bedrooms have two cots", "2 cot in each bedroom[0:2]"),
         ("two bedrooms. Put a desk in both bedrooms", "1 desk in each bedroom"),
         ("two offices (a desk and two plants in each)", "1 desk in each office; 2 plant in each office"),
+        ("five tables, two chairs and a vase at each", "5 table; 2 chair around each table; 1 vase on each table"),
+        ("the laundry opens off the kitchen and has two bins", "2 bin in laundry"),
+        ("two labs. Three bins in the first lab and two in the second", "3 bin in lab[0:1]; 2 bin in lab[1:2]"),
+        ("a flat. The lounge has a piano, and there are no plants at all", "1 piano in living_room; 0 plant"),
         ("a house with a piano and two vans outside", "1 piano; 2 van in outside"),
     ],
 )
@@ -86,6 +90,7 @@ def test_rooms_and_doors(request_, rooms, doors):
         "a yard, thirty metres by twenty",
         "a yard with two crates, 30 x 20 m",
         "a lawn (30 by 20 m)",
+        "a 30 by 20 m clinic with two offices",
     ],
 )
 def test_the_size_of_the_whole(request_):

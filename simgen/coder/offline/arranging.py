@@ -113,6 +113,8 @@ class Arranger:
         )
         if entry and entry.facing and entry.against and self._is_faced(mention, space):
             entry = None
+        if entry and entry.relation and not small and self._is_surrounded(mention):
+            entry = None
         if free and asset in SEATS and (tables := space.holding(*TABLES)):
             count = self._deal(Batch(asset, count, {}, mention, "around"), tables, fitting.seats_at)
         elif free and entry and entry.relation and (anchors := self._anchors(space, entry.relation[1])):
@@ -134,6 +136,11 @@ class Arranger:
         usual = {entry.asset for entry in space.entries if entry.facing and not entry.against}
         links = (other.link for other in self._reading.objects if other.name not in usual)
         return any(link and link.relation == "facing" and link.target is mention for link in links)
+
+    def _is_surrounded(self, mention: Mention | None) -> bool:
+        """Whether so many are to stand by it that it cannot also have its usual neighbour."""
+        others = (other for other in self._reading.objects if other.link and other.link.target is mention)
+        return sum(o.count for o in others if o.link and o.link.words and o.link.relation in ("beside", "around")) > 1
 
     def _anchors(self, space: Space, asset: str) -> list[Batch]:
         """The batches of a usual piece of furniture. If there is none yet, one is placed ahead of `furnish`."""

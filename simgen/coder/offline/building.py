@@ -137,7 +137,7 @@ class Builder:
         reading, rooms = self._reading, self._rooms
         given = {room: own for room in rooms if (own := room.mention.measure) and len(own.sides) > 1}
         in_line = all(abs(rooms.index(a) - rooms.index(b)) == 1 for a, b in doors)
-        is_free = self._shape == "any" and not self._gardens and not reading.whole.name
+        is_free = self._shape == "any" and not self._gardens and reading.whole.name in ("", "building")
         if not (
             given
             and in_line

@@ -96,7 +96,9 @@ class OfflineCoder:
         elif not (whole.name or reading.rooms or reading.places) and self._needs_walls(reading):
             reading.rooms.append(Mention("room", "room"))
         if whole.name == "studio" and not any(mention.name.endswith("bed") for mention in reading.objects):
-            reading.objects += [Mention("object", "bed")] * (whole.fill != 0)
+            reading.objects += [Mention("object", "bed", within=Mention("room", "living_room", refers=True))] * (
+                whole.fill != 0
+            )
         if rooms := rooms_for(reading, self._kinds):
             if len(rooms) > MAX_ROOMS:
                 raise InputError(_TOO_MANY)
@@ -121,7 +123,7 @@ def _forget_the_floor_plan(reading: Reading) -> None:
 def _suits_a_family(reading: Reading, round_number: int) -> bool:
     """A home or an office is written room by room as soon as the request says anything of its layout or contents."""
     whole = reading.whole
-    if whole.name in ("", "yard", "studio", "factory", "shop") or (
+    if whole.name in ("", "yard", "building", "studio", "factory", "shop") or (
         round_number >= LAST_RESORT and reading.objects and whole.name not in _PUZZLES
     ):
         return False

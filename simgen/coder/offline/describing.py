@@ -1,19 +1,18 @@
 """What one phrase mentions: which of its noun's meanings, how many, and of what size and fullness."""
 
-from itertools import pairwise
-
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Mention, Reading, Role
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
 
-_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "shop", "factory")
+_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "shop", "factory", "building")
 _INTERIORS: dict[str, dict[Role, str]] = {
     "shed": {"room": "shed"},
     "factory": {"setting": "factory"},
     "cottage": {"setting": "house"},
     "townhouse": {"setting": "house"},
 }
+_STUDIOS = ("art", "artists", "architects", "dance", "design", "music", "photo", "photography", "recording", "yoga")
 _OPEN_PLACES = ("outside", "plaza", "playground", "clearing", "loading")
 _SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)
 
@@ -24,9 +23,15 @@ def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
     That is the first which can, except that open ground gives way to rooms and a garden to its house.
     """
     nouns = [phrase for phrase in phrases if phrase.meanings]
+    if nouns[1:] and nouns[0].word == "building" and any("room" in phrase.meanings for phrase in nouns):
+        nouns[0].meanings = {"setting": "building"}
     if nouns[1:] and nouns[1].joins == ["with"] and nouns[0].meanings.keys() == {"object"} and not nouns[0].is_plural:
         # "A shed with a workbench" is seen from within.
         nouns[0].meanings = dict(_INTERIORS.get(nouns[0].meanings["object"], nouns[0].meanings))
+    for phrase in (
+        phrase for phrase in nouns if phrase.stem == "studio" and phrase.said[-1:] and phrase.said[-1] in _STUDIOS
+    ):
+        phrase.meanings = {"room": "studio"}
     rooms = [phrase for phrase in nouns if "room" in phrase.meanings and "knob" not in phrase.meanings]
     options = [p for p in nouns if "setting" in p.meanings and not (p.is_plural and "object" in p.meanings)]
     if rooms or any(phrase.meanings["setting"] in known.HOMES for phrase in options[1:] if "a" not in phrase.said):
@@ -39,10 +44,13 @@ def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
         whole = nouns[0]
         whole.meanings["setting"] = "yard"
     setting = whole.meanings["setting"] if whole else ""
-    for before, phrase in pairwise([None, *nouns]):
+    for before, phrase in zip([None, *nouns], nouns, strict=False):
         if phrase.stem in ("toilet", "wc", "loo") and _is_a_restroom(phrase, before, nouns):
             phrase.meanings = {"room": "restroom"}
     for phrase in nouns:
+        if (rooms or setting in _BUILDINGS) and "the" in phrase.said and phrase.meanings.get("setting") in _BUILDINGS:
+            # "The shop" is the bakery that was asked for.
+            phrase.meanings["setting"] = setting
         order: list[Role] = ["room", "object", "place", "knob", "setting"]
         same = phrase.meanings.get("setting") == setting and "the" in phrase.said and "place" not in phrase.meanings
         if phrase is whole or same or (setting and phrase.stem == (whole and whole.stem) and phrase.stem == "office"):

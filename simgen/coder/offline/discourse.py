@@ -6,6 +6,7 @@ from simgen.coder.offline.phrases import Phrase
 from simgen.coder.offline.words import exactly
 from simgen.scene.catalogue import Catalogue
 
+_VERBS = ("has", "have", "contains", "contain", "holds", "hold", "includes", "features")
 _SMALL_PLACES = ("clearing", "playground", "plaza", "loading")
 
 
@@ -66,7 +67,12 @@ class Discourse:
             elif meaning == ".":
                 self.holder, self.carrier, self.ahead, self.sentence, self.clause = None, None, None, [], []
             elif meaning in ("with", "without") or (word == "where" and last and last.role != "object"):
-                self._open("each" in joins[:index], meaning == "without", "," in joins[:index])
+                self._open(
+                    "each" in joins[:index],
+                    meaning == "without",
+                    "," in joins[:index],
+                    word in _VERBS and bool({"and", "but"} & set(joins[:index])),
+                )
             elif meaning == "and" and joins[index - 1 : index] == [","]:
                 self._end_clause()
             elif meaning == "," and self._is_listed and self.holder and self.holder.name in _SMALL_PLACES:
@@ -85,9 +91,18 @@ class Discourse:
         else:
             self.reading.ignore(word)
 
-    def _open(self, each: bool, denies: bool, is_aside: bool) -> None:
+    def _open(self, each: bool, denies: bool, is_aside: bool, goes_on: bool) -> None:
         """What follows a "with" belongs to the noun before it."""
         owner = (self.plural("room", "object") if each else None) or self.last()
+        if owner and owner.role == "setting" and self.mentions[1:] == [owner]:
+            # In "a canteen in a factory, with six tables", they are the canteen's.
+            first = self.mentions[0]
+            owner = first if first.role == "room" and not first.numbered else owner
+        if goes_on and owner and (doors := self.reading.doors) and doors[-1][1] is owner:
+            # In "the laundry opens off the kitchen and has a sink", the laundry has.
+            owner = doors[-1][0]
+        elif goes_on and self.holder and not each:
+            owner, each = self.holder, self.each
         if owner and owner.name in known.WAYS:
             # In "a truck on the road with cones around it", the cones are the truck's.
             owner = next((m for m in reversed(self.sentence) if m.link and m.link.target.name == owner.name), owner)

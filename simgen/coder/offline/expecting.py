@@ -128,7 +128,13 @@ def _placings(mention: Mention, spaces: list[Space]) -> Iterator[Placing]:
     if count and link and link.words:
         name, other = (link.target.name, mention.name) if link.turned else (mention.name, link.target.name)
         each = link.each and not link.target.refers and link.target.is_capped and link.target.within is None
-        yield Placing(name, link.measured, other, mention.amount.least if each else count, each)
+        yield Placing(
+            name,
+            "near" if link.relation == "beside" and mention.count > 2 * link.target.count else link.measured,
+            other,
+            mention.amount.least if each else count,
+            each,
+        )
 
 
 def dimensions(reading: Reading, catalogue: Catalogue) -> Iterator[Dimension]:

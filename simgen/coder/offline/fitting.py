@@ -13,7 +13,7 @@ from simgen.scene.room_kinds import Furnishing
 
 _DESKS = ("desk", "cubicle")
 _BARS = ("workbench", "counter")
-_ELBOW = 0.6
+_ELBOW, _LOG_SEAT, _WIDEST_RING = 0.6, 1.6, 1.9
 _ROWS_FROM = 5
 _ROUND_A_CLEARING = 2
 
@@ -168,7 +168,9 @@ def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space
         return "around"
     if relation == "facing" and each > 2 and catalogue.designs[anchor.asset].against and anchor.asset not in TABLES:
         return relation
-    if (relation == "facing" and each > 1) or (relation == "near" and mention.name in (*SEATS, "armchair", "bench")):
+    if (relation == "facing" and each > 1) or (
+        relation == "near" and mention.name in (*SEATS, "armchair", "bench") and (each > 1 or space.kind)
+    ):
         return "around"
     return "" if relation == "above" else "near" if relation == "beside" and each > 2 else relation
 
@@ -190,9 +192,19 @@ def options_for(mention: Mention, link: Link, relation: str, space: Space, catal
         # This leaves room for a coffee table between them.
         return {"distance": (1.7, 2.3)}
     if relation == "around" and not (mention.name in SEATS and target.endswith((*TABLES, *_BARS))):
-        return {"distance": (0.8, 1.5) if space.kind is None or link.relation != "around" else (0.4, 0.9)}
+        least, most = (0.8, 1.5) if space.kind is None or link.relation != "around" else (0.4, 0.9)
+        if catalogue.designs[target].width is not None or link.each or mention.count < 3:
+            return {"distance": (least, most)}
+        # A ring must be wide enough for them all, and logs that serve as seats are short.
+        sizes: Options = {"width": _LOG_SEAT} if mention.name == "log" else {}
+        pitch = 1.15 * (_LOG_SEAT if sizes else catalogue.designs[mention.name].size()[1]) + 0.12
+        ring = pitch / 2 / math.tan(math.pi / mention.count) - 0.4 * catalogue.designs[target].size()[0]
+        least = min(max(least, round(ring, 1)), _WIDEST_RING)
+        return {"distance": (least, max(least, most))} | sizes
     if relation == "facing" and catalogue.designs[mention.name].mount is None and mention.name not in SEATS:
         return {"distance": (1.2, 2.2)}
+    if (link.relation, relation) == ("beside", "near"):
+        return {"distance": (0, 0.3)}
     return {"distance": (0, 0.6)} if "beside" in (relation, link.relation) and relation != "around" else {}
 
 

@@ -4,7 +4,7 @@ import re
 
 from simgen.coder.offline.words import NUMBER, UNIT
 
-_SIDE = rf"(?:\d+(?:\.\d+)?|{NUMBER})"
+_SIDE = rf"\b(?:\d{{1,9}}(?:\.\d{{1,9}})?|{NUMBER})"
 _END = r"(?= ?(?:[,.;]|and\b|but\b|plus\b|$))"
 _WHICH = (
     r"(?:far|near|back|rear|front|side|end|long|longest|short|opposite|other|same|outer|left|right"
@@ -59,8 +59,12 @@ _DENIALS = (
     (r"\b(?:skip|forget|drop|lose) the\b", "without"),
     (r"\b(?:leave|keep) (?:the |any |all )?(\w+(?: \w+)?) out\b", r"without \1"),
     (r"\bnot (?:a single|even one|one)\b|\bneither(?: an?)?\b|\bzero\b|\bno sign of(?: an?| any)?\b", "no"),
+    (r"\bnone of the(?: usual)?\b", "no"),
     (r"\bwithout (?:the|any|a single)\b", "without"),
     (r"\b(tree|car|plant|window)less\b|\b(\w+)-free\b", r"no \1\2,"),
+    (r"\b(no \w+(?: \w+){0,3}?) (?:at all|anywhere|whatsoever)\b", r"; \1"),
+    (r"\bat all\b(?! (?:the|of|four))", ""),
+    (r", (?:and|but) there (?:is|are) no\b", "; no"),
     (r"\bnot (?=\w+s\b)(?!less)", "no "),
 )
 _SIZES = (
@@ -93,6 +97,7 @@ _TIMES = (
     ),
     (r"\b(?:thick|dense|heavy|very) (?:morning )?(?:mist|haze|fog)(?:g?y)?\b", "fog"),
     (r"\b(?:morning|evening) (?=(?:mist|fog)\b)", r"\g<0>, "),
+    (r"\blate (?:in the )?evening\b", "dusk"),
     (r"\bdark (?=wood|oak|green|blue|grey|brown|red)", ""),
     (r"\bmiddle of the (night|day)\b", r"\1time"),
 )
@@ -157,6 +162,7 @@ _PLACES = (
         "against the wall",
     ),
     (r"\b(?:by|under|beneath|at|near|next to) (?:the|a) windows?\b", r"against the wall \g<0>"),
+    (r"^(?P<before>(?:(?!fence).)*)\b(?:along|against) the fence\b", r"\g<before>against the wall"),
     (r"\b(?:the )?walls (?:are )?lined (?:with|by)\b", ", against the wall"),
     (r"\b(middle|centre|center|corners?|wall) of the (?:floor|space|site|area|plot|ground|lot)\b", r"\1"),
     (r"\b(?:lined up|in line|aligned)(?= (?:against|along)\b)", ""),
@@ -170,9 +176,10 @@ _PLACES = (
     (rf"\bin {NUMBER} rows of {NUMBER}" + _END, "in rows"),
     (
         rf"\b(?:outside|in front of|behind|around|beside) the {_BUILDING}\b|\b(?:out (?:in )?(?:the )?"
-        r"(?:front|back))\b(?! garden| yard)",
+        r"back)\b(?! garden| yard)",
         "outside",
     ),
+    (rf"(\b{_BUILDING}\b.*)\bout (?:in )?(?:the )?front\b(?! garden| yard)", r"\1outside"),
     (r"\boutside,? (?=(?:in|on) the\b)", ""),
     (r"(?<!\bthe )\b(?:outside|outdoors)\b(?! area| space)", "in the outside"),
     (r"\b(?:in a (?:circle|ring|semicircle) )(?=a?round)", ""),
@@ -183,7 +190,7 @@ _PLACES = (
     ),
     (r"\b(?:ringed|encircled|circled|surrounded|lined|bordered) (?:by|with)\b", "surrounded by"),
     (r"\bflank(?:s|ing)?\b|\b(?:to|on|at) the (?:left|right|side|foot|end|head)(?: side)? of\b|\bright by\b", "beside"),
-    (r"\b(?:to|on|at) its (?:left|right|side|foot|end)\b|\b(?:next door|alongside|adjacent)" + _END, "beside it"),
+    (r"\b(?:to|on|at) its (?:left|right|side|foot|end)\b|\b(?:alongside|adjacent)" + _END, "beside it"),
     (r"\b(?:at|on) (?:each|either|both) ends?(?: of)?\b", "on either side of"),
     (
         r"\b(?:(?:turned|point(?:s|ing|ed)?|look(?:s|ing)?|angled|facing|faces?) "
@@ -230,6 +237,8 @@ _DOORS = (
     (rf",? (?:with|and) {_DOOR} (?:in )?(?:between|connecting|joining)(?: them| the two)?{_END}", " opens into it"),
     (rf"\b{_DOOR} (?:that )?(?=opens into)", ""),
     (rf"\b{_DOOR} (?:connects|joins|links) (it|this) (?:to|with)\b", "opens into"),
+    (r"\bnext door to\b", "opens into"),
+    (r"\bnext door\b", "opens into it"),
     (r"\bthe main floor\b", "the hall"),
     (r"\b(?:linking|connecting|joining) (?=them)", "opens into "),
     (r"\b(?:connected|joined|linked) by (?=an? (?:\w+ )?(?:hall|corridor))", "all opens into "),

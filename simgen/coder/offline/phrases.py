@@ -16,6 +16,7 @@ EACH = ("each", "every", "all")
 PRONOUNS = ("it", "them", "each_other")
 
 _LONGEST = 4
+_VAGUE_TIMES = ("sunny", "dark", "daylight", "daytime")
 
 
 @dataclass(eq=False)
@@ -51,13 +52,13 @@ class Phraser:
             for word, name in table.items():
                 self._nouns.setdefault(word, {})[role] = name
         self._styles = known.STYLES | {name: ("palette", name) for name in load_palettes()}
-        self._reading = reading
+        self._reading, self._is_time_vague = reading, False
 
     def phrases(self, request: str) -> list[Phrase]:
         found: list[Phrase] = []
         for phrase in self._cut(split(request)):
             last = found[-1] if found else None
-            if last and phrase.meanings and not (phrase.joins or phrase.said) and self._describes(last, phrase):
+            if last and phrase.meanings and _runs_on(last, phrase) and self._describes(last, phrase):
                 phrase.joins, phrase.said = last.joins, last.said + phrase.said
                 found.pop()
             found.append(phrase)
@@ -100,7 +101,14 @@ class Phraser:
     def _set_style(self, word: str, phrase: Phrase, ahead: list[str]) -> None:
         hour = hour_in(word)
         what, value = self._styles[word] if hour is None else ("time", hour)
-        if self._reading.style.setdefault(what, value) != value:
+        if what == "time" and (
+            self._is_time_vague or (hour is not None and not isinstance(self._reading.style.get(what), float))
+        ):
+            # "A sunny morning" is in the morning, and "7 pm this evening" at seven.
+            self._reading.style.pop(what, None)
+        if what == "time":
+            self._is_time_vague = word in _VAGUE_TIMES and what not in self._reading.style
+        if self._reading.style.setdefault(what, value) != value and word not in _VAGUE_TIMES:
             self._reading.ignore(word)
         leads = phrase.joins and phrase.joins[-1] in ("at", "in", "on", "by", "with", "under", "around")
         if leads and set(phrase.said) <= set(ARTICLES) and not self._noun(ahead)[0]:
@@ -138,6 +146,13 @@ class Phraser:
         elif "setting" not in ours or ours["setting"] != theirs.get("setting"):
             self._reading.ignore(first.word)
         return True
+
+
+def _runs_on(last: Phrase, phrase: Phrase) -> bool:
+    """Whether two nouns are in one phrase, as in "a city park" and "a parcel sorting depot"."""
+    is_a_place = last.meanings.keys() == {"object"} and bool({"room", "setting"} & phrase.meanings.keys())
+    is_one_word = len(phrase.said) == 1 and phrase.said[0].endswith("ing")
+    return not phrase.joins and (not phrase.said or (is_a_place and is_one_word))
 
 
 def _is_each(said: list[str]) -> bool:

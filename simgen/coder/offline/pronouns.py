@@ -1,11 +1,10 @@
 """Phrases with no noun: "it", "them" and "each", and words that describe what came before."""
 
 from dataclasses import replace
-from itertools import takewhile
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.describing import describe
-from simgen.coder.offline.discourse import Discourse, is_small, is_target
+from simgen.coder.offline.discourse import Discourse, is_small
 from simgen.coder.offline.mentions import Link, Mention
 from simgen.coder.offline.phrases import Phrase
 from simgen.coder.offline.words import amount_in, measure_in
@@ -43,6 +42,9 @@ def take_nounless(talk: Discourse, phrase: Phrase, relation: str, after: Phrase 
         talk.last_is_each = said == ["each"]
     elif last and amount and not rest and not last.numbered and phrase.joins in ([], ["with"]) and said[0].isdigit():
         last.amount, last.numbered, talk.carrier = amount, True, None
+    elif not talk.mentions:
+        # These describe a place whose name is unknown, as in "a 20 by 12 m clinic".
+        describe(talk.reading.whole, said, talk.reading)
     elif rest and (amount or said[0] in ("a", "an")) and not (measure_in(said[-1]) or said[-1] in known.GROUNDS):
         # These words describe a noun that is unknown.
         talk.reading.ignore(*(word for word in said if word not in ("a", "an")))
@@ -70,7 +72,7 @@ def _meant(talk: Discourse, pronoun: Phrase, subject: Mention | None) -> Mention
     fitting = [m for m in objects if (m.word != m.stem or m.count > 1) == is_plural and not m.part] or objects
     if talk.carrier and talk.carrier is not subject:
         return talk.carrier
-    large = [m for m in fitting if not is_small(m.name, talk.catalogue)] or fitting
+    large = [m for m in fitting if not (is_small(m.name, talk.catalogue) or m.name in known.SEATS)] or fitting
     held = [m for m in large if not (m.link and not m.link.words)] or large
     targets = [
         m.link.target
@@ -93,28 +95,15 @@ def _relate_back(talk: Discourse, pronoun: Phrase, last: Mention, meaning: str, 
         last.link = Link("along", way, relation)
         return True
     subjects = talk.listed(last, meaning == "on")
-    if pronoun.said and not any(is_target(m, talk.clause) for m in talk.clause):
-        # "Four benches, a stool and a laptop at each" gives both to each.
-        subjects += takewhile(
-            lambda m: (
-                m.role == "object"
-                and m.word == m.stem
-                and m.count == 1
-                and not (m.position or (m.link and m.link.words))
-            ),
-            talk.clause[-2::-1] if last in talk.clause else [],
-        )
     if (target := _meant(talk, pronoun, last)) is None:
         return False
-    subjects += [
-        m
-        for m in talk.clause
-        if meaning == "on"
-        and m.link
-        and not m.link.words
-        and m.link.target is target
-        and is_small(m.name, talk.catalogue)
-    ]
+    loose = [m for m in talk.clause if m.role == "object" and not (m.position or (m.link and m.link.words))]
+    if pronoun.said and target in talk.sentence:
+        # "Four benches, a stool and a laptop at each" gives both to each.
+        between = talk.sentence[talk.sentence.index(target) + 1 :]
+        subjects += between if all(mention in loose for mention in between) and len(between) <= 3 else []
+    elif meaning == "on":
+        subjects += [m for m in loose if m.link and m.link.target is target and is_small(m.name, talk.catalogue)]
     for mention in (mention for mention in subjects if mention is not target):
         each = bool(pronoun.said or (mention.link and mention.link.each))
         mention.link = talk.link(mention, meaning, target, relation, each)

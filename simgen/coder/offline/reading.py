@@ -22,7 +22,10 @@ def read(request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) ->
     resolve(phrases)
     for phrase, after in zip(phrases, [*phrases[1:], None], strict=True):
         if (mention := _take(talk, phrase, after)) is not None and phrase is whole:
-            mention.measure = mention.measure or reading.whole.measure
+            mention.measure, mention.shape = (
+                mention.measure or reading.whole.measure,
+                mention.shape or reading.whole.shape,
+            )
             reading.whole = mention
     reading.ignore(talk.position)
     sum_up(reading, talk.mentions, room_kinds)

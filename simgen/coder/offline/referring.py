@@ -31,7 +31,8 @@ def resolve(phrases: list[Phrase]) -> None:
         if not (is_stated or is_target) or phrase.word not in ("", "them"):
             continue
         group = next((each for each in reversed(earlier) if each.is_plural), None)
-        if divided and not phrase.word:
+        is_more = "and" in phrase.joins and after[:1] == ["in"] and not rest
+        if divided and not phrase.word and not (is_more and "room" in divided.meanings):
             group = divided
         elif not (phrase.word or has or is_target) and ("and" in phrase.joins or "another" in phrase.said):
             # In "two lamps in the hall and one in the study", the one is a third lamp.
@@ -61,11 +62,12 @@ def _narrow(phrase: Phrase, is_spoken_of: bool) -> None:
     """A noun that was counted before: "one of the bedrooms" is some of them, and "the two bedrooms" is all."""
     said, number = phrase.said, _number(phrase)
     rest = [word for word in amount_in(said, True)[1] if word not in _WHICH]
+    is_target = "one" in said and bool(set(phrase.joins[-1:]) & set(known.RELATIONS))
     if ("the" in said and set(said) & set(_WHICH)) or (phrase.stem.startswith(("master", "main")) and "a" not in said):
         phrase.part = number or (REST if phrase.is_plural else 1)
     elif number and said[0] in ("the", *EACH):
         phrase.said = rest
-    elif number and ("the" in said or (number == 1 and is_spoken_of and "room" in phrase.meanings)):
+    elif number and ("the" in said or (number == 1 and (is_target or (is_spoken_of and "room" in phrase.meanings)))):
         phrase.part = number
     if phrase.part:
         phrase.said = ["the", *rest]

@@ -178,5 +178,5 @@ def ban(reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
             space.banned |= kin
         # Other spaces keep what they need, but get no extras that would blur the count.
         for space in spaces if mention.count > 1 else ():
-            needed = {name for entry in space.usual.furniture for name in entry.assets}
+            needed = {entry.asset for entry in space.usual.furniture}
             space.banned |= kin - needed

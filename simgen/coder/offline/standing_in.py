@@ -1,6 +1,7 @@
 """Plain boxes for the things that a request asks for and the catalogue lacks, and plain rooms for unknown places."""
 
 import re
+from functools import cache
 from itertools import pairwise
 
 from simgen.coder.offline import vocabulary as known
@@ -66,11 +67,12 @@ def _singular(noun: str) -> str:
     return re.sub("(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", noun)
 
 
+@cache
+def _box(depth: float, width: float, height: float) -> Box:
+    return Box.model_validate({"depth": depth, "width": width, "height": height, "mass": 1, "parts": [_BOX]})
+
+
 def with_boxes(catalogue: Catalogue, sizes: dict[str, tuple[float, float, float]]) -> Catalogue:
     """The catalogue with a box for each name that it lacks, so that these are read and arranged like any other."""
-    boxes = {
-        name: Box.model_validate({"depth": depth, "width": width, "height": height, "mass": 1, "parts": [_BOX]})
-        for name, (depth, width, height) in (sizes | known.BOXES).items()
-        if name not in catalogue.names
-    }
+    boxes = {name: _box(*size) for name, size in (sizes | known.BOXES).items() if name not in catalogue.names}
     return Catalogue(catalogue.designs | boxes)

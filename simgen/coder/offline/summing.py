@@ -11,6 +11,8 @@ from simgen.scene.catalogue import is_a
 from simgen.scene.room_kinds import RoomKind
 
 _MAIN_PARTS = {"restaurant": ("dining_room",), "cafe": ("dining_room",), "library": ("reading_room",)}
+_BUSINESSES = ("cafe", "restaurant", "library", "gallery", "gym")
+"""The size of one of these takes in its other rooms."""
 _ALSO_CALLED = {"break_room": ("kitchen",), "open_office": ("office",), "study": ("office",), "restroom": ("bathroom",)}
 
 
@@ -99,8 +101,10 @@ def _resolve_rooms(reading: Reading) -> None:
         if same or (mention.name == "room" and (whole.name or others)):
             rooms.remove(mention)
             _merge(mention, same or (others[0] if len(others) == 1 and not whole.name else whole))
-    if [room.count for room in rooms] == [1] and not whole.name:
-        whole.measure, whole.shape, rooms[0].measure, rooms[0].shape = rooms[0].measure, rooms[0].shape, None, None
+    is_venue = bool(rooms) and rooms[0].name in _BUSINESSES
+    if not whole.name and ([room.count for room in rooms] == [1] or (is_venue and rooms[0].count == 1)):
+        whole.measure, whole.shape = rooms[0].measure or whole.measure, rooms[0].shape or whole.shape
+        rooms[0].measure, rooms[0].shape = None, None
     for place in (place for place in reading.places if place.measure):
         if rooms or whole.measure:
             reading.ignore(place.measure.word if place.measure else "")

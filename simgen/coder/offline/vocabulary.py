@@ -14,22 +14,23 @@ def _meaning(meanings: dict[_T, str]) -> dict[str, _T]:
 SETTINGS = _meaning(
     {
         "flat": "flat apartment condo penthouse maisonette",
+        "building": "premises",
         "studio": "studio studio_flat studio_apartment bedsit",
         "house": "house home bungalow cottage villa farmhouse mansion chalet dwelling",
         "office": "office_floor office_building office_block office_space office_suite workplace headquarters",
         "warehouse": "warehouse depot storehouse distribution_centre distribution_center fulfilment_centre "
-        "fulfillment_center logistics_centre logistics_center storage_facility",
+        "fulfillment_center logistics_centre logistics_center storage_facility storage_building storage_hall",
         "supermarket": "supermarket grocery grocery_store grocery_shop store shop convenience_store hypermarket "
         "corner_shop corner_store grocer grocers greengrocer minimarket mini_market minimart mini_mart",
-        "shop": "boutique bookshop book_shop bookstore book_store pharmacy chemist bakery showroom newsagent "
-        "clothes_shop clothing_shop clothes_store clothing_store",
+        "shop": "boutique off_licence bookshop book_shop bookstore book_store pharmacy chemist bakery showroom "
+        "newsagent clothes_shop clothing_shop clothes_store clothing_store",
         "factory": "factory factory_floor factory_hall machine_shop",
         "city": "city town street city_block",
         "downtown": "downtown city_centre city_center town_centre business_district high_street",
         "residential": "residential suburb suburban suburbia neighbourhood neighborhood housing_estate village",
         "industrial": "industrial industrial_estate industrial_park",
         "park": "park parkland garden village_green",
-        "forest": "forest woods woodland grove jungle campsite campground camp camping_site",
+        "forest": "forest wood woods woodland grove jungle campsite campground camp camping_site",
         "maze": "maze labyrinth",
         "obstacle_field": "obstacle_field obstacle_course",
         "yard": "yard courtyard backyard field arena ground square outdoor outdoors lot car_park parking_lot "
@@ -102,7 +103,7 @@ MORE_ROOMS = VENUES | _meaning(
         "storeroom": "back_room stock_room storage_area supply_room cellar basement attic",
         "workshop": "repair_shop wood_shop woodshop",
         "garage": "car_repair_shop auto_shop",
-        "open_office": "open_plan_area open_plan_space open_plan_room open_plan_floor",
+        "open_office": "newsroom open_plan_area open_plan_space open_plan_room open_plan_floor",
         "shop_floor": "sales_floor",
         "server_room": "data_centre data_center",
         "childs_room": "childrens_room kids_bedroom childs_bedroom childrens_bedroom",
@@ -187,8 +188,8 @@ _NOT_THINGS = (
 )
 NOT_THINGS = frozenset(_NOT_THINGS.split())
 """Unknown nouns for which a box would be no stand-in."""
-NOT_ROOMS = ("one", "other", "wall", "corner", "side", "end", "middle", "window", "door", "back", "front", "nook")
-NOT_ROOMS += ("first", "second", "third", "last", "same", "whole", "main")
+_NOT_ROOMS = "one other wall corner side end middle window door back front nook first second third last same whole main"
+NOT_ROOMS = frozenset(_NOT_ROOMS.split())
 TREES = KIN["tree"]
 SEATS = ("chair", "office_chair", "stool", "bar_stool")
 TABLES = ("dining_table", "table", "round_table", "conference_table", "kitchen_island", "desk", "cubicle")
@@ -215,7 +216,7 @@ BREAKS = _meaning(
         "features including includes",
         "without": "without lacking",
         "in": "in inside within",
-        "and": "and plus but where",
+        "and": "and plus but where while whereas",
         "or": "or nor",
         ",": ",",
         ".": ". ;",
@@ -271,7 +272,7 @@ _QUIET = (
     "our be been being theres im ill lets let looking somewhere set up stand sit lie lies lying hang hangs hung "
     "mounted positioned located situated pushed tucked grouped gathered clustered dotted spread spaced pitched "
     "planted growing grows laid neatly evenly then too finally now simple ordinary typical basic nice show design "
-    "model simulate add pls thanks leaning wait waits goes thats got stacked piled time weather approx overall "
-    "altogether measures covering covers sized shared separate right directly immediately out either"
+    "model simulate add pls thanks place love does leaning wait waits goes thats got stacked piled time weather "
+    "approx overall altogether measures covering covers sized shared separate right directly immediately out either"
 )
 QUIET = frozenset(_QUIET.split())

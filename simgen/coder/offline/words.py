@@ -36,7 +36,7 @@ _REWRITES = (
     (r"\b(?:does not|do not|doesnt|dont|should not|must not) (?:have|contain|want|include)\b(?: an?\b)?", "without"),
     (r"\b(?:not many|hardly any)\b", "few"),
     (r"\bnot (?:an?|any)\b", "no"),
-    (r"\b(?:on|at) (?:either|each|both) sides?(?: of)?\b", "either_side"),
+    (r"\b(?:on|at) (?:either|each|both) sides?\b(?! table)(?: of\b)?", "either_side"),
     (r"\b(?:a lot|lots|plenty|loads|full) of\b|\bnumerous\b", "many"),
     (r"\b(?:at most|up to|no more than)\b", "at_most"),
     (r"\b(?:at least|no fewer than)\b", "at_least"),
