@@ -28,10 +28,11 @@ def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
     if nouns[1:] and nouns[1].joins == ["with"] and nouns[0].meanings.keys() == {"object"} and not nouns[0].is_plural:
         # "A shed with a workbench" is seen from within.
         nouns[0].meanings = dict(_INTERIORS.get(nouns[0].meanings["object"], nouns[0].meanings))
-    for phrase in (
-        phrase for phrase in nouns if phrase.stem == "studio" and phrase.said[-1:] and phrase.said[-1] in _STUDIOS
-    ):
-        phrase.meanings = {"room": "studio"}
+    studios = [phrase for phrase in nouns if phrase.stem == "studio"]
+    if any(phrase.is_plural or set(phrase.said) & set(_STUDIOS) for phrase in studios):
+        # These are places of work, and no homes.
+        for phrase in studios:
+            phrase.meanings = {"room": "studio"}
     rooms = [phrase for phrase in nouns if "room" in phrase.meanings and "knob" not in phrase.meanings]
     options = [p for p in nouns if "setting" in p.meanings and not (p.is_plural and "object" in p.meanings)]
     if rooms or any(phrase.meanings["setting"] in known.HOMES for phrase in options[1:] if "a" not in phrase.said):

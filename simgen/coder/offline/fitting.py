@@ -243,7 +243,7 @@ def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
         )
         if bulky := [batch for batch in tops if not is_small(batch.asset, catalogue)]:
             sizes = [catalogue.designs[batch.asset].size() for batch in bulky for _ in range(batch.count)]
-            needs.append(sum(1.3 * width for _, width, _ in sizes) * (len(sizes) > 1))
+            needs.append(sum(1.7 * width for _, width, _ in sizes) * (len(sizes) > 1))
         if tops and design.assorted and design.width and anchor.asset.endswith("table") and not is_sized:
             # It comes with goods on it.
             anchor.options |= {"depth": round(1.7 * design.size()[0], 1), "width": round(1.5 * design.size()[1], 1)}

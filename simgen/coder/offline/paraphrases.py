@@ -134,6 +134,7 @@ _SENTENCES = (
     ),
     (rf"\b(tables?) for ({NUMBER})(?: people)?\b", r"\1 each with \2 chairs"),
     (rf"\bfor {NUMBER}(?: people| persons| guests| staff)?(?= with|:|{_END})", ""),
+    (rf"\b(tables?) of (?={NUMBER} (?:chairs|seats|stools))", r"\1 with "),
     (r"\bbed and breakfast\b", "house"),
     (
         r"\b(?:(?:topped|loaded|stacked|piled) (?:with|by)|carr(?:y|ies|ying)|support(?:s|ing)) ("

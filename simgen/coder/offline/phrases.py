@@ -16,6 +16,7 @@ EACH = ("each", "every", "all")
 PRONOUNS = ("it", "them", "each_other")
 
 _LONGEST = 4
+_PREMISES = ("station", "school", "centre", "center", "company", "dealership", "wash", "terminal", "farm")
 _VAGUE_TIMES = ("sunny", "dark", "daylight", "daytime")
 
 
@@ -60,6 +61,9 @@ class Phraser:
             last = found[-1] if found else None
             if last and phrase.meanings and _runs_on(last, phrase) and self._describes(last, phrase):
                 phrase.joins, phrase.said = last.joins, last.said + phrase.said
+                found.pop()
+            elif last and not (phrase.joins or phrase.word or last.is_plural) and _names_premises(last, phrase):
+                phrase.joins, phrase.said = last.joins, [*last.said, last.word, *phrase.said]
                 found.pop()
             found.append(phrase)
             if "setting" in phrase.meanings:
@@ -153,6 +157,11 @@ def _runs_on(last: Phrase, phrase: Phrase) -> bool:
     is_a_place = last.meanings.keys() == {"object"} and bool({"room", "setting"} & phrase.meanings.keys())
     is_one_word = len(phrase.said) == 1 and phrase.said[0].endswith("ing")
     return not phrase.joins and (not phrase.said or (is_a_place and is_one_word))
+
+
+def _names_premises(last: Phrase, phrase: Phrase) -> bool:
+    """A bus station is no bus, and a nursery school no nursery."""
+    return bool({"object", "room"} & last.meanings.keys()) and bool(phrase.said) and phrase.said[0] in _PREMISES
 
 
 def _is_each(said: list[str]) -> bool:

@@ -50,6 +50,12 @@ def unknown_rooms(phrases: list[Phrase], catalogue: Catalogue) -> dict[str, Room
         word, is_named = words[-1] if words else "", len(rooms) > 2 or not phrase.is_plural
         if is_named and re.fullmatch("[a-z]{3,30}", word) and word not in _NO_NAMES:
             found[f"{word}_room"] = UNLISTED.model_copy(update={"synonyms": (word,)})
+    nouns = (word for phrase in phrases if not phrase.word for word in phrase.said[-1:])
+    found |= {
+        word.removesuffix("s"): UNLISTED
+        for word in nouns
+        if re.fullmatch("[a-z]{4,20}rooms?", word) and "mushroom" not in word
+    }
     for phrase, after in pairwise(phrases):
         is_first, thing = phrase is phrases[0], after.meanings.get("object")
         has = known.BREAKS.get(next((join for join in after.joins if join not in (",", "each")), "")) == "with"

@@ -101,7 +101,7 @@ def _resolve_rooms(reading: Reading) -> None:
         if same or (mention.name == "room" and (whole.name or others)):
             rooms.remove(mention)
             _merge(mention, same or (others[0] if len(others) == 1 and not whole.name else whole))
-    is_venue = bool(rooms) and rooms[0].name in _BUSINESSES
+    is_venue = bool(rooms) and rooms[0].name in _BUSINESSES and not any(room.measure for room in rooms[1:])
     if not whole.name and ([room.count for room in rooms] == [1] or (is_venue and rooms[0].count == 1)):
         whole.measure, whole.shape = rooms[0].measure or whole.measure, rooms[0].shape or whole.shape
         rooms[0].measure, rooms[0].shape = None, None

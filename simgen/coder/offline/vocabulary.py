@@ -36,7 +36,7 @@ SETTINGS = _meaning(
         "yard": "yard courtyard backyard field arena ground square outdoor outdoors lot car_park parking_lot "
         "building_site construction_site meadow farmyard scrapyard junkyard dockyard shipyard schoolyard quay dock "
         "port harbour site plot paddock orchard forecourt town_square market_square city_square village_square "
-        "marketplace piazza patio terrace picnic_area",
+        "lorry_park truck_park coach_park marketplace piazza patio terrace picnic_area",
     }
 )
 MAIN_ROOMS = {"warehouse": "warehouse_floor", "supermarket": "shop_floor", "shop": "shop_floor", "factory": "workshop"}
@@ -123,6 +123,7 @@ MORE_OBJECTS = _meaning(
         "campfire": "fire camp_fire",
         "storage_shelf": "shelving_unit shelf_unit",
         "clothes_rack": "rail",
+        "laundry_basket": "basket",
         "tree": "fruit_tree apple_tree",
         "litter_bin": "rubbish_bin trash_bin",
         "checkout": "register",
@@ -150,7 +151,7 @@ GROUNDS = _meaning(
         "grass": "grass grassy lawn field meadow garden backyard orchard paddock picnic_area village_green",
         "paving": "paved paving square plaza piazza courtyard patio terrace town_square market_square city_square "
         "village_square marketplace",
-        "asphalt": "asphalt tarmac car_park parking_lot",
+        "asphalt": "asphalt tarmac lorry_park truck_park coach_park car_park parking_lot",
         "gravel": "gravel gravelled",
         "concrete": "concrete",
         "soil": "soil dirt muddy mud earth",
