@@ -52,6 +52,7 @@ def gist(mention):
         ("a campfire, and two logs beside the fire", "1 campfire; 2 log beside campfire"),
         ("two bedrooms, one with a cot and the other with a desk", "1 cot in bedroom[0:1]; 1 desk in bedroom[1:2]"),
         ("three bedrooms. Two of the bedrooms have two cots", "2 cot in each bedroom[0:2]"),
+        ("three labs. The largest lab is empty, the other two each have a desk", "1 desk in each lab[1:3]"),
         ("two bedrooms. Put a desk in both bedrooms", "1 desk in each bedroom"),
         ("two offices (a desk and two plants in each)", "1 desk in each office; 2 plant in each office"),
         ("five tables, two chairs and a vase at each", "5 table; 2 chair around each table; 1 vase on each table"),

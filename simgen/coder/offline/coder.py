@@ -135,6 +135,9 @@ def _suits_a_family(reading: Reading, round_number: int) -> bool:
         gardens = [place for place in reading.places if whole.name != "house" or not place.count or place.scale != 1]
         said = (reading.rooms, reading.objects, reading.doors, gardens, whole.measure, whole.shape, whole.fill == 0)
         return not any(said)
+    if whole.name == "forest" and any(m.position == "middle" and not m.within for m in reading.objects):
+        # The family's clearings may lie anywhere.
+        return False
     if whole.name in known.MAIN_ROOMS and _needs_its_own_plan(reading):
         return False
     is_town = whole.name in ("city", *known.DISTRICTS)

@@ -20,6 +20,8 @@ _PLACES = frozenset({"outside", "path", "road", "pavement", "plaza", "playground
 # The ground that an object needs, as a multiple of its footprint, so that there is still a way round it.
 _GROUND_NEEDED = 5.0
 _ROAD = 11.0
+_SMALL = 600.0
+"""On more ground than this, in m², the small version of a setting would be a thicket."""
 
 
 def footprint(space: Space, catalogue: Catalogue) -> float:
@@ -64,6 +66,7 @@ def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float, is_bar
     if scattered:
         # Ground of a given size cannot grow, so later rounds scatter less on it.
         thinning = roominess**4 if reading.size or reading.area else 1
+        thinning *= 2 if math.prod(map(float, sides.values())) > _SMALL else 1
         knobs.append(parameter("clutter", round((0.5 if whole.fill is None else whole.fill) / thinning, 2), 0, 1))
     material = (
         "grass"
@@ -75,8 +78,9 @@ def plan_ground(reading: Reading, catalogue: Catalogue, roominess: float, is_bar
     for kind in sorted(space.places - {"outside", "path", "road", "pavement"}):
         land.append(call("region", kind, radius=Code("min(width, depth) / 5")))
     if "path" in space.places and any(batch.options.get("middle") for batch in space.batches):
-        land.append('plaza = region("plaza", radius=min(width, depth) / 4, at=(width / 2, depth / 2))')
-        land.append("paths(through=[plaza], entrances=3, loops=0, width=1.5)")
+        middle = {"radius": Code("min(width, depth) / 4"), "at": Code("(width / 2, depth / 2)")}
+        land.append(f"middle = {call('region', 'clearing' if whole.name == 'forest' else 'plaza', **middle)}")
+        land.append("paths(through=[middle], entrances=3, loops=0, width=1.5)")
     elif "path" in space.places:
         land.append("paths(entrances=2, loops=0, width=1.5)")
     text = program(knobs, land, [*placements(space, {}, set()), *scattered])

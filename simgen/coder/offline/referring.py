@@ -7,7 +7,8 @@ from simgen.coder.offline.words import amount_in
 REST = -1
 """The `part` of "the others"."""
 
-_WHICH = ("other", "others", "another", "first", "second", "third", "last", "remaining", "rest", "larger", "smaller")
+_ORDINALS = ("other", "others", "another", "first", "second", "third", "last", "remaining", "rest")
+_WHICH = (*_ORDINALS, "larger", "largest", "bigger", "biggest", "smaller", "smallest")
 
 
 def resolve(phrases: list[Phrase]) -> None:
@@ -25,7 +26,11 @@ def resolve(phrases: list[Phrase]) -> None:
             continue
         amount, rest = amount_in(phrase.said, True)
         is_stated = has or phrase.word == "them" or bool(after and after[0] not in (",", ".", "and"))
-        if not (earlier and phrase.joins and (amount or set(rest) & set(_WHICH))) or set(rest) - {"the", *_WHICH}:
+        if not (earlier and phrase.joins and (amount or set(rest) & set(_WHICH))) or set(rest) - {
+            "the",
+            "each",
+            *_WHICH,
+        }:
             continue
         is_target = phrase.joins[-1] in (*known.RELATIONS, "in")
         if not (is_stated or is_target) or phrase.word not in ("", "them"):
