@@ -15,9 +15,21 @@ class InputError(SimgenError, ValueError):
 class ModelError(SimgenError):
     """A language or vision model could not be reached, or refused the call."""
 
+    purpose: str | None = None
+    """What the call was for, such as "coder" or "critic"."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the job's other requests would only meet the same fault."""
+        return False
+
 
 class KeyRefusedError(ModelError):
     """A provider refused the key, so no later call can succeed."""
+
+    @property
+    def is_final(self) -> bool:
+        return True
 
 
 class ContextError(ModelError):
@@ -28,12 +40,29 @@ class NoToolsError(ModelError):
     """The model or its server does not take tools."""
 
 
+class NoPicturesError(ModelError):
+    """The model or its server does not take pictures."""
+
+    @property
+    def is_final(self) -> bool:
+        """A coder can still do the requests that have no picture."""
+        return self.purpose == "critic"
+
+
+class TooManyPicturesError(NoPicturesError):
+    """It takes pictures, but not so many in one call."""
+
+
 class BudgetError(ModelError):
     """The rounds, tokens or time of a request, or of the `whole_job`, have run out."""
 
     def __init__(self, message: str, whole_job: bool = False) -> None:
         super().__init__(message)
         self.whole_job = whole_job
+
+    @property
+    def is_final(self) -> bool:
+        return self.whole_job
 
 
 def printable(text: str) -> str:

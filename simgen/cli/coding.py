@@ -51,7 +51,9 @@ def _coder_options(
     max_rounds: Annotated[int | None, _budget("Attempts at programs for the whole job.", min=1)] = None,
     request_tokens: Annotated[int | None, _budget("Tokens for each request.", min=1)] = None,
     request_minutes: Annotated[float | None, _budget("Minutes for each request.", "X")] = None,
-    reply_tokens: Annotated[int | None, _budget("The longest reply.", min=1, show_default="4096")] = None,
+    reply_tokens: Annotated[
+        int | None, _budget("The longest reply.", min=1, show_default="16,000, or 4,096 at a base URL")
+    ] = None,
     reply_seconds: Annotated[float | None, _budget("The longest wait for a reply.", "X", show_default="300")] = None,
 ) -> "CoderOptions":
     if no_skills and skills is not None:

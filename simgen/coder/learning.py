@@ -18,6 +18,7 @@ from simgen.files.reading import to_data, validate
 from simgen.generation.family import Family, RejectedError
 from simgen.llm.account import Account
 from simgen.llm.client import ModelClient
+from simgen.llm.providers import public_name
 from simgen.scene.offers import offers_of
 from simgen.skills.failures import kinds_of
 from simgen.skills.library import SkillLibrary
@@ -167,7 +168,7 @@ class Experience:
         brief = self._brief
         subject = [brief.request, hashlib.sha256(brief.image or b"").hexdigest(), brief.base and brief.base.hash]
         programs = [[each.family.program for each in task.attempts], [family.program for family in task.others]]
-        key = ["skills", step, str(self._terms.skills), self._terms.model, *subject, task.seed, *programs]
+        key = ["skills", step, str(self._terms.skills), public_name(self._terms.model), *subject, task.seed, *programs]
         return self._account.cache.remember(key, compute)
 
 

@@ -50,7 +50,7 @@ class Commission:
             client = ModelClient(self.terms.model, self.account)
             plain = ModelCoder(client, self.brief, self.terms.suggestions)
             if self.brief.base is not None:
-                plain = ModelEditor(client, self.brief, self.brief.base)
+                plain = ModelEditor(client, self.brief, self.brief.base, self.terms.suggestions)
             return plain if self.terms.tools is False else ToolCoder(client, plain, self.brief, self.terms, self._draft)
         if self.brief.base is not None:
             return OfflineEditor(self.brief.request, self.brief.base)

@@ -113,7 +113,7 @@ class ToolCoder:
             if not self.called_tools:
                 return self._plain_answer(reply)
             if not reply.calls:
-                if program := _final_program(reply, "" if last is None else last.program):
+                if program := _final_program(reply, "" if last is None else last.program, is_edit=bool(self._base)):
                     return program
                 talk.add(Message("user", f"That holds no whole program. Use run_program. {_FINISH}"))
         return "" if last is None else last.program
@@ -164,10 +164,11 @@ class ToolCoder:
         return self._plain.program_in(reply)
 
 
-def _final_program(reply: Reply, last_run: str) -> str:
+def _final_program(reply: Reply, last_run: str, is_edit: bool) -> str:
     """The program in a closing reply. One that only talks of the last run, or quotes a part of it, means that run."""
     program = code_in(reply.text)
     if "```" not in without_thinking(reply.text) or "```" in program or (reply.truncated and last_run):
         return last_run
-    is_new_world = re.search(r"\b(ground|room)\(", program) and program.strip() not in last_run
-    return program if is_new_world or 2 * len(program) >= len(last_run) else last_run
+    # An editor is asked for a few lines, so its answer is no mere snippet for being short.
+    is_new = (is_edit or re.search(r"\b(ground|room)\(", program)) and program.strip() not in last_run
+    return program if is_new or 2 * len(program) >= len(last_run) else last_run

@@ -5,6 +5,7 @@ import math
 import os
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -67,6 +68,8 @@ class Account:
         self.budget, self.cache = budget or Budget(), cache if isinstance(cache, Cache) else Cache(cache)
         self.usage, self.rounds = Usage(), 0
         self.transcript: list[Exchange] = []
+        self.replies: Counter[str | None] = Counter()
+        """The number of replies for each purpose."""
         self._job, self._start, self._held = job, time.monotonic(), 0
         self._stopped: ModelError | None = None
         self._changed: threading.Condition = threading.Condition() if job is None else job._changed
@@ -107,6 +110,11 @@ class Account:
             if (left := account._start + 60 * account._minutes - time.monotonic()) <= wait:
                 fault = "is spent" if left <= 0 else f"does not allow a wait of {wait:.0f} s to try the model again"
                 raise account._short_of("minutes", account._minutes, fault)
+
+    def require_uninterrupted(self) -> None:
+        """Raise if the job was cancelled from outside, as by Ctrl-C, which may also have cut short a build."""
+        if isinstance(stopped := self.job._stopped, BudgetError):
+            raise copy.copy(stopped)
 
     def wait(self, seconds: float) -> None:
         """Sleep, unless the time would run out or the job is stopped."""
@@ -150,6 +158,7 @@ class Account:
             self.transcript.append(exchange)
             for account in self._payers:
                 account.usage += exchange.reply.usage
+                account.replies[exchange.purpose] += 1
 
     def cancel(self, error: ModelError | None = None) -> None:
         """End the whole job's calls, both those in flight and later ones, with `error`."""

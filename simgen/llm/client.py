@@ -12,7 +12,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from simgen.errors import ContextError, InputError, KeyRefusedError, ModelError, NoToolsError
+from simgen.errors import (
+    ContextError,
+    InputError,
+    KeyRefusedError,
+    ModelError,
+    NoPicturesError,
+    NoToolsError,
+    TooManyPicturesError,
+)
 from simgen.llm.account import Account
 from simgen.llm.cache import digest
 from simgen.llm.costs import estimate_tokens
@@ -32,7 +40,16 @@ DEFAULT_REPLY_TOKENS = 4096
 _HOSTED_REPLY_TOKENS = 16000
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 300.0
 # A coder answers these with another prompt, so a replay has to meet them too.
-_REFUSALS = {"context": ContextError, "tools": NoToolsError}
+_REFUSALS: dict[str, type[ModelError]] = {
+    "context": ContextError,
+    "tools": NoToolsError,
+    "pictures": NoPicturesError,
+    "so many pictures": TooManyPicturesError,
+}
+_WITHOUT_PICTURES = {
+    "coder": " Choose a vision model as --model. For a drawn floor plan, leave --model out to have it traced.",
+    "critic": " Choose a vision model as --critic, or leave that out.",
+}
 
 _log = logging.getLogger(__name__)
 _importing = threading.Lock()
@@ -71,6 +88,16 @@ class ModelClient:
         sample: int = 0,
     ) -> Reply:
         """The model's reply, which is charged to the account. Each `sample` of the same messages is a fresh draw."""
+        try:
+            return self._ask(messages, purpose, tools, sample)
+        except ModelError as error:
+            error.purpose = purpose
+            # A conversation goes on without the pictures that its tools drew, so there is nothing to remedy.
+            if isinstance(error, NoPicturesError) and not any(m.role == "tool" and m.pictures for m in messages):
+                error.args = (f"{error}{_WITHOUT_PICTURES.get(purpose, '')}",)
+            raise
+
+    def _ask(self, messages: Sequence[Message], purpose: str, tools: Sequence[ToolSpec], sample: int) -> Reply:
         key = {
             "model": self.name,
             "messages": [message_to_json(message) | {"state": message.state} for message in messages],
@@ -86,8 +113,8 @@ class ModelClient:
             if (reply := self._recall(cut_key) or self._recall(key)) is None:
                 try:
                     reply = self._call(messages, tools, allowed, seed)
-                except (ContextError, NoToolsError) as error:
-                    kind = next(kind for kind, refusal in _REFUSALS.items() if isinstance(error, refusal))
+                except (ContextError, NoToolsError, NoPicturesError) as error:
+                    kind = next(kind for kind, refusal in _REFUSALS.items() if type(error) is refusal)
                     self.account.cache.store(key, {"refusal": kind, "message": str(error)})
                     raise
                 reply = self._keep(cut_key if reply.truncated else key, reply)

@@ -7,7 +7,15 @@ from typing import Literal
 
 from pydantic_ai import exceptions
 
-from simgen.errors import ContextError, KeyRefusedError, ModelError, NoToolsError, printable
+from simgen.errors import (
+    ContextError,
+    KeyRefusedError,
+    ModelError,
+    NoPicturesError,
+    NoToolsError,
+    TooManyPicturesError,
+    printable,
+)
 from simgen.llm.keys import without_keys
 from simgen.llm.providers import Endpoint
 
@@ -22,6 +30,18 @@ _NO_TOOLS = re.compile(
     r"(not support|n't support|unsupported param\w*:|rejects|no endpoints found that support) \W?(tool|function)"
     r"|\b(tools?|tool[ _](use|calling|choice)|function calling)\W? (param )?(is |are )?not (\w+ )?(supported|enabled)"
     r"|requires --(jinja|enable-auto-tool-choice)",
+    re.IGNORECASE,
+)
+_TOO_MANY_PICTURES = re.compile(
+    r"\b(at most|only|more than|up to|maximum of|limit of|exceeds?)\W+(\w+\W+){0,3}([1-9]|one|single)\W+image"
+    r"|\b(multiple|multi|too many|number of)\W(\w+ )?image",
+    re.IGNORECASE,
+)
+_PICTURES = r"(images?|image_url|vision|multi-?modal)\b"
+_NO_PICTURES = re.compile(
+    r"(not support|n't support|unsupported|not an?|unknown variant|found that support|required for|at most 0)"
+    rf"\W+(\w+\W+){{0,2}}{_PICTURES}|(?<![\w-]){_PICTURES}\W+(\w+ ){{0,3}}(not|only) (\w+ )?(supported|enabled)"
+    r"|content must be a string",
     re.IGNORECASE,
 )
 _QUIRKS: dict[Quirk, re.Pattern[str]] = {
@@ -50,7 +70,7 @@ def stall(endpoint: Endpoint, seconds: float) -> Fault:
     return Fault(ModelError(message), _TRIES_AFTER_STALL, 0.0)
 
 
-def diagnose(error: Exception, endpoint: Endpoint, with_tools: bool) -> Fault:
+def diagnose(error: Exception, endpoint: Endpoint, with_tools: bool, with_pictures: bool) -> Fault:
     """The wording counts before the status, since some servers refuse with a 500 or even a 200."""
     place, status, said = endpoint.place, getattr(error, "status_code", 0), _said(error)
     whole = f"{getattr(error, 'body', None) or error}"
@@ -67,6 +87,11 @@ def diagnose(error: Exception, endpoint: Endpoint, with_tools: bool) -> Fault:
     if isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413 or _OVERFLOW.search(said):
         remedy = "Give the server a longer context, lower --reply-tokens, or choose another model"
         return Fault(ContextError(f"The prompt is too long for {place}: {quote}. {remedy}."))
+    if with_pictures and status != 429:
+        if _TOO_MANY_PICTURES.search(said):
+            return Fault(TooManyPicturesError(f"{place} does not take so many pictures: {quote}."))
+        if _NO_PICTURES.search(said):
+            return Fault(NoPicturesError(f"{place} does not take pictures: {quote}."))
     if status in (408, 409, 429) or status >= 500:
         trouble = "is limiting the rate of calls" if status == 429 else "failed"
         return Fault(ModelError(f"{place} {trouble}: {quote}. Try again later."), _TRIES_WHEN_BUSY, _wait(error))
@@ -75,6 +100,8 @@ def diagnose(error: Exception, endpoint: Endpoint, with_tools: bool) -> Fault:
         return Fault(ModelError(message), _TRIES_TO_CONNECT)
     quirk = next((name for name, words in _QUIRKS.items() if status in (400, 422) and words.search(whole)), None)
     remedy = "" if status not in (0, 404) else " Check the model's name and the base URL."
+    if with_pictures and status in (400, 415, 422):
+        remedy = " The call had a picture, so check that this is a vision model."
     return Fault(ModelError(f"The call to {place} failed: {quote}.{remedy}"), quirk=quirk)
 
 

@@ -106,7 +106,7 @@ async def send(
         except exceptions.ModelEmptyResponseError:
             response = library.ModelResponse([])
         except Exception as error:  # The SDKs raise all sorts of errors at a reply of the wrong shape.
-            return diagnose(error, endpoint, bool(call.tools))
+            return diagnose(error, endpoint, bool(call.tools), any(each.pictures for each in call.messages))
         finally:
             request.cancel()
             await asyncio.gather(request, return_exceptions=True)

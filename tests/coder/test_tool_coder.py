@@ -125,7 +125,8 @@ def test_runs_use_the_briefs_body_and_expectation(server):
 def test_an_edit_starts_from_the_base_program(server):
     base = simgen.Family(GOOD).build(sampling=simgen.Sampling(2))
     replies = call("run_program", new='place("stool")'), call("write_pack")
-    assert written(server, *replies, request="add a stool", base=base).startswith(GOOD + 'place("stool")')
+    program = written(server, *replies, request="add a stool", base=base)
+    assert program.startswith(GOOD) and program.endswith('keep()\nplace("stool")\n')
 
 
 def test_an_edit_that_was_never_made_is_no_success(server):

@@ -20,7 +20,7 @@ from simgen.coder.batch.workspace import Workspace, open_workspace
 from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.picture import read_picture
 from simgen.coder.recording import job_settings, request_folder
-from simgen.errors import BudgetError, InputError, KeyRefusedError, ModelError, SimgenError, printable, require_whole
+from simgen.errors import BudgetError, InputError, ModelError, SimgenError, printable, require_whole
 from simgen.generation.family import RejectedError
 from simgen.generation.harvest import warn_of_repeats
 from simgen.jobs.pool import Pool
@@ -133,8 +133,8 @@ class _Run:
         self._ended, self._failed = len(space.orders) - len(self._waiting), 0
         self._error: BaseException | None = None
         self._is_cancelled = False
-        self._outage = 0, 0
-        """The job's number of replies, and the requests that have failed at the server since it reached that."""
+        self._outages: dict[str | None, tuple[int, int]] = {}
+        """For the coder and the critic: its number of replies, and the requests that have failed at it since then."""
         self._lock = threading.RLock()
 
     def until_done(self, concurrency: int) -> BaseException | None:
@@ -191,9 +191,11 @@ class _Run:
     def _count_outage(self, error: ModelError) -> None:
         """A server that is down would otherwise be tried, with back-off, for every request of a long list."""
         with self._lock:
-            spent = self._job.account.usage.calls
-            self._outage = spent, 1 + self._outage[1] * (spent == self._outage[0])
-            if self._outage[1] >= OUTAGE_AFTER:
+            replies = self._job.account.replies[error.purpose]
+            before, failed = self._outages.get(error.purpose, (0, 0))
+            failed = 1 + failed * (replies == before)
+            self._outages[error.purpose] = replies, failed
+            if failed >= OUTAGE_AFTER:
                 self._stop(ModelError(f"{OUTAGE_AFTER} requests in a row got no reply, so the job is stopped. {error}"))
 
     def _produce(self, order: Order, journal: Journal) -> None:
@@ -234,9 +236,9 @@ class _Run:
 
 def _ends_the_job(error: BaseException) -> bool:
     """A plain `SimgenError` is a fault of the machine, such as a dead worker."""
-    if isinstance(error, BudgetError):
-        return error.whole_job
-    is_fatal = isinstance(error, KeyRefusedError | OSError | MemoryError) or type(error) is SimgenError
+    if isinstance(error, ModelError):
+        return error.is_final
+    is_fatal = isinstance(error, OSError | MemoryError) or type(error) is SimgenError
     return is_fatal or not isinstance(error, Exception)
 
 

@@ -147,7 +147,8 @@ class Production:
         if self._has_model and len(journal.worlds) + 1 < self._order.count:
             valid = next(number for number, trial in enumerate(trials) if trial.report.ok)
             free = free_parameters(self._commission.brief, recipe, valid, world, self._shop.pool)
-            self._account.require_time()
+            # If only the time or the key has given out, the world in hand is still kept.
+            self._account.require_uninterrupted()
         events, made = [], len(journal.worlds)
         for trial in trials:
             if made < self._order.count:
@@ -213,7 +214,8 @@ class _Journalling:
 
     def write(self, task: Task) -> Family:
         family = self._coder.write(task)
-        self._journal.add(Drafted(family))
+        # A draft gets its skills when it is tried, and those that it came with may not be this job's at all.
+        self._journal.add(Drafted(replace(family, skills=())))
         return family
 
 

@@ -1,7 +1,6 @@
 """Asking the critic about a world, and what follows from its verdict."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -12,7 +11,7 @@ from simgen.coder.critic.complaints import findings_of
 from simgen.coder.critic.questions import Questions
 from simgen.coder.critic.rubric import load_rubric
 from simgen.coder.critic.verdicts import Opinion, read_opinion
-from simgen.errors import ContextError, ModelError
+from simgen.errors import ContextError, TooManyPicturesError
 from simgen.generation.family import RejectedError, Trial
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
@@ -20,11 +19,6 @@ from simgen.world.findings import Critique, Report, Status
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
-_TOO_MANY_PICTURES = re.compile(
-    r"\b(at most|only|more than|up to|maximum of|limit of|exceeds?)\W+(\w+\W+){0,3}(\d|one|single)\W+image"
-    r"|\b(multiple|multi|too many|number of)\W(\w+ )?image",
-    re.IGNORECASE,
-)
 _UNREADABLE_IN_A_ROW = 3
 _RANKS = ("unreadable", "fail", "needs_improvement", "pass")
 _log = logging.getLogger(__name__)
@@ -93,9 +87,7 @@ class Critic:
         if not self._one_sheet:
             try:
                 return self._ask(questions.in_full())
-            except ModelError as error:
-                if not (isinstance(error, ContextError) or _TOO_MANY_PICTURES.search(str(error))):
-                    raise
+            except (ContextError, TooManyPicturesError):
                 _log.info("%s cannot take the views one by one, so it gets them on one sheet.", self._client.name)
                 self._one_sheet = True
         return self._ask(questions.on_one_sheet())

@@ -23,8 +23,8 @@ _MOST_ROOMS = 30
 class ModelEditor(ModelCoder):
     """It takes either lines to add to the base's program, or the whole program written anew."""
 
-    def __init__(self, client: ModelClient, brief: Brief, base: World) -> None:
-        super().__init__(client, brief)
+    def __init__(self, client: ModelClient, brief: Brief, base: World, suggests: bool = True) -> None:
+        super().__init__(client, brief, suggests)
         self._model, self._change, self._base = client, brief.request, base
         self._program = origin_of(base).program
 
@@ -41,7 +41,7 @@ class ModelEditor(ModelCoder):
         ]
         if (best := task.best) is not None:
             lines = added_lines(self._program, self._change, best.family.program) or shown(best.family.program)
-            findings = complaint(best).split("\n")[:-1]
+            findings = complaint(best, with_fixes=self._suggests).split("\n")[:-1]
             messages += [
                 Message("assistant", f"```python\n{lines}```"),
                 Message(

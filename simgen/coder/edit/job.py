@@ -15,7 +15,7 @@ from simgen.coder.edit.splicing import added_lines, appended, suits_any_seed
 from simgen.coder.engaging import CoderOptions, engage
 from simgen.coder.loop import Commission
 from simgen.coder.recording import write_recorded
-from simgen.errors import BudgetError, InputError, KeyRefusedError, SimgenError, require_whole
+from simgen.errors import BudgetError, InputError, ModelError, SimgenError, require_whole
 from simgen.generation.family import RejectedError
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
@@ -76,7 +76,7 @@ def edit(
     outcomes, accounts = dict[str, _Outcome](), list[Account]()
 
     def written(pool: Pool) -> Iterator[tuple[World, bytes]]:
-        made = pool.map(editor.offline, chosen) if is_alone else editor.in_turn(chosen, account, accounts)
+        made = editor.at_once(chosen, account, pool) if is_alone else editor.in_turn(chosen, account, accounts)
         with closing(made):
             for index in range(len(source)):
                 outcome = next(made) if index in wanted else _Outcome()
@@ -116,6 +116,17 @@ class _Editor:
     def offline(self, index: int) -> _Outcome:
         return self._outcome(index, Account().for_request())
 
+    def at_once(self, chosen: list[int], job: Account, pool: Pool) -> Generator[_Outcome, None, None]:
+        """The offline coder's edits, until the job's time is spent."""
+        with closing(pool.map(self.offline, chosen)) as made:
+            for _ in chosen:
+                try:
+                    job.require_time()
+                except BudgetError as error:
+                    yield _Outcome(error=error)
+                else:
+                    yield next(made)
+
     def in_turn(self, chosen: list[int], job: Account, accounts: list[Account]) -> Generator[_Outcome, None, None]:
         """No more is spent after a refused key, a spent budget, or a model's failure on each of the first worlds."""
         stop, failed, has_edited = None, 0, False
@@ -126,13 +137,14 @@ class _Editor:
             accounts.append(job.for_request())
             error = (outcome := self._outcome(index, accounts[-1])).error
             failed, has_edited = failed + (not isinstance(error, InputError | None)), has_edited or error is None
-            is_final = isinstance(error, KeyRefusedError) or (isinstance(error, BudgetError) and error.whole_job)
+            is_final = isinstance(error, ModelError) and error.is_final
             stop = error if is_final or (failed == _HOPELESS_AFTER and not has_edited) else None
             yield outcome
 
     def _outcome(self, index: int, account: Account) -> _Outcome:
         base = self._source[index]
         try:
+            account.require_time()
             world = self._edited(base, account)
         except SimgenError as error:
             return _Outcome(error=error)

@@ -63,6 +63,9 @@ class Revision(Recipe):
             family, origin_of(base).seed, _parameters(family, base), base.body, sampling, base=base, change=change
         )
 
+    def seed_of(self, candidate: int) -> int:
+        return origin_of(self.base).seed
+
     def attempt(self, candidate: int) -> Trial:
         trial = super().attempt(0)
         if trial.world is None:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simgen.errors import ContextError, ModelError
+from simgen.errors import ContextError, ModelError, NoPicturesError
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, Reply, ToolSpec
 
@@ -59,7 +59,7 @@ class Conversation:
             try:
                 return self._client.ask(self._messages, tools=tools, sample=self._sample)
             except ModelError as error:
-                if type(error) is not ModelError or not has_pictures:
+                if not (has_pictures and (type(error) is ModelError or isinstance(error, NoPicturesError))):
                     raise
                 _log.info("Going on without pictures. %s", error)
         self._is_blind = True

@@ -37,7 +37,8 @@ def run_program(bench: Workbench, given: _Running) -> Result:
     program = _edited(given.program or bench.program, given.old, given.new)
     bench.program, bench.request = program, bench.request if given.request is None else given.request
     seed = bench.seed if given.seed is None else given.seed
-    recipe = replace(bench.prepare(program, bench.request), seed=seed, parameters=given.parameters)
+    recipe = bench.prepare(program, bench.request)
+    recipe = replace(recipe, seed=seed, parameters={**recipe.parameters, **given.parameters})
     trials: list[Trial] = []
     while len(trials) < given.seeds and not (trials and trials[0].crashed):
         bench.progress("Building worlds", len(trials), given.seeds, "")
