@@ -78,6 +78,11 @@ class ModelClient:
                 self._endpoint.key()
             else:
                 self._connect()
+        elif self._endpoint.provider not in PROVIDERS:
+            with _importing:
+                from simgen.llm import wire
+
+                wire.require_provider(self._endpoint)
 
     def ask(
         self,

@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pydantic_ai import ToolDefinition, direct, exceptions, models
+from pydantic_ai import ToolDefinition, direct, exceptions, models, providers
 from pydantic_ai import messages as library
 from pydantic_ai.profiles import InlineDefsJsonSchemaTransformer
 
@@ -45,18 +46,30 @@ def connect(endpoint: Endpoint, quirks: Collection[Quirk] = ()) -> models.Model:
     """A model for one try, since its connections belong to one event loop. Nothing is sent yet."""
     if endpoint.provider in PROVIDERS:
         model = _known_model(endpoint, quirks)
-    elif endpoint.provider.removeprefix("gateway/").startswith(_CLOUDS):
-        raise InputError(f"Cannot use {endpoint.name}: keys come from variables only. Use {', '.join(PROVIDERS)}.")
     else:
-        try:
+        with _passing_through(endpoint):
             model = models.infer_model(endpoint.name)
-        except (exceptions.UserError, ValueError, ImportError) as error:
-            reason = without_keys(str(error)).rstrip(".")
-            raise InputError(f"Cannot use {endpoint.name}: {reason}. Built in are: {', '.join(PROVIDERS)}.") from None
     for name in list(logging.root.manager.loggerDict):
         if name.startswith(_LOGGERS):
             logging.getLogger(name).addFilter(censor)
     return model
+
+
+def require_provider(endpoint: Endpoint) -> None:
+    """Refuse a provider that pydantic-ai does not have. This needs no key."""
+    with _passing_through(endpoint):
+        providers.infer_provider_class(endpoint.provider)
+
+
+@contextmanager
+def _passing_through(endpoint: Endpoint) -> Iterator[None]:
+    if endpoint.provider.removeprefix("gateway/").startswith(_CLOUDS):
+        raise InputError(f"Cannot use {endpoint.name}: keys come from variables only. Use {', '.join(PROVIDERS)}.")
+    try:
+        yield
+    except (exceptions.UserError, ValueError, ImportError) as error:
+        reason = without_keys(str(error)).rstrip(".")
+        raise InputError(f"Cannot use {endpoint.name}: {reason}. Built in are: {', '.join(PROVIDERS)}.") from None
 
 
 def _known_model(endpoint: Endpoint, quirks: Collection[Quirk]) -> models.Model:

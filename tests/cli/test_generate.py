@@ -89,6 +89,8 @@ def test_the_low_estimate_is_close_to_a_job_that_passes_at_once(cli, server, too
         ("generate flat --programs 2 --out out", "offline coder writes one"),
         ("generate flat --out list.csv --dry-run", "is a file"),
         ("generate flat --out out --model gpt --dry-run", "PROVIDER:NAME"),
+        ("generate flat --out out --model opnai:gpt --dry-run", "Unknown provider"),
+        ("generate --requests list.csv --out out --model opnai:gpt --cache replies", "Unknown provider"),
         ("generate --requests list.csv --out out --model gpt", "PROVIDER:NAME"),
     ],
 )

@@ -51,6 +51,17 @@ def pictures(sent):
     return json.dumps(sent["messages"]).count("data:image/png")
 
 
+@pytest.mark.parametrize("where", ["", " in a corner"], ids=["as asked", "kept with advice"])
+def test_a_world_that_a_model_wrote_can_be_edited_read_and_verified(server, where):
+    # A round table answers the request only as kin of a table.
+    server.script["coder"] = [fenced('ground(7, 7)\nplace("round_table", count=2)\nplace("barrel", middle=True)\n')]
+    (base,) = simgen.generate(f"a yard with two tables and a barrel{where}", "in", rounds=1, **QUICK)
+    assert (base.origin.expectation.advice is not None) == bool(where)
+    (world,) = simgen.edit("in", "remove the barrel and add a table", "out").pack
+    assert "barrel" not in world.object_counts and len(world.objects) == 3
+    assert [finding for finding in simgen.check("out").reports["0000"].findings if finding.check == "request"] == []
+
+
 @pytest.mark.parametrize("given", [{}, {"seed": 7}], ids=["as it is", "with another seed"])
 def test_the_tools_run_an_edit_with_the_parameters_and_seed_of_its_world(server, given):
     pack_of(STREWN, barrels=3)

@@ -52,7 +52,7 @@ def judged(base: World, change: str, world: World) -> World:
     findings += _Collateral(base, change, intent, world, difference).findings()
     if intent is not None and world.origin.coder == OFFLINE:
         findings += [Finding("request", remark, severity="warning") for remark in intent.remarks]
-    expected = _brought_up_to_date(base.origin.expectation or Expectation(), intent, difference, survey)
+    expected = _brought_up_to_date(base.origin.expectation or Expectation(), intent, difference, world)
     told = {finding.message for finding in base.report.findings if finding.check == "code"}
     own = tuple(finding for finding in world.report.findings if finding.check != "code" or finding.message not in told)
     report = replace(world.report, findings=own).add("request", findings, complete=intent is not None)
@@ -76,14 +76,15 @@ def _broken(survey: Survey, expected: Expectation) -> list[Finding]:
     return [finding for part in (miscounts, misplacings, mismeasures) for finding in part(survey, expected)]
 
 
-def _brought_up_to_date(old: Expectation, intent: Intent | None, difference: Difference, survey: Survey) -> Expectation:
+def _brought_up_to_date(old: Expectation, intent: Intent | None, difference: Difference, world: World) -> Expectation:
     """What still holds of the old one, with the numbers that the change has given."""
-    world, kept = survey.world, dict[str, object]()
-    for name in (each.name for each in fields(old) if each.name != "parameters"):
+    survey, kept = Survey(world, old.kin), dict[str, object]()
+    kept["advice"] = old.advice and _brought_up_to_date(old.advice, intent, difference, world)
+    for name in (each.name for each in fields(old) if each.name not in ("parameters", "kin", "advice")):
         value = getattr(old, name)
         if isinstance(value, dict):
-            now = world.room_counts if name == "rooms" else world.object_counts
-            kept[name] = {key: now.get(key, 0) for key in value}
+            found = survey.rooms if name == "rooms" else survey.objects
+            kept[name] = {key: len(found(key)) for key in value}
         elif isinstance(value, tuple) and name not in ("size", "hours", "fog"):
             kept[name] = tuple(each for each in value if not _broken(survey, Expectation(**{name: (each,)})))  # type: ignore[arg-type]
         elif asked := intent and getattr(intent.expected, name):
@@ -92,7 +93,7 @@ def _brought_up_to_date(old: Expectation, intent: Intent | None, difference: Dif
             kept[name] = None
     new = replace(old, **kept)  # type: ignore[arg-type]
     touched = (*difference.added, *difference.removed, *(new for _, new in (*difference.moved, *difference.resized)))
-    counts = {item.category: world.object_counts.get(item.category, 0) for item in touched if not item.is_wall}
+    counts = {item.category: len(survey.objects(item.category)) for item in touched if not item.is_wall}
     return replace(new, objects=new.objects | counts)
 
 
