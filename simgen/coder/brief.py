@@ -1,5 +1,6 @@
 """What is asked of a coder, and on what terms."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -14,6 +15,12 @@ DEFAULT_ROUNDS = 3
 
 Kind = Literal["text", "image", "edit"]
 
+_THE_IMAGE = re.compile(
+    r"\b(?:(?:as |like )?(?:shown |seen )?(?:in|from|like|follow|copy|match|what) (?:the|this|my)|this|the attached)"
+    r" (?:picture|photo(?:graph)?|painting)\b(?: shows\b)?",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -27,6 +34,11 @@ class Brief:
         if not isinstance(self.request, str) or not (self.request.strip() or self.image):
             raise InputError('The request is empty. Describe a world, such as "a two-bedroom flat".')
         object.__setattr__(self, "request", self.request.strip().encode(errors="replace").decode())
+
+    @property
+    def asked(self) -> str:
+        """The request without its mentions of the `image`, which the rules would take for a picture to hang up."""
+        return self.request if self.image is None else _THE_IMAGE.sub(" ", self.request)
 
     @property
     def kind(self) -> Kind:

@@ -91,7 +91,7 @@ class Commission:
             return None
         close = [each for each in reversed(attempts) if {f.check for f in each.best.report.errors} == {"request"}]
         for attempt in sorted(close, key=lambda each: each.best.badness):
-            kept = self.probe(replace(attempt.family, expectation=expected_of(self.brief.request).lenient), seed)
+            kept = self.probe(replace(attempt.family, expectation=expected_of(self.brief.asked).lenient), seed)
             if kept.best.report.ok or (self._critic is not None and (kept := self._critic.settle([kept]))):
                 return kept
         return None

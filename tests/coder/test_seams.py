@@ -9,6 +9,7 @@ from PIL import Image
 
 import simgen
 from simgen.coder.brief import Brief, Terms
+from simgen.coder.expected import expected_of
 from simgen.coder.loop import Commission
 from simgen.errors import BudgetError, KeyRefusedError
 from tests.coder.batch.scripted import OVERLAPPING, QUICK, YARD, fenced, files_holding, hashes, obliging
@@ -126,6 +127,18 @@ def test_a_coder_that_refuses_pictures_is_asked_once_and_the_error_has_a_remedy(
     with pytest.raises(simgen.ModelError, match=r"vision model"):
         simgen.generate("a table", "out", image=PICTURE, **QUICK)
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "things"),
+    [
+        ("the kitchen in this picture", []),
+        ("a yard like the one in the photo, with a bench", ["bench"]),
+        ("as in the picture, with a sofa and two pictures", ["sofa", "picture"]),
+    ],
+)
+def test_words_about_the_image_do_not_ask_for_a_picture_on_the_wall(words, things):
+    assert [count.name for count in expected_of(Brief(words, b"png").asked).full.counts] == things
 
 
 def test_a_missing_vision_model_is_not_said_to_be_blind(server):
