@@ -34,6 +34,7 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.faults
 	$(BIN)/python -m benchmarks.tracing
+	$(BIN)/python -m benchmarks.edits
 	$(BIN)/python -m benchmarks.second_engine
 	$(BIN)/python -m benchmarks.footprint
 	$(BIN)/python -m benchmarks.engines

@@ -135,13 +135,14 @@ def outcome(base, change, facts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("batch", help="a batch of edits.yaml, such as first")
+    parser.add_argument("batch", nargs="?", help="a batch of edits.yaml, such as first; by default all")
     parser.add_argument("--only", default="", help="only the changes that hold these words")
     arguments = parser.parse_args()
     batches = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
     worlds = {name: simgen.load_family(name).build(seed, sampling=SAMPLING) for name, seed in batches["worlds"].items()}
     tally = Counter()
-    for name, change, *facts in batches[arguments.batch]:
+    chosen = [arguments.batch] if arguments.batch else [batch for batch in batches if batch != "worlds"]
+    for name, change, *facts in (case for batch in chosen for case in batches[batch]):
         if arguments.only in change:
             result, detail = outcome(worlds[name], change, facts)
             tally[result] += 1
