@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 class ModelCoder:
     def __init__(self, client: ModelClient, brief: Brief, suggests: bool = True) -> None:
         self._client, self._brief, self._suggests = client, brief, suggests
-        self._expected = expected_of(brief.request).full
+        self._expected = expected_of(brief.asked).full
 
     def write(self, task: Task) -> Family:
         try:
