@@ -8,8 +8,7 @@ from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.expecting import dimensions, least_expected, looks, room_totals
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.reading import read
-from simgen.coder.offline.summing import is_a
-from simgen.scene.catalogue import Catalogue, load_catalogue
+from simgen.scene.catalogue import Catalogue, is_a, load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.world.origin import Count, Expectation, Placing
 
