@@ -43,7 +43,7 @@ def test_the_python_examples_run(page):
 def test_the_scene_examples_are_valid():
     programs = blocks("docs/scene-language.md", "python")
     programs += [path.read_text() for path in (ROOT / "examples" / "scenes").glob("*.py")]
-    assert [simgen.Family(program).attempt().report.findings for program in programs] == [()] * 4
+    assert [simgen.Family(program).attempt().report.findings for program in programs] == [()] * 5
 
 
 def test_the_curriculum_example_shows_the_defaults():

@@ -9,11 +9,11 @@ from simgen.learn.ppo import Learner
 
 def test_a_promotion_asks_the_coder_and_only_checked_worlds_are_played(server, small_curriculum, monkeypatch):
     floating = "ground(9, 9)\nbox('a', (1, 1, 1), (4, 4, 2))"
-    server.script["coder"] = ["ground(6, 6)\nplace('crate')", floating, "room('a'), room('b')"]
+    server.script["coder"] = ["ground(6, 6)\nplace('crate')", floating, "place('chair', room=[room('a'), room('b')])"]
     rounds, train_round = [], Learner.train_round
     monkeypatch.setattr(Learner, "train_round", lambda self: rounds.append(train_round(self)) or rounds[-1])
     run = simgen.coevolve(small_curriculum(), "run", steps=80_000, model="openai:coder")
-    requests = [messages[1]["content"] for messages in server.asked("coder")]
+    requests = [messages[1]["content"].splitlines()[0] for messages in server.asked("coder")]
     assert requests == ["Request: a 6 by 6 m yard with a crate", *["Request: two rooms with a chair"] * 2]
     assert list(run.promotions) == [1]
     for record, played in zip(run.history, rounds, strict=True):

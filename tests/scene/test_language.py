@@ -93,7 +93,7 @@ def test_the_contracts_example_is_kept_as_written():
         ("r = room('den', size=(4, 4)); door(r, at=(4, 2)); window(r, at=(4, 2))", "overlaps a door"),
         ("asset('t', [part('box', (1, 1, 0.1)), part('box', (1, 1, 0.1), at=(0, 0, 1))])", "touches none"),
         ("paths(); place('bench', around='path')", "within= or along="),
-        ("furnish()", "rooms that room() made"),
+        ("furnish('outside')", "rooms that room() made"),
         ("style(time='teatime')", "Choose from"),
     ],
 )
