@@ -1,11 +1,11 @@
 """Finding all that is wrong with a short program in one round, though it stops at its first mistake."""
 
-import ast
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from simgen.generation.family import Trial
+from simgen.scene.syntax import parsed
 from simgen.world.findings import Finding
 
 _MOST_LINES, _MOST_RUNS, _MOST_WORLDS = 40, 30, 6
@@ -70,8 +70,8 @@ def _follows_a_cut(finding: Finding, program: str) -> bool:
 def _without(lines: list[str], wrong: set[int]) -> list[str]:
     """A loop goes whole, and so does a call that is spread over several lines."""
     try:
-        spans = [range(node.lineno, (node.end_lineno or 0) + 1) for node in ast.parse("\n".join(lines)).body]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        spans = [range(node.lineno, (node.end_lineno or 0) + 1) for node in parsed("\n".join(lines)).body]
+    except SyntaxError:
         spans = []
     cut = wrong.union(*(span for span in spans if wrong.intersection(span)))
     return ["" if number in cut else line for number, line in enumerate(lines, 1)]

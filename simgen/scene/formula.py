@@ -6,6 +6,8 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+from simgen.scene.syntax import parsed_expression
+
 _Formula = Callable[[Mapping[str, float]], float]
 
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
@@ -37,7 +39,7 @@ def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
 
 @lru_cache(maxsize=4096)
 def _parse(formula: str) -> _Formula:
-    return _function(ast.parse(formula.strip(), mode="eval").body)
+    return _function(parsed_expression(formula))
 
 
 def _function(node: ast.expr) -> _Formula:

@@ -1,11 +1,11 @@
 """What a skill's code offers to scene programs, found by reading it and never by running it."""
 
 import ast
-import warnings
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from simgen.scene.catalogue import as_name
+from simgen.scene.syntax import parsed
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,6 @@ class Offers:
     @property
     def names(self) -> frozenset[str]:
         return frozenset((*self.functions, *self.assets))
-
-
-def parsed(code: str) -> ast.Module:
-    """The syntax tree of untrusted code. Whatever is wrong with the code, the error is a `SyntaxError`."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
-    except (ValueError, RecursionError, MemoryError):
-        raise SyntaxError("it is nested too deeply, or is not text") from None
 
 
 @lru_cache(maxsize=1024)

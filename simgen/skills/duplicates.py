@@ -2,7 +2,7 @@
 
 import ast
 
-from simgen.scene.offers import parsed
+from simgen.scene.syntax import parsed
 from simgen.skills.retrieval import likeness
 from simgen.skills.skill import Skill
 

@@ -21,6 +21,7 @@ from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress
 from simgen.packs.format import WorldInfo
 from simgen.scene.parameters import Parameter
+from simgen.scene.syntax import parsed
 from simgen.seeds import derive_seed
 from simgen.world.findings import Report
 from simgen.world.world import World
@@ -232,6 +233,6 @@ def _as_attempt(line: Line) -> Attempt:
 def _essence(family: Family) -> str:
     """The same for programs that differ only in comments and layout."""
     try:
-        return ast.dump(ast.parse(family.program))
-    except (SyntaxError, SyntaxWarning, DeprecationWarning, ValueError, RecursionError, MemoryError):
+        return ast.dump(parsed(family.program))
+    except (SyntaxError, RecursionError):
         return family.program

@@ -5,6 +5,7 @@ import re
 import textwrap
 
 from simgen.errors import printable
+from simgen.scene.syntax import parsed
 
 _CHANGES = {"keep", "find", "remove", "move", "resize", "replace"}
 _FOUNDATIONS = {"ground", "room"}
@@ -80,7 +81,7 @@ def _revising(base: str, old: list[ast.stmt], change: str, code: str, new: list[
 
 def _parse(code: str) -> list[ast.stmt] | None:
     try:
-        nodes = ast.parse(code).body
+        nodes = parsed(code).body
         for node in nodes:
             ast.dump(node)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
