@@ -21,7 +21,7 @@ from simgen.world.episodes import Sampling
 from simgen.world.shapes import rectangle
 from simgen.world.world import SceneObject, World
 
-_TRIES = 12
+_TRIES = 100
 _PLAN_WIDTH, _PLAN_MARGIN = 720, 20
 # Two layouts differ plainly if half of their objects are this many metres apart.
 _MOVED = 1.5
@@ -169,12 +169,12 @@ def _build(scene: _Scene, rng: random.Random, accept: Callable[[World], bool] = 
 
 
 def _rearranged(draw: _Draw) -> World:
-    """Another valid world of the same objects."""
+    """Another valid world of the same objects. Half may stay, as a table and its chairs do in the middle of a room."""
     homes = {item.id: item.position for item in _things(draw.good)}
 
     def differs(world: World) -> bool:
         moved = [math.dist(item.position, homes.get(item.id, item.position)) > _MOVED for item in _things(world)]
-        return inventory(world) == inventory(draw.good) and 2 * sum(moved) > len(moved)
+        return inventory(world) == inventory(draw.good) and 2 * sum(moved) >= len(moved)
 
     return _build(draw.scene, draw.rng, differs)
 
