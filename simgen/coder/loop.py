@@ -48,10 +48,9 @@ class Commission:
     def _hire(self) -> Coder:
         if self.terms.model != OFFLINE:
             client = ModelClient(self.terms.model, self.account)
-            plain = ModelCoder(client, self.brief, self.terms.suggestions)
-            if self.brief.base is not None:
-                plain = ModelEditor(client, self.brief, self.brief.base, self.terms.suggestions)
-            return plain if self.terms.tools is False else ToolCoder(client, plain, self.brief, self.terms, self._draft)
+            brief, base, suggests = self.brief, self.brief.base, self.terms.suggestions
+            plain = ModelCoder(client, brief, suggests) if base is None else ModelEditor(client, brief, base, suggests)
+            return plain if self.terms.tools is False else ToolCoder(client, plain, brief, self.terms, self._draft)
         if self.brief.base is not None:
             return OfflineEditor(self.brief.request, self.brief.base)
         if self.brief.image is not None:
