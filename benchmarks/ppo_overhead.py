@@ -10,8 +10,11 @@ import numpy as np
 import simgen
 from benchmarks.timing import machine, median_rates, use_one_core
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.learn.ppo import Learner, training_env
+from simgen.learn.learners import training_env
+from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import DEFAULT_PRESET, load_preset
+from simgen.learn.watching import Watcher
+from simgen.sim.control import simulator_of
 
 TARGET = 0.7
 # Episodes end more often, and so cost more, once the policy has learned something.
@@ -26,10 +29,12 @@ def idle_copy(env):
 
 
 def training(env, preset):
-    learner = Learner(env, preset, seed=0, total_steps=10**9)
+    learner = PpoLearner(env, preset, seed=0)
+    watcher = Watcher(simulator_of(env))
 
     def run():
-        learner.train_round()
+        advantages = learner.train_round(0.0)
+        watcher.collect(advantages if watcher.steps else None)
         return preset.steps_per_round
 
     return run

@@ -1,6 +1,6 @@
 # Eight levels that differ in structure: open ground, convex obstacles, long walls, dead ends,
 # then rooms and doors, more of them, a corridor, and a maze.
-worlds: 24     # asked of the coder at each promotion
+worlds: 192    # in the whole run
 episodes: 40   # sampled in each world
 steps: 2000000
 levels:

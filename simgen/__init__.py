@@ -18,9 +18,17 @@ if TYPE_CHECKING:
     from simgen.coder.edit.difference import Difference
     from simgen.coder.edit.job import Edit, edit
     from simgen.coder.generating import generate, generate_many, write_family
+    from simgen.curriculum.archive import Archive, Entry
     from simgen.curriculum.coevolution import coevolve
+    from simgen.curriculum.course import Course
+    from simgen.curriculum.journal import Results
+    from simgen.curriculum.orders import Order
+    from simgen.curriculum.teachers.teacher import Teacher
     from simgen.demo.run import Demo, run_demo
     from simgen.errors import InputError, ModelError, SimgenError
+    from simgen.experiments.running import run_experiment
+    from simgen.experiments.statistics import Estimate
+    from simgen.experiments.summary import Experiment, load_experiment
     from simgen.formats.adding.add import AddedAsset, AddedAssets, add_asset, add_assets
     from simgen.formats.blender import convert_to_glb
     from simgen.formats.blender_world import render_cycles, save_blend
@@ -29,11 +37,13 @@ if TYPE_CHECKING:
     from simgen.generation.harvest import build
     from simgen.generation.verification import Verification, check
     from simgen.learn.evaluation import evaluate
+    from simgen.learn.learner import Learner
     from simgen.learn.lookup import load_policy
     from simgen.learn.policy import Policy
     from simgen.learn.results import EpisodeResult, Evaluation
     from simgen.learn.runs import Run, load_run
     from simgen.learn.training import train
+    from simgen.learn.watching import Outcome
     from simgen.llm.account import Budget
     from simgen.packs.pack import Pack, load_pack
     from simgen.packs.record import JobRecord, RequestOutcome, Spending
@@ -64,34 +74,43 @@ if TYPE_CHECKING:
 __all__ = [
     "AddedAsset",
     "AddedAssets",
+    "Archive",
     "AssetInfo",
     "Batch",
     "Body",
     "Budget",
     "Camera",
+    "Course",
     "Critique",
     "Demo",
     "Difference",
     "Difficulty",
     "Drive",
     "Edit",
+    "Entry",
     "Episode",
     "EpisodeResult",
+    "Estimate",
     "Evaluation",
+    "Experiment",
     "Family",
     "Finding",
     "InputError",
     "JobRecord",
+    "Learner",
     "Level",
     "Lidar",
     "ModelError",
     "Noise",
+    "Order",
+    "Outcome",
     "Pack",
     "Parameter",
     "Policy",
     "RejectedError",
     "Report",
     "RequestOutcome",
+    "Results",
     "Robot",
     "Run",
     "Sampling",
@@ -99,6 +118,7 @@ __all__ = [
     "Skill",
     "SkillLibrary",
     "Spending",
+    "Teacher",
     "Transition",
     "Trial",
     "Verification",
@@ -119,6 +139,7 @@ __all__ = [
     "generate_many",
     "list_assets",
     "list_families",
+    "load_experiment",
     "load_family",
     "load_pack",
     "load_policy",
@@ -135,6 +156,7 @@ __all__ = [
     "render_top",
     "render_tour",
     "run_demo",
+    "run_experiment",
     "save_blend",
     "train",
     "viewpoints",
@@ -148,9 +170,17 @@ _MODULES = {
     "coder.edit.difference": ("Difference",),
     "coder.edit.job": ("Edit", "edit"),
     "coder.generating": ("generate", "generate_many", "write_family"),
+    "curriculum.archive": ("Archive", "Entry"),
     "curriculum.coevolution": ("coevolve",),
+    "curriculum.course": ("Course",),
+    "curriculum.journal": ("Results",),
+    "curriculum.orders": ("Order",),
+    "curriculum.teachers.teacher": ("Teacher",),
     "demo.run": ("Demo", "run_demo"),
     "errors": ("InputError", "ModelError", "SimgenError"),
+    "experiments.running": ("run_experiment",),
+    "experiments.statistics": ("Estimate",),
+    "experiments.summary": ("Experiment", "load_experiment"),
     "formats.adding.add": ("AddedAsset", "AddedAssets", "add_asset", "add_assets"),
     "formats.blender": ("convert_to_glb",),
     "formats.blender_world": ("render_cycles", "save_blend"),
@@ -159,11 +189,13 @@ _MODULES = {
     "generation.harvest": ("build",),
     "generation.verification": ("Verification", "check"),
     "learn.evaluation": ("evaluate",),
+    "learn.learner": ("Learner",),
     "learn.lookup": ("load_policy",),
     "learn.policy": ("Policy",),
     "learn.results": ("EpisodeResult", "Evaluation"),
     "learn.runs": ("Run", "load_run"),
     "learn.training": ("train",),
+    "learn.watching": ("Outcome",),
     "llm.account": ("Budget",),
     "packs.pack": ("Pack", "load_pack"),
     "packs.record": ("JobRecord", "RequestOutcome", "Spending"),

@@ -66,8 +66,9 @@ def small_curriculum(tmp_path):
             },
             {"name": "<rooms>", "request": "two rooms with a chair", "path": [2, 5], "threshold": 1},
         ]
-        path = tmp_path / "small.yaml"
-        path.write_text(yaml.safe_dump({"levels": levels, "worlds": 3, "episodes": 4, "window": 50, **changes}))
+        small = {"worlds": 6, "episodes": 4, "teachers": {"ladder": {"window": 50}}}
+        path = tmp_path / "curriculum.yaml"
+        path.write_text(yaml.safe_dump({"levels": levels, **small, **changes}))
         return path
 
     return write

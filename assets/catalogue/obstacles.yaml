@@ -88,3 +88,17 @@ dead_end:
   parts:
     - {size: [0.1, w, h], at: [0.05 - d/2, 0, 0]}
     - {size: [d - 0.1, 0.1, h], at: [0.05, w/2 - 0.05, 0], mirror: y}
+
+roofless_hut:
+  depth: [2.4, 4.0]
+  width: [2.4, 4.0]
+  height: 1.4
+  mass: 300
+  clearance: 0.8
+  fixed: true
+  material: planks
+  colours: ["#a68a6d", "#8f9c88"]
+  parts:
+    - {size: [0.1, w, h], at: [0.05 - d/2, 0, 0]}
+    - {size: [d - 0.2, 0.1, h], at: [0, w/2 - 0.05, 0], mirror: y}
+    - {size: [0.1, w/2 - 0.45, h], at: [d/2 - 0.05, w/4 + 0.225, 0], mirror: y}

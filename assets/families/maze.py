@@ -11,12 +11,12 @@ material, floor, thickness = random.choice(
 )
 style(ground=floor)
 columns, rows = max(2, round(width / corridor)), max(2, round(depth / corridor))
-part = {(x, y): (x, y) for x in range(columns) for y in range(rows)}
+joined = {(x, y): (x, y) for x in range(columns) for y in range(rows)}
 
 
 def root(cell):
-    while part[cell] != cell:
-        cell = part[cell]
+    while joined[cell] != cell:
+        cell = joined[cell]
     return cell
 
 
@@ -26,11 +26,11 @@ def divide(start, end):
 
 
 # Take the walls between cells in a random order, and leave out each one that would part two cells for good.
-between = [((x, y), other) for x, y in part for other in ((x + 1, y), (x, y + 1)) if other in part]
+between = [((x, y), other) for x, y in joined for other in ((x + 1, y), (x, y + 1)) if other in joined]
 random.shuffle(between)
 for a, b in between:
     if root(a) != root(b):
-        part[root(a)] = root(b)
+        joined[root(a)] = root(b)
     elif random.random() >= loops:
         divide(b, (a[0] + 1, a[1] + 1))
 for start in ((0, 0), (columns, rows)):

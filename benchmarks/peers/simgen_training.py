@@ -4,7 +4,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from benchmarks.peers.loop import Loop
-from simgen.learn.ppo import Learner, training_env
+from simgen.learn.learners import training_env
+from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import load_preset
 
 
@@ -17,6 +18,6 @@ def settings(walk, side, preset):
 
 @contextmanager
 def _trainer(env, preset):
-    learner = Learner(env, preset, seed=0, total_steps=10**9)
-    yield Loop(lambda _: learner.train_round(), 1, preset.steps_per_round)
+    learner = PpoLearner(env, preset, seed=0)
+    yield Loop(lambda _: learner.train_round(0.0), 1, preset.steps_per_round)
     env.close()

@@ -13,10 +13,6 @@ _TASKS, _ENGINES = "PointNav or ObjectNav.", "fast, mujoco or pybullet."
 _Pack = Annotated[Path, typer.Argument(help="A pack.")]
 
 
-def _choice(metavar: str, text: str, default: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=default)
-
-
 def demo(
     out: options.Out = Path("simgen-demo"),
     steps: options.Steps = None,
@@ -46,26 +42,26 @@ def train(
     out: options.Out,
     learner: Annotated[
         str | None,
-        _choice("PRESET", "lidar, depth, rgb, recurrent, objectnav, or a file.", "lidar, or objectnav for that task"),
+        options.choice("PRESET", options.LEARNERS, "lidar, or objectnav for that task"),
     ] = None,
+    learner_model: options.LearnerModel = None,
     steps: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Steps to train for.", show_default="the preset's")
     ] = None,
     minutes: Annotated[float | None, typer.Option(metavar="M", help="Minutes to train for.")] = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, metavar="S", help="The same seed gives the same result.", show_default="0")
-    ] = None,
+    seed: options.ResumedSeed = None,
     robot: options.Robot = None,
-    task: Annotated[str | None, _choice("NAME", _TASKS, "the preset's")] = None,
-    engine: Annotated[str | None, _choice("NAME", _ENGINES, "fast")] = None,
-    actions: Annotated[str | None, _choice("KIND", "discrete or continuous.", "discrete")] = None,
-    cache_mb: Annotated[float | None, _choice("MB", "Memory for loaded worlds.", "1024")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")] = False,
+    task: Annotated[str | None, options.choice("NAME", _TASKS, "the preset's")] = None,
+    engine: Annotated[str | None, options.choice("NAME", _ENGINES, "fast")] = None,
+    actions: Annotated[str | None, options.choice("KIND", "discrete or continuous.", "discrete")] = None,
+    cache_mb: Annotated[float | None, options.choice("MB", "Memory for loaded worlds.", "1024")] = None,
+    resume: options.Resume = False,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train a navigator on a pack, with PPO."""
+    """Train a navigator on a pack."""
     chosen = _given(
+        learner_model=learner_model,
         steps=steps,
         minutes=minutes,
         seed=seed,
@@ -82,7 +78,7 @@ def train(
         if (out / "run.json").is_file():
             messages.print(f"Stopped. To go on: simgen train {pack} --out {out} --resume")
         raise
-    _announce(run, out, as_json)
+    announce(run, out, as_json)
 
 
 def evaluate(
@@ -90,9 +86,9 @@ def evaluate(
     pack: _Pack,
     seed: options.Seed = 0,
     robot: options.Robot = None,
-    task: Annotated[str | None, _choice("NAME", _TASKS, "the run's, or PointNav")] = None,
-    engine: Annotated[str | None, _choice("NAME", _ENGINES, "fast")] = None,
-    actions: Annotated[str | None, _choice("KIND", "discrete or continuous.", "the run's, or discrete")] = None,
+    task: Annotated[str | None, options.choice("NAME", _TASKS, "the run's, or PointNav")] = None,
+    engine: Annotated[str | None, options.choice("NAME", _ENGINES, "fast")] = None,
+    actions: Annotated[str | None, options.choice("KIND", "discrete or continuous.", "the run's, or discrete")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each episode.")] = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the agent's view beside the map.")] = None,
     gif_episodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many episodes the GIF shows.")] = 3,
@@ -125,36 +121,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def coevolve(
-    curriculum: Annotated[str, typer.Argument(help="A curriculum file, or the built-in one: ladder.")],
-    out: options.Out,
-    teacher: Annotated[str, typer.Option(metavar="NAME", help="What chooses the worlds to play.")] = "ladder",
-    steps: options.Steps = None,
-    seed: options.Seed = 0,
-    model: options.Model = "offline",
-    critic: options.Critic = None,
-    workers: options.Workers = None,
-    force: options.Force = False,
-    as_json: options.Json = False,
-) -> None:
-    """Train a navigator, and ask for harder worlds as it improves."""
-    with showing_progress() as progress:
-        run = simgen.coevolve(
-            curriculum,
-            out,
-            teacher=teacher,
-            steps=steps,
-            seed=seed,
-            model=model,
-            critic=critic,
-            workers=options.workers_for(workers),
-            force=force,
-            progress=progress,
-        )
-    _announce(run, out, as_json)
-
-
-def _announce(run: "simgen.Run", out: Path, as_json: bool) -> None:
+def announce(run: "simgen.Run", out: Path, as_json: bool) -> None:
     level = run.history[-1].level
     if as_json:
         print_json({"run": str(run.path), "steps": run.steps, "level": level, "promotions": run.promotions})

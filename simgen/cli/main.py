@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import simgen
-from simgen.cli import assets, benchmark, blender, edit, generate, learning, mcp, pictures, skills, worlds
+from simgen.cli import assets, benchmark, blender, edit, generate, learning, mcp, pictures, skills, teaching, worlds
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
@@ -23,7 +23,8 @@ app.command()(worlds.verify)
 app.command()(worlds.info)
 app.command()(learning.train)
 app.command("eval")(learning.evaluate)
-app.command()(learning.coevolve)
+app.command()(teaching.coevolve)
+app.command()(teaching.experiment)
 app.command()(mcp.mcp)
 app.add_typer(pictures.app)
 app.add_typer(assets.app, name="assets")

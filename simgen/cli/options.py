@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -21,8 +21,14 @@ Workers = Annotated[
 Steps = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Steps to train for.", show_default="the curriculum's")
 ]
-Model = Annotated[str, typer.Option(metavar="M", help="The coder: offline, which is rule-based, or PROVIDER:NAME.")]
-Critic = Annotated[str | None, typer.Option(metavar="M", help="A vision model, PROVIDER:NAME, to judge each world.")]
+ResumedSeed = Annotated[
+    int | None, typer.Option(min=0, metavar="S", help="The same seed gives the same result.", show_default="0")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")]
+LEARNERS = "lidar, explorer, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
+LearnerModel = Annotated[
+    str | None, typer.Option(metavar="M", help="The model, PROVIDER:NAME, that navigates for the learner rules.")
+]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set one of the program's parameters.")
 ]
@@ -31,6 +37,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 # A worker takes about as long to start as this many worlds take to build.
 _WORLDS_PER_WORKER = 8
+
+
+def choice(metavar: str, text: str, default: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=default)
 
 
 def workers_for(given: int | None, worlds: int = 64) -> int:

@@ -1,87 +1,146 @@
-"""The co-evolution loop: the learner's success decides when the coder is asked for harder worlds."""
+"""Co-evolution: a teacher chooses what the learner plays, and asks the coder for the worlds that it needs next."""
 
 import logging
 import os
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any, Unpack
 
-from simgen.coder.brief import OFFLINE, Brief, Terms
-from simgen.coder.loop import Commission
-from simgen.curriculum.ladder import Ladder
-from simgen.curriculum.spec import load_curriculum
-from simgen.errors import InputError, require_whole, unknown
+from simgen.coder.engaging import CoderOptions, engage
+from simgen.coder.recording import job_settings
+from simgen.curriculum.classroom import Classroom
+from simgen.curriculum.course import Course
+from simgen.curriculum.guarding import Guarded
+from simgen.curriculum.programs import Programs
+from simgen.curriculum.schooling import Schooling
+from simgen.curriculum.spec import load_curriculum, locate_curriculum
+from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.teachers import check_settings, make_teacher
+from simgen.curriculum.workshop import Stock, Workshop
+from simgen.errors import InputError, require_whole
 from simgen.files.writing import check_destination, staged_folder
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, renamed, silent
+from simgen.jobs.progress import Progress, silent
 from simgen.learn import runs
-from simgen.learn.preset import load_preset
-from simgen.packs.pack import Pack
-from simgen.packs.writer import write_previewed
-from simgen.seeds import derive_seed
-from simgen.sim.control import simulator_of
+from simgen.learn.learners import require_learner
+from simgen.learn.session import Session
+from simgen.world.episodes import Sampling
 
-TEACHERS = {"ladder": Ladder}
-
+_OWN_POOL = ".pool"
 _log = logging.getLogger(__name__)
-
-
-def level_pack(run: Path, level: int) -> Path:
-    return run / "levels" / str(level)
 
 
 def coevolve(
     curriculum: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
-    teacher: str = "ladder",
+    teacher: str | None = None,
     steps: int | None = None,
-    seed: int = 0,
-    model: str = OFFLINE,
-    critic: str | None = None,
+    seed: int | None = None,
+    learner: str | os.PathLike[str] | None = None,
+    learner_model: str | None = None,
     workers: int = 1,
+    pool: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     force: bool = False,
     progress: Progress = silent,
+    **coder: Unpack[CoderOptions],
 ) -> runs.Run:
-    """Train up a curriculum, given by name or path. Each level's checked worlds are kept in `out/levels/N`."""
+    """Train on a curriculum, given by name or path. The run's checked worlds are kept as a pack in `out/archive`.
+
+    `teacher` is a name, by default `frontier`, or the `module:Class` of your own. `workers` counts the learner's
+    process too, so from 2 on worlds are built while it trains. `pool` is a folder in which runs share their worlds.
+    With `resume`, what is left out comes from the run in `out`. The other keywords are those of `generate`.
+    """
     spec, folder = load_curriculum(curriculum), Path(out)
-    preset, steps = load_preset(spec.learner), spec.steps if steps is None else steps
-    require_whole("steps", steps, 1)
-    require_whole("seed", seed, 0)
-    if teacher not in TEACHERS:
-        raise InputError(unknown("teacher", teacher, TEACHERS))
-    check_destination(folder, runs.KIND, runs.HEAD, force)
-    # Made now, so that a request which the coder refuses shows before the training and not an hour into it.
-    commissions = [
-        Commission(Brief(rung.request), Terms(model, critic, sampling=rung.sampling(spec.episodes)))
-        for rung in spec.levels
-    ]
-    ladder = TEACHERS[teacher]([rung.threshold for rung in spec.levels], spec.window, spec.replay)
-    source = {"curriculum": spec.model_dump(mode="json"), "teacher": teacher, "model": model, "critic": critic}
-
-    with Pool(workers) as pool:
-
-        def commission(level: int, run: Path) -> Pack:
-            shown = renamed(progress, f"Level {level} {spec.levels[level].name}".strip())
-            worlds = commissions[level].worlds(spec.worlds, derive_seed(seed, "level", level), pool, shown)
-            return write_previewed(worlds, level_pack(run, level), force=False)
-
-        with staged_folder(folder, runs.KIND, runs.HEAD, force) as staging:
-            first = list(commission(0, staging))
-            # Torch takes seconds to import, so it waits until the arguments are known to be good.
-            from simgen.learn.ppo import training_env
-            from simgen.learn.session import Session
-
-            env = training_env(first, preset)
-            session = Session(env, preset, int(seed), int(steps), source)
-            session.save(staging)
-        ladder.promote(range(len(first)))
-        slots = simulator_of(env).slots
-        with session.saving(folder):
-            while not session.learner.finished:
-                if ladder.wants_next_level:
-                    _log.info("Level %d was mastered after %s steps.", ladder.level, f"{session.learner.steps:,}")
-                    ladder.promote(env.add_worlds(commission(ladder.level + 1, folder)))
-                env.set_world_weights(ladder.weights())
-                played = session.train_round(folder, progress, ladder.level)
-                running = [(serial, world, None) for serial, world in slots[["serial", "world"]].tolist()]
-                ladder.observe([*((each.serial, each.world, each.success) for each in played), *running])
+    check_settings(spec.teachers, locate_curriculum(curriculum))
+    if resume and force:
+        raise InputError("--resume goes on with a run, and --force replaces it. Pass one of them.")
+    with ExitStack() as stack:
+        if exists := (folder / runs.HEAD).is_file():
+            stack.enter_context(runs.sole_writer(folder))
+            if not (resume or force):
+                raise InputError(
+                    f"{folder} already exists. Pass --resume to go on with it, --force to replace it, "
+                    "or choose another --out."
+                )
+        earlier = (folder, runs.read_record(folder)) if resume and exists else None
+        syllabus = Syllabus.of(spec, teacher, steps, seed, learner, learner_model, earlier)
+        stock = None if pool is None else Stock(pool_folder(Path(pool)))
+        follow(syllabus, folder, earlier is not None, force, workers, stock, progress, (), coder)
     return runs.Run(folder)
+
+
+def follow(
+    syllabus: Syllabus,
+    folder: Path,
+    resume: bool,
+    force: bool,
+    workers: int,
+    stock: Stock | None,
+    progress: Progress,
+    marks: Sequence[float],
+    coder: CoderOptions,
+) -> tuple[Session, Course]:
+    """Train to the end of a syllabus. A snapshot is kept as each of the `marks`, shares of the steps, is passed."""
+    require_whole("workers", workers, 1)
+    spec, record = syllabus.curriculum, runs.read_record(folder) if resume else None
+    terms, account = engage(syllabus.body, Sampling(spec.episodes), **coder)
+    settings = job_settings(terms, syllabus.seed)
+    source: dict[str, Any] = {**syllabus.source, "model": settings.model, "critic": settings.critic}
+    if record is None:
+        check_destination(folder, runs.KIND, runs.HEAD, force)
+    else:
+        syllabus.require_same(record, source, folder)
+    require_learner(syllabus.preset)
+    programs = Programs(spec, terms, account, syllabus.seed, folder if record else None)
+    course = Course(spec, syllabus.seed, syllabus.steps, programs.knobs)
+    teacher = Guarded(syllabus.teacher, make_teacher(syllabus.teacher, course, spec.teachers), course)
+    with ExitStack() as stack:
+        room = Classroom(syllabus.preset, syllabus.options, syllabus.body, trains=True, scores=teacher.scores)
+        stack.enter_context(closing(room))
+        builders = stack.enter_context(Pool(max(1, workers - 1), apart=workers > 1))
+        own = Stock(folder / _OWN_POOL)
+        shop = stack.enter_context(closing(Workshop(programs, terms, account, builders, stock or own)))
+        schooling = Schooling(course, teacher, programs, shop, room)
+
+        def begin() -> Session:
+            earlier = (folder, record) if record else None
+            diagnose = room.diagnosis(room.env)
+            return Session(room.env, syllabus.preset, syllabus.seed, syllabus.steps, source, None, diagnose, earlier)
+
+        def mark() -> None:
+            before = session.rounds[-2].steps if len(session.rounds) > 1 else 0
+            if any(before < share * syllabus.steps <= session.steps for share in marks):
+                session.keep_snapshot()
+
+        if record is None:
+            # A run that is being replaced stays until the new one has its first worlds and its learner.
+            with staged_folder(folder, runs.KIND, runs.HEAD, force) as staging:
+                stack.enter_context(runs.sole_writer(staging))
+                shop.stock = stock or Stock(staging / _OWN_POOL)
+                schooling.open(staging, progress)
+                (session := begin()).save(staging)
+            shop.stock = stock or own
+        else:
+            schooling.recall(folder, len(record.history), progress)
+            session = begin()
+            done = "has used its budget. To train it further, raise --steps"
+            _log.info("%s %s.", folder, done if session.spent >= 1 else f"goes on from step {session.steps:,}")
+        try:
+            while session.spent < 1:
+                schooling.play_round(folder, session, progress, mark)
+        finally:
+            shop.transcribe(folder)
+    shutil.rmtree(own.folder, ignore_errors=True)
+    return session, course
+
+
+def pool_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot use {path} as the pool: {error.strerror}. Choose another folder.") from None
+    return path.absolute()

@@ -1,9 +1,7 @@
 """The demo's report: one HTML file that needs nothing else."""
 
-import base64
 from html import escape
 from pathlib import Path
-from string import Template
 
 from simgen.demo.curve import curve_svg
 from simgen.demo.scores import TEST_WORLDS, Scores
@@ -11,6 +9,7 @@ from simgen.learn.results import EpisodeResult
 from simgen.learn.runs import Run
 from simgen.nav.oracle import SUCCESS_DISTANCE
 from simgen.render.maps import map_svg
+from simgen.render.pages import page, png_url
 from simgen.world.origin import ProgramOrigin
 
 _BEFORE, _AFTER = "#d9480f", "#1d63c9"
@@ -18,7 +17,8 @@ _BEFORE, _AFTER = "#d9480f", "#1d63c9"
 
 def report_html(run: Run, scores: Scores, seconds: int) -> str:
     labels = list(scores.groups)[: len(scores.curriculum.levels)]
-    return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
+    return page(
+        Path(__file__).with_suffix(".html"),
         before=_BEFORE,
         after=_AFTER,
         steps=f"{run.steps:,}",
@@ -46,10 +46,11 @@ def _figures(run: Run, scores: Scores) -> str:
 def _world_card(scores: Scores, level: int, label: str) -> str:
     origin = scores.test[level * TEST_WORLDS].origin
     assert isinstance(origin, ProgramOrigin)
-    picture = base64.b64encode(scores.test.preview(level * TEST_WORLDS).read_bytes()).decode()
+    picture = png_url(scores.test.preview(level * TEST_WORLDS).read_bytes())
+    asked = f"&ldquo;{escape(origin.request)}&rdquo;" if origin.request else ""
     return (
-        f'<figure><img alt="A world of level {escape(label)}" src="data:image/png;base64,{picture}">'
-        f"<figcaption><b>{escape(label)}</b>&ldquo;{escape(origin.request or '')}&rdquo;"
+        f'<figure><img alt="A world of level {escape(label)}" src="{picture}">'
+        f"<figcaption><b>{escape(label)}</b>{asked}"
         f"<details><summary>Scene program</summary><pre>{escape(origin.program)}</pre></details></figcaption></figure>"
     )
 

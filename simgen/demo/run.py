@@ -2,24 +2,20 @@
 
 import os
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from simgen.coder.brief import Brief, Terms
-from simgen.coder.loop import Commission
 from simgen.curriculum.coevolution import coevolve
-from simgen.curriculum.spec import Curriculum, load_curriculum
+from simgen.curriculum.spec import load_curriculum
 from simgen.demo.report import report_html
-from simgen.demo.scores import TEST_EPISODES, TEST_WORLDS, Scores
+from simgen.demo.scores import Scores
+from simgen.demo.unseen import unseen_worlds
 from simgen.files.writing import staged_folder, write_file, write_json
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, renamed, silent
 from simgen.learn.evaluation import evaluate
 from simgen.learn.lookup import PolicyLike
 from simgen.packs.writer import write_previewed
-from simgen.seeds import derive_seed
-from simgen.world.world import World
 
 _HEAD = "demo.json"
 
@@ -45,9 +41,11 @@ def run_demo(
     """Run the whole loop. `out` gets `report.html`, the `run`, the `test` pack and the scores in `demo.json`."""
     began, spec = time.monotonic(), load_curriculum(curriculum)
     with staged_folder(Path(out), "demo", _HEAD, force) as folder:
-        run = coevolve(curriculum, folder / "run", steps=steps, seed=seed, workers=workers, progress=progress)
+        run = coevolve(
+            curriculum, folder / "run", teacher="ladder", steps=steps, seed=seed, workers=workers, progress=progress
+        )
         with Pool(workers) as pool:
-            test = write_previewed(_unseen(spec, seed, pool, progress), folder / "test", force=False)
+            test = write_previewed(unseen_worlds(spec, seed, pool, progress), folder / "test", force=False)
         policies: dict[str, PolicyLike] = {
             "untrained": run.policy(0),
             "greedy": "greedy",
@@ -69,14 +67,3 @@ def run_demo(
         summary = {"format": "simgen-demo", "version": 1, "seed": seed, "steps": run.steps, "seconds": seconds}
         write_json(folder / _HEAD, {**summary, "promotions": run.promotions, "curve": scores.curve, "scores": table})
     return Demo(Path(out) / "report.html", table)
-
-
-def _unseen(spec: Curriculum, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:
-    """Worlds of every level, whether or not the learner got that far, from seeds that training never uses."""
-    done, total = 0, TEST_WORLDS * len(spec.levels)
-    for level, rung in enumerate(spec.levels):
-        commission = Commission(Brief(rung.request), Terms(sampling=rung.sampling(TEST_EPISODES)))
-        for previewed in commission.worlds(TEST_WORLDS, derive_seed(seed, "test", level), pool, silent):
-            done += 1
-            progress("Unseen worlds", done, total, "")
-            yield previewed

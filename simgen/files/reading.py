@@ -91,15 +91,15 @@ def _adapter(schema: Any) -> TypeAdapter[Any]:
     return TypeAdapter(schema)
 
 
-def validate(data: object, schema: type[T], source: Path) -> T:
-    """`data` as an instance of `schema`, or an error that lists what is wrong with it."""
+def validate(data: object, schema: type[T], source: Path, under: str = "") -> T:
+    """`data` as an instance of `schema`, or an error that lists what is wrong with it. It lies `under` a key."""
     adapter = _adapter(cast(Hashable, schema))
     try:
         return cast(T, adapter.validate_python(data))
     except ValidationError as error:
         problems = []
         for item in error.errors(include_input=False)[:5]:
-            key = ".".join(str(part) for part in item["loc"]) or "the whole file"
+            key = ".".join(str(part) for part in (under, *item["loc"]) if part != "") or "the whole file"
             problem = item["msg"].removeprefix("Value error, ").removesuffix(".")
             if item["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
                 close = nearest(str(item["loc"][-1]), _keys(adapter.json_schema()), 1)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import Self, TypeVar
 
@@ -27,42 +28,44 @@ def available_cores() -> int:
 
 
 class Pool:
-    """Runs tasks in `workers` processes, or in this one when `workers` is 1. Threads may share it."""
+    """Runs tasks in `workers` processes, or in this one if that is 1 and need not be `apart`. Threads may share it."""
 
-    def __init__(self, workers: int = 1) -> None:
+    def __init__(self, workers: int = 1, apart: bool = False) -> None:
         require_whole("workers", workers, 1)
-        self._workers = workers
+        self._workers, self._here = workers, workers == 1 and not apart
         self._executor: ProcessPoolExecutor | None = None
         self._starting = threading.Lock()
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
         """Results in the order of the tasks, with only a few begun ahead of the reader."""
-        if self._workers == 1:
+        if self._here:
             yield from map(function, tasks)
             return
+        waiting = iter(tasks)
+        running: deque[Future[Result]] = deque()
+        try:
+            while True:
+                for task in islice(waiting, 2 * self._workers - len(running)):
+                    running.append(self._begin(function, task))
+                if not running:
+                    return
+                yield _result(running.popleft())
+        finally:
+            for future in running:
+                future.cancel()
+
+    def submit(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
+        """Begin one call, and give the function that waits for its result. With no worker, that makes the call."""
+        return partial(function, *arguments) if self._here else partial(_result, self._begin(function, *arguments))
+
+    def _begin(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
         with self._starting:
             if self._executor is None:
                 # A fork would copy the sandbox's and torch's threads in a broken state.
                 context = multiprocessing.get_context("spawn")
                 self._executor = ProcessPoolExecutor(self._workers, context, initializer=_follow_parent)
-        waiting = iter(tasks)
-        running: deque[Future[Result]] = deque()
-        try:
-            while True:
-                with _ctrl_c_held_back():
-                    for task in islice(waiting, 2 * self._workers - len(running)):
-                        running.append(self._executor.submit(function, task))
-                if not running:
-                    return
-                yield running.popleft().result()
-        except BrokenProcessPool:
-            raise SimgenError(
-                "A worker process died, perhaps for want of memory. Try fewer workers. "
-                'A script that asks for workers must do so under `if __name__ == "__main__":`.'
-            ) from None
-        finally:
-            for future in running:
-                future.cancel()
+        with _ctrl_c_held_back(), _explaining_deaths():
+            return self._executor.submit(function, *arguments)
 
     def __enter__(self) -> Self:
         return self
@@ -70,6 +73,22 @@ class Pool:
     def __exit__(self, *exception: object) -> None:
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)
+
+
+def _result(future: Future[Result]) -> Result:
+    with _explaining_deaths():
+        return future.result()
+
+
+@contextmanager
+def _explaining_deaths() -> Iterator[None]:
+    try:
+        yield
+    except BrokenProcessPool:
+        raise SimgenError(
+            "A worker process died, perhaps for want of memory. Try fewer workers. "
+            'A script that asks for workers must do so under `if __name__ == "__main__":`.'
+        ) from None
 
 
 @contextmanager

@@ -136,6 +136,7 @@ def _play(
     env.set_next_levels(levels)
     trips = {slot: _Trip(level in programme.filmed) for slot, level in enumerate(first)}
     observations, info = env.reset(seed=seed)
+    sim.unwatched[len(first) :] = True
     ended: list[int] = []
     results: list[EpisodeResult] = []
     while True:
@@ -150,6 +151,7 @@ def _play(
                 results.append(_score(sim, slot, trips.pop(slot)))
                 if (level := next(waiting, None)) is not None:
                     levels[slot], trips[slot] = level, _Trip(level in programme.filmed)
+                sim.unwatched[slot] = level is None
             # A slot with nothing left to play repeats its last episode, and so loads no other world.
             env.set_next_levels([levels[slot]], [slot])
         progress("Evaluating", len(results), programme.total, "")

@@ -3,23 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import takewhile
 from statistics import fmean
 
 from simgen.learn.runs import Round
-
-
-@dataclass(frozen=True)
-class Played:
-    """A finished training episode. `serial` counts episodes in the order in which they started."""
-
-    serial: int
-    world: int
-    success: bool
-    spl: float
-    reward: float = 0.0
-    length: int = 0
+from simgen.learn.watching import Outcome
 
 
 class History:
@@ -27,9 +16,9 @@ class History:
         """The episodes that were under way when the `earlier` rounds stopped will never end, so they do not count."""
         self.rounds = [replace(each, episodes=0) if each.success is None else each for each in earlier]
         self._started = [0] * len(self.rounds)
-        self._ended: dict[int, list[Played]] = defaultdict(list)
+        self._ended: dict[int, list[Outcome]] = defaultdict(list)
 
-    def add(self, steps: int, seconds: float, level: int | None, started: int, played: Iterable[Played]) -> None:
+    def add(self, steps: int, seconds: float, level: int | None, started: int, played: Iterable[Outcome]) -> None:
         """Record a round, by whose end `started` episodes had begun in all, and in which `played` ended."""
         episodes = started - (self._started[-1] if self._started else 0)
         self.rounds.append(Round(steps, round(seconds, 2), episodes, None, None, level))

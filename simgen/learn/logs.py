@@ -13,7 +13,7 @@ from tensorboardX.proto import event_pb2, summary_pb2
 from tensorboardX.record_writer import masked_crc32c
 
 from simgen.files.writing import write_file
-from simgen.learn.history import Played
+from simgen.learn.watching import Outcome
 
 TABLE, EVENTS = "progress.csv", "tensorboard"
 
@@ -37,10 +37,10 @@ _TAGS = {
 _COLUMNS = ("steps", *_TAGS)
 
 
-def round_figures(played: Sequence[Played], update: Mapping[str, float]) -> Row:
-    """The means over the episodes that ended in a round, and what SB3 recorded of its update."""
+def round_figures(played: Sequence[Outcome], update: Mapping[str, float]) -> Row:
+    """The means over the episodes that ended in a round, and what the learner recorded of its update."""
     means = {name: fmean(getattr(each, name) for each in played) for name in _OF_EPISODES if played}
-    return {"episodes": len(played), **means, **{name: update.get(_TAGS[name]) for name in _OF_UPDATES}}
+    return {"episodes": len(played), **means, **{name: update.get(name) for name in _OF_UPDATES}}
 
 
 class Logs:

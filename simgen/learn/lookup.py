@@ -1,9 +1,6 @@
 """Finding the policy that a name means."""
 
-import importlib
 import os
-import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simgen.errors import InputError, SimgenError, unknown
+from simgen.files.importing import imported, imported_class, is_import_path
 from simgen.learn.baselines import GreedyPolicy, RandomPolicy
 from simgen.learn.oracle import OraclePolicy
 from simgen.learn.policy import Policy
@@ -50,7 +48,7 @@ class _FunctionPolicy(Policy):
 
 
 def load_policy(policy: PolicyLike) -> Policy:
-    """A policy from a run folder, `oracle`, `greedy`, `random`, or a function or its `module:name`.
+    """A policy from a run, `oracle`, `greedy`, `random`, or a function. `module:name` may name one or a `Policy`.
 
     A function takes one observation and gives one action. It is called for many episodes in turn.
     """
@@ -68,20 +66,11 @@ def load_policy(policy: PolicyLike) -> Policy:
         return BUILT_IN[policy]()
     if Path(policy).exists() or Path(policy).parent != Path():
         return Run(policy).policy()
-    if named := re.fullmatch(r"([\w.]+):(\w+)", str(policy)):
-        return _FunctionPolicy(_imported(named[1], named[2]))
+    if is_import_path(policy):
+        named = imported("policy", str(policy))
+        if isinstance(named, type) and issubclass(named, Policy):
+            return imported_class(Policy, str(policy))()  # type: ignore[type-abstract]
+        if not (isinstance(named, Policy) or callable(named)):
+            raise InputError(f"{policy} must be a function from an observation to an action, or a simgen.Policy.")
+        return load_policy(named)
     raise InputError(f"{unknown('policy', policy, BUILT_IN)} Or give a run folder, or module:name.")
-
-
-def _imported(module: str, name: str) -> Callable[[Observations], Any]:
-    # An installed command, unlike `python`, does not look in the current folder.
-    sys.path.append(str(Path.cwd()))
-    try:
-        function = getattr(importlib.import_module(module), name)
-    except Exception as error:
-        raise InputError(f"Cannot load the policy {module}:{name}: {error!r}") from error
-    finally:
-        sys.path.remove(str(Path.cwd()))
-    if not callable(function):
-        raise InputError(f"{module}:{name} must be a function from an observation to an action.")
-    return function  # type: ignore[no-any-return]

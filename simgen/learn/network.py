@@ -17,6 +17,7 @@ from simgen.learn.vision import Tensors, Vision, nearness
 from simgen.sim.categories import CATEGORY_COUNT
 from simgen.sim.interface import Interface
 from simgen.sim.parts import CAMERA_SENSORS
+from simgen.sim.ways import HEADINGS, REACH
 
 _MOST_BEAMS = 64
 _GOAL_FEATURES = 8
@@ -48,6 +49,9 @@ class Trunk(BaseFeaturesExtractor):
             near = nearness(observations["lidar"]) - 0.6
             inputs.append(near if near.shape[1] <= _MOST_BEAMS else functional.adaptive_max_pool1d(near, _MOST_BEAMS))
         inputs += [observations[name] for name in ("memory", "velocity") if name in observations]
+        if "ways" in observations:
+            runs = observations["ways"][:, :HEADINGS] * REACH
+            inputs += [nearness(runs) / 2 - 0.5, 2 * observations["ways"] - 0.7]
         if "odometry" in observations:
             inputs += [(observations["odometry"][:, :2] / 5).asinh(), observations["odometry"][:, 2:]]
         if self.vision:

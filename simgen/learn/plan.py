@@ -11,7 +11,7 @@ from typing import Any
 
 from simgen.errors import InputError, require_whole
 from simgen.files.reading import to_data
-from simgen.learn.preset import Preset, load_preset, usual_preset
+from simgen.learn.preset import AnyPreset, OwnPreset, load_preset, storable, usual_preset
 from simgen.learn.runs import Record
 from simgen.packs.pack import Pack
 from simgen.sim.options import Options
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 class Plan:
     """Training ends after `steps` or `minutes`, whichever comes first. `options` are the environment's."""
 
-    preset: Preset
+    preset: AnyPreset
     seed: int
     steps: int | None
     minutes: float | None
@@ -49,6 +49,7 @@ class Wishes:
     steps: int | None
     minutes: float | None
     options: Mapping[str, Any]
+    learner_model: str | None = None
 
     def __post_init__(self) -> None:
         for name, least in (("steps", 1), ("seed", 0)):
@@ -59,15 +60,16 @@ class Wishes:
             raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
 
     def afresh(self, worlds: Sequence[World]) -> Plan:
-        preset = load_preset(usual_preset(self.options.get("task")) if self.learner is None else self.learner)
+        preset = load_preset(self.learner or usual_preset(self.options.get("task")), self.learner_model)
         options = environment_options(preset, worlds, self.options)
         return Plan(preset, int(self.seed or 0), *self._budget(preset.steps, None), options)
 
     def resuming(self, record: Record, folder: Path, worlds: Sequence[World]) -> Plan:
         """The run's own plan, once all that the caller did give is known to agree with it. The budget may change."""
         if record.version == 1 or "worlds" not in record.source:
-            why = "it has run format 1" if record.version == 1 else "it followed a curriculum"
-            raise InputError(f"{folder} cannot be resumed, because {why}. Train a new run with another --out.")
+            why = "it has run format 1. Train a new run with another --out"
+            why = why if record.version == 1 else "it followed a curriculum. Use simgen coevolve"
+            raise InputError(f"{folder} cannot be resumed here, because {why}.")
         if record.source != source_of(worlds):
             raise InputError(f"{folder} was trained on other worlds. Give the same pack, or choose another --out.")
         for name, value in record.environment.items():
@@ -76,10 +78,10 @@ class Wishes:
         machine = {name: value for name, value in record.learner.environment.items() if name in _OF_MACHINE}
         options = {**machine, **record.environment, **record.interface.options, **self.options}
         parsed, interface = _parsed(options), record.interface
-        preset = record.learner if self.learner is None else load_preset(self.learner)
+        preset = resumed_preset(record, folder, self.learner, self.learner_model)
         stored = _settings(record.seed, record.learner, interface, interface.robot, record.environment)
         seed = record.seed if self.seed is None else self.seed
-        asked = _settings(seed, preset, parsed, parsed.robot_for(interface.body), rules_of(parsed))
+        asked = _settings(seed, storable(preset), parsed, parsed.robot_for(interface.body), rules_of(parsed))
         for name, value in stored.items():
             if asked.get(name) != value:
                 raise InputError(
@@ -94,7 +96,16 @@ class Wishes:
         return self.steps and int(self.steps), self.minutes and float(self.minutes)
 
 
-def environment_options(preset: Preset, worlds: Sequence[World], given: Mapping[str, Any]) -> dict[str, Any]:
+def resumed_preset(record: Record, folder: Path, name: str | os.PathLike[str] | None, model: str | None) -> AnyPreset:
+    """The preset that the caller names, or else the run's. Code is never run on the word of a run."""
+    if name is not None:
+        return load_preset(name, model)
+    if isinstance(record.learner, OwnPreset):
+        raise InputError(f"{folder} was trained by {record.learner.code}. To go on, name it again with --learner.")
+    return storable(record.learner) if model is None else record.learner.model_copy(update={"model": model})
+
+
+def environment_options(preset: AnyPreset, worlds: Sequence[World], given: Mapping[str, Any]) -> dict[str, Any]:
     """The caller's options over the preset's. The preset's camera is for when nobody has named a robot."""
     options = {"sensors": preset.sensors, **preset.environment, **given}
     if preset.camera and options.get("robot") is None:
@@ -133,7 +144,7 @@ def _parsed(options: Mapping[str, Any]) -> Options:
     return parsed
 
 
-def _settings(seed: int, preset: Preset, chosen: object, robot: Robot, rules: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(seed: int, preset: AnyPreset, chosen: object, robot: Robot, rules: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "seed": seed,
         **{f"learner.{name}": value for name, value in preset.model_dump(mode="json", exclude={"steps"}).items()},

@@ -11,40 +11,28 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
 
 from simgen.errors import InputError, SimgenError
-from simgen.learn.history import Played
+from simgen.kernel import Floats
+from simgen.learn.learner import Learner
 from simgen.learn.network import network_space, policy_recipe, torch_threads
-from simgen.learn.plan import environment_options
+from simgen.learn.policy import Policy
 from simgen.learn.preset import Preset
-from simgen.learn.weights import load_weights
-from simgen.seeds import derive_seed
+from simgen.learn.trained import TrainedPolicy
+from simgen.learn.weights import dump_weights, load_weights
 from simgen.sim.control import simulator_of
 from simgen.sim.interface import Interface
-from simgen.sim.sb3_env import NavVecEnv, make_sb3_env
-from simgen.sim.sources import Worlds, as_worlds
 
 
-def training_env(worlds: Worlds, preset: Preset, **options: Any) -> NavVecEnv:
-    worlds = as_worlds(worlds)
-    return make_sb3_env(worlds, preset.num_envs, step_info=False, **environment_options(preset, worlds, options))
+class PpoLearner(Learner):
+    """Its learning rate falls to nothing as the budget is spent."""
 
-
-class Learner:
-    """PPO on `env`, with a learning rate that falls to nothing over `total_steps` or `total_seconds`.
-
-    Whoever sets the latter keeps `seconds` up to date.
-    """
-
-    def __init__(
-        self, env: VecEnv, preset: Preset, seed: int, total_steps: int | None, total_seconds: float | None = None
-    ) -> None:
-        self._preset, self._seed, self._budget = preset, seed, (total_steps or math.inf, total_seconds or math.inf)
-        self.steps, self.seconds = 0, 0.0
-        interface = simulator_of(env).interface
+    def __init__(self, env: VecEnv, preset: Preset, seed: int) -> None:
+        super().__init__(env, preset, seed)
+        self._preset, self._spent = preset, 0.0
+        self._interface = interface = simulator_of(env).interface
         _require_room(interface, preset)
         network, arguments = policy_recipe(interface, preset)
         # SB3 would put a colour picture's channels first, unless it finds this wrapper there already.
@@ -55,7 +43,7 @@ class Learner:
             self._ppo = _algorithm(preset)(
                 network,
                 shown,
-                learning_rate=lambda _: preset.learning_rate * max(0.0, 1 - self.spent),
+                learning_rate=lambda _: preset.learning_rate * max(0.0, 1 - self._spent),
                 n_steps=preset.rollout_steps,
                 batch_size=preset.batch_size,
                 n_epochs=preset.epochs,
@@ -66,8 +54,6 @@ class Learner:
                 seed=seed % 2**32,
                 device="cpu",
             )
-        # SB3 seeds slot i with seed + i, so runs with neighbouring seeds would play the same episodes.
-        env.seed(derive_seed(seed, "slots"))
         # Left alone, SB3 makes a log folder for every call to learn().
         self._ppo.set_logger(Logger(None, []))
 
@@ -76,45 +62,35 @@ class Learner:
         return self._ppo.policy
 
     @property
-    def spent(self) -> float:
-        """The share of the budget that is used."""
-        return max(self.steps / self._budget[0], self.seconds / self._budget[1])
-
-    @property
-    def finished(self) -> bool:
-        return self.spent >= 1
-
-    @property
-    def diverged(self) -> bool:
+    def is_ruined(self) -> bool:
         return not all(parameter.isfinite().all() for parameter in self.network.parameters())
 
     @property
-    def last_update(self) -> dict[str, float]:
-        """The losses and rates that SB3 recorded, by its names."""
-        return dict(self._ppo.logger.name_to_value)
+    def figures(self) -> dict[str, float]:
+        return {name.removeprefix("train/"): value for name, value in self._ppo.logger.name_to_value.items()}
 
-    def restore(self, checkpoint: Path, steps: int, seconds: float) -> None:
-        """Go on from a checkpoint, with new episodes and not those that the run began with."""
-        load_weights(self.network, checkpoint)
-        self.steps = self._ppo.num_timesteps = steps
-        self.seconds = seconds
-        with self._isolated():
-            self._ppo.set_random_seed(derive_seed(self._seed, "resumed", steps) % 2**32)
-        self._ppo.env.seed(derive_seed(self._seed, "slots", steps))
-
-    def train_round(self) -> list[Played]:
-        """One rollout and one update. Episodes run on across rounds, and each is reported when it ends."""
-        recorder = _Recorder()
+    def train_round(self, spent: float) -> Floats:
+        """One rollout and one update."""
+        self._spent, steps = spent, self._preset.steps_per_round
         try:
             with self._isolated():
-                self._ppo.learn(self._preset.steps_per_round, recorder, log_interval=10**9, reset_num_timesteps=False)
+                self._ppo.learn(steps, log_interval=10**9, reset_num_timesteps=False)
         except ValueError:
-            if not self.diverged:
+            if not self.is_ruined:
                 raise
-        if self.diverged:
+        if self.is_ruined:
             raise SimgenError("Training diverged. Lower the preset's learning_rate.")
-        self.steps = self._ppo.num_timesteps
-        return recorder.played
+        # For its update, SB3 has laid each slot's steps end to end.
+        return np.asarray(self._ppo.rollout_buffer.advantages).reshape(self._preset.num_envs, -1).T
+
+    def policy(self) -> Policy:
+        return TrainedPolicy(self.network, self._preset, self._interface)
+
+    def dump(self, whole: bool) -> bytes:
+        return dump_weights(self.network, optimiser=whole)
+
+    def load(self, file: Path) -> None:
+        load_weights(self.network, file)
 
     @contextmanager
     def _isolated(self) -> Iterator[None]:
@@ -156,16 +132,3 @@ def _set_global_random_state(state: tuple[Any, Any, Any]) -> None:
     random.setstate(state[0])
     np.random.set_state(state[1])
     torch.set_rng_state(state[2])
-
-
-class _Recorder(BaseCallback):
-    def __init__(self) -> None:
-        super().__init__()
-        self.played: list[Played] = []
-
-    def _on_step(self) -> bool:
-        for slot in self.locals["dones"].nonzero()[0]:
-            info = self.locals["infos"][slot]
-            outcome = info["is_success"], info["spl"], info["episode"]["r"], info["episode"]["l"]
-            self.played.append(Played(info["serial"], info["world"], *outcome))
-        return True

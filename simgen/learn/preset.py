@@ -1,12 +1,15 @@
 """A learner's settings, read from `agents/learners/*.yaml`."""
 
 import os
-from typing import Any
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, NonNegativeInt, PositiveFloat, PositiveInt, Tag
 
+from simgen.errors import InputError, unknown
 from simgen.files import library
-from simgen.files.reading import read_yaml
+from simgen.files.importing import is_import_path
+from simgen.files.reading import parse_yaml, read_text, validate
+from simgen.llm.providers import public_name
 from simgen.sim.robot import Camera
 
 DEFAULT_PRESET = "lidar"
@@ -23,22 +26,30 @@ class Convolution(BaseModel):
     channels: PositiveInt
 
 
-class Preset(BaseModel):
-    """docs/training.md explains each key."""
+class _Common(BaseModel):
+    """docs/training.md explains each key. `suffix` is that of the files which hold the learner's state."""
 
     model_config = _STRICT
+    suffix: ClassVar[str]
 
     sensors: tuple[str, ...]
     camera: Camera | None = None
     environment: dict[str, Any] = {}
+    steps: PositiveInt = 2_000_000
+    num_envs: PositiveInt
+
+
+class Preset(_Common):
+    """PPO's."""
+
+    suffix: ClassVar[str] = ".safetensors"
+    kind: Literal["ppo"] = "ppo"
 
     convolutions: tuple[Convolution, ...] = (Convolution(patch=4, channels=16), Convolution(patch=2, channels=32))
     bearings: NonNegativeInt = 0
     layers: tuple[PositiveInt, ...] = Field(min_length=1)
     lstm: NonNegativeInt = 0
 
-    steps: PositiveInt = 2_000_000
-    num_envs: PositiveInt
     rollout_steps: int = Field(ge=2)
     batch_size: int = Field(ge=2)
     epochs: PositiveInt
@@ -53,8 +64,63 @@ class Preset(BaseModel):
         return self.num_envs * self.rollout_steps
 
 
-def load_preset(name: str | os.PathLike[str]) -> Preset:
-    return read_yaml(library.locate("learner preset", name, "agents/learners", ".yaml"), Preset)
+class RulePreset(_Common):
+    """That of a language or vision model which keeps a list of rules."""
+
+    suffix: ClassVar[str] = ".json"
+    kind: Literal["rules"]
+
+    model: str | None = None
+    rollout_steps: PositiveInt = 40
+    stride: PositiveInt = 4
+    most_rules: PositiveInt = 30
+    rules_per_failure: PositiveInt = 3
+    patience: PositiveInt = 20
+
+
+class OwnPreset(_Common):
+    """That of a user's own `Learner`, whose import path is `code`."""
+
+    suffix: ClassVar[str] = ".bin"
+    kind: Literal["own"]
+
+    code: str
+    settings: dict[str, Any] = {}
+    sensors: tuple[str, ...] = ("lidar", "memory")
+    num_envs: PositiveInt = 64
+
+
+def _kind(given: Any) -> str:
+    return str(given.get("kind", "ppo") if isinstance(given, dict) else getattr(given, "kind", "ppo"))
+
+
+AnyPreset = Annotated[
+    Annotated[Preset, Tag("ppo")] | Annotated[RulePreset, Tag("rules")] | Annotated[OwnPreset, Tag("own")],
+    Discriminator(_kind),
+]
+_KINDS: dict[str, Any] = {"ppo": Preset, "rules": RulePreset, "own": OwnPreset}
+
+
+def load_preset(name: str | os.PathLike[str], model: str | None = None) -> AnyPreset:
+    """A preset by its name or path, or the usual one for the `Learner` at an import path. `model` navigates."""
+    preset: AnyPreset
+    if is_import_path(name):
+        preset = OwnPreset(kind="own", code=str(name))
+    else:
+        path = library.locate("learner preset", name, "agents/learners", ".yaml")
+        if (kind := _kind(data := parse_yaml(read_text(path), path))) not in _KINDS:
+            raise InputError(f"{path} is not valid. kind: {unknown('kind of learner', kind, _KINDS)}")
+        preset = validate(data, _KINDS[kind], path)
+    if model is not None and not isinstance(preset, RulePreset):
+        raise InputError(f"--learner-model is for a learner that keeps rules, and {name} is none. Add --learner rules.")
+    return preset if model is None else preset.model_copy(update={"model": model})
+
+
+def storable(preset: AnyPreset) -> AnyPreset:
+    """Without a server's address. One that came with a run could otherwise be sent the key of whoever opens it."""
+    if isinstance(preset, RulePreset) and preset.model is not None:
+        return preset.model_copy(update={"model": public_name(preset.model)})
+    return preset
 
 
 def usual_preset(task: object) -> str:

@@ -10,19 +10,23 @@ from simgen.errors import InputError
 from simgen.files.locking import locked
 from simgen.files.reading import read_versioned
 from simgen.learn.policy import Policy
-from simgen.learn.preset import Preset
+from simgen.learn.preset import AnyPreset, OwnPreset, Preset, RulePreset
 from simgen.sim.interface import Interface
 
-KIND, VERSION = "run", 2
-HEAD, WEIGHTS = "run.json", "policy.safetensors"
+KIND, VERSION = "run", 3
+HEAD, ARCHIVE = "run.json", "archive"
 
 
-def snapshot_file(run: Path, steps: int) -> Path:
-    return run / "snapshots" / f"{steps}.safetensors"
+def policy_file(run: Path, suffix: str = Preset.suffix) -> Path:
+    return run / f"policy{suffix}"
 
 
-def checkpoint_file(run: Path, steps: int) -> Path:
-    return run / "checkpoints" / f"{steps}.safetensors"
+def snapshot_file(run: Path, steps: int, suffix: str = Preset.suffix) -> Path:
+    return run / "snapshots" / f"{steps}{suffix}"
+
+
+def checkpoint_file(run: Path, steps: int, suffix: str = Preset.suffix) -> Path:
+    return run / "checkpoints" / f"{steps}{suffix}"
 
 
 def sole_writer(run: Path) -> AbstractContextManager[None]:
@@ -59,7 +63,7 @@ class Record:
     seed: int
     planned_steps: int | None
     interface: Interface
-    learner: Preset
+    learner: AnyPreset
     source: dict[str, Any]
     history: tuple[Round, ...] = ()
     snapshots: tuple[int, ...] = ()
@@ -97,10 +101,23 @@ class Run:
         """The latest policy, or the one of a snapshot. `policy(0)` is the untrained one."""
         if steps not in (None, self.steps, *self.snapshots):
             raise InputError(f"{self.path} has no snapshot at step {steps}. It has them at {list(self.snapshots)}.")
+        preset, interface = self._record.learner, self._record.interface
+        is_latest = steps is None or steps == self.steps
+        file = (
+            policy_file(self.path, preset.suffix) if is_latest else snapshot_file(self.path, steps or 0, preset.suffix)
+        )
+        if isinstance(preset, OwnPreset):
+            raise InputError(
+                f"{self.path} was trained by {preset.code}, and opening a run never runs code that it names. "
+                f"Load {file} yourself, and give the policy as module:name."
+            )
+        if isinstance(preset, RulePreset):
+            from simgen.learn.rules.policy import RulePolicy
+
+            return RulePolicy.stored(file, preset, interface)
         from simgen.learn.trained import TrainedPolicy
 
-        weights = self.path / WEIGHTS if steps is None or steps == self.steps else snapshot_file(self.path, steps)
-        return TrainedPolicy(weights, self._record.learner, self._record.interface)
+        return TrainedPolicy.stored(file, preset, interface)
 
     def __repr__(self) -> str:
         return f"<Run {self.path}: {self.steps:,} steps>"

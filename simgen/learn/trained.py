@@ -22,13 +22,17 @@ class TrainedPolicy(BuiltInPolicy):
     Each attachment of a recurrent one has a state for every slot, which is cleared when the slot's episode begins.
     """
 
-    def __init__(self, weights: Path, preset: Preset, interface: Interface) -> None:
-        self.interface, self._lstm = interface, preset.lstm
+    def __init__(self, network: Any, preset: Preset, interface: Interface) -> None:
+        self.interface, self._lstm, self._network = interface, preset.lstm, network
+
+    @classmethod
+    def stored(cls, weights: Path, preset: Preset, interface: Interface) -> "TrainedPolicy":
         kind, arguments = policy_recipe(interface, preset)
         with torch.random.fork_rng(devices=[]):
             spaces = network_space(interface), interface.action_space
-            self._network: Any = kind(*spaces, lambda _: 0.0, ortho_init=False, **arguments)
-        load_weights(self._network, weights)
+            network = kind(*spaces, lambda _: 0.0, ortho_init=False, **arguments)
+        load_weights(network, weights)
+        return cls(network, preset, interface)
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
         state = (torch.zeros(1, len(sim.slots), self._lstm),) * 2

@@ -10,7 +10,9 @@ from simgen.errors import InputError
 from simgen.files.writing import check_destination, staged_folder
 from simgen.jobs.progress import Progress, silent
 from simgen.learn import runs
+from simgen.learn.learners import require_learner, training_env
 from simgen.learn.plan import Wishes, source_of
+from simgen.learn.session import Session
 from simgen.sim.robot import RobotLike
 from simgen.sim.sources import Worlds, as_worlds
 
@@ -25,6 +27,7 @@ def train(
     minutes: float | None = None,
     seed: int | None = None,
     learner: str | os.PathLike[str] | None = None,
+    learner_model: str | None = None,
     robot: RobotLike | None = None,
     task: str | None = None,
     engine: str | None = None,
@@ -34,14 +37,15 @@ def train(
     progress: Progress = silent,
     **options: Any,
 ) -> runs.Run:
-    """Train PPO for `steps` or `minutes`, rounded up to whole rounds, and keep the result in the run folder `out`.
+    """Train for `steps` or `minutes`, rounded up to whole rounds, and keep the result in the run folder `out`.
 
-    `learner` is a preset's name or file, and `options` go to the environment. What is left out comes from the preset,
+    `learner` is a preset's name or file, or the `module:Class` of your own `Learner`. `learner_model` is the model of
+    one that keeps rules. `options` go to the environment. What is left out comes from the preset,
     and the seed is 0. With `resume`, it comes from the run in `out`, which goes on from its last checkpoint.
     """
     named = {"robot": robot, "task": task, "engine": engine, "actions": actions}
     options |= {name: value for name, value in named.items() if value is not None}
-    wishes, folder, worlds = Wishes(learner, seed, steps, minutes, options), Path(out), as_worlds(pack)
+    wishes, folder, worlds = Wishes(learner, seed, steps, minutes, options, learner_model), Path(out), as_worlds(pack)
     if resume and force:
         raise InputError("--resume goes on with a run, and --force replaces it. Pass one of them.")
     with ExitStack() as stack:
@@ -60,24 +64,21 @@ def train(
             if resume:
                 _log.info("%s has no checkpoint yet, so training starts from the beginning.", folder)
         progress("Training", 0, plan.steps or 1, "starting")
-        # Torch takes seconds to import, so it waits until the arguments are known to be good.
-        from simgen.learn.ppo import training_env
-        from simgen.learn.session import Session
-
+        require_learner(plan.preset)
         env = stack.enter_context(closing(training_env(worlds, plan.preset, **plan.options)))
-        session = Session(env, plan.preset, plan.seed, plan.steps, source_of(worlds), plan.minutes)
+        earlier = (folder, record) if record else None
+        session = Session(env, plan.preset, plan.seed, plan.steps, source_of(worlds), plan.minutes, earlier=earlier)
         if record:
-            session.restore(folder, record)
-            if session.learner.finished:
+            if session.spent >= 1:
                 _log.info("%s has used its budget. To train it further, raise --steps or --minutes.", folder)
                 return runs.Run(folder)
-            _log.info("Resuming from step %s.", f"{session.learner.steps:,}")
+            _log.info("Resuming from step %s.", f"{session.steps:,}")
         else:
             # A run that is being replaced stays until the new one has shown that it can train.
             with staged_folder(folder, runs.KIND, runs.HEAD, force) as staging, session.saving(staging):
                 stack.enter_context(runs.sole_writer(staging))
                 session.train_round(staging, progress)
         with session.saving(folder):
-            while not session.learner.finished:
+            while session.spent < 1:
                 session.train_round(folder, progress)
     return runs.Run(folder)

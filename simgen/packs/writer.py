@@ -51,12 +51,13 @@ def write_previewed(
     return Pack(out)
 
 
-def write_world(pack: Path, world_id: str, world: World, preview: bytes) -> stored.WorldInfo:
+def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) -> stored.WorldInfo:
     """A world's own folder, and the meshes that it uses."""
     folder = stored.world_folder(pack, world_id)
     folder.mkdir(parents=True)
     write_json(folder / stored.WORLD, stored.world_to_data(world), indent=None)
-    (folder / stored.PREVIEW).write_bytes(preview)
+    if preview is not None:
+        (folder / stored.PREVIEW).write_bytes(preview)
     if isinstance(world.origin, ProgramOrigin):
         (folder / stored.PROGRAM).write_text(world.origin.program, encoding="utf-8")
         write_carried(folder, world.origin.skills)
@@ -67,8 +68,11 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes) -> stor
     return stored.describe(world, world_id)
 
 
-def write_manifest(pack: Path, body: Body, infos: Sequence[stored.WorldInfo], missing: int = 0) -> None:
+def write_manifest(
+    pack: Path, body: Body, infos: Sequence[stored.WorldInfo], missing: int = 0, *, sheet: bool = True
+) -> None:
     """Make a pack of a folder of worlds. It is incomplete if some that were asked for are `missing`."""
     manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos), missing)
     write_json(pack / stored.MANIFEST, to_data(manifest, exclude=None if missing else {"missing"}))
-    (pack / CONTACT_SHEET).write_bytes(encoded(Pack(pack).render_sheet(), ".jpg"))
+    if sheet:
+        (pack / CONTACT_SHEET).write_bytes(encoded(Pack(pack).render_sheet(), ".jpg"))

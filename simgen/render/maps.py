@@ -27,6 +27,10 @@ def _plan(world: World) -> Iterator[tuple[Floats, str]]:
             yield ring, "#44403c" if item.fixed else "#8c857c"
 
 
+def map_picture(world: World) -> Image.Image:
+    return MapFrames(world).map
+
+
 class MapFrames:
     """Square frames of one world. The map is drawn once."""
 
@@ -35,13 +39,13 @@ class MapFrames:
         self._middle = np.array([x0 + x1, y0 + y1]) / 2
         self._scale = 0.96 * _FRAME / max(x1 - x0, y1 - y0)
         self._radius = max(3.0, world.body.radius * self._scale)
-        self._map = Image.new("RGB", (_FRAME, _FRAME), "#fafaf8")
+        self.map = Image.new("RGB", (_FRAME, _FRAME), "#fafaf8")
         for points, fill in _plan(world):
-            ImageDraw.Draw(self._map).polygon(self._pixels(points), fill)
+            ImageDraw.Draw(self.map).polygon(self._pixels(points), fill)
 
     def frame(self, pose: Vec3, goal: Vec2) -> Bytes:
         """The map with the agent in blue, a line along its heading, and the goal in green."""
-        image = self._map.copy()
+        image = self.map.copy()
         pen, (x, y) = ImageDraw.Draw(image), self._pixels(np.array(pose[:2]))
         heading, nose = math.radians(pose[2]), 2 * self._radius
         pen.circle(self._pixels(np.array(goal)), self._radius, "#15803d")

@@ -10,7 +10,7 @@ from simgen.errors import InputError
 from simgen.nav.chart import Chart
 from simgen.packs.pack import Pack
 from simgen.sim.shelf import Shelf, size_of
-from simgen.sim.site import Site
+from simgen.sim.site import Site, site_of
 from simgen.sim.slots import Slots
 from simgen.world.body import Body
 from simgen.world.world import World
@@ -128,7 +128,7 @@ class Atlas:
         return len(worlds[position].episodes) if worlds[position].body == self.body else None
 
     def _read(self, source: _Source) -> Site:
-        return Site(source.worlds[source.position], self.body)
+        return site_of(source.worlds[source.position], self.body)
 
     def _note_reload(self) -> None:
         self._reloads += 1

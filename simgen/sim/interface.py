@@ -60,7 +60,7 @@ class Interface:
         felt = {name: getattr(self, name) for name in ("task", "body", "sensors", "actions", "stop_action")}
         if self.actions == "continuous":
             felt["drive"] = self.robot.drive
-        if {"lidar", "memory"} & set(self.sensors):
+        if {"lidar", "memory", "ways"} & set(self.sensors):
             felt["lidar"] = self.robot.lidar
         if set(CAMERA_SENSORS) & set(self.sensors):
             felt["camera"] = self.robot.camera

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simgen.errors import InputError, require_whole, unknown
-from simgen.kernel import Floats
+from simgen.kernel import Floats, Ints
 from simgen.sim.task import Errand, Task, as_floats
 
 _TRIES = 32
@@ -48,8 +48,14 @@ class Schedule:
         self._task, self._atlas = task, task.stage.atlas
         self._next: list[_Choice | None] = [None] * len(task.stage.slots)
         self._cumulative: Floats | None = None
+        self._levels: tuple[Ints, Floats] | None = None
+
+    def set_level_weights(self, levels: Ints, weights: Floats) -> None:
+        """Draw rows (world, episode) of `levels` in place of worlds. The caller vouches for both arrays."""
+        self._levels = levels, np.cumsum(weights / weights.max())
 
     def set_weights(self, weights: ArrayLike | None) -> None:
+        self._levels = None
         if weights is None:
             self._cumulative = None
             return
@@ -79,6 +85,9 @@ class Schedule:
     def draw(self, slot: int, rng: np.random.Generator) -> tuple[int, int, Errand]:
         """The world that a slot plays now, its place, and the errand."""
         choice, self._next[slot] = self._next[slot], None
+        if choice is None and self._levels is not None:
+            world, episode = self._levels[0][_by_weight(self._levels[1], rng)].tolist()
+            choice = _Choice(world, _episode(self._errands(world), world, episode))
         world, errand = choice or (self._any_world(rng), None)
         place = self._atlas.place(world)
         if errand is None:

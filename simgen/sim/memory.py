@@ -21,16 +21,16 @@ SIDE = 7
 SIZE = len(CELLS) * SIDE * SIDE
 
 _HITS = 2
-_GRID = 64
+GRID = 64
 # Positions on a grid are fixed-point numbers of cells. The start is in the middle of a cell, and the extra
 # few units keep a straight run, which lands exactly on the cells' borders, from flickering between them.
 _FRACTION_BITS = 20
-_HALF = (1 << _FRACTION_BITS - 1) + 16
+HALF = (1 << _FRACTION_BITS - 1) + 16
 
 
 def blank_memory(slots: int) -> tuple[Bytes, Ints]:
     """The counts (slots, layers, x, y), and the cell (slots, layers, xy) that each agent was last in."""
-    return np.zeros((slots, len(CELLS), _GRID, _GRID), np.uint8), np.zeros((slots, len(CELLS), 2), np.int64)
+    return np.zeros((slots, len(CELLS), GRID, GRID), np.uint8), np.zeros((slots, len(CELLS), 2), np.int64)
 
 
 @kernel
@@ -53,25 +53,25 @@ def remember(
         x, y, heading = believed_pose(slot)
         cos, sin = math.cos(heading), math.sin(heading)
         for layer in range(len(CELLS)):
-            grid, u, v = counts[index, layer], _fixed(x / CELLS[layer]) + _HALF, _fixed(y / CELLS[layer]) + _HALF
-            _scroll(grid, last[index, layer], _cell(u), _cell(v))
+            grid, u, v = counts[index, layer], fixed(x / CELLS[layer]) + HALF, fixed(y / CELLS[layer]) + HALF
+            scroll(grid, last[index, layer], cell_of(u), cell_of(v))
             if layer == _HITS:
                 _mark_hits(grid, u, v, cos, sin, directions, ranges[index], reach)
             else:
-                grid[_cell(u), _cell(v)] = min(grid[_cell(u), _cell(v)] + 1, FULL[layer])
-            _sample(grid, u, v, _fixed(cos), _fixed(sin), 1 / FULL[layer], out[index, layer * SIDE * SIDE :])
+                grid[cell_of(u), cell_of(v)] = min(grid[cell_of(u), cell_of(v)] + 1, FULL[layer])
+            _sample(grid, u, v, fixed(cos), fixed(sin), 1 / FULL[layer], out[index, layer * SIDE * SIDE :])
 
 
 @kernel
 def _mark_hits(
     grid: Bytes, u: int, v: int, cos: float, sin: float, directions: Floats, ranges: Floats32, reach: float
 ) -> None:
-    furthest = min(reach, (_GRID // 2 - 2) * CELLS[_HITS])
+    furthest = min(reach, (GRID // 2 - 2) * CELLS[_HITS])
     cos, sin = cos / CELLS[_HITS], sin / CELLS[_HITS]
     for beam in range(len(directions)):
         if ranges[beam] < furthest:
             ahead, left = ranges[beam] * directions[beam, 0], ranges[beam] * directions[beam, 1]
-            grid[_cell(u + _fixed(cos * ahead - sin * left)), _cell(v + _fixed(sin * ahead + cos * left))] = 1
+            grid[cell_of(u + fixed(cos * ahead - sin * left)), cell_of(v + fixed(sin * ahead + cos * left))] = 1
 
 
 @kernel
@@ -79,26 +79,26 @@ def _sample(grid: Bytes, u: int, v: int, cos: int, sin: int, unit: float, out: F
     for row in range(SIDE):
         for column in range(SIDE):
             ahead, left = row - SIDE // 2, column - SIDE // 2
-            count = grid[_cell(u + cos * ahead - sin * left), _cell(v + sin * ahead + cos * left)]
+            count = grid[cell_of(u + cos * ahead - sin * left), cell_of(v + sin * ahead + cos * left)]
             out[row * SIDE + column] = np.float32(count) * np.float32(unit)
 
 
 @kernel
-def _fixed(cells: float) -> int:
+def fixed(cells: float) -> int:
     return int(cells * (1 << _FRACTION_BITS))
 
 
 @kernel
-def _cell(position: int) -> Any:
+def cell_of(position: int) -> Any:
     """The wrapped index of the cell that holds a fixed-point position."""
-    return np.uint64((position >> _FRACTION_BITS) & (_GRID - 1))
+    return np.uint64((position >> _FRACTION_BITS) & (GRID - 1))
 
 
 @kernel
-def _scroll(grid: Bytes, last: Ints, row: int, column: int) -> None:
+def scroll(grid: Bytes, last: Ints, row: int, column: int) -> None:
     """On entering a new cell, wipe the line of cells that is now furthest away."""
     if row != last[0]:
-        grid[(np.int64(row) + _GRID // 2) % _GRID, :] = 0
+        grid[(np.int64(row) + GRID // 2) % GRID, :] = 0
     if column != last[1]:
-        grid[:, (np.int64(column) + _GRID // 2) % _GRID] = 0
+        grid[:, (np.int64(column) + GRID // 2) % GRID] = 0
     last[0], last[1] = row, column

@@ -14,6 +14,7 @@ ENGINES = {
 SENSORS = {
     "lidar": "range_sensors:RangeSensors",
     "memory": "range_sensors:RangeSensors",
+    "ways": "range_sensors:RangeSensors",
     "rgb": "vision.cameras:Cameras",
     "depth": "vision.cameras:Cameras",
     "semantic": "vision.cameras:Cameras",

@@ -1,4 +1,4 @@
-"""The `lidar` sensor, and the `memory` that is made from it."""
+"""The `lidar` sensor, and the `memory` and `ways` that are made from it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from simgen.kernel import Floats32, Ints, kernel
-from simgen.sim import lidar, memory
+from simgen.sim import lidar, memory, ways
 from simgen.sim.noise import LIDAR, normal
 from simgen.sim.outlines import Outline, edge_lines, moved_lines, outline_of, standing_lines, still_outline
 from simgen.sim.robot import Robot
@@ -17,6 +17,8 @@ from simgen.sim.shifts import Shifts
 from simgen.sim.slots import Slots
 from simgen.sim.stage import Stage
 from simgen.world.world import World
+
+_SIZES = {"memory": memory.SIZE, "ways": ways.SIZE}
 
 
 class _Disturbed(NamedTuple):
@@ -36,13 +38,15 @@ class RangeSensors(Sensor):
         self._fan = lidar.fan_of(self._lidar)
         self._outlines = stage.atlas.shelf(partial(still_outline, height=self._lidar.height))
         self._memory = memory.blank_memory(len(stage.slots) if "memory" in names else 0)
+        self._wear = ways.blank_wear(len(stage.slots) if "ways" in names else 0)
+        self._shares = ways.beam_shares(self._fan.directions)
         self._disturbed: dict[int, _Disturbed] = {}
         if stage.options.engine != "fast":
             stage.atlas.keep_worlds()
 
     @staticmethod
     def space(name: str, robot: Robot) -> spaces.Box:
-        most, size = (robot.lidar.range, robot.lidar.beams) if name == "lidar" else (1.0, memory.SIZE)
+        most, size = (robot.lidar.range, robot.lidar.beams) if name == "lidar" else (1.0, _SIZES[name])
         return spaces.Box(0.0, most, (size,), np.float32)
 
     def read(self, which: Ints, out: Observations) -> None:
@@ -55,6 +59,9 @@ class RangeSensors(Sensor):
             _blur(slots, float(noise), np.float32(reach), ranges, which)
         if "memory" in out:
             memory.remember(slots, *self._memory, self._fan.directions, np.float32(reach), ranges, out["memory"], which)
+        if "ways" in out:
+            radius = np.float32(self.stage.robot.body.radius)
+            ways.survey(slots, *self._wear, self._shares, radius, ranges, out["ways"], which)
 
     def _scan_disturbed(self, which: Ints, ranges: Floats32) -> None:
         for index in which.tolist():

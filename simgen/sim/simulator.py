@@ -50,6 +50,10 @@ class Simulator:
         self.everyone: Ints = np.arange(size)
         self.rngs = [np.random.default_rng() for _ in range(size)]
         self.started, self._ready, self.episode_key = 0, False, "episode"
+        self.witness: Callable[[], None] | None = None
+        """Called after each step, while the slots whose episodes it ended still show how."""
+        self.unwatched = np.zeros(size, bool)
+        """The slots whose episodes count for nothing, so that a costly policy need not think about them."""
         self._wheels = Wheels(stage)
         self._referee = Referee(stage, self._wheels.slowness)
         self._sensors = _sensors(stage)
@@ -92,6 +96,8 @@ class Simulator:
         observations = self._observe(self.everyone, first=judge)
         if len(moving):
             self._referee.consult(actions, observations, moving)
+        if self.witness:
+            self.witness()
         return observations
 
     def restart(self, which: Ints, observations: Observations) -> list[Any]:

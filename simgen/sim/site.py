@@ -1,6 +1,7 @@
 """A world as one body meets it."""
 
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from simgen.nav.chart import Survey
 from simgen.world.body import Body
@@ -16,3 +17,15 @@ class Site(Survey):
     def __init__(self, world: World, body: Body) -> None:
         self.checked = world.body == body
         super().__init__(world if self.checked else replace(world, body=body))
+
+    def offer(self) -> None:
+        """For as long as the caller keeps this site, simulators take it in place of surveying its world again."""
+        _OFFERED[id(self.world)] = self
+
+
+_OFFERED: WeakValueDictionary[int, Site] = WeakValueDictionary()
+
+
+def site_of(world: World, body: Body) -> Site:
+    offered = _OFFERED.get(id(world))
+    return offered if offered is not None and offered.checked and world.body == body else Site(world, body)

@@ -1,41 +1,64 @@
-import numpy as np
+import random
 
-from simgen.curriculum.ladder import Ladder
+import numpy as np
+import pytest
+
+from simgen import InputError, Outcome, Results
+from tests.curriculum.courses import add, course, teacher
+
+
+def tell(ladder, episodes):
+    """Each is (serial, world, success), with None for one that is under way."""
+    ended = tuple(Outcome(serial, world, won, 0.0) for serial, world, won in episodes if won is not None)
+    ladder.observe(Results(ended, tuple((serial, world) for serial, world, won in episodes if won is None)))
 
 
 def ladder_at(level):
-    ladder = Ladder([0.75] * 3, window=4, replay=0.4)
-    for worlds in (range(2), range(2, 3), range(3, 7))[: level + 1]:
-        ladder.promote(worlds)
+    """Its levels have two, one and four worlds, of one episode each."""
+    ladder = teacher("ladder", course(levels=3, worlds=12), window=4, replay=0.4, opening=2)
+    for source, count in enumerate((2, 1, 4)[: level + 1]):
+        for _ in range(count):
+            add(ladder.course, 1, source)
+    ladder.level = level
     return ladder
 
 
-def test_it_moves_up_at_the_threshold_and_not_below():
-    for wins, promoted in ((2, False), (3, True)):
-        ladder = ladder_at(0)
-        ladder.observe([(serial, 0, serial < wins) for serial in range(4)])
-        assert ladder.wants_next_level == promoted
+@pytest.mark.parametrize(("wins", "level"), [(0, 0), (2, 0), (3, 1), (4, 1)])
+def test_it_moves_up_at_the_threshold_and_not_below(wins, level):
+    tell(ladder := ladder_at(0), [(serial, 0, serial < wins) for serial in range(4)])
+    assert ladder.level == level
 
 
 def test_quick_successes_do_not_promote_while_the_slow_episodes_still_run():
     ladder = ladder_at(0)
-    ladder.observe([(serial, 0, True if serial % 2 else None) for serial in range(40)])
-    assert not ladder.wants_next_level
-    ladder.observe([(serial, 0, False) for serial in range(0, 36, 2)])
-    assert not ladder.wants_next_level
-    ladder.observe([(38, 0, True)])
-    assert ladder.wants_next_level
+    tell(ladder, [(serial, 0, True if serial % 2 else None) for serial in range(40)])
+    tell(ladder, [*((serial, 0, False) for serial in range(0, 36, 2)), (36, 0, None), (38, 0, None)])
+    assert ladder.level == 0
+    tell(ladder, [(36, 0, None), (38, 0, True)])
+    assert ladder.level == 1
 
 
 def test_success_on_earlier_levels_does_not_count():
-    ladder = ladder_at(1)
-    ladder.observe([(serial, 1, True) for serial in range(40)])
-    assert not ladder.wants_next_level
+    tell(ladder := ladder_at(1), [(serial, 1, True) for serial in range(40)])
+    assert ladder.level == 1
 
 
 def test_weights_by_hand_and_the_top_is_the_end():
     ladder = ladder_at(2)
     np.testing.assert_allclose(ladder.weights(), [0.1, 0.1, 0.2, 0.15, 0.15, 0.15, 0.15])
-    ladder.observe([(serial, 5, True) for serial in range(4)])
-    assert not ladder.wants_next_level
-    np.testing.assert_allclose(ladder.weights() * 12, [2, 2, 4, 1, 1, 1, 1])
+    tell(ladder, [(serial, 5, True) for serial in range(4)])
+    assert ladder.level == 2
+    np.testing.assert_allclose(ladder.weights() * 4, [2, 2, 4, 1, 1, 1, 1])
+
+
+def test_each_level_has_its_share_of_the_worlds_and_only_the_first_hold_up_the_learner():
+    ladder = ladder_at(1)
+    ladder.course.ordered = 4
+    assert [(order.source, order.delay) for order in ladder.orders(random.Random())] == [(1, 0), (1, 0), (1, 1), (1, 2)]
+    ladder.course.ordered = 8
+    assert not ladder.orders(random.Random())
+
+
+def test_it_needs_a_world_for_each_level():
+    with pytest.raises(InputError, match="Raise worlds to 3"):
+        teacher("ladder", course(levels=3, worlds=2))

@@ -5,7 +5,8 @@ import torch
 
 import simgen
 from simgen.files.library import listing
-from simgen.learn.ppo import Learner, training_env
+from simgen.learn.learners import training_env
+from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import load_preset
 from simgen.learn.vision import Sweep, _Patches
 from tests.presets import small_preset
@@ -32,8 +33,8 @@ def test_every_sensor_reaches_the_network(yard, task, actions, lstm):
     preset = load_preset(small_preset("depth", lstm=lstm))
     options = {"task": task, "actions": actions, "sensors": EVERY_SENSOR, "robot": "jackal", "resolution": (7, 13)}
     env = training_env(yard, preset, max_steps=5, **options)
-    learner = Learner(env, preset, 0, 100)
-    learner.train_round()
+    learner = PpoLearner(env, preset, 0)
+    learner.train_round(0.0)
     assert {name: rows.dtype for name, rows in learner._ppo.rollout_buffer.observations.items()} == {
         name: space.dtype for name, space in env.observation_space.items()
     }
@@ -83,8 +84,8 @@ def test_the_sweep_finds_a_low_box_and_neither_the_floor_nor_a_beam_overhead(hei
 
 def test_training_recomputes_what_the_lstm_gave_step_by_step(yard):
     preset = load_preset(small_preset("recurrent", learning_rate=1e-30))
-    learner = Learner(training_env(yard, preset, max_steps=5), preset, 0, 1000)
-    learner.train_round(), learner.train_round()
+    learner = PpoLearner(training_env(yard, preset, max_steps=5), preset, 0)
+    learner.train_round(0.0), learner.train_round(0.0)
     for batch in learner._ppo.rollout_buffer.get(20):
         given = batch.observations, batch.actions.long().flatten(), batch.lstm_states, batch.episode_starts
         values, real = learner.network.evaluate_actions(*given)[0].flatten(), batch.mask > 0

@@ -11,8 +11,9 @@ import safetensors.numpy
 from tensorboardX.proto.event_pb2 import Event
 
 import simgen
-from simgen.learn.history import History, Played
+from simgen.learn.history import History
 from simgen.learn.runs import Round
+from simgen.learn.watching import Outcome
 from tests.presets import small_preset
 from tests.scenes import world
 
@@ -130,7 +131,7 @@ def test_a_reward_function_must_be_given_again(divided):
 
 def test_episodes_that_a_stop_cut_off_do_not_hold_up_the_history():
     history = History([Round(100, 1.0, 2, 0.5, 0.5), Round(200, 2.0, 5, None, None)])
-    history.add(300, 3.0, None, 2, [Played(0, 0, True, 1.0), Played(1, 0, True, 1.0)])
+    history.add(300, 3.0, None, 2, [Outcome(0, 0, True, 1.0), Outcome(1, 0, True, 1.0)])
     assert ([each.episodes for each in history.rounds], history.recent_success()) == ([2, 0, 2], 0.75)
 
 

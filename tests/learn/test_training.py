@@ -12,9 +12,11 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 
 import simgen
-from simgen.learn.history import History, Played
-from simgen.learn.ppo import Learner, training_env
+from simgen.learn.history import History
+from simgen.learn.learners import training_env
+from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import load_preset
+from simgen.learn.watching import Outcome
 from tests.scenes import world
 
 ID = "simgen/PointNav-v0"
@@ -94,11 +96,11 @@ def test_a_time_out_is_bootstrapped_and_a_success_is_not(yards, success_distance
     )
     rewards = {"progress_reward": 0, "step_penalty": 0, "success_reward": 0}
     env = training_env(yards, preset, max_steps=1, success_distance=success_distance, **rewards)
-    learner = Learner(env, preset, seed=0, total_steps=100)
+    learner = PpoLearner(env, preset, seed=0)
     with torch.no_grad():
         learner.network.value_net.weight.zero_()
         learner.network.value_net.bias.fill_(10)
-    assert len(learner.train_round()) == 16
+    assert learner.train_round(0.0).shape == (4, 4)
     np.testing.assert_allclose(learner._ppo.rollout_buffer.rewards, expected, rtol=1e-6)
 
 
@@ -123,10 +125,10 @@ def test_training_neither_reads_nor_changes_the_global_generators(yards):
 
 def test_a_round_has_no_score_until_every_episode_that_started_in_it_has_ended():
     history = History()
-    history.add(100, 1.0, None, 3, [Played(0, 0, True, 1.0)])
-    history.add(200, 2.0, None, 4, [Played(1, 0, True, 0.5), Played(3, 0, True, 1.0)])
+    history.add(100, 1.0, None, 3, [Outcome(0, 0, True, 1.0)])
+    history.add(200, 2.0, None, 4, [Outcome(1, 0, True, 0.5), Outcome(3, 0, True, 1.0)])
     assert ([each.success for each in history.rounds], history.recent_success()) == ([None, 1], None)
-    history.add(300, 3.0, None, 4, [Played(2, 0, False, 0.0)])
+    history.add(300, 3.0, None, 4, [Outcome(2, 0, False, 0.0)])
     assert [(each.episodes, each.success, each.spl) for each in history.rounds] == [
         (3, 2 / 3, 0.5),
         (1, 1, 1),

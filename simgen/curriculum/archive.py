@@ -1,0 +1,56 @@
+"""The worlds of a run so far, with their lineage, and the levels in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simgen.curriculum.orders import Order
+from simgen.curriculum.routes import MEASURES
+from simgen.kernel import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A world that passed the checks: the `order` that made it, and the `round` and `steps` at which it entered."""
+
+    order: Order
+    round: int
+    steps: int
+
+
+class Archive:
+    """A level is a world and one of its episodes. `worlds` has an entry for each world, by index.
+
+    `levels` has a row (world, episode) for each level, and `measures` one for its shortest route: `length`,
+    `detour`, `retreat`, `turning` and `heading`. Rows are only ever added. In ObjectNav the measures are 0.
+    """
+
+    def __init__(self) -> None:
+        self.worlds: list[Entry] = []
+        self.levels: Ints = np.empty((0, 2), np.int64)
+        self.measures: Floats = np.empty((0, len(MEASURES)))
+        self._rows: dict[tuple[int, int], int] = {}
+
+    def add(self, entry: Entry, episodes: Sequence[int], measures: Floats) -> None:
+        levels = [(len(self.worlds), episode) for episode in episodes]
+        self._rows |= {level: row for row, level in enumerate(levels, len(self.levels))}
+        self.levels = np.concatenate([self.levels, np.array(levels, np.int64).reshape(-1, 2)])
+        self.measures = np.concatenate([self.measures, measures])
+        self.worlds.append(entry)
+
+    def row(self, world: int, episode: int) -> int:
+        """Where a level is in `levels`."""
+        return self._rows[world, episode]
+
+    def spread(self, weights: Sequence[float] | Floats) -> Floats:
+        """A weight for each world as weights of levels: each world's is shared evenly among its episodes."""
+        worlds = self.levels[:, 0]
+        return np.asarray(np.asarray(weights, dtype=np.float64)[worlds] / np.bincount(worlds)[worlds])
+
+    def generation(self, world: int) -> int:
+        """How many ancestors a world has."""
+        count, parent = 0, self.worlds[world].order.parent
+        while parent is not None:
+            count, parent = count + 1, self.worlds[parent].order.parent
+        return count

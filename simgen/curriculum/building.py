@@ -1,0 +1,136 @@
+"""Building one checked world, with no preview, or taking it from a pool on disk. This may run in a worker."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from simgen.curriculum.routes import MEASURES, route_measures
+from simgen.errors import InputError
+from simgen.files.reading import read_json, to_data, validate
+from simgen.files.writing import write_json
+from simgen.generation.family import Family, Trial
+from simgen.kernel import Floats
+from simgen.llm.cache import digest
+from simgen.packs.format import WorldInfo, describe, read_world, world_folder
+from simgen.packs.writer import write_world
+from simgen.seeds import derive_seed
+from simgen.sim.site import Site
+from simgen.version import __version__
+from simgen.world.body import Body
+from simgen.world.episodes import Sampling
+from simgen.world.origin import ParameterValue
+from simgen.world.world import World
+
+SEEDS_TRIED = 8
+_INFO = "info.json"
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that decides a world. If its seed fails, others are tried. With `keep`, only so many episodes stay."""
+
+    family: Family
+    seed: int
+    parameters: dict[str, ParameterValue]
+    body: Body
+    sampling: Sampling
+    keep: int | None = None
+
+    @cached_property
+    def content(self) -> str:
+        """A digest of it, wherever its family's file lies."""
+        return digest(to_data(self, exclude={"family": {"name"}}))
+
+    @property
+    def key(self) -> str:
+        return digest([__version__, self.content])[:24]
+
+    def is_in(self, pool: Path) -> bool:
+        return (world_folder(pool, self.key) / _INFO).is_file()
+
+    def trials(self) -> Iterator[Trial]:
+        for number in range(SEEDS_TRIED):
+            seed = derive_seed(self.seed, "again", number) if number else self.seed
+            yield self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling)
+
+
+@dataclass(frozen=True)
+class Built:
+    """A surveyed world, with a row of `measures` for each of its episodes."""
+
+    site: Site
+    measures: Floats
+
+    @classmethod
+    def of(cls, world: World) -> "Built":
+        site = Site(world, world.body)
+        rows = [route_measures(site.chart, episode) for episode in world.episodes]
+        return cls(site, np.array(rows).reshape(-1, len(MEASURES)))
+
+    def hardest(self, count: int) -> "Built":
+        """With only the episodes that have the longest detours."""
+        kept = np.sort(np.argsort(-self.measures[:, MEASURES.index("detour")].round(4), kind="stable")[:count])
+        self.site.world = replace(self.site.world, episodes=tuple(self.site.world.episodes[at] for at in kept))
+        return Built(self.site, self.measures[kept])
+
+
+def first_valid(blueprint: Blueprint, review: Callable[[Trial], Trial] = lambda trial: trial) -> Trial:
+    """The first trial that passes, or else the most promising."""
+    failed = []
+    for trial in map(review, blueprint.trials()):
+        if trial.report.ok:
+            return trial
+        failed.append(trial)
+        if trial.crashed:
+            break
+    return min(failed, key=lambda trial: trial.badness)
+
+
+def build(blueprint: Blueprint, pool: Path) -> Built | Trial:
+    """The world, which then lies in the `pool` under its key, or the best of the trials that failed."""
+    with suppress(InputError):
+        file = world_folder(pool, blueprint.key) / _INFO
+        return Built.of(read_world(pool, validate(read_json(file), WorldInfo, file), blueprint.body))
+    if (trial := first_valid(blueprint)).world is None or not trial.report.ok:
+        return replace(trial, world=None)
+    built = Built.of(trial.world) if blueprint.keep is None else Built.of(trial.world).hardest(blueprint.keep)
+    deposit(built.site.world, pool, blueprint.key)
+    return built
+
+
+def deposit(world: World, pool: Path, key: str) -> None:
+    """Several processes may do this at once. What they write is the same."""
+    partial, folder = f".{uuid.uuid4().hex}", world_folder(pool, key)
+    write_world(pool, partial, world, None)
+    write_json(world_folder(pool, partial) / _INFO, to_data(describe(world, key)))
+    try:
+        world_folder(pool, partial).rename(folder)
+    except OSError:
+        # Either another process was first, or what is there is damaged.
+        for file in world_folder(pool, partial).glob("*.*"):
+            file.replace(folder / file.name)
+        shutil.rmtree(world_folder(pool, partial))
+
+
+def withdraw(pool: Path, key: str, pack: Path, world_id: str) -> None:
+    """Put a world of the pool into a pack's folder, with the pool's meshes. It takes no more room if it need not."""
+    shutil.rmtree(target := world_folder(pack, world_id), ignore_errors=True)
+    shutil.copytree(world_folder(pool, key), target, copy_function=_link, ignore=shutil.ignore_patterns(_INFO))
+    if (pool / "meshes").is_dir():
+        shutil.copytree(pool / "meshes", pack / "meshes", copy_function=_link, dirs_exist_ok=True)
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except FileExistsError:
+        pass
+    except OSError:
+        shutil.copy(source, target)

@@ -1,0 +1,76 @@
+"""A teacher as the loop calls it: with its random streams, within the budget, and with its answers checked."""
+
+from typing import Any
+
+import numpy as np
+
+from simgen.curriculum.course import Course
+from simgen.curriculum.journal import Results
+from simgen.curriculum.orders import Order
+from simgen.curriculum.teachers.teacher import Teacher
+from simgen.errors import InputError, SimgenError
+from simgen.kernel import Floats, Ints
+from simgen.seeds import stream
+
+
+class Guarded:
+    def __init__(self, name: str, teacher: Teacher, course: Course) -> None:
+        self._name, self._teacher, self._course = name, teacher, course
+
+    @property
+    def level(self) -> int | None:
+        return self._teacher.level
+
+    @property
+    def scores(self) -> bool:
+        return type(self._teacher).probes is not Teacher.probes
+
+    def observe(self, results: Results) -> None:
+        self._teacher.observe(results)
+
+    def orders(self) -> tuple[Order, ...]:
+        """Those beyond the budget are dropped."""
+        course = self._course
+        orders = tuple(self._teacher.orders(stream(course.seed, "orders", course.round)))
+        for order in orders:
+            if not isinstance(order, Order):
+                raise self._mistake(f"orders must give a list of simgen.Order, and it has a {type(order).__name__}")
+            if order.source not in range(len(course.names)):
+                raise self._mistake(f"an order's source must be from 0 to {len(course.names) - 1}, not {order.source}")
+            if order.parent is not None and order.parent not in range(len(course.archive.worlds)):
+                raise self._mistake(f"an order's parent must be a world of the archive, not {order.parent}")
+        return orders[: course.budget - course.ordered]
+
+    def require_worlds(self) -> None:
+        if not self._course.ordered:
+            raise self._mistake("it must order at least one world at the start, with no delay")
+        if not len(self._course.archive.levels):
+            raise SimgenError(
+                "None of the first worlds is valid and has an episode to play. Change the curriculum's sources, or "
+                "have the teacher order more at the start, with no delay."
+            )
+
+    def weights(self) -> Floats:
+        weights, count = _array(self._teacher.weights(), np.float64), len(self._course.archive.levels)
+        if weights.shape != (count,):
+            raise self._mistake(f"weights must give a number for each of the {count} levels, not shape {weights.shape}")
+        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
+            raise self._mistake("weights must be finite and not negative, and at least one must be above 0")
+        return weights
+
+    def probes(self) -> Ints:
+        course = self._course
+        rows = _array(self._teacher.probes(stream(course.seed, "probes", course.round)), np.int64)
+        if rows.ndim != 1 or not ((rows >= 0) & (rows < len(course.archive.levels))).all():
+            raise self._mistake("probes must give a list of rows of the archive's levels")
+        return rows
+
+    def _mistake(self, what: str) -> InputError:
+        return InputError(f"The teacher {self._name} is at fault: {what}.")
+
+
+def _array(given: Any, kind: Any) -> Any:
+    try:
+        return np.asarray(given, dtype=kind)
+    except (TypeError, ValueError):
+        return np.empty((0, 0), kind)

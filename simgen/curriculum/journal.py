@@ -1,0 +1,86 @@
+"""What happened in each round of a co-evolution. It is all that a teacher is told, so it can be told again."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from simgen.curriculum.orders import Order
+from simgen.errors import InputError
+from simgen.files.reading import to_data, validate
+from simgen.learn.watching import Outcome
+
+FILE = "rounds.jsonl"
+
+
+@dataclass(frozen=True)
+class Results:
+    """A round's news for the teacher: the episodes of training that were `played` to their end, and those `scored`.
+
+    `running` has (serial, world) for each episode that is under way, and `started` counts all that have begun.
+    When a run is resumed, those that were under way never end.
+    """
+
+    played: tuple[Outcome, ...] = ()
+    running: tuple[tuple[int, int], ...] = ()
+    started: int = 0
+    scored: tuple[Outcome, ...] = ()
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """The end of the order with a `number`: the `order` as it was carried out, or why it was `rejected`."""
+
+    number: int
+    order: Order | None = None
+    rejected: str | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """One round: what was ordered and what arrived before it, its results, and the `steps` by its end.
+
+    `waited` is the seconds for which the learner stood idle. Page 0 is the opening, in which nothing is played.
+    """
+
+    steps: int
+    orders: tuple[Order, ...] = ()
+    arrivals: tuple[Arrival, ...] = ()
+    results: Results = Results()
+    waited: float = 0.0
+
+
+def append(run: Path, page: Page) -> None:
+    with (run / FILE).open("a", encoding="utf-8") as file:
+        file.write(json.dumps(to_data(page, exclude_defaults=True), separators=(",", ":")) + "\n")
+
+
+def read(run: Path, rounds: int) -> Iterator[Page]:
+    """The opening and so many rounds. A run that was killed may have a page more, or part of one."""
+    lines = _lines(run, rounds)
+    for number, line in enumerate(lines):
+        try:
+            yield validate(json.loads(line), Page, run / FILE)
+        except ValueError as error:
+            raise InputError(
+                f"{run / FILE} is damaged at line {number + 1} ({error}). Restore it from a copy."
+            ) from None
+
+
+def cut(run: Path, rounds: int) -> None:
+    """Drop what is beyond the run's checkpoint."""
+    size = sum(map(len, _lines(run, rounds)))
+    with (run / FILE).open("r+b") as file:
+        file.truncate(size)
+
+
+def _lines(run: Path, rounds: int) -> list[bytes]:
+    try:
+        lines = (run / FILE).read_bytes().splitlines(keepends=True)[: rounds + 1]
+    except OSError as error:
+        raise InputError(f"Cannot read {run / FILE}: {error.strerror}. Restore it from a copy.") from None
+    if len(lines) <= rounds or not lines[-1].endswith(b"\n"):
+        raise InputError(
+            f"{run / FILE} is damaged: it lacks some of the run's {rounds} rounds. Restore it from a copy."
+        )
+    return lines

@@ -1,0 +1,71 @@
+"""The program of each of a curriculum's sources: a family, or what the coder wrote for a request."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.loop import Commission
+from simgen.curriculum.knobs import Knob, knobs_of
+from simgen.curriculum.spec import Curriculum
+from simgen.errors import InputError
+from simgen.files.reading import read_json, to_data, validate
+from simgen.files.writing import write_json
+from simgen.generation.family import Family, load_family
+from simgen.llm.account import Account
+from simgen.seeds import derive_seed
+
+FILE = "programs.json"
+
+
+class Programs:
+    """A request is put to the coder when its program is first needed. A run keeps them all, to be resumed with."""
+
+    def __init__(self, spec: Curriculum, terms: Terms, account: Account, seed: int, run: Path | None = None) -> None:
+        """Mistakes show now, and not an hour into training. `run` is the folder of one that is resumed."""
+        self.sources = (*spec.levels, *spec.space)
+        self.accounts: list[Account] = []
+        self._spec, self._terms, self._account, self._seed = spec, terms, account, seed
+        self._families = {} if run is None else validate(read_json(run / FILE), dict[int, Family], run / FILE)
+        self._knobs: dict[int, dict[str, Knob]] = {}
+        self._saved, self._writing = -1, threading.Lock()
+        for index, source in enumerate(self.sources):
+            try:
+                if source.request is not None:
+                    self._commission(index)
+                if source.family is not None or (source.set and terms.model == OFFLINE):
+                    self.family(index)
+                    self.knobs(index)
+            except InputError as error:
+                key = f"levels.{index}" if index < len(spec.levels) else f"space.{index - len(spec.levels)}"
+                raise InputError(f"The curriculum's {key}: {error}") from None
+
+    def family(self, index: int) -> Family:
+        with self._writing:
+            if index not in self._families:
+                if (name := self.sources[index].family) is not None:
+                    family = load_family(name)
+                else:
+                    self.accounts.append((commission := self._commission(index)).account)
+                    # The offline coder's program need not differ between runs, and can then be pooled.
+                    seed = 0 if self._terms.model == OFFLINE else derive_seed(self._seed, "source", index)
+                    family = commission.write(seed).family
+                self._families[index] = family
+            return self._families[index]
+
+    def knobs(self, index: int) -> Mapping[str, Knob]:
+        if index not in self._knobs:
+            settings = self.sources[index].set
+            self._knobs[index] = knobs_of(settings, self.family(index)) if settings else {}
+        return self._knobs[index]
+
+    def save(self, run: Path) -> None:
+        if self._saved != len(families := dict(self._families)):
+            write_json(run / FILE, {index: to_data(family) for index, family in families.items()})
+            self._saved = len(families)
+
+    def _commission(self, index: int) -> Commission:
+        source = self.sources[index]
+        terms = replace(self._terms, sampling=source.sampling(self._spec.episodes))
+        return Commission(Brief(source.request or ""), terms, self._account.for_request())

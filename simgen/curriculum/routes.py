@@ -1,0 +1,29 @@
+"""Measures of an episode's shortest route, from which its difficulty can be told before it is played."""
+
+import math
+
+import numpy as np
+
+from simgen.kernel import Floats
+from simgen.nav.chart import Chart, Routes
+from simgen.world.episodes import Episode
+
+MEASURES = ("length", "detour", "retreat", "turning", "heading")
+"""The route's metres; those less the straight line's; its `retreat`; the radians through which it turns; and those
+between the start's heading and its first leg."""
+
+
+def retreat(corners: Floats) -> float:
+    """The most metres by which a route's corners lead away from its end again."""
+    away = np.hypot(*(corners - corners[-1]).T)
+    return float((away - np.minimum.accumulate(away)).max())
+
+
+def route_measures(chart: Chart, episode: Episode) -> Floats:
+    corners = Routes(chart, episode.goal).path(*episode.start[:2])
+    legs = np.diff(corners, axis=0)
+    lengths = np.hypot(*legs.T)
+    bearings = np.arctan2(legs[lengths > 1e-5, 1], legs[lengths > 1e-5, 0])
+    turns = np.abs((np.diff(bearings, prepend=math.radians(episode.start[2])) + math.pi) % math.tau - math.pi)
+    detour = max(0.0, lengths.sum() - math.dist(corners[0], corners[-1]))
+    return np.array([lengths.sum(), detour, retreat(corners), turns[1:].sum(), turns[:1].sum()])

@@ -1,0 +1,98 @@
+"""What a co-evolution is to be: the caller's arguments, completed from the curriculum or from the run that goes on."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from simgen.curriculum.spec import Curriculum
+from simgen.curriculum.teachers import DEFAULT_TEACHER
+from simgen.errors import InputError, require_whole
+from simgen.files.importing import is_import_path
+from simgen.learn.plan import resumed_preset
+from simgen.learn.preset import AnyPreset, load_preset, storable, usual_preset
+from simgen.learn.runs import Record
+from simgen.sim.options import Options
+from simgen.world.body import DEFAULT_BODY, Body
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    curriculum: Curriculum
+    teacher: str
+    preset: AnyPreset
+    seed: int
+    steps: int
+
+    def __post_init__(self) -> None:
+        require_whole("steps", self.steps, 1)
+        require_whole("seed", self.seed, 0)
+        Options.parse({**self.preset.environment, **self.options})
+
+    @classmethod
+    def of(
+        cls,
+        spec: Curriculum,
+        teacher: str | None = None,
+        steps: int | None = None,
+        seed: int | None = None,
+        learner: str | os.PathLike[str] | None = None,
+        learner_model: str | None = None,
+        earlier: tuple[Path, Record] | None = None,
+    ) -> Self:
+        if earlier is None:
+            preset = load_preset(learner or spec.learner or usual_preset(spec.task), learner_model)
+            budget = spec.steps or preset.steps if steps is None else steps
+            return cls(spec, teacher or DEFAULT_TEACHER, preset, 0 if seed is None else seed, budget)
+        folder, record = earlier
+        if record.version < 3 or "curriculum" not in record.source:
+            why = "it was trained on a pack. Use simgen train" if "worlds" in record.source else None
+            raise InputError(
+                f"{folder} cannot be resumed here, because {why or 'it kept no archive. Begin a new run'}."
+            )
+        if teacher is None and is_import_path(teacher := str(record.source["teacher"])):
+            raise InputError(f"{folder} was taught by {teacher}. To go on, name it again with --teacher.")
+        own = spec.learner if record.learner.kind == "own" else None
+        preset = resumed_preset(record, folder, learner or own, learner_model)
+        budget = record.planned_steps or preset.steps if steps is None else steps
+        return cls(spec, teacher, preset, record.seed if seed is None else seed, budget)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The environment's, which come before the preset's."""
+        named = {name: value for name in ("task", "robot") if (value := getattr(self.curriculum, name))}
+        return {**self.curriculum.environment, **named}
+
+    @property
+    def body(self) -> Body:
+        robot = Options.parse({**self.preset.environment, **self.options}).robot
+        return DEFAULT_BODY if robot is None else robot.body
+
+    @property
+    def source(self) -> dict[str, Any]:
+        """What `run.json` says was trained on. Files go by their names, so that a run may move."""
+        data = self.curriculum.model_dump(mode="json", exclude={"steps", "learner"})
+        for part in (data, *data["levels"], *data["space"]):
+            part |= {key: Path(part[key]).name for key in ("family", "robot") if part.get(key)}
+        return {"curriculum": data, "teacher": self.teacher}
+
+    def require_same(self, record: Record, source: dict[str, Any], folder: Path) -> None:
+        """Refuse to go on with a run in another way than it began. Only its steps may change."""
+        stored, asked = (
+            {
+                "seed": seed,
+                **{key: value for key, value in given.items() if key != "curriculum"},
+                **{f"the curriculum's {key}": value for key, value in given["curriculum"].items()},
+                **{f"learner.{key}": value for key, value in preset.model_dump(mode="json", exclude={"steps"}).items()},
+            }
+            for seed, given, preset in (
+                (record.seed, record.source, record.learner),
+                (self.seed, source, storable(self.preset)),
+            )
+        )
+        for name, value in stored.items():
+            if asked.get(name) != value:
+                shown = "" if isinstance(value, list | dict) else f" ({value!r}, and not {asked.get(name)!r})"
+                raise InputError(
+                    f"{folder} differs in {name}{shown}. Resume with what it began with, or choose another --out."
+                )

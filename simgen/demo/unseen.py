@@ -1,0 +1,41 @@
+"""The worlds that the demo tests on."""
+
+from collections.abc import Iterator
+
+from simgen.coder.engaging import engage
+from simgen.curriculum.building import Blueprint, first_valid
+from simgen.curriculum.knobs import draw_parameters
+from simgen.curriculum.programs import Programs
+from simgen.curriculum.spec import Curriculum
+from simgen.curriculum.syllabus import Syllabus
+from simgen.demo.scores import TEST_EPISODES, TEST_WORLDS
+from simgen.generation.family import RejectedError, Trial
+from simgen.jobs.pool import Pool
+from simgen.jobs.progress import Progress
+from simgen.render.preview import preview_png
+from simgen.seeds import derive_seed, stream
+from simgen.world.episodes import Sampling
+from simgen.world.world import World
+
+
+def unseen_worlds(spec: Curriculum, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:
+    """Worlds of every level, whether or not the learner got that far, from seeds that training never uses."""
+    body = Syllabus.of(spec).body
+    programs, blueprints = Programs(spec, *engage(body, Sampling(spec.episodes)), seed), []
+    for level, rung in enumerate(spec.levels):
+        for number in range(TEST_WORLDS):
+            path = seed, "test", level, number
+            values = draw_parameters(programs.knobs(level), stream(*path))
+            sampling = rung.sampling(TEST_EPISODES)
+            blueprints.append(Blueprint(programs.family(level), derive_seed(*path), values, body, sampling))
+    for done, made in enumerate(pool.map(_previewed, blueprints)):
+        if isinstance(made, Trial):
+            summary = f"No valid world came of level {done // TEST_WORLDS}. Change that level. Its best seed has:"
+            raise RejectedError(summary, blueprints[done].family.program, made.report)
+        progress("Unseen worlds", done + 1, len(blueprints), "")
+        yield made
+
+
+def _previewed(blueprint: Blueprint) -> tuple[World, bytes] | Trial:
+    trial = first_valid(blueprint)
+    return trial if trial.world is None or not trial.report.ok else (trial.world, preview_png(trial.world))

@@ -1,0 +1,79 @@
+"""What an experiment stores, and reading it back. docs/formats.md describes it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from simgen.experiments.spec import slug
+from simgen.files.reading import read_versioned
+
+KIND, VERSION = "experiment", 1
+HEAD = "experiment.json"
+
+
+@dataclass(frozen=True)
+class Score:
+    """The suite as a policy played it after so many `steps`.
+
+    By group, `solved` has a 1 or a 0 for each episode, and `spl` their mean. `failures` are counted by kind.
+    """
+
+    steps: int
+    solved: dict[str, str]
+    spl: dict[str, float]
+    failures: dict[str, int]
+
+    def success(self, group: str | None = None) -> float:
+        """In one group, or else the mean over the groups."""
+        if group is None:
+            return fmean(map(self.success, self.solved))
+        return self.solved[group].count("1") / len(self.solved[group])
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The episodes of training that ended in a part of a run: their success, and the metres of their routes."""
+
+    steps: int
+    success: float
+    length: float
+    detour: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """One arm with one seed. `scores` are at the checkpoints, the last being the trained policy's.
+
+    Of the worlds that were `ordered`, `worlds` entered training, and `children` of those have a parent.
+    """
+
+    arm: str
+    seed: int
+    ordered: int
+    worlds: int
+    children: int
+    scores: tuple[Score, ...]
+    training: tuple[Stretch, ...]
+
+
+@dataclass(frozen=True)
+class Record:
+    """The content of `experiment.json`. `arms` and `suite` have digests of what they are, to resume with."""
+
+    format: str
+    version: int
+    simgen: str
+    title: str
+    suite: str
+    arms: dict[str, str]
+    seeds: tuple[int, ...]
+    compare: str | None
+    results: tuple[Result, ...] = ()
+
+
+def read_record(folder: Path) -> Record:
+    return read_versioned(folder / HEAD, KIND, VERSION, Record)
+
+
+def run_folder(experiment: Path, arm: str, seed: int) -> Path:
+    return experiment / "runs" / slug(arm) / str(seed)

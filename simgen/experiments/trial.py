@@ -1,0 +1,103 @@
+"""One arm with one seed: training it, or going on with it, and scoring it. This may run in a worker."""
+
+from collections import OrderedDict
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from simgen.coder.engaging import CoderOptions
+from simgen.curriculum import journal
+from simgen.curriculum.archive import Archive
+from simgen.curriculum.building import Built
+from simgen.curriculum.coevolution import follow
+from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.workshop import Stock
+from simgen.experiments.examining import Exam
+from simgen.experiments.results import Result, Stretch, run_folder
+from simgen.experiments.suite import Suite
+from simgen.files.writing import write_file
+from simgen.learn import runs
+from simgen.learn.policy import Policy
+from simgen.learn.session import Session
+
+_STRETCHES = 20
+_WORLDS_KEPT = 400
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Its steps are reported in the file `beacon`. If that file's folder goes, it is to stop."""
+
+    arm: str
+    syllabus: Syllabus
+    checkpoints: int
+    with_untrained: bool
+    suite: Suite
+    experiment: Path
+    pool: Path
+    beacon: Path
+    coder: CoderOptions
+
+
+class _Latest(OrderedDict[str, Built]):
+    def __setitem__(self, key: str, built: Built) -> None:
+        super().__setitem__(key, built)
+        if len(self) > _WORLDS_KEPT:
+            self.popitem(last=False)
+
+
+# What a process keeps from one assignment to the next.
+_WORLDS = _Latest()
+_EXAMS: dict[str, Exam] = {}
+
+
+def carry_out(work: Assignment) -> Result:
+    syllabus, folder = work.syllabus, run_folder(work.experiment, work.arm, work.syllabus.seed)
+    marks = [number / work.checkpoints for number in range(1, work.checkpoints)]
+    resume, stock, report = (folder / runs.HEAD).is_file(), Stock(work.pool, _WORLDS), partial(_report, work.beacon)
+    report("Training", 0, 1, "")
+    session, course = follow(syllabus, folder, resume, False, 1, stock, report, marks, work.coder)
+    ends = [each.steps for each in session.rounds]
+    steps = [next(end for end in ends if end >= share * syllabus.steps) for share in (*marks, 1)]
+    if (key := repr((work.suite, syllabus.body))) not in _EXAMS:
+        _EXAMS.clear()
+        _EXAMS[key] = Exam(work.suite, syllabus.body, work.pool)
+    policy_at = partial(_policy, session, folder, syllabus.preset.suffix)
+    scores = _EXAMS[key].scores(syllabus, [0, *steps] if work.with_untrained else steps, policy_at)
+    worlds = course.archive.worlds
+    children = sum(entry.order.parent is not None for entry in worlds)
+    training = _stretches(folder, len(ends), ends[-1], course.archive)
+    return Result(work.arm, syllabus.seed, course.ordered, len(worlds), children, scores, training)
+
+
+def forget() -> None:
+    """Free what this process has kept."""
+    _WORLDS.clear()
+    _EXAMS.clear()
+
+
+def _report(beacon: Path, task: str, done: int, total: int, note: str) -> None:
+    if not beacon.parent.is_dir():
+        raise InterruptedError
+    if task == "Training":
+        write_file(beacon, str(done).encode())
+
+
+def _policy(session: Session, folder: Path, suffix: str, steps: int) -> Policy:
+    is_last = steps == session.steps
+    session.learner.load(runs.policy_file(folder, suffix) if is_last else runs.snapshot_file(folder, steps, suffix))
+    return session.learner.policy()
+
+
+def _stretches(folder: Path, rounds: int, steps: int, archive: Archive) -> tuple[Stretch, ...]:
+    rows: dict[int, list[tuple[float, ...]]] = {}
+    ends: dict[int, int] = {}
+    for page in journal.read(folder, rounds):
+        ends[part := (page.steps - 1) * _STRETCHES // steps] = page.steps
+        for each in page.results.played:
+            rows.setdefault(part, []).append(
+                (each.success, *archive.measures[archive.row(each.world, each.episode), :2])
+            )
+    return tuple(Stretch(ends[part], *np.mean(played, axis=0).round(3).tolist()) for part, played in rows.items())

@@ -1,0 +1,53 @@
+"""Learning rules from failures. No weights are trained."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simgen.coder.prompts import prompt
+from simgen.learn.learner import Learner
+from simgen.learn.policy import Policy
+from simgen.learn.preset import RulePreset
+from simgen.learn.rules.book import Rulebook
+from simgen.learn.rules.pilot import Pilot
+from simgen.learn.rules.policy import RulePolicy
+from simgen.learn.rules.wording import read_rules
+from simgen.llm.messages import Message
+from simgen.sim.control import simulator_of
+
+
+class RuleLearner(Learner):
+    """After each failure the model is shown its last moves, and asked for rules."""
+
+    def __init__(self, env: Any, preset: RulePreset, seed: int) -> None:
+        super().__init__(env, preset, seed)
+        self._preset, self._book, self._sim = preset, Rulebook(), simulator_of(env)
+        self._pilot = Pilot(self._sim, preset, self._book, np.random.default_rng(seed), learns=True)
+        self._observations: Any = None
+
+    def train_round(self, spent: float) -> None:
+        if self._observations is None:
+            self._observations = self.env.reset()
+        for _ in range(self._preset.rollout_steps):
+            self._observations, _, ended, infos = self.env.step(self._pilot(self._observations))
+            for slot in np.flatnonzero(ended).tolist():
+                self._book.end_episode(self._preset.patience)
+                if not infos[slot]["is_success"]:
+                    self._reflect(slot)
+
+    def policy(self) -> Policy:
+        return RulePolicy(self._book, self._preset, self._sim.interface)
+
+    def dump(self, whole: bool) -> bytes:
+        return self._book.dump()
+
+    def load(self, file: Path) -> None:
+        vars(self._book).update(vars(Rulebook.read(file)))
+
+    def _reflect(self, slot: int) -> None:
+        moves = "\n".join(f"{situation} Move: {move}" for situation, move in self._pilot.notes[slot])
+        most = self._preset.rules_per_failure
+        asked = prompt("reflection", moves=moves, rules=self._book.listing, most=str(most))
+        (reply,) = self._pilot.ask([[Message("user", asked)]], "reflection")
+        self._book.add(read_rules(reply.text, reply.truncated)[:most], self._preset.most_rules)

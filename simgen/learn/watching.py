@@ -1,0 +1,89 @@
+"""Following a simulator's episodes, so that every learner reports in the same way by merely stepping."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from simgen.errors import InputError
+from simgen.kernel import Floats, Ints
+from simgen.sim.simulator import Simulator
+
+Diagnosis = Callable[[int, Floats], str]
+"""From a slot whose episode has just failed, and its trail of rows (x, y, collided), to a kind of failure."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finished episode of training. `serial` counts episodes in the order in which they started.
+
+    `failure` is the kind of failure, in a co-evolution. `value_loss` is the mean size of the learner's advantages
+    over the whole episode, and `positive_value_loss` that of the positive ones. Both are None without a critic.
+    """
+
+    serial: int
+    world: int
+    success: bool
+    spl: float
+    reward: float = 0.0
+    length: int = 0
+    episode: int = 0
+    failure: str | None = None
+    value_loss: float | None = None
+    positive_value_loss: float | None = None
+
+
+class Watcher:
+    """`steps` counts the steps of all slots since the last `collect`."""
+
+    def __init__(self, sim: Simulator, diagnose: Diagnosis | None = None) -> None:
+        self._slots, self._everyone, self._diagnose = sim.slots, sim.everyone, diagnose
+        self._trails = np.zeros((len(sim.slots), 0, 3))
+        self._serials: list[Ints] = []
+        self._ended: list[Outcome] = []
+        # For each episode under way: the sums of its advantages' sizes and positive parts, and their number.
+        self._sums: dict[int, Floats] = {}
+        sim.witness = self._see
+
+    @property
+    def steps(self) -> int:
+        return len(self._serials) * len(self._slots)
+
+    def collect(self, advantages: ArrayLike | None = None) -> list[Outcome]:
+        """The episodes that have ended since the last call. `advantages` are for the steps since then."""
+        ended, serials, self._ended, self._serials = self._ended, np.array(self._serials), [], []
+        if advantages is None:
+            return ended
+        values = np.asarray(advantages, dtype=np.float64)
+        if values.shape != serials.shape or not np.isfinite(values).all():
+            raise InputError(
+                f"A learner's round must give None, or a finite advantage for each step and slot: {serials.shape}."
+            )
+        distinct, which = np.unique(serials, return_inverse=True)
+        columns = (np.abs(values), np.maximum(values, 0), np.ones_like(values))
+        sums = np.column_stack([np.bincount(which.ravel(), column.ravel()) for column in columns])
+        before = self._sums
+        self._sums = {
+            serial: before.get(serial, 0.0) + row for serial, row in zip(distinct.tolist(), sums, strict=True)
+        }
+        return [_with_losses(outcome, *self._sums.pop(outcome.serial).tolist()) for outcome in ended]
+
+    def _see(self) -> None:
+        slots = self._slots
+        self._serials.append(slots["serial"].copy())
+        if self._diagnose:
+            if (missing := int(slots["steps"].max()) - self._trails.shape[1]) > 0:
+                self._trails = np.pad(self._trails, ((0, 0), (0, missing + 256), (0, 0)))
+            self._trails[self._everyone, slots["steps"] - 1] = np.column_stack(
+                [slots[k] for k in ("x", "y", "collided")]
+            )
+        for index in np.flatnonzero(slots["terminated"] | slots["truncated"]).tolist():
+            row = slots[["serial", "world", "success", "spl", "total_reward", "steps", "episode"]][index].item()
+
+            kind = self._diagnose(index, self._trails[index, : row[5]]) if self._diagnose and not row[2] else None
+            self._ended.append(Outcome(*row, failure=kind))  # type: ignore[misc]
+
+
+def _with_losses(outcome: Outcome, size: float, positive: float, count: float) -> Outcome:
+    return replace(outcome, value_loss=size / count, positive_value_loss=positive / count)

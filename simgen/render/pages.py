@@ -1,0 +1,46 @@
+"""What the HTML reports share. Each is one file that needs nothing else."""
+
+import base64
+import io
+from collections.abc import Callable
+from pathlib import Path
+from string import Template
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def page(template: Path, **parts: str) -> str:
+    """A template with its `$parts` filled in, and the common style sheet as `$style`."""
+    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    return Template(template.read_text(encoding="utf-8")).substitute(parts, style=style)
+
+
+def png_url(picture: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
+
+
+def chart_svg(inches: tuple[float, float], draw: Callable[["Figure"], None]) -> str:
+    """What `draw` puts on a figure. The same chart always gives the same text."""
+    # Matplotlib takes most of a second to import. A bare Figure needs no display.
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context(
+        {"svg.fonttype": "none", "svg.hashsalt": "simgen", "font.size": 9, "text.parse_math": False}
+    ):
+        draw(figure := Figure(figsize=inches, layout="constrained"))
+        for axes in figure.axes:
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.grid(axis="y", color="#e7e5e4")
+        metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        figure.savefig(buffer := io.StringIO(), format="svg", transparent=True, metadata=metadata)
+    return "<svg" + buffer.getvalue().partition("<svg")[2]
+
+
+def in_percent(axes: "Axes") -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -1,0 +1,85 @@
+"""The `ways` sensor: for each heading, how far the body could drive, and how much of that ground it has been near.
+
+It is made from the lidar and odometry alone. The ground's wear is kept on a grid like those of `memory`, but only
+along free runs, so it never leaks through a wall.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simgen.kernel import Floats, Floats32, Ints, kernel
+from simgen.sim.memory import GRID, HALF, cell_of, fixed, scroll
+from simgen.sim.odometry import believed_pose
+from simgen.sim.slots import Slots
+
+HEADINGS, LAYERS, REACH = 24, 4, 6.0
+SIZE = LAYERS * HEADINGS
+
+# In metres: the side of a cell, which is also the spacing of points along a run, and how far wear is spread.
+_CELL, _NEAR = 0.5, 1.5
+# The count at which ground reads as half worn. Driving over it once gives about that.
+_HALF_WORN = 30
+_MOST_WEAR = 60_000
+
+
+def blank_wear(slots: int) -> tuple[Any, Ints]:
+    """The counts (slots, x, y), and the cell (slots, xy) that each agent was last in."""
+    return np.zeros((slots, GRID, GRID), np.uint16), np.zeros((slots, 2), np.int64)
+
+
+def beam_shares(directions: Floats) -> Floats32:
+    """How much of each beam (2, headings, beams) lies along each heading, and how much across it."""
+    angles = np.arctan2(directions[:, 1], directions[:, 0]) - np.arange(HEADINGS)[:, None] * math.tau / HEADINGS
+    return np.array([np.cos(angles), np.sin(angles)], np.float32)
+
+
+@kernel
+def survey(
+    slots: Slots, wear: Any, last: Ints, shares: Floats32, radius: Any, ranges: Floats32, out: Floats32, which: Ints
+) -> None:
+    """Record this step, and fill `out` (slots, SIZE): layers, each counter-clockwise from straight ahead."""
+    runs = np.empty(HEADINGS, np.float32)
+    for index in which:
+        slot, grid, row = slots[index], wear[index], out[index]
+        if slot.steps == 0:
+            grid[:] = 0
+            last[index] = 0
+        x, y, heading = believed_pose(slot)
+        u, v = fixed(x / _CELL) + HALF, fixed(y / _CELL) + HALF
+        scroll(grid, last[index], cell_of(u), cell_of(v))
+        _free_runs(shares, radius, ranges[index], runs)
+        for way in range(HEADINGS):
+            angle = heading + way * math.tau / HEADINGS
+            du, dv = fixed(math.cos(angle)), fixed(math.sin(angle))
+            points, near, fresh, least = int(runs[way] / _CELL), 0.0, 0.0, 1.0
+            for point in range(1, points + 1):
+                count = grid[cell_of(u + point * du), cell_of(v + point * dv)]
+                worn = count / (count + _HALF_WORN)
+                fresh, least = fresh + (count == 0), min(least, worn)
+                if point * _CELL <= _NEAR:
+                    near += 1 - worn
+            row[way] = runs[way] / REACH
+            row[HEADINGS + way] = near * _CELL / _NEAR
+            row[2 * HEADINGS + way] = fresh * _CELL / REACH
+            row[3 * HEADINGS + way] = 1 - least
+        for way in range(HEADINGS):
+            angle = heading + way * math.tau / HEADINGS
+            du, dv = fixed(math.cos(angle)), fixed(math.sin(angle))
+            for point in range(1, int(min(runs[way], _NEAR) / _CELL) + 1):
+                at = cell_of(u + point * du), cell_of(v + point * dv)
+                grid[at] = min(grid[at] + 1, _MOST_WEAR)
+
+
+@kernel
+def _free_runs(shares: Floats32, radius: Any, ranges: Floats32, runs: Floats32) -> None:
+    """Along a heading that no beam covers, nothing is known to be free."""
+    for way in range(HEADINGS):
+        run, covered = np.float32(REACH), False
+        for beam in range(len(ranges)):
+            along, across = ranges[beam] * shares[0, way, beam], ranges[beam] * shares[1, way, beam]
+            if along > 0 and abs(across) < radius:
+                run = min(run, along - math.sqrt(radius * radius - across * across))
+            covered |= shares[0, way, beam] > 0.99
+        runs[way] = max(run, 0.0) if covered else 0.0
