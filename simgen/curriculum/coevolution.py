@@ -138,6 +138,13 @@ def follow(
     return session, course
 
 
+def rehearse(syllabus: Syllabus, coder: CoderOptions) -> None:
+    """Show the mistakes that a run would find in its curriculum, teacher and coder, and write nothing."""
+    spec = syllabus.curriculum
+    programs = Programs(spec, *engage(syllabus.body, Sampling(spec.episodes), **coder), syllabus.seed)
+    make_teacher(syllabus.teacher, Course(spec, syllabus.seed, syllabus.steps, programs.knobs), spec.teachers)
+
+
 def pool_folder(path: Path) -> Path:
     try:
         path.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Unpack
 
 from simgen.coder.engaging import CoderOptions
-from simgen.curriculum.coevolution import pool_folder
+from simgen.curriculum.coevolution import pool_folder, rehearse
 from simgen.curriculum.syllabus import Syllabus
 from simgen.errors import InputError, require_whole
 from simgen.experiments import results, trial
@@ -51,6 +51,8 @@ def run_experiment(
     """
     require_whole("workers", workers, 1)
     design, folder = load_design(file), Path(out).absolute()
+    for syllabus in design.syllabuses.values():
+        rehearse(syllabus, coder)
     record, busy = _blank_record(design), f"{out} is being run by another process. Stop that, or wait for it."
     if resume and force:
         raise InputError("--resume goes on with an experiment, and --force replaces it. Pass one of them.")

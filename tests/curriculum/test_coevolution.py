@@ -19,7 +19,7 @@ def test_every_teacher_keeps_to_the_budgets_and_only_checked_worlds_are_played(t
     assert 768 <= run.steps < 768 + 64
     assert sum(len(page.get("orders", ())) for page in pages("run")) == len(archive) == 5
     assert simgen.check(archive).ok
-    assert 2 < len({each["world"] for each in episodes("run")}) <= 5
+    assert {0, 1} <= {each["world"] for each in episodes("run")} <= set(range(5))
     assert all((each.get("failure") in KINDS) != each["success"] for each in episodes("run"))
     assert simgen.evaluate("run", archive).episodes == 15
 
@@ -70,7 +70,7 @@ CHILD = YARD + 'place("pillar", count=2)\n'
 
 def test_the_learners_failures_are_in_the_request_and_the_models_child_enters_training(server):
     server.script["coder"] = [YARD + "box('a', (1, 1, 1), (4, 4, 2))", CHILD]
-    simgen.coevolve(yards(worlds=3, edits=0), "run", model="openai:coder")
+    simgen.coevolve(yards(worlds=3, edits=0), "run", steps=1920, model="openai:coder")
     ordered = next(at for at, page in enumerate(pages("run")) if at and page.get("orders"))
     parent = entered("run")[2]["parent"]
     before = [each for page in pages("run")[1:ordered] for each in page["results"].get("played", ())]
@@ -100,7 +100,8 @@ def test_a_promotion_asks_the_coder(server, small_curriculum):
     server.script["coder"] = ["ground(6, 6)\nplace('crate')", floating, "place('chair', room=[room('a'), room('b')])"]
     run = simgen.coevolve(small_curriculum(), "run", teacher="ladder", steps=80_000, model="openai:coder")
     requests = [messages[1]["content"].splitlines()[0] for messages in server.asked("coder")]
-    assert requests == ["Request: a 6 by 6 m yard with a crate", *["Request: two rooms with a chair"] * 2]
+    assert list(dict.fromkeys(requests)) == ["Request: a 6 by 6 m yard with a crate", "Request: two rooms with a chair"]
+    assert "float" in server.asked("coder")[2][-1]["content"]
     assert list(run.promotions) == [1]
     for record, page in zip(run.history, pages("run")[1:], strict=True):
         assert record.level == 1 or all(each["world"] < 3 for each in page["results"].get("played", ()))

@@ -13,11 +13,11 @@ from tests.scenes import world
 # A U that opens to the west, and two posts with 0.6 m between them.
 YARD = """
 ground(20, 20)
-box("back", (0.2, 6, 1), (12, 10, 0.5), fixed=True)
-box("north", (4, 0.2, 1), (9.9, 12.9, 0.5), fixed=True)
-box("south", (4, 0.2, 1), (9.9, 7.1, 0.5), fixed=True)
-box("post", (1, 1, 1), (4, 2, 0.5), fixed=True)
-box("other", (1, 1, 1), (4, 3.6, 0.5), fixed=True)
+box("back", (0.2, 6, 1), (12, 10, 0), fixed=True)
+box("north", (4, 0.2, 1), (9.9, 12.9, 0), fixed=True)
+box("south", (4, 0.2, 1), (9.9, 7.1, 0), fixed=True)
+box("post", (1, 1, 1), (4, 2, 0), fixed=True)
+box("other", (1, 1, 1), (4, 3.6, 0), fixed=True)
 """
 
 
@@ -59,7 +59,7 @@ def test_a_crash_is_a_collision_wherever_it_was(yard):
 
 
 def test_a_door_is_missed_only_by_one_who_came_near_it_and_stayed_out():
-    made = world("a, b = room('a', size=(6, 6)), room('b', size=(6, 6))\ndoor(a, b)")
+    made = world("door(room('a', size=(6, 6), corner=(0, 0)), room('b', size=(6, 6), corner=(6, 0)), at=(6, 3))")
     site, (door,) = Site(made, made.body), [door for door in made.doors if not door.closed][:1]
     middles = [np.mean(room.outline, axis=0) for room in made.rooms]
     inward = (middles[0] - middles[1]) / np.linalg.norm(middles[0] - middles[1])

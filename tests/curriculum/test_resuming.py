@@ -1,5 +1,5 @@
 import json
-import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from simgen.curriculum.guarding import Guarded
 from simgen.curriculum.teachers import TEACHERS
 from tests.curriculum.yards import entered, pages, yards
 
-# It forks for each moment, so that torch is imported and the kernels are loaded only once.
+# It forks for each moment, so that torch is imported only once.
 _KILLER = """
 import os, signal, sys, simgen
-simgen.coevolve("yards.yaml", "whole")
+import simgen.curriculum.coevolution, simgen.learn.ppo, torch._dynamo
 def doomed(moment):
     left = [moment]
     def count(event, details):
@@ -44,8 +44,8 @@ def checkpoint(run, steps):
 
 def killed_and_resumed(moments):
     """A moment counts the process's changes to files."""
-    yards()
-    assert os.spawnv(os.P_WAIT, sys.executable, [sys.executable, "-c", _KILLER, *map(str, moments)]) == 0
+    simgen.coevolve(yards(), "whole")
+    subprocess.run([sys.executable, "-c", _KILLER, *map(str, moments)], check=True, timeout=60 * len(moments))
     for run in map(str, moments):
         finished = max(map(int, Path(f"{run}.steps").read_text().split()), default=0)
         kept = json.loads(Path(run, "run.json").read_text())["history"] if Path(run).exists() else []
