@@ -32,6 +32,7 @@ def blocks(page, language):
         "docs/robots.md",
         "docs/cameras.md",
         "docs/engines.md",
+        "docs/teachers.md",
     ],
 )
 def test_the_python_examples_run(page):
@@ -47,7 +48,7 @@ def test_the_scene_examples_are_valid():
 
 
 def test_the_curriculum_example_shows_the_defaults():
-    Path("shown.yaml").write_text(*blocks("docs/training.md", "yaml"))
+    Path("shown.yaml").write_text(*blocks("docs/curricula.md", "yaml")[:1])
     shown = load_curriculum("shown.yaml")
     assert shown == Curriculum(levels=shown.levels)
 

@@ -1,5 +1,6 @@
 """Reading a pack. Nothing in it is ever run."""
 
+import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -44,7 +45,7 @@ class Pack(Sequence[World]):
         return read_world(self.path, self.info[index], self.body)
 
     def preview(self, index: int) -> Path:
-        """The path of a world's preview picture."""
+        """The path of a world's preview picture. The archive of a co-evolution has none there."""
         return world_folder(self.path, self.info[index].id) / PREVIEW
 
     @property
@@ -64,7 +65,15 @@ class Pack(Sequence[World]):
         if first >= len(self):
             raise InputError(f"There is no world {first} in this pack. Start from 0 to {len(self) - 1}.")
         chosen = range(len(self))[first : first + count]
-        return contact_sheet([(self.info[index].id, self.preview(index)) for index in chosen], len(self))
+        return contact_sheet([(self.info[index].id, self._picture(index)) for index in chosen], len(self))
+
+    def _picture(self, index: int) -> Path | io.BytesIO:
+        """The archive of a co-evolution has no previews, so they are drawn when they are wanted."""
+        if (path := self.preview(index)).exists():
+            return path
+        from simgen.render.preview import preview_png
+
+        return io.BytesIO(preview_png(self[index]))
 
     def __repr__(self) -> str:
         return f"<Pack {self.path}: {len(self)} worlds{', incomplete' * bool(self.missing)}>"

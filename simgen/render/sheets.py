@@ -1,5 +1,6 @@
 """Many pictures on one sheet, each with a label."""
 
+import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,7 +43,7 @@ def cell_width(count: int) -> int:
     return min(640, (_WIDEST - _GAP) // _columns(count) - _GAP)
 
 
-def contact_sheet(previews: Sequence[tuple[str, Path]], total: int) -> Image.Image:
+def contact_sheet(previews: Sequence[tuple[str, Path | io.BytesIO]], total: int) -> Image.Image:
     """The labelled preview files of some of `total` worlds."""
     width, pictures = cell_width(len(previews)), []
     size = (width, width * 3 // 4)

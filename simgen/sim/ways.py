@@ -30,8 +30,8 @@ def blank_wear(slots: int) -> tuple[Any, Ints]:
 
 
 def beam_shares(directions: Floats) -> Floats32:
-    """How much of each beam (2, headings, beams) lies along each heading, and how much across it."""
-    angles = np.arctan2(directions[:, 1], directions[:, 0]) - np.arange(HEADINGS)[:, None] * math.tau / HEADINGS
+    """How much of each beam (2, beams, headings) lies along each heading, and how much across it."""
+    angles = np.arctan2(directions[:, 1], directions[:, 0])[:, None] - np.arange(HEADINGS) * math.tau / HEADINGS
     return np.array([np.cos(angles), np.sin(angles)], np.float32)
 
 
@@ -40,7 +40,11 @@ def survey(
     slots: Slots, wear: Any, last: Ints, shares: Floats32, radius: Any, ranges: Floats32, out: Floats32, which: Ints
 ) -> None:
     """Record this step, and fill `out` (slots, SIZE): layers, each counter-clockwise from straight ahead."""
-    runs = np.empty(HEADINGS, np.float32)
+    runs, strides = np.empty(HEADINGS, np.float32), np.empty((HEADINGS, 2), np.int64)
+    turns, longest = np.exp(1j * math.tau / HEADINGS * np.arange(HEADINGS)), np.zeros(HEADINGS, np.float32)
+    # Along a heading that no beam covers, nothing is known to be free.
+    for way in range(HEADINGS):
+        longest[way] = REACH * (shares[0, :, way].max() > 0.99)
     for index in which:
         slot, grid, row = slots[index], wear[index], out[index]
         if slot.steps == 0:
@@ -49,10 +53,11 @@ def survey(
         x, y, heading = believed_pose(slot)
         u, v = fixed(x / _CELL) + HALF, fixed(y / _CELL) + HALF
         scroll(grid, last[index], cell_of(u), cell_of(v))
+        runs[:], ahead = longest, complex(math.cos(heading), math.sin(heading))
         _free_runs(shares, radius, ranges[index], runs)
         for way in range(HEADINGS):
-            angle = heading + way * math.tau / HEADINGS
-            du, dv = fixed(math.cos(angle)), fixed(math.sin(angle))
+            du, dv = fixed((ahead * turns[way]).real), fixed((ahead * turns[way]).imag)
+            strides[way, 0], strides[way, 1] = du, dv
             points, near, fresh, least = int(runs[way] / _CELL), 0.0, 0.0, 1.0
             for point in range(1, points + 1):
                 count = grid[cell_of(u + point * du), cell_of(v + point * dv)]
@@ -65,8 +70,7 @@ def survey(
             row[2 * HEADINGS + way] = fresh * _CELL / REACH
             row[3 * HEADINGS + way] = 1 - least
         for way in range(HEADINGS):
-            angle = heading + way * math.tau / HEADINGS
-            du, dv = fixed(math.cos(angle)), fixed(math.sin(angle))
+            du, dv = strides[way, 0], strides[way, 1]
             for point in range(1, int(min(runs[way], _NEAR) / _CELL) + 1):
                 at = cell_of(u + point * du), cell_of(v + point * dv)
                 grid[at] = min(grid[at] + 1, _MOST_WEAR)
@@ -74,12 +78,14 @@ def survey(
 
 @kernel
 def _free_runs(shares: Floats32, radius: Any, ranges: Floats32, runs: Floats32) -> None:
-    """Along a heading that no beam covers, nothing is known to be free."""
-    for way in range(HEADINGS):
-        run, covered = np.float32(REACH), False
-        for beam in range(len(ranges)):
-            along, across = ranges[beam] * shares[0, way, beam], ranges[beam] * shares[1, way, beam]
-            if along > 0 and abs(across) < radius:
-                run = min(run, along - math.sqrt(radius * radius - across * across))
-            covered |= shares[0, way, beam] > 0.99
-        runs[way] = max(run, 0.0) if covered else 0.0
+    """Shorten the `runs` to where the body would touch what a beam hit. The inner loop compiles to SIMD."""
+    zero, far = np.float32(0), np.float32(REACH)
+    for beam in range(len(ranges)):
+        length = ranges[beam]
+        if length < far + radius:
+            alongs, acrosses = shares[0, beam], shares[1, beam]
+            for way in range(len(runs)):
+                along, across = length * alongs[way], length * acrosses[way]
+                room = radius * radius - across * across
+                touch = max(along - np.sqrt(max(room, zero)), zero)
+                runs[way] = min(runs[way], touch if min(along, room) > zero else far)

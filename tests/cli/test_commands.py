@@ -100,7 +100,7 @@ def test_the_offline_coder_speaks_on_standard_error(cli):
         ("train taken --out taken --force", "not a run"),
         ("eval orcale taken", "Did you mean 'oracle'"),
         ("eval taken taken", "not a run"),
-        ("coevolve ladder --out new --teacher best", "Choose from: ladder"),
+        ("coevolve ladder --out new --teacher best", "Unknown teacher"),
         ("coevolve stairs --out new", "Unknown curriculum"),
         ("demo --out taken", "not a demo"),
     ],

@@ -18,7 +18,7 @@ def test_the_report_stands_alone_and_its_figures_can_be_had_again(small_curricul
     assert overall == simgen.evaluate("out/run", "out/test").as_dict()
     assert f"<b>{overall['success']:.0%}</b>success on 100 episodes" in page
     assert json.loads(Path("out/demo.json").read_text())["scores"] == demo.scores
-    trained_on = {info.hash for level in (0, 1) for info in simgen.load_pack(f"out/run/levels/{level}").info}
+    trained_on = {info.hash for info in simgen.load_pack("out/run/archive").info}
     assert not trained_on & {info.hash for info in simgen.load_pack("out/test").info}
 
 
