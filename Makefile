@@ -40,6 +40,7 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks.engines
 	$(BIN)/python -m benchmarks.transfer
 	$(BIN)/python -m benchmarks.pixels
+	$(BIN)/python -m benchmarks.waiting
 	$(PIP) --quiet --editable ".[benchmark]"
 	$(BIN)/python -m benchmarks.agreement
 	$(BIN)/python -m benchmarks.cameras

@@ -1,7 +1,7 @@
 # What the teachers are compared on. `fixed` and `ladder` teach the levels, and the others draw on the space.
 learner: explorer
 steps: 3000000
-worlds: 160
+worlds: 100
 episodes: 100
 edits: 4
 space:
@@ -16,10 +16,10 @@ space:
   - {family: park, set: {size: [30, 45], trees: [0, 1], clutter: [0, 1]}, path: [3, 35]}
   - {family: city, set: {district: [downtown, residential, industrial], size: [70, 80], clutter: [0, 1]}, path: [3, 35]}
 teachers:
-  fixed: {opening: 160}
-  random: {opening: 160}
-  plr: {opening: 160}
-  sfl: {opening: 160}
+  fixed: {opening: 100}
+  random: {opening: 100}
+  plr: {opening: 100}
+  sfl: {opening: 100}
 levels:
   - name: open ground
     request: a 10 by 10 m yard with two crates

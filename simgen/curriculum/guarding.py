@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simgen.curriculum.course import Course
 from simgen.curriculum.journal import Results
@@ -69,7 +70,7 @@ class Guarded:
         return InputError(f"The teacher {self._name} is at fault: {what}.")
 
 
-def _array(given: Any, kind: Any) -> Any:
+def _array(given: Any, kind: Any) -> NDArray[Any]:
     try:
         return np.asarray(given, dtype=kind)
     except (TypeError, ValueError):

@@ -149,7 +149,7 @@ class Schooling:
 
     def _require_hope(self, order: Order, trial: Trial) -> None:
         """A source that has never given a world, and has no other order that might, is a mistake in the curriculum."""
-        others = (each.order for each in (*self.course.archive.worlds, *self._pending.values()))
+        others = [each.order for each in self.course.archive.worlds] + [each.order for each in self._pending.values()]
         if order.parent is None and not order.edits and all(each.source != order.source for each in others):
             summary = (
                 f"No valid world came of {self._name(order)}. Change that part of the curriculum. Its best seed has:"

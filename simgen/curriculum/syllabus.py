@@ -50,12 +50,12 @@ class Syllabus:
             raise InputError(
                 f"{folder} cannot be resumed here, because {why or 'it kept no archive. Begin a new run'}."
             )
-        if teacher is None and is_import_path(teacher := str(record.source["teacher"])):
-            raise InputError(f"{folder} was taught by {teacher}. To go on, name it again with --teacher.")
+        if is_import_path(taught_by := str(record.source["teacher"])) and teacher is None:
+            raise InputError(f"{folder} was taught by {taught_by}. To go on, name it again with --teacher.")
         own = spec.learner if record.learner.kind == "own" else None
         preset = resumed_preset(record, folder, learner or own, learner_model)
         budget = record.planned_steps or preset.steps if steps is None else steps
-        return cls(spec, teacher, preset, record.seed if seed is None else seed, budget)
+        return cls(spec, teacher or taught_by, preset, record.seed if seed is None else seed, budget)
 
     @property
     def options(self) -> dict[str, Any]:

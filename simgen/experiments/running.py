@@ -125,7 +125,7 @@ def _run(
     spec, beacons = design.spec, folder / _BEACONS / uuid.uuid4().hex
     done = {(result.arm, result.seed) for result in record.results}
     untrained = {result.seed for result in record.results if not result.scores[0].steps}
-    waiting = []
+    waiting: list[trial.Assignment] = []
     # Runs side by side have different seeds, or they would all be building the same worlds.
     for first in range(0, len(spec.seeds), workers):
         for arm, syllabus in design.syllabuses.items():

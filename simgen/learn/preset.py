@@ -1,7 +1,7 @@
 """A learner's settings, read from `agents/learners/*.yaml`."""
 
 import os
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, NonNegativeInt, PositiveFloat, PositiveInt, Tag
 
@@ -98,6 +98,7 @@ AnyPreset = Annotated[
     Annotated[Preset, Tag("ppo")] | Annotated[RulePreset, Tag("rules")] | Annotated[OwnPreset, Tag("own")],
     Discriminator(_kind),
 ]
+_Kind = TypeVar("_Kind", bound=_Common)
 _KINDS: dict[str, Any] = {"ppo": Preset, "rules": RulePreset, "own": OwnPreset}
 
 
@@ -116,10 +117,10 @@ def load_preset(name: str | os.PathLike[str], model: str | None = None) -> AnyPr
     return preset if model is None else preset.model_copy(update={"model": model})
 
 
-def storable(preset: AnyPreset) -> AnyPreset:
+def storable(preset: _Kind) -> _Kind:
     """Without a server's address. One that came with a run could otherwise be sent the key of whoever opens it."""
     if isinstance(preset, RulePreset) and preset.model is not None:
-        return preset.model_copy(update={"model": public_name(preset.model)})
+        return cast(_Kind, preset.model_copy(update={"model": public_name(preset.model)}))
     return preset
 
 

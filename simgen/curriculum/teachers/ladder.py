@@ -43,7 +43,7 @@ class Ladder(Teacher):
 
     def observe(self, results: Results) -> None:
         worlds, window, mastered = self.archive.worlds, self.settings.window, False
-        news = [*((each.serial, each.world, each.success) for each in results.played)]
+        news: list[tuple[int, int, bool | None]] = [(each.serial, each.world, each.success) for each in results.played]
         news += [(serial, world, None) for serial, world in results.running]
         self._outcomes.update({serial: won for serial, world, won in news if worlds[world].order.source == self.level})
         # Those that were under way when a run stopped will never end, and are no sign of mastery.
