@@ -1,4 +1,7 @@
+# PPO for long detours. Geodesic progress would punish it for looking down the wrong corridor, so it is rewarded only
+# for arriving, and a little for new ground.
 sensors: [ways, velocity]
+environment: {progress_reward: 0, novelty_reward: 0.03, success_reward: 5}
 layers: [128, 128]
 steps: 3000000
 num_envs: 256
@@ -9,4 +12,3 @@ learning_rate: 1.5e-3
 gamma: 0.99
 gae_lambda: 0.95
 entropy: 0.01
-environment: {progress_reward: 0.5, novelty_reward: 0.2, success_reward: 5}

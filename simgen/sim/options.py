@@ -16,7 +16,7 @@ from simgen.sim.transition import Transition
 from simgen.world.body import Body
 
 _CHOICES = {"task": TASKS, "actions": ("discrete", "continuous"), "engine": ENGINES}
-_REWARDS = ("progress_reward", "step_penalty", "success_reward", "collision_penalty", "record_reward", "novelty_reward")
+_REWARDS = ("progress_reward", "step_penalty", "success_reward", "collision_penalty", "novelty_reward")
 _NUMBERS = ("success_distance", *_REWARDS, "cache_mb")
 _SWITCHES = ("stop_action", "sliding", "end_on_collision", "flatten")
 _SPARSE = {"progress_reward": 0.0, "step_penalty": 0.0}
@@ -44,7 +44,6 @@ class Options:
     step_penalty: float = 0.01
     success_reward: float = 2.5
     collision_penalty: float = 0.0
-    record_reward: float = 0.0
     novelty_reward: float = 0.0
 
     robot: Robot | None = None

@@ -11,7 +11,7 @@ from simgen.errors import InputError
 from simgen.kernel import Ints, kernel
 from simgen.nav.metrics import efficiency
 from simgen.nav.motion import step_limit
-from simgen.sim.bonuses import Bonuses
+from simgen.sim.novelty import Novelty
 from simgen.sim.sensor import Observations
 from simgen.sim.slots import Slots
 from simgen.sim.stage import Stage
@@ -35,18 +35,17 @@ class Referee:
         amounts = (float(getattr(stage.options, name)) for name in _Rules._fields[:4])
         # Numba takes a plain tuple several times faster than a named one.
         self._rules = (*amounts, bool(stage.options.stop_action), bool(stage.options.end_on_collision))
-        extras = stage.options.record_reward, stage.options.novelty_reward
-        self._bonuses = Bonuses(stage.slots, *extras) if any(extras) else None
+        self._novelty = Novelty(stage.slots, reward) if (reward := stage.options.novelty_reward) else None
 
     def begin(self, which: Ints) -> None:
         _begin(self._slots, int(self._options.max_steps or 0), self._slowness, which)
-        if self._bonuses:
-            self._bonuses.begin(which)
+        if self._novelty:
+            self._novelty.begin(which)
 
     def judge(self, which: Ints) -> None:
         _judge(self._slots, self._rules, which)
-        if self._bonuses:
-            self._bonuses.award(which)
+        if self._novelty:
+            self._novelty.award(which)
 
     def consult(self, actions: ArrayLike, observations: Observations, which: Ints) -> None:
         """Let the user's functions have their say on a step that has been judged."""

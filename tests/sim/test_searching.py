@@ -1,4 +1,4 @@
-"""The `ways` sensor and the rewards for searching, against geometry worked out by hand."""
+"""The `ways` sensor and the reward for new ground, against geometry worked out by hand."""
 
 import gymnasium
 import numpy as np
@@ -50,9 +50,7 @@ def test_nothing_is_known_of_headings_that_the_lidar_does_not_cover(walled):
     assert np.flatnonzero(ways[0]).tolist() == [0, 1, 2, 3, 21, 22, 23]
 
 
-def test_only_new_ground_and_new_records_are_rewarded(walled):
+def test_only_new_ground_is_rewarded(walled):
     there_and_back = [*[FORWARD] * 7, *ABOUT_TURN, *[FORWARD] * 10]
     _, novelty = play(walled, there_and_back, reward="sparse", novelty_reward=0.5)
     assert (sum(novelty[:7]), sum(novelty[7:-3]), sum(novelty[-3:])) == (1, 0, 0.5)
-    _, records = play(walled, there_and_back, reward="sparse", record_reward=2)
-    assert records == pytest.approx([0] * 26 + [0.5] * 3, abs=1e-6)

@@ -28,7 +28,7 @@ class Frontier(Teacher):
 
     class Settings(Teacher.Settings):
         aim: float = Field(0.5, gt=0, lt=1)
-        sharpness: PositiveFloat = 1.0
+        sharpness: PositiveFloat = 2.0
         replay: float = Field(0.1, ge=0, le=1)
         balance: float = Field(1.0, ge=0, le=1)
         fresh: float = Field(0.2, ge=0, le=1)
