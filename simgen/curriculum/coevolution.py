@@ -138,11 +138,17 @@ def follow(
     return session, course
 
 
-def rehearse(syllabus: Syllabus, coder: CoderOptions) -> None:
-    """Show the mistakes that a run would find in its curriculum, teacher and coder, and write nothing."""
+def rehearse(syllabus: Syllabus, coder: CoderOptions) -> dict[str, Any]:
+    """Show the mistakes that a run would find, and give what decides the run but is not in its syllabus."""
     spec = syllabus.curriculum
-    programs = Programs(spec, *engage(syllabus.body, Sampling(spec.episodes), **coder), syllabus.seed)
-    make_teacher(syllabus.teacher, Course(spec, syllabus.seed, syllabus.steps, programs.knobs), spec.teachers)
+    terms, account = engage(syllabus.body, Sampling(spec.episodes), **coder)
+    programs, job = Programs(spec, terms, account, syllabus.seed), job_settings(terms, syllabus.seed)
+    teacher = make_teacher(syllabus.teacher, Course(spec, syllabus.seed, syllabus.steps, programs.knobs), spec.teachers)
+    return {
+        "settings": teacher.settings.model_dump(mode="json"),
+        "programs": [programs.family(at).program for at, source in enumerate(programs.sources) if source.family],
+        "models": [job.model, job.critic],
+    }
 
 
 def pool_folder(path: Path) -> Path:

@@ -36,7 +36,7 @@ def mutant(
 ) -> Order:
     """A child stays within the knobs' ranges and `most_edits`, so a random teacher could have drawn it too.
 
-    One that only gains an edit keeps its parent's seed, and so its layout.
+    It has a new seed. With its parent's, an edit that finds no room would make it a copy.
     """
     if failures:
         edit, ways = _PRACTICE[rng.choices(list(failures), list(failures.values()))[0]]
@@ -45,8 +45,6 @@ def mutant(
     child = _child(parent, order)
     if most_edits:
         child = replace(child, edits=(*order.edits, EDITS[edit](rng))[-most_edits:])
-        if failures is None and rng.random() < 0.5:
-            return child
     return _turned(child, knobs, ways, rng)
 
 
@@ -66,10 +64,10 @@ def _child(parent: int, order: Order) -> Order:
 
 
 def _turned(order: Order, knobs: Mapping[str, Knob], ways: Mapping[str, int], rng: random.Random) -> Order:
-    """With a new seed. A parameter that has no way goes a little up or down."""
+    """With a new seed. A parameter that has no way may go up or down."""
     values = dict(order.parameters)
     for name, knob in knobs.items():
         if name in values and (name in ways or rng.random() < 0.5):
-            share = rng.uniform(0, _MOST_TURN) * ways.get(name, rng.choice([-0.5, 0.5]))
+            share = rng.uniform(0, _MOST_TURN) * ways.get(name, rng.choice([-1, 1]))
             values[name] = knob.turned(values[name], share, rng)
     return replace(order, seed=rng.getrandbits(48), parameters=values)

@@ -51,9 +51,8 @@ def run_experiment(
     """
     require_whole("workers", workers, 1)
     design, folder = load_design(file), Path(out).absolute()
-    for syllabus in design.syllabuses.values():
-        rehearse(syllabus, coder)
-    record, busy = _blank_record(design), f"{out} is being run by another process. Stop that, or wait for it."
+    arms = {arm: _digest(each, design.spec.checkpoints, coder) for arm, each in design.syllabuses.items()}
+    record, busy = _blank_record(design, arms), f"{out} is being run by another process. Stop that, or wait for it."
     if resume and force:
         raise InputError("--resume goes on with an experiment, and --force replaces it. Pass one of them.")
     if not (exists := (folder / results.HEAD).is_file()):
@@ -91,24 +90,24 @@ def _save(folder: Path, record: Record) -> None:
         write_json(folder / results.HEAD, to_data(record), indent=None)
 
 
-def _blank_record(design: Design) -> Record:
+def _blank_record(design: Design, arms: dict[str, str]) -> Record:
     spec, body = design.spec, next(iter(design.syllabuses.values())).body
     suite = digest([[group, each.content] for group, each in design.suite.blueprints(body)])[:16]
-    arms = {arm: _digest(syllabus, spec.checkpoints) for arm, syllabus in design.syllabuses.items()}
     head = f"simgen-{results.KIND}", results.VERSION, __version__
     return Record(*head, spec.title, suite, arms, spec.seeds, spec.compare)
 
 
-def _digest(syllabus: Syllabus, checkpoints: int) -> str:
+def _digest(syllabus: Syllabus, checkpoints: int, coder: CoderOptions) -> str:
     learner = storable(syllabus.preset).model_dump(mode="json", exclude={"steps"}, exclude_defaults=True)
-    return digest([syllabus.source, learner, syllabus.steps, checkpoints])[:16]
+    return digest([syllabus.source, rehearse(syllabus, coder), learner, syllabus.steps, checkpoints])[:16]
 
 
 def _continued(stored: Record, asked: Record, folder: Path) -> Record:
     """Results are never dropped, so that an arm or a seed which came out badly cannot quietly leave the report."""
     changes = ["the suite has changed"] * (stored.suite != asked.suite)
     for arm in stored.arms:
-        if asked.arms.get(arm) != stored.arms[arm] and results.run_folder(folder, arm, 0).parent.exists():
+        is_begun = any(each.arm == arm for each in stored.results) or results.run_folder(folder, arm, 0).parent.exists()
+        if is_begun and asked.arms.get(arm) != stored.arms[arm]:
             changes.append(f"the arm {arm!r} {'has changed' if arm in asked.arms else 'is gone'}")
     changes += [f"the seed {seed} is gone" for seed in sorted({r.seed for r in stored.results} - set(asked.seeds))]
     if changes:

@@ -25,7 +25,10 @@ def require_learner(preset: AnyPreset) -> None:
     if isinstance(preset, OwnPreset):
         imported_class(Learner, preset.code)  # type: ignore[type-abstract]
     elif isinstance(preset, RulePreset) and preset.model is None:
-        raise InputError("This learner needs a model to navigate. Name one with --learner-model PROVIDER:NAME.")
+        raise InputError(
+            "This learner needs a model to navigate. Name one with --learner-model PROVIDER:NAME, "
+            "or as `model` in a copy of its preset."
+        )
 
 
 def make_learner(env: "NavVecEnv", preset: AnyPreset, seed: int) -> Learner:

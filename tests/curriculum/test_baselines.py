@@ -56,6 +56,13 @@ def test_plr_mixes_rank_and_staleness_and_the_rest_goes_to_unseen_levels():
     np.testing.assert_allclose(chances(plr), [*0.6 * (0.7 * by_rank + 0.3 * by_age), 0.4])
 
 
+@pytest.mark.parametrize(("settings", "loss"), [({"score": "regret"}, 0.9), ({}, None)])
+def test_plr_ranks_by_regret_if_it_is_told_to_or_the_learner_has_no_critic(settings, loss):
+    plr = teacher("plr", course([2]), temperature=1, staleness=0, **settings)
+    plr.observe(played(outcome(0, 0, True, value_loss=loss), outcome(0, 1, False, value_loss=loss and 0.1)))
+    np.testing.assert_allclose(chances(plr), [1 / 3, 2 / 3])
+
+
 def test_plr_drops_the_lowest_score_from_a_full_buffer():
     plr = teacher("plr", course([3]), buffer=2, temperature=1, staleness=0, replay=1)
     plr.observe(played(*(outcome(0, at, value_loss=loss) for at, loss in enumerate([0.5, 0.1, 0.9]))))
@@ -77,7 +84,8 @@ def test_accel_ranks_by_positive_value_loss_and_edits_what_it_replays():
     children = [accel.order(number, rng) for number in range(1000)]
     assert Counter(child.parent for child in children) == pytest.approx({0: 200, 1: 800}, abs=40)
     assert all(len(child.edits) == 1 for child in children)
-    assert 300 < sum(child.parameters != accel.archive.worlds[0].order.parameters for child in children) < 700
+    assert len({child.seed for child in children}) == 1000
+    assert {child.parameters["rooms"] for child in children} == {2, 3, 4}
 
 
 def test_accel_starts_from_empty_worlds():
@@ -94,6 +102,18 @@ def test_sfl_gives_half_to_the_levels_of_the_highest_learnability():
     sfl = teacher("sfl", course([5]), buffer=2)
     sfl.observe(scored([0, 1, 2, 4, 2]))
     np.testing.assert_allclose(chances(sfl), [0.1, 0.1, 0.35, 0.1, 0.35])
+
+
+def test_sfl_does_not_heap_its_half_on_the_few_levels_of_a_buffer_that_is_not_full():
+    sfl = teacher("sfl", course([3]), buffer=5)
+    sfl.observe(scored([0, 2, 4]))
+    np.testing.assert_allclose(chances(sfl), [0.3, 0.4, 0.3])
+
+
+def test_in_a_short_run_the_last_orders_still_arrive():
+    made = course(worlds=24)
+    made.round, made.steps = 16, 800
+    assert {order.delay for order in teacher("random", made).orders(random.Random(0))} == {2}
 
 
 def test_sfl_scores_once_in_each_phase():

@@ -13,7 +13,7 @@ from simgen.curriculum.building import build
 from simgen.experiments import trial
 from simgen.experiments.spec import load_design
 from simgen.experiments.suite import load_suite
-from tests.curriculum.yards import entered, yards
+from tests.curriculum.yards import YARD, entered, yards
 
 ARMS = {"random": {"teacher": "random"}, "<ours>": {"teacher": "frontier"}}
 
@@ -105,10 +105,15 @@ def test_an_interrupted_run_goes_on_from_its_last_round(monkeypatch):
 def test_results_cannot_be_dropped_or_mixed_with_others():
     simgen.run_experiment(study(steps=64, checkpoints=1), "out")
     before = stored("out")
+    shutil.rmtree("out/runs")
+    Path("yard.py").write_text(YARD + "place('barrel')")
+    with pytest.raises(simgen.InputError, match="has changed"):
+        simgen.run_experiment("study.yaml", "out", resume=True)
     for changes, words in [
         ({"seeds": [1]}, "the seed 2 is gone"),
         ({"arms": {"<ours>": {}}}, "'random' is gone"),
         ({"steps": 128}, "has changed"),
+        ({"arms": ARMS | {"random": {"teacher": "plr"}}}, "'random' has changed"),
     ]:
         with pytest.raises(simgen.InputError, match=words):
             simgen.run_experiment(study(**{"steps": 64, "checkpoints": 1, **changes}), "out", resume=True)

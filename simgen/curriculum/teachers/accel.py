@@ -5,8 +5,7 @@ import random
 from pydantic import Field
 
 from simgen.curriculum.orders import Order
-from simgen.curriculum.teachers.plr import Plr
-from simgen.learn.watching import Outcome
+from simgen.curriculum.teachers.plr import Plr, Score
 
 
 class Accel(Plr):
@@ -15,11 +14,9 @@ class Accel(Plr):
     class Settings(Plr.Settings):
         replay: float = Field(0.8, ge=0, le=1)
         temperature: float = Field(0.3, gt=0)
+        score: Score = "positive_value_loss"
         fresh: float = Field(0.2, ge=0, le=1)
         empty: bool = True
-
-    def score(self, outcome: Outcome) -> float:
-        return 1 - outcome.spl if outcome.positive_value_loss is None else outcome.positive_value_loss
 
     def order(self, number: int, rng: random.Random) -> Order:
         if not (replays := self.replays()).any() or rng.random() < self.settings.fresh:

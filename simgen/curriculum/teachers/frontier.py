@@ -31,7 +31,7 @@ class Frontier(Teacher):
         sharpness: PositiveFloat = 2.0
         replay: float = Field(0.1, ge=0, le=1)
         balance: float = Field(1.0, ge=0, le=1)
-        fresh: float = Field(0.2, ge=0, le=1)
+        fresh: float = Field(0.5, ge=0, le=1)
         floor: float = Field(0.2, ge=0, le=1)
         patience: PositiveInt = 300
 

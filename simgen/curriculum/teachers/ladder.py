@@ -15,7 +15,7 @@ from simgen.kernel import Floats
 
 
 class Ladder(Teacher):
-    """Each level has an equal share of the worlds. `opening` of them come with the promotion, and then one a round.
+    """The levels share the worlds evenly. `opening` of them come with the promotion, and then one a round.
 
     Successes end sooner than failures, so the latest episodes to finish always flatter a new level.
     Episodes are therefore judged in cohorts of `window` by when they *started*, and one that is still
@@ -38,7 +38,9 @@ class Ladder(Teacher):
         self._at_the_top = False
 
     def orders(self, rng: random.Random) -> list[Order]:
-        numbers = range(self.course.ordered - self.level * self._share, self._share)
+        before = self.level * self._share
+        share = self.course.budget - before if self.level == self.course.levels[-1] else self._share
+        numbers = range(self.course.ordered - before, share)
         return [replace(self.course.draw(n, self.level), delay=max(0, n + 1 - self.settings.opening)) for n in numbers]
 
     def observe(self, results: Results) -> None:

@@ -1,5 +1,7 @@
 """Prioritised level replay (Jiang et al., arXiv 2010.03934 and 2110.02439)."""
 
+from typing import Literal
+
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -8,6 +10,8 @@ from simgen.curriculum.journal import Results
 from simgen.curriculum.teachers.teacher import Teacher
 from simgen.kernel import Floats
 from simgen.learn.watching import Outcome
+
+Score = Literal["value_loss", "positive_value_loss", "regret"]
 
 
 class Plr(Teacher):
@@ -20,6 +24,7 @@ class Plr(Teacher):
         buffer: PositiveInt = 4000
         replay: float = Field(0.5, ge=0, le=1)
         temperature: PositiveFloat = 0.1
+        score: Score = "value_loss"
         staleness: float = Field(0.3, ge=0, le=1)
 
     def __init__(self, course: Course, settings: Settings) -> None:
@@ -29,8 +34,9 @@ class Plr(Teacher):
         self._episodes = 0
 
     def score(self, outcome: Outcome) -> float:
-        """A learner with no critic has no value loss. Its regret is known, as the best possible SPL is 1."""
-        return 1 - outcome.spl if outcome.value_loss is None else outcome.value_loss
+        """Regret is known, as the best possible SPL is 1. It also serves a learner that has no critic."""
+        loss = None if self.settings.score == "regret" else getattr(outcome, self.settings.score)
+        return 1 - outcome.spl if loss is None else float(loss)
 
     def observe(self, results: Results) -> None:
         for outcome in results.played:

@@ -16,7 +16,7 @@ from simgen.kernel import Floats
 class Sfl(Teacher):
     """`phases` times in a run it plays some random levels a few times each, and keeps those of the highest p(1 - p).
 
-    A level that is always or never solved is not kept. With none kept, it trains on random levels alone.
+    A level that is always or never solved is not kept. The empty places of the buffer go to random levels.
     """
 
     class Settings(Teacher.Settings):
@@ -53,7 +53,7 @@ class Sfl(Teacher):
     def weights(self) -> Floats:
         weights = self.archive.spread(np.ones(len(self.archive.worlds)))
         weights /= weights.sum()
-        if self._buffer:
-            weights *= 1 - self.settings.replay
-            weights[self._buffer] += self.settings.replay / len(self._buffer)
+        share = self.settings.replay / self.settings.buffer
+        weights *= 1 - share * len(self._buffer)
+        weights[self._buffer] += share
         return weights

@@ -41,9 +41,9 @@ class Teacher:
         """The new worlds that it wants: by default `opening` at once, and the rest of the budget at an even pace."""
         course = self.course
         numbers = range(course.ordered, course.ordered + course.due(self.settings.opening))
-        return [
-            replace(self.order(number, rng), delay=self.settings.delay if course.round else 0) for number in numbers
-        ]
+        # In a short run, the last orders would otherwise be due after its end.
+        delay = min(self.settings.delay, course.total_steps * course.round // max(course.steps, 1) // 10)
+        return [replace(self.order(number, rng), delay=delay) for number in numbers]
 
     def order(self, number: int, rng: random.Random) -> Order:
         """The run's world with a `number`, for a teacher that keeps the usual pace."""
