@@ -15,10 +15,12 @@ space:
   - {family: forest, set: {size: [25, 35], trees: [0, 1], clutter: [0, 1]}, path: [3, 35]}
   - {family: park, set: {size: [30, 45], trees: [0, 1], clutter: [0, 1]}, path: [3, 35]}
   - {family: city, set: {district: [downtown, residential, industrial], size: [70, 80], clutter: [0, 1]}, path: [3, 35]}
+# Those that do not breed worlds get them all at the start. The other settings were the best on the validation suite.
 teachers:
   fixed: {opening: 100}
   random: {opening: 100}
-  plr: {opening: 100}
+  plr: {opening: 100, score: regret, temperature: 1}
+  accel: {score: regret, empty: false}
   sfl: {opening: 100}
 levels:
   - name: open ground

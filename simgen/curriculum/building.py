@@ -20,6 +20,7 @@ from simgen.kernel import Floats
 from simgen.llm.cache import digest
 from simgen.packs.format import WorldInfo, describe, read_world, world_folder
 from simgen.packs.writer import write_world
+from simgen.scene.catalogue import library_digest
 from simgen.seeds import derive_seed
 from simgen.sim.site import Site
 from simgen.version import __version__
@@ -48,9 +49,9 @@ class Blueprint:
         """A digest of it, wherever its family's file lies."""
         return digest(to_data(self, exclude={"family": {"name"}}))
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return digest([__version__, self.content])[:24]
+        return digest([__version__, library_digest(), self.content])[:24]
 
     def is_in(self, pool: Path) -> bool:
         return (world_folder(pool, self.key) / _INFO).is_file()

@@ -1,5 +1,6 @@
 """The asset catalogue: the designs in `assets/catalogue/*.yaml` and `assets/meshes/`, by category and synonym."""
 
+import hashlib
 import re
 from contextlib import suppress
 from functools import lru_cache
@@ -56,6 +57,16 @@ def load_catalogue(*libraries: Path) -> Catalogue:
     """The built-in designs, with the user's laid over them, and those of any other `libraries` over all."""
     roots = reversed([*(path.resolve() for path in libraries), *library.roots()])
     return _read(_stamped([path for root in roots for path in _yaml_files(root) + mesh_designs.heads(root)]))
+
+
+def library_digest() -> str:
+    """Of the designs and tables that scenes are built from now, the user's included."""
+    files = [
+        path
+        for root in library.roots()
+        for path in (*_yaml_files(root), *mesh_designs.heads(root), *sorted(root.glob("assets/*.yaml")))
+    ]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 def built_in_catalogue() -> Catalogue:
