@@ -10,7 +10,7 @@ import torch
 
 import simgen
 
-FORMAT_1, FORMAT_2 = (Path(__file__).parent / "stored" / version for version in "12")
+FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parent / "stored" / version for version in "123")
 
 
 def test_a_format_1_pack_opens_whole():
@@ -75,3 +75,28 @@ def test_a_format_2_run_resumes_and_a_format_1_run_says_why_not():
     assert len(Path("new/progress.csv").read_text().splitlines()) == 5
     with pytest.raises(simgen.InputError, match="run format 1"):
         simgen.train(FORMAT_1 / "pack", "old", resume=True)
+
+
+def test_a_format_3_policy_senses_and_acts_as_it_did():
+    policy = simgen.load_run(FORMAT_3 / "run").policy()
+    env = gymnasium.make("simgen/PointNav-v0", pack=FORMAT_3 / "run/archive", **policy.options)
+    act, (observation, _), actions = policy.attach(env, seed=0), env.reset(options={"world": 2, "episode": 0}), ""
+    for _ in range(20):
+        actions += str(action := act(observation))
+        observation, *_ = env.step(action)
+    assert actions == "20221020122200110212"
+    assert observation["ways"] @ range(96) == pytest.approx(1741.1716)
+
+
+def test_a_format_3_co_evolution_resumes_with_its_curriculum():
+    shutil.copytree(FORMAT_3, ".", dirs_exist_ok=True)
+    run = simgen.coevolve("yards.yaml", "run", steps=704, resume=True)
+    assert [each.steps for each in run.history] == list(range(64, 705, 64))
+    assert len(archive := simgen.load_pack("run/archive")) == 3
+    assert len(archive.render_sheet().getcolors(1 << 20)) > 1000
+
+
+def test_a_format_1_experiment_opens_whole():
+    found = simgen.load_experiment(FORMAT_3 / "experiment")
+    assert (found.arms, found.groups) == (("untrained", "random", "<ours>"), ("near", "far"))
+    assert found.by_seed("<ours>") == pytest.approx({1: 4 / 24, 2: 5 / 24})
