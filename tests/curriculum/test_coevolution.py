@@ -58,9 +58,8 @@ def test_a_seeded_run_is_the_same_with_worlds_built_beside_it_or_taken_from_a_po
 def test_a_pooled_world_is_not_used_once_the_users_assets_have_changed():
     simgen.coevolve(yards(), "before", steps=1, pool="pool")
     Path("assets/catalogue").mkdir(parents=True)
-    Path("assets/catalogue/mine.yaml").write_text(
-        "crate: {depth: 0.3, width: 0.3, height: 0.3, parts: [size: [d, w, h]]}"
-    )
+    design = "{depth: 0.3, width: 0.3, height: 0.3, mass: 1, parts: [{size: [d, w, h], at: [0, 0, 0]}]}"
+    Path("assets/catalogue/mine.yaml").write_text(f"crate: {design}")
     simgen.coevolve(yards(), "after", steps=1, pool="pool")
     assert {item.asset.size for item in simgen.load_pack("after/archive")[0].objects} == {(0.3, 0.3, 0.3)}
 

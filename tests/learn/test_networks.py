@@ -21,8 +21,8 @@ def yard():
     return [world("ground(9, 9)\nplace('barrel', count=2)\nplace('bench')", sampling=simgen.Sampling(4))]
 
 
-@pytest.mark.parametrize("name", sorted(listing("agents/learners", ".yaml")))
-def test_every_preset_trains_and_is_evaluated(yard, name):
+@pytest.mark.parametrize("name", sorted(set(listing("agents/learners", ".yaml")) - {"rules"}))
+def test_every_ppo_preset_trains_and_is_evaluated(yard, name):
     run = simgen.train(yard, "run", steps=128, learner=small_preset(name), max_steps=5)
     assert run.policy().interface.sensors == tuple(sorted(load_preset(name).sensors))
     assert simgen.evaluate("run", yard, max_steps=3).episodes > 0

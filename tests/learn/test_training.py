@@ -43,7 +43,7 @@ def test_a_run_holds_no_pickle(run):
     suffixes = {path.suffix for path in run.path.rglob("*.*") if path.parent.name != "tensorboard"}
     assert suffixes == {".json", ".safetensors", ".csv"}
     record = json.loads((run.path / "run.json").read_text())
-    assert (record["format"], record["version"], record["learner"]["num_envs"]) == ("simgen-run", 2, 256)
+    assert (record["format"], record["version"], record["learner"]["num_envs"]) == ("simgen-run", 3, 256)
     (checkpoint,) = (safetensors.numpy.load_file(path) for path in (run.path / "checkpoints").iterdir())
     for name, value in safetensors.numpy.load_file(run.path / "policy.safetensors").items():
         assert np.array_equal(checkpoint[name], value)
