@@ -56,17 +56,8 @@ def coevolve(
     """
     spec, folder = load_curriculum(curriculum), Path(out)
     check_settings(spec.teachers, locate_curriculum(curriculum))
-    if resume and force:
-        raise InputError("--resume goes on with a run, and --force replaces it. Pass one of them.")
-    with ExitStack() as stack:
-        if exists := (folder / runs.HEAD).is_file():
-            stack.enter_context(runs.sole_writer(folder))
-            if not (resume or force):
-                raise InputError(
-                    f"{folder} already exists. Pass --resume to go on with it, --force to replace it, "
-                    "or choose another --out."
-                )
-        earlier = (folder, runs.read_record(folder)) if resume and exists else None
+    with runs.claimed(folder, resume, force) as record:
+        earlier = (folder, record) if record else None
         syllabus = Syllabus.of(spec, teacher, steps, seed, learner, learner_model, earlier)
         stock = None if pool is None else Stock(pool_folder(Path(pool)))
         follow(syllabus, folder, earlier is not None, force, workers, stock, progress, (), coder)

@@ -1,7 +1,8 @@
 """Run folders: what a training run stores, and reading it back. docs/formats.md describes them."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,22 @@ class Record:
 
 def read_record(run: Path) -> Record:
     return read_versioned(run / HEAD, KIND, VERSION, Record)
+
+
+@contextmanager
+def claimed(run: Path, resume: bool, force: bool) -> Iterator[Record | None]:
+    """Keep others from a run that is there, and give its record if it is to go on."""
+    if resume and force:
+        raise InputError("--resume goes on with a run, and --force replaces it. Pass one of them.")
+    if not (run / HEAD).is_file():
+        yield None
+        return
+    with sole_writer(run):
+        if not (resume or force):
+            raise InputError(
+                f"{run} already exists. Pass --resume to go on with it, --force to replace it, or choose another --out."
+            )
+        yield read_record(run) if resume else None
 
 
 class Run:

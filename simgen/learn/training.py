@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from simgen.errors import InputError
 from simgen.files.writing import check_destination, staged_folder
 from simgen.jobs.progress import Progress, silent
 from simgen.learn import runs
@@ -46,17 +45,8 @@ def train(
     named = {"robot": robot, "task": task, "engine": engine, "actions": actions}
     options |= {name: value for name, value in named.items() if value is not None}
     wishes, folder, worlds = Wishes(learner, seed, steps, minutes, options, learner_model), Path(out), as_worlds(pack)
-    if resume and force:
-        raise InputError("--resume goes on with a run, and --force replaces it. Pass one of them.")
     with ExitStack() as stack:
-        if exists := (folder / runs.HEAD).is_file():
-            stack.enter_context(runs.sole_writer(folder))
-            if not (resume or force):
-                raise InputError(
-                    f"{folder} already exists. Pass --resume to go on with it, --force to replace it, "
-                    "or choose another --out."
-                )
-        if record := runs.read_record(folder) if resume and exists else None:
+        if record := stack.enter_context(runs.claimed(folder, resume, force)):
             plan = wishes.resuming(record, folder, worlds)
         else:
             plan = wishes.afresh(worlds)
