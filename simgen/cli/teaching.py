@@ -63,7 +63,7 @@ def coevolve(
 
 @with_coder_options()
 def experiment(
-    file: Annotated[str, typer.Argument(help="An experiment's file, or quick, teachers or transfer.")],
+    file: Annotated[str, typer.Argument(help="An experiment's file, or quick, teachers, levels or transfer.")],
     out: options.Out,
     coding: "CoderOptions",
     workers: Annotated[

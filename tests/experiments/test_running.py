@@ -139,3 +139,10 @@ def test_a_bad_file_is_explained_before_anything_is_written(changes, words):
     with pytest.raises(simgen.InputError, match=words):
         simgen.run_experiment(study(**changes), "out")
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("name", ["teachers", "quick", "levels", "transfer"])
+def test_the_built_in_experiments_are_valid_and_their_arms_have_one_learner_and_one_budget(name):
+    arms = load_design(name).syllabuses.values()
+    assert len({(repr(each.preset), each.steps, repr(each.options)) for each in arms}) == 1
+    assert len({each.curriculum.worlds for each in arms}) == (5 if name == "transfer" else 1)
