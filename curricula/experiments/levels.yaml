@@ -1,4 +1,4 @@
-# Each level alone, on the validation suite. The best is an arm of `teachers`.
+# Each level alone, on the validation suite. The best is level 3, which is the arm `fixed` of `teachers`.
 title: The best single level
 curriculum: benchmark
 suite: validation
