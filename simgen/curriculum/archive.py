@@ -47,10 +47,3 @@ class Archive:
         """A weight for each world as weights of levels: each world's is shared evenly among its episodes."""
         worlds = self.levels[:, 0]
         return np.asarray(np.asarray(weights, dtype=np.float64)[worlds] / np.bincount(worlds)[worlds])
-
-    def generation(self, world: int) -> int:
-        """How many ancestors a world has."""
-        count, parent = 0, self.worlds[world].order.parent
-        while parent is not None:
-            count, parent = count + 1, self.worlds[parent].order.parent
-        return count

@@ -60,14 +60,14 @@ def coevolve(
         earlier = (folder, record) if record else None
         syllabus = Syllabus.of(spec, teacher, steps, seed, learner, learner_model, earlier)
         stock = None if pool is None else Stock(pool_folder(Path(pool)))
-        follow(syllabus, folder, earlier is not None, force, workers, stock, progress, (), coder)
+        follow(syllabus, folder, record, force, workers, stock, progress, (), coder)
     return runs.Run(folder)
 
 
 def follow(
     syllabus: Syllabus,
     folder: Path,
-    resume: bool,
+    record: runs.Record | None,
     force: bool,
     workers: int,
     stock: Stock | None,
@@ -75,9 +75,12 @@ def follow(
     marks: Sequence[float],
     coder: CoderOptions,
 ) -> tuple[Session, Course]:
-    """Train to the end of a syllabus. A snapshot is kept as each of the `marks`, shares of the steps, is passed."""
+    """Train to the end of a syllabus, going on from a `record` if there is one.
+
+    A snapshot is kept as each of the `marks`, shares of the steps, is passed.
+    """
     require_whole("workers", workers, 1)
-    spec, record = syllabus.curriculum, runs.read_record(folder) if resume else None
+    spec = syllabus.curriculum
     terms, account = engage(syllabus.body, Sampling(spec.episodes), **coder)
     settings = job_settings(terms, syllabus.seed)
     source: dict[str, Any] = {**syllabus.source, "model": settings.model, "critic": settings.critic}

@@ -20,10 +20,6 @@ class Knob:
     high: float = 0.0
     whole: bool = False
 
-    @property
-    def turns(self) -> bool:
-        return len(self.choices) > 1 or self.low < self.high
-
     def draw(self, rng: random.Random) -> ParameterValue:
         if self.choices:
             return rng.choice(self.choices)

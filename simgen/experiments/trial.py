@@ -56,9 +56,10 @@ _EXAMS: dict[str, Exam] = {}
 def carry_out(work: Assignment) -> Result:
     syllabus, folder = work.syllabus, run_folder(work.experiment, work.arm, work.syllabus.seed)
     marks = [number / work.checkpoints for number in range(1, work.checkpoints)]
-    resume, stock, report = (folder / runs.HEAD).is_file(), Stock(work.pool, _WORLDS), partial(_report, work.beacon)
+    record = runs.read_record(folder) if (folder / runs.HEAD).is_file() else None
+    stock, report = Stock(work.pool, _WORLDS), partial(_report, work.beacon)
     report("Training", 0, 1, "")
-    session, course = follow(syllabus, folder, resume, False, 1, stock, report, marks, work.coder)
+    session, course = follow(syllabus, folder, record, False, 1, stock, report, marks, work.coder)
     ends = [each.steps for each in session.rounds]
     steps = [next(end for end in ends if end >= share * syllabus.steps) for share in (*marks, 1)]
     if (key := repr((work.suite, syllabus.body))) not in _EXAMS:
