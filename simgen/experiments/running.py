@@ -26,6 +26,7 @@ from simgen.files.writing import staged_folder, write_json
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.learn.preset import storable
+from simgen.learn.runs import require_intent
 from simgen.learn.session import writing
 from simgen.llm.cache import digest
 from simgen.version import __version__
@@ -53,14 +54,9 @@ def run_experiment(
     design, folder = load_design(file), Path(out).absolute()
     arms = {arm: _digest(each, design.spec.checkpoints, coder) for arm, each in design.syllabuses.items()}
     record, busy = _blank_record(design, arms), f"{out} is being run by another process. Stop that, or wait for it."
-    if resume and force:
-        raise InputError("--resume goes on with an experiment, and --force replaces it. Pass one of them.")
-    if not (exists := (folder / results.HEAD).is_file()):
+    require_intent(Path(out), "an experiment", exists := (folder / results.HEAD).is_file(), resume, force)
+    if not exists:
         _begin(Path(out), record, force)
-    elif not (resume or force):
-        raise InputError(
-            f"{out} already exists. Pass --resume to go on with it, --force to replace it, or choose another --out."
-        )
     elif force:
         with locked(folder, busy):
             _begin(Path(out), record, force)

@@ -87,8 +87,7 @@ def _report(beacon: Path, task: str, done: int, total: int, note: str) -> None:
 
 
 def _policy(session: Session, folder: Path, suffix: str, steps: int) -> Policy:
-    is_last = steps == session.steps
-    session.learner.load(runs.policy_file(folder, suffix) if is_last else runs.snapshot_file(folder, steps, suffix))
+    session.learner.load(runs.policy_file_at(folder, steps, session.steps, suffix))
     return session.learner.policy()
 
 

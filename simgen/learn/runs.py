@@ -26,6 +26,10 @@ def snapshot_file(run: Path, steps: int, suffix: str = Preset.suffix) -> Path:
     return run / "snapshots" / f"{steps}{suffix}"
 
 
+def policy_file_at(run: Path, steps: int, latest: int, suffix: str) -> Path:
+    return policy_file(run, suffix) if steps == latest else snapshot_file(run, steps, suffix)
+
+
 def checkpoint_file(run: Path, steps: int, suffix: str = Preset.suffix) -> Path:
     return run / "checkpoints" / f"{steps}{suffix}"
 
@@ -76,19 +80,25 @@ def read_record(run: Path) -> Record:
     return read_versioned(run / HEAD, KIND, VERSION, Record)
 
 
+def require_intent(out: Path, kind: str, exists: bool, resume: bool, force: bool) -> None:
+    """What is there is either resumed or replaced, and the caller must say which."""
+    if resume and force:
+        raise InputError(f"--resume goes on with {kind}, and --force replaces it. Pass one of them.")
+    if exists and not (resume or force):
+        raise InputError(
+            f"{out} already exists. Pass --resume to go on with it, --force to replace it, or choose another --out."
+        )
+
+
 @contextmanager
 def claimed(run: Path, resume: bool, force: bool) -> Iterator[Record | None]:
     """Keep others from a run that is there, and give its record if it is to go on."""
-    if resume and force:
-        raise InputError("--resume goes on with a run, and --force replaces it. Pass one of them.")
     if not (run / HEAD).is_file():
+        require_intent(run, "a run", False, resume, force)
         yield None
         return
     with sole_writer(run):
-        if not (resume or force):
-            raise InputError(
-                f"{run} already exists. Pass --resume to go on with it, --force to replace it, or choose another --out."
-            )
+        require_intent(run, "a run", True, resume, force)
         yield read_record(run) if resume else None
 
 
@@ -119,10 +129,7 @@ class Run:
         if steps not in (None, self.steps, *self.snapshots):
             raise InputError(f"{self.path} has no snapshot at step {steps}. It has them at {list(self.snapshots)}.")
         preset, interface = self._record.learner, self._record.interface
-        is_latest = steps is None or steps == self.steps
-        file = (
-            policy_file(self.path, preset.suffix) if is_latest else snapshot_file(self.path, steps or 0, preset.suffix)
-        )
+        file = policy_file_at(self.path, self.steps if steps is None else steps, self.steps, preset.suffix)
         if isinstance(preset, OwnPreset):
             raise InputError(
                 f"{self.path} was trained by {preset.code}, and opening a run never runs code that it names. "
