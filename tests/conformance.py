@@ -51,7 +51,7 @@ def rooms():
 
 @dataclass(frozen=True)
 class Case:
-    """A task on an engine, with every sensor."""
+    """A task on an engine, with every sensor that it can have."""
 
     task: str = "PointNav"
     engine: str = "fast"
@@ -67,7 +67,8 @@ class Case:
 
     @property
     def options(self):
-        shared = {"sensors": tuple(SENSORS), "resolution": (36, 40), "max_steps": 9, "success_distance": 1.15}
+        sensors = tuple(name for name in SENSORS if name != "route" or self.task == "PointNav")
+        shared = {"sensors": sensors, "resolution": (36, 40), "max_steps": 9, "success_distance": 1.15}
         return {"pack": rooms(), "engine": self.engine, **shared, **STYLES[self.style]}
 
     def single(self, **changes):

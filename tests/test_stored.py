@@ -63,7 +63,7 @@ def test_a_format_2_network_computes_what_it_did():
     }
     seen["semantic"] = seen["semantic"].round()
     state = (torch.full((1, 1, 4), 0.5),) * 2
-    choice, state = policy._network.get_distribution(seen, state, torch.zeros(1))
+    choice, state = policy.network.get_distribution(seen, state, torch.zeros(1))
     found = [*choice.distribution.probs[0].tolist(), *state[1].flatten().tolist()]
     assert found == pytest.approx([0.42585, 0.3101, 0.26405, 0.24128, 0.03389, 0.30662, 0.47104], abs=1e-4)
 

@@ -1,5 +1,6 @@
 """The navigator's network. Its input scaling is fixed, so a policy has no running statistics to store."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -17,10 +18,13 @@ from simgen.learn.vision import Tensors, Vision, nearness
 from simgen.sim.categories import CATEGORY_COUNT
 from simgen.sim.interface import Interface
 from simgen.sim.parts import CAMERA_SENSORS
+from simgen.sim.route.guide import AHEAD
+from simgen.sim.route.sketch import CELL
 from simgen.sim.ways import HEADINGS, REACH
 
 _MOST_BEAMS = 64
 _GOAL_FEATURES = 8
+_ROUTE_SCALES = (2 / (CELL * torch.tensor(AHEAD))).repeat_interleave(2)
 
 
 class Trunk(BaseFeaturesExtractor):
@@ -47,16 +51,29 @@ class Trunk(BaseFeaturesExtractor):
             inputs = [distance.clamp(max=20) / 5 - 1, 2 / (1 + distance), 3 * bearing]
         if "lidar" in observations:
             near = nearness(observations["lidar"]) - 0.6
-            inputs.append(near if near.shape[1] <= _MOST_BEAMS else functional.adaptive_max_pool1d(near, _MOST_BEAMS))
+            inputs.append(near if near.shape[1] <= _MOST_BEAMS else _pooled(near))
         inputs += [observations[name] for name in ("memory", "velocity") if name in observations]
         if "ways" in observations:
             runs = observations["ways"][:, :HEADINGS] * REACH
             inputs += [nearness(runs) / 2 - 0.5, 2 * observations["ways"] - 0.7]
+        if "route" in observations:
+            points, length = observations["route"][:, :-1], observations["route"][:, -1:]
+            inputs += [points * _ROUTE_SCALES, length.clamp(max=40) / 10 - 1]
         if "odometry" in observations:
             inputs += [(observations["odometry"][:, :2] / 5).asinh(), observations["odometry"][:, 2:]]
         if self.vision:
             inputs += self.vision(observations)
         return torch.cat(inputs, dim=1)
+
+
+def _pooled(beams: torch.Tensor) -> torch.Tensor:
+    """The greatest of each group. ONNX has no adaptive pooling, so there the same groups are gathered."""
+    if not torch.compiler.is_exporting():
+        return functional.adaptive_max_pool1d(beams, _MOST_BEAMS)
+    ends = np.arange(_MOST_BEAMS + 1) * int(beams.shape[1]) / _MOST_BEAMS
+    first, last = np.floor(ends[:-1]).astype(int), np.ceil(ends[1:]).astype(int) - 1
+    groups = np.minimum(first[:, None] + np.arange((last - first).max() + 1), last[:, None])
+    return beams[:, torch.as_tensor(groups)].amax(dim=2)
 
 
 @contextmanager
@@ -85,6 +102,7 @@ def policy_recipe(interface: Interface, preset: Preset) -> tuple[Any, dict[str, 
         "features_extractor_kwargs": {"interface": interface, "preset": preset},
         "net_arch": [],
         "normalize_images": False,
+        "log_std_init": math.log(preset.spread),
         "optimizer_kwargs": {"eps": 1e-5, "fused": True},
     }
     if not preset.lstm:

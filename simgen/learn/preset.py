@@ -57,6 +57,8 @@ class Preset(_Common):
     gamma: float = Field(gt=0, le=1)
     gae_lambda: float = Field(ge=0, le=1)
     entropy: float = Field(ge=0)
+    spread: PositiveFloat = 1.0
+    draws: bool = True
     threads: PositiveInt = 1
 
     @property

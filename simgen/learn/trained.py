@@ -17,13 +17,13 @@ from simgen.sim.simulator import Simulator
 
 
 class TrainedPolicy(BuiltInPolicy):
-    """It draws each action from the network's distribution, as it did in training.
+    """It draws each action from the network's distribution, as it did in training, unless its preset says not to.
 
     Each attachment of a recurrent one has a state for every slot, which is cleared when the slot's episode begins.
     """
 
     def __init__(self, network: Any, preset: Preset, interface: Interface) -> None:
-        self.interface, self._lstm, self._network = interface, preset.lstm, network
+        self.interface, self.preset, self.network = interface, preset, network
 
     @classmethod
     def stored(cls, weights: Path, preset: Preset, interface: Interface) -> "TrainedPolicy":
@@ -35,18 +35,21 @@ class TrainedPolicy(BuiltInPolicy):
         return cls(network, preset, interface)
 
     def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
-        state = (torch.zeros(1, len(sim.slots), self._lstm),) * 2
+        state = (torch.zeros(1, len(sim.slots), self.preset.lstm),) * 2
 
         def drive(observations: Observations) -> NDArray[Any]:
             nonlocal state
             with torch.no_grad(), torch_threads(1):
                 tensors = {key: torch.as_tensor(value) for key, value in observations.items()}
-                if self._lstm:
+                if self.preset.lstm:
                     begins = torch.as_tensor(sim.slots["steps"] == 0).float()
-                    choice, state = self._network.get_distribution(tensors, state, begins)
+                    choice, state = self.network.get_distribution(tensors, state, begins)
                 else:
-                    choice = self._network.get_distribution(tensors)
+                    choice = self.network.get_distribution(tensors)
             distribution = choice.distribution
+            if not self.preset.draws:
+                best = choice.mode().numpy()
+                return np.asarray(best.clip(-1, 1) if sim.interface.actions == "continuous" else best)
             # Drawing with NumPy leaves torch's global generator, and so any training in progress, alone.
             if sim.interface.actions == "continuous":
                 drawn = rng.normal(distribution.mean.numpy(), distribution.stddev.numpy())

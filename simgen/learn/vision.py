@@ -123,7 +123,7 @@ class Sweep(torch.nn.Module):
         return self._sectors(picture.flatten(1)).amax(dim=1)
 
     def _sectors(self, values: torch.Tensor) -> torch.Tensor:
-        return values.gather(1, self.pixels.view(1, -1).expand(len(values), -1)).view(-1, *self.pixels.shape)
+        return values.gather(1, self.pixels.view(1, -1).expand(values.shape[0], -1)).view(-1, *self.pixels.shape)
 
 
 def _rays(camera: Camera) -> tuple[Floats, Floats, Floats]:

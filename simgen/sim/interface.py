@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from simgen.errors import InputError
 from simgen.sim.options import Options
-from simgen.sim.parts import CAMERA_SENSORS, SENSORS, TASKS, part
+from simgen.sim.parts import CAMERA_SENSORS, RANGE_SENSORS, SENSORS, TASKS, part
 from simgen.sim.robot import Robot
 from simgen.world.body import Body
 
@@ -60,7 +60,7 @@ class Interface:
         felt = {name: getattr(self, name) for name in ("task", "body", "sensors", "actions", "stop_action")}
         if self.actions == "continuous":
             felt["drive"] = self.robot.drive
-        if {"lidar", "memory", "ways"} & set(self.sensors):
+        if set(RANGE_SENSORS) & set(self.sensors):
             felt["lidar"] = self.robot.lidar
         if set(CAMERA_SENSORS) & set(self.sensors):
             felt["camera"] = self.robot.camera

@@ -97,6 +97,8 @@ class Options:
         for name in ("max_steps", "threads"):
             if getattr(self, name) is not None:
                 require_whole(name, getattr(self, name), 1)
+        if "route" in self.sensors and self.task != "PointNav":
+            raise InputError(f"The sensor route leads to a known point, and {self.task} has none. Use ways or memory.")
         if self.stop_action and self.actions == "continuous":
             raise InputError('stop_action=True needs actions="discrete".')
         if not callable(self.reward) and self.reward not in ("dense", "sparse"):

@@ -15,6 +15,7 @@ SENSORS = {
     "lidar": "range_sensors:RangeSensors",
     "memory": "range_sensors:RangeSensors",
     "ways": "range_sensors:RangeSensors",
+    "route": "range_sensors:RangeSensors",
     "rgb": "vision.cameras:Cameras",
     "depth": "vision.cameras:Cameras",
     "semantic": "vision.cameras:Cameras",
@@ -23,6 +24,7 @@ SENSORS = {
 }
 """One class may serve several sensors, so that they share work."""
 
+RANGE_SENSORS = ("lidar", "memory", "ways", "route")
 CAMERA_SENSORS = ("rgb", "depth", "semantic")
 
 

@@ -1,4 +1,4 @@
-"""The `lidar` sensor, and the `memory` and `ways` that are made from it."""
+"""The `lidar` sensor, and the `memory`, `ways` and `route` that are made from it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,6 +12,7 @@ from simgen.sim import lidar, memory, ways
 from simgen.sim.noise import LIDAR, normal
 from simgen.sim.outlines import Outline, edge_lines, moved_lines, outline_of, standing_lines, still_outline
 from simgen.sim.robot import Robot
+from simgen.sim.route import guide
 from simgen.sim.sensor import Observations, Sensor
 from simgen.sim.shifts import Shifts
 from simgen.sim.slots import Slots
@@ -39,6 +40,8 @@ class RangeSensors(Sensor):
         self._outlines = stage.atlas.shelf(partial(still_outline, height=self._lidar.height))
         self._memory = memory.blank_memory(len(stage.slots) if "memory" in names else 0)
         self._wear = ways.blank_wear(len(stage.slots) if "ways" in names else 0)
+        radius, period = stage.robot.body.radius, stage.robot.drive.period
+        self._guides = guide.blank_guides(len(stage.slots), radius, period) if "route" in names else None
         self._shares = ways.beam_shares(self._fan.directions)
         self._disturbed: dict[int, _Disturbed] = {}
         if stage.options.engine != "fast":
@@ -46,6 +49,8 @@ class RangeSensors(Sensor):
 
     @staticmethod
     def space(name: str, robot: Robot) -> spaces.Box:
+        if name == "route":
+            return spaces.Box(-guide.MOST, guide.MOST, (guide.SIZE,), np.float32)
         most, size = (robot.lidar.range, robot.lidar.beams) if name == "lidar" else (1.0, _SIZES[name])
         return spaces.Box(0.0, most, (size,), np.float32)
 
@@ -62,6 +67,8 @@ class RangeSensors(Sensor):
         if "ways" in out:
             radius = np.float32(self.stage.robot.body.radius)
             ways.survey(slots, *self._wear, self._shares, radius, ranges, out["ways"], which)
+        if self._guides is not None:
+            guide.guide(slots, self._guides, self._fan.first, self._fan.spacing, reach, ranges, out["route"], which)
 
     def _scan_disturbed(self, which: Ints, ranges: Floats32) -> None:
         for index in which.tolist():

@@ -95,7 +95,7 @@ def test_training_recomputes_what_the_lstm_gave_step_by_step(yard):
 def test_a_recurrent_policy_remembers_within_an_episode_and_not_across(yard):
     policy = simgen.train(yard, "run", steps=1, learner=small_preset("recurrent")).policy()
     outputs = []
-    policy._network.lstm_actor.register_forward_hook(lambda module, given, output: outputs.append(output[0][0]))
+    policy.network.lstm_actor.register_forward_hook(lambda module, given, output: outputs.append(output[0][0]))
     envs = gymnasium.make_vec(ID, 2, pack=yard, max_steps=3, **policy.interface.options)
     act, (first, _) = policy.attach(envs), envs.reset(seed=0)
     for _ in range(6):

@@ -1,0 +1,15 @@
+# `guided` for the TurtleBot's continuous drive. A step covers 2 cm at most, so progress is rewarded more highly.
+sensors: [lidar, route, velocity]
+environment: {robot: turtlebot, actions: continuous, progress_reward: 5, collision_penalty: 0.3, max_steps: 2500}
+layers: [128, 128]
+steps: 2000000
+num_envs: 64
+rollout_steps: 128
+batch_size: 1024
+epochs: 3
+learning_rate: 1.0e-3
+gamma: 0.98
+gae_lambda: 0.9
+entropy: 0
+spread: 0.4
+draws: false
