@@ -2,6 +2,8 @@
 
 import codecs
 import json
+import re
+import stat
 from collections.abc import Hashable
 from functools import cache
 from pathlib import Path
@@ -14,16 +16,47 @@ from simgen.errors import InputError, nearest
 
 T = TypeVar("T")
 
+MAX_BYTES = 2 << 30
+MAX_YAML_BYTES, MAX_YAML_VALUES, MAX_YAML_DEPTH = 1 << 20, 100_000, 50
 
-def read_text(path: Path) -> str:
-    """A text file as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ends."""
+_MOST_TEXT = 512 << 20
+
+
+def require_regular(path: Path, most: int = MAX_BYTES) -> None:
+    """Refuse what is no plain file, such as a pipe that would never end, and one of over `most` bytes."""
     try:
-        raw = path.read_bytes()
+        status = path.stat()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(f"Cannot read {path}: {'Is a directory' if path.is_dir() else 'it is not a plain file'}.")
+    if status.st_size > most:
+        raise InputError(f"{path} is {status.st_size >> 20:,} MB, and the limit is {most >> 20:,}. Split or thin it.")
+
+
+def read_bytes(path: Path, most: int = MAX_BYTES) -> bytes:
+    """A pipe is read too, up to the limit."""
+    try:
+        if path.is_file():
+            require_regular(path, most)
+            return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(min(most, _MOST_TEXT))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_text(path: Path, lenient: bool = False) -> str:
+    """A text file as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ends.
+
+    If `lenient`, bytes in another encoding are replaced.
+    """
+    raw = read_bytes(path, _MOST_TEXT)
+    if raw.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path} is only a Git LFS pointer. Fetch the file with `git lfs pull`.")
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
+        text = raw.decode("utf-16" if wide else "utf-8-sig", "replace" if lenient else "strict")
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
@@ -32,10 +65,31 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys without a word."""
+class _Loader(yaml.SafeLoader):
+    """It counts what aliases stand for, since a few lines of them can stand for billions of values."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._sizes: dict[yaml.Node, int] = {}
+        self._values = self._depth = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event, before = self.peek_event(), self._values  # type: ignore[no-untyped-call]
+        self._depth += 1
+        if self._depth > MAX_YAML_DEPTH:
+            raise _past_limit(f"it is nested past the limit of {MAX_YAML_DEPTH} deep", event)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        self._values += self._sizes.get(node, MAX_YAML_VALUES) if isinstance(event, yaml.AliasEvent) else 1
+        self._sizes.setdefault(node, self._values - before)
+        if self._values > MAX_YAML_VALUES:
+            raise _past_limit(
+                f"with its aliases written out, it is past the limit of {MAX_YAML_VALUES:,} values", event
+            )
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """PyYAML keeps the last of two equal keys without a word."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -45,6 +99,16 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# PyYAML follows YAML 1.1, in which 1e-2 is text.
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+)
+
+
+def _past_limit(problem: str, event: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
+
 def read_yaml(path: Path, schema: type[T]) -> T:
     """A YAML file, validated as `schema`."""
     return validate(parse_yaml(read_text(path), path), schema, path)
@@ -52,9 +116,15 @@ def read_yaml(path: Path, schema: type[T]) -> T:
 
 def parse_yaml(text: str, path: Path) -> Any:
     """YAML text from a file, unvalidated."""
+    if len(text) > MAX_YAML_BYTES:
+        raise InputError(
+            f"{path} is past the limit of {MAX_YAML_BYTES >> 20} MB for YAML. Check that it is the right file."
+        )
+    # OpenCV, which many mapping programs use, begins its files with a line that is no YAML.
+    text = text.removeprefix("%YAML:1.0")
     try:
         # Text pasted from a web page has no-break spaces, which YAML would take for letters.
-        return yaml.load(text.replace("\u00a0", " "), _UniqueKeyLoader)
+        return yaml.load(text.replace("\u00a0", " "), _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line} is not valid YAML: {error.problem}.") from None

@@ -11,9 +11,9 @@ from pathlib import Path
 from simgen.errors import InputError, SimgenError
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """Replace one file in a single step."""
-    partial = path.with_name(f".{path.name}.partial")
+def write_file(path: Path, content: bytes, shared: bool = False) -> None:
+    """Replace one file in a single step. Other processes may be writing one that is `shared`."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial" if shared else f".{path.name}.partial")
     partial.write_bytes(content)
     partial.replace(path)
 
