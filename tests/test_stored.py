@@ -48,6 +48,18 @@ def test_a_format_2_pack_opens_whole():
     assert simgen.evaluate("oracle", pack).success == 1
 
 
+def test_a_format_3_pack_opens_whole_and_its_route_is_sensed_as_it_was():
+    bare, furnished = pack = simgen.load_pack(FORMAT_3 / "pack")
+    assert furnished.hash == "9dba05043c9117bc1b81a3b7da115f88ed0441ca5a3e6d112b8bc49d2797019e"
+    assert (furnished.imported, furnished.origin.base.hash) == (bare.objects, bare.hash)
+    assert (len(furnished.objects), len(furnished.rooms), bare.origin.cell) == (9, 2, 0.1)
+    assert simgen.check(pack).ok
+    env = gymnasium.make("simgen/PointNav-v0", pack=pack, sensors=("route",))
+    env.reset(options={"world": 0, "start": (1, 4, 30), "goal": (5.2, 4)})
+    route = [env.step(action)[0]["route"] for action in (1, 1, 0, 0, 0, 2, 0, 0)][-1]
+    assert route[-5:] == pytest.approx([2.651, 0.165, 2.262, -1.284, 5.95], abs=1e-3)
+
+
 def test_a_stored_library_of_meshes_still_serves(monkeypatch):
     monkeypatch.setenv("SIMGEN_PATH", str(FORMAT_2 / "library"))
     (spike,) = simgen.Family("ground(6, 6)\nplace('spike', at=(3, 3))").build().objects

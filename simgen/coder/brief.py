@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Literal
 
 from simgen.errors import InputError, require_whole
+from simgen.generation.bases import Bases
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.world import World
 
 OFFLINE = "offline"
 DEFAULT_ROUNDS = 3
+FURNISH = "furnish it"
+"""The request for a base, if none is given."""
 
 Kind = Literal["text", "image", "edit"]
 
@@ -53,6 +56,7 @@ class Terms:
     `skills` is the folder of learned skills, or None to use none, and the coder adds to it if it may `learn`.
     Without `tool_checks`, the tool that runs a program says only whether it ran.
     Without `suggestions`, the plain loop tells a model what is wrong and never offers it a line of code.
+    With `bases`, a program furnishes those imported maps.
     """
 
     model: str = OFFLINE
@@ -66,8 +70,13 @@ class Terms:
     learn: bool = True
     tool_checks: bool = True
     suggestions: bool = True
+    bases: Bases | None = None
 
     def __post_init__(self) -> None:
         require_whole("rounds", self.rounds, 1)
+        if self.bases is not None:
+            # Skills, tools and suggested lines are all about building rooms.
+            for name, value in (("skills", None), ("tools", False), ("suggestions", False)):
+                object.__setattr__(self, name, value)
         if self.critic == OFFLINE:
             raise InputError("The critic must be a vision model, as PROVIDER:NAME. Leave it out to go without one.")

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from simgen.coder.brief import DEFAULT_ROUNDS, OFFLINE, Terms
 from simgen.errors import InputError
+from simgen.generation.bases import BaseLike, load_bases
 from simgen.llm.account import Account, Budget
 from simgen.skills.library import default_folder
 from simgen.world.body import DEFAULT_BODY, Body
@@ -29,6 +30,7 @@ class CoderOptions(TypedDict, total=False):
 def engage(
     body: Body = DEFAULT_BODY,
     sampling: Sampling = DEFAULT_SAMPLING,
+    base: BaseLike | None = None,
     *,
     model: str = OFFLINE,
     critic: str | None = None,
@@ -48,7 +50,18 @@ def engage(
     library = None
     if model != OFFLINE and skills is not False and skills is not None:
         library = default_folder() if skills is True else _folder("--skills", skills)
-    terms = Terms(model, critic, rounds, body, sampling, advisory, tools, library, learn)
+    terms = Terms(
+        model,
+        critic,
+        rounds,
+        body,
+        sampling,
+        advisory,
+        tools,
+        library,
+        learn,
+        bases=None if base is None else load_bases(base),
+    )
     return terms, Account(budget, None if cache is None else _folder("--cache", cache))
 
 

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Unpack
 
 from simgen.coder.batch.job import DEFAULT_CONCURRENCY, Batch, Job, brief_of
 from simgen.coder.batch.orders import Order, Requests, read_orders
+from simgen.coder.brief import FURNISH
 from simgen.coder.engaging import CoderOptions, engage
 from simgen.coder.loop import Commission
+from simgen.generation.bases import BaseLike
 from simgen.generation.family import Family
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
@@ -32,6 +34,7 @@ def generate(
     request: str,
     out: str | os.PathLike[str],
     *,
+    base: BaseLike | None = None,
     image: "Picture | None" = None,
     count: int = 1,
     seed: int = 0,
@@ -46,9 +49,11 @@ def generate(
 ) -> Pack:
     """Write a pack of `count` valid worlds for a request, from up to `programs` programs.
 
-    If this raises, the worlds that were finished are in `out`, and `resume` makes the rest.
+    With a `base`, a pack of imported maps, they furnish those, and the request may be empty. If this raises, the
+    worlds that were finished are in `out`, and `resume` makes the rest.
     """
-    orders, (terms, account) = [Order("1", request, count, seed, image)], engage(body, sampling, **coding)
+    request = request or FURNISH * (base is not None)
+    orders, (terms, account) = [Order("1", request, count, seed, image)], engage(body, sampling, base, **coding)
     batch = Job(orders, Path(out), terms, account, seed, programs, False, force, resume).run(workers, 1, progress)
     if batch.error is not None:
         raise batch.error
@@ -60,6 +65,7 @@ def generate_many(
     requests: Requests,
     out: str | os.PathLike[str],
     *,
+    base: BaseLike | None = None,
     count: int = 1,
     seed: int = 0,
     programs: int | None = None,
@@ -76,7 +82,7 @@ def generate_many(
 
     A request that fails is in the result's `outcomes`. What stops them all, such as a refused key, is raised.
     """
-    orders, (terms, account) = read_orders(requests, count, seed), engage(body, sampling, **coding)
+    orders, (terms, account) = read_orders(requests, count, seed), engage(body, sampling, base, **coding)
     job = Job(orders, Path(out), terms, account, seed, programs, True, force, resume)
     batch = job.run(workers, concurrency, progress)
     if batch.error is not None:

@@ -14,9 +14,10 @@ from simgen.coder.expected import expected_of
 from simgen.coder.learning import Experience
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.offline.coder import OfflineCoder
+from simgen.coder.offline.on_base import BaseCoder
 from simgen.coder.tool_coder import ToolCoder
 from simgen.coder.triage import triage
-from simgen.errors import BudgetError, require_whole
+from simgen.errors import BudgetError, InputError, require_whole
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe, Review, harvest, no_review
 from simgen.jobs.pool import Pool
@@ -46,6 +47,12 @@ class Commission:
         self.review: Review = self._critic or no_review
 
     def _hire(self) -> Coder:
+        if self.terms.bases is not None:
+            if self.brief.image is not None:
+                raise InputError("A base has its own walls, so it takes no picture. Leave out --image or --base.")
+            if self.terms.model == OFFLINE:
+                return BaseCoder(self.brief.request)
+            return ModelCoder(ModelClient(self.terms.model, self.account), self.brief, False, on_base=True)
         if self.terms.model != OFFLINE:
             client = ModelClient(self.terms.model, self.account)
             brief, base, suggests = self.brief, self.brief.base, self.terms.suggestions
@@ -86,7 +93,7 @@ class Commission:
         """
         if self._critic is not None and (kept := self._critic.settle(attempts)) is not None:
             return kept
-        if self.terms.model == OFFLINE or self.brief.base is not None:
+        if self.terms.model == OFFLINE or self.brief.base is not None or self.terms.bases is not None:
             return None
         close = [each for each in reversed(attempts) if {f.check for f in each.best.report.errors} == {"request"}]
         for attempt in sorted(close, key=lambda each: each.best.badness):
@@ -121,7 +128,7 @@ class Commission:
         raise RejectedError(summary, best.family.program, best.best.report)
 
     def _triaged(self, task: Task) -> Task:
-        if (best := task.best) is None or self.terms.model == OFFLINE or self.brief.kind != "text":
+        if (best := task.best) is None or self.terms.model == OFFLINE or self.brief.kind != "text" or self.terms.bases:
             return task
         sampling = replace(self.terms.sampling, count=1)
 
@@ -141,7 +148,7 @@ class Commission:
     def recipe(self, family: Family, seed: int) -> Recipe:
         if self.brief.base is not None:
             return Revision.of(family, self.brief.base, self.brief.request, self.terms.sampling)
-        return Recipe(family, seed, {}, self.terms.body, self.terms.sampling)
+        return Recipe(family, seed, {}, self.terms.body, self.terms.sampling, self.terms.bases)
 
     def _draft(self, family: Family) -> Recipe:
         """How a coder that runs its own programs must build them, to see what `probe` will."""

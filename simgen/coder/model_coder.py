@@ -6,6 +6,7 @@ from simgen.coder.attempt import Lesson, Task
 from simgen.coder.brief import Brief
 from simgen.coder.complaint import complaint, way_forward
 from simgen.coder.expected import expected_of
+from simgen.coder.offline.on_base import counts_in
 from simgen.coder.prompts import prompt
 from simgen.errors import ContextError
 from simgen.generation.family import Family
@@ -27,9 +28,10 @@ _log = logging.getLogger(__name__)
 
 
 class ModelCoder:
-    def __init__(self, client: ModelClient, brief: Brief, suggests: bool = True) -> None:
+    def __init__(self, client: ModelClient, brief: Brief, suggests: bool = True, on_base: bool = False) -> None:
         self._client, self._brief, self._suggests = client, brief, suggests
-        self._expected = expected_of(brief.asked).full
+        self._expected = counts_in(brief.request) if on_base else expected_of(brief.asked).full
+        self._ground = [prompt("base")] * on_base
 
     def write(self, task: Task) -> Family:
         try:
@@ -50,6 +52,7 @@ class ModelCoder:
         system = _EXAMPLE.join([head, *(examples[-1:] if is_short else examples)])
         # Small models follow what they read last, so the best lesson stands next to the request.
         asked = [] if is_short else [*map(_shown, reversed(task.lessons)), *_to_differ_from(task)]
+        asked += self._ground
         asked += [_PICTURE] * (brief.image is not None) + [f"Request: {brief.request or 'this picture'}"]
         pictures = () if brief.image is None else (brief.image,)
         talk = []

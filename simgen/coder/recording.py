@@ -22,7 +22,9 @@ from simgen.world.world import World
 def job_settings(terms: Terms, seed: int) -> JobSettings:
     model = OFFLINE if terms.model == OFFLINE else public_name(terms.model)
     critic = terms.critic and public_name(terms.critic)
-    return JobSettings(model, critic, terms.advisory, int(seed), terms.body, terms.sampling)
+    return JobSettings(
+        model, critic, terms.advisory, int(seed), terms.body, terms.sampling, terms.bases.id if terms.bases else None
+    )
 
 
 def new_job_id() -> str:

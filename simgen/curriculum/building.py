@@ -15,10 +15,11 @@ from simgen.curriculum.routes import MEASURES, route_measures
 from simgen.errors import InputError
 from simgen.files.reading import read_json, to_data, validate
 from simgen.files.writing import write_json
+from simgen.generation.bases import Bases
 from simgen.generation.family import Family, Trial
 from simgen.kernel import Floats
 from simgen.llm.cache import digest
-from simgen.packs.format import WorldInfo, describe, read_world, world_folder
+from simgen.packs.format import SHARED, WorldInfo, describe, read_world, world_folder
 from simgen.packs.writer import write_world
 from simgen.scene.catalogue import library_digest
 from simgen.seeds import derive_seed
@@ -30,7 +31,7 @@ from simgen.world.origin import ParameterValue
 from simgen.world.world import World
 
 SEEDS_TRIED = 8
-_INFO = "info.json"
+_INFO, _HIDDEN = "info.json", shutil.ignore_patterns(".*")
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ class Blueprint:
     body: Body
     sampling: Sampling
     keep: int | None = None
+    bases: Bases | None = None
 
     @cached_property
     def content(self) -> str:
         """A digest of it, wherever its family's file lies."""
-        return digest(to_data(self, exclude={"family": {"name"}}))
+        parts = {"family": to_data(self.family, exclude={"name"}), "seed": self.seed, "parameters": self.parameters}
+        parts |= {"body": to_data(self.body), "sampling": to_data(self.sampling), "keep": self.keep}
+        return digest(parts | ({"bases": self.bases.id} if self.bases else {}))
 
     @cached_property
     def key(self) -> str:
@@ -59,7 +63,8 @@ class Blueprint:
     def trials(self) -> Iterator[Trial]:
         for number in range(SEEDS_TRIED):
             seed = derive_seed(self.seed, "again", number) if number else self.seed
-            yield self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling)
+            base = self.bases.world(seed) if self.bases else None
+            yield self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling, base=base)
 
 
 @dataclass(frozen=True)
@@ -121,11 +126,11 @@ def deposit(world: World, pool: Path, key: str) -> None:
 
 
 def withdraw(pool: Path, key: str, pack: Path, world_id: str) -> None:
-    """Put a world of the pool into a pack's folder, with the pool's meshes. It takes no more room if it need not."""
+    """Put a world of the pool into a pack's folder, with all that its worlds share. Files are linked if they can be."""
     shutil.rmtree(target := world_folder(pack, world_id), ignore_errors=True)
     shutil.copytree(world_folder(pool, key), target, copy_function=_link, ignore=shutil.ignore_patterns(_INFO))
-    if (pool / "meshes").is_dir():
-        shutil.copytree(pool / "meshes", pack / "meshes", copy_function=_link, dirs_exist_ok=True)
+    for shared in (name for name in SHARED if (pool / name).is_dir()):
+        shutil.copytree(pool / shared, pack / shared, copy_function=_link, ignore=_HIDDEN, dirs_exist_ok=True)
 
 
 def _link(source: str, target: str) -> None:

@@ -12,7 +12,8 @@ from simgen.curriculum.spec import Curriculum
 from simgen.errors import InputError
 from simgen.files.reading import read_json, to_data, validate
 from simgen.files.writing import write_json
-from simgen.generation.family import Family, load_family
+from simgen.generation.bases import Bases
+from simgen.generation.family import Family, base_family, load_family
 from simgen.llm.account import Account
 from simgen.seeds import derive_seed
 
@@ -25,6 +26,7 @@ class Programs:
     def __init__(self, spec: Curriculum, terms: Terms, account: Account, seed: int, run: Path | None = None) -> None:
         """Mistakes show now, and not an hour into training. `run` is the folder of one that is resumed."""
         self.sources = (*spec.levels, *spec.space)
+        self.bases: list[Bases | None] = []
         self.accounts: list[Account] = []
         self._spec, self._terms, self._account, self._seed = spec, terms, account, seed
         self._families = {} if run is None else validate(read_json(run / FILE), dict[int, Family], run / FILE)
@@ -32,9 +34,10 @@ class Programs:
         self._saved, self._writing = -1, threading.Lock()
         for index, source in enumerate(self.sources):
             try:
+                self.bases.append(source.bases())
                 if source.request is not None:
                     self._commission(index)
-                if source.family is not None or (source.set and terms.model == OFFLINE):
+                if source.request is None or (source.set and terms.model == OFFLINE):
                     self.family(index)
                     self.knobs(index)
             except InputError as error:
@@ -44,8 +47,8 @@ class Programs:
     def family(self, index: int) -> Family:
         with self._writing:
             if index not in self._families:
-                if (name := self.sources[index].family) is not None:
-                    family = load_family(name)
+                if (source := self.sources[index]).request is None:
+                    family = base_family() if source.family is None else load_family(source.family)
                 else:
                     self.accounts.append((commission := self._commission(index)).account)
                     # The offline coder's program need not differ between runs, and can then be pooled.
@@ -67,5 +70,5 @@ class Programs:
 
     def _commission(self, index: int) -> Commission:
         source = self.sources[index]
-        terms = replace(self._terms, sampling=source.sampling(self._spec.episodes))
+        terms = replace(self._terms, sampling=source.sampling(self._spec.episodes), bases=self.bases[index])
         return Commission(Brief(source.request or ""), terms, self._account.for_request())

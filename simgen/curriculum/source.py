@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
+from simgen.generation.bases import Bases, load_bases
 from simgen.world.episodes import Sampling
 from simgen.world.origin import ParameterValue
 
@@ -33,27 +34,33 @@ class Source(BaseModel):
     name: str = ""
     request: str | None = Field(None, min_length=1)
     family: str | None = Field(None, min_length=1)
+    base: str | None = Field(None, min_length=1)
     set: dict[str, Annotated[Any, PlainValidator(_setting)]] = {}
     path: tuple[float, float] | None = None
     heading: float = 180.0
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if (self.request is None) == (self.family is None):
-            raise ValueError("give either a request for the coder, or a family")
+        if (self.request is None) == (self.family is None) and (self.request or not self.base):
+            raise ValueError("give either a request for the coder, or a family. With a base, both may be left out")
         self.sampling(1)
         return self
 
     @property
     def label(self) -> str:
-        return self.name or self.request or Path(str(self.family)).stem
+        return self.name or self.request or Path(str(self.family or self.base)).stem
 
     def sampling(self, episodes: int) -> Sampling:
         return Sampling(episodes, self.path, self.heading)
 
     def beside(self, folder: Path) -> Self:
-        """With the family's path made absolute, if it is a file in or below `folder`."""
-        return self if self.family is None else self.model_copy(update={"family": beside(folder, self.family)})
+        """With the paths of its family and its base made absolute, if they lie in or below `folder`."""
+        family = self.family and beside(folder, self.family)
+        base = str((folder / self.base).absolute()) if self.base and (folder / self.base).exists() else self.base
+        return self.model_copy(update={"family": family, "base": base})
+
+    def bases(self) -> Bases | None:
+        return None if self.base is None else load_bases(self.base)
 
 
 def beside(folder: Path, name: str) -> str:

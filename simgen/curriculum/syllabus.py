@@ -9,6 +9,7 @@ from simgen.curriculum.spec import Curriculum
 from simgen.curriculum.teachers import DEFAULT_TEACHER
 from simgen.errors import InputError, require_whole
 from simgen.files.importing import is_import_path
+from simgen.generation.bases import load_bases
 from simgen.learn.plan import resumed_preset
 from simgen.learn.preset import AnyPreset, load_preset, storable, usual_preset
 from simgen.learn.runs import Record
@@ -70,10 +71,12 @@ class Syllabus:
 
     @property
     def source(self) -> dict[str, Any]:
-        """What `run.json` says was trained on. Files go by their names, so that a run may move."""
+        """What `run.json` says was trained on. Files go by name and bases by digest, so that a run may move."""
         data = self.curriculum.model_dump(mode="json", exclude={"steps", "learner"})
         for part in (data, *data["levels"], *data["space"]):
             part |= {key: Path(part[key]).name for key in ("family", "robot") if part.get(key)}
+            if base := part.pop("base", None):
+                part["base"] = load_bases(base).id
         return {"curriculum": data, "teacher": self.teacher}
 
     def require_same(self, record: Record, source: dict[str, Any], folder: Path) -> None:

@@ -77,7 +77,9 @@ class Workshop:
             program = "\n".join([(order.program or family.program).rstrip(), *order.edits, ""])
             family = replace(family, program=program, request=order.request, expectation=None)
         sampling = self._programs.sources[order.source].sampling(self._terms.sampling.count)
-        return Blueprint(family, order.seed, order.parameters, self._terms.body, sampling)
+        return Blueprint(
+            family, order.seed, order.parameters, self._terms.body, sampling, bases=self._programs.bases[order.source]
+        )
 
     def transcribe(self, run: Path) -> None:
         """Add the calls to models since the last time to the run's transcript."""

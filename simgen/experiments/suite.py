@@ -13,7 +13,7 @@ from simgen.curriculum.source import STRICT, Source
 from simgen.errors import InputError
 from simgen.files import library
 from simgen.files.reading import read_yaml
-from simgen.generation.family import load_family
+from simgen.generation.family import base_family, load_family
 from simgen.seeds import derive_seed, stream
 from simgen.world.body import Body
 
@@ -25,7 +25,7 @@ class Group(Source):
 
     @model_validator(mode="after")
     def _is_fixed(self) -> Self:
-        if self.family is None:
+        if self.request is not None:
             raise ValueError("a suite's worlds must not depend on a coder, so give a family in place of the request")
         return self
 
@@ -51,14 +51,15 @@ class Suite(BaseModel):
         """Each world's group, and how to build it."""
         for group in self.groups:
             try:
-                knobs = knobs_of(group.set, family := load_family(str(group.family)))
+                family, bases = base_family() if group.family is None else load_family(group.family), group.bases()
+                knobs = knobs_of(group.set, family)
             except InputError as error:
                 raise InputError(f"The suite's group {group.label!r}: {error}") from None
             sampling = group.sampling(max(self.episodes, self.hardest_of or 0))
             for number in range(group.worlds or self.worlds):
                 path = self.seed, group.label, number
                 values = draw_parameters(knobs, stream(*path))
-                yield group.label, Blueprint(family, derive_seed(*path), values, body, sampling, self.episodes)
+                yield group.label, Blueprint(family, derive_seed(*path), values, body, sampling, self.episodes, bases)
 
 
 def load_suite(name: str | os.PathLike[str]) -> Suite:

@@ -1,6 +1,7 @@
 """Finding the files that a mesh names: buffers, materials and textures. Only local files are ever opened."""
 
 import re
+import unicodedata
 from pathlib import Path, PurePosixPath
 
 from simgen.errors import printable
@@ -14,13 +15,13 @@ def is_address(name: str) -> bool:
     return re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+:|[/\\]{2}", name) is not None
 
 
-def find_companion(folder: Path, name: str) -> Path | None:
-    """The file that a mesh in `folder` means by `name`.
+def find_companion(folder: Path, name: str, exactly: bool = False) -> Path | None:
+    """The file that a mesh in `folder` means by `name`. Unless it must be `exactly` there, it may lie beside the mesh.
 
     Meshes often come from Windows, with backslashes, any case, and paths on their author's disk.
     """
     path = PurePosixPath(re.sub(r"^[a-zA-Z]:", "/", name.replace("\\", "/")))
-    tries = [(path.name,), ("textures", path.name)]
+    tries: list[tuple[str, ...]] = [] if exactly else [(path.name,), ("textures", path.name)]
     if not path.is_absolute() and not is_address(name):
         tries.insert(0, path.parts)
     return next((found for parts in tries if (found := _follow(folder, parts))), None)
@@ -30,11 +31,16 @@ def _follow(path: Path, parts: tuple[str, ...]) -> Path | None:
     try:
         for part in parts:
             if not (path / part).exists():
-                part = min((each.name for each in path.iterdir() if each.name.lower() == part.lower()), default=part)
+                part = min((each.name for each in path.iterdir() if _plain(each.name) == _plain(part)), default=part)
             path /= part
         return path if path.is_file() else None
     except (OSError, ValueError):
         return None
+
+
+def _plain(name: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name).lower()
 
 
 def shown(name: object) -> str:

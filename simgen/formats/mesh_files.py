@@ -8,6 +8,7 @@ import numpy as np
 
 from simgen.errors import InputError
 from simgen.formats import blender
+from simgen.formats.collada import read_collada
 from simgen.formats.gltf import read_gltf
 from simgen.formats.obj import read_obj
 from simgen.formats.pieces import NO_LINES, MeshError, Model, Piece, damaged
@@ -29,10 +30,11 @@ READERS: dict[str, Callable[[Path], Model]] = {
     ".obj": read_obj,
     ".stl": read_stl,
     ".ply": read_ply,
+    ".dae": read_collada,
     ".fbx": _read_through_blender,
     ".blend": _read_through_blender,
 }
-_UNREAD = (".dae", ".3ds", ".3mf", ".off", ".step", ".stp", ".skp", ".max", ".usd", ".usda", ".usdc", ".usdz", ".wrl")
+_UNREAD = (".3ds", ".3mf", ".off", ".step", ".stp", ".skp", ".max", ".usd", ".usda", ".usdc", ".usdz", ".wrl")
 
 
 def find_meshes(folder: Path) -> list[Path]:

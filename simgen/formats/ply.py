@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from simgen.files.reading import read_bytes
 from simgen.formats.companions import read_picture
 from simgen.formats.pieces import NO_LINES, NO_UVS, UNPAINTED, MeshError, Model, damaged, painted, require_manageable
 from simgen.formats.ply_tables import Column, read_tables
@@ -57,6 +58,14 @@ def read_ply(path: Path) -> Model:
             left &= numbers != number
     model.pieces.append(painted(corners[triangles[left]], tints[left]))
     return model
+
+
+def read_ply_points(path: Path) -> tuple[Floats, Floats | None]:
+    """The vertices alone, and their linear colours if they have any."""
+    vertex = read_tables(read_bytes(path))[0].get("vertex", {})
+    if (points := _columns(vertex, ("x", "y", "z"))) is None:
+        raise damaged("it has no vertices with x, y and z")
+    return points, _colours(vertex)
 
 
 def _columns(table: dict[str, Column], *choices: tuple[str, ...]) -> Floats | None:

@@ -8,10 +8,12 @@ from functools import cached_property
 from simgen.errors import InputError, SimgenError, require_whole, unknown
 from simgen.files import library
 from simgen.files.reading import read_text
+from simgen.generation.bases import surveyed
 from simgen.packs.carried import read_carried
 from simgen.scene.assemble import assemble
 from simgen.scene.draft import SceneError, UnsolvedError
 from simgen.scene.parameters import Parameter
+from simgen.scene.premises.furnishing import furnished
 from simgen.scene.sandbox import run_program
 from simgen.skills.library import load_skills
 from simgen.verify.checks import check_world
@@ -23,6 +25,7 @@ from simgen.world.world import World
 
 _FOLDER = "assets/families"
 _ERRORS_SHOWN = 8
+_STAND_IN_ROOMS = (15.0,) * 20
 
 
 class RejectedError(SimgenError):
@@ -78,7 +81,8 @@ class Family:
     def parameters(self) -> dict[str, Parameter]:
         """The parameters that the program declares when it runs with their defaults."""
         try:
-            return run_program(self.program, 0, {}, self.skills or (), body=None).parameters
+            found = _STAND_IN_ROOMS if "name_rooms(" in self.program else None
+            return run_program(self.program, 0, {}, self.skills or (), None, found).parameters
         except SceneError as error:
             raise RejectedError(
                 f"{self.name} does not run.", self.program, Report().add("code", [error.finding])
@@ -91,9 +95,10 @@ class Family:
         *,
         body: Body = DEFAULT_BODY,
         sampling: Sampling = DEFAULT_SAMPLING,
+        base: World | None = None,
     ) -> World:
-        """The checked world for a seed. Raises `RejectedError` if it fails a check."""
-        trial = self.attempt(seed, parameters, body=body, sampling=sampling)
+        """The checked world for a seed, on an imported `base` if given. Raises `RejectedError` if it fails a check."""
+        trial = self.attempt(seed, parameters, body=body, sampling=sampling, base=base)
         if trial.world is None or not trial.report.ok:
             raise RejectedError(f"Seed {seed} of {self.name} was rejected.", self.program, trial.report)
         return trial.world
@@ -105,19 +110,22 @@ class Family:
         *,
         body: Body = DEFAULT_BODY,
         sampling: Sampling = DEFAULT_SAMPLING,
+        base: World | None = None,
     ) -> Trial:
         """Like `build`, but a world that fails comes back with its report."""
         require_whole("seed", seed, 0)
         seed, settings = int(seed), parameters or {}
+        premises = None if base is None else surveyed(base, body)
+        found = None if premises is None else [room.area for room in premises.rooms]
         try:
-            draft = run_program(self.program, seed, settings, self.skills or (), body)
+            draft = run_program(self.program, seed, settings, self.skills or (), body, found)
             for name in settings:
                 if name not in draft.parameters:
                     raise InputError(unknown(f"parameter of {self.name}", name, draft.parameters))
             origin = ProgramOrigin(
                 self.program, seed, draft.values, self.request, self.coder, self.expectation, skills=tuple(draft.skills)
             )
-            world = assemble(draft, origin, body)
+            world = assemble(draft, origin, body) if premises is None else furnished(draft, origin, body, premises)
         except SceneError as error:
             return Trial(seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError))
         world = check_world(world, sampling)
@@ -131,6 +139,11 @@ def load_family(name: str | os.PathLike[str]) -> Family:
     """
     path = library.locate("family", name, _FOLDER, ".py")
     return Family(read_text(path), path.stem, skills=(*read_carried(path.parent), *load_skills().code()))
+
+
+def base_family() -> Family:
+    """The program that furnishes a base when no other is given."""
+    return Family(read_text(library.locate("program", "furnish", "assets/bases", ".py")), "furnish", skills=())
 
 
 def list_families() -> list[str]:

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from simgen.errors import require_whole
+from simgen.generation.bases import BaseLike, Bases, load_bases
 from simgen.generation.family import Family, RejectedError, Trial, load_family
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
@@ -35,13 +36,15 @@ class Recipe:
     parameters: Mapping[str, object] = field(default_factory=dict)
     body: Body = DEFAULT_BODY
     sampling: Sampling = DEFAULT_SAMPLING
+    bases: Bases | None = None
 
     def seed_of(self, candidate: int) -> int:
         # Counting up from the seed would make packs with neighbouring seeds share nearly all their worlds.
         return derive_seed(self.seed, "world", candidate) if candidate else self.seed
 
     def attempt(self, candidate: int) -> Trial:
-        return self.family.attempt(self.seed_of(candidate), self.parameters, body=self.body, sampling=self.sampling)
+        seed, base = self.seed_of(candidate), self.bases.world(candidate) if self.bases else None
+        return self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling, base=base)
 
     def attempt_with_preview(self, candidate: int) -> tuple[Trial, bytes]:
         return previewed(self.attempt(candidate))
@@ -140,12 +143,18 @@ def build(
     parameters: Mapping[str, object] | None = None,
     body: Body = DEFAULT_BODY,
     sampling: Sampling = DEFAULT_SAMPLING,
+    base: BaseLike | None = None,
     workers: int = 1,
     force: bool = False,
     progress: Progress = silent,
 ) -> Pack:
-    """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path."""
+    """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path.
+
+    With a `base`, a pack of imported maps, the program furnishes each of those in turn.
+    """
     family = scene if isinstance(scene, Family) else load_family(scene)
     with Pool(workers) as pool:
-        recipe = Recipe(family, seed, dict(parameters or {}), body, sampling)
+        recipe = Recipe(
+            family, seed, dict(parameters or {}), body, sampling, None if base is None else load_bases(base)
+        )
         return write_previewed(harvest(recipe, count, pool, progress), out, force)

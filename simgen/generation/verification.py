@@ -9,7 +9,7 @@ from typing import Any
 from simgen.errors import InputError
 from simgen.generation.family import Family, load_family
 from simgen.jobs.progress import Progress, silent
-from simgen.packs.pack import Pack
+from simgen.packs.pack import Pack, is_pack
 from simgen.verify.checks import check_world
 from simgen.world.difficulty import Difficulty
 from simgen.world.findings import CHECKS, Report, Status
@@ -55,7 +55,7 @@ def check(
         path = Path(target)
         if not path.exists() and not path.suffix and path.parent != Path():
             raise InputError(f"There is no pack or scene program at {path}.")
-        target = Pack(path) if path.is_dir() else load_family(path)
+        target = Pack(path) if is_pack(path) else load_family(path)
     if isinstance(target, Family):
         trial = target.attempt(seed, parameters)
         return _gather([(target.name, trial.world)]) if trial.world else Verification({target.name: trial.report})

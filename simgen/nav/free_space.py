@@ -1,20 +1,24 @@
 """Where a body can be: the ground, less its obstacles grown by the body's radius."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
 
 from simgen.kernel import Floats
 from simgen.nav.growth import SHORTFALL, grow
+from simgen.world.body import Body
+from simgen.world.origin import ImportOrigin
 from simgen.world.shapes import silhouette
-from simgen.world.world import World
+from simgen.world.world import Bounds, SceneObject, World
 
 MARGIN = 0.05
 """The room to spare, in metres on each side of the body, along the route of every sampled episode."""
 
 # Growing by a hair under the radius keeps a body that touches an obstacle strictly inside free space.
 _HAIR = 1e-4
+_WORTH_SHARING = 200
 
 
 class FreeSpace:
@@ -24,35 +28,44 @@ class FreeSpace:
         self.radius = world.body.radius
         self.ground = shapely.box(*world.bounds)
         low, high = world.body.clearance, world.body.height
-        rings = [(item, ring) for item in world.objects for ring in silhouette(item, low, high)]
-        self.owners = [item for item, _ in rings]
-        self.pieces = _polygons([ring for _, ring in rings])
+        shared = len(world.imported) if len(world.objects) > len(world.imported) > _WORTH_SHARING else 0
+        # The variations of an imported map take their own obstacles out of the map's free space.
+        self._bare = _bare(world.objects[:shared], world.bounds, world.body) if shared else None
+        rings = [(item, ring) for item in world.objects[shared:] for ring in silhouette(item, low, high)]
+        self._own = _polygons([ring for _, ring in rings])
+        self.owners: list[SceneObject] = [*(self._bare.owners if self._bare else ()), *(item for item, _ in rings)]
+        self.pieces: np.ndarray = np.concatenate([self._bare.pieces, self._own]) if self._bare else self._own
 
     @cached_property
     def floor(self) -> shapely.Geometry:
         """The ground that no obstacle covers."""
-        return shapely.simplify(self.ground.difference(shapely.disjoint_subset_union_all(self.pieces)), 1e-7)
+        whole = self._bare.floor if self._bare else self.ground
+        return self._less(whole, self._own)
+
+    @staticmethod
+    def _less(area: shapely.Geometry, obstacles: Sequence[shapely.Polygon] | np.ndarray) -> shapely.Geometry:
+        return shapely.simplify(area.difference(shapely.disjoint_subset_union_all(obstacles)), 1e-7)
 
     @cached_property
     def regions(self) -> list[shapely.Polygon]:
         """The connected regions in which the body's centre can be, largest first."""
-        return self._regions(self.radius)
+        return self._regions(self.radius, self._bare.regions if self._bare else None)
 
     @cached_property
     def roomy_regions(self) -> list[shapely.Polygon]:
         """The same with `MARGIN` to spare."""
-        return self._regions(self.radius + MARGIN)
+        return self._regions(self.radius + MARGIN, self._bare.roomy_regions if self._bare else None)
 
-    def _regions(self, radius: float) -> list[shapely.Polygon]:
+    def _regions(self, radius: float, bare: list[shapely.Polygon] | None) -> list[shapely.Polygon]:
         """Corners are rounded with chords, which cut inside the true arc.
 
         So every place that the body can reach lies in a region. The chords would also open gaps that are
         a few millimetres too narrow, and those are plugged by their exact width.
         """
-        grown = grow(self.pieces, radius - _HAIR)
+        grown = grow(self._own, radius - _HAIR)
         plugs = self._plugs(2 * (radius - SHORTFALL * radius - _HAIR), 2 * radius)
-        inner = self.ground.buffer(_HAIR - radius, join_style="mitre")
-        free = shapely.simplify(inner.difference(shapely.disjoint_subset_union_all([*grown, *plugs])), 1e-7)
+        inner = self.ground.buffer(_HAIR - radius, join_style="mitre") if bare is None else shapely.MultiPolygon(bare)
+        free = self._less(inner, [*grown, *plugs])
         parts = [part for part in shapely.get_parts(free) if part.area > 1e-8]
         return sorted(parts, key=lambda part: (-round(part.area, 6), part.bounds))
 
@@ -67,9 +80,11 @@ class FreeSpace:
         corners = shapely.get_coordinates(self.ground)
         solids = np.concatenate([self.pieces, shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))])
         reach = 2 * (self.radius + MARGIN)
-        boxes = shapely.box(*(shapely.bounds(solids) + np.array([-reach, -reach, reach, reach])).T)
-        first, second = shapely.STRtree(solids).query(boxes)
-        first, second = solids[first[first < second]], solids[second[first < second]]
+        known = len(self.pieces) - len(self._own)
+        boxes = shapely.box(*(shapely.bounds(solids[known:]) + np.array([-reach, -reach, reach, reach])).T)
+        first, second = shapely.STRtree(solids).query(boxes) + np.array([[known], [0]])
+        once = (first < second) | (second < known)
+        first, second = solids[first[once]], solids[second[once]]
         return first, second, shapely.distance(first, second)
 
     def obstruction(self, x: float, y: float) -> str | None:
@@ -85,6 +100,11 @@ class FreeSpace:
             owner = self.owners[int(gaps.argmin())].id
             return f"is inside {owner}" if gaps.min() == 0 else f"is {gaps.min():.2f} m from {owner}, {needs}"
         return None
+
+
+@lru_cache(maxsize=8)
+def _bare(objects: tuple[SceneObject, ...], bounds: Bounds, body: Body) -> FreeSpace:
+    return FreeSpace(World(bounds, objects, ImportOrigin("", "", ""), body=body))
 
 
 def _polygons(outlines: list[Floats]) -> np.ndarray:

@@ -1,6 +1,8 @@
 """What a pack holds on disk. docs/formats.md describes it for readers in other languages."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,11 +15,14 @@ from simgen.world.assets import UNSCALED, Asset, Part, Vec3
 from simgen.world.body import Body
 from simgen.world.difficulty import Difficulty
 from simgen.world.meshes import Mesh, read_mesh
-from simgen.world.world import World
+from simgen.world.origin import Base, ProgramOrigin
+from simgen.world.world import SceneObject, World
 
-KIND, VERSION = "pack", 2
+KIND, VERSION = "pack", 3
 MANIFEST, WORLD, PREVIEW, PROGRAM = "manifest.json", "world.json", "preview.png", "scene.py"
-MESHES = "meshes"
+FREE_SPACE = "free-space.png"
+GALLERY = "index.html"
+SHARED = MESHES, BASES = "meshes", "bases"
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,12 @@ class _Finite:
 
 @with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
+class _Objects:
+    objects: tuple[SceneObject, ...]
+
+
+@with_config(ConfigDict(allow_inf_nan=False))
+@dataclass(frozen=True)
 class _StoredAsset:
     parts: Annotated[tuple[Part, ...], Field(min_length=1)]
     mass: float
@@ -63,18 +74,39 @@ def mesh_file(pack: Path, mesh_id: str) -> Path:
     return pack / MESHES / f"{mesh_id}.safetensors"
 
 
+def base_file(pack: Path, base_hash: str) -> Path:
+    return pack / BASES / f"{base_hash[:16]}.json"
+
+
+def inside(pack: Path, path: Path) -> Path:
+    """A file of a pack, which no link may take outside it."""
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(pack)):
+        raise InputError(f"{path} is a link that leads outside its pack, so it is not read. Put the file itself there.")
+    return path
+
+
 def world_folder(pack: Path, world_id: str) -> Path:
     return pack / "worlds" / world_id
 
 
 def world_to_data(world: World) -> dict[str, Any]:
-    """A world as JSON data, with each distinct asset stored once under its id."""
-    data: dict[str, Any] = to_data(world, exclude={"objects": {"__all__": {"asset"}}})
+    """A world as JSON data, less the objects of its base."""
+    data: dict[str, Any] = to_data(replace(world, objects=()))
     if world.report.critique is None:
         del data["report"]["critique"]
-    for item, stored in zip(world.objects, data["objects"], strict=True):
+    return data | objects_to_data(world.objects[base.objects if (base := base_of(world)) else 0 :])
+
+
+def base_of(world: World) -> Base | None:
+    return world.origin.base if isinstance(world.origin, ProgramOrigin) else None
+
+
+def objects_to_data(objects: Sequence[SceneObject]) -> dict[str, Any]:
+    """With each distinct asset stored once, under its id."""
+    data: dict[str, Any] = to_data(_Objects(tuple(objects)), exclude={"objects": {"__all__": {"asset"}}})
+    for item, stored in zip(objects, data["objects"], strict=True):
         stored["asset"] = item.asset.id
-    assets = {item.asset.id: item.asset for item in world.objects}
+    assets = {item.asset.id: item.asset for item in objects}
     data["assets"] = {
         name: to_data(_StoredAsset(a.parts, a.mass, a.mesh.id if a.mesh else None, a.mesh_scale), exclude_defaults=True)
         for name, a in assets.items()
@@ -90,10 +122,30 @@ def describe(world: World, world_id: str) -> WorldInfo:
 
 def read_world(pack: Path, info: WorldInfo, body: Body) -> World:
     path = world_folder(pack, info.id) / WORLD
-    data = read_json(path)
+    world = validate({"world": _with_assets(pack, path)}, _Finite, path).world
+    if (base := base_of(world)) is not None:
+        world = replace(world, objects=_base_objects(pack, base.hash) + world.objects)
+    if describe(world, info.id) != info or world.body != body:
+        raise InputError(
+            f"{path} does not match the manifest, so it was edited or damaged. Restore it from a copy. "
+            "To change a world, edit its scene.py and run `simgen build` on that."
+        )
+    return world
+
+
+@lru_cache(maxsize=8)
+def _base_objects(pack: Path, base_hash: str) -> tuple[SceneObject, ...]:
+    """The variations of a base share its objects in memory too."""
+    path = base_file(pack, base_hash)
+    return validate(_with_assets(pack, path), _Objects, path).objects
+
+
+def _with_assets(pack: Path, path: Path) -> Any:
+    """A file's data, in which each object has its asset in place of that asset's id."""
+    data = read_json(inside(pack, path))
     try:
         assets = {
-            name: Asset(a.parts, a.mass, _mesh(mesh_file(pack, a.mesh)) if a.mesh else None, a.mesh_scale)
+            name: Asset(a.parts, a.mass, _mesh(inside(pack, mesh_file(pack, a.mesh))) if a.mesh else None, a.mesh_scale)
             for name, a in validate(data["assets"], dict[str, _StoredAsset], path).items()
         }
         for stored in data["objects"]:
@@ -102,13 +154,7 @@ def read_world(pack: Path, info: WorldInfo, body: Body) -> World:
         raise InputError(
             f"{path} is damaged: its objects or their assets are missing. Restore it from a copy."
         ) from None
-    world = validate({"world": data}, _Finite, path).world
-    if describe(world, info.id) != info or world.body != body:
-        raise InputError(
-            f"{path} does not match the manifest, so it was edited or damaged. Restore it from a copy. "
-            "To change a world, edit its scene.py and run `simgen build` on that."
-        )
-    return world
+    return data
 
 
 @lru_cache(maxsize=64)

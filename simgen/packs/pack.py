@@ -9,8 +9,9 @@ from typing import overload
 from PIL import Image
 
 from simgen.errors import InputError, require_whole
+from simgen.files.archives import unzipped
 from simgen.files.reading import read_versioned
-from simgen.packs.format import KIND, MANIFEST, PREVIEW, VERSION, Manifest, WorldInfo, read_world, world_folder
+from simgen.packs.format import KIND, MANIFEST, PREVIEW, VERSION, Manifest, WorldInfo, inside, read_world, world_folder
 from simgen.packs.record import JobRecord, read_record
 from simgen.render.sheets import SHEET_LIMIT, contact_sheet, require_sheet_size
 from simgen.world.body import Body
@@ -22,12 +23,16 @@ CONTACT_SHEET = "contact-sheet.jpg"
 class Pack(Sequence[World]):
     """The worlds of a pack folder, each read from disk when it is asked for.
 
-    `missing` is the number of worlds that its job was asked for and has not made.
+    `missing` is the number of worlds that its job was asked for and has not made. `source` is the folder or the zip
+    file that was opened, and `path` is the folder: for a zip file, a temporary one.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).absolute()
-        manifest = read_versioned(Path(path) / MANIFEST, KIND, VERSION, Manifest)
+        self.source, folder = Path(path).absolute(), Path(path)
+        if folder.is_file() and is_pack(folder):
+            folder = unzipped(folder, MANIFEST, KIND)
+        self.path = folder.absolute()
+        manifest = read_versioned(inside(folder, folder / MANIFEST), KIND, VERSION, Manifest)
         self.body: Body = manifest.body
         self.info: tuple[WorldInfo, ...] = manifest.worlds
         self.missing: int = manifest.missing
@@ -46,12 +51,12 @@ class Pack(Sequence[World]):
 
     def preview(self, index: int) -> Path:
         """The path of a world's preview picture. The archive of a co-evolution has none there."""
-        return world_folder(self.path, self.info[index].id) / PREVIEW
+        return inside(self.path, world_folder(self.path, self.info[index].id) / PREVIEW)
 
     @property
     def contact_sheet(self) -> Path | None:
         """The path of the sheet of previews that was written with the pack. Packs of format 1 have none."""
-        return path if (path := self.path / CONTACT_SHEET).is_file() else None
+        return inside(self.path, path) if (path := self.path / CONTACT_SHEET).is_file() else None
 
     @property
     def job(self) -> JobRecord | None:
@@ -76,9 +81,14 @@ class Pack(Sequence[World]):
         return io.BytesIO(preview_png(self[index]))
 
     def __repr__(self) -> str:
-        return f"<Pack {self.path}: {len(self)} worlds{', incomplete' * bool(self.missing)}>"
+        return f"<Pack {self.source}: {len(self)} worlds{', incomplete' * bool(self.missing)}>"
+
+
+def is_pack(path: Path) -> bool:
+    """Whether a path is to be taken for a pack, and not for a scene program."""
+    return path.is_dir() or path.suffix.lower() == ".zip"
 
 
 def load_pack(path: str | os.PathLike[str]) -> Pack:
-    """Open a pack folder. It is a sequence of `World`s."""
+    """Open a pack: a folder, or a zip file of one. It is a sequence of `World`s."""
     return Pack(path)

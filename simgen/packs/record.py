@@ -9,6 +9,7 @@ from pydantic import Field
 
 from simgen.files.reading import read_versioned, to_data
 from simgen.files.writing import write_json
+from simgen.packs.format import inside
 from simgen.world.body import Body
 from simgen.world.episodes import Sampling
 
@@ -67,6 +68,7 @@ class JobSettings:
     seed: int
     body: Body
     sampling: Sampling
+    base: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def summed(spending: Iterable[Spending]) -> tuple[Spending, ...]:
 
 def read_record(pack: Path) -> JobRecord | None:
     path = pack / FOLDER / HEAD
-    return read_versioned(path, KIND, VERSION, JobRecord) if path.is_file() else None
+    return read_versioned(inside(pack, path), KIND, VERSION, JobRecord) if path.is_file() else None
 
 
 def write_record(pack: Path, record: JobRecord) -> None:

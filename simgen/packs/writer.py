@@ -1,5 +1,6 @@
 """Writing a pack, whole or not at all."""
 
+import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from simgen.files.reading import to_data
 from simgen.files.writing import staged_folder, write_file, write_json
 from simgen.packs import format as stored
 from simgen.packs.carried import write_carried
+from simgen.packs.gallery import gallery_page
 from simgen.packs.pack import CONTACT_SHEET, Pack
 from simgen.render.files import encoded
 from simgen.render.preview import preview_png
@@ -52,7 +54,7 @@ def write_previewed(
 
 
 def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) -> stored.WorldInfo:
-    """A world's own folder, and the meshes that it uses."""
+    """A world's own folder, and the meshes and the base that it uses."""
     folder = stored.world_folder(pack, world_id)
     folder.mkdir(parents=True)
     write_json(folder / stored.WORLD, stored.world_to_data(world), indent=None)
@@ -64,7 +66,10 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
     for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
         if not (path := stored.mesh_file(pack, mesh.id)).exists():
             path.parent.mkdir(exist_ok=True)
-            write_file(path, mesh_bytes(mesh))
+            write_file(path, mesh_bytes(mesh), shared=True)
+    if (base := stored.base_of(world)) and not (path := stored.base_file(pack, base.hash)).exists():
+        path.parent.mkdir(exist_ok=True)
+        write_file(path, json.dumps(stored.objects_to_data(world.imported)).encode(), shared=True)
     return stored.describe(world, world_id)
 
 
@@ -76,3 +81,4 @@ def write_manifest(
     write_json(pack / stored.MANIFEST, to_data(manifest, exclude=None if missing else {"missing"}))
     if sheet:
         (pack / CONTACT_SHEET).write_bytes(encoded(Pack(pack).render_sheet(), ".jpg"))
+        (pack / stored.GALLERY).write_text(gallery_page(Pack(pack)), encoding="utf-8", errors="replace")

@@ -13,12 +13,13 @@ from simgen.world.assets import UPRIGHT, Part
 from simgen.world.world import SceneObject, World
 
 TIMESTEP = 0.004
+# Stiff contacts, so that a heavy object does not sink into a light one.
+SOLREF, SOLIMP = (2 * TIMESTEP, 1.0), (0.99, 0.999, 0.001, 0.5, 2.0)
+BOUND_MASS, BOUND_INERTIA = 1e-4, 1e-9
 
 # In bytes. MuJoCo's own estimate grows with the square of the number of bodies.
 _WORKSPACE, _WORKSPACE_PER_PART = 64 << 20, 128 << 10
-_BOX, _CYLINDER, _ELLIPSOID, _MESH = (
-    getattr(mujoco.mjtGeom, f"mjGEOM_{name}") for name in ("BOX", "CYLINDER", "ELLIPSOID", "MESH")
-)
+_TYPES = {name: getattr(mujoco.mjtGeom, f"mjGEOM_{name.upper()}") for name in ("box", "cylinder", "ellipsoid", "mesh")}
 
 
 def world_spec(world: World, held: Collection[str] = ()) -> Any:
@@ -68,10 +69,8 @@ def objects_spec(objects: Sequence[SceneObject], held: Collection[str] = ()) -> 
     """The same as `world_spec` for some objects alone on the ground."""
     spec = mujoco.MjSpec()
     spec.option.timestep = TIMESTEP
-    # Stiff contacts, so that a heavy object does not sink into a light one.
-    spec.default.geom.solref = (2 * TIMESTEP, 1.0)
-    spec.default.geom.solimp = (0.99, 0.999, 0.001, 0.5, 2.0)
-    spec.compiler.boundmass, spec.compiler.boundinertia = 1e-4, 1e-9
+    spec.default.geom.solref, spec.default.geom.solimp = SOLREF, SOLIMP
+    spec.compiler.boundmass, spec.compiler.boundinertia = BOUND_MASS, BOUND_INERTIA
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
     meshes: dict[Part, str] = {}
     for item in objects:
@@ -84,15 +83,19 @@ def objects_spec(objects: Sequence[SceneObject], held: Collection[str] = ()) -> 
     return spec
 
 
-def _geom(spec: Any, part: Part, meshes: dict[Part, str]) -> dict[str, Any]:
+def geom_of(part: Part) -> dict[str, Any] | None:
+    """The attributes of a part's geom in MJCF. None if it has to be a mesh."""
     x, y, z = part.size[0] / 2, part.size[1] / 2, part.size[2] / 2
     pose = {"pos": part.centre} if part.turn == UPRIGHT else {"pos": part.centre, "quat": quaternion(part.turn)}
-    if part.shape == "box":
-        return {"type": _BOX, "size": (x, y, z), **pose}
     if part.shape == "cylinder":
-        return {"type": _CYLINDER, "size": (x, z, 0), **pose}
-    if part.shape == "sphere":
-        return {"type": _ELLIPSOID, "size": (x, y, z), **pose}
+        return {"type": "cylinder", "size": (x, z, 0), **pose}
+    kind = {"box": "box", "sphere": "ellipsoid"}.get(part.shape)
+    return None if kind is None else {"type": kind, "size": (x, y, z), **pose}
+
+
+def _geom(spec: Any, part: Part, meshes: dict[Part, str]) -> dict[str, Any]:
+    if (geom := geom_of(part)) is not None:
+        return geom | {"type": _TYPES[geom["type"]]}
     if part not in meshes:
         meshes[part] = spec.add_mesh(name=f"mesh_{len(meshes)}", uservert=corners(part).ravel()).name
-    return {"type": _MESH, "meshname": meshes[part]}
+    return {"type": _TYPES["mesh"], "meshname": meshes[part]}

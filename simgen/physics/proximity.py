@@ -61,9 +61,12 @@ def touches(objects: Sequence[SceneObject], boxes: Neighbourhood, within: float)
 
     Walls on the ground are not paired with each other.
     """
-    wall = np.array([item.is_wall and item.position[2] == 0 for item in objects])
+    wall = np.array([item.is_wall and item.position[2] == 0 for item in objects], dtype=bool)
     neighbours = {}
-    for index in range(len(objects)):
+    beside = {
+        other for index in np.flatnonzero(~wall).tolist() for other in (index, *boxes.near(index, within).tolist())
+    }
+    for index in sorted(beside):
         near = boxes.near(index, within)
         if len(near := near[~(wall[near] & wall[index])]):
             neighbours[index] = near[near > index].astype(np.int32)

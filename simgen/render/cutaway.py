@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -13,6 +14,8 @@ from simgen.world.shapes import rectangle
 from simgen.world.world import SceneObject, World
 
 CUT = 1.0
+# An imported map has thousands of slivers of wall, whose shadows would hide the floor.
+_MAP_CUT = 0.5
 
 _CAP, _CAP_COLOUR = 0.012, "#57534e"
 _TOUCHING = 0.08
@@ -24,11 +27,12 @@ def cut_away(world: World, hidden_per_metre: Vec2 | None) -> tuple[SceneObject, 
     A wall hides the ground behind it, as far as `hidden_per_metre` (x, y) for each metre of its height. One that hides
     no room stays whole, with its windows and pictures. With None, every wall of a room is cut.
     """
-    rooms, walls = indoors(world), [item for item in world.objects if item.is_wall]
+    rooms, walls = indoors(world), [item for item in world.objects[len(world.imported) :] if item.is_wall]
     inner = rooms.buffer(-0.2)
     # Where little but walls stands in the open, it is a maze. Elsewhere a wall in the open is scenery.
     maze = 3 * len(walls) >= len(world.objects)
-    shown, whole, lowered = {}, list[shapely.Geometry](), list[shapely.Geometry]()
+    shown = {item.id: _lowered(item, _MAP_CUT, True) for item in world.imported if item.is_wall}
+    whole, lowered = list[shapely.Geometry](), list[shapely.Geometry]()
     for wall in walls:
         corners = rectangle(wall)
         footprint, height = shapely.Polygon(corners), wall.position[2] + wall.asset.size[2]
@@ -45,6 +49,7 @@ def cut_away(world: World, hidden_per_metre: Vec2 | None) -> tuple[SceneObject, 
     return tuple(shown.get(item.id, item) for item in world.objects if item.id not in gone)
 
 
+@lru_cache(maxsize=1 << 14)
 def _lowered(wall: SceneObject, height: float, capped: bool) -> SceneObject:
     """What a wall has below a height. A dark cap along its top shows the floor plan."""
     level = min(height - wall.position[2], wall.asset.size[2])

@@ -47,7 +47,7 @@ def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
         (0.0, 0.0, float(building.ground[0]), float(building.ground[1])),
         tuple(solved.objects),
         origin,
-        rooms_of(draft, building, seed),
+        rooms_of(draft, building.rooms, seed),
         tuple(solved.doors),
         tuple(draft.episodes),
         body,
@@ -108,14 +108,14 @@ def _solve(draft: Draft, building: Building, seed: int, body: Body, deadline: fl
             layout.keep_front_clear(order)
         ceilings = {room.id: room.height for room in draft.rooms.values()}
         land = survey(building.ground, building.rooms, ceilings, regions, walls)
-        Solver(_with_homes(draft), layout, land, seed, deadline).solve()
+        Solver(with_homes(draft), layout, land, seed, deadline).solve()
         objects = layout.objects
         orders |= {item.id: layout.orders[item.id] for item in objects if item.id in layout.orders}
-    _refuse_shared_names(objects)
+    refuse_shared_names(objects)
     return Solution(building, objects, orders, doors, windows, regions)
 
 
-def _with_homes(draft: Draft) -> dict[str, ObjectOrder]:
+def with_homes(draft: Draft) -> dict[str, ObjectOrder]:
     """Of the objects that were given no place, furniture suits its kind of room, and trees and cars the open air."""
     homes: dict[str, list[str]] = defaultdict(list)
     indoors = set()
@@ -134,7 +134,7 @@ def _with_homes(draft: Draft) -> dict[str, ObjectOrder]:
     return {name: replace(o, suits=suits(o)) if o.is_unplaced else o for name, o in draft.objects.items()}
 
 
-def _refuse_shared_names(objects: list[SceneObject]) -> None:
+def refuse_shared_names(objects: list[SceneObject]) -> None:
     first: dict[str, SceneObject] = {}
     for item in objects:
         if first.setdefault(item.id, item) is not item:

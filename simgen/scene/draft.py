@@ -221,6 +221,8 @@ class Draft:
     """The rooms as they were laid out, once the program has kept them."""
     ambience: Ambience | None = None
     """What the program made of the time, the fog and the ground after that."""
+    has_base: bool = False
+    """Whether its rooms are those of an imported map."""
     warnings: list[Finding] = field(default_factory=list)
     first_orders: dict[str, ObjectOrder] = field(default_factory=dict)
     """Each order that has been kept, as the program first gave it."""

@@ -25,13 +25,13 @@ def wall_paint(draft: Draft, seed: int) -> Finish:
     return Finish("plain", stream(seed, "walls").choice(draft.style.palette.walls) if draft.style else _PLASTER)
 
 
-def rooms_of(draft: Draft, building: Building, seed: int) -> tuple[Room, ...]:
+def rooms_of(draft: Draft, outlines: dict[str, Outline], seed: int) -> tuple[Room, ...]:
     """Rooms of a kind share a material, and rooms of a material share its colour."""
     kinds, rooms = load_room_kinds(), []
     for order in draft.rooms.values():
         material = stream(seed, order.kind, "floor").choice(kinds.get(order.kind, UNLISTED).floors)
         floor = order.floor or finish_of(material, draft.style, stream(seed, material))
-        rooms.append(Room(order.id, order.kind, building.rooms[order.id], order.line, order.height, floor))
+        rooms.append(Room(order.id, order.kind, outlines[order.id], order.line, order.height, floor))
     return tuple(rooms)
 
 

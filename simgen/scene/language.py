@@ -1,7 +1,7 @@
 """The scene language: which calls there are, and passing each one its arguments."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from simgen.scene.calls.furnishing import FurnishingCalls
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import LandCalls
 from simgen.scene.calls.objects import ObjectCalls
+from simgen.scene.calls.on_base import ALLOWED, BaseCalls
 from simgen.scene.calls.script import Script
 from simgen.scene.calls.settings import SettingCalls
 from simgen.scene.calls.whereabouts import WHERE
@@ -22,6 +23,7 @@ _OWNERS: dict[type, tuple[str, ...]] = {
     LandCalls: ("region", "road", "path", "paths", "streets", "lots"),
     ObjectCalls: ("box", "place", "group"),
     FurnishingCalls: ("furnish",),
+    BaseCalls: ("name_rooms",),
     Items: ("asset", "part"),
     SettingCalls: ("param", "episode", "style"),
     ChangeCalls: ("keep", "find", "remove", "move", "resize", "replace"),
@@ -30,18 +32,30 @@ CALLS = {name: owner for owner, names in _OWNERS.items() for name in names}
 
 
 class Language:
-    """One run of one program. The sandbox routes each call that scene code makes to `call`."""
+    """One run of one program. The sandbox routes each call that scene code makes to `call`.
 
-    def __init__(self, seed: int, settings: Mapping[str, object], solving: Solving | None = None) -> None:
+    On a base, `found` are the areas of its rooms.
+    """
+
+    def __init__(
+        self,
+        seed: int,
+        settings: Mapping[str, object],
+        solving: Solving | None = None,
+        found: Sequence[float] | None = None,
+    ) -> None:
         script = self._script = Script(seed)
         self.draft = script.draft
+        self.draft.has_base, base = found is not None, BaseCalls(script, found)
         items, land = Items(script), LandCalls(script)
         objects = ObjectCalls(script, items)
         others = BuildingCalls(script), FurnishingCalls(script, items, objects, land), SettingCalls(script, settings)
         self.changes = ChangeCalls(script, items, objects, solving)
-        self._owners = {type(owner): owner for owner in (items, land, objects, self.changes, *others)}
+        self._owners = {type(owner): owner for owner in (items, land, objects, self.changes, base, *others)}
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], line: int | None) -> object:
+        if self.draft.has_base and name not in ALLOWED:
+            raise InputError(f"A base keeps its own walls, rooms and ground. On it, use only {', '.join(ALLOWED)}.")
         function, signature, keywords = _describe(name)
         for keyword in kwargs:
             if keyword not in keywords:

@@ -14,6 +14,7 @@ from simgen.scene.calls.furnishing import FurnishingCalls
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import MAX_REGIONS, LandCalls
 from simgen.scene.calls.objects import ObjectCalls
+from simgen.scene.calls.on_base import ALLOWED, BaseCalls
 from simgen.scene.calls.settings import MAX_EPISODES, MAX_PARAMETERS, SettingCalls
 from simgen.scene.calls.whereabouts import ARGUMENTS, RELATIONS, WHERE
 from simgen.scene.catalogue import as_name, load_catalogue
@@ -31,6 +32,7 @@ _OWNERS = {
     "parts": (Items,),
     "settings": (SettingCalls,),
     "changes": (ChangeCalls,),
+    "bases": (BaseCalls,),
 }
 _COMMON = {
     "room": ("kind", "area"),
@@ -182,6 +184,14 @@ def _changes() -> str:
     )
 
 
+def _bases() -> str:
+    return (
+        f"{_calls('bases')}\n\nOn a base, a program may call only {', '.join(ALLOWED)}. Coordinates are the map's. "
+        '`"outside"` is the floor that is in no room, such as corridors. `furnish` and `density=` leave out what does '
+        "not fit, and nothing is hung on a wall."
+    )
+
+
 def _assets() -> str:
     return f"`place` knows these assets, and their synonyms: {', '.join(sorted(load_catalogue().designs))}."
 
@@ -213,6 +223,7 @@ TOPICS: dict[str, Callable[[], str]] = {
     "parts": lambda: _calls("parts"),
     "settings": _settings,
     "changes": _changes,
+    "bases": _bases,
     "assets": _assets,
     "sandbox": _sandbox,
 }

@@ -42,26 +42,32 @@ def run_program(
     settings: Mapping[str, object],
     skills: Sequence[SkillCode] = (),
     body: Body | None = DEFAULT_BODY,
+    found: Sequence[float] | None = None,
 ) -> Draft:
     """What a program orders for one seed, with `skills` to call. Raises `SceneError` for whatever it does wrong.
 
-    keep() solves for the `body`. With none, the run ends there.
+    keep() solves for the `body`. With none, the run ends there. On a base, `found` are the areas of its rooms.
     """
 
     def rerun(text: str, solving: Solving) -> Draft:
         return _run(text, seed, settings, skills, solving)
 
-    return _run(program, seed, settings, skills, None if body is None else Solving(body, rerun))
+    return _run(program, seed, settings, skills, None if body is None else Solving(body, rerun), found)
 
 
 def _run(
-    program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], solving: Solving | None
+    program: str,
+    seed: int,
+    settings: Mapping[str, object],
+    skills: Sequence[SkillCode],
+    solving: Solving | None,
+    found: Sequence[float] | None = None,
 ) -> Draft:
     if len(program) > MAX_SOURCE:
         raise SceneError(f"The program is over {MAX_SOURCE >> 20} MB long. Use loops.")
     output = monty.CollectString(MAX_OUTPUT)
     try:
-        draft = _Run(seed, settings, skills, output, solving).finish(program, MAX_SECONDS)
+        draft = _Run(seed, settings, skills, output, solving, found).finish(program, MAX_SECONDS)
     except monty.MontyError as error:
         message, line = _explain(error)
         if line is None and isinstance(error.exception(), TimeoutError | MemoryError):
@@ -108,9 +114,10 @@ class _Run:
         skills: Sequence[SkillCode],
         output: monty.PrintCallback,
         solving: Solving | None = None,
+        found: Sequence[float] | None = None,
     ) -> None:
         self._seed, self._output = seed, output
-        self._language, self._index = Language(seed, settings, solving), SkillIndex(skills)
+        self._language, self._index = Language(seed, settings, solving, found), SkillIndex(skills)
         self._deadline, self._calls = time.monotonic() + MAX_TOTAL_SECONDS, 0
         self._open = ExitStack()
         self._sessions: dict[str, monty.MontySession] = {}

@@ -16,7 +16,7 @@ NOTHING, FLOOR, CEILING, WALL = 0, 1, 2, 3
 
 STRUCTURES = frozenset(
     {"nothing", "floor", "ceiling", "wall", "door", "window", "pillar", "partition", "cubicle", "dead_end"}
-    | {"roofless_hut"}
+    | {"roofless_hut", "unmapped", "walls"}
     | {"fence", "hedge", "pond", "tower", "apartment_block", "shop_building", "cottage", "townhouse", "factory"}
 )
 """What nobody would call an object. ObjectNav's episodes never ask for these."""

@@ -18,7 +18,8 @@ _WALL_END = 0.05
 def check_bounds(subject: Subject) -> Outcome:
     x0, y0, x1, y1 = subject.world.bounds
     findings = []
-    for item in subject.world.objects:
+    # An import's ground is fitted to its objects.
+    for item in subject.world.objects[len(subject.world.imported) :]:
         beyond = _beyond(item, subject.world.bounds)
         if beyond > TOLERANCE:
             beyond += _WALL_END if item.is_wall else 0.0
@@ -32,14 +33,11 @@ def check_bounds(subject: Subject) -> Outcome:
 
 def _through_ceilings(world: World) -> Iterator[Finding]:
     """Only pictures have ceilings, so this is a warning."""
+    things = [item for item in world.objects[len(world.imported) :] if not item.is_wall]
     for room in world.rooms:
-        for item in world.objects:
+        for item in things:
             over = item.position[2] + item.asset.size[2] - room.height
-            if (
-                over > TOLERANCE
-                and not item.is_wall
-                and shapely.contains_xy(shapely.Polygon(room.outline), *item.position[:2])
-            ):
+            if over > TOLERANCE and shapely.contains_xy(shapely.Polygon(room.outline), *item.position[:2]):
                 message = f"{item.id} reaches {over:.2f} m above the ceiling of {room.id}. Give the room more height=."
                 yield Finding("bounds", message, (item.id,), item.line, "warning")
 

@@ -1,6 +1,6 @@
 """The checks of a built world, in the order in which they run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from simgen.nav.difficulty import measure_difficulty
@@ -13,7 +13,7 @@ from simgen.verify.subject import Outcome, Subject
 from simgen.verify.support import check_support
 from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
-from simgen.world.findings import Report
+from simgen.world.findings import Finding, Report
 from simgen.world.world import World
 
 WORLD_CHECKS: dict[str, Callable[[Subject], Outcome]] = {
@@ -31,16 +31,35 @@ def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
 
     The `code` and `critic` checks look at other things than the built world, so their outcomes are kept.
     """
-    kept = Report(
+    return examined(Subject(world, sampling, world.report))
+
+
+def examined(subject: Subject) -> World:
+    """The same for a world that has been surveyed already."""
+    world = subject.world
+    subject.episodes = world.episodes
+    subject.report = Report(
         {name: "not_run" if name in WORLD_CHECKS else status for name, status in world.report.checks.items()},
         tuple(finding for finding in world.report.findings if finding.check not in WORLD_CHECKS),
         world.report.critique,
     )
-    subject = Subject(world, sampling, kept)
     for name, check in WORLD_CHECKS.items():
         outcome = check(subject)
-        subject.report = subject.report.add(name, outcome.findings, outcome.complete)
+        findings = outcome.findings if name == "navigation" else _excused(outcome.findings, world)
+        subject.report = subject.report.add(name, findings, outcome.complete)
     return replace(world, episodes=subject.episodes, report=subject.report, difficulty=_difficulty(subject))
+
+
+def _excused(findings: Sequence[Finding], world: World) -> list[Finding]:
+    """An imported map is as it is. What is wrong among its own objects is only warned of, and once for each check."""
+    names = {item.id for item in world.imported} if findings else set()
+    inherent = [finding for finding in findings if finding.objects and names.issuperset(finding.objects)]
+    if not inherent:
+        return list(findings)
+    more = f", and {len(inherent) - 1} more like it" * (len(inherent) > 1)
+    message = f"In the imported map, {inherent[0].message.partition('. ')[0]}{more}."
+    others = (finding for finding in findings if not (finding.objects and names.issuperset(finding.objects)))
+    return [replace(inherent[0], message=message, severity="warning"), *others]
 
 
 def _difficulty(subject: Subject) -> Difficulty | None:

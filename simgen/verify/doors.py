@@ -47,12 +47,16 @@ class Blockage:
         return self.barrier.line if self.barrier.objects else self.door.line
 
 
-def blocked_doors(world: World, space: FreeSpace) -> Iterator[Blockage]:
+def blockages(world: World, space: FreeSpace) -> Iterator[Blockage]:
+    return (Blockage(door, _Doorway(door, world).barrier(space)) for door in blocked_doors(world, space))
+
+
+def blocked_doors(world: World, space: FreeSpace) -> Iterator[Door]:
     """A closed door is not meant to be passed, and nor is one that leads off the ground."""
     for door in world.doors:
         way = _Doorway(door, world)
         if not door.closed and space.ground.covers(way.run(2 * space.radius + 0.1)) and not way.is_open(space.regions):
-            yield Blockage(door, way.barrier(space))
+            yield door
 
 
 class _Doorway:

@@ -13,7 +13,6 @@ from simgen.seeds import derive_seed
 from simgen.verify.barriers import barrier_between
 from simgen.verify.reach import Reach, main_region
 from simgen.verify.subject import Outcome, Subject
-from simgen.world.body import Body
 from simgen.world.canonical import rounded
 from simgen.world.episodes import Episode
 from simgen.world.findings import Finding
@@ -31,7 +30,7 @@ def check_navigation(subject: Subject) -> Outcome:
     findings = list(reach.findings())
     chart = subject.chart
     if world.episodes:
-        measured = [_measure(episode, world.body, space, chart) for episode in world.episodes]
+        measured = [measure_episode(episode, subject) for episode in world.episodes]
         subject.episodes = tuple(episode for episode, _ in measured)
         failures = [finding for _, finding in measured if finding]
         named = {finding.objects for finding in failures}
@@ -41,7 +40,9 @@ def check_navigation(subject: Subject) -> Outcome:
     return Outcome(findings)
 
 
-def _measure(episode: Episode, body: Body, space: FreeSpace, chart: Chart) -> tuple[Episode, Finding | None]:
+def measure_episode(episode: Episode, subject: Subject) -> tuple[Episode, Finding | None]:
+    """The episode with its length, or else why it cannot be played."""
+    body, space, chart = subject.world.body, subject.space, subject.chart
     start, goal = episode.start[:2], episode.goal
     for end, (x, y) in (("start", start), ("goal", goal)):
         if (problem := space.obstruction(x, y)) is not None:

@@ -9,9 +9,8 @@ import shapely
 from simgen.kernel import Floats
 from simgen.nav.free_space import FreeSpace
 from simgen.verify.barriers import MOST_NAMED, barrier_between, bordering
-from simgen.verify.doors import Blockage, blocked_doors
+from simgen.verify.doors import Blockage, blockages
 from simgen.world.findings import Finding, Severity
-from simgen.world.origin import ProgramOrigin
 from simgen.world.world import Door, Room, World
 
 _LEAST_SHARE = 0.5
@@ -48,20 +47,20 @@ class Reach:
 
     def findings(self) -> Iterator[Finding]:
         """One finding for each cause, however many rooms lie behind it."""
-        blockages = list(blocked_doors(self._world, self._space))
+        blocked = list(blockages(self._world, self._space))
         explained: set[str] = set()
         lost = self._lost_rooms()
         for island, rooms in lost.items():
             doors = {door.id for room in rooms for door in self._doors(room)}
-            causes = [blockage for blockage in blockages if blockage.door.id in doors]
+            causes = [blockage for blockage in blocked if blockage.door.id in doors]
             explained |= {cause.door.id for cause in causes}
             yield from self._room_findings(rooms, island, causes)
-        for blockage in blockages:
+        for blockage in blocked:
             if (door := blockage.door).id not in explained:
                 names = tuple(dict.fromkeys([door.id, *blockage.names]))
                 yield Finding("navigation", blockage.problem(self._world), names, blockage.line, at=door.centre)
         notable = [island for island in self._islands if island.area >= _NOTABLE and island not in lost]
-        yield from self._island_findings(notable, [blockage.door for blockage in blockages])
+        yield from self._island_findings(notable, [blockage.door for blockage in blocked])
 
     def _lost_rooms(self) -> dict[shapely.Geometry, list[Room]]:
         """The rooms that are mostly out of reach, by the region that holds most of what is cut off in each."""
@@ -115,7 +114,8 @@ class Reach:
                 continue
             barrier = barrier_between(space, world.body, self.area, island)
             # Nobody walls a place in by accident, and an imported map is as it is.
-            is_error = island.area >= large and not barrier.is_walled and isinstance(world.origin, ProgramOrigin)
+            is_inherent = {item.id for item in world.imported}.issuperset(item.id for item in barrier.objects)
+            is_error = island.area >= large and not barrier.is_walled and not (world.imported and is_inherent)
             is_error = is_error and not hollow and not self._is_outside(island)
             spot = island.representative_point()
             cause = f" by {', '.join(barrier.names)}" if barrier.objects else ""

@@ -46,3 +46,4 @@ class Sampling:
 
 
 DEFAULT_SAMPLING = Sampling()
+IMPORT_SAMPLING = Sampling(100, (3.0, 30.0))

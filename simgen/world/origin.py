@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from simgen.errors import InputError
 
@@ -95,6 +97,26 @@ class SkillCode:
 
 
 @dataclass(frozen=True)
+class ImportOrigin:
+    """A file made elsewhere: its name, format and SHA-256, and if it was read as a grid, the side of a `cell`."""
+
+    file: str
+    format: str
+    sha256: str
+    kind: Literal["import"] = "import"
+    cell: float | None = None
+
+
+@dataclass(frozen=True)
+class Base:
+    """The imported world that a program furnished: its `hash`, and how many of the first `objects` are its own."""
+
+    origin: ImportOrigin
+    hash: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    objects: Annotated[int, Field(ge=0)]
+
+
+@dataclass(frozen=True)
 class ProgramOrigin:
     """A scene program, and the inputs with which it builds this world again. `skills` are those that it used."""
 
@@ -106,16 +128,7 @@ class ProgramOrigin:
     expectation: Expectation | None = None
     kind: Literal["program"] = "program"
     skills: tuple[SkillCode, ...] = ()
-
-
-@dataclass(frozen=True)
-class ImportOrigin:
-    """A file made elsewhere: its name, format and SHA-256."""
-
-    file: str
-    format: str
-    sha256: str
-    kind: Literal["import"] = "import"
+    base: Base | None = None
 
 
 Origin = ProgramOrigin | ImportOrigin

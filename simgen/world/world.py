@@ -12,7 +12,7 @@ from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import Episode
 from simgen.world.findings import Report
 from simgen.world.materials import Ambience, Finish
-from simgen.world.origin import Origin
+from simgen.world.origin import ImportOrigin, Origin
 
 Bounds = tuple[float, float, float, float]
 
@@ -134,6 +134,13 @@ class World:
             *(door.id for door in self.doors if door.closed),
         ]
         return found if self.ambience == Ambience() else [*found, astuple(self.ambience)]
+
+    @property
+    def imported(self) -> tuple[SceneObject, ...]:
+        """The objects that came from a file. They are the first."""
+        if isinstance(self.origin, ImportOrigin):
+            return self.objects
+        return self.objects[: self.origin.base.objects if self.origin.base else 0]
 
     @property
     def object_counts(self) -> dict[str, int]:

@@ -134,7 +134,8 @@ def test_binary_stl_colours(header, spare, colour):
         ("a.ply", PLY + PLY_FACE + "end_header\n" + "0 " * 9 + "3 0 1 2 3 0 1 2", "more data"),
         ("a.ply", PLY + PLY_FACE + "end_header\n0,5", "'0,5' for a number"),
         ("a.glb", "version https://git-lfs.github.com/spec/v1", "Git LFS"),
-        ("a.dae", "<COLLADA/>", "not of a format"),
+        ("a.3ds", "MM", "not of a format"),
+        ("a.dae", "<COLLADA/>", "damaged|no surface"),
     ],
 )
 def test_a_refusal_names_its_cause(name, content, cause):

@@ -26,7 +26,7 @@ from simgen.packs.writer import write_manifest, write_world
 from simgen.world.world import World
 
 _FORCED = "forced"
-_FLAGS = {"body": "--robot", "sampling": "--episodes"}
+_FLAGS = {"body": "--robot", "sampling": "--episodes", "base": "--base"}
 _log = logging.getLogger(__name__)
 
 
@@ -152,7 +152,7 @@ class Workspace:
             infos = [replace(info, id=f"{index:04d}") for index, info in enumerate(worlds)]
             for kept, info in zip(worlds, infos, strict=True):
                 _mirror(stored.world_folder(self.root, kept.id), stored.world_folder(staging, info.id))
-            for folder in (stored.MESHES, *self.journals):
+            for folder in (*stored.SHARED, *self.journals):
                 _mirror(self.root / folder, staging / folder)
             records.write_record(staging, record)
             missing = sum(order.count for order in self.orders.values()) - len(worlds)
@@ -192,7 +192,8 @@ class Workspace:
         shutil.copytree(
             self.out / records.FOLDER, self.root / records.FOLDER, ignore=shutil.ignore_patterns(records.HEAD)
         )
-        _mirror(self.out / stored.MESHES, self.root / stored.MESHES)
+        for folder in stored.SHARED:
+            _mirror(self.out / folder, self.root / folder)
         listed = {info.id for info in Pack(self.out).info}
         for outcome in record.outcomes:
             for index, world_id in enumerate(outcome.worlds):

@@ -23,6 +23,11 @@ def origin_of(base: World) -> ProgramOrigin:
             f"This world was imported from {base.origin.file}, so it has no program to edit. "
             "Change that file, and import it again."
         )
+    if base.origin.base is not None:
+        raise InputError(
+            f"This world furnishes the imported map {base.origin.base.origin.file}, and cannot be edited in words. "
+            "Change its scene.py, and run `simgen build` on that with --base."
+        )
     return base.origin
 
 

@@ -89,6 +89,8 @@ class FurnishingCalls:
                 least *= is_needed
                 most = least + sum(rng.random() < chance for _ in range(most - least))
             if most:
+                # A room that was found cannot grow, so it does without what has no place in it.
+                least *= not self._script.draft.has_base or bool(entry.relation and entry.relation[0] == "around")
                 made = self._place(entry, rng.choice(options), (least, most), room, placed, rng)
                 placed.setdefault(entry.asset, made)
 

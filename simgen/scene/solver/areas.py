@@ -1,6 +1,7 @@
 """The pieces of floor on which an object may stand."""
 
 import itertools
+import math
 import random
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -47,6 +48,7 @@ class Area:
     walls: shapely.Geometry
     ceiling: float
     whole: "Area | None" = None
+    _long: dict[tuple[float, bool], tuple[list[Face], list[float]]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def size(self) -> float:
@@ -56,6 +58,13 @@ class Area:
     def faces(self) -> list[Face]:
         """The straight stretches of its edge, each with the floor on its left."""
         return [face for ring in rings_of(self.floor) for face in itertools.pairwise(ring)]
+
+    def faces_from(self, least: float, walled: bool) -> tuple[list[Face], list[float]]:
+        """The faces of at least some length, and the running sum of their lengths."""
+        if (least, walled) not in self._long:
+            faces = [face for face in (self.wall_faces if walled else self.faces) if math.dist(*face) >= least]
+            self._long[least, walled] = faces, list(itertools.accumulate(math.dist(*face) for face in faces))
+        return self._long[least, walled]
 
     @cached_property
     def edges(self) -> Floats:
@@ -86,11 +95,15 @@ class Area:
 
 @dataclass
 class Land:
-    """The floor of each room and of the outside, less the walls, and the regions that lie on them."""
+    """The floor of each room and of the outside, less the walls, and the regions that lie on them.
+
+    Land that `is_given` cannot be enlarged, so a density on it is met as far as there is room.
+    """
 
     ground: Vec2
     floors: dict[str | None, Area]
     regions: dict[str, RegionOrder]
+    is_given: bool = False
     _edges: dict[str, list[Outline]] = field(default_factory=dict)
     _known: dict[object, list[Area]] = field(default_factory=dict)
 

@@ -1,5 +1,6 @@
 """A scene being furnished: what stands where, and whether one more object would spoil it."""
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -106,12 +107,25 @@ class Layout:
         corners = np.array([(0, 0), (ground[0], 0), ground, (0, ground[1])], dtype=np.float64)
         self._rim = np.hstack([corners, np.roll(corners, -1, axis=0)])
 
-    def start(self, given: list[SceneObject], doors: list[Door], windows: list[Window], ends: list[Vec2]) -> None:
-        """Put in the walls and the objects placed by hand. `ends` are the starts and goals of episodes."""
+    def copy(self) -> "Layout":
+        """It shares only what never changes."""
+        twin = copy.copy(self)
+        for name in ("objects", "orders", "_numbers", "_steps"):
+            setattr(twin, name, getattr(self, name).copy())
+        twin._blocks, twin._stops, twin._walkway = copy.deepcopy((self._blocks, self._stops, self._walkway))
+        return twin
+
+    def start(
+        self, given: list[SceneObject], doors: list[Door], windows: list[Window], ends: list[Vec2], rough: bool = False
+    ) -> None:
+        """Put in the walls and the objects placed by hand. `ends` are the starts and goals of episodes.
+
+        `rough` walls may jut into the floors, so objects are tested against them too.
+        """
         for item in given:
             blocks = posed(bulk_of(item.asset).whole, *item.position, float(item.yaw))
             if item.is_wall:
-                blocks[:, KIND] = WALL
+                blocks[:, KIND] = WALL | SOLID * rough
             self._walkway.block(parts_of(item))
             self._record(item, None, blocks, None, np.empty(0, dtype=np.int64))
         for door in doors:

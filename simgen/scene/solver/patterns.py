@@ -20,6 +20,7 @@ Put = Callable[[ObjectOrder, Iterable[tuple[Area, Pose]]], bool]
 
 _SCATTER_TRIES = 120
 _NUDGE = 0.2
+_MOST_GIVEN = MAX_OBJECTS // 2
 
 
 class Copier:
@@ -57,7 +58,8 @@ class Copier:
         rng, pattern, areas = self._rng, self._pattern, self._land.suited(self._next, self._areas)
         wanted, sizes = pattern.most, [area.size for area in areas]
         if pattern.density is not None:
-            wanted = self.needed = int(pattern.density * sum(sizes) / 100 + rng.random())
+            wanted = int(pattern.density * sum(sizes) / 100 + rng.random())
+            wanted, self.needed = (min(wanted, _MOST_GIVEN), 0) if self._land.is_given else (wanted, wanted)
             if wanted > MAX_OBJECTS:
                 message = f"That density asks for {wanted:,} objects, and a world may hold {MAX_OBJECTS:,}. Lower it."
                 raise SceneError(message, self._next.line)
@@ -96,7 +98,7 @@ class Copier:
     def _rows(self) -> None:
         pattern = self._pattern
         for area in self._areas:
-            usual = 0.0 if area.whole else min(pattern.aisle, 1.5)
+            usual = 0.0 if area.whole else min(pattern.aisle, 0.3 if self._land.is_given else 1.5)
             margin = usual if pattern.margin is None else pattern.margin
             inner = area.part(area.floor.buffer(GAP / 2 - max(margin, GAP), join_style="mitre"))
             for pose in self._slots(inner) if inner.size else ():

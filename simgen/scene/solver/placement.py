@@ -49,7 +49,7 @@ class Solver:
         self._obstacles: dict[str, Counter[str]] = defaultdict(Counter)
         self._stuck: Counter[str] = Counter()
         self._shortfall: dict[str, str] = {}
-        self._attempt = 0
+        self._attempt, self._given = 0, len(layout.objects) * land.is_given
         self._postponed: list[ObjectOrder] = []
         chain: Counter[str | None] = Counter()
         for order in orders.values():
@@ -118,7 +118,7 @@ class Solver:
         layout, name, fitted = self._layout, order.template or order.id, 0
         if time.monotonic() > self._deadline:
             raise SceneError(f"Placing the objects took over {MAX_SECONDS:g} s. Ask for fewer, or use at=.", order.line)
-        if (before := len(layout.objects)) >= MAX_OBJECTS + 500:
+        if (before := len(layout.objects)) - self._given >= MAX_OBJECTS + 500:
             raise SceneError(f"A world may hold at most {MAX_OBJECTS} objects. Spread them more thinly.", order.line)
         related = self._related.get(name, [])
         if order.template:

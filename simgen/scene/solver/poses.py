@@ -52,10 +52,10 @@ def against(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
     """With its back to a wall, or to the edge of its space. For a corner, at one end of the wall."""
     hung = order.item.mount is not None
     half = bulk_of(order.asset).width / 2 + (0.15 if hung else GAP)
-    faces = [face for face in (area.wall_faces if hung else area.faces) if math.dist(*face) >= 2 * half]
+    faces, sums = area.faces_from(2 * half, hung)
     if not faces:
         return None
-    face = rng.choices(faces, [math.dist(*face) for face in faces])[0]
+    face = rng.choices(faces, cum_weights=sums)[0]
     ends = (half, math.dist(*face) - half)
     # Some go into corners anyway, which leaves longer stretches of wall for the rest.
     in_corner = order.against == "corner" or (not hung and rng.random() < 0.25)

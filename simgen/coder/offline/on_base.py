@@ -1,0 +1,100 @@
+"""The offline coder, for an imported map that is to be furnished."""
+
+import logging
+import re
+
+from simgen.coder.attempt import Task
+from simgen.coder.brief import FURNISH, OFFLINE
+from simgen.coder.offline import vocabulary as known
+from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.reading import read
+from simgen.errors import InputError, printable
+from simgen.generation.family import Family, base_family
+from simgen.scene.catalogue import load_catalogue
+from simgen.scene.room_kinds import load_room_kinds
+from simgen.world.origin import Count, Expectation
+
+_USES = {
+    **dict.fromkeys(known.HOMES, "home"),
+    **dict.fromkeys(("warehouse", "factory"), "warehouse"),
+    **dict.fromkeys(("supermarket", "shop"), "shop"),
+    "office": "office",
+    "obstacle_field": "clutter",
+}
+_log = logging.getLogger(__name__)
+
+
+def counts_in(request: str) -> Expectation | None:
+    """What a request asks of a furnished map: the numbers of objects. Its rooms are the map's own."""
+    reading = read(request, load_catalogue(), load_room_kinds())
+    counts = {name: Count(name, least, most) for name, (least, most) in _totals(reading).items()}
+    return Expectation(counts=tuple(counts.values())) if counts else None
+
+
+def _totals(reading: Reading) -> dict[str, tuple[int, int | None]]:
+    totals: dict[str, tuple[int, int | None]] = {}
+    for mention in _wanted(reading):
+        least, most = totals.get(mention.name, (0, 0))
+        is_capped = most is not None and mention.is_capped and not mention.each
+        totals[mention.name] = (
+            least + mention.amount.least,
+            (most or 0) + (mention.amount.most or 0) if is_capped else None,
+        )
+    return totals
+
+
+def _wanted(reading: Reading) -> list[Mention]:
+    return [mention for mention in reading.objects if not mention.refers]
+
+
+class BaseCoder:
+    """It takes a use, kinds of room, how full they are and numbers of objects, and sets the usual program to them."""
+
+    def __init__(self, request: str) -> None:
+        program, reading = base_family().program, Reading()
+        if request != FURNISH:
+            reading = read(request, load_catalogue(), load_room_kinds())
+            program = _written(program, request, reading)
+        if reading.ignored:
+            _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(reading.ignored))
+        self._family = Family(program, "The offline coder's program", request, OFFLINE, counts_in(request))
+
+    def write(self, task: Task) -> Family:
+        return self._family
+
+
+def _written(program: str, request: str, reading: Reading) -> str:
+    whole, objects = reading.whole, _wanted(reading)
+    rooms = list(
+        dict.fromkeys(room.name for room in (*reading.rooms, *filter(_is_room, (m.within for m in objects))) if room)
+    )
+    if not (whole.name in _USES or rooms or objects or whole.fill is not None or "clutter" in request.lower()):
+        raise InputError(
+            f"The offline coder is rule-based, and understood nothing of {request[:200]!r} for a base. Name a use "
+            "(office, home, warehouse, shop), rooms or objects, or leave the request out."
+        )
+    reading.ignore(whole.word * (whole.name not in _USES), *(place.word for place in reading.places))
+    reading.ignore(*(mention.link.words for mention in objects if mention.link))
+    use = _USES.get(whole.name, "office" if rooms else "clutter")
+    is_bare = whole.name not in _USES and bool(objects) and not reading.rooms
+    program = program.replace('param("use", "any"', f'param("use", "{use}"')
+    if whole.fill is not None or is_bare:
+        program = program.replace('param("clutter", 0.5', f'param("clutter", {float(whole.fill or 0)}')
+    capped = sorted(name for name, (_, most) in _totals(reading).items() if most is not None)
+    lines = [f"name_rooms({rooms}{' + kinds' * (whole.name in _USES)})" if rooms else "name_rooms(kinds)"]
+    for mention in (mention for mention in objects if mention.count):
+        where = (
+            f", {'room' if mention.each else 'within'}={mention.within.name!r}"
+            if mention.within and _is_room(mention.within)
+            else ""
+        )
+        lines.append(f"place({mention.name!r}, count={mention.count}{where})")
+    if capped:
+        lines.append(f'things = [thing for thing in things if thing not in {capped}] or ["bin"]')
+        program = program.replace("furnish(clutter=clutter)", f"furnish(clutter=clutter, without={capped})")
+    program = program.replace("name_rooms(kinds)", "\n".join(lines).replace("'", '"'))
+    return re.sub(r'\A""".*"""', lambda _: f"# Request: {printable(request)}", program)
+
+
+def _is_room(mention: Mention | None) -> bool:
+    return mention is not None and mention.role == "room"

@@ -1,0 +1,53 @@
+"""Reading COLLADA (.dae), in which most Gazebo models come."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simgen.files.reading import read_text
+from simgen.files.xml import read_xml
+from simgen.formats.pieces import NO_LINES, UNPAINTED, MeshError, Model, damaged, painted, require_manageable
+from simgen.kernel import Floats
+
+
+def read_collada(path: Path) -> Model:
+    import collada
+
+    if len(read_xml(path).findall(".//instance_node")) > 16:
+        raise MeshError("has over 16 <instance_node> elements, which could multiply without end. Export it as GLB.")
+    content = io.BytesIO(read_text(path, lenient=True).strip().encode())
+    skipped = [collada.common.DaeUnsupportedError, collada.common.DaeBrokenRefError]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            document = collada.Collada(content, ignore=skipped, aux_file_loader=lambda _: None)
+            return _model(document)
+    except MeshError:
+        raise
+    except Exception as error:
+        raise damaged(f"it is not valid COLLADA ({str(error)[:100]})") from None
+
+
+def _model(document: Any) -> Model:
+    up, metres = str(document.assetInfo.upaxis)[0].lower(), document.assetInfo.unitmeter or 1.0
+    model, count = Model(up, "z" if up == "y" else "-y", in_metres=True), 0
+    for geometry in document.scene.objects("geometry") if document.scene else ():
+        for primitive in geometry.primitives():
+            faces = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
+            if faces.vertex_index is None or faces.vertex_index.shape[1:] != (3,):
+                model.warn(NO_LINES)
+                continue
+            require_manageable(count := count + len(faces))
+            corners = metres * faces.vertex[faces.vertex_index].astype(np.float64)
+            model.pieces.append(painted(corners, _colour(primitive.material, model)))
+    return model
+
+
+def _colour(material: Any, model: Model) -> Floats:
+    diffuse = material.effect.diffuse if material is not None else None
+    if diffuse is not None and not isinstance(diffuse, tuple):
+        model.warn("The textures of a COLLADA file are left out. To keep them, export it as GLB.")
+    return np.array(diffuse[:3], np.float64) if isinstance(diffuse, tuple) else UNPAINTED

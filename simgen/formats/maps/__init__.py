@@ -1,0 +1,1 @@
+"""Importing maps and whole scenes, one format to a file."""

@@ -1,0 +1,40 @@
+"""The picture of a grid map, as grey levels."""
+
+import codecs
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from simgen.errors import InputError
+from simgen.files.reading import read_bytes
+from simgen.formats.maps.found import MapError, require_small
+from simgen.kernel import Bools, Floats32
+
+SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pbm", ".gif")
+
+_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+
+
+def read_greys(path: Path) -> tuple[Floats32, Bools]:
+    """For each pixel (x, y from the bottom), the mean of its colours from 0 to 255, and whether it is transparent."""
+    content = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            picture: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
+            require_small(*picture.size, "pixels")
+            if picture.mode.startswith("I"):
+                picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+            pixels = np.asarray(picture.convert("RGBA"))[::-1].transpose(1, 0, 2)
+    except MapError as error:
+        raise InputError(f"{path} {error}") from None
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path} has too many pixels. Crop it, or use larger cells. {error}") from None
+    except UnidentifiedImageError:
+        raise InputError(f"{path} is not a picture, or its header is damaged. Save it as PGM or PNG.") from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Save or copy it again.") from None
+    return pixels[..., :3].sum(axis=2, dtype=np.float32) / np.float32(3), pixels[..., 3] == 0

@@ -1,0 +1,148 @@
+"""Importing maps into a pack: the function that users call."""
+
+import logging
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from simgen.errors import InputError, require_whole
+from simgen.formats.adding.options import Options
+from simgen.formats.maps.admitting import Wishes, admit
+from simgen.formats.maps.found import MapError, Settings
+from simgen.formats.maps.kinds import READERS, format_of, maps_among
+from simgen.formats.maps.scenarios import SUFFIX, Given, Scenarios
+from simgen.formats.pieces import MeshError
+from simgen.jobs.progress import Progress, silent
+from simgen.packs.format import FREE_SPACE
+from simgen.packs.pack import Pack
+from simgen.packs.writer import write_previewed
+from simgen.render.free_space import free_space_png, reached
+from simgen.render.preview import preview_png
+from simgen.verify.subject import Subject
+from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.episodes import IMPORT_SAMPLING, Episode, Sampling
+from simgen.world.world import World
+
+PathLike = str | os.PathLike[str]
+
+# For each option, the formats that it says something about.
+_APPLIES = {
+    "--cell-size": ("movingai", "mesh", "cloud", "sdf"),
+    "--keep-out": ("ros",),
+    **dict.fromkeys(("--unit", "--up", "--floor"), ("mesh", "cloud")),
+}
+_NAMES = {"ros": "ROS", "movingai": "Moving AI", "sdf": "SDF", "mesh": "mesh", "cloud": "point cloud"}
+_log = logging.getLogger(__name__)
+
+
+def import_maps(
+    files: PathLike | Iterable[PathLike],
+    out: PathLike,
+    *,
+    scenarios: PathLike | Iterable[PathLike] = (),
+    start: Sequence[float] | None = None,
+    goal: Sequence[float] | None = None,
+    cell_size: float | None = None,
+    keep_out: PathLike | None = None,
+    unit: str | None = None,
+    up: str | None = None,
+    floor: float | None = None,
+    body: Body = DEFAULT_BODY,
+    sampling: Sampling = IMPORT_SAMPLING,
+    seed: int = 0,
+    skip_refused: bool = False,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Pack:
+    """Write a pack with a world for each ROS map, Moving AI map, SDF world, mesh or scan, in its own frame.
+
+    `files` may be folders. Episodes come from `scenarios`, or from `start` (x, y[, yaw]) and `goal`, or are sampled.
+    One file that is refused stops it all, unless `skip_refused`. docs/importing.md explains the rest.
+    """
+    require_whole("seed", seed, 0)
+    mask = None if keep_out is None else Path(keep_out)
+    settings = Settings(body, cell_size, mask, floor, Options(unit=unit, up=up))
+    given = _paths(files)
+    lists = [*_paths(scenarios), *(path for path in given if path.suffix.lower() == SUFFIX)]
+    paths = maps_among(path for path in given if path.suffix.lower() != SUFFIX)
+    maps = {path: format_of(path) for path in paths if mask is None or path.resolve() != mask.resolve()}
+    if not maps:
+        raise InputError("There is no map among the files. Give one, or a folder of them.")
+    _require_use({"--cell-size": cell_size, "--keep-out": mask, "--unit": unit, "--up": up, "--floor": floor}, maps)
+    own, listed = _own_episode(start, goal), Scenarios(lists, maps) if lists else None
+    wishes = Wishes(body, sampling, seed, (start[0], start[1]) if start is not None and goal is None else None)
+    pictures: list[bytes] = []
+
+    def worlds() -> Iterator[tuple[World, bytes]]:
+        for done, (path, kind) in enumerate(maps.items()):
+            progress("Importing", done, len(maps), path.name)
+            try:
+                with _naming(path):
+                    found = READERS[kind](path, settings)
+                    episodes = own + (listed.of(path, found.cell or 1.0) if listed else [])
+                    subject = admit(found, path, kind, episodes, wishes)
+            except InputError as error:
+                if not skip_refused:
+                    raise InputError(
+                        f"{error}{' To import the others, pass --skip-refused.' * (len(maps) > 1)}"
+                    ) from None
+                _log.warning("Skipped: %s", error)
+                continue
+            _tell(path, subject, found.warnings)
+            pictures.append(free_space_png(subject.world, subject.space))
+            yield subject.world, preview_png(subject.world)
+        if not pictures:
+            raise InputError("Every file was refused, so there is no pack.")
+        progress("Importing", len(maps), len(maps), "")
+
+    def add_pictures(pack: Pack) -> None:
+        for index, picture in enumerate(pictures):
+            pack.preview(index).with_name(FREE_SPACE).write_bytes(picture)
+
+    return write_previewed(worlds(), out, force, add_pictures)
+
+
+def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (MapError, MeshError) as error:
+        raise InputError(f"{path} {error}") from None
+
+
+def _require_use(options: dict[str, object], maps: dict[Path, str]) -> None:
+    for name, value in options.items():
+        if value is not None and not set(_APPLIES[name]) & set(maps.values()):
+            kinds = " or ".join(_NAMES[kind] for kind in _APPLIES[name])
+            raise InputError(f"{name} is for {kinds} files, and none of these is one. Leave it out.")
+
+
+def _own_episode(start: Sequence[float] | None, goal: Sequence[float] | None) -> Given:
+    """With no yaw, the agent starts facing the goal."""
+    for name, point, sizes in (("start", start, (2, 3)), ("goal", goal, (2,))):
+        if point is not None and not (len(point) in sizes and all(map(math.isfinite, point))):
+            raise InputError(f"--{name} takes X,Y{'[,YAW]' * (3 in sizes)} in metres and degrees, not {point!r}.")
+    if goal is None:
+        return []
+    if start is None:
+        raise InputError("--goal needs a --start. Give both, or neither to have episodes sampled.")
+    x, y, *yaw = map(float, start)
+    facing = yaw[0] if yaw else round(math.degrees(math.atan2(goal[1] - y, goal[0] - x)), 4)
+    return [(Episode((x, y, facing % 360), (float(goal[0]), float(goal[1]))), "The episode of --start and --goal")]
+
+
+def _tell(path: Path, subject: Subject, warnings: list[str]) -> None:
+    world, (x0, y0, x1, y1) = subject.world, subject.world.bounds
+    _log.info(
+        "%s: x %g to %g, y %g to %g. %s m² are free, and the body can reach %s. %d episode%s.",
+        *(path, x0, x1, y0, y1, f"{subject.space.floor.area:,.1f}", f"{reached(world, subject.space).area:,.1f}"),
+        *(len(world.episodes), "s" * (len(world.episodes) > 1)),
+    )
+    for warning in warnings:
+        _log.warning("%s: %s", path, warning)

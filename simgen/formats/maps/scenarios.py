@@ -1,0 +1,58 @@
+"""The episodes that come with some maps, and which map each is for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ConfigDict, with_config
+
+from simgen.errors import InputError
+from simgen.files.reading import read_json, validate
+from simgen.formats.maps.kinds import files_in
+from simgen.formats.maps.movingai import Scenario, read_scenarios, size_of
+from simgen.world.episodes import MAX_SAMPLED, Episode
+
+SUFFIX = ".scen"
+
+Given = list[tuple[Episode, str]]
+"""Episodes, each with where it was written down."""
+
+
+@with_config(ConfigDict(allow_inf_nan=False))
+@dataclass(frozen=True)
+class _Listed:
+    episodes: tuple[Episode, ...]
+
+
+class Scenarios:
+    """A .scen file's lines go to the map that they name, or to the only one. An exported list goes to every map."""
+
+    def __init__(self, paths: Sequence[Path], maps: dict[Path, str]) -> None:
+        self._listed: Given = []
+        self._lines: dict[Path, list[tuple[Scenario, Path]]] = {}
+        grids = [path for path, kind in maps.items() if kind == "movingai"]
+        for path in paths:
+            if path.suffix.lower() == ".json":
+                episodes = validate(read_json(path), _Listed, path).episodes[:MAX_SAMPLED]
+                self._listed += [(Episode(e.start, e.goal), f"{path}, episode {n}") for n, e in enumerate(episodes)]
+                continue
+            before = sum(map(len, self._lines.values()))
+            for file in files_in(path, [SUFFIX]) if path.is_dir() else [path]:
+                for line in read_scenarios(file):
+                    named = [grid for grid in grids if grid.name.casefold() == line.map.casefold()]
+                    for grid in named or (grids if len(grids) == 1 and not path.is_dir() else ()):
+                        self._lines.setdefault(grid, []).append((line, file))
+            if sum(map(len, self._lines.values())) == before:
+                raise InputError(f"{path} has no scenario for any Moving AI map that is imported. Give its map too.")
+
+    def of(self, path: Path, cell: float) -> Given:
+        given = list(self._listed)
+        size = size_of(path) if path in self._lines else None
+        for line, file in self._lines.get(path, ()):
+            if line.size != size:
+                raise InputError(
+                    f"{file}, line {line.line} is for {line.map}, of {line.size[0]} x {line.size[1]} cells, "
+                    f"and {path} has another size. Give the scenarios of this map."
+                )
+            given.append((line.episode(cell), f"{file}, line {line.line}"))
+        return given

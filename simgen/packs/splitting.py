@@ -1,0 +1,90 @@
+"""Splitting a pack into sets for training, validation and testing that have nothing in common."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from simgen.errors import InputError, require_whole, unknown
+from simgen.files.writing import staged_folder, write_json
+from simgen.jobs.progress import Progress, renamed, silent
+from simgen.packs.labels import Label, labels
+from simgen.packs.pack import Pack
+from simgen.packs.tools import PackLike, as_pack, copy_worlds, require_apart
+from simgen.seeds import stream
+from simgen.world.origin import ImportOrigin
+
+KIND, HEAD = "split", "split.json"
+PARTS = ("train", "validation", "test")
+
+_WAYS = ("world", "request", "map")
+
+
+def split_pack(
+    pack: PackLike,
+    out: str | os.PathLike[str],
+    shares: Sequence[float] = (0.8, 0.1, 0.1),
+    *,
+    by: str = "world",
+    seed: int = 0,
+    force: bool = False,
+    progress: Progress = silent,
+) -> dict[str, Pack]:
+    """Write the packs `train`, `validation` and `test` in `out`, as near to their `shares` as can be.
+
+    No world is in two of them, and with `by` "request" or "map", no request or imported map.
+    A share of 0 gives no pack.
+    """
+    require_whole("seed", seed, 0)
+    if by not in _WAYS:
+        raise InputError(unknown("way to split", by, _WAYS))
+    if len(shares) != len(PARTS) or not all(0 <= share < math.inf for share in shares) or not sum(shares):
+        raise InputError(f"Give three shares, for {', '.join(PARTS)}, such as 80,10,10. None may be below 0.")
+    require_apart([source := as_pack(pack)], Path(out))
+    wanted = {name: share / sum(shares) * len(source) for name, share in zip(PARTS, shares, strict=True) if share}
+    if len(groups := _groups(labels(source), by)) < len(wanted):
+        raise InputError(
+            f"By {by}, {source.source} falls into {len(groups)} group{'s' * (len(groups) > 1)}, and {len(wanted)} sets "
+            "need one each. Add more, split by world, or give a share of 0."
+        )
+    stream(seed, "split").shuffle(groups)
+    parts: dict[str, list[int]] = {name: [] for name in wanted}
+    # Large groups go first, each to the set that lacks most, but the last are kept for sets that are still empty.
+    for done, group in enumerate(sorted(groups, key=lambda group: -len(group))):
+        empty = [name for name in parts if not parts[name]]
+        choices = empty if len(empty) >= len(groups) - done else parts
+        parts[max(choices, key=lambda name: wanted[name] - len(parts[name]))] += group
+    with staged_folder(Path(out), KIND, HEAD, force) as staging:
+        for name, indices in parts.items():
+            copy_worlds([(source, index) for index in sorted(indices)], staging / name, renamed(progress, name))
+        ids = {name: [source.info[index].id for index in sorted(indices)] for name, indices in parts.items()}
+        write_json(staging / HEAD, {"format": f"simgen-{KIND}", "version": 1, "by": by, "seed": seed, "worlds": ids})
+    return {name: Pack(Path(out) / name) for name in parts}
+
+
+def _groups(found: Sequence[Label], by: str) -> list[list[int]]:
+    """Worlds are in one group if a chain of shared hashes or keys joins them."""
+    leaders: dict[object, object] = {}
+
+    def leader(key: object) -> object:
+        while (above := leaders.setdefault(key, key)) != key:
+            leaders[key], key = leaders[above], above
+        return key
+
+    for label in found:
+        leaders[leader(label.info.hash)] = leader(_key(label, by))
+    groups: dict[object, list[int]] = {}
+    for index, label in enumerate(found):
+        groups.setdefault(leader(label.info.hash), []).append(index)
+    return list(groups.values())
+
+
+def _key(label: Label, by: str) -> object:
+    """A world with no request goes by its program, or by its file. Edits of a world keep its first request."""
+    origin = label.origin
+    if by == "world" or (by == "map" and label.map is None):
+        return label.info.hash
+    if by == "map" or isinstance(origin, ImportOrigin):
+        return "map", label.info.hash if isinstance(origin, ImportOrigin) else origin.base and origin.base.hash
+    words = (origin.request or "").partition(". Then: ")[0].casefold().rstrip(". ").split()
+    return "request", " ".join(words) or origin.program

@@ -1,0 +1,72 @@
+"""From a program's draft to an unchecked world on some premises."""
+
+import time
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from simgen.scene.assemble import refuse_shared_names, with_homes
+from simgen.scene.draft import WALL_HEIGHT, Draft
+from simgen.scene.finishing import ambience_of, rooms_of
+from simgen.scene.plan.building import outline_of
+from simgen.scene.premises.survey import Frame, Premises
+from simgen.scene.solver import placement
+from simgen.scene.solver.areas import Area, Land
+from simgen.scene.solver.layout import Layout, as_object
+from simgen.scene.solver.placement import Solver
+from simgen.world.body import Body
+from simgen.world.findings import Report
+from simgen.world.origin import ProgramOrigin
+from simgen.world.world import Door, SceneObject, World
+
+
+def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premises) -> World:
+    """The base's objects come first, exactly as they are."""
+    frame, base = premises.frame, premises.world
+    given = [as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at]
+    layout = _bare_layout(premises, body).copy()
+    ends = [frame.inward(np.array(end)).tolist() for each in draft.episodes for end in (each.start[:2], each.goal)]
+    layout.start([_moved(item, frame, out=False) for item in given], [], [], ends)
+    before, nothing = len(layout.objects), shapely.Polygon()
+    floors = {
+        name: Area(name, floor, nothing, WALL_HEIGHT) for name, floor in zip(draft.rooms, premises.rooms, strict=True)
+    }
+    land = Land(
+        premises.size, dict([*floors.items(), (None, Area(None, premises.rest, nothing, 0.0))]), {}, is_given=True
+    )
+    orders = {
+        name: order if order.yaw is None else replace(order, yaw=order.yaw - frame.yaw)
+        for name, order in with_homes(draft).items()
+    }
+    Solver(orders, layout, land, origin.seed, time.monotonic() + placement.MAX_SECONDS).solve()
+    objects = [*base.objects, *given, *(_moved(item, frame, out=True) for item in layout.objects[before:])]
+    refuse_shared_names(objects)
+    outlines = {name: outline_of(shapely.transform(area.floor, frame.outward)) for name, area in floors.items()}
+    return World(
+        base.bounds,
+        tuple(objects),
+        replace(origin, base=premises.base),
+        rooms_of(draft, outlines, origin.seed),
+        premises.doors,
+        tuple(draft.episodes),
+        body,
+        Report().add("code", draft.warnings),
+        ambience=ambience_of(draft, origin.seed),
+    )
+
+
+@lru_cache(maxsize=8)
+def _bare_layout(premises: Premises, body: Body) -> Layout:
+    layout, frame, doors = Layout(premises.size, body), premises.frame, []
+    for door in premises.necks:
+        x, y, _, yaw = frame.pose((*door.centre, 0.0, door.yaw), out=False)
+        doors.append(Door(door.id, (x, y), yaw, door.width))
+    layout.start([_moved(item, frame, out=False) for item in premises.world.objects], doors, [], [], rough=True)
+    return layout
+
+
+def _moved(item: SceneObject, frame: Frame, *, out: bool) -> SceneObject:
+    x, y, z, yaw = frame.pose((*item.position, item.yaw), out=out)
+    return replace(item, position=(x, y, z), yaw=yaw)

@@ -1,0 +1,117 @@
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+
+import simgen
+from tests.maps import distances, imported, is_free, refusal
+from tests.scenes import world
+
+SOLIDS = {
+    "floor": ((8, 6, 0.2), (4, 3, -0.1)),
+    "ceiling": ((8, 6, 0.2), (4, 3, 2.6)),
+    "wall": ((0.1, 4, 2.5), (4, 2, 1.25)),
+    "lintel": ((0.1, 2, 0.5), (4, 5, 2.25)),
+    "crate": ((1, 1, 0.6), (6.5, 4.5, 0.3)),
+    "shelf": ((1, 1, 0.05), (2, 4, 1.3)),
+}
+PROBES = {
+    (4, 2): False,
+    (4, 5): True,
+    (6.05, 4.5): False,
+    (5.9, 4.5): True,
+    (2, 4): True,
+    (3.88, 2): True,
+    (8.1, 3): False,
+}
+ENDS = {"start": (2, 1), "goal": (6, 1)}
+
+
+def scene(*without):
+    solids = (each for name, each in SOLIDS.items() if name not in without)
+    return trimesh.util.concatenate([trimesh.creation.box(size).apply_translation(at) for size, at in solids])
+
+
+def require_right(found):
+    assert is_free(found, *zip(*PROBES, strict=True)).tolist() == list(PROBES.values())
+    built = world("ground(8, 6)\nwall((4, 0), (4, 4))")
+    assert found.episodes[0].length == pytest.approx(distances(built, found.episodes)[0], rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["room.stl", "room.ply", "room.GLB", "z up.obj"])
+def test_a_scene_keeps_its_frame_and_loses_its_floor_and_ceiling(name):
+    mesh = scene()
+    if name.endswith("GLB"):
+        mesh.apply_transform(trimesh.transformations.rotation_matrix(-np.pi / 2, (1, 0, 0)))
+    mesh.export(name, name[-3:].lower())
+    require_right(found := imported(name, **ENDS))
+    assert any("taken to be up" in each.message for each in found.report.findings) == name.endswith("obj")
+
+
+def test_a_tall_body_meets_what_a_short_one_passes_under():
+    scene().export("room.stl")
+    assert not is_free(imported("room.stl", body=simgen.Body(height=1.5)), 2, 4)
+
+
+def test_units_and_a_raised_floor():
+    scene().apply_translation((0, 0, 30)).apply_scale(1000).export("room.stl")
+    assert "--unit mm" in refusal("room.stl")
+    require_right(imported("room.stl", unit="mm", **ENDS))
+
+
+def test_walls_with_no_floor_stand_on_open_ground():
+    scene("floor", "ceiling").export("walls.stl")
+    found = imported("walls.stl")
+    assert is_free(found, [4, 3, 5], [2, 2, 2]).tolist() == [0, 1, 1]
+    assert "no floor" in found.report.findings[0].message
+
+
+@pytest.fixture(scope="module")
+def points():
+    """What a scanner in the room sees: with noise, strays and a tilt of half a degree."""
+    rng = np.random.default_rng(0)
+    found = trimesh.sample.sample_surface(scene(), 150_000, seed=0)[0]
+    found = found[(found[:, 2] > -0.001) & (found[:, 2] < 2.501)]
+    found = np.concatenate([found + rng.normal(0, 0.004, found.shape), rng.uniform(0, (8, 6, 2), (40, 3))])
+    return found + np.outer(found[:, 0], (0, 0, 0.009))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("scan.ply", False),
+        ("scan.ply", True),
+        ("scan.pcd", False),
+        ("scan.pcd", True),
+        ("scan.xyz", True),
+        ("scan.pts", True),
+    ],
+)
+def test_a_scan_that_open3d_wrote_is_read_and_refused_when_cut(points, name, text):
+    open3d = pytest.importorskip("open3d")
+    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
+    assert open3d.io.write_point_cloud(name, cloud, write_ascii=text, compressed=not text)
+    require_right(imported(name, **ENDS))
+    content = Path(name).read_bytes()
+    Path(name).write_bytes(content[: content.index(b"\n", len(content) // 2) + 4])
+    assert f"{name} is damaged: it is cut short" in refusal(name)
+
+
+def test_floor_that_was_not_scanned_is_blocked(points):
+    np.savetxt("scan.xyz", points[np.hypot(points[:, 0] - 1, points[:, 1] - 1) > 0.9], "%.3f")
+    assert is_free(imported("scan.xyz"), [1, 2.5], [1, 1]).tolist() == [0, 1]
+
+
+def test_too_much_is_refused_before_it_is_read():
+    Path("many.ply").write_text("ply\nformat ascii 1.0\nelement vertex 900000000\nproperty float x\nend_header\n")
+    assert "900,000,000 points, and the limit is" in refusal("many.ply")
+    with Path("many.stl").open("wb") as file:
+        file.write(bytes(80) + struct.pack("<I", 5_000_001))
+        file.truncate(84 + 50 * 5_000_001)
+    assert "many.stl has over 5,000,000 triangles" in refusal("many.stl")
+    Path("none.xyz").touch()
+    assert "none.xyz has no points" in refusal("none.xyz")
+    trimesh.creation.box((900, 900, 1)).export("wide.stl")
+    assert "cells of 0.05 m, and the limit is" in refusal("wide.stl")
