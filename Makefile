@@ -5,7 +5,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 READY := .venv/.installed
 
-.PHONY: demo test test-slow lint format benchmark install starter-pack gallery
+.PHONY: demo test test-slow lint format benchmark install starter-pack gallery pretrained
 
 demo: $(READY)
 	$(BIN)/simgen demo --force
@@ -51,6 +51,13 @@ gallery: $(READY)
 # The pack that an environment uses when it is given none.
 starter-pack: $(READY)
 	$(BIN)/simgen build flat --out assets/packs/starter --count 4 --force
+
+pretrained: $(READY)
+	set -e; for robot in default turtlebot jackal; do \
+		learner=$$(echo guided_$$robot | sed s/_default//); \
+		$(BIN)/simgen coevolve pretrained --learner $$learner --out runs/pretrained/$$robot --force; \
+		cp runs/pretrained/$$robot/run.json runs/pretrained/$$robot/policy.safetensors agents/pretrained/$$robot; \
+	done
 
 install: $(READY)
 

@@ -29,9 +29,12 @@ if TYPE_CHECKING:
     from simgen.experiments.running import run_experiment
     from simgen.experiments.statistics import Estimate
     from simgen.experiments.summary import Experiment, load_experiment
+    from simgen.exports.policies import export_policy
+    from simgen.exports.worlds import export_pack
     from simgen.formats.adding.add import AddedAsset, AddedAssets, add_asset, add_assets
     from simgen.formats.blender import convert_to_glb
     from simgen.formats.blender_world import render_cycles, save_blend
+    from simgen.formats.maps.importing import import_maps
     from simgen.generation.family import Family, RejectedError, Trial, list_families, load_family
     from simgen.generation.gallery import render_gallery, render_seeds
     from simgen.generation.harvest import build
@@ -47,6 +50,8 @@ if TYPE_CHECKING:
     from simgen.llm.account import Budget
     from simgen.packs.pack import Pack, load_pack
     from simgen.packs.record import JobRecord, RequestOutcome, Spending
+    from simgen.packs.splitting import split_pack
+    from simgen.packs.tools import filter_pack, merge_packs, strip_pack
     from simgen.packs.writer import write_pack
     from simgen.render.preview import (
         render_eye_level,
@@ -135,8 +140,12 @@ __all__ = [
     "convert_to_glb",
     "edit",
     "evaluate",
+    "export_pack",
+    "export_policy",
+    "filter_pack",
     "generate",
     "generate_many",
+    "import_maps",
     "list_assets",
     "list_families",
     "load_experiment",
@@ -147,6 +156,7 @@ __all__ = [
     "load_run",
     "load_skills",
     "make_sb3_env",
+    "merge_packs",
     "render_cycles",
     "render_eye_level",
     "render_findings",
@@ -158,6 +168,8 @@ __all__ = [
     "run_demo",
     "run_experiment",
     "save_blend",
+    "split_pack",
+    "strip_pack",
     "train",
     "viewpoints",
     "write_family",
@@ -181,9 +193,12 @@ _MODULES = {
     "experiments.running": ("run_experiment",),
     "experiments.statistics": ("Estimate",),
     "experiments.summary": ("Experiment", "load_experiment"),
+    "exports.policies": ("export_policy",),
+    "exports.worlds": ("export_pack",),
     "formats.adding.add": ("AddedAsset", "AddedAssets", "add_asset", "add_assets"),
     "formats.blender": ("convert_to_glb",),
     "formats.blender_world": ("render_cycles", "save_blend"),
+    "formats.maps.importing": ("import_maps",),
     "generation.family": ("Family", "RejectedError", "Trial", "list_families", "load_family"),
     "generation.gallery": ("render_gallery", "render_seeds"),
     "generation.harvest": ("build",),
@@ -199,6 +214,8 @@ _MODULES = {
     "llm.account": ("Budget",),
     "packs.pack": ("Pack", "load_pack"),
     "packs.record": ("JobRecord", "RequestOutcome", "Spending"),
+    "packs.splitting": ("split_pack",),
+    "packs.tools": ("filter_pack", "merge_packs", "strip_pack"),
     "packs.writer": ("write_pack",),
     "render.preview": (
         "render_eye_level",

@@ -33,6 +33,7 @@ def generate(
         Path | None, typer.Option(metavar="FILE", help="Many requests: one on each line, CSV or JSON Lines.")
     ] = None,
     image: Image = None,
+    base: options.Base = None,
     count: options.Count = 1,
     seed: options.Seed = 0,
     programs: Annotated[
@@ -55,13 +56,16 @@ def generate(
     from simgen.coder.batch.estimate import estimate
     from simgen.coder.batch.job import Job
     from simgen.coder.batch.orders import Order, read_orders
+    from simgen.coder.brief import FURNISH
     from simgen.coder.engaging import engage
 
     if requests is not None and (request is not None or image is not None):
         raise InputError("--requests takes the place of a request and of --image. Put those in the file.")
+    if requests is None and base is not None:
+        request = request or FURNISH
     if requests is None and request is None and image is None:
-        raise InputError('Give a request, such as "a two-bedroom flat", or --image, or --requests FILE.')
-    terms, account = engage(options.body(robot), simgen.Sampling(episodes), **coding)
+        raise InputError('Give a request, such as "a two-bedroom flat", or --image, --base or --requests FILE.')
+    terms, account = engage(options.body(robot, base), simgen.Sampling(episodes), base, **coding)
     with showing_progress() as progress:
         if requests is None:
             orders = [Order("1", request or "", count, seed, image)]

@@ -9,7 +9,21 @@ from typing import Annotated
 import typer
 
 import simgen
-from simgen.cli import assets, benchmark, blender, edit, generate, learning, mcp, pictures, skills, teaching, worlds
+from simgen.cli import (
+    assets,
+    benchmark,
+    blender,
+    edit,
+    exchange,
+    generate,
+    learning,
+    mcp,
+    packs,
+    pictures,
+    skills,
+    teaching,
+    worlds,
+)
 from simgen.cli.display import messages, print_json, results
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
@@ -21,12 +35,15 @@ app.command()(worlds.build)
 app.command()(edit.edit)
 app.command()(worlds.verify)
 app.command()(worlds.info)
+app.command("import")(exchange.import_maps)
+app.command()(exchange.export)
 app.command()(learning.train)
 app.command("eval")(learning.evaluate)
 app.command()(teaching.coevolve)
 app.command()(teaching.experiment)
 app.command()(mcp.mcp)
 app.add_typer(pictures.app)
+app.add_typer(packs.app, name="pack")
 app.add_typer(assets.app, name="assets")
 app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(skills.app, name="skills")

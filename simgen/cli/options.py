@@ -25,7 +25,7 @@ ResumedSeed = Annotated[
     int | None, typer.Option(min=0, metavar="S", help="The same seed gives the same result.", show_default="0")
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")]
-LEARNERS = "lidar, explorer, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
+LEARNERS = "lidar, explorer, guided, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
 LearnerModel = Annotated[
     str | None, typer.Option(metavar="M", help="The model, PROVIDER:NAME, that navigates for the learner rules.")
 ]
@@ -33,6 +33,7 @@ Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set one of the program's parameters.")
 ]
 Robot = Annotated[str | None, typer.Option(metavar="R", help="A robot file, or a preset: turtlebot or jackal.")]
+Base = Annotated[Path | None, typer.Option(metavar="PACK", help="Imported maps to furnish, in place of new ground.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 # A worker takes about as long to start as this many worlds take to build.
@@ -47,8 +48,10 @@ def workers_for(given: int | None, worlds: int = 64) -> int:
     return given or max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
 
 
-def body(robot: str | None) -> "simgen.Body":
-    return simgen.Body() if robot is None else simgen.load_robot(robot).body
+def body(robot: str | None, base: Path | None = None) -> "simgen.Body":
+    if robot is not None:
+        return simgen.load_robot(robot).body
+    return simgen.Body() if base is None else simgen.load_pack(base).body
 
 
 def parameters(settings: list[str] | None) -> dict[str, str]:
@@ -63,6 +66,13 @@ def picture_size(text: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())):
         raise InputError(f"--size takes WIDTHxHEIGHT in pixels, such as 1280x960, not {text!r}.")
     return int(found[1]), int(found[2])
+
+
+def point(flag: str, text: str | None) -> tuple[float, ...] | None:
+    try:
+        return None if text is None else tuple(map(float, text.split(",")))
+    except ValueError:
+        raise InputError(f"{flag} takes numbers with commas between, such as 2,-3.5, not {text!r}.") from None
 
 
 def standpoint(text: str) -> tuple[float, float, float]:

@@ -78,7 +78,7 @@ def preview(
             shown = shown if hour is None else replace(shown, ambience=replace(shown.ambience, hour=hour))
             failed = bool(shown.report.errors)
             view = view or (View.FINDINGS if failed else View.OVERVIEW)
-        out = out or Path(f"{source.name if isinstance(source, simgen.Family) else source.path.name}-{view}.png")
+        out = out or Path(f"{source.name if isinstance(source, simgen.Family) else source.source.stem}-{view}.png")
         check_picture_file(out, force)
         if view is not View.SHEET:
             picture = _picture(shown, view, pixels, at)
@@ -129,7 +129,7 @@ def _source(target: str) -> "simgen.Pack | simgen.Family":
     path = Path(target)
     if not path.exists() and not path.suffix and path.parent != Path():
         raise InputError(f"There is no pack or scene program at {path}.")
-    return simgen.load_pack(path) if path.is_dir() else simgen.load_family(path)
+    return simgen.load_pack(path) if path.is_dir() or path.suffix.lower() == ".zip" else simgen.load_family(path)
 
 
 def _world(source: "simgen.Pack | simgen.Family", index: int, seed: int, parameters: dict[str, str]) -> "simgen.World":

@@ -23,6 +23,7 @@ def build(
     workers: options.Workers = None,
     episodes: options.Episodes = 20,
     robot: options.Robot = None,
+    base: options.Base = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -34,7 +35,8 @@ def build(
             count=count,
             seed=seed,
             parameters=options.parameters(settings),
-            body=options.body(robot),
+            body=options.body(robot, base),
+            base=base,
             sampling=simgen.Sampling(episodes),
             workers=options.workers_for(workers, count),
             force=force,
@@ -90,7 +92,7 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
 
 
 def summary(pack: "simgen.Pack") -> dict[str, object]:
-    found: dict[str, object] = {"pack": str(pack.path), "body": asdict(pack.body)}
+    found: dict[str, object] = {"pack": str(pack.source), "body": asdict(pack.body)}
     found |= {"complete": not pack.missing, "missing": pack.missing, "worlds": [asdict(world) for world in pack.info]}
     if (job := _record(pack)) is not None:
         found |= {"outcomes": [asdict(each) for each in job.outcomes], "tokens": job.tokens}

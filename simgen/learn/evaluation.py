@@ -16,6 +16,7 @@ from simgen.files.writing import check_file_destination
 from simgen.jobs.progress import Progress, silent
 from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.learn.policy import BuiltInPolicy, Policy
+from simgen.learn.pretrained import PretrainedPolicy
 from simgen.learn.results import EpisodeResult, Evaluation
 from simgen.nav.metrics import ndtw, soft_spl
 from simgen.packs.pack import Pack
@@ -56,6 +57,9 @@ def evaluate(
         if path is not None:
             _check_file(Path(path), suffix, force)
     worlds, chosen = as_worlds(pack), load_policy(policy)
+    if isinstance(chosen, PretrainedPolicy):
+        robot = Options.parse(options).robot
+        chosen = chosen.suited_to(body_of(worlds)) if robot is None else PretrainedPolicy(robot.body)
     options = _options_for(chosen, options)
     counts = [info.episodes for info in worlds.info] if isinstance(worlds, Pack) else [len(w.episodes) for w in worlds]
     with closing(NavVectorEnv(min(_most_slots(options, worlds), max(1, sum(counts))), worlds, **options)) as env:
@@ -83,7 +87,7 @@ def _check_file(path: Path, suffix: str, force: bool) -> None:
 
 def _options_for(policy: Policy, given: Mapping[str, Any]) -> dict[str, Any]:
     options = {**policy.options, **given}
-    if Options.parse(options).flatten and isinstance(policy, BuiltInPolicy):
+    if Options.parse(options).flatten and isinstance(policy, BuiltInPolicy | PretrainedPolicy):
         # It is only a matter of presentation, and these policies read the dict.
         options["flatten"] = False
     return options

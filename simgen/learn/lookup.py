@@ -9,11 +9,13 @@ import numpy as np
 
 from simgen.errors import InputError, SimgenError, unknown
 from simgen.files.importing import imported, imported_class, is_import_path
+from simgen.learn import pretrained
 from simgen.learn.baselines import GreedyPolicy, RandomPolicy
 from simgen.learn.oracle import OraclePolicy
 from simgen.learn.policy import Policy
 from simgen.learn.runs import Run
 from simgen.sim.control import simulator_of
+from simgen.sim.robot import RobotLike, load_robot
 from simgen.sim.sensor import Observations
 
 PolicyLike = Policy | Run | Callable[[Observations], Any] | str | os.PathLike[str]
@@ -47,11 +49,16 @@ class _FunctionPolicy(Policy):
             ) from error
 
 
-def load_policy(policy: PolicyLike) -> Policy:
-    """A policy from a run, `oracle`, `greedy`, `random`, or a function. `module:name` may name one or a `Policy`.
+def load_policy(policy: PolicyLike, *, robot: RobotLike | None = None) -> Policy:
+    """A policy from a run, `pretrained`, `oracle`, `greedy`, `random`, or a function, which `module:name` may name.
 
     A function takes one observation and gives one action. It is called for many episodes in turn.
+    `robot` chooses among the pretrained navigators.
     """
+    if policy == pretrained.NAME:
+        return pretrained.PretrainedPolicy(None if robot is None else load_robot(robot).body)
+    if robot is not None:
+        raise InputError("A robot chooses among the pretrained navigators. A run has its own, so leave it out.")
     if isinstance(policy, Policy):
         return policy
     if isinstance(policy, Run):
@@ -73,4 +80,4 @@ def load_policy(policy: PolicyLike) -> Policy:
         if not (isinstance(named, Policy) or callable(named)):
             raise InputError(f"{policy} must be a function from an observation to an action, or a simgen.Policy.")
         return load_policy(named)
-    raise InputError(f"{unknown('policy', policy, BUILT_IN)} Or give a run folder, or module:name.")
+    raise InputError(f"{unknown('policy', policy, [*BUILT_IN, pretrained.NAME])} Or give a run folder, or module:name.")

@@ -1,0 +1,1 @@
+"""Worlds and policies in the formats of other programs, one format to a file."""

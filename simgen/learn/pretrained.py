@@ -1,0 +1,42 @@
+"""The navigators that come with simgen, one for each of its robots."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from simgen.errors import InputError
+from simgen.files.library import BUILT_IN
+from simgen.learn.policy import Policy
+from simgen.learn.runs import Run, read_record
+from simgen.sim.control import simulator_of
+from simgen.sim.sensor import Observations
+from simgen.world.body import DEFAULT_BODY, Body
+
+NAME = "pretrained"
+
+_FOLDER = BUILT_IN / "agents" / "pretrained"
+
+
+class PretrainedPolicy(Policy):
+    """The one for a `body`. With none it is the default body's, until it meets worlds for another."""
+
+    def __init__(self, body: Body | None = None) -> None:
+        self._body = body
+        self._runs = {read_record(run).interface.body: run for run in sorted(_FOLDER.iterdir()) if run.is_dir()}
+        if body is not None and body not in self._runs:
+            names = ", ".join(run.name for run in self._runs.values())
+            raise InputError(
+                f"There is no pretrained navigator for {body}, only for these robots: {names}. "
+                "Train one with `simgen coevolve pretrained`, and a --learner that names your robot."
+            )
+        self.interface = read_record(self._runs[body or DEFAULT_BODY]).interface
+
+    @cached_property
+    def chosen(self) -> Policy:
+        return Run(self._runs[self._body or DEFAULT_BODY]).policy()
+
+    def suited_to(self, body: Body) -> "PretrainedPolicy":
+        return PretrainedPolicy(body) if self._body is None and body in self._runs else self
+
+    def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
+        return self.suited_to(simulator_of(env).interface.body).chosen.attach(env, seed)
