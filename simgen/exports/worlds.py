@@ -15,12 +15,11 @@ from simgen.exports.urdf import write_urdf
 from simgen.files.reading import to_data
 from simgen.files.writing import write_json
 from simgen.formats.blender_world import save_blend
+from simgen.formats.maps.scenarios import EPISODES
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
 from simgen.packs.tools import PackLike, as_pack, require_apart, require_indices
 from simgen.world.world import World
-
-EPISODES = "episodes.json"
 
 WRITERS: dict[str, tuple[str, Callable[..., None]]] = {
     "glb": ("world.glb", write_glb),

@@ -120,8 +120,8 @@ def parse_yaml(text: str, path: Path) -> Any:
         raise InputError(
             f"{path} is past the limit of {MAX_YAML_BYTES >> 20} MB for YAML. Check that it is the right file."
         )
-    # OpenCV, which many mapping programs use, begins its files with a line that is no YAML.
-    text = text.removeprefix("%YAML:1.0")
+    # OpenCV, which mapping programs use, begins its files with a line that is no YAML. ROS takes a tab after a key.
+    text = re.sub(r"(?m)^(\w+:)\t+", r"\1 ", text.removeprefix("%YAML:1.0"))
     try:
         # Text pasted from a web page has no-break spaces, which YAML would take for letters.
         return yaml.load(text.replace("\u00a0", " "), _Loader)

@@ -30,6 +30,10 @@ def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
     """
     if any(path.is_symlink() and not path.exists() for path in (out, *out.parents)):
         raise InputError(f"{out} goes through a link that leads nowhere. Choose another --out.")
+    if out.suffix.lower() == ".zip" and not out.is_dir():
+        raise InputError(
+            f"This writes a folder, so {out} would be no zip file. To zip a pack, use `simgen pack strip`."
+        )
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and a {kind} is a folder. Choose another --out.")
     if Path.cwd().is_relative_to(out.resolve()):

@@ -4,14 +4,13 @@ import os
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from simgen.errors import InputError
 from simgen.nav.free_space import FreeSpace
+from simgen.packs.labels import labels
 from simgen.packs.pack import Pack
-from simgen.scene.premises.survey import Premises, premises_of, widened
+from simgen.scene.premises.survey import Premises, import_of, premises_of, widened
 from simgen.verify.doors import blocked_doors
 from simgen.world.body import Body
 from simgen.world.canonical import digest
-from simgen.world.origin import ImportOrigin
 from simgen.world.world import World
 
 BaseLike = Pack | str | os.PathLike[str]
@@ -31,12 +30,9 @@ class Bases:
 
 def load_bases(base: BaseLike) -> Bases:
     pack = base if isinstance(base, Pack) else Pack(base)
-    bases = Bases(pack, digest([info.hash for info in pack.info])[:16])
-    if not isinstance(bases.world(0).origin, ImportOrigin):
-        raise InputError(
-            f"A base is a pack from `simgen import`, and {pack.source} was generated. To change it, use `simgen edit`."
-        )
-    return bases
+    for label in labels(pack):
+        import_of(label.origin)
+    return Bases(pack, digest([info.hash for info in pack.info])[:16])
 
 
 @lru_cache(maxsize=8)

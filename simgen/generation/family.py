@@ -143,7 +143,7 @@ def load_family(name: str | os.PathLike[str]) -> Family:
 
 def base_family() -> Family:
     """The program that furnishes a base when no other is given."""
-    return Family(read_text(library.locate("program", "furnish", "assets/bases", ".py")), "furnish", skills=())
+    return Family(read_text(library.BUILT_IN / "assets" / "bases" / "furnish.py"), "furnish", skills=())
 
 
 def list_families() -> list[str]:

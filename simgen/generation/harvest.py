@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from simgen.errors import require_whole
 from simgen.generation.bases import BaseLike, Bases, load_bases
@@ -12,6 +13,7 @@ from simgen.generation.family import Family, RejectedError, Trial, load_family
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
+from simgen.packs.tools import require_apart
 from simgen.packs.writer import write_previewed
 from simgen.render.preview import preview_png
 from simgen.seeds import derive_seed
@@ -153,8 +155,8 @@ def build(
     With a `base`, a pack of imported maps, the program furnishes each of those in turn.
     """
     family = scene if isinstance(scene, Family) else load_family(scene)
+    if (bases := None if base is None else load_bases(base)) is not None:
+        require_apart([bases.pack], Path(out))
     with Pool(workers) as pool:
-        recipe = Recipe(
-            family, seed, dict(parameters or {}), body, sampling, None if base is None else load_bases(base)
-        )
+        recipe = Recipe(family, seed, dict(parameters or {}), body, sampling, bases)
         return write_previewed(harvest(recipe, count, pool, progress), out, force)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 
-from simgen.errors import InputError, unknown
+from simgen.errors import InputError, nearest, unknown
 from simgen.packs.labels import Label, labels
 from simgen.packs.pack import Pack
 from simgen.world.difficulty import Difficulty
@@ -59,7 +59,7 @@ def _number(name: str, pack: Pack) -> Callable[[Label], float]:
     if name in _MEASURES:
         return lambda label: getattr(label.info.difficulty, name, float("nan"))
     counted = {f"{kind}.{each}" for info in pack.info for kind in ("objects", "rooms") for each in getattr(info, kind)}
-    if name not in counted:
+    if name not in counted and (nearest(name, counted, 1, cutoff=0.9) or not name.startswith(("objects.", "rooms."))):
         raise InputError(unknown("name in a condition", name, {*_TEXTS, *_NUMBERS, *_MEASURES, *counted}))
     kind, _, each = name.partition(".")
     return lambda label: getattr(label.info, kind).get(each, 0)

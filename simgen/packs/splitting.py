@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from simgen.errors import InputError, require_whole, unknown
@@ -42,10 +43,10 @@ def split_pack(
         raise InputError(f"Give three shares, for {', '.join(PARTS)}, such as 80,10,10. None may be below 0.")
     require_apart([source := as_pack(pack)], Path(out))
     wanted = {name: share / sum(shares) * len(source) for name, share in zip(PARTS, shares, strict=True) if share}
-    if len(groups := _groups(labels(source), by)) < len(wanted):
+    if len(groups := _groups(source, by)) < len(wanted):
         raise InputError(
             f"By {by}, {source.source} falls into {len(groups)} group{'s' * (len(groups) > 1)}, and {len(wanted)} sets "
-            "need one each. Add more, split by world, or give a share of 0."
+            f"need one each. Add more, or give a share of 0{', or split by world' * (by != 'world')}."
         )
     stream(seed, "split").shuffle(groups)
     parts: dict[str, list[int]] = {name: [] for name in wanted}
@@ -62,7 +63,7 @@ def split_pack(
     return {name: Pack(Path(out) / name) for name in parts}
 
 
-def _groups(found: Sequence[Label], by: str) -> list[list[int]]:
+def _groups(pack: Pack, by: str) -> list[list[int]]:
     """Worlds are in one group if a chain of shared hashes or keys joins them."""
     leaders: dict[object, object] = {}
 
@@ -71,20 +72,26 @@ def _groups(found: Sequence[Label], by: str) -> list[list[int]]:
             leaders[key], key = leaders[above], above
         return key
 
-    for label in found:
-        leaders[leader(label.info.hash)] = leader(_key(label, by))
+    # One map may have been imported twice, with other episodes.
+    found = labels(pack)
+    places = [
+        replace(pack[n], episodes=()).hash if isinstance(each.origin, ImportOrigin) else each.info.hash
+        for n, each in enumerate(found)
+    ]
+    for place, label in zip(places, found, strict=True):
+        if (key := _key(label, by)) is not None:
+            leaders[leader(place)] = leader(key)
     groups: dict[object, list[int]] = {}
-    for index, label in enumerate(found):
-        groups.setdefault(leader(label.info.hash), []).append(index)
+    for index, place in enumerate(places):
+        groups.setdefault(leader(place), []).append(index)
     return list(groups.values())
 
 
 def _key(label: Label, by: str) -> object:
-    """A world with no request goes by its program, or by its file. Edits of a world keep its first request."""
-    origin = label.origin
-    if by == "world" or (by == "map" and label.map is None):
-        return label.info.hash
-    if by == "map" or isinstance(origin, ImportOrigin):
-        return "map", label.info.hash if isinstance(origin, ImportOrigin) else origin.base and origin.base.hash
+    """What else ties a world to others. With no request that is its program, and an edit keeps the first request."""
+    if by == "world" or isinstance(origin := label.origin, ImportOrigin):
+        return None
+    if by == "map":
+        return origin.base.hash if origin.base else None
     words = (origin.request or "").partition(". Then: ")[0].casefold().rstrip(". ").split()
     return "request", " ".join(words) or origin.program

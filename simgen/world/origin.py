@@ -109,7 +109,7 @@ class ImportOrigin:
 
 @dataclass(frozen=True)
 class Base:
-    """The imported world that a program furnished: its `hash`, and how many of the first `objects` are its own."""
+    """The imported world that a program furnished: its `hash` with no episodes, and its number of `objects`."""
 
     origin: ImportOrigin
     hash: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]

@@ -152,6 +152,7 @@ speed, turn = navigator.step([math.inf] * 360, 0, math.tau / 360, (5, 5, 0), (9,
 assert 0.1 < speed <= 0.22 and abs(turn) < 1, (speed, turn)
 assert navigator.step([math.nan] * 360, 0, math.tau / 360, (5, 5, 0), (9, 5)) == (0, 0) and not navigator.arrived
 assert navigator.step([2.0] * 360, 0, math.tau / 360, (8.7, 5, 0), (9, 5)) == (0, 0) and navigator.arrived
+assert navigator.step([math.inf] * 360, 0, math.tau / 360, (8.7, 5, 0), (9.4, 5))[0] > 0 and not navigator.arrived
 assert navigator.step([math.inf] * 360, 0, math.tau / 360, (8.7, 5, 0), (8.7, 9))[1] > 0 and not navigator.arrived
 assert not {"simgen", "torch", "numba", "scipy"} & set(sys.modules)
 """
@@ -162,10 +163,13 @@ def test_odd_ranges_mean_what_they_do_in_ros():
     quarters = np.arange(4) * math.pi / 2
     ranges = np.full(360, 2.0)
     ranges[[0, 90, 180]] = np.inf, -np.inf, np.nan
-    ranges[260:281] = 0.05
+    ranges[260:281] = 0
     assert resampled(ranges, 0, math.tau / 360, (0.12, 3.5), (0, 0, 0), quarters, 3.5) == pytest.approx(
         [3.5, 0.12, 2, 3.5]
     )
+    ranges[[259, 281]], ranges[170:191] = 0.13, 0.05
+    found = resampled(ranges, 0, math.tau / 360, (0.12, 3.5), (0, 0, 0), quarters, 3.5)
+    assert found[2:] == pytest.approx([0.05, 0.13])
     ring = np.full(720, 2.0)
     found = resampled(ring, 0, math.tau / 720, (0, 9), (0.5, 0, 1), quarters, 9)
     assert found == pytest.approx([2.5, math.sqrt(3.75), 1.5, math.sqrt(3.75)], abs=0.01)

@@ -168,6 +168,12 @@ def test_a_ros_map_imported_again_keeps_its_distances(pack, source):
         )
 
 
+def test_a_whole_export_comes_back_with_each_worlds_episodes(source):
+    simgen.export_pack(source, "out", "ros", worlds=[2, 3])
+    again = simgen.import_maps("out", "again", scenarios="out")
+    assert [each.episodes[0].goal for each in again] == [each.episodes[0].goal for each in source[2:]]
+
+
 @pytest.mark.parametrize("kind", ["glb", "ply"])
 def test_a_mesh_or_cloud_imported_again_keeps_its_distances(divided, kind):
     (file,) = simgen.export_pack(simgen.write_pack([divided], "pack"), "out", kind)

@@ -125,7 +125,12 @@ def test_a_model_is_told_of_the_base_and_repairs_its_program(base, server):
     assert "imported from a map" in asked and "keeps its own walls" in asked
 
 
-def test_only_imports_are_bases(pack):
+def test_only_imports_are_bases_and_none_is_replaced(base, pack):
+    with pytest.raises(simgen.InputError, match="which is being read"):
+        simgen.generate("", base.path, base=base, force=True)
+    with pytest.raises(simgen.InputError, match="which is being read"):
+        simgen.build("flat", base.path, base=base, force=True)
+    pack = simgen.merge_packs([base, pack], "mixed")
     with pytest.raises(simgen.InputError, match="simgen import"):
         simgen.generate("", "made", base=pack)
 

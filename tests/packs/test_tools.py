@@ -53,6 +53,7 @@ def test_merging_keeps_the_order_and_leaves_out_repeats(asked, pack):
         (["objects.crate>=3"], [9, 10]),
         (["request~TWO", "id != 7"], [6, 8, 9]),
         (["request!~crates", "coder=offline"], [10, 11]),
+        (["objects.piano>0"], []),
         (["reachable_area>99"], []),
         (["verdict=none", "rooms==0", "id<2"], [0, 1]),
     ],
@@ -99,9 +100,10 @@ def test_variations_stay_with_their_map():
         [ros_map(f"m{n}", origin=[n, 0, 0]) for n in range(2)], "maps", sampling=simgen.Sampling(2)
     )
     made = simgen.generate("3 crates", "made", base=maps, count=4, sampling=simgen.Sampling(2))
-    parts = simgen.split_pack(simgen.merge_packs([maps, made], "all"), "sets", (1, 0, 1), by="map")
+    again = simgen.import_maps("m0", "again", start=(3, 3), goal=(5, 5))
+    parts = simgen.split_pack(simgen.merge_packs([maps, made, again], "all"), "sets", (1, 0, 1), by="map")
     assert [len({each.bounds for each in part}) for part in parts.values()] == [1, 1]
-    assert [len(part) for part in parts.values()] == [3, 3]
+    assert [len(part) for part in parts.values()] == [4, 3]
 
 
 def test_stripping_leaves_the_worlds_and_no_picture_or_transcript(server):

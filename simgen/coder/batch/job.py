@@ -30,6 +30,7 @@ from simgen.llm.client import ModelClient
 from simgen.llm.keys import without_keys
 from simgen.packs.pack import Pack
 from simgen.packs.record import IMAGE, REJECTED, JobRecord, RequestOutcome
+from simgen.packs.tools import require_apart
 
 DEFAULT_CONCURRENCY = 4
 OUTAGE_AFTER = 8
@@ -82,6 +83,8 @@ class Job:
     resume: bool = False
 
     def __post_init__(self) -> None:
+        if self.terms.bases is not None:
+            require_apart([self.terms.bases.pack], self.out)
         if self.programs is not None:
             require_whole("programs", self.programs, 1)
             if self.programs > 1 and self.terms.model == OFFLINE:

@@ -45,7 +45,6 @@ class Navigator:
         self._drive, self._lidar = about["robot"]["drive"], about["robot"]["lidar"]
         self._angles = about["lidar"]["first_angle"] + about["lidar"]["spacing"] * np.arange(self._lidar["beams"])
         self.period: float = self._drive["period"]
-        self.arrived = False
         self.observation: dict[str, Any] = {}
         self._state: dict[str, Any] = {}
         self.reset()
@@ -53,7 +52,7 @@ class Navigator:
     def reset(self) -> None:
         """Forget where the robot has been. A new goal does this too. Call it if the odometry jumps."""
         self._start: Any = None
-        self.arrived = False
+        self.arrived = self._stopped = False
 
     def step(
         self,
@@ -74,7 +73,7 @@ class Navigator:
             raise ValueError(f"pose must be (x, y, yaw) and goal (x, y), all finite, not {pose!r} and {goal!r}.")
         if self._start is None or math.dist(goal, self._goal) > _SAME_GOAL:
             self._begin(pose, goal)
-        self.arrived = self.arrived or math.dist(pose[:2], goal) <= self._tolerance
+        self.arrived = self._stopped or math.dist(pose[:2], goal) <= self._tolerance
         limits = range_min, range_max
         scan = resampled(ranges, angle_min, angle_increment, limits, self._mount, self._angles, self._lidar["range"])
         if self.arrived or scan is None:
@@ -87,7 +86,7 @@ class Navigator:
 
     def _begin(self, pose: Sequence[float], goal: Sequence[float]) -> None:
         inputs, radius, reach = self._about["inputs"], self._about["robot"]["body"]["radius"], self._lidar["range"]
-        self._start, self._last, self.arrived = tuple(pose), (0.0, 0.0, 0.0), False
+        self._start, self._last, self._stopped = tuple(pose), (0.0, 0.0, 0.0), False
         self._goal: tuple[float, ...] = tuple(goal)
         self._state = {
             name: np.zeros((1, *inputs[name]["shape"]), np.float32) for name in ("hidden", "cell") if name in inputs
@@ -135,7 +134,7 @@ class Navigator:
         if self._about["actions"] != "continuous":
             if self._about["draws"]:
                 action = np.argmax(outputs["logits"] + self._rng.gumbel(size=len(outputs["logits"])))
-            self.arrived = bool(action == 3)
+            self.arrived = self._stopped = bool(action == 3)
             return ((speed, 0.0), (0.0, turn), (0.0, -turn), (0.0, 0.0))[int(action)]
         if self._about["draws"]:
             action = self._rng.normal(outputs["mean"], outputs["spread"]).clip(-1, 1)

@@ -26,6 +26,8 @@ from simgen.world.world import Bounds, World
 
 # In metres: the ground round the obstacles, round a start or a goal, and each way in a world that has neither.
 _MARGIN, _END_MARGIN, _EMPTY = 1.0, 2.0, 5.0
+# Shares: of the open ground among the obstacles that a building must have, and of the chosen space that another must.
+_LEAST_INDOORS, _NOTABLE = 0.2, 0.25
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,9 @@ def _fitted(found: Found, ends: list[Vec2]) -> Bounds:
 
 def _sampled(subject: Subject, found: Found, wishes: Wishes) -> tuple[Episode, ...]:
     regions, sampling = subject.space.roomy_regions, wishes.sampling
-    if wishes.within is not None:
+    if wishes.within is None:
+        regions = _likeliest_first(regions, subject.world, found)
+    else:
         if (problem := subject.space.obstruction(*wishes.within)) is not None:
             raise MapError(f"has no room at --start, which {problem}. Move it onto open floor.")
         regions = sorted(regions, key=shapely.Point(wishes.within).distance)
@@ -88,6 +92,22 @@ def _sampled(subject: Subject, found: Found, wishes: Wishes) -> tuple[Episode, .
         f"is too small for the body: it measures {x1 - x0:.3g} x {y1 - y0:.3g} m, and has no path of "
         f"{DEFAULT_LENGTHS[-1][0]:g} m for a body {2 * wishes.body.radius:g} m wide. {_SCALE}"
     )
+
+
+def _likeliest_first(regions: list[shapely.Polygon], world: World, found: Found) -> list[shapely.Polygon]:
+    """The largest, but the ground that was fitted round a building is not what its file is about."""
+    if found.bounds is None and len(regions) > 1:
+        core = shapely.box(*world.bounds).buffer(-_MARGIN, join_style="mitre")
+        indoors = [region for region in regions if core.covers(region)]
+        outdoors = sum(region.intersection(core).area for region in regions if not core.covers(region))
+        regions = indoors if indoors and indoors[0].area >= max(1, _LEAST_INDOORS * outdoors) else regions
+    if len(regions) > 1 and regions[1].area > _NOTABLE * regions[0].area:
+        spot = regions[1].representative_point()
+        found.warnings.append(
+            f"It has separate spaces, and the episodes are in the largest. "
+            f"For the next, give --start {spot.x:.2f},{spot.y:.2f}."
+        )
+    return regions
 
 
 def _explain(subject: Subject, given: Given) -> None:

@@ -1,4 +1,4 @@
-"""Reading point clouds. PLY needs nothing more, and the other formats are read by Open3D."""
+"""Reading point clouds. Only PCD needs Open3D."""
 
 import importlib
 import re
@@ -52,7 +52,9 @@ def _require_few(points: int) -> None:
 
 def _read_text(path: Path) -> tuple[Floats, None]:
     """Lines that begin with x, y and z. A PTS file has their count first. Open3D would skip a bad line unremarked."""
-    lines = [line for line in decode(read_bytes(path)).replace(",", " ").split("\n") if line.strip()]
+    lines = [line for line in decode(read_bytes(path)).replace(",", " ").split("\n") if line.strip()[:1] not in "#/"]
+    if lines and lines[0].lower().split()[:3] == ["x", "y", "z"]:
+        del lines[0]
     if lines and lines[0].strip().isdecimal() and (promised := int(lines.pop(0))) != len(lines):
         raise damaged(f"it is cut short, for it promises {promised:,} points and holds {len(lines):,}")
     _require_few(len(lines))

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from simgen.formats.adding.sampling import welded
 from simgen.formats.maps.found import require_near, require_small
 from simgen.formats.maps.grids import WALL_COLOUR, Frame, box_on, rectangles
 from simgen.formats.textures import to_srgb
-from simgen.kernel import Bools, Floats, Floats32, kernel
+from simgen.kernel import Bools, Floats, Floats32, Ints, kernel
+from simgen.world.body import Body
 from simgen.world.world import SceneObject
 
 DEFAULT_CELL = 0.05
@@ -19,8 +21,15 @@ _LEVELS = 15
 _BEHIND = 1e-4
 
 
+def headroom(body: Body) -> float:
+    """Ceilings and lintels are above this."""
+    return max(1.9, body.height + 0.1)
+
+
 class Columns:
     """Heights are above the floor. What is under `skirting` is floor, and what is over `headroom` is left out."""
+
+    LOW = 0.15
 
     def __init__(self, low: Floats, high: Floats, cell: float, skirting: float, headroom: float) -> None:
         require_near((*low[:2].tolist(), *high[:2].tolist()))
@@ -37,9 +46,20 @@ class Columns:
     def taken(self) -> Bools:
         return self._cells[..., 5] > 0
 
-    def add_surface(self, corners: Floats, colours: Floats) -> None:
-        """Triangles (N, 3, xyz), and a linear colour for each."""
+    @property
+    def low(self) -> Bools:
+        return self.taken & (self._cells[..., 1] < self.LOW)
+
+    def add_surface(self, corners: Floats, colours: Floats, solid: bool = False) -> None:
+        """Triangles (N, 3, xyz), and a linear colour for each. One that is `solid` and watertight is filled."""
         shifted = corners - (*self.frame.origin, 0.0)
+        if solid and _is_watertight(corners):
+            x, y = np.nonzero(
+                _windings(shifted / (self.frame.cell, self.frame.cell, 1), *self.floor.shape, self._band[0])
+            )
+            for height in (1.01 * self._band[0], *[self._band[1]] * bool(corners[..., 2].max() > self._band[1])):
+                inside = np.column_stack([self.frame.to_world(np.column_stack([x, y]) + 0.5), np.full(len(x), height)])
+                self.add_points(inside, np.broadcast_to(colours.mean(axis=0), inside.shape))
         _sweep(self._cells, self.floor, shifted, np.array(colours, np.float64), self.frame.cell, *self._band)
 
     def add_points(self, points: Floats, colours: Floats) -> None:
@@ -67,6 +87,29 @@ class Columns:
             bottom = 0.0 if bottom < skirting + self.frame.cell else min(bottom, top - 0.01)
             found.append(box_on(f"{stem}obstacle_{number}", "obstacle", self.frame, cells, bottom, top, colour))
         return found
+
+
+def _is_watertight(corners: Floats) -> bool:
+    faces = welded(corners)[1]
+    edges = np.sort(np.column_stack([faces.ravel(), np.roll(faces, 1, axis=1).ravel()]), axis=1)
+    return not (np.unique(edges @ (1 << 32, 1), return_counts=True)[1] % 2).any()
+
+
+@kernel
+def _windings(faces: Floats, columns: int, rows: int, height: float) -> Ints:
+    """Above a height over each cell's centre, the faces that look up less those that look down. Not 0 in a solid."""
+    windings = np.zeros((columns, rows), np.int64)
+    for face in faces:
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = face[0], face[1], face[2]
+        area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+        for column in range(int(min(ax, bx, cx)), int(max(ax, bx, cx)) + 1 if area else 0):
+            for row in range(int(min(ay, by, cy)), int(max(ay, by, cy)) + 1):
+                # A little off the centre, where no edge of a regular mesh runs.
+                x, y = column + 0.50013 - ax, row + 0.50037 - ay
+                u, v = (x * (cy - ay) - y * (cx - ax)) / area, (y * (bx - ax) - x * (by - ay)) / area
+                if min(u, v, 1 - u - v) >= 0 and az + u * (bz - az) + v * (cz - az) > height:
+                    windings[column, row] += 1 if area > 0 else -1
+    return windings
 
 
 @kernel

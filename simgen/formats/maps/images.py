@@ -26,8 +26,11 @@ def read_greys(path: Path) -> tuple[Floats32, Bools]:
             warnings.simplefilter("ignore")
             picture: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
             require_small(*picture.size, "pixels")
-            if picture.mode.startswith("I"):
-                picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+            if picture.mode[0] in "IF":
+                # Deep pictures run to 65535, unless they hold the usual levels as they are, or shares of 1.
+                levels = np.nan_to_num(np.asarray(picture, np.float32))
+                scale = 1 / 256 if levels.max() > 255 else 255 if picture.mode == "F" and levels.max() <= 1 else 1
+                picture = Image.fromarray((levels * scale + 1e-3).clip(0, 255).astype(np.uint8))
             pixels = np.asarray(picture.convert("RGBA"))[::-1].transpose(1, 0, 2)
     except MapError as error:
         raise InputError(f"{path} {error}") from None

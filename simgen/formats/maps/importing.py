@@ -31,7 +31,8 @@ PathLike = str | os.PathLike[str]
 _APPLIES = {
     "--cell-size": ("movingai", "mesh", "cloud", "sdf"),
     "--keep-out": ("ros",),
-    **dict.fromkeys(("--unit", "--up", "--floor"), ("mesh", "cloud")),
+    **dict.fromkeys(("--unit", "--up"), ("mesh", "cloud")),
+    "--floor": ("mesh", "cloud", "sdf"),
 }
 _NAMES = {"ros": "ROS", "movingai": "Moving AI", "sdf": "SDF", "mesh": "mesh", "cloud": "point cloud"}
 _log = logging.getLogger(__name__)

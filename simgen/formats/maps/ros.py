@@ -21,6 +21,11 @@ UNKNOWN_GREY = 205
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
+def _yaw(given: object) -> object:
+    """Some versions of map_saver write nan for a map that is not turned."""
+    return 0 if str(given).lower().lstrip("-.") == "nan" else given
+
+
 class _Header(BaseModel):
     """Other keys are ignored, as `map_server` ignores them."""
 
@@ -28,7 +33,7 @@ class _Header(BaseModel):
 
     image: str = Field(min_length=1)
     resolution: float = Field(ge=0.001, le=100)
-    origin: tuple[float, float, float]
+    origin: tuple[float, float, Annotated[float, BeforeValidator(_yaw)]]
     negate: bool = False
     occupied_thresh: _Share = 0.65
     free_thresh: _Share = 0.196

@@ -12,7 +12,7 @@ from simgen.formats.maps.kinds import files_in
 from simgen.formats.maps.movingai import Scenario, read_scenarios, size_of
 from simgen.world.episodes import MAX_SAMPLED, Episode
 
-SUFFIX = ".scen"
+SUFFIX, EPISODES = ".scen", "episodes.json"
 
 Given = list[tuple[Episode, str]]
 """Episodes, each with where it was written down."""
@@ -24,17 +24,30 @@ class _Listed:
     episodes: tuple[Episode, ...]
 
 
+def _exported(path: Path) -> Given:
+    if not 0 < len(episodes := validate(read_json(path), _Listed, path).episodes) <= MAX_SAMPLED:
+        raise InputError(f"{path} has {len(episodes):,} episodes. It must have 1 to {MAX_SAMPLED:,}.")
+    return [(Episode(each.start, each.goal), f"{path}, episode {number}") for number, each in enumerate(episodes)]
+
+
 class Scenarios:
-    """A .scen file's lines go to the map that they name, or to the only one. An exported list goes to every map."""
+    """A .scen file's lines go to the map that they name, or to the only one. An exported list goes to every map.
+
+    In a folder, an exported list goes to the map beside it.
+    """
 
     def __init__(self, paths: Sequence[Path], maps: dict[Path, str]) -> None:
         self._listed: Given = []
         self._lines: dict[Path, list[tuple[Scenario, Path]]] = {}
+        self._beside: dict[Path, Given] = {}
         grids = [path for path, kind in maps.items() if kind == "movingai"]
         for path in paths:
             if path.suffix.lower() == ".json":
-                episodes = validate(read_json(path), _Listed, path).episodes[:MAX_SAMPLED]
-                self._listed += [(Episode(e.start, e.goal), f"{path}, episode {n}") for n, e in enumerate(episodes)]
+                self._listed += _exported(path)
+                continue
+            beside = {each: each.with_name(EPISODES) for each in maps if each.resolve().is_relative_to(path.resolve())}
+            if exported := {each: _exported(file) for each, file in beside.items() if file.is_file()}:
+                self._beside |= exported
                 continue
             before = sum(map(len, self._lines.values()))
             for file in files_in(path, [SUFFIX]) if path.is_dir() else [path]:
@@ -46,7 +59,7 @@ class Scenarios:
                 raise InputError(f"{path} has no scenario for any Moving AI map that is imported. Give its map too.")
 
     def of(self, path: Path, cell: float) -> Given:
-        given = list(self._listed)
+        given = self._listed + self._beside.get(path, [])
         size = size_of(path) if path in self._lines else None
         for line, file in self._lines.get(path, ()):
             if line.size != size:

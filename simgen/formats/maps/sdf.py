@@ -1,7 +1,6 @@
-"""Gazebo worlds and models in SDF. What collides is imported, and only local files are opened."""
+"""Gazebo worlds and models in SDF. What collides is imported."""
 
 import math
-import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,19 +11,17 @@ import numpy as np
 from simgen.errors import InputError, printable
 from simgen.files.xml import read_xml
 from simgen.formats.adding.colouring import colours
-from simgen.formats.companions import find_companion, is_address, shown
-from simgen.formats.maps.columns import DEFAULT_CELL, Columns
+from simgen.formats.companions import shown
+from simgen.formats.maps.columns import DEFAULT_CELL, Columns, headroom
 from simgen.formats.maps.found import Found, MapError, Settings, require_few
-from simgen.formats.maps.scans import headroom
+from simgen.formats.maps.sdf_files import Library
 from simgen.formats.maps.sdf_frames import Scope, is_true, numbers, own_pose
-from simgen.formats.maps.sdf_shapes import Solid, as_object, solids_of
+from simgen.formats.maps.sdf_shapes import Solid, as_object, slab_tops, solids_of
 from simgen.formats.mesh_files import read_model
 from simgen.formats.pieces import MeshError, require_manageable
 from simgen.kernel import Floats
+from simgen.world.world import SceneObject
 
-_SEARCHED = ("GZ_SIM_RESOURCE_PATH", "IGN_GAZEBO_RESOURCE_PATH", "GAZEBO_MODEL_PATH")
-# What nearly every world includes, and a simgen world has anyway.
-_GIVEN = ("sun", "ground_plane", "ground plane", "ground%20plane")
 _DEEPEST = 16
 _GREY = "#b0a89c"
 
@@ -47,78 +44,71 @@ def read_sdf(path: Path, settings: Settings) -> Found:
         raise MapError(f"is not SDF: it begins with <{root.tag[:40]}>. For URDF, convert it with `gz sdf -p` first.")
     if len(worlds := root.findall("world")) > 1:
         raise MapError(f"holds {len(worlds)} worlds. Give each a file of its own.")
-    return _Reader(path, settings).read(worlds[0] if worlds else root)
+    world, found, reader = worlds[0] if worlds else root, Found([]), _Reader(path)
+    if world.find("population") is not None:
+        raise MapError("has a <population>, which is not supported. Save the world from Gazebo to list its models.")
+    if actors := world.findall("actor"):
+        found.warnings.append(f"Its {len(actors)} moving <actor> elements are left out.")
+    models = reader.models(world)
+    if (floor := settings.floor) is None:
+        floor = max([*reader.planes, *slab_tops([solid for model in models for solid in model.solids])], default=0.0)
+        if abs(floor) > 0.005:
+            found.warnings.append(f"Its floor is taken to be at a height of {floor:.2f} m. If it is not, give --floor.")
+    for model in models:
+        found.objects += _objects(model, floor, settings)
+        require_few(len(found.objects))
+    if not found.objects:
+        found.warnings.append("Nothing on its floor has a <collision>, so it is open ground.")
+    return found
 
 
 class _Reader:
-    def __init__(self, path: Path, settings: Settings) -> None:
-        self._path, self._settings, self._found = path, settings, Found([])
-        self._files: dict[Path, Element] = {}
+    """`planes` are the heights of the level planes that it has met."""
+
+    def __init__(self, path: Path) -> None:
+        self.planes: list[float] = []
+        self._path, self._library = path, Library(path)
         self._meshes: dict[Path, tuple[Floats, Floats]] = {}
         self._visited = self._triangles = 0
 
-    def read(self, world: Element) -> Found:
-        if world.find("population") is not None:
-            raise MapError("has a <population>, which is not supported. Save the world from Gazebo to list its models.")
-        if actors := world.findall("actor"):
-            self._found.warnings.append(f"Its {len(actors)} moving <actor> elements are left out.")
-        # Gazebo starts a saved world from its state, whatever the models' own poses say.
-        states = {model.get("name"): model for model in world.iterfind("state/model")}
-        scope, taken = Scope(world, np.eye(4)), set[str]()
-        for child in (child for child in world if child.tag in ("model", "include")):
-            if (opened := self._opened(child, scope, self._path.parent)) is None:
-                continue
-            element, name, pose, folder = opened
-            state = states.get(name)
-            pose = own_pose(state) if state is not None and state.find("pose") is not None else pose
-            name = printable(name)[:80]
-            name = f"{name}_{len(taken)}" if name in taken else name
-            taken.add(name)
-            model = _Model(name, math.atan2(pose[1, 0], pose[0, 0]), is_true(child.findtext("static")))
-            self._gather(model, element, Scope(element, pose), folder, numbers(state, "scale", (1, 1, 1)), 0)
-            self._add(model)
-        return self._found
+    def models(self, world: Element) -> list[_Model]:
+        found: dict[str, _Model] = {}
+        scope, states = Scope(world, np.eye(4), self._path.parent, self._library), _states(world.find("state"), "model")
+        for name, child, _, _ in scope.models:
+            pose, unique = _saved(states.get(name), scope.pose_of(child)), printable(name)[:80]
+            unique = f"{unique}_{len(found)}" if unique in found else unique
+            found[unique] = _Model(unique, math.atan2(pose[1, 0], pose[0, 0]), is_true(child.findtext("static")))
+            self._gather(found[unique], scope.within(child, pose), states.get(name), 0)
+        return list(found.values())
 
-    def _opened(self, child: Element, scope: Scope, folder: Path) -> tuple[Element, str, Floats, Path] | None:
-        """A model's element, its name, its pose in the world and the folder of its file. None for the sun."""
-        if child.tag == "model":
-            return child, child.get("name") or "model", scope.pose_of(child), folder
-        uri = (child.findtext("uri") or "").strip()
-        if uri.rstrip("/").rpartition("/")[2].lower() in _GIVEN:
-            return None
-        if (file := self._model_file(uri, folder)) not in self._files:
-            self._files[file] = read_xml(file)
-        if (element := self._files[file].find("model")) is None:
-            return None
-        pose = scope.pose_of(child) if child.find("pose") is not None else scope.matrix @ own_pose(element)
-        return element, (child.findtext("name") or "").strip() or element.get("name") or "model", pose, file.parent
-
-    def _gather(self, model: _Model, element: Element, scope: Scope, folder: Path, scale: Floats, depth: int) -> None:
+    def _gather(self, model: _Model, scope: Scope, state: Element | None, depth: int) -> None:
         self._visited += 1
         require_few(self._visited)
         if depth > _DEEPEST:
             raise MapError(f"nests models over {_DEEPEST} deep, or one of them includes itself.")
-        model.fixed |= is_true(element.findtext("static"))
-        for link in element.iterfind("link"):
-            pose = scope.pose_of(link)
+        model.fixed |= is_true(scope.element.findtext("static"))
+        links, nested, scale = _states(state, "link"), _states(state, "model"), numbers(state, "scale", (1, 1, 1))
+        for link in scope.element.iterfind("link"):
+            pose = _saved(links.get(link.get("name")), scope.pose_of(link))
             model.mass += float(numbers(link, "inertial/mass", (1,))[0])
             for collision in link.iterfind("collision"):
                 self._visited += 1
                 for shape in collision.iterfind("geometry/*"):
-                    self._shape(model, shape, scope.pose_of(collision, pose), _colour(link), folder, scale)
-        for child in (child for child in element if child.tag in ("model", "include")):
-            if (opened := self._opened(child, scope, folder)) is not None:
-                self._gather(model, opened[0], Scope(opened[0], opened[2]), opened[3], scale, depth + 1)
+                    self._shape(model, shape, scope.pose_of(collision, pose), _colour(link), scope.folder, scale)
+        for name, child, _, _ in scope.models:
+            pose = _saved(nested.get(name), scope.pose_of(child))
+            self._gather(model, scope.within(child, pose), nested.get(name), depth + 1)
 
     def _shape(self, model: _Model, shape: Element, pose: Floats, colour: str, folder: Path, scale: Floats) -> None:
         if shape.tag == "plane":
             normal = pose[:3, :3] @ numbers(shape, "normal", (0, 0, 1))
-            if abs(pose[2, 3]) > 0.05 or normal[2] < 0.9999 * np.linalg.norm(normal):
-                raise MapError(f"has a <plane> in {shown(model.name)} that is not the ground at z = 0. Use a box.")
+            if normal[2] <= 0.9999 * np.linalg.norm(normal):
+                raise MapError(f"has a <plane> in {shown(model.name)} that is not a level ground. Use a box.")
+            self.planes.append(float(pose[2, 3]))
         elif shape.tag == "mesh":
             if shape.find("submesh") is not None:
                 raise MapError(f"has a <submesh> in {shown(model.name)}, which is not supported. Export that part.")
-            corners, tints = self._mesh(self._file((shape.findtext("uri") or "").strip(), folder))
+            corners, tints = self._mesh(self._library.file((shape.findtext("uri") or "").strip(), folder))
             self._triangles += len(corners)
             require_manageable(self._triangles)
             sized = corners * numbers(shape, "scale", (1, 1, 1)) * scale
@@ -136,51 +126,31 @@ class _Reader:
             self._meshes[file] = np.concatenate([piece.corners for piece in pieces]), colours(pieces)
         return self._meshes[file]
 
-    def _add(self, model: _Model) -> None:
-        """A model's primitives make one object, and its meshes a box for each run of like columns."""
-        category = re.sub(r"[^a-z]+", "_", model.name.lower()).strip("_").removesuffix("_clone") or "model"
-        is_one_wall = "wall" in category and model.fixed and len(model.solids) == 1
-        kind = "wall" if is_one_wall else "walls" if category == "wall" else category
-        if item := as_object(model.name, kind, model.solids, model.yaw, max(model.mass, 0.01), model.fixed):
-            self._found.objects.append(item)
-        if model.surfaces:
-            corners, tints = (np.concatenate(each) for each in zip(*model.surfaces, strict=True))
-            body, cell = self._settings.body, self._settings.cell_size or DEFAULT_CELL
-            columns = Columns(corners.min(axis=(0, 1)), corners.max(axis=(0, 1)), cell, 0.02, headroom(body))
-            columns.add_surface(corners, tints)
-            boxes = columns.boxes(f"{model.name}.")
-            self._found.objects += [box if box.is_wall else replace(box, category=category) for box in boxes]
-        require_few(len(self._found.objects))
 
-    def _model_file(self, uri: str, folder: Path) -> Path:
-        if Path(uri).suffix.lower() in (".sdf", ".world"):
-            return self._file(uri, folder)
-        if (config := self._located(f"{uri.rstrip('/')}/model.config", folder)) is not None:
-            names = [each.text.strip() for each in read_xml(config).iterfind("sdf") if each.text]
-            if names and (file := find_companion(config.parent, names[-1])):
-                return file
-        return self._file(f"{uri.rstrip('/')}/model.sdf", folder)
+def _states(state: Element | None, tag: str) -> dict[str | None, Element]:
+    return {} if state is None else {each.get("name"): each for each in state.iterfind(tag)}
 
-    def _file(self, uri: str, folder: Path) -> Path:
-        if (file := self._located(uri, folder)) is None:
-            cause = "is a network address, which is never fetched" if re.match("https?:", uri) else "is missing"
-            raise MapError(
-                f"needs {shown(uri)}, which {cause}. Put the model in a folder `models` beside the world, "
-                "or list its parent folder in GZ_SIM_RESOURCE_PATH."
-            )
-        return file
 
-    def _located(self, uri: str, folder: Path) -> Path | None:
-        scheme, _, rest = uri.rpartition("://")
-        if scheme in ("", "file") and not is_address(rest):
-            is_here = rest.startswith("/") and Path(rest[:4000]).is_file()
-            return Path(rest) if is_here else find_companion(folder, rest)
-        # A model from the network is looked for under its own name.
-        rest = rest.partition("/models/")[2] if scheme.startswith("http") else rest
-        home = self._path.absolute().parent
-        listed = [Path(entry) for name in _SEARCHED for entry in os.environ.get(name, "").split(os.pathsep) if entry]
-        roots = [home, home / "models", home.parent / "models", *folder.absolute().parents[:1], home.parent.parent]
-        return next((file for root in (*roots, *listed) if (file := find_companion(root, rest, exactly=True))), None)
+def _saved(state: Element | None, pose: Floats) -> Floats:
+    """Gazebo starts a saved world from its state, whose poses are all in the world's frame."""
+    return own_pose(state) if state is not None and state.find("pose") is not None else pose
+
+
+def _objects(model: _Model, floor: float, settings: Settings) -> list[SceneObject]:
+    """A model's primitives make one object, and its meshes a box for each run of like columns."""
+    category = re.sub(r"[^a-z]+", "_", model.name.lower()).strip("_").removesuffix("_clone") or "model"
+    is_one_wall = "wall" in category and model.fixed and len(model.solids) == 1
+    kind, lowered = "wall" if is_one_wall else "walls" if category == "wall" else category, np.eye(4)
+    lowered[2, 3] = -floor
+    solids = [(part, lowered @ pose) for part, pose in model.solids]
+    found = list(filter(None, [as_object(model.name, kind, solids, model.yaw, max(model.mass, 0.01), model.fixed)]))
+    if model.surfaces:
+        points, cell = np.concatenate([corners for corners, _ in model.surfaces]), settings.cell_size or DEFAULT_CELL
+        columns = Columns(points.min(axis=(0, 1)), points.max(axis=(0, 1)), cell, 0.02, headroom(settings.body))
+        for corners, tints in model.surfaces:
+            columns.add_surface(corners - (0, 0, floor), tints, solid=True)
+        found += [box if box.is_wall else replace(box, category=category) for box in columns.boxes(f"{model.name}.")]
+    return found
 
 
 def _colour(link: Element) -> str:

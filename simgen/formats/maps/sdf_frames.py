@@ -1,5 +1,6 @@
 """Numbers and poses in SDF."""
 
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -7,9 +8,10 @@ from scipy.spatial.transform import Rotation
 
 from simgen.formats.companions import shown
 from simgen.formats.maps.found import MapError
+from simgen.formats.maps.sdf_files import Library
 from simgen.kernel import Floats
 
-_DEEPEST = 100
+_DEEPEST = 40
 
 
 def numbers(parent: Element | None, tag: str, usual: tuple[float, ...], counts: tuple[int, ...] = ()) -> Floats:
@@ -46,24 +48,50 @@ def own_pose(element: Element) -> Floats:
 
 
 class Scope:
-    """The named frames of one world or model, whose own pose in the world is `matrix`."""
+    """The named frames of one world or model, whose own pose in the world is `matrix`. Its file lies in `folder`.
 
-    def __init__(self, element: Element, matrix: Floats) -> None:
-        self.matrix = matrix
-        self._named = {child.get("name") or child.findtext("name"): child for child in element}
+    `models` are its <model> and <include> elements by name, each with the model's own element and folder.
+    """
+
+    def __init__(self, element: Element, matrix: Floats, folder: Path, library: Library) -> None:
+        self.element, self.matrix, self.folder, self._library = element, matrix, folder, library
+        self.models: list[tuple[str, Element, Element, Path]] = []
+        for child in element:
+            uri = (child.findtext("uri") or "").strip()
+            model, home = library.model(uri, folder) if child.tag == "include" else (child, folder)
+            if model is not None and model.tag == "model":
+                name = (child.findtext("name") or "").strip() or model.get("name") or "model"
+                self.models.append((name, child, model, home))
+        self._named = {child.get("name"): child for child in element} | {name: at for name, at, _, _ in self.models}
+        self._inner = {child: (model, home) for _, child, model, home in self.models}
+
+    def within(self, child: Element, pose: Floats) -> "Scope":
+        """The scope of one of its models, at a pose."""
+        model, home = self._inner[child]
+        return Scope(model, pose, home, self._library)
 
     def pose_of(self, element: Element, parent: Floats | None = None, depth: int = 0) -> Floats:
         """In the world. Unless it names another frame, a pose is in its `parent`'s, or else in the scope's."""
-        pose = element.find("pose")
+        pose, inner = element.find("pose"), self._inner.get(element)
+        if pose is None and inner is not None:
+            return np.asarray(self.matrix @ own_pose(inner[0]))
         name = (pose is not None and (pose.get("relative_to") or pose.get("frame"))) or element.get("attached_to")
         name = name or (element.findtext("child") if element.tag == "joint" else None)
+        matrix = (self._frame(name, depth + 1) if name else self.matrix if parent is None else parent) @ own_pose(
+            element
+        )
+        if inner and (placed := (element.findtext("placement_frame") or "").strip() or inner[0].get("placement_frame")):
+            matrix = matrix @ np.linalg.inv(self.within(element, np.eye(4))._frame(placed, depth + 1))
+        return np.asarray(matrix)
+
+    def _frame(self, name: str, depth: int) -> Floats:
         if name in ("world", "__model__"):
-            parent = self.matrix
-        elif name:
-            if name not in self._named or depth > _DEEPEST:
-                raise MapError(
-                    f"has a pose relative to {shown(name)}, which is no frame beside it, or depends on itself. "
-                    "Give the pose in its parent's frame."
-                )
-            parent = self.pose_of(self._named[name], depth=depth + 1)
-        return np.asarray((self.matrix if parent is None else parent) @ own_pose(element))
+            return self.matrix
+        first, _, rest = (name, "", "") if name in self._named else name.partition("::")
+        if (child := self._named.get(first)) is None or depth > _DEEPEST or (rest and child not in self._inner):
+            raise MapError(
+                f"has a pose relative to {shown(name)}, which is no frame beside it, or depends on itself. "
+                "Give the pose in its parent's frame."
+            )
+        pose = self.pose_of(child, depth=depth)
+        return self.within(child, pose)._frame(rest, depth + 1) if rest else pose

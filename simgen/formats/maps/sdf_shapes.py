@@ -20,6 +20,8 @@ Solid = tuple[Part, Floats]
 """A part about its own centre, and its pose (4, 4)."""
 
 _THINNEST = 1e-3
+# In metres: the shortest side of a floor. One with the second, and lower than the third, needs nothing on it.
+_LEAST_FLOOR, _WIDE_FLOOR, _LOW_FLOOR = 3.0, 10.0, 0.5
 
 
 def solids_of(shape: Element, colour: str, scale: Floats) -> list[Solid]:
@@ -74,6 +76,19 @@ def _extruded(shape: Element, colour: str, scale: Floats) -> list[Solid]:
         pose[:3, 3] = *middle, height / 2
         found.append((Part("hull", _vector((*size, height)), UPRIGHT, colour, points=corners), pose))
     return found
+
+
+def slab_tops(solids: list[Solid]) -> list[float]:
+    """The top of the lowest box that is a floor, if any is: wide, thin and level, and under most other solids."""
+    centres, tops = np.array([pose[:3, 3] for _, pose in solids]).reshape(-1, 3), []
+    for part, pose in solids:
+        if part.shape == "box" and pose[2, 2] > 0.9999 and min(part.size[:2]) >= max(_LEAST_FLOOR, 4 * part.size[2]):
+            within, half = (centres - pose[:3, 3]) @ pose[:3, :3], np.array(part.size) / 2
+            over = (np.abs(within[:, :2]) <= half[:2] + 0.2).all(axis=1) & (within[:, 2] > half[2])
+            is_ground = min(part.size[:2]) >= _WIDE_FLOOR and pose[2, 3] < _LOW_FLOOR
+            if is_ground or over.sum() >= max(1, (len(solids) - 1) / 2):
+                tops.append(float(pose[2, 3] + half[2]))
+    return sorted(tops)[:1]
 
 
 def as_object(

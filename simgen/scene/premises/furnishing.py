@@ -17,9 +17,10 @@ from simgen.scene.solver.areas import Area, Land
 from simgen.scene.solver.layout import Layout, as_object
 from simgen.scene.solver.placement import Solver
 from simgen.world.body import Body
+from simgen.world.canonical import rounded
 from simgen.world.findings import Report
 from simgen.world.origin import ProgramOrigin
-from simgen.world.world import Door, SceneObject, World
+from simgen.world.world import Door, Room, SceneObject, World
 
 
 def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premises) -> World:
@@ -48,7 +49,7 @@ def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premise
         base.bounds,
         tuple(objects),
         replace(origin, base=premises.base),
-        rooms_of(draft, outlines, origin.seed),
+        tuple(_raised(room, objects[len(base.objects) :]) for room in rooms_of(draft, outlines, origin.seed)),
         premises.doors,
         tuple(draft.episodes),
         body,
@@ -65,6 +66,13 @@ def _bare_layout(premises: Premises, body: Body) -> Layout:
         doors.append(Door(door.id, (x, y), yaw, door.width))
     layout.start([_moved(item, frame, out=False) for item in premises.world.objects], doors, [], [], rough=True)
     return layout
+
+
+def _raised(room: Room, objects: list[SceneObject]) -> Room:
+    """A map gives no heights, so a ceiling is as high as what stands under it needs."""
+    floor = shapely.Polygon(room.outline)
+    tops = [item.position[2] + item.asset.size[2] for item in objects if shapely.contains_xy(floor, *item.position[:2])]
+    return replace(room, height=rounded(max([room.height, *tops])))
 
 
 def _moved(item: SceneObject, frame: Frame, *, out: bool) -> SceneObject:

@@ -17,7 +17,7 @@ from simgen.scene.solver.areas import polygons_of
 from simgen.world.assets import Vec2
 from simgen.world.body import Body
 from simgen.world.canonical import rounded
-from simgen.world.origin import Base, ImportOrigin
+from simgen.world.origin import Base, ImportOrigin, Origin
 from simgen.world.world import Door, World
 
 _CELL, _MOST_CELLS = 0.1, 1_500_000
@@ -67,9 +67,14 @@ class Premises:
     doors: tuple[Door, ...] = ()
 
 
+def import_of(origin: Origin) -> ImportOrigin:
+    if not isinstance(origin, ImportOrigin):
+        raise InputError("A base holds only worlds from `simgen import`. To change a generated one, use `simgen edit`.")
+    return origin
+
+
 def premises_of(world: World, body: Body) -> Premises:
-    if not isinstance(origin := world.origin, ImportOrigin):
-        raise InputError("A base is a world from `simgen import`. To change one that was generated, use `simgen edit`.")
+    origin = import_of(world.origin)
     space = FreeSpace(replace(world, body=widened(body)))
     starts = np.array([episode.start[:2] for episode in world.episodes]).reshape(-1, 2)
     entered = sorted(space.regions, key=lambda region: -shapely.contains_xy(region, *starts.T).sum())[:1]
@@ -96,7 +101,15 @@ def premises_of(world: World, body: Body) -> Premises:
         )
         doors.append(Door(f"doorway_{number}", (x, y), yaw, rounded(neck.width * cell)))
     rest = shapely.MultiPolygon(polygons_of(smooth.difference(shapely.union_all(rooms))))
-    return Premises(world, Base(origin, world.hash, len(world.objects)), frame, size, rooms, rest, tuple(doors))
+    return Premises(
+        world,
+        Base(origin, replace(world, episodes=()).hash, len(world.objects)),
+        frame,
+        size,
+        rooms,
+        rest,
+        tuple(doors),
+    )
 
 
 def widened(body: Body) -> Body:

@@ -49,6 +49,8 @@ PICTURES = {
     "ascii.pgm": lambda path, pixels: path.write_bytes(ascii_pgm(pixels)),
     "deep.pgm": lambda path, p: path.write_bytes(b"P5 120 70 65535\n" + (p.astype(int) * 257).astype(">u2").tobytes()),
     "deep.png": lambda path, pixels: Image.fromarray(pixels.astype(np.uint16) * 257).save(path),
+    "shallow.png": lambda path, pixels: Image.fromarray(pixels.astype(np.uint16)).save(path),
+    "shares.tif": lambda path, pixels: Image.fromarray(pixels.astype(np.float32) / 255).save(path),
     "alpha.png": lambda path, pixels: Image.fromarray(pixels).convert("RGBA").save(path),
     "grey alpha.png": lambda path, pixels: Image.fromarray(pixels).convert("LA").save(path),
     "palette.PNG": lambda path, pixels: Image.fromarray(pixels).convert("P").save(path),
@@ -73,6 +75,7 @@ def test_a_picture_in_any_form_gives_the_same_world(name):
         {"image": "/home/someone/maps/map.pgm"},
         {"image": r"C:\Users\someone\MAP.PGM"},
         {"image": "./map.pgm", "negate": None, "free_thresh": None},
+        {"origin": "[-3, 2, -nan]", "resolution": "0.10"},
         {"image": "package://maps/map.pgm"},
     ],
 )
@@ -119,7 +122,7 @@ def test_a_sealed_room_and_speckle_are_kept_and_no_cause_to_refuse():
     pixels[5:65, 60:62] = OCCUPIED
     world = imported(ros_map(pixels=pixels))
     assert world.report.ok and {episode.start[0] < 3 for episode in world.episodes} == {True}
-    assert "cut off" in world.report.findings[0].message
+    assert "For the next, give --start" in world.report.findings[0].message
     assert {episode.goal[0] > 3 for episode in imported("map.yaml", start=(6, 6)).episodes} == {True}
     assert "There is no way from (1, 4) to (6, 6)" in refusal("map.yaml", start=(1, 4), goal=(6, 6))
 

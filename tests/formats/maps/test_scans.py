@@ -6,6 +6,7 @@ import pytest
 import trimesh
 
 import simgen
+from simgen.nav.free_space import FreeSpace
 from tests.maps import distances, imported, is_free, refusal
 from tests.scenes import world
 
@@ -115,3 +116,21 @@ def test_too_much_is_refused_before_it_is_read():
     assert "none.xyz has no points" in refusal("none.xyz")
     trimesh.creation.box((900, 900, 1)).export("wide.stl")
     assert "cells of 0.05 m, and the limit is" in refusal("wide.stl")
+
+
+@pytest.mark.parametrize("degrees", [0.5, 3])
+@pytest.mark.parametrize("name", ["tilted.stl", "tilted.xyz"])
+def test_a_tilted_floor_is_levelled_and_far_points_do_not_hide_it(points, name, degrees):
+    slope = np.tan(np.radians(degrees)) * np.array([0.6, -0.8])
+    mesh = scene()
+    mesh.vertices[:, 2] += mesh.vertices[:, :2] @ slope
+    far = np.random.default_rng(0).normal([(40, 30, 1), (3, 3, -0.9)], 0.03, (60, 2, 3)).reshape(-1, 3)
+    cloud = np.concatenate([points + np.outer(points[:, :2] @ slope, (0, 0, 1)), far])
+    mesh.export(name) if name.endswith("stl") else np.savetxt(name, cloud, "%.3f", header="x,y,z", comments="")
+    require_right(found := imported(name, **ENDS))
+    assert 44 < FreeSpace(found).floor.area < 47
+
+
+def test_a_corridor_that_is_taller_than_wide_stays_upright():
+    trimesh.creation.box((12, 2.4, 3.2)).apply_translation((6, 1.2, 1.6)).export("corridor.ply")
+    assert imported("corridor.ply").bounds == pytest.approx((0, 0, 12, 2.4), abs=0.06)

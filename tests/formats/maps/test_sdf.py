@@ -153,3 +153,52 @@ def test_entities_endless_includes_and_cut_files_are_refused():
     Path("cut.world").write_text(Path(write(model("a"))).read_text()[:-40])
     assert "cut.world, line 3 is cut short" in refusal("cut.world")
     assert np.ptp(imported(write()).bounds) == 10
+
+
+def room(z=0.0):
+    poses = [(2, 0, 0), (2, 3, 0), (0, 1.5, math.pi / 2), (4, 1.5, math.pi / 2)]
+    shape = "<box><size>4 0.1 1</size></box>"
+    return [
+        model(f"wall_{n}", shape, f"<pose>{x} {y} {z + 0.5} 0 0 {yaw}</pose>") for n, (x, y, yaw) in enumerate(poses)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("floor", "z"),
+    [
+        ("", 0),
+        (model("floor", "<box><size>4.5 3.5 0.1</size></box>", "<pose>2 1.5 0 0 0 0</pose>"), 0.05),
+        (model("land", "<box><size>100 100 1</size></box>", ""), 0.5),
+        (model("ground", "<plane/>", "<pose>0 0 -2 0 0 0</pose>"), -2),
+    ],
+    ids=["none", "slab", "land", "sunken"],
+)
+def test_episodes_are_inside_a_closed_room_whatever_its_floor_is(floor, z):
+    world = imported(write("<!-- ---- walls ---- -->", floor, *room(z)))
+    assert [(item.position[2], item.asset.size[2]) for item in world.objects] == [(0, 1)] * 4
+    assert all(0 < each.start[0] < 4 and 0 < each.start[1] < 3 for each in world.episodes)
+
+
+def test_a_watertight_mesh_is_solid():
+    trimesh.creation.box((8, 6, 3)).apply_translation((0, 0, 1.5)).export("block.stl")
+    world = imported(write(model("block", "<mesh><uri>block.stl</uri></mesh>", "")))
+    assert is_free(world, [0, 3.9, 4.1], [0, 0, 0]).tolist() == [0, 0, 1]
+
+
+def test_frames_of_included_models_and_saved_links():
+    (folder := Path("models/Office Table")).mkdir(parents=True)
+    corner = "<frame name='corner'><pose>1 0.5 0 0 0 0</pose></frame><static>true</static>"
+    (folder / "new.sdf").write_text(f"<!-- licence -->\n<?xml version='1.0'?><sdf>{model('table', more=corner)}</sdf>")
+    (folder / "model.config").write_text(
+        "<model><sdf version='1.10'>new.sdf</sdf><sdf version='1.4'>old.sdf</sdf></model>"
+    )
+    uri = "<uri>https://models.invalid/1.0/owner/models/Office%20Table/2</uri>"
+    world = imported(
+        write(
+            f"<include>{uri}<placement_frame>corner</placement_frame><pose>5 5 0.5 0 0 0</pose></include>",
+            model("beside", pose="<pose relative_to='table::corner'>2 0 0 0 0 0</pose>"),
+            model("door"),
+            "<state><model name='door'><link name='link'><pose>-6 0 0.5 0 0 0</pose></link></model></state>",
+        )
+    )
+    assert [item.position for item in world.objects] == [(4, 4.5, 0), (7, 5, 0), (-6, 0, 0)]
