@@ -2,7 +2,7 @@
 sensors: [lidar, route, velocity]
 environment: {robot: turtlebot, actions: continuous, progress_reward: 5, collision_penalty: 0.3, max_steps: 2500}
 layers: [128, 128]
-steps: 2000000
+steps: 3000000
 num_envs: 64
 rollout_steps: 128
 batch_size: 1024
@@ -11,5 +11,6 @@ learning_rate: 1.0e-3
 gamma: 0.98
 gae_lambda: 0.9
 entropy: 0
+ahead: 0.7  # with a lidar that sees all round, it might as well learn to drive backwards
 spread: 0.4
 draws: false

@@ -54,6 +54,8 @@ class PpoLearner(Learner):
                 seed=seed % 2**32,
                 device="cpu",
             )
+        if interface.actions == "continuous":
+            self.network.action_net.bias.data[0] = preset.ahead
         # Left alone, SB3 makes a log folder for every call to learn().
         self._ppo.set_logger(Logger(None, []))
 

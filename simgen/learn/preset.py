@@ -58,6 +58,7 @@ class Preset(_Common):
     gae_lambda: float = Field(ge=0, le=1)
     entropy: float = Field(ge=0)
     spread: PositiveFloat = 1.0
+    ahead: float = Field(0.0, ge=-1, le=1)
     draws: bool = True
     threads: PositiveInt = 1
 

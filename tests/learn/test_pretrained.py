@@ -30,6 +30,17 @@ def test_the_packs_body_chooses_the_navigator_and_it_finds_the_door(robot, capsy
     assert json.loads(capsys.readouterr().out)["success"] == 1
 
 
+@pytest.mark.parametrize("robot", ROBOTS[1:])
+def test_it_drives_forwards_in_the_open(robot):
+    policy = simgen.load_policy("pretrained", robot=robot)
+    hall = simgen.Family("ground(30, 30)").build(body=body_of(robot), sampling=simgen.Sampling(1))
+    env = gymnasium.make("simgen/PointNav-v0", pack=[hall], **policy.options)
+    act, (seen, _) = policy.attach(env), env.reset(options={"start": (5, 15, 170), "goal": (28, 15)})
+    for _ in range(60):
+        seen = env.step(action := act(seen))[0]
+    assert action[0] > 0.5 and seen["goal"][1] > 0.9
+
+
 def test_a_robot_chooses_it_too_and_an_unknown_one_is_refused(divided):
     policy = simgen.load_policy("pretrained", robot="jackal")
     assert (policy.options["actions"], policy.interface.body) == ("continuous", body_of("jackal"))
