@@ -18,8 +18,9 @@ _WALL_END = 0.05
 def check_bounds(subject: Subject) -> Outcome:
     x0, y0, x1, y1 = subject.world.bounds
     findings = []
-    # An import's ground is fitted to its objects.
-    for item in subject.world.objects[len(subject.world.imported) :]:
+    # A base's own objects were checked when it was imported.
+    is_furnished = len(subject.world.objects) > len(subject.world.imported)
+    for item in subject.world.objects[len(subject.world.imported) * is_furnished :]:
         beyond = _beyond(item, subject.world.bounds)
         if beyond > TOLERANCE:
             beyond += _WALL_END if item.is_wall else 0.0

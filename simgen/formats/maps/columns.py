@@ -55,10 +55,14 @@ class Columns:
         shifted = corners - (*self.frame.origin, 0.0)
         if solid and _is_watertight(corners):
             x, y = np.nonzero(
-                _windings(shifted / (self.frame.cell, self.frame.cell, 1), *self.floor.shape, self._band[0])
+                _windings(
+                    shifted / (self.frame.cell, self.frame.cell, 1), len(self.floor), self.floor.shape[1], self._band[0]
+                )
             )
             for height in (1.01 * self._band[0], *[self._band[1]] * bool(corners[..., 2].max() > self._band[1])):
-                inside = np.column_stack([self.frame.to_world(np.column_stack([x, y]) + 0.5), np.full(len(x), height)])
+                inside = np.column_stack(
+                    [self.frame.to_world(np.column_stack([x, y]).astype(float) + 0.5), np.full(len(x), height)]
+                )
                 self.add_points(inside, np.broadcast_to(colours.mean(axis=0), inside.shape))
         _sweep(self._cells, self.floor, shifted, np.array(colours, np.float64), self.frame.cell, *self._band)
 

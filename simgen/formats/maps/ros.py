@@ -125,7 +125,7 @@ def _kept_out(path: Path, grid: _Map) -> Bools:
             raise InputError(f"{path} is {ours} pixels, and the map {theirs}. Give the mask's YAML file.")
         return np.asarray((greys < 128) & ~clear)
     mask, kept = _Map.read(path), np.zeros(grid.greys.shape, bool)
-    occupied, rows = mask.occupied, np.arange(kept.shape[1]) + 0.5
+    occupied, rows = mask.occupied, np.arange(len(kept.T)) + 0.5
     for x in range(len(kept)):
         centres = grid.frame.to_world(np.column_stack([np.full(len(rows), x + 0.5), rows]))
         cells = np.floor(mask.frame.to_cells(centres).clip(-1, occupied.shape)).astype(np.int64)
