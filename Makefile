@@ -5,10 +5,13 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 READY := .venv/.installed
 
-.PHONY: demo test test-slow lint format benchmark install starter-pack gallery pretrained
+.PHONY: demo studio test test-slow lint format benchmark install starter-pack gallery pretrained studio-libraries
 
 demo: $(READY)
 	$(BIN)/simgen demo --force
+
+studio: $(READY)
+	$(BIN)/simgen studio
 
 test: $(READY)
 	$(BIN)/python -m pytest
@@ -58,6 +61,10 @@ pretrained: $(READY)
 		$(BIN)/simgen coevolve pretrained --learner $$learner --out runs/pretrained/$$robot --force; \
 		cp runs/pretrained/$$robot/run.json runs/pretrained/$$robot/policy.safetensors agents/pretrained/$$robot; \
 	done
+
+# Only for whoever changes which libraries the page uses. It needs Node.js.
+studio-libraries:
+	cd studio_libraries && npm ci --no-audit --no-fund && node bundle.js
 
 install: $(READY)
 

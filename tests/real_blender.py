@@ -16,7 +16,7 @@ def require_blender():
     try:
         return find_blender()
     except SimgenError as error:
-        if os.environ.get("SIMGEN_TESTS_NEED_BLENDER"):
+        if os.environ.get("SIMGEN_TESTS_NEED_PROGRAMS"):
             raise
         pytest.skip(str(error))
 

@@ -21,6 +21,7 @@ from simgen.cli import (
     packs,
     pictures,
     skills,
+    studio,
     teaching,
     worlds,
 )
@@ -30,6 +31,7 @@ from simgen.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(learning.demo)
+app.command()(studio.studio)
 app.command()(generate.generate)
 app.command()(worlds.build)
 app.command()(edit.edit)

@@ -8,7 +8,7 @@ import typer
 
 import simgen
 from simgen.errors import InputError
-from simgen.jobs.pool import available_cores
+from simgen.jobs.pool import workers_worth
 
 Out = Annotated[Path, typer.Option(metavar="FOLDER", help="The folder to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier command wrote to --out.")]
@@ -36,16 +36,13 @@ Robot = Annotated[str | None, typer.Option(metavar="R", help="A robot file, or a
 Base = Annotated[Path | None, typer.Option(metavar="PACK", help="Imported maps to furnish, in place of new ground.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
-# A worker takes about as long to start as this many worlds take to build.
-_WORLDS_PER_WORKER = 8
-
 
 def choice(metavar: str, text: str, default: str) -> Any:
     return typer.Option(metavar=metavar, help=text, show_default=default)
 
 
 def workers_for(given: int | None, worlds: int = 64) -> int:
-    return given or max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
+    return given or workers_worth(worlds)
 
 
 def body(robot: str | None, base: Path | None = None) -> "simgen.Body":

@@ -1,8 +1,7 @@
 """The commands for the skill library."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +9,6 @@ import simgen
 from simgen.cli import options
 from simgen.cli.display import messages, print_json, results, showing_progress
 from simgen.errors import printable
-
-if TYPE_CHECKING:
-    from simgen.skills.scores import Score
 
 app = typer.Typer(help="List, show, add and remove the coder's skills.")
 
@@ -39,11 +35,13 @@ def list_all(
     as_json: options.Json = False,
 ) -> None:
     """List the skills, with the rounds that were valid when each was shown and when it was withheld."""
+    from simgen.skills.library import described
+
     with showing_progress():
         library = simgen.load_skills(folder)
         found, scores = library.search(request) if request else list(library), library.scores()
     if as_json:
-        listed = [_as_data(library, skill, scores[skill.name]) for skill in found]
+        listed = [described(library, skill, scores[skill.name]) for skill in found]
         print_json({"ok": True, "folder": str(library.folder), "skills": listed})
         return
     rows = [["Name", "Version", "Source", "Shown", "Withheld", "Description"]]
@@ -66,11 +64,13 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Print a skill's file. Its versions and its score go to standard error."""
+    from simgen.skills.library import described
+
     with showing_progress():
         library = simgen.load_skills(folder)
         skill, score = library.get(name, version), library.scores()[name]
     if as_json:
-        print_json({"ok": True, **_as_data(library, skill, score)})
+        print_json({"ok": True, **described(library, skill, score)})
         return
     results.file.write(skill.markdown)
     messages.print(
@@ -88,11 +88,13 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Test a skill on several seeds, and save it with the learned ones."""
+    from simgen.skills.library import described
+
     with showing_progress():
         library = simgen.load_skills(folder)
         skill = simgen.add_skill(file, library)
     summary = f"The library has it as {skill.name}, version {skill.version}."
-    _report(as_json, summary, _as_data(library, skill, library.scores()[skill.name]))
+    _report(as_json, summary, described(library, skill, library.scores()[skill.name]))
 
 
 @app.command()
@@ -119,8 +121,3 @@ def _report(as_json: bool, summary: str, data: dict[str, Any]) -> None:
         print_json({"ok": True, **data})
     else:
         results.print(summary)
-
-
-def _as_data(library: "simgen.SkillLibrary", skill: "simgen.Skill", score: "Score") -> dict[str, Any]:
-    about = {"source": library.source(skill.name), "versions": library.versions(skill.name), "score": asdict(score)}
-    return {**asdict(skill), "signatures": skill.signatures, **about}

@@ -1,7 +1,7 @@
 """Write, run, check and repair, for a bounded number of rounds."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from simgen.coder.attempt import Attempt, Coder, Task
@@ -40,6 +40,8 @@ class Commission:
     def __init__(self, brief: Brief, terms: Terms | None = None, account: Account | None = None) -> None:
         self.brief, self.terms, self.account = brief, terms or Terms(), account or Account().for_request()
         self.attempts: list[Attempt] = []
+        self.witness: Callable[[Attempt], None] = lambda attempt: None
+        """Is shown each round's attempt, as soon as it has been checked."""
         self.experience = Experience(brief, self.terms, self.account)
         self.coder = self._hire()
         critic, advisory = self.terms.critic, self.terms.advisory
@@ -115,6 +117,7 @@ class Commission:
             self.experience.score(task, attempt)
             attempts.append(attempt)
             self.attempts.append(attempt)
+            self.witness(attempt)
             if attempt.best.report.ok:
                 progress("Writing the scene", 1, 1, f"valid in round {len(attempts)}")
                 self.experience.learn(seed, attempts)

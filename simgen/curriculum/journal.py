@@ -57,14 +57,14 @@ def append(run: Path, page: Page) -> None:
 
 def read(run: Path, rounds: int) -> Iterator[Page]:
     """The opening and so many rounds. A run that was killed may have a page more, or part of one."""
-    lines = _lines(run, rounds)
-    for number, line in enumerate(lines):
-        try:
-            yield validate(json.loads(line), Page, run / FILE)
-        except ValueError as error:
-            raise InputError(
-                f"{run / FILE} is damaged at line {number + 1} ({error}). Restore it from a copy."
-            ) from None
+    return (parse(line, run, number) for number, line in enumerate(_lines(run, rounds), 1))
+
+
+def parse(line: bytes, run: Path, number: int) -> Page:
+    try:
+        return validate(json.loads(line), Page, run / FILE)
+    except ValueError as error:
+        raise InputError(f"{run / FILE} is damaged at line {number} ({error}). Restore it from a copy.") from None
 
 
 def cut(run: Path, rounds: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from simgen.curriculum import journal
 from simgen.curriculum.orders import Order
+from simgen.curriculum.reasons import changes
 from simgen.learn import runs
 from simgen.packs.pack import Pack
 from simgen.render.files import encoded
@@ -41,10 +42,6 @@ def lineage_html(run: Path) -> str:
 
 
 def _change(child: Order, parent: Order) -> str:
-    turned = {name: value for name, value in child.parameters.items() if parent.parameters.get(name) != value}
-    lines = [f"{name} = {round(value, 2) if isinstance(value, float) else value}" for name, value in turned.items()]
-    known = (*(parent.program or "").splitlines(), *parent.edits)
-    lines += [line for line in (*(child.program or "").splitlines(), *child.edits) if line not in known]
     asked = f"<p>&ldquo;{escape(child.request)}&rdquo;</p>" if child.request else ""
-    changed = escape("\n".join(lines) or "A new seed")
+    changed = escape("\n".join(changes(child, parent)) or "A new seed")
     return f"<details><summary>From its parent</summary>{asked}<pre>{changed}</pre></details>"

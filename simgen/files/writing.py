@@ -39,7 +39,7 @@ def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
     if Path.cwd().is_relative_to(out.resolve()):
         raise InputError(f"{out} holds the current folder. Give the {kind} a folder of its own with --out.")
     if out.exists() and any(out.iterdir()):
-        if not _marks(out / head, kind):
+        if not is_marked(out / head, kind):
             raise InputError(
                 f"{out} already exists and is not a {kind}, so even --force will not replace it. "
                 "Choose another --out, or remove the folder yourself."
@@ -51,7 +51,8 @@ def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
         raise InputError(f"Cannot write {out}: {parent} is not a writable folder. Choose another --out.")
 
 
-def _marks(head: Path, kind: str) -> bool:
+def is_marked(head: Path, kind: str) -> bool:
+    """Whether a head file is that of a `kind`, even if it is damaged."""
     return head.is_file() and f'"simgen-{kind}"'.encode() in head.read_bytes()
 
 

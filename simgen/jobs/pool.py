@@ -19,12 +19,20 @@ from simgen.errors import SimgenError, require_whole
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# A worker takes about as long to start as this many worlds take to build.
+_WORLDS_PER_WORKER = 8
+
 
 def available_cores() -> int:
     """The cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def workers_worth(worlds: int = 64) -> int:
+    """How many workers to start for so many worlds."""
+    return max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
 
 
 class Pool:

@@ -51,7 +51,7 @@ class Logs:
 
     def begin(self, folder: Path, steps: int) -> None:
         """Write both logs afresh, with whatever rows the table has up to `steps`."""
-        rows = [row for row in _read(folder / TABLE) if (row["steps"] or 0) <= steps]
+        rows = [row for row in read_rows(folder / TABLE) if (row["steps"] or 0) <= steps]
         write_file(folder / TABLE, (",".join(_COLUMNS) + "\n" + "".join(map(_line, rows))).encode())
         (folder / EVENTS).mkdir(exist_ok=True)
         for earlier in (folder / EVENTS).glob("events.out.tfevents.*.simgen"):
@@ -66,7 +66,7 @@ class Logs:
                 file.write(content)
 
 
-def _read(table: Path) -> Iterable[Row]:
+def read_rows(table: Path) -> Iterable[Row]:
     """The whole rows. A kill may have cut the last one short."""
     text = table.read_text("utf-8-sig", errors="replace") if table.is_file() else ""
     for cells in csv.DictReader(io.StringIO(text[: text.rfind("\n") + 1])):

@@ -43,9 +43,10 @@ class Label:
 
 
 def labels(pack: Pack) -> list[Label]:
-    found = []
-    for info in pack.info:
-        path = inside(pack.path, world_folder(pack.path, info.id) / WORLD)
-        head = validate(read_json(path), _Head, path)
-        found.append(Label(info, head.origin, head.report))
-    return found
+    return [label_of(pack, index) for index in range(len(pack))]
+
+
+def label_of(pack: Pack, index: int) -> Label:
+    path = inside(pack.path, world_folder(pack.path, pack.info[index].id) / WORLD)
+    head = validate(read_json(path), _Head, path)
+    return Label(pack.info[index], head.origin, head.report)

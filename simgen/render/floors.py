@@ -39,9 +39,14 @@ class Sheet(NamedTuple):
     finish: Finish
 
     def triangles(self) -> Floats:
-        faces = shapely.get_parts(shapely.constrained_delaunay_triangles(self.area))
-        corners = shapely.get_coordinates(faces).reshape(-1, 4, 2)[:, :3]
+        corners = flat_triangles(self.area)
         return np.dstack([corners, np.full(corners.shape[:2], self.height)])
+
+
+def flat_triangles(area: shapely.Geometry) -> Floats:
+    """(N, 3 corners, xy), which cover an area exactly."""
+    faces = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
+    return np.asarray(shapely.get_coordinates(faces).reshape(-1, 4, 2)[:, :3])
 
 
 def floor_colour(room_kind: str) -> str:

@@ -1,4 +1,4 @@
-"""The three ways of looking at a world: the overview, the top view and eye level."""
+"""The ways of looking at a world: the overview, the top view, eye level, and close up."""
 
 import math
 
@@ -44,6 +44,13 @@ def eye_level(world: World, pose: Vec3, width: int, height: int, indoors: bool) 
     horizon = _HORIZON_INDOORS if indoors else _HORIZON_OUTDOORS
     camera = standing((pose[0], pose[1], EYE_HEIGHT), pose[2], width, height, _FIELD_OF_VIEW, horizon)
     return Shot(world, world.objects, camera, inside=True)
+
+
+def portrait(world: World, width: int, height: int) -> Shot:
+    """Its objects fill the picture, seen from in front of one that faces +x."""
+    return Shot(
+        world, world.objects, framing(_extremes(world.objects), 150.0, 24.0, width, height, back=3.0, fill=0.85)
+    )
 
 
 def _base(world: World) -> SceneObject:

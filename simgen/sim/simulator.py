@@ -56,7 +56,7 @@ class Simulator:
         """The slots whose episodes count for nothing, so that a costly policy need not think about them."""
         self._wheels = Wheels(stage)
         self._referee = Referee(stage, self._wheels.slowness)
-        self._sensors = _sensors(stage)
+        self._sensors = sensors_of(stage, chosen.sensors)
         self._threaded = next((each for each in self._sensors if isinstance(each, ThreadedSensor)), None)
         self._last_poses = np.zeros((size, 3))
         self._noisy = robot.noise != Noise()
@@ -166,8 +166,8 @@ class Simulator:
         return out
 
 
-def _sensors(stage: Stage) -> list[Sensor]:
+def sensors_of(stage: Stage, names: Sequence[str]) -> list[Sensor]:
     served: dict[Any, list[str]] = {}
-    for name in stage.options.sensors:
+    for name in names:
         served.setdefault(part(SENSORS, name), []).append(name)
-    return [kind(stage, names) for kind, names in served.items()]
+    return [kind(stage, own) for kind, own in served.items()]

@@ -4,9 +4,10 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import platformdirs
 
@@ -117,6 +118,12 @@ class SkillLibrary:
                     if skill := _readable(path, (status.st_mtime_ns, status.st_size, status.st_ino)):
                         found.setdefault(skill.name, (skill, path))
         return found
+
+
+def described(library: SkillLibrary, skill: Skill, score: Score) -> dict[str, Any]:
+    """All that is known of a skill, ready for JSON."""
+    about = {"source": library.source(skill.name), "versions": library.versions(skill.name), "score": asdict(score)}
+    return {**asdict(skill), "signatures": skill.signatures, **about}
 
 
 def load_skills(folder: str | os.PathLike[str] | None = None) -> SkillLibrary:

@@ -99,7 +99,7 @@ def test_pybullet_has_the_solids_in_place(source):
 
 
 def test_khronos_finds_nothing_wrong_with_a_glb(source):
-    if not (VALIDATOR.is_dir() and shutil.which("node")) and not os.environ.get("SIMGEN_TESTS_NEED_BLENDER"):
+    if not (VALIDATOR.is_dir() and shutil.which("node")) and not os.environ.get("SIMGEN_TESTS_NEED_PROGRAMS"):
         pytest.skip("Khronos's validator is not installed. .ci/run shows how to.")
     script = (
         "require(process.argv[1]).validateBytes(new Uint8Array(require('fs').readFileSync(process.argv[2])))"

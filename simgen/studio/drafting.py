@@ -1,0 +1,224 @@
+"""The tasks of the Create screen. Each adds versions to a draft, and the last saves one as a pack."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, NonNegativeInt
+
+from simgen.coder.attempt import Attempt
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.edit.difference import compare
+from simgen.coder.edit.revision import origin_of, require_rebuilt
+from simgen.coder.loop import Commission
+from simgen.coder.picture import read_picture
+from simgen.errors import InputError
+from simgen.generation.family import Family, RejectedError, Trial
+from simgen.generation.harvest import build
+from simgen.jobs.pool import workers_worth
+from simgen.llm.account import Account
+from simgen.scene.parameters import Parameter
+from simgen.studio.drafts import Draft, Id, Version, new_id, picture_file
+from simgen.studio.places import Place
+from simgen.studio.task import Context, Task
+from simgen.studio.workspace import Workspace
+from simgen.world.origin import ParameterValue, ProgramOrigin
+
+_Words = Annotated[str, Field(max_length=4000)]
+_MOST_CHANGES = 40
+
+
+class _Drafting(Task):
+    is_brief: ClassVar[bool] = True
+    draft: Id = Field(default_factory=new_id)
+
+    @property
+    def target(self) -> str:
+        return f"draft {self.draft}"
+
+    def _keep(self, context: Context, family: Family, trial: Trial, **facts: Any) -> None:
+        if trial.world is not None and isinstance(trial.world.origin, ProgramOrigin):
+            facts["values"] = trial.world.origin.parameters
+        facts |= {"parameters": tuple(_declared(family).values()), "notes": tuple(context.notes)}
+        version = Version(family=family, seed=trial.seed, report=trial.report, **facts)
+        Draft(context.setup.workspace, self.draft).add(version, trial.world)
+        context.notes.clear()
+
+    def _commission(
+        self, context: Context, brief: Brief, terms: Terms, account: Account, seed: int, **facts: Any
+    ) -> None:
+        """Keep each round as soon as it has been checked."""
+        kept: list[Attempt] = []
+
+        def keep(attempt: Attempt) -> None:
+            kept.append(attempt)
+            world, changes = attempt.best.world, list[str]()
+            if brief.base is not None and world is not None:
+                changes = (difference := compare(brief.base, world)).lines()[:_MOST_CHANGES]
+                changes.insert(0, str(difference))
+            told = {"words": brief.request, "body": terms.body, "round": len(kept), "changes": tuple(changes)}
+            self._keep(context, attempt.family, attempt.best, **told, **facts)
+
+        commission = Commission(brief, terms, account.for_request())
+        commission.witness = keep
+        if (final := commission.write(seed, context.progress)) is not kept[-1]:
+            keep(final)
+
+
+def _declared(family: Family) -> dict[str, Parameter]:
+    with suppress(RejectedError):
+        return family.parameters
+    return {}
+
+
+class Describe(_Drafting):
+    kind: Literal["describe"]
+    request: _Words = ""
+    picture: Id | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Build: {self.request or 'a picture'}"
+
+    def check(self, workspace: Workspace) -> None:
+        if self.picture is None:
+            Brief(self.request)
+        elif not picture_file(workspace, self.picture).is_file():
+            raise InputError("That picture is no longer in the workspace. Add it again.")
+
+    def run(self, context: Context) -> None:
+        setup = context.setup
+        image = read_picture(picture_file(setup.workspace, self.picture)) if self.picture else None
+        brief = Brief(self.request, image)
+        self._commission(context, brief, *setup.engage(setup.body), 0, how="request", picture=self.picture)
+
+
+class Adopt(_Drafting):
+    """Begin a draft with a world of a pack."""
+
+    kind: Literal["adopt"]
+    place: Place
+
+    @property
+    def title(self) -> str:
+        return f"Open world {self.place.world} of {self.place.pack}"
+
+    def run(self, context: Context) -> None:
+        origin = origin_of(world := self.place.load(context.setup.workspace))
+        family = Family(origin.program, "scene", origin.request, origin.coder, origin.expectation, origin.skills)
+        words = origin.request or f"World {self.place.world} of {self.place.pack}"
+        self._keep(context, family, Trial(origin.seed, world.report, world), how="pack", words=words, body=world.body)
+
+
+class _Revising(_Drafting):
+    draft: Id
+    version: NonNegativeInt
+
+    def _base(self, workspace: Workspace) -> Version:
+        return Draft(workspace, self.draft).version(self.version)
+
+    def check(self, workspace: Workspace) -> None:
+        self._base(workspace)
+
+    def _try(self, context: Context, family: Family, seed: int, values: dict[str, ParameterValue], **told: Any) -> None:
+        """A world that is rejected is what the user wanted to see, so it fails no job."""
+        context.progress("Building and checking", 0, 1, "")
+        body = self._base(context.setup.workspace).body
+        trial = family.attempt(seed, values, body=body, sampling=context.setup.sampling)
+        self._keep(context, family, trial, parent=self.version, body=body, values=values, **told)
+
+
+class Change(_Revising):
+    kind: Literal["change"]
+    change: _Words
+
+    @property
+    def title(self) -> str:
+        return f"Edit: {self.change}"
+
+    def check(self, workspace: Workspace) -> None:
+        super().check(workspace)
+        if not self.change.strip():
+            raise InputError('The change is empty. Say what to change, such as "remove the sofa".')
+
+    def run(self, context: Context) -> None:
+        require_rebuilt(world := Draft(context.setup.workspace, self.draft).world(self.version))
+        terms, account = context.setup.engage(world.body)
+        # The rules would write the same lines in every round.
+        terms = replace(terms, rounds=1) if terms.model == OFFLINE else terms
+        brief, seed = Brief(self.change, base=world), origin_of(world).seed
+        self._commission(context, brief, terms, account, seed, how="change", parent=self.version)
+
+
+class Rewrite(_Revising):
+    kind: Literal["rewrite"]
+    program: Annotated[str, Field(max_length=1_000_000)]
+
+    @property
+    def title(self) -> str:
+        return "Run the edited code"
+
+    def run(self, context: Context) -> None:
+        """The code now says what is wanted, so it is not held to the request. A parameter that is declared as it was
+        keeps its value."""
+        base, program = self._base(context.setup.workspace), self.program.encode(errors="replace").decode()
+        family = Family(program, skills=base.family.skills)
+        declared = _declared(family).values()
+        same = {each.name for each in base.parameters if each in declared}
+        values = {name: value for name, value in base.values.items() if name in same}
+        self._try(context, family, base.seed, values, how="code", words="Edited the code")
+
+
+class Tune(_Revising):
+    kind: Literal["tune"]
+    seed: Annotated[int, Field(ge=0, lt=2**53)]
+    values: dict[str, ParameterValue] = Field(default_factory=dict)
+    """Those that change."""
+
+    @property
+    def title(self) -> str:
+        return "Turn the parameters"
+
+    def run(self, context: Context) -> None:
+        base = self._base(context.setup.workspace)
+        shown = self.values | ({} if self.seed == base.seed and self.values else {"seed": self.seed})
+        words = ", ".join(f"{name} = {value}" for name, value in shown.items())
+        self._try(context, base.family, self.seed, base.values | self.values, how="settings", words=words)
+
+
+class Save(Task):
+    """The version's own world is the pack's first, and the others come from other seeds."""
+
+    kind: Literal["save"]
+    draft: Id
+    version: NonNegativeInt
+    name: str
+    count: Annotated[int, Field(ge=1, le=100_000)]
+
+    @property
+    def title(self) -> str:
+        return f"Save {self.count:,} world{'s' * (self.count > 1)} as {self.target}"
+
+    @property
+    def target(self) -> str:
+        return f"packs/{self.name}"
+
+    def check(self, workspace: Workspace) -> None:
+        workspace.destination("packs", self.name)
+        if not Draft(workspace, self.draft).version(self.version).report.ok:
+            raise InputError(f"Version {self.version} has not passed the checks. Mend it, or choose another.")
+
+    def run(self, context: Context) -> None:
+        workspace = context.setup.workspace
+        version = Draft(workspace, self.draft).version(self.version)
+        build(
+            version.family,
+            workspace.destination("packs", self.name),
+            count=self.count,
+            seed=version.seed,
+            parameters=version.values,
+            body=version.body,
+            sampling=context.setup.sampling,
+            workers=workers_worth(self.count),
+            progress=context.progress,
+        )

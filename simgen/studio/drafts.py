@@ -1,0 +1,119 @@
+"""A draft is one world in the making: every version of it, valid or not. docs/formats.md describes its files."""
+
+import hashlib
+import shutil
+import uuid
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from simgen.coder.picture import read_picture
+from simgen.errors import InputError
+from simgen.files.reading import read_versioned, to_data
+from simgen.files.writing import write_file, write_json
+from simgen.generation.family import Family
+from simgen.packs.format import WorldInfo, read_world, world_folder
+from simgen.packs.writer import write_world
+from simgen.scene.parameters import Parameter
+from simgen.studio.workspace import Workspace, stamp
+from simgen.world.body import Body
+from simgen.world.findings import Report
+from simgen.world.origin import ParameterValue
+from simgen.world.world import World
+
+KIND, VERSION, HEAD = "draft", 1, "version.json"
+
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
+How = Literal["request", "change", "code", "settings", "pack"]
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version:
+    """One `round` of the answer to some `words`, and `how` those were given. It has no `info` if it has no world.
+
+    `changes` are how it differs from its `parent`, and `notes` what the coder said while it worked.
+    """
+
+    format: str = f"simgen-{KIND}"
+    version: int = VERSION
+    number: int = 0
+    parent: int | None = None
+    how: How
+    words: str
+    picture: Id | None = None
+    round: int = 1
+    family: Family
+    seed: int
+    values: dict[str, ParameterValue] = field(default_factory=dict)
+    parameters: tuple[Parameter, ...] = ()
+    body: Body
+    report: Report
+    info: WorldInfo | None = None
+    changes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Draft:
+    """Versions are only ever added. Each is there once its head file is."""
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        self.name, self.folder = name, workspace.own("drafts", name)
+
+    def numbers(self) -> list[int]:
+        names = (head.parent.name for head in self.folder.glob(f"worlds/*/{HEAD}"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
+    def version(self, number: int) -> Version:
+        if not (head := world_folder(self.folder, _id(number)) / HEAD).is_file():
+            raise InputError(f"This draft has no version {number}. It may have been deleted. Choose one under Create.")
+        return _read(head, stamp(head))
+
+    def world(self, number: int) -> World:
+        if (version := self.version(number)).info is None:
+            raise InputError(f"Version {number} has no world, as its program did not run. Mend its code first.")
+        return read_world(self.folder, version.info, version.body)
+
+    def add(self, version: Version, world: World | None) -> None:
+        number = max(self.numbers(), default=0) + 1
+        shutil.rmtree(folder := world_folder(self.folder, _id(number)), ignore_errors=True)
+        info = None if world is None else write_world(self.folder, _id(number), world, None)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_json(folder / HEAD, to_data(replace(version, number=number, info=info)))
+
+    def delete(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def all_drafts(workspace: Workspace) -> list[Draft]:
+    """The latest to be worked on comes first."""
+    folders = sorted(workspace.own("drafts").glob("*/worlds"), key=stamp, reverse=True)
+    return [draft for folder in folders if (draft := Draft(workspace, folder.parent.name)).numbers()]
+
+
+def keep_picture(workspace: Workspace, content: bytes) -> str:
+    """Store an upload as a coder will see it, and give its id."""
+    picture = read_picture(content)
+    path = picture_file(workspace, hashlib.sha256(picture).hexdigest()[:12])
+    path.parent.mkdir(exist_ok=True)
+    write_file(path, picture)
+    return path.stem
+
+
+def picture_file(workspace: Workspace, name: str) -> Path:
+    return workspace.own("pictures", f"{name}.png")
+
+
+def _id(number: int) -> str:
+    return f"{number:04d}"
+
+
+@lru_cache(maxsize=1024)
+def _read(head: Path, _: tuple[int, ...]) -> Version:
+    return read_versioned(head, KIND, VERSION, Version)

@@ -1,0 +1,55 @@
+"""How the page names a world: by its place in a pack, or as a version of a draft."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt
+
+from simgen.errors import InputError
+from simgen.packs.format import MANIFEST, WorldInfo
+from simgen.packs.pack import Pack
+from simgen.studio.drafts import Draft, Id
+from simgen.studio.workspace import Workspace, stamp
+from simgen.world.world import World
+
+
+class Message(BaseModel):
+    """Anything that the page sends."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Place(Message):
+    """`world` is an index into the `pack`, or else the number of a version of the `draft`."""
+
+    pack: str | None = None
+    draft: Id | None = None
+    world: NonNegativeInt = 0
+
+    def info(self, workspace: Workspace) -> WorldInfo | None:
+        if self.draft is not None:
+            return Draft(workspace, self.draft).version(self.world).info
+        return self.opened(workspace).info[self.world]
+
+    def load(self, workspace: Workspace) -> World:
+        if self.draft is not None:
+            return Draft(workspace, self.draft).world(self.world)
+        return self.opened(workspace)[self.world]
+
+    def opened(self, workspace: Workspace) -> Pack:
+        if self.world >= len(pack := open_pack(workspace.pack(self.pack or ""))):
+            raise InputError(f"{self.pack} has no world {self.world}. Choose from 0 to {len(pack) - 1}.")
+        return pack
+
+
+def pack_stamp(path: Path) -> tuple[int, ...]:
+    return stamp(path / MANIFEST if path.is_dir() else path)
+
+
+def open_pack(path: Path) -> Pack:
+    return _opened(path, pack_stamp(path))
+
+
+@lru_cache(maxsize=256)
+def _opened(path: Path, _: tuple[int, ...]) -> Pack:
+    return Pack(path)

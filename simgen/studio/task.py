@@ -1,0 +1,75 @@
+"""What the page can ask a worker process to do."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from simgen.coder.brief import OFFLINE, Terms
+from simgen.coder.engaging import CoderOptions, engage
+from simgen.errors import InputError
+from simgen.jobs.progress import Progress
+from simgen.llm.account import Account
+from simgen.llm.client import ModelClient
+from simgen.studio.places import Message
+from simgen.studio.workspace import Workspace
+from simgen.world.body import Body
+from simgen.world.episodes import Sampling
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What was chosen when Studio was started. The page can change none of it."""
+
+    workspace: Workspace
+    body: Body
+    sampling: Sampling
+    coding: CoderOptions
+
+    @classmethod
+    def confined(cls, workspace: Workspace, body: Body, sampling: Sampling, coding: CoderOptions) -> "Setup":
+        """With a coder that writes only in the workspace: skills that lie outside are used, and left as they are."""
+        terms, account = engage(body, sampling, **coding)
+        for model in {terms.model, terms.critic or OFFLINE} - {OFFLINE}:
+            ModelClient(model, account)
+        chosen = coding.copy()
+        if (cache := coding.get("cache")) is not None:
+            chosen["cache"] = folder = Path(cache).expanduser().absolute()
+            if not workspace.holds(folder):
+                raise InputError(f"Studio writes only inside {workspace.root}. Choose a --cache in there.")
+        if terms.skills is not None:
+            chosen["skills"], chosen["learn"] = terms.skills, terms.learn and workspace.holds(terms.skills)
+        return cls(workspace, body, sampling, chosen)
+
+    def engage(self, body: Body) -> tuple[Terms, Account]:
+        """Each job has the whole budget."""
+        return engage(body, self.sampling, **self.coding)
+
+
+@dataclass(frozen=True)
+class Context:
+    """`notes` grows by each message that the library logs."""
+
+    setup: Setup
+    progress: Progress
+    notes: list[str] = field(default_factory=list)
+
+
+class Task(Message, ABC):
+    is_brief: ClassVar[bool] = False
+    """Whether someone is waiting for it. It then gets the worker that has its imports and kernels ready."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def target(self) -> str:
+        """What it writes to, which no other job may at the same time."""
+
+    def check(self, workspace: Workspace) -> None:
+        """Refuse at once what can be seen to be wrong."""
+
+    @abstractmethod
+    def run(self, context: Context) -> None: ...

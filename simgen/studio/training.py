@@ -1,0 +1,85 @@
+"""The tasks of the Train screen, and what there is to choose from for them."""
+
+from collections.abc import Collection
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeInt
+
+from simgen.curriculum.coevolution import coevolve
+from simgen.curriculum.teachers import DEFAULT_TEACHER, TEACHERS
+from simgen.errors import InputError, unknown
+from simgen.files.library import listing
+from simgen.jobs.pool import workers_worth
+from simgen.learn.training import train
+from simgen.studio.task import Context, Task
+from simgen.studio.workspace import Workspace
+
+
+def choices() -> dict[str, list[str]]:
+    """Only these names are taken. A path or a `module:Class` would let the page run code."""
+    return {
+        "learners": sorted(listing("agents/learners", ".yaml")),
+        "curricula": sorted(listing("curricula", ".yaml")),
+        "teachers": sorted(TEACHERS),
+    }
+
+
+def _require_among(kind: str, name: str | None, known: Collection[str]) -> None:
+    if name is not None and name not in known:
+        raise InputError(unknown(kind, name, known))
+
+
+class _Training(Task):
+    name: str
+    learner: str | None = None
+    steps: Annotated[int, Field(ge=1, le=10**12)] | None = None
+    seed: NonNegativeInt = 0
+    resume: bool = False
+
+    @property
+    def target(self) -> str:
+        return f"runs/{self.name}"
+
+    def check(self, workspace: Workspace) -> None:
+        workspace.destination("runs", self.name, is_new=not self.resume)
+        _require_among("learner", self.learner, choices()["learners"])
+
+    def _arguments(self, context: Context) -> dict[str, Any]:
+        out = context.setup.workspace.destination("runs", self.name, is_new=not self.resume)
+        chosen = self.model_dump(include={"learner", "steps", "seed", "resume"})
+        return {"out": out, "progress": context.progress, **chosen}
+
+
+class Train(_Training):
+    kind: Literal["train"]
+    pack: str
+
+    @property
+    def title(self) -> str:
+        return f"Train {self.target} on {self.pack}"
+
+    def check(self, workspace: Workspace) -> None:
+        super().check(workspace)
+        workspace.pack(self.pack)
+
+    def run(self, context: Context) -> None:
+        train(context.setup.workspace.pack(self.pack), **self._arguments(context))
+
+
+class Coevolve(_Training):
+    kind: Literal["coevolve"]
+    curriculum: str
+    teacher: str = DEFAULT_TEACHER
+
+    @property
+    def title(self) -> str:
+        return f"Co-evolve {self.target} on {self.curriculum}"
+
+    def check(self, workspace: Workspace) -> None:
+        super().check(workspace)
+        _require_among("curriculum", self.curriculum, choices()["curricula"])
+        _require_among("teacher", self.teacher, TEACHERS)
+
+    def run(self, context: Context) -> None:
+        options: dict[str, Any] = {**self._arguments(context), **context.setup.coding}
+        coevolve(self.curriculum, teacher=self.teacher, workers=workers_worth(), **options)

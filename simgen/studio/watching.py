@@ -1,0 +1,144 @@
+"""Runs as they stand on disk, whichever process is training them."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simgen.curriculum import journal
+from simgen.curriculum.orders import Order
+from simgen.curriculum.reasons import changes, reason, source_names
+from simgen.errors import InputError
+from simgen.files.locking import is_locked
+from simgen.learn import logs, runs
+from simgen.learn.history import settled
+from simgen.studio.places import open_pack
+from simgen.studio.workspace import Workspace, stamp
+
+_CURVES = ("success", "spl", "reward", "length")
+_WINDOW, _MOST_POINTS, _NEWEST = 100, 300, 8
+
+
+def run_list(workspace: Workspace) -> list[dict[str, Any]]:
+    """The latest to have trained comes first."""
+    found = workspace.contents().runs
+    names = sorted(found, key=lambda name: stamp(found[name] / logs.TABLE), reverse=True)
+    return [{"name": name, **_summary(found[name])} for name in names]
+
+
+def run_details(workspace: Workspace, name: str) -> dict[str, Any]:
+    record, rows = _record(folder := workspace.run(name)), _rows(folder)
+    curves = {key: _curve([(row["steps"], row[key], row["episodes"]) for row in rows]) for key in _CURVES}
+    for key in ("success", "spl"):
+        rounds = [(each.steps, getattr(each, key), each.episodes) for each in settled(record.history)]
+        curves[f"settled_{key}"] = _curve(rounds)
+    last = {key: rows[-1][key] if rows else None for key in ("seconds", "steps_per_second", "level")}
+    found = {"name": name, **_summary(folder), **last, "curves": curves}
+    found |= {"task": record.interface.task, "senses": record.interface.sensors, "seed": record.seed}
+    if (folder / journal.FILE).is_file():
+        found["archive"] = {"pack": (Path(name) / runs.ARCHIVE).as_posix(), **_follower(folder).newest(record)}
+    return found
+
+
+def _summary(folder: Path) -> dict[str, Any]:
+    try:
+        record, rows = _record(folder), _rows(folder)
+    except InputError as error:
+        return {"status": "damaged", "error": str(error)}
+    steps, seconds = (record.history[-1].steps, record.history[-1].seconds) if record.history else (0, 0)
+    is_spent = steps >= (record.planned_steps or np.inf) or seconds >= 60 * (record.planned_minutes or np.inf)
+    status = "training" if is_locked(folder) else "finished" if is_spent else "stopped"
+    return {
+        "status": status,
+        "steps": max(steps, rows[-1]["steps"] or 0) if rows and status == "training" else steps,
+        "planned": record.planned_steps,
+        "teacher": record.source.get("teacher"),
+        "worlds": len(record.source.get("worlds", ())),
+    }
+
+
+def _curve(rounds: Sequence[tuple[float | None, float | None, float | None]]) -> list[tuple[float, float]]:
+    """From each round's steps, mean and episodes, the mean over the latest rounds that hold `_WINDOW` episodes.
+
+    A round may have had only one. Of a long run, only as many points are kept as a chart has room for.
+    """
+    steps, means, episodes = np.array([each for each in rounds if None not in each and each[2]]).reshape(-1, 3).T
+    counts, sums = (np.concatenate([[0], np.cumsum(each)]) for each in (episodes, means * episodes))
+    first = np.maximum(np.searchsorted(counts, counts[1:] - _WINDOW, "right") - 1, 0)
+    running = (sums[1:] - sums[first]) / (counts[1:] - counts[first])
+    points = list(zip(steps.tolist(), running.tolist(), strict=True))
+    return points[:: -(1 + len(points) // _MOST_POINTS)][::-1]
+
+
+def _record(folder: Path) -> runs.Record:
+    return _read_record(folder, stamp(folder / runs.HEAD))
+
+
+def _rows(folder: Path) -> list[logs.Row]:
+    return _read_rows(folder, stamp(folder / logs.TABLE))
+
+
+@lru_cache(maxsize=256)
+def _read_record(folder: Path, _: tuple[int, ...]) -> runs.Record:
+    return runs.read_record(folder)
+
+
+@lru_cache(maxsize=256)
+def _read_rows(folder: Path, _: tuple[int, ...]) -> list[logs.Row]:
+    return list(logs.read_rows(folder / logs.TABLE))
+
+
+class _Follower:
+    """Reads a journal as it grows. That can reach many megabytes, so each line is read once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._forget()
+
+    def _forget(self) -> None:
+        self._offset, self._last, self._lines, self._steps, self._rejected = 0, b"", 0, 0, 0
+        self._worlds: list[tuple[Order, int]] = []
+        self._played, self._solved = Counter[int](), Counter[int]()
+
+    def _catch_up(self) -> None:
+        with (self._folder / journal.FILE).open("rb") as file:
+            # Resuming cuts the journal back, and --force replaces it.
+            file.seek(self._offset - len(self._last))
+            if file.read(len(self._last)) != self._last:
+                self._forget()
+            file.seek(self._offset)
+            for line in (line for line in file if line.endswith(b"\n")):
+                page = journal.parse(line, self._folder, self._lines + 1)
+                self._worlds += [(each.order, self._steps) for each in page.arrivals if each.order is not None]
+                self._rejected += sum(each.order is None for each in page.arrivals)
+                self._played.update(each.world for each in page.results.played)
+                self._solved.update(each.world for each in page.results.played if each.success)
+                self._offset, self._last, self._steps = self._offset + len(line), line, page.steps
+                self._lines += 1
+
+    def newest(self, record: runs.Record) -> dict[str, Any]:
+        with self._lock:
+            self._catch_up()
+            infos, names = open_pack(self._folder / runs.ARCHIVE).info, source_names(record.source["curriculum"])
+            cards = [
+                {
+                    "world": index,
+                    "hash": infos[index].hash,
+                    "source": names[order.source],
+                    "steps": steps,
+                    "reason": reason(order, record.source["teacher"], names),
+                    "parent": order.parent,
+                    "changes": [] if order.parent is None else changes(order, self._worlds[order.parent][0]),
+                    "played": self._played[index],
+                    "solved": self._solved[index],
+                }
+                for index, (order, steps) in list(enumerate(self._worlds[: len(infos)]))[-_NEWEST:]
+            ]
+            return {"worlds": len(infos), "rejected": self._rejected, "newest": cards[::-1]}
+
+
+_follower = lru_cache(maxsize=16)(_Follower)

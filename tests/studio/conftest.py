@@ -1,0 +1,59 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import simgen
+from simgen.studio.task import Setup
+from simgen.studio.workspace import Workspace
+from tests.studio.running import Studio
+
+
+@pytest.fixture
+def workspace():
+    with (made := Workspace(Path("workspace"))).opened():
+        yield made
+
+
+@pytest.fixture
+def setup(workspace):
+    return Setup.confined(workspace, simgen.Body(), simgen.Sampling(3), {})
+
+
+@pytest.fixture(scope="module")
+def studio(tmp_path_factory):
+    with Studio(tmp_path_factory.mktemp("workspace"), "--episodes", "4") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which(os.environ.get("SIMGEN_TEST_CHROMIUM", "chromium"))
+    if program is None and not os.environ.get("SIMGEN_TESTS_NEED_PROGRAMS"):
+        pytest.skip("Chromium is not installed")
+    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
+    # No name but these resolves, so the browser can reach nothing else.
+    flags += ["--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program, args=flags)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if a script on its page does."""
+    from playwright.sync_api import expect
+
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
+    context.set_default_timeout(60_000)
+    expect.set_options(timeout=60_000)
+    opened = context.new_page()
+    opened.on("pageerror", lambda error: faults.append(error))
+    opened.on("console", lambda said: said.type == "error" and "load resource" not in said.text and faults.append(said))
+    yield opened
+    context.close()
+    assert not faults

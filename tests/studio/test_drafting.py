@@ -1,0 +1,118 @@
+"""The tasks of the Create screen, run in this process."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import simgen
+from simgen.jobs.progress import silent
+from simgen.studio.drafting import Adopt, Change, Describe, Rewrite, Save, Tune
+from simgen.studio.drafts import Draft
+from simgen.studio.places import Place
+from simgen.studio.task import Context, Setup
+from tests.coder.test_critic import FURNISHED, GOOD, OVERLAPPING, verdict
+
+ID = "0123456789ab"
+YARD = "side = param('side', 6, low=4, high=9)\nn = param('crates', 2, low=0, high=5)\nground(side, side)\n"
+YARD += "place('crate', count=n)\n"
+
+
+def do(setup, task, **given):
+    """The draft's latest version after a task."""
+    made = task(kind=task.__name__.lower(), draft=ID, **given)
+    made.check(setup.workspace)
+    made.run(Context(setup, silent))
+    draft = Draft(setup.workspace, ID)
+    return draft.version(draft.numbers()[-1])
+
+
+@pytest.fixture
+def yard(setup):
+    """A draft whose second version is of `YARD`."""
+    do(setup, Describe, request="a 6 by 6 m yard with a crate")
+    do(setup, Rewrite, version=1, program=YARD)
+    return setup
+
+
+def test_a_request_and_a_change_give_the_worlds_that_the_commands_give(setup):
+    first = do(setup, Describe, request="two rooms with a table")
+    second = do(setup, Change, version=1, change="add two plants")
+    pack = simgen.generate("two rooms with a table", "generated")
+    edited = simgen.edit(pack, "add two plants", "edited")
+    assert (first.info.hash, second.info.hash) == (pack.info[0].hash, edited.pack.info[0].hash)
+    assert (second.parent, second.changes[0]) == (1, str(edited.differences["0000"]))
+
+
+def test_a_change_to_an_earlier_version_starts_from_that_one(yard):
+    do(yard, Change, version=2, change="add a bench")
+    last = do(yard, Change, version=2, change="add a barrel")
+    assert (last.number, last.parent, last.info.objects) == (4, 2, {"barrel": 1, "crate": 2})
+
+
+def test_each_round_is_kept_before_the_next_is_asked_for(workspace, server):
+    seen = []
+
+    def reply(program):
+        return lambda _: seen.append(len(Draft(workspace, ID).numbers())) or f"```python\n{program}```"
+
+    server.script["coder"] = [reply(each) for each in ("ground(6, 6)\nnonsense(", OVERLAPPING, FURNISHED, GOOD)]
+    server.script["critic"] = [verdict("fail", (2, 3, 4), "Remove sofa_1."), verdict("pass", (9, 8, 7))]
+    coding = {"model": "openai:coder", "critic": "openai:critic", "tools": False, "rounds": 4}
+    do(Setup.confined(workspace, simgen.Body(), simgen.Sampling(2), coding), Describe, request="a table")
+    draft = Draft(workspace, ID)
+    crashed, overlapping, criticised, valid = map(draft.version, draft.numbers())
+    assert seen == [0, 1, 2, 3]
+    assert (crashed.info, crashed.report.checks["code"]) == (None, "failed")
+    assert set(overlapping.report.errors[0].objects) == {item.id for item in draft.world(2).objects}
+    assert (criticised.report.critique.verdict, criticised.report.errors[0].objects) == ("fail", ("sofa_1",))
+    assert (valid.round, valid.report.ok, valid.family.program.strip()) == (4, True, GOOD.strip())
+
+
+def test_settings_carry_over_while_the_code_declares_them_as_it_did(yard):
+    do(yard, Tune, version=2, seed=7, values={"side": 8, "crates": 4})
+    again = do(yard, Tune, version=3, seed=7, values={"crates": 5})
+    assert again.info.hash == simgen.Family(YARD).build(7, {"side": 8, "crates": 5}).hash
+    rewritten = do(yard, Rewrite, version=4, program=YARD.replace("'crates', 2", "'crates', 1"))
+    assert (rewritten.seed, rewritten.values) == (7, {"side": 8, "crates": 1})
+
+
+def test_a_setting_out_of_range_says_so_and_adds_nothing(yard):
+    with pytest.raises(simgen.InputError, match="'side' must be between 4 and 9"):
+        do(yard, Tune, version=2, seed=0, values={"side": 10})
+    assert Draft(yard.workspace, ID).numbers() == [1, 2]
+
+
+def test_a_rejected_world_can_be_seen_and_cannot_be_saved(yard):
+    walled = "ground(8, 4)\nwall((4, 0), (4, 4))\nepisode(start=(1, 1), goal=(7, 1))\n"
+    assert do(yard, Rewrite, version=2, program=walled).report.checks["navigation"] == "failed"
+    assert Draft(yard.workspace, ID).world(3).object_counts == {"wall": 1}
+    with pytest.raises(simgen.InputError, match="has not passed the checks"):
+        do(yard, Save, version=3, name="walled", count=1)
+
+
+def test_a_saved_pack_begins_with_the_world_that_was_shown_and_can_be_edited_again(yard):
+    shown = do(yard, Tune, version=2, seed=3, values={"crates": 4})
+    do(yard, Save, version=3, name="yards", count=3)
+    pack = simgen.load_pack(yard.workspace.root / "packs" / "yards")
+    assert pack.info[0].hash == shown.info.hash
+    assert len({each.hash for each in pack.info}) == 3
+    assert [each.objects for each in pack.info] == [{"crate": 4}] * 3
+    adopted = do(yard, Adopt, place=Place(pack="packs/yards", world=2))
+    assert do(yard, Tune, version=adopted.number, seed=adopted.seed).info.hash == pack.info[2].hash
+
+
+def test_a_version_that_was_cut_short_is_not_there(yard):
+    draft = Draft(yard.workspace, ID)
+    (draft.folder / "worlds" / "0002" / "version.json").unlink()
+    assert draft.numbers() == [1]
+    assert do(yard, Rewrite, version=1, program=GOOD).info.objects == {"table": 1}
+
+
+def test_a_format_1_draft_opens_whole(setup):
+    shutil.copytree(Path(__file__).parent.parent / "stored" / "draft-1", setup.workspace.own("drafts", ID))
+    draft = Draft(setup.workspace, ID)
+    assert [draft.version(n).how for n in draft.numbers()] == ["request", "code", "settings", "change", "code"]
+    assert draft.world(4).object_counts == {"bench": 1, "crate": 4}
+    assert draft.version(5).report.errors[0].line == 2
+    assert do(setup, Tune, version=3, seed=3, values={"crates": 1}).values == {"side": 6, "crates": 1}

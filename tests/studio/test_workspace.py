@@ -1,0 +1,78 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import simgen
+from simgen.studio.task import Setup
+from simgen.studio.workspace import STARTER, Workspace
+
+STORED = Path(__file__).parent.parent / "stored" / "3"
+
+
+def test_packs_and_runs_are_found_wherever_they_lie_and_nothing_else_is(workspace):
+    root = workspace.root
+    for place in ("packs/a", "deep/er/still/b", ".hidden/c", "env/lib/d", "one/two/three/four/e"):
+        shutil.copytree(STORED / "pack", root / place)
+    (root / "env" / "pyvenv.cfg").touch()
+    shutil.copytree(STORED / "run", root / "runs" / "r")
+    shutil.make_archive(root / "shared", "zip", root / "packs" / "a")
+    shutil.make_archive(root / "other", "zip", STORED / "run" / "snapshots")
+    (root / "broken.zip").write_text("no zip")
+    (root / "site").mkdir()
+    (root / "site" / "manifest.json").write_text(json.dumps({"name": "a web app"}))
+    (root / "site" / "loop").symlink_to(root)
+    found = workspace.contents()
+    assert set(found.packs) == {"packs/a", "deep/er/still/b", "runs/r/archive", "shared.zip", STARTER}
+    assert set(found.runs) == {"runs/r"}
+
+
+@pytest.mark.parametrize("name", ["../outside", "packs/../../outside", "{outside}", ""])
+def test_a_pack_outside_cannot_be_named(workspace, name):
+    outside = shutil.copytree(STORED / "pack", Path("outside").absolute())
+    with pytest.raises(simgen.InputError, match="has no pack"):
+        workspace.pack(name.format(outside=outside))
+
+
+@pytest.mark.parametrize(
+    "name", ["", ".", "..", "../up", "a/b", "/abs", ".hidden", "~", "a\n", "a\0", "x" * 61, "a\\b"]
+)
+def test_a_name_is_one_plain_folder(workspace, name):
+    with pytest.raises(simgen.InputError, match="not a usable name"):
+        workspace.destination("packs", name)
+
+
+def test_a_destination_is_new_and_inside(workspace):
+    assert workspace.destination("packs", "Küche 2") == workspace.root / "packs" / "Küche 2"
+    (workspace.root / "packs" / "taken").mkdir(parents=True)
+    with pytest.raises(simgen.InputError, match="replaces nothing"):
+        workspace.destination("packs", "taken")
+    (elsewhere := Path("elsewhere").absolute()).mkdir()
+    (workspace.root / "runs").symlink_to(elsewhere)
+    with pytest.raises(simgen.InputError, match="leads out of the workspace"):
+        workspace.destination("runs", "new")
+
+
+def test_studios_own_folder_may_not_lead_outside():
+    Path("elsewhere").mkdir()
+    Path("work").mkdir()
+    Path("work/.simgen-studio").symlink_to(Path("elsewhere").absolute())
+    with pytest.raises(simgen.InputError, match="leads out"), Workspace("work").opened():
+        pass
+    assert not list(Path("elsewhere").iterdir())
+
+
+def test_a_second_studio_is_refused(workspace):
+    with pytest.raises(simgen.InputError, match="already open"), Workspace(workspace.root).opened():
+        pass
+
+
+def test_a_coder_learns_and_caches_only_inside(workspace, server):
+    def confined(**coding):
+        return Setup.confined(workspace, simgen.Body(), simgen.Sampling(), {"model": "openai:coder", **coding})
+
+    assert not confined().engage(simgen.Body())[0].learn
+    assert confined(skills=workspace.root / "skills").engage(simgen.Body())[0].learn
+    with pytest.raises(simgen.InputError, match="Choose a --cache in there"):
+        confined(cache="replies")
