@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,10 @@ def run_list(workspace: Workspace) -> list[dict[str, Any]]:
 def run_details(workspace: Workspace, name: str) -> dict[str, Any]:
     record, rows = _record(folder := workspace.run(name)), _rows(folder)
     curves = {key: _curve([(row["steps"], row[key], row["episodes"]) for row in rows]) for key in _CURVES}
+    # Until the first episodes have run out of time, only successes have ended.
+    flattering = len(list(takewhile(lambda point: point[1] > 1 - 1e-9, curves["success"])))
     for key in ("success", "spl"):
+        del curves[key][:flattering]
         rounds = [(each.steps, getattr(each, key), each.episodes) for each in settled(record.history)]
         curves[f"settled_{key}"] = _curve(rounds)
     last = {key: rows[-1][key] if rows else None for key in ("seconds", "steps_per_second", "level")}

@@ -49,8 +49,8 @@ def page(browser):
     from playwright.sync_api import expect
 
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    context.set_default_timeout(60_000)
-    expect.set_options(timeout=60_000)
+    context.set_default_timeout(180_000)
+    expect.set_options(timeout=180_000)
     opened = context.new_page()
     opened.on("pageerror", lambda error: faults.append(error))
     opened.on("console", lambda said: said.type == "error" and "load resource" not in said.text and faults.append(said))

@@ -133,14 +133,14 @@ def test_from_a_request_to_a_trained_navigator(page):
         page.get_by_label("Steps").fill("100000000")
         button(page, "Start").click()
         early = until(lambda: len(points := curve(page, "Reward")) > 2 and points)
-        until(lambda: len(curve(page, "Reward")) > len(early) + 10)
+        until(lambda: len(curve(page, "Reward")) > len(early) and len(curve(page, "Success")) > 5)
         button(page, "Stop").click()
         expect(button(page, "Resume")).to_be_visible()
         with Path("work/runs/flats/progress.csv").open() as table:
             logged = [(float(row["success"]), int(row["episodes"])) for row in csv.DictReader(table) if row["success"]]
-        until(lambda: len(curve(page, "Success")) == len(logged), seconds=20)
+        until(lambda: len(curve(page, "Reward")) == len(logged), seconds=20)
         drawn_rates = [1 - y / 100 for _, y in curve(page, "Success")]
-        for end, rate in enumerate(drawn_rates, 1):
+        for end, rate in enumerate(drawn_rates, len(logged) - len(drawn_rates) + 1):
             first = max((at for at in range(end) if sum(count for _, count in logged[at:end]) >= 100), default=0)
             rates, counts = zip(*logged[first:end], strict=True)
             assert rate == pytest.approx(np.average(rates, weights=counts))

@@ -1,6 +1,6 @@
 // Sliders for a program's seed and parameters. Letting go of one builds the next version.
 import { Select, spaced } from "../common/widgets.js";
-import { html, useEffect, useState } from "../vendor/preact.js";
+import { html, useLayoutEffect, useState } from "../vendor/preact.js";
 
 const SEED = { name: "seed", type: "int", low: 0, high: 100 };
 
@@ -8,18 +8,18 @@ export function Parameters({ version, isBusy, revise }) {
   // What is turned while a world is being built waits for that, and is then sent all at once.
   const [waiting, setWaiting] = useState(null);
   const [sent, setSent] = useState(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (isBusy) return;
     setSent(waiting);
     setWaiting(null);
     if (waiting) revise({ kind: "tune", seed: version.seed, ...waiting });
   }, [waiting, isBusy]);
   const values = { ...version.values, ...sent?.values, ...waiting?.values };
-  const turn = (name, value) => setWaiting({ ...waiting, values: { ...waiting?.values, [name]: value } });
+  const turn = (name, value) => setWaiting((before) => ({ ...before, values: { ...before?.values, [name]: value } }));
 
   return html`
     <div class="parameters">
-      <${Slider} parameter=${SEED} value=${waiting?.seed ?? sent?.seed ?? version.seed} onChange=${(seed) => setWaiting({ ...waiting, seed })} />
+      <${Slider} parameter=${SEED} value=${waiting?.seed ?? sent?.seed ?? version.seed} onChange=${(seed) => setWaiting((before) => ({ ...before, seed }))} />
       ${version.parameters.map((parameter) => {
         const { name, type, choices } = parameter;
         const [value, onChange] = [Object.hasOwn(values, name) ? values[name] : parameter.default, (given) => turn(name, given)];

@@ -66,7 +66,7 @@ function Curves({ run: { curves, steps, planned } }) {
       <${Chart} title="Length" span=${span} format=${number} early=${curves.length} />
     </div>
     <p class="faint">
-      Means of the last 100 or so episodes. Light lines count them as they end, which flatters the start.${" "}
+      Means of the last 100 or so episodes. Light lines count them as they end, and successes end sooner.${" "}
       Dark lines count them as they began.
     </p>`;
 }
