@@ -10,7 +10,7 @@ import shapely
 
 from simgen.kernel import Ints
 from simgen.physics.mujoco_world import compile_objects
-from simgen.world.surfaces import SQUARE
+from simgen.world.shapes import rectangles
 from simgen.world.world import SceneObject
 
 # A part lies on another if lifting it opens the gap by this share of the lift: a slope of up to 72 degrees.
@@ -36,13 +36,9 @@ class Neighbourhood:
     """The boxes that hold some objects, for finding those that are near each other."""
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
-        poses = np.array([(*item.position, item.yaw, *item.asset.size) for item in objects]).reshape(-1, 7)
-        along, across = np.moveaxis(SQUARE * poses[:, None, 4:6], 2, 0)
-        cos, sin = np.cos(np.radians(poses[:, 3:4])), np.sin(np.radians(poses[:, 3:4]))
-        corners = np.stack([cos * along - sin * across, sin * along + cos * across], axis=2) + poses[:, None, :2]
-        self._footprints = shapely.STRtree(shapely.polygons(corners))
-        self._low = poses[:, 2] + [min(part.bottom for part in item.asset.parts) for item in objects]
-        self._high = poses[:, 2] + poses[:, 6]
+        self._footprints = shapely.STRtree(shapely.polygons(rectangles(objects)))
+        self._low = np.array([item.position[2] + min(part.bottom for part in item.asset.parts) for item in objects])
+        self._high = np.array([item.position[2] + item.asset.size[2] for item in objects])
 
     def near(self, index: int, within: float) -> Ints:
         """The other objects whose boxes come that close to this one's."""

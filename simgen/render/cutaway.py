@@ -10,7 +10,7 @@ import shapely
 
 from simgen.render.floors import indoors
 from simgen.world.assets import UPRIGHT, Asset, Part, Vec2
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import rectangle, rectangles
 from simgen.world.world import SceneObject, World
 
 CUT = 1.0
@@ -72,7 +72,7 @@ def _hanging(world: World, opened: shapely.Geometry, whole: Sequence[shapely.Geo
     aloft = [n for n, item in enumerate(things) if item.position[2] >= world.body.height]
     if opened.is_empty or not aloft:
         return set()
-    footprints = shapely.polygons(np.array([rectangle(item) for item in things]))
+    footprints = shapely.polygons(rectangles(things))
     tree, walls, gone = shapely.STRtree(footprints), shapely.STRtree(whole), set()
     for n in aloft:
         item = things[n]

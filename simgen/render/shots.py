@@ -9,7 +9,7 @@ from simgen.render.camera import framing, standing
 from simgen.render.cutaway import cut_away
 from simgen.render.picture import Shot
 from simgen.world.assets import Asset, Part, Vec3
-from simgen.world.surfaces import SQUARE
+from simgen.world.shapes import rectangles
 from simgen.world.world import SceneObject, World
 
 EYE_HEIGHT = 1.5
@@ -62,14 +62,6 @@ def _base(world: World) -> SceneObject:
 
 def _extremes(objects: tuple[SceneObject, ...]) -> Floats:
     """The corners of every object's box."""
-    x, y, z, yaw, depth, width, height = np.array([(*o.position, o.yaw, *o.asset.size) for o in objects]).T[..., None]
-    along, across, cos, sin = (
-        SQUARE[:, 0] * depth,
-        SQUARE[:, 1] * width,
-        np.cos(np.radians(yaw)),
-        np.sin(np.radians(yaw)),
-    )
-    flat = (x + cos * along - sin * across, y + sin * along + cos * across)
-    return np.concatenate([np.stack(np.broadcast_arrays(*flat, level), axis=2) for level in (z, z + height)]).reshape(
-        -1, 3
-    )
+    flat = rectangles(objects).reshape(-1, 2)
+    levels = np.repeat([(item.position[2], item.position[2] + item.asset.size[2]) for item in objects], 4, axis=0)
+    return np.concatenate([np.column_stack([flat, level]) for level in levels.T])

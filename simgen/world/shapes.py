@@ -1,6 +1,7 @@
 """The outlines of parts, in their asset's frame and in the world's."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, compress, pairwise, starmap
 
@@ -76,3 +77,11 @@ def silhouette(item: SceneObject, low: float = -math.inf, high: float = math.inf
 def rectangle(item: SceneObject) -> Floats:
     """The corners of the rectangle, turned with the object, that holds all of it."""
     return to_world(item, SQUARE * item.asset.size[:2])
+
+
+def rectangles(objects: Sequence[SceneObject]) -> Floats:
+    """The same for many objects at once: (N, 4 corners, xy)."""
+    poses = np.array([(*item.position[:2], item.yaw, *item.asset.size[:2]) for item in objects]).reshape(-1, 5)
+    along, across = np.moveaxis(SQUARE * poses[:, None, 3:], 2, 0)
+    cos, sin = np.cos(np.radians(poses[:, 2:3])), np.sin(np.radians(poses[:, 2:3]))
+    return np.asarray(np.stack([cos * along - sin * across, sin * along + cos * across], axis=2) + poses[:, None, :2])

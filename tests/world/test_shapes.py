@@ -6,7 +6,7 @@ import shapely
 from scipy.spatial.transform import Rotation
 
 from simgen.world.assets import Asset, Part
-from simgen.world.shapes import ROUND_TOLERANCE, outline, silhouette
+from simgen.world.shapes import ROUND_TOLERANCE, outline, rectangle, rectangles, silhouette
 from simgen.world.surfaces import triangles
 from simgen.world.world import SceneObject
 
@@ -76,3 +76,10 @@ def test_a_silhouette_leaves_out_only_what_is_covered():
     bounds = [shapely.Polygon(ring).bounds for ring in silhouette(item)]
     assert np.array(bounds) == pytest.approx(np.array([(1.5, 2.5, 2.5, 3.5), (1.75, 3.05, 2.25, 3.55)]))
     assert silhouette(item, 1.5, 2) == []
+
+
+def test_the_rectangles_of_many_objects_are_each_ones_own():
+    asset = Asset((Part("box", (2, 1, 1), (0, 0, 0.5), "#000000"),), 1.0)
+    objects = [SceneObject(f"box_{yaw}", "box", asset, (3, -yaw / 10, 1), yaw) for yaw in (0, 30, 90, 215)]
+    assert rectangles(objects) == pytest.approx(np.array([rectangle(item) for item in objects]))
+    assert rectangles([]).shape == (0, 4, 2)
