@@ -55,11 +55,6 @@ def render_tour(world: World, width: int = 640, height: int = 480) -> Image.Imag
     return grid(six_views(world, width, height), 3)
 
 
-def six_pngs(world: World, width: int = 512, height: int = 384) -> list[tuple[str, bytes]]:
-    """The pictures of the tour as a model is sent them, each with its label."""
-    return [(label, encoded(picture, ".png")) for label, picture in six_views(world, width, height)]
-
-
 def six_views(world: World, width: int, height: int) -> list[tuple[str, Image.Image]]:
     pictures = [("overview", render_preview(world, width, height)), ("top", render_top(world, width, height))]
     for x, y, yaw in viewpoints(world, 4):

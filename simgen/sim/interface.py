@@ -1,6 +1,6 @@
 """The part of an environment on which a trained policy depends."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class Interface:
 
     def __post_init__(self) -> None:
         Options(self.sensors, self.actions, self.stop_action, self.task)
-        object.__setattr__(self, "robot", Robot(**{**vars(self.robot), "body": self.body}))
+        object.__setattr__(self, "robot", replace(self.robot, body=self.body))
 
     @property
     def action_space(self) -> spaces.Space[Any]:

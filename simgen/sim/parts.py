@@ -29,5 +29,5 @@ CAMERA_SENSORS = ("rgb", "depth", "semantic")
 
 
 def part(table: dict[str, str], name: str) -> Any:
-    """The class that a name in one of the tables stands for."""
+    """The class, or an engine's factory, that a name in one of the tables stands for."""
     return resolve_name(f"simgen.sim.{table[name]}")

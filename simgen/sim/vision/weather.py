@@ -1,4 +1,4 @@
-"""A world's light and air, as the floats that `develop` reads."""
+"""A world's light and air, as the floats that the cameras' kernels read."""
 
 import math
 from functools import lru_cache
