@@ -77,6 +77,8 @@ def test_a_choice_that_the_words_leave_open_is_told():
         "add twice as many chairs",
         "move the sofa -1 m east",
         "move the sofa up",
+        "move",
+        "move to (3, 4)",
         "move the sofa 1 m",
         "move the desk to the study",
         "make the study bigger",

@@ -63,6 +63,10 @@ def test_assets_are_found_by_synonym_plural_and_near_spelling(use, query, first)
     assert use("search_assets", query=query).splitlines()[2].startswith(f"- {first}: ")
 
 
+def test_plurals_that_keep_their_y_or_f_are_known(use):
+    assert "nothing has that name" not in use("search_assets", query="trolleys, produce displays, poufs")
+
+
 def test_assets_come_with_sizes_and_habits(use):
     text = use("search_assets", query="dining_table, wardrobe, kitchen, zeppelin")
     assert "- dining_table: 0.9 x 1.55 x 0.75; " in text and "things can go on it" in text

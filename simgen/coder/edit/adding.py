@@ -73,7 +73,7 @@ def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | No
         made.append(Thing(variable(f"new_{name}", work.variables), name, room))
         work.intent.lines.append(f"{made[-1].name} = {line}")
         least, most = (amount.least, amount.most) if count == amount.count else (count, amount.most and count)
-        work.intent.wants.append(replace(Want("add", name, least, most, line), **wanted))  # type: ignore[arg-type]
+        work.intent.wants.append(replace(Want("add", name, least, most), **wanted))  # type: ignore[arg-type]
     stock.things += made
     stock.latest = stock.latest if group.links and is_small_thing else made
     return made
@@ -111,7 +111,7 @@ def replace_with(work: Work, groups: list[Group], verb: str) -> bool:
     if each and spare:
         work.intent.lines.append(_maker(work, mention, near=Code(f"{made.name}[0]"), count=spare))
     rooms = tuple(sorted({thing.room for thing in choice.pool if thing.room}))
-    work.intent.wants.append(Want("add", mention.name, total, total, line, rooms=rooms))
+    work.intent.wants.append(Want("add", mention.name, total, total, rooms=rooms))
     work.stock.things = [*(thing for thing in work.stock.things if thing not in choice.chosen), made]
     work.stock.latest = [made]
     for group in new[1:]:
@@ -142,8 +142,8 @@ def recount(work: Work, group: Group, word: str) -> None:
 
 def add_wall(work: Work, ends: tuple[Vec2, Vec2]) -> None:
     (x0, y0), (x1, y1) = ends
-    work.intent.lines.append(line := call("wall", *ends))
-    work.intent.wants.append(Want("add", "wall", 1, 1, line, at=((x0 + x1) / 2, (y0 + y1) / 2)))
+    work.intent.lines.append(call("wall", *ends))
+    work.intent.wants.append(Want("add", "wall", 1, 1, at=((x0 + x1) / 2, (y0 + y1) / 2)))
 
 
 def _usual_room(work: Work, name: str) -> Options:

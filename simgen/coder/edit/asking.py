@@ -25,7 +25,7 @@ class ModelEditor(ModelCoder):
 
     def __init__(self, client: ModelClient, brief: Brief, base: World, suggests: bool = True) -> None:
         super().__init__(client, brief, suggests)
-        self._model, self._change, self._base = client, brief.request, base
+        self._change, self._base = brief.request, base
         self._program = origin_of(base).program
 
     def messages(self, task: Task, is_short: bool = False) -> list[Message]:
@@ -52,7 +52,7 @@ class ModelEditor(ModelCoder):
 
     def family(self, program: str) -> Family:
         whole = spliced(self._program, self._change, program)
-        return edited_family(self._base, self._change, whole, "The model's edit", self._model.name)
+        return edited_family(self._base, self._change, whole, "The model's edit", self._client.name)
 
 
 def contents(world: World) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from simgen.coder.edit.rewording import plainly
 from simgen.coder.offline.words import amount_in, measure_in, split
@@ -175,9 +176,8 @@ def _number(word: str) -> float | None:
 
 def _take_steps(clause: Clause) -> None:
     words = clause.words
-    ways = [
-        w for w, after in zip(words, [*words[1:], ""], strict=True) if (w in _COMPASS or w in _OWN) and after != "of"
-    ]
+    pairs = list(pairwise([*words, ""]))
+    ways = [word for word, after in pairs if (word in _COMPASS or word in _OWN) and after != "of"]
     lengths = [word for word in words if _length(word)]
     if not lengths and {"facing"}.isdisjoint(words[-2:-1]) and len(words) - max(map(words.index, ways), default=0) > 3:
         # It is no direction in "move the chair back into the kitchen".
@@ -192,9 +192,7 @@ def _take_steps(clause: Clause) -> None:
         clause.take(*ways, *lengths[: len(ways)], "by", "bit", "little", "slightly", "further")
     elif len(lengths) == 1:
         clause.length = _length(lengths[0])
-        clause.words = [
-            word for word, after in zip(words, [*words[1:], ""], strict=True) if (word, after) != ("by", *lengths)
-        ]
+        clause.words = [word for word, after in pairs if (word, after) != ("by", *lengths)]
         clause.take(*lengths)
 
 

@@ -2,9 +2,8 @@
 
 import ast
 import re
-import textwrap
 
-from simgen.errors import printable
+from simgen.coder.offline.lines import comments
 from simgen.scene.syntax import parsed
 
 _CHANGES = {"keep", "find", "remove", "move", "resize", "replace"}
@@ -19,8 +18,7 @@ def appended(base: str, change: str, lines: str) -> str:
 
 
 def heading(change: str) -> str:
-    comment = "".join(f"# {line}\n" for line in textwrap.wrap(printable(f"Edit: {change}"), 110))
-    return f"{comment}keep()\n"
+    return comments(f"Edit: {change}") + "keep()\n"
 
 
 def added_lines(base: str, change: str, program: str) -> str:

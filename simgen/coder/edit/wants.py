@@ -12,14 +12,13 @@ class Want:
     """From `least` to `most` objects are added that are a `name`, or removed, moved or resized of those in `pool`.
 
     They end in one of `rooms`, `at` a point, moved `by` so much or `turned`, and in a `relation` to an `other`
-    category. `sizes` are the least and the most for each side, as shares of what it was. `call` would do it.
+    category. `sizes` are the least and the most for each side, as shares of what it was.
     """
 
     verb: Literal["add", "remove", "move", "resize"]
     name: str
     least: int
     most: int | None
-    call: str
     pool: frozenset[str] = frozenset()
     rooms: tuple[str, ...] = ()
     relation: str | None = None

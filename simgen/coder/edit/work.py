@@ -62,5 +62,5 @@ class Work:
         self.intent.lines.append(line)
         if all(thing.item for thing in choice.chosen):
             pool, count = frozenset(thing.name for thing in choice.pool), len(choice.chosen)
-            want = Want(verb, choice.chosen[0].category, count, count, line, pool)  # type: ignore[arg-type]
+            want = Want(verb, choice.chosen[0].category, count, count, pool)  # type: ignore[arg-type]
             self.intent.wants.append(replace(want, **details))  # type: ignore[arg-type]

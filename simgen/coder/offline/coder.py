@@ -2,7 +2,6 @@
 
 import logging
 import math
-import textwrap
 
 from simgen.coder.attempt import Task
 from simgen.coder.brief import OFFLINE
@@ -11,6 +10,7 @@ from simgen.coder.offline.borrowing import Borrower, family_of
 from simgen.coder.offline.building import Builder
 from simgen.coder.offline.expecting import expectation
 from simgen.coder.offline.ground import SMALL_VERSIONS, plan_ground
+from simgen.coder.offline.lines import comments
 from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.paraphrases import plainly
 from simgen.coder.offline.phrases import Phraser
@@ -18,7 +18,7 @@ from simgen.coder.offline.plan import LAST_RESORT, Plan
 from simgen.coder.offline.reading import read
 from simgen.coder.offline.spaces import is_outdoor, rooms_for
 from simgen.coder.offline.standing_in import Box, unknown_rooms, unknown_things, with_boxes
-from simgen.errors import InputError, printable
+from simgen.errors import InputError
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.calls.building import MAX_ROOMS
@@ -75,11 +75,9 @@ class OfflineCoder:
         notes = [f"Request: {request}", "Written by simgen's rule-based offline coder."]
         if reading.ignored:
             notes.append(f"Words that it ignored: {', '.join(reading.ignored)}.")
-        header = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
+        program = f"{comments(*notes)}\n{plan.program}"
         expected = expectation(reading, plan, self._catalogue)
-        return Family(
-            f"{header}\n{plan.program}", "The offline coder's program", request, OFFLINE, expected
-        ), reading.ignored
+        return Family(program, "The offline coder's program", request, OFFLINE, expected), reading.ignored
 
     def _plan(self, reading: Reading, round_number: int) -> Plan:
         whole, roominess = reading.whole, _MORE_ROOM**round_number

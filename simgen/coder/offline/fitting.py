@@ -251,5 +251,5 @@ def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
             needs.append(_ELBOW * (seats / math.pi if design.width is None else math.ceil(seats / 2)) + 0.2)
         elif design.against and seats > 2 and anchor.asset.endswith((*_DESKS, *_BARS)):
             needs.append(_ELBOW * seats + 0.2)
-        if max(needs, default=0) > design.size()[1] and not is_sized:
+        if max(needs) > design.size()[1] and not is_sized:
             anchor.options["width"] = round(max(needs), 1)

@@ -3,9 +3,11 @@
 import json
 import keyword
 import re
+import textwrap
 from collections.abc import Iterable
 
 from simgen.coder.offline.spaces import Batch, Options, Space
+from simgen.errors import printable
 
 _CALLS = "ground wall room door window region road path paths streets lots box place group asset part param style"
 _RESERVED = frozenset((*_CALLS.split(), "clutter", "size", "area", "width", "depth", "garden", "range", "round"))
@@ -34,6 +36,11 @@ def parameter(name: str, value: float, low: float, high: float) -> str:
     return f"{name} = {call('param', name, Code(repr(value)), low=low, high=high)}"
 
 
+def comments(*notes: str) -> str:
+    """Each note, which may be a user's words, as wrapped lines of comment."""
+    return "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
+
+
 def program(*paragraphs: Iterable[str]) -> str:
     return "\n\n".join(text for lines in paragraphs if (text := "\n".join(lines))) + "\n"
 
@@ -49,7 +56,7 @@ def variable(name: str, taken: set[str]) -> Code:
 
 
 def plural(name: str) -> str:
-    return re.sub("y$", "ie", re.sub("f$", "ve", re.sub("(s|x|ch|sh)$", r"\1e", name))) + "s"
+    return re.sub("(?<![aeou])y$", "ie", re.sub("(?<![fou])f$", "ve", re.sub("(s|x|ch|sh)$", r"\1e", name))) + "s"
 
 
 def placements(space: Space, room: Options, taken: set[str]) -> list[str]:

@@ -83,7 +83,7 @@ def _resolve_rooms(reading: Reading) -> None:
     whole, rooms = reading.whole, reading.rooms
     taken: Counter[str] = Counter()
     for mention in [room for room in rooms if room.part]:
-        group = next(room for room in rooms if room.name == mention.name) if mention in rooms else mention
+        group = next(room for room in rooms if room.name == mention.name)
         if group is mention:
             continue
         start = taken[mention.name] % max(1, group.count)

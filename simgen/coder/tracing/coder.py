@@ -2,7 +2,6 @@
 
 import logging
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from simgen.coder.attempt import Task
 from simgen.coder.brief import OFFLINE
 from simgen.coder.offline.arranging import Arranger
 from simgen.coder.offline.expecting import expectation
+from simgen.coder.offline.lines import comments
 from simgen.coder.offline.plan import Plan
 from simgen.coder.tracing.kinds import assign_kinds
 from simgen.coder.tracing.layout import lay_out
@@ -18,7 +18,7 @@ from simgen.coder.tracing.request import read_about_a_plan
 from simgen.coder.tracing.scale import find_scale
 from simgen.coder.tracing.trace import trace
 from simgen.coder.tracing.writing import write_program
-from simgen.errors import InputError, printable
+from simgen.errors import InputError
 from simgen.generation.family import Family
 from simgen.scene.assemble import assemble
 from simgen.scene.calls.building import MAX_ROOMS
@@ -83,8 +83,7 @@ class TracingCoder:
         return bool(full)
 
     def _program(self) -> str:
-        notes = [f"Request: {self._request}"] * bool(self._request) + self._notes
-        header = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(printable(note), 110))
+        header = comments(*[f"Request: {self._request}"] * bool(self._request), *self._notes)
         return f"{header}\n{write_program(self._layout, self._spaces, self._most, self._reading, self._catalogue)}"
 
     def _expectation(self) -> Expectation:

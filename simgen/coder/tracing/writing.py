@@ -12,8 +12,6 @@ from simgen.scene.draft import WALL_HEIGHT
 from simgen.scene.plan.building import outline_of
 from simgen.scene.plan.joining import DOOR_WIDTH
 
-_LONGEST = 120
-
 
 def write_program(layout: Layout, spaces: list[Space], most: list[int], reading: Reading, catalogue: Catalogue) -> str:
     """Each room gets no more than the first `most` pieces of its usual furniture."""
