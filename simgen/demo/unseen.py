@@ -23,11 +23,11 @@ def unseen_worlds(spec: Curriculum, seed: int, pool: Pool, progress: Progress) -
     body = Syllabus.of(spec).body
     programs, blueprints = Programs(spec, *engage(body, Sampling(spec.episodes)), seed), []
     for level, rung in enumerate(spec.levels):
+        family, sampling, bases = programs.family(level), rung.sampling(TEST_EPISODES), programs.bases[level]
         for number in range(TEST_WORLDS):
             path = seed, "test", level, number
             values = draw_parameters(programs.knobs(level), stream(*path))
-            sampling = rung.sampling(TEST_EPISODES)
-            blueprints.append(Blueprint(programs.family(level), derive_seed(*path), values, body, sampling))
+            blueprints.append(Blueprint(family, derive_seed(*path), values, body, sampling, bases=bases))
     for done, made in enumerate(pool.map(_previewed, blueprints)):
         if isinstance(made, Trial):
             summary = f"No valid world came of level {done // TEST_WORLDS}. Change that level. Its best seed has:"

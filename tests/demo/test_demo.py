@@ -5,6 +5,11 @@ from pathlib import Path
 import pytest
 
 import simgen
+from simgen.curriculum.spec import Curriculum
+from simgen.demo.unseen import unseen_worlds
+from simgen.jobs.pool import Pool
+from simgen.jobs.progress import silent
+from tests.maps import imported, ros_map
 
 
 def test_the_report_stands_alone_and_its_figures_can_be_had_again(small_curriculum):
@@ -20,6 +25,14 @@ def test_the_report_stands_alone_and_its_figures_can_be_had_again(small_curricul
     assert json.loads(Path("out/demo.json").read_text())["scores"] == demo.scores
     trained_on = {info.hash for info in simgen.load_pack("out/run/archive").info}
     assert not trained_on & {info.hash for info in simgen.load_pack("out/test").info}
+
+
+def test_the_unseen_worlds_of_a_level_with_a_base_stand_on_it(monkeypatch):
+    monkeypatch.setattr("simgen.demo.unseen.TEST_WORLDS", 1)
+    base, spec = imported(ros_map()), Curriculum(levels=[{"base": "imported"}])
+    with Pool(1) as pool:
+        ((world, _),) = unseen_worlds(spec, 0, pool, silent)
+    assert world.imported == base.objects
 
 
 @pytest.mark.slow
