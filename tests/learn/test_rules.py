@@ -85,6 +85,8 @@ def test_the_list_is_bounded_and_a_rule_unused_for_twenty_episodes_goes():
         ("Move: ahead-left. Rules: 2, 5", ("ahead-left", [2, 5])),
         ("The left is blocked, so by rule #3: **Move:** Back Right", ("back-right", [3])),
         ("<think>left? rule 1</think>Go forward 2 m", ("ahead", [])),
+        ("Left, by rule 1? It is blocked.</think>Go right", ("right", [])),
+        ("[THINK]Left, by rule 1?[/THINK]Go right", ("right", [])),
         ("I cannot say.", (None, [])),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from simgen.llm.replies import without_thinking
 from simgen.sim.categories import category_name
 
 DIRECTIONS = ("ahead", "ahead-left", "left", "back-left", "back", "back-right", "right", "ahead-right")
@@ -14,7 +15,6 @@ STOP = "stop"
 
 _ALIASES = {"forward": "ahead", "straight": "ahead", "front": "ahead", "behind": "back", "backward": "back"}
 _MOVE = re.compile(r"\b(?:(ahead|back)[- ](left|right)|(ahead|back|left|right|stop))\b")
-_THOUGHTS = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|$)", re.DOTALL)
 _BULLET = re.compile(r"^\s*(?:[-*•]|(?:rule\s*)?\d+[.):])\s*", re.IGNORECASE)
 _SHORTEST_RULE, _LONGEST_RULE = 15, 200
 # A direction's room is the least range within this angle of it.
@@ -37,7 +37,7 @@ def situation(observation: Mapping[str, Any], beams: Any) -> str:
 
 def read_move(reply: str) -> tuple[str | None, list[int]]:
     """The move, which is the one after `Move:` if that is there, and the numbers of the rules that are cited."""
-    text = re.sub(r"[a-z]+", lambda word: _ALIASES.get(word[0], word[0]), _THOUGHTS.sub("", reply).lower())
+    text = re.sub(r"[a-z]+", lambda word: _ALIASES.get(word[0], word[0]), without_thinking(reply).lower())
     found = _MOVE.search(text.rpartition("move:")[2]) or _MOVE.search(text)
     cited = " ".join(re.findall(r"\brules?\W{0,4}((?:\d{1,3}\b[\s,#]*(?:and\s*)?)+)", text))
     return found and "-".join(filter(None, found.groups())), [int(number) for number in re.findall(r"\d+", cited)]
@@ -45,6 +45,6 @@ def read_move(reply: str) -> tuple[str | None, list[int]]:
 
 def read_rules(reply: str, truncated: bool) -> list[str]:
     """The items of its list, or else its lines. One that was cut short, or that is no short sentence, is left out."""
-    lines = _THOUGHTS.sub("", reply).splitlines()[: -1 if truncated else None]
+    lines = without_thinking(reply).splitlines()[: -1 if truncated else None]
     items = [_BULLET.sub("", line).strip() for line in [line for line in lines if _BULLET.match(line)] or lines]
     return [item for item in items if _SHORTEST_RULE <= len(item) <= _LONGEST_RULE and not item.endswith(":")]
