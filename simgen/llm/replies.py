@@ -1,10 +1,8 @@
 """Getting the wanted part out of a model's reply."""
 
-import json
 import re
 import textwrap
 from dataclasses import dataclass
-from typing import Any
 
 _THOUGHTS = "think|thinking|thought|reasoning"
 _THINKING = re.compile(rf"<({_THOUGHTS})>.*?(</\1>|\Z)|\[THINK\].*?(\[/THINK\]|\Z)", re.DOTALL | re.IGNORECASE)
@@ -119,15 +117,3 @@ def _unfenced(lines: list[str]) -> str:
         elif number > starts[-1]:
             break
     return "\n".join(kept)
-
-
-def object_in(reply: str, key: str) -> dict[str, Any] | None:
-    """The last JSON object in a reply that has `key`."""
-    text, found = without_thinking(reply), None
-    for opening in re.finditer(r"\{", text):
-        try:
-            value, _ = json.JSONDecoder().raw_decode(text, opening.start())
-        except (json.JSONDecodeError, RecursionError):
-            continue
-        found = value if key in value else found
-    return found

@@ -12,7 +12,7 @@ from simgen.llm.account import Account, Budget
 from simgen.llm.cache import Cache
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolCall, ToolSpec
-from simgen.llm.transcripts import exchange_from_json, exchange_to_json, pictures_in
+from simgen.llm.transcripts import exchange_to_json, reply_from_json
 from tests.model_server import NO_TOOLS, OVERFLOW, Fail, Say
 
 HELLO = [Message("user", "Hello")]
@@ -104,7 +104,7 @@ def test_a_cache_that_cannot_be_written_loses_no_reply(server, tmp_path, caplog)
         client()
 
 
-def test_a_transcript_goes_to_json_and_back_with_pictures_by_hash(server):
+def test_a_transcript_goes_to_json_with_pictures_by_hash(server):
     server.script["m"] = [Say("Hi", [("look", {})], truncated=True)]
     made = (ToolCall("1", "look", "{}"),)
     asking = client()
@@ -112,10 +112,8 @@ def test_a_transcript_goes_to_json_and_back_with_pictures_by_hash(server):
     (exchange,) = asking.account.transcript
     data = json.loads(json.dumps(exchange_to_json(exchange)))
     assert data["messages"][2]["pictures"] == ["ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"]
-    assert exchange_from_json(data, pictures_in([exchange])) == exchange
-    assert exchange_from_json(data).messages[2].pictures == ()
-    with pytest.raises(simgen.InputError, match="not a transcript"):
-        exchange_from_json({"messages": [3]})
+    assert (data["purpose"], data["messages"][1]["calls"]) == ("critic", [vars(made[0])])
+    assert reply_from_json(data["reply"]) == exchange.reply
 
 
 @pytest.mark.parametrize(

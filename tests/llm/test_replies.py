@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from simgen.llm.replies import code_in, object_in, without_thinking
+from simgen.llm.replies import code_in, without_thinking
 
 PROGRAM = 'ground(8, 8)\nfor x in (2, 4):\n    box("crate", size=(1, 1, 1),\n        at=(x, 2))\n\nplace("tree")\n'
 DRAFT = 'ground(9, 9)\nplace("tree")\nplace("bench")\nplace("bin")\nplace("rock")\nplace("bush")\n'
@@ -77,8 +77,7 @@ def test_every_built_in_program_comes_out_of_prose_unchanged():
         assert all(line[:1] in '#"' for line in program.removesuffix(found).splitlines())
 
 
-def test_the_last_object_with_the_key_is_taken_and_thoughts_are_not():
-    reply = '{"verdict": 0}</think> {"verdict": 1} then {"verdict": 2} {"other": 3} {broken'
-    assert object_in(reply, "verdict") == {"verdict": 2}
-    assert object_in('<think>{"verdict": 0}', "verdict") is None
+def test_thoughts_are_left_out_even_if_a_tag_is_missing():
+    assert without_thinking("a</think>b") == "b"
+    assert without_thinking("a<think>b") == "a"
     assert without_thinking("a<thinking>b</thinking>c") == "ac"
