@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Unpack
 
+from simgen.coder.brief import Terms
 from simgen.coder.engaging import CoderOptions, engage
 from simgen.coder.recording import job_settings
 from simgen.curriculum.classroom import Classroom
@@ -18,14 +19,17 @@ from simgen.curriculum.schooling import Schooling
 from simgen.curriculum.spec import load_curriculum, locate_curriculum
 from simgen.curriculum.syllabus import Syllabus
 from simgen.curriculum.teachers import check_settings, make_teacher
+from simgen.curriculum.teachers.teacher import Teacher
 from simgen.curriculum.workshop import Stock, Workshop
 from simgen.errors import InputError, require_whole
-from simgen.files.writing import check_destination, staged_folder
+from simgen.files.staging import staged_folder
+from simgen.files.writing import check_destination
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.learn import runs
 from simgen.learn.learners import require_learner
 from simgen.learn.session import Session
+from simgen.llm.account import Account
 from simgen.world.episodes import Sampling
 
 _OWN_POOL = ".pool"
@@ -80,18 +84,15 @@ def follow(
     A snapshot is kept as each of the `marks`, shares of the steps, is passed.
     """
     require_whole("workers", workers, 1)
-    spec = syllabus.curriculum
-    terms, account = engage(syllabus.body, Sampling(spec.episodes), **coder)
-    settings = job_settings(terms, syllabus.seed)
-    source: dict[str, Any] = {**syllabus.source, "model": settings.model, "critic": settings.critic}
+    terms, account, models = _engaged(syllabus, coder)
+    source = syllabus.source | models
     if record is None:
         check_destination(folder, runs.KIND, runs.HEAD, force)
     else:
         syllabus.require_same(record, source, folder)
     require_learner(syllabus.preset)
-    programs = Programs(spec, terms, account, syllabus.seed, folder if record else None)
-    course = Course(spec, syllabus.seed, syllabus.steps, programs.knobs)
-    teacher = Guarded(syllabus.teacher, make_teacher(syllabus.teacher, course, spec.teachers), course)
+    programs, course, unguarded = _set_up(syllabus, terms, account, folder if record else None)
+    teacher = Guarded(syllabus.teacher, unguarded, course)
     with ExitStack() as stack:
         room = Classroom(syllabus.preset, syllabus.options, syllabus.body, trains=True, scores=teacher.scores)
         stack.enter_context(closing(room))
@@ -134,15 +135,29 @@ def follow(
 
 def rehearse(syllabus: Syllabus, coder: CoderOptions) -> dict[str, Any]:
     """Show the mistakes that a run would find, and give what decides the run but is not in its syllabus."""
-    spec = syllabus.curriculum
-    terms, account = engage(syllabus.body, Sampling(spec.episodes), **coder)
-    programs, job = Programs(spec, terms, account, syllabus.seed), job_settings(terms, syllabus.seed)
-    teacher = make_teacher(syllabus.teacher, Course(spec, syllabus.seed, syllabus.steps, programs.knobs), spec.teachers)
+    terms, account, models = _engaged(syllabus, coder)
+    programs, _, teacher = _set_up(syllabus, terms, account, None)
     return {
         "settings": teacher.settings.model_dump(mode="json"),
         "programs": [programs.family(at).program for at, source in enumerate(programs.sources) if source.family],
-        "models": [job.model, job.critic],
+        "models": [models["model"], models["critic"]],
     }
+
+
+def _engaged(syllabus: Syllabus, coder: CoderOptions) -> tuple[Terms, Account, dict[str, str | None]]:
+    """The coder's terms and account, and the names of its model and its critic as a run stores them."""
+    terms, account = engage(syllabus.body, Sampling(syllabus.curriculum.episodes), **coder)
+    settings = job_settings(terms, syllabus.seed)
+    return terms, account, {"model": settings.model, "critic": settings.critic}
+
+
+def _set_up(
+    syllabus: Syllabus, terms: Terms, account: Account, resumed: Path | None
+) -> tuple[Programs, Course, Teacher]:
+    spec = syllabus.curriculum
+    programs = Programs(spec, terms, account, syllabus.seed, resumed)
+    course = Course(spec, syllabus.seed, syllabus.steps, programs.knobs)
+    return programs, course, make_teacher(syllabus.teacher, course, spec.teachers)
 
 
 def pool_folder(path: Path) -> Path:
