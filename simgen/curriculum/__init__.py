@@ -1,1 +1,1 @@
-"""Curricula, their teacher and the co-evolution loop."""
+"""Curricula, their teachers and the co-evolution loop."""

@@ -1,4 +1,4 @@
-"""What Blender does for simgen: converting FBX and .blend files."""
+"""Converting FBX and .blend files to GLB, in Blender."""
 
 import os
 from pathlib import Path

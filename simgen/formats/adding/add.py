@@ -73,7 +73,7 @@ def add_asset(
     force: bool = False,
     progress: Progress = silent,
 ) -> AddedAsset:
-    """Make a GLB, glTF, OBJ, STL, PLY, FBX or .blend file into an asset that `place(name)` finds.
+    """Make a GLB, glTF, OBJ, STL, PLY, COLLADA, FBX or .blend file into an asset that `place(name)` finds.
 
     One of `height` (metres), `unit` and `scale` may set its size. `up` and `front` name axes of the file, such as
     "y" or "-z". `library` is the current folder or one in `SIMGEN_PATH`. `force` replaces an asset of that name.
