@@ -14,7 +14,7 @@ from simgen.scene.plan.walls import build_walls
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.solver import placement
 from simgen.scene.solver.areas import survey
-from simgen.scene.solver.layout import Layout, as_object
+from simgen.scene.solver.layout import Layout, as_given
 from simgen.scene.solver.making_room import clear_the_building, displacements, ways_to_make_room
 from simgen.scene.solver.placement import NoPlaceError, Solver
 from simgen.world.body import Body
@@ -99,7 +99,7 @@ def _solve(draft: Draft, building: Building, seed: int, body: Body, deadline: fl
     walls, doors, windows = build_walls(draft, building, wall_paint(draft, seed))
     regions = draft.regions | grounds_of(draft, building, seed)
     orders = {order.id: order for order in draft.objects.values() if order.at}
-    objects = walls + [o.kept or as_object(o, (*o.at, o.yaw or 0.0)) for o in orders.values() if o.at]
+    objects = walls + as_given(orders.values())
     if len(orders) < len(draft.objects):
         layout = Layout(building.ground, body)
         ends = [end for episode in draft.episodes for end in (episode.start[:2], episode.goal)]

@@ -28,9 +28,7 @@ class Catalogue:
 
     def find(self, name: str) -> str | None:
         """The category that a name or a synonym means, in the singular or the plural."""
-        word = as_name(name)
-        forms = word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ves$", "f", word)
-        return next((self.names[form] for form in forms if form in self.names), None)
+        return next((self.names[form] for form in singulars(as_name(name)) if form in self.names), None)
 
     def category(self, name: str) -> str:
         if (found := self.find(name)) is not None:
@@ -45,6 +43,11 @@ class Catalogue:
 def as_name(words: str) -> str:
     """`Dining table` as `dining_table`."""
     return re.sub(r"[\s-]+", "_", words.strip().lower())
+
+
+def singulars(name: str) -> tuple[str, ...]:
+    """A name, and then each that it could be the plural of."""
+    return name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)
 
 
 def is_a(category: str, name: str) -> bool:

@@ -9,7 +9,7 @@ import shapely
 
 from simgen.scene.draft import Draft, ObjectOrder
 from simgen.scene.plan.building import Building, design_building
-from simgen.scene.solver.layout import as_object
+from simgen.scene.solver.layout import as_given
 from simgen.scene.solver.making_room import clear_the_way
 from simgen.scene.solver.nudging import pose_of
 
@@ -58,7 +58,7 @@ def carry_over(draft: Draft, earlier: Draft, seed: int) -> None:
         else:
             draft.objects[order.id] = order
     by_hand = [order for order in draft.objects.values() if order.kept is None]
-    clear_the_way(draft.objects, [as_object(o, (*o.at, o.yaw or 0.0)) for o in by_hand if o.at])
+    clear_the_way(draft.objects, as_given(by_hand))
 
 
 def _plan_of(draft: Draft) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from simgen.errors import InputError, nearest
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.catalogue import as_name, is_a
+from simgen.scene.catalogue import as_name, is_a, singulars
 
 _LISTED = 12
 
@@ -39,8 +39,7 @@ def _meant(word: str, there: dict[str, str], usual_name: Callable[[str], str]) -
         return [word]
     if copies := [name for name in there if re.fullmatch(rf"{re.escape(word)}(\.\d+)+", name)]:
         return copies
-    name = as_name(word)
-    stems = [name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)]
+    stems = singulars(as_name(word))
     names = [word, *stems, *map(usual_name, stems)]
     tests: list[Callable[[str, str], bool]] = [str.__eq__, is_a]
     matches = ([key for key, category in there.items() if test(category, each)] for test in tests for each in names)

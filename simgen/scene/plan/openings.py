@@ -13,7 +13,7 @@ from simgen.world.assets import Vec2
 from simgen.world.canonical import rounded
 from simgen.world.world import Door, Window
 
-WINDOW_TOP = 2.1
+_WINDOW_TOP = 2.1
 _WINDOW_PITCH = 3.2
 # The width and the height of the sill.
 _WINDOWS = {"large": (1.4, 0.9), "small": (0.7, 1.45)}
@@ -46,7 +46,7 @@ class Openings:
                 walls = self._fitting([wall for wall in walls if self._is_open_air(wall)], order) or walls
         self._cut_door(order, *self._spot("door", order, walls, lack))
 
-    def add_exit(self, name: str, rooms: list[RoomOrder], open_air: bool) -> bool:
+    def add_exit(self, name: str, rooms: list[RoomOrder], open_air: bool) -> None:
         """A door from the first of `rooms` that can have one: open to the air, or shut at the edge of the ground."""
         for room in rooms:
             order = OpeningOrder(name, (room.id,), DOOR_WIDTH, None, room.line)
@@ -54,8 +54,7 @@ class Openings:
             walls = [wall for wall in walls if not any(wall.in_line(other) for _, other in self.exits)]
             if self._fitting(walls, order):
                 self._cut_door(replace(order, closed=not open_air), *self._spot("door", order, walls, ""))
-                return True
-        return False
+                return
 
     def add_window(self, order: OpeningOrder, room: RoomOrder) -> None:
         walls = self._outer(room.id) if order.at is None else self._sides[room.id]
@@ -117,10 +116,15 @@ class Openings:
     def _cut_window(
         self, name: str, room: RoomOrder, wall: Side, along: float, width: float, sill: float, line: int | None
     ) -> None:
-        top = rounded(min(room.height - 0.1, max(WINDOW_TOP, sill + 0.6)))
+        top = window_top(sill, room.height)
         if top > sill:
             self._taken.append(wall._replace(low=along - width / 2, high=along + width / 2))
             self.windows.append(Window(name, wall.point(along), 90.0 * wall.axis, width, sill, top, room.id, line))
+
+
+def window_top(sill: float, wall_height: float) -> float:
+    """In a wall that is too low for a window, it is not above the sill."""
+    return rounded(min(wall_height - 0.1, max(_WINDOW_TOP, sill + 0.6)))
 
 
 def _along(wall: Side, order: OpeningOrder, rng: random.Random) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from simgen.scene.draft import WALL_THICKNESS, Draft, OpeningOrder, SceneError, WallOrder
 from simgen.scene.plan.building import Building
-from simgen.scene.plan.openings import WINDOW_TOP
+from simgen.scene.plan.openings import window_top
 from simgen.scene.plan.sides import Side, sides
 from simgen.world.assets import Asset, Part, Vec2
 from simgen.world.canonical import rounded
@@ -38,7 +38,7 @@ def build_walls(draft: Draft, building: Building, paint: Finish) -> tuple[list[S
         doors.append(Door(order.id, centre, _yaw(wall), order.width, (), order.line, order.closed))
     for order in (order for order in draft.windows if not order.rooms):
         centre, wall = _wall_at("window", order, orders)
-        top = rounded(min(wall.height - 0.1, max(WINDOW_TOP, order.sill + 0.6)))
+        top = window_top(order.sill, wall.height)
         if top <= order.sill:
             raise SceneError(f"window(): {wall.id} is only {wall.height:g} m high. Give a lower sill=.", order.line)
         windows.append(Window(order.id, centre, _yaw(wall), order.width, order.sill, top, None, order.line))

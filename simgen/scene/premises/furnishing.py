@@ -14,7 +14,7 @@ from simgen.scene.plan.building import outline_of
 from simgen.scene.premises.survey import Frame, Premises
 from simgen.scene.solver import placement
 from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.layout import Layout, as_object
+from simgen.scene.solver.layout import Layout, as_given
 from simgen.scene.solver.placement import Solver
 from simgen.world.body import Body
 from simgen.world.canonical import rounded
@@ -26,7 +26,7 @@ from simgen.world.world import Door, Room, SceneObject, World
 def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premises) -> World:
     """The base's objects come first, exactly as they are."""
     frame, base = premises.frame, premises.world
-    given = [as_object(order, (*order.at, order.yaw or 0.0)) for order in draft.objects.values() if order.at]
+    given = as_given(draft.objects.values())
     layout = _bare_layout(premises, body).copy()
     ends = [frame.inward(np.array(end)).tolist() for each in draft.episodes for end in (each.start[:2], each.goal)]
     layout.start([_moved(item, frame, out=False) for item in given], [], [], ends)

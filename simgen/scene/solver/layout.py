@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +47,11 @@ def as_object(order: ObjectOrder, pose: Pose) -> SceneObject:
     x, y, z, yaw = pose
     position = (rounded(x), rounded(y), rounded(z))
     return SceneObject(order.id, order.category, order.asset, position, rounded(yaw) % 360, order.fixed, order.line)
+
+
+def as_given(orders: Iterable[ObjectOrder]) -> list[SceneObject]:
+    """The objects of those orders that say exactly where they are."""
+    return [order.kept or as_object(order, (*order.at, order.yaw or 0.0)) for order in orders if order.at]
 
 
 def parts_of(item: SceneObject) -> Floats:

@@ -9,7 +9,6 @@ from simgen.scene.draft import ObjectOrder, Pose
 from simgen.scene.solver import relations
 from simgen.scene.solver.areas import Area
 from simgen.scene.solver.blocks import bulk_of
-from simgen.scene.solver.layout import GAP
 from simgen.world.world import SceneObject
 
 _STEPS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 1.8, 2.2, 2.6, 3.0)
@@ -52,7 +51,7 @@ def near_home(order: ObjectOrder, home: Pose) -> Iterator[Pose]:
 def between_others(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
     """Every seat round an object: the middle of each side, and then ever further along them."""
     own, other = bulk_of(order.asset), bulk_of(anchor.asset)
-    gaps = (-relations.TUCK, GAP) if order.distance is None else (sum(order.distance) / 2, *order.distance)
+    gaps = relations.seat_gaps(order)
     depth = other.front + other.back
     sides = [(0.0, other.front, other.width), (180.0, other.back, other.width)]
     sides += [(90.0, other.width / 2, depth), (270.0, other.width / 2, depth)]
@@ -63,10 +62,7 @@ def between_others(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
         places = max(0, int((length - own.width) / 2 / _SEAT_STEP))
         seats += [(abs(n), index, direction, reach, n * _SEAT_STEP) for n in range(-places, places + 1)]
     for _, _, direction, reach, aside in sorted(seats):
-        cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
-        for gap in gaps:
-            out = reach + own.front + (gap if gap < 0 else max(gap, GAP))
-            yield relations.relative(anchor, cos * out - sin * aside, sin * out + cos * aside, direction + 180)
+        yield from relations.seat_poses(anchor, direction, reach + own.front, aside, gaps)
 
 
 def last_resorts(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:

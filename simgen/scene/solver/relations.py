@@ -14,7 +14,7 @@ from simgen.world.world import SceneObject
 
 _TRIES = 24
 _ELBOW_ROOM = 0.12
-TUCK = 0.12
+_TUCK = 0.12
 _TALL = 0.25
 _WAY_BEHIND = 1.0
 _NEAR = (0.1, 1.5)
@@ -142,7 +142,7 @@ def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rando
 def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], back_free: bool) -> Iterator[Pose]:
     """The seat of one of a party, turned to the anchor: tucked under it if it can be, else just clear."""
     own, other = bulk_of(order.asset), bulk_of(anchor.asset)
-    gaps = (-TUCK, GAP) if order.distance is None else (sum(order.distance) / 2, *order.distance)
+    gaps = seat_gaps(order)
     pitch, seat = own.width + _ELBOW_ROOM, [each.id for each in party].index(order.template or order.id)
     needed, depth = sum(not each.optional for each in party), other.front + other.back
     # Each side is the direction in which it lies, its distance from the middle, and its length.
@@ -173,7 +173,19 @@ def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], ba
         taken = sum(side == index for _, _, side in turns[:seats])
         direction, reach, length = sides[index]
         aside = (place - (taken - 1) / 2) * min(max(pitch, (length - 0.1) / taken), 1.3 * pitch)
+    yield from seat_poses(anchor, direction, reach + own.front, aside, gaps)
+
+
+def seat_gaps(order: ObjectOrder) -> tuple[float, ...]:
+    """The gaps to try between a seat and its anchor, best first. A negative one tucks it under."""
+    return (-_TUCK, GAP) if order.distance is None else (sum(order.distance) / 2, *order.distance)
+
+
+def seat_poses(
+    anchor: SceneObject, direction: float, touching: float, aside: float, gaps: tuple[float, ...]
+) -> Iterator[Pose]:
+    """For each gap, a pose turned to the anchor on its side in `direction`. The two meet at the distance `touching`."""
     cos, sin = math.cos(math.radians(direction)), math.sin(math.radians(direction))
     for gap in gaps:
-        out = reach + own.front + (gap if gap < 0 else max(gap, GAP))
+        out = touching + (gap if gap < 0 else max(gap, GAP))
         yield relative(anchor, cos * out - sin * aside, sin * out + cos * aside, direction + 180)
