@@ -71,7 +71,7 @@ def _run(
     except monty.MontyError as error:
         message, line = _explain(error)
         if line is None and isinstance(error.exception(), TimeoutError | MemoryError):
-            line = _line_at_limit(program, seed, settings, skills)
+            line = _line_at_limit(program, seed, settings, skills, found)
         raise SceneError(message, line) from None
     if output.output:
         _log.debug("Scene code printed %r", output.output)
@@ -249,12 +249,14 @@ def _explain(error: monty.MontyError) -> tuple[str, int | None]:
     return f"The program stopped with {text}", line
 
 
-def _line_at_limit(program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode]) -> int | None:
+def _line_at_limit(
+    program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], found: Sequence[float] | None
+) -> int | None:
     """Where a program is stuck. Monty gives no traceback at a limit, so run it again and follow its lines."""
     tracer = LineTracer()
     with suppress(SceneError, SyntaxError, ValueError, RecursionError, MemoryError):
         try:
-            _Run(seed, settings, skills, tracer).finish(with_line_marks(program), MAX_SECONDS / 3)
+            _Run(seed, settings, skills, tracer, found=found).finish(with_line_marks(program), MAX_SECONDS / 3)
         except monty.MontyError:
             return tracer.line
     return None

@@ -93,3 +93,30 @@ def test_a_plant_gives_up_the_corners_before_another_is_moved():
 def test_a_mistake_is_laid_to_its_line(lines, message):
     (finding,) = simgen.Family(YARD + lines, skills=()).attempt(1, sampling=FEW).report.errors
     assert (finding.line, message in finding.message) == (YARD.count("\n") + 1, True)
+
+
+def test_an_object_goes_to_a_window_that_is_centred_on_a_corner():
+    program = 'window(room("study", size=(6, 5)), at=(6, 0))\nplace("bin", at=(1, 4))\n'
+    _, new, _ = after(program, 'move("bin", near="window")')
+    assert math.dist(new["bin_1"].position[:2], (6, 0)) < 1.5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "gone"),
+    [
+        ('["wall", "crate"]', {"wall_1", "wall_2", "crate_1"}),
+        ('["wall_1", "wall_2"], count=1', {"wall_1"}),
+        ('["wall_1", "crate"], room="study"', {"crate_1"}),
+    ],
+)
+def test_walls_are_removed_from_a_list_and_only_what_went_is_returned(arguments, gone):
+    program = 'room("study", size=(9, 6))\nwall((3, 0), (3, 2))\nwall((6, 0), (6, 2))\nplace("crate", at=(1, 5))\n'
+    assert after(program, f"assert sorted(remove({arguments})) == {sorted(gone)}")[2] == gone
+
+
+def test_a_group_of_kept_objects_is_copied_whole():
+    program = 'ground(10, 8)\ndesk = place("desk")\nplace("chair", around=desk)\n'
+    old, new, _ = after(program, 'place(group("station", desk), count=2)')
+    apart = math.dist(old["desk_1"].position, old["chair_1"].position)
+    for n in (1, 2):
+        assert math.dist(new[f"desk_{n}"].position, new[f"chair_{n}"].position) == pytest.approx(apart, abs=1e-3)

@@ -1,6 +1,7 @@
 import pytest
 
 from simgen.scene import sandbox
+from simgen.scene.draft import SceneError
 from tests.scenes import attempt, only_error, world
 
 
@@ -64,3 +65,9 @@ def test_random_follows_the_seed_and_the_clock_and_prints_change_nothing(capfd):
     code = "import time\ntime.sleep(99)\nprint('hi')\nground(8 + random.random() + time.time() % 1, math.tau)"
     assert world(code, 1).bounds == world(code, 1).bounds != world(code, 2).bounds
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_line_of_an_endless_loop_is_found_on_a_base():
+    with pytest.raises(SceneError, match="time limit") as caught:
+        sandbox.run_program('name_rooms(["study"])\nwhile True:\n    pass', 0, {}, found=[12.0])
+    assert caught.value.finding.line == 2

@@ -6,7 +6,7 @@ from dataclasses import replace
 import shapely
 
 from simgen.errors import InputError
-from simgen.scene.draft import ObjectOrder, Pose
+from simgen.scene.draft import ObjectOrder
 from simgen.scene.plan.building import Building
 from simgen.scene.solver.blocks import bulk_of
 from simgen.world.world import Door, SceneObject, Window
@@ -26,12 +26,17 @@ def by_opening(building: Building, order: ObjectOrder, opening: Door | Window, r
     room = room if room in _rooms_of(opening) else _rooms_of(opening)[0]
     floor, (x, y) = shapely.Polygon(building.rooms[str(room)]), opening.centre
     out = bulk_of(order.asset).back + (0.07 if order.item.mount is None else 0.051)
-    homes: list[Pose] = []
-    for yaw in (opening.yaw + 90, opening.yaw + 270):
-        cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
-        if shapely.contains_xy(floor, x + 0.1 * cos, y + 0.1 * sin):
-            homes.append((x + out * cos, y + out * sin, order.item.mount or 0.0, yaw))
-    return replace(order, home=homes[0], room=room, against="wall")
+
+    def ahead(yaw: float, distance: float) -> tuple[float, float]:
+        return x + distance * math.cos(math.radians(yaw)), y + distance * math.sin(math.radians(yaw))
+
+    def off_the_floor(yaw: float) -> tuple[bool, float]:
+        """From an opening that is centred on a corner, the way in runs along the floor's edge."""
+        step = shapely.Point(ahead(yaw, 0.1))
+        return not floor.contains(step), floor.distance(step)
+
+    inward = min((opening.yaw + 90, opening.yaw + 270), key=off_the_floor)
+    return replace(order, home=(*ahead(inward, out), order.item.mount or 0.0, inward), room=room, against="wall")
 
 
 def _rooms_of(opening: Door | Window) -> tuple[str | None, ...]:

@@ -19,7 +19,7 @@ from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError
 from simgen.scene.keeping import Solving, keep_all
 from simgen.scene.revising import carry_over
 from simgen.scene.solver.blocks import bulk_of
-from simgen.scene.solver.layout import as_object
+from simgen.scene.solver.layout import as_given
 from simgen.scene.solver.making_room import clear_the_way, followers, let_go
 from simgen.scene.solver.relations import relative
 from simgen.world.shapes import rectangle
@@ -102,11 +102,12 @@ class ChangeCalls:
             raise InputError('Say what to remove, as in remove("sofa"), or give room= to empty a room.')
         self.keep()
         named = what if isinstance(what, list | tuple) else [what]
-        walls = [wall.id for wall in self._draft.walls if wall.id in named or what == "wall"]
-        if walls and room is None:
+        walls = [wall.id for wall in self._draft.walls if room is None and (wall.id in named or "wall" in named)]
+        if walls:
+            what = [name for name in named if name not in (*walls, "wall")]
             walls = walls if count is None else walls[: check.whole("count", count, 1, MAX_OBJECTS)]
             self._draft.walls[:] = [wall for wall in self._draft.walls if wall.id not in walls]
-            if not (what := [name for name in named if name not in (*walls, "wall")]):
+            if not what:
                 return walls
         gone = self.find(what, room, count=count)
         gone += followers(self._objects, gone, ("on",))
@@ -155,8 +156,7 @@ class ChangeCalls:
                 self._turn(item, facing or 0.0)
             else:
                 self._shift(item, at, by, item.yaw if facing is None else facing)
-        moved = [self._objects[name] for name in chosen]
-        clear_the_way(self._objects, [as_object(o, (*o.at, o.yaw or 0.0)) for o in moved if o.at])
+        clear_the_way(self._objects, as_given(self._objects[name] for name in chosen))
         return chosen
 
     def resize(

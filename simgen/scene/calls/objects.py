@@ -11,6 +11,7 @@ from simgen.scene.calls.items import Items
 from simgen.scene.calls.script import Script, resolve
 from simgen.scene.calls.whereabouts import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
 from simgen.scene.draft import Item, ObjectOrder
+from simgen.scene.solver.making_room import let_go
 
 _SIZES = ("depth", "width", "height")
 _LOT_MARGIN = 0.5
@@ -89,7 +90,10 @@ class ObjectCalls:
             raise InputError("A region cannot be part of a group. Lay it under each copy that you place.")
         for member in members:
             del self._objects[member]
-        self._groups[label] = list(members.values())
+        # Members that have been kept would otherwise stay where they were built, in every copy.
+        loose = dict(members)
+        let_go(loose, first.id)
+        self._groups[label] = [loose[member] for member in members]
         self._script.release(reversed(members))
         return label
 
