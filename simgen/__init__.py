@@ -35,9 +35,9 @@ if TYPE_CHECKING:
     from simgen.formats.blender import convert_to_glb
     from simgen.formats.blender_world import render_cycles, save_blend
     from simgen.formats.maps.importing import import_maps
+    from simgen.generation.building import build
     from simgen.generation.family import Family, RejectedError, Trial, list_families, load_family
     from simgen.generation.gallery import render_gallery, render_seeds
-    from simgen.generation.harvest import build
     from simgen.generation.verification import Verification, check
     from simgen.learn.evaluation import evaluate
     from simgen.learn.learner import Learner
@@ -201,7 +201,7 @@ _MODULES = {
     "formats.maps.importing": ("import_maps",),
     "generation.family": ("Family", "RejectedError", "Trial", "list_families", "load_family"),
     "generation.gallery": ("render_gallery", "render_seeds"),
-    "generation.harvest": ("build",),
+    "generation.building": ("build",),
     "generation.verification": ("Verification", "check"),
     "learn.evaluation": ("evaluate",),
     "learn.learner": ("Learner",),

@@ -65,6 +65,11 @@ class BudgetError(ModelError):
         return self.whole_job
 
 
+def is_interruption(error: BaseException) -> bool:
+    """Whether it is Ctrl-C or a fault of the machine. A plain `SimgenError` is one, such as a dead worker."""
+    return isinstance(error, OSError | MemoryError) or type(error) is SimgenError or not isinstance(error, Exception)
+
+
 def printable(text: str) -> str:
     """Untrusted text on one line, with a space for each control character."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -3,6 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -26,7 +27,17 @@ def kernel(function: _Function) -> _Function:
     There is no fast-math: the oracle's plans replay exactly only if motion is reproducible.
     """
     function.__qualname__ += f"_{_imported_kernels(function):08x}"
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiling = partial(numba.njit, nogil=True, error_model="numpy")
+    try:
+        return cast(_Function, compiling(cache=True)(function))
+    except RuntimeError:
+        # Neither the package nor the user's own cache folder can be written.
+        return cast(_Function, compiling()(function))
+
+
+def cache_folder(one: Any) -> Path | None:
+    """Where a kernel is cached, with the others of its package. None if it is not."""
+    return Path(path) if (path := one.stats.cache_path) else None
 
 
 def _imported_kernels(function: Callable[..., Any]) -> int:

@@ -10,7 +10,8 @@ from simgen.coder.brief import Terms
 from simgen.coder.critic import Critic
 from simgen.errors import InputError, require_whole
 from simgen.files.reading import read_versioned, to_data
-from simgen.files.writing import check_destination, staged_folder, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import check_destination, write_json
 from simgen.jobs.progress import Progress, silent
 from simgen.llm.account import Account
 from simgen.llm.client import ModelClient

@@ -22,7 +22,7 @@ def _option(metavar: str, text: str, default: str | bool = False) -> Any:
 
 @app.command()
 def add(
-    mesh: Annotated[Path, typer.Argument(help="A GLB, glTF, OBJ, STL, PLY, FBX or .blend file, or a folder of them.")],
+    mesh: Annotated[Path, typer.Argument(help="A GLB, glTF, OBJ, STL, PLY, DAE, FBX or .blend file, or a folder.")],
     name: Annotated[
         str | None,
         typer.Option("--name", metavar="NAME", help="Its name in place(). For a folder, a prefix to the files' names."),

@@ -43,6 +43,7 @@ def generate(
         ),
     ] = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Requests that are worked on at once.")] = 4,
     episodes: options.Episodes = 20,
     robot: options.Robot = None,
@@ -58,6 +59,7 @@ def generate(
     from simgen.coder.batch.orders import Order, read_orders
     from simgen.coder.brief import FURNISH
     from simgen.coder.engaging import engage
+    from simgen.jobs.cluster import pool_for
 
     if requests is not None and (request is not None or image is not None):
         raise InputError("--requests takes the place of a request and of --image. Put those in the file.")
@@ -74,7 +76,8 @@ def generate(
         job = Job(orders, out, terms, account, seed, programs, requests is not None, force, resume)
         # A request's first world is built while its program is tried, and not by a worker.
         pooled = sum(order.count for order in orders if order.count > 1)
-        result = estimate(job) if dry_run else job.run(options.workers_for(workers, pooled), concurrency, progress)
+        pool = pool_for(options.workers_for(workers, pooled), ray)
+        result = estimate(job) if dry_run else job.run(pool, concurrency, progress)
     if not isinstance(result, simgen.Batch):
         print_json(asdict(result)) if as_json else results.print(str(result))
     elif requests is not None:

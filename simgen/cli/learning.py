@@ -90,6 +90,8 @@ def evaluate(
     engine: Annotated[str | None, options.choice("NAME", _ENGINES, "fast")] = None,
     actions: Annotated[str | None, options.choice("KIND", "discrete or continuous.", "the run's, or discrete")] = None,
     end_on_collision: Annotated[bool, typer.Option("--end-on-collision", help="Any collision is a failure.")] = False,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Processes that play.")] = 1,
+    ray: options.Ray = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each episode.")] = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the agent's view beside the map.")] = None,
     gif_episodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many episodes the GIF shows.")] = 3,
@@ -98,7 +100,7 @@ def evaluate(
 ) -> None:
     """Play every episode of a pack once, and score it."""
     chosen = _given(robot=robot, task=task, engine=engine, actions=actions, csv=csv, gif=gif, gif_episodes=gif_episodes)
-    chosen |= _given(end_on_collision=end_on_collision or None)
+    chosen |= _given(end_on_collision=end_on_collision or None, workers=workers, ray=ray)
     with showing_progress() as progress:
         scores = simgen.evaluate(policy, pack, seed=seed, force=force, progress=progress, **chosen)
     if as_json:

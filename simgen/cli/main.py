@@ -13,6 +13,7 @@ from simgen.cli import (
     assets,
     benchmark,
     blender,
+    doctor,
     edit,
     exchange,
     generate,
@@ -44,6 +45,7 @@ app.command("eval")(learning.evaluate)
 app.command()(teaching.coevolve)
 app.command()(teaching.experiment)
 app.command()(mcp.mcp)
+app.command()(doctor.doctor)
 app.add_typer(pictures.app)
 app.add_typer(packs.app, name="pack")
 app.add_typer(assets.app, name="assets")

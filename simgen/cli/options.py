@@ -18,6 +18,9 @@ Episodes = Annotated[int, typer.Option(min=1, metavar="N", help="How many episod
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes that build worlds.", show_default="one a core")
 ]
+Ray = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on a Ray cluster: auto, or its head's HOST:PORT.")
+]
 Steps = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Steps to train for.", show_default="the curriculum's")
 ]

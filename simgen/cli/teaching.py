@@ -69,6 +69,7 @@ def experiment(
     workers: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Runs that train at once.", show_default="one a core")
     ] = None,
+    ray: options.Ray = None,
     pool: Annotated[Path | None, options.choice("FOLDER", _SHARED, "in --out")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Keep what is finished in --out, and run the rest.")] = False,
     force: options.Force = False,
@@ -78,7 +79,7 @@ def experiment(
     with _resumable(out / "experiment.json"), showing_progress() as progress:
         at_once = workers or available_cores()
         found = simgen.run_experiment(
-            file, out, workers=at_once, pool=pool, resume=resume, force=force, progress=progress, **coding
+            file, out, workers=at_once, ray=ray, pool=pool, resume=resume, force=force, progress=progress, **coding
         )
     if as_json:
         print_json({"report": str(found.path / "report.html"), **found.as_dict()})

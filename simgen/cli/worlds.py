@@ -21,10 +21,12 @@ def build(
     seed: options.Seed = 0,
     settings: options.Settings = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
     episodes: options.Episodes = 20,
     robot: options.Robot = None,
     base: options.Base = None,
     force: options.Force = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Keep the worlds of a build that was stopped.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn a scene program into a pack of checked worlds."""
@@ -39,7 +41,9 @@ def build(
             base=base,
             sampling=simgen.Sampling(episodes),
             workers=options.workers_for(workers, count),
+            ray=ray,
             force=force,
+            resume=resume,
             progress=progress,
         )
     announce(pack, out, as_json)

@@ -17,7 +17,8 @@ from simgen.skills.skill import Skill
 from simgen.skills.store import Store
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import Sampling
-from simgen.world.origin import Expectation, SkillCode
+from simgen.world.expectation import Expectation
+from simgen.world.origin import SkillCode
 
 SEEDS = (0, 1, 2, 3)
 _SAMPLING = Sampling(2)

@@ -45,8 +45,6 @@ def engage(
     """The terms, and the account of the whole job. `skills` is a folder, True for the usual one, or False for none."""
     if advisory and critic is None:
         raise InputError("--advisory says how to treat a critic, and there is none. Name one with --critic.")
-    if not isinstance(budget, Budget | None):
-        raise InputError(f"budget must be a simgen.Budget, such as Budget(tokens=100_000), not {budget!r}.")
     library = None
     if model != OFFLINE and skills is not False and skills is not None:
         library = default_folder() if skills is True else _folder("--skills", skills)

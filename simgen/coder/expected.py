@@ -10,7 +10,7 @@ from simgen.coder.offline.mentions import Mention, Reading
 from simgen.coder.offline.reading import read
 from simgen.scene.catalogue import Catalogue, is_a, load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
-from simgen.world.origin import Count, Expectation, Placing
+from simgen.world.expectation import Count, Expectation, Placing
 
 _ANY_ROOM = "room"
 _OUTDOORS = ("yard", "park", "forest", "city", *known.DISTRICTS)

@@ -11,6 +11,7 @@ from simgen.coder.engaging import CoderOptions, engage
 from simgen.coder.loop import Commission
 from simgen.generation.bases import BaseLike
 from simgen.generation.family import Family
+from simgen.jobs.cluster import pool_for
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack
 from simgen.world.body import DEFAULT_BODY, Body
@@ -42,6 +43,7 @@ def generate(
     body: Body = DEFAULT_BODY,
     sampling: Sampling = DEFAULT_SAMPLING,
     workers: int = 1,
+    ray: str | None = None,
     force: bool = False,
     resume: bool = False,
     progress: Progress = silent,
@@ -50,11 +52,12 @@ def generate(
     """Write a pack of `count` valid worlds for a request, from up to `programs` programs.
 
     With a `base`, a pack of imported maps, they furnish those, and the request may be empty. If this raises, the
-    worlds that were finished are in `out`, and `resume` makes the rest.
+    worlds that were finished are in `out`, and `resume` makes the rest. `ray` is the address of a cluster to build on.
     """
     request = request or FURNISH * (base is not None)
     orders, (terms, account) = [Order("1", request, count, seed, image)], engage(body, sampling, base, **coding)
-    batch = Job(orders, Path(out), terms, account, seed, programs, False, force, resume).run(workers, 1, progress)
+    job = Job(orders, Path(out), terms, account, seed, programs, False, force, resume)
+    batch = job.run(pool_for(workers, ray), 1, progress)
     if batch.error is not None:
         raise batch.error
     assert batch.pack is not None
@@ -72,6 +75,7 @@ def generate_many(
     body: Body = DEFAULT_BODY,
     sampling: Sampling = DEFAULT_SAMPLING,
     workers: int = 1,
+    ray: str | None = None,
     concurrency: int = DEFAULT_CONCURRENCY,
     force: bool = False,
     resume: bool = False,
@@ -84,7 +88,7 @@ def generate_many(
     """
     orders, (terms, account) = read_orders(requests, count, seed), engage(body, sampling, base, **coding)
     job = Job(orders, Path(out), terms, account, seed, programs, True, force, resume)
-    batch = job.run(workers, concurrency, progress)
+    batch = job.run(pool_for(workers, ray), concurrency, progress)
     if batch.error is not None:
         raise batch.error
     return batch

@@ -1,7 +1,7 @@
 """Write, run, check and repair, for a bounded number of rounds."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from simgen.coder.attempt import Attempt, Coder, Task
@@ -19,12 +19,10 @@ from simgen.coder.tool_coder import ToolCoder
 from simgen.coder.triage import triage
 from simgen.errors import BudgetError, InputError, require_whole
 from simgen.generation.family import Family, RejectedError, Trial
-from simgen.generation.harvest import Recipe, Review, harvest, no_review
-from simgen.jobs.pool import Pool
+from simgen.generation.harvest import Recipe, Review, no_review
 from simgen.jobs.progress import Progress, silent
 from simgen.llm.account import Account
 from simgen.llm.client import ModelClient
-from simgen.world.world import World
 
 # One unlucky seed is not worth a model call.
 _SEEDS_PER_ROUND = 4
@@ -141,12 +139,6 @@ class Commission:
             )
 
         return replace(task, triage=triage(best.family.program, build))
-
-    def worlds(self, count: int, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:
-        """`count` valid worlds from one program, each with its preview."""
-        require_whole("count", count, 1)
-        attempt = self.write(seed, progress)
-        yield from harvest(self.recipe(attempt.family, seed), count, pool, progress, self.review, attempt.trials)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
         if self.brief.base is not None:

@@ -1,12 +1,12 @@
 """Keeping a request's picture and its calls to models with its pack."""
 
-import json
 import os
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.files.lines import append_lines
 from simgen.llm.account import Account
 from simgen.llm.cache import digest
 from simgen.llm.messages import Exchange
@@ -38,8 +38,7 @@ def request_folder(*identity: object) -> str:
 
 def transcribe(folder: Path, exchange: Exchange) -> Spending:
     """Add a call to the transcript in a request's folder, and give what it cost."""
-    with (folder / stored.TRANSCRIPT).open("a", encoding="utf-8") as transcript:
-        transcript.write(json.dumps(exchange_to_json(exchange)) + "\n")
+    append_lines(folder / stored.TRANSCRIPT, [exchange_to_json(exchange)])
     used, cached = exchange.reply.usage, exchange.reply.cached
     tokens = used.input_tokens, used.output_tokens
     return Spending(exchange.model, exchange.purpose, cached, used.calls, *tokens, round(used.seconds, 3))

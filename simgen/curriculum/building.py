@@ -27,7 +27,7 @@ from simgen.sim.site import Site
 from simgen.version import __version__
 from simgen.world.body import Body
 from simgen.world.episodes import Sampling
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 from simgen.world.world import World
 
 SEEDS_TRIED = 8

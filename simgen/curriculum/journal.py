@@ -1,12 +1,13 @@
 """What happened in each round of a co-evolution. It is all that a teacher is told, so it can be told again."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from simgen.curriculum.orders import Order
 from simgen.errors import InputError
+from simgen.files.checksums import sealed
+from simgen.files.lines import append_lines, parse_line
 from simgen.files.reading import to_data, validate
 from simgen.learn.watching import Outcome
 
@@ -51,8 +52,7 @@ class Page:
 
 
 def append(run: Path, page: Page) -> None:
-    with (run / FILE).open("a", encoding="utf-8") as file:
-        file.write(json.dumps(to_data(page, exclude_defaults=True), separators=(",", ":")) + "\n")
+    append_lines(run / FILE, [sealed(to_data(page, exclude_defaults=True))])
 
 
 def read(run: Path, rounds: int) -> Iterator[Page]:
@@ -61,10 +61,7 @@ def read(run: Path, rounds: int) -> Iterator[Page]:
 
 
 def parse(line: bytes, run: Path, number: int) -> Page:
-    try:
-        return validate(json.loads(line), Page, run / FILE)
-    except ValueError as error:
-        raise InputError(f"{run / FILE} is damaged at line {number} ({error}). Restore it from a copy.") from None
+    return validate(parse_line(line, run / FILE, number), Page, run / FILE)
 
 
 def cut(run: Path, rounds: int) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from simgen.curriculum.source import Setting
 from simgen.errors import InputError, unknown
 from simgen.generation.family import Family
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 
 @dataclass(frozen=True)

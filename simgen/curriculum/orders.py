@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from simgen.coder.loop import Commission
 from simgen.curriculum.knobs import Knob, knobs_of
 from simgen.curriculum.spec import Curriculum
 from simgen.errors import InputError
+from simgen.files.checksums import sealed
 from simgen.files.reading import read_json, to_data, validate
 from simgen.files.writing import write_json
 from simgen.generation.bases import Bases
@@ -65,7 +66,7 @@ class Programs:
 
     def save(self, run: Path) -> None:
         if self._saved != len(families := dict(self._families)):
-            write_json(run / FILE, {index: to_data(family) for index, family in families.items()})
+            write_json(run / FILE, sealed({str(index): to_data(family) for index, family in families.items()}))
             self._saved = len(families)
 
     def _commission(self, index: int) -> Commission:

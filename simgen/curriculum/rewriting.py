@@ -10,7 +10,7 @@ from simgen.coder.prompts import prompt
 from simgen.generation.family import Family, Trial
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 
 class Rewriter(ModelCoder):

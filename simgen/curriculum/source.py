@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validat
 
 from simgen.generation.bases import Bases, load_bases
 from simgen.world.episodes import Sampling
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 

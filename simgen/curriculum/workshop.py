@@ -21,7 +21,7 @@ from simgen.jobs.pool import Pool
 from simgen.llm.account import Account
 from simgen.llm.client import ModelClient
 from simgen.world.findings import Finding, Report
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 _CALLS_AT_ONCE = 4
 

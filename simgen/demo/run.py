@@ -10,7 +10,8 @@ from simgen.curriculum.spec import load_curriculum
 from simgen.demo.report import report_html
 from simgen.demo.scores import Scores
 from simgen.demo.unseen import unseen_worlds
-from simgen.files.writing import staged_folder, write_file, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import write_file, write_json
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, renamed, silent
 from simgen.learn.evaluation import evaluate

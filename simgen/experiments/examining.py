@@ -17,6 +17,7 @@ from simgen.errors import InputError
 from simgen.experiments.results import Score
 from simgen.experiments.suite import Suite
 from simgen.generation.family import RejectedError, Trial
+from simgen.jobs.node import scratch
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress
 from simgen.learn.policy import Policy
@@ -24,17 +25,21 @@ from simgen.world.body import Body
 
 
 def stock_suite(suite: Suite, body: Body, folder: Path, pool: Pool, progress: Progress) -> None:
-    """Build the worlds that the `folder` of pooled ones lacks."""
+    """Build the worlds that the `folder` of pooled ones lacks. A cluster's nodes keep what they build."""
     missing = [(group, each) for group, each in suite.blueprints(body) if not each.is_in(folder)]
-    failures = pool.map(partial(_failure, folder), [blueprint for _, blueprint in missing])
+    failures = pool.map(partial(_failure, None if pool.is_remote else folder), [blueprint for _, blueprint in missing])
     for done, ((group, blueprint), failure) in enumerate(zip(missing, failures, strict=True), 1):
         if failure is not None:
             raise _rejection(group, blueprint, failure)
         progress("Building the suite", done, len(missing), "")
 
 
-def _failure(folder: Path, blueprint: Blueprint) -> Trial | None:
-    return result if isinstance(result := build(blueprint, folder), Trial) else None
+def _failure(folder: Path | None, blueprint: Blueprint) -> Trial | None:
+    return result if isinstance(result := build(blueprint, folder or node_pool()), Trial) else None
+
+
+def node_pool() -> Path:
+    return scratch() / "pool"
 
 
 def _rejection(group: str, blueprint: Blueprint, trial: Trial) -> RejectedError:

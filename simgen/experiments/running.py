@@ -5,7 +5,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -14,15 +14,18 @@ from simgen.coder.engaging import CoderOptions
 from simgen.curriculum.coevolution import pool_folder, rehearse
 from simgen.curriculum.syllabus import Syllabus
 from simgen.errors import InputError, require_whole
-from simgen.experiments import results, trial
+from simgen.experiments import remote, results, trial
 from simgen.experiments.examining import stock_suite
 from simgen.experiments.report import write_report
 from simgen.experiments.results import Record
 from simgen.experiments.spec import Design, load_design
 from simgen.experiments.summary import Experiment
+from simgen.files.checksums import sealed
 from simgen.files.locking import locked
 from simgen.files.reading import to_data
-from simgen.files.writing import staged_folder, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import write_json
+from simgen.jobs.cluster import pool_for
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.learn.preset import storable
@@ -39,6 +42,7 @@ def run_experiment(
     out: str | os.PathLike[str],
     *,
     workers: int = 1,
+    ray: str | None = None,
     pool: str | os.PathLike[str] | None = None,
     resume: bool = False,
     force: bool = False,
@@ -48,9 +52,12 @@ def run_experiment(
     """Run an experiment, given by name or path, and write `report.html` and `results.csv` in `out`.
 
     `workers` runs train at once. They share their worlds in `pool`, by default `out/pool`. With `resume`, what is
-    finished is kept, and the file may have gained arms and seeds. The other keywords are those of `generate`.
+    finished is kept, and the file may have gained arms and seeds. With the address of a `ray` cluster, the runs train
+    there, and each node has a pool of its own. The other keywords are those of `generate`.
     """
     require_whole("workers", workers, 1)
+    if ray is not None and (pool is not None or coder.get("cache") is not None):
+        raise InputError("The nodes of a cluster cannot reach a folder here. Leave out --pool and --cache, or --ray.")
     design, folder = load_design(file), Path(out).absolute()
     arms = {arm: _digest(each, design.spec.checkpoints, coder) for arm, each in design.syllabuses.items()}
     record, busy = _blank_record(design, arms), f"{out} is being run by another process. Stop that, or wait for it."
@@ -63,15 +70,10 @@ def run_experiment(
     with locked(folder, busy):
         if exists and resume:
             record = _continued(results.read_record(folder), record, Path(out))
-        _run(
-            design,
-            record,
-            folder,
-            pool_folder(folder / "pool" if pool is None else Path(pool)),
-            workers,
-            progress,
-            coder,
-        )
+        _save(folder, record)
+        stock = pool_folder(folder / "pool" if pool is None else Path(pool))
+        if waiting := _assignments(design, record, folder, stock, workers, coder):
+            _run(waiting, record, pool_for(min(workers, len(waiting)), ray), progress)
         write_report(found := Experiment(out))
     return found
 
@@ -83,7 +85,7 @@ def _begin(folder: Path, record: Record, force: bool) -> None:
 
 def _save(folder: Path, record: Record) -> None:
     with writing(folder):
-        write_json(folder / results.HEAD, to_data(record), indent=None)
+        write_json(folder / results.HEAD, sealed(to_data(record)), indent=None)
 
 
 def _blank_record(design: Design, arms: dict[str, str]) -> Record:
@@ -114,9 +116,9 @@ def _continued(stored: Record, asked: Record, folder: Path) -> Record:
     return replace(asked, results=stored.results)
 
 
-def _run(
-    design: Design, record: Record, folder: Path, stock: Path, workers: int, progress: Progress, coder: CoderOptions
-) -> None:
+def _assignments(
+    design: Design, record: Record, folder: Path, stock: Path, workers: int, coder: CoderOptions
+) -> list[trial.Assignment]:
     spec, beacons = design.spec, folder / _BEACONS / uuid.uuid4().hex
     done = {(result.arm, result.seed) for result in record.results}
     untrained = {result.seed for result in record.results if not result.scores[0].steps}
@@ -128,20 +130,29 @@ def _run(
                 what = arm, replace(syllabus, seed=seed), spec.checkpoints, seed not in untrained, design.suite
                 waiting.append(trial.Assignment(*what, folder, stock, beacons / str(len(waiting)), coder))
                 untrained.add(seed)
-    _save(folder, record)
-    if not waiting:
-        return
-    notes = [f"{len(done)} of {len(done) + len(waiting)} runs"]
-    try:
-        with Pool(min(workers, len(waiting))) as pool:
-            stock_suite(design.suite, waiting[0].syllabus.body, stock, pool, progress)
-            with _watching(beacons, sum(each.syllabus.steps for each in waiting), notes, progress):
-                for result in pool.map(trial.carry_out, waiting):
-                    _save(folder, record := replace(record, results=(*record.results, result)))
-                    notes[0] = f"{len(record.results)} of {len(done) + len(waiting)} runs"
-    finally:
-        trial.forget()
-        shutil.rmtree(beacons.parent, ignore_errors=True)
+    return waiting
+
+
+def _run(waiting: Sequence[trial.Assignment], record: Record, pool: Pool, progress: Progress) -> None:
+    first, before, total = waiting[0], len(record.results), len(record.results) + len(waiting)
+    notes = [f"{before} of {total} runs"]
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, first.experiment / _BEACONS, ignore_errors=True)
+        stack.callback(trial.forget)
+        stock_suite(first.suite, first.syllabus.body, first.pool, stack.enter_context(pool), progress)
+        if pool.is_remote:
+            progress("Training runs", before, total, "")
+            finished = remote.carry_out_all(waiting, pool)
+        else:
+            assert first.beacon is not None
+            steps = sum(each.syllabus.steps for each in waiting)
+            stack.enter_context(_watching(first.beacon.parent, steps, notes, progress))
+            finished = pool.map(trial.carry_out, waiting)
+        for result in finished:
+            _save(first.experiment, record := replace(record, results=(*record.results, result)))
+            notes[0] = f"{len(record.results)} of {total} runs"
+            if pool.is_remote:
+                progress("Training runs", len(record.results), total, "")
 
 
 @contextmanager

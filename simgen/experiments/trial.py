@@ -18,6 +18,7 @@ from simgen.experiments.examining import Exam
 from simgen.experiments.results import Result, Stretch, run_folder
 from simgen.experiments.suite import Suite
 from simgen.files.writing import write_file
+from simgen.jobs.progress import silent
 from simgen.learn import runs
 from simgen.learn.policy import Policy
 from simgen.learn.session import Session
@@ -28,7 +29,7 @@ _WORLDS_KEPT = 400
 
 @dataclass(frozen=True)
 class Assignment:
-    """Its steps are reported in the file `beacon`. If that file's folder goes, it is to stop."""
+    """Its steps are reported in the file `beacon`, if it has one. If that file's folder goes, it is to stop."""
 
     arm: str
     syllabus: Syllabus
@@ -37,7 +38,7 @@ class Assignment:
     suite: Suite
     experiment: Path
     pool: Path
-    beacon: Path
+    beacon: Path | None
     coder: CoderOptions
 
 
@@ -57,7 +58,7 @@ def carry_out(work: Assignment) -> Result:
     syllabus, folder = work.syllabus, run_folder(work.experiment, work.arm, work.syllabus.seed)
     marks = [number / work.checkpoints for number in range(1, work.checkpoints)]
     record = runs.read_record(folder) if (folder / runs.HEAD).is_file() else None
-    stock, report = Stock(work.pool, _WORLDS), partial(_report, work.beacon)
+    stock, report = Stock(work.pool, _WORLDS), partial(_report, work.beacon) if work.beacon else silent
     report("Training", 0, 1, "")
     session, course = follow(syllabus, folder, record, False, 1, stock, report, marks, work.coder)
     ends = [each.steps for each in session.rounds]

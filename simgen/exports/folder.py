@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from simgen.files.writing import staged_folder, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import write_json
 from simgen.version import __version__
 
 KIND, HEAD = "export", "export.json"

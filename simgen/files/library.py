@@ -10,10 +10,14 @@ _PACKAGE = Path(__file__).parent.parent
 BUILT_IN = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 
-def roots() -> list[Path]:
-    """The current folder, each folder in `SIMGEN_PATH`, then the built-in data."""
+def users_roots() -> list[Path]:
+    """The current folder, then each folder in `SIMGEN_PATH`."""
     listed = [Path(entry) for entry in os.environ.get("SIMGEN_PATH", "").split(os.pathsep) if entry]
-    return list(dict.fromkeys(path.resolve() for path in (Path.cwd(), *listed, BUILT_IN)))
+    return [path.resolve() for path in (Path.cwd(), *listed)]
+
+
+def roots() -> list[Path]:
+    return list(dict.fromkeys([*users_roots(), BUILT_IN.resolve()]))
 
 
 def listing(folder: str, suffix: str) -> dict[str, Path]:

@@ -13,6 +13,7 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from simgen.errors import InputError, nearest
+from simgen.files.checksums import unsealed
 
 T = TypeVar("T")
 
@@ -133,7 +134,11 @@ def parse_yaml(text: str, path: Path) -> Any:
 
 
 def read_json(path: Path) -> Any:
-    """A JSON file, unvalidated."""
+    """A JSON file, unvalidated but for its checksum if it has one."""
+    return unsealed(_parsed(path), path)
+
+
+def _parsed(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -146,14 +151,14 @@ def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
         raise InputError(f"There is no {kind} at {path.parent}: that is not a folder.")
     if not path.is_file():
         raise InputError(f"{path.parent} is not a {kind}: it has no {path.name}.")
-    data = read_json(path)
+    data = _parsed(path)
     if not isinstance(data, dict) or data.get("format") != f"simgen-{kind}":
         raise InputError(f"{path.parent} is not a {kind}: {path.name} was not written by simgen.")
     if isinstance(data.get("version"), int) and data["version"] > newest:
         raise InputError(
             f"{path.parent} has {kind} format {data['version']}, and this simgen reads up to {newest}. Upgrade simgen."
         )
-    return validate(data, schema, path)
+    return validate(unsealed(data, path), schema, path)
 
 
 @cache

@@ -1,21 +1,23 @@
-"""Writing files and folders so that a reader sees all of one or none of it."""
+"""Writing a file so that a reader sees all of it or none of it, and refusing to write where something would be lost."""
 
 import json
 import os
-import shutil
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 
-from simgen.errors import InputError, SimgenError
+from simgen.errors import InputError
 
 
 def write_file(path: Path, content: bytes, shared: bool = False) -> None:
     """Replace one file in a single step. Other processes may be writing one that is `shared`."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial" if shared else f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()
+        raise
 
 
 def write_json(path: Path, data: object, indent: int | None = 1) -> None:
@@ -54,30 +56,6 @@ def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
 def is_marked(head: Path, kind: str) -> bool:
     """Whether a head file is that of a `kind`, even if it is damaged."""
     return head.is_file() and f'"simgen-{kind}"'.encode() in head.read_bytes()
-
-
-@contextmanager
-def staged_folder(out: Path, kind: str, head: str, force: bool) -> Iterator[Path]:
-    """A hidden folder to fill, which takes the place of `out` only if the block finishes."""
-    check_destination(out, kind, head, force)
-    target = out.resolve()
-    token = uuid.uuid4().hex[:8]
-    staging = target.with_name(f".{target.name}.{token}.partial")
-    previous = target.with_name(f".{target.name}.{token}.replaced")
-    try:
-        staging.mkdir(parents=True)
-        yield staging
-        check_destination(out, kind, head, force)
-        if target.exists():
-            target.rename(previous)
-        staging.rename(target)
-    except OSError as error:
-        raise SimgenError(f"Could not write {out}: {error.strerror or error}.") from error
-    finally:
-        if previous.exists() and not target.exists():
-            previous.rename(target)
-        for leftover in (staging, previous):
-            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def check_file_destination(path: Path, force: bool, other: str) -> None:

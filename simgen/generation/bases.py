@@ -3,8 +3,11 @@
 import os
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
+from simgen.files.parcels import Carried
 from simgen.nav.free_space import FreeSpace
+from simgen.packs.format import MANIFEST, SHARED, WORLD
 from simgen.packs.labels import labels
 from simgen.packs.pack import Pack
 from simgen.scene.premises.survey import Premises, import_of, premises_of, widened
@@ -14,6 +17,8 @@ from simgen.world.canonical import digest
 from simgen.world.world import World
 
 BaseLike = Pack | str | os.PathLike[str]
+
+_NEEDED = (MANIFEST, f"worlds/*/{WORLD}", *(f"{folder}/*" for folder in SHARED))
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,14 @@ class Bases:
     def world(self, number: int) -> World:
         """They take turns."""
         return _read(self, number % len(self.pack))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (Carried(self.pack.path, _NEEDED), self.id)
+
+
+@lru_cache(maxsize=8)
+def _arrived(path: str, digested: str) -> Bases:
+    return Bases(Pack(path), digested)
 
 
 def load_bases(base: BaseLike) -> Bases:

@@ -19,8 +19,9 @@ from simgen.skills.library import load_skills
 from simgen.verify.checks import check_world
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.world.expectation import Expectation
 from simgen.world.findings import Report
-from simgen.world.origin import Expectation, ProgramOrigin, SkillCode
+from simgen.world.origin import ProgramOrigin, SkillCode
 from simgen.world.world import World
 
 _FOLDER = "assets/families"

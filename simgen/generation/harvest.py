@@ -1,20 +1,15 @@
 """Gathering a number of valid worlds from a family, with the same result for any number of workers."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from simgen.errors import require_whole
-from simgen.generation.bases import BaseLike, Bases, load_bases
-from simgen.generation.family import Family, RejectedError, Trial, load_family
+from simgen.generation.bases import Bases
+from simgen.generation.family import Family, RejectedError, Trial
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
-from simgen.packs.pack import Pack
-from simgen.packs.tools import require_apart
-from simgen.packs.writer import write_previewed
 from simgen.render.preview import preview_png
 from simgen.seeds import derive_seed
 from simgen.world.body import DEFAULT_BODY, Body
@@ -65,27 +60,25 @@ def harvest(
     count: int,
     pool: Pool,
     progress: Progress = silent,
-    review: Review = no_review,
-    tried: tuple[Trial, ...] = (),
+    kept: Sequence[str] = (),
+    first: int = 0,
 ) -> Iterator[tuple[World, bytes]]:
     """The first `count` candidates that are valid, each with its preview.
 
-    `tried` are the first few candidates, if the caller has already built and reviewed them.
+    To carry on, give the hashes of the worlds that were `kept`, and the `first` candidate after them.
     """
     require_whole("count", count, 1)
-    # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
-    tried = tried or (review(recipe.attempt(0)),)
 
     def trials() -> Iterator[tuple[Trial, bytes]]:
-        yield from map(previewed, tried)
-        candidates = range(len(tried), most_tries(count))
+        # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
+        yield recipe.attempt_with_preview(first)
+        candidates = range(first + 1, most_tries(count))
         with closing((pool if count > 1 else Pool()).map(recipe.attempt_with_preview, candidates)) as results:
-            for trial, preview in results:
-                yield review(trial), preview
+            yield from results
 
-    hashes: list[str] = []
+    hashes = list(kept)
     told: set[tuple[str, int | None]] = set()
-    rejected, best = 0, None
+    rejected, best = first - len(kept), None
     for trial, preview in trials():
         if hashes or not trial.crashed:
             tell_once(trial, told)
@@ -134,29 +127,3 @@ def warn_of_repeats(hashes: Sequence[str]) -> None:
 def _same(a: Trial, b: Trial) -> bool:
     """Whether two seeds gave one world, as they do when a program leaves nothing to chance."""
     return a.world is not None and b.world is not None and a.world.hash == b.world.hash
-
-
-def build(
-    scene: Family | str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    *,
-    count: int = 1,
-    seed: int = 0,
-    parameters: Mapping[str, object] | None = None,
-    body: Body = DEFAULT_BODY,
-    sampling: Sampling = DEFAULT_SAMPLING,
-    base: BaseLike | None = None,
-    workers: int = 1,
-    force: bool = False,
-    progress: Progress = silent,
-) -> Pack:
-    """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path.
-
-    With a `base`, a pack of imported maps, the program furnishes each of those in turn.
-    """
-    family = scene if isinstance(scene, Family) else load_family(scene)
-    if (bases := None if base is None else load_bases(base)) is not None:
-        require_apart([bases.pack], Path(out))
-    with Pool(workers) as pool:
-        recipe = Recipe(family, seed, dict(parameters or {}), body, sampling, bases)
-        return write_previewed(harvest(recipe, count, pool, progress), out, force)

@@ -1,5 +1,6 @@
 """Running the checks on a scene program, a pack or a world."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
@@ -10,10 +11,13 @@ from simgen.errors import InputError
 from simgen.generation.family import Family, load_family
 from simgen.jobs.progress import Progress, silent
 from simgen.packs.pack import Pack, is_pack
+from simgen.render.files import is_whole_png
 from simgen.verify.checks import check_world
 from simgen.world.difficulty import Difficulty
 from simgen.world.findings import CHECKS, Report, Status
 from simgen.world.world import World
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,21 @@ def check(
 
 
 def _checked(pack: Pack, progress: Progress) -> Iterator[tuple[str, World]]:
+    """Every damaged world is named, and not only the first."""
+    damage: dict[str, None] = {}
     for index, info in enumerate(pack.info):
-        yield info.id, check_world(pack[index])
+        try:
+            world = pack[index]
+        except InputError as error:
+            damage[str(error)] = None
+            continue
+        if (preview := pack.preview(index)).exists() and not is_whole_png(preview):
+            _log.warning("%s is damaged, which does the world no harm. Restore it, or delete it.", preview)
+        if not damage:
+            yield info.id, check_world(world)
         progress("Checking worlds", index + 1, len(pack), "")
+    if damage:
+        raise InputError("\n".join(damage))
 
 
 def _gather(worlds: Iterable[tuple[str, World]]) -> Verification:

@@ -38,9 +38,11 @@ def workers_worth(worlds: int = 64) -> int:
 class Pool:
     """Runs tasks in `workers` processes, or in this one if that is 1 and need not be `apart`. Threads may share it."""
 
+    is_remote = False
+
     def __init__(self, workers: int = 1, apart: bool = False) -> None:
         require_whole("workers", workers, 1)
-        self._workers, self._here = workers, workers == 1 and not apart
+        self.size, self._here = workers, workers == 1 and not apart
         self._executor: ProcessPoolExecutor | None = None
         self._starting = threading.Lock()
 
@@ -53,27 +55,33 @@ class Pool:
         running: deque[Future[Result]] = deque()
         try:
             while True:
-                for task in islice(waiting, 2 * self._workers - len(running)):
+                for task in islice(waiting, 2 * self.size - len(running)):
                     running.append(self._begin(function, task))
                 if not running:
                     return
-                yield _result(running.popleft())
+                yield self._result(running.popleft())
         finally:
             for future in running:
                 future.cancel()
 
     def submit(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
         """Begin one call, and give the function that waits for its result. With no worker, that makes the call."""
-        return partial(function, *arguments) if self._here else partial(_result, self._begin(function, *arguments))
+        if self._here:
+            return partial(function, *arguments)
+        return partial(self._result, self._begin(function, *arguments))
 
     def _begin(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
         with self._starting:
             if self._executor is None:
                 # A fork would copy the sandbox's and torch's threads in a broken state.
                 context = multiprocessing.get_context("spawn")
-                self._executor = ProcessPoolExecutor(self._workers, context, initializer=_follow_parent)
+                self._executor = ProcessPoolExecutor(self.size, context, initializer=_follow_parent)
         with _ctrl_c_held_back(), _explaining_deaths():
             return self._executor.submit(function, *arguments)
+
+    def _result(self, future: Future[Result]) -> Result:
+        with _explaining_deaths():
+            return future.result()
 
     def __enter__(self) -> Self:
         return self
@@ -81,11 +89,6 @@ class Pool:
     def __exit__(self, *exception: object) -> None:
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)
-
-
-def _result(future: Future[Result]) -> Result:
-    with _explaining_deaths():
-        return future.result()
 
 
 @contextmanager

@@ -13,17 +13,20 @@ import numpy as np
 
 from simgen.errors import InputError, require_whole
 from simgen.files.writing import check_file_destination
+from simgen.jobs.cluster import pool_for
 from simgen.jobs.progress import Progress, silent
 from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.learn.policy import BuiltInPolicy, Policy
 from simgen.learn.pretrained import PretrainedPolicy
 from simgen.learn.results import EpisodeResult, Evaluation
+from simgen.learn.sharing import Share, shared_out
 from simgen.nav.metrics import ndtw, soft_spl
 from simgen.packs.pack import Pack
 from simgen.sim.control import simulator_of
 from simgen.sim.object_nav import ObjectNav
 from simgen.sim.options import Options
 from simgen.sim.parts import CAMERA_SENSORS
+from simgen.sim.robot import load_robot
 from simgen.sim.simulator import Simulator
 from simgen.sim.sources import Worlds, as_worlds, body_of
 from simgen.sim.vector_env import NavVectorEnv
@@ -42,6 +45,8 @@ def evaluate(
     csv: str | os.PathLike[str] | None = None,
     gif: str | os.PathLike[str] | None = None,
     gif_episodes: int = 3,
+    workers: int = 1,
+    ray: str | None = None,
     force: bool = False,
     progress: Progress = silent,
     **options: Any,
@@ -50,32 +55,57 @@ def evaluate(
 
     `csv` is a file to get a row for each episode, and `gif` one to show `gif_episodes` of them, from the first worlds.
     `force` lets them replace files that exist.
+
+    With several `workers`, or the address of a `ray` cluster, the worlds are shared out. A policy that draws its
+    actions then draws others than in one process, but the same in any pool.
     """
     require_whole("seed", seed, 0)
     require_whole("gif_episodes", gif_episodes, 1)
     for path, suffix in ((csv, ".csv"), (gif, ".gif")):
         if path is not None:
             _check_file(Path(path), suffix, force)
-    worlds, chosen = as_worlds(pack), load_policy(policy)
-    if isinstance(chosen, PretrainedPolicy):
-        robot = Options.parse(options).robot
-        chosen = chosen.suited_to(body_of(worlds)) if robot is None else PretrainedPolicy(robot.body)
-    options = _options_for(chosen, options)
-    counts = [info.episodes for info in worlds.info] if isinstance(worlds, Pack) else [len(w.episodes) for w in worlds]
-    with closing(NavVectorEnv(min(_most_slots(options, worlds), max(1, sum(counts))), worlds, **options)) as env:
-        programme = _Programme(env, counts, 0 if gif is None else gif_episodes)
-        film = None
+    pool, film = pool_for(workers, ray), None
+    if options.get("robot") is not None:
+        options["robot"] = load_robot(options["robot"])
+    whole = Share(policy, as_worlds(pack), seed, options)
+    if workers > 1 or pool.is_remote:
+        if gif is not None:
+            raise InputError("A GIF is recorded in this process. Leave out --gif, or --workers and --ray.")
+        with pool:
+            found = shared_out(whole, _score_share, pool, progress)
+    else:
         if gif is not None:
             from simgen.learn.film import Film
 
             film = Film()
-        results = _play(env, chosen.attach(env, seed), programme, seed, film, progress)
-    found = Evaluation(tuple(sorted(results, key=lambda result: (result.world, result.episode))), programme.left_out)
+        found = _score_share(whole, film, gif_episodes * (film is not None), progress)
+    if not found.results:
+        with closing(_environment(whole, 1)[1]) as env:
+            raise simulator_of(env).task.none_playable("These worlds have no")
     if csv is not None:
         found.write_csv(csv)
     if film and gif is not None:
         film.write(Path(gif))
     return found
+
+
+def _environment(share: Share, episodes: int) -> tuple[Policy, NavVectorEnv]:
+    policy = load_policy(share.policy)
+    if isinstance(policy, PretrainedPolicy):
+        robot = Options.parse(share.options).robot
+        policy = policy.suited_to(body_of(share.worlds)) if robot is None else PretrainedPolicy(robot.body)
+    options = _options_for(policy, share.options)
+    return policy, NavVectorEnv(min(_most_slots(options, share.worlds), max(1, episodes)), share.worlds, **options)
+
+
+def _score_share(share: Share, film: Any = None, filmed: int = 0, progress: Progress = silent) -> Evaluation:
+    worlds = share.worlds
+    counts = [info.episodes for info in worlds.info] if isinstance(worlds, Pack) else [len(w.episodes) for w in worlds]
+    policy, env = _environment(share, sum(counts))
+    with closing(env):
+        programme = _Programme(env, counts, filmed)
+        results = _play(env, policy.attach(env, share.seed), programme, share.seed, film, progress)
+    return Evaluation(tuple(sorted(results, key=lambda result: (result.world, result.episode))), programme.left_out)
 
 
 def _check_file(path: Path, suffix: str, force: bool) -> None:
@@ -135,7 +165,7 @@ def _play(
 ) -> list[EpisodeResult]:
     sim, waiting = simulator_of(env), iter(programme)
     if not (first := list(islice(waiting, env.num_envs))):
-        raise sim.task.none_playable("These worlds have no")
+        return []
     levels = list(islice(cycle(first), env.num_envs))
     env.set_next_levels(levels)
     trips = {slot: _Trip(level in programme.filmed) for slot, level in enumerate(first)}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simgen.errors import InputError, SimgenError
+from simgen.files.checksums import sealed
 from simgen.files.reading import to_data
 from simgen.files.writing import write_file, write_json
 from simgen.jobs.progress import Progress
@@ -93,7 +94,7 @@ class Session:
             for path, content in files.items():
                 path.parent.mkdir(exist_ok=True)
                 write_file(path, content)
-            write_json(folder / runs.HEAD, to_data(record), indent=None)
+            write_json(folder / runs.HEAD, sealed(to_data(record)), indent=None)
             for earlier in set(checkpoint.parent.glob(f"*{suffix}")) - {checkpoint}:
                 earlier.unlink()
         self._record, self._unsaved, self._saved = record, {}, time.monotonic()

@@ -6,7 +6,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from simgen.files.writing import check_destination, staged_folder
+from simgen.files.staging import staged_folder
+from simgen.files.writing import check_destination
 from simgen.jobs.progress import Progress, silent
 from simgen.learn import runs
 from simgen.learn.learners import require_learner, training_env

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from simgen.files.checksums import sealed
 from simgen.files.reading import read_versioned, to_data
 from simgen.files.writing import write_json
 from simgen.packs.format import inside
@@ -111,4 +112,4 @@ def read_record(pack: Path) -> JobRecord | None:
 
 def write_record(pack: Path, record: JobRecord) -> None:
     (pack / FOLDER).mkdir(exist_ok=True)
-    write_json(pack / FOLDER / HEAD, to_data(record))
+    write_json(pack / FOLDER / HEAD, sealed(to_data(record)))

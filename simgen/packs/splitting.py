@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from simgen.errors import InputError, require_whole, unknown
-from simgen.files.writing import staged_folder, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import write_json
 from simgen.jobs.progress import Progress, renamed, silent
 from simgen.packs.labels import Label, labels
 from simgen.packs.pack import Pack

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from simgen.errors import InputError, SimgenError
 from simgen.files.archives import zip_folder
-from simgen.files.writing import check_file_destination, staged_folder
+from simgen.files.staging import staged_folder
+from simgen.files.writing import check_file_destination
 from simgen.jobs.progress import Progress, silent
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from simgen.errors import InputError
+from simgen.files.checksums import sealed
 from simgen.files.reading import to_data
-from simgen.files.writing import staged_folder, write_file, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import write_file, write_json
 from simgen.packs import format as stored
 from simgen.packs.carried import write_carried
 from simgen.packs.gallery import gallery_page
@@ -57,7 +59,7 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
     """A world's own folder, and the meshes and the base that it uses."""
     folder = stored.world_folder(pack, world_id)
     folder.mkdir(parents=True)
-    write_json(folder / stored.WORLD, stored.world_to_data(world), indent=None)
+    write_json(folder / stored.WORLD, sealed(stored.world_to_data(world)), indent=None)
     if preview is not None:
         (folder / stored.PREVIEW).write_bytes(preview)
     if isinstance(world.origin, ProgramOrigin):
@@ -69,7 +71,7 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
             write_file(path, mesh_bytes(mesh), shared=True)
     if (base := stored.base_of(world)) and not (path := stored.base_file(pack, base.hash)).exists():
         path.parent.mkdir(exist_ok=True)
-        write_file(path, json.dumps(stored.objects_to_data(world.imported)).encode(), shared=True)
+        write_file(path, json.dumps(sealed(stored.objects_to_data(world.imported))).encode(), shared=True)
     return stored.describe(world, world_id)
 
 
@@ -78,7 +80,7 @@ def write_manifest(
 ) -> None:
     """Make a pack of a folder of worlds. It is incomplete if some that were asked for are `missing`."""
     manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos), missing)
-    write_json(pack / stored.MANIFEST, to_data(manifest, exclude=None if missing else {"missing"}))
+    write_json(pack / stored.MANIFEST, sealed(to_data(manifest, exclude=None if missing else {"missing"})))
     if sheet:
         (pack / CONTACT_SHEET).write_bytes(encoded(Pack(pack).render_sheet(), ".jpg"))
         (pack / stored.GALLERY).write_text(gallery_page(Pack(pack)), encoding="utf-8", errors="replace")

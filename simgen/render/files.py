@@ -34,3 +34,13 @@ def check_picture_file(out: Path, force: bool) -> None:
 def save_picture(picture: Image.Image, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     write_file(out, encoded(picture, out.suffix))
+
+
+def is_whole_png(path: Path) -> bool:
+    """By the checksums that every PNG has."""
+    try:
+        with Image.open(path, formats=["PNG"]) as picture:
+            picture.verify()
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return False
+    return True

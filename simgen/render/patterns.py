@@ -10,13 +10,11 @@ from simgen.render.vectors import clamped, mixed, moved, scaled, times
 from simgen.world.assets import Vec3
 from simgen.world.materials import MATERIALS
 
-PLAIN, WOOD, PLANKS, BRICK, TILE, CONCRETE, STONE, PAVING, ASPHALT, GRAVEL, GRASS = map(
-    MATERIALS.index,
-    ("plain", "wood", "planks", "brick", "tile", "concrete", "stone", "paving", "asphalt", "gravel", "grass"),
+PLAIN, WOOD, PLANKS, BRICK, TILE, STONE, PAVING, GRASS = map(
+    MATERIALS.index, ("plain", "wood", "planks", "brick", "tile", "stone", "paving", "grass")
 )
-SOIL, LEAVES, CARPET, FABRIC, METAL, CORRUGATED, SHINGLES, WINDOWS, GLASS, WATER, GLOW = map(
-    MATERIALS.index,
-    ("soil", "leaves", "carpet", "fabric", "metal", "corrugated", "shingles", "windows", "glass", "water", "glow"),
+LEAVES, METAL, CORRUGATED, SHINGLES, WINDOWS, GLASS, WATER, GLOW = map(
+    MATERIALS.index, ("leaves", "metal", "corrugated", "shingles", "windows", "glass", "water", "glow")
 )
 
 _GLOSSY = {"wood": 0.1, "planks": 0.12, "tile": 0.25, "metal": 0.5, "corrugated": 0.2, "glass": 1.0, "water": 1.0}

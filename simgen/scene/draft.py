@@ -14,7 +14,8 @@ from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.episodes import Episode
 from simgen.world.findings import Finding
 from simgen.world.materials import Ambience, Finish
-from simgen.world.origin import ParameterValue, SkillCode
+from simgen.world.origin import SkillCode
+from simgen.world.parameters import ParameterValue
 from simgen.world.world import SceneObject
 
 if TYPE_CHECKING:

@@ -14,7 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validato
 
 from simgen.errors import InputError
 from simgen.files.reading import read_json, read_versioned, to_data, validate
-from simgen.files.writing import staged_folder, write_json
+from simgen.files.staging import staged_folder
+from simgen.files.writing import write_json
 from simgen.scene.designs import Design
 from simgen.world.assets import Asset, Part, Vec3
 from simgen.world.canonical import digest, rounded

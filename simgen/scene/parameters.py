@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from simgen.errors import InputError
 from simgen.scene import arguments
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 
 @dataclass(frozen=True)

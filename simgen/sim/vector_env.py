@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from simgen.errors import InputError, unknown
+from simgen.errors import InputError, require_whole, unknown
 from simgen.kernel import Bools
 from simgen.sim.control import LevelControl
 from simgen.sim.frames import METADATA, Frames, checked_render_mode
@@ -51,6 +51,8 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start an episode in every slot. Slot i is seeded with `seed` + i, and `options` apply to all."""
+        if isinstance(seed, float):
+            require_whole("seed", seed, 0)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             seed = range(seed, seed + self.num_envs)

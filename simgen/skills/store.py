@@ -1,5 +1,6 @@
 """The folder of learned skills, which threads and processes may write at once."""
 
+import json
 import logging
 import os
 import shutil
@@ -10,7 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from simgen.errors import InputError
-from simgen.files.reading import read_json, read_versioned, to_data
+from simgen.files.checksums import sealed
+from simgen.files.reading import read_text, read_versioned, to_data
 from simgen.files.writing import write_file, write_json
 from simgen.skills.format import read_skill, to_markdown
 from simgen.skills.scores import Ledger
@@ -51,7 +53,7 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(self.folder / ".lock", timeout=_LOCK_SECONDS):
                 yield (ledger := self.ledger(to_write=True))
-                write_json(self.folder / _LEDGER, to_data(ledger))
+                write_json(self.folder / _LEDGER, sealed(to_data(ledger)))
         except OSError as error:
             raise InputError(
                 f"Cannot write to the skill folder {self.folder}: {error.strerror or 'another job holds its lock'}. "
@@ -87,6 +89,6 @@ def _holds(path: Path, skill: Skill | None) -> bool:
 
 
 def _is_newer(path: Path) -> bool:
-    with suppress(InputError, TypeError, KeyError):
-        return bool(read_json(path)["version"] > Ledger.version)
+    with suppress(ValueError, RecursionError, TypeError, KeyError):
+        return bool(json.loads(read_text(path))["version"] > Ledger.version)
     return False

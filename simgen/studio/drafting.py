@@ -13,8 +13,8 @@ from simgen.coder.edit.revision import origin_of, require_rebuilt
 from simgen.coder.loop import Commission
 from simgen.coder.picture import read_picture
 from simgen.errors import InputError
+from simgen.generation.building import build
 from simgen.generation.family import Family, RejectedError, Trial
-from simgen.generation.harvest import build
 from simgen.jobs.pool import workers_worth
 from simgen.llm.account import Account
 from simgen.scene.parameters import Parameter
@@ -22,7 +22,8 @@ from simgen.studio.drafts import Draft, Id, Version, new_id, picture_file
 from simgen.studio.places import Place
 from simgen.studio.task import Context, Task
 from simgen.studio.workspace import Workspace
-from simgen.world.origin import ParameterValue, ProgramOrigin
+from simgen.world.origin import ProgramOrigin
+from simgen.world.parameters import ParameterValue
 
 _Words = Annotated[str, Field(max_length=4000)]
 _MOST_CHANGES = 40

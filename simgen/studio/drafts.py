@@ -12,6 +12,7 @@ from pydantic import Field
 
 from simgen.coder.picture import read_picture
 from simgen.errors import InputError
+from simgen.files.checksums import sealed
 from simgen.files.reading import read_versioned, to_data
 from simgen.files.writing import write_file, write_json
 from simgen.generation.family import Family
@@ -21,7 +22,7 @@ from simgen.scene.parameters import Parameter
 from simgen.studio.workspace import Workspace, stamp
 from simgen.world.body import Body
 from simgen.world.findings import Report
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 from simgen.world.world import World
 
 KIND, VERSION, HEAD = "draft", 1, "version.json"
@@ -85,7 +86,7 @@ class Draft:
         shutil.rmtree(folder := world_folder(self.folder, _id(number)), ignore_errors=True)
         info = None if world is None else write_world(self.folder, _id(number), world, None)
         folder.mkdir(parents=True, exist_ok=True)
-        write_json(folder / HEAD, to_data(replace(version, number=number, info=info)))
+        write_json(folder / HEAD, sealed(to_data(replace(version, number=number, info=info))))
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

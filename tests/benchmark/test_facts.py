@@ -8,7 +8,7 @@ from simgen.benchmark.cases import SAMPLING, is_valid
 from simgen.benchmark.facts import holds
 from simgen.errors import InputError
 from simgen.generation.family import Family
-from simgen.world.origin import Expectation
+from simgen.world.expectation import Expectation
 
 # An L of 9 by 7 m, and 51 m² of floor.
 HOME = """

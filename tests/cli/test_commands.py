@@ -137,15 +137,16 @@ def test_fifty_flats_are_different_faithful_and_the_same_in_any_process():
     assert (scores.episodes, scores.success) == (1000, 1)
 
 
-def test_being_stopped_leaves_no_pack_and_no_traceback():
+def test_being_stopped_leaves_no_pack_and_says_how_to_go_on():
     command = [sys.executable, "-m", "simgen", "build", "maze", "--out", "out", "--count", "9999", "--workers", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         deadline = time.monotonic() + 120
-        while not list(Path().glob(".out.*/worlds/0003")) and time.monotonic() < deadline:
+        while not list(Path().glob(".out.partial/new/worlds/0003")) and time.monotonic() < deadline:
             time.sleep(0.1)
         process.send_signal(signal.SIGTERM)
         err = process.communicate(timeout=60)[1]
-    assert (process.returncode, "Traceback" in err, list(Path().iterdir())) == (130, False, [])
+    assert (process.returncode, "Traceback" in err, "--resume" in err) == (130, False, True)
+    assert list(Path().iterdir()) == [Path(".out.partial")]
 
 
 def test_train_and_eval_take_a_robot_a_task_and_an_engine_and_resume(cli):

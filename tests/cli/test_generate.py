@@ -110,7 +110,7 @@ def test_a_job_that_is_killed_keeps_its_worlds_and_resumes_to_the_same_pack(cli,
         assert "another process" in cli(f"{LIST} --resume")[2]
         process.kill()
     assert (len(simgen.load_pack("out")), simgen.load_pack("out").missing) == (3, 1)
-    Path(".out.0123abcd.partial").mkdir()
+    Path(".out.partial/new").mkdir(parents=True, exist_ok=True)
     server.script["coder"], server.requests[:] = [obliging], []
     assert cli(f"{LIST} --resume")[0] == 0
     assert [request_in(sent) for sent in server.requests] == ["a crate"]

@@ -6,7 +6,7 @@ import simgen
 from simgen.coder.attempt import Task
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.curriculum.spec import load_curriculum
-from simgen.world.origin import Count, Dimension, Placing
+from simgen.world.expectation import Count, Dimension, Placing
 from tests.coder.test_offline import built
 
 

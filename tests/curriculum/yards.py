@@ -31,7 +31,9 @@ def yards(file="yards.yaml", max_steps=20, **changes):
 def pages(run):
     """The journal, without the clock's part in it."""
     lines = Path(run, "rounds.jsonl").read_text().splitlines()
-    return [{key: value for key, value in json.loads(line).items() if key != "waited"} for line in lines]
+    return [
+        {key: value for key, value in json.loads(line).items() if key not in ("waited", "checksum")} for line in lines
+    ]
 
 
 def episodes(run, kind="played"):

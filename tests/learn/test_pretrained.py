@@ -36,9 +36,12 @@ def test_it_drives_forwards_in_the_open(robot):
     hall = simgen.Family("ground(30, 30)").build(body=body_of(robot), sampling=simgen.Sampling(1))
     env = gymnasium.make("simgen/PointNav-v0", pack=[hall], **policy.options)
     act, (seen, _) = policy.attach(env), env.reset(options={"start": (5, 15, 170), "goal": (28, 15)})
-    for _ in range(60):
-        seen = env.step(action := act(seen))[0]
-    assert action[0] > 0.5 and seen["goal"][1] > 0.9
+    speeds, info = [], {}
+    while "spl" not in info:
+        seen, *_, info = env.step(action := act(seen))
+        speeds.append(action[0])
+    assert min(speeds[30:]) > 0.5
+    assert info["spl"] > 0.9
 
 
 def test_a_robot_chooses_it_too_and_an_unknown_one_is_refused(divided):

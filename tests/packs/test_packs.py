@@ -33,6 +33,8 @@ def test_loading_runs_no_code(divided):
 
 def edit(path, change):
     data = json.loads(path.read_text())
+    # With it, every change would be refused for that one reason.
+    del data["checksum"]
     change(data)
     path.write_text(json.dumps(data))
 
@@ -40,7 +42,7 @@ def edit(path, change):
 @pytest.mark.parametrize(
     ("file", "change", "words"),
     [
-        ("manifest.json", lambda data: data.update(version=3), "Upgrade simgen"),
+        ("manifest.json", lambda data: data.update(version=4), "Upgrade simgen"),
         ("manifest.json", lambda data: data["body"].update(radius=2), "does not match the manifest"),
         ("manifest.json", lambda data: data["worlds"][0]["objects"].update(wall=9), "does not match the manifest"),
         ("manifest.json", lambda data: data.pop("format"), "not a pack"),

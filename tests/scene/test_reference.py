@@ -14,6 +14,7 @@ from simgen.scene.calls import whereabouts
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.language import CALLS
 from simgen.scene.reference import TOPICS, compact_reference, describe_call, reference
+from tests.maps import imported, ros_map
 
 MANUAL = Path(__file__).parents[2] / "docs" / "scene-language.md"
 BLOCK = re.compile(r"(<!-- reference: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -40,7 +41,8 @@ def test_a_call_tells_of_each_argument_and_its_example_runs(name):
     assert re.fullmatch(r"[A-Z][^.]+\.", call.summary)
     assert set(call.parameters.parameters) - {"self"} <= set(re.findall(r"`(\w+)[`=]", call.details))
     assert f"{name}(" in call.example
-    assert simgen.Family(call.example).attempt(sampling=simgen.Sampling(1)).report.ok
+    base = imported(ros_map()) if name == "name_rooms" else None
+    assert simgen.Family(call.example).attempt(base=base, sampling=simgen.Sampling(1)).report.ok
     assert call.signature() in reference()
 
 

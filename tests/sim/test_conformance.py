@@ -13,7 +13,7 @@ from stable_baselines3.common.env_checker import check_env as check_env_sb3
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from simgen.sim.control import simulator_of
-from simgen.sim.parts import SENSORS, TASKS
+from simgen.sim.parts import TASKS
 from tests.conformance import STYLES, Case, assert_same, every_case, play, rooms
 
 BOTH_MODES = pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP], ids=["next", "same"])
@@ -78,10 +78,10 @@ def test_each_kind_of_noise_shows_and_follows_the_seed(kind):
 def test_a_sensor_reads_the_same_alone_as_among_the_others(case):
     actions = case.actions(2, steps=11)
     together = rollout(case.batch(2), actions)
-    for sensors in [(), *zip(SENSORS)]:
+    for sensors in [(), *zip(case.options["sensors"])]:
         expected = [({key: seen[key] for key in ("goal", *sensors)}, *rest) for seen, *rest in together]
         assert_same(rollout(case.batch(2, sensors=sensors), actions), expected)
-    for key in SENSORS:
+    for key in case.options["sensors"]:
         assert np.ptp([seen[key] for seen, *_ in together], axis=0).any(), f"{key} never changes"
 
 

@@ -11,7 +11,7 @@ from simgen import Finding, Skill
 from simgen.skills.failures import kind_of
 from simgen.skills.retrieval import rank
 from simgen.skills.scores import Score, Tally, chance_of_no_better
-from simgen.world.origin import Expectation
+from simgen.world.expectation import Expectation
 from tests.skills.samples import CRATES, KENNEL
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.world.origin import Expectation
+from simgen.world.expectation import Expectation
 from tests.scenes import attempt, family, only_error
 
 ROOMS = 'a, b = room("hall", size=(5, 4)), room("study", size=(3, 4), corner=(5, 0))\n'

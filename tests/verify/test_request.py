@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.world.origin import Count, Dimension, Expectation, Placing
+from simgen.world.expectation import Count, Dimension, Expectation, Placing
 from tests.scenes import family
 
 # A study from x = 0 to 6, and a kitchen from 6 to 11. Both are 6 m deep. The next line is line 3.

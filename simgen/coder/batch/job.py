@@ -1,5 +1,6 @@
 """Running a job's requests, a few at a time, and keeping whatever they finish."""
 
+import errno
 import hashlib
 import logging
 import os
@@ -20,7 +21,7 @@ from simgen.coder.batch.workspace import Workspace, open_workspace
 from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.picture import read_picture
 from simgen.coder.recording import job_settings, request_folder
-from simgen.errors import BudgetError, InputError, ModelError, SimgenError, printable, require_whole
+from simgen.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption, printable, require_whole
 from simgen.generation.family import RejectedError
 from simgen.generation.harvest import warn_of_repeats
 from simgen.jobs.pool import Pool
@@ -38,6 +39,7 @@ OUTAGE_AFTER = 8
 _CHECKPOINT_SECONDS = 2.0
 _WORK_PER_CHECKPOINT = 20
 _LONGEST_CAUSE = 500
+_AGAIN = "To carry on, run it again with --resume."
 # Reading a picture changes the process's warning filters for a moment.
 _reading = threading.Lock()
 _log = logging.getLogger(__name__)
@@ -99,16 +101,18 @@ class Job:
             found[request_folder(*identity, seen[identity])] = order
         return found
 
-    def run(self, workers: int = 1, concurrency: int = DEFAULT_CONCURRENCY, progress: Progress = silent) -> Batch:
+    def run(self, pool: Pool, concurrency: int = DEFAULT_CONCURRENCY, progress: Progress = silent) -> Batch:
         """Bad arguments are raised. Whatever goes wrong once the work has begun is in the result."""
         require_whole("concurrency", concurrency, 1)
         settings = job_settings(self.terms, self.seed)
-        with (
-            Pool(workers) as pool,
-            open_workspace(self.out, settings, self.by_folder(), self.force, self.resume) as space,
-        ):
+        with pool, open_workspace(self.out, settings, self.by_folder(), self.force, self.resume) as space:
             error = _Run(self, space, pool, progress).until_done(concurrency)
-            record, pack = space.finish()
+            try:
+                record, pack = space.finish()
+            except (OSError, SimgenError) as failure:
+                kept = f" What has been made is kept in {space.root}. {_AGAIN}" * space.is_needed
+                raise SimgenError(f"{_explained(failure, self.out)}{kept}") from failure
+            error = _explained(error, self.out) if error else None
             batch = Batch(pack, record, space.root if pack is None else pack.path, error)
             advice = _advice(batch, self.out, space.is_needed)
         if pack is not None:
@@ -238,11 +242,12 @@ class _Run:
 
 
 def _ends_the_job(error: BaseException) -> bool:
-    """A plain `SimgenError` is a fault of the machine, such as a dead worker."""
-    if isinstance(error, ModelError):
-        return error.is_final
-    is_fatal = isinstance(error, OSError | MemoryError) or type(error) is SimgenError
-    return is_fatal or not isinstance(error, Exception)
+    return error.is_final if isinstance(error, ModelError) else is_interruption(error)
+
+
+def _explained(error: BaseException, out: Path) -> BaseException:
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return SimgenError(f"Could not write {out}: {os.strerror(getattr(error, 'errno', 0))}.") if is_full else error
 
 
 def _cause(error: BaseException) -> str:
@@ -251,11 +256,10 @@ def _cause(error: BaseException) -> str:
 
 
 def _advice(batch: Batch, out: Path, is_kept: bool) -> str:
-    again = "To carry on, run it again with --resume."
     if batch.pack is not None and batch.pack.missing:
         made = len(batch.pack)
-        return f"{out} is incomplete: it has {made:,} of {made + batch.pack.missing:,} worlds. {again}"
-    return f"No world was made. What the job did is in {batch.folder}. {again}" if is_kept else ""
+        return f"{out} is incomplete: it has {made:,} of {made + batch.pack.missing:,} worlds. {_AGAIN}"
+    return f"No world was made. What the job did is in {batch.folder}. {_AGAIN}" if is_kept else ""
 
 
 def _fingerprint(image: object) -> str:

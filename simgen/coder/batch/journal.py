@@ -1,13 +1,14 @@
 """What has happened to one request, as a file of events that only grows. Reading it back gives the same state."""
 
-import json
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
 from simgen.errors import InputError
+from simgen.files.checksums import sealed
+from simgen.files.lines import append_lines, read_lines
 from simgen.files.reading import to_data, validate
 from simgen.generation.family import Family
 from simgen.packs.format import WorldInfo
@@ -211,26 +212,8 @@ class Journal:
             line.failed, self.streak = line.failed + 1, self.streak + 1
 
 
-def append_lines(path: Path, values: Iterable[object]) -> None:
-    with path.open("ab") as file:
-        file.write("".join(f"{json.dumps(value)}\n" for value in values).encode())
-
-
-def read_lines(path: Path) -> Iterator[tuple[Any, int]]:
-    """Each whole line of JSON, and where it ends. A last one that was cut short by a kill is left out."""
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        for line in iter(file.readline, b""):
-            if line.endswith(b"\n"):
-                try:
-                    yield json.loads(line), file.tell()
-                except (ValueError, RecursionError):
-                    raise _damaged(path) from None
-
-
 def _to_json(event: Event) -> dict[str, Any]:
-    return {"event": type(event).__name__.lower(), **to_data(event)}
+    return sealed({"event": type(event).__name__.lower(), **to_data(event)})
 
 
 def _damaged(path: Path) -> InputError:

@@ -1,11 +1,11 @@
 """A request's account that writes each call down as it is paid for, so that a resumed job need not pay again."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from simgen.coder.batch.journal import Journal, append_lines, read_lines
+from simgen.coder.batch.journal import Journal
 from simgen.coder.recording import transcribe
+from simgen.files.lines import append_lines, cut_to_whole_lines, read_lines
 from simgen.llm.account import Account
 from simgen.llm.cache import Cache, digest
 from simgen.llm.messages import Exchange
@@ -25,7 +25,7 @@ class Receipts(Cache):
         self._path, self.replayed = journal.folder / _REPLIES, 0
         self._earlier: dict[str, list[Any]] = {}
         for path in (self._path, journal.folder / TRANSCRIPT):
-            _cut_to_whole_lines(path)
+            cut_to_whole_lines(path)
         for (key, value), _ in read_lines(self._path):
             self._earlier.setdefault(key, []).append(value)
 
@@ -65,9 +65,3 @@ class JournalledAccount(Account):
         super().charge(exchange)
         self.transcript.clear()
         self._journal.add(transcribe(self._journal.folder, exchange))
-
-
-def _cut_to_whole_lines(path: Path) -> None:
-    if path.exists() and path.stat().st_size:
-        with path.open("r+b") as file:
-            file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))

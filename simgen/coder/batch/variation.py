@@ -17,7 +17,7 @@ from simgen.scene.draft import SceneError
 from simgen.scene.parameters import Parameter
 from simgen.scene.sandbox import run_program
 from simgen.seeds import stream
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 from simgen.world.world import World
 
 Settings = dict[str, ParameterValue]

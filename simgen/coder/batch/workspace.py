@@ -1,6 +1,5 @@
 """The hidden folder in which a job gathers its worlds, and the pack that is published from it."""
 
-import glob
 import logging
 import os
 import shutil
@@ -15,8 +14,9 @@ from simgen.coder.batch.orders import Order
 from simgen.coder.recording import new_job_id
 from simgen.errors import InputError
 from simgen.files.locking import locked
-from simgen.files.reading import to_data
-from simgen.files.writing import check_destination, staged_folder
+from simgen.files.reading import read_json, to_data
+from simgen.files.staging import staged_folder
+from simgen.files.writing import check_destination
 from simgen.packs import format as stored
 from simgen.packs import record as records
 from simgen.packs.format import WorldInfo
@@ -62,8 +62,6 @@ def open_workspace(
         was_empty, space = not (root / records.FOLDER / records.HEAD).exists(), None
         try:
             space = Workspace(out, settings, orders, force, resume)
-            if not was_empty:
-                _remove_half_published(out)
             yield space
         finally:
             if was_empty if space is None else not space.is_needed:
@@ -200,6 +198,7 @@ class Workspace:
                 source = stored.world_folder(self.out, world_id)
                 if world_id not in listed or not all((source / n).is_file() for n in (stored.WORLD, stored.PREVIEW)):
                     raise InputError(f"{source} is missing or damaged. Restore it, or start again with --force.")
+                read_json(source / stored.WORLD)
                 _mirror(source, stored.world_folder(self.root, _world_name(Path(outcome.folder).name, index)))
             if len(Journal(self.root / outcome.folder, self._has_world).worlds) < len(outcome.worlds):
                 raise self._no_journal()
@@ -257,12 +256,6 @@ def _clear(root: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink()
-
-
-def _remove_half_published(out: Path) -> None:
-    """What a job leaves if it is killed while it publishes."""
-    for path in out.resolve().parent.glob(f".{glob.escape(out.resolve().name)}.{'[0-9a-f]' * 8}.partial"):
-        shutil.rmtree(path, ignore_errors=True)
 
 
 def _mirror(source: Path, target: Path) -> None:

@@ -18,8 +18,9 @@ from simgen.verify.request.counts import miscounts
 from simgen.verify.request.measures import mismeasures
 from simgen.verify.request.placings import misplacings
 from simgen.verify.request.survey import Survey
+from simgen.world.expectation import Expectation, Placing
 from simgen.world.findings import Finding, Severity
-from simgen.world.origin import Expectation, Placing, ProgramOrigin
+from simgen.world.origin import ProgramOrigin
 from simgen.world.world import SceneObject, World
 
 _NAMED = 4

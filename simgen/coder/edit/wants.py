@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from simgen.world.assets import Vec2
-from simgen.world.origin import Expectation
+from simgen.world.expectation import Expectation
 
 
 @dataclass(frozen=True)

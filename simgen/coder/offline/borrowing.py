@@ -18,7 +18,7 @@ from simgen.scene.catalogue import Catalogue
 from simgen.scene.draft import SceneError
 from simgen.scene.room_kinds import RoomKind
 from simgen.scene.sandbox import run_program
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 _FILLED = ("clutter", "traffic", "traps", "trees")
 _SIZED = ("size", "width", "depth", "bedrooms", "offices")

@@ -15,7 +15,7 @@ from simgen.coder.offline.vocabulary import HOMES, TABLES
 from simgen.generation.family import load_family
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.draft import WALL_HEIGHT
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 # A room needs one of each of these groups at most, unless the request says otherwise.
 _ALTERNATIVES = (

@@ -11,7 +11,7 @@ from simgen.coder.offline.plan import Plan
 from simgen.coder.offline.spaces import Space, within
 from simgen.coder.offline.words import Amount
 from simgen.scene.catalogue import Catalogue, is_a
-from simgen.world.origin import Count, Dimension, Expectation, Placing
+from simgen.world.expectation import Count, Dimension, Expectation, Placing
 
 _HOURS = {
     "dawn": (4.0, 8.0),

@@ -10,7 +10,7 @@ from simgen.coder.offline.spaces import Space
 from simgen.coder.offline.vocabulary import DISTRICTS, GROUNDS
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.catalogue import Catalogue
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 SMALL_VERSIONS = {"park": {"tree": 6, "bush": 6, "bench": 3}, "forest": {"tree": 24, "bush": 8, "rock": 6}}
 """What stands on 100 m², at full clutter, of a setting that is too small for its family."""

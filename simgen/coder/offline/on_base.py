@@ -12,7 +12,7 @@ from simgen.errors import InputError, printable
 from simgen.generation.family import Family, base_family
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
-from simgen.world.origin import Count, Expectation
+from simgen.world.expectation import Count, Expectation
 
 _USES = {
     **dict.fromkeys(known.HOMES, "home"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from simgen.coder.offline.spaces import Space
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 LAST_RESORT = 2
 """From this round on, what was asked for has its place to itself, with no family or usual furniture around it."""

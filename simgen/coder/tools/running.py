@@ -11,7 +11,8 @@ from simgen.coder.tools.workbench import Run, Workbench
 from simgen.errors import InputError, printable
 from simgen.generation.family import Trial
 from simgen.world.findings import Finding
-from simgen.world.origin import ParameterValue, ProgramOrigin
+from simgen.world.origin import ProgramOrigin
+from simgen.world.parameters import ParameterValue
 from simgen.world.world import World
 
 _FINDINGS_SHOWN, _KINDS_SHOWN = 8, 50

@@ -27,8 +27,9 @@ from simgen.scene.draft import MAX_OBJECTS, SceneError
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.sandbox import run_program
 from simgen.world.body import Body
+from simgen.world.expectation import Expectation
 from simgen.world.findings import Finding
-from simgen.world.origin import Expectation, ProgramOrigin
+from simgen.world.origin import ProgramOrigin
 
 _TRIES_A_ROOM = 2
 _log = logging.getLogger(__name__)

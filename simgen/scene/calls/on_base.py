@@ -27,6 +27,10 @@ class BaseCalls:
 
         Each takes one of the `kinds` that suits its area, and every kind is used if there are rooms enough. The largest
         comes first in the list. It is for programs that are built with a base.
+
+        Example:
+            rooms = name_rooms(["office", "meeting_room"])
+            place("plant", room=rooms[0])
         """
         script = self._script
         if self._areas is None:

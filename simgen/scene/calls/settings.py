@@ -10,7 +10,7 @@ from simgen.scene.parameters import declare
 from simgen.scene.styles import TIMES, Style, finish_of, load_palettes
 from simgen.world.episodes import Episode
 from simgen.world.materials import Ambience
-from simgen.world.origin import ParameterValue
+from simgen.world.parameters import ParameterValue
 
 MAX_EPISODES, MAX_PARAMETERS = 1000, 100
 

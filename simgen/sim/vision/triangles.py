@@ -1,4 +1,4 @@
-"""Drawing triangles: meshes, hulls, ceilings, and the paint on the floor."""
+"""Drawing triangles: meshes, ceilings, and the paint on the floor."""
 
 from simgen.kernel import kernel
 from simgen.render.vectors import cross, dot, minus, scaled

@@ -7,8 +7,9 @@ from simgen.verify.request.measures import mismeasures
 from simgen.verify.request.placings import misplacings
 from simgen.verify.request.survey import Survey
 from simgen.verify.subject import Outcome, Subject
+from simgen.world.expectation import Expectation
 from simgen.world.findings import Finding
-from simgen.world.origin import Expectation, ProgramOrigin
+from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
 

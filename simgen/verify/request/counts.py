@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from simgen.verify.request.fixes import Fixes
 from simgen.verify.request.survey import Survey, complaint
+from simgen.world.expectation import Count, Expectation
 from simgen.world.findings import Finding
-from simgen.world.origin import Count, Expectation
 from simgen.world.world import Room, SceneObject
 
 

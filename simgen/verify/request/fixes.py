@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.styles import TIMES
 from simgen.verify.request.survey import Survey
-from simgen.world.origin import Count, Expectation, Placing, ProgramOrigin
+from simgen.world.expectation import Count, Expectation, Placing
+from simgen.world.origin import ProgramOrigin
 
 _STANDING: dict[str, dict[str, object]] = {
     "wall": {"against": "wall"},

@@ -9,8 +9,8 @@ import shapely
 
 from simgen.verify.request.fixes import Fixes, line_of
 from simgen.verify.request.survey import Survey, complaint
+from simgen.world.expectation import Dimension, Expectation
 from simgen.world.findings import Finding
-from simgen.world.origin import Dimension, Expectation
 from simgen.world.world import Room, SceneObject
 
 # How far a measure may be from the request's, as a share of it. Rooms share out a building, so theirs is the widest.

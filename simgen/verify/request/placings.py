@@ -10,8 +10,8 @@ import shapely
 from simgen.verify.request.fixes import Fixes
 from simgen.verify.request.survey import Survey, complaint
 from simgen.verify.subject import underside
+from simgen.world.expectation import Expectation, Placing
 from simgen.world.findings import Finding
-from simgen.world.origin import Expectation, Placing
 from simgen.world.shapes import rectangle, to_world
 from simgen.world.world import SceneObject
 

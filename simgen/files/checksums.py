@@ -1,0 +1,37 @@
+"""Checksums that lie inside what they cover, so that replacing a file replaces its checksum in the same step."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from simgen.errors import InputError
+
+KEY = "checksum"
+
+
+def checksum(content: bytes | memoryview) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _of_data(data: Mapping[str, Any]) -> str:
+    """Of the values, so a change of line ends, indentation or order is no damage."""
+    return checksum(json.dumps(data, sort_keys=True, separators=(",", ":")).encode())
+
+
+def sealed(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {**data, KEY: _of_data(data)}
+
+
+def unsealed(data: Any, source: object) -> Any:
+    """JSON data without its checksum, once that is found to be right. Data that has none passes."""
+    if not isinstance(data, dict) or KEY not in data:
+        return data
+    rest = {key: value for key, value in data.items() if key != KEY}
+    if data[KEY] != _of_data(rest):
+        raise InputError(f'{mismatch(source)} If you changed it on purpose, remove its "{KEY}".')
+    return rest
+
+
+def mismatch(source: object) -> str:
+    return f"{source} does not match its checksum, so it was edited or damaged. Restore it from a copy."

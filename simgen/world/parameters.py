@@ -1,0 +1,3 @@
+"""What a scene program's parameters can be set to."""
+
+ParameterValue = bool | int | float | str

@@ -1,0 +1,30 @@
+"""A simgen command that sends itself a signal just before its Nth change to a file, and otherwise prints their number.
+
+python victim.py N SIGNAL ARGUMENTS...
+"""
+
+import itertools
+import os
+import sys
+
+from simgen.cli.main import main
+from simgen.coder.batch import job
+
+CHANGES = ("os.rename", "os.mkdir", "os.link", "os.remove", "os.rmdir", "os.truncate")
+
+if __name__ == "__main__":
+    fatal, how, counter = int(sys.argv.pop(1)), int(sys.argv.pop(1)), itertools.count(1)
+
+    def count(event, arguments):
+        is_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        is_cache = any(part in str(arguments[:1]) for part in ("__pycache__", ".cache"))
+        if (event in CHANGES or is_write) and not is_cache and next(counter) == fatal:
+            os.kill(os.getpid(), how)
+
+    # A short job then publishes its pack several times, as a long one does.
+    job._CHECKPOINT_SECONDS, job._WORK_PER_CHECKPOINT = 0.5, 2
+    sys.addaudithook(count)
+    try:
+        main()
+    finally:
+        sys.stdout.write(f"{next(counter)}\n")
