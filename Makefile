@@ -3,6 +3,8 @@ PYTHON ?= $(shell for p in python3 python3.11 python3.12 python3.13 python3.14 p
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+# Each process has a core, so the libraries need no threads of their own.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses logical --maxprocesses 8 --dist loadfile
 READY := .venv/.installed
 
 .PHONY: demo studio test test-slow lint format benchmark install starter-pack gallery pretrained studio-libraries
@@ -14,10 +16,10 @@ studio: $(READY)
 	$(BIN)/simgen studio
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 test-slow: $(READY)
-	$(BIN)/python -m pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -44,6 +46,7 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks.transfer
 	$(BIN)/python -m benchmarks.pixels
 	$(BIN)/python -m benchmarks.waiting
+	$(BIN)/python -m benchmarks.endurance
 	$(PIP) --quiet --editable ".[benchmark]"
 	$(BIN)/python -m benchmarks.agreement
 	$(BIN)/python -m benchmarks.cameras

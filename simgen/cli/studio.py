@@ -44,7 +44,8 @@ def studio(
     from simgen.studio.task import Setup
     from simgen.studio.workspace import Workspace
 
-    setup = Setup.confined(Workspace(workspace), options.body(robot), simgen.Sampling(episodes), coding)
+    chosen = simgen.Robot() if robot is None else simgen.load_robot(robot)
+    setup = Setup.confined(Workspace(workspace), chosen, simgen.Sampling(episodes), coding)
 
     def announce(address: str) -> None:
         results.print(f"Studio is at {address}")

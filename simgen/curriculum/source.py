@@ -1,5 +1,6 @@
 """A kind of world as a file describes it: a program, the values that its parameters may take, and its episodes."""
 
+from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -21,7 +22,7 @@ def _setting(given: Any) -> Setting:
     if isinstance(given, list | tuple) and given:
         if all(isinstance(each, str) for each in given):
             return tuple(given)
-        if len(given) == 2 and all(type(each) in (int, float) for each in given) and given[0] <= given[1]:
+        if len(given) == 2 and all(type(each) in (int, float) for each in given) and -inf < given[0] <= given[1] < inf:
             return given[0], given[1]
     raise ValueError("expected a value, a range [low, high], or a list of names")
 

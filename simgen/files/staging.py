@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from simgen.errors import InputError, SimgenError, is_interruption
@@ -19,6 +19,14 @@ _HERE, _EXCHANGE = -100, 2
 
 def staging_area(out: Path) -> Path:
     return out.resolve().with_name(f".{out.resolve().name}.partial")
+
+
+def is_unfinished(out: Path) -> bool:
+    """Whether a job has left something to resume. Anything else that a kill has left beside `out` is cleared away."""
+    if not ((area := staging_area(out)) / _JOB).exists() and out.exists():
+        with suppress(InputError, OSError), locked(area, ""):
+            shutil.rmtree(area)
+    return area.exists()
 
 
 @contextmanager

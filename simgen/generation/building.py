@@ -11,14 +11,13 @@ from simgen.errors import InputError, require_whole
 from simgen.files.checksums import sealed
 from simgen.files.lines import append_lines, cut_to_whole_lines, read_lines
 from simgen.files.reading import to_data, validate
-from simgen.files.staging import staged_folder, staging_area
+from simgen.files.staging import is_unfinished, staged_folder, staging_area
 from simgen.generation.bases import BaseLike, load_bases
 from simgen.generation.family import Family, load_family
 from simgen.generation.harvest import Recipe, harvest, most_tries
 from simgen.jobs.cluster import pool_for
 from simgen.jobs.progress import Progress, silent
 from simgen.packs import format as stored
-from simgen.packs.labels import label_of
 from simgen.packs.pack import Pack
 from simgen.packs.tools import require_apart
 from simgen.packs.writer import write_manifest, write_world
@@ -61,7 +60,7 @@ def build(
     if (bases := None if base is None else load_bases(base)) is not None:
         require_apart([bases.pack], folder)
     recipe = Recipe(family, seed, dict(parameters or {}), body, sampling, bases)
-    if resume and _is_finished(folder, recipe, count):
+    if resume and not is_unfinished(folder) and _is_finished(folder, recipe, count):
         return Pack(folder)
     job, is_ours = _job(recipe, count), False
     try:
@@ -102,13 +101,7 @@ def _job(recipe: Recipe, count: int) -> str:
 def _is_finished(out: Path, recipe: Recipe, count: int) -> bool:
     """Whether a pack is what this job makes, as far as its size and its first world tell."""
     with suppress(InputError):
-        pack = Pack(out)
-        origin, trials = label_of(pack, 0).origin, map(recipe.attempt, range(most_tries(1)))
-        if (len(pack), pack.body) == (count, recipe.body) and isinstance(origin, ProgramOrigin):
-            world = next((trial.world for trial in trials if trial.report.ok), None)
-            is_same = world is not None and (world.hash, len(world.episodes)) == (
-                pack.info[0].hash,
-                pack.info[0].episodes,
-            )
-            return is_same and not staging_area(out).exists()
+        if (len(pack := Pack(out)), pack.body) == (count, recipe.body):
+            trials = map(recipe.attempt, range(most_tries(1)))
+            return next((trial.world for trial in trials if trial.report.ok), None) == pack[0]
     return False

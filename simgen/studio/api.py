@@ -51,7 +51,7 @@ class _Order(RootModel[AnyTask]):
 class Api:
     def __init__(self, setup: Setup, jobs: Jobs) -> None:
         self._setup, self._workspace, self._jobs = setup, setup.workspace, jobs
-        self._terms, self._playground = setup.engage(setup.body)[0], Playground(setup.workspace)
+        self._terms, self._playground = setup.engage(setup.robot.body)[0], Playground(setup)
 
     def routes(self) -> dict[str, Handler]:
         workspace = self._workspace
@@ -92,17 +92,15 @@ class Api:
     def _drafts(self) -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = []
         for draft in all_drafts(self._workspace):
-            try:
-                first, last = (draft.version(number) for number in (draft.numbers()[0], draft.numbers()[-1]))
-                shown = {"about": first.words, "versions": last.number, "hash": last.info and last.info.hash}
-            except InputError as error:
-                shown = {"error": str(error)}
-            found.append({"id": draft.name, **shown})
+            versions, damage = draft.readable()
+            found.append({"id": draft.name, "about": versions[0].words if versions else damage[0]})
+            for last in versions[-1:]:
+                found[-1] |= {"versions": last.number, "hash": last.info and last.info.hash}
         return found
 
-    def _draft(self, asked: _ById) -> list[dict[str, Any]]:
-        draft = Draft(self._workspace, asked.id)
-        return [_version(draft.version(number)) for number in draft.numbers()]
+    def _draft(self, asked: _ById) -> dict[str, Any]:
+        versions, damage = Draft(self._workspace, asked.id).readable()
+        return {"versions": [_version(each) for each in versions], "damage": damage}
 
     def _delete(self, asked: _ById) -> None:
         if any(job.ended is None and getattr(job.task, "draft", None) == asked.id for job in self._jobs.listed()):

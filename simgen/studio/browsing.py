@@ -46,11 +46,18 @@ def _pack(path: Path) -> dict[str, Any]:
 def gallery(workspace: Workspace, place: Place) -> dict[str, Any]:
     """The page of a pack on which a world is, and all about that world."""
     pack, first = place.opened(workspace), place.world // PAGE * PAGE
-    cards = [_card(label_of(pack, index), index) for index in range(first, min(first + PAGE, len(pack)))]
-    label = label_of(pack, place.world)
+    cards = [{"world": index, "hash": pack.info[index].hash} for index in range(first, min(first + PAGE, len(pack)))]
+    found = {"worlds": len(pack), "missing": pack.missing, "page": PAGE, "cards": cards}
+    try:
+        return found | {"chosen": _world(label_of(pack, place.world), place.world)}
+    except InputError as error:
+        return found | {"chosen": cards[place.world - first] | {"error": str(error)}}
+
+
+def _world(label: Label, index: int) -> dict[str, Any]:
     origin = label.origin if isinstance(label.origin, ProgramOrigin) else None
-    chosen = {
-        **_card(label, place.world),
+    return {
+        **_card(label, index),
         "coder": label.coder,
         "contents": label.info.rooms | label.info.objects,
         "episodes": label.info.episodes,
@@ -60,7 +67,6 @@ def gallery(workspace: Workspace, place: Place) -> dict[str, Any]:
         "seed": origin and origin.seed,
         "editable": origin is not None and origin.base is None,
     }
-    return {"worlds": len(pack), "missing": pack.missing, "page": PAGE, "cards": cards, "chosen": chosen}
 
 
 def _card(label: Label, index: int) -> dict[str, Any]:

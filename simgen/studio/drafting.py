@@ -91,7 +91,7 @@ class Describe(_Drafting):
         setup = context.setup
         image = read_picture(picture_file(setup.workspace, self.picture)) if self.picture else None
         brief = Brief(self.request, image)
-        self._commission(context, brief, *setup.engage(setup.body), 0, how="request", picture=self.picture)
+        self._commission(context, brief, *setup.engage(setup.robot.body), 0, how="request", picture=self.picture)
 
 
 class Adopt(_Drafting):

@@ -76,6 +76,16 @@ class Draft:
             raise InputError(f"This draft has no version {number}. It may have been deleted. Choose one under Create.")
         return _read(head, stamp(head))
 
+    def readable(self) -> tuple[list[Version], list[str]]:
+        """The versions that can be read, and what is wrong with each of the others."""
+        versions, damage = [], []
+        for number in self.numbers():
+            try:
+                versions.append(self.version(number))
+            except InputError as error:
+                damage.append(str(error))
+        return versions, damage
+
     def world(self, number: int) -> World:
         if (version := self.version(number)).info is None:
             raise InputError(f"Version {number} has no world, as its program did not run. Mend its code first.")

@@ -100,18 +100,23 @@ class Jobs:
         return Worker(self._setup, warm=False)
 
     def _follow(self, job: Job, worker: Worker) -> None:
-        ending = Ending("failed")
-        for news in worker.run(job.task):
-            if isinstance(news, Ending):
-                ending = news
-            elif isinstance(news, Step):
-                job.step = news
-            elif news not in job.messages:
-                job.messages = (*job.messages, news)[-_MOST_MESSAGES:]
+        ending = Ending("failed", "Studio lost track of it. Its terminal says why.")
+        try:
+            for news in worker.run(job.task):
+                if isinstance(news, Ending):
+                    ending = news
+                elif isinstance(news, Step):
+                    job.step = news
+                elif news not in job.messages:
+                    job.messages = (*job.messages, news)[-_MOST_MESSAGES:]
+        finally:
+            self._end(job, worker, ending)
+
+    def _end(self, job: Job, worker: Worker, ending: Ending) -> None:
         with self._lock:
-            is_wanted = job.task.is_brief and self._ready is None and not self._is_closed
-            if is_wanted:
-                self._ready = worker if worker.is_usable else Worker(self._setup, warm=True)
+            if job.task.is_brief and self._ready is None and not self._is_closed:
+                with suppress(OSError):
+                    self._ready = worker if worker.is_usable else Worker(self._setup, warm=True)
             if self._ready is not worker:
                 worker.close()
             del self._running[job.id]

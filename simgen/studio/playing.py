@@ -18,10 +18,11 @@ from simgen.sim.control import simulator_of
 from simgen.sim.lidar import fan_of
 from simgen.sim.object_nav import ObjectNav
 from simgen.sim.parts import CAMERA_SENSORS
+from simgen.sim.robot import Robot
 from simgen.sim.simulator import sensors_of
 from simgen.sim.single_env import NavEnv
 from simgen.studio.places import Message, Place
-from simgen.studio.workspace import Workspace
+from simgen.studio.task import Setup
 from simgen.world.world import World
 
 KEYBOARD = "keyboard"
@@ -30,7 +31,7 @@ DRIVERS = (KEYBOARD, pretrained.NAME, *BUILT_IN)
 _SHOWN = ("rgb", "depth", "lidar")
 _RESOLUTION = (180, 240)
 _BY_HAND: dict[str, Any] = {"actions": "continuous", "sensors": _SHOWN, "max_steps": 10_000}
-_MOST_PLAYERS = 4
+_MOST_PLAYERS = 6
 _MID_GREY = 2.0
 """The depth, in metres, that is shown half way between white and black."""
 _Unit = Annotated[float, Field(ge=-1, le=1)]
@@ -42,6 +43,7 @@ class Move(Message):
     `action` is the keyboard's: ahead and to the left. With no steps, it only asks how things stand.
     """
 
+    tab: str = ""
     place: Place
     driver: str = KEYBOARD
     run: str | None = None
@@ -55,8 +57,8 @@ class Player:
     """A policy gets exactly the sensors that it was trained with. Those that are shown and that it lacks are read
     beside them, so they change nothing that it does."""
 
-    def __init__(self, world: World, policy: Policy | None) -> None:
-        options = dict(_BY_HAND if policy is None else policy.options)
+    def __init__(self, world: World, policy: Policy | None, robot: Robot) -> None:
+        options = {"robot": robot, **(_BY_HAND if policy is None else policy.options)}
         if policy is None or not set(CAMERA_SENSORS) & set(options.get("sensors", ())):
             options["resolution"] = _RESOLUTION
         self._policy, self._env = policy, NavEnv([world], threads=1, **options)
@@ -131,20 +133,20 @@ def _url(pixels: np.ndarray) -> str:
 
 
 class Playground:
-    """The latest few players. The same place and driver give the same one, so a page that is reloaded carries on."""
+    """The latest few players. The same tab, place and driver give the same one, so a reloaded page carries on."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._lock = workspace, threading.Lock()
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._workspace, self._lock = setup, setup.workspace, threading.Lock()
         self._players: dict[tuple[object, ...], Player] = {}
 
     def play(self, move: Move) -> dict[str, Any]:
         info = move.place.info(self._workspace)
-        key = move.place, info and info.hash, move.run, move.driver
+        key = move.tab, move.place, info and info.hash, move.run, move.driver
         with self._lock:
             # A run may have learned more since, so it starts again with its latest policy.
             if (player := self._players.pop(key, None)) is None or (move.restart and move.run):
                 world = move.place.load(self._workspace)
-                player = Player(world, self._policy(move, world))
+                player = Player(world, self._policy(move, world), self._setup.robot_for(world.body))
             self._players = dict(list(self._players.items())[1 - _MOST_PLAYERS :]) | {key: player}
             episode = player.episodes[0] if move.episode is None else move.episode
             if move.restart or episode != player.episode:

@@ -11,6 +11,7 @@ from simgen.errors import InputError
 from simgen.jobs.progress import Progress
 from simgen.llm.account import Account
 from simgen.llm.client import ModelClient
+from simgen.sim.robot import Robot
 from simgen.studio.places import Message
 from simgen.studio.workspace import Workspace
 from simgen.world.body import Body
@@ -22,14 +23,14 @@ class Setup:
     """What was chosen when Studio was started. The page can change none of it."""
 
     workspace: Workspace
-    body: Body
+    robot: Robot
     sampling: Sampling
     coding: CoderOptions
 
     @classmethod
-    def confined(cls, workspace: Workspace, body: Body, sampling: Sampling, coding: CoderOptions) -> "Setup":
+    def confined(cls, workspace: Workspace, robot: Robot, sampling: Sampling, coding: CoderOptions) -> "Setup":
         """With a coder that writes only in the workspace: skills that lie outside are used, and left as they are."""
-        terms, account = engage(body, sampling, **coding)
+        terms, account = engage(robot.body, sampling, **coding)
         for model in {terms.model, terms.critic or OFFLINE} - {OFFLINE}:
             ModelClient(model, account)
         chosen = coding.copy()
@@ -39,7 +40,11 @@ class Setup:
                 raise InputError(f"Studio writes only inside {workspace.root}. Choose a --cache in there.")
         if terms.skills is not None:
             chosen["skills"], chosen["learn"] = terms.skills, terms.learn and workspace.holds(terms.skills)
-        return cls(workspace, body, sampling, chosen)
+        return cls(workspace, robot, sampling, chosen)
+
+    def robot_for(self, body: Body) -> Robot:
+        """The one that was chosen, in worlds for its body. In any others, the default one at their size."""
+        return self.robot if body == self.robot.body else Robot(body)
 
     def engage(self, body: Body) -> tuple[Terms, Account]:
         """Each job has the whole budget."""

@@ -11,6 +11,8 @@ from simgen.errors import InputError, unknown
 from simgen.files.library import listing
 from simgen.jobs.pool import workers_worth
 from simgen.learn.training import train
+from simgen.packs.pack import Pack
+from simgen.sim.robot import Robot
 from simgen.studio.task import Context, Task
 from simgen.studio.workspace import Workspace
 
@@ -63,7 +65,10 @@ class Train(_Training):
         workspace.pack(self.pack)
 
     def run(self, context: Context) -> None:
-        train(context.setup.workspace.pack(self.pack), **self._arguments(context))
+        pack = Pack(context.setup.workspace.pack(self.pack))
+        robot = context.setup.robot_for(pack.body)
+        # A learner may name a robot of its own.
+        train(pack, robot=None if self.resume or robot == Robot(pack.body) else robot, **self._arguments(context))
 
 
 class Coevolve(_Training):

@@ -84,14 +84,18 @@ class Workspace:
         return self._contents
 
     def pack(self, name: str) -> Path:
-        if path := self._contents.packs.get(name) or self.contents(fresh=True).packs.get(name):
+        if path := _existing(self._contents.packs.get(name)) or self.contents(fresh=True).packs.get(name):
             return path
         raise InputError(f"The workspace has no pack {name[:200]!r}. It may have been moved. Choose one under Browse.")
 
     def run(self, name: str) -> Path:
-        if path := self._contents.runs.get(name) or self.contents(fresh=True).runs.get(name):
+        if path := _existing(self._contents.runs.get(name)) or self.contents(fresh=True).runs.get(name):
             return path
         raise InputError(f"The workspace has no run {name[:200]!r}. It may have been moved. Choose one under Train.")
+
+
+def _existing(path: Path | None) -> Path | None:
+    return path if path and path.exists() else None
 
 
 def _search(root: Path) -> Contents:

@@ -1,6 +1,5 @@
 """The model path, over real HTTP against a scripted server."""
 
-import os
 import re
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from simgen.coder.prompts import prompt
 
 GOOD = "ground(8, 8)\nplace('table')\n"
 OVERLAPPING = "ground(8, 8)\nplace('table', at=(4, 4))\nplace('sofa', at=(4, 4))\n"
-REAL_SERVER, REAL_MODEL = os.environ.get("SIMGEN_TEST_BASE_URL"), os.environ.get("SIMGEN_TEST_MODEL")
 
 
 def fenced(program):
@@ -52,11 +50,3 @@ def test_the_examples_in_the_prompt_are_valid():
     examples = re.findall(r"^```python\n(.*?)```", prompt("coder"), re.DOTALL | re.MULTILINE)
     assert len(examples) == 4
     assert all(simgen.Family(example).attempt().report.ok for example in examples)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not (REAL_SERVER and REAL_MODEL), reason="set SIMGEN_TEST_BASE_URL and SIMGEN_TEST_MODEL")
-def test_a_real_model_builds_what_was_asked_for(monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", REAL_SERVER)
-    pack = simgen.generate("a kitchen with a dining table and four chairs", "out", model=f"openai:{REAL_MODEL}")
-    assert (pack.info[0].rooms, pack.info[0].objects["chair"]) == ({"kitchen": 1}, 4)

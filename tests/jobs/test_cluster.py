@@ -24,7 +24,7 @@ from tests.studio.running import until
 
 ADDRESS = "127.0.0.1:6390"
 # Ray would otherwise report its use, look for a cloud's metadata service, and put the LAN's address for loopback.
-QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "disabled"}
+QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
 REQUEST = ["generate", "a 7 by 6 m yard with three crates and a totem", "--episodes", "3", "--count", "200"]
 
 
@@ -60,7 +60,7 @@ def be_two_nodes():
     cluster = Cluster()
     for node, role in enumerate(({"gcs_server_port": 6390, "temp_dir": "/mnt/ray", "include_dashboard": False}, {})):
         os.environ["TMPDIR"] = f"/mnt/tmp{node}"
-        Path(os.environ["TMPDIR"]).mkdir()
+        Path(os.environ["TMPDIR"], "ray").mkdir(parents=True)
         cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", object_store_memory=200_000_000, **role)
     Path("/mnt/ready").touch()
     signal.pause()
@@ -88,7 +88,7 @@ def the_same_200_worlds_come_although_a_worker_is_killed():
         "width": 0.4,
         "height": 1.2,
         "mass": 30,
-        "parts": [{"shape": "box", "size": ["d", "w", "h"]}],
+        "parts": [{"shape": "box", "size": ["d", "w", "h"], "at": [0, 0, 0]}],
     }
     Path("assets/catalogue/mine.yaml").write_text(yaml.safe_dump({"totem": totem}))
     with subprocess.Popen([sys.executable, "-m", "simgen", *REQUEST, "--out", "far", "--ray", ADDRESS]) as running:

@@ -18,7 +18,7 @@ def workspace():
 
 @pytest.fixture
 def setup(workspace):
-    return Setup.confined(workspace, simgen.Body(), simgen.Sampling(3), {})
+    return Setup.confined(workspace, simgen.Robot(), simgen.Sampling(3), {})
 
 
 @pytest.fixture(scope="module")

@@ -59,7 +59,7 @@ def test_each_round_is_kept_before_the_next_is_asked_for(workspace, server):
     server.script["coder"] = [reply(each) for each in ("ground(6, 6)\nnonsense(", OVERLAPPING, FURNISHED, GOOD)]
     server.script["critic"] = [verdict("fail", (2, 3, 4), "Remove sofa_1."), verdict("pass", (9, 8, 7))]
     coding = {"model": "openai:coder", "critic": "openai:critic", "tools": False, "rounds": 4}
-    do(Setup.confined(workspace, simgen.Body(), simgen.Sampling(2), coding), Describe, request="a table")
+    do(Setup.confined(workspace, simgen.Robot(), simgen.Sampling(2), coding), Describe, request="a table")
     draft = Draft(workspace, ID)
     crashed, overlapping, criticised, valid = map(draft.version, draft.numbers())
     assert seen == [0, 1, 2, 3]
@@ -116,3 +116,9 @@ def test_a_format_1_draft_opens_whole(setup):
     assert draft.world(4).object_counts == {"bench": 1, "crate": 4}
     assert draft.version(5).report.errors[0].line == 2
     assert do(setup, Tune, version=3, seed=3, values={"crates": 1}).values == {"side": 6, "crates": 1}
+
+
+def test_a_damaged_version_is_named_and_the_others_open(yard):
+    (draft := Draft(yard.workspace, ID)).folder.joinpath("worlds/0001/version.json").write_text("{")
+    (version,), (damage,) = draft.readable()
+    assert (version.number, "0001/version.json is damaged" in damage) == (2, True)

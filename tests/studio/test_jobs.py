@@ -27,7 +27,7 @@ def test_a_failed_job_has_its_cause_and_the_next_one_runs(studio):
     failed = studio.do("change", draft=draft, version=1, change="remove the piano")
     assert (done["status"], failed["status"], "piano" in failed["error"]) == ("done", "failed", True)
     assert studio.do("tune", draft=draft, version=1, seed=1)["status"] == "done"
-    assert [each["seed"] for each in studio.get("draft", id=draft)] == [0, 1]
+    assert [each["seed"] for each in studio.get("draft", id=draft)["versions"]] == [0, 1]
 
 
 def test_a_job_can_be_stopped_and_a_worker_that_dies_is_told_of(server):

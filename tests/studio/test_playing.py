@@ -16,11 +16,11 @@ from tests.scenes import world
 
 
 @pytest.fixture
-def play(workspace, pack):
+def play(workspace, setup, pack):
     shutil.copytree(pack.path, workspace.root / "varied")
     facing_a_wall = world("ground(12, 8)\nwall((6, 0), (6, 5), thickness=0.1)\nepisode((2, 2, 0), (11, 1))")
     simgen.write_pack([facing_a_wall], workspace.root / "wall")
-    ground = Playground(workspace)
+    ground = Playground(setup)
     return lambda name, **move: ground.play(Move(place=Place(pack=name), **move))
 
 
@@ -74,3 +74,18 @@ def test_no_driver_names_code(play):
         with pytest.raises(simgen.InputError, match=r"Unknown driver|no run"):
             play("wall", **move)
     assert not Path("ran").exists()
+
+
+def test_each_tab_has_an_agent_of_its_own(play):
+    play("wall", tab="a", steps=2, action=(1, 0))
+    assert [play("wall", tab=tab)["steps"] for tab in "ba"] == [0, 2]
+
+
+def test_the_robot_that_was_chosen_plays_in_worlds_for_its_body(setup):
+    robot = simgen.load_robot("turtlebot")
+    simgen.write_pack([world("ground(6, 6)", body=robot.body)], setup.workspace.root / "small")
+    ground = Playground(replace(setup, robot=robot))
+    beams = [
+        len(ground.play(Move(place=Place(pack=name)))["lidar"]["ranges"]) for name in ("small", "built-in: starter")
+    ]
+    assert beams == [360, 64]

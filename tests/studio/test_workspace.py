@@ -70,7 +70,7 @@ def test_a_second_studio_is_refused(workspace):
 
 def test_a_coder_learns_and_caches_only_inside(workspace, server):
     def confined(**coding):
-        return Setup.confined(workspace, simgen.Body(), simgen.Sampling(), {"model": "openai:coder", **coding})
+        return Setup.confined(workspace, simgen.Robot(), simgen.Sampling(), {"model": "openai:coder", **coding})
 
     assert not confined().engage(simgen.Body())[0].learn
     assert confined(skills=workspace.root / "skills").engage(simgen.Body())[0].learn

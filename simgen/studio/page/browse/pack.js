@@ -6,13 +6,14 @@ import { go, link } from "../common/memory.js";
 import { Report } from "../common/report.js";
 import { useAction, useData } from "../common/server.js";
 import { counted, number, Preview, Problem, spaced, Waiting } from "../common/widgets.js";
-import { html } from "../vendor/preact.js";
+import { html, useState } from "../vendor/preact.js";
 import { WorldView } from "../view/world_view.js";
 
 export function Pack({ pack, world }) {
   const { data, error } = useData("gallery", { pack, world }, { keep: true });
   const { start } = useJobs();
-  const [run, refusal] = useAction();
+  const [run, refusal, isSending] = useAction();
+  const [isAdopted, setAdopted] = useState(false);
   const inspecting = useInspecting(`${pack} ${data?.chosen.hash}`, data?.chosen.report);
   const back = html`<a href=${link("browse")}>← All packs</a>`;
   if (!data) return html`<main class="page">${back}${error ? html`<${Problem} text=${error} />` : html`<${Waiting}>Opening ${pack}<//>`}</main>`;
@@ -20,7 +21,11 @@ export function Pack({ pack, world }) {
   const { cards, chosen, worlds, page } = data;
   const place = { pack, world: chosen.world };
   const [first, last] = [cards[0].world, cards.at(-1).world];
-  const adopt = () => run(async () => go("create", { draft: (await start({ kind: "adopt", place })).task.draft }));
+  const adopt = () => run(async () => {
+    const { task } = await start({ kind: "adopt", place });
+    setAdopted(true);
+    go("create", { draft: task.draft });
+  });
   const turn = (label, to) => html`<button type="button" disabled=${to < 0 || to >= worlds} onClick=${() => go("browse", { pack, world: to })}>${label}</button>`;
   return html`
     <main class="pack">
@@ -47,12 +52,12 @@ export function Pack({ pack, world }) {
         <div class="row">
           <h2 class="clipped">World ${chosen.world}</h2>
           <span class="end">
-            ${chosen.editable && html`<button type="button" onClick=${adopt}>Edit a copy</button>`}${" "}
+            ${chosen.editable && html`<button type="button" disabled=${isSending || isAdopted} onClick=${adopt}>Edit a copy</button>`}${" "}
             <a class="button primary" href=${link("play", place)}>Walk in it</a>
           </span>
         </div>
         <${Problem} text=${refusal} />
-        <div class="verdict">
+        ${!chosen.error && html`<div class="verdict">
           ${chosen.about && html`<p><b>${chosen.about}</b></p>`}
           <p class="faint">
             ${chosen.program ? `Coder: ${chosen.coder}. Seed ${chosen.seed}. ` : "Imported. "}
@@ -60,7 +65,7 @@ export function Pack({ pack, world }) {
           </p>
           <details><summary>Contents</summary>${Object.entries(chosen.contents).map(([name, count]) => `${count} ${spaced(name)}`).join(", ")}</details>
           <${Report} ...${inspecting.report} />
-        </div>
+        </div>`}
         ${chosen.program && html`<${Editor} key=${chosen.hash} text=${chosen.program} ...${inspecting.code} />`}
       </aside>
     </main>`;

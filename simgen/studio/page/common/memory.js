@@ -39,6 +39,9 @@ export function useKept(name, usual) {
   return [recall(name, usual), set];
 }
 
+/** Tells this tab from others, also after a reload. */
+export const TAB = (window.name ||= Math.random().toString(36).slice(2));
+
 export const link = (screen, route = {}) => `#${screen}?${query(route)}`;
 
 export function go(screen, route) {

@@ -1,5 +1,5 @@
 // Talking to Studio's server.
-import { useEffect, useState } from "../vendor/preact.js";
+import { useEffect, useRef, useState } from "../vendor/preact.js";
 
 const LOST = "Studio is not answering. If it was ended, run `simgen studio` again: your work is kept.";
 
@@ -53,7 +53,11 @@ export function useData(name, given = {}, { every, also, keep } = {}) {
 /** Runs what a button does: [run, the error that it gave, whether it is under way]. */
 export function useAction() {
   const [state, setState] = useState({});
+  const isUnderWay = useRef(false);
   async function run(action) {
+    // The second of a double click may come before its button has been disabled.
+    if (isUnderWay.current) return;
+    isUnderWay.current = true;
     setState({ isBusy: true });
     try {
       await action();
@@ -61,6 +65,7 @@ export function useAction() {
     } catch (error) {
       setState({ error: error.message });
     }
+    isUnderWay.current = false;
   }
   return [run, state.error, state.isBusy];
 }

@@ -1,5 +1,5 @@
 // The Create screen: asking for a world, and then working on its draft.
-import { isActive, phase, useJobs } from "../common/jobs.js";
+import { isActive, JobStatus, phase, useJobs } from "../common/jobs.js";
 import { useData } from "../common/server.js";
 import { Problem } from "../common/widgets.js";
 import { html } from "../vendor/preact.js";
@@ -9,13 +9,15 @@ import { Start } from "./start.js";
 export function Create({ about, route }) {
   const { jobs } = useJobs();
   const job = route.draft && jobs.find((each) => each.task.draft === route.draft && each.task.kind !== "save");
-  const { data: versions, error } = useData("draft", route.draft ? { id: route.draft } : null, {
-    every: isActive(job) && 400,
-    also: phase(job),
-  });
-  if (error) return html`<main class="page"><${Problem} text=${error}><a href="#create">Begin another world</a><//></main>`;
-  if (versions?.length) return html`<${Draft} key=${route.draft} versions=${versions} job=${job} route=${route} />`;
-  // A draft that exists is not preceded by a flash of the form.
-  const isUnknown = route.draft && !versions && !isActive(job);
-  return !isUnknown && html`<${Start} about=${about} job=${job} />`;
+  const { data, error } = useData("draft", route.draft ? { id: route.draft } : null, { every: isActive(job) && 400, also: phase(job) });
+  if (data?.versions.length) return html`<${Draft} key=${route.draft} ...${data} job=${job} route=${route} />`;
+  const isBeingAskedFor = job?.task.kind === "describe" && (job.status !== "done" || Date.now() / 1000 - job.ended < 5);
+  if (!route.draft || isBeingAskedFor) return html`<${Start} about=${about} job=${job} />`;
+  const isGone = data && !isActive(job) && !(job && Date.now() / 1000 - job.ended < 5);
+  return html`
+    <main class="page">
+      <${JobStatus} job=${job} />
+      <${Problem} text=${error ?? data?.damage[0] ?? (isGone && job?.status !== "failed" && "The workspace has no such draft.")} />
+      ${(error || isGone) && html`<p><a href="#create">Begin another world</a></p>`}
+    </main>`;
 }

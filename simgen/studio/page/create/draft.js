@@ -9,13 +9,13 @@ import { Problem } from "../common/widgets.js";
 import { html, useEffect } from "../vendor/preact.js";
 import { WorldView } from "../view/world_view.js";
 import { History } from "./history.js";
-import { Parameters } from "./parameters.js";
+import { Parameters, useTuning } from "./parameters.js";
 import { Saving } from "./saving.js";
 
 const codeOf = (draft, number) => `code ${draft} ${number}`;
 
 /** The address names a `version`. Once there is one `after` that number, the latest is shown in its place. */
-export function Draft({ versions, job, route }) {
+export function Draft({ versions, damage, job, route }) {
   const { draft } = route;
   const latest = versions.at(-1);
   const isAnswered = latest.number > Number(route.after);
@@ -26,28 +26,42 @@ export function Draft({ versions, job, route }) {
   const [tab, setTab] = useKept("tab", "code");
   const [code, setCode] = useKept(codeOf(draft, version.number), version.program);
   const inspecting = useInspecting(`${draft} ${version.number}`, version.report);
-  const isAwaited = "after" in route && !isAnswered && job?.status === "done";
+  const isAwaited = latest.number === Number(route.after) && job?.status === "done";
   const isBusy = Boolean(isSending || isActive(job) || isAwaited);
+
+  const isEdited = code !== version.program;
+  const stay = () => location.replace(link("create", { draft, version: version.number }));
 
   useEffect(() => {
     // What was typed is forgotten only once it is safe in a version.
     if (recall(codeOf(draft, latest.parent)) === latest.program) keep(codeOf(draft, latest.parent), null);
-    if (recall("request", "").trim() === versions[0].words && !isActive(job)) ["request", "picture"].forEach((name) => keep(name, null));
-  }, [latest.number, isActive(job)]);
+    if (recall("asked") === draft && latest.report.ok) ["asked", "request", "picture"].forEach((name) => keep(name, null));
+  }, [latest.number]);
+  // Once the answer is there, the address names it, so that Back leads to the version before.
+  const isSettled = "after" in route && !isActive(job) && (isAnswered ? latest.report.ok : job?.status !== "done");
+  useEffect(() => void (isSettled && stay()), [isSettled]);
 
   const revise = (task) => run(async () => {
-    await start({ ...task, draft, version: version.number });
-    go("create", { draft, version: version.number, after: latest.number });
+    const { task: { version: base } } = await start({ draft, version: version.number, ...task });
+    go("create", { draft, version: base, after: latest.number });
   });
-  const isEdited = code !== version.program;
+  const tuning = useTuning(versions, version, isBusy, revise);
   const runCode = () => isEdited && !isBusy && revise({ kind: "rewrite", program: code });
+  function type(text) {
+    setCode(text === version.program ? null : text);
+    // A round that arrives must not take the editor away.
+    if (text !== version.program) stay();
+  }
+  const hindrance = !version.hash ? "Mend the code first" : isEdited && "Run or revert your code first";
+  const isAbout = job?.status !== "failed" || [undefined, version.number, version.parent].includes(job.task.version);
   const tabButton = (name, label) =>
     html`<button type="button" role="tab" aria-selected=${tab === name} onClick=${() => setTab(name)}>${label}</button>`;
 
   return html`
     <main class="draft">
-      <${History} draft=${draft} versions=${versions} chosen=${version} job=${job} isBusy=${isBusy} revise=${revise}>
-        <${Problem} text=${error} />
+      <${History} draft=${draft} versions=${versions} chosen=${version} job=${isAbout ? job : undefined} isBusy=${isBusy} revise=${revise}
+        hindrance=${hindrance} hasUnrunCode=${(number) => recall(codeOf(draft, number)) !== undefined}>
+        <${Problem} text=${error ?? damage[0]} />
       <//>
       ${version.hash
         ? html`<${WorldView} place=${place} hash=${version.hash} series=${draft} ...${inspecting.view} />`
@@ -56,7 +70,7 @@ export function Draft({ versions, job, route }) {
         <div class="row">
           <h2>Version ${version.number}</h2>
           <span class=${`badge ${version.report.ok ? "good" : "bad"}`}>${version.report.ok ? "Valid" : "Rejected"}</span>
-          ${version.report.ok && html`
+          ${version.report.ok && !isEdited && html`
             <a class="button end" href=${link("play", place)}>Walk in it</a>
             <button type="button" class="primary" popovertarget="saving">Save as a pack</button>`}
         </div>
@@ -75,8 +89,10 @@ export function Draft({ versions, job, route }) {
         </div>
         ${tab === "code"
           ? html`<${Editor} key=${version.number} text=${code} onRun=${runCode} ...${inspecting.code}
-              onChange=${(text) => setCode(text === version.program ? null : text)} />`
-          : html`<${Parameters} version=${version} isBusy=${isBusy} revise=${revise} />`}
+              onChange=${type} />`
+          : isEdited
+            ? html`<p class="note">You have changed the code. Run or revert it first.</p>`
+            : html`<${Parameters} parameters=${version.parameters} ...${tuning} />`}
       </aside>
     </main>`;
 }

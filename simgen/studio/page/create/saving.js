@@ -14,7 +14,7 @@ export function Saving({ draft, version, words }) {
   const [run, error, isSending] = useAction();
   const form = useRef();
   const save = () => run(async () => {
-    await start({ kind: "save", draft, version: version.number, name, count: Number(count) });
+    await start({ kind: "save", draft, version: version.number, name: name.trim(), count: Number(count) });
     form.current.hidePopover();
     setName(null);
   });
@@ -29,6 +29,7 @@ export function Saving({ draft, version, words }) {
       <button class="primary" disabled=${isSending || isActive(job)}>Save</button>
     </form>
     <${JobStatus} job=${job} />
+    ${job?.status === "stopped" && html`<p class="note">Saving was stopped, so there is no ${job.target}.</p>`}
     ${job?.status === "done" && html`
       <p class="saved">
         Saved ${counted(job.task.count, "world")} as ${job.target}.${" "}

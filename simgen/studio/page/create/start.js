@@ -1,8 +1,8 @@
 // Asking for a new world, in words or with a picture.
-import { isActive, JobStatus, useJobs } from "../common/jobs.js";
-import { go, link, useKept } from "../common/memory.js";
+import { isActive, JobStatus, phase, useJobs } from "../common/jobs.js";
+import { go, keep, link, useKept } from "../common/memory.js";
 import { address, post, useAction, useData } from "../common/server.js";
-import { counted, Preview, Problem, sendOnEnter, submitting } from "../common/widgets.js";
+import { counted, Preview, Problem, sendOnEnter, submitting, Waiting } from "../common/widgets.js";
 import { html, useState } from "../vendor/preact.js";
 
 const EXAMPLES = [
@@ -14,15 +14,17 @@ const EXAMPLES = [
 ];
 
 export function Start({ about, job }) {
-  const { start } = useJobs();
+  const { jobs, start } = useJobs();
+  const others = jobs.filter((each) => each !== job && each.task.kind === "describe" && isActive(each));
   const [request, setRequest] = useKept("request", "");
   const [picture, setPicture] = useKept("picture", null);
   const [isOver, setOver] = useState(false);
   const [run, error, isSending] = useAction();
   const isBusy = isSending || isActive(job);
 
-  const build = (words) => run(async () => {
-    const { task } = await start({ kind: "describe", request: words, picture });
+  const build = (example) => run(async () => {
+    const { task } = await start({ kind: "describe", ...(example ? { request: example } : { request, picture }) });
+    if (!example) keep("asked", task.draft);
     go("create", { draft: task.draft });
   });
   const take = (file) => file && run(async () => setPicture((await post("picture", file)).id));
@@ -35,7 +37,7 @@ export function Start({ about, job }) {
 
   return html`
     <main class="page" ...${dropping}>
-      <form class="start" onSubmit=${submitting(() => isBusy || build(request))}>
+      <form class="start" onSubmit=${submitting(() => isBusy || build())}>
         <h1>Describe a world</h1>
         <p class="faint">simgen writes a program for it, builds it and checks it. You can then change it, walk in it and train in it.</p>
         <div class=${`asking ${isOver ? "over" : ""}`}>
@@ -54,9 +56,10 @@ export function Start({ about, job }) {
         </div>
         <${Problem} text=${error} />
         <${JobStatus} job=${job} />
+        ${others.map(({ task, title }) => html`<${Waiting}><a href=${link("create", { draft: task.draft })}>${title}</a><//>`)}
         <div class="examples">
           <span class="faint">Or try</span>
-          ${EXAMPLES.map((words) => html`<button type="button" disabled=${isBusy} onClick=${() => (setRequest(words), build(words))}>${words}</button>`)}
+          ${EXAMPLES.map((words) => html`<button type="button" disabled=${isBusy} onClick=${() => build(words)}>${words}</button>`)}
         </div>
         <p class="faint">
           ${about.model
@@ -65,13 +68,13 @@ export function Start({ about, job }) {
           ${about.critic && ` The critic is ${about.critic}.`}
         </p>
       </form>
-      <${Drafts} />
+      <${Drafts} latest=${phase(jobs[0])} />
     </main>`;
 }
 
-function Drafts() {
+function Drafts({ latest }) {
   const [deleted, setDeleted] = useState();
-  const { data: drafts } = useData("drafts", {}, { also: deleted });
+  const { data: drafts } = useData("drafts", {}, { also: `${deleted} ${latest}` });
   const [run, error] = useAction();
   function remove({ id, about = "this draft" }) {
     if (!confirm(`Delete every version of "${about}"? Packs that were saved from it stay.`)) return;
@@ -85,7 +88,7 @@ function Drafts() {
         <li key=${draft.id} class="card">
           <a href=${link("create", { draft: draft.id })}>
             <${Preview} place=${{ draft: draft.id, world: draft.versions }} hash=${draft.hash} />
-            <b class="clipped">${draft.error ?? (draft.about || "From a picture")}</b>
+            <b class="clipped">${draft.about || "From a picture"}</b>
           </a>
           <div class="row faint">
             ${draft.versions && counted(draft.versions, "version")}

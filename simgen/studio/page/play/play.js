@@ -1,5 +1,5 @@
 // The Play screen: driving the agent, or watching a policy drive it.
-import { go, link, useKept } from "../common/memory.js";
+import { go, link, TAB, useKept } from "../common/memory.js";
 import { useData } from "../common/server.js";
 import { counted, Field, number, Problem, Select, Toggle, Waiting } from "../common/widgets.js";
 import { html, useEffect, useState } from "../vendor/preact.js";
@@ -37,10 +37,12 @@ function Playing({ about, packs, route }) {
   const isByHand = !run && driver === "keyboard";
   const { data: runs = [] } = useData("runs");
   const [pace, setPace] = useKept("pace", 1);
-  const [isPaused, setPaused] = useKept("paused", false);
   const [follows, setFollows] = useKept("follows", false);
   const [{ viewer }, setView] = useState({});
-  const choice = { place, driver, run, episode: route.episode && Number(route.episode) };
+  const choice = { tab: TAB, place, driver, run, episode: route.episode && Number(route.episode) };
+  const [paused, setPausedAt] = useKept("paused", null);
+  const isPaused = paused === JSON.stringify(choice);
+  const setPaused = (isWanted) => setPausedAt(isWanted ? JSON.stringify(choice) : null);
   const { state, error, stick, restart } = useDriving(choice, isByHand, isPaused ? 0 : pace);
 
   useEffect(() => {
@@ -75,7 +77,7 @@ function Playing({ about, packs, route }) {
       </div>
       <${WorldView} place=${place} series=${place.draft ?? place.pack} onReady=${(ready) => setView({ viewer: ready })}
         tools=${html`<${Toggle} isOn=${follows} onChange=${setFollows}>Follow the agent<//>`}>
-        <${Problem} text=${error} />
+        <${Problem} text=${viewer && error} />
         ${!state && !error && html`<${Waiting}>Setting up the agent. After an install, this takes a minute the first time.<//>`}
         ${state && html`
           <p>

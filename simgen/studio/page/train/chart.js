@@ -7,7 +7,7 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 function rangeOf(values) {
   const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
   const unit = 10 ** Math.floor(Math.log10(high - low || 1));
-  return [Math.floor(low / unit) * unit, Math.ceil(high / unit) * unit || unit];
+  return [Math.floor(low / unit) * unit, Math.ceil(high / unit) * unit || 2 * unit];
 }
 
 /** `points` and `early` are lists of [steps, value], and `span` is the steps at the right edge. */
@@ -25,7 +25,7 @@ export function Chart({ title, span, range, format, points = [], early }) {
     <figure class="chart" aria-label=${title}>
       <figcaption>
         <b>${title}</b>
-        <span class="faint end">${shown ? `${format(shown[1])} at ${compact(shown[0])}` : "none yet"}</span>
+        <span class="faint end">${shown ? `${format(shown[1])} at ${compact(shown[0])}` : "too early"}</span>
       </figcaption>
       <div class="ticks down">${[high, (low + high) / 2, low].map((value) => html`<span>${format(value)}</span>`)}</div>
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" onPointerMove=${point} onPointerLeave=${() => setPointed(null)}>

@@ -5,7 +5,7 @@ import { useAction, useData } from "../common/server.js";
 import { Field, freeName, Problem, Select, submitting } from "../common/widgets.js";
 import { html, useLayoutEffect } from "../vendor/preact.js";
 
-const USUAL = { kind: "train", curriculum: "indoor", teacher: "frontier", learner: "", seed: "0" };
+const USUAL = { kind: "train", curriculum: "indoor", teacher: "frontier", seed: "0" };
 const KINDS = {
   train: ["Train on a pack", "A navigator learns in worlds that you already have."],
   coevolve: ["Co-evolve", "A teacher watches the navigator, and asks for harder worlds as it improves."],
@@ -17,6 +17,8 @@ export function NewRun({ about, route, taken }) {
   const [kept, setKept] = useKept("new run", {});
   const [run, error, isSending] = useAction();
   const set = (change) => setKept({ ...kept, ...change });
+  // Steps and a learner that suit one kind do not suit the other.
+  const choose = (kind) => set(kind === (kept.kind ?? USUAL.kind) ? {} : { kind, steps: undefined, learner: undefined });
   useLayoutEffect(() => {
     if (!route.pack) return;
     set({ kind: "train", pack: route.pack, name: undefined });
@@ -26,10 +28,11 @@ export function NewRun({ about, route, taken }) {
   const names = packs.filter((each) => !each.error).map((each) => each.name);
   const form = { ...USUAL, ...kept, pack: names.includes(kept.pack) ? kept.pack : (names[0] ?? "") };
   const { kind, pack, curriculum, teacher } = form;
+  form.learner ??= "";
   form.steps ??= kind === "train" ? "1000000" : "";
   form.name ??= freeName(kind === "train" ? pack.replace(/^packs\/|^built-in|\/archive$/g, "") : `${curriculum} ${teacher}`, "runs", taken);
   const begin = () => run(async () => {
-    const common = { kind, name: form.name, learner: form.learner || null, steps: form.steps ? Number(form.steps) : null, seed: Number(form.seed) };
+    const common = { kind, name: form.name.trim(), learner: form.learner || null, steps: form.steps ? Number(form.steps) : null, seed: Number(form.seed) };
     const job = await start({ ...common, ...(kind === "train" ? { pack } : { curriculum, teacher }) });
     set({ name: undefined });
     go("train", { run: job.target });
@@ -45,7 +48,7 @@ export function NewRun({ about, route, taken }) {
         <h1>Train a navigator</h1>
         <div class="kinds">
           ${Object.entries(KINDS).map(([name, [label, meaning]]) => html`
-            <button type="button" aria-pressed=${name === kind} onClick=${() => set({ kind: name })}><b>${label}</b>${meaning}</button>`)}
+            <button type="button" aria-pressed=${name === kind} onClick=${() => choose(name)}><b>${label}</b>${meaning}</button>`)}
         </div>
         ${kind === "train" ? select("pack", "Pack", names) : [select("curriculum", "Curriculum", about.curricula), select("teacher", "Teacher", about.teachers)]}
         ${select("learner", "Learner", [["", kind === "train" ? "The usual one: lidar" : usual], ...about.learners])}

@@ -36,7 +36,9 @@ export function Run({ name, status, job }) {
       ${isOthers && !job && html`<p class="faint">It was started from the command line, and Ctrl-C there stops it.</p>`}
       ${status === "stopped" && !job && html`<p class="faint">To go on, repeat its command with --resume.</p>`}
       ${!status && !isActive(job) && job?.status !== "failed" && html`
-        <p class="faint">${job?.status === "done" ? "Loading" : job ? "It was stopped before its first round had ended." : "The workspace has no such run."}</p>`}
+        <p class="faint">
+          ${job && Date.now() / 1000 - job.ended < 3 ? "Loading" : "The workspace has no such run. One that is stopped in its first round is not kept."}
+        </p>`}
       ${(isActive(job) || !isOthers) && html`<${JobStatus} job=${job} />`}
       <${Problem} text=${refusal ?? error} />
       ${run && html`<${Curves} run=${run} />`}
@@ -57,7 +59,9 @@ function facts({ task, senses, teacher, worlds, archive, steps, planned, seconds
 }
 
 function Curves({ run: { curves, steps, planned } }) {
-  const span = Math.max(steps, planned ?? 0, 1);
+  // The axis grows in round jumps, so that the start of a long run is more than a sliver.
+  const round = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(steps || 1))).find((each) => each >= steps);
+  const span = Math.max(steps, Math.min(round, planned ?? round));
   return html`
     <div class="charts">
       <${Chart} title="Success" span=${span} range=${[0, 1]} format=${percent} points=${curves.settled_success} early=${curves.success} />
@@ -68,6 +72,7 @@ function Curves({ run: { curves, steps, planned } }) {
     <p class="faint">
       Means of the last 100 or so episodes. Light lines count them as they end, and successes end sooner.${" "}
       Dark lines count them as they began.
+      ${!curves.success.length && !curves.settled_success.length && " Success is shown once the first episodes have had time to fail."}
     </p>`;
 }
 
