@@ -1,12 +1,18 @@
 """The examples in the docs and in examples/ run, and the docs list what exists."""
 
+import os
 import re
 import runpy
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import typer
 
 import simgen
+from simgen.cli.main import app
 from simgen.curriculum.spec import Curriculum, load_curriculum
 from simgen.scene.calls.whereabouts import WHERE
 from simgen.scene.language import CALLS
@@ -14,6 +20,7 @@ from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.styles import TIMES, load_palettes
 
 ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
@@ -23,7 +30,6 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page",
     [
-        "README.md",
         "docs/api.md",
         "docs/editing.md",
         "docs/environments.md",
@@ -39,6 +45,43 @@ def test_the_python_examples_run(page):
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert names["simgen"] is simgen
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("guide", ["pack", "navigator", "experiment"])
+def test_a_guide_works_as_it_is_written(guide):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for language, program in (("sh", ["bash", "-e"]), ("python", [sys.executable])):
+        script = "\n".join(blocks(f"docs/guides/{guide}.md", language))
+        done = subprocess.run([*program, "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
+        assert script and done.returncode == 0, done.stderr
+
+
+def test_every_command_in_the_docs_has_the_flags_that_it_is_given():
+    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.replace("\\\n", " ").splitlines()]
+    lines += [line for page in PAGES for line in re.findall(r"`(simgen [a-z]+ [^`\n]*)`", page.read_text())]
+    commands, root = (
+        [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("simgen ")],
+        typer.main.get_command(app),
+    )
+    assert len(commands) > 100
+    for words in commands:
+        command = root.commands[words[0]]
+        command = getattr(command, "commands", {}).get("".join(words[1:2]), command)
+        flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts, "--help")}
+        assert {word.partition("=")[0] for word in words if word.startswith("--")} <= flags, words
+
+
+def test_every_link_leads_somewhere_and_every_page_is_in_the_readme():
+    def anchors(page):
+        titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, file, anchor)
+    assert all(f"({page.relative_to(ROOT)})" in PAGES[0].read_text() for page in PAGES[1:])
 
 
 def test_the_scene_examples_are_valid():

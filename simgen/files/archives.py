@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from simgen.errors import InputError, printable
 
 MAX_UNZIPPED, MAX_MEMBER, MAX_MEMBERS = 8 << 30, 256 << 20, 500_000
-# Beyond the first, in bytes, an archive may grow only so many times as it is unzipped. A pack grows under 20 times.
+# Beyond the first, in bytes, an archive may grow only so many times as it is unzipped.
 _HARMLESS, MAX_GROWTH = 64 << 20, 100
 
 

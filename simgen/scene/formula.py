@@ -31,7 +31,9 @@ def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
     if not isinstance(formula, str):
         return formula
     try:
-        return _parse(formula)(names)
+        if not math.isfinite(value := _parse(formula)(names)):
+            raise OverflowError
+        return value
     except (SyntaxError, KeyError, ArithmeticError, RecursionError, TypeError, ValueError):
         known = ", ".join([*names, *(f"{name}()" for name in _FUNCTIONS)])
         raise ValueError(f"cannot work out {formula!r}: use numbers, + - * / % and {known}") from None

@@ -14,7 +14,7 @@ class Furnishing(BaseModel):
     There are `count` of it, and up to `most` if they fit.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     asset: str
     others: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Furnishing(BaseModel):
 class RoomKind(BaseModel):
     """`assets/rooms.yaml` says what the fields mean."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     synonyms: tuple[str, ...] = ()
     area: tuple[PositiveFloat, PositiveFloat] = (12, 18)

@@ -157,7 +157,9 @@ def test_so_is_a_run():
 def agrees(read, written):
     """Whether all that a file gives is what was read from it."""
     if isinstance(written, dict):
-        return all(agrees(read[str(key)], value) for key, value in written.items())
+        return all(
+            any(agrees(name, key) and agrees(read[name], value) for name in read) for key, value in written.items()
+        )
     if isinstance(written, list):
         return len(read) == len(written) and all(map(agrees, read, written))
     with suppress(ValueError, TypeError):

@@ -70,9 +70,9 @@ export function Draft({ versions, damage, job, route }) {
         <div class="row">
           <h2>Version ${version.number}</h2>
           <span class=${`badge ${version.report.ok ? "good" : "bad"}`}>${version.report.ok ? "Valid" : "Rejected"}</span>
-          ${version.report.ok && !isEdited && html`
+          ${version.report.ok && html`
             <a class="button end" href=${link("play", place)}>Walk in it</a>
-            <button type="button" class="primary" popovertarget="saving">Save as a pack</button>`}
+            <button type="button" class="primary" popovertarget="saving" disabled=${isEdited} title=${hindrance || null}>Save as a pack</button>`}
         </div>
         <${Saving} draft=${draft} version=${version} words=${versions[0].words} />
         <div class="verdict">
