@@ -18,6 +18,8 @@ from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
 from simgen.llm.providers import PROVIDERS, Endpoint
 from simgen.nav.geodesic import geodesic
+from simgen.scene.draft import SceneError
+from simgen.scene.sandbox import run_program
 from simgen.skills.library import default_folder
 from simgen.version import __version__
 
@@ -49,6 +51,7 @@ def examine(model: str | None = None, ask: bool = False) -> Iterator[Observation
     yield Observation("simgen", "ok", f"{__version__}, on Python {platform.python_version()} and {system}")
     yield _cores()
     yield _torch()
+    yield _sandbox()
     yield _kernels()
     yield _skills()
     yield from map(_extra, EXTRAS)
@@ -76,6 +79,14 @@ def _torch() -> Observation:
     return Observation(
         "torch", "fault", "not installed, so nothing can train", "Install its CPU build from pytorch.org."
     )
+
+
+def _sandbox() -> Observation:
+    try:
+        run_program("ground(4, 4)", 0, {})
+    except (SimgenError, SceneError) as error:
+        return Observation("sandbox", "fault", "it cannot run scene code", str(error))
+    return Observation("sandbox", "ok", f"pydantic-monty {_version('pydantic-monty')} runs scene code")
 
 
 def _kernels() -> Observation:

@@ -23,3 +23,12 @@ def test_stepping_imports_neither_torch_nor_mujoco_nor_the_sandbox():
         "print([name for name in ('torch', 'mujoco', 'pydantic_monty', 'pydantic_ai') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_help_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", "-m", "simgen", "--help"]
+    imported = {
+        line.split()[-1] for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    }
+    assert "typer" in imported
+    assert not imported & {"numba", "torch", "scipy", "shapely", "mujoco", "pydantic", "pydantic_ai", "matplotlib"}

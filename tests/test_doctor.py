@@ -26,6 +26,12 @@ def test_what_is_missing_has_a_remedy_and_is_no_fault(capsys):
     assert "SIMGEN_BLENDER" in found["Blender"]["remedy"]
 
 
+def test_a_sandbox_that_cannot_start_is_a_fault(capsys, monkeypatch):
+    monkeypatch.setenv("MONTY_BIN", str(Path("no-such-program").absolute()))
+    code, found = report(capsys)
+    assert (code, found["sandbox"]["status"]) == (1, "fault")
+
+
 def test_blender_is_run_for_its_version(capsys, monkeypatch):
     (program := Path("blender").absolute()).write_text("#!/bin/sh\necho 'Blender 4.2.1'\n")
     program.chmod(0o755)

@@ -1,5 +1,6 @@
 """What each released format wrote must still open, and mean the same. Never regenerate `stored/`."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 import torch
 
 import simgen
+from tests.learn.test_rules import teachable
+from tests.scenes import world
 
 FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parent / "stored" / version for version in "123")
 
@@ -112,3 +115,32 @@ def test_a_format_1_experiment_opens_whole():
     found = simgen.load_experiment(FORMAT_3 / "experiment")
     assert (found.arms, found.groups) == (("untrained", "random", "<ours>"), ("near", "far"))
     assert found.by_seed("<ours>") == pytest.approx({1: 4 / 24, 2: 5 / 24})
+
+
+def test_a_pack_and_a_run_with_checksums_open_whole_and_resume():
+    shutil.copytree(FORMAT_3 / "checksummed", "here")
+    assert simgen.load_pack("here/pack")[0].hash.startswith("06e3bb10ca29b17d")
+    assert next(simgen.load_policy("here/run").network.parameters()).sum().item() == pytest.approx(-1.134, abs=1e-4)
+    assert simgen.train("here/pack", "here/run", steps=128, resume=True).steps == 128
+    more = {"count": 2, "sampling": simgen.Sampling(2), "resume": True}
+    assert len(simgen.generate("a 6 by 6 m yard with a crate", "here/pack", **more)) == 2
+
+
+def test_a_run_of_rules_still_gives_them_to_its_model(server):
+    server.script["pilot"] = [teachable]
+    assert simgen.evaluate(FORMAT_3 / "rules", [world("ground(12, 12)\nepisode((3, 6, 0), (7, 6))")]).success == 1
+
+
+@pytest.mark.parametrize(
+    ("folder", "head", "load"),
+    [
+        ("checksummed/pack", "manifest.json", simgen.load_pack),
+        ("checksummed/run", "run.json", simgen.load_policy),
+        ("experiment", "experiment.json", simgen.load_experiment),
+    ],
+)
+def test_a_newer_format_asks_for_an_upgrade_whatever_else_it_holds(folder, head, load):
+    path = shutil.copytree(FORMAT_3 / folder, Path("here")) / head
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 99, "unheard_of": 1}))
+    with pytest.raises(simgen.InputError, match=r"format 99, and this simgen reads up to \d\. Upgrade simgen"):
+        load("here")

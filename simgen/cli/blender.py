@@ -8,7 +8,6 @@ import typer
 import simgen
 from simgen.cli import options
 from simgen.cli.display import print_json, results, showing_progress
-from simgen.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, help="Render worlds, save them and convert assets with Blender.")
 
@@ -89,9 +88,9 @@ def convert(
 
 
 def _world_of(pack: Path, number: int) -> "simgen.World":
-    worlds = simgen.load_pack(pack)
-    if number >= len(worlds):
-        raise InputError(f"{pack} has no world {number}. Give --world a number from 0 to {len(worlds) - 1}.")
+    from simgen.packs.tools import require_indices
+
+    require_indices(worlds := simgen.load_pack(pack), [number])
     return worlds[number]
 
 

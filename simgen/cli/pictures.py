@@ -58,6 +58,7 @@ def preview(
     force: _Replace = False,
 ) -> None:
     """Draw a world, even one that fails its checks."""
+    from simgen.generation.verification import pack_or_family
     from simgen.render.files import check_picture_file, save_picture
 
     view = view or (View.EYE if at else View.SHEET if count else None)
@@ -67,7 +68,7 @@ def preview(
     pixels = _size(size or ("640x480" if view is View.ALL else "1280x960"))
     if out is not None:
         check_picture_file(out, force)
-    source, parameters, failed = _source(target), options.parameters(settings), False
+    source, parameters, failed = pack_or_family(target), options.parameters(settings), False
     if isinstance(source, simgen.Pack) and (seed or parameters):
         raise InputError("--seed and --set apply to a scene program. Choose one of a pack's worlds with --world.")
     if isinstance(source, simgen.Family) and world is not None:
@@ -125,17 +126,11 @@ def _size(text: str) -> tuple[int, int]:
     return size
 
 
-def _source(target: str) -> "simgen.Pack | simgen.Family":
-    path = Path(target)
-    if not path.exists() and not path.suffix and path.parent != Path():
-        raise InputError(f"There is no pack or scene program at {path}.")
-    return simgen.load_pack(path) if path.is_dir() or path.suffix.lower() == ".zip" else simgen.load_family(path)
-
-
 def _world(source: "simgen.Pack | simgen.Family", index: int, seed: int, parameters: dict[str, str]) -> "simgen.World":
+    from simgen.packs.tools import require_indices
+
     if isinstance(source, simgen.Pack):
-        if index >= len(source):
-            raise InputError(f"There is no world {index} in this pack. Give --world from 0 to {len(source) - 1}.")
+        require_indices(source, [index])
         return source[index]
     trial = source.attempt(seed, parameters)
     if trial.world is None:

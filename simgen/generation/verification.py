@@ -56,10 +56,7 @@ def check(
 ) -> Verification:
     """Check a pack's worlds afresh, or one world, or what a scene program builds for `seed` and `parameters`."""
     if isinstance(target, str | os.PathLike):
-        path = Path(target)
-        if not path.exists() and not path.suffix and path.parent != Path():
-            raise InputError(f"There is no pack or scene program at {path}.")
-        target = Pack(path) if is_pack(path) else load_family(path)
+        target = pack_or_family(target)
     if isinstance(target, Family):
         trial = target.attempt(seed, parameters)
         return _gather([(target.name, trial.world)]) if trial.world else Verification({target.name: trial.report})
@@ -68,6 +65,13 @@ def check(
     if isinstance(target, World):
         return _gather([("world", check_world(target))])
     return _gather(_checked(target, progress))
+
+
+def pack_or_family(name: str | os.PathLike[str]) -> Pack | Family:
+    path = Path(name)
+    if not path.exists() and not path.suffix and path.parent != Path():
+        raise InputError(f"There is no pack or scene program at {path}.")
+    return Pack(path) if is_pack(path) else load_family(path)
 
 
 def _checked(pack: Pack, progress: Progress) -> Iterator[tuple[str, World]]:

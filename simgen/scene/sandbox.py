@@ -9,7 +9,7 @@ from typing import Any
 
 import pydantic_monty as monty
 
-from simgen.errors import InputError, nearest, printable
+from simgen.errors import InputError, SimgenError, nearest, printable
 from simgen.scene.calls.changes import DeclaredAll
 from simgen.scene.calls.settings import SettingError
 from simgen.scene.catalogue import as_name
@@ -92,10 +92,15 @@ def _session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
         "datetime": datetime.datetime(2000, 1, 1),
     }
     # A worker starts in milliseconds, so each run has its own and none can affect the next.
-    with (
-        monty.Monty(max_processes=1, request_timeout=seconds + 2) as pool,
-        pool.checkout(script_name="scene.py", limits=limits, os_policy=policy) as session,
-    ):
+    with ExitStack() as stack:
+        try:
+            pool = stack.enter_context(monty.Monty(max_processes=1, request_timeout=seconds + 2))
+        except (RuntimeError, FileNotFoundError) as error:
+            raise SimgenError(
+                f"The sandbox cannot start: {str(error).partition(';')[0]}. "
+                "Install pydantic-monty again, or set MONTY_BIN to its program, monty."
+            ) from None
+        session = stack.enter_context(pool.checkout(script_name="scene.py", limits=limits, os_policy=policy))
         session.feed_run("import math, random")
         yield session
 

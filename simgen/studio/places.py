@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
-from simgen.errors import InputError
 from simgen.packs.format import MANIFEST, WorldInfo
 from simgen.packs.pack import Pack
+from simgen.packs.tools import require_indices
 from simgen.studio.drafts import Draft, Id
 from simgen.studio.workspace import Workspace, stamp
 from simgen.world.world import World
@@ -37,8 +37,7 @@ class Place(Message):
         return self.opened(workspace)[self.world]
 
     def opened(self, workspace: Workspace) -> Pack:
-        if self.world >= len(pack := open_pack(workspace.pack(self.pack or ""))):
-            raise InputError(f"{self.pack} has no world {self.world}. Choose from 0 to {len(pack) - 1}.")
+        require_indices(pack := open_pack(workspace.pack(self.pack or "")), [self.world])
         return pack
 
 

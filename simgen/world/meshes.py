@@ -11,15 +11,14 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from simgen.errors import InputError
-from simgen.kernel import Bytes, Floats32
 
 
 class Detail(NamedTuple):
     """A level of detail: `vertices` (N, 3) in metres, counter-clockwise `faces` (M, 3) and their RGB `colours`."""
 
-    vertices: Floats32
+    vertices: NDArray[np.float32]
     faces: NDArray[np.int32]
-    colours: Bytes
+    colours: NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
