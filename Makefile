@@ -47,6 +47,7 @@ benchmark: $(READY)
 	$(BIN)/python -m benchmarks.pixels
 	$(BIN)/python -m benchmarks.waiting
 	$(BIN)/python -m benchmarks.endurance
+	$(BIN)/python -m benchmarks.studio
 	$(PIP) --quiet --editable ".[benchmark]"
 	$(BIN)/python -m benchmarks.agreement
 	$(BIN)/python -m benchmarks.cameras

@@ -101,6 +101,7 @@ def test_the_robot_example_shows_the_defaults():
     assert simgen.load_robot("shown.yaml") == simgen.Robot()
 
 
+@pytest.mark.slow
 def test_the_training_loop_example_runs(capsys):
     runpy.run_path(str(ROOT / "examples" / "own_curriculum.py"))["main"](steps=8192)
     assert "<Evaluation: episodes 20" in capsys.readouterr().out

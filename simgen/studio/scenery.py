@@ -19,7 +19,7 @@ from simgen.world.shapes import to_world
 from simgen.world.surfaces import skin
 from simgen.world.world import SceneObject, World
 
-# A browser with no GPU still turns so many triangles smoothly enough to orbit.
+# A world with more triangles than this is sent in less detail.
 _TRIANGLES, _COARSEST = 120_000, 2
 _MOST_EPISODES = 100
 _LIGHTS, _LOWEST_SUN = ("sun", "above", "below"), 50.0

@@ -64,6 +64,7 @@ def test_the_reference_imports_nothing_of_simgen():
     assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2]).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_sensors_agree_with_the_reference_and_not_with_one_that_is_out_by_2_cm(varied):
     world, walk = varied[0], wander(varied[0], agents=4, steps=8, sampled=6)
     moved = [replace(item, position=tuple(np.add(item.position, (0.02, 0.02, 0)))) for item in world.objects]

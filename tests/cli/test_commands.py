@@ -119,6 +119,7 @@ def test_an_error_is_still_one_json_document(cli):
     assert json.loads(cli("build", "bad.py", "--out", "out", "--json")[1])["findings"][0]["check"] == "code"
 
 
+@pytest.mark.slow
 def test_fifty_flats_are_different_faithful_and_the_same_in_any_process():
     listings = []
     for workers, hash_seed in (("1", "1"), ("3", "777")):
@@ -137,6 +138,7 @@ def test_fifty_flats_are_different_faithful_and_the_same_in_any_process():
     assert (scores.episodes, scores.success) == (1000, 1)
 
 
+@pytest.mark.slow
 def test_being_stopped_leaves_no_pack_and_says_how_to_go_on():
     command = [sys.executable, "-m", "simgen", "build", "maze", "--out", "out", "--count", "9999", "--workers", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -152,6 +152,7 @@ def test_too_much_for_a_given_size_is_rejected_and_not_thinned_out():
         simgen.write_family("a 3 by 3 m yard with 9 sofas", rounds=1)
 
 
+@pytest.mark.slow
 def test_any_jumble_of_words_gives_a_program_that_runs():
     rng = random.Random(0)
     words = JUMBLE.split("|")

@@ -44,6 +44,7 @@ def test_an_episode_longer_than_a_rollout_is_scored_over_all_its_steps(monkeypat
     assert [each["positive_value_loss"] for each in found] == pytest.approx(advantages.clip(0).mean(0), rel=1e-4)
 
 
+@pytest.mark.slow
 def test_a_seeded_run_is_the_same_with_worlds_built_beside_it_or_taken_from_a_pool(monkeypatch):
     simgen.coevolve(yards(), "alone", seed=3)
     simgen.coevolve(yards(), "beside", seed=3, workers=2, pool="pool")

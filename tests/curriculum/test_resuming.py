@@ -60,6 +60,7 @@ def killed_and_resumed(moments):
         assert len(Path(run, "progress.csv").read_text().splitlines()) == 13
 
 
+@pytest.mark.slow
 def test_a_run_killed_with_sigkill_goes_on_and_loses_at_most_a_round():
     killed_and_resumed([5, 100, 151])
 

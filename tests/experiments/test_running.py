@@ -73,6 +73,7 @@ def test_the_suites_score_is_that_of_evaluate():
     assert score.spl["far"] == pytest.approx(np.mean([each.spl for each in results[12:]]), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_it_resumes_with_more_arms_and_seeds_and_gives_what_one_parallel_go_gives(monkeypatch):
     simgen.run_experiment(study(), "whole", workers=2)
     simgen.run_experiment(study(arms={"random": ARMS["random"]}, seeds=[1]), "out")

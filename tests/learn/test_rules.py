@@ -44,6 +44,7 @@ def test_a_rule_learned_from_a_failure_is_stored_and_raises_the_score(server):
 
 
 @pytest.mark.parametrize("teacher", ["frontier", "ladder", "accel", "sfl"])
+@pytest.mark.slow
 def test_it_learns_with_a_teacher(server, teacher):
     server.script["pilot"] = [teachable]
     simgen.coevolve(yards(), "run", teacher=teacher, learner=rules_preset(), learner_model="openai:pilot", steps=360)

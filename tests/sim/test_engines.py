@@ -319,6 +319,7 @@ def test_closing_ends_the_connection_and_leaves_no_file(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_nothing_is_printed_or_left_behind(engine, tmp_path):
     code = f"""
 import gymnasium, simgen

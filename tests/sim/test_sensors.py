@@ -69,7 +69,10 @@ def test_lidar_agrees_with_mujoco_among_upright_shapes():
     assert np.mean(mujoco_errors(built, 0.4) < 0.01) > 0.99
 
 
-@pytest.mark.parametrize(("beams", "arc"), [(1, 360), (7, 360), (2, 1), (90, 10), (61, 180), (720, 270), (50, 359)])
+@pytest.mark.parametrize(
+    ("beams", "arc"),
+    [(1, 360), (7, 360), (2, 1), (90, 10), (61, 180), pytest.param(720, 270, marks=pytest.mark.slow), (50, 359)],
+)
 def test_any_fan_of_beams_agrees_with_shapely(varied, beams, arc):
     space = FreeSpace(varied[0])
     edges = shapely.union_all([*space.pieces, space.ground.exterior])

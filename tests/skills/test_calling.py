@@ -119,6 +119,7 @@ def test_a_pack_carries_the_skills_that_it_used_and_builds_again_without_the_lib
     stored = Path("pack/worlds/0000/world.json")
     data = json.loads(stored.read_text())
     data["origin"]["skills"][0]["name"] = "../yard"
+    del data["checksum"]
     stored.write_text(json.dumps(data))
     with pytest.raises(simgen.InputError, match="skill's name"):
         simgen.load_pack("pack")[0]

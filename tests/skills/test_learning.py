@@ -66,6 +66,7 @@ def files():
     return {path: path.read_bytes() for path in default_folder().rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_failure_becomes_a_skill_and_a_later_process_calls_it(server):
     assert write(server, [fenced(BROKEN), fenced(REPAIRED), LESSON]) == ["coder", "coder", "skill"]
     assert "overlaps" in json.dumps(server.asked("m")[2])

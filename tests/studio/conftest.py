@@ -7,7 +7,7 @@ import pytest
 import simgen
 from simgen.studio.task import Setup
 from simgen.studio.workspace import Workspace
-from tests.studio.running import Studio
+from tests.studio.running import BROWSER_FLAGS, Studio
 
 
 @pytest.fixture
@@ -34,11 +34,8 @@ def browser():
     program = shutil.which(os.environ.get("SIMGEN_TEST_CHROMIUM", "chromium"))
     if program is None and not os.environ.get("SIMGEN_TESTS_NEED_PROGRAMS"):
         pytest.skip("Chromium is not installed")
-    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"]
-    # No name but these resolves, so the browser can reach nothing else.
-    flags += ["--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program, args=flags)
+        launched = playwright.chromium.launch(executable_path=program, args=BROWSER_FLAGS)
         yield launched
         launched.close()
 

@@ -11,6 +11,11 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 OWN_PAGE = {"x-simgen-studio": "1"}
+BROWSER_FLAGS = [
+    *("--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--no-proxy-server"),
+    # No name but these resolves, so the browser can reach nothing else.
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 class RefusedError(Exception):

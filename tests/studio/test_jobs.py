@@ -30,6 +30,7 @@ def test_a_failed_job_has_its_cause_and_the_next_one_runs(studio):
     assert [each["seed"] for each in studio.get("draft", id=draft)["versions"]] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_job_can_be_stopped_and_a_worker_that_dies_is_told_of(server):
     server.script["coder"] = [STALL]
     with Studio("work", "--model", "openai:coder") as studio:

@@ -34,6 +34,6 @@ export function Chart({ title, span, range, format, points = [], early }) {
         ${points.length > 0 && html`<path class="settled" d=${line(points)} />`}
         ${pointed !== null && shown && html`<path class="grid" d=${`M${(100 * shown[0]) / span} 0V100`} />`}
       </svg>
-      <div class="ticks across"><span>0</span><span>${compact(span / 2)}</span><span>${compact(span)} steps</span></div>
+      <div class="ticks across"><span>0</span><span>${compact(span / 2)}</span><span>${compact(span)}</span></div>
     </figure>`;
 }

@@ -70,7 +70,7 @@ function Curves({ run: { curves, steps, planned } }) {
       <${Chart} title="Length" span=${span} format=${number} early=${curves.length} />
     </div>
     <p class="faint">
-      Means of the last 100 or so episodes. Light lines count them as they end, and successes end sooner.${" "}
+      By steps, over the last 100 or so episodes. Light lines count them as they end, and successes end sooner.${" "}
       Dark lines count them as they began.
       ${!curves.success.length && !curves.settled_success.length && " Success is shown once the first episodes have had time to fail."}
     </p>`;

@@ -4,7 +4,7 @@ import * as three from "../vendor/three.js";
 export const COLOURS = { route: "#1d63c9", path: "#e8590c", goal: "#15803d", free: "#2fb56a", cutOff: "#f59f00", mark: "#e6007a" };
 
 const ABOVE_FLOOR = 0.03;
-const THROUGH = 0.3;
+const THROUGH = 0.42;
 const OVERLAID = { transparent: true, depthWrite: false, polygonOffset: true, polygonOffsetFactor: -2, polygonOffsetUnits: -2 };
 const LINEAR = Float32Array.from({ length: 256 }, (_, level) => new three.Color().setRGB(level / 255, 0, 0, "srgb").r);
 
@@ -30,6 +30,21 @@ export function worldMesh({ corners, colours }) {
   geometry.computeVertexNormals();
   const mesh = new three.Mesh(geometry, material(three.MeshLambertMaterial, { vertexColors: true, side: three.DoubleSide }));
   return Object.assign(mesh, { castShadow: true, receiveShadow: true });
+}
+
+/** The same geometry with only its largest triangles, in their order. */
+export function sketchOf(geometry, most) {
+  const corners = geometry.attributes.position.array;
+  const areas = Float32Array.from({ length: corners.length / 9 }, (_, face) => {
+    const side = (corner, axis) => corners[9 * face + 3 * corner + axis] - corners[9 * face + axis];
+    const crossed = (a, b) => side(1, a) * side(2, b) - side(1, b) * side(2, a);
+    return Math.hypot(crossed(0, 1), crossed(1, 2), crossed(2, 0));
+  });
+  const least = areas.toSorted().at(-most);
+  const kept = [...areas.keys()].filter((face) => areas[face] >= least).flatMap((face) => [3 * face, 3 * face + 1, 3 * face + 2]);
+  const sketch = new three.BufferGeometry().setIndex(kept);
+  sketch.attributes = geometry.attributes;
+  return sketch.toNonIndexed();
 }
 
 // Materials are shared and never disposed of. Otherwise their shaders would be compiled again at each step of an agent.

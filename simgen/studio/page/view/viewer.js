@@ -1,10 +1,12 @@
 // A canvas with a camera that orbits. It draws only when something has changed.
 import * as three from "../vendor/three.js";
-import { worldMesh } from "./shapes.js";
+import { sketchOf, worldMesh } from "./shapes.js";
 
 const OBLIQUE = new three.Vector3(0.27, -0.62, 0.74).normalize();
 const OVERHEAD = new three.Vector3(0, -1e-3, 1).normalize();
 const CLICK_PIXELS = 4;
+// What a browser with no GPU is given to draw while the view is dragged.
+const SKETCH_TRIANGLES = 20000;
 
 export class Viewer {
   #layers = new Map();
@@ -14,6 +16,7 @@ export class Viewer {
   #sky = new three.HemisphereLight("white", "white", 1.25 * Math.PI);
   #camera = new three.PerspectiveCamera(35);
   #isDue = false;
+  #isDragged = false;
   #renderer;
   #controls;
   #resizing;
@@ -28,7 +31,12 @@ export class Viewer {
     this.#controls = new three.OrbitControls(this.#camera, canvas);
     Object.assign(this.#controls, { maxPolarAngle: 0.49 * Math.PI, minDistance: 1, screenSpacePanning: false, zoomToCursor: true });
     this.#controls.addEventListener("change", () => this.#redraw());
-    this.#controls.addEventListener("end", () => onMove(this.pose));
+    this.#controls.addEventListener("start", () => (this.#isDragged = true));
+    this.#controls.addEventListener("end", () => {
+      this.#isDragged = false;
+      this.#redraw();
+      onMove(this.pose);
+    });
     this.#sky.position.set(0, 0, 1);
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.set(2048, 2048);
@@ -47,6 +55,8 @@ export class Viewer {
     this.scenery = scenery;
     const mesh = worldMesh(scenery);
     this.set("world", mesh);
+    const isHeavy = scenery.triangles > 2 * SKETCH_TRIANGLES && this.#hasNoGpu();
+    this.set("sketch", isHeavy && new three.Mesh(sketchOf(mesh.geometry, SKETCH_TRIANGLES), mesh.material));
     this.whole = new three.Box3().setFromObject(mesh);
     const { center, radius } = this.whole.getBoundingSphere(new three.Sphere());
     this.#sun.target.position.copy(center);
@@ -102,6 +112,12 @@ export class Viewer {
     this.#renderer = null;
   }
 
+  #hasNoGpu() {
+    const context = this.#renderer.getContext();
+    const name = context.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER;
+    return /swiftshader|llvmpipe|software|basic render/i.test(context.getParameter(name));
+  }
+
   #side() {
     return this.#camera.position.clone().sub(this.#controls.target).normalize();
   }
@@ -144,6 +160,11 @@ export class Viewer {
       const distance = this.#controls.getDistance();
       const across = this.whole?.min.distanceTo(this.whole.max) ?? 1;
       Object.assign(this.#camera, { near: distance / 30, far: 2 * (distance + across) }).updateProjectionMatrix();
+      const sketch = this.#layers.get("sketch");
+      if (sketch) {
+        sketch.visible = this.#isDragged && !this.#renderer.shadowMap.needsUpdate;
+        this.#layers.get("world").visible = !sketch.visible;
+      }
       this.#renderer.render(this.#scene, this.#camera);
     });
   }
