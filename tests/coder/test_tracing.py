@@ -277,6 +277,7 @@ def writing():
     ],
     ids=["blank", "noise", "views", "scribble", "writing"],
 )
+@pytest.mark.slow
 def test_what_is_no_plan_is_sent_to_a_vision_model(picture):
     with pytest.raises(InputError, match="vision model with --model"):
         Commission(Brief("a flat", read_picture(picture())))

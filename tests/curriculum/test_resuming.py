@@ -84,6 +84,7 @@ def stopped(out, at, **options):
 
 
 @pytest.mark.parametrize("teacher", TEACHERS)
+@pytest.mark.slow
 def test_a_resumed_teacher_is_in_the_state_that_it_was_in(teacher, monkeypatch):
     given, weights = [], Guarded.weights
     monkeypatch.setattr(Guarded, "weights", lambda self: given.append(weights(self)) or given[-1])

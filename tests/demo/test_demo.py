@@ -12,6 +12,7 @@ from simgen.jobs.progress import silent
 from tests.maps import imported, ros_map
 
 
+@pytest.mark.slow
 def test_the_report_stands_alone_and_its_figures_can_be_had_again(small_curriculum):
     demo = simgen.run_demo("out", curriculum=small_curriculum(), steps=50_000)
     page = demo.report.read_text()

@@ -153,6 +153,7 @@ def test_open3d_reads_the_points_and_their_labels(source):
     assert names["labels"][str(simgen.category_id("lid"))] == "lid"
 
 
+@pytest.mark.slow
 def test_a_ros_map_imported_again_keeps_its_distances(pack, source):
     for before, file in zip(
         [*pack, *source],

@@ -5,6 +5,7 @@ python victim.py N SIGNAL ARGUMENTS...
 
 import itertools
 import os
+import signal
 import sys
 
 from simgen.cli.main import main
@@ -23,6 +24,8 @@ if __name__ == "__main__":
 
     # A short job then publishes its pack several times, as a long one does.
     job._CHECKPOINT_SECONDS, job._WORK_PER_CHECKPOINT = 0.5, 2
+    # A shell starts its background jobs deaf to Ctrl-C, and the tests may be one.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.addaudithook(count)
     try:
         main()

@@ -85,6 +85,7 @@ def test_one_side_sets_the_others_and_a_colour_paints_it(trestle):
     assert np.unique(skin(design.make(design.size(), "#ff0000")).colours, axis=0).tolist() == [RED]
 
 
+@pytest.mark.slow
 def test_another_process_writes_the_same_bytes(stored):
     command = [sys.executable, "-m", "simgen", "assets", "add", stored / "table.stl", "--name=trestle", "--front=x"]
     subprocess.run(command, check=True, capture_output=True)

@@ -84,6 +84,7 @@ def test_a_request_sets_the_use_and_the_counts_and_furniture_is_square_to_the_wa
         simgen.generate("a sonnet", "none", base=base)
 
 
+@pytest.mark.slow
 def test_a_pack_can_be_built_again_resumed_and_moved(base):
     first = simgen.generate("", "made", base=base, count=2, sampling=FEW)
     again = simgen.build("made/worlds/0000/scene.py", "again", base=base.path, count=2, sampling=FEW, workers=2)

@@ -14,6 +14,7 @@ def hashes(pack):
     return [info.hash for info in pack.info]
 
 
+@pytest.mark.slow
 def test_count_means_valid_worlds_and_workers_do_not_change_them():
     notes = []
     alone = simgen.build(family(SOMETIMES.format(0.5)), "one", count=8, progress=lambda *report: notes.append(report))

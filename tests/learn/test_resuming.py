@@ -60,6 +60,7 @@ simgen.train("pack", "run", steps=640, seed=3, learner="small.yaml", max_steps=2
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_from_its_checkpoint(divided):
     simgen.write_pack([divided], "pack")
     small_preset()

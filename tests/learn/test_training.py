@@ -32,6 +32,7 @@ def run(yards, tmp_path_factory):
     return simgen.train(yards[:4], tmp_path_factory.mktemp("runs") / "run", steps=130_000)
 
 
+@pytest.mark.slow
 def test_training_helps_on_an_unseen_world_once_loaded_from_disk(run, yards):
     before, after = (simgen.evaluate(policy, yards[4:], max_steps=100) for policy in (run.policy(0), str(run.path)))
     assert before.success < 0.3

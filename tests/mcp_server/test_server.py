@@ -33,6 +33,7 @@ def environment():
     return {**os.environ, "PYTHONPATH": str(Path(simgen.__file__).parents[1])}
 
 
+@pytest.mark.slow
 def test_a_real_client_builds_checks_views_and_saves_a_world(tmp_path):
     (tmp_path / "work").mkdir()
     arguments = ["-m", "simgen", "mcp", "--workspace", "work", "--episodes", "2"]
@@ -119,6 +120,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_a_long_call_answers_pings_can_be_cancelled_and_keeps_the_wire_clean(tmp_path):
     wire = Wire("-c", NOISY, "mcp", "--episodes", "1", "--workers", "1")
     with wire.process as process:

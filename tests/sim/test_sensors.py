@@ -48,6 +48,7 @@ def test_lidar_by_hand(divided):
     assert observation["lidar"][52] == 10
 
 
+@pytest.mark.slow
 def test_lidar_agrees_with_shapely(varied):
     crowded = world("ground(30, 30)\nplace('barrel', count=60)")
     for built in [*varied[::2], crowded]:

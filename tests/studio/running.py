@@ -47,7 +47,7 @@ class Studio:
     def __exit__(self, *raised):
         self.end()
 
-    def end(self, how=signal.SIGINT):
+    def end(self, how=signal.SIGTERM):
         self.process.send_signal(how)
         self.process.communicate(timeout=60)
         return self.process.returncode

@@ -159,6 +159,7 @@ def test_separate_faults_are_all_found_at_once():
     ]
 
 
+@pytest.mark.slow
 def test_a_heap_of_objects_in_one_place_is_a_finding_and_not_a_hang():
     report = attempt(GROUND + "for _ in range(1500):\n    box('a', (1, 1, 1), (4, 4))").report
     assert [report.checks[name] for name in ("overlap", "support", "stability")] == ["failed", "not_run", "not_run"]

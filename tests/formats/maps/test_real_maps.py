@@ -19,6 +19,7 @@ def header_of(name):
 
 
 @pytest.mark.parametrize("name", ROS)
+@pytest.mark.slow
 def test_each_cell_of_a_ros_map_is_free_or_blocked_as_its_file_says(name):
     header = yaml.safe_load((file := header_of(name)).read_text())
     greys = np.asarray(Image.open(file.with_name(header["image"])).convert("RGB")).mean(axis=2)[::-1]
