@@ -16,6 +16,8 @@ from PIL import Image
 from simgen.cli.main import run
 from tests.model_server import NO_TOOLS, OVERFLOW, STALL, Fail, Say, call
 
+pytestmark = pytest.mark.slow
+
 YARD = "ground(6, 6)\n"
 RIGHT = YARD + 'place("barrel", at=(3, 3))\n'
 MISPLACED = YARD + 'place("barrel", at=(1, 1))\n'
@@ -135,7 +137,6 @@ def test_suggested_lines_are_counted_and_one_arm_goes_without_them(server, model
     )
 
 
-@pytest.mark.slow
 def test_blind_draws_have_the_first_prompt_and_the_same_reply_limit(server, model, bench):
     bench("--arms", "blind", "--no-tools", "--reply-tokens", "77", "--limit", "2")
     draws = [request for request in server.requests if plot_of(request) == "bravo"]
@@ -154,7 +155,6 @@ def test_arms_can_be_run_apart_and_a_torn_line_costs_no_call(server, model, benc
     assert len(server.requests) == ALL_CALLS
 
 
-@pytest.mark.slow
 def test_a_failed_call_is_not_scored_and_costs_only_its_own_request(server, model, bench):
     server.script["m"] = [lambda request: Fail(400) if plot_of(request) == "bravo" else model(request)]
     assert "3 of 15 results are missing. Pass --resume" in bench(*PLAIN, code=1)["error"]
@@ -173,7 +173,6 @@ def test_a_refused_key_stops_the_run_and_an_overflow_is_the_arms_failure(server,
     assert "In the blind arm, an error ended 1 of the requests. It counts as a failure." in summary["notes"]
 
 
-@pytest.mark.slow
 def test_a_critic_that_gives_no_verdict_is_not_held_against_the_coder(server, model, bench):
     server.script["eye"] = ["Lovely weather."]
     assert "no verdict on alpha" in bench(*PLAIN, "--limit", "1", "--critic", "openai:eye", code=1)["error"]
@@ -296,7 +295,6 @@ def test_skills_are_learned_on_the_learning_split_and_then_frozen(server, model,
     assert "frozen after 1 request" in bench(*options, "--resume", code=2)["error"]
 
 
-@pytest.mark.slow
 def test_a_killed_run_carries_on_and_asks_nothing_twice(server, model, bench):
     stalled = threading.Event()
 

@@ -20,6 +20,8 @@ from simgen.coder.critic.rubric import load_rubric
 from simgen.coder.critic.verdicts import Opinion
 from simgen.render.preview import six_views
 
+pytestmark = pytest.mark.slow
+
 KINDS = len(SPOILINGS)
 FIGURES = ("ranked_right", "ranked_wrong", "good_passed", "spoiled_failed", "unreadable")
 pair, _six_views = cache(make_pair), cache(six_views)
@@ -103,7 +105,6 @@ def test_pairs_follow_the_seed():
     assert make_pair(0, 1).spoiled.hash == pair(0, 1).spoiled.hash != make_pair(1, 1).spoiled.hash
 
 
-@pytest.mark.slow
 def test_every_pair_of_a_long_run_can_be_made_and_is_new():
     assert len({make_pair(0, number).good.hash for number in range(20 * KINDS)}) == 20 * KINDS
 

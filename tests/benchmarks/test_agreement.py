@@ -15,6 +15,8 @@ from benchmarks.peers.views import wander
 from simgen.world.assets import Asset, Part
 from simgen.world.world import Room, SceneObject
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=[mujoco_caster, pytest.param(open3d_caster, marks=pytest.mark.slow)])
 def caster(request):
@@ -64,7 +66,6 @@ def test_the_reference_imports_nothing_of_simgen():
     assert subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2]).returncode == 0
 
 
-@pytest.mark.slow
 def test_the_sensors_agree_with_the_reference_and_not_with_one_that_is_out_by_2_cm(varied):
     world, walk = varied[0], wander(varied[0], agents=4, steps=8, sampled=6)
     moved = [replace(item, position=tuple(np.add(item.position, (0.02, 0.02, 0)))) for item in world.objects]
@@ -75,7 +76,6 @@ def test_the_sensors_agree_with_the_reference_and_not_with_one_that_is_out_by_2_
     assert right > agreement.TARGET > wrong
 
 
-@pytest.mark.slow
 def test_the_target_is_met_among_trees_and_meshes(capsys):
     assert agreement.main(["--worlds", "forest", agreement.MESHES, "--frames", "8"])
     assert capsys.readouterr().out.count(": met") == 3

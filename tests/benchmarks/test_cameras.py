@@ -14,6 +14,8 @@ from benchmarks.peers.reference import Reference, mujoco_caster
 from benchmarks.peers.views import ROBOT, eye, wander
 from benchmarks.peers.worker import Contender, UnavailableError, Worker
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def walk(varied):
@@ -31,7 +33,6 @@ def test_a_walks_poses_are_the_agents_own(walk):
         np.testing.assert_allclose(observations["goal"][:, 1:].T, [np.cos(bearings), np.sin(bearings)], atol=1e-4)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("peer", [*cameras.RENDERERS, cameras.OPEN3D], ids=lambda peer: peer.name)
 def test_a_peer_draws_what_rays_meet(walk, peer):
     with closing(Worker(peer)) as worker:
@@ -71,7 +72,6 @@ def test_a_target_is_judged_against_the_fastest_rival_and_needs_each_kind():
     assert target.judge({cameras.OURS.name: 20_000, pybullet: 300}, 64) == ("Ratio: NOT MEASURED", False)
 
 
-@pytest.mark.slow
 def test_the_command_reports_each_rate_apart(monkeypatch, capsys):
     for name, value in {"AGENTS": 32, "STEPS": 8, "SAMPLED": 8, "TRAINING": cameras.TRAINING[1:2]}.items():
         monkeypatch.setattr(cameras, name, value)

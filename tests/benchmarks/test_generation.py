@@ -11,6 +11,8 @@ from benchmarks.floor_plans import graph_key, plan_key, symmetric_key
 from benchmarks.stages import STAGES, Stopwatch
 from simgen.world.world import Door, Room
 
+pytestmark = pytest.mark.slow
+
 
 def row_of_rooms(base, kinds, place=lambda x, y: (x, y), door_at=1.0):
     """Rooms 3, 4 and 5 m long in a row, each with a door to the next."""

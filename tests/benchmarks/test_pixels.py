@@ -5,6 +5,8 @@ from benchmarks import pixels
 from tests.presets import small_preset
 from tests.scenes import world
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_untrained_policy_misses_the_target_on_paths_of_the_stated_lengths(divided, capsys, monkeypatch):
     monkeypatch.setitem(pixels.PRESETS, "PointNav", small_preset("depth"))

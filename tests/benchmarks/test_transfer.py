@@ -5,6 +5,8 @@ import pytest
 import simgen
 from benchmarks import transfer
 
+pytestmark = pytest.mark.slow
+
 
 def played(*worlds):
     rows = [SimpleNamespace(world=world, success=bool(won)) for world, row in enumerate(worlds) for won in row]

@@ -15,6 +15,8 @@ from simgen.experiments.spec import load_design
 from simgen.experiments.suite import load_suite
 from tests.curriculum.yards import YARD, entered, yards
 
+pytestmark = pytest.mark.slow
+
 ARMS = {"random": {"teacher": "random"}, "<ours>": {"teacher": "frontier"}}
 
 
@@ -73,7 +75,6 @@ def test_the_suites_score_is_that_of_evaluate():
     assert score.spl["far"] == pytest.approx(np.mean([each.spl for each in results[12:]]), abs=1e-4)
 
 
-@pytest.mark.slow
 def test_it_resumes_with_more_arms_and_seeds_and_gives_what_one_parallel_go_gives(monkeypatch):
     simgen.run_experiment(study(), "whole", workers=2)
     simgen.run_experiment(study(arms={"random": ARMS["random"]}, seeds=[1]), "out")

@@ -18,6 +18,8 @@ from tests.maps import command
 from tests.presets import small_preset
 from tests.scenes import world
 
+pytestmark = pytest.mark.slow
+
 TRAP = """
 ground(12, 9)
 for a, b in [((0, 0), (12, 0)), ((12, 0), (12, 9)), ((12, 9), (0, 9)), ((0, 9), (0, 0))]:
@@ -60,7 +62,6 @@ def exported(pack, tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "default", "turtlebot"])
-@pytest.mark.slow
 def test_the_graph_picks_the_actions_that_the_policy_does(exported, pack, kind):
     policy, folder = exported(kind)
     onnx.checker.check_model(folder / "policy.onnx", full_check=True)

@@ -17,6 +17,8 @@ from tests.maps import command, distances, imported, real, ros_map
 from tests.real_blender import in_blender, require_blender
 from tests.scenes import world
 
+pytestmark = pytest.mark.slow
+
 SCENE = """
 ground(140, 9)
 wall((6, 0), (6, 5), height=2.5, thickness=0.1)
@@ -153,7 +155,6 @@ def test_open3d_reads_the_points_and_their_labels(source):
     assert names["labels"][str(simgen.category_id("lid"))] == "lid"
 
 
-@pytest.mark.slow
 def test_a_ros_map_imported_again_keeps_its_distances(pack, source):
     for before, file in zip(
         [*pack, *source],

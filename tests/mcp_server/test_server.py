@@ -20,6 +20,8 @@ from simgen.cli.main import run
 from simgen.coder.tools.outside import outside_workbench
 from simgen.mcp_server import server
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 study = room("study", size=(5, 4))
 desk = place("desk", room=study)
@@ -33,7 +35,6 @@ def environment():
     return {**os.environ, "PYTHONPATH": str(Path(simgen.__file__).parents[1])}
 
 
-@pytest.mark.slow
 def test_a_real_client_builds_checks_views_and_saves_a_world(tmp_path):
     (tmp_path / "work").mkdir()
     arguments = ["-m", "simgen", "mcp", "--workspace", "work", "--episodes", "2"]
@@ -120,7 +121,6 @@ main()
 """
 
 
-@pytest.mark.slow
 def test_a_long_call_answers_pings_can_be_cancelled_and_keeps_the_wire_clean(tmp_path):
     wire = Wire("-c", NOISY, "mcp", "--episodes", "1", "--workers", "1")
     with wire.process as process:
@@ -141,7 +141,6 @@ def test_a_long_call_answers_pings_can_be_cancelled_and_keeps_the_wire_clean(tmp
     assert not list(tmp_path.glob("*many*"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["input", "signal"])
 def test_it_ends_in_the_middle_of_a_pack_with_workers_and_leaves_nothing(tmp_path, ending):
     wire = Wire("-m", "simgen", "mcp", "--episodes", "1", "--workers", "2")

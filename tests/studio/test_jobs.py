@@ -12,6 +12,8 @@ from simgen.files.locking import is_locked
 from tests.model_server import STALL
 from tests.studio.running import RefusedError, Studio, until
 
+pytestmark = pytest.mark.slow
+
 ENDLESS = {"kind": "train", "pack": "built-in: starter", "steps": 10**9}
 
 
@@ -30,7 +32,6 @@ def test_a_failed_job_has_its_cause_and_the_next_one_runs(studio):
     assert [each["seed"] for each in studio.get("draft", id=draft)["versions"]] == [0, 1]
 
 
-@pytest.mark.slow
 def test_a_job_can_be_stopped_and_a_worker_that_dies_is_told_of(server):
     server.script["coder"] = [STALL]
     with Studio("work", "--model", "openai:coder") as studio:
@@ -46,7 +47,6 @@ def test_a_job_can_be_stopped_and_a_worker_that_dies_is_told_of(server):
         assert "killed by SIGKILL" in studio.ended(job)["error"]
 
 
-@pytest.mark.slow
 def test_ending_studio_saves_its_runs_and_the_next_one_resumes_them():
     with Studio("work") as studio:
         job = training(studio, "long")
@@ -61,7 +61,6 @@ def test_ending_studio_saves_its_runs_and_the_next_one_resumes_them():
     assert simgen.load_run("work/runs/long").steps == saved + 8192
 
 
-@pytest.mark.slow
 def test_killing_studio_leaves_no_training_behind():
     with Studio("work") as studio:
         job = training(studio, "long")
@@ -72,7 +71,6 @@ def test_killing_studio_leaves_no_training_behind():
         assert studio.get("runs")[0]["status"] == "stopped"
 
 
-@pytest.mark.slow
 def test_nothing_is_written_outside_the_workspace(server, tmp_path):
     """The model's repair is one that would be kept as a skill."""
     server.script["coder"] = [f"```python\nground(6, 6)\n{line}\n```" for line in ("place('tabel')", "place('table')")]

@@ -10,6 +10,8 @@ from PIL import Image
 import simgen
 from tests.maps import imported, is_free, real, refusal
 
+pytestmark = pytest.mark.slow
+
 ROS = ("turtlebot3_world", "turtlebot4_maze", "nav2_depot", "aws_warehouse", "willow_garage")
 GRIDS = ("maze-32-32-2", "random-32-32-20", "room-32-32-4", "room-64-64-8", "warehouse-10-20-10-2-1", "Berlin_1_256")
 
@@ -19,7 +21,6 @@ def header_of(name):
 
 
 @pytest.mark.parametrize("name", ROS)
-@pytest.mark.slow
 def test_each_cell_of_a_ros_map_is_free_or_blocked_as_its_file_says(name):
     header = yaml.safe_load((file := header_of(name)).read_text())
     greys = np.asarray(Image.open(file.with_name(header["image"])).convert("RGB")).mean(axis=2)[::-1]
@@ -35,7 +36,6 @@ def test_the_two_that_are_no_place_to_drive_are_refused():
     assert "too small for the body" in refusal(header_of("ros1_negate_rotated"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", GRIDS)
 def test_every_scenario_is_no_longer_than_published_and_is_finished(name):
     scenarios = real(f"movingai/{name}-random-1.scen")

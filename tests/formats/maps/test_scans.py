@@ -10,6 +10,8 @@ from simgen.nav.free_space import FreeSpace
 from tests.maps import distances, imported, is_free, refusal
 from tests.scenes import world
 
+pytestmark = pytest.mark.slow
+
 SOLIDS = {
     "floor": ((8, 6, 0.2), (4, 3, -0.1)),
     "ceiling": ((8, 6, 0.2), (4, 3, 2.6)),
@@ -90,7 +92,6 @@ def points():
         ("scan.pts", True),
     ],
 )
-@pytest.mark.slow
 def test_a_scan_that_open3d_wrote_is_read_and_refused_when_cut(points, name, text):
     open3d = pytest.importorskip("open3d")
     cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points))
@@ -121,7 +122,6 @@ def test_too_much_is_refused_before_it_is_read():
 
 @pytest.mark.parametrize("degrees", [0.5, 3])
 @pytest.mark.parametrize("name", ["tilted.stl", "tilted.xyz"])
-@pytest.mark.slow
 def test_a_tilted_floor_is_levelled_and_far_points_do_not_hide_it(points, name, degrees):
     slope = np.tan(np.radians(degrees)) * np.array([0.6, -0.8])
     mesh = scene()
