@@ -8,6 +8,7 @@ from simgen.coder.brief import DEFAULT_ROUNDS, OFFLINE, Terms
 from simgen.errors import InputError
 from simgen.generation.bases import BaseLike, load_bases
 from simgen.llm.account import Account, Budget
+from simgen.llm.client import ModelClient
 from simgen.skills.library import default_folder
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
@@ -61,6 +62,13 @@ def engage(
         bases=None if base is None else load_bases(base),
     )
     return terms, Account(budget, None if cache is None else _folder("--cache", cache))
+
+
+def require_models(terms: Terms, account: Account) -> None:
+    """A wrong name or a missing key shows now, and not in the middle of the work."""
+    for model in (terms.model, terms.critic):
+        if model is not None and model != OFFLINE:
+            ModelClient(model, account)
 
 
 def _folder(option: str, given: str | os.PathLike[str]) -> Path:

@@ -25,6 +25,11 @@ def write_json(path: Path, data: object, indent: int | None = 1) -> None:
     write_file(path, (json.dumps(data, indent=indent, allow_nan=False) + "\n").encode())
 
 
+def require_one_way(force: bool, resume: bool) -> None:
+    if force and resume:
+        raise InputError("--force starts again, and --resume carries on. Leave one out.")
+
+
 def check_destination(out: Path, kind: str, head: str, force: bool) -> None:
     """Refuse a destination that cannot be written, or whose contents would be lost.
 

@@ -12,6 +12,7 @@ from simgen.files.checksums import sealed
 from simgen.files.lines import append_lines, cut_to_whole_lines, read_lines
 from simgen.files.reading import to_data, validate
 from simgen.files.staging import is_unfinished, staged_folder, staging_area
+from simgen.files.writing import require_one_way
 from simgen.generation.bases import BaseLike, load_bases
 from simgen.generation.family import Family, load_family
 from simgen.generation.harvest import Recipe, harvest, most_tries
@@ -53,8 +54,7 @@ def build(
     With a `base`, a pack of imported maps, the program furnishes each of those in turn. `ray` is the address of a
     cluster to build on. The pack appears only once it is whole. If this is interrupted, `resume` makes the rest.
     """
-    if force and resume:
-        raise InputError("--force starts again, and --resume carries on. Leave one out.")
+    require_one_way(force, resume)
     require_whole("count", count, 1)
     family, folder = scene if isinstance(scene, Family) else load_family(scene), Path(out)
     if (bases := None if base is None else load_bases(base)) is not None:

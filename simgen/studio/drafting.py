@@ -1,15 +1,14 @@
 """The tasks of the Create screen. Each adds versions to a draft, and the last saves one as a pack."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt
 
 from simgen.coder.attempt import Attempt
-from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.brief import Brief, Terms
 from simgen.coder.edit.difference import compare
-from simgen.coder.edit.revision import origin_of, require_rebuilt
+from simgen.coder.edit.revision import editing_terms, origin_of, require_change, require_rebuilt
 from simgen.coder.loop import Commission
 from simgen.coder.picture import read_picture
 from simgen.errors import InputError
@@ -139,16 +138,13 @@ class Change(_Revising):
 
     def check(self, workspace: Workspace) -> None:
         super().check(workspace)
-        if not self.change.strip():
-            raise InputError('The change is empty. Say what to change, such as "remove the sofa".')
+        require_change(self.change)
 
     def run(self, context: Context) -> None:
         require_rebuilt(world := Draft(context.setup.workspace, self.draft).world(self.version))
         terms, account = context.setup.engage(world.body)
-        # The rules would write the same lines in every round.
-        terms = replace(terms, rounds=1) if terms.model == OFFLINE else terms
         brief, seed = Brief(self.change, base=world), origin_of(world).seed
-        self._commission(context, brief, terms, account, seed, how="change", parent=self.version)
+        self._commission(context, brief, editing_terms(terms), account, seed, how="change", parent=self.version)
 
 
 class Rewrite(_Revising):

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from simgen.coder.brief import OFFLINE, Terms
-from simgen.coder.engaging import CoderOptions, engage
+from simgen.coder.brief import Terms
+from simgen.coder.engaging import CoderOptions, engage, require_models
 from simgen.errors import InputError
 from simgen.jobs.progress import Progress
 from simgen.llm.account import Account
-from simgen.llm.client import ModelClient
 from simgen.sim.robot import Robot
 from simgen.studio.places import Message
 from simgen.studio.workspace import Workspace
@@ -31,8 +30,7 @@ class Setup:
     def confined(cls, workspace: Workspace, robot: Robot, sampling: Sampling, coding: CoderOptions) -> "Setup":
         """With a coder that writes only in the workspace: skills that lie outside are used, and left as they are."""
         terms, account = engage(robot.body, sampling, **coding)
-        for model in {terms.model, terms.critic or OFFLINE} - {OFFLINE}:
-            ModelClient(model, account)
+        require_models(terms, account)
         chosen = coding.copy()
         if (cache := coding.get("cache")) is not None:
             chosen["cache"] = folder = Path(cache).expanduser().absolute()

@@ -2,11 +2,11 @@
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from simgen.studio.workspace import Workspace, stamp
 
 _CURVES = ("success", "spl", "reward", "length")
 _WINDOW, _MOST_POINTS, _NEWEST = 100, 300, 8
+_READINGS: dict[Path, tuple[tuple[int, ...], object]] = {}
+_T = TypeVar("_T")
 
 
 def run_list(workspace: Workspace) -> list[dict[str, Any]]:
@@ -79,21 +81,19 @@ def _curve(rounds: Sequence[tuple[float | None, float | None, float | None]]) ->
 
 
 def _record(folder: Path) -> runs.Record:
-    return _read_record(folder, stamp(folder / runs.HEAD))
+    return _latest(folder / runs.HEAD, lambda: runs.read_record(folder))
 
 
 def _rows(folder: Path) -> list[logs.Row]:
-    return _read_rows(folder, stamp(folder / logs.TABLE))
+    return _latest(folder / logs.TABLE, lambda: list(logs.read_rows(folder / logs.TABLE)))
 
 
-@lru_cache(maxsize=256)
-def _read_record(folder: Path, _: tuple[int, ...]) -> runs.Record:
-    return runs.read_record(folder)
-
-
-@lru_cache(maxsize=256)
-def _read_rows(folder: Path, _: tuple[int, ...]) -> list[logs.Row]:
-    return list(logs.read_rows(folder / logs.TABLE))
+def _latest(file: Path, read: Callable[[], _T]) -> _T:
+    """These files change with every round, so only the last reading of each is kept."""
+    now, known = stamp(file), _READINGS.get(file)
+    if known is None or known[0] != now:
+        known = _READINGS[file] = now, read()
+    return cast(_T, known[1])
 
 
 class _Follower:

@@ -19,6 +19,7 @@ from simgen.coder.batch.production import BUILDING, Production, Workshop
 from simgen.coder.batch.receipts import JournalledAccount
 from simgen.coder.batch.workspace import Workspace, open_workspace
 from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.engaging import require_models
 from simgen.coder.picture import read_picture
 from simgen.coder.recording import job_settings, request_folder
 from simgen.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption, printable, require_whole
@@ -27,7 +28,6 @@ from simgen.generation.harvest import warn_of_repeats
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.llm.account import Account
-from simgen.llm.client import ModelClient
 from simgen.llm.keys import without_keys
 from simgen.packs.pack import Pack
 from simgen.packs.record import IMAGE, REJECTED, JobRecord, RequestOutcome
@@ -146,11 +146,8 @@ class _Run:
 
     def until_done(self, concurrency: int) -> BaseException | None:
         """What ended the job early, if anything."""
-        terms = self._job.terms
-        for model in (terms.model, terms.critic):
-            # A wrong name or a missing key is the job's fault, and not that of each request.
-            if self._waiting and model not in (None, OFFLINE):
-                ModelClient(str(model), self._job.account)
+        if self._waiting:
+            require_models(self._job.terms, self._job.account)
         with ThreadPoolExecutor(concurrency, "simgen-request") as threads:
             try:
                 self._watch([threads.submit(self._serve, *each) for each in self._waiting.items()])

@@ -16,7 +16,7 @@ from simgen.errors import InputError
 from simgen.files.locking import locked
 from simgen.files.reading import read_json, to_data
 from simgen.files.staging import staged_folder
-from simgen.files.writing import check_destination
+from simgen.files.writing import check_destination, require_one_way
 from simgen.packs import format as stored
 from simgen.packs import record as records
 from simgen.packs.format import WorldInfo
@@ -35,8 +35,7 @@ def work_folder(out: Path) -> Path:
 
 
 def require_writable(out: Path, force: bool, resume: bool) -> None:
-    if force and resume:
-        raise InputError("--force starts again, and --resume carries on. Leave one out.")
+    require_one_way(force, resume)
     check_destination(out, stored.KIND, stored.MANIFEST, force=True)
 
 
@@ -198,6 +197,7 @@ class Workspace:
                 source = stored.world_folder(self.out, world_id)
                 if world_id not in listed or not all((source / n).is_file() for n in (stored.WORLD, stored.PREVIEW)):
                     raise InputError(f"{source} is missing or damaged. Restore it, or start again with --force.")
+                # Reading it checks its checksum.
                 read_json(source / stored.WORLD)
                 _mirror(source, stored.world_folder(self.root, _world_name(Path(outcome.folder).name, index)))
             if len(Journal(self.root / outcome.folder, self._has_world).worlds) < len(outcome.worlds):

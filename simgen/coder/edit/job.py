@@ -10,9 +10,9 @@ from typing import Unpack
 
 from simgen.coder.brief import OFFLINE, Brief, Terms
 from simgen.coder.edit.difference import Difference, compare
-from simgen.coder.edit.revision import edited_family, origin_of, require_rebuilt
+from simgen.coder.edit.revision import edited_family, editing_terms, origin_of, require_change, require_rebuilt
 from simgen.coder.edit.splicing import added_lines, appended, suits_any_seed
-from simgen.coder.engaging import CoderOptions, engage
+from simgen.coder.engaging import CoderOptions, engage, require_models
 from simgen.coder.loop import Commission
 from simgen.coder.recording import write_recorded
 from simgen.errors import BudgetError, InputError, ModelError, SimgenError, require_whole
@@ -20,7 +20,6 @@ from simgen.generation.family import RejectedError
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.llm.account import Account
-from simgen.llm.client import ModelClient
 from simgen.packs.pack import Pack
 from simgen.render.preview import preview_png
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
@@ -62,16 +61,13 @@ def edit(
 
     If the change can be made to none of them, this raises the first one's error and writes nothing.
     """
-    if not isinstance(change, str) or not change.strip():
-        raise InputError('The change is empty. Say what to change, such as "remove the sofa".')
+    require_change(change)
     source = pack if isinstance(pack, Pack) else Pack(pack)
     if source.path.resolve() in Path(out).resolve().parents:
         raise InputError(f"{out} lies inside the pack that is being edited. Choose another --out.")
     chosen, (terms, account) = _chosen(source, worlds), engage(source.body, _sampling(source), **coding)
-    for model in {terms.model, terms.critic or OFFLINE} - {OFFLINE}:
-        ModelClient(model, account)
-    # The rules would write the same lines in every round.
-    editor = _Editor(source, change, replace(terms, rounds=1) if terms.model == OFFLINE else terms)
+    require_models(terms, account)
+    editor = _Editor(source, change, editing_terms(terms))
     is_alone = terms.model == OFFLINE and terms.critic is None
     outcomes, accounts = dict[str, _Outcome](), list[Account]()
 

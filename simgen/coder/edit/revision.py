@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
+from simgen.coder.brief import OFFLINE, Terms
 from simgen.coder.edit.difference import compare
 from simgen.coder.edit.judging import judged
 from simgen.errors import InputError
@@ -15,6 +16,16 @@ from simgen.scene.sandbox import run_program
 from simgen.world.episodes import Sampling
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
+
+
+def require_change(change: object) -> None:
+    if not isinstance(change, str) or not change.strip():
+        raise InputError('The change is empty. Say what to change, such as "remove the sofa".')
+
+
+def editing_terms(terms: Terms) -> Terms:
+    """The rules would write the same lines in every round."""
+    return replace(terms, rounds=1) if terms.model == OFFLINE else terms
 
 
 def origin_of(base: World) -> ProgramOrigin:
