@@ -12,6 +12,10 @@ class InputError(SimgenError, ValueError):
     """An argument or a file is not usable. The message names the cause and a remedy."""
 
 
+class CrashError(SimgenError):
+    """A program that was doing part of the work ended before that was done."""
+
+
 class ModelError(SimgenError):
     """A language or vision model could not be reached, or refused the call."""
 
@@ -67,7 +71,8 @@ class BudgetError(ModelError):
 
 def is_interruption(error: BaseException) -> bool:
     """Whether it is Ctrl-C or a fault of the machine. A plain `SimgenError` is one, such as a dead worker."""
-    return isinstance(error, OSError | MemoryError) or type(error) is SimgenError or not isinstance(error, Exception)
+    is_fault = isinstance(error, OSError | MemoryError | CrashError) or type(error) is SimgenError
+    return is_fault or not isinstance(error, Exception)
 
 
 def printable(text: str) -> str:

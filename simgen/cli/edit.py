@@ -34,6 +34,7 @@ def edit(
     ] = None,
     workers: options.Workers = None,
     force: options.Force = False,
+    resume: options.CarryOn = False,
     as_json: options.Json = False,
     coding: "CoderOptions",
 ) -> None:
@@ -43,7 +44,15 @@ def edit(
     try:
         with showing_progress() as progress:
             result = simgen.edit(
-                source, change, out, worlds=worlds, workers=workers, force=force, progress=progress, **coding
+                source,
+                change,
+                out,
+                worlds=worlds,
+                workers=workers,
+                force=force,
+                resume=resume,
+                progress=progress,
+                **coding,
             )
     except simgen.RejectedError as error:
         keep_rejected(error.program, out)

@@ -42,6 +42,7 @@ def import_maps(
     robot: options.Robot = None,
     skip_refused: Annotated[bool, typer.Option("--skip-refused", help="Go on when a file is refused.")] = False,
     force: options.Force = False,
+    resume: options.CarryOn = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn maps, worlds and scans made elsewhere into a pack."""
@@ -62,6 +63,7 @@ def import_maps(
             seed=seed,
             skip_refused=skip_refused,
             force=force,
+            resume=resume,
             progress=progress,
         )
     if as_json:
@@ -83,6 +85,7 @@ def export(
     ] = None,
     robot: Annotated[str | None, typer.Option(metavar="R", help="Which pretrained: turtlebot or jackal.")] = None,
     force: options.Force = False,
+    resume: options.CarryOn = False,
     as_json: options.Json = False,
 ) -> None:
     """Write a pack's worlds and episodes, or a policy, for other programs."""
@@ -91,14 +94,23 @@ def export(
         raise InputError(f"{source} is a policy, which is exported with --format onnx. For worlds, give a pack.")
     if kind == "onnx" and not is_policy and Path(source, "manifest.json").is_file():
         raise InputError(f"{source} is a pack, and onnx is for a policy. Give a run, or another --format.")
-    if (worlds or cell_size is not None) if is_policy else robot is not None:
-        raise InputError("--world and --cell-size are for a pack, and --robot is for pretrained. Leave the other out.")
+    if (worlds or cell_size is not None or resume) if is_policy else robot is not None:
+        raise InputError(
+            "--world, --cell-size and --resume are for a pack, and --robot for pretrained. Drop the other."
+        )
     with showing_progress() as progress:
         if kind == "onnx":
             files = [simgen.export_policy(source, out, robot=robot, force=force)]
         else:
             files = simgen.export_pack(
-                source, out, kind, worlds=worlds or None, cell_size=cell_size, force=force, progress=progress
+                source,
+                out,
+                kind,
+                worlds=worlds or None,
+                cell_size=cell_size,
+                force=force,
+                resume=resume,
+                progress=progress,
             )
     if as_json:
         print_json({"format": kind, "files": list(map(str, files))})

@@ -26,7 +26,7 @@ def build(
     robot: options.Robot = None,
     base: options.Base = None,
     force: options.Force = False,
-    resume: Annotated[bool, typer.Option("--resume", help="Keep the worlds of a build that was stopped.")] = False,
+    resume: options.CarryOn = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn a scene program into a pack of checked worlds."""

@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 from simgen.errors import InputError
-from simgen.exports.folder import export_folder
+from simgen.exports.folder import HEAD, KIND, write_head
 from simgen.files.reading import to_data
+from simgen.files.staging import staged_folder
 from simgen.files.writing import write_json
 from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.learn.pretrained import PretrainedPolicy
@@ -54,7 +55,7 @@ def export_policy(
     loaded = loaded.chosen if isinstance(loaded, PretrainedPolicy) else loaded
     if not isinstance(loaded, TrainedPolicy) or (interface := loaded.interface) is None:
         raise InputError("Only a network can be exported. Give a run that was trained with PPO, or pretrained.")
-    with export_folder(Path(out), "onnx", force) as (folder, head):
+    with staged_folder(Path(out), KIND, HEAD, force) as folder:
         inputs, outputs = write_graph(loaded, interface, folder / GRAPH)
         meanings = _MEANINGS | _own_meanings(interface)
         description = {
@@ -72,10 +73,11 @@ def export_policy(
             **to_data(interface, exclude={"body"}),
         }
         write_json(folder / DESCRIPTION, description)
-        head["files"] = [GRAPH, DESCRIPTION]
+        files = [GRAPH, DESCRIPTION]
         if interface.task == "PointNav" and not set(interface.sensors) & set(CAMERA_SENSORS):
             shutil.copytree(Path(__file__).with_name(ADAPTER), folder / ADAPTER, ignore=shutil.ignore_patterns("__py*"))
-            head["files"].append(ADAPTER)
+            files.append(ADAPTER)
+        write_head(folder, "onnx", files=files)
     return Path(out) / GRAPH
 
 

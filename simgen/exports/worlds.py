@@ -1,24 +1,28 @@
 """Exporting a pack: the function that users call."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from simgen.errors import InputError, unknown
-from simgen.exports.folder import export_folder
+from simgen.exports.folder import HEAD, KIND, write_head
 from simgen.exports.glb import write_glb
 from simgen.exports.mjcf import write_mjcf
 from simgen.exports.ply import write_ply
 from simgen.exports.ros import write_ros
 from simgen.exports.urdf import write_urdf
 from simgen.files.reading import to_data
+from simgen.files.resuming import Resumable
 from simgen.files.writing import write_json
 from simgen.formats.blender_world import save_blend
 from simgen.formats.maps.scenarios import EPISODES
 from simgen.jobs.progress import Progress, silent
-from simgen.packs.pack import Pack
 from simgen.packs.tools import PackLike, as_pack, require_apart, require_indices
+from simgen.version import __version__
+from simgen.world.canonical import digest
 from simgen.world.world import World
 
 WRITERS: dict[str, tuple[str, Callable[..., None]]] = {
@@ -31,6 +35,13 @@ WRITERS: dict[str, tuple[str, Callable[..., None]]] = {
 }
 
 
+@dataclass(frozen=True)
+class _Listed:
+    id: str
+    hash: str
+    file: str
+
+
 def export_pack(
     pack: PackLike,
     out: str | os.PathLike[str],
@@ -39,11 +50,13 @@ def export_pack(
     worlds: Iterable[int] | None = None,
     cell_size: float | None = None,
     force: bool = False,
+    resume: bool = False,
     progress: Progress = silent,
 ) -> list[Path]:
     """Write each world, or the `worlds` of some indices, in a folder of its own with its episodes. Gives the files.
 
     `format` is glb, mjcf, urdf, ros, ply or blend. `cell_size` is a ROS map's, or the spacing of a cloud's points.
+    If it is interrupted, `resume` exports the rest.
     """
     if format not in WRITERS:
         hint = " onnx is for a run, and not a pack." * (format == "onnx")
@@ -55,21 +68,23 @@ def export_pack(
         write = partial(write, cell=cell_size)
     require_apart([source := as_pack(pack)], Path(out))
     chosen = list(range(len(source))) if worlds is None else require_indices(source, worlds)
-    files = [Path(source.info[index].id, name) for index in chosen]
-    with export_folder(Path(out), format, force) as (folder, head):
-        for done, (index, file) in enumerate(zip(chosen, files, strict=True), 1):
-            (folder / file).parent.mkdir()
-            write(world := source[index], folder / file)
-            write_json((folder / file).with_name(EPISODES), _episodes(world))
-            progress("Exporting", done, len(chosen), "")
-        head["worlds"] = [_listed(source, index, file) for index, file in zip(chosen, files, strict=True)]
-    return [Path(out) / file for file in files]
+    infos = [source.info[index] for index in chosen]
+    listed = [_Listed(info.id, info.hash, f"{info.id}/{name}") for info in infos]
+    inputs = digest([__version__, format, cell_size, repr((source.body, infos))])
+    if not (job := Resumable(Path(out), KIND, HEAD, inputs, force, resume)).is_finished():
+        with job.steps(_Listed) as steps:
+            for index, entry in list(zip(chosen, listed, strict=True))[len(steps.done) :]:
+                file = steps.folder / entry.file
+                shutil.rmtree(file.parent, ignore_errors=True)
+                file.parent.mkdir()
+                write(world := source[index], file)
+                write_json(file.with_name(EPISODES), _episodes(world))
+                steps.record(entry)
+                progress("Exporting", len(steps.done), len(chosen), "")
+            write_head(steps.folder, format, worlds=[to_data(entry) for entry in listed])
+    return [Path(out) / entry.file for entry in listed]
 
 
 def _episodes(world: World) -> dict[str, object]:
     episodes = [{"start": each.start, "goal": each.goal, "length": each.length} for each in world.episodes]
     return {"bounds": world.bounds, "body": to_data(world.body), "episodes": episodes}
-
-
-def _listed(pack: Pack, index: int, file: Path) -> dict[str, str]:
-    return {"id": pack.info[index].id, "hash": pack.info[index].hash, "file": file.as_posix()}

@@ -21,12 +21,11 @@ def staging_area(out: Path) -> Path:
     return out.resolve().with_name(f".{out.resolve().name}.partial")
 
 
-def is_unfinished(out: Path) -> bool:
-    """Whether a job has left something to resume. Anything else that a kill has left beside `out` is cleared away."""
-    if not ((area := staging_area(out)) / _JOB).exists() and out.exists():
+def clear_leftovers(out: Path) -> None:
+    """Remove what a kill has left beside `out`, which exists, unless it is a job to resume or one that is running."""
+    if not ((area := staging_area(out)) / _JOB).exists():
         with suppress(InputError, OSError), locked(area, ""):
             shutil.rmtree(area)
-    return area.exists()
 
 
 @contextmanager

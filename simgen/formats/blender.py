@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from simgen.errors import InputError
+from simgen.errors import CrashError, InputError
 from simgen.formats.blender_output import staged_output
-from simgen.formats.blender_process import CrashError, RefusedError, run_script
+from simgen.formats.blender_process import RefusedError, run_script
 
 TIME_LIMIT = 600.0
 

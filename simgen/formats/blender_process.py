@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from simgen.errors import InputError, SimgenError, printable
+from simgen.errors import CrashError, InputError, SimgenError, printable
 from simgen.files.library import BUILT_IN
 
 VARIABLE = "SIMGEN_BLENDER"
@@ -27,10 +27,6 @@ _log = logging.getLogger(__name__)
 
 class RefusedError(InputError):
     """A script would not take its input."""
-
-
-class CrashError(SimgenError):
-    """Blender ended before its script did."""
 
 
 def find_blender() -> Path:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+import shutil
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from simgen.errors import InputError
@@ -28,16 +29,8 @@ def write_pack(worlds: Iterable[World], out: str | os.PathLike[str], *, force: b
     return write_previewed(((world, preview_png(world)) for world in worlds), out, force)
 
 
-def write_previewed(
-    worlds: Iterable[tuple[World, bytes]],
-    out: str | os.PathLike[str],
-    force: bool,
-    add: Callable[[Pack], None] | None = None,
-) -> Pack:
-    """The same for worlds that come with their PNG. `out` is checked before the first is asked for.
-
-    `add` may put more files into the finished pack, before that is moved into place.
-    """
+def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLike[str], force: bool) -> Pack:
+    """The same for worlds that come with their PNG. `out` is checked before the first is asked for."""
     with staged_folder(Path(out), stored.KIND, stored.MANIFEST, force) as staging:
         infos, body = [], None
         for index, (world, preview) in enumerate(worlds):
@@ -50,8 +43,6 @@ def write_previewed(
         if body is None:
             raise InputError("A pack needs at least one world.")
         write_manifest(staging, body, infos)
-        if add is not None:
-            add(Pack(staging))
     return Pack(out)
 
 
@@ -73,6 +64,13 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
         path.parent.mkdir(exist_ok=True)
         write_file(path, json.dumps(sealed(stored.objects_to_data(world.imported))).encode(), shared=True)
     return stored.describe(world, world_id)
+
+
+def drop_unfinished(pack: Path, whole: int) -> None:
+    """Remove what an interruption has left of the world after the first `whole` ones."""
+    shutil.rmtree(stored.world_folder(pack, f"{whole:04d}"), ignore_errors=True)
+    for path in (path for folder in stored.SHARED for path in (pack / folder).glob(".*.partial")):
+        path.unlink()
 
 
 def write_manifest(

@@ -12,7 +12,7 @@ import pytest
 import simgen
 from simgen.cli.main import run as command
 from tests.curriculum.yards import yards
-from tests.faults.jobs import content, job, require_sound
+from tests.faults.jobs import alone, content, require_sound
 from tests.namespaces import run_apart
 from tests.presets import small_preset
 
@@ -46,15 +46,15 @@ def fails(arguments):
 
 def packs():
     rng = random.Random(0)
-    for name, times in (("generate", 8), ("build", 4)):
+    for name, times in (("generate", 8), ("build", 4), ("edit", 2), ("import", 2), ("export", 2)):
         whole = f"whole-{name}"
-        assert command(job(name, whole, "--workers", "1")) == 0
+        assert command(alone(name, whole)) == 0
         needed = sum(map(len, content(whole).values()))
         for trial in range(times):
             resize("1G")
             # The first has room for all but the last few files.
             resize(used() + (rng.randint(4096, needed) if trial else needed))
-            arguments = job(name, out := DISK / f"{name}{trial}", "--workers", "1")
+            arguments = alone(name, out := DISK / f"{name}{trial}")
             said = fails(arguments)
             assert trial or "--resume" in said
             require_sound(out, whole)

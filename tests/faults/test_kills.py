@@ -1,4 +1,4 @@
-"""Generation is killed at seeded random moments, and resumed."""
+"""Jobs are killed at seeded random moments, and resumed."""
 
 import os
 import random
@@ -12,7 +12,7 @@ import pytest
 import simgen
 from simgen.cli.main import run as command
 from simgen.files.staging import staged_folder
-from tests.faults.jobs import content, job, require_sound
+from tests.faults.jobs import alone, content, hidden, job, require_sound
 from tests.studio.running import until
 
 
@@ -23,10 +23,6 @@ def victim(moment, how, arguments):
     )
 
 
-def hidden():
-    return [path.name for path in Path().glob(".*")]
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "how", "times"),
@@ -35,17 +31,20 @@ def hidden():
         ("generate", signal.SIGINT, 3),
         ("build", signal.SIGKILL, 6),
         ("build", signal.SIGINT, 2),
+        ("edit", signal.SIGKILL, 3),
+        ("import", signal.SIGKILL, 3),
+        ("export", signal.SIGKILL, 3),
     ],
 )
 def test_the_resumed_pack_equals_an_undisturbed_one(name, how, times):
-    changes = int(victim(0, 0, job(name, "whole", "--workers", "1")).stdout.split()[-1])
+    changes = int(victim(0, 0, alone(name, "whole")).stdout.split()[-1])
     rng, hits = random.Random(f"{name} {int(how)}"), 0
     for trial in range(3 * times):
         out = f"out{trial}"
         # How often a job publishes depends on the clock, so a late moment may never come.
-        hits += victim(rng.randint(1, changes), how, job(name, out, "--workers", "1")).returncode != 0
+        hits += victim(rng.randint(1, changes), how, alone(name, out)).returncode != 0
         require_sound(out, "whole")
-        assert command(job(name, out, "--workers", "1", "--resume")) == 0
+        assert command([*alone(name, out), "--resume"]) == 0
         assert content(out) == content("whole")
         if hits == times:
             break

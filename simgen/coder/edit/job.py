@@ -2,30 +2,34 @@
 
 import logging
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from simgen.coder.brief import OFFLINE, Brief, Terms
-from simgen.coder.edit.difference import Difference, compare
-from simgen.coder.edit.revision import edited_family, editing_terms, origin_of, require_change, require_rebuilt
-from simgen.coder.edit.splicing import added_lines, appended, suits_any_seed
+from simgen.coder.brief import Brief
+from simgen.coder.edit.costs import Books, Cost
+from simgen.coder.edit.difference import Difference
+from simgen.coder.edit.editor import Editor, Effect, Lines, Outcome, effect_of
+from simgen.coder.edit.revision import editing_terms, require_change
 from simgen.coder.engaging import CoderOptions, engage, require_models
-from simgen.coder.loop import Commission
-from simgen.coder.recording import write_recorded
-from simgen.errors import BudgetError, InputError, ModelError, SimgenError, require_whole
-from simgen.generation.family import RejectedError
+from simgen.coder.recording import job_settings
+from simgen.errors import InputError, SimgenError, require_whole
+from simgen.files.resuming import Resumable, Steps
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
-from simgen.llm.account import Account
+from simgen.packs import format as stored
 from simgen.packs.pack import Pack
+from simgen.packs.writer import drop_unfinished, write_manifest, write_world
 from simgen.render.preview import preview_png
+from simgen.scene.catalogue import library_digest
+from simgen.version import __version__
+from simgen.world.canonical import digest
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.world import World
 
-_HOPELESS_AFTER = 5
+_EARLIER = "It had failed before the job was resumed. To see why, edit it alone with --world."
 _log = logging.getLogger(__name__)
 
 
@@ -54,12 +58,14 @@ def edit(
     worlds: Iterable[int] | None = None,
     workers: int = 1,
     force: bool = False,
+    resume: bool = False,
     progress: Progress = silent,
     **coding: Unpack[CoderOptions],
 ) -> Edit:
     """Write a copy of a pack with a change made to each world, or to the `worlds` of those indices.
 
-    If the change can be made to none of them, this raises the first one's error and writes nothing.
+    If the change can be made to none of them, this raises the first one's error and writes nothing. If it is
+    interrupted, `resume` edits the rest.
     """
     require_change(change)
     source = pack if isinstance(pack, Pack) else Pack(pack)
@@ -67,108 +73,81 @@ def edit(
         raise InputError(f"{out} lies inside the pack that is being edited. Choose another --out.")
     chosen, (terms, account) = _chosen(source, worlds), engage(source.body, _sampling(source), **coding)
     require_models(terms, account)
-    editor = _Editor(source, change, editing_terms(terms))
-    is_alone = terms.model == OFFLINE and terms.critic is None
-    outcomes, accounts = dict[str, _Outcome](), list[Account]()
-
-    def written(pool: Pool) -> Iterator[tuple[World, bytes]]:
-        made = editor.at_once(chosen, account, pool) if is_alone else editor.in_turn(chosen, account, accounts)
-        with closing(made):
-            for index in range(len(source)):
-                outcome = next(made) if index in wanted else _Outcome()
-                if index in wanted:
-                    outcomes[f"{index:04d}"] = replace(outcome, previewed=None)
-                    progress("Editing worlds", len(outcomes), len(chosen), "")
-                    if len(outcomes) == len(chosen):
-                        _require_one(outcomes)
-                yield outcome.previewed or _as_it_was(source, index)
-
-    wanted = set(chosen)
-    with Pool(workers) as pool:
-        result = write_recorded(written(pool), out, force, Brief(change), editor.terms, accounts)
-    failures = {name: str(each.error) for name, each in outcomes.items() if each.error}
-    if failures:
-        _log.warning("%d of %d worlds could not be edited, and are as they were.", len(failures), len(chosen))
-    differences = {name: each.difference for name, each in outcomes.items() if each.difference}
-    return Edit(
-        result, differences, failures, {name: each.warnings for name, each in outcomes.items() if each.warnings}
-    )
+    brief, terms = Brief(change), editing_terms(terms)
+    parts = repr(source.info), brief.request, chosen, repr(job_settings(terms, 0))
+    inputs = digest([__version__, library_digest(), *parts])
+    if (job := Resumable(Path(out), stored.KIND, stored.MANIFEST, inputs, force, resume)).is_finished():
+        return _finished(source, Pack(out), chosen)
+    with job.steps(_Step) as steps, Pool(workers) as pool:
+        editor, books = Editor(source, change, terms), Books(steps.folder, brief, terms)
+        effects = dict(_recalled(steps, source, set(chosen), editor))
+        with closing(editor.outcomes([each for each in chosen if each >= len(steps.done)], account, pool)) as outcomes:
+            _fill(steps, source, chosen, outcomes, books, effects, progress)
+        write_manifest(steps.folder, source.body, [step.info for step in steps.done])
+        books.close({step.info.id: step.cost for step in steps.done})
+    return _result(Pack(out), effects, {step.info.id: step.failure for step in steps.done if step.failure is not None})
 
 
 @dataclass(frozen=True)
-class _Outcome:
-    previewed: tuple[World, bytes] | None = None
-    difference: Difference | None = None
-    warnings: tuple[str, ...] = ()
-    error: SimgenError | None = None
+class _Step:
+    """A world of the new pack, whether it was edited or copied."""
+
+    info: stored.WorldInfo
+    failure: str | None
+    lines: Lines | None
+    cost: Cost
 
 
-class _Editor:
-    def __init__(self, source: Pack, change: str, terms: Terms) -> None:
-        self._source, self._change, self.terms = source, change, terms
-        self._known: dict[str, tuple[str, str]] = {}
-        """For a program, the lines that changed another of its worlds, and the model that wrote them."""
+def _recalled(steps: Steps[_Step], source: Pack, wanted: set[int], editor: Editor) -> Iterator[tuple[str, Effect]]:
+    """The edits that were made before an interruption."""
+    for index, step in enumerate(steps.done):
+        if index in wanted and step.failure is None:
+            editor.recall(base := source[index], step.lines)
+            yield step.info.id, effect_of(base, stored.read_world(steps.folder, step.info, source.body))
 
-    def offline(self, index: int) -> _Outcome:
-        return self._outcome(index, Account().for_request())
 
-    def at_once(self, chosen: list[int], job: Account, pool: Pool) -> Generator[_Outcome, None, None]:
-        """The offline coder's edits, until the job's time is spent."""
-        with closing(pool.map(self.offline, chosen)) as made:
-            for _ in chosen:
-                try:
-                    job.require_time()
-                except BudgetError as error:
-                    yield _Outcome(error=error)
-                else:
-                    yield next(made)
+def _fill(
+    steps: Steps[_Step],
+    source: Pack,
+    chosen: list[int],
+    outcomes: Iterator[Outcome],
+    books: Books,
+    effects: dict[str, Effect],
+    progress: Progress,
+) -> None:
+    """Write the worlds that are missing, and add to `effects`."""
+    drop_unfinished(steps.folder, len(steps.done))
+    numbers, errors = {index: number for number, index in enumerate(chosen, 1)}, dict[str, SimgenError]()
+    for index in range(len(steps.done), len(source)):
+        name, outcome = f"{index:04d}", next(outcomes) if index in numbers else Outcome()
+        if outcome.effect is not None:
+            effects[name] = outcome.effect
+        if outcome.error is not None:
+            errors[name] = outcome.error
+        if index == chosen[-1] and not effects:
+            name, error = next(iter(errors.items()))
+            if len(chosen) > 1:
+                _log.warning("None of the %d worlds could be edited. The error is that of %s.", len(chosen), name)
+            raise error
+        info = write_world(steps.folder, name, *(outcome.previewed or _as_it_was(source, index)))
+        failure = None if outcome.error is None else str(outcome.error)
+        steps.record(_Step(info, failure, outcome.lines, books.enter(outcome.account)))
+        if index in numbers:
+            progress("Editing worlds", numbers[index], len(chosen), "")
 
-    def in_turn(self, chosen: list[int], job: Account, accounts: list[Account]) -> Generator[_Outcome, None, None]:
-        """No more is spent after a refused key, a spent budget, or a model's failure on each of the first worlds."""
-        stop, failed, has_edited = None, 0, False
-        for index in chosen:
-            if stop is not None:
-                yield _Outcome(error=stop)
-                continue
-            accounts.append(job.for_request())
-            error = (outcome := self._outcome(index, accounts[-1])).error
-            failed, has_edited = failed + (not isinstance(error, InputError | None)), has_edited or error is None
-            is_final = isinstance(error, ModelError) and error.is_final
-            stop = error if is_final or (failed == _HOPELESS_AFTER and not has_edited) else None
-            yield outcome
 
-    def _outcome(self, index: int, account: Account) -> _Outcome:
-        base = self._source[index]
-        try:
-            account.require_time()
-            world = self._edited(base, account)
-        except SimgenError as error:
-            return _Outcome(error=error)
-        old = {finding.message for finding in base.report.findings}
-        warnings = dict.fromkeys(each.message for each in world.report.findings if each.message not in old)
-        return _Outcome((world, preview_png(world)), compare(base, world), tuple(warnings))
+def _finished(source: Pack, pack: Pack, chosen: list[int]) -> Edit:
+    pairs = ((pack.info[index].id, source[index], pack[index]) for index in chosen)
+    effects = {name: effect_of(base, world) for name, base, world in pairs if world != base}
+    return _result(pack, effects, {name: _EARLIER for index in chosen if (name := pack.info[index].id) not in effects})
 
-    def _edited(self, base: World, account: Account) -> World:
-        brief, origin = Brief(self._change, base=base), origin_of(base)
-        commission, attempt = Commission(brief, self.terms, account), None
-        require_rebuilt(base)
-        if origin.program in self._known:
-            lines, coder = self._known[origin.program]
-            family = edited_family(
-                base, brief.request, appended(origin.program, brief.request, lines), "The edit", coder
-            )
-            attempt = commission.probe(family, origin.seed)
-        if attempt is None or not attempt.best.report.ok:
-            try:
-                attempt = commission.write(origin.seed)
-            except RejectedError as error:
-                summary = "The change gives no valid world:" if self.terms.model == OFFLINE else error.summary
-                raise RejectedError(summary, error.program, error.report) from None
-            lines = added_lines(origin.program, brief.request, attempt.family.program)
-            if self.terms.model != OFFLINE and suits_any_seed(lines):
-                self._known[origin.program] = lines, str(attempt.family.coder)
-        assert attempt.best.world is not None
-        return attempt.best.world
+
+def _result(pack: Pack, effects: dict[str, Effect], failures: dict[str, str]) -> Edit:
+    if failures:
+        total = len(failures) + len(effects)
+        _log.warning("%d of %d worlds could not be edited, and are as they were.", len(failures), total)
+    warnings = {name: effect.warnings for name, effect in effects.items() if effect.warnings}
+    return Edit(pack, {name: effect.difference for name, effect in effects.items()}, failures, warnings)
 
 
 def _chosen(source: Pack, worlds: Iterable[int] | None) -> list[int]:
@@ -195,11 +174,3 @@ def _sampling(source: Pack) -> Sampling:
 def _as_it_was(source: Pack, index: int) -> tuple[World, bytes]:
     world, preview = source[index], source.preview(index)
     return world, preview.read_bytes() if preview.is_file() else preview_png(world)
-
-
-def _require_one(outcomes: dict[str, _Outcome]) -> None:
-    errors = [each.error for each in outcomes.values() if each.error]
-    if len(errors) == len(outcomes):
-        if len(errors) > 1:
-            _log.warning("None of the %d worlds could be edited. The error is that of %s.", len(errors), min(outcomes))
-        raise errors[0]

@@ -3,27 +3,30 @@
 import logging
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simgen.errors import InputError, require_whole
+from simgen.files.resuming import Resumable, Steps, fingerprint
 from simgen.formats.adding.options import Options
 from simgen.formats.maps.admitting import Wishes, admit
 from simgen.formats.maps.found import MapError, Settings
-from simgen.formats.maps.kinds import READERS, format_of, maps_among
+from simgen.formats.maps.kinds import READERS, files_in, format_of, maps_among
 from simgen.formats.maps.scenarios import SUFFIX, Given, Scenarios
 from simgen.formats.pieces import MeshError
 from simgen.jobs.progress import Progress, silent
-from simgen.packs.format import FREE_SPACE
+from simgen.packs import format as stored
 from simgen.packs.pack import Pack
-from simgen.packs.writer import write_previewed
+from simgen.packs.writer import drop_unfinished, write_manifest, write_world
 from simgen.render.free_space import free_space_png, reached
 from simgen.render.preview import preview_png
 from simgen.verify.subject import Subject
+from simgen.version import __version__
 from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.canonical import digest
 from simgen.world.episodes import IMPORT_SAMPLING, Episode, Sampling
-from simgen.world.world import World
 
 PathLike = str | os.PathLike[str]
 
@@ -55,12 +58,14 @@ def import_maps(
     seed: int = 0,
     skip_refused: bool = False,
     force: bool = False,
+    resume: bool = False,
     progress: Progress = silent,
 ) -> Pack:
     """Write a pack with a world for each ROS map, Moving AI map, SDF world, mesh or scan, in its own frame.
 
     `files` may be folders. Episodes come from `scenarios`, or from `start` (x, y[, yaw]) and `goal`, or are sampled.
-    One file that is refused stops it all, unless `skip_refused`. docs/importing.md explains the rest.
+    One file that is refused stops it all, unless `skip_refused`. If it is interrupted, `resume` imports the rest.
+    docs/importing.md explains the options.
     """
     require_whole("seed", seed, 0)
     mask = None if keep_out is None else Path(keep_out)
@@ -74,35 +79,57 @@ def import_maps(
     _require_use({"--cell-size": cell_size, "--keep-out": mask, "--unit": unit, "--up": up, "--floor": floor}, maps)
     own, listed = _own_episode(start, goal), Scenarios(lists, maps) if lists else None
     wishes = Wishes(body, sampling, seed, (start[0], start[1]) if start is not None and goal is None else None)
-    pictures: list[bytes] = []
 
-    def worlds() -> Iterator[tuple[World, bytes]]:
-        for done, (path, kind) in enumerate(maps.items()):
-            progress("Importing", done, len(maps), path.name)
-            try:
-                with _naming(path):
-                    found = READERS[kind](path, settings)
-                    episodes = own + (listed.of(path, found.cell or 1.0) if listed else [])
-                    subject = admit(found, path, kind, episodes, wishes)
-            except InputError as error:
-                if not skip_refused:
-                    raise InputError(
-                        f"{error}{' To import the others, pass --skip-refused.' * (len(maps) > 1)}"
-                    ) from None
-                _log.warning("Skipped: %s", error)
-                continue
-            _tell(path, subject, found.warnings)
-            pictures.append(free_space_png(subject.world, subject.space))
-            yield subject.world, preview_png(subject.world)
-        if not pictures:
-            raise InputError("Every file was refused, so there is no pack.")
-        progress("Importing", len(maps), len(maps), "")
+    def admitted(path: Path) -> Subject | None:
+        try:
+            with _naming(path):
+                found = READERS[maps[path]](path, settings)
+                episodes = own + (listed.of(path, found.cell or 1.0) if listed else [])
+                subject = admit(found, path, maps[path], episodes, wishes)
+        except InputError as error:
+            if not skip_refused:
+                raise InputError(f"{error}{' To import the others, pass --skip-refused.' * (len(maps) > 1)}") from None
+            _log.warning("Skipped: %s", error)
+            return None
+        _tell(path, subject, found.warnings)
+        return subject
 
-    def add_pictures(pack: Pack) -> None:
-        for index, picture in enumerate(pictures):
-            pack.preview(index).with_name(FREE_SPACE).write_bytes(picture)
+    read = [*maps, *filter(None, [mask]), *_scenario_files(lists)]
+    told = repr((replace(settings, keep_out=None), wishes, own, skip_refused))
+    inputs = digest([__version__, told, [fingerprint(path) for path in read]])
+    if not (job := Resumable(Path(out), stored.KIND, stored.MANIFEST, inputs, force, resume)).is_finished():
+        with job.steps(_Step) as steps:
+            _fill(steps, list(maps), admitted, body, progress)
+    return Pack(out)
 
-    return write_previewed(worlds(), out, force, add_pictures)
+
+@dataclass(frozen=True)
+class _Step:
+    """What one file gave: no world, if it was skipped."""
+
+    info: stored.WorldInfo | None
+
+
+def _fill(
+    steps: Steps[_Step], paths: list[Path], admitted: Callable[[Path], Subject | None], body: Body, progress: Progress
+) -> None:
+    infos = [step.info for step in steps.done if step.info]
+    drop_unfinished(steps.folder, len(infos))
+    for path in paths[len(steps.done) :]:
+        progress("Importing", len(steps.done), len(paths), path.name)
+        if (subject := admitted(path)) is not None:
+            infos.append(write_world(steps.folder, f"{len(infos):04d}", subject.world, preview_png(subject.world)))
+            picture = stored.world_folder(steps.folder, infos[-1].id) / stored.FREE_SPACE
+            picture.write_bytes(free_space_png(subject.world, subject.space))
+        steps.record(_Step(None if subject is None else infos[-1]))
+    if not infos:
+        raise InputError("Every file was refused, so there is no pack.")
+    progress("Importing", len(paths), len(paths), "")
+    write_manifest(steps.folder, body, infos)
+
+
+def _scenario_files(given: list[Path]) -> list[Path]:
+    return [file for path in given for file in (files_in(path, [SUFFIX, ".json"]) if path.is_dir() else [path])]
 
 
 def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:

@@ -1,0 +1,129 @@
+"""Making one change to one world after another."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from simgen.coder.brief import OFFLINE, Brief, Terms
+from simgen.coder.edit.difference import Difference, compare
+from simgen.coder.edit.revision import edited_family, origin_of, require_rebuilt
+from simgen.coder.edit.splicing import added_lines, appended, suits_any_seed
+from simgen.coder.loop import Commission
+from simgen.errors import BudgetError, InputError, ModelError, SimgenError
+from simgen.generation.family import RejectedError
+from simgen.jobs.pool import Pool
+from simgen.llm.account import Account
+from simgen.packs.pack import Pack
+from simgen.render.preview import preview_png
+from simgen.world.world import World
+
+_HOPELESS_AFTER = 5
+
+
+@dataclass(frozen=True)
+class Lines:
+    """The `code` with which a `coder` changed one world of a program, and which may suit its other worlds."""
+
+    code: str
+    coder: str
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What an edit did to a world, and the `warnings` that the world did not have before."""
+
+    difference: Difference
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The edited world with its preview, or the `error`. The `account` has the calls to models."""
+
+    previewed: tuple[World, bytes] | None = None
+    effect: Effect | None = None
+    lines: Lines | None = None
+    error: SimgenError | None = None
+    account: Account | None = None
+
+
+def effect_of(base: World, world: World) -> Effect:
+    old = {finding.message for finding in base.report.findings}
+    warnings = dict.fromkeys(each.message for each in world.report.findings if each.message not in old)
+    return Effect(compare(base, world), tuple(warnings))
+
+
+class Editor:
+    def __init__(self, source: Pack, change: str, terms: Terms) -> None:
+        self._source, self._change, self._terms = source, change, terms
+        self._known: dict[str, Lines] = {}
+        """By the program that they were added to."""
+        self._has_edited = False
+
+    def recall(self, base: World, lines: Lines | None) -> None:
+        """Take note of a world that an earlier process has edited."""
+        self._has_edited = True
+        if lines is not None:
+            self._known[origin_of(base).program] = lines
+
+    def outcomes(self, chosen: list[int], job: Account, pool: Pool) -> Generator[Outcome, None, None]:
+        if self._terms.model == OFFLINE and self._terms.critic is None:
+            return self._at_once(chosen, job, pool)
+        return self._in_turn(chosen, job)
+
+    def _at_once(self, chosen: list[int], job: Account, pool: Pool) -> Generator[Outcome, None, None]:
+        """The offline coder's edits, until the job's time is spent."""
+        with closing(pool.map(self._offline, chosen)) as made:
+            for _ in chosen:
+                try:
+                    job.require_time()
+                except BudgetError as error:
+                    yield Outcome(error=error)
+                else:
+                    yield next(made)
+
+    def _offline(self, index: int) -> Outcome:
+        return self._outcome(index, Account().for_request())
+
+    def _in_turn(self, chosen: list[int], job: Account) -> Generator[Outcome, None, None]:
+        """No more is spent after a refused key, a spent budget, or a model's failure on each of the first worlds."""
+        stop, failed = None, 0
+        for index in chosen:
+            if stop is not None:
+                yield Outcome(error=stop)
+                continue
+            error = (outcome := self._outcome(index, account := job.for_request())).error
+            failed += not isinstance(error, InputError | None)
+            self._has_edited |= error is None
+            is_final = isinstance(error, ModelError) and error.is_final
+            stop = error if is_final or (failed == _HOPELESS_AFTER and not self._has_edited) else None
+            yield replace(outcome, account=account)
+
+    def _outcome(self, index: int, account: Account) -> Outcome:
+        base = self._source[index]
+        try:
+            account.require_time()
+            world = self._edited(base, account)
+        except SimgenError as error:
+            return Outcome(error=error)
+        return Outcome((world, preview_png(world)), effect_of(base, world), self._known.get(origin_of(base).program))
+
+    def _edited(self, base: World, account: Account) -> World:
+        brief, origin = Brief(self._change, base=base), origin_of(base)
+        commission, attempt = Commission(brief, self._terms, account), None
+        require_rebuilt(base)
+        if known := self._known.get(origin.program):
+            program = appended(origin.program, brief.request, known.code)
+            family = edited_family(base, brief.request, program, "The edit", known.coder)
+            attempt = commission.probe(family, origin.seed)
+        if attempt is None or not attempt.best.report.ok:
+            try:
+                attempt = commission.write(origin.seed)
+            except RejectedError as error:
+                summary = "The change gives no valid world:" if self._terms.model == OFFLINE else error.summary
+                raise RejectedError(summary, error.program, error.report) from None
+            lines = added_lines(origin.program, brief.request, attempt.family.program)
+            if self._terms.model != OFFLINE and suits_any_seed(lines):
+                self._known[origin.program] = Lines(lines, str(attempt.family.coder))
+        assert attempt.best.world is not None
+        return attempt.best.world
