@@ -1,5 +1,6 @@
 """Run folders: what a training run stores, and reading it back. docs/formats.md describes them."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -74,6 +75,10 @@ class Record:
     snapshots: tuple[int, ...] = ()
     planned_minutes: float | None = None
     environment: dict[str, Any] = field(default_factory=dict)
+
+    def spent(self, steps: int, seconds: float) -> float:
+        """The share of the budget that so much training uses."""
+        return max(steps / (self.planned_steps or math.inf), seconds / (60 * (self.planned_minutes or math.inf)))
 
 
 def read_record(run: Path) -> Record:

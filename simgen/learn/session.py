@@ -75,8 +75,7 @@ class Session:
     @property
     def spent(self) -> float:
         """The share of the budget that is used."""
-        steps, minutes = self._record.planned_steps or math.inf, self._record.planned_minutes or math.inf
-        return max(self.steps / steps, self.seconds / (60 * minutes))
+        return self._record.spent(self.steps, self.seconds)
 
     def keep_snapshot(self) -> None:
         if self.steps not in self._record.snapshots:

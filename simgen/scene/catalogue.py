@@ -11,8 +11,10 @@ import yaml
 from simgen.errors import InputError, nearest
 from simgen.files import library
 from simgen.files.reading import read_yaml, validate
+from simgen.files.stamps import Stamp, stamp
 from simgen.scene import mesh_designs
 from simgen.scene.designs import Design
+from simgen.scene.plurals import singulars
 
 _TREES = ("tree", "oak", "pine", "birch", "dead_tree")
 KIN = {"tree": _TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
@@ -45,11 +47,6 @@ def as_name(words: str) -> str:
     return re.sub(r"[\s-]+", "_", words.strip().lower())
 
 
-def singulars(name: str) -> tuple[str, ...]:
-    """A name, and then each that it could be the plural of."""
-    return name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)
-
-
 def is_a(category: str, name: str) -> bool:
     """Whether whoever asks for some of `name` would count this among them, as an armchair among chairs."""
     ends_alike = category.endswith(f"_{name}") and category not in ("flower_bed", "kitchen_sink", "reception_desk")
@@ -80,17 +77,17 @@ def _yaml_files(root: Path) -> list[Path]:
     return sorted(root.glob("assets/catalogue/*.yaml"))
 
 
-def _stamped(paths: list[Path]) -> tuple[tuple[Path, int], ...]:
-    return tuple((path, path.stat().st_mtime_ns) for path in paths)
+def _stamped(paths: list[Path]) -> tuple[tuple[Path, Stamp], ...]:
+    return tuple((path, stamp(path)) for path in paths)
 
 
 @lru_cache(maxsize=4)
-def _read(files: tuple[tuple[Path, int], ...]) -> Catalogue:
+def _read(files: tuple[tuple[Path, Stamp], ...]) -> Catalogue:
     return Catalogue({as_name(name): design for file in files for name, design in _designs(*file).items()})
 
 
 @lru_cache(maxsize=4096)
-def _designs(path: Path, _: int) -> dict[str, Design]:
+def _designs(path: Path, _: Stamp) -> dict[str, Design]:
     if path.name == mesh_designs.HEAD:
         return {path.parent.name: mesh_designs.read_design(path)}
     # Every worker reads the built-in files. libyaml is several times quicker, but explains mistakes less well.

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +12,7 @@ import platformdirs
 
 from simgen.errors import InputError, unknown
 from simgen.files import library
+from simgen.files.stamps import Stamp, stamp
 from simgen.skills.format import read_skill
 from simgen.skills.retrieval import rank
 from simgen.skills.scores import Score
@@ -113,10 +113,8 @@ class SkillLibrary:
         for folder in (self.folder, *(root / "agents" / "skills" for root in library.roots())):
             for path in sorted(folder.glob("[!.]*.md")) if os.access(folder, os.R_OK) else ():
                 # Another process may remove a file at any moment.
-                with suppress(OSError):
-                    status = path.stat()
-                    if skill := _readable(path, (status.st_mtime_ns, status.st_size, status.st_ino)):
-                        found.setdefault(skill.name, (skill, path))
+                if (now := stamp(path)) and (skill := _readable(path, now)):
+                    found.setdefault(skill.name, (skill, path))
         return found
 
 
@@ -132,7 +130,7 @@ def load_skills(folder: str | os.PathLike[str] | None = None) -> SkillLibrary:
 
 
 @lru_cache(maxsize=4096)
-def _readable(path: Path, _: tuple[int, ...]) -> Skill | None:
+def _readable(path: Path, _: Stamp) -> Skill | None:
     if path.stem.lower() == "readme":
         return None
     try:

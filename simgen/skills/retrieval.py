@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from simgen.scene.plurals import singular
 from simgen.skills.failures import kinds_of
 from simgen.skills.skill import Skill
 from simgen.world.findings import Finding
@@ -29,14 +30,7 @@ _EMPTY = frozenset(
 def words(text: str) -> list[str]:
     """The telling words of a text, in the singular."""
     found = re.findall(r"[^\W\d_]{3,}", text.lower())
-    return [stem for word in found if word not in _EMPTY and (stem := _singular(word)) not in _EMPTY]
-
-
-def _singular(word: str) -> str:
-    for plural, singular in ((r"(?<=..)ies$", "y"), (r"lves$", "lf"), (r"(?<=ch|sh|ss|ox)es$", ""), (r"(?<!s)s$", "")):
-        if (changed := re.sub(plural, singular, word)) != word:
-            return changed
-    return word
+    return [stem for word in found if word not in _EMPTY and (stem := singular(word)) not in _EMPTY]
 
 
 def likeness(a: str, b: str) -> float:

@@ -14,12 +14,13 @@ from simgen.coder.picture import read_picture
 from simgen.errors import InputError
 from simgen.files.checksums import sealed
 from simgen.files.reading import read_versioned, to_data
+from simgen.files.stamps import stamp
 from simgen.files.writing import write_file, write_json
 from simgen.generation.family import Family
 from simgen.packs.format import WorldInfo, read_world, world_folder
 from simgen.packs.writer import write_world
 from simgen.scene.parameters import Parameter
-from simgen.studio.workspace import Workspace, stamp
+from simgen.studio.workspace import Workspace
 from simgen.world.body import Body
 from simgen.world.findings import Report
 from simgen.world.parameters import ParameterValue

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
+from simgen.files.stamps import stamp
 from simgen.packs.format import MANIFEST, WorldInfo
 from simgen.packs.pack import Pack
 from simgen.packs.tools import require_indices
 from simgen.studio.drafts import Draft, Id
-from simgen.studio.workspace import Workspace, stamp
+from simgen.studio.workspace import Workspace
 from simgen.world.world import World
 
 

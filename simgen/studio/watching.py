@@ -15,10 +15,11 @@ from simgen.curriculum.orders import Order
 from simgen.curriculum.reasons import changes, reason, source_names
 from simgen.errors import InputError
 from simgen.files.locking import is_locked
+from simgen.files.stamps import stamp
 from simgen.learn import logs, runs
 from simgen.learn.history import settled
 from simgen.studio.places import open_pack
-from simgen.studio.workspace import Workspace, stamp
+from simgen.studio.workspace import Workspace
 
 _CURVES = ("success", "spl", "reward", "length")
 _WINDOW, _MOST_POINTS, _NEWEST = 100, 300, 8
@@ -56,8 +57,7 @@ def _summary(folder: Path) -> dict[str, Any]:
     except InputError as error:
         return {"status": "damaged", "error": str(error)}
     steps, seconds = (record.history[-1].steps, record.history[-1].seconds) if record.history else (0, 0)
-    is_spent = steps >= (record.planned_steps or np.inf) or seconds >= 60 * (record.planned_minutes or np.inf)
-    status = "training" if is_locked(folder) else "finished" if is_spent else "stopped"
+    status = "training" if is_locked(folder) else "finished" if record.spent(steps, seconds) >= 1 else "stopped"
     return {
         "status": status,
         "steps": max(steps, rows[-1]["steps"] or 0) if rows and status == "training" else steps,

@@ -79,15 +79,21 @@ class Worker:
         if self.is_usable:
             self._is_stopped = True
             self._process.terminate()
-            timer = threading.Timer(_PATIENCE, self._process.kill)
+            timer = threading.Timer(_PATIENCE, self._kill)
             timer.daemon = True
             timer.start()
 
     def close(self) -> None:
         """It must have no task."""
-        self._process.kill()
+        self._kill()
         self._process.communicate()
         self._line.close()
+
+    def _kill(self) -> None:
+        """With all that it has started. Once it has been waited for, its id may be another process's."""
+        if self._process.poll() is None:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
 
 
 class _Reporter(logging.Handler):

@@ -14,6 +14,7 @@ from typing import Literal
 
 from simgen.errors import InputError
 from simgen.files.locking import locked
+from simgen.files.stamps import stamp
 from simgen.files.writing import is_marked
 from simgen.learn import runs
 from simgen.packs import format as packs
@@ -121,15 +122,6 @@ def _search(root: Path) -> Contents:
                         found.packs[(folder / child).relative_to(root).as_posix()] = folder / child
     found.packs = {name: path for name, path in found.packs.items() if path != STARTER_PACK} | {STARTER: STARTER_PACK}
     return found
-
-
-def stamp(path: Path) -> tuple[int, ...]:
-    """What changes whenever a file does."""
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _is_a(kind: str, file: Path) -> bool:

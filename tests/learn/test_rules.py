@@ -41,6 +41,9 @@ def test_a_rule_learned_from_a_failure_is_stored_and_raises_the_score(server):
     reflection = next(talk for talk in server.asked("pilot") if len(talk) == 1)[0]["content"]
     assert re.search(r"The goal is [\d.]+ m away.* Move: back", reflection)
     assert (simgen.evaluate(run.policy(0), [yard]).success, simgen.evaluate("run", [yard]).success) == (0, 1)
+    Path("run/policy.json").write_text(Path("run/policy.json").read_text().replace(RULE, RULE[1:]))
+    with pytest.raises(simgen.InputError, match=r"policy\.json does not match its checksum"):
+        simgen.evaluate("run", [yard])
 
 
 @pytest.mark.parametrize("teacher", ["frontier", "ladder", "accel", "sfl"])

@@ -169,6 +169,13 @@ def test_findings_point_at_objects_and_lines_and_sliders_build_again(page, studi
     expect(page.get_by_label("Versions").locator("[aria-current=true]")).to_contain_text("seed = 5")
     latest = studio.get("draft", id=re.search(r"draft=(\w+)", page.url)[1])["versions"][-1]
     assert latest["hash"] == simgen.Family(latest["program"]).build(5, {"crates": 7}).hash
+    page.get_by_role("tab", name="Parameters").click()
+    page.get_by_label("seed, as a number").fill("123456789012")
+    page.get_by_label("seed, as a number").blur()
+    expect(page.get_by_label("Versions").locator("[aria-current=true]")).to_contain_text("seed = 123456789012")
+    page.get_by_role("slider", name="seed").press("ArrowRight")
+    expect(page.get_by_label("Versions").locator("[aria-current=true]")).to_contain_text("seed = 123456789013")
+    page.get_by_role("tab", name="Code").click()
     page.get_by_label("Scene code").fill("ground(3, 3)")
     expect(button(page, "Run or revert your code first")).to_be_disabled()
     page.get_by_label("Versions").get_by_role("link").nth(2).click()

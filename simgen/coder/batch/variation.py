@@ -15,6 +15,7 @@ from simgen.generation.harvest import Recipe, previewed
 from simgen.jobs.pool import Pool
 from simgen.scene.draft import SceneError
 from simgen.scene.parameters import Parameter
+from simgen.scene.plurals import singular
 from simgen.scene.sandbox import run_program
 from simgen.seeds import stream
 from simgen.world.parameters import ParameterValue
@@ -127,7 +128,7 @@ class _Wording:
                 self._numbers |= {*measure.sides, *filter(None, [measure.area])}
             head = word.rpartition("_")[2]
             is_described = amount is not None or any(each in vocabulary.FILLS for each in phrase)
-            (self._some if head != _singular(head) and not is_described else self._exact).add(_singular(head))
+            (self._some if head != singular(head) and not is_described else self._exact).add(singular(head))
         self._has_size = any(word in vocabulary.SCALES or measure_in(word) for word in words)
         self._has_fill = any(word in vocabulary.FILLS for word in words)
         self._has_style = any(word in vocabulary.STYLES or hour_in(word) is not None for word in words)
@@ -135,7 +136,7 @@ class _Wording:
     def fixes(self, parameter: Parameter) -> bool:
         """Whether the request gives the default's value, or says how much there is of what the parameter names."""
         default = parameter.default
-        named = [_singular(word) for word in re.findall(r"[a-z]+", parameter.name.lower()) if word not in _COUNTING]
+        named = [singular(word) for word in re.findall(r"[a-z]+", parameter.name.lower()) if word not in _COUNTING]
         if isinstance(default, bool):
             return not (self._exact | self._some).isdisjoint(named)
         is_given = default.lower() in self._words if isinstance(default, str) else default in self._numbers
@@ -145,7 +146,7 @@ class _Wording:
         """What must be the same in two worlds for both to answer the request."""
         counts: Counter[str] = Counter()
         for name, count in (*world.object_counts.items(), *world.room_counts.items()):
-            for word in {_singular(word) for word in name.lower().split("_")}:
+            for word in {singular(word) for word in name.lower().split("_")}:
                 counts[word] += count
         return (
             {word: counts[word] for word in self._exact},
@@ -154,9 +155,3 @@ class _Wording:
             self._has_fill and len(world.objects),
             self._has_style and world.ambience,
         )
-
-
-def _singular(word: str) -> str:
-    if word in vocabulary.IRREGULAR:
-        return vocabulary.IRREGULAR[word]
-    return re.sub(r"(?<=\w[^su])s$", "", re.sub(r"(?<=\w\w)ies$", "y", re.sub(r"(ch|sh|x|ss)es$", r"\1", word)))

@@ -8,6 +8,7 @@ from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.mentions import Reading, Role
 from simgen.coder.offline.words import amount_in, hour_in, split
 from simgen.scene.catalogue import Catalogue
+from simgen.scene.plurals import IRREGULAR
 from simgen.scene.room_kinds import RoomKind
 from simgen.scene.styles import load_palettes
 
@@ -124,7 +125,7 @@ class Phraser:
         """The longest noun that the words start with, and its singular."""
         for taken in range(len(words), 0, -1):
             word = "_".join(words[:taken])
-            irregular = "_".join([*words[: taken - 1], known.IRREGULAR.get(words[taken - 1], words[taken - 1])])
+            irregular = "_".join([*words[: taken - 1], IRREGULAR.get(words[taken - 1], words[taken - 1])])
             regular = (word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
             for stem in (word, irregular, *regular):
                 if stem in self._nouns and word not in known.QUIET:

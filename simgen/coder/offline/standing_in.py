@@ -9,6 +9,7 @@ from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
 from simgen.coder.offline.words import amount_in, measure_in
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.designs import Design
+from simgen.scene.plurals import singular
 from simgen.scene.room_kinds import UNLISTED, RoomKind
 
 _SIZE, _SMALL = (0.6, 0.6, 0.7), (0.25, 0.25, 0.2)
@@ -33,7 +34,7 @@ def unknown_things(phrases: list[Phrase]) -> dict[str, tuple[float, float, float
         count = amount.count if amount else int(phrase.said[:1] in (["a"], ["an"]))
         if phrase.word or not (index and is_listed and 0 < count <= _MOST and 0 < len(words) < 4):
             continue
-        noun = _singular(words[-1]) if count > 1 else words[-1]
+        noun = singular(words[-1]) if count > 1 else words[-1]
         if noun not in known.NOT_THINGS and re.fullmatch("[a-z]{3,30}", "".join(words)):
             after = [join for later in phrases[index + 1 : index + 2] for join in later.joins[:1]]
             is_on_top = any(known.RELATIONS.get(join) == "on" for join in after)
@@ -65,12 +66,8 @@ def unknown_rooms(phrases: list[Phrase], catalogue: Catalogue) -> dict[str, Room
         is_counted = bool(amount and rest) or phrase.said[0] in ("a", "an")
         is_furniture = catalogue.designs[thing].against or (is_first and thing in (*known.SEATS, *known.TABLES))
         if is_furniture and (is_first or is_counted) and noun not in _NO_NAMES:
-            found[_singular(noun) if amount and amount.count > 1 else noun] = UNLISTED
+            found[singular(noun) if amount and amount.count > 1 else noun] = UNLISTED
     return found
-
-
-def _singular(noun: str) -> str:
-    return re.sub("(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", noun)
 
 
 @cache

@@ -158,7 +158,6 @@ GROUNDS = _meaning(
         "stone": "cobbled cobblestone cobbles",
     }
 )
-IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
 
 # What an everyday word means in a kind of room or a setting, where the catalogue would take it for something else.
 _STREET = {"lamp": "street_lamp", "bin": "litter_bin", "trash_can": "litter_bin", "table": "picnic_table"}

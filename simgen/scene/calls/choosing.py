@@ -6,7 +6,8 @@ from collections.abc import Callable
 from simgen.errors import InputError, nearest
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.catalogue import as_name, is_a, singulars
+from simgen.scene.catalogue import as_name, is_a
+from simgen.scene.plurals import singulars
 
 _LISTED = 12
 

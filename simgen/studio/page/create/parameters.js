@@ -31,9 +31,10 @@ export function useTuning(versions, version, isBusy, revise) {
 }
 
 export function Parameters({ parameters, seed, values, turn }) {
+  const first = seed - (seed % SEEDS_ON_THE_SLIDER);
   return html`
     <div class="parameters">
-      <${Slider} parameter=${SEED} value=${seed} end=${SEEDS_ON_THE_SLIDER} onChange=${(given) => turn({ seed: given })} />
+      <${Slider} parameter=${SEED} value=${seed} ends=${[first, first + SEEDS_ON_THE_SLIDER - 1]} onChange=${(given) => turn({ seed: given })} />
       ${parameters.map((parameter) => {
         const { name, type, choices } = parameter;
         const [value, onChange] = [Object.hasOwn(values, name) ? values[name] : parameter.default, (given) => turn({ values: { [name]: given } })];
@@ -47,11 +48,11 @@ export function Parameters({ parameters, seed, values, turn }) {
     </div>`;
 }
 
-function Slider({ parameter, value, end, onChange }) {
+function Slider({ parameter, value, ends, onChange }) {
   const [held, setHeld] = useState(null);
   const reach = 3 * Math.abs(parameter.default) || 1;
-  const low = parameter.low ?? Math.min(parameter.default < 0 ? -reach : 0, value);
-  const high = end ?? parameter.high ?? Math.max(low + reach, value);
+  const low = ends?.[0] ?? parameter.low ?? Math.min(parameter.default < 0 ? -reach : 0, value);
+  const high = ends?.[1] ?? parameter.high ?? Math.max(low + reach, value);
   const step = parameter.type === "int" ? 1 : 10 ** Math.floor(Math.log10((high - low || 1) / 50));
   const name = spaced(parameter.name);
   const events = {

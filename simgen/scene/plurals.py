@@ -1,0 +1,21 @@
+"""English nouns in the singular."""
+
+import re
+
+IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
+_ENDINGS = ((r"(?<=\w\w)ies$", "y"), (r"lves$", "lf"), (r"(?:(?<=ch|sh|ss)|(?<=x))es$", ""), (r"(?<=\w[^su])s$", ""))
+
+
+def singular(word: str) -> str:
+    """The likeliest singular of a word that is in no list."""
+    if word in IRREGULAR:
+        return IRREGULAR[word]
+    for ending, replacement in _ENDINGS:
+        if (changed := re.sub(ending, replacement, word)) != word:
+            return changed
+    return word
+
+
+def singulars(name: str) -> tuple[str, ...]:
+    """A name, and then each that it could be the plural of, to look up in a list."""
+    return name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)
