@@ -94,10 +94,10 @@ def export(
         raise InputError(f"{source} is a policy, which is exported with --format onnx. For worlds, give a pack.")
     if kind == "onnx" and not is_policy and Path(source, "manifest.json").is_file():
         raise InputError(f"{source} is a pack, and onnx is for a policy. Give a run, or another --format.")
-    if (worlds or cell_size is not None or resume) if is_policy else robot is not None:
-        raise InputError(
-            "--world, --cell-size and --resume are for a pack, and --robot for pretrained. Drop the other."
-        )
+    for_packs = {"--world": bool(worlds), "--cell-size": cell_size is not None, "--resume": resume}
+    for flag, is_given in (for_packs if is_policy else {"--robot": robot is not None}).items():
+        if is_given:
+            raise InputError(f"{flag} is only for exporting {'a pack' if is_policy else 'pretrained'}. Leave it out.")
     with showing_progress() as progress:
         if kind == "onnx":
             files = [simgen.export_policy(source, out, robot=robot, force=force)]

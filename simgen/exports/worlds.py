@@ -20,7 +20,7 @@ from simgen.files.writing import write_json
 from simgen.formats.blender_world import save_blend
 from simgen.formats.maps.scenarios import EPISODES
 from simgen.jobs.progress import Progress, silent
-from simgen.packs.tools import PackLike, as_pack, require_apart, require_indices
+from simgen.packs.tools import PackLike, as_pack, fingerprints, require_apart, require_indices
 from simgen.version import __version__
 from simgen.world.canonical import digest
 from simgen.world.world import World
@@ -68,9 +68,9 @@ def export_pack(
         write = partial(write, cell=cell_size)
     require_apart([source := as_pack(pack)], Path(out))
     chosen = list(range(len(source))) if worlds is None else require_indices(source, worlds)
-    infos = [source.info[index] for index in chosen]
+    infos = (source.info[index] for index in chosen)
     listed = [_Listed(info.id, info.hash, f"{info.id}/{name}") for info in infos]
-    inputs = digest([__version__, format, cell_size, repr((source.body, infos))])
+    inputs = digest([__version__, format, cell_size, repr(listed), fingerprints(source, chosen)])
     if not (job := Resumable(Path(out), KIND, HEAD, inputs, force, resume)).is_finished():
         with job.steps(_Listed) as steps:
             for index, entry in list(zip(chosen, listed, strict=True))[len(steps.done) :]:

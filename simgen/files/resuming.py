@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from simgen.errors import InputError
 from simgen.files.checksums import checksum, sealed
 from simgen.files.lines import append_lines, cut_to_whole_lines, read_lines
 from simgen.files.reading import to_data, validate
-from simgen.files.staging import clear_leftovers, staged_folder, staging_area
-from simgen.files.writing import require_one_way
+from simgen.files.staging import clear_leftovers, is_pending, staged_folder, staging_area
+from simgen.files.writing import is_marked, require_one_way
 
 Step = TypeVar("Step")
 
@@ -58,12 +59,16 @@ class Resumable:
         require_one_way(self.force, self.resume)
 
     def is_finished(self) -> bool:
-        """Whether it is to be resumed, and was interrupted only after its end."""
-        mark = self.out / _INPUTS
-        if not (self.resume and mark.is_file() and mark.read_text(errors="replace") == self.inputs):
+        """Whether it is to be resumed, and was interrupted only after its end. Another job's result is refused."""
+        if not (self.resume and is_marked(self.out / self.head, self.kind)) or is_pending(self.out):
             return False
         clear_leftovers(self.out)
-        return not staging_area(self.out).exists()
+        if not ((mark := self.out / _INPUTS).is_file() and mark.read_text(errors="replace") == self.inputs):
+            raise InputError(
+                f"{self.out} already exists, and other settings or files made it. "
+                "To replace it, pass --force in place of --resume."
+            )
+        return True
 
     @contextmanager
     def steps(self, form: type[Step]) -> Iterator[Steps[Step]]:

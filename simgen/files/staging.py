@@ -12,7 +12,7 @@ from simgen.errors import InputError, SimgenError, is_interruption
 from simgen.files.locking import locked
 from simgen.files.writing import check_destination, write_file
 
-_NEW, _OLD, _JOB, _FORCED = "new", "old", "job", "forced"
+_NEW, _OLD, _JOB, _FORCED, _READY = "new", "old", "job", "forced", "ready"
 _HERE, _EXCHANGE = -100, 2
 """Linux's AT_FDCWD and RENAME_EXCHANGE. RENAME_SWAP of macOS has the same value as the second."""
 
@@ -21,11 +21,20 @@ def staging_area(out: Path) -> Path:
     return out.resolve().with_name(f".{out.resolve().name}.partial")
 
 
+def is_pending(out: Path) -> bool:
+    """Whether a job has begun to fill a folder for `out`, and that folder has yet to take its place."""
+    area = staging_area(out)
+    if not ((area / _JOB).is_file() and (area / _NEW).is_dir()):
+        return False
+    # After an exchange the new folder holds the old content, which must never be taken for the job's.
+    return not (area / _READY).is_file() or (area / _READY).read_bytes() == _identity(area / _NEW)
+
+
 def clear_leftovers(out: Path) -> None:
     """Remove what a kill has left beside `out`, which exists, unless it is a job to resume or one that is running."""
-    if not ((area := staging_area(out)) / _JOB).exists():
-        with suppress(InputError, OSError), locked(area, ""):
-            shutil.rmtree(area)
+    if not is_pending(out):
+        with suppress(InputError, OSError), locked(area := staging_area(out), ""):
+            _remove(area)
 
 
 @contextmanager
@@ -35,15 +44,16 @@ def staged_folder(
     """A hidden folder to fill, which takes the place of `out` only if the block finishes. Its parent is scratch space.
 
     If there is a `job`, a digest of what the block does, both outlast an interruption, and `resume` takes them up.
+    What has been taken up outlasts any error.
     """
     target, area, is_kept = out.resolve(), staging_area(out), False
-    force = force or (resume and (area / _FORCED).exists())
+    force = force or (resume and is_pending(out) and (area / _FORCED).exists())
     check_destination(out, kind, head, force)
     try:
         area.mkdir(parents=True, exist_ok=True)
         with locked(area, f"{out} is being written by another process. Wait for it, or choose another --out."):
             _put_back(area / _OLD, target)
-            if not (resume and _holds(area, job, out)):
+            if not (is_resumed := resume and _holds(area, job, out)):
                 _prepare(area, job, force)
             try:
                 check_destination(out, kind, head, force)
@@ -51,19 +61,18 @@ def staged_folder(
                 check_destination(out, kind, head, force)
                 _replace(target, area)
             except BaseException as error:
-                is_kept = job is not None and is_interruption(error) and any((area / _NEW).glob("*"))
+                is_kept = (is_resumed or is_interruption(error)) and is_pending(out) and any((area / _NEW).iterdir())
                 raise
             finally:
                 _put_back(area / _OLD, target)
                 if not is_kept:
-                    (area / _JOB).unlink(missing_ok=True)
-                    shutil.rmtree(area, ignore_errors=True)
+                    _remove(area)
     except OSError as error:
         raise SimgenError(f"Could not write {out}: {error.strerror or error}.") from error
 
 
 def _holds(area: Path, job: str | None, out: Path) -> bool:
-    if not ((area / _JOB).is_file() and (area / _NEW).is_dir()):
+    if not is_pending(out):
         return False
     if (area / _JOB).read_text(errors="replace") != job:
         raise InputError(f"{out} was begun with other settings or files. Repeat those, or leave out --resume.")
@@ -83,13 +92,23 @@ def _prepare(area: Path, job: str | None, force: bool) -> None:
 
 
 def _replace(target: Path, area: Path) -> None:
-    # After an exchange the new folder holds the old content, which must never be taken for the job's.
-    (area / _JOB).unlink(missing_ok=True)
+    if (area / _JOB).exists():
+        write_file(area / _READY, _identity(area / _NEW))
     if target.exists():
         if _exchanged(area / _NEW, target):
             return
         target.rename(area / _OLD)
     (area / _NEW).rename(target)
+
+
+def _identity(folder: Path) -> bytes:
+    return str(folder.stat().st_ino).encode()
+
+
+def _remove(area: Path) -> None:
+    """The job's name goes first, so that half a folder is never resumed."""
+    (area / _JOB).unlink(missing_ok=True)
+    shutil.rmtree(area, ignore_errors=True)
 
 
 def _put_back(old: Path, target: Path) -> None:

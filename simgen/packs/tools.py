@@ -8,6 +8,7 @@ from pathlib import Path
 
 from simgen.errors import InputError, SimgenError
 from simgen.files.archives import zip_folder
+from simgen.files.resuming import fingerprint
 from simgen.files.staging import staged_folder
 from simgen.files.writing import check_file_destination
 from simgen.jobs.progress import Progress, silent
@@ -64,6 +65,12 @@ def strip_pack(
 
 def as_pack(pack: PackLike) -> Pack:
     return pack if isinstance(pack, Pack) else Pack(pack)
+
+
+def fingerprints(pack: Pack, indices: Iterable[int]) -> list[str]:
+    """Unlike the worlds' hashes, these cover their programs and their sampled episodes."""
+    files = (stored.world_folder(pack.path, pack.info[index].id) / stored.WORLD for index in indices)
+    return [fingerprint(stored.inside(pack.path, file)) for file in files]
 
 
 def require_indices(pack: Pack, indices: Iterable[int]) -> list[int]:

@@ -3,6 +3,19 @@
 import re
 
 IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
+_ADD_ONLY_S = (
+    "beanie",
+    "brownie",
+    "cookie",
+    "emu",
+    "hoodie",
+    "menu",
+    "movie",
+    "prairie",
+    "smoothie",
+    "valve",
+    "zombie",
+)
 _ENDINGS = ((r"(?<=\w\w)ies$", "y"), (r"lves$", "lf"), (r"(?:(?<=ch|sh|ss)|(?<=x))es$", ""), (r"(?<=\w[^su])s$", ""))
 
 
@@ -10,6 +23,8 @@ def singular(word: str) -> str:
     """The likeliest singular of a word that is in no list."""
     if word in IRREGULAR:
         return IRREGULAR[word]
+    if word.removesuffix("s") in _ADD_ONLY_S:
+        return word.removesuffix("s")
     for ending, replacement in _ENDINGS:
         if (changed := re.sub(ending, replacement, word)) != word:
             return changed

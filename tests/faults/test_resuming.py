@@ -2,11 +2,14 @@
 
 import json
 import sys
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import simgen
+from simgen.files import staging
 from tests.edited import YARD, base
 from tests.faults.jobs import content, hidden, write_grids
 from tests.model_server import Say
@@ -71,6 +74,60 @@ def test_a_map_that_has_changed_is_noticed(jobs):
     Path("grids/0.map").write_text(Path("grids/0.map").read_text().replace("@", "."))
     with pytest.raises(simgen.InputError, match="other settings or files"):
         jobs["import"]("out", resume=True)
+
+
+@pytest.mark.parametrize("name", ["edit", "export"])
+def test_so_are_other_episodes_in_the_same_world(name):
+    def job(**more):
+        if name == "edit":
+            return simgen.edit("yard", "remove the shed", "out", **more)
+        return simgen.export_pack("yard", "out", "glb", **more)
+
+    simgen.write_pack([world := base(YARD)], "yard")
+    job()
+    simgen.write_pack([replace(world, episodes=world.episodes[::-1])], "yard", force=True)
+    with pytest.raises(simgen.InputError, match="--force in place of --resume"):
+        job(resume=True)
+
+
+def test_a_mistake_on_resuming_loses_nothing(jobs):
+    with pytest.raises(KeyboardInterrupt):
+        jobs["edit"]("out", progress=stop_after(3))
+    with pytest.raises(simgen.InputError, match="workers"):
+        jobs["edit"]("out", resume=True, workers=0)
+    seen = []
+    jobs["edit"]("out", resume=True, progress=lambda _, done, *more: seen.append(done))
+    assert seen == [4]
+
+
+def test_a_fault_of_the_machine_is_not_held_against_a_world(jobs, monkeypatch):
+    def broken(_):
+        raise simgen.SimgenError("The sandbox could not be started.")
+
+    def progress(*_):
+        patch.setattr("simgen.coder.edit.editor.require_rebuilt", broken)
+
+    with monkeypatch.context() as patch, pytest.raises(simgen.SimgenError, match="sandbox"):
+        jobs["edit"]("out", progress=progress)
+    assert list(jobs["edit"]("out", resume=True).differences) == ["0000", "0002", "0003"]
+
+
+@pytest.mark.parametrize("has_exchanged", [False, True])
+def test_an_edit_in_place_is_made_once_if_it_dies_as_it_publishes(monkeypatch, has_exchanged):
+    exchange = staging._exchanged
+
+    def die(a, b):
+        assert not has_exchanged or exchange(a, b)
+        raise KeyboardInterrupt
+
+    simgen.write_pack([base(YARD)], "yard")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(staging, "_exchanged", die)
+        patch.setattr(staging, "_remove", lambda area: None)
+        simgen.edit("yard", "add a tent", "yard", force=True)
+    with pytest.raises(simgen.InputError, match="No edit of yard is unfinished") if has_exchanged else nullcontext():
+        simgen.edit("yard", "add a tent", "yard", resume=True, progress=stop_after(1))
+    assert simgen.load_pack("yard")[0].object_counts["tent"] == 1
 
 
 def test_a_resumed_edit_tells_of_the_earlier_worlds_too(jobs):

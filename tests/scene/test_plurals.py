@@ -2,7 +2,10 @@ import pytest
 
 from simgen.scene.plurals import singular
 
-PAIRS = "chairs chair, boxes box, benches bench, glasses glass, canopies canopy, pies pie, halves half, cacti cactus"
+PAIRS = (
+    "chairs chair, boxes box, benches bench, glasses glass, canopies canopy, pies pie, halves half, cacti cactus, "
+    "cookies cookie, valves valve, menus menu"
+)
 
 
 @pytest.mark.parametrize("pair", PAIRS.split(", "))

@@ -1,5 +1,6 @@
 """Making one change to one world after another."""
 
+from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from simgen.coder.edit.difference import Difference, compare
 from simgen.coder.edit.revision import edited_family, origin_of, require_rebuilt
 from simgen.coder.edit.splicing import added_lines, appended, suits_any_seed
 from simgen.coder.loop import Commission
-from simgen.errors import BudgetError, InputError, ModelError, SimgenError
+from simgen.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption
 from simgen.generation.family import RejectedError
 from simgen.jobs.pool import Pool
 from simgen.llm.account import Account
@@ -87,6 +88,8 @@ class Editor:
 
     def _in_turn(self, chosen: list[int], job: Account) -> Generator[Outcome, None, None]:
         """No more is spent after a refused key, a spent budget, or a model's failure on each of the first worlds."""
+        # A damaged world would end the job, so it shows before any model is paid.
+        deque(self._source, maxlen=0)
         stop, failed = None, 0
         for index in chosen:
             if stop is not None:
@@ -105,6 +108,8 @@ class Editor:
             account.require_time()
             world = self._edited(base, account)
         except SimgenError as error:
+            if is_interruption(error):
+                raise
             return Outcome(error=error)
         return Outcome((world, preview_png(world)), effect_of(base, world), self._known.get(origin_of(base).program))
 

@@ -17,10 +17,12 @@ from simgen.coder.engaging import CoderOptions, engage, require_models
 from simgen.coder.recording import job_settings
 from simgen.errors import InputError, SimgenError, require_whole
 from simgen.files.resuming import Resumable, Steps
+from simgen.files.staging import is_pending
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress, silent
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack
+from simgen.packs.tools import fingerprints
 from simgen.packs.writer import drop_unfinished, write_manifest, write_world
 from simgen.render.preview import preview_png
 from simgen.scene.catalogue import library_digest
@@ -71,10 +73,15 @@ def edit(
     source = pack if isinstance(pack, Pack) else Pack(pack)
     if source.path.resolve() in Path(out).resolve().parents:
         raise InputError(f"{out} lies inside the pack that is being edited. Choose another --out.")
+    if resume and source.path.resolve() == Path(out).resolve() and not is_pending(Path(out)):
+        raise InputError(
+            f"No edit of {out} is unfinished: this one was either finished, or not begun. "
+            "Look at the pack before you repeat it with --force, which would make the change again."
+        )
     chosen, (terms, account) = _chosen(source, worlds), engage(source.body, _sampling(source), **coding)
     require_models(terms, account)
     brief, terms = Brief(change), editing_terms(terms)
-    parts = repr(source.info), brief.request, chosen, repr(job_settings(terms, 0))
+    parts = fingerprints(source, range(len(source))), brief.request, chosen, repr(job_settings(terms, 0))
     inputs = digest([__version__, library_digest(), *parts])
     if (job := Resumable(Path(out), stored.KIND, stored.MANIFEST, inputs, force, resume)).is_finished():
         return _finished(source, Pack(out), chosen)

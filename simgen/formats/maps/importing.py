@@ -95,7 +95,7 @@ def import_maps(
         return subject
 
     read = [*maps, *filter(None, [mask]), *_scenario_files(lists)]
-    told = repr((replace(settings, keep_out=None), wishes, own, skip_refused))
+    told = repr((replace(settings, keep_out=None), wishes, own))
     inputs = digest([__version__, told, [fingerprint(path) for path in read]])
     if not (job := Resumable(Path(out), stored.KIND, stored.MANIFEST, inputs, force, resume)).is_finished():
         with job.steps(_Step) as steps:
