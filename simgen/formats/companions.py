@@ -31,14 +31,16 @@ def _follow(path: Path, parts: tuple[str, ...]) -> Path | None:
     try:
         for part in parts:
             if not (path / part).exists():
-                part = min((each.name for each in path.iterdir() if _plain(each.name) == _plain(part)), default=part)
+                part = min(
+                    (each.name for each in path.iterdir() if plain_name(each.name) == plain_name(part)), default=part
+                )
             path /= part
         return path if path.is_file() else None
     except (OSError, ValueError):
         return None
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     """macOS may store an accent apart from its letter."""
     return unicodedata.normalize("NFC", name).lower()
 

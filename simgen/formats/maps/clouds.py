@@ -82,6 +82,6 @@ def _open3d() -> Any:
         return importlib.import_module("open3d")
     except (ImportError, OSError) as error:
         raise MapError(
-            f'needs Open3D, which could not be loaded ({error}). In simgen\'s folder, run: pip install ".[open3d]". '
+            f'needs Open3D, which could not be loaded ({error}). In simgen\'s checkout, run: pip install ".[open3d]". '
             "Or save the scan as PLY."
         ) from None

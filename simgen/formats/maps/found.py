@@ -10,7 +10,7 @@ from simgen.formats.adding.options import Options
 from simgen.world.body import Body
 from simgen.world.world import Bounds, SceneObject
 
-MAX_OBJECTS = 50_000
+MAX_OBJECTS = 60_000
 MAX_CELLS = 40_000_000
 MAX_SIDE = 2_000.0
 # In metres. The sensors work in single precision, which is good to a millimetre this far out.

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import warnings
 from pathlib import Path
 
@@ -16,11 +17,13 @@ from simgen.kernel import Bools, Floats32
 SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pbm", ".gif")
 
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+_NUMBER = rb"(?:\s|#[^\n]*\n){1,1000}(\d{1,9})"
+_CRLF_HEADER = re.compile(rb"P([56])" + 3 * _NUMBER + rb"\r\n")
 
 
 def read_greys(path: Path) -> tuple[Floats32, Bools]:
     """For each pixel (x, y from the bottom), the mean of its colours from 0 to 255, and whether it is transparent."""
-    content = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    content = _without_stray_line_end(read_bytes(path).removeprefix(codecs.BOM_UTF8))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -41,3 +44,12 @@ def read_greys(path: Path) -> tuple[Floats32, Bools]:
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Save or copy it again.") from None
     return pixels[..., :3].sum(axis=2, dtype=np.float32) / np.float32(3), pixels[..., 3] == 0
+
+
+def _without_stray_line_end(content: bytes) -> bytes:
+    """One byte ends the header of a binary PGM, so the second of a CRLF would be a pixel, and shift all the others."""
+    if header := _CRLF_HEADER.match(content):
+        kind, width, height, top = map(int, header.groups())
+        if len(content) - header.end() >= width * height * (3 if kind == 6 else 1) * (2 if top > 255 else 1):
+            return content[: header.end() - 1] + content[header.end() :]
+    return content

@@ -1,5 +1,6 @@
 """Recognising a map's format, and finding the maps in a folder."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -28,6 +29,8 @@ _BY_SUFFIX = {
     **{".yaml": "ros", ".yml": "ros", ".map": "movingai", ".world": "sdf", ".sdf": "sdf"},
 }
 _BY_START = {"movingai": rb"\s*type\s+octile", "sdf": rb"(?s).*<sdf\b", "ros": rb"(?sm).*^image\s*:"}
+_ROS_KEY = re.compile(r"\bimage\W{0,2}:|^(?:free|occupied)_thresh\s*:", re.MULTILINE)
+_log = logging.getLogger(__name__)
 
 
 def format_of(path: Path) -> str:
@@ -68,12 +71,11 @@ def _maps_in(folder: Path) -> list[Path]:
     kinds = {file: _BY_SUFFIX[file.suffix.lower()] for file in files}
     worlds = {file for file in files if kinds[file] == "sdf" and re.search(r"<world\b", read_text(file, lenient=True))}
     parts = ("sdf", "mesh") if worlds else ("mesh",) if "sdf" in kinds.values() else ()
-    maps = [
-        file
-        for file in files
-        if (file in worlds or kinds[file] not in parts)
-        and (kinds[file] != "ros" or re.search(r"\bimage\W{0,2}:", read_text(file, lenient=True)))
-    ]
+    others = [file for file in files if kinds[file] == "ros" and not _ROS_KEY.search(read_text(file, lenient=True))]
+    if others:
+        more = f" and {len(others) - 1:,} more" * (len(others) > 1)
+        _log.info("Passed over, as YAML that names no image: %s%s", others[0], more)
+    maps = [file for file in files if (file in worlds or kinds[file] not in parts) and file not in others]
     if not maps:
         raise InputError(f"{folder} holds no maps. They end in {', '.join(sorted(_BY_SUFFIX))}.")
     return maps

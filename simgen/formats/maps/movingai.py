@@ -67,7 +67,7 @@ def _split(text: str) -> tuple[tuple[int, int], str]:
 
 def read_scenarios(path: Path) -> list[Scenario]:
     found: list[Scenario] = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(lines := read_text(path).split("\n"), 1):
         if not line.strip() or (not found and line.lower().split()[0] == "version"):
             continue
         # The map's name may have spaces in it.
@@ -85,4 +85,7 @@ def read_scenarios(path: Path) -> list[Scenario]:
         found.append(Scenario(number, name, (width, height), (start_x, start_y), (goal_x, goal_y)))
     if not 0 < len(found) <= MAX_SAMPLED:
         raise InputError(f"{path} has {len(found):,} scenarios. It must have 1 to {MAX_SAMPLED:,}.")
+    *earlier, last = (len(lines[each.line - 1].split()[-1].partition(".")[2]) for each in found)
+    if found[-1].line == len(lines) and len(earlier) > 2 and set(earlier) == {max(earlier)} and last < earlier[0]:
+        raise InputError(f"{path} is cut short: line {len(lines)} stops within its length. Download it again.")
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from simgen.errors import InputError
-from simgen.files.reading import read_yaml
+from simgen.files.reading import read_text, read_yaml
 from simgen.formats.companions import find_companion, shown
 from simgen.formats.maps import images
 from simgen.formats.maps.found import Found, MapError, Settings
@@ -39,6 +39,11 @@ class _Header(BaseModel):
     free_thresh: _Share = 0.196
     mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda mode: str(mode).lower())] = "trinary"
 
+    @property
+    def missing(self) -> list[str]:
+        """The keys that `map_server` insists on, and that have their usual values here."""
+        return [key for key in ("negate", "occupied_thresh", "free_thresh") if key not in self.model_fields_set]
+
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:
         if self.free_thresh > self.occupied_thresh:
@@ -57,6 +62,11 @@ class _Map:
     @classmethod
     def read(cls, path: Path) -> Self:
         header = read_yaml(path, _Header)
+        if header.missing and not read_text(path).endswith("\n"):
+            raise InputError(
+                f"{path} is cut short: it stops within a line, and has no {' or '.join(header.missing)}. "
+                "Copy it again, or add what it lacks."
+            )
         greys, clear = images.read_greys(_picture(path, header.image))
         if header.mode == "raw":
             occupancy = np.where(greys > 100, np.nan, greys.astype(np.float64) / 100)
@@ -86,6 +96,9 @@ def read_ros(path: Path, settings: Settings) -> Found:
     if not free.any():
         raise MapError(f"has no free cell with a free_thresh of {header.free_thresh:g}. Check that, and negate.")
     warnings, known = _doubts(grid, free), free | grid.occupied
+    if header.missing:
+        usual = ", ".join(f"{key}: {getattr(header, key):g}" for key in header.missing)
+        warnings.append(f"It lacks keys that map_server needs, so it may be cut short. It is read with {usual}.")
     if settings.keep_out is not None:
         if not (kept := _kept_out(settings.keep_out, grid) & free).any():
             warnings.append(f"The keep-out mask {settings.keep_out.name} covers no free cell. Check its origin.")

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, with_config
 
 from simgen.errors import InputError
 from simgen.files.reading import read_json, validate
+from simgen.formats.companions import plain_name
 from simgen.formats.maps.kinds import files_in
 from simgen.formats.maps.movingai import Scenario, read_scenarios, size_of
 from simgen.world.episodes import MAX_SAMPLED, Episode
@@ -52,7 +53,7 @@ class Scenarios:
             before = sum(map(len, self._lines.values()))
             for file in files_in(path, [SUFFIX]) if path.is_dir() else [path]:
                 for line in read_scenarios(file):
-                    named = [grid for grid in grids if grid.name.casefold() == line.map.casefold()]
+                    named = [grid for grid in grids if plain_name(grid.name) == plain_name(line.map)]
                     for grid in named or (grids if len(grids) == 1 and not path.is_dir() else ()):
                         self._lines.setdefault(grid, []).append((line, file))
             if sum(map(len, self._lines.values())) == before:

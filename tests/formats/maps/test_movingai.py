@@ -1,5 +1,6 @@
 import codecs
 import math
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +41,12 @@ def test_files_saved_on_windows_under_other_names_give_the_same_world():
     assert imported("yard.txt", scenarios="yard.scen").hash == clean.hash
 
 
+def test_an_accent_may_be_stored_apart_from_its_letter():
+    Path("yard.map").rename(unicodedata.normalize("NFD", "café.map"))
+    Path("yard.scen").write_text(SCEN.replace("yard", "café"), encoding="utf-8")
+    assert [each.sampled for each in imported(".", scenarios=".").episodes] == [False, False]
+
+
 def test_each_map_gets_its_own_scenarios():
     Path("open.map").write_text(MAP.replace("@", "."))
     pack = simgen.import_maps(".", "pack", scenarios=".", sampling=simgen.Sampling(3, (3, 30)))
@@ -58,6 +65,7 @@ def test_each_map_gets_its_own_scenarios():
         ("yard.map", MAP.replace("G", "?"), "'?' in row 3"),
         ("yard.map", MAP.replace("height 4\nwidth 7", "height 90000\nwidth 90000"), "the limit is"),
         ("yard.scen", SCEN[:-6], "yard.scen, line 3 is cut short"),
+        ("yard.scen", (SCEN.splitlines(True)[1] * 4)[:-4], "yard.scen is cut short: line 4"),
         ("yard.scen", "version 1\n", "yard.scen has 0 scenarios"),
         ("yard.scen", SCEN.replace("\t7\t4", "\t8\t4"), "another size"),
         ("yard.scen", SCEN.replace("\t0\t0\t1\t0", "\t0\t0\t1\t1"), "yard.scen, line 3 cannot be played"),

@@ -47,6 +47,7 @@ def ascii_pgm(pixels):
 
 PICTURES = {
     "ascii.pgm": lambda path, pixels: path.write_bytes(ascii_pgm(pixels)),
+    "crlf.pgm": lambda path, pixels: path.write_bytes(b"P5\r\n# saved\r\n120 70\r\n255\r\n" + pixels.tobytes()),
     "deep.pgm": lambda path, p: path.write_bytes(b"P5 120 70 65535\n" + (p.astype(int) * 257).astype(">u2").tobytes()),
     "deep.png": lambda path, pixels: Image.fromarray(pixels.astype(np.uint16) * 257).save(path),
     "shallow.png": lambda path, pixels: Image.fromarray(pixels.astype(np.uint16)).save(path),
@@ -163,6 +164,17 @@ def test_a_picture_that_is_cut_short_is_refused(name, share):
     assert name in refusal(file)
 
 
+def test_a_header_that_is_cut_short_never_passes_in_silence(caplog):
+    file = ros_map("maps")
+    file.write_text(kept := file.read_text().partition("negate")[0])
+    imported(file)
+    assert "may be cut short. It is read with negate: 0, occupied_thresh: 0.65, free_thresh: 0.196" in caplog.text
+    file.write_text(f"{kept}negate: 0\noccupied_thresh: 0.6")
+    assert "map.yaml is cut short: it stops within a line, and has no free_thresh" in refusal(file)
+    file.write_text("free_thresh: 0.196\nima")
+    assert "map.yaml, line 2" in refusal([ros_map("whole"), "maps"])
+
+
 def test_a_huge_picture_is_refused_by_its_header_alone():
     file = ros_map(image="huge.png")
     for side in (8000, 60_000):
@@ -174,14 +186,15 @@ def test_a_huge_picture_is_refused_by_its_header_alone():
 
 def test_a_map_that_is_all_noise_is_refused():
     pixels = np.where(np.indices((400, 400)).sum(axis=0) % 2, FREE, OCCUPIED).astype(np.uint8)
-    assert "the limit is 50,000" in refusal(ros_map(pixels=pixels))
+    assert "the limit is 60,000" in refusal(ros_map(pixels=pixels))
 
 
 def test_a_folder_becomes_one_pack_and_one_bad_map_stops_it(capsys):
     ros_map("maps/floor 10"), ros_map("maps/floor 2", origin=[9, 9, 0])
     Path("maps/params.yaml").write_text("amcl: {particles: 5}\n")
     assert command("import", "maps", "--out", "pack", "--episodes", 3, "--json") == 0
-    assert [world["episodes"] for world in json.loads(capsys.readouterr().out)["worlds"]] == [3, 3]
+    out, said = capsys.readouterr()
+    assert ([world["episodes"] for world in json.loads(out)["worlds"]], "params.yaml" in said) == ([3, 3], True)
     pack = simgen.load_pack("pack")
     assert pack[0].bounds[0] > 9 > pack[1].bounds[0]
     assert pack.preview(1).with_name("free-space.png").read_bytes().startswith(b"\x89PNG")
