@@ -112,7 +112,7 @@ def _extra(name: str) -> Observation:
     versions = {package: _version(package) for package in packages}
     if not all(versions.values()):
         return Observation(
-            name, "absent", "not installed", f'For {purpose}, run in simgen\'s folder: pip install ".[{name}]"'
+            name, "absent", "not installed", f'For {purpose}, run in simgen\'s checkout: pip install ".[{name}]"'
         )
     found = ", ".join(f"{package} {version}" for package, version in versions.items())
     if name in ("open3d", "pybullet") and (failure := _output([sys.executable, "-c", f"import {name}"]))[0]:

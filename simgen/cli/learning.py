@@ -131,4 +131,4 @@ def announce(run: "simgen.Run", out: Path, as_json: bool) -> None:
         print_json({"run": str(run.path), "steps": run.steps, "level": level, "promotions": run.promotions})
     else:
         reached = "" if level is None else f" and reached level {level}"
-        results.print(f"Trained for {run.steps:,} steps{reached}. Test it with: simgen eval {out} PACK")
+        results.print(f"Trained for {run.steps:,} steps{reached}. Test it on other worlds: simgen eval {out} PACK")

@@ -4,7 +4,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -67,10 +67,20 @@ def _simgen(
     """From a sentence to checked worlds, a trained navigator and a harder curriculum."""
 
 
+def _without_types_of_switches(command: Any) -> Any:
+    """Typer's help would show `--force <bool>`, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _without_types_of_switches(each)
+    return command
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and give its exit code: 1 for a rejection or a failure, 2 for bad input."""
     try:
-        app(list(arguments), prog_name="simgen")
+        _without_types_of_switches(typer.main.get_command(app))(list(arguments), prog_name="simgen")
     except SystemExit as ending:
         if ending.code == 2 and "--json" in arguments:
             print_json({"ok": False, "error": "The command line is not valid. Standard error says why."})

@@ -30,7 +30,7 @@ def mcp(
 ) -> None:
     """Serve the coder's tools to a coding agent, by the Model Context Protocol on standard input and output."""
     if importlib.util.find_spec("mcp") is None:
-        raise InputError('The MCP SDK is not installed. In simgen\'s folder, run: pip install ".[mcp]"')
+        raise InputError('The MCP SDK is not installed. In simgen\'s checkout, run: pip install ".[mcp]"')
     from simgen.coder.tools.outside import outside_workbench
     from simgen.mcp_server.server import serve
 

@@ -39,7 +39,7 @@ def studio(
 ) -> None:
     """Describe a world, walk in it and train in it, in your browser."""
     if not all(map(importlib.util.find_spec, ("starlette", "uvicorn"))):
-        raise InputError("Studio's web server is not installed. In simgen's folder, run: pip install \".[studio]\"")
+        raise InputError("Studio's web server is not installed. In simgen's checkout, run: pip install \".[studio]\"")
     from simgen.studio.server import serve
     from simgen.studio.task import Setup
     from simgen.studio.workspace import Workspace

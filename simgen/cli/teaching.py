@@ -84,7 +84,7 @@ def experiment(
     if as_json:
         print_json({"report": str(found.path / "report.html"), **found.as_dict()})
         return
-    from simgen.experiments.wording import percent, points
+    from simgen.experiments.wording import caution, percent, points
 
     width, ours = max(map(len, found.arms)) + 2, str(found.compare)
     results.print(f"\n{'':<{width}}{'Success, %':<24}Lead of {ours}, points", style="bold")
@@ -92,6 +92,8 @@ def experiment(
         lead = "" if arm == ours else points(found.difference(ours, arm))
         results.print(f"{arm:<{width}}{percent(found.success(arm)):<24}{lead}".rstrip())
     results.print(f"\nInterquartile means over the seeds, with 95% intervals. The report is {out / 'report.html'}")
+    if warning := caution(len(found.by_seed(ours))):
+        results.print(warning, style="yellow")
 
 
 @contextmanager

@@ -129,4 +129,6 @@ def announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
         print_json(summary(pack))
     else:
         results.print(f"Wrote {_worlds(pack)} to {out}. See {out / pack.preview(0).relative_to(pack.path)}")
+        if len(pack) > 1:
+            results.print(f"All of them are in {out / 'index.html'}")
         show_spending(_record(pack))

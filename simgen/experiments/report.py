@@ -13,7 +13,7 @@ from simgen.experiments.lineage import lineage_html
 from simgen.experiments.results import read_record, run_folder
 from simgen.experiments.spec import UNTRAINED
 from simgen.experiments.summary import Experiment
-from simgen.experiments.wording import percent, points, share
+from simgen.experiments.wording import caution, percent, points, share
 from simgen.files.writing import write_file
 from simgen.learn import runs
 from simgen.render.pages import page
@@ -33,6 +33,7 @@ def write_report(found: Experiment) -> None:
         Path(__file__).with_suffix(".html"),
         title=escape(found.title),
         seeds="one seed" if seeds == 1 else f"{seeds} seeds",
+        caution=f"<p><b>{caution(seeds)}</b></p>" if caution(seeds) else "",
         episodes=f"{episodes:,}",
         compared=f"<b>{escape(compared)}</b>",
         results=_results(found, results),

@@ -2,6 +2,17 @@
 
 from simgen.experiments.statistics import Estimate
 
+_ENOUGH_SEEDS = 5
+
+
+def caution(seeds: int) -> str:
+    """What a reader must know of a table from so many seeds, if anything."""
+    if seeds >= _ENOUGH_SEEDS:
+        return ""
+    if seeds == 1:
+        return f"One seed ranks nothing. For a result, use {_ENOUGH_SEEDS} or more."
+    return f"With {seeds} seeds, these intervals are far too narrow to rank the arms. Use {_ENOUGH_SEEDS} or more."
+
 
 def percent(estimate: Estimate) -> str:
     return _worded(estimate, 100, ".1f")

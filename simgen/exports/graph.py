@@ -51,7 +51,7 @@ def _recalled(lstm: Any, features: torch.Tensor, hidden: torch.Tensor, cell: tor
 def write_graph(policy: TrainedPolicy, interface: Interface, path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
     """Gives an example of each input, for a batch of one, and the names of the outputs."""
     if not all(map(importlib.util.find_spec, ("onnx", "onnxscript"))):
-        raise InputError('ONNX is not installed. In simgen\'s folder, run: pip install ".[onnx]"')
+        raise InputError('ONNX is not installed. In simgen\'s checkout, run: pip install ".[onnx]"')
     spaces, lstm = network_space(interface).spaces, policy.preset.lstm
     examples = {name: np.zeros((2, *(space.shape or ())), space.dtype) for name, space in spaces.items()}
     examples |= {name: np.zeros((2, lstm), np.float32) for name in STATE if lstm}

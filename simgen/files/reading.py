@@ -150,7 +150,9 @@ def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
     if not path.parent.is_dir():
         raise InputError(f"There is no {kind} at {path.parent}: that is not a folder.")
     if not path.is_file():
-        raise InputError(f"{path.parent} is not a {kind}: it has no {path.name}.")
+        within = min(path.parent.glob(f"[!.]*/{path.name}"), default=None)
+        hint = "" if within is None else f" Did you mean {within.parent}?"
+        raise InputError(f"{path.parent} is not a {kind}: it has no {path.name}.{hint}")
     data = _parsed(path)
     if not isinstance(data, dict) or data.get("format") != f"simgen-{kind}":
         raise InputError(f"{path.parent} is not a {kind}: {path.name} was not written by simgen.")

@@ -46,7 +46,7 @@ class RayPool(Pool):
         try:
             import ray
         except ImportError:
-            raise InputError('Ray is not installed. In simgen\'s folder, run: pip install ".[ray]"') from None
+            raise InputError('Ray is not installed. In simgen\'s checkout, run: pip install ".[ray]"') from None
         self._ray, self._is_ours = ray, not ray.is_initialized()
         if self._is_ours:
             self._connect()

@@ -1,5 +1,6 @@
 """Playing every episode of some worlds once, and scoring the result."""
 
+import logging
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,9 @@ from simgen.errors import InputError, require_whole
 from simgen.files.writing import check_file_destination
 from simgen.jobs.cluster import pool_for
 from simgen.jobs.progress import Progress, silent
+from simgen.learn import runs
 from simgen.learn.lookup import PolicyLike, load_policy
+from simgen.learn.plan import source_of
 from simgen.learn.policy import BuiltInPolicy, Policy
 from simgen.learn.pretrained import PretrainedPolicy
 from simgen.learn.results import EpisodeResult, Evaluation
@@ -35,6 +38,7 @@ from simgen.world.world import World
 # Slots with nothing left to play are stepped until the last episode ends, so costly steps get fewer of them.
 _SLOTS, _CAMERA_SLOTS, _PHYSICS_SLOTS = 256, 64, 16
 _MOST_PIXELS = 2**20
+_log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -68,6 +72,7 @@ def evaluate(
     if options.get("robot") is not None:
         options["robot"] = load_robot(options["robot"])
     whole = Share(policy, as_worlds(pack), seed, options)
+    _tell_of_familiar_worlds(policy, whole.worlds)
     if workers > 1 or pool.is_remote:
         if gif is not None:
             raise InputError("A GIF is recorded in this process. Leave out --gif, or --workers and --ray.")
@@ -87,6 +92,15 @@ def evaluate(
     if film and gif is not None:
         film.write(Path(gif))
     return found
+
+
+def _tell_of_familiar_worlds(policy: PolicyLike, worlds: Sequence[World]) -> None:
+    if isinstance(policy, str | os.PathLike) and (Path(policy) / runs.HEAD).is_file():
+        trained = set(runs.read_record(Path(policy)).source.get("worlds", ()))
+        if count := sum(each in trained for each in source_of(worlds)["worlds"]):
+            _log.info(
+                "It trained on %d of these %d worlds. For a fair score, use another --seed's.", count, len(worlds)
+            )
 
 
 def _environment(share: Share, episodes: int) -> tuple[Policy, NavVectorEnv]:

@@ -92,7 +92,7 @@ def import_pybullet() -> Any:
             os.dup2(nowhere.fileno(), 2)
         return importlib.import_module("pybullet")
     except ImportError:
-        raise InputError('PyBullet is not installed. In simgen\'s folder, run: pip install ".[pybullet]"') from None
+        raise InputError('PyBullet is not installed. In simgen\'s checkout, run: pip install ".[pybullet]"') from None
     finally:
         os.dup2(kept, 2)
         os.close(kept)

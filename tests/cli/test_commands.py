@@ -40,6 +40,13 @@ def test_a_scene_goes_from_verify_to_build_info_train_and_eval(cli):
     scores = json.loads(cli("eval", "runs/a", "packs/a", "--json")[1])
     assert (list(scores)[:5], scores["episodes"]) == (["episodes", "success", "spl", "soft_spl", "ndtw"], 2)
     assert "success 100.0%" in cli("eval", "oracle", "packs/a")[1]
+    assert "trained on 2 of these 2 worlds" in cli("eval", "runs/a", "packs/a")[2]
+    assert "Did you mean packs/a?" in cli("eval", "runs/a", "packs")[2]
+
+
+def test_help_shows_no_value_for_a_switch(cli):
+    shown = cli("pack", "filter", "--help")[1]
+    assert ("--force" in shown, "bool" in shown) == (True, False)
 
 
 def test_worlds_can_be_built_for_a_robot(cli):

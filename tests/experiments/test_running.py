@@ -54,6 +54,7 @@ def test_an_experiment_gives_a_table_a_csv_and_a_report(capsys):
     )
     page = Path("out/report.html").read_text()
     assert "<ours>" not in page
+    assert all("With 2 seeds, these intervals are far too narrow" in text for text in (page, printed))
     assert page.count("<svg") == 3
     assert page.count("data:image/png") > 1
     assert "generation 1" in page
