@@ -61,8 +61,8 @@ starter-pack: $(READY)
 
 pretrained: $(READY)
 	set -e; for robot in default turtlebot jackal; do \
-		learner=$$(echo guided_$$robot | sed s/_default//); \
-		$(BIN)/simgen coevolve pretrained --learner $$learner --out runs/pretrained/$$robot --force; \
+		learner=$$(echo guided_$$robot | sed s/_default//); seed=$$([ $$robot = turtlebot ] && echo 1 || echo 0); \
+		$(BIN)/simgen coevolve pretrained --learner $$learner --seed $$seed --out runs/pretrained/$$robot --force; \
 		cp runs/pretrained/$$robot/run.json runs/pretrained/$$robot/policy.safetensors agents/pretrained/$$robot; \
 	done
 

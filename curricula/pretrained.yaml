@@ -9,6 +9,8 @@ space:
   - {name: rooms, family: families/cells.py, set: {kind: rooms, cells: [12, 40], cell: [0.8, 1.4], tightness: [0, 1]}, path: [3, 35]}
   - {name: blocks, family: families/cells.py, set: {kind: [blocks, shelves], cells: [12, 36], cell: [0.8, 1.4], tightness: [0, 1]}, path: [3, 35]}
   - {name: posts, family: families/posts.py, set: {length: [8, 16], width: [4, 8], density: [0, 1]}, path: [3, 20]}
+  - {name: stakes, family: families/stakes.py, set: {rooms: [2, 6], density: [0, 1]}, path: [3, 30]}
+  - {name: dense stakes, family: families/stakes.py, set: {rooms: [2, 4], density: [0.5, 1]}, path: [3, 20]}
   - {family: maze, set: {width: [8, 20], depth: [8, 20], corridor: [1, 3], loops: [0, 0.5]}, path: [3, 35]}
   - {name: thickets, family: families/posts.py, set: {length: [6, 10], width: [3, 6], density: [0.5, 1]}, path: [3, 15]}
   - {family: flat, set: {bedrooms: [1, 5], clutter: [0, 1]}, path: [3, 30]}

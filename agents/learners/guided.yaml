@@ -1,8 +1,8 @@
 # PPO that is shown the way which its own map suggests, and learns how to drive it and when to doubt it.
 sensors: [lidar, route, velocity]
-environment: {collision_penalty: 0.05}
+environment: {collision_penalty: 0.2}
 layers: [128, 128]
-steps: 3000000
+steps: 5000000
 num_envs: 128
 rollout_steps: 64
 batch_size: 1024
