@@ -3,24 +3,24 @@
 from pkgutil import resolve_name
 from typing import Any
 
-TASKS = {"PointNav": "point_nav:PointNav", "ObjectNav": "object_nav:ObjectNav"}
+TASKS = {"PointNav": "simgen.sim.point_nav:PointNav", "ObjectNav": "simgen.sim.object_nav:ObjectNav"}
 
 ENGINES = {
-    "fast": "fast_engine:FastEngine",
-    "mujoco": "dynamics.mujoco_solver:mujoco_engine",
-    "pybullet": "dynamics.bullet_solver:bullet_engine",
+    "fast": "simgen.sim.fast_engine:FastEngine",
+    "mujoco": "simgen.sim.dynamics.mujoco_solver:mujoco_engine",
+    "pybullet": "simgen.sim.dynamics.bullet_solver:bullet_engine",
 }
 
 SENSORS = {
-    "lidar": "range_sensors:RangeSensors",
-    "memory": "range_sensors:RangeSensors",
-    "ways": "range_sensors:RangeSensors",
-    "route": "range_sensors:RangeSensors",
-    "rgb": "vision.cameras:Cameras",
-    "depth": "vision.cameras:Cameras",
-    "semantic": "vision.cameras:Cameras",
-    "odometry": "odometry:MotionSensors",
-    "velocity": "odometry:MotionSensors",
+    "lidar": "simgen.sim.range_sensors:RangeSensors",
+    "memory": "simgen.sim.range_sensors:RangeSensors",
+    "ways": "simgen.sim.range_sensors:RangeSensors",
+    "route": "simgen.sim.range_sensors:RangeSensors",
+    "rgb": "simgen.sim.vision.cameras:Cameras",
+    "depth": "simgen.sim.vision.cameras:Cameras",
+    "semantic": "simgen.sim.vision.cameras:Cameras",
+    "odometry": "simgen.sim.odometry:MotionSensors",
+    "velocity": "simgen.sim.odometry:MotionSensors",
 }
 """One class may serve several sensors, so that they share work."""
 
@@ -30,4 +30,4 @@ CAMERA_SENSORS = ("rgb", "depth", "semantic")
 
 def part(table: dict[str, str], name: str) -> Any:
     """The class, or an engine's factory, that a name in one of the tables stands for."""
-    return resolve_name(f"simgen.sim.{table[name]}")
+    return resolve_name(table[name])
