@@ -8,7 +8,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses logical --max
 # A file that marks the package as installed. With -EXTRA after it, it marks that extra of pyproject.toml.
 READY := .venv/.installed
 
-.PHONY: demo studio test test-slow lint format benchmark install starter-pack gallery pretrained studio-libraries
+.PHONY: demo studio test test-slow test-long lint format benchmark install starter-pack gallery pretrained studio-libraries
 
 demo: $(READY)
 	$(BIN)/simgen demo --force
@@ -20,7 +20,10 @@ test: $(READY)-test
 	$(PYTEST)
 
 test-slow: $(READY)-dev
-	$(PYTEST) -m slow
+	$(PYTEST) -m "slow and not long"
+
+test-long: $(READY)-dev $(READY)-model-test
+	$(PYTEST) -m long
 
 lint: $(READY)-lint
 	$(BIN)/ruff check .

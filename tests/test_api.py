@@ -7,7 +7,7 @@ import simgen
 
 
 def test_every_public_name_resolves_and_is_documented():
-    lazy = {name for names in simgen._MODULES.values() for name in names}
+    lazy = set(simgen._MODULES)
     assert lazy | {"__version__"} == set(simgen.__all__)
     for name in lazy:
         assert getattr(simgen, name).__name__ == name

@@ -5,15 +5,26 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from rich import progress as bars
 from rich.console import Console
 
+from simgen.cli.flags import with_flags
 from simgen.jobs.progress import Progress
 
 _PLAIN_EVERY = 10.0
 
-messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+class _MessageConsole(Console):
+    """A console for the library's messages, which shows the keywords in them as flags."""
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        shown = [with_flags(each) if isinstance(each, str) else each for each in objects]
+        super().print(*shown, **options)
+
+
+messages = _MessageConsole(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 

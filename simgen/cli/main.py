@@ -30,6 +30,7 @@ from simgen.cli import (
     worlds,
 )
 from simgen.cli.display import messages, print_json, results
+from simgen.cli.flags import register_flags, with_flags
 from simgen.errors import InputError, SimgenError
 from simgen.version import __version__
 
@@ -82,8 +83,10 @@ def _without_types_of_switches(command: Any) -> Any:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and give its exit code: 1 for a rejection or a failure, 2 for bad input."""
+    command = _without_types_of_switches(typer.main.get_command(app))
+    register_flags(command)
     try:
-        _without_types_of_switches(typer.main.get_command(app))(list(arguments), prog_name="simgen")
+        command(list(arguments), prog_name="simgen")
     except SystemExit as ending:
         if ending.code == 2 and "--json" in arguments:
             print_json({"ok": False, "error": "The command line is not valid. Standard error says why."})
@@ -92,7 +95,8 @@ def run(arguments: Sequence[str]) -> int:
         messages.print(f"Error: {error}", style="red")
         if "--json" in arguments:
             findings = error.report.findings if isinstance(error, simgen.RejectedError) else ()
-            print_json({"ok": False, "error": str(error), "findings": [asdict(finding) for finding in findings]})
+            message = with_flags(str(error))
+            print_json({"ok": False, "error": message, "findings": [asdict(finding) for finding in findings]})
         return 2 if isinstance(error, InputError) else 1
     return 0
 
