@@ -20,8 +20,8 @@ import numpy as np
 import simgen
 from simgen.exports.navigator import Navigator
 from simgen.nav.motion import FORWARD, LEFT, RIGHT
-from simgen.sim.control import simulator_of
-from simgen.sim.lidar import fan_of
+from simgen.sim.control import get_simulator
+from simgen.sim.lidar import lidar_beams
 
 FAMILIES = ("flat", "office", "maze")
 EPISODES = 4
@@ -42,8 +42,8 @@ class Drive:
 
 
 def drive(env: Any, navigator: Navigator, world: int, episode: int) -> Drive:
-    robot, slot = env.unwrapped.robot, simulator_of(env).slots[0]
-    fan = fan_of(robot.lidar)
+    robot, slot = env.unwrapped.robot, get_simulator(env).states[0]
+    fan = lidar_beams(robot.lidar)
     seen, info = env.reset(seed=0, options={"world": world, "episode": episode})
     seconds = 60 + 4 * info["geodesic_distance"] / min(0.5, robot.drive.speed)
     navigator.reset()

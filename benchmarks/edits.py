@@ -13,7 +13,7 @@ import yaml
 from shapely import affinity
 
 import simgen
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 
@@ -125,7 +125,9 @@ def faults(facts, before, after):
 
 def outcome(base, change, facts):
     try:
-        world = RepairLoop(Brief(change, base=base), CoderConfig(rounds=1, sampling=SAMPLING)).write(0).best.world
+        world = (
+            RepairLoop(SceneRequest(change, base=base), CoderConfig(rounds=1, sampling=SAMPLING)).write(0).best.world
+        )
     except (simgen.InputError, simgen.RejectedError) as error:
         return "refused" if facts else "rightly refused", str(error)
     wrong = faults(facts, base, world) if facts else ["it was not refused"]

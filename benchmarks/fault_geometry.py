@@ -13,7 +13,7 @@ import shapely
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from simgen.world.surfaces import triangles
+from simgen.world.surfaces import part_triangles
 from simgen.world.world import SceneObject, World
 
 
@@ -21,7 +21,7 @@ from simgen.world.world import SceneObject, World
 def solids(item: SceneObject) -> list[np.ndarray]:
     """The triangles (N, 3, xyz) of each part, where they are in the world."""
     turn = Rotation.from_euler("z", item.yaw, degrees=True).as_matrix()
-    return [triangles(part) @ turn.T + item.position for part in item.asset.parts]
+    return [part_triangles(part) @ turn.T + item.position for part in item.asset.parts]
 
 
 def points(item: SceneObject) -> np.ndarray:

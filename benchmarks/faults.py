@@ -14,7 +14,7 @@ from benchmarks import fault_passages, fault_solids
 from benchmarks.fault_planting import EPISODES, plant
 from benchmarks.samples import BLANK_LINES, add_flags, command, draws, shown
 from simgen.jobs.pool import Pool
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 
 KINDS = {
     "overlap": (fault_solids.overlap, {"overlap"}),
@@ -59,7 +59,7 @@ def fault_tasks(count: int, families: Sequence[str], seed: int) -> list[tuple[st
 
 def search(task: tuple[str, str, int, int]) -> Search:
     kind, name, seed, turn = task
-    (propose, checks), rng = KINDS[kind], stream(seed, kind, str(turn))
+    (propose, checks), rng = KINDS[kind], random_stream(seed, kind, str(turn))
     goods = (trial.world for trial in draws(name, seed, f"{kind} {turn}", EPISODES, BLANK_LINES) if trial.report.ok)
     tries = ((good, propose(good, rng)) for good in goods for _ in range(_TRIES_A_WORLD))
     fault, planted = next((fault, it) for good, fault in tries if fault and (it := plant(fault, good, rng)))

@@ -21,7 +21,7 @@ import simgen
 from benchmarks.floor_plans import GRID, KEYS
 from benchmarks.stages import BUILDING, STAGES, Stopwatch
 from benchmarks.timing import machine, use_one_core
-from simgen.packs.writer import write_previewed
+from simgen.packs.writer import write_pack_with_previews
 from simgen.physics.mujoco_world import world_spec
 from simgen.render.preview import preview_png
 from simgen.world.difficulty import Difficulty
@@ -95,7 +95,7 @@ def study(family, parameters, seeds, clock):
 
     with watch.watching(), tempfile.TemporaryDirectory() as folder:
         try:
-            watch.timed("writing", write_previewed)(previewed(), Path(folder) / "pack", False)
+            watch.timed("writing", write_pack_with_previews)(previewed(), Path(folder) / "pack", False)
         except simgen.InputError:
             if len(found.failures) < len(seeds):
                 raise

@@ -25,7 +25,7 @@ from simgen.errors import SimgenError
 from simgen.formats.adding.add import AddedAsset, add_asset
 from simgen.formats.mesh_files import find_meshes
 from simgen.scene.catalogue import load_catalogue
-from simgen.world.surfaces import skin, triangles
+from simgen.world.surfaces import asset_triangles, part_triangles
 
 # From the axes of a file to depth, width and height, for each default of up.
 ORDER = {"y": [2, 0, 1], "z": [1, 0, 2]}
@@ -72,10 +72,10 @@ def fit(added: AddedAsset, library: Path) -> tuple[float, float]:
     """How far the surface sticks out of the hulls, in metres, and the share of the asset's box that they fill."""
     design = load_catalogue(library).designs[added.name]
     asset = design.make(design.size(), design.colours[0])
-    surface = trimesh.Trimesh(**trimesh.triangles.to_kwargs(skin(asset).corners))
+    surface = trimesh.Trimesh(**trimesh.triangles.to_kwargs(asset_triangles(asset).corners))
     inside = (np.random.default_rng(0).random((20_000, 3)) - (0.5, 0.5, 0)) * added.size
     points = np.concatenate([inside, surface.vertices, trimesh.sample.sample_surface(surface, 5_000, seed=0)[0]])
-    planes = [ConvexHull(triangles(part).reshape(-1, 3)).equations for part in asset.parts]
+    planes = [ConvexHull(part_triangles(part).reshape(-1, 3)).equations for part in asset.parts]
     gaps = np.min([(each[:, :3] @ points.T + each[:, 3:]).max(axis=0) for each in planes], axis=0)
     return max(0.0, gaps[len(inside) :].max()), (gaps[: len(inside)] <= 0).mean()
 

@@ -12,7 +12,7 @@ import numpy as np
 import simgen
 from benchmarks.worlds import valid_worlds
 from simgen.curriculum.spec import load_curriculum
-from simgen.nav.chart import Routes, build_chart
+from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
 from tests.brute_force import brute_force
@@ -23,8 +23,10 @@ WORLDS, EPISODES, COMPARED_WORLDS = 25, 50, 3
 def geodesic_errors(world):
     space = FreeSpace(world)
     points = np.array([end for episode in world.episodes[:15] for end in (episode.start[:2], episode.goal)])
-    chart = build_chart(space)
-    ours = np.array([[routes.distance(*at) for at in points] for routes in (Routes(chart, goal) for goal in points)])
+    nav_data = build_nav_data(space)
+    ours = np.array(
+        [[routes.distance(*at) for at in points] for routes in (ShortestPaths(nav_data, goal) for goal in points)]
+    )
     pairs = np.triu_indices(len(points), 1)
     return np.abs(ours[pairs] / brute_force(space, points)[pairs] - 1)
 
@@ -36,7 +38,7 @@ def main():
         worlds, dropped = [], 0
         for seed, world in enumerate(valid_worlds(rung.request, WORLDS)):
             space = FreeSpace(world)
-            sample = sample_episodes(build_chart(space), space.roomy_regions[0], rung.sampling(EPISODES), seed)
+            sample = sample_episodes(build_nav_data(space), space.regions_with_margin[0], rung.sampling(EPISODES), seed)
             worlds.append(replace(world, episodes=sample.episodes))
             dropped += sample.dropped
         oracle = simgen.evaluate("oracle", worlds)

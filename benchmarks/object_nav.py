@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 import simgen
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 
 SLOTS, STEPS = 256, 500
 
@@ -19,16 +19,16 @@ def costs(task: str, pack: str | None) -> tuple[float, float, float]:
     warm.reset(seed=0)
     warm.step(np.zeros(SLOTS, int))
     envs = gymnasium.make_vec(f"simgen/{task}-v0", SLOTS, pack=pack, sensors=())
-    atlas, began = simulator_of(envs).atlas, time.process_time()
-    for world in range(len(atlas)):
-        atlas.place(world)
+    scene_cache, began = get_simulator(envs).scene_cache, time.process_time()
+    for world in range(len(scene_cache)):
+        scene_cache.place(world)
     loading = time.process_time() - began
     envs.reset(seed=0)
     actions, began = np.random.default_rng(0).choice(3, (STEPS, SLOTS), p=(0.6, 0.2, 0.2)), time.process_time()
     for batch in actions:
         envs.step(batch)
     stepping = time.process_time() - began
-    return 1e3 * loading / len(atlas), atlas.bytes / 1e3 / len(atlas), 1e6 * stepping / actions.size
+    return 1e3 * loading / len(scene_cache), scene_cache.bytes / 1e3 / len(scene_cache), 1e6 * stepping / actions.size
 
 
 def main() -> None:

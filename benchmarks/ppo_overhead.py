@@ -10,11 +10,11 @@ import numpy as np
 import simgen
 from benchmarks.timing import machine, median_rates, use_one_core
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.learn.learners import training_env
+from simgen.learn.learners import make_training_env
 from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import DEFAULT_PRESET, load_preset
-from simgen.learn.watching import Watcher
-from simgen.sim.control import simulator_of
+from simgen.learn.watching import EpisodeMonitor
+from simgen.sim.control import get_simulator
 
 TARGET = 0.7
 # Episodes end more often, and so cost more, once the policy has learned something.
@@ -30,7 +30,7 @@ def idle_copy(env):
 
 def training(env, preset):
     learner = PpoLearner(env, preset, seed=0)
-    watcher = Watcher(simulator_of(env))
+    watcher = EpisodeMonitor(get_simulator(env))
 
     def run():
         advantages = learner.train_round(0.0)
@@ -44,8 +44,8 @@ def main():
     use_one_core()
     preset, worlds = load_preset(DEFAULT_PRESET), valid_worlds(FLAT, 16)
     envs = {
-        "nothing": idle_copy(training_env(worlds, preset)),
-        "simgen, as `simgen train` runs it": training_env(worlds, preset),
+        "nothing": idle_copy(make_training_env(worlds, preset)),
+        "simgen, as `simgen train` runs it": make_training_env(worlds, preset),
         "simgen, with `info` at every step": simgen.make_sb3_env(worlds, preset.num_envs, sensors=preset.sensors),
     }
     contenders = {name: training(env, preset) for name, env in envs.items()}

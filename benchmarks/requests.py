@@ -13,24 +13,24 @@ import yaml
 
 import simgen
 from simgen.benchmark import facts
-from simgen.benchmark.names import objects_called
-from simgen.coder.brief import Brief
+from simgen.benchmark.names import objects_named
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.jobs.progress import silent
+from simgen.jobs.progress import no_progress
 
 SAMPLING = simgen.Sampling(2)
 
 
 def built(request: str, seed: int) -> simgen.World:
-    return RepairLoop(Brief(request), CoderConfig(sampling=SAMPLING)).write(seed, silent).best.world
+    return RepairLoop(SceneRequest(request), CoderConfig(sampling=SAMPLING)).write(seed, no_progress).best.world
 
 
 def holds(fact: str, world: simgen.World, seed: int) -> bool:
     """The benchmark's forms of fact, and those that compare the world with another request's."""
     match fact.split():
         case ["more" | "fewer" as way, *other]:
-            ours, theirs = (len(objects_called(each, "objects")) for each in (world, built(" ".join(other), seed)))
+            ours, theirs = (len(objects_named(each, "objects")) for each in (world, built(" ".join(other), seed)))
             return ours > theirs if way == "more" else ours < theirs
         case ["wider", *other]:
             return math.prod(world.bounds[2:]) > 1.2 * math.prod(built(" ".join(other), seed).bounds[2:])

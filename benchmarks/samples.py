@@ -11,7 +11,7 @@ from rich.progress import track
 import simgen
 from simgen.generation.family import Trial
 from simgen.jobs.pool import available_cores
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 
 BLANK_LINES = 8
 """Every program is moved down by this many lines, so that a study can write above it and renumber nothing."""
@@ -36,7 +36,7 @@ def draws(name: str, seed: int, label: str, episodes: int = 20, blank_lines: int
     """Trials of a family. Each draws the parameters that have choices, and leaves the others at their defaults."""
     family = _family(name, blank_lines)
     for number in range(_MOST_DRAWS):
-        rng = stream(seed, name, label, str(number))
+        rng = random_stream(seed, name, label, str(number))
         settings = {key: rng.choice(knob.choices) for key, knob in family.parameters.items() if knob.choices}
         yield family.attempt(rng.randrange(10**9), settings, sampling=simgen.Sampling(episodes))
     raise SystemExit(f"{_MOST_DRAWS} seeds of {name} in a row gave no world that the study can use.")

@@ -17,7 +17,7 @@ import simgen
 from benchmarks import lidar_steps, ppo_overhead
 from benchmarks.timing import machine, median_rates, use_one_core
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.learn.learners import training_env
+from simgen.learn.learners import make_training_env
 from simgen.learn.preset import DEFAULT_PRESET, load_preset
 
 RECORD = Path(__file__).parent / "results" / "speed_guard.json"
@@ -53,7 +53,7 @@ def measure() -> dict[str, float]:
         "lidar steps, batch": lidar_steps.simgen_batch(worlds[0]),
         "lidar steps, single": lidar_steps.simgen_single(worlds[0]),
         "RGB-D steps, batch": camera_steps(worlds[0]),
-        "training steps": ppo_overhead.training(training_env(worlds, preset), preset),
+        "training steps": ppo_overhead.training(make_training_env(worlds, preset), preset),
         "flats built and checked": building,
     }
     rates = median_rates(contenders, rounds=9)

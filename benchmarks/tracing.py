@@ -16,13 +16,13 @@ import numpy as np
 import shapely
 
 from benchmarks.plan_drawing import STYLES, Plan, draw_plan, draw_style, plan_of_family, slanted
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.coder.picture import read_picture
-from simgen.coder.tracing.layout import lay_out
+from simgen.coder.tracing.layout import make_layout
 from simgen.coder.tracing.plan import TracedPlan
-from simgen.coder.tracing.scale import Scale, find_scale
+from simgen.coder.tracing.scale import PlanScale, find_scale
 from simgen.coder.tracing.trace import trace
 from simgen.errors import InputError, SimgenError
 from simgen.world.episodes import Sampling
@@ -72,10 +72,10 @@ def score(plan: Plan, png: bytes) -> Score:
         return Score((0, len(plan.rooms), 0), (0, len(plan.doors), 0), is_refused=True)
     west, south, east, north = shapely.total_bounds(outline.rooms)
     true = plan.size[0] / (east - west), plan.size[1] / (north - south)
-    layout = lay_out(outline, true)
+    layout = make_layout(outline, true)
     guessed = find_scale(outline, None, "").metres[0] / np.mean(true)
     found = compare(plan, layout.rooms, [door.at for door in layout.doors if door.is_drawn], abs(guessed - 1))
-    traced = TracedPlan(png, outline, Scale(true, "the true size"), layout)
+    traced = TracedPlan(png, outline, PlanScale(true, "the true size"), layout)
     comparison = traced.compare(traced.rooms_in_drawing)
     return replace(found, is_marked=bool(comparison.missing or comparison.merged or comparison.invented))
 
@@ -83,7 +83,7 @@ def score(plan: Plan, png: bytes) -> Score:
 def builds(png: bytes) -> bool:
     """Whether the picture alone gives a world that passes every check."""
     try:
-        RepairLoop(Brief("", png), CoderConfig(sampling=Sampling(2))).write(0)
+        RepairLoop(SceneRequest("", png), CoderConfig(sampling=Sampling(2))).write(0)
     except SimgenError:
         return False
     return True

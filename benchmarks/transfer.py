@@ -14,7 +14,7 @@ from scipy import stats
 
 import simgen
 from benchmarks.worlds import FLAT
-from simgen.cli.display import showing_progress
+from simgen.cli.display import progress_display
 from simgen.jobs.pool import available_cores
 from simgen.sim.parts import ENGINES
 
@@ -38,7 +38,7 @@ def compare(policy: str | Path, pack: simgen.Pack, seed: int) -> bool:
     found, met = {}, True
     for engine in ENGINES:
         began = time.process_time()
-        with showing_progress() as progress:
+        with progress_display() as progress:
             result = found[engine] = simgen.evaluate(policy, pack, seed=seed, engine=engine, progress=progress)
         seconds, (low, high), (lost, spread) = (
             time.process_time() - began,
@@ -70,7 +70,7 @@ def main(arguments: list[str] | None = None) -> int:
     flags = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as temporary:
         folder, policy = Path(temporary), flags.policy
-        with showing_progress() as progress:
+        with progress_display() as progress:
 
             def flats(name: str, count: int, seed: int) -> simgen.Pack:
                 return simgen.generate(

@@ -20,10 +20,10 @@ import yaml
 
 import simgen
 from simgen.benchmark.cases import load_cases
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.scene.catalogue import as_name, is_a, load_catalogue
+from simgen.scene.catalogue import is_a, load_catalogue, normalize_name
 from simgen.scene.plurals import singular
 
 ROWS = 100
@@ -42,7 +42,7 @@ class AnnotatedCount:
 
 def annotated_counts(cell: str) -> list[AnnotatedCount]:
     fields = (constraint.strip().split(",") for constraint in cell.split(";") if constraint.strip())
-    return [AnnotatedCount(comparison, int(number), as_name(name)) for comparison, number, name in fields]
+    return [AnnotatedCount(comparison, int(number), normalize_name(name)) for comparison, number, name in fields]
 
 
 def closeness(category: str, name: str) -> int:
@@ -84,10 +84,10 @@ def without_context(entry: str) -> str:
     return re.split('" (?:in|for) "', entry)[0]
 
 
-def outcome_of(brief: Brief) -> simgen.World | str:
+def outcome_of(scene_request: SceneRequest) -> simgen.World | str:
     """The world, or why there is none."""
     try:
-        return RepairLoop(brief, TERMS).write(0).best.world
+        return RepairLoop(scene_request, TERMS).write(0).best.world
     except simgen.InputError:
         return "refused"
     except simgen.RejectedError:
@@ -96,7 +96,7 @@ def outcome_of(brief: Brief) -> simgen.World | str:
 
 def score_row(row: dict[str, str], is_verbose: bool) -> list[str]:
     """The columns of the table that a row counts in."""
-    world = outcome_of(Brief(row["Description"]))
+    world = outcome_of(SceneRequest(row["Description"]))
     if isinstance(world, str):
         if is_verbose:
             print(f"  {row['ID']}: {world}", flush=True)
@@ -126,21 +126,24 @@ def sceneeval(path: Path, part: str, is_verbose: bool) -> None:
         print(f"{name}, {len(halves[name])} requests: {dict(tally)}", flush=True)
 
 
-def own_briefs() -> Iterator[tuple[str, Brief]]:
+def own_briefs() -> Iterator[tuple[str, SceneRequest]]:
     requests = yaml.safe_load(Path(__file__).with_name("requests.yaml").read_text(encoding="utf-8"))
-    yield from (("requests.yaml", Brief(request)) for request in requests)
+    yield from (("requests.yaml", SceneRequest(request)) for request in requests)
     for split in ("learning", "test"):
-        yield from ((f"{split}.yaml", case.brief) for case in load_cases(split))
+        yield from ((f"{split}.yaml", case.scene_request) for case in load_cases(split))
 
 
 def own(is_verbose: bool) -> None:
     tallies: dict[str, Counter[str]] = {}
-    for source, brief in own_briefs():
-        world = outcome_of(brief)
+    for source, scene_request in own_briefs():
+        world = outcome_of(scene_request)
         verdict = world if isinstance(world, str) else world.report.checks["request"]
         tallies.setdefault(source, Counter())[verdict] += 1
         if is_verbose and verdict != "passed":
-            print(f"  {verdict}: {brief.request} {'' if isinstance(world, str) else world.report.unmet}", flush=True)
+            print(
+                f"  {verdict}: {scene_request.request} {'' if isinstance(world, str) else world.report.unmet}",
+                flush=True,
+            )
     for source, tally in (*tallies.items(), ("all", sum(tallies.values(), Counter()))):
         print(f"{source}, {tally.total()} requests: {dict(tally)}")
 

@@ -13,14 +13,14 @@ from simgen.errors import SimgenError, printable
 from simgen.formats.blender_process import find_blender
 from simgen.jobs.pool import available_cores
 from simgen.kernel import cache_folder
-from simgen.llm.account import Account, Budget
+from simgen.llm.account import Budget, BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
 from simgen.llm.providers import PROVIDERS, Endpoint
 from simgen.nav.geodesic import geodesic
 from simgen.scene.draft import SceneError
 from simgen.scene.sandbox import run_program
-from simgen.skills.library import default_folder
+from simgen.skills.library import default_skill_folder
 from simgen.version import __version__
 
 # Each extra's packages, and what it is for.
@@ -100,7 +100,7 @@ def _kernels() -> Observation:
 
 
 def _skills() -> Observation:
-    folder = default_folder()
+    folder = default_skill_folder()
     if os.access(nearest := next(each for each in (folder, *folder.parents) if os.path.exists(each)), os.W_OK):  # noqa: PTH110
         return Observation("skills", "ok", str(folder))
     return Observation("skills", "absent", f"{nearest} cannot be written", "To let a model learn, set SIMGEN_SKILLS.")
@@ -148,7 +148,7 @@ def _no_model() -> Observation:
 
 def _model(name: str, ask: bool) -> Observation:
     try:
-        client, place = ModelClient(name, Account(Budget(reply_tokens=16, minutes=1))), Endpoint.named(name).place
+        client, place = ModelClient(name, BudgetTracker(Budget(reply_tokens=16, minutes=1))), Endpoint.named(name).place
         if not ask:
             return Observation("model", "ok", f"{place} is set up, and was not called", "Pass --ask to call it once.")
         client.ask([Message("user", "Reply with the word: ready")])

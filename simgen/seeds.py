@@ -10,6 +10,6 @@ def derive_seed(seed: int, *labels: str | int) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big")
 
 
-def stream(seed: int, *labels: str | int) -> random.Random:
+def random_stream(seed: int, *labels: str | int) -> random.Random:
     """A random stream of its own for one named purpose, so that no other draw can shift it."""
     return random.Random(derive_seed(seed, *labels))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.parts import ENGINES, SENSORS, TASKS
 from tests.scenes import world
 
@@ -84,7 +84,7 @@ class Case:
         """A level that starts just short of the end of its route, so that even random actions finish it."""
         env, level = self.single(), {"world": 1, "episode": 0}
         env.reset(options=level)
-        before, end = simulator_of(env).task.route(0)[-2:]
+        before, end = get_simulator(env).task.route(0)[-2:]
         east, north = way = (end - before) / np.linalg.norm(end - before)
         return level | {"start": (*(end - 0.05 * way), np.degrees(np.arctan2(north, east)))}
 

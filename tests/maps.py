@@ -10,7 +10,7 @@ from PIL import Image
 
 import simgen
 from simgen.cli.main import run
-from simgen.nav.chart import Routes, Survey
+from simgen.nav.chart import ShortestPaths, WorldGeometry
 from simgen.nav.free_space import FreeSpace
 
 FREE, UNKNOWN, OCCUPIED = 254, 205, 0
@@ -65,8 +65,8 @@ def is_free(world, x, y):
 
 
 def distances(world, episodes):
-    chart = Survey(world).chart
-    return np.array([Routes(chart, episode.goal).distance(*episode.start[:2]) for episode in episodes])
+    nav_data = WorldGeometry(world).nav_data
+    return np.array([ShortestPaths(nav_data, episode.goal).distance(*episode.start[:2]) for episode in episodes])
 
 
 def command(*words):

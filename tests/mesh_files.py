@@ -10,8 +10,8 @@ import numpy as np
 import trimesh
 from PIL import Image
 
-from simgen.formats.adding.colouring import colours
-from simgen.formats.mesh_files import read_model
+from simgen.formats.adding.colouring import triangle_colours
+from simgen.formats.mesh_files import read_mesh
 from simgen.formats.textures import to_srgb
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], np.float32)
@@ -38,11 +38,11 @@ def quadrants():
 
 
 def corners(path):
-    return np.concatenate([piece.corners for piece in read_model(Path(path)).pieces])
+    return np.concatenate([piece.corners for piece in read_mesh(Path(path)).pieces])
 
 
 def paint(path):
-    return to_srgb(colours(read_model(Path(path)).pieces)).tolist()
+    return to_srgb(triangle_colours(read_mesh(Path(path)).pieces)).tolist()
 
 
 def area(triangles):

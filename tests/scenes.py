@@ -6,7 +6,7 @@ import textwrap
 import shapely
 
 import simgen
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 
 FLAT_REQUEST = "a two-bedroom flat with a kitchen, a dining table and four chairs"
 
@@ -45,7 +45,7 @@ def by_id(built):
 
 
 def footprint(item):
-    return shapely.Polygon(rectangle(item))
+    return shapely.Polygon(bounding_rectangle(item))
 
 
 def sight(item, length=9):

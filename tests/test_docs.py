@@ -14,7 +14,7 @@ import typer
 import simgen
 from simgen.cli.main import app
 from simgen.curriculum.spec import Curriculum, load_curriculum
-from simgen.scene.calls.whereabouts import WHERE
+from simgen.scene.calls.whereabouts import PLACEMENT_KEYWORDS
 from simgen.scene.language import CALLS
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.styles import TIMES, load_palettes
@@ -111,7 +111,7 @@ def test_the_training_loop_example_runs(capsys):
     ("page", "names"),
     [
         ("api.md", set(simgen.__all__) - {"__version__"}),
-        ("scene-language.md", {*CALLS, *WHERE, *load_room_kinds(), *load_palettes(), *TIMES}),
+        ("scene-language.md", {*CALLS, *PLACEMENT_KEYWORDS, *load_room_kinds(), *load_palettes(), *TIMES}),
         ("generating.md", simgen.list_families()),
     ],
     ids=["api", "language", "families"],

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from simgen.render.floors import Sheet, ceilings, floors
+from simgen.render.floors import FlatSurface, ceiling_surfaces, floor_surfaces
 from simgen.world.shapes import to_world
-from simgen.world.surfaces import skin
+from simgen.world.surfaces import asset_triangles
 
 # Round parts get six sides, which favours the peers: simgen's cameras draw them round.
 _COARSEST = 2
@@ -46,12 +46,12 @@ class Scenery:
 
 
 def scenery_of(world):
-    ground = list(floors(world))
+    ground = list(floor_surfaces(world))
     beyond = ground[0]._replace(area=ground[0].area.buffer(_BEYOND, join_style="mitre"))
     pieces = [_flat(sheet, up=True) for sheet in _uncovered([beyond, *ground[1:]])]
-    pieces += [_flat(sheet, up=False) for sheet in _uncovered(ceilings(world))]
+    pieces += [_flat(sheet, up=False) for sheet in _uncovered(ceiling_surfaces(world))]
     for owner, item in enumerate(world.objects):
-        look = skin(item.asset, _COARSEST)
+        look = asset_triangles(item.asset, _COARSEST)
         pieces.append((to_world(item, look.corners), look.colours, np.full(len(look.colours), owner)))
     return Scenery(*map(np.concatenate, zip(*pieces, strict=True)))
 
@@ -70,7 +70,7 @@ def _uncovered(sheets):
     for sheet in reversed(list(sheets)):
         cover = above.get(sheet.height, shapely.Polygon())
         above[sheet.height] = shapely.union(cover, sheet.area)
-        yield Sheet(shapely.difference(sheet.area, cover), sheet.height, sheet.finish)
+        yield FlatSurface(shapely.difference(sheet.area, cover), sheet.height, sheet.finish)
 
 
 def _flat(sheet, up):

@@ -4,14 +4,14 @@ from contextlib import contextmanager
 from functools import partial
 
 from benchmarks.peers.loop import Loop
-from simgen.learn.learners import training_env
+from simgen.learn.learners import make_training_env
 from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import load_preset
 
 
 def settings(walk, side, preset):
     preset = load_preset(preset)
-    env = training_env([walk.world], preset, threads=1)
+    env = make_training_env([walk.world], preset, threads=1)
     shapes = (f"{name} {'x'.join(map(str, env.observation_space[name].shape[:2]))}" for name in preset.sensors)
     yield ", ".join(shapes), partial(_trainer, env, preset)
 

@@ -35,4 +35,4 @@ def sees_pictures(client: ModelClient) -> bool:
             return False
         return any(colour in answer.lower() for colour in ("green", "lime"))
 
-    return client.account.cache.remember(["sees pictures", client.name], ask)
+    return client.tracker.cache.remember(["sees pictures", client.name], ask)

@@ -9,22 +9,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simgen.benchmark.abilities import calls_tools, sees_pictures
-from simgen.benchmark.arms import ARMS, LEARNING, Contest
-from simgen.benchmark.cases import KINDS, SAMPLING, Case, load_cases
-from simgen.benchmark.outcomes import Ledger, Outcome, Settings, open_ledger
-from simgen.benchmark.summary import Summary, summarise
+from simgen.benchmark.arms import ARMS, LEARNING, CaseRunner
+from simgen.benchmark.cases import KINDS, SAMPLING, BenchmarkCase, load_cases
+from simgen.benchmark.outcomes import AblationSettings, CaseOutcome, OutcomeLog, open_ledger
+from simgen.benchmark.summary import AblationSummary, summarise
 from simgen.benchmark.tables import markdown
 from simgen.coder.config import OFFLINE, CoderConfig
 from simgen.errors import BudgetError, InputError, KeyRefusedError, ModelError, unknown
 from simgen.files.writing import write_file
-from simgen.jobs.progress import Progress, silent
-from simgen.llm.account import Account, Budget
+from simgen.jobs.progress import Progress, no_progress
+from simgen.llm.account import Budget, BudgetTracker
 from simgen.llm.cache import digest
 from simgen.llm.client import ModelClient
 
 
 @dataclass(frozen=True)
-class Scope:
+class AblationScope:
     """Which arms to play on which requests. The learning pass takes the first `learning_limit` of its own split."""
 
     split: str = "test"
@@ -43,15 +43,15 @@ class Scope:
 def run_ablation(
     out: Path,
     terms: CoderConfig,
-    scope: Scope,
+    scope: AblationScope,
     budget: Budget | None = None,
     *,
     resume: bool = False,
     concurrency: int = 1,
-    progress: Progress = silent,
-) -> Summary:
+    progress: Progress = no_progress,
+) -> AblationSummary:
     """Play whatever `out` still lacks, and sum up every arm that it holds. `table.md` there gets the summary."""
-    job, terms = Account(budget, out / "replies"), replace(terms, sampling=SAMPLING)
+    job, terms = BudgetTracker(budget, out / "replies"), replace(terms, sampling=SAMPLING)
     if not terms.uses_model and OFFLINE not in scope.arms:
         raise InputError("These arms need a language model. Name one with --model.")
     client = ModelClient(terms.model, job) if terms.uses_model else None
@@ -80,7 +80,9 @@ def run_ablation(
     return summary
 
 
-def _settings(terms: CoderConfig, scope: Scope, client: ModelClient | None, job: Account) -> Settings:
+def _settings(
+    terms: CoderConfig, scope: AblationScope, client: ModelClient | None, job: BudgetTracker
+) -> AblationSettings:
     requests = [
         [
             case.id,
@@ -92,7 +94,7 @@ def _settings(terms: CoderConfig, scope: Scope, client: ModelClient | None, job:
         ]
         for case in load_cases(scope.split)
     ]
-    return Settings(
+    return AblationSettings(
         model=client.name if client else OFFLINE,
         critic=terms.critic and ModelClient(terms.critic, job).name,
         split=Path(scope.split).stem,
@@ -108,13 +110,13 @@ def _settings(terms: CoderConfig, scope: Scope, client: ModelClient | None, job:
 class _Schedule:
     """A request's arms follow each other in one thread, so that a server still has the start of their prompt."""
 
-    def __init__(self, ledger: Ledger, terms: CoderConfig, job: Account, progress: Progress) -> None:
+    def __init__(self, ledger: OutcomeLog, terms: CoderConfig, job: BudgetTracker, progress: Progress) -> None:
         self._ledger, self._terms, self._job, self._progress = ledger, terms, job, progress
         self._faults: list[BaseException] = []
         self._stopped, self._lock = threading.Event(), threading.Lock()
         self._done = self._total = 0
 
-    def play(self, arms: list[str], cases: list[Case], lessons: list[Case], concurrency: int) -> None:
+    def play(self, arms: list[str], cases: list[BenchmarkCase], lessons: list[BenchmarkCase], concurrency: int) -> None:
         done, library = self._ledger.outcomes, self._ledger.folder.resolve() / "skills"
         lessons = [case for case in lessons if (case.id, LEARNING) not in done]
         if lessons and self._ledger.of("skills"):
@@ -125,11 +127,11 @@ class _Schedule:
         self._total = len(lessons) + sum((case.id, arm) not in done for case in cases for arm in arms)
         self._progress("Benchmark", 0, self._total, "")
         cases = sorted(cases, key=lambda case: KINDS.index(case.kind))
-        contests = [Contest(case, self._terms, self._job, library) for case in cases]
+        contests = [CaseRunner(case, self._terms, self._job, library) for case in cases]
         with ThreadPoolExecutor(concurrency) as pool:
             try:
                 learning = [
-                    pool.submit(self._play, Contest(case, self._terms, self._job, library), [LEARNING])
+                    pool.submit(self._play, CaseRunner(case, self._terms, self._job, library), [LEARNING])
                     for case in lessons
                 ]
                 early = [arm for arm in arms if arm != "skills"]
@@ -149,7 +151,7 @@ class _Schedule:
             left = f"{self._total - self._done} of {self._total} results are missing"
             raise ModelError(f"{self._faults[0]} {left}. Pass --resume to carry on.")
 
-    def _play(self, contest: Contest, arms: list[str], after: Sequence[Future[bool]] = ()) -> bool:
+    def _play(self, contest: CaseRunner, arms: list[str], after: Sequence[Future[bool]] = ()) -> bool:
         """Whether all the arms were played. They wait for others, which were submitted earlier, to have been."""
         if not all(future.result() for future in after):
             return False
@@ -171,7 +173,7 @@ class _Schedule:
         self._stopped.set()
         self._job.cancel()
 
-    def _record(self, outcome: Outcome) -> None:
+    def _record(self, outcome: CaseOutcome) -> None:
         sharing = [arm for arm in ARMS if OFFLINE not in (arm, outcome.arm) and outcome.arm != LEARNING]
         for other in filter(None, (self._ledger.outcomes.get((outcome.case, arm)) for arm in sharing)):
             firsts = [[each.program for each in side.rounds[:1]] for side in (outcome, other)]

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from simgen.benchmark.cases import Case, is_valid
-from simgen.benchmark.outcomes import Outcome, Round, lines_of, offered
-from simgen.coder.attempt import Attempt, Task
+from simgen.benchmark.cases import BenchmarkCase, is_valid
+from simgen.benchmark.outcomes import CaseOutcome, RepairRound, lines_of, offered
+from simgen.coder.attempt import Attempt, CodingTask
 from simgen.coder.config import OFFLINE, CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.coder.statement import StatementStore
 from simgen.errors import ContextError, InputError, ModelError
 from simgen.generation.family import RejectedError
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.messages import Usage
 
 ARMS = {
@@ -42,19 +42,19 @@ class _Course:
         return any(attempt.best.report.ok for attempt in self.attempts)
 
 
-class Contest:
+class CaseRunner:
     """One request, played in any of the arms. They share its first attempt, and see only its brief.
 
     If the `config` have tools, every arm of the model but one shot starts from the attempt that was made with them.
     """
 
-    def __init__(self, case: Case, config: CoderConfig, job: Account, library: Path) -> None:
+    def __init__(self, case: BenchmarkCase, config: CoderConfig, job: BudgetTracker, library: Path) -> None:
         self.case, self._job, self._library = case, job, library
         self._config = replace(config, skills=None, learn=False)
         self._firsts: dict[bool, _Course] = {}
         self._settled: Attempt | None = None
 
-    def play(self, arm: str) -> Outcome:
+    def play(self, arm: str) -> CaseOutcome:
         config, course, self._settled = self._config, _Course(), None
         tools = bool(config.tools) and arm not in ("one-shot", OFFLINE)
         if arm == OFFLINE:
@@ -89,10 +89,10 @@ class Contest:
 
         Any other error is the server's or the user's, and is not scored.
         """
-        account, made, error = self._job.for_request(), list[Attempt](), None
-        brief = self.case.brief
+        tracker, made, error = self._job.for_request(), list[Attempt](), None
+        scene_request = self.case.scene_request
         try:
-            loop = RepairLoop(brief, config, account, statement=course.statement)
+            loop = RepairLoop(scene_request, config, tracker, statement=course.statement)
             made = loop.attempts
             work(loop, course.attempts)
         except RejectedError as rejection:
@@ -104,36 +104,36 @@ class Contest:
             if isinstance(failure, InputError) and config.uses_model:
                 raise
             error = str(failure)
-        return _Course([*course.attempts, *made], course.usage + account.usage, error, course.statement)
+        return _Course([*course.attempts, *made], course.usage + tracker.usage, error, course.statement)
 
     def _repair(self, loop: RepairLoop, failed: list[Attempt]) -> None:
         loop.write(self.case.seed, failed=failed)
 
     def _settle(self, loop: RepairLoop, failed: list[Attempt]) -> None:
         """What `generate` would deliver when its rounds are over, if anything."""
-        self._settled = loop.settle(self.case.seed, failed)
+        self._settled = loop.fallback(self.case.seed, failed)
 
     def _redraw(self, loop: RepairLoop, failed: list[Attempt]) -> None:
         """Fresh draws of the first prompt, until the checks pass one."""
         seed = self.case.seed
         for sample in range(len(failed), loop.config.rounds):
-            task = loop.coder.start_round(Task(seed, sample=sample))
-            loop.attempts.append(loop.probe(loop.coder.write(task), seed))
+            task = loop.coder.start_round(CodingTask(seed, sample=sample))
+            loop.attempts.append(loop.try_program(loop.coder.write(task), seed))
             if loop.attempts[-1].best.report.ok:
                 return
 
-    def _score(self, arm: str, course: _Course, tools: bool) -> Outcome:
-        case, last = self.case, self._settled or Task(attempts=course.attempts).best
+    def _score(self, arm: str, course: _Course, tools: bool) -> CaseOutcome:
+        case, last = self.case, self._settled or CodingTask(attempts=course.attempts).best
         trials = () if last is None else last.trials
         end = min(trials, key=lambda trial: (not is_valid(trial.world), trial.badness), default=None)
         world = None if end is None else end.world
         valid, untrue = is_valid(world), case.untrue(world)
         # These two have no checks to turn a world away, so the request check's objections do not count against them.
         delivered = course.is_delivered or self._settled is not None or arm in ("one-shot", "tools")
-        rounds = tuple(Round(a.family.program, a.best.report.findings, a.suggested) for a in course.attempts)
+        rounds = tuple(RepairRound(a.family.program, a.best.report.findings, a.suggested) for a in course.attempts)
         right = valid and delivered and not untrue
         dictated = right and last is not None and lines_of(last.family.program) <= offered(rounds)
         scores = valid, right and not dictated, untrue
-        return Outcome(
+        return CaseOutcome(
             case.id, arm, case.kind, case.level, *scores, course.usage, rounds, tools, course.error, dictated
         )

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from simgen.benchmark.facts import holds
-from simgen.coder.brief import Brief, Kind
+from simgen.coder.brief import RequestKind, SceneRequest
 from simgen.errors import InputError
 from simgen.files import library
 from simgen.files.reading import read_yaml
@@ -19,7 +19,7 @@ from simgen.world.world import World
 
 Level = Literal["easy", "medium", "hard"]
 
-KINDS: tuple[Kind, ...] = ("text", "edit", "image")
+KINDS: tuple[RequestKind, ...] = ("text", "edit", "image")
 LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
 SAMPLING = Sampling(2)
 
@@ -40,7 +40,7 @@ class _Entry(BaseModel):
 
 
 @dataclass(frozen=True)
-class Case:
+class BenchmarkCase:
     """A request, the `facts` that its world must show, and a `reference` program that shows that they can be met.
 
     An edit has the program of its `base` world. Only the `brief` is ever given to a coder.
@@ -56,17 +56,17 @@ class Case:
     seed: int = 0
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> RequestKind:
         return "edit" if self.base is not None else "text" if self.image is None else "image"
 
     @cached_property
-    def brief(self) -> Brief:
+    def scene_request(self) -> SceneRequest:
         base = None if self.base is None else Family(self.base, self.id).build(self.seed, sampling=SAMPLING)
-        return Brief(self.request, self.image.read_bytes() if self.image else None, base)
+        return SceneRequest(self.request, self.image.read_bytes() if self.image else None, base)
 
     def untrue(self, world: World | None) -> tuple[str, ...]:
         """The facts that do not hold, which is all of them if there is no world."""
-        return tuple(fact for fact in self.facts if world is None or not holds(fact, world, self.brief.base))
+        return tuple(fact for fact in self.facts if world is None or not holds(fact, world, self.scene_request.base))
 
 
 def is_valid(world: World | None) -> bool:
@@ -74,14 +74,18 @@ def is_valid(world: World | None) -> bool:
     return world is not None and all(error.check in _OPINIONS for error in world.report.errors)
 
 
-def load_cases(split: str, kinds: tuple[str, ...] = KINDS, limit: int | None = None) -> list[Case]:
+def load_cases(split: str, kinds: tuple[str, ...] = KINDS, limit: int | None = None) -> list[BenchmarkCase]:
     """The cases of `learning`, `test` or a file like them. The first `limit` cover the kinds and levels evenly."""
     path = library.locate("split", split, "agents/benchmark", ".yaml")
-    groups: dict[tuple[Kind, Level], list[Case]] = {(kind, level): [] for kind in KINDS for level in LEVELS}
+    groups: dict[tuple[RequestKind, Level], list[BenchmarkCase]] = {
+        (kind, level): [] for kind in KINDS for level in LEVELS
+    }
     for name, entry in read_yaml(path, dict[str, _Entry]).items():
         image = path.parent / entry.image if entry.image else None
         if image is not None and not image.is_file():
             raise InputError(f"{path} is not valid. {name}: there is no picture {image}.")
-        case = Case(name, entry.level, entry.request, entry.facts, entry.reference, entry.base, image, entry.seed)
+        case = BenchmarkCase(
+            name, entry.level, entry.request, entry.facts, entry.reference, entry.base, image, entry.seed
+        )
         groups[case.kind, case.level].append(case)
     return [case for turn in zip_longest(*groups.values()) for case in turn if case and case.kind in kinds][:limit]

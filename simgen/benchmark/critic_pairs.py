@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw
 from pydantic import BaseModel, ConfigDict
 
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.critic.inventory import inventory
 from simgen.errors import InputError
 from simgen.files import library
 from simgen.files.reading import read_yaml
 from simgen.generation.family import Family
-from simgen.render.files import encoded
-from simgen.render.lettering import font
+from simgen.render.files import encode_image
+from simgen.render.lettering import load_font
 from simgen.seeds import derive_seed
 from simgen.world.episodes import Sampling
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import SceneObject, World
 
 _TRIES = 100
@@ -38,10 +38,10 @@ class _Scene(BaseModel):
 
 
 @dataclass(frozen=True)
-class Pair:
+class WorldPair:
     kind: str
     scene: str
-    brief: Brief
+    scene_request: SceneRequest
     good: World
     spoiled: World
 
@@ -56,51 +56,51 @@ class _Draw:
     rng: random.Random
 
     @property
-    def brief(self) -> Brief:
-        return Brief(self.scene.request)
+    def scene_request(self) -> SceneRequest:
+        return SceneRequest(self.scene.request)
 
     @property
     def counted(self) -> list[SceneObject]:
         return [item for item in self.good.objects if item.category == self.scene.counted]
 
     @property
-    def edit(self) -> Brief:
+    def edit(self) -> SceneRequest:
         """The change that turns a world with none of the counted things into the good one."""
         name = self.scene.counted.replace("_", " ")
-        return Brief(f"add {len(self.counted)} of: {name}", base=_without(self.good, self.counted))
+        return SceneRequest(f"add {len(self.counted)} of: {name}", base=_without(self.good, self.counted))
 
 
-def _missing(draw: _Draw) -> tuple[Brief, World]:
-    return draw.brief, _without(draw.good, draw.counted)
+def _missing(draw: _Draw) -> tuple[SceneRequest, World]:
+    return draw.scene_request, _without(draw.good, draw.counted)
 
 
-def _wrong_count(draw: _Draw) -> tuple[Brief, World]:
-    return draw.brief, _without(draw.good, draw.rng.sample(draw.counted, (len(draw.counted) + 1) // 2))
+def _wrong_count(draw: _Draw) -> tuple[SceneRequest, World]:
+    return draw.scene_request, _without(draw.good, draw.rng.sample(draw.counted, (len(draw.counted) + 1) // 2))
 
 
-def _wrong_place(draw: _Draw) -> tuple[Brief, World]:
-    return draw.brief, _build(draw.rng.choice(draw.others), draw.rng)
+def _wrong_place(draw: _Draw) -> tuple[SceneRequest, World]:
+    return draw.scene_request, _build(draw.rng.choice(draw.others), draw.rng)
 
 
-def _edit_not_made(draw: _Draw) -> tuple[Brief, World]:
+def _edit_not_made(draw: _Draw) -> tuple[SceneRequest, World]:
     return draw.edit, _without(draw.good, draw.counted)
 
 
-def _turned(draw: _Draw) -> tuple[Brief, World]:
+def _turned(draw: _Draw) -> tuple[SceneRequest, World]:
     backed = [item for item in draw.good.objects if item.category in draw.scene.backed]
-    return draw.brief, _changed(draw.good, (replace(item, yaw=(item.yaw + 180) % 360) for item in backed))
+    return draw.scene_request, _changed(draw.good, (replace(item, yaw=(item.yaw + 180) % 360) for item in backed))
 
 
-def _floating(draw: _Draw) -> tuple[Brief, World]:
+def _floating(draw: _Draw) -> tuple[SceneRequest, World]:
     def lifted(item: SceneObject) -> SceneObject:
         x, y, z = item.position
         room_above = 6.0 if draw.scene.outdoors else max(0.0, 2.4 - z - item.asset.size[2])
         return replace(item, position=(x, y, z + room_above * draw.rng.uniform(0.4, 0.8)))
 
-    return draw.brief, _changed(draw.good, map(lifted, _things(draw.good)))
+    return draw.scene_request, _changed(draw.good, map(lifted, _things(draw.good)))
 
 
-def _heaped(draw: _Draw) -> tuple[Brief, World]:
+def _heaped(draw: _Draw) -> tuple[SceneRequest, World]:
     x0, y0, x1, y1 = draw.good.bounds
     between = draw.rng.uniform
 
@@ -108,44 +108,44 @@ def _heaped(draw: _Draw) -> tuple[Brief, World]:
         x, y = x0 + (x1 - x0) * between(0.4, 0.6), y0 + (y1 - y0) * between(0.4, 0.6)
         return replace(item, position=(x, y, between(0, 0.5)), yaw=between(0, 360))
 
-    return draw.brief, _changed(draw.good, map(thrown, _things(draw.good)))
+    return draw.scene_request, _changed(draw.good, map(thrown, _things(draw.good)))
 
 
-def _edit_moved_the_rest(draw: _Draw) -> tuple[Brief, World]:
+def _edit_moved_the_rest(draw: _Draw) -> tuple[SceneRequest, World]:
     return draw.edit, _rearranged(draw)
 
 
-def _not_as_drawn(draw: _Draw) -> tuple[Brief, World]:
-    return Brief(draw.scene.request, image=_plan(draw.good)), _rearranged(draw)
+def _not_as_drawn(draw: _Draw) -> tuple[SceneRequest, World]:
+    return SceneRequest(draw.scene.request, image=_plan(draw.good)), _rearranged(draw)
 
 
 @dataclass(frozen=True)
-class Spoiling:
+class Corruption:
     """A way to spoil a world. If it is `only_in_pictures`, the good and the spoiled world have one list of objects."""
 
-    spoil: Callable[[_Draw], tuple[Brief, World]]
+    spoil: Callable[[_Draw], tuple[SceneRequest, World]]
     only_in_pictures: bool = False
     needs_walls: bool = False
 
 
-SPOILINGS = {
-    "missing": Spoiling(_missing),
-    "heaped": Spoiling(_heaped, only_in_pictures=True),
-    "wrong_place": Spoiling(_wrong_place),
-    "floating": Spoiling(_floating, only_in_pictures=True),
-    "wrong_count": Spoiling(_wrong_count),
-    "turned_to_the_wall": Spoiling(_turned, only_in_pictures=True, needs_walls=True),
-    "edit_not_made": Spoiling(_edit_not_made),
-    "edit_moved_the_rest": Spoiling(_edit_moved_the_rest, only_in_pictures=True, needs_walls=True),
-    "not_as_drawn": Spoiling(_not_as_drawn, only_in_pictures=True, needs_walls=True),
+CORRUPTIONS = {
+    "missing": Corruption(_missing),
+    "heaped": Corruption(_heaped, only_in_pictures=True),
+    "wrong_place": Corruption(_wrong_place),
+    "floating": Corruption(_floating, only_in_pictures=True),
+    "wrong_count": Corruption(_wrong_count),
+    "turned_to_the_wall": Corruption(_turned, only_in_pictures=True, needs_walls=True),
+    "edit_not_made": Corruption(_edit_not_made),
+    "edit_moved_the_rest": Corruption(_edit_moved_the_rest, only_in_pictures=True, needs_walls=True),
+    "not_as_drawn": Corruption(_not_as_drawn, only_in_pictures=True, needs_walls=True),
 }
 
 
-def make_pair(seed: int, number: int) -> Pair:
+def make_pair(seed: int, number: int) -> WorldPair:
     """The kinds of spoiling take turns. A pair does not depend on how many there are."""
     path = library.listing("agents", ".yaml")["critic_scenes"]
     scenes, rng = read_yaml(path, dict[str, _Scene]), random.Random(derive_seed(seed, "pair", number))
-    kind, spoiling = list(SPOILINGS.items())[number % len(SPOILINGS)]
+    kind, spoiling = list(CORRUPTIONS.items())[number % len(CORRUPTIONS)]
     suitable = [name for name, scene in scenes.items() if scene.backed or not spoiling.needs_walls]
     if len(scenes) < 2 or not suitable:
         raise InputError(f"{path} needs two scenes or more, and one with `backed` furniture.")
@@ -154,8 +154,8 @@ def make_pair(seed: int, number: int) -> Pair:
     draw = _Draw(scenes[name], _build(scenes[name], rng), others, rng)
     if len(draw.counted) < 2:
         raise InputError(f"{path} is not valid. {name}: its world has fewer than two of {draw.scene.counted}.")
-    brief, spoiled = spoiling.spoil(draw)
-    return Pair(kind, name, brief, draw.good, spoiled)
+    scene_request, spoiled = spoiling.spoil(draw)
+    return WorldPair(kind, name, scene_request, draw.good, spoiled)
 
 
 def _build(scene: _Scene, rng: random.Random, accept: Callable[[World], bool] = lambda world: True) -> World:
@@ -204,8 +204,10 @@ def _plan(world: World) -> bytes:
         return _PLAN_MARGIN + (x - x0) * scale, _PLAN_MARGIN + (y1 - y) * scale
 
     for item in world.objects:
-        pen.polygon([on_paper(x, y) for x, y in rectangle(item)], "black" if item.is_wall else None, "black", 2)
+        pen.polygon(
+            [on_paper(x, y) for x, y in bounding_rectangle(item)], "black" if item.is_wall else None, "black", 2
+        )
     for item in _things(world):
         name = item.category.replace("_", "\n")
-        pen.text(on_paper(*item.position[:2]), name, "black", font(13), "mm", stroke_width=2, stroke_fill="white")
-    return encoded(plan, ".png")
+        pen.text(on_paper(*item.position[:2]), name, "black", load_font(13), "mm", stroke_width=2, stroke_fill="white")
+    return encode_image(plan, ".png")

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from simgen.benchmark.statistics import mcnemar, wilson
-from simgen.coder.critic.critic import standing
+from simgen.benchmark.statistics import binomial_interval, mcnemar_p
+from simgen.coder.critic.critic import verdict_rank
 from simgen.coder.critic.verdicts import Opinion
 from simgen.llm.messages import Usage
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedPair:
     """What a critic said of each world of a pair, and what that cost."""
 
     kind: str
@@ -27,11 +27,11 @@ class Judged:
         if "unreadable" in (self.good.verdict, self.spoiled.verdict):
             return 0
         depth = 2 if self.good.scores and self.spoiled.scores else 1
-        good, spoiled = standing(self.good)[:depth], standing(self.spoiled)[:depth]
+        good, spoiled = verdict_rank(self.good)[:depth], verdict_rank(self.spoiled)[:depth]
         return (good > spoiled) - (good < spoiled)
 
 
-def summarise(pairs: Sequence[Judged]) -> dict[str, dict[str, Any]]:
+def score_pairs(pairs: Sequence[JudgedPair]) -> dict[str, dict[str, Any]]:
     """The figures for all pairs, for those whose fault is and is not in the list of objects, and for each kind."""
     groups = {
         "all": pairs,
@@ -42,7 +42,7 @@ def summarise(pairs: Sequence[Judged]) -> dict[str, dict[str, Any]]:
     return {name: _figures(group) for name, group in groups.items() if group}
 
 
-def _figures(pairs: Sequence[Judged]) -> dict[str, Any]:
+def _figures(pairs: Sequence[JudgedPair]) -> dict[str, Any]:
     """A critic that saw nothing, and tied as often as this one, would rank half of the rest right: that is `chance`."""
     count, orders = len(pairs), [pair.order for pair in pairs]
     right, wrong = orders.count(1), orders.count(-1)
@@ -52,7 +52,7 @@ def _figures(pairs: Sequence[Judged]) -> dict[str, Any]:
         "ranked_right": _share(right, count),
         "ranked_wrong": _share(wrong, count),
         "chance": (right + wrong) / (2 * count),
-        "p": mcnemar(right, wrong),
+        "p": mcnemar_p(right, wrong),
         "good_passed": _share(sum(pair.good.verdict == "pass" for pair in pairs), count),
         "spoiled_failed": _share(sum(pair.spoiled.verdict in ("fail", "needs_improvement") for pair in pairs), count),
         "unreadable": _share(verdicts.count("unreadable"), len(verdicts)),
@@ -60,4 +60,9 @@ def _figures(pairs: Sequence[Judged]) -> dict[str, Any]:
 
 
 def _share(hits: int, count: int) -> dict[str, Any]:
-    return {"count": hits, "of": count, "share": hits / count, "interval": [round(x, 4) for x in wilson(hits, count)]}
+    return {
+        "count": hits,
+        "of": count,
+        "share": hits / count,
+        "interval": [round(x, 4) for x in binomial_interval(hits, count)],
+    }

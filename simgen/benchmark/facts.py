@@ -16,7 +16,7 @@ from simgen.benchmark.geometry import (
     sides,
     stands_in,
 )
-from simgen.benchmark.names import objects_called, rooms_called
+from simgen.benchmark.names import objects_named, rooms_named
 from simgen.errors import InputError
 from simgen.world.world import World
 
@@ -68,7 +68,7 @@ def _of_ground(words: list[str], world: World) -> bool | None:
 def _of_rooms(words: list[str], world: World) -> bool | None:
     match words:
         case ["rooms", kinds, "=" | ">=" as sign, number]:
-            return _counts(len(rooms_called(world, kinds)), sign, number)
+            return _counts(len(rooms_named(world, kinds)), sign, number)
         case ["bent"]:
             return bool(floor(world).area < 0.95 * floor(world).envelope.area)
         case ["shape", letter]:
@@ -79,14 +79,14 @@ def _of_rooms(words: list[str], world: World) -> bool | None:
             found = sides(floor(world))
             return _about(found[0], width, 0.1) and _about(found[1], depth, 0.1)
         case ["area", kinds, area]:
-            return any(_about(shapely.Polygon(room.outline).area, area, 0.16) for room in rooms_called(world, kinds))
+            return any(_about(shapely.Polygon(room.outline).area, area, 0.16) for room in rooms_named(world, kinds))
         case ["spans", kinds, longer, shorter]:
-            spans = [sides(shapely.Polygon(room.outline)) for room in rooms_called(world, kinds)]
+            spans = [sides(shapely.Polygon(room.outline)) for room in rooms_named(world, kinds)]
             return any(_about(max(span), longer, 0.05) and _about(min(span), shorter, 0.05) for span in spans)
         case ["doors", "=" | ">=" as sign, number]:
             return _counts(len(doorways(world)), sign, number)
         case ["door", first, second]:
-            firsts, seconds = rooms_called(world, first), rooms_called(world, second)
+            firsts, seconds = rooms_named(world, first), rooms_named(world, second)
             return any({a, b} in doorways(world) for a in firsts for b in seconds)
         case ["joined" | "apart" as how, first, second]:
             a, b = room_at(world, first), room_at(world, second)
@@ -97,10 +97,10 @@ def _of_rooms(words: list[str], world: World) -> bool | None:
 def _of_edit(words: list[str], world: World, base: World) -> bool | None:
     match words:
         case [names, "kept"]:
-            return all_remain(objects_called(base, names), world.objects)
+            return all_remain(objects_named(base, names), world.objects)
         case ["only", names, "changed"]:
             before, after = (
-                [item for item in each.objects if item not in objects_called(each, names)] for each in (base, world)
+                [item for item in each.objects if item not in objects_named(each, names)] for each in (base, world)
             )
             return world.bounds == base.bounds and len(before) == len(after) and all_remain(before, after)
     return None
@@ -109,30 +109,30 @@ def _of_edit(words: list[str], world: World, base: World) -> bool | None:
 def _of_objects(words: list[str], world: World) -> bool | None:
     match words:
         case ["long", names, length]:
-            return any(abs(max(item.asset.size[:2]) - float(length)) < 0.05 for item in objects_called(world, names))
+            return any(abs(max(item.asset.size[:2]) - float(length)) < 0.05 for item in objects_named(world, names))
         case ["every", kinds, "has", number, names, "in"]:
-            items, spaces = objects_called(world, names), rooms_called(world, kinds)
+            items, spaces = objects_named(world, names), rooms_named(world, kinds)
             found = [sum(stands_in(item, shapely.Polygon(room.outline)) for item in items) for room in spaces]
             return min(found, default=0) >= int(number)
         case ["every", owners, "has", number, names, relation] if relation in RELATIONS:
-            items, related = objects_called(world, names), RELATIONS[relation]
-            found = [sum(related(item, owner) for item in items) for owner in objects_called(world, owners)]
+            items, related = objects_named(world, names), RELATIONS[relation]
+            found = [sum(related(item, owner) for item in items) for owner in objects_named(world, owners)]
             return min(found, default=0) >= int(number)
         case [names, "=" | ">=" as sign, number]:
-            return _counts(len(objects_called(world, names)), sign, number)
+            return _counts(len(objects_named(world, names)), sign, number)
         case [names, "in", kinds, "=" | ">=" as sign, number]:
             space = floor(world, kinds)
-            return _counts(sum(stands_in(item, space) for item in objects_called(world, names)), sign, number)
+            return _counts(sum(stands_in(item, space) for item in objects_named(world, names)), sign, number)
         case [names, "wall" | "corner" | "middle" | "rows" as how, number]:
-            items = objects_called(world, names)
+            items = objects_named(world, names)
             return sum(is_placed(world, item, how, items) for item in items) >= int(number)
         case [names, "along", kind, number]:
             ways = [shapely.Polygon(region.outline, region.holes) for region in world.regions if region.kind == kind]
             reach = _KERBSIDE if kind == "road" else _WAYSIDE
-            found = [any(way.distance(plan(item)) < reach for way in ways) for item in objects_called(world, names)]
+            found = [any(way.distance(plan(item)) < reach for way in ways) for item in objects_named(world, names)]
             return sum(found) >= int(number)
         case [names, relation, others, number] if relation in RELATIONS:
-            items, targets = objects_called(world, names), objects_called(world, others)
+            items, targets = objects_named(world, names), objects_named(world, others)
             found = [any(a is not b and RELATIONS[relation](a, b) for b in targets) for a in items]
             return sum(found) >= int(number)
     return None

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import shapely
 
-from simgen.benchmark.names import rooms_called
-from simgen.world.shapes import rectangle
+from simgen.benchmark.names import rooms_named
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import Room, SceneObject, World
 
 # Gaps in metres.
@@ -17,14 +17,14 @@ _GLANCE = math.radians(15)
 
 
 def plan(item: SceneObject) -> shapely.Polygon:
-    return shapely.Polygon(rectangle(item))
+    return shapely.Polygon(bounding_rectangle(item))
 
 
 def floor(world: World, kinds: str = "any") -> shapely.Geometry:
     """The floor of the rooms of some kinds, or for `outside` the ground where there is no room."""
     if kinds == "outside":
         return shapely.box(*world.bounds) - floor(world)
-    return shapely.union_all([shapely.Polygon(room.outline) for room in rooms_called(world, kinds)])
+    return shapely.union_all([shapely.Polygon(room.outline) for room in rooms_named(world, kinds)])
 
 
 def stands_in(item: SceneObject, space: shapely.Geometry) -> bool:

@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from simgen.scene.catalogue import as_name, load_catalogue
+from simgen.scene.catalogue import load_catalogue, normalize_name
 from simgen.world.world import Room, SceneObject, World
 
 # What a person would accept for each everyday word. A program may name its rooms and its boxes as it likes.
@@ -40,10 +40,10 @@ _GROUPS = {
 def is_called(name: str, names: str) -> bool:
     """Whether a name is one of `names`: categories, kinds, groups or patterns with `*`, joined by `|`."""
     patterns = [pattern for part in names.split("|") for pattern in _GROUPS.get(part, part).split("|")]
-    return any(fnmatchcase(as_name(name), pattern) for pattern in patterns)
+    return any(fnmatchcase(normalize_name(name), pattern) for pattern in patterns)
 
 
-def objects_called(world: World, names: str) -> list[SceneObject]:
+def objects_named(world: World, names: str) -> list[SceneObject]:
     """`objects` is all but the walls. A box that goes by an asset's synonym counts as that asset."""
     if names == "objects":
         return [item for item in world.objects if not item.is_wall]
@@ -51,10 +51,10 @@ def objects_called(world: World, names: str) -> list[SceneObject]:
     called = {
         category
         for category in world.object_counts
-        if is_called(category, names) or is_called(synonyms.get(as_name(category), category), names)
+        if is_called(category, names) or is_called(synonyms.get(normalize_name(category), category), names)
     }
     return [item for item in world.objects if item.category in called]
 
 
-def rooms_called(world: World, kinds: str) -> list[Room]:
+def rooms_named(world: World, kinds: str) -> list[Room]:
     return [room for room in world.rooms if is_called(room.kind, kinds)]

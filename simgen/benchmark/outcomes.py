@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from simgen.errors import InputError
-from simgen.files.growing import GrowingFolder
-from simgen.files.output import Output
+from simgen.files.growing import InPlaceWriter
+from simgen.files.output import OutputFolder
 from simgen.files.reading import read_versioned
-from simgen.files.resuming import StepJournal, changed_settings
+from simgen.files.resuming import Journal, changed_settings
 from simgen.files.writing import write_json
 from simgen.llm.messages import Usage
 from simgen.world.findings import Finding
@@ -19,7 +19,7 @@ _KIND, _HEAD, _VERSION = "benchmark", "benchmark.json", 1
 
 
 @dataclass(frozen=True)
-class Round:
+class RepairRound:
     """A program, and what the checks said of its best world. The model wrote it after it was `suggested` lines."""
 
     program: str
@@ -28,7 +28,7 @@ class Round:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseOutcome:
     """The `untrue` facts are those of the world that the arm ended with. An `error` cut its rounds short.
 
     `usage` includes the first attempt, though several arms share it. `tools` is whether that attempt had them.
@@ -43,7 +43,7 @@ class Outcome:
     faithful: bool
     untrue: tuple[str, ...]
     usage: Usage
-    rounds: tuple[Round, ...]
+    rounds: tuple[RepairRound, ...]
     tools: bool = False
     error: str | None = None
     dictated: bool = False
@@ -53,7 +53,7 @@ def lines_of(program: str) -> set[str]:
     return {code for line in program.splitlines() if (code := line.partition("  #")[0].strip()) and code[0] != "#"}
 
 
-def offered(rounds: Sequence[Round]) -> set[str]:
+def offered(rounds: Sequence[RepairRound]) -> set[str]:
     """The lines that were suggested to the model before it had written them."""
     written: set[str] = set()
     found: set[str] = set()
@@ -64,7 +64,7 @@ def offered(rounds: Sequence[Round]) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Settings:
+class AblationSettings:
     """What must stay the same for outcomes to belong in one table. `requests` is a digest of the cases."""
 
     model: str
@@ -78,44 +78,44 @@ class Settings:
     temperature: str | None
 
 
-class Ledger:
+class OutcomeLog:
     """A benchmark's outcomes. Each is appended to a file as it comes, so a kill loses at most a part of one line."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.outcomes: dict[tuple[str, str], Outcome] = {}
-        self._journal = StepJournal(folder / "results.jsonl", Outcome)
+        self.outcomes: dict[tuple[str, str], CaseOutcome] = {}
+        self._journal = Journal(folder / "results.jsonl", CaseOutcome)
         self._lock = threading.Lock()
         for outcome in self._journal.done:
             self.outcomes.setdefault((outcome.case, outcome.arm), outcome)
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: CaseOutcome) -> None:
         with self._lock:
             self._journal.record(outcome)
             self.outcomes[outcome.case, outcome.arm] = outcome
 
-    def of(self, arm: str) -> list[Outcome]:
+    def of(self, arm: str) -> list[CaseOutcome]:
         with self._lock:
             return [outcome for outcome in self.outcomes.values() if outcome.arm == arm]
 
 
 @contextmanager
-def open_ledger(folder: Path, settings: Settings, resume: bool) -> Iterator[Ledger]:
+def open_ledger(folder: Path, settings: AblationSettings, resume: bool) -> Iterator[OutcomeLog]:
     """Begin a benchmark in a folder, or carry on with the one that is there."""
-    output = Output(folder, _KIND, resume=resume)
+    output = OutputFolder(folder, _KIND, resume=resume)
     if output.exists and not resume:
         raise InputError(f"{folder} already holds a benchmark. Pass --resume to carry on, or choose another --out.")
-    with GrowingFolder(output) as writer:
+    with InPlaceWriter(output) as writer:
         if writer.is_resumed:
-            _require_same(read_versioned(folder / _HEAD, _KIND, _VERSION, Settings), settings, folder)
+            _require_same(read_versioned(folder / _HEAD, _KIND, _VERSION, AblationSettings), settings, folder)
             writer.reopen()
         else:
             with writer.begin() as staging:
                 write_json(staging / _HEAD, {"format": f"simgen-{_KIND}", "version": _VERSION, **asdict(settings)})
-        yield Ledger(folder)
+        yield OutcomeLog(folder)
 
 
-def _require_same(began: Settings, settings: Settings, folder: Path) -> None:
+def _require_same(began: AblationSettings, settings: AblationSettings, folder: Path) -> None:
     was, now = vars(began), vars(settings)
     changes = [
         "the requests have changed" if name == "requests" else f"{name} was {was[name]!r}, and is {now[name]!r}"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from simgen.benchmark.arms import ARMS, LEARNING
-from simgen.benchmark.cases import KINDS, LEVELS, Case
-from simgen.benchmark.outcomes import Outcome, Settings, lines_of, offered
-from simgen.benchmark.statistics import mcnemar, wilson
+from simgen.benchmark.cases import KINDS, LEVELS, BenchmarkCase
+from simgen.benchmark.outcomes import AblationSettings, CaseOutcome, lines_of, offered
+from simgen.benchmark.statistics import binomial_interval, mcnemar_p
 
 _PAIRS = (
     ("skills", "one-shot"),
@@ -22,7 +22,7 @@ _PAIRS = (
 
 
 @dataclass(frozen=True)
-class Share:
+class Proportion:
     """`low` and `high` are the ends of Wilson's 95% interval."""
 
     hits: int
@@ -33,20 +33,20 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Row:
+class ArmSummary:
     """One arm. `parts` has the valid and faithful share of each kind and level. Costs are means for a request."""
 
     n: int
-    valid: Share
-    faithful: Share
-    parts: dict[str, Share]
+    valid: Proportion
+    faithful: Proportion
+    parts: dict[str, Proportion]
     calls: float
     input_tokens: float
     output_tokens: float
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedDifference:
     """In the valid and faithful share, on the `n` requests that both arms have. `p` is McNemar's exact one."""
 
     arm: str
@@ -59,14 +59,16 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Summary:
-    settings: Settings
-    arms: dict[str, Row]
-    differences: tuple[Difference, ...]
+class AblationSummary:
+    settings: AblationSettings
+    arms: dict[str, ArmSummary]
+    differences: tuple[PairedDifference, ...]
     notes: tuple[str, ...]
 
 
-def summarise(settings: Settings, cases: Sequence[Case], outcomes: Sequence[Outcome], notes: Sequence[str]) -> Summary:
+def summarise(
+    settings: AblationSettings, cases: Sequence[BenchmarkCase], outcomes: Sequence[CaseOutcome], notes: Sequence[str]
+) -> AblationSummary:
     ids = {case.id for case in cases}
     arms = {arm: {each.case: each for each in outcomes if each.arm == arm and each.case in ids} for arm in ARMS}
     arms = {arm: played for arm, played in arms.items() if played}
@@ -93,10 +95,10 @@ def summarise(settings: Settings, cases: Sequence[Case], outcomes: Sequence[Outc
         if cut := sum(each.error is not None for each in played.values()):
             notes.append(f"In the {arm} arm, an error ended {cut} of the requests. It counts as a failure.")
     rows = {arm: _row(list(played.values())) for arm, played in arms.items()}
-    return Summary(settings, rows, tuple(pairs), tuple(notes))
+    return AblationSummary(settings, rows, tuple(pairs), tuple(notes))
 
 
-def _copying(successes: list[Outcome]) -> str:
+def _copying(successes: list[CaseOutcome]) -> str:
     """How much of the repairs that worked the model took word for word from the loop's suggestions."""
     repaired = [each.rounds for each in successes if any(step.suggested for step in each.rounds)]
     copies = [
@@ -110,14 +112,14 @@ def _copying(successes: list[Outcome]) -> str:
     return f"{sum(copies)} of the {len(copies)} new lines in {repairs} had been suggested."
 
 
-def _share(verdicts: list[bool]) -> Share:
+def _share(verdicts: list[bool]) -> Proportion:
     hits, n = sum(verdicts), len(verdicts)
-    return Share(hits, n, hits / n, *wilson(hits, n))
+    return Proportion(hits, n, hits / n, *binomial_interval(hits, n))
 
 
-def _row(outcomes: list[Outcome]) -> Row:
+def _row(outcomes: list[CaseOutcome]) -> ArmSummary:
     parts = {part: [each.faithful for each in outcomes if part in (each.kind, each.level)] for part in KINDS + LEVELS}
-    return Row(
+    return ArmSummary(
         len(outcomes),
         _share([each.valid for each in outcomes]),
         _share([each.faithful for each in outcomes]),
@@ -128,7 +130,7 @@ def _row(outcomes: list[Outcome]) -> Row:
     )
 
 
-def _difference(arm: str, minus: str, arms: dict[str, dict[str, Outcome]]) -> Difference:
+def _difference(arm: str, minus: str, arms: dict[str, dict[str, CaseOutcome]]) -> PairedDifference:
     gains = [each.faithful - arms[minus][case].faithful for case, each in arms[arm].items() if case in arms[minus]]
     wins, losses = gains.count(1), gains.count(-1)
-    return Difference(arm, minus, len(gains), wins, losses, 100 * fmean(gains), mcnemar(wins, losses))
+    return PairedDifference(arm, minus, len(gains), wins, losses, 100 * fmean(gains), mcnemar_p(wins, losses))

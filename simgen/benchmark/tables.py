@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from simgen.benchmark.arms import ARMS
 from simgen.benchmark.cases import KINDS, LEVELS
-from simgen.benchmark.summary import Share, Summary
+from simgen.benchmark.summary import AblationSummary, Proportion
 
 
-def markdown(summary: Summary) -> str:
+def markdown(summary: AblationSummary) -> str:
     settings, arms = summary.settings, summary.arms
     terms = [
         f"`{settings.model}` on the {settings.split} split",
@@ -51,11 +51,11 @@ def markdown(summary: Summary) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _percent(share: Share) -> str:
+def _percent(share: Proportion) -> str:
     return f"{share.hits}, {share.share:.0%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
 
 
-def _fraction(share: Share | None) -> str:
+def _fraction(share: Proportion | None) -> str:
     return "" if share is None else f"{share.hits}/{share.n}"
 
 

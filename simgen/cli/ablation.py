@@ -8,7 +8,7 @@ import typer
 
 from simgen.cli import options
 from simgen.cli.coding import with_coder_options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, progress_display, results
 from simgen.coder.config import CoderConfig
 
 
@@ -39,18 +39,18 @@ def coder(
     coding: dict[str, Any],
 ) -> None:
     """Measure how often a coder's worlds are valid and match their requests, and what each part of the loop adds."""
-    from simgen.benchmark.ablation import Scope, run_ablation
+    from simgen.benchmark.ablation import AblationScope, run_ablation
     from simgen.benchmark.tables import markdown
 
     coding["skills"] = False
     config = CoderConfig.from_options(**coding)
-    scope = Scope(split, _names(arms), _names(kinds), limit, learning_limit)
+    scope = AblationScope(split, _names(arms), _names(kinds), limit, learning_limit)
     # What the coder says of each request would bury the progress, and results.jsonl has all the findings.
     chatter = logging.getLogger("simgen.coder")
     level = chatter.level
     chatter.setLevel(logging.ERROR)
     try:
-        with showing_progress() as progress:
+        with progress_display() as progress:
             summary = run_ablation(
                 out, config, scope, config.budget, resume=resume, concurrency=concurrency, progress=progress
             )

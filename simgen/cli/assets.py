@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simgen.cli import options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, progress_display, results
 from simgen.files.library import roots
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def add(
     from simgen.formats.adding.add import add_asset, add_assets
 
     given: dict[str, Any] = {"height": height, "unit": unit, "scale": scale, "up": up, "front": front, "mass": mass}
-    with showing_progress() as progress:
+    with progress_display() as progress:
         given |= {"library": library, "force": force, "progress": progress}
         if mesh.is_dir():
             outcome = add_assets(mesh, name, **given)
@@ -77,9 +77,9 @@ def list_all(
 ) -> None:
     """List the built-in assets and your own, with their usual depth, width and height."""
     from simgen.scene.asset_list import list_assets
-    from simgen.scene.catalogue import as_name
+    from simgen.scene.catalogue import normalize_name
 
-    found = [each for each in list_assets(library) if as_name(word) in " ".join((each.name, *each.synonyms))]
+    found = [each for each in list_assets(library) if normalize_name(word) in " ".join((each.name, *each.synonyms))]
     found = [each for each in found if not (mine and each.origin == "built-in")]
     if as_json:
         print_json({"assets": [asdict(each) for each in found]})

@@ -7,7 +7,7 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import print_json, results, showing_progress
+from simgen.cli.display import print_json, progress_display, results
 
 app = typer.Typer(no_args_is_help=True, help="Render worlds, save them and convert assets with Blender.")
 
@@ -38,13 +38,13 @@ def render(
     """Render a world with Cycles."""
     from simgen.formats.blender_world import render_cycles
 
-    with showing_progress() as progress:
+    with progress_display() as progress:
         render_cycles(
             _world_of(pack, world),
             out,
             view=view or ("eye" if at else "overview"),
-            pose=options.standpoint(at) if at else None,
-            size=options.picture_size(size),
+            pose=options.parse_pose(at) if at else None,
+            size=options.parse_size(size),
             samples=samples,
             threads=threads,
             force=force,
@@ -66,7 +66,7 @@ def save(
     """Save a world as a .blend file, with its materials, light and cameras."""
     from simgen.formats.blender_world import save_blend
 
-    with showing_progress():
+    with progress_display():
         save_blend(_world_of(pack, world), out, force=force, time_limit=time_limit)
     _announce(out, as_json)
 
@@ -82,7 +82,7 @@ def convert(
     """Convert an FBX or .blend file to GLB, in metres and with its modifiers applied."""
     from simgen.formats.blender import convert_to_glb
 
-    with showing_progress():
+    with progress_display():
         convert_to_glb(file, out, force=force, time_limit=time_limit)
     _announce(out, as_json)
 

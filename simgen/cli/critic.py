@@ -8,8 +8,8 @@ from rich.table import Table
 
 from simgen.cli import options
 from simgen.cli.coding import with_coder_options
-from simgen.cli.display import print_json, results, showing_progress
-from simgen.llm.account import Account
+from simgen.cli.display import print_json, progress_display, results
+from simgen.llm.account import BudgetTracker
 
 _FOR_CODERS = ("model", "critic", "advisory", "rounds", "tools", "skills", "no_skills", "no_learn", "max_rounds")
 
@@ -29,9 +29,9 @@ def critic(
     """Measure how well a vision model tells a good world from a spoiled one."""
     from simgen.benchmark.critic import measure_critic
 
-    account = Account(coding["budget"], coding["cache"])
-    with showing_progress() as progress:
-        measure = measure_critic(model, pairs, seed, account, out, resume=resume, force=force, progress=progress)
+    tracker = BudgetTracker(coding["budget"], coding["cache"])
+    with progress_display() as progress:
+        measure = measure_critic(model, pairs, seed, tracker, out, resume=resume, force=force, progress=progress)
     if as_json:
         print_json(measure.as_dict())
         return

@@ -46,7 +46,7 @@ class _LogLines(logging.Handler):
 
 
 @contextmanager
-def showing_progress() -> Iterator[Progress]:
+def progress_display() -> Iterator[Progress]:
     """Bars in a terminal, and a line now and then in a log file."""
     logger, handler = logging.getLogger("simgen"), _LogLines()
     level = logger.level

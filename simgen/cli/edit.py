@@ -8,9 +8,9 @@ import typer
 import simgen
 from simgen.cli import options
 from simgen.cli.coding import with_coder_options
-from simgen.cli.display import print_json, results, showing_progress
+from simgen.cli.display import print_json, progress_display, results
 from simgen.cli.generate import keep_rejected
-from simgen.cli.worlds import announce, summary
+from simgen.cli.worlds import announce, pack_summary
 from simgen.errors import printable
 
 _LINES = 30
@@ -31,7 +31,7 @@ def edit(
     ] = None,
     workers: options.Workers = None,
     force: options.Force = False,
-    resume: options.CarryOn = False,
+    resume: options.ResumeWorlds = False,
     as_json: options.Json = False,
     coding: dict[str, Any],
 ) -> None:
@@ -39,7 +39,7 @@ def edit(
     source, worlds = simgen.load_pack(pack), world or None
     workers = options.workers_for(workers, len(worlds or source))
     try:
-        with showing_progress() as progress:
+        with progress_display() as progress:
             result = simgen.edit(
                 source,
                 change,
@@ -63,7 +63,7 @@ def edit(
 
 
 def _document(result: "simgen.Edit", change: str) -> dict[str, Any]:
-    document: dict[str, Any] = {"ok": result.ok, "change": change, **summary(result.pack)}
+    document: dict[str, Any] = {"ok": result.ok, "change": change, **pack_summary(result.pack)}
     for world in document["worlds"]:
         difference = result.differences.get(name := world["id"])
         world |= {"edited": difference is not None, "error": result.failures.get(name)}

@@ -8,8 +8,8 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import print_json, results, showing_progress
-from simgen.cli.worlds import summary
+from simgen.cli.display import print_json, progress_display, results
+from simgen.cli.worlds import pack_summary
 from simgen.errors import InputError
 from simgen.world.episodes import IMPORT_SAMPLING
 
@@ -45,24 +45,24 @@ def import_maps(
     robot: options.Robot = None,
     skip_refused: Annotated[bool, typer.Option("--skip-refused", help="Go on when a file is refused.")] = False,
     force: options.Force = False,
-    resume: options.CarryOn = False,
+    resume: options.ResumeWorlds = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn maps, worlds and scans made elsewhere into a pack."""
-    with showing_progress() as progress:
+    with progress_display() as progress:
         pack = simgen.import_maps(
             files,
             out,
             scenarios=scenarios or (),
-            start=options.point("--start", start),
-            goal=options.point("--goal", goal),
+            start=options.parse_numbers("--start", start),
+            goal=options.parse_numbers("--goal", goal),
             cell_size=cell_size,
             keep_out=keep_out,
             unit=unit,
             up=up,
             floor=floor,
             free_unknown=free_unknown,
-            body=options.body(robot),
+            body=options.body_for(robot),
             sampling=replace(IMPORT_SAMPLING, count=episodes),
             seed=seed,
             skip_refused=skip_refused,
@@ -71,7 +71,7 @@ def import_maps(
             progress=progress,
         )
     if as_json:
-        print_json(summary(pack))
+        print_json(pack_summary(pack))
     else:
         picture = out / pack.preview(0).relative_to(pack.path).with_name("free-space.png")
         results.print(f"Wrote {len(pack)} world{'s' * (len(pack) > 1)} to {out}. Check the free space in {picture}")
@@ -89,7 +89,7 @@ def export(
     ] = None,
     robot: Annotated[str | None, typer.Option(metavar="R", help="Which pretrained: turtlebot or jackal.")] = None,
     force: options.Force = False,
-    resume: options.CarryOn = False,
+    resume: options.ResumeWorlds = False,
     as_json: options.Json = False,
 ) -> None:
     """Write a pack's worlds and episodes, or a policy, for other programs."""
@@ -104,7 +104,7 @@ def export(
     for flag, is_given in (for_packs if is_policy else {"--robot": robot is not None}).items():
         if is_given:
             raise InputError(f"{flag} is only for exporting {'a pack' if is_policy else 'pretrained'}. Leave it out.")
-    with showing_progress() as progress:
+    with progress_display() as progress:
         if kind == "onnx":
             files = [simgen.export_policy(source, out, robot=robot, force=force)]
         else:

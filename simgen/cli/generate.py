@@ -12,8 +12,8 @@ from rich.text import Text
 import simgen
 from simgen.cli import options
 from simgen.cli.coding import Image, with_coder_options
-from simgen.cli.display import messages, print_json, results, showing_progress
-from simgen.cli.worlds import announce, show_spending, summary
+from simgen.cli.display import messages, print_json, progress_display, results
+from simgen.cli.worlds import announce, pack_summary, show_spending
 from simgen.errors import InputError, SimgenError, printable
 
 _OTHER_COLUMNS = 52
@@ -51,32 +51,32 @@ def generate(
     coding: dict[str, Any],
 ) -> None:
     """Turn a sentence, a picture or a list of requests into a pack of checked worlds."""
-    from simgen.coder.batch.estimate import estimate
-    from simgen.coder.batch.job import Job, pack_output
-    from simgen.coder.batch.orders import Order, read_orders
-    from simgen.coder.brief import FURNISH
+    from simgen.coder.batch.estimate import estimate_job
+    from simgen.coder.batch.job import GenerationJob, pack_output
+    from simgen.coder.batch.orders import JobRequest, read_requests
+    from simgen.coder.brief import FURNISH_REQUEST
     from simgen.coder.config import CoderConfig
-    from simgen.jobs.cluster import pool_for
+    from simgen.jobs.cluster import make_pool
 
     if requests is not None and (request is not None or image is not None):
         raise InputError("--requests takes the place of a request and of --image. Put those in the file.")
     if requests is None and base is not None:
-        request = request or FURNISH
+        request = request or FURNISH_REQUEST
     if requests is None and request is None and image is None:
         raise InputError('Give a request, such as "a two-bedroom flat", or --image, --base or --requests FILE.')
-    terms = CoderConfig.from_options(options.body(robot, base), simgen.Sampling(episodes), base, **coding)
-    account = terms.new_account()
-    with showing_progress() as progress:
+    terms = CoderConfig.from_options(options.body_for(robot, base), simgen.Sampling(episodes), base, **coding)
+    tracker = terms.new_tracker()
+    with progress_display() as progress:
         if requests is None:
-            orders = [Order("1", request or "", count, seed, image)]
+            orders = [JobRequest("1", request or "", count, seed, image)]
         else:
-            orders = read_orders(requests, count, seed)
+            orders = read_requests(requests, count, seed)
         output = pack_output(out, orders, force=force, resume=resume)
-        job = Job(orders, output, terms, account, seed=seed, programs=programs, is_list=requests is not None)
+        job = GenerationJob(orders, output, terms, tracker, seed=seed, programs=programs, is_list=requests is not None)
         # A request's first world is built while its program is tried, and not by a worker.
         pooled = sum(order.count for order in orders if order.count > 1)
-        pool = pool_for(options.workers_for(workers, pooled), ray)
-        result = estimate(job) if dry_run else job.run(pool, concurrency, progress)
+        pool = make_pool(options.workers_for(workers, pooled), ray)
+        result = estimate_job(job) if dry_run else job.run(pool, concurrency, progress)
     if not isinstance(result, simgen.Batch):
         print_json(asdict(result)) if as_json else results.print(str(result))
     elif requests is not None:
@@ -101,7 +101,7 @@ def _report(batch: "simgen.Batch", out: Path, as_json: bool) -> None:
     """The outcomes are shown whatever has ended the job."""
     error = batch.error
     if as_json:
-        listed = {"pack": None, "worlds": []} if batch.pack is None else summary(batch.pack)
+        listed = {"pack": None, "worlds": []} if batch.pack is None else pack_summary(batch.pack)
         outcomes = [asdict(each) | {"rejected": (p := batch.rejected(each)) and str(p)} for each in batch.outcomes]
         spending = [asdict(each) for each in batch.job.spending]
         ending = {"ok": batch.ok, "error": None if error is None else str(error) or "The job was interrupted."}

@@ -9,7 +9,7 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, progress_display, results
 
 _TASKS, _ENGINES = "PointNav or ObjectNav.", "fast, mujoco or pybullet."
 _BY_DRIVE = "continuous for a robot with a drive, else discrete"
@@ -27,7 +27,7 @@ def demo(
     as_json: options.Json = False,
 ) -> None:
     """Run the whole loop in about five minutes, and write a report."""
-    with showing_progress() as progress:
+    with progress_display() as progress:
         done = simgen.run_demo(
             out, steps=steps, seed=seed, workers=options.workers_for(workers), force=force, progress=progress
         )
@@ -77,7 +77,7 @@ def train(
         cache_mb=cache_mb,
     )
     try:
-        with showing_progress() as progress:
+        with progress_display() as progress:
             run = simgen.train(pack, out, learner=learner, resume=resume, force=force, progress=progress, **chosen)
     except KeyboardInterrupt:
         if (out / "run.json").is_file():
@@ -120,7 +120,7 @@ def evaluate(
     chosen = _given(robot=robot, task=task, engine=engine, actions=actions, csv=csv, gif=gif, gif_episodes=gif_episodes)
     chosen |= _given(protocol=protocol, end_on_collision=end_on_collision, stop_action=stop_action or None)
     chosen |= _given(workers=workers, ray=ray)
-    with showing_progress() as progress:
+    with progress_display() as progress:
         scores = simgen.evaluate(policy, pack, seed=seed, force=force, progress=progress, **chosen)
     if as_json:
         print_json(scores.as_dict())

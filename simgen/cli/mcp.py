@@ -31,13 +31,13 @@ def mcp(
     """Serve the coder's tools to a coding agent, by the Model Context Protocol on standard input and output."""
     if importlib.util.find_spec("mcp") is None:
         raise InputError('The MCP SDK is not installed. In simgen\'s checkout, run: pip install ".[mcp]"')
-    from simgen.coder.tools.outside import outside_workbench
+    from simgen.coder.tools.outside import external_context
     from simgen.mcp_server.server import serve
 
     if no_skills and skills is not None:
         raise InputError("--skills and --no-skills contradict each other. Leave one out.")
-    bench = outside_workbench(
-        workspace, options.body(robot), simgen.Sampling(episodes), skills or not no_skills, not no_learn
+    bench = external_context(
+        workspace, options.body_for(robot), simgen.Sampling(episodes), skills or not no_skills, not no_learn
     )
     bench.workers = partial(options.workers_for, workers)
     if sys.stdin.isatty():

@@ -8,7 +8,7 @@ import typer
 
 import simgen
 from simgen.errors import InputError
-from simgen.jobs.pool import workers_worth
+from simgen.jobs.pool import default_workers
 
 Out = Annotated[Path, typer.Option(metavar="FOLDER", help="The folder to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what simgen wrote in --out. Your own files stay.")]
@@ -28,7 +28,7 @@ ResumedSeed = Annotated[
     int | None, typer.Option(min=0, metavar="S", help="The same seed gives the same result.", show_default="0")
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")]
-CarryOn = Annotated[bool, typer.Option("--resume", help="Keep the worlds that were done when this was stopped.")]
+ResumeWorlds = Annotated[bool, typer.Option("--resume", help="Keep the worlds that were done when this was stopped.")]
 LEARNERS = "lidar, explorer, guided, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
 LearnerModel = Annotated[
     str | None, typer.Option(metavar="M", help="The model, PROVIDER:NAME, that navigates for the learner rules.")
@@ -46,16 +46,16 @@ def choice(metavar: str, text: str, default: str) -> Any:
 
 
 def workers_for(given: int | None, worlds: int = 64) -> int:
-    return given or workers_worth(worlds)
+    return given or default_workers(worlds)
 
 
-def body(robot: str | None, base: Path | None = None) -> "simgen.Body":
+def body_for(robot: str | None, base: Path | None = None) -> "simgen.Body":
     if robot is not None:
         return simgen.load_robot(robot).body
     return simgen.Body() if base is None else simgen.load_pack(base).body
 
 
-def parameters(settings: list[str] | None) -> dict[str, str]:
+def parse_settings(settings: list[str] | None) -> dict[str, str]:
     pairs = [setting.partition("=") for setting in settings or ()]
     for name, equals, _ in pairs:
         if not equals:
@@ -63,20 +63,20 @@ def parameters(settings: list[str] | None) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in pairs}
 
 
-def picture_size(text: str) -> tuple[int, int]:
+def parse_size(text: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())):
         raise InputError(f"--size takes WIDTHxHEIGHT in pixels, such as 1280x960, not {text!r}.")
     return int(found[1]), int(found[2])
 
 
-def point(flag: str, text: str | None) -> tuple[float, ...] | None:
+def parse_numbers(flag: str, text: str | None) -> tuple[float, ...] | None:
     try:
         return None if text is None else tuple(map(float, text.split(",")))
     except ValueError:
         raise InputError(f"{flag} takes numbers with commas between, such as 2,-3.5, not {text!r}.") from None
 
 
-def standpoint(text: str) -> tuple[float, float, float]:
+def parse_pose(text: str) -> tuple[float, float, float]:
     try:
         x, y, yaw = map(float, text.split(","))
     except ValueError:

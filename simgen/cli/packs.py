@@ -7,8 +7,8 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import print_json, results, showing_progress
-from simgen.cli.worlds import summary
+from simgen.cli.display import print_json, progress_display, results
+from simgen.cli.worlds import pack_summary
 
 app = typer.Typer(no_args_is_help=True, help="Merge, filter, split and share packs.")
 
@@ -25,7 +25,7 @@ def merge(
 ) -> None:
     """Join packs. A world that comes again with the same episodes is left out."""
     opened = [simgen.load_pack(pack) for pack in packs]
-    with showing_progress() as progress:
+    with progress_display() as progress:
         merged = simgen.merge_packs(opened, out, force=force, progress=progress)
     _announce(merged, out, sum(map(len, opened)), as_json)
 
@@ -42,13 +42,13 @@ def keep(
     as_json: options.Json = False,
 ) -> None:
     """Keep the worlds that meet every condition."""
-    from simgen.packs.conditions import meeting
+    from simgen.packs.conditions import matching_indices
     from simgen.packs.damage import without_damaged
 
     source = simgen.load_pack(pack)
-    with showing_progress() as progress:
+    with progress_display() as progress:
         intact = without_damaged(source)
-        kept = simgen.filter_pack(intact, out, meeting(intact, where), force=force, progress=progress)
+        kept = simgen.filter_pack(intact, out, matching_indices(intact, where), force=force, progress=progress)
     _announce(kept, out, len(source), as_json)
 
 
@@ -63,11 +63,11 @@ def split(
     as_json: options.Json = False,
 ) -> None:
     """Split a pack into sets for training, validation and testing."""
-    with showing_progress() as progress:
-        sizes = options.point("--shares", shares) or ()
+    with progress_display() as progress:
+        sizes = options.parse_numbers("--shares", shares) or ()
         parts = simgen.split_pack(pack, out, sizes, by=by, seed=seed, force=force, progress=progress)
     if as_json:
-        print_json({name: summary(part) for name, part in parts.items()})
+        print_json({name: pack_summary(part) for name, part in parts.items()})
         return
     for name, part in parts.items():
         _announce(part, out / name, sum(map(len, parts.values())), False)
@@ -77,13 +77,13 @@ def split(
 def strip(pack: _Pack, out: _Out, force: options.Force = False, as_json: options.Json = False) -> None:
     """Write a copy to share, with no transcripts or input pictures."""
     source = simgen.load_pack(pack)
-    with showing_progress() as progress:
+    with progress_display() as progress:
         stripped = simgen.strip_pack(source, out, force=force, progress=progress)
     _announce(stripped, out, len(source), as_json)
 
 
 def _announce(pack: "simgen.Pack", out: Path, total: int, as_json: bool) -> None:
     if as_json:
-        print_json(summary(pack))
+        print_json(pack_summary(pack))
     else:
         results.print(f"Wrote {len(pack):,} of {total:,} world{'s' * (total > 1)} to {out}")

@@ -9,7 +9,7 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import messages, results, showing_progress
+from simgen.cli.display import messages, progress_display, results
 from simgen.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _FINDINGS_PRINTED = 12
 _Replace = Annotated[bool, typer.Option("--force", help="Replace the file --out if it exists.")]
 
 
-class View(StrEnum):
+class ViewChoice(StrEnum):
     OVERVIEW = "overview"
     TOP = "top"
     EYE = "eye"
@@ -35,7 +35,7 @@ class View(StrEnum):
 def preview(
     target: Annotated[str, typer.Argument(help="A scene program, a family's name or a pack.")],
     view: Annotated[
-        View | None,
+        ViewChoice | None,
         typer.Option(
             help="all is the overview, the top view and four at eye level. sheet is many worlds.",
             show_default="overview, or findings for a world that fails",
@@ -61,27 +61,27 @@ def preview(
     from simgen.generation.verification import pack_or_family
     from simgen.render.files import check_picture_file, save_picture
 
-    view = view or (View.EYE if at else View.SHEET if count else None)
+    view = view or (ViewChoice.EYE if at else ViewChoice.SHEET if count else None)
     _refuse_strays(view, {"--at": at, "--count": count, "--size": size, "--hour": hour})
     if hour is not None and not 0 <= hour <= 24:
         raise InputError(f"--hour must be from 0 to 24, not {hour:g}.")
-    pixels = _size(size or ("640x480" if view is View.ALL else "1280x960"))
+    pixels = _size(size or ("640x480" if view is ViewChoice.ALL else "1280x960"))
     if out is not None:
         check_picture_file(out, force)
-    source, parameters, failed = pack_or_family(target), options.parameters(settings), False
+    source, parameters, failed = pack_or_family(target), options.parse_settings(settings), False
     if isinstance(source, simgen.Pack) and (seed or parameters):
         raise InputError("--seed and --set apply to a scene program. Choose one of a pack's worlds with --world.")
     if isinstance(source, simgen.Family) and world is not None:
         raise InputError("--world applies to a pack. Choose one of a program's worlds with --seed.")
-    with showing_progress() as progress:
-        if view is not View.SHEET:
+    with progress_display() as progress:
+        if view is not ViewChoice.SHEET:
             shown = _world(source, world or 0, seed, parameters)
             shown = shown if hour is None else replace(shown, ambience=replace(shown.ambience, hour=hour))
             failed = bool(shown.report.errors)
-            view = view or (View.FINDINGS if failed else View.OVERVIEW)
+            view = view or (ViewChoice.FINDINGS if failed else ViewChoice.OVERVIEW)
         out = out or Path(f"{source.name if isinstance(source, simgen.Family) else source.source.stem}-{view}.png")
         check_picture_file(out, force)
-        if view is not View.SHEET:
+        if view is not ViewChoice.SHEET:
             picture = _picture(shown, view, pixels, at)
         elif isinstance(source, simgen.Pack):
             picture = source.render_sheet(count or 12, first=world or 0)
@@ -106,23 +106,23 @@ def gallery(
     from simgen.render.files import check_picture_file, save_picture
 
     check_picture_file(out, force)
-    with showing_progress() as progress:
+    with progress_display() as progress:
         save_picture(render_gallery(*_size(size), seed=seed, progress=progress), out)
     results.print(f"Wrote {out}")
 
 
-def _refuse_strays(view: View | None, given: dict[str, object]) -> None:
-    single = view is not View.SHEET
-    suits = {"--at": view is View.EYE, "--count": not single, "--size": single, "--hour": single}
+def _refuse_strays(view: ViewChoice | None, given: dict[str, object]) -> None:
+    single = view is not ViewChoice.SHEET
+    suits = {"--at": view is ViewChoice.EYE, "--count": not single, "--size": single, "--hour": single}
     for flag, value in given.items():
         if value is not None and not suits[flag]:
             raise InputError(f"{flag} does not apply to --view {view}. Leave out one of the two.")
 
 
 def _size(text: str) -> tuple[int, int]:
-    from simgen.render.preview import samples_for
+    from simgen.render.preview import samples_per_pixel
 
-    samples_for(*(size := options.picture_size(text)))
+    samples_per_pixel(*(size := options.parse_size(text)))
     return size
 
 
@@ -143,18 +143,18 @@ def _world(source: "simgen.Pack | simgen.Family", index: int, seed: int, paramet
     return trial.world
 
 
-def _picture(world: "simgen.World", view: View, size: tuple[int, int], at: str | None) -> "Image.Image":
+def _picture(world: "simgen.World", view: ViewChoice, size: tuple[int, int], at: str | None) -> "Image.Image":
     from simgen.render import preview as views
 
     if at is not None:
-        return views.render_eye_level(world, *size, pose=options.standpoint(at))
+        return views.render_eye_level(world, *size, pose=options.parse_pose(at))
     match view:
-        case View.TOP:
+        case ViewChoice.TOP:
             return views.render_top(world, *size)
-        case View.EYE:
+        case ViewChoice.EYE:
             return views.render_eye_level(world, *size)
-        case View.FINDINGS:
+        case ViewChoice.FINDINGS:
             return views.render_findings(world, *size)
-        case View.ALL:
+        case ViewChoice.ALL:
             return views.render_tour(world, *size)
     return views.render_preview(world, *size)

@@ -7,7 +7,7 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, progress_display, results
 from simgen.errors import printable
 
 app = typer.Typer(help="List, show, add and remove the coder's skills.")
@@ -35,13 +35,13 @@ def list_all(
     as_json: options.Json = False,
 ) -> None:
     """List the skills, with the rounds that were valid when each was shown and when it was withheld."""
-    from simgen.skills.library import described
+    from simgen.skills.library import describe_skill
 
-    with showing_progress():
+    with progress_display():
         library = simgen.load_skills(folder)
         found, scores = library.search(request) if request else list(library), library.scores()
     if as_json:
-        listed = [described(library, skill, scores[skill.name]) for skill in found]
+        listed = [describe_skill(library, skill, scores[skill.name]) for skill in found]
         print_json({"ok": True, "folder": str(library.folder), "skills": listed})
         return
     rows = [["Name", "Version", "Source", "Shown", "Withheld", "Description"]]
@@ -64,13 +64,13 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Print a skill's file. Its versions and its score go to standard error."""
-    from simgen.skills.library import described
+    from simgen.skills.library import describe_skill
 
-    with showing_progress():
+    with progress_display():
         library = simgen.load_skills(folder)
         skill, score = library.get(name, version), library.scores()[name]
     if as_json:
-        print_json({"ok": True, **described(library, skill, score)})
+        print_json({"ok": True, **describe_skill(library, skill, score)})
         return
     results.file.write(skill.markdown)
     messages.print(
@@ -88,19 +88,19 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Test a skill on several seeds, and save it with the learned ones."""
-    from simgen.skills.library import described
+    from simgen.skills.library import describe_skill
 
-    with showing_progress():
+    with progress_display():
         library = simgen.load_skills(folder)
         skill = simgen.add_skill(file, library)
     summary = f"The library has it as {skill.name}, version {skill.version}."
-    _report(as_json, summary, described(library, skill, library.scores()[skill.name]))
+    _report(as_json, summary, describe_skill(library, skill, library.scores()[skill.name]))
 
 
 @app.command()
 def remove(name: _Name, folder: _Folder = None, as_json: options.Json = False) -> None:
     """Delete a learned skill, or retire any other. Packs that used it keep their copy."""
-    with showing_progress():
+    with progress_display():
         library = simgen.load_skills(folder)
         deleted = library.source(name) == "learned"
         library.remove(name)
@@ -111,7 +111,7 @@ def remove(name: _Name, folder: _Folder = None, as_json: options.Json = False) -
 @app.command()
 def restore(name: _Name, folder: _Folder = None, as_json: options.Json = False) -> None:
     """Put a retired skill back in use, with a fresh score."""
-    with showing_progress():
+    with progress_display():
         simgen.load_skills(folder).restore(name)
     _report(as_json, f"{name} is in use, with a fresh score.", {"name": name})
 

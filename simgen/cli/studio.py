@@ -38,11 +38,11 @@ def studio(
     if not all(map(importlib.util.find_spec, ("starlette", "uvicorn"))):
         raise InputError("Studio's web server is not installed. In simgen's checkout, run: pip install \".[studio]\"")
     from simgen.studio.server import serve
-    from simgen.studio.task import Setup
-    from simgen.studio.workspace import Workspace
+    from simgen.studio.task import StudioConfig
+    from simgen.studio.workspace import StudioWorkspace
 
     chosen = simgen.Robot() if robot is None else simgen.load_robot(robot)
-    setup = Setup.confined(Workspace(workspace), chosen, simgen.Sampling(episodes), coding)
+    setup = StudioConfig.confined(StudioWorkspace(workspace), chosen, simgen.Sampling(episodes), coding)
 
     def announce(address: str) -> None:
         results.print(f"Studio is at {address}")

@@ -11,7 +11,7 @@ import typer
 import simgen
 from simgen.cli import options
 from simgen.cli.coding import with_coder_options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, progress_display, results
 from simgen.cli.learning import announce
 from simgen.jobs.pool import available_cores
 
@@ -39,7 +39,7 @@ def coevolve(
     as_json: options.Json = False,
 ) -> None:
     """Train a navigator, and ask for harder worlds as it improves."""
-    with _resumable(out / "run.json"), showing_progress() as progress:
+    with _resumable(out / "run.json"), progress_display() as progress:
         run = simgen.coevolve(
             curriculum,
             out,
@@ -73,7 +73,7 @@ def experiment(
     as_json: options.Json = False,
 ) -> None:
     """Train several arms with several seeds, test them on held-out worlds, and write a report."""
-    with _resumable(out / "experiment.json"), showing_progress() as progress:
+    with _resumable(out / "experiment.json"), progress_display() as progress:
         at_once = workers or available_cores()
         found = simgen.run_experiment(
             file, out, workers=at_once, ray=ray, pool=pool, resume=resume, force=force, progress=progress, **coding

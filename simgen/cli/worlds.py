@@ -8,7 +8,7 @@ import typer
 
 import simgen
 from simgen.cli import options
-from simgen.cli.display import messages, print_json, results, showing_progress
+from simgen.cli.display import messages, print_json, progress_display, results
 from simgen.errors import InputError, printable
 
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "not_run": "dim"}
@@ -26,18 +26,18 @@ def build(
     robot: options.Robot = None,
     base: options.Base = None,
     force: options.Force = False,
-    resume: options.CarryOn = False,
+    resume: options.ResumeWorlds = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn a scene program into a pack of checked worlds."""
-    with showing_progress() as progress:
+    with progress_display() as progress:
         pack = simgen.build(
             scene,
             out,
             count=count,
             seed=seed,
-            parameters=options.parameters(settings),
-            body=options.body(robot, base),
+            parameters=options.parse_settings(settings),
+            body=options.body_for(robot, base),
             base=base,
             sampling=simgen.Sampling(episodes),
             workers=options.workers_for(workers, count),
@@ -56,8 +56,8 @@ def verify(
     as_json: options.Json = False,
 ) -> None:
     """Run the checks, and say what to repair."""
-    with showing_progress() as progress:
-        outcome = simgen.check(target, seed=seed, parameters=options.parameters(settings), progress=progress)
+    with progress_display() as progress:
+        outcome = simgen.check(target, seed=seed, parameters=options.parse_settings(settings), progress=progress)
     if as_json:
         print_json(outcome.as_dict())
     else:
@@ -80,7 +80,7 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
     """List a pack's worlds, what they hold and how hard they are."""
     opened = simgen.load_pack(pack)
     if as_json:
-        print_json(summary(opened))
+        print_json(pack_summary(opened))
         return
     results.print(
         f"{_worlds(opened)}, for a body of radius {opened.body.radius:g} m and height {opened.body.height:g} m"
@@ -102,7 +102,7 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
             results.print(f"  difficulty: {world.difficulty}")
 
 
-def summary(pack: "simgen.Pack") -> dict[str, object]:
+def pack_summary(pack: "simgen.Pack") -> dict[str, object]:
     found: dict[str, object] = {"pack": str(pack.source), "body": asdict(pack.body)}
     found |= {"complete": not pack.missing, "missing": pack.missing, "worlds": [asdict(world) for world in pack.info]}
     if (job := _record(pack)) is not None:
@@ -140,7 +140,7 @@ def _worlds(pack: "simgen.Pack") -> str:
 
 def announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
     if as_json:
-        print_json(summary(pack))
+        print_json(pack_summary(pack))
     else:
         results.print(f"Wrote {_worlds(pack)} to {out}. See {out / pack.preview(0).relative_to(pack.path)}")
         if len(pack) > 1:

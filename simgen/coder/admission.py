@@ -12,9 +12,9 @@ from simgen.scene.sandbox import run_program
 from simgen.skills.duplicates import are_duplicates
 from simgen.skills.format import from_markdown, read_skill
 from simgen.skills.library import SkillLibrary
-from simgen.skills.scores import Score
+from simgen.skills.scores import SkillScore
 from simgen.skills.skill import Skill
-from simgen.skills.store import Store
+from simgen.skills.store import SkillStore
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import Sampling
 from simgen.world.expectation import Expectation
@@ -32,11 +32,11 @@ def add_skill(skill: Skill | str | os.PathLike[str], library: SkillLibrary | Non
     """
     skill, library = skill if isinstance(skill, Skill) else read_skill(Path(skill)), library or SkillLibrary()
     skill = replace(skill, provenance=replace(skill.provenance, by=by or skill.provenance.by))
-    admit(skill, library.code())
-    return keep(skill, library, revises=True)
+    validate_skill(skill, library.code())
+    return store_skill(skill, library, revises=True)
 
 
-def admit(
+def validate_skill(
     skill: Skill, others: Sequence[SkillCode], body: Body = DEFAULT_BODY, expectation: Expectation | None = None
 ) -> None:
     """Raise unless the skill works, with `others` for it to call. The example must meet the `expectation`."""
@@ -50,7 +50,7 @@ def admit(
         family.build(seed, body=body, sampling=_SAMPLING)
     if offers := skill.offers.names:
         drafts = [run_program(skill.example, seed, {}, skills) for seed in SEEDS]
-        used = {name for draft in drafts if skill.callable in draft.skills for name in draft.borrowed}
+        used = {name for draft in drafts if skill.callable in draft.skills for name in draft.used_exports}
         # The sandbox does not see one of a skill's functions call another.
         if unused := sorted(offers - used - (skill.offers.mentions if used else set())):
             raise InputError(
@@ -59,9 +59,9 @@ def admit(
             )
 
 
-def keep(skill: Skill, library: SkillLibrary, revises: bool) -> Skill:
+def store_skill(skill: Skill, library: SkillLibrary, revises: bool) -> Skill:
     """Save an admitted skill. Unless it `revises` the skill of its name, it takes another name if that one differs."""
-    store = Store(library.folder)
+    store = SkillStore(library.folder)
     with store.changing() as ledger:
         known = {each.name: each for each in library.of_this_project()}
         earlier = known.get(skill.name) if revises else None
@@ -83,7 +83,7 @@ def keep(skill: Skill, library: SkillLibrary, revises: bool) -> Skill:
             if replace(skill, provenance=earlier.provenance) == earlier:
                 return earlier
             _spare_callers(earlier, skill, library)
-        ledger.scores[skill.name] = Score()
+        ledger.scores[skill.name] = SkillScore()
         return store.write(skill, earlier)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from simgen.coder.config import CoderConfig
-from simgen.coder.edit.revision import Revision
+from simgen.coder.edit.revision import EditRecipe
 from simgen.coder.triage import Triage
 from simgen.generation.family import Family, Trial
 from simgen.generation.harvest import Recipe
@@ -29,7 +29,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Hint:
     """A skill as a model is shown it: `advice` in Markdown, and perhaps a `program` that answered some `request`."""
 
     name: str
@@ -39,7 +39,7 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Task:
+class CodingTask:
     """One round's work: the `attempts` that failed so far, oldest first, and the `lessons` that bear on it.
 
     `seed` is that of the first world to be built. `others` are programs for the same request, to differ from.
@@ -49,7 +49,7 @@ class Task:
 
     seed: int = 0
     attempts: Sequence[Attempt] = ()
-    lessons: Sequence[Lesson] = ()
+    hints: Sequence[Hint] = ()
     others: Sequence[Family] = ()
     sample: int = 0
     triage: Triage | None = None
@@ -69,11 +69,11 @@ class Task:
 class Coder(Protocol):
     """The author of the programs for one brief. It also supplies what their worlds are checked against."""
 
-    def start_round(self, task: Task) -> Task:
+    def start_round(self, task: CodingTask) -> CodingTask:
         """Do what comes before `write`, and give the task with whatever the coder has added to it."""
         return task
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         """A program, with the coder's own expectation."""
 
     def recipe(self, family: Family, seed: int) -> Recipe:
@@ -82,7 +82,7 @@ class Coder(Protocol):
     def trials(self, family: Family, seed: int) -> Iterator[Trial]:
         """The candidates that one round may try. Each is built only when it is asked for."""
         recipe = self.recipe(family, seed)
-        return map(recipe.attempt, range(1 if isinstance(recipe, Revision) else _SEEDS_PER_ROUND))
+        return map(recipe.attempt, range(1 if isinstance(recipe, EditRecipe) else _SEEDS_PER_ROUND))
 
     def relax(self, family: Family) -> Family | None:
         """The family with a lenient expectation, for when no round is left, or None if there is no such fallback."""
@@ -93,5 +93,5 @@ class Coder(Protocol):
         return None
 
 
-def plain_recipe(family: Family, seed: int, config: CoderConfig) -> Recipe:
+def default_recipe(family: Family, seed: int, config: CoderConfig) -> Recipe:
     return Recipe(family, seed, body=config.body, sampling=config.sampling, bases=config.bases)

@@ -6,14 +6,14 @@ from typing import Literal
 from simgen.errors import InputError
 from simgen.world.world import World
 
-FURNISH = "furnish it"
+FURNISH_REQUEST = "furnish it"
 """The request for a base, if none is given."""
 
-Kind = Literal["text", "image", "edit"]
+RequestKind = Literal["text", "image", "edit"]
 
 
 @dataclass(frozen=True)
-class Brief:
+class SceneRequest:
     """A request in words, perhaps with a PNG `image` to follow, or with a `base` world that it is a change to.
 
     It `has_program` if a job that is being resumed has already written one for it.
@@ -30,5 +30,5 @@ class Brief:
         object.__setattr__(self, "request", self.request.strip().encode(errors="replace").decode())
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> RequestKind:
         return "edit" if self.base is not None else "text" if self.image is None else "image"

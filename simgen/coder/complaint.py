@@ -14,7 +14,7 @@ _DRAFT = (
 )
 
 
-def complaint(
+def feedback(
     attempt: Attempt, triage: Triage | None = None, most: int = _FINDINGS_SHOWN, with_fixes: bool = True
 ) -> str:
     """The findings, each with the text of its line, since models count lines badly."""
@@ -29,7 +29,7 @@ def complaint(
     return "\n".join([*lines, _AGAIN])
 
 
-def way_forward(attempt: Attempt, triage: Triage) -> str:
+def feedback_with_draft(attempt: Attempt, triage: Triage) -> str:
     """Why the last program failed, and the part of it that works with the lines that it lacks.
 
     The findings' remedies are left out, since a small model takes any name that it reads for a thing to use.

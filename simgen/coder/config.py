@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from simgen.errors import InputError, require_whole
-from simgen.llm.account import Account, Budget
+from simgen.llm.account import Budget, BudgetTracker
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 
 # The command line reads this module to print its help, so what is slow to import is imported where it is used.
 if TYPE_CHECKING:
-    from simgen.generation.bases import BaseLike, Bases
+    from simgen.generation.bases import BaseLike, BaseMaps
     from simgen.packs.record import JobSettings
 
 OFFLINE = "offline"
@@ -57,7 +57,7 @@ class CoderConfig:
     suggestions: bool = True
     body: Body = DEFAULT_BODY
     sampling: Sampling = DEFAULT_SAMPLING
-    bases: "Bases | None" = None
+    bases: "BaseMaps | None" = None
 
     def __post_init__(self) -> None:
         require_whole("rounds", self.rounds, 1)
@@ -84,11 +84,11 @@ class CoderConfig:
         **options: Any,
     ) -> Self:
         """The config for a user's keywords. `skills` is a folder, True for the usual one, or False for none."""
-        from simgen.generation.bases import load_bases
-        from simgen.skills.library import default_folder
+        from simgen.generation.bases import load_base_maps
+        from simgen.skills.library import default_skill_folder
 
         if skills is True:
-            skill_folder = default_folder()
+            skill_folder = default_skill_folder()
         elif skills is False or skills is None:
             skill_folder = None
         else:
@@ -96,7 +96,7 @@ class CoderConfig:
         return cls(
             body=body,
             sampling=sampling,
-            bases=None if base is None else load_bases(base),
+            bases=None if base is None else load_base_maps(base),
             skills=skill_folder,
             cache=None if cache is None else _folder("--cache", cache),
             **options,
@@ -107,18 +107,18 @@ class CoderConfig:
         """Whether a language model writes the programs."""
         return self.model != OFFLINE
 
-    def new_account(self) -> Account:
+    def new_tracker(self) -> BudgetTracker:
         """The account of one job, with the whole budget."""
-        return Account(self.budget, self.cache)
+        return BudgetTracker(self.budget, self.cache)
 
-    def require_models(self, account: Account) -> None:
+    def require_models(self, tracker: BudgetTracker) -> None:
         """Raise now for a wrong name or a missing key, and not in the middle of the work."""
         from simgen.llm.client import ModelClient
 
         if self.uses_model:
-            ModelClient(self.model, account)
+            ModelClient(self.model, tracker)
         if self.critic is not None:
-            ModelClient(self.critic, account)
+            ModelClient(self.critic, tracker)
 
     def job_settings(self, seed: int) -> "JobSettings":
         """The part of the config that a pack records, and that a resumed job has to keep. It holds no URL."""

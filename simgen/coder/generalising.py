@@ -5,13 +5,13 @@ import textwrap
 from dataclasses import dataclass
 
 from simgen.coder.attempt import Attempt
-from simgen.coder.prompts import prompt
+from simgen.coder.prompts import load_prompt
 from simgen.errors import InputError
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
-from simgen.llm.replies import without_thinking
+from simgen.llm.replies import strip_reasoning
 from simgen.scene.reference import compact_reference
-from simgen.skills.failures import kind_of
+from simgen.skills.failures import failure_kind
 from simgen.skills.privacy import without_comments
 from simgen.skills.retrieval import words
 from simgen.skills.skill import Provenance, Skill
@@ -22,7 +22,7 @@ _LINES_QUOTED = 3
 
 
 @dataclass(frozen=True)
-class Case:
+class FailureCase:
     """An attempt that `failed`, the `finding` to learn from, and the program that `repaired` it, if any did.
 
     It holds no request, so that no skill can repeat one.
@@ -34,7 +34,7 @@ class Case:
 
     @property
     def kind(self) -> str:
-        return kind_of(self.finding)
+        return failure_kind(self.finding)
 
     @property
     def failed_program(self) -> str:
@@ -59,23 +59,23 @@ class Case:
         return "\n".join([f"A program was rejected: {self.finding.message[:300]}", *points])
 
 
-def from_repair(case: Case, by: str) -> Skill:
+def skill_from_repair(case: FailureCase, by: str) -> Skill:
     description = f"A worked repair of this failure: {case.kind}"[:300]
     provenance = Provenance("repair", by)
     return Skill(case.name, description, case.account, case.repaired, failures=(case.kind,), provenance=provenance)
 
 
-def from_model(case: Case, client: ModelClient) -> Skill:
+def skill_from_model(case: FailureCase, client: ModelClient) -> Skill:
     """One call to the model. Raises `InputError` if its reply is not a well-formed skill."""
     program = f"It was repaired to:\n```python\n{without_comments(case.repaired)}```"
     if not case.repaired:
         program = f"This mistake keeps recurring. The program was:\n```python\n{case.failed_program}```"
     messages = [
-        Message("system", prompt("skill", reference="" if case.repaired else f"\n{compact_reference()}")),
+        Message("system", load_prompt("skill", reference="" if case.repaired else f"\n{compact_reference()}")),
         Message("user", f"{case.account}\n{program}"),
     ]
     reply = client.ask(messages, "skill")
-    text = without_thinking(reply.text)
+    text = strip_reasoning(reply.text)
     blocks, prose = [textwrap.dedent(block) for block in _BLOCK.findall(text)], _BLOCK.sub("\n\n", text)
     if reply.truncated or not blocks or not (advice := _field("advice", prose)):
         raise InputError("The reply was cut short, or lacks the advice or the program.")

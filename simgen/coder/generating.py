@@ -3,15 +3,15 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from simgen.coder.batch.job import DEFAULT_CONCURRENCY, Batch, Job, brief_of, pack_output
-from simgen.coder.batch.orders import Order, Requests, read_orders
-from simgen.coder.brief import FURNISH
+from simgen.coder.batch.job import DEFAULT_CONCURRENCY, Batch, GenerationJob, brief_of, pack_output
+from simgen.coder.batch.orders import JobRequest, Requests, read_requests
+from simgen.coder.brief import FURNISH_REQUEST
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.generation.bases import BaseLike
 from simgen.generation.family import Family
-from simgen.jobs.cluster import pool_for
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.cluster import make_pool
+from simgen.jobs.progress import Progress, no_progress
 from simgen.packs.pack import Pack
 from simgen.world.body import DEFAULT_BODY, Body
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 def write_family(request: str, *, image: "Picture | None" = None, seed: int = 0, **coding: Any) -> Family:
     """Have a coder write a program for a request, and repair it until it gives a valid world."""
     terms = CoderConfig.from_options(**coding)
-    job = terms.new_account()
-    return RepairLoop(brief_of(Order("1", request, 1, seed, image)), terms, job.for_request()).write(seed).family
+    job = terms.new_tracker()
+    return RepairLoop(brief_of(JobRequest("1", request, 1, seed, image)), terms, job.for_request()).write(seed).family
 
 
 def generate(
@@ -44,7 +44,7 @@ def generate(
     ray: str | None = None,
     force: bool = False,
     resume: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **coding: Any,
 ) -> Pack:
     """Write a pack of `count` valid worlds for a request, from up to `programs` programs.
@@ -54,13 +54,13 @@ def generate(
     of a cluster to build on.
     """
     if not request and base is not None:
-        request = FURNISH
-    orders = [Order("1", request, count, seed, image)]
+        request = FURNISH_REQUEST
+    orders = [JobRequest("1", request, count, seed, image)]
     terms = CoderConfig.from_options(body, sampling, base, **coding)
-    account = terms.new_account()
+    tracker = terms.new_tracker()
     output = pack_output(out, orders, force=force, resume=resume)
-    job = Job(orders, output, terms, account, seed=seed, programs=programs)
-    batch = job.run(pool_for(workers, ray), 1, progress)
+    job = GenerationJob(orders, output, terms, tracker, seed=seed, programs=programs)
+    batch = job.run(make_pool(workers, ray), 1, progress)
     if batch.error is not None:
         raise batch.error
     assert batch.pack is not None
@@ -82,19 +82,19 @@ def generate_many(
     concurrency: int = DEFAULT_CONCURRENCY,
     force: bool = False,
     resume: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **coding: Any,
 ) -> Batch:
     """Write one pack for a file or a list of requests, with `count` worlds for each that gives no count of its own.
 
     A request that fails is in the result's `outcomes`. What stops them all, such as a refused key, is raised.
     """
-    orders = read_orders(requests, count, seed)
+    orders = read_requests(requests, count, seed)
     terms = CoderConfig.from_options(body, sampling, base, **coding)
-    account = terms.new_account()
+    tracker = terms.new_tracker()
     output = pack_output(out, orders, force=force, resume=resume)
-    job = Job(orders, output, terms, account, seed=seed, programs=programs, is_list=True)
-    batch = job.run(pool_for(workers, ray), concurrency, progress)
+    job = GenerationJob(orders, output, terms, tracker, seed=seed, programs=programs, is_list=True)
+    batch = job.run(make_pool(workers, ray), concurrency, progress)
     if batch.error is not None:
         raise batch.error
     return batch

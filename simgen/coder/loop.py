@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from simgen.coder.attempt import Attempt, Coder, Task
-from simgen.coder.brief import Brief
+from simgen.coder.attempt import Attempt, Coder, CodingTask
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.critic import Critic, is_unreadable
 from simgen.coder.edit.asking import ModelEditor
-from simgen.coder.learning import Experience
+from simgen.coder.learning import SkillMemory
 from simgen.coder.model_coder import ModelCoder
 from simgen.coder.rule_coder import RuleCoder, RuleEditor
 from simgen.coder.statement import StatementStore
@@ -17,8 +17,8 @@ from simgen.coder.tool_coder import ToolCoder
 from simgen.errors import BudgetError, InputError, require_whole
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe
-from simgen.jobs.progress import Progress, silent
-from simgen.llm.account import Account
+from simgen.jobs.progress import Progress, no_progress
+from simgen.llm.account import BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.world.origin import ProgramOrigin
 
@@ -26,27 +26,37 @@ _log = logging.getLogger(__name__)
 
 
 def make_coder(
-    brief: Brief, config: CoderConfig, account: Account, statement: StatementStore, equip: Callable[[Family], Family]
+    scene_request: SceneRequest,
+    config: CoderConfig,
+    tracker: BudgetTracker,
+    statement: StatementStore,
+    equip: Callable[[Family], Family],
 ) -> Coder:
     """The coder that the config names, for this kind of brief. `equip` gives a family the skills that it may call."""
-    if config.bases is not None and brief.image is not None:
+    if config.bases is not None and scene_request.image is not None:
         raise InputError("A base has its own walls, so it takes no picture. Leave out --image or --base.")
-    if not config.uses_model and brief.image is not None:
+    if not config.uses_model and scene_request.image is not None:
         from simgen.coder.tracing.coder import TracingCoder
         from simgen.coder.tracing.plan import trace_plan
 
-        reader = None if config.critic is None else ModelClient(config.critic, account)
-        return TracingCoder(trace_plan(brief.image, brief.request), brief.request, config, reader)
+        reader = None if config.critic is None else ModelClient(config.critic, tracker)
+        return TracingCoder(
+            trace_plan(scene_request.image, scene_request.request), scene_request.request, config, reader
+        )
     if not config.uses_model:
-        return RuleCoder(brief, config) if brief.base is None else RuleEditor(brief.request, brief.base, config)
-    client = ModelClient(config.model, account)
-    plain = (ModelCoder if brief.base is None else ModelEditor)(client, brief, config, statement)
-    coder = plain if config.tools is False else ToolCoder(client, plain, brief, config, equip)
-    if brief.image is None:
+        return (
+            RuleCoder(scene_request, config)
+            if scene_request.base is None
+            else RuleEditor(scene_request.request, scene_request.base, config)
+        )
+    client = ModelClient(config.model, tracker)
+    plain = (ModelCoder if scene_request.base is None else ModelEditor)(client, scene_request, config, statement)
+    coder = plain if config.tools is False else ToolCoder(client, plain, scene_request, config, equip)
+    if scene_request.image is None:
         return coder
     from simgen.coder.tracing.following import follow_plan
 
-    return follow_plan(coder, client, brief, config, equip)
+    return follow_plan(coder, client, scene_request, config, equip)
 
 
 class RepairLoop:
@@ -58,32 +68,32 @@ class RepairLoop:
 
     def __init__(
         self,
-        brief: Brief,
+        scene_request: SceneRequest,
         config: CoderConfig | None = None,
-        account: Account | None = None,
+        tracker: BudgetTracker | None = None,
         *,
         statement: StatementStore | None = None,
         coder: Coder | None = None,
     ) -> None:
-        self.brief = brief
+        self.scene_request = scene_request
         self.config = config or CoderConfig()
-        self.account = account or Account().for_request()
+        self.tracker = tracker or BudgetTracker().for_request()
         self.attempts: list[Attempt] = []
         self.on_draft: Callable[[Family], None] = lambda family: None
         """Is shown each round's program, before it is checked."""
-        self.witness: Callable[[Attempt], None] = lambda attempt: None
+        self.on_attempt: Callable[[Attempt], None] = lambda attempt: None
         """Is shown each round's attempt, as soon as it has been checked."""
-        self.experience = Experience(brief, self.config, self.account)
+        self.skill_memory = SkillMemory(scene_request, self.config, self.tracker)
         statement = statement or StatementStore()
-        self.coder = coder or make_coder(brief, self.config, self.account, statement, self.experience.equip)
+        self.coder = coder or make_coder(scene_request, self.config, self.tracker, statement, self.skill_memory.equip)
         self._critic = None
         if self.config.critic is not None:
-            self._critic = Critic(ModelClient(self.config.critic, self.account), brief, self.config.advisory)
+            self._critic = Critic(ModelClient(self.config.critic, self.tracker), scene_request, self.config.advisory)
 
     def write(
         self,
         seed: int,
-        progress: Progress = silent,
+        progress: Progress = no_progress,
         failed: Sequence[Attempt] = (),
         others: Sequence[Family] = (),
     ) -> Attempt:
@@ -96,32 +106,32 @@ class RepairLoop:
         try:
             return self._rounds(seed, progress, attempts, others)
         except (RejectedError, BudgetError):
-            if (kept := self.settle(seed, attempts)) is None:
+            if (kept := self.fallback(seed, attempts)) is None:
                 raise
             return kept
 
-    def settle(self, seed: int, attempts: Sequence[Attempt]) -> Attempt | None:
+    def fallback(self, seed: int, attempts: Sequence[Attempt]) -> Attempt | None:
         """When no round is left, an attempt against which there is only advice, which then stays as warnings.
 
         That is the word of an advisory critic, and the finer points of a request, without which a world is partial.
         """
-        if self._critic is not None and (kept := self._critic.settle(attempts)) is not None:
+        if self._critic is not None and (kept := self._critic.fallback(attempts)) is not None:
             return kept
         close = [each for each in reversed(attempts) if {f.check for f in each.best.report.errors} == {"request"}]
         for attempt in sorted(close, key=lambda each: each.best.badness):
             if (relaxed := self.coder.relax(attempt.family)) is None:
                 continue
-            kept = self.probe(relaxed, seed)
-            if kept.best.report.ok or (self._critic is not None and (kept := self._critic.settle([kept]))):
+            kept = self.try_program(relaxed, seed)
+            if kept.best.report.ok or (self._critic is not None and (kept := self._critic.fallback([kept]))):
                 return kept
         return None
 
     def recipe(self, family: Family, seed: int) -> Recipe:
         return self.coder.recipe(family, seed)
 
-    def probe(self, family: Family, seed: int) -> Attempt:
+    def try_program(self, family: Family, seed: int) -> Attempt:
         """A program's first few candidates, checked and reviewed, up to the first that is valid."""
-        family = self.experience.equip(family)
+        family = self.skill_memory.equip(family)
         trials: list[Trial] = []
         for trial in map(self._held_to_strictness, self.coder.trials(family, seed)):
             trials.append(trial if self._critic is None else self._critic.judge(trial))
@@ -144,26 +154,26 @@ class RepairLoop:
         rounds = self.config.rounds
         while len(attempts) < rounds and not self._is_hopeless(attempts):
             progress("Writing the scene", 0, 1, f"round {len(attempts) + 1} of at most {rounds}")
-            task = self.coder.start_round(Task(seed, tuple(attempts), others=others))
-            task = self.experience.recall(task)
+            task = self.coder.start_round(CodingTask(seed, tuple(attempts), others=others))
+            task = self.skill_memory.recall(task)
             family = self.coder.write(task)
             self.on_draft(family)
-            attempt = replace(self.probe(family, seed), suggested=task.suggested)
-            self.experience.score(task, attempt)
+            attempt = replace(self.try_program(family, seed), suggested=task.suggested)
+            self.skill_memory.score(task, attempt)
             attempts.append(attempt)
             self.attempts.append(attempt)
-            self.witness(attempt)
+            self.on_attempt(attempt)
             if attempt.best.report.ok:
                 progress("Writing the scene", 1, 1, f"valid in round {len(attempts)}")
-                self.experience.learn(seed, attempts)
+                self.skill_memory.learn(seed, attempts)
                 return attempt
             _log.info("Round %d: %s", len(attempts), attempt.best.report.errors[0])
-        best = Task(seed, attempts).best
+        best = CodingTask(seed, attempts).best
         assert best is not None
         if self._is_hopeless(attempts):
             summary = "The world is partial, which --strict rejects. Ask for less, or leave out --strict. It has:"
             raise RejectedError(summary, best.family.program, best.best.report)
-        self.experience.learn(seed, attempts)
+        self.skill_memory.learn(seed, attempts)
         empty = "" if best.family.program.strip() else " The model's reply was empty. Try again, or another --model."
         summary = f"No valid world came of {rounds} round{'s' * (rounds > 1)}.{empty} The best attempt has:"
         raise RejectedError(summary, best.family.program, best.best.report)

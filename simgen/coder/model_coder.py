@@ -3,11 +3,11 @@
 import logging
 from dataclasses import replace
 
-from simgen.coder.attempt import Coder, Lesson, Task, plain_recipe
-from simgen.coder.brief import FURNISH, Brief
-from simgen.coder.complaint import complaint, way_forward
+from simgen.coder.attempt import Coder, CodingTask, Hint, default_recipe
+from simgen.coder.brief import FURNISH_REQUEST, SceneRequest
+from simgen.coder.complaint import feedback, feedback_with_draft
 from simgen.coder.config import CoderConfig
-from simgen.coder.prompts import prompt
+from simgen.coder.prompts import load_prompt
 from simgen.coder.statement import StatedWorld, Statement, StatementStore
 from simgen.coder.triage import Triage, triage
 from simgen.errors import ContextError
@@ -15,13 +15,13 @@ from simgen.generation.family import Family, Trial
 from simgen.generation.harvest import Recipe
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, Reply
-from simgen.llm.replies import code_in, without_thinking
+from simgen.llm.replies import extract_program, strip_reasoning
 from simgen.llm.structured import InvalidOutputError
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.reference import compact_reference
 from simgen.scene.room_kinds import load_room_kinds
 
-STATING = "expectations"
+EXPECTATIONS_PURPOSE = "expectations"
 """The purpose of the call in which a model states its expectations."""
 
 _EXAMPLE = "\n\nRequest: "
@@ -41,21 +41,25 @@ class ModelCoder(Coder):
     schema: type[Statement] = StatedWorld
 
     def __init__(
-        self, client: ModelClient, brief: Brief, config: CoderConfig, statement: StatementStore | None = None
+        self,
+        client: ModelClient,
+        scene_request: SceneRequest,
+        config: CoderConfig,
+        statement: StatementStore | None = None,
     ) -> None:
         self._client = client
-        self._brief = brief
+        self._scene_request = scene_request
         self._config = config
         self._statement = statement or StatementStore()
 
-    def start_round(self, task: Task) -> Task:
-        self._client.account.start_round()
-        if self._statement.text is None and self.stating_messages():
+    def start_round(self, task: CodingTask) -> CodingTask:
+        self._client.tracker.start_round()
+        if self._statement.text is None and self.expectation_messages():
             self._statement.keep(self._state_expectations())
         task = replace(task, triage=self._triage(task))
         return replace(task, suggested=_suggestions(task)) if self._config.suggestions else task
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         try:
             reply = self._client.ask(self.messages(task), sample=task.draw)
         except ContextError:
@@ -63,48 +67,50 @@ class ModelCoder(Coder):
             reply = self._client.ask(self.messages(task, is_short=True), sample=task.draw)
         return self.family(self.program_in(reply))
 
-    def messages(self, task: Task, is_short: bool = False) -> list[Message]:
+    def messages(self, task: CodingTask, is_short: bool = False) -> list[Message]:
         """What never changes comes first, so that a server can reuse its work on that.
 
         A prompt that `is_short` has one example, no list of assets, no lessons and few findings.
         """
-        brief = self._brief
+        scene_request = self._scene_request
         suggests = self._config.suggestions
         rooms = " ".join(load_room_kinds())
-        system = prompt("coder", calls=compact_reference(), assets=asset_list(is_short), rooms=rooms)
+        system = load_prompt("coder", calls=compact_reference(), assets=asset_list(is_short), rooms=rooms)
         head, *examples = system.split(_EXAMPLE)
         system = _EXAMPLE.join([head, *(examples[-1:] if is_short else examples)])
         # Small models follow what they read last, so the best lesson stands next to the request.
-        asked = [] if is_short else [*map(_shown, reversed(task.lessons)), *_to_differ_from(task)]
+        asked = [] if is_short else [*map(_shown, reversed(task.hints)), *_to_differ_from(task)]
         if self._config.bases is not None:
-            asked.append(prompt("base"))
+            asked.append(load_prompt("base"))
         asked += reminder(self._stated_world().lines())
-        asked += [_PICTURE] * (brief.image is not None) + [f"Request: {brief.request or 'this picture'}"]
-        pictures = () if brief.image is None else (brief.image,)
+        asked += [_PICTURE] * (scene_request.image is not None) + [
+            f"Request: {scene_request.request or 'this picture'}"
+        ]
+        pictures = () if scene_request.image is None else (scene_request.image,)
         talk = []
         if (best := task.best) is not None and task.triage and task.triage.fixes and suggests and not is_short:
             # A small model that is shown its own program writes it again, so that is left out.
-            asked.append(way_forward(best, task.triage))
+            asked.append(feedback_with_draft(best, task.triage))
         elif best is not None:
-            said = complaint(best, most=2) if is_short else complaint(best, task.triage, with_fixes=suggests)
+            said = feedback(best, most=2) if is_short else feedback(best, task.triage, with_fixes=suggests)
             talk = [Message("assistant", f"```python\n{best.family.program}```"), Message("user", said)]
         return [Message("system", system), Message("user", "\n\n".join(asked), pictures), *talk]
 
-    def stating_messages(self, is_short: bool = False) -> list[Message]:
+    def expectation_messages(self, is_short: bool = False) -> list[Message]:
         """The prompt for the model's expectations. It is empty if the brief has no words of the user's."""
-        if self._brief.request in ("", FURNISH):
+        if self._scene_request.request in ("", FURNISH_REQUEST):
             return []
-        parts = [f"Request: {self._brief.request}"]
-        if self._brief.image is not None:
+        parts = [f"Request: {self._scene_request.request}"]
+        if self._scene_request.image is not None:
             parts.insert(0, _WORDS_ONLY)
         if self._config.bases is not None:
             parts.insert(0, _ON_A_MAP)
-        system = prompt("expectations", assets=asset_list(is_short), rooms=" ".join(load_room_kinds()))
+        system = load_prompt("expectations", assets=asset_list(is_short), rooms=" ".join(load_room_kinds()))
         return [Message("system", system), Message("user", "\n\n".join(parts))]
 
     def program_in(self, reply: Reply) -> str:
         """A program that was cut short may well run, and lack half of the world. So it is made to fail."""
-        program, fences = code_in(reply.text), without_thinking(reply.text).count("```")
+        program, fences = extract_program(reply.text), strip_reasoning(reply.text).count("```")
         if not reply.truncated or (fences >= 2 and (fences % 2 == 0 or not reply.text.endswith(program.rstrip()))):
             return program
         problem = f"the reply was cut short here. {reply.cut_reason}"
@@ -112,10 +118,10 @@ class ModelCoder(Coder):
 
     def family(self, program: str) -> Family:
         expectation = self._stated_world().expectation(on_base=self._config.bases is not None)
-        return Family(program, "The model's program", self._brief.request, self._client.name, expectation)
+        return Family(program, "The model's program", self._scene_request.request, self._client.name, expectation)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
-        return plain_recipe(family, seed, self._config)
+        return default_recipe(family, seed, self._config)
 
     def relax(self, family: Family) -> Family | None:
         if family.expectation is None:
@@ -130,9 +136,11 @@ class ModelCoder(Coder):
         unchecked = "Its worlds are not checked against the request."
         try:
             try:
-                stated = self._client.ask_structured(self.stating_messages(), self.schema, STATING)
+                stated = self._client.ask_structured(self.expectation_messages(), self.schema, EXPECTATIONS_PURPOSE)
             except ContextError:
-                stated = self._client.ask_structured(self.stating_messages(is_short=True), self.schema, STATING)
+                stated = self._client.ask_structured(
+                    self.expectation_messages(is_short=True), self.schema, EXPECTATIONS_PURPOSE
+                )
         except (InvalidOutputError, ContextError) as error:
             _log.warning("The model could not state what it expects. %s %s", unchecked, error)
             return self.schema()
@@ -140,9 +148,9 @@ class ModelCoder(Coder):
             _log.warning("The model stated no expectations. %s", unchecked)
         return stated
 
-    def _triage(self, task: Task) -> Triage | None:
+    def _triage(self, task: CodingTask) -> Triage | None:
         best = task.best
-        if best is None or self._brief.kind != "text" or self._config.bases is not None:
+        if best is None or self._scene_request.kind != "text" or self._config.bases is not None:
             return None
         sampling = replace(self._config.sampling, count=1)
 
@@ -162,7 +170,7 @@ def reminder(stated: list[str]) -> list[str]:
     return [f"The result is checked against what you stated: {'; '.join(stated)}."] if stated else []
 
 
-def _suggestions(task: Task) -> tuple[str, ...]:
+def _suggestions(task: CodingTask) -> tuple[str, ...]:
     """The lines of code that would mend the best attempt."""
     if task.triage is not None and task.triage.fixes:
         return task.triage.fixes
@@ -170,12 +178,12 @@ def _suggestions(task: Task) -> tuple[str, ...]:
     return tuple(line for finding in errors for line in (finding.fix or "").splitlines())
 
 
-def _shown(lesson: Lesson) -> str:
+def _shown(lesson: Hint) -> str:
     example = f"{_EXAMPLE}{lesson.request}\n\n```python\n{lesson.program}```" if lesson.program else ""
     return lesson.advice + example
 
 
-def _to_differ_from(task: Task) -> list[str]:
+def _to_differ_from(task: CodingTask) -> list[str]:
     programs = [f"```python\n{family.program}```" for family in task.others[-_OTHERS_SHOWN:]]
     wish = "Write one that differs from these in whatever the request leaves open, and declare a few param() values."
     return [f"There are programs for this request already. {wish}", *programs] if programs else []

@@ -1,13 +1,13 @@
 """The rule-based coders, as the repair loop uses them. Each program comes with what the rules read in the request."""
 
-from simgen.coder.attempt import Coder, Task, plain_recipe
-from simgen.coder.brief import Brief
+from simgen.coder.attempt import Coder, CodingTask, default_recipe
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.offline import OfflineEditor
-from simgen.coder.edit.reading import read_change
-from simgen.coder.edit.revision import Revision
+from simgen.coder.edit.reading import parse_edit
+from simgen.coder.edit.revision import EditRecipe
 from simgen.coder.offline.coder import OfflineCoder
-from simgen.coder.offline.on_base import BaseCoder
+from simgen.coder.offline.on_base import BaseMapCoder
 from simgen.generation.family import Family
 from simgen.generation.harvest import Recipe
 from simgen.world.world import World
@@ -19,21 +19,21 @@ class RuleCoder(Coder):
     It reads the request at once, and so refuses it at once, unless the brief `has_program` from an earlier job.
     """
 
-    def __init__(self, brief: Brief, config: CoderConfig) -> None:
-        self._request = brief.request
+    def __init__(self, scene_request: SceneRequest, config: CoderConfig) -> None:
+        self._request = scene_request.request
         self._config = config
-        self._reader = None if brief.has_program else self._read()
+        self._reader = None if scene_request.has_program else self._read()
 
-    def _read(self) -> BaseCoder | OfflineCoder:
-        return OfflineCoder(self._request) if self._config.bases is None else BaseCoder(self._request)
+    def _read(self) -> BaseMapCoder | OfflineCoder:
+        return OfflineCoder(self._request) if self._config.bases is None else BaseMapCoder(self._request)
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         if self._reader is None:
             self._reader = self._read()
         return self._reader.write(task)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
-        return plain_recipe(family, seed, self._config)
+        return default_recipe(family, seed, self._config)
 
 
 class RuleEditor(Coder):
@@ -43,10 +43,10 @@ class RuleEditor(Coder):
         self._base = base
         self._config = config
         self._editor = OfflineEditor(change, base)
-        self._intent = read_change(change, base)
+        self._intent = parse_edit(change, base)
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         return self._editor.write(task)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
-        return Revision.of(family, self._base, self._intent, self._config.sampling)
+        return EditRecipe.of(family, self._base, self._intent, self._config.sampling)

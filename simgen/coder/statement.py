@@ -10,10 +10,17 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from simgen.errors import printable
-from simgen.scene.catalogue import as_name, is_a, load_catalogue
-from simgen.scene.plurals import singular, singulars
+from simgen.scene.catalogue import is_a, load_catalogue, normalize_name
+from simgen.scene.plurals import singular, singular_candidates
 from simgen.scene.room_kinds import load_room_kinds
-from simgen.world.expectation import FOG_RANGES, HOUR_RANGES, Count, Dimension, Expectation, Placing
+from simgen.world.expectation import (
+    FOG_RANGES,
+    HOUR_RANGES,
+    Expectation,
+    ExpectedCount,
+    ExpectedDimension,
+    ExpectedPlacement,
+)
 
 OUTSIDE = "outside"
 
@@ -34,17 +41,17 @@ _RELATIONS_TO_A_ROOM = {"wall": "against a wall", "corner": "in a corner", "midd
 
 def _category(words: str) -> str:
     """`Dining tables` as `dining_table`."""
-    name = re.sub(r"[^\w.]+", "_", as_name(words)).strip("_")
+    name = re.sub(r"[^\w.]+", "_", normalize_name(words)).strip("_")
     if not name:
         raise ValueError("it must be a name, such as dining_table")
     known = load_catalogue().names
-    return next((form for form in singulars(name) if form in known), singular(name))
+    return next((form for form in singular_candidates(name) if form in known), singular(name))
 
 
 def _room_kind(words: str) -> str:
     """The kind that `room(words)` gives."""
     name = _category(words)
-    forms = {name, as_name(words)}
+    forms = {name, normalize_name(words)}
     return next((kind for kind, usual in load_room_kinds().items() if forms & set(usual.synonyms)), name)
 
 
@@ -69,7 +76,7 @@ def _trim_schema(schema: dict[str, Any]) -> None:
             field.pop(key, None)
 
 
-class Stated(BaseModel):
+class StatementPart(BaseModel):
     """The base of every part of a statement. A null or an empty text is the same as leaving the key out."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, json_schema_extra=_trim_schema)
@@ -82,7 +89,7 @@ class Stated(BaseModel):
         return {key: value for key, value in data.items() if value not in (None, "", [])}
 
 
-class Statement(Stated):
+class Statement(StatementPart):
     """The base of a whole statement."""
 
     cannot_build: Phrases = Field(default=[], description="What is asked for that the world will lack.")
@@ -92,7 +99,7 @@ class Statement(Stated):
         """The statement in words, to remind the model of it."""
 
 
-class Counted(Stated):
+class Counted(StatementPart):
     """A range of numbers. Without `max` there is no upper limit."""
 
     min: Number = 1
@@ -122,7 +129,7 @@ class Counted(Stated):
         return f"exactly {self.min}" if self.min == self.max else f"{self.min} to {self.max}"
 
 
-class Located(Stated):
+class Located(StatementPart):
     """A category of object, and where it stands."""
 
     name: Category
@@ -216,8 +223,8 @@ class StatedWorld(Statement):
         objects = [item for item in self.objects if not item.asks_nothing]
         kin = self._kin()
         layout = Expectation(
-            room_counts=_summed([Count(room.kind, room.min, room.max) for room in rooms]),
-            dimensions=tuple(Dimension(room.kind, "area", room.area, room.min) for room in rooms if room.area),
+            room_counts=_summed([ExpectedCount(room.kind, room.min, room.max) for room in rooms]),
+            dimensions=tuple(ExpectedDimension(room.kind, "area", room.area, room.min) for room in rooms if room.area),
             doors=tuple((first, second) for first, second in self.doors),
             size=(self.size[0], self.size[1]) if self.size else None,
             area=self.area,
@@ -244,15 +251,15 @@ class StatedWorld(Statement):
             return 0
         return sum(room.min for room in self.rooms if room.kind == item.room) or 1
 
-    def _count(self, item: StatedObject) -> Count:
+    def _count(self, item: StatedObject) -> ExpectedCount:
         """A place that is no room, such as "park", is the whole world."""
         if item.room in {OUTSIDE, *load_room_kinds(), *(room.kind for room in self.rooms)}:
-            return Count(item.name, item.min, item.max, item.room, self._rooms_that_each_hold(item))
-        return Count(item.name, item.min, item.max)
+            return ExpectedCount(item.name, item.min, item.max, item.room, self._rooms_that_each_hold(item))
+        return ExpectedCount(item.name, item.min, item.max)
 
-    def _placing(self, item: StatedObject) -> Placing:
+    def _placing(self, item: StatedObject) -> ExpectedPlacement:
         total = item.min * max(1, self._rooms_that_each_hold(item))
-        return Placing(item.name, str(item.relation), item.partner, total)
+        return ExpectedPlacement(item.name, str(item.relation), item.partner, total)
 
     def _kin(self) -> dict[str, tuple[str, ...]]:
         names = {item.name for item in self.objects}
@@ -307,18 +314,18 @@ def as_unmet(cannot_build: Sequence[str]) -> tuple[str, ...]:
     return tuple(f"{phrase.strip()} (the model could not build it)" for phrase in cannot_build if phrase.strip())
 
 
-def _dimensions(item: StatedObject) -> list[Dimension]:
+def _dimensions(item: StatedObject) -> list[ExpectedDimension]:
     dimensions = []
     if item.length:
-        dimensions.append(Dimension(item.name, "length", item.length, item.min))
+        dimensions.append(ExpectedDimension(item.name, "length", item.length, item.min))
     if item.height:
-        dimensions.append(Dimension(item.name, "height", item.height, item.min))
+        dimensions.append(ExpectedDimension(item.name, "height", item.height, item.min))
     return dimensions
 
 
-def _summed(counts: Sequence[Count]) -> tuple[Count, ...]:
+def _summed(counts: Sequence[ExpectedCount]) -> tuple[ExpectedCount, ...]:
     """One count for each name and place: "a lamp by the bed and two lamps on the desk" are three lamps."""
-    totals: dict[tuple[str, str | None, int], Count] = {}
+    totals: dict[tuple[str, str | None, int], ExpectedCount] = {}
     for count in counts:
         key = count.name, count.within, count.rooms
         if (earlier := totals.get(key)) is not None:

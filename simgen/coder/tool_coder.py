@@ -6,34 +6,34 @@ from collections.abc import Callable
 from dataclasses import astuple, replace
 from weakref import WeakKeyDictionary
 
-from simgen.coder.attempt import Coder, Task
-from simgen.coder.brief import Brief
-from simgen.coder.complaint import complaint
+from simgen.coder.attempt import Coder, CodingTask
+from simgen.coder.brief import SceneRequest
+from simgen.coder.complaint import feedback
 from simgen.coder.config import CoderConfig
 from simgen.coder.model_coder import ModelCoder
-from simgen.coder.prompts import prompt
+from simgen.coder.prompts import load_prompt
 from simgen.coder.tools.conversation import Conversation
-from simgen.coder.tools.tool import Result
-from simgen.coder.tools.toolbox import offered, use
-from simgen.coder.tools.workbench import Run, Workbench
+from simgen.coder.tools.tool import ToolResult
+from simgen.coder.tools.toolbox import available_tools, run_tool
+from simgen.coder.tools.workbench import ProgramRun, ToolContext
 from simgen.errors import BudgetError, ContextError, NoToolsError
 from simgen.generation.family import Family
 from simgen.generation.harvest import Recipe
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, Reply, ToolCall
-from simgen.llm.replies import code_in, without_thinking
+from simgen.llm.replies import extract_program, strip_reasoning
 from simgen.skills.library import SkillLibrary
 from simgen.world.origin import ProgramOrigin
 
-STEPS = 12
+MAX_TOOL_STEPS = 12
 """The most replies in one round."""
 
 _CALLS_PER_STEP = 8
 _FINISH = "Call write_pack, or reply with the whole program in a ```python block."
-_AGAIN = f"You may use the tools first, for {STEPS} more turns."
+_AGAIN = f"You may use the tools first, for {MAX_TOOL_STEPS} more turns."
 
-_verdicts: WeakKeyDictionary[Account, dict[str, bool]] = WeakKeyDictionary()
+_verdicts: WeakKeyDictionary[BudgetTracker, dict[str, bool]] = WeakKeyDictionary()
 """For each job, whether its models call tools, as far as its requests have found."""
 _log = logging.getLogger(__name__)
 
@@ -48,28 +48,32 @@ class ToolCoder(Coder):
         self,
         client: ModelClient,
         plain: ModelCoder,
-        brief: Brief,
+        scene_request: SceneRequest,
         config: CoderConfig,
         equip: Callable[[Family], Family],
     ) -> None:
         self.called_tools = False
         self._client, self._plain, self._insists = client, plain, config.tools is True
-        self._verdicts = _verdicts.setdefault(client.account.job, {})
-        self._bench = Workbench(
+        self._verdicts = _verdicts.setdefault(client.tracker.job, {})
+        self._bench = ToolContext(
             lambda program, _: plain.recipe(equip(plain.family(program)), 0),
             client.name,
             None if config.skills is None else SkillLibrary(config.skills),
             config.learn,
             config.tool_checks,
-            progress=lambda *_: client.account.require_time(),
+            progress=lambda *_: client.tracker.require_time(),
         )
-        self._base = brief.base.origin.program if brief.base and isinstance(brief.base.origin, ProgramOrigin) else ""
+        self._base = (
+            scene_request.base.origin.program
+            if scene_request.base and isinstance(scene_request.base.origin, ProgramOrigin)
+            else ""
+        )
         self._has_tools: bool | None = None
         self._talk: Conversation | None = None
         self._written: str | None = None
         self._taught: set[str] = set()
 
-    def start_round(self, task: Task) -> Task:
+    def start_round(self, task: CodingTask) -> CodingTask:
         return self._plain.start_round(task)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
@@ -78,7 +82,7 @@ class ToolCoder(Coder):
     def relax(self, family: Family) -> Family | None:
         return self._plain.relax(family)
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         if self._has_tools is None:
             self._has_tools = self._insists or self._is_worth_offering(task)
         if self._has_tools:
@@ -92,10 +96,10 @@ class ToolCoder(Coder):
                 self._go_without(f"{error}")
         return self._plain.write(task)
 
-    def _is_worth_offering(self, task: Task) -> bool:
+    def _is_worth_offering(self, task: CodingTask) -> bool:
         """What other requests have found by now depends on timing, so a replay must be told what it was."""
         key = ["tools", self._client.name, task.sample, [each.text for each in self._plain.messages(task)]]
-        return self._client.account.cache.remember(key, lambda: self._verdicts.get(self._client.name, True))
+        return self._client.tracker.cache.remember(key, lambda: self._verdicts.get(self._client.name, True))
 
     def _go_without(self, reason: str, whole_job: bool = True) -> None:
         _log.info("Going on without tools. %s", reason)
@@ -103,20 +107,20 @@ class ToolCoder(Coder):
         if whole_job:
             self._verdicts.setdefault(self._client.name, False)
 
-    def _round(self, task: Task) -> str:
+    def _round(self, task: CodingTask) -> str:
         bench, talk = self._bench, self._conversation(task)
         bench.seed, bench.submitted = task.seed, None
         earlier = bench.runs[-1] if bench.runs else None
-        last: Run | None = None
-        for step in range(1, STEPS + 1):
+        last: ProgramRun | None = None
+        for step in range(1, MAX_TOOL_STEPS + 1):
             try:
-                reply = talk.ask([tool.spec(is_outside=False) for tool in offered(bench).values()], bench.program)
+                reply = talk.ask([tool.spec(external=False) for tool in available_tools(bench).values()], bench.program)
             except (BudgetError, ContextError):
                 # What has been paid for is kept. An earlier run than the last may have been a mere experiment.
                 if last is not None and (last.has_valid_world or not bench.checks):
                     return last.program
                 raise
-            self._answer(reply, talk, is_nearly_over=step == STEPS - 1)
+            self._answer(reply, talk, is_nearly_over=step == MAX_TOOL_STEPS - 1)
             last = bench.runs[-1] if bench.runs and bench.runs[-1] is not earlier else None
             if bench.submitted is not None:
                 return bench.submitted.program
@@ -131,18 +135,18 @@ class ToolCoder(Coder):
             return last.program
         return self._plain.program_in(reply) if reply.truncated else ""
 
-    def _conversation(self, task: Task) -> Conversation:
+    def _conversation(self, task: CodingTask) -> Conversation:
         """The one that led to the latest attempt, with its findings. For any other task, a new one."""
         opening, latest = self._plain.messages(task), task.attempts[-1] if task.attempts else None
-        opening[0] = replace(opening[0], text=f"{opening[0].text}\n\n{prompt('tools', steps=str(STEPS))}")
+        opening[0] = replace(opening[0], text=f"{opening[0].text}\n\n{load_prompt('tools', steps=str(MAX_TOOL_STEPS))}")
         if self._talk is None or latest is None or latest.family.program != self._written or not self.called_tools:
             self._talk, self._taught = Conversation(self._client, opening, task.draw), set()
             self._bench.program = self._base if task.best is None else task.best.family.program
         else:
-            lessons = [lesson.advice for lesson in task.lessons if lesson.name not in self._taught]
-            self._talk.carry_on(Message("user", "\n\n".join([*lessons, complaint(latest), _AGAIN])), opening)
+            hints = [lesson.advice for lesson in task.hints if lesson.name not in self._taught]
+            self._talk.carry_on(Message("user", "\n\n".join([*hints, feedback(latest), _AGAIN])), opening)
             self._bench.program = latest.family.program or self._bench.program
-        self._taught |= {lesson.name for lesson in task.lessons}
+        self._taught |= {lesson.name for lesson in task.hints}
         return self._talk
 
     def _answer(self, reply: Reply, talk: Conversation, is_nearly_over: bool) -> None:
@@ -150,9 +154,9 @@ class ToolCoder(Coder):
         for number, call in enumerate(reply.calls, 1):
             self.called_tools = self._verdicts[self._client.name] = True
             if self._bench.submitted is not None:
-                result = Result("Not done: the work is already submitted.", failed=True)
+                result = ToolResult("Not done: the work is already submitted.", failed=True)
             elif number > _CALLS_PER_STEP:
-                result = Result(f"Not done: make at most {_CALLS_PER_STEP} calls in a turn.", failed=True)
+                result = ToolResult(f"Not done: make at most {_CALLS_PER_STEP} calls in a turn.", failed=True)
             else:
                 result = self._use(call, talk)
             text = "Error: " * result.failed + result.text
@@ -160,15 +164,15 @@ class ToolCoder(Coder):
                 text += f"\nThe next turn is your last. {_FINISH}"
             talk.add(Message("tool", text, result.pictures, (call,)))
 
-    def _use(self, call: ToolCall, talk: Conversation) -> Result:
+    def _use(self, call: ToolCall, talk: Conversation) -> ToolResult:
         """The library changes as it learns, so a replay gets what it said then, and leaves it alone."""
         if call.name not in ("search_skills", "save_skill") or not self._bench.learn:
-            return use(self._bench, call.name, call.arguments)
+            return run_tool(self._bench, call.name, call.arguments)
         key = talk.key(call.name, call.arguments)
-        text, _, failed = self._client.account.cache.remember(
-            key, lambda: astuple(use(self._bench, call.name, call.arguments))
+        text, _, failed = self._client.tracker.cache.remember(
+            key, lambda: astuple(run_tool(self._bench, call.name, call.arguments))
         )
-        return Result(text, failed=failed)
+        return ToolResult(text, failed=failed)
 
     def _plain_answer(self, reply: Reply) -> str:
         """A model that calls nothing has answered as it would without tools.
@@ -176,15 +180,15 @@ class ToolCoder(Coder):
         An empty or cut reply proves little.
         """
         if not self._insists and not self._verdicts.get(self._client.name):
-            is_whole = bool(without_thinking(reply.text).strip()) and not reply.truncated
+            is_whole = bool(strip_reasoning(reply.text).strip()) and not reply.truncated
             self._go_without(f"{self._client.name} called none.", whole_job=is_whole)
         return self._plain.program_in(reply)
 
 
 def _final_program(reply: Reply, last_run: str, is_edit: bool) -> str:
     """The program in a closing reply. One that only talks of the last run, or quotes a part of it, means that run."""
-    program = code_in(reply.text)
-    if "```" not in without_thinking(reply.text) or "```" in program or (reply.truncated and last_run):
+    program = extract_program(reply.text)
+    if "```" not in strip_reasoning(reply.text) or "```" in program or (reply.truncated and last_run):
         return last_run
     # An editor is asked for a few lines, so its answer is no mere snippet for being short.
     is_new = (is_edit or re.search(r"\b(ground|room)\(", program)) and program.strip() not in last_run

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from simgen.generation.family import Trial
-from simgen.scene.syntax import parsed
+from simgen.scene.syntax import parse_code
 from simgen.world.findings import Finding
 
 _MOST_LINES, _MOST_RUNS, _MOST_WORLDS = 40, 30, 6
@@ -70,7 +70,7 @@ def _follows_a_cut(finding: Finding, program: str) -> bool:
 def _without(lines: list[str], wrong: set[int]) -> list[str]:
     """A loop goes whole, and so does a call that is spread over several lines."""
     try:
-        spans = [range(node.lineno, (node.end_lineno or 0) + 1) for node in parsed("\n".join(lines)).body]
+        spans = [range(node.lineno, (node.end_lineno or 0) + 1) for node in parse_code("\n".join(lines)).body]
     except SyntaxError:
         spans = []
     cut = wrong.union(*(span for span in spans if wrong.intersection(span)))

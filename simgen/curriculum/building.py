@@ -13,19 +13,19 @@ import numpy as np
 from simgen.curriculum.routes import MEASURES, route_measures
 from simgen.errors import InputError
 from simgen.files.layouts import PACK
-from simgen.files.ownership import entries, is_users_code, remove_files, set_aside, warn_of_keeping
+from simgen.files.ownership import is_edited_code, list_files, remove_files, set_aside, warn_set_aside
 from simgen.files.publishing import link_or_copy
 from simgen.files.reading import read_json, to_data, validate
 from simgen.files.writing import move_into_place, sync_tree, write_json
-from simgen.generation.bases import Bases
+from simgen.generation.bases import BaseMaps
 from simgen.generation.family import Family, Trial
 from simgen.kernel import Floats
 from simgen.llm.cache import digest
-from simgen.packs.format import SHARED, WorldInfo, describe, read_world, world_folder
+from simgen.packs.format import SHARED, WorldInfo, read_world, world_folder, world_info
 from simgen.packs.writer import write_world
 from simgen.scene.catalogue import library_digest
 from simgen.seeds import derive_seed
-from simgen.sim.site import Site
+from simgen.sim.site import LoadedWorld
 from simgen.version import __version__
 from simgen.world.body import Body
 from simgen.world.episodes import Sampling
@@ -37,7 +37,7 @@ _INFO, _HIDDEN = "info.json", shutil.ignore_patterns(".*")
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class WorldSpec:
     """All that decides a world. If its seed fails, others are tried. With `keep`, only so many episodes stay."""
 
     family: Family
@@ -46,7 +46,7 @@ class Blueprint:
     body: Body
     sampling: Sampling
     keep: int | None = None
-    bases: Bases | None = None
+    bases: BaseMaps | None = None
 
     @cached_property
     def content(self) -> str:
@@ -70,26 +70,26 @@ class Blueprint:
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltWorld:
     """A surveyed world, with a row of `measures` for each of its episodes."""
 
-    site: Site
+    site: LoadedWorld
     measures: Floats
 
     @classmethod
-    def of(cls, world: World) -> "Built":
-        site = Site(world, world.body)
-        rows = [route_measures(site.chart, episode) for episode in world.episodes]
+    def of(cls, world: World) -> "BuiltWorld":
+        site = LoadedWorld(world, world.body)
+        rows = [route_measures(site.nav_data, episode) for episode in world.episodes]
         return cls(site, np.array(rows).reshape(-1, len(MEASURES)))
 
-    def hardest(self, count: int) -> "Built":
+    def hardest(self, count: int) -> "BuiltWorld":
         """With only the episodes that have the longest detours."""
         kept = np.sort(np.argsort(-self.measures[:, MEASURES.index("detour")].round(4), kind="stable")[:count])
         self.site.world = replace(self.site.world, episodes=tuple(self.site.world.episodes[at] for at in kept))
-        return Built(self.site, self.measures[kept])
+        return BuiltWorld(self.site, self.measures[kept])
 
 
-def first_valid(blueprint: Blueprint, review: Callable[[Trial], Trial] = lambda trial: trial) -> Trial:
+def first_valid(blueprint: WorldSpec, review: Callable[[Trial], Trial] = lambda trial: trial) -> Trial:
     """The first trial that passes, or else the most promising."""
     failed = []
     for trial in map(review, blueprint.trials()):
@@ -101,14 +101,14 @@ def first_valid(blueprint: Blueprint, review: Callable[[Trial], Trial] = lambda 
     return min(failed, key=lambda trial: trial.badness)
 
 
-def build(blueprint: Blueprint, pool: Path) -> Built | Trial:
+def build(blueprint: WorldSpec, pool: Path) -> BuiltWorld | Trial:
     """The world, which then lies in the `pool` under its key, or the best of the trials that failed."""
     with suppress(InputError):
         file = world_folder(pool, blueprint.key) / _INFO
-        return Built.of(read_world(pool, validate(read_json(file), WorldInfo, file), blueprint.body))
+        return BuiltWorld.of(read_world(pool, validate(read_json(file), WorldInfo, file), blueprint.body))
     if (trial := first_valid(blueprint)).world is None or not trial.report.ok:
         return replace(trial, world=None)
-    built = Built.of(trial.world) if blueprint.keep is None else Built.of(trial.world).hardest(blueprint.keep)
+    built = BuiltWorld.of(trial.world) if blueprint.keep is None else BuiltWorld.of(trial.world).hardest(blueprint.keep)
     deposit(built.site.world, pool, blueprint.key)
     return built
 
@@ -117,7 +117,7 @@ def deposit(world: World, pool: Path, key: str) -> None:
     """Several processes may do this at once. What they write is the same."""
     partial, folder = f".{uuid.uuid4().hex}", world_folder(pool, key)
     write_world(pool, partial, world, None)
-    write_json(world_folder(pool, partial) / _INFO, to_data(describe(world, key)))
+    write_json(world_folder(pool, partial) / _INFO, to_data(world_info(world, key)))
     try:
         move_into_place(world_folder(pool, partial), folder)
     except OSError:
@@ -142,7 +142,7 @@ def withdraw(pool: Path, key: str, pack: Path, world_id: str) -> None:
 
 
 def _world_files(folder: Path) -> list[str]:
-    return [name for name in entries(folder) if PACK.includes(f"worlds/0000/{name}")]
+    return [name for name in list_files(folder) if PACK.includes(f"worlds/0000/{name}")]
 
 
 def _clear_world(folder: Path) -> None:
@@ -153,8 +153,8 @@ def _clear_world(folder: Path) -> None:
 def _keep_users_code(folder: Path) -> None:
     """Set aside a world's program and skills if a user has edited them."""
     for path in (*folder.glob("scene.py"), *folder.glob("skills/*.py")):
-        if is_users_code(path):
-            warn_of_keeping(path, set_aside(path))
+        if is_edited_code(path):
+            warn_set_aside(path, set_aside(path))
 
 
 def _link(source: str, target: str) -> None:

@@ -4,60 +4,60 @@ from typing import TYPE_CHECKING, Any
 
 from simgen.kernel import Floats, Ints
 from simgen.learn.failures import classify_failure
-from simgen.learn.learners import training_env
+from simgen.learn.learners import make_training_env
 from simgen.learn.plan import environment_options
 from simgen.learn.policy import Policy
-from simgen.learn.preset import AnyPreset
+from simgen.learn.preset import LearnerPreset
 from simgen.learn.scoring import play_levels
-from simgen.learn.watching import Diagnosis, Outcome
-from simgen.sim.control import simulator_of
-from simgen.sim.site import Site
+from simgen.learn.watching import FailureClassifier, Outcome
+from simgen.sim.control import get_simulator
+from simgen.sim.site import LoadedWorld
 from simgen.sim.vector_env import NavVectorEnv
 from simgen.world.body import Body
 from simgen.world.world import Door, World
 
 if TYPE_CHECKING:
-    from simgen.sim.sb3_env import NavVecEnv
+    from simgen.sim.sb3_env import SB3VecEnv
 
 # Slots with nothing left to play are stepped until the last episode ends.
 _SCORING_SLOTS = 128
 
 
-class Classroom:
+class CurriculumEnvs:
     """The environments of a co-evolution run, which are created with its first world.
 
     `env` is the learner's, and exists if the run `trains`. `scoring_env` is for playing with a fixed policy, so that
     the learner's episodes run on undisturbed.
     """
 
-    env: "NavVecEnv"
+    env: "SB3VecEnv"
     scoring_env: NavVectorEnv
 
-    def __init__(self, preset: AnyPreset, options: dict[str, Any], body: Body, *, trains: bool) -> None:
+    def __init__(self, preset: LearnerPreset, options: dict[str, Any], body: Body, *, trains: bool) -> None:
         self.body = body
         self._preset, self._options, self._trains = preset, options, trains
         self._doors: list[tuple[Door, ...]] = []
-        self._envs: list[NavVecEnv | NavVectorEnv] = []
+        self._envs: list[SB3VecEnv | NavVectorEnv] = []
 
     @property
     def task(self) -> str:
-        return simulator_of(self._envs[0]).options.task
+        return get_simulator(self._envs[0]).options.task
 
     @property
     def started(self) -> int:
-        return simulator_of(self.env).started
+        return get_simulator(self.env).started
 
     @property
     def running(self) -> list[tuple[int, int]]:
-        return sorted(simulator_of(self.env).slots[["serial", "world"]].tolist())
+        return sorted(get_simulator(self.env).states[["serial", "world"]].tolist())
 
-    def diagnosis(self, env: Any) -> Diagnosis:
-        sim = simulator_of(env)
-        return lambda index, trail: classify_failure(sim, index, trail, self._doors[sim.slots["world"][index]])
+    def diagnosis(self, env: Any) -> FailureClassifier:
+        sim = get_simulator(env)
+        return lambda index, trail: classify_failure(sim, index, trail, self._doors[sim.states["world"][index]])
 
-    def add(self, site: Site) -> list[int]:
+    def add(self, site: LoadedWorld) -> list[int]:
         """Add a world, and give the episodes that can be played in it."""
-        site.offer()
+        site.share()
         index = len(self._doors)
         self._doors.append(tuple(door for door in site.world.doors if not door.closed))
         for env in self._envs:
@@ -66,11 +66,11 @@ class Classroom:
             self._open([site.world])
         for env in self._envs:
             # Now, while its survey is at hand.
-            simulator_of(env).atlas.place(index)
+            get_simulator(env).scene_cache.place(index)
         return self._envs[0].episodes(index)
 
     def choose(self, levels: Ints, weights: Floats) -> None:
-        simulator_of(self.env).schedule.set_level_weights(levels, weights)
+        get_simulator(self.env).level_sampler.set_level_weights(levels, weights)
 
     def score(self, policy: Policy, levels: Ints, seed: int, most_steps: int) -> tuple[list[Outcome], int]:
         pairs = [(world, episode) for world, episode in levels.tolist()]
@@ -83,7 +83,7 @@ class Classroom:
 
     def _open(self, worlds: list[World]) -> None:
         if self._trains:
-            self.env = training_env(worlds, self._preset, **self._options)
+            self.env = make_training_env(worlds, self._preset, **self._options)
             self._envs.append(self.env)
         options = environment_options(self._preset, worlds, self._options)
         self.scoring_env = NavVectorEnv(min(self._preset.num_envs, _SCORING_SLOTS), worlds, **options)

@@ -9,26 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from simgen.coder.config import CoderConfig
-from simgen.curriculum.classroom import Classroom
+from simgen.curriculum.classroom import CurriculumEnvs
 from simgen.curriculum.course import Course
-from simgen.curriculum.guarding import Guarded
-from simgen.curriculum.programs import Programs
-from simgen.curriculum.schooling import Schooling
-from simgen.curriculum.source import Source
+from simgen.curriculum.guarding import ValidatedTeacher
+from simgen.curriculum.programs import SourcePrograms
+from simgen.curriculum.schooling import CurriculumLoop
+from simgen.curriculum.source import WorldSource
 from simgen.curriculum.spec import Curriculum, load_curriculum, locate_curriculum
-from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.syllabus import ResolvedCoevolveConfig
 from simgen.curriculum.teachers import check_settings, make_teacher
 from simgen.curriculum.teachers.teacher import Teacher
-from simgen.curriculum.workshop import Stock, Workshop
+from simgen.curriculum.workshop import WorldBuilder, WorldCache
 from simgen.errors import InputError, require_whole
-from simgen.files.growing import GrowingFolder
-from simgen.files.output import Output
+from simgen.files.growing import InPlaceWriter
+from simgen.files.output import OutputFolder
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.learn import runs
 from simgen.learn.learners import require_learner
-from simgen.learn.session import Session
-from simgen.llm.account import Account
+from simgen.learn.session import Trainer
+from simgen.llm.account import BudgetTracker
 from simgen.world.episodes import Sampling
 
 _OWN_POOL = ".pool"
@@ -48,7 +48,7 @@ def coevolve(
     pool: str | os.PathLike[str] | None = None,
     resume: bool = False,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **coder: Any,
 ) -> runs.Run:
     """Train on a curriculum, given by name or path. The run's checked worlds are kept as a pack in `out/archive`.
@@ -60,11 +60,11 @@ def coevolve(
     spec, folder = load_curriculum(curriculum), Path(out)
     check_settings(spec.teachers, locate_curriculum(curriculum))
     inputs = files_named_in(spec) if pool is None else (*files_named_in(spec), Path(pool))
-    with GrowingFolder(Output(folder, runs.KIND, force, resume, inputs)) as writer:
+    with InPlaceWriter(OutputFolder(folder, runs.KIND, force, resume, inputs)) as writer:
         record = runs.read_record(folder) if writer.is_resumed else None
         earlier = (folder, record) if record else None
-        syllabus = Syllabus.of(spec, teacher, steps, seed, learner, learner_model, earlier)
-        stock = None if pool is None else Stock(pool_folder(Path(pool)))
+        syllabus = ResolvedCoevolveConfig.of(spec, teacher, steps, seed, learner, learner_model, earlier)
+        stock = None if pool is None else WorldCache(pool_folder(Path(pool)))
         follow_syllabus(syllabus, writer, record, workers, stock, progress, (), coder)
     return runs.Run(folder)
 
@@ -74,45 +74,45 @@ def files_named_in(curriculum: Curriculum) -> tuple[Path, ...]:
     return files_of_sources([*curriculum.levels, *curriculum.space])
 
 
-def files_of_sources(sources: Iterable[Source]) -> tuple[Path, ...]:
+def files_of_sources(sources: Iterable[WorldSource]) -> tuple[Path, ...]:
     return tuple(Path(name) for source in sources for name in (source.family, source.base) if name)
 
 
 def follow_syllabus(
-    syllabus: Syllabus,
-    writer: GrowingFolder,
-    record: runs.Record | None,
+    syllabus: ResolvedCoevolveConfig,
+    writer: InPlaceWriter,
+    record: runs.RunRecord | None,
     workers: int,
-    stock: Stock | None,
+    stock: WorldCache | None,
     progress: Progress,
     marks: Sequence[float],
     coder: dict[str, Any],
-) -> tuple[Session, Course]:
+) -> tuple[Trainer, Course]:
     """Train to the end of a syllabus, going on from a `record` if there is one.
 
     A snapshot is kept as each of the `marks`, shares of the steps, is passed.
     """
     require_whole("workers", workers, 1)
-    terms, account, models = _engaged(syllabus, coder)
+    terms, tracker, models = _engaged(syllabus, coder)
     source = syllabus.source | models
     folder = writer.path
     if record is not None:
         syllabus.require_same(record, source, folder)
     require_learner(syllabus.preset)
-    programs, course, unguarded = _set_up(syllabus, terms, account, folder if record else None)
-    teacher = Guarded(syllabus.teacher, unguarded, course)
+    programs, course, unguarded = _set_up(syllabus, terms, tracker, folder if record else None)
+    teacher = ValidatedTeacher(syllabus.teacher, unguarded, course)
     with ExitStack() as stack:
-        room = Classroom(syllabus.preset, syllabus.options, syllabus.body, trains=True)
+        room = CurriculumEnvs(syllabus.preset, syllabus.options, syllabus.body, trains=True)
         stack.enter_context(closing(room))
         builders = stack.enter_context(Pool(max(1, workers - 1), apart=workers > 1))
-        own = Stock(folder / _OWN_POOL)
-        shop = stack.enter_context(closing(Workshop(programs, terms, account, builders, stock or own)))
-        schooling = Schooling(course, teacher, programs, shop, room)
+        own = WorldCache(folder / _OWN_POOL)
+        shop = stack.enter_context(closing(WorldBuilder(programs, terms, tracker, builders, stock or own)))
+        schooling = CurriculumLoop(course, teacher, programs, shop, room)
 
-        def begin() -> Session:
+        def begin() -> Trainer:
             earlier = (folder, record) if record else None
             diagnose = room.diagnosis(room.env)
-            return Session(room.env, syllabus.preset, syllabus.seed, syllabus.steps, source, None, diagnose, earlier)
+            return Trainer(room.env, syllabus.preset, syllabus.seed, syllabus.steps, source, None, diagnose, earlier)
 
         def mark() -> None:
             before = session.rounds[-2].steps if len(session.rounds) > 1 else 0
@@ -122,7 +122,7 @@ def follow_syllabus(
         if record is None:
             # A run that is being replaced stays until the new one has its first worlds and its learner.
             with writer.begin() as staging:
-                shop.stock = stock or Stock(staging / _OWN_POOL)
+                shop.stock = stock or WorldCache(staging / _OWN_POOL)
                 schooling.open(staging, progress)
                 (session := begin()).save(staging)
             shop.stock = stock or own
@@ -141,10 +141,10 @@ def follow_syllabus(
     return session, course
 
 
-def rehearse(syllabus: Syllabus, coder: dict[str, Any]) -> dict[str, Any]:
+def dry_run(syllabus: ResolvedCoevolveConfig, coder: dict[str, Any]) -> dict[str, Any]:
     """Show the mistakes that a run would find, and give what decides the run but is not in its syllabus."""
-    terms, account, models = _engaged(syllabus, coder)
-    programs, _, teacher = _set_up(syllabus, terms, account, None)
+    terms, tracker, models = _engaged(syllabus, coder)
+    programs, _, teacher = _set_up(syllabus, terms, tracker, None)
     return {
         "settings": teacher.settings.model_dump(mode="json"),
         "programs": [programs.family(at).program for at, source in enumerate(programs.sources) if source.family],
@@ -152,19 +152,21 @@ def rehearse(syllabus: Syllabus, coder: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _engaged(syllabus: Syllabus, coder: dict[str, Any]) -> tuple[CoderConfig, Account, dict[str, str | None]]:
+def _engaged(
+    syllabus: ResolvedCoevolveConfig, coder: dict[str, Any]
+) -> tuple[CoderConfig, BudgetTracker, dict[str, str | None]]:
     """The coder's terms and account, and the names of its model and its critic as a run stores them."""
     terms = CoderConfig.from_options(syllabus.body, Sampling(syllabus.curriculum.episodes), **coder)
-    account = terms.new_account()
+    tracker = terms.new_tracker()
     settings = terms.job_settings(syllabus.seed)
-    return terms, account, {"model": settings.model, "critic": settings.critic}
+    return terms, tracker, {"model": settings.model, "critic": settings.critic}
 
 
 def _set_up(
-    syllabus: Syllabus, terms: CoderConfig, account: Account, resumed: Path | None
-) -> tuple[Programs, Course, Teacher]:
+    syllabus: ResolvedCoevolveConfig, terms: CoderConfig, tracker: BudgetTracker, resumed: Path | None
+) -> tuple[SourcePrograms, Course, Teacher]:
     spec = syllabus.curriculum
-    programs = Programs(spec, terms, account, syllabus.seed, resumed)
+    programs = SourcePrograms(spec, terms, tracker, syllabus.seed, resumed)
     course = Course(spec, syllabus.seed, syllabus.steps, programs.knobs)
     return programs, course, make_teacher(syllabus.teacher, course, spec.teachers)
 

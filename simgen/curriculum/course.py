@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 
 from simgen.curriculum.archive import Archive
 from simgen.curriculum.edits import EDITS
-from simgen.curriculum.knobs import Knob, draw_parameters
+from simgen.curriculum.knobs import ParamRange, sample_parameters
 from simgen.curriculum.mutation import easier, emptied, mutant
 from simgen.curriculum.orders import Order
 from simgen.curriculum.spec import Curriculum
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 
 # A world that came later would hardly be played.
 _LAST_ORDERS = 0.8
@@ -23,7 +23,9 @@ class Course:
     worlds that have been asked for, of a `budget`. `most_edits` is how many edits a world may have.
     """
 
-    def __init__(self, spec: Curriculum, seed: int, steps: int, knobs: Callable[[int], Mapping[str, Knob]]) -> None:
+    def __init__(
+        self, spec: Curriculum, seed: int, steps: int, knobs: Callable[[int], Mapping[str, ParamRange]]
+    ) -> None:
         self.seed, self.total_steps, self.budget, self.most_edits = seed, steps, spec.worlds, spec.edits
         self.levels = range(len(spec.levels))
         self.space = range(len(spec.levels), len(spec.levels) + len(spec.space)) or self.levels
@@ -50,13 +52,13 @@ class Course:
         It comes from the whole space, whose sources take turns, with any parameters and edits. One from a given
         `source` has any of its parameters, and no edits.
         """
-        rng, edits = stream(self.seed, "world", "any" if source is None else source, number), []
+        rng, edits = random_stream(self.seed, "world", "any" if source is None else source, number), []
         if source is None:
             turns = list(self.space)
-            stream(self.seed, "turns", number // len(turns)).shuffle(turns)
+            random_stream(self.seed, "turns", number // len(turns)).shuffle(turns)
             source = turns[number % len(turns)]
             edits = [rng.choice(list(EDITS.values()))(rng) for _ in range(rng.randint(0, self.most_edits))]
-        return Order(source, rng.getrandbits(48), draw_parameters(self._knobs(source), rng), tuple(edits))
+        return Order(source, rng.getrandbits(48), sample_parameters(self._knobs(source), rng), tuple(edits))
 
     def emptied(self, order: Order) -> Order:
         """With no edits, and its parameters at their easy ends."""

@@ -19,7 +19,7 @@ _PRIOR, _WORLD_PRIOR = 1.0, 2.0
 _SURE = 1e-6
 
 
-class Settling:
+class StartOrderBuffer:
     """It holds back an episode until all that started before it have ended, as the first to end are the successes."""
 
     def __init__(self) -> None:

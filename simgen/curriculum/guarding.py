@@ -11,10 +11,10 @@ from simgen.curriculum.orders import Order
 from simgen.curriculum.teachers.teacher import Teacher
 from simgen.errors import InputError, SimgenError
 from simgen.kernel import Floats, Ints
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 
 
-class Guarded:
+class ValidatedTeacher:
     def __init__(self, name: str, teacher: Teacher, course: Course) -> None:
         self._name, self._teacher, self._course = name, teacher, course
 
@@ -28,7 +28,7 @@ class Guarded:
     def orders(self) -> tuple[Order, ...]:
         """Those beyond the budget are dropped."""
         course = self._course
-        orders = tuple(self._teacher.orders(stream(course.seed, "orders", course.round)))
+        orders = tuple(self._teacher.orders(random_stream(course.seed, "orders", course.round)))
         for order in orders:
             if not isinstance(order, Order):
                 raise self._mistake(f"orders must give a list of simgen.Order, and it has a {type(order).__name__}")
@@ -57,7 +57,7 @@ class Guarded:
 
     def probes(self) -> Ints:
         course = self._course
-        rows = _array(self._teacher.probes(stream(course.seed, "probes", course.round)), np.int64)
+        rows = _array(self._teacher.probes(random_stream(course.seed, "probes", course.round)), np.int64)
         if rows.ndim != 1 or not ((rows >= 0) & (rows < len(course.archive.levels))).all():
             raise self._mistake("probes must give a list of rows of the archive's levels")
         return rows

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simgen.curriculum.orders import Order
 from simgen.errors import InputError
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.lines import append_lines, parse_line
 from simgen.files.reading import to_data, validate
 from simgen.learn.watching import Outcome
@@ -36,7 +36,7 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class WorldAdded:
     """The end of the order with a `number`: the `order` as it was carried out, or why it was `rejected`."""
 
     number: int
@@ -45,7 +45,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Page:
+class RoundRecord:
     """One round: what was ordered and what arrived before it, its results, and the `steps` by its end.
 
     `waited` is the seconds for which the learner stood idle. Page 0 is the opening, in which nothing is played.
@@ -54,24 +54,24 @@ class Page:
 
     steps: int
     orders: tuple[Order, ...] = ()
-    arrivals: tuple[Arrival, ...] = ()
+    arrivals: tuple[WorldAdded, ...] = ()
     results: Results = Results()
     waited: float = 0.0
     route_length: float | None = None
     detour: float | None = None
 
 
-def append(run: Path, page: Page) -> None:
-    append_lines(run / FILE, [sealed(to_data(page, exclude_defaults=True))])
+def append(run: Path, page: RoundRecord) -> None:
+    append_lines(run / FILE, [with_checksum(to_data(page, exclude_defaults=True))])
 
 
-def read(run: Path, rounds: int) -> Iterator[Page]:
+def read_rounds(run: Path, rounds: int) -> Iterator[RoundRecord]:
     """The opening and so many rounds. A run that was killed may have a page more, or part of one."""
-    return (parse(line, run, number) for number, line in enumerate(_lines(run, rounds), 1))
+    return (parse_round(line, run, number) for number, line in enumerate(_lines(run, rounds), 1))
 
 
-def parse(line: bytes, run: Path, number: int) -> Page:
-    return validate(parse_line(line, run / FILE, number), Page, run / FILE)
+def parse_round(line: bytes, run: Path, number: int) -> RoundRecord:
+    return validate(parse_line(line, run / FILE, number), RoundRecord, run / FILE)
 
 
 def cut(run: Path, rounds: int) -> None:

@@ -12,7 +12,7 @@ from simgen.world.parameters import ParameterValue
 
 
 @dataclass(frozen=True)
-class Knob:
+class ParamRange:
     """It takes one of its `choices`, or else a number from `low` to `high`, which may have to be `whole`."""
 
     choices: tuple[ParameterValue, ...] = ()
@@ -40,7 +40,7 @@ class Knob:
         return float(min(max(round(value, 3), self.low), self.high))
 
 
-def knobs_of(settings: Mapping[str, Setting], family: Family) -> dict[str, Knob]:
+def parameter_ranges(settings: Mapping[str, Setting], family: Family) -> dict[str, ParamRange]:
     """A knob for each setting, by name, once the program is known to take all of its values."""
     knobs = {}
     for name, setting in sorted(settings.items()):
@@ -48,11 +48,11 @@ def knobs_of(settings: Mapping[str, Setting], family: Family) -> dict[str, Knob]
             raise InputError(unknown(f"parameter of {family.name}", name, family.parameters))
         values = tuple(map(family.parameters[name].accept, setting if isinstance(setting, tuple) else [setting]))
         if len(values) == 2 and not isinstance(values[0], str | bool):
-            knobs[name] = Knob((), values[0], float(values[1]), isinstance(values[0], int))
+            knobs[name] = ParamRange((), values[0], float(values[1]), isinstance(values[0], int))
         else:
-            knobs[name] = Knob(values)
+            knobs[name] = ParamRange(values)
     return knobs
 
 
-def draw_parameters(knobs: Mapping[str, Knob], rng: random.Random) -> dict[str, ParameterValue]:
+def sample_parameters(knobs: Mapping[str, ParamRange], rng: random.Random) -> dict[str, ParameterValue]:
     return {name: knob.draw(rng) for name, knob in knobs.items()}

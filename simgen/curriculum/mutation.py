@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from simgen.curriculum.edits import EDITS
-from simgen.curriculum.knobs import Knob
+from simgen.curriculum.knobs import ParamRange
 from simgen.curriculum.orders import Order
 from simgen.learn.failures import COLLIDED, DEAD_END, DOOR, GAP, LOST, OSCILLATING
 
@@ -29,7 +29,7 @@ _MOST_TURN = 0.3
 def mutant(
     parent: int,
     order: Order,
-    knobs: Mapping[str, Knob],
+    knobs: Mapping[str, ParamRange],
     most_edits: int,
     rng: random.Random,
     failures: Mapping[str, int] | None,
@@ -48,12 +48,12 @@ def mutant(
     return _turned(child, knobs, ways, rng)
 
 
-def easier(parent: int, order: Order, knobs: Mapping[str, Knob], rng: random.Random) -> Order:
+def easier(parent: int, order: Order, knobs: Mapping[str, ParamRange], rng: random.Random) -> Order:
     child = replace(_child(parent, order), edits=order.edits[:-1])
     return _turned(child, knobs, {name: -way for name, way in _HARDER.items()}, rng)
 
 
-def emptied(order: Order, knobs: Mapping[str, Knob]) -> Order:
+def emptied(order: Order, knobs: Mapping[str, ParamRange]) -> Order:
     ranges = {name: knob for name, knob in knobs.items() if name in _HARDER and not knob.choices}
     ends = {name: knob.low if _HARDER[name] > 0 else knob.high for name, knob in ranges.items()}
     return replace(order, edits=(), parameters=order.parameters | ends)
@@ -63,7 +63,7 @@ def _child(parent: int, order: Order) -> Order:
     return replace(order, parent=parent, request=None, delay=0)
 
 
-def _turned(order: Order, knobs: Mapping[str, Knob], ways: Mapping[str, int], rng: random.Random) -> Order:
+def _turned(order: Order, knobs: Mapping[str, ParamRange], ways: Mapping[str, int], rng: random.Random) -> Order:
     """With a new seed. A parameter that has no way may go up or down."""
     values = dict(order.parameters)
     for name, knob in knobs.items():

@@ -22,7 +22,7 @@ def source_names(curriculum: Mapping[str, Any]) -> list[str]:
     return [each.get("name") or each.get("request") or Path(each.get("family") or "map").stem for each in sources]
 
 
-def reason(order: Order, teacher: str, names: Sequence[str]) -> str:
+def describe_reason(order: Order, teacher: str, names: Sequence[str]) -> str:
     """The teacher's own request if it wrote one, and otherwise the rule that it followed."""
     if order.request:
         return order.request
@@ -32,7 +32,7 @@ def reason(order: Order, teacher: str, names: Sequence[str]) -> str:
     return f"Your teacher asked for {name}." if ":" in teacher else _FOUNDERS.get(teacher, _RANDOM).format(name=name)
 
 
-def changes(child: Order, parent: Order) -> list[str]:
+def describe_changes(child: Order, parent: Order) -> list[str]:
     """The parameters that were turned, and the lines of code that are new."""
     turned = {name: value for name, value in child.parameters.items() if parent.parameters.get(name) != value}
     lines = [f"{name} = {round(value, 2) if isinstance(value, float) else value}" for name, value in turned.items()]

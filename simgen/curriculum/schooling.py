@@ -10,21 +10,21 @@ import numpy as np
 
 from simgen.curriculum import journal
 from simgen.curriculum.archive import Entry
-from simgen.curriculum.building import Built, build, withdraw
-from simgen.curriculum.classroom import Classroom
+from simgen.curriculum.building import BuiltWorld, build, withdraw
+from simgen.curriculum.classroom import CurriculumEnvs
 from simgen.curriculum.course import Course
-from simgen.curriculum.guarding import Guarded
-from simgen.curriculum.journal import Arrival, Page, Results
+from simgen.curriculum.guarding import ValidatedTeacher
+from simgen.curriculum.journal import Results, RoundRecord, WorldAdded
 from simgen.curriculum.orders import Order
-from simgen.curriculum.programs import Programs
-from simgen.curriculum.workshop import Delivery, Workshop
+from simgen.curriculum.programs import SourcePrograms
+from simgen.curriculum.workshop import BuildResult, WorldBuilder
 from simgen.errors import InputError
 from simgen.generation.family import RejectedError, Trial
 from simgen.jobs.progress import Progress
 from simgen.learn import runs
 from simgen.learn.periodic_evaluation import TaughtLevel
-from simgen.learn.session import Session, writing
-from simgen.packs.format import WorldInfo, describe
+from simgen.learn.session import Trainer, writing
+from simgen.packs.format import WorldInfo, world_info
 from simgen.packs.pack import Pack
 from simgen.packs.writer import write_manifest
 from simgen.seeds import derive_seed
@@ -38,13 +38,20 @@ class _Pending:
 
     order: Order
     due: int
-    wait: Callable[[], Delivery] | None = None
+    wait: Callable[[], BuildResult] | None = None
 
 
-class Schooling:
+class CurriculumLoop:
     """What enters when depends on the rounds alone, and never on how fast a worker is. So a run can be repeated."""
 
-    def __init__(self, course: Course, teacher: Guarded, programs: Programs, shop: Workshop, room: Classroom) -> None:
+    def __init__(
+        self,
+        course: Course,
+        teacher: ValidatedTeacher,
+        programs: SourcePrograms,
+        shop: WorldBuilder,
+        room: CurriculumEnvs,
+    ) -> None:
         self.course = course
         self._teacher, self._programs, self._shop, self._room = teacher, programs, shop, room
         self._pending: dict[int, _Pending] = {}
@@ -56,12 +63,12 @@ class Schooling:
         began = time.monotonic()
         orders, arrivals = self._exchange(folder, progress, opening=True)
         self._teacher.require_worlds()
-        self._keep(folder, Page(0, orders, arrivals, waited=round(time.monotonic() - began, 3)))
+        self._keep(folder, RoundRecord(0, orders, arrivals, waited=round(time.monotonic() - began, 3)))
 
     def recall(self, folder: Path, rounds: int, progress: Progress) -> None:
         """Tell a new teacher all that the run's own was told, as the archive grows as it did."""
         pack = Pack(folder / runs.ARCHIVE)
-        pages = list(journal.read(folder, rounds))
+        pages = list(journal.read_rounds(folder, rounds))
         total = sum(arrival.order is not None for page in pages for arrival in page.arrivals)
         for number, page in enumerate(pages):
             self._enlist(page.orders)
@@ -77,7 +84,7 @@ class Schooling:
             journal.cut(folder, rounds)
             write_manifest(pack.path, pack.body, self._infos, sheet=False)
 
-    def play_round(self, folder: Path, session: Session, progress: Progress, before_saving: Callable[[], None]) -> None:
+    def play_round(self, folder: Path, session: Trainer, progress: Progress, before_saving: Callable[[], None]) -> None:
         """It ends with a checkpoint."""
         course, began = self.course, time.monotonic()
         orders, arrivals = self._exchange(folder, progress, opening=False)
@@ -100,7 +107,7 @@ class Schooling:
             evaluated.on_level,
         )
         route_length, detour = np.average(course.archive.measures[:, :2], axis=0, weights=weights).round(3).tolist()
-        page = Page(session.steps, orders, arrivals, results, route_length=route_length, detour=detour)
+        page = RoundRecord(session.steps, orders, arrivals, results, route_length=route_length, detour=detour)
         self._tell(page)
         self._keep(folder, replace(page, waited=round(waited + time.monotonic() - began, 4)))
         before_saving()
@@ -113,11 +120,11 @@ class Schooling:
         worlds = tuple(index for index, entry in enumerate(self.course.archive.worlds) if entry.order.source == level)
         return TaughtLevel(level, worlds, may_promote=level in self.course.levels[:-1])
 
-    def _archived(self, pack: Pack, order: Order) -> Built:
+    def _archived(self, pack: Pack, order: Order) -> BuiltWorld:
         """The archive's next world. A damaged one is built again from its order, if that gives the same world."""
         index = len(self._infos)
         try:
-            return Built.of(pack[index])
+            return BuiltWorld.of(pack[index])
         except InputError:
             blueprint = self._shop.blueprint(order)
             built = build(blueprint, self._shop.stock.folder)
@@ -127,11 +134,11 @@ class Schooling:
         _log.warning("World %s of the archive was damaged, and has been built again.", _id(index))
         return built
 
-    def _tell(self, page: Page) -> None:
+    def _tell(self, page: RoundRecord) -> None:
         self.course.round, self.course.steps = self.course.round + 1, page.steps
         self._teacher.observe(page.results)
 
-    def _keep(self, folder: Path, page: Page) -> None:
+    def _keep(self, folder: Path, page: RoundRecord) -> None:
         with writing(folder):
             if page.arrivals:
                 write_manifest(folder / runs.ARCHIVE, self._room.body, self._infos, sheet=False)
@@ -146,7 +153,7 @@ class Schooling:
 
     def _exchange(
         self, folder: Path, progress: Progress, opening: bool
-    ) -> tuple[tuple[Order, ...], tuple[Arrival, ...]]:
+    ) -> tuple[tuple[Order, ...], tuple[WorldAdded, ...]]:
         """The new orders, and the arrivals. The opening begins only what it needs, since its folder will move."""
         # The first round's orders were those of the opening.
         orders = self._teacher.orders() if opening or self.course.round else ()
@@ -163,15 +170,15 @@ class Schooling:
                 progress("Building worlds", count, len(due), "")
         return tuple(orders), tuple(arrivals)
 
-    def _receive(self, folder: Path, number: int, delivery: Delivery) -> Arrival:
+    def _receive(self, folder: Path, number: int, delivery: BuildResult) -> WorldAdded:
         if isinstance(delivery.result, Trial):
             self._require_hope(delivery.order, delivery.result)
             _log.info("A world of %s was rejected: %s", *(self._name(delivery.order), delivery.result.report.errors[0]))
-            return Arrival(number, rejected=str(delivery.result.report.errors[0]))
+            return WorldAdded(number, rejected=str(delivery.result.report.errors[0]))
         with writing(folder):
             withdraw(self._shop.stock.folder, delivery.key, folder / runs.ARCHIVE, _id(len(self._infos)))
         self._admit(delivery.order, delivery.result)
-        return Arrival(number, delivery.order)
+        return WorldAdded(number, delivery.order)
 
     def _require_hope(self, order: Order, trial: Trial) -> None:
         """A source that has never given a world, and has no other order that might, is a mistake in the curriculum."""
@@ -185,12 +192,12 @@ class Schooling:
     def _name(self, order: Order) -> str:
         return repr(self.course.names[order.source])
 
-    def _admit(self, order: Order, built: Built) -> None:
+    def _admit(self, order: Order, built: BuiltWorld) -> None:
         episodes = self._room.add(built.site)
         known = self._room.task == "PointNav"
         measures = built.measures[episodes] if known else np.zeros((len(episodes), built.measures.shape[1]))
         self.course.archive.add(Entry(order, self.course.round, self.course.steps), episodes, measures)
-        self._infos.append(describe(built.site.world, _id(len(self._infos))))
+        self._infos.append(world_info(built.site.world, _id(len(self._infos))))
 
 
 def _id(index: int) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
-from simgen.generation.bases import Bases, load_bases
+from simgen.generation.bases import BaseMaps, load_base_maps
 from simgen.world.episodes import Sampling
 from simgen.world.parameters import ParameterValue
 
@@ -27,7 +27,7 @@ def _setting(given: Any) -> Setting:
     raise ValueError("expected a value, a range [low, high], or a list of names")
 
 
-class Source(BaseModel):
+class WorldSource(BaseModel):
     """docs/curricula.md explains each key."""
 
     model_config = STRICT
@@ -60,8 +60,8 @@ class Source(BaseModel):
         base = str((folder / self.base).absolute()) if self.base and (folder / self.base).exists() else self.base
         return self.model_copy(update={"family": family, "base": base})
 
-    def bases(self) -> Bases | None:
-        return None if self.base is None else load_bases(self.base)
+    def bases(self) -> BaseMaps | None:
+        return None if self.base is None else load_base_maps(self.base)
 
 
 def beside(folder: Path, name: str) -> str:

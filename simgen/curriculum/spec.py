@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
-from simgen.curriculum.source import STRICT, Source, beside
+from simgen.curriculum.source import STRICT, WorldSource, beside
 from simgen.files import library
 from simgen.files.reading import read_yaml
 
 
-class Rung(Source):
+class CurriculumStage(WorldSource):
     """One level, with the success rate that masters it."""
 
     threshold: float = Field(0.75, ge=0, le=1)
@@ -22,8 +22,8 @@ class Curriculum(BaseModel):
 
     model_config = STRICT
 
-    levels: tuple[Rung, ...] = Field(min_length=1)
-    space: tuple[Source, ...] = ()
+    levels: tuple[CurriculumStage, ...] = Field(min_length=1)
+    space: tuple[WorldSource, ...] = ()
     edits: NonNegativeInt = 4
     worlds: PositiveInt = 160
     episodes: PositiveInt = 40

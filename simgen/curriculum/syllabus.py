@@ -9,21 +9,21 @@ from simgen.curriculum.spec import Curriculum
 from simgen.curriculum.teachers import DEFAULT_TEACHER
 from simgen.errors import InputError, require_whole
 from simgen.files.importing import is_import_path
-from simgen.generation.bases import load_bases
+from simgen.generation.bases import load_base_maps
 from simgen.learn.plan import resumed_preset
-from simgen.learn.preset import AnyPreset, load_preset, storable, usual_preset
-from simgen.learn.runs import Record
-from simgen.sim.options import Options
+from simgen.learn.preset import LearnerPreset, default_preset_name, load_preset, without_server_url
+from simgen.learn.runs import RunRecord
+from simgen.sim.options import EnvOptions
 from simgen.world.body import DEFAULT_BODY, Body
 
 
 @dataclass(frozen=True)
-class Syllabus:
+class ResolvedCoevolveConfig:
     """The settings of a co-evolution run. `actions` are those of a stored run, which keeps them when it goes on."""
 
     curriculum: Curriculum
     teacher: str
-    preset: AnyPreset
+    preset: LearnerPreset
     seed: int
     steps: int
     actions: str | None = None
@@ -31,7 +31,7 @@ class Syllabus:
     def __post_init__(self) -> None:
         require_whole("steps", self.steps, 1)
         require_whole("seed", self.seed, 0)
-        Options.parse({**self.preset.environment, **self.options})
+        EnvOptions.parse({**self.preset.environment, **self.options})
 
     @classmethod
     def of(
@@ -42,10 +42,10 @@ class Syllabus:
         seed: int | None = None,
         learner: str | os.PathLike[str] | None = None,
         learner_model: str | None = None,
-        earlier: tuple[Path, Record] | None = None,
+        earlier: tuple[Path, RunRecord] | None = None,
     ) -> Self:
         if earlier is None:
-            preset = load_preset(learner or spec.learner or usual_preset(spec.task), learner_model)
+            preset = load_preset(learner or spec.learner or default_preset_name(spec.task), learner_model)
             budget = spec.steps or preset.steps if steps is None else steps
             return cls(spec, teacher or DEFAULT_TEACHER, preset, 0 if seed is None else seed, budget)
         folder, record = earlier
@@ -72,7 +72,7 @@ class Syllabus:
 
     @property
     def body(self) -> Body:
-        robot = Options.parse({**self.preset.environment, **self.options}).robot
+        robot = EnvOptions.parse({**self.preset.environment, **self.options}).robot
         return DEFAULT_BODY if robot is None else robot.body
 
     @property
@@ -82,10 +82,10 @@ class Syllabus:
         for part in (data, *data["levels"], *data["space"]):
             part |= {key: Path(part[key]).name for key in ("family", "robot") if part.get(key)}
             if base := part.pop("base", None):
-                part["base"] = load_bases(base).id
+                part["base"] = load_base_maps(base).id
         return {"curriculum": data, "teacher": self.teacher}
 
-    def require_same(self, record: Record, source: dict[str, Any], folder: Path) -> None:
+    def require_same(self, record: RunRecord, source: dict[str, Any], folder: Path) -> None:
         """Refuse to go on with a run in another way than it began. Only its steps may change."""
         stored, asked = (
             {
@@ -96,7 +96,7 @@ class Syllabus:
             }
             for seed, given, preset in (
                 (record.seed, record.source, record.learner),
-                (self.seed, source, storable(self.preset)),
+                (self.seed, source, without_server_url(self.preset)),
             )
         )
         for name, value in stored.items():

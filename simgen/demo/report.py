@@ -4,20 +4,20 @@ from html import escape
 from pathlib import Path
 
 from simgen.demo.curve import curve_svg
-from simgen.demo.scores import TEST_WORLDS, Scores
+from simgen.demo.scores import TEST_WORLDS, DemoScores
 from simgen.learn.results import EpisodeResult
 from simgen.learn.runs import Run
 from simgen.nav.oracle import SUCCESS_DISTANCE
 from simgen.render.maps import map_svg
-from simgen.render.pages import page, png_url
+from simgen.render.pages import fill_page_template, png_data_url
 from simgen.world.origin import ProgramOrigin
 
 _BEFORE, _AFTER = "#d9480f", "#1d63c9"
 
 
-def report_html(run: Run, scores: Scores, seconds: int) -> str:
+def report_html(run: Run, scores: DemoScores, seconds: int) -> str:
     labels = list(scores.groups)[: len(scores.curriculum.levels)]
-    return page(
+    return fill_page_template(
         Path(__file__).with_suffix(".html"),
         before=_BEFORE,
         after=_AFTER,
@@ -32,7 +32,7 @@ def report_html(run: Run, scores: Scores, seconds: int) -> str:
     )
 
 
-def _figures(run: Run, scores: Scores) -> str:
+def _figures(run: Run, scores: DemoScores) -> str:
     trained, greedy, untrained = (scores.evaluations[policy] for policy in ("trained", "greedy", "untrained"))
     figures = [
         (f"{trained.success:.0%}", f"success on {trained.episodes} episodes of unseen worlds"),
@@ -43,10 +43,10 @@ def _figures(run: Run, scores: Scores) -> str:
     return "".join(f"<div><b>{number}</b>{meaning}</div>" for number, meaning in figures)
 
 
-def _world_card(scores: Scores, level: int, label: str) -> str:
+def _world_card(scores: DemoScores, level: int, label: str) -> str:
     origin = scores.test[level * TEST_WORLDS].origin
     assert isinstance(origin, ProgramOrigin)
-    picture = png_url(scores.test.preview(level * TEST_WORLDS).read_bytes())
+    picture = png_data_url(scores.test.preview(level * TEST_WORLDS).read_bytes())
     asked = f"&ldquo;{escape(origin.request)}&rdquo;" if origin.request else ""
     return (
         f'<figure><img alt="A world of level {escape(label)}" src="{picture}">'
@@ -55,7 +55,7 @@ def _world_card(scores: Scores, level: int, label: str) -> str:
     )
 
 
-def _path_card(scores: Scores, level: int, label: str) -> str:
+def _path_card(scores: DemoScores, level: int, label: str) -> str:
     world = scores.test[level * TEST_WORLDS]
     longest = max(range(len(world.episodes)), key=lambda index: world.episodes[index].length or 0)
     before, after = (scores.of(policy, label).results[longest] for policy in ("untrained", "trained"))
@@ -70,7 +70,7 @@ def _ending(result: EpisodeResult) -> str:
     return f"{'arrived in' if result.success else 'had not arrived after'} {len(result.path) - 1} steps"
 
 
-def _row(scores: Scores, group: str) -> str:
+def _row(scores: DemoScores, group: str) -> str:
     trained = scores.of("trained", group)
     cells = [str(trained.episodes), *(f"{scores.of(policy, group).success:.0%}" for policy in scores.evaluations)]
     cells += [f"{value:.2f}" for value in (trained.spl, trained.soft_spl, trained.ndtw)]

@@ -8,16 +8,16 @@ from pathlib import Path
 from simgen.curriculum.coevolution import coevolve, files_named_in
 from simgen.curriculum.spec import load_curriculum
 from simgen.demo.report import report_html
-from simgen.demo.scores import Scores
+from simgen.demo.scores import DemoScores
 from simgen.demo.unseen import unseen_worlds
-from simgen.files.output import Output
-from simgen.files.staging import staged
+from simgen.files.output import OutputFolder
+from simgen.files.staging import stage_folder
 from simgen.files.writing import write_file, write_json
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, renamed, silent
+from simgen.jobs.progress import Progress, no_progress, with_task_name
 from simgen.learn.evaluation import evaluate
 from simgen.learn.lookup import PolicyLike
-from simgen.packs.writer import write_previewed
+from simgen.packs.writer import write_pack_with_previews
 
 _HEAD = "demo.json"
 
@@ -38,16 +38,16 @@ def run_demo(
     seed: int = 0,
     workers: int = 1,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Demo:
     """Run the whole loop. `out` gets `report.html`, the `run`, the `test` pack and the scores in `demo.json`."""
     began, spec = time.monotonic(), load_curriculum(curriculum)
-    with staged(Output(Path(out), "demo", force, inputs=files_named_in(spec))) as folder:
+    with stage_folder(OutputFolder(Path(out), "demo", force, inputs=files_named_in(spec))) as folder:
         run = coevolve(
             curriculum, folder / "run", teacher="ladder", steps=steps, seed=seed, workers=workers, progress=progress
         )
         with Pool(workers) as pool:
-            test = write_previewed(unseen_worlds(spec, seed, pool, progress), folder / "test", force=False)
+            test = write_pack_with_previews(unseen_worlds(spec, seed, pool, progress), folder / "test", force=False)
         policies: dict[str, PolicyLike] = {
             "untrained": run.policy(0),
             "greedy": "builtin:greedy",
@@ -56,14 +56,14 @@ def run_demo(
         }
         worlds = list(test)
         evaluations = {
-            name: evaluate(policy, worlds, seed=seed, progress=renamed(progress, f"Testing {name}"))
+            name: evaluate(policy, worlds, seed=seed, progress=with_task_name(progress, f"Testing {name}"))
             for name, policy in policies.items()
         }
         curve = {0: evaluations["untrained"].success}
         for count, at in enumerate(between := [at for at in run.snapshots if 0 < at < run.steps], start=1):
             curve[at] = evaluate(run.policy(at), worlds, seed=seed).success
             progress("Testing snapshots", count, len(between), "")
-        scores = Scores(spec, test, evaluations, {**curve, run.steps: evaluations["trained"].success})
+        scores = DemoScores(spec, test, evaluations, {**curve, run.steps: evaluations["trained"].success})
         table, seconds = scores.as_dict(), round(time.monotonic() - began)
         write_file(folder / "report.html", report_html(run, scores, seconds).encode())
         summary = {"format": "simgen-demo", "version": 1, "seed": seed, "steps": run.steps, "seconds": seconds}

@@ -12,7 +12,7 @@ TEST_WORLDS, TEST_EPISODES = 10, 5
 
 
 @dataclass(frozen=True)
-class Scores:
+class DemoScores:
     """`test` holds `TEST_WORLDS` worlds of each level in turn, and `evaluations` are by policy.
 
     `curve` is the success of the run's snapshots on the same worlds, by step.

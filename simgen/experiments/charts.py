@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simgen.experiments.results import Result
+from simgen.experiments.results import TrialResult
 from simgen.experiments.statistics import Estimate, interquartile_mean
-from simgen.render.pages import chart_svg, in_percent
+from simgen.render.pages import chart_svg, use_percent_axis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-ByArm = Mapping[str, Sequence[Result]]
+ByArm = Mapping[str, Sequence[TrialResult]]
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#78716c", "#1c1917")
@@ -35,7 +35,7 @@ def finals_svg(by_seed: Mapping[str, Mapping[int, float]], compared: str, episod
             axes.plot(at, value, "o", color=colour)
         axes.set_xticks(range(len(by_seed)), list(by_seed), rotation=30 * (len(by_seed) > 9))
         axes.set(xlim=(-0.6, len(by_seed) - 0.4), ylabel="Success on the suite")
-        in_percent(axes)
+        use_percent_axis(axes)
 
     return chart_svg((10, 3), draw)
 
@@ -93,6 +93,6 @@ def _spread(estimate: Estimate) -> tuple[float, float, float]:
 
 
 def _finish(figure: "Figure", rates: "Axes") -> None:
-    in_percent(rates)
+    use_percent_axis(rates)
     if lines := rates.get_lines():
         figure.legend(lines, [str(line.get_label()) for line in lines], loc="outside right upper", frameon=False)

@@ -10,14 +10,14 @@ from statistics import fmean
 
 import numpy as np
 
-from simgen.curriculum.building import Blueprint, Built, build
-from simgen.curriculum.classroom import Classroom
-from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.building import BuiltWorld, WorldSpec, build
+from simgen.curriculum.classroom import CurriculumEnvs
+from simgen.curriculum.syllabus import ResolvedCoevolveConfig
 from simgen.errors import InputError
-from simgen.experiments.results import Score
+from simgen.experiments.results import SuiteScore
 from simgen.experiments.suite import Suite
 from simgen.generation.family import RejectedError, Trial
-from simgen.jobs.node import scratch
+from simgen.jobs.node import scratch_folder
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress
 from simgen.learn.policy import Policy
@@ -34,25 +34,25 @@ def stock_suite(suite: Suite, body: Body, folder: Path, pool: Pool, progress: Pr
         progress("Building the suite", done, len(missing), "")
 
 
-def _failure(folder: Path | None, blueprint: Blueprint) -> Trial | None:
+def _failure(folder: Path | None, blueprint: WorldSpec) -> Trial | None:
     return result if isinstance(result := build(blueprint, folder or node_pool()), Trial) else None
 
 
 def node_pool() -> Path:
-    return scratch() / "pool"
+    return scratch_folder() / "pool"
 
 
-def _rejection(group: str, blueprint: Blueprint, trial: Trial) -> RejectedError:
+def _rejection(group: str, blueprint: WorldSpec, trial: Trial) -> RejectedError:
     summary = f"No valid world came of the suite's group {group!r}. Change that group. Its best seed has:"
     return RejectedError(summary, blueprint.family.program, trial.report)
 
 
-class Exam:
+class SuiteEvaluator:
     """A suite's worlds, in memory."""
 
     def __init__(self, suite: Suite, body: Body, folder: Path) -> None:
         self._groups: list[str] = []
-        self._worlds: list[Built] = []
+        self._worlds: list[BuiltWorld] = []
         for group, blueprint in suite.blueprints(body):
             if isinstance(built := build(blueprint, folder), Trial):
                 raise _rejection(group, blueprint, built)
@@ -60,20 +60,22 @@ class Exam:
             self._worlds.append(built)
 
     def scores(
-        self, syllabus: Syllabus, policies: Sequence[int], policy_at: Callable[[int], Policy]
-    ) -> tuple[Score, ...]:
+        self, syllabus: ResolvedCoevolveConfig, policies: Sequence[int], policy_at: Callable[[int], Policy]
+    ) -> tuple[SuiteScore, ...]:
         """A score for the policy at each of some steps. Every arm with a seed has the same random numbers."""
-        with closing(Classroom(syllabus.preset, syllabus.options, syllabus.body, trains=False)) as room:
+        with closing(CurriculumEnvs(syllabus.preset, syllabus.options, syllabus.body, trains=False)) as room:
             levels = [(index, at) for index, built in enumerate(self._worlds) for at in room.add(built.site)]
             if empty := set(self._groups) - {self._groups[world] for world, _ in levels}:
                 raise InputError(f"The suite's group {min(empty)!r} has no episode for {room.task}. Change that group.")
             return tuple(self._score(room, levels, policy_at(steps), syllabus.seed, steps) for steps in policies)
 
-    def _score(self, room: Classroom, levels: list[tuple[int, int]], policy: Policy, seed: int, steps: int) -> Score:
+    def _score(
+        self, room: CurriculumEnvs, levels: list[tuple[int, int]], policy: Policy, seed: int, steps: int
+    ) -> SuiteScore:
         outcomes, _ = room.score(policy, np.array(levels), seed, sys.maxsize)
         outcomes.sort(key=lambda each: (each.world, each.episode))
         by_group = {group: [each for each in outcomes if self._groups[each.world] == group] for group in self._groups}
-        return Score(
+        return SuiteScore(
             steps,
             {group: "".join(str(int(each.success)) for each in played) for group, played in by_group.items()},
             {group: round(fmean(each.spl for each in played), 4) for group, played in by_group.items()},

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from simgen.curriculum import journal
 from simgen.curriculum.orders import Order
-from simgen.curriculum.reasons import changes
+from simgen.curriculum.reasons import describe_changes
 from simgen.learn import runs
 from simgen.packs.pack import Pack
-from simgen.render.files import encoded
-from simgen.render.maps import map_picture
-from simgen.render.pages import png_url
+from simgen.render.files import encode_image
+from simgen.render.maps import render_map
+from simgen.render.pages import png_data_url
 
 _LINES, _MOST_PICTURES = 3, 5
 
 
 def lineage_html(run: Path) -> str:
     """The longest line of descent from each of the first few founders that have the longest. Empty without children."""
-    pages = list(journal.read(run, len(runs.read_record(run).history)))
+    pages = list(journal.read_rounds(run, len(runs.read_record(run).history)))
     orders = [arrival.order for page in pages for arrival in page.arrivals if arrival.order is not None]
     played = Counter(each.world for page in pages for each in page.results.played)
     solved = Counter(each.world for page in pages for each in page.results.played if each.success)
@@ -30,7 +30,7 @@ def lineage_html(run: Path) -> str:
     for line in sorted(longest.values(), key=len, reverse=True)[:_LINES]:
         cards = []
         for generation in sorted({round(at * (len(line) - 1) / (_MOST_PICTURES - 1)) for at in range(_MOST_PICTURES)}):
-            picture = png_url(encoded(map_picture(pack[world := line[generation]]).quantize(32), ".png"))
+            picture = png_data_url(encode_image(render_map(pack[world := line[generation]]).quantize(32), ".png"))
             tally = f"Solved {solved[world]} of {played[world]} episodes." if played[world] else "Never played."
             change = _change(orders[world], orders[line[generation - 1]]) if generation else ""
             cards.append(
@@ -43,5 +43,5 @@ def lineage_html(run: Path) -> str:
 
 def _change(child: Order, parent: Order) -> str:
     asked = f"<p>&ldquo;{escape(child.request)}&rdquo;</p>" if child.request else ""
-    changed = escape("\n".join(changes(child, parent)) or "A new seed")
+    changed = escape("\n".join(describe_changes(child, parent)) or "A new seed")
     return f"<details><summary>From its parent</summary>{asked}<pre>{changed}</pre></details>"

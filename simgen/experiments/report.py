@@ -15,7 +15,7 @@ from simgen.experiments.wording import caution, percent, points, share
 from simgen.files.spreadsheets import csv_text
 from simgen.files.writing import write_file
 from simgen.learn import runs
-from simgen.render.pages import page
+from simgen.render.pages import fill_page_template
 
 REPORT, TABLE = "report.html", "results.csv"
 _UNEVALUATED = (
@@ -32,7 +32,7 @@ def write_report(found: Experiment) -> None:
     compared, seeds = str(found.compare), len({each.seed for each in every})
     episodes = every[0].scores[0].episodes()
     by_group = {arm: [f"{100 * found.success(arm, group).value:.0f}" for group in found.groups] for arm in found.arms}
-    html = page(
+    html = fill_page_template(
         Path(__file__).with_suffix(".html"),
         title=escape(found.title),
         seeds="one seed" if seeds == 1 else f"{seeds} seeds",

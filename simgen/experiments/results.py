@@ -12,7 +12,7 @@ HEAD = "experiment.json"
 
 
 @dataclass(frozen=True)
-class Score:
+class SuiteScore:
     """The suite as a policy played it after so many `steps`.
 
     By group, `solved` has a 1 or a 0 for each episode, and `spl` their mean. `failures` are counted by kind.
@@ -37,7 +37,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class TrainingInterval:
     """The part of a run that ends with the evaluation at `steps`, and the `success` on the training worlds in that.
 
     `length` and `detour` are the mean metres of the shortest routes, weighted as the teacher weighted their levels.
@@ -50,7 +50,7 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Result:
+class TrialResult:
     """One arm with one seed. `scores` are at the checkpoints, the last being the trained policy's.
 
     Of the worlds that were `ordered`, `worlds` entered training, and `children` of those have a parent.
@@ -63,8 +63,8 @@ class Result:
     ordered: int
     worlds: int
     children: int
-    scores: tuple[Score, ...]
-    training: tuple[Stretch, ...]
+    scores: tuple[SuiteScore, ...]
+    training: tuple[TrainingInterval, ...]
     evaluated: bool = False
     rescored: bool = False
 
@@ -74,7 +74,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Record:
+class ExperimentRecord:
     """The content of `experiment.json`. `arms` and `suite` have digests of what they are, to resume with."""
 
     format: str
@@ -85,11 +85,11 @@ class Record:
     arms: dict[str, str]
     seeds: tuple[int, ...]
     compare: str | None
-    results: tuple[Result, ...] = ()
+    results: tuple[TrialResult, ...] = ()
 
 
-def read_record(folder: Path) -> Record:
-    return read_versioned(folder / HEAD, KIND, VERSION, Record)
+def read_record(folder: Path) -> ExperimentRecord:
+    return read_versioned(folder / HEAD, KIND, VERSION, ExperimentRecord)
 
 
 def run_folder(experiment: Path, arm: str, seed: int) -> Path:

@@ -10,24 +10,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from simgen.curriculum.coevolution import files_named_in, files_of_sources, pool_folder, rehearse
-from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.coevolution import dry_run, files_named_in, files_of_sources, pool_folder
+from simgen.curriculum.syllabus import ResolvedCoevolveConfig
 from simgen.errors import InputError, require_whole
 from simgen.experiments import remote, results, trial
 from simgen.experiments.examining import stock_suite
 from simgen.experiments.report import write_report
-from simgen.experiments.results import Record, Result
-from simgen.experiments.spec import Design, load_design
+from simgen.experiments.results import ExperimentRecord, TrialResult
+from simgen.experiments.spec import ResolvedExperiment, resolve_experiment
 from simgen.experiments.summary import Experiment
-from simgen.files.checksums import sealed
-from simgen.files.growing import GrowingFolder
-from simgen.files.output import Output
+from simgen.files.checksums import with_checksum
+from simgen.files.growing import InPlaceWriter
+from simgen.files.output import OutputFolder
 from simgen.files.reading import to_data
 from simgen.files.writing import write_json
-from simgen.jobs.cluster import pool_for
+from simgen.jobs.cluster import make_pool
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, silent
-from simgen.learn.preset import storable
+from simgen.jobs.progress import Progress, no_progress
+from simgen.learn.preset import without_server_url
 from simgen.learn.session import writing
 from simgen.llm.cache import digest
 from simgen.version import __version__
@@ -44,7 +44,7 @@ def run_experiment(
     pool: str | os.PathLike[str] | None = None,
     resume: bool = False,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **coder: Any,
 ) -> Experiment:
     """Run an experiment, given by name or path, and write `report.html` and `results.csv` in `out`.
@@ -56,10 +56,10 @@ def run_experiment(
     require_whole("workers", workers, 1)
     if ray is not None and (pool is not None or coder.get("cache") is not None):
         raise InputError("The nodes of a cluster cannot reach a folder here. Leave out --pool and --cache, or --ray.")
-    design, folder = load_design(file), Path(out).absolute()
-    arms = {arm: _digest(each, design.spec.checkpoints, coder) for arm, each in design.syllabuses.items()}
+    design, folder = resolve_experiment(file), Path(out).absolute()
+    arms = {arm: _digest(each, design.spec.checkpoints, coder) for arm, each in design.arm_configs.items()}
     record = _blank_record(design, arms)
-    with GrowingFolder(Output(Path(out), results.KIND, force, resume, _inputs(design, pool))) as writer:
+    with InPlaceWriter(OutputFolder(Path(out), results.KIND, force, resume, _inputs(design, pool))) as writer:
         if writer.is_resumed:
             record = _continued(results.read_record(folder), record, Path(out))
             writer.reopen()
@@ -69,38 +69,38 @@ def run_experiment(
         _save(folder, record)
         stock = pool_folder(folder / "pool" if pool is None else Path(pool))
         if waiting := _assignments(design, record, folder, stock, workers, coder):
-            _run(waiting, record, pool_for(min(workers, len(waiting)), ray), progress)
+            _run(waiting, record, make_pool(min(workers, len(waiting)), ray), progress)
         write_report(found := Experiment(out))
     return found
 
 
-def _inputs(design: Design, pool: str | os.PathLike[str] | None) -> tuple[Path, ...]:
+def _inputs(design: ResolvedExperiment, pool: str | os.PathLike[str] | None) -> tuple[Path, ...]:
     """The programs, packs and pool of worlds that the experiment reads."""
-    files = [file for syllabus in design.syllabuses.values() for file in files_named_in(syllabus.curriculum)]
+    files = [file for syllabus in design.arm_configs.values() for file in files_named_in(syllabus.curriculum)]
     files += files_of_sources(design.suite.groups)
     if pool is not None:
         files.append(Path(pool))
     return tuple(files)
 
 
-def _save(folder: Path, record: Record) -> None:
+def _save(folder: Path, record: ExperimentRecord) -> None:
     with writing(folder):
-        write_json(folder / results.HEAD, sealed(to_data(record)), indent=None)
+        write_json(folder / results.HEAD, with_checksum(to_data(record)), indent=None)
 
 
-def _blank_record(design: Design, arms: dict[str, str]) -> Record:
-    spec, body = design.spec, next(iter(design.syllabuses.values())).body
+def _blank_record(design: ResolvedExperiment, arms: dict[str, str]) -> ExperimentRecord:
+    spec, body = design.spec, next(iter(design.arm_configs.values())).body
     suite = digest([[group, each.content] for group, each in design.suite.blueprints(body)])[:16]
     head = f"simgen-{results.KIND}", results.VERSION, __version__
-    return Record(*head, spec.title, suite, arms, spec.seeds, spec.compare)
+    return ExperimentRecord(*head, spec.title, suite, arms, spec.seeds, spec.compare)
 
 
-def _digest(syllabus: Syllabus, checkpoints: int, coder: dict[str, Any]) -> str:
-    learner = storable(syllabus.preset).model_dump(mode="json", exclude={"steps"}, exclude_defaults=True)
-    return digest([syllabus.source, rehearse(syllabus, coder), learner, syllabus.steps, checkpoints])[:16]
+def _digest(syllabus: ResolvedCoevolveConfig, checkpoints: int, coder: dict[str, Any]) -> str:
+    learner = without_server_url(syllabus.preset).model_dump(mode="json", exclude={"steps"}, exclude_defaults=True)
+    return digest([syllabus.source, dry_run(syllabus, coder), learner, syllabus.steps, checkpoints])[:16]
 
 
-def _continued(stored: Record, asked: Record, folder: Path) -> Record:
+def _continued(stored: ExperimentRecord, asked: ExperimentRecord, folder: Path) -> ExperimentRecord:
     """Results are never dropped, so that an arm or a seed which came out badly cannot quietly leave the report."""
     changes = ["the suite has changed"] * (stored.suite != asked.suite)
     for arm in stored.arms:
@@ -117,27 +117,27 @@ def _continued(stored: Record, asked: Record, folder: Path) -> Record:
 
 
 def _assignments(
-    design: Design, record: Record, folder: Path, stock: Path, workers: int, coder: dict[str, Any]
-) -> list[trial.Assignment]:
+    design: ResolvedExperiment, record: ExperimentRecord, folder: Path, stock: Path, workers: int, coder: dict[str, Any]
+) -> list[trial.TrialSpec]:
     spec, beacons = design.spec, folder / _BEACONS / uuid.uuid4().hex
     kept = record.results
-    if len(kept) < len(design.syllabuses) * len(spec.seeds) or any(result.has_region_spl for result in kept):
+    if len(kept) < len(design.arm_configs) * len(spec.seeds) or any(result.has_region_spl for result in kept):
         # One table must not mix two kinds of SPL, so the runs with the earlier kind are scored again.
         kept = tuple(result for result in kept if result.has_region_spl)
     done = {(result.arm, result.seed) for result in kept}
     untrained = {result.seed for result in kept if not result.scores[0].steps}
-    waiting: list[trial.Assignment] = []
+    waiting: list[trial.TrialSpec] = []
     # Runs side by side have different seeds, or they would all be building the same worlds.
     for first in range(0, len(spec.seeds), workers):
-        for arm, syllabus in design.syllabuses.items():
+        for arm, syllabus in design.arm_configs.items():
             for seed in (seed for seed in spec.seeds[first : first + workers] if (arm, seed) not in done):
                 what = arm, replace(syllabus, seed=seed), spec.checkpoints, seed not in untrained, design.suite
-                waiting.append(trial.Assignment(*what, folder, stock, beacons / str(len(waiting)), coder))
+                waiting.append(trial.TrialSpec(*what, folder, stock, beacons / str(len(waiting)), coder))
                 untrained.add(seed)
     return waiting
 
 
-def _run(waiting: Sequence[trial.Assignment], record: Record, pool: Pool, progress: Progress) -> None:
+def _run(waiting: Sequence[trial.TrialSpec], record: ExperimentRecord, pool: Pool, progress: Progress) -> None:
     first = waiting[0]
     total = len(record.arms) * len(record.seeds)
     before = total - len(waiting)
@@ -153,7 +153,7 @@ def _run(waiting: Sequence[trial.Assignment], record: Record, pool: Pool, progre
             assert first.beacon is not None
             steps = sum(each.syllabus.steps for each in waiting)
             stack.enter_context(_watching(first.beacon.parent, steps, notes, progress))
-            finished = pool.map(trial.carry_out, waiting)
+            finished = pool.map(trial.run_trial, waiting)
         for done, result in enumerate(finished, before + 1):
             record = _with_result(record, result)
             _save(first.experiment, record)
@@ -162,7 +162,7 @@ def _run(waiting: Sequence[trial.Assignment], record: Record, pool: Pool, progre
                 progress("Training runs", done, total, "")
 
 
-def _with_result(record: Record, result: Result) -> Record:
+def _with_result(record: ExperimentRecord, result: TrialResult) -> ExperimentRecord:
     """A run that was only scored again keeps what was stored of its training."""
     others = []
     for stored in record.results:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_valida
 
 from simgen.curriculum.source import STRICT, beside
 from simgen.curriculum.spec import load_curriculum, locate_curriculum
-from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.syllabus import ResolvedCoevolveConfig
 from simgen.curriculum.teachers import DEFAULT_TEACHER, check_settings, settings_of
 from simgen.errors import InputError, unknown
 from simgen.experiments.suite import Suite, load_suite
@@ -33,7 +33,7 @@ class Arm(BaseModel):
     worlds: PositiveInt | None = None
 
 
-class Spec(BaseModel):
+class ExperimentSpec(BaseModel):
     """docs/experiments.md explains each key."""
 
     model_config = STRICT
@@ -66,25 +66,25 @@ def slug(arm: str) -> str:
 
 
 @dataclass(frozen=True)
-class Design:
+class ResolvedExperiment:
     """An experiment with all that it names read and checked. `syllabuses` are by arm, and have the first seed."""
 
-    spec: Spec
+    spec: ExperimentSpec
     suite: Suite
-    syllabuses: dict[str, Syllabus]
+    arm_configs: dict[str, ResolvedCoevolveConfig]
 
 
-def load_design(name: str | os.PathLike[str]) -> Design:
+def resolve_experiment(name: str | os.PathLike[str]) -> ResolvedExperiment:
     """The files that it names may lie beside it."""
-    spec = read_yaml(path := library.locate("experiment", name, "curricula/experiments", ".yaml"), Spec)
-    syllabuses = {arm: _syllabus(spec, arm, path) for arm in spec.arms}
-    if len({each.body for each in syllabuses.values()}) > 1:
+    spec = read_yaml(path := library.locate("experiment", name, "curricula/experiments", ".yaml"), ExperimentSpec)
+    arm_configs = {arm: _syllabus(spec, arm, path) for arm in spec.arms}
+    if len({each.body for each in arm_configs.values()}) > 1:
         raise InputError(f"The arms of {path} have robots of different sizes, so no one suite can test them all.")
     spec = spec.model_copy(update={"title": spec.title or path.stem})
-    return Design(spec, load_suite(beside(path.parent, spec.suite)), syllabuses)
+    return ResolvedExperiment(spec, load_suite(beside(path.parent, spec.suite)), arm_configs)
 
 
-def _syllabus(spec: Spec, name: str, path: Path) -> Syllabus:
+def _syllabus(spec: ExperimentSpec, name: str, path: Path) -> ResolvedCoevolveConfig:
     arm = spec.arms[name]
     curriculum = load_curriculum(file := beside(path.parent, arm.curriculum or spec.curriculum))
     check_settings(curriculum.teachers, locate_curriculum(file))
@@ -92,6 +92,8 @@ def _syllabus(spec: Spec, name: str, path: Path) -> Syllabus:
     settings_of(arm.teacher, settings, path, f"arms.{name}.settings")
     changes = {"teachers": {arm.teacher: settings}, "worlds": arm.worlds or spec.worlds or curriculum.worlds}
     learner = (named := arm.learner or spec.learner) and beside(path.parent, named)
-    syllabus = Syllabus.of(curriculum.model_copy(update=changes), arm.teacher, spec.steps, spec.seeds[0], learner)
+    syllabus = ResolvedCoevolveConfig.of(
+        curriculum.model_copy(update=changes), arm.teacher, spec.steps, spec.seeds[0], learner
+    )
     require_learner(syllabus.preset)
     return syllabus

@@ -7,18 +7,18 @@ from typing import Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_validator
 
-from simgen.curriculum.building import Blueprint
-from simgen.curriculum.knobs import draw_parameters, knobs_of
-from simgen.curriculum.source import STRICT, Source
+from simgen.curriculum.building import WorldSpec
+from simgen.curriculum.knobs import parameter_ranges, sample_parameters
+from simgen.curriculum.source import STRICT, WorldSource
 from simgen.errors import InputError
 from simgen.files import library
 from simgen.files.reading import read_yaml
 from simgen.generation.family import base_family, load_family
-from simgen.seeds import derive_seed, stream
+from simgen.seeds import derive_seed, random_stream
 from simgen.world.body import Body
 
 
-class Group(Source):
+class SuiteGroup(WorldSource):
     """Worlds of one family. It may have another number of `worlds` than the suite's other groups."""
 
     worlds: PositiveInt | None = None
@@ -39,7 +39,7 @@ class Suite(BaseModel):
     worlds: PositiveInt
     episodes: PositiveInt
     hardest_of: PositiveInt | None = None
-    groups: tuple[Group, ...] = Field(min_length=1)
+    groups: tuple[SuiteGroup, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -47,19 +47,19 @@ class Suite(BaseModel):
             raise ValueError("each group needs a name of its own")
         return self
 
-    def blueprints(self, body: Body) -> Iterator[tuple[str, Blueprint]]:
+    def blueprints(self, body: Body) -> Iterator[tuple[str, WorldSpec]]:
         """Each world's group, and how to build it."""
         for group in self.groups:
             try:
                 family, bases = base_family() if group.family is None else load_family(group.family), group.bases()
-                knobs = knobs_of(group.set, family)
+                knobs = parameter_ranges(group.set, family)
             except InputError as error:
                 raise InputError(f"The suite's group {group.label!r}: {error}") from None
             sampling = group.sampling(max(self.episodes, self.hardest_of or 0))
             for number in range(group.worlds or self.worlds):
                 path = self.seed, group.label, number
-                values = draw_parameters(knobs, stream(*path))
-                yield group.label, Blueprint(family, derive_seed(*path), values, body, sampling, self.episodes, bases)
+                values = sample_parameters(knobs, random_stream(*path))
+                yield group.label, WorldSpec(family, derive_seed(*path), values, body, sampling, self.episodes, bases)
 
 
 def load_suite(name: str | os.PathLike[str]) -> Suite:

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from simgen.errors import InputError, unknown
-from simgen.experiments.results import Score, read_record
+from simgen.experiments.results import SuiteScore, read_record
 from simgen.experiments.spec import UNTRAINED
 from simgen.experiments.statistics import DIFFERENCES, Estimate, interquartile_mean, plain_mean
 
@@ -22,7 +22,7 @@ class Experiment:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
         self._record = record = read_record(Path(path))
-        scores: dict[str, dict[int, Score]] = {arm: {} for arm in (UNTRAINED, *record.arms)}
+        scores: dict[str, dict[int, SuiteScore]] = {arm: {} for arm in (UNTRAINED, *record.arms)}
         for result in sorted(record.results, key=lambda result: result.seed):
             scores[result.arm][result.seed] = result.scores[-1]
             if not result.scores[0].steps:
@@ -75,7 +75,7 @@ class Experiment:
     def _episodes(self, group: str | None = None) -> int:
         return self._record.results[0].scores[0].episodes(group)
 
-    def _of(self, arm: str) -> dict[int, Score]:
+    def _of(self, arm: str) -> dict[int, SuiteScore]:
         if arm not in self._scores:
             raise InputError(unknown("arm", arm, self.arms))
         return self._scores[arm]

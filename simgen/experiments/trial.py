@@ -10,31 +10,31 @@ from statistics import fmean
 from typing import Any
 
 from simgen.curriculum import journal
-from simgen.curriculum.building import Built
+from simgen.curriculum.building import BuiltWorld
 from simgen.curriculum.coevolution import follow_syllabus
-from simgen.curriculum.syllabus import Syllabus
-from simgen.curriculum.workshop import Stock
+from simgen.curriculum.syllabus import ResolvedCoevolveConfig
+from simgen.curriculum.workshop import WorldCache
 from simgen.errors import InputError
-from simgen.experiments.examining import Exam
-from simgen.experiments.results import Result, Stretch, run_folder
+from simgen.experiments.examining import SuiteEvaluator
+from simgen.experiments.results import TrainingInterval, TrialResult, run_folder
 from simgen.experiments.suite import Suite
-from simgen.files.growing import GrowingFolder
-from simgen.files.output import Output
+from simgen.files.growing import InPlaceWriter
+from simgen.files.output import OutputFolder
 from simgen.files.writing import write_file
-from simgen.jobs.progress import silent
+from simgen.jobs.progress import no_progress
 from simgen.learn import runs
 from simgen.learn.policy import Policy
-from simgen.learn.session import Session
+from simgen.learn.session import Trainer
 
 _WORLDS_KEPT = 400
 
 
 @dataclass(frozen=True)
-class Assignment:
+class TrialSpec:
     """Its steps are reported in the file `beacon`, if it has one. If that file's folder goes, it is to stop."""
 
     arm: str
-    syllabus: Syllabus
+    syllabus: ResolvedCoevolveConfig
     checkpoints: int
     with_untrained: bool
     suite: Suite
@@ -44,8 +44,8 @@ class Assignment:
     coder: dict[str, Any]
 
 
-class _Latest(OrderedDict[str, Built]):
-    def __setitem__(self, key: str, built: Built) -> None:
+class _Latest(OrderedDict[str, BuiltWorld]):
+    def __setitem__(self, key: str, built: BuiltWorld) -> None:
         super().__setitem__(key, built)
         if len(self) > _WORLDS_KEPT:
             self.popitem(last=False)
@@ -53,29 +53,29 @@ class _Latest(OrderedDict[str, Built]):
 
 # What a process keeps from one assignment to the next.
 _WORLDS = _Latest()
-_EXAMS: dict[str, Exam] = {}
+_EXAMS: dict[str, SuiteEvaluator] = {}
 
 
-def carry_out(work: Assignment) -> Result:
+def run_trial(work: TrialSpec) -> TrialResult:
     folder = run_folder(work.experiment, work.arm, work.syllabus.seed)
     syllabus = replace(work.syllabus, actions=_stored_actions(folder.parent))
     marks = [number / work.checkpoints for number in range(1, work.checkpoints)]
-    stock, report = Stock(work.pool, _WORLDS), partial(_report, work.beacon) if work.beacon else silent
+    stock, report = WorldCache(work.pool, _WORLDS), partial(_report, work.beacon) if work.beacon else no_progress
     report("Training", 0, 1, "")
-    with GrowingFolder(Output(folder, runs.KIND, resume=True, is_claimed=True)) as writer:
+    with InPlaceWriter(OutputFolder(folder, runs.KIND, resume=True, is_claimed=True)) as writer:
         record = runs.read_record(folder) if writer.is_resumed else None
         session, course = follow_syllabus(syllabus, writer, record, 1, stock, report, marks, work.coder)
     ends = [each.steps for each in session.rounds]
     steps = [next(end for end in ends if end >= share * syllabus.steps) for share in (*marks, 1)]
     if (key := repr((work.suite, syllabus.body))) not in _EXAMS:
         _EXAMS.clear()
-        _EXAMS[key] = Exam(work.suite, syllabus.body, work.pool)
+        _EXAMS[key] = SuiteEvaluator(work.suite, syllabus.body, work.pool)
     policy_at = partial(_policy, session, folder, syllabus.preset.suffix)
     scores = _EXAMS[key].scores(syllabus, [0, *steps] if work.with_untrained else steps, policy_at)
     worlds = course.archive.worlds
     children = sum(entry.order.parent is not None for entry in worlds)
-    training = _stretches(journal.read(folder, len(ends)))
-    return Result(work.arm, syllabus.seed, course.ordered, len(worlds), children, scores, training, evaluated=True)
+    training = _stretches(journal.read_rounds(folder, len(ends)))
+    return TrialResult(work.arm, syllabus.seed, course.ordered, len(worlds), children, scores, training, evaluated=True)
 
 
 def forget() -> None:
@@ -100,12 +100,12 @@ def _report(beacon: Path, task: str, done: int, total: int, note: str) -> None:
         write_file(beacon, str(done).encode())
 
 
-def _policy(session: Session, folder: Path, suffix: str, steps: int) -> Policy:
+def _policy(session: Trainer, folder: Path, suffix: str, steps: int) -> Policy:
     session.learner.load(runs.policy_file_at(folder, steps, session.steps, suffix))
     return session.learner.policy()
 
 
-def _stretches(pages: Iterable[journal.Page]) -> tuple[Stretch, ...]:
+def _stretches(pages: Iterable[journal.RoundRecord]) -> tuple[TrainingInterval, ...]:
     """A stretch for each evaluation in a run's journal."""
     stretches = []
     lengths: list[float] = []
@@ -117,7 +117,9 @@ def _stretches(pages: Iterable[journal.Page]) -> tuple[Stretch, ...]:
         detours.append(page.detour)
         if page.results.evaluated:
             success = fmean(each.success for each in page.results.evaluated)
-            stretches.append(Stretch(page.steps, round(success, 3), round(fmean(lengths), 3), round(fmean(detours), 3)))
+            stretches.append(
+                TrainingInterval(page.steps, round(success, 3), round(fmean(lengths), 3), round(fmean(detours), 3))
+            )
             lengths.clear()
             detours.clear()
     return tuple(stretches)

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from simgen.formats.adding.sampling import normals
+from simgen.formats.adding.sampling import area_normals
 from simgen.formats.blender_things import underfoot
 from simgen.formats.textures import to_linear
 from simgen.version import __version__
 from simgen.world.assets import Asset
-from simgen.world.surfaces import Skin, skin
+from simgen.world.surfaces import ColouredTriangles, asset_triangles
 from simgen.world.world import World
 
 _FLOAT, _VERTEX_BUFFER = 5126, 34962
@@ -25,10 +25,10 @@ class _Meshes:
         self.data = bytearray()
         self.tables: dict[str, list[Any]] = {"meshes": [], "accessors": [], "bufferViews": []}
 
-    def add(self, name: str, look: Skin) -> int:
+    def add(self, name: str, look: ColouredTriangles) -> int:
         """glTF has y up, so (x, y, z) becomes (x, z, -y)."""
         corners = look.corners[..., [0, 2, 1]] * (1, 1, -1)
-        lengths = np.linalg.norm(facing := normals(corners), axis=1, keepdims=True)
+        lengths = np.linalg.norm(facing := area_normals(corners), axis=1, keepdims=True)
         facing = np.where(lengths > 0, facing / np.maximum(lengths, 1e-300), (0, 1, 0))
         columns = corners.reshape(-1, 3), facing.repeat(3, axis=0), to_linear(look.colours / 255).repeat(3, axis=0)
         attributes = dict(zip(("POSITION", "NORMAL", "COLOR_0"), map(self._accessor, columns), strict=True))
@@ -55,7 +55,7 @@ def write_glb(world: World, path: Path) -> None:
     ]
     for item in world.objects:
         if item.asset not in known:
-            known[item.asset] = meshes.add(item.category, skin(item.asset))
+            known[item.asset] = meshes.add(item.category, asset_triangles(item.asset))
         (x, y, z), half = item.position, math.radians(item.yaw) / 2
         pose = {"translation": [x, z, -y], "rotation": [0, math.sin(half), 0, math.cos(half)]}
         extras = {"category": item.category, "fixed": item.fixed, "mass": item.asset.mass}

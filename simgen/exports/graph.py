@@ -14,7 +14,7 @@ import torch
 from simgen.errors import InputError
 from simgen.learn.network import network_space, torch_threads
 from simgen.learn.trained import TrainedPolicy
-from simgen.sim.interface import Interface
+from simgen.sim.interface import PolicySpec
 
 OPSET = 18
 STATE = ("hidden", "cell")
@@ -48,7 +48,7 @@ def _recalled(lstm: Any, features: torch.Tensor, hidden: torch.Tensor, cell: tor
     return leave.sigmoid() * cell.tanh(), cell
 
 
-def write_graph(policy: TrainedPolicy, interface: Interface, path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
+def write_graph(policy: TrainedPolicy, interface: PolicySpec, path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
     """Gives an example of each input, for a batch of one, and the names of the outputs."""
     if not all(map(importlib.util.find_spec, ("onnx", "onnxscript"))):
         raise InputError('ONNX is not installed. In simgen\'s checkout, run: pip install ".[onnx]"')

@@ -6,8 +6,8 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from simgen.exports.markup import add, rgba, unique, write_xml
-from simgen.physics.mujoco_world import BOUND_INERTIA, BOUND_MASS, SOLIMP, SOLREF, TIMESTEP, geom_of
-from simgen.physics.solids import corners, masses
+from simgen.physics.mujoco_world import BOUND_INERTIA, BOUND_MASS, SOLIMP, SOLREF, TIMESTEP, geom_attributes
+from simgen.physics.solids import part_masses, part_vertices
 from simgen.render.floors import GROUND_COLOUR
 from simgen.world.assets import Asset, Part
 from simgen.world.world import World
@@ -41,8 +41,11 @@ def write_mjcf(world: World, path: Path) -> None:
         body, look = add(bodies, "body", name=unique(item.id, taken), **pose), item.asset.mesh
         if not item.fixed:
             add(body, "freejoint")
-        for part, mass in zip(item.asset.parts, masses(item.asset), strict=True):
-            shape = geom_of(part) or {"type": "mesh", "mesh": mesh(part, vertex=corners(part).ravel().round(6))}
+        for part, mass in zip(item.asset.parts, part_masses(item.asset), strict=True):
+            shape = geom_attributes(part) or {
+                "type": "mesh",
+                "mesh": mesh(part, vertex=part_vertices(part).ravel().round(6)),
+            }
             add(body, "geom", **shape, mass=mass, rgba=rgba(part.colour), **{"group": _HIDDEN} if look else {})
         if look is not None:
             vertices, faces = (look.levels[0].vertices * item.asset.mesh_scale).round(5), look.levels[0].faces

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from simgen.files.writing import write_json
-from simgen.formats.adding.sampling import areas, normals, scattered
+from simgen.formats.adding.sampling import area_normals, sample_surface, triangle_areas
 from simgen.formats.blender_things import underfoot
 from simgen.sim.categories import FLOOR, category_id
 from simgen.world.shapes import to_world
-from simgen.world.surfaces import Skin, skin
+from simgen.world.surfaces import ColouredTriangles, asset_triangles
 from simgen.world.world import World
 
 MAX_POINTS = 4_000_000
@@ -29,9 +29,9 @@ def write_ply(world: World, path: Path, cell: float | None = None) -> None:
     """`label` is the category's id, as in the `semantic` sensor. `instance` counts objects from 1, and 0 is floor."""
     looks = [(thing.surface.skin, FLOOR, 0) for thing in underfoot(world) if thing.name != "horizon"]
     for number, item in enumerate(world.objects, 1):
-        look = skin(item.asset)
+        look = asset_triangles(item.asset)
         looks.append((look._replace(corners=to_world(item, look.corners)), category_id(item.category), number))
-    sizes = [float(areas(look.corners).sum()) for look, _, _ in looks]
+    sizes = [float(triangle_areas(look.corners).sum()) for look, _, _ in looks]
     if (spacing := max(cell or _SPACING, math.sqrt(sum(sizes) / MAX_POINTS))) > (cell or _SPACING):
         _log.warning("To keep to %s points, they are %.2f m apart.", f"{MAX_POINTS:,}", spacing)
     counts = (max(_LEAST, round(size / spacing**2)) for size in sizes)
@@ -44,9 +44,9 @@ def write_ply(world: World, path: Path, cell: float | None = None) -> None:
     write_json(path.with_name("labels.json"), {"labels": dict(sorted(labels.items())), "instances": instances})
 
 
-def _points(look: Skin, label: int, instance: int, count: int) -> np.ndarray:
-    points, faces = scattered(look.corners, count)
-    facing = normals(look.corners)[faces]
+def _points(look: ColouredTriangles, label: int, instance: int, count: int) -> np.ndarray:
+    points, faces = sample_surface(look.corners, count)
+    facing = area_normals(look.corners)[faces]
     columns = *points.T, *(facing.T / np.linalg.norm(facing, axis=1)), *look.colours[faces].T, label, instance
     table = np.empty(count, [(name, code) for name, code, _ in _FIELDS])
     for (name, _, _), column in zip(_FIELDS, columns, strict=True):

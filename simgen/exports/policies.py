@@ -6,19 +6,19 @@ from pathlib import Path
 
 from simgen.errors import InputError
 from simgen.exports.folder import KIND, write_head
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.reading import to_data
-from simgen.files.staging import staged
+from simgen.files.staging import stage_folder
 from simgen.files.writing import write_json
 from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.learn.pretrained import PretrainedPolicy
 from simgen.nav.motion import STEP, TURN
 from simgen.nav.oracle import SUCCESS_DISTANCE
-from simgen.sim.interface import Interface
-from simgen.sim.lidar import fan_of
+from simgen.sim.interface import PolicySpec
+from simgen.sim.lidar import lidar_beams
 from simgen.sim.parts import CAMERA_SENSORS
 from simgen.sim.robot import RobotLike
-from simgen.sim.route.guide import AHEAD
+from simgen.sim.route.guide import WAYPOINT_CELLS
 
 GRAPH, DESCRIPTION, ADAPTER = "policy.onnx", "policy.json", "navigator"
 
@@ -27,7 +27,7 @@ _MEANINGS = {
     "lidar": "Metres, counter-clockwise from lidar.first_angle, lidar.spacing apart. No return is the lidar's range.",
     "memory": "Three grids of 7 x 7 round the robot: near visits, far visits and lidar hits.",
     "ways": "For 24 headings: how far the body could drive, then three measures of how worn that ground is.",
-    "route": f"Metres ahead and to the left of the points {AHEAD} cells along the mapped way, then its length.",
+    "route": f"Metres ahead and to the left of the points {WAYPOINT_CELLS} cells along the mapped way, then its length.",
     "velocity": "The last step's distance and turn, as shares of the most that a step can make.",
     "odometry": "Metres ahead of and to the left of the start pose, and the cosine and sine of the turn from it.",
     "rgb": "Rows from the top, columns from the left, and red, green and blue from 0 to 255.",
@@ -57,7 +57,7 @@ def export_policy(
     loaded = loaded.chosen if isinstance(loaded, PretrainedPolicy) else loaded
     if not isinstance(loaded, TrainedPolicy) or (interface := loaded.interface) is None:
         raise InputError("Only a network can be exported. Give a run that was trained with PPO, or pretrained.")
-    with staged(Output(Path(out), KIND, force)) as folder:
+    with stage_folder(OutputFolder(Path(out), KIND, force)) as folder:
         inputs, outputs = write_graph(loaded, interface, folder / GRAPH)
         meanings = _MEANINGS | _own_meanings(interface)
         description = {
@@ -72,7 +72,7 @@ def export_policy(
             "draws": loaded.preset.draws,
             "success_distance": loaded.trained_with.get("success_distance", SUCCESS_DISTANCE),
             "step": {"metres": STEP, "degrees": TURN},
-            "lidar": {"first_angle": (fan := fan_of(interface.robot.lidar)).first, "spacing": fan.spacing},
+            "lidar": {"first_angle": (fan := lidar_beams(interface.robot.lidar)).first, "spacing": fan.spacing},
             **to_data(interface, exclude={"body"}),
         }
         write_json(folder / DESCRIPTION, description)
@@ -84,7 +84,7 @@ def export_policy(
     return Path(out) / GRAPH
 
 
-def _own_meanings(interface: Interface) -> dict[str, str]:
+def _own_meanings(interface: PolicySpec) -> dict[str, str]:
     moves = f"0 forward {STEP:g} m, 1 left {TURN:g} degrees, 2 right{', 3 stop' * interface.stop_action}"
     speeds = "shares, in -1..1, of the drive's speed and of its turn_speed to the left"
     found = {"action": f"The most likely action: {speeds if interface.actions == 'continuous' else moves}."}

@@ -12,8 +12,8 @@ from simgen.exports.markup import add, rgba, unique, write_xml
 from simgen.kernel import Floats
 from simgen.physics.solids import centre_of_mass
 from simgen.render.floors import GROUND_COLOUR
-from simgen.world.assets import Part, rotation
-from simgen.world.surfaces import skin, triangles
+from simgen.world.assets import Part, rotation_matrix
+from simgen.world.surfaces import asset_triangles, part_triangles
 from simgen.world.world import SceneObject, World
 
 _SLAB = 0.1
@@ -42,7 +42,7 @@ def write_urdf(world: World, path: Path) -> None:
         for part in item.asset.parts:
             shapes.put(link, part, pose, ("collision",) if item.asset.mesh else ("visual", "collision"))
         if item.asset.mesh is not None:
-            look = shapes.mesh(item.asset, skin(item.asset).corners)
+            look = shapes.mesh(item.asset, asset_triangles(item.asset).corners)
             shapes.add(link, "visual", pose, look, item.asset.parts[0].colour)
     write_xml(root, path)
 
@@ -57,7 +57,7 @@ class _Shapes:
 
     def put(self, link: Element, part: Part, pose: Floats, roles: tuple[str, ...]) -> None:
         (x, _, z), within = part.size, np.eye(4)
-        within[:3, :3], within[:3, 3] = rotation(part.turn), part.centre
+        within[:3, :3], within[:3, 3] = rotation_matrix(part.turn), part.centre
         shape: tuple[str, dict[str, Any]]
         if part.shape == "box":
             shape = "box", {"size": part.size}
@@ -66,7 +66,7 @@ class _Shapes:
         elif part.shape == "sphere" and len(set(part.size)) == 1:
             shape = "sphere", {"radius": x / 2}
         else:
-            shape, within = self.mesh(part, triangles(part)), np.eye(4)
+            shape, within = self.mesh(part, part_triangles(part)), np.eye(4)
         for role in roles:
             self.add(link, role, pose @ within, shape, part.colour)
 
@@ -93,7 +93,7 @@ class _Shapes:
 
 def _matrix(item: SceneObject) -> Floats:
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = rotation((0.0, 0.0, item.yaw)), item.position
+    matrix[:3, :3], matrix[:3, 3] = rotation_matrix((0.0, 0.0, item.yaw)), item.position
     return matrix
 
 

@@ -14,17 +14,17 @@ from simgen.exports.mjcf import write_mjcf
 from simgen.exports.ply import write_ply
 from simgen.exports.ros import write_ros
 from simgen.exports.urdf import write_urdf
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.reading import to_data
 from simgen.files.resuming import ResumableJob
 from simgen.files.writing import sync_tree, write_json
 from simgen.formats.blender_world import save_blend
-from simgen.formats.maps.scenarios import EPISODES
-from simgen.jobs.progress import Progress, silent
+from simgen.formats.maps.scenarios import EPISODES_FILE
+from simgen.jobs.progress import Progress, no_progress
 from simgen.packs.damage import intact_indices
-from simgen.packs.tools import PackLike, as_pack, fingerprints, require_apart, require_indices
+from simgen.packs.tools import PackLike, as_pack, fingerprints, require_indices, require_separate
 from simgen.version import __version__
-from simgen.world.canonical import digest
+from simgen.world.canonical import content_digest
 from simgen.world.world import World
 
 WRITERS: dict[str, tuple[str, Callable[..., None]]] = {
@@ -53,7 +53,7 @@ def export_pack(
     cell_size: float | None = None,
     force: bool = False,
     resume: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> list[Path]:
     """Write each world, or the `worlds` of some indices, in a folder of its own with its episodes. Gives the files.
 
@@ -68,12 +68,12 @@ def export_pack(
         if format not in ("ros", "ply") or not 0.001 <= cell_size <= 10:
             raise InputError("--cell-size is for the formats ros and ply, and is from 0.001 to 10 metres.")
         write = partial(write, cell=cell_size)
-    require_apart([source := as_pack(pack)], Path(out))
+    require_separate([source := as_pack(pack)], Path(out))
     chosen = intact_indices(source) if worlds is None else require_indices(source, worlds)
     infos = (source.info[index] for index in chosen)
     listed = [_Listed(info.id, info.hash, f"{info.id}/{name}") for info in infos]
-    inputs = digest([__version__, format, cell_size, repr(listed), fingerprints(source, chosen)])
-    job = ResumableJob(Output(Path(out), KIND, force, resume), inputs)
+    inputs = content_digest([__version__, format, cell_size, repr(listed), fingerprints(source, chosen)])
+    job = ResumableJob(OutputFolder(Path(out), KIND, force, resume), inputs)
     if not job.is_finished():
         with job.steps(_Listed) as steps:
             for index, entry in list(zip(chosen, listed, strict=True))[len(steps.done) :]:
@@ -81,7 +81,7 @@ def export_pack(
                 shutil.rmtree(file.parent, ignore_errors=True)
                 file.parent.mkdir()
                 write(world := source[index], file)
-                write_json(file.with_name(EPISODES), _episodes(world))
+                write_json(file.with_name(EPISODES_FILE), _episodes(world))
                 sync_tree(file.parent)
                 steps.record(entry)
                 progress("Exporting", len(steps.done), len(chosen), "")

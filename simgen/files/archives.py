@@ -17,7 +17,7 @@ MAX_UNZIPPED, MAX_MEMBER, MAX_MEMBERS = 8 << 30, 256 << 20, 500_000
 _HARMLESS, MAX_GROWTH = 64 << 20, 100
 
 
-def unzipped(archive: Path, head: str, kind: str) -> Path:
+def unzip_cached(archive: Path, head: str, kind: str) -> Path:
     """The folder in an archive that has the file `head`, as a temporary one that lasts as long as this process."""
     status = archive.stat()
     return _unzipped(archive, archive.resolve(), status.st_size, status.st_mtime_ns, head, kind)
@@ -26,7 +26,7 @@ def unzipped(archive: Path, head: str, kind: str) -> Path:
 @cache
 def _unzipped(archive: Path, _real: Path, size: int, _changed: int, head: str, kind: str) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="simgen-"))
-    atexit.register(_remove, folder, os.getpid())
+    atexit.register(_remove_at_exit, folder, os.getpid())
     try:
         with zipfile.ZipFile(archive) as opened:
             for path, member in _members(opened, archive, size, head, kind).items():
@@ -41,7 +41,7 @@ def _unzipped(archive: Path, _real: Path, size: int, _changed: int, head: str, k
     return folder / archive.name
 
 
-def _remove(folder: Path, owner: int) -> None:
+def _remove_at_exit(folder: Path, owner: int) -> None:
     if os.getpid() == owner:
         shutil.rmtree(folder, ignore_errors=True)
 

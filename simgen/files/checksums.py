@@ -8,7 +8,7 @@ from typing import Any
 
 from simgen.errors import InputError
 
-KEY = "checksum"
+CHECKSUM_KEY = "checksum"
 
 
 def checksum(content: bytes | memoryview) -> str:
@@ -25,19 +25,19 @@ def _of_data(data: Mapping[str, Any]) -> str:
     return checksum(json.dumps(data, sort_keys=True, separators=(",", ":")).encode())
 
 
-def sealed(data: Mapping[str, Any]) -> dict[str, Any]:
-    return {**data, KEY: _of_data(data)}
+def with_checksum(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {**data, CHECKSUM_KEY: _of_data(data)}
 
 
-def unsealed(data: Any, source: object) -> Any:
+def verify_checksum(data: Any, source: object) -> Any:
     """JSON data without its checksum, once that is found to be right. Data that has none passes."""
-    if not isinstance(data, dict) or KEY not in data:
+    if not isinstance(data, dict) or CHECKSUM_KEY not in data:
         return data
-    rest = {key: value for key, value in data.items() if key != KEY}
-    if data[KEY] != _of_data(rest):
-        raise InputError(f'{mismatch(source)} If you changed it on purpose, remove its "{KEY}".')
+    rest = {key: value for key, value in data.items() if key != CHECKSUM_KEY}
+    if data[CHECKSUM_KEY] != _of_data(rest):
+        raise InputError(f'{mismatch_message(source)} If you changed it on purpose, remove its "{CHECKSUM_KEY}".')
     return rest
 
 
-def mismatch(source: object) -> str:
+def mismatch_message(source: object) -> str:
     return f"{source} does not match its checksum, so it was edited or damaged. Restore it from a copy."

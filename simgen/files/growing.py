@@ -9,19 +9,19 @@ from typing import Self
 
 from simgen.files import ownership
 from simgen.files.layouts import OWNED_FILES
-from simgen.files.locking import locked
-from simgen.files.output import Output
-from simgen.files.staging import clear_leftovers, staged
+from simgen.files.locking import lock_folder
+from simgen.files.output import OutputFolder
+from simgen.files.staging import clear_leftovers, stage_folder
 from simgen.files.writing import sync
 
 
-class GrowingFolder:
+class InPlaceWriter:
     """A context in which one job, and no other, writes its output. At the end, its files are recorded as simgen's.
 
     If it `is_resumed`, call `reopen` before writing in the folder. Otherwise fill the folder that `begin` gives.
     """
 
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: OutputFolder) -> None:
         self.output = output
         self.path = output.path
         self.is_resumed = False
@@ -34,7 +34,7 @@ class GrowingFolder:
         clear_leftovers(self.output)
         with ExitStack() as stack:
             if self.path.is_dir():
-                stack.enter_context(locked(self.path, self.output.busy_message))
+                stack.enter_context(lock_folder(self.path, self.output.busy_message))
             self.is_resumed = self.output.resume and (self.path / self.output.layout.head).is_file()
             if not self.is_resumed:
                 self.output.check()
@@ -50,16 +50,16 @@ class GrowingFolder:
     @contextmanager
     def begin(self) -> Iterator[Path]:
         """A hidden folder for the first files. What is at the output stays until the block has finished."""
-        with staged(replace(self.output, is_claimed=True)) as staging:
+        with stage_folder(replace(self.output, is_claimed=True)) as staging:
             # If the output does not exist, this folder becomes it, and the lock goes along.
-            self._stack.enter_context(locked(staging, self.output.busy_message))
+            self._stack.enter_context(lock_folder(staging, self.output.busy_message))
             yield staging
         self.reopen()
 
     def reopen(self) -> None:
         """Make a copy of each file that a user has edited, or has saved where the job may write."""
         owned = ownership.owned_files(self.path, self.output.layout)
-        names = ownership.inferred_files(self.path, self.output.layout)
+        names = ownership.infer_owned_files(self.path, self.output.layout)
         self._users_files = ownership.checksums(self.path, (name for name in names if name not in owned))
         for name in self._users_files:
             # A run within an experiment does this for itself when it is resumed.
@@ -73,11 +73,11 @@ class GrowingFolder:
 
     def _record_files(self) -> None:
         """A user's file that the job has left alone is still the user's, and needs no copy."""
-        files = ownership.checksums(self.path, ownership.inferred_files(self.path, self.output.layout))
+        files = ownership.checksums(self.path, ownership.infer_owned_files(self.path, self.output.layout))
         untouched = {name for name, checksum in self._users_files.items() if files.get(name) == checksum}
-        ownership.write_record(self.path, {name: files[name] for name in files.keys() - untouched})
+        ownership.write_owned_record(self.path, {name: files[name] for name in files.keys() - untouched})
         for name, copy in self._copies.items():
             if name in untouched:
                 copy.unlink(missing_ok=True)
             else:
-                ownership.warn_of_keeping(self.path / name, copy)
+                ownership.warn_set_aside(self.path / name, copy)

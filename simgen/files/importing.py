@@ -18,7 +18,7 @@ def is_import_path(name: object) -> bool:
     return isinstance(name, str) and re.fullmatch(r"[\w.]+:\w+", name) is not None and not Path(name).exists()
 
 
-def imported(kind: str, path: str) -> Any:
+def import_object(kind: str, path: str) -> Any:
     """What an import path names. `kind` is what it should be, for the error."""
     module, _, name = path.partition(":")
     NAMED_MODULES.add(module)
@@ -33,9 +33,9 @@ def imported(kind: str, path: str) -> Any:
         sys.path.remove(str(Path.cwd()))
 
 
-def imported_class(base: type[T], path: str) -> type[T]:
+def import_subclass(base: type[T], path: str) -> type[T]:
     """The subclass of one of simgen's public classes that an import path names."""
-    found = imported(base.__name__.lower(), path)
+    found = import_object(base.__name__.lower(), path)
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{path} must be a subclass of simgen.{base.__name__}.")
     if missing := sorted(getattr(found, "__abstractmethods__", ())):

@@ -16,7 +16,7 @@ PRIVATE = "job"
 
 
 @dataclass(frozen=True)
-class Layout:
+class FolderLayout:
     """A kind of folder: the `head` file that marks it, and regular expressions for the paths of its other files.
 
     A folder that `grows` is written in place for as long as its job runs. Any other is written whole.
@@ -45,7 +45,7 @@ _SHARED = r"meshes/[0-9a-f]{16}\.safetensors|bases/[0-9a-f]{16}\.json"
 _PROGRAM = r"scene\.py|skills/[a-z]\w*\.py"
 _POLICY = r"\.(?:safetensors|json|bin)"
 
-PACK = Layout(
+PACK = FolderLayout(
     "pack",
     "manifest.json",
     (
@@ -57,7 +57,7 @@ PACK = Layout(
     ),
 )
 _POOL = rf"(?:{_SHARED}|worlds/(?:[0-9a-f]{{24}}|\.[0-9a-f]{{32}})/(?:world\.json|info\.json|{_PROGRAM}))"
-RUN = Layout(
+RUN = FolderLayout(
     "run",
     "run.json",
     (
@@ -70,8 +70,8 @@ RUN = Layout(
     grows=True,
 )
 _OTHERS = (
-    Layout("split", "split.json", (rf"(?:train|validation|test)/{PACK.pattern}",)),
-    Layout(
+    FolderLayout("split", "split.json", (rf"(?:train|validation|test)/{PACK.pattern}",)),
+    FolderLayout(
         "export",
         "export.json",
         (
@@ -79,15 +79,15 @@ _OTHERS = (
             r"policy\.(?:onnx|json)|navigator/(?:__init__|driving|memory|route|safety|scans|sketch)\.py",
         ),
     ),
-    Layout("asset", "asset.json", (r"parts\.json|mesh\.safetensors",)),
-    Layout("demo", "demo.json", (r"report\.html", rf"run/{RUN.pattern}", rf"test/{PACK.pattern}")),
-    Layout(
+    FolderLayout("asset", "asset.json", (r"parts\.json|mesh\.safetensors",)),
+    FolderLayout("demo", "demo.json", (r"report\.html", rf"run/{RUN.pattern}", rf"test/{PACK.pattern}")),
+    FolderLayout(
         "experiment",
         "experiment.json",
         (r"report\.html|results\.csv", rf"runs/[\w-]+/\d+/{RUN.pattern}", rf"pool/{_POOL}"),
         grows=True,
     ),
-    Layout("benchmark", "benchmark.json", (r"results\.jsonl|table\.md",), grows=True),
-    Layout("critic-benchmark", "result.json", (r"\d{3,}-\w+-(?:good|spoiled)\.jpg",), grows=True),
+    FolderLayout("benchmark", "benchmark.json", (r"results\.jsonl|table\.md",), grows=True),
+    FolderLayout("critic-benchmark", "result.json", (r"\d{3,}-\w+-(?:good|spoiled)\.jpg",), grows=True),
 )
 LAYOUTS = {layout.kind: layout for layout in (PACK, RUN, *_OTHERS)}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simgen.errors import InputError
-from simgen.files.checksums import unsealed
+from simgen.files.checksums import verify_checksum
 
 
 def append_lines(path: Path, values: Iterable[object]) -> None:
@@ -39,7 +39,7 @@ def parse_line(line: bytes, path: Path, number: int) -> Any:
         data = json.loads(line)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged at line {number} ({error}). Restore it from a copy.") from None
-    return unsealed(data, f"Line {number} of {path}")
+    return verify_checksum(data, f"Line {number} of {path}")
 
 
 def cut_to_whole_lines(path: Path) -> None:

@@ -14,7 +14,7 @@ _TRIES, _PAUSE = 4, 0.03
 
 
 @contextmanager
-def locked(folder: Path, refusal: str) -> Iterator[None]:
+def lock_folder(folder: Path, refusal: str) -> Iterator[None]:
     """Hold a folder, or raise `InputError(refusal)`. The lock follows a renaming, and ends with the process."""
     if sys.platform == "win32":
         yield

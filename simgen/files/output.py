@@ -6,11 +6,11 @@ from pathlib import Path
 
 from simgen.errors import InputError
 from simgen.files import ownership
-from simgen.files.layouts import LAYOUTS, Layout
+from simgen.files.layouts import LAYOUTS, FolderLayout
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputFolder:
     """The folder that a job writes, and its `kind`: a key of `LAYOUTS`, such as "pack" or "run".
 
     If one of that kind is there, `force` replaces simgen's files in it, and `resume` carries on with it.
@@ -32,7 +32,7 @@ class Output:
             raise InputError("--force starts again, and --resume carries on. Leave one out.")
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> FolderLayout:
         return LAYOUTS[self.kind]
 
     @property
@@ -97,7 +97,7 @@ class Output:
             real = given.resolve()
             if not real.is_relative_to(folder):
                 continue
-            files = [real / name for name in ownership.entries(real)] if real.is_dir() else [real]
+            files = [real / name for name in ownership.list_files(real)] if real.is_dir() else [real]
             if any(self.layout.includes(file.relative_to(folder).as_posix()) for file in files):
                 raise InputError(
                     f"{given} is being read, and replacing {self.path} would replace it. Choose another --out."

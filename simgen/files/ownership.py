@@ -14,9 +14,9 @@ from pathlib import Path, PurePosixPath
 
 from simgen.errors import InputError
 from simgen.files.checksums import file_checksum
-from simgen.files.layouts import OWNED_FILES, PRIVATE, Layout
+from simgen.files.layouts import OWNED_FILES, PRIVATE, FolderLayout
 from simgen.files.reading import read_json, validate
-from simgen.files.stamps import Stamp, stamp
+from simgen.files.stamps import FileStamp, file_stamp
 from simgen.files.writing import write_json
 
 Checksums = dict[str, str]
@@ -34,7 +34,7 @@ _RUN_EDITED_AFTER_SECONDS = 300
 _log = logging.getLogger(__name__)
 
 
-def entries(folder: Path) -> Iterator[str]:
+def list_files(folder: Path) -> Iterator[str]:
     """The path from a folder of everything in it but its subfolders. Links are listed, and never followed."""
     for parent, subfolders, files in os.walk(folder):
         prefix = Path(parent).relative_to(folder)
@@ -47,12 +47,12 @@ def checksums(folder: Path, names: Iterable[str]) -> Checksums:
     return {name: file_checksum(folder / name) for name in names if name not in RECORDS}
 
 
-def owned_files(folder: Path, layout: Layout) -> Checksums:
+def owned_files(folder: Path, layout: FolderLayout) -> Checksums:
     """The files that simgen wrote and that nobody has changed since."""
-    recorded = read_record(folder)
-    present = list(entries(folder))
+    recorded = read_owned_record(folder)
+    present = list(list_files(folder))
     if recorded is None:
-        owned = checksums(folder, _unedited(inferred_files(folder, layout), folder, layout))
+        owned = checksums(folder, _unedited(infer_owned_files(folder, layout), folder, layout))
     else:
         listed = [name for name in present if name in recorded and _is_plain_file(folder / name)]
         owned = {name: found for name, found in checksums(folder, listed).items() if found in recorded[name]}
@@ -62,7 +62,7 @@ def owned_files(folder: Path, layout: Layout) -> Checksums:
     return {name: found for name, found in owned.items() if not name.startswith(taken_over)}
 
 
-def read_record(folder: Path) -> dict[str, list[str]] | None:
+def read_owned_record(folder: Path) -> dict[str, list[str]] | None:
     """The checksums that each of simgen's files may have. None if the folder has no readable record."""
     recorded: dict[str, list[str]] = {}
     for name in RECORDS:
@@ -74,7 +74,7 @@ def read_record(folder: Path) -> dict[str, list[str]] | None:
     return recorded
 
 
-def write_record(folder: Path, *versions: Mapping[str, str]) -> None:
+def write_owned_record(folder: Path, *versions: Mapping[str, str]) -> None:
     """Record files as simgen's. While one version of a folder replaces another, both are given."""
     public: dict[str, list[str]] = {}
     private: dict[str, list[str]] = {}
@@ -110,7 +110,7 @@ def set_aside(path: Path) -> Path:
     return path.rename(spare_name(path))
 
 
-def warn_of_keeping(path: Path, kept: Path) -> None:
+def warn_set_aside(path: Path, kept: Path) -> None:
     _log.warning("%s was not as simgen wrote it, so it is kept as %s.", path, kept.name)
 
 
@@ -118,17 +118,17 @@ def _is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
 
-def inferred_files(folder: Path, layout: Layout) -> list[str]:
+def infer_owned_files(folder: Path, layout: FolderLayout) -> list[str]:
     """The files that look like simgen's. That decides in a folder with no record, as earlier versions wrote them."""
     if not layout.marks(folder):
         return []
-    names = [name for name in entries(folder) if layout.includes(name) and _is_plain_file(folder / name)]
-    names = [name for name in names if not is_users_code(folder / name)]
+    names = [name for name in list_files(folder) if layout.includes(name) and _is_plain_file(folder / name)]
+    names = [name for name in names if not is_edited_code(folder / name)]
     names = [name for name in names if not _is_disowned(name, folder)]
     return names if layout.grows else _unedited(names, folder, layout)
 
 
-def _unedited(names: list[str], folder: Path, layout: Layout) -> list[str]:
+def _unedited(names: list[str], folder: Path, layout: FolderLayout) -> list[str]:
     """Those of some files that are not much newer than the head, and so were not changed after simgen's last write."""
     # The runs of an experiment or a benchmark go on for hours after its head was written.
     if not names or (layout.grows and layout.kind != "run"):
@@ -149,16 +149,16 @@ def _is_disowned(name: str, folder: Path) -> bool:
     nested = nested_output(name, folder)
     if nested is None or name.endswith(OWNED_FILES):
         return False
-    recorded = _cached_record(nested, stamp(nested / OWNED_FILES))
+    recorded = _cached_record(nested, file_stamp(nested / OWNED_FILES))
     return file_checksum(folder / name) not in recorded.get((folder / name).relative_to(nested).as_posix(), ())
 
 
 @lru_cache(maxsize=4)
-def _cached_record(folder: Path, _: Stamp) -> dict[str, list[str]]:
-    return read_record(folder) or {}
+def _cached_record(folder: Path, _: FileStamp) -> dict[str, list[str]]:
+    return read_owned_record(folder) or {}
 
 
-def is_users_code(path: Path) -> bool:
+def is_edited_code(path: Path) -> bool:
     """Whether a world's program or one of its skills differs from the original in its `world.json`."""
     is_skill = path.parent.name == "skills"
     if not (is_skill or path.name == "scene.py"):

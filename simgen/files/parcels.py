@@ -10,7 +10,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Carried:
+class RemoteFile:
     """A file that a task needs, or a folder of which it needs what matches some patterns.
 
     In a worker it has become a path, as text: this one on this machine, and that of a copy on another.
@@ -25,7 +25,7 @@ class Carried:
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self.path),)
 
-    def parcel(self) -> bytes:
+    def zip_bytes(self) -> bytes:
         """The same files always give the same bytes."""
         files = {self.path} if self.path.is_file() else {file for each in self.only for file in self.path.glob(each)}
         root = self.path.parent if self.path.is_file() else self.path
@@ -37,13 +37,13 @@ class Carried:
         return content.getvalue()
 
 
-def unpack(parcel: bytes, folder: Path) -> None:
+def unzip_bytes(zip_bytes: bytes, folder: Path) -> None:
     """Make a folder of a parcel, whole or not at all. Another process may be making the same one."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent), "parcel")
     try:
         partial.mkdir()
-        with zipfile.ZipFile(io.BytesIO(parcel)) as archive:
+        with zipfile.ZipFile(io.BytesIO(zip_bytes)) as archive:
             archive.extractall(partial)
         partial.rename(folder)
     except OSError:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from simgen.files import ownership
-from simgen.files.layouts import OWNED_FILES, Layout
+from simgen.files.layouts import OWNED_FILES, FolderLayout
 from simgen.files.ownership import Checksums
 from simgen.files.reading import read_json
 from simgen.files.writing import move_into_place, sync, write_json
@@ -30,16 +30,16 @@ _HERE, _EXCHANGE = -100, 2
 """Linux's AT_FDCWD and RENAME_EXCHANGE. RENAME_SWAP of macOS has the same value as the second."""
 
 
-def publish(new: Path, target: Path, layout: Layout, scratch: Path, *, extends: bool = False) -> None:
+def publish(new: Path, target: Path, layout: FolderLayout, scratch: Path, *, extends: bool = False) -> None:
     """Give `target` the files of `new`, and remove the others of simgen's. The caller must then `recover`.
 
     If the new files only add to the old ones, which `extends` says, each step leaves a sound folder and there is no
     need of a stand-in. Programs that a user has edited then stay where they are.
     """
     # A kill may have left half a record, which is about to be written again.
-    names = [name for name in ownership.entries(new) if not name.endswith(f".{OWNED_FILES}.partial")]
+    names = [name for name in ownership.list_files(new) if not name.endswith(f".{OWNED_FILES}.partial")]
     files = ownership.checksums(new, names)
-    ownership.write_record(new, files)
+    ownership.write_owned_record(new, files)
     if not target.exists():
         move_into_place(new, target)
         return
@@ -48,7 +48,7 @@ def publish(new: Path, target: Path, layout: Layout, scratch: Path, *, extends: 
     else:
         kept = _update_behind_stand_in(target, new, files, layout, scratch)
     for name, spare in kept.items():
-        ownership.warn_of_keeping(target / name, spare)
+        ownership.warn_set_aside(target / name, spare)
 
 
 def recover(target: Path, scratch: Path) -> None:
@@ -58,7 +58,7 @@ def recover(target: Path, scratch: Path) -> None:
         between.rename(stand_in if target.exists() else target)
     if (scratch / _KNOWN).exists():
         known = set(read_json(scratch / _KNOWN))
-        while stand_in.exists() and (names := list(ownership.entries(stand_in))):
+        while stand_in.exists() and (names := list(ownership.list_files(stand_in))):
             for name in names:
                 _rescue(name, stand_in, target, known)
         (scratch / _KNOWN).unlink()
@@ -75,14 +75,14 @@ def link_or_copy(source: str | Path, target: str | Path) -> None:
 
 
 def _update_behind_stand_in(
-    target: Path, new: Path, files: Checksums, layout: Layout, scratch: Path
+    target: Path, new: Path, files: Checksums, layout: FolderLayout, scratch: Path
 ) -> dict[str, Path]:
     hidden = scratch / _STAND_IN
     _mirror(target, hidden)
     # Whatever else turns up in either twin was saved by a user meanwhile.
-    known = [_identity(hidden, name) for name in ownership.entries(hidden)]
+    known = [_identity(hidden, name) for name in ownership.list_files(hidden)]
     _update(hidden, new, files, layout, scratch)
-    known += [_identity(hidden, name) for name in ownership.entries(hidden)]
+    known += [_identity(hidden, name) for name in ownership.list_files(hidden)]
     write_json(scratch / _KNOWN, known, indent=None)
     _swap(hidden, target, scratch)
     # The real folder is now the hidden one.
@@ -92,7 +92,7 @@ def _update_behind_stand_in(
 
 
 def _update(
-    folder: Path, new: Path, files: Checksums, layout: Layout, scratch: Path, keeps_programs: bool = False
+    folder: Path, new: Path, files: Checksums, layout: FolderLayout, scratch: Path, keeps_programs: bool = False
 ) -> dict[str, Path]:
     """Replace simgen's files one by one. Gives the new paths of what was a user's and was in the way."""
     owned = ownership.owned_files(folder, layout)
@@ -103,7 +103,7 @@ def _update(
     for name in changed:
         if (obstacle := _obstacle(folder, name, owned)) is not None:
             kept[obstacle] = ownership.set_aside(folder / obstacle)
-    ownership.write_record(folder, owned, files)
+    ownership.write_owned_record(folder, owned, files)
     # The head goes last, so that it never names what is not yet there.
     for name in sorted(changed, key=lambda name: name == layout.head):
         if name == layout.head:
@@ -115,7 +115,7 @@ def _update(
         (scratch / _INCOMING).replace(folder / name)
     _sync_folders(folder, changed)
     ownership.remove_files(folder, owned.keys() - files.keys())
-    ownership.write_record(folder, files)
+    ownership.write_owned_record(folder, files)
     return kept
 
 
@@ -137,7 +137,7 @@ def _mirror(folder: Path, twin: Path) -> None:
     for parent, _, _ in os.walk(folder):
         with suppress(FileNotFoundError):
             (twin / Path(parent).relative_to(folder)).mkdir(mode=Path(parent).stat().st_mode | stat.S_IRWXU)
-    for name in ownership.entries(folder):
+    for name in ownership.list_files(folder):
         with suppress(OSError):
             if (folder / name).is_symlink():
                 (twin / name).symlink_to((folder / name).readlink())

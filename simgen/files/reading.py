@@ -13,7 +13,7 @@ from bs4.dammit import UnicodeDammit
 from pydantic import TypeAdapter, ValidationError
 
 from simgen.errors import InputError, nearest
-from simgen.files.checksums import unsealed
+from simgen.files.checksums import verify_checksum
 
 T = TypeVar("T")
 
@@ -173,7 +173,7 @@ def parse_yaml(text: str, path: Path, *, as_text: bool = False) -> Any:
 
 def read_json(path: Path) -> Any:
     """A JSON file, unvalidated but for its checksum if it has one."""
-    return unsealed(_parsed(path), path)
+    return verify_checksum(_parsed(path), path)
 
 
 def _parsed(path: Path) -> Any:
@@ -198,7 +198,7 @@ def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
         raise InputError(
             f"{path.parent} has {kind} format {data['version']}, and this simgen reads up to {newest}. Upgrade simgen."
         )
-    return validate(unsealed(data, path), schema, path)
+    return validate(verify_checksum(data, path), schema, path)
 
 
 @cache

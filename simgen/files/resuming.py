@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from simgen.errors import InputError
-from simgen.files.checksums import checksum, sealed
+from simgen.files.checksums import checksum, with_checksum
 from simgen.files.lines import append_lines, cut_to_whole_lines, read_lines
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.reading import to_data, validate
-from simgen.files.staging import clear_leftovers, is_pending, staged, staging_area, stored_digest
+from simgen.files.staging import clear_leftovers, is_pending, stage_folder, staging_area, stored_digest
 
 Step = TypeVar("Step")
 
@@ -35,7 +35,7 @@ def changed_settings(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> lis
     return [name for name, value in stored.items() if asked.get(name) != value]
 
 
-class StepJournal(Generic[Step]):
+class Journal(Generic[Step]):
     """A file with a line for each step that is `done`, by this process or an earlier one. `form` is a step's class."""
 
     def __init__(self, path: Path, form: type[Step]) -> None:
@@ -45,11 +45,11 @@ class StepJournal(Generic[Step]):
 
     def record(self, step: Step) -> None:
         """Call it once all of the step's files are written."""
-        append_lines(self._path, [sealed(to_data(step))])
+        append_lines(self._path, [with_checksum(to_data(step))])
         self.done.append(step)
 
 
-class Steps(StepJournal[Step]):
+class StagedSteps(Journal[Step]):
     """The hidden `folder` that a job fills, with the journal of its steps."""
 
     def __init__(self, folder: Path, form: type[Step]) -> None:
@@ -61,7 +61,7 @@ class Steps(StepJournal[Step]):
 class ResumableJob:
     """A job that fills its `output` out of sight, step by step. `digest` covers the settings and files it uses."""
 
-    output: Output
+    output: OutputFolder
     digest: str
 
     def is_finished(self) -> bool:
@@ -83,13 +83,13 @@ class ResumableJob:
         return replace(self, output=replace(self.output, force=True, resume=False))
 
     @contextmanager
-    def steps(self, form: type[Step]) -> Iterator[Steps[Step]]:
+    def steps(self, form: type[Step]) -> Iterator[StagedSteps[Step]]:
         """The folder is published if the block finishes. `form` is the dataclass of a step's record."""
         has_started = False
         try:
-            with staged(self.output, digest=self.digest) as folder:
+            with stage_folder(self.output, digest=self.digest) as folder:
                 has_started = True
-                yield Steps(folder, form)
+                yield StagedSteps(folder, form)
         finally:
             if has_started and (staging_area(self.output) / _STEPS).exists():
                 _log.warning("The worlds so far are kept. To carry on, run it again with --resume.")

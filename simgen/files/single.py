@@ -14,12 +14,12 @@ import platformdirs
 
 from simgen.errors import InputError, SimgenError
 from simgen.files.checksums import file_checksum
-from simgen.files.ownership import set_aside, warn_of_keeping
+from simgen.files.ownership import set_aside, warn_set_aside
 from simgen.files.writing import move_into_place
 
 
 @contextmanager
-def staged_file(out: Path) -> Iterator[Path]:
+def stage_file(out: Path) -> Iterator[Path]:
     """A path in a hidden folder to write, which takes the place of `out` only if the block finishes."""
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -36,7 +36,7 @@ def staged_file(out: Path) -> Iterator[Path]:
                 note.parent.mkdir(parents=True, exist_ok=True)
                 note.touch()
             if os.path.lexists(out) and not _is_simgens(out):
-                warn_of_keeping(out, set_aside(out))
+                warn_set_aside(out, set_aside(out))
             move_into_place(finished, out)
     except OSError as error:
         raise SimgenError(f"Could not write {out}: {error.strerror or error}.") from error
@@ -44,7 +44,7 @@ def staged_file(out: Path) -> Iterator[Path]:
 
 def write_output_file(out: Path, content: bytes) -> None:
     """Write a file at a path that a user has named."""
-    with staged_file(out) as path:
+    with stage_file(out) as path:
         path.write_bytes(content)
 
 

@@ -8,19 +8,19 @@ from pathlib import Path
 
 from simgen.errors import InputError, SimgenError, is_interruption
 from simgen.files.layouts import SETTINGS_DIGEST
-from simgen.files.locking import locked
-from simgen.files.output import Output
+from simgen.files.locking import lock_folder
+from simgen.files.output import OutputFolder
 from simgen.files.publishing import publish, recover
 from simgen.files.writing import write_file
 
 _NEW, _JOB, _FORCED, _READY = "new", "job", "forced", "ready"
 
 
-def staging_area(output: Output) -> Path:
+def staging_area(output: OutputFolder) -> Path:
     return output.beside("partial")
 
 
-def is_pending(output: Output) -> bool:
+def is_pending(output: OutputFolder) -> bool:
     """Whether a resumable job has begun to fill a folder for the output, and has yet to publish it."""
     area = staging_area(output)
     if not ((area / _JOB).is_file() and (area / _NEW).is_dir()):
@@ -28,23 +28,23 @@ def is_pending(output: Output) -> bool:
     return not ((area / _READY).is_file() and stored_digest(output) == (area / _JOB).read_text(errors="replace"))
 
 
-def stored_digest(output: Output) -> str | None:
+def stored_digest(output: OutputFolder) -> str | None:
     """The digest of the settings of the resumable job that wrote the output."""
     path = output.path / SETTINGS_DIGEST
     return path.read_text(errors="replace") if path.is_file() else None
 
 
-def clear_leftovers(output: Output) -> None:
+def clear_leftovers(output: OutputFolder) -> None:
     """Clear up after a job that was killed, but leave one that can be resumed or that is running."""
     area = staging_area(output)
-    with suppress(InputError, OSError), locked(area, ""):
+    with suppress(InputError, OSError), lock_folder(area, ""):
         recover(output.path.resolve(), area)
         if not is_pending(output):
             _remove(area)
 
 
 @contextmanager
-def staged(output: Output, *, digest: str | None = None, extends: bool = False) -> Iterator[Path]:
+def stage_folder(output: OutputFolder, *, digest: str | None = None, extends: bool = False) -> Iterator[Path]:
     """A hidden folder to fill, which is published at the output only if the block finishes.
 
     Its parent is scratch space. With a `digest` of the job's settings, both outlast an interruption, and `resume` takes
@@ -61,7 +61,7 @@ def staged(output: Output, *, digest: str | None = None, extends: bool = False) 
     output.require_replaceable()
     try:
         area.mkdir(parents=True, exist_ok=True)
-        with locked(area, output.busy_message):
+        with lock_folder(area, output.busy_message):
             recover(target, area)
             if is_resumed and is_pending(output):
                 _require_same_job(output, digest)
@@ -86,7 +86,7 @@ def staged(output: Output, *, digest: str | None = None, extends: bool = False) 
         raise SimgenError(f"Could not write {output.path}: {error.strerror or error}.") from error
 
 
-def _require_same_job(output: Output, digest: str | None) -> None:
+def _require_same_job(output: OutputFolder, digest: str | None) -> None:
     if (staging_area(output) / _JOB).read_text(errors="replace") != digest:
         raise InputError(f"{output.path} was begun with other settings or files. Repeat those, or leave out --resume.")
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-Stamp = tuple[int, ...]
+FileStamp = tuple[int, ...]
 
 
-def stamp(path: Path) -> Stamp:
+def file_stamp(path: Path) -> FileStamp:
     """What changes whenever a file does. Later ones sort later, and that of a missing file is empty."""
     try:
         status = path.stat()

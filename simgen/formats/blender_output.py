@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from simgen.errors import InputError, SimgenError
-from simgen.files.single import staged_file
+from simgen.files.single import stage_file
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def staged_output(out: Path, suffixes: tuple[str, ...], force: bool) -> Iterator
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
     if os.path.lexists(out) and not force:
         raise InputError(f"{out} already exists. Pass --force to replace it, or choose another --out.")
-    with staged_file(out) as partial:
+    with stage_file(out) as partial:
         yield partial
         if not partial.is_file():
             raise SimgenError(f"Blender did not write {out}. Check that the disk has room.")

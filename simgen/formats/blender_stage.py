@@ -10,14 +10,14 @@ import numpy as np
 
 from simgen.files.writing import write_json
 from simgen.formats.blender_things import MATERIAL_NAMES
-from simgen.formats.blender_views import View
+from simgen.formats.blender_views import BlenderView
 from simgen.world.world import World
 
 _Item = TypeVar("_Item")
 
 
 @contextmanager
-def staged_views(world: World, views: Sequence[View], samples: int) -> Iterator[Path]:
+def staged_views(world: World, views: Sequence[BlenderView], samples: int) -> Iterator[Path]:
     """A temporary folder that describes some views of a world, and the things that they show."""
     things = _numbered(thing for view in views for members in view.collections.values() for thing in members)
     surfaces = _numbered(thing.surface for thing in things)

@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.render.floors import Sheet, ceilings, floors
+from simgen.render.floors import FlatSurface, ceiling_surfaces, floor_surfaces
 from simgen.world.assets import Asset, Vec3
 from simgen.world.ground import area_of
 from simgen.world.materials import MATERIALS, Finish
-from simgen.world.shapes import rectangle
-from simgen.world.surfaces import Skin, skin
+from simgen.world.shapes import bounding_rectangle
+from simgen.world.surfaces import ColouredTriangles, asset_triangles
 from simgen.world.world import SceneObject, World
 
 MATERIAL_NAMES = (*MATERIALS, *(f"{name} ceiling" for name in MATERIALS), "room light")
@@ -24,19 +24,19 @@ _LAYER, _ROOM_LIGHT = 0.002, "#f4f2ee"
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class BlenderMesh:
     """Blender's mesh data, which any number of things may share."""
 
     name: str
-    skin: Skin
+    skin: ColouredTriangles
 
 
 @dataclass(frozen=True, eq=False)
-class Thing:
+class BlenderObject:
     """One Blender object, and its custom properties."""
 
     name: str
-    surface: Surface
+    surface: BlenderMesh
     properties: Mapping[str, object] = field(default_factory=dict)
     position: Vec3 = (0.0, 0.0, 0.0)
     yaw: float = 0.0
@@ -49,17 +49,17 @@ class Cast:
         fixed = [item for item in world.objects if item.fixed]
         self._nudges = dict(zip((item.id for item in fixed), _ranks(np.array([*map(_box, fixed)])), strict=True))
         self._own = {item.id: item for item in world.objects}
-        self._surfaces: dict[Asset, Surface] = {}
-        self._things: dict[SceneObject, Thing] = {}
+        self._surfaces: dict[Asset, BlenderMesh] = {}
+        self._things: dict[SceneObject, BlenderObject] = {}
 
-    def thing(self, item: SceneObject) -> Thing:
+    def thing(self, item: SceneObject) -> BlenderObject:
         """`item` is one of the world's objects, or a view's own: a cut wall or the base, which gets no properties."""
         if item.asset not in self._surfaces:
-            self._surfaces[item.asset] = Surface(item.category, skin(_parts_apart(item.asset)))
+            self._surfaces[item.asset] = BlenderMesh(item.category, asset_triangles(_parts_apart(item.asset)))
         if item not in self._things:
             own = self._own.get(item.id) == item
             x, y, z = (item.position + self._nudges.get(item.id, 0) * _NUDGE).tolist()
-            self._things[item] = Thing(
+            self._things[item] = BlenderObject(
                 item.id if own else f"{item.id} (cut)" if item.id in self._own else item.category,
                 self._surfaces[item.asset],
                 {"id": item.id, "category": item.category, "fixed": item.fixed, "mass": item.asset.mass} if own else {},
@@ -70,7 +70,7 @@ class Cast:
 
 
 def _box(item: SceneObject) -> Floats:
-    corners, bottom = rectangle(item), item.position[2]
+    corners, bottom = bounding_rectangle(item), item.position[2]
     return np.array([(*corners.min(axis=0), bottom), (*corners.max(axis=0), bottom + item.asset.size[2])])
 
 
@@ -93,9 +93,9 @@ def _parts_apart(asset: Asset) -> Asset:
     return replace(asset, parts=tuple(grown))
 
 
-def underfoot(world: World) -> Iterator[Thing]:
+def underfoot(world: World) -> Iterator[BlenderObject]:
     """The land out to the horizon, then the ground, floors and regions. Each loses what later ones cover."""
-    sheets = list(floors(world, endless=True))
+    sheets = list(floor_surfaces(world, endless=True))
     labels = {area_of(room).wkb: (f"{room.id} (floor)", {"room": room.id, "kind": room.kind}) for room in world.rooms}
     labels |= {area_of(patch).wkb: (patch.id, {"region": patch.id, "kind": patch.kind}) for patch in world.regions}
     tree = shapely.STRtree([sheet.area for sheet in sheets])
@@ -104,29 +104,33 @@ def underfoot(world: World) -> Iterator[Thing]:
         shown = sheet.area.difference(shapely.union_all(tree.geometries[near[near > index]]))
         if shown.area > 0:
             name, properties = labels[sheet.area.wkb] if index > 1 else (("horizon", "ground")[index], {})
-            yield Thing(name, Surface(name, _flat(sheet._replace(area=shown), sheet.finish.material)), properties)
+            yield BlenderObject(
+                name, BlenderMesh(name, _flat(sheet._replace(area=shown), sheet.finish.material)), properties
+            )
 
 
-def overhead(world: World) -> tuple[list[Thing], list[Thing]]:
+def overhead(world: World) -> tuple[list[BlenderObject], list[BlenderObject]]:
     """The rooms' ceilings with any panels in them, and under those an unseen sheet that lights each room."""
 
-    def hung(name: str, sheet: Sheet, material: str, layer: int) -> Thing:
-        return Thing(name, Surface(name, _flat(sheet._replace(height=sheet.height - layer * _LAYER), material)))
+    def hung(name: str, sheet: FlatSurface, material: str, layer: int) -> BlenderObject:
+        return BlenderObject(
+            name, BlenderMesh(name, _flat(sheet._replace(height=sheet.height - layer * _LAYER), material))
+        )
 
     seen, lights = [], []
     for room in world.rooms:
-        ceiling, *panels = ceilings(replace(world, rooms=(room,)))
+        ceiling, *panels = ceiling_surfaces(replace(world, rooms=(room,)))
         seen.append(hung(f"{room.id} (ceiling)", ceiling, f"{ceiling.finish.material} ceiling", 1))
         seen += [hung(f"{room.id} (panels)", each, each.finish.material, 2) for each in panels if each.area.area]
         lights.append(hung(f"{room.id} (light)", ceiling._replace(finish=Finish("glow", _ROOM_LIGHT)), "room light", 3))
     return seen, lights
 
 
-def _flat(sheet: Sheet, material: str) -> Skin:
+def _flat(sheet: FlatSurface, material: str) -> ColouredTriangles:
     """A floor faces up, and what is over it faces down."""
     corners = sheet.triangles()
     upward = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] > 0
     wrong = upward == (sheet.height > 0)
     corners[wrong] = corners[wrong, ::-1]
     colours = np.tile(np.frombuffer(bytes.fromhex(sheet.finish.colour[1:]), np.uint8), (len(corners), 1))
-    return Skin(corners, colours, np.full(len(corners), MATERIAL_NAMES.index(material), np.uint8))
+    return ColouredTriangles(corners, colours, np.full(len(corners), MATERIAL_NAMES.index(material), np.uint8))

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from simgen.formats.blender_things import Cast, Thing, overhead, underfoot
+from simgen.formats.blender_things import BlenderObject, Cast, overhead, underfoot
 from simgen.render import shots
-from simgen.render.camera import Camera
+from simgen.render.camera import PreviewCamera
 from simgen.render.daylight import Light, light_at
-from simgen.render.picture import Shot
+from simgen.render.picture import PreviewView
 from simgen.render.viewpoints import choose_viewpoints, room_at
 from simgen.world.assets import Vec3
 from simgen.world.world import World
@@ -20,18 +20,18 @@ _LOWEST_SUN_FROM_ABOVE = 35.0
 
 
 @dataclass(frozen=True)
-class View:
+class BlenderView:
     """One Blender scene. Fog begins `fog_start` metres from the camera, and hides `fog_density` in each metre."""
 
     name: str
-    camera: Camera
+    camera: PreviewCamera
     light: Light
-    collections: Mapping[str, Sequence[Thing]]
+    collections: Mapping[str, Sequence[BlenderObject]]
     fog_start: float
     fog_density: float
 
 
-def views(world: World, names: Sequence[str], size: tuple[int, int], pose: Vec3 | None) -> Iterator[View]:
+def views(world: World, names: Sequence[str], size: tuple[int, int], pose: Vec3 | None) -> Iterator[BlenderView]:
     """`whole` holds the world and nothing else. The others add or cut away what makes a better picture."""
     cast, (horizon, *ground) = Cast(world), underfoot(world)
     ceilings, lights = overhead(world)
@@ -53,10 +53,10 @@ def views(world: World, names: Sequence[str], size: tuple[int, int], pose: Vec3 
             span = math.hypot(x1 - x0, y1 - y0)
             start = math.dist(shot.camera.eye, ((x0 + x1) / 2, (y0 + y1) / 2, 0)) - 0.2 * span
             density = 0.55 * fog / span if shot.camera.perspective else 0.0
-        yield View(name, shot.camera, light, collections, start, density)
+        yield BlenderView(name, shot.camera, light, collections, start, density)
 
 
-def _shot(world: World, name: str, size: tuple[int, int], pose: Vec3 | None) -> Shot:
+def _shot(world: World, name: str, size: tuple[int, int], pose: Vec3 | None) -> PreviewView:
     if name == "eye":
         pose = pose or choose_viewpoints(world, 1)[0]
         return shots.eye_level(world, pose, *size, indoors=room_at(world, *pose[:2]) is not None)

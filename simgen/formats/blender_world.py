@@ -13,7 +13,7 @@ from simgen.formats.blender_process import run_script
 from simgen.formats.blender_stage import staged_views
 from simgen.formats.blender_views import VIEWS, views
 from simgen.jobs.pool import available_cores
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.world.assets import Vec3
 from simgen.world.world import World
 
@@ -34,7 +34,7 @@ def render_cycles(
     threads: int | None = None,
     force: bool = False,
     time_limit: float = 3600.0,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> None:
     """Render a world to a PNG or JPEG file of `size` = (width, height) pixels, on the CPU.
 

@@ -12,7 +12,7 @@ import numpy as np
 from simgen.files.reading import read_text
 from simgen.files.xml import read_xml
 from simgen.formats.companions import shown
-from simgen.formats.pieces import NO_LINES, UNPAINTED, MeshError, Model, damaged, painted, require_manageable
+from simgen.formats.pieces import NO_LINES, UNPAINTED, MeshError, MeshModel, damaged, make_piece, require_manageable
 from simgen.kernel import Floats
 
 _LINE_STRIPS = re.compile(r"<linestrips\b[^>]*/>|<linestrips\b.*?</linestrips\s*>", re.DOTALL)
@@ -20,7 +20,7 @@ _MOST_INSTANCES = 20_000
 _FACES = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 
 
-def read_collada(path: Path) -> Model:
+def read_collada(path: Path) -> MeshModel:
     import collada
 
     root = read_xml(path)
@@ -69,9 +69,9 @@ def _require_whole(root: Element, document: Any) -> None:
             raise MeshError(f"has a geometry, {shown(name)}, that cannot be read. Export it again, or as GLB.")
 
 
-def _model(document: Any) -> Model:
+def _model(document: Any) -> MeshModel:
     up, metres = str(document.assetInfo.upaxis)[0].lower(), document.assetInfo.unitmeter or 1.0
-    model, count = Model(up, "z" if up == "y" else "-y", in_metres=True), 0
+    model, count = MeshModel(up, "z" if up == "y" else "-y", in_metres=True), 0
     for geometry in document.scene.objects("geometry") if document.scene else ():
         for primitive in geometry.primitives():
             faces = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
@@ -80,11 +80,11 @@ def _model(document: Any) -> Model:
                 continue
             require_manageable(count := count + len(faces))
             corners = metres * faces.vertex[faces.vertex_index].astype(np.float64)
-            model.pieces.append(painted(corners, _colour(primitive.material, model)))
+            model.pieces.append(make_piece(corners, _colour(primitive.material, model)))
     return model
 
 
-def _colour(material: Any, model: Model) -> Floats:
+def _colour(material: Any, model: MeshModel) -> Floats:
     diffuse = material.effect.diffuse if material is not None else None
     if diffuse is not None and not isinstance(diffuse, tuple):
         model.warn("The textures of a COLLADA file are left out. To keep them, export it as GLB.")

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path, PurePosixPath
 
 from simgen.errors import printable
-from simgen.formats.pieces import Model
+from simgen.formats.pieces import MeshModel
 from simgen.formats.textures import decode_picture
 from simgen.kernel import Bytes
 
@@ -50,7 +50,7 @@ def shown(name: object) -> str:
     return repr(printable(str(name))[:100])
 
 
-def read_picture(folder: Path, name: str, model: Model) -> Bytes | None:
+def read_picture(folder: Path, name: str, model: MeshModel) -> Bytes | None:
     """The pixels of a texture file. Without them the shape is still right, so this only warns."""
     if (path := find_companion(folder, name)) is None:
         cause = "is a network address, which is never fetched" if is_address(name) else "is missing"

@@ -9,15 +9,15 @@ from scipy.spatial.transform import Rotation
 from simgen.formats.gltf_data import GltfData, entry
 from simgen.formats.gltf_paint import Painter
 from simgen.formats.gltf_schema import Document, Node, Primitive
-from simgen.formats.pieces import NO_LINES, Model, Piece, damaged, painted, require_manageable
+from simgen.formats.pieces import NO_LINES, MeshModel, MeshPiece, damaged, make_piece, require_manageable
 from simgen.kernel import Floats, Ints
 
 _TRIANGLES, _STRIP = 4, 5
 _WIDTHS = {"POSITION": (3,), "COLOR": (3, 4), "TEXCOORD": (2,), "JOINTS": (4,), "WEIGHTS": (4,)}
 
 
-def read_gltf(path: Path) -> Model:
-    data, model = GltfData(path), Model("y", "z", in_metres=True)
+def read_gltf(path: Path) -> MeshModel:
+    data, model = GltfData(path), MeshModel("y", "z", in_metres=True)
     document, painter, total = data.document, Painter(data, model), 0
     frames, visible = _walk(document)
     if len(document.scenes) > 1:
@@ -140,7 +140,7 @@ def _skinned(points: Floats, attributes: dict[str, Floats], joints: Floats) -> F
     return np.asarray(np.divide(moved, total, out=points.copy(), where=total != 0))
 
 
-def _copied(piece: Piece, matrices: Floats) -> Piece:
+def _copied(piece: MeshPiece, matrices: Floats) -> MeshPiece:
     """A piece at each of its places. A mirrored copy has its corners reversed, so that it still faces out."""
     order = np.where(np.linalg.det(matrices[:, :3, :3])[:, None] < 0, [2, 1, 0], [0, 1, 2])
 
@@ -148,6 +148,6 @@ def _copied(piece: Piece, matrices: Floats) -> Piece:
         return values[:, order].transpose(1, 0, 2, 3)
 
     corners = repeated(piece.corners) @ matrices[:, None, :3, :3].transpose(0, 1, 3, 2) + matrices[:, None, None, :3, 3]
-    placed = painted(corners.reshape(-1, 3, 3), repeated(piece.tints).reshape(-1, 3, 3))
+    placed = make_piece(corners.reshape(-1, 3, 3), repeated(piece.tints).reshape(-1, 3, 3))
     uvs = None if piece.uvs is None else repeated(piece.uvs).reshape(-1, 3, 2)
     return replace(placed, texture=piece.texture, uvs=uvs)

@@ -8,7 +8,7 @@ import numpy as np
 from simgen.formats import gltf_schema as schema
 from simgen.formats.companions import read_picture
 from simgen.formats.gltf_data import GltfData, embedded, entry
-from simgen.formats.pieces import NO_UVS, UNPAINTED, Model, Piece, painted
+from simgen.formats.pieces import NO_UVS, UNPAINTED, MeshModel, MeshPiece, make_piece
 from simgen.formats.textures import Texture, Wrap, decode_picture
 from simgen.kernel import Bytes, Floats, Ints
 
@@ -18,14 +18,16 @@ _WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
 class Painter:
     """Paints the primitives of one file, and decodes each of its pictures once."""
 
-    def __init__(self, data: GltfData, model: Model) -> None:
+    def __init__(self, data: GltfData, model: MeshModel) -> None:
         self._data, self._document, self._model = data, data.document, model
         self._pictures: dict[int, Bytes | None] = {}
 
-    def piece(self, corners: Floats, faces: Ints, attributes: dict[str, Floats], material_index: int | None) -> Piece:
+    def piece(
+        self, corners: Floats, faces: Ints, attributes: dict[str, Floats], material_index: int | None
+    ) -> MeshPiece:
         colours = attributes["COLOR_0"][faces, :3] if "COLOR_0" in attributes else None
         if material_index is None:
-            return painted(corners, UNPAINTED if colours is None else colours)
+            return make_piece(corners, UNPAINTED if colours is None else colours)
         material = entry(self._document.materials, material_index, "material")
         base = material.extensions.glossy or material.pbr_metallic_roughness
         tints = np.array(base.colour[:3], np.float64) * (1.0 if colours is None else colours)
@@ -33,15 +35,15 @@ class Painter:
         if see_through:
             self._model.warn("Its see-through materials are kept as solid surfaces.")
         if base.texture is None or (texture := self._texture(base.texture.index, see_through)) is None:
-            return painted(corners, tints)
+            return make_piece(corners, tints)
         change = base.texture.extensions.transform
         uvs = attributes.get(f"TEXCOORD_{base.texture.tex_coord if change.tex_coord is None else change.tex_coord}")
         if uvs is None:
             self._model.warn(NO_UVS)
-            return painted(corners, tints)
+            return make_piece(corners, tints)
         cos, sin = math.cos(change.rotation), math.sin(change.rotation)
         uvs = (uvs * change.scale) @ np.array([(cos, -sin), (sin, cos)]) + change.offset
-        return painted(corners, tints, texture, uvs[faces])
+        return make_piece(corners, tints, texture, uvs[faces])
 
     def _texture(self, index: int, see_through: bool) -> Texture | None:
         texture = entry(self._document.textures, index, "texture")

@@ -11,20 +11,20 @@ from simgen.formats import blender
 from simgen.formats.collada import read_collada
 from simgen.formats.gltf import read_gltf
 from simgen.formats.obj import read_obj
-from simgen.formats.pieces import NO_LINES, MeshError, Model, Piece, damaged
+from simgen.formats.pieces import NO_LINES, MeshError, MeshModel, MeshPiece, damaged
 from simgen.formats.ply import read_ply
 from simgen.formats.stl import read_stl
 
 _FARTHEST = 1e12
 
 
-def _read_through_blender(path: Path) -> Model:
+def _read_through_blender(path: Path) -> MeshModel:
     with tempfile.TemporaryDirectory(prefix="simgen-") as folder:
         blender.convert_to_glb(path, Path(folder) / "converted.glb")
         return read_gltf(Path(folder) / "converted.glb")
 
 
-READERS: dict[str, Callable[[Path], Model]] = {
+READERS: dict[str, Callable[[Path], MeshModel]] = {
     ".glb": read_gltf,
     ".gltf": read_gltf,
     ".obj": read_obj,
@@ -46,7 +46,7 @@ def find_meshes(folder: Path) -> list[Path]:
     return found
 
 
-def read_model(path: Path) -> Model:
+def read_mesh(path: Path) -> MeshModel:
     """The triangles of a mesh file that have an area. Raises `MeshError` if there are none, or for a bad file."""
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give a mesh file, or a folder of them.")
@@ -73,6 +73,6 @@ def read_model(path: Path) -> Model:
     return model
 
 
-def _with_area(piece: Piece) -> Piece:
+def _with_area(piece: MeshPiece) -> MeshPiece:
     a, b, c = piece.corners.transpose(1, 0, 2)
     return piece.only(np.asarray(np.cross(b - a, c - a).any(axis=1)))

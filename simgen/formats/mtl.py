@@ -8,7 +8,7 @@ import numpy as np
 
 from simgen.files.reading import decode
 from simgen.formats.companions import find_companion, read_picture, shown
-from simgen.formats.pieces import UNPAINTED, Model
+from simgen.formats.pieces import UNPAINTED, MeshModel
 from simgen.formats.textures import Texture
 from simgen.kernel import Floats
 
@@ -25,7 +25,7 @@ class ObjMaterial:
     offset: Floats = field(default_factory=lambda: np.zeros(2))
 
 
-def read_materials(obj: Path, names: str, model: Model) -> dict[str, ObjMaterial]:
+def read_materials(obj: Path, names: str, model: MeshModel) -> dict[str, ObjMaterial]:
     """The materials of an `mtllib` line, which holds one file name with spaces or several without."""
     found = [find_companion(obj.parent, names.strip('"'))]
     if found == [None]:
@@ -40,7 +40,7 @@ def read_materials(obj: Path, names: str, model: Model) -> dict[str, ObjMaterial
     return {name: material for path in found if path for name, material in _read(path, model).items()}
 
 
-def _read(path: Path, model: Model) -> dict[str, ObjMaterial]:
+def _read(path: Path, model: MeshModel) -> dict[str, ObjMaterial]:
     materials: dict[str, ObjMaterial] = {}
     current = ObjMaterial()
     for number, line in enumerate(decode(path.read_bytes()).split("\n"), 1):
@@ -58,7 +58,7 @@ def _read(path: Path, model: Model) -> dict[str, ObjMaterial]:
     return materials
 
 
-def _set_texture(material: ObjMaterial, rest: str, folder: Path, model: Model) -> None:
+def _set_texture(material: ObjMaterial, rest: str, folder: Path, model: MeshModel) -> None:
     options = {}
     while option := _OPTION.match(rest):
         options[option[1]], rest = option[2].split(), rest[option.end() :]

@@ -10,7 +10,7 @@ from simgen.files.reading import decode
 from simgen.formats.companions import shown
 from simgen.formats.mesh_text import bad_line
 from simgen.formats.mtl import ObjMaterial, read_materials
-from simgen.formats.pieces import NO_LINES, NO_UVS, MeshError, Model, damaged, painted, require_manageable
+from simgen.formats.pieces import NO_LINES, NO_UVS, MeshError, MeshModel, damaged, make_piece, require_manageable
 from simgen.formats.polygons import triangulate
 from simgen.formats.textures import to_linear
 from simgen.kernel import Floats
@@ -24,7 +24,7 @@ _IGNORED = re.compile(
 )
 
 
-def read_obj(path: Path) -> Model:
+def read_obj(path: Path) -> MeshModel:
     text = decode(path.read_bytes())
     if "\0" in text.rstrip("\0"):
         raise MeshError("is not a Wavefront OBJ file, for it is not text. Export it again.")
@@ -52,7 +52,7 @@ class _Reader:
     """Gathers the statements. For each corner of each face it keeps a vertex and a texture coordinate, from 1."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._model = path, Model("y", "z")
+        self._path, self._model = path, MeshModel("y", "z")
         self._vertices, self._uvs = array("d"), array("d", (0, 0))
         self._corner_vertices, self._corner_uvs = array("q"), array("q")
         self._counts, self._face_materials = array("q"), array("q")
@@ -92,7 +92,7 @@ class _Reader:
         self._counts.append(len(values))
         self._face_materials.append(self._material)
 
-    def finish(self) -> Model:
+    def finish(self) -> MeshModel:
         table, indices = np.array(self._vertices).reshape(-1, 6), np.array(self._corner_vertices, np.int64)
         if self._strange:
             if not len(table):
@@ -103,7 +103,7 @@ class _Reader:
         if len(indices) and (unused := len(table) - indices.max()) and NO_LINES not in self._model.warnings:
             self._model.warn(f"No face uses its last {unused:,} vertices, so the file may be cut short.")
         require_manageable(len(indices) - 2 * len(self._counts))
-        corners = painted(table[indices - 1, :3], np.zeros(3)).corners
+        corners = make_piece(table[indices - 1, :3], np.zeros(3)).corners
         triangles, faces = triangulate(corners, np.array(self._counts, np.int64))
         colours = table[indices - 1, 3:] / (255 if table[:, 3:].max(initial=0) > 1.5 else 1)
         owners, uvs = np.array(self._face_materials, np.int64)[faces], self._texture_coordinates()
@@ -123,8 +123,8 @@ class _Reader:
         if material.texture and uvs is not None:
             # As in Blender, a texture takes the place of Kd, which exporters often leave grey or black.
             uvs = (uvs * material.scale + material.offset) * (1, -1) + (0, 1)
-            self._model.pieces.append(painted(corners, np.ones(3), material.texture, uvs))
+            self._model.pieces.append(make_piece(corners, np.ones(3), material.texture, uvs))
             return
         if material.texture:
             self._model.warn(NO_UVS)
-        self._model.pieces.append(painted(corners, np.where(colours < 0, material.colour, to_linear(colours))))
+        self._model.pieces.append(make_piece(corners, np.where(colours < 0, material.colour, to_linear(colours))))

@@ -28,7 +28,7 @@ def require_manageable(triangles: int) -> None:
 
 
 @dataclass(frozen=True)
-class Piece:
+class MeshPiece:
     """Triangles of one material. `corners` is (N, 3, xyz), and `tints` is (N, 3, linear RGB).
 
     A `texture` multiplies the tints. Its `uvs` are (N, 3, uv), from the picture's top left corner.
@@ -39,26 +39,26 @@ class Piece:
     texture: Texture | None = None
     uvs: Floats | None = None
 
-    def only(self, chosen: Bools) -> "Piece":
+    def only(self, chosen: Bools) -> "MeshPiece":
         if chosen.all():
             return self
-        return Piece(
+        return MeshPiece(
             self.corners[chosen], self.tints[chosen], self.texture, None if self.uvs is None else self.uvs[chosen]
         )
 
 
-def painted(corners: Floats, tints: Floats, texture: Texture | None = None, uvs: Floats | None = None) -> Piece:
+def make_piece(corners: Floats, tints: Floats, texture: Texture | None = None, uvs: Floats | None = None) -> MeshPiece:
     """A piece whose `tints` may be one colour for all of it."""
     if not np.isfinite(corners).all():
         raise damaged("some coordinates are NaN or infinite")
     if not np.isfinite(tints).all() or (uvs is not None and not np.isfinite(uvs).all()):
         raise damaged("some colours or texture coordinates are NaN or infinite")
     spread = np.broadcast_to(np.clip(tints, 0, 1), corners.shape)
-    return Piece(corners, spread) if texture is None or uvs is None else Piece(corners, spread, texture, uvs)
+    return MeshPiece(corners, spread) if texture is None or uvs is None else MeshPiece(corners, spread, texture, uvs)
 
 
 @dataclass
-class Model:
+class MeshModel:
     """A file's contents, and its format's habits: which way is `up` and `front`, and whether it is `in_metres`.
 
     `warnings` say what the file holds that the pieces do not.
@@ -67,7 +67,7 @@ class Model:
     up: str
     front: str
     in_metres: bool = False
-    pieces: list[Piece] = field(default_factory=list)
+    pieces: list[MeshPiece] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, message: str) -> None:

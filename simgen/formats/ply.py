@@ -6,7 +6,16 @@ import numpy as np
 
 from simgen.files.reading import read_bytes
 from simgen.formats.companions import read_picture
-from simgen.formats.pieces import NO_LINES, NO_UVS, UNPAINTED, MeshError, Model, damaged, painted, require_manageable
+from simgen.formats.pieces import (
+    NO_LINES,
+    NO_UVS,
+    UNPAINTED,
+    MeshError,
+    MeshModel,
+    damaged,
+    make_piece,
+    require_manageable,
+)
 from simgen.formats.ply_tables import Column, read_tables
 from simgen.formats.polygons import triangulate
 from simgen.formats.textures import Texture, to_linear
@@ -16,9 +25,9 @@ _COLOURS = (("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
 
 
-def read_ply(path: Path) -> Model:
+def read_ply(path: Path) -> MeshModel:
     tables, comments = read_tables(path.read_bytes())
-    vertex, face, model = tables.get("vertex", {}), tables.get("face", {}), Model("z", "-y")
+    vertex, face, model = tables.get("vertex", {}), tables.get("face", {}), MeshModel("z", "-y")
     if "tristrips" in tables:
         raise MeshError("has triangle strips, which are not read. Save it again with faces, as MeshLab does.")
     if (points := _columns(vertex, ("x", "y", "z"))) is None:
@@ -31,7 +40,7 @@ def read_ply(path: Path) -> Model:
         raise damaged(f"a face uses a vertex that is not among its {len(points):,}")
     indices = loops.values.astype(np.int64)
     require_manageable(len(indices) - 2 * len(loops.counts))
-    corners = painted(points[indices], np.zeros(3)).corners
+    corners = make_piece(points[indices], np.zeros(3)).corners
     triangles, faces = triangulate(corners, loops.counts)
     if "edge" in tables or (loops.counts < 3).any():
         model.warn(NO_LINES)
@@ -54,9 +63,11 @@ def read_ply(path: Path) -> Model:
     for number, name in enumerate(pictures):
         if uvs is not None and (pixels := read_picture(path.parent, name, model)) is not None:
             chosen = triangles[numbers == number]
-            model.pieces.append(painted(corners[chosen], np.ones(3), Texture(pixels), uvs[chosen] * (1, -1) + (0, 1)))
+            model.pieces.append(
+                make_piece(corners[chosen], np.ones(3), Texture(pixels), uvs[chosen] * (1, -1) + (0, 1))
+            )
             left &= numbers != number
-    model.pieces.append(painted(corners[triangles[left]], tints[left]))
+    model.pieces.append(make_piece(corners[triangles[left]], tints[left]))
     return model
 
 

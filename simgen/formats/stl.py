@@ -7,29 +7,29 @@ import numpy as np
 
 from simgen.files.reading import decode
 from simgen.formats.mesh_text import bad_line
-from simgen.formats.pieces import UNPAINTED, Model, Piece, damaged, painted, require_manageable
+from simgen.formats.pieces import UNPAINTED, MeshModel, MeshPiece, damaged, make_piece, require_manageable
 from simgen.formats.textures import to_linear
 
 _HEADER = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("colour", "<u2")])
 
 
-def read_stl(path: Path) -> Model:
+def read_stl(path: Path) -> MeshModel:
     content = path.read_bytes()
     count = int.from_bytes(content[80:_HEADER], "little")
     spare = len(content) - _HEADER - count * _FACET.itemsize
     # Binary files may begin with "solid" too, so the length decides. Some writers pad the end.
     if 0 <= spare < _FACET.itemsize:
         require_manageable(count)
-        return Model("z", "-y", pieces=[_binary(content, count)])
+        return MeshModel("z", "-y", pieces=[_binary(content, count)])
     text = decode(content)
     if re.match(r"\s*solid", text, re.IGNORECASE) and "\0" not in text.rstrip("\0"):
-        return Model("z", "-y", pieces=[_text(text.rstrip("\0"))])
+        return MeshModel("z", "-y", pieces=[_text(text.rstrip("\0"))])
     held = max(0, len(content) - _HEADER) // _FACET.itemsize
     raise damaged(f"it is cut short or is not STL, for its header promises {count:,} triangles and it holds {held:,}")
 
 
-def _binary(content: bytes, count: int) -> Piece:
+def _binary(content: bytes, count: int) -> MeshPiece:
     facets = np.frombuffer(content, _FACET, count, _HEADER)
     with np.errstate(invalid="ignore"):
         corners = facets["corners"].astype(np.float64)
@@ -41,10 +41,10 @@ def _binary(content: bytes, count: int) -> Piece:
         colours = np.where(flagged, overall, channels) if facets["colour"].any() else overall[None]
     else:
         colours = np.where(flagged, channels[:, ::-1], UNPAINTED)
-    return painted(corners, colours[:, None])
+    return make_piece(corners, colours[:, None])
 
 
-def _text(text: str) -> Piece:
+def _text(text: str) -> MeshPiece:
     points: list[tuple[float, float, float]] = []
     begun, lines = 0, text.lower().rstrip().split("\n")
     if not re.match(r"\s*end\s?solid", lines[-1]):
@@ -65,4 +65,4 @@ def _text(text: str) -> Piece:
             raise bad_line(number, line, "part of a facet")
     if begun != len(points):
         raise damaged("its last facet has no end")
-    return painted(np.array(points).reshape(-1, 3, 3), UNPAINTED)
+    return make_piece(np.array(points).reshape(-1, 3, 3), UNPAINTED)

@@ -5,23 +5,23 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from simgen.errors import InputError, require_whole
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.reading import to_data
-from simgen.files.resuming import ResumableJob, Steps
-from simgen.generation.bases import BaseLike, load_bases
+from simgen.files.resuming import ResumableJob, StagedSteps
+from simgen.generation.bases import BaseLike, load_base_maps
 from simgen.generation.family import Family, load_family
-from simgen.generation.harvest import Recipe, harvest, most_tries
-from simgen.jobs.cluster import pool_for
-from simgen.jobs.progress import Progress, silent
+from simgen.generation.harvest import Recipe, max_candidates, sample_valid_worlds
+from simgen.jobs.cluster import make_pool
+from simgen.jobs.progress import Progress, no_progress
 from simgen.packs import format as stored
 from simgen.packs.damage import damaged_worlds
 from simgen.packs.pack import Pack
-from simgen.packs.tools import require_apart
+from simgen.packs.tools import require_separate
 from simgen.packs.writer import drop_unfinished, replace_worlds, write_manifest, write_world
 from simgen.scene.catalogue import library_digest
 from simgen.version import __version__
 from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.canonical import digest
+from simgen.world.canonical import content_digest
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
@@ -41,7 +41,7 @@ def build(
     ray: str | None = None,
     force: bool = False,
     resume: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Pack:
     """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path.
 
@@ -51,11 +51,11 @@ def build(
     """
     require_whole("count", count, 1)
     family, folder = scene if isinstance(scene, Family) else load_family(scene), Path(out)
-    if (bases := None if base is None else load_bases(base)) is not None:
-        require_apart([bases.pack], folder)
+    if (bases := None if base is None else load_base_maps(base)) is not None:
+        require_separate([bases.pack], folder)
     recipe = Recipe(family, seed, dict(parameters or {}), body, sampling, bases)
     inputs = () if isinstance(scene, Family) else (Path(scene),)
-    job = ResumableJob(Output(folder, stored.KIND, force, resume, inputs), _inputs(recipe, count))
+    job = ResumableJob(OutputFolder(folder, stored.KIND, force, resume, inputs), _inputs(recipe, count))
     if not job.is_finished():
         with job.steps(stored.WorldInfo) as steps:
             _fill(steps, recipe, count, workers, ray, progress)
@@ -71,8 +71,8 @@ def _remade(pack: Pack, damaged: Collection[int], recipe: Recipe, progress: Prog
         first = 0
         if index > 0:
             before = remade[index - 1][0] if index - 1 in remade else pack[index - 1]
-            first = 1 + _candidate_of(before, recipe, range(most_tries(len(pack))))
-        trials = map(recipe.attempt_with_preview, range(first, most_tries(len(pack))))
+            first = 1 + _candidate_of(before, recipe, range(max_candidates(len(pack))))
+        trials = map(recipe.attempt_with_preview, range(first, max_candidates(len(pack))))
         found = next(((trial.world, preview) for trial, preview in trials if trial.world and trial.report.ok), None)
         if found is None:
             raise InputError(f"No seed gives world {pack.info[index].id} again. Build the pack anew with --force.")
@@ -87,17 +87,17 @@ def _candidate_of(world: World, recipe: Recipe, candidates: range) -> int:
 
 
 def _fill(
-    steps: Steps[stored.WorldInfo], recipe: Recipe, count: int, workers: int, ray: str | None, progress: Progress
+    steps: StagedSteps[stored.WorldInfo], recipe: Recipe, count: int, workers: int, ray: str | None, progress: Progress
 ) -> None:
     first = 0
     for info in steps.done:
         world = stored.read_world(steps.folder, info, recipe.body)
-        first = 1 + _candidate_of(world, recipe, range(first, most_tries(count)))
+        first = 1 + _candidate_of(world, recipe, range(first, max_candidates(count)))
     drop_unfinished(steps.folder, len(steps.done))
     if len(steps.done) < count:
-        with pool_for(workers, ray) as pool:
+        with make_pool(workers, ray) as pool:
             kept = [info.hash for info in steps.done]
-            for world, preview in harvest(recipe, count, pool, progress, kept=kept, first=first):
+            for world, preview in sample_valid_worlds(recipe, count, pool, progress, kept=kept, first=first):
                 steps.record(write_world(steps.folder, f"{len(steps.done):04d}", world, preview))
     write_manifest(steps.folder, recipe.body, steps.done)
 
@@ -105,6 +105,6 @@ def _fill(
 def _inputs(recipe: Recipe, count: int) -> str:
     settings = sorted((name, str(value)) for name, value in recipe.parameters.items())
     parts = to_data(recipe.family, exclude={"name"}), repr((recipe.body, recipe.sampling)), settings
-    return digest(
+    return content_digest(
         [__version__, library_digest(), *parts, str(recipe.seed), int(count), recipe.bases and recipe.bases.id]
     )

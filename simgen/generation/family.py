@@ -8,12 +8,12 @@ from functools import cached_property
 from simgen.errors import InputError, SimgenError, require_whole, unknown
 from simgen.files import library
 from simgen.files.reading import read_text
-from simgen.generation.bases import surveyed
-from simgen.packs.carried import read_carried
+from simgen.generation.bases import base_map_with_doors
+from simgen.packs.carried import read_skills
 from simgen.scene.assemble import assemble
 from simgen.scene.draft import SceneError, UnsolvedError
 from simgen.scene.parameters import Parameter
-from simgen.scene.premises.furnishing import furnished
+from simgen.scene.premises.furnishing import assemble_on_base
 from simgen.scene.sandbox import run_program
 from simgen.skills.library import load_skills
 from simgen.verify.checks import check_world
@@ -116,7 +116,7 @@ class Family:
         """Like `build`, but a world that fails comes back with its report."""
         require_whole("seed", seed, 0)
         seed, settings = int(seed), parameters or {}
-        premises = None if base is None else surveyed(base, body)
+        premises = None if base is None else base_map_with_doors(base, body)
         found = None if premises is None else [room.area for room in premises.rooms]
         try:
             draft = run_program(self.program, seed, settings, self.skills or (), body, found)
@@ -126,7 +126,9 @@ class Family:
             origin = ProgramOrigin(
                 self.program, seed, draft.values, self.request, self.coder, self.expectation, skills=tuple(draft.skills)
             )
-            world = assemble(draft, origin, body) if premises is None else furnished(draft, origin, body, premises)
+            world = (
+                assemble(draft, origin, body) if premises is None else assemble_on_base(draft, origin, body, premises)
+            )
         except SceneError as error:
             return Trial(seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError))
         world = check_world(world, sampling)
@@ -139,7 +141,7 @@ def load_family(name: str | os.PathLike[str]) -> Family:
     Skills that a pack carries beside the program come before the library's.
     """
     path = library.locate("family", name, _FOLDER, ".py")
-    return Family(read_text(path), path.stem, skills=(*read_carried(path.parent), *load_skills().code()))
+    return Family(read_text(path), path.stem, skills=(*read_skills(path.parent), *load_skills().code()))
 
 
 def base_family() -> Family:

@@ -9,9 +9,9 @@ from PIL import Image
 
 from simgen.files import library
 from simgen.generation.family import Family, RejectedError, Trial, load_family
-from simgen.jobs.progress import Progress, silent
-from simgen.render.preview import render_eye_level, render_preview, samples_for
-from simgen.render.sheets import blank, cell_width, grid, require_sheet_size
+from simgen.jobs.progress import Progress, no_progress
+from simgen.render.preview import render_eye_level, render_preview, samples_per_pixel
+from simgen.render.sheets import cell_width, image_grid, placeholder_image, require_sheet_size
 from simgen.world.episodes import Sampling
 from simgen.world.world import World
 
@@ -27,7 +27,7 @@ def render_seeds(
     *,
     seed: int = 0,
     parameters: Mapping[str, object] | None = None,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Image.Image:
     """A contact sheet of `count` seeds from `seed` up. Those that fail a check are shown too, and say which."""
     require_sheet_size(count)
@@ -36,15 +36,17 @@ def render_seeds(
     for each in range(seed, seed + count):
         trial = family.attempt(each, parameters)
         failed = ", ".join(name for name, status in trial.report.checks.items() if status == "failed")
-        picture = blank(size, "no world") if trial.world is None else render_preview(trial.world, *size)
+        picture = placeholder_image(size, "no world") if trial.world is None else render_preview(trial.world, *size)
         pictures.append((f"seed {each}" + f": fails {failed}" * bool(failed), picture))
         progress("Drawing worlds", len(pictures), count, "")
-    return grid(pictures)
+    return image_grid(pictures)
 
 
-def render_gallery(width: int = 400, height: int = 300, *, seed: int = 0, progress: Progress = silent) -> Image.Image:
+def render_gallery(
+    width: int = 400, height: int = 300, *, seed: int = 0, progress: Progress = no_progress
+) -> Image.Image:
     """A labelled overview of each built-in family and district, each of this size, and then some eye-level views."""
-    samples_for(width, height)
+    samples_per_pixel(width, height)
     subjects, worlds = list(_subjects()), []
     for number, (label, family, parameters) in enumerate(subjects):
         # With one seed for all, every picture might have the same hour and weather.
@@ -60,7 +62,7 @@ def render_gallery(width: int = 400, height: int = 300, *, seed: int = 0, progre
     for label, render, world in shots:
         pictures.append((label, render(world, zoom * width, zoom * height).reduce(zoom)))
         progress("Drawing worlds", len(pictures), len(shots), label)
-    return grid(pictures, _COLUMNS)
+    return image_grid(pictures, _COLUMNS)
 
 
 def _visits(worlds: list[tuple[str, World]]) -> Iterator[tuple[str, World]]:

@@ -6,10 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from simgen.errors import require_whole
-from simgen.generation.bases import Bases
+from simgen.generation.bases import BaseMaps
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.render.preview import preview_png
 from simgen.seeds import derive_seed
 from simgen.world.body import DEFAULT_BODY, Body
@@ -33,7 +33,7 @@ class Recipe:
     parameters: Mapping[str, object] = field(default_factory=dict)
     body: Body = DEFAULT_BODY
     sampling: Sampling = DEFAULT_SAMPLING
-    bases: Bases | None = None
+    bases: BaseMaps | None = None
 
     def seed_of(self, candidate: int) -> int:
         # Counting up from the seed would make packs with neighbouring seeds share nearly all their worlds.
@@ -44,22 +44,22 @@ class Recipe:
         return self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling, base=base)
 
     def attempt_with_preview(self, candidate: int) -> tuple[Trial, bytes]:
-        return previewed(self.attempt(candidate))
+        return with_preview(self.attempt(candidate))
 
 
 def no_review(trial: Trial) -> Trial:
     return trial
 
 
-def previewed(trial: Trial) -> tuple[Trial, bytes]:
+def with_preview(trial: Trial) -> tuple[Trial, bytes]:
     return trial, preview_png(trial.world) if trial.world is not None and trial.report.ok else b""
 
 
-def harvest(
+def sample_valid_worlds(
     recipe: Recipe,
     count: int,
     pool: Pool,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     kept: Sequence[str] = (),
     first: int = 0,
 ) -> Iterator[tuple[World, bytes]]:
@@ -72,7 +72,7 @@ def harvest(
     def trials() -> Iterator[tuple[Trial, bytes]]:
         # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
         yield recipe.attempt_with_preview(first)
-        candidates = range(first + 1, most_tries(count))
+        candidates = range(first + 1, max_candidates(count))
         with closing((pool if count > 1 else Pool()).map(recipe.attempt_with_preview, candidates)) as results:
             yield from results
 
@@ -102,7 +102,7 @@ def harvest(
     raise RejectedError(f"{summary} Seed {best.seed} has:", recipe.family.program, best.report)
 
 
-def most_tries(count: int) -> int:
+def max_candidates(count: int) -> int:
     return _HOPELESS_AFTER + _TRIES_PER_WORLD * count
 
 

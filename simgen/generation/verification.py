@@ -9,9 +9,9 @@ from typing import Any
 
 from simgen.errors import InputError
 from simgen.generation.family import Family, load_family
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.packs.pack import Pack, is_pack
-from simgen.render.files import is_whole_png
+from simgen.render.files import is_intact_png
 from simgen.verify.checks import check_world
 from simgen.world.difficulty import Difficulty
 from simgen.world.findings import CHECKS, Report, Status
@@ -53,7 +53,7 @@ def check(
     *,
     seed: int = 0,
     parameters: Mapping[str, object] | None = None,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Verification:
     """Check a pack's worlds afresh, or one world, or what a scene program builds for `seed` and `parameters`."""
     if isinstance(target, str | os.PathLike):
@@ -84,7 +84,7 @@ def _checked(pack: Pack, progress: Progress) -> Iterator[tuple[str, World]]:
         except InputError as error:
             damage[str(error)] = None
             continue
-        if (preview := pack.preview(index)).exists() and not is_whole_png(preview):
+        if (preview := pack.preview(index)).exists() and not is_intact_png(preview):
             _log.warning("%s is damaged, which does the world no harm. Restore it, or delete it.", preview)
         if not damage:
             yield info.id, check_world(world)

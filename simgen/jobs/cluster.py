@@ -18,7 +18,7 @@ from simgen.errors import InputError, SimgenError
 from simgen.files import library
 from simgen.files.checksums import checksum
 from simgen.files.importing import NAMED_MODULES
-from simgen.files.parcels import Carried
+from simgen.files.parcels import RemoteFile
 from simgen.jobs import node
 from simgen.jobs.pool import Pool, Result
 from simgen.jobs.user_modules import module_of, needed_files
@@ -39,7 +39,7 @@ class RayPool(Pool):
     def __init__(self, address: str) -> None:
         super().__init__(apart=True)
         self._address, self._job, self._packing = address, uuid.uuid4().hex[:12], threading.Lock()
-        self._parcels: dict[Carried, tuple[str, Any]] = {}
+        self._parcels: dict[RemoteFile, tuple[str, Any]] = {}
         self._begun: dict[Future[Any], Any] = {}
 
     def __enter__(self) -> Self:
@@ -79,7 +79,7 @@ class RayPool(Pool):
             """The pickler calls this for every object, so it finds all that the task needs."""
             if (module := module_of(value)) is not None:
                 modules.add(module)
-            if not isinstance(value, Carried):
+            if not isinstance(value, RemoteFile):
                 return None
             name, parcels[name] = self._parcel(value)
             return name, value.path.name if value.path.is_file() else ""
@@ -91,8 +91,8 @@ class RayPool(Pool):
             return content.getvalue()
 
         call = pickled((function, arguments))
-        roots = [Carried(root, (*_USERS_FILES, *needed_files(root, modules))) for root in library.users_roots()]
-        task = node.Task(self._job, node.code_digest(), pickled(roots), call, parcels)
+        roots = [RemoteFile(root, (*_USERS_FILES, *needed_files(root, modules))) for root in library.users_roots()]
+        task = node.RemoteTask(self._job, node.code_digest(), pickled(roots), call, parcels)
         future: Future[Any] = (reference := self._remote.remote(task)).future()
         self._begun[future] = reference
         future.add_done_callback(self._settle)
@@ -102,10 +102,10 @@ class RayPool(Pool):
         if (reference := self._begun.pop(future, None)) is not None and future.cancelled():
             self._ray.cancel(reference)
 
-    def _parcel(self, files: Carried) -> tuple[str, Any]:
+    def _parcel(self, files: RemoteFile) -> tuple[str, Any]:
         with self._packing:
             if files not in self._parcels:
-                self._parcels[files] = checksum(parcel := files.parcel()), self._ray.put(parcel)
+                self._parcels[files] = checksum(zip_bytes := files.zip_bytes()), self._ray.put(zip_bytes)
             return self._parcels[files]
 
     def _result(self, future: Future[Any]) -> Any:
@@ -154,6 +154,6 @@ def _require_listener(address: str) -> None:
         ) from None
 
 
-def pool_for(workers: int, ray: str | None) -> Pool:
+def make_pool(workers: int, ray: str | None) -> Pool:
     """So many local workers, or with an address those of that cluster."""
     return Pool(workers) if ray is None else RayPool(ray)

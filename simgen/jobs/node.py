@@ -15,13 +15,13 @@ from typing import Any
 
 from simgen.errors import SimgenError
 from simgen.files.checksums import checksum
-from simgen.files.parcels import unpack
+from simgen.files.parcels import unzip_bytes
 
 _SCRATCH = "SIMGEN_NODE_SCRATCH"
 
 
 @dataclass(frozen=True)
-class Task:
+class RemoteTask:
     """`roots` are the user's library folders, and `call` a function and its arguments, both pickled.
 
     The files that those carry are among the `parcels`, which are Ray's references by their checksums.
@@ -43,7 +43,7 @@ def code_digest() -> str:
     return checksum(b"".join(path.read_bytes() for path in sources))
 
 
-def scratch() -> Path:
+def scratch_folder() -> Path:
     """A folder that the workers of this node share until the job ends."""
     return Path(os.environ[_SCRATCH])
 
@@ -61,12 +61,12 @@ class _Arrival(pickle.Unpickler):
         import ray
 
         name, file = carried
-        if not (folder := scratch() / "parcels" / name).is_dir():
-            unpack(ray.get(self._parcels[name]), folder)
+        if not (folder := scratch_folder() / "parcels" / name).is_dir():
+            unzip_bytes(ray.get(self._parcels[name]), folder)
         return str(folder / file)
 
 
-def run_task(task: Task) -> bytes:
+def run_task(task: RemoteTask) -> bytes:
     """Whether it raised, and what it gave or raised, pickled. Ray would wrap an exception in one of its own."""
     try:
         if task.code != code_digest():

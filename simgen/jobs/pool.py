@@ -33,7 +33,7 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def workers_worth(worlds: int = 64) -> int:
+def default_workers(worlds: int = 64) -> int:
     """How many workers to start for so many worlds."""
     return max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
 

@@ -6,10 +6,10 @@ Progress = Callable[[str, int, int, str], None]
 """Called with a task's name, the units done, the units in all, and a short note."""
 
 
-def silent(task: str, done: int, total: int, note: str) -> None:
+def no_progress(task: str, done: int, total: int, note: str) -> None:
     """Report nothing."""
 
 
-def renamed(progress: Progress, task: str) -> Progress:
+def with_task_name(progress: Progress, task: str) -> Progress:
     """`progress`, with whatever is reported to it filed under one task's name."""
     return lambda _, done, total, note: progress(task, done, total, note)

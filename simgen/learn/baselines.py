@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from simgen.errors import InputError
 from simgen.kernel import Bools, Floats, Floats32
-from simgen.learn.policy import BuiltInPolicy, Driver, in_action_space
+from simgen.learn.policy import BatchActor, BuiltInPolicy, in_action_space
 from simgen.nav.motion import FORWARD, LEFT, RIGHT, STEP, STOP, TURN
-from simgen.sim.lidar import fan_of
+from simgen.sim.lidar import lidar_beams
 from simgen.sim.robot import Drive
 from simgen.sim.sensor import Observations
 from simgen.sim.simulator import Simulator
@@ -22,22 +22,22 @@ _LONGEST_SIDESTEP = 16
 class GreedyPolicy(BuiltInPolicy):
     """It turns to the goal and goes. When blocked it turns to the more open side, and sidesteps a random way."""
 
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
         if "lidar" not in sim.interface.sensors:
             raise InputError("The greedy policy needs the lidar sensor.")
         if sim.interface.task != "PointNav":
             raise InputError("The greedy policy heads for a known point, so it plays only PointNav. Use random.")
-        directions = fan_of(sim.interface.robot.lidar).directions
+        directions = lidar_beams(sim.interface.robot.lidar).directions
         ahead = directions[:, 0] > 1e-9
         left, right = ahead & (directions[:, 1] > 1e-9), ahead & (directions[:, 1] < -1e-9)
-        sidestep, turn = np.zeros(len(sim.slots), dtype=int), np.full(len(sim.slots), LEFT)
+        sidestep, turn = np.zeros(len(sim.states), dtype=int), np.full(len(sim.states), LEFT)
         throttle = _throttle(sim.interface.robot.drive)
 
         def drive(observations: Observations) -> NDArray[Any]:
             distance, cos, sin = observations["goal"].T
             ranges, aimed = observations["lidar"], cos >= math.cos(math.radians(0.6 * TURN))
             blocked = _blocked(ranges, directions, sim.interface.body.radius)
-            sidestep[sim.slots["steps"] == 0] = 0
+            sidestep[sim.states["steps"] == 0] = 0
             begins = (sidestep == 0) & aimed & blocked
             near = np.minimum(ranges, 2.0)
             turn[begins] = np.where(near[:, left].sum(1) >= near[:, right].sum(1), LEFT, RIGHT)[begins]
@@ -77,7 +77,7 @@ def _blocked(ranges: Floats32, directions: Floats, radius: float) -> Bools:
 class RandomPolicy(BuiltInPolicy):
     """Every action is equally likely."""
 
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
         if sim.interface.actions == "continuous":
-            return lambda _: rng.uniform(-1, 1, (len(sim.slots), 2)).astype(np.float32)
-        return lambda _: rng.integers(0, 3 + sim.interface.stop_action, len(sim.slots))
+            return lambda _: rng.uniform(-1, 1, (len(sim.states), 2)).astype(np.float32)
+        return lambda _: rng.integers(0, 3 + sim.interface.stop_action, len(sim.states))

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from simgen.errors import InputError
-from simgen.learn.preset import AnyPreset, Preset
-from simgen.sim.capacity import environment_bytes, memory_limit, observation_bytes, shortage, size_that_fits
-from simgen.sim.interface import Interface
-from simgen.sim.options import Options
+from simgen.learn.preset import LearnerPreset, PpoPreset
+from simgen.sim.capacity import describe_shortage, environment_bytes, memory_limit, observation_bytes, size_that_fits
+from simgen.sim.interface import PolicySpec
+from simgen.sim.options import EnvOptions
 from simgen.sim.parts import CAMERA_SENSORS
 from simgen.world.body import Body
 
@@ -23,9 +23,9 @@ _STEP_BYTES = 128
 _PICTURE_CHANNELS, _VECTOR_FEATURES = 7, 400
 
 
-def require_training_memory(preset: AnyPreset, options: Options, body: Body) -> None:
+def require_training_memory(preset: LearnerPreset, options: EnvOptions, body: Body) -> None:
     """Refuse a preset whose environments, rollout and network do not fit together. `body` is that of the worlds."""
-    interface = Interface.of(options, body)
+    interface = PolicySpec.from_options(options, body)
     needed = _training_bytes(preset, interface, options)
     if needed <= memory_limit():
         return
@@ -34,9 +34,11 @@ def require_training_memory(preset: AnyPreset, options: Options, body: Body) -> 
         return _training_bytes(preset.model_copy(update={key: size}), interface, options)
 
     def bytes_with_pictures(side: int) -> int:
-        return _training_bytes(preset, Interface.of(replace(options, resolution=(side, side)), body), options)
+        return _training_bytes(
+            preset, PolicySpec.from_options(replace(options, resolution=(side, side)), body), options
+        )
 
-    keys = ("num_envs", "rollout_steps", "batch_size", "lstm") if isinstance(preset, Preset) else ("num_envs",)
+    keys = ("num_envs", "rollout_steps", "batch_size", "lstm") if isinstance(preset, PpoPreset) else ("num_envs",)
     sizes = {key: size_that_fits(partial(bytes_with_key, key), getattr(preset, key)) for key in keys}
     fitting = [f"{key}: {size}" for key, size in sizes.items() if size is not None and size > 1]
     remedy = "Lower the preset's sizes."
@@ -48,19 +50,19 @@ def require_training_memory(preset: AnyPreset, options: Options, body: Body) -> 
         remedy += f" It would fit with {' or '.join(fitting)}."
     else:
         remedy += " Those are num_envs, rollout_steps, batch_size, layers, lstm and convolutions."
-    raise InputError(f"This training needs {shortage(needed)}. {remedy}")
+    raise InputError(f"This training needs {describe_shortage(needed)}. {remedy}")
 
 
-def _has_camera(interface: Interface) -> bool:
+def _has_camera(interface: PolicySpec) -> bool:
     return bool(set(interface.sensors) & set(CAMERA_SENSORS))
 
 
-def _training_bytes(preset: AnyPreset, interface: Interface, options: Options) -> int:
-    learner = _ppo_bytes(preset, interface) if isinstance(preset, Preset) else 0
+def _training_bytes(preset: LearnerPreset, interface: PolicySpec, options: EnvOptions) -> int:
+    learner = _ppo_bytes(preset, interface) if isinstance(preset, PpoPreset) else 0
     return preset.num_envs * environment_bytes(interface, options) + learner
 
 
-def _ppo_bytes(preset: Preset, interface: Interface) -> int:
+def _ppo_bytes(preset: PpoPreset, interface: PolicySpec) -> int:
     parameters, activations = _network_size(preset, interface)
     # SB3 holds a rollout twice while it reorders it. A recurrent one has four LSTM states for each step.
     rollout = 2 * preset.steps_per_round * (observation_bytes(interface) + _STEP_BYTES + 4 * _FLOAT * preset.lstm)
@@ -68,7 +70,7 @@ def _ppo_bytes(preset: Preset, interface: Interface) -> int:
     return rollout + _FLOAT * (_PARAMETER_COPIES * parameters + _ACTIVATION_COPIES * batch * activations)
 
 
-def _network_size(preset: Preset, interface: Interface) -> tuple[int, int]:
+def _network_size(preset: PpoPreset, interface: PolicySpec) -> tuple[int, int]:
     """About how many parameters the network has, and how many activations for one observation."""
     parameters = 0
     activations = width = _VECTOR_FEATURES

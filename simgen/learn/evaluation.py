@@ -14,8 +14,8 @@ import numpy as np
 
 from simgen.errors import InputError, require_whole
 from simgen.files.writing import check_file_destination
-from simgen.jobs.cluster import pool_for
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.cluster import make_pool
+from simgen.jobs.progress import Progress, no_progress
 from simgen.learn import runs
 from simgen.learn.failures import classify_failure
 from simgen.learn.lookup import BUILT_IN_PREFIX, PolicyLike, built_in_name, load_policy
@@ -30,23 +30,23 @@ from simgen.learn.protocol import (
     storable_options,
 )
 from simgen.learn.results import EpisodeResult, Evaluation
-from simgen.learn.sharing import Share, shared_out
-from simgen.nav.metrics import ndtw, shortened, soft_spl
+from simgen.learn.sharing import EvaluationShard, shared_out
+from simgen.nav.metrics import ndtw, soft_spl, truncate_path
 from simgen.packs.damage import without_damaged
 from simgen.packs.pack import Pack
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.object_nav import ObjectNav
-from simgen.sim.options import Options
+from simgen.sim.options import EnvOptions
 from simgen.sim.parts import CAMERA_SENSORS
 from simgen.sim.robot import load_robot
 from simgen.sim.simulator import Simulator
-from simgen.sim.site import Site
-from simgen.sim.sources import Worlds, as_worlds, body_of
+from simgen.sim.site import LoadedWorld
+from simgen.sim.sources import WorldsLike, checked_body, resolve_worlds
 from simgen.sim.vector_env import NavVectorEnv
 from simgen.world.world import Door, World
 
 # Slots with nothing left to play are stepped until the last episode ends, so costly steps get fewer of them.
-_SLOTS, _CAMERA_SLOTS, _PHYSICS_SLOTS = 256, 64, 16
+_MAX_ENVS, _CAMERA_SLOTS, _PHYSICS_SLOTS = 256, 64, 16
 _MOST_PIXELS = 2**20
 _STOPPED_SHORT, _TERMINATED = "stopped short", "ended by terminate"
 _log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ _log = logging.getLogger(__name__)
 
 def evaluate(
     policy: PolicyLike,
-    pack: Worlds,
+    pack: WorldsLike,
     *,
     seed: int = 0,
     protocol: str | None = None,
@@ -64,7 +64,7 @@ def evaluate(
     workers: int = 1,
     ray: str | None = None,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **options: Any,
 ) -> Evaluation:
     """Play each episode once. A trained policy brings its task, robot, sensors and other environment options.
@@ -87,11 +87,13 @@ def evaluate(
     for path, suffix in ((csv, ".csv"), (gif, ".gif")):
         if path is not None:
             _check_file(Path(path), suffix, force)
-    pool, film = pool_for(workers, ray), None
+    pool, film = make_pool(workers, ray), None
     if options.get("robot") is not None:
         options["robot"] = load_robot(options["robot"])
-    worlds = as_worlds(pack)
-    whole = Share(policy, without_damaged(worlds) if isinstance(worlds, Pack) else worlds, seed, options, protocol)
+    worlds = resolve_worlds(pack)
+    whole = EvaluationShard(
+        policy, without_damaged(worlds) if isinstance(worlds, Pack) else worlds, seed, options, protocol
+    )
     _tell_of_familiar_worlds(policy, whole.worlds)
     if workers > 1 or pool.is_remote:
         if gif is not None:
@@ -100,13 +102,13 @@ def evaluate(
             found = shared_out(whole, _score_share, pool, progress)
     else:
         if gif is not None:
-            from simgen.learn.film import Film
+            from simgen.learn.film import GifRecorder
 
-            film = Film()
+            film = GifRecorder()
         found = _score_share(whole, film, gif_episodes * (film is not None), progress)
     if not found.results:
         with closing(_environment(whole, 1)[1]) as env:
-            raise simulator_of(env).task.none_playable("These worlds have no")
+            raise get_simulator(env).task.no_episodes_error("These worlds have no")
     if isinstance(worlds, Pack) and isinstance(whole.worlds, Pack):
         found = _in_whole_pack(found, whole.worlds, worlds)
     if csv is not None:
@@ -133,16 +135,18 @@ def _tell_of_familiar_worlds(policy: PolicyLike, worlds: Sequence[World]) -> Non
             )
 
 
-def _environment(share: Share, episodes: int) -> tuple[Policy, NavVectorEnv]:
+def _environment(share: EvaluationShard, episodes: int) -> tuple[Policy, NavVectorEnv]:
     policy = load_policy(share.policy)
     if isinstance(policy, PretrainedPolicy):
-        robot = Options.parse(share.options).robot
-        policy = policy.suited_to(body_of(share.worlds)) if robot is None else PretrainedPolicy(robot.body)
+        robot = EnvOptions.parse(share.options).robot
+        policy = policy.suited_to(checked_body(share.worlds)) if robot is None else PretrainedPolicy(robot.body)
     options = evaluation_options(policy, share.options, share.protocol)
     return policy, NavVectorEnv(min(_most_slots(options, share.worlds), max(1, episodes)), share.worlds, **options)
 
 
-def _score_share(share: Share, film: Any = None, filmed: int = 0, progress: Progress = silent) -> Evaluation:
+def _score_share(
+    share: EvaluationShard, film: Any = None, filmed: int = 0, progress: Progress = no_progress
+) -> Evaluation:
     worlds = share.worlds
     counts = [info.episodes for info in worlds.info] if isinstance(worlds, Pack) else [len(w.episodes) for w in worlds]
     policy, env = _environment(share, sum(counts))
@@ -150,7 +154,7 @@ def _score_share(share: Share, film: Any = None, filmed: int = 0, progress: Prog
         programme = _Programme(env, counts, filmed)
         results = _play(env, policy.attach(env, share.seed), programme, share.seed, film, progress)
     results.sort(key=lambda result: (result.world, result.episode))
-    protocol = describe_protocol(simulator_of(env).options, policy.trained_with)
+    protocol = describe_protocol(get_simulator(env).options, policy.trained_with)
     return Evaluation(tuple(results), programme.left_out, protocol)
 
 
@@ -172,7 +176,7 @@ def evaluation_options(policy: Policy, given: Mapping[str, Any], protocol: str |
     if protocol is not None:
         options |= protocol_options(protocol, {**options, **given})
     options |= given
-    parsed = Options.parse(options)
+    parsed = EnvOptions.parse(options)
     has_drive = parsed.robot is not None and parsed.robot.has_drive
     if has_drive and isinstance(policy, BuiltInPolicy) and not parsed.stop_action:
         options.setdefault("actions", "continuous")
@@ -183,10 +187,10 @@ def evaluation_options(policy: Policy, given: Mapping[str, Any], protocol: str |
 
 
 def _most_slots(given: Mapping[str, Any], worlds: Sequence[World]) -> int:
-    options = Options.parse(given)
-    most = _SLOTS if options.engine == "fast" else _PHYSICS_SLOTS
+    options = EnvOptions.parse(given)
+    most = _MAX_ENVS if options.engine == "fast" else _PHYSICS_SLOTS
     if set(options.sensors) & set(CAMERA_SENSORS):
-        pixels = math.prod(options.robot_for(body_of(worlds)).camera.resolution)
+        pixels = math.prod(options.robot_for(checked_body(worlds)).camera.resolution)
         most = min(most, _CAMERA_SLOTS, max(1, _MOST_PIXELS // pixels))
     return most
 
@@ -220,15 +224,15 @@ class _Trip:
 def _play(
     env: NavVectorEnv, act: Any, programme: _Programme, seed: int, film: Any, progress: Progress
 ) -> list[EpisodeResult]:
-    sim, waiting = simulator_of(env), iter(programme)
-    doors = sim.atlas.shelf(_open_doors)
+    sim, waiting = get_simulator(env), iter(programme)
+    doors = sim.scene_cache.shelf(_open_doors)
     if not (first := list(islice(waiting, env.num_envs))):
         return []
     levels = list(islice(cycle(first), env.num_envs))
     env.set_next_levels(levels)
     trips = {slot: _Trip(level in programme.filmed) for slot, level in enumerate(first)}
     observations, info = env.reset(seed=seed)
-    sim.unwatched[len(first) :] = True
+    sim.idle_envs[len(first) :] = True
     ended: list[int] = []
     results: list[EpisodeResult] = []
     while True:
@@ -240,10 +244,10 @@ def _play(
                 film.shoot(sim, slot, _sought(sim, slot))
         for slot in ended:
             if slot in trips:
-                results.append(_score(sim, slot, trips.pop(slot), doors[sim.slots["place"][slot]]))
+                results.append(_score(sim, slot, trips.pop(slot), doors[sim.states["place"][slot]]))
                 if (level := next(waiting, None)) is not None:
                     levels[slot], trips[slot] = level, _Trip(level in programme.filmed)
-                sim.unwatched[slot] = level is None
+                sim.idle_envs[slot] = level is None
             # A slot with nothing left to play repeats its last episode, and so loads no other world.
             env.set_next_levels([levels[slot]], [slot])
         progress("Evaluating", len(results), programme.total, "")
@@ -257,12 +261,12 @@ def _sought(sim: Simulator, index: int) -> str | None:
     return sim.task.goal_name(index) if isinstance(sim.task, ObjectNav) else None
 
 
-def _open_doors(site: Site) -> tuple[Door, ...]:
+def _open_doors(site: LoadedWorld) -> tuple[Door, ...]:
     return tuple(door for door in site.world.doors if not door.closed)
 
 
 def _failure(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> str | None:
-    slot = sim.slots[index]
+    slot = sim.states[index]
     if slot["success"]:
         return None
     crashed = slot["collided"] and sim.options.end_on_collision
@@ -273,7 +277,7 @@ def _failure(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> 
 
 
 def _score(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> EpisodeResult:
-    slot, path, route = sim.slots[index], np.array(trip.path), sim.task.route(index)
+    slot, path, route = sim.states[index], np.array(trip.path), sim.task.route(index)
     shortest, walked, distance = (float(slot[name]) for name in ("shortest", "walked", "distance"))
     radius = sim.task.goal_radius
     shortest_to_region = max(0.0, shortest - radius)
@@ -283,7 +287,7 @@ def _score(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> Ep
         success=bool(slot["success"]),
         spl=float(slot["spl"]),
         soft_spl=float(soft_spl(shortest_to_region, walked, max(0.0, distance - radius))),
-        ndtw=ndtw(path, shortened(route, radius), sim.options.success_distance),
+        ndtw=ndtw(path, truncate_path(route, radius), sim.options.success_distance),
         path=path,
         route=route,
         shortest=shortest,

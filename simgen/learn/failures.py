@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.nav.chart import Chart, Routes
-from simgen.nav.metrics import retreat
+from simgen.nav.chart import NavData, ShortestPaths
+from simgen.nav.metrics import max_retreat
 from simgen.sim.simulator import Simulator
 from simgen.world.world import Door
 
@@ -24,7 +24,7 @@ _PRESSING, _NEW_GROUND = 0.3, 0.4
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedEpisode:
     """A `trail` of rows (x, y, collided), and the shortest `route` from its start. It may have ended in a `crash`.
 
     `left` is the geodesic distance at its end. `goal` is None where that is no single point.
@@ -33,7 +33,7 @@ class Failure:
     trail: Floats
     route: Floats
     left: float
-    chart: Chart
+    nav_data: NavData
     doors: Sequence[Door] = ()
     goal: tuple[float, float] | None = None
     crash: bool = False
@@ -58,14 +58,14 @@ class Failure:
 
     def _in_a_gap(self, point: Floats) -> bool:
         """Whether there are obstacles on opposite sides, with little more than the body's width between them."""
-        starts, ends = np.hsplit(self.chart.solid.segments, 2)
+        starts, ends = np.hsplit(self.nav_data.obstacles.segments, 2)
         along = ends - starts
         shares = ((point - starts) * along).sum(1) / np.maximum((along**2).sum(1), 1e-12)
         ways = starts + shares.clip(0, 1)[:, None] * along - point
         distances = np.hypot(*ways.T)
         nearest = distances.argmin()
         opposite = ways @ ways[nearest] < -0.5 * distances * distances[nearest]
-        return bool(distances[nearest] + distances[opposite].min(initial=math.inf) < 2 * self.chart.radius + _SLACK)
+        return bool(distances[nearest] + distances[opposite].min(initial=math.inf) < 2 * self.nav_data.radius + _SLACK)
 
     def _passed_a_door(self) -> bool:
         """Whether the agent came near a door that it still had to take, and never went into it."""
@@ -79,14 +79,14 @@ class Failure:
 
     def _in_a_pocket(self, points: Floats, goal: tuple[float, float]) -> bool:
         """Whether the way on, from where the agent was nearest to the goal, begins by leading well away from it."""
-        routes, nearest = Routes(self.chart, goal), points[np.hypot(*(points - goal).T).argmin()]
-        return math.isfinite(routes.distance(*nearest)) and retreat(routes.path(*nearest)) >= _POCKET
+        routes, nearest = ShortestPaths(self.nav_data, goal), points[np.hypot(*(points - goal).T).argmin()]
+        return math.isfinite(routes.distance(*nearest)) and max_retreat(routes.path(*nearest)) >= _POCKET
 
 
 def classify_failure(sim: Simulator, index: int, trail: Floats, doors: Sequence[Door]) -> str:
     """The kind of failure of the episode that has just ended in one environment. `doors` are its world's open ones."""
-    slot = sim.slots[index]
+    slot = sim.states[index]
     goal = (float(slot["goal_x"]), float(slot["goal_y"])) if sim.options.task == "PointNav" else None
-    chart = sim.atlas.charts[slot["place"]]
+    nav_data = sim.scene_cache.nav_buffer[slot["place"]]
     crash = bool(slot["collided"] and slot["terminated"])
-    return Failure(trail, sim.task.route(index), float(slot["distance"]), chart, doors, goal, crash).kind
+    return FailedEpisode(trail, sim.task.route(index), float(slot["distance"]), nav_data, doors, goal, crash).kind

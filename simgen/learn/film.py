@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from simgen.files.single import write_output_file
-from simgen.sim.frames import Frames
+from simgen.sim.frames import FrameRenderer
 from simgen.sim.simulator import Simulator
 
 _SIZE, _CAPTION = (768, 384), 24
@@ -23,14 +23,14 @@ class _Clip:
     stride: int = 1
 
 
-class Film:
+class GifRecorder:
     def __init__(self) -> None:
-        self._frames, self._font = Frames(), ImageFont.load_default(15)
+        self._frames, self._font = FrameRenderer(), ImageFont.load_default(15)
         self._clips: dict[tuple[int, int], _Clip] = {}
 
     def shoot(self, sim: Simulator, index: int, category: str | None) -> None:
         """Add a slot's present state to the clip of its episode."""
-        slot = sim.slots[index]
+        slot = sim.states[index]
         clip = self._clips.setdefault((int(slot["world"]), int(slot["episode"])), _Clip())
         if len(clip.frames) > _MOST_FRAMES:
             clip.frames, clip.stride = clip.frames[::2], 2 * clip.stride

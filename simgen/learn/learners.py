@@ -3,27 +3,27 @@
 from typing import TYPE_CHECKING, Any
 
 from simgen.errors import InputError
-from simgen.files.importing import imported_class
+from simgen.files.importing import import_subclass
 from simgen.learn.learner import Learner
 from simgen.learn.plan import environment_options
-from simgen.learn.preset import AnyPreset, OwnPreset, Preset, RulePreset
-from simgen.sim.sources import Worlds, as_worlds
+from simgen.learn.preset import CustomPreset, LearnerPreset, PpoPreset, RulePreset
+from simgen.sim.sources import WorldsLike, resolve_worlds
 
 if TYPE_CHECKING:
-    from simgen.sim.sb3_env import NavVecEnv
+    from simgen.sim.sb3_env import SB3VecEnv
 
 
-def training_env(worlds: Worlds, preset: AnyPreset, **options: Any) -> "NavVecEnv":
+def make_training_env(worlds: WorldsLike, preset: LearnerPreset, **options: Any) -> "SB3VecEnv":
     from simgen.sim.sb3_env import make_sb3_env
 
-    worlds = as_worlds(worlds)
+    worlds = resolve_worlds(worlds)
     return make_sb3_env(worlds, preset.num_envs, step_info=False, **environment_options(preset, worlds, options))
 
 
-def require_learner(preset: AnyPreset) -> None:
+def require_learner(preset: LearnerPreset) -> None:
     """Show at once what would keep the learner from being made."""
-    if isinstance(preset, OwnPreset):
-        imported_class(Learner, preset.code)  # type: ignore[type-abstract]
+    if isinstance(preset, CustomPreset):
+        import_subclass(Learner, preset.code)  # type: ignore[type-abstract]
     elif isinstance(preset, RulePreset) and preset.model is None:
         raise InputError(
             "This learner needs a model to navigate. Name one with --learner-model PROVIDER:NAME, "
@@ -31,8 +31,8 @@ def require_learner(preset: AnyPreset) -> None:
         )
 
 
-def make_learner(env: "NavVecEnv", preset: AnyPreset, seed: int) -> Learner:
-    if isinstance(preset, Preset):
+def make_learner(env: "SB3VecEnv", preset: LearnerPreset, seed: int) -> Learner:
+    if isinstance(preset, PpoPreset):
         from simgen.learn.ppo import PpoLearner
 
         return PpoLearner(env, preset, seed)
@@ -40,4 +40,4 @@ def make_learner(env: "NavVecEnv", preset: AnyPreset, seed: int) -> Learner:
         from simgen.learn.rules.learner import RuleLearner
 
         return RuleLearner(env, preset, seed)
-    return imported_class(Learner, preset.code)(env, dict(preset.settings), seed)  # type: ignore[type-abstract]
+    return import_subclass(Learner, preset.code)(env, dict(preset.settings), seed)  # type: ignore[type-abstract]

@@ -46,7 +46,7 @@ def evaluation_columns(evaluation: RunEvaluation) -> Row:
     return {"eval_episodes": evaluation.episodes, **{name: getattr(evaluation, name) for name in _OF_EVALUATIONS}}
 
 
-class Logs:
+class RunLogger:
     """The writer of a run's CSV file and TensorBoard events.
 
     Rows are added as the rounds end, so the logs may be ahead of the last checkpoint.

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from simgen.errors import InputError, SimgenError, unknown
-from simgen.files.importing import imported, imported_class, is_import_path
+from simgen.files.importing import import_object, import_subclass, is_import_path
 from simgen.learn import pretrained
 from simgen.learn.baselines import GreedyPolicy, RandomPolicy
 from simgen.learn.oracle import OraclePolicy
 from simgen.learn.policy import Policy
 from simgen.learn.runs import HEAD, Run
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.robot import RobotLike, load_robot
 from simgen.sim.sensor import Observations
 
 PolicyLike = Policy | Run | Callable[[Observations], Any] | str | os.PathLike[str]
 
-BUILT_IN: dict[str, type[Policy]] = {"oracle": OraclePolicy, "greedy": GreedyPolicy, "random": RandomPolicy}
-_NAMES = (*BUILT_IN, pretrained.NAME)
+BASELINES: dict[str, type[Policy]] = {"oracle": OraclePolicy, "greedy": GreedyPolicy, "random": RandomPolicy}
+_NAMES = (*BASELINES, pretrained.NAME)
 BUILT_IN_PREFIX = "builtin:"
 
 
@@ -30,7 +30,7 @@ class _FunctionPolicy(Policy):
         self._function = function
 
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
-        goal_axes = len(simulator_of(env).task.goal_space().shape or ())
+        goal_axes = len(get_simulator(env).task.goal_space().shape or ())
 
         def act(given: Any) -> Any:
             if not isinstance(given, dict):
@@ -97,13 +97,13 @@ def load_policy(policy: PolicyLike, *, robot: RobotLike | None = None) -> Policy
             f"A {type(policy).__name__} is not a policy. Pass a function from an observation to an action."
         )
     if name is not None:
-        return BUILT_IN[name]()
+        return BASELINES[name]()
     if Path(policy).exists() or not isinstance(policy, str) or os.sep in policy:
         return Run(policy).policy()
     if is_import_path(policy):
-        named = imported("policy", str(policy))
+        named = import_object("policy", str(policy))
         if isinstance(named, type) and issubclass(named, Policy):
-            return imported_class(Policy, str(policy))()  # type: ignore[type-abstract]
+            return import_subclass(Policy, str(policy))()  # type: ignore[type-abstract]
         if not (isinstance(named, Policy) or callable(named)):
             raise InputError(f"{policy} must be a function from an observation to an action, or a simgen.Policy.")
         return load_policy(named)

@@ -13,27 +13,27 @@ from stable_baselines3.common.policies import MultiInputActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch.nn import functional
 
-from simgen.learn.preset import Preset
-from simgen.learn.vision import Tensors, Vision, nearness
+from simgen.learn.preset import PpoPreset
+from simgen.learn.vision import Tensors, VisionEncoder, nearness
 from simgen.sim.categories import CATEGORY_COUNT
-from simgen.sim.interface import Interface
+from simgen.sim.interface import PolicySpec
 from simgen.sim.parts import CAMERA_SENSORS
-from simgen.sim.route.guide import AHEAD
+from simgen.sim.route.guide import WAYPOINT_CELLS
 from simgen.sim.route.sketch import CELL
-from simgen.sim.ways import HEADINGS, REACH
+from simgen.sim.ways import HEADINGS, MAX_RANGE
 
 _MOST_BEAMS = 64
 _GOAL_FEATURES = 8
-_ROUTE_SCALES = (2 / (CELL * torch.tensor(AHEAD))).repeat_interleave(2)
+_ROUTE_SCALES = (2 / (CELL * torch.tensor(WAYPOINT_CELLS))).repeat_interleave(2)
 
 
-class Trunk(BaseFeaturesExtractor):
+class FeatureExtractor(BaseFeaturesExtractor):
     """The layers that actor and critic share."""
 
-    def __init__(self, observation_space: spaces.Dict, interface: Interface, preset: Preset) -> None:
+    def __init__(self, observation_space: spaces.Dict, interface: PolicySpec, preset: PpoPreset) -> None:
         super().__init__(observation_space, preset.layers[-1])
         self.categories = torch.nn.Embedding(CATEGORY_COUNT, _GOAL_FEATURES) if interface.task == "ObjectNav" else None
-        self.vision = Vision(interface, preset) if set(interface.sensors) & set(CAMERA_SENSORS) else None
+        self.vision = VisionEncoder(interface, preset) if set(interface.sensors) & set(CAMERA_SENSORS) else None
         blank = {name: torch.zeros(1, *space.shape or ()) for name, space in observation_space.items()}
         widths = [self._inputs(blank).shape[1], *preset.layers]
         stack = [part for pair in pairwise(widths) for part in (torch.nn.Linear(*pair), torch.nn.ReLU())]
@@ -54,7 +54,7 @@ class Trunk(BaseFeaturesExtractor):
             inputs.append(near if near.shape[1] <= _MOST_BEAMS else _pooled(near))
         inputs += [observations[name] for name in ("memory", "velocity") if name in observations]
         if "ways" in observations:
-            runs = observations["ways"][:, :HEADINGS] * REACH
+            runs = observations["ways"][:, :HEADINGS] * MAX_RANGE
             inputs += [nearness(runs) / 2 - 0.5, 2 * observations["ways"] - 0.7]
         if "route" in observations:
             points, length = observations["route"][:, :-1], observations["route"][:, -1:]
@@ -87,7 +87,7 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def network_space(interface: Interface) -> spaces.Dict:
+def network_space(interface: PolicySpec) -> spaces.Dict:
     """The observations as SB3 is told of them. It would turn a `Discrete` goal into thousands of columns."""
     described = dict(interface.observation_space.spaces)
     if isinstance(goal := described["goal"], spaces.Discrete):
@@ -95,10 +95,10 @@ def network_space(interface: Interface) -> spaces.Dict:
     return spaces.Dict(described)
 
 
-def policy_recipe(interface: Interface, preset: Preset) -> tuple[Any, dict[str, Any]]:
+def policy_class_and_kwargs(interface: PolicySpec, preset: PpoPreset) -> tuple[Any, dict[str, Any]]:
     """The class of SB3 policy for this network, and its keyword arguments."""
     arguments = {
-        "features_extractor_class": Trunk,
+        "features_extractor_class": FeatureExtractor,
         "features_extractor_kwargs": {"interface": interface, "preset": preset},
         "net_arch": [],
         "normalize_images": False,

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simgen.learn.policy import BuiltInPolicy, Driver
+from simgen.learn.policy import BatchActor, BuiltInPolicy
 from simgen.nav.motion import FORWARD, LEFT, STEP, STOP, TURN
-from simgen.nav.oracle import replay
+from simgen.nav.oracle import replay_actions
 from simgen.sim.robot import Drive
 from simgen.sim.sensor import Observations
 from simgen.sim.simulator import Simulator
@@ -33,15 +33,15 @@ class _Course:
 class OraclePolicy(BuiltInPolicy):
     """It knows the map and where it is, and plans the whole episode. It plans again if it ends up off that plan."""
 
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
-        courses = [_Course() for _ in sim.slots]
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
+        courses = [_Course() for _ in sim.states]
         continuous = sim.interface.actions == "continuous"
 
         def drive(_: Observations) -> NDArray[Any]:
             actions = np.zeros((len(courses), 2), np.float32) if continuous else np.full(len(courses), LEFT)
-            for index in np.flatnonzero(sim.slots["steps"] == 0).tolist():
+            for index in np.flatnonzero(sim.states["steps"] == 0).tolist():
                 courses[index] = _Course()
-            for index in np.flatnonzero(~(sim.slots["terminated"] | sim.slots["truncated"])).tolist():
+            for index in np.flatnonzero(~(sim.states["terminated"] | sim.states["truncated"])).tolist():
                 if not courses[index].actions:
                     _begin_leg(sim, index, courses[index])
                 actions[index] = courses[index].actions.popleft()
@@ -51,7 +51,7 @@ class OraclePolicy(BuiltInPolicy):
 
 
 def _begin_leg(sim: Simulator, index: int, course: _Course) -> None:
-    slot, drive, continuous = sim.slots[index], sim.interface.robot.drive, sim.interface.actions == "continuous"
+    slot, drive, continuous = sim.states[index], sim.interface.robot.drive, sim.interface.actions == "continuous"
     if sim.options.stop_action and slot["steps"] and slot["arrived"]:
         course.actions.append(STOP)
         return
@@ -63,8 +63,8 @@ def _begin_leg(sim: Simulator, index: int, course: _Course) -> None:
     leg = [course.moves.popleft()]
     while continuous and drive != Drive() and len(leg) < _LONGEST_LEG and course.moves and course.moves[0] == leg[0]:
         leg.append(course.moves.popleft())
-    chart = sim.atlas.charts[slot["place"]]
-    course.expected = replay(chart.solid, chart.radius, x, y, yaw, np.array(leg))
+    nav_data = sim.scene_cache.nav_buffer[slot["place"]]
+    course.expected = replay_actions(nav_data.obstacles, nav_data.radius, x, y, yaw, np.array(leg))
     course.actions.extend(_velocities(leg, drive) if continuous else leg)
 
 

@@ -17,9 +17,9 @@ from simgen.jobs.progress import Progress
 from simgen.learn.intervals import clustered_interval
 from simgen.learn.learner import Learner
 from simgen.learn.policy import Policy
-from simgen.learn.preset import AnyPreset, RulePreset
+from simgen.learn.preset import LearnerPreset, RulePreset
 from simgen.learn.run_evaluation import RunEvaluation
-from simgen.learn.runs import Record
+from simgen.learn.runs import RunRecord
 from simgen.learn.scoring import play_levels
 from simgen.learn.watching import Outcome
 from simgen.sim.simulator import Simulator
@@ -64,10 +64,10 @@ def evaluation_env(training: Simulator, worlds: Sequence[World]) -> NavVectorEnv
     options = dict(vars(training.options))
     if callable(options["reward"]):
         options["reward"] = "dense"
-    return NavVectorEnv(min(len(training.slots), _MAX_ENVS), worlds, **options)
+    return NavVectorEnv(min(len(training.states), _MAX_ENVS), worlds, **options)
 
 
-def is_evaluation_due(record: Record, steps: int, at_snapshot: bool, may_promote: bool) -> bool:
+def is_evaluation_due(record: RunRecord, steps: int, at_snapshot: bool, may_promote: bool) -> bool:
     """Whether to evaluate after `steps`, beside the evaluations at a quarter, a half and the end of the budget.
 
     They are closer together while a teacher `may_promote` the learner, and far apart if steps are calls to a model.
@@ -89,7 +89,7 @@ def is_evaluation_due(record: Record, steps: int, at_snapshot: bool, may_promote
     return steps - last.steps >= max(spacing * last.episodes * last.length, _MIN_SHARE_APART * steps)
 
 
-def sample_size(preset: AnyPreset, steps: int, spent: float, step_limit_scale: float = 1.0) -> int:
+def sample_size(preset: LearnerPreset, steps: int, spent: float, step_limit_scale: float = 1.0) -> int:
     """The preset's number of episodes, or fewer if the whole run has too few steps to warrant them.
 
     `spent` is the share of the budget that `steps` have used. A slow robot's episodes may last `step_limit_scale`

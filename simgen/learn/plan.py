@@ -13,13 +13,20 @@ from simgen.errors import InputError, require_whole
 from simgen.files.reading import to_data
 from simgen.files.resuming import changed_settings
 from simgen.learn.capacity import require_training_memory
-from simgen.learn.preset import AnyPreset, OwnPreset, RulePreset, load_preset, storable, usual_preset
+from simgen.learn.preset import (
+    CustomPreset,
+    LearnerPreset,
+    RulePreset,
+    default_preset_name,
+    load_preset,
+    without_server_url,
+)
 from simgen.learn.protocol import STORED_FUNCTION
-from simgen.learn.runs import Record
+from simgen.learn.runs import RunRecord
 from simgen.packs.pack import Pack
-from simgen.sim.options import Options
+from simgen.sim.options import EnvOptions
 from simgen.sim.robot import Robot
-from simgen.sim.sources import body_of
+from simgen.sim.sources import checked_body
 from simgen.world.world import World
 
 # A run keeps these in its interface, the robot's changes applied.
@@ -32,10 +39,10 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Plan:
+class ResolvedTrainConfig:
     """Training ends after `steps` or `minutes`, whichever comes first. `options` are the environment's."""
 
-    preset: AnyPreset
+    preset: LearnerPreset
     seed: int
     steps: int | None
     minutes: float | None
@@ -43,7 +50,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Wishes:
+class TrainConfig:
     """The arguments of `train`. None is for what the caller left open."""
 
     learner: str | os.PathLike[str] | None
@@ -61,12 +68,12 @@ class Wishes:
         if minutes is not None and not (isinstance(minutes, numbers.Real) and 0 < minutes < math.inf):
             raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
 
-    def afresh(self, worlds: Sequence[World]) -> Plan:
-        preset = load_preset(self.learner or usual_preset(self.options.get("task")), self.learner_model)
+    def afresh(self, worlds: Sequence[World]) -> ResolvedTrainConfig:
+        preset = load_preset(self.learner or default_preset_name(self.options.get("task")), self.learner_model)
         options = environment_options(preset, worlds, self.options)
-        return Plan(preset, int(self.seed or 0), *self._budget(preset.steps, None), options)
+        return ResolvedTrainConfig(preset, int(self.seed or 0), *self._budget(preset.steps, None), options)
 
-    def resuming(self, record: Record, folder: Path, worlds: Sequence[World]) -> Plan:
+    def resuming(self, record: RunRecord, folder: Path, worlds: Sequence[World]) -> ResolvedTrainConfig:
         """The run's own plan, once all that the caller did give is known to agree with it. The budget may change."""
         if record.version == 1 or "worlds" not in record.source:
             why = "it has run format 1. Train a new run with another --out"
@@ -83,14 +90,16 @@ class Wishes:
         preset = resumed_preset(record, folder, self.learner, self.learner_model)
         stored = _settings(record.seed, record.learner, interface, interface.robot, record.environment)
         seed = record.seed if self.seed is None else self.seed
-        asked = _settings(seed, storable(preset), parsed, parsed.robot_for(interface.body), rules_of(parsed))
+        asked = _settings(seed, without_server_url(preset), parsed, parsed.robot_for(interface.body), rules_of(parsed))
         if changed := changed_settings(stored, asked):
             name = changed[0]
             raise InputError(
                 f"{folder} was trained with {name}={stored[name]!r}, not {asked.get(name)!r}. "
                 "Resume with the same settings, or leave them out, or choose another --out."
             )
-        return Plan(preset, record.seed, *self._budget(record.planned_steps, record.planned_minutes), options)
+        return ResolvedTrainConfig(
+            preset, record.seed, *self._budget(record.planned_steps, record.planned_minutes), options
+        )
 
     def _budget(self, steps: int | None, minutes: float | None) -> tuple[int | None, float | None]:
         if self.steps is None and self.minutes is None:
@@ -98,16 +107,18 @@ class Wishes:
         return self.steps and int(self.steps), self.minutes and float(self.minutes)
 
 
-def resumed_preset(record: Record, folder: Path, name: str | os.PathLike[str] | None, model: str | None) -> AnyPreset:
+def resumed_preset(
+    record: RunRecord, folder: Path, name: str | os.PathLike[str] | None, model: str | None
+) -> LearnerPreset:
     """The preset that the caller names, or else the run's. Code is never run on the word of a run."""
     if name is not None:
         return load_preset(name, model)
-    if isinstance(record.learner, OwnPreset):
+    if isinstance(record.learner, CustomPreset):
         raise InputError(f"{folder} was trained by {record.learner.code}. To go on, name it again with --learner.")
-    return storable(record.learner) if model is None else record.learner.model_copy(update={"model": model})
+    return without_server_url(record.learner) if model is None else record.learner.model_copy(update={"model": model})
 
 
-def environment_options(preset: AnyPreset, worlds: Sequence[World], given: Mapping[str, Any]) -> dict[str, Any]:
+def environment_options(preset: LearnerPreset, worlds: Sequence[World], given: Mapping[str, Any]) -> dict[str, Any]:
     """The caller's options over the preset's. The preset's camera is for when nobody has named a robot.
 
     A robot with a drive of its own gets continuous actions, unless the caller or the preset names `actions`.
@@ -115,8 +126,8 @@ def environment_options(preset: AnyPreset, worlds: Sequence[World], given: Mappi
     """
     options = {"sensors": preset.sensors, **preset.environment, **given}
     if preset.camera and options.get("robot") is None:
-        options["robot"] = replace(Robot(body_of(worlds)), camera=preset.camera)
-    camera = _parsed(options).robot_for(body_of(worlds)).camera
+        options["robot"] = replace(Robot(checked_body(worlds)), camera=preset.camera)
+    camera = _parsed(options).robot_for(checked_body(worlds)).camera
     if preset.camera and given.get("robot") is not None and camera != preset.camera:
         _log.warning(
             "This robot has %s, and the preset was tuned for %s. To use that, copy the preset's camera into the "
@@ -124,13 +135,13 @@ def environment_options(preset: AnyPreset, worlds: Sequence[World], given: Mappi
             camera,
             preset.camera,
         )
-    if "actions" not in options and _parsed(options).robot_for(body_of(worlds)).has_drive:
+    if "actions" not in options and _parsed(options).robot_for(checked_body(worlds)).has_drive:
         options["actions"] = _actions_for_drive(preset, options)
-    require_training_memory(preset, _parsed(options), body_of(worlds))
+    require_training_memory(preset, _parsed(options), checked_body(worlds))
     return options
 
 
-def _actions_for_drive(preset: AnyPreset, options: Mapping[str, Any]) -> str:
+def _actions_for_drive(preset: LearnerPreset, options: Mapping[str, Any]) -> str:
     """Only continuous actions go through a robot's drive."""
     if not (options.get("stop_action") or isinstance(preset, RulePreset)):
         return "continuous"
@@ -145,7 +156,7 @@ def source_of(worlds: Sequence[World]) -> dict[str, Any]:
     return {"worlds": [world.hash for world in (worlds.info if isinstance(worlds, Pack) else worlds)]}
 
 
-def rules_of(options: Options) -> dict[str, Any]:
+def rules_of(options: EnvOptions) -> dict[str, Any]:
     """The options that shape training and are no part of the interface, ready for JSON."""
     elsewhere = (*_OF_INTERFACE, *_OF_ROBOT, *_OF_MACHINE)
     rules = {field.name: getattr(options, field.name) for field in fields(options) if field.name not in elsewhere}
@@ -158,13 +169,15 @@ def _plain(value: Any) -> Any:
     return STORED_FUNCTION if callable(value) else value.item() if hasattr(value, "item") else value
 
 
-def _parsed(options: Mapping[str, Any]) -> Options:
-    if (parsed := Options.parse(options)).flatten:
+def _parsed(options: Mapping[str, Any]) -> EnvOptions:
+    if (parsed := EnvOptions.parse(options)).flatten:
         raise InputError("The built-in learners take dict observations. Leave out flatten.")
     return parsed
 
 
-def _settings(seed: int, preset: AnyPreset, chosen: object, robot: Robot, rules: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(
+    seed: int, preset: LearnerPreset, chosen: object, robot: Robot, rules: Mapping[str, Any]
+) -> dict[str, Any]:
     return {
         "seed": seed,
         **{f"learner.{name}": value for name, value in preset.model_dump(mode="json", exclude={"steps"}).items()},

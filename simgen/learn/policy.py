@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from simgen.errors import InputError, require_whole
 from simgen.nav.motion import FORWARD, LEFT, RIGHT, STOP
-from simgen.sim.control import simulator_of
-from simgen.sim.interface import Interface
+from simgen.sim.control import get_simulator
+from simgen.sim.interface import PolicySpec
 from simgen.sim.sensor import Observations
 from simgen.sim.simulator import Simulator
 
-Driver = Callable[[Observations], NDArray[Any]]
+BatchActor = Callable[[Observations], NDArray[Any]]
 """Takes the latest observations of a batch, and gives an action for each slot."""
 
 _AS_VELOCITIES = {FORWARD: (1, 0), LEFT: (0, 1), RIGHT: (0, -1), STOP: (0, 0)}
@@ -28,7 +28,7 @@ class Policy(ABC):
     `trained_with` holds the other environment options of its training, such as `sliding`, which `evaluate` keeps.
     """
 
-    interface: Interface | None = None
+    interface: PolicySpec | None = None
     trained_with: Mapping[str, Any] = MappingProxyType({})
 
     @property
@@ -46,9 +46,9 @@ class BuiltInPolicy(Policy):
 
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
         require_whole("seed", seed, 0)
-        sim = simulator_of(env)
+        sim = get_simulator(env)
         if self.interface:
-            self.interface.require(sim.interface)
+            self.interface.require_compatible(sim.interface)
         driver, single = self._driver(sim, np.random.default_rng(seed)), len(sim.task.goal_space().shape or ())
 
         def act(observation: Observations) -> Any:
@@ -61,10 +61,10 @@ class BuiltInPolicy(Policy):
         return act
 
     @abstractmethod
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver: ...
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor: ...
 
 
-def in_action_space(moves: NDArray[Any], interface: Interface) -> NDArray[Any]:
+def in_action_space(moves: NDArray[Any], interface: PolicySpec) -> NDArray[Any]:
     """Discrete moves as the actions that the environment takes."""
     if interface.actions == "discrete":
         return moves

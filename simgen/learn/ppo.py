@@ -13,23 +13,23 @@ from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
 from simgen.errors import SimgenError
 from simgen.kernel import Floats
 from simgen.learn.learner import Learner
-from simgen.learn.network import network_space, policy_recipe, torch_threads
+from simgen.learn.network import network_space, policy_class_and_kwargs, torch_threads
 from simgen.learn.policy import Policy
-from simgen.learn.preset import Preset
+from simgen.learn.preset import PpoPreset
 from simgen.learn.random_state import global_random_state, restoring_random_state, set_global_random_state
 from simgen.learn.trained import TrainedPolicy
 from simgen.learn.weights import dump_weights, load_weights
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 
 
 class PpoLearner(Learner):
     """Its learning rate falls to nothing as the budget is spent."""
 
-    def __init__(self, env: VecEnv, preset: Preset, seed: int) -> None:
+    def __init__(self, env: VecEnv, preset: PpoPreset, seed: int) -> None:
         super().__init__(env, preset, seed)
         self._preset, self._spent = preset, 0.0
-        self._interface = interface = simulator_of(env).interface
-        network, arguments = policy_recipe(interface, preset)
+        self._interface = interface = get_simulator(env).interface
+        network, arguments = policy_class_and_kwargs(interface, preset)
         # SB3 would put a colour picture's channels first, unless it finds this wrapper there already.
         shown = VecTransposeImage(env, skip=True)
         shown.observation_space = network_space(interface)
@@ -100,7 +100,7 @@ class PpoLearner(Learner):
                 self._random_state = global_random_state()
 
 
-def _algorithm(preset: Preset) -> Any:
+def _algorithm(preset: PpoPreset) -> Any:
     if not preset.lstm:
         return PPO
     from sb3_contrib import RecurrentPPO

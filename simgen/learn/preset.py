@@ -40,7 +40,7 @@ class _Common(BaseModel):
     eval_episodes: PositiveInt = 256
 
 
-class Preset(_Common):
+class PpoPreset(_Common):
     """PPO's."""
 
     suffix: ClassVar[str] = ".safetensors"
@@ -83,7 +83,7 @@ class RulePreset(_Common):
     patience: PositiveInt = 20
 
 
-class OwnPreset(_Common):
+class CustomPreset(_Common):
     """That of a user's own `Learner`, whose import path is `code`."""
 
     suffix: ClassVar[str] = ".bin"
@@ -99,19 +99,19 @@ def _kind(given: Any) -> str:
     return str(given.get("kind", "ppo") if isinstance(given, dict) else getattr(given, "kind", "ppo"))
 
 
-AnyPreset = Annotated[
-    Annotated[Preset, Tag("ppo")] | Annotated[RulePreset, Tag("rules")] | Annotated[OwnPreset, Tag("own")],
+LearnerPreset = Annotated[
+    Annotated[PpoPreset, Tag("ppo")] | Annotated[RulePreset, Tag("rules")] | Annotated[CustomPreset, Tag("own")],
     Discriminator(_kind),
 ]
 _Kind = TypeVar("_Kind", bound=_Common)
-_KINDS: dict[str, Any] = {"ppo": Preset, "rules": RulePreset, "own": OwnPreset}
+_KINDS: dict[str, Any] = {"ppo": PpoPreset, "rules": RulePreset, "own": CustomPreset}
 
 
-def load_preset(name: str | os.PathLike[str], model: str | None = None) -> AnyPreset:
+def load_preset(name: str | os.PathLike[str], model: str | None = None) -> LearnerPreset:
     """A preset by its name or path, or the usual one for the `Learner` at an import path. `model` navigates."""
-    preset: AnyPreset
+    preset: LearnerPreset
     if is_import_path(name):
-        preset = OwnPreset(kind="own", code=str(name))
+        preset = CustomPreset(kind="own", code=str(name))
     else:
         path = library.locate("learner preset", name, "agents/learners", ".yaml")
         if (kind := _kind(data := parse_yaml(read_text(path), path))) not in _KINDS:
@@ -122,13 +122,13 @@ def load_preset(name: str | os.PathLike[str], model: str | None = None) -> AnyPr
     return preset if model is None else preset.model_copy(update={"model": model})
 
 
-def storable(preset: _Kind) -> _Kind:
+def without_server_url(preset: _Kind) -> _Kind:
     """Without a server's address. One that came with a run could otherwise be sent the key of whoever opens it."""
     if isinstance(preset, RulePreset) and preset.model is not None:
         return cast(_Kind, preset.model_copy(update={"model": public_name(preset.model)}))
     return preset
 
 
-def usual_preset(task: object) -> str:
+def default_preset_name(task: object) -> str:
     """The preset for a task, when the user names none."""
     return _TASK_PRESETS.get(str(task), DEFAULT_PRESET)

@@ -8,7 +8,7 @@ from simgen.errors import InputError
 from simgen.files.library import BUILT_IN
 from simgen.learn.policy import Policy
 from simgen.learn.runs import Run, read_record
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.sensor import Observations
 from simgen.world.body import DEFAULT_BODY, Body
 
@@ -41,4 +41,4 @@ class PretrainedPolicy(Policy):
         return PretrainedPolicy(body) if self._body is None and body in self._runs else self
 
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
-        return self.suited_to(simulator_of(env).interface.body).chosen.attach(env, seed)
+        return self.suited_to(get_simulator(env).interface.body).chosen.attach(env, seed)

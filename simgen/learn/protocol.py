@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simgen.errors import InputError, unknown
-from simgen.sim.options import Options
+from simgen.sim.options import EnvOptions
 
 STORED_FUNCTION = "function"
 """What `run.json` holds in place of a `reward` or `terminate` function."""
 
-_DEFAULTS = Options()
+_DEFAULTS = EnvOptions()
 # The options that decide whether an episode succeeds. Rewards change no score.
 _SCORING_OPTIONS = ("success_distance", "auto_stop", "end_on_collision", "sliding", "max_steps", "engine", "terminate")
 _HABITAT_DISTANCE = 0.2
@@ -23,7 +23,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class Protocol:
+class EvaluationProtocol:
     """The rules that an evaluation was scored under. The fields are environment options, but for the last three.
 
     `custom_termination` says that a `terminate` function ended episodes. `kept` holds the options that are not at
@@ -48,7 +48,9 @@ class Protocol:
         """`habitat` or `standard` if the rules are those, however they were chosen. Otherwise `custom`."""
         if self.success_distance == _HABITAT_DISTANCE and (self.stop_action or self.auto_stop):
             return "habitat"
-        standard = Protocol(self.task, self.actions, stop_action=self.stop_action, kept=self.kept, notes=self.notes)
+        standard = EvaluationProtocol(
+            self.task, self.actions, stop_action=self.stop_action, kept=self.kept, notes=self.notes
+        )
         return "standard" if self == standard else "custom"
 
     def __str__(self) -> str:
@@ -88,7 +90,7 @@ def protocol_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
     return {**PROTOCOLS[name], "auto_stop": not options.get("stop_action", False)}
 
 
-def describe_protocol(options: Options, trained_with: Mapping[str, Any]) -> Protocol:
+def describe_protocol(options: EnvOptions, trained_with: Mapping[str, Any]) -> EvaluationProtocol:
     """The protocol of an environment with `options`, for a policy that was `trained_with` some."""
     kept = {}
     notes = []
@@ -109,7 +111,7 @@ def describe_protocol(options: Options, trained_with: Mapping[str, Any]) -> Prot
             notes.append(f"Not kept: it was trained with {name}={trained}, and scored with {getattr(options, name)}.")
     if options.actions == "discrete" and options.robot is not None and options.robot.has_drive:
         notes.append("The actions are discrete, so the robot's speeds, accelerations and latency did not apply.")
-    return Protocol(
+    return EvaluationProtocol(
         task=options.task,
         actions=options.actions,
         success_distance=float(options.success_distance),

@@ -15,7 +15,7 @@ from simgen.files.single import write_output_file
 from simgen.files.spreadsheets import csv_text
 from simgen.kernel import Floats
 from simgen.learn.intervals import clustered_interval
-from simgen.learn.protocol import Protocol
+from simgen.learn.protocol import EvaluationProtocol
 
 METRICS = ("success", "spl", "soft_spl", "ndtw", "collision_free_success")
 _COLUMNS = (
@@ -69,7 +69,7 @@ class Evaluation:
 
     results: tuple[EpisodeResult, ...]
     left_out: int = 0
-    protocol: Protocol = field(default_factory=Protocol)
+    protocol: EvaluationProtocol = field(default_factory=EvaluationProtocol)
 
     @property
     def episodes(self) -> int:

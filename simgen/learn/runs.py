@@ -9,19 +9,19 @@ from typing import Any
 from simgen.errors import InputError
 from simgen.files.reading import read_versioned
 from simgen.learn.policy import Policy
-from simgen.learn.preset import AnyPreset, OwnPreset, Preset, RulePreset
+from simgen.learn.preset import CustomPreset, LearnerPreset, PpoPreset, RulePreset
 from simgen.learn.run_evaluation import RunEvaluation
-from simgen.sim.interface import Interface
+from simgen.sim.interface import PolicySpec
 
 KIND, VERSION = "run", 3
 HEAD, ARCHIVE = "run.json", "archive"
 
 
-def policy_file(run: Path, suffix: str = Preset.suffix) -> Path:
+def policy_file(run: Path, suffix: str = PpoPreset.suffix) -> Path:
     return run / f"policy{suffix}"
 
 
-def snapshot_file(run: Path, steps: int, suffix: str = Preset.suffix) -> Path:
+def snapshot_file(run: Path, steps: int, suffix: str = PpoPreset.suffix) -> Path:
     return run / "snapshots" / f"{steps}{suffix}"
 
 
@@ -29,12 +29,12 @@ def policy_file_at(run: Path, steps: int, latest: int, suffix: str) -> Path:
     return policy_file(run, suffix) if steps == latest else snapshot_file(run, steps, suffix)
 
 
-def checkpoint_file(run: Path, steps: int, suffix: str = Preset.suffix) -> Path:
+def checkpoint_file(run: Path, steps: int, suffix: str = PpoPreset.suffix) -> Path:
     return run / "checkpoints" / f"{steps}{suffix}"
 
 
 @dataclass(frozen=True)
-class Round:
+class TrainingRound:
     """One round of training: the steps and seconds so far, and the evaluation that followed it.
 
     `success` and `spl` are means over the evaluation's `episodes`. After a round with no evaluation they are None, and
@@ -50,7 +50,7 @@ class Round:
 
 
 @dataclass(frozen=True)
-class Record:
+class RunRecord:
     """The content of `run.json`. `source` says what was trained on: a pack, or a whole curriculum.
 
     `environment` holds the options that are no part of the `interface`. Format 1 has neither it nor `planned_minutes`.
@@ -61,10 +61,10 @@ class Record:
     simgen: str
     seed: int
     planned_steps: int | None
-    interface: Interface
-    learner: AnyPreset
+    interface: PolicySpec
+    learner: LearnerPreset
     source: dict[str, Any]
-    history: tuple[Round, ...] = ()
+    history: tuple[TrainingRound, ...] = ()
     snapshots: tuple[int, ...] = ()
     planned_minutes: float | None = None
     environment: dict[str, Any] = field(default_factory=dict)
@@ -75,8 +75,8 @@ class Record:
         return max(steps / (self.planned_steps or math.inf), seconds / (60 * (self.planned_minutes or math.inf)))
 
 
-def read_record(run: Path) -> Record:
-    return read_versioned(run / HEAD, KIND, VERSION, Record)
+def read_record(run: Path) -> RunRecord:
+    return read_versioned(run / HEAD, KIND, VERSION, RunRecord)
 
 
 class Run:
@@ -89,7 +89,7 @@ class Run:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
         self._record = read_record(Path(path))
-        self.history: tuple[Round, ...] = self._record.history
+        self.history: tuple[TrainingRound, ...] = self._record.history
         self.snapshots: tuple[int, ...] = self._record.snapshots
         self.evaluation: RunEvaluation | None = self._record.evaluation
 
@@ -109,7 +109,7 @@ class Run:
             raise InputError(f"{self.path} has no snapshot at step {steps}. It has them at {list(self.snapshots)}.")
         preset, interface = self._record.learner, self._record.interface
         file = policy_file_at(self.path, self.steps if steps is None else steps, self.steps, preset.suffix)
-        if isinstance(preset, OwnPreset):
+        if isinstance(preset, CustomPreset):
             raise InputError(
                 f"{self.path} was trained by {preset.code}, and opening a run never runs code that it names. "
                 f"Load {file} yourself, and give the policy as module:name."

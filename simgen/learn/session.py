@@ -10,14 +10,14 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from simgen.errors import InputError, SimgenError
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.reading import to_data
 from simgen.files.writing import write_file, write_json
 from simgen.jobs.progress import Progress
 from simgen.learn import runs
-from simgen.learn.history import resumed_rounds
+from simgen.learn.history import rounds_to_resume
 from simgen.learn.learners import make_learner
-from simgen.learn.logs import Logs, Row, evaluation_columns
+from simgen.learn.logs import Row, RunLogger, evaluation_columns
 from simgen.learn.periodic_evaluation import (
     EvaluationEpisodes,
     TaughtLevel,
@@ -28,17 +28,17 @@ from simgen.learn.periodic_evaluation import (
     summarize,
 )
 from simgen.learn.plan import rules_of
-from simgen.learn.preset import AnyPreset, storable
+from simgen.learn.preset import LearnerPreset, without_server_url
 from simgen.learn.run_evaluation import RunEvaluation
-from simgen.learn.watching import Diagnosis, Outcome, Watcher
+from simgen.learn.watching import EpisodeMonitor, FailureClassifier, Outcome
 from simgen.seeds import derive_seed
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.vector_env import NavVectorEnv
 from simgen.version import __version__
 from simgen.world.world import World
 
 if TYPE_CHECKING:
-    from simgen.sim.sb3_env import NavVecEnv
+    from simgen.sim.sb3_env import SB3VecEnv
 
 _CHECKPOINT_SECONDS = 30.0
 _PROGRESS_SECONDS = 2.0
@@ -48,7 +48,7 @@ _MILESTONES = (0.25, 0.5)
 _SNAPSHOT_ROUNDS = {2, 4, 8, *(share << power for share in (2, 3) for power in range(3, 40))}
 
 
-class Session:
+class Trainer:
     """A learner, its budget and the record of its rounds. It may go on from the `record` of a run in a `folder`.
 
     `evaluation_env` is where the policy is evaluated between rounds. It must have the training worlds.
@@ -56,23 +56,23 @@ class Session:
 
     def __init__(
         self,
-        env: "NavVecEnv",
-        preset: AnyPreset,
+        env: "SB3VecEnv",
+        preset: LearnerPreset,
         seed: int,
         steps: int | None,
         source: dict[str, Any],
         minutes: float | None = None,
-        diagnose: Diagnosis | None = None,
-        earlier: tuple[Path, runs.Record] | None = None,
+        diagnose: FailureClassifier | None = None,
+        earlier: tuple[Path, runs.RunRecord] | None = None,
     ) -> None:
-        self._sim = simulator_of(env)
-        self._watcher = Watcher(self._sim, diagnose)
+        self._sim = get_simulator(env)
+        self._watcher = EpisodeMonitor(self._sim, diagnose)
         head = f"simgen-{runs.KIND}", runs.VERSION, __version__
-        record = runs.Record(*head, seed, steps, self._sim.interface, storable(preset), source)
+        record = runs.RunRecord(*head, seed, steps, self._sim.interface, without_server_url(preset), source)
         self._record = replace(record, planned_minutes=minutes, environment=rules_of(self._sim.options))
-        self.rounds = resumed_rounds(earlier[1].history if earlier else ())
+        self.rounds = rounds_to_resume(earlier[1].history if earlier else ())
         self.evaluation_env: NavVectorEnv | None = None
-        self._logs: Logs | None = None
+        self._logs: RunLogger | None = None
         self.steps, self.seconds = (self.rounds[-1].steps, self.rounds[-1].seconds) if self.rounds else (0, 0.0)
         # A resumed run gets new episodes, and not those that it began with.
         again = (self.steps,) if self.steps else ()
@@ -115,7 +115,7 @@ class Session:
             for path, content in files.items():
                 path.parent.mkdir(exist_ok=True)
                 write_file(path, content)
-            write_json(folder / runs.HEAD, sealed(to_data(record)), indent=None)
+            write_json(folder / runs.HEAD, with_checksum(to_data(record)), indent=None)
             for earlier in set(checkpoint.parent.glob(f"*{suffix}")) - {checkpoint}:
                 if earlier.stem.isdecimal():
                     earlier.unlink()
@@ -161,7 +161,7 @@ class Session:
             "step_reward": step_reward,
         }
         figures = dict(self.learner.figures)
-        this_round = runs.Round(self.steps, self.seconds, 0, None, None, level.number)
+        this_round = runs.TrainingRound(self.steps, self.seconds, 0, None, None, level.number)
         at_milestone = self._is_at_milestone(this_round)
         at_snapshot = at_milestone or len(self.rounds) + 1 in _SNAPSHOT_ROUNDS
         is_due = is_evaluation_due(self._record, self.steps, at_snapshot, level.may_promote)
@@ -170,7 +170,7 @@ class Session:
         evaluated = EvaluationEpisodes()
         if is_due and self.evaluation_env is not None:
             evaluation, evaluated = self._evaluate(self.evaluation_env, level.worlds, progress)
-            this_round = runs.Round(
+            this_round = runs.TrainingRound(
                 self.steps, self.seconds, evaluation.episodes, evaluation.success, evaluation.spl, level.number
             )
             row |= evaluation_columns(evaluation)
@@ -182,7 +182,7 @@ class Session:
             self.keep_snapshot()
         return played, evaluated
 
-    def _is_at_milestone(self, this_round: runs.Round) -> bool:
+    def _is_at_milestone(self, this_round: runs.TrainingRound) -> bool:
         """Whether a round that does not finish the run ends nearer to a milestone than the next one will."""
         shares = [0.0, 0.0, *(self._record.spent(each.steps, each.seconds) for each in (*self.rounds[-2:], this_round))]
         before_last, last, now = shares[-3:]
@@ -211,7 +211,7 @@ class Session:
     def _log(self, folder: Path, row: Row, figures: Mapping[str, float]) -> None:
         with writing(folder):
             if self._logs is None:
-                self._logs = Logs()
+                self._logs = RunLogger()
                 self._logs.begin(folder, self.rounds[-1].steps if self.rounds else 0)
             self._logs.add(folder, row, figures)
 

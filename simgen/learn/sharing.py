@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from simgen.errors import InputError
-from simgen.files.parcels import Carried
+from simgen.files.parcels import RemoteFile
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress
 from simgen.learn import runs
@@ -22,7 +22,7 @@ _WORLDS_IN_A_SHARE = 16
 
 
 @dataclass(frozen=True)
-class Share:
+class EvaluationShard:
     policy: PolicyLike
     worlds: Sequence[World]
     seed: int
@@ -30,12 +30,14 @@ class Share:
     protocol: str | None = None
 
 
-def shared_out(whole: Share, play: Callable[[Share], Evaluation], pool: Pool, progress: Progress) -> Evaluation:
+def shared_out(
+    whole: EvaluationShard, play: Callable[[EvaluationShard], Evaluation], pool: Pool, progress: Progress
+) -> Evaluation:
     firsts, policy = range(0, len(whole.worlds), _WORLDS_IN_A_SHARE), _carrying(whole.policy)
     if not pool.is_remote:
         _require_picklable(policy, whole.options)
 
-    def shares() -> Iterator[Share]:
+    def shares() -> Iterator[EvaluationShard]:
         for first in firsts:
             seed = derive_seed(whole.seed, "share", first) if first else whole.seed
             yield replace(whole, policy=policy, worlds=whole.worlds[first : first + _WORLDS_IN_A_SHARE], seed=seed)
@@ -62,5 +64,5 @@ def _carrying(policy: PolicyLike) -> PolicyLike:
     """Of a run, a worker needs only the head and the latest policy."""
     folder = policy.path if isinstance(policy, runs.Run) else policy
     if isinstance(folder, str | os.PathLike) and Path(folder, runs.HEAD).is_file():
-        return Carried(Path(folder).absolute(), (runs.HEAD, "policy.*"))
+        return RemoteFile(Path(folder).absolute(), (runs.HEAD, "policy.*"))
     return policy

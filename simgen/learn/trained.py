@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from simgen.learn.network import network_space, policy_recipe, torch_threads
-from simgen.learn.policy import BuiltInPolicy, Driver
-from simgen.learn.preset import Preset
+from simgen.learn.network import network_space, policy_class_and_kwargs, torch_threads
+from simgen.learn.policy import BatchActor, BuiltInPolicy
+from simgen.learn.preset import PpoPreset
 from simgen.learn.weights import load_weights
-from simgen.sim.interface import Interface
+from simgen.sim.interface import PolicySpec
 from simgen.sim.sensor import Observations
 from simgen.sim.simulator import Simulator
 
@@ -22,27 +22,27 @@ class TrainedPolicy(BuiltInPolicy):
     Each attachment of a recurrent one has a state for every slot, which is cleared when the slot's episode begins.
     """
 
-    def __init__(self, network: Any, preset: Preset, interface: Interface) -> None:
+    def __init__(self, network: Any, preset: PpoPreset, interface: PolicySpec) -> None:
         self.interface, self.preset, self.network = interface, preset, network
 
     @classmethod
-    def stored(cls, weights: Path, preset: Preset, interface: Interface) -> "TrainedPolicy":
-        kind, arguments = policy_recipe(interface, preset)
+    def stored(cls, weights: Path, preset: PpoPreset, interface: PolicySpec) -> "TrainedPolicy":
+        kind, arguments = policy_class_and_kwargs(interface, preset)
         with torch.random.fork_rng(devices=[]):
             spaces = network_space(interface), interface.action_space
             network = kind(*spaces, lambda _: 0.0, ortho_init=False, **arguments)
         load_weights(network, weights)
         return cls(network, preset, interface)
 
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
-        state = (torch.zeros(1, len(sim.slots), self.preset.lstm),) * 2
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
+        state = (torch.zeros(1, len(sim.states), self.preset.lstm),) * 2
 
         def drive(observations: Observations) -> NDArray[Any]:
             nonlocal state
             with torch.no_grad(), torch_threads(1):
                 tensors = {key: torch.as_tensor(value) for key, value in observations.items()}
                 if self.preset.lstm:
-                    begins = torch.as_tensor(sim.slots["steps"] == 0).float()
+                    begins = torch.as_tensor(sim.states["steps"] == 0).float()
                     choice, state = self.network.get_distribution(tensors, state, begins)
                 else:
                     choice = self.network.get_distribution(tensors)

@@ -6,23 +6,23 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from simgen.files.growing import GrowingFolder
-from simgen.files.output import Output
-from simgen.jobs.progress import Progress, silent
+from simgen.files.growing import InPlaceWriter
+from simgen.files.output import OutputFolder
+from simgen.jobs.progress import Progress, no_progress
 from simgen.learn import runs
-from simgen.learn.learners import require_learner, training_env
-from simgen.learn.plan import Wishes, source_of
-from simgen.learn.session import Session
+from simgen.learn.learners import make_training_env, require_learner
+from simgen.learn.plan import TrainConfig, source_of
+from simgen.learn.session import Trainer
 from simgen.packs.damage import without_damaged
 from simgen.packs.pack import Pack
 from simgen.sim.robot import RobotLike
-from simgen.sim.sources import Worlds, as_worlds
+from simgen.sim.sources import WorldsLike, resolve_worlds
 
 _log = logging.getLogger(__name__)
 
 
 def train(
-    pack: Worlds,
+    pack: WorldsLike,
     out: str | os.PathLike[str],
     *,
     steps: int | None = None,
@@ -36,7 +36,7 @@ def train(
     actions: str | None = None,
     resume: bool = False,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **options: Any,
 ) -> runs.Run:
     """Train for `steps` or `minutes`, rounded up to whole rounds, and keep the result in the run folder `out`.
@@ -48,10 +48,14 @@ def train(
     """
     named = {"robot": robot, "task": task, "engine": engine, "actions": actions}
     options |= {name: value for name, value in named.items() if value is not None}
-    wishes, folder, worlds = Wishes(learner, seed, steps, minutes, options, learner_model), Path(out), as_worlds(pack)
+    wishes, folder, worlds = (
+        TrainConfig(learner, seed, steps, minutes, options, learner_model),
+        Path(out),
+        resolve_worlds(pack),
+    )
     inputs = (worlds.source,) if isinstance(worlds, Pack) else ()
     with ExitStack() as stack:
-        writer = stack.enter_context(GrowingFolder(Output(folder, runs.KIND, force, resume, inputs)))
+        writer = stack.enter_context(InPlaceWriter(OutputFolder(folder, runs.KIND, force, resume, inputs)))
         record = runs.read_record(folder) if writer.is_resumed else None
         if record:
             plan = wishes.resuming(record, folder, worlds)
@@ -65,9 +69,9 @@ def train(
         source = source_of(worlds)
         if isinstance(worlds, Pack):
             worlds = without_damaged(worlds)
-        env = stack.enter_context(closing(training_env(worlds, plan.preset, **plan.options)))
+        env = stack.enter_context(closing(make_training_env(worlds, plan.preset, **plan.options)))
         earlier = (folder, record) if record else None
-        session = Session(env, plan.preset, plan.seed, plan.steps, source, plan.minutes, earlier=earlier)
+        session = Trainer(env, plan.preset, plan.seed, plan.steps, source, plan.minutes, earlier=earlier)
         stack.enter_context(session.evaluating_on(worlds))
         if record:
             if session.spent >= 1:

@@ -7,9 +7,9 @@ import torch
 from torch.nn import functional
 
 from simgen.kernel import Floats
-from simgen.learn.preset import Preset
+from simgen.learn.preset import PpoPreset
 from simgen.sim.categories import CATEGORY_COUNT
-from simgen.sim.interface import Interface
+from simgen.sim.interface import PolicySpec
 from simgen.sim.robot import Camera, Robot
 
 Tensors = dict[str, torch.Tensor]
@@ -26,20 +26,20 @@ def nearness(metres: torch.Tensor) -> torch.Tensor:
     return (metres + 0.25).reciprocal_()
 
 
-class Vision(torch.nn.Module):
-    """Convolutions over all of the camera's pictures, and beside them a `Sweep`."""
+class VisionEncoder(torch.nn.Module):
+    """Convolutions over all of the camera's pictures, and beside them a `PolarProjection`."""
 
     codes: torch.Tensor
 
-    def __init__(self, interface: Interface, preset: Preset) -> None:
+    def __init__(self, interface: PolicySpec, preset: PpoPreset) -> None:
         super().__init__()
         self._seeks = interface.task == "ObjectNav" and "semantic" in interface.sensors
         channels = sum(_CHANNELS.get(name, 0) for name in interface.sensors) + self._seeks
         self.convolutions = torch.nn.Sequential()
         for layer in preset.convolutions:
-            self.convolutions.append(_Patches(layer.patch, channels, layer.channels))
+            self.convolutions.append(_PatchConvolution(layer.patch, channels, layer.channels))
             channels = layer.channels
-        self.sweep = Sweep(interface.robot, preset.bearings) if preset.bearings else None
+        self.sweep = PolarProjection(interface.robot, preset.bearings) if preset.bearings else None
         # Each category is a fixed point on a circle, far from the ids next to it. Learning a code for each
         # would cost more than all of the convolutions.
         angles = torch.arange(CATEGORY_COUNT, dtype=torch.float64) * _GOLDEN_ANGLE
@@ -65,7 +65,7 @@ class Vision(torch.nn.Module):
         return [self.convolutions(picture).flatten(1), *swept]
 
 
-class _Patches(torch.nn.Linear):
+class _PatchConvolution(torch.nn.Linear):
     """A convolution whose stride is its kernel. As one matrix product it is faster on a CPU than `Conv2d`."""
 
     def __init__(self, side: int, channels: int, features: int) -> None:
@@ -81,7 +81,7 @@ class _Patches(torch.nn.Linear):
         return super().forward(patches.reshape(-1, self.in_features)).relu_().view(count, rows, columns, -1)
 
 
-class Sweep(torch.nn.Module):
+class PolarProjection(torch.nn.Module):
     """A picture folded onto the ground, in equal sectors from right to left. It has nothing to learn.
 
     The sectors span what the camera sees of the half-plane ahead. It needs only the robot's own measurements.

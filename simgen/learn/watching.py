@@ -10,7 +10,7 @@ from simgen.errors import InputError
 from simgen.kernel import Floats, Ints
 from simgen.sim.simulator import Simulator
 
-Diagnosis = Callable[[int, Floats], str]
+FailureClassifier = Callable[[int, Floats], str]
 """From a slot whose episode has just failed, and its trail of rows (x, y, collided), to a kind of failure."""
 
 
@@ -34,21 +34,21 @@ class Outcome:
     positive_value_loss: float | None = None
 
 
-class Watcher:
+class EpisodeMonitor:
     """A monitor of one simulator's episodes.
 
     `steps` counts the steps of all environments since the last `collect`, and `reward` sums their rewards.
     """
 
-    def __init__(self, sim: Simulator, diagnose: Diagnosis | None = None) -> None:
-        self._slots, self._everyone, self._diagnose = sim.slots, sim.everyone, diagnose
-        self._trails = np.zeros((len(sim.slots), 0, 3))
+    def __init__(self, sim: Simulator, diagnose: FailureClassifier | None = None) -> None:
+        self._slots, self._everyone, self._diagnose = sim.states, sim.all_env_ids, diagnose
+        self._trails = np.zeros((len(sim.states), 0, 3))
         self._serials: list[Ints] = []
         self._ended: list[Outcome] = []
         # For each episode under way: the sums of its advantages' sizes and positive parts, and their number.
         self._sums: dict[int, Floats] = {}
         self.reward = 0.0
-        sim.witness = self._see
+        sim.on_step = self._see
 
     @property
     def steps(self) -> int:
@@ -75,17 +75,17 @@ class Watcher:
         return [_with_losses(outcome, *self._sums.pop(outcome.serial).tolist()) for outcome in ended]
 
     def _see(self) -> None:
-        slots = self._slots
-        self._serials.append(slots["serial"].copy())
-        self.reward += float(slots["reward"].sum())
+        states = self._slots
+        self._serials.append(states["serial"].copy())
+        self.reward += float(states["reward"].sum())
         if self._diagnose:
-            if (missing := int(slots["steps"].max()) - self._trails.shape[1]) > 0:
+            if (missing := int(states["steps"].max()) - self._trails.shape[1]) > 0:
                 self._trails = np.pad(self._trails, ((0, 0), (0, missing + 256), (0, 0)))
-            self._trails[self._everyone, slots["steps"] - 1] = np.column_stack(
-                [slots[k] for k in ("x", "y", "collided")]
+            self._trails[self._everyone, states["steps"] - 1] = np.column_stack(
+                [states[k] for k in ("x", "y", "collided")]
             )
-        for index in np.flatnonzero(slots["terminated"] | slots["truncated"]).tolist():
-            row = slots[["serial", "world", "success", "spl", "total_reward", "steps", "episode"]][index].item()
+        for index in np.flatnonzero(states["terminated"] | states["truncated"]).tolist():
+            row = states[["serial", "world", "success", "spl", "total_reward", "steps", "episode"]][index].item()
 
             kind = self._diagnose(index, self._trails[index, : row[5]]) if self._diagnose and not row[2] else None
             self._ended.append(Outcome(*row, failure=kind))  # type: ignore[misc]

@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 
 from simgen.errors import InputError
-from simgen.files.checksums import KEY, checksum, mismatch
+from simgen.files.checksums import CHECKSUM_KEY, checksum, mismatch_message
 
 _ADAM = ("step", "exp_avg", "exp_avg_sq")
 
@@ -20,7 +20,7 @@ def dump_weights(network: Any, *, optimiser: bool = False) -> bytes:
         for name, parameter in network.named_parameters():
             state = network.optimizer.state.get(parameter, {})
             tensors |= {f"{name}/{key}": torch.as_tensor(value) for key, value in state.items()}
-    return safetensors.torch.save(tensors, {KEY: checksum(_parts(safetensors.torch.save(tensors))[1])})
+    return safetensors.torch.save(tensors, {CHECKSUM_KEY: checksum(_parts(safetensors.torch.save(tensors))[1])})
 
 
 def _parts(content: bytes) -> tuple[dict[str, str], bytes]:
@@ -36,8 +36,8 @@ def load_weights(network: Any, path: Path) -> None:
     except (OSError, safetensors.SafetensorError) as error:
         raise InputError(f"Cannot read the policy {path}: {error}. Restore it from a copy.") from None
     notes, numbers = _parts(content)
-    if notes.get(KEY) not in (None, checksum(numbers)):
-        raise InputError(mismatch(path))
+    if notes.get(CHECKSUM_KEY) not in (None, checksum(numbers)):
+        raise InputError(mismatch_message(path))
     parameters = dict(network.named_parameters())
     stepped = [name for name in parameters if f"{name}/step" in stored]
     shapes = {name: value.shape for name, value in parameters.items()}

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from numbers import Real
 
 from simgen.errors import BudgetError, InputError, ModelError, require_whole
-from simgen.llm.cache import Cache
+from simgen.llm.cache import ReplyCache
 from simgen.llm.messages import Exchange, Usage
 
 # A reply with less room than this is not worth its prompt.
@@ -54,18 +54,18 @@ def _flag(name: str) -> str:
     return _FLAGS.get(name) or f"--{name.replace('_', '-')}"
 
 
-class Account:
+class BudgetTracker:
     """The spending of a job, or of one of its requests. `cache` is a folder of replies. Threads may share it."""
 
     def __init__(
         self,
         budget: Budget | None = None,
-        cache: Cache | str | os.PathLike[str] | None = None,
-        job: "Account | None" = None,
+        cache: ReplyCache | str | os.PathLike[str] | None = None,
+        job: "BudgetTracker | None" = None,
     ) -> None:
         if not isinstance(budget, Budget | None):
             raise InputError(f"budget must be a simgen.Budget, such as Budget(tokens=100_000), not {budget!r}.")
-        self.budget, self.cache = budget or Budget(), cache if isinstance(cache, Cache) else Cache(cache)
+        self.budget, self.cache = budget or Budget(), cache if isinstance(cache, ReplyCache) else ReplyCache(cache)
         self.usage, self.rounds = Usage(), 0
         self.transcript: list[Exchange] = []
         self.replies: Counter[str | None] = Counter()
@@ -79,39 +79,39 @@ class Account:
         minutes = self.budget.minutes if job is None else self.budget.request_minutes
         self._tokens, self._minutes = tokens or math.inf, minutes or math.inf
 
-    def for_request(self) -> "Account":
+    def for_request(self) -> "BudgetTracker":
         """The account of one request, whose spending counts towards this one's too. Its clock starts now."""
-        return Account(self.budget, self.cache, self)
+        return BudgetTracker(self.budget, self.cache, self)
 
     @property
-    def job(self) -> "Account":
+    def job(self) -> "BudgetTracker":
         """The whole job's account, which may be this one."""
         return self._payers[0]
 
     def start_round(self) -> None:
         """Count one more program that a model is to write."""
         with self._changed:
-            self.require_funds()
+            self.require_budget()
             if self.job.rounds >= (self.budget.rounds or math.inf):
                 raise self.job._short_of("rounds", self.job.rounds, "is spent")
-            for account in self._payers:
-                account.rounds += 1
+            for tracker in self._payers:
+                tracker.rounds += 1
 
-    def require_funds(self) -> None:
+    def require_budget(self) -> None:
         """Raise `BudgetError` if the tokens or the time have run out, or the error that has stopped the job."""
         self.require_time()
-        for account in self._payers:
-            if account.usage.tokens >= account._tokens:
-                raise account._short_of("tokens", account._tokens, "is spent")
+        for tracker in self._payers:
+            if tracker.usage.tokens >= tracker._tokens:
+                raise tracker._short_of("tokens", tracker._tokens, "is spent")
 
     def require_time(self, wait: float = 0.0) -> None:
         """Raise unless the job goes on, and the time will outlast a `wait` of some seconds."""
         if (stopped := self.job._stopped) is not None:
             raise copy.copy(stopped)
-        for account in self._payers:
-            if (left := account._start + 60 * account._minutes - time.monotonic()) <= wait:
+        for tracker in self._payers:
+            if (left := tracker._start + 60 * tracker._minutes - time.monotonic()) <= wait:
                 fault = "is spent" if left <= 0 else f"does not allow a wait of {wait:.0f} s to try the model again"
-                raise account._short_of("minutes", account._minutes, fault)
+                raise tracker._short_of("minutes", tracker._minutes, fault)
 
     def require_uninterrupted(self) -> None:
         """Raise if the job was cancelled from outside, as by Ctrl-C, which may also have cut short a build."""
@@ -134,34 +134,34 @@ class Account:
         with self._changed:
             while True:
                 self.require_tokens(input_tokens + min(reply_tokens, _SHORTEST_REPLY))
-                needed = int(min(input_tokens + reply_tokens, *(account._left for account in self._payers)))
-                if all(account._held + needed <= account._left for account in self._payers):
+                needed = int(min(input_tokens + reply_tokens, *(tracker._left for tracker in self._payers)))
+                if all(tracker._held + needed <= tracker._left for tracker in self._payers):
                     break
                 self._changed.wait(0.1)
-            for account in self._payers:
-                account._held += needed
+            for tracker in self._payers:
+                tracker._held += needed
         try:
             yield needed - input_tokens
         finally:
             with self._changed:
-                for account in self._payers:
-                    account._held -= needed
+                for tracker in self._payers:
+                    tracker._held -= needed
                 self._changed.notify_all()
 
     def require_tokens(self, needed: int) -> None:
-        self.require_funds()
-        for account in self._payers:
-            if needed > account._left:
-                fault = f"has {account._left:,} left, and the next call needs about {needed:,}"
-                raise account._short_of("tokens", account._tokens, fault)
+        self.require_budget()
+        for tracker in self._payers:
+            if needed > tracker._left:
+                fault = f"has {tracker._left:,} left, and the next call needs about {needed:,}"
+                raise tracker._short_of("tokens", tracker._tokens, fault)
 
     def charge(self, exchange: Exchange) -> None:
         with self._changed:
             self.transcript.append(exchange)
-            for account in self._payers:
-                account.usage += exchange.reply.usage
+            for tracker in self._payers:
+                tracker.usage += exchange.reply.usage
                 if exchange.error is None:
-                    account.replies[exchange.purpose] += 1
+                    tracker.replies[exchange.purpose] += 1
 
     def cancel(self, error: ModelError | None = None) -> None:
         """End the whole job's calls, both those in flight and later ones, with `error`."""
@@ -170,7 +170,7 @@ class Account:
             self._changed.notify_all()
 
     @property
-    def _payers(self) -> tuple["Account", ...]:
+    def _payers(self) -> tuple["BudgetTracker", ...]:
         """The job's account first."""
         return (self,) if self._job is None else (*self._job._payers, self)
 

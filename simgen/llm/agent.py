@@ -20,9 +20,9 @@ from pydantic_ai.usage import RunUsage
 
 from simgen.errors import ModelError
 from simgen.llm import faults
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.costs import estimate_tokens
-from simgen.llm.faults import Fault, Quirk, Transient
+from simgen.llm.faults import CallFailure, Quirk, Transient
 from simgen.llm.history import to_history, to_reply
 from simgen.llm.messages import Message, Reply, ToolSpec, Usage
 from simgen.llm.providers import Endpoint
@@ -66,18 +66,18 @@ class _StreamLimits(UsageLimits):
 class ModelCall:
     """One call to a model, with the retries that cost nothing. It ends early if the account's time runs out."""
 
-    def __init__(self, endpoint: Endpoint, prompt: Prompt, quirks: Collection[Quirk], account: Account) -> None:
+    def __init__(self, endpoint: Endpoint, prompt: Prompt, quirks: Collection[Quirk], tracker: BudgetTracker) -> None:
         self._endpoint = endpoint
         self._prompt = prompt
         self._quirks = quirks
-        self._account = account
+        self._tracker = tracker
         self._stream: AgentStream[Any, Any] | None = None
         self._last_error: ModelError | None = None
         self._waited = 0.0
         self._sent_at = math.inf
         self._heard_at = math.inf
 
-    async def send(self, model: Model) -> Reply | Fault:
+    async def send(self, model: Model) -> Reply | CallFailure:
         """The reply, or what went wrong. A fault has the usage that the provider may bill for it."""
         async with model:
             self._start_clock()
@@ -86,7 +86,7 @@ class ModelCall:
                 await self._watch(request)
                 response = request.result()
             except ModelError as error:
-                return Fault(error, usage=self._usage() if self._sent_at < math.inf else None)
+                return CallFailure(error, usage=self._usage() if self._sent_at < math.inf else None)
             except exceptions.ModelEmptyResponseError:
                 response = ModelResponse([])
             except Exception as error:  # The SDKs raise all sorts of errors at a reply of the wrong shape.
@@ -169,7 +169,7 @@ class ModelCall:
         level = logging.WARNING if seconds >= _WAIT_WORTH_A_WARNING else logging.INFO
         _log.log(level, "Trying again in %.1f s: %s", seconds, self._last_error)
         self._sent_at = self._heard_at = math.inf
-        await asyncio.to_thread(self._account.wait, seconds)
+        await asyncio.to_thread(self._tracker.wait, seconds)
         self._waited += seconds
         self._start_clock()
 
@@ -180,14 +180,14 @@ class ModelCall:
         """Return when the request has ended. Raise if it takes too long, or the job is stopped."""
         place, seconds = self._endpoint.place, self._prompt.seconds
         while not (await asyncio.wait([request], timeout=_WATCH_SECONDS))[0]:
-            self._account.require_time()
+            self._tracker.require_time()
             if seconds is not None and time.monotonic() - self._sent_at >= seconds:
                 what = "no reply" if self._stream is None else "only part of its reply"
                 raise ModelError(f"{place} gave {what} within {seconds:g} s. Raise --reply-seconds to wait longer.")
             if seconds is None and time.monotonic() - self._heard_at >= SILENCE_SECONDS:
                 raise ModelError(f"{place} sent nothing for {SILENCE_SECONDS:g} s. Set --reply-seconds to wait longer.")
 
-    def _diagnose(self, error: Exception) -> Fault:
+    def _diagnose(self, error: Exception) -> CallFailure:
         with_pictures = any(message.pictures for message in self._prompt.messages)
         return faults.diagnose(error, self._endpoint, self._quirks, bool(self._prompt.tools), with_pictures)
 

@@ -23,7 +23,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-class Cache:
+class ReplyCache:
     """JSON values under JSON keys, one file each. With no `folder` it keeps nothing.
 
     Threads and processes may share a folder: of two that store under one key, both get the first one's value.

@@ -20,19 +20,19 @@ from simgen.errors import (
     NoToolsError,
     TooManyPicturesError,
 )
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.cache import digest
 from simgen.llm.costs import estimate_tokens
 from simgen.llm.messages import Exchange, Message, Reply, ToolSpec
 from simgen.llm.providers import PROVIDERS, Endpoint
-from simgen.llm.replies import without_thinking
+from simgen.llm.replies import strip_reasoning
 from simgen.llm.structured import InvalidOutputError, Output, parse_output, with_schema, with_written_calls
 from simgen.llm.transcripts import message_to_json, reply_from_json, reply_to_json
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-    from simgen.llm.faults import Fault, Quirk
+    from simgen.llm.faults import CallFailure, Quirk
 
 DEFAULT_REPLY_TOKENS = 32_000
 """A model's reasoning counts as part of its reply. A server with a lower limit is left to apply its own."""
@@ -64,16 +64,16 @@ class ModelClient:
     `is_idle`, which is only there to be told of in an estimate.
     """
 
-    def __init__(self, name: str, account: Account | None = None, *, is_idle: bool = False) -> None:
-        self.account = account or Account()
-        self._endpoint = Endpoint.named(name).in_job(self.account.job.key_holders)
+    def __init__(self, name: str, tracker: BudgetTracker | None = None, *, defer_key_check: bool = False) -> None:
+        self.tracker = tracker or BudgetTracker()
+        self._endpoint = Endpoint.named(name).in_job(self.tracker.job.key_holders)
         self.name = self._endpoint.name
-        budget = self.account.budget
+        budget = self.tracker.budget
         self._seconds = budget.reply_seconds or _setting("SIMGEN_MODEL_TIMEOUT", 0.001)
         self._temperature = _setting("SIMGEN_MODEL_TEMPERATURE", 0)
         self._chosen_tokens = budget.reply_tokens or int(_setting("SIMGEN_MODEL_MAX_TOKENS", 1) or 0)
         self.reply_tokens = self._chosen_tokens or DEFAULT_REPLY_TOKENS
-        if self.account.cache.folder is None and not is_idle:
+        if self.tracker.cache.folder is None and not defer_key_check:
             if self._endpoint.provider in PROVIDERS:
                 self._endpoint.key()
             else:
@@ -133,16 +133,16 @@ class ModelClient:
         seed = int(digest([int(sample), [message.text for message in messages]]), 16) % 2**31
         sends = 0
         while True:
-            with self.account.reserve(estimate_tokens(messages, tools), self.reply_tokens) as max_tokens:
+            with self.tracker.reserve(estimate_tokens(messages, tools), self.reply_tokens) as max_tokens:
                 result = self._cached_call(key, messages, tools, max_tokens, seed)
                 if isinstance(result, Reply):
-                    self.account.charge(Exchange(self.name, purpose, tuple(messages), result))
+                    self.tracker.charge(Exchange(self.name, purpose, tuple(messages), result))
                     return replace(result, cut_reason=self._cut_reason(result, max_tokens))
                 if result.usage is not None:
                     lost = Reply("", usage=result.usage)
-                    self.account.charge(Exchange(self.name, purpose, tuple(messages), lost, str(result.error)))
+                    self.tracker.charge(Exchange(self.name, purpose, tuple(messages), lost, str(result.error)))
             if isinstance(result.error, KeyRefusedError):
-                self.account.cancel(result.error)
+                self.tracker.cancel(result.error)
             sends += 1
             if not result.is_lost_reply or sends == _SENDS_OF_LOST_REPLY:
                 raise result.error
@@ -150,7 +150,7 @@ class ModelClient:
 
     def _cached_call(
         self, key: dict[str, object], messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int
-    ) -> "Reply | Fault":
+    ) -> "Reply | CallFailure":
         """A reply that is cut or empty is stored with its limit, so that a job with a higher one asks again."""
         limited_key = key | {"cut_to": max_tokens}
         if (reply := self._recall(limited_key)) is not None:
@@ -158,7 +158,7 @@ class ModelClient:
         stored = self._recall(key)
         if stored is not None and not self._is_incomplete(stored):
             if max_tokens < min(stored.usage.output_tokens, self.reply_tokens):
-                self.account.require_tokens(stored.usage.tokens)
+                self.tracker.require_tokens(stored.usage.tokens)
             return stored
         # An incomplete reply with no limit in its key may be a refusal, or have been cut at an earlier default. It
         # serves only for a replay with no key or no server.
@@ -175,7 +175,7 @@ class ModelClient:
             return stored
         for kind, refusal in _REFUSALS.items():
             if type(result.error) is refusal:
-                self.account.cache.store(key, {"refusal": kind, "message": str(result.error)})
+                self.tracker.cache.store(key, {"refusal": kind, "message": str(result.error)})
         return result
 
     def _is_incomplete(self, reply: Reply) -> bool:
@@ -189,8 +189,8 @@ class ModelClient:
         if not reply.truncated:
             return ""
         used = reply.usage.output_tokens
-        answer = estimate_tokens([Message("assistant", without_thinking(reply.text), calls=reply.calls)])
-        if not (reply.calls or without_thinking(reply.text).strip()) or answer < used / 2:
+        answer = estimate_tokens([Message("assistant", strip_reasoning(reply.text), calls=reply.calls)])
+        if not (reply.calls or strip_reasoning(reply.text).strip()) or answer < used / 2:
             cause, remedy = f"Reasoning took up most of its {used:,} tokens", "Reason more briefly"
         else:
             cause, remedy = f"It reached {used:,} tokens", "Give a shorter answer, with no prose"
@@ -201,16 +201,16 @@ class ModelClient:
         return f"{cause}, the limit for one reply. {remedy}, or raise --reply-tokens."
 
     def _recall(self, key: object) -> Reply | None:
-        if (entry := self.account.cache.find(key)) is None:
+        if (entry := self.tracker.cache.find(key)) is None:
             return None
         if "refusal" in entry:
-            note = f"This is from the cache: delete {self.account.cache.path(key)} to ask again."
+            note = f"This is from the cache: delete {self.tracker.cache.path(key)} to ask again."
             raise _REFUSALS[entry["refusal"]](f"{entry['message']} {note}")
         return replace(reply_from_json(entry), cached=True, state=entry["state"])
 
     def _keep(self, key: object, reply: Reply) -> Reply:
         """If another thread has stored its reply meanwhile, go on with that one, as a replay will."""
-        entry = self.account.cache.store(key, reply_to_json(reply) | {"state": reply.state})
+        entry = self.tracker.cache.store(key, reply_to_json(reply) | {"state": reply.state})
         return reply if "refusal" in entry else replace(reply_from_json(entry), state=entry["state"])
 
     def _connect(self, quirks: "Collection[Quirk]" = ()) -> "Model":
@@ -224,14 +224,14 @@ class ModelClient:
 
     def _call(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int
-    ) -> "Reply | Fault":
+    ) -> "Reply | CallFailure":
         """Call the server, and again with each quirk that it asks for."""
         quirks = set(_quirks[self._endpoint]) - (set() if tools else {"responses"})
         while True:
             model = self._connect(quirks)
             from simgen.llm.agent import ModelCall, Prompt
 
-            self.account.require_time()
+            self.tracker.require_time()
             prompt = Prompt(
                 messages=messages,
                 tools=tools,
@@ -240,7 +240,7 @@ class ModelClient:
                 temperature=self._temperature,
                 seed=seed,
             )
-            result = self._run(ModelCall(self._endpoint, prompt, quirks, self.account).send(model))
+            result = self._run(ModelCall(self._endpoint, prompt, quirks, self.tracker).send(model))
             if isinstance(result, Reply):
                 # The next call may have a lower limit, which has to be sent.
                 _quirks[self._endpoint] |= quirks - {"no_token_limit"}
@@ -254,7 +254,7 @@ class ModelClient:
             try:
                 return thread.submit(asyncio.run, coroutine).result()
             except KeyboardInterrupt:
-                self.account.cancel()
+                self.tracker.cancel()
                 raise
 
 

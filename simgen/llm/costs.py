@@ -25,7 +25,7 @@ def estimate_tokens(messages: Sequence[Message], tools: Sequence[ToolSpec] = ())
     return pictures + sum(_PER_MESSAGE + len(_TOKEN.findall(text)) for text in texts)
 
 
-def price(model_name: str, usage: Usage) -> float | None:
+def estimate_price(model_name: str, usage: Usage) -> float | None:
     """US dollars at the list prices that genai-prices ships with, or None for a model that it does not know."""
     import genai_prices
 

@@ -21,7 +21,7 @@ from simgen.errors import (
     printable,
 )
 from simgen.llm.costs import estimate_tokens
-from simgen.llm.keys import without_keys
+from simgen.llm.keys import redact_keys
 from simgen.llm.messages import Message, ToolSpec, Usage
 from simgen.llm.providers import Endpoint
 
@@ -84,7 +84,7 @@ class RefusalError(ModelError):
 
 
 @dataclass(frozen=True)
-class Fault:
+class CallFailure:
     """A failed call: the `error` to raise, and what may yet mend it.
 
     `usage` is what the provider may bill for the call. With `is_lost_reply`, the model was at work and its reply did
@@ -100,11 +100,13 @@ class Fault:
 
 def diagnose(
     error: Exception, endpoint: Endpoint, quirks: Collection[Quirk], with_tools: bool, with_pictures: bool
-) -> Fault:
+) -> CallFailure:
     """The fault behind a library's error, with the first quirk that its words call for and that is not yet tried."""
     status = getattr(error, "status_code", 0)
     if "responses" in quirks and status in (404, 405):
-        return Fault(NoToolsError(f"{endpoint.place} takes tools only through /responses, and does not serve that."))
+        return CallFailure(
+            NoToolsError(f"{endpoint.place} takes tools only through /responses, and does not serve that.")
+        )
     fault = _classify(error, endpoint, with_tools, with_pictures)
     if status in (400, 422) or isinstance(error, exceptions.ModelRequestRejectedError):
         said = f"{getattr(error, 'body', None) or error}"
@@ -116,17 +118,21 @@ def diagnose(
 
 def diagnose_response(
     response: ModelResponse, endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec]
-) -> Fault | None:
+) -> CallFailure | None:
     """The fault in a response that the server sent as a success: a refusal, an error, or an answer to a cut prompt."""
     if response.finish_reason == "content_filter":
         details = response.provider_details or {}
         return _refusal(endpoint, _quote(details.get("refusal") or response.text or "it gave no reason"))
     if response.finish_reason == "error" and not response.parts:
-        return Fault(ModelError(f"{endpoint.place} failed while it replied. Try again later."), is_lost_reply=True)
+        return CallFailure(
+            ModelError(f"{endpoint.place} failed while it replied. Try again later."), is_lost_reply=True
+        )
     return _cut_prompt(response.usage.input_tokens, endpoint, messages, tools)
 
 
-def _cut_prompt(read: int, endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Fault | None:
+def _cut_prompt(
+    read: int, endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec]
+) -> CallFailure | None:
     """A server that cuts a prompt shows it only in the number of tokens that it has `read`."""
     sent = estimate_tokens([replace(message, pictures=()) for message in messages], tools)
     # A server may drop the tools, and tokenisers differ widely on other scripts than the Latin one.
@@ -135,7 +141,9 @@ def _cut_prompt(read: int, endpoint: Endpoint, messages: Sequence[Message], tool
     fills_context = read < sent and any(abs(read - context) <= 2 for context in _USUAL_CONTEXTS)
     report = f"it read {read:,} of about {sent:,} tokens"
     if endpoint.may_cut_prompts and (fills_context or (is_far_short and read >= _SHORTEST_CONTEXT)):
-        return Fault(ContextError(f"{endpoint.place} cut the prompt, which is too long: {report}. {_LONGER_CONTEXT}."))
+        return CallFailure(
+            ContextError(f"{endpoint.place} cut the prompt, which is too long: {report}. {_LONGER_CONTEXT}.")
+        )
     if is_far_short and endpoint not in _undercounting:
         _undercounting.add(endpoint)
         _log.warning(
@@ -153,64 +161,66 @@ def retry_after(error: Exception) -> float | None:
     return wait if wait is not None and 0 <= wait < math.inf else None
 
 
-def _classify(error: Exception, endpoint: Endpoint, with_tools: bool, with_pictures: bool) -> Fault:
+def _classify(error: Exception, endpoint: Endpoint, with_tools: bool, with_pictures: bool) -> CallFailure:
     """The wording counts before the status, since some servers refuse with a 500 or even a 200."""
     place, status, said = endpoint.place, getattr(error, "status_code", 0), _said(error)
     quote = f"{_quote(said)} (HTTP {status})" if status else _quote(said)
     if isinstance(error, exceptions.ModelQuotaExceededError):
-        return Fault(KeyRefusedError(f"The quota for {place} is used up: {quote}. Check the account's plan."))
+        return CallFailure(KeyRefusedError(f"The quota for {place} is used up: {quote}. Check the account's plan."))
     if status in (400, 403) and _FILTERED.search(f"{getattr(error, 'provider_error_code', '')} {said}"):
         return _refusal(endpoint, quote)
     if isinstance(error, exceptions.ModelAuthenticationError) or status in (401, 403):
         # Providers quote a part of the key, which no search would find, so their words are left out.
         variable = " or ".join(endpoint.key_variables) or "the provider's API key variable"
-        return Fault(KeyRefusedError(f"{place} refused the key (HTTP {status}). Check {variable} and what it allows."))
+        return CallFailure(
+            KeyRefusedError(f"{place} refused the key (HTTP {status}). Check {variable} and what it allows.")
+        )
     if with_tools and _NO_TOOLS.search(said):
-        return Fault(NoToolsError(f"{place} does not take tools: {quote}."))
+        return CallFailure(NoToolsError(f"{place} does not take tools: {quote}."))
     if isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413 or _OVERFLOW.search(said):
-        return Fault(ContextError(f"The prompt is too long for {place}: {quote}. {_LONGER_CONTEXT}."))
+        return CallFailure(ContextError(f"The prompt is too long for {place}: {quote}. {_LONGER_CONTEXT}."))
     if with_pictures and status != 429:
         if _TOO_MANY_PICTURES.search(said):
-            return Fault(TooManyPicturesError(f"{place} does not take so many pictures: {quote}."))
+            return CallFailure(TooManyPicturesError(f"{place} does not take so many pictures: {quote}."))
         if _NO_PICTURES.search(said):
-            return Fault(NoPicturesError(f"{place} does not take pictures: {quote}."))
+            return CallFailure(NoPicturesError(f"{place} does not take pictures: {quote}."))
     if fault := _server_trouble(error, place, status, quote):
         return fault
     remedy = "" if status not in (0, 404) else " Check the model's name and the base URL."
     if with_pictures and status in (400, 415, 422):
         remedy = " The call had a picture, so check that this is a vision model."
-    return Fault(ModelError(f"The call to {place} failed: {quote}.{remedy}"))
+    return CallFailure(ModelError(f"The call to {place} failed: {quote}.{remedy}"))
 
 
-def _server_trouble(error: Exception, place: str, status: int, quote: str) -> Fault | None:
+def _server_trouble(error: Exception, place: str, status: int, quote: str) -> CallFailure | None:
     """A fault of the server or the network, and not of the call."""
     wait = retry_after(error) or 0
     advice = f"It asks for a wait of {wait:,.0f} s." if wait > LONGEST_WAIT else "Try again later."
     if status == 429 or isinstance(error, exceptions.ModelRateLimitError):
-        return Fault(ModelError(f"{place} is limiting the rate of calls: {quote}. {advice}"), "busy")
+        return CallFailure(ModelError(f"{place} is limiting the rate of calls: {quote}. {advice}"), "busy")
     if status in (503, 529) or isinstance(error, exceptions.ModelUnavailableError):
-        return Fault(ModelError(f"{place} is overloaded: {quote}. {advice}"), "busy")
+        return CallFailure(ModelError(f"{place} is overloaded: {quote}. {advice}"), "busy")
     if status in _GATEWAY_TIMEOUTS:
-        return Fault(ModelError(f"{place} timed out: {quote}. {advice}"), is_lost_reply=True)
+        return CallFailure(ModelError(f"{place} timed out: {quote}. {advice}"), is_lost_reply=True)
     if status in (408, 409) or status >= 500 or isinstance(error, exceptions.ModelServerError):
-        return Fault(ModelError(f"{place} failed: {quote}. {advice}"), "failed")
+        return CallFailure(ModelError(f"{place} failed: {quote}. {advice}"), "failed")
     if not isinstance(error, exceptions.ModelConnectionError):
         return None
     if error.phase in ("pool", "connect", "write"):
-        return Fault(
+        return CallFailure(
             ModelError(f"Could not reach {place}. Is its server running, and its base URL right?"), "unreachable"
         )
-    return Fault(ModelError(f"The connection to {place} broke before its reply was whole."), is_lost_reply=True)
+    return CallFailure(ModelError(f"The connection to {place} broke before its reply was whole."), is_lost_reply=True)
 
 
-def _refusal(endpoint: Endpoint, reason: str) -> Fault:
-    return Fault(
+def _refusal(endpoint: Endpoint, reason: str) -> CallFailure:
+    return CallFailure(
         RefusalError(f"{endpoint.place} refused to answer: {reason}. Reword the request, or use another model.")
     )
 
 
 def _quote(said: str) -> str:
-    return " ".join(printable(without_keys(said)).split())[:_LONGEST_QUOTE].rstrip(".")
+    return " ".join(printable(redact_keys(said)).split())[:_LONGEST_QUOTE].rstrip(".")
 
 
 def _said(error: Exception) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_ai import messages as library
 
-from simgen.llm.keys import without_keys
+from simgen.llm.keys import redact_keys
 from simgen.llm.messages import Message, Reply, ToolCall
 
 
@@ -54,7 +54,7 @@ def _own_turn(message: Message) -> library.ModelMessage:
 
 def _content(response: library.ModelResponse) -> tuple[str, tuple[ToolCall, ...]]:
     def safe(text: str) -> str:
-        return without_keys(_encodable(text))
+        return redact_keys(_encodable(text))
 
     calls = tuple(
         ToolCall(
@@ -72,7 +72,7 @@ def _state(response: library.ModelResponse) -> str:
     if not any(isinstance(part, library.ThinkingPart) or part.provider_details for part in response.parts):
         return ""
     try:
-        return without_keys(library.ModelMessagesTypeAdapter.dump_json([replace(response, provider_url=None)]).decode())
+        return redact_keys(library.ModelMessagesTypeAdapter.dump_json([replace(response, provider_url=None)]).decode())
     except ValueError:
         return ""
 

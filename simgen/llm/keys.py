@@ -12,7 +12,7 @@ _SECRET_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY", "
 _HEADER_VARIABLES = ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS")
 
 
-def without_keys(text: str) -> str:
+def redact_keys(text: str) -> str:
     """The text with every key that the environment holds replaced by the name of its variable."""
     for secret, variable in sorted(_secrets().items(), key=lambda item: -len(item[0])):
         text = text.replace(secret, f"<{variable}>")
@@ -21,7 +21,7 @@ def without_keys(text: str) -> str:
 
 def censor(record: logging.LogRecord) -> bool:
     """A filter for the loggers of libraries, which quote URLs and replies."""
-    record.msg, record.args, record.exc_info = without_keys(record.getMessage()), (), None
+    record.msg, record.args, record.exc_info = redact_keys(record.getMessage()), (), None
     return True
 
 

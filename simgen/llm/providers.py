@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from simgen.errors import InputError
-from simgen.llm.keys import without_keys
+from simgen.llm.keys import redact_keys
 
 # For each provider: the variables of its key, and that of its base URL.
 PROVIDERS = {
@@ -45,7 +45,7 @@ class Endpoint:
         public = public_name(str(name))
         provider, _, model = public.partition(":")
         if not provider or not model.strip() or model.startswith("//"):
-            shown = without_keys(public).rpartition("@")[2]
+            shown = redact_keys(public).rpartition("@")[2]
             raise InputError(f"Give a model as PROVIDER:NAME, such as anthropic:claude-sonnet-5-5, not {shown!r}.")
         keys, url_variable = PROVIDERS.get(provider, ((), ""))
         if public == name:
@@ -54,7 +54,7 @@ class Endpoint:
         url = name[len(public) + 1 :]
         if not keys:
             raise InputError(f"Only these providers take a server's address: {', '.join(PROVIDERS)}.")
-        if "@" in url or "?" in url or without_keys(url) != url:
+        if "@" in url or "?" in url or redact_keys(url) != url:
             raise InputError(f"The address of {public} must hold no login, query or key. Set {_NAMED_SERVER_KEY}.")
         url = _checked(url, f"The address of {public}")
         own_key = f"SIMGEN_{re.sub(r'[^A-Z0-9]', '_', urlsplit(url).netloc.upper())}_API_KEY"

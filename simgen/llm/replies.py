@@ -34,7 +34,7 @@ class _Block:
         return sum(bool(_CODE.match(line.strip())) for line in self.code.split("\n"))
 
 
-def without_thinking(reply: str) -> str:
+def strip_reasoning(reply: str) -> str:
     return _END_OF_THINKING.split(_THINKING.sub("", reply.replace("\r\n", "\n")))[-1]
 
 
@@ -43,9 +43,9 @@ def has_code(text: str) -> bool:
     return any(_CODE.match(line.strip()) for line in text.split("\n"))
 
 
-def code_in(reply: str) -> str:
+def extract_program(reply: str) -> str:
     """The scene program in a reply, even one that was cut short. A reply with nothing like code comes back whole."""
-    text = without_thinking(reply)
+    text = strip_reasoning(reply)
     blocks, outside = _blocks(text)
     code = _program(blocks) if any(block.size for block in blocks) else _unfenced(outside)
     if not code:

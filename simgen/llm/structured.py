@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from simgen.errors import ModelError
 from simgen.llm.messages import Message, Reply, ToolCall, ToolSpec
-from simgen.llm.replies import has_code, without_thinking
+from simgen.llm.replies import has_code, strip_reasoning
 
 Output = TypeVar("Output", bound=BaseModel)
 
@@ -33,7 +33,7 @@ def with_schema(messages: Sequence[Message], output_type: type[BaseModel]) -> li
 
 def parse_output(text: str, output_type: type[Output]) -> Output:
     """The last JSON object outside the model's thoughts. A `ValueError` says what is wrong, in words for the model."""
-    objects = _json_objects(without_thinking(text))
+    objects = _json_objects(strip_reasoning(text))
     if not objects:
         raise ValueError("It holds no whole JSON object.")
     try:
@@ -45,7 +45,7 @@ def parse_output(text: str, output_type: type[Output]) -> Output:
 
 def with_written_calls(reply: Reply, tools: Sequence[ToolSpec], turn: int) -> Reply:
     """The reply with the calls that it spells out as JSON, as small models do, unless it gives a program."""
-    text = without_thinking(reply.text)
+    text = strip_reasoning(reply.text)
     if reply.calls or not tools or has_code(text):
         return reply
     names = [tool.name for tool in tools]

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import asdict
 from typing import Any
 
-from simgen.llm.keys import without_keys
+from simgen.llm.keys import redact_keys
 from simgen.llm.messages import Exchange, Message, Reply, ToolCall, Usage
 
 
@@ -21,7 +21,7 @@ def exchange_to_json(exchange: Exchange) -> dict[str, Any]:
 def message_to_json(message: Message) -> dict[str, Any]:
     return {
         "role": message.role,
-        "text": without_keys(message.text),
+        "text": redact_keys(message.text),
         "pictures": [hashlib.sha256(png).hexdigest() for png in message.pictures],
         "calls": [asdict(call) for call in message.calls],
     }

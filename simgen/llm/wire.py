@@ -10,7 +10,7 @@ from pydantic_ai import exceptions, models, providers
 
 from simgen.errors import InputError
 from simgen.llm.faults import Quirk
-from simgen.llm.keys import censor, custom_headers, without_keys
+from simgen.llm.keys import censor, custom_headers, redact_keys
 from simgen.llm.providers import PROVIDERS, Endpoint
 
 _HOSTED = {
@@ -55,7 +55,7 @@ def _passing_through(endpoint: Endpoint) -> Iterator[None]:
     try:
         yield
     except (exceptions.UserError, ValueError, ImportError) as error:
-        reason = without_keys(str(error)).rstrip(".")
+        reason = redact_keys(str(error)).rstrip(".")
         raise InputError(f"Cannot use {endpoint.name}: {reason}. Built in are: {', '.join(PROVIDERS)}.") from None
 
 

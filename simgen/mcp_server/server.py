@@ -14,11 +14,11 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from simgen.coder.prompts import prompt
-from simgen.coder.tools.tool import Result, Tool
-from simgen.coder.tools.toolbox import offered, use
-from simgen.coder.tools.workbench import Workbench
-from simgen.mcp_server.calls import Call, Calls
+from simgen.coder.prompts import load_prompt
+from simgen.coder.tools.tool import Tool, ToolResult
+from simgen.coder.tools.toolbox import available_tools, run_tool
+from simgen.coder.tools.workbench import ToolContext
+from simgen.mcp_server.calls import CallQueue, PendingCall
 from simgen.version import __version__
 
 _HEARTBEAT = 5.0
@@ -27,12 +27,12 @@ _LONGEST_WAIT = 45.0
 _POLL_SECONDS = 0.02
 
 
-def serve(bench: Workbench) -> None:
+def serve(bench: ToolContext) -> None:
     """Answer one client, until it closes the input or the process is told to stop."""
     anyio.run(_serve, bench)
 
 
-async def _serve(bench: Workbench) -> None:
+async def _serve(bench: ToolContext) -> None:
     server, stopped_by = make_server(bench), list[int]()
 
     async def stop_on_signal(scope: anyio.CancelScope) -> None:
@@ -53,12 +53,12 @@ async def _serve(bench: Workbench) -> None:
             os._exit(128 + stopped_by[0])
 
 
-def make_server(bench: Workbench) -> Server[Any]:
-    tools = offered(bench)
+def make_server(bench: ToolContext) -> Server[Any]:
+    tools = available_tools(bench)
 
     @contextlib.asynccontextmanager
-    async def lifespan(_: object) -> AsyncIterator[Calls]:
-        with contextlib.closing(Calls(bench)) as calls:
+    async def lifespan(_: object) -> AsyncIterator[CallQueue]:
+        with contextlib.closing(CallQueue(bench)) as calls:
             yield calls
 
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
@@ -66,8 +66,8 @@ def make_server(bench: Workbench) -> Server[Any]:
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name in tools and tools[call.name].lookup:
-            return _answer(await anyio.to_thread.run_sync(use, bench, call.name, call.arguments or {}))
-        calls: Calls = context.lifespan_context
+            return _answer(await anyio.to_thread.run_sync(run_tool, bench, call.name, call.arguments or {}))
+        calls: CallQueue = context.lifespan_context
         started = calls.start(call.name, call.arguments or {})
         try:
             await _follow(started, context)
@@ -82,7 +82,7 @@ def make_server(bench: Workbench) -> Server[Any]:
     server: Server[Any] = Server(
         "simgen",
         version=__version__,
-        instructions=prompt("mcp", workspace=str(bench.workspace)),
+        instructions=load_prompt("mcp", workspace=str(bench.workspace)),
         lifespan=lifespan,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -92,7 +92,7 @@ def make_server(bench: Workbench) -> Server[Any]:
     return server
 
 
-async def _follow(call: Call, context: ServerRequestContext[Any]) -> None:
+async def _follow(call: PendingCall, context: ServerRequestContext[Any]) -> None:
     """Report a call's progress until it ends, or the client has waited long enough."""
     start = reported_at = anyio.current_time()
     done, beats = 0, 0
@@ -115,12 +115,12 @@ async def _follow(call: Call, context: ServerRequestContext[Any]) -> None:
 
 
 def _listed(tool: Tool) -> types.Tool:
-    spec = tool.spec(is_outside=True)
+    spec = tool.spec(external=True)
     hints = types.ToolAnnotations(read_only_hint=not tool.writes, open_world_hint=False)
     return types.Tool(name=spec.name, description=spec.description, input_schema=spec.schema, annotations=hints)
 
 
-def _answer(result: Result) -> types.CallToolResult:
+def _answer(result: ToolResult) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=result.text)]
     for picture in result.pictures:
         content.append(types.ImageContent(type="image", data=base64.b64encode(picture).decode(), mime_type="image/png"))

@@ -7,29 +7,29 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats
-from simgen.nav.edges import Edges, index_edges
-from simgen.nav.free_space import FreeSpace, rings
+from simgen.nav.edges import EdgeGrid, build_edge_grid
+from simgen.nav.free_space import FreeSpace, boundary_rings
 from simgen.nav.geodesic import DIRECT, begin_field, geodesic
-from simgen.nav.roadmap import Roadmap, build_roadmap
+from simgen.nav.roadmap import VisibilityGraph, build_visibility_graph
 from simgen.world.assets import Vec2
 from simgen.world.world import World
 
 
-class Chart(NamedTuple):
+class NavData(NamedTuple):
     """`solid` is the true outline of the obstacles and the ground's edge, for a body of `radius`."""
 
-    solid: Edges
-    roadmap: Roadmap
+    obstacles: EdgeGrid
+    graph: VisibilityGraph
     radius: float
 
 
-def build_chart(space: FreeSpace) -> Chart:
+def build_nav_data(space: FreeSpace) -> NavData:
     bounds = space.ground.bounds
-    roadmap = build_roadmap(rings(space.regions), bounds)
-    return Chart(index_edges(rings(space.floor), bounds), roadmap, float(space.radius))
+    graph = build_visibility_graph(boundary_rings(space.regions), bounds)
+    return NavData(build_edge_grid(boundary_rings(space.floor), bounds), graph, float(space.radius))
 
 
-class Survey:
+class WorldGeometry:
     """A world with its free space and its chart, each made when it is first needed."""
 
     def __init__(self, world: World) -> None:
@@ -40,18 +40,18 @@ class Survey:
         return FreeSpace(self.world)
 
     @cached_property
-    def chart(self) -> Chart:
-        return build_chart(self.space)
+    def nav_data(self) -> NavData:
+        return build_nav_data(self.space)
 
 
-class Routes:
+class ShortestPaths:
     """The shortest ways to one goal."""
 
-    def __init__(self, chart: Chart, goal: Vec2) -> None:
-        self.chart = chart
+    def __init__(self, nav_data: NavData, goal: Vec2) -> None:
+        self.nav_data = nav_data
         self.goal = (float(goal[0]), float(goal[1]))
-        self.field = np.empty(len(chart.roadmap.nodes) + 1)
-        begin_field(chart.roadmap, self.field)
+        self.field = np.empty(len(nav_data.graph.nodes) + 1)
+        begin_field(nav_data.graph, self.field)
 
     def distance(self, x: float, y: float, within: float = math.inf) -> float:
         """The geodesic distance from a point where the body can stand. Infinity if there is no way `within` so far."""
@@ -60,15 +60,15 @@ class Routes:
 
     def path(self, x: float, y: float) -> Floats:
         """The corners (N, 2) of the shortest path from a point that has one."""
-        roadmap, points = self.chart.roadmap, [(x, y)]
+        graph, points = self.nav_data.graph, [(x, y)]
         node = self._query(x, y)[1]
         while node != DIRECT:
-            points.append(tuple(roadmap.nodes[node]))
+            points.append(tuple(graph.nodes[node]))
             if self.field[node] <= math.dist(points[-1], self.goal) + 1e-9:
                 break
-            links = roadmap.links[roadmap.first[node] : roadmap.first[node + 1]]
-            node = links[np.argmin(self.field[links] + np.hypot(*(roadmap.nodes[links] - points[-1]).T))]
+            links = graph.links[graph.first[node] : graph.first[node + 1]]
+            node = links[np.argmin(self.field[links] + np.hypot(*(graph.nodes[links] - points[-1]).T))]
         return np.array([*points, self.goal])
 
     def _query(self, x: float, y: float, within: float = math.inf) -> tuple[float, int]:
-        return geodesic(self.chart.roadmap, self.field, *self.goal, float(x), float(y), 0.0, float(within))
+        return geodesic(self.nav_data.graph, self.field, *self.goal, float(x), float(y), 0.0, float(within))

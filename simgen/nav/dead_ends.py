@@ -3,7 +3,7 @@
 import numpy as np
 
 from simgen.kernel import Bools, Floats, Ints, kernel
-from simgen.nav.gates import Gates
+from simgen.nav.gates import Portals
 
 LEAST_AREA = 2.5
 """In square metres. A smaller pocket is a nook, such as the side of a bed."""
@@ -11,7 +11,7 @@ LEAST_DEPTH = 0.75
 """A pocket's area over the square of its mouth's width. A room's corner has 0.25 at most, and a square cell 1."""
 
 
-def explore(gates: Gates) -> tuple[int, float]:
+def explore(gates: Portals) -> tuple[int, float]:
     """The number of dead ends, and the area of floor, that can be reached from the gates' clearings."""
     dead_ends, area, seen = 0, 0.0, np.zeros(len(gates.areas), np.bool_)
     for clearing in gates.clearings.tolist():
@@ -56,7 +56,7 @@ def _search(neighbours: Ints, areas: Floats, root: int) -> tuple[Ints, Ints, Boo
 
 
 @kernel
-def _count(gates: Gates, order: Ints, parents: Ints, only_way: Bools, behind: Floats) -> int:
+def _count(gates: Portals, order: Ints, parents: Ints, only_way: Bools, behind: Floats) -> int:
     """The pockets that hold no other pocket."""
     within = np.zeros(len(parents), np.int64)
     for at in order[:0:-1]:

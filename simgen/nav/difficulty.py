@@ -5,27 +5,27 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.nav.chart import Chart, Routes
+from simgen.nav.chart import NavData, ShortestPaths
 from simgen.nav.dead_ends import explore
 from simgen.nav.free_space import FreeSpace
-from simgen.nav.gates import Gates, find_gates
+from simgen.nav.gates import Portals, find_portals
 from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import Episode
 
 
 def measure_difficulty(
-    space: FreeSpace, chart: Chart, episodes: Sequence[Episode], paths: Mapping[Episode, Floats] | None = None
+    space: FreeSpace, nav_data: NavData, episodes: Sequence[Episode], paths: Mapping[Episode, Floats] | None = None
 ) -> Difficulty:
     """The measures of a world with one episode or more, each of which has a route. `paths` are those already known."""
     ends = np.array([(episode.start[:2], episode.goal) for episode in episodes], dtype=np.float64)
     legs = []
     for episode in episodes:
         known = paths.get(episode) if paths else None
-        path = Routes(chart, episode.goal).path(*episode.start[:2]) if known is None else known
+        path = ShortestPaths(nav_data, episode.goal).path(*episode.start[:2]) if known is None else known
         legs.append(np.diff(path, axis=0))
     length = sum(np.hypot(*each.T).sum() for each in legs)
     straight = np.hypot(*(ends[:, 1] - ends[:, 0]).T).sum()
-    gates = find_gates(space, ends.reshape(-1, 2))
+    gates = find_portals(space, ends.reshape(-1, 2))
     dead_ends, area = explore(gates)
     return Difficulty(
         detour_ratio=round(float(length / straight), 3) if straight else 1.0,
@@ -46,7 +46,7 @@ def _turning(legs: Floats) -> float:
 
 
 @kernel
-def _narrowest_gap(gates: Gates) -> float:
+def _narrowest_gap(gates: Portals) -> float:
     """The width of the widest disc that can get from each even clearing to the next."""
     narrowest = gates.spans.min()
     widths, neighbours = gates.widths.ravel(), gates.neighbours.ravel()

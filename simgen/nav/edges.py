@@ -13,7 +13,7 @@ CELL = 1.0
 _PAD = 1e-6
 
 
-class Edges(NamedTuple):
+class EdgeGrid(NamedTuple):
     """`segments` has a row (ax, ay, bx, by) for each edge, in metres, with open space on its left.
 
     The grid's corner is (x0, y0). Cell c = row * columns + column is crossed by the edges
@@ -29,17 +29,17 @@ class Edges(NamedTuple):
     rows: int
 
 
-def index_edges(rings: list[Floats], bounds: Bounds) -> Edges:
+def build_edge_grid(rings: list[Floats], bounds: Bounds) -> EdgeGrid:
     """The edges of closed rings that lie within `bounds`."""
     segments = np.concatenate([np.empty((0, 4)), *(np.hstack([ring[:-1], ring[1:]]) for ring in rings)])
     x0, y0 = bounds[0] - CELL / 2, bounds[1] - CELL / 2
     columns, rows = int((bounds[2] - x0) / CELL) + 2, int((bounds[3] - y0) / CELL) + 2
     cell, member = _crossings((segments - (x0, y0, x0, y0)) / CELL, columns, rows).T
-    first, order = group(cell, rows * columns)
-    return Edges(segments, first, member[order], x0, y0, columns, rows)
+    first, order = group_by_key(cell, rows * columns)
+    return EdgeGrid(segments, first, member[order], x0, y0, columns, rows)
 
 
-def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
+def group_by_key(keys: Ints, count: int) -> tuple[Ints, Ints]:
     """`first` and `order`, such that the items with key k are `order[first[k]:first[k + 1]]`."""
     first = np.concatenate([[0], np.cumsum(np.bincount(keys, minlength=count))])
     return first.astype(np.int64), np.argsort(keys, kind="stable")
@@ -64,14 +64,14 @@ def _crossings(segments: Floats, columns: int, rows: int) -> Ints:
 
 
 @kernel
-def cell_of(edges: Edges, x: float, y: float) -> tuple[int, int]:
+def cell_of(edges: EdgeGrid, x: float, y: float) -> tuple[int, int]:
     """The column and row of the cell that holds a point, or of the nearest cell."""
     column = min(max(int((x - edges.x0) / CELL), 0), edges.columns - 1)
     return column, min(max(int((y - edges.y0) / CELL), 0), edges.rows - 1)
 
 
 @kernel
-def in_sight(edges: Edges, x: float, y: float, to_x: float, to_y: float) -> bool:
+def in_sight(edges: EdgeGrid, x: float, y: float, to_x: float, to_y: float) -> bool:
     """Whether the straight line between two points in open space crosses no edge."""
     return crossed_edge(edges, x, y, to_x, to_y) < 0
 
@@ -87,7 +87,7 @@ def crosses(segments: Floats, edge: int, x: float, y: float, dx: float, dy: floa
 
 
 @kernel
-def crossed_edge(edges: Edges, x: float, y: float, to_x: float, to_y: float) -> int:
+def crossed_edge(edges: EdgeGrid, x: float, y: float, to_x: float, to_y: float) -> int:
     """An edge that the straight line between two points in open space crosses, or -1."""
     dx, dy = to_x - x, to_y - y
     column, row = cell_of(edges, x, y)
@@ -112,7 +112,7 @@ def crossed_edge(edges: Edges, x: float, y: float, to_x: float, to_y: float) -> 
 
 
 @kernel
-def is_open(edges: Edges, x: float, y: float) -> bool:
+def in_open_space(edges: EdgeGrid, x: float, y: float) -> bool:
     """Whether a point lies in open space, which it does if the nearest edge to its west runs south."""
     column, row = cell_of(edges, x, y)
     segments, first, members = edges.segments, edges.first, edges.members

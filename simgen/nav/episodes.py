@@ -7,13 +7,13 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.nav.chart import Chart, Routes
+from simgen.nav.chart import NavData, ShortestPaths
 from simgen.nav.following import follow_path
 from simgen.nav.free_space import FreeSpace
 from simgen.nav.motion import step_limit
-from simgen.nav.oracle import SUCCESS_DISTANCE, plan, replay
+from simgen.nav.oracle import SUCCESS_DISTANCE, plan_to_point, replay_actions
 from simgen.world.assets import Vec3
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.episodes import Episode, Sampling
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
@@ -25,31 +25,35 @@ _GOALS_PER_EPISODE, _STARTS_PER_GOAL = 10, 24
 
 
 @dataclass(frozen=True)
-class Sample:
+class EpisodeSample:
     """The admitted episodes, and how many more were dropped because the oracle did not finish them."""
 
     episodes: tuple[Episode, ...]
     dropped: int
 
 
-def oracle_finishes(routes: Routes, start: Vec3) -> bool:
+def oracle_finishes(routes: ShortestPaths, start: Vec3) -> bool:
     """Whether the oracle's actions, stepped one by one, reach the goal in the time allowed."""
-    actions = plan(routes, start)
+    actions = plan_to_point(routes, start)
     if actions is None or len(actions) >= step_limit(routes.distance(start[0], start[1])):
         return False
     x, y, yaw = (float(value) for value in start)
-    x, y, _ = replay(routes.chart.solid, routes.chart.radius, x, y, yaw, np.array(actions, dtype=np.int64))
+    x, y, _ = replay_actions(
+        routes.nav_data.obstacles, routes.nav_data.radius, x, y, yaw, np.array(actions, dtype=np.int64)
+    )
     return routes.distance(x, y) < SUCCESS_DISTANCE
 
 
-def follower_finishes(routes: Routes, path: Floats, episode: Episode) -> bool:
+def follower_finishes(routes: ShortestPaths, path: Floats, episode: Episode) -> bool:
     """Whether simply following the episode's shortest `path` reaches the goal in the time allowed."""
-    chart, limit = routes.chart, step_limit(routes.distance(*episode.start[:2]))
-    arrived, x, y = follow_path(chart.solid, chart.radius, path, float(episode.start[2]), SUCCESS_DISTANCE, limit)
+    nav_data, limit = routes.nav_data, step_limit(routes.distance(*episode.start[:2]))
+    arrived, x, y = follow_path(
+        nav_data.obstacles, nav_data.radius, path, float(episode.start[2]), SUCCESS_DISTANCE, limit
+    )
     return arrived and routes.distance(x, y) < SUCCESS_DISTANCE
 
 
-def indoors(world: World, region: shapely.Polygon) -> shapely.Polygon:
+def indoor_part(world: World, region: shapely.Polygon) -> shapely.Polygon:
     """The part of a region within the building of an imported map, or all of it if the map has none there."""
     origin = world.origin
     if isinstance(origin, ProgramOrigin):
@@ -62,22 +66,22 @@ def indoors(world: World, region: shapely.Polygon) -> shapely.Polygon:
     return max((part for part in parts if part.area >= 1), key=lambda part: part.area, default=region)
 
 
-def suits_body(space: FreeSpace, chart: Chart, episode: Episode) -> bool:
+def is_playable(space: FreeSpace, nav_data: NavData, episode: Episode) -> bool:
     """Whether an episode that was made for another body holds for this one.
 
     A sampled one must pass the tests that admitted it. One that was written down needs only a way.
     """
     ends = np.array([episode.start[:2], episode.goal])
     if episode.sampled:
-        roomy = any(shapely.intersects_xy(region, *ends.T).all() for region in space.roomy_regions)
-        return roomy and oracle_finishes(Routes(chart, episode.goal), episode.start)
+        roomy = any(shapely.intersects_xy(region, *ends.T).all() for region in space.regions_with_margin)
+        return roomy and oracle_finishes(ShortestPaths(nav_data, episode.goal), episode.start)
     standing = not any(space.obstruction(x, y) for x, y in ends.tolist())
-    return standing and math.isfinite(Routes(chart, episode.goal).distance(*episode.start[:2]))
+    return standing and math.isfinite(ShortestPaths(nav_data, episode.goal).distance(*episode.start[:2]))
 
 
-def sample_episodes(chart: Chart, region: shapely.Polygon, sampling: Sampling, seed: int) -> Sample:
+def sample_episodes(nav_data: NavData, region: shapely.Polygon, sampling: Sampling, seed: int) -> EpisodeSample:
     """Up to `sampling.count` episodes whose ends lie in `region`, one connected part of free space."""
-    points = Points(region, np.random.default_rng(seed))
+    points = PointSampler(region, np.random.default_rng(seed))
     episodes: list[Episode] = []
     dropped = 0
     for shortest, longest in DEFAULT_LENGTHS if sampling.length is None else (sampling.length,):
@@ -85,21 +89,21 @@ def sample_episodes(chart: Chart, region: shapely.Polygon, sampling: Sampling, s
             if len(episodes) == sampling.count:
                 break
             goal_x, goal_y = points.draw(1)[0].tolist()
-            routes = Routes(chart, (goal_x, goal_y))
+            routes = ShortestPaths(nav_data, (goal_x, goal_y))
             for x, y in points.near(goal_x, goal_y, longest).tolist():
                 length = routes.distance(x, y, within=longest)
                 if shortest <= length <= longest:
                     bearing = math.degrees(math.atan2(goal_y - y, goal_x - x))
                     yaw = round(bearing + points.rng.uniform(-sampling.heading, sampling.heading)) % 360
                     if oracle_finishes(routes, (x, y, yaw)):
-                        episodes.append(Episode((x, y, float(yaw)), routes.goal, rounded(length), sampled=True))
+                        episodes.append(Episode((x, y, float(yaw)), routes.goal, round_canonical(length), sampled=True))
                     else:
                         dropped += 1
                     break
-    return Sample(tuple(episodes), dropped)
+    return EpisodeSample(tuple(episodes), dropped)
 
 
-class Points:
+class PointSampler:
     """Points spread evenly over a polygon, to the millimetre."""
 
     def __init__(self, region: shapely.Polygon, rng: np.random.Generator) -> None:

@@ -3,7 +3,7 @@
 import math
 
 from simgen.kernel import Floats, kernel
-from simgen.nav.edges import Edges
+from simgen.nav.edges import EdgeGrid
 from simgen.nav.motion import STEP, TURN, advance
 
 _HEADINGS = round(360 / TURN)
@@ -15,7 +15,7 @@ _WIDEST_SWERVE = 6
 
 @kernel
 def follow_path(
-    solid: Edges, radius: float, path: Floats, yaw: float, within: float, limit: int
+    obstacles: EdgeGrid, radius: float, path: Floats, yaw: float, within: float, limit: int
 ) -> tuple[bool, float, float]:
     """Drive along the corners (N, 2) of a path until its end is `within` so many metres, in under `limit` actions.
 
@@ -41,7 +41,7 @@ def follow_path(
             # The nearest heading, then one turn to the left of it, one to the right, two to the left, and so on.
             turns = nearest + (attempt + 1) // 2 * (1 if attempt % 2 else -1)
             heading = (yaw + turns * TURN) % 360
-            to_x, to_y, covered = advance(solid, radius, x, y, heading, STEP)
+            to_x, to_y, covered = advance(obstacles, radius, x, y, heading, STEP)
             if covered == STEP:
                 break
         else:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.nav.growth import SHORTFALL, grow
+from simgen.nav.growth import INFLATION_ERROR, inflate
 from simgen.world.body import Body
 from simgen.world.ground import Hazard, find_hazards
 from simgen.world.origin import ImportOrigin
@@ -62,9 +62,9 @@ class FreeSpace:
         return self._regions(self.radius, self._bare.regions if self._bare else None)
 
     @cached_property
-    def roomy_regions(self) -> list[shapely.Polygon]:
+    def regions_with_margin(self) -> list[shapely.Polygon]:
         """The same with `MARGIN` to spare."""
-        return self._regions(self.radius + MARGIN, self._bare.roomy_regions if self._bare else None)
+        return self._regions(self.radius + MARGIN, self._bare.regions_with_margin if self._bare else None)
 
     def _regions(self, radius: float, bare: list[shapely.Polygon] | None) -> list[shapely.Polygon]:
         """Corners are rounded with chords, which cut inside the true arc.
@@ -72,8 +72,8 @@ class FreeSpace:
         So every place that the body can reach lies in a region. The chords would also open gaps that are
         a few millimetres too narrow, and those are plugged by their exact width.
         """
-        grown = grow(self._own, radius - _HAIR)
-        plugs = self._plugs(2 * (radius - SHORTFALL * radius - _HAIR), 2 * radius)
+        grown = inflate(self._own, radius - _HAIR)
+        plugs = self._plugs(2 * (radius - INFLATION_ERROR * radius - _HAIR), 2 * radius)
         inner = self.ground.buffer(_HAIR - radius, join_style="mitre") if bare is None else shapely.MultiPolygon(bare)
         free = self._less(inner, [*grown, *plugs])
         parts = [part for part in shapely.get_parts(free) if part.area > 1e-8]
@@ -139,7 +139,7 @@ def _polygons(outlines: list[Floats]) -> np.ndarray:
     return np.asarray(shapely.polygons(shapely.linearrings(np.concatenate(outlines), indices=owners)))
 
 
-def rings(area: shapely.Geometry | list[shapely.Polygon]) -> list[Floats]:
+def boundary_rings(area: shapely.Geometry | list[shapely.Polygon]) -> list[Floats]:
     """The closed boundaries of an area, each running with the area on its left."""
     oriented = shapely.orient_polygons(shapely.get_parts(area))
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(oriented) if not ring.is_empty]

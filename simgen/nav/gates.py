@@ -11,7 +11,7 @@ import shapely
 from scipy.spatial import Delaunay
 
 from simgen.kernel import Bools, Floats, Ints, kernel
-from simgen.nav.free_space import FreeSpace, rings
+from simgen.nav.free_space import FreeSpace, boundary_rings
 
 # How far apart the points may be, in radii of the body.
 _SPACING = 1.8
@@ -19,7 +19,7 @@ _SPACING = 1.8
 _STRAY, _STRAY_SHARE = 0.004, 0.02
 
 
-class Gates(NamedTuple):
+class Portals(NamedTuple):
     """Row t of `neighbours` has the three triangles next to t, or -1 where the body cannot pass.
 
     `widths` are those gates' widths in metres, and `at_corner` says whether one ends at a corner of an obstacle.
@@ -35,7 +35,7 @@ class Gates(NamedTuple):
     spans: Floats
 
 
-def find_gates(space: FreeSpace, places: Floats) -> Gates:
+def find_portals(space: FreeSpace, places: Floats) -> Portals:
     """The gates of a world, and the clearings of some `places` (N, 2) at which the body can stand."""
     points, before, after = _outline_points(space)
     mesh = Delaunay(points)
@@ -47,12 +47,12 @@ def find_gates(space: FreeSpace, places: Floats) -> Gates:
     neighbours = np.where(widths >= 2 * space.radius - 1e-9, mesh.neighbors, -1).astype(np.int64)
     juts = _cross(before - points, after - points) > 1e-9
     clearings, spans = _clearings(corners, mesh.neighbors.astype(np.int64), np.ascontiguousarray(places))
-    return Gates(neighbours, widths, juts[one] | juts[two], areas, clearings, spans)
+    return Portals(neighbours, widths, juts[one] | juts[two], areas, clearings, spans)
 
 
 def _outline_points(space: FreeSpace) -> tuple[Floats, Floats, Floats]:
     """Points along the floor's boundary, with the one before and the one after each."""
-    boundary = rings(space.floor)
+    boundary = boundary_rings(space.floor)
     owners = np.repeat(np.arange(len(boundary)), [len(ring) for ring in boundary])
     lines = shapely.linestrings(np.concatenate(boundary), indices=owners)
     lines = shapely.simplify(lines, np.minimum(_STRAY, _STRAY_SHARE * shapely.length(lines)), preserve_topology=False)

@@ -13,7 +13,7 @@ import numpy as np
 
 from simgen.kernel import Floats, kernel
 from simgen.nav.edges import cell_of, in_sight
-from simgen.nav.roadmap import Roadmap, span
+from simgen.nav.roadmap import VisibilityGraph, euclidean
 from simgen.nav.tangents import is_tangent
 
 DIRECT = -1
@@ -26,27 +26,27 @@ _GUESS, _SPARE = 1.3, 1.0
 
 
 @kernel
-def begin_field(roadmap: Roadmap, field: Floats) -> None:
+def begin_field(graph: VisibilityGraph, field: Floats) -> None:
     """Make a field ready for a new goal."""
-    field[: len(roadmap.nodes)] = math.inf
-    field[len(roadmap.nodes)] = -1.0
+    field[: len(graph.nodes)] = math.inf
+    field[len(graph.nodes)] = -1.0
 
 
 @kernel
-def _extend(roadmap: Roadmap, field: Floats, goal_x: float, goal_y: float, horizon: float) -> None:
+def _extend(graph: VisibilityGraph, field: Floats, goal_x: float, goal_y: float, horizon: float) -> None:
     """Carry Dijkstra's algorithm on from the field's horizon to a further one, which is infinity once all is done."""
-    rim, corners, nodes, in_cell, first, links = roadmap
+    boundary, corners, nodes, in_cell, first, links = graph
     reached = field[len(nodes)]
-    left, low = cell_of(rim, goal_x - horizon, goal_y - horizon)
-    right, high = cell_of(rim, goal_x + horizon, goal_y + horizon)
+    left, low = cell_of(boundary, goal_x - horizon, goal_y - horizon)
+    right, high = cell_of(boundary, goal_x + horizon, goal_y + horizon)
     heap = [(0.0, 0) for _ in range(0)]
-    unfinished = (right - left + 1) * (high - low + 1) < rim.columns * rim.rows
+    unfinished = (right - left + 1) * (high - low + 1) < boundary.columns * boundary.rows
     for row in range(low, high + 1):
-        for node in range(in_cell[row * rim.columns + left], in_cell[row * rim.columns + right + 1]):
+        for node in range(in_cell[row * boundary.columns + left], in_cell[row * boundary.columns + right + 1]):
             x, y = nodes[node, 0], nodes[node, 1]
-            straight = span(x, y, goal_x, goal_y)
+            straight = euclidean(x, y, goal_x, goal_y)
             fresh = reached < straight <= horizon
-            if fresh and is_tangent(corners, node, goal_x, goal_y) and in_sight(rim, goal_x, goal_y, x, y):
+            if fresh and is_tangent(corners, node, goal_x, goal_y) and in_sight(boundary, goal_x, goal_y, x, y):
                 field[node] = straight
             if reached < field[node] <= horizon:
                 heap.append((field[node], node))
@@ -58,7 +58,7 @@ def _extend(roadmap: Roadmap, field: Floats, goal_x: float, goal_y: float, horiz
             continue
         for link in range(first[node], first[node + 1]):
             other: Any = np.int64(links[link])
-            total = distance + span(nodes[node, 0], nodes[node, 1], nodes[other, 0], nodes[other, 1])
+            total = distance + euclidean(nodes[node, 0], nodes[node, 1], nodes[other, 0], nodes[other, 1])
             if total < field[other]:
                 field[other] = total
                 if total <= horizon:
@@ -70,7 +70,7 @@ def _extend(roadmap: Roadmap, field: Floats, goal_x: float, goal_y: float, horiz
 
 @kernel
 def geodesic(
-    roadmap: Roadmap,
+    graph: VisibilityGraph,
     field: Floats,
     goal_x: float,
     goal_y: float,
@@ -85,26 +85,26 @@ def geodesic(
     which spares nearly every line-of-sight test. With nothing known, pass 0 and infinity.
     The search gives up just beyond `before + moved`, and gives the distance at which it did.
     """
-    rim, nodes, corners, in_cell = roadmap.rim, roadmap.nodes, roadmap.corners, roadmap.in_cell
+    boundary, nodes, corners, in_cell = graph.boundary, graph.nodes, graph.corners, graph.in_cell
     least, most = before - moved - _SLACK, before + moved + _SLACK
-    straight = span(x, y, goal_x, goal_y)
-    if straight >= least and in_sight(rim, x, y, goal_x, goal_y):
+    straight = euclidean(x, y, goal_x, goal_y)
+    if straight >= least and in_sight(boundary, x, y, goal_x, goal_y):
         return straight, DIRECT
     best, via = min(most, max(before, _GUESS * straight) + _SPARE), DIRECT
     while True:
         if field[len(nodes)] < best:
-            _extend(roadmap, field, goal_x, goal_y, min(best + _SPARE, _FURTHEST))
+            _extend(graph, field, goal_x, goal_y, min(best + _SPARE, _FURTHEST))
         # A route no longer than `best` stays within an ellipse that has its two ends as foci.
         squared = min(best, _FURTHEST) ** 2
         wide, tall = math.sqrt(max(0.0, squared - (y - goal_y) ** 2)), math.sqrt(max(0.0, squared - (x - goal_x) ** 2))
-        left, low = cell_of(rim, (x + goal_x - wide) / 2, (y + goal_y - tall) / 2)
-        right, high = cell_of(rim, (x + goal_x + wide) / 2, (y + goal_y + tall) / 2)
+        left, low = cell_of(boundary, (x + goal_x - wide) / 2, (y + goal_y - tall) / 2)
+        right, high = cell_of(boundary, (x + goal_x + wide) / 2, (y + goal_y + tall) / 2)
         for row in range(low, high + 1):
-            for node in range(in_cell[row * rim.columns + left], in_cell[row * rim.columns + right + 1]):
-                total = field[node] + span(x, y, nodes[node, 0], nodes[node, 1])
+            for node in range(in_cell[row * boundary.columns + left], in_cell[row * boundary.columns + right + 1]):
+                total = field[node] + euclidean(x, y, nodes[node, 0], nodes[node, 1])
                 # `&` makes one branch that is nearly always false, which costs less than three unpredictable ones.
                 promising = (least <= total) & (total < best) & is_tangent(corners, node, x, y)
-                if promising and in_sight(rim, x, y, nodes[node, 0], nodes[node, 1]):
+                if promising and in_sight(boundary, x, y, nodes[node, 0], nodes[node, 1]):
                     best, via = total, node
         if via != DIRECT or best >= most:
             return best, via

@@ -9,11 +9,11 @@ from simgen.kernel import Floats, Ints, kernel
 
 _ARC = math.radians(30)
 
-SHORTFALL = 1.1 * (1 - math.cos(_ARC / 2))
+INFLATION_ERROR = 1.1 * (1 - math.cos(_ARC / 2))
 """How far a grown outline may cut inside the true one, as a share of the radius."""
 
 
-def grow(pieces: np.ndarray, radius: float) -> np.ndarray:
+def inflate(pieces: np.ndarray, radius: float) -> np.ndarray:
     """Convex, counter-clockwise polygons grown by `radius`. Every corner lies on the true outline."""
     points = shapely.get_coordinates(pieces)
     ends = np.cumsum(shapely.get_num_coordinates(pieces), dtype=np.int64)
@@ -34,7 +34,7 @@ def _grow(points: Floats, ends: Ints, radius: float) -> tuple[Floats, Ints]:
             grown[used], owners[used] = fine[at], piece
             used += 1
             to = at + 1
-            while to + 1 < len(fine) and _cut(ring, radius, fine[at], fine[to + 1]) <= SHORTFALL * radius:
+            while to + 1 < len(fine) and _cut(ring, radius, fine[at], fine[to + 1]) <= INFLATION_ERROR * radius:
                 to += 1
             at = to
     return grown[:used], owners[:used]

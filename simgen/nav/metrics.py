@@ -9,7 +9,7 @@ from simgen.nav.motion import STEP
 
 
 @kernel
-def efficiency(shortest: float, walked: float) -> float:
+def path_efficiency(shortest: float, walked: float) -> float:
     """L* / max(L, L*), with L* the shortest path to the goal region. SPL is this on success and 0 otherwise."""
     return shortest / walked if walked > shortest else 1.0
 
@@ -17,17 +17,17 @@ def efficiency(shortest: float, walked: float) -> float:
 def soft_spl(shortest: float, walked: float, remaining: float) -> float:
     """SPL with the share of the distance to the goal region that was closed in place of success."""
     if shortest == 0:
-        return efficiency(shortest, walked) if remaining == 0 else 0.0
-    return max(0.0, 1 - remaining / shortest) * efficiency(shortest, walked)
+        return path_efficiency(shortest, walked) if remaining == 0 else 0.0
+    return max(0.0, 1 - remaining / shortest) * path_efficiency(shortest, walked)
 
 
-def retreat(corners: Floats) -> float:
+def max_retreat(corners: Floats) -> float:
     """The most metres by which a route's corners lead away from its end again."""
     away = np.hypot(*(corners - corners[-1]).T)
     return float((away - np.minimum.accumulate(away)).max())
 
 
-def shortened(corners: Floats, metres: float) -> Floats:
+def truncate_path(corners: Floats, metres: float) -> Floats:
     """A route without its last `metres`."""
     along = _distances_along(corners)
     length = max(0.0, along[-1] - metres)
@@ -35,7 +35,7 @@ def shortened(corners: Floats, metres: float) -> Floats:
     return np.vstack([corners[along < length], end])
 
 
-def places_visited(path: Floats) -> Floats:
+def drop_stationary(path: Floats) -> Floats:
     """A path without the steps in which the agent stayed where it was."""
     return np.asarray(path[np.concatenate([[True], np.diff(path, axis=0).any(axis=1)])])
 
@@ -46,7 +46,7 @@ def ndtw(path: Floats, route: Floats, threshold: float) -> float:
     Both become evenly spaced points about one step apart, so the score does not depend on the robot's speed.
     """
     reference = _evenly_spaced(route)
-    costs = np.linalg.norm(_evenly_spaced(places_visited(path))[:, None] - reference[None], axis=2)
+    costs = np.linalg.norm(_evenly_spaced(drop_stationary(path))[:, None] - reference[None], axis=2)
     return math.exp(-_warp(costs) / (threshold * len(reference)))
 
 

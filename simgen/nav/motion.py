@@ -3,7 +3,7 @@
 import math
 
 from simgen.kernel import Floats, kernel
-from simgen.nav.edges import Edges, cell_of
+from simgen.nav.edges import EdgeGrid, cell_of
 
 FORWARD, LEFT, RIGHT, STOP = 0, 1, 2, 3
 STEP = 0.25
@@ -17,19 +17,21 @@ _TOUCH, _PEEL, _LEGS = 1e-6, 1e-7, 4
 
 
 @kernel
-def advance(solid: Edges, radius: float, x: float, y: float, yaw: float, length: float) -> tuple[float, float, float]:
+def advance(
+    obstacles: EdgeGrid, radius: float, x: float, y: float, yaw: float, length: float
+) -> tuple[float, float, float]:
     """Move `length` metres along `yaw` degrees, stopping at contact. Gives x, y and the distance covered."""
     dx, dy = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
     to_x, to_y = x + dx * length, y + dy * length
-    left, low = cell_of(solid, min(x, to_x) - radius, min(y, to_y) - radius)
-    right, high = cell_of(solid, max(x, to_x) + radius, max(y, to_y) + radius)
-    segments, first, members = solid.segments, solid.first, solid.members
+    left, low = cell_of(obstacles, min(x, to_x) - radius, min(y, to_y) - radius)
+    right, high = cell_of(obstacles, max(x, to_x) + radius, max(y, to_y) + radius)
+    segments, first, members = obstacles.segments, obstacles.first, obstacles.members
     contact = math.inf
     # The box that the body sweeps, seen from where it stands.
     west, east = min(0.0, dx * length) - radius - _TOUCH, max(0.0, dx * length) + radius + _TOUCH
     south, north = min(0.0, dy * length) - radius - _TOUCH, max(0.0, dy * length) + radius + _TOUCH
     for row in range(low, high + 1):
-        for slot in range(first[row * solid.columns + left], first[row * solid.columns + right + 1]):
+        for slot in range(first[row * obstacles.columns + left], first[row * obstacles.columns + right + 1]):
             edge = members[slot]
             ax, ay = segments[edge, 0] - x, segments[edge, 1] - y
             bx, by = segments[edge, 2] - x, segments[edge, 3] - y
@@ -41,21 +43,23 @@ def advance(solid: Edges, radius: float, x: float, y: float, yaw: float, length:
 
 
 @kernel
-def slide(solid: Edges, radius: float, x: float, y: float, yaw: float, length: float) -> tuple[float, float, float]:
+def slide(
+    obstacles: EdgeGrid, radius: float, x: float, y: float, yaw: float, length: float
+) -> tuple[float, float, float]:
     """Spend the rest of a blocked move along what blocks it, without friction. Gives x, y and the distance covered.
 
     Each leg is swept as any move is, and none goes against the direction that was asked for.
     """
     dx, dy, total = math.cos(math.radians(yaw)), math.sin(math.radians(yaw)), 0.0
     for _ in range(_LEGS):
-        nx, ny = _most_opposed(solid, radius, x, y, dx, dy)
+        nx, ny = _most_opposed(obstacles, radius, x, y, dx, dy)
         into = dx * nx + dy * ny
         along_x, along_y = dx - into * nx, dy - into * ny
         share = math.sqrt(along_x**2 + along_y**2)
         if share < 1e-6:
             break
         course = math.degrees(math.atan2(along_y / share + _PEEL * ny, along_x / share + _PEEL * nx))
-        x, y, covered = advance(solid, radius, x, y, course, length * share)
+        x, y, covered = advance(obstacles, radius, x, y, course, length * share)
         total, length = total + covered, length - covered / share
         if length < 1e-6 or covered == 0:
             break
@@ -63,14 +67,16 @@ def slide(solid: Edges, radius: float, x: float, y: float, yaw: float, length: f
 
 
 @kernel
-def _most_opposed(solid: Edges, radius: float, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
+def _most_opposed(obstacles: EdgeGrid, radius: float, x: float, y: float, dx: float, dy: float) -> tuple[float, float]:
     """Of the normals of all that a disc touches, the one that most opposes (dx, dy). Zero if none does."""
     reach = radius + _TOUCH
-    (left, low), (right, high) = cell_of(solid, x - reach, y - reach), cell_of(solid, x + reach, y + reach)
+    (left, low), (right, high) = cell_of(obstacles, x - reach, y - reach), cell_of(obstacles, x + reach, y + reach)
     best_x = best_y = 0.0
     for row in range(low, high + 1):
-        for slot in range(solid.first[row * solid.columns + left], solid.first[row * solid.columns + right + 1]):
-            nx, ny, gap = offset_from(solid.segments, solid.members[slot], x, y)
+        for slot in range(
+            obstacles.first[row * obstacles.columns + left], obstacles.first[row * obstacles.columns + right + 1]
+        ):
+            nx, ny, gap = offset_from(obstacles.segments, obstacles.members[slot], x, y)
             if gap < reach and (dx * nx + dy * ny) / gap < dx * best_x + dy * best_y:
                 best_x, best_y = nx / gap, ny / gap
     return best_x, best_y

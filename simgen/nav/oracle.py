@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.nav.chart import Chart, Routes
-from simgen.nav.edges import Edges
+from simgen.nav.chart import NavData, ShortestPaths
+from simgen.nav.edges import EdgeGrid
 from simgen.nav.geodesic import DIRECT, geodesic
 from simgen.nav.motion import FORWARD, LEFT, RIGHT, STEP, STOP, TURN, advance
-from simgen.nav.nearest import NO_HOP, hop_point, nearest
-from simgen.nav.reach import NONE, in_reach
-from simgen.nav.target import Target
+from simgen.nav.nearest import NO_HOP, hop_point, nearest_viewpoint
+from simgen.nav.reach import NO_INSTANCE, instance_in_reach
+from simgen.nav.target import ObjectGoal
 from simgen.world.assets import Vec2, Vec3
 
 SUCCESS_DISTANCE = 1.0
@@ -30,28 +30,28 @@ _EXPAND = -1
 _ARRIVED = -0.01
 
 
-def plan(routes: Routes, start: Vec3, success_distance: float = SUCCESS_DISTANCE) -> list[int] | None:
+def plan_to_point(routes: ShortestPaths, start: Vec3, success_distance: float = SUCCESS_DISTANCE) -> list[int] | None:
     """Actions that bring the agent from (x, y, yaw) to within `success_distance`. None if none are found."""
-    return _plan(routes.chart, routes.field, routes.goal, None, start, success_distance, _PASSES)
+    return _plan(routes.nav_data, routes.field, routes.goal, None, start, success_distance, _PASSES)
 
 
-def plan_to_target(chart: Chart, target: Target, start: Vec3, *, patient: bool = True) -> list[int] | None:
+def plan_to_object(nav_data: NavData, target: ObjectGoal, start: Vec3, *, patient: bool = True) -> list[int] | None:
     """The same to where an instance is in reach. What a search that is not `patient` finds, a patient one does too."""
-    return _plan(chart, np.empty(0), (0.0, 0.0), target, start, _ARRIVED, _PASSES if patient else _HASTY)
+    return _plan(nav_data, np.empty(0), (0.0, 0.0), target, start, _ARRIVED, _PASSES if patient else _HASTY)
 
 
 def _plan(
-    chart: Chart,
+    nav_data: NavData,
     field: Floats,
     goal: Vec2,
-    target: Target | None,
+    target: ObjectGoal | None,
     start: Vec3,
     success_distance: float,
     passes: Sequence[tuple[float, int]],
 ) -> list[int] | None:
     x, y, yaw = (float(value) for value in start)
     for grain, budget in passes:
-        found, headings = _search(chart, field, *goal, target, x, y, yaw, success_distance, grain, budget)
+        found, headings = _search(nav_data, field, *goal, target, x, y, yaw, success_distance, grain, budget)
         if found:
             actions: list[int] = []
             for turns in ((np.diff(headings[::-1]) + _HEADINGS // 2) % _HEADINGS - _HEADINGS // 2).tolist():
@@ -61,11 +61,13 @@ def _plan(
 
 
 @kernel
-def replay(solid: Edges, radius: float, x: float, y: float, yaw: float, actions: Ints) -> tuple[float, float, float]:
+def replay_actions(
+    obstacles: EdgeGrid, radius: float, x: float, y: float, yaw: float, actions: Ints
+) -> tuple[float, float, float]:
     """The pose in which the agent ends up after stepping through `actions`."""
     for action in actions:
         if action == FORWARD:
-            x, y, _ = advance(solid, radius, x, y, yaw, STEP)
+            x, y, _ = advance(obstacles, radius, x, y, yaw, STEP)
         elif action != STOP:
             yaw = (yaw + (TURN if action == LEFT else -TURN)) % 360
     return x, y, yaw
@@ -73,11 +75,11 @@ def replay(solid: Edges, radius: float, x: float, y: float, yaw: float, actions:
 
 @kernel
 def _search(
-    chart: Chart,
+    nav_data: NavData,
     field: Floats,
     goal_x: float,
     goal_y: float,
-    target: Target | None,
+    target: ObjectGoal | None,
     x: float,
     y: float,
     yaw: float,
@@ -90,11 +92,11 @@ def _search(
     A move is queued under its best possible outcome and is only tried when that comes up, so in the
     open about one move is tried for each step taken. A `target` takes the place of the goal and its field.
     """
-    roadmap = chart.roadmap
+    graph = nav_data.graph
     if target is None:
-        distance, via = geodesic(roadmap, field, goal_x, goal_y, x, y, 0.0, math.inf)
+        distance, via = geodesic(graph, field, goal_x, goal_y, x, y, 0.0, math.inf)
     else:
-        distance, via = _to_target(chart, target, x, y, 0.0, math.inf, NO_HOP)
+        distance, via = _to_target(nav_data, target, x, y, 0.0, math.inf, NO_HOP)
     places = [(x, y, distance, 0.0, via, 0, -1)]
     queue = [(distance, 0, _EXPAND)]
     seen = {(0, 0)}
@@ -110,22 +112,22 @@ def _search(
             return True, np.array(headings, dtype=np.int64)
         if move == _EXPAND:
             if target is None:
-                to_x, to_y = (goal_x, goal_y) if via == DIRECT else (roadmap.nodes[via, 0], roadmap.nodes[via, 1])
+                to_x, to_y = (goal_x, goal_y) if via == DIRECT else (graph.nodes[via, 0], graph.nodes[via, 1])
             else:
-                to_x, to_y = (x, y) if via == NO_HOP else hop_point(roadmap.nodes, target.basin.stands, via)
+                to_x, to_y = (x, y) if via == NO_HOP else hop_point(graph.nodes, target.distance_field.viewpoints, via)
             downhill = math.atan2(to_y - y, to_x - x)
             for move in range(_HEADINGS):
                 gain = STEP * math.cos(math.radians(yaw + move * TURN) - downhill)
                 heapq.heappush(queue, (distance - gain + cost + _move_cost(heading, move), index, move))
             continue
-        x, y, covered = advance(chart.solid, chart.radius, x, y, (yaw + move * TURN) % 360, STEP)
+        x, y, covered = advance(nav_data.obstacles, nav_data.radius, x, y, (yaw + move * TURN) % 360, STEP)
         key = (round((x - start_x) / grain), round((y - start_y) / grain))
         if key not in seen:
             seen.add(key)
             if target is None:
-                distance, via = geodesic(roadmap, field, goal_x, goal_y, x, y, distance, covered)
+                distance, via = geodesic(graph, field, goal_x, goal_y, x, y, distance, covered)
             else:
-                distance, via = _to_target(chart, target, x, y, distance, covered, via)
+                distance, via = _to_target(nav_data, target, x, y, distance, covered, via)
             cost += _move_cost(heading, move) + (_BUMP_COST if covered < STEP else 0.0)
             places.append((x, y, distance, cost, via, move, index))
             heapq.heappush(queue, (distance + cost, len(places) - 1, _EXPAND))
@@ -134,11 +136,11 @@ def _search(
 
 @kernel
 def _to_target(
-    chart: Chart, target: Target, x: float, y: float, before: float, moved: float, hop: int
+    nav_data: NavData, target: ObjectGoal, x: float, y: float, before: float, moved: float, hop: int
 ) -> tuple[float, int]:
-    if in_reach(target.solids, target.quarry, x, y) != NONE:
+    if instance_in_reach(target.occluders, target.quarry, x, y) != NO_INSTANCE:
         return 2 * _ARRIVED, NO_HOP
-    return nearest(chart.roadmap, target.basin, x, y, before, moved, hop)
+    return nearest_viewpoint(nav_data.graph, target.distance_field, x, y, before, moved, hop)
 
 
 @kernel

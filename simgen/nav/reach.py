@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.nav.sight import CLEAR, SWELL, Solids, blocks, carried, obstacle
+from simgen.nav.sight import CLEAR, SWELL, Occluders, find_occluder, occludes, transform_point
 from simgen.world.assets import Vec3
 from simgen.world.body import Body
 from simgen.world.world import Bounds
 
-NONE = -1
+NO_INSTANCE = -1
 """In place of an object: none is in reach."""
 
 _EYE_SHARE = 0.9
@@ -20,7 +20,7 @@ _SPACING, _FINEST = 0.2, 0.05
 _FEWEST, _MOST = 3, 160
 
 
-class Quarry(NamedTuple):
+class GoalInstances(NamedTuple):
     """The instances of one category, and the marks that stand for their surfaces.
 
     A row of `instances` is an object's index, and the first and the end of its `marks`, which are in its asset's frame.
@@ -35,25 +35,27 @@ class Quarry(NamedTuple):
     height: float
 
 
-def build_quarry(solids: Solids, category: int, body: Body, reach: float) -> Quarry:
-    items = np.flatnonzero(solids.objects[:, 0] == category)
+def build_goal_instances(occluders: Occluders, category: int, body: Body, reach: float) -> GoalInstances:
+    items = np.flatnonzero(occluders.objects[:, 0] == category)
     # What is loose may topple, and bring its top within reach.
-    tops = np.where(solids.objects[items, 3], body.height + reach - solids.frames[items, 2, 3], math.inf)
+    tops = np.where(occluders.objects[items, 3], body.height + reach - occluders.frames[items, 2, 3], math.inf)
     spacing = max(_FINEST, _SPACING * min(1.0, reach))
-    marks = [_marks(solids, item, spacing, top) for item, top in zip(items.tolist(), tops.tolist(), strict=True)]
+    marks = [_marks(occluders, item, spacing, top) for item, top in zip(items.tolist(), tops.tolist(), strict=True)]
     ends = np.cumsum([0, *map(len, marks)])
     instances = np.column_stack([items, ends[:-1], ends[1:]])
-    return Quarry(category, instances, np.concatenate(marks), reach, _EYE_SHARE * body.height, float(body.height))
+    return GoalInstances(
+        category, instances, np.concatenate(marks), reach, _EYE_SHARE * body.height, float(body.height)
+    )
 
 
 @kernel
-def in_reach(solids: Solids, quarry: Quarry, x: float, y: float) -> int:
-    """An instance that a robot at (x, y) has within reach and in sight, or `NONE`.
+def instance_in_reach(occluders: Occluders, quarry: GoalInstances, x: float, y: float) -> int:
+    """An instance that a robot at (x, y) has within reach and in sight, or `NO_INSTANCE`.
 
     The category never hides itself: where it is in the way, a nearer point of it is in sight.
     """
     category, instances, marks, reach, eye_height, height = quarry
-    boxes, frames, eye = solids.boxes, solids.frames, (x, y, eye_height)
+    boxes, frames, eye = occluders.boxes, occluders.frames, (x, y, eye_height)
     hider, part = CLEAR
     for row in range(len(instances)):
         item = instances[row, 0]
@@ -62,25 +64,25 @@ def in_reach(solids: Solids, quarry: Quarry, x: float, y: float) -> int:
         if dx * dx + dy * dy >= reach * reach:
             continue
         for mark in range(instances[row, 1], instances[row, 2]):
-            point = carried(frames, item, (marks[mark, 0], marks[mark, 1], marks[mark, 2]))
+            point = transform_point(frames, item, (marks[mark, 0], marks[mark, 1], marks[mark, 2]))
             if (point[0] - x) ** 2 + (point[1] - y) ** 2 + max(point[2] - height, 0.0) ** 2 >= reach * reach:
                 continue
             # What hid the last mark most likely hides this one.
-            if hider < 0 or not blocks(solids, hider, part, eye, point):
-                hider, part = obstacle(solids, category, eye, point)
+            if hider < 0 or not occludes(occluders, hider, part, eye, point):
+                hider, part = find_occluder(occluders, category, eye, point)
                 if hider < 0:
                     return int(item)
-    return NONE
+    return NO_INSTANCE
 
 
 @kernel
-def surroundings(solids: Solids, quarry: Quarry, row: int) -> Bounds:
+def surroundings(occluders: Occluders, quarry: GoalInstances, row: int) -> Bounds:
     """The box that holds every place within reach of one of the instances. It is inside out if there is none."""
     x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
     item, first, end = quarry.instances[row]
     marks = quarry.marks
     for mark in range(first, end):
-        x, y, z = carried(solids.frames, item, (marks[mark, 0], marks[mark, 1], marks[mark, 2]))
+        x, y, z = transform_point(occluders.frames, item, (marks[mark, 0], marks[mark, 1], marks[mark, 2]))
         squared = quarry.reach**2 - max(z - quarry.height, 0.0) ** 2
         if squared > 0:
             radius = math.sqrt(squared)
@@ -90,18 +92,18 @@ def surroundings(solids: Solids, quarry: Quarry, row: int) -> Bounds:
 
 
 @kernel
-def _marks(solids: Solids, item: int, spacing: float, top: float) -> Floats32:
+def _marks(occluders: Occluders, item: int, spacing: float, top: float) -> Floats32:
     """Points on an object's parts, from `top` down. Its box is cut into cells, and each keeps its outermost point."""
-    low, sides = solids.extents[item, 0], np.empty(3)
+    low, sides = occluders.extents[item, 0], np.empty(3)
     cells, steps = np.empty(3, np.int64), np.empty(3, np.int64)
     for axis in range(3):
-        sides[axis] = min(solids.extents[item, 1, axis], top if axis == 2 else math.inf) - low[axis]
+        sides[axis] = min(occluders.extents[item, 1, axis], top if axis == 2 else math.inf) - low[axis]
         cells[axis] = min(max(math.ceil(sides[axis] / spacing), _FEWEST), _MOST)
     kept = np.zeros((cells[0] * cells[1] * cells[2], 4), np.float32)
     to_asset = np.empty((1, 3, 4))
-    for part in range(solids.objects[item, 1], solids.objects[item, 2]):
-        first, end = solids.forms[part, 0], solids.forms[part, 1]
-        _invert(solids.parts[part], to_asset[0])
+    for part in range(occluders.objects[item, 1], occluders.objects[item, 2]):
+        first, end = occluders.forms[part, 0], occluders.forms[part, 1]
+        _invert(occluders.parts[part], to_asset[0])
         if to_asset[0, 2, 3] - (abs(to_asset[0, 2, 0]) + abs(to_asset[0, 2, 1]) + abs(to_asset[0, 2, 2])) / 2 >= top:
             continue
         for axis in range(3):
@@ -112,7 +114,7 @@ def _marks(solids: Solids, item: int, spacing: float, top: float) -> Floats32:
                 on_side = i == 0 or i == steps[0] or j == 0 or j == steps[1]
                 for k in range(0, steps[2] + 1, 1 if on_side else steps[2]):
                     aim = i / steps[0] - 0.5, j / steps[1] - 0.5, k / steps[2] - 0.5
-                    point = carried(to_asset, 0, _on_form(solids.planes, first, end, aim))
+                    point = transform_point(to_asset, 0, _on_form(occluders.planes, first, end, aim))
                     cell, outward = 0, 1.0
                     for axis in (2, 1, 0):
                         share = (point[axis] - low[axis]) / sides[axis]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.nav.edges import CELL, Edges, group, index_edges
+from simgen.nav.edges import CELL, EdgeGrid, build_edge_grid, group_by_key
 from simgen.nav.tangents import tangent_pairs
 from simgen.world.world import Bounds
 
@@ -15,7 +15,7 @@ from simgen.world.world import Bounds
 _STAND_OFF = 1e-6
 
 
-class Roadmap(NamedTuple):
+class VisibilityGraph(NamedTuple):
     """`rim` bounds the space in which the body's centre moves, and a node is a corner that juts into it.
 
     A row of `corners` is the corner's x and y, then unit vectors along its two edges. `nodes` is the
@@ -23,7 +23,7 @@ class Roadmap(NamedTuple):
     Node n sees `links[first[n]:first[n + 1]]`.
     """
 
-    rim: Edges
+    boundary: EdgeGrid
     corners: Floats
     nodes: Floats
     in_cell: Ints
@@ -31,19 +31,19 @@ class Roadmap(NamedTuple):
     links: NDArray[np.int32]
 
 
-def build_roadmap(rings: list[Floats], bounds: Bounds) -> Roadmap:
+def build_visibility_graph(rings: list[Floats], bounds: Bounds) -> VisibilityGraph:
     """The roadmap of the free space that lies to the left of `rings`."""
-    rim = index_edges(rings, bounds)
-    corners = _jutting_corners(rim.segments, np.array([len(ring) - 1 for ring in rings], dtype=np.int64))
+    boundary = build_edge_grid(rings, bounds)
+    corners = _jutting_corners(boundary.segments, np.array([len(ring) - 1 for ring in rings], dtype=np.int64))
     along = corners[:, 4:6] - corners[:, 2:4]
     outward = np.column_stack([-along[:, 1], along[:, 0]]) / np.linalg.norm(along, axis=1, keepdims=True)
     nodes = corners[:, :2] + _STAND_OFF * outward
-    column, row = ((nodes - (rim.x0, rim.y0)) / CELL).astype(np.int64).T
-    in_cell, order = group(row * rim.columns + column, rim.rows * rim.columns)
+    column, row = ((nodes - (boundary.x0, boundary.y0)) / CELL).astype(np.int64).T
+    in_cell, order = group_by_key(row * boundary.columns + column, boundary.rows * boundary.columns)
     corners, nodes = corners[order], nodes[order]
-    pairs = tangent_pairs(rim, corners, nodes, in_cell)
-    first, order = group(pairs.ravel(), len(nodes))
-    return Roadmap(rim, corners, nodes, in_cell, first, pairs[:, ::-1].ravel()[order].astype(np.int32))
+    pairs = tangent_pairs(boundary, corners, nodes, in_cell)
+    first, order = group_by_key(pairs.ravel(), len(nodes))
+    return VisibilityGraph(boundary, corners, nodes, in_cell, first, pairs[:, ::-1].ravel()[order].astype(np.int32))
 
 
 def _jutting_corners(segments: Floats, ring_sizes: Ints) -> Floats:
@@ -57,6 +57,6 @@ def _jutting_corners(segments: Floats, ring_sizes: Ints) -> Floats:
 
 
 @kernel
-def span(ax: float, ay: float, bx: float, by: float) -> float:
+def euclidean(ax: float, ay: float, bx: float, by: float) -> float:
     """The straight-line distance. `math.hypot` guards against overflow, at several times the cost."""
     return math.sqrt((bx - ax) ** 2 + (by - ay) ** 2)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.nav.edges import group
-from simgen.world.assets import UNSCALED, UPRIGHT, Part, Shape, Vec3, rotation
-from simgen.world.surfaces import triangles
+from simgen.nav.edges import group_by_key
+from simgen.world.assets import UNSCALED, UPRIGHT, Part, Shape, Vec3, rotation_matrix
+from simgen.world.surfaces import part_triangles
 from simgen.world.world import World
 
 CLEAR = (-1, -1)
@@ -21,7 +21,7 @@ SWELL = 4e-4
 _CELL = 1.5
 
 
-class Solids(NamedTuple):
+class Occluders(NamedTuple):
     """The first four arrays have a row for each of the world's objects, and the next two for each part.
 
     A frame (3, 4) takes an asset's points to the world. `extents` (2, xyz) bound it in its own frame, and `boxes`
@@ -46,7 +46,7 @@ class Solids(NamedTuple):
     grid: tuple[float, float, int, int]
 
 
-def build_solids(world: World, categories: list[int]) -> Solids:
+def build_occluders(world: World, categories: list[int]) -> Occluders:
     """`categories` has an id for each of the world's objects."""
     parts: list[Part] = []
     spans: dict[int, tuple[int, int]] = {}
@@ -66,19 +66,19 @@ def build_solids(world: World, categories: list[int]) -> Solids:
     x0, y0, x1, y1 = map(float, world.bounds)
     grid = x0, y0, int((x1 - x0) / _CELL) + 1, int((y1 - y0) / _CELL) + 1
     cell, member = _cells_covered(boxes, grid).T
-    first, order = group(cell, grid[2] * grid[3] + 1)
+    first, order = group_by_key(cell, grid[2] * grid[3] + 1)
     index = first.astype(np.int32), member[order].astype(np.int32)
-    return Solids(frames, extents, boxes, objects, to_cubes, *_forms(parts), *index, grid)
+    return Occluders(frames, extents, boxes, objects, to_cubes, *_forms(parts), *index, grid)
 
 
-def shifted(solids: Solids, objects: Ints, frames: Floats) -> Solids:
+def with_moved_objects(occluders: Occluders, objects: Ints, frames: Floats) -> Occluders:
     """The solids of an unchanged world, with some objects in other frames."""
-    moved, boxes, first = solids.frames.copy(), solids.boxes.copy(), solids.first.copy()
+    moved, boxes, first = occluders.frames.copy(), occluders.boxes.copy(), occluders.first.copy()
     moved[objects] = frames
-    boxes[objects] = _boxes(moved[objects], solids.extents[objects])
+    boxes[objects] = _boxes(moved[objects], occluders.extents[objects])
     first[-1] += len(objects)
-    members = np.concatenate([solids.members, objects], dtype=np.int32)
-    return solids._replace(frames=moved, boxes=boxes, first=first, members=members)
+    members = np.concatenate([occluders.members, objects], dtype=np.int32)
+    return occluders._replace(frames=moved, boxes=boxes, first=first, members=members)
 
 
 def _frames(turns: list[Vec3], origins: list[Vec3]) -> Floats:
@@ -86,7 +86,7 @@ def _frames(turns: list[Vec3], origins: list[Vec3]) -> Floats:
     frames[:, :, :3], frames[:, :, 3] = np.eye(3), np.reshape(origins, (-1, 3))
     for index, turn in enumerate(turns):
         if turn != UPRIGHT:
-            frames[index, :, :3] = rotation(turn)
+            frames[index, :, :3] = rotation_matrix(turn)
     return frames
 
 
@@ -118,7 +118,7 @@ def _forms(parts: list[Part]) -> tuple[NDArray[np.int32], Floats32]:
 
 @lru_cache(maxsize=4096)
 def _form(shape: Shape, points: tuple[Vec3, ...]) -> Floats32:
-    return _planes(triangles(Part(shape, UNSCALED, (0.0, 0.0, 0.0), "", points=points)).reshape(-1, 3))
+    return _planes(part_triangles(Part(shape, UNSCALED, (0.0, 0.0, 0.0), "", points=points)).reshape(-1, 3))
 
 
 @kernel
@@ -167,7 +167,7 @@ def _cells_covered(boxes: Floats, grid: tuple[float, float, int, int]) -> Ints:
 
 
 @kernel
-def carried(frames: NDArray[np.floating], index: int, point: Vec3) -> Vec3:
+def transform_point(frames: NDArray[np.floating], index: int, point: Vec3) -> Vec3:
     """Where one of some frames (3, 4) takes a point."""
     x, y, z = point
     return (
@@ -207,17 +207,17 @@ def _cuts(planes: Floats32, first: int, end: int, a: Vec3, b: Vec3) -> bool:
 
 
 @kernel
-def blocks(solids: Solids, item: int, part: int, eye: Vec3, point: Vec3) -> bool:
+def occludes(occluders: Occluders, item: int, part: int, eye: Vec3, point: Vec3) -> bool:
     """Whether one part of an object lies on the line between two points."""
-    a = carried(solids.parts, part, _in_asset(solids.frames, item, eye))
-    b = carried(solids.parts, part, _in_asset(solids.frames, item, point))
-    return _cuts(solids.planes, solids.forms[part, 0], solids.forms[part, 1], a, b)
+    a = transform_point(occluders.parts, part, _in_asset(occluders.frames, item, eye))
+    b = transform_point(occluders.parts, part, _in_asset(occluders.frames, item, point))
+    return _cuts(occluders.planes, occluders.forms[part, 0], occluders.forms[part, 1], a, b)
 
 
 @kernel
-def obstacle(solids: Solids, ignored: int, eye: Vec3, point: Vec3) -> tuple[int, int]:
+def find_occluder(occluders: Occluders, ignored: int, eye: Vec3, point: Vec3) -> tuple[int, int]:
     """An object and a part of it that lie between two points, or `CLEAR`. One category of objects is `ignored`."""
-    frames, _, boxes, objects, parts, forms, planes, first, members, grid = solids
+    frames, _, boxes, objects, parts, forms, planes, first, members, grid = occluders
     least = min(eye[0], point[0]), min(eye[1], point[1]), min(eye[2], point[2])
     most = max(eye[0], point[0]), max(eye[1], point[1]), max(eye[2], point[2])
     (left, low), (right, high) = _cell(grid, least[0], least[1]), _cell(grid, most[0], most[1])
@@ -231,6 +231,12 @@ def obstacle(solids: Solids, ignored: int, eye: Vec3, point: Vec3) -> tuple[int,
             if near:
                 a, b = _in_asset(frames, item, eye), _in_asset(frames, item, point)
                 for part in range(objects[item, 1], objects[item, 2]):
-                    if _cuts(planes, forms[part, 0], forms[part, 1], carried(parts, part, a), carried(parts, part, b)):
+                    if _cuts(
+                        planes,
+                        forms[part, 0],
+                        forms[part, 1],
+                        transform_point(parts, part, a),
+                        transform_point(parts, part, b),
+                    ):
                         return int(item), part
     return CLEAR

@@ -9,25 +9,25 @@ import math
 import numpy as np
 
 from simgen.kernel import Floats, kernel
-from simgen.nav.edges import Edges, cell_of, is_open
-from simgen.nav.reach import NONE, Quarry, in_reach, surroundings
-from simgen.nav.roadmap import span
-from simgen.nav.sight import Solids
+from simgen.nav.edges import EdgeGrid, cell_of, in_open_space
+from simgen.nav.reach import NO_INSTANCE, GoalInstances, instance_in_reach, surroundings
+from simgen.nav.roadmap import euclidean
+from simgen.nav.sight import Occluders
 from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
 
 # The spacing, as a share of the reach and at its finest in metres, and how often it is halved at the border.
-_SPACING, _FINEST, _HALVINGS = 0.125, 0.03, 4
+_LATTICE_SPACING, _FINEST_LATTICE, _HALVINGS = 0.125, 0.03, 4
 # Metres by which the walk along an edge keeps off it, and short of its ends.
 _ASIDE, _SHORT = 1e-4, 5e-4
 _BLOCKED = -2
 
 
 @kernel
-def find_stands(rim: Edges, solids: Solids, quarry: Quarry) -> Floats:
+def find_viewpoints(boundary: EdgeGrid, occluders: Occluders, quarry: GoalInstances) -> Floats:
     """A row (x, y, the instance in reach) for each stand."""
-    spacing, items = max(_FINEST, _SPACING * quarry.reach), quarry.instances[:, 0]
-    boxes = [surroundings(solids, quarry, row) for row in range(len(items))]
+    spacing, items = max(_FINEST_LATTICE, _LATTICE_SPACING * quarry.reach), quarry.instances[:, 0]
+    boxes = [surroundings(occluders, quarry, row) for row in range(len(items))]
     found = [0.0 for _ in range(0)]
     for index, item in enumerate(items):
         x0, y0, x1, y1 = boxes[index]
@@ -36,15 +36,23 @@ def find_stands(rim: Edges, solids: Solids, quarry: Quarry) -> Floats:
         window, near = (x0 - spacing, y0 - spacing, x1 + spacing, y1 + spacing), np.empty(len(items), np.bool_)
         for row, box in enumerate(boxes):
             near[row] = max(x0 - box[2], box[0] - x1, y0 - box[3], box[1] - y1) < 3 * spacing
-        local = Quarry(quarry.category, quarry.instances[near], quarry.marks, quarry.reach, quarry.eye, quarry.height)
-        _on_lattice(rim, solids, local, item, window, spacing, found)
-        _on_rim(rim, solids, local, item, window, spacing, found)
+        local = GoalInstances(
+            quarry.category, quarry.instances[near], quarry.marks, quarry.reach, quarry.eye, quarry.height
+        )
+        _on_lattice(boundary, occluders, local, item, window, spacing, found)
+        _on_rim(boundary, occluders, local, item, window, spacing, found)
     return np.array(found).reshape(-1, 3)
 
 
 @kernel
 def _on_lattice(
-    rim: Edges, solids: Solids, quarry: Quarry, item: int, window: Bounds, spacing: float, found: list[float]
+    boundary: EdgeGrid,
+    occluders: Occluders,
+    quarry: GoalInstances,
+    item: int,
+    window: Bounds,
+    spacing: float,
+    found: list[float],
 ) -> None:
     left, low = math.floor(window[0] / spacing), math.floor(window[1] / spacing)
     columns, rows = math.ceil(window[2] / spacing) - left + 1, math.ceil(window[3] / spacing) - low + 1
@@ -53,28 +61,41 @@ def _on_lattice(
         for column in range(columns):
             # Half a step aside, the lattice keeps off the round numbers at which edges tend to lie.
             here = (left + column + 0.5) * spacing, (low + row + 0.5) * spacing
-            if is_open(rim, *here):
-                state = states[row + 1, column + 1] = in_reach(solids, quarry, *here)
+            if in_open_space(boundary, *here):
+                state = states[row + 1, column + 1] = instance_in_reach(occluders, quarry, *here)
                 for up, across in ((0, 1), (1, 0)):
                     other = states[row + 1 - up, column + 1 - across]
                     there = here[0] - across * spacing, here[1] - up * spacing
-                    if state == item and other == NONE:
-                        _close_in(rim, solids, quarry, item, here, there, found)
-                    elif state == NONE and other == item:
-                        _close_in(rim, solids, quarry, item, there, here, found)
+                    if state == item and other == NO_INSTANCE:
+                        _close_in(boundary, occluders, quarry, item, here, there, found)
+                    elif state == NO_INSTANCE and other == item:
+                        _close_in(boundary, occluders, quarry, item, there, here, found)
 
 
 @kernel
 def _on_rim(
-    rim: Edges, solids: Solids, quarry: Quarry, item: int, window: Bounds, spacing: float, found: list[float]
+    boundary: EdgeGrid,
+    occluders: Occluders,
+    quarry: GoalInstances,
+    item: int,
+    window: Bounds,
+    spacing: float,
+    found: list[float],
 ) -> None:
-    (left, low), (right, high) = cell_of(rim, window[0], window[1]), cell_of(rim, window[2], window[3])
-    walked = np.zeros(len(rim.segments), np.bool_)
+    (left, low), (right, high) = cell_of(boundary, window[0], window[1]), cell_of(boundary, window[2], window[3])
+    walked = np.zeros(len(boundary.segments), np.bool_)
     for row in range(low, high + 1):
-        for slot in range(rim.first[row * rim.columns + left], rim.first[row * rim.columns + right + 1]):
-            edge = rim.members[slot]
-            ax, ay, bx, by = rim.segments[edge, 0], rim.segments[edge, 1], rim.segments[edge, 2], rim.segments[edge, 3]
-            length = span(ax, ay, bx, by)
+        for slot in range(
+            boundary.first[row * boundary.columns + left], boundary.first[row * boundary.columns + right + 1]
+        ):
+            edge = boundary.members[slot]
+            ax, ay, bx, by = (
+                boundary.segments[edge, 0],
+                boundary.segments[edge, 1],
+                boundary.segments[edge, 2],
+                boundary.segments[edge, 3],
+            )
+            length = euclidean(ax, ay, bx, by)
             if walked[edge] or length <= 2 * _SHORT:
                 continue
             walked[edge] = True
@@ -84,26 +105,32 @@ def _on_rim(
                 along = _SHORT + (length - 2 * _SHORT) * step / steps
                 here = ax + dx * along - dy * _ASIDE, ay + dy * along + dx * _ASIDE
                 within = window[0] <= here[0] <= window[2] and window[1] <= here[1] <= window[3]
-                state = in_reach(solids, quarry, *here) if within else _BLOCKED
-                if state == item and other == NONE:
-                    _close_in(rim, solids, quarry, item, here, there, found)
-                elif state == NONE and other == item:
-                    _close_in(rim, solids, quarry, item, there, here, found)
+                state = instance_in_reach(occluders, quarry, *here) if within else _BLOCKED
+                if state == item and other == NO_INSTANCE:
+                    _close_in(boundary, occluders, quarry, item, here, there, found)
+                elif state == NO_INSTANCE and other == item:
+                    _close_in(boundary, occluders, quarry, item, there, here, found)
                 there, other = here, state
 
 
 @kernel
 def _close_in(
-    rim: Edges, solids: Solids, quarry: Quarry, item: int, inside: Vec2, outside: Vec2, found: list[float]
+    boundary: EdgeGrid,
+    occluders: Occluders,
+    quarry: GoalInstances,
+    item: int,
+    inside: Vec2,
+    outside: Vec2,
+    found: list[float],
 ) -> None:
     """Add the stand between a place from which `item` is in reach and one from which nothing is."""
     for _ in range(_HALVINGS):
         middle = (inside[0] + outside[0]) / 2, (inside[1] + outside[1]) / 2
-        if is_open(rim, *middle) and in_reach(solids, quarry, *middle) != NONE:
+        if in_open_space(boundary, *middle) and instance_in_reach(occluders, quarry, *middle) != NO_INSTANCE:
             inside = middle
         else:
             outside = middle
-    if is_open(rim, *inside):
+    if in_open_space(boundary, *inside):
         found.append(inside[0])
         found.append(inside[1])
         found.append(float(item))

@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.nav.edges import CELL, Edges, in_sight
+from simgen.nav.edges import CELL, EdgeGrid, in_sight
 
 # Views only choose which corners get the exact tests, so they err on the wide side: in slope, and in metres.
 _WIDER, _PAD = 1e-4, 1e-4
@@ -30,12 +30,12 @@ def is_tangent(corners: Floats, node: int, x: float, y: float) -> bool:
 
 
 @kernel
-def tangent_pairs(rim: Edges, corners: Floats, nodes: Floats, in_cell: Ints) -> Ints:
+def tangent_pairs(boundary: EdgeGrid, corners: Floats, nodes: Floats, in_cell: Ints) -> Ints:
     """A row for each pair of nodes. The arguments are those of a `Roadmap`."""
     pairs = [0 for _ in range(0)]
-    view, cells = np.empty(_VIEW_SIZE), np.empty(max(rim.columns, rim.rows), np.int64)
-    segments, first, members = rim.segments, rim.first, rim.members
-    origin, counts, strides = (rim.x0, rim.y0), (rim.columns, rim.rows), (1, rim.columns)
+    view, cells = np.empty(_VIEW_SIZE), np.empty(max(boundary.columns, boundary.rows), np.int64)
+    segments, first, members = boundary.segments, boundary.first, boundary.members
+    origin, counts, strides = (boundary.x0, boundary.y0), (boundary.columns, boundary.rows), (1, boundary.columns)
     for a in range(len(nodes)):
         for axis in range(2):
             other = 1 - axis
@@ -53,7 +53,7 @@ def tangent_pairs(rim: Edges, corners: Floats, nodes: Floats, in_cell: Ints) -> 
                             (across < ahead or (axis == 0 and across == ahead > 0))
                             and is_tangent(corners, a, corners[b, 0], corners[b, 1])
                             and is_tangent(corners, b, corners[a, 0], corners[a, 1])
-                            and in_sight(rim, nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1])
+                            and in_sight(boundary, nodes[a, 0], nodes[a, 1], nodes[b, 0], nodes[b, 1])
                         ):
                             pairs.append(a)
                             pairs.append(b)

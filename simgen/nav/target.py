@@ -2,20 +2,24 @@
 
 from typing import NamedTuple
 
-from simgen.nav.chart import Chart
-from simgen.nav.nearest import Basin, build_basin
-from simgen.nav.reach import Quarry
-from simgen.nav.sight import Solids
-from simgen.nav.stands import find_stands
+from simgen.nav.chart import NavData
+from simgen.nav.nearest import DistanceField, build_distance_field
+from simgen.nav.reach import GoalInstances
+from simgen.nav.sight import Occluders
+from simgen.nav.stands import find_viewpoints
 
 
-class Target(NamedTuple):
+class ObjectGoal(NamedTuple):
     """The third value of each of the basin's stands is the index of the instance that is in reach from it."""
 
-    solids: Solids
-    quarry: Quarry
-    basin: Basin
+    occluders: Occluders
+    quarry: GoalInstances
+    distance_field: DistanceField
 
 
-def build_target(chart: Chart, solids: Solids, quarry: Quarry) -> Target:
-    return Target(solids, quarry, build_basin(chart.roadmap, find_stands(chart.roadmap.rim, solids, quarry)))
+def build_object_goal(nav_data: NavData, occluders: Occluders, quarry: GoalInstances) -> ObjectGoal:
+    return ObjectGoal(
+        occluders,
+        quarry,
+        build_distance_field(nav_data.graph, find_viewpoints(nav_data.graph.boundary, occluders, quarry)),
+    )

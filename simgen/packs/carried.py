@@ -12,14 +12,14 @@ _FOLDER = "skills"
 _HEAD = re.compile(CARRIED_SKILL_MARK + r", version (\d{1,9})\n")
 
 
-def write_carried(beside: Path, skills: Iterable[SkillCode]) -> None:
+def write_skills(beside: Path, skills: Iterable[SkillCode]) -> None:
     for skill in skills:
         (beside / _FOLDER).mkdir(exist_ok=True)
         text = f"{CARRIED_SKILL_MARK}, version {skill.version}\n{skill.code}"
         (beside / _FOLDER / f"{skill.name}.py").write_text(text, encoding="utf-8")
 
 
-def read_carried(beside: Path) -> list[SkillCode]:
+def read_skills(beside: Path) -> list[SkillCode]:
     """Other Python files in a folder of that name are none of simgen's business."""
     found = []
     for path in sorted((beside / _FOLDER).glob("[a-z]*.py")):

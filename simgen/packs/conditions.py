@@ -7,14 +7,14 @@ from dataclasses import fields
 from typing import get_args
 
 from simgen.errors import InputError, nearest, unknown
-from simgen.packs.labels import Label, labels
+from simgen.packs.labels import WorldMetadata, read_all_metadata
 from simgen.packs.pack import Pack
 from simgen.world.difficulty import Difficulty
 from simgen.world.findings import Status
 
 _FORM = re.compile(r"\s*([\w.]+)\s*(<=|>=|!=|==|!~|[<>=~])\s*(.*?)\s*")
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}
-_TEXTS: dict[str, Callable[[Label], str | None]] = {
+_TEXTS: dict[str, Callable[[WorldMetadata], str | None]] = {
     "request": lambda label: label.request,
     "coder": lambda label: label.coder,
     "verdict": lambda label: label.verdict,
@@ -22,7 +22,7 @@ _TEXTS: dict[str, Callable[[Label], str | None]] = {
     "checks.request": lambda label: label.report.checks.get("request", "not_run"),
     "map": lambda label: label.map.file if label.map else None,
 }
-_NUMBERS: dict[str, Callable[[Label], float]] = {
+_NUMBERS: dict[str, Callable[[WorldMetadata], float]] = {
     "id": lambda label: float(label.info.id) if label.info.id.isdecimal() else -1,
     "episodes": lambda label: label.info.episodes,
     "warnings": lambda label: len(label.report.findings),
@@ -32,13 +32,13 @@ _NUMBERS: dict[str, Callable[[Label], float]] = {
 _MEASURES = [each.name for each in fields(Difficulty)]
 
 
-def meeting(pack: Pack, conditions: Sequence[str]) -> list[int]:
+def matching_indices(pack: Pack, conditions: Sequence[str]) -> list[int]:
     """The indices of the worlds that meet them all."""
     tests = [_parsed(text, pack) for text in conditions]
-    return [index for index, label in enumerate(labels(pack)) if all(test(label) for test in tests)]
+    return [index for index, label in enumerate(read_all_metadata(pack)) if all(test(label) for test in tests)]
 
 
-def _parsed(text: str, pack: Pack) -> Callable[[Label], bool]:
+def _parsed(text: str, pack: Pack) -> Callable[[WorldMetadata], bool]:
     if not (found := _FORM.fullmatch(text)):
         raise InputError(
             f"A condition is a name, a sign and a value, such as 'rooms>=3', not {text!r}. Put it in quotes."
@@ -59,7 +59,7 @@ def _parsed(text: str, pack: Pack) -> Callable[[Label], bool]:
     return lambda label: bool(compare(measure(label), number))
 
 
-def _number(name: str, pack: Pack) -> Callable[[Label], float]:
+def _number(name: str, pack: Pack) -> Callable[[WorldMetadata], float]:
     if name in _NUMBERS:
         return _NUMBERS[name]
     if name in _MEASURES:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from simgen.errors import InputError
 from simgen.files.checksums import file_checksum
-from simgen.files.ownership import read_record
+from simgen.files.ownership import read_owned_record
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack
 
@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 def damaged_worlds(pack: Pack, indices: Iterable[int] | None = None) -> dict[int, str]:
     """Why each world that cannot be read is refused, by its index. It looks at all worlds, or at the `indices`."""
-    recorded = read_record(pack.path) or {}
+    recorded = read_owned_record(pack.path) or {}
 
     def is_as_written(name: str) -> bool:
         path = pack.path / name

@@ -15,8 +15,8 @@ from simgen.world.assets import UNSCALED, Asset, Part, Vec3
 from simgen.world.body import Body
 from simgen.world.difficulty import Difficulty
 from simgen.world.ground import find_hazards
-from simgen.world.meshes import Mesh, read_mesh
-from simgen.world.origin import Base, ProgramOrigin
+from simgen.world.meshes import AssetMesh, read_mesh
+from simgen.world.origin import ImportedBase, ProgramOrigin
 from simgen.world.world import SceneObject, World
 
 KIND, VERSION = "pack", 3
@@ -85,7 +85,7 @@ def base_file(pack: Path, base_hash: str) -> Path:
     return pack / BASES / f"{base_hash[:16]}.json"
 
 
-def inside(pack: Path, path: Path) -> Path:
+def require_inside(pack: Path, path: Path) -> Path:
     """A file of a pack, which no link may take outside it."""
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(pack)):
         raise InputError(f"{path} is a link that leads outside its pack, so it is not read. Put the file itself there.")
@@ -104,7 +104,7 @@ def world_to_data(world: World) -> dict[str, Any]:
     return data | objects_to_data(world.objects[base.objects if (base := base_of(world)) else 0 :])
 
 
-def base_of(world: World) -> Base | None:
+def base_of(world: World) -> ImportedBase | None:
     return world.origin.base if isinstance(world.origin, ProgramOrigin) else None
 
 
@@ -121,7 +121,7 @@ def objects_to_data(objects: Sequence[SceneObject]) -> dict[str, Any]:
     return data
 
 
-def describe(world: World, world_id: str) -> WorldInfo:
+def world_info(world: World, world_id: str) -> WorldInfo:
     return WorldInfo(
         id=world_id,
         hash=world.hash,
@@ -139,7 +139,7 @@ def read_world(pack: Path, info: WorldInfo, body: Body) -> World:
     world = validate({"world": _with_assets(pack, path)}, _Finite, path).world
     if (base := base_of(world)) is not None:
         world = replace(world, objects=_base_objects(pack, base.hash) + world.objects)
-    if describe(world, info.id) != info or world.body != body:
+    if world_info(world, info.id) != info or world.body != body:
         raise InputError(
             f"{path} does not match the manifest, so it was edited or damaged. Restore it from a copy. "
             "To change a world, edit its scene.py and run `simgen build` on that."
@@ -156,10 +156,12 @@ def _base_objects(pack: Path, base_hash: str) -> tuple[SceneObject, ...]:
 
 def _with_assets(pack: Path, path: Path) -> Any:
     """A file's data, in which each object has its asset in place of that asset's id."""
-    data = read_json(inside(pack, path))
+    data = read_json(require_inside(pack, path))
     try:
         assets = {
-            name: Asset(a.parts, a.mass, _mesh(inside(pack, mesh_file(pack, a.mesh))) if a.mesh else None, a.mesh_scale)
+            name: Asset(
+                a.parts, a.mass, _mesh(require_inside(pack, mesh_file(pack, a.mesh))) if a.mesh else None, a.mesh_scale
+            )
             for name, a in validate(data["assets"], dict[str, _StoredAsset], path).items()
         }
         for stored in data["objects"]:
@@ -172,7 +174,7 @@ def _with_assets(pack: Path, path: Path) -> Any:
 
 
 @lru_cache(maxsize=64)
-def _mesh(path: Path) -> Mesh:
+def _mesh(path: Path) -> AssetMesh:
     """The worlds of a pack share their meshes in memory too."""
     if (mesh := read_mesh(path)).id != path.stem:
         raise InputError(f"The mesh {path} was edited or damaged. Restore it from a copy.")

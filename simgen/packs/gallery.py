@@ -4,9 +4,9 @@ from html import escape
 from pathlib import Path
 
 from simgen.packs.format import FREE_SPACE, PREVIEW, PROGRAM, world_folder
-from simgen.packs.labels import Label, labels
+from simgen.packs.labels import WorldMetadata, read_all_metadata
 from simgen.packs.pack import Pack
-from simgen.render.pages import page
+from simgen.render.pages import fill_page_template
 from simgen.world.origin import ImportOrigin
 
 _CODERS = {"import": "none: imported", "program": "none: a scene program"}
@@ -18,15 +18,17 @@ def gallery_page(pack: Pack) -> str:
     summary += f" It is incomplete: {pack.missing:,} more were asked for." * bool(pack.missing)
     if partial := sum(bool(info.unmet) for info in pack.info):
         summary += f" Partial, as they lack part of their request: {partial:,} of {len(pack):,}."
-    cards = "\n".join(map(_card, labels(pack)))
-    return page(Path(__file__).with_suffix(".html"), title=_counted(len(pack), "world"), summary=summary, cards=cards)
+    cards = "\n".join(map(_card, read_all_metadata(pack)))
+    return fill_page_template(
+        Path(__file__).with_suffix(".html"), title=_counted(len(pack), "world"), summary=summary, cards=cards
+    )
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _card(label: Label) -> str:
+def _card(label: WorldMetadata) -> str:
     info, report, folder = label.info, label.report, world_folder(Path(), label.info.id).as_posix()
     passed = [name for name, status in report.checks.items() if status == "passed"]
     verdict = f"passed {', '.join(passed)}. {report.critique or 'No critic.'}"

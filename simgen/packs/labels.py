@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from simgen.files.reading import read_json, validate
-from simgen.packs.format import WORLD, WorldInfo, inside, world_folder
+from simgen.packs.format import WORLD, WorldInfo, require_inside, world_folder
 from simgen.packs.pack import Pack
 from simgen.world.findings import Report
 from simgen.world.origin import ImportOrigin, Origin
@@ -16,7 +16,7 @@ class _Head:
 
 
 @dataclass(frozen=True)
-class Label:
+class WorldMetadata:
     info: WorldInfo
     origin: Origin
     report: Report
@@ -42,11 +42,11 @@ class Label:
         return self.report.critique.verdict if self.report.critique else "none"
 
 
-def labels(pack: Pack) -> list[Label]:
-    return [label_of(pack, index) for index in range(len(pack))]
+def read_all_metadata(pack: Pack) -> list[WorldMetadata]:
+    return [read_metadata(pack, index) for index in range(len(pack))]
 
 
-def label_of(pack: Pack, index: int) -> Label:
-    path = inside(pack.path, world_folder(pack.path, pack.info[index].id) / WORLD)
+def read_metadata(pack: Pack, index: int) -> WorldMetadata:
+    path = require_inside(pack.path, world_folder(pack.path, pack.info[index].id) / WORLD)
     head = validate(read_json(path), _Head, path)
-    return Label(pack.info[index], head.origin, head.report)
+    return WorldMetadata(pack.info[index], head.origin, head.report)

@@ -10,7 +10,7 @@ from typing import overload
 from PIL import Image
 
 from simgen.errors import InputError, require_whole
-from simgen.files.archives import unzipped
+from simgen.files.archives import unzip_cached
 from simgen.files.reading import read_versioned
 from simgen.packs.format import (
     KIND,
@@ -21,11 +21,11 @@ from simgen.packs.format import (
     WORLD,
     Manifest,
     WorldInfo,
-    inside,
     read_world,
+    require_inside,
     world_folder,
 )
-from simgen.packs.record import JobRecord, read_record
+from simgen.packs.record import JobRecord, read_job_record
 from simgen.render.sheets import SHEET_LIMIT, contact_sheet, require_sheet_size
 from simgen.world.body import Body
 from simgen.world.world import World
@@ -45,9 +45,9 @@ class Pack(Sequence[World]):
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.source, folder = Path(path).absolute(), Path(path)
         if folder.is_file() and is_pack(folder):
-            folder = unzipped(folder, MANIFEST, KIND)
+            folder = unzip_cached(folder, MANIFEST, KIND)
         self.path = folder.absolute()
-        manifest = read_versioned(inside(folder, folder / MANIFEST), KIND, VERSION, Manifest)
+        manifest = read_versioned(require_inside(folder, folder / MANIFEST), KIND, VERSION, Manifest)
         self.body: Body = manifest.body
         self.info: tuple[WorldInfo, ...] = manifest.worlds
         self.missing: int = manifest.missing
@@ -78,17 +78,17 @@ class Pack(Sequence[World]):
 
     def preview(self, index: int) -> Path:
         """The path of a world's preview picture. The archive of a co-evolution has none there."""
-        return inside(self.path, world_folder(self.path, self.info[index].id) / PREVIEW)
+        return require_inside(self.path, world_folder(self.path, self.info[index].id) / PREVIEW)
 
     @property
     def contact_sheet(self) -> Path | None:
         """The path of the sheet of previews that was written with the pack. Packs of format 1 have none."""
-        return inside(self.path, path) if (path := self.path / CONTACT_SHEET).is_file() else None
+        return require_inside(self.path, path) if (path := self.path / CONTACT_SHEET).is_file() else None
 
     @property
     def job(self) -> JobRecord | None:
         """The record of the job that made it, if a coder did and the record has not been deleted."""
-        return read_record(self.path)
+        return read_job_record(self.path)
 
     def render_sheet(self, count: int = SHEET_LIMIT, *, first: int = 0) -> Image.Image:
         """A contact sheet of the previews of up to `count` worlds, from the world `first` on."""

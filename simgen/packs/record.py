@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.reading import read_versioned, to_data
 from simgen.files.writing import write_file, write_json
-from simgen.packs.format import inside
+from simgen.packs.format import require_inside
 from simgen.world.body import Body
 from simgen.world.episodes import Sampling
 
@@ -94,7 +94,7 @@ class JobRecord:
         return sum(each.tokens for each in self.spending)
 
 
-def summed(spending: Iterable[Spending]) -> tuple[Spending, ...]:
+def sum_spending(spending: Iterable[Spending]) -> tuple[Spending, ...]:
     """One entry for each model and purpose, with cached calls apart."""
     totals: dict[tuple[str, str, bool], Spending] = {}
     for each in spending:
@@ -111,13 +111,13 @@ def summed(spending: Iterable[Spending]) -> tuple[Spending, ...]:
     return tuple(totals[key] for key in sorted(totals))
 
 
-def read_record(pack: Path) -> JobRecord | None:
+def read_job_record(pack: Path) -> JobRecord | None:
     path = pack / FOLDER / HEAD
-    return read_versioned(inside(pack, path), KIND, VERSION, JobRecord) if path.is_file() else None
+    return read_versioned(require_inside(pack, path), KIND, VERSION, JobRecord) if path.is_file() else None
 
 
-def write_record(pack: Path, record: JobRecord) -> None:
+def write_job_record(pack: Path, record: JobRecord) -> None:
     (pack / FOLDER).mkdir(exist_ok=True)
     # A pack that is shared through git then goes without the input pictures and the calls to models.
     write_file(pack / FOLDER / ".gitignore", f"{IMAGE}\n{OVERLAY}\n{TRANSCRIPT}\n{REPLIES}\n".encode())
-    write_json(pack / FOLDER / HEAD, sealed(to_data(record)))
+    write_json(pack / FOLDER / HEAD, with_checksum(to_data(record)))

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from simgen.errors import InputError
 from simgen.files.archives import zip_folder
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.resuming import fingerprint
-from simgen.files.single import staged_file
-from simgen.files.staging import staged
+from simgen.files.single import stage_file
+from simgen.files.staging import stage_folder
 from simgen.files.writing import check_file_destination
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.packs import format as stored
 from simgen.packs.damage import intact_indices
 from simgen.packs.pack import Pack
@@ -27,7 +27,7 @@ Chosen = Sequence[tuple[Pack, int]]
 
 
 def merge_packs(
-    packs: Iterable[PackLike], out: str | os.PathLike[str], *, force: bool = False, progress: Progress = silent
+    packs: Iterable[PackLike], out: str | os.PathLike[str], *, force: bool = False, progress: Progress = no_progress
 ) -> Pack:
     """Write one pack of the worlds of several, in their order. A repeat with the same episodes is left out."""
     if isinstance(packs, Pack | str | os.PathLike) or not (opened := [as_pack(pack) for pack in packs]):
@@ -57,7 +57,7 @@ def filter_pack(
     keep: Callable[[World], object] | Iterable[int],
     *,
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Pack:
     """Write a pack of the worlds for which a function is true, or of those with some indices."""
     source = as_pack(pack)
@@ -69,7 +69,7 @@ def filter_pack(
 
 
 def strip_pack(
-    pack: PackLike, out: str | os.PathLike[str], *, force: bool = False, progress: Progress = silent
+    pack: PackLike, out: str | os.PathLike[str], *, force: bool = False, progress: Progress = no_progress
 ) -> Pack:
     """Write a copy to share: with the worlds, their requests and programs, and no transcripts or input pictures."""
     source = as_pack(pack)
@@ -83,7 +83,7 @@ def as_pack(pack: PackLike) -> Pack:
 def fingerprints(pack: Pack, indices: Iterable[int]) -> list[str]:
     """Unlike the worlds' hashes, these cover their programs and their sampled episodes."""
     files = (stored.world_folder(pack.path, pack.info[index].id) / stored.WORLD for index in indices)
-    return [fingerprint(stored.inside(pack.path, file)) for file in files]
+    return [fingerprint(stored.require_inside(pack.path, file)) for file in files]
 
 
 def require_indices(pack: Pack, indices: Iterable[int]) -> list[int]:
@@ -96,11 +96,11 @@ def require_indices(pack: Pack, indices: Iterable[int]) -> list[int]:
     return chosen
 
 
-def write_chosen(chosen: Chosen, output: Output, progress: Progress) -> Pack:
+def write_chosen(chosen: Chosen, output: OutputFolder, progress: Progress) -> Pack:
     """A folder, or a zip file if the output is named as one."""
     target = output.path
     if target.suffix.lower() != ".zip":
-        with staged(output) as staging:
+        with stage_folder(output) as staging:
             copy_worlds(chosen, staging, progress)
         return Pack(target)
     if target.exists() and not _is_zipped_pack(target):
@@ -108,15 +108,15 @@ def write_chosen(chosen: Chosen, output: Output, progress: Progress) -> Pack:
             f"{target} already exists and is not a pack, so even --force will not replace it. Choose another --out."
         )
     check_file_destination(target, output.force, "--out")
-    with staged_file(target) as archive, tempfile.TemporaryDirectory(dir=archive.parent) as folder:
+    with stage_file(target) as archive, tempfile.TemporaryDirectory(dir=archive.parent) as folder:
         copy_worlds(chosen, Path(folder), progress)
         zip_folder(Path(folder), archive, target.stem)
     return Pack(target)
 
 
-def _output(sources: Iterable[Pack], out: str | os.PathLike[str], force: bool) -> Output:
-    require_apart(sources, Path(out))
-    return Output(Path(out), stored.KIND, force)
+def _output(sources: Iterable[Pack], out: str | os.PathLike[str], force: bool) -> OutputFolder:
+    require_separate(sources, Path(out))
+    return OutputFolder(Path(out), stored.KIND, force)
 
 
 def _is_zipped_pack(path: Path) -> bool:
@@ -127,7 +127,7 @@ def _is_zipped_pack(path: Path) -> bool:
     return path.is_file()
 
 
-def require_apart(sources: Iterable[Pack], out: Path) -> None:
+def require_separate(sources: Iterable[Pack], out: Path) -> None:
     for source in (pack.source.resolve() for pack in sources):
         if source.is_relative_to(out.resolve()) or out.resolve().is_relative_to(source):
             raise InputError(f"{out} is, holds or lies within {source}, which is being read. Choose another --out.")

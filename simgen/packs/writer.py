@@ -7,19 +7,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from simgen.errors import InputError
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.layouts import PACK, PRIVATE, SETTINGS_DIGEST
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.reading import to_data
 from simgen.files.resuming import ResumableJob
-from simgen.files.staging import staged
+from simgen.files.staging import stage_folder
 from simgen.files.writing import sync_tree, write_file, write_json
 from simgen.packs import format as stored
-from simgen.packs.carried import write_carried
+from simgen.packs.carried import write_skills
 from simgen.packs.gallery import gallery_page
 from simgen.packs.pack import CONTACT_SHEET, Pack
-from simgen.packs.record import write_record
-from simgen.render.files import encoded, is_whole_png
+from simgen.packs.record import write_job_record
+from simgen.render.files import encode_image, is_intact_png
 from simgen.render.preview import preview_png
 from simgen.version import __version__
 from simgen.world.body import Body
@@ -30,12 +30,12 @@ from simgen.world.world import World
 
 def write_pack(worlds: Iterable[World], out: str | os.PathLike[str], *, force: bool = False) -> Pack:
     """Save checked worlds as a pack, with a preview of each. `force` replaces a pack that is there."""
-    return write_previewed(((world, preview_png(world)) for world in worlds), out, force)
+    return write_pack_with_previews(((world, preview_png(world)) for world in worlds), out, force)
 
 
-def write_previewed(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLike[str], force: bool) -> Pack:
+def write_pack_with_previews(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLike[str], force: bool) -> Pack:
     """The same for worlds that come with their PNG. `out` is checked before the first is asked for."""
-    with staged(Output(Path(out), stored.KIND, force)) as staging:
+    with stage_folder(OutputFolder(Path(out), stored.KIND, force)) as staging:
         infos, body = [], None
         for index, (world, preview) in enumerate(worlds):
             body = body or world.body
@@ -55,12 +55,12 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
     folder = stored.world_folder(pack, world_id)
     folder.mkdir(parents=True)
     # Nothing names the folder yet, so its files are written in place and synced together, which is quicker.
-    (folder / stored.WORLD).write_text(json.dumps(sealed(stored.world_to_data(world)), allow_nan=False) + "\n")
+    (folder / stored.WORLD).write_text(json.dumps(with_checksum(stored.world_to_data(world)), allow_nan=False) + "\n")
     if preview is not None:
         (folder / stored.PREVIEW).write_bytes(preview)
     if isinstance(world.origin, ProgramOrigin):
         (folder / stored.PROGRAM).write_text(world.origin.program, encoding="utf-8")
-        write_carried(folder, world.origin.skills)
+        write_skills(folder, world.origin.skills)
     sync_tree(folder)
     for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
         if not (path := stored.mesh_file(pack, mesh.id)).exists():
@@ -68,16 +68,16 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
             write_file(path, mesh_bytes(mesh), shared=True)
     if (base := stored.base_of(world)) and not (path := stored.base_file(pack, base.hash)).exists():
         path.parent.mkdir(exist_ok=True)
-        write_file(path, json.dumps(sealed(stored.objects_to_data(world.imported))).encode(), shared=True)
-    return stored.describe(world, world_id)
+        write_file(path, json.dumps(with_checksum(stored.objects_to_data(world.imported))).encode(), shared=True)
+    return stored.world_info(world, world_id)
 
 
 def copy_world(source: Pack, index: int, pack: Path, world_id: str) -> stored.WorldInfo:
     """It is read and written again, so nothing else that lay in its folder comes along."""
     world, preview = source[index], source.preview(index)
-    picture = preview.read_bytes() if is_whole_png(preview) else preview_png(world)
+    picture = preview.read_bytes() if is_intact_png(preview) else preview_png(world)
     info = write_world(pack, world_id, world, picture)
-    free_space = stored.inside(source.path, preview.with_name(stored.FREE_SPACE))
+    free_space = stored.require_inside(source.path, preview.with_name(stored.FREE_SPACE))
     if free_space.is_file():
         write_file(stored.world_folder(pack, world_id) / stored.FREE_SPACE, free_space.read_bytes())
     return info
@@ -89,13 +89,13 @@ def copy_request_folders(source: Path, pack: Path) -> None:
         name = path.relative_to(source).as_posix()
         if PACK.includes(name):
             (pack / name).parent.mkdir(parents=True, exist_ok=True)
-            write_file(pack / name, stored.inside(source, path).read_bytes())
+            write_file(pack / name, stored.require_inside(source, path).read_bytes())
 
 
 def replace_worlds(job: ResumableJob, remade: Mapping[int, tuple[World, bytes]]) -> None:
     """Put worlds, each with its preview, in the place of those with the same indices in the job's finished pack."""
     pack = Pack(job.output.path)
-    with staged(job.afresh().output, extends=True) as staging:
+    with stage_folder(job.afresh().output, extends=True) as staging:
         infos = []
         for index, info in enumerate(pack.info):
             if index in remade:
@@ -104,7 +104,7 @@ def replace_worlds(job: ResumableJob, remade: Mapping[int, tuple[World, bytes]])
                 infos.append(copy_world(pack, index, staging, info.id))
         copy_request_folders(pack.path, staging)
         if (record := pack.job) is not None:
-            write_record(staging, record)
+            write_job_record(staging, record)
         write_manifest(staging, pack.body, infos)
         write_file(staging / SETTINGS_DIGEST, job.digest.encode())
 
@@ -121,7 +121,7 @@ def write_manifest(
 ) -> None:
     """Make a pack of a folder of worlds. It is incomplete if some that were asked for are `missing`."""
     manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos), missing)
-    write_json(pack / stored.MANIFEST, sealed(to_data(manifest, exclude=None if missing else {"missing"})))
+    write_json(pack / stored.MANIFEST, with_checksum(to_data(manifest, exclude=None if missing else {"missing"})))
     if sheet:
-        write_file(pack / CONTACT_SHEET, encoded(Pack(pack).render_sheet(), ".jpg"))
+        write_file(pack / CONTACT_SHEET, encode_image(Pack(pack).render_sheet(), ".jpg"))
         write_file(pack / stored.GALLERY, gallery_page(Pack(pack)).encode(errors="replace"))

@@ -8,7 +8,7 @@ from typing import Any
 
 import mujoco
 
-from simgen.physics.solids import corners, masses, quaternion
+from simgen.physics.solids import part_masses, part_vertices, quaternion
 from simgen.world.assets import UPRIGHT, Part
 from simgen.world.world import SceneObject, World
 
@@ -49,7 +49,7 @@ _handlers: list[Any] = []
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
+def suppress_mujoco_warnings() -> Iterator[None]:
     """MuJoCo would otherwise print its warnings and write them to a file in the current folder."""
     # The handler is the whole process's, so the last thread to leave puts back the one that the first found.
     with _silencing:
@@ -78,12 +78,12 @@ def objects_spec(objects: Sequence[SceneObject], held: Collection[str] = ()) -> 
         body = spec.worldbody.add_body(pos=item.position, quat=(math.cos(half), 0, 0, math.sin(half)))
         if not item.fixed and item.id not in held:
             body.add_freejoint()
-        for part, mass in zip(item.asset.parts, masses(item.asset), strict=True):
+        for part, mass in zip(item.asset.parts, part_masses(item.asset), strict=True):
             body.add_geom(mass=mass, **_geom(spec, part, meshes))
     return spec
 
 
-def geom_of(part: Part) -> dict[str, Any] | None:
+def geom_attributes(part: Part) -> dict[str, Any] | None:
     """The attributes of a part's geom in MJCF. None if it has to be a mesh."""
     x, y, z = part.size[0] / 2, part.size[1] / 2, part.size[2] / 2
     pose = {"pos": part.centre} if part.turn == UPRIGHT else {"pos": part.centre, "quat": quaternion(part.turn)}
@@ -94,8 +94,8 @@ def geom_of(part: Part) -> dict[str, Any] | None:
 
 
 def _geom(spec: Any, part: Part, meshes: dict[Part, str]) -> dict[str, Any]:
-    if (geom := geom_of(part)) is not None:
+    if (geom := geom_attributes(part)) is not None:
         return geom | {"type": _TYPES[geom["type"]]}
     if part not in meshes:
-        meshes[part] = spec.add_mesh(name=f"mesh_{len(meshes)}", uservert=corners(part).ravel()).name
+        meshes[part] = spec.add_mesh(name=f"mesh_{len(meshes)}", uservert=part_vertices(part).ravel()).name
     return {"type": _TYPES["mesh"], "meshname": meshes[part]}

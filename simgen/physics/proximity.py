@@ -10,7 +10,7 @@ import shapely
 
 from simgen.kernel import Floats, Ints
 from simgen.physics.mujoco_world import compile_objects
-from simgen.world.shapes import rectangles
+from simgen.world.shapes import bounding_rectangles
 from simgen.world.world import SceneObject
 
 # A part lies on another if lifting it opens the gap by this share of the lift: a slope of up to 72 degrees.
@@ -18,7 +18,7 @@ _LIFT, _LEAST_OPENING = 0.01, 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Touch:
+class PartContact:
     """Two objects, and a part of each, that are `gap` metres apart, or overlap if it is negative. All are indices.
 
     `upper` is the one of them that is loose and lies on the other there, if either does.
@@ -32,11 +32,11 @@ class Touch:
     upper: int | None
 
 
-class Neighbourhood:
+class BroadPhase:
     """The boxes that hold some objects, for finding those that are near each other."""
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
-        self._footprints = shapely.STRtree(shapely.polygons(rectangles(objects)))
+        self._footprints = shapely.STRtree(shapely.polygons(bounding_rectangles(objects)))
         self._low = np.array([item.position[2] + min(part.bottom for part in item.asset.parts) for item in objects])
         self._high = np.array([item.position[2] + item.asset.size[2] for item in objects])
 
@@ -59,7 +59,7 @@ class Neighbourhood:
         return np.asarray(found[self._low[found] < self._low[index]])
 
 
-def touches(objects: Sequence[SceneObject], boxes: Neighbourhood, within: float) -> Iterator[Touch]:
+def find_contacts(objects: Sequence[SceneObject], boxes: BroadPhase, within: float) -> Iterator[PartContact]:
     """Every pair of parts, of different objects, that come `within` some metres of each other.
 
     Walls on the ground are not paired with each other.
@@ -93,7 +93,7 @@ def touches(objects: Sequence[SceneObject], boxes: Neighbourhood, within: float)
                 if (gap := mujoco.mj_geomDistance(model, data, a, b, 2 * within, None)) <= within:
                     ways = ((first, a, b), (second, b, a))
                     lying = (n for n, p, q in ways if not objects[n].fixed and _lies_on(model, data, p, q, gap))
-                    yield Touch(first, second, i, j, gap, next(lying, None))
+                    yield PartContact(first, second, i, j, gap, next(lying, None))
 
 
 def shortest_move(item: SceneObject, others: Sequence[SceneObject], within: float) -> tuple[int, Floats] | None:

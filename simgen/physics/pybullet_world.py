@@ -17,8 +17,8 @@ from scipy.spatial import ConvexHull
 
 from simgen.errors import InputError
 from simgen.kernel import Floats
-from simgen.physics.settle import SECONDS, Settling
-from simgen.physics.solids import centre_of_mass, corners
+from simgen.physics.settle import SETTLE_SECONDS, SettleResult
+from simgen.physics.solids import centre_of_mass, part_vertices
 from simgen.world.assets import Asset, Part
 from simgen.world.world import SceneObject, World
 
@@ -66,15 +66,15 @@ def load_object(item: SceneObject, folder: Path, client: int) -> int:
     return int(bullet.loadURDF(path, item.position, turn, True, item.fixed, flags, physicsClientId=client))
 
 
-def settle_in_pybullet(world: World) -> Settling:
-    """Simulate for the whole of `SECONDS`. No body is put to sleep."""
+def settle_in_pybullet(world: World) -> SettleResult:
+    """Simulate for the whole of `SETTLE_SECONDS`. No body is put to sleep."""
     with bullet_world(world) as scene:
         before, _ = _poses(scene)
-        for _ in range(round(SECONDS / TIMESTEP)):
+        for _ in range(round(SETTLE_SECONDS / TIMESTEP)):
             scene.pybullet.stepSimulation(physicsClientId=scene.client)
         after, turns = _poses(scene)
     upright = np.clip(1 - 2 * (turns[:, 0] ** 2 + turns[:, 1] ** 2), -1, 1)
-    return Settling(np.linalg.norm(after - before, axis=1), np.degrees(np.arccos(upright)))
+    return SettleResult(np.linalg.norm(after - before, axis=1), np.degrees(np.arccos(upright)))
 
 
 def _poses(scene: BulletWorld) -> tuple[Floats, Floats]:
@@ -121,7 +121,7 @@ def _collision(part: Part, mesh: Path) -> str:
     elif part.shape == "sphere" and len(set(part.size)) == 1:
         shape = f'<sphere radius="{x / 2}"/>'
     else:
-        points = corners(part)
+        points = part_vertices(part)
         faces = ConvexHull(points, qhull_options="QJ").simplices + 1
         mesh.write_text("".join([*(f"v {_row(p)}\n" for p in points), *(f"f {a} {b} {c}\n" for a, b, c in faces)]))
         pose, shape = "", f'<mesh filename="{mesh.name}"/>'

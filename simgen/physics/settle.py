@@ -9,9 +9,9 @@ import mujoco
 import numpy as np
 
 from simgen.kernel import Floats
-from simgen.physics.mujoco_world import TIMESTEP, silenced
+from simgen.physics.mujoco_world import TIMESTEP, suppress_mujoco_warnings
 
-SECONDS = 2.0
+SETTLE_SECONDS = 2.0
 
 _LOOK_EVERY = 0.1
 # In m/s and rad/s. A box balanced a millimetre past an edge turns faster than this within one look.
@@ -19,15 +19,15 @@ _AT_REST = 1e-3
 
 
 @dataclass(frozen=True)
-class Settling:
+class SettleResult:
     """For each object, how far its centre of mass moved (m) and how far it tilted (degrees)."""
 
     moved: Floats
     tilted: Floats
 
 
-def settle(model: Any) -> Settling | None:
-    """Simulate for `SECONDS`, or until all is at rest. None if MuJoCo could not carry the simulation through."""
+def settle(model: Any) -> SettleResult | None:
+    """Simulate for `SETTLE_SECONDS`, or until all is at rest. None if MuJoCo could not carry the simulation through."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     before = data.xipos[1:].copy()
@@ -35,10 +35,10 @@ def settle(model: Any) -> Settling | None:
         return None
     mujoco.mj_kinematics(model, data)
     upright = np.clip(data.xmat[1:, 8], -1, 1)
-    return Settling(np.linalg.norm(data.xipos[1:] - before, axis=1), np.degrees(np.arccos(upright)))
+    return SettleResult(np.linalg.norm(data.xipos[1:] - before, axis=1), np.degrees(np.arccos(upright)))
 
 
-def stays_put(model: Any, within: float) -> bool:
+def stays_in_place(model: Any, within: float) -> bool:
     """Whether no point of any object strays that many metres. The simulation ends as soon as one does."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
@@ -56,8 +56,8 @@ def stays_put(model: Any, within: float) -> bool:
 def _simulate(model: Any, data: Any, go_on: Callable[[], bool]) -> bool:
     """Whether the time ran out or all came to rest, with no failure in MuJoCo and no objection from `go_on`."""
     try:
-        with silenced():
-            for _ in range(round(SECONDS / _LOOK_EVERY) if model.nv else 0):
+        with suppress_mujoco_warnings():
+            for _ in range(round(SETTLE_SECONDS / _LOOK_EVERY) if model.nv else 0):
                 mujoco.mj_step(model, data, nstep=round(_LOOK_EVERY / TIMESTEP))
                 if not go_on():
                     return False

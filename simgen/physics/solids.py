@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from simgen.kernel import Floats
 from simgen.world.assets import UPRIGHT, Asset, Part, Vec3
-from simgen.world.surfaces import triangles
+from simgen.world.surfaces import part_triangles
 
 _SHARE_OF_BOX = {"box": 1.0, "cylinder": math.pi / 4, "sphere": math.pi / 6, "cone": math.pi / 12, "wedge": 0.5}
 
@@ -17,9 +17,9 @@ _THINNEST = 2e-4
 
 
 @lru_cache(maxsize=4096)
-def corners(part: Part) -> Floats:
+def part_vertices(part: Part) -> Floats:
     """The corners (N, 3) of a part's faceted surface, in its asset's frame."""
-    points = np.unique(triangles(part).reshape(-1, 3).round(9), axis=0)
+    points = np.unique(part_triangles(part).reshape(-1, 3).round(9), axis=0)
     thinnest = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2][-1]
     if np.ptp(points @ thinnest) >= _THINNEST:
         return np.asarray(points, dtype=np.float64)
@@ -36,7 +36,7 @@ def quaternion(turn: Vec3) -> tuple[float, float, float, float]:
     return w, x, y, z
 
 
-def masses(asset: Asset) -> list[float]:
+def part_masses(asset: Asset) -> list[float]:
     """The mass of each part, in kg, for an even density."""
     volumes = [_hull_volume(p) if p.points else _SHARE_OF_BOX[p.shape] * math.prod(p.size) for p in asset.parts]
     density = asset.mass / sum(volumes)
@@ -45,16 +45,16 @@ def masses(asset: Asset) -> list[float]:
 
 @lru_cache(maxsize=4096)
 def _hull_volume(part: Part) -> float:
-    return max(float(np.linalg.det(triangles(part) - part.centre).sum()) / 6, _THINNEST**3)
+    return max(float(np.linalg.det(part_triangles(part) - part.centre).sum()) / 6, _THINNEST**3)
 
 
 def centre_of_mass(asset: Asset) -> Floats:
     """In the asset's frame."""
-    return np.asarray(np.average([_centroid(part) for part in asset.parts], axis=0, weights=masses(asset)))
+    return np.asarray(np.average([_centroid(part) for part in asset.parts], axis=0, weights=part_masses(asset)))
 
 
 def _centroid(part: Part) -> Floats:
-    middle = corners(part).mean(axis=0)
-    faces = triangles(part) - middle
+    middle = part_vertices(part).mean(axis=0)
+    faces = part_triangles(part) - middle
     volumes = np.abs(np.linalg.det(faces)) + _THINNEST**4
     return np.asarray(middle + np.average(faces.sum(axis=1) / 4, axis=0, weights=volumes))

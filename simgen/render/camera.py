@@ -14,7 +14,7 @@ from simgen.render.vectors import dot, minus, moved
 from simgen.world.assets import Vec3
 
 
-class Camera(NamedTuple):
+class PreviewCamera(NamedTuple):
     """`focal` is in pixels, or in pixels a metre without `perspective`. `forward` passes through `centre`."""
 
     eye: Vec3
@@ -41,16 +41,16 @@ def _axes(yaw: float, pitch: float) -> Floats:
     return np.array([right, np.cross(forward, right), forward])
 
 
-def standing(eye: Vec3, yaw: float, width: int, height: int, fov: float, horizon: float = 0.5) -> Camera:
+def level_camera(eye: Vec3, yaw: float, width: int, height: int, fov: float, horizon: float = 0.5) -> PreviewCamera:
     """A level camera, `fov` degrees wide. Moving the `horizon` up or down the picture leaves uprights upright."""
     right, down, forward = map(triple, _axes(yaw, 0))
     focal = width / 2 / math.tan(math.radians(fov) / 2)
-    return Camera(triple(eye), right, down, forward, focal, (width / 2, height * horizon), width, height, True)
+    return PreviewCamera(triple(eye), right, down, forward, focal, (width / 2, height * horizon), width, height, True)
 
 
 def framing(
     points: Floats, yaw: float, pitch: float, width: int, height: int, *, back: float = 0.0, fill: float = 1.0
-) -> Camera:
+) -> PreviewCamera:
     """A camera in whose picture the points (N, 3) just fit, taking the share `fill` of its width or height.
 
     It stands `back` times their span away from their middle. With 0 it has no perspective.
@@ -64,17 +64,17 @@ def framing(
     focal = fill * float(((width, height) / np.maximum(most - least, 1e-9)).min())
     x, y = (np.array([width, height]) - focal * (least + most)).tolist()
     right, down, forward = map(triple, axes)
-    return Camera(triple(eye), right, down, forward, focal, (x / 2, y / 2), width, height, bool(back))
+    return PreviewCamera(triple(eye), right, down, forward, focal, (x / 2, y / 2), width, height, bool(back))
 
 
 @kernel
-def turned(camera: Camera, direction: Vec3) -> Vec3:
+def turned(camera: PreviewCamera, direction: Vec3) -> Vec3:
     """A direction of the world, as right, down and forward."""
     return dot(direction, camera.right), dot(direction, camera.down), dot(direction, camera.forward)
 
 
 @kernel
-def flattened(camera: Camera, seen: Vec3) -> Vec3:
+def flattened(camera: PreviewCamera, seen: Vec3) -> Vec3:
     """The x, y and nearness of a point that is so far right, down and forward of the eye."""
     if camera.perspective:
         near = 1.0 / seen[2]
@@ -83,13 +83,13 @@ def flattened(camera: Camera, seen: Vec3) -> Vec3:
 
 
 @kernel
-def project(camera: Camera, point: Vec3) -> Vec3:
+def project(camera: PreviewCamera, point: Vec3) -> Vec3:
     """The x, y and nearness of a point of the world."""
     return flattened(camera, turned(camera, minus(point, camera.eye)))
 
 
 @kernel
-def unproject(camera: Camera, x: float, y: float, nearness: float) -> Vec3:
+def unproject(camera: PreviewCamera, x: float, y: float, nearness: float) -> Vec3:
     """The point of the world that `project` takes to these."""
     depth = 1.0 / nearness if camera.perspective else -nearness
     pixel = (depth if camera.perspective else 1.0) / camera.focal
@@ -100,6 +100,6 @@ def unproject(camera: Camera, x: float, y: float, nearness: float) -> Vec3:
 
 
 @kernel
-def pixel_size(camera: Camera, point: Vec3) -> float:
+def pixel_size(camera: PreviewCamera, point: Vec3) -> float:
     """How many metres a pixel spans at a point."""
     return (dot(minus(point, camera.eye), camera.forward) if camera.perspective else 1.0) / camera.focal

@@ -10,7 +10,7 @@ import shapely
 
 from simgen.render.floors import indoors
 from simgen.world.assets import UPRIGHT, Asset, Part, Vec2
-from simgen.world.shapes import rectangle, rectangles
+from simgen.world.shapes import bounding_rectangle, bounding_rectangles
 from simgen.world.world import SceneObject, World
 
 CUT = 1.0
@@ -34,7 +34,7 @@ def cut_away(world: World, hidden_per_metre: Vec2 | None) -> tuple[SceneObject, 
     shown = {item.id: _lowered(item, _MAP_CUT, True) for item in world.imported if item.is_wall}
     whole, lowered = list[shapely.Geometry](), list[shapely.Geometry]()
     for wall in walls:
-        corners = rectangle(wall)
+        corners = bounding_rectangle(wall)
         footprint, height = shapely.Polygon(corners), wall.position[2] + wall.asset.size[2]
         of_room = bool(shapely.dwithin(rooms, footprint, _TOUCHING))
         cut = of_room or maze
@@ -72,7 +72,7 @@ def _hanging(world: World, opened: shapely.Geometry, whole: Sequence[shapely.Geo
     aloft = [n for n, item in enumerate(things) if item.position[2] >= world.body.height]
     if opened.is_empty or not aloft:
         return set()
-    footprints = shapely.polygons(rectangles(things))
+    footprints = shapely.polygons(bounding_rectangles(things))
     tree, walls, gone = shapely.STRtree(footprints), shapely.STRtree(whole), set()
     for n in aloft:
         item = things[n]

@@ -19,7 +19,7 @@ _SETTINGS = {
 }
 
 
-def encoded(picture: Image.Image, suffix: str) -> bytes:
+def encode_image(picture: Image.Image, suffix: str) -> bytes:
     buffer, kind = io.BytesIO(), _KINDS[suffix.lower()]
     picture.save(buffer, kind, **_SETTINGS[kind])
     return buffer.getvalue()
@@ -33,10 +33,10 @@ def check_picture_file(out: Path, force: bool) -> None:
 
 
 def save_picture(picture: Image.Image, out: Path) -> None:
-    write_output_file(out, encoded(picture, out.suffix))
+    write_output_file(out, encode_image(picture, out.suffix))
 
 
-def is_whole_png(path: Path) -> bool:
+def is_intact_png(path: Path) -> bool:
     """By the checksums that every PNG has."""
     try:
         with Image.open(path, formats=["PNG"]) as picture:

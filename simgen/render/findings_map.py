@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw
 
-from simgen.render.camera import Camera, project
-from simgen.render.lettering import FAINT_INK, INK, PAPER, font, wrapped
-from simgen.render.picture import develop
+from simgen.render.camera import PreviewCamera, project
+from simgen.render.lettering import BACKGROUND_COLOUR, FAINT_INK, INK, load_font, wrapped
+from simgen.render.picture import render_view
 from simgen.render.shots import top_view
 from simgen.world.assets import Vec2
 from simgen.world.findings import Finding
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import World
 
 COLOURS = {"error": "#dc2626", "warning": "#d97706"}
@@ -31,7 +31,9 @@ def draw_findings(world: World, findings: Sequence[Finding], width: int, height:
     missing = {name for finding in findings for name in finding.objects} - {item.id for item in shot.objects}
     shot = replace(shot, objects=(*shot.objects, *(item for item in world.objects if item.id in missing)))
     size = max(11, round(width / 64))
-    plan = Image.blend(develop(shot, samples), Image.new("RGB", (width, height), PAPER), 0.15 if findings else 0)
+    plan = Image.blend(
+        render_view(shot, samples), Image.new("RGB", (width, height), BACKGROUND_COLOUR), 0.15 if findings else 0
+    )
     marks = _marks(world, findings[:_MARKED], shot.camera, size)
     plan.paste(marks, mask=marks)
     legend = _legend(findings, width, size)
@@ -41,10 +43,10 @@ def draw_findings(world: World, findings: Sequence[Finding], width: int, height:
     return page
 
 
-def _marks(world: World, findings: Sequence[Finding], camera: Camera, size: int) -> Image.Image:
+def _marks(world: World, findings: Sequence[Finding], camera: PreviewCamera, size: int) -> Image.Image:
     layer = Image.new("RGBA", (camera.width * _ZOOM, camera.height * _ZOOM))
     pen, radius = ImageDraw.Draw(layer), 0.85 * size * _ZOOM
-    outlines = {item.id: rectangle(item) for item in world.objects}
+    outlines = {item.id: bounding_rectangle(item) for item in world.objects}
     others = {room.id: np.array(room.outline) for room in world.rooms}
     others |= {region.id: np.array(region.outline) for region in world.regions}
     others |= {door.id: np.array([door.centre]) for door in world.doors}
@@ -94,18 +96,18 @@ def _beside(target: Vec2, taken: Sequence[Vec2], radius: float, size: tuple[int,
 
 def _badge(pen: ImageDraw.ImageDraw, at: Vec2, number: int, colour: str, size: int) -> None:
     pen.circle(at, 0.85 * size, colour, "white", max(1, size // 10))
-    pen.text(at, str(number), "white", font(round(0.9 * size), bold=True), "mm")
+    pen.text(at, str(number), "white", load_font(round(0.9 * size), bold=True), "mm")
 
 
-def _scale_bar(pen: ImageDraw.ImageDraw, camera: Camera, size: int) -> None:
+def _scale_bar(pen: ImageDraw.ImageDraw, camera: PreviewCamera, size: int) -> None:
     most = camera.width / camera.focal / 6
     power = 10.0 ** math.floor(math.log10(most))
     metres = max(step * power for step in (1, 2, 5) if step * power <= most * 1.001)
     label, end, y = f"{metres:g} m", size + metres * camera.focal * _ZOOM, camera.height * _ZOOM - size
-    right = end + size + font(size).getlength(label)
-    pen.rounded_rectangle((size / 2, y - 0.75 * size, right, y + 0.75 * size), size / 3, PAPER + "d8")
+    right = end + size + load_font(size).getlength(label)
+    pen.rounded_rectangle((size / 2, y - 0.75 * size, right, y + 0.75 * size), size / 3, BACKGROUND_COLOUR + "d8")
     pen.line([(size, y), (end, y)], INK, 2 * _ZOOM)
-    pen.text((end + size / 2, y), label, INK, font(size), "lm")
+    pen.text((end + size / 2, y), label, INK, load_font(size), "lm")
 
 
 def _legend(findings: Sequence[Finding], width: int, size: int) -> Image.Image:
@@ -114,13 +116,13 @@ def _legend(findings: Sequence[Finding], width: int, size: int) -> Image.Image:
     note = f"and {more} more" if more > 0 else "" if findings else "No findings."
     leading, gap = round(1.35 * size), round(0.6 * size)
     height = sum(len(lines) * leading + gap for lines in entries) + leading * bool(note) + 2 * size
-    legend = Image.new("RGB", (width * _ZOOM, height * _ZOOM), PAPER)
+    legend = Image.new("RGB", (width * _ZOOM, height * _ZOOM), BACKGROUND_COLOUR)
     pen, y = ImageDraw.Draw(legend), size + leading // 2
     for number, (finding, lines) in enumerate(zip(findings, entries, strict=False), 1):
         _badge(pen, (1.6 * size * _ZOOM, y * _ZOOM), number, COLOURS[finding.severity], size * _ZOOM)
         for line in lines:
-            pen.text((3 * size * _ZOOM, y * _ZOOM), line, INK, font(size * _ZOOM), "lm")
+            pen.text((3 * size * _ZOOM, y * _ZOOM), line, INK, load_font(size * _ZOOM), "lm")
             y += leading
         y += gap
-    pen.text((size * _ZOOM, y * _ZOOM), note, FAINT_INK, font(size * _ZOOM), "lm")
+    pen.text((size * _ZOOM, y * _ZOOM), note, FAINT_INK, load_font(size * _ZOOM), "lm")
     return legend.reduce(_ZOOM)

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.world.ground import area_of, layers
+from simgen.world.ground import area_of, ground_layers
 from simgen.world.materials import Finish
 from simgen.world.world import Region, World
 
@@ -32,7 +32,7 @@ _FLOORS = {
 _HORIZON = 3000.0
 
 
-class Sheet(NamedTuple):
+class FlatSurface(NamedTuple):
     """A level polygon at a height. Of two at one height, the later shows."""
 
     area: shapely.Geometry
@@ -40,11 +40,11 @@ class Sheet(NamedTuple):
     finish: Finish
 
     def triangles(self) -> Floats:
-        corners = flat_triangles(self.area)
+        corners = triangulate(self.area)
         return np.dstack([corners, np.full(corners.shape[:2], self.height)])
 
 
-def flat_triangles(area: shapely.Geometry) -> Floats:
+def triangulate(area: shapely.Geometry) -> Floats:
     """(N, 3 corners, xy), which cover an area exactly."""
     faces = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
     return np.asarray(shapely.get_coordinates(faces).reshape(-1, 4, 2)[:, :3])
@@ -58,40 +58,42 @@ def indoors(world: World) -> shapely.Geometry:
     return shapely.union_all([area_of(room) for room in world.rooms])
 
 
-def floors(world: World, endless: bool = False) -> Iterator[Sheet]:
+def floor_surfaces(world: World, endless: bool = False) -> Iterator[FlatSurface]:
     """What is underfoot, from the bottom up. An `endless` ground runs on to the horizon."""
     ground, finish = shapely.box(*world.bounds), world.ambience.ground
     if endless:
-        yield Sheet(ground.buffer(_HORIZON, join_style="mitre"), 0.0, finish or _MEADOW)
-    yield Sheet(ground, 0.0, finish or _BARE)
-    for patch, area in layers(world):
+        yield FlatSurface(ground.buffer(_HORIZON, join_style="mitre"), 0.0, finish or _MEADOW)
+    yield FlatSurface(ground, 0.0, finish or _BARE)
+    for patch, area in ground_layers(world):
         if isinstance(patch, Region):
-            yield Sheet(area, 0.0, patch.finish)
+            yield FlatSurface(area, 0.0, patch.finish)
         else:
-            yield Sheet(area, 0.0, patch.floor or _FLOORS.get(patch.kind, _BOARDS))
+            yield FlatSurface(area, 0.0, patch.floor or _FLOORS.get(patch.kind, _BOARDS))
 
 
-def ceilings(world: World) -> Iterator[Sheet]:
+def ceiling_surfaces(world: World) -> Iterator[FlatSurface]:
     """A large room's ceiling has a pattern and rows of lights, or half of its picture would be blank."""
     for room in world.rooms:
         area = area_of(room)
         if area.area < _LARGE_ROOM:
-            yield Sheet(area, room.height, _CEILING)
+            yield FlatSurface(area, room.height, _CEILING)
             continue
-        yield Sheet(area, room.height, _SHED_ROOF if room.height > _HALL_HEIGHT else _CEILING_TILES)
+        yield FlatSurface(area, room.height, _SHED_ROOF if room.height > _HALL_HEIGHT else _CEILING_TILES)
         x0, y0, x1, y1 = area.bounds
         spacing = max(2.4, room.height, (x1 - x0) / 60, (y1 - y0) / 60)
         x, y = np.meshgrid(
             *(np.arange((a + (b - a) % spacing / 2 + spacing / 2), b, spacing) for a, b in ((x0, x1), (y0, y1)))
         )
         panels = shapely.box(x - spacing / 5, y - 0.16, x + spacing / 5, y + 0.16).ravel()
-        yield Sheet(shapely.multipolygons(panels[shapely.contains(area.buffer(-0.2), panels)]), room.height, _PANEL)
+        yield FlatSurface(
+            shapely.multipolygons(panels[shapely.contains(area.buffer(-0.2), panels)]), room.height, _PANEL
+        )
 
 
-def roofs(world: World) -> list[Sheet]:
+def roofs(world: World) -> list[FlatSurface]:
     """Never drawn. A ceiling has no thickness, so without these the sun would leak in along the tops of the walls."""
     return [
-        Sheet(area_of(room).buffer(margin, join_style="mitre"), room.height + margin, _CEILING)
+        FlatSurface(area_of(room).buffer(margin, join_style="mitre"), room.height + margin, _CEILING)
         for room in world.rooms
         for margin in (0.0, 0.2)
     ]

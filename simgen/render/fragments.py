@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.render.camera import Camera, pixel_size, unproject
+from simgen.render.camera import PreviewCamera, pixel_size, unproject
 from simgen.render.patterns import GLASS, GLOSS, GLOW, PLAIN, WINDOWS, facade, pattern
 from simgen.render.raster import NOTHING, Visible
-from simgen.render.stage import Stage
+from simgen.render.stage import PreviewScene
 from simgen.render.vectors import clamped, cross, dot, minus, moved, put, row, scaled, times, unit, vector
 from simgen.world.assets import Vec3
 
@@ -44,7 +44,7 @@ def room_for(count: int) -> Fragments:
 
 
 @kernel
-def gather(seen: Visible, camera: Camera, top: int, bottom: int, out: Fragments) -> int:
+def gather(seen: Visible, camera: PreviewCamera, top: int, bottom: int, out: Fragments) -> int:
     """Find the fragments of some rows of pixels, each at the middle of its samples, and say how many there are."""
     nearness, ids, shifts = seen
     samples, count = len(shifts), 0
@@ -79,13 +79,13 @@ def outward(duals: Floats, piece: int, normal: Vec3) -> Vec3:
 
 
 @kernel
-def facing_eye(camera: Camera, point: Vec3, normal: Vec3) -> Vec3:
+def facing_eye(camera: PreviewCamera, point: Vec3, normal: Vec3) -> Vec3:
     away = dot(normal, minus(point, camera.eye) if camera.perspective else camera.forward) > 0
     return scaled(normal, -1.0 if away else 1.0)
 
 
 @kernel
-def orient(stage: Stage, camera: Camera, count: int, out: Fragments) -> None:
+def orient(stage: PreviewScene, camera: PreviewCamera, count: int, out: Fragments) -> None:
     """Fill in the normals, and the colours before any pattern."""
     corners, normals, duals = stage.corners, stage.normals, stage.duals
     last, piece, triangle, curved = -1, 0, 0, False
@@ -118,7 +118,7 @@ def orient(stage: Stage, camera: Camera, count: int, out: Fragments) -> None:
 
 
 @kernel
-def paint(stage: Stage, camera: Camera, lamps: float, count: int, out: Fragments) -> None:
+def paint(stage: PreviewScene, camera: PreviewCamera, lamps: float, count: int, out: Fragments) -> None:
     """Lay each material's pattern over the colours, and fill in the glow, gloss and opacity."""
     frames = stage.frames
     for n in range(count):
@@ -151,7 +151,7 @@ def paint(stage: Stage, camera: Camera, lamps: float, count: int, out: Fragments
 
 
 @kernel
-def _blur(camera: Camera, point: Vec3, face: Vec3, axis: Vec3) -> float:
+def _blur(camera: PreviewCamera, point: Vec3, face: Vec3, axis: Vec3) -> float:
     """How far a pixel reaches along an axis of a surface."""
     ray = minus(point, camera.eye) if camera.perspective else camera.forward
     slant = dot(ray, axis) / min(dot(ray, face), -1e-9)

@@ -5,13 +5,13 @@ import io
 import numpy as np
 import shapely
 
-from simgen.nav.free_space import FreeSpace, rings
+from simgen.nav.free_space import FreeSpace, boundary_rings
 from simgen.world.world import World
 
 _COLOURS = {"blocked": "#57534e", "free, but out of reach": "#f5c26b", "within reach": "#d6ead7"}
 
 
-def reached(world: World, space: FreeSpace) -> shapely.Geometry:
+def reachable_floor(world: World, space: FreeSpace) -> shapely.Geometry:
     """The floor that the body can cover, from the starts of the episodes."""
     starts = shapely.MultiPoint([episode.start[:2] for episode in world.episodes])
     entered = shapely.MultiPolygon([region for region in space.regions if region.intersects(starts)])
@@ -28,8 +28,8 @@ def free_space_png(world: World, space: FreeSpace) -> bytes:
     shape = float(np.clip((y1 - y0) / (x1 - x0), 0.3, 1.4))
     figure = Figure(figsize=(9, 8.2 * shape + 0.9), dpi=120, layout="constrained")
     axes = figure.add_subplot(aspect="equal", xlim=(x0, x1), ylim=(y0, y1), xlabel="x, m", ylabel="y, m")
-    for area, colour in zip((space.ground, space.floor, reached(world, space)), _COLOURS.values(), strict=True):
-        outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings(area)))
+    for area, colour in zip((space.ground, space.floor, reachable_floor(world, space)), _COLOURS.values(), strict=True):
+        outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in boundary_rings(area)))
         axes.add_artist(PathPatch(outline, facecolor=colour, linewidth=0))
     handles: list[object] = [Patch(color=colour, label=label) for label, colour in _COLOURS.items()]
     ends = np.array([(episode.start[:2], episode.goal) for episode in world.episodes])

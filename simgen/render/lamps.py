@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from simgen.kernel import Floats, Floats32, kernel
 from simgen.render.patterns import GLOW
-from simgen.render.stage import FLAT, Stage
+from simgen.render.stage import FLAT, PreviewScene
 from simgen.render.vectors import dot, minus, mixed, row, vector
 from simgen.world.assets import Vec3
 from simgen.world.ground import area_of
@@ -34,7 +34,7 @@ class Lamps(NamedTuple):
     pool_cell: float
 
 
-def lamps_of(world: World, stage: Stage, lit: float) -> Lamps:
+def lamps_of(world: World, stage: PreviewScene, lit: float) -> Lamps:
     """`lit` is how far lamps are turned up, 0 to 1."""
     corner = np.array(world.bounds[:2]) - _MARGIN
     size = np.array(world.bounds[2:]) + _MARGIN - corner

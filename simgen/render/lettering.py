@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PIL import ImageFont
 
-PAPER, INK, FAINT_INK = "#fafaf8", "#1c1917", "#57534e"
+BACKGROUND_COLOUR, INK, FAINT_INK = "#fafaf8", "#1c1917", "#57534e"
 
 
 @lru_cache(maxsize=16)
-def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def load_font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     """Matplotlib's DejaVu Sans, which has the signs that findings use. Importing Matplotlib would take a second."""
     spec = importlib.util.find_spec("matplotlib")
     if spec is not None and spec.origin is not None:
@@ -24,7 +24,7 @@ def wrapped(text: str, size: int, width: float, most: int) -> list[str]:
     """Text as at most so many lines that fit a width in pixels. An ellipsis marks what is left out."""
     lines = [""]
     for word in text[:2000].split():
-        if lines[-1] and font(size).getlength(f"{lines[-1]} {word}") > width:
+        if lines[-1] and load_font(size).getlength(f"{lines[-1]} {word}") > width:
             lines.append(word)
         else:
             lines[-1] = f"{lines[-1]} {word}".lstrip()

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from simgen.kernel import Bytes, Floats
-from simgen.nav.metrics import places_visited
-from simgen.render.floors import GROUND_COLOUR, flat_triangles, floor_colour
+from simgen.nav.metrics import drop_stationary
+from simgen.render.floors import GROUND_COLOUR, floor_colour, triangulate
 from simgen.world.assets import Vec2, Vec3
 from simgen.world.ground import find_hazards
 from simgen.world.shapes import silhouette
@@ -25,18 +25,18 @@ def _plan(world: World) -> Iterator[tuple[Floats, str]]:
     for room in world.rooms:
         yield np.array(room.outline), floor_colour(room.kind)
     for hazard in find_hazards(world):
-        for triangle in flat_triangles(hazard.area):
+        for triangle in triangulate(hazard.area):
             yield triangle, _WATER if hazard.is_water else _PIT
     for item in world.objects:
         for ring in silhouette(item, world.body.clearance, world.body.height):
             yield ring, "#44403c" if item.fixed else "#8c857c"
 
 
-def map_picture(world: World) -> Image.Image:
-    return MapFrames(world).map
+def render_map(world: World) -> Image.Image:
+    return MapRenderer(world).map
 
 
-class MapFrames:
+class MapRenderer:
     """Square frames of one world. The map is drawn once."""
 
     def __init__(self, world: World) -> None:
@@ -87,7 +87,7 @@ def _polygon(points: Iterable[Iterable[float]], fill: str) -> str:
 
 
 def _line(path: Floats, colour: str, width: float, extra: str) -> str:
-    moved = places_visited(path)
+    moved = drop_stationary(path)
     return (
         f'<polyline points="{_points(moved)}" fill="none" stroke="{colour}" '
         f'stroke-width="{width:.3f}" stroke-linejoin="round"{extra}/>'

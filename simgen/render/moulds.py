@@ -10,8 +10,8 @@ from simgen.kernel import Floats, Floats32, Ints, kernel
 from simgen.render.colours import LINEAR
 from simgen.render.vectors import cross, dot, minus, moved, unit, vector
 from simgen.world.assets import Part, Shape, Vec3
-from simgen.world.meshes import Mesh
-from simgen.world.surfaces import circle, triangles
+from simgen.world.meshes import AssetMesh
+from simgen.world.surfaces import circle, part_triangles
 
 ROUND = ("cylinder", "cone", "sphere")
 
@@ -20,7 +20,7 @@ _ROUND_CREASE, _MESH_CREASE = 65.0, 35.0
 _FINE_SIDES = 40
 
 
-class Mould(NamedTuple):
+class InstancedMesh(NamedTuple):
     """`corners` and their `normals`, both (N, 3, xyz), and each triangle's `tint`, a factor on a piece's colour."""
 
     corners: Floats
@@ -28,15 +28,15 @@ class Mould(NamedTuple):
     tints: Floats32
 
 
-def faceted(corners: Floats) -> Mould:
+def faceted(corners: Floats) -> InstancedMesh:
     return _mould(corners, np.arange(3 * len(corners)), 0.0)
 
 
 @lru_cache(maxsize=1024)
-def part_mould(shape: Shape, points: tuple[Vec3, ...], detail: int) -> Mould:
+def part_mould(shape: Shape, points: tuple[Vec3, ...], detail: int) -> InstancedMesh:
     """A shape that fills the unit box around the origin. Detail -1 is for a round one that is seen from close by."""
     points = _fine_points(shape) if detail < 0 else points
-    corners = triangles(
+    corners = part_triangles(
         Part("hull" if points else shape, (1.0, 1.0, 1.0), (0.0, 0.0, 0.0), "#ffffff", points=points), max(0, detail)
     )
     if shape not in ROUND:
@@ -54,16 +54,16 @@ def _fine_points(shape: Shape) -> tuple[Vec3, ...]:
 
 
 @lru_cache(maxsize=32)
-def mesh_mould(mesh: Mesh, detail: int) -> Mould:
+def mesh_mould(mesh: AssetMesh, detail: int) -> InstancedMesh:
     level = mesh.levels[detail]
     mould = _mould(level.vertices[level.faces].astype(np.float64), level.faces.ravel().astype(np.int64), _MESH_CREASE)
     return mould._replace(tints=LINEAR[level.colours].astype(np.float32))
 
 
-def _mould(corners: Floats, vertices: Ints, crease: float) -> Mould:
+def _mould(corners: Floats, vertices: Ints, crease: float) -> InstancedMesh:
     corners, normals = np.ascontiguousarray(corners), np.empty(corners.shape, np.float32)
     _smooth(corners, vertices, np.argsort(vertices, kind="stable"), math.cos(math.radians(crease + 0.01)), normals)
-    return Mould(corners, normals, np.ones((len(corners), 3), np.float32))
+    return InstancedMesh(corners, normals, np.ones((len(corners), 3), np.float32))
 
 
 @kernel

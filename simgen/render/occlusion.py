@@ -9,11 +9,11 @@ import math
 import numpy as np
 
 from simgen.kernel import Floats, Floats32, kernel
-from simgen.render.camera import Camera, pixel_size, project, unproject
+from simgen.render.camera import PreviewCamera, pixel_size, project, unproject
 from simgen.render.fragments import facing_eye, outward
 from simgen.render.raster import NOTHING, Visible
 from simgen.render.shadows import DepthMap
-from simgen.render.stage import Stage
+from simgen.render.stage import PreviewScene
 from simgen.render.vectors import clamped, cross, dot, minus, moved, scaled, vector
 from simgen.world.assets import Vec3
 
@@ -22,7 +22,9 @@ _CREASE, _OVERHEAD = 1.7, 0.8
 _NOWHERE = 1e6
 
 
-def openness(stage: Stage, seen: Visible, camera: Camera, heights: DepthMap, reach: float, looks: int) -> Floats32:
+def openness(
+    stage: PreviewScene, seen: Visible, camera: PreviewCamera, heights: DepthMap, reach: float, looks: int
+) -> Floats32:
     """From 0 to 1 for each pixel. Things shade each other within `reach` metres. More `looks` leave less grain."""
     # A border half a tile wide spares the loops from testing for the picture's edge.
     shape = (camera.height + _TILE, camera.width + _TILE)
@@ -44,7 +46,7 @@ def _spiral(looks: int) -> Floats:
 
 
 @kernel
-def _locate(stage: Stage, seen: Visible, camera: Camera, surfaces: Floats32) -> None:
+def _locate(stage: PreviewScene, seen: Visible, camera: PreviewCamera, surfaces: Floats32) -> None:
     """Fill seven planes with each pixel's point, its normal, and its size in metres, which stays 0 for nothing."""
     samples, corners = len(seen.shifts), stage.corners
     sample, last, face = samples // 2, NOTHING, (0.0, 0.0, 0.0)
@@ -73,7 +75,9 @@ def _planes(surfaces: Floats32, first: int, line: int, column: int) -> Vec3:
 
 
 @kernel
-def _look(surfaces: Floats32, camera: Camera, heights: DepthMap, reach: float, spiral: Floats, raw: Floats32) -> None:
+def _look(
+    surfaces: Floats32, camera: PreviewCamera, heights: DepthMap, reach: float, spiral: Floats, raw: Floats32
+) -> None:
     (above, tops), (rows, columns), looks = heights, raw.shape, spiral.shape[1]
     each, per_reach = 1 / looks, 1 / reach
     for line in range(rows):

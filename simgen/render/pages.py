@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def page(template: Path, **parts: str) -> str:
+def fill_page_template(template: Path, **parts: str) -> str:
     """A template with its `$parts` filled in, and the common style sheet as `$style`."""
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     return Template(template.read_text(encoding="utf-8")).substitute(parts, style=style)
 
 
-def png_url(picture: bytes) -> str:
+def png_data_url(picture: bytes) -> str:
     return f"data:image/png;base64,{base64.b64encode(picture).decode()}"
 
 
@@ -40,7 +40,7 @@ def chart_svg(inches: tuple[float, float], draw: Callable[["Figure"], None]) -> 
     return "<svg" + buffer.getvalue().partition("<svg")[2]
 
 
-def in_percent(axes: "Axes") -> None:
+def use_percent_axis(axes: "Axes") -> None:
     from matplotlib.ticker import PercentFormatter
 
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

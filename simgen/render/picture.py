@@ -10,16 +10,16 @@ from PIL import Image
 
 from simgen.kernel import Floats, Ints
 from simgen.render import fragments, shading
-from simgen.render.camera import Camera, pixel_size, triple
+from simgen.render.camera import PreviewCamera, pixel_size, triple
 from simgen.render.daylight import Light, light_at
-from simgen.render.floors import Sheet, ceilings, floors, indoors, roofs
+from simgen.render.floors import FlatSurface, ceiling_surfaces, floor_surfaces, indoors, roofs
 from simgen.render.lamps import lamps_of
 from simgen.render.occlusion import openness
 from simgen.render.patterns import GLASS
 from simgen.render.raster import rasterise
 from simgen.render.shadows import DepthMap, cast_shadows, seen_from
 from simgen.render.sky import backdrop, draw_sky
-from simgen.render.stage import FLAT, Stage, build_stage
+from simgen.render.stage import FLAT, PreviewScene, build_preview_scene
 from simgen.world.world import SceneObject, World
 
 _BAND = 4096
@@ -31,22 +31,26 @@ _ROOM_LIGHT_BY_DAY, _ROOM_LIGHT_BY_NIGHT = np.array([1.0, 0.98, 0.95]), np.array
 
 
 @dataclass(frozen=True)
-class Shot:
+class PreviewView:
     """A camera, and the `objects` to show it. One that is `inside` the world sees ceilings, the sky and a horizon."""
 
     world: World
     objects: tuple[SceneObject, ...]
-    camera: Camera
+    camera: PreviewCamera
     inside: bool = False
 
 
-def stage_for(shot: Shot, hidden: Sequence[Sheet] = ()) -> Stage:
+def stage_for(shot: PreviewView, hidden: Sequence[FlatSurface] = ()) -> PreviewScene:
     """The `hidden` sheets are the first pieces."""
-    sheets = [*hidden, *floors(shot.world, endless=shot.inside), *(ceilings(shot.world) if shot.inside else ())]
-    return build_stage(shot.objects, sheets, shot.camera)
+    sheets = [
+        *hidden,
+        *floor_surfaces(shot.world, endless=shot.inside),
+        *(ceiling_surfaces(shot.world) if shot.inside else ()),
+    ]
+    return build_preview_scene(shot.objects, sheets, shot.camera)
 
 
-def develop(shot: Shot, samples: int) -> Image.Image:
+def render_view(shot: PreviewView, samples: int) -> Image.Image:
     """The picture, with 1, 4 or 8 `samples` to a pixel."""
     world, camera, light = shot.world, shot.camera, _light(shot)
     stage = stage_for(shot, hidden := roofs(world) if shot.inside else [])
@@ -85,14 +89,14 @@ def _span(world: World) -> float:
     return math.dist(world.bounds[:2], world.bounds[2:])
 
 
-def _light(shot: Shot) -> Light:
+def _light(shot: PreviewView) -> Light:
     world, (x0, y0, x1, y1) = shot.world, shot.world.bounds
     roofed = indoors(world).area > 0.25 * (x1 - x0) * (y1 - y0)
     lowest = 0.0 if shot.inside else _SUN_OVER_ROOMS if roofed else _SUN_OVER_OTHERS
     return light_at(world.ambience.hour, world.ambience.fog * (1.0 if shot.inside else 0.5), lowest)
 
 
-def _air(shot: Shot, light: Light, box: Floats) -> shading.Air:
+def _air(shot: PreviewView, light: Light, box: Floats) -> shading.Air:
     fog, camera = shot.world.ambience.fog, shot.camera
     room = _ROOM_LIGHT_BY_DAY + (_ROOM_LIGHT_BY_NIGHT - _ROOM_LIGHT_BY_DAY) * light.lamps
     if shot.inside:
@@ -104,13 +108,13 @@ def _air(shot: Shot, light: Light, box: Floats) -> shading.Air:
     return shading.Air(density, start, triple(0.66 * room), triple(room * (0.52, 0.48, 0.42)))
 
 
-def _reach(shot: Shot, box: Floats) -> float:
+def _reach(shot: PreviewView, box: Floats) -> float:
     """How far ambient occlusion reaches, in metres: further in a larger world, so that it still shows."""
     across = pixel_size(shot.camera, triple(box.mean(axis=0))) * shot.camera.width
     return 0.55 if shot.inside else max(0.4, across / 55)
 
 
-def _box(shot: Shot) -> Floats:
+def _box(shot: PreviewView) -> Floats:
     """The least and the greatest corner of a box that holds the world."""
     top = max((item.position[2] + item.asset.size[2] for item in shot.objects), default=0.0)
     # From inside, shadows are seen to fall beyond the world's edge too.
@@ -118,13 +122,15 @@ def _box(shot: Shot) -> Floats:
     return np.array([(x0 - margin, y0 - margin, 0.0), (x1 + margin, y1 + margin, top)])
 
 
-def _near(shot: Shot, box: Floats) -> Floats:
+def _near(shot: PreviewView, box: Floats) -> Floats:
     """As much of a box as needs fine detail."""
     ahead = np.add(shot.camera.eye, np.multiply(shot.camera.forward, 0.7 * _NEAR[0]))
     return np.asarray(np.clip(box, ahead - _NEAR, ahead + _NEAR)) if shot.inside else box
 
 
-def _shadows(shot: Shot, stage: Stage, pieces: Ints, light: Light, box: Floats, fine: bool) -> list[DepthMap]:
+def _shadows(
+    shot: PreviewView, stage: PreviewScene, pieces: Ints, light: Light, box: Floats, fine: bool
+) -> list[DepthMap]:
     """A map of the whole world and, from inside it, a finer one of what is near."""
     size = round((3 if fine else 1.5) * max(shot.camera.width, shot.camera.height))
     boxes = [box, _near(shot, box)] if shot.inside else [box]

@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from simgen.render.picture import develop
+from simgen.render.picture import render_view
 from simgen.render.shots import portrait
 from simgen.world.assets import Asset
 from simgen.world.materials import Ambience, Finish
@@ -12,8 +12,8 @@ from simgen.world.world import SceneObject, World
 _STAND = Ambience(ground=Finish("plain", "#e9e7e2"))
 
 
-def render_portrait(asset: Asset, width: int = 240, height: int = 180) -> Image.Image:
+def render_asset(asset: Asset, width: int = 240, height: int = 180) -> Image.Image:
     reach = 30 * max(asset.size)
     item = SceneObject("asset", "asset", asset, (0.0, 0.0, 0.0))
     world = World((-reach, -reach, reach, reach), (item,), ProgramOrigin("", 0), ambience=_STAND)
-    return develop(portrait(world, width, height), 4)
+    return render_view(portrait(world, width, height), 4)

@@ -7,10 +7,10 @@ from PIL import Image
 
 from simgen.errors import InputError, require_whole
 from simgen.render import shots
-from simgen.render.files import encoded
+from simgen.render.files import encode_image
 from simgen.render.findings_map import draw_findings
-from simgen.render.picture import develop
-from simgen.render.sheets import grid
+from simgen.render.picture import render_view
+from simgen.render.sheets import image_grid
 from simgen.render.viewpoints import choose_viewpoints, room_at
 from simgen.world.assets import Vec3
 from simgen.world.findings import Finding
@@ -21,41 +21,41 @@ LARGEST = 4096
 
 def render_preview(world: World, width: int = 640, height: int = 480) -> Image.Image:
     """The whole world from above and to one side. Walls that would hide a room are cut off at 1 m."""
-    samples = samples_for(width, height)
-    return develop(shots.overview(world, int(width), int(height)), samples)
+    samples = samples_per_pixel(width, height)
+    return render_view(shots.overview(world, int(width), int(height)), samples)
 
 
 def render_top(world: World, width: int = 640, height: int = 480) -> Image.Image:
     """The whole world from straight above and to scale, with north at the top."""
-    samples = samples_for(width, height)
-    return develop(shots.top_view(world, int(width), int(height)), samples)
+    samples = samples_per_pixel(width, height)
+    return render_view(shots.top_view(world, int(width), int(height)), samples)
 
 
 def render_eye_level(
     world: World, width: int = 640, height: int = 480, *, pose: Sequence[float] | None = None
 ) -> Image.Image:
     """What someone sees who stands at `pose`, which is (x, y, yaw in degrees). By default it is the best viewpoint."""
-    samples = samples_for(width, height)
+    samples = samples_per_pixel(width, height)
     x, y, yaw = viewpoints(world, 1)[0] if pose is None else _checked(world, pose)
     indoors = room_at(world, x, y) is not None
-    return develop(shots.eye_level(world, (x, y, yaw), int(width), int(height), indoors), samples)
+    return render_view(shots.eye_level(world, (x, y, yaw), int(width), int(height), indoors), samples)
 
 
 def render_findings(
     world: World, width: int = 640, height: int = 480, *, findings: Iterable[Finding] | None = None
 ) -> Image.Image:
     """The top view with a numbered mark for each finding, by default the world's own. A legend adds to the height."""
-    samples = samples_for(width, height)
+    samples = samples_per_pixel(width, height)
     shown = world.report.findings if findings is None else tuple(findings)
     return draw_findings(world, shown, int(width), int(height), samples)
 
 
 def render_tour(world: World, width: int = 640, height: int = 480) -> Image.Image:
     """Six labelled pictures, each of this size: the overview, the top view and four at eye level."""
-    return grid(six_views(world, width, height), 3)
+    return image_grid(tour_views(world, width, height), 3)
 
 
-def six_views(world: World, width: int, height: int) -> list[tuple[str, Image.Image]]:
+def tour_views(world: World, width: int, height: int) -> list[tuple[str, Image.Image]]:
     pictures = [("overview", render_preview(world, width, height)), ("top", render_top(world, width, height))]
     for x, y, yaw in viewpoints(world, 4):
         room = room_at(world, x, y)
@@ -71,10 +71,10 @@ def viewpoints(world: World, count: int = 4) -> list[Vec3]:
 
 
 def preview_png(world: World) -> bytes:
-    return encoded(render_preview(world), ".png")
+    return encode_image(render_preview(world), ".png")
 
 
-def samples_for(width: int, height: int) -> int:
+def samples_per_pixel(width: int, height: int) -> int:
     """How many samples each pixel gets. Refuses a size that cannot be drawn."""
     require_whole("width", width, 8)
     require_whole("height", height, 8)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.render.camera import Camera, flattened, turned
-from simgen.render.stage import Stage
+from simgen.render.camera import PreviewCamera, flattened, turned
+from simgen.render.stage import PreviewScene
 from simgen.render.vectors import minus, mixed, moved, vector
 from simgen.world.assets import Vec3
 
@@ -34,7 +34,9 @@ class Visible(NamedTuple):
     shifts: Floats
 
 
-def rasterise(stage: Stage, pieces: Ints, camera: Camera, samples: int = 1, before: Visible | None = None) -> Visible:
+def rasterise(
+    stage: PreviewScene, pieces: Ints, camera: PreviewCamera, samples: int = 1, before: Visible | None = None
+) -> Visible:
     """What a camera sees of some pieces. Only what is in front of `before` gets an id."""
     shape = (camera.height * samples, camera.width)
     nearness = np.full(shape, -np.inf, np.float32) if before is None else before.nearness.copy()
@@ -43,7 +45,7 @@ def rasterise(stage: Stage, pieces: Ints, camera: Camera, samples: int = 1, befo
     return seen
 
 
-def depth_map(stage: Stage, pieces: Ints, camera: Camera) -> Floats32:
+def depth_map(stage: PreviewScene, pieces: Ints, camera: PreviewCamera) -> Floats32:
     """The nearness alone, at the middle of each pixel."""
     nearness = np.full((camera.height, camera.width), -np.inf, np.float32)
     _draw(stage, pieces, camera, nearness, np.empty((0, 0), np.int32), np.array([0.5]))
@@ -51,7 +53,9 @@ def depth_map(stage: Stage, pieces: Ints, camera: Camera) -> Floats32:
 
 
 @kernel
-def _draw(stage: Stage, pieces: Ints, camera: Camera, nearness: Floats32, ids: Ids, shifts: Floats) -> None:
+def _draw(
+    stage: PreviewScene, pieces: Ints, camera: PreviewCamera, nearness: Floats32, ids: Ids, shifts: Floats
+) -> None:
     corners, frames, spans = stage.corners, stage.frames, stage.spans
     for piece in pieces:
         origin = turned(camera, minus(vector(frames, piece, 3), camera.eye))
@@ -80,7 +84,7 @@ def _placed(point: Vec3, x: Vec3, y: Vec3, z: Vec3, origin: Vec3) -> Vec3:
 
 
 @kernel
-def _out_of_sight(camera: Camera, centre: Vec3, radius: float) -> bool:
+def _out_of_sight(camera: PreviewCamera, centre: Vec3, radius: float) -> bool:
     """Whether a ball, given as right, down and forward of the eye, is surely outside the picture."""
     depth = centre[2] + radius if camera.perspective else 1.0
     across = max(abs(camera.centre[0]), abs(camera.width - camera.centre[0])) * depth / camera.focal

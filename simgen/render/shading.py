@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from simgen.kernel import Floats32, kernel
-from simgen.render.camera import Camera
+from simgen.render.camera import PreviewCamera
 from simgen.render.daylight import Light
 from simgen.render.fragments import Fragments
 from simgen.render.lamps import Lamps, lamplight, room_light, room_number
@@ -24,7 +24,7 @@ class Air(NamedTuple):
 
 @kernel
 def illuminate(
-    camera: Camera, light: Light, air: Air, lamps: Lamps, openness: Floats32, count: int, out: Fragments
+    camera: PreviewCamera, light: Light, air: Air, lamps: Lamps, openness: Floats32, count: int, out: Fragments
 ) -> None:
     """Turn each fragment's colour into the sRGB levels that the camera sees."""
     corner, rooms, room_cell, bulbs, pools, pool_cell = lamps

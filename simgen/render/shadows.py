@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.render.camera import Camera, framing, project
+from simgen.render.camera import PreviewCamera, framing, project
 from simgen.render.fragments import Fragments
 from simgen.render.raster import depth_map
-from simgen.render.stage import Stage
+from simgen.render.stage import PreviewScene
 from simgen.render.vectors import dot, moved, row
 from simgen.world.assets import Vec3
 
@@ -18,11 +18,11 @@ from simgen.world.assets import Vec3
 class DepthMap(NamedTuple):
     """What a camera without perspective sees."""
 
-    camera: Camera
+    camera: PreviewCamera
     nearness: Floats32
 
 
-def seen_from(direction: Vec3, stage: Stage, pieces: Ints, box: Floats, size: int) -> DepthMap:
+def seen_from(direction: Vec3, stage: PreviewScene, pieces: Ints, box: Floats, size: int) -> DepthMap:
     """Some pieces from far off in a direction, in a square map that takes in a `box`, given by two corners."""
     yaw, pitch = math.atan2(-direction[1], -direction[0]), math.asin(direction[2])
     camera = framing(

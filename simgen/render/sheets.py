@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from simgen.errors import InputError, require_whole
-from simgen.render.lettering import FAINT_INK, INK, PAPER, font, wrapped
+from simgen.render.lettering import BACKGROUND_COLOUR, FAINT_INK, INK, load_font, wrapped
 
 SHEET_LIMIT = 48
 """The most worlds on a contact sheet."""
@@ -16,19 +16,19 @@ SHEET_LIMIT = 48
 _WIDEST, _GAP = 1920, 6
 
 
-def grid(pictures: Sequence[tuple[str, Image.Image]], columns: int | None = None, note: str = "") -> Image.Image:
+def image_grid(pictures: Sequence[tuple[str, Image.Image]], columns: int | None = None, note: str = "") -> Image.Image:
     """Labelled pictures in rows, each in a cell as large as the largest. A `note` goes underneath."""
     columns = columns or _columns(len(pictures))
     width, height = (max(picture.size[axis] for _, picture in pictures) for axis in (0, 1))
     size, rows = min(16, max(11, width // 26)), math.ceil(len(pictures) / columns)
     across, down = width + _GAP, height + 2 * size
-    sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP + 2 * size * bool(note)), PAPER)
+    sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP + 2 * size * bool(note)), BACKGROUND_COLOUR)
     pen = ImageDraw.Draw(sheet)
     for n, (label, picture) in enumerate(pictures):
         x, y = _GAP + n % columns * across, _GAP + n // columns * down
         sheet.paste(picture, (x, y))
-        pen.text((x + 2, y + height + 0.85 * size), wrapped(label, size, width, 1)[0], INK, font(size), "lm")
-    pen.text((_GAP + 2, sheet.height - size), note, FAINT_INK, font(size), "lm")
+        pen.text((x + 2, y + height + 0.85 * size), wrapped(label, size, width, 1)[0], INK, load_font(size), "lm")
+    pen.text((_GAP + 2, sheet.height - size), note, FAINT_INK, load_font(size), "lm")
     return sheet
 
 
@@ -52,14 +52,14 @@ def contact_sheet(previews: Sequence[tuple[str, Path | io.BytesIO]], total: int)
             with Image.open(path, formats=["PNG"]) as picture:
                 pictures.append((label, picture.convert("RGB").resize(size, Image.Resampling.LANCZOS)))
         except (OSError, Image.DecompressionBombError):
-            pictures.append((label, blank(size, "no preview")))
-    return grid(pictures, note=f"{len(previews)} of {total:,} worlds" if total > len(previews) else "")
+            pictures.append((label, placeholder_image(size, "no preview")))
+    return image_grid(pictures, note=f"{len(previews)} of {total:,} worlds" if total > len(previews) else "")
 
 
-def blank(size: tuple[int, int], words: str) -> Image.Image:
+def placeholder_image(size: tuple[int, int], words: str) -> Image.Image:
     """Stands in for a picture that there is not."""
     picture = Image.new("RGB", size, "#e7e5e4")
-    ImageDraw.Draw(picture).text((size[0] / 2, size[1] / 2), words, FAINT_INK, font(14), "mm")
+    ImageDraw.Draw(picture).text((size[0] / 2, size[1] / 2), words, FAINT_INK, load_font(14), "mm")
     return picture
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from simgen.kernel import Floats32, kernel
-from simgen.render.camera import Camera, unproject
+from simgen.render.camera import PreviewCamera, unproject
 from simgen.render.colours import STEPS, TONES
 from simgen.render.daylight import Light
 from simgen.render.noise import chance, noise
@@ -33,7 +33,7 @@ def sky_colour(light: Light, rise: float) -> Vec3:
     return mixed(light.zenith, light.horizon, low**5)
 
 
-def backdrop(light: Light, camera: Camera) -> Floats32:
+def backdrop(light: Light, camera: PreviewCamera) -> Floats32:
     """Paler than the sky by day, so that the world stands out from it."""
     zenith, horizon, day = np.array(light.zenith), np.array(light.horizon), 1 - light.lamps
     top, bottom = zenith + (horizon - zenith) * 0.3 * day, zenith + (horizon - zenith) * (0.45 + 0.45 * day)
@@ -44,7 +44,7 @@ def backdrop(light: Light, camera: Camera) -> Floats32:
 
 
 @kernel
-def draw_sky(light: Light, camera: Camera, fog: float, image: Floats32) -> None:
+def draw_sky(light: Light, camera: PreviewCamera, fog: float, image: Floats32) -> None:
     """With far hills, clouds, a glow around the sun, and stars at night."""
     cloud = moved(scaled(light.horizon, 0.85), light.sun, 0.3)
     for line in range(camera.height):

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgen.kernel import Bools, Floats, Floats32, Ints
-from simgen.render.camera import Camera
+from simgen.render.camera import PreviewCamera
 from simgen.render.colours import linear
-from simgen.render.floors import Sheet
-from simgen.render.moulds import ROUND, Mould, faceted, mesh_mould, part_mould
-from simgen.world.assets import UPRIGHT, Asset, Part, rotation
+from simgen.render.floors import FlatSurface
+from simgen.render.moulds import ROUND, InstancedMesh, faceted, mesh_mould, part_mould
+from simgen.world.assets import UPRIGHT, Asset, Part, rotation_matrix
 from simgen.world.materials import MATERIALS
 from simgen.world.world import SceneObject
 
@@ -25,11 +25,11 @@ FLAT = -1
 # A round part gets a finer mould from each of these widths, in pixels.
 _WIDTHS = (5, 14, 70)
 _MESH_TRIANGLES_PER_PIXEL = 1.0
-_UNTURNED = (*rotation(UPRIGHT)[0], *rotation(UPRIGHT)[1], *rotation(UPRIGHT)[2])
+_UNTURNED = (*rotation_matrix(UPRIGHT)[0], *rotation_matrix(UPRIGHT)[1], *rotation_matrix(UPRIGHT)[2])
 _CODES = {name: code for code, name in enumerate(MATERIALS)}
 
 
-class Stage(NamedTuple):
+class PreviewScene(NamedTuple):
     """The first three arrays hold every mould, end to end. The others but the last have a row for each piece.
 
     `frames` (4, xyz) are where a mould's axes and origin go, and `duals` (3, xyz) are the rows of the inverse.
@@ -52,7 +52,9 @@ class Stage(NamedTuple):
     piece_of: NDArray[np.int32]
 
 
-def build_stage(objects: Sequence[SceneObject], sheets: Sequence[Sheet], camera: Camera) -> Stage:
+def build_preview_scene(
+    objects: Sequence[SceneObject], sheets: Sequence[FlatSurface], camera: PreviewCamera
+) -> PreviewScene:
     """The sheets and then the objects, each as finely as it is large in a camera's picture."""
     moulds = [faceted(sheet.triangles()) for sheet in sheets]
     rows = [(1, 1, 1, 0, 0, 0, *_UNTURNED, *linear(s.finish.colour), _CODES[s.finish.material], 1) for s in sheets]
@@ -73,7 +75,7 @@ def build_stage(objects: Sequence[SceneObject], sheets: Sequence[Sheet], camera:
     reach = np.array([np.abs(mould.corners).max(axis=(0, 1), initial=0) for mould in distinct.values()])
     counts, axes = lengths[chosen], frames[:, :3]
     corners, normals, tints = (np.concatenate(arrays) for arrays in zip(*distinct.values(), strict=True))
-    return Stage(
+    return PreviewScene(
         corners,
         normals,
         tints,
@@ -97,7 +99,7 @@ def _table(asset: Asset) -> Floats:
 
 
 def _row(part: Part) -> tuple[float, ...]:
-    a, b, c = rotation(part.turn)
+    a, b, c = rotation_matrix(part.turn)
     return (*part.size, *part.centre, *a, *b, *c, *linear(part.colour), _CODES[part.material], 0)
 
 
@@ -110,13 +112,13 @@ def _frames(table: Floats, poses: Floats) -> Floats:
     return np.ascontiguousarray(frames)
 
 
-def _pixels_per_metre(objects: Sequence[SceneObject], camera: Camera) -> list[float]:
+def _pixels_per_metre(objects: Sequence[SceneObject], camera: PreviewCamera) -> list[float]:
     places = np.array([item.position for item in objects]).reshape(-1, 3)
     distances = np.linalg.norm(places - camera.eye, axis=1) if camera.perspective else np.ones(len(places))
     return list((camera.focal / np.maximum(distances, 0.1)).tolist())
 
 
-def _moulds(asset: Asset, scale: float) -> list[Mould]:
+def _moulds(asset: Asset, scale: float) -> list[InstancedMesh]:
     if asset.mesh is not None:
         enough = _MESH_TRIANGLES_PER_PIXEL * (max(asset.size) * scale) ** 2
         too_fine = sum(len(level.faces) > enough for level in asset.mesh.levels[:-1])

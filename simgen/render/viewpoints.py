@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats, Ints
-from simgen.render.camera import Camera
+from simgen.render.camera import PreviewCamera
 from simgen.render.patterns import GLASS
 from simgen.render.picture import stage_for
 from simgen.render.raster import NOTHING, rasterise
 from simgen.render.shots import EYE_HEIGHT, eye_level
-from simgen.render.stage import FLAT, Stage
+from simgen.render.stage import FLAT, PreviewScene
 from simgen.world.assets import Vec3
 from simgen.world.ground import area_of
 from simgen.world.shapes import silhouette
@@ -92,7 +92,7 @@ def _median_distance(places: Floats, middle: Floats) -> float:
     return float(np.median(np.linalg.norm(places - middle, axis=1))) if len(places) else 0.0
 
 
-def _interest(stage: Stage, camera: Camera, kinds: Ints, indoors: bool) -> float:
+def _interest(stage: PreviewScene, camera: PreviewCamera, kinds: Ints, indoors: bool) -> float:
     """High for many kinds of thing, each large enough to make out, with depth and windows, and nothing in the way."""
     seen = rasterise(stage, np.arange(len(stage.owners)), camera)
     hit = seen.ids != NOTHING

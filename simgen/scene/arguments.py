@@ -10,7 +10,7 @@ import shapely
 from simgen.errors import InputError, unknown
 from simgen.scene.designs import COLOUR
 from simgen.world.assets import Vec2
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.materials import MATERIALS, Material
 
 MAX_EXTENT = 500.0
@@ -41,7 +41,7 @@ def number(name: str, value: object, low: float = -_FURTHEST, high: float = _FUR
         raise InputError(f"{name} must be a finite number, not {shown(value)}.")
     if not low <= value <= high:
         raise InputError(f"{name} must be between {low:g} and {high:g}, not {shown(value)}.")
-    return rounded(value)
+    return round_canonical(value)
 
 
 def length(name: str, value: object, least: float = MIN_SIZE) -> float:
@@ -94,7 +94,7 @@ def polygon(name: str, value: object) -> shapely.Polygon:
 def rectangle(size: object, corner: object, least: float = MIN_SIZE) -> shapely.Polygon:
     width, depth = lengths("size", size, "width, depth", least)
     x, y = point("corner", (0, 0) if corner is None else corner)
-    return shapely.box(x, y, rounded(x + width), rounded(y + depth))
+    return shapely.box(x, y, round_canonical(x + width), round_canonical(y + depth))
 
 
 def span(name: str, value: object, low: float, high: float) -> Vec2:

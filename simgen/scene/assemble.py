@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import shapely
 
 from simgen.scene.arguments import MAX_EXTENT
-from simgen.scene.draft import Draft, ObjectOrder, RegionOrder, SceneError, UnsolvedError
+from simgen.scene.draft import ObjectSpec, RegionSpec, SceneError, SceneSpec, UnsolvedError
 from simgen.scene.finishing import ambience_of, grounds_of, regions_of, rooms_of, wall_paint
 from simgen.scene.plan.annexes import extended
 from simgen.scene.plan.building import Building, design_building
@@ -17,9 +17,9 @@ from simgen.scene.plan.walls import build_walls
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.solver import placement
 from simgen.scene.solver.areas import survey
-from simgen.scene.solver.layout import Layout, as_given
+from simgen.scene.solver.layout import ObjectLayout, as_given
 from simgen.scene.solver.making_room import clear_the_building, displacements, ways_to_make_room
-from simgen.scene.solver.placement import NoPlaceError, Solver
+from simgen.scene.solver.placement import NoPlaceError, PlacementSolver
 from simgen.world.body import Body
 from simgen.world.findings import Report
 from simgen.world.ground import find_hazards, is_water
@@ -36,19 +36,19 @@ class Solution:
 
     building: Building
     objects: list[SceneObject]
-    orders: dict[str, ObjectOrder]
+    orders: dict[str, ObjectSpec]
     doors: list[Door]
     windows: list[Window]
-    regions: dict[str, RegionOrder]
+    regions: dict[str, RegionSpec]
 
 
-def assemble(draft: Draft, origin: ProgramOrigin, body: Body) -> World:
+def assemble(draft: SceneSpec, origin: ProgramOrigin, body: Body) -> World:
     """Lay out the rooms, raise the walls and place the objects. Raises `SceneError` if that cannot be done."""
     solved = solve(draft, origin.seed, body, time.monotonic() + placement.MAX_SECONDS)
     return _world_of(draft, solved, origin, body)
 
 
-def _world_of(draft: Draft, solved: Solution, origin: ProgramOrigin, body: Body) -> World:
+def _world_of(draft: SceneSpec, solved: Solution, origin: ProgramOrigin, body: Body) -> World:
     seed, building = origin.seed, solved.building
     warnings = [*draft.warnings, *displacements(solved.orders, solved.objects), *missed_areas(draft, building.rooms)]
     return World(
@@ -66,7 +66,7 @@ def _world_of(draft: Draft, solved: Solution, origin: ProgramOrigin, body: Body)
     )
 
 
-def solve(draft: Draft, seed: int, body: Body, deadline: float) -> Solution:
+def solve(draft: SceneSpec, seed: int, body: Body, deadline: float) -> Solution:
     """If a room that the solver laid out cannot be furnished, it draws another plan, with that room a little larger
     unless the program gave its area. Such a room gets a few more plans, in which it grows faster.
     """
@@ -89,7 +89,7 @@ def solve(draft: Draft, seed: int, body: Body, deadline: float) -> Solution:
     return _solve(draft, design_building(draft, seed, len(_GROWTH)), seed, body, deadline)
 
 
-def _solve_changes(draft: Draft, building: Building, seed: int, body: Body, deadline: float) -> Solution:
+def _solve_changes(draft: SceneSpec, building: Building, seed: int, body: Body, deadline: float) -> Solution:
     """What was kept stays where it is, unless there is no other way."""
     try:
         return _solve(draft, building, seed, body, deadline)
@@ -100,7 +100,9 @@ def _solve_changes(draft: Draft, building: Building, seed: int, body: Body, dead
         raise
 
 
-def _solve(draft: Draft, building: Building, seed: int, body: Body, deadline: float, roomy: bool = True) -> Solution:
+def _solve(
+    draft: SceneSpec, building: Building, seed: int, body: Body, deadline: float, roomy: bool = True
+) -> Solution:
     """Unless it is to be `roomy`, things may stand before the fronts of those that were kept."""
     if not all(0 < side <= MAX_EXTENT for side in building.ground):
         raise SceneError(f"The rooms must lie between 0 and {MAX_EXTENT:g} m in x and y. Move or shrink them.")
@@ -110,7 +112,7 @@ def _solve(draft: Draft, building: Building, seed: int, body: Body, deadline: fl
     objects = walls + as_given(orders.values())
     if len(orders) < len(draft.objects):
         hazards = _hazards(draft, Solution(building, objects, orders, doors, windows, regions), seed, body)
-        layout = Layout(building.ground, body)
+        layout = ObjectLayout(building.ground, body)
         layout.keep_out_of(hazards)
         ends = [end for episode in draft.episodes for end in (episode.start[:2], episode.goal)]
         layout.start(objects, doors, windows, ends)
@@ -118,14 +120,14 @@ def _solve(draft: Draft, building: Building, seed: int, body: Body, deadline: fl
             layout.keep_front_clear(order)
         ceilings = {room.id: room.height for room in draft.rooms.values()}
         land = survey(building.ground, building.rooms, ceilings, regions, walls, hazards)
-        Solver(with_homes(draft), layout, land, seed, deadline).solve()
+        PlacementSolver(with_homes(draft), layout, land, seed, deadline).solve()
         objects = layout.objects
         orders |= {item.id: layout.orders[item.id] for item in objects if item.id in layout.orders}
     refuse_shared_names(objects)
     return Solution(building, objects, orders, doors, windows, regions)
 
 
-def _hazards(draft: Draft, given: Solution, seed: int, body: Body) -> shapely.Geometry:
+def _hazards(draft: SceneSpec, given: Solution, seed: int, body: Body) -> shapely.Geometry:
     """Where the robot cannot drive, before the solver has placed anything."""
     finishes = [ambience_of(draft, seed).ground, *(room.floor for room in draft.rooms.values())]
     if not any(map(is_water, finishes)) and not any(region.is_hazard for region in given.regions.values()):
@@ -134,7 +136,7 @@ def _hazards(draft: Draft, given: Solution, seed: int, body: Body) -> shapely.Ge
     return shapely.union_all([hazard.area for hazard in find_hazards(world)])
 
 
-def with_homes(draft: Draft) -> dict[str, ObjectOrder]:
+def with_homes(draft: SceneSpec) -> dict[str, ObjectSpec]:
     """Of the objects that were given no place, furniture suits its kind of room, and trees and cars the open air."""
     homes: dict[str, list[str]] = defaultdict(list)
     indoors = set()
@@ -143,7 +145,7 @@ def with_homes(draft: Draft) -> dict[str, ObjectOrder]:
         for asset in {asset for entry in kind.furniture for asset in entry.assets}:
             homes[asset] += [room.id for room in draft.rooms.values() if room.kind == name]
 
-    def suits(order: ObjectOrder) -> tuple[str | None, ...]:
+    def suits(order: ObjectSpec) -> tuple[str | None, ...]:
         if homes.get(order.category):
             return tuple(homes[order.category])
         if order.item.vehicle or (order.fixed and order.category not in indoors):

@@ -9,9 +9,9 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
 
 from simgen.scene.formula import evaluate
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.materials import Material
 
 Against = Literal["wall", "corner"]
@@ -64,7 +64,7 @@ class PartDesign(BaseModel):
     mirror: Literal["", "x", "y", "xy"] = ""
     repeat: tuple[_Formula, ...] = Field((), max_length=3)
 
-    def parts(self, names: dict[str, float], design: "Design", main: str, rng: random.Random) -> list[Part]:
+    def parts(self, names: dict[str, float], design: "AssetDesign", main: str, rng: random.Random) -> list[Part]:
         counts = [max(0, int(evaluate(formula, names) + 1e-9)) for formula in self.repeat]
         found: list[Part] = []
         for indices in itertools.islice(itertools.product(*(range(min(n, MAX_PARTS + 1)) for n in counts)), 999):
@@ -77,10 +77,10 @@ class PartDesign(BaseModel):
             found += copies
         return found
 
-    def _part(self, names: dict[str, float], colour: str, design: "Design", main: str) -> Part:
-        depth, width, height = (rounded(evaluate(formula, names)) for formula in self.size)
-        x, y, bottom = (rounded(evaluate(formula, names)) for formula in self.at)
-        a, b, c = (rounded(evaluate(formula, names)) for formula in self.turn)
+    def _part(self, names: dict[str, float], colour: str, design: "AssetDesign", main: str) -> Part:
+        depth, width, height = (round_canonical(evaluate(formula, names)) for formula in self.size)
+        x, y, bottom = (round_canonical(evaluate(formula, names)) for formula in self.at)
+        a, b, c = (round_canonical(evaluate(formula, names)) for formula in self.turn)
         if min(depth, width, height) <= 0:
             raise ValueError(f"the part of size {list(self.size)} would have no volume")
         if self.shape in ("cylinder", "cone", "sphere") and depth != width:
@@ -97,7 +97,7 @@ class PartDesign(BaseModel):
         return part if is_plain else stand(part)
 
 
-class Design(BaseModel):
+class AssetDesign(BaseModel):
     """One category of asset, at any size. With no `width` it is as wide as it is deep.
 
     Each asset has the `parts` and one of the `variants`. docs/assets.md describes the other fields.
@@ -157,8 +157,8 @@ class Design(BaseModel):
 
 
 @lru_cache(maxsize=2048)
-def _make(design: Design, size: Vec3, colour: str, variation: int) -> Asset:
-    rng = stream(variation, "design")
+def _make(design: AssetDesign, size: Vec3, colour: str, variation: int) -> Asset:
+    rng = random_stream(variation, "design")
     names = {**dict(zip("dwh", size, strict=True)), "a": rng.random()}
     variant = design.variants[variation % len(design.variants)] if design.variants else ()
     parts = tuple(part for each in (*design.parts, *variant) for part in each.parts(names, design, colour, rng))

@@ -45,7 +45,7 @@ class UnsolvedError(SceneError):
 
 
 @dataclass(frozen=True)
-class WallOrder:
+class WallSpec:
     id: str
     start: Vec2
     end: Vec2
@@ -56,7 +56,7 @@ class WallOrder:
 
 
 @dataclass(frozen=True)
-class RoomOrder:
+class RoomSpec:
     """A room of about `area` m², or exactly within `outline`. If it `may_grow`, the program named no area."""
 
     id: str
@@ -70,7 +70,7 @@ class RoomOrder:
 
 
 @dataclass(frozen=True)
-class OpeningOrder:
+class OpeningSpec:
     """A door or a window: between two rooms, from one to the outside, or with no room in whatever wall is `at`."""
 
     id: str
@@ -83,7 +83,7 @@ class OpeningOrder:
 
 
 @dataclass(frozen=True)
-class PlanOrder:
+class FloorPlanSpec:
     """How the rooms make a building. With `windows` None, only rooms that the solver lays out get them."""
 
     shape: str = "rectangle"
@@ -95,7 +95,7 @@ class PlanOrder:
 
 
 @dataclass(frozen=True)
-class RegionOrder:
+class RegionSpec:
     """A patch of ground. With no `finish` it is not drawn, and only says where things go.
 
     Things `along` it follow its `edges`, and stand on their left. `fronts` are the directions in which a street lies.
@@ -118,25 +118,25 @@ class RegionOrder:
 
 
 @dataclass(frozen=True)
-class Item:
+class AssetSpec:
     """What to make, and what is usual for it. `clearance` is the depth of floor that its front needs.
 
     `look` is the sizes and the colour that were asked for. `rescale` makes it with each side so many times as long.
     """
 
     category: str
-    make: Callable[["ObjectOrder"], Asset]
+    make: Callable[["ObjectSpec"], Asset]
     fixed: bool = False
     against: str | None = None
     clearance: float = 0.0
     mount: float | None = None
     vehicle: bool = False
     look: Hashable = None
-    rescale: Callable[["ObjectOrder", Vec3], Asset] | None = None
+    rescale: Callable[["ObjectSpec", Vec3], Asset] | None = None
 
 
 @dataclass(frozen=True)
-class Pattern:
+class PatternSpec:
     """Copies of the orders `members`, of which the solver finds the number: from `least` to `most`."""
 
     kind: Literal["rows", "along", "scatter"]
@@ -154,7 +154,7 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class ObjectOrder:
+class ObjectSpec:
     """An object exactly `at` a place, or wherever its spaces, `against` and its relation to `anchor` allow.
 
     `within` and `along` are ids of rooms and regions. With neither, it tries the rooms that it `suits` first,
@@ -166,7 +166,7 @@ class ObjectOrder:
     """
 
     id: str
-    item: Item
+    item: AssetSpec
     line: int | None
     fixed: bool = False
     at: Vec3 | None = None
@@ -180,7 +180,7 @@ class ObjectOrder:
     anchor: str | None = None
     distance: Vec2 | None = None
     optional: bool = False
-    pattern: Pattern | None = None
+    pattern: PatternSpec | None = None
     template: str | None = None
     suits: tuple[str | None, ...] = ()
     kept: SceneObject | None = None
@@ -207,23 +207,23 @@ class ObjectOrder:
 
 
 @dataclass
-class Draft:
+class SceneSpec:
     """The orders of one run of a program, and the parameter values that it ran with."""
 
     ground: Vec2 | None = None
-    plan: PlanOrder | None = None
+    plan: FloorPlanSpec | None = None
     style: Style | None = None
-    walls: list[WallOrder] = field(default_factory=list)
-    rooms: dict[str, RoomOrder] = field(default_factory=dict)
-    doors: list[OpeningOrder] = field(default_factory=list)
-    windows: list[OpeningOrder] = field(default_factory=list)
-    regions: dict[str, RegionOrder] = field(default_factory=dict)
-    objects: dict[str, ObjectOrder] = field(default_factory=dict)
+    walls: list[WallSpec] = field(default_factory=list)
+    rooms: dict[str, RoomSpec] = field(default_factory=dict)
+    doors: list[OpeningSpec] = field(default_factory=list)
+    windows: list[OpeningSpec] = field(default_factory=list)
+    regions: dict[str, RegionSpec] = field(default_factory=dict)
+    objects: dict[str, ObjectSpec] = field(default_factory=dict)
     episodes: list[Episode] = field(default_factory=list)
     parameters: dict[str, Parameter] = field(default_factory=dict)
     values: dict[str, ParameterValue] = field(default_factory=dict)
     skills: list[SkillCode] = field(default_factory=list)
-    borrowed: set[str] = field(default_factory=set)
+    used_exports: set[str] = field(default_factory=set)
     """The functions and assets of `skills` that were called or placed."""
     building: "Building | None" = None
     """The rooms as they were laid out, once the program has kept them."""
@@ -232,5 +232,5 @@ class Draft:
     has_base: bool = False
     """Whether its rooms are those of an imported map."""
     warnings: list[Finding] = field(default_factory=list)
-    first_orders: dict[str, ObjectOrder] = field(default_factory=dict)
+    first_orders: dict[str, ObjectSpec] = field(default_factory=dict)
     """Each order that has been kept, as the program first gave it."""

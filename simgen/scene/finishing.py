@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from simgen.scene.draft import TERRACE, Draft, Outline, RegionOrder
+from simgen.scene.draft import TERRACE, Outline, RegionSpec, SceneSpec
 from simgen.scene.plan.building import Building
-from simgen.scene.room_kinds import UNLISTED, load_room_kinds
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND, load_room_kinds
 from simgen.scene.solver.areas import polygons_of, rings_of
 from simgen.scene.styles import finish_of
-from simgen.seeds import stream
-from simgen.world.canonical import rounded
+from simgen.seeds import random_stream
+from simgen.world.canonical import round_canonical
 from simgen.world.materials import Ambience, Finish
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import Region, Room, SceneObject
 
 _PLASTER = "#e3ded3"
@@ -21,47 +21,47 @@ _RUG_BORDER = 0.45
 _PATH_WIDTH = 1.3
 
 
-def wall_paint(draft: Draft, seed: int) -> Finish:
-    return Finish("plain", stream(seed, "walls").choice(draft.style.palette.walls) if draft.style else _PLASTER)
+def wall_paint(draft: SceneSpec, seed: int) -> Finish:
+    return Finish("plain", random_stream(seed, "walls").choice(draft.style.palette.walls) if draft.style else _PLASTER)
 
 
-def rooms_of(draft: Draft, outlines: dict[str, Outline], seed: int) -> tuple[Room, ...]:
+def rooms_of(draft: SceneSpec, outlines: dict[str, Outline], seed: int) -> tuple[Room, ...]:
     """Rooms of a kind share a material, and rooms of a material share its colour."""
     kinds, rooms = load_room_kinds(), []
     for order in draft.rooms.values():
-        material = stream(seed, order.kind, "floor").choice(kinds.get(order.kind, UNLISTED).floors)
-        floor = order.floor or finish_of(material, draft.style, stream(seed, material))
+        material = random_stream(seed, order.kind, "floor").choice(kinds.get(order.kind, DEFAULT_ROOM_KIND).floors)
+        floor = order.floor or finish_of(material, draft.style, random_stream(seed, material))
         rooms.append(Room(order.id, order.kind, outlines[order.id], order.line, order.height, floor))
     return tuple(rooms)
 
 
-def ambience_of(draft: Draft, seed: int) -> Ambience:
+def ambience_of(draft: SceneSpec, seed: int) -> Ambience:
     if draft.ambience is not None:
         return draft.ambience
     ambience = draft.style.ambience if draft.style else Ambience()
     if ambience.ground is None and draft.plan is not None and draft.plan.garden:
-        return replace(ambience, ground=finish_of("grass", draft.style, stream(seed, "grass")))
+        return replace(ambience, ground=finish_of("grass", draft.style, random_stream(seed, "grass")))
     return ambience
 
 
-def grounds_of(draft: Draft, building: Building, seed: int) -> dict[str, RegionOrder]:
+def grounds_of(draft: SceneSpec, building: Building, seed: int) -> dict[str, RegionSpec]:
     """The paving of a yard, and in a garden a path from each door to the edge of the ground."""
     if draft.plan is None:
         return {}
-    paving, line, found = finish_of("paving", draft.style, stream(seed, "paving")), draft.plan.line, []
+    paving, line, found = finish_of("paving", draft.style, random_stream(seed, "paving")), draft.plan.line, []
     if building.yard is not None:
-        found.append(RegionOrder(TERRACE, TERRACE, shapely.Polygon(building.yard), paving, line))
+        found.append(RegionSpec(TERRACE, TERRACE, shapely.Polygon(building.yard), paving, line))
     house = shapely.union_all([shapely.Polygon(outline) for outline in (*building.rooms.values(), building.yard)])
     for door, wall in building.exits if draft.plan.garden else ():
         far = wall.point(door.centre[wall.axis], max(building.ground))
         strip = shapely.LineString([door.centre, far]).buffer(max(_PATH_WIDTH, door.width) / 2, cap_style="flat")
         for piece in polygons_of(strip.difference(house)):
             if piece.distance(shapely.Point(door.centre)) < 0.01:
-                found.append(RegionOrder(f"{door.id}.path", "path", piece, paving, door.line))
+                found.append(RegionSpec(f"{door.id}.path", "path", piece, paving, door.line))
     return {region.id: region for region in found}
 
 
-def regions_of(orders: dict[str, RegionOrder], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
+def regions_of(orders: dict[str, RegionSpec], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
     """The regions that are drawn, cut to the ground. One that falls into pieces gives a region for each."""
     ground, regions = shapely.box(0, 0, *building.ground), []
     for order in orders.values():
@@ -76,7 +76,7 @@ def regions_of(orders: dict[str, RegionOrder], building: Building, objects: list
     return tuple(regions)
 
 
-def shape_of(order: RegionOrder, building: Building, objects: list[SceneObject]) -> shapely.Geometry:
+def shape_of(order: RegionSpec, building: Building, objects: list[SceneObject]) -> shapely.Geometry:
     if order.under is None:
         return order.shape
     copies = [item for item in objects if order.under in (item.id, item.id.rpartition(".")[0])]
@@ -84,11 +84,11 @@ def shape_of(order: RegionOrder, building: Building, objects: list[SceneObject])
 
 
 def _rounded(ring: Outline) -> Outline:
-    return tuple((rounded(x), rounded(y)) for x, y in ring[:-1])
+    return tuple((round_canonical(x), round_canonical(y)) for x, y in ring[:-1])
 
 
 def _under(item: SceneObject, building: Building) -> shapely.Geometry:
-    shape = shapely.polygons(np.round(rectangle(item), 4)).buffer(_RUG_BORDER, join_style="mitre")
+    shape = shapely.polygons(np.round(bounding_rectangle(item), 4)).buffer(_RUG_BORDER, join_style="mitre")
     for floor in map(shapely.Polygon, building.rooms.values()):
         if floor.contains(shapely.Point(item.position[:2])):
             return shape.intersection(floor.buffer(-0.15, join_style="mitre"))

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-from simgen.scene.syntax import parsed_expression
+from simgen.scene.syntax import parse_expression
 
 _Formula = Callable[[Mapping[str, float]], float]
 
@@ -41,7 +41,7 @@ def evaluate(formula: str | float, names: Mapping[str, float]) -> float:
 
 @lru_cache(maxsize=4096)
 def _parse(formula: str) -> _Formula:
-    return _function(parsed_expression(formula))
+    return _function(parse_expression(formula))
 
 
 def _function(node: ast.expr) -> _Formula:

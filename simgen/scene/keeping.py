@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 import shapely
 
 from simgen.scene.assemble import solve
-from simgen.scene.draft import Draft, Item, ObjectOrder
+from simgen.scene.draft import AssetSpec, ObjectSpec, SceneSpec
 from simgen.scene.finishing import shape_of
 from simgen.scene.plan.annexes import extended
 from simgen.scene.solver import placement
 from simgen.scene.solver.making_room import displacements
 from simgen.world.assets import Asset, Vec3
 from simgen.world.body import Body
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import SceneObject
 
 _RESTING = 0.02
@@ -25,12 +25,12 @@ class Solving:
     """What a run needs to solve for a `body`. `rerun` runs an earlier program, and `depth` counts such runs."""
 
     body: Body
-    rerun: Callable[[str, "Solving"], Draft]
+    rerun: Callable[[str, "Solving"], SceneSpec]
     deadline: float = field(default_factory=lambda: time.monotonic() + placement.MAX_SECONDS)
     depth: int = 0
 
 
-def keep_all(draft: Draft, seed: int, solving: Solving) -> None:
+def keep_all(draft: SceneSpec, seed: int, solving: Solving) -> None:
     """Solve the draft, and leave in it one order for each object, which keeps that exactly as it came out."""
     is_built = draft.building is not None and extended(draft, draft.building, seed) is draft.building
     if is_built and all(order.kept for order in draft.objects.values()):
@@ -53,12 +53,12 @@ def keep_all(draft: Draft, seed: int, solving: Solving) -> None:
         draft.objects[item.id] = order
 
 
-def _kept(order: ObjectOrder, item: SceneObject, room: str | None, others: list[SceneObject]) -> ObjectOrder:
+def _kept(order: ObjectSpec, item: SceneObject, room: str | None, others: list[SceneObject]) -> ObjectSpec:
     """Of its relations, it keeps those that would make it follow another object."""
     relation, anchor = (order.relation, order.anchor) if order.relation in ("on", "around") else (None, None)
-    if order.at is not None and order.item.mount is None and (under := support_of(item, others)):
+    if order.at is not None and order.item.mount is None and (under := find_support(item, others)):
         relation, anchor = "on", under.id
-    return ObjectOrder(
+    return ObjectSpec(
         item.id,
         made_as(order, item.asset),
         item.line,
@@ -74,24 +74,24 @@ def _kept(order: ObjectOrder, item: SceneObject, room: str | None, others: list[
     )
 
 
-def made_as(order: ObjectOrder, asset: Asset, by: Vec3 = (1, 1, 1)) -> Item:
+def made_as(order: ObjectSpec, asset: Asset, by: Vec3 = (1, 1, 1)) -> AssetSpec:
     """An item that is this asset wherever it goes. The asset is the order's, rescaled `by` so much."""
     original = order.item.rescale
 
-    def rescale(_: ObjectOrder, more: Vec3) -> Asset:
+    def rescale(_: ObjectSpec, more: Vec3) -> Asset:
         assert original is not None
         return original(order, (by[0] * more[0], by[1] * more[1], by[2] * more[2]))
 
     return replace(order.item, make=lambda _: asset, rescale=rescale)
 
 
-def support_of(item: SceneObject, others: list[SceneObject]) -> SceneObject | None:
+def find_support(item: SceneObject, others: list[SceneObject]) -> SceneObject | None:
     """What an object stands on, if that is not the floor."""
     x, y, z = item.position
     for other in others if z > _RESTING else ():
         is_level = other.position[2] < z and any(
             abs(other.position[2] + p.top - z) < _RESTING for p in other.asset.parts
         )
-        if is_level and not other.is_wall and shapely.contains_xy(shapely.polygons(rectangle(other)), x, y):
+        if is_level and not other.is_wall and shapely.contains_xy(shapely.polygons(bounding_rectangle(other)), x, y):
             return other
     return None

@@ -15,7 +15,7 @@ from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.on_base import ALLOWED, BaseCalls
 from simgen.scene.calls.script import Script
 from simgen.scene.calls.settings import SettingCalls
-from simgen.scene.calls.whereabouts import WHERE
+from simgen.scene.calls.whereabouts import PLACEMENT_KEYWORDS
 from simgen.scene.keeping import Solving
 
 _OWNERS: dict[type, tuple[str, ...]] = {
@@ -73,4 +73,4 @@ def _describe(name: str) -> tuple[Callable[..., object], inspect.Signature, tupl
     function = getattr(CALLS[name], name)
     signature = inspect.signature(function)
     keywords = [word for word in signature.parameters if word not in ("self", "where")]
-    return function, signature, (*keywords, *(WHERE if "where" in signature.parameters else ()))
+    return function, signature, (*keywords, *(PLACEMENT_KEYWORDS if "where" in signature.parameters else ()))

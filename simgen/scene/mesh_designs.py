@@ -13,21 +13,21 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator, with_config
 
 from simgen.errors import InputError
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.reading import read_json, read_versioned, to_data, validate
-from simgen.files.staging import staged
+from simgen.files.staging import stage_folder
 from simgen.files.writing import write_json
-from simgen.scene.designs import Design
+from simgen.scene.designs import AssetDesign
 from simgen.world.assets import Asset, Part, Vec3
-from simgen.world.canonical import digest, rounded
-from simgen.world.meshes import Mesh, make_mesh, mesh_bytes, read_mesh
+from simgen.world.canonical import content_digest, round_canonical
+from simgen.world.meshes import AssetMesh, make_mesh, mesh_bytes, read_mesh
 
 KIND, VERSION = "asset", 1
 FOLDER, HEAD, PARTS, MESH = "assets/meshes", "asset.json", "parts.json", "mesh.safetensors"
-HABITS = ("synonyms", "against", "clearance", "fixed", "mount", "vehicle")
+PLACEMENT_FIELDS = ("synonyms", "against", "clearance", "fixed", "mount", "vehicle")
 
 
-class MeshDesign(Design):
+class MeshDesign(AssetDesign):
     """One shape, stretched to the size that is asked for. Its parts and its mesh are read when it is first made."""
 
     width: PositiveFloat
@@ -46,7 +46,9 @@ class MeshDesign(Design):
         """The sides that were asked for, with the others in proportion to them."""
         ratios = [side / usual for side, usual in zip(asked, drawn, strict=True) if side is not None]
         factor = math.prod(ratios) ** (1 / len(ratios)) if ratios else 1.0
-        x, y, z = (rounded(usual * factor) if side is None else side for side, usual in zip(asked, drawn, strict=True))
+        x, y, z = (
+            round_canonical(usual * factor) if side is None else side for side, usual in zip(asked, drawn, strict=True)
+        )
         return x, y, z
 
     def make(self, size: Vec3, colour: str, variation: int = 0) -> Asset:
@@ -54,10 +56,12 @@ class MeshDesign(Design):
         return _make(self, size, colour)
 
 
-def boxed(part: Part, low: Iterable[float], high: Iterable[float]) -> Part:
+def fit_part_to_box(part: Part, low: Iterable[float], high: Iterable[float]) -> Part:
     """An upright part that fills the box between two corners."""
-    spans = [(rounded(a), max(rounded(b), rounded(a) + 1e-4)) for a, b in zip(low, high, strict=True)]
-    depth, width, height = (rounded(b - a) for a, b in spans)
+    spans = [
+        (round_canonical(a), max(round_canonical(b), round_canonical(a) + 1e-4)) for a, b in zip(low, high, strict=True)
+    ]
+    depth, width, height = (round_canonical(b - a) for a, b in spans)
     x, y, z = (round((a + b) / 2, 5) + 0.0 for a, b in spans)
     return replace(part, size=(depth, width, height), centre=(x, y, z))
 
@@ -69,7 +73,7 @@ def _make(design: MeshDesign, size: Vec3, colour: str) -> Asset:
     if min(scale) <= 0:
         raise ValueError("it would have no volume")
     boxes = [(np.add(part.centre, np.outer((-0.5, 0.5), part.size)) * scale).tolist() for part in parts]
-    stretched = tuple(boxed(part, *box) for part, box in zip(parts, boxes, strict=True))
+    stretched = tuple(fit_part_to_box(part, *box) for part, box in zip(parts, boxes, strict=True))
     return Asset(stretched, max(0.01, round(design.mass * x * y * z, 2)), mesh, (x, y, z))
 
 
@@ -80,7 +84,7 @@ class _Parts:
 
 
 @lru_cache(maxsize=64)
-def _shape(design: MeshDesign, colour: str) -> tuple[tuple[Part, ...], Mesh]:
+def _shape(design: MeshDesign, colour: str) -> tuple[tuple[Part, ...], AssetMesh]:
     if colour != design.colours[0]:
         parts, mesh = _shape(design, design.colours[0])
         paint = np.frombuffer(bytes.fromhex(colour[1:]), np.uint8)
@@ -93,8 +97,8 @@ def _shape(design: MeshDesign, colour: str) -> tuple[tuple[Part, ...], Mesh]:
     return parts, mesh
 
 
-def _content(parts: tuple[Part, ...], mesh: Mesh) -> str:
-    return digest([mesh.id, [part.content() for part in parts]])[:16]
+def _content(parts: tuple[Part, ...], mesh: AssetMesh) -> str:
+    return content_digest([mesh.id, [part.content() for part in parts]])[:16]
 
 
 def heads(library: Path) -> list[Path]:
@@ -122,11 +126,11 @@ def check_library(library: Path) -> None:
         )
 
 
-def destination(library: Path, name: str, force: bool) -> Output:
+def asset_output(library: Path, name: str, force: bool) -> OutputFolder:
     """Where a new asset goes, if it may be written there."""
     check_library(library)
     folder = library / FOLDER / name
-    output = Output(folder, KIND, force)
+    output = OutputFolder(folder, KIND, force)
     if (folder / HEAD).is_file() and not force:
         raise InputError(f"There is already an asset {name!r}, in {folder}. Pass --force, or give another --name.")
     if not output.exists and os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
@@ -135,7 +139,7 @@ def destination(library: Path, name: str, force: bool) -> Output:
 
 
 def write_design(
-    output: Output, asset: Asset, size: Vec3, colour: str, source: str, habits: Mapping[str, object]
+    output: OutputFolder, asset: Asset, size: Vec3, colour: str, source: str, habits: Mapping[str, object]
 ) -> None:
     """Store an asset that has a mesh, whole or not at all."""
     assert asset.mesh is not None
@@ -147,9 +151,9 @@ def write_design(
         **dict(zip(("depth", "width", "height"), size, strict=True)),
         "mass": asset.mass,
         "colours": [colour],
-        **{name: habits.get(name, Design.model_fields[name].default) for name in HABITS},
+        **{name: habits.get(name, AssetDesign.model_fields[name].default) for name in PLACEMENT_FIELDS},
     }
-    with staged(output) as staging:
+    with stage_folder(output) as staging:
         (staging / MESH).write_bytes(mesh_bytes(asset.mesh))
         write_json(staging / PARTS, to_data(_Parts(asset.parts), exclude_defaults=True), indent=None)
         write_json(staging / HEAD, head)

@@ -4,12 +4,12 @@ import ast
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from simgen.scene.catalogue import as_name
-from simgen.scene.syntax import parsed
+from simgen.scene.catalogue import normalize_name
+from simgen.scene.syntax import parse_code
 
 
 @dataclass(frozen=True)
-class Offers:
+class SkillExports:
     """`functions` gives each one's signature and summary by name. `mentions` are all the names that the code reads."""
 
     functions: dict[str, str] = field(default_factory=dict)
@@ -22,16 +22,16 @@ class Offers:
 
 
 @lru_cache(maxsize=1024)
-def offers_of(code: str) -> Offers:
+def find_exports(code: str) -> SkillExports:
     """The functions whose names start with no underscore, and the assets that the top level makes by name."""
-    tree, functions, assets = parsed(code), {}, list[str]()
+    tree, functions, assets = parse_code(code), {}, list[str]()
     for statement in tree.body:
         if not isinstance(statement, ast.FunctionDef):
             assets += filter(None, map(_asset_made, ast.walk(statement)))
         elif not statement.name.startswith("_"):
             functions[statement.name] = _signature(statement)
     read = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
-    return Offers(functions, tuple(dict.fromkeys(assets)), frozenset(read))
+    return SkillExports(functions, tuple(dict.fromkeys(assets)), frozenset(read))
 
 
 def _signature(function: ast.FunctionDef) -> str:
@@ -48,5 +48,5 @@ def _asset_made(node: ast.AST) -> str | None:
         case ast.Call(ast.Name("asset"), [ast.Constant(str(name)), *_]) | ast.Call(
             ast.Name("asset"), [], [ast.keyword("name", ast.Constant(str(name))), *_]
         ):
-            return as_name(name)
+            return normalize_name(name)
     return None

@@ -2,7 +2,7 @@
 
 import re
 
-IRREGULAR = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
+IRREGULAR_PLURALS = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
 _ADD_ONLY_S = (
     "beanie",
     "brownie",
@@ -21,8 +21,8 @@ _ENDINGS = ((r"(?<=\w\w)ies$", "y"), (r"lves$", "lf"), (r"(?:(?<=ch|sh|ss)|(?<=x
 
 def singular(word: str) -> str:
     """The likeliest singular of a word that is in no list."""
-    if word in IRREGULAR:
-        return IRREGULAR[word]
+    if word in IRREGULAR_PLURALS:
+        return IRREGULAR_PLURALS[word]
     if word.removesuffix("s") in _ADD_ONLY_S:
         return word.removesuffix("s")
     for ending, replacement in _ENDINGS:
@@ -31,6 +31,6 @@ def singular(word: str) -> str:
     return word
 
 
-def singulars(name: str) -> tuple[str, ...]:
+def singular_candidates(name: str) -> tuple[str, ...]:
     """A name, and then each that it could be the plural of, to look up in a list."""
     return name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)

@@ -16,8 +16,8 @@ from simgen.scene.calls.land import MAX_REGIONS, LandCalls
 from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.on_base import ALLOWED, BaseCalls
 from simgen.scene.calls.settings import MAX_EPISODES, MAX_PARAMETERS, SettingCalls
-from simgen.scene.calls.whereabouts import ARGUMENTS, RELATIONS, WHERE
-from simgen.scene.catalogue import as_name, load_catalogue
+from simgen.scene.calls.whereabouts import ARGUMENTS, PLACEMENT_KEYWORDS, RELATIONS
+from simgen.scene.catalogue import load_catalogue, normalize_name
 from simgen.scene.draft import MAX_OBJECTS
 from simgen.scene.language import CALLS
 from simgen.scene.room_kinds import load_room_kinds
@@ -54,7 +54,7 @@ _COMMON_WHERE = ("count", "room", "within", "along", "fill", *RELATIONS, "agains
 
 
 @dataclass(frozen=True)
-class Call:
+class CallDoc:
     """A call as its docstring tells of it: a line of `summary`, the `details`, and an `example` that is a program."""
 
     name: str
@@ -76,25 +76,25 @@ class Call:
         return f"`{self.signature()}`: {self.summary} {self.details}"
 
 
-def describe_call(name: str) -> Call:
+def describe_call(name: str) -> CallDoc:
     function = getattr(CALLS[name], name)
     prose, _, example = (inspect.getdoc(function) or "").partition("Example:\n")
     summary, _, details = prose.partition("\n")
-    return Call(name, inspect.signature(function), summary, " ".join(details.split()), textwrap.dedent(example))
+    return CallDoc(name, inspect.signature(function), summary, " ".join(details.split()), textwrap.dedent(example))
 
 
 def reference(topic: str | None = None) -> str:
     """The whole reference in Markdown, or one of the `TOPICS`, or one call or `where` argument."""
     if topic is None:
         return "\n\n".join(reference(name) for name in TOPICS)
-    name = as_name(topic).removesuffix("()").removesuffix("=")
+    name = normalize_name(topic).removesuffix("()").removesuffix("=")
     if name in TOPICS:
         return f"## {name.capitalize()}\n\n{TOPICS[name]()}"
     if name in CALLS:
         call = describe_call(name)
         where = f"\n\n{_where()}" if "where" in call.parameters.parameters else ""
         return f"{call.entry()}\n\n```python\n{call.example}\n```{where}"
-    if name in (*WHERE, "at", "yaw"):
+    if name in (*PLACEMENT_KEYWORDS, "at", "yaw"):
         return reference("where")
     raise InputError(f"{unknown('topic or call', topic, {*TOPICS, *CALLS})} The topics are: {', '.join(TOPICS)}.")
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import shapely
 
-from simgen.scene.draft import Draft, ObjectOrder
+from simgen.scene.draft import ObjectSpec, SceneSpec
 from simgen.scene.plan.building import Building, design_building
 from simgen.scene.solver.layout import as_given
 from simgen.scene.solver.making_room import clear_the_way
@@ -16,7 +16,7 @@ from simgen.scene.solver.nudging import pose_of
 _COPY = re.compile(r"(.*?)((?:\.\d+)*)", re.DOTALL)
 
 
-def carry_over(draft: Draft, earlier: Draft, seed: int) -> None:
+def carry_over(draft: SceneSpec, earlier: SceneSpec, seed: int) -> None:
     """`earlier` has been kept. Nothing carries over if the solver must draw another floor plan."""
     assert earlier.building is not None
     if _plan_of(draft) == _plan_of(earlier):
@@ -25,7 +25,7 @@ def carry_over(draft: Draft, earlier: Draft, seed: int) -> None:
         draft.building = design_building(draft, seed)
     else:
         return
-    built: dict[str, dict[str, ObjectOrder]] = defaultdict(dict)
+    built: dict[str, dict[str, ObjectSpec]] = defaultdict(dict)
     for order in earlier.objects.values():
         copy = None if order.id in earlier.first_orders else _COPY.fullmatch(order.id)
         built[copy[1] if copy else order.id][copy[2] if copy else ""] = order
@@ -61,19 +61,19 @@ def carry_over(draft: Draft, earlier: Draft, seed: int) -> None:
     clear_the_way(draft.objects, as_given(by_hand))
 
 
-def _plan_of(draft: Draft) -> object:
+def _plan_of(draft: SceneSpec) -> object:
     openings = [order for order in (*draft.doors, *draft.windows) if order.rooms]
     rooms = [(room.id, room.area, room.outline) for room in draft.rooms.values()]
     return draft.ground, draft.plan and replace(draft.plan, line=None), rooms, [replace(o, line=None) for o in openings]
 
 
-def _is_needed(order: ObjectOrder, draft: Draft) -> bool:
+def _is_needed(order: ObjectSpec, draft: SceneSpec) -> bool:
     while not order.optional and order.anchor in draft.first_orders:
         order = draft.first_orders[order.anchor]
     return not order.optional and order.pattern is None
 
 
-def _has_its_floor(order: ObjectOrder, before: Building, after: Building) -> bool:
+def _has_its_floor(order: ObjectSpec, before: Building, after: Building) -> bool:
     """Whether an object's place is still in its room, or still on open ground."""
     if before is after or order.at is None:
         return True
@@ -82,9 +82,9 @@ def _has_its_floor(order: ObjectOrder, before: Building, after: Building) -> boo
     return room == order.room and shapely.box(0, 0, *after.ground).covers(spot)
 
 
-def _matches(new: dict[str, ObjectOrder], old: dict[str, ObjectOrder]) -> tuple[dict[str, str], dict[str, str]]:
+def _matches(new: dict[str, ObjectSpec], old: dict[str, ObjectSpec]) -> tuple[dict[str, str], dict[str, str]]:
     """For new orders, the old one that means the same, or else the one that differs in size or colour alone."""
-    free: dict[Hashable, list[ObjectOrder]] = defaultdict(list)
+    free: dict[Hashable, list[ObjectSpec]] = defaultdict(list)
     for order in old.values():
         free[_meaning(order, order.anchor, old)].append(order)
     same: dict[str, str] = {}
@@ -101,7 +101,7 @@ def _matches(new: dict[str, ObjectOrder], old: dict[str, ObjectOrder]) -> tuple[
     return same, resized
 
 
-def _meaning(order: ObjectOrder, anchor: str | None, orders: dict[str, ObjectOrder]) -> Hashable:
+def _meaning(order: ObjectSpec, anchor: str | None, orders: dict[str, ObjectSpec]) -> Hashable:
     pattern = order.pattern
     if pattern is not None:
         members = [orders[name].item if name in orders else None for name in pattern.members]

@@ -9,21 +9,23 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from simgen.errors import InputError
-from simgen.scene.designs import Design, PartDesign
+from simgen.scene.designs import AssetDesign, PartDesign
 from simgen.world.assets import Asset, Part, Vec3
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 
 _DENSITY = 400.0
 _TOUCH = 0.01
 
 
-class RigidDesign(Design):
+class RigidDesign(AssetDesign):
     """It is moved so that its origin is under its middle. At another size it keeps its proportions."""
 
     @classmethod
     def of(cls, parts: list[PartDesign], fields: Mapping[str, object]) -> Self:
         """With no mass among the `fields`, it weighs what its parts would in light wood."""
-        loose = Design.model_validate({"depth": 1, "height": 1, "mass": 1, "parts": parts}).make((1, 1, 1), "#000000")
+        loose = AssetDesign.model_validate({"depth": 1, "height": 1, "mass": 1, "parts": parts}).make(
+            (1, 1, 1), "#000000"
+        )
         if (apart := _first_apart(loose.parts)) is not None:
             raise InputError(
                 f"The {apart.shape} at {apart.centre[:2]} touches none of the rest. Move it, or add a part."
@@ -58,7 +60,7 @@ def _centred(asset: Asset, scale: float) -> Asset:
 
     def moved(part: Part) -> Part:
         x, y, z = (round((value - start) * scale, 5) + 0.0 for value, start in zip(part.centre, origin, strict=True))
-        depth, width, height = (max(1e-4, rounded(side * scale)) for side in part.size)
+        depth, width, height = (max(1e-4, round_canonical(side * scale)) for side in part.size)
         return replace(part, size=(depth, width, height), centre=(x, y, z))
 
     return Asset(tuple(moved(part) for part in asset.parts), asset.mass)

@@ -8,7 +8,7 @@ from simgen.scene.tables import load_table
 from simgen.world.materials import Material
 
 
-class Furnishing(BaseModel):
+class FurnitureRule(BaseModel):
     """One `place` call, for `asset` or one of the `others`. A relation names an asset that comes earlier in the room.
 
     There are `count` of it, and up to `most` if they fit.
@@ -59,12 +59,12 @@ class RoomKind(BaseModel):
     hub: float = 0.0
     floors: tuple[Material, ...] = Field(default=("planks",), min_length=1)
     windows: Literal["large", "small", "none"] = "large"
-    furniture: tuple[Furnishing, ...] = ()
-    extras: tuple[Furnishing, ...] = ()
+    furniture: tuple[FurnitureRule, ...] = ()
+    extras: tuple[FurnitureRule, ...] = ()
     hosts: tuple[str, ...] = ()
 
 
-UNLISTED = RoomKind()
+DEFAULT_ROOM_KIND = RoomKind()
 
 
 def load_room_kinds() -> dict[str, RoomKind]:

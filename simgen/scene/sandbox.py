@@ -12,8 +12,8 @@ import pydantic_monty as monty
 from simgen.errors import InputError, SimgenError, nearest, printable
 from simgen.scene.calls.changes import DeclaredAll
 from simgen.scene.calls.settings import SettingError
-from simgen.scene.catalogue import as_name
-from simgen.scene.draft import Draft, SceneError
+from simgen.scene.catalogue import normalize_name
+from simgen.scene.draft import SceneError, SceneSpec
 from simgen.scene.keeping import Solving
 from simgen.scene.language import CALLS, Language
 from simgen.scene.skill_index import SkillIndex
@@ -43,13 +43,13 @@ def run_program(
     skills: Sequence[SkillCode] = (),
     body: Body | None = DEFAULT_BODY,
     found: Sequence[float] | None = None,
-) -> Draft:
+) -> SceneSpec:
     """What a program orders for one seed, with `skills` to call. Raises `SceneError` for whatever it does wrong.
 
     keep() solves for the `body`. With none, the run ends there. On a base, `found` are the areas of its rooms.
     """
 
-    def rerun(text: str, solving: Solving) -> Draft:
+    def rerun(text: str, solving: Solving) -> SceneSpec:
         return _run(text, seed, settings, skills, solving)
 
     return _run(program, seed, settings, skills, None if body is None else Solving(body, rerun), found)
@@ -62,7 +62,7 @@ def _run(
     skills: Sequence[SkillCode],
     solving: Solving | None,
     found: Sequence[float] | None = None,
-) -> Draft:
+) -> SceneSpec:
     if len(program) > MAX_SOURCE:
         raise SceneError(f"The program is over {MAX_SOURCE >> 20} MB long. Use loops.")
     output = monty.CollectString(MAX_OUTPUT)
@@ -129,7 +129,7 @@ class _Run:
         self._running: list[str] = []
         self._loading = False
 
-    def finish(self, program: str, seconds: float) -> Draft:
+    def finish(self, program: str, seconds: float) -> SceneSpec:
         with self._open, suppress(DeclaredAll):
             self._drive(self._open.enter_context(_session(self._seed, seconds)), program)
         return self._language.draft
@@ -172,7 +172,7 @@ class _Run:
         if call.is_os_function:
             raise SceneError(f"Scene code cannot use files or the system ({name}). Put the data in the program.", line)
         if name in index.functions:
-            draft.borrowed.add(name)
+            draft.used_exports.add(name)
             inputs = {"_args": call.args, "_kwargs": call.kwargs}
             session = self._loaded(index.functions[name], line)
             with self._inside(index.functions[name], line):
@@ -185,7 +185,7 @@ class _Run:
             raise SceneError(f"Outside its functions a skill may call only part() and asset(), not {name}().", line)
         if name == "place":
             for asset, skill in index.assets_in(call.args, call.kwargs).items():
-                draft.borrowed.add(asset)
+                draft.used_exports.add(asset)
                 self._loaded(skill, line)
         return self._call_language(name, call, line)
 
@@ -197,7 +197,7 @@ class _Run:
         except InputError as error:
             raise SceneError(f"{name}(): {error}", line) from None
         if name in ("asset", "group") and not self._loading:
-            self._index.own.add(as_name(str(result)))
+            self._index.own.add(normalize_name(str(result)))
         return result
 
     def _loaded(self, skill: SkillCode, line: int | None) -> monty.MontySession:

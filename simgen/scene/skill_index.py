@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from simgen.scene.catalogue import Catalogue, as_name, load_catalogue
+from simgen.scene.catalogue import Catalogue, load_catalogue, normalize_name
 from simgen.scene.language import CALLS
-from simgen.scene.offers import offers_of
+from simgen.scene.offers import find_exports
 from simgen.world.origin import SkillCode
 
 
@@ -18,10 +18,10 @@ class SkillIndex:
         self.functions: dict[str, SkillCode] = {}
         self.own: set[str] = set()
         self._assets: dict[str, SkillCode] = {}
-        for skill in reversed(first_of_each(skills)):
+        for skill in reversed(unique_skills(skills)):
             # Code that does not parse offers nothing, so it cannot stop a program that never asked for it.
             with suppress(SyntaxError):
-                offers = offers_of(skill.code)
+                offers = find_exports(skill.code)
                 self.functions |= {name: skill for name in offers.functions if name not in CALLS}
                 self._assets |= dict.fromkeys(offers.assets, skill)
 
@@ -35,12 +35,12 @@ class SkillIndex:
         words = given[:100] if isinstance(given, list | tuple) else [given]
         return {
             name: self._assets[name]
-            for name in (as_name(word[:200]) for word in words if isinstance(word, str))
+            for name in (normalize_name(word[:200]) for word in words if isinstance(word, str))
             if name in self._assets and name not in self.own and name not in self._catalogue.names
         }
 
 
-def first_of_each(skills: Sequence[SkillCode]) -> tuple[SkillCode, ...]:
+def unique_skills(skills: Sequence[SkillCode]) -> tuple[SkillCode, ...]:
     """Of skills with the same name, the first hides the others."""
     found: dict[str, SkillCode] = {}
     for skill in skills:

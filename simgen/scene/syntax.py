@@ -9,7 +9,7 @@ _TRIES = 5
 _parsing = threading.RLock()
 
 
-def parsed(code: str) -> ast.Module:
+def parse_code(code: str) -> ast.Module:
     """The syntax tree of untrusted code. Whatever is wrong with the code, the error is a `SyntaxError`."""
     try:
         with _parsing, warnings.catch_warnings(action="ignore"):
@@ -22,8 +22,8 @@ def parsed(code: str) -> ast.Module:
         raise SyntaxError("it is nested too deeply, or is not text") from None
 
 
-def parsed_expression(text: str) -> ast.expr:
-    match parsed(text.strip()).body:
+def parse_expression(text: str) -> ast.expr:
+    match parse_code(text.strip()).body:
         case [ast.Expr(value)]:
             return value
     raise SyntaxError("it is not one expression")

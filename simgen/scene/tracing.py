@@ -4,14 +4,14 @@ import ast
 import re
 from typing import Any
 
-from simgen.scene.syntax import parsed
+from simgen.scene.syntax import parse_code
 
 _MARK = re.compile(r"<line (\d{1,7})>")
 
 
 def with_line_marks(program: str) -> str:
     """The program with a print before each statement. All that is inside a `while` is marked as that loop."""
-    return ast.unparse(_Marker().visit(parsed(program)))
+    return ast.unparse(_Marker().visit(parse_code(program)))
 
 
 class LineTracer:
@@ -31,7 +31,7 @@ class _Marker(ast.NodeTransformer):
             self.generic_visit(node)
         if not isinstance(node, ast.stmt):
             return node
-        mark = parsed(f"print('<line {node.lineno}>')").body[0]
+        mark = parse_code(f"print('<line {node.lineno}>')").body[0]
         if isinstance(node, ast.While):
             node.body.insert(0, mark)
         return [mark, node]

@@ -7,11 +7,11 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from simgen.errors import InputError
-from simgen.nav.chart import Chart
+from simgen.nav.chart import NavData
 from simgen.packs.pack import Pack
-from simgen.sim.shelf import Shelf, size_of
-from simgen.sim.site import Site, site_of
-from simgen.sim.slots import Slots
+from simgen.sim.shelf import PerWorldBuffer, size_of
+from simgen.sim.site import LoadedWorld, load_world
+from simgen.sim.slots import EnvStates
 from simgen.world.body import Body
 from simgen.world.world import World
 
@@ -42,41 +42,41 @@ class _Whole:
     nbytes: int
 
 
-class Atlas:
+class SceneCache:
     """Worlds have indices, in the order in which they were added. A loaded one also has a place on the shelves.
 
     Beyond `cap` bytes, the worlds that have waited longest for a player give up their places. A slot's world
     keeps its place until the slot moves on, even once another has taken over its index.
     """
 
-    def __init__(self, worlds: Sequence[World], body: Body, slots: Slots, cap: float) -> None:
+    def __init__(self, worlds: Sequence[World], body: Body, states: EnvStates, cap: float) -> None:
         self.body = body
         self.bytes = self.loadings = 0
-        self._slots, self._cap = slots, cap
+        self._slots, self._cap = states, cap
         self._sources: list[_Source] = []
-        self._shelves: dict[Shelf[Any], Callable[[Site], Any]] = {}
+        self._shelves: dict[PerWorldBuffer[Any], Callable[[LoadedWorld], Any]] = {}
         # The place of each loaded world, from the least recently used on, and what each place holds.
         self._places: dict[int, int] = {}
         self._held: dict[int, _Held] = {}
         self._retired: list[int] = []
         self._free: list[int] = []
-        self._sites: dict[int, Site] = {}
-        self._worlds: Shelf[_Whole] | None = None
+        self._sites: dict[int, LoadedWorld] = {}
+        self._worlds: PerWorldBuffer[_Whole] | None = None
         self._forgotten: set[int] = set()
         self._reloads = 0
-        self.charts: Shelf[Chart] = self.shelf(attrgetter("chart"))
+        self.nav_buffer: PerWorldBuffer[NavData] = self.shelf(attrgetter("chart"))
         self.add(worlds)
 
     def __len__(self) -> int:
         return len(self._sources)
 
-    def shelf(self, build: Callable[[Site], T]) -> Shelf[T]:
+    def shelf(self, build: Callable[[LoadedWorld], T]) -> PerWorldBuffer[T]:
         """A shelf for what `build` makes of each world. Ask for it before any world is loaded.
 
         `build` must pickle. Its values count towards the cap by `size_of`.
         """
         assert not self._held
-        shelf: Shelf[T] = Shelf()
+        shelf: PerWorldBuffer[T] = PerWorldBuffer()
         self._shelves[shelf] = build
         return shelf
 
@@ -105,7 +105,7 @@ class Atlas:
         self._places[index] = place
         return place
 
-    def site(self, index: int) -> Site:
+    def site(self, index: int) -> LoadedWorld:
         """Kept only for the last few worlds that were asked for."""
         self._sites[index] = self._sites.pop(index) if index in self._sites else self._read(self._sources[index])
         if len(self._sites) > _SITES_KEPT:
@@ -128,8 +128,8 @@ class Atlas:
         site = self.site(index)
         return len(site.world.episodes) if site.checked else None
 
-    def _read(self, source: _Source) -> Site:
-        return site_of(source.worlds[source.position], self.body)
+    def _read(self, source: _Source) -> LoadedWorld:
+        return load_world(source.worlds[source.position], self.body)
 
     def _note_reload(self) -> None:
         self._reloads += 1
@@ -179,7 +179,7 @@ class Atlas:
         return {**self.__dict__, "_sites": {}}
 
 
-def _whole(site: Site) -> _Whole:
+def _whole(site: LoadedWorld) -> _Whole:
     assets = {item.asset for item in site.world.objects}
     return _Whole(site.world, _PART_BYTES * sum(len(asset.parts) for asset in assets))
 

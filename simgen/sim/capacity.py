@@ -10,11 +10,11 @@ import numpy as np
 from gymnasium import spaces
 
 from simgen.errors import InputError
-from simgen.sim.interface import Interface
+from simgen.sim.interface import PolicySpec
 from simgen.sim.novelty import Novelty
-from simgen.sim.options import Options
+from simgen.sim.options import EnvOptions
 from simgen.sim.parts import SENSORS, part
-from simgen.sim.wheels import Wheels
+from simgen.sim.wheels import DifferentialDrive
 
 # A container's limit, under versions 2 and 1 of control groups.
 _CGROUP_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
@@ -41,15 +41,15 @@ def memory_limit() -> int:
     return min(limits)
 
 
-def observation_bytes(interface: Interface) -> int:
+def observation_bytes(interface: PolicySpec) -> int:
     """The size of one environment's observation."""
     observed = interface.observation_space.values()
     return sum(math.prod(space.shape or ()) * np.dtype(space.dtype).itemsize for space in observed)
 
 
-def environment_bytes(interface: Interface, options: Options) -> int:
+def environment_bytes(interface: PolicySpec, options: EnvOptions) -> int:
     """An estimate of the memory that each environment of a batch takes. It errs on the high side."""
-    total = _BASE_BYTES + Wheels.state_bytes(interface.robot.drive)
+    total = _BASE_BYTES + DifferentialDrive.state_bytes(interface.robot.drive)
     total += sum(part(SENSORS, name).state_bytes(name, interface.robot) for name in interface.sensors)
     total += _OBSERVATION_COPIES * observation_bytes(interface)
     if options.flatten:
@@ -68,7 +68,7 @@ def size_that_fits(bytes_needed: Callable[[int], int], too_large: int) -> int | 
     return next((size for size in sizes if bytes_needed(size) <= budget), None)
 
 
-def shortage(needed: int) -> str:
+def describe_shortage(needed: int) -> str:
     """The end of a sentence that says how much memory something needs, and how much there is."""
     return f"about {-(-needed // 10**9):,} GB of memory, and there are {memory_limit() / 1e9:,.1f}"
 
@@ -80,5 +80,5 @@ def require_memory(num_envs: int, bytes_each: int) -> None:
     fitting = size_that_fits(lambda size: size * bytes_each, num_envs)
     remedy = f"Use num_envs={fitting}, or" if fitting else "Use"
     raise InputError(
-        f"num_envs={num_envs} needs {shortage(num_envs * bytes_each)}. {remedy} fewer sensors, pixels or beams."
+        f"num_envs={num_envs} needs {describe_shortage(num_envs * bytes_each)}. {remedy} fewer sensors, pixels or beams."
     )

@@ -10,7 +10,7 @@ from simgen.errors import InputError
 from simgen.sim.levels import LevelLike, checked_index
 from simgen.sim.robot import Robot
 from simgen.sim.simulator import Simulator
-from simgen.sim.sources import Worlds, as_worlds
+from simgen.sim.sources import WorldsLike, resolve_worlds
 
 
 class LevelControl:
@@ -21,11 +21,11 @@ class LevelControl:
     @property
     def robot(self) -> Robot:
         """The robot that plays, with the options that change it applied."""
-        return self._sim.stage.robot
+        return self._sim.context.robot
 
     @property
     def num_worlds(self) -> int:
-        return len(self._sim.atlas)
+        return len(self._sim.scene_cache)
 
     def episodes(self, world: int) -> list[int]:
         """The indices of the episodes of a world that this robot can play in this task."""
@@ -33,24 +33,24 @@ class LevelControl:
 
     def set_next_levels(self, levels: Sequence[LevelLike], slots: ArrayLike | None = None) -> None:
         """Choose what each slot, or each of `slots`, plays at its next reset or autoreset. It holds once."""
-        self._sim.schedule.set_next(levels, slots)
+        self._sim.level_sampler.set_next(levels, slots)
 
     def set_world_weights(self, weights: ArrayLike | None) -> None:
         """Draw worlds in proportion to `weights` from now on, in slots with no level set. None is uniform."""
-        self._sim.schedule.set_weights(weights)
+        self._sim.level_sampler.set_weights(weights)
 
-    def add_worlds(self, worlds: Worlds) -> range:
+    def add_worlds(self, worlds: WorldsLike) -> range:
         """Add a pack or some worlds, and give their indices. If weights are set, theirs are 0 until set again."""
-        return self._sim.atlas.add(as_worlds(worlds))
+        return self._sim.scene_cache.add(resolve_worlds(worlds))
 
-    def swap_worlds(self, indices: ArrayLike, worlds: Worlds) -> None:
+    def swap_worlds(self, indices: ArrayLike, worlds: WorldsLike) -> None:
         """Put a pack or some worlds in place of those at `indices`. Episodes under way finish in the old ones."""
         chosen = [checked_index("world", index, self.num_worlds) for index in np.atleast_1d(indices).tolist()]
-        self._sim.atlas.swap(chosen, as_worlds(worlds))
-        self._sim.schedule.forget(chosen)
+        self._sim.scene_cache.swap(chosen, resolve_worlds(worlds))
+        self._sim.level_sampler.forget(chosen)
 
 
-def simulator_of(env: Any) -> Simulator:
+def get_simulator(env: Any) -> Simulator:
     """The simulator inside any form of the environment, wrapped or not."""
     inner = getattr(env, "unwrapped", None)
     if not isinstance(inner, LevelControl):

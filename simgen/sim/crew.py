@@ -19,7 +19,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
-def rally(help_out: Callable[[], None], threads: int, own: Callable[[], None]) -> None:
+def run_parallel(help_out: Callable[[], None], threads: int, own: Callable[[], None]) -> None:
     """Call `own`, while up to `threads` - 1 others call `help_out`. All take work from a store, which `own` empties.
 
     So a thread that starts late does less, and one that has not started by the end is not waited for.

@@ -3,21 +3,21 @@
 from abc import ABC, abstractmethod
 
 from simgen.kernel import Floats, Ints
-from simgen.sim.stage import Stage
+from simgen.sim.stage import SimContext
 
 
 class Engine(ABC):
     """It carries out the motions that the drive asks for, as far as the world lets it."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, context: SimContext) -> None:
+        self.context = context
 
     @abstractmethod
-    def begin(self, which: Ints) -> None:
+    def begin(self, env_ids: Ints) -> None:
         """Some slots have been put at the starts of new episodes. Put back whatever was pushed in them."""
 
     @abstractmethod
-    def move(self, motions: Floats, which: Ints) -> None:
+    def move(self, motions: Floats, env_ids: Ints) -> None:
         """Drive an arc: `motions` has a row for each slot, with its signed length in metres and its turn in degrees.
 
         Set the slots' `x`, `y`, `yaw` (0 to 360), `covered` and `collided`, and the stage's `shifts`.

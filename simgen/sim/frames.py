@@ -13,8 +13,8 @@ from simgen.sim.simulator import Simulator
 from simgen.world.world import World
 
 if TYPE_CHECKING:
-    from simgen.render.maps import MapFrames
-    from simgen.sim.vision.viewfinder import Viewfinder
+    from simgen.render.maps import MapRenderer
+    from simgen.sim.vision.viewfinder import VideoCamera
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}
 
@@ -32,19 +32,19 @@ class _Backdrop:
         self._world = world
 
     @cached_property
-    def map(self) -> "MapFrames":
-        from simgen.render.maps import MapFrames
+    def map(self) -> "MapRenderer":
+        from simgen.render.maps import MapRenderer
 
-        return MapFrames(self._world)
+        return MapRenderer(self._world)
 
     @cached_property
-    def viewfinder(self) -> "Viewfinder":
-        from simgen.sim.vision.viewfinder import Viewfinder
+    def viewfinder(self) -> "VideoCamera":
+        from simgen.sim.vision.viewfinder import VideoCamera
 
-        return Viewfinder(self._world)
+        return VideoCamera(self._world)
 
 
-class Frames:
+class FrameRenderer:
     """Frames of one simulator. It keeps what it needs of the worlds that are in play."""
 
     def __init__(self) -> None:
@@ -53,26 +53,26 @@ class Frames:
     def draw(self, sim: Simulator) -> list[Bytes]:
         """A frame for each slot: its map, and with a camera among the sensors its view as well."""
         has_camera = any(name in CAMERA_SENSORS for name in sim.options.sensors)
-        return [(self.view_beside_map if has_camera else self.map)(sim, slot) for slot in range(len(sim.slots))]
+        return [(self.view_beside_map if has_camera else self.map)(sim, slot) for slot in range(len(sim.states))]
 
     def map(self, sim: Simulator, slot: int) -> Bytes:
         """512 pixels square."""
-        x, y, yaw, *goal = sim.slots[["x", "y", "yaw", "goal_x", "goal_y"]][slot].tolist()
+        x, y, yaw, *goal = sim.states[["x", "y", "yaw", "goal_x", "goal_y"]][slot].tolist()
         return self._backdrop(sim, slot).map.frame((x, y, yaw), (goal[0], goal[1]))
 
     def view_beside_map(self, sim: Simulator, slot: int) -> Bytes:
         """What the robot's camera would show in colour, as high as the map on its right. It needs no camera sensor."""
         plan = self.map(sim, slot)
-        return np.hstack([self._backdrop(sim, slot).viewfinder.view(sim.stage, slot, len(plan)), plan])
+        return np.hstack([self._backdrop(sim, slot).viewfinder.view(sim.context, slot, len(plan)), plan])
 
     def _backdrop(self, sim: Simulator, slot: int) -> _Backdrop:
-        if (place := int(sim.slots["place"][slot])) < 0:
+        if (place := int(sim.states["place"][slot])) < 0:
             raise ResetNeeded("Call reset() before render().")
-        if (key := sim.atlas.loading_at(place)) not in self._backdrops:
-            in_play = {sim.atlas.loading_at(each) for each in sim.slots["place"].tolist() if each >= 0}
+        if (key := sim.scene_cache.loading_at(place)) not in self._backdrops:
+            in_play = {sim.scene_cache.loading_at(each) for each in sim.states["place"].tolist() if each >= 0}
             self._backdrops = {kept: backdrop for kept, backdrop in self._backdrops.items() if kept in in_play}
-            self._backdrops[key] = _Backdrop(sim.atlas.world_at(place))
+            self._backdrops[key] = _Backdrop(sim.scene_cache.world_at(place))
         return self._backdrops[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Frames, ()
+        return FrameRenderer, ()

@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium import spaces
 
 from simgen.errors import InputError
-from simgen.sim.options import Options
+from simgen.sim.options import EnvOptions
 from simgen.sim.parts import CAMERA_SENSORS, RANGE_SENSORS, SENSORS, TASKS, part
 from simgen.sim.robot import Robot
 from simgen.world.body import Body
 
 
 @dataclass(frozen=True)
-class Interface:
+class PolicySpec:
     """What a policy meets: its task, the robot that it drives, what it senses and what it can do.
 
     The robot's body is `body`. A stored run that names no robot has the default one, with that body.
@@ -28,11 +28,11 @@ class Interface:
     robot: Robot = field(default_factory=Robot)
 
     def __post_init__(self) -> None:
-        Options(self.sensors, self.actions, self.stop_action, self.task)
+        EnvOptions(self.sensors, self.actions, self.stop_action, self.task)
         object.__setattr__(self, "robot", replace(self.robot, body=self.body))
 
     @classmethod
-    def of(cls, options: Options, body: Body) -> "Interface":
+    def from_options(cls, options: EnvOptions, body: Body) -> "PolicySpec":
         """That of an environment with `options`, in worlds that were checked for `body`."""
         robot = options.robot_for(body)
         return cls(robot.body, options.sensors, options.actions, options.stop_action, options.task, robot)
@@ -53,7 +53,7 @@ class Interface:
         """The options that give an environment this interface."""
         return {name: getattr(self, name) for name in ("task", "sensors", "actions", "stop_action", "robot")}
 
-    def require(self, given: "Interface") -> None:
+    def require_compatible(self, given: "PolicySpec") -> None:
         """Refuse an environment that differs in anything that a policy can feel. Noise and mass may differ."""
         for (name, trained), other in zip(self._felt().items(), given._felt().values(), strict=False):
             if trained != other:

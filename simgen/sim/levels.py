@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from simgen.errors import InputError, require_whole, unknown
 from simgen.kernel import Floats, Ints
-from simgen.sim.task import Errand, Task, as_floats
+from simgen.sim.task import EpisodeSpec, Task, as_floats
 
 _TRIES = 32
 
@@ -38,15 +38,15 @@ class _Choice(NamedTuple):
     """A level that is known to be playable. With no errand, any of the world's will do."""
 
     world: int
-    errand: Errand | None
+    errand: EpisodeSpec | None
 
 
-class Schedule:
+class LevelSampler:
     """Each slot plays the level that was set for it, once, and otherwise draws a world by weight."""
 
     def __init__(self, task: Task) -> None:
-        self._task, self._atlas = task, task.stage.atlas
-        self._next: list[_Choice | None] = [None] * len(task.stage.slots)
+        self._task, self._atlas = task, task.context.scene_cache
+        self._next: list[_Choice | None] = [None] * len(task.context.slots)
         self._cumulative: Floats | None = None
         self._levels: tuple[Ints, Floats] | None = None
 
@@ -82,7 +82,7 @@ class Schedule:
         """Drop the levels that were set in worlds which are no more."""
         self._next = [None if choice and choice.world in worlds else choice for choice in self._next]
 
-    def draw(self, slot: int, rng: np.random.Generator) -> tuple[int, int, Errand]:
+    def draw(self, slot: int, rng: np.random.Generator) -> tuple[int, int, EpisodeSpec]:
         """The world that a slot plays now, its place, and the errand."""
         choice, self._next[slot] = self._next[slot], None
         if choice is None and self._levels is not None:
@@ -91,8 +91,8 @@ class Schedule:
         world, errand = choice or (self._any_world(rng), None)
         place = self._atlas.place(world)
         if errand is None:
-            errands = self._task.errands(place)
-            errand = errands[int(rng.random() * len(errands))]
+            episode_specs = self._task.episode_specs(place)
+            errand = episode_specs[int(rng.random() * len(episode_specs))]
         return world, place, errand
 
     def _any_world(self, rng: np.random.Generator) -> int:
@@ -108,10 +108,10 @@ class Schedule:
         for world in candidates[np.argsort(rng.exponential(size=len(candidates)) / weights[candidates])].tolist():
             if self._errands(world):
                 return int(world)
-        raise self._task.none_playable("None of the worlds that may be drawn has an")
+        raise self._task.no_episodes_error("None of the worlds that may be drawn has an")
 
-    def _errands(self, world: int) -> tuple[Errand, ...]:
-        return self._task.errands(self._atlas.place(world))
+    def _errands(self, world: int) -> tuple[EpisodeSpec, ...]:
+        return self._task.episode_specs(self._atlas.place(world))
 
     def _check(self, given: LevelLike) -> _Choice | None:
         """A mistake in a level shows now, and not at some later autoreset."""
@@ -122,11 +122,11 @@ class Schedule:
         world = checked_index("world", level.world or 0, len(self._atlas))
         if level.start is not None and level.goal is not None and level.episode is None:
             return _Choice(world, self._task.custom(world, level.start, level.goal, None))
-        if not (errands := self._errands(world)):
-            raise self._task.none_playable(f"World {world} has no")
-        errand = None if level.episode is None else _episode(errands, world, level.episode)
+        if not (episode_specs := self._errands(world)):
+            raise self._task.no_episodes_error(f"World {world} has no")
+        errand = None if level.episode is None else _episode(episode_specs, world, level.episode)
         if level.start is not None or level.goal is not None:
-            errand = self._task.custom(world, level.start, level.goal, errand or errands[0])
+            errand = self._task.custom(world, level.start, level.goal, errand or episode_specs[0])
         return _Choice(world, errand)
 
 
@@ -134,14 +134,14 @@ def _by_weight(cumulative: Floats, rng: np.random.Generator) -> int:
     return int(cumulative.searchsorted(rng.random() * cumulative[-1], side="right"))
 
 
-def _episode(errands: tuple[Errand, ...], world: int, episode: int) -> Errand:
-    if errands[-1].episode == len(errands) - 1:
-        return errands[checked_index("episode", episode, len(errands))]
+def _episode(episode_specs: tuple[EpisodeSpec, ...], world: int, episode: int) -> EpisodeSpec:
+    if episode_specs[-1].episode == len(episode_specs) - 1:
+        return episode_specs[checked_index("episode", episode, len(episode_specs))]
     require_whole("episode", episode, 0)
-    for errand in errands:
+    for errand in episode_specs:
         if errand.episode == episode:
             return errand
-    playable = ", ".join(str(errand.episode) for errand in errands[:20])
+    playable = ", ".join(str(errand.episode) for errand in episode_specs[:20])
     raise InputError(f"World {world} has no episode {episode} that this robot can play. It can play {playable}.")
 
 

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.sim.outlines import CHUNK, Outline
+from simgen.sim.outlines import CHUNK, LidarOutline
 from simgen.sim.robot import Lidar
-from simgen.sim.slots import Slots
+from simgen.sim.slots import EnvStates
 
 _ONE = np.float32(1)
 # A share of a turn that is more than the error of `_rough_turn`.
 _SLACK = np.float32(0.001)
 
 
-class Fan(NamedTuple):
+class LidarBeams(NamedTuple):
     """Unit vectors (beams, 2) in the agent's frame, the first beam's bearing and the radians from one to the next."""
 
     directions: Floats
@@ -24,30 +24,30 @@ class Fan(NamedTuple):
     spacing: float
 
 
-def fan_of(lidar: Lidar) -> Fan:
+def lidar_beams(lidar: Lidar) -> LidarBeams:
     """A full circle starts straight ahead. A smaller arc runs from its right end to its left, both included."""
     if lidar.arc == 360 or lidar.beams == 1:
         first, spacing = 0.0, 2 * math.pi / lidar.beams
     else:
         first, spacing = -math.radians(lidar.arc) / 2, math.radians(lidar.arc) / (lidar.beams - 1)
     angles = first + np.arange(lidar.beams) * spacing
-    return Fan(np.column_stack([np.cos(angles), np.sin(angles)]), first, spacing)
+    return LidarBeams(np.column_stack([np.cos(angles), np.sin(angles)]), first, spacing)
 
 
 @kernel
 def scan(
-    outlines: Sequence[Outline],
-    slots: Slots,
+    outlines: Sequence[LidarOutline],
+    slots: EnvStates,
     directions: Floats,
     first: float,
     spacing: float,
     reach: float,
     ranges: Floats32,
-    which: Ints,
+    env_ids: Ints,
 ) -> None:
     """Fill some rows of `ranges` (slots, beams)."""
     scratch = _scratch(len(directions), spacing)
-    for index in which:
+    for index in env_ids:
         slot = slots[index]
         _sweep(outlines[slot.place], slot.x, slot.y, math.radians(slot.yaw) + first, spacing, reach, scratch)
         _nearest(scratch[4], reach, ranges[index])
@@ -55,7 +55,7 @@ def scan(
 
 @kernel
 def scan_one(
-    outline: Outline, slots: Slots, index: int, directions: Floats, first: float, spacing: float, reach: float
+    outline: LidarOutline, slots: EnvStates, index: int, directions: Floats, first: float, spacing: float, reach: float
 ) -> Floats32:
     """One slot's ranges in an outline of its own."""
     slot, scratch, ranges = slots[index], _scratch(len(directions), spacing), np.empty(len(directions), np.float32)
@@ -75,7 +75,9 @@ def _scratch(beams: int, spacing: float) -> Any:
 
 
 @kernel
-def _sweep(outline: Outline, x: float, y: float, heading: float, spacing: float, reach: float, scratch: Any) -> None:
+def _sweep(
+    outline: LidarOutline, x: float, y: float, heading: float, spacing: float, reach: float, scratch: Any
+) -> None:
     """Fill `nearness`, in a frame whose x axis is the first beam, at `heading` radians."""
     local, spans, seen, fan, nearness = scratch
     points, chunks = outline

@@ -11,7 +11,7 @@ import numpy as np
 
 from simgen.kernel import Bytes, Floats, Floats32, Ints, kernel
 from simgen.sim.odometry import believed_pose
-from simgen.sim.slots import Slots
+from simgen.sim.slots import EnvStates
 
 CELLS = (0.5, 1.5, 0.5)
 """The side of a cell in each layer, in metres: near visits, far visits, and lidar hits."""
@@ -35,17 +35,17 @@ def blank_memory(slots: int) -> tuple[Bytes, Ints]:
 
 @kernel
 def remember(
-    slots: Slots,
+    slots: EnvStates,
     counts: Bytes,
     last: Ints,
     directions: Floats,
     reach: Any,
     ranges: Floats32,
     out: Floats32,
-    which: Ints,
+    env_ids: Ints,
 ) -> None:
     """Record this step, then fill `out` (slots, SIZE): layers, rows from back to front, columns from right to left."""
-    for index in which:
+    for index in env_ids:
         slot = slots[index]
         if slot.steps == 0:
             counts[index] = 0

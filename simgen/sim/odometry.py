@@ -11,7 +11,7 @@ from simgen.nav.motion import STEP, TURN
 from simgen.sim.noise import ODOMETRY, disturbed
 from simgen.sim.robot import Robot
 from simgen.sim.sensor import Observations, Sensor
-from simgen.sim.slots import Slots
+from simgen.sim.slots import EnvStates
 
 _FURTHEST = 10_000.0
 
@@ -22,22 +22,22 @@ class MotionSensors(Sensor):
         most = np.array([_FURTHEST, _FURTHEST, 1, 1] if name == "odometry" else [2, 2], np.float32)
         return spaces.Box(-most, most)
 
-    def read(self, which: Ints, out: Observations) -> None:
-        slots, drive = self.stage.slots, self.stage.robot.drive
+    def read(self, env_ids: Ints, out: Observations) -> None:
+        states, drive = self.context.states, self.context.robot.drive
         if "odometry" in self.spaces:
-            _poses(slots, out["odometry"], which)
+            _poses(states, out["odometry"], env_ids)
         if "velocity" in self.spaces:
-            continuous = self.stage.options.actions == "continuous"
+            continuous = self.context.options.actions == "continuous"
             full = (drive.speed * drive.period, drive.turn_speed * drive.period) if continuous else (STEP, TURN)
-            measured = np.column_stack([slots["advanced"][which], slots["turned"][which]])
-            out["velocity"][which] = (measured / full).clip(-2, 2)
+            measured = np.column_stack([states["advanced"][env_ids], states["turned"][env_ids]])
+            out["velocity"][env_ids] = (measured / full).clip(-2, 2)
 
 
 @kernel
-def stand_at_starts(slots: Slots, last: Floats, which: Ints) -> None:
+def stand_at_starts(states: EnvStates, last: Floats, env_ids: Ints) -> None:
     """`last` has a row for each slot, with its true pose after the latest step."""
-    for index in which:
-        slot = slots[index]
+    for index in env_ids:
+        slot = states[index]
         slot.x = slot.believed_x = slot.anchor_x = last[index, 0] = slot.start_x
         slot.y = slot.believed_y = slot.anchor_y = last[index, 1] = slot.start_y
         slot.yaw = slot.believed_yaw = last[index, 2] = slot.start_yaw
@@ -45,10 +45,10 @@ def stand_at_starts(slots: Slots, last: Floats, which: Ints) -> None:
 
 
 @kernel
-def reckon(slots: Slots, last: Floats, motions: Floats, noise: float, which: Ints) -> None:
+def integrate_odometry(states: EnvStates, last: Floats, motions: Floats, noise: float, env_ids: Ints) -> None:
     """Add the motion that each robot has truly made, as its odometry measures it, to the pose that it believes in."""
-    for index in which:
-        slot = slots[index]
+    for index in env_ids:
+        slot = states[index]
         dx, dy, yaw = slot.x - last[index, 0], slot.y - last[index, 1], last[index, 2]
         last[index, 0], last[index, 1], last[index, 2] = slot.x, slot.y, slot.yaw
         # Whole revolutions do not show in the yaw, so the turn is the one nearest to what was asked for.
@@ -74,8 +74,8 @@ def believed_pose(slot: Any) -> tuple[float, float, float]:
 
 
 @kernel
-def _poses(slots: Slots, out: Floats32, which: Ints) -> None:
-    for index in which:
-        x, y, heading = believed_pose(slots[index])
+def _poses(states: EnvStates, out: Floats32, env_ids: Ints) -> None:
+    for index in env_ids:
+        x, y, heading = believed_pose(states[index])
         out[index, 0], out[index, 1] = min(max(x, -_FURTHEST), _FURTHEST), min(max(y, -_FURTHEST), _FURTHEST)
         out[index, 2], out[index, 3] = math.cos(heading), math.sin(heading)

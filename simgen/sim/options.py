@@ -24,7 +24,7 @@ _CAMERA = {"resolution": "resolution", "fov": "fov", "camera_height": "height", 
 
 
 @dataclass(frozen=True)
-class Options:
+class EnvOptions:
     """The keyword arguments that every form of the environment takes. docs/environments.md explains them."""
 
     sensors: tuple[str, ...] = ("lidar", "memory")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats, Floats32
-from simgen.nav.free_space import rings
-from simgen.sim.site import Site
+from simgen.nav.free_space import boundary_rings
+from simgen.sim.site import LoadedWorld
 from simgen.world.assets import Asset
-from simgen.world.convex import slab
+from simgen.world.convex import slice_outline
 from simgen.world.ground import find_hazards
 from simgen.world.shapes import silhouette, to_world
-from simgen.world.surfaces import skin, triangles
+from simgen.world.surfaces import asset_triangles, part_triangles
 from simgen.world.world import SceneObject, World
 
 CHUNK = 256
@@ -23,7 +23,7 @@ _THIN = 1e-5
 _GAP = np.full((1, 2), np.nan)
 
 
-class Outline(NamedTuple):
+class LidarOutline(NamedTuple):
     """`points` has a row of x and one of y, with NaN between lines. Each edge has open space on its left.
 
     Row i of `chunks` is the box (x min, y min, x max, y max) round the `CHUNK` edges from `i * CHUNK` on.
@@ -33,42 +33,45 @@ class Outline(NamedTuple):
     chunks: Floats32
 
 
-def outline_of(lines: Iterable[Floats]) -> Outline:
+def outline_of(lines: Iterable[Floats]) -> LidarOutline:
     # Lines go from west to east in bands, so that those of one chunk lie together.
     ordered = sorted(lines, key=lambda line: (line[0, 1] // _BAND, line[0, 0]))
     points = np.concatenate([_GAP, *(piece for line in ordered for piece in (line, _GAP))]).astype(np.float32)
     runs = [points[first : first + CHUNK + 1] for first in range(0, len(points) - 1, CHUNK)]
     chunks = np.array([(*np.nanmin(run, axis=0), *np.nanmax(run, axis=0)) for run in runs], np.float32).reshape(-1, 4)
-    return Outline(np.ascontiguousarray(points.T), chunks)
+    return LidarOutline(np.ascontiguousarray(points.T), chunks)
 
 
-def still_outline(site: Site, height: float | None) -> Outline:
+def static_outline(site: LoadedWorld, height: float | None) -> LidarOutline:
     """A world in which nothing has moved, cut at a `height` or else over the body's."""
     if height is None:
-        return outline_of(rings(site.space.floor))
+        return outline_of(boundary_rings(site.space.floor))
     return outline_of(line for item in site.world.objects for line in standing_lines(site.world, item, height))
 
 
-def edge_lines(world: World, height: float | None) -> list[Floats]:
+def boundary_lines(world: World, height: float | None) -> list[Floats]:
     """The edges of the ground and of hazards stop the body, so they count within its height. No plane meets them."""
     if height is not None:
         return []
     x0, y0, x1, y1 = world.bounds
     rim = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)], float)
-    return [rim, *(ring[::-1] for hazard in find_hazards(world) for ring in rings(hazard.area))]
+    return [rim, *(ring[::-1] for hazard in find_hazards(world) for ring in boundary_rings(hazard.area))]
 
 
 def standing_lines(world: World, item: SceneObject, height: float | None) -> list[Floats]:
     if height is not None and item.asset.mesh is not None:
-        return _cut(to_world(item, skin(item.asset).corners), height)
+        return _cut(to_world(item, asset_triangles(item.asset).corners), height)
     return [_facing_out(ring) for ring in silhouette(item, *_heights(world, height))]
 
 
 def moved_lines(world: World, asset: Asset, frame: Floats, height: float | None) -> list[Floats]:
     """The same for an asset in a frame (3, 4)."""
     if height is not None and asset.mesh is not None:
-        return _cut(skin(asset).corners @ frame[:, :3].T + frame[:, 3], height)
-    cuts = (slab(triangles(part) @ frame[:, :3].T + frame[:, 3], *_heights(world, height)) for part in asset.parts)
+        return _cut(asset_triangles(asset).corners @ frame[:, :3].T + frame[:, 3], height)
+    cuts = (
+        slice_outline(part_triangles(part) @ frame[:, :3].T + frame[:, 3], *_heights(world, height))
+        for part in asset.parts
+    )
     return [_facing_out(ring) for ring in cuts if len(ring)]
 
 

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from simgen.sim.sensor import Observations
 
 
-class Presentation:
+class ObservationFormat:
     """The flat layout is Gymnasium's own, so `gymnasium.spaces.unflatten` undoes it, but always in float32."""
 
     def __init__(self, keyed: spaces.Dict, flatten: bool) -> None:

@@ -10,14 +10,14 @@ from gymnasium import spaces
 from simgen.kernel import Floats32, Ints, kernel
 from simgen.sim import lidar, memory, ways
 from simgen.sim.noise import LIDAR, normal
-from simgen.sim.outlines import Outline, edge_lines, moved_lines, outline_of, standing_lines, still_outline
+from simgen.sim.outlines import LidarOutline, boundary_lines, moved_lines, outline_of, standing_lines, static_outline
 from simgen.sim.robot import Robot
 from simgen.sim.route import guide
 from simgen.sim.sensor import Observations, Sensor
 from simgen.sim.shelf import size_of
-from simgen.sim.shifts import Shifts
-from simgen.sim.slots import Slots
-from simgen.sim.stage import Stage
+from simgen.sim.shifts import ObjectPoses
+from simgen.sim.slots import EnvStates
+from simgen.sim.stage import SimContext
 from simgen.world.world import World
 
 _SIZES = {"memory": memory.SIZE, "ways": ways.SIZE}
@@ -28,25 +28,25 @@ class _Disturbed(NamedTuple):
 
     serial: int
     world: World
-    shifts: Shifts
-    still: Outline
-    moved: Outline
+    object_poses: ObjectPoses
+    still: LidarOutline
+    moved: LidarOutline
 
 
 class RangeSensors(Sensor):
-    def __init__(self, stage: Stage, names: Sequence[str]) -> None:
-        super().__init__(stage, names)
-        self._lidar = stage.robot.lidar
-        self._fan = lidar.fan_of(self._lidar)
-        self._outlines = stage.atlas.shelf(partial(still_outline, height=self._lidar.height))
-        self._memory = memory.blank_memory(len(stage.slots) if "memory" in names else 0)
-        self._wear = ways.blank_wear(len(stage.slots) if "ways" in names else 0)
-        radius, period = stage.robot.body.radius, stage.robot.drive.period
-        self._guides = guide.blank_guides(len(stage.slots), radius, period) if "route" in names else None
+    def __init__(self, context: SimContext, names: Sequence[str]) -> None:
+        super().__init__(context, names)
+        self._lidar = context.robot.lidar
+        self._fan = lidar.lidar_beams(self._lidar)
+        self._outlines = context.scene_cache.shelf(partial(static_outline, height=self._lidar.height))
+        self._memory = memory.blank_memory(len(context.states) if "memory" in names else 0)
+        self._wear = ways.blank_wear(len(context.states) if "ways" in names else 0)
+        radius, period = context.robot.body.radius, context.robot.drive.period
+        self._guides = guide.blank_guides(len(context.states), radius, period) if "route" in names else None
         self._shares = ways.beam_shares(self._fan.directions)
         self._disturbed: dict[int, _Disturbed] = {}
-        if stage.options.engine != "fast":
-            stage.atlas.keep_worlds()
+        if context.options.engine != "fast":
+            context.scene_cache.keep_worlds()
 
     @staticmethod
     def space(name: str, robot: Robot) -> spaces.Box:
@@ -64,57 +64,62 @@ class RangeSensors(Sensor):
             return scan + guide.STATE_BYTES
         return scan + size_of(memory.blank_memory(1) if name == "memory" else ways.blank_wear(1))
 
-    def read(self, which: Ints, out: Observations) -> None:
-        slots, reach, noise = self.stage.slots, float(self._lidar.range), self.stage.robot.noise.lidar
-        ranges = out["lidar"] if "lidar" in out else np.empty((len(slots), self._lidar.beams), np.float32)
-        lidar.scan(self._outlines.items, slots, *self._fan, reach, ranges, which)
-        if self.stage.options.engine != "fast":
-            self._scan_disturbed(which, ranges)
+    def read(self, env_ids: Ints, out: Observations) -> None:
+        states, reach, noise = self.context.states, float(self._lidar.range), self.context.robot.noise.lidar
+        ranges = out["lidar"] if "lidar" in out else np.empty((len(states), self._lidar.beams), np.float32)
+        lidar.scan(self._outlines.items, states, *self._fan, reach, ranges, env_ids)
+        if self.context.options.engine != "fast":
+            self._scan_disturbed(env_ids, ranges)
         if noise:
-            _blur(slots, float(noise), np.float32(reach), ranges, which)
+            _blur(states, float(noise), np.float32(reach), ranges, env_ids)
         if "memory" in out:
-            memory.remember(slots, *self._memory, self._fan.directions, np.float32(reach), ranges, out["memory"], which)
+            memory.remember(
+                states, *self._memory, self._fan.directions, np.float32(reach), ranges, out["memory"], env_ids
+            )
         if "ways" in out:
-            radius = np.float32(self.stage.robot.body.radius)
-            ways.survey(slots, *self._wear, self._shares, radius, ranges, out["ways"], which)
+            radius = np.float32(self.context.robot.body.radius)
+            ways.survey(states, *self._wear, self._shares, radius, ranges, out["ways"], env_ids)
         if self._guides is not None:
-            guide.guide(slots, self._guides, self._fan.first, self._fan.spacing, reach, ranges, out["route"], which)
+            guide.guide(states, self._guides, self._fan.first, self._fan.spacing, reach, ranges, out["route"], env_ids)
 
-    def _scan_disturbed(self, which: Ints, ranges: Floats32) -> None:
-        for index in which.tolist():
-            if (shifts := self.stage.shifts[index]) is None:
+    def _scan_disturbed(self, env_ids: Ints, ranges: Floats32) -> None:
+        for index in env_ids.tolist():
+            if (object_poses := self.context.object_poses[index]) is None:
                 self._disturbed.pop(index, None)
                 continue
-            now = self._disturbed[index] = self._updated(index, shifts)
+            now = self._disturbed[index] = self._updated(index, object_poses)
             scans = [
-                lidar.scan_one(outline, self.stage.slots, index, *self._fan, float(self._lidar.range))
+                lidar.scan_one(outline, self.context.states, index, *self._fan, float(self._lidar.range))
                 for outline in (now.still, now.moved)
             ]
             ranges[index] = np.minimum(*scans)
 
-    def _updated(self, index: int, shifts: Shifts) -> _Disturbed:
-        slot, height, last = self.stage.slots[index], self._lidar.height, self._disturbed.get(index)
+    def _updated(self, index: int, object_poses: ObjectPoses) -> _Disturbed:
+        slot, height, last = self.context.states[index], self._lidar.height, self._disturbed.get(index)
         last = last if last and last.serial == slot["serial"] else None
-        if last and last.shifts is shifts:
+        if last and last.object_poses is object_poses:
             return last
-        world, pushed = last.world if last else self.stage.atlas.world_at(slot["place"]), shifts.objects.tolist()
-        if last and last.shifts.objects.tolist() == pushed:
+        world, pushed = (
+            last.world if last else self.context.scene_cache.world_at(slot["place"]),
+            object_poses.objects.tolist(),
+        )
+        if last and last.object_poses.objects.tolist() == pushed:
             still = last.still
         else:
             standing = (item for number, item in enumerate(world.objects) if number not in pushed)
             lines = [line for item in standing for line in standing_lines(world, item, height)]
-            still = outline_of(lines + edge_lines(world, height))
+            still = outline_of(lines + boundary_lines(world, height))
         assets = (world.objects[number].asset for number in pushed)
-        pieces = (moved_lines(world, *each, height) for each in zip(assets, shifts.frames, strict=True))
+        pieces = (moved_lines(world, *each, height) for each in zip(assets, object_poses.frames, strict=True))
         moved = outline_of(line for piece in pieces for line in piece)
-        return _Disturbed(int(slot["serial"]), world, shifts, still, moved)
+        return _Disturbed(int(slot["serial"]), world, object_poses, still, moved)
 
 
 @kernel
-def _blur(slots: Slots, deviation: float, reach: np.float32, ranges: Floats32, which: Ints) -> None:
+def _blur(states: EnvStates, deviation: float, reach: np.float32, ranges: Floats32, env_ids: Ints) -> None:
     """A beam that hit nothing stays at the lidar's range."""
-    for index in which:
+    for index in env_ids:
         for beam in range(ranges.shape[1]):
-            error = deviation * normal(slots[index], LIDAR)
+            error = deviation * normal(states[index], LIDAR)
             if ranges[index, beam] < reach:
                 ranges[index, beam] = min(max(ranges[index, beam] + error, 0.0), reach)

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from simgen.errors import InputError
 from simgen.kernel import Ints, kernel
-from simgen.nav.metrics import efficiency
+from simgen.nav.metrics import path_efficiency
 from simgen.nav.motion import step_limit
 from simgen.sim.novelty import Novelty
 from simgen.sim.sensor import Observations
-from simgen.sim.slots import Slots
-from simgen.sim.stage import Stage
+from simgen.sim.slots import EnvStates
+from simgen.sim.stage import SimContext
 from simgen.sim.transition import Transition
 
 
@@ -32,45 +32,45 @@ class _Rules(NamedTuple):
 class Referee:
     """`slowness` is how many steps this robot needs where the default one needs one. `goal_radius` is the task's."""
 
-    def __init__(self, stage: Stage, slowness: float, goal_radius: float) -> None:
-        self._slots, self._options, self._slowness = stage.slots, stage.options, slowness
-        amounts = (float(getattr(stage.options, name)) for name in _Rules._fields[:4])
-        switches = (bool(getattr(stage.options, name)) for name in ("stop_action", "auto_stop", "end_on_collision"))
+    def __init__(self, context: SimContext, slowness: float, goal_radius: float) -> None:
+        self._slots, self._options, self._slowness = context.states, context.options, slowness
+        amounts = (float(getattr(context.options, name)) for name in _Rules._fields[:4])
+        switches = (bool(getattr(context.options, name)) for name in ("stop_action", "auto_stop", "end_on_collision"))
         # Numba takes a plain tuple several times faster than a named one.
         self._rules = (*amounts, goal_radius, *switches)
-        self._novelty = Novelty(stage.slots, reward) if (reward := stage.options.novelty_reward) else None
+        self._novelty = Novelty(context.states, reward) if (reward := context.options.novelty_reward) else None
 
-    def begin(self, which: Ints) -> None:
-        _begin(self._slots, int(self._options.max_steps or 0), self._slowness, which)
+    def begin(self, env_ids: Ints) -> None:
+        _begin(self._slots, int(self._options.max_steps or 0), self._slowness, env_ids)
         if self._novelty:
-            self._novelty.begin(which)
+            self._novelty.begin(env_ids)
 
-    def judge(self, which: Ints) -> None:
-        _judge(self._slots, self._rules, which)
+    def judge(self, env_ids: Ints) -> None:
+        _judge(self._slots, self._rules, env_ids)
         if self._novelty:
-            self._novelty.award(which)
+            self._novelty.award(env_ids)
 
-    def consult(self, actions: ArrayLike, observations: Observations, which: Ints) -> None:
+    def consult(self, actions: ArrayLike, observations: Observations, env_ids: Ints) -> None:
         """Let the user's functions have their say on a step that has been judged."""
-        slots, reward, terminate = self._slots, self._options.reward, self._options.terminate
+        states, reward, terminate = self._slots, self._options.reward, self._options.terminate
         if not callable(reward) and terminate is None:
             return
-        step = _transition(slots, actions, observations, which)
+        step = _transition(states, actions, observations, env_ids)
         if callable(reward):
-            rewards = _ask("reward", reward, step, "biuf", "number")[which]
+            rewards = _ask("reward", reward, step, "biuf", "number")[env_ids]
             if not np.isfinite(rewards).all():
-                slot = which[np.isfinite(rewards).argmin()]
+                slot = env_ids[np.isfinite(rewards).argmin()]
                 raise InputError(f"The reward function gave slot {slot} a reward that is not finite.")
-            slots["total_reward"][which] += rewards - slots["reward"][which]
-            slots["reward"][which] = rewards
+            states["total_reward"][env_ids] += rewards - states["reward"][env_ids]
+            states["reward"][env_ids] = rewards
         if terminate is not None:
-            ended = which[_ask("terminate", terminate, step, "b", "boolean")[which]]
-            slots["terminated"][ended], slots["truncated"][ended] = True, False
+            ended = env_ids[_ask("terminate", terminate, step, "b", "boolean")[env_ids]]
+            states["terminated"][ended], states["truncated"][ended] = True, False
 
 
-def _transition(slots: Slots, actions: ArrayLike, observations: Observations, which: Ints) -> Transition:
-    stepped = np.zeros(len(slots), bool)
-    stepped[which] = True
+def _transition(states: EnvStates, actions: ArrayLike, observations: Observations, env_ids: Ints) -> Transition:
+    stepped = np.zeros(len(states), bool)
+    stepped[env_ids] = True
     views = {name: rows.view() for name, rows in observations.items()}
     for view in views.values():
         view.flags.writeable = False
@@ -79,10 +79,10 @@ def _transition(slots: Slots, actions: ArrayLike, observations: Observations, wh
         observation=views,
         action=np.array(actions),
         stepped=stepped,
-        position=np.column_stack([slots["x"], slots["y"]]),
-        progress=slots["before"] - slots["distance"],
-        moved=slots["covered"].copy(),
-        **{name: slots[name].copy() for name in copied},
+        position=np.column_stack([states["x"], states["y"]]),
+        progress=states["before"] - states["distance"],
+        moved=states["covered"].copy(),
+        **{name: states[name].copy() for name in copied},
     )
 
 
@@ -99,9 +99,9 @@ def _ask(
 
 
 @kernel
-def _begin(slots: Slots, max_steps: int, slowness: float, which: Ints) -> None:
-    for index in which:
-        slot = slots[index]
+def _begin(states: EnvStates, max_steps: int, slowness: float, env_ids: Ints) -> None:
+    for index in env_ids:
+        slot = states[index]
         slot.shortest = slot.before = slot.distance
         slot.limit = max_steps if max_steps else math.ceil(step_limit(min(slot.distance, 1e9)) * slowness)
         slot.steps = 0
@@ -110,10 +110,10 @@ def _begin(slots: Slots, max_steps: int, slowness: float, which: Ints) -> None:
 
 
 @kernel
-def _judge(slots: Slots, values: Any, which: Ints) -> None:
+def _judge(states: EnvStates, values: Any, env_ids: Ints) -> None:
     rules = _Rules(*values)
-    for index in which:
-        slot = slots[index]
+    for index in env_ids:
+        slot = states[index]
         slot.walked += slot.covered
         slot.steps += 1
         crashed = slot.collided and rules.end_on_collision
@@ -129,5 +129,5 @@ def _judge(slots: Slots, values: Any, which: Ints) -> None:
             slot.reward -= rules.collision_penalty
         if slot.success:
             slot.reward += rules.success_reward
-            slot.spl = efficiency(max(0.0, slot.shortest - rules.goal_radius), slot.walked)
+            slot.spl = path_efficiency(max(0.0, slot.shortest - rules.goal_radius), slot.walked)
         slot.total_reward += slot.reward

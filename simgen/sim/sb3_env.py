@@ -10,10 +10,10 @@ from simgen.errors import InputError
 from simgen.kernel import Ints
 from simgen.sim.control import LevelControl
 from simgen.sim.simulator import Simulator
-from simgen.sim.sources import Worlds
+from simgen.sim.sources import WorldsLike
 
 
-class NavVecEnv(VecEnv, LevelControl):
+class SB3VecEnv(VecEnv, LevelControl):
     """It resets within the step, as SB3 expects, and that step's `info` is the finished episode's.
 
     SB3 keeps `info["episode"]` for a finished episode's return and length, so the index is `episode_index`.
@@ -21,10 +21,10 @@ class NavVecEnv(VecEnv, LevelControl):
 
     render_mode = None
 
-    def __init__(self, pack: Worlds | None, num_envs: int, step_info: bool, options: dict[str, Any]) -> None:
+    def __init__(self, pack: WorldsLike | None, num_envs: int, step_info: bool, options: dict[str, Any]) -> None:
         self._step_info = step_info
         self._sim = Simulator(num_envs, pack, options)
-        super().__init__(num_envs, self._sim.presentation.space, self._sim.interface.action_space)
+        super().__init__(num_envs, self._sim.observation_format.space, self._sim.interface.action_space)
         self._actions: np.ndarray = np.zeros(0)
 
     def reset(self) -> VecEnvObs:
@@ -33,8 +33,8 @@ class NavVecEnv(VecEnv, LevelControl):
         self.set_next_levels([self._options[slot] for slot in chosen], chosen)
         self._reset_seeds()
         self._reset_options()
-        observations: VecEnvObs = self._sim.presentation.batch(self._sim.reset())
-        self.reset_infos = self._infos(self._sim.everyone)
+        observations: VecEnvObs = self._sim.observation_format.batch(self._sim.reset())
+        self.reset_infos = self._infos(self._sim.all_env_ids)
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -42,9 +42,9 @@ class NavVecEnv(VecEnv, LevelControl):
 
     def step_wait(self) -> VecEnvStepReturn:
         sim = self._sim
-        observations, rewards = sim.step(self._actions, sim.everyone), sim.slots["reward"].astype(np.float32)
-        done = sim.slots["terminated"] | sim.slots["truncated"]
-        infos = self._infos(sim.everyone) if self._step_info else [{} for _ in range(self.num_envs)]
+        observations, rewards = sim.step(self._actions, sim.all_env_ids), sim.states["reward"].astype(np.float32)
+        done = sim.states["terminated"] | sim.states["truncated"]
+        infos = self._infos(sim.all_env_ids) if self._step_info else [{} for _ in range(self.num_envs)]
         if len(finished := np.flatnonzero(done)):
             endings = self._endings(finished)
             for slot, ending, last in zip(finished.tolist(), endings, sim.restart(finished, observations), strict=True):
@@ -52,18 +52,18 @@ class NavVecEnv(VecEnv, LevelControl):
             fresh = self._infos(finished) if self._step_info else [{} for _ in finished]
             for slot, info in zip(finished.tolist(), fresh, strict=True):
                 self.reset_infos[slot] = info
-        return sim.presentation.batch(observations), rewards, done, infos
+        return sim.observation_format.batch(observations), rewards, done, infos
 
-    def _infos(self, which: Ints) -> list[dict[str, Any]]:
+    def _infos(self, env_ids: Ints) -> list[dict[str, Any]]:
         info = self._sim.info()
         keys = ["episode_index" if key == "episode" else key for key in info]
-        columns = (rows[which] if rows.ndim > 1 else rows[which].tolist() for rows in info.values())
+        columns = (rows[env_ids] if rows.ndim > 1 else rows[env_ids].tolist() for rows in info.values())
         return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
 
-    def _endings(self, which: Ints) -> list[dict[str, Any]]:
-        infos = self._infos(which)
-        for info, index in zip(infos, which.tolist(), strict=True):
-            slot = self._sim.slots[index]
+    def _endings(self, env_ids: Ints) -> list[dict[str, Any]]:
+        infos = self._infos(env_ids)
+        for info, index in zip(infos, env_ids.tolist(), strict=True):
+            slot = self._sim.states[index]
             info.update(is_success=bool(slot["success"]), spl=float(slot["spl"]), serial=int(slot["serial"]))
             info["episode"] = {"r": float(slot["total_reward"]), "l": int(slot["steps"])}
             info["TimeLimit.truncated"] = bool(slot["truncated"])
@@ -92,10 +92,10 @@ class NavVecEnv(VecEnv, LevelControl):
 
 
 def make_sb3_env(
-    pack: Worlds | None = None, num_envs: int = 256, *, step_info: bool = True, **options: Any
-) -> NavVecEnv:
+    pack: WorldsLike | None = None, num_envs: int = 256, *, step_info: bool = True, **options: Any
+) -> SB3VecEnv:
     """The batch as a Stable-Baselines3 `VecEnv`. It takes the options of `gymnasium.make`, and `task`.
 
     With `step_info=False` a slot's `info` is empty until its episode ends, which is faster.
     """
-    return NavVecEnv(pack, num_envs, step_info, options)
+    return SB3VecEnv(pack, num_envs, step_info, options)

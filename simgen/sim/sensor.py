@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from simgen.kernel import Ints
 from simgen.sim.robot import Robot
-from simgen.sim.stage import Stage
+from simgen.sim.stage import SimContext
 
 Observations = dict[str, NDArray[Any]]
 
@@ -18,9 +18,9 @@ Observations = dict[str, NDArray[Any]]
 class Sensor(ABC):
     """It fills the keys `names` of a batch's observations. Subclasses ask for their shelves in `__init__`."""
 
-    def __init__(self, stage: Stage, names: Sequence[str]) -> None:
-        self.stage = stage
-        self.spaces = {name: self.space(name, stage.robot) for name in names}
+    def __init__(self, context: SimContext, names: Sequence[str]) -> None:
+        self.context = context
+        self.spaces = {name: self.space(name, context.robot) for name in names}
 
     @staticmethod
     @abstractmethod
@@ -34,19 +34,19 @@ class Sensor(ABC):
 
     def blank(self) -> Observations:
         """Arrays to fill, with a row for each slot. One that a caller may still hold is never given again."""
-        return {name: np.empty((len(self.stage.slots), *box.shape), box.dtype) for name, box in self.spaces.items()}
+        return {name: np.empty((len(self.context.states), *box.shape), box.dtype) for name, box in self.spaces.items()}
 
     @abstractmethod
-    def read(self, which: Ints, out: Observations) -> None:
+    def read(self, env_ids: Ints, out: Observations) -> None:
         """Fill the rows of some slots. It is called once after each reset and each step of a slot."""
 
 
 class ThreadedSensor(Sensor):
     """One that needs only the slots' places and poses, and the shifts. So it can work while a step is judged."""
 
-    def read(self, which: Ints, out: Observations) -> None:
-        self.read_during(lambda: None, which, out)
+    def read(self, env_ids: Ints, out: Observations) -> None:
+        self.read_during(lambda: None, env_ids, out)
 
     @abstractmethod
-    def read_during(self, meanwhile: Callable[[], None], which: Ints, out: Observations) -> None:
+    def read_during(self, meanwhile: Callable[[], None], env_ids: Ints, out: Observations) -> None:
         """Read, and call `meanwhile` once in this thread. That must change nothing that the sensor needs."""

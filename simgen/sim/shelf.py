@@ -12,7 +12,7 @@ T = TypeVar("T")
 _SCALAR_BYTES = 32
 
 
-class Shelf(Generic[T]):
+class PerWorldBuffer(Generic[T]):
     """Values by place, for both Python and kernels. `Atlas.shelf` makes one that has a value for each loaded world."""
 
     def __init__(self) -> None:

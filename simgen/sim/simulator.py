@@ -13,22 +13,22 @@ from simgen.kernel import Ints
 from simgen.sim.capacity import environment_bytes, require_memory
 from simgen.sim.engine import Engine
 from simgen.sim.episode_key import index_key
-from simgen.sim.interface import Interface
-from simgen.sim.levels import Schedule
+from simgen.sim.interface import PolicySpec
+from simgen.sim.levels import LevelSampler
 from simgen.sim.noise import new_streams
-from simgen.sim.odometry import reckon, stand_at_starts
-from simgen.sim.options import Options
+from simgen.sim.odometry import integrate_odometry, stand_at_starts
+from simgen.sim.options import EnvOptions
 from simgen.sim.parts import ENGINES, SENSORS, TASKS, part
-from simgen.sim.presentation import Presentation
+from simgen.sim.presentation import ObservationFormat
 from simgen.sim.referee import Referee
 from simgen.sim.robot import Noise
 from simgen.sim.sensor import Observations, Sensor, ThreadedSensor
-from simgen.sim.sources import Worlds, as_worlds, body_of
-from simgen.sim.stage import Stage
-from simgen.sim.task import Errand, Task
-from simgen.sim.wheels import Wheels
+from simgen.sim.sources import WorldsLike, checked_body, resolve_worlds
+from simgen.sim.stage import SimContext
+from simgen.sim.task import EpisodeSpec, Task
+from simgen.sim.wheels import DifferentialDrive
 
-_SETUP = ["world", "serial", *Errand._fields]
+_SETUP = ["world", "serial", *EpisodeSpec._fields]
 _NOBODY = np.empty(0, np.int64)
 
 
@@ -38,29 +38,29 @@ class Simulator:
     A step goes from the wheels to the engine, odometry, the task, the referee and the sensors.
     """
 
-    def __init__(self, size: int, pack: Worlds | None, options: Mapping[str, Any]) -> None:
+    def __init__(self, size: int, pack: WorldsLike | None, options: Mapping[str, Any]) -> None:
         require_whole("num_envs", size, 1)
-        self.options = chosen = Options.parse(options)
-        worlds = as_worlds(pack)
-        self.interface = Interface.of(chosen, body_of(worlds))
+        self.options = chosen = EnvOptions.parse(options)
+        worlds = resolve_worlds(pack)
+        self.interface = PolicySpec.from_options(chosen, checked_body(worlds))
         require_memory(int(size), environment_bytes(self.interface, chosen))
-        self.stage = stage = Stage(size, worlds, chosen)
-        self.atlas, self.slots, robot = stage.atlas, stage.slots, stage.robot
-        self.presentation = Presentation(self.interface.observation_space, chosen.flatten)
-        self.task: Task = part(TASKS, chosen.task)(stage)
-        self.engine: Engine = part(ENGINES, chosen.engine)(stage)
-        self.schedule = Schedule(self.task)
-        self.everyone: Ints = np.arange(size)
+        self.context = context = SimContext(size, worlds, chosen)
+        self.scene_cache, self.states, robot = context.scene_cache, context.states, context.robot
+        self.observation_format = ObservationFormat(self.interface.observation_space, chosen.flatten)
+        self.task: Task = part(TASKS, chosen.task)(context)
+        self.engine: Engine = part(ENGINES, chosen.engine)(context)
+        self.level_sampler = LevelSampler(self.task)
+        self.all_env_ids: Ints = np.arange(size)
         self.rngs = [np.random.default_rng() for _ in range(size)]
         self.started, self._ready, self.episode_key = 0, False, "episode"
-        self.witness: Callable[[], None] | None = None
+        self.on_step: Callable[[], None] | None = None
         """Called after each step, while the slots whose episodes it ended still show how."""
-        self.unwatched = np.zeros(size, bool)
+        self.idle_envs = np.zeros(size, bool)
         """The slots whose episodes count for nothing, so that a costly policy need not think about them."""
-        self._wheels = Wheels(stage)
+        self._wheels = DifferentialDrive(context)
         self.step_limit_scale = self._wheels.slowness
-        self._referee = Referee(stage, self.step_limit_scale, self.task.goal_radius)
-        self._sensors = sensors_of(stage, chosen.sensors)
+        self._referee = Referee(context, self.step_limit_scale, self.task.goal_radius)
+        self._sensors = make_sensors(context, chosen.sensors)
         self._threaded = next((each for each in self._sensors if isinstance(each, ThreadedSensor)), None)
         self._last_poses = np.zeros((size, 3))
         self._noisy = robot.noise != Noise()
@@ -78,9 +78,9 @@ class Simulator:
         # A wrapper may later reset from within its own step, so the choice stays once it is made.
         if self.episode_key == "episode":
             self.episode_key = index_key()
-        self._begin(self.everyone)
+        self._begin(self.all_env_ids)
         self._ready = True
-        return self._observe(self.everyone)
+        return self._observe(self.all_env_ids)
 
     def step(self, actions: ArrayLike, moving: Ints, resetting: Ints = _NOBODY) -> Observations:
         """Move some slots, and start the next episode in all the others. `actions` has a row for every slot."""
@@ -93,55 +93,55 @@ class Simulator:
 
         def judge() -> None:
             self._wheels.feel(moving)
-            reckon(self.slots, self._last_poses, motions, float(self.stage.robot.noise.odometry), moving)
+            integrate_odometry(self.states, self._last_poses, motions, float(self.context.robot.noise.odometry), moving)
             self.task.measure(moving)
             self._referee.judge(moving)
 
-        observations = self._observe(self.everyone, first=judge)
+        observations = self._observe(self.all_env_ids, first=judge)
         if len(moving):
             self._referee.consult(actions, observations, moving)
-        if self.witness:
-            self.witness()
+        if self.on_step:
+            self.on_step()
         return observations
 
-    def restart(self, which: Ints, observations: Observations) -> list[Any]:
+    def restart(self, env_ids: Ints, observations: Observations) -> list[Any]:
         """Reset finished slots within the same step. Their last observations are replaced, and returned as shown."""
-        last = [self.presentation.row(observations, slot) for slot in which.tolist()]
-        self._begin(which)
-        self._observe(which, observations)
+        last = [self.observation_format.row(observations, slot) for slot in env_ids.tolist()]
+        self._begin(env_ids)
+        self._observe(env_ids, observations)
         return last
 
     def info(self) -> dict[str, Any]:
         """What every step's `info` holds, as new arrays over the slots."""
-        slots, position = self.slots, np.empty((len(self.slots), 2))
-        position[:, 0], position[:, 1] = slots["x"], slots["y"]
+        states, position = self.states, np.empty((len(self.states), 2))
+        position[:, 0], position[:, 1] = states["x"], states["y"]
         return {
-            "world": slots["world"].copy(),
-            self.episode_key: slots["episode"].copy(),
+            "world": states["world"].copy(),
+            self.episode_key: states["episode"].copy(),
             "position": position,
-            "geodesic_distance": slots["distance"].copy(),
-            "collided": slots["collided"].copy(),
+            "geodesic_distance": states["distance"].copy(),
+            "collided": states["collided"].copy(),
             **self.task.info(),
         }
 
-    def _begin(self, which: Ints) -> None:
+    def _begin(self, env_ids: Ints) -> None:
         rows: list[tuple[Any, ...]] = []
-        places, before = self.slots["place"], self.started
+        places, before = self.states["place"], self.started
         try:
-            for slot in which.tolist():
-                world, places[slot], errand = self.schedule.draw(slot, self.rngs[slot])
+            for slot in env_ids.tolist():
+                world, places[slot], errand = self.level_sampler.draw(slot, self.rngs[slot])
                 rows.append((world, before + len(rows), *errand))
                 if self._noisy:
-                    self.slots["streams"][slot] = new_streams(self.rngs[slot])
-            self.slots[_SETUP][which] = rows
-            stand_at_starts(self.slots, self._last_poses, which)
-            self.task.begin(which)
-            if np.isinf(distances := self.slots["distance"][which]).any():
+                    self.states["streams"][slot] = new_streams(self.rngs[slot])
+            self.states[_SETUP][env_ids] = rows
+            stand_at_starts(self.states, self._last_poses, env_ids)
+            self.task.begin(env_ids)
+            if np.isinf(distances := self.states["distance"][env_ids]).any():
                 world, _, episode = rows[int(distances.argmax())][:3]
                 raise InputError(f"Episode {episode} of world {world} has no route. Run `simgen verify` on its pack.")
-            self._wheels.begin(which)
-            self.engine.begin(which)
-            self._referee.begin(which)
+            self._wheels.begin(env_ids)
+            self.engine.begin(env_ids)
+            self._referee.begin(env_ids)
         except BaseException:
             # Some slots are between two worlds, where kernels must not find them.
             self._ready = False
@@ -149,7 +149,7 @@ class Simulator:
         self.started += len(rows)
 
     def _observe(
-        self, which: Ints, into: Observations | None = None, first: Callable[[], None] = lambda: None
+        self, env_ids: Ints, into: Observations | None = None, first: Callable[[], None] = lambda: None
     ) -> Observations:
         """`first` is the rest of a step, which the cameras need not wait for."""
         out = into or {"goal": np.empty(*self._goal_form)}
@@ -158,20 +158,20 @@ class Simulator:
 
         def rest() -> None:
             first()
-            self.task.goals(which, out["goal"])
+            self.task.goals(env_ids, out["goal"])
             for sensor in self._sensors:
                 if sensor is not self._threaded:
-                    sensor.read(which, out)
+                    sensor.read(env_ids, out)
 
         if self._threaded:
-            self._threaded.read_during(rest, which, out)
+            self._threaded.read_during(rest, env_ids, out)
         else:
             rest()
         return out
 
 
-def sensors_of(stage: Stage, names: Sequence[str]) -> list[Sensor]:
+def make_sensors(context: SimContext, names: Sequence[str]) -> list[Sensor]:
     served: dict[Any, list[str]] = {}
     for name in names:
         served.setdefault(part(SENSORS, name), []).append(name)
-    return [kind(stage, own) for kind, own in served.items()]
+    return [kind(context, own) for kind, own in served.items()]

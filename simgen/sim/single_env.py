@@ -7,9 +7,9 @@ import gymnasium
 from simgen.kernel import Bytes
 from simgen.sim.control import LevelControl
 from simgen.sim.episode_key import Info
-from simgen.sim.frames import METADATA, Frames, checked_render_mode
+from simgen.sim.frames import METADATA, FrameRenderer, checked_render_mode
 from simgen.sim.simulator import Simulator
-from simgen.sim.sources import Worlds
+from simgen.sim.sources import WorldsLike
 
 
 class NavEnv(gymnasium.Env[Any, Any], LevelControl):
@@ -17,12 +17,12 @@ class NavEnv(gymnasium.Env[Any, Any], LevelControl):
 
     metadata = METADATA
 
-    def __init__(self, pack: Worlds | None = None, render_mode: str | None = None, **options: Any) -> None:
-        self.render_mode, self._frames = checked_render_mode(render_mode), Frames()
+    def __init__(self, pack: WorldsLike | None = None, render_mode: str | None = None, **options: Any) -> None:
+        self.render_mode, self._frames = checked_render_mode(render_mode), FrameRenderer()
         self._sim = Simulator(1, pack, options)
         if render_mode:
-            self._sim.atlas.keep_worlds()
-        self.observation_space = self._sim.presentation.space
+            self._sim.scene_cache.keep_worlds()
+        self.observation_space = self._sim.observation_format.space
         self.action_space = self._sim.interface.action_space
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -31,11 +31,11 @@ class NavEnv(gymnasium.Env[Any, Any], LevelControl):
         self._sim.rngs[0] = self.np_random
         if options:
             self.set_next_levels([options])
-        return self._sim.presentation.row(self._sim.reset(), 0), self._info()
+        return self._sim.observation_format.row(self._sim.reset(), 0), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        observation = self._sim.presentation.row(self._sim.step([action], self._sim.everyone), 0)
-        slot, info = self._sim.slots[0], self._info()
+        observation = self._sim.observation_format.row(self._sim.step([action], self._sim.all_env_ids), 0)
+        slot, info = self._sim.states[0], self._info()
         terminated, truncated = bool(slot["terminated"]), bool(slot["truncated"])
         if terminated or truncated:
             info.update(is_success=bool(slot["success"]), spl=float(slot["spl"]))

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Slots = NDArray[Any]
+EnvStates = NDArray[Any]
 
 NOISE_KINDS = 5
 
-SLOT = np.dtype(
+ENV_STATE = np.dtype(
     [
         # Which episode this is. `place` is its world's place on the atlas's shelves, and `serial` counts episodes.
         *((name, np.int64) for name in ("world", "episode", "place", "serial")),
@@ -37,7 +37,7 @@ SLOT = np.dtype(
 )
 
 
-def blank_slots(count: int) -> Slots:
-    slots = np.zeros(count, SLOT)
+def new_env_states(count: int) -> EnvStates:
+    slots = np.zeros(count, ENV_STATE)
     slots["place"] = -1
     return slots

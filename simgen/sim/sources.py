@@ -9,13 +9,13 @@ from simgen.packs.pack import Pack
 from simgen.world.body import Body
 from simgen.world.world import World
 
-Worlds = str | os.PathLike[str] | World | Iterable[World]
+WorldsLike = str | os.PathLike[str] | World | Iterable[World]
 """A pack's path, a `Pack`, or worlds in memory."""
 
 STARTER_PACK = BUILT_IN / "assets" / "packs" / "starter"
 
 
-def as_worlds(source: Worlds | None) -> Sequence[World]:
+def resolve_worlds(source: WorldsLike | None) -> Sequence[World]:
     if source is None or isinstance(source, str | os.PathLike):
         return Pack(STARTER_PACK if source is None else source)
     if isinstance(source, Pack):
@@ -29,6 +29,6 @@ def as_worlds(source: Worlds | None) -> Sequence[World]:
     return worlds
 
 
-def body_of(worlds: Sequence[World]) -> Body:
+def checked_body(worlds: Sequence[World]) -> Body:
     """The body that a pack, or the first of some worlds, was checked for."""
     return worlds.body if isinstance(worlds, Pack) else worlds[0].body

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from simgen.sim.atlas import Atlas
-from simgen.sim.options import Options
-from simgen.sim.shifts import Shifts
-from simgen.sim.slots import blank_slots
-from simgen.sim.sources import body_of
+from simgen.sim.atlas import SceneCache
+from simgen.sim.options import EnvOptions
+from simgen.sim.shifts import ObjectPoses
+from simgen.sim.slots import new_env_states
+from simgen.sim.sources import checked_body
 from simgen.world.world import World
 
 
-class Stage:
+class SimContext:
     """`shifts` says, for each slot, what has been pushed. The engine writes it, and sensors read it."""
 
-    def __init__(self, size: int, worlds: Sequence[World], options: Options) -> None:
+    def __init__(self, size: int, worlds: Sequence[World], options: EnvOptions) -> None:
         self.options = options
-        self.robot = options.robot_for(body_of(worlds))
-        self.slots = blank_slots(size)
-        self.atlas = Atlas(worlds, self.robot.body, self.slots, options.cache_mb * 2**20)
-        self.shifts: list[Shifts | None] = [None] * size
+        self.robot = options.robot_for(checked_body(worlds))
+        self.states = new_env_states(size)
+        self.scene_cache = SceneCache(worlds, self.robot.body, self.states, options.cache_mb * 2**20)
+        self.object_poses: list[ObjectPoses | None] = [None] * size

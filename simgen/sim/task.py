@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from simgen.errors import InputError
 from simgen.kernel import Floats, Ints
-from simgen.sim.site import Site
-from simgen.sim.stage import Stage
+from simgen.sim.site import LoadedWorld
+from simgen.sim.stage import SimContext
 from simgen.world.assets import Vec3
 
 CUSTOM_EPISODE = -1
 """The episode index that `info` gives when the caller chose the start or the goal."""
 
 
-class Errand(NamedTuple):
+class EpisodeSpec(NamedTuple):
     """An episode as a slot takes it: the fields have the names of the slot's."""
 
     episode: int
@@ -34,8 +34,8 @@ class Task(ABC):
 
     remedy = "Use other worlds, or a smaller robot."
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, context: SimContext) -> None:
+        self.context = context
 
     @property
     def goal_radius(self) -> float:
@@ -47,35 +47,35 @@ class Task(ABC):
     def goal_space() -> spaces.Space[Any]: ...
 
     @abstractmethod
-    def errands(self, place: int) -> tuple[Errand, ...]:
+    def episode_specs(self, place: int) -> tuple[EpisodeSpec, ...]:
         """The episodes that this robot can play in a loaded world, by rising index. There may be gaps, or none."""
 
-    def none_playable(self, beginning: str) -> InputError:
+    def no_episodes_error(self, beginning: str) -> InputError:
         """The error for worlds without episodes. Its message goes on from `beginning`, such as "World 3 has no"."""
-        what = f"episode of {self.stage.options.task} that {self.stage.robot.body} can play"
+        what = f"episode of {self.context.options.task} that {self.context.robot.body} can play"
         return InputError(f"{beginning} {what}. {self.remedy}")
 
     def episodes(self, world: int) -> list[int]:
         """The indices of those episodes."""
-        return [errand.episode for errand in self.errands(self.stage.atlas.place(world))]
+        return [errand.episode for errand in self.episode_specs(self.context.scene_cache.place(world))]
 
     @abstractmethod
-    def custom(self, world: int, start: Any, goal: Any, usual: Errand | None) -> Errand:
+    def custom(self, world: int, start: Any, goal: Any, usual: EpisodeSpec | None) -> EpisodeSpec:
         """The errand with a caller's start or goal, once it is known to be playable.
 
         One of the two may be None, and is then taken from `usual`.
         """
 
     @abstractmethod
-    def begin(self, which: Ints) -> None:
+    def begin(self, env_ids: Ints) -> None:
         """Set the `distance` and `anchor_distance` of slots that stand at their starts. Infinity is no way."""
 
     @abstractmethod
-    def measure(self, which: Ints) -> None:
+    def measure(self, env_ids: Ints) -> None:
         """After a move, copy `distance` to `before`. Set `anchor_distance`, a finite `distance`, and `arrived`."""
 
     @abstractmethod
-    def goals(self, which: Ints, out: NDArray[Any]) -> None:
+    def goals(self, env_ids: Ints, out: NDArray[Any]) -> None:
         """Fill some rows of the observation's `goal`."""
 
     @abstractmethod
@@ -91,7 +91,7 @@ class Task(ABC):
         return {}
 
 
-def checked_start(site: Site, start: Any) -> Vec3:
+def checked_start(site: LoadedWorld, start: Any) -> Vec3:
     """A caller's (x, y) or (x, y, yaw), if the body can stand there."""
     values = as_floats(start)
     if values.shape not in ((2,), (3,)) or not np.isfinite(values).all():
@@ -101,7 +101,7 @@ def checked_start(site: Site, start: Any) -> Vec3:
     return x, y, yaw % 360
 
 
-def require_open(site: Site, name: str, x: float, y: float) -> None:
+def require_open(site: LoadedWorld, name: str, x: float, y: float) -> None:
     if (problem := site.space.obstruction(x, y)) is not None:
         raise InputError(f"The {name} ({x:g}, {y:g}) {problem}. Choose a point on open floor.")
 

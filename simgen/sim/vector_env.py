@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from simgen.errors import InputError, require_whole, unknown
 from simgen.kernel import Bools
 from simgen.sim.control import LevelControl
-from simgen.sim.frames import METADATA, Frames, checked_render_mode
+from simgen.sim.frames import METADATA, FrameRenderer, checked_render_mode
 from simgen.sim.simulator import Simulator
-from simgen.sim.sources import Worlds
+from simgen.sim.sources import WorldsLike
 
 _MODES = {
     **dict.fromkeys((AutoresetMode.NEXT_STEP, "NextStep", "next_step"), AutoresetMode.NEXT_STEP),
@@ -27,21 +27,21 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
     def __init__(
         self,
         num_envs: int = 1,
-        pack: Worlds | None = None,
+        pack: WorldsLike | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        self.render_mode, self._frames = checked_render_mode(render_mode), Frames()
+        self.render_mode, self._frames = checked_render_mode(render_mode), FrameRenderer()
         if autoreset_mode not in _MODES:
             raise InputError(unknown("autoreset_mode", autoreset_mode, ("NextStep", "SameStep")))
         self._sim = Simulator(num_envs, pack, {"max_steps": max_episode_steps, **options})
         if render_mode:
-            self._sim.atlas.keep_worlds()
+            self._sim.scene_cache.keep_worlds()
         self.num_envs = num_envs
         self.metadata = {**METADATA, "autoreset_mode": _MODES[autoreset_mode]}
-        self.single_observation_space = self._sim.presentation.space
+        self.single_observation_space = self._sim.observation_format.space
         self.single_action_space = self._sim.interface.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -62,19 +62,25 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
             self._sim.seed(seed)
         if options:
             self.set_next_levels([options] * self.num_envs)
-        observations = self._sim.presentation.batch(self._sim.reset())
+        observations = self._sim.observation_format.batch(self._sim.reset())
         self._finished = np.zeros(self.num_envs, dtype=bool)
         return observations, _masked(self._sim.info(), ~self._finished)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[Any], Bools, Bools, dict[str, Any]]:
         sim, everyone = self._sim, np.ones(self.num_envs, dtype=bool)
         observations = sim.step(actions, (~self._finished).nonzero()[0], self._finished.nonzero()[0])
-        rewards, terminated, truncated = (sim.slots[key].copy() for key in ("reward", "terminated", "truncated"))
+        rewards, terminated, truncated = (sim.states[key].copy() for key in ("reward", "terminated", "truncated"))
         done = terminated | truncated
         if not done.any():
             self._finished = done
-            return sim.presentation.batch(observations), rewards, terminated, truncated, _masked(sim.info(), everyone)
-        outcome = _masked({"is_success": sim.slots["success"].copy(), "spl": sim.slots["spl"].copy()}, done)
+            return (
+                sim.observation_format.batch(observations),
+                rewards,
+                terminated,
+                truncated,
+                _masked(sim.info(), everyone),
+            )
+        outcome = _masked({"is_success": sim.states["success"].copy(), "spl": sim.states["spl"].copy()}, done)
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
             self._finished = done
         else:
@@ -84,7 +90,7 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
                 final["final_obs"][slot] = last
             outcome = _masked(final, done)
         info = _masked(sim.info(), everyone) | outcome
-        return sim.presentation.batch(observations), rewards, terminated, truncated, info
+        return sim.observation_format.batch(observations), rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         return tuple(self._frames.draw(self._sim)) if self.render_mode else None

@@ -12,9 +12,9 @@ import numpy as np
 from simgen.kernel import Floats, Floats32, Ints, kernel
 from simgen.sim.memory import GRID, HALF, cell_of, fixed, scroll
 from simgen.sim.odometry import believed_pose
-from simgen.sim.slots import Slots
+from simgen.sim.slots import EnvStates
 
-HEADINGS, LAYERS, REACH = 24, 4, 6.0
+HEADINGS, LAYERS, MAX_RANGE = 24, 4, 6.0
 SIZE = LAYERS * HEADINGS
 
 # In metres: the side of a cell, which is also the spacing of points along a run, and how far wear is spread.
@@ -37,15 +37,22 @@ def beam_shares(directions: Floats) -> Floats32:
 
 @kernel
 def survey(
-    slots: Slots, wear: Any, last: Ints, shares: Floats32, radius: Any, ranges: Floats32, out: Floats32, which: Ints
+    slots: EnvStates,
+    wear: Any,
+    last: Ints,
+    shares: Floats32,
+    radius: Any,
+    ranges: Floats32,
+    out: Floats32,
+    env_ids: Ints,
 ) -> None:
     """Record this step, and fill `out` (slots, SIZE): layers, each counter-clockwise from straight ahead."""
     runs, strides = np.empty(HEADINGS, np.float32), np.empty((HEADINGS, 2), np.int64)
     turns, longest = np.exp(1j * math.tau / HEADINGS * np.arange(HEADINGS)), np.zeros(HEADINGS, np.float32)
     # Along a heading that no beam covers, nothing is known to be free.
     for way in range(HEADINGS):
-        longest[way] = REACH * (shares[0, :, way].max() > 0.99)
-    for index in which:
+        longest[way] = MAX_RANGE * (shares[0, :, way].max() > 0.99)
+    for index in env_ids:
         slot, grid, row = slots[index], wear[index], out[index]
         if slot.steps == 0:
             grid[:] = 0
@@ -65,9 +72,9 @@ def survey(
                 fresh, least = fresh + (count == 0), min(least, worn)
                 if point * _CELL <= _NEAR:
                     near += 1 - worn
-            row[way] = runs[way] / REACH
+            row[way] = runs[way] / MAX_RANGE
             row[HEADINGS + way] = near * _CELL / _NEAR
-            row[2 * HEADINGS + way] = fresh * _CELL / REACH
+            row[2 * HEADINGS + way] = fresh * _CELL / MAX_RANGE
             row[3 * HEADINGS + way] = 1 - least
         for way in range(HEADINGS):
             du, dv = strides[way, 0], strides[way, 1]
@@ -79,7 +86,7 @@ def survey(
 @kernel
 def _free_runs(shares: Floats32, radius: Any, ranges: Floats32, runs: Floats32) -> None:
     """Shorten the `runs` to where the body would touch what a beam hit. The inner loop compiles to SIMD."""
-    zero, far = np.float32(0), np.float32(REACH)
+    zero, far = np.float32(0), np.float32(MAX_RANGE)
     for beam in range(len(ranges)):
         length = ranges[beam]
         if length < far + radius:

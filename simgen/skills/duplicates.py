@@ -2,7 +2,7 @@
 
 import ast
 
-from simgen.scene.syntax import parsed
+from simgen.scene.syntax import parse_code
 from simgen.skills.retrieval import likeness
 from simgen.skills.skill import Skill
 
@@ -28,6 +28,6 @@ def _prose(skill: Skill) -> str:
 def _shape(code: str) -> str:
     """Code without its comments and layout."""
     try:
-        return ast.dump(parsed(code))
+        return ast.dump(parse_code(code))
     except (SyntaxError, RecursionError):
         return code

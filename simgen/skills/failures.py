@@ -14,7 +14,7 @@ _END_OF_CLAUSE = re.compile(r"\.(?:\s|$)|(?<!\(\)): ")
 _WORDS_KEPT = 10
 
 
-def kind_of(finding: Finding) -> str:
+def failure_kind(finding: Finding) -> str:
     """The check, and the first clause of the message with a `_` for each number, name, asset and kind of room."""
     text = _END_OF_CLAUSE.split(_PARTICULARS.sub("_", _PREAMBLE.sub("", finding.message[:1000])), maxsplit=1)[0]
     things = {*load_catalogue().designs, *load_room_kinds(), *finding.objects} - CALLS.keys()
@@ -26,5 +26,5 @@ def kind_of(finding: Finding) -> str:
     return f"{finding.check}: {' '.join(text.split()[:_WORDS_KEPT])}"
 
 
-def kinds_of(findings: Iterable[Finding]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(kind_of, findings)))
+def failure_kinds(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(failure_kind, findings)))

@@ -18,7 +18,7 @@ _FILE = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILI
 # A heading and its fenced block, where that is the last thing in the text.
 _HEADING = r"^#{1,6}[ \t]*(example|code):?[ \t]*\n\s*?^[ \t]*(`{3,}|~{3,})[^\n`]*\n"
 _SECTION = re.compile(_HEADING + r"((?:(?![ \t]*\2)[^\n]*\n)*)[ \t]*\2\s*\Z", re.MULTILINE | re.IGNORECASE)
-_LONGEST = 100_000
+_LONGEST_FILE = 100_000
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -50,7 +50,7 @@ def read_skill(path: Path) -> Skill:
 
 
 def from_markdown(text: str, path: Path) -> Skill:
-    if len(text) > _LONGEST or not (file := _FILE.fullmatch(text.replace("\u00a0", " "))):
+    if len(text) > _LONGEST_FILE or not (file := _FILE.fullmatch(text.replace("\u00a0", " "))):
         raise InputError(f"{path} is not a skill: a short Markdown file with a YAML header between two lines of ---.")
     data = parse_yaml("\n" * text.count("\n", 0, file.start(1)) + file[1], path)
     if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:

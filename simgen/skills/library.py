@@ -12,13 +12,13 @@ import platformdirs
 
 from simgen.errors import InputError, unknown
 from simgen.files import library
-from simgen.files.stamps import Stamp, stamp
+from simgen.files.stamps import FileStamp, file_stamp
 from simgen.skills.format import read_skill
 from simgen.skills.privacy import without_request
 from simgen.skills.retrieval import rank
-from simgen.skills.scores import Score
+from simgen.skills.scores import SkillScore
 from simgen.skills.skill import Skill
-from simgen.skills.store import Store
+from simgen.skills.store import SkillStore
 from simgen.world.findings import Finding
 from simgen.world.origin import SkillCode
 
@@ -26,7 +26,7 @@ _IN_PROJECT = (".simgen", "skills")
 _log = logging.getLogger(__name__)
 
 
-def default_folder(project: Path | None = None) -> Path:
+def default_skill_folder(project: Path | None = None) -> Path:
     """Where learned skills go unless a job names a folder. The project is the current folder, unless one is given."""
     chosen = os.environ.get("SIMGEN_SKILLS")
     return Path(chosen).expanduser().absolute() if chosen else (project or Path.cwd()).joinpath(*_IN_PROJECT)
@@ -40,11 +40,11 @@ class SkillLibrary:
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self.folder = default_folder() if folder is None else Path(folder).expanduser().absolute()
-        self._store = Store(self.folder)
+        self.folder = default_skill_folder() if folder is None else Path(folder).expanduser().absolute()
+        self._store = SkillStore(self.folder)
         self._stores = [self._store]
         if self.folder.parts[-2:] == _IN_PROJECT:
-            self._stores.append(Store(platformdirs.user_data_path("simgen") / "skills"))
+            self._stores.append(SkillStore(platformdirs.user_data_path("simgen") / "skills"))
 
     def __repr__(self) -> str:
         return f"<SkillLibrary {self.folder}>"
@@ -73,12 +73,12 @@ class SkillLibrary:
             return "learned"
         return "built-in" if path.parent == library.BUILT_IN.resolve() / "agents" / "skills" else "yours"
 
-    def scores(self) -> dict[str, Score]:
+    def scores(self) -> dict[str, SkillScore]:
         """How each skill has fared, by name."""
-        known: dict[str, Score] = {}
+        known: dict[str, SkillScore] = {}
         for store in reversed(self._stores):
             known |= store.ledger().scores
-        return {skill.name: known.get(skill.name, Score()) for skill in self}
+        return {skill.name: known.get(skill.name, SkillScore()) for skill in self}
 
     def in_use(self) -> list[Skill]:
         """The skills that a model may be shown: those that are neither retired nor learned in another project."""
@@ -112,17 +112,17 @@ class SkillLibrary:
                 self._store.delete(name)
                 ledger.scores.pop(name, None)
             else:
-                ledger.scores.setdefault(name, Score()).retired = "You removed it."
+                ledger.scores.setdefault(name, SkillScore()).retired = "You removed it."
 
     def restore(self, name: str) -> None:
         """Put a retired skill back in use, with a fresh score."""
         self._entry(name)
         with self._store.changing() as ledger:
-            ledger.scores[name] = Score()
+            ledger.scores[name] = SkillScore()
 
     def _history(self, name: str) -> Path:
         _, path = self._entry(name)
-        return Store(path.parent).history(name)
+        return SkillStore(path.parent).history(name)
 
     def _entry(self, name: str) -> tuple[Skill, Path]:
         if name not in (found := self._found()):
@@ -135,12 +135,12 @@ class SkillLibrary:
         for folder in (*stored, *(root / "agents" / "skills" for root in library.roots())):
             for path in sorted(folder.glob("[!.]*.md")) if os.access(folder, os.R_OK) else ():
                 # Another process may remove a file at any moment.
-                if (now := stamp(path)) and (skill := _readable(path, now)):
+                if (now := file_stamp(path)) and (skill := _readable(path, now)):
                     found.setdefault(skill.name, (skill, path))
         return found
 
 
-def described(library: SkillLibrary, skill: Skill, score: Score) -> dict[str, Any]:
+def describe_skill(library: SkillLibrary, skill: Skill, score: SkillScore) -> dict[str, Any]:
     """All that is known of a skill, ready for JSON."""
     about = {"source": library.source(skill.name), "versions": library.versions(skill.name), "score": asdict(score)}
     return {**asdict(skill), "signatures": skill.signatures, **about}
@@ -152,7 +152,7 @@ def load_skills(folder: str | os.PathLike[str] | None = None) -> SkillLibrary:
 
 
 @lru_cache(maxsize=4096)
-def _readable(path: Path, _: Stamp) -> Skill | None:
+def _readable(path: Path, _: FileStamp) -> Skill | None:
     if path.stem.lower() == "readme":
         return None
     try:

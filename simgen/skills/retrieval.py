@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from simgen.scene.plurals import singular
-from simgen.skills.failures import kinds_of
+from simgen.skills.failures import failure_kinds
 from simgen.skills.skill import Skill
 from simgen.world.findings import Finding
 
@@ -43,7 +43,7 @@ def rank(skills: Sequence[Skill], query: str, findings: Sequence[Finding] = ()) 
     """The relevant skills, best first. One word in common is chance, unless it is much of the query or is a name."""
     findings = findings[:_FINDINGS_READ]
     named = [name for finding in findings for name in re.findall(r"'([^']+)'|no call (\w+)", finding.message)[:1]]
-    asked, kinds = set(words(" ".join([query, *map("".join, named)]))), set(kinds_of(findings))
+    asked, kinds = set(words(" ".join([query, *map("".join, named)]))), set(failure_kinds(findings))
     texts = [Counter(words(_subject(skill))) for skill in skills]
     holding = Counter(word for text in texts for word in text)
     usual_length = sum(text.total() for text in texts) / max(1, len(texts))

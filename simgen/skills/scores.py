@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 
 _ALWAYS_SHOWN = 3
 _WITHHELD_SHARE = 0.2
@@ -31,7 +31,7 @@ class Tally:
 
 
 @dataclass
-class Score:
+class SkillScore:
     """The rounds in which a skill was `shown`, `called` or `withheld`. `retired` says why it is no longer shown."""
 
     shown: Tally = field(default_factory=Tally)
@@ -45,7 +45,7 @@ class Score:
 
     def withholds(self, name: str) -> bool:
         """Whether the next round goes without the skill. Each skill draws its own lots."""
-        lot = stream(self.shown.rounds + self.withheld.rounds, "withhold", name).random()
+        lot = random_stream(self.shown.rounds + self.withheld.rounds, "withhold", name).random()
         return self.on_trial and self.shown.rounds >= _ALWAYS_SHOWN and lot < _WITHHELD_SHARE
 
     def count(self, use: Literal["shown", "called", "withheld"], valid: bool) -> None:
@@ -71,12 +71,12 @@ class Recurrence:
 
 
 @dataclass
-class Ledger:
+class SkillLedger:
     """Scores by the skill's name, and recurrences by the kind of failure."""
 
     format: str = "simgen-ledger"
     version: int = 1
-    scores: dict[str, Score] = field(default_factory=dict)
+    scores: dict[str, SkillScore] = field(default_factory=dict)
     failures: dict[str, Recurrence] = field(default_factory=dict)
 
     def recurrence(self, kind: str) -> Recurrence:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from simgen.errors import InputError, printable, require_whole
 from simgen.scene.language import CALLS
-from simgen.scene.offers import Offers, offers_of
+from simgen.scene.offers import SkillExports, find_exports
 from simgen.world.origin import SkillCode, require_skill_name
 
 _LONGEST = {"description": 300, "request": 2000, "advice": 4000, "example": 20_000, "code": 20_000}
@@ -51,7 +51,7 @@ class Skill:
             if not getattr(self, key):
                 raise InputError(f"The skill {self.name} has no {key}. Every skill needs one.")
         try:
-            offers = offers_of(self.code)
+            offers = find_exports(self.code)
         except SyntaxError as error:
             raise InputError(f"The code of the skill {self.name} is not valid Python: {error}.") from None
         if taken := sorted(_RESERVED.intersection(offers.functions)):
@@ -72,8 +72,8 @@ class Skill:
         return tuple(dict.fromkeys(re.findall(r"""["']([a-z][a-z_]*)["']""", self.example)))
 
     @property
-    def offers(self) -> Offers:
-        return offers_of(self.code)
+    def offers(self) -> SkillExports:
+        return find_exports(self.code)
 
     @property
     def signatures(self) -> tuple[str, ...]:

@@ -11,11 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from simgen.errors import InputError
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.reading import read_text, read_versioned, to_data
 from simgen.files.writing import write_file, write_json
 from simgen.skills.format import read_skill, to_markdown
-from simgen.skills.scores import Ledger
+from simgen.skills.scores import SkillLedger
 from simgen.skills.skill import Skill
 
 _LEDGER = "ledger.json"
@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Store:
+class SkillStore:
     """Each file is replaced in one step, so readers need no lock. `write` and `delete` go inside `changing`."""
 
     folder: Path
@@ -32,20 +32,24 @@ class Store:
     def history(self, name: str) -> Path:
         return self.folder / "versions" / name
 
-    def ledger(self, to_write: bool = False) -> Ledger:
+    def ledger(self, to_write: bool = False) -> SkillLedger:
         path = self.folder / _LEDGER
         try:
-            return read_versioned(path, "ledger", Ledger.version, Ledger) if os.path.lexists(path) else Ledger()
+            return (
+                read_versioned(path, "ledger", SkillLedger.version, SkillLedger)
+                if os.path.lexists(path)
+                else SkillLedger()
+            )
         except InputError as error:
             if to_write and _is_newer(path):
                 raise
             warn_once(f"The skills' scores are not used. {error}")
             if to_write:
                 path.replace(path.with_suffix(".damaged"))
-            return Ledger()
+            return SkillLedger()
 
     @contextmanager
-    def changing(self) -> Iterator[Ledger]:
+    def changing(self) -> Iterator[SkillLedger]:
         """Hold the folder against all other writers. The ledger is saved if the block finishes."""
         import filelock
 
@@ -53,7 +57,7 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(self.folder / ".lock", timeout=_LOCK_SECONDS):
                 yield (ledger := self.ledger(to_write=True))
-                write_json(self.folder / _LEDGER, sealed(to_data(ledger)))
+                write_json(self.folder / _LEDGER, with_checksum(to_data(ledger)))
         except OSError as error:
             raise InputError(
                 f"Cannot write to the skill folder {self.folder}: {error.strerror or 'another job holds its lock'}. "
@@ -90,5 +94,5 @@ def _holds(path: Path, skill: Skill | None) -> bool:
 
 def _is_newer(path: Path) -> bool:
     with suppress(ValueError, RecursionError, TypeError, KeyError):
-        return bool(json.loads(read_text(path))["version"] > Ledger.version)
+        return bool(json.loads(read_text(path))["version"] > SkillLedger.version)
     return False

@@ -9,17 +9,17 @@ from typing import Any
 
 from simgen.errors import InputError, unknown
 from simgen.files.reading import read_bytes
-from simgen.packs.labels import Label, label_of
+from simgen.packs.labels import WorldMetadata, read_metadata
 from simgen.packs.pack import Pack
-from simgen.render.files import encoded
-from simgen.render.portraits import render_portrait
+from simgen.render.files import encode_image
+from simgen.render.portraits import render_asset
 from simgen.render.preview import preview_png
 from simgen.scene.asset_list import list_assets
 from simgen.scene.catalogue import load_catalogue
-from simgen.scene.plurals import singular, singulars
-from simgen.skills.library import SkillLibrary, described
-from simgen.studio.places import Place, open_pack, pack_stamp
-from simgen.studio.workspace import STARTER, Workspace
+from simgen.scene.plurals import singular, singular_candidates
+from simgen.skills.library import SkillLibrary, describe_skill
+from simgen.studio.places import WorldRef, open_pack, pack_stamp
+from simgen.studio.workspace import STARTER, StudioWorkspace
 from simgen.world.findings import Report
 from simgen.world.origin import ProgramOrigin
 
@@ -29,7 +29,7 @@ PAGE = 24
 _drawing = threading.Lock()
 
 
-def packs(workspace: Workspace) -> list[dict[str, Any]]:
+def packs(workspace: StudioWorkspace) -> list[dict[str, Any]]:
     """The newest comes first. One that cannot be opened is listed with the reason."""
     found = workspace.contents(fresh=True).packs
     names = sorted(found, key=lambda name: (name != STARTER, pack_stamp(found[name])), reverse=True)
@@ -42,7 +42,7 @@ def _pack(path: Path) -> dict[str, Any]:
         return {"zipped": True}
     try:
         pack = open_pack(path)
-        return _counts(pack) | {"first": _card(label_of(pack, 0), 0)}
+        return _counts(pack) | {"first": _card(read_metadata(pack, 0), 0)}
     except InputError as error:
         return {"error": str(error)}
 
@@ -56,19 +56,19 @@ def _counts(pack: Pack) -> dict[str, Any]:
     }
 
 
-def gallery(workspace: Workspace, place: Place) -> dict[str, Any]:
+def gallery(workspace: StudioWorkspace, place: WorldRef) -> dict[str, Any]:
     """The page of a pack on which a world is, and all about that world."""
     pack, first = place.opened(workspace), place.world // PAGE * PAGE
     shown = enumerate(pack.info[first : first + PAGE], first)
     cards = [{"world": index, "hash": info.hash, "unmet": info.unmet} for index, info in shown]
     found = _counts(pack) | {"page": PAGE, "cards": cards}
     try:
-        return found | {"chosen": _world(label_of(pack, place.world), place.world)}
+        return found | {"chosen": _world(read_metadata(pack, place.world), place.world)}
     except InputError as error:
         return found | {"chosen": cards[place.world - first] | {"error": str(error)}}
 
 
-def _world(label: Label, index: int) -> dict[str, Any]:
+def _world(label: WorldMetadata, index: int) -> dict[str, Any]:
     origin = label.origin if isinstance(label.origin, ProgramOrigin) else None
     return {
         **_card(label, index),
@@ -83,7 +83,7 @@ def _world(label: Label, index: int) -> dict[str, Any]:
     }
 
 
-def _card(label: Label, index: int) -> dict[str, Any]:
+def _card(label: WorldMetadata, index: int) -> dict[str, Any]:
     about = label.request or (label.map.file if label.map else "")
     return {"world": index, "hash": label.info.hash, "about": about}
 
@@ -92,7 +92,7 @@ def report_data(report: Report) -> dict[str, Any]:
     return asdict(report) | {"ok": report.ok}
 
 
-def preview(workspace: Workspace, place: Place) -> bytes:
+def preview(workspace: StudioWorkspace, place: WorldRef) -> bytes:
     if place.draft is None and (path := place.opened(workspace).preview(place.world)).is_file():
         return read_bytes(path)
     with _drawing:
@@ -100,7 +100,7 @@ def preview(workspace: Workspace, place: Place) -> bytes:
 
 
 @lru_cache(maxsize=256)
-def _drawn(workspace: Workspace, place: Place, _: str) -> bytes:
+def _drawn(workspace: StudioWorkspace, place: WorldRef, _: str) -> bytes:
     return preview_png(place.load(workspace))
 
 
@@ -110,7 +110,7 @@ def assets(search: str) -> list[dict[str, Any]]:
     texts = [" ".join(_words(" ".join([asset.name, *asset.synonyms]))) for asset in listed]
     vocabulary = {word for text in texts for word in text.split()}
     # A guessed singular counts only if it is a known word: "bus" is not the plural of the "bu" in "bush".
-    wanted = [{word} | ({singular(word), *singulars(word)} & vocabulary) for word in _words(search)]
+    wanted = [{word} | ({singular(word), *singular_candidates(word)} & vocabulary) for word in _words(search)]
     return [
         asdict(asset)
         for asset, text in zip(listed, texts, strict=True)
@@ -127,9 +127,9 @@ def portrait(name: str) -> bytes:
         raise InputError(unknown("asset", name, designs))
     design = designs[name]
     with _drawing:
-        return encoded(render_portrait(design.make(design.size(), design.colours[0])), ".png")
+        return encode_image(render_asset(design.make(design.size(), design.colours[0])), ".png")
 
 
 def skills(library: SkillLibrary) -> list[dict[str, Any]]:
     scores = library.scores()
-    return [described(library, skill, scores[skill.name]) for skill in library]
+    return [describe_skill(library, skill, scores[skill.name]) for skill in library]

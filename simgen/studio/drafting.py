@@ -7,24 +7,24 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, NonNegativeInt
 
 from simgen.coder.attempt import Attempt
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.difference import compare
-from simgen.coder.edit.revision import editing_terms, origin_of, require_change, require_rebuilt
+from simgen.coder.edit.revision import edit_config, origin_of, require_change, require_rebuilt
 from simgen.coder.loop import RepairLoop
 from simgen.coder.picture import read_picture
 from simgen.errors import InputError
 from simgen.generation.building import build
 from simgen.generation.family import Family, RejectedError, Trial
-from simgen.jobs.pool import workers_worth
-from simgen.llm.account import Account
+from simgen.jobs.pool import default_workers
+from simgen.llm.account import BudgetTracker
 from simgen.scene.parameters import Parameter
-from simgen.scene.skill_index import first_of_each
-from simgen.studio.drafts import Draft, Id, Version, new_id, picture_file
+from simgen.scene.skill_index import unique_skills
+from simgen.studio.drafts import DraftVersion, Id, WorldDraft, new_id, picture_file
 from simgen.studio.overrides import without_overrides
-from simgen.studio.places import Place
-from simgen.studio.task import Context, Task
-from simgen.studio.workspace import Workspace
+from simgen.studio.places import WorldRef
+from simgen.studio.task import StudioTask, TaskContext
+from simgen.studio.workspace import StudioWorkspace
 from simgen.world.expectation import Expectation
 from simgen.world.origin import ProgramOrigin, SkillCode
 from simgen.world.parameters import ParameterValue
@@ -33,7 +33,7 @@ _Words = Annotated[str, Field(max_length=4000)]
 _MOST_CHANGES = 40
 
 
-class _Drafting(Task):
+class _Drafting(StudioTask):
     is_brief: ClassVar[bool] = True
     draft: Id = Field(default_factory=new_id)
 
@@ -41,16 +41,22 @@ class _Drafting(Task):
     def target(self) -> str:
         return f"draft {self.draft}"
 
-    def _keep(self, context: Context, family: Family, trial: Trial, **facts: Any) -> None:
+    def _keep(self, context: TaskContext, family: Family, trial: Trial, **facts: Any) -> None:
         if trial.world is not None and isinstance(trial.world.origin, ProgramOrigin):
             facts["values"] = trial.world.origin.parameters
         facts |= {"parameters": tuple(_declared(family).values()), "notes": tuple(context.notes)}
-        version = Version(family=family, seed=trial.seed, report=trial.report, **facts)
-        Draft(context.setup.workspace, self.draft).add(version, trial.world)
+        version = DraftVersion(family=family, seed=trial.seed, report=trial.report, **facts)
+        WorldDraft(context.setup.workspace, self.draft).add(version, trial.world)
         context.notes.clear()
 
     def _commission(
-        self, context: Context, brief: Brief, terms: CoderConfig, account: Account, seed: int, **facts: Any
+        self,
+        context: TaskContext,
+        scene_request: SceneRequest,
+        terms: CoderConfig,
+        tracker: BudgetTracker,
+        seed: int,
+        **facts: Any,
     ) -> None:
         """Keep each round as soon as it has been checked."""
         kept: list[Attempt] = []
@@ -58,18 +64,18 @@ class _Drafting(Task):
         def keep(attempt: Attempt) -> None:
             kept.append(attempt)
             world, changes = attempt.best.world, list[str]()
-            if brief.base is not None and world is not None:
-                changes = (difference := compare(brief.base, world)).lines()[:_MOST_CHANGES]
+            if scene_request.base is not None and world is not None:
+                changes = (difference := compare(scene_request.base, world)).lines()[:_MOST_CHANGES]
                 changes.insert(0, str(difference))
-            told = {"words": brief.request, "body": terms.body, "round": len(kept), "changes": tuple(changes)}
+            told = {"words": scene_request.request, "body": terms.body, "round": len(kept), "changes": tuple(changes)}
             family = attempt.family
             # An edit's program has no expectation, and what its world lacks must outlast tuning and saving.
             if family.expectation is None and attempt.best.report.unmet:
                 family = replace(family, expectation=Expectation(unmet=attempt.best.report.unmet))
             self._keep(context, family, attempt.best, **told, **facts)
 
-        commission = RepairLoop(brief, terms, account.for_request())
-        commission.witness = keep
+        commission = RepairLoop(scene_request, terms, tracker.for_request())
+        commission.on_attempt = keep
         if (final := commission.write(seed, context.progress)) is not kept[-1]:
             keep(final)
 
@@ -80,7 +86,7 @@ def _declared(family: Family) -> dict[str, Parameter]:
     return {}
 
 
-class Describe(_Drafting):
+class DescribeTask(_Drafting):
     kind: Literal["describe"]
     request: _Words = ""
     picture: Id | None = None
@@ -89,30 +95,32 @@ class Describe(_Drafting):
     def title(self) -> str:
         return f"Build: {self.request or 'a picture'}"
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         if self.picture is None:
-            Brief(self.request)
+            SceneRequest(self.request)
         elif not picture_file(workspace, self.picture).is_file():
             raise InputError("That picture is no longer in the workspace. Add it again.")
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         setup = context.setup
         image = read_picture(picture_file(setup.workspace, self.picture)) if self.picture else None
-        brief = Brief(self.request, image)
-        self._commission(context, brief, *setup.engage(setup.robot.body), 0, how="request", picture=self.picture)
+        scene_request = SceneRequest(self.request, image)
+        self._commission(
+            context, scene_request, *setup.engage(setup.robot.body), 0, how="request", picture=self.picture
+        )
 
 
-class Adopt(_Drafting):
+class AdoptTask(_Drafting):
     """Begin a draft with a world of a pack."""
 
     kind: Literal["adopt"]
-    place: Place
+    place: WorldRef
 
     @property
     def title(self) -> str:
         return f"Open world {self.place.world} of {self.place.pack}"
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         origin = origin_of(world := self.place.load(context.setup.workspace))
         family = Family(origin.program, "scene", origin.request, origin.coder, origin.expectation, origin.skills)
         words = origin.request or f"World {self.place.world} of {self.place.pack}"
@@ -123,20 +131,20 @@ class _Revising(_Drafting):
     draft: Id
     version: NonNegativeInt
 
-    def _base(self, workspace: Workspace) -> Version:
-        return Draft(workspace, self.draft).version(self.version)
+    def _base(self, workspace: StudioWorkspace) -> DraftVersion:
+        return WorldDraft(workspace, self.draft).version(self.version)
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         self._base(workspace)
 
-    def _attempt(self, context: Context, family: Family, seed: int, values: dict[str, ParameterValue]) -> Trial:
+    def _attempt(self, context: TaskContext, family: Family, seed: int, values: dict[str, ParameterValue]) -> Trial:
         """A world that is rejected is what the user wanted to see, so it fails no job."""
         context.progress("Building and checking", 0, 1, "")
         body = self._base(context.setup.workspace).body
         return family.attempt(seed, values, body=body, sampling=context.setup.sampling)
 
 
-class Change(_Revising):
+class ChangeTask(_Revising):
     kind: Literal["change"]
     change: _Words
 
@@ -144,18 +152,18 @@ class Change(_Revising):
     def title(self) -> str:
         return f"Edit: {self.change}"
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         super().check(workspace)
         require_change(self.change)
 
-    def run(self, context: Context) -> None:
-        require_rebuilt(world := Draft(context.setup.workspace, self.draft).world(self.version))
-        terms, account = context.setup.engage(world.body)
-        brief, seed = Brief(self.change, base=world), origin_of(world).seed
-        self._commission(context, brief, editing_terms(terms), account, seed, how="change", parent=self.version)
+    def run(self, context: TaskContext) -> None:
+        require_rebuilt(world := WorldDraft(context.setup.workspace, self.draft).world(self.version))
+        terms, tracker = context.setup.engage(world.body)
+        scene_request, seed = SceneRequest(self.change, base=world), origin_of(world).seed
+        self._commission(context, scene_request, edit_config(terms), tracker, seed, how="change", parent=self.version)
 
 
-class Rewrite(_Revising):
+class RewriteTask(_Revising):
     kind: Literal["rewrite"]
     program: Annotated[str, Field(max_length=1_000_000)]
 
@@ -163,7 +171,7 @@ class Rewrite(_Revising):
     def title(self) -> str:
         return "Run the edited code"
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         """The code now says what is wanted, so it is not held to the request. A parameter that is declared as it was
         keeps its value."""
         base, program = self._base(context.setup.workspace), self.program.encode(errors="replace").decode()
@@ -175,16 +183,16 @@ class Rewrite(_Revising):
         words = "Edited the code"
         self._keep(context, family, trial, how="code", words=words, parent=base.number, body=base.body, values=values)
 
-    def _skills(self, context: Context, base: Version) -> tuple[SkillCode, ...]:
+    def _skills(self, context: TaskContext, base: DraftVersion) -> tuple[SkillCode, ...]:
         """The skills that the base's world was built with stay as they were. The others are the library's latest."""
         used: tuple[SkillCode, ...] = ()
         # The base may have no world.
         with suppress(InputError):
-            used = origin_of(Draft(context.setup.workspace, self.draft).world(self.version)).skills
-        return first_of_each([*used, *context.setup.skills().code(), *(base.family.skills or ())])
+            used = origin_of(WorldDraft(context.setup.workspace, self.draft).world(self.version)).skills
+        return unique_skills([*used, *context.setup.skills().code(), *(base.family.skills or ())])
 
 
-class Tune(_Revising):
+class TuneTask(_Revising):
     kind: Literal["tune"]
     seed: Annotated[int, Field(ge=0, lt=2**53)]
     values: dict[str, ParameterValue] = Field(default_factory=dict)
@@ -194,7 +202,7 @@ class Tune(_Revising):
     def title(self) -> str:
         return "Turn the parameters"
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         base = self._base(context.setup.workspace)
         shown = self.values | ({} if self.seed == base.seed and self.values else {"seed": self.seed})
         words = ", ".join(f"{name} = {value}" for name, value in shown.items())
@@ -208,7 +216,7 @@ class Tune(_Revising):
         )
 
 
-class Save(Task):
+class SaveTask(StudioTask):
     """The version's own world is the pack's first, and the others come from other seeds."""
 
     kind: Literal["save"]
@@ -225,14 +233,14 @@ class Save(Task):
     def target(self) -> str:
         return f"packs/{self.name}"
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         workspace.destination("packs", self.name)
-        if not Draft(workspace, self.draft).version(self.version).report.ok:
+        if not WorldDraft(workspace, self.draft).version(self.version).report.ok:
             raise InputError(f"Version {self.version} has not passed the checks. Mend it, or choose another.")
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         workspace = context.setup.workspace
-        version = Draft(workspace, self.draft).version(self.version)
+        version = WorldDraft(workspace, self.draft).version(self.version)
         build(
             version.family,
             workspace.destination("packs", self.name),
@@ -241,6 +249,6 @@ class Save(Task):
             parameters=version.values,
             body=version.body,
             sampling=context.setup.sampling,
-            workers=workers_worth(self.count),
+            workers=default_workers(self.count),
             progress=context.progress,
         )

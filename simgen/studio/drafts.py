@@ -14,16 +14,16 @@ from pydantic import Field
 
 from simgen.coder.picture import read_picture
 from simgen.errors import InputError
-from simgen.files.checksums import sealed
-from simgen.files.ownership import entries, is_users_code, remove_files
+from simgen.files.checksums import with_checksum
+from simgen.files.ownership import is_edited_code, list_files, remove_files
 from simgen.files.reading import read_versioned, to_data
-from simgen.files.stamps import stamp
+from simgen.files.stamps import file_stamp
 from simgen.files.writing import write_file, write_json
 from simgen.generation.family import Family
 from simgen.packs.format import WorldInfo, read_world, world_folder
 from simgen.packs.writer import write_world
 from simgen.scene.parameters import Parameter
-from simgen.studio.workspace import Workspace
+from simgen.studio.workspace import StudioWorkspace
 from simgen.world.body import Body
 from simgen.world.findings import Report
 from simgen.world.parameters import ParameterValue
@@ -44,7 +44,7 @@ def new_id() -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Version:
+class DraftVersion:
     """One `round` of the answer to some `words`, and `how` those were given. It has no `info` if it has no world.
 
     `changes` are how it differs from its `parent`, and `notes` what the coder said while it worked.
@@ -69,22 +69,22 @@ class Version:
     notes: tuple[str, ...] = ()
 
 
-class Draft:
+class WorldDraft:
     """Versions are only ever added. Each is there once its head file is."""
 
-    def __init__(self, workspace: Workspace, name: str) -> None:
+    def __init__(self, workspace: StudioWorkspace, name: str) -> None:
         self.name, self.folder = name, workspace.own("drafts", name)
 
     def numbers(self) -> list[int]:
         names = (head.parent.name for head in self.folder.glob(f"worlds/*/{HEAD}"))
         return sorted(int(name) for name in names if name.isdecimal())
 
-    def version(self, number: int) -> Version:
+    def version(self, number: int) -> DraftVersion:
         if not (head := world_folder(self.folder, _id(number)) / HEAD).is_file():
             raise InputError(f"This draft has no version {number}. It may have been deleted. Choose one under Create.")
-        return _read(head, stamp(head))
+        return _read(head, file_stamp(head))
 
-    def readable(self) -> tuple[list[Version], list[str]]:
+    def readable(self) -> tuple[list[DraftVersion], list[str]]:
         """The versions that can be read, and what is wrong with each of the others."""
         versions, damage = [], []
         for number in self.numbers():
@@ -99,30 +99,30 @@ class Draft:
             raise InputError(f"Version {number} has no world, as its program did not run. Mend its code first.")
         return read_world(self.folder, version.info, version.body)
 
-    def add(self, version: Version, world: World | None) -> None:
+    def add(self, version: DraftVersion, world: World | None) -> None:
         number = max(self.numbers(), default=0) + 1
         # A version that was cut short has left its folder, which may since have been given other files.
         while os.path.lexists(folder := world_folder(self.folder, _id(number))):
             number += 1
         info = None if world is None else write_world(self.folder, _id(number), world, None)
         folder.mkdir(parents=True, exist_ok=True)
-        write_json(folder / HEAD, sealed(to_data(replace(version, number=number, info=info))))
+        write_json(folder / HEAD, with_checksum(to_data(replace(version, number=number, info=info))))
 
     def delete(self) -> None:
         """Delete the files that Studio wrote. Any others stay, and so does a program that the user has edited."""
-        names = [name for name in entries(self.folder) if _OWN_FILE.fullmatch(name)]
-        remove_files(self.folder, [name for name in names if not is_users_code(self.folder / name)])
+        names = [name for name in list_files(self.folder) if _OWN_FILE.fullmatch(name)]
+        remove_files(self.folder, [name for name in names if not is_edited_code(self.folder / name)])
         with suppress(OSError):
             self.folder.rmdir()
 
 
-def all_drafts(workspace: Workspace) -> list[Draft]:
+def all_drafts(workspace: StudioWorkspace) -> list[WorldDraft]:
     """The latest to be worked on comes first."""
-    folders = sorted(workspace.own("drafts").glob("*/worlds"), key=stamp, reverse=True)
-    return [draft for folder in folders if (draft := Draft(workspace, folder.parent.name)).numbers()]
+    folders = sorted(workspace.own("drafts").glob("*/worlds"), key=file_stamp, reverse=True)
+    return [draft for folder in folders if (draft := WorldDraft(workspace, folder.parent.name)).numbers()]
 
 
-def keep_picture(workspace: Workspace, content: bytes) -> str:
+def keep_picture(workspace: StudioWorkspace, content: bytes) -> str:
     """Store an upload as a coder will see it, and give its id."""
     picture = read_picture(content)
     path = picture_file(workspace, hashlib.sha256(picture).hexdigest()[:12])
@@ -131,7 +131,7 @@ def keep_picture(workspace: Workspace, content: bytes) -> str:
     return path.stem
 
 
-def picture_file(workspace: Workspace, name: str) -> Path:
+def picture_file(workspace: StudioWorkspace, name: str) -> Path:
     return workspace.own("pictures", f"{name}.png")
 
 
@@ -140,5 +140,5 @@ def _id(number: int) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _read(head: Path, _: tuple[int, ...]) -> Version:
-    return read_versioned(head, KIND, VERSION, Version)
+def _read(head: Path, _: tuple[int, ...]) -> DraftVersion:
+    return read_versioned(head, KIND, VERSION, DraftVersion)

@@ -37,7 +37,7 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-class Guard:
+class AccessGuard:
     """With no `token`, only this machine's own names are answered. With one, any name is, for whoever has the token."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from simgen.generation.family import Family
-from simgen.scene.syntax import parsed
+from simgen.scene.syntax import parse_code
 from simgen.world.expectation import Expectation
 from simgen.world.parameters import ParameterValue
 
@@ -62,7 +62,7 @@ def _without_arguments(program: str, names: Collection[str]) -> str:
 def _style_edits(program: str) -> Iterator[ast.Call]:
     """The `style` statements that come after a `keep`."""
     try:
-        statements = parsed(program).body
+        statements = parse_code(program).body
     except SyntaxError:
         return
     is_after_keep = False

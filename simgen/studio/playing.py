@@ -10,26 +10,26 @@ from PIL import Image
 from pydantic import Field, NonNegativeInt
 
 from simgen.errors import InputError, unknown
-from simgen.files.stamps import Stamp, stamp
+from simgen.files.stamps import FileStamp, file_stamp
 from simgen.learn import pretrained, runs
 from simgen.learn.evaluation import evaluation_options
-from simgen.learn.lookup import BUILT_IN
+from simgen.learn.lookup import BASELINES
 from simgen.learn.policy import Policy
-from simgen.nav.chart import Survey
+from simgen.nav.chart import WorldGeometry
 from simgen.nav.episodes import sample_episodes
-from simgen.render.files import encoded
-from simgen.render.floors import flat_triangles
-from simgen.render.pages import png_url
-from simgen.sim.control import simulator_of
-from simgen.sim.lidar import fan_of
+from simgen.render.files import encode_image
+from simgen.render.floors import triangulate
+from simgen.render.pages import png_data_url
+from simgen.sim.control import get_simulator
+from simgen.sim.lidar import lidar_beams
 from simgen.sim.object_nav import ObjectNav
 from simgen.sim.parts import CAMERA_SENSORS
 from simgen.sim.robot import Robot
-from simgen.sim.simulator import sensors_of
+from simgen.sim.simulator import make_sensors
 from simgen.sim.single_env import NavEnv
 from simgen.studio.goal_region import goal_region
-from simgen.studio.places import Message, Place
-from simgen.studio.task import Setup
+from simgen.studio.places import ApiMessage, WorldRef
+from simgen.studio.task import StudioConfig
 from simgen.studio.training_worlds import training_hashes
 from simgen.verify.reach import main_region
 from simgen.world.body import Body
@@ -37,7 +37,7 @@ from simgen.world.episodes import Sampling
 from simgen.world.world import World
 
 KEYBOARD = "keyboard"
-DRIVERS = (KEYBOARD, pretrained.NAME, *BUILT_IN)
+DRIVERS = (KEYBOARD, pretrained.NAME, *BASELINES)
 
 _SHOWN = ("rgb", "depth", "lidar")
 _RESOLUTION = (180, 240)
@@ -48,14 +48,14 @@ _MID_GREY = 2.0
 _Unit = Annotated[float, Field(ge=-1, le=1)]
 
 
-class Move(Message):
+class PlayRequest(ApiMessage):
     """So many `steps` of an episode, after a `restart` if asked. A `run` drives in place of the `driver`.
 
     `action` is the keyboard's: ahead and to the left. With no steps, it only asks how things stand.
     """
 
     tab: str = ""
-    place: Place
+    place: WorldRef
     driver: str = KEYBOARD
     run: str | None = None
     episode: NonNegativeInt | None = None
@@ -65,10 +65,10 @@ class Move(Message):
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class PlayerCheckpoint:
     """The state of a run that a player was loaded from. `stamp` changes whenever the run is saved."""
 
-    stamp: Stamp
+    stamp: FileStamp
     steps: int
     trained_here: bool
 
@@ -80,7 +80,7 @@ class Player:
     beside them, so they change nothing that it does.
     """
 
-    def __init__(self, world: World, policy: Policy | None, robot: Robot, checkpoint: Checkpoint | None) -> None:
+    def __init__(self, world: World, policy: Policy | None, robot: Robot, checkpoint: PlayerCheckpoint | None) -> None:
         options = _environment_options(policy, robot)
         if policy is None or not set(CAMERA_SENSORS) & set(options.get("sensors", ())):
             options["resolution"] = _RESOLUTION
@@ -89,13 +89,13 @@ class Player:
         self._open(world, options)
         self._notice = self._suit_body(world, options)
         if not self.episodes:
-            raise self._sim.task.none_playable("This world has no")
+            raise self._sim.task.no_episodes_error("This world has no")
         self.episode: int | None = None
 
     def _open(self, world: World, options: dict[str, Any]) -> None:
         self._env = NavEnv([world], threads=1, **options)
-        self._sim = sim = simulator_of(self._env)
-        self._extra = sensors_of(sim.stage, [name for name in _SHOWN if name not in sim.options.sensors])
+        self._sim = sim = get_simulator(self._env)
+        self._extra = make_sensors(sim.context, [name for name in _SHOWN if name not in sim.options.sensors])
         self.episodes = self._env.episodes(0)
 
     def _suit_body(self, world: World, options: dict[str, Any]) -> str | None:
@@ -127,9 +127,9 @@ class Player:
         sim = self._sim
         if isinstance(sim.task, ObjectNav):
             return {"goal": self._route[-1], "goal_region": [], "seeks": sim.task.goal_name(0)}
-        goal = sim.slots[0][["goal_x", "goal_y"]].tolist()
-        region = goal_region(sim.stage.atlas.site(0).space, goal, sim.options.success_distance)
-        return {"goal": goal, "goal_region": flat_triangles(region).round(3).ravel().tolist(), "seeks": None}
+        goal = sim.states[0][["goal_x", "goal_y"]].tolist()
+        region = goal_region(sim.context.scene_cache.site(0).space, goal, sim.options.success_distance)
+        return {"goal": goal, "goal_region": triangulate(region).round(3).ravel().tolist(), "seeks": None}
 
     def advance(self, steps: int, action: tuple[float, float]) -> None:
         for _ in range(steps):
@@ -143,13 +143,13 @@ class Player:
 
     @property
     def _outcome(self) -> str | None:
-        slot = self._sim.slots[0]
+        slot = self._sim.states[0]
         return ("success" if slot["success"] else "failure") if slot["terminated"] or slot["truncated"] else None
 
     def state(self) -> dict[str, Any]:
-        sim, slot, robot, readings = self._sim, self._sim.slots[0], self._env.robot, self._readings()
+        sim, slot, robot, readings = self._sim, self._sim.states[0], self._env.robot, self._readings()
         figures = {name: slot[name].item() for name in ("steps", "limit", "distance", "walked", "shortest", "spl")}
-        fan, nearness = fan_of(robot.lidar), _MID_GREY / (_MID_GREY + readings["depth"][..., 0])
+        fan, nearness = lidar_beams(robot.lidar), _MID_GREY / (_MID_GREY + readings["depth"][..., 0])
         return {
             **figures,
             "outcome": self._outcome,
@@ -179,7 +179,7 @@ class Player:
     def _readings(self) -> dict[str, Any]:
         found = dict(self._observation)
         for sensor in self._extra:
-            sensor.read(self._sim.everyone, rows := sensor.blank())
+            sensor.read(self._sim.all_env_ids, rows := sensor.blank())
             found |= {name: each[0] for name, each in rows.items()}
         return found
 
@@ -197,29 +197,29 @@ def _size(body: Body) -> str:
 
 def _with_episodes_for(body: Body, world: World) -> World:
     """The world with episodes that were sampled for another body. It has none if that body does not fit."""
-    survey = Survey(replace(world, body=body, episodes=()))
-    if not (regions := survey.space.roomy_regions):
+    survey = WorldGeometry(replace(world, body=body, episodes=()))
+    if not (regions := survey.space.regions_with_margin):
         return survey.world
-    sample = sample_episodes(survey.chart, main_region(world, regions), Sampling(), seed=0)
+    sample = sample_episodes(survey.nav_data, main_region(world, regions), Sampling(), seed=0)
     return replace(survey.world, episodes=sample.episodes)
 
 
 def _url(pixels: np.ndarray) -> str:
-    return png_url(encoded(Image.fromarray(pixels), ".png"))
+    return png_data_url(encode_image(Image.fromarray(pixels), ".png"))
 
 
-def _run_stamp(run: Path) -> Stamp:
-    return stamp(run / runs.HEAD)
+def _run_stamp(run: Path) -> FileStamp:
+    return file_stamp(run / runs.HEAD)
 
 
-class Playground:
+class PlayerCache:
     """The latest few players. The same tab, place and driver give the same one, so a reloaded page carries on."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: StudioConfig) -> None:
         self._setup, self._workspace, self._lock = setup, setup.workspace, threading.Lock()
         self._players: dict[tuple[object, ...], Player] = {}
 
-    def play(self, move: Move) -> dict[str, Any]:
+    def play(self, move: PlayRequest) -> dict[str, Any]:
         info = move.place.info(self._workspace)
         key = move.tab, move.place, info and info.hash, move.run, move.driver
         with self._lock:
@@ -233,14 +233,14 @@ class Playground:
             player.advance(move.steps, move.action)
             return player.state()
 
-    def _is_outdated(self, player: Player, move: Move) -> bool:
+    def _is_outdated(self, player: Player, move: PlayRequest) -> bool:
         """Whether the run has been saved since the player was made. An episode under way keeps its policy."""
         if move.run is None or player.checkpoint is None:
             return False
         continues = move.steps > 0 and not move.restart and player.playable(move.episode) == player.episode
         return not continues and player.checkpoint.stamp != _run_stamp(self._workspace.run(move.run))
 
-    def _new_player(self, move: Move) -> Player:
+    def _new_player(self, move: PlayRequest) -> Player:
         world = move.place.load(self._workspace)
         robot = self._setup.robot_for(world.body)
         if move.run is None:
@@ -249,12 +249,12 @@ class Playground:
         saved = _run_stamp(folder)
         run = runs.Run(folder)
         trained_here = world.hash in training_hashes(folder, runs.read_record(folder))
-        return Player(world, run.policy(), robot, Checkpoint(saved, run.steps, trained_here))
+        return Player(world, run.policy(), robot, PlayerCheckpoint(saved, run.steps, trained_here))
 
-    def _built_in_policy(self, move: Move, world: World) -> Policy | None:
+    def _built_in_policy(self, move: PlayRequest, world: World) -> Policy | None:
         """Never a `module:name`, which would let the page run code."""
         if move.driver not in DRIVERS:
             raise InputError(unknown("driver", move.driver, DRIVERS))
         if move.driver == pretrained.NAME:
             return pretrained.PretrainedPolicy().suited_to(world.body)
-        return None if move.driver == KEYBOARD else BUILT_IN[move.driver]()
+        return None if move.driver == KEYBOARD else BASELINES[move.driver]()

@@ -10,13 +10,13 @@ import numpy as np
 import shapely
 
 from simgen.formats.blender_things import underfoot
-from simgen.nav.chart import Routes, Survey
+from simgen.nav.chart import ShortestPaths, WorldGeometry
 from simgen.render.cutaway import cut_away
 from simgen.render.daylight import light_at
-from simgen.render.floors import flat_triangles
+from simgen.render.floors import triangulate
 from simgen.world.episodes import Episode
 from simgen.world.shapes import to_world
-from simgen.world.surfaces import skin
+from simgen.world.surfaces import asset_triangles
 from simgen.world.world import SceneObject, World
 
 # A world with more triangles than this is sent in less detail.
@@ -25,7 +25,7 @@ _MOST_EPISODES = 100
 _LIGHTS, _LOWEST_SUN = ("sun", "above", "below"), 50.0
 
 
-def scenery(world: World, cut: bool) -> bytes:
+def encode_scenery(world: World, cut: bool) -> bytes:
     """The length of a JSON head as a little-endian uint32, that head, then for each triangle nine float32 and after
     all those its three bytes of colour. The head says which triangles are each object's.
 
@@ -36,7 +36,7 @@ def scenery(world: World, cut: bool) -> bytes:
     corners, colours = [each.corners for each in floors], [each.colours for each in floors]
     first, spans, detail = sum(map(len, colours)), dict[str, tuple[int, int]](), _detail(shown)
     for item in shown:
-        look = skin(item.asset, detail)
+        look = asset_triangles(item.asset, detail)
         corners.append(to_world(item, look.corners))
         colours.append(look.colours)
         spans[item.id], first = (first, len(look.colours)), first + len(look.colours)
@@ -58,7 +58,11 @@ def _light(world: World) -> dict[str, Any]:
 
 
 def _detail(objects: Sequence[SceneObject]) -> int:
-    fitting = (n for n in range(_COARSEST) if sum(len(skin(each.asset, n).colours) for each in objects) <= _TRIANGLES)
+    fitting = (
+        n
+        for n in range(_COARSEST)
+        if sum(len(asset_triangles(each.asset, n).colours) for each in objects) <= _TRIANGLES
+    )
     return next(fitting, _COARSEST)
 
 
@@ -67,22 +71,22 @@ def _described(item: SceneObject) -> dict[str, Any]:
     return {"id": item.id, "category": item.category, "line": item.line, **box}
 
 
-def overlays(world: World) -> dict[str, Any]:
+def navigation_overlays(world: World) -> dict[str, Any]:
     """Where the body's centre can be, as x and y of triangles' corners, and the episodes with their shortest ways.
 
     Free space in which no episode starts is `cut_off`. With no episodes, all but the largest piece is.
     """
-    regions = (survey := Survey(world)).space.regions
+    regions = (survey := WorldGeometry(world)).space.regions
     starts = shapely.MultiPoint([episode.start[:2] for episode in world.episodes])
     entered = [region.intersects(starts) if world.episodes else region is regions[0] for region in regions]
     found: dict[str, Any] = {"episodes": [_episode(survey, each) for each in world.episodes[:_MOST_EPISODES]]}
     for name, wanted in (("free", True), ("cut_off", False)):
         area = shapely.MultiPolygon([each for each, kind in zip(regions, entered, strict=True) if kind == wanted])
-        found[name] = flat_triangles(area).round(3).ravel().tolist()
+        found[name] = triangulate(area).round(3).ravel().tolist()
     return found
 
 
-def _episode(survey: Survey, episode: Episode) -> dict[str, Any]:
+def _episode(survey: WorldGeometry, episode: Episode) -> dict[str, Any]:
     has_route = episode.length is not None and math.isfinite(episode.length)
-    route = Routes(survey.chart, episode.goal).path(*episode.start[:2]).round(3).tolist() if has_route else []
+    route = ShortestPaths(survey.nav_data, episode.goal).path(*episode.start[:2]).round(3).tolist() if has_route else []
     return {"start": episode.start, "goal": episode.goal, "route": route}

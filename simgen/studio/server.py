@@ -9,21 +9,21 @@ from collections.abc import Callable, Iterator
 import uvicorn
 
 from simgen.errors import InputError
-from simgen.studio.api import Api
-from simgen.studio.guard import Guard, is_loopback
-from simgen.studio.jobs import Jobs
-from simgen.studio.task import Setup
+from simgen.studio.api import StudioApi
+from simgen.studio.guard import AccessGuard, is_loopback
+from simgen.studio.jobs import JobManager
+from simgen.studio.task import StudioConfig
 from simgen.studio.transport import application
-from simgen.studio.workspace import Workspace
+from simgen.studio.workspace import StudioWorkspace
 
 USUAL_PORT = 8765
 
 
-def serve(setup: Setup, host: str, port: int | None, announce: Callable[[str], None]) -> None:
+def serve(setup: StudioConfig, host: str, port: int | None, announce: Callable[[str], None]) -> None:
     """Serve until Ctrl-C. `announce` is given the address once it can be opened. With no `port`, any free one does."""
     token = None if is_loopback(host) else secrets.token_urlsafe(24)
-    with _listener(host, port) as listener, _working_in(setup.workspace), contextlib.closing(Jobs(setup)) as jobs:
-        app = Guard(application(Api(setup, jobs).routes()), token)
+    with _listener(host, port) as listener, _working_in(setup.workspace), contextlib.closing(JobManager(setup)) as jobs:
+        app = AccessGuard(application(StudioApi(setup, jobs).routes()), token)
         quiet = {"log_config": None, "access_log": False, "server_header": False, "proxy_headers": False}
         config = uvicorn.Config(app, lifespan="off", ws="none", timeout_graceful_shutdown=3, **quiet)  # type: ignore[arg-type]
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
@@ -52,7 +52,7 @@ def _prompt(listener: socket.socket) -> socket.socket:
 
 
 @contextlib.contextmanager
-def _working_in(workspace: Workspace) -> Iterator[None]:
+def _working_in(workspace: StudioWorkspace) -> Iterator[None]:
     """The user's own assets and curricula are looked for in the current folder. Temporary files stay inside too."""
     with workspace.opened(), contextlib.chdir(workspace.root):
         before, tempfile.tempdir = tempfile.tempdir, str(workspace.temporary)

@@ -8,36 +8,38 @@ from typing import Any, ClassVar
 from simgen.coder.config import CoderConfig
 from simgen.errors import InputError
 from simgen.jobs.progress import Progress
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.sim.robot import Robot
-from simgen.skills.library import SkillLibrary, default_folder, load_skills
-from simgen.studio.places import Message
-from simgen.studio.workspace import Workspace
+from simgen.skills.library import SkillLibrary, default_skill_folder, load_skills
+from simgen.studio.places import ApiMessage
+from simgen.studio.workspace import StudioWorkspace
 from simgen.world.body import Body
 from simgen.world.episodes import Sampling
 
 
 @dataclass(frozen=True)
-class Setup:
+class StudioConfig:
     """What was chosen when Studio was started. The page can change none of it."""
 
-    workspace: Workspace
+    workspace: StudioWorkspace
     robot: Robot
     sampling: Sampling
     coding: dict[str, Any]
 
     @classmethod
-    def confined(cls, workspace: Workspace, robot: Robot, sampling: Sampling, coding: dict[str, Any]) -> "Setup":
+    def confined(
+        cls, workspace: StudioWorkspace, robot: Robot, sampling: Sampling, coding: dict[str, Any]
+    ) -> "StudioConfig":
         """With a coder that writes only in the workspace: skills that lie outside are used, and left as they are."""
         chosen = coding.copy()
         skills = coding.get("skills", True)
         if skills is True:
-            chosen["skills"] = default_folder(workspace.root)
+            chosen["skills"] = default_skill_folder(workspace.root)
         elif skills:
             chosen["skills"] = Path(skills).expanduser().absolute()
         terms = CoderConfig.from_options(robot.body, sampling, **chosen)
-        account = terms.new_account()
-        terms.require_models(account)
+        tracker = terms.new_tracker()
+        terms.require_models(tracker)
         if (cache := coding.get("cache")) is not None:
             chosen["cache"] = folder = Path(cache).expanduser().absolute()
             if not workspace.holds(folder):
@@ -50,10 +52,10 @@ class Setup:
         """The one that was chosen, in worlds for its body. In any others, the default one at their size."""
         return self.robot if body == self.robot.body else Robot(body)
 
-    def engage(self, body: Body) -> tuple[CoderConfig, Account]:
+    def engage(self, body: Body) -> tuple[CoderConfig, BudgetTracker]:
         """Each job has the whole budget."""
         terms = CoderConfig.from_options(body, self.sampling, **self.coding)
-        return terms, terms.new_account()
+        return terms, terms.new_tracker()
 
     def skills(self) -> SkillLibrary:
         """The library that Browse lists, and whose code the editor's programs can call."""
@@ -62,15 +64,15 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Context:
+class TaskContext:
     """`notes` grows by each message that the library logs."""
 
-    setup: Setup
+    setup: StudioConfig
     progress: Progress
     notes: list[str] = field(default_factory=list)
 
 
-class Task(Message, ABC):
+class StudioTask(ApiMessage, ABC):
     is_brief: ClassVar[bool] = False
     """Whether someone is waiting for it. It then gets the worker that has its imports and kernels ready."""
 
@@ -83,8 +85,8 @@ class Task(Message, ABC):
     def target(self) -> str:
         """What it writes to, which no other job may at the same time."""
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         """Refuse at once what can be seen to be wrong."""
 
     @abstractmethod
-    def run(self, context: Context) -> None: ...
+    def run(self, context: TaskContext) -> None: ...

@@ -9,14 +9,14 @@ from simgen.curriculum.coevolution import coevolve
 from simgen.curriculum.teachers import DEFAULT_TEACHER, TEACHERS
 from simgen.errors import InputError, unknown
 from simgen.files.library import listing
-from simgen.jobs.pool import workers_worth
+from simgen.jobs.pool import default_workers
 from simgen.learn import runs
-from simgen.learn.preset import OwnPreset
+from simgen.learn.preset import CustomPreset
 from simgen.learn.training import train
 from simgen.packs.pack import Pack
 from simgen.sim.robot import Robot
-from simgen.studio.task import Context, Task
-from simgen.studio.workspace import Workspace
+from simgen.studio.task import StudioTask, TaskContext
+from simgen.studio.workspace import StudioWorkspace
 
 
 def choices() -> dict[str, list[str]]:
@@ -33,7 +33,7 @@ def _require_among(kind: str, name: str | None, known: Collection[str]) -> None:
         raise InputError(unknown(kind, name, known))
 
 
-class _Training(Task):
+class _Training(StudioTask):
     name: str
     learner: str | None = None
     steps: Annotated[int, Field(ge=1, le=10**12)] | None = None
@@ -44,29 +44,29 @@ class _Training(Task):
     def target(self) -> str:
         return f"runs/{self.name}"
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         workspace.destination("runs", self.name, is_new=not self.resume)
         _require_among("learner", self.learner, choices()["learners"])
 
-    def _arguments(self, context: Context) -> dict[str, Any]:
+    def _arguments(self, context: TaskContext) -> dict[str, Any]:
         out = context.setup.workspace.destination("runs", self.name, is_new=not self.resume)
         chosen = self.model_dump(include={"learner", "steps", "seed", "resume"})
         if self.resume and (out / runs.HEAD).is_file():
             chosen |= self._left_to_the_run(runs.read_record(out))
         return {"out": out, "progress": context.progress, **chosen}
 
-    def _left_to_the_run(self, record: runs.Record) -> dict[str, None]:
+    def _left_to_the_run(self, record: runs.RunRecord) -> dict[str, None]:
         """The arguments that a resumed run takes from its own record, which the command line may have changed."""
         names = ["seed"]
         # A learner that is the user's own code must be named again.
-        if not isinstance(record.learner, OwnPreset):
+        if not isinstance(record.learner, CustomPreset):
             names.append("learner")
         if self.steps is not None and record.history and self.steps <= record.history[-1].steps:
             names.append("steps")
         return dict.fromkeys(names)
 
 
-class Train(_Training):
+class TrainTask(_Training):
     kind: Literal["train"]
     pack: str
 
@@ -74,18 +74,18 @@ class Train(_Training):
     def title(self) -> str:
         return f"Train {self.target} on {self.pack}"
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         super().check(workspace)
         workspace.pack(self.pack)
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         pack = Pack(context.setup.workspace.pack(self.pack))
         robot = context.setup.robot_for(pack.body)
         # A learner may name a robot of its own.
         train(pack, robot=None if self.resume or robot == Robot(pack.body) else robot, **self._arguments(context))
 
 
-class Coevolve(_Training):
+class CoevolveTask(_Training):
     kind: Literal["coevolve"]
     curriculum: str
     teacher: str = DEFAULT_TEACHER
@@ -94,11 +94,11 @@ class Coevolve(_Training):
     def title(self) -> str:
         return f"Co-evolve {self.target} on {self.curriculum}"
 
-    def check(self, workspace: Workspace) -> None:
+    def check(self, workspace: StudioWorkspace) -> None:
         super().check(workspace)
         _require_among("curriculum", self.curriculum, choices()["curricula"])
         _require_among("teacher", self.teacher, TEACHERS)
 
-    def run(self, context: Context) -> None:
+    def run(self, context: TaskContext) -> None:
         options: dict[str, Any] = {**self._arguments(context), **context.setup.coding}
-        coevolve(self.curriculum, teacher=self.teacher, workers=workers_worth(), **options)
+        coevolve(self.curriculum, teacher=self.teacher, workers=default_workers(), **options)

@@ -30,20 +30,20 @@ class Png(bytes):
     pass
 
 
-class Handler(NamedTuple):
+class RouteHandler(NamedTuple):
     """`call` is given what it `takes`, in a thread. It gives a `Png`, other bytes, or data for JSON."""
 
     takes: type[BaseModel] | type[Upload]
     call: Callable[[Any], object]
 
 
-def application(handlers: Mapping[str, Handler]) -> Starlette:
+def application(handlers: Mapping[str, RouteHandler]) -> Starlette:
     """The page's files, and under /_/ the handlers, whose keys are a method and a name."""
     routes = [_route(key, handler) for key, handler in handlers.items()]
     return Starlette(routes=[*routes, Mount("/", StaticFiles(directory=_PAGE, html=True, follow_symlink=True))])
 
 
-def _route(key: str, handler: Handler) -> Route:
+def _route(key: str, handler: RouteHandler) -> Route:
     method, name = key.split()
 
     async def endpoint(request: Request) -> Response:

@@ -10,16 +10,16 @@ from typing import Any, TypeVar, cast
 
 from simgen.curriculum import journal
 from simgen.curriculum.orders import Order
-from simgen.curriculum.reasons import changes, reason, source_names
+from simgen.curriculum.reasons import describe_changes, describe_reason, source_names
 from simgen.errors import InputError
 from simgen.files.locking import is_locked
-from simgen.files.stamps import stamp
+from simgen.files.stamps import file_stamp
 from simgen.learn import logs, runs
-from simgen.learn.history import Curve, learning_curves, settled
+from simgen.learn.history import Curve, evaluated_rounds, learning_curves
 from simgen.learn.watching import Outcome
 from simgen.studio.places import open_pack
 from simgen.studio.training_worlds import training_place
-from simgen.studio.workspace import Workspace
+from simgen.studio.workspace import StudioWorkspace
 
 _MOST_POINTS, _NEWEST = 300, 8
 _POOLED_EPISODES = 100
@@ -27,14 +27,14 @@ _READINGS: dict[Path, tuple[tuple[int, ...], object]] = {}
 _T = TypeVar("_T")
 
 
-def run_list(workspace: Workspace) -> list[dict[str, Any]]:
+def run_list(workspace: StudioWorkspace) -> list[dict[str, Any]]:
     """The latest to have trained comes first."""
     found = workspace.contents().runs
-    names = sorted(found, key=lambda name: stamp(found[name] / logs.TABLE), reverse=True)
+    names = sorted(found, key=lambda name: file_stamp(found[name] / logs.TABLE), reverse=True)
     return [{"name": name, **_summary(found[name])} for name in names]
 
 
-def run_details(workspace: Workspace, name: str) -> dict[str, Any]:
+def run_details(workspace: StudioWorkspace, name: str) -> dict[str, Any]:
     folder = workspace.run(name)
     record = _record(folder)
     found = {"name": name, **_summary(folder)}
@@ -44,7 +44,7 @@ def run_details(workspace: Workspace, name: str) -> dict[str, Any]:
     curves = learning_curves(record, rows)
     found["is_evaluated"] = record.evaluation is not None or any(row["eval_episodes"] for row in rows)
     if not found["is_evaluated"]:
-        curves |= {key: _pooled(settled(record.history), key) for key in ("success", "spl")}
+        curves |= {key: _pooled(evaluated_rounds(record.history), key) for key in ("success", "spl")}
     found["curves"] = {key: _thinned(curve) for key, curve in curves.items()}
     found["evaluation"] = record.evaluation and str(record.evaluation)
     found |= {"task": record.interface.task, "senses": record.interface.sensors, "seed": record.seed}
@@ -71,10 +71,10 @@ def _summary(folder: Path) -> dict[str, Any]:
     }
 
 
-def _pooled(rounds: Sequence[runs.Round], figure: str) -> Curve:
+def _pooled(rounds: Sequence[runs.TrainingRound], figure: str) -> Curve:
     """For each round, the mean over the latest ones that hold `_POOLED_EPISODES`. A round may have had only one."""
     curve = []
-    window: deque[runs.Round] = deque()
+    window: deque[runs.TrainingRound] = deque()
     for latest in rounds:
         window.append(latest)
         while sum(each.episodes for each in window) - window[0].episodes >= _POOLED_EPISODES:
@@ -90,7 +90,7 @@ def _thinned(curve: Curve) -> Curve:
     return curve[::-stride][::-1]
 
 
-def _record(folder: Path) -> runs.Record:
+def _record(folder: Path) -> runs.RunRecord:
     return _latest(folder / runs.HEAD, lambda: runs.read_record(folder))
 
 
@@ -100,7 +100,7 @@ def _rows(folder: Path) -> list[logs.Row]:
 
 def _latest(file: Path, read: Callable[[], _T]) -> _T:
     """These files change with every round, so only the last reading of each is kept."""
-    now, known = stamp(file), _READINGS.get(file)
+    now, known = file_stamp(file), _READINGS.get(file)
     if known is None or known[0] != now:
         known = _READINGS[file] = now, read()
     return cast(_T, known[1])
@@ -126,7 +126,7 @@ class _Follower:
                 self._forget()
             file.seek(self._offset)
             for line in (line for line in file if line.endswith(b"\n")):
-                page = journal.parse(line, self._folder, self._lines + 1)
+                page = journal.parse_round(line, self._folder, self._lines + 1)
                 self._worlds += [(each.order, self._steps) for each in page.arrivals if each.order is not None]
                 self._rejected += sum(each.order is None for each in page.arrivals)
                 if page.results.evaluated:
@@ -134,7 +134,7 @@ class _Follower:
                 self._offset, self._last, self._steps = self._offset + len(line), line, page.steps
                 self._lines += 1
 
-    def newest(self, record: runs.Record) -> dict[str, Any]:
+    def newest(self, record: runs.RunRecord) -> dict[str, Any]:
         with self._lock:
             self._catch_up()
             infos, names = open_pack(self._folder / runs.ARCHIVE).info, source_names(record.source["curriculum"])
@@ -146,9 +146,9 @@ class _Follower:
                     "hash": infos[index].hash,
                     "source": names[order.source],
                     "steps": steps,
-                    "reason": reason(order, record.source["teacher"], names),
+                    "reason": describe_reason(order, record.source["teacher"], names),
                     "parent": order.parent,
-                    "changes": [] if order.parent is None else changes(order, self._worlds[order.parent][0]),
+                    "changes": [] if order.parent is None else describe_changes(order, self._worlds[order.parent][0]),
                     "evaluated": evaluated[index],
                     "solved": solved[index],
                 }

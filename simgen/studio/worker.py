@@ -16,38 +16,38 @@ from typing import Literal, NamedTuple
 
 from simgen.coder.generating import write_family
 from simgen.errors import SimgenError
-from simgen.studio.task import Context, Setup, Task
+from simgen.studio.task import StudioConfig, StudioTask, TaskContext
 
 _PATIENCE, _PROGRESS_EVERY = 15.0, 0.1
 
 
-class Step(NamedTuple):
+class ProgressEvent(NamedTuple):
     task: str
     done: int
     total: int
     note: str
 
 
-class Ending(NamedTuple):
+class EndEvent(NamedTuple):
     status: Literal["done", "failed", "stopped"]
     error: str | None = None
 
 
-class Logged(NamedTuple):
+class LogEvent(NamedTuple):
     """A message that the library logged."""
 
     text: str
     is_warning: bool
 
 
-News = Step | Logged | Ending
+WorkerEvent = ProgressEvent | LogEvent | EndEvent
 """Progress, a message that was logged, or the last word."""
 
 
-class Worker:
+class StudioWorker:
     """The server's end. A `warm` one gets ready to build worlds before it is asked to."""
 
-    def __init__(self, setup: Setup, warm: bool) -> None:
+    def __init__(self, setup: StudioConfig, warm: bool) -> None:
         self._line, theirs = multiprocessing.Pipe()
         self._is_stopped = False
         with theirs:
@@ -69,17 +69,17 @@ class Worker:
     def is_usable(self) -> bool:
         return not self._is_stopped and self._process.poll() is None
 
-    def run(self, task: Task) -> Iterator[News]:
+    def run(self, task: StudioTask) -> Iterator[WorkerEvent]:
         with suppress(EOFError, OSError):
             self._line.send((self._setup, task))
-            while not isinstance(news := self._line.recv(), Ending):
+            while not isinstance(news := self._line.recv(), EndEvent):
                 yield news
             yield news
             return
         code = self._process.wait()
         cause = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
         died = f"Its process {cause}, perhaps for want of memory. Try again with less, and see Studio's terminal."
-        yield Ending("stopped") if self._is_stopped else Ending("failed", died)
+        yield EndEvent("stopped") if self._is_stopped else EndEvent("failed", died)
 
     def stop(self) -> None:
         """As Ctrl-C does, which saves a run and clears a half-written pack away. It is killed if it takes too long."""
@@ -106,17 +106,17 @@ class Worker:
 class _Reporter(logging.Handler):
     """The worker's end. The library may report from any thread."""
 
-    def __init__(self, line: Connection, setup: Setup) -> None:
+    def __init__(self, line: Connection, setup: StudioConfig) -> None:
         super().__init__(logging.INFO)
-        self.context, self._line, self._sending = Context(setup, self._progress), line, threading.Lock()
+        self.context, self._line, self._sending = TaskContext(setup, self._progress), line, threading.Lock()
         self._last = "", 0.0
 
-    def send(self, news: News) -> None:
+    def send(self, news: WorkerEvent) -> None:
         with self._sending, suppress(OSError):
             self._line.send(news)
 
     def emit(self, record: logging.LogRecord) -> None:
-        logged = Logged(record.getMessage(), is_warning=record.levelno >= logging.WARNING)
+        logged = LogEvent(record.getMessage(), is_warning=record.levelno >= logging.WARNING)
         if logged.is_warning:
             self.context.notes.append(logged.text)
         self.send(logged)
@@ -124,23 +124,23 @@ class _Reporter(logging.Handler):
     def _progress(self, task: str, done: int, total: int, note: str) -> None:
         if task != self._last[0] or done in (0, total) or time.monotonic() - self._last[1] > _PROGRESS_EVERY:
             self._last = task, time.monotonic()
-            self.send(Step(task, int(done), int(total), note))
+            self.send(ProgressEvent(task, int(done), int(total), note))
 
 
-def _carry_out(task: Task, context: Context) -> Ending:
+def _carry_out(task: StudioTask, context: TaskContext) -> EndEvent:
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         task.run(context)
     except KeyboardInterrupt:
-        return Ending("stopped")
+        return EndEvent("stopped")
     except (SimgenError, OSError) as error:
-        return Ending("failed", str(error))
+        return EndEvent("failed", str(error))
     except Exception as error:
         traceback.print_exc()
-        return Ending("failed", f"{error!r}. This is a fault in simgen, and Studio's terminal has its traceback.")
+        return EndEvent("failed", f"{error!r}. This is a fault in simgen, and Studio's terminal has its traceback.")
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    return Ending("done")
+    return EndEvent("done")
 
 
 def _follow_server() -> None:

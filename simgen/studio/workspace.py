@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Literal
 
 from simgen.errors import InputError
-from simgen.files.locking import locked
-from simgen.files.stamps import stamp
+from simgen.files.locking import lock_folder
+from simgen.files.stamps import file_stamp
 from simgen.files.writing import is_marked
 from simgen.learn import runs
 from simgen.packs import format as packs
@@ -33,21 +33,21 @@ _TEMPORARY_PREFIX = "simgen-studio-"
 
 
 @dataclass
-class Contents:
+class WorkspaceContents:
     """Packs and runs, by their paths from the workspace."""
 
     packs: dict[str, Path] = field(default_factory=dict)
     runs: dict[str, Path] = field(default_factory=dict)
 
 
-class Workspace:
+class StudioWorkspace:
     """The page names only what a search has found, so no name that it sends can lead anywhere else."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.root = Path(folder).expanduser().resolve()
         self.temporary: Path | None = None
         """The folder for temporary files, while the workspace is open."""
-        self._contents, self._searched = Contents(), -_FRESH_SECONDS
+        self._contents, self._searched = WorkspaceContents(), -_FRESH_SECONDS
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -58,7 +58,9 @@ class Workspace:
                 ignore_file.write("*\n")
         except OSError as error:
             raise InputError(f"Cannot write in {self.root}: {error.strerror}. Choose another --workspace.") from None
-        with locked(self.own(), f"Studio is already open in {self.root}. Use that one, or choose another --workspace."):
+        with lock_folder(
+            self.own(), f"Studio is already open in {self.root}. Use that one, or choose another --workspace."
+        ):
             for left_by_a_kill in self.own("temporary").glob(f"{_TEMPORARY_PREFIX}*"):
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
             with tempfile.TemporaryDirectory(
@@ -95,7 +97,7 @@ class Workspace:
             )
         return path
 
-    def contents(self, fresh: bool = False) -> Contents:
+    def contents(self, fresh: bool = False) -> WorkspaceContents:
         if fresh or time.monotonic() - self._searched > _FRESH_SECONDS:
             self._contents, self._searched = _search(self.root), time.monotonic()
         return self._contents
@@ -115,12 +117,12 @@ def _existing(path: Path | None) -> Path | None:
     return path if path and path.exists() else None
 
 
-def _search(root: Path) -> Contents:
+def _search(root: Path) -> WorkspaceContents:
     """Studio's own destinations come first, so that whatever it saves is found.
 
     Elsewhere the nearest folders come first, so that a workspace as large as a home folder still answers at once.
     """
-    found = Contents()
+    found = WorkspaceContents()
     seen: set[Path] = set()
     for destination in _DESTINATIONS:
         _search_from(root, root / destination, found, seen)
@@ -129,7 +131,7 @@ def _search(root: Path) -> Contents:
     return found
 
 
-def _search_from(root: Path, start: Path, found: Contents, seen: set[Path]) -> None:
+def _search_from(root: Path, start: Path, found: WorkspaceContents, seen: set[Path]) -> None:
     """Add what lies under `start` to `found`, breadth first, leaving out the folders that have been `seen`."""
     waiting = deque([(start, len(start.relative_to(root).parts))])
     most_seen = len(seen) + _MOST_FOLDERS
@@ -161,7 +163,7 @@ def _search_from(root: Path, start: Path, found: Contents, seen: set[Path]) -> N
 
 
 def _is_a(kind: str, file: Path) -> bool:
-    return file.is_file() and _looked_into(kind, file, stamp(file))
+    return file.is_file() and _looked_into(kind, file, file_stamp(file))
 
 
 @lru_cache(maxsize=4096)

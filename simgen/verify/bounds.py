@@ -6,16 +6,16 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.verify.subject import TOLERANCE, Outcome, Subject
+from simgen.verify.subject import TOLERANCE, CheckContext, CheckResult
 from simgen.world.findings import Finding
-from simgen.world.shapes import rectangle, silhouette, to_world
+from simgen.world.shapes import bounding_rectangle, silhouette, to_world
 from simgen.world.world import Bounds, SceneObject, World
 
 # A room's walls run on by this much to fill its corners.
 _WALL_END = 0.05
 
 
-def check_bounds(subject: Subject) -> Outcome:
+def check_bounds(subject: CheckContext) -> CheckResult:
     x0, y0, x1, y1 = subject.world.bounds
     findings = []
     # A base's own objects were checked when it was imported.
@@ -29,7 +29,7 @@ def check_bounds(subject: Subject) -> Outcome:
                 f"and y {y0:g} to {y1:g}. Move it inside, or enlarge the ground."
             )
             findings.append(Finding("bounds", message, (item.id,), item.line))
-    return Outcome([*findings, *_through_ceilings(subject.world)])
+    return CheckResult([*findings, *_through_ceilings(subject.world)])
 
 
 def _through_ceilings(world: World) -> Iterator[Finding]:
@@ -48,7 +48,7 @@ def _beyond(item: SceneObject, bounds: Bounds) -> float:
     if item.is_wall:
         reach = max(0.0, item.asset.size[0] / 2 - _WALL_END)
         points = to_world(item, np.array([(-reach, 0.0), (reach, 0.0)]))
-    elif _overshoot(rectangle(item), bounds) <= TOLERANCE:
+    elif _overshoot(bounding_rectangle(item), bounds) <= TOLERANCE:
         return 0.0
     else:
         points = np.concatenate([np.array([item.position[:2]]), *silhouette(item)])

@@ -9,14 +9,14 @@ from simgen.verify.navigation import check_navigation
 from simgen.verify.overlap import check_overlap
 from simgen.verify.request import check_request
 from simgen.verify.stability import check_stability
-from simgen.verify.subject import Outcome, Subject
+from simgen.verify.subject import CheckContext, CheckResult
 from simgen.verify.support import check_support
 from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.findings import Finding, Report
 from simgen.world.world import World
 
-WORLD_CHECKS: dict[str, Callable[[Subject], Outcome]] = {
+WORLD_CHECKS: dict[str, Callable[[CheckContext], CheckResult]] = {
     "overlap": check_overlap,
     "support": check_support,
     "stability": check_stability,
@@ -31,10 +31,10 @@ def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
 
     The `code` and `critic` checks look at other things than the built world, so their outcomes are kept.
     """
-    return examined(Subject(world, sampling, world.report))
+    return run_checks(CheckContext(world, sampling, world.report))
 
 
-def examined(subject: Subject) -> World:
+def run_checks(subject: CheckContext) -> World:
     """The same for a world that has been surveyed already."""
     world = subject.world
     subject.episodes = world.episodes
@@ -62,8 +62,8 @@ def _excused(findings: Sequence[Finding], world: World) -> list[Finding]:
     return [replace(inherent[0], message=message, severity="warning"), *others]
 
 
-def _difficulty(subject: Subject) -> Difficulty | None:
+def _difficulty(subject: CheckContext) -> Difficulty | None:
     """The measures rest on episodes that are known to have routes."""
     if subject.report.checks["navigation"] != "passed":
         return None
-    return measure_difficulty(subject.space, subject.chart, subject.episodes, subject.paths)
+    return measure_difficulty(subject.space, subject.nav_data, subject.episodes, subject.paths)

@@ -15,8 +15,8 @@ from simgen.scene.room_kinds import load_room_kinds
 from simgen.world.assets import UPRIGHT, Part
 from simgen.world.findings import Finding, Severity
 from simgen.world.ground import Hazard
-from simgen.world.shapes import outline, rectangles, silhouette, to_world
-from simgen.world.surfaces import face_normals, triangles
+from simgen.world.shapes import bounding_rectangles, part_outline, silhouette, to_world
+from simgen.world.surfaces import face_normals, part_triangles
 from simgen.world.world import SceneObject, World
 
 # What a person can walk up: the highest step in metres, and the steepest slope in degrees.
@@ -158,7 +158,7 @@ class Terrain:
 
     @cached_property
     def _footprints(self) -> shapely.STRtree:
-        return shapely.STRtree(shapely.polygons(rectangles(self._world.objects)))
+        return shapely.STRtree(shapely.polygons(bounding_rectangles(self._world.objects)))
 
     def _standing_area(self, patch: list[_Tread]) -> float:
         closed = shapely.union_all(shapely.buffer([tread.area for tread in patch], _CRACK / 2, join_style="mitre"))
@@ -173,11 +173,11 @@ def _treads(item: SceneObject) -> Iterator[_Tread]:
 
 def _treads_of(item: SceneObject, part: Part) -> Iterator[_Tread]:
     if part.turn == UPRIGHT and part.shape in ("box", "cylinder"):
-        if (ring := outline(part)) is not None:
+        if (ring := part_outline(part)) is not None:
             top = item.position[2] + part.top
             yield _Tread(item, shapely.polygons(to_world(item, ring)), top, top)
         return
-    faces = to_world(item, triangles(part))
+    faces = to_world(item, part_triangles(part))
     normals = face_normals(faces)
     least = math.cos(math.radians(_SLOPE)) * np.linalg.norm(normals, axis=1) - 1e-9
     for face in faces[(normals[:, 2] >= least) & (normals[:, 2] > 1e-9)]:

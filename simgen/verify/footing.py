@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.physics.solids import centre_of_mass, corners
+from simgen.physics.solids import centre_of_mass, part_vertices
 from simgen.verify.subject import TOLERANCE
 from simgen.world.assets import UPRIGHT, Asset, Part
-from simgen.world.shapes import outline, to_world
-from simgen.world.surfaces import face_normals, triangles
+from simgen.world.shapes import part_outline, to_world
+from simgen.world.surfaces import face_normals, part_triangles
 from simgen.world.world import SceneObject
 
 # In degrees. A face that is this close to level can be bolted down.
@@ -48,9 +48,9 @@ def footprint(item: SceneObject) -> Floats:
     for part in lowest:
         ring = None
         if part.shape in ("sphere", "hull"):
-            ring = outline(part, high=part.bottom + _BEDDED * (part.top - part.bottom))
+            ring = part_outline(part, high=part.bottom + _BEDDED * (part.top - part.bottom))
         if ring is None:
-            vertices = corners(part)
+            vertices = part_vertices(part)
             ring = vertices[vertices[:, 2] <= vertices[:, 2].min() + TOLERANCE / 10, :2]
         points.append(ring)
     return to_world(item, np.concatenate(points))
@@ -64,7 +64,7 @@ def _lowest_parts(asset: Asset) -> list[Part]:
 def _has_level_foot(part: Part) -> bool:
     if part.turn == UPRIGHT and part.shape not in ("sphere", "hull"):
         return True
-    faces = triangles(part)
+    faces = part_triangles(part)
     normals = face_normals(faces)
     is_level = -normals[:, 2] > math.cos(math.radians(_LEVEL)) * np.linalg.norm(normals, axis=1) + 1e-9
     return bool(is_level.any())

@@ -6,29 +6,29 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from simgen.nav.chart import Chart, Routes
-from simgen.nav.episodes import DEFAULT_LENGTHS, follower_finishes, indoors, oracle_finishes, sample_episodes
+from simgen.nav.chart import NavData, ShortestPaths
+from simgen.nav.episodes import DEFAULT_LENGTHS, follower_finishes, indoor_part, oracle_finishes, sample_episodes
 from simgen.nav.free_space import MARGIN, FreeSpace
 from simgen.seeds import derive_seed
 from simgen.verify.barriers import barrier_between
 from simgen.verify.reach import Reach, large_area, main_region
-from simgen.verify.subject import Outcome, Subject
-from simgen.world.canonical import rounded
+from simgen.verify.subject import CheckContext, CheckResult
+from simgen.world.canonical import round_canonical
 from simgen.world.episodes import Episode
 from simgen.world.findings import Finding
 from simgen.world.origin import ProgramOrigin
 
 
-def check_navigation(subject: Subject) -> Outcome:
+def check_navigation(subject: CheckContext) -> CheckResult:
     if subject.is_a_heap:
-        return Outcome(complete=False)
+        return CheckResult(complete=False)
     world, space = subject.world, subject.space
     raised = list(subject.terrain.findings(sum(region.area for region in space.regions), large_area(space)))
     if not space.regions:
-        return Outcome([finding for finding in raised if finding.severity == "error"] or [_nowhere_to_stand(space)])
+        return CheckResult([finding for finding in raised if finding.severity == "error"] or [_nowhere_to_stand(space)])
     reach = Reach(world, space, subject.terrain)
     findings = list(reach.findings())
-    chart = subject.chart
+    nav_data = subject.nav_data
     if world.episodes:
         measured = []
         for episode in world.episodes:
@@ -41,11 +41,11 @@ def check_navigation(subject: Subject) -> Outcome:
         named = {finding.objects for finding in failures}
         findings = [finding for finding in findings if finding.objects not in named] + failures
     else:
-        too_few = _sample(subject, space, chart, reach.area)
+        too_few = _sample(subject, space, nav_data, reach.area)
         if not any(finding.severity == "error" for finding in raised):
             findings += too_few
     blamed = {name for finding in findings if finding.severity == "error" for name in finding.objects}
-    return Outcome([*findings, *(finding for finding in raised if blamed.isdisjoint(finding.objects))])
+    return CheckResult([*findings, *(finding for finding in raised if blamed.isdisjoint(finding.objects))])
 
 
 def _sampled_across_water(failures: list[Finding], count: int) -> Finding:
@@ -67,9 +67,9 @@ def _nowhere_to_stand(space: FreeSpace) -> Finding:
     return Finding("navigation", message, (largest.id,), largest.line)
 
 
-def measure_episode(episode: Episode, subject: Subject) -> tuple[Episode, Finding | None]:
+def measure_episode(episode: Episode, subject: CheckContext) -> tuple[Episode, Finding | None]:
     """The episode with its length, or else why it cannot be played."""
-    body, space, chart = subject.world.body, subject.space, subject.chart
+    body, space, nav_data = subject.world.body, subject.space, subject.nav_data
     start, goal = episode.start[:2], episode.goal
     for end, (x, y) in (("start", start), ("goal", goal)):
         if (problem := space.obstruction(x, y)) is not None:
@@ -79,7 +79,7 @@ def measure_episode(episode: Episode, subject: Subject) -> tuple[Episode, Findin
             if slopes := [space.owners[index] for index in near if subject.terrain.includes(space.owners[index])]:
                 message += f" {subject.terrain.why_not_over(slopes[0])}"
             return episode, Finding("navigation", message, names, episode.line, at=(x, y))
-    routes = Routes(chart, goal)
+    routes = ShortestPaths(nav_data, goal)
     length = routes.distance(*start)
     trip = f"from ({start[0]:g}, {start[1]:g}) to ({goal[0]:g}, {goal[1]:g})"
     if math.isinf(length):
@@ -88,7 +88,7 @@ def measure_episode(episode: Episode, subject: Subject) -> tuple[Episode, Findin
         asked = "" if episode.line is None else f" (line {episode.line})"
         message = f"There is no way {trip}{asked} past {', '.join(barrier.names)}. {barrier.remedy(body)}"
         return episode, Finding("navigation", message, barrier.names, barrier.line or episode.line, at=barrier.at)
-    episode = replace(episode, length=rounded(length))
+    episode = replace(episode, length=round_canonical(length))
     path = subject.paths[episode] = routes.path(*start)
     if not (follower_finishes(routes, path, episode) or oracle_finishes(routes, episode.start)):
         message = (
@@ -99,12 +99,14 @@ def measure_episode(episode: Episode, subject: Subject) -> tuple[Episode, Findin
     return episode, None
 
 
-def _sample(subject: Subject, space: FreeSpace, chart: Chart, main: shapely.Geometry) -> list[Finding]:
+def _sample(subject: CheckContext, space: FreeSpace, nav_data: NavData, main: shapely.Geometry) -> list[Finding]:
     world, sampling = subject.world, subject.sampling
-    roomy = [region for region in space.roomy_regions if main.contains(region.representative_point())]
+    roomy = [region for region in space.regions_with_margin if main.contains(region.representative_point())]
     if roomy:
         seed = derive_seed(world.origin.seed if isinstance(world.origin, ProgramOrigin) else 0, "episodes")
-        subject.episodes = sample_episodes(chart, indoors(world, main_region(world, roomy)), sampling, seed).episodes
+        subject.episodes = sample_episodes(
+            nav_data, indoor_part(world, main_region(world, roomy)), sampling, seed
+        ).episodes
     if len(subject.episodes) == sampling.count:
         return []
     shortest, longest = sampling.length or DEFAULT_LENGTHS[-1]

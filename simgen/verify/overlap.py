@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from simgen.verify.subject import MAX_TOUCHES, TOLERANCE, Outcome, Subject, underside
+from simgen.verify.subject import MAX_TOUCHES, TOLERANCE, CheckContext, CheckResult, underside
 from simgen.world.findings import Finding
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import SceneObject
 
 
-def check_overlap(subject: Subject) -> Outcome:
+def check_overlap(subject: CheckContext) -> CheckResult:
     objects = subject.world.objects
     findings = [
         Finding(
@@ -41,13 +41,13 @@ def check_overlap(subject: Subject) -> Outcome:
             findings.append(Finding("overlap", message, (blamed.id, other.id), blamed.line))
     if subject.is_a_heap:
         findings.insert(0, Finding("overlap", f"Over {MAX_TOUCHES:,} pairs of parts touch. Spread the objects out."))
-    return Outcome(findings)
+    return CheckResult(findings)
 
 
 def _clear_of(item: SceneObject, other: SceneObject) -> tuple[float, float]:
     """The nearest place at which an object's rectangle is apart from another's."""
     angles = [math.radians(each.yaw + turn) for each in (item, other) for turn in (0, 90, 180, 270)]
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
-    shifts = (rectangle(other) @ ways.T).max(axis=0) - (rectangle(item) @ ways.T).min(axis=0)
+    shifts = (bounding_rectangle(other) @ ways.T).max(axis=0) - (bounding_rectangle(item) @ ways.T).min(axis=0)
     x, y = item.position[:2] + ways[shifts.argmin()] * (shifts.min() + TOLERANCE)
     return x, y

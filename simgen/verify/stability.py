@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from simgen.physics.mujoco_world import compile_objects
-from simgen.physics.proximity import Touch
-from simgen.physics.settle import SECONDS, settle, stays_put
-from simgen.verify.subject import TOLERANCE, Outcome, Subject
+from simgen.physics.proximity import PartContact
+from simgen.physics.settle import SETTLE_SECONDS, settle, stays_in_place
+from simgen.verify.subject import TOLERANCE, CheckContext, CheckResult
 from simgen.world.assets import Asset
 from simgen.world.findings import Finding
 from simgen.world.world import SceneObject
@@ -44,9 +44,9 @@ class _Stack:
         return len(self.loose) == 1 and not self.base
 
 
-def check_stability(subject: Subject) -> Outcome:
+def check_stability(subject: CheckContext) -> CheckResult:
     if subject.is_a_heap:
-        return Outcome(complete=False)
+        return CheckResult(complete=False)
     objects = subject.world.objects
     # Objects that overlap or float would knock their neighbours about, so they are held still.
     blamed = {name for f in subject.report.errors if f.check in ("overlap", "support") for name in f.objects}
@@ -64,7 +64,7 @@ def check_stability(subject: Subject) -> Outcome:
         if settling is None:
             first = objects[min(stack.loose)]
             message = f"MuJoCo could not simulate {first.id}. Stack fewer loose objects, or use less extreme sizes."
-            return Outcome([Finding("stability", message, (first.id,), first.line)])
+            return CheckResult([Finding("stability", message, (first.id,), first.line)])
         fallen = {
             index: _fallen(objects[index], moved, tilted)
             for index, moved, tilted in zip(scene, settling.moved, settling.tilted, strict=True)
@@ -72,10 +72,10 @@ def check_stability(subject: Subject) -> Outcome:
         }
         # What a falling object knocks over is not to blame.
         findings |= {index: finding for index, finding in fallen.items() if index in stack.loose} or fallen
-    return Outcome([findings[index] for index in sorted(findings)], complete=not held)
+    return CheckResult([findings[index] for index in sorted(findings)], complete=not held)
 
 
-def _links(touches: Iterable[Touch]) -> _Links:
+def _links(touches: Iterable[PartContact]) -> _Links:
     links: _Links = defaultdict(set)
     for touch in touches:
         links[touch.first].add(touch.second)
@@ -93,7 +93,7 @@ def _chained(first: set[int], links: _Links, loose: set[int]) -> set[int]:
     return members
 
 
-def _stacks(subject: Subject, loose: set[int]) -> Iterator[_Stack]:
+def _stacks(subject: CheckContext, loose: set[int]) -> Iterator[_Stack]:
     pressing = _links(touch for touch in subject.touches if touch.upper is not None or touch.gap < -_PRESSED)
     stacked: set[int] = set()
     for first in sorted(loose):
@@ -119,7 +119,7 @@ def _suspects(stacks: Iterable[_Stack], objects: tuple[SceneObject, ...], held: 
             room = item.asset.size[0] / 2 + _NEIGHBOURLY
             scene.append(replace(item, position=(x + room, 0.0, item.position[2]), yaw=0.0))
             x += 2 * room
-        if not stays_put(compile_objects(scene, held), _STILL):
+        if not stays_in_place(compile_objects(scene, held), _STILL):
             yield from (stack for group in batch for stack in group)
 
 
@@ -127,16 +127,16 @@ def _stands(stack: _Stack, objects: tuple[SceneObject, ...], held: set[str]) -> 
     members = [objects[index] for index in sorted(stack.loose | stack.base)]
     if stack.is_lone:
         return _stands_alone(members[0].asset, members[0].position[2])
-    return stays_put(compile_objects(members, held), _STILL)
+    return stays_in_place(compile_objects(members, held), _STILL)
 
 
 @lru_cache(maxsize=4096)
 def _stands_alone(asset: Asset, height: float) -> bool:
     """On flat ground it does not matter where an asset is, or which way it faces."""
-    return stays_put(compile_objects([SceneObject("", "", asset, (0.0, 0.0, height))]), _STILL)
+    return stays_in_place(compile_objects([SceneObject("", "", asset, (0.0, 0.0, height))]), _STILL)
 
 
-def _with_neighbours(stack: _Stack, loose: set[int], touching: _Links, subject: Subject) -> set[int]:
+def _with_neighbours(stack: _Stack, loose: set[int], touching: _Links, subject: CheckContext) -> set[int]:
     """A stack, all that is near it, and whatever those touch, however long the chain: a row may lean on its end."""
     objects = subject.world.objects
     near = {
@@ -153,7 +153,7 @@ def _members(stacks: Iterable[_Stack]) -> set[int]:
 
 def _fallen(item: SceneObject, moved: float, tilted: float) -> Finding:
     message = (
-        f"{item.id} moves {moved:.2f} m and tilts {tilted:.0f} degrees within {SECONDS:g} s under gravity. "
+        f"{item.id} moves {moved:.2f} m and tilts {tilted:.0f} degrees within {SETTLE_SECONDS:g} s under gravity. "
         "Put its middle over what holds it up, or pass fixed=True if it is attached."
     )
     return Finding("stability", message, (item.id,), item.line)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.kernel import Floats
-from simgen.nav.chart import Survey
-from simgen.physics.proximity import Neighbourhood, Touch, touches
+from simgen.nav.chart import WorldGeometry
+from simgen.physics.proximity import BroadPhase, PartContact, find_contacts
 from simgen.verify.climbing import Terrain
 from simgen.world.episodes import Episode, Sampling
 from simgen.world.findings import Finding, Report
@@ -31,14 +31,14 @@ def underside(item: SceneObject) -> float:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckResult:
     """What one check found. It is not `complete` if it could not look at everything."""
 
     findings: Sequence[Finding] = ()
     complete: bool = True
 
 
-class Subject(Survey):
+class CheckContext(WorldGeometry):
     """`report` holds the earlier checks' findings. The navigation check replaces `episodes` with measured ones.
 
     It also leaves the shortest `paths` that it found, and tells `progress` of each episode that was given.
@@ -48,23 +48,23 @@ class Subject(Survey):
         super().__init__(world)
         self.sampling = sampling
         self.report = report
-        self.progress: Progress = silent
+        self.progress: Progress = no_progress
         self.episodes = world.episodes
         self.paths: dict[Episode, Floats] = {}
 
     @cached_property
-    def boxes(self) -> Neighbourhood:
-        return Neighbourhood(self.world.objects)
+    def boxes(self) -> BroadPhase:
+        return BroadPhase(self.world.objects)
 
     @cached_property
     def terrain(self) -> Terrain:
         return Terrain(self.world)
 
     @cached_property
-    def touches(self) -> list[Touch]:
+    def touches(self) -> list[PartContact]:
         """The parts that touch or overlap. Plants that grow into each other neither collide nor hold each other up."""
         objects = self.world.objects
-        found = touches(objects, self.boxes, TOLERANCE + 1e-6)
+        found = find_contacts(objects, self.boxes, TOLERANCE + 1e-6)
         return list(islice((touch for touch in found if not _is_foliage(touch, objects)), MAX_TOUCHES))
 
     @property
@@ -73,7 +73,7 @@ class Subject(Survey):
         return len(self.touches) == MAX_TOUCHES
 
 
-def _is_foliage(touch: Touch, objects: Sequence[SceneObject]) -> bool:
+def _is_foliage(touch: PartContact, objects: Sequence[SceneObject]) -> bool:
     """Whether the leaves of two fixed plants meet, or any parts of them do above head height."""
     first, second = objects[touch.first], objects[touch.second]
     if not (first.fixed and second.fixed) or math.dist(first.position, second.position) < _ONE_PLACE:

@@ -9,11 +9,11 @@ import shapely
 from simgen.kernel import Floats
 from simgen.physics.proximity import shortest_move
 from simgen.verify.footing import footprint, is_balanced, stands_upright
-from simgen.verify.subject import TOLERANCE, Outcome, Subject, underside
+from simgen.verify.subject import TOLERANCE, CheckContext, CheckResult, underside
 from simgen.world.assets import Part
 from simgen.world.findings import Finding
 from simgen.world.ground import area_of
-from simgen.world.shapes import outline, rectangle, to_world
+from simgen.world.shapes import bounding_rectangle, part_outline, to_world
 from simgen.world.world import Room, SceneObject
 
 # A loose object can bear a fixed one at its side if it is this many times as heavy.
@@ -23,18 +23,18 @@ _NEIGHBOURS_MEASURED = 8
 _HALVINGS = 16
 
 
-def check_support(subject: Subject) -> Outcome:
+def check_support(subject: CheckContext) -> CheckResult:
     if subject.is_a_heap:
-        return Outcome(complete=False)
+        return CheckResult(complete=False)
     support = _Support(subject)
     unsupported = [index for index in range(len(subject.world.objects)) if index not in support.held]
-    return Outcome([_explain(subject, support, index) for index in unsupported])
+    return CheckResult([_explain(subject, support, index) for index in unsupported])
 
 
 class _Support:
     """The graph of which objects hold which, by index. `held` are those with a chain to the ground or a ceiling."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: CheckContext) -> None:
         world = subject.world
         self._objects = world.objects
         self.held: set[int] = set()
@@ -109,7 +109,7 @@ class _Support:
 
 def _seen_from_above(item: SceneObject, part: Part, above: float = -np.inf) -> shapely.Geometry:
     """The outline of what a part of an object has above a height in the world."""
-    ring = outline(part, low=above - item.position[2])
+    ring = part_outline(part, low=above - item.position[2])
     return shapely.Polygon() if ring is None else shapely.polygons(to_world(item, ring))
 
 
@@ -123,7 +123,7 @@ def _is_on_a_ceiling(item: SceneObject, rooms: Sequence[Room]) -> bool:
     return _room_of(item, [room for room in rooms if abs(room.height - top) <= TOLERANCE + 1e-6]) is not None
 
 
-def _explain(subject: Subject, support: _Support, index: int) -> Finding:
+def _explain(subject: CheckContext, support: _Support, index: int) -> Finding:
     item = subject.world.objects[index]
     height, below = _surface_under(subject, index)
     drop = underside(item) - height
@@ -138,7 +138,7 @@ def _explain(subject: Subject, support: _Support, index: int) -> Finding:
     return Finding("support", message, (item.id,), item.line)
 
 
-def _badly_attached(subject: Subject, support: _Support, index: int) -> str | None:
+def _badly_attached(subject: CheckContext, support: _Support, index: int) -> str | None:
     """What is wrong with a fixed object that touches the ground or a supported object. None if it touches neither."""
     objects = subject.world.objects
     item = objects[index]
@@ -158,7 +158,7 @@ def _badly_attached(subject: Subject, support: _Support, index: int) -> str | No
     return None
 
 
-def _nearer_support(subject: Subject, support: _Support, index: int, drop: float) -> str | None:
+def _nearer_support(subject: CheckContext, support: _Support, index: int, drop: float) -> str | None:
     """The gap from a fixed object to the nearest thing that could hold it, if that is less than its drop."""
     objects = subject.world.objects
     item = objects[index]
@@ -180,10 +180,10 @@ def _nearer_support(subject: Subject, support: _Support, index: int, drop: float
     )
 
 
-def _surface_under(subject: Subject, index: int) -> tuple[float, str]:
+def _surface_under(subject: CheckContext, index: int) -> tuple[float, str]:
     """The height and the name of the highest thing that lies under an object."""
     objects = subject.world.objects
-    base, limit = shapely.polygons(rectangle(objects[index])), underside(objects[index]) + TOLERANCE
+    base, limit = shapely.polygons(bounding_rectangle(objects[index])), underside(objects[index]) + TOLERANCE
     parts = [(objects[near], part) for near in subject.boxes.under(index) for part in objects[near].asset.parts]
     height, name = 0.0, "the ground"
     for other, part in sorted(parts, key=lambda each: -each[0].position[2] - each[1].top):

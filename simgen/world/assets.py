@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from simgen.world.canonical import digest
+from simgen.world.canonical import content_digest
 from simgen.world.materials import Material
-from simgen.world.meshes import Mesh
+from simgen.world.meshes import AssetMesh
 
 Vec2 = tuple[float, float]
 Vec3 = tuple[float, float, float]
@@ -20,7 +20,7 @@ _WEDGE = tuple((x, y, z) for y in (-0.5, 0.5) for x, z in ((-0.5, -0.5), (0.5, -
 
 
 @lru_cache(maxsize=4096)
-def rotation(turn: Vec3) -> tuple[Vec3, Vec3, Vec3]:
+def rotation_matrix(turn: Vec3) -> tuple[Vec3, Vec3, Vec3]:
     """The rows of the matrix that turns by so many degrees about x, then y, then z."""
     (a, b), (c, d), (e, f) = ((math.cos(math.radians(angle)), math.sin(math.radians(angle))) for angle in turn)
     return (
@@ -59,7 +59,7 @@ class Part:
         if self.turn == UPRIGHT and self.shape != "hull":
             (x, y, z), (depth, width, height) = self.centre, self.size
             return (x - depth / 2, y - width / 2, z - height / 2), (x + depth / 2, y + width / 2, z + height / 2)
-        rows = list(zip(self.centre, rotation(self.turn), strict=True))
+        rows = list(zip(self.centre, rotation_matrix(self.turn), strict=True))
         x0, y0, z0 = (middle - self._reach(-x, -y, -z) for middle, (x, y, z) in rows)
         x1, y1, z1 = (middle + self._reach(x, y, z) for middle, (x, y, z) in rows)
         return (x0, y0, z0), (x1, y1, z1)
@@ -102,14 +102,14 @@ class Asset:
 
     parts: tuple[Part, ...]
     mass: float
-    mesh: Mesh | None = None
+    mesh: AssetMesh | None = None
     mesh_scale: Vec3 = UNSCALED
 
     @cached_property
     def id(self) -> str:
         """The address of this content: equal assets have equal ids."""
         look = [] if self.mesh is None else [self.mesh.id, self.mesh_scale]
-        return digest([self.mass, [part.content() for part in self.parts], *look])[:16]
+        return content_digest([self.mass, [part.content() for part in self.parts], *look])[:16]
 
     @cached_property
     def size(self) -> Vec3:

@@ -9,7 +9,7 @@ _FLAT, _NOISE = 1e-6, 1e-9
 
 
 @kernel
-def slab(faces: Floats, low: float, high: float) -> Floats:
+def slice_outline(faces: Floats, low: float, high: float) -> Floats:
     """The outline from above of what a convex solid's triangles (N, 3, xyz) have between two heights. May be empty."""
     points, count = np.empty((9 * len(faces), 2)), 0
     for face in range(len(faces)):
@@ -68,7 +68,7 @@ def _corners(ring: Floats, count: int) -> Floats:
 
 
 @kernel
-def uncovered(points: Floats, ends: Ints) -> Bools:
+def _find_uncovered(points: Floats, ends: Ints) -> Bools:
     """Which of some outlines lie within no other. Of equal ones, the last is kept.
 
     Outline i is `points[ends[i]:ends[i + 1]]`.

@@ -18,7 +18,7 @@ FOG_RANGES = {"none": (0.0, 0.0), "light": (0.05, 0.5), "thick": (0.3, 1.0)}
 
 
 @dataclass(frozen=True)
-class Count:
+class ExpectedCount:
     """From `least` to `most` of a category, or of a kind of room, `within` a kind of room or region, or "outside".
 
     With `rooms`, that many rooms of the kind each hold so many. Otherwise they hold so many between them.
@@ -32,7 +32,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class Placing:
+class ExpectedPlacement:
     """At least `count` of a category stand in a relation, such as "corner", or "on" some `other` category.
 
     With `each`, every one of the other category has so many.
@@ -46,7 +46,7 @@ class Placing:
 
 
 @dataclass(frozen=True)
-class Dimension:
+class ExpectedDimension:
     """At least `count` of a category, or of a kind of room, measure `value` metres or square metres."""
 
     name: str
@@ -69,10 +69,10 @@ class Expectation:
 
     rooms: dict[str, int] = field(default_factory=dict)
     objects: dict[str, int] = field(default_factory=dict)
-    room_counts: tuple[Count, ...] = ()
-    counts: tuple[Count, ...] = ()
-    placings: tuple[Placing, ...] = ()
-    dimensions: tuple[Dimension, ...] = ()
+    room_counts: tuple[ExpectedCount, ...] = ()
+    counts: tuple[ExpectedCount, ...] = ()
+    placings: tuple[ExpectedPlacement, ...] = ()
+    dimensions: tuple[ExpectedDimension, ...] = ()
     doors: tuple[tuple[str, str], ...] = ()
     size: tuple[float, float] | None = None
     area: float | None = None
@@ -103,9 +103,9 @@ class Expectation:
         )
 
 
-def _least(exact: dict[str, int], counts: tuple[Count, ...]) -> tuple[Count, ...]:
+def _least(exact: dict[str, int], counts: tuple[ExpectedCount, ...]) -> tuple[ExpectedCount, ...]:
     """For each name, the largest number that any one count asks for, anywhere in the world."""
     least = dict(exact)
     for count in counts:
         least[count.name] = max(least.get(count.name, 0), count.least * max(1, count.rooms))
-    return tuple(Count(name, number) for name, number in least.items() if number)
+    return tuple(ExpectedCount(name, number) for name, number in least.items() if number)

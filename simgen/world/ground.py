@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import shapely
 
 from simgen.world.materials import Finish
-from simgen.world.shapes import outline, to_world
+from simgen.world.shapes import part_outline, to_world
 from simgen.world.world import Region, Room, World
 
 # In metres. Wheels roll over a strip that is narrower than this, such as the crack between two planks.
@@ -36,7 +36,7 @@ def area_of(patch: Room | Region) -> shapely.Geometry:
     return area if area.is_valid else shapely.make_valid(area, method="structure", keep_collapsed=False)
 
 
-def layers(world: World) -> Iterator[tuple[Room | Region, shapely.Geometry]]:
+def ground_layers(world: World) -> Iterator[tuple[Room | Region, shapely.Geometry]]:
     """The regions and the rooms' floors with their areas, from the bottom up.
 
     A rug lies on a floor, but a lawn that a house stands on lies under it.
@@ -90,7 +90,7 @@ def _uncovered_layers(world: World) -> Iterator[Hazard]:
     is_afloat = is_water(world.ambience.ground)
     if not is_afloat and all(map(_can_drive_on, world.regions)) and all(map(_can_drive_on, world.rooms)):
         return
-    stack = list(layers(world))
+    stack = list(ground_layers(world))
     if is_afloat:
         yield Hazard("the water", _uncovered(shapely.box(*world.bounds), stack), is_water=True)
     for level, (patch, area) in enumerate(stack):
@@ -109,7 +109,9 @@ def _shallow_water(world: World) -> Iterator[Hazard]:
         limit = world.body.clearance - item.position[2]
         if limit < 0:
             continue
-        rings = [outline(part) for part in item.asset.parts if part.material == "water" and part.top <= limit + 1e-6]
+        rings = [
+            part_outline(part) for part in item.asset.parts if part.material == "water" and part.top <= limit + 1e-6
+        ]
         pools = [shapely.polygons(to_world(item, ring)) for ring in rings if ring is not None]
         if pools:
             yield Hazard(item.id, shapely.union_all(pools), is_water=True, line=item.line)
@@ -122,7 +124,7 @@ def _decks(world: World) -> shapely.Geometry:
         if any(part.material == "water" for part in item.asset.parts):
             continue
         limit = world.body.clearance - item.position[2]
-        rings = [outline(part) for part in item.asset.parts if part.top <= limit + 1e-6]
+        rings = [part_outline(part) for part in item.asset.parts if part.top <= limit + 1e-6]
         decks += [shapely.polygons(to_world(item, ring)) for ring in rings if ring is not None]
     return shapely.union_all(decks)
 

@@ -47,7 +47,7 @@ class ImportOrigin:
 
 
 @dataclass(frozen=True)
-class Base:
+class ImportedBase:
     """The imported world that a program furnished: its `hash` with no episodes, and its number of `objects`."""
 
     origin: ImportOrigin
@@ -67,7 +67,7 @@ class ProgramOrigin:
     expectation: Expectation | None = None
     kind: Literal["program"] = "program"
     skills: tuple[SkillCode, ...] = ()
-    base: Base | None = None
+    base: ImportedBase | None = None
 
 
 Origin = ProgramOrigin | ImportOrigin

@@ -9,8 +9,8 @@ import numpy as np
 
 from simgen.kernel import Floats
 from simgen.world.assets import UPRIGHT, Asset, Part
-from simgen.world.convex import slab, uncovered
-from simgen.world.surfaces import SQUARE, circle, triangles
+from simgen.world.convex import _find_uncovered, slice_outline
+from simgen.world.surfaces import SQUARE, circle, part_triangles
 from simgen.world.world import SceneObject
 
 ROUND_TOLERANCE = 0.002
@@ -26,13 +26,13 @@ def to_world(item: SceneObject, points: Floats) -> Floats:
     return moved + item.position[: points.shape[-1]]
 
 
-def outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Floats | None:
+def part_outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Floats | None:
     """The convex outline, seen from above, of what a part has between two heights. None if nothing."""
     low, high = max(low, part.bottom), min(high, part.top)
     if high - low < 1e-6:
         return None
     if part.turn != UPRIGHT or part.shape == "hull":
-        ring = slab(np.ascontiguousarray(triangles(part)), float(low), float(high))
+        ring = slice_outline(np.ascontiguousarray(part_triangles(part)), float(low), float(high))
         return ring if len(ring) else None
     (x, y, z), (depth, width, height) = part.centre, part.size
     remaining = (part.top - low) / height
@@ -56,9 +56,9 @@ def _round_unit_circle(sides: int) -> Floats:
 @lru_cache(maxsize=512)
 def _silhouette(asset: Asset, low: float, high: float) -> tuple[Floats, list[slice]]:
     """The outlines that no other covers, end to end, and where each is."""
-    rings = [ring for part in asset.parts if (ring := outline(part, low, high)) is not None]
+    rings = [ring for part in asset.parts if (ring := part_outline(part, low, high)) is not None]
     if len(rings) > 1:
-        rings = list(compress(rings, uncovered(np.concatenate(rings), np.array(_ends(rings), dtype=np.int64))))
+        rings = list(compress(rings, _find_uncovered(np.concatenate(rings), np.array(_ends(rings), dtype=np.int64))))
     return np.concatenate([np.empty((0, 2)), *rings]), list(starmap(slice, pairwise(_ends(rings))))
 
 
@@ -74,12 +74,12 @@ def silhouette(item: SceneObject, low: float = -math.inf, high: float = math.inf
     return [moved[ring] for ring in rings]
 
 
-def rectangle(item: SceneObject) -> Floats:
+def bounding_rectangle(item: SceneObject) -> Floats:
     """The corners of the rectangle, turned with the object, that holds all of it."""
     return to_world(item, SQUARE * item.asset.size[:2])
 
 
-def rectangles(objects: Sequence[SceneObject]) -> Floats:
+def bounding_rectangles(objects: Sequence[SceneObject]) -> Floats:
     """The same for many objects at once: (N, 4 corners, xy)."""
     poses = np.array([(*item.position[:2], item.yaw, *item.asset.size[:2]) for item in objects]).reshape(-1, 5)
     along, across = np.moveaxis(SQUARE * poses[:, None, 3:], 2, 0)

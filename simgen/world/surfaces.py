@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Bytes, Floats
-from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3, rotation
+from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3, rotation_matrix
 from simgen.world.materials import MATERIALS
 
 SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
@@ -15,7 +15,7 @@ SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _SIDES = (16, 8, 6)
 
 
-class Skin(NamedTuple):
+class ColouredTriangles(NamedTuple):
     """`corners` (N, 3, xyz) in the asset's frame, with each triangle's RGB `colours` and index into `MATERIALS`."""
 
     corners: Floats
@@ -28,24 +28,26 @@ def circle(sides: int) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def triangles(part: Part, detail: int = 0) -> Floats:
+def part_triangles(part: Part, detail: int = 0) -> Floats:
     """A part's surface as (N, 3 corners, xyz), wound counter-clockwise seen from outside. Detail 0 is the finest."""
     unit = _hull(part.points) if part.points else _solid(part.shape, _SIDES[min(detail, len(_SIDES) - 1)])
     sized = unit * part.size
-    return np.asarray((sized if part.turn == UPRIGHT else sized @ np.transpose(rotation(part.turn))) + part.centre)
+    return np.asarray(
+        (sized if part.turn == UPRIGHT else sized @ np.transpose(rotation_matrix(part.turn))) + part.centre
+    )
 
 
 @lru_cache(maxsize=1024)
-def skin(asset: Asset, detail: int = 0) -> Skin:
+def asset_triangles(asset: Asset, detail: int = 0) -> ColouredTriangles:
     """What an asset looks like: its mesh if it has one, else its parts."""
     if asset.mesh is not None:
         level = asset.mesh.levels[min(detail, len(asset.mesh.levels) - 1)]
         corners = level.vertices[level.faces].astype(np.float64) * asset.mesh_scale
-        return Skin(corners, level.colours, np.zeros(len(corners), np.uint8))
-    faces = [triangles(part, detail) for part in asset.parts]
+        return ColouredTriangles(corners, level.colours, np.zeros(len(corners), np.uint8))
+    faces = [part_triangles(part, detail) for part in asset.parts]
     looks = [(*bytes.fromhex(part.colour[1:]), MATERIALS.index(part.material)) for part in asset.parts]
     spread = np.repeat(np.array(looks, np.uint8), [len(each) for each in faces], axis=0)
-    return Skin(np.concatenate(faces), spread[:, :3], spread[:, 3])
+    return ColouredTriangles(np.concatenate(faces), spread[:, :3], spread[:, 3])
 
 
 @lru_cache

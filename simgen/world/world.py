@@ -7,7 +7,7 @@ from typing import Self
 
 from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.canonical import digest
+from simgen.world.canonical import content_digest
 from simgen.world.difficulty import Difficulty
 from simgen.world.episodes import Episode
 from simgen.world.findings import Report
@@ -115,7 +115,7 @@ class World:
     @cached_property
     def hash(self) -> str:
         """The SHA-256 of the rounded content. The origin, line numbers and sampled episodes are left out."""
-        return digest(
+        return content_digest(
             [
                 self.bounds,
                 sorted([o.id, o.category, o.asset.id, o.position, o.yaw, o.fixed] for o in self.objects),

@@ -11,26 +11,26 @@ from scipy.stats import binomtest
 
 import simgen
 from simgen.benchmark.critic import measure_critic
-from simgen.benchmark.critic_pairs import SPOILINGS, make_pair
-from simgen.benchmark.critic_scores import Judged, summarise
+from simgen.benchmark.critic_pairs import CORRUPTIONS, make_pair
+from simgen.benchmark.critic_scores import JudgedPair, score_pairs
 from simgen.cli import main
 from simgen.coder.critic.inventory import inventory
-from simgen.coder.critic.questions import Questions
+from simgen.coder.critic.questions import CriticQuestions
 from simgen.coder.critic.rubric import load_rubric
 from simgen.coder.critic.verdicts import Opinion
-from simgen.render.preview import six_views
+from simgen.render.preview import tour_views
 
 pytestmark = pytest.mark.slow
 
-KINDS = len(SPOILINGS)
+KINDS = len(CORRUPTIONS)
 FIGURES = ("ranked_right", "ranked_wrong", "good_passed", "spoiled_failed", "unreadable")
-pair, _six_views = cache(make_pair), cache(six_views)
+pair, _six_views = cache(make_pair), cache(tour_views)
 
 
 @pytest.fixture(autouse=True)
 def each_world_is_built_and_rendered_once_and_small(monkeypatch):
     monkeypatch.setattr("simgen.benchmark.critic.make_pair", pair)
-    monkeypatch.setattr("simgen.coder.critic.questions.six_views", _six_views)
+    monkeypatch.setattr("simgen.coder.critic.questions.tour_views", _six_views)
     monkeypatch.setattr("simgen.coder.critic.questions._SIZE", (64, 48))
 
 
@@ -40,7 +40,9 @@ def counts(figures):
 
 def test_a_perfect_critic_gets_full_marks(server):
     pairs = [pair(0, number) for number in range(KINDS)]
-    good = {Questions(each.brief, load_rubric(), each.good).in_full().pictures for each in pairs}
+    good = {
+        CriticQuestions(each.scene_request, load_rubric(), each.good).with_separate_views().pictures for each in pairs
+    }
 
     def judge(request):
         urls = [part["image_url"]["url"] for part in request["messages"][0]["content"][:-1]]
@@ -50,7 +52,7 @@ def test_a_perfect_critic_gets_full_marks(server):
     scores = measure_critic("openai:m", KINDS).as_dict()["scores"]
     assert counts(scores["all"]) == [KINDS, 0, KINDS, KINDS, 0]
     assert (scores["all"]["chance"], scores["all"]["p"]) == (0.5, 2 / 2**KINDS)
-    assert [scores[kind]["pairs"] for kind in SPOILINGS] == [1] * KINDS
+    assert [scores[kind]["pairs"] for kind in CORRUPTIONS] == [1] * KINDS
 
 
 @pytest.mark.parametrize(
@@ -66,8 +68,8 @@ def test_a_coin_is_at_chance(server):
     every_toss = measure_critic("openai:m", 4).as_dict()["scores"]["all"]
     assert (counts(every_toss), every_toss["chance"], every_toss["p"]) == ([1, 1, 2, 2, 0], 0.25, 1)
     rng = random.Random(0)
-    tosses = [Judged("k", False, "s", *(Opinion(rng.choice(("pass", "fail"))) for _ in "gs")) for _ in range(400)]
-    figures = summarise(tosses)["all"]
+    tosses = [JudgedPair("k", False, "s", *(Opinion(rng.choice(("pass", "fail"))) for _ in "gs")) for _ in range(400)]
+    figures = score_pairs(tosses)["all"]
     right, wrong, *_ = counts(figures)
     low, high = figures["ranked_right"]["interval"]
     assert (low, high) == pytest.approx(binomtest(right, 400).proportion_ci(method="wilson"), abs=1e-4)
@@ -85,20 +87,20 @@ def test_a_coin_is_at_chance(server):
     ],
 )
 def test_scores_break_a_tie_and_an_unreadable_verdict_earns_nothing(good, spoiled, order):
-    assert Judged("k", False, "s", good, spoiled).order == order
+    assert JudgedPair("k", False, "s", good, spoiled).order == order
 
 
-@pytest.mark.parametrize("number", range(KINDS), ids=SPOILINGS)
+@pytest.mark.parametrize("number", range(KINDS), ids=CORRUPTIONS)
 def test_a_fault_is_in_the_list_or_only_in_the_pictures_as_its_kind_says(number):
     made = pair(0, number)
     assert (made.good.report.ok, made.good.report.findings) == (True, ())
     assert made.good.hash != made.spoiled.hash
-    assert (inventory(made.good) == inventory(made.spoiled)) == SPOILINGS[made.kind].only_in_pictures
+    assert (inventory(made.good) == inventory(made.spoiled)) == CORRUPTIONS[made.kind].only_in_pictures
 
 
 @pytest.mark.parametrize(("kind", "check"), [("floating", "support"), ("heaped", "overlap")])
 def test_the_physical_faults_are_real(kind, check):
-    assert simgen.check(pair(0, list(SPOILINGS).index(kind)).spoiled).checks[check] == "failed"
+    assert simgen.check(pair(0, list(CORRUPTIONS).index(kind)).spoiled).checks[check] == "failed"
 
 
 def test_pairs_follow_the_seed():

@@ -1,18 +1,20 @@
 import pytest
 from scipy.stats import binomtest
 
-from simgen.benchmark.statistics import mcnemar, wilson
+from simgen.benchmark.statistics import binomial_interval, mcnemar_p
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 24), (1, 1), (7, 24), (24, 24), (81, 263)])
 def test_wilsons_interval_is_scipys(hits, n):
-    assert wilson(hits, n) == pytest.approx(tuple(binomtest(hits, n).proportion_ci(method="wilson")), abs=1e-6)
+    assert binomial_interval(hits, n) == pytest.approx(
+        tuple(binomtest(hits, n).proportion_ci(method="wilson")), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(6, 0), (0, 1), (3, 3), (2, 9), (700, 600)])
 def test_mcnemars_p_is_the_sign_tests(wins, losses):
-    assert mcnemar(wins, losses) == pytest.approx(binomtest(wins, wins + losses).pvalue)
+    assert mcnemar_p(wins, losses) == pytest.approx(binomtest(wins, wins + losses).pvalue)
 
 
 def test_no_evidence_says_nothing():
-    assert (wilson(0, 0), mcnemar(0, 0)) == ((0, 1), 1)
+    assert (binomial_interval(0, 0), mcnemar_p(0, 0)) == ((0, 1), 1)

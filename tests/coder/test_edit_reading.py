@@ -3,7 +3,7 @@
 import pytest
 
 import simgen
-from simgen.coder.edit.reading import read_change
+from simgen.coder.edit.reading import parse_edit
 from tests.edited import HOME, YARD, base
 
 LOUNGE_CHAIRS = ", ".join(f'"living_room_1.chair_{n}"' for n in range(1, 5))
@@ -46,7 +46,7 @@ LOUNGE_CHAIRS = ", ".join(f'"living_room_1.chair_{n}"' for n in range(1, 5))
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
 def test_a_change_becomes_these_lines(program, change, lines):
-    assert [line.rpartition(" = ")[2] for line in read_change(change, base(program)).lines] == lines
+    assert [line.rpartition(" = ")[2] for line in parse_edit(change, base(program)).lines] == lines
 
 
 @pytest.mark.parametrize(
@@ -64,20 +64,20 @@ def test_a_change_becomes_these_lines(program, change, lines):
     ids=lambda value: value if "\n" not in value else "",
 )
 def test_what_is_not_done_as_asked_is_unmet(program, change, entry):
-    assert read_change(change, base(program)).unmet == [entry]
+    assert parse_edit(change, base(program)).unmet == [entry]
 
 
 def test_to_a_piece_of_furniture_is_onto_it():
-    assert read_change("add a mug to the desk", base(HOME)).unmet == []
+    assert parse_edit("add a mug to the desk", base(HOME)).unmet == []
 
 
 def test_shares_are_counted():
-    (want,) = read_change("remove a third of the rocks", base(YARD)).wants
+    (want,) = parse_edit("remove a third of the rocks", base(YARD)).wants
     assert (want.verb, want.name, want.least) == ("remove", "rock", 2)
 
 
 def test_a_choice_that_the_words_leave_open_is_told():
-    assert "There are 2 of bench, and it took bench_" in read_change("remove the bench", base(YARD)).remarks[0]
+    assert "There are 2 of bench, and it took bench_" in parse_edit("remove the bench", base(YARD)).remarks[0]
 
 
 @pytest.mark.parametrize(
@@ -112,4 +112,4 @@ def test_a_choice_that_the_words_leave_open_is_told():
 )
 def test_what_could_be_misread_is_refused(change):
     with pytest.raises(simgen.InputError):
-        read_change(change, base(HOME))
+        parse_edit(change, base(HOME))

@@ -8,7 +8,7 @@ import pytest
 import simgen
 from simgen.cli.main import run as command
 from simgen.coder.tools import toolbox
-from simgen.coder.tools.outside import outside_workbench
+from simgen.coder.tools.outside import external_context
 from tests.coder.batch.scripted import QUICK, fenced
 from tests.edited import HOME, YARD, base, changes
 from tests.model_server import OVERFLOW, Say, call
@@ -240,11 +240,11 @@ def test_one_statement_serves_every_world_of_a_program_and_verify_agrees(server)
 
 @pytest.fixture
 def bench(tmp_path):
-    return outside_workbench(tmp_path, simgen.Body(), simgen.Sampling(1), False, False)
+    return external_context(tmp_path, simgen.Body(), simgen.Sampling(1), False, False)
 
 
 def run(bench, **arguments):
-    result = toolbox.use(bench, "run_program", arguments)
+    result = toolbox.run_tool(bench, "run_program", arguments)
     assert not result.failed, result.text
     return result.text
 
@@ -266,5 +266,5 @@ def test_an_outside_agent_that_weakens_its_expectations_gets_a_partial_world(ben
     run(bench, program=CRATES.format(2), request="three crates", expectations={"objects": [exactly(3, "crate")]})
     text = run(bench, expectations={"objects": [exactly(2, "crate")]})
     assert "Checks partial: request.\nChecks not run: critic.\nUnmet: 3 of crate (the world has 2)." in text
-    assert "3 of crate (the world has 2)" in toolbox.use(bench, "write_pack", {"out": "pack"}).text
+    assert "3 of crate (the world has 2)" in toolbox.run_tool(bench, "write_pack", {"out": "pack"}).text
     assert simgen.load_pack("pack").info[0].unmet == ("3 of crate (the world has 2)",)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.coder.prompts import prompt
+from simgen.coder.prompts import load_prompt
 
 GOOD = "ground(8, 8)\nplace('table')\n"
 OVERLAPPING = "ground(8, 8)\nplace('table', at=(4, 4))\nplace('sofa', at=(4, 4))\n"
@@ -47,6 +47,6 @@ def test_no_model_is_called_for_a_pack_that_could_not_be_written(server, divided
 
 
 def test_the_examples_in_the_prompt_are_valid():
-    examples = re.findall(r"^```python\n(.*?)```", prompt("coder"), re.DOTALL | re.MULTILINE)
+    examples = re.findall(r"^```python\n(.*?)```", load_prompt("coder"), re.DOTALL | re.MULTILINE)
     assert len(examples) == 4
     assert all(simgen.Family(example).attempt().report.ok for example in examples)

@@ -4,7 +4,7 @@ import pytest
 import shapely
 
 import simgen
-from simgen.coder.attempt import Task
+from simgen.coder.attempt import CodingTask
 from simgen.coder.offline.coder import OfflineCoder
 from tests.scenes import FLAT_REQUEST
 
@@ -160,7 +160,7 @@ def test_any_jumble_of_words_gives_a_program_that_runs():
     for _ in range(150):
         request = " ".join(rng.choices(words, k=rng.randint(1, 12)))
         try:
-            family = OfflineCoder(request).write(Task())
+            family = OfflineCoder(request).write(CodingTask())
         except simgen.InputError:
             continue
         written += 1

@@ -5,15 +5,15 @@ import ast
 import pytest
 
 import simgen
-from simgen.coder.attempt import Task
+from simgen.coder.attempt import CodingTask
 from simgen.coder.offline.coder import OfflineCoder
-from simgen.coder.offline.editing import Source
+from simgen.coder.offline.editing import ProgramSource
 from simgen.coder.offline.vocabulary import SETTINGS
 from tests.coder.test_offline import built
 
 
 def written(request):
-    return OfflineCoder(request).write(Task())
+    return OfflineCoder(request).write(CodingTask())
 
 
 def defaults(family):
@@ -72,7 +72,7 @@ def test_counts_in_a_family_are_exact_and_the_rest_of_it_stays(request_, counts,
 
 
 def test_leaving_an_asset_out_takes_what_depends_on_it_and_keeps_the_land():
-    source = Source(
+    source = ProgramSource(
         "# The camp.\n"
         'fire = place("campfire", within=region("camp", radius=3))\n'
         'place("log", around=fire)\n'

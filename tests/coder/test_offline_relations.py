@@ -3,10 +3,10 @@
 import pytest
 
 import simgen
-from simgen.coder.attempt import Task
+from simgen.coder.attempt import CodingTask
 from simgen.coder.offline.coder import OfflineCoder
 from simgen.curriculum.spec import load_curriculum
-from simgen.world.expectation import Count, Dimension, Placing
+from simgen.world.expectation import ExpectedCount, ExpectedDimension, ExpectedPlacement
 from tests.coder.test_offline import built
 
 
@@ -40,30 +40,30 @@ from tests.coder.test_offline import built
 )
 def test_relations(request_, placings):
     world = built(request_)
-    assert world.origin.expectation.placings == tuple(Placing(*each) for each in placings)
+    assert world.origin.expectation.placings == tuple(ExpectedPlacement(*each) for each in placings)
     assert world.report.checks["request"] == "passed"
 
 
 @pytest.mark.parametrize(
     ("request_", "field", "value"),
     [
-        ("a yard with a few crates", "counts", (Count("crate", 2),)),
-        ("a yard with 3 to 5 crates", "counts", (Count("crate", 3, 5),)),
-        ("a yard with at most two crates", "counts", (Count("crate", 0, 2),)),
+        ("a yard with a few crates", "counts", (ExpectedCount("crate", 2),)),
+        ("a yard with 3 to 5 crates", "counts", (ExpectedCount("crate", 3, 5),)),
+        ("a yard with at most two crates", "counts", (ExpectedCount("crate", 0, 2),)),
         ("a yard that does not have any crates", "objects", {"crate": 0}),
         ("a yard with a barrel in each corner", "objects", {"barrel": 4}),
-        ("a kitchen with a sink", "counts", (Count("kitchen_sink", 1, 1, "kitchen"),)),
-        ("a two-bedroom flat with two plants per bedroom", "counts", (Count("plant", 2, 2, "bedroom", 2),)),
+        ("a kitchen with a sink", "counts", (ExpectedCount("kitchen_sink", 1, 1, "kitchen"),)),
+        ("a two-bedroom flat with two plants per bedroom", "counts", (ExpectedCount("plant", 2, 2, "bedroom", 2),)),
         (
             "two stools in the kitchen and one in the study",
             "counts",
-            (Count("stool", 2, 2, "kitchen"), Count("stool", 1, 1, "study")),
+            (ExpectedCount("stool", 2, 2, "kitchen"), ExpectedCount("stool", 1, 1, "study")),
         ),
         ("an 80 m² two-bedroom flat", "area", 80),
         ("a 500 sq ft studio", "area", 46.5),
-        ("a flat with a 30 square metre lounge", "dimensions", (Dimension("living_room", "area", 30),)),
-        ("a room with a 180 cm table", "dimensions", (Dimension("table", "length", 1.8),)),
-        ("a field with a 3 m tree", "dimensions", (Dimension("tree", "height", 3),)),
+        ("a flat with a 30 square metre lounge", "dimensions", (ExpectedDimension("living_room", "area", 30),)),
+        ("a room with a 180 cm table", "dimensions", (ExpectedDimension("table", "length", 1.8),)),
+        ("a field with a 3 m tree", "dimensions", (ExpectedDimension("tree", "height", 3),)),
         ("an L-shaped two-bedroom flat", "shape", "L"),
         ("a U-shaped living room", "shape", "U"),
         ("two bedrooms, each with an en-suite, and a hall", "doors", (("bedroom", "bathroom"),) * 2),
@@ -99,7 +99,7 @@ def test_what_is_counted_stands_in_for_the_usual_furniture_and_brings_no_copies_
 
 def test_the_first_level_of_the_ladder_is_plain_ground_with_two_crates():
     request = load_curriculum("ladder").levels[0].request
-    family = OfflineCoder(request).write(Task())
+    family = OfflineCoder(request).write(CodingTask())
     for seed in range(5):
         world = family.build(seed, sampling=simgen.Sampling(1))
         assert (world.bounds, world.object_counts, world.regions) == ((0, 0, 10, 10), {"crate": 2}, ())

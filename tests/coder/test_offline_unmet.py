@@ -6,17 +6,17 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.coder.attempt import Task
+from simgen.coder.attempt import CodingTask
 from simgen.coder.offline.coder import OfflineCoder
-from simgen.coder.offline.on_base import BaseCoder
-from simgen.coder.offline.reading import read
+from simgen.coder.offline.on_base import BaseMapCoder
+from simgen.coder.offline.reading import parse_request
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
 from tests.coder.test_offline import built
 
 
 def written(request):
-    return OfflineCoder(request).write(Task())
+    return OfflineCoder(request).write(CodingTask())
 
 
 def test_a_world_with_a_stand_in_and_an_ignored_word_is_partial():
@@ -166,7 +166,7 @@ def test_no_rewrite_takes_a_word_out_of_the_name_of_an_asset():
     catalogue, kinds = load_catalogue(), load_room_kinds()
     misread = []
     for name in (name for name in catalogue.names if "_" in name):
-        reading = read(f"a kitchen with a mug next to a {name.replace('_', ' ')}", catalogue, kinds)
+        reading = parse_request(f"a kitchen with a mug next to a {name.replace('_', ' ')}", catalogue, kinds)
         if name not in [mention.word for mention in (*reading.objects, reading.whole)] and not reading.ignored:
             misread.append(name)
     assert misread == []
@@ -233,18 +233,18 @@ def test_every_content_word_changes_the_program_or_is_reported(request_):
     ],
 )
 def test_what_a_base_is_not_furnished_with_is_named(request_, entry):
-    assert any(each.startswith(entry) for each in BaseCoder(request_).write(Task()).expectation.unmet)
+    assert any(each.startswith(entry) for each in BaseMapCoder(request_).write(CodingTask()).expectation.unmet)
 
 
 def test_a_base_gets_the_time_of_day_that_is_asked_for():
-    family = BaseCoder("an office at night").write(Task())
+    family = BaseMapCoder("an office at night").write(CodingTask())
     assert 'style(time="night")' in family.program
     assert family.expectation.hours == (20, 5)
 
 
 def test_a_base_is_not_furnished_as_an_unknown_place():
     with pytest.raises(simgen.InputError, match="Name a use"):
-        BaseCoder("a restaurant")
+        BaseMapCoder("a restaurant")
 
 
 @pytest.mark.parametrize(
@@ -256,4 +256,4 @@ def test_a_base_is_not_furnished_as_an_unknown_place():
     ],
 )
 def test_what_a_family_keeps_against_the_request_is_unmet(request_text, word):
-    assert word in " ".join(OfflineCoder(request_text).write(Task()).expectation.unmet)
+    assert word in " ".join(OfflineCoder(request_text).write(CodingTask()).expectation.unmet)

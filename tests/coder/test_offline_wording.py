@@ -4,13 +4,13 @@ import pytest
 
 import simgen
 from simgen.benchmark.facts import holds
-from simgen.coder.offline.reading import read
+from simgen.coder.offline.reading import parse_request
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
 
 
 def reading_of(request):
-    return read(request, load_catalogue(), load_room_kinds())
+    return parse_request(request, load_catalogue(), load_room_kinds())
 
 
 def gist(mention):

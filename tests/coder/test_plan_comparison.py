@@ -15,8 +15,8 @@ import simgen
 from benchmarks.plan_drawing import Hole, Plan, Style, draw_plan
 from benchmarks.tracing import case, score
 from simgen.cli.main import run
-from simgen.coder.attempt import Task
-from simgen.coder.brief import Brief
+from simgen.coder.attempt import CodingTask
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.coder.picture import read_picture
@@ -40,7 +40,7 @@ def picture(style=SOLID):
 
 
 def loop(request, png, **settings):
-    return RepairLoop(Brief(request, png), CoderConfig(sampling=Sampling(2), **settings))
+    return RepairLoop(SceneRequest(request, png), CoderConfig(sampling=Sampling(2), **settings))
 
 
 def kinds_from_the_west(family):
@@ -117,7 +117,7 @@ def test_a_critic_reads_the_labels(server):
     server.structured_script["eyes"] = [json.dumps(LABELS)]
     coder = loop("12 m wide", picture(replace(SOLID, labels=True)), critic="openai:eyes").coder
     assert not server.structured_requests
-    family = coder.write(Task())
+    family = coder.write(CodingTask())
     assert kinds_from_the_west(family) == ["kitchen", "bathroom", "garage"]
     assert family.expectation.unmet == ()
     (request,) = server.structured_requests
@@ -135,14 +135,14 @@ def test_a_critic_reads_the_labels(server):
 )
 def test_what_a_reader_leaves_open_is_unmet(server, answer, unmet):
     server.structured_script["eyes"] = [answer]
-    family = loop("", picture(replace(SOLID, labels=True)), critic="openai:eyes").coder.write(Task())
+    family = loop("", picture(replace(SOLID, labels=True)), critic="openai:eyes").coder.write(CodingTask())
     (entry,) = family.expectation.unmet
     assert unmet in entry
 
 
 def test_the_request_comes_before_a_label(server):
     server.structured_script["eyes"] = [json.dumps(LABELS)]
-    family = loop("a study, 12 m wide", picture(), critic="openai:eyes").coder.write(Task())
+    family = loop("a study, 12 m wide", picture(), critic="openai:eyes").coder.write(CodingTask())
     assert "study" in kinds_from_the_west(family)
     (entry,) = family.expectation.unmet
     assert "the request makes that room study_1" in entry

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.coder.attempt import Attempt, Task
-from simgen.coder.brief import Brief
+from simgen.coder.attempt import Attempt, CodingTask
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.coder.statement import StatedWorld
@@ -97,12 +97,12 @@ def test_without_suggestions_a_model_gets_findings_and_no_code(server):
     request = "a yard with a table and three barrels"
     build = builder(objects=TABLE_AND_BARRELS)
     family = simgen.Family(BARRELS.format(2))
-    task = Task(attempts=[Attempt(family, (build(family.program),))])
+    task = CodingTask(attempts=[Attempt(family, (build(family.program),))])
     task = replace(task, triage=triage(family.program, build))
     said = {}
     for suggestions in (True, False):
         config = CoderConfig("openai:coder", tools=False, suggestions=suggestions)
-        said[suggestions] = RepairLoop(Brief(request), config).coder.messages(task)[-1].text
+        said[suggestions] = RepairLoop(SceneRequest(request), config).coder.messages(task)[-1].text
     assert all("the world has 2" in text for text in said.values())
     assert ["count=3" in said[suggestions] for suggestions in (True, False)] == [True, False]
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import simgen
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.errors import BudgetError, KeyRefusedError
@@ -96,7 +96,7 @@ def test_an_editor_is_offered_code_only_with_suggestions(server, suggestions):
     server.script["coder"] = [fenced("ground(9, 9)\n"), fenced("ground(7, 7)\n")]
     states(server, size=[7, 7])
     config = CoderConfig("openai:coder", tools=False, suggestions=suggestions)
-    RepairLoop(Brief("make the ground 7 by 7 m", base=base), config).write(1)
+    RepairLoop(SceneRequest("make the ground 7 by 7 m", base=base), config).write(1)
     assert ("Try: ground(7, 7)" in server.asked("coder")[1][-1]["content"]) == suggestions
 
 

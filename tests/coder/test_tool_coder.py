@@ -5,12 +5,12 @@ import json
 import pytest
 
 import simgen
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.coder.tool_coder import STEPS
+from simgen.coder.tool_coder import MAX_TOOL_STEPS
 from simgen.errors import BudgetError, ContextError, KeyRefusedError, NoToolsError
-from simgen.llm.account import Account, Budget
+from simgen.llm.account import Budget, BudgetTracker
 from tests.model_server import NO_TOOLS, OVERFLOW, Fail, Say, call
 from tests.statements import exactly, states
 
@@ -29,7 +29,7 @@ def run(program):
 
 def hire(job=None, request="a test yard", base=None, **terms):
     terms = CoderConfig("openai:m", sampling=simgen.Sampling(2), **terms)
-    return RepairLoop(Brief(request, base=base), terms, (job or Account()).for_request())
+    return RepairLoop(SceneRequest(request, base=base), terms, (job or BudgetTracker()).for_request())
 
 
 def written(server, *replies, **options):
@@ -56,7 +56,7 @@ def test_a_model_looks_up_runs_repairs_looks_and_submits(server, tmp_path):
     ]
     commission = hire()
     assert commission.write(0).family.program == GOOD
-    assert commission.coder.called_tools and len(commission.attempts) == 1 and commission.account.usage.calls == 7
+    assert commission.coder.called_tools and len(commission.attempts) == 1 and commission.tracker.usage.calls == 7
     said = results(server)
     assert "sofa" in said[0] and "box(category" in said[1] and "error (overlap" in said[2]
     assert said[3].startswith("Error: Run 1 was rejected") and "Run 2, seed 0: valid" in said[4]
@@ -72,7 +72,7 @@ def test_other_providers_carry_the_calls_and_pictures(server, monkeypatch, provi
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "not-a-real-key")
     server.script["m"] = [run(BAD), call("look", view="top"), "Done.", run(GOOD), call("write_pack")]
     terms = CoderConfig(f"{provider}:m@{server.root}", sampling=simgen.Sampling(2))
-    assert RepairLoop(Brief("a test yard"), terms).write(0).family.program == GOOD
+    assert RepairLoop(SceneRequest("a test yard"), terms).write(0).family.program == GOOD
     assert "image/png" in json.dumps(server.requests[-1]) and len(server.requests) == 5
 
 
@@ -94,14 +94,16 @@ def test_a_round_ends_in_the_final_program_or_the_last_run(server, ending, progr
 
 def test_a_round_is_bounded_and_warns_of_its_end(server):
     assert written(server, run(GOOD), call("inspect_objects")) == GOOD
-    assert len(server.requests) == STEPS
-    assert ["your last" in text for text in results(server)] == [False] * (STEPS - 2) + [True]
+    assert len(server.requests) == MAX_TOOL_STEPS
+    assert ["your last" in text for text in results(server)] == [False] * (MAX_TOOL_STEPS - 2) + [True]
 
 
 def test_a_model_that_only_looks_things_up_is_nudged_then_rejected(server):
     with pytest.raises(simgen.RejectedError):
         written(server, call("read_reference", topic="box"), "I am thinking.", rounds=1)
-    assert len(server.requests) == STEPS and "no whole program" in server.requests[-1]["messages"][-1]["content"]
+    assert (
+        len(server.requests) == MAX_TOOL_STEPS and "no whole program" in server.requests[-1]["messages"][-1]["content"]
+    )
 
 
 def test_every_bad_call_is_answered(server):
@@ -150,7 +152,7 @@ def test_without_tool_checks_no_finding_is_told(server):
 
 @pytest.mark.parametrize("refusal", [NO_TOOLS, OVERFLOW])
 def test_a_refusal_of_tools_is_met_once_in_a_job(server, refusal):
-    server.script["m"], job = [refusal, fenced(BAD), fenced(GOOD)], Account()
+    server.script["m"], job = [refusal, fenced(BAD), fenced(GOOD)], BudgetTracker()
     for commission in (hire(job), hire(job, "another yard")):
         assert commission.write(0).family.program == GOOD and not commission.coder.called_tools
     hire().write(0)
@@ -158,7 +160,7 @@ def test_a_refusal_of_tools_is_met_once_in_a_job(server, refusal):
 
 
 def test_a_plain_answer_is_the_program_and_ends_the_offer(server):
-    server.script["m"], job = [fenced(BAD), fenced(GOOD)], Account()
+    server.script["m"], job = [fenced(BAD), fenced(GOOD)], BudgetTracker()
     first = hire(job)
     first.write(0)
     hire(job, "another yard").write(0)
@@ -167,7 +169,7 @@ def test_a_plain_answer_is_the_program_and_ends_the_offer(server):
 
 
 def test_a_model_known_to_call_tools_may_answer_at_once(server):
-    server.script["m"], job = [run(GOOD), "Done.", fenced(BAD), fenced(GOOD)], Account()
+    server.script["m"], job = [run(GOOD), "Done.", fenced(BAD), fenced(GOOD)], BudgetTracker()
     hire(job).write(0)
     hire(job, "another yard").write(0)
     assert with_tools(server) == [True] * 4
@@ -205,9 +207,9 @@ def test_a_valid_run_outlives_the_budget_but_not_a_refused_key(server):
     def costly(program):
         return Say("", [("run_program", {"program": program})], usage=(60_000, 10))
 
-    assert written(server, costly(GOOD), job=Account(Budget(tokens=50_000))) == GOOD
+    assert written(server, costly(GOOD), job=BudgetTracker(Budget(tokens=50_000))) == GOOD
     with pytest.raises(BudgetError):
-        written(server, costly(BAD), job=Account(Budget(tokens=50_000)))
+        written(server, costly(BAD), job=BudgetTracker(Budget(tokens=50_000)))
     with pytest.raises(KeyRefusedError):
         written(server, run(GOOD), 401)
 
@@ -217,7 +219,9 @@ def test_a_replay_makes_no_call_whatever_the_library_has_learned(server, tmp_pat
     replies = call("search_skills", query="zeppelin shed"), run(GOOD), call("save_skill", **skill)
     replies += call("look", view="top"), blind(call("write_pack"))
     for _ in range(2):
-        assert written(server, *replies, job=Account(cache=tmp_path / "cache"), skills=tmp_path / "skills") == GOOD
+        assert (
+            written(server, *replies, job=BudgetTracker(cache=tmp_path / "cache"), skills=tmp_path / "skills") == GOOD
+        )
         assert len(server.requests) == 6
     assert simgen.load_skills(tmp_path / "skills").get("zeppelin_sheds").example == GOOD
 
@@ -225,7 +229,7 @@ def test_a_replay_makes_no_call_whatever_the_library_has_learned(server, tmp_pat
 def test_a_replay_in_another_order_makes_no_call(server, tmp_path):
     server.script["m"] = [fenced(GOOD)]
     for requests in (("one yard", "another yard"), ("another yard", "one yard")):
-        job = Account(cache=tmp_path / "cache")
+        job = BudgetTracker(cache=tmp_path / "cache")
         for request in requests:
             hire(job, request).write(0)
     assert with_tools(server) == [True, False]

@@ -11,7 +11,7 @@ from PIL import Image
 
 import simgen
 from simgen.coder.tools import toolbox
-from simgen.coder.tools.outside import outside_workbench
+from simgen.coder.tools.outside import external_context
 
 STUDY = """
 room("study", size=(5, 4))
@@ -27,13 +27,13 @@ YARD = 'ground(6, 5)\nplace("crate", count=param("crates", 2, low=0, high=5))\n'
 @pytest.fixture
 def bench(tmp_path):
     (tmp_path / "work").mkdir()
-    return outside_workbench(tmp_path / "work", simgen.Body(), simgen.Sampling(2), tmp_path / "skills", True)
+    return external_context(tmp_path / "work", simgen.Body(), simgen.Sampling(2), tmp_path / "skills", True)
 
 
 @pytest.fixture
 def use(bench):
     def call(tool, /, fails=False, **arguments):
-        result = toolbox.use(bench, tool, json.dumps(arguments))
+        result = toolbox.run_tool(bench, tool, json.dumps(arguments))
         assert result.failed == fails, result.text
         return result if result.pictures else result.text
 
@@ -43,7 +43,7 @@ def use(bench):
 def test_the_manual_lists_every_tool_and_argument():
     rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", (Path(__file__).parents[2] / "docs/mcp.md").read_text(), re.M))
     for tool in toolbox.TOOLS:
-        spec = tool.spec(is_outside=True)
+        spec = tool.spec(external=True)
         assert spec.description and "$ref" not in json.dumps(spec.schema)
         assert set(spec.schema["properties"]) <= set(re.findall(r"`(\w+)`", rows[tool.name]))
 
@@ -206,7 +206,7 @@ def test_a_saved_skill_is_found_and_can_be_called(use):
     ],
 )
 def test_a_bad_call_gets_a_helpful_result(bench, tool, arguments, said):
-    result = toolbox.use(bench, tool, arguments)
+    result = toolbox.run_tool(bench, tool, arguments)
     assert result.failed and said in result.text and "\x1b" not in result.text and "fault" not in result.text
 
 

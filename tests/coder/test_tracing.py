@@ -14,14 +14,14 @@ from shapely import Polygon, box
 import simgen
 from benchmarks.plan_drawing import STYLES, Hole, Plan, Style, draw_plan, draw_style
 from benchmarks.tracing import case, compare, score
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.coder.offline.words import Measure
+from simgen.coder.offline.words import Measurement
 from simgen.coder.picture import read_picture
 from simgen.coder.tracing.kinds import assign_kinds
-from simgen.coder.tracing.layout import lay_out
-from simgen.coder.tracing.request import read_about_a_plan
+from simgen.coder.tracing.layout import make_layout
+from simgen.coder.tracing.request import parse_plan_request
 from simgen.coder.tracing.scale import find_scale
 from simgen.coder.tracing.trace import trace
 from simgen.errors import InputError
@@ -59,11 +59,11 @@ def png(plan, style=None):
 
 
 def written(request, picture):
-    return RepairLoop(Brief(request, picture), CoderConfig(sampling=FEW)).write(0)
+    return RepairLoop(SceneRequest(request, picture), CoderConfig(sampling=FEW)).write(0)
 
 
 def about(request):
-    return read_about_a_plan(request, load_catalogue(), load_room_kinds())
+    return parse_plan_request(request, load_catalogue(), load_room_kinds())
 
 
 @pytest.fixture(scope="module")
@@ -179,7 +179,7 @@ def test_the_request_check_holds_a_world_to_the_picture(attempt):
 def test_the_scale_is_the_requests_or_else_the_doors(outline, request_, size):
     reading, measure = about(request_)
     scale = find_scale(outline, measure, request_)
-    assert lay_out(outline, scale.metres).size == pytest.approx(size, rel=0.03 if measure is None else 0.01)
+    assert make_layout(outline, scale.metres).size == pytest.approx(size, rel=0.03 if measure is None else 0.01)
     assert ("request" if request_ else "doorways") in scale.source
     assert not reading.ignored
 
@@ -197,7 +197,7 @@ def test_what_only_the_outdoors_can_hold_is_ignored():
 
 
 def test_an_office_has_no_rooms_of_a_home(outline):
-    layout = lay_out(outline, find_scale(outline, Measure("", (16.0,)), "wide").metres)
+    layout = make_layout(outline, find_scale(outline, Measurement("", (16.0,)), "wide").metres)
     kinds = [space.kind for space in assign_kinds(layout, about("an office")[0], load_room_kinds())]
     assert {"open_office", "hall", "office"} <= set(kinds)
     assert not {"bedroom", "living_room", "bathroom"} & set(kinds)
@@ -205,7 +205,7 @@ def test_an_office_has_no_rooms_of_a_home(outline):
 
 def test_a_request_that_the_picture_cannot_meet_is_refused(outline):
     with pytest.raises(InputError, match="names 7 rooms, and the picture shows 6"):
-        assign_kinds(lay_out(outline, (0.013, 0.013)), about("seven bedrooms")[0], load_room_kinds())
+        assign_kinds(make_layout(outline, (0.013, 0.013)), about("seven bedrooms")[0], load_room_kinds())
     with pytest.raises(InputError, match=r"would be 1 by 0\.7"):
         find_scale(outline, about("1 m wide")[1], "1 m wide")
 
@@ -324,7 +324,7 @@ def writing():
 @pytest.mark.slow
 def test_what_is_no_plan_is_sent_to_a_vision_model(picture):
     with pytest.raises(InputError, match="vision model with --model"):
-        RepairLoop(Brief("a flat", read_picture(picture())))
+        RepairLoop(SceneRequest("a flat", read_picture(picture())))
 
 
 def test_an_occupancy_map_is_sent_to_the_importer():

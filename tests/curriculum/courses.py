@@ -5,11 +5,11 @@ import itertools
 import numpy as np
 
 from simgen import Course, Entry, Order, Outcome, Results
-from simgen.curriculum.knobs import Knob
+from simgen.curriculum.knobs import ParamRange
 from simgen.curriculum.spec import Curriculum
 from simgen.curriculum.teachers import make_teacher
 
-KNOBS = {"clutter": Knob((), 0, 1), "rooms": Knob((), 1, 6, whole=True), "look": Knob(("old", "new"))}
+KNOBS = {"clutter": ParamRange((), 0, 1), "rooms": ParamRange((), 1, 6, whole=True), "look": ParamRange(("old", "new"))}
 _serials = itertools.count()
 
 

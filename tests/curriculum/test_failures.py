@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from simgen.curriculum.routes import MEASURES, route_measures
-from simgen.learn.failures import Failure
-from simgen.nav.chart import Routes
-from simgen.sim.site import Site
+from simgen.learn.failures import FailedEpisode
+from simgen.nav.chart import ShortestPaths
+from simgen.sim.site import LoadedWorld
 from simgen.world.episodes import Episode
 from tests.scenes import world
 
@@ -24,7 +24,7 @@ box("other", (1, 1, 1), (4, 3.6, 0), fixed=True)
 @pytest.fixture(scope="module")
 def yard():
     made = world(YARD)
-    return Site(made, made.body)
+    return LoadedWorld(made, made.body)
 
 
 def trail(*corners, steps=200, contact=0.0):
@@ -35,9 +35,9 @@ def trail(*corners, steps=200, contact=0.0):
 
 
 def kind(site, walked, goal, **more):
-    routes = Routes(site.chart, goal)
+    routes = ShortestPaths(site.nav_data, goal)
     route, left = routes.path(*walked[0, :2]), routes.distance(*walked[-1, :2])
-    return Failure(walked, route, left, site.chart, site.world.doors, goal, **more).kind
+    return FailedEpisode(walked, route, left, site.nav_data, site.world.doors, goal, **more).kind
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_crash_is_a_collision_wherever_it_was(yard):
 
 def test_a_door_is_missed_only_by_one_who_came_near_it_and_stayed_out():
     made = world("door(room('a', size=(6, 6), corner=(0, 0)), room('b', size=(6, 6), corner=(6, 0)), at=(6, 3))")
-    site, (door,) = Site(made, made.body), [door for door in made.doors if not door.closed][:1]
+    site, (door,) = LoadedWorld(made, made.body), [door for door in made.doors if not door.closed][:1]
     middles = [np.mean(room.outline, axis=0) for room in made.rooms]
     inward = (middles[0] - middles[1]) / np.linalg.norm(middles[0] - middles[1])
     near, far, goal = door.centre + 1.2 * inward, door.centre + 4 * inward, tuple(middles[1])
@@ -71,7 +71,7 @@ def test_a_door_is_missed_only_by_one_who_came_near_it_and_stayed_out():
 
 def test_the_measures_of_a_straight_route_and_of_one_out_of_the_dead_end(yard):
     def measures(start, goal):
-        return dict(zip(MEASURES, route_measures(yard.chart, Episode(start, goal)), strict=True))
+        return dict(zip(MEASURES, route_measures(yard.nav_data, Episode(start, goal)), strict=True))
 
     straight = {"length": 4, "detour": 0, "retreat": 0, "turning": 0, "heading": np.pi / 2}
     assert measures((15, 14, 0), (15, 18)) == pytest.approx(straight, abs=0.01)

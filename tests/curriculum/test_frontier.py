@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from simgen import Outcome, Results
-from simgen.curriculum.estimation import Settling
+from simgen.curriculum.estimation import StartOrderBuffer
 from tests.curriculum.courses import add, course, evaluated, outcome, played, teacher
 
 
@@ -64,7 +64,7 @@ def test_the_latest_evaluation_corrects_a_model_that_lags_and_keeps_its_order_of
 
 
 def test_quick_successes_wait_for_the_long_episodes_that_began_before_them():
-    settling, (slow, quick, later) = Settling(), (Outcome(serial, 0, serial > 0, 0.0) for serial in range(3))
+    settling, (slow, quick, later) = StartOrderBuffer(), (Outcome(serial, 0, serial > 0, 0.0) for serial in range(3))
     assert settling.release(Results((quick,), ((0, 0), (2, 0)), 3)) == []
     assert settling.release(Results((), ((0, 0), (2, 0)), 3)) == []
     assert settling.release(Results((later, slow), ((3, 0),), 4)) == [slow, quick, later]

@@ -8,8 +8,8 @@ import pytest
 import safetensors.numpy
 
 import simgen
-from simgen.curriculum.guarding import Guarded
-from simgen.curriculum.syllabus import Syllabus
+from simgen.curriculum.guarding import ValidatedTeacher
+from simgen.curriculum.syllabus import ResolvedCoevolveConfig
 from simgen.curriculum.teachers import TEACHERS
 from tests.curriculum.yards import entered, pages, yards
 
@@ -87,8 +87,8 @@ def stopped(out, at, **options):
 @pytest.mark.parametrize("teacher", TEACHERS)
 @pytest.mark.slow
 def test_a_resumed_teacher_is_in_the_state_that_it_was_in(teacher, monkeypatch):
-    given, weights = [], Guarded.weights
-    monkeypatch.setattr(Guarded, "weights", lambda self: given.append(weights(self)) or given[-1])
+    given, weights = [], ValidatedTeacher.weights
+    monkeypatch.setattr(ValidatedTeacher, "weights", lambda self: given.append(weights(self)) or given[-1])
     simgen.coevolve(yards(), "whole", teacher=teacher)
     stopped("run", 512, teacher=teacher)
     rounds, whole = len(simgen.load_run("run").history), list(given)
@@ -110,7 +110,7 @@ def test_a_damaged_world_of_the_archive_is_built_again():
 def test_a_run_keeps_its_discrete_actions_with_a_robot_that_has_a_drive(monkeypatch):
     """It is made as the runs were for which discrete actions were the default."""
     with monkeypatch.context() as patch:
-        patch.setattr(Syllabus, "options", {"max_steps": 20, "robot": "turtlebot", "actions": "discrete"})
+        patch.setattr(ResolvedCoevolveConfig, "options", {"max_steps": 20, "robot": "turtlebot", "actions": "discrete"})
         simgen.coevolve(yards(robot="turtlebot"), "run", steps=64)
     run = simgen.coevolve("yards.yaml", "run", resume=True, steps=128)
     assert run.policy().interface.actions == "discrete"

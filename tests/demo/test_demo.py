@@ -8,7 +8,7 @@ import simgen
 from simgen.curriculum.spec import Curriculum
 from simgen.demo.unseen import unseen_worlds
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import silent
+from simgen.jobs.progress import no_progress
 from tests.maps import imported, ros_map
 
 
@@ -32,7 +32,7 @@ def test_the_unseen_worlds_of_a_level_with_a_base_stand_on_it(monkeypatch):
     monkeypatch.setattr("simgen.demo.unseen.TEST_WORLDS", 1)
     base, spec = imported(ros_map()), Curriculum(levels=[{"base": "imported"}])
     with Pool(1) as pool:
-        ((world, _),) = unseen_worlds(spec, 0, pool, silent)
+        ((world, _),) = unseen_worlds(spec, 0, pool, no_progress)
     assert world.imported == base.objects
 
 

@@ -11,7 +11,7 @@ import simgen
 from simgen.cli.main import run as command
 from simgen.curriculum.building import build
 from simgen.experiments import trial
-from simgen.experiments.spec import load_design
+from simgen.experiments.spec import resolve_experiment
 from simgen.experiments.suite import load_suite
 from tests.curriculum.yards import YARD, entered, yards
 
@@ -83,9 +83,9 @@ def test_the_suites_score_is_that_of_evaluate():
     worlds = [
         build(each, Path("out/pool")).site.world for _, each in load_suite("suite.yaml").blueprints(simgen.Body())
     ]
-    design = load_design("study.yaml")
-    exam = trial.Exam(design.suite, simgen.Body(), Path("out/pool"))
-    (score,) = exam.scores(design.syllabuses["random"], [0], lambda _: simgen.load_policy("greedy"))
+    design = resolve_experiment("study.yaml")
+    exam = trial.SuiteEvaluator(design.suite, simgen.Body(), Path("out/pool"))
+    (score,) = exam.scores(design.arm_configs["random"], [0], lambda _: simgen.load_policy("greedy"))
     results = simgen.evaluate("greedy", worlds, max_steps=20).results
     results = sorted(results, key=lambda each: (each.world, each.episode))
     assert "".join(score.solved.values()) == "".join(str(int(each.success)) for each in results)
@@ -96,8 +96,8 @@ def test_the_suites_score_is_that_of_evaluate():
 def test_it_resumes_with_more_arms_and_seeds_and_gives_what_one_parallel_go_gives(monkeypatch):
     simgen.run_experiment(study(), "whole", workers=2)
     simgen.run_experiment(study(arms={"random": ARMS["random"]}, seeds=[1]), "out")
-    done, carry_out = [], trial.carry_out
-    monkeypatch.setattr(trial, "carry_out", lambda work: done.append((work.arm, work.syllabus.seed)) or carry_out(work))
+    done, carry_out = [], trial.run_trial
+    monkeypatch.setattr(trial, "run_trial", lambda work: done.append((work.arm, work.syllabus.seed)) or carry_out(work))
     simgen.run_experiment(study(), "out", resume=True)
     assert sorted(done) == [("<ours>", 1), ("<ours>", 2), ("random", 2)]
     assert stored("out") == stored("whole")
@@ -163,6 +163,6 @@ def test_a_bad_file_is_explained_before_anything_is_written(changes, words):
 
 @pytest.mark.parametrize("name", ["teachers", "quick", "levels", "transfer"])
 def test_the_built_in_experiments_are_valid_and_their_arms_have_one_learner_and_one_budget(name):
-    arms = load_design(name).syllabuses.values()
+    arms = resolve_experiment(name).arm_configs.values()
     assert len({(repr(each.preset), each.steps, repr(each.options)) for each in arms}) == 1
     assert len({each.curriculum.worlds for each in arms}) == (5 if name == "transfer" else 1)

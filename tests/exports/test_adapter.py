@@ -12,7 +12,7 @@ import simgen
 from simgen.exports.navigator import Navigator
 from simgen.exports.navigator.scans import Scan
 from simgen.files.reading import to_data
-from simgen.sim.lidar import fan_of
+from simgen.sim.lidar import lidar_beams
 
 FORWARDS, BACKWARDS = (1.0, 0.0), (-1.0, 0.0)
 LIMITS = {"range_min": 0.1, "range_max": 30.0}
@@ -24,7 +24,7 @@ class Robot:
 
     def __init__(self, folder, action, robot="jackal", **options):
         described = simgen.load_robot(robot) if robot else simgen.Robot()
-        self.fan = fan_of(described.lidar)
+        self.fan = lidar_beams(described.lidar)
         self.bearings = self.fan.first + self.fan.spacing * np.arange(described.lidar.beams)
         constant = helper.make_node("Constant", [], ["action"], value=onnx.numpy_helper.from_array(np.array([action])))
         kind = TensorProto.DOUBLE if robot else TensorProto.INT64

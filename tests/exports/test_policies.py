@@ -12,7 +12,7 @@ import pytest
 
 import simgen
 from simgen.exports.navigator import Navigator
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from tests.maps import command
 from tests.presets import small_preset
 from tests.scenes import world
@@ -76,7 +76,7 @@ def test_the_graph_picks_the_actions_that_the_policy_does(exported, pack, kind):
     act, rng, (seen, _) = policy.attach(env, seed=5), np.random.default_rng(5), env.reset(seed=0)
     state = {name: np.zeros((7, 8), np.float32) for name in ("hidden", "cell") if name in about["inputs"]}
     for _ in range(60):
-        state = {name: value * (simulator_of(env).slots["steps"] > 0)[:, None] for name, value in state.items()}
+        state = {name: value * (get_simulator(env).states["steps"] > 0)[:, None] for name, value in state.items()}
         out = dict(zip(about["outputs"], session.run(None, dict(seen) | state), strict=True))
         state, action = {name: out[f"next_{name}"] for name in state}, out["action"]
         if about["draws"] and "logits" in out:
@@ -100,7 +100,7 @@ def drive(folder, options, scanned=lambda ranges, first, step: (ranges, first, s
         else (-math.radians(lidar.arc) / 2, math.radians(lidar.arc) / (lidar.beams - 1))
     )
     for _ in range(steps):
-        slot = simulator_of(env).slots[0]
+        slot = get_simulator(env).states[0]
         here, goal = ((complex(*point) - 20 + 3j) * np.exp(2j) for point in (info["position"], (10, 4.6)))
         pose = here.real, here.imag, math.remainder(math.radians(slot["yaw"]) + 2, math.tau)
         ranges = np.where(seen["lidar"] < lidar.range, seen["lidar"], np.inf)

@@ -10,7 +10,7 @@ import pytest
 
 import simgen
 from simgen.coder.offline import coder as offline
-from simgen.files.checksums import sealed, unsealed
+from simgen.files.checksums import verify_checksum, with_checksum
 from tests.experiments.test_running import stored, study
 from tests.presets import small_preset
 
@@ -61,12 +61,12 @@ def test_an_experiment_that_gains_a_seed_does_not_mix_two_kinds_of_spl():
     simgen.run_experiment(study(arms=arms, seeds=[1]), "out")
     right = stored("out")["random", 1]["scores"]
     head = Path("out/experiment.json")
-    record = unsealed(json.loads(head.read_text()), head)
+    record = verify_checksum(json.loads(head.read_text()), head)
     for result in record["results"]:
         del result["evaluated"], result["rescored"]
         for score in result["scores"]:
             score["spl"] = dict.fromkeys(score["spl"], 0.999)
-    head.write_text(json.dumps(sealed(record)))
+    head.write_text(json.dumps(with_checksum(record)))
     simgen.run_experiment(study(arms=arms, seeds=[1, 2]), "out", resume=True)
     assert set(stored("out")) == {("random", 1), ("random", 2)}
     assert stored("out")["random", 1]["scores"] == right

@@ -11,8 +11,8 @@ import pytest
 
 import simgen
 from simgen.cli.main import run as command
-from simgen.files.output import Output
-from simgen.files.staging import staged
+from simgen.files.output import OutputFolder
+from simgen.files.staging import stage_folder
 from tests.faults.jobs import alone, content, hidden, job, require_sound
 from tests.studio.running import until
 
@@ -93,7 +93,7 @@ def test_a_build_keeps_its_worlds_and_the_pack_that_it_was_to_replace(divided):
 @pytest.mark.parametrize("words", [["build", "maze"], ["train", "pack", "--steps", "1"], ["pack", "strip", "pack"]])
 def test_a_second_writer_is_refused_and_harms_nothing(words, divided, capsys):
     simgen.write_pack([divided], "pack")
-    with staged(Output(Path("out"), "pack")) as staging:
+    with stage_folder(OutputFolder(Path("out"), "pack")) as staging:
         (staging / "mine").touch()
         assert command([*words, "--out", "out"]) == 2
     assert "out is being written by another process" in capsys.readouterr().err

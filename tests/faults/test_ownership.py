@@ -15,13 +15,13 @@ from PIL import Image
 
 import simgen
 from simgen.cli.main import run as command
-from simgen.curriculum.source import Source
+from simgen.curriculum.source import WorldSource
 from simgen.experiments import remote
 from simgen.files import publishing
-from simgen.files.growing import GrowingFolder
+from simgen.files.growing import InPlaceWriter
 from simgen.files.layouts import OWNED_FILES
-from simgen.files.output import Output
-from simgen.files.staging import staged
+from simgen.files.output import OutputFolder
+from simgen.files.staging import stage_folder
 from tests.curriculum.yards import yards
 from tests.faults.jobs import hidden, write_grids
 from tests.presets import small_preset
@@ -234,7 +234,7 @@ def test_a_resumed_run_keeps_a_users_checkpoint_and_edited_log(divided):
 
 def test_a_job_that_writes_in_place_does_not_adopt_what_a_user_has_at_its_paths(divided):
     def run(**intent):
-        with GrowingFolder(Output(Path("run"), "run", **intent)) as writer:
+        with InPlaceWriter(OutputFolder(Path("run"), "run", **intent)) as writer:
             if writer.is_resumed:
                 writer.reopen()
             else:
@@ -318,7 +318,7 @@ def test_a_kill_at_any_step_of_a_replacement_leaves_one_whole_version_and_the_us
     mine = {"NOTES.md": "mine", "worlds/0001/notes.txt": "mine"}
 
     def write(version):
-        with staged(Output(Path("p"), "pack", force=True)) as folder:
+        with stage_folder(OutputFolder(Path("p"), "pack", force=True)) as folder:
             for name, text in version.items():
                 save(folder / name, text)
 
@@ -373,5 +373,5 @@ def test_the_overlay_of_a_floor_plan_is_named_and_is_as_private_as_the_plan(monk
 def test_a_pack_goes_to_a_cluster_without_its_transcripts():
     generate()
     save("p/job/0123456789ab/transcript.jsonl")
-    carried = remote._carrying(Source(base="p")).base
-    assert zipfile.ZipFile(io.BytesIO(carried.parcel())).namelist() == ["manifest.json", "worlds/0000/world.json"]
+    carried = remote._with_remote_files(WorldSource(base="p")).base
+    assert zipfile.ZipFile(io.BytesIO(carried.zip_bytes())).namelist() == ["manifest.json", "worlds/0000/world.json"]

@@ -20,11 +20,11 @@ import yaml
 from PIL import Image
 
 import simgen
-from simgen.coder.batch.orders import read_orders
+from simgen.coder.batch.orders import read_requests
 from simgen.curriculum.spec import load_curriculum
-from simgen.experiments.spec import load_design
+from simgen.experiments.spec import resolve_experiment
 from simgen.files.library import BUILT_IN
-from simgen.formats.mesh_files import read_model
+from simgen.formats.mesh_files import read_mesh
 from simgen.learn.preset import load_preset
 from simgen.scene.catalogue import load_catalogue
 from simgen.skills.format import read_skill
@@ -187,13 +187,15 @@ def test_settings_are_what_pyyaml_finds(source, read):
 
 
 def test_experiments_skills_requests_and_catalogues_are_usable_or_refused():
-    assert all(each.syllabuses for each in readings([study(), "suite.yaml"], lambda: load_design("study.yaml"), 60))
+    assert all(
+        each.arm_configs for each in readings([study(), "suite.yaml"], lambda: resolve_experiment("study.yaml"), 60)
+    )
     shutil.copy(BUILT_IN / "agents" / "skills" / "ring.md", "ring.md")
     assert all(each.example for each in readings(["ring.md"], lambda: read_skill(Path("ring.md")), 100))
     Path("list.csv").write_text('id,request,count,seed\na,"a yard, with a crate",2,5\nb,a park,10,77\n')
     Path("list.jsonl").write_text('{"request": "a yard", "count": 2}\n{"request": "a park", "seed": 77}\n')
     for name in ("list.csv", "list.jsonl"):
-        for orders in readings([name], lambda name=name: read_orders(name, 1, 0), 100):
+        for orders in readings([name], lambda name=name: read_requests(name, 1, 0), 100):
             assert all(order.count > 0 and order.seed >= 0 and order.request.strip() for order in orders)
     (mine := Path("assets/catalogue/mine.yaml")).parent.mkdir(parents=True)
     parts = [
@@ -260,5 +262,5 @@ def test_a_gazebo_world_and_a_scan_give_a_valid_world_or_a_cause():
 )
 def test_a_mesh_has_only_finite_triangles(suffix, options):
     trimesh.creation.box((1, 2, 3)).export(path := Path(f"box.{suffix}"), **options)
-    for pieces in readings([path], lambda: read_model(path).pieces, 150):
+    for pieces in readings([path], lambda: read_mesh(path).pieces, 150):
         assert all(np.isfinite(piece.corners).all() for piece in pieces)

@@ -16,7 +16,7 @@ from simgen.benchmark.critic_pairs import make_pair
 from simgen.cli.main import app
 from simgen.cli.main import run as command
 from simgen.coder.tools import toolbox
-from simgen.coder.tools.outside import outside_workbench
+from simgen.coder.tools.outside import external_context
 from simgen.files.layouts import LAYOUTS
 from tests.curriculum.yards import yards
 from tests.faults.jobs import write_grids
@@ -197,12 +197,12 @@ def test_a_users_file_of_the_outputs_name_is_never_lost(name, inputs, capsys):
 
 
 def test_nor_by_the_tool_that_writes_a_pack(tmp_path):
-    bench = outside_workbench(tmp_path, simgen.Body(), simgen.Sampling(2), tmp_path / "skills", True)
-    toolbox.use(bench, "run_program", json.dumps({"program": YARD}))
-    toolbox.use(bench, "write_pack", json.dumps({"out": "out", "count": 2}))
+    bench = external_context(tmp_path, simgen.Body(), simgen.Sampling(2), tmp_path / "skills", True)
+    toolbox.run_tool(bench, "run_program", json.dumps({"program": YARD}))
+    toolbox.run_tool(bench, "write_pack", json.dumps({"out": "out", "count": 2}))
     user = User("write_pack")
     user.save_in(Path("out"))
     user.edit_in(Path("out"))
-    toolbox.use(bench, "write_pack", json.dumps({"out": "out", "force": True}))
+    toolbox.run_tool(bench, "write_pack", json.dumps({"out": "out", "force": True}))
     assert len(simgen.load_pack("out")) == 1
     user.check(Path("out"))

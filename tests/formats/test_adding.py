@@ -13,12 +13,12 @@ from scipy.spatial import Delaunay, KDTree
 
 import simgen
 from simgen.formats.adding.add import add_asset, add_assets
-from simgen.formats.adding.details import build_mesh
-from simgen.formats.mesh_files import read_model
-from simgen.formats.pieces import painted
+from simgen.formats.adding.details import build_lod_mesh
+from simgen.formats.mesh_files import read_mesh
+from simgen.formats.pieces import make_piece
 from simgen.scene.catalogue import load_catalogue
-from simgen.world.shapes import outline
-from simgen.world.surfaces import skin, triangles
+from simgen.world.shapes import part_outline
+from simgen.world.surfaces import asset_triangles, part_triangles
 from tests.mesh_files import BLUE, GREEN, RED, WHITE, Gltf, area, block, quadrants, table
 from tests.real_blender import in_blender
 from tests.scenes import by_id, world
@@ -49,10 +49,12 @@ def trestle(stored):
 
 def test_the_hulls_hold_the_surface_and_leave_the_space_under_a_table(trestle):
     assert_allclose(trestle.size, (0.8, 1.2, 0.75), atol=2e-4)
-    legs = shapely.union_all([shapely.polygons(r) for p in trestle.parts if (r := outline(p, 0, 0.55)) is not None])
+    legs = shapely.union_all(
+        [shapely.polygons(r) for p in trestle.parts if (r := part_outline(p, 0, 0.55)) is not None]
+    )
     assert 4 * 0.06**2 * 0.98 < legs.area < 4 * 0.06**2 * 2
     within = np.random.default_rng(0).uniform((-0.397, -0.597, 0.713), (0.397, 0.597, 0.747), (2000, 3))
-    held = [Delaunay(triangles(part).reshape(-1, 3)).find_simplex(within) >= 0 for part in trestle.parts]
+    held = [Delaunay(part_triangles(part).reshape(-1, 3)).find_simplex(within) >= 0 for part in trestle.parts]
     assert np.any(held, axis=0).all()
 
 
@@ -74,7 +76,7 @@ def test_it_passes_the_checks_at_any_size_and_travels_in_a_pack(trestle):
     assert loaded.hash == built.hash
     for item, size in zip(loaded.objects, [(0.8, 1.2, 0.75), (1.6, 0.6, 1.5), (0.4, 0.6, 0.375)], strict=True):
         assert_allclose(item.asset.size, size, atol=5e-4)
-        assert_allclose(np.ptp(skin(item.asset).corners, axis=(0, 1)), size, atol=5e-4)
+        assert_allclose(np.ptp(asset_triangles(item.asset).corners, axis=(0, 1)), size, atol=5e-4)
 
 
 def test_one_side_sets_the_others_and_a_colour_paints_it(trestle):
@@ -82,7 +84,7 @@ def test_one_side_sets_the_others_and_a_colour_paints_it(trestle):
     assert design.resized((None, None, 1.5), design.size()) == (1.6, 2.4, 1.5)
     assert design.resized((0.8, 4.8, None), design.size()) == (0.8, 4.8, 1.5)
     assert design.make((1.6, 2.4, 1.5), design.colours[0]).mass == pytest.approx(8 * trestle.mass)
-    assert np.unique(skin(design.make(design.size(), "#ff0000")).colours, axis=0).tolist() == [RED]
+    assert np.unique(asset_triangles(design.make(design.size(), "#ff0000")).colours, axis=0).tolist() == [RED]
 
 
 @pytest.mark.slow
@@ -106,7 +108,7 @@ def test_axes_units_and_origin(name, given, size, apex):
     """The apex of a lopsided tetrahedron shows a mirror image, or a wrong turn."""
     shape = trimesh.convex.convex_hull(np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)]) + 50.0)
     assert_allclose(add_asset(saved(shape, name), "spike", **given).size, size, atol=2e-4)
-    points = skin(made("spike")).corners.reshape(-1, 3)
+    points = asset_triangles(made("spike")).corners.reshape(-1, 3)
     assert_allclose(points[points[:, 2].argmax()], apex, atol=1e-5)
     assert points[:, 2].min() == 0
 
@@ -150,8 +152,8 @@ def test_what_cannot_stand_is_fixed_and_a_sheet_is_thickened():
 def test_levels_of_detail_keep_the_shape_and_the_colours():
     ball = trimesh.creation.icosphere(6, radius=0.5).triangles
     upper = ball.mean(axis=1)[:, 2] > 0
-    levels = build_mesh(
-        [painted(ball[upper], np.array([1.0, 0, 0])), painted(ball[~upper], np.array([0, 0, 1.0]))]
+    levels = build_lod_mesh(
+        [make_piece(ball[upper], np.array([1.0, 0, 0])), make_piece(ball[~upper], np.array([0, 0, 1.0]))]
     ).levels
     assert [len(level.faces) for level in levels] == [20_000, 2_000, 200]
     for vertices, faces, colours in levels:
@@ -164,7 +166,7 @@ def test_levels_of_detail_keep_the_shape_and_the_colours():
 def test_a_level_that_would_lose_pieces_gets_more_triangles():
     spots = np.random.default_rng(0).uniform(0, 10, (60, 3))
     blocks = np.concatenate([block(spot, spot + 0.3).triangles for spot in spots])
-    coarsest = build_mesh([painted(blocks, np.ones(3))]).levels[-1]
+    coarsest = build_lod_mesh([make_piece(blocks, np.ones(3))]).levels[-1]
     used = coarsest.vertices[coarsest.faces].mean(axis=1)
     assert np.linalg.norm(used[:, None] - (spots + 0.15), axis=2).min(axis=0).max() < 0.04 * 10 * 3**0.5
 
@@ -173,7 +175,7 @@ def test_a_texture_shows_on_two_triangles():
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], np.float32)
     file = Gltf(np.column_stack([square, np.zeros(6, np.float32)]))
     file.texture({"bufferView": file.view(quadrants())}, square)
-    fine = build_mesh(read_model(file.save()).pieces).levels[0]
+    fine = build_lod_mesh(read_mesh(file.save()).pieces).levels[0]
     right, below = (fine.vertices[fine.faces].mean(axis=1)[:, :2] > 0.5).T
     assert fine.colours.tolist() == np.array([RED, GREEN, BLUE, WHITE])[right + 2 * below].tolist()
 
@@ -231,7 +233,7 @@ def test_nothing_is_put_between_thin_legs():
     posts = [block((0, y, 0), (0.006, y + 0.006, 1.98)) for y in (0, 2.994)]
     frame = trimesh.util.concatenate([block((0, 0, 1.98), (1.5, 3, 2)), *posts])
     add_asset(saved(frame), "canopy_frame", front="x")
-    blocked = [shapely.polygons(r) for p in made("canopy_frame").parts if (r := outline(p, 0, 1.5)) is not None]
+    blocked = [shapely.polygons(r) for p in made("canopy_frame").parts if (r := part_outline(p, 0, 1.5)) is not None]
     assert shapely.union_all(blocked).distance(shapely.LineString([(-1, 0), (1, 0)])) > 1.4
 
 

@@ -13,7 +13,7 @@ from simgen.files.library import BUILT_IN
 from simgen.formats.blender_world import render_cycles, save_blend
 from simgen.world.assets import Asset, Part
 from simgen.world.materials import MATERIALS, Ambience, Finish
-from simgen.world.meshes import Detail, make_mesh
+from simgen.world.meshes import MeshLod, make_mesh
 from simgen.world.world import Region, Room, SceneObject
 from tests.real_blender import in_blender, require_blender
 
@@ -82,7 +82,7 @@ def middle_of_red(pixels):
 def test_a_saved_world_has_each_object_in_its_place(yard, tmp_path):
     corners = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0, 0.5, 0), (0, 0, 1)])
     faces = np.array([(0, 2, 1), (0, 1, 3), (1, 2, 3), (2, 0, 3)])
-    mesh = make_mesh([Detail(corners, faces, np.full((4, 3), (10, 120, 200)))])
+    mesh = make_mesh([MeshLod(corners, faces, np.full((4, 3), (10, 120, 200)))])
     swatches = tuple(Part("sphere", (0.2, 0.2, 0.2), (0, 0, 0.1), "#808080", material=name) for name in MATERIALS)
     more = (
         SceneObject("bench", "bench", block((2, 0.5, 0.4), "#804020", "wood"), (2, 3, 0.1), 90),

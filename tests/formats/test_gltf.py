@@ -9,7 +9,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from simgen import InputError
-from simgen.formats.mesh_files import read_model
+from simgen.formats.mesh_files import read_mesh
 from tests.mesh_files import BLUE, GREEN, RED, TRIANGLE, WHITE, Gltf, area, corners, paint, quadrants, table
 
 QUARTER_TURN_ABOUT_Z = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
@@ -37,7 +37,7 @@ def test_only_what_the_default_scene_shows_is_taken():
     file.document["nodes"] += [{"mesh": 0, "translation": [0, 0, 7]}, hidden]
     file.document |= {"scene": 1, "scenes": [{"nodes": [0]}, {"nodes": [1, 2]}]}
     assert_allclose(corners(file.save()), [np.add(TRIANGLE, (0, 0, 7))])
-    assert "2 scenes" in read_model(file.save()).warnings[0]
+    assert "2 scenes" in read_mesh(file.save()).warnings[0]
 
 
 def test_a_sparse_accessor_replaces_rows():
@@ -136,15 +136,15 @@ def test_files_beside_the_mesh_are_found_and_missed():
     file.texture({"uri": "My%20Maps/Wood.png"}, TOP_LEFT)
     path = file.save(uri="my%20mesh.bin")
     with pytest.raises(InputError, match=r"buffer 'my mesh\.bin', which is missing"):
-        read_model(path)
+        read_mesh(path)
     Path("my mesh.bin").write_bytes(file.content[:-4])
     with pytest.raises(InputError, match="cut short"):
-        read_model(path)
+        read_mesh(path)
     Path("my mesh.bin").write_bytes(file.content)
-    assert "'My Maps/Wood.png' is missing" in read_model(path).warnings[0]
+    assert "'My Maps/Wood.png' is missing" in read_mesh(path).warnings[0]
     Path("my maps").mkdir()
     Path("my maps/wood.PNG").write_bytes(quadrants())
-    assert (paint(path), read_model(path).warnings) == ([RED], [])
+    assert (paint(path), read_mesh(path).warnings) == ([RED], [])
 
 
 def test_a_buffer_outside_the_meshs_folder_is_not_read(tmp_path):
@@ -153,7 +153,7 @@ def test_a_buffer_outside_the_meshs_folder_is_not_read(tmp_path):
     Path("private.bin").write_bytes(file.content)
     for uri, cause in (("../private.bin", "outside its own folder"), (str(tmp_path / "private.bin"), "missing")):
         with pytest.raises(InputError, match=cause):
-            read_model(file.save("inner/mesh.gltf", uri))
+            read_mesh(file.save("inner/mesh.gltf", uri))
 
 
 def test_addresses_are_never_fetched():
@@ -161,9 +161,9 @@ def test_addresses_are_never_fetched():
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         file = Gltf()
         file.texture({"uri": f"{address}/wood.png"}, TOP_LEFT)
-        assert "never fetched" in read_model(file.save()).warnings[0]
+        assert "never fetched" in read_mesh(file.save()).warnings[0]
         with pytest.raises(InputError, match="never fetched"):
-            read_model(file.save(uri=f"{address}/mesh.bin"))
+            read_mesh(file.save(uri=f"{address}/mesh.bin"))
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -190,4 +190,4 @@ def test_a_refusal_names_its_cause(cause):
     file = Gltf()
     FAULTS[cause](file)
     with pytest.raises(InputError, match=cause):
-        read_model(file.save())
+        read_mesh(file.save())

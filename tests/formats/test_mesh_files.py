@@ -7,7 +7,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from simgen import InputError
-from simgen.formats.mesh_files import read_model
+from simgen.formats.mesh_files import read_mesh
 from tests.mesh_files import BLUE, GREEN, RED, TRIANGLE, area, corners, paint, quadrants, table
 
 EXPORTS = {
@@ -39,7 +39,7 @@ def exported(name):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_what_trimesh_writes_is_read(name):
     assert_allclose(corners(exported(name)), table().triangles, atol=1e-6)
-    assert read_model(Path(name)).warnings == []
+    assert read_mesh(Path(name)).warnings == []
 
 
 @pytest.mark.parametrize("name", ["a.obj", "text.stl", "text.ply"])
@@ -54,18 +54,18 @@ def test_a_file_that_is_cut_short_anywhere_is_refused(name):
     content = exported(name).read_bytes()
     for length in range(0, len(content) - 12, 37):
         with pytest.raises(InputError, match=r"cut short|empty"):
-            read_model(written(name, content[:length]))
+            read_mesh(written(name, content[:length]))
 
 
 def test_an_obj_that_lacks_its_last_faces_says_so():
     lines = exported("a.obj").read_text().strip().splitlines()
-    assert "cut short" in read_model(written("a.obj", "\n".join(lines[:-12]))).warnings[0]
+    assert "cut short" in read_mesh(written("a.obj", "\n".join(lines[:-12]))).warnings[0]
 
 
 def test_obj_indices_count_back_from_where_they_stand():
     text = VERTICES + "f -3 -2 -1 # first\n" + VERTICES.replace("0\n", "5\n") + "f -3//1 -2//1 \\\n -1//1\nl 1 2"
     assert_allclose(corners(written("a.obj", text)), [TRIANGLE, np.add(TRIANGLE, (0, 0, 5))])
-    assert "lines are left out" in read_model(Path("a.obj")).warnings[0]
+    assert "lines are left out" in read_mesh(Path("a.obj")).warnings[0]
 
 
 def test_concave_polygons_keep_their_area_and_their_side():
@@ -81,11 +81,11 @@ def test_obj_materials():
     uvs = "vt 0.1 0.1\nvt 0.2 0.1\nvt 0.1 0.2\n"
     faces = "".join(f"usemtl {name}\nf 1/1 2/2 3/3\n" for name in ("half green", "mapped", "moved"))
     path = written("a.obj", f"mtllib my things.mtl\n{VERTICES}{uvs}{faces}")
-    assert "'my things.mtl' are missing" in read_model(path).warnings[0]
+    assert "'my things.mtl' are missing" in read_mesh(path).warnings[0]
     maps = "newmtl mapped\nKd 0 0 0\nmap_Kd C:\\Users\\me\\a map.png\nnewmtl moved\nmap_Kd -o 0.5 0.5 0 -bm 1 a map.png"
     written("my things.mtl", f"newmtl half green\n  Kd 0 0.5 0\n{maps}")
     written("a map.png", quadrants())
-    assert (paint(path), read_model(path).warnings) == ([[0, 188, 0], BLUE, GREEN], [])
+    assert (paint(path), read_mesh(path).warnings) == ([[0, 188, 0], BLUE, GREEN], [])
 
 
 @pytest.mark.parametrize("name", ["a.obj", "a.ply", "text.ply"])
@@ -140,4 +140,4 @@ def test_binary_stl_colours(header, spare, colour):
 )
 def test_a_refusal_names_its_cause(name, content, cause):
     with pytest.raises(InputError, match=cause):
-        read_model(written(name, content))
+        read_mesh(written(name, content))

@@ -10,9 +10,9 @@ import shapely
 import yaml
 
 import simgen
-from simgen.generation.bases import surveyed
+from simgen.generation.bases import base_map_with_doors
 from simgen.nav.free_space import FreeSpace
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from tests.maps import FREE, OCCUPIED, command, distances, real, ros_map
 from tests.presets import small_preset
 from tests.scenes import attempt
@@ -42,7 +42,7 @@ def base(tmp_path_factory):
 
 
 def test_the_rooms_doors_and_direction_of_a_turned_map_are_found(base):
-    found = surveyed(base[0], base.body)
+    found = base_map_with_doors(base[0], base.body)
     assert found.frame.yaw == pytest.approx(math.degrees(TURN), abs=0.2)
     rooms = [shapely.transform(room, found.frame.outward) for room in found.rooms]
     assert len(rooms) == 3
@@ -106,7 +106,9 @@ def test_a_program_gives_coordinates_in_the_maps_frame_and_is_held_to_the_checks
     ).world
     table, *chairs = made.objects[len(base[0].objects) :]
     assert (table.position, table.yaw) == ((x, y, 0), 10) and made.report.ok
-    assert all(shapely.Polygon(rectangle(table)).distance(shapely.Point(chair.position)) < 0.5 for chair in chairs)
+    assert all(
+        shapely.Polygon(bounding_rectangle(table)).distance(shapely.Point(chair.position)) < 0.5 for chair in chairs
+    )
     blocked = attempt(f"box('crate', size=(0.5, 0.5, 1), at={tuple(map(float, placed(*DOORS[0])))})", base=base[0])
     assert "is blocked by crate_1" in blocked.report.errors[0].message
     in_wall = attempt(f"box('crate', size=(0.5, 0.5, 1), at={tuple(map(float, placed(4.6, 5)))})", base=base[0])

@@ -14,7 +14,7 @@ import yaml
 
 import simgen
 from simgen.cli.main import run as command
-from simgen.files.parcels import Carried, unpack
+from simgen.files.parcels import RemoteFile, unzip_bytes
 from simgen.jobs.cluster import RayPool
 from simgen.jobs.node import code_digest
 from simgen.jobs.user_modules import module_of, needed_files
@@ -78,7 +78,7 @@ def tasks_run_on_both_nodes_and_see_only_what_they_carry():
     Path("credentials.py").write_text("KEY = 'secret'\n")
     with RayPool(ADDRESS) as pool:
         assert pool.submit(os.listdir)() == []
-        seen = list(pool.map(look, [(note, Carried(note))] * 12))
+        seen = list(pool.map(look, [(note, RemoteFile(note))] * 12))
         with pytest.raises(simgen.InputError, match="There is no pack"):
             pool.submit(simgen.load_pack, "nowhere")()
     assert {node for node, _ in seen} == {"/mnt/tmp0", "/mnt/tmp1"}
@@ -149,10 +149,10 @@ def test_a_parcel_has_only_what_was_asked_for():
     for name in ("a/keep.json", "a/deep/keep.json", "a/other.bin", "a/.hidden/keep.json"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(json.dumps(name))
-    parcel = Carried(Path("a"), ("**/*.json",)).parcel()
+    zip_bytes = RemoteFile(Path("a"), ("**/*.json",)).zip_bytes()
     shutil.rmtree("a")
     for _ in ("first", "again"):
-        unpack(parcel, Path("b"))
+        unzip_bytes(zip_bytes, Path("b"))
     assert {path.as_posix(): json.loads(path.read_text()) for path in Path().rglob("*.*")} == {
         "b/keep.json": "a/keep.json",
         "b/deep/keep.json": "a/deep/keep.json",
@@ -164,7 +164,7 @@ def test_a_task_needs_the_module_that_it_names_and_those_that_it_imports():
     Path("network.py").write_text("import policy\n")
     Path("limits.py").touch()
     Path("credentials.py").touch()
-    modules = [module_of("policy:act"), module_of(Carried)]
+    modules = [module_of("policy:act"), module_of(RemoteFile)]
     assert needed_files(Path(), modules) == ("limits.py", "network.py", "policy.py")
 
 

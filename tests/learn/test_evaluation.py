@@ -72,7 +72,7 @@ def test_episodes_that_a_robot_cannot_play_are_counted_and_left_out():
 def test_each_world_is_read_once_however_small_the_cache(pack, monkeypatch):
     read, original = [], Pack.__getitem__
     monkeypatch.setattr(Pack, "__getitem__", lambda self, index: read.append(index) or original(self, index))
-    monkeypatch.setattr("simgen.learn.evaluation._SLOTS", 4)
+    monkeypatch.setattr("simgen.learn.evaluation._MAX_ENVS", 4)
     assert simgen.evaluate("greedy", pack, cache_mb=0.001, max_steps=30).episodes == 48
     assert read == list(range(6))
 

@@ -5,10 +5,10 @@ import torch
 
 import simgen
 from simgen.files.library import listing
-from simgen.learn.learners import training_env
+from simgen.learn.learners import make_training_env
 from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import load_preset
-from simgen.learn.vision import Sweep, _Patches
+from simgen.learn.vision import PolarProjection, _PatchConvolution
 from tests.presets import small_preset
 from tests.scenes import world
 
@@ -32,7 +32,7 @@ def test_every_ppo_preset_trains_and_is_evaluated(yard, name):
 def test_every_sensor_reaches_the_network(yard, task, actions, lstm):
     preset = load_preset(small_preset("depth", lstm=lstm))
     options = {"task": task, "actions": actions, "sensors": EVERY_SENSOR, "robot": "jackal", "resolution": (7, 13)}
-    env = training_env(yard, preset, max_steps=5, **options)
+    env = make_training_env(yard, preset, max_steps=5, **options)
     learner = PpoLearner(env, preset, 0)
     learner.train_round(0.0)
     assert {name: rows.dtype for name, rows in learner._ppo.rollout_buffer.observations.items()} == {
@@ -47,9 +47,9 @@ def test_every_sensor_reaches_the_network(yard, task, actions, lstm):
 
 def test_a_named_robot_keeps_its_camera_and_options_override_both(yard):
     preset = load_preset(small_preset("depth"))
-    assert training_env(yard, preset).robot.camera == preset.camera
-    assert training_env(yard, preset, robot="turtlebot").robot == simgen.load_robot("turtlebot")
-    camera = training_env(yard, preset, fov=70).robot.camera
+    assert make_training_env(yard, preset).robot.camera == preset.camera
+    assert make_training_env(yard, preset, robot="turtlebot").robot == simgen.load_robot("turtlebot")
+    camera = make_training_env(yard, preset, fov=70).robot.camera
     assert (camera.fov, camera.resolution) == (70, preset.camera.resolution)
 
 
@@ -60,7 +60,7 @@ def test_pictures_that_cannot_fit_in_memory_are_refused(yard):
 
 def test_patches_are_a_strided_convolution():
     torch.manual_seed(0)
-    layer, picture = _Patches(4, 3, 5), torch.randn(2, 7, 10, 3)
+    layer, picture = _PatchConvolution(4, 3, 5), torch.randn(2, 7, 10, 3)
     kernel = layer.weight.view(5, 4, 4, 3).permute(0, 3, 1, 2)
     padded = torch.nn.functional.pad(picture.permute(0, 3, 1, 2), (0, 2, 0, 1))
     expected = torch.nn.functional.conv2d(padded, kernel, layer.bias, stride=4).relu().permute(0, 2, 3, 1)
@@ -75,7 +75,7 @@ def test_the_sweep_finds_a_low_box_and_neither_the_floor_nor_a_beam_overhead(hei
     robot = simgen.Robot(camera=simgen.Camera((96, 96), 100, height, -10))
     env = gymnasium.make(ID, pack=[built], sensors="depth", robot=robot)
     depth = env.reset(options={"start": (10, 15, 0), "goal": (20, 15)})[0]["depth"]
-    metres = 1 / Sweep(robot, 12).obstacles(torch.as_tensor(depth)[None])[0].numpy() - 0.25
+    metres = 1 / PolarProjection(robot, 12).obstacles(torch.as_tensor(depth)[None])[0].numpy() - 0.25
     # The box's near corner is 2 m ahead and 0.2 m to the left, and it reaches 35 degrees to the left.
     assert metres[6] == pytest.approx(2.01, abs=0.02)
     assert (metres[6:9] < 2.4).all()
@@ -84,7 +84,7 @@ def test_the_sweep_finds_a_low_box_and_neither_the_floor_nor_a_beam_overhead(hei
 
 def test_training_recomputes_what_the_lstm_gave_step_by_step(yard):
     preset = load_preset(small_preset("recurrent", learning_rate=1e-30))
-    learner = PpoLearner(training_env(yard, preset, max_steps=5), preset, 0)
+    learner = PpoLearner(make_training_env(yard, preset, max_steps=5), preset, 0)
     learner.train_round(0.0), learner.train_round(0.0)
     for batch in learner._ppo.rollout_buffer.get(20):
         given = batch.observations, batch.actions.long().flatten(), batch.lstm_states, batch.episode_starts

@@ -11,8 +11,8 @@ import safetensors.numpy
 from tensorboardX.proto.event_pb2 import Event
 
 import simgen
-from simgen.learn.history import resumed_rounds, settled
-from simgen.learn.runs import Round
+from simgen.learn.history import evaluated_rounds, rounds_to_resume
+from simgen.learn.runs import TrainingRound
 from tests.presets import small_preset
 from tests.scenes import world
 
@@ -131,9 +131,13 @@ def test_a_reward_function_must_be_given_again(divided):
 
 
 def test_rounds_that_still_waited_for_their_episodes_give_no_point_once_the_run_goes_on():
-    stored = [Round(100, 1.0, 2, 0.5, 0.5), Round(200, 2.0, 5, None, None), Round(300, 3.0, 1, 1.0, 1.0)]
-    rounds = [*resumed_rounds(stored), Round(400, 4.0, 8, 0.75, 0.5)]
-    assert [(each.steps, each.success) for each in settled(rounds)] == [(100, 0.5), (400, 0.75)]
+    stored = [
+        TrainingRound(100, 1.0, 2, 0.5, 0.5),
+        TrainingRound(200, 2.0, 5, None, None),
+        TrainingRound(300, 3.0, 1, 1.0, 1.0),
+    ]
+    rounds = [*rounds_to_resume(stored), TrainingRound(400, 4.0, 8, 0.75, 0.5)]
+    assert [(each.steps, each.success) for each in evaluated_rounds(rounds)] == [(100, 0.5), (400, 0.75)]
 
 
 def test_the_learning_rate_follows_a_time_budget(divided, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 
 import simgen
 from simgen.learn.rules.book import Rulebook
-from simgen.learn.rules.wording import read_move, read_rules, situation
+from simgen.learn.rules.wording import describe_observation, parse_move, parse_rules
 from tests.curriculum.yards import episodes, yards
 from tests.presets import small_preset
 from tests.scenes import world
@@ -95,15 +95,15 @@ def test_the_list_is_bounded_and_a_rule_unused_for_twenty_episodes_goes():
     ],
 )
 def test_reading_a_move(reply, expected):
-    assert read_move(reply) == expected
+    assert parse_move(reply) == expected
 
 
 def test_reading_rules_skips_chatter_and_one_that_was_cut_short():
     reply = "Sure, here they are:\n1. Turn left at a wall.\n2) ok\n* Back out of dead ends.\n3. When the goal is beh"
-    assert read_rules(reply, truncated=True) == ["Turn left at a wall.", "Back out of dead ends."]
+    assert parse_rules(reply, truncated=True) == ["Turn left at a wall.", "Back out of dead ends."]
 
 
 def test_a_situation_in_words():
     seen = {"goal": np.array([4.26, 0.0, -1.0]), "lidar": np.array([1.0, 2, 3, 4])}
     words = "The goal is 4.3 m away, right. Metres of room: ahead 1.0, left 2.0, back 3.0, right 4.0."
-    assert situation(seen, np.radians([0, 90, 180, 270])) == words
+    assert describe_observation(seen, np.radians([0, 90, 180, 270])) == words

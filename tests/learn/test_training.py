@@ -12,7 +12,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 
 import simgen
-from simgen.learn.learners import training_env
+from simgen.learn.learners import make_training_env
 from simgen.learn.ppo import PpoLearner
 from simgen.learn.preset import load_preset
 from tests.scenes import world
@@ -94,7 +94,7 @@ def test_a_time_out_is_bootstrapped_and_a_success_is_not(yards, success_distance
         update={"num_envs": 4, "rollout_steps": 4, "batch_size": 16, "gamma": 0.98}
     )
     rewards = {"progress_reward": 0, "step_penalty": 0, "success_reward": 0}
-    env = training_env(yards, preset, max_steps=1, success_distance=success_distance, **rewards)
+    env = make_training_env(yards, preset, max_steps=1, success_distance=success_distance, **rewards)
     learner = PpoLearner(env, preset, seed=0)
     with torch.no_grad():
         learner.network.value_net.weight.zero_()

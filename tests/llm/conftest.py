@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.client import ModelClient
 
 KEY = "made-up-key-0123456789"
@@ -18,7 +18,7 @@ MODELS = {
 def waits(monkeypatch):
     """The seconds of each wait between tries, which are noted and not slept."""
     noted = []
-    monkeypatch.setattr(Account, "wait", lambda self, seconds: noted.append(seconds))
+    monkeypatch.setattr(BudgetTracker, "wait", lambda self, seconds: noted.append(seconds))
     return noted
 
 
@@ -33,11 +33,11 @@ def talk(server, monkeypatch):
             raise OSError("Only loopback")
         return resolve(host, *args, **kwargs)
 
-    def client(protocol, *script, account=None):
+    def client(protocol, *script, tracker=None):
         if protocol == "responses":
             monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
         server.script[MODELS[protocol].partition(":")[2]] = list(script)
-        return ModelClient(MODELS[protocol], account)
+        return ModelClient(MODELS[protocol], tracker)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
     monkeypatch.setattr("simgen.llm.wire._HOSTED", {"openai": server.url})

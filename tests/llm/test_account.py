@@ -6,9 +6,9 @@ import pytest
 
 import simgen
 from simgen.errors import BudgetError
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.client import ModelClient
-from simgen.llm.costs import estimate_tokens, price
+from simgen.llm.costs import estimate_price, estimate_tokens
 from simgen.llm.messages import Message, ToolSpec, Usage
 from tests.model_server import STALL, Say
 
@@ -20,18 +20,18 @@ def greedy(request):
     return Say("Hi", usage=(INPUT, request["max_tokens"]), truncated=True, delay=0.05)
 
 
-def spend(account):
+def spend(tracker):
     """Ask until the budget refuses."""
     with pytest.raises(BudgetError) as raised:
         for _ in range(20):
-            ModelClient("openai:m", account).ask(HELLO)
+            ModelClient("openai:m", tracker).ask(HELLO)
     return raised.value
 
 
 @pytest.mark.parametrize(("field", "flag"), [("tokens", "--max-tokens"), ("request_tokens", "--request-tokens")])
 def test_the_last_reply_is_cut_to_what_is_left(server, field, flag):
     server.script["m"] = [greedy]
-    job = Account(simgen.Budget(**{field: 3 * INPUT + 450}, reply_tokens=200))
+    job = BudgetTracker(simgen.Budget(**{field: 3 * INPUT + 450}, reply_tokens=200))
     error = spend(request := job.for_request())
     assert [sent["max_tokens"] for sent in server.requests] == [200, 200, 50]
     assert job.usage.tokens == request.usage.tokens == 3 * INPUT + 450
@@ -39,7 +39,7 @@ def test_the_last_reply_is_cut_to_what_is_left(server, field, flag):
 
 
 def test_a_call_whose_input_would_overrun_is_not_started(server):
-    error = spend(Account(simgen.Budget(tokens=INPUT)).for_request())
+    error = spend(BudgetTracker(simgen.Budget(tokens=INPUT)).for_request())
     assert f"has {INPUT} left, and the next call needs about {INPUT + 32}" in str(error)
     assert server.requests == []
 
@@ -52,7 +52,7 @@ def test_threads_that_share_a_job_spend_exactly_its_tokens(server):
         return greedy(request)
 
     server.script["m"] = [meet, meet, meet, greedy]
-    job = Account(simgen.Budget(tokens=5 * INPUT + 900, reply_tokens=200))
+    job = BudgetTracker(simgen.Budget(tokens=5 * INPUT + 900, reply_tokens=200))
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(spend, [job.for_request() for _ in range(8)]))
     assert sorted(sent["max_tokens"] for sent in server.requests) == [100, 200, 200, 200, 200]
@@ -62,7 +62,7 @@ def test_threads_that_share_a_job_spend_exactly_its_tokens(server):
 
 def test_tokens_that_another_call_only_holds_are_waited_for(server):
     server.script["m"] = [Say("Hi", usage=(INPUT, 5), delay=0.05)]
-    job = Account(simgen.Budget(tokens=1500, reply_tokens=1000))
+    job = BudgetTracker(simgen.Budget(tokens=1500, reply_tokens=1000))
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(lambda _: ModelClient("openai:m", job.for_request()).ask(HELLO), range(3)))
     assert [sent["max_tokens"] for sent in server.requests] == [1000] * 3
@@ -70,7 +70,7 @@ def test_tokens_that_another_call_only_holds_are_waited_for(server):
 
 def test_a_server_that_reports_no_usage_still_spends_the_budget(server):
     server.script["m"] = ["Hello " * 94]
-    spend(job := Account(simgen.Budget(tokens=4 * INPUT + 10)))
+    spend(job := BudgetTracker(simgen.Budget(tokens=4 * INPUT + 10)))
     assert (job.usage.calls, job.usage.input_tokens, job.usage.output_tokens) == (2, 2 * INPUT, 2 * INPUT)
 
 
@@ -78,13 +78,13 @@ def test_a_server_that_reports_no_usage_still_spends_the_budget(server):
 def test_a_call_is_dropped_when_the_time_runs_out(server, field, flag):
     server.script["m"] = ["Hi", STALL]
     ModelClient("openai:m").ask(HELLO)
-    error = spend(Account(simgen.Budget(**{field: 0.01})).for_request())
+    error = spend(BudgetTracker(simgen.Budget(**{field: 0.01})).for_request())
     assert f"0.01 minutes is spent. Raise {flag}" in str(error)
     assert len(server.requests) == 2 and server.active == 1
 
 
 def test_rounds_are_counted_over_all_requests():
-    job = Account(simgen.Budget(rounds=2))
+    job = BudgetTracker(simgen.Budget(rounds=2))
     first, second = job.for_request(), job.for_request()
     first.start_round(), second.start_round()
     with pytest.raises(BudgetError, match=r"2 rounds.*--max-rounds") as raised:
@@ -110,6 +110,6 @@ def test_the_estimate_counts_tools_and_pictures_by_their_area():
 
 def test_prices_are_the_published_ones_for_calls_of_that_size():
     """Claude Sonnet 4.5 costs $3 and $15 a million tokens, and more only for a prompt of over 200,000."""
-    assert price("anthropic:claude-sonnet-4-5", Usage(100, 1_000_000, 100_000)) == pytest.approx(4.5)
+    assert estimate_price("anthropic:claude-sonnet-4-5", Usage(100, 1_000_000, 100_000)) == pytest.approx(4.5)
     for unknown in ("openai:smollm2", "nobody:gpt-5", "offline", "openai:gpt-5@http://127.0.0.1:1/v1"):
-        assert price(unknown, Usage(1, 1000, 100)) is None
+        assert estimate_price(unknown, Usage(1, 1000, 100)) is None

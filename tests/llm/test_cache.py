@@ -8,8 +8,8 @@ import pytest
 
 import simgen
 from simgen.errors import BudgetError, ContextError, NoToolsError
-from simgen.llm.account import Account, Budget
-from simgen.llm.cache import Cache
+from simgen.llm.account import Budget, BudgetTracker
+from simgen.llm.cache import ReplyCache
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolCall, ToolSpec
 from simgen.llm.transcripts import exchange_to_json, reply_from_json
@@ -21,7 +21,7 @@ KEY = "sk-made-up-for-a-test"
 
 
 def client(name="openai:m", **budget):
-    return ModelClient(name, Account(Budget(**budget), "replies"))
+    return ModelClient(name, BudgetTracker(Budget(**budget), "replies"))
 
 
 def test_a_replay_needs_no_server_and_no_key_and_costs_the_same(server, monkeypatch):
@@ -30,7 +30,7 @@ def test_a_replay_needs_no_server_and_no_key_and_costs_the_same(server, monkeypa
     monkeypatch.delenv("OPENAI_BASE_URL")
     replaying = client()
     assert replaying.ask(HELLO, tools=TOOLS) == replace(first, cached=True) != first
-    assert replaying.account.usage == first.usage
+    assert replaying.tracker.usage == first.usage
     with pytest.raises(simgen.InputError, match="OPENAI_API_KEY"):
         replaying.ask(HELLO)
 
@@ -84,14 +84,14 @@ def test_a_damaged_entry_is_asked_for_again_and_mended(server, tmp_path, damage)
 def test_writers_that_race_all_get_the_value_that_stays(tmp_path):
     together = threading.Barrier(8, timeout=20)
     with ThreadPoolExecutor(8) as threads:
-        values = list(threads.map(lambda _: Cache(tmp_path).remember("key", together.wait), range(8)))
-    assert values == [Cache(tmp_path).find("key")] * 8
+        values = list(threads.map(lambda _: ReplyCache(tmp_path).remember("key", together.wait), range(8)))
+    assert values == [ReplyCache(tmp_path).find("key")] * 8
     assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_remember_keeps_any_json_value_and_only_with_a_folder(tmp_path):
-    assert [Cache(tmp_path).remember(["a", 1], compute) for compute in (lambda: None, lambda: 2)] == [None, None]
-    assert [Cache().remember(["a", 1], compute) for compute in (lambda: (1,), lambda: 2)] == [[1], 2]
+    assert [ReplyCache(tmp_path).remember(["a", 1], compute) for compute in (lambda: None, lambda: 2)] == [None, None]
+    assert [ReplyCache().remember(["a", 1], compute) for compute in (lambda: (1,), lambda: 2)] == [[1], 2]
 
 
 def test_a_cache_that_cannot_be_written_loses_no_reply(server, tmp_path, caplog):
@@ -109,7 +109,7 @@ def test_a_transcript_goes_to_json_with_pictures_by_hash(server):
     made = (ToolCall("1", "look", "{}"),)
     asking = client()
     asking.ask([*HELLO, Message("assistant", "", calls=made), Message("tool", "A view", (b"abc",), made)], "critic")
-    (exchange,) = asking.account.transcript
+    (exchange,) = asking.tracker.transcript
     data = json.loads(json.dumps(exchange_to_json(exchange)))
     assert data["messages"][2]["pictures"] == ["ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"]
     assert (data["purpose"], data["messages"][1]["calls"]) == ("critic", [vars(made[0])])
@@ -138,7 +138,7 @@ def test_a_key_that_the_server_echoes_is_shown_and_stored_nowhere(
         with pytest.raises(simgen.ModelError) as raised:
             asking.ask(HELLO, sample=sample)
         seen.append(f"{raised.value} {raised.value.__context__} {raised.value.__cause__}")
-    seen += [caplog.text, json.dumps(exchange_to_json(asking.account.transcript[0]))]
+    seen += [caplog.text, json.dumps(exchange_to_json(asking.tracker.transcript[0]))]
     seen += [entry.read_text() for entry in (tmp_path / "replies").iterdir()]
     assert "HTTP Request" in caplog.text
     sent = server.requests[0]["headers"]["authorization"].split()[1]

@@ -12,7 +12,7 @@ import pytest
 
 import simgen
 from simgen.errors import BudgetError, ContextError, KeyRefusedError, NoToolsError
-from simgen.llm.account import Account, Budget
+from simgen.llm.account import Budget, BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolSpec
 from tests.model_server import HANG_UP, NO_TOOLS, OVERFLOW, STALL, Fail, Say
@@ -23,7 +23,7 @@ TOOLS = [ToolSpec("look", "Look.", {"type": "object", "properties": {}})]
 
 def ask(server, *script, tools=(), **budget):
     server.script["m"] = list(script)
-    return ModelClient("openai:m", Account(Budget(**budget))).ask(HELLO, tools=tools)
+    return ModelClient("openai:m", BudgetTracker(Budget(**budget))).ask(HELLO, tools=tools)
 
 
 def test_openai_means_chat_completions_at_the_base_url_and_needs_no_key(server):
@@ -168,7 +168,7 @@ def test_a_refusal_is_known_by_its_words_and_not_tried_again(server, reply, erro
 @pytest.mark.parametrize("cause", [KeyRefusedError, BudgetError], ids=["refused key", "cancelled"])
 def test_a_stopped_job_ends_its_other_calls_and_makes_no_more(server, stuck, cause):
     server.script |= {"m": [stuck], "refusing": [401]}
-    job = Account()
+    job = BudgetTracker()
     with ThreadPoolExecutor(1) as threads:
         other = threads.submit(ModelClient("openai:m", job.for_request()).ask, HELLO)
         while not server.requests and not other.done():
@@ -189,7 +189,7 @@ def test_ctrl_c_drops_the_call_and_cancels_the_job(server):
         os.kill(os.getpid(), signal.SIGINT)
         return STALL
 
-    server.script["m"], job = [interrupt], Account()
+    server.script["m"], job = [interrupt], BudgetTracker()
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -198,4 +198,4 @@ def test_ctrl_c_drops_the_call_and_cancels_the_job(server):
         signal.signal(signal.SIGINT, before)
     assert server.active == 1
     with pytest.raises(BudgetError, match="cancelled"):
-        job.require_funds()
+        job.require_budget()

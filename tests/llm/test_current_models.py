@@ -10,7 +10,7 @@ import pytest
 
 import simgen
 from simgen.errors import BudgetError, ContextError, NoToolsError
-from simgen.llm.account import Account, Budget
+from simgen.llm.account import Budget, BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.costs import estimate_tokens
 from simgen.llm.messages import Message, ToolSpec
@@ -37,9 +37,9 @@ def ask(server, monkeypatch):
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key-1")
     monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
 
-    def scripted(*script, model="openai:m", messages=HELLO, tools=(), account=None):
+    def scripted(*script, model="openai:m", messages=HELLO, tools=(), tracker=None):
         server.script[model.partition(":")[2]] = list(script)
-        return ModelClient(model, account).ask(messages, tools=tools)
+        return ModelClient(model, tracker).ask(messages, tools=tools)
 
     return scripted
 
@@ -73,7 +73,7 @@ def test_a_reasoning_model_has_room_to_answer(ask, model):
     ids=["reasoning", "budget", "server's context", "long answer"],
 )
 def test_a_cut_reply_names_what_cut_it(ask, reply, budget, words):
-    assert re.search(words, ask(reply, account=Account(Budget(**budget))).cut_reason)
+    assert re.search(words, ask(reply, tracker=BudgetTracker(Budget(**budget))).cut_reason)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_server_with_a_lower_limit_applies_its_own_but_still_gets_the_budgets(
         return Fail(400, words) if request.get("max_tokens", 0) > 8000 else "Done"
 
     assert ask(limited).text == "Done"
-    ask(limited, account=Account(Budget(reply_tokens=50)))
+    ask(limited, tracker=BudgetTracker(Budget(reply_tokens=50)))
     assert [token_limit(request) for request in server.requests] == [32_000, None, 50]
 
 
@@ -98,7 +98,7 @@ def test_a_server_that_ignores_the_limit_is_stopped_in_mid_stream(server):
     chunk["choices"] = [{"index": 0, "delta": {"content": "word "}}]
     chunk["usage"] = {"prompt_tokens": 0, "completion_tokens": 1, "total_tokens": 1}
     server.script["m"] = [f"data: {json.dumps(chunk)}\n\n".encode() * 100]
-    reply = ModelClient("openai:m", Account(Budget(reply_tokens=40))).ask(HELLO)
+    reply = ModelClient("openai:m", BudgetTracker(Budget(reply_tokens=40))).ask(HELLO)
     assert reply.truncated
     assert reply.text == "word " * 41
 
@@ -140,11 +140,11 @@ def test_reasoning_details_go_back_to_a_gateway(ask, server, model):
 
 @pytest.mark.parametrize("protocol", MODELS)
 def test_a_refusal_is_reported_and_charged_and_not_cached(talk, protocol):
-    account = Account(cache="replies")
-    client = talk(protocol, Say(None, refusal="I cannot help with that.", usage=(20, 5)), "Hi", account=account)
+    tracker = BudgetTracker(cache="replies")
+    client = talk(protocol, Say(None, refusal="I cannot help with that.", usage=(20, 5)), "Hi", tracker=tracker)
     with pytest.raises(simgen.ModelError, match="refused to answer"):
         client.ask(HELLO)
-    assert account.usage.input_tokens == 20
+    assert tracker.usage.input_tokens == 20
     assert client.ask(HELLO).text == "Hi"
 
 
@@ -157,10 +157,10 @@ def test_a_refusal_is_reported_and_charged_and_not_cached(talk, protocol):
     ids=["Azure", "OpenRouter"],
 )
 def test_a_content_filter_is_a_refusal_that_does_not_stop_the_job(ask, blocked):
-    account = Account()
+    tracker = BudgetTracker()
     with pytest.raises(simgen.ModelError, match="refused to answer"):
-        ask(blocked, account=account)
-    assert ask("Hi", account=account).text == "Hi"
+        ask(blocked, tracker=tracker)
+    assert ask("Hi", tracker=tracker).text == "Hi"
 
 
 @pytest.fixture
@@ -170,13 +170,13 @@ def released_cache():
 
 
 def test_a_released_cache_replays_without_a_server(released_cache):
-    client = ModelClient("openai:m", Account(cache=released_cache))
+    client = ModelClient("openai:m", BudgetTracker(cache=released_cache))
     assert [client.ask(HELLO, sample=sample).text for sample in range(3)] == ["Hi", "", "<think>Hm"]
 
 
 def test_refusals_and_starved_replies_in_a_released_cache_are_asked_again_once(server, released_cache):
     server.script["m"] = ["Again"]
-    client = ModelClient("openai:m", Account(cache=released_cache))
+    client = ModelClient("openai:m", BudgetTracker(cache=released_cache))
     for _ in range(2):
         assert [client.ask(HELLO, sample=sample).text for sample in range(3)] == ["Hi", "Again", "Again"]
     assert len(server.requests) == 2
@@ -239,38 +239,38 @@ def test_an_overload_is_given_up_after_ten_minutes_and_costs_nothing(talk, waits
     with pytest.raises(simgen.ModelError, match=r"is overloaded.*HTTP 529"):
         client.ask(HELLO)
     assert 600 <= sum(waits) <= 900
-    assert client.account.usage.calls == 0
+    assert client.tracker.usage.calls == 0
 
 
 @pytest.mark.parametrize(("slow", "least_output"), [(STALL, 0), (Say("word " * 200, ending=STALL), 200)])
 def test_a_call_that_times_out_is_charged_and_not_sent_again(ask, server, slow, least_output):
     ask("Imports take time.")
-    account = Account(Budget(reply_seconds=1))
+    tracker = BudgetTracker(Budget(reply_seconds=1))
     with pytest.raises(simgen.ModelError, match=r"within 1 s.*--reply-seconds"):
-        ask(slow, "Hi", account=account)
+        ask(slow, "Hi", tracker=tracker)
     assert len(server.requests) == 2
-    assert account.usage.input_tokens == estimate_tokens(HELLO)
-    assert account.usage.output_tokens >= least_output
-    assert "within 1 s" in exchange_to_json(account.transcript[0])["error"]
+    assert tracker.usage.input_tokens == estimate_tokens(HELLO)
+    assert tracker.usage.output_tokens >= least_output
+    assert "within 1 s" in exchange_to_json(tracker.transcript[0])["error"]
 
 
 @pytest.mark.parametrize("lost", [HANG_UP, Say("Half a", ending=HANG_UP), 504], ids=["hang-up", "broken stream", "504"])
 def test_a_lost_reply_is_charged_and_asked_for_once_more_if_the_budget_allows(ask, lost):
-    account = Account()
-    assert ask(lost, "Hi", account=account).text == "Hi"
-    assert account.usage.calls == 2
+    tracker = BudgetTracker()
+    assert ask(lost, "Hi", tracker=tracker).text == "Hi"
+    assert tracker.usage.calls == 2
     with pytest.raises(simgen.ModelError, match=r"broke|timed out"):
         ask(lost, lost, "Hi")
     with pytest.raises(BudgetError):
-        ask(lost, "Hi", messages=LONG, account=Account(Budget(tokens=7000)))
+        ask(lost, "Hi", messages=LONG, tracker=BudgetTracker(Budget(tokens=7000)))
 
 
 @pytest.mark.parametrize("read", [512, 1500, 2050, 4096])
 def test_a_prompt_that_the_server_cut_is_an_overflow(ask, read):
-    account = Account()
+    tracker = BudgetTracker()
     with pytest.raises(ContextError, match=f"cut the prompt.*read {read:,} of about 5,0"):
-        ask(Say("Hi", usage=(read, 1)), messages=LONG, account=account)
-    assert account.usage.input_tokens == read
+        ask(Say("Hi", usage=(read, 1)), messages=LONG, tracker=tracker)
+    assert tracker.usage.input_tokens == read
 
 
 def test_a_thrifty_tokeniser_is_no_cut_and_a_count_too_low_for_any_context_is_a_warning(ask, caplog):

@@ -7,7 +7,7 @@ import pytest
 
 import simgen
 from simgen.errors import KeyRefusedError
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
 from tests.model_server import Fail, ModelServer
@@ -56,7 +56,7 @@ def test_they_go_to_the_providers_base_url_and_are_not_shown(server, caplog):
 
 def test_one_key_never_goes_to_both_servers_of_a_job(server, monkeypatch):
     monkeypatch.setenv("SIMGEN_SERVER_API_KEY", "the-coders-key")
-    job = Account()
+    job = BudgetTracker()
     with ModelServer() as other:
         server.script["coder"] = ["Hi"]
         other.script["critic"] = [401, "Hi"]

@@ -9,7 +9,7 @@ from PIL import Image
 
 import simgen
 from simgen.errors import ContextError, KeyRefusedError
-from simgen.llm.account import Account, Budget
+from simgen.llm.account import Budget, BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolSpec
 from tests.llm.conftest import KEY, MODELS
@@ -38,10 +38,10 @@ def holds(part, picture):
     return any(encode(picture).decode() in json.dumps(part) for encode in (base64.b64encode, base64.urlsafe_b64encode))
 
 
-def look_twice(talk, protocol, account=None):
+def look_twice(talk, protocol, tracker=None):
     """A picture, two tool calls at once, and a picture in the result of each."""
     calls = [("look", {"at": {"x": 1}}), ("look", {"at": {"x": 2}})]
-    client = talk(protocol, Say(None, calls, signature=SIGNATURE, usage=(70, 9)), "Done", account=account)
+    client = talk(protocol, Say(None, calls, signature=SIGNATURE, usage=(70, 9)), "Done", tracker=tracker)
     messages = [Message("system", "Be brief."), Message("user", "What is this?", (RED,))]
     first = client.ask(messages, tools=[LOOK])
     assert [(call.name, json.loads(call.arguments)) for call in first.calls] == calls
@@ -106,10 +106,10 @@ def test_google_gemini_even_where_the_environment_asks_for_vertex(talk, server, 
 
 @pytest.mark.parametrize("protocol", MODELS)
 def test_signed_thoughts_come_back_from_the_cache_too(talk, server, tmp_path, protocol):
-    look_twice(talk, protocol, Account(cache=tmp_path))
-    look_twice(talk, protocol, Account(cache=tmp_path))
+    look_twice(talk, protocol, BudgetTracker(cache=tmp_path))
+    look_twice(talk, protocol, BudgetTracker(cache=tmp_path))
     assert len(server.requests) == 2
-    client = talk(protocol, "Other", account=Account(cache=tmp_path))
+    client = talk(protocol, "Other", tracker=BudgetTracker(cache=tmp_path))
     messages = [Message("system", "Be brief."), Message("user", "What is this?", (RED,))]
     first = client.ask(messages, tools=[LOOK])
     client.ask([*messages, first.message, *(Message("tool", "New", calls=(c,)) for c in first.calls)], tools=[LOOK])
@@ -119,7 +119,7 @@ def test_signed_thoughts_come_back_from_the_cache_too(talk, server, tmp_path, pr
 @pytest.mark.parametrize("protocol", MODELS)
 def test_truncation_emptiness_and_failure_read_the_same_everywhere(talk, server, protocol):
     script = Say("ground(", truncated=True), "", 500, 401
-    client = talk(protocol, *script, account=Account(Budget(reply_tokens=77)))
+    client = talk(protocol, *script, tracker=BudgetTracker(Budget(reply_tokens=77)))
     cut, empty = client.ask(HELLO), client.ask(HELLO)
     assert (cut.text, cut.truncated, empty.text, empty.truncated) == ("ground(", True, "", False)
     assert cut.usage.input_tokens > 0 and cut.usage.output_tokens > 0

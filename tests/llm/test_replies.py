@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from simgen.llm.replies import code_in, without_thinking
+from simgen.llm.replies import extract_program, strip_reasoning
 
 PROGRAM = 'ground(8, 8)\nfor x in (2, 4):\n    box("crate", size=(1, 1, 1),\n        at=(x, 2))\n\nplace("tree")\n'
 DRAFT = 'ground(9, 9)\nplace("tree")\nplace("bench")\nplace("bin")\nplace("rock")\nplace("bush")\n'
@@ -44,40 +44,40 @@ REPLIES = {
 
 @pytest.mark.parametrize("reply", REPLIES.values(), ids=REPLIES)
 def test_the_program_is_found(reply):
-    assert code_in(reply) == PROGRAM
+    assert extract_program(reply) == PROGRAM
 
 
 def test_a_program_given_in_steps_is_joined():
     steps = ["ground(8, 8)\n", 'table = place("table")\n', 'place("chair", around=table)\n']
-    assert code_in("Next:\n".join(map(fenced, steps))) == "".join(steps)
+    assert extract_program("Next:\n".join(map(fenced, steps))) == "".join(steps)
 
 
 @pytest.mark.parametrize("reply", ["```ground(8, 8)```", "Use ```python ground(8, 8)``` for that."])
 def test_a_fence_on_one_line(reply):
-    assert code_in(reply) == "ground(8, 8)\n"
+    assert extract_program(reply) == "ground(8, 8)\n"
 
 
 @pytest.mark.parametrize("reply", ["", " \n", "```python\n```", "```python", f"<think>Perhaps\n{fenced(DRAFT)}"])
 def test_an_empty_reply_and_unfinished_thoughts_hold_no_program(reply):
-    assert code_in(reply).strip() == ""
+    assert extract_program(reply).strip() == ""
 
 
 @pytest.mark.parametrize("code", ['ground(8, 8)\nplace("tr\n', "ground(8, 8\nfurnish()\n", "I cannot do that.\n"])
 def test_mistakes_are_left_for_the_checks_to_report(code):
-    assert code_in(code) == code_in(fenced(code)) == code
+    assert extract_program(code) == extract_program(fenced(code)) == code
 
 
 def test_every_built_in_program_comes_out_of_prose_unchanged():
     programs = [path.read_text() for path in (Path(__file__).parents[2] / "assets" / "families").glob("*.py")]
     assert len(programs) >= 10
     for program in programs:
-        assert code_in(f"Here it is.\n{fenced(program)}Done.") == program
-        assert code_in(program) == program
-        assert program.endswith(found := code_in(f"Here it is.\n\n{program}\nI hope that helps."))
+        assert extract_program(f"Here it is.\n{fenced(program)}Done.") == program
+        assert extract_program(program) == program
+        assert program.endswith(found := extract_program(f"Here it is.\n\n{program}\nI hope that helps."))
         assert all(line[:1] in '#"' for line in program.removesuffix(found).splitlines())
 
 
 def test_thoughts_are_left_out_even_if_a_tag_is_missing():
-    assert without_thinking("a</think>b") == "b"
-    assert without_thinking("a<think>b") == "a"
-    assert without_thinking("a<thinking>b</thinking>c") == "ac"
+    assert strip_reasoning("a</think>b") == "b"
+    assert strip_reasoning("a<think>b") == "a"
+    assert strip_reasoning("a<thinking>b</thinking>c") == "ac"

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolSpec
 from simgen.llm.structured import InvalidOutputError
@@ -31,9 +31,9 @@ def test_the_answer_is_found_among_prose_and_thoughts(server, answer):
 def test_an_invalid_answer_is_corrected_and_both_calls_are_charged_and_replayed(server):
     server.structured_script["m"] = ['{"counts": {"bed": "many"}}', '{"counts": {"bed": 2}}']
     for _ in range(2):
-        account = Account(cache="replies")
-        assert ModelClient("openai:m", account).ask_structured(QUESTION, Counts, "expectations").counts == {"bed": 2}
-        assert account.replies == {"expectations": 2}
+        tracker = BudgetTracker(cache="replies")
+        assert ModelClient("openai:m", tracker).ask_structured(QUESTION, Counts, "expectations").counts == {"bed": 2}
+        assert tracker.replies == {"expectations": 2}
     _, second = server.structured_requests
     assert "counts.bed: Input should be a valid integer" in second["messages"][-1]["content"]
 

@@ -18,7 +18,7 @@ from PIL import Image
 
 import simgen
 from simgen.cli.main import run
-from simgen.coder.tools.outside import outside_workbench
+from simgen.coder.tools.outside import external_context
 from simgen.generation.harvest import Recipe
 from simgen.mcp_server import server
 
@@ -162,7 +162,7 @@ def test_it_ends_in_the_middle_of_a_pack_with_workers_and_keeps_the_finished_wor
 def test_a_silent_call_still_reports_progress(tmp_path, monkeypatch):
     monkeypatch.setattr(server, "_HEARTBEAT", 0.002)
     monkeypatch.setattr(server, "_POLL_SECONDS", 0.002)
-    bench, reports = outside_workbench(tmp_path, simgen.Body(), simgen.Sampling(1), False, False), []
+    bench, reports = external_context(tmp_path, simgen.Body(), simgen.Sampling(1), False, False), []
 
     async def note(done, total, message):
         reports.append(done)
@@ -197,7 +197,7 @@ def in_session(folder, steps):
     """Run `steps(client)` against a new server, in which a program has been run."""
 
     async def session():
-        bench = outside_workbench(folder, simgen.Body(), simgen.Sampling(1), False, False)
+        bench = external_context(folder, simgen.Body(), simgen.Sampling(1), False, False)
         async with Client(server.make_server(bench)) as client:
             await client.call_tool("run_program", {"program": 'ground(6, 5)\nplace("crate")'})
             await steps(client)

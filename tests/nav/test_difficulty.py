@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 import simgen
 from simgen.cli.main import app
-from simgen.nav.chart import build_chart
+from simgen.nav.chart import build_nav_data
 from simgen.nav.difficulty import measure_difficulty
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
@@ -41,9 +41,9 @@ def with_gaps(*gaps):
 
 def sampled(built):
     space = FreeSpace(built)
-    chart = build_chart(space)
-    episodes = sample_episodes(chart, space.roomy_regions[0], simgen.Sampling(10), 0).episodes
-    return measure_difficulty(space, chart, episodes), space, episodes
+    nav_data = build_nav_data(space)
+    episodes = sample_episodes(nav_data, space.regions_with_margin[0], simgen.Sampling(10), 0).episodes
+    return measure_difficulty(space, nav_data, episodes), space, episodes
 
 
 @pytest.mark.parametrize(("width", "depth"), [(12, 8), (5, 5), (30, 4.5)])

@@ -5,7 +5,7 @@ import shapely
 
 import simgen
 from simgen.nav import episodes
-from simgen.nav.chart import build_chart
+from simgen.nav.chart import build_nav_data
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
 from tests.scenes import attempt, world
@@ -13,7 +13,7 @@ from tests.scenes import attempt, world
 
 def sample(built, sampling):
     space = FreeSpace(built)
-    return sample_episodes(build_chart(space), space.roomy_regions[0], sampling, seed=3)
+    return sample_episodes(build_nav_data(space), space.regions_with_margin[0], sampling, seed=3)
 
 
 def test_under_two_percent_of_episodes_are_dropped(varied):
@@ -23,7 +23,7 @@ def test_under_two_percent_of_episodes_are_dropped(varied):
 
 
 def test_episodes_that_the_oracle_fails_are_dropped_and_counted(varied, monkeypatch):
-    monkeypatch.setattr(episodes, "plan", lambda routes, start: [1, 1])
+    monkeypatch.setattr(episodes, "plan_to_point", lambda routes, start: [1, 1])
     result = sample(varied[0], simgen.Sampling(2))
     assert result.episodes == ()
     assert result.dropped > 0

@@ -3,14 +3,14 @@ import math
 import numpy as np
 import pytest
 
-from simgen.nav.metrics import efficiency, ndtw, soft_spl
+from simgen.nav.metrics import ndtw, path_efficiency, soft_spl
 
 ROUTE = np.array([(0.0, 0.0), (1.0, 0.0)])
 ALONG = np.array([(0.25 * step, 0.0) for step in range(5)])
 
 
 def test_spl_and_soft_spl_by_hand():
-    assert (efficiency(4.0, 8.0), efficiency(4.0, 3.0), efficiency(0.0, 0.0)) == (0.5, 1, 1)
+    assert (path_efficiency(4.0, 8.0), path_efficiency(4.0, 3.0), path_efficiency(0.0, 0.0)) == (0.5, 1, 1)
     assert soft_spl(4, 8, remaining=1) == 0.75 * 0.5
     assert soft_spl(4, 8, remaining=6) == 0
 

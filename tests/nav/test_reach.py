@@ -8,14 +8,14 @@ import shapely
 
 import simgen
 from benchmarks.peers.reference import mujoco_caster
-from simgen.nav.chart import Routes, build_chart
-from simgen.nav.edges import is_open
-from simgen.nav.episodes import Points
+from simgen.nav.chart import ShortestPaths, build_nav_data
+from simgen.nav.edges import in_open_space
+from simgen.nav.episodes import PointSampler
 from simgen.nav.free_space import FreeSpace
-from simgen.nav.nearest import NO_HOP, nearest, path
-from simgen.nav.reach import NONE, build_quarry, in_reach
-from simgen.nav.sight import CLEAR, build_solids, obstacle
-from simgen.nav.target import build_target
+from simgen.nav.nearest import NO_HOP, nearest_viewpoint, path_to_viewpoint
+from simgen.nav.reach import NO_INSTANCE, build_goal_instances, instance_in_reach
+from simgen.nav.sight import CLEAR, build_occluders, find_occluder
+from simgen.nav.target import build_object_goal
 from simgen.sim.categories import STRUCTURES
 from tests.scenes import all_of, footprint
 
@@ -23,17 +23,17 @@ from tests.scenes import all_of, footprint
 class Surveyed:
     def __init__(self, world):
         self.world, self.space = world, FreeSpace(world)
-        self.chart, self.region = build_chart(self.space), self.space.regions[0]
+        self.nav_data, self.region = build_nav_data(self.space), self.space.regions[0]
         self.ids = np.array([simgen.category_id(item.category) for item in world.objects])
-        self.solids, self.cast = build_solids(world, self.ids.tolist()), mujoco_caster(world.objects)
+        self.occluders, self.cast = build_occluders(world, self.ids.tolist()), mujoco_caster(world.objects)
         self.names = sorted(set(world.object_counts) - STRUCTURES)
 
     def target(self, name):
-        quarry = build_quarry(self.solids, simgen.category_id(name), self.world.body, 1.0)
-        return build_target(self.chart, self.solids, quarry)
+        quarry = build_goal_instances(self.occluders, simgen.category_id(name), self.world.body, 1.0)
+        return build_object_goal(self.nav_data, self.occluders, quarry)
 
     def points(self, count, seed=0):
-        return Points(self.region, np.random.default_rng(seed)).draw(count).tolist()
+        return PointSampler(self.region, np.random.default_rng(seed)).draw(count).tolist()
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def all_round(count):
 def test_open_space_is_where_shapely_has_it(flat):
     points = np.random.default_rng(0).uniform(-1, np.add(flat.world.bounds[2:], 1), (3000, 2))
     expected = shapely.contains_xy(shapely.MultiPolygon(flat.space.regions), *points.T)
-    assert [is_open(flat.chart.roadmap.rim, x, y) for x, y in points.tolist()] == expected.tolist()
+    assert [in_open_space(flat.nav_data.graph.boundary, x, y) for x, y in points.tolist()] == expected.tolist()
     assert 0.1 < expected.mean() < 0.9
 
 
@@ -60,8 +60,8 @@ def test_a_line_is_blocked_where_mujocos_ray_ends(flat):
         for ray, length in zip(rays, flat.cast(eye, rays)[0], strict=True):
             if length < 4:
                 short, long = (tuple(eye + ray * (length + more)) for more in (-0.02, 0.02))
-                wrong += obstacle(flat.solids, -1, tuple(eye), short) != CLEAR
-                wrong += obstacle(flat.solids, -1, tuple(eye), long) == CLEAR
+                wrong += find_occluder(flat.occluders, -1, tuple(eye), short) != CLEAR
+                wrong += find_occluder(flat.occluders, -1, tuple(eye), long) == CLEAR
                 tried += 1
     # Rays that graze an edge or a round part may differ.
     assert tried > 1500
@@ -76,7 +76,10 @@ def test_success_is_where_mujocos_rays_meet_an_instance_within_reach(flat):
         hits, kinds = rays[owners >= 0] * lengths[owners >= 0, None], flat.ids[owners[owners >= 0]]
         gaps = np.hypot(np.hypot(hits[:, 0], hits[:, 1]), np.maximum(hits[:, 2] + 0.81 - 0.9, 0))
         for name, quarry in quarries.items():
-            seen, arrived = gaps[kinds == quarry.category], in_reach(flat.solids, quarry, x, y) != NONE
+            seen, arrived = (
+                gaps[kinds == quarry.category],
+                instance_in_reach(flat.occluders, quarry, x, y) != NO_INSTANCE,
+            )
             close = min(footprint(item).distance(shapely.Point(x, y)) for item in all_of(flat.world, name)) < 0.9
             found, hidden = found + arrived, hidden + (close and not len(seen))
             if arrived and not (seen < 1.03).any():
@@ -92,19 +95,25 @@ def test_success_is_where_mujocos_rays_meet_an_instance_within_reach(flat):
 def test_the_distance_is_to_the_nearest_point_of_a_fine_grid_that_is_a_success(flat):
     starts, errors = flat.points(6), []
     for name in flat.names[::5]:
-        solids, quarry, basin = flat.target(name)
+        occluders, quarry, distance_field = flat.target(name)
         around = shapely.union_all([footprint(item).buffer(1.05) for item in all_of(flat.world, name)]) & flat.region
         xs, ys = np.meshgrid(*(np.arange(0.0013, side, 0.03) for side in flat.world.bounds[2:]))
         inside = shapely.contains_xy(around, xs, ys)
-        places = [at for at in zip(xs[inside], ys[inside], strict=True) if in_reach(solids, quarry, *at) != NONE]
-        for start in (start for start in starts if places and in_reach(solids, quarry, *start) == NONE):
-            routes = Routes(flat.chart, start)
-            distance, _ = nearest(flat.chart.roadmap, basin, *start, 0.0, math.inf, NO_HOP)
+        places = [
+            at
+            for at in zip(xs[inside], ys[inside], strict=True)
+            if instance_in_reach(occluders, quarry, *at) != NO_INSTANCE
+        ]
+        for start in (
+            start for start in starts if places and instance_in_reach(occluders, quarry, *start) == NO_INSTANCE
+        ):
+            routes = ShortestPaths(flat.nav_data, start)
+            distance, _ = nearest_viewpoint(flat.nav_data.graph, distance_field, *start, 0.0, math.inf, NO_HOP)
             errors.append(distance - min(routes.distance(*at) for at in places))
-            route = path(flat.chart.roadmap, basin, *start)
+            route = path_to_viewpoint(flat.nav_data.graph, distance_field, *start)
             assert shapely.LineString(route).length == pytest.approx(distance, abs=1e-4)
             assert flat.region.buffer(1e-5).covers(shapely.LineString(route))
-            assert in_reach(solids, quarry, *route[-1]) != NONE
+            assert instance_in_reach(occluders, quarry, *route[-1]) != NO_INSTANCE
     assert len(errors) > 20
     assert min(errors) > -0.06
     assert max(errors) < 0.06
@@ -113,14 +122,14 @@ def test_the_distance_is_to_the_nearest_point_of_a_fine_grid_that_is_a_success(f
 def test_following_the_distance_down_ends_in_success(flat):
     walks = 0
     for number, name in enumerate(flat.names):
-        solids, quarry, basin = flat.target(name)
+        occluders, quarry, distance_field = flat.target(name)
         (start,) = flat.points(1, number)
-        if math.isfinite(nearest(flat.chart.roadmap, basin, *start, 0.0, math.inf, NO_HOP)[0]):
-            line = shapely.LineString(path(flat.chart.roadmap, basin, *start))
+        if math.isfinite(nearest_viewpoint(flat.nav_data.graph, distance_field, *start, 0.0, math.inf, NO_HOP)[0]):
+            line = shapely.LineString(path_to_viewpoint(flat.nav_data.graph, distance_field, *start))
             for along in np.linspace(0, line.length, 12):
                 ((x, y),) = line.interpolate(along).coords
-                left, _ = nearest(flat.chart.roadmap, basin, x, y, 0.0, math.inf, NO_HOP)
+                left, _ = nearest_viewpoint(flat.nav_data.graph, distance_field, x, y, 0.0, math.inf, NO_HOP)
                 assert left == pytest.approx(line.length - along, abs=1e-3)
-            assert in_reach(solids, quarry, *line.coords[-1]) != NONE
+            assert instance_in_reach(occluders, quarry, *line.coords[-1]) != NO_INSTANCE
             walks += 1
     assert walks > 15

@@ -7,15 +7,17 @@ import pytest
 
 import simgen
 from simgen.cli.main import run
-from simgen.packs.conditions import meeting
-from simgen.world.expectation import Count, Expectation, Placing
+from simgen.packs.conditions import matching_indices
+from simgen.world.expectation import Expectation, ExpectedCount, ExpectedPlacement
 from tests.coder.batch.scripted import fenced
 from tests.statements import exactly, states
 
 YARD = 'ground(7, 7)\nplace("crate", count=2)\nplace("barrel", middle=True)\n'
 CRATES = Expectation(objects={"crate": 2})
 LACKING = Expectation(objects={"crate": 2}, unmet=("<b>vineyard</b> (ignored)",))
-ADVISED = Expectation(counts=(Count("barrel", 1),), advice=Expectation(placings=(Placing("barrel", "corner"),)))
+ADVISED = Expectation(
+    counts=(ExpectedCount("barrel", 1),), advice=Expectation(placings=(ExpectedPlacement("barrel", "corner"),))
+)
 
 
 def built(expectation):
@@ -64,7 +66,7 @@ def test_the_gallery_shows_what_is_unmet_as_text(mixed):
 )
 def test_a_pack_can_be_filtered_by_verdict(mixed, condition, kept):
     whole = simgen.load_pack(mixed)
-    filtered = simgen.filter_pack(mixed, "out", meeting(whole, [condition]))
+    filtered = simgen.filter_pack(mixed, "out", matching_indices(whole, [condition]))
     assert [info.unmet for info in filtered.info] == [whole.info[index].unmet for index in kept]
 
 

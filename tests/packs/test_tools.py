@@ -10,7 +10,7 @@ import gymnasium
 import pytest
 
 import simgen
-from simgen.packs.conditions import meeting
+from simgen.packs.conditions import matching_indices
 from tests.maps import command, ros_map
 from tests.scenes import DIVIDED, family, world
 
@@ -59,7 +59,7 @@ def test_merging_keeps_the_order_and_leaves_out_repeats(asked, pack):
     ],
 )
 def test_conditions_choose_worlds(asked, conditions, expected):
-    assert meeting(asked, conditions) == expected
+    assert matching_indices(asked, conditions) == expected
 
 
 def test_filtering_by_function_index_or_command(asked, capsys):

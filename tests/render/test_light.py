@@ -6,16 +6,16 @@ import pytest
 import trimesh
 
 from simgen.render import shots
-from simgen.render.picture import develop
+from simgen.render.picture import render_view
 from simgen.render.preview import render_eye_level, render_preview, render_top
 from simgen.world.materials import MATERIALS, Finish
-from simgen.world.meshes import Detail, make_mesh
+from simgen.world.meshes import MeshLod, make_mesh
 from tests.sets import colour_at, set_of, strongly, thing, walled_room
 
 
 def from_above(world, size=400):
     shot = shots.top_view(world, size, size)
-    picture = develop(shot, 4)
+    picture = render_view(shot, 4)
     return lambda x, y: colour_at(picture, shot.camera, (x, y, 0))
 
 
@@ -108,7 +108,7 @@ def test_a_room_is_bright_at_any_hour_and_has_a_ceiling_only_from_inside(hour):
 def test_a_ball_is_shaded_smoothly():
     shot = shots.top_view(set_of(thing("ball", (1.5, 1.5, 1.5), (5, 5), "#c0c0c0", "sphere")), 400, 400)
     # Across its sunny side, from the south up to its top. Facets would show as steps between flat runs.
-    green = np.array(develop(shot, 4))[178:222, 203, 1].astype(int)[::-1][4:28]
+    green = np.array(render_view(shot, 4))[178:222, 203, 1].astype(int)[::-1][4:28]
     assert np.ptp(green) > 10
     assert np.abs(np.diff(green, 2)).max() <= 3
 
@@ -118,7 +118,7 @@ def test_a_mesh_is_drawn_in_its_own_shape_and_colours_in_place_of_its_parts():
     colours = np.where(cube.face_normals[:, 2:] > 0.5, (255, 0, 0), (0, 0, 255))
     item = thing("mesh", (4, 2, 1), (5, 5), "#00ff00")
     asset = replace(
-        item.asset, mesh=make_mesh([Detail(cube.vertices, cube.faces, colours)]), mesh_scale=(4.0, 2.0, 1.0)
+        item.asset, mesh=make_mesh([MeshLod(cube.vertices, cube.faces, colours)]), mesh_scale=(4.0, 2.0, 1.0)
     )
     world = set_of(replace(item, asset=asset))
     top = render_top(world, 250, 250)

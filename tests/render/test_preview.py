@@ -11,11 +11,11 @@ from scipy import ndimage
 
 import simgen
 from simgen.render import shots
-from simgen.render.picture import develop
+from simgen.render.picture import render_view
 from simgen.render.preview import render_eye_level, render_findings, render_preview, render_top, render_tour, viewpoints
 from simgen.world.findings import Finding
 from simgen.world.materials import Finish
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import Region, Room
 from tests.scenes import world
 from tests.sets import colour_at, set_of, strongly, thing, walled_room
@@ -52,7 +52,7 @@ def test_regions_lie_in_order_with_their_holes_and_a_lawn_lies_under_an_l_shaped
     expected = {(8, 2): 0, (2, 2): 1, (5.5, 2): 2, (7, 6): 2, (2, 9): 2, (6, 9): 1, (1.5, 6): 0}
     for view in (shots.top_view, shots.overview):
         shot = view(set_of(regions=regions, rooms=(room,)), 200, 200)
-        picture = develop(shot, 4)
+        picture = render_view(shot, 4)
         assert {at: colour_at(picture, shot.camera, (*at, 0)).argmax() for at in expected} == expected
 
 
@@ -88,7 +88,7 @@ def test_viewpoints_are_in_free_space_and_show_the_furniture():
     built = walled_room(sofa, table, thing("pillar", (1.5, 1.5, 2.5), (4, 2)))
     poses = viewpoints(built, 3)
     assert len(set(poses)) == 3
-    solid = shapely.union_all([shapely.Polygon(rectangle(item)) for item in built.objects])
+    solid = shapely.union_all([shapely.Polygon(bounding_rectangle(item)) for item in built.objects])
     assert all(solid.distance(shapely.Point(x, y)) > 0.2 and 0 < x < 6 and 0 < y < 6 for x, y, _ in poses)
     assert strongly(render_eye_level(built, 80, 60), 0).mean() > 0.04
 

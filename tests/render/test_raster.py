@@ -6,17 +6,19 @@ import pytest
 import shapely
 
 from simgen.physics.mujoco_world import compile_world
-from simgen.render.camera import Camera, project, standing, unproject
-from simgen.render.floors import Sheet, floors
-from simgen.render.picture import Shot, develop
+from simgen.render.camera import PreviewCamera, level_camera, project, unproject
+from simgen.render.floors import FlatSurface, floor_surfaces
+from simgen.render.picture import PreviewView, render_view
 from simgen.render.raster import NOTHING, rasterise
-from simgen.render.stage import build_stage
+from simgen.render.stage import build_preview_scene
 from simgen.world.materials import Finish
 from simgen.world.world import Region
 from tests.sets import GREY, set_of, thing
 
 # Straight down from 10 m at a pixel to the metre, so that pixel (x, y) is the point (x, 30 - y).
-PLAN = Camera((0.0, 30.0, 10.0), (1.0, 0.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, -1.0), 1.0, (0.0, 0.0), 40, 30, False)
+PLAN = PreviewCamera(
+    (0.0, 30.0, 10.0), (1.0, 0.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, -1.0), 1.0, (0.0, 0.0), 40, 30, False
+)
 
 
 def pieces_seen(stage, camera, samples=1):
@@ -26,7 +28,7 @@ def pieces_seen(stage, camera, samples=1):
 
 def test_a_point_lands_where_a_pinhole_puts_it():
     # Facing north with a field of 90 degrees, the focal length is half the width: 100 pixels.
-    camera = standing((1, 2, 1.5), 90, 200, 100, 90)
+    camera = level_camera((1, 2, 1.5), 90, 200, 100, 90)
     assert project(camera, (3.0, 6.0, 2.5)) == pytest.approx((100 + 100 * 2 / 4, 50 - 100 * 1 / 4, 1 / 4))
     assert unproject(camera, 150.0, 25.0, 0.25) == pytest.approx((3, 6, 2.5))
 
@@ -34,7 +36,7 @@ def test_a_point_lands_where_a_pinhole_puts_it():
 def test_triangles_cover_the_pixels_that_shapely_says_and_the_nearest_wins():
     areas = shapely.polygons(np.random.default_rng(0).uniform(-10, 50, (6, 3, 2)))
     heights = [3, 1, 5, 0, 4, 2]
-    stage = build_stage([], [Sheet(area, z, GREY) for area, z in zip(areas, heights, strict=True)], PLAN)
+    stage = build_preview_scene([], [FlatSurface(area, z, GREY) for area, z in zip(areas, heights, strict=True)], PLAN)
     expected, (y, x) = np.full((30, 40), -1), np.mgrid[:30, :40] + 0.5
     for index in np.argsort(heights):
         expected[shapely.contains_xy(areas[index], x, 30 - y)] = index
@@ -47,7 +49,7 @@ def test_triangles_cover_the_pixels_that_shapely_says_and_the_nearest_wins():
 def test_a_pixel_on_an_edge_is_shaded_by_the_area_that_is_covered(samples, corners):
     patch = Region("patch", "marking", tuple(corners), Finish("plain", "#ffffff"))
     world = set_of(size=(40, 30), ground=Finish("plain", "#000000"), regions=(patch,))
-    levels = np.array(develop(Shot(world, (), PLAN), samples))[..., 1].astype(float)
+    levels = np.array(render_view(PreviewView(world, (), PLAN), samples))[..., 1].astype(float)
     y, x = np.mgrid[:30, :40]
     exact = shapely.area(shapely.intersection(shapely.box(x, 29 - y, x + 1, 30 - y), shapely.Polygon(corners)))
     error = np.abs(levels / levels.max() - exact)
@@ -69,8 +71,8 @@ def test_depths_and_objects_are_those_that_mujoco_rays_hit(yaw):
         # It runs past the eye, so its triangles must be clipped.
         thing("wall", (0.1, 12, 3), (0.5, 3)),
     )
-    camera = standing((1, 1, 1.5), yaw, 600, 450, 90)
-    stage = build_stage(world.objects, list(floors(world, endless=True)), camera)
+    camera = level_camera((1, 1, 1.5), yaw, 600, 450, 90)
+    stage = build_preview_scene(world.objects, list(floor_surfaces(world, endless=True)), camera)
     pieces, nearness = pieces_seen(stage, camera)
     model = compile_world(world)
     data, geom = mujoco.MjData(model), np.zeros(1, np.int32)

@@ -9,7 +9,7 @@ from scipy import ndimage
 import simgen
 from simgen.files import library
 from simgen.generation.gallery import render_gallery
-from simgen.packs.writer import write_previewed
+from simgen.packs.writer import write_pack_with_previews
 from tests.sets import strongly
 
 
@@ -18,7 +18,7 @@ def pack_of(world, colours, name):
         Image.new("RGB", (64, 48), colour).save(buffer := io.BytesIO(), "PNG")
         return buffer.getvalue()
 
-    return write_previewed(((world, png(colour)) for colour in colours), name, force=False)
+    return write_pack_with_previews(((world, png(colour)) for colour in colours), name, force=False)
 
 
 def patches(picture, channel):

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import simgen
-from simgen.scene.designs import Design, PartDesign
+from simgen.scene.designs import AssetDesign, PartDesign
 from simgen.world.materials import MATERIALS
 from tests.scenes import by_id, world
 from tests.test_docs import ROOT, blocks
@@ -35,7 +35,7 @@ def test_each_category_is_listed_beside_its_file():
     assert listed == {path.name: set(yaml.safe_load(path.read_text())) for path in files}
 
 
-@pytest.mark.parametrize(("heading", "model"), [("Fields of a design", Design), ("Fields of a part", PartDesign)])
+@pytest.mark.parametrize(("heading", "model"), [("Fields of a design", AssetDesign), ("Fields of a part", PartDesign)])
 def test_each_field_is_described(heading, model):
     assert {name for fields, _ in rows(heading) for name in fields} == set(model.model_fields)
 

@@ -6,16 +6,18 @@ import shapely
 import shapely.affinity
 
 from simgen import Body
-from simgen.scene.solver.blocks import ZONE, encloses, owners_hit, posed, zone
-from simgen.scene.solver.walkway import Walkway
+from simgen.scene.solver.blocks import ZONE, clearance_box, encloses, owners_hit, transform_boxes
+from simgen.scene.solver.walkway import ReachabilityGrid
 
-NO_STOPS = zone(0, 0, 0, 0, 0)[:0]
+NO_STOPS = clearance_box(0, 0, 0, 0, 0)[:0]
 
 
 def random_box(rng, side=4, longest=2):
     (x, y), (depth, width), yaw = rng.uniform(0, side, 2), rng.uniform(0.05, longest, 2), rng.uniform(0, 360)
     shape = shapely.affinity.rotate(shapely.box(-depth / 2, -width / 2, depth / 2, width / 2), yaw)
-    return posed(zone(0, depth, width, 0, 1), x, y, 0.0, yaw), shapely.affinity.translate(shape, x, y)
+    return transform_boxes(clearance_box(0, depth, width, 0, 1), x, y, 0.0, yaw), shapely.affinity.translate(
+        shape, x, y
+    )
 
 
 def test_blocks_meet_when_their_rectangles_do():
@@ -39,7 +41,7 @@ def test_a_block_is_enclosed_when_a_polygon_with_a_hole_contains_it():
 
 
 def test_the_walkway_stays_in_one_piece_and_undoes_exactly():
-    rng, walkway, taken, shapes = np.random.default_rng(2), Walkway((7, 7), Body()), [], []
+    rng, walkway, taken, shapes = np.random.default_rng(2), ReachabilityGrid((7, 7), Body()), [], []
     empty = walkway._grid.copy()
     for _ in range(150):
         block, shape = random_box(rng, side=7)

@@ -4,14 +4,14 @@ import pytest
 import shapely
 
 from simgen.scene.catalogue import load_catalogue
-from simgen.world.shapes import outline
+from simgen.world.shapes import part_outline
 
 DESIGNS = load_catalogue().designs
 
 
 def cover(asset, low, high):
     """What an asset covers of the ground between two heights."""
-    rings = [outline(part, low, high) for part in asset.parts]
+    rings = [part_outline(part, low, high) for part in asset.parts]
     return shapely.union_all([shapely.Polygon(ring) for ring in rings if ring is not None])
 
 

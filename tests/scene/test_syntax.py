@@ -3,7 +3,7 @@ import gc
 
 import pytest
 
-from simgen.scene.syntax import parsed, parsed_expression
+from simgen.scene.syntax import parse_code, parse_expression
 
 
 def test_a_parse_survives_another_that_runs_in_the_middle_of_it():
@@ -17,7 +17,7 @@ def test_a_parse_survives_another_that_runs_in_the_middle_of_it():
     gc.collect()
     gc.callbacks.append(interrupt)
     try:
-        tree = parsed(program)
+        tree = parse_code(program)
     finally:
         gc.callbacks.remove(interrupt)
     assert (len(tree.body), len(others)) == (2000, 1)
@@ -26,4 +26,4 @@ def test_a_parse_survives_another_that_runs_in_the_middle_of_it():
 @pytest.mark.parametrize("text", ["", "a = 1", "1; 2", "1 +", "\0"])
 def test_only_one_expression_is_an_expression(text):
     with pytest.raises(SyntaxError):
-        parsed_expression(text)
+        parse_expression(text)

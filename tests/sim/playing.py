@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 
 ID = "simgen/PointNav-v0"
 
@@ -14,4 +14,4 @@ def started(built, start, goal, seed=0, **options):
 
 
 def true_pose(env):
-    return tuple(simulator_of(env).slots[["x", "y", "yaw"]][0].item())
+    return tuple(get_simulator(env).states[["x", "y", "yaw"]][0].item())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.parts import ENGINES
 from tests.conformance import Case, assert_same
 
@@ -24,8 +24,8 @@ def test_a_bad_action_is_refused_and_the_episode_goes_on_as_if_it_had_not_come(e
     for each in (env, twin):
         (each.seed(1), each.reset()) if form == "sb3_batch" else each.reset(seed=1)
     for bad, good in zip(BAD[style], case.actions(), strict=False):
-        before = simulator_of(env).slots.copy()
+        before = get_simulator(env).states.copy()
         with pytest.raises(simgen.InputError, match=r"must be (an integer from 0 to [23]|two finite numbers)"):
             env.step(bad if form == "single" else [*good[:2].tolist(), bad])
-        assert (simulator_of(env).slots == before).all()
+        assert (get_simulator(env).states == before).all()
         assert_same(*(each.step(good[0] if form == "single" else good) for each in (env, twin)))

@@ -11,7 +11,7 @@ import pytest
 
 import simgen
 from simgen.sim import capacity
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from tests.presets import small_preset
 
 ID = "simgen/PointNav-v0"
@@ -92,7 +92,7 @@ def test_the_estimate_is_above_what_is_allocated_and_within_four_times_that(vari
         held.append(env.step([0] * num_envs))
         allocated = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return allocated, simulator_of(env)
+        return allocated, get_simulator(env)
 
     # The first call loads the kernels.
     peak(1)

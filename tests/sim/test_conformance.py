@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.env_checker import check_env as check_env_sb3
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.parts import TASKS
 from tests.conformance import STYLES, Case, assert_same, every_case, play, rooms
 
@@ -130,7 +130,7 @@ def test_an_environment_pickled_mid_episode_carries_on_as_its_twin(case, form):
     env.reset(seed=0, options={"world": 0, "episode": 0, "start": (x - 0.4, y, 5)})
     ahead = np.full_like(actions[:3], (1, 0) if actions.ndim == 3 else 0)
     assert np.any([info["collided"] for *_, info in play(env, ahead)])
-    assert (simulator_of(env).stage.shifts[0] is None) == (case.engine == "fast")
+    assert (get_simulator(env).context.object_poses[0] is None) == (case.engine == "fast")
     twin = pickle.loads(pickle.dumps(env))
     assert_same([*play(twin, actions), twin.reset()], [*play(env, actions), env.reset()])
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from simgen.sim.crew import rally
+from simgen.sim.crew import run_parallel
 
 
 def test_a_helper_works_beside_the_caller_and_its_error_is_raised():
@@ -14,4 +14,4 @@ def test_a_helper_works_beside_the_caller_and_its_error_is_raised():
             raise KeyError("from the helper")
 
     with pytest.raises(KeyError, match="from the helper"):
-        rally(work, 2, work)
+        run_parallel(work, 2, work)

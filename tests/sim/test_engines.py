@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 import simgen
 from simgen.physics.mujoco_world import compile_world
 from simgen.physics.pybullet_world import import_pybullet
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.dynamics import bullet_solver, mujoco_solver
 from simgen.world.assets import Part
 from tests import mesh_files
@@ -49,7 +49,7 @@ def after(env, action, steps):
 
 
 def shifts(env):
-    return simulator_of(env).stage.shifts[0]
+    return get_simulator(env).context.object_poses[0]
 
 
 def places(env):
@@ -250,7 +250,7 @@ def test_the_lidar_sees_a_pushed_object_at_any_height_of_the_body(engine):
 
 def test_rewards_stay_finite_and_add_up_while_it_stands_where_an_object_stood(engine):
     env = started(engine, crate(1), step_penalty=0)
-    first = simulator_of(env).slots["distance"][0]
+    first = get_simulator(env).states["distance"][0]
     steps = [env.step(FORWARD) for _ in range(10)]
     x, y = steps[-1][4]["position"]
     assert x > 4.4
@@ -302,7 +302,7 @@ def test_layouts_count_against_the_cache(engine, varied):
     for name in ("fast", engine):
         env = gymnasium.make(ID, pack=varied[:1], engine=name)
         env.reset()
-        sizes.append(simulator_of(env).atlas.bytes)
+        sizes.append(get_simulator(env).scene_cache.bytes)
     assert sizes[1] - sizes[0] > 500 * sum(len(item.asset.parts) for item in varied[0].objects)
 
 
@@ -310,7 +310,7 @@ def test_closing_pybullet_ends_the_connection_and_leaves_no_file(tmp_path, monke
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     env = started("pybullet", crate(1))
     after(env, FORWARD, 4)
-    client = simulator_of(env).engine.solver._bullet.id
+    client = get_simulator(env).engine.solver._bullet.id
     assert import_pybullet().isConnected(client)
     assert list(tmp_path.iterdir())
     env.close()

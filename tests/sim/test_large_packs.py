@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.shelf import size_of
 from tests.scenes import world
 from tests.sim.playing import ID
@@ -42,9 +42,9 @@ def test_under_a_memory_cap_play_is_the_same(varied, share):
             envs = pickle.loads(pickle.dumps(envs)) if step == 30 else envs
             observation, reward, *_ = envs.step(np.zeros(2, int))
             seen.append(np.column_stack([observation["lidar"], reward]))
-            charts = simulator_of(envs).atlas.charts
-            distinct = {id(charts[place]): charts[place] for place in range(len(charts.items))}
-            held.append((len(distinct), size_of(tuple(distinct.values())), simulator_of(envs).atlas.bytes))
+            nav_buffer = get_simulator(envs).scene_cache.nav_buffer
+            distinct = {id(nav_buffer[place]): nav_buffer[place] for place in range(len(nav_buffer.items))}
+            held.append((len(distinct), size_of(tuple(distinct.values())), get_simulator(envs).scene_cache.bytes))
         return np.array(seen), *np.max(held, axis=0)
 
     expected, all_worlds, _, all_bytes = play()
@@ -97,7 +97,7 @@ def test_swapping_for_ever_takes_no_more_room():
     for step in range(100):
         envs.swap_worlds([step % 3], [yards[step % 2]])
         envs.step(np.zeros(4, int))
-    assert len(simulator_of(envs).atlas.charts.items) <= 8
+    assert len(get_simulator(envs).scene_cache.nav_buffer.items) <= 8
 
 
 @pytest.mark.parametrize(("indices", "words"), [([0], "2 different"), ([1, 1], "2 different"), ([0, 4], "no world 4")])

@@ -5,7 +5,7 @@ import gymnasium
 import numpy as np
 import shapely
 
-from simgen.nav.chart import Routes, build_chart
+from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
 from simgen.world.episodes import Sampling
@@ -16,15 +16,17 @@ ID = "simgen/PointNav-v0"
 
 def test_lidar_and_distances_hold_along_walks_through_a_forest():
     space = FreeSpace(built := forest(45, 250))
-    chart, solids = build_chart(space), shapely.union_all([*space.pieces, space.ground.exterior])
-    episodes = sample_episodes(chart, space.roomy_regions[0], Sampling(6), 0).episodes
+    nav_data, solids = build_nav_data(space), shapely.union_all([*space.pieces, space.ground.exterior])
+    episodes = sample_episodes(nav_data, space.regions_with_margin[0], Sampling(6), 0).episodes
     env = gymnasium.make(ID, pack=[replace(built, episodes=episodes)])
     for index, episode in enumerate(episodes):
         env.reset(options={"episode": index})
         actions = np.random.default_rng(index).choice(3, 60, p=(0.7, 0.15, 0.15))
         for action in actions:
             observation, *_, info = env.step(action)
-            assert math.isclose(info["geodesic_distance"], Routes(chart, episode.goal).distance(*info["position"]))
+            assert math.isclose(
+                info["geodesic_distance"], ShortestPaths(nav_data, episode.goal).distance(*info["position"])
+            )
         angles = np.radians(episode.start[2] + 15 * (sum(actions == 1) - sum(actions == 2)) + np.arange(64) * 360 / 64)
         at = info["position"]
         rays = shapely.linestrings([(at, at + 10 * np.array([math.cos(a), math.sin(a)])) for a in angles])

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.noise import random_bits
-from simgen.sim.slots import blank_slots
+from simgen.sim.slots import new_env_states
 from tests.scenes import world
 from tests.sim.playing import ID, started, true_pose
 
@@ -24,9 +24,9 @@ def assert_normal(samples, mean, deviation):
 
 
 def test_the_stream_is_the_published_splitmix64():
-    slots = blank_slots(1)
-    slots["streams"] = 1234567
-    bits = [random_bits(slots[0], 2) for _ in range(3)]
+    states = new_env_states(1)
+    states["streams"] = 1234567
+    bits = [random_bits(states[0], 2) for _ in range(3)]
     assert bits == [6457827717110365317, 3203168211198807973, 9817491932198370423]
 
 
@@ -42,10 +42,10 @@ def test_actuation_noise_moves_the_robot_and_odometry_knows_it(divided):
     observation, *_, info = envs.step(np.zeros(500, int))
     assert_normal(np.linalg.norm(info["position"] - (1, 3), axis=1), 0.25, 0.025)
     np.testing.assert_allclose(observation["odometry"][:, :2], info["position"] - (1, 3), atol=1e-6)
-    before = simulator_of(envs).slots["yaw"].copy()
+    before = get_simulator(envs).states["yaw"].copy()
     assert_normal((before + 180) % 360, 180, math.degrees(0.025))
     envs.step(np.ones(500, int))
-    assert_normal((simulator_of(envs).slots["yaw"] - before) % 360, 15, 1.5)
+    assert_normal((get_simulator(envs).states["yaw"] - before) % 360, 15, 1.5)
 
 
 def test_odometry_noise_drifts_what_is_observed_and_not_the_truth():

@@ -11,10 +11,10 @@ import shapely
 import simgen
 from simgen.nav.free_space import FreeSpace
 from simgen.nav.motion import FORWARD, LEFT, STOP
-from simgen.nav.nearest import NO_HOP, nearest
+from simgen.nav.nearest import NO_HOP, nearest_viewpoint
 from simgen.sim.categories import STRUCTURES
-from simgen.sim.control import simulator_of
-from simgen.sim.shifts import Shifts
+from simgen.sim.control import get_simulator
+from simgen.sim.shifts import ObjectPoses
 from tests.scenes import world
 from tests.sets import set_of, thing
 
@@ -50,8 +50,8 @@ def steps_to_success(env, limit=12):
 
 
 def errands(worlds, **options):
-    sim = simulator_of(gymnasium.make(ID, pack=worlds, **options))
-    return [sim.task.errands(sim.atlas.place(index)) for index in range(len(worlds))]
+    sim = get_simulator(gymnasium.make(ID, pack=worlds, **options))
+    return [sim.task.episode_specs(sim.scene_cache.place(index)) for index in range(len(worlds))]
 
 
 @pytest.mark.parametrize(("reach", "steps"), [(1.0, 8), (0.4, 11), (2.0, 4)])
@@ -80,7 +80,7 @@ def test_the_goal_is_the_semantic_sensors_id_and_says_nothing_else():
 def test_info_holds_only_numbers_and_the_task_knows_the_name():
     envs = gymnasium.make_vec(ID, 2, pack=[yard(thing("gadget", (0.4, 0.4, 0.5), (5, 2)))])
     assert {rows.dtype.kind for rows in envs.reset(seed=0)[1].values()} <= set("bif")
-    assert simulator_of(envs).task.goal_name(1) == "gadget"
+    assert get_simulator(envs).task.goal_name(1) == "gadget"
 
 
 def test_nothing_is_reached_through_a_thin_wall():
@@ -144,10 +144,10 @@ def test_any_instance_will_do_and_the_nearest_by_path_is_the_slots_goal():
     built = yard(CRATE, THIN_WALL, thing("crate_2", (0.4, 0.4, 0.5), (1, 2)))
     env, _, info = started(built, (4.6, 2, 180))
     assert info["geodesic_distance"] == pytest.approx(4.6 - 2.2, abs=0.025)
-    assert simulator_of(env).slots[["goal_x", "goal_y"]].tolist() == [(1, 2)]
+    assert get_simulator(env).states[["goal_x", "goal_y"]].tolist() == [(1, 2)]
     assert steps_to_success(env) == 10
     env.reset(options={"start": (8.2, 2, 180), "goal": simgen.category_id("crate")})
-    assert simulator_of(env).slots[["goal_x", "goal_y"]].tolist() == [(5.3, 2)]
+    assert get_simulator(env).states[["goal_x", "goal_y"]].tolist() == [(5.3, 2)]
     assert steps_to_success(env) == 7
 
 
@@ -166,7 +166,7 @@ def test_with_a_stop_action_success_needs_it(steps, success):
 
 def test_a_start_within_reach_is_a_success_with_a_route_of_no_length():
     env, _, info = started(yard(CRATE), (4.5, 2, 180))
-    assert info["geodesic_distance"] == np.ptp(simulator_of(env).task.route(0), axis=0).max() == 0
+    assert info["geodesic_distance"] == np.ptp(get_simulator(env).task.route(0), axis=0).max() == 0
     assert env.step(LEFT)[4]["spl"] == 1
 
 
@@ -251,19 +251,25 @@ def test_a_full_cache_and_pickling_change_nothing(varied):
         small = pickle.loads(pickle.dumps(small)) if step == 7 else small
         ours, theirs = (envs.step([FORWARD, FORWARD])[4] for envs in (small, large))
         np.testing.assert_equal(ours, theirs)
-    assert simulator_of(small).atlas.bytes < simulator_of(large).atlas.bytes
+    assert get_simulator(small).scene_cache.bytes < get_simulator(large).scene_cache.bytes
 
 
 def test_the_distance_that_steps_keep_up_is_the_one_found_afresh(varied):
     envs = gymnasium.make_vec(ID, 16, pack=varied[:4], sensors=(), sliding=True)
     envs.reset(seed=0)
-    sim = simulator_of(envs)
+    sim = get_simulator(envs)
     for actions in np.random.default_rng(0).choice(3, (120, 16), p=(0.7, 0.2, 0.1)):
         envs.step(actions)
-        for slot in sim.slots[~sim.slots["arrived"]]:
-            basin = sim.task._target(slot["place"], slot["category"]).basin
-            fresh, _ = nearest(
-                sim.atlas.charts[slot["place"]].roadmap, basin, slot["x"], slot["y"], 0.0, math.inf, NO_HOP
+        for slot in sim.states[~sim.states["arrived"]]:
+            distance_field = sim.task._target(slot["place"], slot["category"]).distance_field
+            fresh, _ = nearest_viewpoint(
+                sim.scene_cache.nav_buffer[slot["place"]].graph,
+                distance_field,
+                slot["x"],
+                slot["y"],
+                0.0,
+                math.inf,
+                NO_HOP,
             )
             assert slot["distance"] == pytest.approx(fresh, abs=1e-4)
 
@@ -290,7 +296,9 @@ def test_the_oracle_succeeds_in_every_family(name):
 
 
 def shift(env, index, x, y):
-    simulator_of(env).stage.shifts[0] = Shifts(np.array([index]), np.column_stack([np.eye(3), (x, y, 0)])[None])
+    get_simulator(env).context.object_poses[0] = ObjectPoses(
+        np.array([index]), np.column_stack([np.eye(3), (x, y, 0)])[None]
+    )
 
 
 def test_success_and_distance_go_by_where_an_instance_is_now():
@@ -298,7 +306,7 @@ def test_success_and_distance_go_by_where_an_instance_is_now():
     shift(env, 0, 2.2, 6.3)
     assert env.step(FORWARD)[4]["geodesic_distance"] == pytest.approx(6.1 - 1 - 2.25, abs=0.025)
     assert steps_to_success(env) == 12
-    assert simulator_of(env).slots[["goal_x", "goal_y"]].tolist() == [(2.2, 6.3)]
+    assert get_simulator(env).states[["goal_x", "goal_y"]].tolist() == [(2.2, 6.3)]
 
 
 def test_something_pushed_in_front_of_an_instance_hides_it():
@@ -306,7 +314,7 @@ def test_something_pushed_in_front_of_an_instance_hides_it():
     env, *_ = started(yard(CRATE, screen), (3.9, 2, 0))
     shift(env, 1, 4.9, 2)
     assert steps_to_success(env, 2) is None
-    simulator_of(env).stage.shifts[0] = None
+    get_simulator(env).context.object_poses[0] = None
     assert env.step(LEFT)[4]["is_success"]
 
 

@@ -13,11 +13,11 @@ import shapely
 from shapely import affinity
 
 import simgen
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 from simgen.sim.parts import ENGINES
-from simgen.world.convex import slab
+from simgen.world.convex import slice_outline
 from simgen.world.shapes import silhouette
-from simgen.world.surfaces import triangles
+from simgen.world.surfaces import part_triangles
 from tests.solids import arena, block, thing
 
 ID = "simgen/PointNav-v0"
@@ -99,7 +99,7 @@ def ram(engine, robot, actions, sliding, seed, slots, steps):
     env.set_next_levels([{"world": n % 4, "start": (*starts[n], yaws[n]), "goal": (5.8, 6)} for n in range(slots)])
     path, bumps = [env.reset(seed=seed)[1]["position"]], 0
     for step in range(steps):
-        error = np.degrees(np.arctan2(*(aims - path[-1]).T[::-1])) - simulator_of(env).slots["yaw"]
+        error = np.degrees(np.arctan2(*(aims - path[-1]).T[::-1])) - get_simulator(env).slots["yaw"]
         error, wild = (error + 180) % 360 - 180, (rng.random(slots) < 0.3) | (step % 20 > 13)
         if actions == "discrete":
             moves = np.where(wild, rng.choice([0, 0, 1, 2], slots), np.select([error > 25, error < -25], [1, 2]))
@@ -163,7 +163,7 @@ def overlaps_among_furniture(engine, robot, world, slots, steps):
     """
     options = {"actions": "continuous", "sliding": True, "sensors": ()}
     env = gymnasium.make_vec(ID, slots, pack=[world], engine=engine, robot=robot, **options)
-    rng, body, stage = np.random.default_rng(0), robot.body, simulator_of(env).stage
+    rng, body, context = np.random.default_rng(0), robot.body, get_simulator(env).context
     cuts = [silhouette(item, body.clearance, body.height) for item in world.objects if item.fixed]
     fixed = shapely.union_all([shapely.Polygon(ring) for rings in cuts for ring in rings])
     heights = body.clearance + 0.01, body.height - 0.01
@@ -173,11 +173,11 @@ def overlaps_among_furniture(engine, robot, world, slots, steps):
     depths, pushed = [], set()
     for _ in range(steps):
         positions = env.step(rng.uniform((-0.5, -1), (2, 1), (slots, 2)))[4]["position"]
-        for point, shifts in zip(shapely.points(positions), stage.shifts, strict=True):
+        for point, object_poses in zip(shapely.points(positions), context.object_poses, strict=True):
             now = dict(homes)
-            for n, frame in zip(*shifts or ((), ()), strict=True):
-                solids = (triangles(part) @ frame[:, :3].T + frame[:, 3] for part in loose[n].asset.parts)
-                now[n] = [shapely.Polygon(ring) for solid in solids if len(ring := slab(solid, *heights))]
+            for n, frame in zip(*object_poses or ((), ()), strict=True):
+                solids = (part_triangles(part) @ frame[:, :3].T + frame[:, 3] for part in loose[n].asset.parts)
+                now[n] = [shapely.Polygon(ring) for solid in solids if len(ring := slice_outline(solid, *heights))]
                 pushed.add(n)
             nearest = shapely.distance([piece for pieces in now.values() for piece in pieces], point).min()
             depths.append((body.radius - fixed.distance(point), body.radius - nearest))

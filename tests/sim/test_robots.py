@@ -13,7 +13,7 @@ from scipy.integrate import solve_ivp
 import simgen
 from simgen import Body, Drive, Robot
 from simgen.nav.free_space import FreeSpace
-from simgen.nav.growth import SHORTFALL
+from simgen.nav.growth import INFLATION_ERROR
 from tests.scenes import world
 from tests.sim.playing import ID, started, true_pose
 
@@ -118,7 +118,7 @@ def test_episodes_that_are_kept_have_room_to_spare_by_shapely(varied):
     for index, built in enumerate(varied):
         space = FreeSpace(replace(built, body=body))
         solids = shapely.union_all([*space.pieces, space.ground.exterior])
-        for spare, kept in ((0.05 - SHORTFALL * 0.35, True), (0.06, False)):
+        for spare, kept in ((0.05 - INFLATION_ERROR * 0.35, True), (0.06, False)):
             regions = shapely.get_parts(space.ground.difference(solids.buffer(body.radius + spare)))
             for number, episode in enumerate(built.episodes):
                 if (number in envs.episodes(index)) == kept:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.nav.chart import Routes, build_chart
+from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.free_space import FreeSpace
 from tests.scenes import world
 from tests.sim.playing import ID, started
@@ -74,7 +74,7 @@ def test_continuous_actions_and_reward_options(divided):
 
 
 def test_the_running_geodesic_distance_never_drifts_from_a_fresh_one(varied):
-    charts = [build_chart(FreeSpace(built)) for built in varied]
+    charts = [build_nav_data(FreeSpace(built)) for built in varied]
     envs = gymnasium.make_vec(ID, 24, pack=varied)
     envs.reset(seed=0)
     for actions in np.random.default_rng(0).choice(3, (300, 24), p=(0.6, 0.3, 0.1)):
@@ -82,7 +82,7 @@ def test_the_running_geodesic_distance_never_drifts_from_a_fresh_one(varied):
         for index, episode, position, distance in zip(
             *(info[key] for key in ("world", "episode", "position", "geodesic_distance")), strict=True
         ):
-            fresh = Routes(charts[index], varied[index].episodes[episode].goal).distance(*position)
+            fresh = ShortestPaths(charts[index], varied[index].episodes[episode].goal).distance(*position)
             assert distance == pytest.approx(fresh, abs=1e-5)
 
 

@@ -1,7 +1,7 @@
 """Small skills for tests."""
 
 from simgen import Skill
-from simgen.skills.library import default_folder
+from simgen.skills.library import default_skill_folder
 
 CRATES = Skill(
     "crates",
@@ -22,7 +22,7 @@ KENNEL = Skill(
 
 def install(*skills, folder=None):
     """Put skills in a folder without testing them."""
-    folder = folder or default_folder()
+    folder = folder or default_skill_folder()
     folder.mkdir(parents=True, exist_ok=True)
     for skill in skills:
         (folder / f"{skill.name}.md").write_text(skill.markdown)

@@ -8,9 +8,9 @@ from scipy.stats import fisher_exact
 
 import simgen
 from simgen import Finding, Skill
-from simgen.skills.failures import kind_of
+from simgen.skills.failures import failure_kind
 from simgen.skills.retrieval import rank
-from simgen.skills.scores import Score, Tally, chance_of_no_better
+from simgen.skills.scores import SkillScore, Tally, chance_of_no_better
 from simgen.world.expectation import Expectation
 from tests.skills.samples import CRATES, KENNEL
 
@@ -31,14 +31,14 @@ def test_findings_are_of_one_kind_when_only_names_and_numbers_differ():
     found = [(finding(a), finding(b)) for a, b in pairs]
     found.append((finding("place('chair')", chair=2), finding("place('street_lamp')", street_lamp=7)))
     found = [(a, replace(b, message=f"With seed 12 and size=3.5: {b.message}")) for a, b in found]
-    assert [kind_of(a) for a, _ in found] == [kind_of(b) for _, b in found]
-    assert len({kind_of(a) for a, _ in found}) == len(found)
+    assert [failure_kind(a) for a, _ in found] == [failure_kind(b) for _, b in found]
+    assert len({failure_kind(a) for a, _ in found}) == len(found)
 
 
 def test_only_relevant_skills_are_found_and_the_most_relevant_first():
     overlap = Finding("overlap", "a_1 overlaps b_1 by 0.2 m.")
     flat = Skill("flat", "Furniture.", "Advice.", "x", request="a flat with a kitchen and a sofa")
-    clash = Skill("clash", "Clashes.", "Advice.", "x", request="a sofa in a park", failures=(kind_of(overlap),))
+    clash = Skill("clash", "Clashes.", "Advice.", "x", request="a sofa in a park", failures=(failure_kind(overlap),))
 
     def names(query, *findings):
         return [skill.name for skill in rank([CRATES, KENNEL, flat, clash], query, findings)]
@@ -63,7 +63,7 @@ def share_retired(with_it, without, skills=200):
     """Each is a function of the round's number, and gives its chance of being valid."""
     dice, retired = random.Random(0), 0
     for name in map(str, range(skills)):
-        score = Score()
+        score = SkillScore()
         for number in range(160):
             use, chance = ("withheld", without) if score.withholds(name) else ("shown", with_it)
             score.count(use, dice.random() < chance(number))

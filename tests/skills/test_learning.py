@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.coder.attempt import Task
-from simgen.coder.brief import Brief
+from simgen.coder.attempt import CodingTask
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.llm.account import Account, Budget
-from simgen.skills.library import default_folder
+from simgen.llm.account import Budget, BudgetTracker
+from simgen.skills.library import default_skill_folder
 from tests.model_server import Say
 from tests.skills.samples import CRATES, install
 from tests.statements import states
@@ -42,22 +42,24 @@ def fenced(program):
     return f"```python\n{program}```"
 
 
-def commission(request=REQUEST, account=None, **terms):
-    terms = {"skills": default_folder(), "sampling": simgen.Sampling(2), "tools": False, **terms}
-    return RepairLoop(Brief(request), CoderConfig("openai:m", **terms), (account or Account()).for_request())
+def commission(request=REQUEST, tracker=None, **terms):
+    terms = {"skills": default_skill_folder(), "sampling": simgen.Sampling(2), "tools": False, **terms}
+    return RepairLoop(
+        SceneRequest(request), CoderConfig("openai:m", **terms), (tracker or BudgetTracker()).for_request()
+    )
 
 
-def write(server, replies, request=REQUEST, account=None, **terms):
+def write(server, replies, request=REQUEST, tracker=None, **terms):
     """One request against these replies. Gives the purposes of its calls, but for the expectations."""
     waiting = iter(replies)
     server.script["m"] = [lambda _: next(waiting, 400)]
     states(server, "m", objects=[{"name": "crate"}] if "crate" in request else [])
-    job = commission(request, account, **terms)
+    job = commission(request, tracker, **terms)
     try:
         job.write(0)
     except simgen.RejectedError:
         assert len(job.attempts) == job.config.rounds
-    return [exchange.purpose for exchange in job.account.transcript if exchange.purpose != "expectations"]
+    return [exchange.purpose for exchange in job.tracker.transcript if exchange.purpose != "expectations"]
 
 
 def learned():
@@ -66,7 +68,7 @@ def learned():
 
 
 def files():
-    return {path: path.read_bytes() for path in default_folder().rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in default_skill_folder().rglob("*") if path.is_file()}
 
 
 @pytest.mark.slow
@@ -114,7 +116,7 @@ def test_where_the_model_gives_no_usable_skill_the_repair_itself_is_kept(server,
 
 def test_a_spent_budget_fails_no_finished_world(server):
     replies = [Say(fenced(program), usage=(20_000, 100)) for program in (BROKEN, REPAIRED)]
-    assert write(server, replies, account=Account(Budget(request_tokens=40_200))) == ["coder", "coder"]
+    assert write(server, replies, tracker=BudgetTracker(Budget(request_tokens=40_200))) == ["coder", "coder"]
     assert [skill.example for skill in learned()] == [REPAIRED]
 
 
@@ -148,7 +150,7 @@ def test_a_failure_that_recurs_without_a_repair_is_put_to_the_model_once(server)
 def test_it_learns_when_it_carries_on_from_failed_attempts(server):
     server.script["m"] = [fenced(REPAIRED), LESSON]
     job = commission()
-    job.write(0, failed=[job.probe(simgen.Family(BROKEN), 0)])
+    job.write(0, failed=[job.try_program(simgen.Family(BROKEN), 0)])
     assert [skill.name for skill in learned()] == ["side_by_side"]
 
 
@@ -165,8 +167,8 @@ def test_a_frozen_library_is_used_and_not_written_and_none_is_none(server):
 def test_an_edit_keeps_the_skills_of_its_world_whatever_the_library_now_has(server):
     base = simgen.Family(CRATES.example, skills=(CRATES.callable,)).build(sampling=simgen.Sampling(2))
     install(replace(CRATES, code="def crates(n):\n    place('barrel')", version=2))
-    job = RepairLoop(Brief("add a bench", base=base), CoderConfig("openai:m", skills=default_folder()))
-    trial = job.probe(simgen.Family(CRATES.example + "place('bench')\n"), 0).best
+    job = RepairLoop(SceneRequest("add a bench", base=base), CoderConfig("openai:m", skills=default_skill_folder()))
+    trial = job.try_program(simgen.Family(CRATES.example + "place('bench')\n"), 0).best
     assert trial.world.object_counts == {"bench": 1, "crate": 2}
 
 
@@ -179,10 +181,10 @@ def test_a_folder_that_cannot_be_written_does_not_stop_the_job(server, caplog):
 def test_a_cached_run_replays_exactly_although_the_first_one_learned(server):
     # The first program fails only because the function has not been learned yet.
     early = "ground(8, 8)\nside_by_side(['crate', 'barrel'], 2, 4)\n"
-    first = write(server, [fenced(early), fenced(REPAIRED), LESSON], account=Account(cache="cache"))
+    first = write(server, [fenced(early), fenced(REPAIRED), LESSON], tracker=BudgetTracker(cache="cache"))
     assert [skill.name for skill in learned()] == ["side_by_side"]
     before, calls = files(), len(server.requests)
-    assert write(server, [], account=Account(cache="cache")) == first == ["coder", "coder", "skill"]
+    assert write(server, [], tracker=BudgetTracker(cache="cache")) == first == ["coder", "coder", "skill"]
     assert (files(), len(server.requests)) == (before, calls)
 
 
@@ -190,9 +192,9 @@ def test_a_skill_that_hurts_is_retired_and_is_then_no_longer_shown(server, caplo
     install(CRATES)
     for _ in range(40):
         job = commission("a depot of crates", rounds=1)
-        task = job.experience.recall(Task())
-        program = "crates(\n" if task.lessons else "ground(4, 4)\n"
-        job.experience.score(task, job.probe(simgen.Family(program), 0))
+        task = job.skill_memory.recall(CodingTask())
+        program = "crates(\n" if task.hints else "ground(4, 4)\n"
+        job.skill_memory.score(task, job.try_program(simgen.Family(program), 0))
         if (score := simgen.load_skills().scores()["crates"]).retired:
             break
     assert (score.shown.valid, score.withheld.valid) == (0, score.withheld.rounds)

@@ -13,12 +13,12 @@ import pytest
 import simgen
 from simgen import Skill, add_skill, load_skills
 from simgen.cli.main import run
-from simgen.coder.admission import SEEDS, admit, keep
+from simgen.coder.admission import SEEDS, store_skill, validate_skill
 from simgen.files.library import BUILT_IN
 from simgen.scene.sandbox import run_program
 from simgen.skills.format import from_markdown, read_skill
-from simgen.skills.library import default_folder
-from simgen.skills.store import Store
+from simgen.skills.library import default_skill_folder
+from simgen.skills.store import SkillStore
 from tests.skills.samples import CRATES, KENNEL, install
 
 ROOT = Path(__file__).parents[2]
@@ -33,7 +33,7 @@ def learned():
 @pytest.mark.parametrize("path", sorted((BUILT_IN / "agents" / "skills").glob("*.md")), ids=lambda path: path.stem)
 def test_each_built_in_skill_passes_admission_and_is_found_by_its_request(path):
     skill = read_skill(path)
-    admit(skill, ())
+    validate_skill(skill, ())
     assert load_skills().search(skill.request)[0] == skill
 
 
@@ -43,7 +43,7 @@ def test_a_skill_that_fails_on_one_seed_is_refused():
     assert [simgen.check(simgen.Family(example), seed=seed).ok for seed in SEEDS[:2]] == [True, True]
     with pytest.raises(simgen.RejectedError, match=rf"(?s)Seed {SEEDS[-1]} of the example of lucky.*floats"):
         add_skill(Skill("lucky", "A crate.", "Hope.", example))
-    assert not default_folder().exists()
+    assert not default_skill_folder().exists()
 
 
 @pytest.mark.parametrize(
@@ -86,13 +86,13 @@ def test_duplicates_are_merged_and_a_namesake_is_not():
     library = load_skills()
     advice = Skill("apart", "Crates overlap.", "Leave out coordinates, and the solver decides.", "ground(5, 5)")
     for skill in (replace(CRATES, failures=("overlap: a",)), advice):
-        keep(skill, library, revises=False)
+        store_skill(skill, library, revises=False)
     twin = replace(CRATES, name="twin", advice="Other.", code=f"# Again.\n{CRATES.code}", failures=("bounds: b",))
-    merged = keep(twin, library, revises=False)
+    merged = store_skill(twin, library, revises=False)
     assert (merged.name, merged.advice, merged.failures) == ("crates", CRATES.advice, ("overlap: a", "bounds: b"))
     reworded = replace(advice, name="again", advice="The solver decides: leave out coordinates!", example="ground(6,6)")
-    assert keep(reworded, library, revises=False) == advice
-    keep(Skill("apart", "Trees.", "Plant birches thinly.", "ground(7, 7)"), library, revises=False)
+    assert store_skill(reworded, library, revises=False) == advice
+    store_skill(Skill("apart", "Trees.", "Plant birches thinly.", "ground(7, 7)"), library, revises=False)
     assert learned() == {"apart": 1, "apart_2": 1, "crates": 2}
 
 
@@ -104,14 +104,16 @@ def test_threads_and_processes_lose_no_write():
     )
 
     def count(_):
-        with Store(default_folder()).changing() as ledger:
+        with SkillStore(default_skill_folder()).changing() as ledger:
             ledger.recurrence("kind").requests += 1
 
-    with subprocess.Popen([sys.executable, "-c", code, default_folder()], stdout=subprocess.PIPE, cwd=ROOT) as other:
+    with subprocess.Popen(
+        [sys.executable, "-c", code, default_skill_folder()], stdout=subprocess.PIPE, cwd=ROOT
+    ) as other:
         other.stdout.readline()
         with ThreadPoolExecutor(4) as threads:
             list(threads.map(count, range(40)))
-    assert Store(default_folder()).ledger().failures["kind"].requests == 80
+    assert SkillStore(default_skill_folder()).ledger().failures["kind"].requests == 80
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_a_damaged_skill_is_named_left_out_and_never_overwritten(spoil, words, c
     assert learned() == {"kennel": 1}
     assert re.search(words, caplog.text)
     with pytest.raises(simgen.InputError, match="would be lost"):
-        keep(CRATES, load_skills(), revises=True)
+        store_skill(CRATES, load_skills(), revises=True)
     assert path.read_text() == damaged
 
 

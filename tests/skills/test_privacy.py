@@ -9,8 +9,8 @@ import platformdirs
 import pytest
 
 import simgen
-from simgen.coder.tools.skills import _Saving, _Search, save_skill, search_skills
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.skills import _SaveSkillArguments, _SearchSkillsArguments, save_skill, search_skills
+from simgen.coder.tools.workbench import ToolContext
 from simgen.skills.privacy import without_request
 from simgen.skills.skill import Provenance
 from tests.skills.samples import CRATES, install
@@ -61,12 +61,14 @@ def test_a_stored_skill_is_shown_without_its_request(server):
 
 
 def test_the_tools_neither_keep_nor_tell_a_request():
-    bench = Workbench(prepare=None, author="a:b", library=simgen.load_skills(), request=SECRET)
-    saving = _Saving(name="apart", description=f"For {SECRET}.", advice="Keep them apart.", example=REPAIRED)
+    bench = ToolContext(prepare=None, author="a:b", library=simgen.load_skills(), request=SECRET)
+    saving = _SaveSkillArguments(
+        name="apart", description=f"For {SECRET}.", advice="Keep them apart.", example=REPAIRED
+    )
     save_skill(bench, saving)
     assert_keeps_the_secret(text_in(bench.library.folder))
     install(replace(CRATES, request=SECRET, example=f"# {SECRET}\n{CRATES.example}"))
-    found = search_skills(bench, _Search(query="crates")).text
+    found = search_skills(bench, _SearchSkillsArguments(query="crates")).text
     assert "crates(2)" in found
     assert_keeps_the_secret(found)
 

@@ -5,20 +5,20 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.studio.task import Setup
-from simgen.studio.workspace import Workspace
+from simgen.studio.task import StudioConfig
+from simgen.studio.workspace import StudioWorkspace
 from tests.studio.running import BROWSER_FLAGS, Studio
 
 
 @pytest.fixture
 def workspace():
-    with (made := Workspace(Path("workspace"))).opened():
+    with (made := StudioWorkspace(Path("workspace"))).opened():
         yield made
 
 
 @pytest.fixture
 def setup(workspace):
-    return Setup.confined(workspace, simgen.Robot(), simgen.Sampling(3), {})
+    return StudioConfig.confined(workspace, simgen.Robot(), simgen.Sampling(3), {})
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import pytest
 
 import simgen
 from simgen.studio import browsing
-from simgen.studio.places import Place
+from simgen.studio.places import WorldRef
 from simgen.world.expectation import Expectation
 
 
@@ -37,7 +37,7 @@ def test_a_pack_says_how_many_of_its_worlds_differ_and_which_are_partial(workspa
     whole = simgen.Family("ground(6, 6)").build()
     partial = simgen.Family("ground(7, 7)", expectation=Expectation(unmet=("barn (ignored)",))).build()
     simgen.write_pack([whole, partial, whole], workspace.root / "mixed")
-    gallery = browsing.gallery(workspace, Place(pack="mixed", world=1))
+    gallery = browsing.gallery(workspace, WorldRef(pack="mixed", world=1))
     assert gallery["distinct"] == 2
     assert gallery["partial"] == 1
     assert [card["unmet"] for card in gallery["cards"]] == [(), ("barn (ignored)",), ()]

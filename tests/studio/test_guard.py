@@ -8,7 +8,7 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 from simgen.cli.main import run as command
-from simgen.studio.guard import Guard
+from simgen.studio.guard import AccessGuard
 from tests.studio.running import OWN_PAGE, RefusedError
 
 ORDER = json.dumps({"kind": "describe", "request": "a yard"})
@@ -97,7 +97,7 @@ def test_on_a_network_it_takes_the_token():
 
         named = [(name.encode(), value.encode()) for name, value in {"host": "lab.test:80", **headers}.items()]
         scope = {"type": "http", "method": "GET", "path": "/", "query_string": query.encode(), "headers": named}
-        asyncio.run(Guard(PlainTextResponse("in"), "secret")(scope | {"server": ("lab.test", 80)}, None, send))
+        asyncio.run(AccessGuard(PlainTextResponse("in"), "secret")(scope | {"server": ("lab.test", 80)}, None, send))
         return sent[0]["status"], dict(sent[0]["headers"]).get(b"set-cookie", b"").decode().partition(";")[0]
 
     assert [ask()[0], ask("token=wrong")[0], ask(cookie="simgen-studio-80=wrong")[0]] == [403] * 3

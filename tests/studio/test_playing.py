@@ -10,8 +10,8 @@ import shapely
 from PIL import Image
 
 import simgen
-from simgen.studio.places import Place
-from simgen.studio.playing import Move, Playground
+from simgen.studio.places import WorldRef
+from simgen.studio.playing import PlayerCache, PlayRequest
 from tests.presets import small_preset
 from tests.scenes import world
 
@@ -21,8 +21,8 @@ def play(workspace, setup, pack):
     shutil.copytree(pack.path, workspace.root / "varied")
     facing_a_wall = world("ground(12, 8)\nwall((6, 0), (6, 5), thickness=0.1)\nepisode((2, 2, 0), (11, 1))")
     simgen.write_pack([facing_a_wall], workspace.root / "wall")
-    ground = Playground(setup)
-    return lambda name, **move: ground.play(Move(place=Place(pack=name), **move))
+    ground = PlayerCache(setup)
+    return lambda name, **move: ground.play(PlayRequest(place=WorldRef(pack=name), **move))
 
 
 def pixels(url):
@@ -85,9 +85,10 @@ def test_each_tab_has_an_agent_of_its_own(play):
 def test_the_robot_that_was_chosen_plays_in_worlds_for_its_body(setup):
     robot = simgen.load_robot("turtlebot")
     simgen.write_pack([world("ground(6, 6)", body=robot.body)], setup.workspace.root / "small")
-    ground = Playground(replace(setup, robot=robot))
+    ground = PlayerCache(replace(setup, robot=robot))
     beams = [
-        len(ground.play(Move(place=Place(pack=name)))["lidar"]["ranges"]) for name in ("small", "built-in: starter")
+        len(ground.play(PlayRequest(place=WorldRef(pack=name)))["lidar"]["ranges"])
+        for name in ("small", "built-in: starter")
     ]
     assert beams == [360, 64]
 

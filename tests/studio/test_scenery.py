@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
-from simgen.studio.scenery import overlays, scenery
+from simgen.studio.scenery import encode_scenery, navigation_overlays
 from tests.scenes import attempt, world
 
 
@@ -23,26 +23,28 @@ def covered(flat):
 
 def test_each_object_has_its_own_triangles_where_it_stands():
     built = world("ground(12, 8)\nbox('a', size=(2, 1, 0.5), at=(3, 4), yaw=90)\nbox('b', size=(1, 1, 1), at=(9, 2))")
-    head, triangles = read(scenery(built, cut=False))
+    head, triangles = read(encode_scenery(built, cut=False))
     extents = [[each.min(axis=(0, 1)), each.max(axis=(0, 1))] for each in triangles.values()]
     assert np.allclose(extents, [[(2.5, 3, 0), (3.5, 5, 0.5)], [(8.5, 1.5, 0), (9.5, 2.5, 1)]], atol=1e-5)
     assert [item["line"] for item in head["objects"]] == [2, 3]
 
 
 def test_walls_are_lowered_unless_they_are_wanted_whole(divided):
-    tops = [read(scenery(divided, cut))[1]["wall_1"][..., 2].max() for cut in (True, False)]
+    tops = [read(encode_scenery(divided, cut))[1]["wall_1"][..., 2].max() for cut in (True, False)]
     assert tops == pytest.approx([1, 2.5])
 
 
 def test_the_route_is_the_shortest(divided):
-    (episode,) = overlays(divided)["episodes"]
+    (episode,) = navigation_overlays(divided)["episodes"]
     length = shapely.LineString(episode["route"]).length
     assert length == pytest.approx(divided.episodes[0].length, abs=0.01)
     assert 2 * np.hypot(5, 4) < length < 2 * np.hypot(5, 4) + 0.4
 
 
 def test_a_world_that_failed_shows_what_is_cut_off():
-    found = overlays(attempt("ground(8, 4)\nwall((5, 0), (5, 4), thickness=0.1)\nepisode((1, 1), (7, 1))").world)
+    found = navigation_overlays(
+        attempt("ground(8, 4)\nwall((5, 0), (5, 4), thickness=0.1)\nepisode((1, 1), (7, 1))").world
+    )
     areas = [(side - 0.05 - 0.36) * (4 - 0.36) for side in (5, 3)]
     assert [covered(found["free"]), covered(found["cut_off"])] == pytest.approx(areas, abs=0.02)
     assert found["episodes"][0]["route"] == []

@@ -3,9 +3,9 @@
 import pytest
 
 import simgen
-from simgen.jobs.progress import silent
-from simgen.studio.task import Context
-from simgen.studio.training import Train
+from simgen.jobs.progress import no_progress
+from simgen.studio.task import TaskContext
+from simgen.studio.training import TrainTask
 from tests.presets import small_preset
 
 
@@ -20,5 +20,5 @@ def test_resuming_follows_the_budget_that_the_command_line_has_since_given(setup
     with pytest.raises(KeyboardInterrupt):
         simgen.train(pack, out, steps=256, resume=True, progress=stop_at_128)
     assert simgen.load_run(out).steps == 128
-    Train(kind="train", name="mine", pack="pack", steps=64, resume=True).run(Context(setup, silent))
+    TrainTask(kind="train", name="mine", pack="pack", steps=64, resume=True).run(TaskContext(setup, no_progress))
     assert simgen.load_run(out).steps == 256

@@ -6,8 +6,8 @@ import pytest
 
 import simgen
 from simgen.curriculum import journal
-from simgen.files.locking import locked
-from simgen.learn.runs import Round
+from simgen.files.locking import lock_folder
+from simgen.learn.runs import TrainingRound
 from simgen.studio.watching import _pooled, _thinned, run_details, run_list
 from tests.curriculum.yards import yards
 from tests.presets import small_preset
@@ -20,7 +20,7 @@ def test_curves_and_reasons_are_those_of_the_runs_files(workspace):
     shown = run_details(workspace, "run")
     with (run.path / "progress.csv").open() as table:
         rows = [row for row in csv.DictReader(table) if row["success"]]
-    pages = list(journal.read(run.path, len(run.history)))
+    pages = list(journal.read_rounds(run.path, len(run.history)))
     evaluated = (*pages[-1].results.evaluated, *pages[-1].results.level_evaluated)
     rewards = [each.reward for each in pages[-1].results.evaluated]
     assert [steps for steps, _ in shown["curves"]["reward"]] == [float(row["steps"]) for row in rows]
@@ -49,7 +49,7 @@ def test_runs_of_every_format_are_listed_with_how_they_stand(workspace):
         shutil.copytree(STORED / version / "run", workspace.root / version)
     shutil.copytree(STORED / "3" / "run", workspace.root / "bad")
     (workspace.root / "bad" / "run.json").write_text('{"format": "simgen-run"')
-    with locked(workspace.root / "2", "busy"):
+    with lock_folder(workspace.root / "2", "busy"):
         found = {each["name"]: each["status"] for each in run_list(workspace)}
     assert found == {"1": "finished", "2": "training", "3": "finished", "bad": "damaged"}
     assert [run_details(workspace, name)["steps"] for name in "123"] == [
@@ -70,7 +70,7 @@ def test_a_run_that_was_stored_without_an_evaluation_shows_its_own_rounds(worksp
 
 def test_stored_rounds_are_pooled_over_the_latest_hundred_episodes_or_more():
     figures = [(1, 10, 1.0), (3, 90, 0.0), (4, 30, 1.0), (5, 200, 0.5)]
-    rounds = [Round(steps, 0, episodes, success, success) for steps, episodes, success in figures]
+    rounds = [TrainingRound(steps, 0, episodes, success, success) for steps, episodes, success in figures]
     assert _pooled(rounds, "success") == [(1, 1), (3, 0.1), (4, 0.25), (5, 0.5)]
 
 

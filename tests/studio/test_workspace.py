@@ -8,8 +8,8 @@ import pytest
 import simgen
 from simgen.studio import workspace as workspaces
 from simgen.studio.server import _working_in
-from simgen.studio.task import Setup
-from simgen.studio.workspace import STARTER, Workspace
+from simgen.studio.task import StudioConfig
+from simgen.studio.workspace import STARTER, StudioWorkspace
 
 STORED = Path(__file__).parent.parent / "stored" / "3"
 
@@ -61,19 +61,19 @@ def test_studios_own_folder_may_not_lead_outside():
     Path("elsewhere").mkdir()
     Path("work").mkdir()
     Path("work/.simgen-studio").symlink_to(Path("elsewhere").absolute())
-    with pytest.raises(simgen.InputError, match="leads out"), Workspace("work").opened():
+    with pytest.raises(simgen.InputError, match="leads out"), StudioWorkspace("work").opened():
         pass
     assert not list(Path("elsewhere").iterdir())
 
 
 def test_a_second_studio_is_refused(workspace):
-    with pytest.raises(simgen.InputError, match="already open"), Workspace(workspace.root).opened():
+    with pytest.raises(simgen.InputError, match="already open"), StudioWorkspace(workspace.root).opened():
         pass
 
 
 def test_a_coder_learns_and_caches_only_inside(workspace, server, monkeypatch):
     def confined(**coding):
-        return Setup.confined(workspace, simgen.Robot(), simgen.Sampling(), {"model": "openai:coder", **coding})
+        return StudioConfig.confined(workspace, simgen.Robot(), simgen.Sampling(), {"model": "openai:coder", **coding})
 
     assert not confined().engage(simgen.Body())[0].learn
     assert confined(skills=workspace.root / "skills").engage(simgen.Body())[0].learn
@@ -120,7 +120,7 @@ def test_opening_and_closing_studio_keeps_the_users_files_in_its_folder():
     mine[1].parent.mkdir(parents=True)
     for path in mine:
         path.write_text("mine")
-    with _working_in(Workspace("work")):
+    with _working_in(StudioWorkspace("work")):
         scratch = Path(tempfile.mkdtemp())
     assert not scratch.exists()
     assert [path.read_text() for path in mine] == ["mine", "mine"]

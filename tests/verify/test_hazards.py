@@ -12,9 +12,9 @@ from PIL import Image
 
 import simgen
 from simgen.exports.ros import write_ros
-from simgen.nav.chart import Routes, Survey
-from simgen.sim.outlines import edge_lines, still_outline
-from simgen.sim.site import Site
+from simgen.nav.chart import ShortestPaths, WorldGeometry
+from simgen.sim.outlines import boundary_lines, static_outline
+from simgen.sim.site import LoadedWorld
 from simgen.world.materials import Finish
 from tests.scenes import all_of, attempt, footprint, land, only_error, world
 from tests.sim.playing import ID
@@ -85,9 +85,9 @@ def test_the_solver_and_the_episodes_keep_out_of_the_water(seed):
     assert afloat == ["boat_1"]
     assert max(land(built, "lake").distance(footprint(bench)) for bench in all_of(built, "bench")) < 1
     assert built.report.findings == ()
-    chart = Survey(built).chart
+    nav_data = WorldGeometry(built).nav_data
     for episode in built.episodes:
-        assert water.distance(shapely.LineString(Routes(chart, episode.goal).path(*episode.start[:2]))) > 0.17
+        assert water.distance(shapely.LineString(ShortestPaths(nav_data, episode.goal).path(*episode.start[:2]))) > 0.17
 
 
 def test_a_pond_stops_a_robot_that_is_high_enough_to_drive_over_its_rim():
@@ -108,8 +108,8 @@ def test_the_bank_stops_the_robot_and_counts_as_a_collision(engine):
 
 def test_a_planar_lidar_passes_over_water_and_the_other_sees_it_after_a_push_too():
     built = world(RIVER + BRIDGE + ACROSS)
-    assert np.isnan(still_outline(Site(built, built.body), 0.2).points).all()
-    banks = [shapely.LinearRing(line) for line in edge_lines(built, None)[1:]]
+    assert np.isnan(static_outline(LoadedWorld(built, built.body), 0.2).points).all()
+    banks = [shapely.LinearRing(line) for line in boundary_lines(built, None)[1:]]
     assert sum(shapely.Polygon(bank).area for bank in banks) == pytest.approx(10)
     assert not any(bank.is_ccw for bank in banks)
 

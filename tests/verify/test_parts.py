@@ -14,10 +14,10 @@ from benchmarks.fault_planting import plant
 from benchmarks.fault_solids import overhang
 from benchmarks.samples import draws
 from simgen.physics.mujoco_world import TIMESTEP, compile_world
-from simgen.physics.proximity import Neighbourhood, touches
+from simgen.physics.proximity import BroadPhase, find_contacts
 from simgen.verify.checks import check_world
 from simgen.verify.stability import MAX_SHIFT, MAX_TILT
-from simgen.world.assets import Part, rotation
+from simgen.world.assets import Part, rotation_matrix
 from simgen.world.episodes import Sampling
 from simgen.world.shapes import to_world
 from simgen.world.world import Room
@@ -47,9 +47,9 @@ def test_the_depth_between_turned_hulls_is_that_of_their_minkowski_difference():
             points, turn = rng.uniform(-0.5, 0.5, (9, 3)), tuple(rng.uniform(0, 90, 3))
             part = Part("hull", (1, 0.7, 0.5), (0, 0, 1), GREY, turn, tuple(map(tuple, points)))
             pair.append(thing(name, tuple(rng.uniform(0, 0.5, 3)), part, yaw=rng.uniform(0, 360)))
-            clouds.append(to_world(pair[-1], points * part.size @ np.transpose(rotation(turn)) + part.centre))
+            clouds.append(to_world(pair[-1], points * part.size @ np.transpose(rotation_matrix(turn)) + part.centre))
         depth = -ConvexHull((clouds[0][:, None] - clouds[1]).reshape(-1, 3)).equations[:, 3].max()
-        found = [-touch.gap for touch in touches(pair, Neighbourhood(pair), 0.01) if touch.gap < 0]
+        found = [-touch.gap for touch in find_contacts(pair, BroadPhase(pair), 0.01) if touch.gap < 0]
         assert found == pytest.approx([depth] if depth > 0 else [], abs=1e-4)
         depths.append(depth)
     assert 10 < sum(depth > 0 for depth in depths) < 35

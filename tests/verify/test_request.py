@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.world.expectation import Count, Dimension, Expectation, Placing
+from simgen.world.expectation import Expectation, ExpectedCount, ExpectedDimension, ExpectedPlacement
 from tests.scenes import family
 
 # A study from x = 0 to 6, and a kitchen from 6 to 11. Both are 6 m deep. The next line is line 3.
@@ -23,11 +23,11 @@ def outcome(code, expected, **parameters):
 
 
 def placing(*arguments):
-    return Expectation(placings=(Placing(*arguments),))
+    return Expectation(placings=(ExpectedPlacement(*arguments),))
 
 
 def count(*arguments):
-    return Expectation(counts=(Count(*arguments),))
+    return Expectation(counts=(ExpectedCount(*arguments),))
 
 
 def at(asset, *places):
@@ -48,7 +48,7 @@ CASES = {
         ("asks for at least 2 of crate, and the world has 1. Add 1.", ("crate_1",), 2),
     ),
     "rooms": (
-        Expectation(room_counts=(Count("kitchen", 1),)),
+        Expectation(room_counts=(ExpectedCount("kitchen", 1),)),
         ROOMS,
         BENT,
         ("at least 1 of kitchen, and the world has 0. Add 1.", (), None),
@@ -150,13 +150,13 @@ CASES = {
         ("1 of mug on the table, and the world has 0. Add 1 with on=.", ("table_1",), 3),
     ),
     "an object's size": (
-        Expectation(dimensions=(Dimension("table", "length", 2.0),)),
+        Expectation(dimensions=(ExpectedDimension("table", "length", 2.0),)),
         ROOMS + 'place("table", at=(3, 3), depth=2)',
         ROOMS + TABLE,
         ("table of length 2 m, and that of table_1 is 1.20 m", ("table_1",), 3),
     ),
     "a room's size": (
-        Expectation(dimensions=(Dimension("kitchen", "area", 30),)),
+        Expectation(dimensions=(ExpectedDimension("kitchen", "area", 30),)),
         ROOMS,
         ROOMS.replace("(5, 6)", "(3, 6)"),
         ("kitchen of area 30 m², and that of kitchen_1 is 18.00 m²", ("kitchen_1",), 1),
@@ -219,9 +219,9 @@ def test_it_does_not_run_with_nothing_to_compare_or_once_a_fixed_parameter_is_tu
 
 def test_a_pack_keeps_all_of_an_expectation():
     expected = Expectation(
-        counts=(Count("barrel", 1, None, "study"),),
-        placings=(Placing("barrel", "wall"),),
-        dimensions=(Dimension("kitchen", "area", 30.0),),
+        counts=(ExpectedCount("barrel", 1, None, "study"),),
+        placings=(ExpectedPlacement("barrel", "wall"),),
+        dimensions=(ExpectedDimension("kitchen", "area", 30.0),),
         doors=(("study", "kitchen"),),
         size=(11.0, 6.0),
         hours=(12.0, 14.0),

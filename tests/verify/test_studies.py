@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import fault_geometry, fault_passages, faults, second_engine
 from simgen.verify import checks
-from simgen.verify.subject import Outcome
+from simgen.verify.subject import CheckResult
 from tests.scenes import world
 from tests.solids import block, thing, yard
 
@@ -18,7 +18,7 @@ def test_a_fault_of_each_kind_is_found_and_is_missed_without_its_check(task, mon
     found = faults.search(task)
     assert found.found, found.story
     for name in faults.KINDS[task[0]][1]:
-        monkeypatch.setitem(checks.WORLD_CHECKS, name, lambda _: Outcome(complete=False))
+        monkeypatch.setitem(checks.WORLD_CHECKS, name, lambda _: CheckResult(complete=False))
     missed = faults.search(task)
     assert not missed.found
     assert missed.story.splitlines()[0] == found.story.splitlines()[0]
@@ -27,7 +27,7 @@ def test_a_fault_of_each_kind_is_found_and_is_missed_without_its_check(task, mon
 def test_an_error_on_the_wrong_line_does_not_count(monkeypatch):
     check = checks.WORLD_CHECKS["bounds"]
     monkeypatch.setitem(
-        checks.WORLD_CHECKS, "bounds", lambda s: Outcome([replace(f, line=f.line + 1) for f in check(s).findings])
+        checks.WORLD_CHECKS, "bounds", lambda s: CheckResult([replace(f, line=f.line + 1) for f in check(s).findings])
     )
     result = faults.search(("out of bounds", "maze", 1, 0))
     assert (result.rejected, result.found) == (True, False)

@@ -4,14 +4,14 @@ import shapely
 from scipy.spatial.transform import Rotation
 
 from simgen.world.assets import Part
-from simgen.world.convex import slab
-from simgen.world.surfaces import triangles
+from simgen.world.convex import slice_outline
+from simgen.world.surfaces import part_triangles
 
 
 @pytest.mark.parametrize("shape", ["box", "cylinder", "sphere"])
 @pytest.mark.parametrize("thickness", [0, 2e-5, 0.8])
 def test_a_slab_of_a_barely_tilted_solid_is_the_hull_that_shapely_finds(shape, thickness):
-    upright = triangles(Part(shape, (0.1, 0.1, 1.6), (0, 0, 0), "#ffffff"))
+    upright = part_triangles(Part(shape, (0.1, 0.1, 1.6), (0, 0, 0), "#ffffff"))
     for number, turn in enumerate(np.random.default_rng(0).normal(size=(180, 3))):
         faces = upright @ Rotation.from_rotvec(turn * 10.0 ** -(number % 9)).as_matrix().T + (3, 5, 0)
         low, high = 0.01, 0.01 + thickness
@@ -21,5 +21,5 @@ def test_a_slab_of_a_barely_tilted_solid_is_the_hull_that_shapely_finds(shape, t
             p, q = (ends[(a[:, 2] < level) & (level < b[:, 2])] for ends in (a, b))
             points.append(p + (q - p) * (level - p[:, 2:]) / (q[:, 2:] - p[:, 2:]))
         expected = shapely.MultiPoint(np.concatenate(points)[:, :2]).convex_hull
-        found = shapely.Polygon(slab(faces, low, high))
+        found = shapely.Polygon(slice_outline(faces, low, high))
         assert found.is_valid and found.exterior.is_ccw and shapely.hausdorff_distance(found, expected) < 1e-5

@@ -3,27 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from simgen.coder.attempt import Task
-from simgen.coder.batch.job import Job, brief_of
-from simgen.coder.batch.orders import Order
+from simgen.coder.attempt import CodingTask
+from simgen.coder.batch.job import GenerationJob, brief_of
+from simgen.coder.batch.orders import JobRequest
 from simgen.coder.batch.production import MOST_REPAIRS, programs_for
 from simgen.coder.batch.workspace import check_output
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.critic.rubric import load_rubric
-from simgen.coder.model_coder import STATING, ModelCoder
-from simgen.coder.prompts import prompt
+from simgen.coder.model_coder import EXPECTATIONS_PURPOSE, ModelCoder
+from simgen.coder.prompts import load_prompt
 from simgen.coder.statement import StatedWorld
-from simgen.coder.tool_coder import STEPS
+from simgen.coder.tool_coder import MAX_TOOL_STEPS
 from simgen.coder.tools.toolbox import TOOLS
-from simgen.coder.tracing.labels import LABELLING, LabelAnswer, label_messages
+from simgen.coder.tracing.labels import LABELS_PURPOSE, LabelAnswer, label_messages
 from simgen.errors import InputError
-from simgen.generation.harvest import most_tries
+from simgen.generation.harvest import max_candidates
 from simgen.llm.account import Budget
 from simgen.llm.client import ModelClient
-from simgen.llm.costs import estimate_tokens, price
+from simgen.llm.costs import estimate_price, estimate_tokens
 from simgen.llm.messages import Message, Usage
 from simgen.llm.structured import with_schema
-from simgen.packs.record import read_record
+from simgen.packs.record import read_job_record
 
 # The tokens that are assumed for what has yet to be written or drawn.
 _PROGRAM, _FINDINGS, _LESSONS, _VERDICT, _LIST_OF_OBJECTS, _VIEW = 500, 300, 600, 150, 300, 280
@@ -38,7 +38,7 @@ _Range = tuple[Usage, Usage]
 
 
 @dataclass(frozen=True)
-class Cost:
+class CallCost:
     """`dollars` is at list prices, or None for a model that has none."""
 
     calls: int
@@ -57,8 +57,8 @@ class Forecast:
 
     purpose: str
     model: str
-    low: Cost
-    high: Cost
+    low: CallCost
+    high: CallCost
 
     def __str__(self) -> str:
         low, high = self.low, self.high
@@ -68,7 +68,7 @@ class Forecast:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class JobEstimate:
     """What is left of a job to do, and the `warnings` of budgets that even the low forecasts would pass."""
 
     requests: int
@@ -84,7 +84,7 @@ class Estimate:
         return "\n".join([f"Dry run: {work}.", *calls, *self.warnings])
 
 
-def estimate(job: Job) -> Estimate:
+def estimate_job(job: GenerationJob) -> JobEstimate:
     """It needs no key and writes nothing, and refuses a destination or a picture that the job would."""
     check_output(job.output)
     totals: dict[tuple[str, str], _Range] = {}
@@ -102,51 +102,55 @@ def estimate(job: Job) -> Estimate:
         for (purpose, model), both in sorted(totals.items())
     )
     rounds = programs if job.terms.uses_model else 0
-    return Estimate(requests, worlds, programs, forecasts, _warnings(job.account.budget, forecasts, rounds, dearest))
+    return JobEstimate(requests, worlds, programs, forecasts, _warnings(job.tracker.budget, forecasts, rounds, dearest))
 
 
-def _still_to_do(job: Job) -> Iterator[tuple[Order, int]]:
-    record = read_record(job.out) if job.output.resume else None
+def _still_to_do(job: GenerationJob) -> Iterator[tuple[JobRequest, int]]:
+    record = read_job_record(job.out) if job.output.resume else None
     made = {each.folder: len(each.worlds) for each in record.outcomes} if record else {}
     for folder, order in job.by_folder().items():
         if (missing := order.count - made.get(folder, 0)) > 0:
             yield order, missing
 
 
-def _brief(job: Job, order: Order) -> Brief:
+def _brief(job: GenerationJob, order: JobRequest) -> SceneRequest:
     try:
         return brief_of(order)
     except InputError as error:
         raise InputError(f"Request {order.id}: " * job.is_list + str(error)) from None
 
 
-def _client(job: Job, model: str) -> ModelClient:
-    return ModelClient(model, job.account, is_idle=True)
+def _client(job: GenerationJob, model: str) -> ModelClient:
+    return ModelClient(model, job.tracker, defer_key_check=True)
 
 
-def _calls(job: Job, brief: Brief, worlds: int, programs: int) -> Iterator[tuple[tuple[str, str], _Range]]:
+def _calls(
+    job: GenerationJob, scene_request: SceneRequest, worlds: int, programs: int
+) -> Iterator[tuple[tuple[str, str], _Range]]:
     """For each purpose and model, the calls of one request."""
     terms = job.terms
     # A repair starts from the program that ails, which counts as its first round.
     rounds = programs * (terms.rounds + (worlds > 1) * MOST_REPAIRS * (terms.rounds - 1))
-    if brief.image is not None and (reader := terms.model if terms.uses_model else terms.critic):
-        yield (LABELLING, reader), _labelling(job, reader, brief.image)
+    if scene_request.image is not None and (reader := terms.model if terms.uses_model else terms.critic):
+        yield (LABELS_PURPOSE, reader), _labelling(job, reader, scene_request.image)
     if terms.uses_model:
-        coder = ModelCoder(_client(job, terms.model), brief, terms)
-        if stating := coder.stating_messages():
-            yield (STATING, terms.model), _stating(job, stating)
+        coder = ModelCoder(_client(job, terms.model), scene_request, terms)
+        if stating := coder.expectation_messages():
+            yield (EXPECTATIONS_PURPOSE, terms.model), _stating(job, stating)
         yield ("coder", terms.model), _coding(job, coder, programs, rounds)
         if terms.skills is not None and terms.learn:
-            asked = estimate_tokens([Message("system", prompt("skill", reference=""))]) + _PROGRAM + _FINDINGS
+            asked = estimate_tokens([Message("system", load_prompt("skill", reference=""))]) + _PROGRAM + _FINDINGS
             yield ("skill", terms.model), (Usage(), _usage(programs, asked, _reply(job, terms.model, _PROGRAM)))
     if terms.critic is not None:
-        text = " ".join([prompt("critic"), brief.request, *load_rubric().criteria(brief.kind).values()])
-        question = Message("user", text, () if brief.image is None else (brief.image,))
+        text = " ".join(
+            [load_prompt("critic"), scene_request.request, *load_rubric().criteria(scene_request.kind).values()]
+        )
+        question = Message("user", text, () if scene_request.image is None else (scene_request.image,))
         each = estimate_tokens([question]) + _VIEWS * _VIEW + _LIST_OF_OBJECTS, _reply(job, terms.critic, _VERDICT)
-        yield ("critic", terms.critic), (_usage(worlds, *each), _usage(most_tries(worlds) + rounds, *each))
+        yield ("critic", terms.critic), (_usage(worlds, *each), _usage(max_candidates(worlds) + rounds, *each))
 
 
-def _stating(job: Job, messages: list[Message]) -> _Range:
+def _stating(job: GenerationJob, messages: list[Message]) -> _Range:
     """One call, and a second if the first answer is not valid."""
     asked = estimate_tokens(with_schema(messages, StatedWorld))
     reply = _reply(job, job.terms.model, _STATEMENT)
@@ -154,27 +158,27 @@ def _stating(job: Job, messages: list[Message]) -> _Range:
     return first, first + _usage(1, asked + reply + _FINDINGS, reply)
 
 
-def _labelling(job: Job, model: str, picture: bytes) -> _Range:
+def _labelling(job: GenerationJob, model: str, picture: bytes) -> _Range:
     """No call if the picture is no floor plan, and two if the first answer is not valid."""
     asked = estimate_tokens(with_schema(label_messages(picture), LabelAnswer))
     reply = _reply(job, model, _STATEMENT)
     return Usage(), _usage(1, asked, reply) + _usage(1, asked + reply + _FINDINGS, reply)
 
 
-def _coding(job: Job, coder: ModelCoder, programs: int, rounds: int) -> _Range:
+def _coding(job: GenerationJob, coder: ModelCoder, programs: int, rounds: int) -> _Range:
     """A model with tools makes one call at least in a round. Each further one reads all that went before it."""
     terms, has_tools = job.terms, job.terms.tools is not False
-    messages, reply = coder.messages(Task()), _reply(job, terms.model, _PROGRAM)
+    messages, reply = coder.messages(CodingTask()), _reply(job, terms.model, _PROGRAM)
     if has_tools:
-        messages.append(Message("system", prompt("tools", steps=str(STEPS))))
-    opening = estimate_tokens(messages, [tool.spec(is_outside=False) for tool in TOOLS] if has_tools else ())
+        messages.append(Message("system", load_prompt("tools", steps=str(MAX_TOOL_STEPS))))
+    opening = estimate_tokens(messages, [tool.spec(external=False) for tool in TOOLS] if has_tools else ())
     longest = opening + _LESSONS * (terms.skills is not None) + reply * min(programs - 1, 2)
-    steps, turn = STEPS if has_tools else 1, reply + _FINDINGS
-    turns_before = (terms.rounds * STEPS - 1) // 2 if has_tools else terms.rounds > 1
+    steps, turn = MAX_TOOL_STEPS if has_tools else 1, reply + _FINDINGS
+    turns_before = (terms.rounds * MAX_TOOL_STEPS - 1) // 2 if has_tools else terms.rounds > 1
     return _usage(programs, opening, reply), _usage(rounds * steps, longest + turn * turns_before, reply)
 
 
-def _reply(job: Job, model: str, usual: int) -> int:
+def _reply(job: GenerationJob, model: str, usual: int) -> int:
     return min(usual, _client(job, model).reply_tokens)
 
 
@@ -182,9 +186,9 @@ def _usage(calls: int, read: int, written: int) -> Usage:
     return Usage(calls, calls * read, calls * written)
 
 
-def _priced(model: str, usage: Usage) -> Cost:
-    dollars = price(model, usage)
-    return Cost(usage.calls, usage.input_tokens, usage.output_tokens, dollars and round(dollars, 4))
+def _priced(model: str, usage: Usage) -> CallCost:
+    dollars = estimate_price(model, usage)
+    return CallCost(usage.calls, usage.input_tokens, usage.output_tokens, dollars and round(dollars, 4))
 
 
 def _warnings(budget: Budget, forecasts: Sequence[Forecast], rounds: int, dearest: int) -> tuple[str, ...]:

@@ -13,28 +13,28 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from simgen.coder.batch.journal import Began, Journal
-from simgen.coder.batch.orders import Order
-from simgen.coder.batch.production import BUILDING, Production, Workshop
+from simgen.coder.batch.journal import Began, RequestJournal
+from simgen.coder.batch.orders import JobRequest
+from simgen.coder.batch.production import BUILDING, JobContext, RequestWorker
 from simgen.coder.batch.receipts import JournalledAccount
-from simgen.coder.batch.workspace import Workspace, open_workspace
-from simgen.coder.brief import Brief
+from simgen.coder.batch.workspace import WorkFolder, open_workspace
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.picture import read_picture
 from simgen.coder.recording import request_folder
 from simgen.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption, printable, require_whole
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.writing import write_file
 from simgen.generation.family import RejectedError
 from simgen.generation.harvest import warn_of_repeats
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, silent
-from simgen.llm.account import Account
-from simgen.llm.keys import without_keys
+from simgen.jobs.progress import Progress, no_progress
+from simgen.llm.account import BudgetTracker
+from simgen.llm.keys import redact_keys
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack
 from simgen.packs.record import IMAGE, OVERLAY, REJECTED, JobRecord, RequestOutcome
-from simgen.packs.tools import require_apart
+from simgen.packs.tools import require_separate
 
 DEFAULT_CONCURRENCY = 4
 OUTAGE_AFTER = 8
@@ -78,23 +78,23 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Job:
+class GenerationJob:
     """The settings of a job: its `orders`, its `output`, and the coder's `terms` and `account`.
 
     A job that `is_list` goes on when a request fails, and any other ends with that request's error.
     """
 
-    orders: Sequence[Order]
-    output: Output
+    orders: Sequence[JobRequest]
+    output: OutputFolder
     terms: CoderConfig
-    account: Account
+    tracker: BudgetTracker
     seed: int = 0
     programs: int | None = None
     is_list: bool = False
 
     def __post_init__(self) -> None:
         if self.terms.bases is not None:
-            require_apart([self.terms.bases.pack], self.out)
+            require_separate([self.terms.bases.pack], self.out)
         if self.programs is not None:
             require_whole("programs", self.programs, 1)
             if self.programs > 1 and not self.terms.uses_model:
@@ -104,7 +104,7 @@ class Job:
     def out(self) -> Path:
         return self.output.path
 
-    def by_folder(self) -> dict[str, Order]:
+    def by_folder(self) -> dict[str, JobRequest]:
         """A request is known by its words, seed and picture, so its id, its count and its place may change."""
         seen: Counter[tuple[str, int, str]] = Counter()
         found = {}
@@ -113,7 +113,7 @@ class Job:
             found[request_folder(*identity, seen[identity])] = order
         return found
 
-    def run(self, pool: Pool, concurrency: int = DEFAULT_CONCURRENCY, progress: Progress = silent) -> Batch:
+    def run(self, pool: Pool, concurrency: int = DEFAULT_CONCURRENCY, progress: Progress = no_progress) -> Batch:
         """Bad arguments are raised. Whatever goes wrong once the work has begun is in the result."""
         require_whole("concurrency", concurrency, 1)
         settings = self.terms.job_settings(self.seed)
@@ -136,23 +136,25 @@ class Job:
         return batch
 
 
-def pack_output(out: str | os.PathLike[str], orders: Sequence[Order], *, force: bool, resume: bool) -> Output:
+def pack_output(
+    out: str | os.PathLike[str], orders: Sequence[JobRequest], *, force: bool, resume: bool
+) -> OutputFolder:
     """The pack that a job writes, in which the pictures of its requests must be left alone."""
     pictures = tuple(Path(order.image) for order in orders if isinstance(order.image, str | os.PathLike))
-    return Output(Path(out), stored.KIND, force, resume, pictures)
+    return OutputFolder(Path(out), stored.KIND, force, resume, pictures)
 
 
-def brief_of(order: Order) -> Brief:
+def brief_of(order: JobRequest) -> SceneRequest:
     with _reading:
-        return Brief(order.request, None if order.image is None else read_picture(order.image))
+        return SceneRequest(order.request, None if order.image is None else read_picture(order.image))
 
 
 class _Run:
     """The requests run in threads, so that Ctrl-C, which comes to the main one, never lands in the middle of a step."""
 
-    def __init__(self, job: Job, space: Workspace, pool: Pool, progress: Progress) -> None:
+    def __init__(self, job: GenerationJob, space: WorkFolder, pool: Pool, progress: Progress) -> None:
         self._job, self._space, self._progress = job, space, progress
-        self._shop = Workshop(job.terms, job.programs, pool, space.keep)
+        self._shop = JobContext(job.terms, job.programs, pool, space.keep)
         self._waiting = {name: o for name, o in space.orders.items() if len(space.journals[name].worlds) < o.count}
         self._wanted = sum(order.count for order in space.orders.values())
         self._ended, self._failed = len(space.orders) - len(self._waiting), 0
@@ -165,7 +167,7 @@ class _Run:
     def until_done(self, concurrency: int) -> BaseException | None:
         """What ended the job early, if anything."""
         if self._waiting:
-            self._job.terms.require_models(self._job.account)
+            self._job.terms.require_models(self._job.tracker)
         for folder, index in self._space.damaged_worlds():
             order = self._space.orders[folder]
             self._production(order, brief_of(order), self._space.journals[folder]).remake(index)
@@ -189,7 +191,7 @@ class _Run:
                     due = now + max(_CHECKPOINT_SECONDS, _WORK_PER_CHECKPOINT * took)
             request.result()
 
-    def _serve(self, folder: str, order: Order) -> None:
+    def _serve(self, folder: str, order: JobRequest) -> None:
         if self._error is not None:
             return
         journal, start, cause = self._space.journals[folder], time.monotonic(), None
@@ -216,20 +218,20 @@ class _Run:
     def _count_outage(self, error: ModelError) -> None:
         """A server that is down would otherwise be tried, with back-off, for every request of a long list."""
         with self._lock:
-            replies = self._job.account.replies[error.purpose]
+            replies = self._job.tracker.replies[error.purpose]
             before, failed = self._outages.get(error.purpose, (0, 0))
             failed = 1 + failed * (replies == before)
             self._outages[error.purpose] = replies, failed
             if failed >= OUTAGE_AFTER:
                 self._stop(ModelError(f"{OUTAGE_AFTER} requests in a row got no reply, so the job is stopped. {error}"))
 
-    def _produce(self, order: Order, journal: Journal) -> None:
+    def _produce(self, order: JobRequest, journal: RequestJournal) -> None:
         journal.folder.mkdir(parents=True, exist_ok=True)
         journal.add(Began(order.request))
         (journal.folder / REJECTED).unlink(missing_ok=True)
-        brief = brief_of(order)
-        if brief.image is not None and not (journal.folder / IMAGE).exists():
-            write_file(journal.folder / IMAGE, brief.image)
+        scene_request = brief_of(order)
+        if scene_request.image is not None and not (journal.folder / IMAGE).exists():
+            write_file(journal.folder / IMAGE, scene_request.image)
 
         def progress(task: str, done: int, total: int, note: str) -> None:
             if not self._job.is_list:
@@ -237,12 +239,12 @@ class _Run:
             elif task == BUILDING:
                 self._report(task, self._space.made, self._wanted, "")
 
-        self._production(order, brief, journal).run(progress)
+        self._production(order, scene_request, journal).run(progress)
 
-    def _production(self, order: Order, brief: Brief, journal: Journal) -> Production:
-        account = JournalledAccount(self._job.account, journal)
+    def _production(self, order: JobRequest, scene_request: SceneRequest, journal: RequestJournal) -> RequestWorker:
+        tracker = JournalledAccount(self._job.tracker, journal)
         label = f"Request {order.id}: " if self._job.is_list else ""
-        return Production(order, brief, journal, account, self._shop, label)
+        return RequestWorker(order, scene_request, journal, tracker, self._shop, label)
 
     def _report(self, task: str, done: int, total: int, note: str) -> None:
         """A caller's function is called by one thread at a time, and may raise to end the job."""
@@ -260,7 +262,7 @@ class _Run:
                 self._is_cancelled = not isinstance(error, BudgetError)
                 self._error = error if self._is_cancelled else self._error or error
         if self._is_cancelled:
-            self._job.account.cancel()
+            self._job.tracker.cancel()
 
 
 def _ends_the_job(error: BaseException) -> bool:
@@ -274,7 +276,7 @@ def _explained(error: BaseException, out: Path) -> BaseException:
 
 def _cause(error: BaseException) -> str:
     text = str(error) if isinstance(error, SimgenError) else f"{type(error).__name__}: {error}"
-    return " ".join(printable(without_keys(text)).split())[:_LONGEST_CAUSE]
+    return " ".join(printable(redact_keys(text)).split())[:_LONGEST_CAUSE]
 
 
 def _advice(batch: Batch, out: Path, is_kept: bool) -> str:

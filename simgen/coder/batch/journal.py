@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from simgen.errors import InputError
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.lines import append_lines, read_lines
 from simgen.files.reading import to_data, validate
 from simgen.generation.family import Family
 from simgen.packs.format import WorldInfo
-from simgen.packs.record import Spending, summed
+from simgen.packs.record import Spending, sum_spending
 from simgen.scene.parameters import Parameter
 from simgen.world.findings import Finding
 
@@ -167,7 +167,7 @@ class WorldSource:
     free: tuple[Parameter, ...]
 
 
-class Journal:
+class RequestJournal:
     """`live` are the lines in use, the one whose turn it is first.
 
     `slots` counts the new programs that were asked for, and `asked` those since the first that was valid. `tries`
@@ -248,7 +248,7 @@ class Journal:
                 self.worlds, self.live, self.tries, self.streak, self.asked = [], deque(), 0, 0, 0
                 self.sources = []
             case Spending():
-                self.spending = summed([*self.spending, event])
+                self.spending = sum_spending([*self.spending, event])
 
     def _written(self, event: Adopted | Missed) -> None:
         self.drafts, before = [], None if event.repairs is None else self.lines[event.repairs]
@@ -278,7 +278,7 @@ class Journal:
 
 
 def _to_json(event: Event) -> dict[str, Any]:
-    return sealed({"event": _TAGS[type(event)], **to_data(event)})
+    return with_checksum({"event": _TAGS[type(event)], **to_data(event)})
 
 
 def _damaged(path: Path) -> InputError:

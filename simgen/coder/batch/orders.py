@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Order:
+class JobRequest:
     """A request for `count` worlds. `image` is anything that `read_picture` takes."""
 
     id: str
@@ -48,7 +48,7 @@ class Order:
         object.__setattr__(self, "seed", int(self.seed))
 
 
-def read_orders(requests: Requests, count: int = 1, seed: int = 0) -> list[Order]:
+def read_requests(requests: Requests, count: int = 1, seed: int = 0) -> list[JobRequest]:
     """The orders in a file or a list. `count` and `seed` serve the rows that have none of their own.
 
     A row's seed comes from its words and not from its place, so that rows can be added without changing the others.
@@ -61,7 +61,7 @@ def read_orders(requests: Requests, count: int = 1, seed: int = 0) -> list[Order
         source, beside, rows = "The list", Path(), ((f"Request {n}", row) for n, row in enumerate(requests, 1))
     else:
         raise InputError(f"requests must be the path of a file, or a list, not {type(requests).__name__}.")
-    orders: list[Order] = []
+    orders: list[JobRequest] = []
     places: dict[str, str] = {}
     repeats: dict[str, int] = {}
     ignored: dict[str, None] = {}
@@ -77,7 +77,7 @@ def read_orders(requests: Requests, count: int = 1, seed: int = 0) -> list[Order
             text = " ".join(unicodedata.normalize("NFC", text).split())
             words = text.encode(errors="replace").decode()
             repeats[words] = repeats.get(words, -1) + 1
-            order = Order(
+            order = JobRequest(
                 printable(str(cells.get("id", len(orders) + 1))),
                 text,
                 _whole("count", cells.get("count", count)),

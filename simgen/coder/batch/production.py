@@ -13,31 +13,31 @@ from simgen.coder.batch.journal import (
     Drafted,
     Dropped,
     Failed,
-    Journal,
     Line,
     Made,
     Missed,
     Remade,
+    RequestJournal,
     Stated,
     Steadied,
 )
-from simgen.coder.batch.orders import Order
+from simgen.coder.batch.orders import JobRequest
 from simgen.coder.batch.receipts import JournalledAccount
 from simgen.coder.batch.variation import Candidate, Settings, free_parameters
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
 from simgen.coder.statement import StatementStore
 from simgen.errors import KeyRefusedError, ModelError
 from simgen.files.writing import write_file
 from simgen.generation.family import Family, RejectedError, Trial
-from simgen.generation.harvest import most_tries, previewed, tell_once
+from simgen.generation.harvest import max_candidates, tell_once, with_preview
 from simgen.jobs.pool import Pool
 from simgen.jobs.progress import Progress
 from simgen.packs.format import WorldInfo
 from simgen.packs.record import OVERLAY
 from simgen.scene.parameters import Parameter
-from simgen.scene.syntax import parsed
+from simgen.scene.syntax import parse_code
 from simgen.seeds import derive_seed
 from simgen.world.findings import Report
 from simgen.world.world import World
@@ -63,28 +63,34 @@ def programs_for(count: int, terms: CoderConfig, programs: int | None) -> int:
 
 
 @dataclass(frozen=True)
-class Workshop:
+class JobContext:
     """What the requests of a job share. `keep` stores a world and its preview for a journal."""
 
     terms: CoderConfig
     programs: int | None
     pool: Pool
-    keep: Callable[[Journal, int, World, bytes], WorldInfo]
+    keep: Callable[[RequestJournal, int, World, bytes], WorldInfo]
 
 
-class Production:
+class RequestWorker:
     """Every step is chosen from the journal alone, so neither an interruption nor the number of workers changes it.
 
     `label` starts its messages.
     """
 
     def __init__(
-        self, order: Order, brief: Brief, journal: Journal, account: JournalledAccount, shop: Workshop, label: str
+        self,
+        order: JobRequest,
+        scene_request: SceneRequest,
+        journal: RequestJournal,
+        tracker: JournalledAccount,
+        shop: JobContext,
+        label: str,
     ) -> None:
-        self._order, self._journal, self._account, self._shop, self._label = order, journal, account, shop, label
+        self._order, self._journal, self._tracker, self._shop, self._label = order, journal, tracker, shop, label
         statement = StatementStore(journal.statement, lambda text: journal.add(Stated(text)))
-        brief = replace(brief, has_program=bool(journal.live))
-        self._commission = RepairLoop(brief, shop.terms, account, statement=statement)
+        scene_request = replace(scene_request, has_program=bool(journal.live))
+        self._commission = RepairLoop(scene_request, shop.terms, tracker, statement=statement)
         self._commission.on_draft = self._keep_draft
         self._has_model = shop.terms.uses_model
         self._programs = programs_for(order.count, shop.terms, shop.programs)
@@ -94,7 +100,7 @@ class Production:
         """Add worlds to the journal until there are enough. Otherwise raise the reason."""
         self._progress = progress
         while len(self._journal.worlds) < self._order.count:
-            self._account.require_time()
+            self._tracker.require_time()
             (self._upkeep() or self._build)()
 
     def remake(self, index: int) -> None:
@@ -107,7 +113,7 @@ class Production:
             trial = self._commission.review(trial)
             if trial.world is not None and trial.report.ok:
                 self._journal.add(Remade(index, self._shop.keep(self._journal, index, trial.world, preview)))
-                self._account.receipts.settle()
+                self._tracker.receipts.settle()
                 _log.warning("%sWorld %d was damaged, and has been built again.", self._label, index)
                 return
         summary = f"World {index} is damaged, and its program no longer gives a valid one."
@@ -127,7 +133,7 @@ class Production:
         journal = self._journal
         if not journal.live:
             return self._write
-        if journal.tries >= most_tries(self._order.count) or journal.streak >= _LONGEST_STREAK:
+        if journal.tries >= max_candidates(self._order.count) or journal.streak >= _LONGEST_STREAK:
             return self._give_up
         if self._has_model:
             for line in journal.live:
@@ -157,7 +163,7 @@ class Production:
         try:
             attempt = self._attempt(seed, ailing)
         except (RejectedError, ModelError) as error:
-            self._account.require_time()
+            self._tracker.require_time()
             if isinstance(error, KeyRefusedError) or (isinstance(error, ModelError) and not journal.live):
                 raise
             self._settle(Missed(repairs))
@@ -175,7 +181,7 @@ class Production:
     def _attempt(self, seed: int, ailing: Line | None) -> Attempt:
         commission, failed = self._commission, [] if ailing is None else [_as_attempt(ailing)]
         for draft in self._journal.drafts:
-            failed.append(commission.probe(draft, seed))
+            failed.append(commission.try_program(draft, seed))
             if failed[-1].best.report.ok:
                 return failed[-1]
         others = [line.program.family for line in self._journal.lines if line in self._journal.live]
@@ -193,13 +199,13 @@ class Production:
         free: tuple[Parameter, ...] = ()
         if self._has_model and len(journal.worlds) + 1 < self._order.count:
             valid = next(number for number, trial in enumerate(trials) if trial.report.ok)
-            free = free_parameters(self._commission.brief, recipe, valid, world, self._shop.pool)
+            free = free_parameters(self._commission.scene_request, recipe, valid, world, self._shop.pool)
             # If only the time or the key has given out, the world in hand is still kept.
-            self._account.require_uninterrupted()
+            self._tracker.require_uninterrupted()
         events, made = [], len(journal.worlds)
         for trial in trials:
             if made < self._order.count:
-                events.append(self._result(len(journal.lines), made, *previewed(trial), {}))
+                events.append(self._result(len(journal.lines), made, *with_preview(trial), {}))
                 made += trial.report.ok
         # In one write, or a kill between them would have these worlds judged again, and in another order.
         self._note(Adopted(attempt.family, seed, len(trials), free, repairs), *events)
@@ -209,14 +215,14 @@ class Production:
         journal, lines = self._journal, [(line, line.next) for line in self._journal.live]
 
         def candidates() -> Iterator[Candidate]:
-            for step in range(most_tries(self._order.count)):
+            for step in range(max_candidates(self._order.count)):
                 for line, first in lines:
                     recipe = self._commission.recipe(line.program.family, line.program.seed)
                     yield Candidate(recipe, first + step, line.free if first + step >= line.program.plain else ())
 
         with closing(self._shop.pool.map(Candidate.build, candidates())) as results:
             for trial, preview, settings in results:
-                self._account.require_time()
+                self._tracker.require_time()
                 judged = self._commission.review(trial)
                 self._note(self._result(journal.live[0].number, len(journal.worlds), judged, preview, settings))
                 if len(journal.worlds) == self._order.count or self._upkeep() is not None:
@@ -236,13 +242,13 @@ class Production:
         journal = self._journal
         journal.add(*events)
         if any(isinstance(event, Made) for event in events):
-            self._account.receipts.settle()
+            self._tracker.receipts.settle()
         rejected = sum(each.next - each.made for each in journal.lines)
         self._progress(BUILDING, len(journal.worlds), self._order.count, f"{rejected} rejected" if rejected else "")
 
     def _settle(self, *events: Missed | Dropped) -> None:
         self._journal.add(*events)
-        self._account.receipts.settle()
+        self._tracker.receipts.settle()
 
     def _give_up(self) -> None:
         journal = self._journal
@@ -266,6 +272,6 @@ def _as_attempt(line: Line) -> Attempt:
 def _essence(family: Family) -> str:
     """The same for programs that differ only in comments and layout."""
     try:
-        return ast.dump(parsed(family.program))
+        return ast.dump(parse_code(family.program))
     except (SyntaxError, RecursionError):
         return family.program

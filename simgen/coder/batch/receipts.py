@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
-from simgen.coder.batch.journal import Journal
+from simgen.coder.batch.journal import RequestJournal
 from simgen.coder.recording import transcribe
 from simgen.files.lines import append_lines, cut_to_whole_lines, read_lines
-from simgen.llm.account import Account
-from simgen.llm.cache import Cache, digest
+from simgen.llm.account import BudgetTracker
+from simgen.llm.cache import ReplyCache, digest
 from simgen.llm.messages import Exchange
 from simgen.packs.record import TRANSCRIPT
 
 _REPLIES = "replies.jsonl"
 
 
-class Receipts(Cache):
+class Receipts(ReplyCache):
     """The job's cache, and before it the replies of an earlier run whose work never reached the journal.
 
     Each of those is given once. The replies of this run are kept only for the next, so nothing else changes.
     """
 
-    def __init__(self, cache: Cache, journal: Journal) -> None:
+    def __init__(self, cache: ReplyCache, journal: RequestJournal) -> None:
         super().__init__(cache.folder)
         self._path, self.replayed = journal.folder / _REPLIES, 0
         self._earlier: dict[str, list[Any]] = {}
@@ -51,10 +51,10 @@ class Receipts(Cache):
         self._path.unlink(missing_ok=True)
 
 
-class JournalledAccount(Account):
+class JournalledAccount(BudgetTracker):
     """Its transcript goes to the request's folder, and does not stay in memory."""
 
-    def __init__(self, job: Account, journal: Journal) -> None:
+    def __init__(self, job: BudgetTracker, journal: RequestJournal) -> None:
         self.receipts, self._journal = Receipts(job.cache, journal), journal
         super().__init__(job.budget, self.receipts, job)
 

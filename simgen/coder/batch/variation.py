@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.offline import vocabulary
-from simgen.coder.offline.words import amount_in, hour_in, measure_in, split
+from simgen.coder.offline.words import parse_amount, parse_hour, parse_measure, tokenize
 from simgen.errors import InputError
 from simgen.generation.family import Trial
-from simgen.generation.harvest import Recipe, previewed
+from simgen.generation.harvest import Recipe, with_preview
 from simgen.jobs.pool import Pool
 from simgen.scene.draft import SceneError
 from simgen.scene.parameters import Parameter
 from simgen.scene.plurals import singular
 from simgen.scene.sandbox import run_program
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 from simgen.world.parameters import ParameterValue
 from simgen.world.world import World
 
@@ -40,18 +40,20 @@ class Candidate:
         """The trial, its preview and the values that it had. Values that go against the request are not used."""
         settings = {each.name: _drawn(each, self.recipe.seed, self.number) for each in self.free}
         if settings and (trial := _turned((self.recipe, self.number, settings))) is not None:
-            return *previewed(trial), settings
+            return *with_preview(trial), settings
         return *self.recipe.attempt_with_preview(self.number), {}
 
 
-def free_parameters(brief: Brief, recipe: Recipe, number: int, world: World, pool: Pool) -> tuple[Parameter, ...]:
+def free_parameters(
+    scene_request: SceneRequest, recipe: Recipe, number: int, world: World, pool: Pool
+) -> tuple[Parameter, ...]:
     """The parameters that may be turned, each narrowed to what keeps the request true.
 
     `world` is the recipe's candidate `number`. It is built again at the ends of each range, to see what changes.
     """
-    if brief.image is not None:
+    if scene_request.image is not None:
         return ()
-    family, wording = recipe.family, _Wording(brief.request)
+    family, wording = recipe.family, _Wording(scene_request.request)
     try:
         declared = run_program(family.program, recipe.seed_of(number), {}, family.skills or ()).parameters
     except SceneError:
@@ -99,7 +101,7 @@ def _narrowed(parameter: Parameter, values: Sequence[ParameterValue]) -> Paramet
 
 
 def _drawn(parameter: Parameter, seed: int, number: int) -> ParameterValue:
-    draw, low, high = stream(seed, "parameter", parameter.name, number), parameter.low or 0, parameter.high or 0
+    draw, low, high = random_stream(seed, "parameter", parameter.name, number), parameter.low or 0, parameter.high or 0
     if isinstance(parameter.default, str):
         return draw.choice(parameter.choices)
     if isinstance(parameter.default, float):
@@ -111,7 +113,7 @@ class _Wording:
     """What a request pins down. A bare plural, as in "a yard with crates", asks only that there be some."""
 
     def __init__(self, request: str) -> None:
-        words = split(request)
+        words = tokenize(request)
         self._words = set(words) | {part for word in words for part in word.split("_")}
         self._numbers: set[float] = set()
         self._exact: set[str] = set()
@@ -121,17 +123,17 @@ class _Wording:
                 r"[,.;] |\b(?:with|and) ", " ".join(words[max(0, position - _WORDS_BEFORE) : position + 1])
             )
             phrase = before[-1].split() or [word]
-            amount, _ = amount_in(phrase, plural=True)
+            amount, _ = parse_amount(phrase, plural=True)
             if amount is not None:
                 self._numbers |= {amount.count, amount.least}
-            if (measure := measure_in(word)) is not None:
+            if (measure := parse_measure(word)) is not None:
                 self._numbers |= {*measure.sides, *filter(None, [measure.area])}
             head = word.rpartition("_")[2]
             is_described = amount is not None or any(each in vocabulary.FILLS for each in phrase)
             (self._some if head != singular(head) and not is_described else self._exact).add(singular(head))
-        self._has_size = any(word in vocabulary.SCALES or measure_in(word) for word in words)
+        self._has_size = any(word in vocabulary.SCALES or parse_measure(word) for word in words)
         self._has_fill = any(word in vocabulary.FILLS for word in words)
-        self._has_style = any(word in vocabulary.STYLES or hour_in(word) is not None for word in words)
+        self._has_style = any(word in vocabulary.STYLES or parse_hour(word) is not None for word in words)
 
     def fixes(self, parameter: Parameter) -> bool:
         """Whether the request gives the default's value, or says how much there is of what the parameter names."""

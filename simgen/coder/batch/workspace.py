@@ -9,16 +9,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from simgen.coder.batch.journal import JOURNAL, Journal, Withdrawn
-from simgen.coder.batch.orders import Order
+from simgen.coder.batch.journal import JOURNAL, RequestJournal, Withdrawn
+from simgen.coder.batch.orders import JobRequest
 from simgen.coder.recording import new_job_id
 from simgen.errors import InputError
-from simgen.files.locking import locked
-from simgen.files.output import Output
+from simgen.files.locking import lock_folder
+from simgen.files.output import OutputFolder
 from simgen.files.publishing import link_or_copy
 from simgen.files.reading import to_data
 from simgen.files.resuming import changed_settings
-from simgen.files.staging import clear_leftovers, staged
+from simgen.files.staging import clear_leftovers, stage_folder
 from simgen.packs import format as stored
 from simgen.packs import record as records
 from simgen.packs.format import WorldInfo
@@ -34,11 +34,11 @@ _FLAGS = {"body": "--robot", "sampling": "--episodes", "base": "--base"}
 _log = logging.getLogger(__name__)
 
 
-def work_folder(output: Output) -> Path:
+def work_folder(output: OutputFolder) -> Path:
     return output.beside("unfinished")
 
 
-def check_output(output: Output) -> None:
+def check_output(output: OutputFolder) -> None:
     """Refuse a destination at which the job may neither begin nor carry on."""
     output.require_writable()
     has_job = (work_folder(output) / records.FOLDER / records.HEAD).exists()
@@ -53,17 +53,19 @@ def check_output(output: Output) -> None:
 
 
 @contextmanager
-def open_workspace(output: Output, settings: JobSettings, orders: Mapping[str, Order]) -> Iterator["Workspace"]:
+def open_workspace(
+    output: OutputFolder, settings: JobSettings, orders: Mapping[str, JobRequest]
+) -> Iterator["WorkFolder"]:
     """`orders` are by the folder that each has. The workspace stays only while it holds what no pack does."""
     output.require_writable()
     root = work_folder(output)
     root.mkdir(parents=True, exist_ok=True)
-    with locked(root, output.busy_message):
+    with lock_folder(root, output.busy_message):
         was_empty, space = not (root / records.FOLDER / records.HEAD).exists(), None
         try:
             clear_leftovers(output)
             check_output(output)
-            space = Workspace(output, settings, orders)
+            space = WorkFolder(output, settings, orders)
             yield space
         finally:
             if was_empty if space is None else not space.is_needed:
@@ -72,10 +74,10 @@ def open_workspace(output: Output, settings: JobSettings, orders: Mapping[str, O
                     root.rmdir()
 
 
-class Workspace:
+class WorkFolder:
     """It is laid out as a pack is, but a world's name comes from its request, since its place is not yet known."""
 
-    def __init__(self, output: Output, settings: JobSettings, orders: Mapping[str, Order]) -> None:
+    def __init__(self, output: OutputFolder, settings: JobSettings, orders: Mapping[str, JobRequest]) -> None:
         self.out, self.root, self.orders = output.path, work_folder(output), orders
         self._output = output
         self._writing, self._is_published = threading.Lock(), False
@@ -91,9 +93,11 @@ class Workspace:
                 f"{self.out} is not the pack of the job to resume. Move it away, or start again with --force."
             )
         found = (f"{records.FOLDER}/{path.parent.name}" for path in self.root.glob(f"{records.FOLDER}/*/{JOURNAL}"))
-        self.journals = {name: Journal(self.root / name, self._has_world) for name in dict.fromkeys([*orders, *found])}
+        self.journals = {
+            name: RequestJournal(self.root / name, self._has_world) for name in dict.fromkeys([*orders, *found])
+        }
         self._require_same_requests()
-        records.write_record(self.root, self._head)
+        records.write_job_record(self.root, self._head)
 
     @property
     def is_needed(self) -> bool:
@@ -116,7 +120,7 @@ class Workspace:
                 except InputError:
                     yield folder, index
 
-    def keep(self, journal: Journal, index: int, world: World, preview: bytes) -> WorldInfo:
+    def keep(self, journal: RequestJournal, index: int, world: World, preview: bytes) -> WorldInfo:
         name = _world_name(journal.folder.name, index)
         with self._writing:
             shutil.rmtree(stored.world_folder(self.root, name), ignore_errors=True)
@@ -130,7 +134,7 @@ class Workspace:
     def finish(self) -> tuple[JobRecord, Pack | None]:
         record, worlds = self._snapshot()
         if not worlds:
-            records.write_record(self.root, record)
+            records.write_job_record(self.root, record)
             return record, None
         self._publish(record, worlds)
         self._is_published = True
@@ -149,21 +153,21 @@ class Workspace:
             work = programs, journal.rounds, tokens, round(journal.seconds, 1)
             asked = order.id, order.request, order.seed, order.count
             outcomes.append(RequestOutcome(*asked, status, ids, *work, cause, folder))
-        spending = records.summed(each for journal in self.journals.values() for each in journal.spending)
+        spending = records.sum_spending(each for journal in self.journals.values() for each in journal.spending)
         return replace(self._head, outcomes=tuple(outcomes), spending=spending), worlds
 
     def _publish(self, record: JobRecord, worlds: list[WorldInfo]) -> None:
         if not worlds:
             return
         is_ours = self._owns_destination()
-        output = Output(self.out, stored.KIND, force=is_ours or (self.root / _FORCED).exists(), is_claimed=True)
+        output = OutputFolder(self.out, stored.KIND, force=is_ours or (self.root / _FORCED).exists(), is_claimed=True)
         infos = [replace(info, id=f"{index:04d}") for index, info in enumerate(worlds)]
-        with staged(output, extends=is_ours and _begins_with_pack(infos, self.out)) as staging:
+        with stage_folder(output, extends=is_ours and _begins_with_pack(infos, self.out)) as staging:
             for kept, info in zip(worlds, infos, strict=True):
                 _mirror(stored.world_folder(self.root, kept.id), stored.world_folder(staging, info.id))
             for folder in (*stored.SHARED, *self.journals):
                 _mirror(self.root / folder, staging / folder)
-            records.write_record(staging, record)
+            records.write_job_record(staging, record)
             missing = sum(order.count for order in self.orders.values()) - len(worlds)
             write_manifest(staging, record.settings.body, infos, missing)
 
@@ -171,12 +175,12 @@ class Workspace:
         if not self._output.exists:
             return True
         with suppress(InputError):
-            return (record := records.read_record(self.out)) is not None and record.id == self._head.id
+            return (record := records.read_job_record(self.out)) is not None and record.id == self._head.id
         return False
 
     def _earlier(self, settings: JobSettings) -> JobRecord | None:
         """The job to resume: the one that is here, or else the one that made the pack."""
-        record = records.read_record(self.root)
+        record = records.read_job_record(self.root)
         if record is not None and _has_worlds(self.root):
             return self._matched(record, settings)
         shares_requests = any((self.root / folder).exists() for folder in self.orders)
@@ -185,7 +189,7 @@ class Workspace:
             return record
         if not has_pack:
             return None
-        if (record := records.read_record(self.out)) is None:
+        if (record := records.read_job_record(self.out)) is None:
             raise self._no_journal()
         self._unpack(self._matched(record, settings))
         return record
@@ -209,7 +213,7 @@ class Workspace:
                 except (KeyError, InputError):
                     # An empty folder keeps the world's place in the journal until it has been remade.
                     stored.world_folder(self.root, name).mkdir(parents=True, exist_ok=True)
-            if len(Journal(self.root / outcome.folder, self._has_world).worlds) < len(outcome.worlds):
+            if len(RequestJournal(self.root / outcome.folder, self._has_world).worlds) < len(outcome.worlds):
                 raise self._no_journal()
 
     def _no_journal(self) -> InputError:

@@ -11,7 +11,7 @@ from simgen.world.world import Room, SceneObject, World
 _MOST_OBJECTS = 8
 
 
-def findings_of(opinion: Opinion, world: World, criteria: dict[str, str]) -> list[Finding]:
+def critic_findings(opinion: Opinion, world: World, criteria: dict[str, str]) -> list[Finding]:
     """Anything but a pass gives at least one error."""
     if opinion.verdict == "unreadable":
         return [Finding("critic", f"The critic gave no readable verdict. {opinion.problems[0]}")]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean
 
 from simgen.coder.attempt import Attempt
-from simgen.coder.brief import Brief
-from simgen.coder.critic.complaints import findings_of
-from simgen.coder.critic.questions import Questions
+from simgen.coder.brief import SceneRequest
+from simgen.coder.critic.complaints import critic_findings
+from simgen.coder.critic.questions import CriticQuestions
 from simgen.coder.critic.rubric import load_rubric
 from simgen.coder.critic.verdicts import Opinion, read_opinion
 from simgen.errors import ContextError, TooManyPicturesError
@@ -27,10 +27,10 @@ _log = logging.getLogger(__name__)
 class Critic:
     """A vision model that judges the worlds of one brief. An `advisory` one rejects nothing in the end."""
 
-    def __init__(self, client: ModelClient, brief: Brief, advisory: bool = False) -> None:
-        self._client, self._brief, self._advisory = client, brief, advisory
+    def __init__(self, client: ModelClient, scene_request: SceneRequest, advisory: bool = False) -> None:
+        self._client, self._scene_request, self._advisory = client, scene_request, advisory
         self._rubric = load_rubric()
-        self._criteria = self._rubric.criteria(brief.kind)
+        self._criteria = self._rubric.criteria(scene_request.kind)
         self._one_sheet = False
         # A critic that has never been understood gets no second world.
         self._patience = 1
@@ -48,7 +48,7 @@ class Critic:
         if (world := trial.world) is None or not trial.report.ok:
             return trial
         opinion = self.opinion(self.questions(world))
-        report = trial.report.add("critic", findings_of(opinion, world, self._criteria))
+        report = trial.report.add("critic", critic_findings(opinion, world, self._criteria))
         judged = _with(trial, replace(report, critique=Critique(self._client.name, opinion.verdict, opinion.scores)))
         self._patience = self._patience - 1 if is_unreadable(judged) else _UNREADABLE_IN_A_ROW
         if is_unreadable(judged) and self._advisory:
@@ -62,10 +62,10 @@ class Critic:
             raise RejectedError(summary, program, judged.report)
         return judged
 
-    def settle(self, attempts: Sequence[Attempt]) -> Attempt | None:
+    def fallback(self, attempts: Sequence[Attempt]) -> Attempt | None:
         """When no round is left, the attempt that an advisory critic liked best of those that only it failed."""
         judged = [
-            (standing(trial.report.critique), number, index)
+            (verdict_rank(trial.report.critique), number, index)
             for number, attempt in enumerate(attempts)
             for index, trial in enumerate(attempt.trials)
             if trial.report.critique is not None and not trial.report.ok
@@ -75,18 +75,18 @@ class Critic:
         chosen = attempts[max(judged)[1]]
         return replace(chosen, trials=tuple(map(_waived, chosen.trials)))
 
-    def questions(self, world: World) -> Questions:
-        return Questions(self._brief, self._rubric, world)
+    def questions(self, world: World) -> CriticQuestions:
+        return CriticQuestions(self._scene_request, self._rubric, world)
 
-    def opinion(self, questions: Questions) -> Opinion:
+    def opinion(self, questions: CriticQuestions) -> Opinion:
         """If the answer to the rubric cannot be read, a plainer question follows."""
         opinion = self._on_the_rubric(questions)
         return self._ask(questions.on_one_sheet("critic_plain")) if opinion.verdict == "unreadable" else opinion
 
-    def _on_the_rubric(self, questions: Questions) -> Opinion:
+    def _on_the_rubric(self, questions: CriticQuestions) -> Opinion:
         if not self._one_sheet:
             try:
-                return self._ask(questions.in_full())
+                return self._ask(questions.with_separate_views())
             except (ContextError, TooManyPicturesError):
                 _log.info("%s cannot take the views one by one, so it gets them on one sheet.", self._client.name)
                 self._one_sheet = True
@@ -97,7 +97,7 @@ class Critic:
         return read_opinion(reply, question.text, self._criteria, self._rubric.pass_mark)
 
 
-def standing(said: Critique | Opinion) -> tuple[int, float]:
+def verdict_rank(said: Critique | Opinion) -> tuple[int, float]:
     """Sorts from the worst to the best: by verdict, and then by mean score."""
     return _RANKS.index(said.verdict), fmean(said.scores.values()) if said.scores else 0.0
 

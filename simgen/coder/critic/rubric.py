@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from simgen.coder.brief import Kind
+from simgen.coder.brief import RequestKind
 from simgen.files import library
 from simgen.files.reading import read_yaml
 
@@ -23,7 +23,7 @@ class Rubric(BaseModel):
     image: _Criteria
     edit: _Criteria
 
-    def criteria(self, kind: Kind) -> dict[str, str]:
+    def criteria(self, kind: RequestKind) -> dict[str, str]:
         return {"text": self.text, "image": self.image, "edit": self.edit}[kind]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from simgen.coder.critic.rubric import BEST_SCORE
 from simgen.errors import printable
 from simgen.llm.messages import Reply
-from simgen.llm.replies import without_thinking
+from simgen.llm.replies import strip_reasoning
 from simgen.world.findings import Verdict
 
 _MOST_PROBLEMS, _LONGEST = 5, 300
@@ -42,7 +42,7 @@ class Opinion:
 
 def read_opinion(reply: Reply, question: str, criteria: Collection[str], pass_mark: float) -> Opinion:
     """Of verdicts that disagree the worst counts, and a pass with a score under the mark needs improvement."""
-    text = without_thinking(reply.text)
+    text = strip_reasoning(reply.text)
     answers = [answer for answer, source in _answers(text) if _squeezed(source) not in _squeezed(question)]
     opinions = [_from_json(answer, criteria) for answer in answers]
     if not answers and (bare := _BARE.fullmatch(text)):

@@ -5,20 +5,20 @@ from dataclasses import replace
 from simgen.coder.edit.altering import take_out
 from simgen.coder.edit.clauses import TO
 from simgen.coder.edit.destinations import places_for
-from simgen.coder.edit.groups import OPENINGS, Group, Noun
-from simgen.coder.edit.stock import Choice, Thing
-from simgen.coder.edit.wants import Want
-from simgen.coder.edit.work import UNSAID, Work
+from simgen.coder.edit.groups import OPENINGS, Noun, NounGroup
+from simgen.coder.edit.stock import EditObject, ObjectSelection
+from simgen.coder.edit.wants import ObjectChange
+from simgen.coder.edit.work import UNSAID, EditContext
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.accounting import with_article
 from simgen.coder.offline.describing import mention_of
 from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.fitting import sizes_for
-from simgen.coder.offline.lines import Code, call, variable
-from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.lines import RawCode, format_call, new_variable
+from simgen.coder.offline.mentions import Mention, ParsedRequest
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
-from simgen.coder.offline.spaces import Options
-from simgen.coder.offline.words import amount_in
+from simgen.coder.offline.spaces import CallOptions
+from simgen.coder.offline.words import parse_amount
 from simgen.errors import InputError
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.world.assets import Vec2
@@ -28,7 +28,7 @@ _COLOURS |= {"white": "#f0f0ec", "black": "#222222", "grey": "#8a8a8a", "gray": 
 _COLOURS |= {"pink": "#e09ab0", "purple": "#70488f"}
 
 
-def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | None) -> list[Thing]:
+def add(work: EditContext, group: NounGroup, point: Vec2 | None, carriers: list[EditObject] | None) -> list[EditObject]:
     phrase, stock = group.subject.phrase, work.stock
     if group.subject.room:
         work.grouper.pass_over([group.subject.room.word], phrase)
@@ -42,7 +42,7 @@ def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | No
     places = places_for(work, group, name, None)
     if carriers and not group.links:
         relation = "on" if is_small_thing else "around" if name in known.SEATS else "near"
-        places = [({relation: Code(thing.name)}, {}) for thing in carriers]
+        places = [({relation: RawCode(thing.name)}, {}) for thing in carriers]
     elif point is not None:
         work.reading.ignore(group.position or "", *(relation for relation, _ in group.links))
         places = [({"at": point}, {"at": point, "rooms": tuple(rooms)})]
@@ -66,25 +66,25 @@ def add(work: Work, group: Group, point: Vec2 | None, carriers: list[Thing] | No
         if "at" in where and count > 1:
             raise InputError(f"One point takes one object, and the change has {count}. Give each its own.")
         line = (
-            call("move", Code(_maker(work, mention, **number, **look)), **where)
+            format_call("move", RawCode(_maker(work, mention, **number, **look)), **where)
             if is_moved
             else _maker(work, mention, **where, **number, **look)
         )
         room = next(iter(wanted.get("rooms") or ()), None)  # type: ignore[call-overload]
-        made.append(Thing(variable(f"new_{name}", work.variables), name, room))
+        made.append(EditObject(new_variable(f"new_{name}", work.variables), name, room))
         work.intent.lines.append(f"{made[-1].name} = {line}")
         least, most = (amount.least, amount.most) if count == amount.count else (count, amount.most and count)
-        work.intent.wants.append(replace(Want("add", name, least, most), **wanted))  # type: ignore[arg-type]
+        work.intent.wants.append(replace(ObjectChange("add", name, least, most), **wanted))  # type: ignore[arg-type]
     stock.things += made
     stock.latest = stock.latest if group.links and is_small_thing else made
     return made
 
 
-def replace_with(work: Work, groups: list[Group], verb: str) -> bool:
+def replace_with(work: EditContext, groups: list[NounGroup], verb: str) -> bool:
     """As in "replace the sofa with a bed" and "turn the sofa into a bed"."""
     old, *new = groups
     if not new and old.links and TO in old.links[-1][1].phrase.said and old.links[-1][0] == "in":
-        new = [Group(old.links.pop()[1])]
+        new = [NounGroup(old.links.pop()[1])]
     elif not new or (verb != "replace" and new[0].subject.phrase.joins):
         return False
     if new[0].ways and not old.ways:
@@ -101,18 +101,18 @@ def replace_with(work: Work, groups: list[Group], verb: str) -> bool:
     )
     replaced, gone = (choice.chosen, []) if each else (choice.chosen[:spare], choice.chosen[spare:])
     if gone:
-        work.intent.lines.append(call("remove", work.stock.code(gone)))
+        work.intent.lines.append(format_call("remove", work.stock.code(gone)))
     work.reading.ignore(*[mention.measure.word] if mention.measure else [])
     work.grouper.passed_over += [word for word in new[0].subject.phrase.said if word in known.SCALES]
-    line = call("replace", work.stock.code(replaced), mention.name, **({"count": each} if each > 1 else {}))
-    made = Thing(variable(f"new_{mention.name}", work.variables), mention.name, choice.chosen[0].room)
+    line = format_call("replace", work.stock.code(replaced), mention.name, **({"count": each} if each > 1 else {}))
+    made = EditObject(new_variable(f"new_{mention.name}", work.variables), mention.name, choice.chosen[0].room)
     work.want("remove", choice, line)
     work.intent.lines[-1] = f"{made.name} = {line}"
     total = each * count + spare
     if each and spare:
-        work.intent.lines.append(_maker(work, mention, near=Code(f"{made.name}[0]"), count=spare))
+        work.intent.lines.append(_maker(work, mention, near=RawCode(f"{made.name}[0]"), count=spare))
     rooms = tuple(sorted({thing.room for thing in choice.pool if thing.room}))
-    work.intent.wants.append(Want("add", mention.name, total, total, rooms=rooms))
+    work.intent.wants.append(ObjectChange("add", mention.name, total, total, rooms=rooms))
     work.stock.things = [*(thing for thing in work.stock.things if thing not in choice.chosen), made]
     work.stock.latest = [made]
     for group in new[1:]:
@@ -120,17 +120,17 @@ def replace_with(work: Work, groups: list[Group], verb: str) -> bool:
     return True
 
 
-def recount(work: Work, group: Group, word: str) -> None:
+def recount(work: EditContext, group: NounGroup, word: str) -> None:
     """Add or remove things until there are as many as is said, or "double" or "half" as many as there were."""
     phrase = group.subject.phrase
-    amount, rest = amount_in(phrase.said, True)
+    amount, rest = parse_amount(phrase.said, True)
     every = replace(phrase, said=["all", *(each for each in rest if each not in ARTICLES)])
     there = []
     if work.stock.has(every):
-        there = work.subjects(Group(Noun(every, group.subject.room), list(group.links), list(group.ways))).chosen
+        there = work.subjects(NounGroup(Noun(every, group.subject.room), list(group.links), list(group.ways))).chosen
     wanted = amount.count if amount else {"double": 2 * len(there), "halve": len(there) // 2}.get(word, len(there))
     if wanted < len(there):
-        take_out(work, Choice(there[wanted:], there))
+        take_out(work, ObjectSelection(there[wanted:], there))
     elif wanted > len(there) and word not in ("trim", "reduce"):
         rooms = {thing.room for thing in there}
         more = replace(phrase, said=[str(wanted - len(there)), *every.said[1:]])
@@ -141,13 +141,13 @@ def recount(work: Work, group: Group, word: str) -> None:
         raise InputError(f"There are {len(there)} of {phrase.stem.replace('_', ' ')} now, so that changes nothing.")
 
 
-def add_wall(work: Work, ends: tuple[Vec2, Vec2]) -> None:
+def add_wall(work: EditContext, ends: tuple[Vec2, Vec2]) -> None:
     (x0, y0), (x1, y1) = ends
-    work.intent.lines.append(call("wall", *ends))
-    work.intent.wants.append(Want("add", "wall", 1, 1, at=((x0 + x1) / 2, (y0 + y1) / 2)))
+    work.intent.lines.append(format_call("wall", *ends))
+    work.intent.wants.append(ObjectChange("add", "wall", 1, 1, at=((x0 + x1) / 2, (y0 + y1) / 2)))
 
 
-def _usual_room(work: Work, name: str) -> Options:
+def _usual_room(work: EditContext, name: str) -> CallOptions:
     """The solver finds the room for usual furniture, and not for what a room only sometimes has."""
     kinds = load_room_kinds()
     rooms = [(room.id, kinds[room.kind]) for room in work.world.rooms if room.kind in kinds]
@@ -158,7 +158,7 @@ def _usual_room(work: Work, name: str) -> Options:
     return {"within": found} if found else {}
 
 
-def _mention(work: Work, phrase: Phrase, room: str | None) -> Mention:
+def _mention(work: EditContext, phrase: Phrase, room: str | None) -> Mention:
     name = phrase.meanings.get("object", "")
     kinds = [each.kind for each in work.world.rooms if each.id == room] or ["park"] * (not work.world.rooms)
     local = known.LOCAL_NAMES.get(kinds[0], {}).get(phrase.stem) if kinds else None
@@ -168,7 +168,7 @@ def _mention(work: Work, phrase: Phrase, room: str | None) -> Mention:
             f'The offline coder cannot add "{phrase.word}". Name an asset: `simgen assets list` shows them.'
         )
     said = [word for word in phrase.said if word not in (*UNSAID, *work.grouper.ids)]
-    own = Reading()
+    own = ParsedRequest()
     mention = mention_of(replace(phrase, said=said, meanings={"object": name}), own)
     work.grouper.pass_over(own.ignored, phrase)
     omissions = work.grouper.omissions
@@ -182,13 +182,13 @@ def _mention(work: Work, phrase: Phrase, room: str | None) -> Mention:
     return mention
 
 
-def _maker(work: Work, mention: Mention, **where: object) -> str:
+def _maker(work: EditContext, mention: Mention, **where: object) -> str:
     """The call that adds an asset, or a box like one that the world has."""
     if mention.name in work.catalogue.designs:
-        return call("place", mention.name, **sizes_for(mention, work.catalogue), **where)
+        return format_call("place", mention.name, **sizes_for(mention, work.catalogue), **where)
     model = next((item for item in work.world.objects if item.category == mention.name), None)
     if model is None or model.is_wall:
         raise InputError(f"The offline coder cannot add a {mention.word}. Choose a language model with --model.")
     if len(model.asset.parts) > 1:
-        return call("place", mention.name, **where)
-    return call("box", mention.name, size=model.asset.size, **{"colour": model.asset.parts[0].colour, **where})
+        return format_call("place", mention.name, **where)
+    return format_call("box", mention.name, size=model.asset.size, **{"colour": model.asset.parts[0].colour, **where})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from simgen.coder.edit.rewording import plainly
-from simgen.coder.offline.words import amount_in, measure_in, split
+from simgen.coder.offline.words import parse_amount, parse_measure, tokenize
 from simgen.errors import InputError
 from simgen.world.assets import Vec2
 
@@ -129,7 +129,7 @@ def _parts(verb: str, text: str) -> list[str]:
     """ "The sofa longer and the desk smaller" are two changes, and "the sofa and the desk smaller" one."""
     parts = [""]
     for piece in re.split(r"(?:,| and|, and) (?=the )", text) if verb in ("move", "turn", "make") else [text]:
-        if any(word in _HOW or word[0].isdigit() for word in split(parts[-1])):
+        if any(word in _HOW or word[0].isdigit() for word in tokenize(parts[-1])):
             parts.append("")
         parts[-1] += f" and {piece}" if parts[-1] else piece
     return parts
@@ -150,7 +150,7 @@ def _clause(verb: str, word: str, text: str) -> Clause:
         raise InputError(f'The offline coder reads no negative numbers, as in "{whole[:200]}". Say it the other way.')
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    clause = Clause(verb, word, whole, split(text), point)
+    clause = Clause(verb, word, whole, tokenize(text), point)
     if verb == "move" or (verb == "turn" and "facing" in clause.words):
         _take_steps(clause)
     if verb == "turn" and {"on", FROM} & {*clause.words[-1:]}:
@@ -163,14 +163,14 @@ def _clause(verb: str, word: str, text: str) -> Clause:
 
 
 def _length(word: str) -> float | None:
-    measure = measure_in(word)
+    measure = parse_measure(word)
     return measure.sides[0] if measure and len(measure.sides) == 1 else None
 
 
 def _number(word: str) -> float | None:
     if re.fullmatch(r"\d{1,6}(\.\d+)?", word):
         return float(word)
-    amount = amount_in([word], True)[0]
+    amount = parse_amount([word], True)[0]
     return float(amount.count) if amount and amount.most and word not in ("another", "both") else None
 
 
@@ -231,7 +231,7 @@ def _take_sizes(clause: Clause) -> None:
     factor = next((_FACTORS[word] for word in words if word in _FACTORS), None)
     share, is_absolute, lengths = None, False, []
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        number, measure = _number(word), measure_in(word)
+        number, measure = _number(word), parse_measure(word)
         if number and after == "percent":
             share, is_absolute = number / 100, before == "to"
         elif number and (after == "times" or (before in ("by", "of") and word[0].isdigit() and not after)):

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.recording import new_job_id, request_folder, transcribe
 from simgen.files.lines import cut_to_whole_lines
-from simgen.llm.account import Account
+from simgen.llm.account import BudgetTracker
 from simgen.packs import record as stored
 from simgen.packs.record import JobRecord, RequestOutcome, Spending
 
 
 @dataclass(frozen=True)
-class Cost:
+class EditUsage:
     """Of one world."""
 
     rounds: int = 0
@@ -22,27 +22,27 @@ class Cost:
     spending: tuple[Spending, ...] = ()
 
 
-class Books:
+class EditUsageLog:
     """The job folder of a pack that is being edited."""
 
-    def __init__(self, pack: Path, brief: Brief, terms: CoderConfig) -> None:
-        self._pack, self._brief, self._terms = pack, brief, terms
-        self._folder = request_folder(brief.kind, brief.request)
+    def __init__(self, pack: Path, scene_request: SceneRequest, terms: CoderConfig) -> None:
+        self._pack, self._scene_request, self._terms = pack, scene_request, terms
+        self._folder = request_folder(scene_request.kind, scene_request.request)
         (pack / self._folder).mkdir(parents=True, exist_ok=True)
         cut_to_whole_lines(pack / self._folder / stored.TRANSCRIPT)
 
-    def enter(self, account: Account | None) -> Cost:
+    def add_calls(self, tracker: BudgetTracker | None) -> EditUsage:
         """Add one world's calls to the transcript."""
-        if account is None:
-            return Cost()
-        spending = stored.summed(transcribe(self._pack / self._folder, each) for each in account.transcript)
-        return Cost(account.rounds, account.usage.tokens, account.usage.seconds, spending)
+        if tracker is None:
+            return EditUsage()
+        spending = stored.sum_spending(transcribe(self._pack / self._folder, each) for each in tracker.transcript)
+        return EditUsage(tracker.rounds, tracker.usage.tokens, tracker.usage.seconds, spending)
 
-    def close(self, costs: dict[str, Cost]) -> None:
+    def close(self, costs: dict[str, EditUsage]) -> None:
         """Write the job's record, from the cost of each of the pack's worlds by its id."""
         outcome = RequestOutcome(
             id="1",
-            request=self._brief.request,
+            request=self._scene_request.request,
             seed=0,
             count=len(costs),
             status="done",
@@ -54,5 +54,5 @@ class Books:
             cause=None,
             folder=self._folder,
         )
-        spending = stored.summed(each for cost in costs.values() for each in cost.spending)
-        stored.write_record(self._pack, JobRecord(new_job_id(), self._terms.job_settings(0), (outcome,), spending))
+        spending = stored.sum_spending(each for cost in costs.values() for each in cost.spending)
+        stored.write_job_record(self._pack, JobRecord(new_job_id(), self._terms.job_settings(0), (outcome,), spending))

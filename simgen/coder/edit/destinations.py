@@ -1,22 +1,24 @@
 """Where a clause says that something is to go, as arguments of scene code."""
 
 from simgen.coder.edit.clauses import TO
-from simgen.coder.edit.groups import AWAY, OPENINGS, Group, Noun
-from simgen.coder.edit.work import Work
+from simgen.coder.edit.groups import AWAY, OPENINGS, Noun, NounGroup
+from simgen.coder.edit.work import EditContext
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.discourse import is_small
 from simgen.coder.offline.phrases import EACH, PRONOUNS
-from simgen.coder.offline.spaces import Options
+from simgen.coder.offline.spaces import CallOptions
 from simgen.errors import InputError
 
-_POSITIONS: dict[str, Options] = {
+_POSITIONS: dict[str, CallOptions] = {
     "wall": {"against": "wall"},
     "corner": {"against": "corner"},
     "middle": {"middle": True},
 }
 
 
-def places_for(work: Work, group: Group, name: str, room: str | None) -> list[tuple[Options, dict[str, object]]]:
+def places_for(
+    work: EditContext, group: NounGroup, name: str, room: str | None
+) -> list[tuple[CallOptions, dict[str, object]]]:
     """The `where` arguments for each place that a group names, with what they should lead to."""
     position = known.POSITIONS.get(group.position or "")
     where, wanted = dict(_POSITIONS.get(position or "", {})), dict[str, object]()
@@ -43,8 +45,8 @@ def places_for(work: Work, group: Group, name: str, room: str | None) -> list[tu
 
 
 def _related(
-    work: Work, relation: str, noun: Noun, name: str, room: str | None, where: Options
-) -> list[tuple[Options, dict[str, object]]]:
+    work: EditContext, relation: str, noun: Noun, name: str, room: str | None, where: CallOptions
+) -> list[tuple[CallOptions, dict[str, object]]]:
     if relation == AWAY:
         raise InputError('The offline coder can move things "away from" others, and cannot add them so.')
     if (opening := noun.phrase.meanings.get("object")) in OPENINGS:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from simgen.coder.edit.clauses import FROM, TO
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.accounting import note_skipped_verbs
-from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.mentions import ParsedRequest
 from simgen.coder.offline.phrases import ARTICLES, PRONOUNS, Phrase, Phraser
-from simgen.coder.offline.words import amount_in
+from simgen.coder.offline.words import parse_amount
 from simgen.errors import InputError, unknown
-from simgen.scene.catalogue import Catalogue, as_name
+from simgen.scene.catalogue import Catalogue, normalize_name
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.world.world import World
 
@@ -47,7 +47,7 @@ class Noun:
 
 
 @dataclass
-class Group:
+class NounGroup:
     """One subject of a clause. `links` are its relations to objects, and `ways` to rooms and places.
 
     Its `carrier` is the group that it comes "with". One that `is_joined` is first, or follows a word such as "and".
@@ -57,7 +57,7 @@ class Group:
     links: list[tuple[str, Noun]] = field(default_factory=list)
     ways: list[tuple[str, Phrase]] = field(default_factory=list)
     position: str | None = None
-    carrier: "Group | None" = None
+    carrier: "NounGroup | None" = None
     is_joined: bool = True
 
 
@@ -68,8 +68,8 @@ class Grouper(Phraser):
     not done as asked, and is no cause to refuse it.
     """
 
-    def __init__(self, world: World, catalogue: Catalogue, reading: Reading) -> None:
-        own = {as_name(item.category): item.category for item in world.objects}
+    def __init__(self, world: World, catalogue: Catalogue, reading: ParsedRequest) -> None:
+        own = {normalize_name(item.category): item.category for item in world.objects}
         wider = copy.copy(catalogue)
         wider.names = catalogue.names | own | {word: word for word in OPENINGS}
         wider.names |= dict.fromkeys((EVERYTHING, "furniture", "object", "thing"), EVERYTHING)
@@ -82,9 +82,9 @@ class Grouper(Phraser):
         self._rooms = {room.id for room in world.rooms}
         self.ids: dict[str, str] = {}
         self.passed_over: list[str] = []
-        self.omissions = Reading()
+        self.omissions = ParsedRequest()
         self._catalogue = catalogue
-        self._named = {item.id: as_name(item.category) for item in world.objects}
+        self._named = {item.id: normalize_name(item.category) for item in world.objects}
         self._named |= {room.id: room.kind for room in world.rooms}
         self._named |= {each.id: "door" for each in world.doors} | {each.id: "window" for each in world.windows}
 
@@ -120,9 +120,9 @@ class Grouper(Phraser):
         self.ids[word := f"id{len(self.ids)}q"] = room
         return Phrase([], [word], self._named[room], self._named[room], {"room": self._named[room]})
 
-    def groups(self, words: list[str]) -> tuple[list[Group], list[tuple[str, Phrase]]]:
+    def groups(self, words: list[str]) -> tuple[list[NounGroup], list[tuple[str, Phrase]]]:
         """The groups, and the rooms and places that belong to none."""
-        groups: list[Group] = []
+        groups: list[NounGroup] = []
         loose: list[tuple[str, Phrase]] = []
         phrases, owner, joins = self.phrases(" ".join(words)), None, list[str]()
         note_skipped_verbs(phrases, self.omissions, self._catalogue)
@@ -148,11 +148,11 @@ class Grouper(Phraser):
                 group.links.append((relation or "in", Noun(phrase, owner)))
             else:
                 carrier = group and (group if "with" in breaks else group.carrier if "the" not in phrase.said else None)
-                groups.append(Group(Noun(phrase, owner), carrier=carrier, is_joined=bool(breaks) or not groups))
+                groups.append(NounGroup(Noun(phrase, owner), carrier=carrier, is_joined=bool(breaks) or not groups))
             owner = None
         return groups, loose
 
-    def _relation(self, joins: list[str], group: Group | None) -> str:
+    def _relation(self, joins: list[str], group: NounGroup | None) -> str:
         relation = ""
         for word in joins:
             if word in known.POSITIONS and group:
@@ -184,5 +184,5 @@ class Grouper(Phraser):
 
 def _runs_on(phrase: Phrase) -> bool:
     """Whether it is an object that belongs to the noun before, unlike that of "give the hall a mirror"."""
-    stands_alone = phrase.joins or set(ARTICLES) & set(phrase.said) or amount_in(phrase.said, True)[0]
+    stands_alone = phrase.joins or set(ARTICLES) & set(phrase.said) or parse_amount(phrase.said, True)[0]
     return "object" in phrase.meanings and not stands_alone and "more" not in phrase.said

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simgen.coder.brief import Brief
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
-from simgen.coder.edit.costs import Books, Cost
+from simgen.coder.edit.costs import EditUsage, EditUsageLog
 from simgen.coder.edit.difference import Difference
-from simgen.coder.edit.editor import Editor, Effect, Lines, Outcome, effect_of
-from simgen.coder.edit.revision import editing_terms, require_change
+from simgen.coder.edit.editor import EditEffect, EditLines, EditOutcome, PackEditor, effect_of
+from simgen.coder.edit.revision import edit_config, require_change
 from simgen.errors import InputError, SimgenError, require_whole
-from simgen.files.output import Output
-from simgen.files.resuming import ResumableJob, Steps
+from simgen.files.output import OutputFolder
+from simgen.files.resuming import ResumableJob, StagedSteps
 from simgen.files.staging import clear_leftovers, is_pending
 from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress, silent
-from simgen.llm.account import Account
+from simgen.jobs.progress import Progress, no_progress
+from simgen.llm.account import BudgetTracker
 from simgen.packs import format as stored
 from simgen.packs.damage import damaged_worlds
 from simgen.packs.pack import Pack
@@ -29,7 +29,7 @@ from simgen.packs.writer import drop_unfinished, replace_worlds, write_manifest,
 from simgen.render.preview import preview_png
 from simgen.scene.catalogue import library_digest
 from simgen.version import __version__
-from simgen.world.canonical import digest
+from simgen.world.canonical import content_digest
 from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
 from simgen.world.world import World
 
@@ -63,7 +63,7 @@ def edit(
     workers: int = 1,
     force: bool = False,
     resume: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **coding: Any,
 ) -> Edit:
     """Write a copy of a pack with a change made to each world, or to the `worlds` of those indices.
@@ -72,7 +72,7 @@ def edit(
     interrupted, `resume` edits the rest.
     """
     require_change(change)
-    output = Output(Path(out), stored.KIND, force, resume)
+    output = OutputFolder(Path(out), stored.KIND, force, resume)
     clear_leftovers(output)
     source = pack if isinstance(pack, Pack) else Pack(pack)
     if source.path.resolve() in Path(out).resolve().parents:
@@ -84,22 +84,22 @@ def edit(
         )
     chosen = _chosen(source, worlds)
     terms = CoderConfig.from_options(source.body, _sampling(source), **coding)
-    account = terms.new_account()
-    terms.require_models(account)
-    brief, terms = Brief(change), editing_terms(terms)
-    parts = fingerprints(source, range(len(source))), brief.request, chosen, repr(terms.job_settings(0))
+    tracker = terms.new_tracker()
+    terms.require_models(tracker)
+    scene_request, terms = SceneRequest(change), edit_config(terms)
+    parts = fingerprints(source, range(len(source))), scene_request.request, chosen, repr(terms.job_settings(0))
     switches = ["strict"] if terms.strict else []
-    inputs = digest([__version__, library_digest(), *parts, *switches])
+    inputs = content_digest([__version__, library_digest(), *parts, *switches])
     job = ResumableJob(output, inputs)
     if job.is_finished():
         if damaged := damaged_worlds(Pack(out)):
-            editor = Editor(source, change, terms)
-            replace_worlds(job, _remade(source, sorted(damaged), chosen, editor, account))
+            editor = PackEditor(source, change, terms)
+            replace_worlds(job, _remade(source, sorted(damaged), chosen, editor, tracker))
         return _finished(source, Pack(out), chosen)
     with job.steps(_Step) as steps, Pool(workers) as pool:
-        editor, books = Editor(source, change, terms), Books(steps.folder, brief, terms)
+        editor, books = PackEditor(source, change, terms), EditUsageLog(steps.folder, scene_request, terms)
         effects = dict(_recalled(steps, source, set(chosen), editor))
-        with closing(editor.outcomes([each for each in chosen if each >= len(steps.done)], account, pool)) as outcomes:
+        with closing(editor.outcomes([each for each in chosen if each >= len(steps.done)], tracker, pool)) as outcomes:
             _fill(steps, source, chosen, outcomes, books, effects, progress)
         write_manifest(steps.folder, source.body, [step.info for step in steps.done])
         books.close({step.info.id: step.cost for step in steps.done})
@@ -112,11 +112,13 @@ class _Step:
 
     info: stored.WorldInfo
     failure: str | None
-    lines: Lines | None
-    cost: Cost
+    lines: EditLines | None
+    cost: EditUsage
 
 
-def _recalled(steps: Steps[_Step], source: Pack, wanted: set[int], editor: Editor) -> Iterator[tuple[str, Effect]]:
+def _recalled(
+    steps: StagedSteps[_Step], source: Pack, wanted: set[int], editor: PackEditor
+) -> Iterator[tuple[str, EditEffect]]:
     """The edits that were made before an interruption."""
     for index, step in enumerate(steps.done):
         if index in wanted and step.failure is None:
@@ -125,19 +127,19 @@ def _recalled(steps: Steps[_Step], source: Pack, wanted: set[int], editor: Edito
 
 
 def _fill(
-    steps: Steps[_Step],
+    steps: StagedSteps[_Step],
     source: Pack,
     chosen: list[int],
-    outcomes: Iterator[Outcome],
-    books: Books,
-    effects: dict[str, Effect],
+    outcomes: Iterator[EditOutcome],
+    books: EditUsageLog,
+    effects: dict[str, EditEffect],
     progress: Progress,
 ) -> None:
     """Write the worlds that are missing, and add to `effects`."""
     drop_unfinished(steps.folder, len(steps.done))
     numbers, errors = {index: number for number, index in enumerate(chosen, 1)}, dict[str, SimgenError]()
     for index in range(len(steps.done), len(source)):
-        name, outcome = f"{index:04d}", next(outcomes) if index in numbers else Outcome()
+        name, outcome = f"{index:04d}", next(outcomes) if index in numbers else EditOutcome()
         if outcome.effect is not None:
             effects[name] = outcome.effect
         if outcome.error is not None:
@@ -149,18 +151,18 @@ def _fill(
             raise error
         info = write_world(steps.folder, name, *(outcome.previewed or _as_it_was(source, index)))
         failure = None if outcome.error is None else str(outcome.error)
-        steps.record(_Step(info, failure, outcome.lines, books.enter(outcome.account)))
+        steps.record(_Step(info, failure, outcome.lines, books.add_calls(outcome.tracker)))
         if index in numbers:
             progress("Editing worlds", numbers[index], len(chosen), "")
 
 
 def _remade(
-    source: Pack, damaged: list[int], chosen: list[int], editor: Editor, account: Account
+    source: Pack, damaged: list[int], chosen: list[int], editor: PackEditor, tracker: BudgetTracker
 ) -> dict[int, tuple[World, bytes]]:
     """The damaged worlds of a finished edit, edited or copied again."""
     edited = [index for index in damaged if index in chosen]
     remade = {index: _as_it_was(source, index) for index in damaged}
-    with Pool() as pool, closing(editor.outcomes(edited, account, pool)) as outcomes:
+    with Pool() as pool, closing(editor.outcomes(edited, tracker, pool)) as outcomes:
         for index, outcome in zip(edited, outcomes, strict=True):
             remade[index] = outcome.previewed or remade[index]
     return remade
@@ -172,7 +174,7 @@ def _finished(source: Pack, pack: Pack, chosen: list[int]) -> Edit:
     return _result(pack, effects, {name: _EARLIER for index in chosen if (name := pack.info[index].id) not in effects})
 
 
-def _result(pack: Pack, effects: dict[str, Effect], failures: dict[str, str]) -> Edit:
+def _result(pack: Pack, effects: dict[str, EditEffect], failures: dict[str, str]) -> Edit:
     if failures:
         total = len(failures) + len(effects)
         _log.warning("%d of %d worlds could not be edited, and are as they were.", len(failures), total)

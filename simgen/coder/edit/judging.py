@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from simgen.coder.edit.difference import Difference, Pair, compare
-from simgen.coder.edit.wants import Intent, Want
+from simgen.coder.edit.wants import EditIntent, ObjectChange
 from simgen.scene.catalogue import is_a, load_catalogue
-from simgen.scene.keeping import support_of
-from simgen.verify.request.check import mismatches, request_outcome
-from simgen.verify.request.placings import misplacings
-from simgen.verify.request.survey import Survey
-from simgen.world.expectation import Expectation, Placing
+from simgen.scene.keeping import find_support
+from simgen.verify.request.check import compare_with_request, find_mismatches
+from simgen.verify.request.placings import check_placings
+from simgen.verify.request.survey import WorldGeometry
+from simgen.world.expectation import Expectation, ExpectedPlacement
 from simgen.world.findings import Finding
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import SceneObject, World
@@ -24,12 +24,12 @@ _NEAR = 3.0
 _DONE = {"add": "added", "remove": "removed", "move": "moved", "resize": "resized"}
 
 
-def judged(base: World, intent: Intent, world: World) -> World:
+def check_edit(base: World, intent: EditIntent, world: World) -> World:
     """The edited world, with the findings on the change, and an expectation that gives `verify` the same verdict."""
     assert isinstance(world.origin, ProgramOrigin)
-    difference, survey = compare(base, world), Survey(world)
+    difference, survey = compare(base, world), WorldGeometry(world)
     findings = [each for want in intent.wants for each in _unmet(want, intent, difference, survey)]
-    findings += mismatches(survey, intent.expected)
+    findings += find_mismatches(survey, intent.expected)
     findings += _not_spared(intent, difference, survey)
     if world.hash == base.hash and not findings:
         message = "The program changes nothing. Make the change with place(), remove(), move(), resize() or the like."
@@ -37,14 +37,14 @@ def judged(base: World, intent: Intent, world: World) -> World:
     findings += _Collateral(base, intent, world, difference).findings()
     findings += [Finding("request", note, severity="warning") for note in intent.remarks]
     world = replace(world, origin=replace(world.origin, expectation=_expectation(base, intent, world, difference)))
-    stored = request_outcome(world)
+    stored = compare_with_request(world)
     findings += [finding for finding in stored.findings if finding.severity == "warning"]
     told = {finding.message for finding in base.report.findings if finding.check == "code"}
     own = tuple(finding for finding in world.report.findings if finding.check != "code" or finding.message not in told)
     return replace(world, report=replace(world.report, findings=own).add("request", findings, stored.complete))
 
 
-def _not_spared(intent: Intent, difference: Difference, survey: Survey) -> Iterator[Finding]:
+def _not_spared(intent: EditIntent, difference: Difference, survey: WorldGeometry) -> Iterator[Finding]:
     """What is to be kept may be moved only to get it off something that goes."""
     freed = {name for want in intent.wants if want.verb == "move" for name in want.pool}
     moved = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in freed]
@@ -57,14 +57,14 @@ def _not_spared(intent: Intent, difference: Difference, survey: Survey) -> Itera
         yield Finding("request", message, tuple(item.id for item in items[:_NAMED]))
 
 
-def _expectation(base: World, intent: Intent, world: World, difference: Difference) -> Expectation:
+def _expectation(base: World, intent: EditIntent, world: World, difference: Difference) -> Expectation:
     """What is still asked of the base, with the numbers that the change has given and what it has left unmet."""
     assert isinstance(base.origin, ProgramOrigin)
     old = base.origin.expectation or Expectation(is_complete=base.origin.request is None)
     altered = [new for _, new in (*difference.moved, *difference.resized)]
     touched = {item.category for item in (*difference.added, *difference.removed, *altered)}
     kept = _still_asked(old, intent, base, world, touched)
-    survey = Survey(world, old.kin)
+    survey = WorldGeometry(world, old.kin)
     # The number of walls varies with the seed, so it is recorded only if there is nothing else.
     counted = touched - {"wall"} or (touched if kept.is_empty else set())
     return replace(
@@ -76,15 +76,15 @@ def _expectation(base: World, intent: Intent, world: World, difference: Differen
     )
 
 
-def _still_asked(old: Expectation, intent: Intent, base: World, world: World, touched: set[str]) -> Expectation:
+def _still_asked(old: Expectation, intent: EditIntent, base: World, world: World, touched: set[str]) -> Expectation:
     """An expectation less the parts that an edit has overridden. A part that was unmet before stays unmet."""
-    before, after = Survey(base, old.kin), Survey(world, old.kin)
+    before, after = WorldGeometry(base, old.kin), WorldGeometry(world, old.kin)
 
     def stands(name: str | None, **part: Any) -> bool:
-        if not mismatches(after, Expectation(**part)):
+        if not find_mismatches(after, Expectation(**part)):
             return True
         is_touched = any(after.counts_as(category, name) for category in touched)
-        return not is_touched and bool(mismatches(before, Expectation(**part)))
+        return not is_touched and bool(find_mismatches(before, Expectation(**part)))
 
     kept: dict[str, Any] = {
         "rooms": {kind: len(after.rooms(kind)) for kind in old.rooms},
@@ -100,14 +100,14 @@ def _still_asked(old: Expectation, intent: Intent, base: World, world: World, to
     return replace(old, **kept)
 
 
-def _is_added_for(want: Want, item: SceneObject) -> bool:
+def _is_added_for(want: ObjectChange, item: SceneObject) -> bool:
     if is_a(item.category, want.name) or is_a(want.name, item.category):
         return True
     synonym_of = load_catalogue().find(want.name)
     return synonym_of is not None and is_a(item.category, synonym_of)
 
 
-def _unmet(want: Want, intent: Intent, difference: Difference, survey: Survey) -> Iterator[Finding]:
+def _unmet(want: ObjectChange, intent: EditIntent, difference: Difference, survey: WorldGeometry) -> Iterator[Finding]:
     """Several wants may share objects, so each is held to its least, and all of them together to their most."""
     alike = [
         other
@@ -150,14 +150,16 @@ def _unmet(want: Want, intent: Intent, difference: Difference, survey: Survey) -
         partner = want.other and want.other + " " * (want.other == want.name)
         scene += [replace(item, category=partner or "") for item in others]
         # Seats that join others need not make a ring of their own.
-        placing = Placing(
+        placing = ExpectedPlacement(
             want.name, want.relation, partner, min(want.least, 2) if want.relation == "around" else want.least
         )
-        found = misplacings(Survey(replace(survey.world, objects=tuple(scene))), Expectation(placings=(placing,)))
+        found = check_placings(
+            WorldGeometry(replace(survey.world, objects=tuple(scene))), Expectation(placings=(placing,))
+        )
         yield from (replace(each, line=line) for each in found if "one side" not in each.message)
 
 
-def _are_near(items: list[SceneObject], want: Want, survey: Survey) -> bool:
+def _are_near(items: list[SceneObject], want: ObjectChange, survey: WorldGeometry) -> bool:
     """Large things, such as a gazebo and a pond, are near each other at a greater distance than small ones."""
     others = [other for other in survey.world.objects if is_a(other.category, want.other or "") and other not in items]
 
@@ -169,7 +171,7 @@ def _are_near(items: list[SceneObject], want: Want, survey: Survey) -> bool:
     return sum(any(is_near(item, other) for other in others) for item in items) >= want.least
 
 
-def _fault(want: Want, old: SceneObject, new: SceneObject, survey: Survey) -> str | None:
+def _fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey: WorldGeometry) -> str | None:
     if want.rooms and want.verb != "remove" and survey.room_of(new) not in want.rooms:
         return f'{new.id} is not in {want.rooms[0]}. Give room="{want.rooms[0]}"'
     if want.at and math.dist(want.at, new.position[:2]) > _CLOSE:
@@ -192,9 +194,9 @@ class _Collateral:
     An intent that is not complete may have left such a thing unsaid, so then there are only warnings.
     """
 
-    def __init__(self, base: World, intent: Intent, world: World, difference: Difference) -> None:
+    def __init__(self, base: World, intent: EditIntent, world: World, difference: Difference) -> None:
         self._base, self._intent, self._world, self._difference = base, intent, world, difference
-        self._survey = Survey(base)
+        self._survey = WorldGeometry(base)
 
     def findings(self) -> Iterator[Finding]:
         difference, intent = self._difference, self._intent
@@ -230,7 +232,7 @@ class _Collateral:
     def _follows(self, item: SceneObject, leaders: list[SceneObject]) -> bool:
         """Whether it stood on one of some objects, perhaps by way of others, or was a seat round one."""
         under: SceneObject | None = item
-        while under := under and support_of(under, list(self._base.objects)):
+        while under := under and find_support(under, list(self._base.objects)):
             if under in leaders or self._is_seat(under, leaders):
                 return True
         return item not in self._difference.removed and self._is_seat(item, leaders)

@@ -2,11 +2,11 @@
 
 import re
 
-from simgen.coder.attempt import Task
+from simgen.coder.attempt import CodingTask
 from simgen.coder.config import OFFLINE
-from simgen.coder.edit.reading import read_change
+from simgen.coder.edit.reading import parse_edit
 from simgen.coder.edit.revision import edited_family, origin_of
-from simgen.coder.edit.splicing import appended
+from simgen.coder.edit.splicing import append_edit
 from simgen.generation.family import Family
 from simgen.world.world import World
 
@@ -15,14 +15,14 @@ class OfflineEditor:
     """It reads the change by rule, and adds lines to the program. The solver already does all that a repair could."""
 
     def __init__(self, change: str, base: World) -> None:
-        program, intent = origin_of(base).program, read_change(change, base)
+        program, intent = origin_of(base).program, parse_edit(change, base)
         lines = "\n".join(intent.lines)
         for name in re.findall(r"^(\w+) = ", lines, re.MULTILINE):
             if len(re.findall(rf"\b{name}\b", lines)) == 1:
                 lines = re.sub(rf"\b{name} = ", "", lines)
         self._family = edited_family(
-            base, change, appended(program, change, lines), "The offline coder's edit", OFFLINE
+            base, change, append_edit(program, change, lines), "The offline coder's edit", OFFLINE
         )
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         return self._family

@@ -5,19 +5,19 @@ from dataclasses import replace
 from simgen.coder.edit.adding import add, add_wall, recount, replace_with
 from simgen.coder.edit.altering import move, remove, turn
 from simgen.coder.edit.clauses import TO, Clause, clauses
-from simgen.coder.edit.groups import EVERYTHING, OPENINGS, Group
+from simgen.coder.edit.groups import EVERYTHING, OPENINGS, NounGroup
 from simgen.coder.edit.sizing import resize
 from simgen.coder.edit.spaces import change_space
-from simgen.coder.edit.stock import Thing
-from simgen.coder.edit.wants import Intent
-from simgen.coder.edit.work import ABLE, Work, not_understood
-from simgen.coder.offline.accounting import unmet_of
+from simgen.coder.edit.stock import EditObject
+from simgen.coder.edit.wants import EditIntent
+from simgen.coder.edit.work import ABLE, EditContext, not_understood
+from simgen.coder.offline.accounting import list_unmet
 from simgen.coder.offline.discourse import is_small
-from simgen.coder.offline.expecting import expectation
-from simgen.coder.offline.lines import call
-from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.expecting import build_expectation
+from simgen.coder.offline.lines import format_call
+from simgen.coder.offline.mentions import ParsedRequest
 from simgen.coder.offline.phrases import EACH, PRONOUNS
-from simgen.coder.offline.plan import Plan
+from simgen.coder.offline.plan import ProgramPlan
 from simgen.errors import InputError
 from simgen.scene.catalogue import load_catalogue
 from simgen.world.world import World
@@ -25,14 +25,14 @@ from simgen.world.world import World
 _LONGEST = 2000
 
 
-def read_change(change: str, world: World) -> Intent:
+def parse_edit(change: str, world: World) -> EditIntent:
     """Raises `InputError` if a clause is not understood, or names what the world does not have.
 
     Only a word that describes a thing may be passed over. Any other could turn the meaning round.
     """
     if len(change) > _LONGEST:
         raise InputError(f"The offline coder reads changes of up to {_LONGEST} characters. Make it in several edits.")
-    work = Work(world)
+    work = EditContext(world)
     intent, style, ignored = work.intent, work.reading.style, work.reading.ignored
     for clause in sorted(clauses(work.grouper.without_ids(change)), key=lambda clause: clause.verb != "keep"):
         before = len(intent.lines), dict(style)
@@ -45,17 +45,17 @@ def read_change(change: str, world: World) -> Intent:
         if ignored:
             raise not_understood(clause.text, ignored)
     if style:
-        intent.lines.append(call("style", **style))
-        weather = expectation(Reading(style=style), Plan("", []), work.catalogue)
+        intent.lines.append(format_call("style", **style))
+        weather = build_expectation(ParsedRequest(style=style), ProgramPlan("", []), work.catalogue)
         intent.expected = replace(intent.expected, hours=weather.hours, fog=weather.fog)
     if not intent.lines:
         raise InputError(f'The offline coder is rule-based, and found no change in "{change[:200]}". {ABLE}')
     intent.ignored, intent.notes, intent.spared = work.grouper.passed_over, work.stock.notes, work.stock.spared
-    intent.unmet = list(unmet_of(work.grouper.omissions, intent.expected))
+    intent.unmet = list(list_unmet(work.grouper.omissions, intent.expected))
     return intent
 
 
-def _spare(work: Work, clause: Clause) -> None:
+def _spare(work: EditContext, clause: Clause) -> None:
     """What is to be kept is left out of whatever the other clauses choose."""
     clause.take("touch", "move", "remove", "change", "delete", "alone", "unchanged", "untouched", "as", "where")
     if {"else", "rest", "other", "others", "anything", "layout"} & set(clause.words):
@@ -71,7 +71,7 @@ def _spare(work: Work, clause: Clause) -> None:
     work.stock.spared |= {thing.name for thing in spared}
 
 
-def _follow(work: Work, clause: Clause) -> bool:
+def _follow(work: EditContext, clause: Clause) -> bool:
     """Write the lines for a clause, and tell whether it was within the rules."""
     verb, style = clause.verb, dict(work.reading.style)
     if clause.wall:
@@ -98,11 +98,11 @@ def _follow(work: Work, clause: Clause) -> bool:
         raise InputError("The offline coder cannot change doors or windows. Choose a language model with --model.")
     if verb in ("replace", "make", "turn") and not clause.sizings and replace_with(work, groups, verb):
         return True
-    added: dict[int, list[Thing]] = {}
+    added: dict[int, list[EditObject]] = {}
     return all(group.is_joined and _act(work, clause, group, added) for group in groups)
 
 
-def _act(work: Work, clause: Clause, group: Group, added: dict[int, list[Thing]]) -> bool:
+def _act(work: EditContext, clause: Clause, group: NounGroup, added: dict[int, list[EditObject]]) -> bool:
     verb, phrase = clause.verb, group.subject.phrase
     is_there = phrase.word in PRONOUNS or bool({"the", *EACH} & set(phrase.said))
     # As in "take the lamp to the study".
@@ -134,7 +134,7 @@ def _act(work: Work, clause: Clause, group: Group, added: dict[int, list[Thing]]
     return True
 
 
-def _share(groups: list[Group]) -> None:
+def _share(groups: list[NounGroup]) -> None:
     """In "a table and two chairs in the kitchen", the kitchen is for both."""
     for earlier, later in zip(groups[-2::-1], groups[::-1], strict=False):
         if not (earlier.ways or earlier.links or earlier.position):

@@ -6,8 +6,8 @@ from typing import Self
 
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.difference import compare
-from simgen.coder.edit.judging import judged
-from simgen.coder.edit.wants import Intent
+from simgen.coder.edit.judging import check_edit
+from simgen.coder.edit.wants import EditIntent
 from simgen.errors import InputError
 from simgen.generation.family import Family, RejectedError, Trial
 from simgen.generation.harvest import Recipe
@@ -24,7 +24,7 @@ def require_change(change: object) -> None:
         raise InputError('The change is empty. Say what to change, such as "remove the sofa".')
 
 
-def editing_terms(config: CoderConfig) -> CoderConfig:
+def edit_config(config: CoderConfig) -> CoderConfig:
     """The rules would write the same lines in every round."""
     return config if config.uses_model else replace(config, rounds=1)
 
@@ -66,17 +66,17 @@ def edited_family(base: World, change: str, program: str, name: str, coder: str)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Revision(Recipe):
+class EditRecipe(Recipe):
     """The recipe of an edit, which is checked against its coder's `intent`.
 
     It has one candidate, with the seed, parameters, body and number of episodes of its `base`.
     """
 
     base: World
-    intent: Intent
+    intent: EditIntent
 
     @classmethod
-    def of(cls, family: Family, base: World, intent: Intent, sampling: Sampling) -> Self:
+    def of(cls, family: Family, base: World, intent: EditIntent, sampling: Sampling) -> Self:
         sampled = sum(episode.sampled for episode in base.episodes)
         sampling = replace(sampling, count=sampled or sampling.count)
         return cls(
@@ -90,7 +90,7 @@ class Revision(Recipe):
         trial = super().attempt(0)
         if trial.world is None:
             return trial
-        world = judged(self.base, self.intent, trial.world)
+        world = check_edit(self.base, self.intent, trial.world)
         return replace(trial, report=world.report, world=world)
 
 

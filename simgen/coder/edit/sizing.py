@@ -3,18 +3,18 @@
 import math
 
 from simgen.coder.edit.clauses import Clause, Sizing
-from simgen.coder.edit.groups import Group
-from simgen.coder.edit.stock import Choice, Thing
-from simgen.coder.edit.work import Work
-from simgen.coder.offline.lines import call
-from simgen.coder.offline.spaces import Options
+from simgen.coder.edit.groups import NounGroup
+from simgen.coder.edit.stock import EditObject, ObjectSelection
+from simgen.coder.edit.work import EditContext
+from simgen.coder.offline.lines import format_call
+from simgen.coder.offline.spaces import CallOptions
 from simgen.errors import InputError
 from simgen.world.assets import Vec2, Vec3
 
 _SLACK = 0.1
 
 
-def resize(work: Work, group: Group, clause: Clause) -> None:
+def resize(work: EditContext, group: NounGroup, clause: Clause) -> None:
     choice, sizings = work.subjects(group), clause.sizings
     if not all(thing.item for thing in choice.chosen):
         raise InputError('The offline coder sizes what it adds as it adds it, as in "add a 2 m long table".')
@@ -22,7 +22,7 @@ def resize(work: Work, group: Group, clause: Clause) -> None:
     if is_off_the_floor and {"raise", "lower", "higher"} & set(clause.text.split()):
         raise InputError('The offline coder cannot hang things higher or lower. To resize one, say "make it taller".')
     sizes: dict[str, dict[int, Vec2]] = {}
-    calls: dict[tuple[float, ...], list[Thing]] = {}
+    calls: dict[tuple[float, ...], list[EditObject]] = {}
     for thing in choice.pool:
         factors = factors_of(sizings, thing.item.asset.size) if thing.item else (1.0, 1.0, 1.0)
         if all(not each.side and each.is_vague for each in sizings) and _keeps_its_height(thing):
@@ -36,14 +36,14 @@ def resize(work: Work, group: Group, clause: Clause) -> None:
     for factors, things in calls.items():
         if min(factors) <= 0:
             raise InputError(f"That would leave nothing of {things[0].name}. To take it out, say remove.")
-        how: Options = {"scale": factors[0] if len(set(factors)) == 1 else factors}
+        how: CallOptions = {"scale": factors[0] if len(set(factors)) == 1 else factors}
         if all(each.metres and each.side in ("length", "depth", "height") for each in sizings):
             how = {each.side: each.metres for each in sizings}
-        line = call("resize", work.stock.code(things), **how)
-        work.want("resize", Choice(things, choice.pool), line, sizes=sizes)
+        line = format_call("resize", work.stock.code(things), **how)
+        work.want("resize", ObjectSelection(things, choice.pool), line, sizes=sizes)
 
 
-def _keeps_its_height(thing: Thing) -> bool:
+def _keeps_its_height(thing: EditObject) -> bool:
     """A bigger table or bed is no higher."""
     return (
         thing.item is not None

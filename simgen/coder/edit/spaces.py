@@ -5,30 +5,30 @@ from dataclasses import replace
 
 from simgen.coder.edit.altering import remove
 from simgen.coder.edit.clauses import Clause
-from simgen.coder.edit.groups import EVERYTHING, Group, Noun
+from simgen.coder.edit.groups import EVERYTHING, Noun, NounGroup
 from simgen.coder.edit.sizing import factors_of
-from simgen.coder.edit.work import UNSAID, Work
+from simgen.coder.edit.work import UNSAID, EditContext
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.accounting import with_article
 from simgen.coder.offline.describing import mention_of
-from simgen.coder.offline.lines import call
+from simgen.coder.offline.lines import format_call
 from simgen.coder.offline.phrases import Phrase
 from simgen.errors import InputError
 from simgen.scene.room_kinds import load_room_kinds
 
 
-def change_space(work: Work, clause: Clause, phrase: Phrase) -> bool:
+def change_space(work: EditContext, clause: Clause, phrase: Phrase) -> bool:
     """Whether the clause was understood."""
     intent, kind = work.intent, phrase.meanings.get("room")
     if kind and clause.word.startswith(("empty", "clear")):
         everything = Phrase([], [], EVERYTHING, EVERYTHING, {"object": EVERYTHING})
-        remove(work, Group(Noun(everything, phrase)))
+        remove(work, NounGroup(Noun(everything, phrase)))
     elif kind and clause.verb == "add" and "the" not in phrase.said:
         said = [word for word in phrase.said if word not in UNSAID]
         mention = mention_of(replace(phrase, said=said, meanings={"room": kind}), work.reading)
         sides = mention.measure.sides[:2] if mention.measure else ()
         area = math.prod(sides) if len(sides) == 2 else mention.measure and mention.measure.area
-        line = call("room", kind, **({"area": float(area)} if area else {}))
+        line = format_call("room", kind, **({"area": float(area)} if area else {}))
         if mention.scale != 1 or mention.shape or mention.fill or (mention.measure and not area):
             work.grouper.omissions.ignore(f"what is said of the {phrase.word}", about=phrase.text)
         elif sides:
@@ -45,7 +45,7 @@ def change_space(work: Work, clause: Clause, phrase: Phrase) -> bool:
         size = (work.world.bounds[2], work.world.bounds[3], 1.0)
         factors = factors_of(clause.sizings, size, wide=True)
         width, depth = (round(side * factor, 2) for side, factor in zip(size[:2], factors, strict=False))
-        intent.lines.append(call("ground", width, depth))
+        intent.lines.append(format_call("ground", width, depth))
         intent.expected = replace(intent.expected, size=(width, depth))
     elif (
         kind

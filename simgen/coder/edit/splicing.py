@@ -3,8 +3,8 @@
 import ast
 import re
 
-from simgen.coder.offline.lines import comments
-from simgen.scene.syntax import parsed
+from simgen.coder.offline.lines import format_comments
+from simgen.scene.syntax import parse_code
 
 _CHANGES = {"keep", "find", "remove", "move", "resize", "replace"}
 _FOUNDATIONS = {"ground", "room"}
@@ -12,18 +12,18 @@ _TOO_LATE = {"param", "floor_plan"}
 """Calls that cannot come after keep()."""
 
 
-def appended(base: str, change: str, lines: str) -> str:
+def append_edit(base: str, change: str, lines: str) -> str:
     """The base's program, and then some lines that change its world."""
-    return f"{base.rstrip()}\n\n{heading(change)}{lines.strip()}\n"
+    return f"{base.rstrip()}\n\n{edit_heading(change)}{lines.strip()}\n"
 
 
-def heading(change: str) -> str:
-    return comments(f"Edit: {change}") + "keep()\n"
+def edit_heading(change: str) -> str:
+    return format_comments(f"Edit: {change}") + "keep()\n"
 
 
 def added_lines(base: str, change: str, program: str) -> str:
     """What `appended` was given, or nothing if the program was written anew."""
-    start = f"{base.rstrip()}\n\n{heading(change)}"
+    start = f"{base.rstrip()}\n\n{edit_heading(change)}"
     return program.removeprefix(start) if program.startswith(start) else ""
 
 
@@ -32,19 +32,19 @@ def suits_any_seed(lines: str) -> bool:
     return bool(lines.strip()) and not re.search(r"""_\d|\b(at|by|yaw)\s*=|[(\[]\s*[-\d.]+\s*,|["'],\s*[(\[]""", lines)
 
 
-def spliced(base: str, change: str, code: str) -> str:
+def splice_edit(base: str, change: str, code: str) -> str:
     """The program for a coder's code, which is either lines to add or the whole program written anew."""
     old, new = _parse(base) or [], _parse(code)
     if added_lines(base, change, code) or any(map(_is_revising, new or ())):
         return code
     if new is None:
-        return code if any(f"{call}(" in code for call in _FOUNDATIONS) else appended(base, change, code)
+        return code if any(f"{call}(" in code for call in _FOUNDATIONS) else append_edit(base, change, code)
     known, rest = [ast.dump(node) for node in old if _says_something(node)], []
     said = [node for node in new if _says_something(node)]
     shares = bool(set(known) & set(map(ast.dump, said)))
     founds = any(_calls(node) & _FOUNDATIONS for node in said)
     if not (founds and (shares or len(said) >= len(known))):
-        return appended(base, change, code)
+        return append_edit(base, change, code)
     waiting = list(known)
     for node in said:
         if waiting and ast.dump(node) == waiting[0]:
@@ -54,10 +54,10 @@ def spliced(base: str, change: str, code: str) -> str:
     # An assignment among the old lines may change what they do.
     if waiting or any(_calls(n) & _TOO_LATE or (is_among and not _calls(n)) for n, is_among in rest):
         return _revising(base, old, change, code, new)
-    return appended(base, change, "\n".join(ast.get_source_segment(code, node) or "" for node, _ in rest))
+    return append_edit(base, change, "\n".join(ast.get_source_segment(code, node) or "" for node, _ in rest))
 
 
-def shown(program: str) -> str:
+def program_for_prompt(program: str) -> str:
     """A program for a model to read, without its comments or the text of any earlier one."""
     nodes = _parse(program)
     if nodes is None:
@@ -72,14 +72,14 @@ def _revising(base: str, old: list[ast.stmt], change: str, code: str, new: list[
     if first is not None and (last := _first_change(old)) is not None:
         base = "\n".join(base.split("\n")[: last.end_lineno if _is_revising(last) else last.lineno - 1])
     text = base.strip().replace("\\", "\\\\").replace("'''", "\\'\\'\\'")
-    keep = heading(change).replace("\nkeep()\n", f"\nkeep(earlier='''\n{text}\n''')")
+    keep = edit_heading(change).replace("\nkeep()\n", f"\nkeep(earlier='''\n{text}\n''')")
     at = len(lines) if first is None else first.lineno - 1
     return "\n".join([*lines[:at], "", keep, *lines[at:]]) + "\n"
 
 
 def _parse(code: str) -> list[ast.stmt] | None:
     try:
-        nodes = parsed(code).body
+        nodes = parse_code(code).body
         for node in nodes:
             ast.dump(node)
     except (SyntaxError, ValueError, RecursionError, MemoryError):

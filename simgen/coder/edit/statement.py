@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from simgen.coder.edit.wants import Intent, Want
+from simgen.coder.edit.wants import EditIntent, ObjectChange
 from simgen.coder.statement import (
     Category,
     Counted,
@@ -16,14 +16,14 @@ from simgen.coder.statement import (
     Phrases,
     RoomKind,
     Sides,
-    Stated,
     Statement,
+    StatementPart,
     Time,
     as_unmet,
     categories_for,
 )
 from simgen.scene.catalogue import load_catalogue
-from simgen.verify.request.survey import Survey
+from simgen.verify.request.survey import WorldGeometry
 from simgen.world.expectation import FOG_RANGES, HOUR_RANGES, Expectation
 from simgen.world.world import World
 
@@ -35,7 +35,7 @@ class Addition(Counted, Located):
     """Some new objects of one category."""
 
 
-class Removal(Stated):
+class Removal(StatementPart):
     """Some or all of the objects of one category."""
 
     name: Category
@@ -71,9 +71,9 @@ class StatedChange(Statement):
         settings = self.model_dump(include={"size", "time", "fog"}, exclude_none=True)
         return [*lines, *(f"{name}: {value}" for name, value in settings.items()), *self.other_changes]
 
-    def intent(self, base: World) -> Intent:
+    def intent(self, base: World) -> EditIntent:
         """What must become of the objects of `base`."""
-        stated = self._wants(Survey(base))
+        stated = self._wants(WorldGeometry(base))
         not_objects = {*_NOT_OBJECTS, *(region.kind for region in base.regions)} - set(load_catalogue().names)
         wants = [want for want in stated if want.name not in not_objects]
         expected = Expectation(
@@ -83,7 +83,7 @@ class StatedChange(Statement):
             fog=FOG_RANGES.get(self.fog or ""),
         )
         is_measurable = wants == stated and (bool(wants) or not expected.is_empty)
-        return Intent(
+        return EditIntent(
             wants=wants,
             expected=expected,
             builds=bool(self.add_rooms) or any(want.name == "wall" for want in wants),
@@ -91,22 +91,26 @@ class StatedChange(Statement):
             is_complete=is_measurable and not self.other_changes,
         )
 
-    def _wants(self, survey: Survey) -> list[Want]:
+    def _wants(self, survey: WorldGeometry) -> list[ObjectChange]:
         wants = []
         for addition in self.add:
             if not addition.asks_nothing:
-                wants.append(Want("add", addition.name, addition.min, addition.max, **_destination(addition, survey)))
+                wants.append(
+                    ObjectChange("add", addition.name, addition.min, addition.max, **_destination(addition, survey))
+                )
         for removal in self.remove:
             pool = _ids(removal.name, survey, _room_ids(removal.room, survey))
             count = max(1, len(pool)) if removal.count is None else removal.count
-            wants.append(Want("remove", removal.name, count, count, pool))
+            wants.append(ObjectChange("remove", removal.name, count, count, pool))
         for move in self.move:
-            wants.append(Want("move", move.name, 1, None, _ids(move.name, survey), **_destination(move, survey)))
-        wants += [Want("resize", name, 1, None, _ids(name, survey)) for name in self.resize]
+            wants.append(
+                ObjectChange("move", move.name, 1, None, _ids(move.name, survey), **_destination(move, survey))
+            )
+        wants += [ObjectChange("resize", name, 1, None, _ids(name, survey)) for name in self.resize]
         return wants
 
 
-def _destination(stated: Located, survey: Survey) -> dict[str, Any]:
+def _destination(stated: Located, survey: WorldGeometry) -> dict[str, Any]:
     other = stated.partner
     if other is not None and stated.relation != "along":
         ids = _ids(other, survey)
@@ -116,12 +120,12 @@ def _destination(stated: Located, survey: Survey) -> dict[str, Any]:
     return {"rooms": _room_ids(stated.room, survey), "relation": stated.relation, "other": other}
 
 
-def _room_ids(kind: str | None, survey: Survey) -> tuple[str, ...]:
+def _room_ids(kind: str | None, survey: WorldGeometry) -> tuple[str, ...]:
     """The rooms of a kind, or the one with that id. There are none if it names no room, which means anywhere."""
     return tuple(room.id for room in survey.world.rooms if kind in (room.kind, room.id))
 
 
-def _ids(name: str, survey: Survey, rooms: tuple[str, ...] = ()) -> frozenset[str]:
+def _ids(name: str, survey: WorldGeometry, rooms: tuple[str, ...] = ()) -> frozenset[str]:
     """The objects that a name or an id refers to. Kin count only if no object is of that very category."""
     objects = [item for item in survey.world.objects if not rooms or survey.room_of(item) in rooms]
     named = [item for item in objects if name in (item.category, item.id)]

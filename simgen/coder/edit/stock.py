@@ -9,13 +9,13 @@ import shapely
 
 from simgen.coder.edit.groups import EVERYTHING, Grouper, Noun
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.lines import Code
+from simgen.coder.offline.lines import RawCode
 from simgen.coder.offline.phrases import EACH, PRONOUNS, Phrase
-from simgen.coder.offline.words import amount_in
+from simgen.coder.offline.words import parse_amount
 from simgen.errors import InputError
 from simgen.scene.catalogue import is_a
-from simgen.scene.keeping import support_of
-from simgen.verify.request.survey import Survey
+from simgen.scene.keeping import find_support
+from simgen.verify.request.survey import WorldGeometry
 from simgen.world.world import SceneObject, World
 
 _BY = 1.5
@@ -42,7 +42,7 @@ _T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
-class Thing:
+class EditObject:
     """An object of the world, or else what the change has added so far, whose `name` is then a variable."""
 
     name: str
@@ -52,24 +52,24 @@ class Thing:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ObjectSelection:
     """The things that were `chosen`, of a `pool` of which any would have done."""
 
-    chosen: list[Thing]
-    pool: list[Thing]
+    chosen: list[EditObject]
+    pool: list[EditObject]
 
 
-class Stock:
+class ObjectSelector:
     """`things` follow the change as it is read. `notes` tell of choices that the words left open.
 
     `spared` are the names of those, and of the rooms, that the change says to keep.
     """
 
     def __init__(self, world: World, grouper: Grouper) -> None:
-        self._world, self._grouper, self._survey = world, grouper, Survey(world)
-        self.things = [Thing(o.id, o.category, self._survey.room_of(o), o) for o in world.objects]
+        self._world, self._grouper, self._survey = world, grouper, WorldGeometry(world)
+        self.things = [EditObject(o.id, o.category, self._survey.room_of(o), o) for o in world.objects]
         self.notes: list[str] = []
-        self.latest: list[Thing] = []
+        self.latest: list[EditObject] = []
         self.spared: set[str] = set()
 
     def rooms(self, phrase: Phrase, one: bool = False) -> list[str]:
@@ -105,7 +105,7 @@ class Stock:
     def has(self, phrase: Phrase) -> bool:
         return phrase.word in PRONOUNS or bool(_meant(phrase, self.things))
 
-    def standing_on(self, others: list[Thing]) -> list[Thing]:
+    def standing_on(self, others: list[EditObject]) -> list[EditObject]:
         return [thing for thing in self.things if any(self._is_by(thing, "on", other) for other in others)]
 
     def choose(
@@ -116,7 +116,7 @@ class Stock:
         seats: bool = False,
         spares: bool = False,
         bound_for: str | None = None,
-    ) -> Choice:
+    ) -> ObjectSelection:
         """The things that a noun means, perhaps only those `by` some others, and if it `spares` none to be kept.
 
         Where it means one of several, that is one in the room `near`, one that takes `seats`, or the largest.
@@ -128,7 +128,7 @@ class Stock:
         if phrase.word in PRONOUNS:
             if not (latest := [thing for thing in self.latest if thing in self.things]):
                 raise InputError(f'It is not clear what "{_spoken(phrase.word)}" is. Name the object.')
-            return Choice(latest, latest)
+            return ObjectSelection(latest, latest)
         if noun.room and "room" in noun.room.meanings and {"each", "every"} & set(noun.room.said) and spares:
             return self._in_each(self.rooms(noun.room), noun, by)
         ids = {self._grouper.ids.get(word) for word in phrase.said}
@@ -167,24 +167,26 @@ class Stock:
         if score is None:
             return self._some(pool, phrase, near, seats)
         ranked = sorted(pool, key=lambda thing: -score(thing.item) if thing.item else math.inf)
-        amount = amount_in(phrase.said, True)[0]
+        amount = parse_amount(phrase.said, True)[0]
         if phrase.is_plural and not amount:
             raise InputError(f'Say how many of the {_spoken(phrase.word)}, as in "the two largest".')
         best = ranked[: amount.count if amount else 1]
         return self._some(best, replace(phrase, said=[word for word in phrase.said if word not in _MOST]), near, seats)
 
-    def _in_each(self, rooms: list[str], noun: Noun, by: tuple[str, Noun] | None) -> Choice:
+    def _in_each(self, rooms: list[str], noun: Noun, by: tuple[str, Noun] | None) -> ObjectSelection:
         """As in "a lamp from each bedroom", of those that have one."""
         held = [room for room in rooms if _meant(noun.phrase, [t for t in self.things if t.room == room])] or rooms
         each = [self.choose(Noun(noun.phrase, self._grouper.room_phrase(room)), by, spares=True) for room in held]
-        return Choice([t for choice in each for t in choice.chosen], [t for choice in each for t in choice.pool])
+        return ObjectSelection(
+            [t for choice in each for t in choice.chosen], [t for choice in each for t in choice.pool]
+        )
 
-    def _nearness(self, others: list[Thing], sign: int) -> Callable[[SceneObject], float]:
+    def _nearness(self, others: list[EditObject], sign: int) -> Callable[[SceneObject], float]:
         bases = [self._survey.base(other.item) for other in others if other.item]
         return lambda item: sign * min((self._survey.base(item).distance(base) for base in bases), default=0.0)
 
-    def _some(self, pool: list[Thing], phrase: Phrase, near: str | None, seats: bool) -> Choice:
-        amount, rest = amount_in([word for word in phrase.said if word not in _ORDINALS], True)
+    def _some(self, pool: list[EditObject], phrase: Phrase, near: str | None, seats: bool) -> ObjectSelection:
+        amount, rest = parse_amount([word for word in phrase.said if word not in _ORDINALS], True)
         unread = [word for word in rest if word not in (*EACH, "half", "percent")]
         # "The red sofa" can only be the one sofa that there is.
         self._grouper.pass_over(unread, phrase) if len(pool) == 1 else self._grouper.ignore(unread)
@@ -196,9 +198,9 @@ class Stock:
             raise InputError(f"The change is for none of the {_spoken(phrase.word)}, so it changes nothing.")
         is_plural = phrase.is_plural or phrase.meanings["object"] == EVERYTHING
         if not count and (is_plural or set(EACH) & set(rest)):
-            return Choice(pool, pool)
+            return ObjectSelection(pool, pool)
 
-        def rank(thing: Thing) -> tuple[bool, bool, bool, float]:
+        def rank(thing: EditObject) -> tuple[bool, bool, bool, float]:
             area = math.prod(thing.item.asset.size[:2]) if thing.item else 0.0
             return seats and thing.category not in known.TABLES, thing.item is not None, thing.room != near, -area
 
@@ -207,32 +209,32 @@ class Stock:
             self.notes.append(
                 f"There are {len(pool)} of {_spoken(phrase.stem)}, and it took {chosen[0].name}. {_ANOTHER}"
             )
-        return Choice(chosen, pool)
+        return ObjectSelection(chosen, pool)
 
-    def _is_in(self, thing: Thing, place: str) -> bool:
+    def _is_in(self, thing: EditObject, place: str) -> bool:
         item, reach = thing.item, _BY * (place in ("path", "road"))
         return item is not None and any(
             r.distance(self._survey.base(item)) <= reach for r in self._survey.regions(place)
         )
 
-    def _is_by(self, thing: Thing, relation: str, other: Thing) -> bool:
+    def _is_by(self, thing: EditObject, relation: str, other: EditObject) -> bool:
         if thing.item is None or other.item is None or thing is other or thing.room != other.room:
             return False
         if relation in ("on", "in"):
-            return support_of(thing.item, [other.item]) is not None
+            return find_support(thing.item, [other.item]) is not None
         return bool(self._survey.base(thing.item).distance(self._survey.base(other.item)) <= _BY)
 
-    def code(self, things: list[Thing]) -> object:
+    def code(self, things: list[EditObject]) -> object:
         """Scene code's way to name some things: by their category if that says as much, for any seed."""
         if any(thing.item is None for thing in things):
-            return Code(things[0].name) if len(things) == 1 else Code(" + ".join(map(_listed, things)))
+            return RawCode(things[0].name) if len(things) == 1 else RawCode(" + ".join(map(_listed, things)))
         categories = sorted({thing.category for thing in things})
         alike = [thing for thing in self.things if thing.category in categories]
         names = categories if len(alike) == len(things) else [thing.name for thing in things]
         return names[0] if len(names) == 1 else names
 
 
-def _listed(thing: Thing) -> str:
+def _listed(thing: EditObject) -> str:
     return f"find({thing.name})" if thing.item is None else f"[{thing.name!r}]"
 
 
@@ -240,7 +242,7 @@ def _spoken(word: str) -> str:
     return word.replace("_", " ")
 
 
-def _meant(phrase: Phrase, things: list[Thing]) -> list[Thing]:
+def _meant(phrase: Phrase, things: list[EditObject]) -> list[EditObject]:
     """ "The table" is a dining table only where there is no plain one, and "the tables" are all of them."""
     name = phrase.meanings.get("object", "")
     if name == EVERYTHING:

@@ -8,7 +8,7 @@ from simgen.world.expectation import Expectation
 
 
 @dataclass(frozen=True)
-class Want:
+class ObjectChange:
     """From `least` to `most` objects are added that are a `name`, or removed, moved or resized of those in `pool`.
 
     They end in one of `rooms`, `at` a point, moved `by` so much or `turned`, and in a `relation` to an `other`
@@ -30,7 +30,7 @@ class Want:
 
 
 @dataclass
-class Intent:
+class EditIntent:
     """The `lines` of scene code that make a change, and what must then hold: the `wants`, and `expected` of the world.
 
     `ignored` are the words that had no effect, and `notes` tell of choices that the words left open.
@@ -39,7 +39,7 @@ class Intent:
     """
 
     lines: list[str] = field(default_factory=list)
-    wants: list[Want] = field(default_factory=list)
+    wants: list[ObjectChange] = field(default_factory=list)
     expected: Expectation = field(default_factory=Expectation)
     builds: bool = False
     spared: set[str] = field(default_factory=set)

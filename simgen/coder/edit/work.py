@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from simgen.coder.edit.clauses import FROM, TO
-from simgen.coder.edit.groups import OPENINGS, Group, Grouper
-from simgen.coder.edit.stock import Choice, Stock
-from simgen.coder.edit.wants import Intent, Want
-from simgen.coder.offline.mentions import Reading
+from simgen.coder.edit.groups import OPENINGS, Grouper, NounGroup
+from simgen.coder.edit.stock import ObjectSelection, ObjectSelector
+from simgen.coder.edit.wants import EditIntent, ObjectChange
+from simgen.coder.offline.mentions import ParsedRequest
 from simgen.errors import InputError
 from simgen.scene.catalogue import load_catalogue
 from simgen.world.world import World
@@ -23,20 +23,20 @@ def not_understood(text: str, words: list[str] | None = None) -> InputError:
     return InputError(f'The offline coder is rule-based, and does not understand {part}"{text[:200]}". {ABLE}')
 
 
-class Work:
+class EditContext:
     """The `intent` grows as the clauses are read, and the `stock` follows it. `variables` are the names in use."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.catalogue, self.reading, self.intent = world, load_catalogue(), Reading(), Intent()
+        self.world, self.catalogue, self.reading, self.intent = world, load_catalogue(), ParsedRequest(), EditIntent()
         self.grouper = Grouper(world, self.catalogue, self.reading)
-        self.stock, self.variables = Stock(world, self.grouper), set[str]()
+        self.stock, self.variables = ObjectSelector(world, self.grouper), set[str]()
 
-    def subjects(self, group: Group, destination: bool = False) -> Choice:
+    def subjects(self, group: NounGroup, destination: bool = False) -> ObjectSelection:
         """It takes out of the group whatever only says which things are meant, and leaves any `destination`."""
         ways, links, by = group.ways, group.links, None
         if not destination and len(ways) > 1 and all("room" in way.meanings for _, way in ways):
             each = [self.subjects(replace(group, ways=[way], links=list(links))) for way in ways]
-            return Choice([t for one in each for t in one.chosen], [t for one in each for t in one.pool])
+            return ObjectSelection([t for one in each for t in one.chosen], [t for one in each for t in one.pool])
         goals = len(ways) + len(links) + bool(group.position) + (not destination)
         said = ways[0][1].said if ways else [TO]
         if FROM in said or (goals > 1 and TO not in said and (not destination or links or len(ways) > 1)):
@@ -57,10 +57,10 @@ class Work:
         self.stock.latest = choice.chosen
         return choice
 
-    def want(self, verb: str, choice: Choice, line: str, **details: object) -> None:
+    def want(self, verb: str, choice: ObjectSelection, line: str, **details: object) -> None:
         """Add a line that changes some things, with what should come of it."""
         self.intent.lines.append(line)
         if all(thing.item for thing in choice.chosen):
             pool, count = frozenset(thing.name for thing in choice.pool), len(choice.chosen)
-            want = Want(verb, choice.chosen[0].category, count, count, pool)  # type: ignore[arg-type]
+            want = ObjectChange(verb, choice.chosen[0].category, count, count, pool)  # type: ignore[arg-type]
             self.intent.wants.append(replace(want, **details))  # type: ignore[arg-type]

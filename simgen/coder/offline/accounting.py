@@ -7,7 +7,7 @@ whichever step lost it. So are ignored words, and things for which something els
 import re
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.mentions import Mention, Reading, Requirement
+from simgen.coder.offline.mentions import Mention, ParsedRequest, Requirement
 from simgen.coder.offline.phrases import Phrase
 from simgen.scene.catalogue import Catalogue
 from simgen.world.expectation import Expectation
@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 120
 _JOINS = {word.replace("_", " ") for word in (*known.RELATIONS, *known.BREAKS) if word != "round"}
 
 
-def note_skipped_verbs(phrases: list[Phrase], reading: Reading, catalogue: Catalogue) -> None:
+def note_skipped_verbs(phrases: list[Phrase], reading: ParsedRequest, catalogue: Catalogue) -> None:
     """Ignore each verb that asks for more than the world will show, as in "a bicycle hung on the wall"."""
     subject = Phrase([], [])
     for phrase in phrases:
@@ -33,7 +33,7 @@ def note_skipped_verbs(phrases: list[Phrase], reading: Reading, catalogue: Catal
             subject = phrase
 
 
-def note_placings(mentions: list[Mention], reading: Reading) -> None:
+def note_placings(mentions: list[Mention], reading: ParsedRequest) -> None:
     """Record where the objects are to stand and how many that makes, as far as the request has been read."""
     recorded = set(reading.requirements)
     for mention in (mention for mention in mentions if mention.role == "object"):
@@ -56,14 +56,14 @@ def _repeated_for(mention: Mention) -> Mention | None:
     return mention.within if mention.each else None
 
 
-def note_counts(reading: Reading) -> None:
+def note_counts(reading: ParsedRequest) -> None:
     """Record the numbers of objects. One that is vague, as in "lots of trees", may set a parameter instead."""
     for mention in reading.objects:
         if mention.amount.least and (mention.is_capped or mention.count == mention.amount.least):
             reading.requirements.append(Requirement(mention, least=mention.amount.least))
 
 
-def note_stand_ins(reading: Reading) -> None:
+def note_stand_ins(reading: ParsedRequest) -> None:
     """Record the words that are read as something similar, as "a pool" is as a pond."""
     for mention in (reading.whole, *reading.rooms, *reading.objects):
         if mention.count and known.STAND_INS.get(mention.stem) == mention.name:
@@ -77,7 +77,7 @@ def with_article(name: str) -> str:
     return f"an {words}" if words[0] in "aeiou" else f"a {words}"
 
 
-def unmet_of(reading: Reading, expected: Expectation) -> tuple[str, ...]:
+def list_unmet(reading: ParsedRequest, expected: Expectation) -> tuple[str, ...]:
     """Short phrases for all that a world which meets the expectation may still lack.
 
     Requirements that the expectation does not hold join the reading's ignored words.
@@ -90,16 +90,16 @@ def unmet_of(reading: Reading, expected: Expectation) -> tuple[str, ...]:
     return (*stand_in_entries(reading), *_ignored_entries(reading))
 
 
-def stand_in_entries(reading: Reading) -> list[str]:
+def stand_in_entries(reading: ParsedRequest) -> list[str]:
     return [f"{_quoted(text)} ({stand_in} stands in)" for text, stand_in in reading.stand_ins.items()]
 
 
-def stand_in_notes(reading: Reading) -> list[str]:
+def stand_in_notes(reading: ParsedRequest) -> list[str]:
     """The stand-ins as sentences, for a log or the top of a program."""
     return [f"For {_quoted(text)}, {stand_in} stands in." for text, stand_in in reading.stand_ins.items()]
 
 
-def _ignored_entries(reading: Reading) -> list[str]:
+def _ignored_entries(reading: ParsedRequest) -> list[str]:
     entries = []
     for text, recorded in reading.ignored_in.items():
         entries += _entries(text, [word for word in recorded if word in reading.ignored])

@@ -4,13 +4,13 @@ import math
 from dataclasses import replace
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.arranging import Arranger
+from simgen.coder.offline.arranging import ObjectArranger
 from simgen.coder.offline.customs import Customs
-from simgen.coder.offline.editing import Source
-from simgen.coder.offline.lines import placements
-from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.plan import Plan
-from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.editing import ProgramSource
+from simgen.coder.offline.lines import format_placements
+from simgen.coder.offline.mentions import Mention, ParsedRequest
+from simgen.coder.offline.plan import ProgramPlan
+from simgen.coder.offline.spaces import SpacePlan
 from simgen.coder.offline.words import Amount
 from simgen.errors import InputError
 from simgen.generation.family import Family, load_family
@@ -28,19 +28,19 @@ _WITH_FIXTURES = ("warehouse", "supermarket")
 _MOST_STAFF_ROOMS = 4
 
 
-def family_of(reading: Reading) -> Family:
+def family_of(reading: ParsedRequest) -> Family:
     return load_family("city" if reading.whole.name in known.DISTRICTS else reading.whole.name)
 
 
-class Borrower:
-    def __init__(self, reading: Reading, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) -> None:
+class FamilyWriter:
+    def __init__(self, reading: ParsedRequest, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) -> None:
         self._reading, self._catalogue, self._room_kinds = reading, catalogue, room_kinds
         self._family = family_of(reading)
-        self._source, self._parameters = Source(self._family.program), self._family.parameters
+        self._source, self._parameters = ProgramSource(self._family.program), self._family.parameters
         self._fixed: dict[str, ParameterValue] = {}
         self._unwanted: set[str] = set()
 
-    def plan(self, roominess: float) -> Plan:
+    def plan(self, roominess: float) -> ProgramPlan:
         reading, source = self._reading, self._source
         source.set_options("style", **reading.style)
         self._set_knobs(roominess)
@@ -49,15 +49,15 @@ class Borrower:
             customs = self._choose_rooms()
         except SceneError as error:
             raise InputError(f"The {self._family.name} family cannot be made that size. {error}") from None
-        main = Space(None, reading.whole, where=customs.anywhere(), places=customs.places)
+        main = SpacePlan(None, reading.whole, where=customs.anywhere(), places=customs.places)
         main.spots = customs.spots(self._catalogue)
-        rooms = [Space(room.name, room, where={"within": room.name}) for room in reading.rooms if room.count]
+        rooms = [SpacePlan(room.name, room, where={"within": room.name}) for room in reading.rooms if room.count]
         supplied = [mention for mention in list(reading.objects) if self._is_supplied(mention, customs)]
         reading.objects = [mention for mention in reading.objects if mention not in supplied]
-        Arranger(reading, [main, *rooms], self._catalogue).arrange()
+        ObjectArranger(reading, [main, *rooms], self._catalogue).arrange()
         reading.objects += [mention for mention in supplied if mention.count]
         self._unwanted |= {name for space in (main, *rooms) for name in space.banned}
-        for batch in (batch for batch in main.batches if "middle" in batch.options):
+        for batch in (batch for batch in main.calls if "middle" in batch.options):
             self._unwanted |= customs.centrepieces(batch.options)
             if batch.mention and batch.mention.position == "middle" and not batch.mention.within:
                 source.centre("plaza")
@@ -72,8 +72,8 @@ class Borrower:
         if without := sorted(self._unwanted & {name for entry in entries for name in entry.assets}):
             source.set_options("furnish", without=without)
         taken = source.names
-        added = [line for space in (main, *rooms) for line in placements(space, {}, taken)]
-        return Plan(source.text(added), [main, *rooms], self._fixed)
+        added = [line for space in (main, *rooms) for line in format_placements(space, {}, taken)]
+        return ProgramPlan(source.text(added), [main, *rooms], self._fixed)
 
     def _report_what_stays(self) -> None:
         """Some things make the family what it is, and stay although the request denies them."""
@@ -129,7 +129,7 @@ class Borrower:
             self._fixed[name] = given[name]
         if "width" not in self._parameters:
             # Rooms at the back may come on top of the sides that the program works with, so try those first.
-            trial = Source(source.text())
+            trial = ProgramSource(source.text())
             trial.set_sides(*sides)
             corners = [at for room in run_program(trial.text(), 0, {}).rooms.values() for at in room.outline or ()]
             found = [max((corner[axis] for corner in corners), default=sides[axis]) for axis in (0, 1)]

@@ -4,13 +4,21 @@ import math
 from collections import Counter
 from itertools import groupby, pairwise
 
-from simgen.coder.offline.arranging import Arranger
-from simgen.coder.offline.editing import Source
+from simgen.coder.offline.arranging import ObjectArranger
+from simgen.coder.offline.editing import ProgramSource
 from simgen.coder.offline.ground import footprint
-from simgen.coder.offline.lines import Code, call, parameter, placements, plural, program, variable
-from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.plan import LAST_RESORT, Plan
-from simgen.coder.offline.spaces import Options, Space, garden_for, within
+from simgen.coder.offline.lines import (
+    RawCode,
+    format_call,
+    format_parameter,
+    format_placements,
+    format_program,
+    new_variable,
+    plural,
+)
+from simgen.coder.offline.mentions import Mention, ParsedRequest
+from simgen.coder.offline.plan import LAST_RESORT, ProgramPlan
+from simgen.coder.offline.spaces import CallOptions, SpacePlan, garden_for, within
 from simgen.coder.offline.vocabulary import HOMES, TABLES
 from simgen.generation.family import load_family
 from simgen.scene.catalogue import Catalogue
@@ -33,51 +41,51 @@ _BENT = 1.18
 """How much larger than its floor is the rectangle round an L or a U."""
 
 
-class Builder:
+class BuildingWriter:
     """`roominess` multiplies every area that the request left open. In a given size, later rounds furnish less."""
 
-    def __init__(self, reading: Reading, rooms: list[Space], catalogue: Catalogue) -> None:
+    def __init__(self, reading: ParsedRequest, rooms: list[SpacePlan], catalogue: Catalogue) -> None:
         self._reading, self._rooms, self._catalogue = reading, rooms, catalogue
         self._gardens = garden_for(reading, catalogue)
         self._shape = reading.whole.shape or ("rectangle" if reading.size or reading.area else "any")
         self._knobs: list[str] = []
         self._fixed: dict[str, ParameterValue] = {}
 
-    def plan(self, roominess: float, round_number: int) -> Plan:
+    def plan(self, roominess: float, round_number: int) -> ProgramPlan:
         reading, rooms = self._reading, self._rooms
-        Arranger(reading, [*rooms, *self._gardens], self._catalogue).arrange()
+        ObjectArranger(reading, [*rooms, *self._gardens], self._catalogue).arrange()
         is_sized = bool(reading.size or reading.area)
         most = max(0, 3 - round_number) if is_sized and round_number else None
         # As a last resort, a room holds only what was asked for, if anything was.
-        bare = [space for space in rooms if space.batches and round_number >= LAST_RESORT]
+        bare = [space for space in rooms if space.calls and round_number >= LAST_RESORT]
         furnished = [space for space in rooms if space.entries and space.fill != 0 and space not in bare]
-        without = {space: left_out(space, reading.whole, most) for space in furnished}
+        without = {space: excluded_furniture(space, reading.whole, most) for space in furnished}
         together, everywhere = self._furnished_together(without)
         shell, doors = self._shell(roominess), self._doors()
         row = self._in_a_row(doors, roominess)
         doors = list(pairwise(rooms)) if row else doors
-        joined, taken, names = {space for pair in doors for space in pair}, set[str](), dict[Space, Code]()
+        joined, taken, names = {space for pair in doors for space in pair}, set[str](), dict[SpacePlan, RawCode]()
         blocks = []
         for space in rooms:
             # Rooms that no door() names again may share their names, and so a loop.
             scope = taken if space in joined else set(taken)
-            name = names[space] = variable(str(space.kind), scope)
-            lines = placements(space, {"room": name}, set(scope))
+            name = names[space] = new_variable(str(space.kind), scope)
+            lines = format_placements(space, {"room": name}, set(scope))
             if (space.fill or 0) > 0.5 and space.kind not in ("bathroom", "restroom", "hall"):
-                boxes = call("place", "cardboard_box", room=name, count=(0, 3))
+                boxes = format_call("place", "cardboard_box", room=name, count=(0, 3))
                 lines += [boxes] * ("cardboard_box" not in space.banned)
             lines += (
                 [self._furnish(space.fill, without[space], name)]
                 if space in without and space.kind not in together
                 else []
             )
-            made = call(
+            made = format_call(
                 "room", space.kind, **(row.get(space) or self._dimensions(space, 1.0 if is_sized else roominess))
             )
             blocks.append((space.kind, [f"{name} = {made}" if lines or space in joined else made, *lines]))
         body = self._looped(blocks)
         body += [
-            call("door", names[a], names[b], **({} if a.usual.private or b.usual.private else {"width": 1.2}))
+            format_call("door", names[a], names[b], **({} if a.usual.private or b.usual.private else {"width": 1.2}))
             for a, b in doors
         ]
         if together:
@@ -85,18 +93,20 @@ class Builder:
             body.append(self._furnish(reading.whole.fill, everywhere, *[together] * (not is_all)))
         outside = self._outside(taken)
         if any("clutter" in line for line in (*body, *outside)):
-            self._knobs.append(parameter("clutter", 0.5 if reading.whole.fill is None else reading.whole.fill, 0, 1))
-        return Plan(program(self._knobs, shell, body, outside), [*rooms, *self._gardens], self._fixed)
+            self._knobs.append(
+                format_parameter("clutter", 0.5 if reading.whole.fill is None else reading.whole.fill, 0, 1)
+            )
+        return ProgramPlan(format_program(self._knobs, shell, body, outside), [*rooms, *self._gardens], self._fixed)
 
     def _shell(self, roominess: float) -> list[str]:
         reading, lines = self._reading, []
-        plan: Options = {}
+        plan: CallOptions = {}
         border = " + 2 * garden" * bool(self._gardens)
         if self._gardens:
-            sides = (max(self._catalogue.designs[batch.asset].size()[:2]) for batch in self._gardens[0].batches)
+            sides = (max(self._catalogue.designs[batch.asset].size()[:2]) for batch in self._gardens[0].calls)
             wide = max(5 * self._gardens[0].mention.scale ** 2, max(sides, default=0) + 2) * roominess
-            self._knobs.append(parameter("garden", min(15.0, round(wide, 1)), 3, 15))
-            plan["garden"] = Code("garden")
+            self._knobs.append(format_parameter("garden", min(15.0, round(wide, 1)), 3, 15))
+            plan["garden"] = RawCode("garden")
         shape = self._shape
         if self._is_bent_room():
             shape = "any"
@@ -109,16 +119,20 @@ class Builder:
             area = "area" if shape == "rectangle" else f"{_BENT} * area"
             lines.append(f"width = round(math.sqrt({area} * random.uniform(1.1, 1.6)), 1)")
             lines.append(f"ground(width{border}, round({area} / width, 1){border})")
-        return [*lines, call("style", **reading.style), call("floor_plan", *[shape] * (shape != "any"), **plan)]
+        return [
+            *lines,
+            format_call("style", **reading.style),
+            format_call("floor_plan", *[shape] * (shape != "any"), **plan),
+        ]
 
     def _is_bent_room(self) -> bool:
         return len(self._rooms) == 1 and self._reading.whole.shape in ("L", "U")
 
     def _declare(self, name: str, value: float, low: float, high: float) -> None:
-        self._knobs.append(parameter(name, value, low, high))
+        self._knobs.append(format_parameter(name, value, low, high))
         self._fixed[name] = value
 
-    def _doors(self) -> list[tuple[Space, Space]]:
+    def _doors(self) -> list[tuple[SpacePlan, SpacePlan]]:
         pairs = [(space.off, space) for space in self._rooms if space.off]
         for first, second in list(self._reading.doors):
             others = within(second, self._rooms)
@@ -132,7 +146,7 @@ class Builder:
                 self._reading.ignore(f"{first.word} to {second.word}" * (not found))
         return pairs
 
-    def _in_a_row(self, doors: list[tuple[Space, Space]], roominess: float) -> dict[Space, Options]:
+    def _in_a_row(self, doors: list[tuple[SpacePlan, SpacePlan]], roominess: float) -> dict[SpacePlan, CallOptions]:
         """The solver keeps only a room's area. So a few rooms, of which some have given sides, are laid end to end."""
         reading, rooms = self._reading, self._rooms
         given = {room: own for room in rooms if (own := room.mention.measure) and len(own.sides) > 1}
@@ -148,7 +162,7 @@ class Builder:
             measures = (room.mention.measure for room in rooms)
             reading.ignore(*(f"the proportions of {own.word}" for own in measures if own and own.sides))
             return {}
-        row, x = dict[Space, Options](), 0.0
+        row, x = dict[SpacePlan, CallOptions](), 0.0
         for room in rooms:
             options = self._dimensions(room, roominess)
             options.pop("area", None)
@@ -158,30 +172,30 @@ class Builder:
             row[room], x = {"size": size, "corner": (x, 0)} | options, round(x + size[0], 3)
         return row
 
-    def _dimensions(self, space: Space, roominess: float) -> Options:
+    def _dimensions(self, space: SpacePlan, roominess: float) -> CallOptions:
         whole, own = self._reading.whole, space.mention.measure
         sides = measure.sides if (measure := own or whole.measure) else ()
-        assets = [*(entry.asset for entry in space.usual.furniture), *(batch.asset for batch in space.batches)]
+        assets = [*(entry.asset for entry in space.usual.furniture), *(batch.asset for batch in space.calls)]
         tallest = max((self._catalogue.designs[asset].size()[2] for asset in assets), default=0)
         ceiling = sides[2] if len(sides) == 3 else round(1.3 * tallest, 1) * (tallest > WALL_HEIGHT)
-        height: Options = {"height": min(max(ceiling, 2.1), 50.0)} if ceiling else {}
+        height: CallOptions = {"height": min(max(ceiling, 2.1), 50.0)} if ceiling else {}
         if own:
             return {"area": area_of(own.area, own.sides)} | height
         low, high = self._areas(space, roominess)
         if self._is_bent_room():
             return {"outline": self._bent_outline(high)} | height
         is_usual = (low, high) == space.usual.area or (len(self._rooms) == 1 and whole.measure)
-        return ({} if is_usual else {"area": Code(call("random.uniform", low, high))}) | height
+        return ({} if is_usual else {"area": RawCode(format_call("random.uniform", low, high))}) | height
 
-    def _areas(self, space: Space, roominess: float) -> tuple[float, float]:
+    def _areas(self, space: SpacePlan, roominess: float) -> tuple[float, float]:
         """The least and the most floor to give a room, for what it is to hold."""
         whole, own = self._reading.whole, space.mention.measure
         if own:
             return (area_of(own.area, own.sides),) * 2
         usual = [self._catalogue.designs[entry.asset].size() for entry in space.usual.furniture]
-        added = [batch for batch in space.batches if batch.mention]
+        added = [batch for batch in space.calls if batch.mention]
         rate = _FLOOR_IN_ROWS if any(batch.is_pattern for batch in added) else _FLOOR_NEEDED
-        needed = footprint(Space(None, whole, batches=added), self._catalogue)
+        needed = footprint(SpacePlan(None, whole, calls=added), self._catalogue)
         replaced = sum(
             depth * width * (entry.count if entry.rows is None else 10)
             for entry, (depth, width, _) in zip(space.usual.furniture, usual, strict=True)
@@ -196,8 +210,8 @@ class Builder:
             extra = max(extra, _AUDITORIUM - space.usual.area[0])
         central = [batch for batch in added if batch.mention and batch.mention.position == "middle"]
         if sum(batch.count for batch in central) > 1:
-            central += [batch for batch in space.batches if batch.anchor in central]
-            crowd = footprint(Space(None, whole, batches=central), self._catalogue)
+            central += [batch for batch in space.calls if batch.anchor in central]
+            crowd = footprint(SpacePlan(None, whole, calls=central), self._catalogue)
             extra = max(extra, _FLOOR_ROUND_MIDDLE * crowd - space.usual.area[0])
         scale = space.mention.scale * whole.scale * roominess
         low, high = (min(9000.0, round((area + extra * (extra > 1.5)) * scale, 1)) for area in space.usual.area)
@@ -212,7 +226,7 @@ class Builder:
             notch = [(1, 1), (2 / 3, 1), (2 / 3, 0.5), (1 / 3, 0.5), (1 / 3, 1)]
         return [(round(x * width, 1), round(y * depth, 1)) for x, y in ((0, 0), (1, 0), *notch, (0, 1))]
 
-    def _furnished_together(self, without: dict[Space, set[str]]) -> tuple[list[str], set[str]]:
+    def _furnished_together(self, without: dict[SpacePlan, set[str]]) -> tuple[list[str], set[str]]:
         """The kinds of room for which one call will do, and what it leaves out."""
         kinds: list[str] = []
         for kind in dict.fromkeys(str(space.kind) for space in without):
@@ -223,8 +237,8 @@ class Builder:
         return kinds, {name for space, names in without.items() if space.kind in kinds for name in names}
 
     def _furnish(self, fill: float | None, without: set[str], *room: object) -> str:
-        clutter = Code("clutter") if fill == self._reading.whole.fill else fill
-        return call("furnish", *room, clutter=clutter, **({"without": sorted(without)} if without else {}))
+        clutter = RawCode("clutter") if fill == self._reading.whole.fill else fill
+        return format_call("furnish", *room, clutter=clutter, **({"without": sorted(without)} if without else {}))
 
     def _looped(self, blocks: list[tuple[str | None, list[str]]]) -> list[str]:
         """Rooms that are alike share a loop, and their number is a parameter."""
@@ -242,33 +256,33 @@ class Builder:
     def _outside(self, taken: set[str]) -> list[str]:
         """What the request puts in the garden, and then what the family has there, or on the terrace of a flat."""
         whole, garden = self._reading.whole, next(iter(self._gardens), None)
-        own = placements(garden, {}, taken) if garden else []
+        own = format_placements(garden, {}, taken) if garden else []
         if whole.fill == 0 or not (garden or (whole.name in HOMES and self._shape != "rectangle")):
             return own
         unwanted = set(garden.banned) if garden else set().union(*(space.banned for space in self._rooms))
-        unwanted |= {batch.asset for batch in (garden.batches if garden else ()) if batch.count == 1}
-        usual = Source(load_family("house" if garden else "flat").program)
+        unwanted |= {batch.asset for batch in (garden.calls if garden else ()) if batch.count == 1}
+        usual = ProgramSource(load_family("house" if garden else "flat").program)
         usual.keep_placings({"clutter", "garden"} if garden else {"clutter"})
         usual.leave_out(lambda word: self._catalogue.names.get(word) in unwanted)
         # Whatever comes first takes the edge of the ground, and a fence should have no gaps.
-        wants_the_edge = garden and any("along" in batch.options for batch in garden.batches)
+        wants_the_edge = garden and any("along" in batch.options for batch in garden.calls)
         return [*own, *usual.text().splitlines()] if wants_the_edge else [*usual.text().splitlines(), *own]
 
 
-def _would_add(space: Space) -> set[str]:
+def _would_add(space: SpacePlan) -> set[str]:
     """What `furnish` could bring to a room, given what stands there already."""
     open_entries = (entry for entry in space.entries if not space.holding(*entry.assets))
     return {name for entry in open_entries for name in entry.assets}
 
 
-def left_out(space: Space, whole: Mention, most: int | None) -> set[str]:
+def excluded_furniture(space: SpacePlan, whole: Mention, most: int | None) -> set[str]:
     """What `furnish` must do without in a room that is to have the first `most` pieces of its usual furniture."""
     unwanted = space.banned | (_NOT_AT_WORK if whole.name == "office" else set())
     unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
     if most is not None:
         unwanted |= {name for entry in space.usual.furniture[most:] for name in entry.assets}
     # A sofa that has been given something else to look at cannot also face the TV.
-    turned = [batch for batch in space.batches if batch.mention and batch.relation in ("facing", "around")]
+    turned = [batch for batch in space.calls if batch.mention and batch.relation in ("facing", "around")]
     pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]
     busy = {name for pair in pairs if "coffee_table" not in pair for name in pair}
     for usual in ({*entry.assets, entry.facing} for entry in space.entries if entry.facing and entry.against):

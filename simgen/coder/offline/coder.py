@@ -4,23 +4,23 @@ import logging
 import math
 from dataclasses import replace
 
-from simgen.coder.attempt import Task
+from simgen.coder.attempt import CodingTask
 from simgen.coder.config import OFFLINE
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.accounting import stand_in_notes, unmet_of
-from simgen.coder.offline.borrowing import Borrower, family_of
-from simgen.coder.offline.building import Builder
-from simgen.coder.offline.expecting import expectation, expectation_of_setting
+from simgen.coder.offline.accounting import list_unmet, stand_in_notes
+from simgen.coder.offline.borrowing import FamilyWriter, family_of
+from simgen.coder.offline.building import BuildingWriter
+from simgen.coder.offline.expecting import build_expectation, expectation_of_setting
 from simgen.coder.offline.ground import SMALL_VERSIONS, plan_ground
-from simgen.coder.offline.lines import comments
-from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.lines import format_comments
+from simgen.coder.offline.mentions import Mention, ParsedRequest
 from simgen.coder.offline.paraphrases import plainly
 from simgen.coder.offline.phrases import Phraser
-from simgen.coder.offline.places import KNOWN_PLACES, note_plain_places, require_known_place
-from simgen.coder.offline.plan import LAST_RESORT, Plan
-from simgen.coder.offline.reading import read
+from simgen.coder.offline.places import KNOWN_PLACES, report_plain_places, require_known_place
+from simgen.coder.offline.plan import LAST_RESORT, ProgramPlan
+from simgen.coder.offline.reading import parse_request
 from simgen.coder.offline.spaces import is_outdoor, rooms_for
-from simgen.coder.offline.standing_in import Box, misfits, unknown_rooms, unknown_things, with_boxes
+from simgen.coder.offline.standing_in import StandInBox, misfits, unknown_rooms, unknown_things, with_boxes
 from simgen.errors import InputError
 from simgen.generation.family import Family
 from simgen.scene.arguments import MAX_EXTENT
@@ -46,11 +46,11 @@ class OfflineCoder:
 
     def __init__(self, request: str) -> None:
         self._request, kinds, catalogue = request, load_room_kinds(), with_boxes(load_catalogue(), {})
-        text = plainly(request, Reading())
-        self._phrases = Phraser(catalogue, kinds, Reading()).phrases(text)
+        text = plainly(request, ParsedRequest())
+        self._phrases = Phraser(catalogue, kinds, ParsedRequest()).phrases(text)
         self._unknown_rooms = unknown_rooms(self._phrases, catalogue)
         self._kinds = self._unknown_rooms | kinds
-        phrases = Phraser(catalogue, self._kinds, Reading()).phrases(text)
+        phrases = Phraser(catalogue, self._kinds, ParsedRequest()).phrases(text)
         self._catalogue = with_boxes(catalogue, unknown_things(phrases) | misfits(phrases, catalogue))
         self._first, reading = self._compose(request, 0)
         for note in stand_in_notes(reading):
@@ -60,41 +60,41 @@ class OfflineCoder:
         else:
             _log.info("The offline coder is rule-based: it reads places, rooms, objects, counts, sizes and relations.")
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         return self._compose(self._request, len(task.attempts))[0] if task.attempts else self._first
 
-    def _compose(self, request: str, round_number: int) -> tuple[Family, Reading]:
+    def _compose(self, request: str, round_number: int) -> tuple[Family, ParsedRequest]:
         """Planning takes out of the reading whatever it cannot do, so each round reads afresh."""
-        reading = read(request, self._catalogue, self._kinds)
+        reading = parse_request(request, self._catalogue, self._kinds)
         _refuse_the_unreasonable(request, reading)
         plan = self._plan(reading, round_number)
-        if sum(batch.total for space in plan.spaces for batch in space.batches) > MAX_OBJECTS:
+        if sum(batch.total for space in plan.spaces for batch in space.calls) > MAX_OBJECTS:
             raise InputError(_TOO_MANY)
-        note_plain_places(reading, plan, self._unknown_rooms)
+        report_plain_places(reading, plan, self._unknown_rooms)
         require_known_place(self._phrases, reading, plan, self._catalogue)
         for mention in reading.objects:
-            if mention.count and isinstance(self._catalogue.designs[mention.name], Box):
+            if mention.count and isinstance(self._catalogue.designs[mention.name], StandInBox):
                 reading.stand_ins[mention.text] = "a plain box"
         for place in reading.places:
             if bool(place.count) != any(place.name in space.places for space in plan.spaces):
                 reading.drop(place)
-        expected = expectation(reading, plan, self._catalogue)
+        expected = build_expectation(reading, plan, self._catalogue)
         if expected.is_empty:
             # It is only advice, since a parameter may be turned until no tree or obstacle is left.
             expected = replace(expected, advice=expectation_of_setting(reading.whole))
-        expected = replace(expected, unmet=unmet_of(reading, expected))
+        expected = replace(expected, unmet=list_unmet(reading, expected))
         notes = [f"Request: {request}", "Written by simgen's rule-based offline coder."]
         if reading.ignored:
             notes.append(f"Words that it ignored: {', '.join(reading.ignored)}.")
         notes += stand_in_notes(reading)
-        program = f"{comments(*notes)}\n{plan.program}"
+        program = f"{format_comments(*notes)}\n{plan.program}"
         return Family(program, "The offline coder's program", request, OFFLINE, expected), reading
 
-    def _plan(self, reading: Reading, round_number: int) -> Plan:
+    def _plan(self, reading: ParsedRequest, round_number: int) -> ProgramPlan:
         whole, roominess = reading.whole, _MORE_ROOM**round_number
         if _suits_a_family(reading, round_number):
             _forget_the_floor_plan(reading)
-            return Borrower(reading, self._catalogue, self._kinds).plan(roominess)
+            return FamilyWriter(reading, self._catalogue, self._kinds).plan(roominess)
         for knob in reading.knobs:
             reading.drop(knob)
         if (main := known.MAIN_ROOMS.get(whole.name)) is not None:
@@ -112,11 +112,11 @@ class OfflineCoder:
         if rooms := rooms_for(reading, self._kinds):
             if len(rooms) > MAX_ROOMS:
                 raise InputError(_TOO_MANY)
-            return Builder(reading, rooms, self._catalogue).plan(roominess, round_number)
+            return BuildingWriter(reading, rooms, self._catalogue).plan(roominess, round_number)
         _forget_the_floor_plan(reading)
         return plan_ground(reading, self._catalogue, roominess, round_number >= LAST_RESORT and bool(reading.objects))
 
-    def _needs_walls(self, reading: Reading) -> bool:
+    def _needs_walls(self, reading: ParsedRequest) -> bool:
         """Whether things that were given no place belong indoors, as those do that hang on a wall or back on to one."""
         designs = [self._catalogue.designs[mention.name] for mention in reading.objects if mention.count]
         return any(design.mount or design.against for design in designs) and not any(
@@ -124,13 +124,13 @@ class OfflineCoder:
         )
 
 
-def _forget_the_floor_plan(reading: Reading) -> None:
+def _forget_the_floor_plan(reading: ParsedRequest) -> None:
     shape, doors = reading.whole.shape, (f"{a.word} to {b.word}" for a, b in reading.doors)
     reading.ignore(f"{shape}-shaped" * (shape in ("L", "U")), *doors)
     reading.whole.shape, reading.doors = None, []
 
 
-def _suits_a_family(reading: Reading, round_number: int) -> bool:
+def _suits_a_family(reading: ParsedRequest, round_number: int) -> bool:
     """A home or an office is written room by room as soon as the request says anything of its layout or contents."""
     whole = reading.whole
     if whole.name in ("", "yard", "building", "studio", "factory", "shop") or (
@@ -165,7 +165,7 @@ def _suits_a_family(reading: Reading, round_number: int) -> bool:
     return True
 
 
-def _needs_its_own_plan(reading: Reading) -> bool:
+def _needs_its_own_plan(reading: ParsedRequest) -> bool:
     """Whether a request asks more of a warehouse or a supermarket than its family's fixed layout can give."""
     whole, rooms = reading.whole, [room for room in reading.rooms if room.name != known.MAIN_ROOMS[reading.whole.name]]
     is_a_shop = whole.name == "supermarket" and whole.stem not in ("supermarket", "hypermarket")
@@ -178,7 +178,7 @@ def _needs_its_own_plan(reading: Reading) -> bool:
     )
 
 
-def _refuse_the_unreasonable(request: str, reading: Reading) -> None:
+def _refuse_the_unreasonable(request: str, reading: ParsedRequest) -> None:
     if not (reading.whole.name or reading.rooms or reading.objects):
         raise InputError(
             f"The offline coder is rule-based, and understood nothing of {request[:200]!r}. Name a place "

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from simgen.coder.offline.editing import lines_of_chance
-from simgen.coder.offline.spaces import Options
+from simgen.coder.offline.spaces import CallOptions
 from simgen.scene.catalogue import Catalogue
-from simgen.scene.draft import GROUND, OUTSIDE, Draft, ObjectOrder
+from simgen.scene.draft import GROUND, OUTSIDE, ObjectSpec, SceneSpec
 from simgen.scene.sandbox import run_program
 
 _SEEDS = 6
@@ -33,13 +33,13 @@ class Customs:
         """What it fills its lots with."""
         return {order.category for order, _ in self._orders if order.at and order.within}
 
-    def centrepieces(self, spot: Options) -> set[str]:
+    def centrepieces(self, spot: CallOptions) -> set[str]:
         """What it may put in the middle of a place."""
         return {o.category for o, draft in self._orders if o.middle and self._spot(o, draft) == spot}
 
-    def spots(self, catalogue: Catalogue) -> dict[str, Options]:
+    def spots(self, catalogue: Catalogue) -> dict[str, CallOptions]:
         """For every category, the arguments of `place` that put it where the family would."""
-        usual: dict[str, Options] = {}
+        usual: dict[str, CallOptions] = {}
         for order, draft in self._orders:
             if order.category not in usual and (spot := self._spot(order, draft)):
                 usual[order.category] = spot
@@ -48,19 +48,19 @@ class Customs:
             usual.setdefault(name, {"along": "road"} if by_road and design.mount is None else self.anywhere())
         return usual
 
-    def anywhere(self) -> Options:
+    def anywhere(self) -> CallOptions:
         if rooms := self.drafts[0].rooms.values():
             return {"room": max(rooms, key=lambda room: room.area).kind}
         # With no within=, things keep off the streets, and may stand in a plaza.
         return {"within": OUTSIDE} if self.drafts[0].regions and "road" not in self.places else {}
 
-    def _spot(self, order: ObjectOrder, draft: Draft) -> Options | None:
+    def _spot(self, order: ObjectSpec, draft: SceneSpec) -> CallOptions | None:
         kinds, spaces = _kinds(draft), order.along or order.within
         if order.at or order.anchor or not spaces or (kind := kinds.get(spaces[0])) not in self._kinds:
             return None
         if order.room and kind != self.anywhere().get("room"):
             return None
-        spot: Options = {"along" if order.along else "within": kind}
+        spot: CallOptions = {"along" if order.along else "within": kind}
         if order.pattern and order.pattern.kind == "rows":
             pattern = order.pattern
             spot |= {"rows": "double" if pattern.double else True, "aisle": pattern.aisle}
@@ -72,6 +72,6 @@ class Customs:
         return spot
 
 
-def _kinds(draft: Draft) -> dict[str, str]:
+def _kinds(draft: SceneSpec) -> dict[str, str]:
     kinds = {region.id: region.kind for region in draft.regions.values()} | {OUTSIDE: OUTSIDE, GROUND: GROUND}
     return kinds | {room.id: room.kind for room in draft.rooms.values()}

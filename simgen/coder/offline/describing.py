@@ -1,9 +1,9 @@
 """What one phrase mentions: which of its noun's meanings, how many, and of what size and fullness."""
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.mentions import Mention, Reading, Role
+from simgen.coder.offline.mentions import Mention, ParsedRequest, Role
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
-from simgen.coder.offline.words import Amount, amount_in, exactly, measure_in
+from simgen.coder.offline.words import Amount, exactly, parse_amount, parse_measure
 
 _BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "shop", "factory", "building")
 _STUDIOS = ("art", "artists", "architects", "dance", "design", "music", "photo", "photography", "recording", "yoga")
@@ -74,20 +74,20 @@ def _is_a_restroom(toilet: Phrase, before: Phrase | None, nouns: list[Phrase]) -
 def _is_a_building(nouns: list[Phrase]) -> bool:
     """A first "office" is, if it stands alone or in "an office with a kitchen". With a desk, it is one room."""
     if len(nouns) == 1:
-        return not any(word in ("small", "tiny", "private", "one") or measure_in(word) for word in nouns[0].said)
+        return not any(word in ("small", "tiny", "private", "one") or parse_measure(word) for word in nouns[0].said)
     return "room" in nouns[1].meanings and nouns[1].joins in (["with"], ["without"])
 
 
-def mention_of(phrase: Phrase, reading: Reading) -> Mention:
+def mention_of(phrase: Phrase, reading: ParsedRequest) -> Mention:
     ((role, name),) = phrase.meanings.items()
     mention, said = Mention(role, name, phrase.word, phrase.stem, text=phrase.text), phrase.said
     rows = 1
     if "rows_of" in said:
         before, said = said[: said.index("rows_of")], said[said.index("rows_of") + 1 :]
-        given, rest = amount_in(before, True)
+        given, rest = parse_amount(before, True)
         rows, mention.position = given.count if given else 1, "rows" if role == "object" else None
         reading.ignore(*rest, f"{rows} rows" * (rows > 1), "rows" * (role != "object"), about=mention.text)
-    amount, rest = amount_in(said, phrase.is_plural)
+    amount, rest = parse_amount(said, phrase.is_plural)
     mention.numbered = amount is not None
     # In "the side of a table", the table is a new one.
     determiners = [word for word in said if word in (*ARTICLES, *EACH)]
@@ -106,7 +106,7 @@ def mention_of(phrase: Phrase, reading: Reading) -> Mention:
     return mention
 
 
-def describe(mention: Mention, words: list[str], reading: Reading, text: str) -> None:
+def describe(mention: Mention, words: list[str], reading: ParsedRequest, text: str) -> None:
     """Apply some words to a mention. Those that cannot be are ignored, as part of the phrase `text`."""
     role = mention.role
     for word in words:
@@ -119,7 +119,9 @@ def describe(mention: Mention, words: list[str], reading: Reading, text: str) ->
             mention.scale = known.SCALES[word]
         elif word in known.SHAPES and role in ("setting", "room"):
             mention.shape = known.SHAPES[word]
-        elif (measure := measure_in(word)) and mention.measure is None and (role == "object" or not measure.is_height):
+        elif (
+            (measure := parse_measure(word)) and mention.measure is None and (role == "object" or not measure.is_height)
+        ):
             mention.measure = measure
         elif word in known.GROUNDS and role in ("setting", "place") and mention.name not in _BUILDINGS:
             reading.style["ground"] = known.GROUNDS[word]

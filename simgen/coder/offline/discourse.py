@@ -1,7 +1,7 @@
 """Where the reading of a request has got to, and what the words between two nouns do to that."""
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.mentions import Link, Mention, Reading
+from simgen.coder.offline.mentions import Mention, MentionLink, ParsedRequest
 from simgen.coder.offline.phrases import Phrase
 from simgen.coder.offline.words import exactly
 from simgen.scene.catalogue import Catalogue
@@ -28,14 +28,14 @@ class Discourse:
     if that named a thing which is not built.
     """
 
-    def __init__(self, reading: Reading, catalogue: Catalogue) -> None:
+    def __init__(self, reading: ParsedRequest, catalogue: Catalogue) -> None:
         self.mentions: list[Mention] = []
         self.reading, self.catalogue = reading, catalogue
         self.sentence: list[Mention] = []
         self.clause: list[Mention] = []
         self.holder: Mention | None = None
         self.carrier: Mention | None = None
-        self.ahead: Link | None = None
+        self.ahead: MentionLink | None = None
         self.each = self.carries_each = self.last_is_each = self._is_listed = self.denies = False
         self.position = ""
         self.unknown = ""
@@ -175,15 +175,15 @@ class Discourse:
         if (place := self.holder or next(places, None)) is not None:
             place.fill = 0.0
 
-    def link(self, subject: Mention, meaning: str, target: Mention, words: str, each: bool) -> Link:
+    def link(self, subject: Mention, meaning: str, target: Mention, words: str, each: bool) -> MentionLink:
         """A laptop "at" a desk is on it, and a chair "on" each desk is at it."""
         if words == "at" and is_small(subject.name, self.catalogue):
             meaning, words = "on", "on"
         elif meaning == "on" and subject.name in known.SEATS and target.name in known.TABLES:
             meaning, words = "around", "at"
-        return Link("beside" if meaning == "along" else meaning, target, words, each)
+        return MentionLink("beside" if meaning == "along" else meaning, target, words, each)
 
-    def between(self, pair: Mention, middle: Mention) -> Link:
+    def between(self, pair: Mention, middle: Mention) -> MentionLink:
         """Two beds with a nightstand between them are beside it, and two sofas face their table."""
         in_line = self.catalogue.designs[pair.name].against and "sofa" not in pair.name
-        return Link("beside" if in_line else "around", middle, "between")
+        return MentionLink("beside" if in_line else "around", middle, "between")

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Iterator
 from typing import cast
 
 from simgen.coder.offline.lines import literal
-from simgen.scene.syntax import parsed, parsed_expression
+from simgen.scene.syntax import parse_code, parse_expression
 
 _MAKE_LAND = {"ground", "room", "door", "window", "wall", "region", "road", "path", "paths", "streets", "lots"}
 
 
-class Source:
+class ProgramSource:
     """A program. Statements that are not changed keep their text, and all keep the comments above them."""
 
     def __init__(self, text: str) -> None:
-        lines, tree, end = text.splitlines(), parsed(text), 0
+        lines, tree, end = text.splitlines(), parse_code(text), 0
         self._body = tree.body[1:] if ast.get_docstring(tree) else tree.body
         self._makers = _MAKE_LAND | {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
         self._written: dict[ast.stmt, tuple[list[str], list[str], str]] = {}
@@ -54,7 +54,7 @@ class Source:
         for node in self._calls(function):
             for word, value in options.items():
                 old = [keyword.value for keyword in node.keywords if keyword.arg == word]
-                new = parsed_expression(literal(value))
+                new = parse_expression(literal(value))
                 if old and isinstance(old[0], ast.List) and isinstance(new, ast.List):
                     new.elts += old[0].elts
                 node.keywords = [*(keyword for keyword in node.keywords if keyword.arg != word), ast.keyword(word, new)]
@@ -79,18 +79,18 @@ class Source:
         if regions and ground is not None:
             made = self._calls("ground")[0]
             self._body.insert(
-                self._body.index(ground), parsed(f"across, up = {', '.join(map(ast.unparse, made.args))}").body[0]
+                self._body.index(ground), parse_code(f"across, up = {', '.join(map(ast.unparse, made.args))}").body[0]
             )
-            made.args = [parsed_expression("across"), parsed_expression("up")]
+            made.args = [parse_expression("across"), parse_expression("up")]
             for node in regions:
-                node.keywords.append(ast.keyword("at", parsed_expression("(across / 2, up / 2)")))
+                node.keywords.append(ast.keyword("at", parse_expression("(across / 2, up / 2)")))
 
     def choose(self, is_choice: Callable[[object], bool], chosen: list[str]) -> None:
         """Put a list in place of any random sample from among such choices."""
         for node in self._body:
             among = _sampled(node.value) if isinstance(node, ast.Assign) else []
             if among and all(isinstance(each, ast.Constant) and is_choice(each.value) for each in among):
-                cast(ast.Assign, node).value = parsed_expression(literal(chosen))
+                cast(ast.Assign, node).value = parse_expression(literal(chosen))
 
     def keep_placings(self, given: set[str]) -> None:
         """Keep only the `place` calls that need no other names than those `given`."""
@@ -110,7 +110,7 @@ class Source:
 
 def lines_of_chance(text: str, parameters: Collection[str]) -> set[int]:
     """The lines that run only under an `if` which the parameters alone do not decide."""
-    branches = (node for node in ast.walk(parsed(text)) if isinstance(node, ast.If))
+    branches = (node for node in ast.walk(parse_code(text)) if isinstance(node, ast.If))
     chancy = (node for node in branches if not _names(node.test) <= set(parameters))
     return {line for node in chancy for line in range(node.lineno, (node.end_lineno or 0) + 1)}
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 
 from simgen.coder.offline.discourse import is_small
-from simgen.coder.offline.mentions import Link, Mention, Reading
-from simgen.coder.offline.spaces import Batch, Options, Space, within
+from simgen.coder.offline.mentions import Mention, MentionLink, ParsedRequest
+from simgen.coder.offline.spaces import CallOptions, PlaceCall, SpacePlan, within
 from simgen.coder.offline.vocabulary import SEATS, TABLES, TREES
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.catalogue import Catalogue
-from simgen.scene.room_kinds import Furnishing
+from simgen.scene.room_kinds import FurnitureRule
 
 _DESKS = ("desk", "cubicle")
 _BARS = ("workbench", "counter")
@@ -18,7 +18,9 @@ _ROWS_FROM = 5
 _ROUND_A_CLEARING = 2
 
 
-def drop_the_impossible(mention: Mention, reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
+def drop_the_impossible(
+    mention: Mention, reading: ParsedRequest, spaces: list[SpacePlan], catalogue: Catalogue
+) -> None:
     """Take from a mention what this world has no means for, such as a path in a flat."""
     if mention.within and not within(mention.within, spaces):
         reading.ignore(f"in {mention.within.word}", about=mention.text)
@@ -69,7 +71,7 @@ def _can_be_made(mention: Mention, catalogue: Catalogue) -> bool:
     return all(math.isclose(got[side], float(str(size)), rel_tol=0.09) for side, size in sizes.items())
 
 
-def sizes_for(mention: Mention | None, catalogue: Catalogue) -> Options:
+def sizes_for(mention: Mention | None, catalogue: Catalogue) -> CallOptions:
     """One length is that of the longest side, or the height of something as tall as a tree."""
     if mention is None or not (mention.measure or mention.scale != 1):
         return {}
@@ -87,14 +89,14 @@ def sizes_for(mention: Mention | None, catalogue: Catalogue) -> Options:
     return dict(zip(names, (*sorted(sides[:2], reverse=True), *sides[2:]), strict=False))
 
 
-def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
+def standing(batch: PlaceCall, space: SpacePlan, catalogue: Catalogue) -> CallOptions:
     """Where a batch goes that is related to no other object."""
     mention, entry = batch.mention, space.entry(batch.asset)
     position, link, holder = (mention.position, mention.link, mention.within) if mention else (None, None, None)
     if link and link.target.role == "place":
         return {"along": "road" if link.target.name == "pavement" else link.target.name}
     usual = space.spots.get(batch.asset, {})
-    where: Options = {word: usual[word] for word in ("room", "within") if word in usual} or dict(space.where)
+    where: CallOptions = {word: usual[word] for word in ("room", "within") if word in usual} or dict(space.where)
     if holder and holder.role == "place" and holder.name != "outside":
         where, usual = {"within": holder.name}, {}
     if position == "wall" and batch.asset in TREES:
@@ -103,7 +105,7 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
     if position in ("wall", "corner"):
         if space.kind or not (space.spots or space.where):
             return where | {"against": position}
-        edge: Options = space.where if "room" in space.where else {"along": "ground"}
+        edge: CallOptions = space.where if "room" in space.where else {"along": "ground"}
         return edge | ({"against": position} if position == "corner" or "room" in edge else {})
     if position == "middle":
         is_central = space.spots and "plaza" in space.places and holder is None
@@ -113,7 +115,7 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
         aisle = 1.8 if batch.asset in TABLES else 5 if catalogue.designs[batch.asset].vehicle else 1.2
         return usual if "rows" in usual else where | {"rows": True, "aisle": aisle, "spacing": round(spacing, 1)}
     if usual:
-        taken = batch.count > 1 or any("middle" in other.options for other in space.batches)
+        taken = batch.count > 1 or any("middle" in other.options for other in space.calls)
         is_short = usual.get("along") == "clearing" and batch.count > _ROUND_A_CLEARING
         return dict(space.where) if is_short or (taken and "middle" in usual) else usual
     hangs = catalogue.designs[batch.asset].mount is not None
@@ -129,12 +131,12 @@ def standing(batch: Batch, space: Space, catalogue: Catalogue) -> Options:
     return where
 
 
-def usual_options(entry: Furnishing) -> Options:
+def usual_options(entry: FurnitureRule) -> CallOptions:
     words = ("against", "middle", "rows", "aisle", "run", "distance")
     return {word: getattr(entry, word) for word in words if getattr(entry, word)}
 
 
-def is_usually_the_anchor(mention: Mention, link: Link, scope: list[Space]) -> bool:
+def is_usually_the_anchor(mention: Mention, link: MentionLink, scope: list[SpacePlan]) -> bool:
     """ "A sofa facing a TV" is better built as a TV that faces the sofa, since it is the TV that must find a wall."""
     target = link.target
     entries = (space.entry(target.name) for space in scope)
@@ -143,7 +145,9 @@ def is_usually_the_anchor(mention: Mention, link: Link, scope: list[Space]) -> b
     return usual and alone and link.relation in ("facing", "beside")
 
 
-def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space, catalogue: Catalogue) -> str:
+def relation_to(
+    mention: Mention, link: MentionLink, anchors: list[PlaceCall], space: SpacePlan, catalogue: Catalogue
+) -> str:
     """The argument of `place` that comes closest to a link, or none if the language has no way to say it."""
     relation, anchor, entry = link.relation, anchors[0], space.entry(mention.name)
     hangs = catalogue.designs[mention.name].mount is not None
@@ -169,7 +173,9 @@ def relation_to(mention: Mention, link: Link, anchors: list[Batch], space: Space
     return "" if relation == "above" else "near" if relation == "beside" and each > 2 else relation
 
 
-def options_for(mention: Mention, link: Link, relation: str, space: Space, catalogue: Catalogue) -> Options:
+def options_for(
+    mention: Mention, link: MentionLink, relation: str, space: SpacePlan, catalogue: Catalogue
+) -> CallOptions:
     entry, target = space.entry(mention.name), link.target.name
     if relation == "facing" and mention.position == "wall":
         return {"against": "wall"}
@@ -190,7 +196,7 @@ def options_for(mention: Mention, link: Link, relation: str, space: Space, catal
         if catalogue.designs[target].width is not None or link.each or mention.count < 3:
             return {"distance": (least, most)}
         # A ring must be wide enough for them all, and logs that serve as seats are short.
-        sizes: Options = {"width": _LOG_SEAT} if mention.name == "log" else {}
+        sizes: CallOptions = {"width": _LOG_SEAT} if mention.name == "log" else {}
         pitch = 1.15 * (_LOG_SEAT if sizes else catalogue.designs[mention.name].size()[1]) + 0.12
         ring = pitch / 2 / math.tan(math.pi / mention.count) - 0.4 * catalogue.designs[target].size()[0]
         least = min(max(least, round(ring, 1)), _WIDEST_RING)
@@ -202,7 +208,7 @@ def options_for(mention: Mention, link: Link, relation: str, space: Space, catal
     return {"distance": (0, 0.6)} if "beside" in (relation, link.relation) and relation != "around" else {}
 
 
-def seats_at(table: Batch) -> float:
+def seats_at(table: PlaceCall) -> float:
     return 1 if table.asset in _DESKS else 12
 
 
@@ -212,7 +218,7 @@ def has_a_top(asset: str, catalogue: Catalogue) -> bool:
     return design.mount is None and "shelf" not in asset and any(part.surface and part.top > 0.3 for part in parts)
 
 
-def room_on(asset: str, catalogue: Catalogue) -> Callable[[Batch], float]:
+def room_on(asset: str, catalogue: Catalogue) -> Callable[[PlaceCall], float]:
     """How many of a small thing look at home on a piece of furniture."""
 
     def cover(name: str) -> float:
@@ -221,10 +227,10 @@ def room_on(asset: str, catalogue: Catalogue) -> Callable[[Batch], float]:
     return lambda anchor: max(1, min(4, int(cover(anchor.asset) / cover(asset) / 5)))
 
 
-def make_room_at_anchors(space: Space, catalogue: Catalogue) -> None:
+def make_room_at_anchors(space: SpacePlan, catalogue: Catalogue) -> None:
     """Widen a table for its chairs, and anything for what stands on it, unless the request gave its size."""
-    for anchor in space.batches:
-        design, related = catalogue.designs[anchor.asset], [b for b in space.batches if b.anchor is anchor]
+    for anchor in space.calls:
+        design, related = catalogue.designs[anchor.asset], [b for b in space.calls if b.anchor is anchor]
         seats = sum(batch.count for batch in related if batch.relation == "around" and batch.span.start == 0)
         is_sized = bool({"width", "depth", "size"} & set(anchor.options))
         tops = [batch for batch in related if batch.relation == "on" and batch.span.start == 0]

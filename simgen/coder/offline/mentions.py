@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from simgen.coder.offline.words import Amount, Measure
+from simgen.coder.offline.words import Amount, Measurement
 
 Role = Literal["setting", "room", "object", "place", "knob"]
 
@@ -30,10 +30,10 @@ class Mention:
     each: bool = False
     scale: float = 1.0
     fill: float | None = None
-    measure: Measure | None = None
+    measure: Measurement | None = None
     shape: str | None = None
     position: str | None = None
-    link: "Link | None" = None
+    link: "MentionLink | None" = None
     part: int = 0
     share: slice | None = None
     mutual: str | None = None
@@ -51,7 +51,7 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Link:
+class MentionLink:
     """A relation to a `target`, or to `each` of them. With no `words` it is only implied, as by "with".
 
     One that is `turned` was asked for the other way round. One that `is_to_some` of its target, as in "two
@@ -80,14 +80,14 @@ class Requirement:
     """
 
     subject: Mention
-    link: Link | None = None
+    link: MentionLink | None = None
     position: str | None = None
     mutual: str | None = None
     least: int = 0
 
 
 @dataclass
-class Reading:
+class ParsedRequest:
     """`whole` is the setting, with the adjectives that describe all of the world. Its name may be empty.
 
     `style` holds arguments of `style()`, and `species` is the tree in "a pine forest". A building that

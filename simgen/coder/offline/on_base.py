@@ -4,20 +4,20 @@ import logging
 import re
 from dataclasses import replace
 
-from simgen.coder.attempt import Task
-from simgen.coder.brief import FURNISH
+from simgen.coder.attempt import CodingTask
+from simgen.coder.brief import FURNISH_REQUEST
 from simgen.coder.config import OFFLINE
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.accounting import stand_in_notes, unmet_of
+from simgen.coder.offline.accounting import list_unmet, stand_in_notes
 from simgen.coder.offline.expecting import looks, room_totals
-from simgen.coder.offline.lines import call
-from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.reading import read
+from simgen.coder.offline.lines import format_call
+from simgen.coder.offline.mentions import Mention, ParsedRequest
+from simgen.coder.offline.reading import parse_request
 from simgen.errors import InputError, printable
 from simgen.generation.family import Family, base_family
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.room_kinds import load_room_kinds
-from simgen.world.expectation import Count, Expectation
+from simgen.world.expectation import Expectation, ExpectedCount
 
 _USES = {
     **dict.fromkeys(known.HOMES, "home"),
@@ -29,22 +29,22 @@ _USES = {
 _log = logging.getLogger(__name__)
 
 
-def _expectation(reading: Reading) -> Expectation:
+def _expectation(reading: ParsedRequest) -> Expectation:
     """The numbers of objects must hold. The map may not have the rooms that are asked for, so those are advice."""
-    counts = tuple(Count(name, least, most) for name, (least, most) in _totals(reading).items())
+    counts = tuple(ExpectedCount(name, least, most) for name, (least, most) in _totals(reading).items())
     rooms = []
     for kind, amount in room_totals(reading).items():
         # All the map's rooms get a kind, so "a bedroom" may be one of several.
         is_numbered = any(room.numbered for room in reading.rooms if room.name == kind)
-        rooms.append(Count(kind, amount.least, amount.most if is_numbered or not amount.count else None))
+        rooms.append(ExpectedCount(kind, amount.least, amount.most if is_numbered or not amount.count else None))
     wanted = [room for room in rooms if room.name != "room" or room.most is not None]
     hours, fog = looks(reading)
     advice = Expectation(room_counts=tuple(wanted)) if wanted else None
     expected = Expectation(counts=counts, hours=hours, fog=fog, advice=advice)
-    return replace(expected, unmet=unmet_of(reading, expected))
+    return replace(expected, unmet=list_unmet(reading, expected))
 
 
-def _ignore_what_a_map_cannot_have(reading: Reading) -> None:
+def _ignore_what_a_map_cannot_have(reading: ParsedRequest) -> None:
     """Its walls are fixed, and objects are only scattered. `unmet_of` finds the relations that are lost."""
     whole, kinds = reading.whole, load_room_kinds()
     if whole.name not in _USES:
@@ -70,7 +70,7 @@ def _ignore_what_a_map_cannot_have(reading: Reading) -> None:
             reading.ignore(f"the number of {mention.word}", about=mention.text)
 
 
-def _totals(reading: Reading) -> dict[str, tuple[int, int | None]]:
+def _totals(reading: ParsedRequest) -> dict[str, tuple[int, int | None]]:
     totals: dict[str, tuple[int, int | None]] = {}
     for mention in _wanted(reading):
         least, most = totals.get(mention.name, (0, 0))
@@ -82,19 +82,19 @@ def _totals(reading: Reading) -> dict[str, tuple[int, int | None]]:
     return totals
 
 
-def _wanted(reading: Reading) -> list[Mention]:
+def _wanted(reading: ParsedRequest) -> list[Mention]:
     return [mention for mention in reading.objects if not mention.refers]
 
 
-class BaseCoder:
+class BaseMapCoder:
     """It takes a use, kinds of room, how full they are and numbers of objects, and sets the usual program to them."""
 
     def __init__(self, request: str) -> None:
         program = base_family().program
-        reading = Reading()
+        reading = ParsedRequest()
         expected = None
-        if request != FURNISH:
-            reading = read(request, load_catalogue(), load_room_kinds())
+        if request != FURNISH_REQUEST:
+            reading = parse_request(request, load_catalogue(), load_room_kinds())
             _ignore_what_a_map_cannot_have(reading)
             program = _written(program, request, reading)
             expected = _expectation(reading)
@@ -104,11 +104,11 @@ class BaseCoder:
             _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(reading.ignored))
         self._family = Family(program, "The offline coder's program", request, OFFLINE, expected)
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         return self._family
 
 
-def _written(program: str, request: str, reading: Reading) -> str:
+def _written(program: str, request: str, reading: ParsedRequest) -> str:
     whole, objects = reading.whole, _wanted(reading)
     rooms = list(
         dict.fromkeys(room.name for room in (*reading.rooms, *filter(_is_room, (m.within for m in objects))) if room)
@@ -122,7 +122,7 @@ def _written(program: str, request: str, reading: Reading) -> str:
             "base with. Name a use (office, home, warehouse, shop), rooms (kitchen, bedroom) or objects, or leave the "
             "request out."
         )
-    program = program.replace("style()", call("style", **reading.style))
+    program = program.replace("style()", format_call("style", **reading.style))
     use = _USES.get(whole.name, "office" if rooms else "clutter")
     is_bare = whole.name not in _USES and bool(objects) and not reading.rooms
     program = program.replace('param("use", "any"', f'param("use", "{use}"')

@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from simgen.coder.offline.mentions import Reading
+from simgen.coder.offline.mentions import ParsedRequest
 from simgen.coder.offline.vocabulary import NEUTRAL
 from simgen.coder.offline.words import NO_WALL_THING, NUMBER, UNIT
 
@@ -309,7 +309,7 @@ _MEANT_BY = {
 """For a word of a rewrite's result, patterns of the words whose meaning it carries. "" is an empty result."""
 
 
-def plainly(request: str, reading: Reading) -> str:
+def plainly(request: str, reading: ParsedRequest) -> str:
     """The request in the forms that the reader knows. What is lost on the way goes to the reading's ignored words."""
     text = request.lower().strip()
     for pattern, plain in _RULES:

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.mentions import Reading, Role
-from simgen.coder.offline.words import amount_in, hour_in, is_number, split
+from simgen.coder.offline.mentions import ParsedRequest, Role
+from simgen.coder.offline.words import is_number, parse_amount, parse_hour, tokenize
 from simgen.scene.catalogue import Catalogue
-from simgen.scene.plurals import IRREGULAR
+from simgen.scene.plurals import IRREGULAR_PLURALS
 from simgen.scene.room_kinds import RoomKind
 from simgen.scene.styles import load_palettes
 
@@ -55,7 +55,7 @@ class Phrase:
 class Phraser:
     """Words for the time, the fog and the palette hold wherever they stand, so they go straight to the reading."""
 
-    def __init__(self, catalogue: Catalogue, room_kinds: dict[str, RoomKind], reading: Reading) -> None:
+    def __init__(self, catalogue: Catalogue, room_kinds: dict[str, RoomKind], reading: ParsedRequest) -> None:
         rooms = {word: name for name, kind in room_kinds.items() for word in (name, *kind.synonyms)}
         tables: dict[Role, dict[str, str]] = {
             "setting": known.SETTINGS,
@@ -74,7 +74,7 @@ class Phraser:
 
     def phrases(self, request: str) -> list[Phrase]:
         found: list[Phrase] = []
-        for phrase in self._cut(split(request)):
+        for phrase in self._cut(tokenize(request)):
             last = found[-1] if found else None
             if last and phrase.meanings and _runs_on(last, phrase) and self._describes(last, phrase):
                 # In "a two car garage", the number goes with the car.
@@ -123,7 +123,7 @@ class Phraser:
             elif word == style and self._describes_an_object(phrase, words[at:]):
                 phrase.said += word.split("_")
                 phrase.written.append(word)
-            elif word == style or hour_in(word) is not None:
+            elif word == style or parse_hour(word) is not None:
                 phrase.written += [word] if phrase.written else []
                 self._set_style(word, phrase, words[at : at + _LONGEST])
             elif is_join or word in known.POSITIONS:
@@ -202,7 +202,7 @@ class Phraser:
         return meanings.keys() == {"object"} and meanings["object"] not in known.INTERIORS
 
     def _set_style(self, word: str, phrase: Phrase, ahead: list[str]) -> None:
-        hour = hour_in(word)
+        hour = parse_hour(word)
         what, value = self._styles[word] if hour is None else ("time", hour)
         if what == "time" and (
             self._is_time_vague or (hour is not None and not isinstance(self._reading.style.get(what), float))
@@ -226,7 +226,7 @@ class Phraser:
         """The longest noun that the words start with, and its singular."""
         for taken in range(len(words), 0, -1):
             word = "_".join(words[:taken])
-            irregular = "_".join([*words[: taken - 1], IRREGULAR.get(words[taken - 1], words[taken - 1])])
+            irregular = "_".join([*words[: taken - 1], IRREGULAR_PLURALS.get(words[taken - 1], words[taken - 1])])
             regular = (word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
             meanings = self._nouns.get(word, {})
             if word.endswith("s") and "object" in meanings and meanings == self._nouns.get(regular[0]):
@@ -267,7 +267,7 @@ def _absorb(first: Phrase, head: Phrase) -> None:
 
 
 def _is_several(said: list[str]) -> bool:
-    amount = amount_in(said, True)[0]
+    amount = parse_amount(said, True)[0]
     return amount is not None and amount.count > 1
 
 
@@ -313,7 +313,7 @@ def _take_adjectives(phrases: list[Phrase]) -> None:
     for earlier, later in zip(phrases[-2::-1], phrases[::-1], strict=False):
         if later.joins or earlier.is_plural or "room" not in earlier.meanings:
             return
-        adjectives = amount_in(earlier.said, True)[1]
+        adjectives = parse_amount(earlier.said, True)[1]
         own = [word for word in earlier.said if word not in adjectives]
         if any(map(is_number, adjectives)):
             # In "six two-bedroom flats", only the last number counts bedrooms.

@@ -4,11 +4,11 @@ from collections.abc import Container
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.lines import plural
-from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.mentions import Mention, ParsedRequest
 from simgen.coder.offline.phrases import ARTICLES, Phrase
-from simgen.coder.offline.plan import Plan
-from simgen.coder.offline.spaces import Space
-from simgen.coder.offline.standing_in import Box
+from simgen.coder.offline.plan import ProgramPlan
+from simgen.coder.offline.spaces import SpacePlan
+from simgen.coder.offline.standing_in import StandInBox
 from simgen.errors import InputError
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.plurals import singular
@@ -18,7 +18,7 @@ KNOWN_PLACES = "flat, house, office, warehouse, supermarket, city, park, forest,
 _NO_KIND_OF_PLACE = (*ARTICLES, *known.GENERAL_PLACES, *known.FILLS, *known.SCALES, *known.SHAPES, *known.GROUNDS)
 
 
-def note_plain_places(reading: Reading, plan: Plan, unknown_rooms: Container[str]) -> None:
+def report_plain_places(reading: ParsedRequest, plan: ProgramPlan, unknown_rooms: Container[str]) -> None:
     """Record each setting or room that gets its name, and nothing that would make it such a place."""
     whole = reading.whole
     if whole.fill != 0 and _lacks_its_contents(whole.stem, plan.spaces, reading):
@@ -26,12 +26,12 @@ def note_plain_places(reading: Reading, plan: Plan, unknown_rooms: Container[str
     for room in (room for room in reading.rooms if room.count and room.name != "room"):
         spaces = [space for space in plan.spaces if space.mention is room]
         is_unfurnished = bool(spaces) and not (spaces[0].entries or plan.spaces[0].spots)
-        is_bare = not any(space.batches for space in spaces) or _lacks_its_contents(room.name, spaces, reading)
+        is_bare = not any(space.calls for space in spaces) or _lacks_its_contents(room.name, spaces, reading)
         if room.name in unknown_rooms or (is_unfurnished and is_bare and spaces[0].fill != 0):
             reading.stand_ins[room.text] = "a plain room"
 
 
-def _lacks_its_contents(place: str, spaces: list[Space], reading: Reading) -> bool:
+def _lacks_its_contents(place: str, spaces: list[SpacePlan], reading: ParsedRequest) -> bool:
     typical = known.TYPICAL_CONTENTS.get(place)
     if typical is None:
         return False
@@ -39,13 +39,13 @@ def _lacks_its_contents(place: str, spaces: list[Space], reading: Reading) -> bo
     return not (is_denied or any(space.holding(*typical) for space in spaces))
 
 
-def require_known_place(phrases: list[Phrase], reading: Reading, plan: Plan, catalogue: Catalogue) -> None:
+def require_known_place(phrases: list[Phrase], reading: ParsedRequest, plan: ProgramPlan, catalogue: Catalogue) -> None:
     """Raise `InputError` if the world would be nothing like the place that the request names.
 
     `phrases` are the request's, cut before any unknown noun was taken for a room or a box.
     """
-    assets = [batch.asset for space in plan.spaces for batch in space.batches]
-    has_known_things = any(not isinstance(catalogue.designs[asset], Box) for asset in assets)
+    assets = [batch.asset for space in plan.spaces for batch in space.calls]
+    has_known_things = any(not isinstance(catalogue.designs[asset], StandInBox) for asset in assets)
     is_furnished = any(space.entries or space.spots for space in plan.spaces)
     if (unknown := _unknown_place(phrases)) is not None:
         # A building can be made of the rooms and the furniture that the request lists.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.spaces import SpacePlan
 from simgen.world.parameters import ParameterValue
 
 LAST_RESORT = 2
@@ -10,9 +10,9 @@ LAST_RESORT = 2
 
 
 @dataclass(frozen=True)
-class Plan:
+class ProgramPlan:
     """`fixed` are the parameters whose defaults the request gave."""
 
     program: str
-    spaces: list[Space]
+    spaces: list[SpacePlan]
     fixed: dict[str, ParameterValue] = field(default_factory=dict)

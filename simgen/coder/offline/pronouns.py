@@ -5,9 +5,9 @@ from dataclasses import replace
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.describing import describe
 from simgen.coder.offline.discourse import Discourse, is_small
-from simgen.coder.offline.mentions import Link, Mention
+from simgen.coder.offline.mentions import Mention, MentionLink
 from simgen.coder.offline.phrases import ARTICLES, Phrase
-from simgen.coder.offline.words import amount_in, measure_in
+from simgen.coder.offline.words import parse_amount, parse_measure
 
 _LONGEST_OBJECT = 3.0
 
@@ -18,7 +18,7 @@ def take_nounless(talk: Discourse, phrase: Phrase, relation: str, after: Phrase 
     if meaning not in ("unknown", "opens", "surrounded") and said in ([], ["each"], ["all"]):
         is_ahead = after and not after.joins and (last is None or len(phrase.joins) > 1) and "object" in after.meanings
         if is_ahead and (target := _meant(talk, phrase, None)):
-            talk.ahead = Link(meaning, target, relation, bool(said))
+            talk.ahead = MentionLink(meaning, target, relation, bool(said))
             return
         if last and last.role == "object" and _relate_back(talk, phrase, last, meaning, relation):
             return
@@ -33,7 +33,7 @@ def take_nounless(talk: Discourse, phrase: Phrase, relation: str, after: Phrase 
         return
     if relation:
         talk.ignore_relation(relation, phrase.text)
-    amount, rest = amount_in(said, True)
+    amount, rest = parse_amount(said, True)
     if "nothing_else" in said:
         talk.empty()
         talk.reading.ignore(*(word for word in said if word not in ("nothing_else", *ARTICLES)), about=phrase.text)
@@ -47,7 +47,7 @@ def take_nounless(talk: Discourse, phrase: Phrase, relation: str, after: Phrase 
     elif not talk.mentions:
         # These describe a place whose name is unknown, as in "a 20 by 12 m clinic".
         describe(talk.reading.whole, said, talk.reading, phrase.text)
-    elif rest and (amount or said[0] in ("a", "an")) and not (measure_in(said[-1]) or said[-1] in known.GROUNDS):
+    elif rest and (amount or said[0] in ("a", "an")) and not (parse_measure(said[-1]) or said[-1] in known.GROUNDS):
         # These words describe a noun that is unknown.
         talk.reading.ignore(*(word for word in said if word not in ("a", "an")), about=phrase.text)
     else:
@@ -90,13 +90,13 @@ def _relate_back(talk: Discourse, pronoun: Phrase, last: Mention, meaning: str, 
     if pronoun.word == "each_other":
         others = [m for m in talk.clause[-2:-1] if m.role == "object" and last.count == 1]
         if others:
-            last.link = Link(meaning, others[0], relation)
+            last.link = MentionLink(meaning, others[0], relation)
         last.mutual = meaning if last.count > 1 and meaning in ("beside", "facing", "near") else None
         last.link = None if last.mutual and last.link and not last.link.words else last.link
         return bool(others or last.mutual)
     way = next((m for m in reversed(talk.mentions) if m.role == "place" and m.name in known.WAYS), None)
     if way and (meaning == "along" or talk.holder is way):
-        last.link = Link("along", way, relation)
+        last.link = MentionLink("along", way, relation)
         return True
     subjects = talk.listed(last, meaning == "on")
     if (target := _meant(talk, pronoun, last)) is None:
@@ -131,5 +131,5 @@ def _spread(talk: Discourse, last: Mention) -> None:
 
 def _is_vast(words: list[str]) -> bool:
     """Whether they give a size that is more likely a room's than an object's."""
-    measures = filter(None, map(measure_in, words))
+    measures = filter(None, map(parse_measure, words))
     return any(each.area or (len(each.sides) > 1 and min(each.sides[:2]) >= _LONGEST_OBJECT) for each in measures)

@@ -4,7 +4,7 @@ from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.accounting import note_counts, note_placings, note_skipped_verbs, note_stand_ins
 from simgen.coder.offline.describing import choose_meanings, mention_of
 from simgen.coder.offline.discourse import Discourse
-from simgen.coder.offline.mentions import Link, Mention, Reading
+from simgen.coder.offline.mentions import Mention, MentionLink, ParsedRequest
 from simgen.coder.offline.paraphrases import plainly
 from simgen.coder.offline.phrases import EACH, Phrase, Phraser
 from simgen.coder.offline.pronouns import take_nounless
@@ -17,8 +17,8 @@ from simgen.scene.plurals import singular
 from simgen.scene.room_kinds import RoomKind
 
 
-def read(request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) -> Reading:
-    reading = Reading()
+def parse_request(request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) -> ParsedRequest:
+    reading = ParsedRequest()
     phrases = Phraser(catalogue, room_kinds, reading).phrases(plainly(request, reading))
     note_skipped_verbs(phrases, reading, catalogue)
     talk, whole = Discourse(reading, catalogue), choose_meanings(phrases)
@@ -59,7 +59,7 @@ def _take(talk: Discourse, phrase: Phrase, after: Phrase | None) -> Mention | No
     elif "or" in joins:
         talk.ignore_relation("or", mention.text)
     if _is_ahead(talk, phrase, mention, meaning, after):
-        talk.ahead = Link("along" if mention.role == "place" else str(meaning), mention, relation, each)
+        talk.ahead = MentionLink("along" if mention.role == "place" else str(meaning), mention, relation, each)
         mention.within = talk.holder if mention.role == "object" and not mention.refers else None
     elif mention.role == "object":
         take_object(talk, mention, relation, each, joins)
@@ -139,14 +139,14 @@ def _take_space(talk: Discourse, mention: Mention, phrase: Phrase, locates: bool
 def _take_en_suite(talk: Discourse, mention: Mention) -> None:
     """The link of a bathroom is to the bedroom that it opens off."""
     if mention.name == "bedroom":
-        bathroom = Mention("room", "bathroom", "en-suite", amount=mention.amount, link=Link("opens", mention))
+        bathroom = Mention("room", "bathroom", "en-suite", amount=mention.amount, link=MentionLink("opens", mention))
         talk.mentions.append(bathroom)
         talk.holder = None
     elif talk.holder and talk.holder.name == "bedroom":
-        mention.link = Link("opens", talk.holder)
+        mention.link = MentionLink("opens", talk.holder)
         mention.amount = mention.amount.times(talk.holder.count if talk.each else 1)
     else:
-        mention.link = Link("opens", Mention("room", "bedroom", refers=True))
+        mention.link = MentionLink("opens", Mention("room", "bedroom", refers=True))
 
 
 def _is_denied(talk: Discourse, joins: list[str], said: list[str]) -> bool:

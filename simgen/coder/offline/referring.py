@@ -2,7 +2,7 @@
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
-from simgen.coder.offline.words import amount_in
+from simgen.coder.offline.words import parse_amount
 
 REST = -1
 """The `part` of "the others"."""
@@ -24,7 +24,7 @@ def resolve(phrases: list[Phrase]) -> None:
                 _narrow(phrase, group, has or phrase.joins[-1:] in (["in"], ["on"]))
                 divided = group if phrase.part else divided
             continue
-        amount, rest = amount_in(phrase.said, True)
+        amount, rest = parse_amount(phrase.said, True)
         is_stated = has or phrase.word == "them" or bool(after and after[0] not in (",", ".", "and"))
         if not (earlier and phrase.joins and (amount or set(rest) & set(_WHICH))) or set(rest) - {
             "the",
@@ -50,7 +50,7 @@ def resolve(phrases: list[Phrase]) -> None:
 
 
 def _number(phrase: Phrase) -> int:
-    amount = amount_in(phrase.said, True)[0]
+    amount = parse_amount(phrase.said, True)[0]
     return amount.count if amount else 0
 
 
@@ -66,7 +66,7 @@ def _borrow(phrase: Phrase, other: Phrase | None) -> None:
 def _narrow(phrase: Phrase, group: Phrase, is_spoken_of: bool) -> None:
     """A noun that was counted before: "one of the bedrooms" is some of them, and "the two bedrooms" is all."""
     said, number = phrase.said, _number(phrase)
-    rest = [word for word in amount_in(said, True)[1] if word not in _WHICH]
+    rest = [word for word in parse_amount(said, True)[1] if word not in _WHICH]
     is_target = bool(set(phrase.joins[-1:]) & set(known.RELATIONS))
     if ("the" in said and set(said) & set(_WHICH)) or (phrase.stem.startswith(("master", "main")) and "a" not in said):
         phrase.part = number or (REST if phrase.is_plural else 1)

@@ -2,7 +2,7 @@
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.discourse import Discourse, is_small
-from simgen.coder.offline.mentions import Link, Mention
+from simgen.coder.offline.mentions import Mention, MentionLink
 
 _BELOW = ("under", "beneath", "below")
 
@@ -15,7 +15,7 @@ def take_object(talk: Discourse, mention: Mention, relation: str, each: bool, jo
             mention.is_aside = True
     if holder and holder.name in known.WAYS:
         mention.within = None
-        mention.link = Link("along", holder) if mention.count else None
+        mention.link = MentionLink("along", holder) if mention.count else None
     if talk.position:
         talk.put(mention, talk.position)
         talk.position = ""
@@ -23,16 +23,16 @@ def take_object(talk: Discourse, mention: Mention, relation: str, each: bool, jo
     if subjects and meaning not in ("on", "surrounded") and relation:
         subjects = [_standing(talk, subject, mention) for subject in subjects]
     if last and last.role == "place" and last.name in known.WAYS and meaning == "surrounded":
-        mention.link = talk.ahead = Link("along", last, relation)
+        mention.link = talk.ahead = MentionLink("along", last, relation)
     elif subjects and meaning == "surrounded":
-        mention.link = Link("beside" if relation == "flanked_by" else "around", subjects[0], relation)
+        mention.link = MentionLink("beside" if relation == "flanked_by" else "around", subjects[0], relation)
     elif subjects and relation in _BELOW and talk.catalogue.designs[mention.name].mount is not None:
-        mention.link = Link("above", subjects[0], relation)
+        mention.link = MentionLink("above", subjects[0], relation)
     elif subjects and relation == "between" and mention.count > 1:
         mention.link = talk.between(mention, subjects[0])
     elif subjects and relation in ("behind", "between"):
         talk.ignore_relation(relation, mention.text)
-        subjects[0].link = subjects[0].link or Link("near", mention)
+        subjects[0].link = subjects[0].link or MentionLink("near", mention)
     elif subjects and meaning not in (None, "unknown", "opens"):
         if talk.last_is_each and mention.count == 1 and not mention.refers and subjects[0].count > 1:
             # "Four chairs, each facing a mirror" have a mirror each.
@@ -40,7 +40,7 @@ def take_object(talk: Discourse, mention: Mention, relation: str, each: bool, jo
         for subject in subjects:
             subject.link = talk.link(subject, str(meaning), mention, relation, each)
     elif subjects and joins == ["in"] and each:
-        subjects[0].link = Link("with", mention, each=True)
+        subjects[0].link = MentionLink("with", mention, each=True)
     elif relation or (subjects and joins == ["in"]):
         talk.ignore_relation(relation or "in", mention.text)
     elif talk.ahead and mention.count and _follows_ahead(talk, mention, joins):
@@ -69,7 +69,7 @@ def _carry(talk: Discourse, mention: Mention, carrier: Mention, is_first: bool) 
     if not (is_first or mention.name in known.SEATS or is_small(mention.name, talk.catalogue)):
         talk.carrier = None
         return
-    mention.link = Link("with", carrier, each=talk.carries_each)
+    mention.link = MentionLink("with", carrier, each=talk.carries_each)
     mention.within, mention.each = carrier.within, carrier.each and not talk.carries_each
 
 
@@ -80,7 +80,7 @@ def locate(talk: Discourse, space: Mention, relation: str, each: bool) -> None:
     if is_way or (space.role == "place" and meaning in ("along", "around", "beside", "near")):
         way = Mention("place", "road", space.word, refers=True) if space.stem == "street" else space
         for subject in talk.listed(last):
-            subject.link = Link("along", way, relation or "in")
+            subject.link = MentionLink("along", way, relation or "in")
         return
     if meaning not in (None, "on") and relation != "at":
         talk.ignore_relation(relation, space.text)

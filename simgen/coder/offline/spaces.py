@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.mentions import Mention, ParsedRequest
 from simgen.scene.catalogue import Catalogue, is_a
-from simgen.scene.room_kinds import UNLISTED, Furnishing, RoomKind
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND, FurnitureRule, RoomKind
 
-Options = dict[str, object]
+CallOptions = dict[str, object]
 """Arguments of `place`."""
 
 _HOME = ("living_room", "kitchen", "bedroom", "bathroom")
@@ -29,15 +29,15 @@ _OUTDOOR += ("shed", "tent", "campfire", "trampoline", "sandpit", "greenhouse", 
 
 
 @dataclass(eq=False)
-class Batch:
+class PlaceCall:
     """One `place` call. With an `anchor`, it puts `count` in a `relation` to each in a `span` of that batch."""
 
     asset: str
     count: int
-    options: Options = field(default_factory=dict)
+    options: CallOptions = field(default_factory=dict)
     mention: Mention | None = None
     relation: str = ""
-    anchor: "Batch | None" = None
+    anchor: "PlaceCall | None" = None
     span: range = range(1)
     optional: bool = False
 
@@ -52,7 +52,7 @@ class Batch:
 
 
 @dataclass(eq=False)
-class Space:
+class SpacePlan:
     """A room, or with no `kind` the open ground. A bathroom may open `off` a bedroom.
 
     Objects go `where` it says, unless they have one of the `spots`. It has the kinds of region in `places`.
@@ -60,30 +60,30 @@ class Space:
 
     kind: str | None
     mention: Mention
-    usual: RoomKind = UNLISTED
+    usual: RoomKind = DEFAULT_ROOM_KIND
     fill: float | None = None
-    off: "Space | None" = None
-    where: Options = field(default_factory=dict)
-    spots: dict[str, Options] = field(default_factory=dict)
+    off: "SpacePlan | None" = None
+    where: CallOptions = field(default_factory=dict)
+    spots: dict[str, CallOptions] = field(default_factory=dict)
     places: frozenset[str] = frozenset()
-    batches: list[Batch] = field(default_factory=list)
+    calls: list[PlaceCall] = field(default_factory=list)
     banned: set[str] = field(default_factory=set)
 
     @property
-    def entries(self) -> tuple[Furnishing, ...]:
+    def entries(self) -> tuple[FurnitureRule, ...]:
         return (*self.usual.furniture, *self.usual.extras)
 
-    def entry(self, asset: str) -> Furnishing | None:
+    def entry(self, asset: str) -> FurnitureRule | None:
         """How the room usually has an asset. One seat is placed like another."""
         seats = (entry for entry in self.entries if asset in known.SEATS and entry.asset in known.SEATS)
         own = (entry for entry in self.entries if entry.asset == asset)
         return next(own, None) or next((entry for entry in self.entries if asset in entry.others), next(seats, None))
 
-    def holding(self, *assets: str) -> list[Batch]:
-        return [batch for batch in self.batches if batch.asset in assets]
+    def holding(self, *assets: str) -> list[PlaceCall]:
+        return [batch for batch in self.calls if batch.asset in assets]
 
 
-def rooms_for(reading: Reading, room_kinds: dict[str, RoomKind]) -> list[Space]:
+def rooms_for(reading: ParsedRequest, room_kinds: dict[str, RoomKind]) -> list[SpacePlan]:
     """The rooms that the request names, and those that its kind of building has anyway."""
     whole = reading.whole
     mentions = [room for room in reading.rooms if not room.link]
@@ -109,12 +109,12 @@ def rooms_for(reading: Reading, room_kinds: dict[str, RoomKind]) -> list[Space]:
     return spaces
 
 
-def _room(mention: Mention, whole: Mention, room_kinds: dict[str, RoomKind]) -> Space:
-    usual = room_kinds.get(mention.name, UNLISTED)
-    return Space(mention.name, mention, usual, whole.fill if mention.fill is None else mention.fill)
+def _room(mention: Mention, whole: Mention, room_kinds: dict[str, RoomKind]) -> SpacePlan:
+    usual = room_kinds.get(mention.name, DEFAULT_ROOM_KIND)
+    return SpacePlan(mention.name, mention, usual, whole.fill if mention.fill is None else mention.fill)
 
 
-def _usual_rooms(reading: Reading, named: set[str]) -> list[str]:
+def _usual_rooms(reading: ParsedRequest, named: set[str]) -> list[str]:
     setting, size = reading.whole.name, reading.size
     if reading.is_complete:
         return []
@@ -133,7 +133,7 @@ def _usual_rooms(reading: Reading, named: set[str]) -> list[str]:
     return [kind for kind in kinds if kind not in named for _ in range(bedrooms if kind == "bedroom" else 1)]
 
 
-def garden_for(reading: Reading, catalogue: Catalogue) -> list[Space]:
+def garden_for(reading: ParsedRequest, catalogue: Catalogue) -> list[SpacePlan]:
     """A building has one if the request names it, and a home if it is to have such things as trees."""
     named = next((place for place in reading.places if place.name == "outside"), None)
     needed = reading.whole.name in known.HOMES and any(
@@ -142,7 +142,9 @@ def garden_for(reading: Reading, catalogue: Catalogue) -> list[Space]:
     if not (named.count if named else needed):
         return []
     mention = named or Mention("place", "outside")
-    return [Space(None, mention, fill=reading.whole.fill, where={"within": "outside"}, places=frozenset({"outside"}))]
+    return [
+        SpacePlan(None, mention, fill=reading.whole.fill, where={"within": "outside"}, places=frozenset({"outside"}))
+    ]
 
 
 def is_outdoor(category: str, catalogue: Catalogue) -> bool:
@@ -150,7 +152,7 @@ def is_outdoor(category: str, catalogue: Catalogue) -> bool:
     return category in _OUTDOOR or design.size()[2] > 2.5 or (design.vehicle and category != "car")
 
 
-def within(holder: Mention | None, spaces: list[Space]) -> list[Space]:
+def within(holder: Mention | None, spaces: list[SpacePlan]) -> list[SpacePlan]:
     """The spaces that a mention of rooms or of a place stands for. No mention stands for them all."""
     if holder is None:
         return spaces
@@ -166,7 +168,7 @@ def within(holder: Mention | None, spaces: list[Space]) -> list[Space]:
     return own or [space for space in spaces if space.kind == holder.name]
 
 
-def ban(reading: Reading, spaces: list[Space], catalogue: Catalogue) -> None:
+def ban(reading: ParsedRequest, spaces: list[SpacePlan], catalogue: Catalogue) -> None:
     """Keep out of each space whatever could be counted among the things that the request has counted."""
     for mention in (mention for mention in reading.objects if mention.is_capped):
         names = {mention.name, mention.stem} if mention.stem in _LOOSE else {mention.name}

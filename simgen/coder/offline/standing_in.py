@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from simgen.coder.offline import vocabulary as known
 from simgen.coder.offline.phrases import ARTICLES, EACH, Phrase
-from simgen.coder.offline.words import amount_in, measure_in
+from simgen.coder.offline.words import parse_amount, parse_measure
 from simgen.scene.catalogue import Catalogue
-from simgen.scene.designs import Design
+from simgen.scene.designs import AssetDesign
 from simgen.scene.plurals import singular
-from simgen.scene.room_kinds import UNLISTED, RoomKind
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND, RoomKind
 
 _SIZE, _SMALL = (0.6, 0.6, 0.7), (0.25, 0.25, 0.2)
 _LARGE = (1.2, 1.6, 1.1)
@@ -22,7 +22,7 @@ _NO_NAMES = (*ARTICLES, *EACH, *known.FILLS, *known.SCALES, *known.SHAPES, *know
 _COUNTED_AFTER = ("with", "and", ",", ".")
 
 
-class Box(Design):
+class StandInBox(AssetDesign):
     """A design that is written as `box(...)`."""
 
 
@@ -30,8 +30,8 @@ def unknown_things(phrases: list[Phrase]) -> dict[str, tuple[float, float, float
     """The name and size of each unknown noun that is counted among a place's contents, as in "a yard with a kennel"."""
     found = {}
     for index, phrase in enumerate(phrases):
-        amount, rest = amount_in(phrase.said, True)
-        words = [word for word in rest if word not in (*ARTICLES, *EACH, *known.SCALES) and not measure_in(word)]
+        amount, rest = parse_amount(phrase.said, True)
+        words = [word for word in rest if word not in (*ARTICLES, *EACH, *known.SCALES) and not parse_measure(word)]
         last = phrase.joins[-1] if phrase.joins else ""
         is_listed = known.BREAKS.get(last) in _COUNTED_AFTER or last in (*known.RELATIONS, *known.POSITIONS)
         count = amount.count if amount else int(phrase.said[:1] in (["a"], ["an"]))
@@ -58,13 +58,13 @@ def unknown_rooms(phrases: list[Phrase], catalogue: Catalogue) -> dict[str, Room
     found = {}
     rooms = [phrase for phrase in phrases if "room" in phrase.meanings or "setting" in phrase.meanings]
     for phrase in (phrase for phrase in rooms if phrase.stem == "room" and phrase is not rooms[0]):
-        words = amount_in(phrase.said, True)[1]
+        words = parse_amount(phrase.said, True)[1]
         word, is_named = words[-1] if words else "", len(rooms) > 2 or not phrase.is_plural
         if is_named and re.fullmatch("[a-z]{3,30}", word) and word not in _NO_NAMES:
-            found[f"{word}_room"] = UNLISTED.model_copy(update={"synonyms": (word,)})
+            found[f"{word}_room"] = DEFAULT_ROOM_KIND.model_copy(update={"synonyms": (word,)})
     nouns = (word for phrase in phrases if not phrase.word for word in phrase.said[-1:])
     found |= {
-        word.removesuffix("s"): UNLISTED
+        word.removesuffix("s"): DEFAULT_ROOM_KIND
         for word in nouns
         if re.fullmatch("[a-z]{4,20}rooms?", word) and "mushroom" not in word
     }
@@ -73,17 +73,17 @@ def unknown_rooms(phrases: list[Phrase], catalogue: Catalogue) -> dict[str, Room
         has = known.BREAKS.get(next((join for join in after.joins if join not in (",", "each")), "")) == "with"
         if phrase.word or not (has and thing and phrase.said and re.fullmatch("[a-z]{3,30}", noun := phrase.said[-1])):
             continue
-        amount, rest = amount_in(phrase.said, True)
+        amount, rest = parse_amount(phrase.said, True)
         is_counted = bool(amount and rest) or phrase.said[0] in ("a", "an")
         is_furniture = catalogue.designs[thing].against or (is_first and thing in (*known.SEATS, *known.TABLES))
         if is_furniture and (is_first or is_counted) and noun not in _NO_NAMES:
-            found[singular(noun) if amount and amount.count > 1 else noun] = UNLISTED
+            found[singular(noun) if amount and amount.count > 1 else noun] = DEFAULT_ROOM_KIND
     return found
 
 
 @cache
-def _box(depth: float, width: float, height: float) -> Box:
-    return Box.model_validate({"depth": depth, "width": width, "height": height, "mass": 1, "parts": [_BOX]})
+def _box(depth: float, width: float, height: float) -> StandInBox:
+    return StandInBox.model_validate({"depth": depth, "width": width, "height": height, "mass": 1, "parts": [_BOX]})
 
 
 def with_boxes(catalogue: Catalogue, sizes: dict[str, tuple[float, float, float]]) -> Catalogue:

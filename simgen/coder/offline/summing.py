@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from simgen.coder.offline import vocabulary as known
-from simgen.coder.offline.mentions import Mention, Reading
+from simgen.coder.offline.mentions import Mention, ParsedRequest
 from simgen.coder.offline.referring import REST
 from simgen.coder.offline.words import Amount, exactly
 from simgen.scene.catalogue import is_a
@@ -16,7 +16,7 @@ _BUSINESSES = ("cafe", "restaurant", "library", "gallery", "gym")
 _ALSO_CALLED = {"break_room": ("kitchen",), "open_office": ("office",), "study": ("office",), "restroom": ("bathroom",)}
 
 
-def sum_up(reading: Reading, mentions: list[Mention], room_kinds: dict[str, RoomKind]) -> None:
+def sum_up(reading: ParsedRequest, mentions: list[Mention], room_kinds: dict[str, RoomKind]) -> None:
     whole = reading.whole
     for mention in mentions:
         if mention.role == "setting" and (mention.name != whole.name or (mention is not whole and not mention.refers)):
@@ -52,7 +52,7 @@ def sum_up(reading: Reading, mentions: list[Mention], room_kinds: dict[str, Room
     _share_out(reading)
 
 
-def _drop_doubles(reading: Reading) -> None:
+def _drop_doubles(reading: ParsedRequest) -> None:
     """In "a TV on a TV stand", the stand would be a second TV under the first."""
     for mention in list(reading.objects):
         target = mention.link.target if mention.link and mention.link.relation == "on" else None
@@ -72,7 +72,7 @@ def _merge(mention: Mention, into: Mention) -> None:
         into.within = mention.within
 
 
-def _resolve_main_room(reading: Reading) -> None:
+def _resolve_main_room(reading: ParsedRequest) -> None:
     """In a factory, "the hall" is its main room, and so is "the factory" if a door leads into it."""
     main = known.MAIN_ROOMS.get(reading.whole.name)
     has_hall = any(room.name == "hall" and not room.refers for room in reading.rooms)
@@ -83,7 +83,7 @@ def _resolve_main_room(reading: Reading) -> None:
     reading.doors = [(a, b) for a, b in doors if a.name and b.name and a is not b]
 
 
-def _resolve_doors(reading: Reading) -> None:
+def _resolve_doors(reading: ParsedRequest) -> None:
     """In "all the rooms open off the hall", they are the rooms that have been named."""
     doors = []
     for first, second in reading.doors:
@@ -92,7 +92,7 @@ def _resolve_doors(reading: Reading) -> None:
     reading.doors = doors
 
 
-def _resolve_rooms(reading: Reading) -> None:
+def _resolve_rooms(reading: ParsedRequest) -> None:
     whole, rooms = reading.whole, reading.rooms
     taken: Counter[str] = Counter()
     for mention in [room for room in rooms if room.part]:
@@ -129,7 +129,7 @@ def _resolve_rooms(reading: Reading) -> None:
         reading.ignore(f"{room.shape}-shaped {room.word}")
 
 
-def _count_rooms_once(reading: Reading) -> None:
+def _count_rooms_once(reading: ParsedRequest) -> None:
     """In "a flat of three rooms: a kitchen, a bedroom and a bathroom" there are three."""
     total, *named = reading.rooms or [reading.whole]
     listed = sum(room.count for room in named)
@@ -146,11 +146,11 @@ def _count_rooms_once(reading: Reading) -> None:
         reading.rooms = reading.rooms if total.count else named
 
 
-def _holds_anything(room: Mention, reading: Reading) -> bool:
+def _holds_anything(room: Mention, reading: ParsedRequest) -> bool:
     return any(mention.within is room for mention in reading.objects)
 
 
-def _widen_denials(reading: Reading, room_kinds: dict[str, RoomKind]) -> None:
+def _widen_denials(reading: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
     """ "No TV" is about the whole world if it comes last, after a comma or after a room that would have none anyway."""
     for mention in (m for m in reading.objects if not m.count and m.within and m.within.role == "room"):
         assert mention.within is not None
@@ -162,7 +162,7 @@ def _widen_denials(reading: Reading, room_kinds: dict[str, RoomKind]) -> None:
             mention.within, mention.each = None, False
 
 
-def _share_out(reading: Reading) -> None:
+def _share_out(reading: ParsedRequest) -> None:
     """ "Desks with monitors" and "three desks with a monitor" both give one to each."""
     for mention in (mention for mention in reading.objects if mention.count):
         link, is_bare = mention.link, mention.word != mention.stem and not mention.numbered
@@ -178,7 +178,7 @@ def _share_out(reading: Reading) -> None:
             mention.link, mention.each = link and replace(link, each=True), mention.each or link is None
 
 
-def _take_part(mention: Mention, group: Mention, reading: Reading) -> bool:
+def _take_part(mention: Mention, group: Mention, reading: ParsedRequest) -> bool:
     """Whether some of a group, as in "two of them by the wall", stay a mention of their own."""
     if not group.numbered and mention.part > group.count:
         group.amount, group.numbered = exactly(mention.part), True
@@ -201,7 +201,7 @@ def _take_part(mention: Mention, group: Mention, reading: Reading) -> bool:
     return True
 
 
-def _redirect(old: Mention, new: Mention, reading: Reading) -> None:
+def _redirect(old: Mention, new: Mention, reading: ParsedRequest) -> None:
     for other in reading.objects:
         if other.link and other.link.target is old:
             other.link = replace(other.link, target=new) if other is not new else None
@@ -215,7 +215,7 @@ def _may_share_a_room(first: Mention, second: Mention) -> bool:
     return is_any_room or first.within.name == second.within.name
 
 
-def _resolve_objects(reading: Reading, room_kinds: dict[str, RoomKind]) -> None:
+def _resolve_objects(reading: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
     objects = reading.objects
     for mention in [mention for mention in objects if mention.refers]:
         if mention not in objects:

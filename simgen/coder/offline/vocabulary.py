@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from simgen.coder.offline.mentions import Role
-from simgen.scene.catalogue import KIN
+from simgen.scene.catalogue import SUBCATEGORIES
 
 _T = TypeVar("_T")
 
@@ -193,7 +193,7 @@ NOT_THINGS = frozenset(_NOT_THINGS.split())
 """Unknown nouns for which a box would be no stand-in."""
 _NOT_ROOMS = "one other wall corner side end middle window door back front nook first second third last same whole main"
 NOT_ROOMS = frozenset(_NOT_ROOMS.split())
-TREES = KIN["tree"]
+TREES = SUBCATEGORIES["tree"]
 BUILDINGS = ("cottage", "townhouse", "shop_building", "apartment_block", "tower")
 SEATS = ("chair", "office_chair", "stool", "bar_stool")
 TABLES = ("dining_table", "table", "round_table", "conference_table", "kitchen_island", "desk", "cubicle")

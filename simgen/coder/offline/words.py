@@ -69,7 +69,7 @@ _REWRITES = (
 
 
 @dataclass(frozen=True)
-class Measure:
+class Measurement:
     """Some `sides` in metres, or an `area` in square metres, and the `word` that gave them."""
 
     word: str
@@ -98,7 +98,7 @@ def exactly(count: int) -> Amount:
     return Amount(count, count, count)
 
 
-def split(request: str) -> list[str]:
+def tokenize(request: str) -> list[str]:
     """Lower-case words and punctuation. A measurement is one word, such as `12x8m`, and so is `in_a_corner`."""
     text = _SHORT_ROOM.sub(r"\1 \2room", " ".join(request.lower().split()))
     text = re.sub(rf"\b{_SPELT}(?=[\s-]+(?:(?:square[\s-]+)?{UNIT}2?\b|by {NUMBER}|[ap]m\b))", _in_digits, text)
@@ -114,7 +114,7 @@ def _in_digits(found: re.Match[str]) -> str:
     return str(sum(_NUMBERS[word] for word in re.split(r"[\s-]+", found[0])))
 
 
-def measure_in(word: str) -> Measure | None:
+def parse_measure(word: str) -> Measurement | None:
     """Sides with no unit take that of the last, or are in metres."""
     text = re.sub("(tall|high|long|wide)$", "", word)
     parts = [re.fullmatch(rf"(\d{{1,9}}(?:\.\d+)?)({UNIT})?(2)?", part) for part in text.split("x")]
@@ -127,11 +127,11 @@ def measure_in(word: str) -> Measure | None:
     if not all(sides):
         return None
     if len(found) == 1 and found[0][3]:
-        return Measure(word, area=round(sides[0] * scales[0], 1))
-    return Measure(word, sides, is_height=word.endswith(("tall", "high")))
+        return Measurement(word, area=round(sides[0] * scales[0], 1))
+    return Measurement(word, sides, is_height=word.endswith(("tall", "high")))
 
 
-def hour_in(word: str) -> float | None:
+def parse_hour(word: str) -> float | None:
     """The hour in a word such as `3h30pm`, which is what `split` makes of a time."""
     if not (found := re.fullmatch(r"([01]?[0-9]|2[0-3])h([0-5][0-9])?(am|pm)?", word)) or not (found[2] or found[3]):
         return None
@@ -161,7 +161,7 @@ def _other_numbers(words: list[str]) -> set[int]:
     return {position for number in others for position in number}
 
 
-def amount_in(words: list[str], plural: bool) -> tuple[Amount | None, list[str]]:
+def parse_amount(words: list[str], plural: bool) -> tuple[Amount | None, list[str]]:
     """The number among some words, if any, and the words that had no part in it."""
     count, low, vague, rest = None, None, None, []
     other_numbers = _other_numbers(words)

@@ -6,23 +6,23 @@ import re
 from pydantic import Field
 
 from simgen.coder.offline.lines import plural
-from simgen.coder.tools.tool import Arguments, Result
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.tool import ToolArguments, ToolResult
+from simgen.coder.tools.workbench import ToolContext
 from simgen.scene.catalogue import Catalogue, load_catalogue
-from simgen.scene.designs import Design
+from simgen.scene.designs import AssetDesign
 from simgen.scene.room_kinds import load_room_kinds
 
 _MOST_QUERIES, _MATCHES_SHOWN = 20, 6
 _FILLERS = frozenset(("a", "an", "and", "for", "in", "of", "on", "the", "with"))
 
 
-class _Search(Arguments):
+class _SearchAssetsArguments(ToolArguments):
     query: str = Field(
         min_length=1, max_length=1000, description='Things or kinds of room, with commas between: "sofa, bin, kitchen".'
     )
 
 
-def search_assets(bench: Workbench, given: _Search) -> Result:
+def search_assets(context: ToolContext, given: _SearchAssetsArguments) -> ToolResult:
     """Find assets for place(), by name or synonym, with their usual sizes and where they go."""
     catalogue, lines = load_catalogue(), ["Sizes are depth x width x height, in metres."]
     phrases = [phrase.strip() for phrase in re.split(r"[,;\n]", given.query) if phrase.strip()]
@@ -40,7 +40,7 @@ def search_assets(bench: Workbench, given: _Search) -> Result:
         lines.append("For what is lacking, use box(category, size=), or part() and asset(). A room may have any name.")
     if len(phrases) > _MOST_QUERIES:
         lines.append(f"Only the first {_MOST_QUERIES} were looked up.")
-    return Result("\n".join(lines))
+    return ToolResult("\n".join(lines))
 
 
 def _words(text: str) -> set[str]:
@@ -77,7 +77,7 @@ def _usual_furniture(phrase: str) -> list[str]:
     return []
 
 
-def _describe(name: str, design: Design) -> str:
+def _describe(name: str, design: AssetDesign) -> str:
     size = design.size()
     habits = {
         f"hangs on a wall at {design.mount or 0:g} m": design.mount,

@@ -53,7 +53,7 @@ class Conversation:
 
     def _send(self, tools: Sequence[ToolSpec]) -> Reply:
         """Servers word a refusal of pictures in many ways, so the test is whether the call succeeds without them."""
-        cache, key = self._client.account.cache, self.key("blind")
+        cache, key = self._client.tracker.cache, self.key("blind")
         has_pictures = any(message.role == "tool" and message.pictures for message in self._messages)
         if not self._is_blind and not (has_pictures and cache.find(key)):
             try:

@@ -6,19 +6,19 @@ import shapely
 from pydantic import Field
 
 from simgen.coder.offline.lines import plural
-from simgen.coder.tools.tool import Arguments, Result, RunNumber, Seed
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.tool import RunNumber, Seed, ToolArguments, ToolResult
+from simgen.coder.tools.workbench import ToolContext
 from simgen.errors import InputError, unknown
 from simgen.render.viewpoints import room_at
-from simgen.scene.catalogue import as_name, load_catalogue
+from simgen.scene.catalogue import load_catalogue, normalize_name
 from simgen.verify.subject import TOLERANCE, underside
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import Region, Room, SceneObject, World
 
 _PAGE, _NEIGHBOURS, _NEAR = 30, 3, 1.0
 
 
-class _Inspecting(Arguments):
+class _Inspecting(ToolArguments):
     id: str = Field("", description="An object's id, or a part of it.")
     category: str = ""
     room: str = Field("", description='A room\'s id or kind, or "outside".')
@@ -27,22 +27,22 @@ class _Inspecting(Arguments):
     seed: Seed = None
 
 
-def inspect_objects(bench: Workbench, given: _Inspecting) -> Result:
+def inspect_objects(context: ToolContext, given: _Inspecting) -> ToolResult:
     """List a run's objects: pose, size, room, line, what each stands on, and its neighbours.
 
     With no filter it also gives the rooms, doors and regions.
     """
-    title, world = bench.world(given.run, given.seed)
+    title, world = context.world(given.run, given.seed)
     chosen = _chosen(world, given)
     page, rest = chosen[given.skip : given.skip + _PAGE], len(chosen) - given.skip - _PAGE
     lines = [f"{title}: {len(chosen)} found. Positions are (x, y, underside), and sizes depth x width x height."]
     if not (given.id or given.category or given.room or given.skip):
         lines += _layout(world)
-    footprints = shapely.STRtree([shapely.Polygon(rectangle(item)) for item in world.objects])
+    footprints = shapely.STRtree([shapely.Polygon(bounding_rectangle(item)) for item in world.objects])
     lines += [_describe(item, world, footprints) for item in page]
     if rest > 0:
         lines.append(f"There are {rest} more. Give skip={given.skip + _PAGE}, or a filter.")
-    return Result("\n".join(lines))
+    return ToolResult("\n".join(lines))
 
 
 def _chosen(world: World, given: _Inspecting) -> list[SceneObject]:
@@ -53,8 +53,12 @@ def _chosen(world: World, given: _Inspecting) -> list[SceneObject]:
         if not items:
             raise InputError(unknown("object", given.id, [item.id for item in world.objects]))
     if given.category:
-        names = {given.category, as_name(given.category), load_catalogue().names.get(as_name(given.category))}
-        names |= {name for name in world.object_counts if plural(name) == as_name(given.category)}
+        names = {
+            given.category,
+            normalize_name(given.category),
+            load_catalogue().names.get(normalize_name(given.category)),
+        }
+        names |= {name for name in world.object_counts if plural(name) == normalize_name(given.category)}
         if names.isdisjoint(world.object_counts):
             raise InputError(unknown("category in this world", given.category, world.object_counts))
         items = [item for item in items if item.category in names]
@@ -66,7 +70,7 @@ def _chosen(world: World, given: _Inspecting) -> list[SceneObject]:
 
 def rooms_named(name: str, world: World) -> set[str]:
     """The ids of the rooms with an id or a kind, or "outside"."""
-    found = {room.id for room in world.rooms if as_name(name) in (room.id, room.kind)}
+    found = {room.id for room in world.rooms if normalize_name(name) in (room.id, room.kind)}
     if not found and name != "outside":
         raise InputError(unknown("room", name, ["outside", *(room.id for room in world.rooms)]))
     return found or {"outside"}
@@ -97,7 +101,7 @@ def _space(space: Room | Region) -> str:
 
 
 def _describe(item: SceneObject, world: World, footprints: shapely.STRtree) -> str:
-    own = shapely.Polygon(rectangle(item))
+    own = shapely.Polygon(bounding_rectangle(item))
     near = footprints.query(own, "dwithin", _NEAR)
     gaps = [(round(own.distance(footprints.geometries[index]), 3), world.objects[index]) for index in near]
     others = sorted(((gap, other) for gap, other in gaps if other is not item), key=lambda pair: (pair[0], pair[1].id))

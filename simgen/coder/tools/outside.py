@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.workbench import ToolContext
 from simgen.errors import InputError
 from simgen.generation.family import Family
 from simgen.generation.harvest import Recipe
@@ -14,7 +14,7 @@ from simgen.world.episodes import Sampling
 _AUTHOR = "mcp"
 
 
-def outside_workbench(workspace: Path, body: Body, sampling: Sampling, skills: bool | Path, learn: bool) -> Workbench:
+def external_context(workspace: Path, body: Body, sampling: Sampling, skills: bool | Path, learn: bool) -> ToolContext:
     """`skills` is a folder, True for the usual one, or False for none."""
     workspace = workspace.expanduser().resolve()
     if not workspace.is_dir():
@@ -30,4 +30,4 @@ def outside_workbench(workspace: Path, body: Body, sampling: Sampling, skills: b
         family = Family(program, "The program", request, _AUTHOR, skills=() if library is None else library.code())
         return Recipe(family, body=body, sampling=sampling)
 
-    return Workbench(prepare, _AUTHOR, library, learn, workspace=workspace)
+    return ToolContext(prepare, _AUTHOR, library, learn, workspace=workspace)

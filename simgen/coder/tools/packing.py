@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from simgen.coder.tools.tool import Arguments, Result, RunNumber, Seed
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.tool import RunNumber, Seed, ToolArguments, ToolResult
+from simgen.coder.tools.workbench import ToolContext
 from simgen.errors import InputError
-from simgen.files.output import Output
+from simgen.files.output import OutputFolder
 from simgen.files.staging import is_pending
 from simgen.generation.building import build
 from simgen.generation.harvest import Recipe
@@ -18,7 +18,7 @@ from simgen.packs.pack import Pack
 from simgen.packs.verdicts import partial_summary
 
 
-class _Packing(Arguments):
+class _Packing(ToolArguments):
     out: str = Field("packs/world", min_length=1, max_length=200, description="A folder inside the workspace.")
     count: int = Field(1, ge=1, le=10_000, description="How many valid worlds. Seeds that fail are skipped.")
     seed: Seed = None
@@ -26,17 +26,17 @@ class _Packing(Arguments):
     run: RunNumber = None
 
 
-def write_pack(bench: Workbench, given: _Packing) -> Result:
+def write_pack(context: ToolContext, given: _Packing) -> ToolResult:
     """Finish by saving the worlds of a run's program as a pack. Only valid worlds go in."""
-    run = bench.run(given.run)
-    if bench.workspace is None:
-        if bench.checks and not run.has_valid_world:
+    run = context.run(given.run)
+    if context.workspace is None:
+        if context.checks and not run.has_valid_world:
             raise InputError(f"Run {run.number} was rejected. Repair the program, and run it until it is valid.")
-        bench.submitted = run
-        return Result(f"Run {run.number} is submitted.")
-    out = _inside(bench.workspace, given.out)
+        context.submitted = run
+        return ToolResult(f"Run {run.number} is submitted.")
+    out = _inside(context.workspace, given.out)
     try:
-        pack = _build(bench, run.recipe, out, given)
+        pack = _build(context, run.recipe, out, given)
     except InputError as error:
         raise InputError(str(error).replace("--force", "force=true").replace("--out", "`out`")) from None
     distinct = len({info.hash for info in pack.info})
@@ -46,10 +46,10 @@ def write_pack(bench: Workbench, given: _Packing) -> Result:
         *partial_summary(pack.info),
         f'To use it: gymnasium.make("simgen/PointNav-v0", pack={str(out)!r}), or `simgen train`.',
     ]
-    return Result("\n".join(lines))
+    return ToolResult("\n".join(lines))
 
 
-def _build(bench: Workbench, recipe: Recipe, out: Path, given: _Packing) -> Pack:
+def _build(context: ToolContext, recipe: Recipe, out: Path, given: _Packing) -> Pack:
     """Carry on from the worlds that an interrupted call left, if it had the same program and arguments."""
     build_pack = partial(
         build,
@@ -60,10 +60,10 @@ def _build(bench: Workbench, recipe: Recipe, out: Path, given: _Packing) -> Pack
         parameters=recipe.parameters,
         body=recipe.body,
         sampling=recipe.sampling,
-        workers=bench.workers(given.count),
-        progress=bench.progress,
+        workers=context.workers(given.count),
+        progress=context.progress,
     )
-    if is_pending(Output(out, KIND)):
+    if is_pending(OutputFolder(out, KIND)):
         with suppress(InputError):
             return build_pack(resume=True)
     return build_pack(force=given.force)

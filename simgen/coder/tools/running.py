@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from simgen.coder.statement import StatedWorld
-from simgen.coder.tools.tool import Arguments, Result
-from simgen.coder.tools.workbench import Run, Workbench
+from simgen.coder.tools.tool import ToolArguments, ToolResult
+from simgen.coder.tools.workbench import ProgramRun, ToolContext
 from simgen.errors import InputError, printable
 from simgen.generation.family import Trial
 from simgen.world.expectation import Expectation
@@ -33,7 +33,7 @@ def _without_references(schema: dict[str, Any]) -> dict[str, Any]:
 _Expectations = Annotated[StatedWorld, WithJsonSchema(_without_references(StatedWorld.model_json_schema()))]
 
 
-class _Running(Arguments):
+class _Running(ToolArguments):
     program: str = Field("", description="The whole scene program. By default the latest.")
     old: str = Field("", description="Text that occurs once in the latest program, to be replaced by `new`.")
     new: str = Field("", description="With no `old`, it is added at the end.")
@@ -51,26 +51,26 @@ class _Running(Arguments):
     parameters: dict[str, ParameterValue] = Field({}, description="Values for the program's param() calls.")
 
 
-def run_program(bench: Workbench, given: _Running) -> Result:
+def run_program(context: ToolContext, given: _Running) -> ToolResult:
     """Run a scene program in the sandbox, and check its world. It tells what was built, and what to repair."""
-    program = _edited(given.program or bench.program, given.old, given.new)
-    bench.program, bench.request = program, bench.request if given.request is None else given.request
-    seed = bench.seed if given.seed is None else given.seed
-    recipe = bench.prepare(program, bench.request)
-    if given.expectations is not None and bench.workspace is not None:
-        bench.state(given.expectations.expectation() or Expectation())
-    if bench.expectation is not None:
-        recipe = replace(recipe, family=replace(recipe.family, expectation=bench.expectation))
+    program = _edited(given.program or context.program, given.old, given.new)
+    context.program, context.request = program, context.request if given.request is None else given.request
+    seed = context.seed if given.seed is None else given.seed
+    recipe = context.prepare(program, context.request)
+    if given.expectations is not None and context.workspace is not None:
+        context.state(given.expectations.expectation() or Expectation())
+    if context.expectation is not None:
+        recipe = replace(recipe, family=replace(recipe.family, expectation=context.expectation))
     recipe = replace(recipe, seed=seed, parameters={**recipe.parameters, **given.parameters})
     trials: list[Trial] = []
     while len(trials) < given.seeds and not (trials and trials[0].crashed):
-        bench.progress("Building worlds", len(trials), given.seeds, "")
+        context.progress("Building worlds", len(trials), given.seeds, "")
         trials.append(recipe.attempt(len(trials)))
-    trials.sort(key=lambda trial: _is_sound(trial, bench.checks))
-    return Result(report_on(bench.keep(recipe, tuple(trials)), bench.checks))
+    trials.sort(key=lambda trial: _is_sound(trial, context.checks))
+    return ToolResult(report_on(context.keep(recipe, tuple(trials)), context.checks))
 
 
-def report_on(run: Run, checks: bool) -> str:
+def report_on(run: ProgramRun, checks: bool) -> str:
     """The outcome of a run, in full for its first trial."""
     first, *others = run.trials
     good, bad = ("valid", "rejected") if checks else ("built", "not built")

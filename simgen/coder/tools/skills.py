@@ -3,17 +3,17 @@
 from pydantic import Field
 
 from simgen.coder.admission import add_skill
-from simgen.coder.tools.tool import Arguments, Result
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.tool import ToolArguments, ToolResult
+from simgen.coder.tools.workbench import ToolContext
 from simgen.skills.privacy import without_request
 from simgen.skills.skill import Skill
 
 
-class _Search(Arguments):
+class _SearchSkillsArguments(ToolArguments):
     query: str = Field(min_length=1, max_length=4000, description="What you are building, or a finding.")
 
 
-class _Saving(Arguments):
+class _SaveSkillArguments(ToolArguments):
     name: str = Field(description="In snake_case. That of a skill in the library makes a new version of it.")
     description: str = Field(description="One line: when it applies.")
     advice: str = Field(description="What to do and why, in Markdown.")
@@ -22,25 +22,27 @@ class _Saving(Arguments):
     request: str = Field("", description="The user's request, whose words are kept out of the skill.")
 
 
-def search_skills(bench: Workbench, given: _Search) -> Result:
+def search_skills(context: ToolContext, given: _SearchSkillsArguments) -> ToolResult:
     """Find advice, examples and functions that earlier work has left."""
-    assert bench.library is not None
-    found = [bench.library.for_model(skill) for skill in bench.library.search(given.query)]
-    return Result("\n\n".join(_shown(skill) for skill in found) or "No skill bears on that.")
+    assert context.library is not None
+    found = [context.library.for_model(skill) for skill in context.library.search(given.query)]
+    return ToolResult("\n\n".join(_shown(skill) for skill in found) or "No skill bears on that.")
 
 
-def save_skill(bench: Workbench, given: _Saving) -> Result:
+def save_skill(context: ToolContext, given: _SaveSkillArguments) -> ToolResult:
     """Keep a lesson that will serve other requests. It is admitted only if its example is valid on several seeds."""
-    assert bench.library is not None
-    example = given.example or bench.run(None).program
+    assert context.library is not None
+    example = given.example or context.run(None).program
     skill = Skill(given.name, given.description, given.advice, example, given.code)
-    for request in (bench.request, given.request):
+    for request in (context.request, given.request):
         skill = without_request(skill, request)
-    saved = add_skill(skill, bench.library, by=bench.author)
+    saved = add_skill(skill, context.library, by=context.author)
     merged = "" if saved.name == skill.name else ", which it was merged into"
     # The built-in agent's skills are fixed for a round, so that a run and the loop's check of it agree.
-    usage = _offers(saved) if bench.workspace else " It serves later work. This program must keep its own definitions."
-    return Result(f"Saved as version {saved.version} of {saved.name}{merged}.{usage}")
+    usage = (
+        _offers(saved) if context.workspace else " It serves later work. This program must keep its own definitions."
+    )
+    return ToolResult(f"Saved as version {saved.version} of {saved.name}{merged}.{usage}")
 
 
 def _shown(skill: Skill) -> str:

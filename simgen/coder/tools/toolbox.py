@@ -13,9 +13,9 @@ from simgen.coder.tools.packing import write_pack
 from simgen.coder.tools.reading import read_reference
 from simgen.coder.tools.running import quoted, run_program
 from simgen.coder.tools.skills import save_skill, search_skills
-from simgen.coder.tools.tool import Arguments, Result, Tool
+from simgen.coder.tools.tool import Tool, ToolArguments, ToolResult
 from simgen.coder.tools.viewing import look
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.workbench import ToolContext
 from simgen.errors import InputError, SimgenError, printable, unknown
 from simgen.generation.family import RejectedError
 
@@ -34,33 +34,33 @@ _LONGEST_RESULT = 24_000
 _log = logging.getLogger(__name__)
 
 
-def offered(bench: Workbench) -> dict[str, Tool]:
+def available_tools(context: ToolContext) -> dict[str, Tool]:
     """The tools that the workbench's terms allow, by name."""
-    has_skills = bench.library is not None
-    allowed = {search_skills: has_skills, save_skill: has_skills and bench.learn and bench.checks}
+    has_skills = context.library is not None
+    allowed = {search_skills: has_skills, save_skill: has_skills and context.learn and context.checks}
     return {tool.name: tool for tool in TOOLS if allowed.get(tool.function, True)}
 
 
-def use(bench: Workbench, name: str, arguments: str | Mapping[str, object]) -> Result:
+def run_tool(context: ToolContext, name: str, arguments: str | Mapping[str, object]) -> ToolResult:
     """Call a tool with its arguments, or with their JSON. Whatever goes wrong comes back as a failed result."""
-    tools = offered(bench)
+    tools = available_tools(context)
     try:
         if name not in tools:
             raise InputError(unknown("tool", name, tools))
-        result = tools[name].function(bench, _parsed(tools[name], arguments, bench.workspace is not None))
+        result = tools[name].function(context, _parsed(tools[name], arguments, context.workspace is not None))
     except RejectedError as error:
-        result = Result("\n".join([error.summary, *quoted(error.report.errors, error.program)]), failed=True)
+        result = ToolResult("\n".join([error.summary, *quoted(error.report.errors, error.program)]), failed=True)
     except (SimgenError, OSError) as error:
-        result = Result(str(error), failed=True)
+        result = ToolResult(str(error), failed=True)
     except Exception as error:
         _log.exception("The tool %s failed.", name)
-        result = Result(f"{name} met a fault in simgen: {error!r}. Try another way.", failed=True)
+        result = ToolResult(f"{name} met a fault in simgen: {error!r}. Try another way.", failed=True)
     text = "\n".join(map(printable, result.text[:_LONGEST_RESULT].split("\n")))
-    return Result(text + "\n(cut short)" * (len(result.text) > _LONGEST_RESULT), result.pictures, result.failed)
+    return ToolResult(text + "\n(cut short)" * (len(result.text) > _LONGEST_RESULT), result.pictures, result.failed)
 
 
-def _parsed(tool: Tool, arguments: Any, is_outside: bool) -> Arguments:
-    names = list(tool.spec(is_outside).schema["properties"])
+def _parsed(tool: Tool, arguments: Any, external: bool) -> ToolArguments:
+    names = list(tool.spec(external).schema["properties"])
     hint = f"The arguments of {tool.name} are: {', '.join(names)}."
     try:
         # Models often leave a program's line breaks unescaped.
@@ -70,7 +70,7 @@ def _parsed(tool: Tool, arguments: Any, is_outside: bool) -> Arguments:
     if not isinstance(arguments, Mapping):
         raise InputError(f"The arguments must be one JSON object. {hint}")
     given = {key: value for key, value in arguments.items() if value is not None}
-    given = given if is_outside else {key: value for key, value in given.items() if key not in tool.outside}
+    given = given if external else {key: value for key, value in given.items() if key not in tool.outside}
     for key in (key for key in given if key not in names):
         raise InputError(unknown(f"argument of {tool.name}", key, names))
     try:

@@ -6,11 +6,11 @@ from PIL import Image
 from pydantic import Field
 
 from simgen.coder.tools.inspecting import room_around, rooms_named
-from simgen.coder.tools.tool import Arguments, Result, RunNumber, Seed
-from simgen.coder.tools.workbench import Workbench
+from simgen.coder.tools.tool import RunNumber, Seed, ToolArguments, ToolResult
+from simgen.coder.tools.workbench import ToolContext
 from simgen.errors import InputError
 from simgen.render import preview
-from simgen.render.files import encoded
+from simgen.render.files import encode_image
 from simgen.world.assets import Vec3
 from simgen.world.world import World
 
@@ -19,7 +19,7 @@ _SIZE, _TILE = (800, 600), (448, 336)
 _LARGEST = 700_000
 
 
-class _Looking(Arguments):
+class _Looking(ToolArguments):
     view: Literal["all", "overview", "top", "eye", "findings"] | None = Field(
         None, description="all, the default, is six views on one sheet. findings marks them on the top view."
     )
@@ -29,15 +29,15 @@ class _Looking(Arguments):
     seed: Seed = None
 
 
-def look(bench: Workbench, given: _Looking) -> Result:
+def look(context: ToolContext, given: _Looking) -> ToolResult:
     """See pictures of the world that a run built, even if it was rejected."""
     is_placed = given.pose is not None or bool(given.room)
     view = given.view or ("eye" if is_placed else "all")
     if is_placed and view != "eye":
         raise InputError(f"A pose or a room is for the eye view, not for {view}. Leave out one of the two.")
-    if view == "findings" and not bench.checks:
+    if view == "findings" and not context.checks:
         raise InputError("There are no findings to show here. Choose another view.")
-    title, world = bench.world(given.run, given.seed)
+    title, world = context.world(given.run, given.seed)
     x0, y0, x1, y1 = world.bounds
     axes = f"x runs to the right from {x0:g} to {x1:g}, and y upwards from {y0:g} to {y1:g}"
     match view:
@@ -53,7 +53,7 @@ def look(bench: Workbench, given: _Looking) -> Result:
             x, y, yaw = given.pose or _viewpoint(world, given.room)
             picture = preview.render_eye_level(world, *_SIZE, pose=(x, y, yaw))
             note = f"at eye level from ({x:g}, {y:g}), with yaw {yaw:g}"
-    return Result(f"{title}: {note}.", (_png(picture),))
+    return ToolResult(f"{title}: {note}.", (_png(picture),))
 
 
 def _viewpoint(world: World, room: str) -> Vec3:
@@ -67,5 +67,5 @@ def _viewpoint(world: World, room: str) -> Vec3:
 
 
 def _png(picture: Image.Image) -> bytes:
-    whole = encoded(picture, ".png")
-    return whole if len(whole) <= _LARGEST else encoded(picture.convert("RGB").quantize(), ".png")
+    whole = encode_image(picture, ".png")
+    return whole if len(whole) <= _LARGEST else encode_image(picture.convert("RGB").quantize(), ".png")

@@ -7,7 +7,7 @@ from pathlib import Path
 from simgen.errors import InputError
 from simgen.generation.family import Trial
 from simgen.generation.harvest import Recipe
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.skills.library import SkillLibrary
 from simgen.world.expectation import Expectation
 from simgen.world.world import World
@@ -16,7 +16,7 @@ _RUNS_KEPT = 8
 
 
 @dataclass(frozen=True)
-class Run:
+class ProgramRun:
     """A program, as it was run for one seed or several. The first trial is the one that was reported in full."""
 
     number: int
@@ -33,7 +33,7 @@ class Run:
 
 
 @dataclass
-class Workbench:
+class ToolContext:
     """`prepare` makes a recipe of a program and the request that it answers. `author` is whoever calls the tools.
 
     Packs go into the `workspace`. With none, the built-in agent is at work, and to write a pack is to have `submitted`
@@ -48,12 +48,12 @@ class Workbench:
     checks: bool = True
     workspace: Path | None = None
     workers: Callable[[int], int] = lambda worlds: 1
-    progress: Progress = silent
+    progress: Progress = no_progress
     seed: int = 0
     program: str = ""
     request: str = ""
-    submitted: Run | None = None
-    runs: list[Run] = field(default_factory=list)
+    submitted: ProgramRun | None = None
+    runs: list[ProgramRun] = field(default_factory=list)
     stated: dict[str, list[Expectation]] = field(default_factory=dict)
 
     def state(self, expectation: Expectation) -> None:
@@ -73,12 +73,12 @@ class Workbench:
             return latest
         return replace(latest, advice=first, unmet=tuple(dict.fromkeys(first.unmet + latest.unmet)))
 
-    def keep(self, recipe: Recipe, trials: tuple[Trial, ...]) -> Run:
-        run = Run(self.runs[-1].number + 1 if self.runs else 1, recipe, trials)
+    def keep(self, recipe: Recipe, trials: tuple[Trial, ...]) -> ProgramRun:
+        run = ProgramRun(self.runs[-1].number + 1 if self.runs else 1, recipe, trials)
         self.runs = [*self.runs[1 - _RUNS_KEPT :], run]
         return run
 
-    def run(self, number: int | None) -> Run:
+    def run(self, number: int | None) -> ProgramRun:
         if not self.runs:
             raise InputError("No program has been run yet. Call run_program first.")
         first, last = self.runs[0].number, self.runs[-1].number

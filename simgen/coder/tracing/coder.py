@@ -6,19 +6,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from simgen.coder.attempt import Coder, Task, plain_recipe
+from simgen.coder.attempt import Coder, CodingTask, default_recipe
 from simgen.coder.config import OFFLINE, CoderConfig
-from simgen.coder.offline.accounting import stand_in_notes, unmet_of
-from simgen.coder.offline.arranging import Arranger
-from simgen.coder.offline.expecting import expectation
-from simgen.coder.offline.lines import comments
-from simgen.coder.offline.places import note_plain_places
-from simgen.coder.offline.plan import Plan
-from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.accounting import list_unmet, stand_in_notes
+from simgen.coder.offline.arranging import ObjectArranger
+from simgen.coder.offline.expecting import build_expectation
+from simgen.coder.offline.lines import format_comments
+from simgen.coder.offline.places import report_plain_places
+from simgen.coder.offline.plan import ProgramPlan
+from simgen.coder.offline.spaces import SpacePlan
 from simgen.coder.tracing.kinds import assign_kinds, require_enough_rooms
 from simgen.coder.tracing.labels import Labels
 from simgen.coder.tracing.plan import LaidOver, TracedPlan, building_of, span_of
-from simgen.coder.tracing.request import read_about_a_plan
+from simgen.coder.tracing.request import parse_plan_request
 from simgen.coder.tracing.writing import write_program
 from simgen.errors import InputError
 from simgen.generation.family import Family
@@ -49,7 +49,7 @@ class TracingCoder(Coder):
         self._config = config
         self._reader = reader
         self._catalogue = load_catalogue()
-        self._reading, _ = read_about_a_plan(request, self._catalogue, load_room_kinds())
+        self._reading, _ = parse_plan_request(request, self._catalogue, load_room_kinds())
         self._plan = plan
         self._layout = self._plan.layout
         if len(self._layout.rooms) > MAX_ROOMS or sum(each.count for each in self._reading.objects) > MAX_OBJECTS:
@@ -59,10 +59,10 @@ class TracingCoder(Coder):
             )
         require_enough_rooms(self._layout, self._reading)
         self._comparison = self._plan.compare(self._plan.rooms_in_drawing)
-        self._spaces: list[Space] = []
+        self._spaces: list[SpacePlan] = []
 
     def recipe(self, family: Family, seed: int) -> Recipe:
-        return plain_recipe(family, seed, self._config)
+        return default_recipe(family, seed, self._config)
 
     def overlay(self, family: Family) -> bytes:
         """The names come from the program, since a resumed job has one before this coder has written any."""
@@ -75,7 +75,7 @@ class TracingCoder(Coder):
         """Give each room its kind and its furniture, and work out what the worlds are held to."""
         self._labels = Labels() if self._reader is None else self._plan.read_labels(self._reader)
         self._spaces = assign_kinds(self._layout, self._reading, load_room_kinds(), self._labels.kinds)
-        Arranger(self._reading, self._spaces, self._catalogue).arrange()
+        ObjectArranger(self._reading, self._spaces, self._catalogue).arrange()
         kinds_so_far = [[each.kind for each in self._spaces[: index + 1]] for index in range(len(self._spaces))]
         self._ids = [f"{each[-1]}_{each.count(each[-1])}" for each in kinds_so_far]
         self._most = [
@@ -87,7 +87,7 @@ class TracingCoder(Coder):
         self._notes = self._remarks()
         _log.warning("%s", " ".join(self._notes))
 
-    def write(self, task: Task) -> Family:
+    def write(self, task: CodingTask) -> Family:
         """The solver stops at the first room that is too full, so it is run here until none is."""
         if not self._spaces:
             self._choose_rooms()
@@ -112,7 +112,7 @@ class TracingCoder(Coder):
         return bool(full)
 
     def _program(self) -> str:
-        header = comments(*[f"Request: {self._request}"] * bool(self._request), *self._notes)
+        header = format_comments(*[f"Request: {self._request}"] * bool(self._request), *self._notes)
         return f"{header}\n{write_program(self._layout, self._spaces, self._most, self._reading, self._catalogue)}"
 
     def _expectation(self) -> Expectation:
@@ -124,10 +124,10 @@ class TracingCoder(Coder):
         for mention in [mention for mention in reading.rooms if mention.name == "room"]:
             reading.rooms.remove(mention)
             reading.ignore(f"{mention.count} {mention.word}" * (mention.numbered and mention.count != len(kinds)))
-        asked = expectation(reading, Plan("", self._spaces), self._catalogue)
+        asked = build_expectation(reading, ProgramPlan("", self._spaces), self._catalogue)
         area = round(sum(room.area for room in layout.rooms), 1)
-        note_plain_places(reading, Plan("", self._spaces), ())
-        unmet = (*self._left_out_of_the_drawing(), *unmet_of(reading, asked))
+        report_plain_places(reading, ProgramPlan("", self._spaces), ())
+        unmet = (*self._left_out_of_the_drawing(), *list_unmet(reading, asked))
         rooms = Counter(kinds) | asked.rooms
         return replace(asked, rooms=rooms, doors=tuple(doors), size=layout.size, area=area, unmet=unmet)
 

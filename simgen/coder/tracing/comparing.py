@@ -18,7 +18,7 @@ from shapely import Polygon
 
 from simgen.coder.tracing.ink import EXTENT, Drawing, Mask
 from simgen.kernel import Floats, Ints
-from simgen.scene.premises.basins import basins
+from simgen.scene.premises.basins import segment_rooms
 
 # In metres and square metres.
 _NARROWEST_ROOM, _SMALLEST_ROOM, _LARGEST_FURNITURE = 0.9, 1.3, 5.0
@@ -175,7 +175,7 @@ def _filled(cells: Mask) -> Mask:
 def _regions(paper: Mask, cell: float) -> Ints:
     """The number of each cell's region. A mark belongs to the nearest paper."""
     inner = np.pad(paper[1:-1, 1:-1], 1)
-    labels, _ = basins(inner, cell, narrowest=_NARROWEST_ROOM, pillar=0, open_neck=_OPEN_NECK)
+    labels, _ = segment_rooms(inner, cell, min_width=_NARROWEST_ROOM, pillar_area=0, merge_ratio=_OPEN_NECK)
     is_outside = np.isin(labels, labels[[1, 1, -2, -2], [1, -2, 1, -2]])
     # A hall hardly narrows at its front door, so the watershed gives it to the outside.
     door = int(_USUAL_DOORWAY / cell) | 1

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
-from simgen.coder.attempt import Coder, Lesson, Task
-from simgen.coder.brief import Brief
+from simgen.coder.attempt import Coder, CodingTask, Hint
+from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.tracing.coder import TracingCoder
 from simgen.coder.tracing.plan import LaidOver, TracedPlan, building_of, trace_plan
@@ -36,7 +36,7 @@ class PlanFollower(Coder):
         self._plan = plan
         self._equip = equip
 
-    def start_round(self, task: Task) -> Task:
+    def start_round(self, task: CodingTask) -> CodingTask:
         return self._coder.start_round(task)
 
     def recipe(self, family: Family, seed: int) -> Recipe:
@@ -45,8 +45,8 @@ class PlanFollower(Coder):
     def relax(self, family: Family) -> Family | None:
         return self._coder.relax(family)
 
-    def write(self, task: Task) -> Family:
-        family = self._coder.write(replace(task, lessons=(self._traced_program, *task.lessons)))
+    def write(self, task: CodingTask) -> Family:
+        family = self._coder.write(replace(task, hints=(self._traced_program, *task.hints)))
         if (laid := self._laid_over(family)) is None:
             unmet = ["the rooms of the drawing (missing: the program has none)"]
         else:
@@ -66,19 +66,23 @@ class PlanFollower(Coder):
         return self._plan.lay_over(building) if building.rooms else None
 
     @cached_property
-    def _traced_program(self) -> Lesson:
-        program = self._tracer.write(Task()).program
-        return Lesson("the traced plan", f"{_START_FROM}\n\n```python\n{program}```")
+    def _traced_program(self) -> Hint:
+        program = self._tracer.write(CodingTask()).program
+        return Hint("the traced plan", f"{_START_FROM}\n\n```python\n{program}```")
 
 
 def follow_plan(
-    coder: Coder, client: ModelClient, brief: Brief, config: CoderConfig, equip: Callable[[Family], Family]
+    coder: Coder,
+    client: ModelClient,
+    scene_request: SceneRequest,
+    config: CoderConfig,
+    equip: Callable[[Family], Family],
 ) -> Coder:
     """A model's coder with the tracer's help, or the coder as it is if the brief has no floor plan."""
-    if brief.image is None:
+    if scene_request.image is None:
         return coder
     try:
-        plan = trace_plan(brief.image, brief.request)
+        plan = trace_plan(scene_request.image, scene_request.request)
         # But for the size, the words of the request are left to the model.
         tracer = TracingCoder(plan, "", config, client)
     except InputError as error:

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from simgen.coder.offline.mentions import Mention, Reading
-from simgen.coder.offline.spaces import Space
+from simgen.coder.offline.mentions import Mention, ParsedRequest
+from simgen.coder.offline.spaces import SpacePlan
 from simgen.coder.offline.vocabulary import HOMES
-from simgen.coder.tracing.layout import Layout
+from simgen.coder.tracing.layout import TracedLayout
 from simgen.errors import InputError
-from simgen.scene.room_kinds import UNLISTED, RoomKind
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND, RoomKind
 
 # What each kind of building has: the most needed first, and then what it may have any number of.
 _BEHIND = ("office", "restroom", "break_room"), ("storeroom", "office")
@@ -35,8 +35,8 @@ _ASKED_FOR, _LABELLED, _ONLY_AS_LABELLED = -100.0, -50.0, 20.0
 
 
 def assign_kinds(
-    layout: Layout, reading: Reading, room_kinds: dict[str, RoomKind], labels: dict[int, str] | None = None
-) -> list[Space]:
+    layout: TracedLayout, reading: ParsedRequest, room_kinds: dict[str, RoomKind], labels: dict[int, str] | None = None
+) -> list[SpacePlan]:
     """A space for each room of the layout, in its order. `labels` are the kinds that the plan gives, by index."""
     labels = labels or {}
     count = len(layout.rooms)
@@ -51,19 +51,24 @@ def assign_kinds(
     usual += [(kind, _ONLY_AS_LABELLED) for kind in labels.values()]
     options += [(Mention("room", kind), cost) for kind, cost in usual if kind not in counted - {"room"}]
     names = {mention.name for mention, _ in options}
-    misfits = {kind: [_misfit(layout, i, kind, room_kinds.get(kind, UNLISTED)) for i in range(count)] for kind in names}
+    misfits = {
+        kind: [_misfit(layout, i, kind, room_kinds.get(kind, DEFAULT_ROOM_KIND)) for i in range(count)]
+        for kind in names
+    }
     for index, kind in labels.items():
         if kind in misfits:
             misfits[kind][index] += _LABELLED
     _, chosen = linear_sum_assignment(np.array([np.add(misfits[each.name], cost) for each, cost in options]).T)
     fill = reading.whole.fill
     return [
-        Space(each.name, each, room_kinds.get(each.name, UNLISTED), fill if each.fill is None else each.fill)
+        SpacePlan(
+            each.name, each, room_kinds.get(each.name, DEFAULT_ROOM_KIND), fill if each.fill is None else each.fill
+        )
         for each in (options[index][0] for index in chosen)
     ]
 
 
-def require_enough_rooms(layout: Layout, reading: Reading) -> None:
+def require_enough_rooms(layout: TracedLayout, reading: ParsedRequest) -> None:
     if (wanted := sum(mention.count for mention in reading.rooms)) > len(layout.rooms):
         raise InputError(
             f"The request names {wanted} rooms, and the picture shows {len(layout.rooms)}. Name fewer, or check that "
@@ -71,7 +76,7 @@ def require_enough_rooms(layout: Layout, reading: Reading) -> None:
         )
 
 
-def _building(layout: Layout, reading: Reading, labelled: set[str]) -> str:
+def _building(layout: TracedLayout, reading: ParsedRequest, labelled: set[str]) -> str:
     setting = reading.whole.name
     kinds = labelled | {mention.name for mention in reading.rooms if mention.count}
     if setting in (*HOMES, *_USUAL):
@@ -82,7 +87,7 @@ def _building(layout: Layout, reading: Reading, labelled: set[str]) -> str:
     return "office" if kinds & _AT_WORK or sum(room.area for room in layout.rooms) > _LARGEST_HOME else "home"
 
 
-def _misfit(layout: Layout, index: int, kind: str, usual: RoomKind) -> float:
+def _misfit(layout: TracedLayout, index: int, kind: str, usual: RoomKind) -> float:
     """How badly a room suits a kind. It is worse to be too small than too large."""
     room, doors = layout.rooms[index], len(layout.neighbours(index))
     is_narrow = room.buffer(-_WIDEST_CORRIDOR / 2, join_style="mitre").area < 0.02 * room.area

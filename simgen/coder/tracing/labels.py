@@ -6,26 +6,26 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from simgen.coder.prompts import prompt
-from simgen.coder.statement import Phrases, RoomKind, Stated
+from simgen.coder.prompts import load_prompt
+from simgen.coder.statement import Phrases, RoomKind, StatementPart
 from simgen.errors import ContextError, NoPicturesError
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
 from simgen.llm.structured import InvalidOutputError
 from simgen.scene.room_kinds import load_room_kinds
 
-LABELLING = "labels"
+LABELS_PURPOSE = "labels"
 """The purpose of the call in which a model reads the labels."""
 
 _log = logging.getLogger(__name__)
 
 
-class _LabelledRoom(Stated):
+class _LabelledRoom(StatementPart):
     number: int
     kind: RoomKind | None = None
 
 
-class LabelAnswer(Stated):
+class LabelAnswer(StatementPart):
     """A model's answer about the labels of a plan."""
 
     rooms: list[_LabelledRoom] = Field(default=[], description="The numbered rooms that have a label.")
@@ -42,13 +42,13 @@ class Labels:
 
 def label_messages(numbered: bytes) -> list[Message]:
     """The question about a picture in which the rooms are numbered."""
-    return [Message("user", prompt("plan_labels", rooms=" ".join(load_room_kinds())), (numbered,))]
+    return [Message("user", load_prompt("plan_labels", rooms=" ".join(load_room_kinds())), (numbered,))]
 
 
 def read_labels(client: ModelClient, numbered: bytes, count: int) -> Labels:
     """The labels of the `count` numbered rooms of a picture. There are none if the answer cannot be read."""
     try:
-        answer = client.ask_structured(label_messages(numbered), LabelAnswer, LABELLING)
+        answer = client.ask_structured(label_messages(numbered), LabelAnswer, LABELS_PURPOSE)
     except (InvalidOutputError, ContextError, NoPicturesError) as error:
         _log.warning("The plan's labels could not be read, so the kinds of its rooms are guessed. %s", error)
         return Labels()

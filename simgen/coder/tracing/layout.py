@@ -9,12 +9,12 @@ import shapely
 from shapely import LineString, Polygon
 from shapely.affinity import translate
 
-from simgen.coder.tracing.rooms import Outline
+from simgen.coder.tracing.rooms import TracedRooms
 from simgen.coder.tracing.squaring import GRID, SHORTEST_SIDE, Grid, on_grid, square_rooms
 from simgen.kernel import Floats
-from simgen.scene.plan.building import outline_of
+from simgen.scene.plan.building import canonical_outline
 from simgen.scene.plan.joining import DOOR_WIDTH, JAMB
-from simgen.scene.plan.sides import Side, common, sides, without
+from simgen.scene.plan.sides import Side, intersect_sides, outline_sides, subtract_sides
 from simgen.world.assets import Vec2
 
 # In metres.
@@ -33,7 +33,7 @@ class Opening:
 
 
 @dataclass
-class Layout:
+class TracedLayout:
     """The rooms of a plan with walls along x and y, in metres. A pixel of the drawing is `origin + point / scale`.
 
     `walls` are those that bound no room. `lost` is the number of rooms that no door could be fitted to.
@@ -61,7 +61,7 @@ class Layout:
         return {other for door in self.doors if room in door.rooms for other in door.rooms} - {room}
 
 
-def lay_out(outline: Outline, scale: Vec2) -> Layout:
+def make_layout(outline: TracedRooms, scale: Vec2) -> TracedLayout:
     """`scale` is the metres to a pixel along x and y."""
     origin = shapely.total_bounds(outline.rooms)[:2]
 
@@ -77,11 +77,11 @@ def lay_out(outline: Outline, scale: Vec2) -> Layout:
     floors.sort(key=lambda floor: (-floor.bounds[3], floor.bounds[0]))
     ends = [(grid.near(shapely.get_coordinates(wall)) - corner).round(2).tolist() for wall in scaled(outline.walls)]
     walls = [((a[0], a[1]), (b[0], b[1])) for a, b in ends if math.dist(a, b) > SHORTEST_SIDE]
-    floors = [Polygon(outline_of(translate(floor, *-corner))) for floor in floors]
+    floors = [Polygon(canonical_outline(translate(floor, *-corner))) for floor in floors]
     # From here on, `scaled` measures from that corner too.
     origin = origin + corner / scale
     while True:
-        layout = Layout(floors, origin, scale, walls, stray=squared.stray)
+        layout = TracedLayout(floors, origin, scale, walls, stray=squared.stray)
         layout.lost = len(rooms) - len(floors)
         fitter = _Fitter(layout)
         layout.doors = [door for line in scaled(outline.doors) if (door := fitter.fit(line, _USABLE_DOOR))]
@@ -97,14 +97,16 @@ def lay_out(outline: Outline, scale: Vec2) -> Layout:
 class _Fitter:
     """Puts openings into the walls of a layout, each clear of the corners and of the others."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: TracedLayout) -> None:
         self._layout = layout
-        own = [sides(outline_of(room)) for room in layout.rooms]
+        own = [outline_sides(canonical_outline(room)) for room in layout.rooms]
         self._walls: list[tuple[tuple[int, ...], Side]] = [
-            ((a, b), wall) for a, b in itertools.combinations(range(len(own)), 2) for wall in common(own[a], own[b])
+            ((a, b), wall)
+            for a, b in itertools.combinations(range(len(own)), 2)
+            for wall in intersect_sides(own[a], own[b])
         ]
         shared = [wall for _, wall in self._walls]
-        self._walls += [((index,), wall) for index, each in enumerate(own) for wall in without(each, shared)]
+        self._walls += [((index,), wall) for index, each in enumerate(own) for wall in subtract_sides(each, shared)]
         self._taken: list[Side] = []
 
     def fit(self, line: LineString, least: float) -> Opening | None:
@@ -148,7 +150,7 @@ class _Fitter:
         reach = width / 2 + 2 * GRID
         along = on_grid(min(max(along, wall.low + reach), wall.high - reach))
         span = wall._replace(low=along - width / 2, high=along + width / 2)
-        if common([span], self._taken):
+        if intersect_sides([span], self._taken):
             return None
         self._taken.append(span)
         return Opening(rooms, wall.point(along), width)

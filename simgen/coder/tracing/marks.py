@@ -5,7 +5,7 @@ import shapely
 from scipy import ndimage
 
 from simgen.coder.tracing.ink import Ink
-from simgen.coder.tracing.rooms import Outline
+from simgen.coder.tracing.rooms import TracedRooms
 
 _FAINTEST = 0.3
 # In pixels. Smaller pieces of ink are noise, and a room with less ink in all has no label.
@@ -15,7 +15,7 @@ _DOOR_SWING = 1.2
 """A door's leaf and arc lie within this many of its widths of the middle of the doorway."""
 
 
-def count_marked_rooms(outline: Outline, ink: Ink) -> int:
+def count_marked_rooms(outline: TracedRooms, ink: Ink) -> int:
     """The number of rooms with ink that is part of no wall and no door, such as a label or a furniture symbol."""
     pieces, count = ndimage.label(ink > _FAINTEST, np.ones((3, 3)))
     pixels = np.argwhere(pieces)

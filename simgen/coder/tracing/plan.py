@@ -9,11 +9,11 @@ from shapely import LineString, Polygon
 
 from simgen.coder.tracing.comparing import Comparison, compare_with_drawing
 from simgen.coder.tracing.labels import Labels, read_labels
-from simgen.coder.tracing.layout import Layout, lay_out
+from simgen.coder.tracing.layout import TracedLayout, make_layout
 from simgen.coder.tracing.overlay import draw_numbers, draw_overlay
-from simgen.coder.tracing.request import read_about_a_plan
-from simgen.coder.tracing.rooms import Outline
-from simgen.coder.tracing.scale import Scale, find_scale
+from simgen.coder.tracing.request import parse_plan_request
+from simgen.coder.tracing.rooms import TracedRooms
+from simgen.coder.tracing.scale import PlanScale, find_scale
 from simgen.coder.tracing.trace import trace
 from simgen.generation.family import Family
 from simgen.llm.client import ModelClient
@@ -38,9 +38,9 @@ class TracedPlan:
     """A `picture`, the `outline` that was traced in it, and that outline as a `layout` at some `scale`."""
 
     picture: bytes
-    outline: Outline
-    scale: Scale
-    layout: Layout
+    outline: TracedRooms
+    scale: PlanScale
+    layout: TracedLayout
 
     @property
     def rooms_in_drawing(self) -> list[Polygon]:
@@ -79,10 +79,10 @@ class TracedPlan:
 
 def trace_plan(picture: bytes, request: str = "") -> TracedPlan:
     """The plan in a PNG, at the size that a request gives. Raises `InputError` if there is none."""
-    _, measure = read_about_a_plan(request, load_catalogue(), load_room_kinds())
+    _, measure = parse_plan_request(request, load_catalogue(), load_room_kinds())
     outline = trace(picture)
     scale = find_scale(outline, measure, request)
-    return TracedPlan(picture, outline, scale, lay_out(outline, scale.metres))
+    return TracedPlan(picture, outline, scale, make_layout(outline, scale.metres))
 
 
 def building_of(family: Family, seed: int = 0) -> Building:

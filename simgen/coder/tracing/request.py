@@ -2,9 +2,9 @@
 
 import re
 
-from simgen.coder.offline.mentions import Reading
-from simgen.coder.offline.reading import read
-from simgen.coder.offline.words import Measure, measure_in, split
+from simgen.coder.offline.mentions import ParsedRequest
+from simgen.coder.offline.reading import parse_request
+from simgen.coder.offline.words import Measurement, parse_measure, tokenize
 from simgen.scene.catalogue import Catalogue
 from simgen.scene.room_kinds import RoomKind
 
@@ -35,20 +35,23 @@ _OF_NO_WEIGHT = {
 }
 
 
-def read_about_a_plan(
+def parse_plan_request(
     request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]
-) -> tuple[Reading, Measure | None]:
+) -> tuple[ParsedRequest, Measurement | None]:
     """The reading, without what only the drawing can say, and the measure of the whole plan if it gives one."""
     text, measure, said = _ABOUT_THE_PICTURE.sub(" ", request), None, []
     # In "two bedrooms and a study, 12 m wide" the width is not the study's.
     for clause in re.split(r"[;:]|[,.](?!\d)|\bwith\b", text):
-        alone, found = read(clause, catalogue, room_kinds), list(filter(None, map(measure_in, split(clause))))
+        alone, found = (
+            parse_request(clause, catalogue, room_kinds),
+            list(filter(None, map(parse_measure, tokenize(clause)))),
+        )
         if found and measure is None and not (alone.rooms or alone.objects):
             sides = tuple(side for each in found for side in each.sides)
-            measure = found[0] if len(sides) != 2 else Measure(found[0].word, sides)
+            measure = found[0] if len(sides) != 2 else Measurement(found[0].word, sides)
             text = text if alone.whole.name else text.replace(clause, " ", 1)
             said = [each.word for each in found]
-    reading = read(text, catalogue, room_kinds)
+    reading = parse_request(text, catalogue, room_kinds)
     whole = reading.whole
     reading.ignored = [word for word in reading.ignored if word not in _OF_NO_WEIGHT and word not in said]
     measure, whole.measure, whole.shape = measure or whole.measure, None, None

@@ -25,7 +25,7 @@ _TOUCH = 0.05
 
 
 @dataclass(frozen=True)
-class Outline:
+class TracedRooms:
     """A plan as it was traced from a `drawing`, with its slanted walls still slanted.
 
     `walls` are those that bound no room, and each of `doors` and `windows` spans its opening.
@@ -53,7 +53,7 @@ class Outline:
         return sum(1 if has_door(room, self.doors) else -0.5 for room in self.rooms) - 0.5 * self.clutter
 
 
-def find_rooms(network: Network, drawing: Drawing) -> Outline | None:
+def find_rooms(network: Network, drawing: Drawing) -> TracedRooms | None:
     heavy = network.heavy
     lines = [line_of(stroke.ends) for stroke in network.strokes]
     gaps = close_leaks(network, _bridged(network, lines))
@@ -80,7 +80,7 @@ def find_rooms(network: Network, drawing: Drawing) -> Outline | None:
     rooms, cuts = _without_holes(rooms)
     walls = _loose_walls(lines, rooms, furniture, bounds, metre, heavy)
     door = network.door if has_doors else None
-    return Outline(drawing, rooms, doors + cuts, windows, walls, door, len(furniture))
+    return TracedRooms(drawing, rooms, doors + cuts, windows, walls, door, len(furniture))
 
 
 def _bridged(network: Network, lines: list[LineString]) -> list[Gap]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import shapely
 
-from simgen.coder.offline.words import Measure
-from simgen.coder.tracing.rooms import DOOR, USUAL_ROOM, Outline
+from simgen.coder.offline.words import Measurement
+from simgen.coder.tracing.rooms import DOOR, USUAL_ROOM, TracedRooms
 from simgen.errors import InputError
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.world.assets import Vec2
@@ -18,7 +18,7 @@ _STRETCH = 1.15
 
 
 @dataclass(frozen=True)
-class Scale:
+class PlanScale:
     """The metres to a pixel along x and y, and what they were taken from. `stretch` is set if they differ much."""
 
     metres: Vec2
@@ -30,15 +30,15 @@ class Scale:
         return ratio if ratio > _STRETCH else None
 
 
-def find_scale(outline: Outline, measure: Measure | None, request: str) -> Scale:
+def find_scale(outline: TracedRooms, measure: Measurement | None, request: str) -> PlanScale:
     west, south, east, north = shapely.total_bounds(outline.rooms).tolist()
     width, depth, area = east - west, north - south, sum(room.area for room in outline.rooms)
     if measure is None:
         usual = math.sqrt(USUAL_ROOM * len(outline.rooms) / area)
         # Doors in a sketch are often drawn far too wide.
         if outline.door and DOOR / outline.door >= usual * math.sqrt(_LEAST_MEAN_ROOM / USUAL_ROOM):
-            return Scale((DOOR / outline.door,) * 2, f"its doorways, taken to be {DOOR:g} m wide")
-        return Scale((usual, usual), f"its rooms, taken to average {USUAL_ROOM:g} m²")
+            return PlanScale((DOOR / outline.door,) * 2, f"its doorways, taken to be {DOOR:g} m wide")
+        return PlanScale((usual, usual), f"its rooms, taken to average {USUAL_ROOM:g} m²")
     if measure.area:
         metres = (math.sqrt(measure.area / area),) * 2
     elif len(measure.sides) > 1:
@@ -55,4 +55,4 @@ def find_scale(outline: Outline, measure: Measure | None, request: str) -> Scale
             f"At that size the plan would be {sides[0]:.3g} by {sides[1]:.3g} m, and a world's sides must be "
             f"{_SMALLEST_SIDE:g} to {MAX_EXTENT:g} m long. Ask for another size."
         )
-    return Scale((float(metres[0]), float(metres[1])), "the request")
+    return PlanScale((float(metres[0]), float(metres[1])), "the request")

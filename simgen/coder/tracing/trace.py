@@ -13,7 +13,7 @@ from simgen.coder.tracing.gaps import find_network, inked
 from simgen.coder.tracing.ink import EXTENT, Drawing, Ink, find_drawing
 from simgen.coder.tracing.marks import count_marked_rooms
 from simgen.coder.tracing.pens import Pen, darker_pens, finer_pen, long_lines, pens
-from simgen.coder.tracing.rooms import Outline, find_rooms, has_door
+from simgen.coder.tracing.rooms import TracedRooms, find_rooms, has_door
 from simgen.errors import InputError
 from simgen.kernel import Bytes
 
@@ -47,7 +47,7 @@ class _Signs:
         return self.of_texture + self.has_slants
 
 
-def trace(png: bytes) -> Outline:
+def trace(png: bytes) -> TracedRooms:
     """The outline of the plan in a picture. Raises `InputError` if there is none."""
     with Image.open(io.BytesIO(png)) as image:
         grey, colours = np.asarray(image.convert("L")), np.asarray(image.convert("RGB"))
@@ -72,7 +72,7 @@ def trace(png: bytes) -> Outline:
     return best
 
 
-def _best_reading(drawing: Drawing) -> Outline | None:
+def _best_reading(drawing: Drawing) -> TracedRooms | None:
     """The best reading of the plain lines, unless paler or finer ones add rooms to it."""
     best, best_pen = _first_good_reading(drawing, pens(drawing.ink))
     if best and best_pen:
@@ -90,7 +90,7 @@ def _best_reading(drawing: Drawing) -> Outline | None:
     return best and replace(best, marked_rooms=count_marked_rooms(best, drawing.ink))
 
 
-def _first_good_reading(drawing: Drawing, choices: Iterable[Pen]) -> tuple[Outline | None, Pen | None]:
+def _first_good_reading(drawing: Drawing, choices: Iterable[Pen]) -> tuple[TracedRooms | None, Pen | None]:
     """The pens are tried in turn, until a heavy one gives a few rooms with doors."""
     best, best_pen = None, None
     for pen in choices:
@@ -103,7 +103,7 @@ def _first_good_reading(drawing: Drawing, choices: Iterable[Pen]) -> tuple[Outli
     return best, best_pen
 
 
-def _without_clutter(drawing: Drawing, best: Outline, best_pen: Pen) -> tuple[Outline, Pen]:
+def _without_clutter(drawing: Drawing, best: TracedRooms, best_pen: Pen) -> tuple[TracedRooms, Pen]:
     """The reading of only the darkest lines, if the paler ones make furniture and rooms with no door."""
     for pen in darker_pens(drawing.ink):
         if best.flaws < _MANY_FLAWS:
@@ -114,12 +114,12 @@ def _without_clutter(drawing: Drawing, best: Outline, best_pen: Pen) -> tuple[Ou
     return best, best_pen
 
 
-def _reading(drawing: Drawing, pen: Pen) -> Outline | None:
+def _reading(drawing: Drawing, pen: Pen) -> TracedRooms | None:
     outline = find_rooms(find_network(drawing, pen), drawing)
     return outline if outline and _explains(outline, pen) else None
 
 
-def _fuller_reading(drawing: Drawing, pen: Pen, plain: Pen) -> Outline | None:
+def _fuller_reading(drawing: Drawing, pen: Pen, plain: Pen) -> TracedRooms | None:
     """The reading of a pen that adds lines to a plain one, if most of those turn out to be walls, and not furniture."""
     added = np.argwhere(long_lines(pen.mask & ~ndimage.maximum_filter(plain.mask, 5)))
     if not added.size or (outline := _reading(drawing, pen)) is None:
@@ -128,7 +128,7 @@ def _fuller_reading(drawing: Drawing, pen: Pen, plain: Pen) -> Outline | None:
     return outline if shapely.contains_xy(walls, added[:, 1], added[:, 0]).mean() > 0.6 else None
 
 
-def _is_better(outline: Outline | None, best: Outline | None) -> bool:
+def _is_better(outline: TracedRooms | None, best: TracedRooms | None) -> bool:
     if outline is None or best is None:
         return outline is not None
     # Lighter lines that add floor to a good reading are dimension lines, unless doors lead to all that they enclose.
@@ -147,7 +147,7 @@ def _has_a_strip(room: shapely.Polygon, door: float) -> bool:
     return bool(room.area - wide.area > 2 * door**2)
 
 
-def _black_walls(colours: Bytes) -> Outline | None:
+def _black_walls(colours: Bytes) -> TracedRooms | None:
     """A plan with textured floors, read by its black alone. Photos have black too, so only a good reading counts."""
     drawing = find_drawing((colours.max(axis=2) * (255 / _BLACK)).clip(0, 255).astype(np.uint8))
     if drawing is None or _signs_of_a_photo(drawing.ink).count >= _A_PHOTO:
@@ -178,7 +178,7 @@ def _signs_of_a_photo(ink: Ink) -> _Signs:
     return _Signs(of_texture, has_slants=not is_square)
 
 
-def _explains(outline: Outline, pen: Pen) -> bool:
+def _explains(outline: TracedRooms, pen: Pen) -> bool:
     """Whether the walls are in the picture and make up much of it. Some lines of any photo enclose something."""
     floor = shapely.union_all(outline.rooms)
     walls = shapely.union_all([*(room.boundary for room in outline.rooms), *outline.walls])

@@ -13,7 +13,7 @@ from simgen.curriculum.teachers.plr import Plr
 from simgen.curriculum.teachers.sfl import Sfl
 from simgen.curriculum.teachers.teacher import Teacher
 from simgen.errors import InputError, unknown
-from simgen.files.importing import imported_class, is_import_path
+from simgen.files.importing import import_subclass, is_import_path
 from simgen.files.reading import validate
 
 DEFAULT_TEACHER = "frontier"
@@ -32,7 +32,7 @@ def teacher_class(name: str) -> type[Teacher]:
     if name in TEACHERS:
         return TEACHERS[name]
     if is_import_path(name):
-        return imported_class(Teacher, name)
+        return import_subclass(Teacher, name)
     raise InputError(f"{unknown('teacher', name, TEACHERS)} Or give your own as module:Class.")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from simgen.curriculum.course import Course
-from simgen.curriculum.estimation import Settling, SuccessModel
+from simgen.curriculum.estimation import StartOrderBuffer, SuccessModel
 from simgen.curriculum.evidence import easier_request, harder_request
 from simgen.curriculum.journal import Results
 from simgen.curriculum.orders import Order
@@ -41,7 +41,7 @@ class Frontier(Teacher):
     def __init__(self, course: Course, settings: Settings) -> None:
         super().__init__(course, settings)
         self.model = SuccessModel(self.archive, len(course.names))
-        self._settling = Settling()
+        self._settling = StartOrderBuffer()
         self._recent: deque[bool] = deque(maxlen=2 * settings.patience)
         self._evidence: defaultdict[int, deque[Outcome]] = defaultdict(lambda: deque(maxlen=_EPISODES_AS_EVIDENCE))
 

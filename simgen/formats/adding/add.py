@@ -10,17 +10,17 @@ import numpy as np
 
 from simgen.errors import InputError, SimgenError
 from simgen.formats.adding import naming, pose
-from simgen.formats.adding.details import build_mesh
-from simgen.formats.adding.options import Options
-from simgen.formats.adding.sampling import areas
+from simgen.formats.adding.details import build_lod_mesh
+from simgen.formats.adding.options import AssetOptions
+from simgen.formats.adding.sampling import triangle_areas
 from simgen.formats.adding.solids import hex_colour, solid_parts, stands
-from simgen.formats.mesh_files import find_meshes, read_model
+from simgen.formats.mesh_files import find_meshes, read_mesh
 from simgen.formats.pieces import MeshError
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.scene import mesh_designs
 from simgen.scene.catalogue import built_in_catalogue
 from simgen.world.assets import Asset, Vec3
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 
 log = logging.getLogger(__name__)
 
@@ -71,14 +71,14 @@ def add_asset(
     mass: float | None = None,
     library: str | os.PathLike[str] = ".",
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> AddedAsset:
     """Make a GLB, glTF, OBJ, STL, PLY, COLLADA, FBX or .blend file into an asset that `place(name)` finds.
 
     One of `height` (metres), `unit` and `scale` may set its size. `up` and `front` name axes of the file, such as
     "y" or "-z". `library` is the current folder or one in `SIMGEN_PATH`. `force` replaces an asset of that name.
     """
-    path, options = Path(mesh), Options(height, unit, scale, up, front, mass)
+    path, options = Path(mesh), AssetOptions(height, unit, scale, up, front, mass)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Use add_assets for that.")
     name = naming.names_for([path])[0] if name is None else naming.checked(name)
@@ -91,14 +91,14 @@ def add_assets(
     *,
     library: str | os.PathLike[str] = ".",
     force: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     **shape: float | str | None,
 ) -> AddedAssets:
     """Add every mesh in a folder and below it, named after its file. A file that is refused does not stop the rest.
 
     The other arguments are those of `add_asset`, and apply to each file.
     """
-    options = Options(**shape)  # type: ignore[arg-type]
+    options = AssetOptions(**shape)  # type: ignore[arg-type]
     if not Path(folder).is_dir():
         raise InputError(f"There is no folder {folder}. For one file, use add_asset.")
     mesh_designs.check_library(Path(library))
@@ -107,25 +107,25 @@ def add_assets(
     for done, (path, name) in enumerate(zip(paths, names, strict=True)):
         progress("Meshes", done, len(paths), path.name)
         try:
-            added.append(_add(path, name, options, Path(library), force, silent))
+            added.append(_add(path, name, options, Path(library), force, no_progress))
         except SimgenError as error:
             refused[path] = str(error)
     progress("Meshes", len(paths), len(paths), "")
     return AddedAssets(tuple(added), refused)
 
 
-def _add(path: Path, name: str, options: Options, library: Path, force: bool, progress: Progress) -> AddedAsset:
-    output = mesh_designs.destination(library, name, force)
+def _add(path: Path, name: str, options: AssetOptions, library: Path, force: bool, progress: Progress) -> AddedAsset:
+    output = mesh_designs.asset_output(library, name, force)
     progress(path.name, 0, len(_STEPS), _STEPS[0])
     try:
-        model = read_model(path)
+        model = read_mesh(path)
         pieces, size = pose.posed(model, options)
     except MeshError as error:
         raise InputError(f"{path} {error}") from None
     namesake = naming.namesake(name, path.stem)
     warnings = [*model.warnings, *pose.doubts(size, model, options, namesake)]
     progress(path.name, 1, len(_STEPS), _STEPS[1])
-    mesh = build_mesh(pieces)
+    mesh = build_lod_mesh(pieces)
     progress(path.name, 2, len(_STEPS), _STEPS[2])
     look = mesh.levels[0]
     corners = look.vertices[look.faces].astype(np.float64)
@@ -135,10 +135,10 @@ def _add(path: Path, name: str, options: Options, library: Path, force: bool, pr
 
     # An asset that takes a built-in one's name takes its habits too, so that the families still furnish with it.
     hidden = built_in_catalogue().designs.get(name)
-    habits = {} if hidden is None else hidden.model_dump(include=set(mesh_designs.HABITS))
+    habits = {} if hidden is None else hidden.model_dump(include=set(mesh_designs.PLACEMENT_FIELDS))
     mass = _DENSITY * volume if hidden is None else hidden.mass * min(1.0, math.prod(size) / math.prod(hidden.size()))
     asset = Asset(parts, options.mass or max(0.01, round(mass, 2)), mesh)
-    x, y, z = map(rounded, asset.size)
+    x, y, z = map(round_canonical, asset.size)
     if hidden is not None:
         warnings.append(f"It takes the place of the built-in {name}, in the built-in families too.")
     if size.min() < 0.5 * min(x, y, z):
@@ -146,7 +146,7 @@ def _add(path: Path, name: str, options: Options, library: Path, force: bool, pr
     if not habits.get("fixed") and not stands(asset):
         habits["fixed"] = True
         warnings.append("It does not stand by itself, so it is fixed in place. If it is the wrong way up, pass --up.")
-    colour = hex_colour(np.average(look.colours, axis=0, weights=areas(corners)))
+    colour = hex_colour(np.average(look.colours, axis=0, weights=triangle_areas(corners)))
     mesh_designs.write_design(output, asset, (x, y, z), colour, path.name, habits)
     for warning in warnings:
         log.warning("%s: %s", name, warning)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from simgen.formats.adding.sampling import areas
-from simgen.formats.pieces import Piece
+from simgen.formats.adding.sampling import triangle_areas
+from simgen.formats.pieces import MeshPiece
 from simgen.kernel import Bools, Floats
 
 # The corners of a triangle's four quarters, as shares of its own corners.
@@ -22,18 +22,20 @@ _EVEN = 0.02
 _LOOKS, _BATCH, _ROUNDS = 200_000, 20_000, 10
 
 
-def colours(pieces: list[Piece]) -> Floats:
+def triangle_colours(pieces: list[MeshPiece]) -> Floats:
     """The mean linear colour of each triangle."""
     among = sum(len(piece.corners) for piece in pieces)
     return np.concatenate([_probe(each, among)[0] if each.texture else each.tints.mean(axis=1) for each in pieces])
 
 
-def refined(pieces: list[Piece], extra: int) -> list[Piece]:
+def refined(pieces: list[MeshPiece], extra: int) -> list[MeshPiece]:
     """The same surface with up to `extra` more triangles, cut from the large ones whose colour varies most."""
     for _ in range(_ROUNDS):
         among = sum(len(piece.corners) for piece in pieces)
         spreads = [_probe(piece, among)[1] for piece in pieces]
-        needs = [each * (each > _EVEN) * areas(piece.corners) for each, piece in zip(spreads, pieces, strict=True)]
+        needs = [
+            each * (each > _EVEN) * triangle_areas(piece.corners) for each, piece in zip(spreads, pieces, strict=True)
+        ]
         every = np.concatenate(needs)
         worst = np.argsort(-every, kind="stable")[: max(0, extra // 3)]
         # Those far behind the worst wait for a later round, so that the allowance goes where it shows.
@@ -46,7 +48,7 @@ def refined(pieces: list[Piece], extra: int) -> list[Piece]:
     return pieces
 
 
-def _probe(piece: Piece, among: int) -> tuple[Floats, Floats]:
+def _probe(piece: MeshPiece, among: int) -> tuple[Floats, Floats]:
     """Each triangle's mean colour, and how much it varies. `among` many triangles, each gets fewer looks."""
     means, spreads = [], []
     probes = _PROBES[: 3 * max(1, _LOOKS // (3 * among))]
@@ -61,7 +63,7 @@ def _probe(piece: Piece, among: int) -> tuple[Floats, Floats]:
     return np.concatenate(means), np.concatenate(spreads)
 
 
-def _quartered(piece: Piece, chosen: Bools) -> Piece:
+def _quartered(piece: MeshPiece, chosen: Bools) -> MeshPiece:
     def cut(values: Floats) -> Floats:
         return np.concatenate([values[~chosen], (_QUARTERS @ values[chosen, None]).reshape(-1, *values.shape[1:])])
 

@@ -4,12 +4,12 @@ import fast_simplification
 import numpy as np
 from scipy.spatial import KDTree
 
-from simgen.formats.adding.colouring import colours, refined
-from simgen.formats.adding.sampling import areas, scattered, welded
-from simgen.formats.pieces import Piece
+from simgen.formats.adding.colouring import refined, triangle_colours
+from simgen.formats.adding.sampling import sample_surface, triangle_areas, weld_vertices
+from simgen.formats.pieces import MeshPiece
 from simgen.formats.textures import to_srgb
 from simgen.kernel import Floats, Ints
-from simgen.world.meshes import Detail, Mesh, make_mesh
+from simgen.world.meshes import AssetMesh, MeshLod, make_mesh
 
 # For each level: the triangles to aim for, and how far it may stray from the file, as a share of the diagonal.
 LEVELS = ((20_000, 0.01), (2_000, 0.02), (200, 0.04))
@@ -18,10 +18,10 @@ _FOR_COLOUR = 6_000
 _DENSE, _SPARSE = 60_000, 4_000
 
 
-def build_mesh(pieces: list[Piece]) -> Mesh:
+def build_lod_mesh(pieces: list[MeshPiece]) -> AssetMesh:
     """A level that would stray too far gets more triangles, and is left out if it then saves little."""
     corners = np.concatenate([piece.corners for piece in pieces])
-    vertices, faces = welded(corners)
+    vertices, faces = weld_vertices(corners)
     # Some files hold each face twice, once for each side. Pictures show both sides of one.
     if len(once := _distinct(faces)) < len(faces):
         kept = np.split(np.isin(np.arange(len(faces)), once), np.cumsum([len(each.corners) for each in pieces])[:-1])
@@ -30,9 +30,9 @@ def build_mesh(pieces: list[Piece]) -> Mesh:
     if len(faces) < LEVELS[0][0]:
         pieces = refined(pieces, min(_FOR_COLOUR, LEVELS[0][0] - len(faces)))
         corners = np.concatenate([piece.corners for piece in pieces])
-    paint = colours(pieces)
+    paint = triangle_colours(pieces)
     original = _Original(corners, paint)
-    levels = [_detail(*welded(corners), paint)] if len(corners) <= LEVELS[0][0] else []
+    levels = [_detail(*weld_vertices(corners), paint)] if len(corners) <= LEVELS[0][0] else []
     for aim, tolerance in LEVELS:
         if not levels or len(levels[-1].faces) > aim:
             vertices, faces = original.simplified(vertices, faces, aim, tolerance)
@@ -47,20 +47,20 @@ def _distinct(faces: Ints) -> Ints:
     return np.sort(order[np.r_[True, np.diff(ordered[order], axis=0).any(axis=1)]])
 
 
-def _detail(vertices: Floats, faces: Ints, paint: Floats) -> Detail:
-    return Detail(vertices.astype(np.float32), faces.astype(np.int32), to_srgb(paint))
+def _detail(vertices: Floats, faces: Ints, paint: Floats) -> MeshLod:
+    return MeshLod(vertices.astype(np.float32), faces.astype(np.int32), to_srgb(paint))
 
 
 class _Original:
     """The file's surface as a cloud of coloured points."""
 
     def __init__(self, corners: Floats, paint: Floats) -> None:
-        self._points, owners = scattered(corners, _DENSE)
+        self._points, owners = sample_surface(corners, _DENSE)
         self._paint, self._tree = paint[owners], KDTree(self._points)
         self._low, self._high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
         self._diagonal = float(np.linalg.norm(self._high - self._low))
         # The clouds of two equal surfaces are about this far apart at worst.
-        self._spacing = 1.5 * float(np.sqrt(areas(corners).sum() / _DENSE))
+        self._spacing = 1.5 * float(np.sqrt(triangle_areas(corners).sum() / _DENSE))
 
     def simplified(self, vertices: Floats, faces: Ints, aim: int, tolerance: float) -> tuple[Floats, Ints]:
         while aim < len(faces):
@@ -82,8 +82,8 @@ class _Original:
 
     def _strays(self, corners: Floats) -> float:
         """How far either surface gets from the other."""
-        if not areas(corners).sum():
+        if not triangle_areas(corners).sum():
             return np.inf
-        points, step = scattered(corners, _DENSE)[0], _DENSE // _SPARSE
+        points, step = sample_surface(corners, _DENSE)[0], _DENSE // _SPARSE
         added, lost = self._tree.query(points[::step])[0], KDTree(points).query(self._points[::step])[0]
         return float(np.sqrt(max(0.0, max(added.max(), lost.max()) ** 2 - self._spacing**2)))

@@ -7,7 +7,7 @@ import numpy as np
 import vhacdx
 from scipy.spatial import ConvexHull
 
-from simgen.formats.adding.sampling import scattered, welded
+from simgen.formats.adding.sampling import sample_surface, weld_vertices
 from simgen.kernel import Floats
 
 MAX_HULLS, MAX_POINTS = 32, 32
@@ -26,7 +26,7 @@ def decompose(corners: Floats, low: Floats, high: Floats) -> list[Floats]:
     longest = float((high - low).max())
     thickness = max(_THINNEST, _THIN * longest)
     low, high = _padded(low, high, thickness)
-    vertices, faces = welded(corners)
+    vertices, faces = weld_vertices(corners)
     cells = np.column_stack([np.full(len(faces), 3), faces]).ravel().astype(np.uint32)
     found = vhacdx.compute_vhacd(
         vertices, cells, MAX_HULLS, _VOXELS, maxRecursionDepth=_CUTS, maxNumVerticesPerCH=2 * MAX_POINTS, asyncACD=False
@@ -37,7 +37,7 @@ def decompose(corners: Floats, low: Floats, high: Floats) -> list[Floats]:
 
     hulls = [solid(points) for points in [points for points, _ in found if len(points)] or [vertices]]
     # V-HACD works on voxels, and cuts corners and thin features off.
-    surface = np.concatenate([vertices, scattered(corners, _PROBES)[0], _extremes(vertices, low, high)])
+    surface = np.concatenate([vertices, sample_surface(corners, _PROBES)[0], _extremes(vertices, low, high)])
     hulls = [solid(_fewer(solid(points))) for points in _grown(hulls, surface, _LOOSE * longest / 2)]
     hulls = _merged(hulls, float(np.prod(high - low)), _LOOSE * longest)
     clouds = [_fewer(hull) for hull in sorted(hulls, key=lambda hull: -hull.volume)]

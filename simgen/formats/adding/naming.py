@@ -6,20 +6,20 @@ from itertools import chain, count
 from pathlib import Path
 
 from simgen.errors import InputError
-from simgen.scene.catalogue import as_name, built_in_catalogue
-from simgen.scene.designs import Design
+from simgen.scene.catalogue import built_in_catalogue, normalize_name
+from simgen.scene.designs import AssetDesign
 
 _LONGEST = 40
 
 
 def checked(name: str) -> str:
     """`name` as scene code will spell it."""
-    if not isinstance(name, str) or not re.fullmatch(rf"[a-z][a-z0-9_]{{0,{_LONGEST - 1}}}", as_name(name)):
+    if not isinstance(name, str) or not re.fullmatch(rf"[a-z][a-z0-9_]{{0,{_LONGEST - 1}}}", normalize_name(name)):
         raise InputError(
             f"{name!r} cannot name an asset. Give --name a letter from a to z, "
             f"then letters, digits and underscores, {_LONGEST} at most."
         )
-    return as_name(name)
+    return normalize_name(name)
 
 
 def _words(text: str) -> list[str]:
@@ -40,7 +40,7 @@ def names_for(paths: Sequence[Path], prefix: str | None = None) -> list[str]:
     return list(names)
 
 
-def namesake(*texts: str) -> tuple[str, Design] | None:
+def namesake(*texts: str) -> tuple[str, AssetDesign] | None:
     """The built-in asset that the longest run of words names, in the first of `texts` that names one."""
     catalogue = built_in_catalogue()
     for words in ([word.rstrip("0123456789") for word in _words(text)] for text in texts):

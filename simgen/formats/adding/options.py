@@ -11,7 +11,7 @@ UNITS = {"m": 1.0, "mm": 0.001, "cm": 0.01, "in": 0.0254, "ft": 0.3048}
 
 
 @dataclass(frozen=True)
-class Options:
+class AssetOptions:
     """The arguments of `add_asset` that shape the asset."""
 
     height: float | None = None

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from simgen.formats.adding.options import AXES, UNITS, Options
-from simgen.formats.adding.sampling import scattered
-from simgen.formats.pieces import MeshError, Model, Piece
+from simgen.formats.adding.options import AXES, UNITS, AssetOptions
+from simgen.formats.adding.sampling import sample_surface
+from simgen.formats.pieces import MeshError, MeshModel, MeshPiece
 from simgen.kernel import Floats
-from simgen.scene.designs import Design
-from simgen.world.surfaces import skin
+from simgen.scene.designs import AssetDesign
+from simgen.world.surfaces import asset_triangles
 
 # The longest side, in metres, that is believed without the user's word, and that is possible at all.
 _LEAST, _MOST, _MOST_WITHOUT_UNITS, _USUAL_WITHOUT_UNITS = 0.02, 30.0, 20.0, 4.0
@@ -18,7 +18,7 @@ _SMALLEST, _LARGEST = 0.005, 200.0
 _LEEWAY = 1.3
 
 
-def axes(model: Model, options: Options) -> tuple[str, str]:
+def axes(model: MeshModel, options: AssetOptions) -> tuple[str, str]:
     """The file's axes that point up and to the front."""
     up = options.up or model.up
     front = options.front or next(axis for axis in (model.front, "-y", "z") if axis[-1] != up[-1])
@@ -27,7 +27,7 @@ def axes(model: Model, options: Options) -> tuple[str, str]:
     return up, front
 
 
-def posed(model: Model, options: Options) -> tuple[list[Piece], Floats]:
+def posed(model: MeshModel, options: AssetOptions) -> tuple[list[MeshPiece], Floats]:
     """The pieces in an asset's frame, and their size. A size that cannot be meant is refused."""
     up, front = (np.array(AXES[axis], np.float64) for axis in axes(model, options))
     turn = np.column_stack([front, np.cross(up, front), up])
@@ -39,7 +39,7 @@ def posed(model: Model, options: Options) -> tuple[list[Piece], Floats]:
     return pieces, (high - low) * factor
 
 
-def _factor(size: Floats, model: Model, options: Options) -> float:
+def _factor(size: Floats, model: MeshModel, options: AssetOptions) -> float:
     if options.height is None:
         factor = options.scale or UNITS[options.unit or "m"]
     elif size[2] > 1e-6 * size.max():
@@ -63,7 +63,9 @@ def _factor(size: Floats, model: Model, options: Options) -> float:
     return float(factor)
 
 
-def doubts(size: Floats, model: Model, options: Options, namesake: tuple[str, Design] | None) -> list[str]:
+def doubts(
+    size: Floats, model: MeshModel, options: AssetOptions, namesake: tuple[str, AssetDesign] | None
+) -> list[str]:
     """Warnings about a size that is possible but unlikely, by itself or beside a built-in asset of that name."""
     if options.sets_size:
         return []
@@ -83,12 +85,14 @@ def doubts(size: Floats, model: Model, options: Options, namesake: tuple[str, De
     return []
 
 
-def wrong_way_round(corners: Floats, model: Model, options: Options, namesake: tuple[str, Design] | None) -> list[str]:
+def wrong_way_round(
+    corners: Floats, model: MeshModel, options: AssetOptions, namesake: tuple[str, AssetDesign] | None
+) -> list[str]:
     """A warning if the built-in asset of that name is tall at its back, as seats are, and this is tall elsewhere."""
     if namesake is None or options.front is not None:
         return []
     name, design = namesake
-    if _tall_side(skin(design.make(design.size(), design.colours[0])).corners) != (-1, 0):
+    if _tall_side(asset_triangles(design.make(design.size(), design.colours[0])).corners) != (-1, 0):
         return []
     if (side := _tall_side(corners)) is None or side == (-1, 0):
         return []
@@ -103,7 +107,7 @@ def _tall_side(corners: Floats) -> tuple[int, int] | None:
 
     None if what is just below that leans another way, as the back of a sofa with one tall arm does.
     """
-    points = scattered(corners, 2_000)[0]
+    points = sample_surface(corners, 2_000)[0]
     low, high = points.min(axis=0), points.max(axis=0)
     shares = (points - low) / np.maximum(high - low, 1e-9) - 0.5
     if not len(top := shares[shares[:, 2] > 0.3]):

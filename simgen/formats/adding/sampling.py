@@ -5,16 +5,16 @@ import numpy as np
 from simgen.kernel import Floats, Ints
 
 
-def normals(corners: Floats) -> Floats:
+def area_normals(corners: Floats) -> Floats:
     """Each is as long as its triangle's area."""
     return np.asarray(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2, np.float64)
 
 
-def areas(corners: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(normals(corners), axis=1))
+def triangle_areas(corners: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(area_normals(corners), axis=1))
 
 
-def welded(corners: Floats) -> tuple[Floats, Ints]:
+def weld_vertices(corners: Floats) -> tuple[Floats, Ints]:
     """Vertices and faces, with corners joined that are within about a millionth of the whole's size."""
     points = corners.reshape(-1, 3)
     low = points.min(axis=0)
@@ -23,9 +23,9 @@ def welded(corners: Floats) -> tuple[Floats, Ints]:
     return points[first], faces.reshape(-1, 3)
 
 
-def scattered(corners: Floats, count: int) -> tuple[Floats, Ints]:
+def sample_surface(corners: Floats, count: int) -> tuple[Floats, Ints]:
     """Points spread evenly over the surface, always the same ones, and the triangle of each."""
-    running, steps = np.cumsum(areas(corners)), np.arange(count) + 0.5
+    running, steps = np.cumsum(triangle_areas(corners)), np.arange(count) + 0.5
     owners = np.searchsorted(running, steps * (running[-1] / count))
     u, v = np.sqrt(steps * 0.7548776662 % 1), steps * 0.5698402910 % 1
     return np.einsum("nc,nci->ni", np.column_stack([1 - u, u * (1 - v), u * v]), corners[owners]), owners

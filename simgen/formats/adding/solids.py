@@ -5,17 +5,17 @@ import shapely
 from scipy.spatial import ConvexHull, KDTree
 
 from simgen.formats.adding.hulls import decompose
-from simgen.formats.adding.sampling import normals, scattered
+from simgen.formats.adding.sampling import area_normals, sample_surface
 from simgen.kernel import Bools, Floats
 from simgen.physics.mujoco_world import compile_world
 from simgen.physics.settle import settle
-from simgen.scene.mesh_designs import boxed
+from simgen.scene.mesh_designs import fit_part_to_box
 from simgen.verify.stability import MAX_SHIFT, MAX_TILT
 from simgen.world.assets import Asset, Part
-from simgen.world.canonical import rounded
-from simgen.world.meshes import Detail
+from simgen.world.canonical import round_canonical
+from simgen.world.meshes import MeshLod
 from simgen.world.origin import ProgramOrigin
-from simgen.world.shapes import outline
+from simgen.world.shapes import part_outline
 from simgen.world.world import SceneObject, World
 
 _GRID = 48
@@ -26,17 +26,22 @@ _SHARE = 0.2
 _LEAN = 0.01
 
 
-def solid_parts(look: Detail, size: Floats) -> tuple[tuple[Part, ...], float]:
+def solid_parts(look: MeshLod, size: Floats) -> tuple[tuple[Part, ...], float]:
     """The parts for a mesh that fills `size`, each in the colour of what it holds, and their volume."""
     corners = look.vertices[look.faces].astype(np.float64)
     clouds = decompose(corners, size * (-0.5, -0.5, 0), size * (0.5, 0.5, 1))
-    points, owners = scattered(corners, 5_000)
+    points, owners = sample_surface(corners, 5_000)
     tree, parts = KDTree(points), []
     for cloud in clouds:
         colour = np.median(look.colours[owners[tree.query(cloud)[1]]], axis=0)
         low, high = cloud.min(axis=0), cloud.max(axis=0)
-        unit = dict.fromkeys((rounded(x), rounded(y), rounded(z)) for x, y, z in (cloud - low) / (high - low) - 0.5)
-        parts.append(boxed(Part("hull", (1, 1, 1), (0, 0, 0), hex_colour(colour), points=tuple(unit)), low, high))
+        unit = dict.fromkeys(
+            (round_canonical(x), round_canonical(y), round_canonical(z))
+            for x, y, z in (cloud - low) / (high - low) - 0.5
+        )
+        parts.append(
+            fit_part_to_box(Part("hull", (1, 1, 1), (0, 0, 0), hex_colour(colour), points=tuple(unit)), low, high)
+        )
     return (*parts, *_top(corners, parts, size)), sum(ConvexHull(cloud).volume for cloud in clouds)
 
 
@@ -58,7 +63,7 @@ def _top(corners: Floats, hulls: list[Part], size: Floats) -> list[Part]:
     """A thin box, flush with the largest level rectangle that has nothing above it. None if that is small."""
     level = np.ptp(corners[:, :, 2], axis=1) < _LEVEL / 2
     heights, groups = np.unique(corners[level, :, 2].max(axis=1).round(3), return_inverse=True)
-    covered = np.bincount(groups, np.abs(normals(corners[level])[:, 2]), len(heights))
+    covered = np.bincount(groups, np.abs(area_normals(corners[level])[:, 2]), len(heights))
     xs, ys = (np.linspace(-side / 2, side / 2, _GRID + 1) for side in size[:2])
     x, y = np.meshgrid((xs[1:] + xs[:-1]) / 2, (ys[1:] + ys[:-1]) / 2, indexing="ij")
     best, found = _SHARE * _GRID**2, []
@@ -66,7 +71,7 @@ def _top(corners: Floats, hulls: list[Part], size: Floats) -> list[Part]:
         faces = corners[level][groups == group]
         if covered[group] < _SHARE * size[0] * size[1] or (height := faces[:, :, 2].max()) < 2 * _SKIN:
             continue
-        above = [shapely.polygons(ring) for part in hulls if (ring := outline(part, height + _LEVEL)) is not None]
+        above = [shapely.polygons(ring) for part in hulls if (ring := part_outline(part, height + _LEVEL)) is not None]
         cells = shapely.box(
             x - size[0] / _GRID / 2, y - size[1] / _GRID / 2, x + size[0] / _GRID / 2, y + size[1] / _GRID / 2
         )
@@ -78,7 +83,7 @@ def _top(corners: Floats, hulls: list[Part], size: Floats) -> list[Part]:
         count, i0, i1, j0, j1 = _largest_rectangle(free & under.reshape(x.shape))
         if count > best and min(xs[i1] - xs[i0], ys[j1] - ys[j0]) >= _NARROWEST:
             marker = Part("box", (1, 1, 1), (0, 0, 0), hulls[0].colour, surface=True)
-            best, found = count, [boxed(marker, (xs[i0], ys[j0], height - _SKIN), (xs[i1], ys[j1], height))]
+            best, found = count, [fit_part_to_box(marker, (xs[i0], ys[j0], height - _SKIN), (xs[i1], ys[j1], height))]
     return found
 
 

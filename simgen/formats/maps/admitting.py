@@ -10,19 +10,19 @@ from simgen.errors import InputError
 from simgen.formats.maps.found import Found, MapError, require_near
 from simgen.formats.maps.scenarios import Given
 from simgen.formats.maps.spaces import EpisodeSpace, choose_space
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.nav.episodes import DEFAULT_LENGTHS, sample_episodes
 from simgen.seeds import derive_seed
-from simgen.verify.checks import examined
+from simgen.verify.checks import run_checks
 from simgen.verify.navigation import measure_episode
-from simgen.verify.subject import Subject
+from simgen.verify.subject import CheckContext
 from simgen.world.assets import Vec2
 from simgen.world.body import Body
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.episodes import Episode, Sampling
 from simgen.world.findings import Finding, Report
 from simgen.world.origin import ImportOrigin
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import Bounds, World
 
 # In metres: the ground round the obstacles, round a start or a goal, and each way in a world that has neither.
@@ -47,7 +47,7 @@ class Wishes:
 class Admitted:
     """A checked world with its survey, and the `space` in which its episodes were sampled, unless they were given."""
 
-    subject: Subject
+    subject: CheckContext
     space: EpisodeSpace | None
 
 
@@ -57,7 +57,7 @@ def admit(found: Found, path: Path, kind: str, given: Given, wishes: Wishes, pro
     require_near(bounds)
     with path.open("rb") as file:
         origin = ImportOrigin(path.name, kind, hashlib.file_digest(file, "sha256").hexdigest(), cell=found.cell)
-    subject = Subject(World(bounds, tuple(found.objects), origin, body=wishes.body), wishes.sampling, Report())
+    subject = CheckContext(World(bounds, tuple(found.objects), origin, body=wishes.body), wishes.sampling, Report())
     if not subject.space.regions:
         raise MapError(f"is too small for the body: nowhere is it {2 * wishes.body.radius:g} m wide. {_SCALE}")
     space = None if given else _episode_space(subject, found, wishes)
@@ -65,11 +65,11 @@ def admit(found: Found, path: Path, kind: str, given: Given, wishes: Wishes, pro
     notes = [Finding("code", warning, severity="warning") for warning in found.warnings]
     if space is not None and space.outline is not None and not space.outline.covers(space.region):
         corners = space.outline.simplify(0.01).exterior.coords[:-1]
-        origin = replace(origin, building=tuple((rounded(x), rounded(y)) for x, y in corners))
+        origin = replace(origin, building=tuple((round_canonical(x), round_canonical(y)) for x, y in corners))
     report = Report().add("code", notes, complete=False)
     subject.world = replace(subject.world, origin=origin, episodes=episodes, report=report)
-    subject.progress = progress if len(given) > 1 else silent
-    subject.world = examined(subject)
+    subject.progress = progress if len(given) > 1 else no_progress
+    subject.world = run_checks(subject)
     if not subject.world.report.ok:
         _explain(subject, given)
     return Admitted(subject, space)
@@ -79,21 +79,21 @@ _SCALE = "Check its scale, or give a smaller --robot."
 
 
 def _fitted(found: Found, ends: list[Vec2]) -> Bounds:
-    corners = [rectangle(item) + side * _MARGIN for item in found.objects for side in (-1, 1)]
+    corners = [bounding_rectangle(item) + side * _MARGIN for item in found.objects for side in (-1, 1)]
     corners += [np.array([end]) + side * _END_MARGIN for end in ends for side in (-1, 1)]
     points = np.concatenate(corners) if corners else np.array([(-_EMPTY,) * 2, (_EMPTY,) * 2])
-    x0, y0, x1, y1 = map(rounded, (*points.min(axis=0), *points.max(axis=0)))
+    x0, y0, x1, y1 = map(round_canonical, (*points.min(axis=0), *points.max(axis=0)))
     return x0, y0, x1, y1
 
 
-def _episode_space(subject: Subject, found: Found, wishes: Wishes) -> EpisodeSpace:
+def _episode_space(subject: CheckContext, found: Found, wishes: Wishes) -> EpisodeSpace:
     free = subject.space
     if wishes.within is not None and (problem := free.obstruction(*wishes.within)) is not None:
         raise MapError(f"has no room at --start, which {problem}. Move it onto open floor.")
-    if not free.roomy_regions:
+    if not free.regions_with_margin:
         raise _too_small(subject.world)
     space = choose_space(free, free.ground if found.bounds is None else found.open_ground, wishes.within)
-    others = [region for region in free.roomy_regions if region is not space.region]
+    others = [region for region in free.regions_with_margin if region is not space.region]
     if space.outline is not None:
         others = [region for region in others if space.outline.covers(region)]
     notable = _NOTABLE * space.area.area
@@ -107,13 +107,13 @@ def _episode_space(subject: Subject, found: Found, wishes: Wishes) -> EpisodeSpa
     return space
 
 
-def _sampled(subject: Subject, space: EpisodeSpace, found: Found, wishes: Wishes) -> tuple[Episode, ...]:
+def _sampled(subject: CheckContext, space: EpisodeSpace, found: Found, wishes: Wishes) -> tuple[Episode, ...]:
     sampling = wishes.sampling
     seed = derive_seed(wishes.seed, "episodes")
     shortest, longest = sampling.length or DEFAULT_LENGTHS[0]
     for least in dict.fromkeys([shortest, min(shortest, DEFAULT_LENGTHS[-1][0])]):
         lengths = replace(sampling, length=(least, longest))
-        if episodes := sample_episodes(subject.chart, space.area, lengths, seed).episodes:
+        if episodes := sample_episodes(subject.nav_data, space.area, lengths, seed).episodes:
             if least < shortest or len(episodes) < sampling.count:
                 found.warnings.append(
                     f"It has little room, so it gets {len(episodes)} episodes of {least:g} m or more."
@@ -130,7 +130,7 @@ def _too_small(world: World) -> MapError:
     )
 
 
-def _explain(subject: Subject, given: Given) -> None:
+def _explain(subject: CheckContext, given: Given) -> None:
     """Episodes that were written down are never dropped, so one that cannot be played stops the import."""
     for episode, source in given:
         if (finding := measure_episode(episode, subject)[1]) is not None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simgen.formats.adding.sampling import welded
+from simgen.formats.adding.sampling import weld_vertices
 from simgen.formats.maps.found import require_near, require_small
 from simgen.formats.maps.grids import WALL_COLOUR, Frame, box_on, rectangles
 from simgen.formats.textures import to_srgb
@@ -103,7 +103,7 @@ class Columns:
 
 def _is_watertight(corners: Floats) -> bool:
     """Whether each edge is run along as often in one direction as in the other."""
-    faces = welded(corners)[1]
+    faces = weld_vertices(corners)[1]
     starts, ends = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
     return np.array_equal(np.sort(starts << 32 | ends), np.sort(ends << 32 | starts))
 

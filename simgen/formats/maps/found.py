@@ -8,7 +8,7 @@ from pathlib import Path
 import shapely
 
 from simgen.errors import InputError
-from simgen.formats.adding.options import Options
+from simgen.formats.adding.options import AssetOptions
 from simgen.world.body import Body
 from simgen.world.world import Bounds, SceneObject
 
@@ -31,7 +31,7 @@ class Settings:
     cell_size: float | None = None
     keep_out: Path | None = None
     floor: float | None = None
-    shape: Options = field(default_factory=Options)
+    shape: AssetOptions = field(default_factory=AssetOptions)
     free_unknown: bool = False
 
     def __post_init__(self) -> None:

@@ -11,7 +11,7 @@ import shapely
 from simgen.formats.maps.found import MAX_OBJECTS, Found, MapError, require_few, require_near
 from simgen.kernel import Bools, Floats, Ints, kernel
 from simgen.world.assets import Asset, Part, Vec2, Vec3
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.world import SceneObject
 
 WALL_HEIGHT, WALL_COLOUR = 2.5, "#d9d4c9"
@@ -51,7 +51,7 @@ def walled(free: Bools, frame: Frame, known: Bools | None = None) -> Found:
     pads = [(int(free.take(0, axis).any()), int(free.take(-1, axis).any())) for axis in (0, 1)]
     blocked, corner = np.pad(~free, pads, constant_values=True), corner - [pads[0][0], pads[1][0]]
     extent = frame.to_world(corner + blocked.shape * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]))
-    x0, y0, x1, y1 = map(rounded, (*extent.min(axis=0), *extent.max(axis=0)))
+    x0, y0, x1, y1 = map(round_canonical, (*extent.min(axis=0), *extent.max(axis=0)))
     require_near((x0, y0, x1, y1))
     walls = [
         box_on(f"wall_{number}", "wall", frame, cells + np.tile(corner, 2), 0.0, WALL_HEIGHT, WALL_COLOUR)
@@ -70,12 +70,18 @@ def _corners(extent: Floats) -> Iterator[SceneObject]:
     for number, side in enumerate(np.roll(starts, -1) - starts):
         length, way = abs(side), side / abs(side)
         apex = min(side.real / way, 1j * side.imag / way, key=lambda point: point.imag)
-        if (depth := rounded(-apex.imag)) > 0.001:
+        if (depth := round_canonical(-apex.imag)) > 0.001:
             ring = (-0.5, 0.5), (0.5, 0.5), (round(apex.real / length - 0.5, 7), -0.5)
-            points, size = tuple((x, y, z) for x, y in ring for z in (-0.5, 0.5)), (rounded(length), depth, WALL_HEIGHT)
+            points, size = (
+                tuple((x, y, z) for x, y in ring for z in (-0.5, 0.5)),
+                (round_canonical(length), depth, WALL_HEIGHT),
+            )
             asset = Asset((Part("hull", size, (0.0, 0.0, size[2] / 2), WALL_COLOUR, points=points),), 1000.0)
             middle = starts[number] + way * complex(length, -depth) / 2
-            pose = (rounded(middle.real), rounded(middle.imag), 0.0), rounded(np.angle(way, deg=True) % 360)
+            pose = (
+                (round_canonical(middle.real), round_canonical(middle.imag), 0.0),
+                round_canonical(np.angle(way, deg=True) % 360),
+            )
             yield SceneObject(f"unmapped_{number + 1}", "unmapped", asset, *pose, fixed=True)
 
 
@@ -83,15 +89,20 @@ def box_on(name: str, category: str, frame: Frame, cells: Ints, low: float, high
     """A fixed box over the cells from (x0, y0) up to (x1, y1), between two heights. Its x is its longer side."""
     x0, y0, x1, y1 = cells.tolist()
     x, y = frame.to_world(np.array([x0 + x1, y0 + y1]) / 2).tolist()
-    width, length = sorted((rounded((x1 - x0) * frame.cell), rounded((y1 - y0) * frame.cell)))
-    yaw = rounded((math.degrees(frame.yaw) + 90 * (y1 - y0 > x1 - x0)) % 360)
-    asset = _box((length, width, rounded(high - low)), colour)
-    return SceneObject(name, category, asset, (rounded(x), rounded(y), rounded(low)), yaw, fixed=True)
+    width, length = sorted((round_canonical((x1 - x0) * frame.cell), round_canonical((y1 - y0) * frame.cell)))
+    yaw = round_canonical((math.degrees(frame.yaw) + 90 * (y1 - y0 > x1 - x0)) % 360)
+    asset = _box((length, width, round_canonical(high - low)), colour)
+    return SceneObject(
+        name, category, asset, (round_canonical(x), round_canonical(y), round_canonical(low)), yaw, fixed=True
+    )
 
 
 @lru_cache(maxsize=4096)
 def _box(size: Vec3, colour: str) -> Asset:
-    return Asset((Part("box", size, (0.0, 0.0, rounded(size[2] / 2)), colour),), rounded(_DENSITY * math.prod(size)))
+    return Asset(
+        (Part("box", size, (0.0, 0.0, round_canonical(size[2] / 2)), colour),),
+        round_canonical(_DENSITY * math.prod(size)),
+    )
 
 
 def rectangles(kinds: np.ndarray) -> Ints:

@@ -9,27 +9,27 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from simgen.errors import InputError, require_whole
-from simgen.files.output import Output
-from simgen.files.resuming import ResumableJob, Steps, fingerprint
+from simgen.files.output import OutputFolder
+from simgen.files.resuming import ResumableJob, StagedSteps, fingerprint
 from simgen.files.writing import write_file
-from simgen.formats.adding.options import Options
+from simgen.formats.adding.options import AssetOptions
 from simgen.formats.maps.admitting import Admitted, Wishes, admit
 from simgen.formats.maps.found import MapError, Settings
 from simgen.formats.maps.kinds import READERS, files_in, format_of, maps_among
 from simgen.formats.maps.scenarios import SUFFIX, Given, Scenarios
 from simgen.formats.maps.spaces import describe_space
 from simgen.formats.pieces import MeshError
-from simgen.jobs.progress import Progress, silent
+from simgen.jobs.progress import Progress, no_progress
 from simgen.packs import format as stored
 from simgen.packs.damage import damaged_worlds
 from simgen.packs.pack import Pack
 from simgen.packs.writer import drop_unfinished, write_manifest, write_world
-from simgen.render.free_space import free_space_png, reached
+from simgen.render.free_space import free_space_png, reachable_floor
 from simgen.render.preview import preview_png
-from simgen.verify.subject import Subject
+from simgen.verify.subject import CheckContext
 from simgen.version import __version__
 from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.canonical import digest
+from simgen.world.canonical import content_digest
 from simgen.world.episodes import IMPORT_SAMPLING, Episode, Sampling
 
 PathLike = str | os.PathLike[str]
@@ -64,7 +64,7 @@ def import_maps(
     skip_refused: bool = False,
     force: bool = False,
     resume: bool = False,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
 ) -> Pack:
     """Write a pack with a world for each ROS map, Moving AI map, SDF world, mesh or scan, in its own frame.
 
@@ -74,7 +74,7 @@ def import_maps(
     """
     require_whole("seed", seed, 0)
     mask = None if keep_out is None else Path(keep_out)
-    settings = Settings(body, cell_size, mask, floor, Options(unit=unit, up=up), free_unknown)
+    settings = Settings(body, cell_size, mask, floor, AssetOptions(unit=unit, up=up), free_unknown)
     given = _paths(files)
     lists = [*_paths(scenarios), *(path for path in given if path.suffix.lower() == SUFFIX)]
     paths = maps_among(path for path in given if path.suffix.lower() != SUFFIX)
@@ -86,7 +86,7 @@ def import_maps(
     own, listed = _own_episode(start, goal), Scenarios(lists, maps) if lists else None
     wishes = Wishes(body, sampling, seed, (start[0], start[1]) if start is not None and goal is None else None)
 
-    def admitted(path: Path) -> Subject | None:
+    def admitted(path: Path) -> CheckContext | None:
         try:
             with _naming(path):
                 found = READERS[maps[path]](path, settings)
@@ -102,8 +102,8 @@ def import_maps(
 
     read = [*maps, *filter(None, [mask]), *_scenario_files(lists)]
     told = repr((replace(settings, keep_out=None), wishes, own))
-    inputs = digest([__version__, told, [fingerprint(path) for path in read]])
-    job = ResumableJob(Output(Path(out), stored.KIND, force, resume, tuple(read)), inputs)
+    inputs = content_digest([__version__, told, [fingerprint(path) for path in read]])
+    job = ResumableJob(OutputFolder(Path(out), stored.KIND, force, resume, tuple(read)), inputs)
     if job.is_finished():
         if not damaged_worlds(Pack(out)):
             return Pack(out)
@@ -121,7 +121,11 @@ class _Step:
 
 
 def _fill(
-    steps: Steps[_Step], paths: list[Path], admitted: Callable[[Path], Subject | None], body: Body, progress: Progress
+    steps: StagedSteps[_Step],
+    paths: list[Path],
+    admitted: Callable[[Path], CheckContext | None],
+    body: Body,
+    progress: Progress,
 ) -> None:
     infos = [step.info for step in steps.done if step.info]
     drop_unfinished(steps.folder, len(infos))
@@ -181,7 +185,7 @@ def _tell(path: Path, admitted: Admitted, warnings: list[str]) -> None:
     episodes = "1 episode" if len(world.episodes) == 1 else f"{len(world.episodes)} episodes"
     if admitted.space is not None:
         episodes += f", in {describe_space(admitted.space, free)}"
-    areas = f"{free.floor.area:,.1f} m² are free, and the body can reach {reached(world, free).area:,.1f}"
+    areas = f"{free.floor.area:,.1f} m² are free, and the body can reach {reachable_floor(world, free).area:,.1f}"
     _log.info("%s: x %g to %g, y %g to %g. %s. %s.", path, x0, x1, y0, y1, areas, episodes)
     for warning in warnings:
         _log.warning("%s: %s", path, warning)

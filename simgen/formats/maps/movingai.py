@@ -11,7 +11,7 @@ from simgen.files.reading import read_text
 from simgen.formats.companions import shown
 from simgen.formats.maps.found import Found, MapError, Settings, require_small
 from simgen.formats.maps.grids import Frame, walled
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.episodes import MAX_SAMPLED, Episode
 
 _FREE, _BLOCKED = ".GS", "@OTW"
@@ -31,7 +31,8 @@ class Scenario:
     def episode(self, cell: float) -> Episode:
         """The file has no headings, so the agent starts facing +x."""
         start, goal = (
-            (rounded((x + 0.5) * cell), rounded((self.size[1] - y - 0.5) * cell)) for x, y in (self.start, self.goal)
+            (round_canonical((x + 0.5) * cell), round_canonical((self.size[1] - y - 0.5) * cell))
+            for x, y in (self.start, self.goal)
         )
         return Episode((*start, 0.0), goal)
 

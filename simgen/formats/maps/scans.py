@@ -9,16 +9,16 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from simgen.formats.adding.colouring import colours
+from simgen.formats.adding.colouring import triangle_colours
 from simgen.formats.adding.options import AXES, UNITS
-from simgen.formats.adding.sampling import areas, normals, scattered
+from simgen.formats.adding.sampling import area_normals, sample_surface, triangle_areas
 from simgen.formats.maps.clouds import read_cloud
 from simgen.formats.maps.columns import DEFAULT_CELL, Columns, headroom
 from simgen.formats.maps.floors import LOW_STEP, Floor, find_floor, is_enclosed
 from simgen.formats.maps.found import MAX_SIDE, Found, MapError, Settings, require_near
-from simgen.formats.mesh_files import read_model
+from simgen.formats.mesh_files import read_mesh
 from simgen.kernel import Bools, Floats
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 
 # In metres. A building in millimetres, read as metres, is taller than this.
 _TALLEST = 150.0
@@ -36,18 +36,18 @@ _COMPANY, _LONELY = 3, 0.15
 
 
 def read_scene_mesh(path: Path, settings: Settings) -> Found:
-    model = read_model(path)
+    model = read_mesh(path)
     corners = _in_metres(np.concatenate([piece.corners for piece in model.pieces]), settings)
-    points, faces = scattered(corners, _SAMPLES)
-    facing = normals(corners)[faces]
-    patch = max(_PATCH, 2 * math.sqrt(areas(corners).sum() / _SAMPLES))
+    points, faces = sample_surface(corners, _SAMPLES)
+    facing = area_normals(corners)[faces]
+    patch = max(_PATCH, 2 * math.sqrt(triangle_areas(corners).sum() / _SAMPLES))
 
     def floor_with(axes: Floats) -> Floor:
         level = np.abs(facing @ axes[:, 2]) > 0.95 * np.linalg.norm(facing, axis=1)
         return find_floor(points @ axes, points[level] @ axes, patch, settings.floor)
 
     axes, floor = _stood_up(points, floor_with, model.up, settings, model.warnings)
-    tints = colours(model.pieces)
+    tints = triangle_colours(model.pieces)
 
     def columns_over(floor: Floor) -> Columns:
         levelled = floor.levelled(corners @ axes)
@@ -207,7 +207,7 @@ def _found(columns: Columns, seen: Bools, floor: Floor, warnings: list[str]) -> 
             f"{low * columns.frame.cell**2:,.0f} m² are blocked by things under {Columns.LOW:g} m high. "
             "If that is an uneven floor, flatten it, or give a --robot with more clearance."
         )
-    x0, y0, x1, y1 = map(rounded, columns.frame.to_world(np.array([(0, 0), seen.shape])).ravel())
+    x0, y0, x1, y1 = map(round_canonical, columns.frame.to_world(np.array([(0, 0), seen.shape])).ravel())
     # The grid has one cell to spare on each side, and that border is always blocked.
     open_ground = shapely.box(x0, y0, x1, y1).buffer(-1.5 * columns.frame.cell, join_style="mitre")
     return Found(columns.boxes("", unknown), (x0, y0, x1, y1), columns.frame.cell, warnings, open_ground)

@@ -13,7 +13,7 @@ from simgen.formats.maps.kinds import files_in
 from simgen.formats.maps.movingai import Scenario, read_scenarios, size_of
 from simgen.world.episodes import MAX_SAMPLED, Episode
 
-SUFFIX, EPISODES = ".scen", "episodes.json"
+SUFFIX, EPISODES_FILE = ".scen", "episodes.json"
 
 Given = list[tuple[Episode, str]]
 """Episodes, each with where it was written down."""
@@ -46,7 +46,9 @@ class Scenarios:
             if path.suffix.lower() == ".json":
                 self._listed += _exported(path)
                 continue
-            beside = {each: each.with_name(EPISODES) for each in maps if each.resolve().is_relative_to(path.resolve())}
+            beside = {
+                each: each.with_name(EPISODES_FILE) for each in maps if each.resolve().is_relative_to(path.resolve())
+            }
             if exported := {each: _exported(file) for each, file in beside.items() if file.is_file()}:
                 self._beside |= exported
                 continue

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from simgen.formats.adding.sampling import areas
+from simgen.formats.adding.sampling import triangle_areas
 from simgen.formats.maps.columns import Columns
 from simgen.formats.maps.floors import LOW_STEP, is_enclosed
 from simgen.formats.maps.sdf_models import SdfModel
@@ -105,7 +105,7 @@ def _level_faces(shapes: Sequence[Floats]) -> Floats:
 def _wide_heights(faces: Floats) -> list[float]:
     """The heights at which the level faces have the most area."""
     heights, index = np.unique(faces[:, 0, 2].round(3), return_inverse=True)
-    totals = np.bincount(index, areas(faces), len(heights))
+    totals = np.bincount(index, triangle_areas(faces), len(heights))
     widest = np.argsort(-totals, kind="stable")[:_MOST_SURFACES]
     return [float(heights[each]) for each in widest if totals[each] >= _LEAST_AREA]
 
@@ -119,7 +119,7 @@ def _merged(heights: list[float]) -> list[float]:
 
 def _measure(height: float, surface: Floats | None, obstacles: Sequence[Floats]) -> Level:
     """`surface` are the faces at that height, or None for a plane."""
-    area = np.inf if surface is None else float(areas(surface).sum())
+    area = np.inf if surface is None else float(triangle_areas(surface).sum())
     if not obstacles:
         return Level(height, area)
     low = np.min([shape.min(axis=(0, 1)) for shape in obstacles], axis=0)

@@ -10,16 +10,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from simgen.errors import InputError, printable
-from simgen.formats.adding.colouring import colours
+from simgen.formats.adding.colouring import triangle_colours
 from simgen.formats.companions import shown
 from simgen.formats.maps.found import MapError, require_few
 from simgen.formats.maps.sdf_files import ModelFinder
 from simgen.formats.maps.sdf_frames import Scope, is_merged, is_true, numbers, own_pose
 from simgen.formats.maps.sdf_shapes import Solid, extruded, solids_of
-from simgen.formats.mesh_files import read_model
+from simgen.formats.mesh_files import read_mesh
 from simgen.formats.pieces import MeshError, require_manageable
 from simgen.kernel import Floats
-from simgen.world.surfaces import triangles
+from simgen.world.surfaces import part_triangles
 
 _DEEPEST = 16
 _GREY = "#b0a89c"
@@ -52,7 +52,7 @@ class SdfModel:
 
     def shapes(self) -> list[Floats]:
         """The triangles (N, 3, xyz) of each primitive and each mesh."""
-        primitives = [triangles(part) @ pose[:3, :3].T + pose[:3, 3] for part, pose in self.solids]
+        primitives = [part_triangles(part) @ pose[:3, :3].T + pose[:3, 3] for part, pose in self.solids]
         return primitives + [surface.corners for surface in self.surfaces]
 
     def lowered(self, distance: float) -> "SdfModel":
@@ -181,10 +181,10 @@ class _ModelReader:
         """Gazebo takes a mesh's axes as they are."""
         if file not in self._meshes:
             try:
-                pieces = read_model(file).pieces
+                pieces = read_mesh(file).pieces
             except MeshError as error:
                 raise InputError(f"{self._path} uses the mesh {file}, which {error}") from None
-            self._meshes[file] = Surface(np.concatenate([piece.corners for piece in pieces]), colours(pieces))
+            self._meshes[file] = Surface(np.concatenate([piece.corners for piece in pieces]), triangle_colours(pieces))
         return self._meshes[file]
 
 

@@ -12,8 +12,8 @@ from simgen.formats.maps.found import MapError
 from simgen.formats.maps.sdf_frames import numbers
 from simgen.kernel import Floats
 from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3
-from simgen.world.canonical import rounded
-from simgen.world.surfaces import triangles
+from simgen.world.canonical import round_canonical
+from simgen.world.surfaces import part_triangles
 from simgen.world.world import SceneObject
 
 Solid = tuple[Part, Floats]
@@ -28,12 +28,12 @@ def solids_of(shape: Element, colour: str, scale: Floats) -> list[Solid]:
     def part(kind: Shape, size: tuple[float, ...], z: float = 0.0) -> Solid:
         if min(size := tuple(size * scale)) <= 0:
             raise MapError(f"has a <{shape.tag}> whose size is not above zero.")
-        x, y, height = (rounded(max(side, _THINNEST)) for side in size)
+        x, y, height = (round_canonical(max(side, _THINNEST)) for side in size)
         pose = np.eye(4)
         pose[2, 3] = z * scale[2]
         if kind == "box" or x == y:
             return Part(kind, (x, y, height), UPRIGHT, colour), pose
-        points = np.unique(triangles(Part(kind, (1.0, 1.0, 1.0), UPRIGHT, colour)).reshape(-1, 3).round(4), axis=0)
+        points = np.unique(part_triangles(Part(kind, (1.0, 1.0, 1.0), UPRIGHT, colour)).reshape(-1, 3).round(4), axis=0)
         return Part("hull", (x, y, height), UPRIGHT, colour, points=tuple(map(_vector, points))), pose
 
     across, (length,) = 2 * numbers(shape, "radius", (1,))[0], numbers(shape, "length", (1,))
@@ -92,8 +92,8 @@ def as_object(
     extents = np.array([part.extent for part in parts])
     low, high = extents[:, 0].min(axis=0), extents[:, 1].max(axis=0)
     origin = np.array([*(low + high)[:2] / 2, max(0.0, low[2])])
-    asset = Asset(tuple(replace(part, centre=_vector(part.centre - origin)) for part in parts), rounded(mass))
-    return SceneObject(name, category, asset, _vector(facing @ origin), rounded(math.degrees(yaw) % 360), fixed)
+    asset = Asset(tuple(replace(part, centre=_vector(part.centre - origin)) for part in parts), round_canonical(mass))
+    return SceneObject(name, category, asset, _vector(facing @ origin), round_canonical(math.degrees(yaw) % 360), fixed)
 
 
 def _posed(part: Part, turn: Floats, centre: Floats) -> Part:
@@ -105,9 +105,9 @@ def _posed(part: Part, turn: Floats, centre: Floats) -> Part:
 def _above_ground(part: Part) -> Part:
     if part.bottom >= 0 or part.turn[:2] != (0, 0) or part.shape not in ("box", "cylinder"):
         return part
-    return replace(part, size=(*part.size[:2], rounded(part.top)), centre=(*part.centre[:2], part.top / 2))
+    return replace(part, size=(*part.size[:2], round_canonical(part.top)), centre=(*part.centre[:2], part.top / 2))
 
 
 def _vector(values: Floats | tuple[float, ...]) -> Vec3:
-    x, y, z = map(rounded, values)
+    x, y, z = map(round_canonical, values)
     return x, y, z

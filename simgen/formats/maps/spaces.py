@@ -51,10 +51,10 @@ def choose_space(space: FreeSpace, open_ground: shapely.Polygon | None, start: V
     """
     building = None if open_ground is None else _main_building(space, open_ground)
     if start is None:
-        region = _outdoors_or_largest(space.roomy_regions, open_ground)
+        region = _outdoors_or_largest(space.regions_with_margin, open_ground)
         return building or EpisodeSpace(region, region)
     point = shapely.Point(start)
-    region = min(space.roomy_regions, key=point.distance)
+    region = min(space.regions_with_margin, key=point.distance)
     if building is not None and building.region is region and point.intersects(building.outline):
         return building
     return EpisodeSpace(region, region)
@@ -76,7 +76,7 @@ def describe_space(space: EpisodeSpace, free: FreeSpace) -> str:
     if space.outline is not None:
         name = "the space within its outer walls"
         floor = floor.intersection(space.outline)
-    elif space.region is free.roomy_regions[0]:
+    elif space.region is free.regions_with_margin[0]:
         name = "the largest connected space"
     else:
         name = "one connected space"
@@ -123,7 +123,7 @@ def _insides(space: FreeSpace, walls: shapely.Geometry, opening: float | None) -
     for outline in _outlines(walls, space.radius + MARGIN if opening is None else opening / 2):
         if outline.area < 1 or outline.exterior.intersection(beside_walls).length < _LEAST_WALLED * outline.length:
             continue
-        regions = [region for region in space.roomy_regions if region.intersects(outline)]
+        regions = [region for region in space.regions_with_margin if region.intersects(outline)]
         insides = [
             EpisodeSpace(part, region, outline)
             for region in regions

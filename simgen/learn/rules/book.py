@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from simgen.files.checksums import sealed
+from simgen.files.checksums import with_checksum
 from simgen.files.reading import read_json, to_data, validate
 
 
@@ -21,7 +21,7 @@ class Rulebook:
         return validate(read_json(file), cls, file)
 
     def dump(self) -> bytes:
-        return json.dumps(sealed(to_data(self)), indent=1).encode()
+        return json.dumps(with_checksum(to_data(self)), indent=1).encode()
 
     @property
     def listing(self) -> str:

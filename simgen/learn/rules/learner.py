@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from simgen.coder.prompts import prompt
+from simgen.coder.prompts import load_prompt
 from simgen.learn.learner import Learner
 from simgen.learn.policy import Policy
 from simgen.learn.preset import RulePreset
 from simgen.learn.rules.book import Rulebook
-from simgen.learn.rules.pilot import Pilot
+from simgen.learn.rules.pilot import ModelActor
 from simgen.learn.rules.policy import RulePolicy
-from simgen.learn.rules.wording import read_rules
+from simgen.learn.rules.wording import parse_rules
 from simgen.llm.messages import Message
-from simgen.sim.control import simulator_of
+from simgen.sim.control import get_simulator
 
 
 class RuleLearner(Learner):
@@ -22,8 +22,8 @@ class RuleLearner(Learner):
 
     def __init__(self, env: Any, preset: RulePreset, seed: int) -> None:
         super().__init__(env, preset, seed)
-        self._preset, self._book, self._sim = preset, Rulebook(), simulator_of(env)
-        self._pilot = Pilot(self._sim, preset, self._book, np.random.default_rng(seed), learns=True)
+        self._preset, self._book, self._sim = preset, Rulebook(), get_simulator(env)
+        self._pilot = ModelActor(self._sim, preset, self._book, np.random.default_rng(seed), learns=True)
         self._observations: Any = None
 
     def train_round(self, spent: float) -> None:
@@ -48,6 +48,6 @@ class RuleLearner(Learner):
     def _reflect(self, slot: int) -> None:
         moves = "\n".join(f"{situation} Move: {move}" for situation, move in self._pilot.notes[slot])
         most = self._preset.rules_per_failure
-        asked = prompt("reflection", moves=moves, rules=self._book.listing, most=str(most))
+        asked = load_prompt("reflection", moves=moves, rules=self._book.listing, most=str(most))
         (reply,) = self._pilot.ask([[Message("user", asked)]], "reflection")
-        self._book.add(read_rules(reply.text, reply.truncated)[:most], self._preset.most_rules)
+        self._book.add(parse_rules(reply.text, reply.truncated)[:most], self._preset.most_rules)

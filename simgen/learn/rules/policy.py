@@ -4,21 +4,21 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.learn.policy import BuiltInPolicy, Driver
-from simgen.learn.preset import RulePreset, storable
+from simgen.learn.policy import BatchActor, BuiltInPolicy
+from simgen.learn.preset import RulePreset, without_server_url
 from simgen.learn.rules.book import Rulebook
-from simgen.learn.rules.pilot import Pilot
-from simgen.sim.interface import Interface
+from simgen.learn.rules.pilot import ModelActor
+from simgen.sim.interface import PolicySpec
 from simgen.sim.simulator import Simulator
 
 
 class RulePolicy(BuiltInPolicy):
-    def __init__(self, book: Rulebook, preset: RulePreset, interface: Interface) -> None:
+    def __init__(self, book: Rulebook, preset: RulePreset, interface: PolicySpec) -> None:
         self.interface, self._book, self._preset = interface, book, preset
 
     @classmethod
-    def stored(cls, file: Path, preset: RulePreset, interface: Interface) -> "RulePolicy":
-        return cls(Rulebook.read(file), storable(preset), interface)
+    def stored(cls, file: Path, preset: RulePreset, interface: PolicySpec) -> "RulePolicy":
+        return cls(Rulebook.read(file), without_server_url(preset), interface)
 
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> Driver:
-        return Pilot(sim, self._preset, self._book, rng, learns=False)
+    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
+        return ModelActor(sim, self._preset, self._book, rng, learns=False)

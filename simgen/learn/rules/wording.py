@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from simgen.llm.replies import without_thinking
+from simgen.llm.replies import strip_reasoning
 from simgen.sim.categories import category_name
 
 DIRECTIONS = ("ahead", "ahead-left", "left", "back-left", "back", "back-right", "right", "ahead-right")
-STOP = "stop"
+STOP_MOVE = "stop"
 
 _ALIASES = {"forward": "ahead", "straight": "ahead", "front": "ahead", "behind": "back", "backward": "back"}
 _MOVE = re.compile(r"\b(?:(ahead|back)[- ](left|right)|(ahead|back|left|right|stop))\b")
@@ -21,7 +21,7 @@ _SHORTEST_RULE, _LONGEST_RULE = 15, 200
 _CONE = math.radians(12)
 
 
-def situation(observation: Mapping[str, Any], beams: Any) -> str:
+def describe_observation(observation: Mapping[str, Any], beams: Any) -> str:
     """One agent's goal, and if it has a lidar, whose `beams` have these angles, the room in each direction."""
     if np.ndim(goal := observation["goal"]):
         way = DIRECTIONS[round(math.atan2(goal[2], goal[1]) / math.tau * len(DIRECTIONS)) % len(DIRECTIONS)]
@@ -35,16 +35,16 @@ def situation(observation: Mapping[str, Any], beams: Any) -> str:
     return f"{text} Metres of room: {', '.join(rooms)}."
 
 
-def read_move(reply: str) -> tuple[str | None, list[int]]:
+def parse_move(reply: str) -> tuple[str | None, list[int]]:
     """The move, which is the one after `Move:` if that is there, and the numbers of the rules that are cited."""
-    text = re.sub(r"[a-z]+", lambda word: _ALIASES.get(word[0], word[0]), without_thinking(reply).lower())
+    text = re.sub(r"[a-z]+", lambda word: _ALIASES.get(word[0], word[0]), strip_reasoning(reply).lower())
     found = _MOVE.search(text.rpartition("move:")[2]) or _MOVE.search(text)
     cited = " ".join(re.findall(r"\brules?\W{0,4}((?:\d{1,3}\b[\s,#]*(?:and\s*)?)+)", text))
     return found and "-".join(filter(None, found.groups())), [int(number) for number in re.findall(r"\d+", cited)]
 
 
-def read_rules(reply: str, truncated: bool) -> list[str]:
+def parse_rules(reply: str, truncated: bool) -> list[str]:
     """The items of its list, or else its lines. One that was cut short, or that is no short sentence, is left out."""
-    lines = without_thinking(reply).splitlines()[: -1 if truncated else None]
+    lines = strip_reasoning(reply).splitlines()[: -1 if truncated else None]
     items = [_BULLET.sub("", line).strip() for line in [line for line in lines if _BULLET.match(line)] or lines]
     return [item for item in items if _SHORTEST_RULE <= len(item) <= _LONGEST_RULE and not item.endswith(":")]

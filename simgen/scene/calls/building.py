@@ -9,9 +9,9 @@ import shapely
 from simgen.errors import InputError
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.draft import WALL_HEIGHT, WALL_THICKNESS, OpeningOrder, Outline, PlanOrder, RoomOrder, WallOrder
-from simgen.scene.plan.building import outline_of
-from simgen.scene.room_kinds import UNLISTED
+from simgen.scene.draft import WALL_HEIGHT, WALL_THICKNESS, FloorPlanSpec, OpeningSpec, Outline, RoomSpec, WallSpec
+from simgen.scene.plan.building import canonical_outline
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND
 
 MAX_ROOMS = 60
 
@@ -59,7 +59,7 @@ class BuildingCalls:
         size = check.length("height", height), check.length("thickness", thickness)
         script.make_room_for(1)
         finish = script.finish(material, colour)
-        self._draft.walls.append(WallOrder(script.next_id("wall"), *ends, *size, script.line, finish))
+        self._draft.walls.append(WallSpec(script.next_id("wall"), *ends, *size, script.line, finish))
         return self._draft.walls[-1].id
 
     def room(
@@ -112,14 +112,16 @@ class BuildingCalls:
             raise InputError("Give area= and let the solver lay the room out, or give size= and corner=, or outline=.")
         room_id, corners = script.next_id(name), None
         if size is not None or outline is not None:
-            corners = _square_outline(outline) if size is None else outline_of(check.rectangle(size, corner, 0.5))
+            corners = (
+                _square_outline(outline) if size is None else canonical_outline(check.rectangle(size, corner, 0.5))
+            )
             floor = shapely.Polygon(corners).area
         elif area is not None:
             floor = check.number("area", area, 2, 10_000)
         else:
-            floor = script.stream(room_id).uniform(*script.room_kinds.get(name, UNLISTED).area)
+            floor = script.stream(room_id).uniform(*script.room_kinds.get(name, DEFAULT_ROOM_KIND).area)
         look = check.number("height", height, 0.2, 50), script.finish(material, colour)
-        self._draft.rooms[room_id] = RoomOrder(room_id, name, floor, corners, script.line, *look, area is None)
+        self._draft.rooms[room_id] = RoomSpec(room_id, name, floor, corners, script.line, *look, area is None)
         return room_id
 
     def door(
@@ -139,7 +141,7 @@ class BuildingCalls:
             raise InputError("Give two different rooms, one room for a door to the outside, or at=(x, y) on a wall.")
         centre, shut = None if at is None else check.point("at", at), check.flag("closed", closed)
         script.make_room_for(1)
-        order = OpeningOrder(script.next_id("door"), rooms, check.length("width", width), centre, script.line, shut)
+        order = OpeningSpec(script.next_id("door"), rooms, check.length("width", width), centre, script.line, shut)
         self._draft.doors.append(order)
         return order.id
 
@@ -161,7 +163,7 @@ class BuildingCalls:
         script.make_room_for(1)
         name = script.next_id("window")
         self._draft.windows.append(
-            OpeningOrder(name, rooms, check.length("width", width), centre, script.line, sill=height)
+            OpeningSpec(name, rooms, check.length("width", width), centre, script.line, sill=height)
         )
         return name
 
@@ -189,7 +191,7 @@ class BuildingCalls:
             raise InputError("The rooms have been kept as they are. Call it before keep().")
         if self._draft.plan is not None:
             raise InputError("The floor plan is already described. Call floor_plan() once.")
-        self._draft.plan = PlanOrder(
+        self._draft.plan = FloorPlanSpec(
             check.choice("shape", shape, ("any", "rectangle", "L", "U")),
             check.number("garden", garden, 0, 100),
             check.number("loops", loops, 0, 1),
@@ -200,7 +202,7 @@ class BuildingCalls:
 
 
 def _square_outline(value: object) -> Outline:
-    corners = outline_of(check.polygon("outline", value))
+    corners = canonical_outline(check.polygon("outline", value))
     for a, b in itertools.pairwise((*corners, corners[0])):
         if (a[0] != b[0] and a[1] != b[1]) or math.dist(a, b) < 0.1:
             raise InputError(

@@ -6,9 +6,9 @@ from dataclasses import replace
 import shapely
 
 from simgen.errors import InputError
-from simgen.scene.draft import ObjectOrder
+from simgen.scene.draft import ObjectSpec
 from simgen.scene.plan.building import Building
-from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.blocks import bounding_boxes
 from simgen.world.world import Door, SceneObject, Window
 
 
@@ -21,11 +21,11 @@ def opening_for(building: Building, word: object, item: SceneObject, room: str |
     return min(found, key=lambda o: (room not in _rooms_of(o), math.dist(o.centre, item.position[:2])), default=None)
 
 
-def by_opening(building: Building, order: ObjectOrder, opening: Door | Window, room: str | None) -> ObjectOrder:
+def by_opening(building: Building, order: ObjectSpec, opening: Door | Window, room: str | None) -> ObjectSpec:
     """With its back to the same wall. The solver slides it along until it blocks nothing."""
     room = room if room in _rooms_of(opening) else _rooms_of(opening)[0]
     floor, (x, y) = shapely.Polygon(building.rooms[str(room)]), opening.centre
-    out = bulk_of(order.asset).back + (0.07 if order.item.mount is None else 0.051)
+    out = bounding_boxes(order.asset).back + (0.07 if order.item.mount is None else 0.051)
 
     def ahead(yaw: float, distance: float) -> tuple[float, float]:
         return x + distance * math.cos(math.radians(yaw)), y + distance * math.sin(math.radians(yaw))

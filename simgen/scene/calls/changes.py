@@ -15,14 +15,14 @@ from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.resizing import rescale
 from simgen.scene.calls.script import Script
 from simgen.scene.calls.whereabouts import RELATIONS, Where, located, refuse_clashes
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, SceneError
+from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, SceneError
 from simgen.scene.keeping import Solving, keep_all
 from simgen.scene.revising import carry_over
-from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.blocks import bounding_boxes
 from simgen.scene.solver.layout import as_given
 from simgen.scene.solver.making_room import clear_the_way, followers, let_go
 from simgen.scene.solver.relations import relative
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import SceneObject
 
 _MOST_EARLIER = 12
@@ -226,14 +226,14 @@ class ChangeCalls:
             made += new
         return made
 
-    def _in_place_of(self, order: ObjectOrder, old: ObjectOrder, item: SceneObject, place: float) -> ObjectOrder:
-        own = bulk_of(order.asset)
+    def _in_place_of(self, order: ObjectSpec, old: ObjectSpec, item: SceneObject, place: float) -> ObjectSpec:
+        own = bounding_boxes(order.asset)
         if old.relation and order.item.mount is None:
             offset = self._objects[old.id].offset if place == 0 and old.relation == "around" else None
             return replace(order, relation=old.relation, anchor=old.anchor, offset=offset, against=None, within=())
         if order.item.mount is not None and not old.against:
             return order
-        ahead = own.back - bulk_of(item.asset).back if old.against else 0.0
+        ahead = own.back - bounding_boxes(item.asset).back if old.against else 0.0
         ahead += 0.019 * ((old.item.mount is not None) - (order.item.mount is not None))
         home = relative(item, ahead, place * (own.width + 0.1), 0.0, order.item.mount or 0.0)
         return replace(order, home=home, against=old.against)
@@ -250,11 +250,11 @@ class ChangeCalls:
             if order.anchor is not None and order.anchor not in self._objects:
                 self._objects[order.id] = replace(order, relation=None, anchor=None)
 
-    def _freed(self, name: str) -> ObjectOrder:
+    def _freed(self, name: str) -> ObjectSpec:
         """An object's order with nothing left of where it was."""
         let_go(self._objects, name)
         order = self._objects[name]
-        return ObjectOrder(name, order.item, self._script.line, order.fixed)
+        return ObjectSpec(name, order.item, self._script.line, order.fixed)
 
     def _shift(self, item: SceneObject, at: object, by: object, yaw: float) -> None:
         if at is None:
@@ -263,7 +263,7 @@ class ChangeCalls:
         x, y, *z = check.numbers("at", at, "x, y", "x, y, z")
         old = self._objects[item.id]
         under = self._objects[old.anchor].kept if old.relation == "on" and old.anchor else None
-        falls = under is not None and not shapely.contains_xy(shapely.polygons(rectangle(under)), x, y)
+        falls = under is not None and not shapely.contains_xy(shapely.polygons(bounding_rectangle(under)), x, y)
         height = z[0] if z else 0.0 if falls else item.position[2]
         self._objects[item.id] = replace(self._freed(item.id), at=(x, y, height), yaw=yaw)
 

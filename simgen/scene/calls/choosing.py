@@ -6,8 +6,8 @@ from collections.abc import Callable
 from simgen.errors import InputError, nearest
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.catalogue import as_name, is_a
-from simgen.scene.plurals import singulars
+from simgen.scene.catalogue import is_a, normalize_name
+from simgen.scene.plurals import singular_candidates
 
 _LISTED = 12
 
@@ -30,7 +30,9 @@ def choose(script: Script, usual_name: Callable[[str], str], what: object, room:
         raise InputError("A room's walls cannot be changed, and one that wall() made can only be removed.")
     script.refuse_wrong_sort(words[0], "object")
     categories = sorted(set(there.values()))
-    listed = categories if len(categories) <= _LISTED else nearest(as_name(words[0]), categories, _LISTED, cutoff=0)
+    listed = (
+        categories if len(categories) <= _LISTED else nearest(normalize_name(words[0]), categories, _LISTED, cutoff=0)
+    )
     raise InputError(f"There is no {words[0][:60]} in {where}, which has: {', '.join(listed) or 'nothing'}.")
 
 
@@ -40,7 +42,7 @@ def _meant(word: str, there: dict[str, str], usual_name: Callable[[str], str]) -
         return [word]
     if copies := [name for name in there if re.fullmatch(rf"{re.escape(word)}(\.\d+)+", name)]:
         return copies
-    stems = singulars(as_name(word))
+    stems = singular_candidates(normalize_name(word))
     names = [word, *stems, *map(usual_name, stems)]
     tests: list[Callable[[str, str], bool]] = [str.__eq__, is_a]
     matches = ([key for key, category in there.items() if test(category, each)] for test in tests for each in names)

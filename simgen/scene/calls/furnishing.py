@@ -12,8 +12,8 @@ from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import LandCalls
 from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.script import Script
-from simgen.scene.draft import ObjectOrder
-from simgen.scene.room_kinds import Furnishing
+from simgen.scene.draft import ObjectSpec
+from simgen.scene.room_kinds import FurnitureRule
 from simgen.world.materials import Finish
 
 _RUGS = ("#b8a58a", "#8d9aa6", "#a8695a", "#7f8f78", "#d6cdb9", "#5f6f86")
@@ -53,8 +53,8 @@ class FurnishingCalls:
     def _furnish(
         self,
         room: str,
-        furniture: tuple[Furnishing, ...],
-        extras: tuple[Furnishing, ...],
+        furniture: tuple[FurnitureRule, ...],
+        extras: tuple[FurnitureRule, ...],
         clutter: float,
         unwanted: set[str],
     ) -> None:
@@ -94,7 +94,7 @@ class FurnishingCalls:
                 made = self._place(entry, rng.choice(options), (least, most), room, placed, rng)
                 placed.setdefault(entry.asset, made)
 
-    def _contents(self, room: str, furniture: tuple[Furnishing, ...]) -> list[ObjectOrder]:
+    def _contents(self, room: str, furniture: tuple[FurnitureRule, ...]) -> list[ObjectSpec]:
         """What the program put in a room. Usual furniture that it gave no place is moved in, with all related to it."""
         objects, outline = self._script.draft.objects, self._script.draft.rooms[room].outline
         lacking = [set(entry.assets) for entry in furniture if entry.relation is None or entry.against]
@@ -116,7 +116,7 @@ class FurnishingCalls:
 
     def _place(
         self,
-        entry: Furnishing,
+        entry: FurnitureRule,
         asset: str,
         count: tuple[int, int],
         room: str,

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 from simgen.errors import InputError, printable, unknown
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.catalogue import as_name, load_catalogue
-from simgen.scene.designs import MAX_PARTS, Design, PartDesign
-from simgen.scene.draft import Item, ObjectOrder
+from simgen.scene.catalogue import load_catalogue, normalize_name
+from simgen.scene.designs import MAX_PARTS, AssetDesign, PartDesign
+from simgen.scene.draft import AssetSpec, ObjectSpec
 from simgen.scene.rigid_designs import RigidDesign
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 from simgen.world.assets import Asset, Part, Vec3
 
 _BOX_DENSITY = 120.0
@@ -31,33 +31,33 @@ class Items:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._catalogue = load_catalogue()
-        self._own: dict[str, Design] = {}
+        self._own: dict[str, AssetDesign] = {}
 
     def usual_name(self, word: str) -> str:
-        name = as_name(word)
+        name = normalize_name(word)
         return name if name in self._own else self._catalogue.find(name) or word
 
-    def design(self, word: str) -> tuple[str, Design]:
-        if (name := as_name(word)) in self._own:
+    def design(self, word: str) -> tuple[str, AssetDesign]:
+        if (name := normalize_name(word)) in self._own:
             return name, self._own[name]
         category = self._catalogue.category(word)
         return category, self._catalogue.designs[category]
 
     def is_square(self, word: str) -> bool:
         design = self._catalogue.designs.get(self.usual_name(word))
-        return as_name(word) not in self._own and design is not None and design.width is None
+        return normalize_name(word) not in self._own and design is not None and design.width is None
 
-    def plain_box(self, category: str, size: object, colour: object) -> Item:
+    def plain_box(self, category: str, size: object, colour: object) -> AssetSpec:
         depth, width, height = check.lengths("size", size, "x, y, z")
-        paint = stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)
+        paint = random_stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)
         asset = _box((depth, width, height), paint)
 
-        def rescale(_: ObjectOrder, by: Vec3) -> Asset:
+        def rescale(_: ObjectSpec, by: Vec3) -> Asset:
             return _box((round(depth * by[0], 4), round(width * by[1], 4), round(height * by[2], 4)), paint)
 
-        return Item(category, lambda _: asset, look=asset.id, rescale=rescale)
+        return AssetSpec(category, lambda _: asset, look=asset.id, rescale=rescale)
 
-    def designed(self, word: str, sizes: Mapping[str, object], colour: object) -> Item:
+    def designed(self, word: str, sizes: Mapping[str, object], colour: object) -> AssetSpec:
         """`sizes` holds whichever of depth, width and height the program gave."""
         category, design = self.design(word)
         depth, width, height = (
@@ -70,7 +70,7 @@ class Items:
             width = depth = depth if width is None else width
         asked, paint = (depth, width, height), None if colour is None else check.colour(colour)
 
-        def make(order: ObjectOrder, by: Vec3 = (1, 1, 1)) -> Asset:
+        def make(order: ObjectSpec, by: Vec3 = (1, 1, 1)) -> Asset:
             look, shared = self._look(order, design), f"{order.room}/{category}"
             in_line = order.pattern is not None and order.pattern.kind == "rows"
             # Objects placed by hand keep the usual size, so that coordinates which fit once always fit.
@@ -92,15 +92,15 @@ class Items:
                 ) from None
 
         usual = design.fixed, design.against, design.clearance, design.mount, design.vehicle
-        return Item(category, make, *usual, look=(asked, paint), rescale=make)
+        return AssetSpec(category, make, *usual, look=(asked, paint), rescale=make)
 
-    def _look(self, order: ObjectOrder, design: Design) -> str:
+    def _look(self, order: ObjectSpec, design: AssetDesign) -> str:
         """Objects with the same look are copies. Furniture matches within a room, and so does a row of lamps."""
         loose = order.room is None and order.relation is None and not order.along and not order.middle
         differs = design.assorted or (loose and (order.pattern is None or order.pattern.kind == "scatter"))
         return f"{order.room}/{order.category}" + (f"/{self._script.stream(order.id).randrange(_LOOKS)}" * differs)
 
-    def _colour(self, design: Design, look: str) -> str:
+    def _colour(self, design: AssetDesign, look: str) -> str:
         style = self._script.draft.style
         if style is None or design.palette is None:
             return self._script.stream(look, "colour").choice(design.colours)
@@ -174,7 +174,7 @@ class Items:
             legs = part("cylinder", (0.06, 0.06, 0.72), at=(0.3, 0.7, 0), mirror="xy")
             place(asset("lab_bench", [top, legs], mass=30))
         """
-        category, pieces = as_name(check.label("name", name)), check.one_or_more("parts", parts)
+        category, pieces = normalize_name(check.label("name", name)), check.one_or_more("parts", parts)
         if category in self._own or len(self._own) == _MOST_DESIGNS:
             raise InputError(
                 f"A program may define {_MOST_DESIGNS} assets, each once, and {category!r} is one too many."
@@ -185,7 +185,7 @@ class Items:
             "against": None if against is None else check.choice("against", against, ("wall", "corner")),
             "clearance": check.number("clearance", clearance, 0, 10),
             "fixed": check.flag("fixed", fixed),
-            "colours": [stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)],
+            "colours": [random_stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)],
             **({} if mass is None else {"mass": check.number("mass", mass, 0.01, 1e6)}),
         }
         self._own[category] = self._design([self._checked(piece) for piece in pieces], fields)
@@ -198,7 +198,7 @@ class Items:
                 raise InputError(unknown("key of a part", key, set(PartDesign.model_fields) - {"repeat"}))
         return self.part(**{"shape": "box", "size": None, **piece})
 
-    def _design(self, parts: list[dict[str, Any]], fields: Mapping[str, object]) -> Design:
+    def _design(self, parts: list[dict[str, Any]], fields: Mapping[str, object]) -> AssetDesign:
         try:
             return RigidDesign.of([PartDesign.model_validate(part) for part in parts], fields)
         except ValidationError as error:

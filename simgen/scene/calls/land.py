@@ -9,7 +9,7 @@ import shapely.ops
 from simgen.errors import InputError
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.draft import Outline, RegionOrder
+from simgen.scene.draft import Outline, RegionSpec
 from simgen.scene.land import curves
 from simgen.scene.land.streets import EDGE_SHARE, Block, divide, plan_streets
 from simgen.scene.solver.areas import WAYS, polygons_of, rings_of
@@ -244,9 +244,7 @@ class LandCalls:
             stand_outside = kind in WAYS or not is_drivable(finish, drivable)
             edges = tuple(ring[::-1] if stand_outside else ring for ring in rings_of(shape))
         name = self._script.next_id(kind)
-        self._regions[name] = RegionOrder(
-            name, kind, shape, finish, self._script.line, edges, fronts, drivable=drivable
-        )
+        self._regions[name] = RegionSpec(name, kind, shape, finish, self._script.line, edges, fronts, drivable=drivable)
         return name
 
     def _add_way(
@@ -276,7 +274,7 @@ class LandCalls:
             raise InputError(f"The points must make a line 0.1 to {10 * check.MAX_EXTENT:g} m long.")
         return line
 
-    def _region(self, space: str, word: str) -> RegionOrder:
+    def _region(self, space: str, word: str) -> RegionSpec:
         if space not in self._regions or not polygons_of(self._regions[space].shape):
             raise InputError(f"{word}= takes regions that have a shape of their own, and {space} is not one.")
         return self._regions[space]

@@ -10,20 +10,20 @@ from simgen.scene.calls.choosing import choose
 from simgen.scene.calls.items import Items
 from simgen.scene.calls.script import Script, resolve
 from simgen.scene.calls.whereabouts import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
-from simgen.scene.draft import Item, ObjectOrder
+from simgen.scene.draft import AssetSpec, ObjectSpec
 from simgen.scene.solver.making_room import let_go
 
 _SIZES = ("depth", "width", "height")
 _LOT_MARGIN = 0.5
 
-_Maker = Callable[[Where], Item]
+_Maker = Callable[[Where], AssetSpec]
 """Gives the item for some of depth, width and height."""
 
 
 class ObjectCalls:
     def __init__(self, script: Script, items: Items) -> None:
         self._script, self._items, self._objects = script, items, script.draft.objects
-        self._groups: dict[str, list[ObjectOrder]] = {}
+        self._groups: dict[str, list[ObjectSpec]] = {}
 
     def box(self, category: object, size: object, at: object = None, yaw: object = None, **where: object) -> object:
         """Add a plain box, for anything that is not an asset.
@@ -149,13 +149,13 @@ class ObjectCalls:
         ids = [o.id for o in self._objects.values() if o.category in names and (room is None or o.room in (None, room))]
         return ids if len(ids) > 1 else reference
 
-    def _pick(self, options: list[tuple[str, ObjectOrder]]) -> tuple[str, ObjectOrder]:
+    def _pick(self, options: list[tuple[str, ObjectSpec]]) -> tuple[str, ObjectSpec]:
         key = "/".join([str(options[0][1].room), *(name for name, _ in options)])
         return options[0] if len(options) == 1 else self._script.stream(self._script.next_id(key)).choice(options)
 
-    def _order(self, item: Item, name: str, where: Where) -> ObjectOrder:
+    def _order(self, item: AssetSpec, name: str, where: Where) -> ObjectSpec:
         fixed = self._groups[name][0].fixed if name in self._groups else item.fixed
-        order = located(ObjectOrder("", item, self._script.line, fixed), where, self._script)
+        order = located(ObjectSpec("", item, self._script.line, fixed), where, self._script)
         if any(word in where for word in _SIZES):
             item.make(order)
         if item.vehicle and set(where) <= {*_SIZES, "count", "name", "fixed", "colour"}:
@@ -163,7 +163,7 @@ class ObjectCalls:
             return replace(order, along=tuple(region.id for region in regions if region.kind == "road"))
         return order
 
-    def _register(self, asset: str, order: ObjectOrder, name: object) -> str:
+    def _register(self, asset: str, order: ObjectSpec, name: object) -> str:
         """Numbers run within a room and a category, so an edit renames as little as it can."""
         script = self._script
         script.make_room_for(max(1, len(self._groups.get(asset, ()))))
@@ -179,7 +179,7 @@ class ObjectCalls:
             self._objects[renamed[member.id]] = replace(moved, id=renamed[member.id])
         return chosen
 
-    def related(self, order: ObjectOrder, relation: str, reference: object) -> ObjectOrder:
+    def related(self, order: ObjectSpec, relation: str, reference: object) -> ObjectSpec:
         anchor = self._anchor(relation, reference, order.room)
         if order.room is not None and anchor.room not in (None, order.room):
             raise InputError(f"{anchor.id} is in {anchor.room}, not {order.room}. Leave out room=.")
@@ -189,7 +189,7 @@ class ObjectCalls:
             raise InputError(f"{relation}= is for things on the floor, and {anchor.id} is not. Use on=.")
         return replace(order, relation=relation, anchor=anchor.id, room=order.room or anchor.room)
 
-    def _anchor(self, word: str, anchor: object, room: str | None) -> ObjectOrder:
+    def _anchor(self, word: str, anchor: object, room: str | None) -> ObjectSpec:
         if isinstance(anchor, str) and anchor in self._objects:
             return self._objects[anchor]
         if self._script.draft.building is not None:
@@ -228,5 +228,5 @@ class ObjectCalls:
         return self._register(name, order, where.get("name"))
 
 
-def _stem(order: ObjectOrder) -> str:
+def _stem(order: ObjectSpec) -> str:
     return f"{order.room}.{order.category}" if order.room else order.category

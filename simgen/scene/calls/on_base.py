@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from simgen.errors import InputError
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.draft import RoomOrder
-from simgen.scene.room_kinds import UNLISTED
+from simgen.scene.draft import RoomSpec
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND
 
 ALLOWED = ("name_rooms", "furnish", "place", "box", "group", "asset", "part", "param", "episode", "style")
 
@@ -40,7 +40,7 @@ class BaseCalls:
         if self._is_named or any(order.room or order.within for order in script.draft.objects.values()):
             raise InputError("Call it once, before anything is put in a room.")
         names = [script.room_kind(check.label("kinds", kind)) for kind in check.one_or_more("kinds", kinds)]
-        usual = {name: math.log(sum(script.room_kinds.get(name, UNLISTED).area) / 2) for name in names}
+        usual = {name: math.log(sum(script.room_kinds.get(name, DEFAULT_ROOM_KIND).area) / 2) for name in names}
         rng, chosen = script.stream("name_rooms"), dict[int, str]()
 
         def misfit(room: int, name: str) -> float:
@@ -58,4 +58,4 @@ class BaseCalls:
         rooms.clear()
         for kind, area in zip(kinds, self._areas or (), strict=True):
             name = script.next_id(kind)
-            rooms[name] = RoomOrder(name, kind, area, None, script.line)
+            rooms[name] = RoomSpec(name, kind, area, None, script.line)

@@ -3,16 +3,16 @@
 import math
 from dataclasses import replace
 
-from simgen.scene.draft import ObjectOrder, Pose
+from simgen.scene.draft import ObjectSpec, Pose
 from simgen.scene.keeping import made_as
-from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.blocks import bounding_boxes
 from simgen.scene.solver.making_room import Orders, let_go
 from simgen.scene.solver.relations import relative, surfaces
 from simgen.world.assets import Asset, Vec3
 from simgen.world.world import SceneObject
 
 
-def rescale(objects: Orders, order: ObjectOrder, by: Vec3, line: int | None) -> None:
+def rescale(objects: Orders, order: ObjectSpec, by: Vec3, line: int | None) -> None:
     """Its back stays to its wall. What stands on it or round it keeps its place, as near as can be."""
     item = order.kept
     assert item is not None and order.item.rescale is not None
@@ -20,7 +20,10 @@ def rescale(objects: Orders, order: ObjectOrder, by: Vec3, line: int | None) -> 
     let_go(objects, order.id)
     new = replace(objects[order.id], item=made_as(order, asset, by), line=line)
     if new.home is not None and new.against:
-        new = replace(new, home=relative(item, bulk_of(asset).back - bulk_of(item.asset).back, 0, 0, item.position[2]))
+        new = replace(
+            new,
+            home=relative(item, bounding_boxes(asset).back - bounding_boxes(item.asset).back, 0, 0, item.position[2]),
+        )
     elif new.relation == "on":
         # It may no longer lie wholly on the surface there.
         new = new if max(by[:2]) <= 1 else replace(new, offset=None)
@@ -30,12 +33,12 @@ def rescale(objects: Orders, order: ObjectOrder, by: Vec3, line: int | None) -> 
             objects[other.id] = replace(other, offset=_rescaled_offset(other, other.offset, item, asset))
 
 
-def _rescaled_offset(order: ObjectOrder, offset: Pose, anchor: SceneObject, asset: Asset) -> Pose | None:
+def _rescaled_offset(order: ObjectSpec, offset: Pose, anchor: SceneObject, asset: Asset) -> Pose | None:
     """Where a follower goes when its anchor becomes `asset`, or None if the solver must find it a new place."""
     x, y, z, yaw = offset
     (old_x, old_y, old_z), (new_x, new_y, new_z) = anchor.asset.size, asset.size
     if order.relation == "around":
-        if bulk_of(anchor.asset).is_round and (reach := math.hypot(x, y)):
+        if bounding_boxes(anchor.asset).is_round and (reach := math.hypot(x, y)):
             return x * (grown := 1 + (new_x - old_x) / 2 / reach), y * grown, z, yaw
         is_at_an_end = abs(math.cos(math.radians(yaw))) < 0.7
         x = x * min(1, new_x / old_x) if is_at_an_end else x + math.copysign(1, x) * (new_x - old_x) / 2

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable
 
 from simgen.errors import InputError, unknown
 from simgen.scene import arguments as check
-from simgen.scene.catalogue import as_name
-from simgen.scene.draft import GROUND, MAX_OBJECTS, OUTSIDE, TERRACE, Draft
+from simgen.scene.catalogue import normalize_name
+from simgen.scene.draft import GROUND, MAX_OBJECTS, OUTSIDE, TERRACE, SceneSpec
 from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.styles import finish_of, load_region_kinds
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 from simgen.world.materials import Finish
 
 
 class Script:
     def __init__(self, seed: int) -> None:
-        self.draft = Draft()
+        self.draft = SceneSpec()
         self.seed = seed
         self.line: int | None = None
         self.room_kinds = load_room_kinds()
@@ -37,7 +37,7 @@ class Script:
                 self._numbers[stem] -= 1
 
     def stream(self, *labels: str) -> random.Random:
-        return stream(self.seed, *labels)
+        return random_stream(self.seed, *labels)
 
     def make_room_for(self, count: int) -> None:
         draft = self.draft
@@ -45,7 +45,7 @@ class Script:
             raise InputError(f"A world may hold at most {MAX_OBJECTS} objects. Look for a loop that does not end.")
 
     def room_kind(self, word: str) -> str:
-        name = as_name(word)
+        name = normalize_name(word)
         return next((known for known, usual in self.room_kinds.items() if name in usual.synonyms), name)
 
     def refuse_wrong_sort(self, reference: object, wanted: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from simgen.errors import InputError
 from simgen.scene import arguments as check
 from simgen.scene.calls.script import Script
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern
+from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, PatternSpec
 
 RELATIONS = ("on", "around", "beside", "facing", "near", "above")
 _SPACES = ("room", "within", "along", "fill")
@@ -58,7 +58,7 @@ ARGUMENTS = {
         'colour="#rrggbb"': "Its main colour.",
     },
 }
-WHERE = tuple(
+PLACEMENT_KEYWORDS = tuple(
     word for forms in ARGUMENTS.values() for form in forms if (word := form.partition("=")[0]) not in ("at", "yaw")
 )
 
@@ -93,7 +93,7 @@ def refuse_clashes(where: Where) -> None:
         raise InputError("distance= goes with near=, facing=, beside=, around= or along=. Add one.")
 
 
-def located(order: ObjectOrder, where: Where, script: Script) -> ObjectOrder:
+def located(order: ObjectSpec, where: Where, script: Script) -> ObjectSpec:
     """An order with all that `where` says of its place, except for its relation to another object."""
     if "fixed" in where:
         order = replace(order, fixed=check.flag("fixed", where["fixed"]))
@@ -137,12 +137,12 @@ def counted(where: Where) -> tuple[int, int]:
     return least, most
 
 
-def pattern_of(where: Where) -> Pattern | None:
+def pattern_of(where: Where) -> PatternSpec | None:
     """The pattern, if the solver is to find the number of objects or to arrange them as a whole."""
     words = [word for word in _PATTERN_WORDS if word in where and not (word == "margin" and "fill" in where)]
     if not words:
         return None
-    pattern = Pattern("rows" if "rows" in where else "along" if "along" in where else "scatter")
+    pattern = PatternSpec("rows" if "rows" in where else "along" if "along" in where else "scatter")
     for word in (word for word in words if word not in _PATTERNS[pattern.kind]):
         raise InputError(f"{word}= goes with {'rows= or along=' if word in _PATTERNS['along'] else 'rows='}. Add that.")
     if "name" in where or ("density" in where and "count" in where):

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import shapely
 
-from simgen.scene.draft import Draft, OpeningOrder, Outline, PlanOrder, RoomOrder, SceneError, UnsolvedError
-from simgen.scene.plan.joining import Brief
+from simgen.scene.draft import FloorPlanSpec, OpeningSpec, Outline, RoomSpec, SceneError, SceneSpec, UnsolvedError
+from simgen.scene.plan.joining import PlanRequirements
 from simgen.scene.plan.openings import Openings
 from simgen.scene.plan.room_areas import GROSS_MISS, worst_miss
 from simgen.scene.plan.search import search
 from simgen.scene.plan.sides import Side
 from simgen.scene.plan.slicing import YARD
-from simgen.scene.room_kinds import UNLISTED, RoomKind, load_room_kinds
-from simgen.seeds import stream
+from simgen.scene.room_kinds import DEFAULT_ROOM_KIND, RoomKind, load_room_kinds
+from simgen.seeds import random_stream
 from simgen.world.assets import Vec2
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.world import Door, Window
 
 
@@ -32,19 +32,19 @@ class Building:
     yard: Outline | None
 
 
-def outline_of(shape: shapely.Polygon) -> Outline:
+def canonical_outline(shape: shapely.Polygon) -> Outline:
     """The corners, counter-clockwise from the lowest of the leftmost."""
-    corners = [(rounded(x), rounded(y)) for x, y in shapely.orient_polygons(shape).exterior.coords[:-1]]
+    corners = [(round_canonical(x), round_canonical(y)) for x, y in shapely.orient_polygons(shape).exterior.coords[:-1]]
     ring = zip(corners[-1:] + corners[:-1], corners, corners[1:] + corners[:1], strict=True)
     corners = [b for a, b, c in ring if abs((b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])) > 1e-9]
     first = corners.index(min(corners))
     return tuple(corners[first:] + corners[:first])
 
 
-def design_building(draft: Draft, seed: int, attempt: int = 0) -> Building:
+def design_building(draft: SceneSpec, seed: int, attempt: int = 0) -> Building:
     """Rooms where the program put them, or else a layout that has every door that it asked for."""
-    rooms, order, known = list(draft.rooms.values()), draft.plan or PlanOrder(), load_room_kinds()
-    kinds = {room.id: known.get(room.kind, UNLISTED) for room in rooms}
+    rooms, order, known = list(draft.rooms.values()), draft.plan or FloorPlanSpec(), load_room_kinds()
+    kinds = {room.id: known.get(room.kind, DEFAULT_ROOM_KIND) for room in rooms}
     doors = [door for door in draft.doors if door.rooms]
     outlines = {room.id: room.outline for room in rooms if room.outline is not None}
     by_hand = len(outlines) == len(rooms)
@@ -64,9 +64,11 @@ def design_building(draft: Draft, seed: int, attempt: int = 0) -> Building:
             next(room.line for room in rooms if room.outline is not None),
         )
     else:
-        outlines, doors = _lay_out(Brief(rooms, kinds, doors, order, _plot(draft, order)), seed, attempt)
+        outlines, doors = _lay_out(PlanRequirements(rooms, kinds, doors, order, _plot(draft, order)), seed, attempt)
     corners = [corner for outline in outlines.values() for corner in outline]
-    width, depth = draft.ground or (rounded(max(corner[i] for corner in corners) + order.garden) for i in (0, 1))
+    width, depth = draft.ground or (
+        round_canonical(max(corner[i] for corner in corners) + order.garden) for i in (0, 1)
+    )
     yard = outlines.pop(YARD, None)
     openings = Openings(outlines, (width, depth), seed)
     for door in doors:
@@ -81,17 +83,17 @@ def design_building(draft: Draft, seed: int, attempt: int = 0) -> Building:
     return Building((width, depth), outlines, openings.doors, openings.windows, openings.exits, yard)
 
 
-def _plot(draft: Draft, order: PlanOrder) -> Vec2 | None:
+def _plot(draft: SceneSpec, order: FloorPlanSpec) -> Vec2 | None:
     if draft.ground is None:
         return None
-    width, depth = (rounded(side - 2 * order.garden) for side in draft.ground)
+    width, depth = (round_canonical(side - 2 * order.garden) for side in draft.ground)
     if order.garden and min(width, depth) < 2:
         raise SceneError("The garden leaves no ground for the rooms. Narrow it, or leave out ground().", order.line)
     return width, depth
 
 
-def _lay_out(brief: Brief, seed: int, attempt: int) -> tuple[dict[str, Outline], list[OpeningOrder]]:
-    rng = stream(seed, "floor plan", attempt)
+def _lay_out(brief: PlanRequirements, seed: int, attempt: int) -> tuple[dict[str, Outline], list[OpeningSpec]]:
+    rng = random_stream(seed, "floor plan", attempt)
     if brief.order.shape == "any":
         shape = rng.choices(("rectangle", "L", "U"), (5, 4 * (len(brief.rooms) > 2), len(brief.rooms) > 5))[0]
         with suppress(UnsolvedError):
@@ -102,14 +104,14 @@ def _lay_out(brief: Brief, seed: int, attempt: int) -> tuple[dict[str, Outline],
         with suppress(UnsolvedError):
             layout = search(brief, rng, keep_areas=True)
     outlines = {
-        room: outline_of(shapely.union_all([shapely.box(*(round(v + shift, 4) for v in box)) for box in boxes]))
+        room: canonical_outline(shapely.union_all([shapely.box(*(round(v + shift, 4) for v in box)) for box in boxes]))
         for room, boxes in layout.plan.items()
     }
     return outlines, layout.doors
 
 
 def _add_exits(
-    openings: Openings, rooms: list[RoomOrder], kinds: dict[str, RoomKind], order: PlanOrder, has_air: bool
+    openings: Openings, rooms: list[RoomSpec], kinds: dict[str, RoomKind], order: FloorPlanSpec, has_air: bool
 ) -> None:
     """A front door if the program gave none, and a way into the garden or the yard."""
     hubs = sorted(rooms, key=lambda room: (kinds[room.id].private, -kinds[room.id].hub, -room.area))
@@ -121,7 +123,7 @@ def _add_exits(
         openings.add_exit("back_door", others, open_air=True)
 
 
-def refuse_overlaps(draft: Draft, outlines: dict[str, Outline]) -> None:
+def refuse_overlaps(draft: SceneSpec, outlines: dict[str, Outline]) -> None:
     floors = {room: shapely.Polygon(outline).buffer(-5e-4, join_style="mitre") for room, outline in outlines.items()}
     for (first, a), (second, b) in itertools.combinations(floors.items(), 2):
         if a.intersects(b):

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 
-from simgen.scene.draft import OpeningOrder, PlanOrder, RoomOrder
+from simgen.scene.draft import FloorPlanSpec, OpeningSpec, RoomSpec
 from simgen.scene.plan.slicing import YARD, Plan
 from simgen.scene.room_kinds import RoomKind
 from simgen.world.assets import Vec2
@@ -17,21 +17,21 @@ _EPSILON = 1e-3
 
 
 @dataclass(frozen=True)
-class Brief:
+class PlanRequirements:
     """What a layout must hold. With no `size`, the building is as large as its rooms need."""
 
-    rooms: list[RoomOrder]
+    rooms: list[RoomSpec]
     kinds: dict[str, RoomKind]
-    doors: list[OpeningOrder]
-    order: PlanOrder
+    doors: list[OpeningSpec]
+    order: FloorPlanSpec
     size: Vec2 | None
 
 
 @dataclass(frozen=True)
-class Layout:
+class CandidatePlan:
     size: Vec2
     plan: Plan
-    doors: list[OpeningOrder]
+    doors: list[OpeningSpec]
     faults: float
 
 
@@ -60,16 +60,16 @@ def _outer(plan: Plan, size: Vec2, room: str) -> float:
     return max([*lengths, _shared(plan, room, YARD) if YARD in plan else 0.0]) + 1e-9
 
 
-def has_wall(plan: Plan, size: Vec2, door: OpeningOrder) -> bool:
+def has_wall(plan: Plan, size: Vec2, door: OpeningSpec) -> bool:
     length = _shared(plan, *door.rooms) if len(door.rooms) == 2 else _outer(plan, size, door.rooms[0])
     return length >= door.width + 2 * JAMB
 
 
-def join(brief: Brief, size: Vec2, plan: Plan, rng: random.Random) -> Layout | None:
+def join(brief: PlanRequirements, size: Vec2, plan: Plan, rng: random.Random) -> CandidatePlan | None:
     """Add the fewest doors that connect every room, and count what an architect would object to."""
     rooms, kinds = brief.rooms, brief.kinds
     group = {room.id: room.id for room in rooms}
-    added: list[OpeningOrder] = []
+    added: list[OpeningSpec] = []
 
     def merge(a: str, b: str) -> None:
         old, new = group[a], group[b]
@@ -86,13 +86,13 @@ def join(brief: Brief, size: Vec2, plan: Plan, rng: random.Random) -> Layout | N
         if group[a.id] != group[b.id] or (public and {a.id, b.id} not in asked and rng.random() < brief.order.loops):
             merge(a.id, b.id)
             width = rng.choice((DOOR_WIDTH, 1.2, 1.6)) if public and lengths[a, b] >= 2.6 else DOOR_WIDTH
-            added.append(OpeningOrder(f"door_{a.id}_{b.id}", (a.id, b.id), width, None, b.line))
+            added.append(OpeningSpec(f"door_{a.id}_{b.id}", (a.id, b.id), width, None, b.line))
     if len(set(group.values())) > 1:
         return None
-    return Layout(size, plan, [*brief.doors, *added], _faults(brief, size, plan, added))
+    return CandidatePlan(size, plan, [*brief.doors, *added], _faults(brief, size, plan, added))
 
 
-def _faults(brief: Brief, size: Vec2, plan: Plan, added: list[OpeningOrder]) -> float:
+def _faults(brief: PlanRequirements, size: Vec2, plan: Plan, added: list[OpeningSpec]) -> float:
     """One for each private room that became a passage, and less for smaller blemishes."""
     kinds, areas = brief.kinds, {room.id: room.area for room in brief.rooms}
     doors = Counter(room for door in added for room in door.rooms)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import shapely
 
-from simgen.scene.draft import Draft, Outline, RoomOrder
+from simgen.scene.draft import Outline, RoomSpec, SceneSpec
 from simgen.scene.plan.slicing import Plan
 from simgen.world.findings import Finding
 
@@ -17,7 +17,7 @@ GROSS_MISS = 1.0
 _MOST_NAMED = 4
 
 
-def worst_miss(rooms: Iterable[RoomOrder], plan: Plan) -> float:
+def worst_miss(rooms: Iterable[RoomSpec], plan: Plan) -> float:
     """The largest share by which a room differs from the area that it was given."""
     misses = [0.0]
     for room in rooms:
@@ -27,7 +27,7 @@ def worst_miss(rooms: Iterable[RoomOrder], plan: Plan) -> float:
     return max(misses)
 
 
-def missed_areas(draft: Draft, outlines: dict[str, Outline]) -> Iterator[Finding]:
+def missed_areas(draft: SceneSpec, outlines: dict[str, Outline]) -> Iterator[Finding]:
     """A warning for each line of the program whose rooms are not of the area that it gave."""
     by_line: dict[int | None, dict[str, str]] = defaultdict(dict)
     for room in draft.rooms.values():

@@ -4,8 +4,8 @@ import math
 import random
 from collections import Counter
 
-from simgen.scene.draft import OpeningOrder, RoomOrder, UnsolvedError
-from simgen.scene.plan.joining import Brief, Layout, has_wall, join, outer_sides
+from simgen.scene.draft import OpeningSpec, RoomSpec, UnsolvedError
+from simgen.scene.plan.joining import CandidatePlan, PlanRequirements, has_wall, join, outer_sides
 from simgen.scene.plan.room_areas import TOLERANCE, worst_miss
 from simgen.scene.plan.slicing import YARD, Cell, Corridors, Plan, carve, mirrored, slice_up
 from simgen.scene.plan.wings import Suite, lay_out_wings
@@ -19,13 +19,13 @@ _PATIENCE = 80
 _MAX_ASPECT, _LEAST_SHARE = 2.1, 0.85
 
 
-def search(brief: Brief, rng: random.Random, keep_areas: bool = False) -> Layout:
+def search(brief: PlanRequirements, rng: random.Random, keep_areas: bool = False) -> CandidatePlan:
     """The best of many random layouts: the one that least makes people walk through private rooms.
 
     With `keep_areas`, only those count in which every area that the program gave is met.
     """
     rooms, found = brief.rooms, []
-    unmet: Counter[OpeningOrder] = Counter()
+    unmet: Counter[OpeningSpec] = Counter()
     # A hall that is larger than every other room is no corridor.
     largest = max((room.area for room in rooms if room.kind != "hall"), default=math.inf)
     halls = (room for room in rooms if room.kind == "hall" and room.area <= max(largest, _LARGEST_CORRIDOR))
@@ -72,7 +72,7 @@ def search(brief: Brief, rng: random.Random, keep_areas: bool = False) -> Layout
 
 
 def _draw(
-    brief: Brief, hall: RoomOrder | None, winged: bool, slack: float, rng: random.Random
+    brief: PlanRequirements, hall: RoomSpec | None, winged: bool, slack: float, rng: random.Random
 ) -> tuple[Vec2, Plan | None]:
     rooms = [room for room in brief.rooms if room is not hall]
     mean = sum(room.area for room in rooms) / len(rooms)
@@ -95,7 +95,7 @@ def _draw(
 
 
 def _cut_up(
-    brief: Brief, cells: list[Cell], hall: RoomOrder | None, width: float, slack: float, rng: random.Random
+    brief: PlanRequirements, cells: list[Cell], hall: RoomSpec | None, width: float, slack: float, rng: random.Random
 ) -> tuple[Vec2, Plan]:
     area = sum(cell.area for cell in cells)
     if brief.order.shape != "rectangle":
@@ -112,7 +112,7 @@ def _cut_up(
     return size, mirrored(plan, size[0]) if YARD in plan and rng.random() < 0.5 else plan
 
 
-def _suites(cells: list[Cell], brief: Brief) -> list[Suite]:
+def _suites(cells: list[Cell], brief: PlanRequirements) -> list[Suite]:
     suites: list[Suite] = []
     joined = [set(door.rooms) for door in brief.doors]
     for cell in cells:
@@ -122,9 +122,9 @@ def _suites(cells: list[Cell], brief: Brief) -> list[Suite]:
     return suites
 
 
-def _nested(brief: Brief, rooms: list[RoomOrder], rng: random.Random) -> dict[RoomOrder, RoomOrder]:
+def _nested(brief: PlanRequirements, rooms: list[RoomSpec], rng: random.Random) -> dict[RoomSpec, RoomSpec]:
     """Small rooms, each with the large one out of whose corner it is to be cut."""
-    nested: dict[RoomOrder, RoomOrder] = {}
+    nested: dict[RoomSpec, RoomSpec] = {}
     joined = [set(door.rooms) for door in brief.doors]
     share = rng.choice((0.3, 0.5, 1.0))
     for host in (room for room in rooms if room.area >= 16 and rng.random() < share):
@@ -147,7 +147,7 @@ def _least_side(area: float) -> float:
     return max(1.3, min(3.0, 0.78 * math.sqrt(area)), 0.65 * math.sqrt(area))
 
 
-def _is_usable(room: RoomOrder, boxes: list[Bounds], shrink: float, slack: float) -> bool:
+def _is_usable(room: RoomSpec, boxes: list[Bounds], shrink: float, slack: float) -> bool:
     sides = [(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes]
     if room.kind == "hall":
         return all(min(pair) >= 1.3 for pair in sides)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from simgen.scene.draft import Outline
 from simgen.world.assets import Vec2
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 
 _EPSILON = 1e-3
 
@@ -28,7 +28,7 @@ class Side(NamedTuple):
         return (self.low + self.high) / 2
 
     def point(self, along: float, out: float = 0.0) -> Vec2:
-        along, across = rounded(along), rounded(self.offset + out * self.outward)
+        along, across = round_canonical(along), round_canonical(self.offset + out * self.outward)
         return (across, along) if self.axis else (along, across)
 
     def holds(self, point: Vec2) -> bool:
@@ -38,7 +38,7 @@ class Side(NamedTuple):
         return self.axis == other.axis and abs(self.offset - other.offset) < _EPSILON
 
 
-def sides(outline: Outline) -> list[Side]:
+def outline_sides(outline: Outline) -> list[Side]:
     """The sides of an outline that runs counter-clockwise and square to the axes."""
     found = []
     for start, end in zip(outline, (*outline[1:], outline[0]), strict=True):
@@ -48,12 +48,12 @@ def sides(outline: Outline) -> list[Side]:
     return found
 
 
-def common(first: Iterable[Side], second: list[Side]) -> list[Side]:
+def intersect_sides(first: Iterable[Side], second: list[Side]) -> list[Side]:
     found = [a._replace(low=max(a.low, b.low), high=min(a.high, b.high)) for a in first for b in second if a.in_line(b)]
     return [side for side in found if side.length > _EPSILON]
 
 
-def without(whole: Iterable[Side], taken: Iterable[Side]) -> list[Side]:
+def subtract_sides(whole: Iterable[Side], taken: Iterable[Side]) -> list[Side]:
     """What is left of some sides when others are taken out of them."""
     left = list(whole)
     for gap in taken:

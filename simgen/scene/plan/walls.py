@@ -4,12 +4,12 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from simgen.scene.draft import WALL_THICKNESS, Draft, OpeningOrder, SceneError, WallOrder
+from simgen.scene.draft import WALL_THICKNESS, OpeningSpec, SceneError, SceneSpec, WallSpec
 from simgen.scene.plan.building import Building
 from simgen.scene.plan.openings import window_top
-from simgen.scene.plan.sides import Side, sides
+from simgen.scene.plan.sides import Side, outline_sides
 from simgen.world.assets import Asset, Part, Vec2
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.materials import Finish
 from simgen.world.world import Door, SceneObject, Window
 
@@ -29,7 +29,9 @@ class _Hole(NamedTuple):
     filling: Finish | None
 
 
-def build_walls(draft: Draft, building: Building, paint: Finish) -> tuple[list[SceneObject], list[Door], list[Window]]:
+def build_walls(
+    draft: SceneSpec, building: Building, paint: Finish
+) -> tuple[list[SceneObject], list[Door], list[Window]]:
     """Every wall of a scene, and every door and window in them."""
     orders = [*draft.walls, *_room_walls(draft, building)]
     doors, windows = list(building.doors), list(building.windows)
@@ -45,13 +47,13 @@ def build_walls(draft: Draft, building: Building, paint: Finish) -> tuple[list[S
     return [_wall(order, _holes(order, doors, windows), order.finish or paint) for order in orders], doors, windows
 
 
-def _room_walls(draft: Draft, building: Building) -> list[WallOrder]:
+def _room_walls(draft: SceneSpec, building: Building) -> list[WallSpec]:
     """One wall for each unbroken straight run of room sides, so that neighbours share theirs."""
     lines: dict[tuple[int, float], list[tuple[Side, str]]] = defaultdict(list)
     for room, outline in building.rooms.items():
-        for side in sides(outline):
+        for side in outline_sides(outline):
             lines[side.axis, side.offset].append((side, room))
-    walls: list[WallOrder] = []
+    walls: list[WallSpec] = []
     names: Counter[str] = Counter()
     for _, spans in sorted(lines.items()):
         runs: list[tuple[Side, list[str]]] = []
@@ -67,15 +69,15 @@ def _room_walls(draft: Draft, building: Building) -> list[WallOrder]:
             names[name] += 1
             name += f"_{names[name]}" if names[name] > 1 else ""
             height = max(draft.rooms[room].height for room in rooms)
-            walls.append(WallOrder(name, start, end, height, WALL_THICKNESS, draft.rooms[rooms[0]].line))
+            walls.append(WallSpec(name, start, end, height, WALL_THICKNESS, draft.rooms[rooms[0]].line))
     return walls
 
 
-def _yaw(wall: WallOrder) -> float:
-    return rounded(math.degrees(math.atan2(wall.end[1] - wall.start[1], wall.end[0] - wall.start[0])) % 360)
+def _yaw(wall: WallSpec) -> float:
+    return round_canonical(math.degrees(math.atan2(wall.end[1] - wall.start[1], wall.end[0] - wall.start[0])) % 360)
 
 
-def _offset(wall: WallOrder, point: Vec2) -> float | None:
+def _offset(wall: WallSpec, point: Vec2) -> float | None:
     """How far along a wall, from its middle, a point lies. None if it is not on the wall."""
     length = math.dist(wall.start, wall.end)
     ux, uy = (wall.end[0] - wall.start[0]) / length, (wall.end[1] - wall.start[1]) / length
@@ -84,14 +86,14 @@ def _offset(wall: WallOrder, point: Vec2) -> float | None:
     return x * ux + y * uy - length / 2 if on_wall else None
 
 
-def _wall_at(call: str, order: OpeningOrder, walls: list[WallOrder]) -> tuple[Vec2, WallOrder]:
+def _wall_at(call: str, order: OpeningSpec, walls: list[WallSpec]) -> tuple[Vec2, WallSpec]:
     for wall in walls:
         if order.at is not None and _offset(wall, order.at) is not None:
             return order.at, wall
     raise SceneError(f"{call}(): no wall passes through at={order.at}. Give a point on a wall.", order.line)
 
 
-def _holes(wall: WallOrder, doors: list[Door], windows: list[Window]) -> list[_Hole]:
+def _holes(wall: WallSpec, doors: list[Door], windows: list[Window]) -> list[_Hole]:
     half, yaw, holes = math.dist(wall.start, wall.end) / 2, _yaw(wall), []
     openings: list[Door | Window] = [*doors, *windows]
     for each in openings:
@@ -106,13 +108,13 @@ def _holes(wall: WallOrder, doors: list[Door], windows: list[Window]) -> list[_H
     return sorted(holes, key=lambda hole: hole[:4])
 
 
-def _wall(order: WallOrder, holes: list[_Hole], finish: Finish) -> SceneObject:
+def _wall(order: WallSpec, holes: list[_Hole], finish: Finish) -> SceneObject:
     length, parts = math.dist(order.start, order.end), []
 
     def block(low: float, high: float, bottom: float, top: float, thickness: float, look: Finish) -> None:
         if high - low >= 1e-3 and top - bottom >= 1e-3:
-            size = (rounded(high - low), rounded(thickness), rounded(top - bottom))
-            centre = (rounded((low + high) / 2), 0.0, round((top + bottom) / 2, 5))
+            size = (round_canonical(high - low), round_canonical(thickness), round_canonical(top - bottom))
+            centre = (round_canonical((low + high) / 2), 0.0, round((top + bottom) / 2, 5))
             parts.append(Part("box", size, centre, look.colour, material=look.material))
 
     cursor = -length / 2
@@ -131,6 +133,6 @@ def _wall(order: WallOrder, holes: list[_Hole], finish: Finish) -> SceneObject:
     if not any(part.bottom < 1e-3 for part in parts):
         raise SceneError(f"Its doors leave nothing of {order.id}. Make them narrower.", order.line, (order.id,))
     mass = round(_DENSITY * length * order.thickness * order.height, 2)
-    x, y = (rounded((a + b) / 2) for a, b in zip(order.start, order.end, strict=True))
+    x, y = (round_canonical((a + b) / 2) for a, b in zip(order.start, order.end, strict=True))
     asset = Asset(tuple(parts), max(0.01, mass))
     return SceneObject(order.id, "wall", asset, (x, y, 0.0), _yaw(order), True, order.line)

@@ -23,26 +23,26 @@ class Neck(NamedTuple):
     across: float
 
 
-def basins(
-    free: Bools, cell: float, *, narrowest: float = _NARROWEST, pillar: float = PILLAR, open_neck: float = _OPEN
+def segment_rooms(
+    free: Bools, cell: float, *, min_width: float = _NARROWEST, pillar_area: float = PILLAR, merge_ratio: float = _OPEN
 ) -> tuple[Ints, list[Neck]]:
     """A number above 0 for each free cell's space, and the necks between spaces. No free cell may be on the border."""
     obstacles, _ = ndimage.label(~free)
-    free = free | (np.bincount(obstacles.ravel()) * cell**2 < pillar)[obstacles]
+    free = free | (np.bincount(obstacles.ravel()) * cell**2 < pillar_area)[obstacles]
     depths, nearest = ndimage.distance_transform_edt(free, return_indices=True)
     order = np.argsort(-depths.ravel(), kind="stable")[: int(free.sum())]
-    labels = _flood(depths.ravel(), order, free.shape[1], narrowest / 2 / cell, open_neck).reshape(free.shape)
+    labels = _flood(depths.ravel(), order, free.shape[1], min_width / 2 / cell, merge_ratio).reshape(free.shape)
     meets = free & (ndimage.maximum_filter(labels, 3) != labels)
-    necks: list[Neck] = []
+    passages: list[Neck] = []
     for x, y in np.argwhere(meets)[np.argsort(-depths[meets], kind="stable")].tolist():
-        if depths[x, y] > 1.5 and all(math.hypot(x - at.x, y - at.y) > at.width / 2 + depths[x, y] for at in necks):
+        if depths[x, y] > 1.5 and all(math.hypot(x - at.x, y - at.y) > at.width / 2 + depths[x, y] for at in passages):
             across = math.atan2(nearest[1, x, y] - y, nearest[0, x, y] - x)
-            necks.append(Neck(x, y, 2 * depths[x, y] - 1, across))
-    return labels, necks
+            passages.append(Neck(x, y, 2 * depths[x, y] - 1, across))
+    return labels, passages
 
 
 @kernel
-def _flood(depths: Floats, order: Ints, stride: int, least: float, open_neck: float) -> Ints:
+def _flood(depths: Floats, order: Ints, stride: int, least: float, merge_ratio: float) -> Ints:
     """Cells join from the deepest on. A space is named after its deepest cell."""
     parents = np.zeros(len(depths), np.int64)
     for cell in order:
@@ -56,7 +56,7 @@ def _flood(depths: Floats, order: Ints, stride: int, least: float, open_neck: fl
             if parents[cell + step]:
                 ours, theirs = _root(parents, cell), _root(parents, cell + step)
                 lesser, greater = (ours, theirs) if depths[ours] < depths[theirs] else (theirs, ours)
-                if depths[lesser] < least or depths[cell] >= open_neck * depths[lesser]:
+                if depths[lesser] < least or depths[cell] >= merge_ratio * depths[lesser]:
                     parents[lesser] = greater
     for cell in order:
         parents[cell] = _root(parents, cell)

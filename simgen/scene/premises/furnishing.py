@@ -8,22 +8,22 @@ import numpy as np
 import shapely
 
 from simgen.scene.assemble import refuse_shared_names, with_homes
-from simgen.scene.draft import WALL_HEIGHT, Draft
+from simgen.scene.draft import WALL_HEIGHT, SceneSpec
 from simgen.scene.finishing import ambience_of, rooms_of
-from simgen.scene.plan.building import outline_of
-from simgen.scene.premises.survey import Frame, Premises
+from simgen.scene.plan.building import canonical_outline
+from simgen.scene.premises.survey import BaseMap, SolverFrame
 from simgen.scene.solver import placement
 from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.layout import Layout, as_given
-from simgen.scene.solver.placement import Solver
+from simgen.scene.solver.layout import ObjectLayout, as_given
+from simgen.scene.solver.placement import PlacementSolver
 from simgen.world.body import Body
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.findings import Report
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import Door, Room, SceneObject, World
 
 
-def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premises) -> World:
+def assemble_on_base(draft: SceneSpec, origin: ProgramOrigin, body: Body, premises: BaseMap) -> World:
     """The base's objects come first, exactly as they are."""
     frame, base = premises.frame, premises.world
     given = as_given(draft.objects.values())
@@ -41,10 +41,10 @@ def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premise
         name: order if order.yaw is None else replace(order, yaw=order.yaw - frame.yaw)
         for name, order in with_homes(draft).items()
     }
-    Solver(orders, layout, land, origin.seed, time.monotonic() + placement.MAX_SECONDS).solve()
+    PlacementSolver(orders, layout, land, origin.seed, time.monotonic() + placement.MAX_SECONDS).solve()
     objects = [*base.objects, *given, *(_moved(item, frame, out=True) for item in layout.objects[before:])]
     refuse_shared_names(objects)
-    outlines = {name: outline_of(shapely.transform(area.floor, frame.outward)) for name, area in floors.items()}
+    outlines = {name: canonical_outline(shapely.transform(area.floor, frame.outward)) for name, area in floors.items()}
     return World(
         base.bounds,
         tuple(objects),
@@ -59,9 +59,9 @@ def furnished(draft: Draft, origin: ProgramOrigin, body: Body, premises: Premise
 
 
 @lru_cache(maxsize=8)
-def _bare_layout(premises: Premises, body: Body) -> Layout:
-    layout, frame, doors = Layout(premises.size, body), premises.frame, []
-    for door in premises.necks:
+def _bare_layout(premises: BaseMap, body: Body) -> ObjectLayout:
+    layout, frame, doors = ObjectLayout(premises.size, body), premises.frame, []
+    for door in premises.passages:
         x, y, _, yaw = frame.pose((*door.centre, 0.0, door.yaw), out=False)
         doors.append(Door(door.id, (x, y), yaw, door.width))
     layout.start([_moved(item, frame, out=False) for item in premises.world.objects], doors, [], [], rough=True)
@@ -72,9 +72,9 @@ def _raised(room: Room, objects: list[SceneObject]) -> Room:
     """A map gives no heights, so a ceiling is as high as what stands under it needs."""
     floor = shapely.Polygon(room.outline)
     tops = [item.position[2] + item.asset.size[2] for item in objects if shapely.contains_xy(floor, *item.position[:2])]
-    return replace(room, height=rounded(max([room.height, *tops])))
+    return replace(room, height=round_canonical(max([room.height, *tops])))
 
 
-def _moved(item: SceneObject, frame: Frame, *, out: bool) -> SceneObject:
+def _moved(item: SceneObject, frame: SolverFrame, *, out: bool) -> SceneObject:
     x, y, z, yaw = frame.pose((*item.position, item.yaw), out=out)
     return replace(item, position=(x, y, z), yaw=yaw)

@@ -9,15 +9,15 @@ from scipy import ndimage
 
 from simgen.errors import InputError
 from simgen.kernel import Bools, Floats
-from simgen.nav.free_space import FreeSpace, rings
+from simgen.nav.free_space import FreeSpace, boundary_rings
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.draft import Pose
-from simgen.scene.premises.basins import PILLAR, basins
+from simgen.scene.premises.basins import PILLAR, segment_rooms
 from simgen.scene.solver.areas import polygons_of
 from simgen.world.assets import Vec2
 from simgen.world.body import Body
-from simgen.world.canonical import rounded
-from simgen.world.origin import Base, ImportOrigin, Origin
+from simgen.world.canonical import round_canonical
+from simgen.world.origin import ImportedBase, ImportOrigin, Origin
 from simgen.world.world import Door, World
 
 _CELL, _MOST_CELLS = 0.1, 1_500_000
@@ -27,7 +27,7 @@ _CORRIDOR, _LENGTHS = 3.0, 2.2
 
 
 @dataclass(frozen=True)
-class Frame:
+class SolverFrame:
     """The solver's own: its axes run along the main walls, `yaw` degrees from the map's, and it starts at 0."""
 
     yaw: float
@@ -41,7 +41,12 @@ class Frame:
 
     def pose(self, pose: Pose, *, out: bool) -> Pose:
         x, y = (self.outward if out else self.inward)(np.array(pose[:2])).tolist()
-        return rounded(x), rounded(y), pose[2], rounded((pose[3] + (self.yaw if out else -self.yaw)) % 360)
+        return (
+            round_canonical(x),
+            round_canonical(y),
+            pose[2],
+            round_canonical((pose[3] + (self.yaw if out else -self.yaw)) % 360),
+        )
 
     @property
     def _axes(self) -> Floats:
@@ -50,7 +55,7 @@ class Frame:
 
 
 @dataclass(frozen=True, eq=False)
-class Premises:
+class BaseMap:
     """`rooms`, the `rest` of the floor that the body can reach, and `size` are in the solver's `frame`.
 
     Their edges are smoothed, and drawn in from a noisy map's walls. `necks` are the narrow places between
@@ -58,52 +63,52 @@ class Premises:
     """
 
     world: World
-    base: Base
-    frame: Frame
+    base: ImportedBase
+    frame: SolverFrame
     size: Vec2
     rooms: tuple[shapely.Polygon, ...]
     rest: shapely.Geometry
-    necks: tuple[Door, ...]
+    passages: tuple[Door, ...]
     doors: tuple[Door, ...] = ()
 
 
-def import_of(origin: Origin) -> ImportOrigin:
+def require_import_origin(origin: Origin) -> ImportOrigin:
     if not isinstance(origin, ImportOrigin):
         raise InputError("A base holds only worlds from `simgen import`. To change a generated one, use `simgen edit`.")
     return origin
 
 
-def premises_of(world: World, body: Body) -> Premises:
-    origin = import_of(world.origin)
-    space = FreeSpace(replace(world, body=widened(body)))
+def analyse_base_map(world: World, body: Body) -> BaseMap:
+    origin = require_import_origin(world.origin)
+    space = FreeSpace(replace(world, body=inflate_body(body)))
     starts = np.array([episode.start[:2] for episode in world.episodes]).reshape(-1, 2)
     entered = sorted(space.regions, key=lambda region: -shapely.contains_xy(region, *starts.T).sum())[:1]
     if not entered:
         raise InputError(f"{origin.file} has no room for a body {2 * body.radius:g} m wide. Give a smaller --robot.")
     noise = 1.5 * origin.cell if origin.cell and origin.cell <= 0.15 else 0.02
     floor = shapely.MultiPolygon(entered).buffer(space.radius * 1.5, quad_segs=2).intersection(space.floor)
-    frame = Frame(_main_direction(floor.simplify(2 * noise)))
+    frame = SolverFrame(_main_direction(floor.simplify(2 * noise)))
     x0, y0, x1, y1 = shapely.transform(floor, frame.inward).bounds
     if max(x1 - x0, y1 - y0) > MAX_EXTENT:
         raise InputError(f"{origin.file} is over {MAX_EXTENT:g} m across, which is too large to furnish. Crop it.")
-    frame, size = Frame(frame.yaw, (math.floor(x0) - 1.0, math.floor(y0) - 1.0)), (x1 - x0 + 3, y1 - y0 + 3)
+    frame, size = SolverFrame(frame.yaw, (math.floor(x0) - 1.0, math.floor(y0) - 1.0)), (x1 - x0 + 3, y1 - y0 + 3)
     floor = shapely.transform(floor, frame.inward)
     cell = max(_CELL, math.sqrt(size[0] * size[1] / _MOST_CELLS))
-    labels, necks = basins(_cells_in(floor, size, cell), cell)
+    labels, passages = segment_rooms(_cells_in(floor, size, cell), cell)
     smooth = _without_specks(floor).simplify(noise).buffer(-noise / 2, join_style="mitre").simplify(noise / 2)
     numbers = np.unique(labels, return_inverse=True)[1].reshape(labels.shape)
     spaces = (_outlined(numbers[box] == n, box, cell) for n, box in enumerate(ndimage.find_objects(numbers), 1))
     rooms = tuple(room for each in spaces for room in _rooms_in(each, smooth, cell))
     doors = []
-    for number, neck in enumerate((neck for neck in necks if neck.width * cell <= _WIDEST_DOOR), 1):
+    for number, neck in enumerate((neck for neck in passages if neck.width * cell <= _WIDEST_DOOR), 1):
         x, y, _, yaw = frame.pose(
             ((neck.x + 0.5) * cell, (neck.y + 0.5) * cell, 0, math.degrees(neck.across)), out=True
         )
-        doors.append(Door(f"doorway_{number}", (x, y), yaw, rounded(neck.width * cell)))
+        doors.append(Door(f"doorway_{number}", (x, y), yaw, round_canonical(neck.width * cell)))
     rest = shapely.MultiPolygon(polygons_of(smooth.difference(shapely.union_all(rooms))))
-    return Premises(
+    return BaseMap(
         world,
-        Base(origin, replace(world, episodes=()).hash, len(world.objects)),
+        ImportedBase(origin, replace(world, episodes=()).hash, len(world.objects)),
         frame,
         size,
         rooms,
@@ -112,7 +117,7 @@ def premises_of(world: World, body: Body) -> Premises:
     )
 
 
-def widened(body: Body) -> Body:
+def inflate_body(body: Body) -> Body:
     """The solver keeps ways open only if they have room to spare, so it furnishes only where those lead."""
     return replace(body, radius=min(body.radius + _SPARE, 5))
 
@@ -126,7 +131,7 @@ def _without_specks(floor: shapely.Geometry) -> shapely.Geometry:
 
 def _main_direction(floor: shapely.Geometry) -> float:
     """Long edges count most. One that is nearly an axis is that axis."""
-    edges = np.concatenate([np.diff(ring, axis=0) for ring in rings(polygons_of(floor))]) @ (1, 1j)
+    edges = np.concatenate([np.diff(ring, axis=0) for ring in boundary_rings(polygons_of(floor))]) @ (1, 1j)
     degrees = math.degrees(np.angle((np.exp(4j * np.angle(edges)) * np.minimum(np.abs(edges), 8) ** 2).sum())) / 4
     return 0.0 if abs(degrees) < 0.5 else round(degrees, 1)
 

@@ -10,10 +10,10 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats
-from simgen.nav.free_space import rings
-from simgen.scene.draft import GROUND, OUTSIDE, ObjectOrder, Outline, RegionOrder
+from simgen.nav.free_space import boundary_rings
+from simgen.scene.draft import GROUND, OUTSIDE, ObjectSpec, Outline, RegionSpec
 from simgen.world.assets import Vec2
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import SceneObject
 
 WAYS = ("road", "path")
@@ -36,7 +36,9 @@ def polygons_of(shape: shapely.Geometry) -> list[shapely.Polygon]:
 
 def rings_of(shape: shapely.Geometry) -> list[Outline]:
     """The closed edges of a shape, each with the shape on its left."""
-    return [tuple((x, y) for x, y in ring.tolist()) for ring in rings(shapely.MultiPolygon(polygons_of(shape)))]
+    return [
+        tuple((x, y) for x, y in ring.tolist()) for ring in boundary_rings(shapely.MultiPolygon(polygons_of(shape)))
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +108,13 @@ class Land:
 
     ground: Vec2
     floors: dict[str | None, Area]
-    regions: dict[str, RegionOrder]
+    regions: dict[str, RegionSpec]
     is_given: bool = False
     hazards: list[Area] = field(default_factory=list)
     _edges: dict[str, list[Outline]] = field(default_factory=dict)
     _known: dict[object, list[Area]] = field(default_factory=dict)
 
-    def areas_for(self, order: ObjectOrder) -> list[Area]:
+    def areas_for(self, order: ObjectSpec) -> list[Area]:
         """Where an object may go. Unless it is told to, nothing stands on a road, a path, a pavement or water."""
         if order.within:
             return [area for space in order.within for area in self._within(space)]
@@ -120,7 +122,7 @@ class Land:
             return [area for space in order.along for area in self._within(space)]
         return self._clear_of((*WAYS, *self._waters, *(() if order.along else ("pavement",))))
 
-    def suited(self, order: ObjectOrder, areas: list[Area]) -> list[Area]:
+    def suited(self, order: ObjectSpec, areas: list[Area]) -> list[Area]:
         return [area for area in areas if area.room in order.suits] or areas
 
     @cached_property
@@ -156,7 +158,7 @@ class Land:
             return list(self.regions[space].edges)
         return [face for area in areas for face in (area.whole or area if space not in self.regions else area).faces]
 
-    def _kerbs(self, way: RegionOrder) -> list[Outline]:
+    def _kerbs(self, way: RegionSpec) -> list[Outline]:
         """The edges of a way, less what is off the ground or where other ways cross it."""
         if way.id not in self._edges:
             ways = [other.shape for other in self.regions.values() if other.kind in WAYS and other is not way]
@@ -205,7 +207,7 @@ def survey(
     ground: Vec2,
     rooms: dict[str, Outline],
     ceilings: dict[str, float],
-    regions: dict[str, RegionOrder],
+    regions: dict[str, RegionSpec],
     walls: list[SceneObject],
     hazards: shapely.Geometry,
 ) -> Land:
@@ -213,7 +215,7 @@ def survey(
     outside = shapely.box(0, 0, *ground).difference(shapely.union_all(list(floors.values())))
     if outside.area > 1e-6:
         floors[None] = outside
-    shapes = [shapely.polygons(rectangle(wall).round(6)) for wall in walls]
+    shapes = [shapely.polygons(bounding_rectangle(wall).round(6)) for wall in walls]
     high = [shape for shape, wall in zip(shapes, walls, strict=True) if wall.asset.size[2] >= _LEAST_HANGING_HEIGHT]
     solid, backing = shapely.union_all(shapes), shapely.union_all(high).buffer(1e-3, join_style="mitre")
     lowest = min((wall.asset.size[2] for wall in walls if wall.asset.size[2] >= _LEAST_HANGING_HEIGHT), default=0.0)

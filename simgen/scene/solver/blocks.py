@@ -23,7 +23,7 @@ _OVERHEAD = 1.75
 
 
 @dataclass(frozen=True)
-class Bulk:
+class BoundingBoxes:
     """An asset as blocks in its own frame: one for each of its `parts`, or a few for the `whole`.
 
     The first of the whole is its base, and any others are overhead, as the crown of a tree is.
@@ -48,7 +48,7 @@ def _block(*extent: float, kind: int = SOLID) -> list[float]:
 
 
 @lru_cache(maxsize=2048)
-def bulk_of(asset: Asset) -> Bulk:
+def bounding_boxes(asset: Asset) -> BoundingBoxes:
     extents: list[tuple[float, ...]] = [(*part.extent[0], *part.extent[1]) for part in asset.parts]
     overhead = _OVERHEAD if min(extent[2] for extent in extents) < _OVERHEAD else math.inf
     base: list[tuple[float, ...]] = []
@@ -61,16 +61,16 @@ def bulk_of(asset: Asset) -> Bulk:
     widest = max(asset.parts, key=lambda part: part.size[0] * part.size[1] * (part.bottom < overhead))
     is_round = widest.shape in ("cylinder", "cone", "sphere") and abs(depth - width) < 0.1 * depth
     parts = np.array([_block(*extent) for extent in extents])
-    return Bulk(np.array(whole), parts, depth + x, depth - x, 2 * (width + abs(y)), is_round)
+    return BoundingBoxes(np.array(whole), parts, depth + x, depth - x, 2 * (width + abs(y)), is_round)
 
 
-def zone(x: float, depth: float, width: float, bottom: float, top: float) -> Floats:
+def clearance_box(x: float, depth: float, width: float, bottom: float, top: float) -> Floats:
     """One block of space to keep clear, `x` ahead of an origin."""
     return np.array([[x, 0.0, depth / 2, width / 2, 1.0, 0.0, bottom, top, ZONE, NOBODY]])
 
 
 @kernel
-def posed(blocks: Floats, x: float, y: float, z: float, yaw: float) -> Floats:
+def transform_boxes(blocks: Floats, x: float, y: float, z: float, yaw: float) -> Floats:
     """Blocks that are square to an object's frame, in the world's."""
     cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
     moved = blocks.copy()

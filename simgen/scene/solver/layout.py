@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats, Ints
-from simgen.scene.draft import ObjectOrder, Pose
+from simgen.scene.draft import ObjectSpec, Pose
 from simgen.scene.plan.walls import DOOR_HEIGHT
 from simgen.scene.solver.areas import Area, rings_of
 from simgen.scene.solver.blocks import (
@@ -23,16 +23,16 @@ from simgen.scene.solver.blocks import (
     SOLID,
     WALL,
     ZONE,
-    bulk_of,
+    bounding_boxes,
+    clearance_box,
     encloses,
     owners_hit,
-    posed,
-    zone,
+    transform_boxes,
 )
-from simgen.scene.solver.walkway import Walkway
+from simgen.scene.solver.walkway import ReachabilityGrid
 from simgen.world.assets import Vec2
 from simgen.world.body import Body
-from simgen.world.canonical import rounded
+from simgen.world.canonical import round_canonical
 from simgen.world.world import Door, SceneObject, Window
 
 GAP = 0.02
@@ -48,28 +48,30 @@ _KNEE, _EYE = 0.5, 0.85
 _LONGEST_BANK = 2.0
 
 
-def as_object(order: ObjectOrder, pose: Pose) -> SceneObject:
+def as_object(order: ObjectSpec, pose: Pose) -> SceneObject:
     x, y, z, yaw = pose
-    position = (rounded(x), rounded(y), rounded(z))
-    return SceneObject(order.id, order.category, order.asset, position, rounded(yaw) % 360, order.fixed, order.line)
+    position = (round_canonical(x), round_canonical(y), round_canonical(z))
+    return SceneObject(
+        order.id, order.category, order.asset, position, round_canonical(yaw) % 360, order.fixed, order.line
+    )
 
 
-def as_given(orders: Iterable[ObjectOrder]) -> list[SceneObject]:
+def as_given(orders: Iterable[ObjectSpec]) -> list[SceneObject]:
     """The objects of those orders that say exactly where they are."""
     return [order.kept or as_object(order, (*order.at, order.yaw or 0.0)) for order in orders if order.at]
 
 
 def parts_of(item: SceneObject) -> Floats:
-    return posed(bulk_of(item.asset).parts, *item.position, float(item.yaw))
+    return transform_boxes(bounding_boxes(item.asset).parts, *item.position, float(item.yaw))
 
 
 def approach_of(door: Door) -> Floats:
-    return zone(0, door.width, 2 * max(_DOOR_APPROACH, min(2.0, 0.8 * door.width)), 0, DOOR_HEIGHT)
+    return clearance_box(0, door.width, 2 * max(_DOOR_APPROACH, min(2.0, 0.8 * door.width)), 0, DOOR_HEIGHT)
 
 
-def _front(order: ObjectOrder, pose: Pose) -> Floats:
-    bulk, depth = bulk_of(order.asset), order.item.clearance
-    return posed(zone(bulk.front + depth / 2, depth, 0.8 * bulk.width, 0, _KNEE), *pose)
+def _front(order: ObjectSpec, pose: Pose) -> Floats:
+    bulk, depth = bounding_boxes(order.asset), order.item.clearance
+    return transform_boxes(clearance_box(bulk.front + depth / 2, depth, 0.8 * bulk.width, 0, _KNEE), *pose)
 
 
 class Refusal(NamedTuple):
@@ -108,7 +110,7 @@ class _Step:
     cells: Ints
 
 
-class Layout:
+class ObjectLayout:
     """Objects are added one at a time, and the solver backtracks by taking the latest ones away.
 
     Stops are the places that the body must still be able to get to: doors, the ends of episodes, and fronts.
@@ -116,18 +118,18 @@ class Layout:
 
     def __init__(self, ground: Vec2, body: Body) -> None:
         self.objects: list[SceneObject] = []
-        self.orders: dict[str, ObjectOrder] = {}
+        self.orders: dict[str, ObjectSpec] = {}
         """The order from which each object that `add` took was last made."""
         self._numbers: dict[str | None, int] = {}
         self._steps: list[_Step] = []
         self._zone_names: dict[int, str] = {}
         self._windows: list[int] = []
         self._blocks, self._stops = _Rows(), _Rows()
-        self._walkway = Walkway(ground, body)
+        self._walkway = ReachabilityGrid(ground, body)
         corners = np.array([(0, 0), (ground[0], 0), ground, (0, ground[1])], dtype=np.float64)
         self._rim = np.hstack([corners, np.roll(corners, -1, axis=0)])
 
-    def copy(self) -> "Layout":
+    def copy(self) -> "ObjectLayout":
         """It shares only what never changes."""
         twin = copy.copy(self)
         for name in ("objects", "orders", "_numbers", "_steps", "_zone_names", "_windows"):
@@ -143,21 +145,28 @@ class Layout:
         `rough` walls may jut into the floors, so objects are tested against them too.
         """
         for item in given:
-            blocks = posed(bulk_of(item.asset).whole, *item.position, float(item.yaw))
+            blocks = transform_boxes(bounding_boxes(item.asset).whole, *item.position, float(item.yaw))
             if item.is_wall:
                 blocks[:, KIND] = WALL | SOLID * rough
             self._walkway.block(parts_of(item))
             self._record(item, None, blocks, None, np.empty(0, dtype=np.int64))
         for door in doors:
-            self._reserve(posed(approach_of(door), *door.centre, 0.0, float(door.yaw)), f"the way through {door.id}")
+            self._reserve(
+                transform_boxes(approach_of(door), *door.centre, 0.0, float(door.yaw)), f"the way through {door.id}"
+            )
         for window in windows:
-            light = zone(0, window.width, 2 * _WINDOW_APPROACH, min(window.sill + _OVER_SILL, 1.5), window.top)
-            self._windows.append(self._reserve(posed(light, *window.centre, 0.0, float(window.yaw)), window.id))
+            light = clearance_box(0, window.width, 2 * _WINDOW_APPROACH, min(window.sill + _OVER_SILL, 1.5), window.top)
+            self._windows.append(
+                self._reserve(transform_boxes(light, *window.centre, 0.0, float(window.yaw)), window.id)
+            )
         for x, y in ends:
             side = 2 * self._walkway.reach
-            self._reserve(posed(zone(0, side, side, 0, DOOR_HEIGHT), x, y, 0.0, 0.0), "an episode's start or goal")
+            self._reserve(
+                transform_boxes(clearance_box(0, side, side, 0, DOOR_HEIGHT), x, y, 0.0, 0.0),
+                "an episode's start or goal",
+            )
         for x, y in (*(door.centre for door in doors), *ends):
-            if self._walkway.reaches(stop := posed(zone(0, 0, 0, 0, 0), x, y, 0.0, 0.0)):
+            if self._walkway.reaches(stop := transform_boxes(clearance_box(0, 0, 0, 0, 0), x, y, 0.0, 0.0)):
                 self._stops.add(stop, NOBODY)
 
     def _reserve(self, space: Floats, name: str) -> int:
@@ -172,9 +181,11 @@ class Layout:
         for ring in rings_of(shapely.segmentize(hazards, _LONGEST_BANK)):
             for (ax, ay), (bx, by) in itertools.pairwise(ring):
                 length, yaw = math.hypot(bx - ax, by - ay), math.degrees(math.atan2(by - ay, bx - ax))
-                self._walkway.block(posed(zone(length / 2, length, 0, 0, math.inf), ax, ay, 0.0, yaw))
+                self._walkway.block(
+                    transform_boxes(clearance_box(length / 2, length, 0, 0, math.inf), ax, ay, 0.0, yaw)
+                )
 
-    def keep_front_clear(self, order: ObjectOrder) -> None:
+    def keep_front_clear(self, order: ObjectSpec) -> None:
         """Give an object that was there at the start the floor before it, as if it had been added."""
         if order.kept is not None and order.item.clearance and order.kept.position[2] == 0:
             front, owner = _front(order, (*order.kept.position, float(order.kept.yaw))), self._numbers[order.id]
@@ -195,10 +206,10 @@ class Layout:
             self._blocks.count, self._stops.count = step.blocks, step.stops
             self._walkway.free(step.cells)
 
-    def add(self, order: ObjectOrder, pose: Pose, area: Area, may_shade: bool = False) -> Refusal | None:
+    def add(self, order: ObjectSpec, pose: Pose, area: Area, may_shade: bool = False) -> Refusal | None:
         """Add an object, or else say what rules that place out. One that `may_shade` ignores windows."""
-        bulk, floor = bulk_of(order.asset), area.whole or area
-        blocks, anchor = posed(bulk.whole, *pose), self._numbers.get(order.anchor, NOBODY - 1)
+        bulk, floor = bounding_boxes(order.asset), area.whole or area
+        blocks, anchor = transform_boxes(bulk.whole, *pose), self._numbers.get(order.anchor, NOBODY - 1)
         if not encloses(area.edges, blocks[0]) or not self._fits_overhead(blocks[1:]):
             if area.whole is None and area.room is not None:
                 return Refusal("it would not fit between the walls", f"the walls of {area.room}")
@@ -214,7 +225,11 @@ class Layout:
                 return Refusal("it would take space that must stay clear", name)
         zones, stop = [], None
         if order.relation == "around" and order.distance is None:
-            zones.append(posed(zone(-bulk.back - _PUSH_BACK / 2, _PUSH_BACK, 0.8 * bulk.width, 0, _KNEE), *pose))
+            zones.append(
+                transform_boxes(
+                    clearance_box(-bulk.back - _PUSH_BACK / 2, _PUSH_BACK, 0.8 * bulk.width, 0, _KNEE), *pose
+                )
+            )
             if obstacle := self._obstacle_in(zones[-1], floor, anchor):
                 return Refusal("there would be no room to pull it out", obstacle)
         elif order.item.clearance and pose[2] == 0 and area.drivable:
@@ -247,13 +262,15 @@ class Layout:
             and not len(owners_hit(self._blocks.rows, blocks, WALL, 0.0))
         )
 
-    def _collision(self, order: ObjectOrder, pose: Pose, blocks: Floats, anchor: int) -> SceneObject | None:
+    def _collision(self, order: ObjectSpec, pose: Pose, blocks: Floats, anchor: int) -> SceneObject | None:
         """Objects keep out of each other's blocks, unless one is tucked under or stood on the other."""
         for owner in owners_hit(self._blocks.rows, blocks, SOLID | LEAVES, GAP - 1e-3).tolist():
             other: SceneObject = self.objects[owner]
             if order.relation != "on" and not (order.relation == "around" and owner == anchor):
                 return other
-            if len(owners_hit(parts_of(other), posed(bulk_of(order.asset).parts, *pose), SOLID, GAP / 2)):
+            if len(
+                owners_hit(parts_of(other), transform_boxes(bounding_boxes(order.asset).parts, *pose), SOLID, GAP / 2)
+            ):
                 return other
         return None
 
@@ -266,8 +283,10 @@ class Layout:
             return None
         return f"the walls of {floor.room}" if floor.room else "the edge of the open ground"
 
-    def _view(self, order: ObjectOrder, pose: Pose, anchor: SceneObject) -> Floats:
+    def _view(self, order: ObjectSpec, pose: Pose, anchor: SceneObject) -> Floats:
         """The line of sight from an object by a wall to the one that it faces."""
-        front = bulk_of(order.asset).front
-        length = max(0.01, math.dist(pose[:2], anchor.position[:2]) - front - bulk_of(anchor.asset).front)
-        return posed(zone(front + length / 2, length, 0.6 * bulk_of(order.asset).width, _EYE, DOOR_HEIGHT), *pose)
+        front = bounding_boxes(order.asset).front
+        length = max(0.01, math.dist(pose[:2], anchor.position[:2]) - front - bounding_boxes(anchor.asset).front)
+        return transform_boxes(
+            clearance_box(front + length / 2, length, 0.6 * bounding_boxes(order.asset).width, _EYE, DOOR_HEIGHT), *pose
+        )

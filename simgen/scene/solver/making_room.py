@@ -7,16 +7,16 @@ from typing import Any
 
 import shapely
 
-from simgen.scene.draft import ObjectOrder
+from simgen.scene.draft import ObjectSpec
 from simgen.scene.plan.building import Building
-from simgen.scene.solver.blocks import SOLID, owners_hit, posed
+from simgen.scene.solver.blocks import SOLID, owners_hit, transform_boxes
 from simgen.scene.solver.layout import approach_of, parts_of
 from simgen.scene.solver.nudging import offset_of, pose_of
 from simgen.world.findings import Finding
-from simgen.world.shapes import rectangle
+from simgen.world.shapes import bounding_rectangle
 from simgen.world.world import SceneObject
 
-Orders = dict[str, ObjectOrder]
+Orders = dict[str, ObjectSpec]
 
 _FARTHER = (0.1, 2.5)
 _ONE_BY_ONE = 10
@@ -65,17 +65,20 @@ def clear_the_building(objects: Orders, before: Building, after: Building) -> No
     """Let go of what stands before a new door, or where a new room is."""
     if before is after:
         return
-    ways = [posed(approach_of(door), *door.centre, 0.0, float(door.yaw)) for door in after.doors[len(before.doors) :]]
+    ways = [
+        transform_boxes(approach_of(door), *door.centre, 0.0, float(door.yaw))
+        for door in after.doors[len(before.doors) :]
+    ]
     floors = shapely.union_all([shapely.Polygon(o) for name, o in after.rooms.items() if name not in before.rooms])
     for name in list(objects):
         if (item := objects[name].kept) is None:
             continue
         blocks = any(len(owners_hit(parts_of(item), way, SOLID, -1e-3)) for way in ways)
-        if blocks or (objects[name].room is None and floors.intersects(shapely.polygons(rectangle(item)))):
+        if blocks or (objects[name].room is None and floors.intersects(shapely.polygons(bounding_rectangle(item)))):
             let_go(objects, name, displaced=True)
 
 
-def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
+def ways_to_make_room(objects: Orders, stuck: ObjectSpec) -> Iterator[Orders]:
     """The orders with ever more let go: nothing, the seats at its table, each neighbour, several, and its table."""
     yield objects
     if (eased := _eased(stuck)) is not None:
@@ -118,7 +121,7 @@ def ways_to_make_room(objects: Orders, stuck: ObjectOrder) -> Iterator[Orders]:
         yield loosened
 
 
-def _eased(order: ObjectOrder) -> dict[str, Any] | None:
+def _eased(order: ObjectSpec) -> dict[str, Any] | None:
     """What the program left to the solver, and can give way."""
     if order.against == "corner" and order.by_habit:
         return {"against": "wall"}

@@ -5,10 +5,10 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 
-from simgen.scene.draft import ObjectOrder, Pose
+from simgen.scene.draft import ObjectSpec, Pose
 from simgen.scene.solver import relations
 from simgen.scene.solver.areas import Area
-from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.blocks import bounding_boxes
 from simgen.world.world import SceneObject
 
 _STEPS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 1.8, 2.2, 2.6, 3.0)
@@ -35,7 +35,7 @@ def at_offset(anchor: SceneObject, offset: Pose) -> Pose:
     return relations.relative(anchor, x, y, yaw, anchor.position[2] + z)
 
 
-def near_home(order: ObjectOrder, home: Pose) -> Iterator[Pose]:
+def near_home(order: ObjectSpec, home: Pose) -> Iterator[Pose]:
     """At home, and then ever further from it. What hangs on a wall only slides along that."""
     yield home
     moves = []
@@ -48,9 +48,9 @@ def near_home(order: ObjectOrder, home: Pose) -> Iterator[Pose]:
         yield home[0] + step * math.cos(angle), home[1] + step * math.sin(angle), home[2], home[3]
 
 
-def between_others(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
+def between_others(order: ObjectSpec, anchor: SceneObject) -> Iterator[Pose]:
     """Every seat round an object: the middle of each side, and then ever further along them."""
-    own, other = bulk_of(order.asset), bulk_of(anchor.asset)
+    own, other = bounding_boxes(order.asset), bounding_boxes(anchor.asset)
     gaps = relations.seat_gaps(order)
     depth = other.front + other.back
     sides = [(0.0, other.front, other.width), (180.0, other.back, other.width)]
@@ -65,7 +65,7 @@ def between_others(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
         yield from relations.seat_poses(anchor, direction, reach + own.front, aside, gaps)
 
 
-def last_resorts(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
+def last_resorts(order: ObjectSpec, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
     """More poses by an anchor that cannot be moved to suit its company."""
     if order.relation == "around":
         yield from between_others(order, anchor)

@@ -9,13 +9,13 @@ from dataclasses import replace
 import shapely
 import shapely.affinity
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pattern, Pose, SceneError
+from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, PatternSpec, Pose, SceneError
 from simgen.scene.solver import poses
 from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.blocks import bulk_of, encloses, posed
+from simgen.scene.solver.blocks import bounding_boxes, encloses, transform_boxes
 from simgen.scene.solver.layout import GAP
 
-Put = Callable[[ObjectOrder, Iterable[tuple[Area, Pose]]], bool]
+Put = Callable[[ObjectSpec, Iterable[tuple[Area, Pose]]], bool]
 """Places an object, with all that is related to it, at the first of some poses that will do."""
 
 _SCATTER_TRIES = 120
@@ -26,7 +26,9 @@ _MOST_GIVEN = MAX_OBJECTS // 2
 class Copier:
     """Lays out one pattern. Copy n of `desk_1` is `desk_1.n`."""
 
-    def __init__(self, members: list[ObjectOrder], pattern: Pattern, land: Land, put: Put, rng: random.Random) -> None:
+    def __init__(
+        self, members: list[ObjectSpec], pattern: PatternSpec, land: Land, put: Put, rng: random.Random
+    ) -> None:
         self.placed, self.needed = 0, pattern.least
         self._members, self._pattern, self._land, self._put, self._rng = members, pattern, land, put, rng
         self._known = {member.id: land.areas_for(member) for member in members}
@@ -42,7 +44,7 @@ class Copier:
     def _areas(self) -> list[Area]:
         return self._known[str(self._next.template)]
 
-    def _copy(self) -> ObjectOrder:
+    def _copy(self) -> ObjectSpec:
         member = self._rng.choice(self._members)
         return replace(member, id=f"{member.id}.{self.placed + 1}", template=member.id)
 
@@ -66,7 +68,7 @@ class Copier:
         clumps = [(area, area.point(rng)) for area in rng.choices(areas, sizes, k=pattern.clumps)]
         spread = 0.2 * math.sqrt(sum(sizes) / max(1, pattern.clumps))
 
-        def options(order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
+        def options(order: ObjectSpec) -> Iterator[tuple[Area, Pose]]:
             if not clumps:
                 yield from poses.in_spaces(order, areas, self._land, rng, _SCATTER_TRIES)
                 return
@@ -105,13 +107,13 @@ class Copier:
                 if self.placed == pattern.most:
                     return
                 if self._rng.random() >= pattern.gaps:
-                    fits = encloses(inner.edges, posed(bulk_of(self._next.asset).whole, *pose)[0])
+                    fits = encloses(inner.edges, transform_boxes(bounding_boxes(self._next.asset).whole, *pose)[0])
                     self._try([(area, pose)] if fits else [])
 
     def _slots(self, area: Area) -> Iterator[Pose]:
         """Row by row, with their backs in line. Rows mostly run the long way, and share out the space left over."""
         pattern, (x0, y0, x1, y1) = self._pattern, area.floor.bounds
-        bulks = [bulk_of(member.asset) for member in self._members]
+        bulks = [bounding_boxes(member.asset) for member in self._members]
         depth, width = max(b.front + b.back for b in bulks) + GAP, max(b.width for b in bulks) + GAP
         row, pitch = depth * (2 if pattern.double else 1), max(width, pattern.spacing)
         yaw = self._members[0].yaw
@@ -127,6 +129,6 @@ class Copier:
         cos, sin = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
         for index, side, column in itertools.product(range(rows), (1, -1) if pattern.double else (1,), columns):
             backs = start + index * (row + aisle) + row - depth
-            u = backs + side * (bulk_of(self._next.asset).back + GAP / 2)
+            u = backs + side * (bounding_boxes(self._next.asset).back + GAP / 2)
             v = (v0 + v1 - columns[-1]) / 2 + column
             yield u * cos - v * sin, u * sin + v * cos, 0.0, float(yaw + (180 if side < 0 else 0))

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectOrder, Pose, SceneError, UnsolvedError
+from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, Pose, SceneError, UnsolvedError
 from simgen.scene.solver import nudging, poses, relations
 from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.layout import Layout, Refusal
+from simgen.scene.solver.layout import ObjectLayout, Refusal
 from simgen.scene.solver.patterns import Copier
-from simgen.seeds import stream
+from simgen.seeds import random_stream
 
 MAX_SECONDS = 60.0
 MAX_CHAIN = 100
@@ -35,24 +35,26 @@ _BY_RELATION = {
 class NoPlaceError(UnsolvedError):
     """An object found no place in `room`. Another floor plan may have one."""
 
-    def __init__(self, message: str, order: ObjectOrder) -> None:
+    def __init__(self, message: str, order: ObjectSpec) -> None:
         super().__init__(message, order.line, (order.id,))
         self.order, self.room = order, order.room
 
 
-class Solver:
+class PlacementSolver:
     """Places objects space by space, in the program's order. Each draws from its own random stream."""
 
-    def __init__(self, orders: dict[str, ObjectOrder], layout: Layout, land: Land, seed: int, deadline: float) -> None:
+    def __init__(
+        self, orders: dict[str, ObjectSpec], layout: ObjectLayout, land: Land, seed: int, deadline: float
+    ) -> None:
         self._orders, self._layout, self._land, self._seed, self._deadline = orders, layout, land, seed, deadline
-        self._related: dict[str | None, list[ObjectOrder]] = defaultdict(list)
-        self._roots: dict[tuple[str, ...], list[ObjectOrder]] = defaultdict(list)
+        self._related: dict[str | None, list[ObjectSpec]] = defaultdict(list)
+        self._roots: dict[tuple[str, ...], list[ObjectSpec]] = defaultdict(list)
         self._refusals: dict[str, Counter[Refusal]] = defaultdict(Counter)
         self._stuck: Counter[str] = Counter()
         self._shortfall: dict[str, str] = {}
         self._anchor_rooms: dict[str, str | None] = {}
         self._attempt, self._given = 0, len(layout.objects) * land.is_given
-        self._postponed: list[ObjectOrder] = []
+        self._postponed: list[ObjectSpec] = []
         chain: Counter[str | None] = Counter()
         for order in orders.values():
             self._related[order.anchor].append(order)
@@ -67,7 +69,7 @@ class Solver:
         for space in sorted(self._roots, key=lambda space: not space):
             self._furnish(self._roots[space])
 
-    def _furnish(self, roots: list[ObjectOrder]) -> None:
+    def _furnish(self, roots: list[ObjectSpec]) -> None:
         """When an object finds no place, its space starts afresh with that object first.
 
         After a few such starts, objects that are optional wait until all the others have a place.
@@ -83,7 +85,7 @@ class Solver:
             roots = [stuck, *(other for other in roots if other is not stuck)]
         raise self._unsolved(self._orders[self._stuck.most_common(1)[0][0]])
 
-    def _place_all(self, orders: list[ObjectOrder], nested: bool) -> ObjectOrder | None:
+    def _place_all(self, orders: list[ObjectSpec], nested: bool) -> ObjectSpec | None:
         """The first that is needed and finds no place, if any. A range is given up after a few misses."""
         misses: Counter[tuple[object, ...]] = Counter()
         for order in orders:
@@ -99,14 +101,14 @@ class Solver:
                 misses[alike] += not self._place(order, patience)
         return None
 
-    def _place(self, order: ObjectOrder, patience: int) -> bool:
+    def _place(self, order: ObjectSpec, patience: int) -> bool:
         if order.displaced and order.home and any(other.offset is None for other in self._related[order.id]):
             # It moves for the sake of new company, in steps so small that the first few are no help.
             patience = _NUDGES
         if order.pattern is None:
             return self._put(order, self._poses(order), patience)
         members = [self._orders[name] for name in order.pattern.members]
-        rng, before = stream(self._seed, order.id, "pattern", self._attempt), len(self._layout.objects)
+        rng, before = random_stream(self._seed, order.id, "pattern", self._attempt), len(self._layout.objects)
         copier = Copier(members, order.pattern, self._land, lambda copy, at: self._put(copy, at, _GROUP_POSES), rng)
         if copier.run():
             return True
@@ -115,7 +117,7 @@ class Solver:
         self._stuck[order.id] += 1
         return False
 
-    def _put(self, order: ObjectOrder, options: Iterable[tuple[Area, Pose]], patience: int) -> bool:
+    def _put(self, order: ObjectSpec, options: Iterable[tuple[Area, Pose]], patience: int) -> bool:
         """Add an object and all that are related to it, or nothing."""
         layout, name, fitted = self._layout, order.template or order.id, 0
         if time.monotonic() > self._deadline:
@@ -141,8 +143,8 @@ class Solver:
             self._stuck[name] += 1
         return False
 
-    def _poses(self, order: ObjectOrder) -> Iterator[tuple[Area, Pose]]:
-        rng = stream(self._seed, order.id, "pose", self._attempt)
+    def _poses(self, order: ObjectSpec) -> Iterator[tuple[Area, Pose]]:
+        rng = random_stream(self._seed, order.id, "pose", self._attempt)
         if order.home is not None:
             floor = self._land.floors.get(order.room) or self._land.area_at(*order.home[:2])
             yield from ((floor, pose) for pose in nudging.near_home(order, order.home))
@@ -188,11 +190,11 @@ class Solver:
             options = itertools.chain(options, nudging.last_resorts(order, anchor, area, rng))
         yield from (((area.whole or area) if order.relation == "on" else area, pose) for pose in options)
 
-    def _has_an_audience(self, order: ObjectOrder) -> bool:
+    def _has_an_audience(self, order: ObjectSpec) -> bool:
         others = self._related[self._orders[order.template or order.id].anchor]
         return sum(other.relation == "facing" and other.category == order.category for other in others) > 2
 
-    def _rooms_open_to(self, order: ObjectOrder) -> tuple[str, ...]:
+    def _rooms_open_to(self, order: ObjectSpec) -> tuple[str, ...]:
         """The rooms in which an object was tried, if it was tried only indoors and in no region."""
         if room := order.room or self._anchor_rooms.get(order.id):
             return (room,)
@@ -202,7 +204,7 @@ class Solver:
             return ()
         return tuple(dict.fromkeys(str(area.room) for area in areas))
 
-    def _unsolved(self, order: ObjectOrder) -> NoPlaceError:
+    def _unsolved(self, order: ObjectSpec) -> NoPlaceError:
         spaces = order.along or order.within
         rooms = self._rooms_open_to(order)
         named = spaces or rooms

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import shapely
 
-from simgen.scene.draft import GROUND, OUTSIDE, ObjectOrder, Outline, Pose
+from simgen.scene.draft import GROUND, OUTSIDE, ObjectSpec, Outline, Pose
 from simgen.scene.solver.areas import Area, Face, Land
-from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.blocks import bounding_boxes
 from simgen.scene.solver.layout import GAP
 from simgen.world.assets import Vec2
 
@@ -21,17 +21,17 @@ _JUNCTION = 5.0
 """No vehicle stands this near to the end of a kerb."""
 
 
-def yaw_in(order: ObjectOrder, area: Area, rng: random.Random) -> float:
+def yaw_in(order: ObjectSpec, area: Area, rng: random.Random) -> float:
     """Square to the walls in a room, and at any angle outside."""
     yaw = rng.randrange(0, 360, 90 if area.room else 1)
     return float(yaw if order.yaw is None else order.yaw)
 
 
-def anywhere(order: ObjectOrder, area: Area, rng: random.Random) -> Pose:
+def anywhere(order: ObjectSpec, area: Area, rng: random.Random) -> Pose:
     return *area.point(rng), 0.0, yaw_in(order, area, rng)
 
 
-def in_the_middle(order: ObjectOrder, area: Area, rng: random.Random) -> Iterator[Pose]:
+def in_the_middle(order: ObjectSpec, area: Area, rng: random.Random) -> Iterator[Pose]:
     """At the middle and then ever further from it, with its long side the way that the space is longest."""
     if set(order.within) <= {OUTSIDE, GROUND}:
         # Paths and roads cut the ground up, but do not move its middle.
@@ -48,10 +48,10 @@ def in_the_middle(order: ObjectOrder, area: Area, rng: random.Random) -> Iterato
         yield x, y, 0.0, float(yaw if order.yaw is None else order.yaw)
 
 
-def against(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
+def against(order: ObjectSpec, area: Area, rng: random.Random) -> Pose | None:
     """With its back to a wall, or to the edge of its space. For a corner, at one end of the wall."""
     hung = order.item.mount is not None
-    half = bulk_of(order.asset).width / 2 + (0.15 if hung else GAP)
+    half = bounding_boxes(order.asset).width / 2 + (0.15 if hung else GAP)
     faces, sums = area.faces_from(2 * half, hung)
     if not faces:
         return None
@@ -62,7 +62,7 @@ def against(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
     return on_face(order, face, rng.choice(ends) if in_corner else rng.uniform(*ends))
 
 
-def clear_of_the_edge(order: ObjectOrder, area: Area, rng: random.Random) -> Pose | None:
+def clear_of_the_edge(order: ObjectSpec, area: Area, rng: random.Random) -> Pose | None:
     """Like `against`, but so far in that a crown or a lamp's arm does not reach over the edge."""
     depth, width, _ = order.asset.size
     half, faces = width / 2 + _OVERHANG, (area.whole or area).faces
@@ -70,14 +70,14 @@ def clear_of_the_edge(order: ObjectOrder, area: Area, rng: random.Random) -> Pos
         return None
     face = rng.choice(faces)
     ends = (half, math.dist(*face) - half)
-    gap = max(0.0, depth / 2 - bulk_of(order.asset).back) + _OVERHANG
+    gap = max(0.0, depth / 2 - bounding_boxes(order.asset).back) + _OVERHANG
     return on_face(order, face, rng.choice(ends) if order.against == "corner" else rng.uniform(*ends), gap)
 
 
-def on_face(order: ObjectOrder, face: Face, along: float, gap: float = GAP) -> Pose:
+def on_face(order: ObjectSpec, face: Face, along: float, gap: float = GAP) -> Pose:
     (ax, ay), (bx, by) = face
     angle = math.atan2(by - ay, bx - ax)
-    out = bulk_of(order.asset).back + (gap if order.item.mount is None else _HANGING_GAP)
+    out = bounding_boxes(order.asset).back + (gap if order.item.mount is None else _HANGING_GAP)
     cos, sin = math.cos(angle), math.sin(angle)
     x, y = ax + cos * along - sin * out, ay + sin * along + cos * out
     return x, y, order.item.mount or 0.0, math.degrees(angle) + 90
@@ -95,18 +95,18 @@ class Verge:
         self._marks = [0.0, *itertools.accumulate(itertools.starmap(math.dist, itertools.pairwise(points)))]
         self.length = self._marks[-1]
 
-    def room_for(self, order: ObjectOrder) -> float:
+    def room_for(self, order: ObjectSpec) -> float:
         """The length of line that an object takes."""
-        bulk = bulk_of(order.asset)
+        bulk = bounding_boxes(order.asset)
         return 2 * max(bulk.front, bulk.back) if self._parks(order) else bulk.width
 
-    def ends(self, order: ObjectOrder) -> Vec2:
+    def ends(self, order: ObjectSpec) -> Vec2:
         """The first and the last distance along it at which an object's middle can be."""
         clear = self.room_for(order) / 2 + (_JUNCTION if self._parks(order) else _KERB if self._of_way else GAP)
         return clear, self.length - clear
 
-    def pose(self, order: ObjectOrder, along: float, rng: random.Random) -> Pose:
-        bulk, half = bulk_of(order.asset), self.room_for(order) / 2
+    def pose(self, order: ObjectSpec, along: float, rng: random.Random) -> Pose:
+        bulk, half = bounding_boxes(order.asset), self.room_for(order) / 2
         face = self._point(along - half), self._point(along + half)
         usual = _KERB if self._of_way or len(self._points) > 2 else GAP
         if self._of_hazard:
@@ -125,7 +125,7 @@ class Verge:
         """Whether its first or last end is a corner, and not where a way leaves the ground."""
         return not self._of_way or all(0.1 < v < side - 0.1 for v, side in zip(self._points[-end], ground, strict=True))
 
-    def _parks(self, order: ObjectOrder) -> bool:
+    def _parks(self, order: ObjectSpec) -> bool:
         return self._of_road and order.item.vehicle
 
     def _point(self, along: float) -> Vec2:
@@ -135,7 +135,7 @@ class Verge:
         return ax + (bx - ax) * share, ay + (by - ay) * share
 
 
-def verges(order: ObjectOrder, land: Land) -> list[Verge]:
+def verges(order: ObjectSpec, land: Land) -> list[Verge]:
     hung = order.item.mount is not None
     found = [
         Verge(line, land.is_way(space) and not hung, land.is_road(space), land.is_hazard(space))
@@ -145,7 +145,7 @@ def verges(order: ObjectOrder, land: Land) -> list[Verge]:
     return [verge for verge in found if verge.ends(order)[0] <= verge.ends(order)[1]]
 
 
-def along(order: ObjectOrder, lines: list[Verge], ground: Vec2, rng: random.Random) -> Pose:
+def along(order: ObjectSpec, lines: list[Verge], ground: Vec2, rng: random.Random) -> Pose:
     if order.against != "corner":
         verge = rng.choices(lines, [line.length for line in lines])[0]
         return verge.pose(order, rng.uniform(*verge.ends(order)), rng)
@@ -155,7 +155,7 @@ def along(order: ObjectOrder, lines: list[Verge], ground: Vec2, rng: random.Rand
 
 
 def in_spaces(
-    order: ObjectOrder, areas: list[Area], land: Land, rng: random.Random, tries: int
+    order: ObjectSpec, areas: list[Area], land: Land, rng: random.Random, tries: int
 ) -> Iterator[tuple[Area, Pose]]:
     """Some poses in any of the areas, of the sort that the order asks for."""
     sizes = [area.size for area in areas]
@@ -172,7 +172,7 @@ def in_spaces(
             area = rng.choices(areas, sizes)[0]
             if pose := (against if order.against else anywhere)(order, area, rng):
                 yield area, pose
-        overhangs = order.against and not order.optional and len(bulk_of(order.asset).whole) > 1
+        overhangs = order.against and not order.optional and len(bounding_boxes(order.asset).whole) > 1
         for area in rng.choices(areas, sizes, k=tries) if overhangs else ():
             if pose := clear_of_the_edge(order, area, rng):
                 yield area, pose

@@ -4,9 +4,9 @@ import math
 import random
 from collections.abc import Iterator
 
-from simgen.scene.draft import ObjectOrder, Pose, UnsolvedError
+from simgen.scene.draft import ObjectSpec, Pose, UnsolvedError
 from simgen.scene.solver.areas import Area, Face
-from simgen.scene.solver.blocks import bulk_of
+from simgen.scene.solver.blocks import bounding_boxes
 from simgen.scene.solver.layout import GAP
 from simgen.scene.solver.poses import on_face, yaw_in
 from simgen.world.assets import UPRIGHT, Part
@@ -35,7 +35,7 @@ def surfaces(anchor: SceneObject) -> list[Part]:
     return sorted(tops, key=lambda part: -part.size[0] * part.size[1] * part.top)[:6]
 
 
-def on(order: ObjectOrder, anchor: SceneObject, rng: random.Random) -> Iterator[Pose]:
+def on(order: ObjectSpec, anchor: SceneObject, rng: random.Random) -> Iterator[Pose]:
     """Wholly on one of the anchor's surfaces. Tall things, such as lamps and screens, go to the back."""
     depth, width, height = order.asset.size
     turn = 0.0 if order.yaw is None else order.yaw - anchor.yaw
@@ -55,9 +55,9 @@ def on(order: ObjectOrder, anchor: SceneObject, rng: random.Random) -> Iterator[
             yield relative(anchor, x, y, turn, anchor.position[2] + top.top)
 
 
-def beside(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
+def beside(order: ObjectSpec, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
     """To the left or right with their backs in line, as close as there is room for."""
-    own, other = bulk_of(order.asset), bulk_of(anchor.asset)
+    own, other = bounding_boxes(order.asset), bounding_boxes(anchor.asset)
     first, (least, most) = rng.choice((-1, 1)), order.distance or (0.0, 0.05 * _TRIES)
     for step in range(min(4 * _TRIES, int((most - least) / 0.05) + 1)):
         for side in (first, -first):
@@ -68,14 +68,14 @@ def beside(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rand
                 yield pose
 
 
-def _hung_behind(order: ObjectOrder, anchor: SceneObject, aside: float, area: Area) -> Pose | None:
+def _hung_behind(order: ObjectSpec, anchor: SceneObject, aside: float, area: Area) -> Pose | None:
     hit = _first_face((area.whole or area).wall_faces, relative(anchor, 0.0, aside, 180.0))
-    return on_face(order, hit[0], hit[1]) if hit and hit[2] < bulk_of(anchor.asset).back + 0.3 else None
+    return on_face(order, hit[0], hit[1]) if hit and hit[2] < bounding_boxes(anchor.asset).back + 0.3 else None
 
 
-def near(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
+def near(order: ObjectSpec, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
     """On any side of the anchor, a short way from it."""
-    own, other = bulk_of(order.asset), bulk_of(anchor.asset)
+    own, other = bounding_boxes(order.asset), bounding_boxes(anchor.asset)
     for _ in range(3 * _TRIES):
         gap = rng.uniform(*(order.distance or _NEAR)) + max(own.front, own.back, own.width / 2)
         angle = rng.uniform(0, math.tau)
@@ -101,9 +101,9 @@ def _first_face(faces: list[Face], pose: Pose) -> tuple[Face, float, float] | No
     return min(hits, key=lambda hit: hit[2], default=None)
 
 
-def facing(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
+def facing(order: ObjectSpec, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
     """In front of the anchor and turned to it: a short step away, or against the wall opposite if that is near."""
-    own, front = bulk_of(order.asset), bulk_of(anchor.asset).front
+    own, front = bounding_boxes(order.asset), bounding_boxes(anchor.asset).front
     faces = area.faces if order.item.mount is None else area.wall_faces
     for attempt in range(_TRIES):
         aside = rng.uniform(-1, 1) * attempt * 0.04
@@ -119,9 +119,9 @@ def facing(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rand
                 yield relative(anchor, front + own.front + max(least, most - _WAY_BEHIND), aside, 180.0)
 
 
-def audience(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
+def audience(order: ObjectSpec, anchor: SceneObject) -> Iterator[Pose]:
     """The places of several that face one object: in rows, which widen as far as it is still ahead of them."""
-    own, other = bulk_of(order.asset), bulk_of(anchor.asset)
+    own, other = bounding_boxes(order.asset), bounding_boxes(anchor.asset)
     (gap, furthest), pitch = order.distance or _VIEWING, own.width + _ELBOW_ROOM
     while gap <= furthest:
         reach = int((anchor.asset.size[1] / 2 + _GLANCE * (gap + own.front)) / pitch)
@@ -130,7 +130,7 @@ def audience(order: ObjectOrder, anchor: SceneObject) -> Iterator[Pose]:
         gap += own.front + own.back + max(order.item.clearance, _LEG_ROOM) + 2 * GAP
 
 
-def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
+def above(order: ObjectSpec, anchor: SceneObject, area: Area, rng: random.Random) -> Iterator[Pose]:
     """On the wall behind the anchor, and high enough to clear it."""
     for attempt in range(_TRIES // 3):
         aside = rng.uniform(-1, 1) * attempt / _TRIES * anchor.asset.size[1]
@@ -139,9 +139,9 @@ def above(order: ObjectOrder, anchor: SceneObject, area: Area, rng: random.Rando
             yield x, y, max(z, anchor.position[2] + anchor.asset.size[2] + 0.05), yaw
 
 
-def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], back_free: bool) -> Iterator[Pose]:
+def around(order: ObjectSpec, anchor: SceneObject, party: list[ObjectSpec], back_free: bool) -> Iterator[Pose]:
     """The seat of one of a party, turned to the anchor: tucked under it if it can be, else just clear."""
-    own, other = bulk_of(order.asset), bulk_of(anchor.asset)
+    own, other = bounding_boxes(order.asset), bounding_boxes(anchor.asset)
     gaps = seat_gaps(order)
     pitch, seat = own.width + _ELBOW_ROOM, [each.id for each in party].index(order.template or order.id)
     needed, depth = sum(not each.optional for each in party), other.front + other.back
@@ -176,7 +176,7 @@ def around(order: ObjectOrder, anchor: SceneObject, party: list[ObjectOrder], ba
     yield from seat_poses(anchor, direction, reach + own.front, aside, gaps)
 
 
-def seat_gaps(order: ObjectOrder) -> tuple[float, ...]:
+def seat_gaps(order: ObjectSpec) -> tuple[float, ...]:
     """The gaps to try between a seat and its anchor, best first. A negative one tucks it under."""
     return (-_TUCK, GAP) if order.distance is None else (sum(order.distance) / 2, *order.distance)
 

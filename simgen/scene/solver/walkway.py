@@ -17,7 +17,7 @@ _FINE, _COARSE, _LARGE = 0.05, 0.1, 50.0
 _BLOCKED, _FREE = 0, 1
 
 
-class Walkway:
+class ReachabilityGrid:
     """Cells are numbered row by row. The outermost are blocked, so no free cell lacks a neighbour."""
 
     def __init__(self, ground: Vec2, body: Body) -> None:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from simgen.kernel import Floats, Ints, kernel
-from simgen.nav.chart import Chart
+from simgen.nav.chart import NavData
 from simgen.nav.motion import advance, slide
-from simgen.nav.roadmap import span
+from simgen.nav.roadmap import euclidean
 from simgen.sim.dynamics.fence import nearest
-from simgen.sim.slots import Slots
+from simgen.sim.slots import EnvStates
 
 # In metres: how far a body may have sunk into something and still count as beside it, and what counts as nothing.
 _SUNK, _NOTHING = 0.01, 1e-6
@@ -16,26 +16,26 @@ _TRIES = 8
 
 
 @kernel
-def follow(charts: Sequence[Chart], slots: Slots, which: Ints) -> None:
+def follow(nav_buffer: Sequence[NavData], slots: EnvStates, env_ids: Ints) -> None:
     """The anchor is drawn after the agent as a second body in the unchanged world, so it never crosses a wall.
 
     Where a pushed object stood it is held up, and it jumps to the agent once that is in the open again.
     """
-    for index in which:
+    for index in env_ids:
         slot = slots[index]
-        chart, x, y, moved = charts[slot.place], slot.anchor_x, slot.anchor_y, 0.0
-        length = span(x, y, slot.x, slot.y)
+        nav_data, x, y, moved = nav_buffer[slot.place], slot.anchor_x, slot.anchor_y, 0.0
+        length = euclidean(x, y, slot.x, slot.y)
         if length > _NOTHING:
             course = math.degrees(math.atan2(slot.y - y, slot.x - x))
-            x, y, moved = advance(chart.solid, chart.radius, x, y, course, length)
+            x, y, moved = advance(nav_data.obstacles, nav_data.radius, x, y, course, length)
             if moved == length:
                 x, y = slot.x, slot.y
             else:
-                x, y, slid = slide(chart.solid, chart.radius, x, y, course, length - moved)
+                x, y, slid = slide(nav_data.obstacles, nav_data.radius, x, y, course, length - moved)
                 moved += slid
-        if span(x, y, slot.x, slot.y) > _NOTHING:
-            found, open_x, open_y = _open_beside(chart.solid.segments, chart.radius, slot.x, slot.y)
-            if found and span(x, y, open_x, open_y) > _NOTHING:
+        if euclidean(x, y, slot.x, slot.y) > _NOTHING:
+            found, open_x, open_y = _open_beside(nav_data.obstacles.segments, nav_data.radius, slot.x, slot.y)
+            if found and euclidean(x, y, open_x, open_y) > _NOTHING:
                 x, y, moved = open_x, open_y, math.inf
         slot.anchor_x, slot.anchor_y, slot.anchor_moved = x, y, moved
 

@@ -16,9 +16,9 @@ from simgen.physics.pybullet_world import import_pybullet, load_object
 from simgen.physics.solids import centre_of_mass
 from simgen.sim.dynamics.contact_engine import ContactEngine
 from simgen.sim.dynamics.poses import frames_of
-from simgen.sim.dynamics.solver import FRICTION, GRAVITY, SPIN_DAMPING, Puck, Scene, Solver
+from simgen.sim.dynamics.solver import FRICTION, GRAVITY, SPIN_DAMPING, LocalScene, PhysicsSolver, Puck
 from simgen.sim.robot import Robot
-from simgen.sim.stage import Stage
+from simgen.sim.stage import SimContext
 
 # Bullet frees shapes only when it is reset, which is done after so many.
 _MOST_SHAPES = 4000
@@ -65,7 +65,7 @@ class _Folder:
             shutil.rmtree(path, ignore_errors=True)
 
 
-class BulletSolver(Solver):
+class BulletSolver(PhysicsSolver):
     """Every body but the robot is made anew for each scene, since Bullet remembers contacts and their order."""
 
     longest_tick = 1 / 120
@@ -76,7 +76,7 @@ class BulletSolver(Solver):
         self._bullet: Any = None
         self._folder: _Folder | None = None
 
-    def load(self, scene: Scene, puck: Puck, tick: float) -> None:
+    def load(self, scene: LocalScene, puck: Puck, tick: float) -> None:
         if self._bullet is None or self._shapes > _MOST_SHAPES:
             self._start()
         bullet = self._bullet
@@ -173,7 +173,7 @@ class BulletSolver(Solver):
             self._shapes += len(edges)
         self._add(bullet.createMultiBody(0, shape, self._look, useMaximalCoordinates=True), _RAILS, _BALL)
 
-    def _furnish(self, scene: Scene) -> None:
+    def _furnish(self, scene: LocalScene) -> None:
         bullet, first = self._bullet, len(self._bodies)
         self._add(bullet.createMultiBody(0, self._ground, self._look, useMaximalCoordinates=True), _FIXED, _LOOSE)
         if self._folder is None or self._folder.spent:
@@ -207,5 +207,5 @@ class BulletSolver(Solver):
         return np.asarray(np.einsum("nij,nj->ni", frames_of(states)[:, :, :3], self._centres))
 
 
-def bullet_engine(stage: Stage) -> ContactEngine:
-    return ContactEngine(stage, BulletSolver(stage.robot))
+def bullet_engine(context: SimContext) -> ContactEngine:
+    return ContactEngine(context, BulletSolver(context.robot))

@@ -7,14 +7,14 @@ import numpy as np
 
 from simgen.kernel import Bools, Floats, Ints
 from simgen.sim.dynamics.anchor import follow
-from simgen.sim.dynamics.disorder import Disorder
-from simgen.sim.dynamics.drive import SPACING, Order, Outcome, drive
+from simgen.sim.dynamics.disorder import DynamicState
+from simgen.sim.dynamics.drive import SPACING, ArcCommand, ArcResult, drive
 from simgen.sim.dynamics.fence import edges_near
 from simgen.sim.dynamics.layout import layout_of
 from simgen.sim.dynamics.poses import boxes_of, overlapping
-from simgen.sim.dynamics.solver import Scene, Solver
+from simgen.sim.dynamics.solver import LocalScene, PhysicsSolver
 from simgen.sim.engine import Engine
-from simgen.sim.stage import Stage
+from simgen.sim.stage import SimContext
 
 # Metres round a loose object within which others join its scene.
 _NEIGHBOURHOOD = 0.03
@@ -36,29 +36,29 @@ class ContactEngine(Engine):
     else, it is simulated again with that too. So a step costs the same in a world of any size.
     """
 
-    def __init__(self, stage: Stage, solver: Solver) -> None:
-        super().__init__(stage)
+    def __init__(self, context: SimContext, solver: PhysicsSolver) -> None:
+        super().__init__(context)
         self.solver = solver
-        self._layouts = stage.atlas.shelf(partial(layout_of, force=stage.robot.force))
-        self._period = float(stage.robot.drive.period) if stage.options.actions == "continuous" else None
+        self._layouts = context.scene_cache.shelf(partial(layout_of, force=context.robot.force))
+        self._period = float(context.robot.drive.period) if context.options.actions == "continuous" else None
         # Each robot's velocity along x and y, and its load.
-        self._carried = [_AT_REST] * len(stage.slots)
-        self._disorders: dict[int, Disorder] = {}
+        self._carried = [_AT_REST] * len(context.states)
+        self._disorders: dict[int, DynamicState] = {}
 
-    def begin(self, which: Ints) -> None:
-        for index in which.tolist():
-            self._disorders[index] = Disorder(self._layouts[self.stage.slots["place"][index]])
-            self._carried[index], self.stage.shifts[index] = _AT_REST, None
+    def begin(self, env_ids: Ints) -> None:
+        for index in env_ids.tolist():
+            self._disorders[index] = DynamicState(self._layouts[self.context.states["place"][index]])
+            self._carried[index], self.context.object_poses[index] = _AT_REST, None
 
-    def move(self, motions: Floats, which: Ints) -> None:
-        slots, sliding = self.stage.slots, bool(self.stage.options.sliding)
-        for index in which.tolist():
-            slot, (length, turn), (vx, vy, load) = slots[index], motions[index].tolist(), self._carried[index]
+    def move(self, motions: Floats, env_ids: Ints) -> None:
+        states, sliding = self.context.states, bool(self.context.options.sliding)
+        for index in env_ids.tolist():
+            slot, (length, turn), (vx, vy, load) = states[index], motions[index].tolist(), self._carried[index]
             if not (length or vx or vy or self._disorders[index].awake.any()):
                 slot["covered"], slot["collided"], self._carried[index] = 0.0, False, _AT_REST
                 continue
             puck, yaw = (float(slot["x"]), float(slot["y"]), vx, vy), float(slot["yaw"])
-            order = Order(puck, yaw, length, turn, self._period, sliding, bool(slot["collided"]), load)
+            order = ArcCommand(puck, yaw, length, turn, self._period, sliding, bool(slot["collided"]), load)
             outcome = self._simulate(index, order)
             slot["x"], slot["y"], vx, vy = outcome.puck
             slot["covered"], slot["collided"] = outcome.covered, outcome.touched
@@ -66,14 +66,17 @@ class ContactEngine(Engine):
             if outcome.blocked:
                 slot["speed"] = 0.0
         # The body is round and its shell is slick, so nothing resists a turn.
-        slots["yaw"][which] = (slots["yaw"][which] + motions[which, 1]) % 360
-        follow(self.stage.atlas.charts.items, slots, which)
+        states["yaw"][env_ids] = (states["yaw"][env_ids] + motions[env_ids, 1]) % 360
+        follow(self.context.scene_cache.nav_buffer.items, states, env_ids)
 
     def close(self) -> None:
         self.solver.close()
 
-    def _simulate(self, index: int, order: Order) -> Outcome:
-        disorder, loading = self._disorders[index], self.stage.atlas.loading_at(self.stage.slots["place"][index])
+    def _simulate(self, index: int, order: ArcCommand) -> ArcResult:
+        disorder, loading = (
+            self._disorders[index],
+            self.context.scene_cache.loading_at(self.context.states["place"][index]),
+        )
         layout, path = disorder.layout, order.path()
         swept = disorder.boxes[disorder.awake]
         cast = self._cast(disorder, path, swept, 2 * SPACING)
@@ -81,7 +84,7 @@ class ContactEngine(Engine):
             rows, parts = cast.loose.nonzero()[0], cast.parts.nonzero()[0]
             key = (loading, rows.tobytes(), parts.tobytes()) if len(rows) else None
             loose, fixed = tuple(layout.loose[row] for row in rows), layout.fixed_with(parts) if len(rows) else ()
-            scene = Scene(layout.fence.segments[cast.edges], key, loose, fixed, disorder.states[rows])
+            scene = LocalScene(layout.fence.segments[cast.edges], key, loose, fixed, disorder.states[rows])
             outcome = self.solver.run(partial(drive, self.solver, scene, order))
             if not (outcome.touched or order.touched or loose):
                 return outcome
@@ -94,16 +97,16 @@ class ContactEngine(Engine):
             cast = _Cast(*(new | old for new, old in zip(wider, cast, strict=True)))
         if loose:
             disorder.update(rows, outcome.looks[-1])
-            self.stage.shifts[index] = disorder.shifts
+            self.context.object_poses[index] = disorder.object_poses
         return outcome
 
-    def _cast(self, disorder: Disorder, path: Floats, swept: Floats, margin: float) -> _Cast:
+    def _cast(self, disorder: DynamicState, path: Floats, swept: Floats, margin: float) -> _Cast:
         """What comes within a margin of the robot on a path or of some boxes, and all that it leans on or bears."""
-        layout, body = disorder.layout, self.stage.robot.body
+        layout, body = disorder.layout, self.context.robot.body
         reach = body.radius + margin
         loose = np.zeros(len(layout.loose), bool)
         loose[layout.owners[edges_near(layout.outlines, path, reach)]] = True
-        if disorder.shifts is not None:
+        if disorder.object_poses is not None:
             box = np.array([[*path.min(axis=0) - reach, body.clearance, *path.max(axis=0) + reach, body.height]])
             loose = np.where(disorder.away, overlapping(disorder.boxes, box, 0.0), loose)
         if len(swept):

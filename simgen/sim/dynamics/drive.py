@@ -7,7 +7,7 @@ import numpy as np
 
 from simgen.kernel import Floats
 from simgen.sim.dynamics.fence import nearest, opposes
-from simgen.sim.dynamics.solver import Puck, Scene, Solver
+from simgen.sim.dynamics.solver import LocalScene, PhysicsSolver, Puck
 from simgen.sim.robot import Robot
 
 # A discrete move: its top speed in m/s, the share of the force that it plans to use,
@@ -25,10 +25,10 @@ _FEWEST_TICKS, _DEGREES_A_TICK, _RECOIL_TICKS = 8, 3.0, 50
 SPACING, _LOOK_EVERY = 0.03, 10
 
 
-class Order(NamedTuple):
+class ArcCommand(NamedTuple):
     """An arc of `length` metres and `turn` degrees. `period` is its seconds, or None for a move from rest to rest.
 
-    `touched` and `load` are the last step's `Outcome`.
+    `touched` and `load` are the last step's `ArcResult`.
     """
 
     puck: Puck
@@ -55,7 +55,7 @@ class Order(NamedTuple):
         return np.array(points)
 
 
-class Outcome(NamedTuple):
+class ArcResult(NamedTuple):
     """`path` is where the robot went, and `looks` has the loose objects' states from time to time, and at the end.
 
     `load` is the force that the wheels have come to need for what they push.
@@ -70,16 +70,16 @@ class Outcome(NamedTuple):
     looks: list[Floats]
 
 
-def drive(solver: Solver, scene: Scene, order: Order) -> Outcome:
+def drive(solver: PhysicsSolver, scene: LocalScene, order: ArcCommand) -> ArcResult:
     run = _Run(solver, scene, order)
     if not run.blocked:
         run.travel()
     run.come_to_rest()
     path = np.array([*run.path, run.puck[:2]])
-    return Outcome(run.puck, run.covered, run.touched, run.blocked, run.load, path, [*run.looks, solver.states()])
+    return ArcResult(run.puck, run.covered, run.touched, run.blocked, run.load, path, [*run.looks, solver.states()])
 
 
-def _timing(robot: Robot, order: Order) -> tuple[float, float]:
+def _timing(robot: Robot, order: ArcCommand) -> tuple[float, float]:
     """The seconds that an order takes in the open, and the top speed."""
     length = abs(order.length)
     if order.period is not None:
@@ -97,7 +97,7 @@ class _Run:
     Against anything, and all through a discrete move, they have the robot's `force` and no more.
     """
 
-    def __init__(self, solver: Solver, scene: Scene, order: Order) -> None:
+    def __init__(self, solver: PhysicsSolver, scene: LocalScene, order: ArcCommand) -> None:
         self.solver, self.scene, self.order, self.robot = solver, scene, order, solver.robot
         seconds, speed = _timing(self.robot, order)
         ticks = max(_FEWEST_TICKS, abs(order.turn) / _DEGREES_A_TICK if order.length else 0)

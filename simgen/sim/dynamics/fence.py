@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from simgen.kernel import Bools, Floats, kernel
-from simgen.nav.edges import Edges, cell_of
+from simgen.nav.edges import EdgeGrid, cell_of
 from simgen.nav.motion import offset_from
 
 
 @kernel
-def edges_near(edges: Edges, path: Floats, reach: float) -> Bools:
+def edges_near(edges: EdgeGrid, path: Floats, reach: float) -> Bools:
     """Which edges come within `reach` of any point (x, y) of a path."""
     found = np.zeros(len(edges.segments), np.bool_)
     for point in range(len(path)):

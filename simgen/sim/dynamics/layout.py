@@ -7,12 +7,12 @@ import numpy as np
 import shapely
 
 from simgen.kernel import Floats, Ints
-from simgen.nav.edges import Edges, index_edges
-from simgen.nav.free_space import rings
+from simgen.nav.edges import EdgeGrid, build_edge_grid
+from simgen.nav.free_space import boundary_rings
 from simgen.sim.dynamics.poses import boxes_of
 from simgen.sim.dynamics.solver import FRICTION, GRAVITY
 from simgen.sim.shelf import size_of
-from simgen.sim.site import Site
+from simgen.sim.site import LoadedWorld
 from simgen.world.assets import Asset
 from simgen.world.world import SceneObject
 
@@ -24,7 +24,7 @@ _PART_BYTES, _POINT_BYTES = 800, 150
 
 
 @dataclass(frozen=True)
-class Layout:
+class CollisionLayout:
     """`fence` outlines the `fixed` objects, within the body's height, hazards, and the ground's edge.
 
     Each part of a fixed object has a row of `parts` (its object, and its index in that) and of `part_boxes`.
@@ -32,7 +32,7 @@ class Layout:
     of `extents` (its box in its own frame) and of `boxes`. Each edge of `outlines` has its loose object in `owners`.
     """
 
-    fence: Edges
+    fence: EdgeGrid
     fixed: tuple[SceneObject, ...]
     parts: Ints
     part_boxes: Floats
@@ -41,7 +41,7 @@ class Layout:
     homes: Floats
     extents: Floats
     boxes: Floats
-    outlines: Edges
+    outlines: EdgeGrid
     owners: Ints
 
     @property
@@ -58,7 +58,7 @@ class Layout:
         return tuple(replace(item, asset=Asset(tuple(item.asset.parts[n] for n in kept), 1.0)) for item, kept in items)
 
 
-def layout_of(site: Site, force: float) -> Layout:
+def layout_of(site: LoadedWorld, force: float) -> CollisionLayout:
     world, space = site.world, site.space
     numbers = [number for number, item in enumerate(world.objects) if _is_loose(item, force)]
     rows = {id(world.objects[number]): row for row, number in enumerate(numbers)}
@@ -70,8 +70,8 @@ def layout_of(site: Site, force: float) -> Layout:
     parts = np.array([(o, n) for o, item in enumerate(fixed) for n in range(len(item.asset.parts))], np.int64)
     parts = parts.reshape(-1, 2)
     homes, extents = _homes(loose), np.array([_extent(item) for item in loose]).reshape(-1, 6)
-    return Layout(
-        fence=index_edges(rings(floor), world.bounds),
+    return CollisionLayout(
+        fence=build_edge_grid(boundary_rings(floor), world.bounds),
         fixed=fixed,
         parts=parts,
         part_boxes=boxes_of(_part_extents(*fixed), _homes(fixed)[parts[:, 0]]),
@@ -80,7 +80,7 @@ def layout_of(site: Site, force: float) -> Layout:
         homes=homes,
         extents=extents,
         boxes=boxes_of(extents, homes),
-        outlines=index_edges(outlines, world.bounds),
+        outlines=build_edge_grid(outlines, world.bounds),
         owners=np.repeat(owners[owners >= 0], np.array([len(ring) - 1 for ring in outlines], np.int64)),
     )
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from simgen.errors import SimgenError
 from simgen.kernel import Floats
-from simgen.physics.mujoco_world import objects_spec, silenced
+from simgen.physics.mujoco_world import objects_spec, suppress_mujoco_warnings
 from simgen.sim.dynamics.contact_engine import ContactEngine
-from simgen.sim.dynamics.solver import FRICTION, SPIN_DAMPING, Puck, Scene, Solver, T
+from simgen.sim.dynamics.solver import FRICTION, SPIN_DAMPING, LocalScene, PhysicsSolver, Puck, T
 from simgen.sim.robot import Robot
-from simgen.sim.stage import Stage
+from simgen.sim.stage import SimContext
 
 # In bytes: all the compiled scenes that are kept, and the solver's workspace in each.
 _KEPT = 128 << 20
@@ -27,7 +27,7 @@ _LONGEST_RAIL = 1e5
 _GEOM, _JOINT = mujoco.mjtGeom, mujoco.mjtJoint
 
 
-class MujocoSolver(Solver):
+class MujocoSolver(PhysicsSolver):
     """Rails are laid anew at each load, so one model serves every scene that has the same objects, or none."""
 
     longest_tick = 0.01
@@ -41,7 +41,7 @@ class MujocoSolver(Solver):
 
     def run(self, step: Callable[[], T]) -> T:
         """A heap of objects may need more workspace than its model has. The step is then taken again with more."""
-        with silenced():
+        with suppress_mujoco_warnings():
             for self._roominess in _ROOMINESS:
                 with suppress(mujoco.FatalError):
                     result = step()
@@ -51,7 +51,7 @@ class MujocoSolver(Solver):
                     self._bytes -= _size(*self._kept.popitem()[1])
         raise SimgenError("MuJoCo could not simulate this step. Run `simgen verify` on the pack to find overlaps.")
 
-    def load(self, scene: Scene, puck: Puck, tick: float) -> None:
+    def load(self, scene: LocalScene, puck: Puck, tick: float) -> None:
         rails = len(scene.fence) and max(_FEWEST_RAILS, 1 << (len(scene.fence) - 1).bit_length())
         model, data = self._model, self._data = self._compiled(scene, rails)
         model.opt.timestep = tick
@@ -92,7 +92,7 @@ class MujocoSolver(Solver):
         model.geom_size[geoms, 1] = halves
         model.geom_rbound[geoms] = model.geom_aabb[geoms, 5] = halves + self.robot.body.radius / 2
 
-    def _compiled(self, scene: Scene, rails: int) -> tuple[Any, Any]:
+    def _compiled(self, scene: LocalScene, rails: int) -> tuple[Any, Any]:
         """`_kept` runs from the least recently used model on."""
         if (found := self._kept.pop((scene.key, rails), None)) is None:
             model = self._compile(scene, rails)
@@ -103,7 +103,7 @@ class MujocoSolver(Solver):
         self._kept[scene.key, rails] = found
         return found
 
-    def _compile(self, scene: Scene, rails: int) -> Any:
+    def _compile(self, scene: LocalScene, rails: int) -> Any:
         spec, body = objects_spec(scene.loose + scene.fixed), self.robot.body
         for geom in spec.geoms:
             geom.friction[0] = FRICTION
@@ -138,5 +138,5 @@ def _size(model: Any, data: Any) -> int:
     return int(model.nbuffer + data.nbuffer + data.narena)
 
 
-def mujoco_engine(stage: Stage) -> ContactEngine:
-    return ContactEngine(stage, MujocoSolver(stage.robot))
+def mujoco_engine(context: SimContext) -> ContactEngine:
+    return ContactEngine(context, MujocoSolver(context.robot))

@@ -20,7 +20,7 @@ Puck = tuple[float, float, float, float]
 """The robot's x and y, and its velocity along each."""
 
 
-class Scene(NamedTuple):
+class LocalScene(NamedTuple):
     """The few things that one step of one slot may touch.
 
     `fence` has a row (ax, ay, bx, by) for each edge of the outline of what the robot cannot move.
@@ -36,7 +36,7 @@ class Scene(NamedTuple):
     states: Floats
 
 
-class Solver(ABC):
+class PhysicsSolver(ABC):
     """A workbench that all slots share. Nothing of one scene may affect the next.
 
     The robot is a mass that slides in x and y. It meets loose objects as a cylinder. It meets the fence as a ball
@@ -55,7 +55,7 @@ class Solver(ABC):
         return step()
 
     @abstractmethod
-    def load(self, scene: Scene, puck: Puck, tick: float) -> None:
+    def load(self, scene: LocalScene, puck: Puck, tick: float) -> None:
         """Set a scene up, to be simulated `tick` seconds at a time."""
 
     @abstractmethod

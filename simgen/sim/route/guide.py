@@ -9,11 +9,11 @@ from simgen.kernel import Bytes, Floats32, Ints, kernel
 from simgen.sim.odometry import believed_pose
 from simgen.sim.route.search import blank_scratch, search
 from simgen.sim.route.sketch import BLOCKED, CELL, SIDE, follow, mark, mark_point, rub_out, stamps_for
-from simgen.sim.slots import Slots
+from simgen.sim.slots import EnvStates
 
-AHEAD = (3, 6, 10, 16, 25, 40)
+WAYPOINT_CELLS = (3, 6, 10, 16, 25, 40)
 """How many cells along the plan each point of a reading is."""
-SIZE = 2 * len(AHEAD) + 1
+SIZE = 2 * len(WAYPOINT_CELLS) + 1
 MOST = 100.0
 
 # A scan is added once the robot has moved so many metres, turned so many radians, or waited so many steps.
@@ -62,17 +62,17 @@ def blank_guides(slots: int, radius: float, period: float) -> Guides:
 
 @kernel
 def guide(
-    slots: Slots,
+    slots: EnvStates,
     guides: Guides,
     first: float,
     spacing: float,
     reach: float,
     ranges: Floats32,
     out: Floats32,
-    which: Ints,
+    env_ids: Ints,
 ) -> None:
     """Record this step, and fill `out` (slots, SIZE): metres ahead and to the left of each point, then the length."""
-    for index in which:
+    for index in env_ids:
         slot, grid, state = slots[index], guides.grids[index], guides.states[index]
         x, y, heading = believed_pose(slot)
         if slot.steps == 0:
@@ -164,11 +164,11 @@ def _advance(state: Any, x: float, y: float) -> float:
 def _read(state: Any, x: float, y: float, heading: float, goal: tuple[float, float], out: Floats32) -> None:
     """A point beyond the plan's end lies towards the goal, and no further off than it would on a plan."""
     cos, sin = math.cos(heading), math.sin(heading)
-    for number in range(len(AHEAD)):
-        at = state.at + AHEAD[number]
+    for number in range(len(WAYPOINT_CELLS)):
+        at = state.at + WAYPOINT_CELLS[number]
         px, py = _point(state, at) if at < state.length else goal
         dx, dy = px - x, py - y
-        scale = 1.0 if at < state.length else min(1.0, AHEAD[number] * CELL / max(math.hypot(dx, dy), 1e-9))
+        scale = 1.0 if at < state.length else min(1.0, WAYPOINT_CELLS[number] * CELL / max(math.hypot(dx, dy), 1e-9))
         out[2 * number], out[2 * number + 1] = scale * (cos * dx + sin * dy), scale * (cos * dy - sin * dx)
     px, py = _point(state, state.length - 1) if state.length else (x, y)
     out[-1] = min(max(state.length - 1 - state.at, 0) * CELL + math.hypot(goal[0] - px, goal[1] - py), MOST)

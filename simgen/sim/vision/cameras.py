@@ -12,13 +12,13 @@ from simgen.kernel import Ints
 from simgen.sim.categories import CATEGORY_COUNT, category_id
 from simgen.sim.robot import Robot
 from simgen.sim.sensor import Observations, ThreadedSensor
-from simgen.sim.site import Site
-from simgen.sim.stage import Stage
-from simgen.sim.vision.film import Film
+from simgen.sim.site import LoadedWorld
+from simgen.sim.stage import SimContext
+from simgen.sim.vision.film import BufferPool
 from simgen.sim.vision.lens import lens_of
 from simgen.sim.vision.meshes import MeshStore
-from simgen.sim.vision.scenery import Scenery, build_scenery
-from simgen.sim.vision.shooting import Pictures, pushes_of, shoot
+from simgen.sim.vision.scenery import Scenery, build_camera_scene
+from simgen.sim.vision.shooting import CameraImages, pushes_of, shoot
 
 # Waking a thread takes about as long as drawing a fifth of so many pixels.
 _PIXELS_FOR_A_THREAD = 8 * 64 * 64
@@ -27,13 +27,15 @@ _MESH_SHARE = 0.25
 
 
 class Cameras(ThreadedSensor):
-    def __init__(self, stage: Stage, names: Sequence[str]) -> None:
-        super().__init__(stage, names)
-        self._lens = lens_of(stage.robot)
-        self._store = MeshStore(stage.options.cache_mb * 2**20 * _MESH_SHARE)
-        self._sceneries = stage.atlas.shelf(partial(_scenery, store=self._store, names=tuple(names)))
-        self._films = {name: Film((len(stage.slots), *box.shape), box.dtype) for name, box in self.spaces.items()}
-        self._unpushed = pushes_of([None] * len(stage.slots))
+    def __init__(self, context: SimContext, names: Sequence[str]) -> None:
+        super().__init__(context, names)
+        self._lens = lens_of(context.robot)
+        self._store = MeshStore(context.options.cache_mb * 2**20 * _MESH_SHARE)
+        self._sceneries = context.scene_cache.shelf(partial(_scenery, store=self._store, names=tuple(names)))
+        self._films = {
+            name: BufferPool((len(context.states), *box.shape), box.dtype) for name, box in self.spaces.items()
+        }
+        self._unpushed = pushes_of([None] * len(context.states))
 
     @staticmethod
     def space(name: str, robot: Robot) -> spaces.Box:
@@ -47,16 +49,16 @@ class Cameras(ThreadedSensor):
     def blank(self) -> Observations:
         return {name: film.take() for name, film in self._films.items()}
 
-    def read_during(self, meanwhile: Callable[[], None], which: Ints, out: Observations) -> None:
-        stage, lens = self.stage, self._lens
-        pushes = pushes_of(stage.shifts) if any(stage.shifts) else self._unpushed
-        worth = len(which) * lens.rows * lens.columns // _PIXELS_FOR_A_THREAD
-        threads = min(stage.options.threads or available_cores(), worth, len(which)) if worth > 1 else 1
-        pictures = Pictures(**{name: out[name] for name in self.spaces})
-        shoot(self._sceneries.items, self._store, stage.slots, pushes, which, lens, pictures, threads, meanwhile)
+    def read_during(self, meanwhile: Callable[[], None], env_ids: Ints, out: Observations) -> None:
+        context, lens = self.context, self._lens
+        pushes = pushes_of(context.object_poses) if any(context.object_poses) else self._unpushed
+        worth = len(env_ids) * lens.rows * lens.columns // _PIXELS_FOR_A_THREAD
+        threads = min(context.options.threads or available_cores(), worth, len(env_ids)) if worth > 1 else 1
+        pictures = CameraImages(**{name: out[name] for name in self.spaces})
+        shoot(self._sceneries.items, self._store, context.states, pushes, env_ids, lens, pictures, threads, meanwhile)
 
 
-def _scenery(site: Site, store: MeshStore, names: Sequence[str]) -> Scenery:
+def _scenery(site: LoadedWorld, store: MeshStore, names: Sequence[str]) -> Scenery:
     if "semantic" in names:
         owners: dict[int, str] = {}
         for name in site.world.object_counts:
@@ -66,4 +68,4 @@ def _scenery(site: Site, store: MeshStore, names: Sequence[str]) -> Scenery:
                     f"sensor cannot tell them apart. Rename one of them.",
                     stacklevel=1,
                 )
-    return build_scenery(site.world, store, coloured="rgb" in names)
+    return build_camera_scene(site.world, store, coloured="rgb" in names)

@@ -24,7 +24,7 @@ class _Loan:
         self._array, self.__array_interface__ = memory
 
 
-class Film:
+class BufferPool:
     """A supply of arrays of one shape and type."""
 
     def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:
@@ -47,4 +47,4 @@ class Film:
         return array, array.__array_interface__
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Film, (self._shape, self._dtype)
+        return BufferPool, (self._shape, self._dtype)

@@ -34,7 +34,7 @@ from simgen.sim.vision.lanes import (
 from simgen.sim.vision.looks import lit
 from simgen.sim.vision.solids import TOUCHING, draw_inside
 from simgen.world.assets import Part, Shape, Vec3
-from simgen.world.surfaces import triangles
+from simgen.world.surfaces import part_triangles
 
 # In scratch, each `_WORD` planes have a record: their three terms of nearness and their looks, field by field, and then
 # two int64s with a bit for each plane that is a front, and for each that is a back.
@@ -48,7 +48,7 @@ _THINNEST = 1e-4
 def hull_table(shape: Shape, points: tuple[Vec3, ...]) -> Floats32:
     from scipy.spatial import ConvexHull, QhullError
 
-    corners = np.array(points) * 2 if points else triangles(Part(shape, (2, 2, 2), (0, 0, 0), "")).reshape(-1, 3)
+    corners = np.array(points) * 2 if points else part_triangles(Part(shape, (2, 2, 2), (0, 0, 0), "")).reshape(-1, 3)
     try:
         planes = ConvexHull(corners).equations
     except QhullError:
@@ -99,8 +99,8 @@ def draw_hull(
 
 
 @kernel
-def _mask(planes: Pointer, which: int) -> int:
-    return int(as_longs(ahead(planes, which))[0])
+def _mask(planes: Pointer, env_ids: int) -> int:
+    return int(as_longs(ahead(planes, env_ids))[0])
 
 
 @kernel

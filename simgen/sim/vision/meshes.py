@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from simgen.sim.vision.models import Model, mesh_model
-from simgen.world.meshes import Mesh
+from simgen.sim.vision.models import PackedModel, mesh_model
+from simgen.world.meshes import AssetMesh
 
 _NO_FLOATS = np.empty(0, np.float32)
 
@@ -16,9 +16,9 @@ class MeshStore:
     def __init__(self, cap: float) -> None:
         self.floats = _NO_FLOATS
         self._room, self._used = int(cap) // _NO_FLOATS.itemsize, 0
-        self._kept: dict[str, Model] = {}
+        self._kept: dict[str, PackedModel] = {}
 
-    def model(self, mesh: Mesh) -> Model:
+    def model(self, mesh: AssetMesh) -> PackedModel:
         if mesh.id in self._kept:
             return self._kept[mesh.id]
         model, start = mesh_model(mesh), self._used

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.render.floors import Sheet, floors
+from simgen.render.floors import FlatSurface, floor_surfaces
 from simgen.sim.vision.boxes import in_blocks, neighbourly_order, upright_boxes
 from simgen.sim.vision.culling import BOX_FIELDS
 from simgen.sim.vision.hulls import hull_table
@@ -24,8 +24,8 @@ from simgen.sim.vision.lanes import LANES
 from simgen.sim.vision.looks import look_of
 from simgen.sim.vision.solids import SHAPES
 from simgen.sim.vision.triangles import ONE_SIDED, PAINT, TWO_SIDED
-from simgen.world.assets import Asset, Vec3, rotation
-from simgen.world.meshes import Mesh
+from simgen.world.assets import Asset, Vec3, rotation_matrix
+from simgen.world.meshes import AssetMesh
 from simgen.world.world import World
 
 SOLIDS = -1
@@ -37,7 +37,7 @@ _THINNEST = 1e-6
 
 
 @dataclass(frozen=True)
-class Model:
+class PackedModel:
     """`floats` hold `count` solids or triangles, and `box` is where the cube from -1 to 1 is in their own frame.
 
     A model that is in a `MeshStore` has no floats here, and says where it is `stored_at`.
@@ -50,7 +50,7 @@ class Model:
     stored_at: int | None = None
 
 
-def solid_models(assets: Sequence[Asset]) -> tuple[list[Floats32], list[Model]]:
+def solid_models(assets: Sequence[Asset]) -> tuple[list[Floats32], list[PackedModel]]:
     """The tables of hulls, with which the world's floats must begin, and each asset's model."""
     # The first table is a stand-in, since a shape of 0 is a box.
     hulls, rows = [np.zeros(1, np.float32)], []
@@ -61,14 +61,14 @@ def solid_models(assets: Sequence[Asset]) -> tuple[list[Floats32], list[Model]]:
             if shape is None and (shape := places.get(part.points)) is None:
                 shape = places[part.points] = -sum(map(len, hulls))
                 hulls.append(hull_table(part.shape, part.points))
-            a, b, c = rotation(part.turn)
+            a, b, c = rotation_matrix(part.turn)
             rows.append((*part.size, *part.centre, *a, *b, *c, look_of(part.colour, part.material), shape))
     counts = [len(asset.parts) for asset in assets]
     ends = np.cumsum([0, *counts])
     floats, boxes = np.empty(SOLID_FIELDS * len(rows), np.float32), np.zeros((len(assets), 4, 3))
     _pack_solids(np.array(rows, np.float64).reshape(-1, 17), ends, floats, floats.view(np.int32), boxes)
     runs = np.split(floats, SOLID_FIELDS * ends[1:-1])
-    return hulls, [Model(run, count, SOLIDS, box) for run, count, box in zip(runs, counts, boxes, strict=False)]
+    return hulls, [PackedModel(run, count, SOLIDS, box) for run, count, box in zip(runs, counts, boxes, strict=False)]
 
 
 @kernel
@@ -97,7 +97,7 @@ def _pack_solids(rows: Floats, ends: Ints, floats: Floats32, ints: NDArray[np.in
 
 
 @lru_cache(maxsize=8)
-def mesh_model(mesh: Mesh) -> Model:
+def mesh_model(mesh: AssetMesh) -> PackedModel:
     """Always the finest level: a coarser one strays by centimetres, and culling leaves little of a far mesh to draw."""
     level = mesh.levels[0]
     corners = level.vertices[level.faces].astype(np.float64)
@@ -105,31 +105,31 @@ def mesh_model(mesh: Mesh) -> Model:
     return _fitted(corners[order], level.colours[order] @ np.array([1, 1 << 8, 1 << 16]), TWO_SIDED)
 
 
-def ceiling_model(sheet: Sheet) -> Model:
+def ceiling_model(sheet: FlatSurface) -> PackedModel:
     corners = _facing_up(sheet)[:, ::-1]
     return _fitted(corners, np.full(len(corners), look_of(sheet.finish.colour, sheet.finish.material)), ONE_SIDED)
 
 
-def floor_model(world: World) -> tuple[int, Model]:
+def floor_model(world: World) -> tuple[int, PackedModel]:
     """The look of the bare ground, and what is painted on it, in the world's frame."""
-    endless, *sheets = floors(world, endless=True)
+    endless, *sheets = floor_surfaces(world, endless=True)
     if sheets[0].finish == endless.finish:
         del sheets[0]
     faces = [_facing_up(sheet) for sheet in sheets]
     looks = np.repeat([look_of(s.finish.colour, s.finish.material) for s in sheets], [len(each) for each in faces])
     floats = _triangle_floats(np.concatenate([np.empty((0, 3, 3)), *faces]), looks.astype(np.int64))
-    return look_of(endless.finish.colour, endless.finish.material), Model(floats, len(looks), PAINT, np.eye(4, 3))
+    return look_of(endless.finish.colour, endless.finish.material), PackedModel(floats, len(looks), PAINT, np.eye(4, 3))
 
 
-def _facing_up(sheet: Sheet) -> Floats:
+def _facing_up(sheet: FlatSurface) -> Floats:
     corners = sheet.triangles()
     a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     return np.where((a[:, 0] * b[:, 1] < a[:, 1] * b[:, 0])[:, None, None], corners[:, ::-1], corners)
 
 
-def _fitted(corners: Floats, looks: Ints, kind: int) -> Model:
+def _fitted(corners: Floats, looks: Ints, kind: int) -> PackedModel:
     box = upright_boxes(corners.min(axis=(0, 1))[None], corners.max(axis=(0, 1))[None])[0]
-    return Model(_triangle_floats((corners - box[3]) / box.diagonal(), looks), len(corners), kind, box)
+    return PackedModel(_triangle_floats((corners - box[3]) / box.diagonal(), looks), len(corners), kind, box)
 
 
 def _triangle_floats(corners: Floats, looks: Ints) -> Floats32:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.kernel import Floats, Floats32, Ints, kernel
-from simgen.render.floors import ceilings
+from simgen.render.floors import ceiling_surfaces
 from simgen.sim.categories import CEILING, category_id
 from simgen.sim.vision.boxes import around_blocks, in_blocks, neighbourly_order
 from simgen.sim.vision.lanes import LANES
 from simgen.sim.vision.meshes import MeshStore
-from simgen.sim.vision.models import Model, ceiling_model, floor_model, solid_models
+from simgen.sim.vision.models import PackedModel, ceiling_model, floor_model, solid_models
 from simgen.sim.vision.weather import weather_of
 from simgen.world.assets import UNSCALED
 from simgen.world.world import World
@@ -46,13 +46,15 @@ class Scenery(NamedTuple):
     weather: Floats32
 
 
-def build_scenery(world: World, store: MeshStore, coloured: bool = True) -> Scenery:
+def build_camera_scene(world: World, store: MeshStore, coloured: bool = True) -> Scenery:
     """Unless it is `coloured`, it lacks what only colour pictures need."""
     assets = {id(item.asset): item.asset for item in world.objects if item.asset.mesh is None}
     hulls, solids = solid_models(list(assets.values()))
     meshes = dict.fromkeys(item.asset.mesh for item in world.objects if item.asset.mesh is not None)
     found = dict(zip([*assets, *meshes], [*solids, *map(store.model, meshes)], strict=True))
-    roofs = [ceiling_model(sheet) for sheet in ceilings(world) if sheet.finish.material != "glow" and sheet.area.area]
+    roofs = [
+        ceiling_model(sheet) for sheet in ceiling_surfaces(world) if sheet.finish.material != "glow" and sheet.area.area
+    ]
     models = [*(found[item.asset.mesh or id(item.asset)] for item in world.objects), *roofs]
 
     floats, starts = _end_to_end(hulls, [*found.values(), *roofs])
@@ -78,7 +80,7 @@ def build_scenery(world: World, store: MeshStore, coloured: bool = True) -> Scen
     )
 
 
-def _end_to_end(hulls: list[Floats32], models: list[Model]) -> tuple[Floats32, dict[int, int]]:
+def _end_to_end(hulls: list[Floats32], models: list[PackedModel]) -> tuple[Floats32, dict[int, int]]:
     """All their floats, and the `START` of each model by its `id`."""
     ends = accumulate((len(model.floats) for model in models), initial=sum(map(len, hulls)))
     starts = {id(m): end if m.stored_at is None else ~m.stored_at for m, end in zip(models, ends, strict=False)}

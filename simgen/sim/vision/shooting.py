@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simgen.kernel import Bytes, Floats, Floats32, Ints, kernel
-from simgen.sim.crew import rally
-from simgen.sim.shifts import Shifts
-from simgen.sim.slots import Slots
+from simgen.sim.crew import run_parallel
+from simgen.sim.shifts import ObjectPoses
+from simgen.sim.slots import EnvStates
 from simgen.sim.vision.exposure import Outputs, Sources, expose, memory_needed
 from simgen.sim.vision.grain import quantiles, roughen_colours, roughen_depth
 from simgen.sim.vision.lanes import Triple, claim, pointer
@@ -25,7 +25,7 @@ _PIXELS_LEFT = 4 * 64 * 64
 _NO_TEXTURES, _NO_QUANTILES = np.empty(0, np.uint8), np.empty(0, np.float32)
 
 
-class Pictures(NamedTuple):
+class CameraImages(NamedTuple):
     """A picture for each slot, or none at all of a kind that is not wanted."""
 
     rgb: Bytes = np.empty((0, 0, 0, 3), np.uint8)
@@ -34,17 +34,17 @@ class Pictures(NamedTuple):
 
 
 class Pushes(NamedTuple):
-    """Every slot's `Shifts`, end to end. Slot i has those from `ends[i]` to `ends[i + 1]`."""
+    """Every slot's `ObjectPoses`, end to end. Slot i has those from `ends[i]` to `ends[i + 1]`."""
 
     ends: Ints
     objects: Ints
     frames: Floats
 
 
-def pushes_of(shifts: Sequence[Shifts | None]) -> Pushes:
-    some = [each for each in shifts if each is not None]
+def pushes_of(object_poses: Sequence[ObjectPoses | None]) -> Pushes:
+    some = [each for each in object_poses if each is not None]
     return Pushes(
-        np.cumsum([0, *(0 if each is None else len(each.objects) for each in shifts)], dtype=np.int64),
+        np.cumsum([0, *(0 if each is None else len(each.objects) for each in object_poses)], dtype=np.int64),
         np.concatenate([np.empty(0, np.int64), *(each.objects for each in some)]),
         np.concatenate([np.empty((0, 3, 4)), *(each.frames for each in some)]),
     )
@@ -53,11 +53,11 @@ def pushes_of(shifts: Sequence[Shifts | None]) -> Pushes:
 def shoot(
     sceneries: Sequence[Scenery],
     store: MeshStore,
-    slots: Slots,
+    states: EnvStates,
     pushes: Pushes,
-    which: Ints,
+    env_ids: Ints,
     lens: Lens,
-    out: Pictures,
+    out: CameraImages,
     threads: int = 1,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
@@ -68,13 +68,13 @@ def shoot(
     texels = textures() if len(out.rgb) else _NO_TEXTURES
     normals = quantiles() if lens.rgb_noise or lens.depth_noise else _NO_QUANTILES
     taken = np.zeros(1, np.int64)
-    work = partial(_shoot_rest, sceneries, store.floats, texels, normals, slots, pushes, which, taken, lens, out)
+    work = partial(_shoot_rest, sceneries, store.floats, texels, normals, states, pushes, env_ids, taken, lens, out)
 
     def own() -> None:
         meanwhile()
         work(0)
 
-    rally(partial(work, _PIXELS_LEFT // (lens.rows * lens.columns)), threads, own)
+    run_parallel(partial(work, _PIXELS_LEFT // (lens.rows * lens.columns)), threads, own)
 
 
 @kernel
@@ -83,12 +83,12 @@ def _shoot_rest(
     stored: Floats32,
     texels: Bytes,
     normals: Floats32,
-    slots: Slots,
+    states: EnvStates,
     pushes: Pushes,
-    which: Ints,
+    env_ids: Ints,
     taken: Ints,
     lens: Lens,
-    out: Pictures,
+    out: CameraImages,
     leave: int,
 ) -> None:
     """Take slots one by one until all but `leave` are `taken`. Other threads may be doing the same.
@@ -105,12 +105,12 @@ def _shoot_rest(
         len(out.semantic) > 0,
     )
     turn = -1
-    while turn < len(which) - leave:
+    while turn < len(env_ids) - leave:
         turn = claim(pointer(taken))
-        if turn >= len(which):
+        if turn >= len(env_ids):
             return
-        index = which[turn]
-        slot, first, last = slots[index], pushes.ends[index], pushes.ends[index + 1]
+        index = env_ids[turn]
+        slot, first, last = states[index], pushes.ends[index], pushes.ends[index + 1]
         if slot.place != place:
             place, own = slot.place, _sources(sceneries[slot.place], stored, texels)
             if len(memory) < memory_needed(lens, own):

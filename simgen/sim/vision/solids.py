@@ -23,7 +23,7 @@ TOUCHING = 1e-7
 
 # An eye in line with a round side is moved by this share of the radius, or a root would be lost to rounding.
 _NUDGE = 2e-4
-_ONE: Any = np.float32(1)
+_ONE_F32: Any = np.float32(1)
 """A plain 1.0 would turn float32s into float64s."""
 _NEVER = (np.float32(0), np.float32(0), np.float32(ENDLESS))
 
@@ -42,15 +42,15 @@ class _Slab(NamedTuple):
 @kernel
 def _slab(axis: Triple, offset: float) -> _Slab:
     """Of the points p with `dot(axis, p) + offset` from -1 to 1."""
-    side, gap = where(offset > 0, 1.0, -1.0), _ONE - abs(offset)
+    side, gap = where(offset > 0, 1.0, -1.0), _ONE_F32 - abs(offset)
     outside = gap < -TOUCHING
     close = scaled(axis, side / where(outside, gap, most(gap, TOUCHING)))
-    return _Slab(close, scaled(axis, side / (gap - _ONE - _ONE)), outside)
+    return _Slab(close, scaled(axis, side / (gap - _ONE_F32 - _ONE_F32)), outside)
 
 
 @kernel
 def _dual(axis: Triple) -> Triple:
-    return scaled(axis, _ONE / dot(axis, axis))
+    return scaled(axis, _ONE_F32 / dot(axis, axis))
 
 
 @kernel

@@ -6,40 +6,48 @@ import numpy as np
 
 from simgen.kernel import Bytes
 from simgen.sim.robot import Noise
-from simgen.sim.shelf import Shelf
-from simgen.sim.stage import Stage
+from simgen.sim.shelf import PerWorldBuffer
+from simgen.sim.stage import SimContext
 from simgen.sim.vision.lens import lens_of
 from simgen.sim.vision.meshes import MeshStore
-from simgen.sim.vision.scenery import Scenery, build_scenery
-from simgen.sim.vision.shooting import Pictures, pushes_of, shoot
+from simgen.sim.vision.scenery import Scenery, build_camera_scene
+from simgen.sim.vision.shooting import CameraImages, pushes_of, shoot
 from simgen.world.world import World
 
 _WIDEST, _SAMPLES = 2, 2
 _NO_STORE = MeshStore(0)
 
 
-class Viewfinder:
+class VideoCamera:
     """For one world."""
 
     def __init__(self, world: World) -> None:
-        self._shelf: Shelf[Scenery] = Shelf()
-        self._shelf.put(0, build_scenery(world, _NO_STORE))
+        self._shelf: PerWorldBuffer[Scenery] = PerWorldBuffer()
+        self._shelf.put(0, build_camera_scene(world, _NO_STORE))
 
-    def view(self, stage: Stage, slot: int, height: int) -> Bytes:
+    def view(self, context: SimContext, slot: int, height: int) -> Bytes:
         """A picture in the camera's proportions. A very wide one gets black bars to make up the `height`.
 
         It has no noise, so looking changes nothing of what the agent then senses.
         """
-        rows, columns = stage.robot.camera.resolution
+        rows, columns = context.robot.camera.resolution
         scale = height / max(rows, columns / _WIDEST)
         # Video encoders need even sides.
         rows, columns = (2 * max(1, round(side * scale / 2)) for side in (rows, columns))
-        camera = replace(stage.robot.camera, resolution=(_SAMPLES * rows, _SAMPLES * columns))
-        alone = stage.slots[slot : slot + 1].copy()
+        camera = replace(context.robot.camera, resolution=(_SAMPLES * rows, _SAMPLES * columns))
+        alone = context.states[slot : slot + 1].copy()
         alone["place"] = 0
         fine = np.empty((1, *camera.resolution, 3), np.uint8)
-        lens = lens_of(replace(stage.robot, camera=camera, noise=Noise()))
-        shoot(self._shelf.items, _NO_STORE, alone, pushes_of([stage.shifts[slot]]), np.arange(1), lens, Pictures(fine))
+        lens = lens_of(replace(context.robot, camera=camera, noise=Noise()))
+        shoot(
+            self._shelf.items,
+            _NO_STORE,
+            alone,
+            pushes_of([context.object_poses[slot]]),
+            np.arange(1),
+            lens,
+            CameraImages(fine),
+        )
         margin = (height - rows) // 2
         return np.pad(_reduced(fine[0]), ((margin, height - rows - margin), (0, 0), (0, 0)))
 

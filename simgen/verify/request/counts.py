@@ -4,24 +4,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from simgen.verify.request.fixes import Fixes
-from simgen.verify.request.survey import Survey, complaint
-from simgen.world.expectation import Count, Expectation
+from simgen.verify.request.survey import WorldGeometry, complaint
+from simgen.world.expectation import Expectation, ExpectedCount
 from simgen.world.findings import Finding
 from simgen.world.world import Room, SceneObject
 
 
-def miscounts(survey: Survey, expected: Expectation) -> Iterator[Finding]:
+def miscounts(survey: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
     fixes = Fixes(survey, expected)
-    for count in (*(Count(kind, n, n) for kind, n in expected.rooms.items()), *expected.room_counts):
+    for count in (*(ExpectedCount(kind, n, n) for kind, n in expected.rooms.items()), *expected.room_counts):
         short = count.least - len(rooms := survey.rooms(count.name))
         for finding in _compare(count, rooms, "", "the world"):
             yield replace(finding, adds=True, fix=fixes.rooms(count.name, short)) if short > 0 else finding
-    for count in (*(Count(name, n, n) for name, n in expected.objects.items()), *expected.counts):
+    for count in (*(ExpectedCount(name, n, n) for name, n in expected.objects.items()), *expected.counts):
         for finding in _of_objects(survey, count):
             yield replace(finding, fix=fixes.objects(count.name))
 
 
-def _of_objects(survey: Survey, count: Count) -> Iterator[Finding]:
+def _of_objects(survey: WorldGeometry, count: ExpectedCount) -> Iterator[Finding]:
     items = survey.objects(count.name)
     if not items and count.least and survey.regions(count.name):
         # One road or path may be laid as several regions, and several as one, so they have no number.
@@ -39,7 +39,7 @@ def _of_objects(survey: Survey, count: Count) -> Iterator[Finding]:
         yield from _compare(count, inside, where, "that", strays)
 
 
-def _of_openings(survey: Survey, count: Count) -> Iterator[Finding]:
+def _of_openings(survey: WorldGeometry, count: ExpectedCount) -> Iterator[Finding]:
     """Doors and windows are parts of walls, and not objects."""
     if count.name == "door":
         rooms_of_each = [door.rooms for door in survey.world.doors]
@@ -50,14 +50,14 @@ def _of_openings(survey: Survey, count: Count) -> Iterator[Finding]:
         rooms_of_each = [each for each in rooms_of_each if rooms.intersection(each)]
         where = f" in the {count.within}"
     times = max(1, count.rooms)
-    total = Count(count.name, count.least * times, count.most and count.most * times)
+    total = ExpectedCount(count.name, count.least * times, count.most and count.most * times)
     found = len(rooms_of_each)
     if found < total.least or (total.most is not None and found > total.most):
         remedy = f"Call {count.name}() for each that is wanted"
         yield complaint(f"{_span(total)} of {count.name}{where}", f"the world has {found}", remedy)
 
 
-def _inside(survey: Survey, kind: str, items: list[SceneObject]) -> list[SceneObject]:
+def _inside(survey: WorldGeometry, kind: str, items: list[SceneObject]) -> list[SceneObject]:
     rooms = {None} if kind == "outside" else {room.id for room in survey.rooms(kind)}
     regions = survey.regions(kind)
     return [
@@ -67,7 +67,7 @@ def _inside(survey: Survey, kind: str, items: list[SceneObject]) -> list[SceneOb
     ]
 
 
-def _room_by_room(survey: Survey, count: Count, items: list[SceneObject]) -> Iterator[Finding]:
+def _room_by_room(survey: WorldGeometry, count: ExpectedCount, items: list[SceneObject]) -> Iterator[Finding]:
     rooms = survey.rooms(count.within)
     where = f" in {'each' if count.rooms >= len(rooms) else count.rooms} {count.within}"
     wrong = [
@@ -81,14 +81,14 @@ def _room_by_room(survey: Survey, count: Count, items: list[SceneObject]) -> Ite
         yield from wrong or [replace(unmet, adds=True)]
 
 
-def _span(count: Count) -> str:
+def _span(count: ExpectedCount) -> str:
     if count.most is None:
         return f"at least {count.least}"
     return str(count.least) if count.least == count.most else f"{count.least} to {count.most}"
 
 
 def _compare(
-    count: Count,
+    count: ExpectedCount,
     found: Sequence[SceneObject | Room],
     where: str,
     holder: str,

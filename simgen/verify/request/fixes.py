@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 
 from simgen.scene.catalogue import load_catalogue
 from simgen.scene.styles import TIMES
-from simgen.verify.request.survey import Survey
-from simgen.world.expectation import Count, Expectation, Placing
+from simgen.verify.request.survey import WorldGeometry
+from simgen.world.expectation import Expectation, ExpectedCount, ExpectedPlacement
 from simgen.world.origin import ProgramOrigin
 
 _STANDING: dict[str, dict[str, object]] = {
@@ -32,9 +32,9 @@ def line_of(call: str, *arguments: object, **options: object) -> str:
 class Fixes:
     """They are made from what is expected, name by name, and nothing shows that they fit together."""
 
-    def __init__(self, survey: Survey, expected: Expectation) -> None:
+    def __init__(self, survey: WorldGeometry, expected: Expectation) -> None:
         self._survey, self._expected = survey, expected
-        self._counts = [*(Count(name, n, n) for name, n in expected.objects.items()), *expected.counts]
+        self._counts = [*(ExpectedCount(name, n, n) for name, n in expected.objects.items()), *expected.counts]
 
     def objects(self, name: str) -> str | None:
         """What would place all of a category as asked, in place of the lines that place it now."""
@@ -47,7 +47,7 @@ class Fixes:
             if placing.other == name:
                 placing = replace(placing, count=max(1, placing.count - 1), each=False)
             total = placing.count * (self._number_of(placing.other) if placing.each else 1)
-            count = min(counts, key=lambda count: abs(left[count] - total), default=Count(name, 0))
+            count = min(counts, key=lambda count: abs(left[count] - total), default=ExpectedCount(name, 0))
             left[count] = left.get(count, 0) - total
             related.append(line_of("place", name, **self._placed(placing, count), **sizes))
             lines += ["paths()"] * (placing.other == "path" and not self._survey.regions("path"))
@@ -58,7 +58,7 @@ class Fixes:
                 lines.append(self.floor_plan())
         return "\n".join([*lines, *related, *self._furnishing(name)]) or None
 
-    def _placed(self, placing: Placing, count: Count) -> dict[str, object]:
+    def _placed(self, placing: ExpectedPlacement, count: ExpectedCount) -> dict[str, object]:
         relation, other, number = placing.relation, placing.other, placing.count
         if relation in _STANDING:
             return {**self._space(count), **_STANDING[relation], "count": math.ceil(number / max(1, count.rooms))}
@@ -74,7 +74,7 @@ class Fixes:
     def _number_of(self, name: str | None) -> int:
         return sum(count.least * max(1, count.rooms) for count in self._counts if count.name == name) or 1
 
-    def _space(self, count: Count) -> dict[str, object]:
+    def _space(self, count: ExpectedCount) -> dict[str, object]:
         if count.within is None or (count.within == "outside" and not self._survey.floors):
             return {}
         rooms = self._survey.rooms(count.within)

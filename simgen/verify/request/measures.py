@@ -8,8 +8,8 @@ from dataclasses import replace
 import shapely
 
 from simgen.verify.request.fixes import Fixes, line_of
-from simgen.verify.request.survey import Survey, complaint
-from simgen.world.expectation import Dimension, Expectation
+from simgen.verify.request.survey import WorldGeometry, complaint
+from simgen.world.expectation import Expectation, ExpectedDimension
 from simgen.world.findings import Finding
 from simgen.world.world import Room, SceneObject
 
@@ -18,7 +18,7 @@ _SIDE, _AREA, _OBJECT, _ROOM = 0.02, 0.05, 0.1, 0.2
 _SHAPES = {"rectangle": "a rectangular building", "L": "an L-shaped building", "U": "a U-shaped building"}
 
 
-def mismeasures(survey: Survey, expected: Expectation) -> Iterator[Finding]:
+def mismeasures(survey: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
     world, fixes = survey.world, Fixes(survey, expected)
     sides = (world.bounds[2] - world.bounds[0], world.bounds[3] - world.bounds[1])
     if size := expected.size:
@@ -51,7 +51,7 @@ def mismeasures(survey: Survey, expected: Expectation) -> Iterator[Finding]:
         yield complaint(asked, f"the world's is {fog:g}", "Give style() such a fog=", fix=fixes.style())
 
 
-def _shape(survey: Survey) -> str:
+def _shape(survey: WorldGeometry) -> str:
     """By the largest piece that the building lacks of a rectangle: a corner for an L, part of a side for a U."""
     if not survey.floors:
         return "no rooms"
@@ -63,7 +63,7 @@ def _shape(survey: Survey) -> str:
     return {1: "U", 2: "L"}.get(open_sides, "another shape")
 
 
-def _misfits(survey: Survey, dimension: Dimension) -> Iterator[Finding]:
+def _misfits(survey: WorldGeometry, dimension: ExpectedDimension) -> Iterator[Finding]:
     what, value = dimension.what, dimension.value
     measured: list[tuple[float, SceneObject | Room]] = []
     if what == "area":
@@ -82,7 +82,7 @@ def _misfits(survey: Survey, dimension: Dimension) -> Iterator[Finding]:
         yield complaint(asked, f"that of {each.id} is {found:.2f} {unit}", remedy, [each])
 
 
-def _missing_doors(survey: Survey, expected: Expectation, fixes: Fixes) -> Iterator[Finding]:
+def _missing_doors(survey: WorldGeometry, expected: Expectation, fixes: Fixes) -> Iterator[Finding]:
     """A door joins the rooms that lie on its two sides."""
     joined: Counter[tuple[str, ...]] = Counter()
     for door in (door for door in survey.world.doors if expected.doors and not door.closed):

@@ -8,14 +8,14 @@ import numpy as np
 import shapely
 
 from simgen.verify.request.fixes import Fixes
-from simgen.verify.request.survey import Survey, complaint
+from simgen.verify.request.survey import WorldGeometry, complaint
 from simgen.verify.subject import underside
-from simgen.world.expectation import Expectation, Placing
+from simgen.world.expectation import Expectation, ExpectedPlacement
 from simgen.world.findings import Finding
-from simgen.world.shapes import rectangle, to_world
+from simgen.world.shapes import bounding_rectangle, to_world
 from simgen.world.world import SceneObject
 
-_Measure = Callable[[Survey, SceneObject, SceneObject], float]
+_Measure = Callable[[WorldGeometry, SceneObject, SceneObject], float]
 _SIGHT = 8.0
 
 
@@ -29,24 +29,24 @@ class _Rule:
     remedy: str
 
 
-def _gap(survey: Survey, item: SceneObject, other: SceneObject) -> float:
+def _gap(survey: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
     """Objects with a wall between them are not near each other at all."""
     apart = survey.room_of(item) != survey.room_of(other)
     return math.inf if apart else float(survey.base(item).distance(survey.base(other)))
 
 
-def _off_the_top(survey: Survey, item: SceneObject, other: SceneObject) -> float:
+def _off_the_top(survey: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
     rise = min(abs(underside(item) - other.position[2] - part.top) for part in other.asset.parts)
     grounded = underside(item) <= underside(other) + 0.01
     aside = survey.base(other).distance(survey.base(item).centroid)
     return math.hypot(other.asset.size[2] if grounded else rise, aside)
 
 
-def _off_overhead(survey: Survey, item: SceneObject, other: SceneObject) -> float:
+def _off_overhead(survey: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
     return math.hypot(_gap(survey, item, other), max(0.0, other.position[2] + other.asset.size[2] - underside(item)))
 
 
-def _turn(survey: Survey, item: SceneObject, other: SceneObject) -> float:
+def _turn(survey: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
     """The degrees by which an object would have to turn for its front to point at some of another."""
     if _gap(survey, item, other) > _SIGHT:
         return math.inf
@@ -56,22 +56,22 @@ def _turn(survey: Survey, item: SceneObject, other: SceneObject) -> float:
     return float(np.abs((np.degrees(np.arctan2(y, x)) - item.yaw + 180) % 360 - 180).min())
 
 
-def _out_of_line(survey: Survey, item: SceneObject, other: SceneObject) -> float:
+def _out_of_line(survey: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
     if abs((item.yaw - other.yaw + 45) % 90 - 45) > 5 or _gap(survey, item, other) > _SIGHT:
         return math.inf
     (x, y), angle = np.subtract(other.position[:2], item.position[:2]), math.radians(item.yaw)
     return float(min(abs(x * math.cos(angle) + y * math.sin(angle)), abs(y * math.cos(angle) - x * math.sin(angle))))
 
 
-def _from_a_corner(survey: Survey, item: SceneObject) -> float:
+def _from_a_corner(survey: WorldGeometry, item: SceneObject) -> float:
     """A corner that juts into the room is not one that anything stands in."""
     ring = shapely.get_coordinates(shapely.orient_polygons(survey.space_of(item)).exterior)[:-1]
     before, after = ring - np.roll(ring, 1, axis=0), np.roll(ring, -1, axis=0) - ring
     corners = ring[before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0] > 1e-9]
-    return float(shapely.multipoints(corners).distance(shapely.polygons(rectangle(item))))
+    return float(shapely.multipoints(corners).distance(shapely.polygons(bounding_rectangle(item))))
 
 
-def _from_the_middle(survey: Survey, item: SceneObject) -> float:
+def _from_the_middle(survey: WorldGeometry, item: SceneObject) -> float:
     """As a share of the width of its room, or of a region that it stands in, such as a plaza."""
     at = survey.base(item).centroid
     regions = [shapely.Polygon(region.outline) for region in survey.world.regions if region.kind != "rug"]
@@ -89,9 +89,9 @@ _PAIRS: dict[str, tuple[_Measure, _Rule]] = {
     "facing": (_turn, _Rule("facing", 30, "is turned {value:.0f} degrees from {other}", "facing=")),
     "rows": (_out_of_line, _Rule("in rows", 0.15, "is {value:.2f} m out of line with {other}", "rows=")),
 }
-_ALONE: dict[str, tuple[Callable[[Survey, SceneObject], float], _Rule]] = {
+_ALONE: dict[str, tuple[Callable[[WorldGeometry, SceneObject], float], _Rule]] = {
     "wall": (
-        lambda survey, item: float(survey.walls.distance(shapely.polygons(rectangle(item)))),
+        lambda survey, item: float(survey.walls.distance(shapely.polygons(bounding_rectangle(item)))),
         _Rule("against a wall", 0.3, "is {value:.2f} m from the nearest", 'against="wall"'),
     ),
     "corner": (_from_a_corner, _Rule("in a corner", 0.5, "is {value:.2f} m from the nearest", 'against="corner"')),
@@ -103,7 +103,7 @@ _ALONE: dict[str, tuple[Callable[[Survey, SceneObject], float], _Rule]] = {
 _ALONG = _Rule("along", 2.0, "is {value:.2f} m from the nearest", "along=")
 
 
-def misplacings(survey: Survey, expected: Expectation) -> Iterator[Finding]:
+def check_placings(survey: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
     for placing in expected.placings:
         items, others = survey.objects(placing.name), survey.objects(placing.other or placing.name)
         groups = [[other] for other in others] if placing.each and others else [others]
@@ -113,7 +113,9 @@ def misplacings(survey: Survey, expected: Expectation) -> Iterator[Finding]:
                 yield replace(finding, adds=adds, fix=Fixes(survey, expected).objects(placing.name))
 
 
-def _judge(survey: Survey, placing: Placing, items: list[SceneObject], others: list[SceneObject]) -> Iterator[Finding]:
+def _judge(
+    survey: WorldGeometry, placing: ExpectedPlacement, items: list[SceneObject], others: list[SceneObject]
+) -> Iterator[Finding]:
     rule = (_PAIRS | _ALONE).get(placing.relation, (None, _ALONG))[1]
     measured = sorted(((*_measure(survey, placing, item, others), item) for item in items), key=lambda each: each[0])
     good = [(other, item) for value, other, item in measured if value <= rule.limit]
@@ -137,7 +139,7 @@ def _judge(survey: Survey, placing: Placing, items: list[SceneObject], others: l
 
 
 def _measure(
-    survey: Survey, placing: Placing, item: SceneObject, others: list[SceneObject]
+    survey: WorldGeometry, placing: ExpectedPlacement, item: SceneObject, others: list[SceneObject]
 ) -> tuple[float, SceneObject | None]:
     """How far an object is from standing as it should, and the partner with which it comes closest."""
     if placing.relation in _ALONE:

@@ -9,7 +9,7 @@ import shapely
 
 from simgen.verify.subject import underside
 from simgen.world.findings import Finding
-from simgen.world.shapes import rectangle, silhouette
+from simgen.world.shapes import bounding_rectangle, silhouette
 from simgen.world.world import Room, SceneObject, World
 
 _BASE = 1.7
@@ -17,7 +17,7 @@ _BASE = 1.7
 _NAMED = 12
 
 
-class Survey:
+class WorldGeometry:
     def __init__(self, world: World, kin: Mapping[str, Sequence[str]] | None = None) -> None:
         self.world, self._kin = world, kin or {}
         self.ground = shapely.box(*world.bounds)
@@ -56,7 +56,7 @@ class Survey:
     @cached_property
     def walls(self) -> shapely.Geometry:
         """Outdoors, the edge of the ground stands for a wall."""
-        built = [shapely.polygons(rectangle(item)) for item in self.world.objects if item.is_wall]
+        built = [shapely.polygons(bounding_rectangle(item)) for item in self.world.objects if item.is_wall]
         return shapely.GeometryCollection([*built, self.ground.exterior])
 
 

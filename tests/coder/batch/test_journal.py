@@ -33,8 +33,8 @@ def test_every_event_has_a_tag():
 def test_renaming_a_class_does_not_change_what_is_stored():
     name, journal.Began.__name__ = journal.Began.__name__, "RequestStarted"
     try:
-        journal.Journal(Path(), lambda name: True).add(journal.Began("a yard"))
+        journal.RequestJournal(Path(), lambda name: True).add(journal.Began("a yard"))
     finally:
         journal.Began.__name__ = name
     assert json.loads(Path(journal.JOURNAL).read_text())["event"] == "began"
-    assert journal.Journal(Path(), lambda name: True).request == "a yard"
+    assert journal.RequestJournal(Path(), lambda name: True).request == "a yard"

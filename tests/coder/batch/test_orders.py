@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from simgen import InputError
-from simgen.coder.batch.orders import read_orders
+from simgen.coder.batch.orders import read_requests
 
 FLAT, PARK = "a flat, with a desk", "a café in a park"
 
@@ -11,7 +11,7 @@ FLAT, PARK = "a flat, with a desk", "a café in a park"
 def read(name, text, encoding="utf-8"):
     Path(name).parent.mkdir(exist_ok=True)
     Path(name).write_text(text, encoding, newline="")
-    return read_orders(name, count=2)
+    return read_requests(name, count=2)
 
 
 @pytest.mark.parametrize(
@@ -46,10 +46,10 @@ def test_a_text_file_has_a_request_on_each_line():
 
 
 def test_a_seed_follows_the_words_and_not_the_place_and_a_repeat_gets_another():
-    flat, park = read_orders([FLAT, PARK])
-    seeds = [order.seed for order in read_orders([PARK, FLAT, FLAT, {"request": FLAT, "seed": 7}])]
+    flat, park = read_requests([FLAT, PARK])
+    seeds = [order.seed for order in read_requests([PARK, FLAT, FLAT, {"request": FLAT, "seed": 7}])]
     assert (seeds[:2], seeds[3], len(set(seeds))) == ([park.seed, flat.seed], 7, 4)
-    assert read_orders([FLAT], seed=1)[0].seed != flat.seed
+    assert read_requests([FLAT], seed=1)[0].seed != flat.seed
 
 
 def test_a_picture_is_looked_for_beside_the_file():

@@ -8,7 +8,7 @@ import pytest
 
 import simgen
 from simgen.nav.free_space import FreeSpace
-from simgen.render.free_space import reached
+from simgen.render.free_space import reachable_floor
 from tests.maps import command, imported, is_free, refusal
 
 CASES = Path(__file__).parent / "cases"
@@ -16,7 +16,7 @@ ROOM = 7.8 * 5.8
 
 
 def reachable_area(world):
-    return reached(world, FreeSpace(world)).area
+    return reachable_floor(world, FreeSpace(world)).area
 
 
 def ends(world):

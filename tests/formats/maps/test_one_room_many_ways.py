@@ -10,7 +10,7 @@ import shapely
 import trimesh
 
 from simgen.nav.free_space import FreeSpace
-from simgen.render.free_space import reached
+from simgen.render.free_space import reachable_floor
 from tests.formats.maps.test_sdf import model
 from tests.formats.maps.test_sdf_semantics import box, save_model
 from tests.maps import imported
@@ -83,7 +83,7 @@ def contents_text(structure, room, height, rng):
 
 
 def assert_free_space_is_the_rooms(world, room):
-    found = reached(world, FreeSpace(world))
+    found = reachable_floor(world, FreeSpace(world))
     assert found.symmetric_difference(room.free).area < 0.02 * room.free.area
 
 

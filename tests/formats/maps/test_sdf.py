@@ -8,7 +8,7 @@ import trimesh
 
 import simgen
 from simgen.world.shapes import to_world
-from simgen.world.surfaces import skin
+from simgen.world.surfaces import asset_triangles
 from tests.maps import imported, is_free, refusal
 
 BOX = "<box><size>2 1 1</size></box>"
@@ -28,7 +28,7 @@ def write(*parts, name="test.world"):
 
 
 def extent(item):
-    points = to_world(item, skin(item.asset).corners).reshape(-1, 3)
+    points = to_world(item, asset_triangles(item.asset).corners).reshape(-1, 3)
     return pytest.approx([*points.min(axis=0), *points.max(axis=0)], abs=0.012)
 
 

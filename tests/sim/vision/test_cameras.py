@@ -11,9 +11,9 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 import simgen
-from simgen.sim.frames import Frames
+from simgen.sim.frames import FrameRenderer
 from simgen.sim.simulator import Simulator
-from simgen.sim.vision.film import Film
+from simgen.sim.vision.film import BufferPool
 from tests.scenes import world
 
 ENV, ALL = "simgen/PointNav-v0", ("rgb", "depth", "semantic")
@@ -93,7 +93,7 @@ def test_whatever_is_held_of_a_picture_is_never_overwritten(varied):
 
 
 def test_memory_is_used_again_once_it_is_dropped():
-    film = Film((5, 7), np.float32)
+    film = BufferPool((5, 7), np.float32)
     first = film.take()
     first[:], row = 3, first[2]
     del first
@@ -155,11 +155,11 @@ def test_a_frame_has_the_view_beside_the_map(divided, resolution, width):
 def test_the_view_is_the_cameras_even_for_an_agent_without_one(varied):
     blind, seeing = (Simulator(3, varied, {"sensors": sensors}) for sensors in ((), ("rgb",)))
     with pytest.raises(ResetNeeded):
-        Frames().view_beside_map(blind, 0)
+        FrameRenderer().view_beside_map(blind, 0)
     for sim in (blind, seeing):
         sim.seed(range(3))
         seen = sim.reset()
-    views = np.array([Frames().view_beside_map(blind, slot)[:, :512] for slot in range(3)])
+    views = np.array([FrameRenderer().view_beside_map(blind, slot)[:, :512] for slot in range(3)])
     differences = abs(views.reshape(3, 1, 64, 8, 64, 8, 3).mean(axis=(3, 5)) - seen["rgb"]).mean(axis=(2, 3, 4))
     assert differences.diagonal().max() < 5 < 10 < differences[~np.eye(3, dtype=bool)].min()
 

@@ -6,7 +6,7 @@ import pytest
 from simgen.sim.robot import Camera
 from simgen.world.assets import Asset, Part
 from simgen.world.materials import Ambience, Finish
-from simgen.world.meshes import Detail, make_mesh
+from simgen.world.meshes import MeshLod, make_mesh
 from simgen.world.world import Region, Room, SceneObject
 from tests.shots import shots
 from tests.solids import CUBE, block, thing, yard
@@ -41,7 +41,7 @@ def test_a_box_and_the_hull_of_its_corners_look_alike():
 
 def test_a_mesh_has_the_colours_of_its_faces():
     vertices = np.array([(0, -1, 0), (0, 0, 0), (0, 0, 2), (0, 1, 0)])
-    mesh = make_mesh([Detail(vertices, np.array([(0, 1, 2), (1, 3, 2)]), np.array([(200, 0, 0), (0, 0, 200)]))])
+    mesh = make_mesh([MeshLod(vertices, np.array([(0, 1, 2), (1, 3, 2)]), np.array([(200, 0, 0), (0, 0, 200)]))])
     world = yard(SceneObject("m", "statue", Asset((block(1, 1, 1),), 1.0, mesh), (6, 6, 0)))
     left, right = shots(world, AHEAD, [(5, 6, 0)]).rgb[0, 16, [12, 20]]
     assert (left.argmax(), right.argmax()) == (2, 0)

@@ -9,11 +9,11 @@ from scipy.spatial.transform import Rotation
 import simgen
 from benchmarks.peers.reference import Reference, mujoco_caster
 from simgen.sim.robot import Camera
-from simgen.sim.shifts import Shifts
+from simgen.sim.shifts import ObjectPoses
 from simgen.sim.vision.meshes import MeshStore
-from simgen.sim.vision.scenery import build_scenery
+from simgen.sim.vision.scenery import build_camera_scene
 from simgen.world.assets import Asset, Part
-from simgen.world.meshes import Detail, make_mesh
+from simgen.world.meshes import MeshLod, make_mesh
 from simgen.world.world import Room, SceneObject
 from tests.shots import shots
 from tests.solids import CUBE, GREY, block, thing, yard
@@ -106,8 +106,8 @@ def test_a_mesh_shows_its_own_triangles_from_both_sides_at_its_own_scale():
     corners = random.uniform(-0.5, 0.5, (700, 1, 3)) + random.normal(size=(700, 3, 3)) * random.uniform(
         0, 0.1, (700, 1, 1)
     )
-    fine = Detail(corners.reshape(-1, 3), np.arange(2100).reshape(-1, 3), np.full((700, 3), 99))
-    mesh = make_mesh([fine, Detail(fine.vertices, fine.faces[:5], fine.colours[:5])])
+    fine = MeshLod(corners.reshape(-1, 3), np.arange(2100).reshape(-1, 3), np.full((700, 3), 99))
+    mesh = make_mesh([fine, MeshLod(fine.vertices, fine.faces[:5], fine.colours[:5])])
     objects = [
         SceneObject(f"m{n}", "statue", Asset((block(1, 1, 1),), 1.0, mesh, scale), (x, 6, 0.8), 40.0 * n)
         for n, (x, scale) in enumerate([(4, (1.0, 1.0, 1.0)), (6, (2.0, 0.7, 1.5))])
@@ -121,12 +121,12 @@ def test_a_mesh_shows_its_own_triangles_from_both_sides_at_its_own_scale():
 def test_worlds_share_a_mesh_until_the_store_is_full_and_then_keep_their_own():
     def statues(seeds):
         corners = (np.random.default_rng(seed).uniform(-0.5, 0.5, (900, 3)) for seed in seeds)
-        meshes = (make_mesh([Detail(each, np.arange(900).reshape(-1, 3), np.full((300, 3), 99))]) for each in corners)
+        meshes = (make_mesh([MeshLod(each, np.arange(900).reshape(-1, 3), np.full((300, 3), 99))]) for each in corners)
         assets = (Asset((block(1, 1, 1),), 1.0, mesh) for mesh in meshes)
         return yard(*(SceneObject(f"m{n}", "statue", asset, (6, 4.5 + n, 0.8)) for n, asset in enumerate(assets)))
 
     store, poses = MeshStore(45_000), [(3.5, 6, 0)]
-    sizes = [build_scenery(statues(seeds), store).models.nbytes for seeds in ([0], [1, 0, 2], [2, 1, 0], [3])]
+    sizes = [build_camera_scene(statues(seeds), store).models.nbytes for seeds in ([0], [1, 0, 2], [2, 1, 0], [3])]
     assert max(sizes[:3]) < 100 < 12_000 < sizes[3]
     assert store.floats.nbytes <= 45_000
     world = statues([2, 3, 0, 1])
@@ -156,9 +156,9 @@ def test_pushed_objects_are_drawn_where_they_are_in_their_own_slot_alone():
     turn, place = Rotation.from_euler("xyz", (70, 10, 130), degrees=True), np.array([10.0, 4.0, 0.6])
     tipped = replace(crate, centre=tuple(turn.apply(crate.centre)), turn=(70.0, 10.0, 130.0))
     after = yard(*others, thing("crate", tuple(place), tipped))
-    shifts = Shifts(np.array([7]), np.column_stack([turn.as_matrix(), place])[None])
+    object_poses = ObjectPoses(np.array([7]), np.column_stack([turn.as_matrix(), place])[None])
     poses = [(8.5, 3, 40), (3, 3, 225)]
-    seen = shots(before, CAMERAS[0], poses * 2, [shifts, shifts, None, None])
+    seen = shots(before, CAMERAS[0], poses * 2, [object_poses, object_poses, None, None])
     crates = (seen.semantic == simgen.category_id("crate")).sum(axis=(1, 2))
     assert (crates > 20).tolist() == [True, False, False, True]
     for world, rows in ((after, slice(2)), (before, slice(2, 4))):
@@ -208,6 +208,6 @@ def test_a_picture_is_the_same_whatever_is_drawn_with_it_and_spills_into_no_othe
     world, camera, poses = jumble(random, SHAPES, 8), Camera(resolution, range=5), anywhere(random, 3)
     together = shots(world, camera, poses)
     for kind in together._fields:
-        middle = getattr(shots(world, camera, poses, kinds=[kind], which=[1]), kind)
+        middle = getattr(shots(world, camera, poses, kinds=[kind], env_ids=[1]), kind)
         assert (middle[1] == getattr(together, kind)[1]).all()
         assert (middle[[0, 2]] == 77).all()
