@@ -20,8 +20,8 @@ import numpy as np
 import simgen
 from simgen.exports.navigator import Navigator
 from simgen.nav.motion import FORWARD, LEFT, RIGHT
-from simgen.sim.control import get_simulator
-from simgen.sim.lidar import lidar_beams
+from simgen.sim.envs import get_simulator
+from simgen.sim.sensors.lidar import lidar_beams
 
 FAMILIES = ("flat", "office", "maze")
 EPISODES = 4

@@ -21,7 +21,7 @@ from benchmarks.peers.views import ROBOT, wander
 from benchmarks.peers.worker import Contender, UnavailableError, Worker
 from benchmarks.timing import machine
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.jobs.pool import available_cores
+from simgen.core.parallel.pool import available_cores
 
 SCENES = {"flat": lambda: valid_worlds(FLAT, 1)[0], "city": lambda: simgen.load_family("city").build(0)}
 AGENTS, STEPS, SAMPLED = 256, 48, 128

@@ -10,7 +10,7 @@ import yaml
 from PIL import Image, ImageDraw, ImageFont
 
 import simgen
-from simgen.files.library import BUILT_IN
+from simgen.core.files.library import BUILT_IN
 
 FOLDER = BUILT_IN / "agents/benchmark"
 PIXELS, MARGIN, OVERSAMPLE = 480, 40, 3

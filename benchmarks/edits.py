@@ -13,9 +13,9 @@ import yaml
 from shapely import affinity
 
 import simgen
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
+from simgen.coder.request import SceneRequest
 
 SAMPLING = simgen.Sampling(2)
 OUTCOMES = ("right", "rightly refused", "refused", "wrong, with a warning", "silently wrong")

@@ -15,7 +15,7 @@ import numpy as np
 
 import simgen
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.sim.parts import ENGINES
+from simgen.sim.registry import ENGINES
 
 _WARM_UP = 3
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import simgen
 from benchmarks.samples import BLANK_LINES
+from simgen.checks.runner import check_world
 from simgen.scene.assemble import assemble
-from simgen.scene.catalogue import load_catalogue
+from simgen.scene.assets.catalogue import load_catalogue
 from simgen.scene.sandbox import run_program
-from simgen.verify.checks import check_world
 from simgen.world.world import Door, SceneObject, World
 
 EPISODES = 2

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from benchmarks import fault_passages, fault_solids
 from benchmarks.fault_planting import EPISODES, plant
 from benchmarks.samples import BLANK_LINES, add_flags, command, draws, shown
-from simgen.jobs.pool import Pool
-from simgen.seeds import random_stream
+from simgen.core.parallel.pool import Pool
+from simgen.core.seeds import random_stream
 
 KINDS = {
     "overlap": (fault_solids.overlap, {"overlap"}),

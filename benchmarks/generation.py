@@ -23,8 +23,8 @@ from benchmarks.stages import BUILDING, STAGES, Stopwatch
 from benchmarks.timing import machine, use_one_core
 from simgen.packs.writer import write_pack_with_previews
 from simgen.physics.mujoco_world import world_spec
-from simgen.render.preview import preview_png
-from simgen.world.difficulty import Difficulty
+from simgen.render.pictures import preview_png
+from simgen.world.navigation import Difficulty
 
 PASS_TARGET, MUJOCO_TARGET = 0.95, 3.0
 SIMULATED_SECONDS = 2.0

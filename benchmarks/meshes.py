@@ -21,10 +21,10 @@ from scipy.spatial import ConvexHull
 from trimesh import transformations
 
 from benchmarks.timing import machine
-from simgen.errors import SimgenError
-from simgen.formats.adding.add import AddedAsset, add_asset
-from simgen.formats.mesh_files import find_meshes
-from simgen.scene.catalogue import load_catalogue
+from simgen.core.errors import SimgenError
+from simgen.formats.asset_import.importer import AddedAsset, add_asset
+from simgen.formats.meshes.registry import find_meshes
+from simgen.scene.assets.catalogue import load_catalogue
 from simgen.world.surfaces import asset_triangles, part_triangles
 
 # From the axes of a file to depth, width and height, for each default of up.

@@ -12,9 +12,9 @@ import numpy as np
 import simgen
 from benchmarks.worlds import valid_worlds
 from simgen.curriculum.spec import load_curriculum
-from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
+from simgen.nav.nav_data import ShortestPaths, build_nav_data
 from tests.brute_force import brute_force
 
 WORLDS, EPISODES, COMPARED_WORLDS = 25, 50, 3

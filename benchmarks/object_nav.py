@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 import simgen
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 
 SLOTS, STEPS = 256, 500
 
@@ -21,7 +21,7 @@ def costs(task: str, pack: str | None) -> tuple[float, float, float]:
     envs = gymnasium.make_vec(f"simgen/{task}-v0", SLOTS, pack=pack, sensors=())
     scene_cache, began = get_simulator(envs).scene_cache, time.process_time()
     for world in range(len(scene_cache)):
-        scene_cache.place(world)
+        scene_cache.load(world)
     loading = time.process_time() - began
     envs.reset(seed=0)
     actions, began = np.random.default_rng(0).choice(3, (STEPS, SLOTS), p=(0.6, 0.2, 0.2)), time.process_time()

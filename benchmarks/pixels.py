@@ -15,7 +15,7 @@ from pathlib import Path
 
 import simgen
 from benchmarks.timing import machine
-from simgen.jobs.pool import available_cores
+from simgen.core.parallel.pool import available_cores
 
 PRESETS = {"PointNav": "depth", "ObjectNav": "objectnav"}
 LEAST_SUCCESS, LEAST_LEAD, MOST_MINUTES = 0.8, 0.3, 30

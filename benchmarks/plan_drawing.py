@@ -11,7 +11,7 @@ import shapely
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 import simgen
-from simgen.scene.plan.building import design_building
+from simgen.scene.floor_plan.building import design_building
 from simgen.scene.sandbox import run_program
 
 Point = tuple[float, float]

@@ -10,11 +10,11 @@ import numpy as np
 import simgen
 from benchmarks.timing import machine, median_rates, use_one_core
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.learn.learners import make_training_env
+from simgen.learn.envs import make_training_env
+from simgen.learn.monitor import EpisodeMonitor
 from simgen.learn.ppo import PpoLearner
-from simgen.learn.preset import DEFAULT_PRESET, load_preset
-from simgen.learn.watching import EpisodeMonitor
-from simgen.sim.control import get_simulator
+from simgen.learn.presets import DEFAULT_PRESET, load_preset
+from simgen.sim.envs import get_simulator
 
 TARGET = 0.7
 # Episodes end more often, and so cost more, once the policy has learned something.

@@ -13,11 +13,11 @@ import yaml
 
 import simgen
 from simgen.benchmark import facts
-from simgen.benchmark.names import objects_named
-from simgen.coder.brief import SceneRequest
+from simgen.benchmark.facts import objects_named
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.jobs.progress import no_progress
+from simgen.coder.request import SceneRequest
+from simgen.core.parallel.progress import no_progress
 
 SAMPLING = simgen.Sampling(2)
 

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.progress import track
 
 import simgen
+from simgen.core.parallel.pool import available_cores
+from simgen.core.seeds import random_stream
 from simgen.generation.family import Trial
-from simgen.jobs.pool import available_cores
-from simgen.seeds import random_stream
 
 BLANK_LINES = 8
 """Every program is moved down by this many lines, so that a study can write above it and renumber nothing."""

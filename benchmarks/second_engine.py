@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from benchmarks.samples import add_flags, command, draws, shown
-from simgen.jobs.pool import Pool
+from simgen.core.parallel.pool import Pool
 from simgen.physics.pybullet_world import settle_in_pybullet
 
 LIMIT, TARGET = 0.02, 0.99

@@ -17,8 +17,8 @@ import simgen
 from benchmarks import lidar_steps, ppo_overhead
 from benchmarks.timing import machine, median_rates, use_one_core
 from benchmarks.worlds import FLAT, valid_worlds
-from simgen.learn.learners import make_training_env
-from simgen.learn.preset import DEFAULT_PRESET, load_preset
+from simgen.learn.envs import make_training_env
+from simgen.learn.presets import DEFAULT_PRESET, load_preset
 
 RECORD = Path(__file__).parent / "results" / "speed_guard.json"
 REFERENCE = "MuJoCo"

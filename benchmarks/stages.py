@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
-from simgen.verify.checks import WORLD_CHECKS
+from simgen.checks.runner import WORLD_CHECKS
 
 _CALLS = {
     "program": ("simgen.generation.family", "run_program"),
     "solver": ("simgen.generation.family", "assemble"),
-    "episodes": ("simgen.verify.navigation", "sample_episodes"),
-    "difficulty": ("simgen.verify.checks", "measure_difficulty"),
+    "episodes": ("simgen.checks.navigation.check", "sample_episodes"),
+    "difficulty": ("simgen.checks.runner", "measure_difficulty"),
 }
 
 BUILDING = ("program", "solver", *WORLD_CHECKS, "episodes", "difficulty", "other")

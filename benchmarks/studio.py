@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 import simgen
 from benchmarks.timing import machine
-from tests.studio.running import BROWSER_FLAGS, Studio, until
+from tests.apps.studio.running import BROWSER_FLAGS, Studio, until
 
 FRAMES, QUESTIONS = 20, 50
 # Reading a pixel waits until the frame has been drawn.

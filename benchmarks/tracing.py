@@ -16,16 +16,15 @@ import numpy as np
 import shapely
 
 from benchmarks.plan_drawing import STYLES, Plan, draw_plan, draw_style, plan_of_family, slanted
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.coder.picture import read_picture
-from simgen.coder.tracing.layout import make_layout
-from simgen.coder.tracing.plan import TracedPlan
-from simgen.coder.tracing.scale import PlanScale, find_scale
-from simgen.coder.tracing.trace import trace
-from simgen.errors import InputError, SimgenError
-from simgen.world.episodes import Sampling
+from simgen.coder.request import SceneRequest, read_picture
+from simgen.core.errors import InputError, SimgenError
+from simgen.tracing.layout import make_layout
+from simgen.tracing.plan import TracedPlan
+from simgen.tracing.scale import PlanScale, find_scale
+from simgen.tracing.tracer import trace
+from simgen.world.navigation import Sampling
 
 FAMILIES = ("flat", "house", "office")
 SAME_ROOM, SAME_DOOR = 0.8, 0.4

@@ -14,9 +14,9 @@ from scipy import stats
 
 import simgen
 from benchmarks.worlds import FLAT
-from simgen.cli.display import progress_display
-from simgen.jobs.pool import available_cores
-from simgen.sim.parts import ENGINES
+from simgen.apps.cli.display import progress_display
+from simgen.core.parallel.pool import available_cores
+from simgen.sim.registry import ENGINES
 
 MOST_LOST = 5.0
 

@@ -20,11 +20,10 @@ import yaml
 
 import simgen
 from simgen.benchmark.cases import load_cases
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.scene.catalogue import is_a, load_catalogue, normalize_name
-from simgen.scene.plurals import singular
+from simgen.coder.request import SceneRequest
+from simgen.scene.assets.catalogue import is_a, load_catalogue, normalize_name, singular
 
 ROWS = 100
 TERMS = CoderConfig(sampling=simgen.Sampling(2))

@@ -9,52 +9,50 @@ from typing import TYPE_CHECKING
 
 import gymnasium
 
-from simgen.sim.parts import TASKS
+from simgen.sim.registry import TASKS
 from simgen.version import __version__
 
 if TYPE_CHECKING:
-    from simgen.coder.admission import add_skill
-    from simgen.coder.batch.job import Batch
+    from simgen.apps.demo.run import Demo, run_demo
     from simgen.coder.edit.difference import Difference
-    from simgen.coder.edit.job import Edit, edit
-    from simgen.coder.generating import generate, generate_many, write_family
+    from simgen.coder.skill_learning.validation import add_skill
+    from simgen.core.errors import InputError, ModelError, SimgenError
+    from simgen.core.statistics import Estimate
     from simgen.curriculum.archive import Archive, Entry
-    from simgen.curriculum.coevolution import coevolve
     from simgen.curriculum.course import Course
     from simgen.curriculum.journal import Results
+    from simgen.curriculum.loop import coevolve
     from simgen.curriculum.orders import Order
-    from simgen.curriculum.teachers.teacher import Teacher
-    from simgen.demo.run import Demo, run_demo
-    from simgen.errors import InputError, ModelError, SimgenError
-    from simgen.experiments.running import run_experiment
-    from simgen.experiments.statistics import Estimate
-    from simgen.experiments.summary import Experiment, load_experiment
+    from simgen.curriculum.teachers.base import Teacher
+    from simgen.experiments.results import Experiment, load_experiment
+    from simgen.experiments.runner import run_experiment
     from simgen.exports.policies import export_policy
     from simgen.exports.worlds import export_pack
-    from simgen.formats.adding.add import AddedAsset, AddedAssets, add_asset, add_assets
+    from simgen.formats.asset_import.importer import AddedAsset, AddedAssets, add_asset, add_assets
     from simgen.formats.blender import convert_to_glb
     from simgen.formats.blender_world import render_cycles, save_blend
-    from simgen.formats.maps.importing import import_maps
-    from simgen.generation.building import build
+    from simgen.formats.maps.importer import import_maps
+    from simgen.generation.builder import build
     from simgen.generation.family import Family, RejectedError, Trial, list_families, load_family
     from simgen.generation.gallery import render_gallery, render_seeds
     from simgen.generation.verification import Verification, check
+    from simgen.jobs.api import generate, generate_many, write_family
+    from simgen.jobs.edit_job import Edit, edit
+    from simgen.jobs.generation_job import Batch
     from simgen.learn.evaluation import evaluate
     from simgen.learn.learner import Learner
     from simgen.learn.lookup import load_policy
+    from simgen.learn.monitor import Outcome
     from simgen.learn.policy import Policy
     from simgen.learn.results import EpisodeResult, Evaluation
-    from simgen.learn.run_evaluation import RunEvaluation
-    from simgen.learn.runs import Run, load_run
-    from simgen.learn.training import train
-    from simgen.learn.watching import Outcome
-    from simgen.llm.account import Budget
+    from simgen.learn.runs import Run, RunEvaluation, load_run
+    from simgen.learn.trainer import train
+    from simgen.llm.budget import Budget
+    from simgen.packs.operations import filter_pack, merge_packs, split_pack, strip_pack
     from simgen.packs.pack import Pack, load_pack
     from simgen.packs.record import JobRecord, RequestOutcome, Spending
-    from simgen.packs.splitting import split_pack
-    from simgen.packs.tools import filter_pack, merge_packs, strip_pack
     from simgen.packs.writer import write_pack
-    from simgen.render.preview import (
+    from simgen.render.pictures import (
         render_eye_level,
         render_findings,
         render_preview,
@@ -62,7 +60,7 @@ if TYPE_CHECKING:
         render_tour,
         viewpoints,
     )
-    from simgen.scene.asset_list import AssetInfo, list_assets
+    from simgen.scene.assets.catalogue import AssetInfo, list_assets
     from simgen.scene.parameters import Parameter
     from simgen.sim.categories import category_id, category_name
     from simgen.sim.levels import Level
@@ -71,10 +69,8 @@ if TYPE_CHECKING:
     from simgen.sim.transition import Transition
     from simgen.skills.library import SkillLibrary, load_skills
     from simgen.skills.skill import Skill
-    from simgen.world.body import Body
-    from simgen.world.difficulty import Difficulty
-    from simgen.world.episodes import Episode, Sampling
     from simgen.world.findings import Critique, Finding, Report
+    from simgen.world.navigation import Body, Difficulty, Episode, Sampling
     from simgen.world.world import World
 
 __all__ = [
@@ -179,40 +175,40 @@ __all__ = [
 ]
 
 _MODULES = {
-    "add_skill": "simgen.coder.admission",
-    "Batch": "simgen.coder.batch.job",
+    "add_skill": "simgen.coder.skill_learning.validation",
+    "Batch": "simgen.jobs.generation_job",
     "Difference": "simgen.coder.edit.difference",
-    "Edit": "simgen.coder.edit.job",
-    "edit": "simgen.coder.edit.job",
-    "generate": "simgen.coder.generating",
-    "generate_many": "simgen.coder.generating",
-    "write_family": "simgen.coder.generating",
+    "Edit": "simgen.jobs.edit_job",
+    "edit": "simgen.jobs.edit_job",
+    "generate": "simgen.jobs.api",
+    "generate_many": "simgen.jobs.api",
+    "write_family": "simgen.jobs.api",
     "Archive": "simgen.curriculum.archive",
     "Entry": "simgen.curriculum.archive",
-    "coevolve": "simgen.curriculum.coevolution",
+    "coevolve": "simgen.curriculum.loop",
     "Course": "simgen.curriculum.course",
     "Results": "simgen.curriculum.journal",
     "Order": "simgen.curriculum.orders",
-    "Teacher": "simgen.curriculum.teachers.teacher",
-    "Demo": "simgen.demo.run",
-    "run_demo": "simgen.demo.run",
-    "InputError": "simgen.errors",
-    "ModelError": "simgen.errors",
-    "SimgenError": "simgen.errors",
-    "run_experiment": "simgen.experiments.running",
-    "Estimate": "simgen.experiments.statistics",
-    "Experiment": "simgen.experiments.summary",
-    "load_experiment": "simgen.experiments.summary",
+    "Teacher": "simgen.curriculum.teachers.base",
+    "Demo": "simgen.apps.demo.run",
+    "run_demo": "simgen.apps.demo.run",
+    "InputError": "simgen.core.errors",
+    "ModelError": "simgen.core.errors",
+    "SimgenError": "simgen.core.errors",
+    "run_experiment": "simgen.experiments.runner",
+    "Estimate": "simgen.core.statistics",
+    "Experiment": "simgen.experiments.results",
+    "load_experiment": "simgen.experiments.results",
     "export_policy": "simgen.exports.policies",
     "export_pack": "simgen.exports.worlds",
-    "AddedAsset": "simgen.formats.adding.add",
-    "AddedAssets": "simgen.formats.adding.add",
-    "add_asset": "simgen.formats.adding.add",
-    "add_assets": "simgen.formats.adding.add",
+    "AddedAsset": "simgen.formats.asset_import.importer",
+    "AddedAssets": "simgen.formats.asset_import.importer",
+    "add_asset": "simgen.formats.asset_import.importer",
+    "add_assets": "simgen.formats.asset_import.importer",
     "convert_to_glb": "simgen.formats.blender",
     "render_cycles": "simgen.formats.blender_world",
     "save_blend": "simgen.formats.blender_world",
-    "import_maps": "simgen.formats.maps.importing",
+    "import_maps": "simgen.formats.maps.importer",
     "Family": "simgen.generation.family",
     "RejectedError": "simgen.generation.family",
     "Trial": "simgen.generation.family",
@@ -220,7 +216,7 @@ _MODULES = {
     "load_family": "simgen.generation.family",
     "render_gallery": "simgen.generation.gallery",
     "render_seeds": "simgen.generation.gallery",
-    "build": "simgen.generation.building",
+    "build": "simgen.generation.builder",
     "Verification": "simgen.generation.verification",
     "check": "simgen.generation.verification",
     "evaluate": "simgen.learn.evaluation",
@@ -229,30 +225,30 @@ _MODULES = {
     "Policy": "simgen.learn.policy",
     "EpisodeResult": "simgen.learn.results",
     "Evaluation": "simgen.learn.results",
-    "RunEvaluation": "simgen.learn.run_evaluation",
+    "RunEvaluation": "simgen.learn.runs",
     "Run": "simgen.learn.runs",
     "load_run": "simgen.learn.runs",
-    "train": "simgen.learn.training",
-    "Outcome": "simgen.learn.watching",
-    "Budget": "simgen.llm.account",
+    "train": "simgen.learn.trainer",
+    "Outcome": "simgen.learn.monitor",
+    "Budget": "simgen.llm.budget",
     "Pack": "simgen.packs.pack",
     "load_pack": "simgen.packs.pack",
     "JobRecord": "simgen.packs.record",
     "RequestOutcome": "simgen.packs.record",
     "Spending": "simgen.packs.record",
-    "split_pack": "simgen.packs.splitting",
-    "filter_pack": "simgen.packs.tools",
-    "merge_packs": "simgen.packs.tools",
-    "strip_pack": "simgen.packs.tools",
+    "split_pack": "simgen.packs.operations",
+    "filter_pack": "simgen.packs.operations",
+    "merge_packs": "simgen.packs.operations",
+    "strip_pack": "simgen.packs.operations",
     "write_pack": "simgen.packs.writer",
-    "render_eye_level": "simgen.render.preview",
-    "render_findings": "simgen.render.preview",
-    "render_preview": "simgen.render.preview",
-    "render_top": "simgen.render.preview",
-    "render_tour": "simgen.render.preview",
-    "viewpoints": "simgen.render.preview",
-    "AssetInfo": "simgen.scene.asset_list",
-    "list_assets": "simgen.scene.asset_list",
+    "render_eye_level": "simgen.render.pictures",
+    "render_findings": "simgen.render.pictures",
+    "render_preview": "simgen.render.pictures",
+    "render_top": "simgen.render.pictures",
+    "render_tour": "simgen.render.pictures",
+    "viewpoints": "simgen.render.pictures",
+    "AssetInfo": "simgen.scene.assets.catalogue",
+    "list_assets": "simgen.scene.assets.catalogue",
     "Parameter": "simgen.scene.parameters",
     "category_id": "simgen.sim.categories",
     "category_name": "simgen.sim.categories",
@@ -268,10 +264,10 @@ _MODULES = {
     "SkillLibrary": "simgen.skills.library",
     "load_skills": "simgen.skills.library",
     "Skill": "simgen.skills.skill",
-    "Body": "simgen.world.body",
-    "Difficulty": "simgen.world.difficulty",
-    "Episode": "simgen.world.episodes",
-    "Sampling": "simgen.world.episodes",
+    "Body": "simgen.world.navigation",
+    "Difficulty": "simgen.world.navigation",
+    "Episode": "simgen.world.navigation",
+    "Sampling": "simgen.world.navigation",
     "Critique": "simgen.world.findings",
     "Finding": "simgen.world.findings",
     "Report": "simgen.world.findings",
@@ -281,8 +277,8 @@ _MODULES = {
 for _task in TASKS:
     gymnasium.register(
         f"simgen/{_task}-v0",
-        entry_point="simgen.sim.single_env:NavEnv",
-        vector_entry_point="simgen.sim.vector_env:NavVectorEnv",
+        entry_point="simgen.sim.envs:NavEnv",
+        vector_entry_point="simgen.sim.envs:NavVectorEnv",
         kwargs={"task": _task},
     )
 

@@ -1,6 +1,6 @@
 """`python -m simgen`."""
 
-from simgen.cli.main import main
+from simgen.apps.cli.main import main
 
 if __name__ == "__main__":
     main()

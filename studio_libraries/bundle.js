@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const OUT = "../simgen/studio/page/vendor";
+const OUT = "../simgen/apps/studio/page/vendor";
 const EXPORTS = {
   preact: `
     import htm from "htm";

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.sim.control import get_simulator
-from simgen.sim.parts import ENGINES, SENSORS, TASKS
+from simgen.sim.envs import get_simulator
+from simgen.sim.registry import ENGINES, SENSORS, TASKS
 from tests.scenes import world
 
 # Cramped, so that in a few random steps agents arrive, bump into walls and push the cartons.

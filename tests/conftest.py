@@ -25,7 +25,7 @@ def isolated(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(providers) or name.endswith("_API_KEY")]:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SIMGEN_SKILLS", str(tmp_path.with_name(f"{tmp_path.name}-skills")))
-    monkeypatch.setattr("simgen.files.single._notes_folder", lambda: tmp_path.with_name(f"{tmp_path.name}-notes"))
+    monkeypatch.setattr("simgen.core.files.output._notes_folder", lambda: tmp_path.with_name(f"{tmp_path.name}-notes"))
 
 
 @pytest.fixture(scope="session", autouse=True)

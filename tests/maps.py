@@ -9,9 +9,9 @@ import shapely
 from PIL import Image
 
 import simgen
-from simgen.cli.main import run
-from simgen.nav.chart import ShortestPaths, WorldGeometry
+from simgen.apps.cli.main import run
 from simgen.nav.free_space import FreeSpace
+from simgen.nav.nav_data import ShortestPaths, WorldGeometry
 
 FREE, UNKNOWN, OCCUPIED = 254, 205, 0
 HEADER = {"image": "map.pgm", "resolution": 0.1, "origin": [-3.0, 2.0, 0.0], "negate": 0}

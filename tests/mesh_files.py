@@ -10,8 +10,8 @@ import numpy as np
 import trimesh
 from PIL import Image
 
-from simgen.formats.adding.colouring import triangle_colours
-from simgen.formats.mesh_files import read_mesh
+from simgen.formats.meshes.colours import triangle_colours
+from simgen.formats.meshes.registry import read_mesh
 from simgen.formats.textures import to_srgb
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], np.float32)

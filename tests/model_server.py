@@ -7,7 +7,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from simgen.llm.structured import INSTRUCTION
+from simgen.llm.parsing import INSTRUCTION
 
 STALL = object()
 HANG_UP = object()

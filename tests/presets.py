@@ -2,7 +2,7 @@ from pathlib import Path
 
 import yaml
 
-from simgen.learn.preset import load_preset
+from simgen.learn.presets import load_preset
 
 
 def small_preset(name="lidar", file="small.yaml", **changes):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from simgen.errors import SimgenError
-from simgen.formats.blender_process import find_blender
+from simgen.core.errors import SimgenError
+from simgen.formats.blender import find_blender
 
 
 def require_blender():

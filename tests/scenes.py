@@ -6,7 +6,7 @@ import textwrap
 import shapely
 
 import simgen
-from simgen.world.shapes import bounding_rectangle
+from simgen.world.outlines import bounding_rectangle
 
 FLAT_REQUEST = "a two-bedroom flat with a kitchen, a dining table and four chairs"
 

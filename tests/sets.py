@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simgen.render.camera import project
+from simgen.render.preview.projection import project
 from simgen.world.assets import Asset, Part
 from simgen.world.materials import Ambience, Finish
 from simgen.world.origin import ProgramOrigin

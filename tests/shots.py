@@ -2,20 +2,17 @@
 
 import numpy as np
 
+from simgen.render.camera.scene import MeshStore
 from simgen.sim.robot import Robot
-from simgen.sim.shelf import PerWorldBuffer
-from simgen.sim.slots import new_env_states
-from simgen.sim.vision.cameras import Cameras
-from simgen.sim.vision.lens import lens_of
-from simgen.sim.vision.meshes import MeshStore
-from simgen.sim.vision.scenery import build_camera_scene
-from simgen.sim.vision.shooting import CameraImages, pushes_of, shoot
+from simgen.sim.scene_cache import PerWorldBuffer
+from simgen.sim.sensors.cameras import CameraImages, Cameras, build_camera_scene, lens_of, pushes_of, shoot
+from simgen.sim.state import new_env_states
 
 
 def shots(world, camera, poses, object_poses=None, kinds=CameraImages._fields, env_ids=None, store=None):
     """Whatever is not drawn is 77."""
     robot, states, shelf = Robot(camera=camera), new_env_states(len(poses)), PerWorldBuffer()
-    states["place"], (states["x"], states["y"], states["yaw"]) = 0, np.transpose(poses)
+    states["cache_index"], (states["x"], states["y"], states["yaw"]) = 0, np.transpose(poses)
     shelf.put(0, build_camera_scene(world, store := store or MeshStore(2**24), "rgb" in kinds))
     boxes = {kind: Cameras.space(kind, robot) for kind in kinds}
     out = CameraImages(**{kind: np.full((len(poses), *box.shape), 77, box.dtype) for kind, box in boxes.items()})

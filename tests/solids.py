@@ -4,8 +4,8 @@ import itertools
 from dataclasses import replace
 
 from simgen.world.assets import Asset, Part
-from simgen.world.episodes import Episode
 from simgen.world.findings import Report
+from simgen.world.navigation import Episode
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import SceneObject, World
 

@@ -12,12 +12,11 @@ import pytest
 import typer
 
 import simgen
-from simgen.cli.main import app
+from simgen.apps.cli.main import app
 from simgen.curriculum.spec import Curriculum, load_curriculum
-from simgen.scene.calls.whereabouts import PLACEMENT_KEYWORDS
+from simgen.scene.assets.tables import TIMES, load_palettes, load_room_kinds
+from simgen.scene.calls.placement_args import PLACEMENT_KEYWORDS
 from simgen.scene.language import CALLS
-from simgen.scene.room_kinds import load_room_kinds
-from simgen.scene.styles import TIMES, load_palettes
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

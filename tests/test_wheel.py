@@ -16,7 +16,7 @@ def test_the_wheel_carries_its_data_and_runs_the_demo_outside_the_checkout(tmp_p
         assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"simgen"}
         wheel.extractall("site")
     script = (
-        "import gymnasium, simgen; from simgen.cli.main import run\n"
+        "import gymnasium, simgen; from simgen.apps.cli.main import run\n"
         "print(simgen.__file__); gymnasium.make('simgen/PointNav-v0').reset()\n"
         "raise SystemExit(run(['demo', '--steps', '20000']))"
     )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from simgen.render.floors import FlatSurface, ceiling_surfaces, floor_surfaces
-from simgen.world.shapes import to_world
+from simgen.render.geometry import FlatSurface, ceiling_surfaces, floor_surfaces
+from simgen.world.outlines import to_world
 from simgen.world.surfaces import asset_triangles
 
 # Round parts get six sides, which favours the peers: simgen's cameras draw them round.

@@ -4,9 +4,9 @@ from contextlib import contextmanager
 from functools import partial
 
 from benchmarks.peers.loop import Loop
-from simgen.learn.learners import make_training_env
+from simgen.learn.envs import make_training_env
 from simgen.learn.ppo import PpoLearner
-from simgen.learn.preset import load_preset
+from simgen.learn.presets import load_preset
 
 
 def settings(walk, side, preset):

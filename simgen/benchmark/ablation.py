@@ -1,6 +1,10 @@
-"""Running the arms over a split, with several calls in flight, so that a later run can carry on."""
+"""Finding out, with one short call each, whether a model calls tools and whether it sees pictures.
+
+Running the arms over a split, with several calls in flight, so that a later run can carry on.
+"""
 
 import hashlib
+import io
 import os
 import threading
 from collections.abc import Sequence
@@ -8,19 +12,49 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from simgen.benchmark.abilities import calls_tools, sees_pictures
 from simgen.benchmark.arms import ARMS, LEARNING, CaseRunner
 from simgen.benchmark.cases import KINDS, SAMPLING, BenchmarkCase, load_cases
 from simgen.benchmark.outcomes import AblationSettings, CaseOutcome, OutcomeLog, open_ledger
-from simgen.benchmark.summary import AblationSummary, summarise
-from simgen.benchmark.tables import markdown
+from simgen.benchmark.summary import AblationSummary, markdown, summarise
 from simgen.coder.config import OFFLINE, CoderConfig
-from simgen.errors import BudgetError, InputError, KeyRefusedError, ModelError, unknown
-from simgen.files.writing import write_file
-from simgen.jobs.progress import Progress, no_progress
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.core.errors import BudgetError, InputError, KeyRefusedError, ModelError, NoToolsError, unknown
+from simgen.core.files.writers import write_file
+from simgen.core.parallel.progress import Progress, no_progress
+from simgen.llm.budget import Budget, BudgetTracker
 from simgen.llm.cache import digest
 from simgen.llm.client import ModelClient
+from simgen.llm.messages import Message, ToolSpec
+
+_PURPOSE = "trial"
+_BELL = ToolSpec("ring_bell", "Ring the bell.", {"type": "object", "properties": {}})
+
+
+def calls_tools(client: ModelClient) -> bool:
+    try:
+        return bool(client.ask([Message("user", "Call the tool ring_bell.")], _PURPOSE, tools=[_BELL]).calls)
+    except NoToolsError:
+        return False
+
+
+def sees_pictures(client: ModelClient) -> bool:
+    """Some servers refuse a picture, and others drop it without a word."""
+    from PIL import Image
+
+    Image.new("RGB", (64, 64), "lime").save(picture := io.BytesIO(), "PNG")
+    question = "What colour is this picture? Answer in one word."
+
+    def ask() -> bool:
+        try:
+            answer = client.ask([Message("user", question, (picture.getvalue(),))], _PURPOSE).text
+        except (BudgetError, KeyRefusedError):
+            raise
+        except ModelError:
+            # This raises in its turn if the fault was not the picture's.
+            client.ask([Message("user", "Answer in one word: what colour is snow?")], _PURPOSE)
+            return False
+        return any(colour in answer.lower() for colour in ("green", "lime"))
+
+    return client.tracker.cache.remember(["sees pictures", client.name], ask)
 
 
 @dataclass(frozen=True)

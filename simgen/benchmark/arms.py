@@ -6,13 +6,13 @@ from pathlib import Path
 
 from simgen.benchmark.cases import BenchmarkCase, is_valid
 from simgen.benchmark.outcomes import CaseOutcome, RepairRound, lines_of, offered
-from simgen.coder.attempt import Attempt, CodingTask
 from simgen.coder.config import OFFLINE, CoderConfig
 from simgen.coder.loop import RepairLoop
+from simgen.coder.protocol import Attempt, CodingTask
 from simgen.coder.statement import StatementStore
-from simgen.errors import ContextError, InputError, ModelError
+from simgen.core.errors import ContextError, InputError, ModelError
 from simgen.generation.family import RejectedError
-from simgen.llm.account import BudgetTracker
+from simgen.llm.budget import BudgetTracker
 from simgen.llm.messages import Usage
 
 ARMS = {

@@ -9,12 +9,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from simgen.benchmark.facts import holds
-from simgen.coder.brief import RequestKind, SceneRequest
-from simgen.errors import InputError
-from simgen.files import library
-from simgen.files.reading import read_yaml
+from simgen.coder.request import RequestKind, SceneRequest
+from simgen.core.errors import InputError
+from simgen.core.files import library
+from simgen.core.files.readers import read_yaml
 from simgen.generation.family import Family
-from simgen.world.episodes import Sampling
+from simgen.world.navigation import Sampling
 from simgen.world.world import World
 
 Level = Literal["easy", "medium", "hard"]

@@ -8,17 +8,16 @@ from dataclasses import dataclass, replace
 from PIL import Image, ImageDraw
 from pydantic import BaseModel, ConfigDict
 
-from simgen.coder.brief import SceneRequest
-from simgen.coder.critic.inventory import inventory
-from simgen.errors import InputError
-from simgen.files import library
-from simgen.files.reading import read_yaml
+from simgen.coder.critic.questions import inventory
+from simgen.coder.request import SceneRequest
+from simgen.core.errors import InputError
+from simgen.core.files import library
+from simgen.core.files.readers import read_yaml
+from simgen.core.seeds import derive_seed
 from simgen.generation.family import Family
-from simgen.render.files import encode_image
-from simgen.render.lettering import load_font
-from simgen.seeds import derive_seed
-from simgen.world.episodes import Sampling
-from simgen.world.shapes import bounding_rectangle
+from simgen.render.images import encode_image, load_font
+from simgen.world.navigation import Sampling
+from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import SceneObject, World
 
 _TRIES = 100

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from simgen.errors import InputError
-from simgen.files.growing import InPlaceWriter
-from simgen.files.output import OutputFolder
-from simgen.files.reading import read_versioned
-from simgen.files.resuming import Journal, changed_settings
-from simgen.files.writing import write_json
+from simgen.core.errors import InputError
+from simgen.core.files.journal import Journal, changed_settings
+from simgen.core.files.output import InPlaceWriter, OutputFolder
+from simgen.core.files.readers import read_versioned
+from simgen.core.files.writers import write_json
 from simgen.llm.messages import Usage
 from simgen.world.findings import Finding
 

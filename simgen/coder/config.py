@@ -5,14 +5,13 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from simgen.errors import InputError, require_whole
-from simgen.llm.account import Budget, BudgetTracker
-from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
+from simgen.core.errors import InputError, require_whole
+from simgen.llm.budget import Budget, BudgetTracker
+from simgen.world.navigation import DEFAULT_BODY, DEFAULT_SAMPLING, Body, Sampling
 
 # The command line reads this module to print its help, so what is slow to import is imported where it is used.
 if TYPE_CHECKING:
-    from simgen.generation.bases import BaseLike, BaseMaps
+    from simgen.generation.family import BaseLike, BaseMaps
     from simgen.packs.record import JobSettings
 
 OFFLINE = "offline"
@@ -84,7 +83,7 @@ class CoderConfig:
         **options: Any,
     ) -> Self:
         """The config for a user's keywords. `skills` is a folder, True for the usual one, or False for none."""
-        from simgen.generation.bases import load_base_maps
+        from simgen.generation.family import load_base_maps
         from simgen.skills.library import default_skill_folder
 
         if skills is True:

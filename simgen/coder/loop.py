@@ -4,22 +4,22 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from simgen.coder.attempt import Attempt, Coder, CodingTask
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.critic import Critic, is_unreadable
-from simgen.coder.edit.asking import ModelEditor
-from simgen.coder.learning import SkillMemory
+from simgen.coder.edit.model_editor import ModelEditor
 from simgen.coder.model_coder import ModelCoder
-from simgen.coder.rule_coder import RuleCoder, RuleEditor
+from simgen.coder.protocol import Attempt, Coder, CodingTask
+from simgen.coder.request import SceneRequest
+from simgen.coder.skill_learning.memory import SkillMemory
 from simgen.coder.statement import StatementStore
 from simgen.coder.tool_coder import ToolCoder
-from simgen.errors import BudgetError, InputError, require_whole
+from simgen.core.errors import BudgetError, InputError, require_whole
+from simgen.core.parallel.progress import Progress, no_progress
+from simgen.generation.builder import Recipe
 from simgen.generation.family import Family, RejectedError, Trial
-from simgen.generation.harvest import Recipe
-from simgen.jobs.progress import Progress, no_progress
-from simgen.llm.account import BudgetTracker
+from simgen.llm.budget import BudgetTracker
 from simgen.llm.client import ModelClient
+from simgen.rule_coder.coder import RuleCoder, RuleEditor
 from simgen.world.origin import ProgramOrigin
 
 _log = logging.getLogger(__name__)
@@ -36,8 +36,8 @@ def make_coder(
     if config.bases is not None and scene_request.image is not None:
         raise InputError("A base has its own walls, so it takes no picture. Leave out --image or --base.")
     if not config.uses_model and scene_request.image is not None:
-        from simgen.coder.tracing.coder import TracingCoder
-        from simgen.coder.tracing.plan import trace_plan
+        from simgen.tracing.coder import TracingCoder
+        from simgen.tracing.plan import trace_plan
 
         reader = None if config.critic is None else ModelClient(config.critic, tracker)
         return TracingCoder(
@@ -54,7 +54,7 @@ def make_coder(
     coder = plain if config.tools is False else ToolCoder(client, plain, scene_request, config, equip)
     if scene_request.image is None:
         return coder
-    from simgen.coder.tracing.following import follow_plan
+    from simgen.tracing.coder import follow_plan
 
     return follow_plan(coder, client, scene_request, config, equip)
 

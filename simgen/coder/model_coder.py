@@ -3,23 +3,21 @@
 import logging
 from dataclasses import replace
 
-from simgen.coder.attempt import Coder, CodingTask, Hint, default_recipe
-from simgen.coder.brief import FURNISH_REQUEST, SceneRequest
-from simgen.coder.complaint import feedback, feedback_with_draft
 from simgen.coder.config import CoderConfig
-from simgen.coder.prompts import load_prompt
+from simgen.coder.feedback import feedback, feedback_with_draft
+from simgen.coder.protocol import Coder, CodingTask, Hint, default_recipe
+from simgen.coder.request import FURNISH_REQUEST, SceneRequest
 from simgen.coder.statement import StatedWorld, Statement, StatementStore
 from simgen.coder.triage import Triage, triage
-from simgen.errors import ContextError
+from simgen.core.errors import ContextError
+from simgen.generation.builder import Recipe
 from simgen.generation.family import Family, Trial
-from simgen.generation.harvest import Recipe
-from simgen.llm.client import ModelClient
+from simgen.llm.client import ModelClient, load_prompt
 from simgen.llm.messages import Message, Reply
-from simgen.llm.replies import extract_program, strip_reasoning
-from simgen.llm.structured import InvalidOutputError
-from simgen.scene.catalogue import load_catalogue
+from simgen.llm.parsing import InvalidOutputError, extract_program, strip_reasoning
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.scene.assets.tables import load_room_kinds
 from simgen.scene.reference import compact_reference
-from simgen.scene.room_kinds import load_room_kinds
 
 EXPECTATIONS_PURPOSE = "expectations"
 """The purpose of the call in which a model states its expectations."""

@@ -9,11 +9,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from simgen.errors import printable
-from simgen.scene.catalogue import is_a, load_catalogue, normalize_name
-from simgen.scene.plurals import singular, singular_candidates
-from simgen.scene.room_kinds import load_room_kinds
-from simgen.world.expectation import (
+from simgen.core.errors import printable
+from simgen.scene.assets.catalogue import is_a, load_catalogue, normalize_name, singular, singular_candidates
+from simgen.scene.assets.tables import load_room_kinds
+from simgen.world.origin import (
     FOG_RANGES,
     HOUR_RANGES,
     Expectation,

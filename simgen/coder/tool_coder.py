@@ -1,30 +1,116 @@
-"""The coder that is a language model with tools, and that does without them if the model cannot call any."""
+"""A conversation with tools, which shrinks to fit the model's context and sheds pictures that the model refuses.
+
+The coder that is a language model with tools, and that does without them if the model cannot call any.
+"""
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 from weakref import WeakKeyDictionary
 
-from simgen.coder.attempt import Coder, CodingTask
-from simgen.coder.brief import SceneRequest
-from simgen.coder.complaint import feedback
 from simgen.coder.config import CoderConfig
+from simgen.coder.feedback import feedback
 from simgen.coder.model_coder import ModelCoder
-from simgen.coder.prompts import load_prompt
-from simgen.coder.tools.conversation import Conversation
-from simgen.coder.tools.tool import ToolResult
+from simgen.coder.protocol import Coder, CodingTask
+from simgen.coder.request import SceneRequest
+from simgen.coder.tools.context import ProgramRun, ToolContext, ToolResult
 from simgen.coder.tools.toolbox import available_tools, run_tool
-from simgen.coder.tools.workbench import ProgramRun, ToolContext
-from simgen.errors import BudgetError, ContextError, NoToolsError
+from simgen.core.errors import BudgetError, ContextError, ModelError, NoPicturesError, NoToolsError
+from simgen.generation.builder import Recipe
 from simgen.generation.family import Family
-from simgen.generation.harvest import Recipe
-from simgen.llm.account import BudgetTracker
-from simgen.llm.client import ModelClient
-from simgen.llm.messages import Message, Reply, ToolCall
-from simgen.llm.replies import extract_program, strip_reasoning
+from simgen.llm.budget import BudgetTracker
+from simgen.llm.client import ModelClient, load_prompt
+from simgen.llm.messages import Message, Reply, ToolCall, ToolSpec
+from simgen.llm.parsing import extract_program, strip_reasoning
 from simgen.skills.library import SkillLibrary
 from simgen.world.origin import ProgramOrigin
+
+_SHORTENED = 300
+_UNSEEN = "You cannot be shown pictures. Use inspect_objects."
+_log = logging.getLogger(__name__)
+
+
+class Conversation:
+    """The `opening` holds the whole task, so the conversation can start again from it."""
+
+    def __init__(self, client: ModelClient, opening: Sequence[Message], sample: int) -> None:
+        self._client, self._opening, self._messages = client, list(opening), list(opening)
+        self._sample, self._is_blind = sample, False
+        self._restarts: set[str] = set()
+
+    def add(self, message: Message) -> None:
+        self._messages.append(message)
+
+    def carry_on(self, message: Message, opening: Sequence[Message]) -> None:
+        """Start the next round, whose task would on its own have this `opening`."""
+        self._opening = list(opening)
+        self.add(message)
+
+    def key(self, *words: str) -> list[object]:
+        """For the cache, to keep something that happened at this point."""
+        return ["conversation", self._client.name, self._sample, [each.text for each in self._messages], *words]
+
+    def ask(self, tools: Sequence[ToolSpec], program: str) -> Reply:
+        """The next reply. The latest `program` is kept whatever else is trimmed."""
+        while True:
+            try:
+                reply = self._send(tools)
+            except ContextError:
+                if (shorter := self._shortened()) == self._messages:
+                    # To start again twice from one program would only lead the same way.
+                    if program in self._restarts or len(self._messages) <= len(self._opening):
+                        raise
+                    self._restarts.add(program)
+                    shorter = self._restarted(program)
+                _log.info("Trimming the conversation with %s to fit its context.", self._client.name)
+                self._messages = shorter
+            else:
+                self.add(reply.message)
+                return reply
+
+    def _send(self, tools: Sequence[ToolSpec]) -> Reply:
+        """Servers word a refusal of pictures in many ways, so the test is whether the call succeeds without them."""
+        cache, key = self._client.tracker.cache, self.key("blind")
+        has_pictures = any(message.role == "tool" and message.pictures for message in self._messages)
+        if not self._is_blind and not (has_pictures and cache.find(key)):
+            try:
+                return self._client.ask(self._messages, tools=tools, sample=self._sample)
+            except ModelError as error:
+                if not (has_pictures and (type(error) is ModelError or isinstance(error, NoPicturesError))):
+                    raise
+                _log.info("Going on without pictures. %s", error)
+        self._is_blind = True
+        self._messages = [
+            replace(message, text=_UNSEEN, pictures=()) if message.role == "tool" and message.pictures else message
+            for message in self._messages
+        ]
+        others = [tool for tool in tools if tool.name != "look"]
+        reply = self._client.ask(self._messages, tools=others, sample=self._sample)
+        if has_pictures:
+            cache.store(key, True)
+        return reply
+
+    def _shortened(self) -> list[Message]:
+        """With only the start of each result that the model has already answered."""
+        last = max((index for index, each in enumerate(self._messages) if each.role == "assistant"), default=0)
+        return [*(_short(each) for each in self._messages[:last]), *self._messages[last:]]
+
+    def _restarted(self, program: str) -> list[Message]:
+        """The opening, with a note of how far the work has got."""
+        *before, task = self._opening
+        note = "\n\nYour earlier turns no longer fit. Keep to short look-ups."
+        if program and not any(program in message.text for message in self._opening):
+            note += f" Your latest program was:\n```python\n{program}```"
+        return [*before, replace(task, text=task.text + note)]
+
+
+def _short(message: Message) -> Message:
+    if message.role != "tool":
+        return message
+    text = message.text if len(message.text) <= _SHORTENED else f"{message.text[: _SHORTENED - 6]} (cut)"
+    return replace(message, text=text, pictures=())
+
 
 MAX_TOOL_STEPS = 12
 """The most replies in one round."""
@@ -35,7 +121,6 @@ _AGAIN = f"You may use the tools first, for {MAX_TOOL_STEPS} more turns."
 
 _verdicts: WeakKeyDictionary[BudgetTracker, dict[str, bool]] = WeakKeyDictionary()
 """For each job, whether its models call tools, as far as its requests have found."""
-_log = logging.getLogger(__name__)
 
 
 class ToolCoder(Coder):

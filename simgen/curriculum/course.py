@@ -4,13 +4,11 @@ import math
 import random
 from collections.abc import Callable, Mapping
 
+from simgen.core.seeds import random_stream
 from simgen.curriculum.archive import Archive
-from simgen.curriculum.edits import EDITS
-from simgen.curriculum.knobs import ParamRange, sample_parameters
-from simgen.curriculum.mutation import easier, emptied, mutant
+from simgen.curriculum.mutation import EDITS, easier, emptied, mutant
 from simgen.curriculum.orders import Order
-from simgen.curriculum.spec import Curriculum
-from simgen.seeds import random_stream
+from simgen.curriculum.spec import Curriculum, ParamRange, sample_parameters
 
 # A world that came later would hardly be played.
 _LAST_ORDERS = 0.8

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from simgen.core.errors import InputError
+from simgen.core.files.checksums import with_checksum
+from simgen.core.files.journal import append_lines, parse_line
+from simgen.core.files.readers import to_data, validate
 from simgen.curriculum.orders import Order
-from simgen.errors import InputError
-from simgen.files.checksums import with_checksum
-from simgen.files.lines import append_lines, parse_line
-from simgen.files.reading import to_data, validate
-from simgen.learn.watching import Outcome
+from simgen.learn.monitor import Outcome
 
 FILE = "rounds.jsonl"
 

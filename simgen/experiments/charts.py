@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from simgen.core.statistics import Estimate, interquartile_mean
 from simgen.experiments.results import TrialResult
-from simgen.experiments.statistics import Estimate, interquartile_mean
 from simgen.render.pages import chart_svg, use_percent_axis
 
 if TYPE_CHECKING:

@@ -10,18 +10,18 @@ from statistics import fmean
 
 import numpy as np
 
-from simgen.curriculum.building import BuiltWorld, WorldSpec, build
-from simgen.curriculum.classroom import CurriculumEnvs
-from simgen.curriculum.syllabus import ResolvedCoevolveConfig
-from simgen.errors import InputError
+from simgen.core.errors import InputError
+from simgen.core.parallel.node import scratch_folder
+from simgen.core.parallel.pool import Pool
+from simgen.core.parallel.progress import Progress
+from simgen.curriculum.config import ResolvedCoevolveConfig
+from simgen.curriculum.envs import CurriculumEnvs
+from simgen.curriculum.world_cache import BuiltWorld, WorldSpec, build
 from simgen.experiments.results import SuiteScore
 from simgen.experiments.suite import Suite
 from simgen.generation.family import RejectedError, Trial
-from simgen.jobs.node import scratch_folder
-from simgen.jobs.pool import Pool
-from simgen.jobs.progress import Progress
 from simgen.learn.policy import Policy
-from simgen.world.body import Body
+from simgen.world.navigation import Body
 
 
 def stock_suite(suite: Suite, body: Body, folder: Path, pool: Pool, progress: Progress) -> None:

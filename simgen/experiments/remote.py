@@ -9,16 +9,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from simgen.core.files.archives import RemoteFile, unzip_bytes
+from simgen.core.files.output import OutputFolder, stage_folder
+from simgen.core.files.ownership import RUN, infer_owned_files
+from simgen.core.parallel.node import scratch_folder
+from simgen.core.parallel.pool import Pool
 from simgen.experiments import trial
 from simgen.experiments.examining import node_pool
 from simgen.experiments.results import TrialResult, run_folder
-from simgen.files.layouts import RUN
-from simgen.files.output import OutputFolder
-from simgen.files.ownership import infer_owned_files
-from simgen.files.parcels import RemoteFile, unzip_bytes
-from simgen.files.staging import stage_folder
-from simgen.jobs.node import scratch_folder
-from simgen.jobs.pool import Pool
 from simgen.learn import runs
 from simgen.packs.pack import WORLD_FILES
 from simgen.skills.library import default_skill_folder

@@ -1,4 +1,9 @@
-"""An experiment's report: one HTML file that needs nothing else, and a CSV."""
+"""Estimates as text.
+
+The descent of a run's worlds, as HTML with pictures.
+
+An experiment's report: one HTML file that needs nothing else, and a CSV.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,16 +11,84 @@ from html import escape
 from pathlib import Path
 from statistics import fmean
 
+from simgen.core.files.writers import csv_text, write_file
+from simgen.core.statistics import Estimate
+from simgen.curriculum import journal
+from simgen.curriculum.orders import Order, describe_changes
 from simgen.experiments import charts
-from simgen.experiments.lineage import lineage_html
-from simgen.experiments.results import read_record, run_folder
+from simgen.experiments.results import Experiment, read_record, run_folder
 from simgen.experiments.spec import UNTRAINED
-from simgen.experiments.summary import Experiment
-from simgen.experiments.wording import caution, percent, points, share
-from simgen.files.spreadsheets import csv_text
-from simgen.files.writing import write_file
 from simgen.learn import runs
-from simgen.render.pages import fill_page_template
+from simgen.packs.pack import Pack
+from simgen.render.images import encode_image
+from simgen.render.maps import render_map
+from simgen.render.pages import fill_page_template, png_data_url
+
+_ENOUGH_SEEDS = 5
+
+
+def caution(seeds: int) -> str:
+    """What a reader must know of a table from so many seeds, if anything."""
+    if seeds >= _ENOUGH_SEEDS:
+        return ""
+    if seeds == 1:
+        return f"One seed ranks nothing. For a result, use {_ENOUGH_SEEDS} or more."
+    return f"With {seeds} seeds, the intervals are wide. To rank the arms, use {_ENOUGH_SEEDS} or more."
+
+
+def percent(estimate: Estimate) -> str:
+    return _worded(estimate, 100, ".1f")
+
+
+def points(estimate: Estimate) -> str:
+    """A difference of rates."""
+    return _worded(estimate, 100, "+.1f")
+
+
+def share(estimate: Estimate) -> str:
+    return _worded(estimate, 1, ".3f")
+
+
+def _worded(estimate: Estimate, scale: int, form: str) -> str:
+    value = format(scale * estimate.value, form)
+    if estimate.low is None or estimate.high is None:
+        return value
+    return f"{value} ({scale * estimate.low:{form}} to {scale * estimate.high:{form}})"
+
+
+_LINES, _MOST_PICTURES = 3, 5
+
+
+def lineage_html(run: Path) -> str:
+    """The longest line of descent from each of the first few founders that have the longest. Empty without children."""
+    pages = list(journal.read_rounds(run, len(runs.read_record(run).history)))
+    orders = [arrival.order for page in pages for arrival in page.arrivals if arrival.order is not None]
+    played = Counter(each.world for page in pages for each in page.results.played)
+    solved = Counter(each.world for page in pages for each in page.results.played if each.success)
+    lines: list[list[int]] = []
+    for world, order in enumerate(orders):
+        lines.append([world] if order.parent is None else [*lines[order.parent], world])
+    longest = {line[0]: line for line in sorted(lines, key=lambda line: (len(line), played[line[-1]])) if len(line) > 1}
+    pack, rows = Pack(run / runs.ARCHIVE), []
+    for line in sorted(longest.values(), key=len, reverse=True)[:_LINES]:
+        cards = []
+        for generation in sorted({round(at * (len(line) - 1) / (_MOST_PICTURES - 1)) for at in range(_MOST_PICTURES)}):
+            picture = png_data_url(encode_image(render_map(pack[world := line[generation]]).quantize(32), ".png"))
+            tally = f"Solved {solved[world]} of {played[world]} episodes." if played[world] else "Never played."
+            change = _change(orders[world], orders[line[generation - 1]]) if generation else ""
+            cards.append(
+                f'<figure><img alt="World {world} from above" src="{picture}"><figcaption>'
+                f"<b>World {world}, generation {generation}</b>{tally}{change}</figcaption></figure>"
+            )
+        rows.append(f'<div class="line">{"".join(cards)}</div>')
+    return "".join(rows)
+
+
+def _change(child: Order, parent: Order) -> str:
+    asked = f"<p>&ldquo;{escape(child.request)}&rdquo;</p>" if child.request else ""
+    changed = escape("\n".join(describe_changes(child, parent)) or "A new seed")
+    return f"<details><summary>From its parent</summary>{asked}<pre>{changed}</pre></details>"
+
 
 REPORT, TABLE = "report.html", "results.csv"
 _UNEVALUATED = (

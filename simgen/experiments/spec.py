@@ -8,15 +8,14 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_validator
 
-from simgen.curriculum.source import STRICT, beside
-from simgen.curriculum.spec import load_curriculum, locate_curriculum
-from simgen.curriculum.syllabus import ResolvedCoevolveConfig
+from simgen.core.errors import InputError, unknown
+from simgen.core.files import library
+from simgen.core.files.readers import read_yaml
+from simgen.curriculum.config import ResolvedCoevolveConfig
+from simgen.curriculum.spec import STRICT, beside, load_curriculum, locate_curriculum
 from simgen.curriculum.teachers import DEFAULT_TEACHER, check_settings, settings_of
-from simgen.errors import InputError, unknown
 from simgen.experiments.suite import Suite, load_suite
-from simgen.files import library
-from simgen.files.reading import read_yaml
-from simgen.learn.learners import require_learner
+from simgen.learn.envs import require_learner
 
 UNTRAINED = "untrained"
 

@@ -7,15 +7,14 @@ from typing import Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_validator
 
-from simgen.curriculum.building import WorldSpec
-from simgen.curriculum.knobs import parameter_ranges, sample_parameters
-from simgen.curriculum.source import STRICT, WorldSource
-from simgen.errors import InputError
-from simgen.files import library
-from simgen.files.reading import read_yaml
+from simgen.core.errors import InputError
+from simgen.core.files import library
+from simgen.core.files.readers import read_yaml
+from simgen.core.seeds import derive_seed, random_stream
+from simgen.curriculum.spec import STRICT, WorldSource, parameter_ranges, sample_parameters
+from simgen.curriculum.world_cache import WorldSpec
 from simgen.generation.family import base_family, load_family
-from simgen.seeds import derive_seed, random_stream
-from simgen.world.body import Body
+from simgen.world.navigation import Body
 
 
 class SuiteGroup(WorldSource):

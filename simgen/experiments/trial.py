@@ -9,22 +9,21 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from simgen.core.errors import InputError
+from simgen.core.files.output import InPlaceWriter, OutputFolder
+from simgen.core.files.writers import write_file
+from simgen.core.parallel.progress import no_progress
 from simgen.curriculum import journal
-from simgen.curriculum.building import BuiltWorld
-from simgen.curriculum.coevolution import follow_syllabus
-from simgen.curriculum.syllabus import ResolvedCoevolveConfig
-from simgen.curriculum.workshop import WorldCache
-from simgen.errors import InputError
+from simgen.curriculum.config import ResolvedCoevolveConfig
+from simgen.curriculum.loop import follow_syllabus
+from simgen.curriculum.world_builder import WorldCache
+from simgen.curriculum.world_cache import BuiltWorld
 from simgen.experiments.examining import SuiteEvaluator
 from simgen.experiments.results import TrainingInterval, TrialResult, run_folder
 from simgen.experiments.suite import Suite
-from simgen.files.growing import InPlaceWriter
-from simgen.files.output import OutputFolder
-from simgen.files.writing import write_file
-from simgen.jobs.progress import no_progress
 from simgen.learn import runs
 from simgen.learn.policy import Policy
-from simgen.learn.session import Trainer
+from simgen.learn.trainer import Trainer
 
 _WORLDS_KEPT = 400
 

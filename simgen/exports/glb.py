@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from simgen.formats.adding.sampling import area_normals
-from simgen.formats.blender_things import underfoot
+from simgen.formats.blender_scene import underfoot
 from simgen.formats.textures import to_linear
+from simgen.formats.triangles import area_normals
 from simgen.version import __version__
 from simgen.world.assets import Asset
 from simgen.world.surfaces import ColouredTriangles, asset_triangles

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from simgen.exports.markup import add, rgba, unique, write_xml
+from simgen.exports.xml_elements import add, rgba, unique, write_xml
 from simgen.physics.mujoco_world import BOUND_INERTIA, BOUND_MASS, SOLIMP, SOLREF, TIMESTEP, geom_attributes
 from simgen.physics.solids import part_masses, part_vertices
-from simgen.render.floors import GROUND_COLOUR
+from simgen.render.geometry import GROUND_COLOUR
 from simgen.world.assets import Asset, Part
 from simgen.world.world import World
 

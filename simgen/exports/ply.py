@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.files.writing import write_json
-from simgen.formats.adding.sampling import area_normals, sample_surface, triangle_areas
-from simgen.formats.blender_things import underfoot
+from simgen.core.files.writers import write_json
+from simgen.formats.blender_scene import underfoot
+from simgen.formats.triangles import area_normals, sample_surface, triangle_areas
 from simgen.sim.categories import FLOOR, category_id
-from simgen.world.shapes import to_world
+from simgen.world.outlines import to_world
 from simgen.world.surfaces import ColouredTriangles, asset_triangles
 from simgen.world.world import World
 

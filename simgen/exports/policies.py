@@ -4,21 +4,20 @@ import os
 import shutil
 from pathlib import Path
 
-from simgen.errors import InputError
-from simgen.exports.folder import KIND, write_head
-from simgen.files.output import OutputFolder
-from simgen.files.reading import to_data
-from simgen.files.staging import stage_folder
-from simgen.files.writing import write_json
+from simgen.core.errors import InputError
+from simgen.core.files.output import OutputFolder, stage_folder
+from simgen.core.files.readers import to_data
+from simgen.core.files.writers import write_json
+from simgen.exports.manifest import KIND, write_head
 from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.learn.pretrained import PretrainedPolicy
 from simgen.nav.motion import STEP, TURN
 from simgen.nav.oracle import SUCCESS_DISTANCE
-from simgen.sim.interface import PolicySpec
-from simgen.sim.lidar import lidar_beams
-from simgen.sim.parts import CAMERA_SENSORS
+from simgen.sim.policy_spec import PolicySpec
+from simgen.sim.registry import CAMERA_SENSORS
 from simgen.sim.robot import RobotLike
-from simgen.sim.route.guide import WAYPOINT_CELLS
+from simgen.sim.sensors.lidar import lidar_beams
+from simgen.sim.sensors.route import WAYPOINT_CELLS
 
 GRAPH, DESCRIPTION, ADAPTER = "policy.onnx", "policy.json", "navigator"
 
@@ -50,8 +49,8 @@ def export_policy(
 
     A lidar policy also gets `navigator/`, which drives a robot with NumPy and onnxruntime alone.
     """
-    from simgen.exports.graph import OPSET, write_graph
-    from simgen.learn.trained import TrainedPolicy
+    from simgen.exports.onnx_graph import OPSET, write_graph
+    from simgen.learn.ppo import TrainedPolicy
 
     loaded = load_policy(policy, robot=robot)
     loaded = loaded.chosen if isinstance(loaded, PretrainedPolicy) else loaded

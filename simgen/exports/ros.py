@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from simgen.errors import InputError
-from simgen.formats.maps.found import MAX_CELLS
-from simgen.kernel import Bytes, Floats, kernel
+from simgen.core.errors import InputError
+from simgen.core.kernel import Bytes, Floats, kernel
+from simgen.formats.maps.map_data import MAX_CELLS
 from simgen.nav.free_space import FreeSpace
 from simgen.world.origin import ImportOrigin
 from simgen.world.world import World

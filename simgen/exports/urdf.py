@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from simgen.exports.markup import add, rgba, unique, write_xml
-from simgen.kernel import Floats
+from simgen.core.kernel import Floats
+from simgen.exports.xml_elements import add, rgba, unique, write_xml
 from simgen.physics.solids import centre_of_mass
-from simgen.render.floors import GROUND_COLOUR
+from simgen.render.geometry import GROUND_COLOUR
 from simgen.world.assets import Part, rotation_matrix
 from simgen.world.surfaces import asset_triangles, part_triangles
 from simgen.world.world import SceneObject, World

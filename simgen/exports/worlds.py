@@ -7,24 +7,24 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from simgen.errors import InputError, unknown
-from simgen.exports.folder import KIND, write_head
+from simgen.core.errors import InputError, unknown
+from simgen.core.files.journal import ResumableJob
+from simgen.core.files.output import OutputFolder
+from simgen.core.files.readers import to_data
+from simgen.core.files.writers import sync_tree, write_json
+from simgen.core.parallel.progress import Progress, no_progress
 from simgen.exports.glb import write_glb
+from simgen.exports.manifest import KIND, write_head
 from simgen.exports.mjcf import write_mjcf
 from simgen.exports.ply import write_ply
 from simgen.exports.ros import write_ros
 from simgen.exports.urdf import write_urdf
-from simgen.files.output import OutputFolder
-from simgen.files.reading import to_data
-from simgen.files.resuming import ResumableJob
-from simgen.files.writing import sync_tree, write_json
 from simgen.formats.blender_world import save_blend
 from simgen.formats.maps.scenarios import EPISODES_FILE
-from simgen.jobs.progress import Progress, no_progress
-from simgen.packs.damage import intact_indices
-from simgen.packs.tools import PackLike, as_pack, fingerprints, require_indices, require_separate
+from simgen.packs.operations import PackLike, as_pack, fingerprints, require_indices, require_separate
+from simgen.packs.pack import intact_indices
 from simgen.version import __version__
-from simgen.world.canonical import content_digest
+from simgen.world.hashing import content_digest
 from simgen.world.world import World
 
 WRITERS: dict[str, tuple[str, Callable[..., None]]] = {

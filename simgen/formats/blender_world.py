@@ -6,14 +6,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from simgen.errors import InputError, require_whole, unknown
-from simgen.formats.blender import TIME_LIMIT
-from simgen.formats.blender_output import staged_output
-from simgen.formats.blender_process import run_script
-from simgen.formats.blender_stage import staged_views
-from simgen.formats.blender_views import VIEWS, views
-from simgen.jobs.pool import available_cores
-from simgen.jobs.progress import Progress, no_progress
+from simgen.core.errors import InputError, require_whole, unknown
+from simgen.core.parallel.pool import available_cores
+from simgen.core.parallel.progress import Progress, no_progress
+from simgen.formats.blender import TIME_LIMIT, run_script, staged_output
+from simgen.formats.blender_scene import VIEWS, staged_views, views
 from simgen.world.assets import Vec3
 from simgen.world.world import World
 

@@ -9,11 +9,19 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from simgen.files.reading import read_text
-from simgen.files.xml import read_xml
+from simgen.core.files.readers import read_text
+from simgen.core.files.xml import read_xml
+from simgen.core.kernel import Floats
 from simgen.formats.companions import shown
-from simgen.formats.pieces import NO_LINES, UNPAINTED, MeshError, MeshModel, damaged, make_piece, require_manageable
-from simgen.kernel import Floats
+from simgen.formats.meshes.model import (
+    NO_LINES,
+    UNPAINTED,
+    MeshError,
+    MeshModel,
+    damaged,
+    make_piece,
+    require_manageable,
+)
 
 _LINE_STRIPS = re.compile(r"<linestrips\b[^>]*/>|<linestrips\b.*?</linestrips\s*>", re.DOTALL)
 _MOST_INSTANCES = 20_000

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from pathlib import Path, PurePosixPath
 
-from simgen.errors import printable
-from simgen.formats.pieces import MeshModel
+from simgen.core.errors import printable
+from simgen.core.kernel import Bytes
+from simgen.formats.meshes.model import MeshModel
 from simgen.formats.textures import decode_picture
-from simgen.kernel import Bytes
 
 
 def is_address(name: str) -> bool:

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from simgen.core.kernel import Floats, Ints
 from simgen.formats.gltf_data import GltfData, entry
 from simgen.formats.gltf_paint import Painter
 from simgen.formats.gltf_schema import Document, Node, Primitive
-from simgen.formats.pieces import NO_LINES, MeshModel, MeshPiece, damaged, make_piece, require_manageable
-from simgen.kernel import Floats, Ints
+from simgen.formats.meshes.model import NO_LINES, MeshModel, MeshPiece, damaged, make_piece, require_manageable
 
 _TRIANGLES, _STRIP = 4, 5
 _WIDTHS = {"POSITION": (3,), "COLOR": (3, 4), "TEXCOORD": (2,), "JOINTS": (4,), "WEIGHTS": (4,)}

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
+from simgen.core.kernel import Floats
 from simgen.formats.companions import find_companion, is_address, shown
 from simgen.formats.gltf_schema import Accessor, Document, Primitive
-from simgen.formats.pieces import MeshError, damaged
-from simgen.kernel import Floats
+from simgen.formats.meshes.model import MeshError, damaged
 
 T = TypeVar("T")
 

@@ -5,12 +5,12 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from simgen.core.kernel import Bytes, Floats, Ints
 from simgen.formats import gltf_schema as schema
 from simgen.formats.companions import read_picture
 from simgen.formats.gltf_data import GltfData, embedded, entry
-from simgen.formats.pieces import NO_UVS, UNPAINTED, MeshModel, MeshPiece, make_piece
+from simgen.formats.meshes.model import NO_UVS, UNPAINTED, MeshModel, MeshPiece, make_piece
 from simgen.formats.textures import Texture, Wrap, decode_picture
-from simgen.kernel import Bytes, Floats, Ints
 
 _WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 from pydantic.alias_generators import to_camel
 
-from simgen.formats.pieces import MAX_TRIANGLES
+from simgen.formats.meshes.model import MAX_TRIANGLES
 
 _Index = NonNegativeInt
 _Count = Annotated[int, Field(ge=0, le=3 * MAX_TRIANGLES)]

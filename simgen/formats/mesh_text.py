@@ -1,7 +1,7 @@
 """The error for a bad line of an OBJ, MTL, STL or PLY file."""
 
 from simgen.formats.companions import shown
-from simgen.formats.pieces import MeshError
+from simgen.formats.meshes.model import MeshError
 
 
 def bad_line(number: int, line: str, expected: str) -> MeshError:

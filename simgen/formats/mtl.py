@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.files.reading import decode
+from simgen.core.files.readers import decode
+from simgen.core.kernel import Floats
 from simgen.formats.companions import find_companion, read_picture, shown
-from simgen.formats.pieces import UNPAINTED, MeshModel
+from simgen.formats.meshes.model import UNPAINTED, MeshModel
 from simgen.formats.textures import Texture
-from simgen.kernel import Floats
 
 _OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+]?[\d.]+(?:e[-+]?\d+)?|on|off|[rgbmlz]|sphere)(?=\s))+)\s+")
 

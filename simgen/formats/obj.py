@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.files.reading import decode
+from simgen.core.files.readers import decode
+from simgen.core.kernel import Floats
 from simgen.formats.companions import shown
 from simgen.formats.mesh_text import bad_line
+from simgen.formats.meshes.model import NO_LINES, NO_UVS, MeshError, MeshModel, damaged, make_piece, require_manageable
 from simgen.formats.mtl import ObjMaterial, read_materials
-from simgen.formats.pieces import NO_LINES, NO_UVS, MeshError, MeshModel, damaged, make_piece, require_manageable
 from simgen.formats.polygons import triangulate
 from simgen.formats.textures import to_linear
-from simgen.kernel import Floats
 
 _NO_COLOUR = (-1.0, -1.0, -1.0)
 _EXPECTED = {"v": "a vertex of three numbers", "vt": "texture coordinates", "f": "a face of three vertices or more"}

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.files.reading import read_bytes
+from simgen.core.files.readers import read_bytes
+from simgen.core.kernel import Floats
 from simgen.formats.companions import read_picture
-from simgen.formats.pieces import (
+from simgen.formats.meshes.model import (
     NO_LINES,
     NO_UVS,
     UNPAINTED,
@@ -19,7 +20,6 @@ from simgen.formats.pieces import (
 from simgen.formats.ply_tables import Column, read_tables
 from simgen.formats.polygons import triangulate
 from simgen.formats.textures import Texture, to_linear
-from simgen.kernel import Floats
 
 _COLOURS = (("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_blue"), ("r", "g", "b"))
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))

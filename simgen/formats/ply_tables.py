@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simgen.files.reading import decode
+from simgen.core.files.readers import decode
+from simgen.core.kernel import Ints
 from simgen.formats.companions import shown
 from simgen.formats.mesh_text import bad_line
-from simgen.formats.pieces import MeshError, damaged
-from simgen.kernel import Ints
+from simgen.formats.meshes.model import MeshError, damaged
 
 _NAMES = "char int8 uchar uint8 short int16 ushort uint16 int int32 uint uint32 float float32 double float64"
 _CODES = dict(zip(_NAMES.split(), "bbBBhhHHiiIIffdd", strict=True))

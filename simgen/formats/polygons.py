@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from simgen.kernel import Floats, Ints
+from simgen.core.kernel import Floats, Ints
 
 
 def triangulate(points: Floats, counts: Ints) -> tuple[Ints, Ints]:

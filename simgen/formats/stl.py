@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.files.reading import decode
+from simgen.core.files.readers import decode
 from simgen.formats.mesh_text import bad_line
-from simgen.formats.pieces import UNPAINTED, MeshModel, MeshPiece, damaged, make_piece, require_manageable
+from simgen.formats.meshes.model import UNPAINTED, MeshModel, MeshPiece, damaged, make_piece, require_manageable
 from simgen.formats.textures import to_linear
 
 _HEADER = 84

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
-from simgen.kernel import Bytes, Floats
+from simgen.core.kernel import Bytes, Floats
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 

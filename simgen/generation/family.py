@@ -1,28 +1,78 @@
-"""A scene program as a family of worlds."""
+"""The imported worlds that programs are built on.
+
+A scene program as a family of worlds.
+"""
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any
 
-from simgen.errors import InputError, SimgenError, require_whole, unknown
-from simgen.files import library
-from simgen.files.reading import read_text
-from simgen.generation.bases import base_map_with_doors
-from simgen.packs.carried import read_skills
+from simgen.checks.navigation.barriers import blocked_doors
+from simgen.checks.runner import check_world
+from simgen.core.errors import InputError, SimgenError, require_whole, unknown
+from simgen.core.files import library
+from simgen.core.files.archives import RemoteFile
+from simgen.core.files.readers import read_text
+from simgen.nav.free_space import FreeSpace
+from simgen.packs.format import read_skills
+from simgen.packs.pack import WORLD_FILES, Pack, read_all_metadata
 from simgen.scene.assemble import assemble
-from simgen.scene.draft import SceneError, UnsolvedError
+from simgen.scene.base_map import BaseMap, analyse_base_map, assemble_on_base, inflate_body, require_import_origin
 from simgen.scene.parameters import Parameter
-from simgen.scene.premises.furnishing import assemble_on_base
 from simgen.scene.sandbox import run_program
+from simgen.scene.spec import SceneError, UnsolvedError
 from simgen.skills.library import load_skills
-from simgen.verify.checks import check_world
-from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.episodes import DEFAULT_SAMPLING, Sampling
-from simgen.world.expectation import Expectation
 from simgen.world.findings import Report
-from simgen.world.origin import ProgramOrigin, SkillCode
+from simgen.world.hashing import content_digest
+from simgen.world.navigation import DEFAULT_BODY, DEFAULT_SAMPLING, Body, Sampling
+from simgen.world.origin import Expectation, ProgramOrigin, SkillCode
 from simgen.world.world import World
+
+BaseLike = Pack | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class BaseMaps:
+    """A pack of them, known by the digest of their hashes. It is small, so it can go to a worker with each task."""
+
+    pack: Pack = field(compare=False, repr=False)
+    id: str
+
+    def world(self, number: int) -> World:
+        """They take turns."""
+        return _read(self, number % len(self.pack))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (RemoteFile(self.pack.path, WORLD_FILES), self.id)
+
+
+@lru_cache(maxsize=8)
+def _arrived(path: str, digested: str) -> BaseMaps:
+    return BaseMaps(Pack(path), digested)
+
+
+def load_base_maps(base: BaseLike) -> BaseMaps:
+    pack = base if isinstance(base, Pack) else Pack(base)
+    for label in read_all_metadata(pack):
+        require_import_origin(label.origin)
+    return BaseMaps(pack, content_digest([info.hash for info in pack.info])[:16])
+
+
+@lru_cache(maxsize=8)
+def _read(bases: BaseMaps, index: int) -> World:
+    return bases.pack[index]
+
+
+@lru_cache(maxsize=8)
+def base_map_with_doors(world: World, body: Body) -> BaseMap:
+    """Its doors are the necks that have room to spare while the map is bare."""
+    premises = analyse_base_map(world, body)
+    bare = replace(world, body=inflate_body(body), doors=premises.passages)
+    shut = {door.id for door in blocked_doors(bare, FreeSpace(bare))}
+    return replace(premises, doors=tuple(door for door in premises.passages if door.id not in shut))
+
 
 _FOLDER = "assets/families"
 _ERRORS_SHOWN = 8

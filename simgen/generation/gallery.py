@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from PIL import Image
 
-from simgen.files import library
+from simgen.core.files import library
+from simgen.core.parallel.progress import Progress, no_progress
 from simgen.generation.family import Family, RejectedError, Trial, load_family
-from simgen.jobs.progress import Progress, no_progress
-from simgen.render.preview import render_eye_level, render_preview, samples_per_pixel
-from simgen.render.sheets import cell_width, image_grid, placeholder_image, require_sheet_size
-from simgen.world.episodes import Sampling
+from simgen.render.images import cell_width, image_grid, placeholder_image, require_sheet_size
+from simgen.render.pictures import render_eye_level, render_preview, samples_per_pixel
+from simgen.world.navigation import Sampling
 from simgen.world.world import World
 
 _COLUMNS, _EYE_LEVEL_VIEWS, _TRIES = 4, 8, 12

@@ -7,14 +7,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simgen.errors import InputError
+from simgen.checks.runner import check_world
+from simgen.core.errors import InputError
+from simgen.core.parallel.progress import Progress, no_progress
 from simgen.generation.family import Family, load_family
-from simgen.jobs.progress import Progress, no_progress
 from simgen.packs.pack import Pack, is_pack
-from simgen.render.files import is_intact_png
-from simgen.verify.checks import check_world
-from simgen.world.difficulty import Difficulty
+from simgen.render.images import is_intact_png
 from simgen.world.findings import CHECKS, Report, Status
+from simgen.world.navigation import Difficulty
 from simgen.world.world import World
 
 _log = logging.getLogger(__name__)

@@ -1,1 +1,1 @@
-"""Running tasks in worker processes, and reporting their progress."""
+"""Jobs: one pack from one request or from many, with several programs for each, and resumable."""

@@ -4,13 +4,13 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from simgen.errors import InputError
-from simgen.learn.preset import LearnerPreset, PpoPreset
+from simgen.core.errors import InputError
+from simgen.learn.presets import LearnerPreset, PpoPreset
 from simgen.sim.capacity import describe_shortage, environment_bytes, memory_limit, observation_bytes, size_that_fits
-from simgen.sim.interface import PolicySpec
 from simgen.sim.options import EnvOptions
-from simgen.sim.parts import CAMERA_SENSORS
-from simgen.world.body import Body
+from simgen.sim.policy_spec import PolicySpec
+from simgen.sim.registry import CAMERA_SENSORS
+from simgen.world.navigation import Body
 
 _FLOAT = 4
 # Each weight, its gradient, Adam's two moments, and the copies made while a checkpoint is saved.

@@ -1,9 +1,13 @@
-"""Playing every episode of some worlds once, and scoring the result."""
+"""Sharing an evaluation out among the workers of a pool.
+
+Playing every episode of some worlds once, and scoring the result.
+"""
 
 import logging
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
@@ -12,38 +16,89 @@ from typing import Any
 
 import numpy as np
 
-from simgen.errors import InputError, require_whole
-from simgen.files.writing import check_file_destination
-from simgen.jobs.cluster import make_pool
-from simgen.jobs.progress import Progress, no_progress
+from simgen.core.errors import InputError, require_whole
+from simgen.core.files.archives import RemoteFile
+from simgen.core.files.writers import check_file_destination
+from simgen.core.parallel.cluster import make_pool
+from simgen.core.parallel.pool import Pool
+from simgen.core.parallel.progress import Progress, no_progress
+from simgen.core.seeds import derive_seed
 from simgen.learn import runs
+from simgen.learn.config import source_of
 from simgen.learn.failures import classify_failure
 from simgen.learn.lookup import BUILT_IN_PREFIX, PolicyLike, built_in_name, load_policy
-from simgen.learn.plan import source_of
 from simgen.learn.policy import BuiltInPolicy, Policy
 from simgen.learn.pretrained import PretrainedPolicy
-from simgen.learn.protocol import (
+from simgen.learn.results import (
     STORED_FUNCTION,
+    EpisodeResult,
+    Evaluation,
     describe_protocol,
     protocol_options,
     require_protocol,
     storable_options,
 )
-from simgen.learn.results import EpisodeResult, Evaluation
-from simgen.learn.sharing import EvaluationShard, shared_out
 from simgen.nav.metrics import ndtw, soft_spl, truncate_path
-from simgen.packs.damage import without_damaged
-from simgen.packs.pack import Pack
-from simgen.sim.control import get_simulator
-from simgen.sim.object_nav import ObjectNav
+from simgen.packs.pack import Pack, without_damaged
+from simgen.sim.envs import NavVectorEnv, get_simulator
 from simgen.sim.options import EnvOptions
-from simgen.sim.parts import CAMERA_SENSORS
+from simgen.sim.registry import CAMERA_SENSORS
 from simgen.sim.robot import load_robot
 from simgen.sim.simulator import Simulator
-from simgen.sim.site import LoadedWorld
-from simgen.sim.sources import WorldsLike, checked_body, resolve_worlds
-from simgen.sim.vector_env import NavVectorEnv
+from simgen.sim.tasks.object_nav import ObjectNav
+from simgen.sim.worlds import LoadedWorld, WorldsLike, checked_body, resolve_worlds
 from simgen.world.world import Door, World
+
+# The same for any pool, so that a policy's draws, and with them the result, are too.
+_WORLDS_IN_A_SHARE = 16
+
+
+@dataclass(frozen=True)
+class EvaluationShard:
+    policy: PolicyLike
+    worlds: Sequence[World]
+    seed: int
+    options: dict[str, Any]
+    protocol: str | None = None
+
+
+def shared_out(
+    whole: EvaluationShard, play: Callable[[EvaluationShard], Evaluation], pool: Pool, progress: Progress
+) -> Evaluation:
+    firsts, policy = range(0, len(whole.worlds), _WORLDS_IN_A_SHARE), _carrying(whole.policy)
+    if not pool.is_remote:
+        _require_picklable(policy, whole.options)
+
+    def shares() -> Iterator[EvaluationShard]:
+        for first in firsts:
+            seed = derive_seed(whole.seed, "share", first) if first else whole.seed
+            yield replace(whole, policy=policy, worlds=whole.worlds[first : first + _WORLDS_IN_A_SHARE], seed=seed)
+
+    results, left_out = [], 0
+    for first, part in zip(firsts, pool.map(play, shares()), strict=True):
+        results += [replace(result, world=first + result.world) for result in part.results]
+        left_out += part.left_out
+        progress("Evaluating worlds", min(first + _WORLDS_IN_A_SHARE, len(whole.worlds)), len(whole.worlds), "")
+    return Evaluation(tuple(results), left_out, part.protocol)
+
+
+def _require_picklable(*values: object) -> None:
+    try:
+        pickle.dumps(values)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"The policy or an option cannot be sent to a worker ({error}). Give a run folder or a module:name, "
+            "or use one worker."
+        ) from None
+
+
+def _carrying(policy: PolicyLike) -> PolicyLike:
+    """Of a run, a worker needs only the head and the latest policy."""
+    folder = policy.path if isinstance(policy, runs.Run) else policy
+    if isinstance(folder, str | os.PathLike) and Path(folder, runs.HEAD).is_file():
+        return RemoteFile(Path(folder).absolute(), (runs.HEAD, "policy.*"))
+    return policy
+
 
 # Slots with nothing left to play are stepped until the last episode ends, so costly steps get fewer of them.
 _MAX_ENVS, _CAMERA_SLOTS, _PHYSICS_SLOTS = 256, 64, 16
@@ -102,7 +157,7 @@ def evaluate(
             found = shared_out(whole, _score_share, pool, progress)
     else:
         if gif is not None:
-            from simgen.learn.film import GifRecorder
+            from simgen.learn.gif import GifRecorder
 
             film = GifRecorder()
         found = _score_share(whole, film, gif_episodes * (film is not None), progress)
@@ -225,7 +280,7 @@ def _play(
     env: NavVectorEnv, act: Any, programme: _Programme, seed: int, film: Any, progress: Progress
 ) -> list[EpisodeResult]:
     sim, waiting = get_simulator(env), iter(programme)
-    doors = sim.scene_cache.shelf(_open_doors)
+    doors = sim.scene_cache.add_buffer(_open_doors)
     if not (first := list(islice(waiting, env.num_envs))):
         return []
     levels = list(islice(cycle(first), env.num_envs))
@@ -244,7 +299,7 @@ def _play(
                 film.shoot(sim, slot, _sought(sim, slot))
         for slot in ended:
             if slot in trips:
-                results.append(_score(sim, slot, trips.pop(slot), doors[sim.states["place"][slot]]))
+                results.append(_score(sim, slot, trips.pop(slot), doors[sim.states["cache_index"][slot]]))
                 if (level := next(waiting, None)) is not None:
                     levels[slot], trips[slot] = level, _Trip(level in programme.filmed)
                 sim.idle_envs[slot] = level is None

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from simgen.kernel import Floats
-from simgen.nav.chart import NavData, ShortestPaths
+from simgen.core.kernel import Floats
 from simgen.nav.metrics import max_retreat
+from simgen.nav.nav_data import NavData, ShortestPaths
 from simgen.sim.simulator import Simulator
 from simgen.world.world import Door
 
@@ -87,6 +87,6 @@ def classify_failure(sim: Simulator, index: int, trail: Floats, doors: Sequence[
     """The kind of failure of the episode that has just ended in one environment. `doors` are its world's open ones."""
     slot = sim.states[index]
     goal = (float(slot["goal_x"]), float(slot["goal_y"])) if sim.options.task == "PointNav" else None
-    nav_data = sim.scene_cache.nav_buffer[slot["place"]]
+    nav_data = sim.scene_cache.nav_buffer[slot["cache_index"]]
     crash = bool(slot["collided"] and slot["terminated"])
     return FailedEpisode(trail, sim.task.route(index), float(slot["distance"]), nav_data, doors, goal, crash).kind

@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from simgen.errors import InputError, SimgenError, unknown
-from simgen.files.importing import import_object, import_subclass, is_import_path
+from simgen.core.errors import InputError, SimgenError, unknown
+from simgen.core.files.plugins import import_object, import_subclass, is_import_path
 from simgen.learn import pretrained
-from simgen.learn.baselines import GreedyPolicy, RandomPolicy
-from simgen.learn.oracle import OraclePolicy
+from simgen.learn.baselines import GreedyPolicy, OraclePolicy, RandomPolicy
 from simgen.learn.policy import Policy
 from simgen.learn.runs import HEAD, Run
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 from simgen.sim.robot import RobotLike, load_robot
-from simgen.sim.sensor import Observations
+from simgen.sim.sensors.base import Observations
 
 PolicyLike = Policy | Run | Callable[[Observations], Any] | str | os.PathLike[str]
 

@@ -12,18 +12,16 @@ from statistics import fmean
 
 import numpy as np
 
-from simgen.errors import InputError
-from simgen.jobs.progress import Progress
-from simgen.learn.intervals import clustered_interval
+from simgen.core.errors import InputError
+from simgen.core.parallel.progress import Progress
+from simgen.core.statistics import clustered_interval
 from simgen.learn.learner import Learner
+from simgen.learn.monitor import Outcome, play_levels
 from simgen.learn.policy import Policy
-from simgen.learn.preset import LearnerPreset, RulePreset
-from simgen.learn.run_evaluation import RunEvaluation
-from simgen.learn.runs import RunRecord
-from simgen.learn.scoring import play_levels
-from simgen.learn.watching import Outcome
+from simgen.learn.presets import LearnerPreset, RulePreset
+from simgen.learn.runs import RunEvaluation, RunRecord
+from simgen.sim.envs import NavVectorEnv
 from simgen.sim.simulator import Simulator
-from simgen.sim.vector_env import NavVectorEnv
 from simgen.world.world import World
 
 # Environments with nothing left to play are stepped until the last episode ends, so more of them are no faster.

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simgen.errors import InputError, require_whole
+from simgen.core.errors import InputError, require_whole
 from simgen.nav.motion import FORWARD, LEFT, RIGHT, STOP
-from simgen.sim.control import get_simulator
-from simgen.sim.interface import PolicySpec
-from simgen.sim.sensor import Observations
+from simgen.sim.envs import get_simulator
+from simgen.sim.policy_spec import PolicySpec
+from simgen.sim.sensors.base import Observations
 from simgen.sim.simulator import Simulator
 
 BatchActor = Callable[[Observations], NDArray[Any]]

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from simgen.errors import InputError
-from simgen.files.library import BUILT_IN
+from simgen.core.errors import InputError
+from simgen.core.files.library import BUILT_IN
 from simgen.learn.policy import Policy
 from simgen.learn.runs import Run, read_record
-from simgen.sim.control import get_simulator
-from simgen.sim.sensor import Observations
-from simgen.world.body import DEFAULT_BODY, Body
+from simgen.sim.envs import get_simulator
+from simgen.sim.sensors.base import Observations
+from simgen.world.navigation import DEFAULT_BODY, Body
 
 NAME = "pretrained"
 

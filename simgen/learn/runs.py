@@ -1,4 +1,7 @@
-"""Run folders: what a training run stores, and reading it back. docs/formats.md describes them."""
+"""The evaluation that a run stores of its own policy.
+
+Run folders: what a training run stores, and reading it back. docs/formats.md describes them.
+"""
 
 import math
 import os
@@ -6,12 +9,45 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simgen.errors import InputError
-from simgen.files.reading import read_versioned
+from simgen.core.errors import InputError
+from simgen.core.files.readers import read_versioned
 from simgen.learn.policy import Policy
-from simgen.learn.preset import CustomPreset, LearnerPreset, PpoPreset, RulePreset
-from simgen.learn.run_evaluation import RunEvaluation
-from simgen.sim.interface import PolicySpec
+from simgen.learn.presets import CustomPreset, LearnerPreset, PpoPreset, RulePreset
+from simgen.sim.policy_spec import PolicySpec
+
+
+@dataclass(frozen=True)
+class RunEvaluation:
+    """An evaluation of a run's policy, as it was after `steps`, on the worlds that the run trains on.
+
+    The policy played `episodes` episodes to their ends, in `worlds` of the `training_worlds`. `success_low` and
+    `success_high` are the ends of a 95% interval for its success rate on the training worlds. `reward` is the mean
+    return, or None if the reward is a user's function. `length` is the mean number of steps in an episode.
+    """
+
+    steps: int
+    episodes: int
+    worlds: int
+    training_worlds: int
+    success: float
+    success_low: float
+    success_high: float
+    spl: float
+    reward: float | None
+    length: float
+
+    def __str__(self) -> str:
+        if self.training_worlds == 1:
+            worlds = "the world"
+        elif self.worlds == self.training_worlds:
+            worlds = f"the {self.worlds:,} worlds"
+        else:
+            worlds = f"{self.worlds:,} of the {self.training_worlds:,} worlds"
+        return (
+            f"Success {self.success:.1%} (95% interval {self.success_low:.1%} to {self.success_high:.1%}) and "
+            f"SPL {self.spl:.3f} at step {self.steps:,}, in {self.episodes:,} episodes of {worlds} that it trained on."
+        )
+
 
 KIND, VERSION = "run", 3
 HEAD, ARCHIVE = "run.json", "archive"
@@ -120,7 +156,7 @@ class Run:
 
             policy = RulePolicy.stored(file, preset, interface)
         else:
-            from simgen.learn.trained import TrainedPolicy
+            from simgen.learn.ppo import TrainedPolicy
 
             policy = TrainedPolicy.stored(file, preset, interface)
         policy.trained_with = self._record.environment

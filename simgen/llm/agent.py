@@ -1,6 +1,8 @@
 """One turn of a model, run by a pydantic-ai `Agent`: streamed, with prompt caching, retries and a usage limit.
 
 The agent stops after the model's response. Tools are run by the caller, since each turn is cached and budgeted alone.
+
+Conversion between simgen's messages and pydantic-ai's.
 """
 
 import asyncio
@@ -12,20 +14,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic_ai import Agent, DeferredToolRequests, ExternalToolset, ToolDefinition, UsageLimits, exceptions
+from pydantic_ai import messages as library
 from pydantic_ai.capabilities import Caching, RetryOnModelErrors
 from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart
 from pydantic_ai.models import Model
 from pydantic_ai.result import AgentStream
 from pydantic_ai.usage import RunUsage
 
-from simgen.errors import ModelError
-from simgen.llm import faults
-from simgen.llm.account import BudgetTracker
-from simgen.llm.costs import estimate_tokens
-from simgen.llm.faults import CallFailure, Quirk, Transient
-from simgen.llm.history import to_history, to_reply
-from simgen.llm.messages import Message, Reply, ToolSpec, Usage
-from simgen.llm.providers import Endpoint
+from simgen.core.errors import ModelError
+from simgen.llm import failures
+from simgen.llm.budget import BudgetTracker, estimate_tokens
+from simgen.llm.failures import CallFailure, Quirk, Transient
+from simgen.llm.messages import Message, Reply, ToolCall, ToolSpec, Usage
+from simgen.llm.providers import Endpoint, redact_keys
 
 SILENCE_SECONDS = 600.0
 """How long a model may send nothing, unless the user has set a limit for the whole reply."""
@@ -99,7 +100,7 @@ class ModelCall:
                 request.cancel()
                 await asyncio.gather(request, return_exceptions=True)
         usage = self._usage(response)
-        problem = faults.diagnose_response(response, self._endpoint, self._prompt.messages, self._prompt.tools)
+        problem = failures.diagnose_response(response, self._endpoint, self._prompt.messages, self._prompt.tools)
         if problem is not None:
             return replace(problem, usage=usage)
         return replace(to_reply(response), usage=usage)
@@ -154,14 +155,14 @@ class ModelCall:
             fault = self._diagnose(error)
             self._last_error = fault.error
             if isinstance(error, exceptions.ModelAPIError):
-                error.retry_after = faults.retry_after(error)
+                error.retry_after = failures.retry_after(error)
             return fault.transient == kind and self._waited < _TOTAL_WAIT
 
         return RetryOnModelErrors(
             retry_on=should_retry,
             max_attempts=_ATTEMPTS[kind],
             initial_delay=_FIRST_WAIT,
-            max_delay=faults.LONGEST_WAIT,
+            max_delay=failures.LONGEST_WAIT,
         )
 
     async def _wait(self, seconds: float) -> None:
@@ -189,7 +190,7 @@ class ModelCall:
 
     def _diagnose(self, error: Exception) -> CallFailure:
         with_pictures = any(message.pictures for message in self._prompt.messages)
-        return faults.diagnose(error, self._endpoint, self._quirks, bool(self._prompt.tools), with_pictures)
+        return failures.diagnose(error, self._endpoint, self._quirks, bool(self._prompt.tools), with_pictures)
 
     def _usage(self, response: ModelResponse | None = None) -> Usage:
         """What the server reported, or else an estimate from the prompt and from as much of the reply as arrived."""
@@ -203,3 +204,75 @@ class ModelCall:
         if not output_tokens or not is_whole:
             output_tokens = max(output_tokens, min(arrived, self._prompt.max_tokens))
         return Usage(1, input_tokens, output_tokens, round(time.monotonic() - self._sent_at, 3))
+
+
+def to_history(messages: Sequence[Message]) -> list[library.ModelMessage]:
+    """Turns that follow one another are joined, so that no picture comes between the results of two tools."""
+    turns: list[library.ModelMessage] = []
+    for message in messages:
+        if message.role == "assistant":
+            turns.append(_own_turn(message))
+        elif turns and isinstance(last := turns[-1], library.ModelRequest):
+            last.parts = [*last.parts, _part(message)]
+        else:
+            turns.append(library.ModelRequest([_part(message)]))
+    return turns
+
+
+def to_reply(response: library.ModelResponse) -> Reply:
+    """The reply without its usage, and with every key replaced."""
+    text, calls = _content(response)
+    state = _state(response) if calls or text.strip() else ""
+    return Reply(text, calls, truncated=response.finish_reason == "length", state=state)
+
+
+def _part(message: Message) -> library.ModelRequestPart:
+    text = _encodable(message.text)
+    if message.role == "system":
+        return library.SystemPromptPart(text)
+    pictures = [library.BinaryContent(picture, media_type="image/png") for picture in message.pictures]
+    content: Any = [*pictures, text] if pictures else text
+    if message.role == "tool":
+        return library.ToolReturnPart(message.calls[0].name, content, message.calls[0].id)
+    return library.UserPromptPart(content)
+
+
+def _own_turn(message: Message) -> library.ModelMessage:
+    if message.state:
+        (kept,) = library.ModelMessagesTypeAdapter.validate_json(message.state)
+        if isinstance(kept, library.ModelResponse) and _content(kept) == (message.text, message.calls):
+            return kept
+    calls = [library.ToolCallPart(call.name, call.arguments, call.id) for call in message.calls]
+    # Providers refuse an empty turn, and many chat templates refuse two of the user's in a row.
+    text = _encodable(message.text) if message.text.strip() else "" if calls else "(no reply)"
+    return library.ModelResponse([library.TextPart(text), *calls] if text else calls)
+
+
+def _content(response: library.ModelResponse) -> tuple[str, tuple[ToolCall, ...]]:
+    def safe(text: str) -> str:
+        return redact_keys(_encodable(text))
+
+    calls = tuple(
+        ToolCall(
+            safe(call.tool_call_id),
+            safe(call.tool_name),
+            safe(call.args if isinstance(call.args, str) and call.args else call.args_as_json_str()),
+        )
+        for call in response.tool_calls
+    )
+    return safe(response.text or ""), calls
+
+
+def _state(response: library.ModelResponse) -> str:
+    """The whole turn as JSON, if it holds more than text and calls."""
+    if not any(isinstance(part, library.ThinkingPart) or part.provider_details for part in response.parts):
+        return ""
+    try:
+        return redact_keys(library.ModelMessagesTypeAdapter.dump_json([replace(response, provider_url=None)]).decode())
+    except ValueError:
+        return ""
+
+
+def _encodable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 
 _FORMAT = "simgen-cache-1"
 _log = logging.getLogger(__name__)

@@ -1,4 +1,7 @@
-"""Asking a language or vision model: within the budget, from the cache if it can, and again if the server fails."""
+"""Asking a language or vision model: within the budget, from the cache if it can, and again if the server fails.
+
+The prompts in `agents/`, which a user's own folder can replace.
+"""
 
 import asyncio
 import logging
@@ -9,9 +12,10 @@ from collections import defaultdict
 from collections.abc import Collection, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
+from string import Template
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from simgen.errors import (
+from simgen.core.errors import (
     ContextError,
     InputError,
     KeyRefusedError,
@@ -20,19 +24,26 @@ from simgen.errors import (
     NoToolsError,
     TooManyPicturesError,
 )
-from simgen.llm.account import BudgetTracker
+from simgen.core.files import library
+from simgen.core.files.readers import read_text
+from simgen.llm.budget import BudgetTracker, estimate_tokens
 from simgen.llm.cache import digest
-from simgen.llm.costs import estimate_tokens
-from simgen.llm.messages import Exchange, Message, Reply, ToolSpec
+from simgen.llm.messages import Exchange, Message, Reply, ToolSpec, message_to_json, reply_from_json, reply_to_json
+from simgen.llm.parsing import (
+    InvalidOutputError,
+    Output,
+    parse_output,
+    strip_reasoning,
+    with_schema,
+    with_written_calls,
+)
 from simgen.llm.providers import PROVIDERS, Endpoint
-from simgen.llm.replies import strip_reasoning
-from simgen.llm.structured import InvalidOutputError, Output, parse_output, with_schema, with_written_calls
-from simgen.llm.transcripts import message_to_json, reply_from_json, reply_to_json
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-    from simgen.llm.faults import CallFailure, Quirk
+    from simgen.llm.failures import CallFailure, Quirk
+
 
 DEFAULT_REPLY_TOKENS = 32_000
 """A model's reasoning counts as part of its reply. A server with a lower limit is left to apply its own."""
@@ -80,9 +91,9 @@ class ModelClient:
                 self._connect()
         elif self._endpoint.provider not in PROVIDERS:
             with _importing:
-                from simgen.llm import wire
+                from simgen.llm import connection
 
-                wire.require_provider(self._endpoint)
+                connection.require_provider(self._endpoint)
 
     def ask(
         self,
@@ -218,9 +229,9 @@ class ModelClient:
         os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
         # The SDKs import in circles, which is not safe from two threads at once.
         with _importing:
-            from simgen.llm import agent, wire  # noqa: F401
+            from simgen.llm import connection  # noqa: F401
 
-            return wire.connect(self._endpoint, quirks)
+            return connection.connect(self._endpoint, quirks)
 
     def _call(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int
@@ -268,3 +279,8 @@ def _setting(variable: str, least: float) -> float | None:
     if not least <= value < math.inf:
         raise InputError(f"{variable} must be a number of at least {least:g}, not {text!r}.")
     return value
+
+
+def load_prompt(name: str, **values: str) -> str:
+    """The text of `agents/NAME.md`, with each `$key` filled in."""
+    return Template(read_text(library.listing("agents", ".md")[name])).safe_substitute(values).strip()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simgen.kernel import Floats, Ints, kernel
+from simgen.core.kernel import Floats, Ints, kernel
 from simgen.world.world import Bounds
 
 CELL = 1.0

@@ -11,10 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from simgen.kernel import Floats, kernel
+from simgen.core.kernel import Floats, kernel
 from simgen.nav.edges import cell_of, in_sight
-from simgen.nav.roadmap import VisibilityGraph, euclidean
-from simgen.nav.tangents import is_tangent
+from simgen.nav.visibility_graph import VisibilityGraph, euclidean, is_tangent
 
 DIRECT = -1
 """In place of a node: the goal is in sight."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simgen.kernel import Floats, kernel
+from simgen.core.kernel import Floats, kernel
 from simgen.nav.motion import STEP
 
 

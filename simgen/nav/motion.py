@@ -2,7 +2,7 @@
 
 import math
 
-from simgen.kernel import Floats, kernel
+from simgen.core.kernel import Floats, kernel
 from simgen.nav.edges import EdgeGrid, cell_of
 
 FORWARD, LEFT, RIGHT, STOP = 0, 1, 2, 3

@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import get_args
 
-from simgen.errors import InputError, nearest, unknown
-from simgen.packs.labels import WorldMetadata, read_all_metadata
-from simgen.packs.pack import Pack
-from simgen.world.difficulty import Difficulty
+from simgen.core.errors import InputError, nearest, unknown
+from simgen.packs.pack import Pack, WorldMetadata, read_all_metadata
 from simgen.world.findings import Status
+from simgen.world.navigation import Difficulty
 
 _FORM = re.compile(r"\s*([\w.]+)\s*(<=|>=|!=|==|!~|[<>=~])\s*(.*?)\s*")
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq, "!=": operator.ne}

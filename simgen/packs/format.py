@@ -1,7 +1,11 @@
-"""What a pack holds on disk. docs/formats.md describes it for readers in other languages."""
+"""What a pack holds on disk. docs/formats.md describes it for readers in other languages.
+
+The skills that a world used, as files beside its program.
+"""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,14 +13,13 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, with_config
 
-from simgen.errors import InputError
-from simgen.files.reading import read_json, to_data, validate
-from simgen.world.assets import UNSCALED, Asset, Part, Vec3
-from simgen.world.body import Body
-from simgen.world.difficulty import Difficulty
+from simgen.core.errors import InputError
+from simgen.core.files.ownership import CARRIED_SKILL_MARK
+from simgen.core.files.readers import read_json, read_text, to_data, validate
+from simgen.world.assets import UNSCALED, Asset, AssetMesh, Part, Vec3, read_mesh
 from simgen.world.ground import find_hazards
-from simgen.world.meshes import AssetMesh, read_mesh
-from simgen.world.origin import ImportedBase, ProgramOrigin
+from simgen.world.navigation import Body, Difficulty
+from simgen.world.origin import ImportedBase, ProgramOrigin, SkillCode
 from simgen.world.world import SceneObject, World
 
 KIND, VERSION = "pack", 3
@@ -179,3 +182,24 @@ def _mesh(path: Path) -> AssetMesh:
     if (mesh := read_mesh(path)).id != path.stem:
         raise InputError(f"The mesh {path} was edited or damaged. Restore it from a copy.")
     return mesh
+
+
+_FOLDER = "skills"
+_HEAD = re.compile(CARRIED_SKILL_MARK + r", version (\d{1,9})\n")
+
+
+def write_skills(beside: Path, skills: Iterable[SkillCode]) -> None:
+    for skill in skills:
+        (beside / _FOLDER).mkdir(exist_ok=True)
+        text = f"{CARRIED_SKILL_MARK}, version {skill.version}\n{skill.code}"
+        (beside / _FOLDER / f"{skill.name}.py").write_text(text, encoding="utf-8")
+
+
+def read_skills(beside: Path) -> list[SkillCode]:
+    """Other Python files in a folder of that name are none of simgen's business."""
+    found = []
+    for path in sorted((beside / _FOLDER).glob("[a-z]*.py")):
+        is_marked = path.is_file() and CARRIED_SKILL_MARK.encode() in path.read_bytes()[:40]
+        if is_marked and (head := _HEAD.match(read_text(path))):
+            found.append(SkillCode(path.stem, int(head[1]), head.string[head.end() :]))
+    return found

@@ -4,8 +4,7 @@ from html import escape
 from pathlib import Path
 
 from simgen.packs.format import FREE_SPACE, PREVIEW, PROGRAM, world_folder
-from simgen.packs.labels import WorldMetadata, read_all_metadata
-from simgen.packs.pack import Pack
+from simgen.packs.pack import Pack, WorldMetadata, read_all_metadata
 from simgen.render.pages import fill_page_template
 from simgen.world.origin import ImportOrigin
 

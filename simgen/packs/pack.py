@@ -1,17 +1,30 @@
-"""Reading a pack. Nothing in it is ever run."""
+"""Reading a pack. Nothing in it is ever run.
+
+What is known of a world of a pack without building its objects: where it came from, and its verdict.
+
+Finding the worlds of a pack that cannot be read, and going on without them.
+
+Telling which worlds of a pack are partial, and what they lack.
+"""
 
 import copy
 import io
+import logging
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
 from PIL import Image
 
-from simgen.errors import InputError, require_whole
-from simgen.files.archives import unzip_cached
-from simgen.files.reading import read_versioned
+from simgen.core.errors import InputError, printable, require_whole
+from simgen.core.files.archives import unzip_cached
+from simgen.core.files.checksums import file_checksum
+from simgen.core.files.ownership import read_owned_record
+from simgen.core.files.readers import read_json, read_versioned, validate
+from simgen.packs import format as stored
 from simgen.packs.format import (
     KIND,
     MANIFEST,
@@ -26,8 +39,10 @@ from simgen.packs.format import (
     world_folder,
 )
 from simgen.packs.record import JobRecord, read_job_record
-from simgen.render.sheets import SHEET_LIMIT, contact_sheet, require_sheet_size
-from simgen.world.body import Body
+from simgen.render.images import SHEET_LIMIT, contact_sheet, require_sheet_size
+from simgen.world.findings import Report
+from simgen.world.navigation import Body
+from simgen.world.origin import ImportOrigin, Origin
 from simgen.world.world import World
 
 CONTACT_SHEET = "contact-sheet.jpg"
@@ -103,7 +118,7 @@ class Pack(Sequence[World]):
         """The archive of a co-evolution has no previews, so they are drawn when they are wanted."""
         if (path := self.preview(index)).exists():
             return path
-        from simgen.render.preview import preview_png
+        from simgen.render.pictures import preview_png
 
         return io.BytesIO(preview_png(self[index]))
 
@@ -119,3 +134,122 @@ def is_pack(path: Path) -> bool:
 def load_pack(path: str | os.PathLike[str]) -> Pack:
     """Open a pack: a folder, or a zip file of one. It is a sequence of `World`s."""
     return Pack(path)
+
+
+@dataclass(frozen=True)
+class _Head:
+    origin: Origin
+    report: Report
+
+
+@dataclass(frozen=True)
+class WorldMetadata:
+    info: WorldInfo
+    origin: Origin
+    report: Report
+
+    @property
+    def request(self) -> str | None:
+        return None if isinstance(self.origin, ImportOrigin) else self.origin.request
+
+    @property
+    def map(self) -> ImportOrigin | None:
+        """The file that it was imported from, or that it furnishes."""
+        if isinstance(self.origin, ImportOrigin):
+            return self.origin
+        return self.origin.base.origin if self.origin.base else None
+
+    @property
+    def coder(self) -> str:
+        return "import" if isinstance(self.origin, ImportOrigin) else self.origin.coder or "program"
+
+    @property
+    def verdict(self) -> str:
+        """The critic's, or "none" if there was no critic."""
+        return self.report.critique.verdict if self.report.critique else "none"
+
+
+def read_all_metadata(pack: Pack) -> list[WorldMetadata]:
+    return [read_metadata(pack, index) for index in range(len(pack))]
+
+
+def read_metadata(pack: Pack, index: int) -> WorldMetadata:
+    path = require_inside(pack.path, world_folder(pack.path, pack.info[index].id) / WORLD)
+    head = validate(read_json(path), _Head, path)
+    return WorldMetadata(pack.info[index], head.origin, head.report)
+
+
+_MOST_NAMED = 10
+_log = logging.getLogger(__name__)
+
+
+def damaged_worlds(pack: Pack, indices: Iterable[int] | None = None) -> dict[int, str]:
+    """Why each world that cannot be read is refused, by its index. It looks at all worlds, or at the `indices`."""
+    recorded = read_owned_record(pack.path) or {}
+
+    def is_as_written(name: str) -> bool:
+        path = pack.path / name
+        return name in recorded and path.is_file() and file_checksum(path) in recorded[name]
+
+    # Comparing checksums is far quicker than parsing, which is left for the files that have changed.
+    shared = [name for name in recorded if name.partition("/")[0] in stored.SHARED]
+    can_trust_record = all(map(is_as_written, [stored.MANIFEST, *shared]))
+    damage = {}
+    for index in range(len(pack)) if indices is None else indices:
+        info = pack.info[index]
+        if can_trust_record and is_as_written(f"worlds/{info.id}/{stored.WORLD}"):
+            continue
+        try:
+            stored.read_world(pack.path, info, pack.body)
+        except InputError as error:
+            damage[index] = str(error)
+    return damage
+
+
+def intact_indices(pack: Pack, indices: Iterable[int] | None = None) -> list[int]:
+    """The indices of all worlds, or those given, less the damaged ones. A warning names each that is left out."""
+    wanted = list(range(len(pack)) if indices is None else indices)
+    damage = damaged_worlds(pack, wanted)
+    if not damage:
+        return wanted
+    first_cause = next(iter(damage.values()))
+    if len(damage) == len(wanted):
+        raise InputError(first_cause)
+    ids = [pack.info[index].id for index in damage]
+    named = ", ".join(ids[:_MOST_NAMED])
+    if len(ids) > _MOST_NAMED:
+        named += f" and {len(ids) - _MOST_NAMED:,} more"
+    _log.warning(
+        "Leaving out %d of %d worlds of %s as damaged: %s. %s Or remake what is damaged: repeat the command that wrote "
+        "the pack, with --resume.",
+        *(len(damage), len(wanted), pack.source, named, first_cause),
+    )
+    return [index for index in wanted if index not in damage]
+
+
+def without_damaged(pack: Pack) -> Pack:
+    """The same pack less its damaged worlds, which a warning names. The others keep their ids."""
+    return pack.subset(intact_indices(pack))
+
+
+_MOST_SHOWN = 12
+
+
+def partial_summary(worlds: Sequence[WorldInfo]) -> list[str]:
+    """A list of what the worlds lack of their requests, the commonest first. It is empty if they lack nothing."""
+    lacking = Counter(phrase for world in worlds for phrase in world.unmet)
+    if not lacking:
+        return []
+    partial = sum(bool(world.unmet) for world in worlds)
+    if len(worlds) == 1:
+        lines = ["The world is partial. Unmet:"]
+    elif partial == len(worlds):
+        lines = [f"All {partial:,} worlds are partial. Unmet:"]
+    else:
+        lines = [f"{partial:,} of the {len(worlds):,} worlds {'is' if partial == 1 else 'are'} partial. Unmet:"]
+    for phrase, count in lacking.most_common(_MOST_SHOWN):
+        share = f", in {count:,} of them" if count < partial else ""
+        lines.append(f"- {printable(phrase)}{share}")
+    if len(lacking) > _MOST_SHOWN:
+        lines.append(f"- and {len(lacking) - _MOST_SHOWN:,} more")
+    return lines

@@ -7,12 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from simgen.files.checksums import with_checksum
-from simgen.files.reading import read_versioned, to_data
-from simgen.files.writing import write_file, write_json
+from simgen.core.files.checksums import with_checksum
+from simgen.core.files.readers import read_versioned, to_data
+from simgen.core.files.writers import write_file, write_json
 from simgen.packs.format import require_inside
-from simgen.world.body import Body
-from simgen.world.episodes import Sampling
+from simgen.world.navigation import Body, Sampling
 
 KIND, VERSION = "job", 1
 FOLDER, HEAD = "job", "job.json"

@@ -6,24 +6,23 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from simgen.errors import InputError
-from simgen.files.checksums import with_checksum
-from simgen.files.layouts import PACK, PRIVATE, SETTINGS_DIGEST
-from simgen.files.output import OutputFolder
-from simgen.files.reading import to_data
-from simgen.files.resuming import ResumableJob
-from simgen.files.staging import stage_folder
-from simgen.files.writing import sync_tree, write_file, write_json
+from simgen.core.errors import InputError
+from simgen.core.files.checksums import with_checksum
+from simgen.core.files.journal import ResumableJob
+from simgen.core.files.output import OutputFolder, stage_folder
+from simgen.core.files.ownership import PACK, PRIVATE, SETTINGS_DIGEST
+from simgen.core.files.readers import to_data
+from simgen.core.files.writers import sync_tree, write_file, write_json
 from simgen.packs import format as stored
-from simgen.packs.carried import write_skills
+from simgen.packs.format import write_skills
 from simgen.packs.gallery import gallery_page
 from simgen.packs.pack import CONTACT_SHEET, Pack
 from simgen.packs.record import write_job_record
-from simgen.render.files import encode_image, is_intact_png
-from simgen.render.preview import preview_png
+from simgen.render.images import encode_image, is_intact_png
+from simgen.render.pictures import preview_png
 from simgen.version import __version__
-from simgen.world.body import Body
-from simgen.world.meshes import mesh_bytes
+from simgen.world.assets import mesh_bytes
+from simgen.world.navigation import Body
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 

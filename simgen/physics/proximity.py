@@ -8,9 +8,9 @@ import mujoco
 import numpy as np
 import shapely
 
-from simgen.kernel import Floats, Ints
+from simgen.core.kernel import Floats, Ints
 from simgen.physics.mujoco_world import compile_objects
-from simgen.world.shapes import bounding_rectangles
+from simgen.world.outlines import bounding_rectangles
 from simgen.world.world import SceneObject
 
 # A part lies on another if lifting it opens the gap by this share of the lift: a slope of up to 72 degrees.

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from simgen.errors import InputError
-from simgen.kernel import Floats
+from simgen.core.errors import InputError
+from simgen.core.kernel import Floats
 from simgen.physics.settle import SETTLE_SECONDS, SettleResult
 from simgen.physics.solids import centre_of_mass, part_vertices
 from simgen.world.assets import Asset, Part

@@ -8,7 +8,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from simgen.kernel import Floats
+from simgen.core.kernel import Floats
 from simgen.physics.mujoco_world import TIMESTEP, suppress_mujoco_warnings
 
 SETTLE_SECONDS = 2.0

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from simgen.kernel import Floats
+from simgen.core.kernel import Floats
 from simgen.world.assets import UPRIGHT, Asset, Part, Vec3
 from simgen.world.surfaces import part_triangles
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw
 
-from simgen.render.camera import PreviewCamera, project
-from simgen.render.lettering import BACKGROUND_COLOUR, FAINT_INK, INK, load_font, wrapped
-from simgen.render.picture import render_view
-from simgen.render.shots import top_view
+from simgen.render.images import BACKGROUND_COLOUR, FAINT_INK, INK, load_font, wrapped
+from simgen.render.preview.pipeline import render_view
+from simgen.render.preview.projection import PreviewCamera, project
+from simgen.render.preview.views import top_view
 from simgen.world.assets import Vec2
 from simgen.world.findings import Finding
-from simgen.world.shapes import bounding_rectangle
+from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import World
 
 COLOURS = {"error": "#dc2626", "warning": "#d97706"}

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
-from simgen.kernel import Bytes, Floats
+from simgen.core.kernel import Bytes, Floats
 from simgen.nav.metrics import drop_stationary
-from simgen.render.floors import GROUND_COLOUR, floor_colour, triangulate
+from simgen.render.geometry import GROUND_COLOUR, floor_colour, triangulate
 from simgen.world.assets import Vec2, Vec3
 from simgen.world.ground import find_hazards
-from simgen.world.shapes import silhouette
+from simgen.world.outlines import silhouette
 from simgen.world.world import World
 
 _FRAME = 512

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from simgen.kernel import kernel
+from simgen.core.kernel import kernel
 from simgen.world.assets import Vec3
 
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import shapely
 
-from simgen.errors import InputError, unknown
-from simgen.scene.designs import COLOUR
+from simgen.core.errors import InputError, unknown
+from simgen.scene.assets.designs import COLOUR
 from simgen.world.assets import Vec2
-from simgen.world.canonical import round_canonical
+from simgen.world.hashing import round_canonical
 from simgen.world.materials import MATERIALS, Material
 
 MAX_EXTENT = 500.0

@@ -7,22 +7,22 @@ from dataclasses import dataclass, replace
 
 import shapely
 
+from simgen.scene.appearance import ambience_of, grounds_of, regions_of, rooms_of, wall_paint
 from simgen.scene.arguments import MAX_EXTENT
-from simgen.scene.draft import ObjectSpec, RegionSpec, SceneError, SceneSpec, UnsolvedError
-from simgen.scene.finishing import ambience_of, grounds_of, regions_of, rooms_of, wall_paint
-from simgen.scene.plan.annexes import extended
-from simgen.scene.plan.building import Building, design_building
-from simgen.scene.plan.room_areas import missed_areas
-from simgen.scene.plan.walls import build_walls
-from simgen.scene.room_kinds import load_room_kinds
+from simgen.scene.assets.tables import load_room_kinds
+from simgen.scene.floor_plan.building import Building, design_building
+from simgen.scene.floor_plan.room_areas import missed_areas
+from simgen.scene.floor_plan.walls import build_walls
+from simgen.scene.incremental.annexes import extended
+from simgen.scene.incremental.displacement import clear_the_building, displacements, ways_to_make_room
 from simgen.scene.solver import placement
 from simgen.scene.solver.areas import survey
 from simgen.scene.solver.layout import ObjectLayout, as_given
-from simgen.scene.solver.making_room import clear_the_building, displacements, ways_to_make_room
 from simgen.scene.solver.placement import NoPlaceError, PlacementSolver
-from simgen.world.body import Body
+from simgen.scene.spec import ObjectSpec, RegionSpec, SceneError, SceneSpec, UnsolvedError
 from simgen.world.findings import Report
 from simgen.world.ground import find_hazards, is_water
+from simgen.world.navigation import Body
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import Door, SceneObject, Window, World
 

@@ -5,18 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from simgen.errors import InputError, unknown
+from simgen.core.errors import InputError, unknown
+from simgen.scene.calls.assets import Items
 from simgen.scene.calls.building import BuildingCalls
 from simgen.scene.calls.changes import ChangeCalls
+from simgen.scene.calls.context import Script
 from simgen.scene.calls.furnishing import FurnishingCalls
-from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import LandCalls
 from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.on_base import ALLOWED, BaseCalls
-from simgen.scene.calls.script import Script
+from simgen.scene.calls.placement_args import PLACEMENT_KEYWORDS
 from simgen.scene.calls.settings import SettingCalls
-from simgen.scene.calls.whereabouts import PLACEMENT_KEYWORDS
-from simgen.scene.keeping import Solving
+from simgen.scene.incremental.keep import Solving
 
 _OWNERS: dict[type, tuple[str, ...]] = {
     BuildingCalls: ("ground", "wall", "room", "door", "window", "floor_plan"),

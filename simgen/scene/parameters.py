@@ -4,9 +4,9 @@ import numbers
 from contextlib import suppress
 from dataclasses import dataclass
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments
-from simgen.world.parameters import ParameterValue
+from simgen.world.origin import ParameterValue
 
 
 @dataclass(frozen=True)

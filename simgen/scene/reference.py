@@ -5,24 +5,23 @@ import textwrap
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from simgen.errors import InputError, unknown
+from simgen.core.errors import InputError, unknown
 from simgen.scene import sandbox
 from simgen.scene.arguments import MAX_EXTENT
+from simgen.scene.assets.catalogue import load_catalogue, normalize_name
+from simgen.scene.assets.tables import load_palettes, load_region_kinds, load_room_kinds
+from simgen.scene.calls.assets import Items
 from simgen.scene.calls.building import MAX_ROOMS, BuildingCalls
 from simgen.scene.calls.changes import ChangeCalls
 from simgen.scene.calls.furnishing import FurnishingCalls
-from simgen.scene.calls.items import Items
 from simgen.scene.calls.land import MAX_REGIONS, LandCalls
 from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.calls.on_base import ALLOWED, BaseCalls
+from simgen.scene.calls.placement_args import ARGUMENTS, PLACEMENT_KEYWORDS, RELATIONS
 from simgen.scene.calls.settings import MAX_EPISODES, MAX_PARAMETERS, SettingCalls
-from simgen.scene.calls.whereabouts import ARGUMENTS, PLACEMENT_KEYWORDS, RELATIONS
-from simgen.scene.catalogue import load_catalogue, normalize_name
-from simgen.scene.draft import MAX_OBJECTS
 from simgen.scene.language import CALLS
-from simgen.scene.room_kinds import load_room_kinds
 from simgen.scene.solver import placement
-from simgen.scene.styles import load_palettes, load_region_kinds
+from simgen.scene.spec import MAX_OBJECTS
 from simgen.world.materials import MATERIALS
 
 _OWNERS = {

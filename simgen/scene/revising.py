@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import shapely
 
-from simgen.scene.draft import ObjectSpec, SceneSpec
-from simgen.scene.plan.building import Building, design_building
+from simgen.scene.floor_plan.building import Building, design_building
+from simgen.scene.incremental.displacement import clear_the_way
 from simgen.scene.solver.layout import as_given
-from simgen.scene.solver.making_room import clear_the_way
 from simgen.scene.solver.nudging import pose_of
+from simgen.scene.spec import ObjectSpec, SceneSpec
 
 _COPY = re.compile(r"(.*?)((?:\.\d+)*)", re.DOTALL)
 

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from simgen.errors import InputError
-from simgen.scene.designs import AssetDesign, PartDesign
+from simgen.core.errors import InputError
+from simgen.scene.assets.designs import AssetDesign, PartDesign
 from simgen.world.assets import Asset, Part, Vec3
-from simgen.world.canonical import round_canonical
+from simgen.world.hashing import round_canonical
 
 _DENSITY = 400.0
 _TOUCH = 0.01

@@ -9,17 +9,17 @@ from typing import Any
 
 import pydantic_monty as monty
 
-from simgen.errors import InputError, SimgenError, nearest, printable
+from simgen.core.errors import InputError, SimgenError, nearest, printable
+from simgen.core.seeds import derive_seed
+from simgen.scene.assets.catalogue import normalize_name
 from simgen.scene.calls.changes import DeclaredAll
 from simgen.scene.calls.settings import SettingError
-from simgen.scene.catalogue import normalize_name
-from simgen.scene.draft import SceneError, SceneSpec
-from simgen.scene.keeping import Solving
+from simgen.scene.incremental.keep import Solving
 from simgen.scene.language import CALLS, Language
 from simgen.scene.skill_index import SkillIndex
+from simgen.scene.spec import SceneError, SceneSpec
 from simgen.scene.tracing import LineTracer, with_line_marks
-from simgen.seeds import derive_seed
-from simgen.world.body import DEFAULT_BODY, Body
+from simgen.world.navigation import DEFAULT_BODY, Body
 from simgen.world.origin import SkillCode
 
 MAX_SECONDS = 3.0

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from gymnasium import spaces
 
-from simgen.errors import InputError
-from simgen.sim.interface import PolicySpec
-from simgen.sim.novelty import Novelty
+from simgen.core.errors import InputError
+from simgen.sim.drive import DifferentialDrive
 from simgen.sim.options import EnvOptions
-from simgen.sim.parts import SENSORS, part
-from simgen.sim.wheels import DifferentialDrive
+from simgen.sim.policy_spec import PolicySpec
+from simgen.sim.registry import SENSORS, part
+from simgen.sim.rewards import Novelty
 
 # A container's limit, under versions 2 and 1 of control groups.
 _CGROUP_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))

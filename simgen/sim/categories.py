@@ -7,8 +7,8 @@ Any other name gets an id from its checksum.
 import zlib
 from functools import cache
 
-from simgen.errors import InputError, require_whole
-from simgen.files.library import BUILT_IN
+from simgen.core.errors import InputError, require_whole
+from simgen.core.files.library import BUILT_IN
 
 CATEGORY_COUNT = 4096
 """Every id is below this."""

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from simgen.errors import InputError, unknown
-from simgen.kernel import Bytes
-from simgen.sim.parts import CAMERA_SENSORS
+from simgen.core.errors import InputError, unknown
+from simgen.core.kernel import Bytes
+from simgen.sim.registry import CAMERA_SENSORS
 from simgen.sim.simulator import Simulator
 from simgen.world.world import World
 
 if TYPE_CHECKING:
     from simgen.render.maps import MapRenderer
-    from simgen.sim.vision.viewfinder import VideoCamera
+    from simgen.sim.sensors.cameras import VideoCamera
 
 METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}
 
@@ -39,7 +39,7 @@ class _Backdrop:
 
     @cached_property
     def viewfinder(self) -> "VideoCamera":
-        from simgen.sim.vision.viewfinder import VideoCamera
+        from simgen.sim.sensors.cameras import VideoCamera
 
         return VideoCamera(self._world)
 
@@ -66,10 +66,10 @@ class FrameRenderer:
         return np.hstack([self._backdrop(sim, slot).viewfinder.view(sim.context, slot, len(plan)), plan])
 
     def _backdrop(self, sim: Simulator, slot: int) -> _Backdrop:
-        if (place := int(sim.states["place"][slot])) < 0:
+        if (place := int(sim.states["cache_index"][slot])) < 0:
             raise ResetNeeded("Call reset() before render().")
         if (key := sim.scene_cache.loading_at(place)) not in self._backdrops:
-            in_play = {sim.scene_cache.loading_at(each) for each in sim.states["place"].tolist() if each >= 0}
+            in_play = {sim.scene_cache.loading_at(each) for each in sim.states["cache_index"].tolist() if each >= 0}
             self._backdrops = {kept: backdrop for kept, backdrop in self._backdrops.items() if kept in in_play}
             self._backdrops[key] = _Backdrop(sim.scene_cache.world_at(place))
         return self._backdrops[key]

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simgen.errors import InputError, require_whole, unknown
-from simgen.kernel import Floats, Ints
-from simgen.sim.task import EpisodeSpec, Task, as_floats
+from simgen.core.errors import InputError, require_whole, unknown
+from simgen.core.kernel import Floats, Ints
+from simgen.sim.tasks.base import EpisodeSpec, Task, as_floats
 
 _TRIES = 32
 
@@ -46,7 +46,7 @@ class LevelSampler:
 
     def __init__(self, task: Task) -> None:
         self._task, self._atlas = task, task.context.scene_cache
-        self._next: list[_Choice | None] = [None] * len(task.context.slots)
+        self._next: list[_Choice | None] = [None] * len(task.context.states)
         self._cumulative: Floats | None = None
         self._levels: tuple[Ints, Floats] | None = None
 
@@ -89,7 +89,7 @@ class LevelSampler:
             world, episode = self._levels[0][_by_weight(self._levels[1], rng)].tolist()
             choice = _Choice(world, _episode(self._errands(world), world, episode))
         world, errand = choice or (self._any_world(rng), None)
-        place = self._atlas.place(world)
+        place = self._atlas.load(world)
         if errand is None:
             episode_specs = self._task.episode_specs(place)
             errand = episode_specs[int(rng.random() * len(episode_specs))]
@@ -111,7 +111,7 @@ class LevelSampler:
         raise self._task.no_episodes_error("None of the worlds that may be drawn has an")
 
     def _errands(self, world: int) -> tuple[EpisodeSpec, ...]:
-        return self._task.episode_specs(self._atlas.place(world))
+        return self._task.episode_specs(self._atlas.load(world))
 
     def _check(self, given: LevelLike) -> _Choice | None:
         """A mistake in a level shows now, and not at some later autoreset."""

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from simgen.kernel import kernel
-from simgen.sim.slots import NOISE_KINDS
+from simgen.core.kernel import kernel
+from simgen.sim.state import NOISE_KINDS
 
 LIDAR, DEPTH, RGB, ODOMETRY, ACTUATION = range(NOISE_KINDS)
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from simgen.kernel import Floats, Floats32, Ints, kernel
+from simgen.core.kernel import Floats, Floats32, Ints, kernel
 from simgen.nav.motion import STEP, TURN
 from simgen.sim.noise import ODOMETRY, disturbed
 from simgen.sim.robot import Robot
-from simgen.sim.sensor import Observations, Sensor
-from simgen.sim.slots import EnvStates
+from simgen.sim.sensors.base import Observations, Sensor
+from simgen.sim.state import EnvStates
 
 _FURTHEST = 10_000.0
 

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from simgen.errors import InputError, require_whole, unknown
+from simgen.core.errors import InputError, require_whole, unknown
 from simgen.nav.oracle import SUCCESS_DISTANCE
-from simgen.sim.parts import ENGINES, SENSORS, TASKS
+from simgen.sim.registry import ENGINES, SENSORS, TASKS
 from simgen.sim.robot import Noise, Robot, load_robot
 from simgen.sim.transition import Transition
-from simgen.world.body import Body
+from simgen.world.navigation import Body
 
 _CHOICES = {"task": TASKS, "actions": ("discrete", "continuous"), "engine": ENGINES}
 _REWARDS = ("progress_reward", "step_penalty", "success_reward", "collision_penalty", "novelty_reward")

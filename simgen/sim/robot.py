@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from pydantic import ConfigDict, with_config
 
-from simgen.errors import InputError, require_whole
-from simgen.files import library
-from simgen.files.reading import read_yaml
-from simgen.world.body import DEFAULT_BODY, Body
+from simgen.core.errors import InputError, require_whole
+from simgen.core.files import library
+from simgen.core.files.readers import read_yaml
+from simgen.world.navigation import DEFAULT_BODY, Body
 
 _MOST_PIXELS_ACROSS = 4096
 _MOST_BEAMS = 8192

@@ -6,11 +6,11 @@ import gymnasium
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvObs, VecEnvStepReturn
 
-from simgen.errors import InputError
-from simgen.kernel import Ints
-from simgen.sim.control import LevelControl
+from simgen.core.errors import InputError
+from simgen.core.kernel import Ints
+from simgen.sim.envs import LevelControl
 from simgen.sim.simulator import Simulator
-from simgen.sim.sources import WorldsLike
+from simgen.sim.worlds import WorldsLike
 
 
 class SB3VecEnv(VecEnv, LevelControl):

@@ -8,25 +8,24 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.seeding import np_random
 from numpy.typing import ArrayLike
 
-from simgen.errors import InputError, require_whole
-from simgen.kernel import Ints
+from simgen.core.errors import InputError, require_whole
+from simgen.core.kernel import Ints
 from simgen.sim.capacity import environment_bytes, require_memory
-from simgen.sim.engine import Engine
+from simgen.sim.context import SimContext
+from simgen.sim.drive import DifferentialDrive
+from simgen.sim.engines.base import Engine
 from simgen.sim.episode_key import index_key
-from simgen.sim.interface import PolicySpec
 from simgen.sim.levels import LevelSampler
 from simgen.sim.noise import new_streams
 from simgen.sim.odometry import integrate_odometry, stand_at_starts
 from simgen.sim.options import EnvOptions
-from simgen.sim.parts import ENGINES, SENSORS, TASKS, part
-from simgen.sim.presentation import ObservationFormat
-from simgen.sim.referee import Referee
+from simgen.sim.policy_spec import PolicySpec
+from simgen.sim.registry import ENGINES, SENSORS, TASKS, part
+from simgen.sim.rewards import Referee
 from simgen.sim.robot import Noise
-from simgen.sim.sensor import Observations, Sensor, ThreadedSensor
-from simgen.sim.sources import WorldsLike, checked_body, resolve_worlds
-from simgen.sim.stage import SimContext
-from simgen.sim.task import EpisodeSpec, Task
-from simgen.sim.wheels import DifferentialDrive
+from simgen.sim.sensors.base import ObservationFormat, Observations, Sensor, ThreadedSensor
+from simgen.sim.tasks.base import EpisodeSpec, Task
+from simgen.sim.worlds import WorldsLike, checked_body, resolve_worlds
 
 _SETUP = ["world", "serial", *EpisodeSpec._fields]
 _NOBODY = np.empty(0, np.int64)
@@ -52,7 +51,7 @@ class Simulator:
         self.level_sampler = LevelSampler(self.task)
         self.all_env_ids: Ints = np.arange(size)
         self.rngs = [np.random.default_rng() for _ in range(size)]
-        self.started, self._ready, self.episode_key = 0, False, "episode"
+        self.episodes_started, self._ready, self.episode_key = 0, False, "episode"
         self.on_step: Callable[[], None] | None = None
         """Called after each step, while the slots whose episodes it ended still show how."""
         self.idle_envs = np.zeros(size, bool)
@@ -126,7 +125,7 @@ class Simulator:
 
     def _begin(self, env_ids: Ints) -> None:
         rows: list[tuple[Any, ...]] = []
-        places, before = self.states["place"], self.started
+        places, before = self.states["cache_index"], self.episodes_started
         try:
             for slot in env_ids.tolist():
                 world, places[slot], errand = self.level_sampler.draw(slot, self.rngs[slot])
@@ -146,7 +145,7 @@ class Simulator:
             # Some slots are between two worlds, where kernels must not find them.
             self._ready = False
             raise
-        self.started += len(rows)
+        self.episodes_started += len(rows)
 
     def _observe(
         self, env_ids: Ints, into: Observations | None = None, first: Callable[[], None] = lambda: None
@@ -154,7 +153,7 @@ class Simulator:
         """`first` is the rest of a step, which the cameras need not wait for."""
         out = into or {"goal": np.empty(*self._goal_form)}
         for sensor in () if into else self._sensors:
-            out.update(sensor.blank())
+            out.update(sensor.allocate())
 
         def rest() -> None:
             first()

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from simgen.kernel import Bools, Floats, Ints
+from simgen.core.kernel import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

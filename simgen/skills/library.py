@@ -10,15 +10,13 @@ from typing import Any, Literal
 
 import platformdirs
 
-from simgen.errors import InputError, unknown
-from simgen.files import library
-from simgen.files.stamps import FileStamp, file_stamp
-from simgen.skills.format import read_skill
+from simgen.core.errors import InputError, unknown
+from simgen.core.files import library
+from simgen.core.files.checksums import FileStamp, file_stamp
 from simgen.skills.privacy import without_request
 from simgen.skills.retrieval import rank
-from simgen.skills.scores import SkillScore
-from simgen.skills.skill import Skill
-from simgen.skills.store import SkillStore
+from simgen.skills.skill import Skill, read_skill
+from simgen.skills.store import SkillScore, SkillStore
 from simgen.world.findings import Finding
 from simgen.world.origin import SkillCode
 

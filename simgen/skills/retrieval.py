@@ -1,14 +1,44 @@
-"""Ranking skills by their relevance to a request and to findings: BM25, and the kind of failure."""
+"""The kind of a failure: what findings have in common when they differ only in names and numbers.
 
+Ranking skills by their relevance to a request and to findings: BM25, and the kind of failure.
+
+Whether two skills teach the same thing.
+"""
+
+import ast
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from simgen.scene.plurals import singular
-from simgen.skills.failures import failure_kinds
+from simgen.scene.assets.catalogue import load_catalogue, singular
+from simgen.scene.assets.tables import load_room_kinds
+from simgen.scene.language import CALLS
+from simgen.scene.syntax import parse_code
 from simgen.skills.skill import Skill
 from simgen.world.findings import Finding
+
+_PREAMBLE = re.compile(r"^(With seed \d+[^:]*: |In the skill \w+: )+")
+_PARTICULARS = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\([^()]+\)|[\w.]*\d(?:\.?\w)*|(?<=no call )\w+""")
+_END_OF_CLAUSE = re.compile(r"\.(?:\s|$)|(?<!\(\)): ")
+_WORDS_KEPT = 10
+
+
+def failure_kind(finding: Finding) -> str:
+    """The check, and the first clause of the message with a `_` for each number, name, asset and kind of room."""
+    text = _END_OF_CLAUSE.split(_PARTICULARS.sub("_", _PREAMBLE.sub("", finding.message[:1000])), maxsplit=1)[0]
+    things = {*load_catalogue().designs, *load_room_kinds(), *finding.objects} - CALLS.keys()
+    text = " ".join(
+        "_" if things & {word, word.removesuffix("s")} or ("_" in word and word not in CALLS) else word
+        for word in re.findall(r"[a-z_]+", text.lower())
+    )
+    text = re.sub(r"\b_(?:(?: and| of)? _\b)+", "_", text)
+    return f"{finding.check}: {' '.join(text.split()[:_WORDS_KEPT])}"
+
+
+def failure_kinds(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(failure_kind, findings)))
+
 
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
 _SAME_FAILURE = 4.0
@@ -66,3 +96,30 @@ def _subject(skill: Skill) -> str:
     """What a skill is about. Its advice is left out, since that is full of the words that any program has."""
     example = skill.request or " ".join(skill.contents)
     return " ".join([skill.name, skill.description, example, *sorted(skill.offers.names)])
+
+
+_ALIKE = 0.7
+
+
+def are_duplicates(a: Skill, b: Skill) -> bool:
+    """They have the same code. Or neither has any, and they have the same example or say nearly the same."""
+    if a.code or b.code:
+        return _shape(a.code) == _shape(b.code)
+    if _shape(a.example) == _shape(b.example):
+        return True
+    # The words of a kept repair come from a template, so they are always alike.
+    if "repair" in (a.provenance.how, b.provenance.how):
+        return False
+    return likeness(_prose(a), _prose(b)) >= _ALIKE
+
+
+def _prose(skill: Skill) -> str:
+    return f"{skill.description} {skill.request} {skill.advice}"
+
+
+def _shape(code: str) -> str:
+    """Code without its comments and layout."""
+    try:
+        return ast.dump(parse_code(code))
+    except (SyntaxError, RecursionError):
+        return code

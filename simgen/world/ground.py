@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import shapely
 
 from simgen.world.materials import Finish
-from simgen.world.shapes import part_outline, to_world
+from simgen.world.outlines import part_outline, to_world
 from simgen.world.world import Region, Room, World
 
 # In metres. Wheels roll over a strip that is narrower than this, such as the crack between two planks.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simgen.kernel import Bytes, Floats
+from simgen.core.kernel import Bytes, Floats
 from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3, rotation_matrix
 from simgen.world.materials import MATERIALS
 

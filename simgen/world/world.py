@@ -6,12 +6,10 @@ from functools import cached_property
 from typing import Self
 
 from simgen.world.assets import Asset, Vec2, Vec3
-from simgen.world.body import DEFAULT_BODY, Body
-from simgen.world.canonical import content_digest
-from simgen.world.difficulty import Difficulty
-from simgen.world.episodes import Episode
 from simgen.world.findings import Report
+from simgen.world.hashing import content_digest
 from simgen.world.materials import Ambience, Finish
+from simgen.world.navigation import DEFAULT_BODY, Body, Difficulty, Episode
 from simgen.world.origin import ImportOrigin, Origin
 
 Bounds = tuple[float, float, float, float]

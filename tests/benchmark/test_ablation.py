@@ -13,7 +13,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from simgen.cli.main import run
+from simgen.apps.cli.main import run
 from tests.model_server import NO_TOOLS, OVERFLOW, STALL, Fail, Say, call
 from tests.statements import exactly, states
 

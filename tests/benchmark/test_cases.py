@@ -4,10 +4,10 @@ import pytest
 import yaml
 
 from simgen.benchmark.cases import SAMPLING, is_valid, load_cases
-from simgen.errors import InputError
-from simgen.files.library import BUILT_IN
+from simgen.core.errors import InputError
+from simgen.core.files.library import BUILT_IN
+from simgen.generation.builder import Recipe
 from simgen.generation.family import Family
-from simgen.generation.harvest import Recipe
 
 SPLITS = ("learning", "test")
 CASES = [case for split in SPLITS for case in load_cases(split)]

@@ -10,15 +10,12 @@ import pytest
 from scipy.stats import binomtest
 
 import simgen
-from simgen.benchmark.critic import measure_critic
+from simgen.apps.cli import main
+from simgen.benchmark.critic import JudgedPair, measure_critic, score_pairs
 from simgen.benchmark.critic_pairs import CORRUPTIONS, make_pair
-from simgen.benchmark.critic_scores import JudgedPair, score_pairs
-from simgen.cli import main
-from simgen.coder.critic.inventory import inventory
-from simgen.coder.critic.questions import CriticQuestions
-from simgen.coder.critic.rubric import load_rubric
+from simgen.coder.critic.questions import CriticQuestions, inventory, load_rubric
 from simgen.coder.critic.verdicts import Opinion
-from simgen.render.preview import tour_views
+from simgen.render.pictures import tour_views
 
 pytestmark = pytest.mark.slow
 

@@ -6,9 +6,9 @@ import pytest
 
 from simgen.benchmark.cases import SAMPLING, is_valid
 from simgen.benchmark.facts import holds
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.generation.family import Family
-from simgen.world.expectation import Expectation
+from simgen.world.origin import Expectation
 
 # An L of 9 by 7 m, and 51 m² of floor.
 HOME = """

@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from simgen.benchmark.statistics import binomial_interval, mcnemar_p
+from simgen.core.statistics import binomial_interval, mcnemar_p
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 24), (1, 1), (7, 24), (24, 24), (81, 263)])

@@ -11,15 +11,14 @@ import pytest
 from PIL import Image
 
 import simgen
-from simgen.coder.brief import SceneRequest
 from simgen.coder.critic import Critic
-from simgen.coder.critic.complaints import critic_findings
-from simgen.coder.critic.inventory import inventory
-from simgen.coder.critic.verdicts import Opinion, read_opinion
+from simgen.coder.critic.questions import inventory
+from simgen.coder.critic.verdicts import Opinion, critic_findings, read_opinion
+from simgen.coder.request import SceneRequest
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Reply
-from simgen.render.files import encode_image
-from simgen.render.preview import render_top, tour_views
+from simgen.render.images import encode_image
+from simgen.render.pictures import render_top, tour_views
 from tests.model_server import OVERFLOW, Fail, Say
 
 GOOD = "ground(6, 6)\nplace('table')\n"

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run as command
+from simgen.apps.cli.main import run as command
 from simgen.coder.tools import toolbox
-from simgen.coder.tools.outside import external_context
-from tests.coder.batch.scripted import QUICK, fenced
+from simgen.coder.tools.context import external_context
 from tests.edited import HOME, YARD, base, changes
+from tests.jobs.scripted import QUICK, fenced
 from tests.model_server import OVERFLOW, Say, call
 from tests.statements import exactly, states
 

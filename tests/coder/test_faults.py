@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run
-from simgen.errors import BudgetError, ContextError, KeyRefusedError
+from simgen.apps.cli.main import run
+from simgen.core.errors import BudgetError, ContextError, KeyRefusedError
 from tests.model_server import HANG_UP, OVERFLOW, STALL, Fail, Say
 
 GOOD = "ground(8, 8)\nplace('table')\n"

@@ -13,7 +13,7 @@ from shapely import Polygon, box
 import simgen
 from benchmarks.plan_drawing import Hole, Plan, Style, draw_plan
 from benchmarks.tracing import compare
-from simgen.cli.main import run
+from simgen.apps.cli.main import run
 from tests.model_server import Fail
 
 PAIR = Plan({"a": box(0, 0, 5, 4), "b": box(5, 0, 9, 4)}, [Hole((5, 2), 90, 0.85)])

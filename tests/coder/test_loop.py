@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.coder.prompts import load_prompt
+from simgen.llm.client import load_prompt
 
 GOOD = "ground(8, 8)\nplace('table')\n"
 OVERLAPPING = "ground(8, 8)\nplace('table', at=(4, 4))\nplace('sofa', at=(4, 4))\n"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from simgen.coder.picture import LONGEST_SIDE, read_picture
-from simgen.errors import InputError
+from simgen.coder.request import LONGEST_SIDE, read_picture
+from simgen.core.errors import InputError
 
 
 def marked(size=(64, 48)):

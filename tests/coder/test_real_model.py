@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from tests.studio.running import until
+from tests.apps.studio.running import until
 
 pytestmark = pytest.mark.slow
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.coder.attempt import Attempt, CodingTask
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
+from simgen.coder.protocol import Attempt, CodingTask
+from simgen.coder.request import SceneRequest
 from simgen.coder.statement import StatedWorld
 from simgen.coder.triage import triage
-from simgen.world.episodes import DEFAULT_SAMPLING
+from simgen.world.navigation import DEFAULT_SAMPLING
 from tests.statements import exactly, states
 
 ONE_EPISODE = replace(DEFAULT_SAMPLING, count=1)

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 
 import simgen
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.errors import BudgetError, KeyRefusedError
-from tests.coder.batch.scripted import OVERLAPPING, QUICK, YARD, fenced, files_holding, hashes, obliging
+from simgen.coder.request import SceneRequest
+from simgen.core.errors import BudgetError, KeyRefusedError
 from tests.edited import changes
+from tests.jobs.scripted import OVERLAPPING, QUICK, YARD, fenced, files_holding, hashes, obliging
 from tests.model_server import STALL, Fail, ModelServer, call
 from tests.skills.samples import CRATES, install
 from tests.statements import exactly, states
@@ -36,7 +36,7 @@ def edit(server, change, *replies, **options):
 @pytest.fixture
 def pass_an_hour(monkeypatch):
     later = SimpleNamespace(monotonic=lambda: time.monotonic() + 3600)
-    return lambda *_: monkeypatch.setattr("simgen.llm.account.time", later)
+    return lambda *_: monkeypatch.setattr("simgen.llm.budget.time", later)
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def small_views(monkeypatch):
 
 @pytest.fixture
 def outage_after_two(monkeypatch):
-    monkeypatch.setattr("simgen.coder.batch.job.OUTAGE_AFTER", 2)
+    monkeypatch.setattr("simgen.jobs.generation_job.OUTAGE_AFTER", 2)
 
 
 def pictures(sent):

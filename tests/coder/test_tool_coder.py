@@ -5,12 +5,12 @@ import json
 import pytest
 
 import simgen
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
+from simgen.coder.request import SceneRequest
 from simgen.coder.tool_coder import MAX_TOOL_STEPS
-from simgen.errors import BudgetError, ContextError, KeyRefusedError, NoToolsError
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.core.errors import BudgetError, ContextError, KeyRefusedError, NoToolsError
+from simgen.llm.budget import Budget, BudgetTracker
 from tests.model_server import NO_TOOLS, OVERFLOW, Fail, Say, call
 from tests.statements import exactly, states
 

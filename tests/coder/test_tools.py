@@ -11,7 +11,7 @@ from PIL import Image
 
 import simgen
 from simgen.coder.tools import toolbox
-from simgen.coder.tools.outside import external_context
+from simgen.coder.tools.context import external_context
 
 STUDY = """
 room("study", size=(5, 4))

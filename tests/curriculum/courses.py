@@ -5,8 +5,7 @@ import itertools
 import numpy as np
 
 from simgen import Course, Entry, Order, Outcome, Results
-from simgen.curriculum.knobs import ParamRange
-from simgen.curriculum.spec import Curriculum
+from simgen.curriculum.spec import Curriculum, ParamRange
 from simgen.curriculum.teachers import make_teacher
 
 KNOBS = {"clutter": ParamRange((), 0, 1), "rooms": ParamRange((), 1, 6, whole=True), "look": ParamRange(("old", "new"))}

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from simgen.curriculum.routes import MEASURES, route_measures
+from simgen.curriculum.archive import MEASURES, route_measures
 from simgen.learn.failures import FailedEpisode
-from simgen.nav.chart import ShortestPaths
-from simgen.sim.site import LoadedWorld
-from simgen.world.episodes import Episode
+from simgen.nav.nav_data import ShortestPaths
+from simgen.sim.worlds import LoadedWorld
+from simgen.world.navigation import Episode
 from tests.scenes import world
 
 # A U that opens to the west, and two posts with 0.6 m between them.

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from simgen import Outcome, Results
-from simgen.curriculum.estimation import StartOrderBuffer
+from simgen.curriculum.teachers.frontier import StartOrderBuffer
 from tests.curriculum.courses import add, course, evaluated, outcome, played, teacher
 
 

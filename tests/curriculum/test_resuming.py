@@ -8,15 +8,15 @@ import pytest
 import safetensors.numpy
 
 import simgen
-from simgen.curriculum.guarding import ValidatedTeacher
-from simgen.curriculum.syllabus import ResolvedCoevolveConfig
+from simgen.curriculum.config import ResolvedCoevolveConfig
 from simgen.curriculum.teachers import TEACHERS
+from simgen.curriculum.teachers.base import ValidatedTeacher
 from tests.curriculum.yards import entered, pages, yards
 
 # It forks for each moment, so that torch is imported only once.
 _KILLER = """
 import os, signal, sys, simgen
-import simgen.curriculum.coevolution, simgen.learn.ppo, torch._dynamo
+import simgen.curriculum.loop, simgen.learn.ppo, torch._dynamo
 def doomed(moment):
     left = [moment]
     def count(event, details):

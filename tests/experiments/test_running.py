@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import simgen
-from simgen.cli.main import run as command
-from simgen.curriculum.building import build
+from simgen.apps.cli.main import run as command
+from simgen.curriculum.world_cache import build
 from simgen.experiments import trial
 from simgen.experiments.spec import resolve_experiment
 from simgen.experiments.suite import load_suite

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simgen.experiments.statistics import DIFFERENCES, Estimate, interquartile_mean, plain_mean
+from simgen.core.statistics import DIFFERENCES, Estimate, interquartile_mean, plain_mean
 
 
 def test_the_interquartile_mean_by_hand():

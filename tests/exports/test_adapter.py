@@ -9,10 +9,10 @@ import pytest
 from onnx import TensorProto, helper
 
 import simgen
+from simgen.core.files.readers import to_data
 from simgen.exports.navigator import Navigator
 from simgen.exports.navigator.scans import Scan
-from simgen.files.reading import to_data
-from simgen.sim.lidar import lidar_beams
+from simgen.sim.sensors.lidar import lidar_beams
 
 FORWARDS, BACKWARDS = (1.0, 0.0), (-1.0, 0.0)
 LIMITS = {"range_min": 0.1, "range_max": 30.0}

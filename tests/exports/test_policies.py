@@ -12,7 +12,7 @@ import pytest
 
 import simgen
 from simgen.exports.navigator import Navigator
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 from tests.maps import command
 from tests.presets import small_preset
 from tests.scenes import world

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run as command
+from simgen.apps.cli.main import run as command
 from tests.curriculum.yards import yards
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run as command
+from simgen.apps.cli.main import run as command
 from tests.curriculum.yards import yards
 from tests.faults.jobs import YARD, write_grids
 from tests.presets import small_preset

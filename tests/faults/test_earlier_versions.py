@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.coder.offline import coder as offline
-from simgen.files.checksums import verify_checksum, with_checksum
+from simgen.core.files.checksums import verify_checksum, with_checksum
+from simgen.rule_coder import request as offline
 from tests.experiments.test_running import stored, study
 from tests.presets import small_preset
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run as command
+from simgen.apps.cli.main import run as command
 from tests.curriculum.yards import yards
 from tests.faults.jobs import alone, content, require_sound
 from tests.namespaces import run_apart

@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli import main
+from simgen.apps.cli import main
 from tests.presets import small_preset
 
 # The terminal becomes that of the command, so closing it sends SIGHUP and makes printing fail.
 IN_TERMINAL = """import fcntl, signal, sys, termios
-from simgen.cli.main import main
+from simgen.apps.cli.main import main
 from simgen.learn import session
 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)

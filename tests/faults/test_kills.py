@@ -10,11 +10,10 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run as command
-from simgen.files.output import OutputFolder
-from simgen.files.staging import stage_folder
+from simgen.apps.cli.main import run as command
+from simgen.core.files.output import OutputFolder, stage_folder
+from tests.apps.studio.running import until
 from tests.faults.jobs import alone, content, hidden, job, require_sound
-from tests.studio.running import until
 
 
 def victim(moment, how, arguments):
@@ -103,7 +102,7 @@ def test_a_second_writer_is_refused_and_harms_nothing(words, divided, capsys):
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_a_pack_is_replaced_whole_on_any_file_system(divided, varied, monkeypatch, can_exchange):
     if not can_exchange:
-        monkeypatch.setattr("simgen.files.publishing._exchanged", lambda *_: False)
+        monkeypatch.setattr("simgen.core.files.publish._exchanged", lambda *_: False)
     simgen.write_pack(varied[:2], "out")
     assert (list(simgen.write_pack([divided], "out", force=True)), hidden()) == ([divided], [])
 

@@ -14,14 +14,12 @@ import pytest
 from PIL import Image
 
 import simgen
-from simgen.cli.main import run as command
-from simgen.curriculum.source import WorldSource
+from simgen.apps.cli.main import run as command
+from simgen.core.files import publish
+from simgen.core.files.output import InPlaceWriter, OutputFolder, stage_folder
+from simgen.core.files.ownership import OWNED_FILES
+from simgen.curriculum.spec import WorldSource
 from simgen.experiments import remote
-from simgen.files import publishing
-from simgen.files.growing import InPlaceWriter
-from simgen.files.layouts import OWNED_FILES
-from simgen.files.output import OutputFolder
-from simgen.files.staging import stage_folder
 from tests.curriculum.yards import yards
 from tests.faults.jobs import hidden, write_grids
 from tests.presets import small_preset
@@ -91,7 +89,7 @@ def test_so_is_each_of_a_stream_of_files_saved_while_a_pack_is_replaced(divided)
 def test_what_is_saved_in_the_stand_in_reaches_the_folder(divided, varied, monkeypatch):
     simgen.write_pack(varied[:1], "p")
     save("p/NOTES.md", "first")
-    swap, swaps = publishing._swap, itertools.count()
+    swap, swaps = publish._swap, itertools.count()
 
     def swap_and_save(*arguments):
         swap(*arguments)
@@ -99,7 +97,7 @@ def test_what_is_saved_in_the_stand_in_reaches_the_folder(divided, varied, monke
             save("p/new/idea.txt")
             save("p/draft", "second").replace("p/NOTES.md")
 
-    monkeypatch.setattr(publishing, "_swap", swap_and_save)
+    monkeypatch.setattr(publish, "_swap", swap_and_save)
     simgen.write_pack([divided], "p", force=True)
     assert Path("p/new/idea.txt").read_text() == "mine"
     assert Path("p/NOTES.md").read_text() == "second"
@@ -111,7 +109,7 @@ def test_a_shell_in_the_folder_stays_in_it(divided, varied, monkeypatch, system)
         raise PermissionError
 
     if system != "usual":
-        monkeypatch.setattr(publishing, "_exchanged", lambda *_: False)
+        monkeypatch.setattr(publish, "_exchanged", lambda *_: False)
     if system == "no links":
         monkeypatch.setattr(os, "link", refuse)
     simgen.write_pack(varied[:2], "p")
@@ -333,7 +331,7 @@ def test_a_kill_at_any_step_of_a_replacement_leaves_one_whole_version_and_the_us
                 os._exit(9)
 
         if not can_exchange:
-            publishing._exchanged = lambda *_: False
+            publish._exchanged = lambda *_: False
         sys.addaudithook(die)
         write(new)
 
@@ -361,7 +359,7 @@ def test_a_kill_at_any_step_of_a_replacement_leaves_one_whole_version_and_the_us
 
 
 def test_the_overlay_of_a_floor_plan_is_named_and_is_as_private_as_the_plan(monkeypatch, capsys):
-    monkeypatch.setattr("simgen.coder.rule_coder.RuleCoder.overlay", lambda *_: b"rooms")
+    monkeypatch.setattr("simgen.rule_coder.coder.RuleCoder.overlay", lambda *_: b"rooms")
     assert command(["generate", "a yard", "--episodes", "2", "--out", "p"]) == 0
     (overlay,) = Path("p").glob("job/*/overlay.png")
     assert str(overlay) in capsys.readouterr().err

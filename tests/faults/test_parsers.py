@@ -20,14 +20,14 @@ import yaml
 from PIL import Image
 
 import simgen
-from simgen.coder.batch.orders import read_requests
+from simgen.core.files.library import BUILT_IN
 from simgen.curriculum.spec import load_curriculum
 from simgen.experiments.spec import resolve_experiment
-from simgen.files.library import BUILT_IN
-from simgen.formats.mesh_files import read_mesh
-from simgen.learn.preset import load_preset
-from simgen.scene.catalogue import load_catalogue
-from simgen.skills.format import read_skill
+from simgen.formats.meshes.registry import read_mesh
+from simgen.jobs.requests import read_requests
+from simgen.learn.presets import load_preset
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.skills.skill import read_skill
 from tests.curriculum.yards import yards
 from tests.experiments.test_running import study
 from tests.maps import is_free, ros_map

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.files import publishing, staging
+from simgen.core.files import output, publish
 from tests.edited import YARD, base
 from tests.faults.jobs import content, hidden, write_grids
 from tests.model_server import Say
@@ -115,7 +115,7 @@ def test_a_fault_of_the_machine_is_not_held_against_a_world(jobs, monkeypatch):
 
 @pytest.mark.parametrize("has_exchanged", [False, True])
 def test_an_edit_in_place_is_made_once_if_it_dies_as_it_publishes(monkeypatch, has_exchanged):
-    exchange = publishing._exchanged
+    exchange = publish._exchanged
 
     def die(a, b):
         assert not has_exchanged or exchange(a, b)
@@ -123,8 +123,8 @@ def test_an_edit_in_place_is_made_once_if_it_dies_as_it_publishes(monkeypatch, h
 
     simgen.write_pack([base(YARD)], "yard")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(publishing, "_exchanged", die)
-        patch.setattr(staging, "_remove", lambda area: None)
+        patch.setattr(publish, "_exchanged", die)
+        patch.setattr(output, "_remove", lambda area: None)
         simgen.edit("yard", "add a tent", "yard", force=True)
     with pytest.raises(simgen.InputError, match="No edit of yard is unfinished") if has_exchanged else nullcontext():
         simgen.edit("yard", "add a tent", "yard", resume=True, progress=stop_after(1))

@@ -12,12 +12,12 @@ import yaml
 from PIL import Image
 
 import simgen
+from simgen.apps.cli.main import app
+from simgen.apps.cli.main import run as command
 from simgen.benchmark.critic_pairs import make_pair
-from simgen.cli.main import app
-from simgen.cli.main import run as command
 from simgen.coder.tools import toolbox
-from simgen.coder.tools.outside import external_context
-from simgen.files.layouts import LAYOUTS
+from simgen.coder.tools.context import external_context
+from simgen.core.files.ownership import LAYOUTS
 from tests.curriculum.yards import yards
 from tests.faults.jobs import write_grids
 from tests.mesh_files import block
@@ -104,7 +104,7 @@ def inputs(small_pack, server, monkeypatch):
     Path("study.yaml").write_text(yaml.safe_dump(study | {"steps": 64, "checkpoints": 1}))
     ladder = yards("ladder.yaml", levels=[{"family": "small.py", "path": [1.1, 3]}], worlds=2, teachers={})
     monkeypatch.setattr(simgen, "run_demo", partial(simgen.run_demo, curriculum=ladder))
-    monkeypatch.setattr("simgen.demo.unseen.TEST_WORLDS", 1)
+    monkeypatch.setattr("simgen.apps.demo.held_out.TEST_WORLDS", 1)
     server.script["m"] = ["pass"]
     monkeypatch.setattr("simgen.benchmark.critic.make_pair", cache(make_pair))
     monkeypatch.setattr("simgen.coder.critic.questions._SIZE", (64, 48))

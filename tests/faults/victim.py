@@ -8,8 +8,8 @@ import os
 import signal
 import sys
 
-from simgen.cli.main import main
-from simgen.coder.batch import job
+from simgen.apps.cli.main import main
+from simgen.jobs import generation_job
 
 CHANGES = ("os.rename", "os.mkdir", "os.link", "os.remove", "os.rmdir", "os.truncate")
 
@@ -23,7 +23,7 @@ if __name__ == "__main__":
             os.kill(os.getpid(), how)
 
     # A short job then publishes its pack several times, as a long one does.
-    job._CHECKPOINT_SECONDS, job._WORK_PER_CHECKPOINT = 0.5, 2
+    generation_job._CHECKPOINT_SECONDS, generation_job._WORK_PER_CHECKPOINT = 0.5, 2
     # A shell starts its background jobs deaf to Ctrl-C, and the tests may be one.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.addaudithook(count)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.formats.blender import convert_to_glb
 from tests.real_blender import in_blender
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from simgen.cli.main import run
-from simgen.files.library import BUILT_IN
+from simgen.apps.cli.main import run
+from simgen.core.files.library import BUILT_IN
 from simgen.formats.blender_world import save_blend
 from simgen.world.world import Room
 

@@ -8,12 +8,11 @@ import pytest
 from PIL import Image
 
 import simgen
-from simgen.cli.main import run
-from simgen.files.library import BUILT_IN
+from simgen.apps.cli.main import run
+from simgen.core.files.library import BUILT_IN
 from simgen.formats.blender_world import render_cycles, save_blend
-from simgen.world.assets import Asset, Part
+from simgen.world.assets import Asset, MeshLod, Part, make_mesh
 from simgen.world.materials import MATERIALS, Ambience, Finish
-from simgen.world.meshes import MeshLod, make_mesh
 from simgen.world.world import Region, Room, SceneObject
 from tests.real_blender import in_blender, require_blender
 

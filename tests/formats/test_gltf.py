@@ -9,7 +9,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from simgen import InputError
-from simgen.formats.mesh_files import read_mesh
+from simgen.formats.meshes.registry import read_mesh
 from tests.mesh_files import BLUE, GREEN, RED, TRIANGLE, WHITE, Gltf, area, corners, paint, quadrants, table
 
 QUARTER_TURN_ABOUT_Z = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]

@@ -7,7 +7,7 @@ import trimesh
 from numpy.testing import assert_allclose
 
 from simgen import InputError
-from simgen.formats.mesh_files import read_mesh
+from simgen.formats.meshes.registry import read_mesh
 from tests.mesh_files import BLUE, GREEN, RED, TRIANGLE, area, corners, paint, quadrants, table
 
 EXPORTS = {

@@ -10,9 +10,9 @@ import shapely
 import yaml
 
 import simgen
-from simgen.generation.bases import base_map_with_doors
+from simgen.generation.family import base_map_with_doors
 from simgen.nav.free_space import FreeSpace
-from simgen.world.shapes import bounding_rectangle
+from simgen.world.outlines import bounding_rectangle
 from tests.maps import FREE, OCCUPIED, command, distances, real, ros_map
 from tests.presets import small_preset
 from tests.scenes import attempt

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import stats
 
 import simgen
-from simgen.learn.intervals import clustered_interval
+from simgen.core.statistics import clustered_interval
 from simgen.packs.pack import Pack
 from tests.scenes import world
 

@@ -4,11 +4,11 @@ import pytest
 import torch
 
 import simgen
-from simgen.files.library import listing
-from simgen.learn.learners import make_training_env
+from simgen.core.files.library import listing
+from simgen.learn.envs import make_training_env
+from simgen.learn.network import PolarProjection, _PatchConvolution
 from simgen.learn.ppo import PpoLearner
-from simgen.learn.preset import load_preset
-from simgen.learn.vision import PolarProjection, _PatchConvolution
+from simgen.learn.presets import load_preset
 from tests.presets import small_preset
 from tests.scenes import world
 

@@ -14,10 +14,10 @@ import torch
 
 import simgen
 from simgen.learn import logs, runs
-from simgen.learn.history import learning_curves
+from simgen.learn.logs import learning_curves
 from simgen.learn.periodic_evaluation import is_evaluation_due, sample_levels, sample_size
-from simgen.learn.preset import load_preset
-from simgen.learn.run_evaluation import RunEvaluation
+from simgen.learn.presets import load_preset
+from simgen.learn.runs import RunEvaluation
 from tests.curriculum.yards import pages, yards
 from tests.learn.test_resuming import scalars, table
 from tests.learn.test_rules import rules_preset

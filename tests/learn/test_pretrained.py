@@ -4,7 +4,7 @@ import gymnasium
 import pytest
 
 import simgen
-from simgen.files.library import BUILT_IN
+from simgen.core.files.library import BUILT_IN
 from tests.maps import command, imported, real, ros_map
 
 ROBOTS = ("default", "turtlebot", "jackal")

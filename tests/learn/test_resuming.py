@@ -11,7 +11,7 @@ import safetensors.numpy
 from tensorboardX.proto.event_pb2 import Event
 
 import simgen
-from simgen.learn.history import evaluated_rounds, rounds_to_resume
+from simgen.learn.logs import evaluated_rounds, rounds_to_resume
 from simgen.learn.runs import TrainingRound
 from tests.presets import small_preset
 from tests.scenes import world
@@ -50,7 +50,7 @@ def test_the_logs_have_a_row_for_each_round(divided):
 
 
 _DOOMED = """
-import simgen, simgen.learn.session as session, time
+import simgen, simgen.learn.trainer as session, time
 def pause(task, done, total, note):
     session._CHECKPOINT_SECONDS = 0 if done < 256 else 1e9
     if done == 448:
@@ -142,7 +142,7 @@ def test_rounds_that_still_waited_for_their_episodes_give_no_point_once_the_run_
 
 def test_the_learning_rate_follows_a_time_budget(divided, monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr("simgen.learn.session.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr("simgen.learn.trainer.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
 
     def slow_reward(step):
         clock[0] += 15 / 8

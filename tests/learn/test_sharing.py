@@ -1,4 +1,4 @@
-"""An evaluation that is shared out among local workers. tests/jobs/test_cluster.py has the same on Ray."""
+"""An evaluation that is shared out among local workers. tests/core/parallel/test_cluster.py has the same on Ray."""
 
 import pytest
 

@@ -12,9 +12,9 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 
 import simgen
-from simgen.learn.learners import make_training_env
+from simgen.learn.envs import make_training_env
 from simgen.learn.ppo import PpoLearner
-from simgen.learn.preset import load_preset
+from simgen.learn.presets import load_preset
 from tests.scenes import world
 
 ID = "simgen/PointNav-v0"

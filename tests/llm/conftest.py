@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from simgen.llm.account import BudgetTracker
+from simgen.llm.budget import BudgetTracker
 from simgen.llm.client import ModelClient
 
 KEY = "made-up-key-0123456789"
@@ -40,7 +40,7 @@ def talk(server, monkeypatch):
         return ModelClient(MODELS[protocol], tracker)
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
-    monkeypatch.setattr("simgen.llm.wire._HOSTED", {"openai": server.url})
+    monkeypatch.setattr("simgen.llm.connection._HOSTED", {"openai": server.url})
     for provider, variable in (("ANTHROPIC", "ANTHROPIC_BASE_URL"), ("GOOGLE", "GOOGLE_GEMINI_BASE_URL")):
         monkeypatch.setenv(variable, server.root)
         monkeypatch.setenv(f"{provider}_API_KEY", KEY)

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.errors import BudgetError
-from simgen.llm.account import BudgetTracker
+from simgen.core.errors import BudgetError
+from simgen.llm.budget import BudgetTracker, estimate_price, estimate_tokens
 from simgen.llm.client import ModelClient
-from simgen.llm.costs import estimate_price, estimate_tokens
 from simgen.llm.messages import Message, ToolSpec, Usage
 from tests.model_server import STALL, Say
 

@@ -7,12 +7,11 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.errors import BudgetError, ContextError, NoToolsError
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.core.errors import BudgetError, ContextError, NoToolsError
+from simgen.llm.budget import Budget, BudgetTracker
 from simgen.llm.cache import ReplyCache
 from simgen.llm.client import ModelClient
-from simgen.llm.messages import Message, ToolCall, ToolSpec
-from simgen.llm.transcripts import exchange_to_json, reply_from_json
+from simgen.llm.messages import Message, ToolCall, ToolSpec, exchange_to_json, reply_from_json
 from tests.model_server import NO_TOOLS, OVERFLOW, Fail, Say
 
 HELLO = [Message("user", "Hello")]

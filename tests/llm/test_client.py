@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import simgen
-from simgen.errors import BudgetError, ContextError, KeyRefusedError, NoToolsError
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.core.errors import BudgetError, ContextError, KeyRefusedError, NoToolsError
+from simgen.llm.budget import Budget, BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolSpec
 from tests.model_server import HANG_UP, NO_TOOLS, OVERFLOW, STALL, Fail, Say

@@ -9,12 +9,10 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.errors import BudgetError, ContextError, NoToolsError
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.core.errors import BudgetError, ContextError, NoToolsError
+from simgen.llm.budget import Budget, BudgetTracker, estimate_tokens
 from simgen.llm.client import ModelClient
-from simgen.llm.costs import estimate_tokens
-from simgen.llm.messages import Message, ToolSpec
-from simgen.llm.transcripts import exchange_to_json
+from simgen.llm.messages import Message, ToolSpec, exchange_to_json
 from tests.llm.conftest import MODELS
 from tests.model_server import HANG_UP, STALL, Fail, Say, call
 

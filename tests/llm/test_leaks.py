@@ -6,8 +6,8 @@ import logging
 import pytest
 
 import simgen
-from simgen.errors import KeyRefusedError
-from simgen.llm.account import BudgetTracker
+from simgen.core.errors import KeyRefusedError
+from simgen.llm.budget import BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message
 from tests.model_server import Fail, ModelServer

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 import simgen
-from simgen.errors import ContextError, KeyRefusedError
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.core.errors import ContextError, KeyRefusedError
+from simgen.llm.budget import Budget, BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolSpec
 from tests.llm.conftest import KEY, MODELS

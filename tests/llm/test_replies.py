@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from simgen.llm.replies import extract_program, strip_reasoning
+from simgen.llm.parsing import extract_program, strip_reasoning
 
 PROGRAM = 'ground(8, 8)\nfor x in (2, 4):\n    box("crate", size=(1, 1, 1),\n        at=(x, 2))\n\nplace("tree")\n'
 DRAFT = 'ground(9, 9)\nplace("tree")\nplace("bench")\nplace("bin")\nplace("rock")\nplace("bush")\n'

@@ -1,10 +1,10 @@
 import pytest
 from pydantic import BaseModel
 
-from simgen.llm.account import BudgetTracker
+from simgen.llm.budget import BudgetTracker
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message, ToolSpec
-from simgen.llm.structured import InvalidOutputError
+from simgen.llm.parsing import InvalidOutputError
 
 QUESTION = [Message("system", "Count things."), Message("user", "Two beds")]
 

@@ -12,12 +12,12 @@ import shapely
 from typer.testing import CliRunner
 
 import simgen
-from simgen.cli.main import app
-from simgen.nav.chart import build_nav_data
+from simgen.apps.cli.main import app
 from simgen.nav.difficulty import measure_difficulty
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
-from simgen.world.difficulty import Difficulty
+from simgen.nav.nav_data import build_nav_data
+from simgen.world.navigation import Difficulty
 from tests.large_worlds import forest, furnished
 from tests.scenes import DIVIDED, attempt, world
 

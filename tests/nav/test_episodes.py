@@ -5,9 +5,9 @@ import shapely
 
 import simgen
 from simgen.nav import episodes
-from simgen.nav.chart import build_nav_data
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
+from simgen.nav.nav_data import build_nav_data
 from tests.scenes import attempt, world
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 
 import simgen
-from simgen.nav.chart import ShortestPaths, WorldGeometry
 from simgen.nav.episodes import follower_finishes, oracle_finishes
-from simgen.nav.following import follow_path
+from simgen.nav.nav_data import ShortestPaths, WorldGeometry
+from simgen.nav.oracle import follow_path
 from tests.scenes import world
 
 

@@ -7,8 +7,8 @@ import pytest
 import shapely
 
 import simgen
-from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.free_space import FreeSpace
+from simgen.nav.nav_data import ShortestPaths, build_nav_data
 from tests.brute_force import brute_force
 from tests.scenes import attempt
 

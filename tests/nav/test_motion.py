@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 import shapely
 
-from simgen.nav.chart import build_nav_data
 from simgen.nav.free_space import FreeSpace
 from simgen.nav.motion import advance, slide, step_limit
+from simgen.nav.nav_data import build_nav_data
 from tests.scenes import attempt
 
 
 @pytest.fixture(scope="module")
 def thin_wall():
-    return build_nav_data(FreeSpace(attempt("ground(10, 10)\nwall((5, 0), (5, 6), thickness=0.002)").world)).solid
+    return build_nav_data(FreeSpace(attempt("ground(10, 10)\nwall((5, 0), (5, 6), thickness=0.002)").world)).obstacles
 
 
 def test_a_move_of_any_length_stops_at_a_thin_wall_and_does_not_slide(thin_wall):
@@ -34,7 +34,7 @@ def test_random_ramming_never_enters_anything_and_stops_only_at_contact(varied):
     rng = np.random.default_rng(0)
     for world in varied:
         space = FreeSpace(world)
-        solid, obstacles = build_nav_data(space).solid, shapely.union_all([*space.pieces, space.ground.exterior])
+        solid, obstacles = build_nav_data(space).obstacles, shapely.union_all([*space.pieces, space.ground.exterior])
         x, y, _ = world.episodes[0].start
         for yaw, length in zip(rng.uniform(0, 360, 600), rng.uniform(0.1, 3, 600), strict=True):
             to_x, to_y, covered = advance(solid, 0.18, x, y, yaw, length)
@@ -63,7 +63,7 @@ def test_random_slides_never_enter_anything_go_backwards_or_gain_distance(varied
     rng, slid = np.random.default_rng(0), 0
     for world in varied:
         space = FreeSpace(world)
-        solid, obstacles = build_nav_data(space).solid, shapely.union_all([*space.pieces, space.ground.exterior])
+        solid, obstacles = build_nav_data(space).obstacles, shapely.union_all([*space.pieces, space.ground.exterior])
         x, y, _ = world.episodes[0].start
         for yaw, length in zip(rng.uniform(0, 360, 300), rng.uniform(0.1, 3, 300), strict=True):
             x, y, _ = advance(solid, 0.18, x, y, yaw, 50.0)

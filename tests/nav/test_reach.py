@@ -8,14 +8,13 @@ import shapely
 
 import simgen
 from benchmarks.peers.reference import mujoco_caster
-from simgen.nav.chart import ShortestPaths, build_nav_data
+from simgen.nav.distance_field import NO_HOP, nearest_viewpoint, path_to_viewpoint
 from simgen.nav.edges import in_open_space
 from simgen.nav.episodes import PointSampler
 from simgen.nav.free_space import FreeSpace
-from simgen.nav.nearest import NO_HOP, nearest_viewpoint, path_to_viewpoint
-from simgen.nav.reach import NO_INSTANCE, build_goal_instances, instance_in_reach
-from simgen.nav.sight import CLEAR, build_occluders, find_occluder
-from simgen.nav.target import build_object_goal
+from simgen.nav.nav_data import ShortestPaths, build_nav_data
+from simgen.nav.object_goal import NO_INSTANCE, build_goal_instances, build_object_goal, instance_in_reach
+from simgen.nav.occlusion import CLEAR, build_occluders, find_occluder
 from simgen.sim.categories import STRUCTURES
 from tests.scenes import all_of, footprint
 

@@ -8,11 +8,10 @@ import shapely
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.episodes import sample_episodes
-from simgen.nav.free_space import FreeSpace
-from simgen.nav.growth import INFLATION_ERROR, inflate
-from simgen.world.episodes import Sampling
+from simgen.nav.free_space import INFLATION_ERROR, FreeSpace, inflate
+from simgen.nav.nav_data import ShortestPaths, build_nav_data
+from simgen.world.navigation import Sampling
 from tests.brute_force import brute_force
 from tests.large_worlds import city, forest, furnished
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.cli.main import run
+from simgen.apps.cli.main import run
 from simgen.packs.conditions import matching_indices
-from simgen.world.expectation import Expectation, ExpectedCount, ExpectedPlacement
-from tests.coder.batch.scripted import fenced
+from simgen.world.origin import Expectation, ExpectedCount, ExpectedPlacement
+from tests.jobs.scripted import fenced
 from tests.statements import exactly, states
 
 YARD = 'ground(7, 7)\nplace("crate", count=2)\nplace("barrel", middle=True)\n'

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.physics import pybullet_world
 from simgen.physics.mujoco_world import compile_world
 from simgen.physics.pybullet_world import settle_in_pybullet

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import trimesh
 
-from simgen.render import shots
-from simgen.render.picture import render_view
-from simgen.render.preview import render_eye_level, render_preview, render_top
+from simgen.render.pictures import render_eye_level, render_preview, render_top
+from simgen.render.preview import views
+from simgen.render.preview.pipeline import render_view
+from simgen.world.assets import MeshLod, make_mesh
 from simgen.world.materials import MATERIALS, Finish
-from simgen.world.meshes import MeshLod, make_mesh
 from tests.sets import colour_at, set_of, strongly, thing, walled_room
 
 
 def from_above(world, size=400):
-    shot = shots.top_view(world, size, size)
+    shot = views.top_view(world, size, size)
     picture = render_view(shot, 4)
     return lambda x, y: colour_at(picture, shot.camera, (x, y, 0))
 
@@ -106,7 +106,7 @@ def test_a_room_is_bright_at_any_hour_and_has_a_ceiling_only_from_inside(hour):
 
 
 def test_a_ball_is_shaded_smoothly():
-    shot = shots.top_view(set_of(thing("ball", (1.5, 1.5, 1.5), (5, 5), "#c0c0c0", "sphere")), 400, 400)
+    shot = views.top_view(set_of(thing("ball", (1.5, 1.5, 1.5), (5, 5), "#c0c0c0", "sphere")), 400, 400)
     # Across its sunny side, from the south up to its top. Facets would show as steps between flat runs.
     green = np.array(render_view(shot, 4))[178:222, 203, 1].astype(int)[::-1][4:28]
     assert np.ptp(green) > 10

@@ -10,12 +10,19 @@ import shapely
 from scipy import ndimage
 
 import simgen
-from simgen.render import shots
-from simgen.render.picture import render_view
-from simgen.render.preview import render_eye_level, render_findings, render_preview, render_top, render_tour, viewpoints
+from simgen.render.pictures import (
+    render_eye_level,
+    render_findings,
+    render_preview,
+    render_top,
+    render_tour,
+    viewpoints,
+)
+from simgen.render.preview import views
+from simgen.render.preview.pipeline import render_view
 from simgen.world.findings import Finding
 from simgen.world.materials import Finish
-from simgen.world.shapes import bounding_rectangle
+from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import Region, Room
 from tests.scenes import world
 from tests.sets import colour_at, set_of, strongly, thing, walled_room
@@ -50,7 +57,7 @@ def test_regions_lie_in_order_with_their_holes_and_a_lawn_lies_under_an_l_shaped
     )
     room = Room("room", "hall", ((0, 5), (8, 5), (8, 7), (3, 7), (3, 10), (0, 10)), floor=blue)
     expected = {(8, 2): 0, (2, 2): 1, (5.5, 2): 2, (7, 6): 2, (2, 9): 2, (6, 9): 1, (1.5, 6): 0}
-    for view in (shots.top_view, shots.overview):
+    for view in (views.top_view, views.overview):
         shot = view(set_of(regions=regions, rooms=(room,)), 200, 200)
         picture = render_view(shot, 4)
         assert {at: colour_at(picture, shot.camera, (*at, 0)).argmax() for at in expected} == expected
@@ -66,7 +73,7 @@ def test_the_overview_cuts_near_walls_and_drops_what_would_hang_in_the_air():
         thing("cupboard", (1, 0.5, 1.2), (1, 0.3)),
         thing("radio", (0.3, 0.2, 0.2), (1, 0.3, 1.2), fixed=True),
     )
-    shown = {item.id: item.asset.size[2] for item in shots.overview(built, 64, 48).objects}
+    shown = {item.id: item.asset.size[2] for item in views.overview(built, 64, 48).objects}
     assert [shown[f"wall_{n}"] for n in (1, 2, 3, 4)] == pytest.approx([1, 2.5, 2.5, 1])
     assert {item.id for item in built.objects} - set(shown) == {"near_shelf", "near_vase", "ceiling_lamp"}
 
@@ -123,7 +130,7 @@ def test_an_empty_world_can_be_drawn_every_way():
 
 def test_another_process_draws_the_same_pictures(pack):
     code = (
-        "import hashlib, sys, simgen; from simgen.render.preview import render_tour;"
+        "import hashlib, sys, simgen; from simgen.render.pictures import render_tour;"
         "print(hashlib.sha256(render_tour(simgen.load_pack(sys.argv[1])[0], 160, 120).tobytes()).hexdigest())"
     )
     expected = hashlib.sha256(render_tour(pack[0], 160, 120).tobytes()).hexdigest()

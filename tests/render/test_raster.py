@@ -6,11 +6,11 @@ import pytest
 import shapely
 
 from simgen.physics.mujoco_world import compile_world
-from simgen.render.camera import PreviewCamera, level_camera, project, unproject
-from simgen.render.floors import FlatSurface, floor_surfaces
-from simgen.render.picture import PreviewView, render_view
-from simgen.render.raster import NOTHING, rasterise
-from simgen.render.stage import build_preview_scene
+from simgen.render.geometry import FlatSurface, floor_surfaces
+from simgen.render.preview.pipeline import PreviewView, render_view
+from simgen.render.preview.projection import PreviewCamera, level_camera, project, unproject
+from simgen.render.preview.raster import NOTHING, rasterise
+from simgen.render.preview.scene import build_preview_scene
 from simgen.world.materials import Finish
 from simgen.world.world import Region
 from tests.sets import GREY, set_of, thing

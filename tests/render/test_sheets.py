@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 import simgen
-from simgen.files import library
+from simgen.core.files import library
 from simgen.generation.gallery import render_gallery
 from simgen.packs.writer import write_pack_with_previews
 from tests.sets import strongly

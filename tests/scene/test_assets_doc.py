@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import simgen
-from simgen.scene.designs import AssetDesign, PartDesign
+from simgen.scene.assets.designs import AssetDesign, PartDesign
 from simgen.world.materials import MATERIALS
 from tests.scenes import by_id, world
 from tests.test_docs import ROOT, blocks

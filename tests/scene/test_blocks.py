@@ -6,8 +6,8 @@ import shapely
 import shapely.affinity
 
 from simgen import Body
-from simgen.scene.solver.blocks import ZONE, clearance_box, encloses, owners_hit, transform_boxes
-from simgen.scene.solver.walkway import ReachabilityGrid
+from simgen.scene.solver.boxes import ZONE, clearance_box, encloses, owners_hit, transform_boxes
+from simgen.scene.solver.reachability import ReachabilityGrid
 
 NO_STOPS = clearance_box(0, 0, 0, 0, 0)[:0]
 

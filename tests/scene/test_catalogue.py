@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import connected_components
 import simgen
 from simgen.physics.mujoco_world import compile_world
 from simgen.physics.settle import settle
-from simgen.scene.catalogue import load_catalogue
-from simgen.scene.room_kinds import load_room_kinds
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.scene.assets.tables import load_room_kinds
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import SceneObject, World
 from tests.scenes import by_id, world

@@ -1,7 +1,7 @@
 import pytest
 import shapely
 
-from simgen.world.shapes import silhouette
+from simgen.world.outlines import silhouette
 from tests.scenes import attempt, by_id, failed, land, only_error, world
 
 HOMES = [

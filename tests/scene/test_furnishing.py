@@ -1,8 +1,7 @@
 import pytest
 
-from simgen.scene.catalogue import load_catalogue
-from simgen.scene.room_kinds import load_room_kinds
-from simgen.scene.styles import load_palettes
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.scene.assets.tables import load_palettes, load_room_kinds
 from tests.scenes import all_of, family, footprint, world
 
 KINDS = {name: kind for name, kind in load_room_kinds().items() if kind.furniture}

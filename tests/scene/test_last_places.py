@@ -6,7 +6,7 @@ import pytest
 
 from simgen.benchmark.facts import holds
 from simgen.generation.family import Family
-from simgen.world.episodes import Sampling
+from simgen.world.navigation import Sampling
 
 
 def built(program, seed=0):

@@ -3,8 +3,8 @@ import itertools
 import pytest
 import shapely
 
-from simgen.scene.catalogue import load_catalogue
-from simgen.world.shapes import part_outline
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.world.outlines import part_outline
 
 DESIGNS = load_catalogue().designs
 

@@ -1,6 +1,6 @@
 import pytest
 
-from simgen.scene.plurals import singular
+from simgen.scene.assets.catalogue import singular
 
 PAIRS = (
     "chairs chair, boxes box, benches bench, glasses glass, canopies canopy, pies pie, halves half, cacti cactus, "

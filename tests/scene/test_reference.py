@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.scene.calls import whereabouts
-from simgen.scene.catalogue import load_catalogue
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.scene.calls import placement_args
 from simgen.scene.language import CALLS
 from simgen.scene.reference import TOPICS, compact_reference, describe_call, reference
 from tests.maps import imported, ros_map
@@ -47,8 +47,8 @@ def test_a_call_tells_of_each_argument_and_its_example_runs(name):
 
 
 def test_each_word_that_placement_reads_is_described():
-    source = "".join(path.read_text() for path in Path(whereabouts.__file__).parent.glob("*.py"))
-    read = set(re.findall(r'where(?:\.get\(|\[)"(\w+)"', source)) | set(whereabouts.RELATIONS)
+    source = "".join(path.read_text() for path in Path(placement_args.__file__).parent.glob("*.py"))
+    read = set(re.findall(r'where(?:\.get\(|\[)"(\w+)"', source)) | set(placement_args.RELATIONS)
     assert len(read) > 20
     assert read - {"width"} <= set(re.findall(r"^\| `(\w+)=", reference("where"), re.MULTILINE))
 

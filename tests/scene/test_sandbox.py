@@ -1,7 +1,7 @@
 import pytest
 
 from simgen.scene import sandbox
-from simgen.scene.draft import SceneError
+from simgen.scene.spec import SceneError
 from tests.scenes import attempt, only_error, world
 
 

@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 
 ID = "simgen/PointNav-v0"
 

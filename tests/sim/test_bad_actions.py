@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.sim.control import get_simulator
-from simgen.sim.parts import ENGINES
+from simgen.sim.envs import get_simulator
+from simgen.sim.registry import ENGINES
 from tests.conformance import Case, assert_same
 
 BAD = {

@@ -11,7 +11,7 @@ import pytest
 
 import simgen
 from simgen.sim import capacity
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 from tests.presets import small_preset
 
 ID = "simgen/PointNav-v0"
@@ -63,7 +63,7 @@ def test_a_learner_file_that_cannot_fit_is_refused_and_no_run_is_made(divided):
     files = [small_preset(file=f"{number}.yaml", **change) for number, change in enumerate(changes)]
     output = under_a_limit(f"""
 import sys
-from simgen.cli.main import run
+from simgen.apps.cli.main import run
 sys.stderr = sys.stdout
 for file in {files!r}:
     assert run(["train", "pack", "--out", "run", "--learner", file]) == 2

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.files.library import BUILT_IN
+from simgen.core.files.library import BUILT_IN
 from simgen.sim.categories import CATEGORY_COUNT, CEILING, FLOOR, NOTHING, STRUCTURES, WALL
 
 LISTED = (BUILT_IN / "assets" / "categories.txt").read_text().split()

@@ -12,8 +12,8 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.env_checker import check_env as check_env_sb3
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from simgen.sim.control import get_simulator
-from simgen.sim.parts import TASKS
+from simgen.sim.envs import get_simulator
+from simgen.sim.registry import TASKS
 from tests.conformance import STYLES, Case, assert_same, every_case, play, rooms
 
 BOTH_MODES = pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP], ids=["next", "same"])

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
-from simgen.sim.parts import ENGINES, TASKS
+from simgen.sim.registry import ENGINES, TASKS
 from tests.conformance import Case, assert_same, every_case, play
 from tests.conftest import EXPECTS_PYBULLET
 

@@ -16,8 +16,8 @@ from scipy.spatial.transform import Rotation
 import simgen
 from simgen.physics.mujoco_world import compile_world
 from simgen.physics.pybullet_world import import_pybullet
-from simgen.sim.control import get_simulator
-from simgen.sim.dynamics import bullet_solver, mujoco_solver
+from simgen.sim.engines import bullet_solver, mujoco_solver
+from simgen.sim.envs import get_simulator
 from simgen.world.assets import Part
 from tests import mesh_files
 from tests.conformance import assert_same

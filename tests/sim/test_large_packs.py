@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.sim.control import get_simulator
-from simgen.sim.shelf import size_of
+from simgen.sim.envs import get_simulator
+from simgen.sim.scene_cache import size_of
 from tests.scenes import world
 from tests.sim.playing import ID
 

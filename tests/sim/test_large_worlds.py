@@ -5,10 +5,10 @@ import gymnasium
 import numpy as np
 import shapely
 
-from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.episodes import sample_episodes
 from simgen.nav.free_space import FreeSpace
-from simgen.world.episodes import Sampling
+from simgen.nav.nav_data import ShortestPaths, build_nav_data
+from simgen.world.navigation import Sampling
 from tests.large_worlds import forest
 
 ID = "simgen/PointNav-v0"

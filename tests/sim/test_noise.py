@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 from simgen.sim.noise import random_bits
-from simgen.sim.slots import new_env_states
+from simgen.sim.state import new_env_states
 from tests.scenes import world
 from tests.sim.playing import ID, started, true_pose
 

@@ -9,12 +9,12 @@ import pytest
 import shapely
 
 import simgen
+from simgen.nav.distance_field import NO_HOP, nearest_viewpoint
 from simgen.nav.free_space import FreeSpace
 from simgen.nav.motion import FORWARD, LEFT, STOP
-from simgen.nav.nearest import NO_HOP, nearest_viewpoint
 from simgen.sim.categories import STRUCTURES
-from simgen.sim.control import get_simulator
-from simgen.sim.shifts import ObjectPoses
+from simgen.sim.envs import get_simulator
+from simgen.sim.state import ObjectPoses
 from tests.scenes import world
 from tests.sets import set_of, thing
 
@@ -51,7 +51,7 @@ def steps_to_success(env, limit=12):
 
 def errands(worlds, **options):
     sim = get_simulator(gymnasium.make(ID, pack=worlds, **options))
-    return [sim.task.episode_specs(sim.scene_cache.place(index)) for index in range(len(worlds))]
+    return [sim.task.episode_specs(sim.scene_cache.load(index)) for index in range(len(worlds))]
 
 
 @pytest.mark.parametrize(("reach", "steps"), [(1.0, 8), (0.4, 11), (2.0, 4)])
@@ -261,9 +261,9 @@ def test_the_distance_that_steps_keep_up_is_the_one_found_afresh(varied):
     for actions in np.random.default_rng(0).choice(3, (120, 16), p=(0.7, 0.2, 0.1)):
         envs.step(actions)
         for slot in sim.states[~sim.states["arrived"]]:
-            distance_field = sim.task._target(slot["place"], slot["category"]).distance_field
+            distance_field = sim.task._target(slot["cache_index"], slot["category"]).distance_field
             fresh, _ = nearest_viewpoint(
-                sim.scene_cache.nav_buffer[slot["place"]].graph,
+                sim.scene_cache.nav_buffer[slot["cache_index"]].graph,
                 distance_field,
                 slot["x"],
                 slot["y"],

@@ -13,10 +13,9 @@ import shapely
 from shapely import affinity
 
 import simgen
-from simgen.sim.control import get_simulator
-from simgen.sim.parts import ENGINES
-from simgen.world.convex import slice_outline
-from simgen.world.shapes import silhouette
+from simgen.sim.envs import get_simulator
+from simgen.sim.registry import ENGINES
+from simgen.world.outlines import silhouette, slice_outline
 from simgen.world.surfaces import part_triangles
 from tests.solids import arena, block, thing
 
@@ -99,7 +98,7 @@ def ram(engine, robot, actions, sliding, seed, slots, steps):
     env.set_next_levels([{"world": n % 4, "start": (*starts[n], yaws[n]), "goal": (5.8, 6)} for n in range(slots)])
     path, bumps = [env.reset(seed=seed)[1]["position"]], 0
     for step in range(steps):
-        error = np.degrees(np.arctan2(*(aims - path[-1]).T[::-1])) - get_simulator(env).slots["yaw"]
+        error = np.degrees(np.arctan2(*(aims - path[-1]).T[::-1])) - get_simulator(env).states["yaw"]
         error, wild = (error + 180) % 360 - 180, (rng.random(slots) < 0.3) | (step % 20 > 13)
         if actions == "discrete":
             moves = np.where(wild, rng.choice([0, 0, 1, 2], slots), np.select([error > 25, error < -25], [1, 2]))

@@ -12,8 +12,7 @@ from scipy.integrate import solve_ivp
 
 import simgen
 from simgen import Body, Drive, Robot
-from simgen.nav.free_space import FreeSpace
-from simgen.nav.growth import INFLATION_ERROR
+from simgen.nav.free_space import INFLATION_ERROR, FreeSpace
 from tests.scenes import world
 from tests.sim.playing import ID, started, true_pose
 

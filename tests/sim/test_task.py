@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.nav.chart import ShortestPaths, build_nav_data
 from simgen.nav.free_space import FreeSpace
+from simgen.nav.nav_data import ShortestPaths, build_nav_data
 from tests.scenes import world
 from tests.sim.playing import ID, started
 

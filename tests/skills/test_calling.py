@@ -8,8 +8,8 @@ import pytest
 
 import simgen
 from simgen.scene import sandbox
-from simgen.scene.draft import SceneError
 from simgen.scene.sandbox import run_program
+from simgen.scene.spec import SceneError
 from simgen.world.origin import SkillCode
 from tests.skills.samples import CRATES, KENNEL, install
 

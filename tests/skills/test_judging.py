@@ -8,10 +8,9 @@ from scipy.stats import fisher_exact
 
 import simgen
 from simgen import Finding, Skill
-from simgen.skills.failures import failure_kind
-from simgen.skills.retrieval import rank
-from simgen.skills.scores import SkillScore, Tally, chance_of_no_better
-from simgen.world.expectation import Expectation
+from simgen.skills.retrieval import failure_kind, rank
+from simgen.skills.store import SkillScore, Tally, chance_of_no_better
+from simgen.world.origin import Expectation
 from tests.skills.samples import CRATES, KENNEL
 
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.coder.attempt import CodingTask
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.llm.account import Budget, BudgetTracker
+from simgen.coder.protocol import CodingTask
+from simgen.coder.request import SceneRequest
+from simgen.llm.budget import Budget, BudgetTracker
 from simgen.skills.library import default_skill_folder
 from tests.model_server import Say
 from tests.skills.samples import CRATES, install

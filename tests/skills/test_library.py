@@ -12,12 +12,12 @@ import pytest
 
 import simgen
 from simgen import Skill, add_skill, load_skills
-from simgen.cli.main import run
-from simgen.coder.admission import SEEDS, store_skill, validate_skill
-from simgen.files.library import BUILT_IN
+from simgen.apps.cli.main import run
+from simgen.coder.skill_learning.validation import SEEDS, store_skill, validate_skill
+from simgen.core.files.library import BUILT_IN
 from simgen.scene.sandbox import run_program
-from simgen.skills.format import from_markdown, read_skill
 from simgen.skills.library import default_skill_folder
+from simgen.skills.skill import from_markdown, read_skill
 from simgen.skills.store import SkillStore
 from tests.skills.samples import CRATES, KENNEL, install
 

@@ -9,8 +9,8 @@ import platformdirs
 import pytest
 
 import simgen
-from simgen.coder.tools.skills import _SaveSkillArguments, _SearchSkillsArguments, save_skill, search_skills
-from simgen.coder.tools.workbench import ToolContext
+from simgen.coder.tools.context import ToolContext
+from simgen.coder.tools.knowledge import _SaveSkillArguments, _SearchSkillsArguments, save_skill, search_skills
 from simgen.skills.privacy import without_request
 from simgen.skills.skill import Provenance
 from tests.skills.samples import CRATES, install

@@ -4,7 +4,7 @@ import shapely
 from scipy.spatial.transform import Rotation
 
 from simgen.world.assets import Part
-from simgen.world.convex import slice_outline
+from simgen.world.outlines import slice_outline
 from simgen.world.surfaces import part_triangles
 
 

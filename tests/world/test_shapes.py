@@ -6,7 +6,7 @@ import shapely
 from scipy.spatial.transform import Rotation
 
 from simgen.world.assets import Asset, Part
-from simgen.world.shapes import ROUND_TOLERANCE, bounding_rectangle, bounding_rectangles, part_outline, silhouette
+from simgen.world.outlines import ROUND_TOLERANCE, bounding_rectangle, bounding_rectangles, part_outline, silhouette
 from simgen.world.surfaces import part_triangles
 from simgen.world.world import SceneObject
 

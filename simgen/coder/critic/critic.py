@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from simgen.coder.attempt import Attempt
-from simgen.coder.brief import SceneRequest
-from simgen.coder.critic.complaints import critic_findings
-from simgen.coder.critic.questions import CriticQuestions
-from simgen.coder.critic.rubric import load_rubric
-from simgen.coder.critic.verdicts import Opinion, read_opinion
-from simgen.errors import ContextError, TooManyPicturesError
+from simgen.coder.critic.questions import CriticQuestions, load_rubric
+from simgen.coder.critic.verdicts import Opinion, critic_findings, read_opinion
+from simgen.coder.protocol import Attempt
+from simgen.coder.request import SceneRequest
+from simgen.core.errors import ContextError, TooManyPicturesError
 from simgen.generation.family import RejectedError, Trial
 from simgen.llm.client import ModelClient
 from simgen.llm.messages import Message

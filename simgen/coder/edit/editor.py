@@ -5,19 +5,19 @@ from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from simgen.coder.brief import SceneRequest
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.difference import Difference, compare
-from simgen.coder.edit.revision import edited_family, origin_of, require_rebuilt
-from simgen.coder.edit.splicing import added_lines, append_edit, suits_any_seed
+from simgen.coder.edit.recipe import edited_family, origin_of, require_rebuilt
 from simgen.coder.loop import RepairLoop
+from simgen.coder.request import SceneRequest
 from simgen.coder.statement import StatementStore
-from simgen.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption
+from simgen.core.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption
+from simgen.core.parallel.pool import Pool
 from simgen.generation.family import RejectedError
-from simgen.jobs.pool import Pool
-from simgen.llm.account import BudgetTracker
+from simgen.llm.budget import BudgetTracker
 from simgen.packs.pack import Pack
-from simgen.render.preview import preview_png
+from simgen.render.pictures import preview_png
+from simgen.rule_coder.edit.splice import added_lines, append_edit, suits_any_seed
 from simgen.world.world import World
 
 _HOPELESS_AFTER = 5

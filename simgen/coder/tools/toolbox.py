@@ -7,16 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from simgen.coder.tools.assets import search_assets
-from simgen.coder.tools.inspecting import inspect_objects
-from simgen.coder.tools.packing import write_pack
-from simgen.coder.tools.reading import read_reference
-from simgen.coder.tools.running import quoted, run_program
-from simgen.coder.tools.skills import save_skill, search_skills
-from simgen.coder.tools.tool import Tool, ToolArguments, ToolResult
-from simgen.coder.tools.viewing import look
-from simgen.coder.tools.workbench import ToolContext
-from simgen.errors import InputError, SimgenError, printable, unknown
+from simgen.coder.tools.context import Tool, ToolArguments, ToolContext, ToolResult
+from simgen.coder.tools.execution import quoted, run_program, write_pack
+from simgen.coder.tools.inspection import inspect_objects, look
+from simgen.coder.tools.knowledge import read_reference, save_skill, search_assets, search_skills
+from simgen.core.errors import InputError, SimgenError, printable, unknown
 from simgen.generation.family import RejectedError
 
 TOOLS = (

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from simgen.core.errors import InputError, unknown
+from simgen.core.files.plugins import import_subclass, is_import_path
+from simgen.core.files.readers import validate
 from simgen.curriculum.course import Course
 from simgen.curriculum.teachers.accel import Accel
+from simgen.curriculum.teachers.base import Teacher
 from simgen.curriculum.teachers.fixed import Fixed
 from simgen.curriculum.teachers.frontier import Frontier
 from simgen.curriculum.teachers.ladder import Ladder
 from simgen.curriculum.teachers.plr import Plr
 from simgen.curriculum.teachers.sfl import Sfl
-from simgen.curriculum.teachers.teacher import Teacher
-from simgen.errors import InputError, unknown
-from simgen.files.importing import import_subclass, is_import_path
-from simgen.files.reading import validate
 
 DEFAULT_TEACHER = "frontier"
 TEACHERS: dict[str, type[Teacher]] = {

@@ -4,10 +4,10 @@ import random
 
 from pydantic import NonNegativeInt
 
+from simgen.core.errors import InputError
 from simgen.curriculum.course import Course
 from simgen.curriculum.orders import Order
-from simgen.curriculum.teachers.teacher import Teacher
-from simgen.errors import InputError
+from simgen.curriculum.teachers.base import Teacher
 
 _USUAL_LEVEL = 3
 

@@ -7,12 +7,12 @@ from statistics import fmean
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from simgen.core.errors import InputError
+from simgen.core.kernel import Floats
 from simgen.curriculum.course import Course
 from simgen.curriculum.journal import Results
 from simgen.curriculum.orders import Order
-from simgen.curriculum.teachers.teacher import Teacher
-from simgen.errors import InputError
-from simgen.kernel import Floats
+from simgen.curriculum.teachers.base import Teacher
 
 
 class Ladder(Teacher):

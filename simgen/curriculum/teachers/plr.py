@@ -5,11 +5,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from simgen.core.kernel import Floats
 from simgen.curriculum.course import Course
 from simgen.curriculum.journal import Results
-from simgen.curriculum.teachers.teacher import Teacher
-from simgen.kernel import Floats
-from simgen.learn.watching import Outcome
+from simgen.curriculum.teachers.base import Teacher
+from simgen.learn.monitor import Outcome
 
 Score = Literal["value_loss", "positive_value_loss", "regret"]
 

@@ -7,10 +7,10 @@ from statistics import fmean
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from simgen.core.kernel import Floats
 from simgen.curriculum.course import Course
 from simgen.curriculum.journal import Results
-from simgen.curriculum.teachers.teacher import Teacher
-from simgen.kernel import Floats
+from simgen.curriculum.teachers.base import Teacher
 
 
 class Sfl(Teacher):

@@ -6,23 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.errors import InputError
-from simgen.formats.maps.found import Found, MapError, require_near
+from simgen.checks.context import CheckContext
+from simgen.checks.navigation.check import measure_episode
+from simgen.checks.runner import run_checks
+from simgen.core.errors import InputError
+from simgen.core.parallel.progress import Progress, no_progress
+from simgen.core.seeds import derive_seed
+from simgen.formats.maps.map_data import Found, MapError, require_near
 from simgen.formats.maps.scenarios import Given
 from simgen.formats.maps.spaces import EpisodeSpace, choose_space
-from simgen.jobs.progress import Progress, no_progress
 from simgen.nav.episodes import DEFAULT_LENGTHS, sample_episodes
-from simgen.seeds import derive_seed
-from simgen.verify.checks import run_checks
-from simgen.verify.navigation import measure_episode
-from simgen.verify.subject import CheckContext
 from simgen.world.assets import Vec2
-from simgen.world.body import Body
-from simgen.world.canonical import round_canonical
-from simgen.world.episodes import Episode, Sampling
 from simgen.world.findings import Finding, Report
+from simgen.world.hashing import round_canonical
+from simgen.world.navigation import Body, Episode, Sampling
 from simgen.world.origin import ImportOrigin
-from simgen.world.shapes import bounding_rectangle
+from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import Bounds, World
 
 # In metres: the ground round the obstacles, round a start or a goal, and each way in a world that has neither.

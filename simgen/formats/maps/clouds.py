@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from simgen.files.reading import decode, read_bytes
-from simgen.formats.maps.found import MapError
-from simgen.formats.pieces import UNPAINTED, damaged
+from simgen.core.files.readers import decode, read_bytes
+from simgen.core.kernel import Floats
+from simgen.formats.maps.map_data import MapError
+from simgen.formats.meshes.model import UNPAINTED, damaged
 from simgen.formats.ply import read_ply_points
 from simgen.formats.textures import to_linear
-from simgen.kernel import Floats
 
 SUFFIXES = (".pcd", ".xyz", ".pts")
 MAX_POINTS = 20_000_000

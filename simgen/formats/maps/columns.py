@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from simgen.formats.adding.sampling import weld_vertices
-from simgen.formats.maps.found import require_near, require_small
+from simgen.core.kernel import Bools, Floats, Floats32, Ints, kernel
 from simgen.formats.maps.grids import WALL_COLOUR, Frame, box_on, rectangles
+from simgen.formats.maps.map_data import require_near, require_small
 from simgen.formats.textures import to_srgb
-from simgen.kernel import Bools, Floats, Floats32, Ints, kernel
-from simgen.world.body import Body
+from simgen.formats.triangles import weld_vertices
+from simgen.world.navigation import Body
 from simgen.world.world import SceneObject
 
 DEFAULT_CELL = 0.05

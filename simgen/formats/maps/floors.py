@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from simgen.kernel import Bools, Floats
+from simgen.core.kernel import Bools, Floats
 
 MOST_TILT = 5.0
 LOW_STEP = 0.35

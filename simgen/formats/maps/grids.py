@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from simgen.formats.maps.found import MAX_OBJECTS, Found, MapError, require_few, require_near
-from simgen.kernel import Bools, Floats, Ints, kernel
+from simgen.core.kernel import Bools, Floats, Ints, kernel
+from simgen.formats.maps.map_data import MAX_OBJECTS, Found, MapError, require_few, require_near
 from simgen.world.assets import Asset, Part, Vec2, Vec3
-from simgen.world.canonical import round_canonical
+from simgen.world.hashing import round_canonical
 from simgen.world.world import SceneObject
 
 WALL_HEIGHT, WALL_COLOUR = 2.5, "#d9d4c9"

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from simgen.errors import InputError
-from simgen.files.reading import read_bytes
-from simgen.formats.maps.found import MapError, require_small
-from simgen.kernel import Bytes, Floats32
+from simgen.core.errors import InputError
+from simgen.core.files.readers import read_bytes
+from simgen.core.kernel import Bytes, Floats32
+from simgen.formats.maps.map_data import MapError, require_small
 
 SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pbm", ".gif")
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.errors import InputError
-from simgen.files.reading import read_text
+from simgen.core.errors import InputError
+from simgen.core.files.readers import read_text
 from simgen.formats.companions import shown
-from simgen.formats.maps.found import Found, MapError, Settings, require_small
 from simgen.formats.maps.grids import Frame, walled
-from simgen.world.canonical import round_canonical
-from simgen.world.episodes import MAX_SAMPLED, Episode
+from simgen.formats.maps.map_data import Found, MapError, Settings, require_small
+from simgen.world.hashing import round_canonical
+from simgen.world.navigation import MAX_SAMPLED, Episode
 
 _FREE, _BLOCKED = ".GS", "@OTW"
 _HEADER = re.compile(r"\s*type\s+\w+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map[ \t]*(?:\n|$)", re.IGNORECASE)

@@ -8,13 +8,13 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from simgen.errors import InputError
-from simgen.files.reading import read_text, read_yaml
+from simgen.core.errors import InputError
+from simgen.core.files.readers import read_text, read_yaml
+from simgen.core.kernel import Bools
 from simgen.formats.companions import find_companion, shown
 from simgen.formats.maps import images
-from simgen.formats.maps.found import Found, MapError, Settings
 from simgen.formats.maps.grids import Frame, walled
-from simgen.kernel import Bools
+from simgen.formats.maps.map_data import Found, MapError, Settings
 
 UNKNOWN_GREY = 205
 _GREY_NOISE = 3

@@ -9,16 +9,16 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from simgen.formats.adding.colouring import triangle_colours
-from simgen.formats.adding.options import AXES, UNITS
-from simgen.formats.adding.sampling import area_normals, sample_surface, triangle_areas
+from simgen.core.kernel import Bools, Floats
+from simgen.formats.asset_import.options import AXES, UNITS
 from simgen.formats.maps.clouds import read_cloud
 from simgen.formats.maps.columns import DEFAULT_CELL, Columns, headroom
 from simgen.formats.maps.floors import LOW_STEP, Floor, find_floor, is_enclosed
-from simgen.formats.maps.found import MAX_SIDE, Found, MapError, Settings, require_near
-from simgen.formats.mesh_files import read_mesh
-from simgen.kernel import Bools, Floats
-from simgen.world.canonical import round_canonical
+from simgen.formats.maps.map_data import MAX_SIDE, Found, MapError, Settings, require_near
+from simgen.formats.meshes.colours import triangle_colours
+from simgen.formats.meshes.registry import read_mesh
+from simgen.formats.triangles import area_normals, sample_surface, triangle_areas
+from simgen.world.hashing import round_canonical
 
 # In metres. A building in millimetres, read as metres, is taller than this.
 _TALLEST = 150.0

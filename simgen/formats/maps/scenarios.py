@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pydantic import ConfigDict, with_config
 
-from simgen.errors import InputError
-from simgen.files.reading import read_json, validate
+from simgen.core.errors import InputError
+from simgen.core.files.readers import read_json, validate
 from simgen.formats.companions import plain_name
-from simgen.formats.maps.kinds import files_in
 from simgen.formats.maps.movingai import Scenario, read_scenarios, size_of
-from simgen.world.episodes import MAX_SAMPLED, Episode
+from simgen.formats.maps.registry import files_in
+from simgen.world.navigation import MAX_SAMPLED, Episode
 
 SUFFIX, EPISODES_FILE = ".scen", "episodes.json"
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from simgen.files.xml import read_xml
+from simgen.core.files.xml import read_xml
+from simgen.core.kernel import Floats
 from simgen.formats.maps.columns import DEFAULT_CELL, Columns, headroom
-from simgen.formats.maps.found import Found, MapError, Settings, require_few
+from simgen.formats.maps.map_data import Found, MapError, Settings, require_few
 from simgen.formats.maps.sdf_floor import choose_floor, floor_levels
 from simgen.formats.maps.sdf_gravity import dropped
 from simgen.formats.maps.sdf_models import SdfModel, read_models
 from simgen.formats.maps.sdf_names import category_of
 from simgen.formats.maps.sdf_shapes import as_object
-from simgen.kernel import Floats
-from simgen.scene.catalogue import built_in_catalogue
+from simgen.scene.assets.catalogue import built_in_catalogue
 from simgen.world.world import SceneObject
 
 _SKIRTING = 0.02

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring
 
-from simgen.files.reading import read_text
-from simgen.files.xml import read_xml, without_comments
+from simgen.core.files.readers import read_text
+from simgen.core.files.xml import read_xml, without_comments
 from simgen.formats.companions import find_companion, is_address, shown
-from simgen.formats.maps.found import MapError
+from simgen.formats.maps.map_data import MapError
 
 _PATH_VARIABLES = (
     "GZ_SIM_RESOURCE_PATH",

@@ -7,11 +7,11 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from simgen.formats.adding.sampling import triangle_areas
+from simgen.core.kernel import Floats
 from simgen.formats.maps.columns import Columns
 from simgen.formats.maps.floors import LOW_STEP, is_enclosed
 from simgen.formats.maps.sdf_models import SdfModel
-from simgen.kernel import Floats
+from simgen.formats.triangles import triangle_areas
 
 # In metres: faces this close in height are one surface, and what is this far above one is no longer in the way.
 _SAME_LEVEL, _HEADROOM = 0.02, 1.5

@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from simgen.core.kernel import Floats
 from simgen.formats.companions import shown
-from simgen.formats.maps.found import MapError
+from simgen.formats.maps.map_data import MapError
 from simgen.formats.maps.sdf_files import ModelFinder
-from simgen.kernel import Floats
 
 _DEEPEST = 40
 _MERGE_COST = 8

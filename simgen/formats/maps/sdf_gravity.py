@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from simgen.core.kernel import Floats
 from simgen.formats.maps.sdf_models import SdfModel
-from simgen.kernel import Floats
 
 _RESTING = 0.01
 """A model that is this close to what is under it, in metres, stays where it is."""

@@ -9,16 +9,16 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from simgen.errors import InputError, printable
-from simgen.formats.adding.colouring import triangle_colours
+from simgen.core.errors import InputError, printable
+from simgen.core.kernel import Floats
 from simgen.formats.companions import shown
-from simgen.formats.maps.found import MapError, require_few
+from simgen.formats.maps.map_data import MapError, require_few
 from simgen.formats.maps.sdf_files import ModelFinder
 from simgen.formats.maps.sdf_frames import Scope, is_merged, is_true, numbers, own_pose
 from simgen.formats.maps.sdf_shapes import Solid, extruded, solids_of
-from simgen.formats.mesh_files import read_mesh
-from simgen.formats.pieces import MeshError, require_manageable
-from simgen.kernel import Floats
+from simgen.formats.meshes.colours import triangle_colours
+from simgen.formats.meshes.model import MeshError, require_manageable
+from simgen.formats.meshes.registry import read_mesh
 from simgen.world.surfaces import part_triangles
 
 _DEEPEST = 16

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from simgen.formats.maps.sdf_models import SdfModel
-from simgen.scene.catalogue import built_in_catalogue
+from simgen.scene.assets.catalogue import built_in_catalogue
 
 _PUBLISHER = re.compile(r"^aws_robomaker_[a-z]+_")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")

@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from scipy.spatial.transform import Rotation
 
-from simgen.formats.maps.found import MapError
+from simgen.core.kernel import Floats
+from simgen.formats.maps.map_data import MapError
 from simgen.formats.maps.sdf_frames import numbers
-from simgen.kernel import Floats
 from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3
-from simgen.world.canonical import round_canonical
+from simgen.world.hashing import round_canonical
 from simgen.world.surfaces import part_triangles
 from simgen.world.world import SceneObject
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from simgen.files.checksums import with_checksum
-from simgen.files.reading import read_json, to_data, validate
+from simgen.core.files.checksums import with_checksum
+from simgen.core.files.readers import read_json, to_data, validate
 
 
 @dataclass

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from simgen.coder.prompts import load_prompt
 from simgen.learn.learner import Learner
 from simgen.learn.policy import Policy
-from simgen.learn.preset import RulePreset
+from simgen.learn.presets import RulePreset
 from simgen.learn.rules.book import Rulebook
 from simgen.learn.rules.pilot import ModelActor
 from simgen.learn.rules.policy import RulePolicy
 from simgen.learn.rules.wording import parse_rules
+from simgen.llm.client import load_prompt
 from simgen.llm.messages import Message
-from simgen.sim.control import get_simulator
+from simgen.sim.envs import get_simulator
 
 
 class RuleLearner(Learner):

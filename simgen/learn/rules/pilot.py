@@ -8,17 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from simgen.coder.prompts import load_prompt
 from simgen.learn.policy import in_action_space
-from simgen.learn.preset import RulePreset
+from simgen.learn.presets import RulePreset
 from simgen.learn.rules import wording
 from simgen.learn.rules.book import Rulebook
-from simgen.llm.client import ModelClient
+from simgen.llm.client import ModelClient, load_prompt
 from simgen.llm.messages import Message, Reply
 from simgen.nav.motion import FORWARD, LEFT, RIGHT, STOP, TURN
-from simgen.render.files import encode_image
-from simgen.sim.lidar import lidar_beams
-from simgen.sim.sensor import Observations
+from simgen.render.images import encode_image
+from simgen.sim.sensors.base import Observations
+from simgen.sim.sensors.lidar import lidar_beams
 from simgen.sim.simulator import Simulator
 
 _CALLS_AT_ONCE = 8

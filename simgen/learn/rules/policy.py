@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from simgen.learn.policy import BatchActor, BuiltInPolicy
-from simgen.learn.preset import RulePreset, without_server_url
+from simgen.learn.presets import RulePreset, without_server_url
 from simgen.learn.rules.book import Rulebook
 from simgen.learn.rules.pilot import ModelActor
-from simgen.sim.interface import PolicySpec
+from simgen.sim.policy_spec import PolicySpec
 from simgen.sim.simulator import Simulator
 
 

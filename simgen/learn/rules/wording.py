@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simgen.llm.replies import strip_reasoning
+from simgen.llm.parsing import strip_reasoning
 from simgen.sim.categories import category_name
 
 DIRECTIONS = ("ahead", "ahead-left", "left", "back-left", "back", "back-right", "right", "ahead-right")

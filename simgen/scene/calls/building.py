@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import shapely
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.script import Script
-from simgen.scene.draft import WALL_HEIGHT, WALL_THICKNESS, FloorPlanSpec, OpeningSpec, Outline, RoomSpec, WallSpec
-from simgen.scene.plan.building import canonical_outline
-from simgen.scene.room_kinds import DEFAULT_ROOM_KIND
+from simgen.scene.assets.tables import DEFAULT_ROOM_KIND
+from simgen.scene.calls.context import Script
+from simgen.scene.floor_plan.building import canonical_outline
+from simgen.scene.spec import WALL_HEIGHT, WALL_THICKNESS, FloorPlanSpec, OpeningSpec, Outline, RoomSpec, WallSpec
 
 MAX_ROOMS = 60
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import shapely
 
-from simgen.errors import InputError
-from simgen.scene.draft import ObjectSpec
-from simgen.scene.plan.building import Building
-from simgen.scene.solver.blocks import bounding_boxes
+from simgen.core.errors import InputError
+from simgen.scene.floor_plan.building import Building
+from simgen.scene.solver.boxes import bounding_boxes
+from simgen.scene.spec import ObjectSpec
 from simgen.world.world import Door, SceneObject, Window
 
 

@@ -6,23 +6,23 @@ from dataclasses import replace
 
 import shapely
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
+from simgen.scene.calls.assets import Items
 from simgen.scene.calls.by_openings import by_opening, opening_for
 from simgen.scene.calls.choosing import choose
-from simgen.scene.calls.items import Items
+from simgen.scene.calls.context import Script
 from simgen.scene.calls.objects import ObjectCalls
+from simgen.scene.calls.placement_args import RELATIONS, Where, located, refuse_clashes
 from simgen.scene.calls.resizing import rescale
-from simgen.scene.calls.script import Script
-from simgen.scene.calls.whereabouts import RELATIONS, Where, located, refuse_clashes
-from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, SceneError
-from simgen.scene.keeping import Solving, keep_all
+from simgen.scene.incremental.displacement import clear_the_way, followers, let_go
+from simgen.scene.incremental.keep import Solving, keep_all
 from simgen.scene.revising import carry_over
-from simgen.scene.solver.blocks import bounding_boxes
+from simgen.scene.solver.boxes import bounding_boxes
 from simgen.scene.solver.layout import as_given
-from simgen.scene.solver.making_room import clear_the_way, followers, let_go
 from simgen.scene.solver.relations import relative
-from simgen.world.shapes import bounding_rectangle
+from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, SceneError
+from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import SceneObject
 
 _MOST_EARLIER = 12

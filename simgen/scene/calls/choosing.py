@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable
 
-from simgen.errors import InputError, nearest
+from simgen.core.errors import InputError, nearest
 from simgen.scene import arguments as check
-from simgen.scene.calls.script import Script
-from simgen.scene.catalogue import is_a, normalize_name
-from simgen.scene.plurals import singular_candidates
+from simgen.scene.assets.catalogue import is_a, normalize_name, singular_candidates
+from simgen.scene.calls.context import Script
 
 _LISTED = 12
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import shapely
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.items import Items
+from simgen.scene.assets.tables import FurnitureRule
+from simgen.scene.calls.assets import Items
+from simgen.scene.calls.context import Script
 from simgen.scene.calls.land import LandCalls
 from simgen.scene.calls.objects import ObjectCalls
-from simgen.scene.calls.script import Script
-from simgen.scene.draft import ObjectSpec
-from simgen.scene.room_kinds import FurnitureRule
+from simgen.scene.spec import ObjectSpec
 from simgen.world.materials import Finish
 
 _RUGS = ("#b8a58a", "#8d9aa6", "#a8695a", "#7f8f78", "#d6cdb9", "#5f6f86")

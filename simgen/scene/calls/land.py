@@ -6,13 +6,13 @@ from dataclasses import replace
 import shapely
 import shapely.ops
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.script import Script
-from simgen.scene.draft import Outline, RegionSpec
+from simgen.scene.calls.context import Script
 from simgen.scene.land import curves
 from simgen.scene.land.streets import EDGE_SHARE, Block, divide, plan_streets
 from simgen.scene.solver.areas import WAYS, polygons_of, rings_of
+from simgen.scene.spec import Outline, RegionSpec
 from simgen.world.assets import Vec2
 from simgen.world.ground import is_drivable
 from simgen.world.materials import Finish

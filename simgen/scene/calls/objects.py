@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
+from simgen.scene.calls.assets import Items
 from simgen.scene.calls.choosing import choose
-from simgen.scene.calls.items import Items
-from simgen.scene.calls.script import Script, resolve
-from simgen.scene.calls.whereabouts import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
-from simgen.scene.draft import AssetSpec, ObjectSpec
-from simgen.scene.solver.making_room import let_go
+from simgen.scene.calls.context import Script, resolve
+from simgen.scene.calls.placement_args import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
+from simgen.scene.incremental.displacement import let_go
+from simgen.scene.spec import AssetSpec, ObjectSpec
 
 _SIZES = ("depth", "width", "height")
 _LOT_MARGIN = 0.5

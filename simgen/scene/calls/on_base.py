@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.script import Script
-from simgen.scene.draft import RoomSpec
-from simgen.scene.room_kinds import DEFAULT_ROOM_KIND
+from simgen.scene.assets.tables import DEFAULT_ROOM_KIND
+from simgen.scene.calls.context import Script
+from simgen.scene.spec import RoomSpec
 
 ALLOWED = ("name_rooms", "furnish", "place", "box", "group", "asset", "part", "param", "episode", "style")
 

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from simgen.scene.draft import ObjectSpec, Pose
-from simgen.scene.keeping import made_as
-from simgen.scene.solver.blocks import bounding_boxes
-from simgen.scene.solver.making_room import Orders, let_go
+from simgen.scene.incremental.displacement import Orders, let_go
+from simgen.scene.incremental.keep import made_as
+from simgen.scene.solver.boxes import bounding_boxes
 from simgen.scene.solver.relations import relative, surfaces
+from simgen.scene.spec import ObjectSpec, Pose
 from simgen.world.assets import Asset, Vec3
 from simgen.world.world import SceneObject
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from simgen.errors import InputError
+from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.script import Script
-from simgen.scene.finishing import ambience_of
+from simgen.scene.appearance import ambience_of
+from simgen.scene.assets.tables import TIMES, Style, finish_of, load_palettes
+from simgen.scene.calls.context import Script
 from simgen.scene.parameters import declare
-from simgen.scene.styles import TIMES, Style, finish_of, load_palettes
-from simgen.world.episodes import Episode
 from simgen.world.materials import Ambience
-from simgen.world.parameters import ParameterValue
+from simgen.world.navigation import Episode
+from simgen.world.origin import ParameterValue
 
 MAX_EPISODES, MAX_PARAMETERS = 1000, 100
 

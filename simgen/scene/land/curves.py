@@ -6,7 +6,7 @@ import random
 
 import shapely
 
-from simgen.scene.draft import Outline
+from simgen.scene.spec import Outline
 from simgen.world.assets import Vec2
 
 _CANDIDATES = 12

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simgen.scene.draft import Outline
+from simgen.scene.spec import Outline
 from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
 

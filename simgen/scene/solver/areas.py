@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from simgen.kernel import Floats
+from simgen.core.kernel import Floats
 from simgen.nav.free_space import boundary_rings
-from simgen.scene.draft import GROUND, OUTSIDE, ObjectSpec, Outline, RegionSpec
+from simgen.scene.spec import GROUND, OUTSIDE, ObjectSpec, Outline, RegionSpec
 from simgen.world.assets import Vec2
-from simgen.world.shapes import bounding_rectangle
+from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import SceneObject
 
 WAYS = ("road", "path")

@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from simgen.kernel import Floats, Ints
-from simgen.scene.draft import ObjectSpec, Pose
-from simgen.scene.plan.walls import DOOR_HEIGHT
+from simgen.core.kernel import Floats, Ints
+from simgen.scene.floor_plan.walls import DOOR_HEIGHT
 from simgen.scene.solver.areas import Area, rings_of
-from simgen.scene.solver.blocks import (
+from simgen.scene.solver.boxes import (
     COLUMNS,
     KIND,
     LEAVES,
@@ -29,10 +28,11 @@ from simgen.scene.solver.blocks import (
     owners_hit,
     transform_boxes,
 )
-from simgen.scene.solver.walkway import ReachabilityGrid
+from simgen.scene.solver.reachability import ReachabilityGrid
+from simgen.scene.spec import ObjectSpec, Pose
 from simgen.world.assets import Vec2
-from simgen.world.body import Body
-from simgen.world.canonical import round_canonical
+from simgen.world.hashing import round_canonical
+from simgen.world.navigation import Body
 from simgen.world.world import Door, SceneObject, Window
 
 GAP = 0.02

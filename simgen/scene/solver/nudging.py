@@ -5,10 +5,10 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 
-from simgen.scene.draft import ObjectSpec, Pose
 from simgen.scene.solver import relations
 from simgen.scene.solver.areas import Area
-from simgen.scene.solver.blocks import bounding_boxes
+from simgen.scene.solver.boxes import bounding_boxes
+from simgen.scene.spec import ObjectSpec, Pose
 from simgen.world.world import SceneObject
 
 _STEPS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 1.8, 2.2, 2.6, 3.0)

@@ -9,11 +9,11 @@ from dataclasses import replace
 import shapely
 import shapely.affinity
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, PatternSpec, Pose, SceneError
 from simgen.scene.solver import poses
 from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.blocks import bounding_boxes, encloses, transform_boxes
+from simgen.scene.solver.boxes import bounding_boxes, encloses, transform_boxes
 from simgen.scene.solver.layout import GAP
+from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, PatternSpec, Pose, SceneError
 
 Put = Callable[[ObjectSpec, Iterable[tuple[Area, Pose]]], bool]
 """Places an object, with all that is related to it, at the first of some poses that will do."""

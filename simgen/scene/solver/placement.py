@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from simgen.scene.draft import MAX_OBJECTS, ObjectSpec, Pose, SceneError, UnsolvedError
+from simgen.core.seeds import random_stream
 from simgen.scene.solver import nudging, poses, relations
 from simgen.scene.solver.areas import Area, Land
 from simgen.scene.solver.layout import ObjectLayout, Refusal
 from simgen.scene.solver.patterns import Copier
-from simgen.seeds import random_stream
+from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, Pose, SceneError, UnsolvedError
 
 MAX_SECONDS = 60.0
 MAX_CHAIN = 100

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import shapely
 
-from simgen.scene.draft import GROUND, OUTSIDE, ObjectSpec, Outline, Pose
 from simgen.scene.solver.areas import Area, Face, Land
-from simgen.scene.solver.blocks import bounding_boxes
+from simgen.scene.solver.boxes import bounding_boxes
 from simgen.scene.solver.layout import GAP
+from simgen.scene.spec import GROUND, OUTSIDE, ObjectSpec, Outline, Pose
 from simgen.world.assets import Vec2
 
 _HANGING_GAP = 0.001

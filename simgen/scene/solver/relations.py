@@ -4,11 +4,11 @@ import math
 import random
 from collections.abc import Iterator
 
-from simgen.scene.draft import ObjectSpec, Pose, UnsolvedError
 from simgen.scene.solver.areas import Area, Face
-from simgen.scene.solver.blocks import bounding_boxes
+from simgen.scene.solver.boxes import bounding_boxes
 from simgen.scene.solver.layout import GAP
 from simgen.scene.solver.poses import on_face, yaw_in
+from simgen.scene.spec import ObjectSpec, Pose, UnsolvedError
 from simgen.world.assets import UPRIGHT, Part
 from simgen.world.world import SceneObject
 

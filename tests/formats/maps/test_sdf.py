@@ -7,7 +7,7 @@ import pytest
 import trimesh
 
 import simgen
-from simgen.world.shapes import to_world
+from simgen.world.outlines import to_world
 from simgen.world.surfaces import asset_triangles
 from tests.maps import imported, is_free, refusal
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import trimesh
 
-from simgen.formats.maps.found import Settings
+from simgen.formats.maps.map_data import Settings
 from simgen.formats.maps.sdf import read_sdf
-from simgen.world.body import DEFAULT_BODY
+from simgen.world.navigation import DEFAULT_BODY
 from tests.formats.maps.test_sdf import extent, model, room, write
 from tests.maps import imported, is_free, refusal
 

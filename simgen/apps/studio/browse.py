@@ -1,0 +1,131 @@
+"""What the Browse screen lists: packs and their worlds, assets and skills."""
+
+import re
+import threading
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from simgen.apps.studio.drafts import WorldRef, open_pack, pack_stamp
+from simgen.apps.studio.workspace import STARTER, StudioWorkspace
+from simgen.core.errors import InputError, unknown
+from simgen.core.files.readers import read_bytes
+from simgen.packs.pack import Pack, WorldMetadata, read_metadata
+from simgen.render.images import encode_image
+from simgen.render.pictures import preview_png, render_asset
+from simgen.scene.assets.catalogue import list_assets, load_catalogue, singular, singular_candidates
+from simgen.skills.library import SkillLibrary, describe_skill
+from simgen.world.findings import Report
+from simgen.world.origin import ProgramOrigin
+
+PAGE = 24
+
+# A gallery asks for many pictures at once, and drawing them side by side would leave no core for anything else.
+_drawing = threading.Lock()
+
+
+def packs(workspace: StudioWorkspace) -> list[dict[str, Any]]:
+    """The newest comes first. One that cannot be opened is listed with the reason."""
+    found = workspace.contents(fresh=True).packs
+    names = sorted(found, key=lambda name: (name != STARTER, pack_stamp(found[name])), reverse=True)
+    return [{"name": name, **_pack(found[name])} for name in names]
+
+
+def _pack(path: Path) -> dict[str, Any]:
+    # A zip file is unpacked to be read, so that waits until it is chosen.
+    if path.is_file():
+        return {"zipped": True}
+    try:
+        pack = open_pack(path)
+        return _counts(pack) | {"first": _card(read_metadata(pack, 0), 0)}
+    except InputError as error:
+        return {"error": str(error)}
+
+
+def _counts(pack: Pack) -> dict[str, Any]:
+    return {
+        "worlds": len(pack),
+        "missing": pack.missing,
+        "distinct": len({info.hash for info in pack.info}),
+        "partial": sum(bool(info.unmet) for info in pack.info),
+    }
+
+
+def gallery(workspace: StudioWorkspace, place: WorldRef) -> dict[str, Any]:
+    """The page of a pack on which a world is, and all about that world."""
+    pack, first = place.opened(workspace), place.world // PAGE * PAGE
+    shown = enumerate(pack.info[first : first + PAGE], first)
+    cards = [{"world": index, "hash": info.hash, "unmet": info.unmet} for index, info in shown]
+    found = _counts(pack) | {"page": PAGE, "cards": cards}
+    try:
+        return found | {"chosen": _world(read_metadata(pack, place.world), place.world)}
+    except InputError as error:
+        return found | {"chosen": cards[place.world - first] | {"error": str(error)}}
+
+
+def _world(label: WorldMetadata, index: int) -> dict[str, Any]:
+    origin = label.origin if isinstance(label.origin, ProgramOrigin) else None
+    return {
+        **_card(label, index),
+        "coder": label.coder,
+        "contents": label.info.rooms | label.info.objects,
+        "episodes": label.info.episodes,
+        "difficulty": label.info.difficulty and str(label.info.difficulty),
+        "report": report_data(label.report),
+        "program": origin and origin.program,
+        "seed": origin and origin.seed,
+        "editable": origin is not None and origin.base is None,
+    }
+
+
+def _card(label: WorldMetadata, index: int) -> dict[str, Any]:
+    about = label.request or (label.map.file if label.map else "")
+    return {"world": index, "hash": label.info.hash, "about": about}
+
+
+def report_data(report: Report) -> dict[str, Any]:
+    return asdict(report) | {"ok": report.ok}
+
+
+def preview(workspace: StudioWorkspace, place: WorldRef) -> bytes:
+    if place.draft is None and (path := place.opened(workspace).preview(place.world)).is_file():
+        return read_bytes(path)
+    with _drawing:
+        return _drawn(workspace, place, info.hash if (info := place.info(workspace)) else "")
+
+
+@lru_cache(maxsize=256)
+def _drawn(workspace: StudioWorkspace, place: WorldRef, _: str) -> bytes:
+    return preview_png(place.load(workspace))
+
+
+def assets(search: str) -> list[dict[str, Any]]:
+    """The assets that have every word of `search`, or its singular, somewhere in their name or synonyms."""
+    listed = list_assets()
+    texts = [" ".join(_words(" ".join([asset.name, *asset.synonyms]))) for asset in listed]
+    vocabulary = {word for text in texts for word in text.split()}
+    # A guessed singular counts only if it is a known word: "bus" is not the plural of the "bu" in "bush".
+    wanted = [{word} | ({singular(word), *singular_candidates(word)} & vocabulary) for word in _words(search)]
+    return [
+        asdict(asset)
+        for asset, text in zip(listed, texts, strict=True)
+        if all(any(form in text for form in forms) for forms in wanted)
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def portrait(name: str) -> bytes:
+    if name not in (designs := load_catalogue().designs):
+        raise InputError(unknown("asset", name, designs))
+    design = designs[name]
+    with _drawing:
+        return encode_image(render_asset(design.make(design.size(), design.colours[0])), ".png")
+
+
+def skills(library: SkillLibrary) -> list[dict[str, Any]]:
+    scores = library.scores()
+    return [describe_skill(library, skill, scores[skill.name]) for skill in library]

@@ -1,0 +1,189 @@
+"""A draft is one world in the making: every version of it, valid or not. docs/formats.md describes its files.
+
+How the page names a world: by its place in a pack, or as a version of a draft.
+"""
+
+import hashlib
+import os
+import re
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+
+from simgen.apps.studio.workspace import StudioWorkspace
+from simgen.coder.request import read_picture
+from simgen.core.errors import InputError
+from simgen.core.files.checksums import file_stamp, with_checksum
+from simgen.core.files.ownership import is_edited_code, list_files, remove_files
+from simgen.core.files.readers import read_versioned, to_data
+from simgen.core.files.writers import write_file, write_json
+from simgen.generation.family import Family
+from simgen.packs.format import MANIFEST, WorldInfo, read_world, world_folder
+from simgen.packs.operations import require_indices
+from simgen.packs.pack import Pack
+from simgen.packs.writer import write_world
+from simgen.scene.parameters import Parameter
+from simgen.world.findings import Report
+from simgen.world.navigation import Body
+from simgen.world.origin import ParameterValue
+from simgen.world.world import World
+
+KIND, VERSION, HEAD = "draft", 1, "version.json"
+
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
+How = Literal["request", "change", "code", "settings", "pack"]
+
+_OWN_FILE = re.compile(
+    r"worlds/\d{4,}/(version\.json|world\.json|scene\.py|skills/\w+\.py)|meshes/[0-9a-f]{16}\.safetensors"
+)
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DraftVersion:
+    """One `round` of the answer to some `words`, and `how` those were given. It has no `info` if it has no world.
+
+    `changes` are how it differs from its `parent`, and `notes` what the coder said while it worked.
+    """
+
+    format: str = f"simgen-{KIND}"
+    version: int = VERSION
+    number: int = 0
+    parent: int | None = None
+    how: How
+    words: str
+    picture: Id | None = None
+    round: int = 1
+    family: Family
+    seed: int
+    values: dict[str, ParameterValue] = field(default_factory=dict)
+    parameters: tuple[Parameter, ...] = ()
+    body: Body
+    report: Report
+    info: WorldInfo | None = None
+    changes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class WorldDraft:
+    """Versions are only ever added. Each is there once its head file is."""
+
+    def __init__(self, workspace: StudioWorkspace, name: str) -> None:
+        self.name, self.folder = name, workspace.own("drafts", name)
+
+    def numbers(self) -> list[int]:
+        names = (head.parent.name for head in self.folder.glob(f"worlds/*/{HEAD}"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
+    def version(self, number: int) -> DraftVersion:
+        if not (head := world_folder(self.folder, _id(number)) / HEAD).is_file():
+            raise InputError(f"This draft has no version {number}. It may have been deleted. Choose one under Create.")
+        return _read(head, file_stamp(head))
+
+    def readable(self) -> tuple[list[DraftVersion], list[str]]:
+        """The versions that can be read, and what is wrong with each of the others."""
+        versions, damage = [], []
+        for number in self.numbers():
+            try:
+                versions.append(self.version(number))
+            except InputError as error:
+                damage.append(str(error))
+        return versions, damage
+
+    def world(self, number: int) -> World:
+        if (version := self.version(number)).info is None:
+            raise InputError(f"Version {number} has no world, as its program did not run. Mend its code first.")
+        return read_world(self.folder, version.info, version.body)
+
+    def add(self, version: DraftVersion, world: World | None) -> None:
+        number = max(self.numbers(), default=0) + 1
+        # A version that was cut short has left its folder, which may since have been given other files.
+        while os.path.lexists(folder := world_folder(self.folder, _id(number))):
+            number += 1
+        info = None if world is None else write_world(self.folder, _id(number), world, None)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_json(folder / HEAD, with_checksum(to_data(replace(version, number=number, info=info))))
+
+    def delete(self) -> None:
+        """Delete the files that Studio wrote. Any others stay, and so does a program that the user has edited."""
+        names = [name for name in list_files(self.folder) if _OWN_FILE.fullmatch(name)]
+        remove_files(self.folder, [name for name in names if not is_edited_code(self.folder / name)])
+        with suppress(OSError):
+            self.folder.rmdir()
+
+
+def all_drafts(workspace: StudioWorkspace) -> list[WorldDraft]:
+    """The latest to be worked on comes first."""
+    folders = sorted(workspace.own("drafts").glob("*/worlds"), key=file_stamp, reverse=True)
+    return [draft for folder in folders if (draft := WorldDraft(workspace, folder.parent.name)).numbers()]
+
+
+def keep_picture(workspace: StudioWorkspace, content: bytes) -> str:
+    """Store an upload as a coder will see it, and give its id."""
+    picture = read_picture(content)
+    path = picture_file(workspace, hashlib.sha256(picture).hexdigest()[:12])
+    path.parent.mkdir(exist_ok=True)
+    write_file(path, picture)
+    return path.stem
+
+
+def picture_file(workspace: StudioWorkspace, name: str) -> Path:
+    return workspace.own("pictures", f"{name}.png")
+
+
+def _id(number: int) -> str:
+    return f"{number:04d}"
+
+
+@lru_cache(maxsize=1024)
+def _read(head: Path, _: tuple[int, ...]) -> DraftVersion:
+    return read_versioned(head, KIND, VERSION, DraftVersion)
+
+
+class ApiMessage(BaseModel):
+    """Anything that the page sends."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class WorldRef(ApiMessage):
+    """`world` is an index into the `pack`, or else the number of a version of the `draft`."""
+
+    pack: str | None = None
+    draft: Id | None = None
+    world: NonNegativeInt = 0
+
+    def info(self, workspace: StudioWorkspace) -> WorldInfo | None:
+        if self.draft is not None:
+            return WorldDraft(workspace, self.draft).version(self.world).info
+        return self.opened(workspace).info[self.world]
+
+    def load(self, workspace: StudioWorkspace) -> World:
+        if self.draft is not None:
+            return WorldDraft(workspace, self.draft).world(self.world)
+        return self.opened(workspace)[self.world]
+
+    def opened(self, workspace: StudioWorkspace) -> Pack:
+        require_indices(pack := open_pack(workspace.pack(self.pack or "")), [self.world])
+        return pack
+
+
+def pack_stamp(path: Path) -> tuple[int, ...]:
+    return file_stamp(path / MANIFEST if path.is_dir() else path)
+
+
+def open_pack(path: Path) -> Pack:
+    return _opened(path, pack_stamp(path))
+
+
+@lru_cache(maxsize=256)
+def _opened(path: Path, _: tuple[int, ...]) -> Pack:
+    return Pack(path)

@@ -1,0 +1,231 @@
+"""What a model states that a change asks for, before it writes an edit. The edit is checked against this.
+
+Asking a language model for a change.
+"""
+
+from collections import Counter, defaultdict
+from fnmatch import fnmatchcase
+from typing import Any
+
+from pydantic import Field
+
+from simgen.checks.request.geometry import WorldGeometry
+from simgen.coder.config import CoderConfig
+from simgen.coder.edit.intent import EditIntent, ObjectChange
+from simgen.coder.edit.recipe import EditRecipe, edited_family, origin_of
+from simgen.coder.feedback import feedback
+from simgen.coder.model_coder import ModelCoder, asset_list, reminder
+from simgen.coder.protocol import CodingTask
+from simgen.coder.request import SceneRequest
+from simgen.coder.statement import (
+    Category,
+    Counted,
+    Fog,
+    Located,
+    Number,
+    Phrases,
+    RoomKind,
+    Sides,
+    Statement,
+    StatementPart,
+    StatementStore,
+    Time,
+    as_unmet,
+    categories_for,
+)
+from simgen.generation.builder import Recipe
+from simgen.generation.family import Family
+from simgen.llm.client import ModelClient, load_prompt
+from simgen.llm.messages import Message
+from simgen.rule_coder.edit.splice import added_lines, program_for_prompt, splice_edit
+from simgen.scene.assets.catalogue import load_catalogue
+from simgen.world.origin import FOG_RANGES, HOUR_RANGES, Expectation
+from simgen.world.world import World
+
+_NOT_OBJECTS = ("door", "window", "path", "road", "street", "rug", "lawn")
+"""A change to these, or to any region, is not measured."""
+
+
+class Addition(Counted, Located):
+    """Some new objects of one category."""
+
+
+class Removal(StatementPart):
+    """Some or all of the objects of one category."""
+
+    name: Category
+    count: Number | None = Field(None, description="Leave it out for all of them.")
+    room: RoomKind | None = None
+
+
+class Move(Located):
+    """A category of which some are moved or turned, and where they end."""
+
+
+class StatedChange(Statement):
+    """A model's reading of a change to a world."""
+
+    add: list[Addition] = Field([], max_length=100)
+    remove: list[Removal] = Field([], max_length=100)
+    move: list[Move] = Field([], max_length=100, description="What is moved or turned, and where it ends.")
+    resize: list[Category] = Field([], max_length=100)
+    add_rooms: list[RoomKind] = Field([], max_length=100, description="The kind of each new room.")
+    size: Sides | None = Field(None, description="The ground's new width and depth in metres.")
+    time: Time | None = None
+    fog: Fog | None = None
+    other_changes: Phrases = Field([], description="What you will change that no other key can say.")
+
+    def lines(self) -> list[str]:
+        lines = [f"add {each.amount} {each.name}{each.where}" for each in self.add if not each.asks_nothing]
+        for removal in self.remove:
+            room = f" from {removal.room}" if removal.room else ""
+            lines.append(f"remove {'every' if removal.count is None else removal.count} {removal.name}{room}")
+        lines += [f"move {each.name}{each.where}" for each in self.move]
+        lines += [f"resize {name}" for name in self.resize]
+        lines += [f"add a {kind}" for kind in self.add_rooms]
+        settings = self.model_dump(include={"size", "time", "fog"}, exclude_none=True)
+        return [*lines, *(f"{name}: {value}" for name, value in settings.items()), *self.other_changes]
+
+    def intent(self, base: World) -> EditIntent:
+        """What must become of the objects of `base`."""
+        stated = self._wants(WorldGeometry(base))
+        not_objects = {*_NOT_OBJECTS, *(region.kind for region in base.regions)} - set(load_catalogue().names)
+        wants = [want for want in stated if want.name not in not_objects]
+        expected = Expectation(
+            rooms={kind: base.room_counts.get(kind, 0) + new for kind, new in Counter(self.add_rooms).items()},
+            size=(self.size[0], self.size[1]) if self.size else None,
+            hours=HOUR_RANGES.get(self.time or ""),
+            fog=FOG_RANGES.get(self.fog or ""),
+        )
+        is_measurable = wants == stated and (bool(wants) or not expected.is_empty)
+        return EditIntent(
+            wants=wants,
+            expected=expected,
+            builds=bool(self.add_rooms) or any(want.name == "wall" for want in wants),
+            unmet=list(as_unmet(self.cannot_build)),
+            is_complete=is_measurable and not self.other_changes,
+        )
+
+    def _wants(self, survey: WorldGeometry) -> list[ObjectChange]:
+        wants = []
+        for addition in self.add:
+            if not addition.asks_nothing:
+                wants.append(
+                    ObjectChange("add", addition.name, addition.min, addition.max, **_destination(addition, survey))
+                )
+        for removal in self.remove:
+            pool = _ids(removal.name, survey, _room_ids(removal.room, survey))
+            count = max(1, len(pool)) if removal.count is None else removal.count
+            wants.append(ObjectChange("remove", removal.name, count, count, pool))
+        for move in self.move:
+            wants.append(
+                ObjectChange("move", move.name, 1, None, _ids(move.name, survey), **_destination(move, survey))
+            )
+        wants += [ObjectChange("resize", name, 1, None, _ids(name, survey)) for name in self.resize]
+        return wants
+
+
+def _destination(stated: Located, survey: WorldGeometry) -> dict[str, Any]:
+    other = stated.partner
+    if other is not None and stated.relation != "along":
+        ids = _ids(other, survey)
+        other = next(
+            (item.category for item in survey.world.objects if item.id in ids), load_catalogue().find(other) or other
+        )
+    return {"rooms": _room_ids(stated.room, survey), "relation": stated.relation, "other": other}
+
+
+def _room_ids(kind: str | None, survey: WorldGeometry) -> tuple[str, ...]:
+    """The rooms of a kind, or the one with that id. There are none if it names no room, which means anywhere."""
+    return tuple(room.id for room in survey.world.rooms if kind in (room.kind, room.id))
+
+
+def _ids(name: str, survey: WorldGeometry, rooms: tuple[str, ...] = ()) -> frozenset[str]:
+    """The objects that a name or an id refers to. Kin count only if no object is of that very category."""
+    objects = [item for item in survey.world.objects if not rooms or survey.room_of(item) in rooms]
+    named = [item for item in objects if name in (item.category, item.id)]
+    patterns = categories_for(name, ())
+    kin = [item for item in objects if any(fnmatchcase(item.category, pattern) for pattern in patterns)]
+    return frozenset(item.id for item in named or kin)
+
+
+_LONGEST_PROGRAM = 6000
+_MOST_ROOMS = 30
+
+
+class ModelEditor(ModelCoder):
+    """A model that edits a world. It writes either lines to add to the base's program, or the whole program anew."""
+
+    schema = StatedChange
+
+    def __init__(
+        self,
+        client: ModelClient,
+        scene_request: SceneRequest,
+        config: CoderConfig,
+        statement: StatementStore | None = None,
+    ) -> None:
+        super().__init__(client, scene_request, config, statement)
+        assert scene_request.base is not None
+        self._change = scene_request.request
+        self._base = scene_request.base
+        self._program = origin_of(scene_request.base).program
+
+    def expectation_messages(self, is_short: bool = False) -> list[Message]:
+        return [
+            Message("system", load_prompt("edit_expectations", assets=asset_list(is_short))),
+            Message("user", f"World: {contents(self._base)}\nChange: {self._change}"),
+        ]
+
+    def messages(self, task: CodingTask, is_short: bool = False) -> list[Message]:
+        program, longest = program_for_prompt(self._program), _LONGEST_PROGRAM // (10 if is_short else 1)
+        if len(program) > longest:
+            program = program[:longest].rpartition("\n")[0] + "\n# The rest is too long to show.\n"
+        parts = [] if is_short else [lesson.advice for lesson in task.hints]
+        parts.append(f"This program has run:\n\n```python\n{program}```")
+        parts += reminder(self._stated_change().lines())
+        parts.append(f"World: {contents(self._base)}")
+        messages = [
+            Message("system", load_prompt("editor", assets=asset_list(is_short, ", "))),
+            Message("user", "\n\n".join(parts) + f"\nChange: {self._change}"),
+        ]
+        if (best := task.best) is not None:
+            lines = added_lines(self._program, self._change, best.family.program) or program_for_prompt(
+                best.family.program
+            )
+            findings = feedback(best, with_fixes=self._config.suggestions).split("\n")[:-1]
+            messages += [
+                Message("assistant", f"```python\n{lines}```"),
+                Message(
+                    "user", "\n".join([*findings, "None of it was kept. Reply with only the new lines, corrected."])
+                ),
+            ]
+        return messages
+
+    def family(self, program: str) -> Family:
+        whole = splice_edit(self._program, self._change, program)
+        return edited_family(self._base, self._change, whole, "The model's edit", self._client.name)
+
+    def recipe(self, family: Family, seed: int) -> Recipe:
+        return EditRecipe.of(family, self._base, self._stated_change().intent(self._base), self._config.sampling)
+
+    def _stated_change(self) -> StatedChange:
+        return StatedChange.model_validate_json(self._statement.text or "{}")
+
+
+def contents(world: World) -> str:
+    """What a world holds, room by room. A room goes by its kind if it is the only one."""
+    survey, held = WorldGeometry(world), defaultdict[str | None, Counter[str]](Counter)
+    for item in world.objects:
+        if not item.is_wall:
+            held[survey.room_of(item)][item.category] += 1
+    spaces: dict[str | None, str] = {
+        room.id: room.kind if world.room_counts[room.kind] == 1 else room.id for room in world.rooms[:_MOST_ROOMS]
+    }
+    if held[None] or not spaces:
+        spaces[None] = "outside" if spaces else "ground of {:g} by {:g} m".format(*world.bounds[2:])
+
+    def listed(counts: Counter[str]) -> str:
+        return ", ".join(name if count == 1 else f"{count} {name}" for name, count in counts.items()) or "nothing"
+
+    return "; ".join(f"{name} with {listed(held[space])}" for space, name in spaces.items())

@@ -1,0 +1,134 @@
+"""A learner's settings, read from `agents/learners/*.yaml`."""
+
+import os
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, NonNegativeInt, PositiveFloat, PositiveInt, Tag
+
+from simgen.core.errors import InputError, unknown
+from simgen.core.files import library
+from simgen.core.files.plugins import is_import_path
+from simgen.core.files.readers import parse_yaml, read_text, validate
+from simgen.llm.providers import public_name
+from simgen.sim.robot import Camera
+
+DEFAULT_PRESET = "lidar"
+_TASK_PRESETS = {"ObjectNav": "objectnav"}
+_STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Convolution(BaseModel):
+    """A layer whose kernel and stride are both `patch` pixels a side."""
+
+    model_config = _STRICT
+
+    patch: PositiveInt
+    channels: PositiveInt
+
+
+class _Common(BaseModel):
+    """docs/training.md explains each key. `suffix` is that of the files which hold the learner's state."""
+
+    model_config = _STRICT
+    suffix: ClassVar[str]
+
+    sensors: tuple[str, ...]
+    camera: Camera | None = None
+    environment: dict[str, Any] = {}
+    steps: PositiveInt = 2_000_000
+    num_envs: PositiveInt
+    eval_episodes: PositiveInt = 256
+
+
+class PpoPreset(_Common):
+    """PPO's."""
+
+    suffix: ClassVar[str] = ".safetensors"
+    kind: Literal["ppo"] = "ppo"
+
+    convolutions: tuple[Convolution, ...] = (Convolution(patch=4, channels=16), Convolution(patch=2, channels=32))
+    bearings: NonNegativeInt = 0
+    layers: tuple[PositiveInt, ...] = Field(min_length=1)
+    lstm: NonNegativeInt = 0
+
+    rollout_steps: int = Field(ge=2)
+    batch_size: int = Field(ge=2)
+    epochs: PositiveInt
+    learning_rate: PositiveFloat
+    gamma: float = Field(gt=0, le=1)
+    gae_lambda: float = Field(ge=0, le=1)
+    entropy: float = Field(ge=0)
+    spread: PositiveFloat = 1.0
+    ahead: float = Field(0.0, ge=-1, le=1)
+    draws: bool = True
+    threads: PositiveInt = 1
+
+    @property
+    def steps_per_round(self) -> int:
+        return self.num_envs * self.rollout_steps
+
+
+class RulePreset(_Common):
+    """That of a language or vision model which keeps a list of rules."""
+
+    suffix: ClassVar[str] = ".json"
+    kind: Literal["rules"]
+
+    model: str | None = None
+    eval_episodes: PositiveInt = 8
+    rollout_steps: PositiveInt = 40
+    stride: PositiveInt = 4
+    most_rules: PositiveInt = 30
+    rules_per_failure: PositiveInt = 3
+    patience: PositiveInt = 20
+
+
+class CustomPreset(_Common):
+    """That of a user's own `Learner`, whose import path is `code`."""
+
+    suffix: ClassVar[str] = ".bin"
+    kind: Literal["own"]
+
+    code: str
+    settings: dict[str, Any] = {}
+    sensors: tuple[str, ...] = ("lidar", "memory")
+    num_envs: PositiveInt = 64
+
+
+def _kind(given: Any) -> str:
+    return str(given.get("kind", "ppo") if isinstance(given, dict) else getattr(given, "kind", "ppo"))
+
+
+LearnerPreset = Annotated[
+    Annotated[PpoPreset, Tag("ppo")] | Annotated[RulePreset, Tag("rules")] | Annotated[CustomPreset, Tag("own")],
+    Discriminator(_kind),
+]
+_Kind = TypeVar("_Kind", bound=_Common)
+_KINDS: dict[str, Any] = {"ppo": PpoPreset, "rules": RulePreset, "own": CustomPreset}
+
+
+def load_preset(name: str | os.PathLike[str], model: str | None = None) -> LearnerPreset:
+    """A preset by its name or path, or the usual one for the `Learner` at an import path. `model` navigates."""
+    preset: LearnerPreset
+    if is_import_path(name):
+        preset = CustomPreset(kind="own", code=str(name))
+    else:
+        path = library.locate("learner preset", name, "agents/learners", ".yaml")
+        if (kind := _kind(data := parse_yaml(read_text(path), path))) not in _KINDS:
+            raise InputError(f"{path} is not valid. kind: {unknown('kind of learner', kind, _KINDS)}")
+        preset = validate(data, _KINDS[kind], path)
+    if model is not None and not isinstance(preset, RulePreset):
+        raise InputError(f"--learner-model is for a learner that keeps rules, and {name} is none. Add --learner rules.")
+    return preset if model is None else preset.model_copy(update={"model": model})
+
+
+def without_server_url(preset: _Kind) -> _Kind:
+    """Without a server's address. One that came with a run could otherwise be sent the key of whoever opens it."""
+    if isinstance(preset, RulePreset) and preset.model is not None:
+        return cast(_Kind, preset.model_copy(update={"model": public_name(preset.model)}))
+    return preset
+
+
+def default_preset_name(task: object) -> str:
+    """The preset for a task, when the user names none."""
+    return _TASK_PRESETS.get(str(task), DEFAULT_PRESET)

@@ -1,0 +1,33 @@
+"""The tasks, engines and sensors by name. Each is imported only when it is used."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+TASKS = {"PointNav": "simgen.sim.tasks.point_nav:PointNav", "ObjectNav": "simgen.sim.tasks.object_nav:ObjectNav"}
+
+ENGINES = {
+    "fast": "simgen.sim.engines.fast:FastEngine",
+    "mujoco": "simgen.sim.engines.mujoco_solver:mujoco_engine",
+    "pybullet": "simgen.sim.engines.bullet_solver:bullet_engine",
+}
+
+SENSORS = {
+    "lidar": "simgen.sim.sensors.range_sensors:RangeSensors",
+    "memory": "simgen.sim.sensors.range_sensors:RangeSensors",
+    "ways": "simgen.sim.sensors.range_sensors:RangeSensors",
+    "route": "simgen.sim.sensors.range_sensors:RangeSensors",
+    "rgb": "simgen.sim.sensors.cameras:Cameras",
+    "depth": "simgen.sim.sensors.cameras:Cameras",
+    "semantic": "simgen.sim.sensors.cameras:Cameras",
+    "odometry": "simgen.sim.odometry:MotionSensors",
+    "velocity": "simgen.sim.odometry:MotionSensors",
+}
+"""One class may serve several sensors, so that they share work."""
+
+RANGE_SENSORS = ("lidar", "memory", "ways", "route")
+CAMERA_SENSORS = ("rgb", "depth", "semantic")
+
+
+def part(table: dict[str, str], name: str) -> Any:
+    """The class, or an engine's factory, that a name in one of the tables stands for."""
+    return resolve_name(table[name])

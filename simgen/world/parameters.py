@@ -1,3 +1,0 @@
-"""What a scene program's parameters can be set to."""
-
-ParameterValue = bool | int | float | str
