@@ -229,7 +229,7 @@ class ModelClient:
         os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
         # The SDKs import in circles, which is not safe from two threads at once.
         with _importing:
-            from simgen.llm import connection  # noqa: F401
+            from simgen.llm import connection
 
             return connection.connect(self._endpoint, quirks)
 
