@@ -1,4 +1,5 @@
-# The reference system's eight levels, for the teacher `ladder`. They differ only in length and clutter.
+# The eight levels of SimWorld Studio (arXiv 2605.09423), for the teacher `ladder`.
+# They differ only in length and clutter.
 # Its paths, headings, densities and thresholds are as published. It gives no size of ground, so ours fits each path.
 worlds: 160
 episodes: 40

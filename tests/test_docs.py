@@ -26,28 +26,19 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "docs/api.md",
-        "docs/editing.md",
-        "docs/environments.md",
-        "docs/objectnav.md",
-        "docs/pictures.md",
-        "docs/robots.md",
-        "docs/cameras.md",
-        "docs/engines.md",
-        "docs/teachers.md",
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["tutorial", "generating", "environments", "coevolution"])
 def test_the_python_examples_run(page):
     names = {}
-    exec("\n".join(blocks(page, "python")), names)
+    exec("\n".join(blocks(f"docs/{page}.md", "python")), names)
     assert names["simgen"] is simgen
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("guide", ["pack", "navigator", "experiment"])
+@pytest.mark.parametrize(
+    "guide",
+    ["pack", pytest.param("navigator", marks=pytest.mark.long), pytest.param("experiment", marks=pytest.mark.long)],
+)
 def test_a_guide_works_as_it_is_written(guide):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for language, program in (("sh", ["bash", "-e"]), ("python", [sys.executable])):
@@ -90,13 +81,13 @@ def test_the_scene_examples_are_valid():
 
 
 def test_the_curriculum_example_shows_the_defaults():
-    Path("shown.yaml").write_text(*blocks("docs/curricula.md", "yaml")[:1])
+    Path("shown.yaml").write_text(*blocks("docs/coevolution.md", "yaml")[:1])
     shown = load_curriculum("shown.yaml")
     assert shown == Curriculum(levels=shown.levels)
 
 
 def test_the_robot_example_shows_the_defaults():
-    Path("shown.yaml").write_text(*blocks("docs/robots.md", "yaml"))
+    Path("shown.yaml").write_text(*blocks("docs/environments.md", "yaml"))
     assert simgen.load_robot("shown.yaml") == simgen.Robot()
 
 
@@ -109,7 +100,7 @@ def test_the_training_loop_example_runs(capsys):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("api.md", set(simgen.__all__) - {"__version__"}),
+        ("reference.md", set(simgen.__all__) - {"__version__"}),
         ("scene-language.md", {*CALLS, *PLACEMENT_KEYWORDS, *load_room_kinds(), *load_palettes(), *TIMES}),
         ("generating.md", simgen.list_families()),
     ],

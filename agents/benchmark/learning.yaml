@@ -1,6 +1,6 @@
 # The learning split: skills are learned on these requests, and coders and prompts may be tuned on them.
 # The requests and their facts are model-labelled, and were written before any coder ran on them.
-# docs/benchmark.md says what each form of fact measures.
+# simgen/benchmark/facts.py says what each form of fact measures.
 learning-01:
   level: easy
   request: a bedroom with two wardrobes

@@ -1,6 +1,6 @@
 # The test split. It is held out and frozen: tune no coder, prompt or skill on it.
 # The requests and their facts are model-labelled, and were written before any coder ran on them.
-# docs/benchmark.md says what each form of fact measures.
+# simgen/benchmark/facts.py says what each form of fact measures.
 test-01:
   level: easy
   request: a living room with three armchairs
