@@ -1,7 +1,8 @@
 """Where the robot believes it is, and the `odometry` and `velocity` sensors that tell of it."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -17,6 +18,11 @@ _FURTHEST = 10_000.0
 
 
 class MotionSensors(Sensor):
+    descriptions: ClassVar[Mapping[str, str]] = {
+        "velocity": "The last step's distance and turn, as shares of the most that a step can make.",
+        "odometry": "Metres ahead of and to the left of the start pose, and the cosine and sine of the turn from it.",
+    }
+
     @staticmethod
     def space(name: str, robot: Robot) -> spaces.Box:
         most = np.array([_FURTHEST, _FURTHEST, 1, 1] if name == "odometry" else [2, 2], np.float32)

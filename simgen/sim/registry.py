@@ -1,7 +1,12 @@
 """The tasks, engines and sensors by name. Each is imported only when it is used."""
 
+from collections.abc import Iterable
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
+
+if TYPE_CHECKING:
+    from simgen.sim.sensors.base import Sensor
+    from simgen.sim.tasks.base import Task
 
 TASKS = {"PointNav": "simgen.sim.tasks.point_nav:PointNav", "ObjectNav": "simgen.sim.tasks.object_nav:ObjectNav"}
 
@@ -31,3 +36,18 @@ CAMERA_SENSORS = ("rgb", "depth", "semantic")
 def part(table: dict[str, str], name: str) -> Any:
     """The class, or an engine's factory, that a name in one of the tables stands for."""
     return resolve_name(table[name])
+
+
+def task_class(name: str) -> "type[Task]":
+    """Return the class of a registered task."""
+    return cast("type[Task]", resolve_name(TASKS[name]))
+
+
+def sensor_class(name: str) -> "type[Sensor]":
+    """Return the class of a registered sensor."""
+    return cast("type[Sensor]", resolve_name(SENSORS[name]))
+
+
+def uses_camera(sensors: Iterable[str]) -> bool:
+    """Return whether any of some sensors is a camera's picture."""
+    return any(name in CAMERA_SENSORS for name in sensors)

@@ -56,7 +56,8 @@ class SB3VecEnv(VecEnv, LevelControl):
 
     def _infos(self, env_ids: Ints) -> list[dict[str, Any]]:
         info = self._sim.info()
-        keys = ["episode_index" if key == "episode" else key for key in info]
+        del info["episode"]
+        keys = list(info)
         columns = (rows[env_ids] if rows.ndim > 1 else rows[env_ids].tolist() for rows in info.values())
         return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
 

@@ -117,6 +117,7 @@ class Simulator:
         return {
             "world": states["world"].copy(),
             self.episode_key: states["episode"].copy(),
+            "episode_index": states["episode"].copy(),
             "position": position,
             "geodesic_distance": states["distance"].copy(),
             "collided": states["collided"].copy(),

@@ -4,8 +4,8 @@ Observations as the caller gets them: a dict, or with `flatten=True` one vector.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -20,6 +20,9 @@ Observations = dict[str, NDArray[Any]]
 
 class Sensor(ABC):
     """It fills the keys `names` of a batch's observations. Subclasses ask for their shelves in `__init__`."""
+
+    robot_part: ClassVar[str | None] = None
+    descriptions: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, context: SimContext, names: Sequence[str]) -> None:
         self.context = context

@@ -1,8 +1,8 @@
 """The `lidar` sensor, and the `memory`, `ways` and `route` that are made from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -39,6 +39,13 @@ class _Disturbed(NamedTuple):
 
 
 class RangeSensors(Sensor):
+    descriptions: ClassVar[Mapping[str, str]] = {
+        "lidar": "Metres, counter-clockwise from lidar.first_angle, lidar.spacing apart. No return is the lidar's range.",
+        "memory": "Three grids of 7 x 7 round the robot: near visits, far visits and lidar hits.",
+        "ways": "For 24 headings: how far the body could drive, then three measures of how worn that ground is.",
+        "route": "Metres ahead and to the left of the points (3, 6, 10, 16, 25, 40) cells along the mapped way, then its length.",
+    }
+
     def __init__(self, context: SimContext, names: Sequence[str]) -> None:
         super().__init__(context, names)
         self._lidar = context.robot.lidar

@@ -1,7 +1,8 @@
 """What every task is. `parts.TASKS` lists them."""
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 
 from simgen.core.errors import InputError
 from simgen.core.kernel import Floats, Ints
+from simgen.nav.metrics import ROUTE_FEATURES
 from simgen.sim.context import SimContext
 from simgen.sim.worlds import LoadedWorld
-from simgen.world.assets import Vec3
+from simgen.world.assets import Vec2, Vec3
 
 CUSTOM_EPISODE = -1
 """The episode index that `info` gives when the caller chose the start or the goal."""
@@ -32,6 +34,11 @@ class EpisodeSpec(NamedTuple):
 class Task(ABC):
     """It says what the episodes are, and how far each agent is from its goal."""
 
+    has_point_goal: ClassVar[bool] = False
+    uses_stored_episodes: ClassVar[bool] = False
+    goal_description: ClassVar[str]
+    success_description: ClassVar[str] = "the goal"
+    default_learner: ClassVar[str] = "lidar"
     remedy = "Use other worlds, or a smaller robot."
 
     def __init__(self, context: SimContext) -> None:
@@ -85,6 +92,19 @@ class Task(ABC):
     @abstractmethod
     def plan(self, index: int) -> list[int] | None:
         """The discrete moves with which a slot arrives from its anchor and yaw. None if none are found."""
+
+    def goal_name(self, env_id: int) -> str | None:
+        """Return the name of what an environment seeks, or None if its goal has no name."""
+        return None
+
+    def goal_point(self, env_id: int) -> Vec2 | None:
+        """Return the x and y of an environment's goal, or None if it is no single point."""
+        return None
+
+    @classmethod
+    def route_features(cls, world: LoadedWorld, episodes: Sequence[int]) -> Floats:
+        """Return a row of `ROUTE_FEATURES` for each of some episodes. They are 0 if the task does not measure them."""
+        return np.zeros((len(episodes), len(ROUTE_FEATURES)))
 
     def info(self) -> dict[str, NDArray[Any]]:
         """More for every step's `info`, as new arrays over the slots."""

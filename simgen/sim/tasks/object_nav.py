@@ -56,6 +56,9 @@ class ObjectNav(Task):
     Its basin was made when they stood in the boxes `_surveyed`.
     """
 
+    goal_description = "The id of the category to find."
+    success_description = "an instance in sight"
+    default_learner = "objectnav"
     remedy = (
         "A world needs an object that the robot can get to and see, and floor that is out of its reach to start from. "
         "Use furnished worlds, a smaller robot, or a success_distance of about 1 m."

@@ -13,6 +13,7 @@ from simgen.core.errors import InputError
 from simgen.core.kernel import Floats, Floats32, Ints, kernel
 from simgen.nav.episodes import is_playable
 from simgen.nav.geodesic import begin_field, geodesic
+from simgen.nav.metrics import ROUTE_FEATURES, route_features
 from simgen.nav.nav_data import NavData, ShortestPaths
 from simgen.nav.oracle import plan_to_point
 from simgen.sim.capacity import require_memory
@@ -20,6 +21,7 @@ from simgen.sim.context import SimContext
 from simgen.sim.state import EnvStates
 from simgen.sim.tasks.base import CUSTOM_EPISODE, EpisodeSpec, Task, as_floats, checked_start, require_open
 from simgen.sim.worlds import LoadedWorld
+from simgen.world.assets import Vec2
 
 MAX_GOAL_DISTANCE = 10_000.0
 
@@ -28,6 +30,12 @@ _log = logging.getLogger(__name__)
 
 class PointNav(Task):
     """Row i of `_fields` is slot i's geodesic field, which is filled only as far out as its queries need."""
+
+    has_point_goal = True
+    uses_stored_episodes = True
+    goal_description = (
+        "The straight-line distance in metres, and the cosine and sine of the bearing, counter-clockwise."
+    )
 
     def __init__(self, context: SimContext) -> None:
         super().__init__(context)
@@ -111,6 +119,19 @@ class PointNav(Task):
         slot = self.context.states[index]
         pose = slot["anchor_x"], slot["anchor_y"], slot["yaw"]
         return plan_to_point(self._routes(index), pose, self.context.options.success_distance)
+
+    def goal_point(self, env_id: int) -> Vec2:
+        state = self.context.states[env_id]
+        return float(state["goal_x"]), float(state["goal_y"])
+
+    @classmethod
+    def route_features(cls, world: LoadedWorld, episodes: Sequence[int]) -> Floats:
+        rows = []
+        for index in episodes:
+            episode = world.world.episodes[index]
+            x, y, yaw = episode.start
+            rows.append(route_features(ShortestPaths(world.nav_data, episode.goal).path(x, y), yaw))
+        return np.array(rows).reshape(-1, len(ROUTE_FEATURES))
 
     def _routes(self, index: int) -> ShortestPaths:
         slot = self.context.states[index]
