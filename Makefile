@@ -8,7 +8,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses logical --max
 # A file that marks the package as installed. With -EXTRA after it, it marks that extra of pyproject.toml.
 READY := .venv/.installed
 
-.PHONY: demo studio test test-slow test-long lint format benchmark install starter-pack gallery pretrained studio-libraries
+.PHONY: demo studio test test-slow test-long lint format docs benchmark install starter-pack gallery pretrained studio-libraries
 
 demo: $(READY)
 	$(BIN)/simgen demo --force
@@ -17,6 +17,7 @@ studio: $(READY)-studio
 	$(BIN)/simgen studio
 
 test: $(READY)-test
+	$(BIN)/python -m tests.warm_kernels
 	$(PYTEST)
 
 test-slow: $(READY)-dev
@@ -34,6 +35,10 @@ lint: $(READY)-lint
 format: $(READY)-lint
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+docs: $(READY)-test
+	$(BIN)/python docs/make_reference.py
+	$(BIN)/python -m tests.scene.test_reference
 
 benchmark: $(READY)-dev $(READY)-benchmark
 	$(BIN)/python -m benchmarks.speed_guard

@@ -26,6 +26,15 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
+def run_guide(commands, python):
+    """Runs a guide's shell commands and then its Python, as a user with simgen on the path would."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for program, script in ((["bash", "-e"], commands), ([sys.executable], python)):
+        assert script
+        done = subprocess.run([*program, "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["tutorial", "generating", "environments", "coevolution"])
 def test_the_python_examples_run(page):
@@ -40,11 +49,13 @@ def test_the_python_examples_run(page):
     ["pack", pytest.param("navigator", marks=pytest.mark.long), pytest.param("experiment", marks=pytest.mark.long)],
 )
 def test_a_guide_works_as_it_is_written(guide):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for language, program in (("sh", ["bash", "-e"]), ("python", [sys.executable])):
-        script = "\n".join(blocks(f"docs/guides/{guide}.md", language))
-        done = subprocess.run([*program, "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
-        assert script and done.returncode == 0, done.stderr
+    page = f"docs/guides/{guide}.md"
+    run_guide("\n".join(blocks(page, "sh")), "\n".join(blocks(page, "python")))
+
+
+def test_the_reference_is_up_to_date():
+    generated = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))["reference"]()
+    assert (ROOT / "docs" / "reference.md").read_text() == generated, "Run: make docs"
 
 
 def test_every_command_in_the_docs_has_the_flags_that_it_is_given():

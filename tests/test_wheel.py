@@ -1,3 +1,5 @@
+"""The wheel has all that a checkout has, and works outside one."""
+
 import os
 import subprocess
 import sys
@@ -7,21 +9,53 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+DATA_FOLDERS = ("agents", "assets", "blender_scripts", "curricula")
+
+pytestmark = pytest.mark.slow
 
 
-@pytest.mark.slow
-def test_the_wheel_carries_its_data_and_runs_the_demo_outside_the_checkout(tmp_path):
-    subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"simgen"}
-        wheel.extractall("site")
-    script = (
-        "import gymnasium, simgen; from simgen.apps.cli.main import run\n"
-        "print(simgen.__file__); gymnasium.make('simgen/PointNav-v0').reset()\n"
-        "raise SystemExit(run(['demo', '--steps', '20000']))"
-    )
-    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
-    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The unpacked wheel, which is built from the source distribution."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True, capture_output=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    return folder / "site"
+
+
+def files_in(folder):
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path for path in paths if "__pycache__" not in path.parts}
+
+
+def run_from(site, script):
+    """Runs Python code with the unpacked wheel in place of the checkout, and gives what it printed."""
+    command = [sys.executable, "-c", f"import gymnasium, simgen\nprint(simgen.__file__)\n{script}"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(site)}, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith(str(tmp_path / "site"))
+    assert done.stdout.startswith(str(site))
+    return done.stdout
+
+
+def test_it_has_the_package_and_its_data_and_nothing_else(site):
+    assert {path.name.split("-")[0] for path in site.iterdir()} == {"simgen"}
+    data = {Path("data", folder, path) for folder in DATA_FOLDERS for path in files_in(ROOT / folder)}
+    assert files_in(site / "simgen") == files_in(ROOT / "simgen") | data
+
+
+def test_it_finds_its_data_outside_the_checkout(site):
+    printed = run_from(site, "print(simgen.list_families(), simgen.load_robot('jackal').body.radius)")
+    assert "'flat'" in printed
+    assert "0.267" in printed
+
+
+@pytest.mark.long
+def test_it_runs_the_demo_outside_the_checkout(site):
+    run_from(
+        site,
+        "from simgen.apps.cli.main import run\n"
+        "gymnasium.make('simgen/PointNav-v0').reset()\n"
+        "raise SystemExit(run(['demo', '--steps', '20000']))",
+    )
     assert "success on 400 episodes" in Path("simgen-demo/report.html").read_text()

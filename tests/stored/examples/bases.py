@@ -1,0 +1,5 @@
+use = param("use", "office", choices=["office", "storeroom"])
+rooms = name_rooms([use, "meeting_room"])
+place("forklift", room=rooms[0], count=(0, 1))
+furnish(clutter=0.7)
+place("cardboard_box", within="outside", density=2)

@@ -1,0 +1,3 @@
+place("crate")
+ground(12, 9)
+place("barrel", count=3)

@@ -1,0 +1,8 @@
+ground(90, 80)
+style(time="evening", ground="grass")
+blocks = streets(block=(30, 60))
+homes = place(["cottage", "townhouse"], fill=lots(blocks, width=(14, 18)), margin=2.5, depth=9)
+place("wheelie_bin", beside=homes, count=(0, 1))
+place("oak", within="lot", density=0.4)
+place("street_lamp", along="road", spacing=20)
+place("car", count=12)
