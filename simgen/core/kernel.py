@@ -51,36 +51,39 @@ def kernel(function: _Function) -> _Function:
     There is no fast-math: the oracle's plans replay exactly only if motion is reproducible.
     """
     function.__qualname__ += f"_{_imported_kernels(function):08x}"
-    compiling = partial(numba.njit, nogil=True, error_model="numpy")
+    jit = partial(numba.njit, nogil=True, error_model="numpy")
     try:
-        return cast(_Function, compiling(cache=True)(function))
+        return cast(_Function, jit(cache=True)(function))
     except RuntimeError:
         # Neither the package nor the user's own cache folder can be written.
-        return cast(_Function, compiling()(function))
+        return cast(_Function, jit()(function))
 
 
-def cache_folder(one: Any) -> Path | None:
-    """Where a kernel is cached, with the others of its package. None if it is not."""
-    return Path(path) if (path := one.stats.cache_path) else None
+def cache_folder(compiled: Any) -> Path | None:
+    """Return the folder in which a kernel is cached with the others of its package, or None if it is not cached."""
+    path = compiled.stats.cache_path
+    return Path(path) if path else None
 
 
 def _imported_kernels(function: Callable[..., Any]) -> int:
-    """A checksum of the other files whose kernels or intrinsics this one may call.
+    """Return a checksum of the other files whose kernels, intrinsics or constants this kernel may use.
 
     Numba watches only a kernel's own file, so it would keep stale copies of the kernels that it calls.
     The checksum goes into the name under which the code is cached.
     """
     checksum = 0
     for value in function.__globals__.values():
-        called = _written(value)
+        if inspect.ismodule(value) and value.__name__.startswith("simgen."):
+            checksum = zlib.crc32(Path(inspect.getfile(value)).read_bytes(), checksum)
+        called = _python_function(value)
         if called is not None and called.__module__ != function.__module__:
             source = Path(inspect.getfile(called)).read_bytes()
             checksum = zlib.crc32(called.__qualname__.encode() + source, checksum)
     return checksum
 
 
-def _written(value: Any) -> Any:
-    """The Python function behind a kernel or an intrinsic. None for anything else."""
+def _python_function(value: Any) -> Any:
+    """Return the Python function behind a kernel or an intrinsic, or None for anything else."""
     if numba.extending.is_jitted(value):
         return value.py_func
     return value.__wrapped__ if type(value).__module__ == "numba.core.extending" else None
