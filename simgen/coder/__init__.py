@@ -1,1 +1,1 @@
-"""The write, check and repair loop, its two coders and the critic."""
+"""Turning a request into a scene program whose worlds pass the checks. Start reading at `loop.RepairLoop`."""

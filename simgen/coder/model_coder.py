@@ -1,14 +1,13 @@
-"""The coder that is a language model, and answers each round with a whole program."""
+"""The coder that is a language model without tools: it answers each round's prompt with a whole program."""
 
 import logging
 from dataclasses import replace
 
 from simgen.coder.config import CoderConfig
-from simgen.coder.feedback import feedback, feedback_with_draft
-from simgen.coder.protocol import Coder, CodingTask, Hint, default_recipe
+from simgen.coder.feedback import feedback, feedback_with_draft, triage
+from simgen.coder.protocol import Coder, CodingTask, Hint, Triage, default_recipe
 from simgen.coder.request import FURNISH_REQUEST, SceneRequest
 from simgen.coder.statement import StatedWorld, Statement, StatementStore
-from simgen.coder.triage import Triage, triage
 from simgen.core.errors import ContextError
 from simgen.generation.builder import Recipe
 from simgen.generation.family import Family, Trial
@@ -22,20 +21,28 @@ from simgen.scene.reference import compact_reference
 EXPECTATIONS_PURPOSE = "expectations"
 """The purpose of the call in which a model states its expectations."""
 
-_EXAMPLE = "\n\nRequest: "
-_PICTURE = (
+_EXAMPLE_START = "\n\nRequest: "
+_FOLLOW_PICTURE = (
     "Build what the picture shows: the same rooms or ground, with the same things in the same arrangement. "
     "Judge sizes from its doors and furniture."
 )
 _WORDS_ONLY = "A picture will come with the request. State only what the words ask for."
 _ON_A_MAP = "The building is there already, so state no rooms, doors or sizes unless the request insists on them."
+_BE_DIFFERENT = (
+    "There are programs for this request already. "
+    "Write one that differs from these in whatever the request leaves open, and declare a few param() values."
+)
 _OTHERS_SHOWN = 2
 _log = logging.getLogger(__name__)
 
 
 class ModelCoder(Coder):
-    """A language model that states its expectations once, before its first program, and is held to those."""
+    """A language model that states its expectations once, before its first program, and is held to those.
 
+    Each prompt has a short form, `is_short`, which is sent if the whole one overflows the model's context.
+    """
+
+    is_model = True
     schema: type[Statement] = StatedWorld
 
     def __init__(
@@ -51,70 +58,58 @@ class ModelCoder(Coder):
         self._statement = statement or StatementStore()
 
     def start_round(self, task: CodingTask) -> CodingTask:
+        """Count the round, get the model's expectations if this is the first, and diagnose the best attempt."""
         self._client.tracker.start_round()
         if self._statement.text is None and self.expectation_messages():
-            self._statement.keep(self._state_expectations())
+            self._statement.keep(self._ask_for_expectations())
         task = replace(task, triage=self._triage(task))
-        return replace(task, suggested=_suggestions(task)) if self._config.suggestions else task
+        if self._config.suggestions:
+            task = replace(task, suggested=_suggested_lines(task))
+        return task
 
     def write(self, task: CodingTask) -> Family:
         try:
-            reply = self._client.ask(self.messages(task), sample=task.draw)
+            reply = self._client.ask(self.messages(task), sample=task.sampling_seed)
         except ContextError:
             _log.warning("The prompt was too long for %s, so it is sent again with less in it.", self._client.name)
-            reply = self._client.ask(self.messages(task, is_short=True), sample=task.draw)
-        return self.family(self.program_in(reply))
+            reply = self._client.ask(self.messages(task, is_short=True), sample=task.sampling_seed)
+        return self.family(program_in(reply))
 
     def messages(self, task: CodingTask, is_short: bool = False) -> list[Message]:
-        """What never changes comes first, so that a server can reuse its work on that.
+        """The prompt for a program. What never changes comes first, so that a server can cache it.
 
-        A prompt that `is_short` has one example, no list of assets, no lessons and few findings.
+        The short form has one example, no list of assets, no hints and few findings.
         """
-        scene_request = self._scene_request
-        suggests = self._config.suggestions
-        rooms = " ".join(load_room_kinds())
-        system = load_prompt("coder", calls=compact_reference(), assets=asset_list(is_short), rooms=rooms)
-        head, *examples = system.split(_EXAMPLE)
-        system = _EXAMPLE.join([head, *(examples[-1:] if is_short else examples)])
-        # Small models follow what they read last, so the best lesson stands next to the request.
-        asked = [] if is_short else [*map(_shown, reversed(task.hints)), *_to_differ_from(task)]
-        if self._config.bases is not None:
-            asked.append(load_prompt("base"))
-        asked += reminder(self._stated_world().lines())
-        asked += [_PICTURE] * (scene_request.image is not None) + [
-            f"Request: {scene_request.request or 'this picture'}"
-        ]
-        pictures = () if scene_request.image is None else (scene_request.image,)
-        talk = []
-        if (best := task.best) is not None and task.triage and task.triage.fixes and suggests and not is_short:
-            # A small model that is shown its own program writes it again, so that is left out.
-            asked.append(feedback_with_draft(best, task.triage))
-        elif best is not None:
-            said = feedback(best, most=2) if is_short else feedback(best, task.triage, with_fixes=suggests)
-            talk = [Message("assistant", f"```python\n{best.family.program}```"), Message("user", said)]
-        return [Message("system", system), Message("user", "\n\n".join(asked), pictures), *talk]
+        paragraphs = self._request_paragraphs(task, is_short)
+        repair_turns = []
+        if (best := task.best) is not None:
+            if is_short:
+                repair_turns = repair_messages(best.family.program, feedback(best, most=2))
+            elif task.triage and task.triage.fixes and self._config.suggestions:
+                # A small model that is shown its own program writes it again, so that is left out.
+                paragraphs.append(feedback_with_draft(best, task.triage))
+            else:
+                findings = feedback(best, task.triage, with_fixes=self._config.suggestions)
+                repair_turns = repair_messages(best.family.program, findings)
+        image = self._scene_request.image
+        request = Message("user", "\n\n".join(paragraphs), () if image is None else (image,))
+        return [Message("system", _system_prompt(is_short)), request, *repair_turns]
 
     def expectation_messages(self, is_short: bool = False) -> list[Message]:
-        """The prompt for the model's expectations. It is empty if the brief has no words of the user's."""
+        """The prompt for the model's expectations. It is empty if the request has no words of the user's."""
         if self._scene_request.request in ("", FURNISH_REQUEST):
             return []
-        parts = [f"Request: {self._scene_request.request}"]
-        if self._scene_request.image is not None:
-            parts.insert(0, _WORDS_ONLY)
+        paragraphs = []
         if self._config.bases is not None:
-            parts.insert(0, _ON_A_MAP)
+            paragraphs.append(_ON_A_MAP)
+        if self._scene_request.image is not None:
+            paragraphs.append(_WORDS_ONLY)
+        paragraphs.append(f"Request: {self._scene_request.request}")
         system = load_prompt("expectations", assets=asset_list(is_short), rooms=" ".join(load_room_kinds()))
-        return [Message("system", system), Message("user", "\n\n".join(parts))]
-
-    def program_in(self, reply: Reply) -> str:
-        """A program that was cut short may well run, and lack half of the world. So it is made to fail."""
-        program, fences = extract_program(reply.text), strip_reasoning(reply.text).count("```")
-        if not reply.truncated or (fences >= 2 and (fences % 2 == 0 or not reply.text.endswith(program.rstrip()))):
-            return program
-        problem = f"the reply was cut short here. {reply.cut_reason}"
-        return "".join(program.splitlines(keepends=True)[:-1]) + f"raise ValueError({problem!r})\n"
+        return [Message("system", system), Message("user", "\n\n".join(paragraphs))]
 
     def family(self, program: str) -> Family:
+        """The model's code as a family, with the expectation that the model stated."""
         expectation = self._stated_world().expectation(on_base=self._config.bases is not None)
         return Family(program, "The model's program", self._scene_request.request, self._client.name, expectation)
 
@@ -126,19 +121,34 @@ class ModelCoder(Coder):
             return None
         return replace(family, expectation=family.expectation.relaxed())
 
+    def _request_paragraphs(self, task: CodingTask, is_short: bool) -> list[str]:
+        paragraphs = []
+        if not is_short:
+            # Small models follow what they read last, so the best hint stands next to the request.
+            paragraphs += [_hint_text(hint) for hint in reversed(task.hints)]
+            if task.others:
+                paragraphs.append(_BE_DIFFERENT)
+                paragraphs += [f"```python\n{family.program}```" for family in task.others[-_OTHERS_SHOWN:]]
+        if self._config.bases is not None:
+            paragraphs.append(load_prompt("base"))
+        paragraphs += reminder(self._stated_world())
+        if self._scene_request.image is not None:
+            paragraphs.append(_FOLLOW_PICTURE)
+        paragraphs.append(f"Request: {self._scene_request.request or 'this picture'}")
+        return paragraphs
+
     def _stated_world(self) -> StatedWorld:
         return StatedWorld.model_validate_json(self._statement.text or "{}")
 
-    def _state_expectations(self) -> Statement:
+    def _ask_for_expectations(self) -> Statement:
         """A statement that cannot be read is taken as an empty one, so the world is built and left unchecked."""
         unchecked = "Its worlds are not checked against the request."
         try:
             try:
                 stated = self._client.ask_structured(self.expectation_messages(), self.schema, EXPECTATIONS_PURPOSE)
             except ContextError:
-                stated = self._client.ask_structured(
-                    self.expectation_messages(is_short=True), self.schema, EXPECTATIONS_PURPOSE
-                )
+                short = self.expectation_messages(is_short=True)
+                stated = self._client.ask_structured(short, self.schema, EXPECTATIONS_PURPOSE)
         except (InvalidOutputError, ContextError) as error:
             _log.warning("The model could not state what it expects. %s %s", unchecked, error)
             return self.schema()
@@ -147,41 +157,66 @@ class ModelCoder(Coder):
         return stated
 
     def _triage(self, task: CodingTask) -> Triage | None:
-        best = task.best
-        if best is None or self._scene_request.kind != "text" or self._config.bases is not None:
+        attempt = task.best
+        if attempt is None or self._scene_request.kind != "text" or self._config.bases is not None:
             return None
         sampling = replace(self._config.sampling, count=1)
 
-        def build(program: str) -> Trial:
-            family = replace(best.family, program=program)
-            return family.attempt(best.best.seed, body=self._config.body, sampling=sampling)
+        def build_program(program: str) -> Trial:
+            family = replace(attempt.family, program=program)
+            return family.attempt(attempt.best.seed, body=self._config.body, sampling=sampling)
 
-        return triage(best.family.program, build)
+        return triage(attempt.family.program, build_program)
+
+
+def program_in(reply: Reply) -> str:
+    """The program in a reply. One that was cut short might run and lack half of the world, so it is made to fail."""
+    program = extract_program(reply.text)
+    if not reply.truncated:
+        return program
+    fences = strip_reasoning(reply.text).count("```")
+    was_cut_after_program = fences >= 2 and (fences % 2 == 0 or not reply.text.endswith(program.rstrip()))
+    if was_cut_after_program:
+        return program
+    whole_lines = "".join(program.splitlines(keepends=True)[:-1])
+    problem = f"the reply was cut short here. {reply.cut_reason}"
+    return f"{whole_lines}raise ValueError({problem!r})\n"
+
+
+def repair_messages(code: str, findings: str) -> list[Message]:
+    """The turns that show a model its own code, and then what was wrong with it."""
+    return [Message("assistant", f"```python\n{code}```"), Message("user", findings)]
 
 
 def asset_list(is_short: bool, separator: str = " ") -> str:
+    """The names of the catalogue's assets, for a system prompt."""
     return "any everyday thing" if is_short else separator.join(load_catalogue().designs)
 
 
-def reminder(stated: list[str]) -> list[str]:
-    """The paragraph of a prompt that repeats a model's statement to it, if it has made one."""
+def reminder(statement: Statement) -> list[str]:
+    """The paragraph of a prompt that repeats a model's statement to it. There is none for an empty statement."""
+    stated = statement.lines()
     return [f"The result is checked against what you stated: {'; '.join(stated)}."] if stated else []
 
 
-def _suggestions(task: CodingTask) -> tuple[str, ...]:
-    """The lines of code that would mend the best attempt."""
+def _system_prompt(is_short: bool) -> str:
+    rooms = " ".join(load_room_kinds())
+    whole = load_prompt("coder", calls=compact_reference(), assets=asset_list(is_short), rooms=rooms)
+    if not is_short:
+        return whole
+    instructions, *examples = whole.split(_EXAMPLE_START)
+    return _EXAMPLE_START.join([instructions, *examples[-1:]])
+
+
+def _suggested_lines(task: CodingTask) -> tuple[str, ...]:
+    """The lines of code that would repair the best attempt."""
     if task.triage is not None and task.triage.fixes:
         return task.triage.fixes
-    errors = () if task.best is None else task.best.best.report.errors
+    errors = () if task.best is None else task.best.errors
     return tuple(line for finding in errors for line in (finding.fix or "").splitlines())
 
 
-def _shown(lesson: Hint) -> str:
-    example = f"{_EXAMPLE}{lesson.request}\n\n```python\n{lesson.program}```" if lesson.program else ""
-    return lesson.advice + example
-
-
-def _to_differ_from(task: CodingTask) -> list[str]:
-    programs = [f"```python\n{family.program}```" for family in task.others[-_OTHERS_SHOWN:]]
-    wish = "Write one that differs from these in whatever the request leaves open, and declare a few param() values."
-    return [f"There are programs for this request already. {wish}", *programs] if programs else []
+def _hint_text(hint: Hint) -> str:
+    if not hint.program:
+        return hint.advice
+    return f"{hint.advice}{_EXAMPLE_START}{hint.request}\n\n```python\n{hint.program}```"

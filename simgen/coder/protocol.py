@@ -1,4 +1,4 @@
-"""What the loop asks of a coder, and what it tells the coder in return."""
+"""The `Coder` protocol: what the repair loop gives a coder in each round, and what it asks of it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,18 +6,18 @@ from typing import Protocol
 
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.recipe import EditRecipe
-from simgen.coder.triage import Triage
 from simgen.core.seeds import derive_seed
 from simgen.generation.builder import Recipe
 from simgen.generation.family import Family, Trial
-
-# One unlucky seed is not worth a model call.
-_SEEDS_PER_ROUND = 4
+from simgen.world.findings import Finding
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """A program, and some candidates that were built from it. Its coder had been `suggested` some lines."""
+    """One round's program, with the candidate worlds that were built from it and checked.
+
+    `suggested` are the lines of code that its coder had been offered.
+    """
 
     family: Family
     trials: tuple[Trial, ...]
@@ -27,10 +27,18 @@ class Attempt:
     def best(self) -> Trial:
         return min(self.trials, key=lambda trial: trial.badness)
 
+    @property
+    def is_valid(self) -> bool:
+        return self.best.report.ok
+
+    @property
+    def errors(self) -> Sequence[Finding]:
+        return self.best.report.errors
+
 
 @dataclass(frozen=True)
 class Hint:
-    """A skill as a model is shown it: `advice` in Markdown, and perhaps a `program` that answered some `request`."""
+    """A piece of `advice` in Markdown for a model's prompt, perhaps with an example `program` for some `request`."""
 
     name: str
     advice: str
@@ -39,12 +47,26 @@ class Hint:
 
 
 @dataclass(frozen=True)
-class CodingTask:
-    """One round's work: the `attempts` that failed so far, oldest first, and the `lessons` that bear on it.
+class Triage:
+    """A diagnosis of a program: the `findings` that blame lines, the `sound` rest of it, and the `fixes` to add."""
 
-    `seed` is that of the first world to be built. `others` are programs for the same request, to differ from.
-    `sample` numbers the draws of one and the same prompt, and `triage` is that of the best attempt.
-    `suggested` are the lines of code that the coder is offered, to mend that attempt.
+    findings: tuple[Finding, ...]
+    sound: str
+    fixes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CodingTask:
+    """The input of one round.
+
+    Attributes:
+        seed: The seed of the first world to be built.
+        attempts: The attempts that have failed so far, oldest first.
+        hints: The retrieved skills, and any other advice, best first.
+        others: Programs for the same request, from which the new one should differ.
+        sample: The index of this sample, where one prompt is sampled several times.
+        triage: All that is wrong with the best attempt, if the coder has worked that out.
+        suggested: The lines of code that the coder is offered to repair the best attempt.
     """
 
     seed: int = 0
@@ -56,42 +78,82 @@ class CodingTask:
     suggested: tuple[str, ...] = ()
 
     @property
-    def draw(self) -> int:
-        """A number for the model's chance, so that a round which repeats a prompt does not get the same reply."""
+    def sampling_seed(self) -> int:
+        """The model's seed in this round, so that a round which repeats a prompt gets a fresh reply."""
         return derive_seed(self.seed, "draw", self.sample, len(self.attempts), len(self.others))
 
     @property
     def best(self) -> Attempt | None:
-        """The attempt to repair: the most promising, and of equals the latest."""
-        return min(reversed(self.attempts), key=lambda attempt: attempt.best.badness, default=None)
+        """The attempt to repair, or None in the first round."""
+        return best_attempt(self.attempts) if self.attempts else None
+
+
+def best_attempt(attempts: Sequence[Attempt]) -> Attempt:
+    """The attempt that came closest to a valid world. Of equals, the latest."""
+    return min(reversed(attempts), key=lambda attempt: attempt.best.badness)
 
 
 class Coder(Protocol):
-    """The author of the programs for one brief. It also supplies what their worlds are checked against."""
+    """The author of the programs for one request. A coder must define `write` and `recipe`.
+
+    Attributes:
+        is_model: Whether it is a language model: each program is paid for, and asking again may give another.
+        seeds_per_round: The most candidate worlds of one program. One unlucky seed is not worth another round.
+    """
+
+    is_model: bool = False
+    seeds_per_round: int = 4
 
     def start_round(self, task: CodingTask) -> CodingTask:
-        """Do what comes before `write`, and give the task with whatever the coder has added to it."""
+        """Do what comes before `write`, and return the task with whatever the coder adds to it."""
         return task
 
     def write(self, task: CodingTask) -> Family:
-        """A program, with the coder's own expectation."""
+        """Return a program, with the expectation that the `request` check is to hold it to."""
 
     def recipe(self, family: Family, seed: int) -> Recipe:
-        """How the worlds of one of its programs are built and checked."""
+        """Return the recipe by which the worlds of one of its programs are built and checked."""
 
     def trials(self, family: Family, seed: int) -> Iterator[Trial]:
-        """The candidates that one round may try. Each is built only when it is asked for."""
+        """Yield the candidate worlds of one round. Each is built only when it is asked for."""
         recipe = self.recipe(family, seed)
-        return map(recipe.attempt, range(1 if isinstance(recipe, EditRecipe) else _SEEDS_PER_ROUND))
+        return map(recipe.attempt, range(1 if isinstance(recipe, EditRecipe) else self.seeds_per_round))
 
     def relax(self, family: Family) -> Family | None:
-        """The family with a lenient expectation, for when no round is left, or None if there is no such fallback."""
+        """Return the family with a lenient expectation, for when no round is left, or None if it has no such thing."""
         return None
 
     def overlay(self, family: Family) -> bytes | None:
-        """A PNG of the program's rooms over the floor plan that it follows, or None if it follows none."""
+        """Return a PNG of the program's rooms over the floor plan that it follows, or None if it follows none."""
         return None
 
 
+class CoderWrapper(Coder):
+    """A coder that passes every call on to another `coder`. A subclass overrides what it does differently."""
+
+    def __init__(self, coder: Coder) -> None:
+        self.coder = coder
+        self.is_model = coder.is_model
+
+    def start_round(self, task: CodingTask) -> CodingTask:
+        return self.coder.start_round(task)
+
+    def write(self, task: CodingTask) -> Family:
+        return self.coder.write(task)
+
+    def recipe(self, family: Family, seed: int) -> Recipe:
+        return self.coder.recipe(family, seed)
+
+    def trials(self, family: Family, seed: int) -> Iterator[Trial]:
+        return self.coder.trials(family, seed)
+
+    def relax(self, family: Family) -> Family | None:
+        return self.coder.relax(family)
+
+    def overlay(self, family: Family) -> bytes | None:
+        return self.coder.overlay(family)
+
+
 def default_recipe(family: Family, seed: int, config: CoderConfig) -> Recipe:
+    """The recipe of a new world, as opposed to an edit."""
     return Recipe(family, seed, body=config.body, sampling=config.sampling, bases=config.bases)

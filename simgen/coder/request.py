@@ -1,7 +1,4 @@
-"""What is asked of a coder.
-
-A user's picture, as the PNG that a brief carries.
-"""
+"""A request to a coder, and reading the picture that may come with it."""
 
 from __future__ import annotations
 
@@ -21,18 +18,33 @@ from simgen.world.world import World
 if TYPE_CHECKING:
     from PIL import Image
 
-
 FURNISH_REQUEST = "furnish it"
-"""The request for a base, if none is given."""
+"""The request for an imported map, if the user gives none."""
+
+LONGEST_SIDE = 1536
+"""Hosted vision models scale anything larger down to about this, in pixels."""
 
 RequestKind = Literal["text", "image", "edit"]
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
+_ACCEPTED = "PNG, JPEG, WebP, BMP, GIF, TIFF or PGM"
+_MAX_PIXELS = 120_000_000
+_SHORTEST_SIDE = 16
+# The EXIF orientations that swap a picture's width and height.
+_TRANSPOSED_ORIENTATIONS = (5, 6, 7, 8)
+# Providers refuse a picture of over 5 MB, once it is in base 64.
+_MAX_BYTES = 3_500_000
 
 
 @dataclass(frozen=True)
 class SceneRequest:
-    """A request in words, perhaps with a PNG `image` to follow, or with a `base` world that it is a change to.
+    """A request for a new world, or for a change to one.
 
-    It `has_program` if a job that is being resumed has already written one for it.
+    Attributes:
+        request: The user's words. They may be empty if there is an image.
+        image: A PNG to follow, from `read_picture`.
+        base: The world to change, if this is an edit.
+        has_program: Whether a job that is being resumed has already written a program for it.
     """
 
     request: str
@@ -47,45 +59,37 @@ class SceneRequest:
 
     @property
     def kind(self) -> RequestKind:
-        return "edit" if self.base is not None else "text" if self.image is None else "image"
-
-
-LONGEST_SIDE = 1536
-"""Hosted vision models scale anything larger down to about this, in pixels."""
-
-_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
-_ACCEPTED = "PNG, JPEG, WebP, BMP, GIF, TIFF or PGM"
-_MOST_PIXELS, _SHORTEST_SIDE = 120_000_000, 16
-_ON_ITS_SIDE = (5, 6, 7, 8)
-"""The EXIF orientations that swap a picture's width and height."""
-# Providers refuse a picture of over 5 MB, once it is in base 64.
-_MOST_BYTES = 3_500_000
+        if self.base is not None:
+            return "edit"
+        return "text" if self.image is None else "image"
 
 
 def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
     """A file, its content or a PIL image as an upright, opaque 8-bit RGB PNG with no metadata, small enough to send.
 
-    Of several frames or pages, it is the first.
+    Only the first frame or page is read.
     """
     from PIL import Image, UnidentifiedImageError
 
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
         raise InputError(f"The image must be the path of a picture or a PIL image, not {type(source).__name__}.")
-    is_file = isinstance(source, str | os.PathLike)
-    name = os.fsdecode(source) if isinstance(source, str | os.PathLike) else "The image"
-    if is_file and not Path(name).is_file():
-        cause = "it is a folder" if Path(name).is_dir() else "there is no such file"
-        raise InputError(f"Cannot read the picture {name}: {cause}. Give the path of a {_ACCEPTED} file.")
-    too_large = InputError(f"{name} has over {_MOST_PIXELS // 10**6} million pixels. Scale it down.")
+    name = "The image"
+    if isinstance(source, str | os.PathLike):
+        name = os.fsdecode(source)
+        if not Path(name).is_file():
+            cause = "it is a folder" if Path(name).is_dir() else "there is no such file"
+            raise InputError(f"Cannot read the picture {name}: {cause}. Give the path of a {_ACCEPTED} file.")
+    too_large = InputError(f"{name} has over {_MAX_PIXELS // 10**6} million pixels. Scale it down.")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             if isinstance(source, Image.Image):
-                return _encoded(_as_seen(source), name)
-            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(name), formats=_FORMATS) as image:
-                if image.width * image.height > _MOST_PIXELS:
+                return _encode_png(_normalise(source), name)
+            file = io.BytesIO(source) if isinstance(source, bytes) else Path(name)
+            with Image.open(file, formats=_FORMATS) as image:
+                if image.width * image.height > _MAX_PIXELS:
                     raise too_large
-                return _encoded(_as_seen(image), name)
+                return _encode_png(_normalise(image), name)
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -98,22 +102,23 @@ def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
         raise InputError(f"{name} is damaged or cut short ({error}). Save or download it again.") from None
 
 
-def _as_seen(image: Image.Image) -> Image.Image:
-    """Upright, and with square pixels, which those of a fax or of some scanners are not."""
+def _normalise(image: Image.Image) -> Image.Image:
+    """The image upright, in RGB and with square pixels. Those of a fax and of some scanners are not square."""
     from PIL import ExifTags, Image, ImageOps
 
-    across, down = map(float, image.info.get("dpi", (1, 1)))
-    if image.getexif().get(ExifTags.Base.Orientation) in _ON_ITS_SIDE:
-        across, down = down, across
-    image = _flattened(ImageOps.exif_transpose(image))
-    if not (min(across, down) > 0 and 1.05 < max(across, down) / min(across, down) < 4.5):
+    dpi_x, dpi_y = map(float, image.info.get("dpi", (1, 1)))
+    if image.getexif().get(ExifTags.Base.Orientation) in _TRANSPOSED_ORIENTATIONS:
+        dpi_x, dpi_y = dpi_y, dpi_x
+    image = _to_rgb(ImageOps.exif_transpose(image))
+    if not (min(dpi_x, dpi_y) > 0 and 1.05 < max(dpi_x, dpi_y) / min(dpi_x, dpi_y) < 4.5):
         return image
-    width, height = image.width * min(1, down / across), image.height * min(1, across / down)
-    return image.resize((math.ceil(width), math.ceil(height)), Image.Resampling.LANCZOS)
+    width = math.ceil(image.width * min(1, dpi_y / dpi_x))
+    height = math.ceil(image.height * min(1, dpi_x / dpi_y))
+    return image.resize((width, height), Image.Resampling.LANCZOS)
 
 
-def _flattened(image: Image.Image) -> Image.Image:
-    """In RGB, over white, or over black if all that shows is nearly white."""
+def _to_rgb(image: Image.Image) -> Image.Image:
+    """The image in 8-bit RGB. Transparency becomes white, or black if all that is opaque is nearly white."""
     from PIL import Image, ImageStat
 
     if image.mode.startswith(("I", "F")):
@@ -125,12 +130,14 @@ def _flattened(image: Image.Image) -> Image.Image:
     if not image.has_transparency_data:
         return image.convert("RGB")
     image = image.convert("LA" if image.mode == "La" else "RGBA").convert("RGBA")
-    shown = image.getchannel("A").point(lambda alpha: 255 * (alpha > 127))
-    is_white = shown.getbbox() is not None and ImageStat.Stat(image.convert("L"), shown).extrema[0][0] > 200
-    return Image.alpha_composite(Image.new("RGBA", image.size, "black" if is_white else "white"), image).convert("RGB")
+    opaque = image.getchannel("A").point(lambda alpha: 255 if alpha > 127 else 0)
+    is_white = opaque.getbbox() is not None and ImageStat.Stat(image.convert("L"), opaque).extrema[0][0] > 200
+    background = Image.new("RGBA", image.size, "black" if is_white else "white")
+    return Image.alpha_composite(background, image).convert("RGB")
 
 
-def _encoded(image: Image.Image, name: str) -> bytes:
+def _encode_png(image: Image.Image, name: str) -> bytes:
+    """The image as a PNG, scaled down until providers accept its size."""
     from PIL import Image
 
     if min(image.size) < _SHORTEST_SIDE:
@@ -140,7 +147,8 @@ def _encoded(image: Image.Image, name: str) -> bytes:
     while True:
         image.thumbnail((side, side), Image.Resampling.LANCZOS)
         image.info.clear()
-        image.save(encoded := io.BytesIO(), "PNG", compress_level=3)
-        if encoded.tell() <= _MOST_BYTES:
-            return encoded.getvalue()
+        png = io.BytesIO()
+        image.save(png, "PNG", compress_level=3)
+        if png.tell() <= _MAX_BYTES:
+            return png.getvalue()
         side = side * 4 // 5

@@ -1,4 +1,11 @@
-"""What a model states that a request asks for, before it writes a program. Its world is checked against this."""
+"""What a model states that a request asks for, before it writes a program. Its world is checked against this.
+
+The statement is made once for a request, and holds through repairs, further programs and resuming. No rule reads the
+request for a model. Any asset of the stated kind will do, so a round_table answers "table". If the answer is not valid
+twice, or states nothing, the `request` check is not run.
+
+The names of these classes, and their fields' descriptions, are in the JSON Schema that is sent to the model.
+"""
 
 import re
 from abc import abstractmethod
@@ -23,7 +30,7 @@ from simgen.world.origin import (
 
 OUTSIDE = "outside"
 
-_ROOM_KIN = {
+_RELATED_ROOMS = {
     "room": ("*",),
     "bedroom": ("childs_room", "guest_room"),
     "office": ("study",),
@@ -39,7 +46,7 @@ _RELATIONS_TO_A_ROOM = {"wall": "against a wall", "corner": "in a corner", "midd
 
 
 def _category(words: str) -> str:
-    """`Dining tables` as `dining_table`."""
+    """The name of a category in the singular, such as `dining_table` for "Dining tables"."""
     name = re.sub(r"[^\w.]+", "_", normalize_name(words)).strip("_")
     if not name:
         raise ValueError("it must be a name, such as dining_table")
@@ -69,6 +76,7 @@ def _trim_schema(schema: dict[str, Any]) -> None:
     schema.pop("title", None)
     schema.pop("description", None)
     for field in schema["properties"].values():
+        # The first option of an optional field is its type, and the second is null.
         options = field.pop("anyOf", [{}])
         field.update(options[0])
         for key in ("title", "default", "maxLength", "maxItems", "maximum", "exclusiveMaximum"):
@@ -106,7 +114,7 @@ class Counted(StatementPart):
 
     @model_validator(mode="before")
     @classmethod
-    def _default_to_none_wanted(cls, data: Any) -> Any:
+    def _allow_max_of_zero(cls, data: Any) -> Any:
         if isinstance(data, dict) and data.get("max") == 0 and data.get("min") is None:
             return data | {"min": 0}
         return data
@@ -220,9 +228,9 @@ class StatedWorld(Statement):
         """
         rooms = [room for room in self.rooms if not room.asks_nothing]
         objects = [item for item in self.objects if not item.asks_nothing]
-        kin = self._kin()
+        kin = self._related_categories()
         layout = Expectation(
-            room_counts=_summed([ExpectedCount(room.kind, room.min, room.max) for room in rooms]),
+            room_counts=_merge_counts([ExpectedCount(room.kind, room.min, room.max) for room in rooms]),
             dimensions=tuple(ExpectedDimension(room.kind, "area", room.area, room.min) for room in rooms if room.area),
             doors=tuple((first, second) for first, second in self.doors),
             size=(self.size[0], self.size[1]) if self.size else None,
@@ -235,7 +243,7 @@ class StatedWorld(Statement):
             required = Expectation(kin=kin, advice=None if layout.is_empty else layout)
         expected = replace(
             required,
-            counts=_summed([self._count(item) for item in objects]),
+            counts=_merge_counts([self._count(item) for item in objects]),
             placings=tuple(self._placing(item) for item in objects if item.relation and item.min),
             dimensions=required.dimensions + tuple(each for item in objects for each in _dimensions(item)),
             hours=HOUR_RANGES.get(self.time or ""),
@@ -251,7 +259,7 @@ class StatedWorld(Statement):
         return sum(room.min for room in self.rooms if room.kind == item.room) or 1
 
     def _count(self, item: StatedObject) -> ExpectedCount:
-        """A place that is no room, such as "park", is the whole world."""
+        """The count to check. A place that is no room, such as "park", stands for the whole world."""
         if item.room in {OUTSIDE, *load_room_kinds(), *(room.kind for room in self.rooms)}:
             return ExpectedCount(item.name, item.min, item.max, item.room, self._rooms_that_each_hold(item))
         return ExpectedCount(item.name, item.min, item.max)
@@ -260,14 +268,15 @@ class StatedWorld(Statement):
         total = item.min * max(1, self._rooms_that_each_hold(item))
         return ExpectedPlacement(item.name, str(item.relation), item.partner, total)
 
-    def _kin(self) -> dict[str, tuple[str, ...]]:
+    def _related_categories(self) -> dict[str, tuple[str, ...]]:
+        """For each stated name, patterns of the other categories or kinds of room that count as one."""
         names = {item.name for item in self.objects}
         kin = {name: categories_for(name, names) for name in sorted(names)}
         partners = {item.partner for item in self.objects if item.partner}
         kin |= {name: categories_for(name, ()) for name in sorted(partners - names)}
         kinds = {room.kind for room in self.rooms}
         for kind in sorted(kinds):
-            others = [other for other in (f"{kind}s", *_ROOM_KIN.get(kind, ())) if other not in kinds]
+            others = [other for other in (f"{kind}s", *_RELATED_ROOMS.get(kind, ())) if other not in kinds]
             if not any(other.endswith(f"_{kind}") for other in kinds):
                 others.append(f"*_{kind}")
             kin[kind] = (*kin.get(kind, ()), *others)
@@ -310,6 +319,7 @@ def categories_for(name: str, stated: Collection[str]) -> tuple[str, ...]:
 
 
 def as_unmet(cannot_build: Sequence[str]) -> tuple[str, ...]:
+    """The phrases for what a model cannot build, as a world lists them under `unmet`."""
     return tuple(f"{phrase.strip()} (the model could not build it)" for phrase in cannot_build if phrase.strip())
 
 
@@ -322,7 +332,7 @@ def _dimensions(item: StatedObject) -> list[ExpectedDimension]:
     return dimensions
 
 
-def _summed(counts: Sequence[ExpectedCount]) -> tuple[ExpectedCount, ...]:
+def _merge_counts(counts: Sequence[ExpectedCount]) -> tuple[ExpectedCount, ...]:
     """One count for each name and place: "a lamp by the bed and two lamps on the desk" are three lamps."""
     totals: dict[tuple[str, str | None, int], ExpectedCount] = {}
     for count in counts:

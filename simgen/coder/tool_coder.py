@@ -1,6 +1,14 @@
-"""A conversation with tools, which shrinks to fit the model's context and sheds pictures that the model refuses.
+"""The coder that is a language model with tools. It goes on without them if the model cannot call any.
 
-The coder that is a language model with tools, and that does without them if the model cannot call any.
+One round of the repair loop is up to 12 replies of up to 8 calls each. The round's program is the run that is given to
+`write_pack`, or else the one in the final reply, or else the last that was run. The loop checks it as any other, and
+its findings continue the same conversation.
+
+- If the server refuses tools, or the model calls none, the job goes on with the plain coder, unless `tools=True`.
+- If the conversation overflows the context, old results are shortened, then it starts again from the latest program,
+  and then the plain coder takes over.
+- If the model refuses pictures, it goes on without `look`.
+- If the budget runs out during a round, the round's last run is kept if it was valid.
 """
 
 import logging
@@ -11,13 +19,12 @@ from weakref import WeakKeyDictionary
 
 from simgen.coder.config import CoderConfig
 from simgen.coder.feedback import feedback
-from simgen.coder.model_coder import ModelCoder
-from simgen.coder.protocol import Coder, CodingTask
+from simgen.coder.model_coder import ModelCoder, program_in
+from simgen.coder.protocol import CoderWrapper, CodingTask
 from simgen.coder.request import SceneRequest
 from simgen.coder.tools.context import ProgramRun, ToolContext, ToolResult
 from simgen.coder.tools.toolbox import available_tools, run_tool
 from simgen.core.errors import BudgetError, ContextError, ModelError, NoPicturesError, NoToolsError
-from simgen.generation.builder import Recipe
 from simgen.generation.family import Family
 from simgen.llm.budget import BudgetTracker
 from simgen.llm.client import ModelClient, load_prompt
@@ -26,107 +33,24 @@ from simgen.llm.parsing import extract_program, strip_reasoning
 from simgen.skills.library import SkillLibrary
 from simgen.world.origin import ProgramOrigin
 
-_SHORTENED = 300
-_UNSEEN = "You cannot be shown pictures. Use inspect_objects."
-_log = logging.getLogger(__name__)
-
-
-class Conversation:
-    """The `opening` holds the whole task, so the conversation can start again from it."""
-
-    def __init__(self, client: ModelClient, opening: Sequence[Message], sample: int) -> None:
-        self._client, self._opening, self._messages = client, list(opening), list(opening)
-        self._sample, self._is_blind = sample, False
-        self._restarts: set[str] = set()
-
-    def add(self, message: Message) -> None:
-        self._messages.append(message)
-
-    def carry_on(self, message: Message, opening: Sequence[Message]) -> None:
-        """Start the next round, whose task would on its own have this `opening`."""
-        self._opening = list(opening)
-        self.add(message)
-
-    def key(self, *words: str) -> list[object]:
-        """For the cache, to keep something that happened at this point."""
-        return ["conversation", self._client.name, self._sample, [each.text for each in self._messages], *words]
-
-    def ask(self, tools: Sequence[ToolSpec], program: str) -> Reply:
-        """The next reply. The latest `program` is kept whatever else is trimmed."""
-        while True:
-            try:
-                reply = self._send(tools)
-            except ContextError:
-                if (shorter := self._shortened()) == self._messages:
-                    # To start again twice from one program would only lead the same way.
-                    if program in self._restarts or len(self._messages) <= len(self._opening):
-                        raise
-                    self._restarts.add(program)
-                    shorter = self._restarted(program)
-                _log.info("Trimming the conversation with %s to fit its context.", self._client.name)
-                self._messages = shorter
-            else:
-                self.add(reply.message)
-                return reply
-
-    def _send(self, tools: Sequence[ToolSpec]) -> Reply:
-        """Servers word a refusal of pictures in many ways, so the test is whether the call succeeds without them."""
-        cache, key = self._client.tracker.cache, self.key("blind")
-        has_pictures = any(message.role == "tool" and message.pictures for message in self._messages)
-        if not self._is_blind and not (has_pictures and cache.find(key)):
-            try:
-                return self._client.ask(self._messages, tools=tools, sample=self._sample)
-            except ModelError as error:
-                if not (has_pictures and (type(error) is ModelError or isinstance(error, NoPicturesError))):
-                    raise
-                _log.info("Going on without pictures. %s", error)
-        self._is_blind = True
-        self._messages = [
-            replace(message, text=_UNSEEN, pictures=()) if message.role == "tool" and message.pictures else message
-            for message in self._messages
-        ]
-        others = [tool for tool in tools if tool.name != "look"]
-        reply = self._client.ask(self._messages, tools=others, sample=self._sample)
-        if has_pictures:
-            cache.store(key, True)
-        return reply
-
-    def _shortened(self) -> list[Message]:
-        """With only the start of each result that the model has already answered."""
-        last = max((index for index, each in enumerate(self._messages) if each.role == "assistant"), default=0)
-        return [*(_short(each) for each in self._messages[:last]), *self._messages[last:]]
-
-    def _restarted(self, program: str) -> list[Message]:
-        """The opening, with a note of how far the work has got."""
-        *before, task = self._opening
-        note = "\n\nYour earlier turns no longer fit. Keep to short look-ups."
-        if program and not any(program in message.text for message in self._opening):
-            note += f" Your latest program was:\n```python\n{program}```"
-        return [*before, replace(task, text=task.text + note)]
-
-
-def _short(message: Message) -> Message:
-    if message.role != "tool":
-        return message
-    text = message.text if len(message.text) <= _SHORTENED else f"{message.text[: _SHORTENED - 6]} (cut)"
-    return replace(message, text=text, pictures=())
-
-
 MAX_TOOL_STEPS = 12
 """The most replies in one round."""
 
-_CALLS_PER_STEP = 8
-_FINISH = "Call write_pack, or reply with the whole program in a ```python block."
-_AGAIN = f"You may use the tools first, for {MAX_TOOL_STEPS} more turns."
+_MAX_CALLS_PER_STEP = 8
+_SHORTENED_RESULT = 300
+_HOW_TO_FINISH = "Call write_pack, or reply with the whole program in a ```python block."
+_MORE_TURNS = f"You may use the tools first, for {MAX_TOOL_STEPS} more turns."
+_NO_PICTURES = "You cannot be shown pictures. Use inspect_objects."
 
-_verdicts: WeakKeyDictionary[BudgetTracker, dict[str, bool]] = WeakKeyDictionary()
-"""For each job, whether its models call tools, as far as its requests have found."""
+_tool_support: WeakKeyDictionary[BudgetTracker, dict[str, bool]] = WeakKeyDictionary()
+"""For each job, whether each of its models calls tools, as far as its requests have found."""
+_log = logging.getLogger(__name__)
 
 
-class ToolCoder(Coder):
-    """A model with tools. `plain` states its expectations, opens the conversation, and takes over if need be.
+class ToolCoder(CoderWrapper):
+    """A model with tools. The `plain` coder states the expectations, gives the opening prompt, and is the fallback.
 
-    `equip` gives a family its skills, as the loop will. `called_tools` is whether the model has really called one.
+    `add_skills` gives a family its skills, as the loop will. `called_tools` is whether the model has called a tool.
     """
 
     def __init__(
@@ -135,139 +59,144 @@ class ToolCoder(Coder):
         plain: ModelCoder,
         scene_request: SceneRequest,
         config: CoderConfig,
-        equip: Callable[[Family], Family],
+        add_skills: Callable[[Family], Family],
     ) -> None:
+        super().__init__(plain)
         self.called_tools = False
-        self._client, self._plain, self._insists = client, plain, config.tools is True
-        self._verdicts = _verdicts.setdefault(client.tracker.job, {})
-        self._bench = ToolContext(
-            lambda program, _: plain.recipe(equip(plain.family(program)), 0),
-            client.name,
-            None if config.skills is None else SkillLibrary(config.skills),
-            config.learn,
-            config.tool_checks,
+        self._client = client
+        self._plain = plain
+        self._requires_tools = config.tools is True
+        self._tool_support = _tool_support.setdefault(client.tracker.job, {})
+        self._context = ToolContext(
+            make_recipe=lambda program, _: plain.recipe(add_skills(plain.family(program)), 0),
+            author=client.name,
+            library=None if config.skills is None else SkillLibrary(config.skills),
+            learn=config.learn,
+            checks=config.tool_checks,
             progress=lambda *_: client.tracker.require_time(),
         )
-        self._base = (
-            scene_request.base.origin.program
-            if scene_request.base and isinstance(scene_request.base.origin, ProgramOrigin)
-            else ""
-        )
-        self._has_tools: bool | None = None
-        self._talk: Conversation | None = None
-        self._written: str | None = None
-        self._taught: set[str] = set()
-
-    def start_round(self, task: CodingTask) -> CodingTask:
-        return self._plain.start_round(task)
-
-    def recipe(self, family: Family, seed: int) -> Recipe:
-        return self._plain.recipe(family, seed)
-
-    def relax(self, family: Family) -> Family | None:
-        return self._plain.relax(family)
+        base = scene_request.base
+        self._base_program = base.origin.program if base and isinstance(base.origin, ProgramOrigin) else ""
+        self._offers_tools: bool | None = None
+        self._conversation: Conversation | None = None
+        self._last_program: str | None = None
+        self._hints_shown: set[str] = set()
 
     def write(self, task: CodingTask) -> Family:
-        if self._has_tools is None:
-            self._has_tools = self._insists or self._is_worth_offering(task)
-        if self._has_tools:
+        if self._offers_tools is None:
+            self._offers_tools = self._requires_tools or self._may_support_tools(task)
+        if self._offers_tools:
             try:
-                family = self._plain.family(self._round(task))
-                self._written = family.program
+                family = self._plain.family(self._converse(task))
+                self._last_program = family.program
                 return family
             except (NoToolsError, ContextError) as error:
-                if self._insists:
-                    raise type(error)(f"{error} Leave out --tools to let it go without them.") from None
-                self._go_without(f"{error}")
+                if self._requires_tools:
+                    raise type(error)(f"{error} Leave out `tools=True` to let it go without them.") from None
+                self._stop_offering_tools(str(error), for_whole_job=True)
         return self._plain.write(task)
 
-    def _is_worth_offering(self, task: CodingTask) -> bool:
-        """What other requests have found by now depends on timing, so a replay must be told what it was."""
-        key = ["tools", self._client.name, task.sample, [each.text for each in self._plain.messages(task)]]
-        return self._client.tracker.cache.remember(key, lambda: self._verdicts.get(self._client.name, True))
+    def _may_support_tools(self, task: CodingTask) -> bool:
+        """What other requests have found by now depends on timing, so the answer is cached for a replay."""
+        name = self._client.name
+        key = ["tools", name, task.sample, [message.text for message in self._plain.messages(task)]]
+        return self._client.tracker.cache.remember(key, lambda: self._tool_support.get(name, True))
 
-    def _go_without(self, reason: str, whole_job: bool = True) -> None:
+    def _stop_offering_tools(self, reason: str, for_whole_job: bool) -> None:
         _log.info("Going on without tools. %s", reason)
-        self._has_tools = False
-        if whole_job:
-            self._verdicts.setdefault(self._client.name, False)
+        self._offers_tools = False
+        if for_whole_job:
+            self._tool_support.setdefault(self._client.name, False)
 
-    def _round(self, task: CodingTask) -> str:
-        bench, talk = self._bench, self._conversation(task)
-        bench.seed, bench.submitted = task.seed, None
-        earlier = bench.runs[-1] if bench.runs else None
-        last: ProgramRun | None = None
+    def _converse(self, task: CodingTask) -> str:
+        """Let the model call tools until it submits a program or its steps are over, and return the program."""
+        context = self._context
+        conversation = self._conversation_for(task)
+        context.seed = task.seed
+        context.submitted = None
+        run_before_round = context.latest_run
+        # Only the round's latest run is ever taken: an earlier one may have been an experiment.
+        latest: ProgramRun | None = None
         for step in range(1, MAX_TOOL_STEPS + 1):
+            tools = [tool.spec(external=False) for tool in available_tools(context).values()]
             try:
-                reply = talk.ask([tool.spec(external=False) for tool in available_tools(bench).values()], bench.program)
+                reply = conversation.ask(tools, context.program)
             except (BudgetError, ContextError):
-                # What has been paid for is kept. An earlier run than the last may have been a mere experiment.
-                if last is not None and (last.has_valid_world or not bench.checks):
-                    return last.program
+                # What has been paid for is kept.
+                if latest is not None and (latest.has_valid_world or not context.checks):
+                    return latest.program
                 raise
-            self._answer(reply, talk, is_nearly_over=step == MAX_TOOL_STEPS - 1)
-            last = bench.runs[-1] if bench.runs and bench.runs[-1] is not earlier else None
-            if bench.submitted is not None:
-                return bench.submitted.program
+            self._answer_calls(reply, conversation, is_next_to_last=step == MAX_TOOL_STEPS - 1)
+            if context.latest_run is not run_before_round:
+                latest = context.latest_run
+            if context.submitted is not None:
+                return context.submitted.program
             if not self.called_tools:
-                return self._plain_answer(reply)
+                return self._program_without_tools(reply)
             if not reply.calls:
-                if program := _final_program(reply, "" if last is None else last.program, is_edit=bool(self._base)):
+                latest_program = "" if latest is None else latest.program
+                if program := _final_program(reply, latest_program, is_edit=bool(self._base_program)):
                     return program
                 cut = f"Your reply was cut short. {reply.cut_reason} " if reply.truncated else ""
-                talk.add(Message("user", f"{cut}That holds no whole program. Use run_program. {_FINISH}"))
-        if last is not None:
-            return last.program
-        return self._plain.program_in(reply) if reply.truncated else ""
+                conversation.add(
+                    Message("user", f"{cut}That holds no whole program. Use run_program. {_HOW_TO_FINISH}")
+                )
+        if latest is not None:
+            return latest.program
+        return program_in(reply) if reply.truncated else ""
 
-    def _conversation(self, task: CodingTask) -> Conversation:
-        """The one that led to the latest attempt, with its findings. For any other task, a new one."""
-        opening, latest = self._plain.messages(task), task.attempts[-1] if task.attempts else None
-        opening[0] = replace(opening[0], text=f"{opening[0].text}\n\n{load_prompt('tools', steps=str(MAX_TOOL_STEPS))}")
-        if self._talk is None or latest is None or latest.family.program != self._written or not self.called_tools:
-            self._talk, self._taught = Conversation(self._client, opening, task.draw), set()
-            self._bench.program = self._base if task.best is None else task.best.family.program
+    def _conversation_for(self, task: CodingTask) -> "Conversation":
+        """The conversation that led to the latest attempt, with its feedback added. For any other task, a new one."""
+        system, *rest = self._plain.messages(task)
+        instructions = load_prompt("tools", steps=str(MAX_TOOL_STEPS))
+        opening = [replace(system, text=f"{system.text}\n\n{instructions}"), *rest]
+        is_own_attempt = bool(task.attempts) and task.attempts[-1].family.program == self._last_program
+        if self._conversation is not None and is_own_attempt and self.called_tools:
+            latest = task.attempts[-1]
+            new_advice = [hint.advice for hint in task.hints if hint.name not in self._hints_shown]
+            text = "\n\n".join([*new_advice, feedback(latest), _MORE_TURNS])
+            self._conversation.start_next_round(Message("user", text), opening)
+            self._context.program = latest.family.program or self._context.program
         else:
-            hints = [lesson.advice for lesson in task.hints if lesson.name not in self._taught]
-            self._talk.carry_on(Message("user", "\n\n".join([*hints, feedback(latest), _AGAIN])), opening)
-            self._bench.program = latest.family.program or self._bench.program
-        self._taught |= {lesson.name for lesson in task.hints}
-        return self._talk
+            self._conversation = Conversation(self._client, opening, task.sampling_seed)
+            self._hints_shown = set()
+            self._context.program = self._base_program if task.best is None else task.best.family.program
+        self._hints_shown |= {hint.name for hint in task.hints}
+        return self._conversation
 
-    def _answer(self, reply: Reply, talk: Conversation, is_nearly_over: bool) -> None:
-        """Every call gets a result, since providers refuse a conversation in which one has none."""
+    def _answer_calls(self, reply: Reply, conversation: "Conversation", is_next_to_last: bool) -> None:
+        """Add a result for every call of the reply, since providers refuse a conversation in which one has none."""
         for number, call in enumerate(reply.calls, 1):
-            self.called_tools = self._verdicts[self._client.name] = True
-            if self._bench.submitted is not None:
+            self.called_tools = True
+            self._tool_support[self._client.name] = True
+            if self._context.submitted is not None:
                 result = ToolResult("Not done: the work is already submitted.", failed=True)
-            elif number > _CALLS_PER_STEP:
-                result = ToolResult(f"Not done: make at most {_CALLS_PER_STEP} calls in a turn.", failed=True)
+            elif number > _MAX_CALLS_PER_STEP:
+                result = ToolResult(f"Not done: make at most {_MAX_CALLS_PER_STEP} calls in a turn.", failed=True)
             else:
-                result = self._use(call, talk)
-            text = "Error: " * result.failed + result.text
-            if is_nearly_over and number == len(reply.calls) and self._bench.submitted is None:
-                text += f"\nThe next turn is your last. {_FINISH}"
-            talk.add(Message("tool", text, result.pictures, (call,)))
+                result = self._run_call(call, conversation)
+            text = f"Error: {result.text}" if result.failed else result.text
+            if is_next_to_last and number == len(reply.calls) and self._context.submitted is None:
+                text += f"\nThe next turn is your last. {_HOW_TO_FINISH}"
+            conversation.add(Message("tool", text, result.pictures, (call,)))
 
-    def _use(self, call: ToolCall, talk: Conversation) -> ToolResult:
-        """The library changes as it learns, so a replay gets what it said then, and leaves it alone."""
-        if call.name not in ("search_skills", "save_skill") or not self._bench.learn:
-            return run_tool(self._bench, call.name, call.arguments)
-        key = talk.key(call.name, call.arguments)
+    def _run_call(self, call: ToolCall, conversation: "Conversation") -> ToolResult:
+        """The skill library changes as it learns, so the results of its tools are cached for a replay."""
+        if call.name not in ("search_skills", "save_skill") or not self._context.learn:
+            return run_tool(self._context, call.name, call.arguments)
+        key = conversation.cache_key(call.name, call.arguments)
         text, _, failed = self._client.tracker.cache.remember(
-            key, lambda: astuple(run_tool(self._bench, call.name, call.arguments))
+            key, lambda: astuple(run_tool(self._context, call.name, call.arguments))
         )
         return ToolResult(text, failed=failed)
 
-    def _plain_answer(self, reply: Reply) -> str:
-        """A model that calls nothing has answered as it would without tools.
-
-        An empty or cut reply proves little.
-        """
-        if not self._insists and not self._verdicts.get(self._client.name):
+    def _program_without_tools(self, reply: Reply) -> str:
+        """The program of a model that has called nothing, and so has answered as it would without tools."""
+        if not self._requires_tools and not self._tool_support.get(self._client.name):
+            # An empty or cut reply says little about the model.
             is_whole = bool(strip_reasoning(reply.text).strip()) and not reply.truncated
-            self._go_without(f"{self._client.name} called none.", whole_job=is_whole)
-        return self._plain.program_in(reply)
+            self._stop_offering_tools(f"{self._client.name} called none.", for_whole_job=is_whole)
+        return program_in(reply)
 
 
 def _final_program(reply: Reply, last_run: str, is_edit: bool) -> str:
@@ -276,5 +205,102 @@ def _final_program(reply: Reply, last_run: str, is_edit: bool) -> str:
     if "```" not in strip_reasoning(reply.text) or "```" in program or (reply.truncated and last_run):
         return last_run
     # An editor is asked for a few lines, so its answer is no mere snippet for being short.
-    is_new = (is_edit or re.search(r"\b(ground|room)\(", program)) and program.strip() not in last_run
+    is_complete = is_edit or re.search(r"\b(ground|room)\(", program) is not None
+    is_new = is_complete and program.strip() not in last_run
     return program if is_new or 2 * len(program) >= len(last_run) else last_run
+
+
+class Conversation:
+    """A conversation with tools, which shrinks to fit the model's context and drops pictures that the model refuses.
+
+    The `opening` messages hold the whole task, so the conversation can start again from them.
+    """
+
+    def __init__(self, client: ModelClient, opening: Sequence[Message], sample: int) -> None:
+        self._client = client
+        self._opening = list(opening)
+        self._messages = list(opening)
+        self._sample = sample
+        self._refuses_pictures = False
+        self._restarted_from: set[str] = set()
+
+    def add(self, message: Message) -> None:
+        self._messages.append(message)
+
+    def start_next_round(self, message: Message, opening: Sequence[Message]) -> None:
+        """Go on with `message`. `opening` is what a new conversation for this round would begin with."""
+        self._opening = list(opening)
+        self.add(message)
+
+    def cache_key(self, *words: str) -> list[object]:
+        """The key under which to cache something that happens at this point of the conversation."""
+        return ["conversation", self._client.name, self._sample, [each.text for each in self._messages], *words]
+
+    def ask(self, tools: Sequence[ToolSpec], program: str) -> Reply:
+        """The next reply. The latest `program` is kept whatever else is trimmed."""
+        while True:
+            try:
+                reply = self._send(tools)
+            except ContextError:
+                shorter = self._with_short_results()
+                if shorter == self._messages:
+                    # To start again twice from one program would only lead the same way.
+                    if program in self._restarted_from or len(self._messages) <= len(self._opening):
+                        raise
+                    self._restarted_from.add(program)
+                    shorter = self._restart_messages(program)
+                _log.info("Trimming the conversation with %s to fit its context.", self._client.name)
+                self._messages = shorter
+            else:
+                self.add(reply.message)
+                return reply
+
+    def _send(self, tools: Sequence[ToolSpec]) -> Reply:
+        """Servers word a refusal of pictures in many ways, so the test is whether the call succeeds without them."""
+        cache = self._client.tracker.cache
+        refusal_key = self.cache_key("blind")
+        has_pictures = any(map(_is_picture_result, self._messages))
+        if not self._refuses_pictures and not (has_pictures and cache.find(refusal_key)):
+            try:
+                return self._client.ask(self._messages, tools=tools, sample=self._sample)
+            except ModelError as error:
+                may_be_refusal = type(error) is ModelError or isinstance(error, NoPicturesError)
+                if not (has_pictures and may_be_refusal):
+                    raise
+                _log.info("Going on without pictures. %s", error)
+        self._refuses_pictures = True
+        self._messages = [
+            replace(message, text=_NO_PICTURES, pictures=()) if _is_picture_result(message) else message
+            for message in self._messages
+        ]
+        text_tools = [tool for tool in tools if tool.name != "look"]
+        reply = self._client.ask(self._messages, tools=text_tools, sample=self._sample)
+        if has_pictures:
+            cache.store(refusal_key, True)
+        return reply
+
+    def _with_short_results(self) -> list[Message]:
+        """The messages with only the start of each tool result that the model has already answered."""
+        last = max((index for index, each in enumerate(self._messages) if each.role == "assistant"), default=0)
+        return [*map(_shorten_result, self._messages[:last]), *self._messages[last:]]
+
+    def _restart_messages(self, program: str) -> list[Message]:
+        """The opening, with a note of how far the work has got."""
+        *before, last = self._opening
+        note = "\n\nYour earlier turns no longer fit. Keep to short look-ups."
+        if program and not any(program in message.text for message in self._opening):
+            note += f" Your latest program was:\n```python\n{program}```"
+        return [*before, replace(last, text=last.text + note)]
+
+
+def _is_picture_result(message: Message) -> bool:
+    return message.role == "tool" and bool(message.pictures)
+
+
+def _shorten_result(message: Message) -> Message:
+    if message.role != "tool":
+        return message
+    text = message.text
+    if len(text) > _SHORTENED_RESULT:
+        text = f"{text[: _SHORTENED_RESULT - 6]} (cut)"
+    return replace(message, text=text, pictures=())

@@ -1,8 +1,15 @@
-"""One turn of a model, run by a pydantic-ai `Agent`: streamed, with prompt caching, retries and a usage limit.
+"""One turn of a model, run by a pydantic-ai `Agent`, and the conversion between simgen's messages and pydantic-ai's.
 
-The agent stops after the model's response. Tools are run by the caller, since each turn is cached and budgeted alone.
+The reply is streamed, with prompt caching and a usage limit. The agent stops after the model's response: tools are run
+by the caller, since each turn is cached and budgeted alone.
 
-Conversion between simgen's messages and pydantic-ai's.
+| Failure                                    | Retries                                                              |
+|--------------------------------------------|----------------------------------------------------------------------|
+| 429, 503, 529 or another overload          | For 10 minutes. It waits as `Retry-After` says, or from 1 s, doubling |
+| 408, 409 or another 5xx                    | Up to 6 attempts, with the same waits                                |
+| No connection                              | Up to 3 attempts                                                     |
+| A broken connection, or a gateway timeout  | None here. The client charges the call, and sends it once more       |
+| A timeout, or a wait of over 5 minutes     | None                                                                 |
 """
 
 import asyncio
@@ -14,9 +21,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic_ai import Agent, DeferredToolRequests, ExternalToolset, ToolDefinition, UsageLimits, exceptions
-from pydantic_ai import messages as library
 from pydantic_ai.capabilities import Caching, RetryOnModelErrors
-from pydantic_ai.messages import ModelResponse, TextPart, ThinkingPart
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelMessagesTypeAdapter,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ThinkingPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
 from pydantic_ai.models import Model
 from pydantic_ai.result import AgentStream
 from pydantic_ai.usage import RunUsage
@@ -36,7 +55,7 @@ _ATTEMPTS: dict[Transient, int] = {"busy": 99, "failed": 6, "unreachable": 3}
 _FIRST_WAIT = 1.0
 _TOTAL_WAIT = 600.0
 # A server that keeps asking for short waits gets longer ones, so that the attempts last for `_TOTAL_WAIT`.
-_LEAST_SHARE_OF_WAITED = 0.05
+_MIN_SHARE_OF_TIME_WAITED = 0.05
 _WAIT_WORTH_A_WARNING = 2.0
 _WATCH_SECONDS = 0.05
 # `ModelCall` keeps the time itself. Google's SDK would make its own timeout a deadline for the whole reply.
@@ -47,7 +66,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt:
-    """What is sent in one call. `seconds` limits the whole reply."""
+    """The content and the settings of one call. `seconds` limits the whole reply."""
 
     messages: Sequence[Message]
     tools: Sequence[ToolSpec]
@@ -65,7 +84,7 @@ class _StreamLimits(UsageLimits):
 
 
 class ModelCall:
-    """One call to a model, with the retries that cost nothing. It ends early if the account's time runs out."""
+    """One call to a model, with the retries that cost nothing. It ends early if the budget's time runs out."""
 
     def __init__(self, endpoint: Endpoint, prompt: Prompt, quirks: Collection[Quirk], tracker: BudgetTracker) -> None:
         self._endpoint = endpoint
@@ -76,10 +95,10 @@ class ModelCall:
         self._last_error: ModelError | None = None
         self._waited = 0.0
         self._sent_at = math.inf
-        self._heard_at = math.inf
+        self._received_at = math.inf
 
     async def send(self, model: Model) -> Reply | CallFailure:
-        """The reply, or what went wrong. A fault has the usage that the provider may bill for it."""
+        """The reply, or what went wrong. A failure has the usage that the provider may bill for it."""
         async with model:
             self._start_clock()
             request = asyncio.ensure_future(self._request(model))
@@ -91,11 +110,11 @@ class ModelCall:
             except exceptions.ModelEmptyResponseError:
                 response = ModelResponse([])
             except Exception as error:  # The SDKs raise all sorts of errors at a reply of the wrong shape.
-                fault = self._diagnose(error)
-                if self._stream is not None or fault.is_lost_reply:
-                    is_lost = fault.is_lost_reply or fault.transient is not None
-                    return replace(fault, usage=self._usage(), is_lost_reply=is_lost)
-                return fault
+                failure = self._diagnose(error)
+                if self._stream is not None or failure.is_lost_reply:
+                    is_lost = failure.is_lost_reply or failure.transient is not None
+                    return replace(failure, usage=self._usage(), is_lost_reply=is_lost)
+                return failure
             finally:
                 request.cancel()
                 await asyncio.gather(request, return_exceptions=True)
@@ -108,8 +127,10 @@ class ModelCall:
     async def _request(self, model: Model) -> ModelResponse:
         prompt = self._prompt
         tools = [
-            ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.schema, strict=False)
-            for t in prompt.tools
+            ToolDefinition(
+                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
+            )
+            for tool in prompt.tools
         ]
         agent = Agent(
             model,
@@ -130,14 +151,15 @@ class ModelCall:
                             async with node.stream(run.ctx) as stream:
                                 async for _ in stream:
                                     self._stream = stream
-                                    self._heard_at = time.monotonic()
+                                    self._received_at = time.monotonic()
                 except exceptions.UsageLimitExceeded:
                     # The server has ignored `max_tokens`. What it sent is paid for, and is kept.
                     return replace(stream.response, finish_reason=stream.response.finish_reason or "length")
         raise AssertionError("The agent ended without a response.")
 
     def _settings(self) -> Any:
-        prompt, endpoint = self._prompt, self._endpoint
+        prompt = self._prompt
+        endpoint = self._endpoint
         settings: dict[str, object] = {"timeout": _SDK_SECONDS + (prompt.seconds or 0)}
         # It would come as a second system message, which many chat templates refuse.
         settings["framing_announcement"] = "never"
@@ -152,11 +174,11 @@ class ModelCall:
 
     def _retries(self, kind: Transient) -> RetryOnModelErrors[Any]:
         def should_retry(error: Exception) -> bool:
-            fault = self._diagnose(error)
-            self._last_error = fault.error
+            failure = self._diagnose(error)
+            self._last_error = failure.error
             if isinstance(error, exceptions.ModelAPIError):
                 error.retry_after = failures.retry_after(error)
-            return fault.transient == kind and self._waited < _TOTAL_WAIT
+            return failure.transient == kind and self._waited < _TOTAL_WAIT
 
         return RetryOnModelErrors(
             retry_on=should_retry,
@@ -166,31 +188,41 @@ class ModelCall:
         )
 
     async def _wait(self, seconds: float) -> None:
-        seconds = max(seconds, _LEAST_SHARE_OF_WAITED * self._waited)
+        seconds = max(seconds, _MIN_SHARE_OF_TIME_WAITED * self._waited)
         level = logging.WARNING if seconds >= _WAIT_WORTH_A_WARNING else logging.INFO
         _log.log(level, "Trying again in %.1f s: %s", seconds, self._last_error)
-        self._sent_at = self._heard_at = math.inf
+        self._sent_at = self._received_at = math.inf
         await asyncio.to_thread(self._tracker.wait, seconds)
         self._waited += seconds
         self._start_clock()
 
     def _start_clock(self) -> None:
-        self._sent_at = self._heard_at = time.monotonic()
+        self._sent_at = self._received_at = time.monotonic()
 
     async def _watch(self, request: "asyncio.Future[ModelResponse]") -> None:
         """Return when the request has ended. Raise if it takes too long, or the job is stopped."""
-        place, seconds = self._endpoint.place, self._prompt.seconds
-        while not (await asyncio.wait([request], timeout=_WATCH_SECONDS))[0]:
+        place = self._endpoint.place
+        seconds = self._prompt.seconds
+        while True:
+            await asyncio.wait([request], timeout=_WATCH_SECONDS)
+            if request.done():
+                return
             self._tracker.require_time()
             if seconds is not None and time.monotonic() - self._sent_at >= seconds:
                 what = "no reply" if self._stream is None else "only part of its reply"
-                raise ModelError(f"{place} gave {what} within {seconds:g} s. Raise --reply-seconds to wait longer.")
-            if seconds is None and time.monotonic() - self._heard_at >= SILENCE_SECONDS:
-                raise ModelError(f"{place} sent nothing for {SILENCE_SECONDS:g} s. Set --reply-seconds to wait longer.")
+                raise ModelError(
+                    f"{place} gave {what} within {seconds:g} s. Raise `Budget.reply_seconds=` to wait longer."
+                )
+            if seconds is None and time.monotonic() - self._received_at >= SILENCE_SECONDS:
+                raise ModelError(
+                    f"{place} sent nothing for {SILENCE_SECONDS:g} s. Set `Budget.reply_seconds=` to wait longer."
+                )
 
     def _diagnose(self, error: Exception) -> CallFailure:
         with_pictures = any(message.pictures for message in self._prompt.messages)
-        return failures.diagnose(error, self._endpoint, self._quirks, bool(self._prompt.tools), with_pictures)
+        return failures.diagnose(
+            error, self._endpoint, self._quirks, with_tools=bool(self._prompt.tools), with_pictures=with_pictures
+        )
 
     def _usage(self, response: ModelResponse | None = None) -> Usage:
         """What the server reported, or else an estimate from the prompt and from as much of the reply as arrived."""
@@ -203,52 +235,54 @@ class ModelCall:
         output_tokens = response.usage.output_tokens
         if not output_tokens or not is_whole:
             output_tokens = max(output_tokens, min(arrived, self._prompt.max_tokens))
-        return Usage(1, input_tokens, output_tokens, round(time.monotonic() - self._sent_at, 3))
+        seconds = round(time.monotonic() - self._sent_at, 3)
+        return Usage(calls=1, input_tokens=input_tokens, output_tokens=output_tokens, seconds=seconds)
 
 
-def to_history(messages: Sequence[Message]) -> list[library.ModelMessage]:
-    """Turns that follow one another are joined, so that no picture comes between the results of two tools."""
-    turns: list[library.ModelMessage] = []
+def to_history(messages: Sequence[Message]) -> list[ModelMessage]:
+    """The messages for pydantic-ai. Those in a row are joined, so that no picture comes between two tools' results."""
+    turns: list[ModelMessage] = []
     for message in messages:
         if message.role == "assistant":
-            turns.append(_own_turn(message))
-        elif turns and isinstance(last := turns[-1], library.ModelRequest):
-            last.parts = [*last.parts, _part(message)]
+            turns.append(_assistant_turn(message))
+        elif turns and isinstance(turns[-1], ModelRequest):
+            turns[-1].parts = [*turns[-1].parts, _request_part(message)]
         else:
-            turns.append(library.ModelRequest([_part(message)]))
+            turns.append(ModelRequest([_request_part(message)]))
     return turns
 
 
-def to_reply(response: library.ModelResponse) -> Reply:
+def to_reply(response: ModelResponse) -> Reply:
     """The reply without its usage, and with every key replaced."""
-    text, calls = _content(response)
-    state = _state(response) if calls or text.strip() else ""
+    text, calls = _text_and_calls(response)
+    state = _provider_state(response) if calls or text.strip() else ""
     return Reply(text, calls, truncated=response.finish_reason == "length", state=state)
 
 
-def _part(message: Message) -> library.ModelRequestPart:
+def _request_part(message: Message) -> ModelRequestPart:
     text = _encodable(message.text)
     if message.role == "system":
-        return library.SystemPromptPart(text)
-    pictures = [library.BinaryContent(picture, media_type="image/png") for picture in message.pictures]
+        return SystemPromptPart(text)
+    pictures = [BinaryContent(picture, media_type="image/png") for picture in message.pictures]
     content: Any = [*pictures, text] if pictures else text
     if message.role == "tool":
-        return library.ToolReturnPart(message.calls[0].name, content, message.calls[0].id)
-    return library.UserPromptPart(content)
+        return ToolReturnPart(message.calls[0].name, content, message.calls[0].id)
+    return UserPromptPart(content)
 
 
-def _own_turn(message: Message) -> library.ModelMessage:
+def _assistant_turn(message: Message) -> ModelMessage:
     if message.state:
-        (kept,) = library.ModelMessagesTypeAdapter.validate_json(message.state)
-        if isinstance(kept, library.ModelResponse) and _content(kept) == (message.text, message.calls):
+        (kept,) = ModelMessagesTypeAdapter.validate_json(message.state)
+        if isinstance(kept, ModelResponse) and _text_and_calls(kept) == (message.text, message.calls):
             return kept
-    calls = [library.ToolCallPart(call.name, call.arguments, call.id) for call in message.calls]
+    calls = [ToolCallPart(call.name, call.arguments, call.id) for call in message.calls]
+    if message.text.strip():
+        return ModelResponse([TextPart(_encodable(message.text)), *calls])
     # Providers refuse an empty turn, and many chat templates refuse two of the user's in a row.
-    text = _encodable(message.text) if message.text.strip() else "" if calls else "(no reply)"
-    return library.ModelResponse([library.TextPart(text), *calls] if text else calls)
+    return ModelResponse(calls or [TextPart("(no reply)")])
 
 
-def _content(response: library.ModelResponse) -> tuple[str, tuple[ToolCall, ...]]:
+def _text_and_calls(response: ModelResponse) -> tuple[str, tuple[ToolCall, ...]]:
     def safe(text: str) -> str:
         return redact_keys(_encodable(text))
 
@@ -263,12 +297,12 @@ def _content(response: library.ModelResponse) -> tuple[str, tuple[ToolCall, ...]
     return safe(response.text or ""), calls
 
 
-def _state(response: library.ModelResponse) -> str:
+def _provider_state(response: ModelResponse) -> str:
     """The whole turn as JSON, if it holds more than text and calls."""
-    if not any(isinstance(part, library.ThinkingPart) or part.provider_details for part in response.parts):
+    if not any(isinstance(part, ThinkingPart) or part.provider_details for part in response.parts):
         return ""
     try:
-        return redact_keys(library.ModelMessagesTypeAdapter.dump_json([replace(response, provider_url=None)]).decode())
+        return redact_keys(ModelMessagesTypeAdapter.dump_json([replace(response, provider_url=None)]).decode())
     except ValueError:
         return ""
 

@@ -24,7 +24,7 @@ def digest(value: object) -> str:
 
 
 class ReplyCache:
-    """JSON values under JSON keys, one file each. With no `folder` it keeps nothing.
+    """A store of JSON values under JSON keys, one file each. With no `folder` it keeps nothing.
 
     Threads and processes may share a folder: of two that store under one key, both get the first one's value.
     """
@@ -34,7 +34,7 @@ class ReplyCache:
         if self.folder is not None:
             existing = next(path for path in (self.folder, *self.folder.parents) if os.path.lexists(path))
             if not existing.is_dir():
-                raise InputError(f"The cache must be a folder, and {existing} is not one. Choose another --cache.")
+                raise InputError(f"The cache must be a folder, and {existing} is not one. Choose another `cache=`.")
 
     def remember(self, key: object, compute: Callable[[], _Value]) -> _Value:
         """The value under `key`, which is computed the first time. It comes back as JSON has it: a tuple as a list."""
@@ -46,7 +46,7 @@ class ReplyCache:
         return self._entry(key).get("value")
 
     def store(self, key: object, value: object) -> Any:
-        """The value that is now under `key`. A folder that cannot be written costs only a warning."""
+        """Store a value, and return the one that is now under `key`. A folder that cannot be written only warns."""
         value = json.loads(json.dumps(value))
         if self.folder is None:
             return value
@@ -74,10 +74,12 @@ class ReplyCache:
         return self.folder / f"{digest([_FORMAT, key])}.json"
 
     def _entry(self, key: object) -> dict[str, Any]:
-        if self.folder is not None:
-            path = self.path(key)
-            with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-                entry: dict[str, Any] = json.loads(path.read_bytes())
-                if entry["check"] == digest([path.stem, entry["value"]]):
-                    return entry
+        """The content of a key's file, which is empty if that is missing or fails its checksum."""
+        if self.folder is None:
+            return {}
+        path = self.path(key)
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            entry: dict[str, Any] = json.loads(path.read_bytes())
+            if entry["check"] == digest([path.stem, entry["value"]]):
+                return entry
         return {}

@@ -18,7 +18,7 @@ from pydantic_ai.providers.openai import OpenAIProvider
 _PROFILE = {
     # Some local servers cannot follow a schema's `$ref`.
     "json_schema_transformer": InlineDefsJsonSchemaTransformer,
-    # Thoughts in the text stay there, for `replies.without_thinking`, which knows more kinds of tag.
+    # Thoughts in the text stay there, for `parsing.strip_reasoning`, which knows more kinds of tag.
     "thinking_tags": ("<\0>", "</\0>"),
     # Whether a gateway takes tools from a reasoning model is for the gateway to say.
     "openai_chat_function_tools_require_reasoning_off": False,

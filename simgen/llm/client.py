@@ -1,6 +1,9 @@
-"""Asking a language or vision model: within the budget, from the cache if it can, and again if the server fails.
+"""The model client, which asks within the budget and from the cache if it can, and the prompts' templates.
 
-The prompts in `agents/`, which a user's own folder can replace.
+A cached reply's key is the model's name, the messages with their pictures, the tools, the sample's number, the
+temperature and any limit that the user has set on replies. The server's address is not part of it. A model's refusal
+to answer is never stored, and a reply that is cut or empty is replayed only under the same token limit. A server's
+rejections of tools, pictures and long prompts are stored, since they steer the coder and the critic.
 """
 
 import asyncio
@@ -51,28 +54,34 @@ DEFAULT_REPLY_TOKENS = 32_000
 _OUTPUT_ATTEMPTS = 2
 _SENDS_OF_LOST_REPLY = 2
 # A coder answers these with another prompt, so a replay has to meet them too.
-_REFUSALS: dict[str, type[ModelError]] = {
+_CACHED_REJECTIONS: dict[str, type[ModelError]] = {
     "context": ContextError,
     "tools": NoToolsError,
     "pictures": NoPicturesError,
     "so many pictures": TooManyPicturesError,
 }
-_WITHOUT_PICTURES = {
-    "coder": " Choose a vision model as --model. For a drawn floor plan, leave --model out to have it traced.",
-    "critic": " Choose a vision model as --critic, or leave that out.",
+_NO_PICTURES_REMEDIES = {
+    "coder": " Choose a vision model as `model=`. For a drawn floor plan, leave `model=` out to have it traced.",
+    "critic": " Choose a vision model as `critic=`, or leave that out.",
 }
 
 _log = logging.getLogger(__name__)
-_importing = threading.Lock()
-_quirks: "defaultdict[Endpoint, set[Quirk]]" = defaultdict(set)
+_import_lock = threading.Lock()
+_known_quirks: "defaultdict[Endpoint, set[Quirk]]" = defaultdict(set)
+"""The changes to a call that each server has needed so far, in this process."""
 _Result = TypeVar("_Result")
 
 
 class ModelClient:
-    """A model named `PROVIDER:NAME[@URL]`. Keys come from the environment, and are never stored or shown.
+    """A client for the model named `PROVIDER:NAME[@URL]`. Keys come from the environment, and are never shown.
 
-    Its `name` has no URL. With a cache, it needs no key until a reply is missing there. Nor does one that
-    `is_idle`, which is only there to be told of in an estimate.
+    A wrong name or a missing key raises `InputError` at once. With a cache, no key is needed until a reply is missing
+    there. Nor is one with `defer_key_check`, which is for a client that may never be asked, as in an estimate.
+
+    Attributes:
+        name: The model's name, without any URL.
+        tracker: The budget tracker to which its calls are charged.
+        reply_tokens: The limit on one reply.
     """
 
     def __init__(self, name: str, tracker: BudgetTracker | None = None, *, defer_key_check: bool = False) -> None:
@@ -80,17 +89,17 @@ class ModelClient:
         self._endpoint = Endpoint.named(name).in_job(self.tracker.job.key_holders)
         self.name = self._endpoint.name
         budget = self.tracker.budget
-        self._seconds = budget.reply_seconds or _setting("SIMGEN_MODEL_TIMEOUT", 0.001)
-        self._temperature = _setting("SIMGEN_MODEL_TEMPERATURE", 0)
-        self._chosen_tokens = budget.reply_tokens or int(_setting("SIMGEN_MODEL_MAX_TOKENS", 1) or 0)
-        self.reply_tokens = self._chosen_tokens or DEFAULT_REPLY_TOKENS
+        self._reply_seconds = budget.reply_seconds or _environment_number("SIMGEN_MODEL_TIMEOUT", 0.001)
+        self._temperature = _environment_number("SIMGEN_MODEL_TEMPERATURE", 0)
+        self._user_reply_tokens = budget.reply_tokens or int(_environment_number("SIMGEN_MODEL_MAX_TOKENS", 1) or 0)
+        self.reply_tokens = self._user_reply_tokens or DEFAULT_REPLY_TOKENS
         if self.tracker.cache.folder is None and not defer_key_check:
             if self._endpoint.provider in PROVIDERS:
                 self._endpoint.key()
             else:
                 self._connect()
         elif self._endpoint.provider not in PROVIDERS:
-            with _importing:
+            with _import_lock:
                 from simgen.llm import connection
 
                 connection.require_provider(self._endpoint)
@@ -103,14 +112,15 @@ class ModelClient:
         tools: Sequence[ToolSpec] = (),
         sample: int = 0,
     ) -> Reply:
-        """The model's reply, which is charged to the account. Each `sample` of the same messages is a fresh draw."""
+        """The model's reply, which is charged to the tracker. Another `sample` of the same messages is a new reply."""
         try:
             return with_written_calls(self._ask(messages, purpose, tools, sample), tools, turn=len(messages))
         except ModelError as error:
             error.purpose = purpose
             # A conversation goes on without the pictures that its tools drew, so there is nothing to remedy.
-            if isinstance(error, NoPicturesError) and not any(m.role == "tool" and m.pictures for m in messages):
-                error.args = (f"{error}{_WITHOUT_PICTURES.get(purpose, '')}",)
+            from_tools = any(message.role == "tool" and message.pictures for message in messages)
+            if isinstance(error, NoPicturesError) and not from_tools:
+                error.args = (f"{error}{_NO_PICTURES_REMEDIES.get(purpose, '')}",)
             raise
 
     def ask_structured(
@@ -133,13 +143,14 @@ class ModelClient:
         raise invalid
 
     def _ask(self, messages: Sequence[Message], purpose: str, tools: Sequence[ToolSpec], sample: int) -> Reply:
+        """Reserve, call and charge. A reply that was lost on the way is charged, and asked for once more."""
         key = {
             "model": self.name,
             "messages": [message_to_json(message) | {"state": message.state} for message in messages],
             "tools": [asdict(tool) for tool in tools],
             "sample": int(sample),
             "temperature": self._temperature,
-            "reply_tokens": self._chosen_tokens,
+            "reply_tokens": self._user_reply_tokens,
         }
         seed = int(digest([int(sample), [message.text for message in messages]]), 16) % 2**31
         sends = 0
@@ -164,10 +175,12 @@ class ModelClient:
     ) -> "Reply | CallFailure":
         """A reply that is cut or empty is stored with its limit, so that a job with a higher one asks again."""
         limited_key = key | {"cut_to": max_tokens}
-        if (reply := self._recall(limited_key)) is not None:
+        reply = self._cached_reply(limited_key)
+        if reply is not None:
             return reply
-        stored = self._recall(key)
+        stored = self._cached_reply(key)
         if stored is not None and not self._is_incomplete(stored):
+            # A replay must run out of budget where a real call would.
             if max_tokens < min(stored.usage.output_tokens, self.reply_tokens):
                 self.tracker.require_tokens(stored.usage.tokens)
             return stored
@@ -181,45 +194,53 @@ class ModelClient:
             return stored
         if isinstance(result, Reply):
             is_for_any_limit = stored is None and not result.truncated and not self._is_incomplete(result)
-            return self._keep(key if is_for_any_limit else limited_key, result)
+            return self._cache_reply(key if is_for_any_limit else limited_key, result)
         if stored is not None and result.transient == "unreachable":
             return stored
-        for kind, refusal in _REFUSALS.items():
-            if type(result.error) is refusal:
+        for kind, rejection in _CACHED_REJECTIONS.items():
+            if type(result.error) is rejection:
                 self.tracker.cache.store(key, {"refusal": kind, "message": str(result.error)})
         return result
 
     def _is_incomplete(self, reply: Reply) -> bool:
         """Whether it is empty, or was cut at a limit that the user did not choose."""
         if reply.truncated:
-            return not self._chosen_tokens
+            return not self._user_reply_tokens
         return not reply.text.strip() and not reply.calls
 
     def _cut_reason(self, reply: Reply, max_tokens: int) -> str:
-        """Which limit ended a truncated reply, and what used it up. Both the model and the user read this."""
+        """Which limit ended a truncated reply, and what used it up.
+
+        The model reads this in its next prompt, so its wording, flags included, is part of the cache's keys.
+        """
         if not reply.truncated:
             return ""
         used = reply.usage.output_tokens
-        answer = estimate_tokens([Message("assistant", strip_reasoning(reply.text), calls=reply.calls)])
-        if not (reply.calls or strip_reasoning(reply.text).strip()) or answer < used / 2:
-            cause, remedy = f"Reasoning took up most of its {used:,} tokens", "Reason more briefly"
+        answer = strip_reasoning(reply.text)
+        answer_tokens = estimate_tokens([Message("assistant", answer, calls=reply.calls)])
+        if not (reply.calls or answer.strip()) or answer_tokens < used / 2:
+            cause = f"Reasoning took up most of its {used:,} tokens"
+            remedy = "Reason more briefly"
         else:
-            cause, remedy = f"It reached {used:,} tokens", "Give a shorter answer, with no prose"
+            cause = f"It reached {used:,} tokens"
+            remedy = "Give a shorter answer, with no prose"
         if used < 0.9 * max_tokens:
             return f"{cause}, where the server stopped it. {remedy}, or raise the server's context or output limit."
         if max_tokens < self.reply_tokens:
             return f"{cause}, which was all that the budget had left. Raise --max-tokens or --request-tokens."
         return f"{cause}, the limit for one reply. {remedy}, or raise --reply-tokens."
 
-    def _recall(self, key: object) -> Reply | None:
-        if (entry := self.tracker.cache.find(key)) is None:
+    def _cached_reply(self, key: object) -> Reply | None:
+        """The reply under a key, or None. A cached rejection is raised."""
+        entry = self.tracker.cache.find(key)
+        if entry is None:
             return None
         if "refusal" in entry:
             note = f"This is from the cache: delete {self.tracker.cache.path(key)} to ask again."
-            raise _REFUSALS[entry["refusal"]](f"{entry['message']} {note}")
+            raise _CACHED_REJECTIONS[entry["refusal"]](f"{entry['message']} {note}")
         return replace(reply_from_json(entry), cached=True, state=entry["state"])
 
-    def _keep(self, key: object, reply: Reply) -> Reply:
+    def _cache_reply(self, key: object, reply: Reply) -> Reply:
         """If another thread has stored its reply meanwhile, go on with that one, as a replay will."""
         entry = self.tracker.cache.store(key, reply_to_json(reply) | {"state": reply.state})
         return reply if "refusal" in entry else replace(reply_from_json(entry), state=entry["state"])
@@ -228,7 +249,7 @@ class ModelClient:
         os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
         os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
         # The SDKs import in circles, which is not safe from two threads at once.
-        with _importing:
+        with _import_lock:
             from simgen.llm import connection
 
             return connection.connect(self._endpoint, quirks)
@@ -237,7 +258,9 @@ class ModelClient:
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int
     ) -> "Reply | CallFailure":
         """Call the server, and again with each quirk that it asks for."""
-        quirks = set(_quirks[self._endpoint]) - (set() if tools else {"responses"})
+        quirks = set(_known_quirks[self._endpoint])
+        if not tools:
+            quirks.discard("responses")
         while True:
             model = self._connect(quirks)
             from simgen.llm.agent import ModelCall, Prompt
@@ -247,20 +270,21 @@ class ModelClient:
                 messages=messages,
                 tools=tools,
                 max_tokens=max_tokens,
-                seconds=self._seconds,
+                seconds=self._reply_seconds,
                 temperature=self._temperature,
                 seed=seed,
             )
-            result = self._run(ModelCall(self._endpoint, prompt, quirks, self.tracker).send(model))
+            result = self._run_in_thread(ModelCall(self._endpoint, prompt, quirks, self.tracker).send(model))
             if isinstance(result, Reply):
                 # The next call may have a lower limit, which has to be sent.
-                _quirks[self._endpoint] |= quirks - {"no_token_limit"}
-            if isinstance(result, Reply) or result.quirk is None or result.usage is not None:
+                _known_quirks[self._endpoint] |= quirks - {"no_token_limit"}
+                return result
+            if result.quirk is None or result.usage is not None:
                 return result
             quirks.add(result.quirk)
 
-    def _run(self, coroutine: Coroutine[Any, Any, _Result]) -> _Result:
-        """In a thread of its own, since a notebook's thread already runs an event loop."""
+    def _run_in_thread(self, coroutine: Coroutine[Any, Any, _Result]) -> _Result:
+        """Run a coroutine in a thread of its own, since a notebook's thread already runs an event loop."""
         with ThreadPoolExecutor(1) as thread:
             try:
                 return thread.submit(asyncio.run, coroutine).result()
@@ -269,8 +293,9 @@ class ModelClient:
                 raise
 
 
-def _setting(variable: str, least: float) -> float | None:
-    if not (text := os.environ.get(variable)):
+def _environment_number(variable: str, least: float) -> float | None:
+    text = os.environ.get(variable)
+    if not text:
         return None
     try:
         value = float(text)
@@ -282,5 +307,5 @@ def _setting(variable: str, least: float) -> float | None:
 
 
 def load_prompt(name: str, **values: str) -> str:
-    """The text of `agents/NAME.md`, with each `$key` filled in."""
+    """The text of `agents/NAME.md`, with each `$key` filled in. A file in the user's own library comes first."""
     return Template(read_text(library.listing("agents", ".md")[name])).safe_substitute(values).strip()

@@ -18,16 +18,16 @@ _HOSTED = {
     "google": "https://generativelanguage.googleapis.com",
 }
 # These look for credentials in files and on metadata servers.
-_CLOUDS = ("google-", "bedrock", "anthropic-", "openai-codex", "openai-chatgpt", "github-copilot")
+_CLOUD_PROVIDERS = ("google-", "bedrock", "anthropic-", "openai-codex", "openai-chatgpt", "github-copilot")
 _LOGGERS = ("httpx", "httpcore", "openai", "anthropic", "google_genai")
 
 
 def connect(endpoint: Endpoint, quirks: Collection[Quirk] = ()) -> models.Model:
     """A model for one call, since its connections belong to one event loop. Nothing is sent yet."""
     if endpoint.provider in PROVIDERS:
-        model = _known_model(endpoint, quirks)
+        model = _built_in_model(endpoint, quirks)
     else:
-        with _passing_through(endpoint):
+        with _other_provider_errors(endpoint):
             model = models.infer_model(endpoint.name)
     if "responses" in quirks:
         model = _responses_model(endpoint, model.provider)
@@ -43,13 +43,14 @@ def connect(endpoint: Endpoint, quirks: Collection[Quirk] = ()) -> models.Model:
 
 def require_provider(endpoint: Endpoint) -> None:
     """Refuse a provider that pydantic-ai does not have. This needs no key."""
-    with _passing_through(endpoint):
+    with _other_provider_errors(endpoint):
         providers.infer_provider_class(endpoint.provider)
 
 
 @contextmanager
-def _passing_through(endpoint: Endpoint) -> Iterator[None]:
-    if endpoint.provider.removeprefix("gateway/").startswith(_CLOUDS):
+def _other_provider_errors(endpoint: Endpoint) -> Iterator[None]:
+    """Turn pydantic-ai's errors about a provider that is not built in into `InputError`, and refuse the cloud ones."""
+    if endpoint.provider.removeprefix("gateway/").startswith(_CLOUD_PROVIDERS):
         raise InputError(f"Cannot use {endpoint.name}: keys come from variables only. Use {', '.join(PROVIDERS)}.")
     try:
         yield
@@ -58,7 +59,7 @@ def _passing_through(endpoint: Endpoint) -> Iterator[None]:
         raise InputError(f"Cannot use {endpoint.name}: {reason}. Built in are: {', '.join(PROVIDERS)}.") from None
 
 
-def _known_model(endpoint: Endpoint, quirks: Collection[Quirk]) -> models.Model:
+def _built_in_model(endpoint: Endpoint, quirks: Collection[Quirk]) -> models.Model:
     access: Any = {"api_key": endpoint.key(), "base_url": endpoint.url or _HOSTED[endpoint.provider]}
     if endpoint.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel

@@ -1,4 +1,11 @@
-"""What a failed call means, as each server words it, and whether to try again."""
+"""What a failed call means, as each server words it, and whether to try again.
+
+Some servers accept a call only once it is adapted, and each such change is a `Quirk`: no seed, no stream, another name
+for the token limit, the server's own lower limit, or tools only at `/responses`.
+
+A server may also cut a long prompt and report success. That shows in the input tokens that it reports: under 60% of
+the estimate, or under the estimate and within 2 of a usual context size. A count under 1,024 gives only a warning.
+"""
 
 import logging
 import math
@@ -28,7 +35,7 @@ Quirk = Literal["responses", "max_completion_tokens", "no_token_limit", "no_seed
 """A change to a call that gets a server to accept it."""
 
 Transient = Literal["busy", "failed", "unreachable"]
-"""The kinds of fault that cost nothing, and that waiting may mend."""
+"""The kinds of failure that cost nothing, and that waiting may mend."""
 
 LONGEST_WAIT = 300.0
 
@@ -69,17 +76,17 @@ _QUIRKS: dict[Quirk, re.Pattern[str]] = {
 _GATEWAY_TIMEOUTS = (504, 524)
 _LONGEST_QUOTE = 400
 # On English and scene code, SmolLM3's tokeniser counts 75% to 100% of `estimate_tokens`.
-_LEAST_SHARE_READ = 0.6
+_MIN_SHARE_READ = 0.6
 _SHORTEST_CONTEXT = 1024
 _USUAL_CONTEXTS = [2**power for power in range(8, 18)]
 _LONGER_CONTEXT = "Give the server a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model"
 
 _log = logging.getLogger(__name__)
-_undercounting: set[Endpoint] = set()
+_warned_of_low_counts: set[Endpoint] = set()
 
 
 class RefusalError(ModelError):
-    """The model declined the request, or its provider's content filter blocked it."""
+    """A refusal to answer: the model declined the request, or its provider's content filter blocked it."""
 
 
 @dataclass(frozen=True)
@@ -100,25 +107,25 @@ class CallFailure:
 def diagnose(
     error: Exception, endpoint: Endpoint, quirks: Collection[Quirk], with_tools: bool, with_pictures: bool
 ) -> CallFailure:
-    """The fault behind a library's error, with the first quirk that its words call for and that is not yet tried."""
+    """The failure behind a library's error, with the first quirk that its words call for and that is not yet tried."""
     status = getattr(error, "status_code", 0)
     if "responses" in quirks and status in (404, 405):
         return CallFailure(
             NoToolsError(f"{endpoint.place} takes tools only through /responses, and does not serve that.")
         )
-    fault = _classify(error, endpoint, with_tools, with_pictures)
+    failure = _classify(error, endpoint, with_tools, with_pictures)
     if status in (400, 422) or isinstance(error, exceptions.ModelRequestRejectedError):
         said = f"{getattr(error, 'body', None) or error}"
         untried = [quirk for quirk, words in _QUIRKS.items() if quirk not in quirks and words.search(said)]
-        if untried and not isinstance(fault.error, RefusalError | KeyRefusedError):
-            return replace(fault, quirk=untried[0])
-    return fault
+        if untried and not isinstance(failure.error, RefusalError | KeyRefusedError):
+            return replace(failure, quirk=untried[0])
+    return failure
 
 
 def diagnose_response(
     response: ModelResponse, endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec]
 ) -> CallFailure | None:
-    """The fault in a response that the server sent as a success: a refusal, an error, or an answer to a cut prompt."""
+    """The failure in a response that came as a success: a refusal, an error, or an answer to a cut prompt."""
     if response.finish_reason == "content_filter":
         details = response.provider_details or {}
         return _refusal(endpoint, _quote(details.get("refusal") or response.text or "it gave no reason"))
@@ -132,19 +139,19 @@ def diagnose_response(
 def _cut_prompt(
     read: int, endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec]
 ) -> CallFailure | None:
-    """A server that cuts a prompt shows it only in the number of tokens that it has `read`."""
+    """The failure if the server has cut the prompt, which shows only in the number of tokens that it has `read`."""
     sent = estimate_tokens([replace(message, pictures=()) for message in messages], tools)
     # A server may drop the tools, and tokenisers differ widely on other scripts than the Latin one.
     plain = [Message(each.role, each.text.encode("ascii", "ignore").decode(), calls=each.calls) for each in messages]
-    is_far_short = 0 < read < _LEAST_SHARE_READ * estimate_tokens(plain)
+    is_far_short = 0 < read < _MIN_SHARE_READ * estimate_tokens(plain)
     fills_context = read < sent and any(abs(read - context) <= 2 for context in _USUAL_CONTEXTS)
     report = f"it read {read:,} of about {sent:,} tokens"
     if endpoint.may_cut_prompts and (fills_context or (is_far_short and read >= _SHORTEST_CONTEXT)):
         return CallFailure(
             ContextError(f"{endpoint.place} cut the prompt, which is too long: {report}. {_LONGER_CONTEXT}.")
         )
-    if is_far_short and endpoint not in _undercounting:
-        _undercounting.add(endpoint)
+    if is_far_short and endpoint not in _warned_of_low_counts:
+        _warned_of_low_counts.add(endpoint)
         _log.warning(
             "%s says that %s, so it may have cut the prompt. Check its context length.", endpoint.place, report
         )
@@ -161,8 +168,10 @@ def retry_after(error: Exception) -> float | None:
 
 
 def _classify(error: Exception, endpoint: Endpoint, with_tools: bool, with_pictures: bool) -> CallFailure:
-    """The wording counts before the status, since some servers refuse with a 500 or even a 200."""
-    place, status, said = endpoint.place, getattr(error, "status_code", 0), _said(error)
+    """The failure that an error stands for. Its wording counts before its status, as some refuse with 500 or 200."""
+    place = endpoint.place
+    status = getattr(error, "status_code", 0)
+    said = _server_message(error)
     quote = f"{_quote(said)} (HTTP {status})" if status else _quote(said)
     if isinstance(error, exceptions.ModelQuotaExceededError):
         return CallFailure(KeyRefusedError(f"The quota for {place} is used up: {quote}. Check the account's plan."))
@@ -183,16 +192,18 @@ def _classify(error: Exception, endpoint: Endpoint, with_tools: bool, with_pictu
             return CallFailure(TooManyPicturesError(f"{place} does not take so many pictures: {quote}."))
         if _NO_PICTURES.search(said):
             return CallFailure(NoPicturesError(f"{place} does not take pictures: {quote}."))
-    if fault := _server_trouble(error, place, status, quote):
-        return fault
-    remedy = "" if status not in (0, 404) else " Check the model's name and the base URL."
-    if with_pictures and status in (400, 415, 422):
+    if failure := _server_failure(error, place, status, quote):
+        return failure
+    remedy = ""
+    if status in (0, 404):
+        remedy = " Check the model's name and the base URL."
+    elif with_pictures and status in (400, 415, 422):
         remedy = " The call had a picture, so check that this is a vision model."
     return CallFailure(ModelError(f"The call to {place} failed: {quote}.{remedy}"))
 
 
-def _server_trouble(error: Exception, place: str, status: int, quote: str) -> CallFailure | None:
-    """A fault of the server or the network, and not of the call."""
+def _server_failure(error: Exception, place: str, status: int, quote: str) -> CallFailure | None:
+    """A failure of the server or the network, and not of the call."""
     wait = retry_after(error) or 0
     advice = f"It asks for a wait of {wait:,.0f} s." if wait > LONGEST_WAIT else "Try again later."
     if status == 429 or isinstance(error, exceptions.ModelRateLimitError):
@@ -222,9 +233,12 @@ def _quote(said: str) -> str:
     return " ".join(printable(redact_keys(said)).split())[:_LONGEST_QUOTE].rstrip(".")
 
 
-def _said(error: Exception) -> str:
+def _server_message(error: Exception) -> str:
     """The server's own sentence, out of the JSON around it."""
     said = getattr(error, "body", None)
-    while isinstance(said, dict) and (inner := said.get("error") or said.get("message") or said.get("detail")):
+    while isinstance(said, dict):
+        inner = said.get("error") or said.get("message") or said.get("detail")
+        if not inner:
+            break
         said = inner
     return str(said or error)

@@ -1,7 +1,4 @@
-"""What is said to a model, and what it says back.
-
-Calls to models as JSON. A picture is stored as its SHA-256.
-"""
+"""The messages that go to a model, its replies, and their JSON form, in which a picture is its SHA-256."""
 
 import hashlib
 from dataclasses import asdict, dataclass, field
@@ -21,7 +18,7 @@ class ToolSpec:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`arguments` is the text that the model wrote, which may not be valid JSON."""
+    """A model's call of a tool. `arguments` is the text that it wrote, which may not be valid JSON."""
 
     id: str
     name: str
@@ -46,7 +43,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Usage:
-    """What some calls cost."""
+    """The cost of some calls."""
 
     calls: int = 0
     input_tokens: int = 0

@@ -1,6 +1,7 @@
-"""Getting the wanted part out of a model's reply.
+"""Parsing a model's reply: the scene program in it, a JSON answer to a schema, or tool calls that the server missed.
 
-JSON in a model's text: an instance of a pydantic model that was asked for, or a tool call that a server missed.
+The program is the reply's last whole block of Python. Reasoning, prose, earlier drafts and short snippets after it are
+left out, and a reply with no fence is trimmed to its code.
 """
 
 import json
@@ -15,134 +16,149 @@ from pydantic import BaseModel, ValidationError
 from simgen.core.errors import ModelError
 from simgen.llm.messages import Message, Reply, ToolCall, ToolSpec
 
-_THOUGHTS = "think|thinking|thought|reasoning"
-_THINKING = re.compile(rf"<({_THOUGHTS})>.*?(</\1>|\Z)|\[THINK\].*?(\[/THINK\]|\Z)", re.DOTALL | re.IGNORECASE)
-# Some chat templates put the opening tag in the prompt.
-_END_OF_THINKING = re.compile(rf"</(?:{_THOUGHTS})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
-
-_FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*([\w+-]*)(.*)")
-_PYTHON = ("", "py", "python", "python3")
-_CODE = re.compile(
-    r"[A-Za-z_][\w.]*\(|[A-Za-z_][\w.\[\]'\"]*(, ?\w+)* ?[-+*/]?= ?[^= ]|import [\w.]+$|from [\w.]+ import "
-    r"|(for|while|if|elif|else|def|class|with|try|except|finally)\b.*[:(\[]\s*(#.*)?$"
-)
-_PREAMBLE = re.compile(r'(?:\s|#.*\n|"""[^"]*""")*+')
-_PROSE = re.compile(r"[-*>\d. ]*[A-Za-z][\w']*[,!:.*]*( +[\w`*\"'(]|$)|[-*=_]{3,}$")
-# Every world starts from ground or from a room.
-_FOUNDATION = re.compile(r"^[^#\n]*\b(ground|room)\(", re.MULTILINE)
-_HOST_CODE = re.compile(r"^ *(import|from) (simgen|gymnasium)\b|^ *(\$ |>>> |simgen |pip |python )", re.MULTILINE)
-_ELISION = re.compile(r"^ *(# *)?\.\.\.|# .*\b(rest of the|as before)\b", re.MULTILINE)
-_NEXT_REQUEST = re.compile(r"\W*Request:")
-
-
-@dataclass(frozen=True)
-class _Block:
-    code: str
-    closed: bool
-
-    @property
-    def size(self) -> int:
-        return sum(bool(_CODE.match(line.strip())) for line in self.code.split("\n"))
-
-
-def strip_reasoning(reply: str) -> str:
-    return _END_OF_THINKING.split(_THINKING.sub("", reply.replace("\r\n", "\n")))[-1]
-
-
-def has_code(text: str) -> bool:
-    """Whether any line reads as a statement of Python."""
-    return any(_CODE.match(line.strip()) for line in text.split("\n"))
-
-
-def extract_program(reply: str) -> str:
-    """The scene program in a reply, even one that was cut short. A reply with nothing like code comes back whole."""
-    text = strip_reasoning(reply)
-    blocks, outside = _blocks(text)
-    code = _program(blocks) if any(block.size for block in blocks) else _unfenced(outside)
-    if not code:
-        code = max((block.code for block in blocks), key=len, default=text)
-    return textwrap.dedent(code).strip("\n").rstrip() + "\n"
-
-
-def _blocks(text: str) -> tuple[list[_Block], list[str]]:
-    """The fenced blocks of Python, and the lines outside every fence."""
-    blocks: list[_Block] = []
-    outside: list[str] = []
-    lines: list[str] = []
-    language: str | None = None
-
-    def close(closed: bool) -> None:
-        if language in _PYTHON and not _HOST_CODE.search(code := textwrap.dedent("\n".join(lines))):
-            blocks.append(_Block(code, closed))
-        lines.clear()
-
-    for line in text.split("\n"):
-        fence = _FENCE.search(line)
-        if fence is None or (language is not None and line.lstrip().startswith("#")):
-            if language is not None:
-                lines.append(line)
-            elif _NEXT_REQUEST.match(line) and (blocks or _unfenced(outside)):
-                # A small model may go on to invent more examples like those in its prompt.
-                break
-            else:
-                outside.append(line)
-        elif language is not None:
-            lines.append(line[: fence.start()])
-            reopened = fence[2].lower() in _PYTHON[1:]
-            close(closed=not reopened)
-            language = "python" if reopened else None
-        elif fence[1] in fence[3]:
-            inline = fence[3].partition(fence[1])[0]
-            blocks.append(_Block((inline if fence[2].lower() in _PYTHON else fence[2] + inline).strip(), True))
-        else:
-            language = fence[2].lower()
-    close(closed=False)
-    return blocks, outside
-
-
-def _program(blocks: list[_Block]) -> str:
-    """The last block that is a whole program, since drafts come first. A far shorter one is a snippet."""
-    whole = [block for block in blocks if _FOUNDATION.search(block.code)] or blocks
-    whole = [block for block in whole if not _ELISION.search(block.code)] or whole
-    largest = max(block.size for block in whole)
-    chosen = [block for block in whole if block.size * (2 if block.closed else 1) >= largest][-1]
-    # A program may also be given in steps, of which only the first lays the ground.
-    steps = blocks[blocks.index(chosen) + 1 :]
-    in_steps = _FOUNDATION.search(chosen.code) and not any(_FOUNDATION.search(step.code) for step in steps)
-    if in_steps and sum(step.size for step in steps) > chosen.size:
-        return "\n".join(block.code.strip("\n") for block in (chosen, *steps) if block.size)
-    return chosen.code
-
-
-def _unfenced(lines: list[str]) -> str:
-    """From the first line of code to the last, without the sentences between."""
-    starts = [number for number, line in enumerate(lines) if _CODE.match(line.strip())]
-    if not starts:
-        return ""
-    margin = len(lines[starts[0]]) - len(lines[starts[0]].lstrip())
-    opening = lines[: starts[0]]
-    kept = opening if _PREAMBLE.fullmatch("\n".join([*opening, ""])) else []
-    depth, in_string = 0, False
-    for number, line in enumerate(lines[starts[0] :], starts[0]):
-        continues = depth > 0 or in_string or not line[: margin + 1].strip()
-        if continues or _CODE.match(line.strip()) or (number < starts[-1] and not _PROSE.match(line.strip())):
-            kept.append(line)
-            in_string ^= line.count('"""') % 2 == 1
-            bare = re.sub(r"\"[^\"]*\"|'[^']*'|#.*", "", line)
-            depth += sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
-        elif number > starts[-1]:
-            break
-    return "\n".join(kept)
-
-
 Output = TypeVar("Output", bound=BaseModel)
 
 INSTRUCTION = "Answer with one JSON object, and nothing else, that follows this JSON Schema:"
 _PROBLEMS_SHOWN = 5
 
+_REASONING_TAGS = "think|thinking|thought|reasoning"
+_REASONING = re.compile(rf"<({_REASONING_TAGS})>.*?(</\1>|\Z)|\[THINK\].*?(\[/THINK\]|\Z)", re.DOTALL | re.IGNORECASE)
+# Some chat templates put the opening tag in the prompt.
+_END_OF_REASONING = re.compile(rf"</(?:{_REASONING_TAGS})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE)
+
+_FENCE = re.compile(r"(?P<marks>`{3,}|~{3,})[ \t]*(?P<language>[\w+-]*)(?P<rest>.*)")
+_PYTHON_NAMES = ("py", "python", "python3")
+_PYTHON_OR_UNNAMED = ("", *_PYTHON_NAMES)
+_STATEMENT = re.compile(
+    r"[A-Za-z_][\w.]*\(|[A-Za-z_][\w.\[\]'\"]*(, ?\w+)* ?[-+*/]?= ?[^= ]|import [\w.]+$|from [\w.]+ import "
+    r"|(for|while|if|elif|else|def|class|with|try|except|finally)\b.*[:(\[]\s*(#.*)?$"
+)
+_ONLY_COMMENTS = re.compile(r'(?:\s|#.*\n|"""[^"]*""")*+')
+_PROSE = re.compile(r"[-*>\d. ]*[A-Za-z][\w']*[,!:.*]*( +[\w`*\"'(]|$)|[-*=_]{3,}$")
+_STRING_OR_COMMENT = re.compile(r"\"[^\"]*\"|'[^']*'|#.*")
+# Every whole program has one of these calls.
+_GROUND_OR_ROOM = re.compile(r"^[^#\n]*\b(ground|room)\(", re.MULTILINE)
+# Code that uses simgen from outside, as in an example of how to run the program.
+_HOST_CODE = re.compile(r"^ *(import|from) (simgen|gymnasium)\b|^ *(\$ |>>> |simgen |pip |python )", re.MULTILINE)
+_ELISION = re.compile(r"^ *(# *)?\.\.\.|# .*\b(rest of the|as before)\b", re.MULTILINE)
+_NEXT_REQUEST = re.compile(r"\W*Request:")
+
 
 class InvalidOutputError(ModelError):
-    """A model's answer did not follow the schema, even after the model was told what was wrong."""
+    """An answer that did not follow the schema, even after the model was told what was wrong."""
+
+
+@dataclass(frozen=True)
+class _Block:
+    """The `code` between two fences. It is not `closed` if the second is missing."""
+
+    code: str
+    closed: bool
+
+    @property
+    def statements(self) -> int:
+        return sum(map(_is_statement, self.code.split("\n")))
+
+
+def strip_reasoning(reply: str) -> str:
+    """The reply without what a model has marked as its thoughts."""
+    return _END_OF_REASONING.split(_REASONING.sub("", reply.replace("\r\n", "\n")))[-1]
+
+
+def extract_program(reply: str) -> str:
+    """The scene program in a reply, even one that was cut short. A reply with nothing like code comes back whole."""
+    text = strip_reasoning(reply)
+    blocks, outside = _split_blocks(text)
+    code = _choose_program(blocks) if any(block.statements for block in blocks) else _unfenced_code(outside)
+    if not code:
+        code = max((block.code for block in blocks), key=len, default=text)
+    return textwrap.dedent(code).strip("\n").rstrip() + "\n"
+
+
+def _is_statement(line: str) -> bool:
+    return _STATEMENT.match(line.strip()) is not None
+
+
+def _split_blocks(text: str) -> tuple[list[_Block], list[str]]:
+    """The fenced blocks of Python, and the lines outside every fence."""
+    blocks: list[_Block] = []
+    outside: list[str] = []
+    inside: list[str] = []
+    # The language of the block that is open, or None between blocks.
+    language: str | None = None
+
+    def end_block(closed: bool) -> None:
+        code = textwrap.dedent("\n".join(inside))
+        if language in _PYTHON_OR_UNNAMED and not _HOST_CODE.search(code):
+            blocks.append(_Block(code, closed))
+        inside.clear()
+
+    for line in text.split("\n"):
+        fence = _FENCE.search(line)
+        if language is not None:
+            if fence is None or line.lstrip().startswith("#"):
+                inside.append(line)
+            else:
+                inside.append(line[: fence.start()])
+                opens_another = fence["language"].lower() in _PYTHON_NAMES
+                end_block(closed=not opens_another)
+                language = "python" if opens_another else None
+        elif fence is None:
+            if _NEXT_REQUEST.match(line) and (blocks or _unfenced_code(outside)):
+                # A small model may go on to invent more examples like those in its prompt.
+                break
+            outside.append(line)
+        elif fence["marks"] in fence["rest"]:
+            blocks.append(_one_line_block(fence))
+        else:
+            language = fence["language"].lower()
+    end_block(closed=False)
+    return blocks, outside
+
+
+def _one_line_block(fence: re.Match[str]) -> _Block:
+    code = fence["rest"].partition(fence["marks"])[0]
+    if fence["language"].lower() not in _PYTHON_OR_UNNAMED:
+        # What looked like a language is the first word of the code.
+        code = fence["language"] + code
+    return _Block(code.strip(), closed=True)
+
+
+def _choose_program(blocks: list[_Block]) -> str:
+    """The last block that is a whole program, since drafts come first. A far shorter one is a snippet."""
+    whole = [block for block in blocks if _GROUND_OR_ROOM.search(block.code)] or blocks
+    whole = [block for block in whole if not _ELISION.search(block.code)] or whole
+    longest = max(block.statements for block in whole)
+    chosen = [block for block in whole if block.statements >= (longest / 2 if block.closed else longest)][-1]
+    # A program may also be given in steps, of which only the first lays the ground.
+    later = blocks[blocks.index(chosen) + 1 :]
+    is_in_steps = _GROUND_OR_ROOM.search(chosen.code) and not any(_GROUND_OR_ROOM.search(step.code) for step in later)
+    if is_in_steps and sum(step.statements for step in later) > chosen.statements:
+        return "\n".join(block.code.strip("\n") for block in (chosen, *later) if block.statements)
+    return chosen.code
+
+
+def _unfenced_code(lines: list[str]) -> str:
+    """The lines from the first statement to the last, without the sentences between."""
+    statements = [number for number, line in enumerate(lines) if _is_statement(line)]
+    if not statements:
+        return ""
+    first, last = statements[0], statements[-1]
+    indent = len(lines[first]) - len(lines[first].lstrip())
+    kept = lines[:first] if _ONLY_COMMENTS.fullmatch("\n".join([*lines[:first], ""])) else []
+    open_brackets = 0
+    in_string = False
+    for number, line in enumerate(lines[first:], first):
+        is_continuation = open_brackets > 0 or in_string or not line[: indent + 1].strip()
+        if is_continuation or _is_statement(line) or (number < last and not _PROSE.match(line.strip())):
+            kept.append(line)
+            if line.count('"""') % 2 == 1:
+                in_string = not in_string
+            code = _STRING_OR_COMMENT.sub("", line)
+            open_brackets += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        elif number > last:
+            break
+    return "\n".join(kept)
 
 
 def with_schema(messages: Sequence[Message], output_type: type[BaseModel]) -> list[Message]:
@@ -169,7 +185,7 @@ def parse_output(text: str, output_type: type[Output]) -> Output:
 def with_written_calls(reply: Reply, tools: Sequence[ToolSpec], turn: int) -> Reply:
     """The reply with the calls that it spells out as JSON, as small models do, unless it gives a program."""
     text = strip_reasoning(reply.text)
-    if reply.calls or not tools or has_code(text):
+    if reply.calls or not tools or any(map(_is_statement, text.split("\n"))):
         return reply
     names = [tool.name for tool in tools]
     calls: list[ToolCall] = []

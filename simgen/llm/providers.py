@@ -1,6 +1,8 @@
-"""Keeping keys out of whatever is shown or stored.
+"""What a model's name means (whose protocol, which server and which key), and keeping keys out of what is shown.
 
-What a model's name means: whose protocol, which server and which key.
+Each secret is replaced by its variable's name in replies, errors, logs, transcripts and the cache. Secrets are the
+values of custom headers, of OpenAI's account ids and of every variable that ends in `_API_KEY` or `_AUTH_TOKEN`, and a
+base URL's login, query values and path segments of 16 characters or more. Placeholders such as "ollama" are left alone.
 """
 
 import base64
@@ -12,65 +14,6 @@ from urllib.parse import unquote, urlsplit
 
 from simgen.core.errors import InputError
 
-_SHORTEST_IN_PATH = 16
-_SECRET_ENDINGS = ("_API_KEY", "_AUTH_TOKEN")
-_SECRET_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY", "AZURE_OPENAI_AD_TOKEN")
-_HEADER_VARIABLES = ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS")
-
-
-def redact_keys(text: str) -> str:
-    """The text with every key that the environment holds replaced by the name of its variable."""
-    for secret, variable in sorted(_secrets().items(), key=lambda item: -len(item[0])):
-        text = text.replace(secret, f"<{variable}>")
-    return text
-
-
-def censor(record: logging.LogRecord) -> bool:
-    """A filter for the loggers of libraries, which quote URLs and replies."""
-    record.msg, record.args, record.exc_info = redact_keys(record.getMessage()), (), None
-    return True
-
-
-def custom_headers() -> list[tuple[str, str, str]]:
-    """The variable, name and value of each header that the providers' SDKs read from the environment."""
-    headers = []
-    for variable in _HEADER_VARIABLES:
-        for line in os.environ.get(variable, "").split("\n"):
-            name, colon, value = line.partition(":")
-            if colon:
-                headers.append((variable, name.strip(), value.strip()))
-    return headers
-
-
-def _secrets() -> dict[str, str]:
-    found: dict[str, str] = {}
-    for variable, _, value in custom_headers():
-        found[value] = variable
-        found[re.sub(r"(?i)^(bearer|basic|token) +", "", value)] = variable
-    for variable in os.environ:
-        if variable.endswith(_SECRET_ENDINGS) or variable in _SECRET_VARIABLES:
-            found[os.environ[variable].strip()] = variable
-        elif variable.endswith("_BASE_URL"):
-            found |= dict.fromkeys(_secrets_in(os.environ[variable]), variable)
-    return {secret: variable for secret, variable in found.items() if not _is_placeholder(secret)}
-
-
-def _secrets_in(url: str) -> list[str]:
-    """A URL's login, also as a header has it, the values of its query, and any long part of its path."""
-    address, _, query = url.strip().split("://")[-1].partition("?")
-    login, _, place = address.rpartition("@")
-    user, _, password = login.partition(":")
-    parts = [login, password or user, *re.findall(r"=([^&]+)", query)]
-    parts += [part for part in place.split("/")[1:] if len(part) >= _SHORTEST_IN_PATH]
-    header = base64.b64encode(unquote(f"{user}:{password}").encode(errors="replace")).decode()
-    return [*parts, *map(unquote, parts), header]
-
-
-def _is_placeholder(key: str) -> bool:
-    """Local servers are given keys such as "none" or "ollama", and to replace those words would spoil programs."""
-    return len(key) < 6 or (len(key) < 10 and key.isalpha())
-
-
 # For each provider: the variables of its key, and that of its base URL.
 PROVIDERS = {
     "openai": (("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
@@ -80,17 +23,22 @@ PROVIDERS = {
 
 # A server that is named with the model is never sent a provider's key.
 _NAMED_SERVER_KEY = "SIMGEN_SERVER_API_KEY"
-_SERVER = re.compile(r"@(?=\w+://|localhost\b|[\w.-]+:\d+(?:/|$))")
+_BEFORE_URL = re.compile(r"@(?=\w+://|localhost\b|[\w.-]+:\d+(?:/|$))")
+
+_SHORTEST_SECRET_IN_PATH = 16
+_SECRET_ENDINGS = ("_API_KEY", "_AUTH_TOKEN")
+_SECRET_VARIABLES = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY", "AZURE_OPENAI_AD_TOKEN")
+_HEADER_VARIABLES = ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS")
 
 
 def public_name(name: str) -> str:
     """`PROVIDER:NAME`, without the server's address."""
-    return _SERVER.split(name, maxsplit=1)[0]
+    return _BEFORE_URL.split(name, maxsplit=1)[0]
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Where a model is served. With no `url` that is the provider's own service.
+    """The place where a model is served. With no `url` that is the provider's own service.
 
     A provider outside `PROVIDERS` has no `key_variables`, and is left to pydantic-ai. With `is_named_server`, the URL
     came with the model's name, and the server gets nothing that is meant for the provider.
@@ -104,7 +52,7 @@ class Endpoint:
 
     @classmethod
     def named(cls, name: str) -> "Endpoint":
-        """From `PROVIDER:NAME` or `PROVIDER:NAME@URL`."""
+        """Parse `PROVIDER:NAME` or `PROVIDER:NAME@URL`."""
         public = public_name(str(name))
         provider, _, model = public.partition(":")
         if not provider or not model.strip() or model.startswith("//"):
@@ -113,13 +61,13 @@ class Endpoint:
         keys, url_variable = PROVIDERS.get(provider, ((), ""))
         if public == name:
             url = os.environ.get(url_variable, "").strip() if keys else ""
-            return cls(provider, model, _checked(url, url_variable) if url else None, keys)
+            return cls(provider, model, _valid_url(url, url_variable) if url else None, keys)
         url = name[len(public) + 1 :]
         if not keys:
             raise InputError(f"Only these providers take a server's address: {', '.join(PROVIDERS)}.")
         if "@" in url or "?" in url or redact_keys(url) != url:
             raise InputError(f"The address of {public} must hold no login, query or key. Set {_NAMED_SERVER_KEY}.")
-        url = _checked(url, f"The address of {public}")
+        url = _valid_url(url, f"The address of {public}")
         own_key = f"SIMGEN_{re.sub(r'[^A-Z0-9]', '_', urlsplit(url).netloc.upper())}_API_KEY"
         return cls(provider, model, url, (own_key, _NAMED_SERVER_KEY), is_named_server=True)
 
@@ -150,7 +98,7 @@ class Endpoint:
         return self.name if self.url is None else f"{self.name} at {urlsplit(self.url).netloc.rpartition('@')[2]}"
 
     def key(self) -> str:
-        """It is never empty, since an SDK that is given none goes looking for credentials."""
+        """The API key. It is never empty, since an SDK that is given none goes looking for credentials."""
         for variable in self.key_variables:
             if key := os.environ.get(variable, "").strip():
                 if not (key.isascii() and key.isprintable()):
@@ -162,7 +110,7 @@ class Endpoint:
         return "no-key"
 
 
-def _checked(url: str, what: str) -> str:
+def _valid_url(url: str, what: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
@@ -171,3 +119,57 @@ def _checked(url: str, what: str) -> str:
     if not usable:
         raise InputError(f"{what} must be a URL such as http://127.0.0.1:11434/v1.")
     return url
+
+
+def redact_keys(text: str) -> str:
+    """The text with every key that the environment holds replaced by the name of its variable."""
+    for secret, variable in sorted(_secrets().items(), key=lambda item: -len(item[0])):
+        text = text.replace(secret, f"<{variable}>")
+    return text
+
+
+def censor(record: logging.LogRecord) -> bool:
+    """A filter for the loggers of libraries, which quote URLs and replies."""
+    record.msg, record.args, record.exc_info = redact_keys(record.getMessage()), (), None
+    return True
+
+
+def custom_headers() -> list[tuple[str, str, str]]:
+    """The variable, name and value of each header that the providers' SDKs read from the environment."""
+    headers = []
+    for variable in _HEADER_VARIABLES:
+        for line in os.environ.get(variable, "").split("\n"):
+            name, colon, value = line.partition(":")
+            if colon:
+                headers.append((variable, name.strip(), value.strip()))
+    return headers
+
+
+def _secrets() -> dict[str, str]:
+    """Each secret in the environment, with the name of its variable."""
+    found: dict[str, str] = {}
+    for variable, _, value in custom_headers():
+        found[value] = variable
+        found[re.sub(r"(?i)^(bearer|basic|token) +", "", value)] = variable
+    for variable in os.environ:
+        if variable.endswith(_SECRET_ENDINGS) or variable in _SECRET_VARIABLES:
+            found[os.environ[variable].strip()] = variable
+        elif variable.endswith("_BASE_URL"):
+            found |= dict.fromkeys(_secrets_in(os.environ[variable]), variable)
+    return {secret: variable for secret, variable in found.items() if not _is_placeholder(secret)}
+
+
+def _secrets_in(url: str) -> list[str]:
+    """A URL's login, also as a header has it, the values of its query, and any long part of its path."""
+    address, _, query = url.strip().split("://")[-1].partition("?")
+    login, _, place = address.rpartition("@")
+    user, _, password = login.partition(":")
+    parts = [login, password or user, *re.findall(r"=([^&]+)", query)]
+    parts += [part for part in place.split("/")[1:] if len(part) >= _SHORTEST_SECRET_IN_PATH]
+    header = base64.b64encode(unquote(f"{user}:{password}").encode(errors="replace")).decode()
+    return [*parts, *map(unquote, parts), header]
+
+
+def _is_placeholder(key: str) -> bool:
+    """Local servers are given keys such as "none" or "ollama", and to replace those words would spoil programs."""
+    return len(key) < 6 or (len(key) < 10 and key.isalpha())

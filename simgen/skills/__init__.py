@@ -1,1 +1,1 @@
-"""Skills: their file format, the library that keeps them, their scores, and finding the relevant ones."""
+"""Skills: their file format, the library that keeps them, their scores, and retrieving the relevant ones."""

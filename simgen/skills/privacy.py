@@ -22,12 +22,11 @@ def without_request(skill: Skill, request: str) -> Skill:
     # The advice quotes lines of programs.
     advice = re.sub(r"`([^`\n]+)`", lambda quoted: f"`{without_comments(quoted[1])}`", skill.advice)
     # A stored skill keeps its name, which is the key of its score.
-    is_renamed = (
-        not skill.request and skill.name.count("_") > 1 and _REMOVED in _without_quotations(skill.name, request)
-    )
+    is_stored = bool(skill.request)
+    name_quotes_request = skill.name.count("_") > 1 and _REMOVED in _without_quotations(skill.name, request)
     return replace(
         skill,
-        name="lesson" if is_renamed else skill.name,
+        name="lesson" if name_quotes_request and not is_stored else skill.name,
         description=_without_quotations(skill.description, request),
         advice=_without_quotations(advice, request),
         example=_program_without(skill.example, request),
@@ -37,7 +36,7 @@ def without_request(skill: Skill, request: str) -> Skill:
 
 
 def _program_without(program: str, request: str) -> str:
-    """Only its strings are searched, since its calls may well have the request's words in the request's order."""
+    """The program without comments or quotations. Only strings are searched, as calls may have the same words."""
     program = _OPENING_DOCSTRING.sub("", without_comments(program))
     return _STRING.sub(lambda string: _without_quotations(string[0], request), program)
 
@@ -57,6 +56,7 @@ def without_comments(program: str) -> str:
 
 
 def _without_quotations(text: str, request: str) -> str:
+    """The text with each run of words that comes from the request replaced by an ellipsis."""
     asked = _WORD.findall(request.lower())
     length = min(_QUOTED_WORDS, len(asked))
     # One word is no quotation, and may be a name that the program needs.
@@ -67,9 +67,10 @@ def _without_quotations(text: str, request: str) -> str:
     spans: list[tuple[int, int]] = []
     for first in range(len(found) - length + 1):
         run = found[first : first + length]
-        start, end = run[0].start(), run[-1].end()
         if tuple(word[0].lower() for word in run) not in phrases:
             continue
+        start, end = run[0].start(), run[-1].end()
+        # Runs that overlap become one span.
         if spans and start <= spans[-1][1]:
             start = spans.pop()[0]
         spans.append((start, end))

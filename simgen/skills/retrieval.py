@@ -1,8 +1,8 @@
-"""The kind of a failure: what findings have in common when they differ only in names and numbers.
+"""Comparing skills with requests, with findings and with each other.
 
-Ranking skills by their relevance to a request and to findings: BM25, and the kind of failure.
-
-Whether two skills teach the same thing.
+Skills are ranked by BM25 against the request and the names that the findings quote, with a bonus for the same kind of
+failure. A finding's kind is its check and the first clause of its message, without names and numbers, such as
+"overlap: _ overlaps _ by _ m".
 """
 
 import ast
@@ -18,34 +18,14 @@ from simgen.scene.syntax import parse_code
 from simgen.skills.skill import Skill
 from simgen.world.findings import Finding
 
-_PREAMBLE = re.compile(r"^(With seed \d+[^:]*: |In the skill \w+: )+")
-_PARTICULARS = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\([^()]+\)|[\w.]*\d(?:\.?\w)*|(?<=no call )\w+""")
-_END_OF_CLAUSE = re.compile(r"\.(?:\s|$)|(?<!\(\)): ")
-_WORDS_KEPT = 10
-
-
-def failure_kind(finding: Finding) -> str:
-    """The check, and the first clause of the message with a `_` for each number, name, asset and kind of room."""
-    text = _END_OF_CLAUSE.split(_PARTICULARS.sub("_", _PREAMBLE.sub("", finding.message[:1000])), maxsplit=1)[0]
-    things = {*load_catalogue().designs, *load_room_kinds(), *finding.objects} - CALLS.keys()
-    text = " ".join(
-        "_" if things & {word, word.removesuffix("s")} or ("_" in word and word not in CALLS) else word
-        for word in re.findall(r"[a-z_]+", text.lower())
-    )
-    text = re.sub(r"\b_(?:(?: and| of)? _\b)+", "_", text)
-    return f"{finding.check}: {' '.join(text.split()[:_WORDS_KEPT])}"
-
-
-def failure_kinds(findings: Iterable[Finding]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(failure_kind, findings)))
-
-
-_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
-_SAME_FAILURE = 4.0
-"""A skill for the very kind of failure gains as much as from two or three telling words."""
-_SHARE_OF_BEST = 0.4
+_BM25_K1 = 1.2
+_BM25_B = 0.75
+_SAME_FAILURE_BONUS = 4.0
+"""A skill for the very kind of failure gains as much as from two or three keywords."""
+_MIN_SHARE_OF_BEST_SCORE = 0.4
 _FINDINGS_READ = 8
-_EMPTY = frozenset(
+_DUPLICATE_SIMILARITY = 0.7
+_STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
         """about add all also and any are around beside between big but call can each eight eleven exactly few five
@@ -56,69 +36,102 @@ _EMPTY = frozenset(
     )
 )
 
+_PREAMBLE = re.compile(r"^(With seed \d+[^:]*: |In the skill \w+: )+")
+_NAMES_AND_NUMBERS = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|\([^()]+\)|[\w.]*\d(?:\.?\w)*|(?<=no call )\w+""")
+_END_OF_CLAUSE = re.compile(r"\.(?:\s|$)|(?<!\(\)): ")
+_QUOTED_NAME = re.compile(r"'([^']+)'|no call (\w+)")
+_WORDS_IN_A_KIND = 10
 
-def words(text: str) -> list[str]:
-    """The telling words of a text, in the singular."""
-    found = re.findall(r"[^\W\d_]{3,}", text.lower())
-    return [stem for word in found if word not in _EMPTY and (stem := singular(word)) not in _EMPTY]
+
+def failure_kind(finding: Finding) -> str:
+    """The check, and the first clause of the message with a `_` for each number, name, asset and kind of room."""
+    message = _PREAMBLE.sub("", finding.message[:1000])
+    clause = _END_OF_CLAUSE.split(_NAMES_AND_NUMBERS.sub("_", message), maxsplit=1)[0]
+    names = {*load_catalogue().designs, *load_room_kinds(), *finding.objects} - CALLS.keys()
+
+    def is_name(word: str) -> bool:
+        return word in names or word.removesuffix("s") in names or ("_" in word and word not in CALLS)
+
+    text = " ".join("_" if is_name(word) else word for word in re.findall(r"[a-z_]+", clause.lower()))
+    # A list of names counts as one.
+    text = re.sub(r"\b_(?:(?: and| of)? _\b)+", "_", text)
+    return f"{finding.check}: {' '.join(text.split()[:_WORDS_IN_A_KIND])}"
 
 
-def likeness(a: str, b: str) -> float:
-    """The share of two texts' telling words that are in both."""
-    first, second = set(words(a)), set(words(b))
-    return len(first & second) / max(1, len(first | second))
+def failure_kinds(findings: Iterable[Finding]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(failure_kind, findings)))
+
+
+def keywords(text: str) -> list[str]:
+    """The words of a text in the singular, without short words and stop words."""
+    words = [word for word in re.findall(r"[^\W\d_]{3,}", text.lower()) if word not in _STOP_WORDS]
+    return [stem for stem in map(singular, words) if stem not in _STOP_WORDS]
+
+
+def similarity(first: str, second: str) -> float:
+    """The Jaccard index of two texts' keywords."""
+    first_words = set(keywords(first))
+    second_words = set(keywords(second))
+    return len(first_words & second_words) / max(1, len(first_words | second_words))
 
 
 def rank(skills: Sequence[Skill], query: str, findings: Sequence[Finding] = ()) -> list[Skill]:
-    """The relevant skills, best first. One word in common is chance, unless it is much of the query or is a name."""
+    """The relevant skills, best first.
+
+    A skill is relevant if it is for the same kind of failure, if the query names it or something that it offers, or if
+    it shares two keywords with the query. One is enough if the query has only two.
+    """
     findings = findings[:_FINDINGS_READ]
-    named = [name for finding in findings for name in re.findall(r"'([^']+)'|no call (\w+)", finding.message)[:1]]
-    asked, kinds = set(words(" ".join([query, *map("".join, named)]))), set(failure_kinds(findings))
-    texts = [Counter(words(_subject(skill))) for skill in skills]
-    holding = Counter(word for text in texts for word in text)
-    usual_length = sum(text.total() for text in texts) / max(1, len(texts))
+    matches = filter(None, (_QUOTED_NAME.search(finding.message) for finding in findings))
+    terms = set(keywords(" ".join([query, *(match[1] or match[2] for match in matches)])))
+    kinds = set(failure_kinds(findings))
+    documents = [Counter(keywords(_indexed_text(skill))) for skill in skills]
+    document_frequency = Counter(word for document in documents for word in document)
+    mean_length = sum(document.total() for document in documents) / max(1, len(documents))
+
     scored = []
-    for skill, text in zip(skills, texts, strict=True):
-        shared, same_failure = asked & text.keys(), not kinds.isdisjoint(skill.failures)
-        is_named = any(set(words(name)) <= asked for name in (skill.name, *skill.offers.names) if words(name))
-        if same_failure or is_named or len(shared) >= 2 or (shared and len(asked) <= 2):
-            damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * text.total() / max(1, usual_length))
-            score = _SAME_FAILURE * same_failure
-            for word in sorted(shared):
-                rarity = math.log(1 + (len(texts) - holding[word] + 0.5) / (holding[word] + 0.5))
-                score += rarity * text[word] * (_SATURATION + 1) / (text[word] + damping)
-            scored.append((score, same_failure, skill))
+    for skill, document in zip(skills, documents, strict=True):
+        shared = terms & document.keys()
+        same_failure = not kinds.isdisjoint(skill.failures)
+        is_named = any(set(keywords(name)) <= terms for name in (skill.name, *skill.offers.names) if keywords(name))
+        if not (same_failure or is_named or len(shared) >= 2 or (shared and len(terms) <= 2)):
+            continue
+        length_norm = _BM25_K1 * (1 - _BM25_B + _BM25_B * document.total() / max(1, mean_length))
+        score = _SAME_FAILURE_BONUS if same_failure else 0.0
+        for word in sorted(shared):
+            idf = math.log(1 + (len(documents) - document_frequency[word] + 0.5) / (document_frequency[word] + 0.5))
+            score += idf * document[word] * (_BM25_K1 + 1) / (document[word] + length_norm)
+        scored.append((score, same_failure, skill))
+
     scored.sort(key=lambda each: (-each[0], each[2].name))
-    return [skill for score, same_failure, skill in scored if same_failure or score >= _SHARE_OF_BEST * scored[0][0]]
+    threshold = _MIN_SHARE_OF_BEST_SCORE * max((score for score, _, _ in scored), default=0)
+    return [skill for score, same_failure, skill in scored if same_failure or score >= threshold]
 
 
-def _subject(skill: Skill) -> str:
+def _indexed_text(skill: Skill) -> str:
     """What a skill is about. Its advice is left out, since that is full of the words that any program has."""
     example = skill.request or " ".join(skill.contents)
     return " ".join([skill.name, skill.description, example, *sorted(skill.offers.names)])
 
 
-_ALIKE = 0.7
-
-
-def are_duplicates(a: Skill, b: Skill) -> bool:
-    """They have the same code. Or neither has any, and they have the same example or say nearly the same."""
-    if a.code or b.code:
-        return _shape(a.code) == _shape(b.code)
-    if _shape(a.example) == _shape(b.example):
+def are_duplicates(first: Skill, second: Skill) -> bool:
+    """Whether two skills have the same code, or with no code the same example or 70% of their keywords in common."""
+    if first.code or second.code:
+        return syntax_key(first.code) == syntax_key(second.code)
+    if syntax_key(first.example) == syntax_key(second.example):
         return True
     # The words of a kept repair come from a template, so they are always alike.
-    if "repair" in (a.provenance.how, b.provenance.how):
+    if "repair" in (first.provenance.how, second.provenance.how):
         return False
-    return likeness(_prose(a), _prose(b)) >= _ALIKE
+    return similarity(_prose(first), _prose(second)) >= _DUPLICATE_SIMILARITY
 
 
 def _prose(skill: Skill) -> str:
     return f"{skill.description} {skill.request} {skill.advice}"
 
 
-def _shape(code: str) -> str:
-    """Code without its comments and layout."""
+def syntax_key(code: str) -> str:
+    """A text that is the same for programs which differ only in comments and layout."""
     try:
         return ast.dump(parse_code(code))
     except (SyntaxError, RecursionError):

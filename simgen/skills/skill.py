@@ -1,7 +1,4 @@
-"""A skill, and what makes one well formed.
-
-A skill's file: a YAML header, the advice, then the sections Example and Code. docs/skills.md describes it.
-"""
+"""A skill, and its file: a YAML header, the advice, and then the sections Example and Code."""
 
 import builtins
 import re
@@ -19,13 +16,23 @@ from simgen.scene.language import CALLS
 from simgen.scene.skill_index import SkillExports, find_exports
 from simgen.world.origin import SkillCode, require_skill_name
 
-_LONGEST = {"description": 300, "request": 2000, "advice": 4000, "example": 20_000, "code": 20_000}
+FORMAT = 1
+
+_MAX_LENGTHS = {"description": 300, "request": 2000, "advice": 4000, "example": 20_000, "code": 20_000}
+_LONGEST_FILE = 100_000
 _RESERVED = {*CALLS, *dir(builtins), "math", "random"}
+_FILE = re.compile(r"\s*---[ \t]*\n(?P<header>.*?)^---[ \t]*$(?P<body>.*)", re.DOTALL | re.MULTILINE)
+# A heading and its fenced block, where that is the last thing in the text.
+_LAST_SECTION = re.compile(
+    r"^#{1,6}[ \t]*(?P<title>example|code):?[ \t]*\n\s*?^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n"
+    r"(?P<code>(?:(?![ \t]*(?P=fence))[^\n]*\n)*)[ \t]*(?P=fence)\s*\Z",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Provenance:
-    """Whether a skill was `written`, `generalised` from a failure, or kept from a `repair`, and `by` whom."""
+    """The origin of a skill: whether it was written, generalised from a failure or kept from a repair, and by whom."""
 
     how: Literal["written", "generalised", "repair"] = "written"
     by: str = ""
@@ -33,9 +40,29 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Skill:
-    """`advice` in Markdown, an `example` program that answers `request`, and perhaps `code` that programs can call.
+    """A piece of advice for a model coder, with an example program, and perhaps code that any program can call.
 
-    `failures` are the kinds of finding that it deals with.
+    Attributes:
+        name: Its name, of small letters, digits and underscores. It is the name of its file too.
+        description: One line that says when it applies.
+        advice: What to do and why, in Markdown.
+        example: A whole scene program that follows the advice. A model is shown it if it has at most 3,000 characters.
+        code: Scene code. It offers each function whose name starts with no underscore, and each `asset("name", ...)`
+            that it makes at the top level, where it may call only `part` and `asset`.
+        request: What the example answers, which helps to retrieve the skill.
+        failures: The kinds of finding that it deals with.
+        provenance: How it was made, and by whom.
+        version: Its number among the skills that have had this name, from 1.
+
+    Raises:
+        InputError: A part is missing or too long, or the code is not valid, offers nothing or redefines a call.
+
+    Example:
+        >>> import simgen
+        >>> code = 'def cone_at(x): return place("traffic_cone", at=(x, 2))'
+        >>> skill = simgen.Skill("cones", "A line of cones.", "Call cone_at.", "ground(6, 4); cone_at(3)", code)
+        >>> skill.signatures
+        ('`cone_at(x)`',)
     """
 
     name: str
@@ -51,10 +78,11 @@ class Skill:
     def __post_init__(self) -> None:
         require_skill_name(self.name)
         require_whole("A skill's version", self.version, 1)
-        for key, longest in _LONGEST.items():
-            if not isinstance(text := getattr(self, key), str) or len(text) > longest:
+        for key, longest in _MAX_LENGTHS.items():
+            text = getattr(self, key)
+            if not isinstance(text, str) or len(text) > longest:
                 raise InputError(f"A skill's {key} must be text of up to {longest:,} characters.")
-            object.__setattr__(self, key, _tidy(key, text))
+            object.__setattr__(self, key, _normalise(key, text))
         object.__setattr__(self, "failures", tuple(dict.fromkeys(map(printable, self.failures))))
         for key in ("description", "advice", "example"):
             if not getattr(self, key):
@@ -82,6 +110,7 @@ class Skill:
 
     @property
     def offers(self) -> SkillExports:
+        """The functions and assets that its code defines."""
         return find_exports(self.code)
 
     @property
@@ -91,31 +120,38 @@ class Skill:
 
     @property
     def callable(self) -> SkillCode:
+        """Its name, version and code, as a `Family` takes them."""
         return SkillCode(self.name, self.version, self.code)
 
     @property
     def markdown(self) -> str:
         """The text of its file."""
+        header = {
+            "format": FORMAT,
+            "name": self.name,
+            "version": self.version,
+            "description": self.description,
+            "request": self.request,
+            "failures": list(self.failures),
+            "provenance": {key: value for key, value in asdict(self.provenance).items() if value},
+        }
+        given = {key: value for key, value in header.items() if value}
+        parts = [f"---\n{yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=120)}---", self.advice]
+        for title, code in (("Example", self.example), ("Code", self.code)):
+            if code:
+                longest_backticks = max(map(len, re.findall("`+", code)), default=0)
+                fence = "`" * max(3, longest_backticks + 1)
+                parts += [f"## {title}", f"{fence}python\n{code}{fence}"]
+        return "\n\n".join(parts) + "\n"
 
-        return to_markdown(self)
 
-
-def _tidy(key: str, text: str) -> str:
-    """Text that is safe to print, and the same after a trip through a file."""
+def _normalise(key: str, text: str) -> str:
+    """A field's text, safe to print, and the same after it is written to a file and read again."""
     if key in ("description", "request"):
         return " ".join(printable(text).split())
     lines = [printable(line.expandtabs(4)).rstrip() for line in text.replace("\r\n", "\n").split("\n")]
     text = "\n".join(lines).strip("\n")
     return text + "\n" if text and key != "advice" else text
-
-
-FORMAT = 1
-
-_FILE = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
-# A heading and its fenced block, where that is the last thing in the text.
-_HEADING = r"^#{1,6}[ \t]*(example|code):?[ \t]*\n\s*?^[ \t]*(`{3,}|~{3,})[^\n`]*\n"
-_SECTION = re.compile(_HEADING + r"((?:(?![ \t]*\2)[^\n]*\n)*)[ \t]*\2\s*\Z", re.MULTILINE | re.IGNORECASE)
-_LONGEST_FILE = 100_000
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -130,33 +166,24 @@ class _Header:
     provenance: Provenance | None = None
 
 
-def to_markdown(skill: Skill) -> str:
-    header: dict[str, object] = {"format": FORMAT, "name": skill.name, "version": skill.version}
-    header |= {"description": skill.description, "request": skill.request, "failures": list(skill.failures)}
-    header["provenance"] = {key: value for key, value in asdict(skill.provenance).items() if value}
-    given = {key: value for key, value in header.items() if value}
-    parts = [f"---\n{yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=120)}---", skill.advice]
-    for title, code in (("Example", skill.example), ("Code", skill.code)):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-        parts += [f"## {title}", f"{fence}python\n{code}{fence}"] if code else []
-    return "\n\n".join(parts) + "\n"
-
-
 def read_skill(path: Path) -> Skill:
     return from_markdown(read_text(path), path)
 
 
 def from_markdown(text: str, path: Path) -> Skill:
-    if len(text) > _LONGEST_FILE or not (file := _FILE.fullmatch(text.replace("\u00a0", " "))):
+    """Parse the text of a skill's file. Errors name the `path`."""
+    file = None if len(text) > _LONGEST_FILE else _FILE.fullmatch(text.replace("\u00a0", " "))
+    if file is None:
         raise InputError(f"{path} is not a skill: a short Markdown file with a YAML header between two lines of ---.")
-    data = parse_yaml("\n" * text.count("\n", 0, file.start(1)) + file[1], path)
+    # The padding gives errors the line numbers of the whole file.
+    padding = "\n" * text.count("\n", 0, file.start("header"))
+    data = parse_yaml(padding + file["header"], path)
     if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
         raise InputError(
             f"{path} has skill format {data['format']}, and this simgen reads up to {FORMAT}. Upgrade simgen."
         )
-    header, advice, sections = validate(data, _Header, path), file[2], dict[str, str]()
-    while (section := _SECTION.search(advice)) and section[1].lower() not in sections:
-        sections[section[1].lower()], advice = textwrap.dedent(section[3]), advice[: section.start()]
+    header = validate(data, _Header, path)
+    advice, sections = _split_sections(file["body"])
     if "example" not in sections:
         raise InputError(
             f"{path} is not valid. After the advice it needs `## Example` and one fenced program, "
@@ -164,15 +191,26 @@ def from_markdown(text: str, path: Path) -> Skill:
         )
     try:
         return Skill(
-            header.name,
-            header.description,
-            advice,
-            sections["example"],
-            sections.get("code", ""),
-            header.request or "",
-            header.failures or (),
-            header.provenance or Provenance(),
-            header.version,
+            name=header.name,
+            description=header.description,
+            advice=advice,
+            example=sections["example"],
+            code=sections.get("code", ""),
+            request=header.request or "",
+            failures=header.failures or (),
+            provenance=header.provenance or Provenance(),
+            version=header.version,
         )
     except InputError as error:
         raise InputError(f"{path} is not valid. {error}") from None
+
+
+def _split_sections(body: str) -> tuple[str, dict[str, str]]:
+    """The advice, and the code of each section that follows it, by its title."""
+    sections: dict[str, str] = {}
+    while True:
+        section = _LAST_SECTION.search(body)
+        if section is None or section["title"].lower() in sections:
+            return body, sections
+        sections[section["title"].lower()] = textwrap.dedent(section["code"])
+        body = body[: section.start()]

@@ -123,7 +123,7 @@ def test_an_unreadable_verdict_is_followed_by_a_plainer_question(server):
 
 
 def test_a_critic_that_cannot_be_understood_costs_the_coder_no_round(server):
-    with pytest.raises(simgen.RejectedError, match=r"(?s)--advisory.*no readable verdict.*lovely") as raised:
+    with pytest.raises(simgen.RejectedError, match=r"(?s)`advisory=True`.*no readable verdict.*lovely") as raised:
         generate(server, [GOOD], ["What a lovely picture."], count=5)
     assert (len(server.asked("coder")), len(server.asked("critic")), raised.value.program) == (1, 2, GOOD)
 

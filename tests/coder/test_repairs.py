@@ -10,7 +10,7 @@ from simgen.coder.loop import RepairLoop
 from simgen.coder.protocol import Attempt, CodingTask
 from simgen.coder.request import SceneRequest
 from simgen.coder.statement import StatedWorld
-from simgen.coder.triage import triage
+from simgen.coder.feedback import triage
 from simgen.world.navigation import DEFAULT_SAMPLING
 from tests.statements import exactly, states
 

@@ -112,7 +112,7 @@ def test_the_time_of_the_job_ends_an_edit_that_needs_no_more_calls(server, pass_
     pack_of(STREWN, seeds=(1, 2))
     options = {"model": model, "budget": simgen.Budget(minutes=30), "progress": pass_an_hour}
     result = edit(server, "remove the bench", fenced('remove("bench")\n'), **options)
-    assert list(result.differences) == ["0000"] and "--max-minutes" in result.failures["0001"]
+    assert list(result.differences) == ["0000"] and "`Budget.minutes=`" in result.failures["0001"]
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_rows_with_pictures_that_are_refused_do_not_stop_the_rows_without(server
 
 
 @pytest.mark.parametrize(
-    ("fault", "words", "paid"), [(BLIND, "--critic", 1), (404, "in a row", 2)], ids=["blind", "missing"]
+    ("fault", "words", "paid"), [(BLIND, "`critic=`", 1), (404, "in a row", 2)], ids=["blind", "missing"]
 )
 def test_the_coder_is_not_paid_for_a_whole_list_that_the_critic_cannot_judge(
     server, small_views, outage_after_two, fault, words, paid

@@ -177,7 +177,7 @@ def test_a_model_known_to_call_tools_may_answer_at_once(server):
 
 @pytest.mark.parametrize(("refusal", "error"), [(NO_TOOLS, NoToolsError), (OVERFLOW, ContextError)])
 def test_tools_that_are_insisted_on_give_a_clear_error(server, refusal, error):
-    with pytest.raises(error, match="Leave out --tools"):
+    with pytest.raises(error, match="Leave out `tools=True`"):
         written(server, refusal, fenced(GOOD), tools=True)
     written(server, fenced(GOOD), tools=False)
     assert with_tools(server) == [True, False]

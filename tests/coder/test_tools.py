@@ -41,7 +41,7 @@ def use(bench):
 
 
 def test_the_manual_lists_every_tool_and_argument():
-    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", (Path(__file__).parents[2] / "docs/mcp.md").read_text(), re.M))
+    rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", (Path(__file__).parents[2] / "docs/models.md").read_text(), re.M))
     for tool in toolbox.TOOLS:
         spec = tool.spec(external=True)
         assert spec.description and "$ref" not in json.dumps(spec.schema)

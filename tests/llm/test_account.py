@@ -27,7 +27,7 @@ def spend(tracker):
     return raised.value
 
 
-@pytest.mark.parametrize(("field", "flag"), [("tokens", "--max-tokens"), ("request_tokens", "--request-tokens")])
+@pytest.mark.parametrize(("field", "flag"), [("tokens", "`Budget.tokens=`"), ("request_tokens", "`Budget.request_tokens=`")])
 def test_the_last_reply_is_cut_to_what_is_left(server, field, flag):
     server.script["m"] = [greedy]
     job = BudgetTracker(simgen.Budget(**{field: 3 * INPUT + 450}, reply_tokens=200))
@@ -73,7 +73,7 @@ def test_a_server_that_reports_no_usage_still_spends_the_budget(server):
     assert (job.usage.calls, job.usage.input_tokens, job.usage.output_tokens) == (2, 2 * INPUT, 2 * INPUT)
 
 
-@pytest.mark.parametrize(("field", "flag"), [("minutes", "--max-minutes"), ("request_minutes", "--request-minutes")])
+@pytest.mark.parametrize(("field", "flag"), [("minutes", "`Budget.minutes=`"), ("request_minutes", "`Budget.request_minutes=`")])
 def test_a_call_is_dropped_when_the_time_runs_out(server, field, flag):
     server.script["m"] = ["Hi", STALL]
     ModelClient("openai:m").ask(HELLO)
@@ -86,7 +86,7 @@ def test_rounds_are_counted_over_all_requests():
     job = BudgetTracker(simgen.Budget(rounds=2))
     first, second = job.for_request(), job.for_request()
     first.start_round(), second.start_round()
-    with pytest.raises(BudgetError, match=r"2 rounds.*--max-rounds") as raised:
+    with pytest.raises(BudgetError, match=r"2 rounds.*`Budget.rounds=`") as raised:
         first.start_round()
     assert (job.rounds, first.rounds, raised.value.whole_job) == (2, 1, True)
 

@@ -99,7 +99,7 @@ def test_a_cache_that_cannot_be_written_loses_no_reply(server, tmp_path, caplog)
     (tmp_path / "replies").write_text("")
     assert asking.ask(HELLO).text == "Hi"
     assert "Could not write to the cache" in caplog.text
-    with pytest.raises(simgen.InputError, match="--cache"):
+    with pytest.raises(simgen.InputError, match="`cache=`"):
         client()
 
 

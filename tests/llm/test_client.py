@@ -122,7 +122,7 @@ def test_the_wait_is_real(server):
 
 
 def test_it_does_not_start_a_wait_that_is_too_long(server):
-    with pytest.raises(BudgetError, match=r"wait of 200 s.*--max-minutes"):
+    with pytest.raises(BudgetError, match=r"wait of 200 s.*`Budget.minutes=`"):
         ask(server, Fail(429, "Busy", {"Retry-After": "200"}), minutes=2)
     with pytest.raises(simgen.ModelError, match="wait of 3,600 s"):
         ask(server, Fail(429, "Busy", {"Retry-After": "3600"}))

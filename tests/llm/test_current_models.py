@@ -244,7 +244,7 @@ def test_an_overload_is_given_up_after_ten_minutes_and_costs_nothing(talk, waits
 def test_a_call_that_times_out_is_charged_and_not_sent_again(ask, server, slow, least_output):
     ask("Imports take time.")
     tracker = BudgetTracker(Budget(reply_seconds=1))
-    with pytest.raises(simgen.ModelError, match=r"within 1 s.*--reply-seconds"):
+    with pytest.raises(simgen.ModelError, match=r"within 1 s.*`Budget.reply_seconds=`"):
         ask(slow, "Hi", tracker=tracker)
     assert len(server.requests) == 2
     assert tracker.usage.input_tokens == estimate_tokens(HELLO)

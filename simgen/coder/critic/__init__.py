@@ -1,5 +1,5 @@
-"""The critic: a vision model that looks at a world and says whether it answers the brief."""
+"""The critic: a vision model that looks at a world and says whether it answers the request."""
 
-from simgen.coder.critic.critic import Critic, is_unreadable
+from simgen.coder.critic.critic import Critic
 
-__all__ = ["Critic", "is_unreadable"]
+__all__ = ["Critic"]

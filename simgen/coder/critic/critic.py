@@ -1,4 +1,8 @@
-"""Asking the critic about a world, and what follows from its verdict."""
+"""Asking the critic about a world, and applying its verdict to the world's report.
+
+A world costs one call. If the reply is unreadable, a second asks for one word, pass or fail, about a single sheet of
+views. If that is unreadable too, on a request's first world or on three worlds in a row, the request fails.
+"""
 
 import logging
 from collections.abc import Sequence
@@ -17,77 +21,87 @@ from simgen.world.findings import Critique, Report, Status
 from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
-_UNREADABLE_IN_A_ROW = 3
-_RANKS = ("unreadable", "fail", "needs_improvement", "pass")
+_MAX_UNREADABLE_IN_A_ROW = 3
+_VERDICTS_WORST_FIRST = ("unreadable", "fail", "needs_improvement", "pass")
 _log = logging.getLogger(__name__)
 
 
 class Critic:
-    """A vision model that judges the worlds of one brief. An `advisory` one rejects nothing in the end."""
+    """A vision model that judges the worlds of one request. An `advisory` one rejects nothing in the end."""
 
     def __init__(self, client: ModelClient, scene_request: SceneRequest, advisory: bool = False) -> None:
-        self._client, self._scene_request, self._advisory = client, scene_request, advisory
+        self._client = client
+        self._scene_request = scene_request
+        self._advisory = advisory
         self._rubric = load_rubric()
         self._criteria = self._rubric.criteria(scene_request.kind)
-        self._one_sheet = False
+        self._needs_one_sheet = False
         # A critic that has never been understood gets no second world.
-        self._patience = 1
+        self._unreadable_left = 1
 
     def __call__(self, trial: Trial) -> Trial:
-        """The last word on a trial."""
+        """Judge a trial that no repair will follow, so an advisory critic's errors become warnings at once."""
         judged = self.judge(trial)
-        return _waived(judged) if self._advisory else judged
+        return _waive(judged) if self._advisory else judged
 
     def judge(self, trial: Trial) -> Trial:
-        """The trial with the verdict in its report, if it has passed the other checks. Complaints are errors.
+        """The trial with the verdict in its report, if it has passed the other checks. The problems found are errors.
 
-        No coder can repair an unreadable verdict. It is waived at once if it is advice, and raises if it recurs.
+        No coder can repair an unreadable verdict. An advisory one is waived at once, and any other raises if it recurs.
         """
-        if (world := trial.world) is None or not trial.report.ok:
+        world = trial.world
+        if world is None or not trial.report.ok:
             return trial
         opinion = self.opinion(self.questions(world))
         report = trial.report.add("critic", critic_findings(opinion, world, self._criteria))
-        judged = _with(trial, replace(report, critique=Critique(self._client.name, opinion.verdict, opinion.scores)))
-        self._patience = self._patience - 1 if is_unreadable(judged) else _UNREADABLE_IN_A_ROW
-        if is_unreadable(judged) and self._advisory:
-            return _waived(judged)
-        if self._patience <= 0:
+        critique = Critique(self._client.name, opinion.verdict, opinion.scores)
+        judged = with_report(trial, replace(report, critique=critique))
+        if not is_unreadable(judged):
+            self._unreadable_left = _MAX_UNREADABLE_IN_A_ROW
+            return judged
+        if self._advisory:
+            return _waive(judged)
+        self._unreadable_left -= 1
+        if self._unreadable_left <= 0:
             program = world.origin.program if isinstance(world.origin, ProgramOrigin) else ""
             summary = (
                 f"The world passed the other checks, but {self._client.name} was asked twice and could not judge it. "
-                "Choose a stronger --critic, raise --reply-tokens if it was cut short, or pass --advisory."
+                "Choose a stronger `critic=`, raise `Budget.reply_tokens=` if it was cut short, "
+                "or pass `advisory=True`."
             )
             raise RejectedError(summary, program, judged.report)
         return judged
 
     def fallback(self, attempts: Sequence[Attempt]) -> Attempt | None:
-        """When no round is left, the attempt that an advisory critic liked best of those that only it failed."""
-        judged = [
-            (verdict_rank(trial.report.critique), number, index)
+        """Of the attempts that only an advisory critic failed, the one that it rated highest, with errors waived."""
+        rated = [
+            (verdict_rank(trial.report.critique), number)
             for number, attempt in enumerate(attempts)
-            for index, trial in enumerate(attempt.trials)
+            for trial in attempt.trials
             if trial.report.critique is not None and not trial.report.ok
         ]
-        if not (self._advisory and judged):
+        if not self._advisory or not rated:
             return None
-        chosen = attempts[max(judged)[1]]
-        return replace(chosen, trials=tuple(map(_waived, chosen.trials)))
+        _, best = max(rated)
+        return replace(attempts[best], trials=tuple(map(_waive, attempts[best].trials)))
 
     def questions(self, world: World) -> CriticQuestions:
         return CriticQuestions(self._scene_request, self._rubric, world)
 
     def opinion(self, questions: CriticQuestions) -> Opinion:
-        """If the answer to the rubric cannot be read, a plainer question follows."""
-        opinion = self._on_the_rubric(questions)
-        return self._ask(questions.on_one_sheet("critic_plain")) if opinion.verdict == "unreadable" else opinion
+        """Ask for scores on the rubric. If that answer cannot be read, ask a plainer question."""
+        opinion = self._ask_with_rubric(questions)
+        if opinion.verdict == "unreadable":
+            return self._ask(questions.on_one_sheet("critic_plain"))
+        return opinion
 
-    def _on_the_rubric(self, questions: CriticQuestions) -> Opinion:
-        if not self._one_sheet:
+    def _ask_with_rubric(self, questions: CriticQuestions) -> Opinion:
+        if not self._needs_one_sheet:
             try:
                 return self._ask(questions.with_separate_views())
             except (ContextError, TooManyPicturesError):
                 _log.info("%s cannot take the views one by one, so it gets them on one sheet.", self._client.name)
-                self._one_sheet = True
+                self._needs_one_sheet = True
         return self._ask(questions.on_one_sheet())
 
     def _ask(self, question: Message) -> Opinion:
@@ -95,26 +109,31 @@ class Critic:
         return read_opinion(reply, question.text, self._criteria, self._rubric.pass_mark)
 
 
-def verdict_rank(said: Critique | Opinion) -> tuple[int, float]:
-    """Sorts from the worst to the best: by verdict, and then by mean score."""
-    return _RANKS.index(said.verdict), fmean(said.scores.values()) if said.scores else 0.0
+def verdict_rank(judgement: Critique | Opinion) -> tuple[int, float]:
+    """A sort key from the worst to the best: by verdict, and then by mean score."""
+    mean_score = fmean(judgement.scores.values()) if judgement.scores else 0.0
+    return _VERDICTS_WORST_FIRST.index(judgement.verdict), mean_score
 
 
 def is_unreadable(trial: Trial) -> bool:
-    """Whether the trial is rejected only for want of a verdict."""
+    """Whether the trial is rejected only because the critic's verdict could not be read."""
     critique = trial.report.critique
     return critique is not None and critique.verdict == "unreadable" and not critique.waived
 
 
-def _waived(trial: Trial) -> Trial:
-    report, critique = trial.report, trial.report.critique
-    if critique is None or critique.verdict == "pass":
+def with_report(trial: Trial, report: Report) -> Trial:
+    """The trial with another report, in its world too."""
+    world = None if trial.world is None else replace(trial.world, report=report)
+    return replace(trial, report=report, world=world)
+
+
+def _waive(trial: Trial) -> Trial:
+    """The trial with the critic's errors as warnings."""
+    report = trial.report
+    if report.critique is None or report.critique.verdict == "pass":
         return trial
     findings = tuple(replace(each, severity="warning") if each.check == "critic" else each for each in report.findings)
-    status: Status = "not_run" if critique.verdict == "unreadable" else "failed"
+    status: Status = "not_run" if report.critique.verdict == "unreadable" else "failed"
     checks = {**report.checks, "critic": status}
-    return _with(trial, replace(report, checks=checks, findings=findings, critique=replace(critique, waived=True)))
-
-
-def _with(trial: Trial, report: Report) -> Trial:
-    return replace(trial, report=report, world=trial.world and replace(trial.world, report=report))
+    critique = replace(report.critique, waived=True)
+    return with_report(trial, replace(report, checks=checks, findings=findings, critique=critique))

@@ -1,6 +1,13 @@
-"""Reading a critic's reply. Only a clear pass is a pass.
+"""Parsing a critic's reply, and turning it into findings that point at objects and lines. Only a clear pass passes.
 
-A critic's opinion as findings, which point at the objects and the line that a complaint is about.
+| Reply                                                                            | Read as           |
+|----------------------------------------------------------------------------------|-------------------|
+| JSON with a verdict, with or without scores, fences or prose                     | That verdict      |
+| A bare "pass", or anything that starts with "fail" or "needs improvement"        | That verdict      |
+| A pass with a score under the pass mark                                          | needs improvement |
+| Verdicts that disagree                                                           | The worst of them |
+| A pass that is cut short, has scores outside 0 to 10 or repeats the placeholders | unreadable        |
+| An echo of the question, reasoning with no answer, other prose, nothing          | unreadable        |
 """
 
 import json
@@ -16,8 +23,10 @@ from simgen.llm.parsing import strip_reasoning
 from simgen.world.findings import Finding, Severity, Verdict
 from simgen.world.world import Room, SceneObject, World
 
-_MOST_PROBLEMS, _LONGEST = 5, 300
-_WORDS: dict[str, Verdict] = {
+_MAX_PROBLEMS = 5
+_LONGEST_PROBLEM = 300
+_MAX_OBJECTS = 8
+_VERDICT_WORDS: dict[str, Verdict] = {
     "pass": "pass",
     "passes": "pass",
     "passed": "pass",
@@ -26,18 +35,18 @@ _WORDS: dict[str, Verdict] = {
     "fails": "fail",
     "failed": "fail",
 }
-_WORST_FIRST = ("fail", "needs_improvement", "pass", "unreadable")
+_PRECEDENCE = ("fail", "needs_improvement", "pass", "unreadable")
 # A word that is followed by its alternatives is the question, repeated.
-_AGAINST = r"(fail(?:s|ed)?|needs[ _-]improvement)\b(?!\W*(?:or\W+)?(?:pass|fail|needs)\b)"
+_NEGATIVE = r"(fail(?:s|ed)?|needs[ _-]improvement)\b(?!\W*(?:or\W+)?(?:pass|fail|needs)\b)"
 _OPENING = r"[^\w{]*(?:verdict\W*|(?:it|(?:the|this) world) )?"
-_BARE = re.compile(rf"{_OPENING}(?:(pass(?:e[sd])?)[^\w?]*|{_AGAINST}\W*(.*))", re.IGNORECASE | re.DOTALL)
-_SAID_AGAINST = re.compile(rf"verdict\W{{1,8}}(?:is\W+)?{_AGAINST}", re.IGNORECASE)
+_BARE_VERDICT = re.compile(rf"{_OPENING}(?:(pass(?:e[sd])?)[^\w?]*|{_NEGATIVE}\W*(.*))", re.IGNORECASE | re.DOTALL)
+_NEGATIVE_IN_PROSE = re.compile(rf"verdict\W{{1,8}}(?:is\W+)?{_NEGATIVE}", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|…")
 
 
 @dataclass(frozen=True)
 class Opinion:
-    """A reply as it was understood. The one problem of an unreadable one says what is wrong with it."""
+    """A critic's reply, parsed. If it is unreadable, its one problem says what is wrong with it."""
 
     verdict: Verdict
     scores: dict[str, float] = field(default_factory=dict)
@@ -45,26 +54,37 @@ class Opinion:
 
 
 def read_opinion(reply: Reply, question: str, criteria: Collection[str], pass_mark: float) -> Opinion:
-    """Of verdicts that disagree the worst counts, and a pass with a score under the mark needs improvement."""
+    """Parse a reply. Of verdicts that disagree the worst counts, and a pass with a low score needs improvement."""
     text = strip_reasoning(reply.text)
-    answers = [answer for answer, source in _answers(text) if _squeezed(source) not in _squeezed(question)]
-    opinions = [_from_json(answer, criteria) for answer in answers]
-    if not answers and (bare := _BARE.fullmatch(text)):
-        opinions.append(Opinion(_verdict(bare[1] or bare[2]), problems=_problems(bare[3])))
-    opinions += [Opinion(_verdict(said[1])) for said in _SAID_AGAINST.finditer(text) if said[0] not in question]
-    opinion = min(opinions, key=lambda each: _WORST_FIRST.index(each.verdict), default=Opinion("unreadable"))
+    opinions = _all_opinions(text, question, criteria)
+    opinion = min(opinions, key=lambda each: _PRECEDENCE.index(each.verdict), default=Opinion("unreadable"))
     if opinion.verdict == "pass" and any(score < pass_mark for each in opinions for score in each.scores.values()):
         return replace(opinion, verdict="needs_improvement")
-    doubtful = reply.truncated or any(each.verdict == "unreadable" for each in opinions)
-    if opinion.verdict == "unreadable" or (opinion.verdict == "pass" and doubtful):
+    is_doubtful = reply.truncated or any(each.verdict == "unreadable" for each in opinions)
+    if opinion.verdict == "unreadable" or (opinion.verdict == "pass" and is_doubtful):
         fault = "was cut short:" if reply.truncated else "was:"
-        return Opinion("unreadable", problems=(f"Its reply {fault} {_tidy(text or reply.text)!r}",))
+        return Opinion("unreadable", problems=(f"Its reply {fault} {_one_line(text or reply.text)!r}",))
     return opinion
 
 
-def _answers(text: str) -> Iterator[tuple[dict[str, Any], str]]:
+def _all_opinions(text: str, question: str, criteria: Collection[str]) -> list[Opinion]:
+    """Every verdict in the text, as JSON, as a bare word or in prose, but for those copied from the question."""
+    opinions = [
+        _parse_answer(answer, criteria)
+        for answer, source in _json_answers(text)
+        if _without_spaces(source) not in _without_spaces(question)
+    ]
+    if not opinions and (bare := _BARE_VERDICT.fullmatch(text)):
+        opinions.append(Opinion(_parse_verdict(bare[1] or bare[2]), problems=_parse_problems(bare[3])))
+    for match in _NEGATIVE_IN_PROSE.finditer(text):
+        if match[0] not in question:
+            opinions.append(Opinion(_parse_verdict(match[1])))
+    return opinions
+
+
+def _json_answers(text: str) -> Iterator[tuple[dict[str, Any], str]]:
     """Each JSON object that has a verdict, with its text."""
-    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {_key(key): value for key, value in pairs})
+    decoder = json.JSONDecoder(object_pairs_hook=lambda pairs: {_snake_case(key): value for key, value in pairs})
     for opening in re.finditer(r'\{\s*"', text):
         try:
             answer, end = decoder.raw_decode(text, opening.start())
@@ -74,100 +94,110 @@ def _answers(text: str) -> Iterator[tuple[dict[str, Any], str]]:
             yield answer, text[opening.start() : end]
 
 
-def _from_json(answer: dict[str, Any], criteria: Collection[str]) -> Opinion:
-    verdict, problems, given = _verdict(answer["verdict"]), _problems(answer.get("problems")), answer.get("scores")
+def _parse_answer(answer: dict[str, Any], criteria: Collection[str]) -> Opinion:
+    verdict = _parse_verdict(answer["verdict"])
+    listed_problems = _parse_problems(answer.get("problems"))
+    problems = tuple(problem for problem in listed_problems if not _PLACEHOLDER.fullmatch(problem))
+
+    given = answer.get("scores")
     if isinstance(given, list) and len(given) == len(criteria):
         given = dict(zip(criteria, given, strict=True))
-    named = given if isinstance(given, dict) else answer
-    scores = {name: _score(named[name]) for name in criteria if name in named}
-    sound = {name: score for name, score in scores.items() if score is not None}
-    meant = tuple(problem for problem in problems if not _PLACEHOLDER.fullmatch(problem))
+    by_name = given if isinstance(given, dict) else answer
+    all_scores = {name: _parse_score(by_name[name]) for name in criteria if name in by_name}
+    scores = {name: score for name, score in all_scores.items() if score is not None}
+
     # Scores that cannot be read may be low ones.
-    if verdict == "pass" and (len(sound) < len(scores) or (given and not sound) or meant != problems):
+    has_unreadable_scores = len(scores) < len(all_scores) or (given and not scores)
+    if verdict == "pass" and (has_unreadable_scores or problems != listed_problems):
         return Opinion("unreadable")
-    return Opinion(verdict, sound, meant)
+    return Opinion(verdict, scores, problems)
 
 
-def _verdict(word: object) -> Verdict:
-    return _WORDS.get(_key(word), "unreadable") if isinstance(word, str) else "unreadable"
+def _parse_verdict(word: object) -> Verdict:
+    return _VERDICT_WORDS.get(_snake_case(word), "unreadable") if isinstance(word, str) else "unreadable"
 
 
-def _score(value: object) -> float | None:
-    """7, "7", "7/10" or {"score": 7}."""
-    value = value.get("score") if isinstance(value, dict) else value
+def _parse_score(value: object) -> float | None:
+    """The number in 7, "7", "7/10" or {"score": 7}."""
+    if isinstance(value, dict):
+        value = value.get("score")
     number = re.fullmatch(rf"\s*(\d{{1,2}}(?:\.\d+)?)\s*(?:/\s*{BEST_SCORE}\s*)?", str(value))
     return float(number[1]) if number and float(number[1]) <= BEST_SCORE else None
 
 
-def _problems(listed: object) -> tuple[str, ...]:
+def _parse_problems(listed: object) -> tuple[str, ...]:
     items = listed if isinstance(listed, list) else [listed]
-    texts = (
-        ": ".join(map(_words, item.values())) if isinstance(item, dict) else _words(item) for item in items if item
-    )
-    tidy = (_tidy(text) for text in texts if _key(text) not in ("none", "n_a"))
-    return tuple(dict.fromkeys(filter(None, tidy)))[:_MOST_PROBLEMS]
+    problems = []
+    for item in filter(None, items):
+        text = ": ".join(map(_as_text, item.values())) if isinstance(item, dict) else _as_text(item)
+        if _snake_case(text) not in ("none", "n_a") and _one_line(text):
+            problems.append(_one_line(text))
+    return tuple(dict.fromkeys(problems))[:_MAX_PROBLEMS]
 
 
-def _words(value: object) -> str:
+def _as_text(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _key(text: str) -> str:
+def _snake_case(text: str) -> str:
     return "_".join(re.findall(r"[^\W_]+|\?", text.lower()))
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.lower().split())
 
 
-def _tidy(text: str) -> str:
-    return " ".join(printable(text).split())[:_LONGEST]
-
-
-_MOST_OBJECTS = 8
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())[:_LONGEST_PROBLEM]
 
 
 def critic_findings(opinion: Opinion, world: World, criteria: dict[str, str]) -> list[Finding]:
-    """Anything but a pass gives at least one error."""
+    """The opinion as findings. Anything but a pass gives at least one error."""
     if opinion.verdict == "unreadable":
         return [Finding("critic", f"The critic gave no readable verdict. {opinion.problems[0]}")]
     if opinion.problems or opinion.verdict == "pass":
         severity: Severity = "warning" if opinion.verdict == "pass" else "error"
-        return [_pointed(problem, world, severity) for problem in opinion.problems]
+        return [_as_finding(problem, world, severity) for problem in opinion.problems]
     if opinion.scores:
         name, score = min(opinion.scores.items(), key=lambda pair: pair[1])
         return [Finding("critic", f"The critic's lowest score is {score:g} of {BEST_SCORE}, for: {criteria[name]}")]
     return [Finding("critic", "The critic gave no reason for its verdict. Follow the request more closely.")]
 
 
-def _pointed(problem: str, world: World, severity: Severity) -> Finding:
+def _as_finding(problem: str, world: World, severity: Severity) -> Finding:
+    """A finding that points at the objects which the problem names, and at the line that made them."""
     words = re.findall(r"[\w-]+(?:\.[\w-]+)*", problem.lower())
     rooms = [room for room in world.rooms if room.id.lower() in words]
-    things = [item for item in world.objects if not item.is_wall]
-    near = [item for item in things if any(item.id.startswith(f"{room.id}.") for room in rooms)] or things
-    items = _by_id(words, things, near) or _by_category(words, near)
-    blamed: list[SceneObject | Room] = [*items, *rooms]
+    objects = [item for item in world.objects if not item.is_wall]
+    in_rooms = [item for item in objects if any(item.id.startswith(f"{room.id}.") for room in rooms)]
+    candidates = in_rooms or objects
+    named = _named_by_id(words, objects, candidates) or _named_by_category(words, candidates)
+    blamed: list[SceneObject | Room] = [*named, *rooms]
     line = next((each.line for each in blamed if each.line is not None), None)
-    return Finding("critic", problem, tuple(item.id for item in items[:_MOST_OBJECTS]), line, severity)
+    return Finding("critic", problem, tuple(item.id for item in named[:_MAX_OBJECTS]), line, severity)
 
 
-def _by_id(words: list[str], things: list[SceneObject], near: list[SceneObject]) -> list[SceneObject]:
-    """An id without its room counts if just one of the things that are `near` has it."""
-    items: list[SceneObject] = []
+def _named_by_id(words: list[str], objects: list[SceneObject], candidates: list[SceneObject]) -> list[SceneObject]:
+    """The objects whose ids are among the words. An id without its room counts if just one candidate has it."""
+    named: list[SceneObject] = []
     for word in words:
-        found = [item for item in things if item.id.lower() == word]
-        found = found or [item for item in near if short_id(item).lower() == word]
-        items += [item for item in found if len(found) == 1 and item not in items]
-    return items
+        found = [item for item in objects if item.id.lower() == word]
+        if not found:
+            found = [item for item in candidates if short_id(item).lower() == word]
+        if len(found) == 1 and found[0] not in named:
+            named.append(found[0])
+    return named
 
 
-def _by_category(words: list[str], things: list[SceneObject]) -> list[SceneObject]:
+def _named_by_category(words: list[str], objects: list[SceneObject]) -> list[SceneObject]:
     """The objects of the first category that is named, unless several lines made them and any might be meant."""
     text = " ".join(words).replace("_", " ")
-    mentions = [
-        (found.start(), -len(category), category)
-        for category in {item.category for item in things}
-        if (found := re.search(rf"\b{re.escape(category.lower().replace('_', ' '))}(e?s)?\b", text))
-    ]
-    items = [item for item in things if item.category == min(mentions)[2]] if mentions else []
-    return items if len({item.line for item in items}) == 1 else []
+    mentions = []
+    for category in {item.category for item in objects}:
+        if found := re.search(rf"\b{re.escape(category.lower().replace('_', ' '))}(e?s)?\b", text):
+            mentions.append((found.start(), -len(category), category))
+    if not mentions:
+        return []
+    _, _, first = min(mentions)
+    named = [item for item in objects if item.category == first]
+    return named if len({item.line for item in named}) == 1 else []

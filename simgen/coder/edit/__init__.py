@@ -1,1 +1,5 @@
-"""Changing a world that exists: reading the change, writing it as scene code, and checking what it did."""
+"""Editing a world. An edit goes through the same repair loop as a new world, with a recipe and a check of its own.
+
+A coder's `intent` says what is to change. `recipe` builds the edited program as its base was built, and `check`
+holds the `difference` between the two worlds to the intent. `editor` does that for each world of a pack.
+"""

@@ -8,95 +8,94 @@ from typing import Any
 from simgen.checks.request.check import compare_with_request, find_mismatches
 from simgen.checks.request.geometry import WorldGeometry
 from simgen.checks.request.placings import check_placings
-from simgen.coder.edit.difference import Difference, Pair, compare
+from simgen.coder.edit.difference import Difference, ObjectPair, compare, size_text
 from simgen.coder.edit.intent import EditIntent, ObjectChange
+from simgen.core.text import join_limited
 from simgen.scene.assets.catalogue import is_a, load_catalogue
 from simgen.scene.incremental.keep import find_support
+from simgen.world.assets import Vec2
 from simgen.world.findings import Finding
 from simgen.world.origin import Expectation, ExpectedPlacement, ProgramOrigin
 from simgen.world.world import SceneObject, World
 
-_NAMED = 4
-_CLOSE = 0.05
-_AT_TABLE = 2.0
-_NEAR = 3.0
-_DONE = {"add": "added", "remove": "removed", "move": "moved", "resize": "resized"}
+_IDS_NAMED = 4
+_MAX_STRAY_IDS = 12
+_POSITION_TOLERANCE = 0.05
+_SEAT_DISTANCE = 2.0
+_NEAR_DISTANCE = 3.0
+_PAST_TENSE = {"add": "added", "remove": "removed", "move": "moved", "resize": "resized"}
+_NO_CHANGE = "The program changes nothing. Make the change with place(), remove(), move(), resize() or the like."
 
 
 def check_edit(base: World, intent: EditIntent, world: World) -> World:
-    """The edited world, with the findings on the change, and an expectation that gives `verify` the same verdict."""
+    """The edited world, with the findings on the edit, and an expectation that gives `verify` the same verdict."""
     assert isinstance(world.origin, ProgramOrigin)
-    difference, survey = compare(base, world), WorldGeometry(world)
-    findings = [each for want in intent.wants for each in _unmet(want, intent, difference, survey)]
+    difference = compare(base, world)
+    survey = WorldGeometry(world)
+    findings = [each for want in intent.wants for each in _check_change(want, intent, difference, survey)]
     findings += find_mismatches(survey, intent.expected)
-    findings += _not_spared(intent, difference, survey)
+    findings += _check_spared(intent, difference, survey)
     if world.hash == base.hash and not findings:
-        message = "The program changes nothing. Make the change with place(), remove(), move(), resize() or the like."
-        findings.append(Finding("request", "The world is already as the change asks." if intent.lines else message))
-    findings += _Collateral(base, intent, world, difference).findings()
-    findings += [Finding("request", note, severity="warning") for note in intent.remarks]
-    world = replace(world, origin=replace(world.origin, expectation=_expectation(base, intent, world, difference)))
-    stored = compare_with_request(world)
-    findings += [finding for finding in stored.findings if finding.severity == "warning"]
-    told = {finding.message for finding in base.report.findings if finding.check == "code"}
-    own = tuple(finding for finding in world.report.findings if finding.check != "code" or finding.message not in told)
-    return replace(world, report=replace(world.report, findings=own).add("request", findings, stored.complete))
+        findings.append(Finding("request", "The world is already as the change asks." if intent.lines else _NO_CHANGE))
+    findings += _SideEffects(base, intent, world, difference).findings()
+    findings += [Finding("request", remark, severity="warning") for remark in intent.remarks]
+
+    expectation = _expectation_after(base, intent, world, difference)
+    world = replace(world, origin=replace(world.origin, expectation=expectation))
+    outcome = compare_with_request(world)
+    findings += [finding for finding in outcome.findings if finding.severity == "warning"]
+
+    # The base's program runs again as a part of the edited one, and its remarks are not news.
+    old_remarks = {finding.message for finding in base.report.findings if finding.check == "code"}
+    others = tuple(each for each in world.report.findings if each.check != "code" or each.message not in old_remarks)
+    report = replace(world.report, findings=others).add("request", findings, outcome.complete)
+    return replace(world, report=report)
 
 
-def _not_spared(intent: EditIntent, difference: Difference, survey: WorldGeometry) -> Iterator[Finding]:
-    """What is to be kept may be moved only to get it off something that goes."""
-    freed = {name for want in intent.wants if want.verb == "move" for name in want.pool}
-    moved = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in freed]
-    if items := [item for item in (*difference.removed, *moved) if item.id in intent.spared]:
-        message = f"The change says to keep {_listed(items)}, and the program does not. Leave more room, or keep less."
-        yield Finding("request", message, tuple(item.id for item in items[:_NAMED]))
-    newcomers = (*difference.added, *(new for old, new in difference.moved if old.id not in intent.spared))
-    if items := [item for item in newcomers if survey.room_of(item) in intent.spared and not item.is_wall]:
-        message = f"{_listed(items)} went into a room that the change says to leave alone. Name another room."
-        yield Finding("request", message, tuple(item.id for item in items[:_NAMED]))
+def _check_change(
+    want: ObjectChange, intent: EditIntent, difference: Difference, survey: WorldGeometry
+) -> Iterator[Finding]:
+    """Check one change. Several may share objects, so each is held to its least, and all together to their most."""
+    pairs = _changed_for(want, difference)
+    items = [new for _, new in pairs]
+    related = _related_changes(want, intent, items)
+    same_name = [other for other in related if other.name == want.name]
+    least = sum(other.least for other in same_name) if want.verb == "add" else want.least
+    most = sum(math.inf if other.most is None else other.most for other in related)
+    line = items[-1].line if items and want.verb == "add" else None
+
+    if len(pairs) < least or (len(pairs) > most and want.verb != "move"):
+        # Changes of one name share a count, which only the first of them reports.
+        if not same_name or want is same_name[0]:
+            yield Finding("request", _wrong_count_message(want, least, len(pairs)), _first_ids(items), line)
+        return
+    if want.verb != "remove" and any(other.pool & want.pool for other in related if other is not want):
+        # One step of several on the same object cannot be seen in the end.
+        return
+    faults = [fault for old, new in pairs if (fault := _object_fault(want, old, new, survey))]
+    if len(pairs) - len(faults) < want.least:
+        message = f"The change asks to {want.verb} {want.least} of {want.name}, and {faults[0]}."
+        yield Finding("request", message, _first_ids(items), line)
+    else:
+        yield from (replace(finding, line=line) for finding in _check_relation(want, items, survey))
 
 
-def _expectation(base: World, intent: EditIntent, world: World, difference: Difference) -> Expectation:
-    """What is still asked of the base, with the numbers that the change has given and what it has left unmet."""
-    assert isinstance(base.origin, ProgramOrigin)
-    old = base.origin.expectation or Expectation(is_complete=base.origin.request is None)
-    altered = [new for _, new in (*difference.moved, *difference.resized)]
-    touched = {item.category for item in (*difference.added, *difference.removed, *altered)}
-    kept = _still_asked(old, intent, base, world, touched)
-    survey = WorldGeometry(world, old.kin)
-    # The number of walls varies with the seed, so it is recorded only if there is nothing else.
-    counted = touched - {"wall"} or (touched if kept.is_empty else set())
-    return replace(
-        kept,
-        rooms=kept.rooms | {kind: len(survey.rooms(kind)) for kind in intent.expected.rooms},
-        objects=kept.objects | {category: len(survey.objects(category)) for category in sorted(counted)},
-        unmet=(*old.unmet, *(f"{word} (ignored)" for word in intent.ignored), *intent.unmet),
-        is_complete=old.is_complete and intent.is_complete,
-    )
+def _changed_for(want: ObjectChange, difference: Difference) -> list[ObjectPair]:
+    """The objects whose change counts towards this one. An added or removed one is paired with itself."""
+    if want.verb == "add":
+        return [(item, item) for item in difference.added if _is_added_for(want, item)]
+    if want.verb == "remove":
+        return [(item, item) for item in difference.removed if item.id in want.pool]
+    pairs = difference.moved if want.verb == "move" else difference.resized
+    return [(old, new) for old, new in pairs if old.id in want.pool]
 
 
-def _still_asked(old: Expectation, intent: EditIntent, base: World, world: World, touched: set[str]) -> Expectation:
-    """An expectation less the parts that an edit has overridden. A part that was unmet before stays unmet."""
-    before, after = WorldGeometry(base, old.kin), WorldGeometry(world, old.kin)
-
-    def stands(name: str | None, **part: Any) -> bool:
-        if not find_mismatches(after, Expectation(**part)):
-            return True
-        is_touched = any(after.counts_as(category, name) for category in touched)
-        return not is_touched and bool(find_mismatches(before, Expectation(**part)))
-
-    kept: dict[str, Any] = {
-        "rooms": {kind: len(after.rooms(kind)) for kind in old.rooms},
-        "objects": {name: len(after.objects(name)) for name in old.objects},
-        "advice": old.advice and _still_asked(old.advice, intent, base, world, touched),
-    }
-    for key in ("room_counts", "counts", "placings", "dimensions", "doors"):
-        parts = getattr(old, key)
-        kept[key] = tuple(part for part in parts if stands(getattr(part, "name", None), **{key: (part,)}))
-    for key in ("size", "area", "shape", "hours", "fog"):
-        value = getattr(old, key)
-        kept[key] = getattr(intent.expected, key) or (value if stands(None, **{key: value}) else None)
-    return replace(old, **kept)
+def _related_changes(want: ObjectChange, intent: EditIntent, items: list[SceneObject]) -> list[ObjectChange]:
+    """The changes with the same verb that may be about the same objects, this one among them."""
+    same_verb = [other for other in intent.wants if other.verb == want.verb]
+    if want.verb == "add" and items:
+        return [other for other in same_verb if any(_is_added_for(other, item) for item in items)]
+    return [other for other in same_verb if other.name == want.name or other.pool & want.pool]
 
 
 def _is_added_for(want: ObjectChange, item: SceneObject) -> bool:
@@ -106,145 +105,202 @@ def _is_added_for(want: ObjectChange, item: SceneObject) -> bool:
     return synonym_of is not None and is_a(item.category, synonym_of)
 
 
-def _unmet(want: ObjectChange, intent: EditIntent, difference: Difference, survey: WorldGeometry) -> Iterator[Finding]:
-    """Several wants may share objects, so each is held to its least, and all of them together to their most."""
-    alike = [
-        other
-        for other in intent.wants
-        if other.verb == want.verb and (other.name == want.name or other.pool & want.pool)
-    ]
-    pairs: list[Pair]
-    if want.verb == "add":
-        pairs = [(item, item) for item in difference.added if _is_added_for(want, item)]
-        alike = [
-            other for other in intent.wants if other.verb == "add" and any(_is_added_for(other, i) for i, _ in pairs)
-        ] or alike
-    elif want.verb == "remove":
-        pairs = [(item, item) for item in difference.removed if item.id in want.pool]
-    else:
-        pairs = [(old, new) for old, new in getattr(difference, _DONE[want.verb]) if old.id in want.pool]
-    asked, items = f"The change asks to {want.verb} {want.least} of {want.name}", [new for _, new in pairs]
-    most = sum(math.inf if other.most is None else other.most for other in alike)
-    least = sum(other.least for other in alike if other.name == want.name) if want.verb == "add" else want.least
-    line = items[-1].line if items and want.verb == "add" else None
-    if len(pairs) < least or (len(pairs) > most and want.verb != "move"):
-        if want is next((other for other in alike if other.name == want.name), want):
-            asked = f"The change asks to {want.verb} {least} of {want.name}"
-            remedy = f"Use {want.verb.replace('add', 'place')}()" + " with that count=" * (max(least, len(pairs)) > 1)
-            message = f"{asked}, and the program {_DONE[want.verb]} {len(pairs)}. {remedy}."
-            yield Finding("request", message, tuple(item.id for item in items[:_NAMED]), line)
-        return
-    if any(other.pool & want.pool for other in alike if other is not want and want.verb != "remove"):
-        # One step of several on the same thing cannot be seen in the end.
-        return
-    faults = [fault for old, new in pairs if (fault := _fault(want, old, new, survey))]
-    if len(pairs) - len(faults) < want.least:
-        yield Finding("request", f"{asked}, and {faults[0]}.", tuple(item.id for item in items[:_NAMED]), line)
-    elif want.relation and not (want.relation == "near" and _are_near(items, want, survey)):
-        others = [item for item in survey.world.objects if is_a(item.category, want.other or "") and item not in items]
-        scene = [
-            *(item for item in survey.world.objects if item.is_wall),
-            *(replace(i, category=want.name) for i in items),
-        ]
-        partner = want.other and want.other + " " * (want.other == want.name)
-        scene += [replace(item, category=partner or "") for item in others]
-        # Seats that join others need not make a ring of their own.
-        placing = ExpectedPlacement(
-            want.name, want.relation, partner, min(want.least, 2) if want.relation == "around" else want.least
-        )
-        found = check_placings(
-            WorldGeometry(replace(survey.world, objects=tuple(scene))), Expectation(placings=(placing,))
-        )
-        yield from (replace(each, line=line) for each in found if "one side" not in each.message)
+def _wrong_count_message(want: ObjectChange, asked: int, done: int) -> str:
+    remedy = "Use place()" if want.verb == "add" else f"Use {want.verb}()"
+    if max(asked, done) > 1:
+        remedy += " with that count="
+    did = f"{_PAST_TENSE[want.verb]} {done}"
+    return f"The change asks to {want.verb} {asked} of {want.name}, and the program {did}. {remedy}."
 
 
-def _are_near(items: list[SceneObject], want: ObjectChange, survey: WorldGeometry) -> bool:
-    """Large things, such as a gazebo and a pond, are near each other at a greater distance than small ones."""
-    others = [other for other in survey.world.objects if is_a(other.category, want.other or "") and other not in items]
-
-    def is_near(item: SceneObject, other: SceneObject) -> bool:
-        reach = _NEAR + (max(item.asset.size[:2]) + max(other.asset.size[:2])) / 4
-        is_together = survey.room_of(item) == survey.room_of(other)
-        return is_together and bool(survey.base(item).distance(survey.base(other)) <= reach)
-
-    return sum(any(is_near(item, other) for other in others) for item in items) >= want.least
-
-
-def _fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey: WorldGeometry) -> str | None:
+def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey: WorldGeometry) -> str | None:
+    """What is wrong with the room, the pose or the size in which one object has ended, with the remedy."""
     if want.rooms and want.verb != "remove" and survey.room_of(new) not in want.rooms:
         return f'{new.id} is not in {want.rooms[0]}. Give room="{want.rooms[0]}"'
-    if want.at and math.dist(want.at, new.position[:2]) > _CLOSE:
+    if want.at and math.dist(want.at, new.position[:2]) > _POSITION_TOLERANCE:
         return f"{new.id} is not at {want.at}. Give at={want.at}"
-    if want.by and math.dist(want.by, [b - a for a, b in zip(old.position[:2], new.position, strict=False)]) > _CLOSE:
+    if want.by and math.dist(want.by, _offset(old, new)) > _POSITION_TOLERANCE:
         return f"{new.id} did not go that way. Give by={want.by}"
     if want.turned and min(abs((new.yaw - old.yaw - sign * want.turned + 180) % 360 - 180) for sign in (1, -1)) > 1:
         return f"{new.id} did not turn so far. Give turn={want.turned:g}"
-    shares = [after / before for before, after in zip(old.asset.size, new.asset.size, strict=True)]
-    for side, (least, most) in want.sizes.get(old.id, {}).items():
-        if not least <= (math.prod(shares) if side < 0 else shares[side]) <= most:
-            size = "{:.2f} x {:.2f} x {:.2f} m".format(*new.asset.size)
-            return f"{new.id} came out {size}, which is not the size asked for. Give resize() that size"
+    ratios = [after / before for before, after in zip(old.asset.size, new.asset.size, strict=True)]
+    for axis, (least, most) in want.sizes.get(old.id, {}).items():
+        ratio = math.prod(ratios) if axis < 0 else ratios[axis]
+        if not least <= ratio <= most:
+            return f"{new.id} came out {size_text(new)} m, which is not the size asked for. Give resize() that size"
     return None
 
 
-class _Collateral:
-    """The check for what changed that the intent does not name, and that did not merely follow something that it does.
+def _check_relation(want: ObjectChange, items: list[SceneObject], survey: WorldGeometry) -> list[Finding]:
+    """Check the changed objects' relation, in a world that holds only them, their partners and the walls."""
+    if not want.relation:
+        return []
+    partners = [item for item in survey.world.objects if is_a(item.category, want.other or "") and item not in items]
+    if want.relation == "near":
+        near = sum(any(_is_near(item, partner, survey) for partner in partners) for item in items)
+        if near >= want.least:
+            return []
+    # A trailing space tells the partners from changed objects of the same category.
+    partner_name = f"{want.other} " if want.other == want.name else want.other
+    objects = [item for item in survey.world.objects if item.is_wall]
+    objects += [replace(item, category=want.name) for item in items]
+    objects += [replace(item, category=partner_name or "") for item in partners]
+    # Seats that join others need not make a ring of their own.
+    count = min(want.least, 2) if want.relation == "around" else want.least
+    expectation = Expectation(placings=(ExpectedPlacement(want.name, want.relation, partner_name, count),))
+    findings = check_placings(WorldGeometry(replace(survey.world, objects=tuple(objects))), expectation)
+    return [finding for finding in findings if "one side" not in finding.message]
 
-    An intent that is not complete may have left such a thing unsaid, so then there are only warnings.
+
+def _is_near(item: SceneObject, other: SceneObject, survey: WorldGeometry) -> bool:
+    """Large things, such as a gazebo and a pond, are near each other at a greater distance than small ones."""
+    if survey.room_of(item) != survey.room_of(other):
+        return False
+    reach = _NEAR_DISTANCE + (max(item.asset.size[:2]) + max(other.asset.size[:2])) / 4
+    return bool(survey.base(item).distance(survey.base(other)) <= reach)
+
+
+def _check_spared(intent: EditIntent, difference: Difference, survey: WorldGeometry) -> Iterator[Finding]:
+    """Check what the edit says to keep. It may be moved only to get it off something that is removed."""
+    may_move = {name for want in intent.wants if want.verb == "move" for name in want.pool}
+    altered = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in may_move]
+    if lost := [item for item in (*difference.removed, *altered) if item.id in intent.spared]:
+        message = f"The change says to keep {_list_ids(lost)}, and the program does not. Leave more room, or keep less."
+        yield Finding("request", message, _first_ids(lost))
+    arrivals = (*difference.added, *(new for old, new in difference.moved if old.id not in intent.spared))
+    if intruders := [item for item in arrivals if survey.room_of(item) in intent.spared and not item.is_wall]:
+        message = f"{_list_ids(intruders)} went into a room that the change says to leave alone. Name another room."
+        yield Finding("request", message, _first_ids(intruders))
+
+
+class _SideEffects:
+    """The check for changes that the intent does not name, and that do not merely follow from one that it does.
+
+    An intent that is not complete may have left such a change unsaid, so then they are only warnings.
     """
 
     def __init__(self, base: World, intent: EditIntent, world: World, difference: Difference) -> None:
-        self._base, self._intent, self._world, self._difference = base, intent, world, difference
+        self._base = base
+        self._intent = intent
+        self._world = world
+        self._difference = difference
         self._survey = WorldGeometry(base)
 
     def findings(self) -> Iterator[Finding]:
-        difference, intent = self._difference, self._intent
-        altered = list(
-            {old.id: old for old, _ in (*difference.moved, *difference.resized, *difference.restyled)}.values()
-        )
-        may_go = {name for want in intent.wants if want.verb == "remove" for name in want.pool}
-        may_alter = {name for want in intent.wants if want.verb != "remove" for name in want.pool}
-        builds = intent.builds or not intent.is_complete
-        leaders = [o for o in difference.removed if o.id in may_go] + [o for o in altered if o.id in may_alter]
+        difference = self._difference
+        wants = self._intent.wants
+        pairs = (*difference.moved, *difference.resized, *difference.restyled)
+        altered = list({old.id: old for old, _ in pairs}.values())
+        may_remove = {name for want in wants if want.verb == "remove" for name in want.pool}
+        may_alter = {name for want in wants if want.verb != "remove" for name in want.pool}
+        may_build = self._intent.builds or not self._intent.is_complete
+        intended = [item for item in difference.removed if item.id in may_remove]
+        intended += [item for item in altered if item.id in may_alter]
+        # The solver reports the objects that it moved to make room.
         displaced = {name for each in self._world.report.findings if each.check == "code" for name in each.objects}
         for verb, items, allowed in (
-            ("removed", difference.removed, may_go),
+            ("removed", difference.removed, may_remove),
             ("moved or changed", altered, may_alter | displaced),
         ):
             strays = [
-                i for i in items if i.id not in allowed and not (i.is_wall and builds) and not self._follows(i, leaders)
+                item
+                for item in items
+                if item.id not in allowed and not (item.is_wall and may_build) and not self._follows(item, intended)
             ]
             if strays:
-                yield self._finding(f"{verb} {_listed(strays)}", "Leave the rest as it is", strays)
-        if not builds:
-            wants = [want for want in intent.wants if want.verb == "add"]
-            if extra := [item for item in difference.added if not any(_is_added_for(want, item) for want in wants)]:
-                yield replace(self._finding(f"added {_listed(extra)}", "Leave that out", extra), line=extra[0].line)
+                yield self._finding(f"{verb} {_list_ids(strays)}", "Leave the rest as it is", strays)
+        if may_build:
+            return
+        additions = [want for want in wants if want.verb == "add"]
+        if extra := [item for item in difference.added if not any(_is_added_for(want, item) for want in additions)]:
+            yield replace(self._finding(f"added {_list_ids(extra)}", "Leave that out", extra), line=extra[0].line)
 
     def _finding(self, did: str, remedy: str, items: list[SceneObject]) -> Finding:
-        ids = tuple(item.id for item in items[:12])
+        ids = tuple(item.id for item in items[:_MAX_STRAY_IDS])
         if self._intent.is_complete:
             return Finding("request", f"The program {did}, which the change does not ask for. {remedy}.", ids)
         message = f"The program {did}. Nothing has checked that the change asks for this."
         return Finding("request", message, ids, severity="warning")
 
-    def _follows(self, item: SceneObject, leaders: list[SceneObject]) -> bool:
-        """Whether it stood on one of some objects, perhaps by way of others, or was a seat round one."""
-        under: SceneObject | None = item
-        while under := under and find_support(under, list(self._base.objects)):
-            if under in leaders or self._is_seat(under, leaders):
+    def _follows(self, item: SceneObject, intended: list[SceneObject]) -> bool:
+        """Whether the item stood on one of the `intended` objects, directly or not, or was a seat round one."""
+        objects = list(self._base.objects)
+        support = find_support(item, objects)
+        while support is not None:
+            if support in intended or self._is_seat_at(support, intended):
                 return True
-        return item not in self._difference.removed and self._is_seat(item, leaders)
+            support = find_support(support, objects)
+        return item not in self._difference.removed and self._is_seat_at(item, intended)
 
-    def _is_seat(self, item: SceneObject, leaders: list[SceneObject]) -> bool:
-        """It faces the leader from close by."""
-        for leader in leaders:
-            x, y = (b - a for a, b in zip(item.position[:2], leader.position, strict=False))
-            ahead = x * math.cos(math.radians(item.yaw)) + y * math.sin(math.radians(item.yaw))
-            if ahead > 0 and self._survey.base(item).distance(self._survey.base(leader)) < _AT_TABLE:
+    def _is_seat_at(self, item: SceneObject, others: list[SceneObject]) -> bool:
+        """Whether the item faces one of the others from close by."""
+        heading = math.radians(item.yaw)
+        for other in others:
+            dx, dy = _offset(item, other)
+            is_ahead = dx * math.cos(heading) + dy * math.sin(heading) > 0
+            if is_ahead and self._survey.base(item).distance(self._survey.base(other)) < _SEAT_DISTANCE:
                 return True
         return False
 
 
-def _listed(items: list[SceneObject]) -> str:
-    return ", ".join(item.id for item in items[:_NAMED]) + f" and {len(items) - _NAMED} more" * (len(items) > _NAMED)
+def _expectation_after(base: World, intent: EditIntent, world: World, difference: Difference) -> Expectation:
+    """What is still asked of the base, with the counts that the edit has given and what it has left unmet."""
+    assert isinstance(base.origin, ProgramOrigin)
+    old = base.origin.expectation or Expectation(is_complete=base.origin.request is None)
+    altered = [new for _, new in (*difference.moved, *difference.resized)]
+    touched = {item.category for item in (*difference.added, *difference.removed, *altered)}
+    kept = _without_overridden(old, intent, base, world, touched)
+    survey = WorldGeometry(world, old.kin)
+    counted = touched - {"wall"}
+    if not counted and kept.is_empty:
+        # The number of walls varies with the seed, so it is recorded only if there is nothing else.
+        counted = touched
+    return replace(
+        kept,
+        rooms=kept.rooms | {kind: len(survey.rooms(kind)) for kind in intent.expected.rooms},
+        objects=kept.objects | {category: len(survey.objects(category)) for category in sorted(counted)},
+        unmet=(*old.unmet, *(f"{word} (ignored)" for word in intent.ignored), *intent.unmet),
+        is_complete=old.is_complete and intent.is_complete,
+    )
+
+
+def _without_overridden(
+    old: Expectation, intent: EditIntent, base: World, world: World, touched: set[str]
+) -> Expectation:
+    """An expectation less the parts that an edit has overridden. A part that was unmet before stays unmet."""
+    before = WorldGeometry(base, old.kin)
+    after = WorldGeometry(world, old.kin)
+
+    def still_applies(name: str | None, **part: Any) -> bool:
+        if not find_mismatches(after, Expectation(**part)):
+            return True
+        is_touched = any(after.counts_as(category, name) for category in touched)
+        return not is_touched and bool(find_mismatches(before, Expectation(**part)))
+
+    kept: dict[str, Any] = {
+        "rooms": {kind: len(after.rooms(kind)) for kind in old.rooms},
+        "objects": {name: len(after.objects(name)) for name in old.objects},
+    }
+    if old.advice is not None:
+        kept["advice"] = _without_overridden(old.advice, intent, base, world, touched)
+    for key in ("room_counts", "counts", "placings", "dimensions", "doors"):
+        parts = getattr(old, key)
+        kept[key] = tuple(part for part in parts if still_applies(getattr(part, "name", None), **{key: (part,)}))
+    for key in ("size", "area", "shape", "hours", "fog"):
+        if new_value := getattr(intent.expected, key):
+            kept[key] = new_value
+        elif not still_applies(None, **{key: getattr(old, key)}):
+            kept[key] = None
+    return replace(old, **kept)
+
+
+def _offset(start: SceneObject, end: SceneObject) -> Vec2:
+    return end.position[0] - start.position[0], end.position[1] - start.position[1]
+
+
+def _first_ids(items: list[SceneObject]) -> tuple[str, ...]:
+    return tuple(item.id for item in items[:_IDS_NAMED])
+
+
+def _list_ids(items: list[SceneObject]) -> str:
+    return join_limited([item.id for item in items], _IDS_NAMED)

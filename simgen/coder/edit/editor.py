@@ -1,6 +1,5 @@
-"""Making one change to one world after another."""
+"""Making one change to each world of a pack, with a repair loop for each."""
 
-from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from simgen.coder.config import CoderConfig
 from simgen.coder.edit.difference import Difference, compare
 from simgen.coder.edit.recipe import edited_family, origin_of, require_rebuilt
 from simgen.coder.loop import RepairLoop
+from simgen.coder.protocol import Attempt
 from simgen.coder.request import SceneRequest
 from simgen.coder.statement import StatementStore
 from simgen.core.errors import BudgetError, InputError, ModelError, SimgenError, is_interruption
@@ -20,14 +20,14 @@ from simgen.render.pictures import preview_png
 from simgen.rule_coder.edit.splice import added_lines, append_edit, suits_any_seed
 from simgen.world.world import World
 
-_HOPELESS_AFTER = 5
+_MAX_FAILURES_BEFORE_A_SUCCESS = 5
 
 
 @dataclass(frozen=True)
 class EditLines:
     """The `code` with which a `coder` changed one world of a program, and which may suit its other worlds.
 
-    It is empty if it suits only that world. A model's `statement` of the change serves them all.
+    The code is empty if it suits only that world. A model's `statement` of the change serves them all.
     """
 
     code: str
@@ -37,7 +37,7 @@ class EditLines:
 
 @dataclass(frozen=True)
 class EditEffect:
-    """What an edit did to a world, and the `warnings` that the world did not have before, other than what is unmet."""
+    """The `difference` that an edit made to a world, and the `warnings` that are new, other than what is unmet."""
 
     difference: Difference
     warnings: tuple[str, ...]
@@ -45,7 +45,7 @@ class EditEffect:
 
 @dataclass(frozen=True)
 class EditOutcome:
-    """The edited world with its preview, or the `error`. The `account` has the calls to models."""
+    """The edited world with its preview, or else the `error`. The `tracker` has the calls to models."""
 
     previewed: tuple[World, bytes] | None = None
     effect: EditEffect | None = None
@@ -55,96 +55,112 @@ class EditOutcome:
 
 
 def effect_of(base: World, world: World) -> EditEffect:
-    old = {finding.message for finding in base.report.findings}
-    new = [each for each in world.report.findings if each.message not in old and each.unmet is None]
-    warnings = dict.fromkeys(each.message for each in new)
-    return EditEffect(compare(base, world), tuple(warnings))
+    old_messages = {finding.message for finding in base.report.findings}
+    new = [each.message for each in world.report.findings if each.message not in old_messages and each.unmet is None]
+    return EditEffect(compare(base, world), tuple(dict.fromkeys(new)))
 
 
 class PackEditor:
+    """An editor that makes one change to the worlds of a pack.
+
+    A model's lines for one world are tried first on the other worlds of the same program, which saves calls.
+    """
+
     def __init__(self, source: Pack, change: str, config: CoderConfig) -> None:
-        self._source, self._change, self._config = source, change, config
-        self._known: dict[str, EditLines] = {}
-        """By the program that they were added to."""
+        self._source = source
+        self._change = change
+        self._config = config
+        self._lines_by_program: dict[str, EditLines] = {}
         self._has_edited = False
 
     def recall(self, base: World, lines: EditLines | None) -> None:
-        """Take note of a world that an earlier process has edited."""
+        """Take note of a world that was edited before the job was resumed."""
         self._has_edited = True
         if lines is not None:
-            self._known[origin_of(base).program] = lines
+            self._lines_by_program[origin_of(base).program] = lines
 
     def outcomes(self, chosen: list[int], job: BudgetTracker, pool: Pool) -> Generator[EditOutcome, None, None]:
-        if not self._config.uses_model and self._config.critic is None:
-            return self._at_once(chosen, job, pool)
-        return self._in_turn(chosen, job)
+        """Yield the outcome for each of the `chosen` indices, in order. `job` is the whole job's budget tracker."""
+        if self._config.uses_model or self._config.critic is not None:
+            return self._edit_in_turn(chosen, job)
+        return self._edit_in_parallel(chosen, job, pool)
 
-    def _at_once(self, chosen: list[int], job: BudgetTracker, pool: Pool) -> Generator[EditOutcome, None, None]:
-        """The offline coder's edits, until the job's time is spent."""
-        with closing(pool.map(self._offline, chosen)) as made:
+    def _edit_in_parallel(
+        self, chosen: list[int], job: BudgetTracker, pool: Pool
+    ) -> Generator[EditOutcome, None, None]:
+        """Edit in worker processes, which can call no model, until the job's time is spent."""
+        with closing(pool.map(self._edit_in_worker, chosen)) as results:
             for _ in chosen:
                 try:
                     job.require_time()
                 except BudgetError as error:
                     yield EditOutcome(error=error)
                 else:
-                    yield next(made)
+                    yield next(results)
 
-    def _offline(self, index: int) -> EditOutcome:
+    def _edit_in_worker(self, index: int) -> EditOutcome:
         return self._outcome(index, BudgetTracker().for_request())
 
-    def _in_turn(self, chosen: list[int], job: BudgetTracker) -> Generator[EditOutcome, None, None]:
+    def _edit_in_turn(self, chosen: list[int], job: BudgetTracker) -> Generator[EditOutcome, None, None]:
         """No more is spent after a refused key, a spent budget, or a model's failure on each of the first worlds."""
-        # A damaged world would end the job, so it shows before any model is paid.
-        deque(self._source, maxlen=0)
-        stop, failed = None, 0
+        # A damaged world would end the job, so every world is read before any model is paid.
+        for _ in self._source:
+            pass
+        final_error = None
+        failures = 0
         for index in chosen:
-            if stop is not None:
-                yield EditOutcome(error=stop)
+            if final_error is not None:
+                yield EditOutcome(error=final_error)
                 continue
-            error = (outcome := self._outcome(index, tracker := job.for_request())).error
-            failed += not isinstance(error, InputError | None)
-            self._has_edited |= error is None
-            is_final = isinstance(error, ModelError) and error.is_final
-            stop = error if is_final or (failed == _HOPELESS_AFTER and not self._has_edited) else None
+            tracker = job.for_request()
+            outcome = self._outcome(index, tracker)
+            error = outcome.error
+            if error is None:
+                self._has_edited = True
+            elif not isinstance(error, InputError):
+                failures += 1
+            is_hopeless = failures == _MAX_FAILURES_BEFORE_A_SUCCESS and not self._has_edited
+            if is_hopeless or (isinstance(error, ModelError) and error.is_final):
+                final_error = error
             yield replace(outcome, tracker=tracker)
 
     def _outcome(self, index: int, tracker: BudgetTracker) -> EditOutcome:
         base = self._source[index]
         try:
             tracker.require_time()
-            world = self._edited(base, tracker)
+            world = self._edit(base, tracker).best.world
         except SimgenError as error:
             if is_interruption(error):
                 raise
             return EditOutcome(error=error)
-        return EditOutcome(
-            (world, preview_png(world)), effect_of(base, world), self._known.get(origin_of(base).program)
-        )
+        assert world is not None
+        lines = self._lines_by_program.get(origin_of(base).program)
+        return EditOutcome((world, preview_png(world)), effect_of(base, world), lines)
 
-    def _edited(self, base: World, tracker: BudgetTracker) -> World:
-        scene_request, origin = SceneRequest(self._change, base=base), origin_of(base)
-        known = self._known.get(origin.program, EditLines("", ""))
+    def _edit(self, base: World, tracker: BudgetTracker) -> Attempt:
+        """A valid attempt: from the lines that suited another world of this program, or else from the repair loop."""
+        scene_request = SceneRequest(self._change, base=base)
+        change = scene_request.request
+        origin = origin_of(base)
+        known = self._lines_by_program.get(origin.program, EditLines("", ""))
 
         def keep_statement(text: str) -> None:
-            self._known[origin.program] = replace(known, statement=text)
+            self._lines_by_program[origin.program] = replace(known, statement=text)
 
         statement = StatementStore(known.statement, keep_statement)
         loop = RepairLoop(scene_request, self._config, tracker, statement=statement)
         require_rebuilt(base)
-        attempt = None
         if known.code:
-            program = append_edit(origin.program, scene_request.request, known.code)
-            family = edited_family(base, scene_request.request, program, "The edit", known.coder)
-            attempt = loop.try_program(family, origin.seed)
-        if attempt is None or not attempt.best.report.ok:
-            try:
-                attempt = loop.write(origin.seed)
-            except RejectedError as error:
-                summary = error.summary if self._config.uses_model else "The change gives no valid world:"
-                raise RejectedError(summary, error.program, error.report) from None
-            lines = added_lines(origin.program, scene_request.request, attempt.family.program)
-            if self._config.uses_model and suits_any_seed(lines):
-                self._known[origin.program] = EditLines(lines, str(attempt.family.coder), statement.text)
-        assert attempt.best.world is not None
-        return attempt.best.world
+            program = append_edit(origin.program, change, known.code)
+            attempt = loop.try_program(edited_family(base, change, program, "The edit", known.coder), origin.seed)
+            if attempt.is_valid:
+                return attempt
+        try:
+            attempt = loop.write(origin.seed)
+        except RejectedError as error:
+            summary = error.summary if loop.coder.is_model else "The change gives no valid world:"
+            raise RejectedError(summary, error.program, error.report) from None
+        code = added_lines(origin.program, change, attempt.family.program)
+        if loop.coder.is_model and suits_any_seed(code):
+            self._lines_by_program[origin.program] = EditLines(code, str(attempt.family.coder), statement.text)
+        return attempt

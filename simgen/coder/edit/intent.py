@@ -1,4 +1,4 @@
-"""What a change asks for, as the rules read it or as a model states it."""
+"""What an edit asks for, as the rules read it or as a model states it."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,10 +9,22 @@ from simgen.world.origin import Expectation
 
 @dataclass(frozen=True)
 class ObjectChange:
-    """From `least` to `most` objects are added that are a `name`, or removed, moved or resized of those in `pool`.
+    """A change that is asked of some objects.
 
-    They end in one of `rooms`, `at` a point, moved `by` so much or `turned`, and in a `relation` to an `other`
-    category. `sizes` are the least and the most for each side, as shares of what it was.
+    Attributes:
+        verb: What is to be done.
+        name: The category to add, or what the request calls the objects.
+        least: The fewest objects to change.
+        most: The most objects to change, or None for no limit.
+        pool: The ids of the objects that may be removed, moved or resized for it.
+        rooms: The ids of the rooms in one of which the objects must end. Empty for anywhere.
+        relation: The relation in which they must end, such as "on" or "wall".
+        other: The category that the relation is to, if it needs one.
+        at: The position at which they must end, in metres.
+        by: The offset by which they must move, in metres.
+        turned: The angle by which they must turn, either way, in degrees.
+        sizes: For an object's id and an axis, the least and the greatest ratio of its new size to its old one.
+            The axis -1 stands for the volume.
     """
 
     verb: Literal["add", "remove", "move", "resize"]
@@ -31,11 +43,18 @@ class ObjectChange:
 
 @dataclass
 class EditIntent:
-    """The `lines` of scene code that make a change, and what must then hold: the `wants`, and `expected` of the world.
+    """A coder's reading of an edit, against which the edited world is checked.
 
-    `ignored` are the words that had no effect, and `notes` tell of choices that the words left open.
-    `spared` are the ids of the objects and rooms that it says to keep as they are. `unmet` has a phrase for each
-    other part of the change that the coder leaves out. Unless it `is_complete`, the change may ask for more than this.
+    Attributes:
+        lines: The scene code that makes the edit, if the rules wrote it.
+        wants: The changes to objects.
+        expected: What must hold of the world as a whole, such as its rooms or the time of day.
+        builds: Whether the edit builds rooms or walls, so that walls may change and other objects appear.
+        spared: The ids of the objects and rooms that it says to keep as they are.
+        ignored: The words that had no effect.
+        notes: The choices that were made where the words left them open.
+        unmet: A phrase for each other part of the edit that the coder leaves out.
+        is_complete: Whether this covers all that the edit asks for.
     """
 
     lines: list[str] = field(default_factory=list)
@@ -50,6 +69,8 @@ class EditIntent:
 
     @property
     def remarks(self) -> list[str]:
-        """What the user should know of how the change was read."""
-        ignored = f"The offline coder is rule-based. It ignored these words: {', '.join(self.ignored)}."
-        return [ignored] * bool(self.ignored) + list(dict.fromkeys(self.notes))
+        """What the user should know of how the edit was read."""
+        remarks = list(dict.fromkeys(self.notes))
+        if self.ignored:
+            remarks.insert(0, f"The offline coder is rule-based. It ignored these words: {', '.join(self.ignored)}.")
+        return remarks

@@ -1,6 +1,10 @@
-"""What a model states that a change asks for, before it writes an edit. The edit is checked against this.
+"""A language model as the editor of a world, and the statement of the change that its edit is checked against.
 
-Asking a language model for a change.
+The model states the change once for all the worlds of a program. An edit that misses any of it, or touches an object
+that is not stated, goes back to the model. With `other_changes`, or with no statement, such side effects are only
+warnings and the `request` check is not run.
+
+The names of the statement's classes, and its fields' descriptions, are in the JSON Schema that is sent to the model.
 """
 
 from collections import Counter, defaultdict
@@ -14,7 +18,7 @@ from simgen.coder.config import CoderConfig
 from simgen.coder.edit.intent import EditIntent, ObjectChange
 from simgen.coder.edit.recipe import EditRecipe, edited_family, origin_of
 from simgen.coder.feedback import feedback
-from simgen.coder.model_coder import ModelCoder, asset_list, reminder
+from simgen.coder.model_coder import ModelCoder, asset_list, reminder, repair_messages
 from simgen.coder.protocol import CodingTask
 from simgen.coder.request import SceneRequest
 from simgen.coder.statement import (
@@ -44,6 +48,10 @@ from simgen.world.world import World
 
 _NOT_OBJECTS = ("door", "window", "path", "road", "street", "rug", "lawn")
 """A change to these, or to any region, is not measured."""
+_LONGEST_PROGRAM = 6000
+_LONGEST_PROGRAM_IF_SHORT = 600
+_MAX_ROOMS_LISTED = 30
+_NEW_LINES_AGAIN = "None of it was kept. Reply with only the new lines, corrected."
 
 
 class Addition(Counted, Located):
@@ -87,8 +95,8 @@ class StatedChange(Statement):
         return [*lines, *(f"{name}: {value}" for name, value in settings.items()), *self.other_changes]
 
     def intent(self, base: World) -> EditIntent:
-        """What must become of the objects of `base`."""
-        stated = self._wants(WorldGeometry(base))
+        """What must become of `base` and its objects."""
+        stated = self._object_changes(WorldGeometry(base))
         not_objects = {*_NOT_OBJECTS, *(region.kind for region in base.regions)} - set(load_catalogue().names)
         wants = [want for want in stated if want.name not in not_objects]
         expected = Expectation(
@@ -106,32 +114,31 @@ class StatedChange(Statement):
             is_complete=is_measurable and not self.other_changes,
         )
 
-    def _wants(self, survey: WorldGeometry) -> list[ObjectChange]:
-        wants = []
+    def _object_changes(self, survey: WorldGeometry) -> list[ObjectChange]:
+        changes = []
         for addition in self.add:
             if not addition.asks_nothing:
-                wants.append(
-                    ObjectChange("add", addition.name, addition.min, addition.max, **_destination(addition, survey))
-                )
+                destination = _destination(addition, survey)
+                changes.append(ObjectChange("add", addition.name, addition.min, addition.max, **destination))
         for removal in self.remove:
-            pool = _ids(removal.name, survey, _room_ids(removal.room, survey))
-            count = max(1, len(pool)) if removal.count is None else removal.count
-            wants.append(ObjectChange("remove", removal.name, count, count, pool))
+            ids = _object_ids(removal.name, survey, _room_ids(removal.room, survey))
+            count = max(1, len(ids)) if removal.count is None else removal.count
+            changes.append(ObjectChange("remove", removal.name, least=count, most=count, pool=ids))
         for move in self.move:
-            wants.append(
-                ObjectChange("move", move.name, 1, None, _ids(move.name, survey), **_destination(move, survey))
-            )
-        wants += [ObjectChange("resize", name, 1, None, _ids(name, survey)) for name in self.resize]
-        return wants
+            ids = _object_ids(move.name, survey)
+            changes.append(ObjectChange("move", move.name, least=1, most=None, pool=ids, **_destination(move, survey)))
+        for name in self.resize:
+            changes.append(ObjectChange("resize", name, least=1, most=None, pool=_object_ids(name, survey)))
+        return changes
 
 
 def _destination(stated: Located, survey: WorldGeometry) -> dict[str, Any]:
+    """The fields of an `ObjectChange` that say where its objects end. The partner gets its category in this world."""
     other = stated.partner
     if other is not None and stated.relation != "along":
-        ids = _ids(other, survey)
-        other = next(
-            (item.category for item in survey.world.objects if item.id in ids), load_catalogue().find(other) or other
-        )
+        ids = _object_ids(other, survey)
+        categories = [item.category for item in survey.world.objects if item.id in ids]
+        other = categories[0] if categories else load_catalogue().find(other) or other
     return {"rooms": _room_ids(stated.room, survey), "relation": stated.relation, "other": other}
 
 
@@ -140,23 +147,20 @@ def _room_ids(kind: str | None, survey: WorldGeometry) -> tuple[str, ...]:
     return tuple(room.id for room in survey.world.rooms if kind in (room.kind, room.id))
 
 
-def _ids(name: str, survey: WorldGeometry, rooms: tuple[str, ...] = ()) -> frozenset[str]:
-    """The objects that a name or an id refers to. Kin count only if no object is of that very category."""
+def _object_ids(name: str, survey: WorldGeometry, rooms: tuple[str, ...] = ()) -> frozenset[str]:
+    """The objects that a name or an id refers to. Related categories count only if no object is of that very one."""
     objects = [item for item in survey.world.objects if not rooms or survey.room_of(item) in rooms]
     named = [item for item in objects if name in (item.category, item.id)]
     patterns = categories_for(name, ())
-    kin = [item for item in objects if any(fnmatchcase(item.category, pattern) for pattern in patterns)]
-    return frozenset(item.id for item in named or kin)
-
-
-_LONGEST_PROGRAM = 6000
-_MOST_ROOMS = 30
+    related = [item for item in objects if any(fnmatchcase(item.category, pattern) for pattern in patterns)]
+    return frozenset(item.id for item in named or related)
 
 
 class ModelEditor(ModelCoder):
     """A model that edits a world. It writes either lines to add to the base's program, or the whole program anew."""
 
     schema = StatedChange
+    seeds_per_round = 1
 
     def __init__(
         self,
@@ -174,32 +178,29 @@ class ModelEditor(ModelCoder):
     def expectation_messages(self, is_short: bool = False) -> list[Message]:
         return [
             Message("system", load_prompt("edit_expectations", assets=asset_list(is_short))),
-            Message("user", f"World: {contents(self._base)}\nChange: {self._change}"),
+            Message("user", self._world_and_change()),
         ]
 
     def messages(self, task: CodingTask, is_short: bool = False) -> list[Message]:
-        program, longest = program_for_prompt(self._program), _LONGEST_PROGRAM // (10 if is_short else 1)
+        program = program_for_prompt(self._program)
+        longest = _LONGEST_PROGRAM_IF_SHORT if is_short else _LONGEST_PROGRAM
         if len(program) > longest:
             program = program[:longest].rpartition("\n")[0] + "\n# The rest is too long to show.\n"
-        parts = [] if is_short else [lesson.advice for lesson in task.hints]
-        parts.append(f"This program has run:\n\n```python\n{program}```")
-        parts += reminder(self._stated_change().lines())
-        parts.append(f"World: {contents(self._base)}")
+        paragraphs = [] if is_short else [hint.advice for hint in task.hints]
+        paragraphs.append(f"This program has run:\n\n```python\n{program}```")
+        paragraphs += reminder(self._stated_change())
+        paragraphs.append(self._world_and_change())
         messages = [
             Message("system", load_prompt("editor", assets=asset_list(is_short, ", "))),
-            Message("user", "\n\n".join(parts) + f"\nChange: {self._change}"),
+            Message("user", "\n\n".join(paragraphs)),
         ]
         if (best := task.best) is not None:
-            lines = added_lines(self._program, self._change, best.family.program) or program_for_prompt(
+            code = added_lines(self._program, self._change, best.family.program) or program_for_prompt(
                 best.family.program
             )
-            findings = feedback(best, with_fixes=self._config.suggestions).split("\n")[:-1]
-            messages += [
-                Message("assistant", f"```python\n{lines}```"),
-                Message(
-                    "user", "\n".join([*findings, "None of it was kept. Reply with only the new lines, corrected."])
-                ),
-            ]
+            # The last line of the feedback asks for a whole program.
+            *findings, _ = feedback(best, with_fixes=self._config.suggestions).split("\n")
+            messages += repair_messages(code, "\n".join([*findings, _NEW_LINES_AGAIN]))
         return messages
 
     def family(self, program: str) -> Family:
@@ -212,20 +213,26 @@ class ModelEditor(ModelCoder):
     def _stated_change(self) -> StatedChange:
         return StatedChange.model_validate_json(self._statement.text or "{}")
 
+    def _world_and_change(self) -> str:
+        return f"World: {describe_contents(self._base)}\nChange: {self._change}"
 
-def contents(world: World) -> str:
+
+def describe_contents(world: World) -> str:
     """What a world holds, room by room. A room goes by its kind if it is the only one."""
-    survey, held = WorldGeometry(world), defaultdict[str | None, Counter[str]](Counter)
+    survey = WorldGeometry(world)
+    counts_by_room: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     for item in world.objects:
         if not item.is_wall:
-            held[survey.room_of(item)][item.category] += 1
-    spaces: dict[str | None, str] = {
-        room.id: room.kind if world.room_counts[room.kind] == 1 else room.id for room in world.rooms[:_MOST_ROOMS]
+            counts_by_room[survey.room_of(item)][item.category] += 1
+    names: dict[str | None, str] = {
+        room.id: room.kind if world.room_counts[room.kind] == 1 else room.id for room in world.rooms[:_MAX_ROOMS_LISTED]
     }
-    if held[None] or not spaces:
-        spaces[None] = "outside" if spaces else "ground of {:g} by {:g} m".format(*world.bounds[2:])
+    if not names:
+        names[None] = "ground of {:g} by {:g} m".format(*world.bounds[2:])
+    elif counts_by_room[None]:
+        names[None] = "outside"
+    return "; ".join(f"{name} with {_list_counts(counts_by_room[room])}" for room, name in names.items())
 
-    def listed(counts: Counter[str]) -> str:
-        return ", ".join(name if count == 1 else f"{count} {name}" for name, count in counts.items()) or "nothing"
 
-    return "; ".join(f"{name} with {listed(held[space])}" for space, name in spaces.items())
+def _list_counts(counts: Counter[str]) -> str:
+    return ", ".join(name if count == 1 else f"{count} {name}" for name, count in counts.items()) or "nothing"

@@ -1,4 +1,4 @@
-"""Building an edited program as its base was built, and checking what it changed."""
+"""Building an edited program exactly as its base was built, so that any difference is due to the edit."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -25,11 +25,12 @@ def require_change(change: object) -> None:
 
 
 def edit_config(config: CoderConfig) -> CoderConfig:
-    """The rules would write the same lines in every round."""
+    """The config as an edit uses and records it. The rules get one round, since they would write the same in each."""
     return config if config.uses_model else replace(config, rounds=1)
 
 
 def origin_of(base: World) -> ProgramOrigin:
+    """The origin of a world that can be edited. Raises `InputError` for any other world."""
     if not isinstance(base.origin, ProgramOrigin):
         raise InputError(
             f"This world was imported from {base.origin.file}, so it has no program to edit. "
@@ -38,28 +39,30 @@ def origin_of(base: World) -> ProgramOrigin:
     if base.origin.base is not None:
         raise InputError(
             f"This world furnishes the imported map {base.origin.base.origin.file}, and cannot be edited in words. "
-            "Change its scene.py, and run `simgen build` on that with --base."
+            "Change its scene.py, and run `simgen build` on that with `base=`."
         )
     return base.origin
 
 
 def require_rebuilt(base: World) -> None:
-    """Otherwise whatever has come to differ since the world was saved would be laid to the change."""
+    """Raise unless the world's program still builds it. Otherwise the edit would be blamed for what differs."""
     origin = origin_of(base)
     try:
-        draft = run_program(origin.program, origin.seed, origin.parameters, origin.skills, base.body)
-        faults = compare(base, assemble(draft, origin, base.body)).lines()
-        fault = faults and f"It has {faults[0]}."
+        spec = run_program(origin.program, origin.seed, origin.parameters, origin.skills, base.body)
+        changes = compare(base, assemble(spec, origin, base.body)).lines()
+        if not changes:
+            return
+        fault = f"It has {changes[0]}."
     except SceneError as error:
         fault = error.finding.message
-    if fault:
-        raise InputError(
-            f"This world's program no longer builds the world that was saved. {fault} Restore the assets and the "
-            "version of simgen that made it, or run `simgen build` on its scene.py and edit that pack."
-        )
+    raise InputError(
+        f"This world's program no longer builds the world that was saved. {fault} Restore the assets and the "
+        "version of simgen that made it, or run `simgen build` on its scene.py and edit that pack."
+    )
 
 
 def edited_family(base: World, change: str, program: str, name: str, coder: str) -> Family:
+    """The family of an edited program. Its request is the base's, followed by the change."""
     origin = origin_of(base)
     request = f"{origin.request.rstrip('. ')}. Then: {change}" if origin.request else change
     return Family(program, name, request, coder, skills=origin.skills)
@@ -77,10 +80,15 @@ class EditRecipe(Recipe):
 
     @classmethod
     def of(cls, family: Family, base: World, intent: EditIntent, sampling: Sampling) -> Self:
-        sampled = sum(episode.sampled for episode in base.episodes)
-        sampling = replace(sampling, count=sampled or sampling.count)
+        sampled_episodes = sum(episode.sampled for episode in base.episodes)
         return cls(
-            family, origin_of(base).seed, _parameters(family, base), base.body, sampling, base=base, intent=intent
+            family,
+            seed=origin_of(base).seed,
+            parameters=_inherited_parameters(family, base),
+            body=base.body,
+            sampling=replace(sampling, count=sampled_episodes or sampling.count),
+            base=base,
+            intent=intent,
         )
 
     def seed_of(self, candidate: int) -> int:
@@ -94,13 +102,14 @@ class EditRecipe(Recipe):
         return replace(trial, report=world.report, world=world)
 
 
-def _parameters(family: Family, base: World) -> Mapping[str, object]:
+def _inherited_parameters(family: Family, base: World) -> Mapping[str, object]:
     """The base's values, less those of parameters that the new program declares otherwise or not at all."""
     origin = origin_of(base)
     if not origin.parameters or family.program.startswith(origin.program.rstrip() + "\n\n# Edit"):
         return origin.parameters
     try:
-        old, new = Family(origin.program, skills=origin.skills).parameters, family.parameters
+        old = Family(origin.program, skills=origin.skills).parameters
+        new = family.parameters
     except RejectedError:
         return {}
     return {name: value for name, value in origin.parameters.items() if name in new and old.get(name) == new[name]}

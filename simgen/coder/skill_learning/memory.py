@@ -1,4 +1,16 @@
-"""The skill library in the coder's loop: recalling skills, scoring them, and learning new ones."""
+"""The skill library as the repair loop uses it: recalling skills for a round, scoring them, and learning new ones.
+
+When a program has been accepted or given up, at most one more call is made to the model:
+
+- A repair worked, and no skill covers that kind of failure. The model is asked to generalise it, at most twice for a
+  kind. If its answer fails validation, the repair itself becomes the skill.
+- A repair worked, and a skill covers that kind. No call is made. If the program's assets and rooms are unlike that
+  skill's, the repair is kept as another example, up to four for a kind.
+- No repair worked, and an uncovered kind has come up in three requests, over any number of runs. The model is asked to
+  generalise it, once.
+
+A learned skill's example must pass the checks and meet its request. Its advice is judged only by its score.
+"""
 
 import hashlib
 import logging
@@ -7,10 +19,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from simgen.coder.config import CoderConfig
-from simgen.coder.protocol import Attempt, CodingTask, Hint
+from simgen.coder.protocol import Attempt, CodingTask, Hint, best_attempt
 from simgen.coder.request import SceneRequest
 from simgen.coder.skill_learning.induction import FailureCase, skill_from_model, skill_from_repair
 from simgen.coder.skill_learning.validation import store_skill, validate_skill
@@ -23,189 +35,218 @@ from simgen.llm.providers import public_name
 from simgen.scene.skill_index import find_exports
 from simgen.skills.library import SkillLibrary
 from simgen.skills.privacy import without_request
-from simgen.skills.retrieval import failure_kinds, likeness
+from simgen.skills.retrieval import failure_kinds, similarity
 from simgen.skills.skill import Skill
-from simgen.skills.store import SkillScore, SkillStore, warn_once
+from simgen.skills.store import SkillScore, SkillStore, SkillUse, warn_once
 from simgen.world.origin import ProgramOrigin, SkillCode
 
-_LESSONS = 2
+_HINTS_PER_ROUND = 2
 _LONGEST_EXAMPLE = 3000
-_RECURS_AT = 3
-_MOST_ASKS = 2
-_EXAMPLES_OF_A_KIND = 4
-_SAME_SCENE = 0.5
+_ERRORS_PER_ATTEMPT = 3
+_RECURRING_AFTER = 3
+"""A kind of failure is generalised without any repair once it has come up in so many requests."""
+_MAX_ASKS_PER_KIND = 2
+_MAX_EXAMPLES_PER_KIND = 4
+_SAME_SCENE_SIMILARITY = 0.5
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class _Recalled:
-    """All that one round takes from the library."""
+    """All that one round takes from the library. The reply cache stores it under these field names."""
 
-    hints: tuple[Hint, ...] = ()
+    lessons: tuple[Hint, ...] = ()
     withheld: tuple[str, ...] = ()
     code: tuple[SkillCode, ...] = ()
 
 
 class SkillMemory:
-    """One commission's dealings with the library. Nothing that goes wrong in learning stops the commission."""
+    """One request's use of the skill library. Nothing that goes wrong in learning fails the request."""
 
-    def __init__(self, scene_request: SceneRequest, terms: CoderConfig, tracker: BudgetTracker) -> None:
-        self._scene_request, self._terms, self._tracker = scene_request, terms, tracker
-        self._library = None if terms.skills is None else SkillLibrary(terms.skills)
+    def __init__(self, scene_request: SceneRequest, config: CoderConfig, tracker: BudgetTracker) -> None:
+        self._scene_request = scene_request
+        self._config = config
+        self._tracker = tracker
+        self._library = None if config.skills is None else SkillLibrary(config.skills)
         self._recalled: _Recalled | None = None
-        self._counted: set[str] = set()
+        self._counted_kinds: set[str] = set()
 
     def recall(self, task: CodingTask) -> CodingTask:
-        """The task, with the lessons that bear on the request and on the findings that it is to repair."""
-        if (library := self._library) is None:
+        """The task, with hints from the skills that bear on the request and on the errors that it is to repair."""
+        library = self._library
+        if library is None:
             return task
+        data = self._cached("lessons", task, lambda: to_data(self._retrieve(library, task)))
+        self._recalled = validate(data, _Recalled, Path("The cache of replies"))
+        return replace(task, hints=(*task.hints, *self._recalled.lessons))
 
-        def look() -> Any:
-            found = library.search(
-                self._scene_request.request, task.best.best.report.errors if task.best else (), _LESSONS
-            )
-            scores = library.scores() if self._terms.learn else {}
-            withheld = tuple(s.name for s in found if s.name in scores and scores[s.name].withholds(s.name))
-            hints = tuple(_lesson(library, skill) for skill in found if skill.name not in withheld)
-            return to_data(_Recalled(hints, withheld, library.code()))
-
-        self._recalled = validate(self._once("lessons", task, look), _Recalled, Path("The cache of replies"))
-        return replace(task, hints=(*task.hints, *self._recalled.hints))
-
-    def equip(self, family: Family) -> Family:
-        """The family, with the skills of the world that is being changed and then the library's."""
-        origin = self._scene_request.base and self._scene_request.base.origin
-        carried = origin.skills if isinstance(origin, ProgramOrigin) else ()
-        known = self._recalled.code if self._recalled else self._library.code() if self._library else ()
-        return replace(family, skills=(*carried, *known))
+    def add_skills(self, family: Family) -> Family:
+        """The family with the skills that it may call: those of the world that is being edited, then the library's."""
+        skills: tuple[SkillCode, ...] = ()
+        base = self._scene_request.base
+        if base is not None and isinstance(base.origin, ProgramOrigin):
+            skills += base.origin.skills
+        if self._recalled is not None:
+            skills += self._recalled.code
+        elif self._library is not None:
+            skills += self._library.code()
+        return replace(family, skills=skills)
 
     def score(self, task: CodingTask, attempt: Attempt) -> None:
         """Count how a round went for each skill that was shown in it, withheld from it, or called."""
-        library, recalled = self._library, self._recalled
-        if library is None or recalled is None or not self._terms.learn:
+        library = self._library
+        if library is None or self._recalled is None or not self._config.learn:
             return
-        uses: list[tuple[str, Literal["shown", "called", "withheld"]]] = []
-        uses += [(lesson.name, "shown") for lesson in recalled.hints]
-        uses += [(name, "withheld") for name in recalled.withheld]
-        uses += [(name, "called") for name in _called(attempt, recalled.code)]
-
-        def count() -> None:
-            with _tolerantly(), SkillStore(library.folder).changing() as ledger:
-                for name, use in uses:
-                    score = ledger.scores.setdefault(name, SkillScore())
-                    in_use = not score.retired
-                    score.count(use, attempt.best.report.ok)
-                    if in_use and score.retired:
-                        _log.warning("The skill %s is retired. %s", name, score.retired)
-
+        uses: list[tuple[str, SkillUse]] = []
+        uses += [(hint.name, "shown") for hint in self._recalled.lessons]
+        uses += [(name, "withheld") for name in self._recalled.withheld]
+        uses += [(name, "called") for name in _called_skills(attempt, self._recalled.code)]
         if uses:
-            self._once("score", task, count)
+            self._cached("score", task, lambda: _count_uses(library, uses, attempt.is_valid))
 
     def learn(self, seed: int, attempts: Sequence[Attempt]) -> None:
         """Learn from a repair that worked, or from a kind of failure that recurs, with one model call at most."""
-        failures = [attempt for attempt in attempts if not attempt.best.report.ok]
-        if (library := self._library) is None or not self._terms.learn or not failures:
+        library = self._library
+        failures = [attempt for attempt in attempts if not attempt.is_valid]
+        if library is None or not self._config.learn or not failures:
             return
-        task, cases = CodingTask(seed, attempts), self._cases(failures, attempts[-1])
-        with _tolerantly():
-            plan = self._once("plan", task, lambda: self._plan(library, failures, cases))
+        task = CodingTask(seed, attempts)
+        last = attempts[-1]
+        cases = _failure_cases(failures, last)
+        with _errors_as_warnings():
+            plan = self._cached("plan", task, lambda: self._plan(library, failures, cases))
             if plan is None:
                 return
-            case, drafts = cases[plan["case"]], []
+            case = cases[plan["case"]]
+            drafts = []
             if plan["ask"]:
                 try:
-                    drafts.append(skill_from_model(case, ModelClient(self._terms.model, self._tracker)))
+                    drafts.append(skill_from_model(case, ModelClient(self._config.model, self._tracker)))
                 except (ModelError, InputError) as error:
                     _log.debug("The model gave no skill: %s", error)
             if case.repaired:
-                drafts.append(skill_from_repair(case, attempts[-1].family.coder or ""))
-            self._once("keep", task, lambda: self._keep_first(library, drafts, attempts[-1].family))
+                drafts.append(skill_from_repair(case, last.family.coder or ""))
+            self._cached("keep", task, lambda: self._store_first_valid(library, drafts, last.family))
 
-    def _cases(self, failures: Sequence[Attempt], last: Attempt) -> list[FailureCase]:
-        if not last.best.report.ok:
-            return [FailureCase(each, finding) for each in failures for finding in each.best.report.errors[:3]]
-        failed = CodingTask(attempts=failures).best
-        assert failed is not None
-        if failed.family.program == last.family.program:
-            return []
-        return [FailureCase(failed, finding, last.family.program) for finding in failed.best.report.errors[:3]]
+    def _retrieve(self, library: SkillLibrary, task: CodingTask) -> _Recalled:
+        errors = () if task.best is None else task.best.errors
+        found = library.search(self._scene_request.request, errors, _HINTS_PER_ROUND)
+        scores = library.scores() if self._config.learn else {}
+        withheld = tuple(each.name for each in found if each.name in scores and scores[each.name].withholds(each.name))
+        hints = tuple(_as_hint(library.for_model(skill)) for skill in found if skill.name not in withheld)
+        return _Recalled(hints, withheld, library.code())
 
     def _plan(
         self, library: SkillLibrary, failures: Sequence[Attempt], cases: Sequence[FailureCase]
     ) -> dict[str, int] | None:
         """Count this request's failures, and choose the `case` to learn from and whether to `ask` the model."""
         with SkillStore(library.folder).changing() as ledger:
-            for kind in failure_kinds(finding for each in failures for finding in each.best.report.errors[:3]):
-                ledger.recurrence(kind).requests += kind not in self._counted
-                self._counted.add(kind)
+            for kind in failure_kinds(error for each in failures for error in each.errors[:_ERRORS_PER_ATTEMPT]):
+                recurrence = ledger.recurrence(kind)
+                if kind not in self._counted_kinds:
+                    recurrence.requests += 1
+                    self._counted_kinds.add(kind)
             skills = library.in_use()
-            covering = [[skill for skill in skills if case.kind in skill.failures] for case in cases]
             for number, case in enumerate(cases):
-                seen = ledger.recurrence(case.kind)
-                due = seen.asked < _MOST_ASKS if case.repaired else seen.requests >= _RECURS_AT and not seen.asked
-                if due and not covering[number]:
-                    seen.asked += 1
+                recurrence = ledger.recurrence(case.kind)
+                if case.repaired:
+                    is_due = recurrence.asked < _MAX_ASKS_PER_KIND
+                else:
+                    is_due = recurrence.requests >= _RECURRING_AFTER and not recurrence.asked
+                if is_due and not any(case.kind in skill.failures for skill in skills):
+                    recurrence.asked += 1
                     return {"case": number, "ask": True}
-        # A repair is worth keeping even so, at no cost, as a worked example for another sort of scene.
-        for number, case in enumerate(cases[:1]):
-            if not case.repaired or self._scene_request.kind != "text" or len(covering[number]) >= _EXAMPLES_OF_A_KIND:
-                continue
-            contents = " ".join(skill_from_repair(case, "").contents)
-            if contents and all(likeness(contents, " ".join(each.contents)) < _SAME_SCENE for each in covering[number]):
-                return {"case": number, "ask": False}
+        if cases and self._is_new_example(cases[0], skills):
+            return {"case": 0, "ask": False}
         return None
 
-    def _keep_first(self, library: SkillLibrary, drafts: Sequence[Skill], family: Family) -> None:
+    def _is_new_example(self, case: FailureCase, skills: Sequence[Skill]) -> bool:
+        """Whether a repair is worth keeping, at no cost, as a worked example for another sort of scene."""
+        covering = [skill for skill in skills if case.kind in skill.failures]
+        if not case.repaired or self._scene_request.kind != "text" or len(covering) >= _MAX_EXAMPLES_PER_KIND:
+            return False
+        contents = " ".join(skill_from_repair(case, "").contents)
+        if not contents:
+            return False
+        return all(similarity(contents, " ".join(skill.contents)) < _SAME_SCENE_SIMILARITY for skill in covering)
+
+    def _store_first_valid(self, library: SkillLibrary, drafts: Sequence[Skill], family: Family) -> None:
         # The program of an edit or of a picture is not held to the request's words alone.
         expectation = family.expectation if self._scene_request.kind == "text" else None
         for draft in drafts:
             try:
                 skill = without_request(draft, self._scene_request.request)
-                validate_skill(skill, library.code(), self._terms.body, expectation)
-                kept = store_skill(skill, library, revises=False)
+                validate_skill(skill, library.code(), self._config.body, expectation)
+                saved = store_skill(skill, library, revises=False)
             except (RejectedError, InputError) as error:
                 _log.debug("The skill %s was not admitted. %s", draft.name, printable(str(error)))
             else:
-                _log.info("Learned the skill %s, version %d.", kept.name, kept.version)
+                _log.info("Learned the skill %s, version %d.", saved.name, saved.version)
                 return
 
-    def _once(self, step: str, task: CodingTask, compute: Callable[[], Any]) -> Any:
-        """With a cache of replies, a replay gets what the first run got, and leaves the library alone."""
-        if not self._terms.learn:
+    def _cached(self, step: str, task: CodingTask, compute: Callable[[], Any]) -> Any:
+        """The result of a step. With a reply cache, a replay gets the first run's and leaves the library alone."""
+        if not self._config.learn:
             return compute()
-        scene_request = self._scene_request
-        subject = [
-            scene_request.request,
-            hashlib.sha256(scene_request.image or b"").hexdigest(),
-            scene_request.base and scene_request.base.hash,
+        base = self._scene_request.base
+        key = [
+            "skills",
+            step,
+            str(self._config.skills),
+            public_name(self._config.model),
+            self._scene_request.request,
+            hashlib.sha256(self._scene_request.image or b"").hexdigest(),
+            None if base is None else base.hash,
+            task.seed,
+            [attempt.family.program for attempt in task.attempts],
+            [family.program for family in task.others],
         ]
-        programs = [[each.family.program for each in task.attempts], [family.program for family in task.others]]
-        key = ["skills", step, str(self._terms.skills), public_name(self._terms.model), *subject, task.seed, *programs]
         return self._tracker.cache.remember(key, compute)
 
 
 @contextmanager
-def _tolerantly() -> Iterator[None]:
+def _errors_as_warnings() -> Iterator[None]:
     try:
         yield
     except InputError as error:
         warn_once(f"Nothing is learned. {error}")
 
 
-def _lesson(library: SkillLibrary, stored: Skill) -> Hint:
-    skill = library.for_model(stored)
-    offered = [f"- {signature}" for signature in skill.signatures]
-    advice = "\n".join([skill.advice, "These need no import:", *offered]) if offered else skill.advice
+def _count_uses(library: SkillLibrary, uses: Sequence[tuple[str, SkillUse]], is_valid: bool) -> None:
+    with _errors_as_warnings(), SkillStore(library.folder).changing() as ledger:
+        for name, use in uses:
+            score = ledger.scores.setdefault(name, SkillScore())
+            was_retired = bool(score.retired)
+            score.count(use, is_valid)
+            if score.retired and not was_retired:
+                _log.warning("The skill %s is retired. %s", name, score.retired)
+
+
+def _failure_cases(failures: Sequence[Attempt], last: Attempt) -> list[FailureCase]:
+    """The errors that the `last` attempt repaired. If that failed too, the errors of every attempt."""
+    if not last.is_valid:
+        return [FailureCase(each, error) for each in failures for error in each.errors[:_ERRORS_PER_ATTEMPT]]
+    failed = best_attempt(failures)
+    if failed.family.program == last.family.program:
+        return []
+    return [FailureCase(failed, error, last.family.program) for error in failed.errors[:_ERRORS_PER_ATTEMPT]]
+
+
+def _as_hint(skill: Skill) -> Hint:
+    advice = skill.advice
+    if skill.signatures:
+        advice = "\n".join([advice, "These need no import:", *(f"- {each}" for each in skill.signatures)])
     if len(skill.example) > _LONGEST_EXAMPLE:
         return Hint(skill.name, advice)
     # A model is shown each example as the answer to a request. With none to show, the example's contents stand in.
-    contents = ", ".join(skill.contents).replace("_", " ") or skill.name.replace("_", " ")
+    contents = (", ".join(skill.contents) or skill.name).replace("_", " ")
     return Hint(skill.name, advice, skill.request or f"a scene with: {contents}", skill.example)
 
 
-def _called(attempt: Attempt, skills: Sequence[SkillCode]) -> list[str]:
-    """A program that gave no world has no record of its skills, so those that it names are taken."""
-    if (world := attempt.best.world) is not None and isinstance(world.origin, ProgramOrigin):
+def _called_skills(attempt: Attempt, skills: Sequence[SkillCode]) -> list[str]:
+    """The names of the skills that a program used. If it gave no world to record that, of those that it mentions."""
+    world = attempt.best.world
+    if world is not None and isinstance(world.origin, ProgramOrigin):
         return [skill.name for skill in world.origin.skills]
-    named = set(re.findall(r"""(?<!def )\b\w+(?=\()|(?<=place\(["'])\w+""", attempt.family.program))
-    return [skill.name for skill in skills if named & find_exports(skill.code).names]
+    mentioned = set(re.findall(r"""(?<!def )\b\w+(?=\()|(?<=place\(["'])\w+""", attempt.family.program))
+    return [skill.name for skill in skills if mentioned & find_exports(skill.code).names]

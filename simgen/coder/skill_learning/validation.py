@@ -1,4 +1,4 @@
-"""Letting a skill into a library: its example must pass the checks on several seeds, and use all that it offers."""
+"""Testing a skill and saving it. Its example must pass the checks on several seeds, and use all that it offers."""
 
 import os
 from collections.abc import Sequence
@@ -21,13 +21,39 @@ _SAMPLING = Sampling(2)
 
 
 def add_skill(skill: Skill | str | os.PathLike[str], library: SkillLibrary | None = None, *, by: str = "") -> Skill:
-    """Test a skill, or a skill's file, and save it in a library's folder. Gives the skill as it now is there.
+    """Test a skill, and save it in a library's folder.
 
-    Under a name that is taken it becomes the next version, and a duplicate is merged into the skill that it repeats.
-    Raises `RejectedError` if its example fails on any seed.
+    Under a name that is taken it becomes the next version. A duplicate is merged into the skill that it repeats.
+
+    Args:
+        skill: The skill, or the path of its Markdown file.
+        library: The library to add it to. By default that of `load_skills()`.
+        by: The author to record, in place of the one in the skill's provenance.
+
+    Returns:
+        The skill as it now is in the library.
+
+    Raises:
+        RejectedError: Its example fails the checks on one of four seeds, or it would break another skill.
+        InputError: It is not well formed, leaves some of its code unused, or offers a name that is taken.
+
+    Example:
+        >>> import simgen
+        >>> code = 'def corner(): return place("crate", at=(1, 1))'
+        >>> skill = simgen.Skill("corner", "A crate in a corner.", "Call corner().", "ground(6, 5); corner()", code)
+        >>> library = simgen.load_skills("my-skills")
+        >>> simgen.add_skill(skill, library).version
+        1
+        >>> world = simgen.Family("ground(8, 6); corner()", skills=library.code()).build()
+        >>> world.object_counts["crate"]
+        1
     """
-    skill, library = skill if isinstance(skill, Skill) else read_skill(Path(skill)), library or SkillLibrary()
-    skill = replace(skill, provenance=replace(skill.provenance, by=by or skill.provenance.by))
+    if not isinstance(skill, Skill):
+        skill = read_skill(Path(skill))
+    if library is None:
+        library = SkillLibrary()
+    if by:
+        skill = replace(skill, provenance=replace(skill.provenance, by=by))
     validate_skill(skill, library.code())
     return store_skill(skill, library, revises=True)
 
@@ -44,52 +70,79 @@ def validate_skill(
     family = Family(skill.example, f"the example of {skill.name}", expectation=expectation, skills=skills)
     for seed in SEEDS:
         family.build(seed, body=body, sampling=_SAMPLING)
-    if offers := skill.offers.names:
-        drafts = [run_program(skill.example, seed, {}, skills) for seed in SEEDS]
-        used = {name for draft in drafts if skill.callable in draft.skills for name in draft.used_exports}
+    if not skill.offers.names:
+        return
+    specs = [run_program(skill.example, seed, {}, skills) for seed in SEEDS]
+    used = {name for spec in specs if skill.callable in spec.skills for name in spec.used_exports}
+    if used:
         # The sandbox does not see one of a skill's functions call another.
-        if unused := sorted(offers - used - (skill.offers.mentions if used else set())):
-            raise InputError(
-                f"The example of {skill.name} never uses its {unused[0]}, so that is untested. "
-                "It must call each function and place each asset, without defining them again."
-            )
+        used |= skill.offers.mentions
+    if unused := sorted(skill.offers.names - used):
+        raise InputError(
+            f"The example of {skill.name} never uses its {unused[0]}, so that is untested. "
+            "It must call each function and place each asset, without defining them again."
+        )
 
 
 def store_skill(skill: Skill, library: SkillLibrary, revises: bool) -> Skill:
-    """Save an admitted skill. Unless it `revises` the skill of its name, it takes another name if that one differs."""
+    """Save a validated skill, and return it as it is stored.
+
+    If its name is taken, it becomes the next version if it `revises` that skill, and otherwise gets another name.
+    """
     store = SkillStore(library.folder)
     with store.changing() as ledger:
         known = {each.name: each for each in library.of_this_project()}
         earlier = known.get(skill.name) if revises else None
-        if earlier is None and (twin := next((each for each in known.values() if are_duplicates(each, skill)), None)):
-            merged = replace(twin, failures=twin.failures + skill.failures)
-            return twin if merged == twin or library.source(twin.name) != "learned" else store.write(merged, twin)
-        for rival in known.values():
-            if rival is not earlier and (shared := sorted(rival.offers.names & skill.offers.names)):
-                raise InputError(
-                    f"The skill {rival.name} already offers {shared[0]}. Use that, choose another name for yours, "
-                    f"or save this skill as {rival.name} to make it the next version."
-                )
         if earlier is None:
-            taken = {each.name for each in library}
-            names = (skill.name, *(f"{skill.name[:42]}_{number}" for number in range(2, len(taken) + 2)))
-            skill = replace(skill, name=next(name for name in names if name not in taken))
+            for other in known.values():
+                if are_duplicates(other, skill):
+                    return _merge_duplicate(skill, other, library)
+        for other in known.values():
+            if other is not earlier:
+                _require_distinct_offers(skill, other)
+        if earlier is None:
+            skill = replace(skill, name=_free_name(skill.name, library))
         else:
             skill = replace(skill, failures=earlier.failures + skill.failures, version=earlier.version)
             if replace(skill, provenance=earlier.provenance) == earlier:
                 return earlier
-            _spare_callers(earlier, skill, library)
+            _require_callers_work(earlier, skill, library)
         ledger.scores[skill.name] = SkillScore()
         return store.write(skill, earlier)
 
 
-def _spare_callers(earlier: Skill, skill: Skill, library: SkillLibrary) -> None:
-    """A new version must not break the other skills that rely on the old one."""
+def _merge_duplicate(skill: Skill, original: Skill, library: SkillLibrary) -> Skill:
+    """The original takes on the duplicate's kinds of failure, if it is a learned skill."""
+    merged = replace(original, failures=original.failures + skill.failures)
+    if merged == original or library.source(original.name) != "learned":
+        return original
+    return SkillStore(library.folder).write(merged, original)
+
+
+def _require_distinct_offers(skill: Skill, other: Skill) -> None:
+    if shared := sorted(other.offers.names & skill.offers.names):
+        raise InputError(
+            f"The skill {other.name} already offers {shared[0]}. Use that, choose another name for yours, "
+            f"or save this skill as {other.name} to make it the next version."
+        )
+
+
+def _free_name(name: str, library: SkillLibrary) -> str:
+    taken = {skill.name for skill in library}
+    numbered = (f"{name[:42]}_{number}" for number in range(2, len(taken) + 2))
+    return next(each for each in (name, *numbered) if each not in taken)
+
+
+def _require_callers_work(earlier: Skill, skill: Skill, library: SkillLibrary) -> None:
+    """Raise if the new version breaks the example of another skill that relies on the earlier one."""
+    if skill.code == earlier.code:
+        return
     for other in library:
-        relies = any(name in other.code + other.example for name in earlier.offers.names)
-        if relies and other.name != skill.name and skill.code != earlier.code:
-            family = Family(other.example, skills=(skill.callable, *library.code()))
-            for seed in SEEDS:
-                if not (trial := family.attempt(seed, sampling=_SAMPLING)).report.ok:
-                    summary = f"This version of {skill.name} would break the skill {other.name}. Seed {seed} has:"
-                    raise RejectedError(summary, other.example, trial.report)
+        if other.name == skill.name or not any(name in other.code + other.example for name in earlier.offers.names):
+            continue
+        family = Family(other.example, skills=(skill.callable, *library.code()))
+        for seed in SEEDS:
+            report = family.attempt(seed, sampling=_SAMPLING).report
+            if not report.ok:
+                summary = f"This version of {skill.name} would break the skill {other.name}. Seed {seed} has:"
+                raise RejectedError(summary, other.example, report)

@@ -1,9 +1,4 @@
-"""What the tools share during one conversation: the terms of the work, and its latest runs.
-
-The workbench of an agent that is not simgen's own.
-
-What a tool is, and what it gives back.
-"""
+"""What a tool is, what it returns, and the state that the tools share during one conversation."""
 
 import inspect
 import os
@@ -24,7 +19,26 @@ from simgen.world.navigation import Body, Sampling
 from simgen.world.origin import Expectation
 from simgen.world.world import World
 
+RunNumber = Annotated[int | None, Field(description="Which run. By default the latest.")]
+Seed = Annotated[int | None, Field(ge=0, lt=1 << 64, description="By default that of the run.")]
+
 _RUNS_KEPT = 8
+_EXTERNAL_AUTHOR = "mcp"
+
+
+class ToolArguments(BaseModel):
+    """The base of each tool's arguments."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """A tool's text and PNG `pictures`. It has `failed` if it could not be done, not if it rejected a program."""
+
+    text: str
+    pictures: tuple[bytes, ...] = ()
+    failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,14 +60,26 @@ class ProgramRun:
 
 @dataclass
 class ToolContext:
-    """`prepare` makes a recipe of a program and the request that it answers. `author` is whoever calls the tools.
+    """The settings and the state of the tools in one conversation.
 
-    Packs go into the `workspace`. With none, the built-in agent is at work, and to write a pack is to have `submitted`
-    a run. Without `checks`, nothing tells of a world's findings. `program` and `request` are the latest given.
-    `stated` has, for each request, the first and the latest expectation that an outside agent has stated.
+    Attributes:
+        make_recipe: Makes the recipe for a program and the request that it answers.
+        author: Who calls the tools, as a saved skill records it.
+        library: The skill library, or None to offer no tools for skills.
+        learn: Whether skills may be saved.
+        checks: Whether a run reports its findings, or only whether it built a world.
+        workspace: Where an external agent's packs go. It is None for the built-in agent, which only submits a run.
+        workers: The number of worker processes for a pack of so many worlds.
+        progress: A callback for long calls.
+        seed: The seed of a run that names none.
+        program: The latest program.
+        request: The latest request.
+        submitted: The run with which the built-in agent has finished its round.
+        runs: The latest few runs, oldest first.
+        stated: For each request, the first and the latest expectation that an external agent has stated.
     """
 
-    prepare: Callable[[str, str], Recipe]
+    make_recipe: Callable[[str, str], Recipe]
     author: str
     library: SkillLibrary | None = None
     learn: bool = True
@@ -68,11 +94,14 @@ class ToolContext:
     runs: list[ProgramRun] = field(default_factory=list)
     stated: dict[str, list[Expectation]] = field(default_factory=dict)
 
-    def state(self, expectation: Expectation) -> None:
-        """Make this the expectation of the latest request."""
-        earlier = self.stated.get(self.request, []) if self.request else []
-        if expectation not in earlier[-1:]:
-            self.stated[self.request] = [*earlier[:1], expectation]
+    @property
+    def is_external(self) -> bool:
+        """Whether the agent is someone else's, over MCP."""
+        return self.workspace is not None
+
+    @property
+    def latest_run(self) -> ProgramRun | None:
+        return self.runs[-1] if self.runs else None
 
     @property
     def expectation(self) -> Expectation | None:
@@ -85,83 +114,82 @@ class ToolContext:
             return latest
         return replace(latest, advice=first, unmet=tuple(dict.fromkeys(first.unmet + latest.unmet)))
 
-    def keep(self, recipe: Recipe, trials: tuple[Trial, ...]) -> ProgramRun:
-        run = ProgramRun(self.runs[-1].number + 1 if self.runs else 1, recipe, trials)
-        self.runs = [*self.runs[1 - _RUNS_KEPT :], run]
-        return run
+    def set_expectation(self, expectation: Expectation) -> None:
+        """Make this the expectation of the latest request."""
+        earlier = self.stated.get(self.request, []) if self.request else []
+        if not earlier or expectation != earlier[-1]:
+            self.stated[self.request] = [*earlier[:1], expectation]
+
+    def add_run(self, recipe: Recipe, trials: tuple[Trial, ...]) -> ProgramRun:
+        number = self.runs[-1].number + 1 if self.runs else 1
+        # A new list, since a copy of the context may be writing a pack in another thread.
+        self.runs = [*self.runs, ProgramRun(number, recipe, trials)][-_RUNS_KEPT:]
+        return self.runs[-1]
 
     def run(self, number: int | None) -> ProgramRun:
+        """The run of that number, or the latest."""
         if not self.runs:
             raise InputError("No program has been run yet. Call run_program first.")
+        if number is None:
+            return self.runs[-1]
         first, last = self.runs[0].number, self.runs[-1].number
-        if number is not None and not first <= number <= last:
+        if not first <= number <= last:
             raise InputError(f"There is no run {number}. Runs {first} to {last} are kept. Leave it out for the latest.")
-        return self.runs[-1 if number is None else number - first]
+        return self.runs[number - first]
 
     def world(self, number: int | None, seed: int | None) -> tuple[str, World]:
-        """A run's world, valid or not, and its title. One for a seed that was not run is built now."""
+        """The title and the world of a run, valid or not. One for a seed that was not run is built now."""
         run = self.run(number)
         trial = next((trial for trial in run.trials if seed in (None, trial.seed)), None)
-        trial = trial or replace(run.recipe, seed=seed or 0).attempt(0)
+        if trial is None:
+            trial = replace(run.recipe, seed=seed or 0).attempt(0)
         title = f"Run {run.number}, seed {trial.seed}"
         if trial.world is None:
-            others = [str(other.seed) for other in run.trials if other.world is not None]
-            remedy = f"Give seed={others[0]}, which built one." if others else "Mend the program, and run it again."
+            built = [other.seed for other in run.trials if other.world is not None]
+            remedy = f"Give seed={built[0]}, which built one." if built else "Mend the program, and run it again."
             raise InputError(f"{title} built no world: {trial.report.errors[0]} {remedy}")
         return title, trial.world
 
 
-_AUTHOR = "mcp"
-
-
 def external_context(workspace: Path, body: Body, sampling: Sampling, skills: bool | Path, learn: bool) -> ToolContext:
-    """`skills` is a folder, True for the usual one, or False for none."""
+    """The context for an agent that is not simgen's own. `skills` is a folder, True for the usual one, or False."""
     workspace = workspace.expanduser().resolve()
     if not workspace.is_dir():
-        raise InputError(f"The workspace {workspace} is not a folder. Make it, or choose another --workspace.")
+        raise InputError(f"The workspace {workspace} is not a folder. Make it, or choose another `workspace=`.")
     if not os.access(workspace, os.W_OK):
-        raise InputError(f"The workspace {workspace} cannot be written, so no pack could be. Give another --workspace.")
+        raise InputError(
+            f"The workspace {workspace} cannot be written, so no pack could be. Give another `workspace=`."
+        )
     if isinstance(skills, Path) and skills.is_file():
-        raise InputError(f"--skills takes a folder, and {skills} is a file. Choose another.")
-    library = None if skills is False else SkillLibrary(None if skills is True else skills)
+        raise InputError(f"`skills=` takes a folder, and {skills} is a file. Choose another.")
+    skill_library = None
+    if skills is not False:
+        skill_library = SkillLibrary(None if skills is True else skills)
 
-    def prepare(program: str, words: str) -> Recipe:
+    def make_recipe(program: str, words: str) -> Recipe:
         request = words.strip().encode(errors="replace").decode() or None
-        family = Family(program, "The program", request, _AUTHOR, skills=() if library is None else library.code())
+        code = () if skill_library is None else skill_library.code()
+        family = Family(program, "The program", request, _EXTERNAL_AUTHOR, skills=code)
         return Recipe(family, body=body, sampling=sampling)
 
-    return ToolContext(prepare, _AUTHOR, library, learn, workspace=workspace)
-
-
-RunNumber = Annotated[int | None, Field(description="Which run. By default the latest.")]
-Seed = Annotated[int | None, Field(ge=0, lt=1 << 64, description="By default that of the run.")]
-
-
-class ToolArguments(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-@dataclass(frozen=True)
-class ToolResult:
-    """Text and PNG `pictures`. A call has `failed` if it could not be done, not if it found fault with a program."""
-
-    text: str
-    pictures: tuple[bytes, ...] = ()
-    failed: bool = False
+    return ToolContext(make_recipe, _EXTERNAL_AUTHOR, skill_library, learn=learn, workspace=workspace)
 
 
 @dataclass(frozen=True)
 class Tool:
-    """A function of a workbench and its `ToolArguments`, whose name and docstring are the tool's.
+    """A tool, which takes its name and its description from its function.
 
-    A `lookup` does not touch the runs, and only a tool that `writes` changes any file. The built-in agent has a brief
-    that settles the `outside` arguments, so only other agents are offered those.
+    Attributes:
+        function: A function of the context and of a `ToolArguments` called `given`.
+        lookup: Whether it does not touch the runs, and so need not wait for other calls.
+        writes: Whether it changes any file.
+        external_only: The arguments that only external agents are offered. The loop settles them for the built-in one.
     """
 
     function: Callable[[ToolContext, Any], ToolResult]
     lookup: bool = False
     writes: bool = False
-    outside: tuple[str, ...] = ()
+    external_only: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -173,16 +201,21 @@ class Tool:
         return model
 
     def spec(self, external: bool) -> ToolSpec:
+        """The tool as it is described to an external agent, or to the built-in one."""
         whole = self.arguments.model_json_schema()
         properties = {
-            name: _plain(schema) for name, schema in whole["properties"].items() if external or name not in self.outside
+            name: _trim_schema(schema)
+            for name, schema in whole["properties"].items()
+            if external or name not in self.external_only
         }
-        required = [name for name in whole.get("required", ()) if name in properties]
-        schema = {"type": "object", "properties": properties} | ({"required": required} if required else {})
-        return ToolSpec(self.name, " ".join((inspect.getdoc(self.function) or "").split()), schema)
+        schema = {"type": "object", "properties": properties}
+        if required := [name for name in whole.get("required", ()) if name in properties]:
+            schema["required"] = required
+        description = " ".join((inspect.getdoc(self.function) or "").split())
+        return ToolSpec(self.name, description, schema)
 
 
-def _plain(schema: dict[str, Any]) -> dict[str, Any]:
+def _trim_schema(schema: dict[str, Any]) -> dict[str, Any]:
     """An argument's schema without the titles and nulls that cost tokens, and that some servers refuse."""
     merged = schema | next((option for option in schema.get("anyOf", ()) if option["type"] != "null"), {})
     dropped = ("title", "anyOf", "exclusiveMaximum", "maxLength")
