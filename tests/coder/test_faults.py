@@ -85,7 +85,7 @@ def test_retry_after_is_honoured_unless_it_outlasts_the_budget(server):
 
     assert programs(generate(server, busy_at_first)) == [GOOD]
     assert times[1] - times[0] >= 1
-    with pytest.raises(BudgetError, match="`Budget.minutes=`"):
+    with pytest.raises(BudgetError, match=r"`Budget.minutes=`"):
         generate(server, Fail(429, "Slow down", {"Retry-After": "200"}), budget=simgen.Budget(minutes=2), force=True)
     assert len(server.requests) == 3
 
@@ -135,7 +135,7 @@ def test_a_critic_that_is_never_satisfied_ends_with_the_rounds(server):
 def test_a_critic_that_turns_for_good_spends_only_the_budget_and_the_world_it_passed_is_kept(server):
     server.script["critic"] = [Say("pass", usage=(1000, 4000)), Say(COMPLAINT, usage=(1000, 4000))]
     options = {"critic": "openai:critic", "count": 2, "programs": 1, "rounds": 50}
-    with pytest.raises(BudgetError, match="`Budget.tokens=`"):
+    with pytest.raises(BudgetError, match=r"`Budget.tokens=`"):
         generate(server, Say(fenced(GOOD), usage=(900, 100)), budget=simgen.Budget(tokens=16_500), **options)
     assert 1000 * len(server.asked("coder")) + 5000 * len(server.asked("critic")) <= 16_500
     assert [world.report.checks["critic"] for world in simgen.load_pack("out")] == ["passed"]

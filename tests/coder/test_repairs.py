@@ -6,11 +6,11 @@ import pytest
 
 import simgen
 from simgen.coder.config import CoderConfig
+from simgen.coder.feedback import triage
 from simgen.coder.loop import RepairLoop
 from simgen.coder.protocol import Attempt, CodingTask
 from simgen.coder.request import SceneRequest
 from simgen.coder.statement import StatedWorld
-from simgen.coder.feedback import triage
 from simgen.world.navigation import DEFAULT_SAMPLING
 from tests.statements import exactly, states
 

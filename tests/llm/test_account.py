@@ -27,7 +27,9 @@ def spend(tracker):
     return raised.value
 
 
-@pytest.mark.parametrize(("field", "flag"), [("tokens", "`Budget.tokens=`"), ("request_tokens", "`Budget.request_tokens=`")])
+@pytest.mark.parametrize(
+    ("field", "flag"), [("tokens", "`Budget.tokens=`"), ("request_tokens", "`Budget.request_tokens=`")]
+)
 def test_the_last_reply_is_cut_to_what_is_left(server, field, flag):
     server.script["m"] = [greedy]
     job = BudgetTracker(simgen.Budget(**{field: 3 * INPUT + 450}, reply_tokens=200))
@@ -73,7 +75,9 @@ def test_a_server_that_reports_no_usage_still_spends_the_budget(server):
     assert (job.usage.calls, job.usage.input_tokens, job.usage.output_tokens) == (2, 2 * INPUT, 2 * INPUT)
 
 
-@pytest.mark.parametrize(("field", "flag"), [("minutes", "`Budget.minutes=`"), ("request_minutes", "`Budget.request_minutes=`")])
+@pytest.mark.parametrize(
+    ("field", "flag"), [("minutes", "`Budget.minutes=`"), ("request_minutes", "`Budget.request_minutes=`")]
+)
 def test_a_call_is_dropped_when_the_time_runs_out(server, field, flag):
     server.script["m"] = ["Hi", STALL]
     ModelClient("openai:m").ask(HELLO)

@@ -81,6 +81,6 @@ def test_a_harmful_skill_is_retired_and_hard_requests_retire_almost_none():
         share_retired(harder, harder),
         share_retired(lambda _: 0.3, lambda _: 0.1),
     ]
-    print(shares)  # noqa: T201 - docs/skills.md quotes these
+    print(shares)  # noqa: T201 - shown with -s, for the manual
     assert shares[0] > 0.95
     assert max(shares[1:]) < 0.06

@@ -98,7 +98,8 @@ def test_duplicates_are_merged_and_a_namesake_is_not():
 
 def test_threads_and_processes_lose_no_write():
     code = (
-        "import sys, pathlib\nfrom simgen.skills.store import Store\nstore = Store(pathlib.Path(sys.argv[1]))\n"
+        "import sys, pathlib\nfrom simgen.skills.store import SkillStore\n"
+        "store = SkillStore(pathlib.Path(sys.argv[1]))\n"
         "print(flush=True)\nfor _ in range(40):\n    with store.changing() as ledger:\n"
         "        ledger.recurrence('kind').requests += 1"
     )
@@ -198,12 +199,14 @@ def test_the_commands(capsys):
     assert json.loads(answer("add", "new.md", "--json", code=1))["findings"][0]["line"] == 2
 
 
-def test_the_manual_s_skill_and_python_work():
-    page = (ROOT / "docs" / "skills.md").read_text()
+def test_the_manual_s_skill_can_be_added_found_and_called():
+    page = (ROOT / "docs" / "models.md").read_text()
     Path("slalom.md").write_text(page.split("````markdown\n")[1].split("````")[0])
-    names = {}
-    exec(page.rsplit("```python\n", 1)[1].split("```")[0], names)
-    assert names["world"].object_counts == {"traffic_cone": 4}
+    library = simgen.load_skills("my-skills")
+    skill = simgen.add_skill("slalom.md", library)
+    assert library.search("a slalom") == [skill]
+    world = simgen.Family("ground(12, 6)\nslalom((2, 3), 4)", skills=library.code()).build()
+    assert world.object_counts == {"traffic_cone": 4}
 
 
 def test_a_stored_folder_and_pack_of_format_1_still_serve():

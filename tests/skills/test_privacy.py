@@ -61,7 +61,7 @@ def test_a_stored_skill_is_shown_without_its_request(server):
 
 
 def test_the_tools_neither_keep_nor_tell_a_request():
-    bench = ToolContext(prepare=None, author="a:b", library=simgen.load_skills(), request=SECRET)
+    bench = ToolContext(make_recipe=None, author="a:b", library=simgen.load_skills(), request=SECRET)
     saving = _SaveSkillArguments(
         name="apart", description=f"For {SECRET}.", advice="Keep them apart.", example=REPAIRED
     )

@@ -7,10 +7,10 @@ import shapely
 from PIL import Image
 from pydantic import Field
 
-from simgen.render import pictures
 from simgen.checks.context import TOLERANCE, underside
 from simgen.coder.tools.context import RunNumber, Seed, ToolArguments, ToolContext, ToolResult
 from simgen.core.errors import InputError, unknown
+from simgen.render import pictures
 from simgen.render.images import encode_image
 from simgen.render.preview.viewpoints import room_at
 from simgen.rule_coder.program.codegen import plural
