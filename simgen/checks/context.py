@@ -1,4 +1,4 @@
-"""A world under inspection, with the costly things that several checks share."""
+"""What a check takes and what it returns."""
 
 import math
 from collections.abc import Sequence
@@ -18,30 +18,30 @@ from simgen.world.world import SceneObject, World
 TOLERANCE = 0.01
 """Objects this close, in metres, touch, and they may overlap by as much."""
 
-MAX_TOUCHES = 100_000
+MAX_CONTACTS = 100_000
 
 _HEAD_HEIGHT = 1.8
-# Two plants this close, in metres, were put in one place. They have not grown together.
-_ONE_PLACE = 0.1
-
-
-def underside(item: SceneObject) -> float:
-    """The height of an object's lowest point."""
-    return item.position[2] + min(part.bottom for part in item.asset.parts)
+# Two plants this close, in metres, were put in one place by mistake. They have not grown together.
+_SAME_PLACE = 0.1
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    """What one check found. It is not `complete` if it could not look at everything."""
+    """The findings of one check. If it could not look at everything it is not `complete`, and cannot pass."""
 
     findings: Sequence[Finding] = ()
     complete: bool = True
 
 
 class CheckContext(WorldGeometry):
-    """`report` holds the earlier checks' findings. The navigation check replaces `episodes` with measured ones.
+    """The `world` that is being checked, with the costly geometry that checks share, computed on first use.
 
-    It also leaves the shortest `paths` that it found, and tells `progress` of each episode that was given.
+    Attributes:
+        sampling: How to sample episodes if the world has none.
+        report: The results of the checks so far.
+        progress: Is told of each given episode that has been checked.
+        episodes: The world's episodes, until the navigation check replaces them with measured or sampled ones.
+        paths: The shortest path of each episode that the navigation check measured.
     """
 
     def __init__(self, world: World, sampling: Sampling, report: Report) -> None:
@@ -54,6 +54,7 @@ class CheckContext(WorldGeometry):
 
     @cached_property
     def boxes(self) -> BroadPhase:
+        """A spatial index of the objects' bounding boxes."""
         return BroadPhase(self.world.objects)
 
     @cached_property
@@ -61,25 +62,35 @@ class CheckContext(WorldGeometry):
         return Terrain(self.world)
 
     @cached_property
-    def touches(self) -> list[PartContact]:
-        """The parts that touch or overlap. Plants that grow into each other neither collide nor hold each other up."""
+    def contacts(self) -> list[PartContact]:
+        """The pairs of parts that touch or overlap.
+
+        Two fixed plants are not in contact where their leaves meet, or where either part is wholly above head height,
+        unless they stand within 10 cm of each other.
+        """
         objects = self.world.objects
-        found = find_contacts(objects, self.boxes, TOLERANCE + 1e-6)
-        return list(islice((touch for touch in found if not _is_foliage(touch, objects)), MAX_TOUCHES))
+        contacts = find_contacts(objects, self.boxes, TOLERANCE + 1e-6)
+        return list(islice((contact for contact in contacts if not _is_foliage(contact, objects)), MAX_CONTACTS))
 
     @property
-    def is_a_heap(self) -> bool:
-        """Whether there were too many touches to list, as when a loop puts every object in one place."""
-        return len(self.touches) == MAX_TOUCHES
+    def has_too_many_contacts(self) -> bool:
+        """Whether the list of contacts was cut short, as when a loop puts every object in one place."""
+        return len(self.contacts) == MAX_CONTACTS
 
 
-def _is_foliage(touch: PartContact, objects: Sequence[SceneObject]) -> bool:
+def underside(item: SceneObject) -> float:
+    """The height of an object's lowest point."""
+    return item.position[2] + min(part.bottom for part in item.asset.parts)
+
+
+def _is_foliage(contact: PartContact, objects: Sequence[SceneObject]) -> bool:
     """Whether the leaves of two fixed plants meet, or any parts of them do above head height."""
-    first, second = objects[touch.first], objects[touch.second]
-    if not (first.fixed and second.fixed) or math.dist(first.position, second.position) < _ONE_PLACE:
+    first, second = objects[contact.first], objects[contact.second]
+    if not (first.fixed and second.fixed) or math.dist(first.position, second.position) < _SAME_PLACE:
         return False
-    ours, theirs = first.asset.parts[touch.first_part], second.asset.parts[touch.second_part]
-    if ours.material == theirs.material == "leaves":
+    first_part = first.asset.parts[contact.first_part]
+    second_part = second.asset.parts[contact.second_part]
+    if first_part.material == second_part.material == "leaves":
         return True
-    overhead = max(first.position[2] + ours.bottom, second.position[2] + theirs.bottom) >= _HEAD_HEIGHT
-    return overhead and all(any(part.material == "leaves" for part in item.asset.parts) for item in (first, second))
+    is_overhead = max(first.position[2] + first_part.bottom, second.position[2] + second_part.bottom) >= _HEAD_HEIGHT
+    return is_overhead and all(any(part.material == "leaves" for part in item.asset.parts) for item in (first, second))

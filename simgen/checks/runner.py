@@ -1,4 +1,4 @@
-"""The checks of a built world, in the order in which they run."""
+"""The registry of checks, and running them on a world."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,12 +7,12 @@ from simgen.checks.bounds import check_bounds
 from simgen.checks.context import CheckContext, CheckResult
 from simgen.checks.navigation.check import check_navigation
 from simgen.checks.overlap import check_overlap
-from simgen.checks.request import check_request
+from simgen.checks.request.check import check_request
 from simgen.checks.stability import check_stability
 from simgen.checks.support import check_support
 from simgen.nav.difficulty import measure_difficulty
 from simgen.world.findings import Finding, Report
-from simgen.world.navigation import DEFAULT_SAMPLING, Difficulty, Sampling
+from simgen.world.navigation import DEFAULT_SAMPLING, Sampling
 from simgen.world.world import World
 
 WORLD_CHECKS: dict[str, Callable[[CheckContext], CheckResult]] = {
@@ -23,46 +23,53 @@ WORLD_CHECKS: dict[str, Callable[[CheckContext], CheckResult]] = {
     "navigation": check_navigation,
     "request": check_request,
 }
+"""The checks in the order in which they run, by the name that their findings and their status in a report have."""
 
 
 def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
-    """The world with a fresh report and difficulty, and with episodes sampled if it had none.
+    """A world with a fresh report and difficulty, and with episodes sampled if it had none.
 
-    The `code` and `critic` checks look at other things than the built world, so their outcomes are kept.
+    The `code` and `critic` checks judge other things than the built world, so their results are kept.
     """
     return run_checks(CheckContext(world, sampling, world.report))
 
 
-def run_checks(subject: CheckContext) -> World:
-    """The same for a world that has been surveyed already."""
-    world = subject.world
-    subject.episodes = world.episodes
-    subject.report = Report(
-        {name: "not_run" if name in WORLD_CHECKS else status for name, status in world.report.checks.items()},
-        tuple(finding for finding in world.report.findings if finding.check not in WORLD_CHECKS),
-        world.report.critique,
+def run_checks(context: CheckContext) -> World:
+    """Like `check_world`, for a caller that has a context whose geometry is already computed."""
+    world = context.world
+    context.episodes = world.episodes
+    context.report = Report(
+        checks=world.report.checks | dict.fromkeys(WORLD_CHECKS, "not_run"),
+        findings=tuple(finding for finding in world.report.findings if finding.check not in WORLD_CHECKS),
+        critique=world.report.critique,
     )
     for name, check in WORLD_CHECKS.items():
-        outcome = check(subject)
-        findings = outcome.findings if name == "navigation" else _excused(outcome.findings, world)
-        subject.report = subject.report.add(name, findings, outcome.complete)
-    return replace(world, episodes=subject.episodes, report=subject.report, difficulty=_difficulty(subject))
+        result = check(context)
+        # An episode that cannot be played is an error even if only an imported map is to blame.
+        findings = result.findings if name == "navigation" else _excuse_imported(result.findings, world)
+        context.report = context.report.add(name, findings, result.complete)
+    difficulty = None
+    # The measures of difficulty need episodes that are known to have routes.
+    if context.report.checks["navigation"] == "passed":
+        difficulty = measure_difficulty(context.space, context.nav_data, context.episodes, context.paths)
+    return replace(world, episodes=context.episodes, report=context.report, difficulty=difficulty)
 
 
-def _excused(findings: Sequence[Finding], world: World) -> list[Finding]:
-    """An imported map is as it is. What is wrong among its own objects is only warned of, and once for each check."""
-    names = {item.id for item in world.imported} if findings else set()
-    inherent = [finding for finding in findings if finding.objects and names.issuperset(finding.objects)]
-    if not inherent:
-        return list(findings)
-    more = f", and {len(inherent) - 1} more like it" * (len(inherent) > 1)
-    message = f"In the imported map, {inherent[0].message.partition('. ')[0]}{more}."
-    others = (finding for finding in findings if not (finding.objects and names.issuperset(finding.objects)))
-    return [replace(inherent[0], message=message, severity="warning"), *others]
-
-
-def _difficulty(subject: CheckContext) -> Difficulty | None:
-    """The measures rest on episodes that are known to have routes."""
-    if subject.report.checks["navigation"] != "passed":
-        return None
-    return measure_difficulty(subject.space, subject.nav_data, subject.episodes, subject.paths)
+def _excuse_imported(findings: Sequence[Finding], world: World) -> list[Finding]:
+    """Turn the findings that concern only an imported map's objects, which no program can mend, into one warning."""
+    if not findings:
+        return []
+    imported = {item.id for item in world.imported}
+    excused = []
+    others = []
+    for finding in findings:
+        if finding.objects and imported.issuperset(finding.objects):
+            excused.append(finding)
+        else:
+            others.append(finding)
+    if not excused:
+        return others
+    problem = excused[0].message.partition(". ")[0]
+    if len(excused) > 1:
+        problem += f", and {len(excused) - 1} more like it"
+    return [replace(excused[0], message=f"In the imported map, {problem}.", severity="warning"), *others]

@@ -1,4 +1,4 @@
-"""What a world looks like where the program did not say: floors, paint, the garden's paths, and rugs."""
+"""What a world looks like where its program did not say: wall paint, floors, the garden's paths, and rugs."""
 
 from dataclasses import replace
 
@@ -6,89 +6,99 @@ import numpy as np
 import shapely
 
 from simgen.core.seeds import random_stream
-from simgen.scene.assets.tables import DEFAULT_ROOM_KIND, finish_of, load_room_kinds
+from simgen.scene.assets.tables import DEFAULT_ROOM_KIND, choose_finish, load_room_kinds
 from simgen.scene.floor_plan.building import Building
-from simgen.scene.solver.areas import polygons_of, rings_of
-from simgen.scene.spec import TERRACE, Outline, RegionSpec, SceneSpec
+from simgen.scene.geometry import Outline, polygons_of, rings_of
+from simgen.scene.spec import TERRACE, RegionSpec, SceneSpec
 from simgen.world.hashing import round_canonical
 from simgen.world.materials import Ambience, Finish
 from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import Region, Room, SceneObject
 
-_PLASTER = "#e3ded3"
+_DEFAULT_WALL_COLOUR = "#e3ded3"
 _RUG_BORDER = 0.45
+_RUG_GAP_TO_WALL = 0.15
 _PATH_WIDTH = 1.3
 
 
-def wall_paint(draft: SceneSpec, seed: int) -> Finish:
-    return Finish("plain", random_stream(seed, "walls").choice(draft.style.palette.walls) if draft.style else _PLASTER)
+def choose_wall_finish(scene: SceneSpec, seed: int) -> Finish:
+    if scene.style is None:
+        return Finish("plain", _DEFAULT_WALL_COLOUR)
+    return Finish("plain", random_stream(seed, "walls").choice(scene.style.palette.walls))
 
 
-def rooms_of(draft: SceneSpec, outlines: dict[str, Outline], seed: int) -> tuple[Room, ...]:
-    """Rooms of a kind share a material, and rooms of a material share its colour."""
-    kinds, rooms = load_room_kinds(), []
-    for order in draft.rooms.values():
-        material = random_stream(seed, order.kind, "floor").choice(kinds.get(order.kind, DEFAULT_ROOM_KIND).floors)
-        floor = order.floor or finish_of(material, draft.style, random_stream(seed, material))
-        rooms.append(Room(order.id, order.kind, outlines[order.id], order.line, order.height, floor))
-    return tuple(rooms)
-
-
-def ambience_of(draft: SceneSpec, seed: int) -> Ambience:
-    if draft.ambience is not None:
-        return draft.ambience
-    ambience = draft.style.ambience if draft.style else Ambience()
-    if ambience.ground is None and draft.plan is not None and draft.plan.garden:
-        return replace(ambience, ground=finish_of("grass", draft.style, random_stream(seed, "grass")))
+def choose_ambience(scene: SceneSpec, seed: int) -> Ambience:
+    """The time, the fog and the ground's finish. A garden is grass unless the program said otherwise."""
+    if scene.ambience is not None:
+        return scene.ambience
+    ambience = scene.style.ambience if scene.style else Ambience()
+    if ambience.ground is None and scene.plan is not None and scene.plan.garden:
+        return replace(ambience, ground=choose_finish("grass", scene.style, random_stream(seed, "grass")))
     return ambience
 
 
-def grounds_of(draft: SceneSpec, building: Building, seed: int) -> dict[str, RegionSpec]:
+def build_rooms(scene: SceneSpec, outlines: dict[str, Outline], seed: int) -> tuple[Room, ...]:
+    """The world's rooms. Rooms of one kind share a floor material, and floors of one material share a colour."""
+    kinds = load_room_kinds()
+    rooms = []
+    for spec in scene.rooms.values():
+        material = random_stream(seed, spec.kind, "floor").choice(kinds.get(spec.kind, DEFAULT_ROOM_KIND).floors)
+        floor = spec.floor or choose_finish(material, scene.style, random_stream(seed, material))
+        rooms.append(Room(spec.id, spec.kind, outlines[spec.id], spec.line, spec.height, floor))
+    return tuple(rooms)
+
+
+def garden_regions(scene: SceneSpec, building: Building, seed: int) -> dict[str, RegionSpec]:
     """The paving of a yard, and in a garden a path from each door to the edge of the ground."""
-    if draft.plan is None:
+    if scene.plan is None:
         return {}
-    paving, line, found = finish_of("paving", draft.style, random_stream(seed, "paving")), draft.plan.line, []
+    paving = choose_finish("paving", scene.style, random_stream(seed, "paving"))
+    regions = {}
     if building.yard is not None:
-        found.append(RegionSpec(TERRACE, TERRACE, shapely.Polygon(building.yard), paving, line))
+        regions[TERRACE] = RegionSpec(TERRACE, TERRACE, shapely.Polygon(building.yard), paving, scene.plan.line)
+    if not scene.plan.garden:
+        return regions
     house = shapely.union_all([shapely.Polygon(outline) for outline in (*building.rooms.values(), building.yard)])
-    for door, wall in building.exits if draft.plan.garden else ():
-        far = wall.point(door.centre[wall.axis], max(building.ground))
-        strip = shapely.LineString([door.centre, far]).buffer(max(_PATH_WIDTH, door.width) / 2, cap_style="flat")
+    for door, wall in building.exits:
+        far_end = wall.point(door.centre[wall.axis], max(building.ground))
+        strip = shapely.LineString([door.centre, far_end]).buffer(max(_PATH_WIDTH, door.width) / 2, cap_style="flat")
+        name = f"{door.id}.path"
         for piece in polygons_of(strip.difference(house)):
             if piece.distance(shapely.Point(door.centre)) < 0.01:
-                found.append(RegionSpec(f"{door.id}.path", "path", piece, paving, door.line))
-    return {region.id: region for region in found}
+                regions[name] = RegionSpec(name, "path", piece, paving, door.line)
+    return regions
 
 
-def regions_of(orders: dict[str, RegionSpec], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
-    """The regions that are drawn, cut to the ground. One that falls into pieces gives a region for each."""
-    ground, regions = shapely.box(0, 0, *building.ground), []
-    for order in orders.values():
-        if order.finish is None:
+def build_regions(specs: dict[str, RegionSpec], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
+    """The regions that are drawn, clipped to the ground. One that falls into pieces gives a region for each."""
+    ground = shapely.box(0, 0, *building.ground)
+    regions = []
+    for spec in specs.values():
+        if spec.finish is None:
             continue
-        shape = shape_of(order, building, objects)
-        pieces = polygons_of(shape if ground.covers(shape) else shape.intersection(ground))
-        for index, piece in enumerate(pieces):
-            outline, *holes = (_rounded(ring) for ring in rings_of(piece))
-            name = f"{order.id}.{index + 1}" if index else order.id
-            regions.append(Region(name, order.kind, outline, order.finish, tuple(holes), order.line, order.drivable))
+        shape = region_shape(spec, building, objects)
+        if not ground.covers(shape):
+            shape = shape.intersection(ground)
+        for index, piece in enumerate(polygons_of(shape)):
+            outline, *holes = (
+                tuple((round_canonical(x), round_canonical(y)) for x, y in ring[:-1]) for ring in rings_of(piece)
+            )
+            name = f"{spec.id}.{index + 1}" if index else spec.id
+            regions.append(Region(name, spec.kind, outline, spec.finish, tuple(holes), spec.line, spec.drivable))
     return tuple(regions)
 
 
-def shape_of(order: RegionSpec, building: Building, objects: list[SceneObject]) -> shapely.Geometry:
-    if order.under is None:
-        return order.shape
-    copies = [item for item in objects if order.under in (item.id, item.id.rpartition(".")[0])]
-    return shapely.union_all([_under(item, building) for item in copies])
+def region_shape(spec: RegionSpec, building: Building, objects: list[SceneObject]) -> shapely.Geometry:
+    """A region's own shape, or else a rug under its object and each copy of that."""
+    if spec.under is None:
+        return spec.shape
+    copies = [item for item in objects if spec.under in (item.id, item.id.rpartition(".")[0])]
+    return shapely.union_all([_rug_under(item, building) for item in copies])
 
 
-def _rounded(ring: Outline) -> Outline:
-    return tuple((round_canonical(x), round_canonical(y)) for x, y in ring[:-1])
-
-
-def _under(item: SceneObject, building: Building) -> shapely.Geometry:
-    shape = shapely.polygons(np.round(bounding_rectangle(item), 4)).buffer(_RUG_BORDER, join_style="mitre")
-    for floor in map(shapely.Polygon, building.rooms.values()):
+def _rug_under(item: SceneObject, building: Building) -> shapely.Geometry:
+    rug = shapely.polygons(np.round(bounding_rectangle(item), 4)).buffer(_RUG_BORDER, join_style="mitre")
+    for floor in building.floors.values():
         if floor.contains(shapely.Point(item.position[:2])):
-            return shape.intersection(floor.buffer(-0.15, join_style="mitre"))
-    return shape
+            return rug.intersection(floor.buffer(-_RUG_GAP_TO_WALL, join_style="mitre"))
+    return rug

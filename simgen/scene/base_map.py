@@ -1,7 +1,4 @@
-"""What is found in an imported world, once, for all the programs and seeds that furnish it.
-
-From a program's draft to an unchecked world on some premises.
-"""
+"""An imported map as the base of a scene program: finding its rooms once, and furnishing them for each seed."""
 
 import math
 import time
@@ -13,18 +10,19 @@ import shapely
 from scipy import ndimage
 
 from simgen.core.errors import InputError
-from simgen.core.kernel import Bools, Floats
+from simgen.core.kernel import Bools, Floats, Ints
 from simgen.nav.free_space import FreeSpace, boundary_rings
-from simgen.scene.appearance import ambience_of, rooms_of
+from simgen.scene.appearance import build_rooms, choose_ambience
 from simgen.scene.arguments import MAX_EXTENT
-from simgen.scene.assemble import refuse_shared_names, with_homes
+from simgen.scene.assemble import require_unique_ids, with_preferred_rooms
 from simgen.scene.floor_plan.building import canonical_outline
-from simgen.scene.room_segmentation import PILLAR, segment_rooms
+from simgen.scene.geometry import Pose, cos_sin, polygons_of, top_of
+from simgen.scene.room_segmentation import PILLAR_AREA, Passage, segment_rooms
 from simgen.scene.solver import placement
-from simgen.scene.solver.areas import Area, Land, polygons_of
-from simgen.scene.solver.layout import ObjectLayout, as_given
+from simgen.scene.solver.areas import FloorArea, FloorMap
+from simgen.scene.solver.layout import ObjectLayout, objects_with_poses
 from simgen.scene.solver.placement import PlacementSolver
-from simgen.scene.spec import WALL_HEIGHT, Pose, SceneSpec
+from simgen.scene.spec import WALL_HEIGHT, SceneSpec
 from simgen.world.assets import Vec2
 from simgen.world.findings import Report
 from simgen.world.hashing import round_canonical
@@ -32,46 +30,66 @@ from simgen.world.navigation import Body
 from simgen.world.origin import ImportedBase, ImportOrigin, Origin, ProgramOrigin
 from simgen.world.world import Door, Room, SceneObject, World
 
-_CELL, _MOST_CELLS = 0.1, 1_500_000
-_LEAST_ROOM, _WIDEST_DOOR, _SPARE = 4.0, 1.9, 0.14
-# A space is a corridor if it is narrower than the first, in metres, and so many times as long as it is wide.
-_CORRIDOR, _LENGTHS = 3.0, 2.2
+# In metres, or m² for an area.
+_MIN_CELL = 0.1
+_MIN_ROOM_AREA = 4.0
+_MAX_DOOR_WIDTH = 1.9
+_BODY_INFLATION = 0.14
+_MAX_CORRIDOR_WIDTH = 3.0
+
+_MIN_CORRIDOR_ASPECT = 2.2
+_MAX_CELLS = 1_500_000
 
 
 @dataclass(frozen=True)
 class SolverFrame:
-    """The solver's own: its axes run along the main walls, `yaw` degrees from the map's, and it starts at 0."""
+    """The frame in which a map is furnished. Its axes run along the main walls, `yaw` degrees from the map's.
+
+    Its origin is at `corner` along those axes, so that no coordinate of the floor is negative.
+    """
 
     yaw: float
     corner: Vec2 = (0.0, 0.0)
 
-    def inward(self, points: Floats) -> Floats:
+    def from_map(self, points: Floats) -> Floats:
         return np.asarray(points @ self._axes.T - self.corner)
 
-    def outward(self, points: Floats) -> Floats:
+    def to_map(self, points: Floats) -> Floats:
         return np.asarray((points + self.corner) @ self._axes)
 
-    def pose(self, pose: Pose, *, out: bool) -> Pose:
-        x, y = (self.outward if out else self.inward)(np.array(pose[:2])).tolist()
-        return (
-            round_canonical(x),
-            round_canonical(y),
-            pose[2],
-            round_canonical((pose[3] + (self.yaw if out else -self.yaw)) % 360),
-        )
+    def pose_from_map(self, pose: Pose) -> Pose:
+        x, y = self.from_map(np.array(pose[:2])).tolist()
+        return round_canonical(x), round_canonical(y), pose[2], round_canonical((pose[3] - self.yaw) % 360)
+
+    def pose_to_map(self, pose: Pose) -> Pose:
+        x, y = self.to_map(np.array(pose[:2])).tolist()
+        return round_canonical(x), round_canonical(y), pose[2], round_canonical((pose[3] + self.yaw) % 360)
+
+    def object_from_map(self, item: SceneObject) -> SceneObject:
+        x, y, z, yaw = self.pose_from_map((*item.position, item.yaw))
+        return replace(item, position=(x, y, z), yaw=yaw)
+
+    def object_to_map(self, item: SceneObject) -> SceneObject:
+        x, y, z, yaw = self.pose_to_map((*item.position, item.yaw))
+        return replace(item, position=(x, y, z), yaw=yaw)
 
     @property
     def _axes(self) -> Floats:
-        cos, sin = math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))
+        cos, sin = cos_sin(self.yaw)
         return np.array([(cos, sin), (-sin, cos)])
 
 
 @dataclass(frozen=True, eq=False)
 class BaseMap:
-    """`rooms`, the `rest` of the floor that the body can reach, and `size` are in the solver's `frame`.
+    """An imported world with the rooms that were found in it.
 
-    Their edges are smoothed, and drawn in from a noisy map's walls. `necks` are the narrow places between
-    spaces, which all stay clear, and `doors` are those of them that the checks hold to. Both are in the map's frame.
+    Attributes:
+        base: The record of the world that goes into the origin of each variation.
+        size: The extent of the floor, in the solver's frame.
+        rooms: The floor of each room, in the solver's frame. It is smoothed, and drawn in from a noisy map's walls.
+        other_floor: The rest of the floor that the body can reach, such as corridors, in the solver's frame.
+        passages: The narrow places between rooms and corridors, in the map's frame. The solver keeps all clear.
+        doors: The passages that become the world's doors, and which the navigation check therefore tests.
     """
 
     world: World
@@ -79,7 +97,7 @@ class BaseMap:
     frame: SolverFrame
     size: Vec2
     rooms: tuple[shapely.Polygon, ...]
-    rest: shapely.Geometry
+    other_floor: shapely.Geometry
     passages: tuple[Door, ...]
     doors: tuple[Door, ...] = ()
 
@@ -90,152 +108,172 @@ def require_import_origin(origin: Origin) -> ImportOrigin:
     return origin
 
 
+def inflate_body(body: Body) -> Body:
+    """A wider body. The solver keeps a way open only if it has room to spare, so it furnishes only where those lead."""
+    return replace(body, radius=min(body.radius + _BODY_INFLATION, 5))
+
+
 def analyse_base_map(world: World, body: Body) -> BaseMap:
+    """Find the rooms and passages in the part of an imported world where its episodes start."""
     origin = require_import_origin(world.origin)
     space = FreeSpace(replace(world, body=inflate_body(body)))
+    if not space.regions:
+        width = 2 * body.radius
+        raise InputError(f"{origin.file} has no room for a body {width:g} m wide. Give a smaller `robot=`.")
     starts = np.array([episode.start[:2] for episode in world.episodes]).reshape(-1, 2)
-    entered = sorted(space.regions, key=lambda region: -shapely.contains_xy(region, *starts.T).sum())[:1]
-    if not entered:
-        raise InputError(f"{origin.file} has no room for a body {2 * body.radius:g} m wide. Give a smaller --robot.")
+    main_region = max(space.regions, key=lambda region: shapely.contains_xy(region, *starts.T).sum())
+    floor = shapely.MultiPolygon([main_region]).buffer(space.radius * 1.5, quad_segs=2).intersection(space.floor)
     noise = 1.5 * origin.cell if origin.cell and origin.cell <= 0.15 else 0.02
-    floor = shapely.MultiPolygon(entered).buffer(space.radius * 1.5, quad_segs=2).intersection(space.floor)
-    frame = SolverFrame(_main_direction(floor.simplify(2 * noise)))
-    x0, y0, x1, y1 = shapely.transform(floor, frame.inward).bounds
+
+    yaw = _dominant_wall_angle(floor.simplify(2 * noise))
+    x0, y0, x1, y1 = shapely.transform(floor, SolverFrame(yaw).from_map).bounds
     if max(x1 - x0, y1 - y0) > MAX_EXTENT:
         raise InputError(f"{origin.file} is over {MAX_EXTENT:g} m across, which is too large to furnish. Crop it.")
-    frame, size = SolverFrame(frame.yaw, (math.floor(x0) - 1.0, math.floor(y0) - 1.0)), (x1 - x0 + 3, y1 - y0 + 3)
-    floor = shapely.transform(floor, frame.inward)
-    cell = max(_CELL, math.sqrt(size[0] * size[1] / _MOST_CELLS))
-    labels, passages = segment_rooms(_cells_in(floor, size, cell), cell)
-    smooth = _without_specks(floor).simplify(noise).buffer(-noise / 2, join_style="mitre").simplify(noise / 2)
-    numbers = np.unique(labels, return_inverse=True)[1].reshape(labels.shape)
-    spaces = (_outlined(numbers[box] == n, box, cell) for n, box in enumerate(ndimage.find_objects(numbers), 1))
-    rooms = tuple(room for each in spaces for room in _rooms_in(each, smooth, cell))
-    doors = []
-    for number, neck in enumerate((neck for neck in passages if neck.width * cell <= _WIDEST_DOOR), 1):
-        x, y, _, yaw = frame.pose(
-            ((neck.x + 0.5) * cell, (neck.y + 0.5) * cell, 0, math.degrees(neck.across)), out=True
-        )
-        doors.append(Door(f"doorway_{number}", (x, y), yaw, round_canonical(neck.width * cell)))
-    rest = shapely.MultiPolygon(polygons_of(smooth.difference(shapely.union_all(rooms))))
+    frame = SolverFrame(yaw, (math.floor(x0) - 1.0, math.floor(y0) - 1.0))
+    size = (x1 - x0 + 3, y1 - y0 + 3)
+    floor = shapely.transform(floor, frame.from_map)
+
+    cell = max(_MIN_CELL, math.sqrt(size[0] * size[1] / _MAX_CELLS))
+    labels, passages = segment_rooms(_rasterize(floor, size, cell), cell)
+    smooth = _without_pillars(floor).simplify(noise).buffer(-noise / 2, join_style="mitre").simplify(noise / 2)
+    rooms = tuple(room for segment in _segment_shapes(labels, cell) for room in _rooms_in(segment, smooth, cell))
     return BaseMap(
-        world,
-        ImportedBase(origin, replace(world, episodes=()).hash, len(world.objects)),
-        frame,
-        size,
-        rooms,
-        rest,
-        tuple(doors),
+        world=world,
+        base=ImportedBase(origin, replace(world, episodes=()).hash, len(world.objects)),
+        frame=frame,
+        size=size,
+        rooms=rooms,
+        other_floor=shapely.MultiPolygon(polygons_of(smooth.difference(shapely.union_all(rooms)))),
+        passages=_doorways(passages, cell, frame),
     )
 
 
-def inflate_body(body: Body) -> Body:
-    """The solver keeps ways open only if they have room to spare, so it furnishes only where those lead."""
-    return replace(body, radius=min(body.radius + _SPARE, 5))
-
-
-def _without_specks(floor: shapely.Geometry) -> shapely.Geometry:
-    holed = [
-        (part, [ring for ring in part.interiors if shapely.Polygon(ring).area >= PILLAR]) for part in polygons_of(floor)
-    ]
-    return shapely.union_all([shapely.Polygon(part.exterior, holes) for part, holes in holed])
-
-
-def _main_direction(floor: shapely.Geometry) -> float:
-    """Long edges count most. One that is nearly an axis is that axis."""
+def _dominant_wall_angle(floor: shapely.Geometry) -> float:
+    """The mean direction of a floor's edges modulo 90 degrees, in which long edges count most. Nearly 0 is 0."""
     edges = np.concatenate([np.diff(ring, axis=0) for ring in boundary_rings(polygons_of(floor))]) @ (1, 1j)
-    degrees = math.degrees(np.angle((np.exp(4j * np.angle(edges)) * np.minimum(np.abs(edges), 8) ** 2).sum())) / 4
+    weights = np.minimum(np.abs(edges), 8) ** 2
+    degrees = math.degrees(np.angle((np.exp(4j * np.angle(edges)) * weights).sum())) / 4
     return 0.0 if abs(degrees) < 0.5 else round(degrees, 1)
 
 
-def _cells_in(floor: shapely.Geometry, size: Vec2, cell: float) -> Bools:
+def _rasterize(floor: shapely.Geometry, size: Vec2, cell: float) -> Bools:
+    """Whether each cell's centre is on the floor, indexed by x and then y. The border never is."""
     x, y = np.meshgrid(*((np.arange(math.ceil(side / cell)) + 0.5) * cell for side in size), indexing="ij")
     shapely.prepare(floor)
     free = np.asarray(shapely.contains_xy(floor, x, y))
-    free[[0, -1]] = free[:, [0, -1]] = False
+    free[[0, -1]] = False
+    free[:, [0, -1]] = False
     return free
 
 
-def _outlined(cells: Bools, box: tuple[slice, ...], cell: float) -> shapely.Geometry:
-    changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
-    (x, low), (_, high) = np.nonzero(changes > 0), np.nonzero(changes < 0)
-    strips = shapely.box(x + box[0].start, low + box[1].start, x + 1 + box[0].start, high + box[1].start)
-    return shapely.transform(shapely.union_all(strips), lambda points: points * cell)
+def _without_pillars(floor: shapely.Geometry) -> shapely.Geometry:
+    parts = []
+    for part in polygons_of(floor):
+        holes = [ring for ring in part.interiors if shapely.Polygon(ring).area >= PILLAR_AREA]
+        parts.append(shapely.Polygon(part.exterior, holes))
+    return shapely.union_all(parts)
 
 
-def _rooms_in(space: shapely.Geometry, smooth: shapely.Geometry, cell: float) -> list[shapely.Polygon]:
-    """The wide parts of a space. Its narrow arms, like a space that is all corridor, belong to no room."""
-    if space.area < _LEAST_ROOM:
+def _segment_shapes(labels: Ints, cell: float) -> list[shapely.Geometry]:
+    """The cells of each label above 0, as one shape in metres."""
+    numbers = np.unique(labels, return_inverse=True)[1].reshape(labels.shape)
+    shapes = []
+    for number, (x_slice, y_slice) in enumerate(ndimage.find_objects(numbers), 1):
+        cells = numbers[x_slice, y_slice] == number
+        changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
+        x, run_starts = np.nonzero(changes > 0)
+        _, run_ends = np.nonzero(changes < 0)
+        x = x + x_slice.start
+        runs = shapely.box(x, run_starts + y_slice.start, x + 1, run_ends + y_slice.start)
+        shapes.append(shapely.transform(shapely.union_all(runs), lambda points: points * cell))
+    return shapes
+
+
+def _rooms_in(segment: shapely.Geometry, smooth_floor: shapely.Geometry, cell: float) -> list[shapely.Polygon]:
+    """The wide parts of a segment, by a morphological opening. Its narrow arms and its corridors belong to no room."""
+    if segment.area < _MIN_ROOM_AREA:
         return []
-    half = float(np.clip(_width(space) / 4, 0.5, 1.3))
-    wide = space.simplify(1.5 * cell).buffer(-half, join_style="mitre").buffer(half + cell, join_style="mitre")
-    found = []
-    for part in polygons_of(wide.intersection(space.buffer(cell / 4, join_style="mitre"))):
-        width = _width(part)
-        if width >= _CORRIDOR or part.area < _LENGTHS * width**2:
-            floors = polygons_of(part.simplify(cell).buffer(-cell / 4, join_style="mitre").intersection(smooth))
-            found += [
-                floor for floor in floors if floor.area >= max(_LEAST_ROOM, shapely.Polygon(floor.exterior).area / 2)
-            ]
-    return found
+    radius = float(np.clip(_inscribed_width(segment) / 4, 0.5, 1.3))
+    opened = segment.simplify(1.5 * cell).buffer(-radius, join_style="mitre").buffer(radius + cell, join_style="mitre")
+    rooms = []
+    for part in polygons_of(opened.intersection(segment.buffer(cell / 4, join_style="mitre"))):
+        width = _inscribed_width(part)
+        if width < _MAX_CORRIDOR_WIDTH and part.area >= _MIN_CORRIDOR_ASPECT * width**2:
+            continue
+        for floor in polygons_of(part.simplify(cell).buffer(-cell / 4, join_style="mitre").intersection(smooth_floor)):
+            if floor.area >= max(_MIN_ROOM_AREA, shapely.Polygon(floor.exterior).area / 2):
+                rooms.append(floor)
+    return rooms
 
 
-def _width(space: shapely.Geometry) -> float:
-    return 2 * float(shapely.maximum_inscribed_circle(space, 0.1).length)
+def _inscribed_width(shape: shapely.Geometry) -> float:
+    return 2 * float(shapely.maximum_inscribed_circle(shape, 0.1).length)
 
 
-def assemble_on_base(draft: SceneSpec, origin: ProgramOrigin, body: Body, premises: BaseMap) -> World:
-    """The base's objects come first, exactly as they are."""
-    frame, base = premises.frame, premises.world
-    given = as_given(draft.objects.values())
-    layout = _bare_layout(premises, body).copy()
-    ends = [frame.inward(np.array(end)).tolist() for each in draft.episodes for end in (each.start[:2], each.goal)]
-    layout.start([_moved(item, frame, out=False) for item in given], [], [], ends)
-    before, nothing = len(layout.objects), shapely.Polygon()
-    floors = {
-        name: Area(name, floor, nothing, WALL_HEIGHT) for name, floor in zip(draft.rooms, premises.rooms, strict=True)
+def _doorways(passages: list[Passage], cell: float, frame: SolverFrame) -> tuple[Door, ...]:
+    """The passages that are no wider than a door, in the map's frame."""
+    doors: list[Door] = []
+    for passage in passages:
+        if passage.width * cell <= _MAX_DOOR_WIDTH:
+            pose = (passage.x + 0.5) * cell, (passage.y + 0.5) * cell, 0, math.degrees(passage.across)
+            x, y, _, yaw = frame.pose_to_map(pose)
+            doors.append(Door(f"doorway_{len(doors) + 1}", (x, y), yaw, round_canonical(passage.width * cell)))
+    return tuple(doors)
+
+
+def assemble_on_base(scene: SceneSpec, origin: ProgramOrigin, body: Body, base_map: BaseMap) -> World:
+    """Place a scene's objects on a base, and return the unchecked world. The base's objects come first, unchanged."""
+    frame = base_map.frame
+    given = objects_with_poses(scene.objects.values())
+    layout = _unfurnished_layout(base_map, body).copy()
+    episode_ends = [frame.from_map(np.array(end)).tolist() for end in scene.episode_ends]
+    layout.add_given([frame.object_from_map(item) for item in given], episode_ends=episode_ends)
+    given_count = len(layout.objects)
+
+    room_floors = dict(zip(scene.rooms, base_map.rooms, strict=True))
+    no_walls = shapely.Polygon()
+    floors: dict[str | None, FloorArea] = {
+        name: FloorArea(name, floor, no_walls, WALL_HEIGHT) for name, floor in room_floors.items()
     }
-    land = Land(
-        premises.size, dict([*floors.items(), (None, Area(None, premises.rest, nothing, 0.0))]), {}, is_given=True
-    )
-    orders = {
-        name: order if order.yaw is None else replace(order, yaw=order.yaw - frame.yaw)
-        for name, order in with_homes(draft).items()
+    floors[None] = FloorArea(None, base_map.other_floor, no_walls, 0.0)
+    floor_map = FloorMap(base_map.size, floors, regions={}, is_imported=True)
+    specs = {
+        name: spec if spec.yaw is None else replace(spec, yaw=spec.yaw - frame.yaw)
+        for name, spec in with_preferred_rooms(scene).items()
     }
-    PlacementSolver(orders, layout, land, origin.seed, time.monotonic() + placement.MAX_SECONDS).solve()
-    objects = [*base.objects, *given, *(_moved(item, frame, out=True) for item in layout.objects[before:])]
-    refuse_shared_names(objects)
-    outlines = {name: canonical_outline(shapely.transform(area.floor, frame.outward)) for name, area in floors.items()}
+    PlacementSolver(specs, layout, floor_map, origin.seed, time.monotonic() + placement.MAX_SECONDS).solve()
+
+    added = given + [frame.object_to_map(item) for item in layout.objects[given_count:]]
+    objects = [*base_map.world.objects, *added]
+    require_unique_ids(objects)
+    outlines = {name: canonical_outline(shapely.transform(floor, frame.to_map)) for name, floor in room_floors.items()}
     return World(
-        base.bounds,
-        tuple(objects),
-        replace(origin, base=premises.base),
-        tuple(_raised(room, objects[len(base.objects) :]) for room in rooms_of(draft, outlines, origin.seed)),
-        premises.doors,
-        tuple(draft.episodes),
-        body,
-        Report().add("code", draft.warnings),
-        ambience=ambience_of(draft, origin.seed),
+        bounds=base_map.world.bounds,
+        objects=tuple(objects),
+        origin=replace(origin, base=base_map.base),
+        rooms=tuple(_fit_ceiling(room, added) for room in build_rooms(scene, outlines, origin.seed)),
+        doors=base_map.doors,
+        episodes=tuple(scene.episodes),
+        body=body,
+        report=Report().add("code", scene.warnings),
+        ambience=choose_ambience(scene, origin.seed),
     )
 
 
 @lru_cache(maxsize=8)
-def _bare_layout(premises: BaseMap, body: Body) -> ObjectLayout:
-    layout, frame, doors = ObjectLayout(premises.size, body), premises.frame, []
-    for door in premises.passages:
-        x, y, _, yaw = frame.pose((*door.centre, 0.0, door.yaw), out=False)
+def _unfurnished_layout(base_map: BaseMap, body: Body) -> ObjectLayout:
+    frame = base_map.frame
+    doors = []
+    for door in base_map.passages:
+        x, y, _, yaw = frame.pose_from_map((*door.centre, 0.0, door.yaw))
         doors.append(Door(door.id, (x, y), yaw, door.width))
-    layout.start([_moved(item, frame, out=False) for item in premises.world.objects], doors, [], [], rough=True)
+    layout = ObjectLayout(base_map.size, body)
+    layout.add_given([frame.object_from_map(item) for item in base_map.world.objects], doors, solid_walls=True)
     return layout
 
 
-def _raised(room: Room, objects: list[SceneObject]) -> Room:
-    """A map gives no heights, so a ceiling is as high as what stands under it needs."""
+def _fit_ceiling(room: Room, objects: list[SceneObject]) -> Room:
+    """A map gives no heights, so a ceiling is raised to clear whatever stands under it."""
     floor = shapely.Polygon(room.outline)
-    tops = [item.position[2] + item.asset.size[2] for item in objects if shapely.contains_xy(floor, *item.position[:2])]
+    tops = [top_of(item) for item in objects if shapely.contains_xy(floor, *item.position[:2])]
     return replace(room, height=round_canonical(max([room.height, *tops])))
-
-
-def _moved(item: SceneObject, frame: SolverFrame, *, out: bool) -> SceneObject:
-    x, y, z, yaw = frame.pose((*item.position, item.yaw), out=out)
-    return replace(item, position=(x, y, z), yaw=yaw)

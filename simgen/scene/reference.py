@@ -10,30 +10,21 @@ from simgen.scene import sandbox
 from simgen.scene.arguments import MAX_EXTENT
 from simgen.scene.assets.catalogue import load_catalogue, normalize_name
 from simgen.scene.assets.tables import load_palettes, load_region_kinds, load_room_kinds
-from simgen.scene.calls.assets import Items
-from simgen.scene.calls.building import MAX_ROOMS, BuildingCalls
+from simgen.scene.calls.assets import AssetCalls
+from simgen.scene.calls.building import CALLS_ON_A_BASE, MAX_ROOMS, BaseMapCalls, BuildingCalls
 from simgen.scene.calls.changes import ChangeCalls
 from simgen.scene.calls.furnishing import FurnishingCalls
 from simgen.scene.calls.land import MAX_REGIONS, LandCalls
 from simgen.scene.calls.objects import ObjectCalls
-from simgen.scene.calls.on_base import ALLOWED, BaseCalls
-from simgen.scene.calls.placement_args import ARGUMENTS, PLACEMENT_KEYWORDS, RELATIONS
+from simgen.scene.calls.placement_args import ARGUMENT_FORMS, ARGUMENTS, RELATIONS
 from simgen.scene.calls.settings import MAX_EPISODES, MAX_PARAMETERS, SettingCalls
 from simgen.scene.language import CALLS
 from simgen.scene.solver import placement
 from simgen.scene.spec import MAX_OBJECTS
 from simgen.world.materials import MATERIALS
 
-_OWNERS = {
-    "rooms": (BuildingCalls, FurnishingCalls),
-    "land": (LandCalls,),
-    "objects": (ObjectCalls,),
-    "parts": (Items,),
-    "settings": (SettingCalls,),
-    "changes": (ChangeCalls,),
-    "bases": (BaseCalls,),
-}
-_COMMON = {
+# The calls of the compact reference, with the arguments that it shows.
+_COMPACT_CALLS = {
     "room": ("kind", "area"),
     "door": ("a", "b"),
     "furnish": (),
@@ -48,13 +39,12 @@ _COMMON = {
     "style": ("time", "fog", "ground"),
     "param": ("name", "default", "low", "high"),
 }
-"""The calls of the compact reference, with the arguments that it shows."""
-_COMMON_WHERE = ("count", "room", "within", "along", "fill", *RELATIONS, "against", "middle", "rows", "at")
+_COMPACT_PLACEMENT = ("count", "room", "within", "along", "fill", *RELATIONS, "against", "middle", "rows", "at")
 
 
 @dataclass(frozen=True)
 class CallDoc:
-    """A call as its docstring tells of it: a line of `summary`, the `details`, and an `example` that is a program."""
+    """The documentation of a scene call: a one-line `summary`, the `details`, and an `example` that is a program."""
 
     name: str
     parameters: inspect.Signature
@@ -63,6 +53,7 @@ class CallDoc:
     example: str
 
     def signature(self, only: Collection[str] | None = None) -> str:
+        """The call as a program writes it, with all its parameters or `only` some."""
         shown = [
             parameter.replace(annotation=parameter.empty)
             for parameter in self.parameters.parameters.values()
@@ -70,9 +61,6 @@ class CallDoc:
         ]
         text = str(inspect.Signature(shown)).replace("'", '"')
         return self.name + (text if only is None else text.replace("*, ", ""))
-
-    def entry(self) -> str:
-        return f"`{self.signature()}`: {self.summary} {self.details}"
 
 
 def describe_call(name: str) -> CallDoc:
@@ -91,19 +79,18 @@ def reference(topic: str | None = None) -> str:
         return f"## {name.capitalize()}\n\n{TOPICS[name]()}"
     if name in CALLS:
         call = describe_call(name)
-        where = f"\n\n{_where()}" if "where" in call.parameters.parameters else ""
-        return f"{call.entry()}\n\n```python\n{call.example}\n```{where}"
-    if name in (*PLACEMENT_KEYWORDS, "at", "yaw"):
+        entry = f"`{call.signature()}`: {call.summary} {call.details}\n\n```python\n{call.example}\n```"
+        return f"{entry}\n\n{_where()}" if "where" in call.parameters.parameters else entry
+    if name in ARGUMENT_FORMS:
         return reference("where")
     raise InputError(f"{unknown('topic or call', topic, {*TOPICS, *CALLS})} The topics are: {', '.join(TOPICS)}.")
 
 
 def compact_reference(*more: str) -> str:
-    """A line for each common call, and for any `more`, which a small model has room for."""
-    calls = [describe_call(name) for name in dict.fromkeys((*_COMMON, *more))]
-    forms = {form.partition("=")[0]: form for forms in ARGUMENTS.values() for form in forms}
-    lines = [f"- `{call.signature(_COMMON.get(call.name))}` {call.summary}" for call in calls]
-    where = ", ".join(forms[word] for word in _COMMON_WHERE)
+    """A reference that fits a small model's context: a line for each common call, and for any `more` calls."""
+    calls = [describe_call(name) for name in dict.fromkeys((*_COMPACT_CALLS, *more))]
+    lines = [f"- `{call.signature(_COMPACT_CALLS.get(call.name))}` {call.summary}" for call in calls]
+    where = ", ".join(ARGUMENT_FORMS[word] for word in _COMPACT_PLACEMENT)
     return "\n".join([*lines, f"- `where` is any of: {where}. r is a room, s a room or region, and o an object."])
 
 
@@ -111,9 +98,10 @@ def _table(heading: tuple[str, str], rows: Iterable[tuple[str, str]]) -> str:
     return "\n".join(f"| {left} | {right} |" for left, right in (heading, ("---", "---"), *rows))
 
 
-def _calls(topic: str) -> str:
-    calls = [describe_call(name) for name, owner in CALLS.items() if owner in _OWNERS[topic]]
-    return _table(("Call", "What it does"), [(f"`{c.signature()}`", f"{c.summary} {c.details}") for c in calls])
+def _call_table(*classes: type) -> str:
+    calls = [describe_call(name) for name, owner in CALLS.items() if owner in classes]
+    rows = [(f"`{call.signature()}`", f"{call.summary} {call.details}") for call in calls]
+    return _table(("Call", "What it does"), rows)
 
 
 def _basics() -> str:
@@ -130,7 +118,7 @@ def _basics() -> str:
 
 def _rooms() -> str:
     return (
-        f"{_calls('rooms')}\n\n"
+        f"{_call_table(BuildingCalls, FurnishingCalls)}\n\n"
         "Rooms that the solver lays out get the doors that you ask for, the fewest others that connect them, and "
         "windows. With four rooms or more, a `hall` becomes a corridor. Without `floor_plan()` the building is a "
         "rectangle with no front door, and rooms placed by hand get only the doors and windows that you give.\n\n"
@@ -140,7 +128,7 @@ def _rooms() -> str:
 
 def _land() -> str:
     return (
-        f"{_calls('land')}\n\n"
+        f"{_call_table(LandCalls)}\n\n"
         "A region with no finish is not drawn, and only says where things go. One that is drawn lies over earlier "
         "ones and takes their ground.\n\n"
         "Water stops the robot, and so do pits: the kinds `pit`, `trench`, `ditch`, `hole`, `crater`, `ravine` and "
@@ -173,14 +161,14 @@ def _where() -> str:
 
 def _settings() -> str:
     return (
-        f"{_calls('settings')}\n\nThe palettes are: {', '.join(load_palettes())}.\n\n"
+        f"{_call_table(SettingCalls)}\n\nThe palettes are: {', '.join(load_palettes())}.\n\n"
         f"The materials are: {', '.join(MATERIALS)}."
     )
 
 
 def _changes() -> str:
     return (
-        f"{_calls('changes')}\n\n"
+        f"{_call_table(ChangeCalls)}\n\n"
         "Each of these first does what `keep()` does, so it also reaches what `furnish` and patterns made. After that, "
         'a name such as `on="table"` means the first of its kind, `style` sets only the time, fog or ground that you '
         "give, `ground` gives the ground a new size, and `room` builds on at an outer wall. If there is no "
@@ -190,7 +178,8 @@ def _changes() -> str:
 
 def _bases() -> str:
     return (
-        f"{_calls('bases')}\n\nOn a base, a program may call only {', '.join(ALLOWED)}. Coordinates are the map's. "
+        f"{_call_table(BaseMapCalls)}\n\n"
+        f"On a base, a program may call only {', '.join(CALLS_ON_A_BASE)}. Coordinates are the map's. "
         '`"outside"` is the floor that is in no room, such as corridors. `furnish` and `density=` leave out what does '
         "not fit, and nothing is hung on a wall."
     )
@@ -222,9 +211,9 @@ TOPICS: dict[str, Callable[[], str]] = {
     "basics": _basics,
     "rooms": _rooms,
     "land": _land,
-    "objects": lambda: _calls("objects"),
+    "objects": lambda: _call_table(ObjectCalls),
     "where": _where,
-    "parts": lambda: _calls("parts"),
+    "parts": lambda: _call_table(AssetCalls),
     "settings": _settings,
     "changes": _changes,
     "bases": _bases,

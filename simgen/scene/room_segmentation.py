@@ -1,4 +1,4 @@
-"""Cutting a floor up where it narrows: a watershed of the distance to the nearest wall."""
+"""Room segmentation of an occupancy grid, by a watershed of the distance to the nearest obstacle."""
 
 import math
 from typing import NamedTuple
@@ -8,14 +8,11 @@ from scipy import ndimage
 
 from simgen.core.kernel import Bools, Floats, Ints, kernel
 
-# Two spaces are one if the neck between them is at least this share as wide as the lesser.
-_OPEN = 0.72
-# In metres. No room is narrower than the first, and an obstacle with less area than the second divides nothing.
-_NARROWEST, PILLAR = 1.3, 0.8
+PILLAR_AREA = 0.8
 
 
-class Neck(NamedTuple):
-    """The narrowest place between two spaces, in cells, and the direction across it in radians."""
+class Passage(NamedTuple):
+    """The narrowest place between two segments, in cells, and the direction `across` it in radians."""
 
     x: float
     y: float
@@ -24,47 +21,62 @@ class Neck(NamedTuple):
 
 
 def segment_rooms(
-    free: Bools, cell: float, *, min_width: float = _NARROWEST, pillar_area: float = PILLAR, merge_ratio: float = _OPEN
-) -> tuple[Ints, list[Neck]]:
-    """A number above 0 for each free cell's space, and the necks between spaces. No free cell may be on the border."""
+    free: Bools, cell: float, *, min_width: float = 1.3, pillar_area: float = PILLAR_AREA, merge_ratio: float = 0.72
+) -> tuple[Ints, list[Passage]]:
+    """Split the free cells of a grid where the floor narrows.
+
+    Args:
+        free: Whether each cell is free. None on the border may be.
+        cell: The side of a cell, in metres.
+        min_width: A segment narrower than this, in metres, joins its neighbour.
+        pillar_area: An obstacle with less area than this, in m², divides nothing.
+        merge_ratio: Two segments join if their passage is at least this share as wide as the narrower of them.
+
+    Returns:
+        A label above 0 for each free cell's segment, and the passages between segments.
+    """
     obstacles, _ = ndimage.label(~free)
-    free = free | (np.bincount(obstacles.ravel()) * cell**2 < pillar_area)[obstacles]
-    depths, nearest = ndimage.distance_transform_edt(free, return_indices=True)
-    order = np.argsort(-depths.ravel(), kind="stable")[: int(free.sum())]
-    labels = _flood(depths.ravel(), order, free.shape[1], min_width / 2 / cell, merge_ratio).reshape(free.shape)
-    meets = free & (ndimage.maximum_filter(labels, 3) != labels)
-    passages: list[Neck] = []
-    for x, y in np.argwhere(meets)[np.argsort(-depths[meets], kind="stable")].tolist():
-        if depths[x, y] > 1.5 and all(math.hypot(x - at.x, y - at.y) > at.width / 2 + depths[x, y] for at in passages):
+    is_pillar = np.bincount(obstacles.ravel()) * cell**2 < pillar_area
+    free = free | is_pillar[obstacles]
+    clearance, nearest = ndimage.distance_transform_edt(free, return_indices=True)
+    order = np.argsort(-clearance.ravel(), kind="stable")[: int(free.sum())]
+    labels = _watershed(clearance.ravel(), order, free.shape[1], min_width / 2 / cell, merge_ratio).reshape(free.shape)
+    on_boundary = free & (ndimage.maximum_filter(labels, 3) != labels)
+    passages: list[Passage] = []
+    for x, y in np.argwhere(on_boundary)[np.argsort(-clearance[on_boundary], kind="stable")].tolist():
+        radius = clearance[x, y]
+        if radius > 1.5 and all(math.hypot(x - other.x, y - other.y) > other.width / 2 + radius for other in passages):
             across = math.atan2(nearest[1, x, y] - y, nearest[0, x, y] - x)
-            passages.append(Neck(x, y, 2 * depths[x, y] - 1, across))
+            passages.append(Passage(x, y, 2 * radius - 1, across))
     return labels, passages
 
 
 @kernel
-def _flood(depths: Floats, order: Ints, stride: int, least: float, merge_ratio: float) -> Ints:
-    """Cells join from the deepest on. A space is named after its deepest cell."""
-    parents = np.zeros(len(depths), np.int64)
+def _watershed(clearance: Floats, order: Ints, stride: int, min_clearance: float, merge_ratio: float) -> Ints:
+    """Label the cells by union-find, in `order` of falling clearance. A label is the segment's clearest cell."""
+    parents = np.zeros(len(clearance), np.int64)
     for cell in order:
-        parents[cell], highest = cell, cell
+        parents[cell] = cell
+        clearest = cell
         for step in (1, -1, stride, -stride, stride + 1, stride - 1, 1 - stride, -1 - stride):
             other = cell + step
-            if parents[other] and (highest == cell or depths[other] > depths[highest]):
-                highest = other
-        parents[cell] = _root(parents, highest)
+            if parents[other] and (clearest == cell or clearance[other] > clearance[clearest]):
+                clearest = other
+        parents[cell] = _find_root(parents, clearest)
         for step in (1, -1, stride, -stride):
             if parents[cell + step]:
-                ours, theirs = _root(parents, cell), _root(parents, cell + step)
-                lesser, greater = (ours, theirs) if depths[ours] < depths[theirs] else (theirs, ours)
-                if depths[lesser] < least or depths[cell] >= merge_ratio * depths[lesser]:
-                    parents[lesser] = greater
+                ours = _find_root(parents, cell)
+                theirs = _find_root(parents, cell + step)
+                narrow, wide = (ours, theirs) if clearance[ours] < clearance[theirs] else (theirs, ours)
+                if clearance[narrow] < min_clearance or clearance[cell] >= merge_ratio * clearance[narrow]:
+                    parents[narrow] = wide
     for cell in order:
-        parents[cell] = _root(parents, cell)
+        parents[cell] = _find_root(parents, cell)
     return parents
 
 
 @kernel
-def _root(parents: Ints, cell: int) -> int:
+def _find_root(parents: Ints, cell: int) -> int:
     while parents[cell] != cell:
         parents[cell] = parents[parents[cell]]
         cell = parents[cell]

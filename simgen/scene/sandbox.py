@@ -1,10 +1,17 @@
-"""Running untrusted scene code in pydantic-monty, under limits."""
+"""The sandbox, which runs untrusted scene code in pydantic-monty under limits on time, memory and output.
 
+Monty suspends the program at each call to a name that it does not define. The host then runs that scene call or
+skill function, and resumes the program with the result.
+"""
+
+import ast
 import datetime
 import logging
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import pydantic_monty as monty
@@ -12,18 +19,18 @@ import pydantic_monty as monty
 from simgen.core.errors import InputError, SimgenError, nearest, printable
 from simgen.core.seeds import derive_seed
 from simgen.scene.assets.catalogue import normalize_name
-from simgen.scene.calls.changes import DeclaredAll
+from simgen.scene.calls.changes import StopBeforeSolving
 from simgen.scene.calls.settings import SettingError
-from simgen.scene.incremental.keep import Solving
-from simgen.scene.language import CALLS, Language
+from simgen.scene.incremental.keep import SolverSettings
+from simgen.scene.language import CALLS, SceneLanguage
 from simgen.scene.skill_index import SkillIndex
 from simgen.scene.spec import SceneError, SceneSpec
-from simgen.scene.tracing import LineTracer, with_line_marks
+from simgen.scene.syntax import parse_code
 from simgen.world.navigation import DEFAULT_BODY, Body
 from simgen.world.origin import SkillCode
 
 MAX_SECONDS = 3.0
-"""For the program's own work. Its calls to the language take longer, and have `MAX_TOTAL_SECONDS`."""
+"""The time limit for the program's own code. With its scene calls, the limit is `MAX_TOTAL_SECONDS`."""
 MAX_TOTAL_SECONDS = 20.0
 MAX_MEMORY = 128 << 20
 MAX_OUTPUT = 64 << 10
@@ -31,9 +38,21 @@ MAX_SOURCE = 1 << 20
 MAX_CALLS = 20_000
 MAX_SKILLS = 8
 
-_TOO_MANY_CALLS = f"The program made over {MAX_CALLS:,} scene calls. Look for a loop that does not end."
+_ENDLESS_LOOP = "Look for a loop that does not end."
+_TOO_MANY_CALLS = f"The program made over {MAX_CALLS:,} scene calls. {_ENDLESS_LOOP}"
+# Monty's name for the second piece of code in a session. The first is the imports.
 _SCENE_FILE = "<python-input-1>"
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """The inputs of a run, other than the program's text."""
+
+    seed: int
+    settings: Mapping[str, object]
+    skills: Sequence[SkillCode]
+    base_room_areas: Sequence[float] | None = None
 
 
 def run_program(
@@ -42,44 +61,48 @@ def run_program(
     settings: Mapping[str, object],
     skills: Sequence[SkillCode] = (),
     body: Body | None = DEFAULT_BODY,
-    found: Sequence[float] | None = None,
+    base_room_areas: Sequence[float] | None = None,
 ) -> SceneSpec:
-    """What a program orders for one seed, with `skills` to call. Raises `SceneError` for whatever it does wrong.
+    """Run a scene program, and return what it asked for.
 
-    keep() solves for the `body`. With none, the run ends there. On a base, `found` are the areas of its rooms.
+    Args:
+        program: Its source.
+        seed: The seed of its `random`, and of all that the scene calls draw.
+        settings: Values for its parameters.
+        skills: The skills that it may use.
+        body: The robot's body, for which `keep()` solves. With None, the run ends at the first `keep()`.
+        base_room_areas: The areas in m² of the rooms of the imported map that it furnishes, if there is one.
+
+    Raises:
+        SceneError: For any fault of the program.
+        SettingError: For a setting that the program does not allow.
     """
 
-    def rerun(text: str, solving: Solving) -> SceneSpec:
-        return _run(text, seed, settings, skills, solving)
+    def run_earlier(text: str, solver: SolverSettings) -> SceneSpec:
+        return _run(text, _Inputs(seed, settings, skills), solver)
 
-    return _run(program, seed, settings, skills, None if body is None else Solving(body, rerun), found)
+    solver = None if body is None else SolverSettings(body, run_earlier)
+    return _run(program, _Inputs(seed, settings, skills, base_room_areas), solver)
 
 
-def _run(
-    program: str,
-    seed: int,
-    settings: Mapping[str, object],
-    skills: Sequence[SkillCode],
-    solving: Solving | None,
-    found: Sequence[float] | None = None,
-) -> SceneSpec:
+def _run(program: str, inputs: _Inputs, solver: SolverSettings | None) -> SceneSpec:
     if len(program) > MAX_SOURCE:
         raise SceneError(f"The program is over {MAX_SOURCE >> 20} MB long. Use loops.")
     output = monty.CollectString(MAX_OUTPUT)
     try:
-        draft = _Run(seed, settings, skills, output, solving, found).finish(program, MAX_SECONDS)
+        scene = _Host(inputs, output, solver).run(program, MAX_SECONDS)
     except monty.MontyError as error:
-        message, line = _explain(error)
+        line = _error_line(error)
         if line is None and isinstance(error.exception(), TimeoutError | MemoryError):
-            line = _line_at_limit(program, seed, settings, skills, found)
-        raise SceneError(message, line) from None
+            line = _line_at_limit(program, inputs)
+        raise SceneError(_error_message(error), line) from None
     if output.output:
         _log.debug("Scene code printed %r", output.output)
-    return draft
+    return scene
 
 
 @contextmanager
-def _session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
+def _open_session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
     limits: monty.ResourceLimits = {
         "max_feed_duration_secs": seconds,
         "max_memory": MAX_MEMORY,
@@ -105,163 +128,195 @@ def _session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
         yield session
 
 
-class _Run:
-    """One run of a program.
+class _Host:
+    """The host side of one run of a program, which answers the calls that come out of the sandbox.
 
-    Each skill that it uses has a sandbox of its own, so neither sees the other's names or draws from its `random`.
-    They share the deadline, the output and the count of calls.
+    Each skill that the program uses has a session of its own, so neither sees the other's names or draws from its
+    `random`. They share the deadline, the output and the count of calls.
     """
 
-    def __init__(
-        self,
-        seed: int,
-        settings: Mapping[str, object],
-        skills: Sequence[SkillCode],
-        output: monty.PrintCallback,
-        solving: Solving | None = None,
-        found: Sequence[float] | None = None,
-    ) -> None:
-        self._seed, self._output = seed, output
-        self._language, self._index = Language(seed, settings, solving, found), SkillIndex(skills)
-        self._deadline, self._calls = time.monotonic() + MAX_TOTAL_SECONDS, 0
-        self._open = ExitStack()
-        self._sessions: dict[str, monty.MontySession] = {}
-        self._running: list[str] = []
-        self._loading = False
+    def __init__(self, inputs: _Inputs, output: monty.PrintCallback, solver: SolverSettings | None = None) -> None:
+        self._seed = inputs.seed
+        self._output = output
+        self._language = SceneLanguage(inputs.seed, inputs.settings, solver, inputs.base_room_areas)
+        self._scene = self._language.scene
+        self._skills = SkillIndex(inputs.skills)
+        self._deadline = time.monotonic() + MAX_TOTAL_SECONDS
+        self._call_count = 0
+        self._open_sessions = ExitStack()
+        self._skill_sessions: dict[str, monty.MontySession] = {}
+        self._skill_stack: list[str] = []
+        self._is_loading_skill = False
 
-    def finish(self, program: str, seconds: float) -> SceneSpec:
-        with self._open, suppress(DeclaredAll):
-            self._drive(self._open.enter_context(_session(self._seed, seconds)), program)
-        return self._language.draft
+    def run(self, program: str, seconds: float) -> SceneSpec:
+        with self._open_sessions, suppress(StopBeforeSolving):
+            session = self._open_sessions.enter_context(_open_session(self._seed, seconds))
+            self._execute(session, program)
+        return self._scene
 
-    def _drive(
+    def _execute(
         self, session: monty.MontySession, code: str, inputs: dict[str, Any] | None = None, line: int | None = None
     ) -> object:
-        """Answer each call that the code makes, until it ends. Inside a skill, `line` stays that of the program."""
+        """Answer each call that some code makes, until it ends. Inside a skill, `line` stays that of the program."""
         source = code.encode(errors="replace")
         state = session.feed_start(source.decode(), inputs=inputs, print_callback=self._output)
         while not isinstance(state, monty.MontyComplete):
-            if not self._running:
-                known = state.position.filename == _SCENE_FILE
-                line = source.count(b"\n", 0, state.position.start) + 1 if known else None
-            self._calls += 1
-            if self._calls > MAX_CALLS:
-                raise SceneError(_TOO_MANY_CALLS, line)
-            if time.monotonic() > self._deadline + self._language.changes.seconds:
-                raise SceneError(
-                    f"The program ran for over {MAX_TOTAL_SECONDS:g} s. Look for a loop that does not end.", line
-                )
-            if isinstance(state, monty.FunctionSnapshot):
-                state = state.resume({"return_value": self._answer(state, line)})
-            elif not isinstance(state, monty.NameLookupSnapshot):
+            if not self._skill_stack:
+                is_in_program = state.position.filename == _SCENE_FILE
+                line = source.count(b"\n", 0, state.position.start) + 1 if is_in_program else None
+            self._count_call(line)
+            if isinstance(state, monty.NameLookupSnapshot):
+                raise SceneError(_undefined_name_message(state.variable_name), line)
+            if not isinstance(state, monty.FunctionSnapshot):
                 raise SceneError("Scene code cannot await anything.", line)
-            elif (name := state.variable_name) in CALLS:
-                raise SceneError(
-                    f"{name} is a call of the language, not a value. Call it, and keep what it returns.", line
-                )
-            else:
-                raise SceneError(f"The name {name[:60]!r} is not defined. Assign it first, or put it in quotes.", line)
+            state = state.resume({"return_value": self._answer(state, line)})
         return state.output if inputs else None
 
+    def _count_call(self, line: int | None) -> None:
+        self._call_count += 1
+        if self._call_count > MAX_CALLS:
+            raise SceneError(_TOO_MANY_CALLS, line)
+        if time.monotonic() > self._deadline + self._language.solver_seconds:
+            raise SceneError(f"The program ran for over {MAX_TOTAL_SECONDS:g} s. {_ENDLESS_LOOP}", line)
+
     def _answer(self, call: monty.FunctionSnapshot, line: int | None) -> object:
-        name, index, draft = str(call.function_name)[:60], self._index, self._language.draft
+        name = str(call.function_name)[:60]
         if name == "import":
-            raise SceneError(
-                "That module is not in the sandbox. The scene calls, math and random need no import.", line
-            )
+            message = "That module is not in the sandbox. The scene calls, math and random need no import."
+            raise SceneError(message, line)
         if call.is_os_function:
             raise SceneError(f"Scene code cannot use files or the system ({name}). Put the data in the program.", line)
-        if name in index.functions:
-            draft.used_exports.add(name)
-            inputs = {"_args": call.args, "_kwargs": call.kwargs}
-            session = self._loaded(index.functions[name], line)
-            with self._inside(index.functions[name], line):
-                return self._drive(session, f"{name}(*_args, **_kwargs)", inputs, line)
-        if name not in CALLS:
-            close = nearest(name, CALLS, 1, cutoff=0.6) or nearest(name, index.functions, 1, cutoff=0.8)
-            hint = f" Did you mean {close[0]}()?" if close else ""
-            raise SceneError(f"There is no call {name}().{hint} The calls are: {', '.join(CALLS)}.", line)
-        if self._loading and name not in ("part", "asset"):
-            raise SceneError(f"Outside its functions a skill may call only part() and asset(), not {name}().", line)
-        if name == "place":
-            for asset, skill in index.assets_in(call.args, call.kwargs).items():
-                draft.used_exports.add(asset)
-                self._loaded(skill, line)
-        return self._call_language(name, call, line)
+        if name in self._skills.functions:
+            return self._call_skill(name, call, line)
+        if name in CALLS:
+            return self._call_language(name, call, line)
+        close = nearest(name, CALLS, 1, cutoff=0.6) or nearest(name, self._skills.functions, 1, cutoff=0.8)
+        hint = f" Did you mean {close[0]}()?" if close else ""
+        raise SceneError(f"There is no call {name}().{hint} The calls are: {', '.join(CALLS)}.", line)
+
+    def _call_skill(self, name: str, call: monty.FunctionSnapshot, line: int | None) -> object:
+        self._scene.used_exports.add(name)
+        skill = self._skills.functions[name]
+        inputs = {"_args": call.args, "_kwargs": call.kwargs}
+        session = self._load_skill(skill, line)
+        with self._inside_skill(skill, line):
+            return self._execute(session, f"{name}(*_args, **_kwargs)", inputs, line)
 
     def _call_language(self, name: str, call: monty.FunctionSnapshot, line: int | None) -> object:
+        if self._is_loading_skill and name not in ("part", "asset"):
+            raise SceneError(f"Outside its functions a skill may call only part() and asset(), not {name}().", line)
+        if name == "place":
+            for asset, skill in self._skills.assets_in(call.args, call.kwargs).items():
+                self._scene.used_exports.add(asset)
+                self._load_skill(skill, line)
         try:
             result = self._language.call(name, call.args, call.kwargs, line)
         except SettingError:
             raise
         except InputError as error:
             raise SceneError(f"{name}(): {error}", line) from None
-        if name in ("asset", "group") and not self._loading:
-            self._index.own.add(normalize_name(str(result)))
+        if name in ("asset", "group") and not self._is_loading_skill:
+            self._skills.program_assets.add(normalize_name(str(result)))
         return result
 
-    def _loaded(self, skill: SkillCode, line: int | None) -> monty.MontySession:
-        """The skill's sandbox. Its code runs when the program first uses it."""
-        if skill.name not in self._sessions:
-            if len(self._sessions) == MAX_SKILLS:
-                raise SceneError(f"A program may use {MAX_SKILLS} skills, and {skill.name} is one too many.", line)
-            session = self._open.enter_context(_session(derive_seed(self._seed, "skill", skill.name), MAX_SECONDS))
-            self._sessions[skill.name] = session
-            self._language.draft.skills.append(skill)
-            before, self._loading = self._loading, True
-            with self._inside(skill, line):
-                self._drive(session, skill.code, line=line)
-            self._loading = before
-        return self._sessions[skill.name]
+    def _load_skill(self, skill: SkillCode, line: int | None) -> monty.MontySession:
+        """A skill's session. Its top level runs when the program first uses it."""
+        if skill.name in self._skill_sessions:
+            return self._skill_sessions[skill.name]
+        if len(self._skill_sessions) == MAX_SKILLS:
+            raise SceneError(f"A program may use {MAX_SKILLS} skills, and {skill.name} is one too many.", line)
+        seed = derive_seed(self._seed, "skill", skill.name)
+        session = self._open_sessions.enter_context(_open_session(seed, MAX_SECONDS))
+        self._skill_sessions[skill.name] = session
+        self._scene.skills.append(skill)
+        was_loading = self._is_loading_skill
+        self._is_loading_skill = True
+        with self._inside_skill(skill, line):
+            self._execute(session, skill.code, line=line)
+        self._is_loading_skill = was_loading
+        return session
 
     @contextmanager
-    def _inside(self, skill: SkillCode, line: int | None) -> Iterator[None]:
-        """Whatever goes wrong in here is laid at the program's line."""
-        if skill.name in self._running:
+    def _inside_skill(self, skill: SkillCode, line: int | None) -> Iterator[None]:
+        """Report any error in a skill's code at the line of the program that used it."""
+        if skill.name in self._skill_stack:
             raise SceneError(f"Skills cannot call each other in a circle, and {skill.name} is already running.", line)
-        self._running.append(skill.name)
+        self._skill_stack.append(skill.name)
         try:
             yield
         except (monty.MontyError, SceneError) as error:
-            message = str(error) if isinstance(error, SceneError) else _explain(error)[0]
+            message = str(error) if isinstance(error, SceneError) else _error_message(error)
             raise SceneError(f"In the skill {skill.name}: {message}", line) from None
         finally:
-            self._running.pop()
+            self._skill_stack.pop()
 
 
-def _explain(error: monty.MontyError) -> tuple[str, int | None]:
-    frames = error.traceback() if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) else []
-    line = next((frame.line for frame in reversed(frames) if frame.filename == _SCENE_FILE), None)
-    cause, text = error.exception(), printable(str(error)[:300])
+def _undefined_name_message(name: str) -> str:
+    if name in CALLS:
+        return f"{name} is a call of the language, not a value. Call it, and keep what it returns."
+    return f"The name {name[:60]!r} is not defined. Assign it first, or put it in quotes."
+
+
+def _error_message(error: monty.MontyError) -> str:
+    cause = error.exception()
+    text = printable(str(error)[:300])
     if isinstance(cause, TimeoutError) or (isinstance(error, monty.MontyCrashedError) and error.timed_out):
-        return (
-            f"The program ran past its time limit of {MAX_SECONDS:g} s. Look for a loop that does not end.",
-            line,
-        )
+        return f"The program ran past its time limit of {MAX_SECONDS:g} s. {_ENDLESS_LOOP}"
     if isinstance(cause, MemoryError) and text.endswith(f"> {MAX_OUTPUT} bytes"):
-        return (
-            f"The program printed more than its output limit of {MAX_OUTPUT >> 10} kB. Remove the print().",
-            line,
-        )
+        return f"The program printed more than its output limit of {MAX_OUTPUT >> 10} kB. Remove the print()."
     if isinstance(cause, MemoryError):
-        return f"The program used more than its memory limit of {MAX_MEMORY >> 20} MB. Keep less data.", line
+        return f"The program used more than its memory limit of {MAX_MEMORY >> 20} MB. Keep less data."
     if isinstance(error, monty.MontySyntaxError):
-        return f"The program is not valid Python: {text}.", line
+        return f"The program is not valid Python: {text}."
     if "suspension limit" in text:
-        return _TOO_MANY_CALLS, line
+        return _TOO_MANY_CALLS
     if "cannot suspend" in text:
-        return "Scene calls cannot be made inside map() or a sort key. Use a for loop.", line
-    return f"The program stopped with {text}", line
+        return "Scene calls cannot be made inside map() or a sort key. Use a for loop."
+    return f"The program stopped with {text}"
 
 
-def _line_at_limit(
-    program: str, seed: int, settings: Mapping[str, object], skills: Sequence[SkillCode], found: Sequence[float] | None
-) -> int | None:
-    """Where a program is stuck. Monty gives no traceback at a limit, so run it again and follow its lines."""
-    tracer = LineTracer()
+def _error_line(error: monty.MontyError) -> int | None:
+    """The innermost line of the program in an error's traceback."""
+    if not isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError):
+        return None
+    return next((frame.line for frame in reversed(error.traceback()) if frame.filename == _SCENE_FILE), None)
+
+
+def _line_at_limit(program: str, inputs: _Inputs) -> int | None:
+    """The line at which a program runs out of time or memory.
+
+    Monty gives no traceback at a limit, so the program is run again with a print before each statement.
+    """
+    tracker = _LineTracker()
     with suppress(SceneError, SyntaxError, ValueError, RecursionError, MemoryError):
+        instrumented = ast.unparse(_LinePrinter().visit(parse_code(program)))
         try:
-            _Run(seed, settings, skills, tracer, found=found).finish(with_line_marks(program), MAX_SECONDS / 3)
+            _Host(inputs, tracker).run(instrumented, MAX_SECONDS / 3)
         except monty.MontyError:
-            return tracer.line
+            return tracker.line
     return None
+
+
+class _LinePrinter(ast.NodeTransformer):
+    """A transformer that prints each statement's line first. All that is inside a `while` counts as the loop's line."""
+
+    def visit(self, node: ast.AST) -> Any:
+        if not isinstance(node, ast.While):
+            self.generic_visit(node)
+        if not isinstance(node, ast.stmt):
+            return node
+        print_line = parse_code(f"print('<line {node.lineno}>')").body[0]
+        if isinstance(node, ast.While):
+            node.body.insert(0, print_line)
+        return [print_line, node]
+
+
+class _LineTracker:
+    """A print callback that keeps the last line number that was printed."""
+
+    def __init__(self) -> None:
+        self.line: int | None = None
+
+    def __call__(self, stream: str, text: str) -> None:
+        if lines := re.findall(r"<line (\d{1,7})>", text):
+            self.line = int(lines[-1])

@@ -1,7 +1,4 @@
-"""What a skill's code offers to scene programs, found by reading it and never by running it.
-
-Which skill, if any, a name in scene code refers to.
-"""
+"""The functions and assets that skills export, and which skill a name in a scene program refers to."""
 
 import ast
 from collections.abc import Sequence
@@ -18,7 +15,13 @@ from simgen.world.origin import SkillCode
 
 @dataclass(frozen=True)
 class SkillExports:
-    """`functions` gives each one's signature and summary by name. `mentions` are all the names that the code reads."""
+    """The names that a skill's code defines for scene programs.
+
+    Attributes:
+        functions: The signature and the summary of each public function, by name.
+        assets: The assets that its top level defines with `asset()`.
+        mentions: All the names that the code reads.
+    """
 
     functions: dict[str, str] = field(default_factory=dict)
     assets: tuple[str, ...] = ()
@@ -31,15 +34,17 @@ class SkillExports:
 
 @lru_cache(maxsize=1024)
 def find_exports(code: str) -> SkillExports:
-    """The functions whose names start with no underscore, and the assets that the top level makes by name."""
-    tree, functions, assets = parse_code(code), {}, list[str]()
+    """The exports of a skill, found by parsing its code and never by running it."""
+    tree = parse_code(code)
+    functions = {}
+    assets: list[str] = []
     for statement in tree.body:
         if not isinstance(statement, ast.FunctionDef):
-            assets += filter(None, map(_asset_made, ast.walk(statement)))
+            assets += filter(None, map(_defined_asset, ast.walk(statement)))
         elif not statement.name.startswith("_"):
             functions[statement.name] = _signature(statement)
-    read = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
-    return SkillExports(functions, tuple(dict.fromkeys(assets)), frozenset(read))
+    mentions = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
+    return SkillExports(functions, tuple(dict.fromkeys(assets)), frozenset(mentions))
 
 
 def _signature(function: ast.FunctionDef) -> str:
@@ -51,47 +56,52 @@ def _signature(function: ast.FunctionDef) -> str:
     return f"`{function.name}({arguments})` {summary}".strip()
 
 
-def _asset_made(node: ast.AST) -> str | None:
+def _defined_asset(node: ast.AST) -> str | None:
+    """The name in `asset("name", ...)` or `asset(name="name", ...)`. None for any other node."""
     match node:
-        case ast.Call(ast.Name("asset"), [ast.Constant(str(name)), *_]) | ast.Call(
-            ast.Name("asset"), [], [ast.keyword("name", ast.Constant(str(name))), *_]
-        ):
+        case ast.Call(ast.Name("asset"), [ast.Constant(str(name)), *_]):
+            return normalize_name(name)
+        case ast.Call(ast.Name("asset"), [], [ast.keyword("name", ast.Constant(str(name))), *_]):
             return normalize_name(name)
     return None
 
 
 class SkillIndex:
-    """For one run. The language, the catalogue and the program's own assets come first, then the skills in order."""
+    """The skill that provides each function and asset, for one run of a program.
+
+    The scene calls, the catalogue and the `program_assets` take precedence, and then the skills in order.
+    """
 
     def __init__(self, skills: Sequence[SkillCode]) -> None:
         self.functions: dict[str, SkillCode] = {}
-        self.own: set[str] = set()
+        self.program_assets: set[str] = set()
         self._assets: dict[str, SkillCode] = {}
         for skill in reversed(unique_skills(skills)):
-            # Code that does not parse offers nothing, so it cannot stop a program that never asked for it.
+            # Code that does not parse exports nothing, so it cannot stop a program that never asked for it.
             with suppress(SyntaxError):
-                offers = find_exports(skill.code)
-                self.functions |= {name: skill for name in offers.functions if name not in CALLS}
-                self._assets |= dict.fromkeys(offers.assets, skill)
+                exports = find_exports(skill.code)
+                self.functions |= {name: skill for name in exports.functions if name not in CALLS}
+                self._assets |= dict.fromkeys(exports.assets, skill)
 
     @cached_property
     def _catalogue(self) -> Catalogue:
         return load_catalogue()
 
     def assets_in(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, SkillCode]:
-        """The skills' assets that a `place` call names."""
+        """The skills' assets that the arguments of a `place()` call name, each with its skill."""
         given = args[0] if args else kwargs.get("asset")
         words = given[:100] if isinstance(given, list | tuple) else [given]
+        names = [normalize_name(word[:200]) for word in words if isinstance(word, str)]
         return {
             name: self._assets[name]
-            for name in (normalize_name(word[:200]) for word in words if isinstance(word, str))
-            if name in self._assets and name not in self.own and name not in self._catalogue.names
+            for name in names
+            if name in self._assets and name not in self.program_assets and name not in self._catalogue.names
         }
 
 
 def unique_skills(skills: Sequence[SkillCode]) -> tuple[SkillCode, ...]:
-    """Of skills with the same name, the first hides the others."""
-    found: dict[str, SkillCode] = {}
+    """The first skill of each name."""
+    by_name: dict[str, SkillCode] = {}
     for skill in skills:
-        found.setdefault(skill.name, skill)
-    return tuple(found.values())
+        by_name.setdefault(skill.name, skill)
+    return tuple(by_name.values())

@@ -1,4 +1,7 @@
-"""What a scene program asked for, before the solver has decided where anything goes."""
+"""What a scene program asks for, before the solver has decided where anything goes.
+
+Lengths are in metres and angles in degrees. Each spec's `line` is the line of the program that made it.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -9,6 +12,7 @@ import shapely
 
 from simgen.core.errors import InputError, SimgenError
 from simgen.scene.assets.tables import Style
+from simgen.scene.geometry import Outline, Pose
 from simgen.scene.parameters import Parameter
 from simgen.world.assets import Asset, Vec2, Vec3
 from simgen.world.findings import Finding
@@ -21,18 +25,20 @@ from simgen.world.world import SceneObject
 if TYPE_CHECKING:
     from simgen.scene.floor_plan.building import Building
 
-WALL_HEIGHT, WALL_THICKNESS = 2.5, 0.1
+WALL_HEIGHT = 2.5
+WALL_THICKNESS = 0.1
 MAX_OBJECTS = 5000
-OUTSIDE, GROUND, TERRACE = "outside", "ground", "terrace"
-"""Names for the ground that no room, way or paving covers, the whole ground, and what an L or a U leaves open."""
 
-Outline = tuple[Vec2, ...]
-Pose = tuple[float, float, float, float]
-"""x, y, the underside's height, and yaw in degrees."""
+OUTSIDE = "outside"
+"""The name of the ground that no room, road, path or paving covers."""
+GROUND = "ground"
+"""The name of the whole ground."""
+TERRACE = "terrace"
+"""The name of the yard that an L-shaped or U-shaped building leaves open."""
 
 
 class SceneError(SimgenError):
-    """A program gave no world. It carries the `code` finding that says why."""
+    """The error of a program that gave no world. `finding` says why, as a finding of the `code` check."""
 
     def __init__(self, message: str, line: int | None = None, objects: tuple[str, ...] = ()) -> None:
         super().__init__(message)
@@ -40,11 +46,13 @@ class SceneError(SimgenError):
 
 
 class UnsolvedError(SceneError):
-    """A program ran, but the solver could not do all that it asked. Another seed may fare better."""
+    """The error of a program that ran, but for which the solver found no solution. Another seed may have one."""
 
 
 @dataclass(frozen=True)
 class WallSpec:
+    """A straight wall between two points."""
+
     id: str
     start: Vec2
     end: Vec2
@@ -56,7 +64,7 @@ class WallSpec:
 
 @dataclass(frozen=True)
 class RoomSpec:
-    """A room of about `area` m², or exactly within `outline`. If it `may_grow`, the program named no area."""
+    """A room of about `area` m², or exactly within `outline`. It `may_grow` if the program gave it no area."""
 
     id: str
     kind: str
@@ -70,7 +78,7 @@ class RoomSpec:
 
 @dataclass(frozen=True)
 class OpeningSpec:
-    """A door or a window: between two rooms, from one to the outside, or with no room in whatever wall is `at`."""
+    """A door or a window: between two `rooms`, from one to the outside, or with no room in whatever wall is `at`."""
 
     id: str
     rooms: tuple[str, ...]
@@ -83,7 +91,7 @@ class OpeningSpec:
 
 @dataclass(frozen=True)
 class FloorPlanSpec:
-    """How the rooms make a building. With `windows` None, only rooms that the solver lays out get them."""
+    """The arguments of `floor_plan()`. With `windows` None, only rooms that the solver lays out get windows."""
 
     shape: str = "rectangle"
     garden: float = 0.0
@@ -95,10 +103,14 @@ class FloorPlanSpec:
 
 @dataclass(frozen=True)
 class RegionSpec:
-    """A patch of ground. With no `finish` it is not drawn, and only says where things go.
+    """A flat patch of ground.
 
-    Things `along` it follow its `edges`, and stand on their left. `fronts` are the directions in which a street lies.
-    `drivable` is as in `Region`.
+    Attributes:
+        finish: Its material and colour. With none it is not drawn, and only says where things go.
+        edges: The lines that objects placed `along` it follow. They stand on the left of each.
+        fronts: The directions in which a street lies.
+        under: The object that it lies under. Its `shape` is then empty until that object has a pose.
+        drivable: As in `Region`.
     """
 
     id: str
@@ -118,25 +130,30 @@ class RegionSpec:
 
 @dataclass(frozen=True)
 class AssetSpec:
-    """What to make, and what is usual for it. `clearance` is the depth of floor that its front needs.
+    """A recipe for an object's asset, with the placement defaults of its category.
 
-    `look` is the sizes and the colour that were asked for. `rescale` makes it with each side so many times as long.
+    Attributes:
+        make: Builds the asset. It takes the object's spec, since sizes and colours are drawn by room and by id.
+        clearance: The depth of floor to keep free in front of it.
+        mount: The height of its underside, if it hangs on a wall.
+        appearance: The sizes and the colour that the program asked for, to compare two programs by.
+        rescale: Builds the asset with its depth, width and height multiplied by three factors.
     """
 
     category: str
     make: Callable[["ObjectSpec"], Asset]
+    rescale: Callable[["ObjectSpec", Vec3], Asset]
     fixed: bool = False
     against: str | None = None
     clearance: float = 0.0
     mount: float | None = None
     vehicle: bool = False
-    look: Hashable = None
-    rescale: Callable[["ObjectSpec", Vec3], Asset] | None = None
+    appearance: Hashable = None
 
 
 @dataclass(frozen=True)
 class PatternSpec:
-    """Copies of the orders `members`, of which the solver finds the number: from `least` to `most`."""
+    """An arrangement of `least` to `most` copies of the objects `members`. The other fields are `place()` arguments."""
 
     kind: Literal["rows", "along", "scatter"]
     members: tuple[str, ...] = ()
@@ -154,18 +171,24 @@ class PatternSpec:
 
 @dataclass(frozen=True)
 class ObjectSpec:
-    """An object exactly `at` a place, or wherever its spaces, `against` and its relation to `anchor` allow.
+    """An object, with the constraints on its pose. Most fields are the `place()` arguments of the same name.
 
-    `within` and `along` are ids of rooms and regions. With neither, it tries the rooms that it `suits` first,
-    among which None is the outside. A copy that a pattern made names its `template`.
-
-    After keep(), an object that is not to change is `kept` as it was built. One that is changed may stay as near to
-    its `home` as it can, or at an `offset` in its anchor's frame. One that only makes room is `displaced` from a pose.
-    One that is `against` something only `by_habit`, as a plant is in a corner, gives that up before another is moved.
+    Attributes:
+        within: The ids of the rooms and regions in which it may stand.
+        along: The ids of the rooms and regions whose edges it follows.
+        relation: One of `on`, `around`, `beside`, `facing`, `near` and `above`, which ties it to the object `anchor`.
+        optional: Whether it is left out if it does not fit.
+        template: For a copy that a pattern made, the id of the spec that it copies.
+        preferred_rooms: The rooms to try first if it has no other constraint. None among them is the outside.
+        against_by_default: Whether `against` comes from the catalogue, so that the solver may relax it.
+        kept: After `keep()`, the object as it was built, if it is not to change.
+        target: After a change, the pose to stay as near to as it can.
+        offset: After a change to its anchor, the pose that it had in the anchor's frame.
+        displaced_from: The pose that it had, if it may move only to make room for another object.
     """
 
     id: str
-    item: AssetSpec
+    asset_spec: AssetSpec
     line: int | None
     fixed: bool = False
     at: Vec3 | None = None
@@ -181,33 +204,67 @@ class ObjectSpec:
     optional: bool = False
     pattern: PatternSpec | None = None
     template: str | None = None
-    suits: tuple[str | None, ...] = ()
+    preferred_rooms: tuple[str | None, ...] = ()
+    against_by_default: bool = False
     kept: SceneObject | None = None
-    home: Pose | None = None
+    target: Pose | None = None
     offset: Pose | None = None
-    displaced: Pose | None = None
-    by_habit: bool = False
+    displaced_from: Pose | None = None
+
+    @property
+    def item(self) -> AssetSpec:
+        return self.asset_spec
 
     @property
     def category(self) -> str:
-        return self.item.category
+        return self.asset_spec.category
 
     @property
-    def is_unplaced(self) -> bool:
+    def source_id(self) -> str:
+        """The id that the program knows it by: its template's if it is a copy, and otherwise its own."""
+        return self.template or self.id
+
+    @property
+    def is_hung(self) -> bool:
+        """Whether it hangs on a wall."""
+        return self.asset_spec.mount is not None
+
+    @property
+    def mount_height(self) -> float:
+        """The usual height of its underside, which is 0 unless it hangs on a wall."""
+        return self.asset_spec.mount or 0.0
+
+    @property
+    def is_unconstrained(self) -> bool:
         """Whether the program said nothing of where it goes."""
-        return self.at is None and self.anchor is None and not (self.within or self.along or self.home)
+        return self.at is None and self.anchor is None and not (self.within or self.along or self.target)
 
     @cached_property
     def asset(self) -> Asset:
         try:
-            return self.item.make(self)
+            return self.asset_spec.make(self)
         except InputError as error:
             raise SceneError(f"place(): {error}", self.line, (self.id,)) from None
 
 
+ObjectSpecs = dict[str, ObjectSpec]
+"""Object specs by id, in the order in which the solver places them."""
+
+
 @dataclass
 class SceneSpec:
-    """The orders of one run of a program, and the parameter values that it ran with."""
+    """Everything that one run of a program asked for. The scene calls fill it in.
+
+    Attributes:
+        parameters: The parameters that the program declared.
+        values: The values that it ran with.
+        skills: The skills that it used.
+        used_exports: The functions and assets of those skills that it called or placed.
+        has_base: Whether its rooms are those of an imported map.
+        building: The floor plan, once `keep()` has fixed it.
+        ambience: The time, the fog and the ground, if `style()` set them after `keep()`.
+        original_objects: The spec of each kept object, as the program first gave it.
+    """
 
     ground: Vec2 | None = None
     plan: FloorPlanSpec | None = None
@@ -217,19 +274,19 @@ class SceneSpec:
     doors: list[OpeningSpec] = field(default_factory=list)
     windows: list[OpeningSpec] = field(default_factory=list)
     regions: dict[str, RegionSpec] = field(default_factory=dict)
-    objects: dict[str, ObjectSpec] = field(default_factory=dict)
+    objects: ObjectSpecs = field(default_factory=dict)
     episodes: list[Episode] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
     parameters: dict[str, Parameter] = field(default_factory=dict)
     values: dict[str, ParameterValue] = field(default_factory=dict)
     skills: list[SkillCode] = field(default_factory=list)
     used_exports: set[str] = field(default_factory=set)
-    """The functions and assets of `skills` that were called or placed."""
-    building: "Building | None" = None
-    """The rooms as they were laid out, once the program has kept them."""
-    ambience: Ambience | None = None
-    """What the program made of the time, the fog and the ground after that."""
     has_base: bool = False
-    """Whether its rooms are those of an imported map."""
-    warnings: list[Finding] = field(default_factory=list)
-    first_orders: dict[str, ObjectSpec] = field(default_factory=dict)
-    """Each order that has been kept, as the program first gave it."""
+    building: "Building | None" = None
+    ambience: Ambience | None = None
+    original_objects: ObjectSpecs = field(default_factory=dict)
+
+    @property
+    def episode_ends(self) -> list[Vec2]:
+        """The start and the goal of each episode, in turn."""
+        return [end for episode in self.episodes for end in (episode.start[:2], episode.goal)]

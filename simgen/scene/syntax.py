@@ -1,4 +1,4 @@
-"""Parsing Python from any thread."""
+"""Parsing of untrusted Python, which is safe from any thread."""
 
 import ast
 import threading
@@ -6,13 +6,13 @@ import warnings
 from contextlib import suppress
 
 _TRIES = 5
-_parsing = threading.RLock()
+_lock = threading.RLock()
 
 
 def parse_code(code: str) -> ast.Module:
     """The syntax tree of untrusted code. Whatever is wrong with the code, the error is a `SyntaxError`."""
     try:
-        with _parsing, warnings.catch_warnings(action="ignore"):
+        with _lock, warnings.catch_warnings(action="ignore"):
             # Some releases of Python 3.11 raise SystemError if another parse runs meanwhile, as a library's may.
             for _ in range(_TRIES - 1):
                 with suppress(SystemError):
@@ -23,6 +23,7 @@ def parse_code(code: str) -> ast.Module:
 
 
 def parse_expression(text: str) -> ast.expr:
+    """The syntax tree of one expression. Anything else is a `SyntaxError`."""
     match parse_code(text.strip()).body:
         case [ast.Expr(value)]:
             return value

@@ -47,7 +47,7 @@ def test_each_material_is_named():
 def test_the_example_builds_a_sound_world():
     Path("assets/catalogue").mkdir(parents=True)
     Path("assets/catalogue/mine.yaml").write_text(*blocks(PAGE, "yaml"))
-    (program,) = blocks(PAGE, "python")
+    program = blocks(PAGE, "python")[0]
     assert simgen.Family(program).attempt().report.findings == ()
     objects = by_id(world(program))
     bench = objects["potting_bench_1"].asset

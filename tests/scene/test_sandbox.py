@@ -69,5 +69,5 @@ def test_random_follows_the_seed_and_the_clock_and_prints_change_nothing(capfd):
 
 def test_the_line_of_an_endless_loop_is_found_on_a_base():
     with pytest.raises(SceneError, match="time limit") as caught:
-        sandbox.run_program('name_rooms(["study"])\nwhile True:\n    pass', 0, {}, found=[12.0])
+        sandbox.run_program('name_rooms(["study"])\nwhile True:\n    pass', 0, {}, base_room_areas=[12.0])
     assert caught.value.finding.line == 2

@@ -1,35 +1,45 @@
-"""What parts two regions of free space, which object is to blame, and what to do about it.
+"""What divides two regions of free space or blocks a door, which object is to blame, and what to do about it.
 
-Whether the body can get through each open door, and what stops it if not.
+A door can be passed if the body can get from its threshold to 1 m clear of it on both sides, or into most of a
+smaller room. The culprit at a door is the object without which it could be passed. Elsewhere it is a best guess
+among the objects that can be touched from both sides.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from simgen.checks.context import underside
-from simgen.checks.navigation.terrain import Terrain
-from simgen.core.kernel import Floats
+from simgen.checks.navigation.terrain import MAX_NAMED, Terrain
+from simgen.core.kernel import Floats, Ints
 from simgen.nav.free_space import MARGIN, FreeSpace, Obstacle
+from simgen.scene.geometry import cos_sin
 from simgen.world.assets import Vec2
 from simgen.world.ground import Hazard
 from simgen.world.navigation import Body
 from simgen.world.world import Door, SceneObject, World
 
-MOST_NAMED = 4
-
 # Free space lies a radius from what bounds it, give or take the chords that stand for arcs.
-_SLACK = 0.01
+_CHORD_ERROR = 0.01
+_PAST_A_DOOR = 1.0
+"""A body that is this many metres, and its own radius, from a doorway has got through it."""
+# Short of that, it has got through if it reaches this share of a room's free floor, or outside rooms this many m².
+_MIN_ROOM_SHARE = 0.5
+_MIN_ENCLOSURE_AREA = 1.0
 
 
 @dataclass(frozen=True)
 class Barrier:
-    """The obstacles in the way, the likeliest culprit first, and a place to look.
+    """The obstacles that are in the way, with the likeliest culprit first.
 
-    `gap` is the widest way past it. If the culprit is a slope or a step, `climb` says why it stops the robot.
+    Attributes:
+        at: A point to look at.
+        gap: The widest way past it, in metres. 0 if there is nothing like one.
+        climb: If the culprit is a slope or a step, why it stops the robot.
     """
 
     objects: tuple[Obstacle, ...]
@@ -46,35 +56,35 @@ class Barrier:
         return self.objects[0].line if self.objects else None
 
     @property
-    def is_walled(self) -> bool:
-        """Whether it is walls and hazards alone, with nothing like a way through."""
+    def is_deliberate(self) -> bool:
+        """Whether it is walls and hazards alone, with no gap."""
         return not self.gap and all(map(is_boundary, self.objects))
 
     def remedy(self, body: Body) -> str:
-        first = self.objects[0] if self.objects else None
         if self.climb:
             return self.climb
-        if isinstance(first, Hazard):
-            return cannot_cross(first, body)
-        if first is not None and hangs_low(first, body):
+        culprit = self.objects[0] if self.objects else None
+        needed = 2 * (body.radius + MARGIN)
+        if isinstance(culprit, Hazard):
             return (
-                f"{first.id} hangs {underside(first):.2f} m above the ground and the agent is {body.height:g} m tall. "
-                f"Raise it to {body.height + MARGIN:g} m or more, or move it."
+                f"{culprit.id} {'is water' if culprit.is_water else 'is not drivable'}, so the robot cannot cross it. "
+                f'Leave a way round it, or lay a region("bridge", ...) over it on a later line, {needed:g} m wide '
+                "or more."
+            )
+        if culprit is not None and _hangs_low(culprit, body):
+            return (
+                f"{culprit.id} hangs {underside(culprit):.2f} m above the ground and the agent is {body.height:g} m "
+                f"tall. Raise it to {body.height + MARGIN:g} m or more, or move it."
             )
         measured = f"The widest gap is {self.gap:.3f} m and the agent {2 * body.radius:g} m wide. " if self.gap else ""
-        return f"{measured}Leave a gap of {2 * (body.radius + MARGIN):g} m or more."
+        return f"{measured}Leave a gap of {needed:g} m or more."
 
 
-def cannot_cross(hazard: Hazard, body: Body) -> str:
-    reason = "is water" if hazard.is_water else "is not drivable"
-    return (
-        f"{hazard.id} {reason}, so the robot cannot cross it. Leave a way round it, or lay a region("
-        f'"bridge", ...) over it on a later line, {2 * (body.radius + MARGIN):g} m wide or more.'
-    )
+class _Gap(NamedTuple):
+    """An open `span` that is too narrow for the body, and the ids of the obstacles on its `sides`."""
 
-
-def is_wall(item: Obstacle) -> bool:
-    return not isinstance(item, Hazard) and item.is_wall
+    span: shapely.LineString
+    sides: set[str]
 
 
 def is_boundary(item: Obstacle) -> bool:
@@ -82,91 +92,92 @@ def is_boundary(item: Obstacle) -> bool:
     return isinstance(item, Hazard) or item.is_wall
 
 
-def hangs_low(item: Obstacle, body: Body) -> bool:
+def _is_wall(item: Obstacle) -> bool:
+    return not isinstance(item, Hazard) and item.is_wall
+
+
+def _hangs_low(item: Obstacle, body: Body) -> bool:
     return not isinstance(item, Hazard) and body.clearance < underside(item) < body.height
 
 
-def bordering(space: FreeSpace, region: shapely.Geometry) -> dict[str, Obstacle]:
-    """The obstacles that a body in a region can touch, by id."""
-    near = shapely.STRtree(space.pieces).query(region, predicate="dwithin", distance=space.radius + _SLACK)
-    return {space.owners[index].id: space.owners[index] for index in np.sort(near)}
+def _owners(space: FreeSpace, pieces: Ints) -> list[Obstacle]:
+    """The obstacles that some pieces belong to, each once."""
+    return list({space.owners[index].id: space.owners[index] for index in pieces}.values())
+
+
+def obstacles_near(space: FreeSpace, shape: shapely.Geometry, distance: float) -> list[Obstacle]:
+    return _owners(space, np.flatnonzero(shapely.dwithin(space.pieces, shape, distance)))
+
+
+def bordering_obstacles(space: FreeSpace, region: shapely.Geometry) -> list[Obstacle]:
+    """The obstacles that a body in a region can touch."""
+    near = shapely.STRtree(space.pieces).query(region, predicate="dwithin", distance=space.radius + _CHORD_ERROR)
+    return _owners(space, np.sort(near))
 
 
 def barrier_between(space: FreeSpace, terrain: Terrain, here: shapely.Geometry, there: shapely.Geometry) -> Barrier:
-    """The objects that can be touched from both regions, or else those at the narrowest divide between them.
+    """The objects that can be touched from both of two regions, or else those at the narrowest divide between them.
 
     Any link of a chain of objects could be moved. So the blame goes to slopes and steps, then to furniture, then to
     hazards, and last to walls. Among those it goes to what hangs low, then to the sides of any gap that is nearly wide
     enough, and then to the latest line.
     """
-    beyond = bordering(space, there)
-    links = [item for name, item in bordering(space, here).items() if name in beyond]
+    beyond = {item.id for item in bordering_obstacles(space, there)}
     divide = shapely.shortest_line(here, there)
-    if not links:
-        near = np.flatnonzero(shapely.dwithin(space.pieces, divide, space.radius))
-        links = list({space.owners[index].id: space.owners[index] for index in near}.values())
-    gaps = list(_gaps(space, links))
-    sides = {name for _, names in gaps for name in names}
+    chain = [item for item in bordering_obstacles(space, here) if item.id in beyond]
+    chain = chain or obstacles_near(space, divide, space.radius)
+    gaps = list(_narrow_gaps(space, chain))
+    beside_a_gap = {name for gap in gaps for name in gap.sides}
 
-    def innocence(item: Obstacle) -> tuple[int, ...]:
-        kind = (not terrain.includes(item), is_boundary(item), is_wall(item))
-        return (*kind, not hangs_low(item, terrain.body), item.id not in sides, -(item.line or 0))
+    def blame_order(item: Obstacle) -> tuple[int, ...]:
+        kind = (not terrain.includes(item), is_boundary(item), _is_wall(item))
+        return (*kind, not _hangs_low(item, terrain.body), item.id not in beside_a_gap, -(item.line or 0))
 
-    links.sort(key=innocence)
-    climb = terrain.why_not_over(links[0]) if links else None
-    if links and not is_wall(links[0]):
-        links = [item for item in links if not is_wall(item)]
-        if not isinstance(links[0], Hazard) and links[0].id not in sides:
-            return Barrier(tuple(links[:MOST_NAMED]), links[0].position[:2], climb=climb)
-    gap = next((span for span, names in gaps if links[0].id in names), gaps[0][0] if gaps else None)
-    spot = (divide if gap is None else gap).centroid
-    at = round(spot.x, 2), round(spot.y, 2)
-    return Barrier(tuple(links[:MOST_NAMED]), at, 0.0 if gap is None else gap.length, climb)
+    chain.sort(key=blame_order)
+    if not chain:
+        return Barrier((), _rounded_centre(divide))
+    culprit = chain[0]
+    climb = terrain.explain_climb(culprit)
+    if not _is_wall(culprit):
+        chain = [item for item in chain if not _is_wall(item)]
+        if not isinstance(culprit, Hazard) and culprit.id not in beside_a_gap:
+            return Barrier(tuple(chain[:MAX_NAMED]), culprit.position[:2], climb=climb)
+    if not gaps:
+        return Barrier(tuple(chain[:MAX_NAMED]), _rounded_centre(divide), climb=climb)
+    span = next((gap for gap in gaps if culprit.id in gap.sides), gaps[0]).span
+    return Barrier(tuple(chain[:MAX_NAMED]), _rounded_centre(span), span.length, climb)
 
 
-def _gaps(space: FreeSpace, links: Sequence[Obstacle]) -> Iterator[tuple[shapely.LineString, set[str]]]:
-    """Open spans of over half the body's width between two links, or one and the edge, widest first, with their ids."""
-    pieces: dict[str, list[shapely.Polygon]] = {item.id: [] for item in links}
+def _rounded_centre(shape: shapely.Geometry) -> Vec2:
+    return round(shape.centroid.x, 2), round(shape.centroid.y, 2)
+
+
+def _narrow_gaps(space: FreeSpace, obstacles: Sequence[Obstacle]) -> Iterator[_Gap]:
+    """Gaps of over half the body's width between two obstacles, or one and the ground's edge. The widest come first."""
+    pieces: dict[str, list[shapely.Polygon]] = {item.id: [] for item in obstacles}
     for owner, piece in zip(space.owners, space.pieces, strict=True):
         if owner.id in pieces:
             pieces[owner.id].append(piece)
+    names = list(pieces)
     corners = shapely.get_coordinates(space.ground)
     edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
     solids = np.array([*map(shapely.union_all, pieces.values()), *edges])
-    tree, names = shapely.STRtree(solids), list(pieces)
+    tree = shapely.STRtree(solids)
     pairs = tree.query(solids[: len(names)], predicate="dwithin", distance=2 * space.radius)
     spans = shapely.shortest_line(solids[pairs[0]], solids[pairs[1]])
     for index in np.argsort(-shapely.length(spans), kind="stable"):
-        span, ends = spans[index], set(pairs[:, index].tolist())
+        span = spans[index]
+        ends = set(pairs[:, index].tolist())
         if span.length > space.radius and set(tree.query(span, predicate="intersects").tolist()) <= ends:
-            yield span, {names[end] for end in ends if end < len(names)}
-
-
-_REACH = 1.0
-"""A body that is this many metres, and its own radius, from a doorway has got through it."""
-
-_LEAST_SHARE = 0.5
-_LEAST_PEN = 1.0
+            yield _Gap(span, {names[end] for end in ends if end < len(names)})
 
 
 @dataclass(frozen=True)
-class Blockage:
+class BlockedDoor:
     """A door that cannot be passed. The barrier has no objects if the opening itself is too small."""
 
     door: Door
     barrier: Barrier
-
-    def problem(self, world: World) -> str:
-        """The cause and a remedy, as the end of a sentence and another."""
-        door, body = self.door, world.body
-        if self.barrier.objects:
-            return f"{door.id} is blocked by {', '.join(self.barrier.names)}. {self.barrier.remedy(body)}"
-        if door.width < 2 * body.radius:
-            return (
-                f"{door.id} is {door.width:g} m wide and the agent {2 * body.radius:g} m. "
-                f"Give it a width= of {2 * (body.radius + MARGIN):g} or more."
-            )
-        return f"{door.id} is too low or too tight for an agent {body.height:g} m tall. Move it, or use a smaller body."
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -176,35 +187,49 @@ class Blockage:
     def line(self) -> int | None:
         return self.barrier.line if self.barrier.objects else self.door.line
 
-
-def blockages(world: World, space: FreeSpace, terrain: Terrain) -> Iterator[Blockage]:
-    return (Blockage(door, _Doorway(door, world).barrier(space, terrain)) for door in blocked_doors(world, space))
+    def explain(self, body: Body) -> str:
+        """The cause and a remedy."""
+        door = self.door
+        if self.barrier.objects:
+            return f"{door.id} is blocked by {', '.join(self.barrier.names)}. {self.barrier.remedy(body)}"
+        if door.width < 2 * body.radius:
+            return (
+                f"{door.id} is {door.width:g} m wide and the agent {2 * body.radius:g} m. "
+                f"Give it a width= of {2 * (body.radius + MARGIN):g} or more."
+            )
+        return f"{door.id} is too low or too tight for an agent {body.height:g} m tall. Move it, or use a smaller body."
 
 
 def blocked_doors(world: World, space: FreeSpace) -> Iterator[Door]:
-    """A closed door is not meant to be passed, and nor is one that leads off the ground."""
+    """The doors that the body cannot pass. A closed door is not meant to be, nor is one that leads off the ground."""
     for door in world.doors:
-        way = _Doorway(door, world)
-        if not door.closed and space.ground.covers(way.run(2 * space.radius + 0.1)) and not way.is_open(space.regions):
+        doorway = _Doorway(door, world)
+        is_on_the_ground = space.ground.covers(doorway.centre_line(2 * space.radius + 0.1))
+        if not door.closed and is_on_the_ground and not doorway.is_passable(space.regions):
             yield door
 
 
+def diagnose_doors(world: World, space: FreeSpace, terrain: Terrain) -> list[BlockedDoor]:
+    return [BlockedDoor(door, _Doorway(door, world).barrier(space, terrain)) for door in blocked_doors(world, space)]
+
+
 class _Doorway:
-    """The floor on both sides of a door, in whose frame x runs along the wall and y through it."""
+    """The floor on both sides of a door. In its frame, x runs along the wall and y through it. A `side` is 1 or -1."""
 
     def __init__(self, door: Door, world: World) -> None:
-        self._door, self._world = door, world
-        cos, sin = math.cos(math.radians(door.yaw)), math.sin(math.radians(door.yaw))
+        self._door = door
+        self._world = world
+        cos, sin = cos_sin(door.yaw)
         self._axes = np.array([(cos, sin), (-sin, cos)])
-        self._depth = _REACH + world.body.radius
-        self._half = door.width / 2
+        self._depth = _PAST_A_DOOR + world.body.radius
+        self._half_width = door.width / 2
 
-    def run(self, length: float) -> shapely.LineString:
+    def centre_line(self, length: float) -> shapely.LineString:
         """The straight way through the middle, for `length` metres on each side."""
-        return shapely.linestrings(self._points((0, -length), (0, length)))
+        return shapely.linestrings(self._to_world((0, -length), (0, length)))
 
-    def is_open(self, regions: Sequence[shapely.Polygon]) -> bool:
-        if shapely.covers(regions, self.run(self._depth)).any():
+    def is_passable(self, regions: Sequence[shapely.Polygon]) -> bool:
+        if shapely.covers(regions, self.centre_line(self._depth)).any():
             return True
         threshold = self._threshold()
         return any(
@@ -215,41 +240,40 @@ class _Doorway:
         )
 
     def barrier(self, space: FreeSpace, terrain: Terrain) -> Barrier:
-        """The objects without any one of which the door is open, or else the nearest few without which it is."""
-        door, radius = self._door, space.radius
-        near = np.flatnonzero(shapely.dwithin(space.pieces, self._floor(-1).union(self._floor(1)), 2 * radius))
-        ahead = self._box(self._half, -self._depth, self._depth)
-        ranks: dict[str, tuple[bool, bool, float]] = {}
-        for index in near:
-            item, piece = space.owners[index], space.pieces[index]
-            rank = (is_wall(item), not piece.intersects(ahead), round(piece.distance(shapely.Point(door.centre)), 2))
-            ranks[item.id] = min(rank, ranks.get(item.id, rank))
-        objects = list({space.owners[index].id: space.owners[index] for index in near}.values())
-        suspects = [item for item in objects if isinstance(item, Hazard) or not self._is_cut_into(item)]
-        suspects.sort(key=lambda item: (ranks[item.id], -(item.line or 0)))
+        """The obstacles that block it, found by removing those nearby and testing it again."""
+        door = self._door
+        near = np.flatnonzero(shapely.dwithin(space.pieces, self._floor(-1).union(self._floor(1)), 2 * space.radius))
+        obstacles = _owners(space, near)
 
-        def opens(without: Sequence[Obstacle]) -> bool:
-            gone = {item.id for item in without}
-            left = [item for item in objects if item.id not in gone]
-            solids = tuple(item for item in left if isinstance(item, SceneObject))
+        def is_passable_without(removed: Sequence[Obstacle]) -> bool:
+            gone = {item.id for item in removed}
+            objects = tuple(item for item in obstacles if isinstance(item, SceneObject) and item.id not in gone)
             hazards = [hazard for hazard in space.hazards if hazard.id not in gone]
-            return self.is_open(FreeSpace(replace(self._world, objects=solids), hazards).regions)
+            return self.is_passable(FreeSpace(replace(self._world, objects=objects), hazards).regions)
 
-        if door.width < 2 * radius or not opens(suspects):
+        suspects = self._suspects(space, near)
+        if door.width < 2 * space.radius or not is_passable_without(suspects):
             return Barrier((), door.centre)
-        culprits = [item for item in suspects[: 2 * MOST_NAMED] if opens([item])]
-        if not culprits:
-            count = next(count for count in range(len(suspects) + 1) if opens(suspects[:count]))
-            culprits = suspects[:count]
-            for item in reversed(suspects[:count]):
-                if opens(rest := [other for other in culprits if other is not item]):
-                    culprits = rest
-        furniture = [item for item in culprits if not is_wall(item)]
-        left = shapely.get_parts(self._threshold().difference(shapely.union_all(space.pieces[near])))
-        gap = float(shapely.length(left).max(initial=0.0))
-        blamed = tuple((furniture or culprits)[:MOST_NAMED])
-        climb = terrain.why_not_over(blamed[0]) if blamed else None
-        return Barrier(blamed, door.centre, gap if radius < gap < 2 * radius else 0, climb)
+        culprits = _minimal_removal(suspects, is_passable_without)
+        furniture = [item for item in culprits if not _is_wall(item)]
+        blamed = tuple((furniture or culprits)[:MAX_NAMED])
+        open_spans = shapely.get_parts(self._threshold().difference(shapely.union_all(space.pieces[near])))
+        gap = float(shapely.length(open_spans).max(initial=0.0))
+        if not space.radius < gap < 2 * space.radius:
+            gap = 0.0
+        return Barrier(blamed, door.centre, gap, terrain.explain_climb(blamed[0]) if blamed else None)
+
+    def _suspects(self, space: FreeSpace, pieces: Ints) -> list[Obstacle]:
+        """The owners of some pieces, but for the door's own wall. Furniture straight ahead and close comes first."""
+        ahead = self._rectangle(self._half_width, -self._depth, self._depth)
+        centre = shapely.Point(self._door.centre)
+        ranks: dict[str, tuple[bool, bool, float]] = {}
+        for index in pieces:
+            item, piece = space.owners[index], space.pieces[index]
+            rank = (_is_wall(item), not piece.intersects(ahead), round(piece.distance(centre), 2))
+            ranks[item.id] = min(rank, ranks.get(item.id, rank))
+        suspects = [item for item in _owners(space, pieces) if isinstance(item, Hazard) or not self._is_own_wall(item)]
+        return sorted(suspects, key=lambda item: (ranks[item.id], -(item.line or 0)))
 
     def _leads_on(
         self, crossing: shapely.Geometry, region: shapely.Polygon, side: int, regions: Sequence[shapely.Polygon]
@@ -260,27 +284,41 @@ class _Doorway:
         along, through = np.abs((shapely.get_coordinates(reached) - self._door.centre) @ self._axes.T).T
         if not len(along) or through.max() < self._world.body.radius + 0.05:
             return False
-        if through.max() > self._depth - 1e-6 or along.max() > self._half + self._depth - 1e-6:
+        if through.max() > self._depth - 1e-6 or along.max() > self._half_width + self._depth - 1e-6:
             return True
-        inside = shapely.Point(self._points((0, 0.1 * side))[0])
+        just_inside = shapely.Point(self._to_world((0, 0.1 * side))[0])
         for room in self._world.rooms:
-            if (floor := shapely.Polygon(room.outline)).contains(inside):
-                return bool(reached.area >= _LEAST_SHARE * shapely.area(shapely.intersection(regions, floor)).sum())
-        return bool(reached.area >= _LEAST_PEN)
+            floor = shapely.Polygon(room.outline)
+            if floor.contains(just_inside):
+                return bool(reached.area >= _MIN_ROOM_SHARE * shapely.area(shapely.intersection(regions, floor)).sum())
+        return bool(reached.area >= _MIN_ENCLOSURE_AREA)
 
-    def _is_cut_into(self, wall: SceneObject) -> bool:
-        parallel = abs(math.sin(math.radians(wall.yaw - self._door.yaw))) < 0.02
-        offset = abs(np.subtract(wall.position[:2], self._door.centre) @ self._axes[1])
-        return bool(wall.is_wall and parallel and offset <= wall.asset.size[1] / 2 + 0.01)
+    def _is_own_wall(self, item: SceneObject) -> bool:
+        is_parallel = abs(math.sin(math.radians(item.yaw - self._door.yaw))) < 0.02
+        offset = abs(np.subtract(item.position[:2], self._door.centre) @ self._axes[1])
+        return bool(item.is_wall and is_parallel and offset <= item.asset.size[1] / 2 + 0.01)
 
     def _threshold(self) -> shapely.LineString:
-        return shapely.linestrings(self._points((-self._half, 0), (self._half, 0)))
+        return shapely.linestrings(self._to_world((-self._half_width, 0), (self._half_width, 0)))
 
     def _floor(self, side: int) -> shapely.Polygon:
-        return self._box(self._half + self._depth, 0.0, side * self._depth)
+        return self._rectangle(self._half_width + self._depth, 0.0, side * self._depth)
 
-    def _box(self, half: float, near: float, far: float) -> shapely.Polygon:
-        return shapely.polygons(self._points((-half, near), (half, near), (half, far), (-half, far)))
+    def _rectangle(self, half: float, near: float, far: float) -> shapely.Polygon:
+        return shapely.polygons(self._to_world((-half, near), (half, near), (half, far), (-half, far)))
 
-    def _points(self, *points: tuple[float, float]) -> Floats:
+    def _to_world(self, *points: Vec2) -> Floats:
         return np.asarray(np.array(points) @ self._axes + self._door.centre)
+
+
+def _minimal_removal(suspects: list[Obstacle], is_enough: Callable[[Sequence[Obstacle]], bool]) -> list[Obstacle]:
+    """The first suspects of which it is enough to remove any one, or else a minimal set that must all be removed."""
+    if singles := [item for item in suspects[: 2 * MAX_NAMED] if is_enough([item])]:
+        return singles
+    count = next(count for count in range(len(suspects) + 1) if is_enough(suspects[:count]))
+    culprits = suspects[:count]
+    for item in reversed(suspects[:count]):
+        others = [other for other in culprits if other is not item]
+        if is_enough(others):
+            culprits = others
+    return culprits

@@ -1,9 +1,4 @@
-"""English nouns in the singular.
-
-The asset catalogue: the designs in `assets/catalogue/*.yaml` and `assets/meshes/`, by category and synonym.
-
-What the catalogue holds, for people to read.
-"""
+"""The asset catalogue: the designs in `assets/catalogue/*.yaml` and `assets/meshes/`, and looking them up by name."""
 
 import hashlib
 import os
@@ -19,37 +14,42 @@ from simgen.core.errors import InputError, nearest
 from simgen.core.files import library
 from simgen.core.files.checksums import FileStamp, file_stamp
 from simgen.core.files.readers import QuickLoader, read_yaml, validate
-from simgen.scene.assets import mesh_designs
 from simgen.scene.assets.designs import AssetDesign
-from simgen.scene.assets.mesh_designs import MeshDesign
+from simgen.scene.assets.mesh_designs import HEAD_FILE, MeshDesign, head_files, read_design
 from simgen.world.assets import Vec3
 
+SUBCATEGORIES = {
+    "tree": ("tree", "oak", "pine", "birch", "dead_tree"),
+    "rock": ("boulder",),
+    "chair": ("armchair",),
+    "crate": ("cardboard_box",),
+}
+# A dining_table is a table, but these are not what their last word says.
+_MISLEADING_NAMES = ("flower_bed", "kitchen_sink", "reception_desk")
+
 IRREGULAR_PLURALS = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
-_ADD_ONLY_S = (
-    "beanie",
-    "brownie",
-    "cookie",
-    "emu",
-    "hoodie",
-    "menu",
-    "movie",
-    "prairie",
-    "smoothie",
-    "valve",
-    "zombie",
+# Each rule is a pattern and its replacement. The first is for the nouns that the others would get wrong.
+_SINGULAR_RULES = (
+    (r"^(beanie|brownie|cookie|emu|hoodie|menu|movie|prairie|smoothie|valve|zombie)s$", r"\1"),
+    (r"(?<=\w\w)ies$", "y"),
+    (r"lves$", "lf"),
+    (r"(?:(?<=ch|sh|ss)|(?<=x))es$", ""),
+    (r"(?<=\w[^su])s$", ""),
 )
-_ENDINGS = ((r"(?<=\w\w)ies$", "y"), (r"lves$", "lf"), (r"(?:(?<=ch|sh|ss)|(?<=x))es$", ""), (r"(?<=\w[^su])s$", ""))
+
+
+def normalize_name(words: str) -> str:
+    """`Dining table` as `dining_table`."""
+    return re.sub(r"[\s-]+", "_", words.strip().lower())
 
 
 def singular(word: str) -> str:
-    """The likeliest singular of a word that is in no list."""
+    """The likeliest singular of an English noun."""
     if word in IRREGULAR_PLURALS:
         return IRREGULAR_PLURALS[word]
-    if word.removesuffix("s") in _ADD_ONLY_S:
-        return word.removesuffix("s")
-    for ending, replacement in _ENDINGS:
-        if (changed := re.sub(ending, replacement, word)) != word:
-            return changed
+    for pattern, replacement in _SINGULAR_RULES:
+        if re.search(pattern, word):
+            return re.sub(pattern, replacement, word)
     return word
 
 
@@ -58,12 +58,15 @@ def singular_candidates(name: str) -> tuple[str, ...]:
     return name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)
 
 
-_TREES = ("tree", "oak", "pine", "birch", "dead_tree")
-SUBCATEGORIES = {"tree": _TREES, "rock": ("boulder",), "chair": ("armchair",), "crate": ("cardboard_box",)}
+def is_a(category: str, name: str) -> bool:
+    """Whether a category counts as a kind of `name`, as an armchair does among chairs."""
+    if category == name or category in SUBCATEGORIES.get(name, ()):
+        return True
+    return category.endswith(f"_{name}") and category not in _MISLEADING_NAMES
 
 
 class Catalogue:
-    """Designs by category, and the category that each name or synonym means."""
+    """A set of `designs` by category. `names` gives the category that each name or synonym means."""
 
     def __init__(self, designs: dict[str, AssetDesign]) -> None:
         self.designs = designs
@@ -71,14 +74,14 @@ class Catalogue:
         self.names.update({name: name for name in designs})
 
     def find(self, name: str) -> str | None:
-        """The category that a name or a synonym means, in the singular or the plural."""
-        return next(
-            (self.names[form] for form in singular_candidates(normalize_name(name)) if form in self.names), None
-        )
+        """The category that a name or a synonym means, in the singular or the plural. None if there is none."""
+        forms = singular_candidates(normalize_name(name))
+        return next((self.names[form] for form in forms if form in self.names), None)
 
     def category(self, name: str) -> str:
-        if (found := self.find(name)) is not None:
-            return found
+        """Like `find`, but an unknown name is an `InputError` that lists the nearest."""
+        if (category := self.find(name)) is not None:
+            return category
         close = dict.fromkeys(self.names[match] for match in nearest(normalize_name(name), self.names, 8))
         raise InputError(
             f"Unknown asset {name!r}. The nearest are: {', '.join(list(close)[:3])}. "
@@ -86,54 +89,44 @@ class Catalogue:
         )
 
 
-def normalize_name(words: str) -> str:
-    """`Dining table` as `dining_table`."""
-    return re.sub(r"[\s-]+", "_", words.strip().lower())
-
-
-def is_a(category: str, name: str) -> bool:
-    """Whether whoever asks for some of `name` would count this among them, as an armchair among chairs."""
-    ends_alike = category.endswith(f"_{name}") and category not in ("flower_bed", "kitchen_sink", "reception_desk")
-    return ends_alike or category in (name, *SUBCATEGORIES.get(name, ()))
-
-
 def load_catalogue(*libraries: Path) -> Catalogue:
-    """The built-in designs, with the user's laid over them, and those of any other `libraries` over all."""
-    roots = reversed([*(path.resolve() for path in libraries), *library.roots()])
-    return _read(_stamped([path for root in roots for path in _yaml_files(root) + mesh_designs.heads(root)]))
-
-
-def library_digest() -> str:
-    """Of the designs and tables that scenes are built from now, the user's included."""
-    files = [
-        path
-        for root in library.roots()
-        for path in (*_yaml_files(root), *mesh_designs.heads(root), *sorted(root.glob("assets/*.yaml")))
-    ]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    """The built-in designs, overridden by the user's, and those by the designs of any other `libraries`."""
+    roots = [*(path.resolve() for path in libraries), *library.roots()]
+    return _load([path for root in reversed(roots) for path in _yaml_files(root) + head_files(root)])
 
 
 def built_in_catalogue() -> Catalogue:
-    return _read(_stamped(_yaml_files(library.BUILT_IN.resolve())))
+    return _load(_yaml_files(library.BUILT_IN.resolve()))
+
+
+def library_digest() -> str:
+    """The SHA-256 of the designs and tables that scenes are built from, the user's included."""
+    paths = [
+        path
+        for root in library.roots()
+        for path in (*_yaml_files(root), *head_files(root), *sorted(root.glob("assets/*.yaml")))
+    ]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def _yaml_files(root: Path) -> list[Path]:
     return sorted(root.glob("assets/catalogue/*.yaml"))
 
 
-def _stamped(paths: list[Path]) -> tuple[tuple[Path, FileStamp], ...]:
-    return tuple((path, file_stamp(path)) for path in paths)
+def _load(paths: list[Path]) -> Catalogue:
+    # With the stamps in the key of the cache, a file that has changed is read again.
+    return _read_catalogue(tuple((path, file_stamp(path)) for path in paths))
 
 
 @lru_cache(maxsize=4)
-def _read(files: tuple[tuple[Path, FileStamp], ...]) -> Catalogue:
-    return Catalogue({normalize_name(name): design for file in files for name, design in _designs(*file).items()})
+def _read_catalogue(files: tuple[tuple[Path, FileStamp], ...]) -> Catalogue:
+    return Catalogue({normalize_name(name): design for file in files for name, design in _read_designs(*file).items()})
 
 
 @lru_cache(maxsize=4096)
-def _designs(path: Path, _: FileStamp) -> dict[str, AssetDesign]:
-    if path.name == mesh_designs.HEAD:
-        return {path.parent.name: mesh_designs.read_design(path)}
+def _read_designs(path: Path, _: FileStamp) -> dict[str, AssetDesign]:
+    if path.name == HEAD_FILE:
+        return {path.parent.name: read_design(path)}
     # Every worker reads the built-in files. libyaml is several times quicker, but explains mistakes less well.
     if path.is_relative_to(library.BUILT_IN.resolve() / "assets"):
         with suppress(yaml.YAMLError):
@@ -143,9 +136,20 @@ def _designs(path: Path, _: FileStamp) -> dict[str, AssetDesign]:
 
 @dataclass(frozen=True)
 class AssetInfo:
-    """An asset that `place` knows: its usual depth, width and height in metres, and its mass in kg.
+    """A summary of an asset that scene programs can `place()`. `list_assets` returns these.
 
-    `origin` is "built-in", "design" for one of the user's YAML designs, or "mesh".
+    Attributes:
+        name: Its category, such as "dining_table".
+        size: Its usual depth, width and height, in metres.
+        mass: Its mass at that size, in kg.
+        synonyms: Other names that `place()` takes for it.
+        origin: "built-in", "design" for one of the user's YAML designs, or "mesh" for one that `add_asset` added.
+
+    Example:
+        >>> import simgen
+        >>> sofa = next(asset for asset in simgen.list_assets() if asset.name == "sofa")
+        >>> sofa.origin, "couch" in sofa.synonyms
+        ('built-in', True)
     """
 
     name: str
@@ -156,11 +160,33 @@ class AssetInfo:
 
 
 def list_assets(library: str | os.PathLike[str] | None = None) -> list[AssetInfo]:
-    """The built-in assets and the user's, by name. `library` is a folder to look in before the usual ones."""
+    """List the assets that scene programs can place: the built-in ones and the user's.
+
+    Args:
+        library: A folder to look in before the usual ones, as was given to `add_asset`.
+
+    Returns:
+        An `AssetInfo` for each, sorted by name.
+
+    Raises:
+        InputError: If `library` is not a folder, or one of the user's designs is not valid.
+
+    Example:
+        >>> import simgen
+        >>> "dining_table" in [asset.name for asset in simgen.list_assets()]
+        True
+    """
     if library is not None and not Path(library).is_dir():
-        raise InputError(f"There is no folder {library}. Give the one that `simgen assets add --library` was given.")
-    built_in, found = built_in_catalogue().designs, []
-    for name, design in sorted(load_catalogue(*([] if library is None else [Path(library)])).designs.items()):
-        origin = "mesh" if isinstance(design, MeshDesign) else "built-in" if design is built_in.get(name) else "design"
-        found.append(AssetInfo(name, design.size(), design.mass, design.synonyms, origin))
-    return found
+        raise InputError(f"There is no folder {library}. Give the `library=` that the assets were added to.")
+    catalogue = load_catalogue() if library is None else load_catalogue(Path(library))
+    built_in = built_in_catalogue().designs
+    assets = []
+    for name, design in sorted(catalogue.designs.items()):
+        if isinstance(design, MeshDesign):
+            origin = "mesh"
+        elif design is built_in.get(name):
+            origin = "built-in"
+        else:
+            origin = "design"
+        assets.append(AssetInfo(name, design.size(), design.mass, design.synonyms, origin))
+    return assets

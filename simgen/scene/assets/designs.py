@@ -1,55 +1,47 @@
-"""Parametric designs: how an entry of the catalogue becomes an asset of any size."""
+"""Parametric designs, each of which makes the assets of one category at any size."""
 
 import itertools
+import math
 import random
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
+from scipy.sparse.csgraph import connected_components
 
+from simgen.core.errors import InputError
 from simgen.core.seeds import random_stream
-from simgen.scene.formula import evaluate
+from simgen.scene.assets.formulas import evaluate
 from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3
 from simgen.world.hashing import round_canonical
 from simgen.world.materials import Material
 
-Against = Literal["wall", "corner"]
-Role = Literal["wood", "fabric", "paint", "leaves"]
-COLOUR = r"#[0-9a-fA-F]{6}"
+COLOUR_PATTERN = r"#[0-9a-fA-F]{6}"
 MAX_PARTS = 400
 
-_Colour = Annotated[str, Field(pattern=f"^{COLOUR}$")]
-_Span = PositiveFloat | tuple[PositiveFloat, PositiveFloat]
+Colour = Annotated[str, Field(pattern=f"^{COLOUR_PATTERN}$")]
+PartialSize = tuple[float | None, float | None, float | None]
+"""Depth, width and height, with None for each that a program left out."""
+
+_Range = PositiveFloat | tuple[PositiveFloat, PositiveFloat]
 _Formula = float | str
 _Formulas = tuple[_Formula, _Formula, _Formula]
 
-
-def stand(part: Part) -> Part:
-    """A part whose `centre` gives the height of its underside, moved up so that it does."""
-    x, y, z = part.centre
-    return replace(part, centre=(x, y, round(2 * z - part.bottom, 5)))
-
-
-@lru_cache(maxsize=1024)
-def shade(colour: str, amount: float) -> str:
-    """A colour mixed with white, or with black for a negative amount."""
-    towards = 255 if amount > 0 else 0
-    return "#" + bytes(round(level + (towards - level) * abs(amount)) for level in bytes.fromhex(colour[1:])).hex()
-
-
-def _mirrored(part: Part, axis: int) -> Part:
-    x, y, z = (-value + 0.0 if index == axis else value for index, value in enumerate(part.centre))
-    a, b, c = (angle if index == axis else -angle + 0.0 for index, angle in enumerate(part.turn))
-    points = tuple((-px, py, pz) if axis == 0 else (px, -py, pz) for px, py, pz in part.points)
-    if part.shape == "wedge" and axis == 0:
-        # A wedge's mirror image is the same wedge after half a turn about its own z.
-        a, b, c = -a + 0.0, -b + 0.0, (c + 180) % 360
-    return replace(part, centre=(x, y, z), turn=(a, b, c), points=points)
+# The share of white, or of black if it is negative, that is mixed into the main colour.
+_SHADES = {"main": 0.0, "light": 0.22, "dark": -0.25}
+_LIGHT_WOOD_DENSITY = 400.0
+_TOUCHING_GAP = 0.01
 
 
 class PartDesign(BaseModel):
-    """A part, or a grid of them. Formulas may use d, w and h, the indices i, j and k, and r and s (random, 0 to 1)."""
+    """A part of a design, or a grid of such parts.
+
+    Its formulas may use the asset's size d, w and h, the grid's indices i, j and k and its counts ni, nj and nk, and
+    random numbers from 0 to 1: r and s for each part, and a for the whole asset.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -58,68 +50,97 @@ class PartDesign(BaseModel):
     at: _Formulas
     turn: _Formulas = UPRIGHT
     points: tuple[Vec3, ...] = ()
-    colour: str = Field("main", pattern=f"^(main|light|dark|accent|any|{COLOUR})$")
+    colour: str = Field("main", pattern=f"^(main|light|dark|accent|any|{COLOUR_PATTERN})$")
     material: Material | None = None
     surface: bool = False
     mirror: Literal["", "x", "y", "xy"] = ""
     repeat: tuple[_Formula, ...] = Field((), max_length=3)
 
-    def parts(self, names: dict[str, float], design: "AssetDesign", main: str, rng: random.Random) -> list[Part]:
-        counts = [max(0, int(evaluate(formula, names) + 1e-9)) for formula in self.repeat]
-        found: list[Part] = []
-        for indices in itertools.islice(itertools.product(*(range(min(n, MAX_PARTS + 1)) for n in counts)), 999):
-            known = {**names, **dict(zip("ijk", indices, strict=False)), "r": rng.random(), "s": rng.random()}
+    def make(
+        self, variables: dict[str, float], design: "AssetDesign", main_colour: str, rng: random.Random
+    ) -> list[Part]:
+        """The parts, with every repeat and mirror image."""
+        counts = [max(0, int(evaluate(formula, variables) + 1e-9)) for formula in self.repeat]
+        grid = itertools.product(*(range(min(count, MAX_PARTS + 1)) for count in counts))
+        parts: list[Part] = []
+        for indices in itertools.islice(grid, 999):
+            known = {**variables, **dict(zip("ijk", indices, strict=False)), "r": rng.random(), "s": rng.random()}
             known.update(zip(("ni", "nj", "nk"), counts, strict=False))
             colour = rng.choice(design.accents) if self.colour == "any" else self.colour
-            copies = [self._part(known, colour, design, main)]
-            for axis in ("xy".index(letter) for letter in self.mirror):
-                copies += [_mirrored(part, axis) for part in copies]
-            found += copies
-        return found
+            copies = [self._make_one(known, colour, design, main_colour)]
+            for letter in self.mirror:
+                copies += [_mirror(part, axis="xy".index(letter)) for part in copies]
+            parts += copies
+        return parts
 
-    def _part(self, names: dict[str, float], colour: str, design: "AssetDesign", main: str) -> Part:
-        depth, width, height = (round_canonical(evaluate(formula, names)) for formula in self.size)
-        x, y, bottom = (round_canonical(evaluate(formula, names)) for formula in self.at)
-        a, b, c = (round_canonical(evaluate(formula, names)) for formula in self.turn)
-        if min(depth, width, height) <= 0:
+    def _make_one(self, variables: dict[str, float], colour: str, design: "AssetDesign", main_colour: str) -> Part:
+        depth, width, height = size = _evaluate_vector(self.size, variables)
+        x, y, bottom = _evaluate_vector(self.at, variables)
+        turn = _evaluate_vector(self.turn, variables)
+        if min(size) <= 0:
             raise ValueError(f"the part of size {list(self.size)} would have no volume")
         if self.shape in ("cylinder", "cone", "sphere") and depth != width:
             raise ValueError(f"a {self.shape} is round, so its first two sizes must be equal")
-        shades = {"main": 0.0, "light": 0.22, "dark": -0.25}
-        material = self.material or (design.material if colour in shades else "plain")
-        if colour in shades:
-            colour = shade(main, shades[colour])
+        material = self.material or (design.material if colour in _SHADES else "plain")
+        if colour in _SHADES:
+            colour = _shade(main_colour, _SHADES[colour])
         elif colour == "accent":
-            colour = design.accents[int(names["a"] * len(design.accents))]
-        is_plain = (a, b, c) == UPRIGHT and self.shape != "hull"
-        size, centre = (depth, width, height), (x, y, round(bottom + height / 2, 5) if is_plain else bottom)
-        part = Part(self.shape, size, centre, colour, (a, b, c), self.points, material, self.surface)
-        return part if is_plain else stand(part)
+            colour = design.accents[int(variables["a"] * len(design.accents))]
+        if turn == UPRIGHT and self.shape != "hull":
+            centre = (x, y, round(bottom + height / 2, 5))
+            return Part(self.shape, size, centre, colour, turn, self.points, material, self.surface)
+        # How far a turned part or a hull reaches below its centre is known only once it is made.
+        part = Part(self.shape, size, (x, y, bottom), colour, turn, self.points, material, self.surface)
+        return replace(part, centre=(x, y, round(2 * bottom - part.bottom, 5)))
+
+
+def _evaluate_vector(formulas: _Formulas, variables: dict[str, float]) -> Vec3:
+    x, y, z = (round_canonical(evaluate(formula, variables)) for formula in formulas)
+    return x, y, z
+
+
+@lru_cache(maxsize=1024)
+def _shade(colour: str, amount: float) -> str:
+    """A colour mixed with white, or with black for a negative amount."""
+    towards = 255 if amount > 0 else 0
+    return "#" + bytes(round(level + (towards - level) * abs(amount)) for level in bytes.fromhex(colour[1:])).hex()
+
+
+def _mirror(part: Part, axis: int) -> Part:
+    """A part's mirror image along x (0) or y (1). Adding 0.0 turns -0.0 into 0.0."""
+    x, y, z = (-value + 0.0 if index == axis else value for index, value in enumerate(part.centre))
+    roll, pitch, yaw = (angle if index == axis else -angle + 0.0 for index, angle in enumerate(part.turn))
+    turn = (roll, pitch, yaw)
+    if part.shape == "wedge" and axis == 0:
+        # A wedge's mirror image is the same wedge after half a turn about its own z.
+        turn = (-roll + 0.0, -pitch + 0.0, (yaw + 180) % 360)
+    points = tuple((-px, py, pz) if axis == 0 else (px, -py, pz) for px, py, pz in part.points)
+    return replace(part, centre=(x, y, z), turn=turn, points=points)
 
 
 class AssetDesign(BaseModel):
-    """One category of asset, at any size. With no `width` it is as wide as it is deep.
+    """A category of asset, as an entry of a YAML file in `assets/catalogue/` gives it. The manual lists the fields.
 
-    Each asset has the `parts` and one of the `variants`. docs/assets.md describes the other fields.
+    Each asset has the `parts` and one of the `variants`. With no `width` it is as wide as it is deep.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     synonyms: tuple[str, ...] = ()
-    depth: _Span
-    width: _Span | None = None
-    height: _Span
+    depth: _Range
+    width: _Range | None = None
+    height: _Range
     mass: PositiveFloat
-    against: Against | None = None
+    against: Literal["wall", "corner"] | None = None
     clearance: float = Field(0.0, ge=0)
     fixed: bool = False
     mount: PositiveFloat | None = None
     vehicle: bool = False
     assorted: bool = False
-    palette: Role | None = None
+    palette: Literal["wood", "fabric", "paint", "leaves"] | None = None
     material: Material = "plain"
-    colours: tuple[_Colour, ...] = Field(("#b0a89c",), min_length=1)
-    accents: tuple[_Colour, ...] = Field(("#9c4a3e", "#46688a", "#d1a646", "#5c8458", "#e8e2d4"), min_length=1)
+    colours: tuple[Colour, ...] = Field(("#b0a89c",), min_length=1)
+    accents: tuple[Colour, ...] = Field(("#9c4a3e", "#46688a", "#d1a646", "#5c8458", "#e8e2d4"), min_length=1)
     parts: tuple[PartDesign, ...] = ()
     variants: tuple[tuple[PartDesign, ...], ...] = ()
 
@@ -129,6 +150,7 @@ class AssetDesign(BaseModel):
             self.make(self.size(), self.colours[0], variation)
         return self
 
+    # A design is a cache key, and comparing its parts would take longer than the cache saves.
     def __hash__(self) -> int:
         return id(self)
 
@@ -136,34 +158,82 @@ class AssetDesign(BaseModel):
         return self is other
 
     def size(self, rng: random.Random | None = None) -> Vec3:
-        """Depth, width and height: drawn from their ranges, or the middle of each with no `rng`."""
+        """Depth, width and height: sampled from their ranges, or the middle of each with no `rng`."""
 
-        def pick(span: float | tuple[float, float]) -> float:
-            if not isinstance(span, tuple):
-                return span
-            return round(sum(span) / 2 if rng is None else rng.uniform(*span), 2)
+        def sample(side: float | tuple[float, float]) -> float:
+            if not isinstance(side, tuple):
+                return side
+            return round(sum(side) / 2 if rng is None else rng.uniform(*side), 2)
 
-        depth = pick(self.depth)
-        return depth, depth if self.width is None else pick(self.width), pick(self.height)
+        depth = sample(self.depth)
+        width = depth if self.width is None else sample(self.width)
+        return depth, width, sample(self.height)
 
-    def resized(self, asked: tuple[float | None, float | None, float | None], drawn: Vec3) -> Vec3:
-        """The size to make it, given the sides that a program asked for and a size of its own."""
-        depth, width, height = (usual if size is None else size for size, usual in zip(asked, drawn, strict=True))
+    def complete_size(self, asked: PartialSize, default: Vec3) -> Vec3:
+        """The size to make it at: the sides that a program asked for, and the others from `default`."""
+        depth, width, height = (usual if side is None else side for side, usual in zip(asked, default, strict=True))
         return depth, width, height
 
     def make(self, size: Vec3, colour: str, variation: int = 0) -> Asset:
         """The asset at one size. `variation` picks its variant and its random values. Mass scales with volume."""
-        return _make(self, size, colour, variation)
+        return _make_asset(self, size, colour, variation)
 
 
 @lru_cache(maxsize=2048)
-def _make(design: AssetDesign, size: Vec3, colour: str, variation: int) -> Asset:
+def _make_asset(design: AssetDesign, size: Vec3, colour: str, variation: int) -> Asset:
     rng = random_stream(variation, "design")
-    names = {**dict(zip("dwh", size, strict=True)), "a": rng.random()}
+    variables = {**dict(zip("dwh", size, strict=True)), "a": rng.random()}
     variant = design.variants[variation % len(design.variants)] if design.variants else ()
-    parts = tuple(part for each in (*design.parts, *variant) for part in each.parts(names, design, colour, rng))
+    parts = tuple(part for each in (*design.parts, *variant) for part in each.make(variables, design, colour, rng))
     if not 0 < len(parts) <= MAX_PARTS:
         raise ValueError(f"an asset needs 1 to {MAX_PARTS} parts, and this would have {len(parts)}")
-    usual = design.size()
-    scale = (size[0] * size[1] * size[2]) / (usual[0] * usual[1] * usual[2])
-    return Asset(parts, max(0.01, round(design.mass * scale, 2)))
+    volume_ratio = math.prod(size) / math.prod(design.size())
+    return Asset(parts, max(0.01, round(design.mass * volume_ratio, 2)))
+
+
+class RigidDesign(AssetDesign):
+    """A design that a program builds with `asset()`, from parts of fixed sizes. It scales only as a whole."""
+
+    @classmethod
+    def from_parts(cls, parts: list[PartDesign], fields: Mapping[str, object]) -> Self:
+        """With no mass among the `fields`, it weighs what its parts would in light wood."""
+        unsized = AssetDesign.model_validate({"depth": 1, "height": 1, "mass": 1, "parts": parts})
+        asset = unsized.make((1, 1, 1), "#000000")
+        if (detached := _first_detached(asset.parts)) is not None:
+            raise InputError(
+                f"The {detached.shape} at {detached.centre[:2]} touches none of the rest. Move it, or add a part."
+            )
+        depth, width, height = _centre_and_scale(asset, 1.0).size
+        mass = max(0.01, _LIGHT_WOOD_DENSITY * sum(math.prod(part.size) for part in asset.parts))
+        return cls.model_validate(
+            {"depth": depth, "width": width, "height": height, "mass": mass, "parts": parts, **fields}
+        )
+
+    def complete_size(self, asked: PartialSize, default: Vec3) -> Vec3:
+        """The largest size in its own proportions that is within the sides that were asked for."""
+        scale = min((side / usual for side, usual in zip(asked, default, strict=True) if side), default=1.0)
+        return default[0] * scale, default[1] * scale, default[2] * scale
+
+    def make(self, size: Vec3, colour: str, variation: int = 0) -> Asset:
+        return _centre_and_scale(super().make(size, colour), size[2] / self.size()[2])
+
+
+def _first_detached(parts: tuple[Part, ...]) -> Part | None:
+    """A part whose bounding box is not joined to the first part's, even by way of others."""
+    low, high = np.array([part.extent for part in parts]).transpose(1, 0, 2)
+    near = (low[:, None] <= high + _TOUCHING_GAP).all(axis=2)
+    _, labels = connected_components(near & near.T)
+    return next((part for part, label in zip(parts, labels, strict=True) if label != labels[0]), None)
+
+
+def _centre_and_scale(asset: Asset, scale: float) -> Asset:
+    """An asset with its origin moved under its middle, and then scaled."""
+    low = [min(part.extent[0][axis] for part in asset.parts) for axis in range(3)]
+    high = [max(part.extent[1][axis] for part in asset.parts) for axis in range(3)]
+    origin = (low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]
+    parts = []
+    for part in asset.parts:
+        x, y, z = (round((value - start) * scale, 5) + 0.0 for value, start in zip(part.centre, origin, strict=True))
+        depth, width, height = (max(1e-4, round_canonical(side * scale)) for side in part.size)
+        parts.append(replace(part, size=(depth, width, height), centre=(x, y, z)))
+    return Asset(tuple(parts), asset.mass)

@@ -1,45 +1,35 @@
-"""Tables of named entries in `assets/`, with the user's laid over the built-in ones.
-
-What is usual for each kind of room, read from `assets/rooms.yaml`.
-
-Palettes and the usual finish of each kind of ground, from `assets/palettes.yaml` and `assets/regions.yaml`.
-"""
+"""The tables `rooms.yaml`, `regions.yaml` and `palettes.yaml` in `assets/`. A user's entries override built-in ones."""
 
 import random
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from simgen.core.files import library
 from simgen.core.files.checksums import FileStamp, file_stamp
 from simgen.core.files.readers import read_yaml
-from simgen.scene.assets.designs import COLOUR
+from simgen.scene.assets.designs import Colour
 from simgen.world.materials import Ambience, Finish, Material
 
-_Entry = TypeVar("_Entry")
+TIMES = {"dawn": 6.5, "morning": 9.0, "noon": 12.5, "afternoon": 15.5, "evening": 17.5, "dusk": 18.5, "night": 23.0}
+"""The hour that each name for a time of day means."""
+
+_Colours = Annotated[tuple[Colour, ...], Field(min_length=1)]
 
 
-def load_table(name: str, entry: type[_Entry]) -> dict[str, _Entry]:
-    paths = [path for root in reversed(library.roots()) if (path := root / "assets" / name).is_file()]
-    kind: Any = entry
-    return _read(tuple((path, file_stamp(path)) for path in paths), kind)
-
-
-@lru_cache(maxsize=12)
-def _read(files: tuple[tuple[Path, FileStamp], ...], entry: Any) -> dict[str, Any]:
-    return {name: value for path, _ in files for name, value in read_yaml(path, dict[str, entry]).items()}
-
-
-class FurnitureRule(BaseModel):
-    """One `place` call, for `asset` or one of the `others`. A relation names an asset that comes earlier in the room.
-
-    There are `count` of it, and up to `most` if they fit.
-    """
-
+class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class FurnitureRule(_Entry):
+    """A `place()` call that `furnish()` makes, for `asset` or one of the `others`.
+
+    It places `count` objects, and up to `most` if they fit. A relation names an asset of an earlier rule of the room.
+    `rug` is the chance of a rug under it.
+    """
 
     asset: str
     others: tuple[str, ...] = ()
@@ -67,16 +57,20 @@ class FurnitureRule(BaseModel):
 
     @property
     def relation(self) -> tuple[str, str] | None:
-        """The `place` argument and the asset that it refers to."""
-        words = ("around", "beside", "facing", "near", "above")
-        given = {"on": self.on_top_of, **{word: getattr(self, word) for word in words}}
-        return next(((word, asset) for word, asset in given.items() if asset), None)
+        """The keyword of `place()` for its relation, and the asset that it refers to."""
+        anchors = {
+            "on": self.on_top_of,
+            "around": self.around,
+            "beside": self.beside,
+            "facing": self.facing,
+            "near": self.near,
+            "above": self.above,
+        }
+        return next(((keyword, asset) for keyword, asset in anchors.items() if asset), None)
 
 
-class RoomKind(BaseModel):
-    """`assets/rooms.yaml` says what the fields mean."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class RoomKind(_Entry):
+    """The defaults for a kind of room. The head of `assets/rooms.yaml` says what the fields mean."""
 
     synonyms: tuple[str, ...] = ()
     area: tuple[PositiveFloat, PositiveFloat] = (12, 18)
@@ -92,52 +86,59 @@ class RoomKind(BaseModel):
 DEFAULT_ROOM_KIND = RoomKind()
 
 
-def load_room_kinds() -> dict[str, RoomKind]:
-    """The built-in kinds, with the user's laid over them."""
-    return load_table("rooms.yaml", RoomKind)
-
-
-_Colours = Annotated[tuple[Annotated[str, Field(pattern=f"^{COLOUR}$")], ...], Field(min_length=1)]
-
-TIMES = {"dawn": 6.5, "morning": 9.0, "noon": 12.5, "afternoon": 15.5, "evening": 17.5, "dusk": 18.5, "night": 23.0}
-
-
-class Palette(BaseModel):
-    """Colours that go together: for the four roles that designs name, for walls, and for floors by material."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    wood: _Colours
-    fabric: _Colours
-    paint: _Colours
-    leaves: _Colours
-    walls: _Colours
-    floors: dict[Material, _Colours] = {}
-
-
-class RegionKind(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class RegionKind(_Entry):
+    """The default finish of a kind of region, and whether it is drivable if its material does not say."""
 
     material: Material
     colours: _Colours
     drivable: bool | None = None
 
 
+class Palette(_Entry):
+    """A set of colours that go together: for the four roles that designs name, for walls, and for floors."""
+
+    wood: _Colours
+    fabric: _Colours
+    paint: _Colours
+    leaves: _Colours
+    walls: _Colours
+    floors: dict[Material, _Colours] = Field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Style:
+    """The look that a `style()` call chose."""
+
     palette: Palette
     ambience: Ambience
 
 
-def load_palettes() -> dict[str, Palette]:
-    return load_table("palettes.yaml", Palette)
+def load_room_kinds() -> dict[str, RoomKind]:
+    return _load_table("rooms.yaml", RoomKind)
 
 
 def load_region_kinds() -> dict[str, RegionKind]:
-    return load_table("regions.yaml", RegionKind)
+    return _load_table("regions.yaml", RegionKind)
 
 
-def finish_of(material: Material, style: Style | None, rng: random.Random) -> Finish:
-    """A material in one of the palette's colours for it, or else in one of its usual ones."""
-    usual = next((kind.colours for kind in load_region_kinds().values() if kind.material == material), ("#b9b4aa",))
-    return Finish(material, rng.choice(style.palette.floors.get(material, usual) if style else usual))
+def load_palettes() -> dict[str, Palette]:
+    return _load_table("palettes.yaml", Palette)
+
+
+def _load_table(name: str, entry: Any) -> dict[str, Any]:
+    paths = [root / "assets" / name for root in reversed(library.roots())]
+    # With the stamps in the key of the cache, a file that has changed is read again.
+    return _read_table(tuple((path, file_stamp(path)) for path in paths if path.is_file()), entry)
+
+
+@lru_cache(maxsize=12)
+def _read_table(files: tuple[tuple[Path, FileStamp], ...], entry: Any) -> dict[str, Any]:
+    return {name: value for path, _ in files for name, value in read_yaml(path, dict[str, entry]).items()}
+
+
+def choose_finish(material: Material, style: Style | None, rng: random.Random) -> Finish:
+    """A material in one of the palette's colours for it, or else in one of its default colours."""
+    colours = next((kind.colours for kind in load_region_kinds().values() if kind.material == material), ("#b9b4aa",))
+    if style is not None:
+        colours = style.palette.floors.get(material, colours)
+    return Finish(material, rng.choice(colours))

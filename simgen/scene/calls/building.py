@@ -1,24 +1,34 @@
-"""The calls that make the ground, walls, rooms and their openings."""
+"""The calls that make the ground, walls, rooms, doors and windows, and that name the rooms of an imported map."""
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import shapely
 
 from simgen.core.errors import InputError
 from simgen.scene import arguments as check
 from simgen.scene.assets.tables import DEFAULT_ROOM_KIND
-from simgen.scene.calls.context import Script
+from simgen.scene.calls.context import CallContext
 from simgen.scene.floor_plan.building import canonical_outline
-from simgen.scene.spec import WALL_HEIGHT, WALL_THICKNESS, FloorPlanSpec, OpeningSpec, Outline, RoomSpec, WallSpec
+from simgen.scene.geometry import Outline
+from simgen.scene.spec import WALL_HEIGHT, WALL_THICKNESS, FloorPlanSpec, OpeningSpec, RoomSpec, WallSpec
 
 MAX_ROOMS = 60
+CALLS_ON_A_BASE = ("name_rooms", "furnish", "place", "box", "group", "asset", "part", "param", "episode", "style")
+
+# The mean of the noise that is added to the log-ratio of a room's area to a kind's, when rooms are matched to kinds.
+_AREA_NOISE = 0.4
 
 
 class BuildingCalls:
-    def __init__(self, script: Script) -> None:
-        self._script, self._draft = script, script.draft
+    """The calls `ground`, `wall`, `room`, `door`, `window` and `floor_plan`."""
+
+    def __init__(self, context: CallContext) -> None:
+        self._context = context
+        self._scene = context.scene
 
     def ground(self, width: object, depth: object) -> None:
         """Make open ground, for a world with no rooms.
@@ -29,11 +39,12 @@ class BuildingCalls:
         Example:
             ground(12, 8)
         """
-        if self._draft.ground is not None and self._draft.building is None:
+        scene = self._scene
+        if scene.ground is not None and scene.building is None:
             raise InputError("The ground is already set. Call ground() once.")
-        self._draft.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
-        if self._draft.building is not None:
-            self._draft.building = replace(self._draft.building, ground=self._draft.ground)
+        scene.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
+        if scene.building is not None:
+            scene.building = replace(scene.building, ground=scene.ground)
 
     def wall(
         self,
@@ -53,14 +64,18 @@ class BuildingCalls:
             ground(12, 8)
             wall((6, 0), (6, 5))
         """
-        script, ends = self._script, (check.point("start", start), check.point("end", end))
-        if not 0.01 <= math.dist(*ends) <= 2 * check.MAX_EXTENT:
+        context = self._context
+        start = check.point("start", start)
+        end = check.point("end", end)
+        if not 0.01 <= math.dist(start, end) <= 2 * check.MAX_EXTENT:
             raise InputError(f"start and end must be between 0.01 and {2 * check.MAX_EXTENT:g} m apart.")
-        size = check.length("height", height), check.length("thickness", thickness)
-        script.make_room_for(1)
-        finish = script.finish(material, colour)
-        self._draft.walls.append(WallSpec(script.next_id("wall"), *ends, *size, script.line, finish))
-        return self._draft.walls[-1].id
+        height = check.length("height", height)
+        thickness = check.length("thickness", thickness)
+        context.require_capacity(1)
+        finish = context.finish(material, colour)
+        wall = WallSpec(context.next_id("wall"), start, end, height, thickness, context.line, finish)
+        self._scene.walls.append(wall)
+        return wall.id
 
     def room(
         self,
@@ -87,42 +102,38 @@ class BuildingCalls:
             room("kitchen", area=14)
             room("living_room")
         """
-        if count is None:
-            return self._room(kind, area, size, corner, outline, height, material, colour)
-        if (number := check.whole("count", count, 0, MAX_ROOMS)) > 1 and (size, outline) != (None, None):
-            raise InputError("count= is for rooms that the solver lays out. Give area=, not size= or outline=.")
-        return [self._room(kind, area, size, corner, outline, height, material, colour) for _ in range(number)]
+        context = self._context
 
-    def _room(
-        self,
-        kind: object,
-        area: object,
-        size: object,
-        corner: object,
-        outline: object,
-        height: object,
-        material: object,
-        colour: object,
-    ) -> str:
-        script = self._script
-        name = script.room_kind(check.label("kind", kind))
-        if len(self._draft.rooms) == MAX_ROOMS:
-            raise InputError(f"A world may have at most {MAX_ROOMS} rooms.")
-        if (size is None and corner is not None) or sum(value is not None for value in (area, size, outline)) > 1:
-            raise InputError("Give area= and let the solver lay the room out, or give size= and corner=, or outline=.")
-        room_id, corners = script.next_id(name), None
-        if size is not None or outline is not None:
-            corners = (
-                _square_outline(outline) if size is None else canonical_outline(check.rectangle(size, corner, 0.5))
+        def add_room() -> str:
+            name = context.room_kind_of(check.label("kind", kind))
+            if len(self._scene.rooms) == MAX_ROOMS:
+                raise InputError(f"A world may have at most {MAX_ROOMS} rooms.")
+            room_id = context.next_id(name)
+            corners = _room_outline(area, size, corner, outline)
+            if corners is not None:
+                floor_area = shapely.Polygon(corners).area
+            elif area is not None:
+                floor_area = check.number("area", area, 2, 10_000)
+            else:
+                floor_area = context.stream(room_id).uniform(*context.room_kinds.get(name, DEFAULT_ROOM_KIND).area)
+            self._scene.rooms[room_id] = RoomSpec(
+                id=room_id,
+                kind=name,
+                area=floor_area,
+                outline=corners,
+                line=context.line,
+                height=check.number("height", height, 0.2, 50),
+                floor=context.finish(material, colour),
+                may_grow=area is None,
             )
-            floor = shapely.Polygon(corners).area
-        elif area is not None:
-            floor = check.number("area", area, 2, 10_000)
-        else:
-            floor = script.stream(room_id).uniform(*script.room_kinds.get(name, DEFAULT_ROOM_KIND).area)
-        look = check.number("height", height, 0.2, 50), script.finish(material, colour)
-        self._draft.rooms[room_id] = RoomSpec(room_id, name, floor, corners, script.line, *look, area is None)
-        return room_id
+            return room_id
+
+        if count is None:
+            return add_room()
+        count = check.integer("count", count, 0, MAX_ROOMS)
+        if count > 1 and (size is not None or outline is not None):
+            raise InputError("count= is for rooms that the solver lays out. Give area=, not size= or outline=.")
+        return [add_room() for _ in range(count)]
 
     def door(
         self, a: object = None, b: object = None, *, width: object = 0.9, at: object = None, closed: object = False
@@ -135,15 +146,16 @@ class BuildingCalls:
         Example:
             door(room("kitchen"), room("dining_room"), width=1.4)
         """
-        script = self._script
-        rooms = tuple(script.room_id(room) for room in (a, b) if room is not None)
+        context = self._context
+        rooms = tuple(context.find_room(room) for room in (a, b) if room is not None)
         if (not rooms and at is None) or len(set(rooms)) < len(rooms):
             raise InputError("Give two different rooms, one room for a door to the outside, or at=(x, y) on a wall.")
-        centre, shut = None if at is None else check.point("at", at), check.flag("closed", closed)
-        script.make_room_for(1)
-        order = OpeningSpec(script.next_id("door"), rooms, check.length("width", width), centre, script.line, shut)
-        self._draft.doors.append(order)
-        return order.id
+        centre = None if at is None else check.point("at", at)
+        closed = check.flag("closed", closed)
+        context.require_capacity(1)
+        door = OpeningSpec(context.next_id("door"), rooms, check.length("width", width), centre, context.line, closed)
+        self._scene.doors.append(door)
+        return door.id
 
     def window(self, room: object = None, *, width: object = 1.4, sill: object = 0.9, at: object = None) -> str:
         """Add a window.
@@ -154,18 +166,18 @@ class BuildingCalls:
         Example:
             window(room("study", size=(4, 3)), width=2)
         """
-        script = self._script
+        context = self._context
         if room is None and at is None:
             raise InputError("Give a room, for a window in one of its outer walls, or at=(x, y) on a wall.")
-        rooms, centre = () if room is None else (script.room_id(room),), None if at is None else check.point("at", at)
-        ceiling = self._draft.rooms[rooms[0]].height if rooms else check.MAX_EXTENT
-        height = check.number("sill", sill, 0, max(0.0, ceiling - 0.2))
-        script.make_room_for(1)
-        name = script.next_id("window")
-        self._draft.windows.append(
-            OpeningSpec(name, rooms, check.length("width", width), centre, script.line, sill=height)
-        )
-        return name
+        rooms = () if room is None else (context.find_room(room),)
+        centre = None if at is None else check.point("at", at)
+        ceiling = self._scene.rooms[rooms[0]].height if rooms else check.MAX_EXTENT
+        sill = check.number("sill", sill, 0, max(0.0, ceiling - 0.2))
+        context.require_capacity(1)
+        width = check.length("width", width)
+        window = OpeningSpec(context.next_id("window"), rooms, width, centre, context.line, sill=sill)
+        self._scene.windows.append(window)
+        return window.id
 
     def floor_plan(
         self,
@@ -187,22 +199,29 @@ class BuildingCalls:
             floor_plan("L", garden=3)
             room("living_room"), room("kitchen"), room("bedroom")
         """
-        if self._draft.building is not None:
+        if self._scene.building is not None:
             raise InputError("The rooms have been kept as they are. Call it before keep().")
-        if self._draft.plan is not None:
+        if self._scene.plan is not None:
             raise InputError("The floor plan is already described. Call floor_plan() once.")
-        self._draft.plan = FloorPlanSpec(
-            check.choice("shape", shape, ("any", "rectangle", "L", "U")),
-            check.number("garden", garden, 0, 100),
-            check.number("loops", loops, 0, 1),
-            check.flag("entrance", entrance),
-            check.flag("windows", windows),
-            self._script.line,
+        self._scene.plan = FloorPlanSpec(
+            shape=check.choice("shape", shape, ("any", "rectangle", "L", "U")),
+            garden=check.number("garden", garden, 0, 100),
+            loops=check.number("loops", loops, 0, 1),
+            entrance=check.flag("entrance", entrance),
+            windows=check.flag("windows", windows),
+            line=self._context.line,
         )
 
 
-def _square_outline(value: object) -> Outline:
-    corners = canonical_outline(check.polygon("outline", value))
+def _room_outline(area: object, size: object, corner: object, outline: object) -> Outline | None:
+    """The outline that the arguments of `room()` give. None if the solver is to lay the room out."""
+    if (size is None and corner is not None) or sum(value is not None for value in (area, size, outline)) > 1:
+        raise InputError("Give area= and let the solver lay the room out, or give size= and corner=, or outline=.")
+    if size is not None:
+        return canonical_outline(check.rectangle(size, corner, min_side=0.5))
+    if outline is None:
+        return None
+    corners = canonical_outline(check.polygon("outline", outline))
     for a, b in itertools.pairwise((*corners, corners[0])):
         if (a[0] != b[0] and a[1] != b[1]) or math.dist(a, b) < 0.1:
             raise InputError(
@@ -210,3 +229,58 @@ def _square_outline(value: object) -> Outline:
                 "Use wall() for others."
             )
     return corners
+
+
+class BaseMapCalls:
+    """The call `name_rooms`. `areas` are those of the base's rooms, each of the kind "room" until it is named."""
+
+    def __init__(self, context: CallContext, areas: Sequence[float] | None) -> None:
+        self._context = context
+        self._scene = context.scene
+        self._areas = areas or ()
+        self._is_named = False
+        self._set_kinds(["room"] * len(self._areas))
+
+    def name_rooms(self, kinds: object) -> list[str]:
+        """Give each room that was found in an imported map one of some kinds, and return them.
+
+        Each takes one of the `kinds` that suits its area, and every kind is used if there are rooms enough. The largest
+        comes first in the list. It is for programs that are built with a base.
+
+        Example:
+            rooms = name_rooms(["office", "meeting_room"])
+            place("plant", room=rooms[0])
+        """
+        context = self._context
+        if not self._scene.has_base:
+            raise InputError(
+                "It names the rooms of an imported map. Build with `base=PACK`, or make rooms with room()."
+            )
+        if self._is_named or any(spec.room or spec.within for spec in self._scene.objects.values()):
+            raise InputError("Call it once, before anything is put in a room.")
+        names = [context.room_kind_of(check.label("kinds", kind)) for kind in check.one_or_more("kinds", kinds)]
+        self._set_kinds(self._match_kinds(names))
+        self._is_named = True
+        return sorted(self._scene.rooms, key=lambda room: -self._scene.rooms[room].area)
+
+    def _match_kinds(self, kinds: list[str]) -> list[str]:
+        """A kind for each room. Each kind first takes the room that suits it best, and the other rooms then choose."""
+        rng = self._context.stream("name_rooms")
+        rooms = range(len(self._areas))
+
+        def mismatch(room: int, kind: str) -> float:
+            usual_area = sum(self._context.room_kinds.get(kind, DEFAULT_ROOM_KIND).area) / 2
+            return abs(math.log(self._areas[room]) - math.log(usual_area)) + _AREA_NOISE * rng.expovariate(1)
+
+        chosen: dict[int, str] = {}
+        for kind in list(dict.fromkeys(kinds))[: len(rooms)]:
+            free = [room for room in rooms if room not in chosen]
+            chosen[min(free, key=partial(mismatch, kind=kind))] = kind
+        return [chosen[room] if room in chosen else min(kinds, key=partial(mismatch, room)) for room in rooms]
+
+    def _set_kinds(self, kinds: list[str]) -> None:
+        self._context.release_ids(reversed(self._scene.rooms))
+        self._scene.rooms.clear()
+        for kind, area in zip(kinds, self._areas, strict=True):
+            name = self._context.next_id(kind)
+            self._scene.rooms[name] = RoomSpec(name, kind, area, outline=None, line=self._context.line)

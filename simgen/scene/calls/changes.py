@@ -1,45 +1,52 @@
-"""The calls that change what the lines before them have built."""
+"""The calls that change what the earlier lines of a program have built.
+
+Unlike the other calls, each of these first runs the solver, by way of `keep()`. They validate their arguments and
+choose the objects here, and `incremental/edits.py` changes the specs.
+"""
 
 import math
 import time
 from dataclasses import replace
 
-import shapely
-
 from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.assets import Items
-from simgen.scene.calls.by_openings import by_opening, opening_for
-from simgen.scene.calls.choosing import choose
-from simgen.scene.calls.context import Script
+from simgen.scene.calls.assets import SIZE_KEYWORDS
+from simgen.scene.calls.context import CallContext
 from simgen.scene.calls.objects import ObjectCalls
-from simgen.scene.calls.placement_args import RELATIONS, Where, located, refuse_clashes
-from simgen.scene.calls.resizing import rescale
-from simgen.scene.incremental.displacement import clear_the_way, followers, let_go
-from simgen.scene.incremental.keep import Solving, keep_all
-from simgen.scene.revising import carry_over
-from simgen.scene.solver.boxes import bounding_boxes
-from simgen.scene.solver.layout import as_given
-from simgen.scene.solver.relations import relative
-from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, SceneError
-from simgen.world.outlines import bounding_rectangle
+from simgen.scene.calls.placement_args import (
+    RELATIONS,
+    PlacementArgs,
+    refuse_conflicts,
+    relation_in,
+    with_placement,
+    with_relation,
+)
+from simgen.scene.incremental import edits
+from simgen.scene.incremental.displacement import dependants, release_overlapped
+from simgen.scene.incremental.keep import SolverSettings, carry_over, solve_and_keep
+from simgen.scene.solver.layout import objects_with_poses
+from simgen.scene.spec import MAX_OBJECTS, SceneError
+from simgen.world.assets import Vec3
 from simgen.world.world import SceneObject
 
-_MOST_EARLIER = 12
-_DESTINATIONS = ("room", "within", "along", "against", "middle", "distance", *RELATIONS)
+_MAX_EARLIER_PROGRAMS = 12
+_MOVE_KEYWORDS = ("room", "within", "along", "against", "middle", "distance", *RELATIONS)
 
 
-class DeclaredAll(Exception):  # noqa: N818
-    """Ends a run that only wants the parameters, at the point after which there can be no more."""
+class StopBeforeSolving(Exception):  # noqa: N818
+    """The signal that ends a run with no solver at its first `keep()`, after which no parameter can be declared."""
 
 
 class ChangeCalls:
-    """`seconds` is the time that the solver has taken, which does not count against the program."""
+    """The calls `keep`, `find`, `remove`, `move`, `resize` and `replace`."""
 
-    def __init__(self, script: Script, items: Items, objects: ObjectCalls, solving: Solving | None) -> None:
-        self._script, self._items, self._calls, self._solving = script, items, objects, solving
-        self._draft, self._objects = script.draft, script.draft.objects
-        self.seconds = 0.0
+    def __init__(self, context: CallContext, objects: ObjectCalls, solver: SolverSettings | None) -> None:
+        self._context = context
+        self._scene = context.scene
+        self._objects = context.scene.objects
+        self._object_calls = objects
+        self._solver = solver
+        self.solver_seconds = 0.0
 
     def keep(self, *, earlier: object = None) -> None:
         """Build what the program has said so far, and keep it as it is.
@@ -53,23 +60,26 @@ class ChangeCalls:
             keep()
             place("plant", near="bed")
         """
-        if (solving := self._solving) is None:
-            raise DeclaredAll
-        start, seed = time.monotonic(), self._script.seed
+        if self._solver is None:
+            raise StopBeforeSolving
+        start = time.monotonic()
         if earlier is not None:
-            if not isinstance(earlier, str) or self._draft.building is not None:
-                raise InputError("earlier= is the text of a program, and only the first keep() can take it.")
-            if solving.depth == _MOST_EARLIER or start > solving.deadline:
-                raise InputError("Too many programs each revise the last. Leave out earlier=.")
-            try:
-                before = solving.rerun(earlier, replace(solving, depth=solving.depth + 1))
-                keep_all(before, seed, solving)
-            except SceneError as error:
-                raise InputError(f"The earlier program gives no world. {error}") from None
-            self._draft.skills += [skill for skill in before.skills if skill not in self._draft.skills]
-            carry_over(self._draft, before, seed)
-        keep_all(self._draft, seed, solving)
-        self.seconds += time.monotonic() - start
+            self._carry_over_from(earlier, self._solver)
+        solve_and_keep(self._scene, self._context.seed, self._solver)
+        self.solver_seconds += time.monotonic() - start
+
+    def _carry_over_from(self, program: object, solver: SolverSettings) -> None:
+        if not isinstance(program, str) or self._scene.building is not None:
+            raise InputError("earlier= is the text of a program, and only the first keep() can take it.")
+        if solver.depth == _MAX_EARLIER_PROGRAMS or time.monotonic() > solver.deadline:
+            raise InputError("Too many programs each revise the last. Leave out earlier=.")
+        try:
+            earlier = solver.run_earlier(program, replace(solver, depth=solver.depth + 1))
+            solve_and_keep(earlier, self._context.seed, solver)
+        except SceneError as error:
+            raise InputError(f"The earlier program gives no world. {error}") from None
+        self._scene.skills += [skill for skill in earlier.skills if skill not in self._scene.skills]
+        carry_over(self._scene, earlier, self._context.seed)
 
     def find(self, what: object = None, room: object = None, *, count: object = None) -> list[str]:
         """Return the ids of objects that have been built.
@@ -82,11 +92,13 @@ class ChangeCalls:
             place("lamp", near=find("sofa", count=1))
         """
         self.keep()
-        found = choose(self._script, self._items.usual_name, what, room)
-        wanted = len(found) if count is None else check.whole("count", count, 1, MAX_OBJECTS)
-        if wanted > len(found):
-            raise InputError(f"count= is {wanted}, and there are only {len(found)}. Lower it.")
-        return found[:wanted]
+        ids = self._context.select_objects(what, room)
+        if count is None:
+            return ids
+        count = check.integer("count", count, 1, MAX_OBJECTS)
+        if count > len(ids):
+            raise InputError(f"count= is {count}, and there are only {len(ids)}. Lower it.")
+        return ids[:count]
 
     def remove(self, what: object = None, room: object = None, *, count: object = None) -> list[str]:
         """Take objects out, with whatever stands on them.
@@ -101,18 +113,16 @@ class ChangeCalls:
         if what is None and room is None:
             raise InputError('Say what to remove, as in remove("sofa"), or give room= to empty a room.')
         self.keep()
-        named = what if isinstance(what, list | tuple) else [what]
-        walls = [wall.id for wall in self._draft.walls if room is None and (wall.id in named or "wall" in named)]
+        names = what if isinstance(what, list | tuple) else [what]
+        walls = [wall.id for wall in self._scene.walls if room is None and (wall.id in names or "wall" in names)]
         if walls:
-            what = [name for name in named if name not in (*walls, "wall")]
-            walls = walls if count is None else walls[: check.whole("count", count, 1, MAX_OBJECTS)]
-            self._draft.walls[:] = [wall for wall in self._draft.walls if wall.id not in walls]
+            what = [name for name in names if name not in (*walls, "wall")]
+            if count is not None:
+                walls = walls[: check.integer("count", count, 1, MAX_OBJECTS)]
+            self._scene.walls[:] = [wall for wall in self._scene.walls if wall.id not in walls]
             if not what:
                 return walls
-        gone = self.find(what, room, count=count)
-        gone += followers(self._objects, gone, ("on",))
-        self._take_out(gone)
-        return walls + gone
+        return walls + edits.remove(self._objects, self.find(what, room, count=count))
 
     def move(
         self,
@@ -135,29 +145,68 @@ class ChangeCalls:
             move("bed", against="corner")
         """
         where = {word: value for word, value in where.items() if value is not None and value is not False}
-        chosen = self.find(what, count=where.pop("count", None))
-        for word in (word for word in where if word not in _DESTINATIONS):
-            raise InputError(f"{word}= is for place(). To move, give at=, by= or one of {'=, '.join(_DESTINATIONS)}=.")
-        if sum((at is not None, by is not None, bool(where))) > 1 or (yaw is not None and turn is not None):
+        ids = self.find(what, count=where.pop("count", None))
+        for word in where:
+            if word not in _MOVE_KEYWORDS:
+                valid = ", ".join(f"{keyword}=" for keyword in _MOVE_KEYWORDS)
+                raise InputError(f"{word}= is for place(). To move, give at=, by= or one of {valid}.")
+        destinations = sum((at is not None, by is not None, bool(where)))
+        if destinations > 1 or (yaw is not None and turn is not None):
             raise InputError("Give one of at=, by= and the words for a place, and one of yaw= and turn=.")
-        if not where and all(value is None for value in (at, by, yaw, turn)):
+        if not destinations and yaw is None and turn is None:
             raise InputError("Say where to, as with room=, beside=, at=(x, y) or by=(x, y), or give turn=.")
-        carried = set(followers(self._objects, chosen))
-        chosen = [name for name in chosen if name not in carried]
-        if at is not None and len(chosen) > 1:
-            raise InputError(f"at= is one place, and these are {len(chosen)} objects. Give an id, such as {chosen[0]}.")
-        items = [self._item(name) for name in chosen]
-        for item in items:
-            facing = None if yaw is None else check.number("yaw", yaw) % 360
-            facing = facing if turn is None else (item.yaw + check.number("turn", turn)) % 360
+        carried = set(dependants(self._objects, ids))
+        ids = [name for name in ids if name not in carried]
+        if at is not None and len(ids) > 1:
+            raise InputError(f"at= is one place, and these are {len(ids)} objects. Give an id, such as {ids[0]}.")
+        line = self._context.line
+        for item in [self._kept_object(name) for name in ids]:
+            new_yaw = item.yaw
+            if yaw is not None:
+                new_yaw = check.number("yaw", yaw) % 360
+            elif turn is not None:
+                new_yaw = (item.yaw + check.number("turn", turn)) % 360
             if where:
-                self._send(item, where if facing is None else {**where, "yaw": facing}, chosen)
-            elif at is None and by is None:
-                self._turn(item, facing or 0.0)
+                is_turned = yaw is not None or turn is not None
+                self._relocate(item, {**where, "yaw": new_yaw} if is_turned else where, ids)
+            elif destinations:
+                edits.move_to(self._objects, item, _destination(item, at, by), new_yaw, line)
             else:
-                self._shift(item, at, by, item.yaw if facing is None else facing)
-        clear_the_way(self._objects, as_given(self._objects[name] for name in chosen))
-        return chosen
+                edits.turn(self._objects, item, new_yaw, line)
+        release_overlapped(self._objects, objects_with_poses(self._objects[name] for name in ids))
+        return ids
+
+    def _relocate(self, item: SceneObject, where: PlacementArgs, moving: list[str]) -> None:
+        """Have the solver place an object anew. Unless it is told otherwise, the object stays in its room."""
+        refuse_conflicts(where)
+        building = self._scene.building
+        assert building is not None
+        room = self._objects[item.id].room
+        relation = relation_in(where)
+        opening = None
+        if relation in ("near", "beside"):
+            opening = edits.find_opening(building, where[relation], item, room)
+        spec = edits.unconstrain(self._objects, item.id, self._context.line)
+        if opening is not None:
+            self._objects[item.id] = edits.beside_opening(building, spec, opening, room)
+            return
+        if room is not None and relation is None and where.keys().isdisjoint(("room", "within", "along")):
+            where = {**where, "room": room}
+        spec = with_placement(spec, where, self._context)
+        if relation is not None:
+            excluded = {*moving, *dependants(self._objects, moving)}
+            anchors = [
+                name for name in self._context.select_objects(where[relation], spec.room) if name not in excluded
+            ]
+            if not anchors:
+                raise InputError(f"{item.id} cannot go {relation} what moves with it. Name something else.")
+
+            def remoteness(name: str) -> tuple[bool, float]:
+                anchor = self._objects[name]
+                return anchor.room != room, math.dist((anchor.at or item.position)[:2], item.position[:2])
+
+            spec = with_relation(spec, relation, min(anchors, key=remoteness), self._context)
+        self._objects[item.id] = spec
 
     def resize(
         self,
@@ -181,22 +230,16 @@ class ChangeCalls:
         """
         given = {"length": length, "depth": depth, "width": width, "height": height}
         sides = {side: check.length(side, value) for side, value in given.items() if value is not None}
-        if (scale is None) == (not sides):
+        if (scale is not None) == bool(sides):
             raise InputError("Give scale=, or else some of length=, width=, depth= and height=.")
-        chosen = self.find(what, room)
-        for name in chosen:
+        ids = self.find(what, room)
+        for name in ids:
+            # Resizing the one before may have released this one.
             self.keep()
-            order, size = self._objects[name], self._item(name).asset.size
-            if scale is None:
-                wanted = {"depth" if size[0] > size[1] else "width": sides.get("length"), **sides}
-                x, y, z = (
-                    (wanted.get(side) or size[i]) / size[i] for i, side in enumerate(("depth", "width", "height"))
-                )
-            else:
-                factors = scale if isinstance(scale, list | tuple) else (scale,) * 3
-                x, y, z = (check.number("scale", f, 0.01, 100) for f in check.numbers("scale", factors, "x, y, z"))
-            rescale(self._objects, order, (x, y, z), self._script.line)
-        return chosen
+            item = self._kept_object(name)
+            factors = _scale_to_sides(item.asset.size, sides) if scale is None else _scale_factors(scale)
+            edits.rescale(self._objects, item, factors, self._context.line)
+        return ids
 
     def replace(self, what: object, asset: object, *, count: object = 1, room: object = None) -> list[str]:
         """Put other objects where some objects are.
@@ -208,97 +251,44 @@ class ChangeCalls:
             furnish(room("living_room", area=24))
             replace("sofa", "armchair", count=2)
         """
-        number, made = check.whole("count", count, 1, MAX_OBJECTS), []
-        chosen = self.find(what, room)
-        carried = set(followers(self._objects, chosen, ("on",)))
-        for name in (name for name in chosen if name not in carried):
+        count = check.integer("count", count, 1, MAX_OBJECTS)
+        ids = self.find(what, room)
+        carried = set(dependants(self._objects, ids, relations=("on",)))
+        added = []
+        for name in ids:
+            if name in carried:
+                continue
             self.keep()
-            item, old = self._item(name), self._objects[name]
-            new = self._calls.place(asset, count=number, room=old.room)
-            assert isinstance(new, list)
-            seats = [each for each in followers(self._objects, [name]) if self._objects[each].anchor == name]
-            let_go(self._objects, name)
-            for index, each in enumerate(new):
-                self._objects[each] = self._in_place_of(self._objects[each], old, item, index - (number - 1) / 2)
-            for each in seats:
-                self._objects[each] = replace(self._objects[each], anchor=new[0], offset=None, optional=True)
-            del self._objects[name]
-            made += new
-        return made
+            new_ids = self._object_calls.place(asset, count=count, room=self._objects[name].room)
+            assert isinstance(new_ids, list)
+            edits.substitute(self._objects, self._kept_object(name), new_ids)
+            added += new_ids
+        return added
 
-    def _in_place_of(self, order: ObjectSpec, old: ObjectSpec, item: SceneObject, place: float) -> ObjectSpec:
-        own = bounding_boxes(order.asset)
-        if old.relation and order.item.mount is None:
-            offset = self._objects[old.id].offset if place == 0 and old.relation == "around" else None
-            return replace(order, relation=old.relation, anchor=old.anchor, offset=offset, against=None, within=())
-        if order.item.mount is not None and not old.against:
-            return order
-        ahead = own.back - bounding_boxes(item.asset).back if old.against else 0.0
-        ahead += 0.019 * ((old.item.mount is not None) - (order.item.mount is not None))
-        home = relative(item, ahead, place * (own.width + 0.1), 0.0, order.item.mount or 0.0)
-        return replace(order, home=home, against=old.against)
-
-    def _item(self, name: str) -> SceneObject:
+    def _kept_object(self, name: str) -> SceneObject:
         item = self._objects[name].kept
         assert item is not None
         return item
 
-    def _take_out(self, names: list[str]) -> None:
-        for name in names:
-            del self._objects[name]
-        for order in self._objects.values():
-            if order.anchor is not None and order.anchor not in self._objects:
-                self._objects[order.id] = replace(order, relation=None, anchor=None)
 
-    def _freed(self, name: str) -> ObjectSpec:
-        """An object's order with nothing left of where it was."""
-        let_go(self._objects, name)
-        order = self._objects[name]
-        return ObjectSpec(name, order.item, self._script.line, order.fixed)
+def _destination(item: SceneObject, at: object, by: object) -> tuple[float, ...]:
+    """(x, y) or (x, y, z), from whichever of the arguments `at` and `by` was given."""
+    if at is None:
+        dx, dy = check.point("by", by)
+        at = item.position[0] + dx, item.position[1] + dy
+    return check.numbers("at", at, "x, y", "x, y, z")
 
-    def _shift(self, item: SceneObject, at: object, by: object, yaw: float) -> None:
-        if at is None:
-            step = check.point("by", by)
-            at = item.position[0] + step[0], item.position[1] + step[1]
-        x, y, *z = check.numbers("at", at, "x, y", "x, y, z")
-        old = self._objects[item.id]
-        under = self._objects[old.anchor].kept if old.relation == "on" and old.anchor else None
-        falls = under is not None and not shapely.contains_xy(shapely.polygons(bounding_rectangle(under)), x, y)
-        height = z[0] if z else 0.0 if falls else item.position[2]
-        self._objects[item.id] = replace(self._freed(item.id), at=(x, y, height), yaw=yaw)
 
-    def _turn(self, item: SceneObject, yaw: float) -> None:
-        if self._objects[item.id].item.mount is not None:
-            raise InputError(f"{item.id} hangs on a wall, so it cannot turn. Move it to another.")
-        let_go(self._objects, item.id)
-        order = replace(self._objects[item.id], line=self._script.line, against=None)
-        if order.relation == "on" and order.offset is not None:
-            order = replace(order, yaw=yaw, offset=(*order.offset[:3], order.offset[3] + yaw - item.yaw))
-        else:
-            order = replace(order, home=(*item.position, yaw), relation=None, anchor=None, offset=None)
-        self._objects[item.id] = order
+def _scale_factors(scale: object) -> Vec3:
+    factors = check.numbers("scale", scale if isinstance(scale, list | tuple) else (scale,) * 3, "x, y, z")
+    x, y, z = (check.number("scale", factor, 0.01, 100) for factor in factors)
+    return x, y, z
 
-    def _send(self, item: SceneObject, where: Where, moving: list[str]) -> None:
-        refuse_clashes(where)
-        room, relation = self._objects[item.id].room, next((word for word in RELATIONS if word in where), None)
-        building = self._draft.building
-        assert building is not None
-        opening = opening_for(building, where[relation], item, room) if relation in ("near", "beside") else None
-        if room is not None and not (relation or {"room", "within", "along"} & set(where)):
-            where = {**where, "room": room}
-        order = self._freed(item.id)
-        if opening is not None:
-            self._objects[item.id] = by_opening(building, order, opening, room)
-            return
-        order = located(order, where, self._script)
-        if relation is not None:
-            apart = {*moving, *followers(self._objects, moving)}
-            options = choose(self._script, self._items.usual_name, where[relation], order.room)
-            if not (options := [name for name in options if name not in apart]):
-                raise InputError(f"{item.id} cannot go {relation} what moves with it. Name something else.")
-            nearest = min(options, key=lambda name: (self._objects[name].room != room, self._distance(name, item)))
-            order = self._calls.related(order, relation, nearest)
-        self._objects[item.id] = order
 
-    def _distance(self, name: str, item: SceneObject) -> float:
-        return math.dist((self._objects[name].at or item.position)[:2], item.position[:2])
+def _scale_to_sides(size: Vec3, sides: dict[str, float]) -> Vec3:
+    """The factors that give some sides their lengths. The side "length" is the longer of depth and width."""
+    if "length" in sides:
+        longer = "depth" if size[0] > size[1] else "width"
+        sides = {longer: sides["length"], **sides}
+    x, y, z = (sides.get(side, old) / old for side, old in zip(SIZE_KEYWORDS, size, strict=True))
+    return x, y, z

@@ -1,4 +1,4 @@
-"""The call that fills a room with what is usual for its kind."""
+"""The call that furnishes rooms by the rules for their kind in `assets/rooms.yaml`."""
 
 import random
 from dataclasses import replace
@@ -8,21 +8,26 @@ import shapely
 
 from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.assets.tables import FurnitureRule
-from simgen.scene.calls.assets import Items
-from simgen.scene.calls.context import Script
+from simgen.scene.assets.tables import FurnitureRule, RoomKind
+from simgen.scene.calls.context import CallContext
 from simgen.scene.calls.land import LandCalls
 from simgen.scene.calls.objects import ObjectCalls
 from simgen.scene.spec import ObjectSpec
 from simgen.world.materials import Finish
 
-_RUGS = ("#b8a58a", "#8d9aa6", "#a8695a", "#7f8f78", "#d6cdb9", "#5f6f86")
-_PASSED_ON = ("against", "middle", "rows", "aisle", "run", "distance")
+_RUG_COLOURS = ("#b8a58a", "#8d9aa6", "#a8695a", "#7f8f78", "#d6cdb9", "#5f6f86")
+# The fields of a rule that are arguments of place().
+_PLACEMENT_FIELDS = ("against", "middle", "rows", "aisle", "run", "distance")
 
 
 class FurnishingCalls:
-    def __init__(self, script: Script, items: Items, objects: ObjectCalls, land: LandCalls) -> None:
-        self._script, self._items, self._objects, self._land = script, items, objects, land
+    """The call `furnish`, which makes a `place()` call for each rule of a room's kind."""
+
+    def __init__(self, context: CallContext, objects: ObjectCalls, land: LandCalls) -> None:
+        self._context = context
+        self._scene = context.scene
+        self._object_calls = objects
+        self._land_calls = land
 
     def furnish(self, room: object = None, *, clutter: object = 0.5, without: object = ()) -> list[str]:
         """Give rooms their usual furniture, after what you placed.
@@ -35,110 +40,125 @@ class FurnishingCalls:
             place("desk", room=room("bedroom", area=16))
             furnish(clutter=0.2, without=["wardrobe"])
         """
-        script, share = self._script, check.number("clutter", clutter, 0, 1)
-        rooms = list(script.draft.rooms) if room is None else script.spaces("room", room)
-        if any(name not in script.draft.rooms for name in rooms):
+        context = self._context
+        clutter = check.number("clutter", clutter, 0, 1)
+        rooms = list(self._scene.rooms) if room is None else context.find_spaces("room", room)
+        if any(name not in self._scene.rooms for name in rooms):
             raise InputError("Give it rooms that room() made, or nothing for all the rooms so far.")
         words = check.one_or_more("without", without) if without else ()
-        unwanted = {self._items.design(check.label("without", word))[0] for word in words}
-        before = set(script.draft.objects)
+        excluded = {context.find_design(check.label("without", word))[0] for word in words}
+        before = set(self._scene.objects)
         for name in rooms:
-            if (kind := script.room_kinds.get(script.draft.rooms[name].kind)) is None and room is not None:
-                usual = ", ".join(script.room_kinds)
-                raise InputError(f"Nothing is usual for {name}. Use place(), or one of these kinds of room: {usual}.")
+            kind = context.room_kinds.get(self._scene.rooms[name].kind)
             if kind is not None:
-                self._furnish(name, kind.furniture, kind.extras, share, unwanted)
-        return [name for name in script.draft.objects if name not in before]
+                self._furnish_room(name, kind, clutter, excluded)
+            elif room is not None:
+                known = ", ".join(context.room_kinds)
+                raise InputError(f"Nothing is usual for {name}. Use place(), or one of these kinds of room: {known}.")
+        return [name for name in self._scene.objects if name not in before]
 
-    def _furnish(
-        self,
-        room: str,
-        furniture: tuple[FurnitureRule, ...],
-        extras: tuple[FurnitureRule, ...],
-        clutter: float,
-        unwanted: set[str],
-    ) -> None:
-        given = self._contents(room, furniture)
+    def _furnish_room(self, room: str, kind: RoomKind, clutter: float, excluded: set[str]) -> None:
+        self._adopt_objects(room, kind)
+        rules = (*kind.furniture, *kind.extras)
+        present = [spec for spec in self._scene.objects.values() if spec.room == room]
+        substitutes = [_substitutes_for(rule, present) for rule in rules]
+        # The ids that stand for each rule's asset, for later rules to refer to.
         placed: dict[str, list[str]] = {}
-        entries = (*furniture, *extras)
-        # A sofa faces the cabinet that a TV stands on.
-        stands = [(order.category, str(order.anchor if order.relation == "on" else order.id)) for order in given]
-        own = [[name for category, name in stands if category in each.assets] for each in entries]
-        for index, entry in enumerate(entries):
-            rng, is_extra = self._script.stream(room, "furnish", str(index)), index >= len(furniture)
-            options = [name for name in entry.assets if name not in unwanted]
-            if own[index]:
-                placed.setdefault(entry.asset, own[index])
+        for index, rule in enumerate(rules):
+            if substitutes[index]:
+                placed.setdefault(rule.asset, substitutes[index])
                 continue
             # Two things that face each other across a room need not come in the listed order, or both be there.
-            for other, ids in zip(entries, own, strict=True):
-                if ids and other.facing == entry.asset and other.against:
+            for other, ids in zip(rules, substitutes, strict=True):
+                if ids and other.facing == rule.asset and other.against:
                     placed[other.asset] = ids[:1]
-                    entry = entry.model_copy(update={"facing": other.asset, "against": other.against})
-            if entry.facing and entry.against and entry.facing not in placed:
-                entry = entry.model_copy(update={"facing": None, "distance": None})
-            if not options or (entry.relation and not placed.get(entry.relation[1])):
+                    rule = rule.model_copy(update={"facing": other.asset, "against": other.against})
+            if rule.facing and rule.against and rule.facing not in placed:
+                rule = rule.model_copy(update={"facing": None, "distance": None})
+            assets = [name for name in rule.assets if name not in excluded]
+            anchors = placed.get(rule.relation[1], []) if rule.relation else []
+            if not assets or (rule.relation and not anchors):
                 continue
-            chance = entry.chance * (2 * clutter if is_extra else 1)
-            least, most = entry.count, entry.most or entry.count
-            if not is_extra:
-                most *= rng.random() < chance
+            rng = self._context.stream(room, "furnish", str(index))
+            if index >= len(kind.furniture):
+                count = self._count_of_extra(rule, anchors, clutter, rng)
+            elif rng.random() < rule.chance:
+                count = (rule.count, rule.most or rule.count)
             else:
-                anchors = placed[entry.relation[1]] if entry.relation else []
-                is_needed = least > 1 and any(self._script.draft.objects[anchor].optional for anchor in anchors)
-                least *= is_needed
-                most = least + sum(rng.random() < chance for _ in range(most - least))
-            if most:
-                # A room that was found cannot grow, so it does without what has no place in it.
-                least *= not self._script.draft.has_base or bool(entry.relation and entry.relation[0] == "around")
-                made = self._place(entry, rng.choice(options), (least, most), room, placed, rng)
-                placed.setdefault(entry.asset, made)
+                continue
+            if count[1] > 0:
+                placed.setdefault(rule.asset, self._place(rule, rng.choice(assets), count, room, anchors, rng))
 
-    def _contents(self, room: str, furniture: tuple[FurnitureRule, ...]) -> list[ObjectSpec]:
-        """What the program put in a room. Usual furniture that it gave no place is moved in, with all related to it."""
-        objects, outline = self._script.draft.objects, self._script.draft.rooms[room].outline
-        lacking = [set(entry.assets) for entry in furniture if entry.relation is None or entry.against]
+    def _count_of_extra(
+        self, rule: FurnitureRule, anchors: list[str], clutter: float, rng: random.Random
+    ) -> tuple[int, int]:
+        """The least and the most of an extra. It is optional, unless it is a set that an optional anchor needs."""
+        is_needed = rule.count > 1 and any(self._scene.objects[anchor].optional for anchor in anchors)
+        least = rule.count if is_needed else 0
+        chance = rule.chance * (2 * clutter)
+        trials = (rule.most or rule.count) - least
+        return least, least + sum(rng.random() < chance for _ in range(trials))
+
+    def _adopt_objects(self, room: str, kind: RoomKind) -> None:
+        """Assign to a room the objects that stand in it, and any unconstrained ones of the furniture that it lacks.
+
+        Whatever is related to those comes with them.
+        """
+        objects = self._scene.objects
+        present = {spec.category for spec in objects.values() if spec.room == room}
         lacking = [
-            names for names in lacking if not any(o.room == room and o.category in names for o in objects.values())
+            rule
+            for rule in kind.furniture
+            if (rule.relation is None or rule.against) and present.isdisjoint(rule.assets)
         ]
-        floor, moved = shapely.Polygon(outline), set()
-        for order in (order for order in list(objects.values()) if order.room is None):
-            names = next((names for names in lacking if order.category in names), None)
-            if order.at is not None:
-                belongs = floor.contains(shapely.Point(order.at[:2]))
+        floor = shapely.Polygon(self._scene.rooms[room].outline)
+        adopted = set()
+        for spec in [spec for spec in objects.values() if spec.room is None and not spec.within]:
+            rule = next((rule for rule in lacking if spec.category in rule.assets), None)
+            if spec.at is not None:
+                belongs = floor.contains(shapely.Point(spec.at[:2]))
             else:
-                belongs = order.anchor in moved or (names is not None and order.is_unplaced and not order.pattern)
-            if belongs and not order.within:
-                objects[order.id] = replace(order, room=room, within=(room,) * order.is_unplaced)
-                moved.add(order.id)
-                lacking = [other for other in lacking if other is not names]
-        return [order for order in objects.values() if order.room == room]
+                belongs = spec.anchor in adopted or (rule is not None and spec.is_unconstrained and not spec.pattern)
+            if belongs:
+                objects[spec.id] = replace(spec, room=room, within=(room,) if spec.is_unconstrained else ())
+                adopted.add(spec.id)
+                lacking = [other for other in lacking if other is not rule]
 
     def _place(
         self,
-        entry: FurnitureRule,
+        rule: FurnitureRule,
         asset: str,
         count: tuple[int, int],
         room: str,
-        placed: dict[str, list[str]],
+        anchors: list[str],
         rng: random.Random,
     ) -> list[str]:
-        where: dict[str, Any] = {word: getattr(entry, word) for word in _PASSED_ON}
-        if entry.relation:
-            word, anchor = entry.relation
-            # A second sofa brings no second TV, and a second counter no second stove.
-            where[word] = placed[anchor][: 1 if word in ("facing", "beside") and not entry.most else None]
-        else:
+        where: dict[str, Any] = {word: getattr(rule, word) for word in _PLACEMENT_FIELDS}
+        relation = rule.relation[0] if rule.relation else None
+        if relation is None:
             where["room"] = room
-        if entry.width:
-            where["width"] = round(rng.uniform(*entry.width), 1)
-        made = self._objects.place(asset, count=count, **where)
-        assert isinstance(made, list)
-        if made and rng.random() < entry.rug:
-            style = self._script.draft.style
-            self._land.lay_under(
-                "rug",
-                made[0],
-                Finish("carpet", rng.choice(style.palette.floors.get("fabric", _RUGS) if style else _RUGS)),
-            )
-        return made
+        elif relation in ("facing", "beside") and not rule.most:
+            # A second sofa brings no second TV, and a second counter no second stove.
+            where[relation] = anchors[:1]
+        else:
+            where[relation] = anchors
+        if rule.width:
+            where["width"] = round(rng.uniform(*rule.width), 1)
+        if self._scene.has_base and relation != "around":
+            # A room of an imported map cannot grow, so it does without what does not fit.
+            count = (0, count[1])
+        ids = self._object_calls.place(asset, count=count, **where)
+        assert isinstance(ids, list)
+        if ids and rng.random() < rule.rug:
+            style = self._scene.style
+            colours = style.palette.floors.get("fabric", _RUG_COLOURS) if style else _RUG_COLOURS
+            self._land_calls.add_under("rug", ids[0], Finish("carpet", rng.choice(colours)))
+        return ids
+
+
+def _substitutes_for(rule: FurnitureRule, present: list[ObjectSpec]) -> list[str]:
+    """The ids of the program's own objects that take the place of a rule's.
+
+    For one that stands on another it is the id of that other, since a sofa faces the cabinet that a TV stands on.
+    """
+    return [str(spec.anchor) if spec.relation == "on" else spec.id for spec in present if spec.category in rule.assets]

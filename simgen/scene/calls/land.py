@@ -1,30 +1,39 @@
-"""The calls that shape the land: regions, roads, paths, streets and lots."""
-
-import math
-from dataclasses import replace
+"""The calls that lay out the land. They need no solver, so each computes its regions at once."""
 
 import shapely
 import shapely.ops
 
 from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.context import Script
-from simgen.scene.land import curves
-from simgen.scene.land.streets import EDGE_SHARE, Block, divide, plan_streets
-from simgen.scene.solver.areas import WAYS, polygons_of, rings_of
-from simgen.scene.spec import Outline, RegionSpec
+from simgen.scene.calls.context import CallContext
+from simgen.scene.geometry import Outline, is_axis_aligned_rectangle, polygons_of, rings_of
+from simgen.scene.land import (
+    EDGE_BLOCK_SHARE,
+    StreetBlock,
+    divide_into_lots,
+    plan_paths,
+    plan_streets,
+    smooth_line,
+    wobbly_circle,
+)
+from simgen.scene.solver.areas import WAY_KINDS
+from simgen.scene.spec import RegionSpec
 from simgen.world.assets import Vec2
 from simgen.world.ground import is_drivable
 from simgen.world.materials import Finish
 
 MAX_REGIONS = 20_000
 
-_SPOTS = 30
+_CENTRE_CANDIDATES = 30
+_MIN_MARKED_ROAD_WIDTH = 5
 
 
 class LandCalls:
-    def __init__(self, script: Script) -> None:
-        self._script, self._regions = script, script.draft.regions
+    """The calls `region`, `road`, `path`, `paths`, `streets` and `lots`."""
+
+    def __init__(self, context: CallContext) -> None:
+        self._context = context
+        self._regions = context.scene.regions
 
     def region(
         self,
@@ -53,45 +62,26 @@ class LandCalls:
             region("river", size=(3, 16), corner=(12, 0))
             region("bridge", size=(4, 2), corner=(11.5, 7))
         """
-        name = check.label("kind", kind)
-        finish, marked = self._surface(name, material, colour, drivable)
-        given = [value is not None for value in (size, outline, radius, under)]
-        if sum(given) != 1 or (corner is not None and size is None) or (at is not None and radius is None):
+        kind = check.label("kind", kind)
+        finish, drivable = self._surface(kind, material, colour, drivable)
+        shapes_given = sum(value is not None for value in (size, outline, radius, under))
+        if shapes_given != 1 or (corner is not None and size is None) or (at is not None and radius is None):
             raise InputError("Give size= and corner=, or outline=, or radius= and perhaps at=, or under= an object.")
         if under is not None:
-            return self.lay_under(name, under, finish, marked)
+            return self.add_under(kind, under, finish, drivable)
         if isinstance(outline, str):
-            (other, *_) = (self._region(space, "outline") for space in self._script.spaces("outline", outline))
-            return self._add(name, other.shape, finish, fronts=other.fronts, drivable=marked)
-        if radius is None:
-            shape = check.polygon("outline", outline) if size is None else check.rectangle(size, corner)
-            return self._add(name, shape, finish, drivable=marked)
-        reach, rng = check.length("radius", radius, 0.05), self._script.stream(name, str(len(self._regions)))
-        centre = self._free_spot(name, reach) if at is None else check.point("at", at)
-        shape = curves.blob(centre, reach, check.number("wobble", wobble, 0, 0.9), rng)
-        return self._add(name, shape, finish, drivable=marked)
-
-    def _surface(
-        self, kind: str, material: object, colour: object, drivable: object
-    ) -> tuple[Finish | None, bool | None]:
-        """A region's finish, and whether it is drivable, or None if its material already says so."""
-        finish = self._script.finish(material, colour, kind)
-        if drivable is not None:
-            marked: bool | None = check.flag("drivable", drivable)
+            other = self._find_regions("outline", outline)[0]
+            return self._add(kind, other.shape, finish, fronts=other.fronts, drivable=drivable)
+        if size is not None:
+            shape = check.rectangle(size, corner)
+        elif outline is not None:
+            shape = check.polygon("outline", outline)
         else:
-            usual = self._script.region_kinds.get(kind)
-            marked = usual.drivable if usual else None
-        if finish is None and marked is not None:
-            # Only regions that are drawn become part of the world, and a camera should see what stops the robot.
-            finish = self._script.finish(None, None, "bridge" if marked else "pit")
-        return finish, None if marked == is_drivable(finish, None) else marked
-
-    def lay_under(self, kind: str, anchor: object, finish: Finish | None, drivable: bool | None = None) -> str:
-        if not isinstance(anchor, str) or anchor not in self._script.draft.objects:
-            raise InputError(f"under= must be one value that place() or box() returned, not {check.shown(anchor)}.")
-        name = self._add(kind, shapely.Polygon(), finish, drivable=drivable)
-        self._regions[name] = replace(self._regions[name], under=anchor)
-        return name
+            radius = check.length("radius", radius, 0.05)
+            centre = self._free_centre(kind, radius) if at is None else check.point("at", at)
+            rng = self._context.stream(kind, str(len(self._regions)))
+            shape = wobbly_circle(centre, radius, check.number("wobble", wobble, 0, 0.9), rng)
+        return self._add(kind, shape, finish, drivable=drivable)
 
     def road(self, points: object, *, width: object = 7, pavement: object = 2, curved: object = False) -> str:
         """Lay a road through some points, with a centre line and pavements.
@@ -103,13 +93,19 @@ class LandCalls:
             road([(0, 10), (30, 10)])
             place("car", count=2)
         """
-        line, breadth = self._line(points, curved), check.length("width", width, 0.5)
-        if margin := check.number("pavement", pavement, 0, 50):
-            self._pave(line.buffer(breadth / 2 + margin, cap_style="flat"))
-        name = self._add_way("road", line, breadth, self._script.finish(None, None, "road"))
-        for index in range(int(line.length / 6) if breadth >= 5 else 0):
-            dash = shapely.ops.substring(line, 6 * index + 1.75, 6 * index + 4.25)
-            self._add("marking", dash.buffer(0.07, cap_style="flat"), self._script.finish(None, None, "marking"))
+        context = self._context
+        line = _centre_line(points, curved)
+        width = check.length("width", width, 0.5)
+        pavement = check.number("pavement", pavement, 0, 50)
+        if pavement:
+            earlier_roads = shapely.union_all([each.shape for each in self._regions.values() if each.kind == "road"])
+            paved = line.buffer(width / 2 + pavement, cap_style="flat").difference(earlier_roads)
+            self._add("pavement", paved, context.finish(kind="pavement"))
+        name = self._add_way("road", line, width, context.finish(kind="road"))
+        if width >= _MIN_MARKED_ROAD_WIDTH:
+            for index in range(int(line.length / 6)):
+                dash = shapely.ops.substring(line, 6 * index + 1.75, 6 * index + 4.25)
+                self._add("marking", dash.buffer(0.07, cap_style="flat"), context.finish(kind="marking"))
         return name
 
     def path(
@@ -129,8 +125,8 @@ class LandCalls:
             ground(20, 12)
             place("bench", along=path([(0, 2), (10, 8), (20, 4)]))
         """
-        finish = self._script.finish(material, colour, "path")
-        return self._add_way("path", self._line(points, curved), check.length("width", width, 0.1), finish)
+        finish = self._context.finish(material, colour, "path")
+        return self._add_way("path", _centre_line(points, curved), check.length("width", width, 0.1), finish)
 
     def paths(
         self,
@@ -152,22 +148,19 @@ class LandCalls:
             paths(through=[region("plaza", radius=3)])
             place("bench", along="path", count=2)
         """
-        breadth, finish = check.length("width", width, 0.1), self._script.finish(material, colour, "path")
-        stops = (
-            [self._region(space, "through").shape for space in self._script.spaces("through", through)]
-            if through
-            else []
-        )
-        lines = curves.plan_paths(
-            self._ground("paths"),
-            list(dict.fromkeys((stop.centroid.x, stop.centroid.y) for stop in stops[:24])),
-            check.whole("entrances", entrances, 0, 24),
-            check.whole("loops", loops, 0, 24),
-            self._script.stream("paths", str(len(self._regions))),
+        width = check.length("width", width, 0.1)
+        finish = self._context.finish(material, colour, "path")
+        stops = [region.shape for region in self._find_regions("through", through)] if through else []
+        lines = plan_paths(
+            ground=self._ground("paths"),
+            stops=list(dict.fromkeys((stop.centroid.x, stop.centroid.y) for stop in stops[:24])),
+            entrances=check.integer("entrances", entrances, 0, 24),
+            loops=check.integer("loops", loops, 0, 24),
+            rng=self._context.stream("paths", str(len(self._regions))),
         )
         # A path runs a little way into each stop, so that no sliver of ground shows between them.
-        spared = shapely.union_all(shapely.buffer(stops, -0.05))
-        return [self._add_way("path", shapely.LineString(line), breadth, finish, spared) for line in lines]
+        cut_out = shapely.union_all(shapely.buffer(stops, -0.05))
+        return [self._add_way("path", shapely.LineString(line), width, finish, cut_out) for line in lines]
 
     def streets(self, *, block: object = (24, 60), width: object = 8, pavement: object = 3) -> list[str]:
         """Cut the ground into blocks by roads, and return the blocks.
@@ -180,26 +173,29 @@ class LandCalls:
             streets()
             place("car", count=3)
         """
-        script, margin = self._script, check.number("pavement", pavement, 0.5, 20)
-        sides = check.span("block", block, 2 * margin + 6, check.MAX_EXTENT)
-        ground, breadth = self._ground("streets"), check.number("width", width, 2, 50)
-        roads, blocks = plan_streets(ground, sides, breadth, script.stream("streets"))
+        context = self._context
+        pavement = check.number("pavement", pavement, 0.5, 20)
+        side_range = check.interval("block", block, 2 * pavement + 6, check.MAX_EXTENT)
+        ground = self._ground("streets")
+        width = check.number("width", width, 2, 50)
+        roads, blocks = plan_streets(ground, side_range, width, context.stream("streets"))
         if not roads:
-            need = 2 * EDGE_SHARE * sides[0] + breadth
+            needed = 2 * EDGE_BLOCK_SHARE * side_range[0] + width
             raise InputError(
-                f"Streets need {need:g} m or more. Enlarge the ground, as in ground(80, 80), or use paths()."
+                f"Streets need {needed:g} m or more. Enlarge the ground, as in ground(80, 80), or use paths()."
             )
         kerbs = shapely.STRtree([shapely.LineString(kerb) for each in blocks for kerb in each.kerbs()])
-        asphalt, paint, paving = (script.finish(None, None, kind) for kind in ("road", "marking", "pavement"))
+        asphalt, paint, paving = (context.finish(kind=kind) for kind in ("road", "marking", "pavement"))
         for road in roads:
             shape = shapely.box(*road.box)
-            beside = kerbs.geometries.take(sorted(kerbs.query(shape.buffer(0.01, join_style="mitre"), "covers")))
-            self._add("road", shape, asphalt, tuple(tuple(kerb.coords) for kerb in beside))
-        for box in (box for road in roads for box in road.markings()):
-            self._add("marking", shapely.box(*box), paint)
+            own_kerbs = kerbs.geometries.take(sorted(kerbs.query(shape.buffer(0.01, join_style="mitre"), "covers")))
+            self._add("road", shape, asphalt, edges=tuple(tuple(kerb.coords) for kerb in own_kerbs))
+        for road in roads:
+            for box in road.markings():
+                self._add("marking", shapely.box(*box), paint)
         for each in blocks:
-            self._add("pavement", shapely.box(*each.box).difference(shapely.box(*each.inset(margin))), paving)
-        return [self._add("block", shapely.box(*each.inset(margin)), None, fronts=each.fronts) for each in blocks]
+            self._add("pavement", shapely.box(*each.box).difference(shapely.box(*each.inset(pavement))), paving)
+        return [self._add("block", shapely.box(*each.inset(pavement)), None, fronts=each.fronts) for each in blocks]
 
     def lots(
         self, block: object, *, width: object = (12, 20), material: object = None, colour: object = None
@@ -213,38 +209,45 @@ class LandCalls:
             ground(60, 60)
             place("cottage", fill=lots(streets())[:2], margin=2, depth=9)
         """
-        widths, finish, found = (
-            check.span("width", width, 2, check.MAX_EXTENT),
-            self._script.finish(material, colour),
-            [],
-        )
+        width_range = check.interval("width", width, 2, check.MAX_EXTENT)
+        finish = self._context.finish(material, colour)
         if not isinstance(block, str | list | tuple):
-            raise InputError(f"It takes the blocks that streets() returns, not {check.shown(block)}: lots(streets()).")
-        for space in self._script.spaces("block", block):
-            region = self._region(space, "block")
-            if not math.isclose(region.shape.area, region.shape.envelope.area):
-                raise InputError(f"{space} is not a rectangle along x and y. Give a block that streets() returned.")
-            whole = Block(region.shape.bounds, region.fronts or (270,))
-            for lot in divide(whole, widths, self._script.stream(space, "lots")):
-                found.append(self._add("lot", shapely.box(*lot.box), finish, fronts=lot.fronts))
-        return found
+            given = check.describe(block)
+            raise InputError(f"It takes the blocks that streets() returns, not {given}: lots(streets()).")
+        ids = []
+        for region in self._find_regions("block", block):
+            if not is_axis_aligned_rectangle(region.shape):
+                raise InputError(f"{region.id} is not a rectangle along x and y. Give a block that streets() returned.")
+            whole = StreetBlock(region.shape.bounds, region.fronts or (270,))
+            for lot in divide_into_lots(whole, width_range, self._context.stream(region.id, "lots")):
+                ids.append(self._add("lot", shapely.box(*lot.box), finish, fronts=lot.fronts))
+        return ids
+
+    def add_under(self, kind: str, anchor: object, finish: Finish | None, drivable: bool | None = None) -> str:
+        """Add a region, such as a rug, that takes its shape from an object once that is placed."""
+        if not isinstance(anchor, str) or anchor not in self._context.scene.objects:
+            raise InputError(f"under= must be one value that place() or box() returned, not {check.describe(anchor)}.")
+        return self._add(kind, shapely.Polygon(), finish, under=anchor, drivable=drivable)
 
     def _add(
         self,
         kind: str,
         shape: shapely.Geometry,
         finish: Finish | None,
+        *,
         edges: tuple[Outline, ...] | None = None,
         fronts: tuple[int, ...] = (),
+        under: str | None = None,
         drivable: bool | None = None,
     ) -> str:
         if len(self._regions) >= MAX_REGIONS:
             raise InputError(f"A world may have at most {MAX_REGIONS:,} regions. Look for a loop that does not end.")
         if edges is None:
-            stand_outside = kind in WAYS or not is_drivable(finish, drivable)
+            # Objects stand on the left of an edge, which is outside the region if the ring is reversed.
+            stand_outside = kind in WAY_KINDS or not is_drivable(finish, drivable)
             edges = tuple(ring[::-1] if stand_outside else ring for ring in rings_of(shape))
-        name = self._script.next_id(kind)
-        self._regions[name] = RegionSpec(name, kind, shape, finish, self._script.line, edges, fronts, drivable=drivable)
+        name = self._context.next_id(kind)
+        self._regions[name] = RegionSpec(name, kind, shape, finish, self._context.line, edges, fronts, under, drivable)
         return name
 
     def _add_way(
@@ -253,46 +256,62 @@ class LandCalls:
         line: shapely.LineString,
         width: float,
         finish: Finish | None,
-        spared: shapely.Geometry | None = None,
+        cut_out: shapely.Geometry | None = None,
     ) -> str:
-        offsets = [shapely.get_parts(each.offset_curve(width / 2, quad_segs=4)) for each in (line, line.reverse())]
-        if spared is not None:
-            offsets = [shapely.get_parts(shapely.difference(parts, spared.buffer(0.5))) for parts in offsets]
-        edges = tuple(tuple(part.coords) for parts in offsets for part in parts if part.length > 0)
+        """Add a road or a path along a centre line, less the area `cut_out`."""
         shape = line.buffer(width / 2, quad_segs=4, cap_style="flat" if kind == "road" else "round")
-        return self._add(kind, shape if spared is None else shape.difference(spared), finish, edges)
+        sides = [shapely.get_parts(each.offset_curve(width / 2, quad_segs=4)) for each in (line, line.reverse())]
+        if cut_out is not None:
+            shape = shape.difference(cut_out)
+            sides = [shapely.get_parts(shapely.difference(parts, cut_out.buffer(0.5))) for parts in sides]
+        edges = tuple(tuple(part.coords) for parts in sides for part in parts if part.length > 0)
+        return self._add(kind, shape, finish, edges=edges)
 
-    def _pave(self, shape: shapely.Geometry) -> None:
-        """A pavement, which stops where it meets an earlier road."""
-        roads = shapely.union_all([region.shape for region in self._regions.values() if region.kind == "road"])
-        self._add("pavement", shape.difference(roads), self._script.finish(None, None, "pavement"))
+    def _surface(
+        self, kind: str, material: object, colour: object, drivable: object
+    ) -> tuple[Finish | None, bool | None]:
+        """A region's finish, and whether it is drivable, which is None if its material already says so."""
+        finish = self._context.finish(material, colour, kind)
+        if drivable is not None:
+            drivable = check.flag("drivable", drivable)
+        elif kind in self._context.region_kinds:
+            drivable = self._context.region_kinds[kind].drivable
+        if finish is None and drivable is not None:
+            # Only regions that are drawn become part of the world, and a camera should see what stops the robot.
+            finish = self._context.finish(kind="bridge" if drivable else "pit")
+        return finish, None if drivable == is_drivable(finish, None) else drivable
 
-    def _line(self, points: object, curved: object) -> shapely.LineString:
-        corners = check.points("points", points, 2)
-        line = shapely.LineString(curves.smooth(corners) if check.flag("curved", curved) else corners)
-        if not 0.1 <= line.length <= 10 * check.MAX_EXTENT:
-            raise InputError(f"The points must make a line 0.1 to {10 * check.MAX_EXTENT:g} m long.")
-        return line
+    def _find_regions(self, keyword: str, references: object) -> list[RegionSpec]:
+        spaces = self._context.find_spaces(keyword, references)
+        for space in spaces:
+            if space not in self._regions or not polygons_of(self._regions[space].shape):
+                raise InputError(f"{keyword}= takes regions that have a shape of their own, and {space} is not one.")
+        return [self._regions[space] for space in spaces]
 
-    def _region(self, space: str, word: str) -> RegionSpec:
-        if space not in self._regions or not polygons_of(self._regions[space].shape):
-            raise InputError(f"{word}= takes regions that have a shape of their own, and {space} is not one.")
-        return self._regions[space]
+    def _ground(self, needed_by: str) -> Vec2:
+        if self._context.scene.ground is None:
+            raise InputError(f"Call ground(width, depth) first, so that {needed_by} have somewhere to go.")
+        return self._context.scene.ground
 
-    def _ground(self, call: str) -> Vec2:
-        if self._script.draft.ground is None:
-            raise InputError(f"Call ground(width, depth) first, so that {call} have somewhere to go.")
-        return self._script.draft.ground
-
-    def _free_spot(self, kind: str, radius: float) -> Vec2:
-        """Of some random places, one that is well clear of the edge and of the other regions."""
-        ground, rng = self._ground("regions with no at="), self._script.stream(kind, "spot", str(len(self._regions)))
-        if 2 * radius > min(ground):
+    def _free_centre(self, kind: str, radius: float) -> Vec2:
+        """Of some random points, one that is well clear of the edge of the ground and of the other regions."""
+        width, depth = self._ground("regions with no at=")
+        if 2 * radius > min(width, depth):
             raise InputError(f"A radius of {radius:g} m does not fit on the ground. Make it smaller.")
-        insets = [min(side / 2, 1.2 * radius + 1) for side in ground]
-        spots = [
-            (rng.uniform(insets[0], ground[0] - insets[0]), rng.uniform(insets[1], ground[1] - insets[1]))
-            for _ in range(_SPOTS)
+        rng = self._context.stream(kind, "spot", str(len(self._regions)))
+        inset_x, inset_y = (min(side / 2, 1.2 * radius + 1) for side in (width, depth))
+        candidates = [
+            (rng.uniform(inset_x, width - inset_x), rng.uniform(inset_y, depth - inset_y))
+            for _ in range(_CENTRE_CANDIDATES)
         ]
         taken = [region.shape for region in self._regions.values() if not region.shape.is_empty]
-        return max(spots, key=lambda spot: shapely.distance(taken, shapely.Point(spot)).min(initial=1.2 * radius + 4))
+        far_enough = 1.2 * radius + 4
+        return max(candidates, key=lambda point: shapely.distance(taken, shapely.Point(point)).min(initial=far_enough))
+
+
+def _centre_line(points: object, curved: object) -> shapely.LineString:
+    corners = check.points("points", points, 2)
+    line = shapely.LineString(smooth_line(corners) if check.flag("curved", curved) else corners)
+    if not 0.1 <= line.length <= 10 * check.MAX_EXTENT:
+        raise InputError(f"The points must make a line 0.1 to {10 * check.MAX_EXTENT:g} m long.")
+    return line

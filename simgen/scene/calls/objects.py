@@ -1,28 +1,46 @@
-"""The calls that add objects, alone or as a group that can be used again."""
+"""The calls that add objects, alone or as a group that can be placed again."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.assets import Items
-from simgen.scene.calls.choosing import choose
-from simgen.scene.calls.context import Script, resolve
-from simgen.scene.calls.placement_args import RELATIONS, Where, counted, located, pattern_of, refuse_clashes
-from simgen.scene.incremental.displacement import let_go
-from simgen.scene.spec import AssetSpec, ObjectSpec
+from simgen.scene.calls.assets import SIZE_KEYWORDS, box_spec, design_spec
+from simgen.scene.calls.context import CallContext
+from simgen.scene.calls.placement_args import (
+    PlacementArgs,
+    count_range,
+    pattern_in,
+    refuse_conflicts,
+    relation_in,
+    with_placement,
+    with_relation,
+)
+from simgen.scene.geometry import cos_sin, is_axis_aligned_rectangle
+from simgen.scene.incremental.displacement import release
+from simgen.scene.spec import AssetSpec, ObjectSpec, PatternSpec
 
-_SIZES = ("depth", "width", "height")
 _LOT_MARGIN = 0.5
+_MAX_CHOICES = 100
 
-_Maker = Callable[[Where], AssetSpec]
-"""Gives the item for some of depth, width and height."""
+
+class _Choice(NamedTuple):
+    """An asset or a group that a call may place. `asset_spec` takes the call's arguments, for the sizes among them."""
+
+    name: str
+    asset_spec: Callable[[PlacementArgs], AssetSpec]
 
 
 class ObjectCalls:
-    def __init__(self, script: Script, items: Items) -> None:
-        self._script, self._items, self._objects = script, items, script.draft.objects
+    """The calls `box`, `place` and `group`."""
+
+    def __init__(self, context: CallContext) -> None:
+        self._context = context
+        self._scene = context.scene
+        self._objects = context.scene.objects
         self._groups: dict[str, list[ObjectSpec]] = {}
 
     def box(self, category: object, size: object, at: object = None, yaw: object = None, **where: object) -> object:
@@ -35,8 +53,8 @@ class ObjectCalls:
             box("kennel", size=(1.0, 0.8, 0.9))
         """
         name = check.label("category", category)
-        item = self._items.plain_box(name, size, where.get("colour"))
-        return self._add([(name, lambda _: item)], {**where, "at": at, "yaw": yaw})
+        asset_spec = box_spec(name, size, where.get("colour"))
+        return self._add([_Choice(name, lambda _: asset_spec)], {**where, "at": at, "yaw": yaw})
 
     def place(
         self,
@@ -63,10 +81,10 @@ class ObjectCalls:
         if size is not None:
             if any(side is not None for side in (depth, width, height)):
                 raise InputError("size= is (depth, width, height), so give it or those, not both.")
-            depth, width, height = check.lengths("size", size, "depth, width, height")
+            depth, width, height = check.size("size", size, "depth, width, height")
         given = {**where, "at": at, "yaw": yaw, "width": width, "depth": depth, "height": height}
-        names = [check.label("asset", name) for name in check.one_or_more("asset", asset)[:100]]
-        return self._add([(name, self._maker(name, given)) for name in names], given)
+        names = [check.label("asset", name) for name in check.one_or_more("asset", asset)[:_MAX_CHOICES]]
+        return self._add([self._choice(name, given) for name in names], given)
 
     def group(self, name: object, leader: object) -> str:
         """Make an object and all that are related to it into a group.
@@ -79,154 +97,169 @@ class ObjectCalls:
             place("chair", around=desk)
             place(group("station", desk), count=2)
         """
-        label, first = check.label("name", name), self._anchor("group", leader, None)
+        name = check.label("name", name)
+        first = self._context.find_anchor("group", leader, room=None)
         if first.anchor is not None or first.pattern is not None:
             raise InputError(f"A group is led by one object that the others refer to, and {first.id} is not such.")
         members = {first.id: first}
-        for order in self._objects.values():
-            if order.anchor in members:
-                members[order.id] = order
-        if any(region.under in members for region in self._script.draft.regions.values()):
+        for spec in self._objects.values():
+            if spec.anchor in members:
+                members[spec.id] = spec
+        if any(region.under in members for region in self._scene.regions.values()):
             raise InputError("A region cannot be part of a group. Lay it under each copy that you place.")
-        for member in members:
+        ids = list(members)
+        for member in ids:
             del self._objects[member]
         # Members that have been kept would otherwise stay where they were built, in every copy.
-        loose = dict(members)
-        let_go(loose, first.id)
-        self._groups[label] = [loose[member] for member in members]
-        self._script.release(reversed(members))
-        return label
+        release(members, first.id)
+        self._groups[name] = [members[member] for member in ids]
+        self._context.release_ids(reversed(ids))
+        return name
 
-    def _maker(self, name: str, given: Where) -> _Maker:
+    def _choice(self, name: str, given: PlacementArgs) -> _Choice:
         if name not in self._groups:
-            self._items.design(name)
-            return lambda sizes: self._items.designed(name, sizes, given.get("colour"))
-        if any(given.get(word) is not None for word in (*_SIZES, "colour", "fill")):
+            # An unknown asset is an error even if it is never drawn from the list.
+            self._context.find_design(name)
+            return _Choice(name, partial(design_spec, self._context, name))
+        if any(given.get(word) is not None for word in (*SIZE_KEYWORDS, "colour", "fill")):
             raise InputError(f"The group {name!r} has its own sizes and colours. Give them where it is made.")
-        return lambda _: self._groups[name][0].item
+        return _Choice(name, lambda _: self._groups[name][0].asset_spec)
 
-    def _add(self, makers: list[tuple[str, _Maker]], given: Where) -> str | list[str]:
-        """Add an object or several, and give scene code the id or the list of ids."""
+    def _add(self, choices: list[_Choice], given: PlacementArgs) -> str | list[str]:
+        """Add the objects of one call, and return the id or the list of ids that the program gets."""
+        where = self._normalize(given)
+        refuse_conflicts(where)
+        if "room" in where:
+            rooms = self._context.expand_rooms(where["room"])
+            if len(rooms) > 1:
+                added = [self._add(choices, {**where, "room": room}) for room in rooms]
+                return [name for each in added for name in ([each] if isinstance(each, str) else each)]
+            where["room"] = rooms[0]
+        pattern = pattern_in(where)
+        count = count_range(where)
+        if "fill" in where:
+            lots = self._context.find_spaces("fill", where["fill"])
+            ids = [self._fill_lot(lot, choices, where) for lot in lots]
+            return ids[0] if lots == (where["fill"],) else ids
+        options = [(choice.name, self._new_spec(choice, where)) for choice in choices]
+        if pattern is not None:
+            return self._add_pattern(options, pattern)
+        return self._add_copies(options, count, where)
+
+    def _normalize(self, given: PlacementArgs) -> PlacementArgs:
+        """The arguments without those that say nothing, and with `along="wall"` as `against="wall"`."""
         where = {
             word: value
             for word, value in given.items()
             if value is not None and (value is not False or word == "fixed")
         }
-        if where.get("along") == "wall" and "spacing" not in where and not self._script.has_space("wall"):
+        is_along_a_wall = where.get("along") == "wall" and "spacing" not in where
+        if is_along_a_wall and "wall" not in self._context.space_kinds().values():
             where["against"] = where.pop("along")
-        refuse_clashes(where)
-        if len(rooms := self._script.each_room(where.get("room"))) != 1:
-            made = [self._add(makers, {**where, "room": room}) for room in rooms]
-            return [name for each in made for name in ([each] if isinstance(each, str) else each)]
-        where |= {"room": rooms[0]} if "room" in where else {}
-        pattern, (least, most) = pattern_of(where), counted(where)
-        if "fill" in where:
-            lots = self._script.spaces("fill", where["fill"])
-            ids = [self._fill(lot, makers, where) for lot in lots]
-            return ids[0] if lots == (where["fill"],) else ids
-        orders = [(name, self._order(maker(where), name, where)) for name, maker in makers]
-        if pattern is not None:
-            members = [self._register(name, order, None) for name, order in orders]
-            for member in members:
-                self._objects[member] = replace(self._objects[member], pattern=replace(pattern, members=tuple(members)))
-            return members
-        relation = next((word for word in RELATIONS if word in where), None)
-        related = self._each_of_a_kind(where.get(relation or ""), orders[0][1].room)
-        anchors = related if isinstance(related, list | tuple) else [related]
-        self._script.make_room_for(most * len(anchors))
+        return where
+
+    def _add_pattern(self, options: list[tuple[str, ObjectSpec]], pattern: PatternSpec) -> list[str]:
+        """Add one template for each asset. The solver makes the copies."""
+        ids = [self._register(name, spec) for name, spec in options]
+        pattern = replace(pattern, members=tuple(ids))
+        for member in ids:
+            self._objects[member] = replace(self._objects[member], pattern=pattern)
+        return ids
+
+    def _add_copies(
+        self, options: list[tuple[str, ObjectSpec]], count: tuple[int, int], where: PlacementArgs
+    ) -> str | list[str]:
+        """Add the most objects of `count` for each anchor. Those beyond the least are optional."""
+        context = self._context
+        least, most = count
+        room = options[0][1].room
+        relation = relation_in(where)
+        reference = context.expand_category(where[relation], room) if relation else None
+        anchors = reference if isinstance(reference, list | tuple) else [reference]
+        context.require_capacity(most * len(anchors))
+        choice_key = "/".join([str(room), *(name for name, _ in options)])
         ids = []
-        for anchor, index in ((anchor, index) for anchor in anchors for index in range(most)):
-            name, order = self._pick(orders)
-            order = replace(self.related(order, relation, anchor) if relation else order, optional=index >= least)
-            ids.append(self._register(name, order, where.get("name")))
-        return ids if "count" in where or anchors is related else ids[0]
+        for anchor in anchors:
+            for index in range(most):
+                name, spec = context.stream(context.next_id(choice_key)).choice(options) if options[1:] else options[0]
+                if relation:
+                    spec = with_relation(spec, relation, anchor, context)
+                ids.append(self._register(name, replace(spec, optional=index >= least), where.get("name")))
+        return ids if "count" in where or isinstance(reference, list | tuple) else ids[0]
 
-    def _each_of_a_kind(self, reference: object, room: str | None) -> object:
-        """The name of a category of which there are several stands for the list of them."""
-        if not isinstance(reference, str) or reference in self._objects:
-            return reference
-        names = reference, self._items.usual_name(reference[:80])
-        ids = [o.id for o in self._objects.values() if o.category in names and (room is None or o.room in (None, room))]
-        return ids if len(ids) > 1 else reference
+    def _new_spec(self, choice: _Choice, where: PlacementArgs) -> ObjectSpec:
+        """A spec that has no id or relation yet."""
+        asset_spec = choice.asset_spec(where)
+        fixed = self._groups[choice.name][0].fixed if choice.name in self._groups else asset_spec.fixed
+        spec = with_placement(ObjectSpec("", asset_spec, self._context.line, fixed), where, self._context)
+        if any(word in where for word in SIZE_KEYWORDS):
+            # A trial build reports an impossible size at this call.
+            asset_spec.make(spec)
+        if asset_spec.vehicle and set(where) <= {*SIZE_KEYWORDS, "count", "name", "fixed", "colour"}:
+            roads = tuple(region.id for region in self._scene.regions.values() if region.kind == "road")
+            return replace(spec, along=roads)
+        return spec
 
-    def _pick(self, options: list[tuple[str, ObjectSpec]]) -> tuple[str, ObjectSpec]:
-        key = "/".join([str(options[0][1].room), *(name for name, _ in options)])
-        return options[0] if len(options) == 1 else self._script.stream(self._script.next_id(key)).choice(options)
+    def _register(self, asset: str, spec: ObjectSpec, given_id: object = None) -> str:
+        """Give a spec its id and add it to the scene, with the other members if `asset` is a group."""
+        leader, *members = self._groups.get(asset, [spec])
+        self._context.require_capacity(1 + len(members))
+        if given_id is None:
+            name = self._next_id(spec)
+        else:
+            name = check.label("name", given_id)
+            if name in self._objects or any(wall.id == name for wall in self._scene.walls):
+                raise InputError(f"The name {name!r} is already taken.")
+        self._objects[name] = replace(spec, id=name)
+        new_ids: dict[str | None, str] = {leader.id: name}
+        for member in members:
+            copy = replace(member, room=spec.room, within=(), anchor=new_ids[member.anchor])
+            copy = replace(copy, id=self._next_id(copy))
+            new_ids[member.id] = copy.id
+            self._objects[copy.id] = copy
+        return name
 
-    def _order(self, item: AssetSpec, name: str, where: Where) -> ObjectSpec:
-        fixed = self._groups[name][0].fixed if name in self._groups else item.fixed
-        order = located(ObjectSpec("", item, self._script.line, fixed), where, self._script)
-        if any(word in where for word in _SIZES):
-            item.make(order)
-        if item.vehicle and set(where) <= {*_SIZES, "count", "name", "fixed", "colour"}:
-            regions = self._script.draft.regions.values()
-            return replace(order, along=tuple(region.id for region in regions if region.kind == "road"))
-        return order
+    def _next_id(self, spec: ObjectSpec) -> str:
+        """Numbers run within a room and a category, so that an edit renames as little as it can."""
+        return self._context.next_id(f"{spec.room}.{spec.category}" if spec.room else spec.category)
 
-    def _register(self, asset: str, order: ObjectSpec, name: object) -> str:
-        """Numbers run within a room and a category, so an edit renames as little as it can."""
-        script = self._script
-        script.make_room_for(max(1, len(self._groups.get(asset, ()))))
-        chosen = script.next_id(_stem(order)) if name is None else check.label("name", name)
-        if name is not None and (chosen in self._objects or any(wall.id == chosen for wall in script.draft.walls)):
-            raise InputError(f"The name {chosen!r} is already taken.")
-        self._objects[chosen] = replace(order, id=chosen)
-        first, *others = self._groups.get(asset, [order])
-        renamed: dict[str | None, str] = {first.id: chosen}
-        for member in others:
-            moved = replace(member, room=order.room, within=(), anchor=renamed[member.anchor])
-            renamed[member.id] = script.next_id(_stem(moved))
-            self._objects[renamed[member.id]] = replace(moved, id=renamed[member.id])
-        return chosen
-
-    def related(self, order: ObjectSpec, relation: str, reference: object) -> ObjectSpec:
-        anchor = self._anchor(relation, reference, order.room)
-        if order.room is not None and anchor.room not in (None, order.room):
-            raise InputError(f"{anchor.id} is in {anchor.room}, not {order.room}. Leave out room=.")
-        hung = anchor.item.mount is not None
-        aloft = anchor.relation == "on" or hung or (anchor.at is not None and anchor.at[2] > 0)
-        if relation not in ("on", "above") and aloft and not hung:
-            raise InputError(f"{relation}= is for things on the floor, and {anchor.id} is not. Use on=.")
-        return replace(order, relation=relation, anchor=anchor.id, room=order.room or anchor.room)
-
-    def _anchor(self, word: str, anchor: object, room: str | None) -> ObjectSpec:
-        if isinstance(anchor, str) and anchor in self._objects:
-            return self._objects[anchor]
-        if self._script.draft.building is not None:
-            return self._objects[choose(self._script, self._items.usual_name, anchor, room)[0]]
-        self._script.refuse_wrong_sort(anchor, "object")
-        categories = {o.id: o.category for o in self._objects.values() if room is None or o.room in (None, room)}
-        found = resolve(f"object for {word}=", "place() or box()", anchor, categories, self._items.usual_name)
-        return self._objects[found]
-
-    def _fill(self, space: str, makers: list[tuple[str, _Maker]], where: Where) -> str:
-        """An object as large as a lot allows, at the front of it and facing the street."""
-        lot = self._script.draft.regions.get(space)
-        if lot is None or not lot.shape.area or not math.isclose(lot.shape.area, lot.shape.envelope.area):
+    def _fill_lot(self, space: str, choices: list[_Choice], where: PlacementArgs) -> str:
+        """Add an object as large as a lot allows, at the front of the lot and facing the street."""
+        lot = self._scene.regions.get(space)
+        if lot is None or not lot.shape.area or not is_axis_aligned_rectangle(lot.shape):
             raise InputError(f"fill= takes a rectangular region, such as lots() returns, and {space} is not one.")
         margin = check.number("margin", where.get("margin", _LOT_MARGIN), 0, check.MAX_EXTENT)
-        (x0, y0, x1, y1), yaw = lot.shape.bounds, (*lot.fronts, 270)[0]
-        deep, wide = (x1 - x0, y1 - y0)[:: 1 if yaw % 180 == 0 else -1]
-        if min(deep, wide) - 2 * margin < 1:
-            raise InputError(f"{space} is {wide:g} x {deep:g} m, which leaves no room within the margin. Narrow that.")
-        depth, width = (
-            math.floor(10 * min(side - 2 * margin, check.length(word, where.get(word, side))) + 1e-6) / 10
-            for word, side in (("depth", deep), ("width", wide))
-        )
-        name, maker = self._script.stream(space, "fill").choice(makers)
-        if name not in self._groups and self._items.is_square(name):
+        x0, y0, x1, y1 = lot.shape.bounds
+        yaw = lot.fronts[0] if lot.fronts else 270
+        lot_depth, lot_width = (x1 - x0, y1 - y0) if yaw % 180 == 0 else (y1 - y0, x1 - x0)
+        lot_size = f"{lot_width:g} x {lot_depth:g} m"
+        if min(lot_depth, lot_width) - 2 * margin < 1:
+            raise InputError(f"{space} is {lot_size}, which leaves no room within the margin. Narrow that.")
+
+        def fit(keyword: str, lot_side: float) -> float:
+            side = min(lot_side - 2 * margin, check.length(keyword, where.get(keyword, lot_side)))
+            return math.floor(10 * side + 1e-6) / 10
+
+        depth = fit("depth", lot_depth)
+        width = fit("width", lot_width)
+        choice = self._context.stream(space, "fill").choice(choices)
+        if self._is_square(choice.name):
             depth = width = min(depth, width)
-        order = self._order(maker({**where, "depth": depth, "width": width}), name, where)
-        ahead = (deep - depth) / 2 - margin
-        x, y = (x0 + x1) / 2 + ahead * math.cos(math.radians(yaw)), (y0 + y1) / 2 + ahead * math.sin(math.radians(yaw))
-        order = replace(order, at=(x, y, 0.0), yaw=yaw, within=(space,), along=(), against=None)
-        size = order.item.make(order).size
-        if size[0] > depth + 2 * margin + 1e-3 or size[1] > wide + 1e-3:
-            raise InputError(
-                f"A {order.category} cannot be fitted to {space}, which is {wide:g} x {deep:g} m. Use within=."
-            )
-        return self._register(name, order, where.get("name"))
+        sized = choice.asset_spec({**where, "depth": depth, "width": width})
+        spec = self._new_spec(_Choice(choice.name, lambda _: sized), where)
+        ahead = (lot_depth - depth) / 2 - margin
+        cos, sin = cos_sin(yaw)
+        position = ((x0 + x1) / 2 + ahead * cos, (y0 + y1) / 2 + ahead * sin, 0.0)
+        spec = replace(spec, at=position, yaw=yaw, within=(space,), along=(), against=None)
+        built_depth, built_width, _ = sized.make(spec).size
+        if built_depth > depth + 2 * margin + 1e-3 or built_width > lot_width + 1e-3:
+            raise InputError(f"A {spec.category} cannot be fitted to {space}, which is {lot_size}. Use within=.")
+        return self._register(choice.name, spec, where.get("name"))
 
-
-def _stem(order: ObjectSpec) -> str:
-    return f"{order.room}.{order.category}" if order.room else order.category
+    def _is_square(self, name: str) -> bool:
+        """Whether a name means a design of the catalogue that is always as wide as it is deep."""
+        category = self._context.category_of(name)
+        if name in self._groups or category in self._context.own_designs:
+            return False
+        design = self._context.catalogue.designs.get(category)
+        return design is not None and design.width is None

@@ -1,22 +1,25 @@
-"""The arguments of `place` and `box` that say where an object goes, and how many there are."""
+"""The placement arguments of `place()`, `box()` and `move()`, which say where an object goes and how many there are."""
 
 from dataclasses import replace
 
 from simgen.core.errors import InputError
 from simgen.scene import arguments as check
-from simgen.scene.calls.context import Script
+from simgen.scene.calls.context import CallContext
 from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, PatternSpec
 
+PlacementArgs = dict[str, object]
+"""The placement arguments that a call was given, by keyword. The language reference calls them `where`."""
+
 RELATIONS = ("on", "around", "beside", "facing", "near", "above")
-_SPACES = ("room", "within", "along", "fill")
-_PATTERNS = {
+_SPACE_KEYWORDS = ("room", "within", "along", "fill")
+_KEYWORDS_BY_PATTERN = {
     "rows": ("rows", "aisle", "spacing", "run", "gaps", "margin"),
     "along": ("spacing", "gaps"),
     "scatter": ("density", "clumps"),
 }
-_PATTERN_WORDS = tuple(dict.fromkeys(word for words in _PATTERNS.values() for word in words))
+_PATTERN_KEYWORDS = tuple(dict.fromkeys(word for words in _KEYWORDS_BY_PATTERN.values() for word in words))
 
-# Each argument by heading, as it is written and what it means. The reference and the manual's tables are made of this.
+# Under each heading, each argument as it is written and what it means. The language reference is made from this.
 ARGUMENTS = {
     "Where": {
         "at=(x, y)": "Centred exactly there. A third value is the height of the underside.",
@@ -58,101 +61,130 @@ ARGUMENTS = {
         'colour="#rrggbb"': "Its main colour.",
     },
 }
-PLACEMENT_KEYWORDS = tuple(
-    word for forms in ARGUMENTS.values() for form in forms if (word := form.partition("=")[0]) not in ("at", "yaw")
-)
+ARGUMENT_FORMS = {form.partition("=")[0]: form for forms in ARGUMENTS.values() for form in forms}
+"""How each argument is written, by keyword."""
+PLACEMENT_KEYWORDS = tuple(word for word in ARGUMENT_FORMS if word not in ("at", "yaw"))
+"""The keywords that `**where` takes. `at` and `yaw` are ordinary parameters."""
 
-# What each argument cannot go with.
-_CLASHES = {
-    "at": (*_SPACES, "against", "middle", *RELATIONS, "distance", *_PATTERN_WORDS),
+# The arguments that each cannot go with.
+_CONFLICTS = {
+    "at": (*_SPACE_KEYWORDS, "against", "middle", *RELATIONS, "distance", *_PATTERN_KEYWORDS),
     "fill": ("room", "within", "along", "against", "middle", *RELATIONS, "yaw", "count", "rows", "density", "clumps"),
     "room": ("within",),
     "spacing": ("against",),
     "along": ("middle", *RELATIONS, "rows", "density", "clumps", "yaw"),
     "against": ("middle", "on", "around", "beside", "near", "above", "rows", "clumps", "yaw"),
-    "middle": (*RELATIONS[1:], *_PATTERN_WORDS),
+    "middle": (*RELATIONS[1:], *_PATTERN_KEYWORDS),
     "rows": ("density", "clumps"),
     "yaw": ("around", "beside", "facing", "above"),
     "distance": ("on", "above"),
-    **{word: (*RELATIONS[index + 1 :], *_PATTERN_WORDS) for index, word in enumerate(RELATIONS)},
+    **{word: (*RELATIONS[index + 1 :], *_PATTERN_KEYWORDS) for index, word in enumerate(RELATIONS)},
     "within": ("on", "above"),
 }
 
-Where = dict[str, object]
+
+def relation_in(where: PlacementArgs) -> str | None:
+    return next((word for word in RELATIONS if word in where), None)
 
 
-def refuse_clashes(where: Where) -> None:
-    for word in (word for word in _CLASHES if word in where):
-        for other in (other for other in _CLASHES[word] if other in where):
-            if word == "at":
-                raise InputError(f"at= is an exact place on the ground, so it cannot go with {other}=. Keep one.")
-            if "yaw" in (word, other):
-                raise InputError(f"{word if other == 'yaw' else other}= decides which way it faces, so leave out yaw=.")
-            raise InputError(f"{word}= cannot go with {other}=. Keep one.")
-    if "distance" in where and not any(word in where for word in ("along", *RELATIONS)):
+def refuse_conflicts(where: PlacementArgs) -> None:
+    for word, conflicts in _CONFLICTS.items():
+        other = next((other for other in conflicts if other in where), None)
+        if word not in where or other is None:
+            continue
+        if word == "at":
+            raise InputError(f"at= is an exact place on the ground, so it cannot go with {other}=. Keep one.")
+        if "yaw" in (word, other):
+            raise InputError(f"{word if other == 'yaw' else other}= decides which way it faces, so leave out yaw=.")
+        raise InputError(f"{word}= cannot go with {other}=. Keep one.")
+    if "distance" in where and where.keys().isdisjoint(("along", *RELATIONS)):
         raise InputError("distance= goes with near=, facing=, beside=, around= or along=. Add one.")
 
 
-def located(order: ObjectSpec, where: Where, script: Script) -> ObjectSpec:
-    """An order with all that `where` says of its place, except for its relation to another object."""
+def with_placement(spec: ObjectSpec, where: PlacementArgs, context: CallContext) -> ObjectSpec:
+    """A spec with all the constraints in `where`, except for a relation to another object."""
     if "fixed" in where:
-        order = replace(order, fixed=check.flag("fixed", where["fixed"]))
+        spec = replace(spec, fixed=check.flag("fixed", where["fixed"]))
     if "yaw" in where:
-        order = replace(order, yaw=check.number("yaw", where["yaw"]) % 360)
+        spec = replace(spec, yaw=check.number("yaw", where["yaw"]) % 360)
     if "at" in where:
-        x, y, *z = check.numbers("at", where["at"], "x, y", "x, y, z")
-        return replace(order, at=(x, y, z[0] if z else order.item.mount or 0.0))
-    within = script.spaces("within", where["within"]) if "within" in where else ()
-    within = (script.room_id(where["room"]),) if "room" in where else within
-    along = script.spaces("along", where["along"]) if "along" in where else ()
+        return replace(spec, at=check.position("at", where["at"], default_z=spec.mount_height))
+    within = context.find_spaces("within", where["within"]) if "within" in where else ()
+    if "room" in where:
+        within = (context.find_room(where["room"]),)
+    along = context.find_spaces("along", where["along"]) if "along" in where else ()
     spaces = within or along
-    free = not any(word in where for word in (*RELATIONS, "along", "rows", "clumps", "middle", "yaw"))
-    against = check.choice("against", where["against"], ("wall", "corner", "nothing")) if "against" in where else None
-    if order.item.mount is not None and not (
-        free or along or "above" in where or "facing" in where or "beside" in where
-    ):
-        raise InputError(f"A {order.category} hangs on a wall. Place it with room=, above=, facing=, beside= or at=.")
-    if order.item.mount is None and "above" in where:
-        raise InputError(f"above= is for things that hang on a wall, and a {order.category} does not. Use on=.")
-    if order.item.mount is not None and not (along or "above" in where or "beside" in where):
-        against = "corner" if against == "corner" else "wall"
+    against, is_default = _resolve_against(spec, where)
     return replace(
-        order,
-        room=spaces[0] if len(spaces) == 1 and spaces[0] in script.draft.rooms else None,
+        spec,
+        room=spaces[0] if len(spaces) == 1 and spaces[0] in context.scene.rooms else None,
         within=within,
         along=along,
-        against=None if against == "nothing" else against or (order.item.against if free else None),
-        by_habit=against is None,
+        against=against,
+        against_by_default=is_default,
         middle=check.flag("middle", where.get("middle", False)),
-        distance=check.span("distance", where["distance"], 0, check.MAX_EXTENT) if "distance" in where else None,
+        distance=check.interval("distance", where["distance"], 0, check.MAX_EXTENT) if "distance" in where else None,
     )
 
 
-def counted(where: Where) -> tuple[int, int]:
-    """The least and the most that are asked for."""
-    ends = check.span("count", where.get("count", 1), 0, MAX_OBJECTS)
-    least, most = (check.whole("count", end, 0, MAX_OBJECTS) for end in ends)
+def _resolve_against(spec: ObjectSpec, where: PlacementArgs) -> tuple[str | None, bool]:
+    """What an object stands against, and whether that is only the default for its category."""
+    given = where.keys()
+    against = check.choice("against", where["against"], ("wall", "corner", "nothing")) if "against" in given else None
+    is_free = given.isdisjoint((*RELATIONS, "along", "rows", "clumps", "middle", "yaw"))
+    if spec.is_hung and not is_free and given.isdisjoint(("along", "above", "facing", "beside")):
+        raise InputError(f"A {spec.category} hangs on a wall. Place it with room=, above=, facing=, beside= or at=.")
+    if not spec.is_hung and "above" in given:
+        raise InputError(f"above= is for things that hang on a wall, and a {spec.category} does not. Use on=.")
+    if spec.is_hung and given.isdisjoint(("along", "above", "beside")):
+        return "corner" if against == "corner" else "wall", False
+    if against is None:
+        return spec.asset_spec.against if is_free else None, True
+    return None if against == "nothing" else against, False
+
+
+def with_relation(spec: ObjectSpec, relation: str, reference: object, context: CallContext) -> ObjectSpec:
+    """A spec that is related to the object that `reference` means."""
+    anchor = context.find_anchor(relation, reference, spec.room)
+    if spec.room is not None and anchor.room not in (None, spec.room):
+        raise InputError(f"{anchor.id} is in {anchor.room}, not {spec.room}. Leave out room=.")
+    is_off_the_floor = anchor.relation == "on" or (anchor.at is not None and anchor.at[2] > 0)
+    if relation not in ("on", "above") and is_off_the_floor and not anchor.is_hung:
+        raise InputError(f"{relation}= is for things on the floor, and {anchor.id} is not. Use on=.")
+    return replace(spec, relation=relation, anchor=anchor.id, room=spec.room or anchor.room)
+
+
+def count_range(where: PlacementArgs) -> tuple[int, int]:
+    """The least and the most objects that are asked for."""
+    ends = check.interval("count", where.get("count", 1), 0, MAX_OBJECTS)
+    least, most = (check.integer("count", end, 0, MAX_OBJECTS) for end in ends)
     if most > 1 and ("at" in where or "name" in where):
         raise InputError("count= makes several objects, so it cannot go with at= or name=.")
     return least, most
 
 
-def pattern_of(where: Where) -> PatternSpec | None:
+def pattern_in(where: PlacementArgs) -> PatternSpec | None:
     """The pattern, if the solver is to find the number of objects or to arrange them as a whole."""
-    words = [word for word in _PATTERN_WORDS if word in where and not (word == "margin" and "fill" in where)]
+    words = [word for word in _PATTERN_KEYWORDS if word in where and not (word == "margin" and "fill" in where)]
     if not words:
         return None
-    pattern = PatternSpec("rows" if "rows" in where else "along" if "along" in where else "scatter")
-    for word in (word for word in words if word not in _PATTERNS[pattern.kind]):
-        raise InputError(f"{word}= goes with {'rows= or along=' if word in _PATTERNS['along'] else 'rows='}. Add that.")
+    if "rows" in where:
+        pattern = PatternSpec("rows")
+    elif "along" in where:
+        pattern = PatternSpec("along")
+    else:
+        pattern = PatternSpec("scatter")
+    for word in words:
+        if word not in _KEYWORDS_BY_PATTERN[pattern.kind]:
+            needed = "rows= or along=" if word in _KEYWORDS_BY_PATTERN["along"] else "rows="
+            raise InputError(f"{word}= goes with {needed}. Add that.")
     if "name" in where or ("density" in where and "count" in where):
-        raise InputError(
-            f"{words[0]}= makes a number of objects, so it cannot go with {'name' if 'name' in where else 'count'}=."
-        )
+        other = "name" if "name" in where else "count"
+        raise InputError(f"{words[0]}= makes a number of objects, so it cannot go with {other}=.")
     if pattern.kind == "scatter" and "density" not in where and "count" not in where:
         raise InputError("clumps= goes with count= or density=. Add one.")
     rows = where.get("rows", "single")
-    least, most = counted(where) if "count" in where else (1, MAX_OBJECTS)
+    least, most = count_range(where) if "count" in where else (1, MAX_OBJECTS)
     return replace(
         pattern,
         least=least,
@@ -160,9 +192,9 @@ def pattern_of(where: Where) -> PatternSpec | None:
         double=rows is not True and check.choice("rows", rows, ("single", "double")) == "double",
         aisle=check.length("aisle", where.get("aisle", pattern.aisle), 0.05),
         spacing=check.number("spacing", where.get("spacing", 0), 0, check.MAX_EXTENT),
-        run=check.whole("run", where.get("run", pattern.run), 1, MAX_OBJECTS),
+        run=check.integer("run", where.get("run", pattern.run), 1, MAX_OBJECTS),
         gaps=check.number("gaps", where.get("gaps", 0), 0, 0.99),
         margin=check.number("margin", where["margin"], 0, check.MAX_EXTENT) if "margin" in where else None,
         density=check.number("density", where["density"], 0, 1000) if "density" in where else None,
-        clumps=check.whole("clumps", where.get("clumps", 0), 0, 1000),
+        clumps=check.integer("clumps", where.get("clumps", 0), 0, 1000),
     )

@@ -1,157 +1,240 @@
-"""The search for a layout in which every room has a usable shape, and every door that was asked for a wall."""
+"""A random search for a floor plan in which every room has a usable shape, and every door that was asked for a wall."""
 
 import math
 import random
 from collections import Counter
 
-from simgen.scene.floor_plan.connectivity import CandidatePlan, PlanRequirements, has_wall, join, outer_sides
-from simgen.scene.floor_plan.room_areas import TOLERANCE, worst_miss
-from simgen.scene.floor_plan.slicing import YARD, Cell, Corridors, Plan, carve, mirrored, slice_up
-from simgen.scene.floor_plan.wings import Suite, lay_out_wings
+from simgen.scene.floor_plan.connectivity import (
+    CandidatePlan,
+    PlanRequirements,
+    connect_rooms,
+    has_wall_for,
+    outer_sides,
+)
+from simgen.scene.floor_plan.partition import (
+    YARD,
+    Cell,
+    CorridorSlicer,
+    Partition,
+    Suite,
+    carve_corner,
+    extent,
+    lay_out_wings,
+    min_room_side,
+    mirror_x,
+    slice_box,
+    total_area,
+)
 from simgen.scene.spec import OpeningSpec, RoomSpec, UnsolvedError
 from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
 
-_TRIES, _RAMP = 4000, 500
-_LARGEST_CORRIDOR = 30.0
-_PATIENCE = 80
-"""The search settles for a blemish once the plans that it has found have this many rooms between them."""
-_MAX_ASPECT, _LEAST_SHARE = 2.1, 0.85
+AREA_TOLERANCE = 0.15
+"""The share by which a room may differ from its `area=` without a warning."""
+
+_SAMPLES = 4000
+# The number of samples over which `slack` would rise from 0 to 1.
+_SLACK_RAMP = 500
+# The search settles for a minor flaw, and then for any, once its candidates have this many rooms between them.
+_MINOR_FLAW_PATIENCE = 80
+_ANY_FLAW_PATIENCE = 1200
+_MAX_CORRIDOR_AREA = 30.0
+_MAX_ASPECT = 2.1
+_MIN_AREA_SHARE = 0.85
 
 
-def search(brief: PlanRequirements, rng: random.Random, keep_areas: bool = False) -> CandidatePlan:
-    """The best of many random layouts: the one that least makes people walk through private rooms.
+def search_floor_plan(required: PlanRequirements, rng: random.Random, keep_areas: bool = False) -> CandidatePlan:
+    """The random floor plan with the lowest penalty. Raises `UnsolvedError` if none is usable.
 
     With `keep_areas`, only those count in which every area that the program gave is met.
     """
-    rooms, found = brief.rooms, []
-    unmet: Counter[OpeningSpec] = Counter()
-    # A hall that is larger than every other room is no corridor.
-    largest = max((room.area for room in rooms if room.kind != "hall"), default=math.inf)
-    halls = (room for room in rooms if room.kind == "hall" and room.area <= max(largest, _LARGEST_CORRIDOR))
-    hall = next(halls, None) if len(rooms) > 3 else None
+    rooms = required.rooms
+    hall = _corridor_room(rooms)
     wings_first = rng.random() < (len(rooms) - 6) / 8
-    for attempt in range(_TRIES):
-        # A small room among large ones comes out as a sliver, so later tries let it grow and be longer.
-        slack = min(1.0, 0.15 + attempt % (_TRIES // 4) / _RAMP)
-        winged = brief.size is None and (wings_first if attempt < _RAMP // 2 else attempt % 2 == 0)
-        size, plan = _draw(brief, hall if attempt < _TRIES * 3 // 4 else None, winged, slack, rng)
-        shrink = min(1.0, size[0] * size[1] / sum(room.area for room in rooms))
-        if plan is None or not _has_shape(plan, size, brief.order.shape):
+    candidates: list[CandidatePlan] = []
+    impossible_doors: Counter[OpeningSpec] = Counter()
+    for sample in range(_SAMPLES):
+        # A small room among large ones comes out as a sliver, so later samples let it grow and be longer.
+        slack = min(1.0, 0.15 + sample % (_SAMPLES // 4) / _SLACK_RAMP)
+        use_wings = required.size is None and (wings_first if sample < _SLACK_RAMP // 2 else sample % 2 == 0)
+        corridor = hall if sample < _SAMPLES * 3 // 4 else None
+        size, partition = _sample_partition(required, corridor, use_wings, slack, rng)
+        if partition is None or not _is_usable(required, size, partition, slack):
             continue
-        if len(plan) > 1 and not all(_is_usable(room, plan[room.id], shrink, slack) for room in rooms):
+        if keep_areas and worst_area_error(rooms, partition) > AREA_TOLERANCE:
             continue
-        if keep_areas and worst_miss(rooms, plan) > TOLERANCE:
-            continue
-        if missing := [door for door in brief.doors if not has_wall(plan, size, door)]:
-            unmet[missing[0]] += 1
-        elif (layout := join(brief, size, plan, rng)) is not None:
-            found.append(layout)
-            if layout.faults == 0 or (len(found) * len(rooms) >= _PATIENCE and min(each.faults for each in found) < 1):
+        if missing := [door for door in required.doors if not has_wall_for(door, partition, size)]:
+            impossible_doors[missing[0]] += 1
+        elif (candidate := connect_rooms(required, size, partition, rng)) is not None:
+            candidates.append(candidate)
+            if _is_good_enough(candidates, len(rooms)):
                 break
-            if len(found) * len(rooms) >= 15 * _PATIENCE:
-                break
-    if found:
-        return min(found, key=lambda layout: layout.faults)
-    if unmet:
-        door = unmet.most_common(1)[0][0]
-        need = f"{' and '.join(door.rooms)} share a wall" if door.rooms[1:] else f"{door.rooms[0]} has an outer wall"
-        raise UnsolvedError(
-            f"No floor plan was found in which {need} as well as all the other doors. "
-            "Ask for fewer doors: the solver adds those that are needed.",
-            door.line,
-            door.rooms,
-        )
-    on = " on {:g} x {:g} m".format(*brief.size) if brief.size else ""
-    remedy = "Enlarge the ground, or leave out ground(), or ask for fewer rooms" if brief.size else "Even out the areas"
-    if hall is None and len(rooms) > 3:
-        remedy += ', or add room("hall")'
-    if brief.order.shape != "rectangle":
-        remedy += f", or choose another shape than {brief.order.shape!r}"
-    raise UnsolvedError(f"No floor plan gives every room a usable shape{on}. {remedy}.", rooms[-1].line)
+    if candidates:
+        return min(candidates, key=lambda candidate: candidate.penalty)
+    if impossible_doors:
+        raise _door_error(impossible_doors.most_common(1)[0][0])
+    raise _shape_error(required, has_corridor=hall is not None)
 
 
-def _draw(
-    brief: PlanRequirements, hall: RoomSpec | None, winged: bool, slack: float, rng: random.Random
-) -> tuple[Vec2, Plan | None]:
-    rooms = [room for room in brief.rooms if room is not hall]
+def worst_area_error(rooms: list[RoomSpec], partition: Partition) -> float:
+    """The largest share by which a room differs from the area that the program gave it."""
+    errors = (abs(total_area(partition[room.id]) / room.area - 1) for room in rooms if not room.may_grow)
+    return max(errors, default=0.0)
+
+
+def _is_good_enough(candidates: list[CandidatePlan], room_count: int) -> bool:
+    best = min(candidate.penalty for candidate in candidates)
+    effort = len(candidates) * room_count
+    return best == 0 or (best < 1 and effort >= _MINOR_FLAW_PATIENCE) or effort >= _ANY_FLAW_PATIENCE
+
+
+def _corridor_room(rooms: list[RoomSpec]) -> RoomSpec | None:
+    """The hall that becomes a corridor. A building of three rooms needs none, and a very large hall is not one."""
+    if len(rooms) <= 3:
+        return None
+    largest_other = max((room.area for room in rooms if room.kind != "hall"), default=math.inf)
+    max_area = max(largest_other, _MAX_CORRIDOR_AREA)
+    return next((room for room in rooms if room.kind == "hall" and room.area <= max_area), None)
+
+
+def _sample_partition(
+    required: PlanRequirements, hall: RoomSpec | None, use_wings: bool, slack: float, rng: random.Random
+) -> tuple[Vec2, Partition | None]:
+    """A building's size and a random partition of it. With more `slack`, from 0 to 1, small rooms grow more."""
+    rooms = [room for room in required.rooms if room is not hall]
     mean = sum(room.area for room in rooms) / len(rooms)
     areas = {
         room.id: room.area + slack * rng.random() * max(0.0, min(mean, 2 * room.area) - room.area) for room in rooms
     }
-    nested = _nested(brief, rooms, rng)
-    for small, host in nested.items():
+    nested = _nest_rooms(required, rooms, rng)
+    for small, host in nested:
         areas[host.id] += small.area
         del areas[small.id]
-    cells = rng.sample([Cell(name, area, _least_side(area)) for name, area in areas.items()], len(areas))
-    width = 1.5 if sum(areas.values()) < 190 else 1.8
-    built = lay_out_wings(_suites(cells, brief), hall.id, width, brief.order.shape, rng) if hall and winged else None
-    size, plan = built or _cut_up(brief, cells, hall, width, slack, rng)
-    for small, host in nested.items():
-        if (pieces := carve(plan[host.id][0], small.area, rng)) is None:
+    cells = rng.sample([Cell(name, area) for name, area in areas.items()], len(areas))
+    corridor_width = 1.5 if sum(areas.values()) < 190 else 1.8
+    winged = None
+    if hall is not None and use_wings:
+        winged = lay_out_wings(_group_into_suites(cells, required), hall.id, corridor_width, required.plan.shape, rng)
+    size, partition = winged or _slice_rectangle(required, cells, hall, corridor_width, slack, rng)
+    for small, host in nested:
+        pieces = carve_corner(partition[host.id][0], small.area, rng)
+        if pieces is None:
             return size, None
-        plan[small.id], plan[host.id] = [pieces[0]], pieces[1]
-    return size, plan
+        corner, partition[host.id] = pieces
+        partition[small.id] = [corner]
+    return size, partition
 
 
-def _cut_up(
-    brief: PlanRequirements, cells: list[Cell], hall: RoomSpec | None, width: float, slack: float, rng: random.Random
-) -> tuple[Vec2, Plan]:
+def _slice_rectangle(
+    required: PlanRequirements,
+    cells: list[Cell],
+    hall: RoomSpec | None,
+    corridor_width: float,
+    slack: float,
+    rng: random.Random,
+) -> tuple[Vec2, Partition]:
+    """Choose a rectangle that holds the rooms, the corridor and any yard, and slice it."""
+    shape = required.plan.shape
     area = sum(cell.area for cell in cells)
-    if brief.order.shape != "rectangle":
-        yard = max(7.0, area * min(2.2 / len(cells), rng.uniform(0.1, 0.25)))
+    if shape != "rectangle":
+        yard_area = max(7.0, area * min(2.2 / len(cells), rng.uniform(0.1, 0.25)))
         # Slicing puts the first and the last piece in corners.
-        place = rng.choice((0, len(cells))) if brief.order.shape == "L" else rng.randint(0, len(cells))
-        cells.insert(place, Cell(YARD, yard, _least_side(yard)))
-        area += yard
-    area += max(hall.area, rng.uniform(0.12, 0.15 + 0.15 * slack) * area) if hall else 0
-    aspect = rng.uniform(1.0, 2.0 + 0.05 * len(cells) if hall else 1.6 + slack**2)
-    size = brief.size or (round(math.sqrt(area * aspect), 1), round(math.sqrt(area / aspect), 1))
+        index = rng.choice((0, len(cells))) if shape == "L" else rng.randint(0, len(cells))
+        cells.insert(index, Cell(YARD, yard_area))
+        area += yard_area
+    if hall is None:
+        max_aspect = 1.6 + slack**2
+    else:
+        area += max(hall.area, rng.uniform(0.12, 0.15 + 0.15 * slack) * area)
+        max_aspect = 2.0 + 0.05 * len(cells)
+    aspect = rng.uniform(1.0, max_aspect)
+    size = required.size or (round(math.sqrt(area * aspect), 1), round(math.sqrt(area / aspect), 1))
     box = (0.0, 0.0, *size)
-    plan = Corridors(hall.id, width, rng).lay_out(cells, box) if hall else slice_up(cells, box, rng)
-    return size, mirrored(plan, size[0]) if YARD in plan and rng.random() < 0.5 else plan
+    if hall is None:
+        partition = slice_box(cells, box, rng)
+    else:
+        partition = CorridorSlicer(hall.id, corridor_width, rng).lay_out(cells, box)
+    if YARD in partition and rng.random() < 0.5:
+        partition = mirror_x(partition, size[0])
+    return size, partition
 
 
-def _suites(cells: list[Cell], brief: PlanRequirements) -> list[Suite]:
+def _group_into_suites(cells: list[Cell], required: PlanRequirements) -> list[Suite]:
+    """Chains of rooms in which the program joined each to the next by a door."""
     suites: list[Suite] = []
-    joined = [set(door.rooms) for door in brief.doors]
     for cell in cells:
-        if (suite := next((suite for suite in suites if {suite[-1].id, cell.id} in joined), None)) is None:
-            suites.append(suite := [])
-        suite.append(cell)
+        suite = next((suite for suite in suites if required.has_door(suite[-1].id, cell.id)), None)
+        if suite is None:
+            suites.append([cell])
+        else:
+            suite.append(cell)
     return suites
 
 
-def _nested(brief: PlanRequirements, rooms: list[RoomSpec], rng: random.Random) -> dict[RoomSpec, RoomSpec]:
-    """Small rooms, each with the large one out of whose corner it is to be cut."""
-    nested: dict[RoomSpec, RoomSpec] = {}
-    joined = [set(door.rooms) for door in brief.doors]
-    share = rng.choice((0.3, 0.5, 1.0))
-    for host in (room for room in rooms if room.area >= 16 and rng.random() < share):
-        taken = {room.id for pair in nested.items() for room in pair}
-        small = [room for room in rooms if room.area < 0.4 * host.area and not {room.id, host.id} & taken]
-        wanted = [room for room in small if {room.id, host.id} in joined]
-        if fitting := wanted or [room for room in small if not brief.kinds[host.id].private and rng.random() < 0.5]:
-            nested[rng.choice(fitting)] = host
+def _nest_rooms(
+    required: PlanRequirements, rooms: list[RoomSpec], rng: random.Random
+) -> list[tuple[RoomSpec, RoomSpec]]:
+    """Some small rooms, each with the large one out of whose corner it is to be cut."""
+    nested = []
+    taken: set[str] = set()
+    chance = rng.choice((0.3, 0.5, 1.0))
+    for host in rooms:
+        if host.area < 16 or rng.random() >= chance or host.id in taken:
+            continue
+        small = [room for room in rooms if room.area < 0.4 * host.area and room.id not in taken]
+        guests = [room for room in small if required.has_door(room.id, host.id)]
+        if not guests and not required.kinds[host.id].private:
+            guests = [room for room in small if rng.random() < 0.5]
+        if guests:
+            guest = rng.choice(guests)
+            nested.append((guest, host))
+            taken |= {guest.id, host.id}
     return nested
 
 
-def _has_shape(plan: Plan, size: Vec2, shape: str) -> bool:
-    if shape == "rectangle":
+def _is_usable(required: PlanRequirements, size: Vec2, partition: Partition, slack: float) -> bool:
+    """Whether the building has the shape that was asked for, and each room a usable one."""
+    shape = required.plan.shape
+    if shape != "rectangle":
+        yard = partition[YARD][0]
+        open_sides = 2 if shape == "L" else 1
+        if min(extent(yard, 0), extent(yard, 1)) < 2.2 or sum(outer_sides(yard, size)) != open_sides:
+            return False
+    if len(partition) == 1:
         return True
-    x0, y0, x1, y1 = plan[YARD][0]
-    return min(x1 - x0, y1 - y0) >= 2.2 and sum(outer_sides(plan[YARD][0], size)) == (2 if shape == "L" else 1)
+    # On a ground that is too small, all rooms shrink alike.
+    shrink = min(1.0, size[0] * size[1] / sum(room.area for room in required.rooms))
+    return all(_is_usable_room(room, partition[room.id], shrink, slack) for room in required.rooms)
 
 
-def _least_side(area: float) -> float:
-    return max(1.3, min(3.0, 0.78 * math.sqrt(area)), 0.65 * math.sqrt(area))
-
-
-def _is_usable(room: RoomSpec, boxes: list[Bounds], shrink: float, slack: float) -> bool:
-    sides = [(x1 - x0, y1 - y0) for x0, y0, x1, y1 in boxes]
+def _is_usable_room(room: RoomSpec, boxes: list[Bounds], shrink: float, slack: float) -> bool:
     if room.kind == "hall":
-        return all(min(pair) >= 1.3 for pair in sides)
-    if sum(width * depth for width, depth in sides) < _LEAST_SHARE * room.area * shrink:
+        return all(min(extent(box, 0), extent(box, 1)) >= 1.3 for box in boxes)
+    if total_area(boxes) < _MIN_AREA_SHARE * room.area * shrink:
         return False
-    short, long = sorted(sides[0] if len(sides) == 1 else (sides[0][0] + sides[1][0], sides[0][1]))
-    return short >= _least_side(room.area * shrink) and long <= (_MAX_ASPECT + slack**2) * short
+    # An L-shaped room is judged by its bounding box: its two boxes lie side by side along x, the full one first.
+    short, long = sorted((sum(extent(box, 0) for box in boxes), extent(boxes[0], 1)))
+    return short >= min_room_side(room.area * shrink) and long <= (_MAX_ASPECT + slack**2) * short
+
+
+def _door_error(door: OpeningSpec) -> UnsolvedError:
+    need = f"{' and '.join(door.rooms)} share a wall" if len(door.rooms) == 2 else f"{door.rooms[0]} has an outer wall"
+    return UnsolvedError(
+        f"No floor plan was found in which {need} as well as all the other doors. "
+        "Ask for fewer doors: the solver adds those that are needed.",
+        door.line,
+        door.rooms,
+    )
+
+
+def _shape_error(required: PlanRequirements, has_corridor: bool) -> UnsolvedError:
+    problem = "No floor plan gives every room a usable shape"
+    remedy = "Even out the areas"
+    if required.size:
+        problem += " on {:g} x {:g} m".format(*required.size)
+        remedy = "Enlarge the ground, or leave out ground(), or ask for fewer rooms"
+    if not has_corridor and len(required.rooms) > 3:
+        remedy += ', or add room("hall")'
+    if required.plan.shape != "rectangle":
+        remedy += f", or choose another shape than {required.plan.shape!r}"
+    return UnsolvedError(f"{problem}. {remedy}.", required.rooms[-1].line)

@@ -1,9 +1,9 @@
-"""The straight sides of rooms, and the stretches of them that are shared or open to the air."""
+"""The straight sides of rooms, as intervals along x or y that can be intersected and subtracted."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from simgen.scene.spec import Outline
+from simgen.scene.geometry import Outline
 from simgen.world.assets import Vec2
 from simgen.world.hashing import round_canonical
 
@@ -11,7 +11,10 @@ _EPSILON = 1e-3
 
 
 class Side(NamedTuple):
-    """A stretch from `low` to `high` along x (`axis` 0) or y (1), at `offset`. `outward` is 1 or -1 across it."""
+    """A segment from `low` to `high` along x (`axis` 0) or y (1), at `offset` on the other axis.
+
+    `outward` is the direction along that other axis, 1 or -1, that leads out of its room.
+    """
 
     axis: int
     offset: float
@@ -21,6 +24,7 @@ class Side(NamedTuple):
 
     @property
     def length(self) -> float:
+        """A little over its length, so that rounding cannot make it too short for what exactly fits."""
         return self.high - self.low + 1e-9
 
     @property
@@ -28,43 +32,50 @@ class Side(NamedTuple):
         return (self.low + self.high) / 2
 
     def point(self, along: float, out: float = 0.0) -> Vec2:
-        along, across = round_canonical(along), round_canonical(self.offset + out * self.outward)
+        """The (x, y) at a coordinate along its axis, and some metres outward from it."""
+        along = round_canonical(along)
+        across = round_canonical(self.offset + out * self.outward)
         return (across, along) if self.axis else (along, across)
 
-    def holds(self, point: Vec2) -> bool:
+    def around(self, along: float, length: float) -> "Side":
+        """The segment of its line that has some length and is centred at `along`."""
+        return self._replace(low=along - length / 2, high=along + length / 2)
+
+    def contains(self, point: Vec2) -> bool:
         return abs(point[1 - self.axis] - self.offset) < 0.01 and self.low <= point[self.axis] <= self.high
 
-    def in_line(self, other: "Side") -> bool:
+    def is_collinear(self, other: "Side") -> bool:
         return self.axis == other.axis and abs(self.offset - other.offset) < _EPSILON
 
 
 def outline_sides(outline: Outline) -> list[Side]:
-    """The sides of an outline that runs counter-clockwise and square to the axes."""
-    found = []
+    """The sides of an axis-aligned outline that runs counter-clockwise."""
+    sides = []
     for start, end in zip(outline, (*outline[1:], outline[0]), strict=True):
         axis = int(abs(start[0] - end[0]) < _EPSILON)
         low, high = sorted((start[axis], end[axis]))
-        found.append(Side(axis, start[1 - axis], low, high, 1 if (end[axis] > start[axis]) == bool(axis) else -1))
-    return found
+        is_ascending = end[axis] > start[axis]
+        sides.append(Side(axis, start[1 - axis], low, high, outward=1 if is_ascending == bool(axis) else -1))
+    return sides
 
 
 def intersect_sides(first: Iterable[Side], second: list[Side]) -> list[Side]:
-    found = [a._replace(low=max(a.low, b.low), high=min(a.high, b.high)) for a in first for b in second if a.in_line(b)]
-    return [side for side in found if side.length > _EPSILON]
+    """The parts of the `first` sides that lie on any of the `second`."""
+    overlaps = [
+        a._replace(low=max(a.low, b.low), high=min(a.high, b.high)) for a in first for b in second if a.is_collinear(b)
+    ]
+    return [side for side in overlaps if side.length > _EPSILON]
 
 
 def subtract_sides(whole: Iterable[Side], taken: Iterable[Side]) -> list[Side]:
     """What is left of some sides when others are taken out of them."""
     left = list(whole)
     for gap in taken:
-        left = [
-            piece
-            for side in left
-            for piece in (
-                (side._replace(high=min(side.high, gap.low)), side._replace(low=max(side.low, gap.high)))
-                if side.in_line(gap)
-                else (side,)
-            )
-            if piece.length > _EPSILON
-        ]
+        pieces = []
+        for side in left:
+            if side.is_collinear(gap):
+                pieces += [side._replace(high=min(side.high, gap.low)), side._replace(low=max(side.low, gap.high))]
+            else:
+                pieces.append(side)
+        left = [piece for piece in pieces if piece.length > _EPSILON]
     return left

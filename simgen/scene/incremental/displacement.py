@@ -1,4 +1,4 @@
-"""Letting go of objects that were kept, as few as will do, so that a change has room."""
+"""Releasing kept objects, as few as will do, so that the solver can make room for a change."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -7,132 +7,175 @@ from typing import Any
 
 import shapely
 
+from simgen.core.kernel import Floats
 from simgen.scene.floor_plan.building import Building
-from simgen.scene.solver.boxes import SOLID, owners_hit, transform_boxes
-from simgen.scene.solver.layout import approach_of, parts_of
-from simgen.scene.solver.nudging import offset_of, pose_of
-from simgen.scene.spec import ObjectSpec
+from simgen.scene.geometry import offset_of, pose_of, rectangle_polygon
+from simgen.scene.solver.boxes import SOLID, owners_hit, part_boxes
+from simgen.scene.solver.layout import door_clearance
+from simgen.scene.spec import ObjectSpec, ObjectSpecs
 from simgen.world.findings import Finding
-from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import SceneObject
 
-Orders = dict[str, ObjectSpec]
+_RELAXED_NEAR_DISTANCE = (0.1, 2.5)
+# How many neighbours are tried one at a time, and then how many together.
+_RELEASED_SINGLY = 10
+_RELEASED_TOGETHER = (3, 8, 24)
 
-_FARTHER = (0.1, 2.5)
-_ONE_BY_ONE = 10
-_AT_ONCE = (3, 8, 24)
 
-
-def followers(objects: Orders, leaders: Iterable[str], relations: tuple[str, ...] = ("on", "around")) -> list[str]:
-    """What stands on some objects or round them, and so on. Each comes after its anchor."""
-    found = list(leaders)
-    count, seen = len(found), set(found)
-    related = [order for order in objects.values() if order.relation in relations]
-    for name in found:
-        more = [order.id for order in related if order.anchor == name and order.id not in seen]
-        found += more
+def dependants(objects: ObjectSpecs, ids: Iterable[str], relations: tuple[str, ...] = ("on", "around")) -> list[str]:
+    """The ids of all that is related to some objects, directly or not. Each comes after its anchor."""
+    queue = list(ids)
+    given_count = len(queue)
+    seen = set(queue)
+    related = [spec for spec in objects.values() if spec.relation in relations]
+    for name in queue:
+        more = [spec.id for spec in related if spec.anchor == name and spec.id not in seen]
+        queue += more
         seen.update(more)
-    return found[count:]
+    return queue[given_count:]
 
 
-def let_go(objects: Orders, name: str, displaced: bool = False) -> None:
-    """Have the solver place an object again, where it is or else as near as can be, with all that follows it."""
-    before = {each: objects[each] for each in (name, *followers(objects, [name]))}
-    for order in before.values():
-        if (item := order.kept) is None:
+def release(objects: ObjectSpecs, name: str, displaced: bool = False) -> None:
+    """Unpin an object and its dependants. The solver will place them where they are, or else as near as it can.
+
+    An object that is `displaced` gets a warning if it then moves.
+    """
+    pinned = {each: objects[each] for each in (name, *dependants(objects, [name]))}
+    for spec in pinned.values():
+        if spec.kept is None:
             continue
-        loose = replace(order, at=None, kept=None, yaw=None, displaced=pose_of(item) if displaced else None)
-        anchor = before.get(str(order.anchor)) or objects.get(str(order.anchor))
+        pose = pose_of(spec.kept)
+        free = replace(spec, at=None, kept=None, yaw=None, displaced_from=pose if displaced else None)
+        anchor = pinned.get(str(spec.anchor)) or objects.get(str(spec.anchor))
         if anchor is not None and anchor.kept is not None:
-            loose = replace(loose, offset=offset_of(item, anchor.kept), room=order.room if order.id == name else None)
+            free = replace(free, offset=offset_of(spec.kept, anchor.kept), room=spec.room if spec.id == name else None)
         else:
-            loose = replace(loose, home=pose_of(item), relation=None, anchor=None)
-        # The solver takes them in turn, so whatever was asked for first has the first choice.
-        del objects[order.id]
-        objects[order.id] = loose
+            free = replace(free, target=pose, relation=None, anchor=None)
+        # It goes to the end of the solver's order, so that the change that was asked for has the first choice.
+        del objects[spec.id]
+        objects[spec.id] = free
 
 
-def clear_the_way(objects: Orders, newcomers: list[SceneObject]) -> None:
-    """Let go of the kept objects that some others would cut into."""
+def release_overlapped(objects: ObjectSpecs, newcomers: list[SceneObject]) -> None:
+    """Release the kept objects that some new ones overlap."""
     for newcomer in newcomers:
-        solid = parts_of(newcomer)
+        boxes = part_boxes(newcomer)
         for name in list(objects):
-            if (item := objects[name].kept) and len(owners_hit(parts_of(item), solid, SOLID, -1e-3)):
-                let_go(objects, name, displaced=True)
+            item = objects[name].kept
+            if item is not None and _overlaps(item, boxes):
+                release(objects, name, displaced=True)
 
 
-def clear_the_building(objects: Orders, before: Building, after: Building) -> None:
-    """Let go of what stands before a new door, or where a new room is."""
+def release_for_extension(objects: ObjectSpecs, before: Building, after: Building) -> None:
+    """Release the kept objects that stand before a new door, or where a new room is."""
     if before is after:
         return
-    ways = [
-        transform_boxes(approach_of(door), *door.centre, 0.0, float(door.yaw))
-        for door in after.doors[len(before.doors) :]
-    ]
-    floors = shapely.union_all([shapely.Polygon(o) for name, o in after.rooms.items() if name not in before.rooms])
+    doorways = [door_clearance(door) for door in after.doors[len(before.doors) :]]
+    new_floor = shapely.union_all([floor for name, floor in after.floors.items() if name not in before.rooms])
     for name in list(objects):
-        if (item := objects[name].kept) is None:
+        item = objects[name].kept
+        if item is None:
             continue
-        blocks = any(len(owners_hit(parts_of(item), way, SOLID, -1e-3)) for way in ways)
-        if blocks or (objects[name].room is None and floors.intersects(shapely.polygons(bounding_rectangle(item)))):
-            let_go(objects, name, displaced=True)
+        is_built_over = objects[name].room is None and new_floor.intersects(rectangle_polygon(item))
+        if is_built_over or any(_overlaps(item, doorway) for doorway in doorways):
+            release(objects, name, displaced=True)
 
 
-def ways_to_make_room(objects: Orders, stuck: ObjectSpec) -> Iterator[Orders]:
-    """The orders with ever more let go: nothing, the seats at its table, each neighbour, several, and its table."""
+def _overlaps(item: SceneObject, boxes: Floats) -> bool:
+    return len(owners_hit(part_boxes(item), boxes, SOLID, -1e-3)) > 0
+
+
+def relaxations(objects: ObjectSpecs, stuck: ObjectSpec) -> Iterator[ObjectSpecs]:
+    """Ever looser versions of a scene's objects, to try in turn when the object `stuck` finds no place.
+
+    They are: the objects as they are, then with its own default constraints eased, then with these released in turn:
+    the other seats at its table, each neighbour, several neighbours, and its table.
+    """
     yield objects
-    if (eased := _eased(stuck)) is not None:
-        alike = [o for o in objects.values() if o.kept is None and (o.line, o.category) == (stuck.line, stuck.category)]
-        objects = objects | {order.id: replace(order, **eased) for order in alike}
+    if eased := _eased_defaults(stuck):
+        objects = {
+            name: replace(spec, **eased)
+            if spec.kept is None and spec.line == stuck.line and spec.category == stuck.category
+            else spec
+            for name, spec in objects.items()
+        }
         yield objects
-    kept = [(order, order.kept) for order in objects.values() if order.kept is not None]
-    mates = [(o, item) for o, item in kept if stuck.anchor and (o.anchor, o.relation) == (stuck.anchor, stuck.relation)]
-    # Seats that follow a table which has just been moved or resized are no longer kept, and have an offset.
-    seats = [o for o in objects.values() if (o.anchor, o.relation) == (stuck.anchor, "around") and (o.kept or o.offset)]
-    if seats and stuck.relation == "around":
-        reseated = dict(objects)
-        for order in seats:
-            let_go(reseated, order.id, displaced=True)
-            reseated[order.id] = replace(reseated[order.id], offset=None, distance=stuck.distance)
-        yield reseated
-    leader = stuck
-    while leader.at is None and leader.anchor in objects:
-        leader = objects[leader.anchor]
-    spot = leader.at or leader.home
-    near = [(o, item) for o, item in kept if o.anchor is None and o is not leader and leader.room in (None, o.room)]
+    if stuck.relation == "around":
+        yield from _with_seats_released(objects, stuck)
 
-    def reluctance(item: SceneObject) -> float:
-        return math.dist(spot[:2], item.position[:2]) if spot else item.asset.size[0] * item.asset.size[1]
+    root = stuck
+    while root.at is None and root.anchor in objects:
+        root = objects[root.anchor]
+    neighbours = _neighbours(objects, stuck, root)
+    for name in neighbours[:_RELEASED_SINGLY]:
+        yield _with_released(objects, [name])
+    for count in sorted({min(count, len(neighbours)) for count in _RELEASED_TOGETHER} - {0, 1}):
+        yield _with_released(objects, neighbours[:count])
 
-    names = [
-        item.id for item in sorted((item for _, item in (mates if stuck.relation == "on" else near)), key=reluctance)
-    ]
-    several = sorted({min(count, len(names)) for count in _AT_ONCE} - {0, 1})
-    for chosen in (*([name] for name in names[:_ONE_BY_ONE]), *(names[:count] for count in several)):
-        loosened = dict(objects)
-        for name in chosen:
-            let_go(loosened, name, displaced=True)
-        yield loosened
-    if stuck.relation == "around" and leader.kept is not None:
-        loosened = dict(objects)
-        let_go(loosened, leader.id, displaced=True)
-        newcomers = [name for name in followers(objects, [leader.id]) if objects[name].kept is None]
-        loosened |= {name: loosened.pop(name) for name in newcomers}
-        yield loosened
+    if stuck.relation == "around" and root.kept is not None:
+        relaxed = _with_released(objects, [root.id])
+        # The new seats go after the table and its old seats in the solver's order.
+        for name in dependants(objects, [root.id]):
+            if objects[name].kept is None:
+                relaxed[name] = relaxed.pop(name)
+        yield relaxed
 
 
-def _eased(order: ObjectSpec) -> dict[str, Any] | None:
-    """What the program left to the solver, and can give way."""
-    if order.against == "corner" and order.by_habit:
+def _eased_defaults(spec: ObjectSpec) -> dict[str, Any]:
+    """Looser values for those constraints of a spec that its program did not give."""
+    if spec.against == "corner" and spec.against_by_default:
         return {"against": "wall"}
-    return {"distance": _FARTHER} if order.relation == "near" and order.distance is None else None
+    if spec.relation == "near" and spec.distance is None:
+        return {"distance": _RELAXED_NEAR_DISTANCE}
+    return {}
 
 
-def displacements(orders: Orders, objects: list[SceneObject]) -> Iterator[Finding]:
+def _with_seats_released(objects: ObjectSpecs, stuck: ObjectSpec) -> Iterator[ObjectSpecs]:
+    """The objects with all the seats at the table of `stuck` to be spaced out anew, if it has any."""
+    # Seats that follow a table which has just been moved or resized are no longer kept, and have an offset.
+    seats = [
+        spec.id
+        for spec in objects.values()
+        if spec.anchor == stuck.anchor and spec.relation == "around" and (spec.kept or spec.offset)
+    ]
+    if seats:
+        relaxed = dict(objects)
+        for name in seats:
+            release(relaxed, name, displaced=True)
+            relaxed[name] = replace(relaxed[name], offset=None, distance=stuck.distance)
+        yield relaxed
+
+
+def _neighbours(objects: ObjectSpecs, stuck: ObjectSpec, root: ObjectSpec) -> list[str]:
+    """The kept objects that compete with `stuck` for space: nearest to its `root` anchor first, or else smallest."""
+
+    def competes(spec: ObjectSpec) -> bool:
+        if stuck.relation == "on":
+            return spec.relation == "on" and spec.anchor == stuck.anchor
+        return spec.anchor is None and spec is not root and root.room in (None, spec.room)
+
+    items = [spec.kept for spec in objects.values() if spec.kept is not None and competes(spec)]
+    if position := root.at or root.target:
+        items.sort(key=lambda item: math.dist(position[:2], item.position[:2]))
+    else:
+        items.sort(key=lambda item: item.asset.size[0] * item.asset.size[1])
+    return [item.id for item in items]
+
+
+def _with_released(objects: ObjectSpecs, ids: list[str]) -> ObjectSpecs:
+    relaxed = dict(objects)
+    for name in ids:
+        release(relaxed, name, displaced=True)
+    return relaxed
+
+
+def displacement_warnings(specs: ObjectSpecs, objects: list[SceneObject]) -> Iterator[Finding]:
     """A warning for each object that has in fact moved to make room."""
     for item in objects:
-        if item.id in orders and (was := orders[item.id].displaced) is not None:
-            distance = math.dist(was[:3], item.position)
-            if distance > 1e-3 or abs((was[3] - item.yaw + 180) % 360 - 180) > 1e-2:
-                message = f"{item.id} moved {distance:.2f} m to make room."
-                yield Finding("code", message, (item.id,), item.line, "warning")
+        old_pose = specs[item.id].displaced_from if item.id in specs else None
+        if old_pose is None:
+            continue
+        distance = math.dist(old_pose[:3], item.position)
+        angle = abs((old_pose[3] - item.yaw + 180) % 360 - 180)
+        if distance > 1e-3 or angle > 1e-2:
+            yield Finding("code", f"{item.id} moved {distance:.2f} m to make room.", (item.id,), item.line, "warning")

@@ -1,255 +1,333 @@
-"""The placement solver: a bounded search for poses that satisfy every order."""
+"""The placement solver's search: greedy sampling with bounded backtracking and restarts.
 
-import itertools
+Specs form a forest, in which each object is the child of its anchor. A root is tried at one candidate pose after
+another, until it and all its descendants fit. If a root finds no place, its space starts again with that root first.
+"""
+
+import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from simgen.core.seeds import random_stream
-from simgen.scene.solver import nudging, poses, relations
-from simgen.scene.solver.areas import Area, Land
-from simgen.scene.solver.layout import ObjectLayout, Refusal
-from simgen.scene.solver.patterns import Copier
-from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, Pose, SceneError, UnsolvedError
+from simgen.scene.geometry import Pose, relative_pose
+from simgen.scene.solver import poses, relations
+from simgen.scene.solver.areas import FloorArea, FloorMap, preferred_areas
+from simgen.scene.solver.layout import ObjectLayout, Rejection
+from simgen.scene.solver.patterns import PatternPlacer
+from simgen.scene.solver.poses import Candidate
+from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, ObjectSpecs, PatternSpec, SceneError, UnsolvedError
+from simgen.world.world import SceneObject
 
 MAX_SECONDS = 60.0
-MAX_CHAIN = 100
 
-_POSES, _OPTIONAL_POSES = 150, 40
-_FRESH_STARTS, _HOPEFUL_STARTS, _MISSES = 6, 2, 5
-# An object with others related to it moves as a group, and only so many of its poses get that far.
-_GROUP_POSES, _OPTIONAL_GROUP_POSES, _NESTED_GROUP_POSES = 25, 8, 2
-_NUDGES = 120
-_MOST_NAMED = 4
+_MAX_TREE_DEPTH = 100
+_CANDIDATES = 150
+_OPTIONAL_CANDIDATES = 40
+_RESTARTS = 6
+# From this restart on, optional objects wait until all the others have a place.
+_POSTPONING_RESTART = 2
+# The optional objects of one call are given up after this many have found no place.
+_MAX_MISSES = 5
+# How many poses of an object may fit, and then be undone because its children do not.
+_ROOT_BACKTRACKS = 25
+_OPTIONAL_ROOT_BACKTRACKS = 8
+_CHILD_BACKTRACKS = 2
+_DISPLACED_BACKTRACKS = 120
+_MAX_NAMED = 4
 
 
-_BY_RELATION = {
-    "beside": relations.beside,
-    "facing": relations.facing,
-    "near": relations.near,
-    "above": relations.above,
-}
+class PlacementError(UnsolvedError):
+    """The error of an object, `spec`, that found no place. Another floor plan may have one."""
 
-
-class NoPlaceError(UnsolvedError):
-    """An object found no place in `room`. Another floor plan may have one."""
-
-    def __init__(self, message: str, order: ObjectSpec) -> None:
-        super().__init__(message, order.line, (order.id,))
-        self.order, self.room = order, order.room
+    def __init__(self, message: str, spec: ObjectSpec) -> None:
+        super().__init__(message, spec.line, (spec.id,))
+        self.spec = spec
 
 
 class PlacementSolver:
-    """Places objects space by space, in the program's order. Each draws from its own random stream."""
+    """The search that adds every spec with no given pose to a layout, space by space and in the program's order.
+
+    Each object samples from a random stream of its own, so a change to one leaves the others' candidates as they were.
+    """
 
     def __init__(
-        self, orders: dict[str, ObjectSpec], layout: ObjectLayout, land: Land, seed: int, deadline: float
+        self, specs: ObjectSpecs, layout: ObjectLayout, floor_map: FloorMap, seed: int, deadline: float
     ) -> None:
-        self._orders, self._layout, self._land, self._seed, self._deadline = orders, layout, land, seed, deadline
-        self._related: dict[str | None, list[ObjectSpec]] = defaultdict(list)
-        self._roots: dict[tuple[str, ...], list[ObjectSpec]] = defaultdict(list)
-        self._refusals: dict[str, Counter[Refusal]] = defaultdict(Counter)
-        self._stuck: Counter[str] = Counter()
-        self._shortfall: dict[str, str] = {}
-        self._anchor_rooms: dict[str, str | None] = {}
-        self._attempt, self._given = 0, len(layout.objects) * land.is_given
-        self._postponed: list[ObjectSpec] = []
-        chain: Counter[str | None] = Counter()
-        for order in orders.values():
-            self._related[order.anchor].append(order)
-            is_first = order.pattern is None or order.pattern.members[0] == order.id
-            if order.at is None and is_first and (order.anchor is None or orders[order.anchor].at is not None):
-                self._roots[(order.room,) if order.room else order.within or order.along].append(order)
-            chain[order.id] = chain[order.anchor] + 1
-            if chain[order.id] > MAX_CHAIN:
-                raise SceneError(f"Over {MAX_CHAIN} objects are each related to the last. Use at=.", order.line)
+        self._specs = specs
+        self._layout = layout
+        self._floor_map = floor_map
+        self._seed = seed
+        self._deadline = deadline
+        self._imported_count = len(layout.objects) if floor_map.is_imported else 0
+        self._restart = 0
+        self._postponed: ObjectSpecs = {}
+        self._failures = _FailureLog(specs, floor_map)
+        self._children: dict[str | None, list[ObjectSpec]] = defaultdict(list)
+        self._roots_by_space: dict[tuple[str, ...], list[ObjectSpec]] = defaultdict(list)
+        depths: Counter[str | None] = Counter()
+        for spec in specs.values():
+            self._children[spec.anchor].append(spec)
+            if self._is_root(spec):
+                self._roots_by_space[(spec.room,) if spec.room else spec.within or spec.along].append(spec)
+            depths[spec.id] = depths[spec.anchor] + 1
+            if depths[spec.id] > _MAX_TREE_DEPTH:
+                raise SceneError(f"Over {_MAX_TREE_DEPTH} objects are each related to the last. Use at=.", spec.line)
 
     def solve(self) -> None:
-        for space in sorted(self._roots, key=lambda space: not space):
-            self._furnish(self._roots[space])
+        """Place all the objects, or raise `PlacementError`. Those that may go anywhere come last."""
+        for space in sorted(self._roots_by_space, key=lambda space: not space):
+            self._solve_space(self._roots_by_space[space])
 
-    def _furnish(self, roots: list[ObjectSpec]) -> None:
-        """When an object finds no place, its space starts afresh with that object first.
+    def _is_root(self, spec: ObjectSpec) -> bool:
+        """Whether an object needs a pose and waits for no other. The first template of a pattern stands for all."""
+        if spec.at is not None or (spec.pattern is not None and spec.pattern.members[0] != spec.id):
+            return False
+        return spec.anchor is None or self._specs[spec.anchor].at is not None
 
-        After a few such starts, objects that are optional wait until all the others have a place.
-        """
-        before = len(self._layout.objects)
-        for self._attempt in range(_FRESH_STARTS):
-            self._layout.undo(before)
-            self._postponed = []
-            if (stuck := self._place_all(roots, nested=False)) is None:
-                waiting, self._attempt = {order.id: order for order in self._postponed}.values(), 0
-                self._place_all([o for o in waiting if o.anchor is None or self._layout.find(o.anchor)], nested=False)
+    def _solve_space(self, roots: list[ObjectSpec]) -> None:
+        count_before = len(self._layout.objects)
+        for restart in range(_RESTARTS):
+            self._restart = restart
+            self._layout.truncate(count_before)
+            self._postponed = {}
+            stuck = self._place_all(roots, are_roots=True)
+            if stuck is None:
+                self._restart = 0
+                waiting = [
+                    each for each in self._postponed.values() if not each.anchor or self._layout.find(each.anchor)
+                ]
+                self._place_all(waiting, are_roots=True)
                 return
             roots = [stuck, *(other for other in roots if other is not stuck)]
-        raise self._unsolved(self._orders[self._stuck.most_common(1)[0][0]])
+        raise self._failures.error()
 
-    def _place_all(self, orders: list[ObjectSpec], nested: bool) -> ObjectSpec | None:
-        """The first that is needed and finds no place, if any. A range is given up after a few misses."""
+    def _place_all(self, specs: list[ObjectSpec], are_roots: bool) -> ObjectSpec | None:
+        """Place some objects in turn. Returns the first that is required and finds no place, if any."""
         misses: Counter[tuple[object, ...]] = Counter()
-        for order in orders:
-            if not nested:
-                self._stuck.clear()
-            patience = _NESTED_GROUP_POSES if nested else _OPTIONAL_GROUP_POSES if order.optional else _GROUP_POSES
-            if not order.optional:
-                if not self._place(order, patience):
-                    return order
-            elif self._attempt >= _HOPEFUL_STARTS:
-                self._postponed.append(order)
-            elif misses[alike := (order.line, order.category, order.anchor)] < _MISSES:
-                misses[alike] += not self._place(order, patience)
+        for spec in specs:
+            backtracks = _CHILD_BACKTRACKS
+            if are_roots:
+                backtracks = _OPTIONAL_ROOT_BACKTRACKS if spec.optional else _ROOT_BACKTRACKS
+                self._failures.dead_ends.clear()
+            call = (spec.line, spec.category, spec.anchor)
+            if not spec.optional:
+                if not self._place(spec, backtracks):
+                    return spec
+            elif self._restart >= _POSTPONING_RESTART:
+                self._postponed[spec.id] = spec
+            elif misses[call] < _MAX_MISSES and not self._place(spec, backtracks):
+                misses[call] += 1
         return None
 
-    def _place(self, order: ObjectSpec, patience: int) -> bool:
-        if order.displaced and order.home and any(other.offset is None for other in self._related[order.id]):
-            # It moves for the sake of new company, in steps so small that the first few are no help.
-            patience = _NUDGES
-        if order.pattern is None:
-            return self._put(order, self._poses(order), patience)
-        members = [self._orders[name] for name in order.pattern.members]
-        rng, before = random_stream(self._seed, order.id, "pattern", self._attempt), len(self._layout.objects)
-        copier = Copier(members, order.pattern, self._land, lambda copy, at: self._put(copy, at, _GROUP_POSES), rng)
-        if copier.run():
+    def _place(self, spec: ObjectSpec, backtracks: int) -> bool:
+        if spec.pattern is not None:
+            return self._place_pattern(spec, spec.pattern)
+        if spec.displaced_from and spec.target and any(child.offset is None for child in self._children[spec.id]):
+            # It moves to make room for new children, in steps so small that the first few are no help.
+            backtracks = _DISPLACED_BACKTRACKS
+        return self._try_candidates(spec, self._candidates(spec), backtracks)
+
+    def _place_pattern(self, spec: ObjectSpec, pattern: PatternSpec) -> bool:
+        count_before = len(self._layout.objects)
+        placer = PatternPlacer(
+            templates=[self._specs[name] for name in pattern.members],
+            pattern=pattern,
+            floor_map=self._floor_map,
+            try_candidates=partial(self._try_candidates, backtracks=_ROOT_BACKTRACKS),
+            rng=random_stream(self._seed, spec.id, "pattern", self._restart),
+        )
+        if placer.run():
             return True
-        self._layout.undo(before)
-        self._shortfall[order.id] = f"Only {copier.placed} of at least {copier.needed} found a place"
-        self._stuck[order.id] += 1
+        self._layout.truncate(count_before)
+        self._failures.shortfalls[spec.id] = f"Only {placer.placed} of at least {placer.needed} found a place"
+        self._failures.dead_ends[spec.id] += 1
         return False
 
-    def _put(self, order: ObjectSpec, options: Iterable[tuple[Area, Pose]], patience: int) -> bool:
-        """Add an object and all that are related to it, or nothing."""
-        layout, name, fitted = self._layout, order.template or order.id, 0
+    def _try_candidates(self, spec: ObjectSpec, candidates: Iterable[Candidate], backtracks: int) -> bool:
+        """Add an object and all its descendants at the first candidate where they fit, or else add nothing."""
+        count_before = len(self._layout.objects)
         if time.monotonic() > self._deadline:
-            raise SceneError(f"Placing the objects took over {MAX_SECONDS:g} s. Ask for fewer, or use at=.", order.line)
-        if (before := len(layout.objects)) - self._given >= MAX_OBJECTS + 500:
-            raise SceneError(f"A world may hold at most {MAX_OBJECTS} objects. Spread them more thinly.", order.line)
-        related = self._related.get(name, [])
-        if order.template:
-            suffix = order.id.removeprefix(name)
-            related = [replace(other, id=other.id + suffix, anchor=order.id, template=other.id) for other in related]
+            raise SceneError(f"Placing the objects took over {MAX_SECONDS:g} s. Ask for fewer, or use at=.", spec.line)
+        if count_before - self._imported_count >= MAX_OBJECTS + 500:
+            raise SceneError(f"A world may hold at most {MAX_OBJECTS} objects. Spread them more thinly.", spec.line)
+        children = self._children.get(spec.source_id, [])
+        if spec.template:
+            suffix = spec.id.removeprefix(spec.template)
+            children = [replace(child, id=child.id + suffix, anchor=spec.id, template=child.id) for child in children]
         # A room may have a window by every corner, and then what was sent to one must stand before a window.
-        may_shade = self._attempt == _FRESH_STARTS - 1 and order.against == "corner" != order.item.against
-        for area, pose in options:
-            if (refusal := layout.add(order, pose, area, may_shade)) is not None:
-                self._refusals[name][refusal] += 1
+        is_sent_to_a_corner = spec.against == "corner" and spec.asset_spec.against != "corner"
+        ignore_windows = is_sent_to_a_corner and self._restart == _RESTARTS - 1
+        fitted = 0
+        for area, pose in candidates:
+            rejection = self._layout.try_add(spec, pose, area, ignore_windows)
+            if rejection is not None:
+                self._failures.rejections[spec.source_id][rejection] += 1
                 continue
-            if self._place_all(related, nested=True) is None:
+            if self._place_all(children, are_roots=False) is None:
                 return True
-            layout.undo(before)
-            if (fitted := fitted + 1) == patience:
+            self._layout.truncate(count_before)
+            fitted += 1
+            if fitted == backtracks:
                 break
-        if not fitted and not order.optional:
-            self._stuck[name] += 1
+        if not fitted and not spec.optional:
+            self._failures.dead_ends[spec.source_id] += 1
         return False
 
-    def _poses(self, order: ObjectSpec) -> Iterator[tuple[Area, Pose]]:
-        rng = random_stream(self._seed, order.id, "pose", self._attempt)
-        if order.home is not None:
-            floor = self._land.floors.get(order.room) or self._land.area_at(*order.home[:2])
-            yield from ((floor, pose) for pose in nudging.near_home(order, order.home))
-            return
-        if (found := self._layout.find(order.anchor)) is None:
-            areas = self._land.areas_for(order)
-            suited, tries = self._land.suited(order, areas), _OPTIONAL_POSES if order.optional else _POSES
-            for some in [suited, areas] if len(suited) < len(areas) else [areas] * bool(areas):
-                yield from poses.in_spaces(order, some, self._land, rng, tries)
-            return
-        anchor, area = found[0], found[1] or self._land.area_at(*found[0].position[:2])
-        self._anchor_rooms[order.template or order.id] = area.room
-        if order.room not in (None, area.room):
-            message = f"{anchor.id} is not in {order.room}, so {order.id} cannot be. Put it there, or leave out room=."
-            raise UnsolvedError(message, order.line, (order.id, anchor.id))
-        host = self._orders.get(anchor.id)
-        if host and host.item.vehicle and host.along:
+    def _candidates(self, spec: ObjectSpec) -> Iterator[Candidate]:
+        rng = random_stream(self._seed, spec.id, "pose", self._restart)
+        if spec.target is not None:
+            floor = self._floor_map.floors.get(spec.room) or self._floor_map.area_at(*spec.target[:2])
+            for pose in poses.near_target(spec, spec.target):
+                yield floor, pose
+        elif (found := self._layout.find(spec.anchor)) is not None:
+            anchor, anchor_area = found
+            area = self._area_by_anchor(spec, anchor, anchor_area)
+            if area is not None:
+                for pose in self._poses_by_anchor(spec, anchor, area, rng):
+                    yield area.whole if spec.relation == "on" else area, pose
+        elif areas := self._floor_map.areas_for(spec):
+            count = _OPTIONAL_CANDIDATES if spec.optional else _CANDIDATES
+            preferred = preferred_areas(spec, areas)
+            if len(preferred) < len(areas):
+                yield from poses.in_areas(spec, preferred, self._floor_map, rng, count)
+            yield from poses.in_areas(spec, areas, self._floor_map, rng, count)
+
+    def _area_by_anchor(self, spec: ObjectSpec, anchor: SceneObject, anchor_area: FloorArea | None) -> FloorArea | None:
+        """The area for an object that has an anchor: usually the anchor's own. None if there is none."""
+        area = anchor_area or self._floor_map.area_at(*anchor.position[:2])
+        self._failures.anchor_rooms[spec.source_id] = area.room
+        if spec.room not in (None, area.room):
+            message = f"{anchor.id} is not in {spec.room}, so {spec.id} cannot be. Put it there, or leave out room=."
+            raise UnsolvedError(message, spec.line, (spec.id, anchor.id))
+        if spec.within and not spec.room:
+            areas = self._floor_map.areas_for(spec)
+            return self._floor_map.area_at(*anchor.position[:2], areas) if areas else None
+        anchor_spec = self._specs.get(anchor.id)
+        if anchor_spec is not None and anchor_spec.asset_spec.vehicle and anchor_spec.along:
             # What stands by a parked car may be on the pavement as well as on the road.
-            area = area.whole or area
-        if order.within and not order.room:
-            if not (areas := self._land.areas_for(order)):
-                return
-            area = self._land.area_at(*anchor.position[:2], areas)
-        was_there = anchor.id in self._orders and self._orders[anchor.id].kept is not None
-        seated = was_there and any(o.kept and o.relation == "around" for o in self._related[anchor.id])
-        options: Iterable[Pose]
-        if order.relation == "around" and (seated or order.offset):
-            options = nudging.between_others(order, anchor)
-        elif order.relation == "around":
-            host = self._orders[str(self._orders[order.template or order.id].anchor)]
-            ring = [o for o in self._related[host.id] if (o.relation, o.distance) == ("around", order.distance)]
-            party = sorted(ring, key=lambda other: other.optional)
-            options = relations.around(order, anchor, party, back_free=host.against is None)
-        elif order.relation == "facing" and order.against is None and self._has_an_audience(order):
-            options = itertools.chain(relations.audience(order, anchor), relations.facing(order, anchor, area, rng))
-        elif order.relation == "on":
-            options = relations.on(order, anchor, rng)
+            return area.whole
+        return area
+
+    def _poses_by_anchor(
+        self, spec: ObjectSpec, anchor: SceneObject, area: FloorArea, rng: random.Random
+    ) -> Iterator[Pose]:
+        if spec.offset is not None:
+            ahead, left, rise, yaw = spec.offset
+            yield relative_pose(anchor, ahead, left, yaw, anchor.position[2] + rise)
+        is_anchor_kept = anchor.id in self._specs and self._specs[anchor.id].kept is not None
+        if spec.relation == "around":
+            siblings = self._siblings(spec)
+            if spec.offset or (is_anchor_kept and any(other.kept for other in siblings)):
+                yield from relations.around_anywhere(spec, anchor)
+            else:
+                seats = [other for other in siblings if other.distance == spec.distance]
+                seats.sort(key=lambda seat: seat.optional)
+                is_back_free = self._specs[str(seats[0].anchor)].against is None
+                yield from relations.around(spec, anchor, seats, is_back_free)
         else:
-            options = _BY_RELATION[str(order.relation)](order, anchor, area, rng)
-        if order.offset is not None:
-            options = itertools.chain([nudging.at_offset(anchor, order.offset)], options)
-        elif was_there:
-            options = itertools.chain(options, nudging.last_resorts(order, anchor, area, rng))
-        yield from (((area.whole or area) if order.relation == "on" else area, pose) for pose in options)
+            is_free_viewer = spec.relation == "facing" and spec.against is None
+            if is_free_viewer and sum(other.category == spec.category for other in self._siblings(spec)) > 2:
+                yield from relations.facing_in_rows(spec, anchor)
+            yield from relations.SAMPLERS[str(spec.relation)](spec, anchor, area, rng)
+        if is_anchor_kept and spec.offset is None:
+            yield from relations.fallbacks(spec, anchor, area, rng)
 
-    def _has_an_audience(self, order: ObjectSpec) -> bool:
-        others = self._related[self._orders[order.template or order.id].anchor]
-        return sum(other.relation == "facing" and other.category == order.category for other in others) > 2
+    def _siblings(self, spec: ObjectSpec) -> list[ObjectSpec]:
+        """The specs with the same anchor and relation, its own included. For a copy, they are the templates."""
+        anchor = self._specs[spec.source_id].anchor
+        return [other for other in self._children[anchor] if other.relation == spec.relation]
 
-    def _rooms_open_to(self, order: ObjectSpec) -> tuple[str, ...]:
+
+class _FailureLog:
+    """A record of what went wrong in a search, from which its error is worded. Keys are the ids of specs.
+
+    Attributes:
+        rejections: How often the layout rejected an object for each reason.
+        dead_ends: How often a required object had no pose at all, while the latest root was being placed.
+        shortfalls: For a pattern, how many copies found a place, in words.
+        anchor_rooms: The room in which an object's anchor last stood.
+    """
+
+    def __init__(self, specs: ObjectSpecs, floor_map: FloorMap) -> None:
+        self.rejections: dict[str, Counter[Rejection]] = defaultdict(Counter)
+        self.dead_ends: Counter[str] = Counter()
+        self.shortfalls: dict[str, str] = {}
+        self.anchor_rooms: dict[str, str | None] = {}
+        self._specs = specs
+        self._floor_map = floor_map
+
+    def error(self) -> PlacementError:
+        """The error for the object that was most often a dead end, with the commonest reason and a remedy."""
+        spec = self._specs[self.dead_ends.most_common(1)[0][0]]
+        reasons: Counter[str] = Counter()
+        obstacles: Counter[str] = Counter()
+        for rejection, count in self.rejections[spec.id].items():
+            reasons[rejection.reason] += count
+            if rejection.obstacle:
+                obstacles[rejection.obstacle] += count
+        rooms = self._rooms_tried(spec)
+        remedy = self._remedy(spec, rooms, has_obstacles=bool(obstacles))
+        if not self._floor_map.areas_for(spec):
+            cause = "there is no such ground free, since it is off the edge, built over or not in this plan"
+            remedy = "Choose another space"
+        elif reasons:
+            cause = f"mostly, {reasons.most_common(1)[0][0]}"
+            if obstacles:
+                cause += f". In the way: {', '.join(name for name, _ in obstacles.most_common(_MAX_NAMED))}"
+        elif spec.distance and spec.relation:
+            cause = "no wall or floor is at that distance"
+            remedy = "Allow another distance="
+        else:
+            cause = "nothing there is large enough"
+        depth, width, _ = spec.asset.size
+        return PlacementError(
+            f"{self.shortfalls.get(spec.id, 'No place was found')} for {spec.id} ({width:.2f} x {depth:.2f} m) "
+            f"{_describe_location(spec, rooms)}: {cause}. {remedy}, or ask for fewer or smaller objects.",
+            spec,
+        )
+
+    def _rooms_tried(self, spec: ObjectSpec) -> tuple[str, ...]:
         """The rooms in which an object was tried, if it was tried only indoors and in no region."""
-        if room := order.room or self._anchor_rooms.get(order.id):
+        if room := spec.room or self.anchor_rooms.get(spec.id):
             return (room,)
-        areas = [self._land.area_at(*order.home[:2])] if order.home else self._land.areas_for(order)
-        in_a_region = any(space in self._land.regions for space in order.along or order.within)
-        if in_a_region or any(area.room is None for area in areas):
+        areas = [self._floor_map.area_at(*spec.target[:2])] if spec.target else self._floor_map.areas_for(spec)
+        is_in_a_region = any(space in self._floor_map.regions for space in spec.along or spec.within)
+        if is_in_a_region or any(area.room is None for area in areas):
             return ()
         return tuple(dict.fromkeys(str(area.room) for area in areas))
 
-    def _unsolved(self, order: ObjectSpec) -> NoPlaceError:
-        spaces = order.along or order.within
-        rooms = self._rooms_open_to(order)
-        named = spaces or rooms
-        where = f"{'along' if order.along else 'in'} {named[0]}" if named else "on the ground"
-        where += f" or {len(named) - 1} more" if len(named) > 1 else ""
-        reasons, obstacles = _tally(self._refusals[order.id])
-        remedy = f"Enlarge {(*spaces, 'the ground')[0]}"
-        if rooms:
-            remedy = f"Give {rooms[0] if len(rooms) == 1 else 'a room'} a larger area= or size="
-        if obstacles and order.anchor and self._orders[order.anchor].at is not None:
-            remedy = f"Move {order.anchor} or what is in the way"
-        if order.against and not order.along:
-            where = f"{'in a corner' if order.against == 'corner' else 'against a wall'} {where}"
-        if order.home:
-            where = "near ({:.1f}, {:.1f})".format(*order.home)
-        if order.relation:
-            where = f"{order.relation} {order.anchor}"
-        if order.relation == "on":
-            remedy = "Put it on something larger"
-        if order.item.mount is not None:
+    def _remedy(self, spec: ObjectSpec, rooms: tuple[str, ...], has_obstacles: bool) -> str:
+        spaces = spec.along or spec.within
+        if spec.is_hung:
             remedy = "Give it a free stretch of wall to hang on"
-        reason = f"mostly, {reasons[0]}" if reasons else "nothing there is large enough"
-        if obstacles:
-            reason += f". In the way: {', '.join(obstacles[:_MOST_NAMED])}"
-        if order.pattern is not None and order.pattern.gaps:
-            remedy = f"Lower gaps=, or {remedy[0].lower()}{remedy[1:]}"
-        if not reasons and order.distance and order.relation:
-            reason, remedy = "no wall or floor is at that distance", "Allow another distance="
-        if not self._land.areas_for(order):
-            reason = "there is no such ground free, since it is off the edge, built over or not in this plan"
-            remedy = "Choose another space"
-        depth, width, _ = order.asset.size
-        return NoPlaceError(
-            f"{self._shortfall.get(order.id, 'No place was found')} for {order.id} ({width:.2f} x {depth:.2f} m) "
-            f"{where}: {reason}. {remedy}, or ask for fewer or smaller objects.",
-            order,
-        )
+        elif spec.relation == "on":
+            remedy = "Put it on something larger"
+        elif has_obstacles and spec.anchor and self._specs[spec.anchor].at is not None:
+            remedy = f"Move {spec.anchor} or what is in the way"
+        elif rooms:
+            remedy = f"Give {rooms[0] if len(rooms) == 1 else 'a room'} a larger area= or size="
+        else:
+            remedy = f"Enlarge {spaces[0] if spaces else 'the ground'}"
+        if spec.pattern is not None and spec.pattern.gaps:
+            return f"Lower gaps=, or {remedy[0].lower()}{remedy[1:]}"
+        return remedy
 
 
-def _tally(refusals: Counter[Refusal]) -> tuple[list[str], list[str]]:
-    """The reasons and the obstacles, each with the commonest first."""
-    reasons: Counter[str] = Counter()
-    obstacles: Counter[str] = Counter()
-    for refusal, count in refusals.items():
-        reasons[refusal.reason] += count
-        if refusal.obstacle:
-            obstacles[refusal.obstacle] += count
-    return [reason for reason, _ in reasons.most_common()], [obstacle for obstacle, _ in obstacles.most_common()]
+def _describe_location(spec: ObjectSpec, rooms: tuple[str, ...]) -> str:
+    """Where an object was to go, such as "against a wall in kitchen_1"."""
+    if spec.relation:
+        return f"{spec.relation} {spec.anchor}"
+    if spec.target:
+        return "near ({:.1f}, {:.1f})".format(*spec.target)
+    spaces = spec.along or spec.within or rooms
+    location = "on the ground"
+    if spaces:
+        location = f"{'along' if spec.along else 'in'} {spaces[0]}"
+    if len(spaces) > 1:
+        location += f" or {len(spaces) - 1} more"
+    if spec.against and not spec.along:
+        return f"{'in a corner' if spec.against == 'corner' else 'against a wall'} {location}"
+    return location

@@ -1,4 +1,4 @@
-"""The poses worth trying for an object that is placed by its space alone."""
+"""Candidate poses for an object with no anchor: anywhere in a space, in its middle, at a wall or along a line."""
 
 import bisect
 import itertools
@@ -8,171 +8,227 @@ from collections.abc import Iterator
 
 import shapely
 
-from simgen.scene.solver.areas import Area, Face, Land
+from simgen.scene.geometry import Outline, Pose
+from simgen.scene.solver.areas import Edge, FloorArea, FloorMap
 from simgen.scene.solver.boxes import bounding_boxes
 from simgen.scene.solver.layout import GAP
-from simgen.scene.spec import GROUND, OUTSIDE, ObjectSpec, Outline, Pose
+from simgen.scene.spec import GROUND, OUTSIDE, ObjectSpec
 from simgen.world.assets import Vec2
 
+Candidate = tuple[FloorArea, Pose]
+"""A pose to try, and the area that the object must then stand within."""
+
+# In metres.
 _HANGING_GAP = 0.001
-_KERB = 0.3
-_OVERHANG = 0.1
-_JUNCTION = 5.0
-"""No vehicle stands this near to the end of a kerb."""
+_HANGING_SIDE_GAP = 0.15
+_KERB_GAP = 0.3
+_OVERHANG_GAP = 0.1
+_PARKING_GAP_TO_JUNCTION = 5.0
+
+_NUDGE_DISTANCES = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 1.8, 2.2, 2.6, 3.0)
+_NUDGE_DIRECTIONS = 16
+_COST_OF_LEAVING_A_WALL = 4.0
+"""An object with its back to a wall would rather slide this many times as far along it than leave it."""
 
 
-def yaw_in(order: ObjectSpec, area: Area, rng: random.Random) -> float:
-    """Square to the walls in a room, and at any angle outside."""
+def in_areas(
+    spec: ObjectSpec, areas: list[FloorArea], floor_map: FloorMap, rng: random.Random, count: int
+) -> Iterator[Candidate]:
+    """About `count` random candidates in some areas, of the sort that a spec asks for."""
+    sizes = [area.size for area in areas]
+    if spec.middle:
+        area = rng.choices(areas, sizes)[0]
+        for pose in itertools.islice(_in_the_middle(spec, area, rng), count):
+            yield area, pose
+    elif spec.along:
+        lines = guide_lines(spec, floor_map)
+        if not lines:
+            return
+        for _ in range(count):
+            pose = _along(spec, lines, floor_map.ground, rng)
+            yield floor_map.area_at(*pose[:2], areas), pose
+    elif spec.against:
+        for _ in range(count):
+            area = rng.choices(areas, sizes)[0]
+            if wall_pose := _against_an_edge(spec, area, rng):
+                yield area, wall_pose
+        has_overhang = len(bounding_boxes(spec.asset).coarse) > 1
+        if has_overhang and not spec.optional:
+            for area in rng.choices(areas, sizes, k=count):
+                if wall_pose := _set_back_from_an_edge(spec, area, rng):
+                    yield area, wall_pose
+    else:
+        for _ in range(count):
+            area = rng.choices(areas, sizes)[0]
+            yield area, (*area.sample_point(rng), 0.0, sample_yaw(spec, area, rng))
+
+
+def near_target(spec: ObjectSpec, target: Pose) -> Iterator[Pose]:
+    """A target pose, and then poses ever further from it. What hangs on a wall only slides along that."""
+    yield target
+    x, y, z, yaw = target
+    moves = []
+    for direction in range(_NUDGE_DIRECTIONS):
+        is_sideways = direction % (_NUDGE_DIRECTIONS // 2) == _NUDGE_DIRECTIONS // 4
+        if is_sideways or not spec.is_hung:
+            cost = _COST_OF_LEAVING_A_WALL if spec.against and not is_sideways else 1.0
+            angle = math.radians(yaw) + math.tau * direction / _NUDGE_DIRECTIONS
+            moves += [(distance * cost, distance, angle) for distance in _NUDGE_DISTANCES]
+    for _, distance, angle in sorted(moves):
+        yield x + distance * math.cos(angle), y + distance * math.sin(angle), z, yaw
+
+
+def sample_yaw(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> float:
+    """The yaw that was asked for, or else one that is square to the walls in a room, and at any angle outside."""
     yaw = rng.randrange(0, 360, 90 if area.room else 1)
-    return float(yaw if order.yaw is None else order.yaw)
+    return float(yaw if spec.yaw is None else spec.yaw)
 
 
-def anywhere(order: ObjectSpec, area: Area, rng: random.Random) -> Pose:
-    return *area.point(rng), 0.0, yaw_in(order, area, rng)
+def back_to_edge(spec: ObjectSpec, edge: Edge, along: float, gap: float = GAP) -> Pose:
+    """The pose with its back a `gap` from an edge, at a distance `along` it. A hung object touches the edge."""
+    (ax, ay), (bx, by) = edge
+    angle = math.atan2(by - ay, bx - ax)
+    cos, sin = math.cos(angle), math.sin(angle)
+    out = bounding_boxes(spec.asset).back + (_HANGING_GAP if spec.is_hung else gap)
+    return ax + cos * along - sin * out, ay + sin * along + cos * out, spec.mount_height, math.degrees(angle) + 90
 
 
-def in_the_middle(order: ObjectSpec, area: Area, rng: random.Random) -> Iterator[Pose]:
-    """At the middle and then ever further from it, with its long side the way that the space is longest."""
-    if set(order.within) <= {OUTSIDE, GROUND}:
+def _in_the_middle(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Iterator[Pose]:
+    """Poses at the middle and then ever further from it, at first with its long side along that of the area."""
+    if set(spec.within) <= {OUTSIDE, GROUND}:
         # Paths and roads cut the ground up, but do not move its middle.
-        area = area.whole or area
+        area = area.whole
     x0, y0, x1, y1 = area.floor.bounds
     middle = area.floor.centroid
     if area.floor.convex_hull.area > 1.05 * area.size:
         middle = shapely.get_point(shapely.maximum_inscribed_circle(area.floor, 0.05), 0)
-    lengthwise = 90.0 * ((x1 - x0 > y1 - y0) == (order.asset.size[1] > order.asset.size[0]))
+    depth, width, _ = spec.asset.size
+    lengthwise = 90.0 if (x1 - x0 > y1 - y0) == (width > depth) else 0.0
     for attempt in itertools.count():
-        spread = attempt / 120
-        yaw = lengthwise + 180 * rng.randrange(2) + (90 * rng.randrange(2) if attempt > 20 else 0)
-        x, y = middle.x + spread * (x1 - x0) * rng.uniform(-1, 1), middle.y + spread * (y1 - y0) * rng.uniform(-1, 1)
-        yield x, y, 0.0, float(yaw if order.yaw is None else order.yaw)
+        yaw = lengthwise + 180 * rng.randrange(2)
+        if attempt > 20:
+            yaw += 90 * rng.randrange(2)
+        share = attempt / 120
+        x = middle.x + share * (x1 - x0) * rng.uniform(-1, 1)
+        y = middle.y + share * (y1 - y0) * rng.uniform(-1, 1)
+        yield x, y, 0.0, float(yaw if spec.yaw is None else spec.yaw)
 
 
-def against(order: ObjectSpec, area: Area, rng: random.Random) -> Pose | None:
-    """With its back to a wall, or to the edge of its space. For a corner, at one end of the wall."""
-    hung = order.item.mount is not None
-    half = bounding_boxes(order.asset).width / 2 + (0.15 if hung else GAP)
-    faces, sums = area.faces_from(2 * half, hung)
-    if not faces:
+def _against_an_edge(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Pose | None:
+    """A pose with its back to a wall, or to the edge of its space. None if no edge is long enough."""
+    half = bounding_boxes(spec.asset).width / 2 + (_HANGING_SIDE_GAP if spec.is_hung else GAP)
+    edge = area.sample_edge(2 * half, spec.is_hung, rng)
+    if edge is None:
         return None
-    face = rng.choices(faces, cum_weights=sums)[0]
-    ends = (half, math.dist(*face) - half)
+    ends = (half, math.dist(*edge) - half)
     # Some go into corners anyway, which leaves longer stretches of wall for the rest.
-    in_corner = order.against == "corner" or (not hung and rng.random() < 0.25)
-    return on_face(order, face, rng.choice(ends) if in_corner else rng.uniform(*ends))
+    is_in_corner = spec.against == "corner" or (not spec.is_hung and rng.random() < 0.25)
+    return back_to_edge(spec, edge, rng.choice(ends) if is_in_corner else rng.uniform(*ends))
 
 
-def clear_of_the_edge(order: ObjectSpec, area: Area, rng: random.Random) -> Pose | None:
-    """Like `against`, but so far in that a crown or a lamp's arm does not reach over the edge."""
-    depth, width, _ = order.asset.size
-    half, faces = width / 2 + _OVERHANG, (area.whole or area).faces
-    if not (faces := [face for face in faces if math.dist(*face) >= 2 * half]):
+def _set_back_from_an_edge(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Pose | None:
+    """Like `_against_an_edge`, but so far in that a tree's crown or a lamp's arm does not reach over the edge."""
+    depth, width, _ = spec.asset.size
+    half = width / 2 + _OVERHANG_GAP
+    edges = [edge for edge in area.whole.edges if math.dist(*edge) >= 2 * half]
+    if not edges:
         return None
-    face = rng.choice(faces)
-    ends = (half, math.dist(*face) - half)
-    gap = max(0.0, depth / 2 - bounding_boxes(order.asset).back) + _OVERHANG
-    return on_face(order, face, rng.choice(ends) if order.against == "corner" else rng.uniform(*ends), gap)
+    edge = rng.choice(edges)
+    ends = (half, math.dist(*edge) - half)
+    gap = max(0.0, depth / 2 - bounding_boxes(spec.asset).back) + _OVERHANG_GAP
+    return back_to_edge(spec, edge, rng.choice(ends) if spec.against == "corner" else rng.uniform(*ends), gap)
 
 
-def on_face(order: ObjectSpec, face: Face, along: float, gap: float = GAP) -> Pose:
-    (ax, ay), (bx, by) = face
-    angle = math.atan2(by - ay, bx - ax)
-    out = bounding_boxes(order.asset).back + (gap if order.item.mount is None else _HANGING_GAP)
-    cos, sin = math.cos(angle), math.sin(angle)
-    x, y = ax + cos * along - sin * out, ay + sin * along + cos * out
-    return x, y, order.item.mount or 0.0, math.degrees(angle) + 90
+class GuideLine:
+    """A polyline that objects placed `along` a space follow. They stand on its left with their backs to it, but:
 
-
-class Verge:
-    """A line on whose left things stand. If it is the edge of a way, they face that. Vehicles stand in a road.
-
-    On the bank of a hazard, things stand back by the floor that their fronts need.
+    - On a kerb, which is the edge of a road, a path or a hazard, they face it.
+    - By a road, vehicles park on its right, in the road.
+    - By a hazard, objects stand back by the floor that their fronts need.
     """
 
-    def __init__(self, points: Outline, of_way: bool, of_road: bool, of_hazard: bool = False) -> None:
-        self._of_hazard = of_hazard
-        self._points, self._of_way, self._of_road = points, of_way, of_road
-        self._marks = [0.0, *itertools.accumulate(itertools.starmap(math.dist, itertools.pairwise(points)))]
-        self.length = self._marks[-1]
+    def __init__(self, points: Outline, *, is_kerb: bool, is_road: bool, is_hazard: bool) -> None:
+        self._points = points
+        self._is_kerb = is_kerb
+        self._is_road = is_road
+        self._is_hazard = is_hazard
+        self._arc_lengths = [0.0, *itertools.accumulate(math.dist(a, b) for a, b in itertools.pairwise(points))]
+        self.length = self._arc_lengths[-1]
 
-    def room_for(self, order: ObjectSpec) -> float:
-        """The length of line that an object takes."""
-        bulk = bounding_boxes(order.asset)
-        return 2 * max(bulk.front, bulk.back) if self._parks(order) else bulk.width
+    def length_taken(self, spec: ObjectSpec) -> float:
+        own = bounding_boxes(spec.asset)
+        return 2 * max(own.front, own.back) if self._is_parked(spec) else own.width
 
-    def ends(self, order: ObjectSpec) -> Vec2:
+    def limits(self, spec: ObjectSpec) -> Vec2:
         """The first and the last distance along it at which an object's middle can be."""
-        clear = self.room_for(order) / 2 + (_JUNCTION if self._parks(order) else _KERB if self._of_way else GAP)
-        return clear, self.length - clear
-
-    def pose(self, order: ObjectSpec, along: float, rng: random.Random) -> Pose:
-        bulk, half = bounding_boxes(order.asset), self.room_for(order) / 2
-        face = self._point(along - half), self._point(along + half)
-        usual = _KERB if self._of_way or len(self._points) > 2 else GAP
-        if self._of_hazard:
-            usual += order.item.clearance
-        gap = usual if order.distance is None else GAP + rng.uniform(*order.distance)
-        if self._parks(order):
-            gap, turn = -gap - bulk.width / 2 - bulk.back, 90
-        elif self._of_way:
-            gap, turn = gap + bulk.front - bulk.back, 180
+        if self._is_parked(spec):
+            end_gap = _PARKING_GAP_TO_JUNCTION
+        elif self._is_kerb:
+            end_gap = _KERB_GAP
         else:
-            turn = 0
-        x, y, z, yaw = on_face(order, face, math.dist(*face) / 2, gap)
+            end_gap = GAP
+        first = self.length_taken(spec) / 2 + end_gap
+        return first, self.length - first
+
+    def pose(self, spec: ObjectSpec, along: float, rng: random.Random) -> Pose:
+        """The pose of an object whose middle is at a distance `along` it."""
+        own = bounding_boxes(spec.asset)
+        half = self.length_taken(spec) / 2
+        chord = self._point(along - half), self._point(along + half)
+        if spec.distance is not None:
+            gap = GAP + rng.uniform(*spec.distance)
+        else:
+            gap = _KERB_GAP if self._is_kerb or len(self._points) > 2 else GAP
+            if self._is_hazard:
+                gap += spec.asset_spec.clearance
+        turn = 0
+        if self._is_parked(spec):
+            gap = -gap - own.width / 2 - own.back
+            turn = 90
+        elif self._is_kerb:
+            gap = gap + own.front - own.back
+            turn = 180
+        x, y, z, yaw = back_to_edge(spec, chord, math.dist(*chord) / 2, gap)
         return x, y, z, yaw + turn
 
-    def turns(self, end: int, ground: Vec2) -> bool:
-        """Whether its first or last end is a corner, and not where a way leaves the ground."""
-        return not self._of_way or all(0.1 < v < side - 0.1 for v, side in zip(self._points[-end], ground, strict=True))
+    def has_corner_at(self, end: int, ground: Vec2) -> bool:
+        """Whether its first (0) or last (1) end is a corner, and not where a road or a path leaves the ground."""
+        x, y = self._points[-1 if end else 0]
+        return not self._is_kerb or (0.1 < x < ground[0] - 0.1 and 0.1 < y < ground[1] - 0.1)
 
-    def _parks(self, order: ObjectSpec) -> bool:
-        return self._of_road and order.item.vehicle
+    def _is_parked(self, spec: ObjectSpec) -> bool:
+        return self._is_road and spec.asset_spec.vehicle
 
     def _point(self, along: float) -> Vec2:
-        index = min(max(bisect.bisect(self._marks, along), 1), len(self._marks) - 1)
+        index = min(max(bisect.bisect(self._arc_lengths, along), 1), len(self._arc_lengths) - 1)
         (ax, ay), (bx, by) = self._points[index - 1 : index + 1]
-        share = (along - self._marks[index - 1]) / max(1e-9, self._marks[index] - self._marks[index - 1])
+        start, end = self._arc_lengths[index - 1 : index + 1]
+        share = (along - start) / max(1e-9, end - start)
         return ax + (bx - ax) * share, ay + (by - ay) * share
 
 
-def verges(order: ObjectSpec, land: Land) -> list[Verge]:
-    hung = order.item.mount is not None
-    found = [
-        Verge(line, land.is_way(space) and not hung, land.is_road(space), land.is_hazard(space))
-        for space in order.along
-        for line in land.lines_along(space, hung)
-    ]
-    return [verge for verge in found if verge.ends(order)[0] <= verge.ends(order)[1]]
+def guide_lines(spec: ObjectSpec, floor_map: FloorMap) -> list[GuideLine]:
+    """The lines of the spaces that an object goes `along`, if they are long enough for it."""
+    lines = []
+    for space in spec.along:
+        for points in floor_map.lines_along(space, walls_only=spec.is_hung):
+            line = GuideLine(
+                points,
+                is_kerb=floor_map.is_lined_outside(space) and not spec.is_hung,
+                is_road=floor_map.is_road(space),
+                is_hazard=floor_map.is_hazard(space),
+            )
+            first, last = line.limits(spec)
+            if first <= last:
+                lines.append(line)
+    return lines
 
 
-def along(order: ObjectSpec, lines: list[Verge], ground: Vec2, rng: random.Random) -> Pose:
-    if order.against != "corner":
-        verge = rng.choices(lines, [line.length for line in lines])[0]
-        return verge.pose(order, rng.uniform(*verge.ends(order)), rng)
-    corners = [(verge, end) for verge in lines for end in (0, 1)]
-    verge, end = rng.choice([corner for corner in corners if corner[0].turns(corner[1], ground)] or corners)
-    return verge.pose(order, verge.ends(order)[end], rng)
-
-
-def in_spaces(
-    order: ObjectSpec, areas: list[Area], land: Land, rng: random.Random, tries: int
-) -> Iterator[tuple[Area, Pose]]:
-    """Some poses in any of the areas, of the sort that the order asks for."""
-    sizes = [area.size for area in areas]
-    if order.middle:
-        area = rng.choices(areas, sizes)[0]
-        yield from ((area, pose) for pose in itertools.islice(in_the_middle(order, area, rng), tries))
-    elif order.along:
-        lines = verges(order, land)
-        for _ in range(tries if lines else 0):
-            spot = along(order, lines, land.ground, rng)
-            yield land.area_at(*spot[:2], areas), spot
-    else:
-        for _ in range(tries):
-            area = rng.choices(areas, sizes)[0]
-            if pose := (against if order.against else anywhere)(order, area, rng):
-                yield area, pose
-        overhangs = order.against and not order.optional and len(bounding_boxes(order.asset).whole) > 1
-        for area in rng.choices(areas, sizes, k=tries) if overhangs else ():
-            if pose := clear_of_the_edge(order, area, rng):
-                yield area, pose
+def _along(spec: ObjectSpec, lines: list[GuideLine], ground: Vec2, rng: random.Random) -> Pose:
+    if spec.against != "corner":
+        line = rng.choices(lines, [line.length for line in lines])[0]
+        return line.pose(spec, rng.uniform(*line.limits(spec)), rng)
+    ends = [(line, end) for line in lines for end in (0, 1)]
+    corners = [(line, end) for line, end in ends if line.has_corner_at(end, ground)]
+    line, end = rng.choice(corners or ends)
+    return line.pose(spec, line.limits(spec)[end], rng)

@@ -1,153 +1,194 @@
-"""A grid of where the body's centre can comfortably be, kept in one piece as objects are added."""
+"""An occupancy grid of where the robot's centre can be, whose free cells stay connected as objects are added."""
 
 import numpy as np
 
-from simgen.core.kernel import Bytes, Floats, Ints, kernel
+from simgen.core.kernel import Bools, Bytes, Floats, Ints, kernel
 from simgen.nav.free_space import MARGIN
-from simgen.scene.solver.boxes import BOTTOM, COS, DEPTH, SIN, TOP, WIDTH, X, Y
+from simgen.scene.solver.boxes import BOTTOM, COS, HALF_DEPTH, HALF_WIDTH, SIN, TOP, X, Y
 from simgen.world.assets import Vec2
 from simgen.world.navigation import Body
 
-_SPARE = 0.04
-_MAX_POCKET = 0.4
-"""A nook of up to this many m² may be cut off."""
+# In metres. Obstacles are inflated by this much more than the checks need, to allow for the size of a cell.
+_EXTRA_INFLATION = 0.04
+_MAX_POCKET_AREA = 0.4
+"""A pocket of free floor of up to this many m² may be cut off."""
 _MAX_DETOUR = 8.0
 """A way round a new object counts only if it keeps within this many metres of it."""
-_FINE, _COARSE, _LARGE = 0.05, 0.1, 50.0
-_BLOCKED, _FREE = 0, 1
+_FINE_CELL = 0.05
+_COARSE_CELL = 0.1
+_MAX_FINE_AREA = 2500.0
+
+_BLOCKED = 0
+_FREE = 1
+# More bits of a cell, in the working copy of `_stays_connected`.
+_BORDER = 2
+_IN_LARGE_AREA = 4
+_VISITED = 8
 
 
 class ReachabilityGrid:
-    """Cells are numbered row by row. The outermost are blocked, so no free cell lacks a neighbour."""
+    """The free cells of a scene. Obstacles are inflated by `inflation` metres, so the robot is a point.
+
+    Cells are numbered row by row. The outermost are blocked, so no free cell lacks a neighbour.
+    A "waypoint" is a box that the robot must still be able to touch, such as the floor before a fridge.
+    """
 
     def __init__(self, ground: Vec2, body: Body) -> None:
-        self.reach = body.radius + MARGIN + _SPARE
-        self._body, self._cell = body, _FINE if ground[0] * ground[1] <= _LARGE**2 else _COARSE
-        x, y = ((np.arange(int(side / self._cell) + 1) + 0.5) * self._cell for side in ground)
-        free_x, free_y = ((v >= self.reach) & (v <= side - self.reach) for v, side in zip((x, y), ground, strict=True))
+        self.inflation = body.radius + MARGIN + _EXTRA_INFLATION
+        self._body = body
+        self._cell = _FINE_CELL if ground[0] * ground[1] <= _MAX_FINE_AREA else _COARSE_CELL
+        free_x, free_y = (self._clear_of_edges(side) for side in ground)
         self._grid = (free_y[:, None] & free_x).view(np.uint8)
 
-    def block(self, blocks: Floats) -> Ints:
-        """Block the cells near some blocks, whatever that cuts off, and return those that were free."""
-        return _stamp(self._grid, self._cell, blocks, self.reach, self._body.clearance, self._body.height)
+    def _clear_of_edges(self, side: float) -> Bools:
+        centres = (np.arange(int(side / self._cell) + 1) + 0.5) * self._cell
+        return (centres >= self.inflation) & (centres <= side - self.inflation)
 
-    def try_to_block(self, blocks: Floats, stops: Floats) -> Ints | None:
-        """Like `block`, but None, with nothing changed, if the floor would be parted or a stop be out of reach."""
-        cells = self.block(blocks)
+    def block(self, boxes: Floats) -> Ints:
+        """Block the cells near some boxes, whatever that cuts off, and return those that were free."""
+        return _block_cells(self._grid, self._cell, boxes, self.inflation, self._body.clearance, self._body.height)
+
+    def try_to_block(self, boxes: Floats, waypoints: Floats) -> Ints | None:
+        """Like `block`, but None, with nothing changed, if the floor would be split or a waypoint be out of reach."""
+        cells = self.block(boxes)
+        is_connected = True
         if len(cells):
-            whole, nooks = _stays_whole(self._grid, cells, int(_MAX_DETOUR / self._cell), _MAX_POCKET / self._cell**2)
-            cells = np.concatenate((cells, nooks))
-            if not whole:
-                self.free(cells)
-                return None
-        if not self.reaches(stops):
-            self.free(cells)
-            return None
-        return cells
+            max_detour = int(_MAX_DETOUR / self._cell)
+            is_connected, pockets = _stays_connected(self._grid, cells, max_detour, _MAX_POCKET_AREA / self._cell**2)
+            cells = np.concatenate((cells, pockets))
+        if is_connected and self.reaches(waypoints):
+            return cells
+        self.free(cells)
+        return None
 
-    def reaches(self, stops: Floats) -> bool:
-        return _reaches(self._grid, self._cell, stops, self.reach)
+    def reaches(self, waypoints: Floats) -> bool:
+        return _reaches_all(self._grid, self._cell, waypoints, self.inflation)
 
     def free(self, cells: Ints) -> None:
         self._grid.reshape(-1)[cells] = _FREE
 
 
 @kernel
-def _span(grid: Bytes, cell: float, block: Floats, reach: float) -> tuple[int, int, int, int]:
-    half_x = abs(block[COS]) * block[DEPTH] + abs(block[SIN]) * block[WIDTH] + reach
-    half_y = abs(block[SIN]) * block[DEPTH] + abs(block[COS]) * block[WIDTH] + reach
+def _cell_range(grid: Bytes, cell: float, box: Floats, inflation: float) -> tuple[int, int, int, int]:
+    """The first row, the end of the rows, and the same for the columns, that an inflated box may cover."""
+    half_x = abs(box[COS]) * box[HALF_DEPTH] + abs(box[SIN]) * box[HALF_WIDTH] + inflation
+    half_y = abs(box[SIN]) * box[HALF_DEPTH] + abs(box[COS]) * box[HALF_WIDTH] + inflation
     return (
-        max(0, int((block[Y] - half_y) / cell)),
-        min(grid.shape[0], int((block[Y] + half_y) / cell) + 1),
-        max(0, int((block[X] - half_x) / cell)),
-        min(grid.shape[1], int((block[X] + half_x) / cell) + 1),
+        max(0, int((box[Y] - half_y) / cell)),
+        min(grid.shape[0], int((box[Y] + half_y) / cell) + 1),
+        max(0, int((box[X] - half_x) / cell)),
+        min(grid.shape[1], int((box[X] + half_x) / cell) + 1),
     )
 
 
 @kernel
-def _is_near(block: Floats, x: float, y: float, reach: float) -> bool:
-    dx, dy = x - block[X], y - block[Y]
-    ahead = max(0.0, abs(dx * block[COS] + dy * block[SIN]) - block[DEPTH])
-    aside = max(0.0, abs(dy * block[COS] - dx * block[SIN]) - block[WIDTH])
-    return bool(ahead * ahead + aside * aside < reach * reach)
+def _is_near(box: Floats, x: float, y: float, distance: float) -> bool:
+    dx, dy = x - box[X], y - box[Y]
+    ahead = max(0.0, abs(dx * box[COS] + dy * box[SIN]) - box[HALF_DEPTH])
+    aside = max(0.0, abs(dy * box[COS] - dx * box[SIN]) - box[HALF_WIDTH])
+    return bool(ahead * ahead + aside * aside < distance * distance)
 
 
 @kernel
-def _stamp(grid: Bytes, cell: float, blocks: Floats, reach: float, low: float, high: float) -> Ints:
+def _block_cells(grid: Bytes, cell: float, boxes: Floats, inflation: float, low: float, high: float) -> Ints:
+    """Block the free cells near each box that has anything between the heights `low` and `high`, and return them."""
     changed = []
-    for block in blocks:
-        if block[TOP] <= low or block[BOTTOM] >= high:
+    for box in boxes:
+        if box[TOP] <= low or box[BOTTOM] >= high:
             continue
-        row0, row1, column0, column1 = _span(grid, cell, block, reach)
+        row0, row1, column0, column1 = _cell_range(grid, cell, box, inflation)
         for row in range(row0, row1):
             for column in range(column0, column1):
-                if grid[row, column] == _FREE and _is_near(block, (column + 0.5) * cell, (row + 0.5) * cell, reach):
+                if grid[row, column] == _FREE and _is_near(box, (column + 0.5) * cell, (row + 0.5) * cell, inflation):
                     grid[row, column] = _BLOCKED
                     changed.append(row * grid.shape[1] + column)
     return np.array(changed, dtype=np.int64)
 
 
 @kernel
-def _has_free_cell(grid: Bytes, cell: float, stop: Floats, reach: float) -> bool:
-    row0, row1, column0, column1 = _span(grid, cell, stop, reach)
+def _has_free_cell(grid: Bytes, cell: float, box: Floats, inflation: float) -> bool:
+    row0, row1, column0, column1 = _cell_range(grid, cell, box, inflation)
     for row in range(row0, row1):
         for column in range(column0, column1):
-            if grid[row, column] == _FREE and _is_near(stop, (column + 0.5) * cell, (row + 0.5) * cell, reach):
+            if grid[row, column] == _FREE and _is_near(box, (column + 0.5) * cell, (row + 0.5) * cell, inflation):
                 return True
     return False
 
 
 @kernel
-def _reaches(grid: Bytes, cell: float, stops: Floats, reach: float) -> bool:
-    reached = 0
-    while reached < len(stops) and _has_free_cell(grid, cell, stops[reached], reach):
-        reached += 1
-    return reached == len(stops)
+def _reaches_all(grid: Bytes, cell: float, waypoints: Floats, inflation: float) -> bool:
+    for waypoint in waypoints:  # noqa: SIM110 (Numba compiles no generator expressions)
+        if not _has_free_cell(grid, cell, waypoint, inflation):
+            return False
+    return True
 
 
 @kernel
-def _flood(marks: Bytes, stride: int, queue: Ints, start: int, mark: int, limit: float, wanted: int) -> tuple[int, int]:
-    """Spread `mark` from a cell, until it covers over `limit` cells or `wanted` of the rim. Gives both counts.
+def _flood_fill(
+    marks: Bytes, stride: int, queue: Ints, start: int, max_size: float, max_border: int
+) -> tuple[int, int]:
+    """Visit free cells breadth first from a border cell, until there are over `max_size` or `max_border` of the border.
 
-    In `marks`, bit 1 is free, bit 2 the rim of the new obstacle, and the higher bits are marks.
+    Returns how many cells were visited, which are the first of the `queue`, and how many of them are on the border.
     """
-    queue[0], head, size, rim = start, 0, 1, 1
-    marks[start] |= mark
-    while head < size <= limit and rim < wanted:
+    queue[0] = start
+    marks[start] |= _VISITED
+    head = 0
+    size = 1
+    border_count = 1
+    while head < size <= max_size and border_count < max_border:
         for step in (1, -1, stride, -stride):
             other = queue[head] + step
-            if marks[other] & _FREE and not marks[other] & mark:
-                marks[other] |= mark
-                rim += (marks[other] & 2) // 2
+            if marks[other] & _FREE and not marks[other] & _VISITED:
+                marks[other] |= _VISITED
+                border_count += (marks[other] & _BORDER) // _BORDER
                 queue[size] = other
                 size += 1
         head += 1
-    return size, rim
+    return size, border_count
 
 
 @kernel
-def _stays_whole(grid: Bytes, cells: Ints, detour: int, pocket: float) -> tuple[bool, Ints]:
-    """Whether the free cells round some newly blocked ones still join up. Nooks are blocked, and returned."""
+def _stays_connected(grid: Bytes, cells: Ints, max_detour: int, max_pocket: float) -> tuple[bool, Ints]:
+    """Whether the free cells that border on some newly blocked ones are still connected, within `max_detour` cells.
+
+    Pockets of up to `max_pocket` cells do not count. They are blocked in the grid, and returned.
+    """
     rows, columns = cells // grid.shape[1], cells % grid.shape[1]
-    row0, column0 = max(0, rows.min() - detour), max(0, columns.min() - detour)
-    window = grid[row0 : rows.max() + detour + 1, column0 : columns.max() + detour + 1].copy()
-    window[0], window[-1], window[:, 0], window[:, -1] = _BLOCKED, _BLOCKED, _BLOCKED, _BLOCKED
-    stride, marks = window.shape[1], window.reshape(-1)
-    queue, rim, nooks = np.empty(len(marks), dtype=np.int64), [], []
+    row0, column0 = max(0, rows.min() - max_detour), max(0, columns.min() - max_detour)
+    window = grid[row0 : rows.max() + max_detour + 1, column0 : columns.max() + max_detour + 1].copy()
+    window[0] = _BLOCKED
+    window[-1] = _BLOCKED
+    window[:, 0] = _BLOCKED
+    window[:, -1] = _BLOCKED
+    stride = window.shape[1]
+    marks = window.reshape(-1)
+
+    border = []
     for cell in (rows - row0) * stride + columns - column0:
         for step in (1, -1, stride, -stride):
             if marks[cell + step] == _FREE:
-                marks[cell + step] |= 2
-                rim.append(cell + step)
-    start, wanted = -1, len(rim)
-    for cell in rim:
-        if marks[cell] & _FREE and not marks[cell] & 4:
-            size, on_rim = _flood(marks, stride, queue, cell, 8, pocket, len(marks))
+                marks[cell + step] |= _BORDER
+                border.append(cell + step)
+
+    queue = np.empty(len(marks), dtype=np.int64)
+    pockets = []
+    start = -1
+    to_reach = len(border)
+    for cell in border:
+        if not marks[cell] & _FREE or marks[cell] & _IN_LARGE_AREA:
+            continue
+        size, border_count = _flood_fill(marks, stride, queue, cell, max_pocket, len(marks))
+        if size > max_pocket:
+            start = cell
             for other in queue[:size]:
-                marks[other] = _BLOCKED if size <= pocket else marks[other] & 3 | 4
-                if size <= pocket:
-                    grid[other // stride + row0, other % stride + column0] = _BLOCKED
-                    nooks.append((other // stride + row0) * grid.shape[1] + other % stride + column0)
-            start, wanted = (start, wanted - on_rim) if size <= pocket else (cell, wanted)
-    whole = start >= 0 and _flood(marks, stride, queue, start, 8, np.inf, wanted)[1] >= wanted
-    return whole, np.array(nooks, dtype=np.int64)
+                marks[other] = marks[other] & (_FREE | _BORDER) | _IN_LARGE_AREA
+        else:
+            to_reach -= border_count
+            for other in queue[:size]:
+                row, column = other // stride + row0, other % stride + column0
+                marks[other] = _BLOCKED
+                grid[row, column] = _BLOCKED
+                pockets.append(row * grid.shape[1] + column)
+    is_connected = start >= 0 and _flood_fill(marks, stride, queue, start, np.inf, to_reach)[1] >= to_reach
+    return is_connected, np.array(pockets, dtype=np.int64)

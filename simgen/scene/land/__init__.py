@@ -1,1 +1,0 @@
-"""The shapes of the land: streets, lots and paths."""
