@@ -1,14 +1,16 @@
-"""Gathering a number of valid worlds from a family, with the same result for any number of workers.
+"""The world builder: trying the seeds of a family until enough worlds are valid, and `build`, which packs them.
 
-A pack from a scene program: the function that users call.
+A `Recipe` turns a candidate's number into a `Trial`. `until_valid` is the one loop over trials, which generation jobs
+and the curriculum use too. Trials are taken in order, so the result is the same for any number of workers.
 """
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from simgen.core.errors import InputError, require_whole
 from simgen.core.files.journal import ResumableJob, StagedSteps
@@ -33,15 +35,37 @@ from simgen.world.world import World
 
 Review = Callable[[Trial], Trial]
 """A further check, such as a critic. It leaves alone a trial that has failed the others."""
+AnyTrial = TypeVar("AnyTrial", bound=Trial)
 
-_HOPELESS_AFTER = 12
-_TRIES_PER_WORLD = 4
+BUILDING = "Building worlds"
+"""The name under which progress is reported."""
+HOPELESS_AFTER = 12
+"""The number of failed seeds after which a program that has given no valid world is given up."""
+
+_CANDIDATES_PER_WORLD = 4
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class PreviewedTrial(Trial):
+    """A trial with the PNG `preview` of its world, if that is valid, and the parameters that were `varied` for it."""
+
+    preview: bytes = b""
+    varied: Mapping[str, object] = field(default_factory=dict)
+
+
+def with_preview(trial: Trial) -> PreviewedTrial:
+    preview = preview_png(trial.world) if trial.world is not None and trial.report.ok else b""
+    return PreviewedTrial(trial.seed, trial.report, trial.world, trial.crashed, preview)
+
+
+def no_review(trial: Trial) -> Trial:
+    return trial
+
+
+@dataclass(frozen=True)
 class Recipe:
-    """All that decides the worlds of a pack. Candidate n is built from a seed derived from `seed` and n."""
+    """Everything that decides a sequence of candidate worlds. Candidate n has a seed derived from `seed` and n."""
 
     family: Family
     seed: int = 0
@@ -54,20 +78,71 @@ class Recipe:
         # Counting up from the seed would make packs with neighbouring seeds share nearly all their worlds.
         return derive_seed(self.seed, "world", candidate) if candidate else self.seed
 
+    def base_of(self, candidate: int) -> World | None:
+        """Return the imported map that a candidate furnishes, if there are any."""
+        return self.bases.world(candidate) if self.bases else None
+
     def attempt(self, candidate: int) -> Trial:
-        seed, base = self.seed_of(candidate), self.bases.world(candidate) if self.bases else None
+        """Build and check one candidate."""
+        seed = self.seed_of(candidate)
+        base = self.base_of(candidate)
         return self.family.attempt(seed, self.parameters, body=self.body, sampling=self.sampling, base=base)
 
-    def attempt_with_preview(self, candidate: int) -> tuple[Trial, bytes]:
+    def attempt_with_preview(self, candidate: int) -> PreviewedTrial:
         return with_preview(self.attempt(candidate))
 
 
-def no_review(trial: Trial) -> Trial:
-    return trial
+def until_valid(trials: Iterable[AnyTrial], count: int = 1, *, stop_on_crash: bool = True) -> Iterator[AnyTrial]:
+    """Yield trials, valid or not, until `count` of them have been valid. No further trial is built.
+
+    With `stop_on_crash`, it also stops at a crash that comes before any valid trial, since the program is then broken.
+    """
+    valid = 0
+    for trial in trials:
+        yield trial
+        if trial.ok:
+            valid += 1
+        if valid == count or (stop_on_crash and trial.crashed and valid == 0):
+            return
 
 
-def with_preview(trial: Trial) -> tuple[Trial, bytes]:
-    return trial, preview_png(trial.world) if trial.world is not None and trial.report.ok else b""
+def first_valid(trials: Iterable[AnyTrial], *, stop_on_crash: bool = True) -> AnyTrial:
+    """Return the first valid trial, or else the most promising of those that failed."""
+    return min(until_valid(trials, stop_on_crash=stop_on_crash), key=lambda trial: trial.badness)
+
+
+def max_candidates(count: int) -> int:
+    """Return the most candidates that are tried for `count` valid worlds."""
+    return HOPELESS_AFTER + _CANDIDATES_PER_WORLD * count
+
+
+class FindingLog:
+    """A log of the warnings and crashes that would pass unseen in a job that succeeds. Each kind is logged once."""
+
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
+        self._logged: set[tuple[str, int | None]] = set()
+
+    def add(self, trial: Trial) -> None:
+        if not trial.report.ok and not trial.crashed:
+            return
+        skipped = " was skipped" if trial.crashed else ""
+        for finding in trial.report.findings:
+            kind = finding.check, finding.line
+            # What is unmet is listed in full with the pack.
+            if finding.unmet is None and kind not in self._logged:
+                self._logged.add(kind)
+                _log.warning("%sSeed %d%s: %s", self._prefix, trial.seed, skipped, finding)
+
+
+def warn_of_repeats(hashes: Sequence[str]) -> None:
+    """Warn if some worlds of a pack are the same."""
+    if len(set(hashes)) < len(hashes):
+        _log.warning(
+            "Only %d of the %d worlds differ. Use random, or leave out at=, to vary them with the seed.",
+            len(set(hashes)),
+            len(hashes),
+        )
 
 
 def sample_valid_worlds(
@@ -78,71 +153,50 @@ def sample_valid_worlds(
     kept: Sequence[str] = (),
     first: int = 0,
 ) -> Iterator[tuple[World, bytes]]:
-    """The first `count` candidates that are valid, each with its preview.
+    """Yield the first `count` valid worlds of a recipe, each with its preview, or raise `RejectedError`.
 
-    To carry on, give the hashes of the worlds that were `kept`, and the `first` candidate after them.
+    To resume, pass the hashes of the worlds that were `kept`, and the `first` candidate after them.
     """
     require_whole("count", count, 1)
-
-    def trials() -> Iterator[tuple[Trial, bytes]]:
-        # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
-        yield recipe.attempt_with_preview(first)
-        candidates = range(first + 1, max_candidates(count))
-        with closing((pool if count > 1 else Pool()).map(recipe.attempt_with_preview, candidates)) as results:
-            yield from results
-
     hashes = list(kept)
-    told: set[tuple[str, int | None]] = set()
-    rejected, best = first - len(kept), None
-    for trial, preview in trials():
-        if hashes or not trial.crashed:
-            tell_once(trial, told)
-        if trial.world is not None and trial.report.ok:
-            hashes.append(trial.world.hash)
-            yield trial.world, preview
-        else:
-            rejected += 1
-            repeated = best is not None and _same(best, trial)
-            best = min(best or trial, trial, key=lambda each: each.badness)
-            if not hashes and (trial.crashed or repeated or rejected == _HOPELESS_AFTER):
-                break
-        progress("Building worlds", len(hashes), count, f"{rejected} rejected" if rejected else "")
-        if len(hashes) == count:
-            warn_of_repeats(hashes)
-            return
-    assert best is not None
+    rejected = first - len(kept)
+    best_failure: Trial | None = None
+    findings = FindingLog()
+    candidates = range(first, max_candidates(count))
+    with closing(_build_candidates(recipe, candidates, pool if count > 1 else Pool())) as trials:
+        for trial in until_valid(trials, count - len(kept), stop_on_crash=not kept):
+            # A crash before the first world is raised, and so is not logged as well.
+            if hashes or not trial.crashed:
+                findings.add(trial)
+            if trial.world is not None and trial.report.ok:
+                hashes.append(trial.world.hash)
+                yield trial.world, trial.preview
+            else:
+                rejected += 1
+                ignores_seed = best_failure is not None and _same_world(best_failure, trial)
+                if best_failure is None or trial.badness < best_failure.badness:
+                    best_failure = trial
+                if not hashes and (ignores_seed or rejected == HOPELESS_AFTER):
+                    break
+            progress(BUILDING, len(hashes), count, f"{rejected} rejected" if rejected else "")
+    if len(hashes) == count:
+        warn_of_repeats(hashes)
+        return
+    assert best_failure is not None
     summary = f"{recipe.family.name} was rejected."
     if hashes:
         summary = f"Only {len(hashes)} of {len(hashes) + rejected} seeds gave a valid world, and {count} are needed."
-    raise RejectedError(f"{summary} Seed {best.seed} has:", recipe.family.program, best.report)
+    raise RejectedError(f"{summary} Seed {best_failure.seed} has:", recipe.family.program, best_failure.report)
 
 
-def max_candidates(count: int) -> int:
-    return _HOPELESS_AFTER + _TRIES_PER_WORLD * count
+def _build_candidates(recipe: Recipe, candidates: range, pool: Pool) -> Generator[PreviewedTrial, None, None]:
+    # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
+    yield recipe.attempt_with_preview(candidates.start)
+    yield from pool.map(recipe.attempt_with_preview, candidates[1:])
 
 
-def tell_once(trial: Trial, told: set[tuple[str, int | None]], label: str = "") -> None:
-    """Warnings and crashes would otherwise pass unseen in a job that succeeds. One of each kind is enough."""
-    if trial.report.ok or trial.crashed:
-        for finding in trial.report.findings:
-            # What is unmet is listed in full with the pack.
-            if finding.unmet is None and (finding.check, finding.line) not in told:
-                told.add((finding.check, finding.line))
-                _log.warning("%sSeed %d%s: %s", label, trial.seed, " was skipped" * trial.crashed, finding)
-
-
-def warn_of_repeats(hashes: Sequence[str]) -> None:
-    if len(set(hashes)) < len(hashes):
-        _log.warning(
-            "Only %d of the %d worlds differ. Use random, or leave out at=, to vary them with the seed.",
-            len(set(hashes)),
-            len(hashes),
-        )
-
-
-def _same(a: Trial, b: Trial) -> bool:
-    """Whether two seeds gave one world, as they do when a program leaves nothing to chance."""
-    return a.world is not None and b.world is not None and a.world.hash == b.world.hash
+def _same_world(first: Trial, second: Trial) -> bool:
+    return first.world is not None and second.world is not None and first.world.hash == second.world.hash
 
 
 def build(
@@ -161,68 +215,104 @@ def build(
     resume: bool = False,
     progress: Progress = no_progress,
 ) -> Pack:
-    """Write a pack of `count` valid worlds from a family, a family's name or a scene program's path.
+    """Write a pack of valid worlds from a scene program. The pack appears only once it is complete.
 
-    With a `base`, a pack of imported maps, the program furnishes each of those in turn. `ray` is the address of a
-    cluster to build on. The pack appears only once it is whole. If this is interrupted, `resume` makes the rest.
-    It also remakes the damaged worlds of a finished pack.
+    Args:
+        scene: A family, the name of one, or the path of a scene program.
+        out: The folder to write.
+        count: The number of valid worlds. Seeds that fail a check are skipped.
+        seed: The seed of the first world, from which the others' seeds are derived.
+        parameters: Values for the program's parameters, by name.
+        body: The agent that the worlds are checked for.
+        sampling: How each world's episodes are sampled.
+        base: A pack of imported maps, which the program furnishes in turn.
+        workers: The number of processes that build worlds. It does not change the result.
+        ray: The address of a Ray cluster to build on.
+        force: Whether to replace a pack that is in `out`. A user's own files there are kept.
+        resume: Whether to finish a build that was interrupted, or to rebuild the damaged worlds of a finished one.
+        progress: A function that is called with `(task, done, total, note)`.
+
+    Returns:
+        The pack.
+
+    Raises:
+        RejectedError: If too few seeds give a valid world.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.build("maze", "mazes", count=2, sampling=simgen.Sampling(2))
+        >>> len(pack)
+        2
     """
     require_whole("count", count, 1)
-    family, folder = scene if isinstance(scene, Family) else load_family(scene), Path(out)
-    if (bases := None if base is None else load_base_maps(base)) is not None:
-        require_separate([bases.pack], folder)
+    family = scene if isinstance(scene, Family) else load_family(scene)
+    bases = None
+    if base is not None:
+        bases = load_base_maps(base)
+        require_separate([bases.pack], Path(out))
     recipe = Recipe(family, seed, dict(parameters or {}), body, sampling, bases)
     inputs = () if isinstance(scene, Family) else (Path(scene),)
-    job = ResumableJob(OutputFolder(folder, stored.KIND, force, resume, inputs), _inputs(recipe, count))
+    output = OutputFolder(Path(out), stored.KIND, force=force, resume=resume, inputs=inputs)
+    job = ResumableJob(output, _settings_digest(recipe, count))
     if not job.is_finished():
         with job.steps(stored.WorldInfo) as steps:
-            _fill(steps, recipe, count, workers, ray, progress)
-    elif damaged := damaged_worlds(Pack(folder)):
-        replace_worlds(job, _remade(Pack(folder), damaged, recipe, progress))
-    return Pack(folder)
+            drop_unfinished(steps.folder, len(steps.done))
+            if len(steps.done) < count:
+                with make_pool(workers, ray) as pool:
+                    _write_missing_worlds(steps, recipe, count, pool, progress)
+            write_manifest(steps.folder, body, steps.done)
+    elif damaged := damaged_worlds(Pack(out)):
+        replace_worlds(job, _rebuild(Pack(out), damaged, recipe, progress))
+    return Pack(out)
 
 
-def _remade(pack: Pack, damaged: Collection[int], recipe: Recipe, progress: Progress) -> dict[int, tuple[World, bytes]]:
-    """Each world came from the first valid candidate after that of the world before it."""
-    remade: dict[int, tuple[World, bytes]] = {}
-    for index in sorted(damaged):
-        first = 0
-        if index > 0:
-            before = remade[index - 1][0] if index - 1 in remade else pack[index - 1]
-            first = 1 + _candidate_of(before, recipe, range(max_candidates(len(pack))))
-        trials = map(recipe.attempt_with_preview, range(first, max_candidates(len(pack))))
-        found = next(((trial.world, preview) for trial, preview in trials if trial.world and trial.report.ok), None)
-        if found is None:
-            raise InputError(f"No seed gives world {pack.info[index].id} again. Build the pack anew with --force.")
-        remade[index] = found
-        progress("Remaking damaged worlds", len(remade), len(damaged), "")
-    return remade
+def _settings_digest(recipe: Recipe, count: int) -> str:
+    return content_digest(
+        [
+            __version__,
+            library_digest(),
+            to_data(recipe.family, exclude={"name"}),
+            repr((recipe.body, recipe.sampling)),
+            sorted((name, str(value)) for name, value in recipe.parameters.items()),
+            str(recipe.seed),
+            int(count),
+            recipe.bases.id if recipe.bases else None,
+        ]
+    )
 
 
-def _candidate_of(world: World, recipe: Recipe, candidates: range) -> int:
-    assert isinstance(world.origin, ProgramOrigin)
-    return next(number for number in candidates if recipe.seed_of(number) == world.origin.seed)
-
-
-def _fill(
-    steps: StagedSteps[stored.WorldInfo], recipe: Recipe, count: int, workers: int, ray: str | None, progress: Progress
+def _write_missing_worlds(
+    steps: StagedSteps[stored.WorldInfo], recipe: Recipe, count: int, pool: Pool, progress: Progress
 ) -> None:
     first = 0
     for info in steps.done:
         world = stored.read_world(steps.folder, info, recipe.body)
-        first = 1 + _candidate_of(world, recipe, range(first, max_candidates(count)))
-    drop_unfinished(steps.folder, len(steps.done))
-    if len(steps.done) < count:
-        with make_pool(workers, ray) as pool:
-            kept = [info.hash for info in steps.done]
-            for world, preview in sample_valid_worlds(recipe, count, pool, progress, kept=kept, first=first):
-                steps.record(write_world(steps.folder, f"{len(steps.done):04d}", world, preview))
-    write_manifest(steps.folder, recipe.body, steps.done)
+        first = 1 + _find_candidate(world, recipe, range(first, max_candidates(count)))
+    kept = [info.hash for info in steps.done]
+    for world, preview in sample_valid_worlds(recipe, count, pool, progress, kept=kept, first=first):
+        steps.record(write_world(steps.folder, f"{len(steps.done):04d}", world, preview))
 
 
-def _inputs(recipe: Recipe, count: int) -> str:
-    settings = sorted((name, str(value)) for name, value in recipe.parameters.items())
-    parts = to_data(recipe.family, exclude={"name"}), repr((recipe.body, recipe.sampling)), settings
-    return content_digest(
-        [__version__, library_digest(), *parts, str(recipe.seed), int(count), recipe.bases and recipe.bases.id]
-    )
+def _rebuild(
+    pack: Pack, damaged: Collection[int], recipe: Recipe, progress: Progress
+) -> dict[int, tuple[World, bytes]]:
+    """Build damaged worlds again. Each came from the first valid candidate after that of the world before it."""
+    candidates = range(max_candidates(len(pack)))
+    rebuilt: dict[int, tuple[World, bytes]] = {}
+    for index in sorted(damaged):
+        first = 0
+        if index > 0:
+            previous = rebuilt[index - 1][0] if index - 1 in rebuilt else pack[index - 1]
+            first = 1 + _find_candidate(previous, recipe, candidates)
+        trial = first_valid(map(recipe.attempt_with_preview, candidates[first:]), stop_on_crash=False)
+        if trial.world is None or not trial.report.ok:
+            raise InputError(f"No seed gives world {pack.info[index].id} again. Build the pack anew with `force=True`.")
+        rebuilt[index] = trial.world, trial.preview
+        progress("Remaking damaged worlds", len(rebuilt), len(damaged), "")
+    return rebuilt
+
+
+def _find_candidate(world: World, recipe: Recipe, candidates: range) -> int:
+    """Return the number of the candidate that a world was built from."""
+    assert isinstance(world.origin, ProgramOrigin)
+    return next(number for number in candidates if recipe.seed_of(number) == world.origin.seed)

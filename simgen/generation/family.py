@@ -1,7 +1,4 @@
-"""The imported worlds that programs are built on.
-
-A scene program as a family of worlds.
-"""
+"""A scene program as a family of worlds, and the imported maps that a program may furnish."""
 
 import os
 from collections.abc import Mapping
@@ -15,6 +12,7 @@ from simgen.core.errors import InputError, SimgenError, require_whole, unknown
 from simgen.core.files import library
 from simgen.core.files.archives import RemoteFile
 from simgen.core.files.readers import read_text
+from simgen.core.text import limit_lines
 from simgen.nav.free_space import FreeSpace
 from simgen.packs.format import read_skills
 from simgen.packs.pack import WORLD_FILES, Pack, read_all_metadata
@@ -32,62 +30,34 @@ from simgen.world.world import World
 
 BaseLike = Pack | str | os.PathLike[str]
 
-
-@dataclass(frozen=True)
-class BaseMaps:
-    """A pack of them, known by the digest of their hashes. It is small, so it can go to a worker with each task."""
-
-    pack: Pack = field(compare=False, repr=False)
-    id: str
-
-    def world(self, number: int) -> World:
-        """They take turns."""
-        return _read(self, number % len(self.pack))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _arrived, (RemoteFile(self.pack.path, WORLD_FILES), self.id)
-
-
-@lru_cache(maxsize=8)
-def _arrived(path: str, digested: str) -> BaseMaps:
-    return BaseMaps(Pack(path), digested)
-
-
-def load_base_maps(base: BaseLike) -> BaseMaps:
-    pack = base if isinstance(base, Pack) else Pack(base)
-    for label in read_all_metadata(pack):
-        require_import_origin(label.origin)
-    return BaseMaps(pack, content_digest([info.hash for info in pack.info])[:16])
-
-
-@lru_cache(maxsize=8)
-def _read(bases: BaseMaps, index: int) -> World:
-    return bases.pack[index]
-
-
-@lru_cache(maxsize=8)
-def base_map_with_doors(world: World, body: Body) -> BaseMap:
-    """Its doors are the necks that have room to spare while the map is bare."""
-    premises = analyse_base_map(world, body)
-    bare = replace(world, body=inflate_body(body), doors=premises.passages)
-    shut = {door.id for door in blocked_doors(bare, FreeSpace(bare))}
-    return replace(premises, doors=tuple(door for door in premises.passages if door.id not in shut))
-
-
-_FOLDER = "assets/families"
-_ERRORS_SHOWN = 8
-_STAND_IN_ROOMS = (15.0,) * 20
+_FAMILIES_FOLDER = "assets/families"
+_MAX_ERRORS_SHOWN = 8
+# A program that names the rooms of a base map needs some rooms in order to run at all.
+_PLACEHOLDER_ROOM_AREAS = (15.0,) * 20
 
 
 class RejectedError(SimgenError):
-    """No valid world came of a program. `program` and `report` are those of the best attempt."""
+    """The error for a program that gave no valid world.
+
+    Attributes:
+        summary: The first line of the message.
+        program: The text of the best attempt's program.
+        report: The findings against the best attempt.
+
+    Example:
+        >>> import simgen
+        >>> try:
+        ...     simgen.Family("ground(6, 6)\\nbox('lid', size=(1, 1, 0.1), at=(3, 3, 1))").build()
+        ... except simgen.RejectedError as error:
+        ...     print(error.report.checks["support"])
+        failed
+    """
 
     def __init__(self, summary: str, program: str, report: Report) -> None:
-        lines = [f"  {finding}" for finding in report.errors[:_ERRORS_SHOWN]]
-        if len(report.errors) > _ERRORS_SHOWN:
-            lines.append(f"  and {len(report.errors) - _ERRORS_SHOWN} more")
-        super().__init__("\n".join([summary, *lines]))
-        self.summary, self.program, self.report = summary, program, report
+        super().__init__("\n".join([summary, *limit_lines(report.errors, _MAX_ERRORS_SHOWN, prefix="  ")]))
+        self.summary = summary
+        self.program = program
+        self.report = report
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.summary, self.program, self.report)
@@ -95,7 +65,20 @@ class RejectedError(SimgenError):
 
 @dataclass(frozen=True)
 class Trial:
-    """One seed of a family, valid or not. There is no `world` if the program `crashed` or was not solved."""
+    """The result of building one seed of a family, valid or not.
+
+    Attributes:
+        seed: The seed that was built.
+        report: The findings of the checks.
+        world: The world, even if it failed a check. None if the program crashed or its layout was not solved.
+        crashed: Whether the program itself raised an error.
+
+    Example:
+        >>> import simgen
+        >>> trial = simgen.Family("ground(6, 6)\\nplace('crate')").attempt(seed=1)
+        >>> trial.ok, trial.world.object_counts
+        (True, {'crate': 1})
+    """
 
     seed: int
     report: Report
@@ -103,17 +86,33 @@ class Trial:
     crashed: bool = False
 
     @property
+    def ok(self) -> bool:
+        """Whether it has a world that passed every check."""
+        return self.world is not None and self.report.ok
+
+    @property
     def badness(self) -> tuple[bool, bool, int]:
-        """Sorts trials from the most to the least promising."""
+        """A key that sorts trials from the most to the least promising."""
         return self.crashed, self.world is None, len(self.report.errors)
 
 
 @dataclass(frozen=True)
 class Family:
-    """A scene program. Each seed and setting of its parameters gives one world, checked on its own.
+    """A scene program. Each seed and setting of its parameters gives one world, which is checked on its own.
 
-    A coder also records the `request`, its own name, and the counts that it took from the request. `skills` are what
-    the program may call: by default, those in the library when the family is made.
+    Attributes:
+        program: The program's text.
+        name: Its name in messages.
+        request: The request that a coder wrote it for, if one did.
+        coder: The name of that coder.
+        expectation: What that coder expects of the worlds, such as the counts in the request.
+        skills: The skills that the program may call. By default, those in the library when the family is made.
+
+    Example:
+        >>> import simgen
+        >>> family = simgen.Family("ground(8, 8)\\nplace('crate', count=param('crates', 2, low=1, high=5))")
+        >>> family.build(seed=0, parameters={"crates": 3}).object_counts
+        {'crate': 3}
     """
 
     program: str = field(repr=False)
@@ -130,14 +129,13 @@ class Family:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """The parameters that the program declares when it runs with their defaults."""
+        """The parameters that the program declares when it runs with their defaults, by name."""
+        room_areas = _PLACEHOLDER_ROOM_AREAS if "name_rooms(" in self.program else None
         try:
-            found = _STAND_IN_ROOMS if "name_rooms(" in self.program else None
-            return run_program(self.program, 0, {}, self.skills or (), None, found).parameters
+            return run_program(self.program, 0, {}, self.skills or (), None, room_areas).parameters
         except SceneError as error:
-            raise RejectedError(
-                f"{self.name} does not run.", self.program, Report().add("code", [error.finding])
-            ) from None
+            report = Report().add("code", [error.finding])
+            raise RejectedError(f"{self.name} does not run.", self.program, report) from None
 
     def build(
         self,
@@ -148,7 +146,21 @@ class Family:
         sampling: Sampling = DEFAULT_SAMPLING,
         base: World | None = None,
     ) -> World:
-        """The checked world for a seed, on an imported `base` if given. Raises `RejectedError` if it fails a check."""
+        """Build and check the world of one seed.
+
+        Args:
+            seed: The seed of the program's random choices.
+            parameters: Values for the program's parameters, by name.
+            body: The agent that the world is checked for.
+            sampling: How its episodes are sampled.
+            base: An imported map for the program to furnish.
+
+        Returns:
+            The world.
+
+        Raises:
+            RejectedError: If the world fails a check.
+        """
         trial = self.attempt(seed, parameters, body=body, sampling=sampling, base=base)
         if trial.world is None or not trial.report.ok:
             raise RejectedError(f"Seed {seed} of {self.name} was rejected.", self.program, trial.report)
@@ -163,22 +175,21 @@ class Family:
         sampling: Sampling = DEFAULT_SAMPLING,
         base: World | None = None,
     ) -> Trial:
-        """Like `build`, but a world that fails comes back with its report."""
+        """Do as `build` does, with the same arguments, but return a `Trial` whether or not the world is valid."""
         require_whole("seed", seed, 0)
-        seed, settings = int(seed), parameters or {}
-        premises = None if base is None else base_map_with_doors(base, body)
-        found = None if premises is None else [room.area for room in premises.rooms]
+        seed = int(seed)
+        parameters = parameters or {}
+        base_map = None if base is None else base_map_with_doors(base, body)
+        room_areas = None if base_map is None else [room.area for room in base_map.rooms]
         try:
-            draft = run_program(self.program, seed, settings, self.skills or (), body, found)
-            for name in settings:
-                if name not in draft.parameters:
-                    raise InputError(unknown(f"parameter of {self.name}", name, draft.parameters))
+            spec = run_program(self.program, seed, parameters, self.skills or (), body, room_areas)
+            for name in parameters:
+                if name not in spec.parameters:
+                    raise InputError(unknown(f"parameter of {self.name}", name, spec.parameters))
             origin = ProgramOrigin(
-                self.program, seed, draft.values, self.request, self.coder, self.expectation, skills=tuple(draft.skills)
+                self.program, seed, spec.values, self.request, self.coder, self.expectation, skills=tuple(spec.skills)
             )
-            world = (
-                assemble(draft, origin, body) if premises is None else assemble_on_base(draft, origin, body, premises)
-            )
+            world = assemble(spec, origin, body) if base_map is None else assemble_on_base(spec, origin, body, base_map)
         except SceneError as error:
             return Trial(seed, Report().add("code", [error.finding]), crashed=not isinstance(error, UnsolvedError))
         world = check_world(world, sampling)
@@ -186,19 +197,79 @@ class Family:
 
 
 def load_family(name: str | os.PathLike[str]) -> Family:
-    """A family by the path of its scene program, or by a name from `list_families`.
+    """Load a scene program as a family. Skills that a pack stores beside the program come before the library's.
 
-    Skills that a pack carries beside the program come before the library's.
+    Args:
+        name: The path of a scene program, or a name from `list_families`.
+
+    Returns:
+        The family.
+
+    Example:
+        >>> import simgen
+        >>> simgen.load_family("maze").name
+        'maze'
     """
-    path = library.locate("family", name, _FOLDER, ".py")
+    path = library.locate("family", name, _FAMILIES_FOLDER, ".py")
     return Family(read_text(path), path.stem, skills=(*read_skills(path.parent), *load_skills().code()))
 
 
+def list_families() -> list[str]:
+    """List the built-in families, and the user's in `assets/families`.
+
+    Returns:
+        Their names, in alphabetical order.
+
+    Example:
+        >>> import simgen
+        >>> "maze" in simgen.list_families()
+        True
+    """
+    return sorted(library.listing(_FAMILIES_FOLDER, ".py"))
+
+
 def base_family() -> Family:
-    """The program that furnishes a base when no other is given."""
+    """Return the program that furnishes a base map when no other is given."""
     return Family(read_text(library.BUILT_IN / "assets" / "bases" / "furnish.py"), "furnish", skills=())
 
 
-def list_families() -> list[str]:
-    """The names of the built-in families, and of the user's in `assets/families`."""
-    return sorted(library.listing(_FOLDER, ".py"))
+@dataclass(frozen=True)
+class BaseMaps:
+    """A pack of imported maps, identified by a digest of their hashes. It pickles small, so each task can carry it."""
+
+    pack: Pack = field(compare=False, repr=False)
+    id: str
+
+    def world(self, number: int) -> World:
+        """Return the map with that index, counting round and round the pack."""
+        return _cached_world(self, number % len(self.pack))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle_base_maps, (RemoteFile(self.pack.path, WORLD_FILES), self.id)
+
+
+@lru_cache(maxsize=8)
+def _unpickle_base_maps(path: str, maps_id: str) -> BaseMaps:
+    return BaseMaps(Pack(path), maps_id)
+
+
+@lru_cache(maxsize=8)
+def _cached_world(maps: BaseMaps, index: int) -> World:
+    return maps.pack[index]
+
+
+def load_base_maps(base: BaseLike) -> BaseMaps:
+    """Open a pack as base maps. It is refused unless all of its worlds were imported."""
+    pack = base if isinstance(base, Pack) else Pack(base)
+    for metadata in read_all_metadata(pack):
+        require_import_origin(metadata.origin)
+    return BaseMaps(pack, content_digest([info.hash for info in pack.info])[:16])
+
+
+@lru_cache(maxsize=8)
+def base_map_with_doors(world: World, body: Body) -> BaseMap:
+    """Analyse an imported map. Its doors are the passages that have room to spare while the map is unfurnished."""
+    base_map = analyse_base_map(world, body)
+    unfurnished = replace(world, body=inflate_body(body), doors=base_map.passages)
+    blocked = {door.id for door in blocked_doors(unfurnished, FreeSpace(unfurnished))}
+    return replace(base_map, doors=tuple(door for door in base_map.passages if door.id not in blocked))

@@ -1,4 +1,7 @@
-"""Making one change to the worlds of a pack: the function that users call."""
+"""The job that makes one change to the worlds of a pack.
+
+A world that cannot be edited is copied as it was, and its cause is in the result. If none can be, nothing is written.
+"""
 
 import logging
 import os
@@ -6,9 +9,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from simgen.coder.config import CoderConfig
+from simgen.coder.config import DEFAULT_ROUNDS, OFFLINE, CoderConfig, coder_keywords
 from simgen.coder.edit.difference import Difference
 from simgen.coder.edit.editor import EditEffect, EditLines, EditOutcome, PackEditor, effect_of
 from simgen.coder.edit.recipe import edit_config, require_change
@@ -17,11 +19,12 @@ from simgen.coder.usage import EditUsage, EditUsageLog
 from simgen.core.errors import InputError, SimgenError, require_whole
 from simgen.core.files.journal import ResumableJob, StagedSteps
 from simgen.core.files.output import OutputFolder, clear_leftovers, is_pending
-from simgen.core.parallel.pool import Pool
+from simgen.core.parallel.pool import Pool, default_workers
 from simgen.core.parallel.progress import Progress, no_progress
-from simgen.llm.budget import BudgetTracker
+from simgen.jobs.config import JobConfig
+from simgen.llm.budget import Budget
 from simgen.packs import format as stored
-from simgen.packs.operations import fingerprints
+from simgen.packs.operations import as_pack, fingerprints
 from simgen.packs.pack import Pack, damaged_worlds
 from simgen.packs.writer import drop_unfinished, replace_worlds, write_manifest, write_world
 from simgen.render.pictures import preview_png
@@ -31,15 +34,26 @@ from simgen.world.hashing import content_digest
 from simgen.world.navigation import DEFAULT_SAMPLING, Sampling
 from simgen.world.world import World
 
-_EARLIER = "It had failed before the job was resumed. To see why, edit it alone with --world."
+_FAILED_EARLIER = "It had failed before the job was resumed. To see why, edit it alone with `worlds=`."
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Edit:
-    """The `pack` that an edit wrote, and by the id of each world its `differences`, or else its `failures`' cause.
+    """The result of `edit`.
 
-    A world that failed is in the pack as it was. `warnings` tell of choices made, and of objects moved to make room.
+    Attributes:
+        pack: The pack that was written. A world that could not be edited is in it as it was.
+        differences: What changed in each edited world, by the world's id.
+        failures: Why each of the other chosen worlds could not be edited, by its id.
+        warnings: Choices that were made and objects that were moved to make room, by the world's id.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.build(simgen.Family("ground(6, 6)\\nplace('crate')"), "yard")
+        >>> result = simgen.edit(pack, "remove the crate", "edited")
+        >>> result.ok, list(result.differences)
+        (True, ['0000'])
     """
 
     pack: Pack
@@ -49,6 +63,7 @@ class Edit:
 
     @property
     def ok(self) -> bool:
+        """Whether every chosen world was edited."""
         return not self.failures
 
 
@@ -58,55 +73,70 @@ def edit(
     out: str | os.PathLike[str],
     *,
     worlds: Iterable[int] | None = None,
-    workers: int = 1,
+    workers: int | None = 1,
     force: bool = False,
     resume: bool = False,
     progress: Progress = no_progress,
-    **coding: Any,
+    model: str = OFFLINE,
+    critic: str | None = None,
+    advisory: bool = False,
+    strict: bool = False,
+    rounds: int = DEFAULT_ROUNDS,
+    tools: bool | None = None,
+    cache: str | os.PathLike[str] | None = None,
+    budget: Budget | None = None,
+    skills: bool | str | os.PathLike[str] | None = True,
+    learn: bool = True,
+    tool_checks: bool = True,
+    suggestions: bool = True,
 ) -> Edit:
-    """Write a copy of a pack with a change made to each world, or to the `worlds` of those indices.
+    """Write a copy of a pack with one change made to its worlds. All else in each world stays where it is.
 
-    If the change can be made to none of them, this raises the first one's error and writes nothing. If it is
-    interrupted, `resume` edits the rest.
+    Args:
+        pack: A pack, or its path.
+        change: What to change, in English.
+        out: The folder to write. With `force`, it may be the pack's own.
+        worlds: The indices of the worlds to change. By default all. The others are copied.
+        workers: The number of processes in which the offline coder edits. None starts as many as help.
+        force: Whether to replace a pack that is in `out`. A user's own files there are kept.
+        resume: Whether to finish an edit that was interrupted.
+        progress: A function that is called with `(task, done, total, note)`.
+        model: The coder: "offline", which is rule-based, or a language model as "PROVIDER:NAME".
+        critic: A vision model, as "PROVIDER:NAME", that judges each world.
+        advisory: Whether to keep the worlds that the critic fails.
+        strict: Whether to reject a world that lacks part of its request.
+        rounds: The most attempts at one program.
+        tools: Whether the model calls tools. By default it does if it can.
+        cache: A folder that keeps the models' replies, and replays those that it has.
+        budget: Limits on the rounds, tokens and time that models may use.
+        skills: The folder of learned skills: True for the user's own, or False for none.
+        learn: Whether the coder may add to those skills.
+        tool_checks: Whether the tool that runs a program also reports the checks' findings.
+        suggestions: Whether a model without tools is offered lines of code that mend a finding.
+
+    Returns:
+        The new pack, and what changed in each world.
+
+    Raises:
+        SimgenError: The first world's error, if the change can be made to none of them. Nothing is then written.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.build(simgen.Family("ground(6, 6)\\nplace('crate')"), "yard")
+        >>> result = simgen.edit(pack, "add a barrel", "edited")
+        >>> result.pack[0].object_counts["barrel"]
+        1
     """
     require_change(change)
-    output = OutputFolder(Path(out), stored.KIND, force, resume)
-    clear_leftovers(output)
-    source = pack if isinstance(pack, Pack) else Pack(pack)
-    if source.path.resolve() in Path(out).resolve().parents:
-        raise InputError(f"{out} lies inside the pack that is being edited. Choose another --out.")
-    if resume and source.path.resolve() == Path(out).resolve() and not is_pending(output):
-        raise InputError(
-            f"No edit of {out} is unfinished: this one was either finished, or not begun. "
-            "Look at the pack before you repeat it with --force, which would make the change again."
-        )
-    chosen = _chosen(source, worlds)
-    terms = CoderConfig.from_options(source.body, _sampling(source), **coding)
-    tracker = terms.new_tracker()
-    terms.require_models(tracker)
-    scene_request, terms = SceneRequest(change), edit_config(terms)
-    parts = fingerprints(source, range(len(source))), scene_request.request, chosen, repr(terms.job_settings(0))
-    switches = ["strict"] if terms.strict else []
-    inputs = content_digest([__version__, library_digest(), *parts, *switches])
-    job = ResumableJob(output, inputs)
-    if job.is_finished():
-        if damaged := damaged_worlds(Pack(out)):
-            editor = PackEditor(source, change, terms)
-            replace_worlds(job, _remade(source, sorted(damaged), chosen, editor, tracker))
-        return _finished(source, Pack(out), chosen)
-    with job.steps(_Step) as steps, Pool(workers) as pool:
-        editor, books = PackEditor(source, change, terms), EditUsageLog(steps.folder, scene_request, terms)
-        effects = dict(_recalled(steps, source, set(chosen), editor))
-        with closing(editor.outcomes([each for each in chosen if each >= len(steps.done)], tracker, pool)) as outcomes:
-            _fill(steps, source, chosen, outcomes, books, effects, progress)
-        write_manifest(steps.folder, source.body, [step.info for step in steps.done])
-        books.close({step.info.id: step.cost for step in steps.done})
-    return _result(Pack(out), effects, {step.info.id: step.failure for step in steps.done if step.failure is not None})
+    source = _open_source(pack, Path(out))
+    coder = CoderConfig.from_options(source.body, _stored_sampling(source), **coder_keywords(locals()))
+    config = JobConfig.from_arguments(locals(), coder)
+    return EditJob(source, change, worlds, config).run(progress)
 
 
 @dataclass(frozen=True)
-class _Step:
-    """A world of the new pack, whether it was edited or copied."""
+class _EditStep:
+    """A journal entry: one world of the new pack, edited or copied."""
 
     info: stored.WorldInfo
     failure: str | None
@@ -114,76 +144,164 @@ class _Step:
     cost: EditUsage
 
 
-def _recalled(
-    steps: StagedSteps[_Step], source: Pack, wanted: set[int], editor: PackEditor
-) -> Iterator[tuple[str, EditEffect]]:
-    """The edits that were made before an interruption."""
-    for index, step in enumerate(steps.done):
-        if index in wanted and step.failure is None:
-            editor.recall(base := source[index], step.lines)
-            yield step.info.id, effect_of(base, stored.read_world(steps.folder, step.info, source.body))
+def _open_source(pack: Pack | str | os.PathLike[str], out: Path) -> Pack:
+    """Open the pack to edit. An earlier edit in place may have been killed while it had the pack under another name."""
+    clear_leftovers(OutputFolder(out, stored.KIND))
+    return as_pack(pack)
 
 
-def _fill(
-    steps: StagedSteps[_Step],
-    source: Pack,
-    chosen: list[int],
-    outcomes: Iterator[EditOutcome],
-    books: EditUsageLog,
-    effects: dict[str, EditEffect],
-    progress: Progress,
-) -> None:
-    """Write the worlds that are missing, and add to `effects`."""
-    drop_unfinished(steps.folder, len(steps.done))
-    numbers, errors = {index: number for number, index in enumerate(chosen, 1)}, dict[str, SimgenError]()
-    for index in range(len(steps.done), len(source)):
-        name, outcome = f"{index:04d}", next(outcomes) if index in numbers else EditOutcome()
-        if outcome.effect is not None:
-            effects[name] = outcome.effect
-        if outcome.error is not None:
-            errors[name] = outcome.error
-        if index == chosen[-1] and not effects:
-            name, error = next(iter(errors.items()))
-            if len(chosen) > 1:
-                _log.warning("None of the %d worlds could be edited. The error is that of %s.", len(chosen), name)
-            raise error
-        info = write_world(steps.folder, name, *(outcome.previewed or _as_it_was(source, index)))
-        failure = None if outcome.error is None else str(outcome.error)
-        steps.record(_Step(info, failure, outcome.lines, books.add_calls(outcome.tracker)))
-        if index in numbers:
-            progress("Editing worlds", numbers[index], len(chosen), "")
+def _stored_sampling(source: Pack) -> Sampling:
+    """Return how a pack's episodes were sampled if it still records that, and else the default."""
+    try:
+        record = source.job
+    except InputError:
+        return DEFAULT_SAMPLING
+    return DEFAULT_SAMPLING if record is None else record.settings.sampling
 
 
-def _remade(
-    source: Pack, damaged: list[int], chosen: list[int], editor: PackEditor, tracker: BudgetTracker
-) -> dict[int, tuple[World, bytes]]:
-    """The damaged worlds of a finished edit, edited or copied again."""
-    edited = [index for index in damaged if index in chosen]
-    remade = {index: _as_it_was(source, index) for index in damaged}
-    with Pool() as pool, closing(editor.outcomes(edited, tracker, pool)) as outcomes:
-        for index, outcome in zip(edited, outcomes, strict=True):
-            remade[index] = outcome.previewed or remade[index]
-    return remade
+class EditJob:
+    """One `change` to the worlds of a `source` pack with some indices, or to all if those are None."""
+
+    def __init__(self, source: Pack, change: str, indices: Iterable[int] | None, config: JobConfig) -> None:
+        self._source = source
+        self._config = config
+        self._output = OutputFolder(config.out, stored.KIND, force=config.force, resume=config.resume)
+        self._require_safe_output()
+        self._chosen = _choose_worlds(source, indices)
+        self._scene_request = SceneRequest(change)
+        self._coder = edit_config(config.coder)
+        self._tracker = config.coder.new_tracker()
+        self._editor = PackEditor(source, change, self._coder)
+        self._effects: dict[str, EditEffect] = {}
+
+    def run(self, progress: Progress = no_progress) -> Edit:
+        self._coder.require_models(self._tracker)
+        job = ResumableJob(self._output, self._settings_digest())
+        if job.is_finished():
+            return self._reopen_finished(job)
+        workers = self._config.workers
+        if workers is None:
+            workers = default_workers(len(self._chosen))
+        with job.steps(_EditStep) as steps, Pool(workers) as pool:
+            usage_log = EditUsageLog(steps.folder, self._scene_request, self._coder)
+            self._recall_edits(steps)
+            remaining = [index for index in self._chosen if index >= len(steps.done)]
+            with closing(self._editor.outcomes(remaining, self._tracker, pool)) as outcomes:
+                self._write_worlds(steps, outcomes, usage_log, progress)
+            write_manifest(steps.folder, self._source.body, [step.info for step in steps.done])
+            usage_log.close({step.info.id: step.cost for step in steps.done})
+        return self._result({step.info.id: step.failure for step in steps.done if step.failure is not None})
+
+    def _require_safe_output(self) -> None:
+        out = self._config.out
+        source = self._source.path.resolve()
+        if source in out.resolve().parents:
+            raise InputError(f"{out} lies inside the pack that is being edited. Choose another `out=`.")
+        if self._config.resume and source == out.resolve() and not is_pending(self._output):
+            raise InputError(
+                f"No edit of {out} is unfinished: this one was either finished, or not begun. "
+                "Look at the pack before you repeat it with `force=True`, which would make the change again."
+            )
+
+    def _settings_digest(self) -> str:
+        parts = [
+            __version__,
+            library_digest(),
+            fingerprints(self._source, range(len(self._source))),
+            self._scene_request.request,
+            self._chosen,
+            repr(self._coder.job_settings(0)),
+        ]
+        if self._coder.strict:
+            parts.append("strict")
+        return content_digest(parts)
+
+    def _recall_edits(self, steps: StagedSteps[_EditStep]) -> None:
+        """Take note of the edits that were made before an interruption."""
+        chosen = set(self._chosen)
+        for index, step in enumerate(steps.done):
+            if index in chosen and step.failure is None:
+                original = self._source[index]
+                self._editor.recall(original, step.lines)
+                edited = stored.read_world(steps.folder, step.info, self._source.body)
+                self._effects[step.info.id] = effect_of(original, edited)
+
+    def _write_worlds(
+        self,
+        steps: StagedSteps[_EditStep],
+        outcomes: Iterator[EditOutcome],
+        usage_log: EditUsageLog,
+        progress: Progress,
+    ) -> None:
+        """Write each world that the new pack still lacks. `outcomes` are those of the chosen ones, in order."""
+        drop_unfinished(steps.folder, len(steps.done))
+        positions = {index: position for position, index in enumerate(self._chosen, 1)}
+        errors: dict[str, SimgenError] = {}
+        for index in range(len(steps.done), len(self._source)):
+            world_id = f"{index:04d}"
+            outcome = next(outcomes) if index in positions else EditOutcome()
+            if outcome.effect is not None:
+                self._effects[world_id] = outcome.effect
+            if outcome.error is not None:
+                errors[world_id] = outcome.error
+            if index == self._chosen[-1] and not self._effects:
+                first_id, error = next(iter(errors.items()))
+                if len(positions) > 1:
+                    _log.warning(
+                        "None of the %d worlds could be edited. The error is that of %s.", len(positions), first_id
+                    )
+                raise error
+            world, preview = outcome.previewed or self._unedited(index)
+            info = write_world(steps.folder, world_id, world, preview)
+            failure = None if outcome.error is None else str(outcome.error)
+            steps.record(_EditStep(info, failure, outcome.lines, usage_log.add_calls(outcome.tracker)))
+            if index in positions:
+                progress("Editing worlds", positions[index], len(positions), "")
+
+    def _reopen_finished(self, job: ResumableJob) -> Edit:
+        """Return the result of an edit that has already been published, after remaking its damaged worlds."""
+        if damaged := damaged_worlds(Pack(self._config.out)):
+            replace_worlds(job, self._remake(sorted(damaged)))
+        pack = Pack(self._config.out)
+        failures = {}
+        for index in self._chosen:
+            original = self._source[index]
+            edited = pack[index]
+            if edited == original:
+                failures[pack.info[index].id] = _FAILED_EARLIER
+            else:
+                self._effects[pack.info[index].id] = effect_of(original, edited)
+        return self._result(failures)
+
+    def _remake(self, damaged: list[int]) -> dict[int, tuple[World, bytes]]:
+        remade = {index: self._unedited(index) for index in damaged}
+        to_edit = [index for index in damaged if index in self._chosen]
+        with Pool() as pool, closing(self._editor.outcomes(to_edit, self._tracker, pool)) as outcomes:
+            for index, outcome in zip(to_edit, outcomes, strict=True):
+                if outcome.previewed is not None:
+                    remade[index] = outcome.previewed
+        return remade
+
+    def _unedited(self, index: int) -> tuple[World, bytes]:
+        """Return a world of the source, with its preview."""
+        world = self._source[index]
+        preview = self._source.preview(index)
+        return world, preview.read_bytes() if preview.is_file() else preview_png(world)
+
+    def _result(self, failures: dict[str, str]) -> Edit:
+        if failures:
+            total = len(failures) + len(self._effects)
+            _log.warning("%d of %d worlds could not be edited, and are as they were.", len(failures), total)
+        differences = {world_id: effect.difference for world_id, effect in self._effects.items()}
+        warnings = {world_id: effect.warnings for world_id, effect in self._effects.items() if effect.warnings}
+        return Edit(Pack(self._config.out), differences, failures, warnings)
 
 
-def _finished(source: Pack, pack: Pack, chosen: list[int]) -> Edit:
-    pairs = ((pack.info[index].id, source[index], pack[index]) for index in chosen)
-    effects = {name: effect_of(base, world) for name, base, world in pairs if world != base}
-    return _result(pack, effects, {name: _EARLIER for index in chosen if (name := pack.info[index].id) not in effects})
-
-
-def _result(pack: Pack, effects: dict[str, EditEffect], failures: dict[str, str]) -> Edit:
-    if failures:
-        total = len(failures) + len(effects)
-        _log.warning("%d of %d worlds could not be edited, and are as they were.", len(failures), total)
-    warnings = {name: effect.warnings for name, effect in effects.items() if effect.warnings}
-    return Edit(pack, {name: effect.difference for name, effect in effects.items()}, failures, warnings)
-
-
-def _chosen(source: Pack, worlds: Iterable[int] | None) -> list[int]:
-    if not isinstance(worlds, Iterable | None):
-        raise InputError(f"worlds must be a list of indices, such as [0, 2], not {worlds!r}.")
-    chosen = list(range(len(source)) if worlds is None else worlds)
+def _choose_worlds(source: Pack, indices: Iterable[int] | None) -> list[int]:
+    """Return the indices of the worlds to edit, in order and each once."""
+    if not isinstance(indices, Iterable | None):
+        raise InputError(f"worlds must be a list of indices, such as [0, 2], not {indices!r}.")
+    chosen = list(range(len(source)) if indices is None else indices)
     for index in chosen:
         require_whole("Each of the worlds", index, 0)
         if index >= len(source):
@@ -191,16 +309,3 @@ def _chosen(source: Pack, worlds: Iterable[int] | None) -> list[int]:
     if not chosen:
         raise InputError("There is no world to edit. Name at least one.")
     return sorted(set(map(int, chosen)))
-
-
-def _sampling(source: Pack) -> Sampling:
-    """As the pack's episodes were sampled, if it still records that."""
-    try:
-        return job.settings.sampling if (job := source.job) else DEFAULT_SAMPLING
-    except InputError:
-        return DEFAULT_SAMPLING
-
-
-def _as_it_was(source: Pack, index: int) -> tuple[World, bytes]:
-    world, preview = source[index], source.preview(index)
-    return world, preview.read_bytes() if preview.is_file() else preview_png(world)

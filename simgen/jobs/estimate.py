@@ -1,19 +1,24 @@
-"""What a job would ask of models, worked out from its real prompts and with no call."""
+"""A dry run: what a job would ask of models, worked out from its real prompts and with no call.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+The low figure assumes that every program is valid in its first reply, and that the critic passes every world. The high
+figure assumes that every round, tool turn, repair and seed is used. The reply cache is not looked at.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from simgen.coder.critic.questions import load_rubric
 from simgen.coder.model_coder import EXPECTATIONS_PURPOSE, ModelCoder
 from simgen.coder.protocol import CodingTask
-from simgen.coder.request import SceneRequest
 from simgen.coder.statement import StatedWorld
 from simgen.coder.tool_coder import MAX_TOOL_STEPS
 from simgen.coder.tools.toolbox import TOOLS
 from simgen.core.errors import InputError
+from simgen.core.text import pluralize
 from simgen.generation.builder import max_candidates
-from simgen.jobs.generation_job import GenerationJob, brief_of
-from simgen.jobs.request_worker import MOST_REPAIRS, programs_for
+from simgen.jobs.generation_job import GenerationJob
+from simgen.jobs.request_worker import MAX_REPAIRS, programs_for
 from simgen.jobs.requests import JobRequest
 from simgen.jobs.work_folder import check_output
 from simgen.llm.budget import Budget, estimate_price, estimate_tokens
@@ -24,20 +29,25 @@ from simgen.packs.record import read_job_record
 from simgen.tracing.labels import LABELS_PURPOSE, LabelAnswer, label_messages
 
 # The tokens that are assumed for what has yet to be written or drawn.
-_PROGRAM, _FINDINGS, _LESSONS, _VERDICT, _LIST_OF_OBJECTS, _VIEW = 500, 300, 600, 150, 300, 280
-_VIEWS = 6
-_STATEMENT = 150
+_PROGRAM_TOKENS = 500
+_FINDINGS_TOKENS = 300
+_HINTS_TOKENS = 600
+_STATEMENT_TOKENS = 150
+_VERDICT_TOKENS = 150
+_OBJECT_LIST_TOKENS = 300
+_VIEW_TOKENS = 280
+_CRITIC_VIEWS = 6
+_MAX_OTHER_PROGRAMS_SHOWN = 2
 _CAUTION = (
-    f"Low: every program and world passes at once. High: every round is used. Programs are taken as {_PROGRAM} tokens, "
-    "and a model that thinks writes more. Only --max-tokens is a limit."
+    "Low: every program and world passes at once. High: every round is used. "
+    f"Programs are taken as {_PROGRAM_TOKENS} tokens, and a model that thinks writes more. "
+    "Only `Budget.tokens=` is a limit."
 )
-
-_Range = tuple[Usage, Usage]
 
 
 @dataclass(frozen=True)
 class CallCost:
-    """`dollars` is at list prices, or None for a model that has none."""
+    """The cost of some calls. `dollars` is at list prices, or None for a model that has none."""
 
     calls: int
     input_tokens: int
@@ -60,14 +70,14 @@ class Forecast:
 
     def __str__(self) -> str:
         low, high = self.low, self.high
-        money = "no list price" if low.dollars is None else f"${low.dollars:,.2f} to ${high.dollars:,.2f}"
-        use = f"{low.calls:,} to {high.calls:,} calls, {low.tokens:,} to {high.tokens:,} tokens"
-        return f"{self.purpose.capitalize()}, {self.model}: {use}, {money}"
+        price = "no list price" if low.dollars is None else f"${low.dollars:,.2f} to ${high.dollars:,.2f}"
+        usage = f"{low.calls:,} to {high.calls:,} calls, {low.tokens:,} to {high.tokens:,} tokens"
+        return f"{self.purpose.capitalize()}, {self.model}: {usage}, {price}"
 
 
 @dataclass(frozen=True)
 class JobEstimate:
-    """What is left of a job to do, and the `warnings` of budgets that even the low forecasts would pass."""
+    """The work that is left of a job, and `warnings` of budgets that even the low forecasts would pass."""
 
     requests: int
     worlds: int
@@ -76,127 +86,167 @@ class JobEstimate:
     warnings: tuple[str, ...]
 
     def __str__(self) -> str:
-        counts = (("request", self.requests), ("program", self.programs), ("world", self.worlds))
-        work = ", ".join(f"{number:,} {word}{'s' * (number != 1)}" for word, number in counts)
+        counts = {"request": self.requests, "program": self.programs, "world": self.worlds}
+        work = [pluralize(count, noun) for noun, count in counts.items()]
         calls = [*map(str, self.forecasts), _CAUTION] if self.forecasts else ["No model would be called."]
-        return "\n".join([f"Dry run: {work}.", *calls, *self.warnings])
+        return "\n".join([f"Dry run: {', '.join(work)}.", *calls, *self.warnings])
+
+
+@dataclass(frozen=True)
+class _UsageRange:
+    """The least and the most that one request would use of one model, for one purpose."""
+
+    purpose: str
+    model: str
+    low: Usage
+    high: Usage
 
 
 def estimate_job(job: GenerationJob) -> JobEstimate:
-    """It needs no key and writes nothing, and refuses a destination or a picture that the job would."""
+    """Estimate a job. This needs no key and writes nothing, but refuses a destination or picture that the job would."""
     check_output(job.output)
-    totals: dict[tuple[str, str], _Range] = {}
-    requests = worlds = programs = dearest = 0
-    for order, missing in _still_to_do(job):
-        wanted = programs_for(missing, job.terms, job.programs)
-        requests, worlds, programs = requests + 1, worlds + missing, programs + wanted
-        needed = 0
-        for payee, (low, high) in _calls(job, _brief(job, order), missing, wanted):
-            before = totals.get(payee, (Usage(), Usage()))
-            totals[payee], needed = (before[0] + low, before[1] + high), needed + low.tokens
-        dearest = max(dearest, needed)
-    forecasts = tuple(
-        Forecast(purpose, _client(job, model).name, *(_priced(model, usage) for usage in both))
-        for (purpose, model), both in sorted(totals.items())
+    remaining = list(_remaining_requests(job))
+    programs = 0
+    most_tokens_of_a_request = 0
+    by_purpose: dict[tuple[str, str], list[_UsageRange]] = defaultdict(list)
+    for request, worlds in remaining:
+        estimator = _RequestEstimator(job, request, worlds)
+        programs += estimator.programs
+        ranges = list(estimator.usage_ranges())
+        most_tokens_of_a_request = max(most_tokens_of_a_request, sum(each.low.tokens for each in ranges))
+        for each in ranges:
+            by_purpose[each.purpose, each.model].append(each)
+    forecasts = []
+    for (purpose, model), ranges in sorted(by_purpose.items()):
+        low = _cost(model, sum((each.low for each in ranges), Usage()))
+        high = _cost(model, sum((each.high for each in ranges), Usage()))
+        forecasts.append(Forecast(purpose, _client(job, model).name, low, high))
+    needs = {
+        "tokens": sum(forecast.low.tokens for forecast in forecasts),
+        "request_tokens": most_tokens_of_a_request,
+        "rounds": programs if job.config.coder.uses_model else 0,
+    }
+    return JobEstimate(
+        requests=len(remaining),
+        worlds=sum(worlds for _, worlds in remaining),
+        programs=programs,
+        forecasts=tuple(forecasts),
+        warnings=tuple(_budget_warnings(job.tracker.budget, needs)),
     )
-    rounds = programs if job.terms.uses_model else 0
-    return JobEstimate(requests, worlds, programs, forecasts, _warnings(job.tracker.budget, forecasts, rounds, dearest))
 
 
-def _still_to_do(job: GenerationJob) -> Iterator[tuple[JobRequest, int]]:
-    record = read_job_record(job.out) if job.output.resume else None
-    made = {each.folder: len(each.worlds) for each in record.outcomes} if record else {}
-    for folder, order in job.by_folder().items():
-        if (missing := order.count - made.get(folder, 0)) > 0:
-            yield order, missing
+def _remaining_requests(job: GenerationJob) -> Iterator[tuple[JobRequest, int]]:
+    """Yield each unfinished request, with the number of worlds that it lacks."""
+    record = read_job_record(job.config.out) if job.config.resume else None
+    made = {outcome.folder: len(outcome.worlds) for outcome in record.outcomes} if record else {}
+    for folder, request in job.requests.items():
+        missing = request.count - made.get(folder, 0)
+        if missing > 0:
+            yield request, missing
 
 
-def _brief(job: GenerationJob, order: JobRequest) -> SceneRequest:
-    try:
-        return brief_of(order)
-    except InputError as error:
-        raise InputError(f"Request {order.id}: " * job.is_list + str(error)) from None
+class _RequestEstimator:
+    """The estimator of the calls that one request would make for so many `worlds`."""
+
+    def __init__(self, job: GenerationJob, request: JobRequest, worlds: int) -> None:
+        self._job = job
+        self._config = job.config.coder
+        self._worlds = worlds
+        try:
+            self._request = request.to_scene_request()
+        except InputError as error:
+            prefix = f"Request {request.id}: " if job.is_list else ""
+            raise InputError(f"{prefix}{error}") from None
+        self.programs = programs_for(worlds, self._config, job.config.programs)
+        rounds_per_program = self._config.rounds
+        if worlds > 1:
+            # A repair starts from the failing program, which counts as its first round.
+            rounds_per_program += MAX_REPAIRS * (self._config.rounds - 1)
+        self._max_rounds = self.programs * rounds_per_program
+
+    def usage_ranges(self) -> Iterator[_UsageRange]:
+        config = self._config
+        plan_reader = config.model if config.uses_model else config.critic
+        if self._request.image is not None and plan_reader is not None:
+            messages = with_schema(label_messages(self._request.image), LabelAnswer)
+            # There is no call if the picture is no floor plan.
+            yield replace(self._structured_call(LABELS_PURPOSE, plan_reader, messages), low=Usage())
+        if config.uses_model:
+            coder = ModelCoder(_client(self._job, config.model), self._request, config)
+            if messages := coder.expectation_messages():
+                yield self._structured_call(EXPECTATIONS_PURPOSE, config.model, with_schema(messages, StatedWorld))
+            yield self._coder_calls(coder)
+            if config.skills is not None and config.learn:
+                yield self._skill_calls()
+        if config.critic is not None:
+            yield self._critic_calls(config.critic)
+
+    def _structured_call(self, purpose: str, model: str, messages: Sequence[Message]) -> _UsageRange:
+        """Return one call, and at most a second if the first answer is not valid."""
+        prompt = estimate_tokens(messages)
+        reply = self._reply_tokens(model, _STATEMENT_TOKENS)
+        first = _usage(1, prompt, reply)
+        return _UsageRange(purpose, model, first, first + _usage(1, prompt + reply + _FINDINGS_TOKENS, reply))
+
+    def _coder_calls(self, coder: ModelCoder) -> _UsageRange:
+        """Return the calls that write programs. Each call with tools reads all the turns before it."""
+        config = self._config
+        messages = coder.messages(CodingTask())
+        if config.tools is False:
+            prompt = estimate_tokens(messages)
+            calls_per_round = 1
+            earlier_turns = 1 if config.rounds > 1 else 0
+        else:
+            messages.append(Message("system", load_prompt("tools", steps=str(MAX_TOOL_STEPS))))
+            prompt = estimate_tokens(messages, [tool.spec(external=False) for tool in TOOLS])
+            calls_per_round = MAX_TOOL_STEPS
+            earlier_turns = (config.rounds * MAX_TOOL_STEPS - 1) // 2
+        reply = self._reply_tokens(config.model, _PROGRAM_TOKENS)
+        long_prompt = prompt + earlier_turns * (reply + _FINDINGS_TOKENS)
+        long_prompt += reply * min(self.programs - 1, _MAX_OTHER_PROGRAMS_SHOWN)
+        if config.skills is not None:
+            long_prompt += _HINTS_TOKENS
+        low = _usage(self.programs, prompt, reply)
+        high = _usage(self._max_rounds * calls_per_round, long_prompt, reply)
+        return _UsageRange("coder", config.model, low, high)
+
+    def _skill_calls(self) -> _UsageRange:
+        model = self._config.model
+        instructions = estimate_tokens([Message("system", load_prompt("skill", reference=""))])
+        prompt = instructions + _PROGRAM_TOKENS + _FINDINGS_TOKENS
+        high = _usage(self.programs, prompt, self._reply_tokens(model, _PROGRAM_TOKENS))
+        return _UsageRange("skill", model, Usage(), high)
+
+    def _critic_calls(self, critic: str) -> _UsageRange:
+        request = self._request
+        text = " ".join([load_prompt("critic"), request.request, *load_rubric().criteria(request.kind).values()])
+        question = Message("user", text, () if request.image is None else (request.image,))
+        prompt = estimate_tokens([question]) + _CRITIC_VIEWS * _VIEW_TOKENS + _OBJECT_LIST_TOKENS
+        reply = self._reply_tokens(critic, _VERDICT_TOKENS)
+        max_calls = max_candidates(self._worlds) + self._max_rounds
+        return _UsageRange("critic", critic, _usage(self._worlds, prompt, reply), _usage(max_calls, prompt, reply))
+
+    def _reply_tokens(self, model: str, usual: int) -> int:
+        return min(usual, _client(self._job, model).reply_tokens)
 
 
 def _client(job: GenerationJob, model: str) -> ModelClient:
     return ModelClient(model, job.tracker, defer_key_check=True)
 
 
-def _calls(
-    job: GenerationJob, scene_request: SceneRequest, worlds: int, programs: int
-) -> Iterator[tuple[tuple[str, str], _Range]]:
-    """For each purpose and model, the calls of one request."""
-    terms = job.terms
-    # A repair starts from the program that ails, which counts as its first round.
-    rounds = programs * (terms.rounds + (worlds > 1) * MOST_REPAIRS * (terms.rounds - 1))
-    if scene_request.image is not None and (reader := terms.model if terms.uses_model else terms.critic):
-        yield (LABELS_PURPOSE, reader), _labelling(job, reader, scene_request.image)
-    if terms.uses_model:
-        coder = ModelCoder(_client(job, terms.model), scene_request, terms)
-        if stating := coder.expectation_messages():
-            yield (EXPECTATIONS_PURPOSE, terms.model), _stating(job, stating)
-        yield ("coder", terms.model), _coding(job, coder, programs, rounds)
-        if terms.skills is not None and terms.learn:
-            asked = estimate_tokens([Message("system", load_prompt("skill", reference=""))]) + _PROGRAM + _FINDINGS
-            yield ("skill", terms.model), (Usage(), _usage(programs, asked, _reply(job, terms.model, _PROGRAM)))
-    if terms.critic is not None:
-        text = " ".join(
-            [load_prompt("critic"), scene_request.request, *load_rubric().criteria(scene_request.kind).values()]
-        )
-        question = Message("user", text, () if scene_request.image is None else (scene_request.image,))
-        each = estimate_tokens([question]) + _VIEWS * _VIEW + _LIST_OF_OBJECTS, _reply(job, terms.critic, _VERDICT)
-        yield ("critic", terms.critic), (_usage(worlds, *each), _usage(max_candidates(worlds) + rounds, *each))
+def _usage(calls: int, prompt_tokens: int, reply_tokens: int) -> Usage:
+    return Usage(calls, calls * prompt_tokens, calls * reply_tokens)
 
 
-def _stating(job: GenerationJob, messages: list[Message]) -> _Range:
-    """One call, and a second if the first answer is not valid."""
-    asked = estimate_tokens(with_schema(messages, StatedWorld))
-    reply = _reply(job, job.terms.model, _STATEMENT)
-    first = _usage(1, asked, reply)
-    return first, first + _usage(1, asked + reply + _FINDINGS, reply)
-
-
-def _labelling(job: GenerationJob, model: str, picture: bytes) -> _Range:
-    """No call if the picture is no floor plan, and two if the first answer is not valid."""
-    asked = estimate_tokens(with_schema(label_messages(picture), LabelAnswer))
-    reply = _reply(job, model, _STATEMENT)
-    return Usage(), _usage(1, asked, reply) + _usage(1, asked + reply + _FINDINGS, reply)
-
-
-def _coding(job: GenerationJob, coder: ModelCoder, programs: int, rounds: int) -> _Range:
-    """A model with tools makes one call at least in a round. Each further one reads all that went before it."""
-    terms, has_tools = job.terms, job.terms.tools is not False
-    messages, reply = coder.messages(CodingTask()), _reply(job, terms.model, _PROGRAM)
-    if has_tools:
-        messages.append(Message("system", load_prompt("tools", steps=str(MAX_TOOL_STEPS))))
-    opening = estimate_tokens(messages, [tool.spec(external=False) for tool in TOOLS] if has_tools else ())
-    longest = opening + _LESSONS * (terms.skills is not None) + reply * min(programs - 1, 2)
-    steps, turn = MAX_TOOL_STEPS if has_tools else 1, reply + _FINDINGS
-    turns_before = (terms.rounds * MAX_TOOL_STEPS - 1) // 2 if has_tools else terms.rounds > 1
-    return _usage(programs, opening, reply), _usage(rounds * steps, longest + turn * turns_before, reply)
-
-
-def _reply(job: GenerationJob, model: str, usual: int) -> int:
-    return min(usual, _client(job, model).reply_tokens)
-
-
-def _usage(calls: int, read: int, written: int) -> Usage:
-    return Usage(calls, calls * read, calls * written)
-
-
-def _priced(model: str, usage: Usage) -> CallCost:
+def _cost(model: str, usage: Usage) -> CallCost:
     dollars = estimate_price(model, usage)
-    return CallCost(usage.calls, usage.input_tokens, usage.output_tokens, dollars and round(dollars, 4))
+    if dollars is not None:
+        dollars = round(dollars, 4)
+    return CallCost(usage.calls, usage.input_tokens, usage.output_tokens, dollars)
 
 
-def _warnings(budget: Budget, forecasts: Sequence[Forecast], rounds: int, dearest: int) -> tuple[str, ...]:
-    needs = (
-        ("--max-tokens", budget.tokens, sum(each.low.tokens for each in forecasts)),
-        ("--request-tokens", budget.request_tokens, dearest),
-        ("--max-rounds", budget.rounds, rounds),
-    )
-    return tuple(
-        f"{flag} {limit:,} is below the low estimate of {needed:,}, so the job may end unfinished."
-        for flag, limit, needed in needs
-        if limit is not None and limit < needed
-    )
+def _budget_warnings(budget: Budget, needs: Mapping[str, int]) -> Iterator[str]:
+    for name, needed in needs.items():
+        limit = getattr(budget, name)
+        if limit is not None and limit < needed:
+            yield f"`Budget.{name}={limit:,}` is below the low estimate of {needed:,}, so the job may end unfinished."

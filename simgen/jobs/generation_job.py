@@ -1,7 +1,13 @@
-"""Running a job's requests, a few at a time, and keeping whatever they finish."""
+"""The job that makes one pack from one request or from many. It keeps whatever they finish.
+
+- A request fails alone if it gives no valid world, its picture is unreadable, a call still fails after its retries,
+  or its own budget is spent.
+- When the job's tokens or rounds run out, no more requests begin. Those that have a program build its worlds.
+- A refused key, a critic that takes no pictures, the job's minutes, a full disk and Ctrl-C end the job at once. So
+  does a server that has replied to none of `OUTAGE_AFTER` requests in a row.
+"""
 
 import errno
-import hashlib
 import logging
 import os
 import threading
@@ -12,53 +18,56 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
-from simgen.coder.config import CoderConfig
-from simgen.coder.request import SceneRequest, read_picture
+from simgen.coder.request import FURNISH_REQUEST, SceneRequest
 from simgen.coder.usage import request_folder
-from simgen.core.errors import (
-    BudgetError,
-    InputError,
-    ModelError,
-    SimgenError,
-    is_interruption,
-    printable,
-    require_whole,
-)
+from simgen.core.errors import BudgetError, ModelError, SimgenError, is_interruption, printable
 from simgen.core.files.output import OutputFolder
 from simgen.core.files.writers import write_file
-from simgen.core.parallel.pool import Pool
+from simgen.core.parallel.cluster import make_pool
+from simgen.core.parallel.pool import Pool, default_workers
 from simgen.core.parallel.progress import Progress, no_progress
-from simgen.generation.builder import warn_of_repeats
+from simgen.generation.builder import BUILDING, warn_of_repeats
 from simgen.generation.family import RejectedError
-from simgen.jobs.request_journal import Began, JournalledAccount, RequestJournal
-from simgen.jobs.request_worker import BUILDING, JobContext, RequestWorker
-from simgen.jobs.requests import JobRequest
-from simgen.jobs.work_folder import WorkFolder, open_workspace
-from simgen.llm.budget import BudgetTracker
+from simgen.jobs.config import JobConfig
+from simgen.jobs.request_journal import RequestJournal, RequestStarted
+from simgen.jobs.request_worker import JobContext, RequestWorker
+from simgen.jobs.requests import JobRequest, Requests, read_requests
+from simgen.jobs.work_folder import WorkFolder, open_work_folder
 from simgen.llm.providers import redact_keys
 from simgen.packs import format as stored
 from simgen.packs.operations import require_separate
 from simgen.packs.pack import Pack
 from simgen.packs.record import IMAGE, OVERLAY, REJECTED, JobRecord, RequestOutcome
 
-DEFAULT_CONCURRENCY = 4
 OUTAGE_AFTER = 8
+"""The number of requests in a row that may get no reply from a server before the job stops."""
 
 _CHECKPOINT_SECONDS = 2.0
 _WORK_PER_CHECKPOINT = 20
-_LONGEST_CAUSE = 500
-_AGAIN = "To carry on, run it again with --resume."
-# Reading a picture changes the process's warning filters for a moment.
-_reading = threading.Lock()
+"""The job works at least so many times as long as a checkpoint took before it makes the next."""
+_POLL_SECONDS = 0.2
+_MAX_CAUSE_LENGTH = 500
+_RESUME_HINT = "To carry on, run it again with `resume=True`."
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Batch:
-    """What came of a list of requests: the `pack`, or None if no world was made, and the record of the `job`.
+    """The result of `generate_many`.
 
-    Each outcome's own folder lies within `folder`. `error` is what ended the job early, if anything did.
+    Attributes:
+        pack: The pack, or None if no world was made.
+        job: The record of the job.
+        folder: The folder that holds each outcome's own. It is the pack's, or else the job's hidden work folder.
+        error: What ended the job early, if anything did.
+
+    Example:
+        >>> import simgen
+        >>> batch = simgen.generate_many(["a yard with a crate", "xyzzy"], "yards")
+        >>> [outcome.status for outcome in batch.outcomes]
+        ['done', 'failed']
     """
 
     pack: Pack | None
@@ -67,193 +76,241 @@ class Batch:
     error: BaseException | None = None
 
     @property
+    def ok(self) -> bool:
+        """Whether every request is done."""
+        return all(outcome.status == "done" for outcome in self.outcomes)
+
+    @property
     def outcomes(self) -> tuple[RequestOutcome, ...]:
+        """What came of each request, in the order of the list."""
         return self.job.outcomes
 
     def rejected(self, outcome: RequestOutcome) -> Path | None:
-        """The best program of a request that gave no valid world, or too few."""
-        return path if (path := self.folder / outcome.folder / REJECTED).is_file() else None
+        """Return the path of the best program of a request that gave too few valid worlds, if there is one."""
+        path = self.folder / outcome.folder / REJECTED
+        return path if path.is_file() else None
 
     def overlay(self, outcome: RequestOutcome) -> Path | None:
-        """The picture of a request's rooms over the floor plan that they were traced from."""
-        return path if (path := self.folder / outcome.folder / OVERLAY).is_file() else None
-
-    @property
-    def ok(self) -> bool:
-        return all(outcome.status == "done" for outcome in self.outcomes)
+        """Return the path of a picture of a request's rooms over its floor plan, if they were traced from one."""
+        path = self.folder / outcome.folder / OVERLAY
+        return path if path.is_file() else None
 
 
-@dataclass(frozen=True)
 class GenerationJob:
-    """The settings of a job: its `orders`, its `output`, and the coder's `terms` and `account`.
+    """A job that makes one pack from some requests.
 
-    A job that `is_list` goes on when a request fails, and any other ends with that request's error.
+    Attributes:
+        requests: The requests in order, by the folder that each has in the pack.
+        config: The job's settings.
+        is_list: Whether the job goes on when a request fails. Otherwise it ends with that request's error.
+        output: The pack to write.
+        tracker: The spending of the whole job on models.
     """
 
-    orders: Sequence[JobRequest]
-    output: OutputFolder
-    terms: CoderConfig
-    tracker: BudgetTracker
-    seed: int = 0
-    programs: int | None = None
-    is_list: bool = False
+    def __init__(self, requests: Sequence[JobRequest], config: JobConfig, *, is_list: bool = True) -> None:
+        self.config = config
+        self.is_list = is_list
+        self.tracker = config.coder.new_tracker()
+        pictures = tuple(Path(each.image) for each in requests if isinstance(each.image, str | os.PathLike))
+        self.output = OutputFolder(config.out, stored.KIND, force=config.force, resume=config.resume, inputs=pictures)
+        if config.coder.bases is not None:
+            require_separate([config.coder.bases.pack], config.out)
+        self.requests = _by_folder(requests)
 
-    def __post_init__(self) -> None:
-        if self.terms.bases is not None:
-            require_separate([self.terms.bases.pack], self.out)
-        if self.programs is not None:
-            require_whole("programs", self.programs, 1)
-            if self.programs > 1 and not self.terms.uses_model:
-                raise InputError("The offline coder writes one program. Leave out --programs, or name a --model.")
+    @classmethod
+    def for_request(cls, text: str, image: object, config: JobConfig) -> Self:
+        """Return the job for a single request."""
+        if not text and config.coder.bases is not None:
+            text = FURNISH_REQUEST
+        request = JobRequest("1", text, count=config.count, seed=config.seed, image=image)
+        return cls([request], config, is_list=False)
 
-    @property
-    def out(self) -> Path:
-        return self.output.path
+    @classmethod
+    def for_list(cls, requests: Requests, config: JobConfig) -> Self:
+        """Return the job for a file or a list of requests."""
+        return cls(read_requests(requests, config.count, config.seed), config)
 
-    def by_folder(self) -> dict[str, JobRequest]:
-        """A request is known by its words, seed and picture, so its id, its count and its place may change."""
-        seen: Counter[tuple[str, int, str]] = Counter()
-        found = {}
-        for order in self.orders:
-            seen[identity := (order.request, order.seed, _fingerprint(order.image))] += 1
-            found[request_folder(*identity, seen[identity])] = order
-        return found
-
-    def run(self, pool: Pool, concurrency: int = DEFAULT_CONCURRENCY, progress: Progress = no_progress) -> Batch:
-        """Bad arguments are raised. Whatever goes wrong once the work has begun is in the result."""
-        require_whole("concurrency", concurrency, 1)
-        settings = self.terms.job_settings(self.seed)
-        with pool, open_workspace(self.output, settings, self.by_folder()) as space:
-            error = _Run(self, space, pool, progress).until_done(concurrency)
+    def run(self, progress: Progress = no_progress) -> Batch:
+        """Do the job. Bad arguments are raised, and whatever goes wrong once the work has begun is in the result."""
+        settings = self.config.coder.job_settings(self.config.seed)
+        with self._make_pool() as pool, open_work_folder(self.output, settings, self.requests) as work:
+            error = _Scheduler(self, work, pool, progress).run()
             try:
-                record, pack = space.finish()
+                record, pack = work.finish()
             except (OSError, SimgenError) as failure:
-                kept = f" What has been made is kept in {space.root}. {_AGAIN}" * space.is_needed
-                raise SimgenError(f"{_explained(failure, self.out)}{kept}") from failure
-            error = _explained(error, self.out) if error else None
-            batch = Batch(pack, record, space.root if pack is None else pack.path, error)
-            advice = _advice(batch, self.out, space.is_needed)
+                message = str(self._explain(failure))
+                if work.is_needed:
+                    message += f" What has been made is kept in {work.root}. {_RESUME_HINT}"
+                raise SimgenError(message) from failure
         if pack is not None:
             warn_of_repeats([info.hash for info in pack.info])
+        if error is not None:
+            error = self._explain(error)
+        advice = self._advice(pack, work)
         if advice and isinstance(error, SimgenError):
             error.args = (f"{error}\n{advice}",)
         elif advice:
             _log.warning("%s", advice)
-        return batch
+        return Batch(pack, record, work.root if pack is None else pack.path, error)
+
+    def _make_pool(self) -> Pool:
+        workers = self.config.workers
+        if workers is None:
+            # A request's first world is built while its program is tried, and not by a worker.
+            workers = default_workers(sum(each.count for each in self.requests.values() if each.count > 1))
+        return make_pool(workers, self.config.ray)
+
+    def _explain(self, error: BaseException) -> BaseException:
+        """Turn the error of a full disk into one that names the output."""
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return SimgenError(f"Could not write {self.config.out}: {os.strerror(error.errno)}.")
+        return error
+
+    def _advice(self, pack: Pack | None, work: WorkFolder) -> str:
+        """Return how to go on with a job that is unfinished, or else an empty string."""
+        if pack is not None and pack.missing:
+            total = len(pack) + pack.missing
+            return f"{self.config.out} is incomplete: it has {len(pack):,} of {total:,} worlds. {_RESUME_HINT}"
+        if work.is_needed:
+            return f"No world was made. What the job did is in {work.root}. {_RESUME_HINT}"
+        return ""
 
 
-def pack_output(
-    out: str | os.PathLike[str], orders: Sequence[JobRequest], *, force: bool, resume: bool
-) -> OutputFolder:
-    """The pack that a job writes, in which the pictures of its requests must be left alone."""
-    pictures = tuple(Path(order.image) for order in orders if isinstance(order.image, str | os.PathLike))
-    return OutputFolder(Path(out), stored.KIND, force, resume, pictures)
+def _by_folder(requests: Sequence[JobRequest]) -> dict[str, JobRequest]:
+    """Name each request's folder after its text, seed and picture, so that its id, count and place may change."""
+    occurrences: Counter[tuple[str, int, str]] = Counter()
+    by_folder = {}
+    for request in requests:
+        identity = (request.text, request.seed, request.image_digest())
+        occurrences[identity] += 1
+        by_folder[request_folder(*identity, occurrences[identity])] = request
+    return by_folder
 
 
-def brief_of(order: JobRequest) -> SceneRequest:
-    with _reading:
-        return SceneRequest(order.request, None if order.image is None else read_picture(order.image))
+class _Scheduler:
+    """One run of a job: a `RequestWorker` for each unfinished request, a few at a time.
 
+    The requests run in threads. Ctrl-C goes to the main thread, and so never lands in the middle of a step.
+    """
 
-class _Run:
-    """The requests run in threads, so that Ctrl-C, which comes to the main one, never lands in the middle of a step."""
-
-    def __init__(self, job: GenerationJob, space: WorkFolder, pool: Pool, progress: Progress) -> None:
-        self._job, self._space, self._progress = job, space, progress
-        self._shop = JobContext(job.terms, job.programs, pool, space.keep)
-        self._waiting = {name: o for name, o in space.orders.items() if len(space.journals[name].worlds) < o.count}
-        self._wanted = sum(order.count for order in space.orders.values())
-        self._ended, self._failed = len(space.orders) - len(self._waiting), 0
+    def __init__(self, job: GenerationJob, work: WorkFolder, pool: Pool, progress: Progress) -> None:
+        self._job = job
+        self._work = work
+        self._progress = progress
+        self._context = JobContext(job.config, job.tracker, pool, work)
+        self._unfinished = [
+            folder for folder, request in job.requests.items() if len(work.journals[folder].worlds) < request.count
+        ]
+        self._ended = len(job.requests) - len(self._unfinished)
+        self._failed = 0
         self._error: BaseException | None = None
         self._is_cancelled = False
+        # For the coder and the critic: its number of replies, and the requests that have failed at it since then.
         self._outages: dict[str | None, tuple[int, int]] = {}
-        """For the coder and the critic: its number of replies, and the requests that have failed at it since then."""
         self._lock = threading.RLock()
 
-    def until_done(self, concurrency: int) -> BaseException | None:
-        """What ended the job early, if anything."""
-        if self._waiting:
-            self._job.terms.require_models(self._job.tracker)
-        for folder, index in self._space.damaged_worlds():
-            order = self._space.orders[folder]
-            self._production(order, brief_of(order), self._space.journals[folder]).remake(index)
-        with ThreadPoolExecutor(concurrency, "simgen-request") as threads:
+    def run(self) -> BaseException | None:
+        """Work until every request has ended. Return the error that ended the job early, if one did."""
+        if self._unfinished:
+            self._job.config.coder.require_models(self._job.tracker)
+        for folder, index in self._work.damaged_worlds():
+            self._make_worker(folder, self._job.requests[folder].to_scene_request()).remake(index)
+        with ThreadPoolExecutor(self._job.config.concurrency, "simgen-request") as threads:
             try:
-                self._watch([threads.submit(self._serve, *each) for each in self._waiting.items()])
+                self._wait_with_checkpoints([threads.submit(self._serve, folder) for folder in self._unfinished])
             except BaseException as error:
                 self._stop(error)
         return self._error
 
-    def _watch(self, requests: Sequence[Future[None]]) -> None:
-        published, due = self._space.made, time.monotonic() + _CHECKPOINT_SECONDS
-        for request in requests:
-            while not request.done():
+    def _wait_with_checkpoints(self, futures: Sequence[Future[None]]) -> None:
+        """Wait for the requests, and publish the pack now and then in case the job is killed."""
+        published = self._work.world_count
+        due = time.monotonic() + _CHECKPOINT_SECONDS
+        for future in futures:
+            while not future.done():
                 with suppress(TimeoutError):
-                    request.exception(0.2)
+                    future.exception(_POLL_SECONDS)
                 now = time.monotonic()
-                if now >= due and not request.done() and (made := self._space.made) > published:
-                    self._space.checkpoint()
-                    published, took = made, time.monotonic() - now
-                    due = now + max(_CHECKPOINT_SECONDS, _WORK_PER_CHECKPOINT * took)
-            request.result()
+                if now >= due and not future.done() and self._work.world_count > published:
+                    published = self._work.world_count
+                    self._work.checkpoint()
+                    duration = time.monotonic() - now
+                    due = now + max(_CHECKPOINT_SECONDS, _WORK_PER_CHECKPOINT * duration)
+            future.result()
 
-    def _serve(self, folder: str, order: JobRequest) -> None:
+    def _serve(self, folder: str) -> None:
+        """Work on one request, in its thread, and record how that ended."""
         if self._error is not None:
             return
-        journal, start, cause = self._space.journals[folder], time.monotonic(), None
+        journal = self._work.journals[folder]
+        start = time.monotonic()
+        cause = None
         try:
-            self._produce(order, journal)
+            self._make_worlds(folder)
         except BaseException as error:
-            if not self._is_cancelled and not _ends_the_job(error):
-                cause = _cause(error)
-                if isinstance(error, RejectedError) and self._job.is_list:
-                    write_file(journal.folder / REJECTED, error.program.encode(errors="replace"))
-            if cause is None or not self._job.is_list:
-                self._stop(error)
-            elif type(error) is ModelError:
-                self._count_outage(error)
+            cause = self._handle_failure(error, journal)
         journal.end(time.monotonic() - start, cause)
         if self._job.is_list and not self._is_cancelled:
-            with self._lock:
-                self._ended, self._failed = self._ended + 1, self._failed + (cause is not None)
-                if cause is not None:
-                    _log.warning("Request %s failed: %s", order.id, cause)
-                failed = f"{self._failed} failed" if self._failed else ""
-                self._report("Requests", self._ended, len(self._space.orders), failed)
+            self._report_end(self._job.requests[folder], cause)
 
-    def _count_outage(self, error: ModelError) -> None:
-        """A server that is down would otherwise be tried, with back-off, for every request of a long list."""
-        with self._lock:
-            replies = self._job.tracker.replies[error.purpose]
-            before, failed = self._outages.get(error.purpose, (0, 0))
-            failed = 1 + failed * (replies == before)
-            self._outages[error.purpose] = replies, failed
-            if failed >= OUTAGE_AFTER:
-                self._stop(ModelError(f"{OUTAGE_AFTER} requests in a row got no reply, so the job is stopped. {error}"))
-
-    def _produce(self, order: JobRequest, journal: RequestJournal) -> None:
+    def _make_worlds(self, folder: str) -> None:
+        request = self._job.requests[folder]
+        journal = self._work.journals[folder]
         journal.folder.mkdir(parents=True, exist_ok=True)
-        journal.add(Began(order.request))
+        journal.add(RequestStarted(request.text))
         (journal.folder / REJECTED).unlink(missing_ok=True)
-        scene_request = brief_of(order)
+        scene_request = request.to_scene_request()
         if scene_request.image is not None and not (journal.folder / IMAGE).exists():
             write_file(journal.folder / IMAGE, scene_request.image)
+        progress = self._report_list_progress if self._job.is_list else self._report
+        self._make_worker(folder, scene_request).run(progress)
 
-        def progress(task: str, done: int, total: int, note: str) -> None:
-            if not self._job.is_list:
-                self._report(task, done, total, note)
-            elif task == BUILDING:
-                self._report(task, self._space.made, self._wanted, "")
+    def _make_worker(self, folder: str, scene_request: SceneRequest) -> RequestWorker:
+        request = self._job.requests[folder]
+        prefix = f"Request {request.id}: " if self._job.is_list else ""
+        return RequestWorker(request, scene_request, self._work.journals[folder], self._context, prefix)
 
-        self._production(order, scene_request, journal).run(progress)
+    def _handle_failure(self, error: BaseException, journal: RequestJournal) -> str | None:
+        """Stop the job if it cannot go on. Return the cause to record, or None if the request is not to blame."""
+        ends_job = error.is_final if isinstance(error, ModelError) else is_interruption(error)
+        if self._is_cancelled or ends_job:
+            self._stop(error)
+            return None
+        if not self._job.is_list:
+            self._stop(error)
+        elif isinstance(error, RejectedError):
+            write_file(journal.folder / REJECTED, error.program.encode(errors="replace"))
+        elif type(error) is ModelError:
+            self._count_outage(error)
+        text = str(error) if isinstance(error, SimgenError) else f"{type(error).__name__}: {error}"
+        return " ".join(printable(redact_keys(text)).split())[:_MAX_CAUSE_LENGTH]
 
-    def _production(self, order: JobRequest, scene_request: SceneRequest, journal: RequestJournal) -> RequestWorker:
-        tracker = JournalledAccount(self._job.tracker, journal)
-        label = f"Request {order.id}: " if self._job.is_list else ""
-        return RequestWorker(order, scene_request, journal, tracker, self._shop, label)
+    def _count_outage(self, error: ModelError) -> None:
+        """Stop the job if a server is down. It would otherwise be tried, with back-off, for every request."""
+        with self._lock:
+            replies = self._job.tracker.replies[error.purpose]
+            replies_before, failures = self._outages.get(error.purpose, (0, 0))
+            failures = failures + 1 if replies == replies_before else 1
+            self._outages[error.purpose] = replies, failures
+            if failures >= OUTAGE_AFTER:
+                self._stop(ModelError(f"{OUTAGE_AFTER} requests in a row got no reply, so the job is stopped. {error}"))
+
+    def _report_end(self, request: JobRequest, cause: str | None) -> None:
+        with self._lock:
+            self._ended += 1
+            if cause is not None:
+                self._failed += 1
+                _log.warning("Request %s failed: %s", request.id, cause)
+            note = f"{self._failed} failed" if self._failed else ""
+            self._report("Requests", self._ended, len(self._job.requests), note)
+
+    def _report_list_progress(self, task: str, done: int, total: int, note: str) -> None:
+        """Report the worlds of the whole list in place of one request's progress."""
+        if task == BUILDING:
+            self._report(task, self._work.world_count, self._work.worlds_wanted, "")
 
     def _report(self, task: str, done: int, total: int, note: str) -> None:
-        """A caller's function is called by one thread at a time, and may raise to end the job."""
+        """Call the user's progress function, from one thread at a time. It may raise to end the job."""
         with self._lock:
             try:
                 self._progress(task, done, total, note)
@@ -262,44 +319,14 @@ class _Run:
                 raise
 
     def _stop(self, error: BaseException) -> None:
-        """No more requests begin. A spent budget leaves those that have begun to build what has been paid for."""
+        """Begin no more requests, and cancel those that are running.
+
+        A spent budget cancels nothing, so that the programs that have been paid for still give their worlds.
+        """
         with self._lock:
             if not self._is_cancelled:
                 self._is_cancelled = not isinstance(error, BudgetError)
-                self._error = error if self._is_cancelled else self._error or error
+                if self._is_cancelled or self._error is None:
+                    self._error = error
         if self._is_cancelled:
             self._job.tracker.cancel()
-
-
-def _ends_the_job(error: BaseException) -> bool:
-    return error.is_final if isinstance(error, ModelError) else is_interruption(error)
-
-
-def _explained(error: BaseException, out: Path) -> BaseException:
-    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return SimgenError(f"Could not write {out}: {os.strerror(getattr(error, 'errno', 0))}.") if is_full else error
-
-
-def _cause(error: BaseException) -> str:
-    text = str(error) if isinstance(error, SimgenError) else f"{type(error).__name__}: {error}"
-    return " ".join(printable(redact_keys(text)).split())[:_LONGEST_CAUSE]
-
-
-def _advice(batch: Batch, out: Path, is_kept: bool) -> str:
-    if batch.pack is not None and batch.pack.missing:
-        made = len(batch.pack)
-        return f"{out} is incomplete: it has {made:,} of {made + batch.pack.missing:,} worlds. {_AGAIN}"
-    return f"No world was made. What the job did is in {batch.folder}. {_AGAIN}" if is_kept else ""
-
-
-def _fingerprint(image: object) -> str:
-    """A file that cannot be read has none, and its request fails when its turn comes."""
-    if image is None:
-        return ""
-    if not isinstance(image, str | os.PathLike):
-        return hashlib.sha256(read_picture(image)).hexdigest()  # type: ignore[arg-type]
-    with suppress(OSError, ValueError):
-        if Path(image).is_file():
-            with Path(image).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-    return "unreadable"

@@ -1,6 +1,7 @@
-"""What has happened to one request, as a file of events that only grows. Reading it back gives the same state.
+"""What has happened to one request: its events, the state that they add up to, and the replies that it has paid for.
 
-A request's account that writes each call down as it is paid for, so that a resumed job need not pay again.
+Replaying the events gives the same state, which is all that a resumed job needs. The events' tags and field names are
+the stored format. In those, a `line` is the number of one of the request's programs.
 """
 
 from collections import deque
@@ -11,15 +12,13 @@ from typing import Any
 
 from simgen.coder.usage import transcribe
 from simgen.core.errors import InputError
-from simgen.core.files.checksums import with_checksum
-from simgen.core.files.journal import append_lines, cut_to_whole_lines, read_lines
-from simgen.core.files.readers import to_data, validate
+from simgen.core.files.journal import Journal, append_lines, cut_to_whole_lines, read_lines
 from simgen.generation.family import Family
 from simgen.llm.budget import BudgetTracker
 from simgen.llm.cache import ReplyCache, digest
 from simgen.llm.messages import Exchange
 from simgen.packs.format import WorldInfo
-from simgen.packs.record import TRANSCRIPT, Spending, sum_spending
+from simgen.packs.record import REPLIES, TRANSCRIPT, Spending, sum_spending
 from simgen.scene.parameters import Parameter
 from simgen.world.findings import Finding
 
@@ -29,29 +28,31 @@ _FAILURES_KEPT = 3
 
 
 @dataclass(frozen=True)
-class Began:
+class RequestStarted:
+    """The start of one run's work on the request."""
+
     request: str
 
 
 @dataclass(frozen=True)
-class Stated:
-    """The model has stated what it expects of the request's worlds. `statement` is JSON."""
+class ExpectationsStated:
+    """The model's `statement`, as JSON, of what it expects of the request's worlds."""
 
     statement: str
 
 
 @dataclass(frozen=True)
-class Drafted:
-    """The coder has written a program, which is yet to be tried."""
+class DraftWritten:
+    """A program that the coder has written, and that is yet to be tried."""
 
     family: Family
 
 
 @dataclass(frozen=True)
-class Adopted:
-    """A program has given a valid world, and may take the place of the line that it `repairs`.
+class ProgramAdopted:
+    """A program that has given a valid world. It replaces the program with the number `repairs`, if that is set.
 
-    Its first `plain` candidates have the default parameters, and the rest have the `free` ones turned.
+    Its first `plain` candidates have the default parameters. The rest have random values for the `free` ones.
     """
 
     family: Family
@@ -62,262 +63,316 @@ class Adopted:
 
 
 @dataclass(frozen=True)
-class Missed:
-    """No new program came of the drafts."""
+class DraftsRejected:
+    """The end of drafts that gave no new program, or no repair of the program with the number `repairs`."""
 
     repairs: int | None
 
 
 @dataclass(frozen=True)
-class Failed:
+class SeedFailed:
+    """A candidate that gave no valid world."""
+
     line: int
     seed: int
     errors: tuple[Finding, ...]
 
 
 @dataclass(frozen=True)
-class Made:
+class WorldMade:
+    """A candidate that gave a valid world."""
+
     line: int
     world: WorldInfo
 
 
 @dataclass(frozen=True)
-class Steadied:
-    """A line's parameters are no longer turned."""
+class WorldRemade:
+    """A replacement for the request's world number `index`, which was damaged."""
+
+    index: int
+    world: WorldInfo
+
+
+@dataclass(frozen=True)
+class VariationStopped:
+    """A program's return to its default parameters, because random ones failed too often."""
 
     line: int
 
 
 @dataclass(frozen=True)
-class Dropped:
+class ProgramDropped:
+    """The end of a program's use."""
+
     line: int
 
 
 @dataclass(frozen=True)
-class Ended:
-    """One run's work on the request is over. It has a `cause` if the request failed."""
+class RequestEnded:
+    """The end of one run's work on the request. It has a `cause` if the request failed."""
 
     seconds: float
     cause: str | None
 
 
 @dataclass(frozen=True)
-class Withdrawn:
-    """The request was taken off the list, and its worlds out of the pack."""
-
-
-@dataclass(frozen=True)
-class Remade:
-    """The request's world number `index` was damaged, and has been built again."""
-
-    index: int
-    world: WorldInfo
+class RequestWithdrawn:
+    """The removal of the request from the list, and of its worlds from the pack."""
 
 
 Event = (
-    Began
-    | Stated
-    | Drafted
-    | Adopted
-    | Missed
-    | Failed
-    | Made
-    | Remade
-    | Steadied
-    | Dropped
-    | Ended
-    | Withdrawn
+    RequestStarted
+    | ExpectationsStated
+    | DraftWritten
+    | ProgramAdopted
+    | DraftsRejected
+    | SeedFailed
+    | WorldMade
+    | WorldRemade
+    | VariationStopped
+    | ProgramDropped
+    | RequestEnded
+    | RequestWithdrawn
     | Spending
 )
 
 # Stored journals hold these tags, so a tag must stay as it is when its class is renamed.
-EVENTS: dict[str, Any] = {
-    "began": Began,
-    "stated": Stated,
-    "drafted": Drafted,
-    "adopted": Adopted,
-    "missed": Missed,
-    "failed": Failed,
-    "made": Made,
-    "remade": Remade,
-    "steadied": Steadied,
-    "dropped": Dropped,
-    "ended": Ended,
-    "withdrawn": Withdrawn,
+EVENTS: dict[str, type[Event]] = {
+    "began": RequestStarted,
+    "stated": ExpectationsStated,
+    "drafted": DraftWritten,
+    "adopted": ProgramAdopted,
+    "missed": DraftsRejected,
+    "failed": SeedFailed,
+    "made": WorldMade,
+    "remade": WorldRemade,
+    "steadied": VariationStopped,
+    "dropped": ProgramDropped,
+    "ended": RequestEnded,
+    "withdrawn": RequestWithdrawn,
     "spending": Spending,
 }
-_TAGS = {event_type: tag for tag, event_type in EVENTS.items()}
 
 
 @dataclass(eq=False)
-class Line:
-    """A program in use. `next` is its next candidate, and `age` the number of repairs that it has come through."""
+class ProgramState:
+    """The state of one adopted program.
+
+    Attributes:
+        number: Its place among the request's programs.
+        adopted: The event that began it.
+        free: The parameters that are still varied.
+        repairs: The number of repairs that led to it.
+        can_be_repaired: False once a repair of it has failed.
+        next_candidate: The number of its candidates that have been built.
+        made: The number of those that were valid.
+        tried: The number of its candidates since `free` last changed.
+        failed: The number of those that failed.
+        failures: Its latest failures.
+    """
 
     number: int
-    program: Adopted
+    adopted: ProgramAdopted
     free: tuple[Parameter, ...]
-    age: int
+    repairs: int
     can_be_repaired: bool = True
-    next: int = 0
+    next_candidate: int = 0
     made: int = 0
     tried: int = 0
     failed: int = 0
-    failures: deque[Failed] = field(default_factory=lambda: deque(maxlen=_FAILURES_KEPT))
+    failures: deque[SeedFailed] = field(default_factory=lambda: deque(maxlen=_FAILURES_KEPT))
+
+    @property
+    def family(self) -> Family:
+        return self.adopted.family
+
+    def free_for(self, candidate: int) -> tuple[Parameter, ...]:
+        """Return the parameters that are varied for one of its candidates."""
+        return self.free if candidate >= self.adopted.plain else ()
 
 
 @dataclass(frozen=True)
 class WorldSource:
-    """What gave a world: a candidate of a `program`, with values drawn for the `free` parameters."""
+    """The candidate of a program that gave a world, and the parameters that were varied for it."""
 
-    program: Adopted
+    adopted: ProgramAdopted
     candidate: int
     free: tuple[Parameter, ...]
 
 
 class RequestJournal:
-    """`live` are the lines in use, the one whose turn it is first.
+    """The journal of one request, and the state that its events add up to.
 
-    `slots` counts the new programs that were asked for, and `asked` those since the first that was valid. `tries`
-    counts the candidates since the request was last given up, and `streak` the failures since its last world.
+    Attributes:
+        folder: The request's folder.
+        request: The request's text.
+        programs: Every program that has been adopted.
+        active: The programs in use. They take turns, and the first is next.
+        drafts: The drafts since the last program was adopted or given up.
+        worlds: The valid worlds.
+        sources: What gave each of those worlds.
+        spending: The calls to models.
+        programs_asked: The number of new programs that the coder was asked for.
+        programs_counted: The number of those that count towards the limit: all from the first valid one on.
+        rounds: The number of drafts.
+        candidates: The number of candidates since the request was last given up.
+        failure_streak: The number of failures since its last world.
+        seconds: The time spent on it.
+        cause: Why it failed, if it did.
+        statement: What the model expects of its worlds.
     """
 
     def __init__(self, folder: Path, has_world: Callable[[str], bool]) -> None:
-        self.folder, self.request = folder, ""
-        self.lines: list[Line] = []
-        self.live: deque[Line] = deque()
+        self.folder = folder
+        self.request = ""
+        self.programs: list[ProgramState] = []
+        self.active: deque[ProgramState] = deque()
         self.drafts: list[Family] = []
         self.worlds: list[WorldInfo] = []
         self.sources: list[WorldSource] = []
         self.spending: tuple[Spending, ...] = ()
-        self.slots = self.asked = self.rounds = self.tries = self.streak = 0
+        self.programs_asked = 0
+        self.programs_counted = 0
+        self.rounds = 0
+        self.candidates = 0
+        self.failure_streak = 0
         self.seconds = 0.0
         self.cause: str | None = None
         self.statement: str | None = None
+        self._file: Journal[Event] = Journal(folder / JOURNAL, EVENTS)
         self._unwritten: list[Event] = []
         self._replay(has_world)
 
     def add(self, *events: Event) -> None:
-        """A failure is written only with some later event: it may be that Ctrl-C has killed the sandbox."""
+        """Record events. A failed seed is written only with a later event, since Ctrl-C may be what made it fail."""
         self._unwritten += events
-        if any(not isinstance(event, Failed) for event in events):
-            append_lines(self.folder / JOURNAL, map(_to_json, self._unwritten))
+        if any(not isinstance(event, SeedFailed) for event in events):
+            self._file.append(*self._unwritten)
             self._unwritten = []
         for event in events:
             self._apply(event)
 
     def end(self, seconds: float, cause: str | None) -> None:
         self._unwritten = []
-        self.add(Ended(round(seconds, 2), cause))
+        self.add(RequestEnded(round(seconds, 2), cause))
 
     def _replay(self, has_world: Callable[[str], bool]) -> None:
-        """A pack that is published while its job runs may have a journal that is ahead of its worlds."""
-        path, length = self.folder / JOURNAL, 0
-        for data, end in read_lines(path):
-            if not isinstance(data, dict) or data.get("event") not in EVENTS:
-                raise _damaged(path)
-            event = validate(data, EVENTS[data["event"]], path)
-            if isinstance(event, Made) and not has_world(event.world.id):
+        """Apply the stored events. A pack that was published mid-job may have a journal that is ahead of its worlds."""
+        applied = 0
+        for event in self._file.read():
+            if isinstance(event, WorldMade) and not has_world(event.world.id):
                 break
             try:
                 self._apply(event)
             except (IndexError, ValueError):
-                raise _damaged(path) from None
-            length = end
-        if path.exists() and path.stat().st_size > length:
-            with path.open("r+b") as file:
-                file.truncate(length)
+                name = Path(*self._file.path.parts[-3:])
+                raise InputError(
+                    f"{name} is damaged, so the job cannot be resumed. Start again with `force=True`."
+                ) from None
+            applied += 1
+        self._file.truncate(applied)
 
     def _apply(self, event: Event) -> None:
         match event:
-            case Began():
-                self.request, self.cause = event.request, None
-            case Stated():
+            case RequestStarted():
+                self.request = event.request
+                self.cause = None
+            case ExpectationsStated():
                 self.statement = event.statement
-            case Drafted():
+            case DraftWritten():
                 self.drafts.append(event.family)
                 self.rounds += 1
-            case Adopted() | Missed():
-                self._written(event)
-            case Failed() | Made():
-                self._tried(self.lines[event.line], event)
-            case Remade():
+            case ProgramAdopted() | DraftsRejected():
+                self._apply_end_of_drafts(event)
+            case SeedFailed() | WorldMade():
+                self._apply_candidate(event)
+            case WorldRemade():
                 self.worlds[event.index] = event.world
-            case Steadied():
-                line = self.lines[event.line]
-                line.free, line.tried, line.failed = (), 0, 0
-            case Dropped():
-                self.live.remove(self.lines[event.line])
-                if not self.live:
-                    self.tries = self.streak = self.asked = 0
-            case Ended():
-                self.seconds, self.cause = self.seconds + event.seconds, event.cause
-            case Withdrawn():
-                self.worlds, self.live, self.tries, self.streak, self.asked = [], deque(), 0, 0, 0
+            case VariationStopped():
+                program = self.programs[event.line]
+                program.free = ()
+                program.tried = 0
+                program.failed = 0
+            case ProgramDropped():
+                self.active.remove(self.programs[event.line])
+                if not self.active:
+                    self._reset_limits()
+            case RequestEnded():
+                self.seconds += event.seconds
+                self.cause = event.cause
+            case RequestWithdrawn():
+                self.worlds = []
                 self.sources = []
+                self.active = deque()
+                self._reset_limits()
             case Spending():
                 self.spending = sum_spending([*self.spending, event])
 
-    def _written(self, event: Adopted | Missed) -> None:
-        self.drafts, before = [], None if event.repairs is None else self.lines[event.repairs]
-        if isinstance(event, Adopted):
-            self.lines.append(Line(len(self.lines), event, event.free, 0 if before is None else before.age + 1))
-            self.live.appendleft(self.lines[-1])
-        if before is None:
-            self.slots, self.asked = self.slots + 1, self.asked + bool(self.live)
-        elif isinstance(event, Adopted):
-            self.live.remove(before)
-        else:
-            before.can_be_repaired = False
+    def _reset_limits(self) -> None:
+        self.candidates = 0
+        self.failure_streak = 0
+        self.programs_counted = 0
 
-    def _tried(self, line: Line, event: Failed | Made) -> None:
-        if isinstance(event, Made):
-            free = line.free if line.next >= line.program.plain else ()
-            self.sources.append(WorldSource(line.program, line.next, free))
-        line.next, line.tried, self.tries = line.next + 1, line.tried + 1, self.tries + 1
-        self.live.remove(line)
-        self.live.append(line)
-        if isinstance(event, Made):
+    def _apply_end_of_drafts(self, event: ProgramAdopted | DraftsRejected) -> None:
+        self.drafts = []
+        repaired = None if event.repairs is None else self.programs[event.repairs]
+        if isinstance(event, ProgramAdopted):
+            repairs = 0 if repaired is None else repaired.repairs + 1
+            program = ProgramState(len(self.programs), event, event.free, repairs)
+            self.programs.append(program)
+            self.active.appendleft(program)
+        if repaired is None:
+            self.programs_asked += 1
+            if self.active:
+                self.programs_counted += 1
+        elif isinstance(event, ProgramAdopted):
+            self.active.remove(repaired)
+        else:
+            repaired.can_be_repaired = False
+
+    def _apply_candidate(self, event: SeedFailed | WorldMade) -> None:
+        program = self.programs[event.line]
+        if isinstance(event, WorldMade):
+            candidate = program.next_candidate
+            self.sources.append(WorldSource(program.adopted, candidate, program.free_for(candidate)))
             self.worlds.append(event.world)
-            line.made, self.streak = line.made + 1, 0
+            program.made += 1
+            self.failure_streak = 0
         else:
-            line.failures.append(event)
-            line.failed, self.streak = line.failed + 1, self.streak + 1
+            program.failures.append(event)
+            program.failed += 1
+            self.failure_streak += 1
+        program.next_candidate += 1
+        program.tried += 1
+        self.candidates += 1
+        self.active.remove(program)
+        self.active.append(program)
 
 
-def _to_json(event: Event) -> dict[str, Any]:
-    return with_checksum({"event": _TAGS[type(event)], **to_data(event)})
+class PaidReplies(ReplyCache):
+    """The job's reply cache, with the replies of an earlier run in front of it whose work never reached the journal.
 
-
-def _damaged(path: Path) -> InputError:
-    return InputError(f"{Path(*path.parts[-3:])} is damaged, so the job cannot be resumed. Start again with --force.")
-
-
-_REPLIES = "replies.jsonl"
-
-
-class Receipts(ReplyCache):
-    """The job's cache, and before it the replies of an earlier run whose work never reached the journal.
-
-    Each of those is given once. The replies of this run are kept only for the next, so nothing else changes.
+    Each of those is given once. The replies of this run are stored only for the next run.
     """
 
-    def __init__(self, cache: ReplyCache, journal: RequestJournal) -> None:
+    def __init__(self, cache: ReplyCache, folder: Path) -> None:
         super().__init__(cache.folder)
-        self._path, self.replayed = journal.folder / _REPLIES, 0
+        self.has_replayed = False
+        self._path = folder / REPLIES
         self._earlier: dict[str, list[Any]] = {}
-        for path in (self._path, journal.folder / TRANSCRIPT):
-            cut_to_whole_lines(path)
-        for (key, value), _ in read_lines(self._path):
+        cut_to_whole_lines(self._path)
+        for key, value in read_lines(self._path):
             self._earlier.setdefault(key, []).append(value)
 
     def find(self, key: object) -> Any:
-        if self._earlier and (values := self._earlier.get(digest(key))):
-            self.replayed += 1
+        if values := self._earlier_values(key):
+            self.has_replayed = True
             return values.pop(0)
         return super().find(key)
 
     def remember(self, key: object, compute: Callable[[], Any]) -> Any:
-        if self._earlier and (values := self._earlier.get(digest(key))):
+        if values := self._earlier_values(key):
             return values.pop(0)
         return super().remember(key, compute)
 
@@ -327,23 +382,30 @@ class Receipts(ReplyCache):
             append_lines(self._path, [[digest(key), value]])
         return value
 
-    def settle(self) -> None:
+    def clear(self) -> None:
         """Forget the replies so far, because what came of them is in the journal."""
         self._path.unlink(missing_ok=True)
 
+    def _earlier_values(self, key: object) -> list[Any] | None:
+        # A key holds whole prompts and pictures, so it is hashed only when there is something to find.
+        return self._earlier.get(digest(key)) if self._earlier else None
 
-class JournalledAccount(BudgetTracker):
-    """Its transcript goes to the request's folder, and does not stay in memory."""
+
+class RequestTracker(BudgetTracker):
+    """A request's budget tracker, which writes each call to the request's folder so that it is not paid for twice."""
 
     def __init__(self, job: BudgetTracker, journal: RequestJournal) -> None:
-        self.receipts, self._journal = Receipts(job.cache, journal), journal
-        super().__init__(job.budget, self.receipts, job)
+        self.paid_replies = PaidReplies(job.cache, journal.folder)
+        self._journal = journal
+        cut_to_whole_lines(journal.folder / TRANSCRIPT)
+        super().__init__(job.budget, self.paid_replies, job)
 
     def charge(self, exchange: Exchange) -> None:
-        was_paid_earlier = self.receipts.replayed and exchange.reply.cached
-        self.receipts.replayed = 0
+        was_paid_earlier = self.paid_replies.has_replayed and exchange.reply.cached
+        self.paid_replies.has_replayed = False
         if was_paid_earlier:
             return
         super().charge(exchange)
+        # The transcript is on the disk, and need not stay in memory.
         self.transcript.clear()
         self._journal.add(transcribe(self._journal.folder, exchange))

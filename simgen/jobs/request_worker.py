@@ -1,4 +1,10 @@
-"""The worlds of one request: from a few programs in turn, each repaired if its seeds often fail."""
+"""Making the worlds of one request: from a few programs in turn, each repaired if its seeds often fail.
+
+A model writes a few programs, and each after the first is asked to differ from the others. A seed that fails is
+skipped. A program whose seeds fail often goes back to the coder with the latest failures. If over three quarters still
+fail, it returns to its default parameters, and is then dropped if there is another. The request fails, and keeps its
+valid worlds, once `max_candidates` seeds are used or 50 fail in a row.
+"""
 
 import ast
 import logging
@@ -6,6 +12,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from simgen.coder.config import CoderConfig
 from simgen.coder.loop import RepairLoop
@@ -15,262 +22,308 @@ from simgen.coder.statement import StatementStore
 from simgen.core.errors import KeyRefusedError, ModelError
 from simgen.core.files.writers import write_file
 from simgen.core.parallel.pool import Pool
-from simgen.core.parallel.progress import Progress
+from simgen.core.parallel.progress import Progress, no_progress
 from simgen.core.seeds import derive_seed
-from simgen.generation.builder import max_candidates, tell_once, with_preview
+from simgen.generation.builder import (
+    BUILDING,
+    HOPELESS_AFTER,
+    FindingLog,
+    PreviewedTrial,
+    first_valid,
+    max_candidates,
+    until_valid,
+    with_preview,
+)
 from simgen.generation.family import Family, RejectedError, Trial
+from simgen.jobs.config import JobConfig
 from simgen.jobs.request_journal import (
-    Adopted,
-    Drafted,
-    Dropped,
-    Failed,
-    JournalledAccount,
-    Line,
-    Made,
-    Missed,
-    Remade,
+    DraftsRejected,
+    DraftWritten,
+    Event,
+    ExpectationsStated,
+    ProgramAdopted,
+    ProgramDropped,
+    ProgramState,
     RequestJournal,
-    Stated,
-    Steadied,
+    RequestTracker,
+    SeedFailed,
+    VariationStopped,
+    WorldMade,
+    WorldRemade,
 )
 from simgen.jobs.requests import JobRequest
-from simgen.jobs.variation import Candidate, Settings, free_parameters
-from simgen.packs.format import WorldInfo
+from simgen.jobs.variation import Candidate, free_parameters
+from simgen.jobs.work_folder import WorkFolder
+from simgen.llm.budget import BudgetTracker
 from simgen.packs.record import OVERLAY
 from simgen.scene.parameters import Parameter
 from simgen.scene.syntax import parse_code
 from simgen.world.findings import Report
-from simgen.world.world import World
 
-MOST_REPAIRS = 2
-"""For each program, and for what its repairs make of it."""
-AILING_AFTER = 5
+MAX_REPAIRS = 2
+"""The most repairs of a program, those of its repaired versions included."""
+REPAIR_AFTER = 5
 """A program goes back to the coder once this many of its seeds, and over a third, have failed."""
-BUILDING = "Building worlds"
 
-_ONE_PROGRAM_UP_TO, _GROWTH = 10, 4
-_HOPELESS_AFTER, _LONGEST_STREAK = 12, 50
+_WORLDS_OF_ONE_PROGRAM = 10
+_WORLDS_FACTOR_PER_PROGRAM = 4
+_MAX_FAILURE_STREAK = 50
 _ERRORS_PER_SEED = 3
 _FIRST_SPARE_CANDIDATE = 10**9
 _log = logging.getLogger(__name__)
 
 
-def programs_for(count: int, terms: CoderConfig, programs: int | None) -> int:
-    """By default one for up to 10 worlds, and one more for each four times as many."""
-    if not terms.uses_model:
+def programs_for(count: int, coder: CoderConfig, programs: int | None) -> int:
+    """Return how many programs to write. By default it is one for up to 10 worlds, and one more for 4 times as many."""
+    if not coder.uses_model:
         return 1
-    return min(count, programs or 1 + max(0, math.ceil(math.log(count / _ONE_PROGRAM_UP_TO, _GROWTH) - 1e-9)))
+    if programs is None:
+        extra = math.log(count / _WORLDS_OF_ONE_PROGRAM, _WORLDS_FACTOR_PER_PROGRAM)
+        programs = 1 + max(0, math.ceil(extra - 1e-9))
+    return min(count, programs)
 
 
 @dataclass(frozen=True)
 class JobContext:
-    """What the requests of a job share. `keep` stores a world and its preview for a journal."""
+    """The things that the requests of a job share."""
 
-    terms: CoderConfig
-    programs: int | None
+    config: JobConfig
+    tracker: BudgetTracker
     pool: Pool
-    keep: Callable[[RequestJournal, int, World, bytes], WorldInfo]
+    work: WorkFolder
 
 
 class RequestWorker:
-    """Every step is chosen from the journal alone, so neither an interruption nor the number of workers changes it.
+    """The maker of one request's worlds. `prefix` begins its log messages.
 
-    `label` starts its messages.
+    Every step is chosen from the journal alone, so neither an interruption nor the number of workers changes it.
     """
 
     def __init__(
-        self,
-        order: JobRequest,
-        scene_request: SceneRequest,
-        journal: RequestJournal,
-        tracker: JournalledAccount,
-        shop: JobContext,
-        label: str,
+        self, request: JobRequest, scene_request: SceneRequest, journal: RequestJournal, job: JobContext, prefix: str
     ) -> None:
-        self._order, self._journal, self._tracker, self._shop, self._label = order, journal, tracker, shop, label
-        statement = StatementStore(journal.statement, lambda text: journal.add(Stated(text)))
-        scene_request = replace(scene_request, has_program=bool(journal.live))
-        self._commission = RepairLoop(scene_request, shop.terms, tracker, statement=statement)
-        self._commission.on_draft = self._keep_draft
-        self._has_model = shop.terms.uses_model
-        self._programs = programs_for(order.count, shop.terms, shop.programs)
-        self._told: set[tuple[str, int | None]] = set()
+        self._request = request
+        self._journal = journal
+        self._job = job
+        self._prefix = prefix
+        self._coder = job.config.coder
+        self._tracker = RequestTracker(job.tracker, journal)
+        self._max_programs = programs_for(request.count, self._coder, job.config.programs)
+        self._findings = FindingLog(prefix)
+        self._progress: Progress = no_progress
+        statement = StatementStore(journal.statement, lambda text: journal.add(ExpectationsStated(text)))
+        scene_request = replace(scene_request, has_program=bool(journal.active))
+        self._loop = RepairLoop(scene_request, self._coder, self._tracker, statement=statement)
+        self._loop.on_draft = self._record_draft
 
     def run(self, progress: Progress) -> None:
-        """Add worlds to the journal until there are enough. Otherwise raise the reason."""
+        """Add worlds to the journal until there are enough, or else raise the reason."""
         self._progress = progress
-        while len(self._journal.worlds) < self._order.count:
+        while len(self._journal.worlds) < self._request.count:
             self._tracker.require_time()
-            (self._upkeep() or self._build)()
+            step = self._due_step()
+            if step is None:
+                self._build_worlds()
+            else:
+                step()
 
     def remake(self, index: int) -> None:
         """Build a damaged world again. If its seed no longer passes the checks, an unused seed takes its place."""
         source = self._journal.sources[index]
-        recipe = self._commission.recipe(source.program.family, source.program.seed)
-        first_spare = _FIRST_SPARE_CANDIDATE + index * _HOPELESS_AFTER
-        for number in (source.candidate, *range(first_spare, first_spare + _HOPELESS_AFTER)):
-            trial, preview, _ = Candidate(recipe, number, source.free).build()
-            trial = self._commission.review(trial)
-            if trial.world is not None and trial.report.ok:
-                self._journal.add(Remade(index, self._shop.keep(self._journal, index, trial.world, preview)))
-                self._tracker.receipts.settle()
-                _log.warning("%sWorld %d was damaged, and has been built again.", self._label, index)
-                return
-        summary = f"World {index} is damaged, and its program no longer gives a valid one."
-        raise RejectedError(summary, source.program.family.program, trial.report)
+        recipe = self._loop.recipe(source.adopted.family, source.adopted.seed)
+        first_spare = _FIRST_SPARE_CANDIDATE + index * HOPELESS_AFTER
+        numbers = [source.candidate, *range(first_spare, first_spare + HOPELESS_AFTER)]
+        trials = (self._review(Candidate(recipe, number, source.free).build()) for number in numbers)
+        trial = first_valid(trials, stop_on_crash=False)
+        if trial.world is None or not trial.report.ok:
+            summary = f"World {index} is damaged, and its program no longer gives a valid one."
+            raise RejectedError(summary, source.adopted.family.program, trial.report)
+        info = self._job.work.store_world(self._journal, index, trial.world, trial.preview)
+        self._commit(WorldRemade(index, info))
+        _log.warning("%sWorld %d was damaged, and has been built again.", self._prefix, index)
 
-    def _keep_draft(self, family: Family) -> None:
-        # A draft gets its skills when it is tried, and those that it came with may not be this job's at all.
-        self._journal.add(Drafted(replace(family, skills=())))
-        self._keep_overlay(family)
-
-    def _keep_overlay(self, family: Family) -> None:
-        if (overlay := self._commission.coder.overlay(family)) is not None:
-            write_file(self._journal.folder / OVERLAY, overlay)
-
-    def _upkeep(self) -> Callable[[], None] | None:
-        """What has to be done before any more worlds are built."""
+    def _due_step(self) -> Callable[[], None] | None:
+        """Return what has to be done before any more worlds are built, if anything."""
         journal = self._journal
-        if not journal.live:
-            return self._write
-        if journal.tries >= max_candidates(self._order.count) or journal.streak >= _LONGEST_STREAK:
+        if not journal.active:
+            return self._write_program
+        if journal.candidates >= max_candidates(self._request.count) or journal.failure_streak >= _MAX_FAILURE_STREAK:
             return self._give_up
-        if self._has_model:
-            for line in journal.live:
-                if (step := self._treatment(line)) is not None:
+        if self._coder.uses_model:
+            for program in journal.active:
+                step = self._remedy_for(program)
+                if step is not None:
                     return step
-        return self._write if journal.asked < self._programs else None
+        return self._write_program if journal.programs_counted < self._max_programs else None
 
-    def _treatment(self, line: Line) -> Callable[[], None] | None:
-        is_ailing = line.failed >= AILING_AFTER and 3 * line.failed > line.tried
-        if is_ailing and line.can_be_repaired and line.age < MOST_REPAIRS and self._shop.terms.rounds > 1:
-            return lambda: self._write(line)
-        if line.tried >= _HOPELESS_AFTER and 4 * line.failed > 3 * line.tried:
-            if line.free:
-                return lambda: self._journal.add(Steadied(line.number))
-            if len(self._journal.live) > 1:
-                return lambda: self._journal.add(Dropped(line.number))
+    def _remedy_for(self, program: ProgramState) -> Callable[[], None] | None:
+        """Return what to do about a program whose seeds fail too often: repair it, stop varying it, or drop it."""
+        fails_often = program.failed >= REPAIR_AFTER and 3 * program.failed > program.tried
+        if fails_often and program.can_be_repaired and program.repairs < MAX_REPAIRS and self._coder.rounds > 1:
+            return partial(self._write_program, repairing=program)
+        if program.tried >= HOPELESS_AFTER and 4 * program.failed > 3 * program.tried:
+            if program.free:
+                return partial(self._journal.add, VariationStopped(program.number))
+            if len(self._journal.active) > 1:
+                return partial(self._journal.add, ProgramDropped(program.number))
         return None
 
-    def _write(self, ailing: Line | None = None) -> None:
-        """Get one more program, or a repair. Only the want of a first program fails the request."""
-        journal, seed, repairs = self._journal, self._order.seed, None if ailing is None else ailing.number
-        if ailing is not None:
-            seed = ailing.failures[-1].seed
-            _log.info("%s%d of %d seeds failed, so the coder is told.", self._label, ailing.failed, ailing.tried)
-        elif journal.slots:
-            seed = derive_seed(seed, "program", journal.slots)
+    def _write_program(self, repairing: ProgramState | None = None) -> None:
+        """Have the coder write one more program, or repair one. The request fails only if it has no program at all."""
+        journal = self._journal
+        seed = self._request.seed
+        repairs = None
+        if repairing is not None:
+            seed = repairing.failures[-1].seed
+            repairs = repairing.number
+            _log.info("%s%d of %d seeds failed, so the coder is told.", self._prefix, repairing.failed, repairing.tried)
+        elif journal.programs_asked:
+            seed = derive_seed(seed, "program", journal.programs_asked)
         try:
-            attempt = self._attempt(seed, ailing)
+            attempt = self._run_repair_loop(seed, repairing)
         except (RejectedError, ModelError) as error:
             self._tracker.require_time()
-            if isinstance(error, KeyRefusedError) or (isinstance(error, ModelError) and not journal.live):
+            if isinstance(error, KeyRefusedError) or (isinstance(error, ModelError) and not journal.active):
                 raise
-            self._settle(Missed(repairs))
-            if not journal.live:
+            self._commit(DraftsRejected(repairs))
+            if not journal.active:
                 raise
-            what = "another program" if ailing is None else "a repair"
-            _log.warning("%sGoing on without %s. %s", self._label, what, error)
+            wanted = "another program" if repairing is None else "a repair"
+            _log.warning("%sGoing on without %s. %s", self._prefix, wanted, error)
             return
-        if _essence(attempt.family) in (_essence(line.program.family) for line in journal.live):
-            _log.warning("%sThe coder wrote the same program again, so it is not counted.", self._label)
-            self._settle(Missed(repairs))
+        if _syntax_key(attempt.family) in (_syntax_key(program.family) for program in journal.active):
+            _log.warning("%sThe coder wrote the same program again, so it is not counted.", self._prefix)
+            self._commit(DraftsRejected(repairs))
             return
         self._adopt(attempt, seed, repairs)
 
-    def _attempt(self, seed: int, ailing: Line | None) -> Attempt:
-        commission, failed = self._commission, [] if ailing is None else [_as_attempt(ailing)]
+    def _run_repair_loop(self, seed: int, repairing: ProgramState | None) -> Attempt:
+        """Return a valid attempt. The drafts of an interrupted run are tried before the coder is asked for more."""
+        attempts = []
+        others = []
+        if repairing is None:
+            others = [program.family for program in self._journal.programs if program in self._journal.active]
+        else:
+            attempts.append(_failures_as_attempt(repairing))
         for draft in self._journal.drafts:
-            failed.append(commission.try_program(draft, seed))
-            if failed[-1].best.report.ok:
-                return failed[-1]
-        others = [line.program.family for line in self._journal.lines if line in self._journal.live]
+            attempt = self._loop.try_program(draft, seed)
+            if attempt.best.report.ok:
+                return attempt
+            attempts.append(attempt)
         try:
-            return commission.write(seed, self._progress, failed, others if ailing is None else ())
+            return self._loop.write(seed, self._progress, attempts, others)
         finally:
-            commission.attempts.clear()
+            self._loop.attempts.clear()
+
+    def _record_draft(self, family: Family) -> None:
+        # A draft gets its skills when it is tried, and those that it came with may not be this job's at all.
+        self._journal.add(DraftWritten(replace(family, skills=())))
+        self._write_overlay(family)
+
+    def _write_overlay(self, family: Family) -> None:
+        overlay = self._loop.coder.overlay(family)
+        if overlay is not None:
+            write_file(self._journal.folder / OVERLAY, overlay)
 
     def _adopt(self, attempt: Attempt, seed: int, repairs: int | None) -> None:
-        journal, trials, world = self._journal, attempt.trials, attempt.best.world
-        assert world is not None
+        """Put a valid program in use, with the candidates that the repair loop has already built."""
         # The adopted program is not always the last draft.
-        self._keep_overlay(attempt.family)
-        recipe = self._commission.recipe(attempt.family, seed)
+        self._write_overlay(attempt.family)
+        made = len(self._journal.worlds)
         free: tuple[Parameter, ...] = ()
-        if self._has_model and len(journal.worlds) + 1 < self._order.count:
-            valid = next(number for number, trial in enumerate(trials) if trial.report.ok)
-            free = free_parameters(self._commission.scene_request, recipe, valid, world, self._shop.pool)
-            # If only the time or the key has given out, the world in hand is still kept.
-            self._tracker.require_uninterrupted()
-        events, made = [], len(journal.worlds)
-        for trial in trials:
-            if made < self._order.count:
-                events.append(self._result(len(journal.lines), made, *with_preview(trial), {}))
-                made += trial.report.ok
+        if self._coder.uses_model and made + 1 < self._request.count:
+            free = self._find_free_parameters(attempt, seed)
+        results = []
+        for trial in until_valid(attempt.trials, self._request.count - made, stop_on_crash=False):
+            results.append(self._store_trial(with_preview(trial), len(self._journal.programs), made))
+            if trial.ok:
+                made += 1
+        adopted = ProgramAdopted(attempt.family, seed, plain=len(attempt.trials), free=free, repairs=repairs)
         # In one write, or a kill between them would have these worlds judged again, and in another order.
-        self._note(Adopted(attempt.family, seed, len(trials), free, repairs), *events)
+        self._record_results(adopted, *results)
 
-    def _build(self) -> None:
-        """Build candidates of each line in turn, until something else has to be done."""
-        journal, lines = self._journal, [(line, line.next) for line in self._journal.live]
+    def _find_free_parameters(self, attempt: Attempt, seed: int) -> tuple[Parameter, ...]:
+        world = attempt.best.world
+        assert world is not None
+        recipe = self._loop.recipe(attempt.family, seed)
+        candidate = next(number for number, trial in enumerate(attempt.trials) if trial.ok)
+        free = free_parameters(self._loop.scene_request, recipe, candidate, world, self._job.pool)
+        # If only the time or the key has given out, the world in hand is still kept.
+        self._tracker.require_uninterrupted()
+        return free
 
-        def candidates() -> Iterator[Candidate]:
-            for step in range(max_candidates(self._order.count)):
-                for line, first in lines:
-                    recipe = self._commission.recipe(line.program.family, line.program.seed)
-                    yield Candidate(recipe, first + step, line.free if first + step >= line.program.plain else ())
-
-        with closing(self._shop.pool.map(Candidate.build, candidates())) as results:
-            for trial, preview, settings in results:
-                self._tracker.require_time()
-                judged = self._commission.review(trial)
-                self._note(self._result(journal.live[0].number, len(journal.worlds), judged, preview, settings))
-                if len(journal.worlds) == self._order.count or self._upkeep() is not None:
+    def _build_worlds(self) -> None:
+        """Build candidates of each active program in turn, until there are enough worlds or another step is due."""
+        journal = self._journal
+        missing = self._request.count - len(journal.worlds)
+        with closing(self._job.pool.map(Candidate.build, self._upcoming_candidates())) as built:
+            for trial in until_valid(map(self._review, built), missing, stop_on_crash=False):
+                self._record_results(self._store_trial(trial, journal.active[0].number, len(journal.worlds)))
+                if self._due_step() is not None:
                     return
 
-    def _result(self, line: int, index: int, trial: Trial, preview: bytes, settings: Settings) -> Made | Failed:
-        """A valid world is stored, as the request's world number `index`."""
-        tell_once(trial, self._told, self._label)
+    def _upcoming_candidates(self) -> Iterator[Candidate]:
+        """Yield candidates in the order in which the programs will take their turns. The pool reads a few ahead."""
+        starts = [(program, program.next_candidate) for program in self._journal.active]
+        for turn in range(max_candidates(self._request.count)):
+            for program, start in starts:
+                recipe = self._loop.recipe(program.family, program.adopted.seed)
+                yield Candidate(recipe, start + turn, program.free_for(start + turn))
+
+    def _review(self, trial: PreviewedTrial) -> PreviewedTrial:
+        """Apply the critic and the config's strictness to a trial."""
+        self._tracker.require_time()
+        reviewed = self._loop.review(trial)
+        return replace(trial, report=reviewed.report, world=reviewed.world)
+
+    def _store_trial(self, trial: PreviewedTrial, program: int, index: int) -> WorldMade | SeedFailed:
+        """Return the event for a program's trial. A valid world is stored as the request's world number `index`."""
+        self._findings.add(trial)
         if trial.world is not None and trial.report.ok:
-            return Made(line, self._shop.keep(self._journal, index, trial.world, preview))
-        values = " and " * bool(settings) + ", ".join(f"{name}={value!r}" for name, value in settings.items())
+            return WorldMade(program, self._job.work.store_world(self._journal, index, trial.world, trial.preview))
+        context = f"With seed {trial.seed}"
+        if trial.varied:
+            context += " and " + ", ".join(f"{name}={value!r}" for name, value in trial.varied.items())
         errors = trial.report.errors[:_ERRORS_PER_SEED]
-        told = tuple(replace(each, message=f"With seed {trial.seed}{values}: {each.message}") for each in errors)
-        return Failed(line, trial.seed, told)
+        return SeedFailed(program, trial.seed, tuple(replace(e, message=f"{context}: {e.message}") for e in errors))
 
-    def _note(self, *events: Adopted | Made | Failed) -> None:
+    def _record_results(self, *events: ProgramAdopted | WorldMade | SeedFailed) -> None:
         journal = self._journal
-        journal.add(*events)
-        if any(isinstance(event, Made) for event in events):
-            self._tracker.receipts.settle()
-        rejected = sum(each.next - each.made for each in journal.lines)
-        self._progress(BUILDING, len(journal.worlds), self._order.count, f"{rejected} rejected" if rejected else "")
+        if any(isinstance(event, WorldMade) for event in events):
+            self._commit(*events)
+        else:
+            journal.add(*events)
+        rejected = sum(program.next_candidate - program.made for program in journal.programs)
+        self._progress(BUILDING, len(journal.worlds), self._request.count, f"{rejected} rejected" if rejected else "")
 
-    def _settle(self, *events: Missed | Dropped) -> None:
+    def _commit(self, *events: Event) -> None:
+        """Record events that account for all the replies so far, which a resumed job then need not replay."""
         self._journal.add(*events)
-        self._tracker.receipts.settle()
+        self._tracker.paid_replies.clear()
 
     def _give_up(self) -> None:
         journal = self._journal
-        worst = max(journal.live, key=lambda line: (bool(line.failures), line.failed))
-        made, tried = len(journal.worlds), sum(line.next for line in journal.lines)
-        self._settle(*(Dropped(line.number) for line in journal.live))
-        summary = f"Only {made} of {tried} seeds gave a valid world, and {self._order.count} are needed."
-        raise RejectedError(summary, worst.program.family.program, _as_attempt(worst).best.report)
+        worst = max(journal.active, key=lambda program: (bool(program.failures), program.failed))
+        tried = sum(program.next_candidate for program in journal.programs)
+        self._commit(*[ProgramDropped(program.number) for program in journal.active])
+        summary = (
+            f"Only {len(journal.worlds)} of {tried} seeds gave a valid world, and {self._request.count} are needed."
+        )
+        raise RejectedError(summary, worst.family.program, _failures_as_attempt(worst).best.report)
 
 
-def _as_attempt(line: Line) -> Attempt:
-    """A line's latest failures as one trial, since a coder is shown the findings of only one."""
+def _failures_as_attempt(program: ProgramState) -> Attempt:
+    """Merge a program's latest failures into one trial, since a coder is shown the findings of only one."""
     report = Report()
-    for failure in line.failures:
+    for failure in program.failures:
         for finding in failure.errors:
             report = report.add(finding.check, [finding])
-    seed = line.failures[-1].seed if line.failures else line.program.seed
-    return Attempt(line.program.family, (Trial(seed, report),))
+    seed = program.failures[-1].seed if program.failures else program.adopted.seed
+    return Attempt(program.family, (Trial(seed, report),))
 
 
-def _essence(family: Family) -> str:
-    """The same for programs that differ only in comments and layout."""
+def _syntax_key(family: Family) -> str:
+    """Return a string that is the same for programs that differ only in comments and layout."""
     try:
         return ast.dump(parse_code(family.program))
     except (SyntaxError, RecursionError):

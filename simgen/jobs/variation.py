@@ -1,16 +1,22 @@
-"""Turning a program's parameters from world to world, as far as the request leaves them free."""
+"""Varying a program's parameters from world to world, as far as the request leaves them free.
+
+A parameter keeps its default if the request gives that value. For the others, each end of the range is built once, and
+is dropped if it changes something that the request names. So in "a yard with two barrels and crates" the size and the
+crates vary, while there are always two barrels and some crates. With a picture, only the seed varies.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from simgen.coder.request import SceneRequest
 from simgen.core.errors import InputError
 from simgen.core.parallel.pool import Pool
 from simgen.core.seeds import random_stream
-from simgen.generation.builder import Recipe, with_preview
+from simgen.generation.builder import PreviewedTrial, Recipe, with_preview
 from simgen.generation.family import Trial
 from simgen.rule_coder import vocabulary
 from simgen.rule_coder.parser.tokenize import parse_amount, parse_hour, parse_measure, tokenize
@@ -21,139 +27,162 @@ from simgen.scene.spec import SceneError
 from simgen.world.origin import ParameterValue
 from simgen.world.world import World
 
-Settings = dict[str, ParameterValue]
+ParameterValues = dict[str, ParameterValue]
 
-_MOST_PARAMETERS, _MOST_CHOICES = 12, 8
-_WORDS_BEFORE = 3
-_COUNTING = ("count", "n", "num", "number", "of")
+_MAX_PARAMETERS = 12
+_MAX_CHOICES = 8
+_WORDS_BEFORE_NOUN = 3
+_PHRASE_BREAK = re.compile(r"[,.;] |\b(?:with|and) ")
+_COUNTING_WORDS = ("count", "n", "num", "number", "of")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """One of a recipe's seeds, with values drawn for the `free` parameters."""
+    """One of a recipe's seeds, with random values for the `free` parameters."""
 
     recipe: Recipe
     number: int
     free: tuple[Parameter, ...] = ()
 
-    def build(self) -> tuple[Trial, bytes, Settings]:
-        """The trial, its preview and the values that it had. Values that go against the request are not used."""
-        settings = {each.name: _drawn(each, self.recipe.seed, self.number) for each in self.free}
-        if settings and (trial := _turned((self.recipe, self.number, settings))) is not None:
-            return *with_preview(trial), settings
-        return *self.recipe.attempt_with_preview(self.number), {}
+    def build(self) -> PreviewedTrial:
+        """Build it. If the random values go against the request, it has the default ones."""
+        values = {parameter.name: _sample_value(parameter, self.recipe.seed, self.number) for parameter in self.free}
+        if values:
+            trial = _attempt_with(self.recipe, self.number, values)
+            if trial is not None:
+                return replace(with_preview(trial), varied=values)
+        return self.recipe.attempt_with_preview(self.number)
 
 
 def free_parameters(
     scene_request: SceneRequest, recipe: Recipe, number: int, world: World, pool: Pool
 ) -> tuple[Parameter, ...]:
-    """The parameters that may be turned, each narrowed to what keeps the request true.
+    """Return the parameters that may be varied, each narrowed to the values that keep the request true.
 
     `world` is the recipe's candidate `number`. It is built again at the ends of each range, to see what changes.
     """
     if scene_request.image is not None:
         return ()
-    family, wording = recipe.family, _Wording(scene_request.request)
+    family = recipe.family
     try:
         declared = run_program(family.program, recipe.seed_of(number), {}, family.skills or ()).parameters
     except SceneError:
         return ()
-    fixed = family.expectation.parameters if family.expectation else {}
-    loose = [each for name, each in declared.items() if name not in fixed and not wording.fixes(each)]
-    ends = [(each, value) for each in loose[:_MOST_PARAMETERS] for value in _ends(each)]
-    quick, facts = replace(recipe, sampling=replace(recipe.sampling, count=1)), wording.facts(world)
+    constraints = _RequestConstraints(scene_request.request)
+    expected = family.expectation.parameters if family.expectation else {}
+    unfixed = [each for name, each in declared.items() if name not in expected and not constraints.fixes(each)]
+    ends = [(parameter, value) for parameter in unfixed[:_MAX_PARAMETERS] for value in _range_ends(parameter)]
+    one_episode = replace(recipe, sampling=replace(recipe.sampling, count=1))
+    probes = [{parameter.name: value} for parameter, value in ends]
+    facts = constraints.facts(world)
     allowed: dict[Parameter, list[ParameterValue]] = {}
-    with closing(pool.map(_turned, [(quick, number, {each.name: value}) for each, value in ends])) as trials:
-        for (each, value), trial in zip(ends, trials, strict=True):
+    with closing(pool.map(partial(_attempt_with, one_episode, number), probes)) as trials:
+        for (parameter, value), trial in zip(ends, trials, strict=True):
             # A value that gives no world is a fault for the coder to hear of, so it stays in.
-            if trial is not None and (trial.world is None or wording.facts(trial.world) == facts):
-                allowed.setdefault(each, [each.default]).append(value)
-    return tuple(_narrowed(each, values) for each, values in allowed.items())
+            if trial is not None and (trial.world is None or constraints.facts(trial.world) == facts):
+                allowed.setdefault(parameter, [parameter.default]).append(value)
+    return tuple(_narrow(parameter, values) for parameter, values in allowed.items())
 
 
-def _turned(task: tuple[Recipe, int, Settings]) -> Trial | None:
-    """None if the program does not take these values with this seed, or if they fail or stop the request check."""
-    recipe, number, settings = task
+def _attempt_with(recipe: Recipe, number: int, values: ParameterValues) -> Trial | None:
+    """Build a candidate with some values. Return None if the program refuses them, or they go against the request."""
     try:
-        trial = replace(recipe, parameters=settings).attempt(number)
+        trial = replace(recipe, parameters=values).attempt(number)
     except InputError:
         return None
-    expected = recipe.family.expectation
-    values = getattr(trial.world.origin, "parameters", {}) if trial.world else {}
-    is_stopped = expected and any(values.get(name, value) != value for name, value in expected.parameters.items())
-    return None if is_stopped or trial.report.checks["request"] == "failed" else trial
+    expected = recipe.family.expectation.parameters if recipe.family.expectation else {}
+    used = getattr(trial.world.origin, "parameters", {}) if trial.world else {}
+    # The request check does not run on a world whose parameters differ from the expected ones.
+    skips_request_check = any(used.get(name, value) != value for name, value in expected.items())
+    return None if skips_request_check or trial.report.checks["request"] == "failed" else trial
 
 
-def _ends(parameter: Parameter) -> Sequence[ParameterValue]:
-    """The values furthest from the default. A side with no bound is not explored."""
+def _range_ends(parameter: Parameter) -> Sequence[ParameterValue]:
+    """Return the values furthest from the default. A side with no bound is not explored."""
     default = parameter.default
     if isinstance(default, bool):
         return [not default]
     if isinstance(default, str):
-        return [choice for choice in parameter.choices if choice != default][:_MOST_CHOICES]
+        return [choice for choice in parameter.choices if choice != default][:_MAX_CHOICES]
     return [type(default)(end) for end in (parameter.low, parameter.high) if end is not None and end != default]
 
 
-def _narrowed(parameter: Parameter, values: Sequence[ParameterValue]) -> Parameter:
+def _narrow(parameter: Parameter, values: Sequence[ParameterValue]) -> Parameter:
     if isinstance(parameter.default, str):
         return replace(parameter, choices=tuple(map(str, values)))
     return replace(parameter, low=min(map(float, values)), high=max(map(float, values)))
 
 
-def _drawn(parameter: Parameter, seed: int, number: int) -> ParameterValue:
-    draw, low, high = random_stream(seed, "parameter", parameter.name, number), parameter.low or 0, parameter.high or 0
+def _sample_value(parameter: Parameter, seed: int, number: int) -> ParameterValue:
+    """Return a uniform sample for one candidate. A float is rounded to three significant digits."""
+    rng = random_stream(seed, "parameter", parameter.name, number)
     if isinstance(parameter.default, str):
-        return draw.choice(parameter.choices)
+        return rng.choice(parameter.choices)
+    low = parameter.low or 0
+    high = parameter.high or 0
     if isinstance(parameter.default, float):
-        return min(max(float(f"{draw.uniform(low, high):.3g}"), low), high)
-    return type(parameter.default)(draw.randint(int(low), int(high)))
+        rounded = float(f"{rng.uniform(low, high):.3g}")
+        return min(max(rounded, low), high)
+    return type(parameter.default)(rng.randint(int(low), int(high)))
 
 
-class _Wording:
-    """What a request pins down. A bare plural, as in "a yard with crates", asks only that there be some."""
+class _RequestConstraints:
+    """The things that a request's words pin down. A bare plural, as in "a yard with crates", asks only for some."""
 
     def __init__(self, request: str) -> None:
         words = tokenize(request)
         self._words = set(words) | {part for word in words for part in word.split("_")}
         self._numbers: set[float] = set()
-        self._exact: set[str] = set()
-        self._some: set[str] = set()
+        self._counted_nouns: set[str] = set()
+        self._bare_plurals: set[str] = set()
         for position, word in enumerate(words):
-            before = re.split(
-                r"[,.;] |\b(?:with|and) ", " ".join(words[max(0, position - _WORDS_BEFORE) : position + 1])
-            )
-            phrase = before[-1].split() or [word]
-            amount, _ = parse_amount(phrase, plural=True)
-            if amount is not None:
-                self._numbers |= {amount.count, amount.least}
-            if (measure := parse_measure(word)) is not None:
-                self._numbers |= {*measure.sides, *filter(None, [measure.area])}
-            head = word.rpartition("_")[2]
-            is_described = amount is not None or any(each in vocabulary.FILLS for each in phrase)
-            (self._some if head != singular(head) and not is_described else self._exact).add(singular(head))
-        self._has_size = any(word in vocabulary.SCALES or parse_measure(word) for word in words)
-        self._has_fill = any(word in vocabulary.FILLS for word in words)
-        self._has_style = any(word in vocabulary.STYLES or parse_hour(word) is not None for word in words)
+            context = " ".join(words[max(0, position - _WORDS_BEFORE_NOUN) : position + 1])
+            self._read_word(word, phrase=_PHRASE_BREAK.split(context)[-1].split() or [word])
+        self._gives_size = any(word in vocabulary.SCALES or parse_measure(word) for word in words)
+        self._gives_fill = any(word in vocabulary.FILLS for word in words)
+        self._gives_style = any(word in vocabulary.STYLES or parse_hour(word) is not None for word in words)
+
+    def _read_word(self, word: str, phrase: list[str]) -> None:
+        """Note one word, which is the last of `phrase`. Any word may be a noun that a world has a count of."""
+        amount, _ = parse_amount(phrase, plural=True)
+        if amount is not None:
+            self._numbers |= {amount.count, amount.least}
+        measure = parse_measure(word)
+        if measure is not None:
+            self._numbers |= set(measure.sides)
+            if measure.area:
+                self._numbers.add(measure.area)
+        noun = word.rpartition("_")[2]
+        is_quantified = amount is not None or any(each in vocabulary.FILLS for each in phrase)
+        if noun != singular(noun) and not is_quantified:
+            self._bare_plurals.add(singular(noun))
+        else:
+            self._counted_nouns.add(singular(noun))
 
     def fixes(self, parameter: Parameter) -> bool:
-        """Whether the request gives the default's value, or says how much there is of what the parameter names."""
+        """Return whether the request gives the parameter's default, or says how much there is of what it names."""
         default = parameter.default
-        named = [singular(word) for word in re.findall(r"[a-z]+", parameter.name.lower()) if word not in _COUNTING]
+        name_words = re.findall(r"[a-z]+", parameter.name.lower())
+        nouns = [singular(word) for word in name_words if word not in _COUNTING_WORDS]
         if isinstance(default, bool):
-            return not (self._exact | self._some).isdisjoint(named)
+            return not (self._counted_nouns | self._bare_plurals).isdisjoint(nouns)
         is_given = default.lower() in self._words if isinstance(default, str) else default in self._numbers
-        return is_given or (bool(named) and named[-1] in self._exact)
+        return is_given or (bool(nouns) and nouns[-1] in self._counted_nouns)
 
-    def facts(self, world: World) -> object:
-        """What must be the same in two worlds for both to answer the request."""
+    def facts(self, world: World) -> dict[str, object]:
+        """Return what must be the same in two worlds for both to answer the request."""
         counts: Counter[str] = Counter()
         for name, count in (*world.object_counts.items(), *world.room_counts.items()):
             for word in {singular(word) for word in name.lower().split("_")}:
                 counts[word] += count
-        return (
-            {word: counts[word] for word in self._exact},
-            {word: counts[word] > 0 for word in self._some},
-            self._has_size and (world.bounds, [room.outline for room in world.rooms]),
-            self._has_fill and len(world.objects),
-            self._has_style and world.ambience,
-        )
+        facts: dict[str, object] = {
+            "counts": {noun: counts[noun] for noun in self._counted_nouns},
+            "present": {noun: counts[noun] > 0 for noun in self._bare_plurals},
+        }
+        if self._gives_size:
+            facts["size"] = world.bounds, [room.outline for room in world.rooms]
+        if self._gives_fill:
+            facts["objects"] = len(world.objects)
+        if self._gives_style:
+            facts["ambience"] = world.ambience
+        return facts

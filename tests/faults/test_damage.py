@@ -42,7 +42,7 @@ def test_resuming_remakes_the_same_world(name, damage, sound):
     }[name]
     before = list(job())
     DAMAGE[damage](Path("out/worlds/0001/world.json"))
-    with pytest.raises(simgen.InputError, match="--resume"):
+    with pytest.raises(simgen.InputError, match="resume=True"):
         simgen.load_pack("out")[1]
     assert list(job(resume=True)) == before
     assert list(job(resume=True)) == before

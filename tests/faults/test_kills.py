@@ -102,7 +102,7 @@ def test_a_second_writer_is_refused_and_harms_nothing(words, divided, capsys):
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_a_pack_is_replaced_whole_on_any_file_system(divided, varied, monkeypatch, can_exchange):
     if not can_exchange:
-        monkeypatch.setattr("simgen.core.files.publish._exchanged", lambda *_: False)
+        monkeypatch.setattr("simgen.core.files.publish._try_exchange", lambda *_: False)
     simgen.write_pack(varied[:2], "out")
     assert (list(simgen.write_pack([divided], "out", force=True)), hidden()) == ([divided], [])
 

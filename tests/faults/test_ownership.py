@@ -109,7 +109,7 @@ def test_a_shell_in_the_folder_stays_in_it(divided, varied, monkeypatch, system)
         raise PermissionError
 
     if system != "usual":
-        monkeypatch.setattr(publish, "_exchanged", lambda *_: False)
+        monkeypatch.setattr(publish, "_try_exchange", lambda *_: False)
     if system == "no links":
         monkeypatch.setattr(os, "link", refuse)
     simgen.write_pack(varied[:2], "p")
@@ -331,7 +331,7 @@ def test_a_kill_at_any_step_of_a_replacement_leaves_one_whole_version_and_the_us
                 os._exit(9)
 
         if not can_exchange:
-            publish._exchanged = lambda *_: False
+            publish._try_exchange = lambda *_: False
         sys.addaudithook(die)
         write(new)
 

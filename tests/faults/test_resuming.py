@@ -56,7 +56,8 @@ def test_only_the_rest_is_done_and_the_result_is_the_same(jobs, name, other, lef
     job, seen = jobs[name], []
     with pytest.raises(KeyboardInterrupt):
         job("out", progress=stop_after(2))
-    assert ("--resume" in caplog.text, Path("out").exists()) == (True, False)
+    assert "`resume=True`" in caplog.text
+    assert not Path("out").exists()
     with pytest.raises(simgen.InputError, match="begun with other settings"):
         job("out", resume=True, **other)
     for _ in ("to finish it", "when it is finished"):
@@ -87,7 +88,7 @@ def test_so_are_other_episodes_in_the_same_world(name):
     simgen.write_pack([world := base(YARD)], "yard")
     job()
     simgen.write_pack([replace(world, episodes=world.episodes[::-1])], "yard", force=True)
-    with pytest.raises(simgen.InputError, match="--force in place of --resume"):
+    with pytest.raises(simgen.InputError, match="`force=True` in place of `resume=True`"):
         job(resume=True)
 
 
@@ -113,9 +114,9 @@ def test_a_fault_of_the_machine_is_not_held_against_a_world(jobs, monkeypatch):
     assert list(jobs["edit"]("out", resume=True).differences) == ["0000", "0002", "0003"]
 
 
-@pytest.mark.parametrize("has_exchanged", [False, True])
+@pytest.mark.parametrize("has_try_exchange", [False, True])
 def test_an_edit_in_place_is_made_once_if_it_dies_as_it_publishes(monkeypatch, has_exchanged):
-    exchange = publish._exchanged
+    exchange = publish._try_exchange
 
     def die(a, b):
         assert not has_exchanged or exchange(a, b)
@@ -123,8 +124,8 @@ def test_an_edit_in_place_is_made_once_if_it_dies_as_it_publishes(monkeypatch, h
 
     simgen.write_pack([base(YARD)], "yard")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(publish, "_exchanged", die)
-        patch.setattr(output, "_remove", lambda area: None)
+        patch.setattr(publish, "_try_exchange", die)
+        patch.setattr(output.StagingArea, "_remove", lambda area: None)
         simgen.edit("yard", "add a tent", "yard", force=True)
     with pytest.raises(simgen.InputError, match="No edit of yard is unfinished") if has_exchanged else nullcontext():
         simgen.edit("yard", "add a tent", "yard", resume=True, progress=stop_after(1))

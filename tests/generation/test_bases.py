@@ -91,7 +91,7 @@ def test_a_pack_can_be_built_again_resumed_and_moved(base):
     assert again.info == first.info
     assert simgen.generate("", "made", base=base, count=3, sampling=FEW, resume=True).info[:2] == first.info
     other = simgen.import_maps(ros_map(), "other", sampling=FEW)
-    with pytest.raises(simgen.InputError, match="another --base"):
+    with pytest.raises(simgen.InputError, match="`base=` was"):
         simgen.generate("", "made", base=other, count=4, sampling=FEW, resume=True)
     shutil.move("made", "moved")
     assert simgen.load_pack("moved")[1].hash == again[1].hash

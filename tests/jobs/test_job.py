@@ -63,7 +63,7 @@ def test_resuming_takes_more_rows_and_gives_up_no_world(server):
     before = hashes(many(server, obliging, THINGS[:2]).pack)
     for requests, options, words in [
         (THINGS[:1], {}, "no longer asked for"),
-        (THINGS[:2], {"model": "openai:other"}, "begun with --model openai:coder"),
+        (THINGS[:2], {"model": "openai:other"}, "`model=` was 'openai:coder'"),
         (THINGS[:2], {"force": True}, "Leave one out"),
     ]:
         with pytest.raises(simgen.InputError, match=words):
@@ -93,24 +93,26 @@ def test_a_server_that_answers_nothing_is_not_tried_for_every_request(server):
 
 
 @pytest.mark.parametrize(
-    ("budget", "reply", "flag"),
+    ("budget", "reply", "keyword"),
     [
-        ({"request_tokens": 6000}, Say(fenced(OVERLAPPING), usage=(5000, 100)), "--request-tokens"),
-        pytest.param({"request_minutes": 0.15}, STALL, "--request-minutes", marks=pytest.mark.slow),
+        ({"request_tokens": 6000}, Say(fenced(OVERLAPPING), usage=(5000, 100)), "Budget.request_tokens"),
+        pytest.param({"request_minutes": 0.15}, STALL, "Budget.request_minutes", marks=pytest.mark.slow),
     ],
 )
-def test_a_request_that_spends_its_own_budget_fails_alone(server, budget, reply, flag):
+def test_a_request_that_spends_its_own_budget_fails_alone(server, budget, reply, keyword):
     many(server, obliging, THINGS[:1], "warm")
     batch = many(server, but_for("a table", reply), THINGS[:2], budget=simgen.Budget(**budget), concurrency=1)
-    assert (statuses(batch), flag in batch.outcomes[0].cause, len(server.requests)) == (["failed", "done"], True, 2)
+    assert (statuses(batch), keyword in batch.outcomes[0].cause, len(server.requests)) == (["failed", "done"], True, 2)
 
 
-@pytest.mark.parametrize(("budget", "flag"), [({"rounds": 2}, "--max-rounds"), ({"tokens": 10_500}, "--max-tokens")])
-def test_the_budget_of_the_job_ends_it_and_all_that_was_paid_for_is_built(server, budget, flag):
+@pytest.mark.parametrize(
+    ("budget", "keyword"), [({"rounds": 2}, "Budget.rounds"), ({"tokens": 10_500}, "Budget.tokens")]
+)
+def test_the_budget_of_the_job_ends_it_and_all_that_was_paid_for_is_built(server, budget, keyword):
     def slowly(sent):
         return Say(obliging(sent), usage=(4900, 100), delay=0.2)
 
-    with pytest.raises(BudgetError, match=flag):
+    with pytest.raises(BudgetError, match=keyword):
         many(server, slowly, count=2, budget=simgen.Budget(**budget))
     pack = simgen.load_pack("out")
     assert (len(server.requests), len(pack), pack.job.tokens) == (2, 4, 10_000 + 100 * len(server.structured_requests))
@@ -122,7 +124,7 @@ def test_the_budget_of_the_job_ends_it_and_all_that_was_paid_for_is_built(server
 @pytest.mark.slow
 def test_the_time_of_the_job_ends_a_call_in_flight(server):
     many(server, obliging, THINGS[:1], "warm")
-    with pytest.raises(BudgetError, match="--max-minutes"):
+    with pytest.raises(BudgetError, match="Budget.minutes"):
         many(server, but_for("a barrel", STALL), THINGS[:3], budget=simgen.Budget(minutes=0.15), concurrency=1)
     assert statuses(simgen.load_pack("out").job) == ["done", "unfinished", "unfinished"]
 

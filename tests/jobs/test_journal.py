@@ -30,11 +30,8 @@ def test_every_event_has_a_tag():
     assert set(request_journal.EVENTS.values()) == set(get_args(request_journal.Event))
 
 
-def test_renaming_a_class_does_not_change_what_is_stored():
-    name, request_journal.Began.__name__ = request_journal.Began.__name__, "RequestStarted"
-    try:
-        request_journal.RequestJournal(Path(), lambda name: True).add(request_journal.Began("a yard"))
-    finally:
-        request_journal.Began.__name__ = name
+def test_renaming_a_class_does_not_change_what_is_stored(monkeypatch):
+    monkeypatch.setattr(request_journal.RequestStarted, "__name__", "Renamed")
+    request_journal.RequestJournal(Path(), lambda name: True).add(request_journal.RequestStarted("a yard"))
     assert json.loads(Path(request_journal.JOURNAL).read_text())["event"] == "began"
     assert request_journal.RequestJournal(Path(), lambda name: True).request == "a yard"

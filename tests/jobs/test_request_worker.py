@@ -9,7 +9,7 @@ import pytest
 import simgen
 from simgen.coder.config import CoderConfig
 from simgen.core.errors import BudgetError
-from simgen.jobs import request_journal
+from simgen.core.files import journal
 from simgen.jobs.request_worker import programs_for
 from tests.jobs.scripted import OVERLAPPING, QUICK, YARD, fenced, hashes
 from tests.model_server import Say
@@ -77,19 +77,19 @@ def test_a_program_whose_repair_fails_goes_on_with_its_good_seeds(server, caplog
 
 def test_a_budget_that_pays_for_one_program_still_gives_every_world(server, caplog):
     pack = generate(server, [YARD], count=3, programs=3, budget=simgen.Budget(rounds=1))
-    assert (len(pack), len(server.requests), "Raise --max-rounds" in caplog.text) == (3, 1, True)
+    assert (len(pack), len(server.requests), "Raise `Budget.rounds=`" in caplog.text) == (3, 1, True)
 
 
 def test_worlds_that_the_critic_passed_outlive_the_budget_and_resuming_pays_only_for_the_rest(server):
     server.script["critic"] = [Say("pass", usage=(4000, 10))]
     states(server)
     options = {"critic": "openai:critic", "count": 3}
-    with pytest.raises(BudgetError, match=r"--max-tokens\.\nout is incomplete: it has 2 of 3 worlds.*--resume"):
+    with pytest.raises(BudgetError, match=r"tokens=`\.\nout is incomplete: it has 2 of 3 worlds.*resume=True"):
         generate(server, [Say(fenced(YARD), usage=(1000, 50))], budget=simgen.Budget(tokens=10_000), **options)
     kept = simgen.load_pack("out")
     before = hashes(kept)
     assert (kept.missing, kept.job.tokens) == (1, 9170)
-    with pytest.raises(simgen.InputError, match=r"unfinished job.*--resume"):
+    with pytest.raises(simgen.InputError, match=r"unfinished job.*resume=True"):
         generate(server, [YARD], **options)
     pack = generate(server, [YARD], resume=True, **options)
     assert (hashes(pack)[:2], len(pack), pack.missing) == (before, 3, 0)
@@ -122,7 +122,7 @@ def test_a_crash_at_any_write_to_the_journal_resumes_to_the_same_pack_and_pays_f
     server.script["critic"] = ["pass"]
     options = {"request": "a yard", "count": 4, "programs": 2, "critic": "openai:critic"}
     whole, calls = hashes(generate(server, [reply], out="whole", **options)), len(server.requests)
-    append, seen = request_journal.append_lines, set()
+    append, seen = journal.append_lines, set()
 
     def crash_once_at_each(path, values):
         values = list(values)
@@ -131,7 +131,7 @@ def test_a_crash_at_any_write_to_the_journal_resumes_to_the_same_pack_and_pays_f
             raise OSError("No space left on device")
         append(path, values)
 
-    monkeypatch.setattr(request_journal, "append_lines", crash_once_at_each)
+    monkeypatch.setattr(journal, "append_lines", crash_once_at_each)
     for _ in range(20):
         with contextlib.suppress(OSError):
             generate(server, [reply], resume=True, **options)

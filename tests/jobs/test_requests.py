@@ -38,11 +38,11 @@ def read(name, text, encoding="utf-8"):
     ],
 )
 def test_each_kind_of_table_gives_the_same_orders(name, text, encoding):
-    assert [(o.id, o.request, o.count) for o in read(name, text, encoding)] == [("1", FLAT, 3), ("2", PARK, 2)]
+    assert [(o.id, o.text, o.count) for o in read(name, text, encoding)] == [("1", FLAT, 3), ("2", PARK, 2)]
 
 
 def test_a_text_file_has_a_request_on_each_line():
-    assert [o.request for o in read("a.txt", f"# homes\n {FLAT} \n\n{PARK}")] == [FLAT, PARK]
+    assert [o.text for o in read("a.txt", f"# homes\n {FLAT} \n\n{PARK}")] == [FLAT, PARK]
 
 
 def test_a_seed_follows_the_words_and_not_the_place_and_a_repeat_gets_another():

@@ -84,7 +84,7 @@ def test_a_failure_midway_leaves_the_old_pack_and_no_litter(divided, varied, tmp
 
 def test_force_replaces_a_pack_and_nothing_else(divided, varied, tmp_path):
     simgen.write_pack(varied[:2], "out")
-    with pytest.raises(simgen.InputError, match="--force"):
+    with pytest.raises(simgen.InputError, match="force=True"):
         simgen.write_pack([divided], "out")
     assert list(simgen.write_pack([divided], "out", force=True)) == [divided]
     assert not Path("out/worlds/0001").exists()

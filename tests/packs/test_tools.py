@@ -41,7 +41,7 @@ def test_merging_keeps_the_order_and_leaves_out_repeats(asked, pack):
     assert hashes(merged) == hashes(asked)[:-1] + hashes(pack)
     assert merged[11] == pack[0] and merged.preview(11).read_bytes() == pack.preview(0).read_bytes()
     small = simgen.write_pack([world(DIVIDED, body=simgen.Body(0.1))], "small")
-    with pytest.raises(simgen.InputError, match="same --robot"):
+    with pytest.raises(simgen.InputError, match="same `body=`"):
         simgen.merge_packs([pack, small], "mixed")
     with pytest.raises(simgen.InputError, match="which is being read"):
         simgen.merge_packs([merged, pack], "merged", force=True)

@@ -8,6 +8,8 @@ _KEYWORD = re.compile(r"`(?P<name>[\w.]+)=(?P<value>[^`\n]*)`")
 # Each keyword's flag. Those listed here have another name than their flag, and `register_flags` adds the rest.
 _flags = {
     "body": "--robot",
+    "sampling": "--episodes",
+    "worlds": "--world",
     "Budget.rounds": "--max-rounds",
     "Budget.tokens": "--max-tokens",
     "Budget.minutes": "--max-minutes",

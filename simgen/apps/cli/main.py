@@ -17,7 +17,6 @@ from simgen.apps.cli import (
     benchmark,
     blender,
     doctor,
-    edit,
     exchange,
     generate,
     mcp,
@@ -38,7 +37,7 @@ app.command()(training.demo)
 app.command()(studio.studio)
 app.command()(generate.generate)
 app.command()(worlds.build)
-app.command()(edit.edit)
+app.command()(generate.edit)
 app.command()(worlds.verify)
 app.command()(worlds.info)
 app.command("import")(exchange.import_maps)

@@ -1,15 +1,17 @@
-"""The commands that make and inspect worlds."""
+"""The commands that build, check and list worlds, and the output that every command which writes a pack shares."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import simgen
 from simgen.apps.cli import options
 from simgen.apps.cli.display import messages, print_json, progress_display, results
+from simgen.apps.cli.flags import with_flags
 from simgen.core.errors import InputError, printable
+from simgen.core.text import pluralize
 
 _STYLES = {"passed": "green", "partial": "yellow", "failed": "red", "not_run": "dim"}
 
@@ -57,23 +59,12 @@ def verify(
 ) -> None:
     """Run the checks, and say what to repair."""
     with progress_display() as progress:
-        outcome = simgen.check(target, seed=seed, parameters=options.parse_settings(settings), progress=progress)
+        verification = simgen.check(target, seed=seed, parameters=options.parse_settings(settings), progress=progress)
     if as_json:
-        print_json(outcome.as_dict())
+        print_json(verification.as_dict())
     else:
-        for name, status in outcome.checks.items():
-            results.print(f"{name:<11} {status.replace('_', ' ')}", style=_STYLES[status])
-        for world, measures in outcome.difficulty.items():
-            results.print(f"{world}: {measures}", style="dim")
-        for world, report in outcome.reports.items():
-            if report.critique is not None:
-                results.print(f"{world}: {report.critique}")
-            for finding in report.findings:
-                if finding.severity == "error" or finding.unmet is None:
-                    results.print(f"{world}: {finding}")
-            if report.checks.get("request") == "partial":
-                results.print(printable(f"{world}: partial. Unmet: {'; '.join(report.unmet)}"), style="yellow")
-    raise typer.Exit(0 if outcome.ok else 1)
+        _show_verification(verification)
+    raise typer.Exit(0 if verification.ok else 1)
 
 
 def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options.Json = False) -> None:
@@ -81,17 +72,92 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
     opened = simgen.load_pack(pack)
     if as_json:
         print_json(pack_summary(opened))
+    else:
+        _show_pack(opened)
+
+
+def announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
+    """Say that a pack was written, what its worlds lack of their requests, and what it cost."""
+    from simgen.packs.pack import partial_summary
+
+    if as_json:
+        print_json(pack_summary(pack))
         return
-    results.print(
-        f"{_worlds(opened)}, for a body of radius {opened.body.radius:g} m and height {opened.body.height:g} m"
-    )
-    if opened.missing:
-        told = "Run the command that made it again with --resume."
-        results.print(f"Incomplete: {opened.missing:,} more were asked for. {told}", style="yellow")
-    if partial := sum(bool(world.unmet) for world in opened.info):
-        results.print(f"Partial, as they lack part of their request: {partial:,} of {len(opened):,}", style="yellow")
-    show_spending(_record(opened))
-    for world in opened.info:
+    preview = out / pack.preview(0).relative_to(pack.path)
+    results.print(f"Wrote {pluralize(len(pack), 'world')} to {out}. See {preview}")
+    if len(pack) > 1:
+        results.print(f"All of them are in {out / 'index.html'}")
+    for line in partial_summary(pack.info):
+        results.print(line, style="yellow")
+    show_spending(_job_record(pack))
+
+
+def pack_summary(pack: "simgen.Pack") -> dict[str, Any]:
+    """Return what --json prints for a pack."""
+    summary = {
+        "pack": str(pack.source),
+        "body": asdict(pack.body),
+        "complete": not pack.missing,
+        "missing": pack.missing,
+        "worlds": [asdict(world) for world in pack.info],
+    }
+    job = _job_record(pack)
+    return summary if job is None else summary | job_summary(job)
+
+
+def job_summary(job: "simgen.JobRecord") -> dict[str, Any]:
+    outcomes = [asdict(outcome) for outcome in job.outcomes]
+    for outcome in outcomes:
+        if outcome["cause"] is not None:
+            outcome["cause"] = with_flags(outcome["cause"])
+    return {"outcomes": outcomes, "tokens": job.tokens, "spending": [asdict(each) for each in job.spending]}
+
+
+def show_spending(job: "simgen.JobRecord | None") -> None:
+    if job is None:
+        return
+    for spending in job.spending:
+        calls = pluralize(spending.calls, "call")
+        if spending.cached:
+            calls += " from the cache"
+        tokens = f"{spending.input_tokens:,} tokens in and {spending.output_tokens:,} out"
+        results.print(printable(f"{spending.purpose.capitalize()}, {spending.model}: {calls}, {tokens}"))
+
+
+def _job_record(pack: "simgen.Pack") -> "simgen.JobRecord | None":
+    """Return a pack's job record. The worlds do not need it, so damage to it is only a warning."""
+    try:
+        return pack.job
+    except InputError as error:
+        messages.print(str(error), style="yellow")
+        return None
+
+
+def _show_verification(verification: "simgen.Verification") -> None:
+    for name, status in verification.checks.items():
+        results.print(f"{name:<11} {status.replace('_', ' ')}", style=_STYLES[status])
+    for world, difficulty in verification.difficulty.items():
+        results.print(f"{world}: {difficulty}", style="dim")
+    for world, report in verification.reports.items():
+        if report.critique is not None:
+            results.print(f"{world}: {report.critique}")
+        for finding in report.findings:
+            if finding.severity == "error" or finding.unmet is None:
+                results.print(f"{world}: {finding}")
+        if report.checks.get("request") == "partial":
+            results.print(printable(f"{world}: partial. Unmet: {'; '.join(report.unmet)}"), style="yellow")
+
+
+def _show_pack(pack: "simgen.Pack") -> None:
+    body = f"a body of radius {pack.body.radius:g} m and height {pack.body.height:g} m"
+    results.print(f"{pluralize(len(pack), 'world')}, for {body}")
+    if pack.missing:
+        remedy = "Run the command that made it again with --resume."
+        results.print(f"Incomplete: {pack.missing:,} more were asked for. {remedy}", style="yellow")
+    if partial := sum(bool(world.unmet) for world in pack.info):
+        results.print(f"Partial, as they lack part of their request: {partial:,} of {len(pack):,}", style="yellow")
+    show_spending(_job_record(pack))
+    for world in pack.info:
         results.print(f"\n{world.id}  hash {world.hash[:12]}, {world.episodes} episodes", style="bold")
         for label, counts in (("rooms", world.rooms), ("objects", world.objects)):
             if counts:
@@ -100,50 +166,3 @@ def info(pack: Annotated[Path, typer.Argument(help="A pack.")], as_json: options
             results.print(printable(f"  partial. Unmet: {'; '.join(world.unmet)}"), style="yellow")
         if world.difficulty is not None:
             results.print(f"  difficulty: {world.difficulty}")
-
-
-def pack_summary(pack: "simgen.Pack") -> dict[str, object]:
-    found: dict[str, object] = {"pack": str(pack.source), "body": asdict(pack.body)}
-    found |= {"complete": not pack.missing, "missing": pack.missing, "worlds": [asdict(world) for world in pack.info]}
-    if (job := _record(pack)) is not None:
-        found |= {"outcomes": [asdict(each) for each in job.outcomes], "tokens": job.tokens}
-        found["spending"] = [asdict(each) for each in job.spending]
-    return found
-
-
-def show_partial(pack: "simgen.Pack") -> None:
-    from simgen.packs.pack import partial_summary
-
-    for line in partial_summary(pack.info):
-        results.print(line, style="yellow")
-
-
-def show_spending(job: "simgen.JobRecord | None") -> None:
-    for each in job.spending if job else ():
-        calls = f"{each.calls:,} call{'s' * (each.calls != 1)}{' from the cache' * each.cached}"
-        tokens = f"{each.input_tokens:,} tokens in and {each.output_tokens:,} out"
-        results.print(printable(f"{each.purpose.capitalize()}, {each.model}: {calls}, {tokens}"))
-
-
-def _record(pack: "simgen.Pack") -> "simgen.JobRecord | None":
-    """The worlds do not need it, so damage to it stops nothing."""
-    try:
-        return pack.job
-    except InputError as error:
-        messages.print(str(error), style="yellow")
-        return None
-
-
-def _worlds(pack: "simgen.Pack") -> str:
-    return f"{len(pack)} world{'s' * (len(pack) > 1)}"
-
-
-def announce(pack: "simgen.Pack", out: Path, as_json: bool) -> None:
-    if as_json:
-        print_json(pack_summary(pack))
-    else:
-        results.print(f"Wrote {_worlds(pack)} to {out}. See {out / pack.preview(0).relative_to(pack.path)}")
-        if len(pack) > 1:
-            results.print(f"All of them are in {out / 'index.html'}")
-        show_partial(pack)
-        show_spending(_record(pack))

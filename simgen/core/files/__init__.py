@@ -1,1 +1,1 @@
-"""Finding, reading and atomically writing files."""
+"""Finding and reading files, writing them atomically, and resuming the jobs that write them."""

@@ -1,7 +1,4 @@
-"""Zip files from anyone: nothing in one lands outside its folder, and its size is bounded.
-
-Files as bytes, for a process that shares no disk with this one.
-"""
+"""Zip files: unzipping untrusted ones within limits, and sending files to a process that shares no disk."""
 
 import atexit
 import io
@@ -18,70 +15,85 @@ from typing import Any
 
 from simgen.core.errors import InputError, printable
 
-MAX_UNZIPPED, MAX_MEMBER, MAX_MEMBERS = 8 << 30, 256 << 20, 500_000
-# Beyond the first, in bytes, an archive may grow only so many times as it is unzipped.
-_HARMLESS, MAX_GROWTH = 64 << 20, 100
+MAX_UNZIPPED = 8 << 30
+MAX_MEMBER = 256 << 20
+MAX_MEMBERS = 500_000
+MAX_GROWTH = 100
+"""The largest compression ratio of an archive that unzips to more than `_HARMLESS_BYTES`."""
+_HARMLESS_BYTES = 64 << 20
 
 
 def unzip_cached(archive: Path, head: str, kind: str) -> Path:
-    """The folder in an archive that has the file `head`, as a temporary one that lasts as long as this process."""
+    """Unzip the folder of an archive that has the file `head`, into a folder that lasts as long as this process."""
     status = archive.stat()
-    return _unzipped(archive, archive.resolve(), status.st_size, status.st_mtime_ns, head, kind)
+    return _unzip(archive, head, kind, status.st_size, (archive.resolve(), status.st_mtime_ns))
 
 
 @cache
-def _unzipped(archive: Path, _real: Path, size: int, _changed: int, head: str, kind: str) -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="simgen-"))
-    atexit.register(_remove_at_exit, folder, os.getpid())
+def _unzip(archive: Path, head: str, kind: str, size: int, _cache_key: object) -> Path:
+    temporary = Path(tempfile.mkdtemp(prefix="simgen-"))
+    atexit.register(_remove_at_exit, temporary, os.getpid())
+    folder = temporary / archive.name
     try:
         with zipfile.ZipFile(archive) as opened:
-            for path, member in _members(opened, archive, size, head, kind).items():
-                (target := folder / archive.name / path).parent.mkdir(parents=True, exist_ok=True)
+            _require_within_limits(opened.infolist(), archive, size)
+            for name, member in _members_beside_head(opened.infolist(), archive, head, kind).items():
+                target = folder / name
+                target.parent.mkdir(parents=True, exist_ok=True)
                 with opened.open(member) as source, target.open("wb") as file:
                     shutil.copyfileobj(source, file)
     except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
         raise InputError(f"{archive} is damaged or cut short ({error}). Copy or download it again.") from None
     except (RuntimeError, OSError) as error:
-        cause = "it has a password" if "password" in str(error) else getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or error
+        if "password" in str(error):
+            cause = "it has a password"
         raise InputError(f"Cannot unzip {archive}: {cause}. Unzip it yourself, and give the folder.") from None
-    return folder / archive.name
+    return folder
 
 
 def _remove_at_exit(folder: Path, owner: int) -> None:
+    # A forked child inherits the exit handlers.
     if os.getpid() == owner:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _members(opened: zipfile.ZipFile, archive: Path, size: int, head: str, kind: str) -> dict[Path, zipfile.ZipInfo]:
-    """The files, by their paths below the folder of the `head`. Reading stops at the size that each declares."""
-    listed = opened.infolist()
-    total, largest = sum(each.file_size for each in listed), max((each.file_size for each in listed), default=0)
-    if (
-        total > min(MAX_UNZIPPED, max(_HARMLESS, MAX_GROWTH * size))
-        or largest > MAX_MEMBER
-        or len(listed) > MAX_MEMBERS
-    ):
+def _require_within_limits(members: list[zipfile.ZipInfo], archive: Path, size: int) -> None:
+    """Refuse a zip bomb. The declared sizes can be trusted, since `zipfile` reads no further."""
+    sizes = [member.file_size for member in members]
+    max_total = min(MAX_UNZIPPED, max(_HARMLESS_BYTES, MAX_GROWTH * size))
+    if sum(sizes) > max_total or max(sizes, default=0) > MAX_MEMBER or len(members) > MAX_MEMBERS:
         raise InputError(
-            f"{archive} would unzip to {total >> 20:,} MB in {len(listed):,} files. The limits are "
+            f"{archive} would unzip to {sum(sizes) >> 20:,} MB in {len(members):,} files. The limits are "
             f"{MAX_UNZIPPED >> 30} GB, {MAX_MEMBER >> 20} MB a file, {MAX_GROWTH} times its own size and "
             f"{MAX_MEMBERS:,} files. If you trust it, unzip it yourself."
         )
+
+
+def _members_beside_head(
+    members: list[zipfile.ZipInfo], archive: Path, head: str, kind: str
+) -> dict[Path, zipfile.ZipInfo]:
+    """Return the files in the topmost folder that has the file `head`, by their paths from that folder."""
     files = {}
-    for member in listed:
-        path = PurePosixPath(name := member.filename.replace("\\", "/"))
-        if path.is_absolute() or ".." in path.parts or name[1:2] == ":" or stat.S_ISLNK(member.external_attr >> 16):
+    for member in members:
+        name = member.filename.replace("\\", "/")
+        path = PurePosixPath(name)
+        leads_outside = path.is_absolute() or ".." in path.parts or name[1:2] == ":"
+        if leads_outside or stat.S_ISLNK(member.external_attr >> 16):
             shown = printable(member.filename[:100])
             raise InputError(f"{archive} holds {shown!r}, which is a link or leads outside it. Zip the {kind} again.")
         if path.parts and not name.endswith("/") and "__MACOSX" not in path.parts:
             files[path] = member
-    heads = [path.parent for path in files if path.name == head]
-    if len(roots := [root for root in heads if len(root.parts) == min(len(each.parts) for each in heads)]) != 1:
+    folders = [path.parent for path in files if path.name == head]
+    depth = min((len(folder.parts) for folder in folders), default=0)
+    roots = [folder for folder in folders if len(folder.parts) == depth]
+    if len(roots) != 1:
         raise InputError(f"{archive} must hold one {kind}, and it has {len(roots)} folders with a {head}.")
-    return {Path(path.relative_to(roots[0])): each for path, each in files.items() if path.is_relative_to(roots[0])}
+    return {Path(path.relative_to(roots[0])): member for path, member in files.items() if path.is_relative_to(roots[0])}
 
 
 def zip_folder(folder: Path, archive: Path, name: str) -> None:
-    """Everything goes into one folder of that `name`."""
+    """Zip the files of a folder, under one top folder called `name`."""
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
             opened.write(path, Path(name) / path.relative_to(folder))
@@ -89,9 +101,9 @@ def zip_folder(folder: Path, archive: Path, name: str) -> None:
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """A file that a task needs, or a folder of which it needs what matches some patterns.
+    """A file that a task needs, or a folder of which it needs the files that match the glob patterns `only`.
 
-    In a worker it has become a path, as text: this one on this machine, and that of a copy on another.
+    It is unpickled as a path string: this path in a local worker, and that of a copy on a cluster's node.
     """
 
     path: Path
@@ -104,10 +116,15 @@ class RemoteFile:
         return str, (str(self.path),)
 
     def zip_bytes(self) -> bytes:
-        """The same files always give the same bytes."""
-        files = {self.path} if self.path.is_file() else {file for each in self.only for file in self.path.glob(each)}
-        root = self.path.parent if self.path.is_file() else self.path
-        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        """Return its files, less hidden ones, as a zip file. The same files always give the same bytes."""
+        if self.path.is_file():
+            root = self.path.parent
+            files = {self.path}
+        else:
+            root = self.path
+            files = {file for pattern in self.only for file in self.path.glob(pattern)}
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
             for file in sorted(files):
                 name = file.relative_to(root)
                 if file.is_file() and not any(part.startswith(".") for part in name.parts):
@@ -115,13 +132,13 @@ class RemoteFile:
         return content.getvalue()
 
 
-def unzip_bytes(zip_bytes: bytes, folder: Path) -> None:
-    """Make a folder of a parcel, whole or not at all. Another process may be making the same one."""
+def unzip_bytes(content: bytes, folder: Path) -> None:
+    """Atomically make a folder of what `RemoteFile.zip_bytes` gave. Another process may be making the same one."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent), "parcel")
+    partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent), "files")
     try:
         partial.mkdir()
-        with zipfile.ZipFile(io.BytesIO(zip_bytes)) as archive:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             archive.extractall(partial)
         partial.rename(folder)
     except OSError:

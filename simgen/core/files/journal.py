@@ -1,6 +1,8 @@
-"""Files of JSON lines that only grow.
+"""Resuming a job after an interruption: the journal of what it has done, and the test that its settings are the same.
 
-Carrying on after an interruption: a journal of a job's steps, and the test that its settings are the same.
+Every job that can be resumed from its history keeps a `Journal`, an append-only file of JSON lines. A job that stores
+its settings by name checks them with `require_same_settings`. `ResumableJob` is for a job that fills a folder step by
+step, and stores only a digest of its settings.
 """
 
 import json
@@ -9,47 +11,47 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from simgen.core.errors import InputError
 from simgen.core.files.checksums import checksum, verify_checksum, with_checksum
-from simgen.core.files.output import (
-    OutputFolder,
-    clear_leftovers,
-    is_pending,
-    stage_folder,
-    staging_area,
-    stored_digest,
-)
+from simgen.core.files.output import OutputFolder, StagingArea, clear_leftovers, is_pending, stage_folder
 from simgen.core.files.readers import to_data, validate
+
+Entry = TypeVar("Entry")
+
+_TAG_KEY = "event"
+_STEPS = "steps.jsonl"
+_FINGERPRINT_BYTES = 16 << 20
+_MAX_CHANGE_LENGTH = 200
+_log = logging.getLogger(__name__)
 
 
 def append_lines(path: Path, values: Iterable[object]) -> None:
-    """All of them or none: on a full disk, half a line would spoil the next one too."""
-    content = memoryview("".join(json.dumps(value, separators=(",", ":")) + "\n" for value in values).encode())
+    """Append values as JSON lines, all of them or none: on a full disk, half a line would spoil the next one too."""
+    text = "".join(json.dumps(value, separators=(",", ":")) + "\n" for value in values)
+    remaining = memoryview(text.encode())
     with path.open("ab", buffering=0) as file:
-        before = file.tell()
+        size_before = file.tell()
         try:
-            while content:
-                content = content[file.write(content) :]
+            while remaining:
+                remaining = remaining[file.write(remaining) :]
             os.fsync(file.fileno())
         except OSError:
-            file.truncate(before)
+            file.truncate(size_before)
             raise
 
 
-def read_lines(path: Path) -> Iterator[tuple[Any, int]]:
-    """Each whole line, and where it ends. A last one that was cut short by a kill is left out."""
-    if not path.exists():
-        return
-    with path.open("rb") as file:
-        for number, line in enumerate(iter(file.readline, b""), 1):
-            if line.endswith(b"\n"):
-                yield parse_line(line, path, number), file.tell()
+def read_lines(path: Path) -> Iterator[Any]:
+    """Yield the value of each JSON line of a file, if that exists."""
+    for number, line in enumerate(_whole_lines(path), 1):
+        yield parse_line(line, path, number)
 
 
 def parse_line(line: bytes, path: Path, number: int) -> Any:
+    """Return the value of one JSON line, after verifying its checksum if it has one."""
     try:
         data = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -57,88 +59,165 @@ def parse_line(line: bytes, path: Path, number: int) -> Any:
     return verify_checksum(data, f"Line {number} of {path}")
 
 
-def cut_to_whole_lines(path: Path) -> None:
-    if path.exists() and path.stat().st_size:
-        with path.open("r+b") as file:
-            file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+def cut_to_whole_lines(path: Path, count: int | None = None) -> None:
+    """Truncate a file after its last whole line, or after `count` of them."""
+    size = sum(map(len, islice(_whole_lines(path), count)))
+    if path.exists() and path.stat().st_size > size:
+        os.truncate(path, size)
 
 
-Step = TypeVar("Step")
+def _whole_lines(path: Path) -> Iterator[bytes]:
+    """Yield the lines of a file, less a last one that a kill cut short."""
+    if path.exists():
+        with path.open("rb") as file:
+            yield from (line for line in file if line.endswith(b"\n"))
 
-_STEPS = "steps.jsonl"
-_SAMPLED_BYTES = 16 << 20
-_log = logging.getLogger(__name__)
 
+class Journal(Generic[Entry]):
+    """An append-only file with one dataclass on each line, as JSON with a checksum.
 
-def fingerprint(path: Path) -> str:
-    """Enough of a file to tell that it has changed, and quick for one of any size. Its reader reports any fault."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return f"{path.name} {path.stat().st_size} {checksum(file.read(_SAMPLED_BYTES))}"
-    return path.name
+    Making one touches no file, so a reader may follow the journal of a job that is running.
+
+    Args:
+        path: The file. One that does not exist is empty.
+        entry_type: The class of its entries. For entries of several classes, a mapping from the tag that is stored
+            with each to its class.
+        omit_defaults: Whether fields that have their default value are left out of the file.
+    """
+
+    def __init__(
+        self, path: Path, entry_type: type[Entry] | Mapping[str, type[Entry]], *, omit_defaults: bool = False
+    ) -> None:
+        self.path = path
+        self._entry_type = entry_type
+        self._omit_defaults = omit_defaults
+
+    def append(self, *entries: Entry) -> None:
+        """Write entries to the disk, all of them or none."""
+        append_lines(self.path, map(self._encode, entries))
+
+    def read(self, count: int | None = None) -> Iterator[Entry]:
+        """Yield all entries, or the first `count` of them. Fewer than `count` is an error."""
+        lines = list(islice(_whole_lines(self.path), count))
+        if count is not None and len(lines) < count:
+            raise InputError(
+                f"{self.path} is damaged: it has {len(lines):,} of its {count:,} entries. Restore it from a copy."
+            )
+        return (self.parse(line, number) for number, line in enumerate(lines, 1))
+
+    def truncate(self, count: int) -> None:
+        """Keep only the first `count` entries, such as those up to the job's last checkpoint."""
+        cut_to_whole_lines(self.path, count)
+
+    def recover(self) -> list[Entry]:
+        """Prepare to append after a kill: drop a last line that was cut short, and return all entries."""
+        cut_to_whole_lines(self.path)
+        return list(self.read())
+
+    @property
+    def done(self) -> list[Entry]:
+        return self.recover()
+
+    def record(self, entry: Entry) -> None:
+        self.append(entry)
+
+    def parse(self, line: bytes, number: int) -> Entry:
+        """Return the entry on a line. `number` counts from 1, and is for error messages."""
+        data = parse_line(line, self.path, number)
+        if not isinstance(self._entry_type, Mapping):
+            return validate(data, self._entry_type, self.path)
+        tag = str(data.get(_TAG_KEY)) if isinstance(data, dict) else ""
+        if tag not in self._entry_type:
+            raise InputError(f"{self.path} is damaged at line {number}. Restore it from a copy.")
+        return validate(data, self._entry_type[tag], self.path)
+
+    def _encode(self, entry: Entry) -> dict[str, Any]:
+        data = to_data(entry, exclude_defaults=self._omit_defaults)
+        if isinstance(self._entry_type, Mapping):
+            tag = next(tag for tag, entry_type in self._entry_type.items() if entry_type is type(entry))
+            data = {_TAG_KEY: tag, **data}
+        return with_checksum(data)
 
 
 def changed_settings(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[str]:
-    """The names of the stored settings that are now asked for with another value. With none, a job may be resumed."""
+    """Return the names of the stored settings that now have another value.
+
+    A setting that is only in `asked` is no change, since an older release did not store it.
+    """
     return [name for name, value in stored.items() if asked.get(name) != value]
 
 
-class Journal(Generic[Step]):
-    """A file with a line for each step that is `done`, by this process or an earlier one. `form` is a step's class."""
+def require_same_settings(
+    stored: Mapping[str, Any], asked: Mapping[str, Any], folder: Path, remedy: str = "choose another `out=`"
+) -> None:
+    """Refuse to resume the job in a folder with other settings than it began with. The error names each change."""
+    changes = []
+    for name in changed_settings(stored, asked):
+        change = f"{name} was {stored[name]!r}, and is now {asked.get(name)!r}"
+        changes.append(change if len(change) <= _MAX_CHANGE_LENGTH else f"{name} has changed")
+    if changes:
+        raise InputError(
+            f"{folder} was begun with other settings: {'; '.join(changes)}. Resume with the same ones, or {remedy}."
+        )
 
-    def __init__(self, path: Path, form: type[Step]) -> None:
-        self._path = path
-        cut_to_whole_lines(path)
-        self.done = [validate(data, form, path) for data, _ in read_lines(path)]
 
-    def record(self, step: Step) -> None:
-        """Call it once all of the step's files are written."""
-        append_lines(self._path, [with_checksum(to_data(step))])
-        self.done.append(step)
+def fingerprint(path: Path) -> str:
+    """Return a string that changes when an input file does, and is quick to compute for a file of any size."""
+    # The file's reader reports any fault.
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return f"{path.name} {path.stat().st_size} {checksum(file.read(_FINGERPRINT_BYTES))}"
+    return path.name
 
 
-class StagedSteps(Journal[Step]):
-    """The hidden `folder` that a job fills, with the journal of its steps."""
+class StagedSteps(Generic[Entry]):
+    """The hidden `folder` that a `ResumableJob` fills, and the steps that are `done`, by this process or an earlier."""
 
-    def __init__(self, folder: Path, form: type[Step]) -> None:
-        super().__init__(folder.parent / _STEPS, form)
+    def __init__(self, folder: Path, step_type: type[Entry]) -> None:
         self.folder = folder
+        self._journal = Journal(folder.parent / _STEPS, step_type)
+        self.done = self._journal.recover()
+
+    def record(self, step: Entry) -> None:
+        """Record a step as done. Call this once all of its files are written."""
+        self._journal.append(step)
+        self.done.append(step)
 
 
 @dataclass(frozen=True)
 class ResumableJob:
-    """A job that fills its `output` out of sight, step by step. `digest` covers the settings and files it uses."""
+    """A job that fills its `output` out of sight, step by step. `digest` covers the settings and files that it uses."""
 
     output: OutputFolder
     digest: str
 
     def is_finished(self) -> bool:
-        """Whether it is to be resumed, and was interrupted only after its end. Another job's result is refused."""
+        """Return whether it is to be resumed and has already been published. Another job's output is refused."""
         if not self.output.resume:
             return False
         clear_leftovers(self.output)
         if not self.output.exists or is_pending(self.output):
             return False
-        if stored_digest(self.output) != self.digest:
+        if self.output.stored_digest != self.digest:
             raise InputError(
                 f"{self.output.path} already exists, and other settings or files made it, "
-                "or another version of simgen. To replace it, pass --force in place of --resume."
+                "or another version of simgen. To replace it, pass `force=True` in place of `resume=True`."
             )
         return True
 
     def afresh(self) -> Self:
-        """The same job, to be done again over its finished result."""
+        """Return the same job, set to replace its finished output."""
         return replace(self, output=replace(self.output, force=True, resume=False))
 
     @contextmanager
-    def steps(self, form: type[Step]) -> Iterator[StagedSteps[Step]]:
-        """The folder is published if the block finishes. `form` is the dataclass of a step's record."""
+    def steps(self, step_type: type[Entry]) -> Iterator[StagedSteps[Entry]]:
+        """Yield the folder to fill, with the steps done so far. It is published if the block finishes."""
         has_started = False
         try:
             with stage_folder(self.output, digest=self.digest) as folder:
                 has_started = True
-                yield StagedSteps(folder, form)
+                yield StagedSteps(folder, step_type)
         finally:
-            if has_started and (staging_area(self.output) / _STEPS).exists():
-                _log.warning("The worlds so far are kept. To carry on, run it again with --resume.")
+            if has_started and (StagingArea(self.output).path / _STEPS).exists():
+                _log.warning("The worlds so far are kept. To carry on, run it again with `resume=True`.")

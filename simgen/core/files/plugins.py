@@ -1,4 +1,4 @@
-"""A user's own code, named as `module:name`."""
+"""Loading a user's own code by an import path, `module:name`."""
 
 import importlib
 import re
@@ -11,7 +11,7 @@ from simgen.core.errors import InputError
 T = TypeVar("T")
 
 NAMED_MODULES: set[str] = set()
-"""The modules that this process has loaded by an import path. A stored run may name one that no argument does."""
+"""The modules that this process has loaded by an import path. A cluster's workers are sent them."""
 
 
 def is_import_path(name: object) -> bool:
@@ -19,7 +19,7 @@ def is_import_path(name: object) -> bool:
 
 
 def import_object(kind: str, path: str) -> Any:
-    """What an import path names. `kind` is what it should be, for the error."""
+    """Import what an import path names. `kind` says what it should be, for the error message."""
     module, _, name = path.partition(":")
     NAMED_MODULES.add(module)
     # An installed command, unlike `python`, does not look in the current folder.
@@ -34,10 +34,11 @@ def import_object(kind: str, path: str) -> Any:
 
 
 def import_subclass(base: type[T], path: str) -> type[T]:
-    """The subclass of one of simgen's public classes that an import path names."""
-    found = import_object(base.__name__.lower(), path)
+    """Import the class that an import path names, which must be a concrete subclass of `base`."""
+    kind = base.__name__.lower()
+    found = import_object(kind, path)
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{path} must be a subclass of simgen.{base.__name__}.")
     if missing := sorted(getattr(found, "__abstractmethods__", ())):
-        raise InputError(f"{path} is not a whole {base.__name__.lower()}. Write its {', '.join(missing)}.")
+        raise InputError(f"{path} is not a whole {kind}. Write its {', '.join(missing)}.")
     return found

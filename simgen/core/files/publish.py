@@ -1,8 +1,13 @@
-"""Putting a finished folder in the place of an earlier one, in which a user may have files of their own.
+"""The last step of writing a folder: replacing simgen's files in an earlier output, and none of a user's.
 
-The folder itself stays, and only simgen's files in it are replaced. So a user's files never move, and nor does a shell
-that is in the folder. That takes many steps. To hide them from readers and from a kill, a stand-in that already has the
-end result, made of hard links, takes the folder's name meanwhile.
+The target folder itself is never replaced, so a user's files stay put and a shell that is inside it stays valid.
+Updating it file by file is not atomic, so that is done out of sight:
+
+1. A stand-in is made of hard links to the target's files, and updated.
+2. The two folders swap names in one step. Readers now see the new version.
+3. The real folder, now hidden, is updated, and the two swap back.
+
+A kill at any moment leaves one whole version under the target's name, and `recover` cleans up after it.
 """
 
 import ctypes
@@ -12,6 +17,7 @@ import stat
 import sys
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from simgen.core.files import ownership
@@ -19,21 +25,22 @@ from simgen.core.files.ownership import OWNED_FILES, Checksums, FolderLayout
 from simgen.core.files.readers import read_json
 from simgen.core.files.writers import move_into_place, sync, write_json
 
-# Within the scratch folder.
+# Names within the scratch folder.
 _STAND_IN = "stand-in"
-_BETWEEN_NAMES = "old"
-_KNOWN = "known.json"
+_MID_SWAP = "old"
+_KNOWN_FILES = "known.json"
 _INCOMING = "incoming"
 
-_HERE, _EXCHANGE = -100, 2
-"""Linux's AT_FDCWD and RENAME_EXCHANGE. RENAME_SWAP of macOS has the same value as the second."""
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
+"""Linux's flag. RENAME_SWAP of macOS has the same value."""
 
 
 def publish(new: Path, target: Path, layout: FolderLayout, scratch: Path, *, extends: bool = False) -> None:
-    """Give `target` the files of `new`, and remove the others of simgen's. The caller must then `recover`.
+    """Give `target` the files of the folder `new`, and remove simgen's other files from it.
 
-    If the new files only add to the old ones, which `extends` says, each step leaves a sound folder and there is no
-    need of a stand-in. Programs that a user has edited then stay where they are.
+    Set `extends` if the new files only add to the old ones. Every step then leaves a valid folder, so no stand-in is
+    needed, and scene programs that a user has edited stay where they are.
     """
     # A kill may have left half a record, which is about to be written again.
     names = [name for name in ownership.list_files(new) if not name.endswith(f".{OWNED_FILES}.partial")]
@@ -42,30 +49,40 @@ def publish(new: Path, target: Path, layout: FolderLayout, scratch: Path, *, ext
     if not target.exists():
         move_into_place(new, target)
         return
+    update = _FolderUpdate(new, files, layout, scratch)
     if extends:
-        kept = _update(target, new, files, layout, scratch, keeps_programs=True)
+        set_aside = update.apply(target, keep_programs=True)
     else:
-        kept = _update_behind_stand_in(target, new, files, layout, scratch)
-    for name, spare in kept.items():
+        try:
+            set_aside = _update_behind_stand_in(target, update, scratch)
+        finally:
+            recover(target, scratch)
+    for name, spare in set_aside.items():
         ownership.warn_set_aside(target / name, spare)
 
 
+def needs_recovery(scratch: Path) -> bool:
+    """Return whether a scratch folder may hold a user's files, so that it must not be removed before `recover`."""
+    return (scratch / _MID_SWAP).exists() or (scratch / _KNOWN_FILES).exists()
+
+
 def recover(target: Path, scratch: Path) -> None:
-    """Clear up after `publish`, wherever that ended. What a user has saved in the hidden twin comes into sight."""
-    stand_in, between = scratch / _STAND_IN, scratch / _BETWEEN_NAMES
-    if between.exists():
-        between.rename(stand_in if target.exists() else target)
-    if (scratch / _KNOWN).exists():
-        known = set(read_json(scratch / _KNOWN))
-        while stand_in.exists() and (names := list(ownership.list_files(stand_in))):
+    """Clean up after `publish`, wherever it stopped. What a user saved in the hidden folder moves to `target`."""
+    hidden = scratch / _STAND_IN
+    if (scratch / _MID_SWAP).exists():
+        (scratch / _MID_SWAP).rename(hidden if target.exists() else target)
+    if (scratch / _KNOWN_FILES).exists():
+        known = set(read_json(scratch / _KNOWN_FILES))
+        # A process that is inside the hidden folder may still be saving files there.
+        while names := list(ownership.list_files(hidden)):
             for name in names:
-                _rescue(name, stand_in, target, known)
-        (scratch / _KNOWN).unlink()
-    shutil.rmtree(stand_in, ignore_errors=True)
+                _rescue(name, hidden, target, known)
+        (scratch / _KNOWN_FILES).unlink()
+    shutil.rmtree(hidden, ignore_errors=True)
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:
-    """Give a file a second name, or copy it where the file system has no hard links."""
+    """Make a hard link to a file, or copy it where the file system has no hard links."""
     try:
         os.link(source, target)
     except OSError:
@@ -73,76 +90,88 @@ def link_or_copy(source: str | Path, target: str | Path) -> None:
         sync(Path(target))
 
 
-def _update_behind_stand_in(
-    target: Path, new: Path, files: Checksums, layout: FolderLayout, scratch: Path
-) -> dict[str, Path]:
+@dataclass(frozen=True)
+class _FolderUpdate:
+    """The new version of a folder: the `files` that lie in `new`."""
+
+    new: Path
+    files: Checksums
+    layout: FolderLayout
+    scratch: Path
+
+    def apply(self, folder: Path, keep_programs: bool = False) -> dict[str, Path]:
+        """Replace simgen's files one by one. Return the new paths of a user's files that were in the way."""
+        owned = ownership.owned_files(folder, self.layout)
+        changed = [name for name in sorted(self.files) if owned.get(name) != self.files[name]]
+        if keep_programs:
+            changed = [name for name in changed if name in owned or not _is_program(folder / name)]
+        set_aside = {}
+        for name in changed:
+            obstacle = _find_obstacle(folder, name, owned)
+            if obstacle is not None:
+                set_aside[obstacle] = ownership.set_aside(folder / obstacle)
+        ownership.write_owned_record(folder, owned, self.files)
+        for name in changed:
+            if name != self.layout.head:
+                self._replace_file(folder, name)
+        # The head file goes last, so that it never names what is not yet there.
+        if self.layout.head in changed:
+            _sync_parents(folder, changed)
+            self._replace_file(folder, self.layout.head)
+        _sync_parents(folder, changed)
+        ownership.remove_files(folder, owned.keys() - self.files.keys())
+        ownership.write_owned_record(folder, self.files)
+        return set_aside
+
+    def _replace_file(self, folder: Path, name: str) -> None:
+        incoming = self.scratch / _INCOMING
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        incoming.unlink(missing_ok=True)
+        link_or_copy(self.new / name, incoming)
+        sync(incoming)
+        incoming.replace(folder / name)
+
+
+def _update_behind_stand_in(target: Path, update: _FolderUpdate, scratch: Path) -> dict[str, Path]:
     hidden = scratch / _STAND_IN
-    _mirror(target, hidden)
-    # Whatever else turns up in either twin was saved by a user meanwhile.
+    _make_stand_in(target, hidden)
+    # Any other file that turns up in either folder was saved by a user in the meantime.
     known = [_identity(hidden, name) for name in ownership.list_files(hidden)]
-    _update(hidden, new, files, layout, scratch)
+    update.apply(hidden)
     known += [_identity(hidden, name) for name in ownership.list_files(hidden)]
-    write_json(scratch / _KNOWN, known, indent=None)
+    write_json(scratch / _KNOWN_FILES, known, indent=None)
     _swap(hidden, target, scratch)
     # The real folder is now the hidden one.
-    kept = _update(hidden, new, files, layout, scratch)
+    set_aside = update.apply(hidden)
     _swap(hidden, target, scratch)
-    return kept
+    return set_aside
 
 
-def _update(
-    folder: Path, new: Path, files: Checksums, layout: FolderLayout, scratch: Path, keeps_programs: bool = False
-) -> dict[str, Path]:
-    """Replace simgen's files one by one. Gives the new paths of what was a user's and was in the way."""
-    owned = ownership.owned_files(folder, layout)
-    changed = [name for name in sorted(files) if owned.get(name) != files[name]]
-    if keeps_programs:
-        changed = [name for name in changed if name in owned or not _is_program(folder / name)]
-    kept = {}
-    for name in changed:
-        if (obstacle := _obstacle(folder, name, owned)) is not None:
-            kept[obstacle] = ownership.set_aside(folder / obstacle)
-    ownership.write_owned_record(folder, owned, files)
-    # The head goes last, so that it never names what is not yet there.
-    for name in sorted(changed, key=lambda name: name == layout.head):
-        if name == layout.head:
-            _sync_folders(folder, changed)
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / _INCOMING).unlink(missing_ok=True)
-        link_or_copy(new / name, scratch / _INCOMING)
-        sync(scratch / _INCOMING)
-        (scratch / _INCOMING).replace(folder / name)
-    _sync_folders(folder, changed)
-    ownership.remove_files(folder, owned.keys() - files.keys())
-    ownership.write_owned_record(folder, files)
-    return kept
-
-
-def _obstacle(folder: Path, name: str, owned: Collection[str]) -> str | None:
-    """What a user has at a path, or in the place of a subfolder that leads to it."""
+def _find_obstacle(folder: Path, name: str, owned: Collection[str]) -> str | None:
+    """Return what a user has at a path, or in place of one of the subfolders that lead to it."""
     for parent in reversed(PurePosixPath(name).parents[:-1]):
         path = folder / parent
         if path.is_symlink() or (path.exists() and not path.is_dir()):
             return str(parent)
-        # Such a subfolder is the output of another command, and is kept whole.
+        # A subfolder with a record that is not ours is the output of another command, and is kept whole.
         record = f"{parent}/{OWNED_FILES}"
         if record not in ownership.RECORDS and record not in owned and (folder / record).exists():
             return str(parent)
     return name if name not in owned and os.path.lexists(folder / name) else None
 
 
-def _mirror(folder: Path, twin: Path) -> None:
-    """What can be neither linked nor copied is out of sight for only as long as the twin is in use."""
+def _make_stand_in(folder: Path, stand_in: Path) -> None:
+    """Mirror a folder with hard links. A file that can be neither linked nor copied is briefly out of sight."""
     for parent, _, _ in os.walk(folder):
         with suppress(FileNotFoundError):
-            (twin / Path(parent).relative_to(folder)).mkdir(mode=Path(parent).stat().st_mode | stat.S_IRWXU)
+            (stand_in / Path(parent).relative_to(folder)).mkdir(mode=Path(parent).stat().st_mode | stat.S_IRWXU)
     for name in ownership.list_files(folder):
         with suppress(OSError):
             if (folder / name).is_symlink():
-                (twin / name).symlink_to((folder / name).readlink())
+                (stand_in / name).symlink_to((folder / name).readlink())
             else:
-                link_or_copy(folder / name, twin / name)
-    for parent, _, _ in os.walk(twin):
+                link_or_copy(folder / name, stand_in / name)
+    for parent, _, _ in os.walk(stand_in):
         sync(Path(parent))
 
 
@@ -150,14 +179,14 @@ def _is_program(path: Path) -> bool:
     return path.suffix == ".py" and path.is_file()
 
 
-def _sync_folders(folder: Path, names: Collection[str]) -> None:
+def _sync_parents(folder: Path, names: Collection[str]) -> None:
     for parent in {parent for name in names for parent in PurePosixPath(name).parents}:
         if (folder / parent).is_dir():
             sync(folder / parent)
 
 
 def _identity(folder: Path, name: str) -> str:
-    """The same for a file and for a link or copy of it, until one of them is changed."""
+    """Return a string that is the same for a file and for a link or copy of it, until one of them is changed."""
     path = folder / name
     if path.is_symlink():
         return f"{name} -> {path.readlink()}"
@@ -166,8 +195,9 @@ def _identity(folder: Path, name: str) -> str:
 
 
 def _rescue(name: str, hidden: Path, target: Path, known: Collection[str]) -> None:
-    """Remove a file of the hidden twin, or move it to `target` if it was saved after the twins were made."""
-    source, destination = hidden / name, target / name
+    """Remove a file of the hidden folder, or move it to `target` if a user saved it during the update."""
+    source = hidden / name
+    destination = target / name
     is_linked = source.exists() and destination.exists() and source.samefile(destination)
     if is_linked or name in ownership.RECORDS or _identity(hidden, name) in known:
         source.unlink()
@@ -178,17 +208,24 @@ def _rescue(name: str, hidden: Path, target: Path, known: Collection[str]) -> No
     source.replace(destination)
 
 
-def _swap(stand_in: Path, target: Path, scratch: Path) -> None:
-    if not _exchanged(stand_in, target):
-        target.rename(scratch / _BETWEEN_NAMES)
-        stand_in.rename(target)
-        (scratch / _BETWEEN_NAMES).rename(stand_in)
+def _swap(hidden: Path, target: Path, scratch: Path) -> None:
+    """Swap the names of two folders: atomically if possible, and otherwise in three renames."""
+    if not _try_exchange(hidden, target):
+        target.rename(scratch / _MID_SWAP)
+        hidden.rename(target)
+        (scratch / _MID_SWAP).rename(hidden)
     sync(target.parent)
 
 
-def _exchanged(a: Path, b: Path) -> bool:
-    """Swap two folders in one step, if the system and its file system can."""
-    names, library = (os.fsencode(a), os.fsencode(b)), None if sys.platform == "win32" else ctypes.CDLL(None)
-    if swap := getattr(library, "renameat2", None):
-        return bool(swap(_HERE, names[0], _HERE, names[1], _EXCHANGE) == 0)
-    return bool((swap := getattr(library, "renamex_np", None)) and swap(*names, _EXCHANGE) == 0)
+def _try_exchange(first: Path, second: Path) -> bool:
+    """Swap two folders atomically. Return False if the system or the file system cannot."""
+    if sys.platform == "win32":
+        return False
+    libc = ctypes.CDLL(None)
+    first_name = os.fsencode(first)
+    second_name = os.fsencode(second)
+    if hasattr(libc, "renameat2"):
+        return bool(libc.renameat2(_AT_FDCWD, first_name, _AT_FDCWD, second_name, _RENAME_EXCHANGE) == 0)
+    if hasattr(libc, "renamex_np"):
+        return bool(libc.renamex_np(first_name, second_name, _RENAME_EXCHANGE) == 0)
+    return False

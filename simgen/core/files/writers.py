@@ -1,7 +1,4 @@
-"""Writing a file so that a reader sees all of it or none of it, even after a power cut.
-
-Writing CSV that is safe to open in a spreadsheet.
-"""
+"""Writing one file atomically, so that a reader sees all of it or none of it even after a power cut; and safe CSV."""
 
 import csv
 import io
@@ -15,10 +12,16 @@ from pathlib import Path
 
 from simgen.core.errors import InputError
 
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_FORMULA_START = re.compile(r"\s*[=+\-@]")
+# A spreadsheet that splits at semicolons or tabs would also begin a cell after one of those.
+_FORMULA_AFTER_SEPARATOR = re.compile(r"(?<=[;\t\n])(?=[ \"]*[=+\-@])")
+
 
 def write_file(path: Path, content: bytes, shared: bool = False) -> None:
-    """Replace one file in a single step. Other processes may be writing one that is `shared`."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial" if shared else f".{path.name}.partial")
+    """Replace one file atomically. Set `shared` if other processes may write the same file at the same time."""
+    process = f".{os.getpid()}" if shared else ""
+    partial = path.with_name(f".{path.name}{process}.partial")
     try:
         partial.write_bytes(content)
         move_into_place(partial, path)
@@ -29,12 +32,12 @@ def write_file(path: Path, content: bytes, shared: bool = False) -> None:
 
 
 def write_json(path: Path, data: object, indent: int | None = 1) -> None:
-    """Replace one JSON file in a single step."""
+    """Replace one JSON file atomically."""
     write_file(path, (json.dumps(data, indent=indent, allow_nan=False) + "\n").encode())
 
 
 def move_into_place(finished: Path, path: Path) -> None:
-    """Rename a file or a folder once all of it is on the disk, and put its new name on the disk too."""
+    """Sync a file or a folder, rename it to `path`, and sync the new name."""
     sync_tree(finished)
     finished.replace(path)
     sync(path.parent)
@@ -60,35 +63,34 @@ def sync(path: Path) -> None:
 
 
 def is_marked(head: Path, kind: str) -> bool:
-    """Whether a head file is that of a `kind`, even if it is damaged."""
+    """Return whether a file is the head file of a `kind` of folder, such as a pack's manifest, even a damaged one."""
     return head.is_file() and f'"simgen-{kind}"'.encode() in head.read_bytes()
 
 
 def check_file_destination(path: Path, force: bool, other: str) -> None:
-    """Refuse a file that cannot be written, or that exists unless `force`. `other` is what to choose instead."""
+    """Refuse a path that cannot be written, or that exists unless `force`. `other` names what to choose instead."""
     if os.path.lexists(path) and not force:
-        raise InputError(f"{path} already exists. Pass --force to replace it, or choose another {other}.")
-    folder = next(folder for folder in path.resolve().parents if folder.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"Cannot write {path}: {folder} is not a writable folder. Choose another {other}.")
+        raise InputError(f"{path} already exists. Pass `force=True` to replace it, or choose another {other}.")
+    require_writable_parent(path, other)
 
 
-_FORMULA_START = re.compile(r"\s*[=+\-@]")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-# A spreadsheet that splits at semicolons or tabs would also begin a cell after one of those.
-_FORMULA_AFTER_SEPARATOR = re.compile(r"(?<=[;\t\n])(?=[ \"]*[=+\-@])")
+def require_writable_parent(path: Path, other: str) -> None:
+    """Refuse a path whose nearest existing parent is not a writable folder."""
+    parent = next(folder for folder in path.resolve().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: {parent} is not a writable folder. Choose another {other}.")
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """The rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe, which marks text."""
+    """Return rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for row in rows:
-        writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in row)
+        writer.writerow(_escape_formulas(cell) if isinstance(cell, str) else cell for cell in row)
     return text.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def _escape_formulas(cell: str) -> str:
     if _NUMBER.fullmatch(cell):
         return cell
     # The writer does not quote a bare carriage return, at which a spreadsheet would begin a new row.
