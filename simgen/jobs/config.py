@@ -52,4 +52,6 @@ class JobConfig:
     def from_arguments(cls, arguments: Mapping[str, Any], coder: CoderConfig) -> Self:
         """Return the config for the `locals()` of an API function or a command, whose arguments name its fields."""
         given = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
-        return cls(**given | {"out": Path(arguments["out"]), "coder": coder})
+        given["out"] = Path(given["out"])
+        given["coder"] = coder
+        return cls(**given)

@@ -1,7 +1,4 @@
-"""What a pack holds on disk. docs/formats.md describes it for readers in other languages.
-
-The skills that a world used, as files beside its program.
-"""
+"""What a pack holds on disk, and how a world becomes JSON and back. docs/files.md describes it for other languages."""
 
 import os
 import re
@@ -22,19 +19,39 @@ from simgen.world.navigation import Body, Difficulty
 from simgen.world.origin import ImportedBase, ProgramOrigin, SkillCode
 from simgen.world.world import SceneObject, World
 
-KIND, VERSION = "pack", 3
-MANIFEST, WORLD, PREVIEW, PROGRAM = "manifest.json", "world.json", "preview.png", "scene.py"
-FREE_SPACE = "free-space.png"
+KIND = "pack"
+VERSION = 3
+
+MANIFEST = "manifest.json"
 GALLERY = "index.html"
-SHARED = MESHES, BASES = "meshes", "bases"
+MESHES = "meshes"
+BASES = "bases"
+SHARED = (MESHES, BASES)
+"""The folders of what several worlds of a pack may use."""
+
+# The files in each world's folder.
+WORLD = "world.json"
+PREVIEW = "preview.png"
+PROGRAM = "scene.py"
+FREE_SPACE = "free-space.png"
+_SKILLS = "skills"
+
+_SKILL_HEADING = re.compile(CARRIED_SKILL_MARK + r", version (\d{1,9})\n")
 
 
 @dataclass(frozen=True)
 class WorldInfo:
-    """A world's line in the manifest: counts by category of object and kind of room, and of episodes.
+    """A world's entry in the manifest.
 
-    `unmet` lists what its request asked for and it does not have. `hazards` counts the water and the pits that
-    stop the robot, and is None if the manifest does not say.
+    Attributes:
+        id: Its name within the pack, such as "0000".
+        hash: The hash of its geometry.
+        objects: The number of its objects of each category.
+        rooms: The number of its rooms of each kind.
+        episodes: The number of its episodes.
+        difficulty: How hard it is to navigate.
+        unmet: What its request asked for and it does not have.
+        hazards: The number of its pits and bodies of water that stop the robot. None if the manifest does not say.
     """
 
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
@@ -49,6 +66,8 @@ class WorldInfo:
 
 @dataclass(frozen=True)
 class Manifest:
+    """The content of `manifest.json`. `missing` counts the worlds that its job was asked for and has not made."""
+
     format: str
     version: int
     simgen: str
@@ -59,25 +78,31 @@ class Manifest:
 
 @with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
-class _Finite:
-    """Refuses NaN and infinity anywhere in a world."""
+class _FiniteWorld:
+    """A wrapper whose validation refuses NaN and infinity anywhere in a world."""
 
     world: World
 
 
 @with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
-class _Objects:
+class _FiniteObjects:
     objects: tuple[SceneObject, ...]
 
 
 @with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
 class _StoredAsset:
+    """An asset, with the id of its mesh in place of the mesh."""
+
     parts: Annotated[tuple[Part, ...], Field(min_length=1)]
     mass: float
     mesh: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")] | None = None
     mesh_scale: Vec3 = UNSCALED
+
+
+def world_folder(pack: Path, world_id: str) -> Path:
+    return pack / "worlds" / world_id
 
 
 def mesh_file(pack: Path, mesh_id: str) -> Path:
@@ -89,39 +114,15 @@ def base_file(pack: Path, base_hash: str) -> Path:
 
 
 def require_inside(pack: Path, path: Path) -> Path:
-    """A file of a pack, which no link may take outside it."""
+    """Return the path of a pack's file, unless a link takes it outside the pack."""
     if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(pack)):
         raise InputError(f"{path} is a link that leads outside its pack, so it is not read. Put the file itself there.")
     return path
 
 
-def world_folder(pack: Path, world_id: str) -> Path:
-    return pack / "worlds" / world_id
-
-
-def world_to_data(world: World) -> dict[str, Any]:
-    """A world as JSON data, less the objects of its base."""
-    data: dict[str, Any] = to_data(replace(world, objects=()))
-    if world.report.critique is None:
-        del data["report"]["critique"]
-    return data | objects_to_data(world.objects[base.objects if (base := base_of(world)) else 0 :])
-
-
 def base_of(world: World) -> ImportedBase | None:
+    """Return the imported map that a world furnishes, if it does."""
     return world.origin.base if isinstance(world.origin, ProgramOrigin) else None
-
-
-def objects_to_data(objects: Sequence[SceneObject]) -> dict[str, Any]:
-    """With each distinct asset stored once, under its id."""
-    data: dict[str, Any] = to_data(_Objects(tuple(objects)), exclude={"objects": {"__all__": {"asset"}}})
-    for item, stored in zip(objects, data["objects"], strict=True):
-        stored["asset"] = item.asset.id
-    assets = {item.asset.id: item.asset for item in objects}
-    data["assets"] = {
-        name: to_data(_StoredAsset(a.parts, a.mass, a.mesh.id if a.mesh else None, a.mesh_scale), exclude_defaults=True)
-        for name, a in assets.items()
-    }
-    return data
 
 
 def world_info(world: World, world_id: str) -> WorldInfo:
@@ -137,11 +138,38 @@ def world_info(world: World, world_id: str) -> WorldInfo:
     )
 
 
+def world_to_data(world: World) -> dict[str, Any]:
+    """Return a world as JSON data. The objects of its base map are left out, since the pack stores those once."""
+    data: dict[str, Any] = to_data(replace(world, objects=()))
+    if world.report.critique is None:
+        del data["report"]["critique"]
+    base = base_of(world)
+    first_own = base.objects if base else 0
+    return data | objects_to_data(world.objects[first_own:])
+
+
+def objects_to_data(objects: Sequence[SceneObject]) -> dict[str, Any]:
+    """Return objects as JSON data, with each distinct asset stored once under its id."""
+    data: dict[str, Any] = to_data(_FiniteObjects(tuple(objects)), exclude={"objects": {"__all__": {"asset"}}})
+    for item, item_data in zip(objects, data["objects"], strict=True):
+        item_data["asset"] = item.asset.id
+    assets = {item.asset.id: item.asset for item in objects}
+    data["assets"] = {asset_id: _asset_to_data(asset) for asset_id, asset in assets.items()}
+    return data
+
+
+def _asset_to_data(asset: Asset) -> Any:
+    mesh_id = asset.mesh.id if asset.mesh else None
+    return to_data(_StoredAsset(asset.parts, asset.mass, mesh_id, asset.mesh_scale), exclude_defaults=True)
+
+
 def read_world(pack: Path, info: WorldInfo, body: Body) -> World:
+    """Read a world, and check it against its entry in the manifest and the pack's body."""
     path = world_folder(pack, info.id) / WORLD
-    world = validate({"world": _with_assets(pack, path)}, _Finite, path).world
-    if (base := base_of(world)) is not None:
-        world = replace(world, objects=_base_objects(pack, base.hash) + world.objects)
+    world = validate({"world": _read_with_assets(pack, path)}, _FiniteWorld, path).world
+    base = base_of(world)
+    if base is not None:
+        world = replace(world, objects=_read_base_objects(pack, base.hash) + world.objects)
     if world_info(world, info.id) != info or world.body != body:
         raise InputError(
             f"{path} does not match the manifest, so it was edited or damaged. Restore it from a copy. "
@@ -151,24 +179,20 @@ def read_world(pack: Path, info: WorldInfo, body: Body) -> World:
 
 
 @lru_cache(maxsize=8)
-def _base_objects(pack: Path, base_hash: str) -> tuple[SceneObject, ...]:
-    """The variations of a base share its objects in memory too."""
+def _read_base_objects(pack: Path, base_hash: str) -> tuple[SceneObject, ...]:
+    """Read the objects of a base map. The worlds that furnish it share them in memory too."""
     path = base_file(pack, base_hash)
-    return validate(_with_assets(pack, path), _Objects, path).objects
+    return validate(_read_with_assets(pack, path), _FiniteObjects, path).objects
 
 
-def _with_assets(pack: Path, path: Path) -> Any:
-    """A file's data, in which each object has its asset in place of that asset's id."""
+def _read_with_assets(pack: Path, path: Path) -> Any:
+    """Read a file of objects, and give each object its asset in place of that asset's id."""
     data = read_json(require_inside(pack, path))
     try:
-        assets = {
-            name: Asset(
-                a.parts, a.mass, _mesh(require_inside(pack, mesh_file(pack, a.mesh))) if a.mesh else None, a.mesh_scale
-            )
-            for name, a in validate(data["assets"], dict[str, _StoredAsset], path).items()
-        }
-        for stored in data["objects"]:
-            stored["asset"] = assets[stored["asset"]]
+        stored_assets = validate(data["assets"], dict[str, _StoredAsset], path)
+        assets = {asset_id: _load_asset(pack, asset) for asset_id, asset in stored_assets.items()}
+        for item_data in data["objects"]:
+            item_data["asset"] = assets[item_data["asset"]]
     except (KeyError, TypeError):
         raise InputError(
             f"{path} is damaged: its objects or their assets are missing. Restore it from a copy."
@@ -176,30 +200,35 @@ def _with_assets(pack: Path, path: Path) -> Any:
     return data
 
 
+def _load_asset(pack: Path, asset: _StoredAsset) -> Asset:
+    mesh = _read_shared_mesh(require_inside(pack, mesh_file(pack, asset.mesh))) if asset.mesh else None
+    return Asset(asset.parts, asset.mass, mesh, asset.mesh_scale)
+
+
 @lru_cache(maxsize=64)
-def _mesh(path: Path) -> AssetMesh:
-    """The worlds of a pack share their meshes in memory too."""
-    if (mesh := read_mesh(path)).id != path.stem:
+def _read_shared_mesh(path: Path) -> AssetMesh:
+    """Read a mesh, whose file is named by its id. The worlds of a pack share it in memory too."""
+    mesh = read_mesh(path)
+    if mesh.id != path.stem:
         raise InputError(f"The mesh {path} was edited or damaged. Restore it from a copy.")
     return mesh
 
 
-_FOLDER = "skills"
-_HEAD = re.compile(CARRIED_SKILL_MARK + r", version (\d{1,9})\n")
-
-
-def write_skills(beside: Path, skills: Iterable[SkillCode]) -> None:
+def write_skills(folder: Path, skills: Iterable[SkillCode]) -> None:
+    """Write the skills that a world's program calls into that world's folder."""
     for skill in skills:
-        (beside / _FOLDER).mkdir(exist_ok=True)
+        (folder / _SKILLS).mkdir(exist_ok=True)
         text = f"{CARRIED_SKILL_MARK}, version {skill.version}\n{skill.code}"
-        (beside / _FOLDER / f"{skill.name}.py").write_text(text, encoding="utf-8")
+        (folder / _SKILLS / f"{skill.name}.py").write_text(text, encoding="utf-8")
 
 
-def read_skills(beside: Path) -> list[SkillCode]:
-    """Other Python files in a folder of that name are none of simgen's business."""
-    found = []
-    for path in sorted((beside / _FOLDER).glob("[a-z]*.py")):
-        is_marked = path.is_file() and CARRIED_SKILL_MARK.encode() in path.read_bytes()[:40]
-        if is_marked and (head := _HEAD.match(read_text(path))):
-            found.append(SkillCode(path.stem, int(head[1]), head.string[head.end() :]))
-    return found
+def read_skills(folder: Path) -> list[SkillCode]:
+    """Read the skills that lie beside a program. Python files that `write_skills` did not write are ignored."""
+    skills = []
+    for path in sorted((folder / _SKILLS).glob("[a-z]*.py")):
+        if not path.is_file() or CARRIED_SKILL_MARK.encode() not in path.read_bytes()[:40]:
+            continue
+        text = read_text(path)
+        if heading := _SKILL_HEADING.match(text):
+            skills.append(SkillCode(path.stem, version=int(heading[1]), code=text[heading.end() :]))
+    return skills

@@ -1,8 +1,7 @@
-"""Making packs out of packs. Worlds are copied as they are, and the packs that they come from are never changed.
+"""Making packs out of packs: merging, filtering, stripping and splitting.
 
-A damaged world is left out, with a warning.
-
-Splitting a pack into sets for training, validation and testing that have nothing in common.
+Worlds are copied as they are, and the packs that they come from are never changed. A damaged world is left out, with a
+warning. Nothing else in a source comes along, such as the transcripts and input pictures of its job.
 """
 
 import math
@@ -19,6 +18,7 @@ from simgen.core.files.output import OutputFolder, stage_file, stage_folder
 from simgen.core.files.writers import check_file_destination, write_json
 from simgen.core.parallel.progress import Progress, no_progress, with_task_name
 from simgen.core.seeds import random_stream
+from simgen.core.text import pluralize
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack, WorldMetadata, intact_indices, read_all_metadata, without_damaged
 from simgen.packs.writer import copy_world, write_manifest
@@ -26,32 +26,57 @@ from simgen.world.origin import ImportOrigin
 from simgen.world.world import World
 
 PackLike = Pack | str | os.PathLike[str]
-Chosen = Sequence[tuple[Pack, int]]
+_Selection = Sequence[tuple[Pack, int]]
+"""Some worlds, each as its pack and its index."""
+
+_SPLIT_KIND = "split"
+_SPLIT_HEAD = "split.json"
+_SPLIT_NAMES = ("train", "validation", "test")
+_SPLIT_KEYS = ("world", "request", "map")
 
 
 def merge_packs(
     packs: Iterable[PackLike], out: str | os.PathLike[str], *, force: bool = False, progress: Progress = no_progress
 ) -> Pack:
-    """Write one pack of the worlds of several, in their order. A repeat with the same episodes is left out."""
-    if isinstance(packs, Pack | str | os.PathLike) or not (opened := [as_pack(pack) for pack in packs]):
+    """Write one pack of the worlds of several, in their order. A repeat with the same episodes is left out.
+
+    Args:
+        packs: Packs for the same body, or their paths.
+        out: The folder to write, or a file that ends in .zip.
+        force: Whether to replace a pack that is there.
+        progress: A function that is called with `(task, done, total, note)`.
+
+    Returns:
+        The new pack.
+
+    Example:
+        >>> import simgen
+        >>> yard = simgen.Family("ground(6, 6)\\nplace('crate')")
+        >>> packs = [simgen.build(yard, f"yard{seed}", seed=seed) for seed in (1, 2)]
+        >>> len(simgen.merge_packs(packs, "both"))
+        2
+    """
+    sources = [] if isinstance(packs, Pack | str | os.PathLike) else [as_pack(pack) for pack in packs]
+    if not sources:
         raise InputError("Give a list of one or more packs to merge.")
-    for pack in opened:
-        if pack.body != opened[0].body:
+    for pack in sources:
+        if pack.body != sources[0].body:
             raise InputError(
-                f"{pack.source} is for {pack.body}, and {opened[0].source} for {opened[0].body}. "
-                "Make both with the same --robot."
+                f"{pack.source} is for {pack.body}, and {sources[0].source} for {sources[0].body}. "
+                "Make both with the same `body=`."
             )
-    chosen = []
+    selection = []
     seen = set()
-    for pack in opened:
+    for pack in sources:
         for index in intact_indices(pack):
             # A world's hash leaves out the episodes that were sampled.
             episodes = frozenset((episode.start, episode.goal) for episode in pack[index].episodes)
             identity = (pack.info[index].hash, episodes)
             if identity not in seen:
                 seen.add(identity)
-                chosen.append((pack, index))
-    return write_chosen(chosen, _output(opened, out, force), progress)
+                selection.append((pack, index))
+    require_separate(sources, Path(out))
+    return _write_selection(selection, Path(out), force, progress)
 
 
 def filter_pack(
@@ -62,93 +87,58 @@ def filter_pack(
     force: bool = False,
     progress: Progress = no_progress,
 ) -> Pack:
-    """Write a pack of the worlds for which a function is true, or of those with some indices."""
+    """Write a pack of some of a pack's worlds.
+
+    Args:
+        pack: A pack, or its path.
+        out: The folder to write, or a file that ends in .zip.
+        keep: A function that is true for the worlds to keep, or else their indices.
+        force: Whether to replace a pack that is there.
+        progress: A function that is called with `(task, done, total, note)`.
+
+    Returns:
+        The new pack.
+
+    Raises:
+        InputError: If no world is kept.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.build(simgen.Family("ground(6, 6)\\nplace('crate')"), "yards", count=3)
+        >>> len(simgen.filter_pack(pack, "two", keep=[0, 2]))
+        2
+    """
     source = as_pack(pack)
     if callable(keep):
         indices = require_indices(source, [index for index in intact_indices(source) if keep(source[index])])
     else:
         indices = intact_indices(source, require_indices(source, keep))
-    return write_chosen([(source, index) for index in indices], _output([source], out, force), progress)
+    require_separate([source], Path(out))
+    return _write_selection([(source, index) for index in indices], Path(out), force, progress)
 
 
 def strip_pack(
     pack: PackLike, out: str | os.PathLike[str], *, force: bool = False, progress: Progress = no_progress
 ) -> Pack:
-    """Write a copy to share: with the worlds, their requests and programs, and no transcripts or input pictures."""
+    """Write a copy to share: with the worlds, their requests and programs, and no transcripts or input pictures.
+
+    Args:
+        pack: A pack, or its path.
+        out: The folder to write, or a file that ends in .zip.
+        force: Whether to replace a pack that is there.
+        progress: A function that is called with `(task, done, total, note)`.
+
+    Returns:
+        The new pack.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.generate("a 6 by 6 m yard with a crate", "yard")
+        >>> print(simgen.strip_pack(pack, "yard.zip").job)
+        None
+    """
     source = as_pack(pack)
-    return write_chosen([(source, index) for index in intact_indices(source)], _output([source], out, force), progress)
-
-
-def as_pack(pack: PackLike) -> Pack:
-    return pack if isinstance(pack, Pack) else Pack(pack)
-
-
-def fingerprints(pack: Pack, indices: Iterable[int]) -> list[str]:
-    """Unlike the worlds' hashes, these cover their programs and their sampled episodes."""
-    files = (stored.world_folder(pack.path, pack.info[index].id) / stored.WORLD for index in indices)
-    return [fingerprint(stored.require_inside(pack.path, file)) for file in files]
-
-
-def require_indices(pack: Pack, indices: Iterable[int]) -> list[int]:
-    """Each once, in the order given."""
-    if not (chosen := list(dict.fromkeys(indices))):
-        raise InputError(f"None of the {len(pack):,} worlds of {pack.source} is chosen. Ask for less.")
-    for index in chosen:
-        if not (hasattr(index, "__index__") and 0 <= index < len(pack)):
-            raise InputError(f"There is no world {index!r} in {pack.source}. Choose from 0 to {len(pack) - 1}.")
-    return chosen
-
-
-def write_chosen(chosen: Chosen, output: OutputFolder, progress: Progress) -> Pack:
-    """A folder, or a zip file if the output is named as one."""
-    target = output.path
-    if target.suffix.lower() != ".zip":
-        with stage_folder(output) as staging:
-            copy_worlds(chosen, staging, progress)
-        return Pack(target)
-    if target.exists() and not _is_zipped_pack(target):
-        raise InputError(
-            f"{target} already exists and is not a pack, so even --force will not replace it. Choose another --out."
-        )
-    check_file_destination(target, output.force, "--out")
-    with stage_file(target) as archive, tempfile.TemporaryDirectory(dir=archive.parent) as folder:
-        copy_worlds(chosen, Path(folder), progress)
-        zip_folder(Path(folder), archive, target.stem)
-    return Pack(target)
-
-
-def _output(sources: Iterable[Pack], out: str | os.PathLike[str], force: bool) -> OutputFolder:
-    require_separate(sources, Path(out))
-    return OutputFolder(Path(out), stored.KIND, force)
-
-
-def _is_zipped_pack(path: Path) -> bool:
-    try:
-        Pack(path)
-    except InputError:
-        return False
-    return path.is_file()
-
-
-def require_separate(sources: Iterable[Pack], out: Path) -> None:
-    for source in (pack.source.resolve() for pack in sources):
-        if source.is_relative_to(out.resolve()) or out.resolve().is_relative_to(source):
-            raise InputError(f"{out} is, holds or lies within {source}, which is being read. Choose another --out.")
-
-
-def copy_worlds(chosen: Chosen, folder: Path, progress: Progress) -> None:
-    """Nothing else that lay in their packs comes along, such as the transcripts and input pictures of a job."""
-    infos = []
-    for number, (pack, index) in enumerate(chosen):
-        infos.append(copy_world(pack, index, folder, f"{number:04d}"))
-        progress("Copying worlds", number + 1, len(chosen), "")
-    write_manifest(folder, chosen[0][0].body, infos)
-
-
-SPLIT_KIND, SPLIT_HEAD = "split", "split.json"
-PARTS = ("train", "validation", "test")
-
-_WAYS = ("world", "request", "map")
+    return filter_pack(source, out, range(len(source)), force=force, progress=progress)
 
 
 def split_pack(
@@ -161,71 +151,149 @@ def split_pack(
     force: bool = False,
     progress: Progress = no_progress,
 ) -> dict[str, Pack]:
-    """Write the packs `train`, `validation` and `test` in `out`, as near to their `shares` as can be.
+    """Split a pack into the packs `train`, `validation` and `test`, which have no world in common.
 
-    No world is in two of them, and with `by` "request" or "map", no request or imported map.
-    A share of 0 gives no pack.
+    Args:
+        pack: A pack, or its path.
+        out: The folder in which to write them.
+        shares: Their relative sizes, which are met as nearly as can be. A share of 0 gives no pack.
+        by: "world", or else "request" or "map" to also keep each request or imported map within one of them.
+        seed: The seed of the shuffle.
+        force: Whether to replace a split that is there.
+        progress: A function that is called with `(task, done, total, note)`.
+
+    Returns:
+        The packs, by name.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.build(simgen.Family("ground(6, 6)\\nplace('crate')"), "yards", count=4)
+        >>> {name: len(part) for name, part in simgen.split_pack(pack, "sets", (3, 0, 1)).items()}
+        {'train': 3, 'test': 1}
     """
     require_whole("seed", seed, 0)
-    if by not in _WAYS:
-        raise InputError(unknown("way to split", by, _WAYS))
-    if len(shares) != len(PARTS) or not all(0 <= share < math.inf for share in shares) or not sum(shares):
-        raise InputError(f"Give three shares, for {', '.join(PARTS)}, such as 80,10,10. None may be below 0.")
+    if by not in _SPLIT_KEYS:
+        raise InputError(unknown("way to split", by, _SPLIT_KEYS))
+    if len(shares) != len(_SPLIT_NAMES) or not all(0 <= share < math.inf for share in shares) or not sum(shares):
+        raise InputError(f"Give three shares, for {', '.join(_SPLIT_NAMES)}, such as 80,10,10. None may be below 0.")
     source = without_damaged(as_pack(pack))
     require_separate([source], Path(out))
-    wanted = {name: share / sum(shares) * len(source) for name, share in zip(PARTS, shares, strict=True) if share}
-    if len(groups := _groups(source, by)) < len(wanted):
+    sizes = {name: share / sum(shares) * len(source) for name, share in zip(_SPLIT_NAMES, shares, strict=True) if share}
+    groups = _inseparable_groups(source, by)
+    if len(groups) < len(sizes):
+        alternative = "" if by == "world" else ", or split by world"
         raise InputError(
-            f"By {by}, {source.source} falls into {len(groups)} group{'s' * (len(groups) > 1)}, and {len(wanted)} sets "
-            f"need one each. Add more, or give a share of 0{', or split by world' * (by != 'world')}."
+            f"By {by}, {source.source} falls into {pluralize(len(groups), 'group')}, and {len(sizes)} sets "
+            f"need one each. Add more, or give a share of 0{alternative}."
         )
     random_stream(seed, "split").shuffle(groups)
-    parts: dict[str, list[int]] = {name: [] for name in wanted}
-    # Large groups go first, each to the set that lacks most, but the last are kept for sets that are still empty.
-    for done, group in enumerate(sorted(groups, key=lambda group: -len(group))):
-        empty = [name for name in parts if not parts[name]]
-        choices = empty if len(empty) >= len(groups) - done else parts
-        parts[max(choices, key=lambda name: wanted[name] - len(parts[name]))] += group
-    with stage_folder(OutputFolder(Path(out), SPLIT_KIND, force)) as staging:
+    parts = _assign_groups(groups, sizes)
+    with stage_folder(OutputFolder(Path(out), _SPLIT_KIND, force=force)) as staging:
         for name, indices in parts.items():
-            copy_worlds([(source, index) for index in sorted(indices)], staging / name, with_task_name(progress, name))
-        ids = {name: [source.info[index].id for index in sorted(indices)] for name, indices in parts.items()}
-        write_json(
-            staging / SPLIT_HEAD,
-            {"format": f"simgen-{SPLIT_KIND}", "version": 1, "by": by, "seed": seed, "worlds": ids},
-        )
+            _copy_worlds([(source, index) for index in indices], staging / name, with_task_name(progress, name))
+        ids = {name: [source.info[index].id for index in indices] for name, indices in parts.items()}
+        head = {"format": f"simgen-{_SPLIT_KIND}", "version": 1, "by": by, "seed": seed, "worlds": ids}
+        write_json(staging / _SPLIT_HEAD, head)
     return {name: Pack(Path(out) / name) for name in parts}
 
 
-def _groups(pack: Pack, by: str) -> list[list[int]]:
-    """Worlds are in one group if a chain of shared hashes or keys joins them."""
-    leaders: dict[object, object] = {}
-
-    def leader(key: object) -> object:
-        while (above := leaders.setdefault(key, key)) != key:
-            leaders[key], key = leaders[above], above
-        return key
-
-    # One map may have been imported twice, with other episodes.
-    found = read_all_metadata(pack)
-    places = [
-        replace(pack[n], episodes=()).hash if isinstance(each.origin, ImportOrigin) else each.info.hash
-        for n, each in enumerate(found)
-    ]
-    for place, label in zip(places, found, strict=True):
-        if (key := _key(label, by)) is not None:
-            leaders[leader(place)] = leader(key)
-    groups: dict[object, list[int]] = {}
-    for index, place in enumerate(places):
-        groups.setdefault(leader(place), []).append(index)
-    return list(groups.values())
+def as_pack(pack: PackLike) -> Pack:
+    return pack if isinstance(pack, Pack) else Pack(pack)
 
 
-def _key(label: WorldMetadata, by: str) -> object:
-    """What else ties a world to others. With no request that is its program, and an edit keeps the first request."""
-    if by == "world" or isinstance(origin := label.origin, ImportOrigin):
+def fingerprints(pack: Pack, indices: Iterable[int]) -> list[str]:
+    """Return a fingerprint of each world's file. Unlike its hash, that covers its program and sampled episodes."""
+    files = (stored.world_folder(pack.path, pack.info[index].id) / stored.WORLD for index in indices)
+    return [fingerprint(stored.require_inside(pack.path, file)) for file in files]
+
+
+def require_indices(pack: Pack, indices: Iterable[int]) -> list[int]:
+    """Return indices of a pack's worlds, each once and in the order given. Raise if there are none, or a wrong one."""
+    chosen = list(dict.fromkeys(indices))
+    if not chosen:
+        raise InputError(f"None of the {len(pack):,} worlds of {pack.source} is chosen. Ask for less.")
+    for index in chosen:
+        if not (hasattr(index, "__index__") and 0 <= index < len(pack)):
+            raise InputError(f"There is no world {index!r} in {pack.source}. Choose from 0 to {len(pack) - 1}.")
+    return chosen
+
+
+def require_separate(sources: Iterable[Pack], out: Path) -> None:
+    """Refuse an output that is, holds or lies within a pack that is being read."""
+    for source in (pack.source.resolve() for pack in sources):
+        if source.is_relative_to(out.resolve()) or out.resolve().is_relative_to(source):
+            raise InputError(f"{out} is, holds or lies within {source}, which is being read. Choose another `out=`.")
+
+
+def _write_selection(selection: _Selection, out: Path, force: bool, progress: Progress) -> Pack:
+    """Write a folder, or a zip file if the output is named as one."""
+    if out.suffix.lower() != ".zip":
+        with stage_folder(OutputFolder(out, stored.KIND, force=force)) as staging:
+            _copy_worlds(selection, staging, progress)
+        return Pack(out)
+    if out.exists() and not _is_zipped_pack(out):
+        raise InputError(
+            f"{out} already exists and is not a pack, so even `force=True` will not replace it. Choose another `out=`."
+        )
+    check_file_destination(out, force, "`out=`")
+    with stage_file(out) as archive, tempfile.TemporaryDirectory(dir=archive.parent) as folder:
+        _copy_worlds(selection, Path(folder), progress)
+        zip_folder(Path(folder), archive, out.stem)
+    return Pack(out)
+
+
+def _is_zipped_pack(path: Path) -> bool:
+    try:
+        Pack(path)
+    except InputError:
+        return False
+    return path.is_file()
+
+
+def _copy_worlds(selection: _Selection, folder: Path, progress: Progress) -> None:
+    infos = []
+    for number, (pack, index) in enumerate(selection):
+        infos.append(copy_world(pack, index, folder, f"{number:04d}"))
+        progress("Copying worlds", number + 1, len(selection), "")
+    first_pack, _ = selection[0]
+    write_manifest(folder, first_pack.body, infos)
+
+
+def _inseparable_groups(pack: Pack, by: str) -> list[list[int]]:
+    """Group the indices of the worlds that are joined by a chain of shared hashes, requests or maps."""
+    # It is slow to import, and only a split needs it.
+    from scipy.cluster.hierarchy import DisjointSet
+
+    joined = DisjointSet(range(len(pack)))
+    first_with_key: dict[object, int] = {}
+    for index, world in enumerate(read_all_metadata(pack)):
+        # One map may have been imported twice, with other episodes.
+        is_imported = isinstance(world.origin, ImportOrigin)
+        world_hash = replace(pack[index], episodes=()).hash if is_imported else world.info.hash
+        for key in (world_hash, _shared_key(world, by)):
+            if key is not None:
+                joined.merge(first_with_key.setdefault(key, index), index)
+    return sorted(sorted(group) for group in joined.subsets())
+
+
+def _shared_key(world: WorldMetadata, by: str) -> object:
+    """Return what ties a world to others, besides its hash: that of its base map, or its request."""
+    origin = world.origin
+    if by == "world" or isinstance(origin, ImportOrigin):
         return None
     if by == "map":
         return origin.base.hash if origin.base else None
+    # An edited world goes with its first request, and a world with no request goes with its program.
     words = (origin.request or "").partition(". Then: ")[0].casefold().rstrip(". ").split()
     return "request", " ".join(words) or origin.program
+
+
+def _assign_groups(groups: list[list[int]], sizes: dict[str, float]) -> dict[str, list[int]]:
+    """Give each group, the largest first, to the set that lacks most. The last are kept for sets that are empty."""
+    parts: dict[str, list[int]] = {name: [] for name in sizes}
+    for assigned, group in enumerate(sorted(groups, key=lambda group: -len(group))):
+        empty = [name for name in parts if not parts[name]]
+        choices = empty if len(empty) >= len(groups) - assigned else list(parts)
+        neediest = max(choices, key=lambda name: sizes[name] - len(parts[name]))
+        parts[neediest] += group
+    return {name: sorted(indices) for name, indices in parts.items()}

@@ -1,11 +1,4 @@
-"""Reading a pack. Nothing in it is ever run.
-
-What is known of a world of a pack without building its objects: where it came from, and its verdict.
-
-Finding the worlds of a pack that cannot be read, and going on without them.
-
-Telling which worlds of a pack are partial, and what they lack.
-"""
+"""Reading a pack: its worlds, their metadata, and which of them are damaged or partial. Nothing in it is ever run."""
 
 import copy
 import io
@@ -24,7 +17,7 @@ from simgen.core.files.archives import unzip_cached
 from simgen.core.files.checksums import file_checksum
 from simgen.core.files.ownership import read_owned_record
 from simgen.core.files.readers import read_json, read_versioned, validate
-from simgen.packs import format as stored
+from simgen.core.text import join_limited, limit_lines
 from simgen.packs.format import (
     KIND,
     MANIFEST,
@@ -47,18 +40,34 @@ from simgen.world.world import World
 
 CONTACT_SHEET = "contact-sheet.jpg"
 WORLD_FILES = (MANIFEST, f"worlds/*/{WORLD}", *(f"{folder}/*" for folder in SHARED))
-"""Patterns for all that is needed to read a pack's worlds."""
+"""Glob patterns for all that is needed to read a pack's worlds."""
+
+_MAX_DAMAGED_NAMED = 10
+_MAX_UNMET_SHOWN = 12
+_log = logging.getLogger(__name__)
 
 
 class Pack(Sequence[World]):
-    """The worlds of a pack folder, each read from disk when it is asked for.
+    """A sequence of checked worlds in a folder or a zip file. Each is read from the disk when it is asked for.
 
-    `missing` is the number of worlds that its job was asked for and has not made. `source` is the folder or the zip
-    file that was opened, and `path` is the folder: for a zip file, a temporary one.
+    Attributes:
+        source: The folder or zip file that was opened.
+        path: The folder. For a zip file it is a temporary one.
+        body: The agent that the worlds were checked for.
+        info: Each world's entry in the manifest, with its `id`, `hash`, `objects`, `rooms`, `episodes`, `difficulty`
+            and `unmet`.
+        missing: The number of worlds that its job was asked for and has not made.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.build(simgen.Family("ground(6, 6)\\nplace('crate')"), "yards", count=2)
+        >>> len(pack), pack.info[1].id, pack[1].object_counts
+        (2, '0001', {'crate': 1})
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.source, folder = Path(path).absolute(), Path(path)
+        folder = Path(path)
+        self.source = folder.absolute()
         if folder.is_file() and is_pack(folder):
             folder = unzip_cached(folder, MANIFEST, KIND)
         self.path = folder.absolute()
@@ -76,74 +85,89 @@ class Pack(Sequence[World]):
     def __getitem__(self, index: slice) -> list[World]: ...
     def __getitem__(self, index: int | slice) -> World | list[World]:
         if isinstance(index, slice):
-            return [self[at] for at in range(len(self))[index]]
+            return [self[each] for each in range(len(self))[index]]
         try:
             return read_world(self.path, self.info[index], self.body)
         except InputError as error:
             raise InputError(
-                f"{error} To remake the world, repeat the command that wrote the pack with --resume. "
+                f"{error} To remake the world, repeat the command that wrote the pack with `resume=True`. "
                 "`simgen pack strip` writes a copy without it."
             ) from None
 
-    def subset(self, indices: Iterable[int]) -> "Pack":
-        """A view of some of its worlds, which keep their ids."""
-        view = copy.copy(self)
-        view.info = tuple(self.info[index] for index in indices)
-        return view
-
-    def preview(self, index: int) -> Path:
-        """The path of a world's preview picture. The archive of a co-evolution has none there."""
-        return require_inside(self.path, world_folder(self.path, self.info[index].id) / PREVIEW)
-
-    @property
-    def contact_sheet(self) -> Path | None:
-        """The path of the sheet of previews that was written with the pack. Packs of format 1 have none."""
-        return require_inside(self.path, path) if (path := self.path / CONTACT_SHEET).is_file() else None
+    def __repr__(self) -> str:
+        incomplete = ", incomplete" if self.missing else ""
+        return f"<Pack {self.source}: {len(self)} worlds{incomplete}>"
 
     @property
     def job(self) -> JobRecord | None:
         """The record of the job that made it, if a coder did and the record has not been deleted."""
         return read_job_record(self.path)
 
+    @property
+    def contact_sheet(self) -> Path | None:
+        """The path of the sheet of previews that was written with the pack. Packs of format 1 have none."""
+        path = self.path / CONTACT_SHEET
+        return require_inside(self.path, path) if path.is_file() else None
+
+    def subset(self, indices: Iterable[int]) -> "Pack":
+        """Return a view of the worlds with some indices. They keep their ids."""
+        view = copy.copy(self)
+        view.info = tuple(self.info[index] for index in indices)
+        return view
+
+    def preview(self, index: int) -> Path:
+        """Return the path of a world's preview picture. The archive of a co-evolution has no file there."""
+        return require_inside(self.path, world_folder(self.path, self.info[index].id) / PREVIEW)
+
     def render_sheet(self, count: int = SHEET_LIMIT, *, first: int = 0) -> Image.Image:
-        """A contact sheet of the previews of up to `count` worlds, from the world `first` on."""
+        """Return a contact sheet of the previews of up to `count` worlds, from the world `first` on."""
         require_sheet_size(count)
         require_whole("first", first, 0)
         if first >= len(self):
             raise InputError(f"There is no world {first} in this pack. Start from 0 to {len(self) - 1}.")
         chosen = range(len(self))[first : first + count]
-        return contact_sheet([(self.info[index].id, self._picture(index)) for index in chosen], len(self))
+        return contact_sheet([(self.info[index].id, self._preview_file(index)) for index in chosen], len(self))
 
-    def _picture(self, index: int) -> Path | io.BytesIO:
-        """The archive of a co-evolution has no previews, so they are drawn when they are wanted."""
-        if (path := self.preview(index)).exists():
+    def _preview_file(self, index: int) -> Path | io.BytesIO:
+        """Return a world's stored preview, or else draw one."""
+        path = self.preview(index)
+        if path.exists():
             return path
         from simgen.render.pictures import preview_png
 
         return io.BytesIO(preview_png(self[index]))
 
-    def __repr__(self) -> str:
-        return f"<Pack {self.source}: {len(self)} worlds{', incomplete' * bool(self.missing)}>"
-
-
-def is_pack(path: Path) -> bool:
-    """Whether a path is to be taken for a pack, and not for a scene program."""
-    return path.is_dir() or path.suffix.lower() == ".zip"
-
 
 def load_pack(path: str | os.PathLike[str]) -> Pack:
-    """Open a pack: a folder, or a zip file of one. It is a sequence of `World`s."""
+    """Open a pack.
+
+    Args:
+        path: The pack's folder, or a zip file of one.
+
+    Returns:
+        The pack, which is a sequence of `World`s.
+
+    Raises:
+        InputError: If the path is no pack, its manifest is damaged, or a newer simgen wrote it.
+
+    Example:
+        >>> import simgen
+        >>> _ = simgen.build(simgen.Family("ground(6, 6)\\nplace('crate')"), "yard")
+        >>> simgen.load_pack("yard")[0].object_counts
+        {'crate': 1}
+    """
     return Pack(path)
 
 
-@dataclass(frozen=True)
-class _Head:
-    origin: Origin
-    report: Report
+def is_pack(path: Path) -> bool:
+    """Return whether a path is to be taken for a pack, and not for a scene program."""
+    return path.is_dir() or path.suffix.lower() == ".zip"
 
 
 @dataclass(frozen=True)
 class WorldMetadata:
+    """The facts about a world of a pack that can be read without building its objects."""
+
     info: WorldInfo
     origin: Origin
     report: Report
@@ -161,30 +185,35 @@ class WorldMetadata:
 
     @property
     def coder(self) -> str:
-        return "import" if isinstance(self.origin, ImportOrigin) else self.origin.coder or "program"
+        """The name of its coder, or else "import" or "program"."""
+        if isinstance(self.origin, ImportOrigin):
+            return "import"
+        return self.origin.coder or "program"
 
     @property
     def verdict(self) -> str:
-        """The critic's, or "none" if there was no critic."""
+        """The critic's verdict, or "none" if there was no critic."""
         return self.report.critique.verdict if self.report.critique else "none"
+
+
+@dataclass(frozen=True)
+class _StoredMetadata:
+    origin: Origin
+    report: Report
+
+
+def read_metadata(pack: Pack, index: int) -> WorldMetadata:
+    path = require_inside(pack.path, world_folder(pack.path, pack.info[index].id) / WORLD)
+    metadata = validate(read_json(path), _StoredMetadata, path)
+    return WorldMetadata(pack.info[index], metadata.origin, metadata.report)
 
 
 def read_all_metadata(pack: Pack) -> list[WorldMetadata]:
     return [read_metadata(pack, index) for index in range(len(pack))]
 
 
-def read_metadata(pack: Pack, index: int) -> WorldMetadata:
-    path = require_inside(pack.path, world_folder(pack.path, pack.info[index].id) / WORLD)
-    head = validate(read_json(path), _Head, path)
-    return WorldMetadata(pack.info[index], head.origin, head.report)
-
-
-_MOST_NAMED = 10
-_log = logging.getLogger(__name__)
-
-
 def damaged_worlds(pack: Pack, indices: Iterable[int] | None = None) -> dict[int, str]:
-    """Why each world that cannot be read is refused, by its index. It looks at all worlds, or at the `indices`."""
+    """Return why each unreadable world is refused, by its index. It looks at all worlds, or at the `indices`."""
     recorded = read_owned_record(pack.path) or {}
 
     def is_as_written(name: str) -> bool:
@@ -192,22 +221,22 @@ def damaged_worlds(pack: Pack, indices: Iterable[int] | None = None) -> dict[int
         return name in recorded and path.is_file() and file_checksum(path) in recorded[name]
 
     # Comparing checksums is far quicker than parsing, which is left for the files that have changed.
-    shared = [name for name in recorded if name.partition("/")[0] in stored.SHARED]
-    can_trust_record = all(map(is_as_written, [stored.MANIFEST, *shared]))
+    shared = [name for name in recorded if name.partition("/")[0] in SHARED]
+    can_trust_record = all(map(is_as_written, [MANIFEST, *shared]))
     damage = {}
     for index in range(len(pack)) if indices is None else indices:
         info = pack.info[index]
-        if can_trust_record and is_as_written(f"worlds/{info.id}/{stored.WORLD}"):
+        if can_trust_record and is_as_written(f"worlds/{info.id}/{WORLD}"):
             continue
         try:
-            stored.read_world(pack.path, info, pack.body)
+            read_world(pack.path, info, pack.body)
         except InputError as error:
             damage[index] = str(error)
     return damage
 
 
 def intact_indices(pack: Pack, indices: Iterable[int] | None = None) -> list[int]:
-    """The indices of all worlds, or those given, less the damaged ones. A warning names each that is left out."""
+    """Return the indices of all worlds, or those given, less the damaged ones. A warning names those."""
     wanted = list(range(len(pack)) if indices is None else indices)
     damage = damaged_worlds(pack, wanted)
     if not damage:
@@ -215,41 +244,37 @@ def intact_indices(pack: Pack, indices: Iterable[int] | None = None) -> list[int
     first_cause = next(iter(damage.values()))
     if len(damage) == len(wanted):
         raise InputError(first_cause)
-    ids = [pack.info[index].id for index in damage]
-    named = ", ".join(ids[:_MOST_NAMED])
-    if len(ids) > _MOST_NAMED:
-        named += f" and {len(ids) - _MOST_NAMED:,} more"
     _log.warning(
         "Leaving out %d of %d worlds of %s as damaged: %s. %s Or remake what is damaged: repeat the command that wrote "
-        "the pack, with --resume.",
-        *(len(damage), len(wanted), pack.source, named, first_cause),
+        "the pack, with `resume=True`.",
+        len(damage),
+        len(wanted),
+        pack.source,
+        join_limited((pack.info[index].id for index in damage), _MAX_DAMAGED_NAMED),
+        first_cause,
     )
     return [index for index in wanted if index not in damage]
 
 
 def without_damaged(pack: Pack) -> Pack:
-    """The same pack less its damaged worlds, which a warning names. The others keep their ids."""
+    """Return a view of a pack without its damaged worlds, which a warning names. The others keep their ids."""
     return pack.subset(intact_indices(pack))
 
 
-_MOST_SHOWN = 12
-
-
 def partial_summary(worlds: Sequence[WorldInfo]) -> list[str]:
-    """A list of what the worlds lack of their requests, the commonest first. It is empty if they lack nothing."""
-    lacking = Counter(phrase for world in worlds for phrase in world.unmet)
-    if not lacking:
+    """Return lines that say what the worlds lack of their requests, the commonest first, or none if nothing."""
+    unmet = Counter(phrase for world in worlds for phrase in world.unmet)
+    if not unmet:
         return []
     partial = sum(bool(world.unmet) for world in worlds)
     if len(worlds) == 1:
-        lines = ["The world is partial. Unmet:"]
+        heading = "The world is partial."
     elif partial == len(worlds):
-        lines = [f"All {partial:,} worlds are partial. Unmet:"]
+        heading = f"All {partial:,} worlds are partial."
     else:
-        lines = [f"{partial:,} of the {len(worlds):,} worlds {'is' if partial == 1 else 'are'} partial. Unmet:"]
-    for phrase, count in lacking.most_common(_MOST_SHOWN):
+        heading = f"{partial:,} of the {len(worlds):,} worlds {'is' if partial == 1 else 'are'} partial."
+    lines = []
+    for phrase, count in unmet.most_common():
         share = f", in {count:,} of them" if count < partial else ""
-        lines.append(f"- {printable(phrase)}{share}")
-    if len(lacking) > _MOST_SHOWN:
-        lines.append(f"- and {len(lacking) - _MOST_SHOWN:,} more")
-    return lines
+        lines.append(f"{printable(phrase)}{share}")
+    return [f"{heading} Unmet:", *limit_lines(lines, _MAX_UNMET_SHOWN, prefix="- ")]

@@ -1,4 +1,4 @@
-"""What a pack records of the job that made it. All of that lies in one folder, which the worlds do not need."""
+"""What a pack records of the job that made it. All of that lies in the folder `job`, which the worlds do not need."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -13,20 +13,38 @@ from simgen.core.files.writers import write_file, write_json
 from simgen.packs.format import require_inside
 from simgen.world.navigation import Body, Sampling
 
-KIND, VERSION = "job", 1
-FOLDER, HEAD = "job", "job.json"
-TRANSCRIPT, IMAGE, REJECTED = "transcript.jsonl", "image.png", "rejected.py"
+KIND = "job"
+VERSION = 1
+FOLDER = "job"
+HEAD = "job.json"
+
+# The files in each request's own folder.
+TRANSCRIPT = "transcript.jsonl"
 REPLIES = "replies.jsonl"
+IMAGE = "image.png"
 OVERLAY = "overlay.png"
+REJECTED = "rejected.py"
 
 Status = Literal["done", "failed", "unfinished"]
 
 
 @dataclass(frozen=True)
 class Spending:
-    """The calls to one model for one `purpose`: "coder", "expectations", "critic" or "skill".
+    """The calls that a job made to one model for one purpose.
 
-    Those that were `cached` cost nothing.
+    Attributes:
+        model: The model's name.
+        purpose: What the calls were for, such as "coder", "expectations", "critic" or "skill".
+        cached: Whether the replies came from the cache, and so cost nothing.
+        calls: The number of calls.
+        input_tokens: The tokens that the model read.
+        output_tokens: The tokens that it wrote.
+        seconds: The time that the calls took.
+
+    Example:
+        >>> import simgen
+        >>> simgen.Spending("openai:NAME", "coder", False, 2, input_tokens=900, output_tokens=100, seconds=3.5).tokens
+        1000
     """
 
     model: str
@@ -39,14 +57,33 @@ class Spending:
 
     @property
     def tokens(self) -> int:
+        """The input and output tokens together."""
         return self.input_tokens + self.output_tokens
 
 
 @dataclass(frozen=True)
 class RequestOutcome:
-    """What came of one request for `count` worlds: the ids of its `worlds`, or the `cause` of its failure.
+    """The outcome of one request of a job.
 
-    `folder`, within the pack, has its transcript, its picture and its rejected program.
+    Attributes:
+        id: Its id in the list of requests, or else its number from 1.
+        request: Its text.
+        seed: Its seed.
+        count: The number of worlds that it asked for.
+        status: "done", "failed", or "unfinished" if the job ended before it did.
+        worlds: The ids of its worlds in the pack.
+        programs: The number of programs that gave those worlds.
+        rounds: The number of programs that the coder wrote for it, rejected ones included.
+        tokens: The tokens that it used.
+        seconds: The time that it took.
+        cause: Why it failed, if it did.
+        folder: Its folder within the pack, which has its transcript, its picture and its rejected program.
+
+    Example:
+        >>> import simgen
+        >>> (outcome,) = simgen.generate("a 6 by 6 m yard with a crate", "yard").job.outcomes
+        >>> outcome.status, outcome.worlds
+        ('done', ('0000',))
     """
 
     id: str
@@ -65,7 +102,7 @@ class RequestOutcome:
 
 @dataclass(frozen=True)
 class JobSettings:
-    """What every world of a job has in common, and so what a resumed job has to keep."""
+    """The settings that every world of a job has in common, and so that a resumed job has to keep."""
 
     model: str
     critic: str | None
@@ -74,12 +111,28 @@ class JobSettings:
     body: Body
     sampling: Sampling
     base: str | None = None
+    # The `repr` goes into the digest that an edited pack stores, so a later field must stay out of it.
     strict: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
 class JobRecord:
-    """The `settings` of the job that made a pack, the `outcomes` of its requests and its `spending` on models."""
+    """The record of the job that made a pack, as `job/job.json` stores it. It holds no key and no URL.
+
+    Attributes:
+        id: A random name for the job, which it keeps when it is resumed.
+        settings: Its `model`, `critic`, `advisory`, `strict`, `seed`, `body`, `sampling` and the digest of its `base`.
+        outcomes: What came of each request.
+        spending: Its calls to models, by model and purpose.
+        format: The name of the stored format.
+        version: The version of that format.
+
+    Example:
+        >>> import simgen
+        >>> job = simgen.generate("a 6 by 6 m yard with a crate", "yard").job
+        >>> job.settings.model, job.tokens
+        ('offline', 0)
+    """
 
     id: str
     settings: JobSettings
@@ -90,23 +143,26 @@ class JobRecord:
 
     @property
     def tokens(self) -> int:
+        """The tokens of all its calls."""
         return sum(each.tokens for each in self.spending)
 
 
 def sum_spending(spending: Iterable[Spending]) -> tuple[Spending, ...]:
-    """One entry for each model and purpose, with cached calls apart."""
+    """Return one total for each purpose and model, with cached calls apart."""
     totals: dict[tuple[str, str, bool], Spending] = {}
     for each in spending:
-        key = each.purpose, each.model, each.cached
-        if (before := totals.get(key)) is not None:
-            each = replace(
-                each,
+        key = (each.purpose, each.model, each.cached)
+        before = totals.get(key)
+        if before is None:
+            totals[key] = each
+        else:
+            totals[key] = replace(
+                before,
                 calls=before.calls + each.calls,
                 input_tokens=before.input_tokens + each.input_tokens,
                 output_tokens=before.output_tokens + each.output_tokens,
                 seconds=round(before.seconds + each.seconds, 3),
             )
-        totals[key] = each
     return tuple(totals[key] for key in sorted(totals))
 
 

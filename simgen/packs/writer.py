@@ -1,4 +1,4 @@
-"""Writing a pack, whole or not at all."""
+"""Writing a pack: each world's files, and then the manifest, the contact sheet and the gallery page."""
 
 import json
 import os
@@ -14,7 +14,6 @@ from simgen.core.files.ownership import PACK, PRIVATE, SETTINGS_DIGEST
 from simgen.core.files.readers import to_data
 from simgen.core.files.writers import sync_tree, write_file, write_json
 from simgen.packs import format as stored
-from simgen.packs.format import write_skills
 from simgen.packs.gallery import gallery_page
 from simgen.packs.pack import CONTACT_SHEET, Pack
 from simgen.packs.record import write_job_record
@@ -28,16 +27,33 @@ from simgen.world.world import World
 
 
 def write_pack(worlds: Iterable[World], out: str | os.PathLike[str], *, force: bool = False) -> Pack:
-    """Save checked worlds as a pack, with a preview of each. `force` replaces a pack that is there."""
-    return write_pack_with_previews(((world, preview_png(world)) for world in worlds), out, force)
+    """Save checked worlds as a pack, with a preview of each. The pack appears only once it is complete.
+
+    Args:
+        worlds: One or more valid worlds, all for the same body.
+        out: The folder to write.
+        force: Whether to replace a pack that is there. A user's own files in it are kept.
+
+    Returns:
+        The pack.
+
+    Example:
+        >>> import simgen
+        >>> family = simgen.Family("ground(6, 6)\\nplace('crate')")
+        >>> len(simgen.write_pack([family.build(seed) for seed in (1, 2)], "yards"))
+        2
+    """
+    return write_pack_with_previews(((world, preview_png(world)) for world in worlds), out, force=force)
 
 
 def write_pack_with_previews(worlds: Iterable[tuple[World, bytes]], out: str | os.PathLike[str], force: bool) -> Pack:
-    """The same for worlds that come with their PNG. `out` is checked before the first is asked for."""
-    with stage_folder(OutputFolder(Path(out), stored.KIND, force)) as staging:
-        infos, body = [], None
+    """Save worlds that come with their PNG previews. `out` is checked before the first world is asked for."""
+    with stage_folder(OutputFolder(Path(out), stored.KIND, force=force)) as staging:
+        infos = []
+        body = None
         for index, (world, preview) in enumerate(worlds):
-            body = body or world.body
+            if body is None:
+                body = world.body
             if not world.report.ok:
                 raise InputError(f"World {index} has not passed the checks, so it cannot go into a pack.")
             if world.body != body:
@@ -50,7 +66,7 @@ def write_pack_with_previews(worlds: Iterable[tuple[World, bytes]], out: str | o
 
 
 def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) -> stored.WorldInfo:
-    """A world's own folder, and the meshes and the base that it uses."""
+    """Write a world's own folder, and the meshes and the base map that it uses. Return its entry for the manifest."""
     folder = stored.world_folder(pack, world_id)
     folder.mkdir(parents=True)
     # Nothing names the folder yet, so its files are written in place and synced together, which is quicker.
@@ -59,23 +75,43 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
         (folder / stored.PREVIEW).write_bytes(preview)
     if isinstance(world.origin, ProgramOrigin):
         (folder / stored.PROGRAM).write_text(world.origin.program, encoding="utf-8")
-        write_skills(folder, world.origin.skills)
+        stored.write_skills(folder, world.origin.skills)
     sync_tree(folder)
-    for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
-        if not (path := stored.mesh_file(pack, mesh.id)).exists():
-            path.parent.mkdir(exist_ok=True)
-            write_file(path, mesh_bytes(mesh), shared=True)
-    if (base := stored.base_of(world)) and not (path := stored.base_file(pack, base.hash)).exists():
-        path.parent.mkdir(exist_ok=True)
-        write_file(path, json.dumps(with_checksum(stored.objects_to_data(world.imported))).encode(), shared=True)
+    _write_shared_files(pack, world)
     return stored.world_info(world, world_id)
 
 
+def _write_shared_files(pack: Path, world: World) -> None:
+    """Write those of a world's meshes and its base map that the pack does not have yet."""
+    for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
+        path = stored.mesh_file(pack, mesh.id)
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            write_file(path, mesh_bytes(mesh), shared=True)
+    if base := stored.base_of(world):
+        path = stored.base_file(pack, base.hash)
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            write_file(path, json.dumps(with_checksum(stored.objects_to_data(world.imported))).encode(), shared=True)
+
+
+def write_manifest(
+    pack: Path, body: Body, infos: Sequence[stored.WorldInfo], missing: int = 0, *, sheet: bool = True
+) -> None:
+    """Make a pack of a folder of worlds, of which so many are still `missing`. `sheet` adds the sheet and gallery."""
+    manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos), missing)
+    write_json(pack / stored.MANIFEST, with_checksum(to_data(manifest, exclude=None if missing else {"missing"})))
+    if sheet:
+        opened = Pack(pack)
+        write_file(pack / CONTACT_SHEET, encode_image(opened.render_sheet(), ".jpg"))
+        write_file(pack / stored.GALLERY, gallery_page(opened).encode(errors="replace"))
+
+
 def copy_world(source: Pack, index: int, pack: Path, world_id: str) -> stored.WorldInfo:
-    """It is read and written again, so nothing else that lay in its folder comes along."""
-    world, preview = source[index], source.preview(index)
-    picture = preview.read_bytes() if is_intact_png(preview) else preview_png(world)
-    info = write_world(pack, world_id, world, picture)
+    """Copy a world by reading it and writing it again, so that nothing else in its folder comes along."""
+    world = source[index]
+    preview = source.preview(index)
+    info = write_world(pack, world_id, world, preview.read_bytes() if is_intact_png(preview) else preview_png(world))
     free_space = stored.require_inside(source.path, preview.with_name(stored.FREE_SPACE))
     if free_space.is_file():
         write_file(stored.world_folder(pack, world_id) / stored.FREE_SPACE, free_space.read_bytes())
@@ -92,7 +128,7 @@ def copy_request_folders(source: Path, pack: Path) -> None:
 
 
 def replace_worlds(job: ResumableJob, remade: Mapping[int, tuple[World, bytes]]) -> None:
-    """Put worlds, each with its preview, in the place of those with the same indices in the job's finished pack."""
+    """Replace some worlds of a job's finished pack. `remade` has each new world and its preview, by its index."""
     pack = Pack(job.output.path)
     with stage_folder(job.afresh().output, extends=True) as staging:
         infos = []
@@ -102,25 +138,16 @@ def replace_worlds(job: ResumableJob, remade: Mapping[int, tuple[World, bytes]])
             else:
                 infos.append(copy_world(pack, index, staging, info.id))
         copy_request_folders(pack.path, staging)
-        if (record := pack.job) is not None:
+        record = pack.job
+        if record is not None:
             write_job_record(staging, record)
         write_manifest(staging, pack.body, infos)
         write_file(staging / SETTINGS_DIGEST, job.digest.encode())
 
 
-def drop_unfinished(pack: Path, whole: int) -> None:
-    """Remove what an interruption has left of the world after the first `whole` ones."""
-    shutil.rmtree(stored.world_folder(pack, f"{whole:04d}"), ignore_errors=True)
-    for path in (path for folder in stored.SHARED for path in (pack / folder).glob(".*.partial")):
-        path.unlink()
-
-
-def write_manifest(
-    pack: Path, body: Body, infos: Sequence[stored.WorldInfo], missing: int = 0, *, sheet: bool = True
-) -> None:
-    """Make a pack of a folder of worlds. It is incomplete if some that were asked for are `missing`."""
-    manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos), missing)
-    write_json(pack / stored.MANIFEST, with_checksum(to_data(manifest, exclude=None if missing else {"missing"})))
-    if sheet:
-        write_file(pack / CONTACT_SHEET, encode_image(Pack(pack).render_sheet(), ".jpg"))
-        write_file(pack / stored.GALLERY, gallery_page(Pack(pack)).encode(errors="replace"))
+def drop_unfinished(pack: Path, finished: int) -> None:
+    """Remove what an interruption has left of the world that follows so many `finished` ones."""
+    shutil.rmtree(stored.world_folder(pack, f"{finished:04d}"), ignore_errors=True)
+    for folder in stored.SHARED:
+        for path in (pack / folder).glob(".*.partial"):
+            path.unlink()

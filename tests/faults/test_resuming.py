@@ -114,7 +114,7 @@ def test_a_fault_of_the_machine_is_not_held_against_a_world(jobs, monkeypatch):
     assert list(jobs["edit"]("out", resume=True).differences) == ["0000", "0002", "0003"]
 
 
-@pytest.mark.parametrize("has_try_exchange", [False, True])
+@pytest.mark.parametrize("has_exchanged", [False, True])
 def test_an_edit_in_place_is_made_once_if_it_dies_as_it_publishes(monkeypatch, has_exchanged):
     exchange = publish._try_exchange
 

@@ -124,7 +124,7 @@ def test_the_budget_of_the_job_ends_it_and_all_that_was_paid_for_is_built(server
 @pytest.mark.slow
 def test_the_time_of_the_job_ends_a_call_in_flight(server):
     many(server, obliging, THINGS[:1], "warm")
-    with pytest.raises(BudgetError, match="Budget.minutes"):
+    with pytest.raises(BudgetError, match=r"Budget\.minutes"):
         many(server, but_for("a barrel", STALL), THINGS[:3], budget=simgen.Budget(minutes=0.15), concurrency=1)
     assert statuses(simgen.load_pack("out").job) == ["done", "unfinished", "unfinished"]
 

@@ -31,7 +31,7 @@ def register_flags(command: Any) -> None:
 
 
 def with_flags(message: str) -> str:
-    """Rewrite `out=` as --out, `force=True` as --force, `tools=False` as --no-tools and `up="z"` as --up z."""
+    """Rewrite `out=` as --out, `force=True` as --force, `tools=False` as --no-tools and `at=(1, 2)` as --at 1,2."""
     return _KEYWORD.sub(_as_flag, message)
 
 
@@ -40,6 +40,8 @@ def _as_flag(keyword: re.Match[str]) -> str:
     value = keyword["value"].strip("\"'")
     if flag is None:
         return keyword[0]
+    if value.startswith("("):
+        value = value.strip("()").replace(", ", ",")
     if value in ("", "True"):
         return flag
     if value == "False":
