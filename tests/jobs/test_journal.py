@@ -30,8 +30,12 @@ def test_every_event_has_a_tag():
     assert set(request_journal.EVENTS.values()) == set(get_args(request_journal.Event))
 
 
-def test_renaming_a_class_does_not_change_what_is_stored(monkeypatch):
-    monkeypatch.setattr(request_journal.RequestStarted, "__name__", "Renamed")
-    request_journal.RequestJournal(Path(), lambda name: True).add(request_journal.RequestStarted("a yard"))
+def test_renaming_a_class_does_not_change_what_is_stored():
+    started = request_journal.RequestStarted
+    started.__name__ = "Renamed"
+    try:
+        request_journal.RequestJournal(Path(), lambda name: True).add(started("a yard"))
+    finally:
+        started.__name__ = "RequestStarted"
     assert json.loads(Path(request_journal.JOURNAL).read_text())["event"] == "began"
     assert request_journal.RequestJournal(Path(), lambda name: True).request == "a yard"
