@@ -85,7 +85,7 @@ def row(path: Path, library: Path) -> str:
     try:
         added = add_asset(path, "mesh", library=library, force=True)
     except SimgenError as error:
-        if "--unit mm" not in str(error):
+        if 'unit="mm"' not in str(error):
             return f"refused: {str(error).removeprefix(str(path)).strip()}" + " |" * 8
         scale, verdict = 0.001, "refused as implausible; imported with --unit mm"
         added = add_asset(path, "mesh", library=library, force=True, unit="mm")

@@ -1,1 +1,1 @@
-"""Reading and writing the files of other programs, one format a file."""
+"""Importing the meshes and maps of other programs, and running Blender."""

@@ -196,7 +196,7 @@ def test_experiments_skills_requests_and_catalogues_are_usable_or_refused():
     Path("list.jsonl").write_text('{"request": "a yard", "count": 2}\n{"request": "a park", "seed": 77}\n')
     for name in ("list.csv", "list.jsonl"):
         for orders in readings([name], lambda name=name: read_requests(name, 1, 0), 100):
-            assert all(order.count > 0 and order.seed >= 0 and order.request.strip() for order in orders)
+            assert all(order.count > 0 and order.seed >= 0 and order.text.strip() for order in orders)
     (mine := Path("assets/catalogue/mine.yaml")).parent.mkdir(parents=True)
     parts = [
         {"shape": "cylinder", "size": ["d / 2", "w / 2", "h - 0.25"], "at": [0, "w * (i - 0.5)", 0], "repeat": [2]}

@@ -115,11 +115,11 @@ def test_axes_units_and_origin(name, given, size, apex):
 
 def test_an_implausible_size_asks_for_the_height():
     millimetres = saved(block((0, 0, 0), (400, 400, 900)))
-    with pytest.raises(simgen.InputError, match=r"400 x 400 x 900 m.*implausible.*--height.*--unit mm it is 0\.9 m"):
+    with pytest.raises(simgen.InputError, match=r'400 x 400 x 900 m.*implausible.*`height=.*`unit="mm"` it is 0\.9 m'):
         add_asset(millimetres)
-    with pytest.raises(simgen.InputError, match=r"implausible.*--height"):
+    with pytest.raises(simgen.InputError, match=r"implausible.*`height="):
         add_asset(saved(block((0, 0, 0), (0.004, 0.004, 0.009)), "speck.glb"))
-    with pytest.raises(simgen.InputError, match="in metres with --height"):
+    with pytest.raises(simgen.InputError, match="in metres with `height=`"):
         add_asset(millimetres, height=900)
     assert not Path("assets").exists()
 
@@ -127,7 +127,9 @@ def test_an_implausible_size_asks_for_the_height():
 def test_a_chair_is_compared_with_the_built_in_one():
     back_towards_x = block((0, 0, 0), (0.2, 0.2, 0.22)) + block((0.18, 0, 0.22), (0.2, 0.2, 0.45))
     height, facing = add_asset(saved(back_towards_x, "oldChair.stl")).warnings
-    assert "0.45 m is implausible" in height and "--height" in height and "--front -x" in facing
+    assert "0.45 m is implausible" in height
+    assert "`height=METRES`" in height
+    assert '`front="-x"`' in facing
     added = add_asset("oldChair.stl", height=0.9, front="-x", force=True)
     assert (added.name, added.warnings) == ("old_chair", ())
 
@@ -143,7 +145,8 @@ def test_an_asset_with_a_built_in_name_replaces_it_and_keeps_its_habits():
 def test_what_cannot_stand_is_fixed_and_a_sheet_is_thickened():
     added = add_asset(Gltf().save(), "sail")
     assert (added.size, added.fixed) == ((0.002, 1, 1), True)
-    assert "flat" in added.warnings[0] and "--up" in added.warnings[1]
+    assert "flat" in added.warnings[0]
+    assert "`up=`" in added.warnings[1]
     assert simgen.Family("ground(6, 6)\nplace('sail', at=(3, 3))").attempt().report.ok
     with pytest.raises(simgen.InputError, match="lies flat"):
         add_asset("mesh.gltf", "mat", up="z", height=1)
@@ -182,7 +185,7 @@ def test_a_texture_shows_on_two_triangles():
 
 def test_nothing_is_replaced_without_force_nor_lost_with_it(trestle):
     cube = saved(block((0, 0, 0), (1, 1, 1)))
-    with pytest.raises(simgen.InputError, match="--force"):
+    with pytest.raises(simgen.InputError, match="`force=True`"):
         add_asset(cube, "trestle")
     with pytest.raises(simgen.InputError, match="no file"):
         add_asset("missing.glb", "trestle", force=True)
@@ -219,7 +222,7 @@ def test_a_damaged_or_newer_library_is_refused(stored, file, change, cause):
         ({"height": float("nan")}, "above 0"),
         ({"height": 1, "unit": "mm"}, "both set the size"),
         ({"unit": "yards"}, "Unknown unit"),
-        ({"up": "w"}, "--up must be"),
+        ({"up": "w"}, "`up=` must be"),
         ({"up": "x", "front": "-x"}, "front cannot be"),
         ({"library": "thing.stl"}, "not a writable folder"),
     ],

@@ -132,6 +132,11 @@ def test_binary_stl_colours(header, spare, colour):
         ("a.ply", PLY + "end_header\n" + "0 " * 9, "point cloud"),
         ("a.ply", PLY + PLY_FACE + "end_header\n" + "0 " * 9 + "3 0 1 3", "not among its 3"),
         ("a.ply", PLY + PLY_FACE + "end_header\n" + "0 " * 9 + "3 0 1 2 3 0 1 2", "more data"),
+        (
+            "a.ply",
+            PLY + PLY_FACE.replace("1", "2") + "end_header\n" + "0 0 0\n" * 3 + "3 0 1 2\n4 0 1 2\n",
+            "cut short",
+        ),
         ("a.ply", PLY + PLY_FACE + "end_header\n0,5", "'0,5' for a number"),
         ("a.glb", "version https://git-lfs.github.com/spec/v1", "Git LFS"),
         ("a.3ds", "MM", "not of a format"),

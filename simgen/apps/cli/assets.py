@@ -8,10 +8,11 @@ import typer
 
 from simgen.apps.cli import options
 from simgen.apps.cli.display import messages, print_json, progress_display, results
+from simgen.apps.cli.flags import with_flags
 from simgen.core.files.library import roots
 
 if TYPE_CHECKING:
-    from simgen.formats.asset_import.importer import AddedAsset
+    from simgen.formats.asset_import.importer import AddedAsset, AddedAssets
 
 app = typer.Typer(no_args_is_help=True, help="List the assets that scenes can place, and add your own meshes.")
 
@@ -40,31 +41,27 @@ def add(
     as_json: options.Json = False,
 ) -> None:
     """Make a mesh, or each mesh in a folder, into an asset that scenes can place."""
-    from simgen.formats.asset_import.importer import add_asset, add_assets
+    from simgen.formats.asset_import.importer import AddedAssets, add_asset, add_assets
 
-    given: dict[str, Any] = {"height": height, "unit": unit, "scale": scale, "up": up, "front": front, "mass": mass}
+    settings: dict[str, Any] = {"height": height, "unit": unit, "scale": scale, "up": up, "front": front, "mass": mass}
     with progress_display() as progress:
-        given |= {"library": library, "force": force, "progress": progress}
+        settings |= {"library": library, "force": force, "progress": progress}
         if mesh.is_dir():
-            outcome = add_assets(mesh, name, **given)
-            added, refused = outcome.assets, outcome.refused
+            result = add_assets(mesh, name, **settings)
         else:
-            added, refused = (add_asset(mesh, name, **given),), {}
-    for cause in refused.values():
+            result = AddedAssets((add_asset(mesh, name, **settings),), refused={})
+    for cause in result.refused.values():
         messages.print(f"Refused: {cause}", style="red")
     if not as_json:
-        for each in added:
-            results.print(_summary(each))
-        if added:
-            results.print(f'Added {len(added)} of {len(added) + len(refused)}. In scene code: place("{added[0].name}")')
+        _print_added(result)
     elif mesh.is_dir():
-        causes = [{"file": str(path), "error": cause} for path, cause in refused.items()]
-        print_json({"ok": not refused, "assets": [_as_data(each) for each in added], "refused": causes})
+        refused = [{"file": str(path), "error": with_flags(cause)} for path, cause in result.refused.items()]
+        print_json({"ok": not refused, "assets": [_as_json(each) for each in result.assets], "refused": refused})
     else:
-        print_json({"ok": True, **_as_data(added[0])})
-    if added and library.resolve() not in roots():
+        print_json({"ok": True, **_as_json(result.assets[0])})
+    if result.assets and library.resolve() not in roots():
         messages.print(f"To use this library, work in {library}, or set SIMGEN_PATH={library.resolve()}")
-    if refused:
+    if result.refused:
         raise typer.Exit(1)
 
 
@@ -79,7 +76,8 @@ def list_all(
     from simgen.scene.assets.catalogue import list_assets, normalize_name
 
     found = [each for each in list_assets(library) if normalize_name(word) in " ".join((each.name, *each.synonyms))]
-    found = [each for each in found if not (mine and each.origin == "built-in")]
+    if mine:
+        found = [each for each in found if each.origin != "built-in"]
     if as_json:
         print_json({"assets": [asdict(each) for each in found]})
     elif not found:
@@ -91,13 +89,19 @@ def list_all(
             results.print(f"{each.name:{width}}  {size} m  {each.origin:8}  {', '.join(each.synonyms)}".rstrip())
 
 
-def _summary(added: "AddedAsset") -> str:
-    depth, width, height = (f"{side:.3g}" for side in added.size)
-    return (
-        f"{added.name}: {depth} m deep, {width} wide, {height} high; {added.mass:g} kg; up {added.up}, "
-        f"front {added.front}; hulls {added.hulls}; triangles {' / '.join(f'{n:,}' for n in added.triangles)}"
-    )
+def _print_added(result: "AddedAssets") -> None:
+    for added in result.assets:
+        depth, width, height = (f"{side:.3g}" for side in added.size)
+        triangles = " / ".join(f"{count:,}" for count in added.triangles)
+        results.print(
+            f"{added.name}: {depth} m deep, {width} wide, {height} high; {added.mass:g} kg; up {added.up}, "
+            f"front {added.front}; hulls {added.hulls}; triangles {triangles}"
+        )
+    if result.assets:
+        total = len(result.assets) + len(result.refused)
+        results.print(f'Added {len(result.assets)} of {total}. In scene code: place("{result.assets[0].name}")')
 
 
-def _as_data(added: "AddedAsset") -> dict[str, object]:
-    return {**asdict(added), "source": str(added.source), "folder": str(added.folder)}
+def _as_json(added: "AddedAsset") -> dict[str, object]:
+    warnings = [with_flags(warning) for warning in added.warnings]
+    return {**asdict(added), "source": str(added.source), "folder": str(added.folder), "warnings": warnings}

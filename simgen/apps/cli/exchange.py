@@ -11,6 +11,7 @@ from simgen.apps.cli import options
 from simgen.apps.cli.display import print_json, progress_display, results
 from simgen.apps.cli.worlds import pack_summary
 from simgen.core.errors import InputError
+from simgen.core.text import join_limited, pluralize
 from simgen.world.navigation import IMPORT_SAMPLING
 
 
@@ -74,7 +75,7 @@ def import_maps(
         print_json(pack_summary(pack))
     else:
         picture = out / pack.preview(0).relative_to(pack.path).with_name("free-space.png")
-        results.print(f"Wrote {len(pack)} world{'s' * (len(pack) > 1)} to {out}. Check the free space in {picture}")
+        results.print(f"Wrote {pluralize(len(pack), 'world')} to {out}. Check the free space in {picture}")
 
 
 def export(
@@ -93,17 +94,11 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a pack's worlds and episodes, or a policy, for other programs."""
-    is_pack = Path(source, "manifest.json").is_file()
-    is_built_in = source == "builtin:pretrained" or (source == "pretrained" and not is_pack)
-    is_policy = is_built_in or Path(source, "run.json").is_file()
-    if (kind := kind.lower()) != "onnx" and is_policy:
-        raise InputError(f"{source} is a policy, which is exported with --format onnx. For worlds, give a pack.")
-    if kind == "onnx" and not is_policy and is_pack:
-        raise InputError(f"{source} is a pack, and onnx is for a policy. Give a run, or another --format.")
-    for_packs = {"--world": bool(worlds), "--cell-size": cell_size is not None, "--resume": resume}
-    for flag, is_given in (for_packs if is_policy else {"--robot": robot is not None}).items():
-        if is_given:
-            raise InputError(f"{flag} is only for exporting {'a pack' if is_policy else 'pretrained'}. Leave it out.")
+    kind = kind.lower()
+    if _is_policy(source, kind):
+        _refuse_flags({"--world": bool(worlds), "--cell-size": cell_size is not None, "--resume": resume}, "a pack")
+    else:
+        _refuse_flags({"--robot": robot is not None}, "pretrained")
     with progress_display() as progress:
         if kind == "onnx":
             files = [simgen.export_policy(source, out, robot=robot, force=force)]
@@ -122,4 +117,22 @@ def export(
         print_json({"format": kind, "files": list(map(str, files))})
     else:
         beside = "a description of its inputs" if kind == "onnx" else "episodes"
-        results.print(f"Wrote {files[0]}{f' and {len(files) - 1:,} more' * (len(files) > 1)}, with {beside}.")
+        results.print(f"Wrote {join_limited(files, 1)}, with {beside}.")
+
+
+def _is_policy(source: str, kind: str) -> bool:
+    """Whether `source` is a policy. Raises `InputError` if it cannot be exported in the format `kind`."""
+    is_pack = Path(source, "manifest.json").is_file()
+    is_built_in = source == "builtin:pretrained" or (source == "pretrained" and not is_pack)
+    is_policy = is_built_in or Path(source, "run.json").is_file()
+    if is_policy and kind != "onnx":
+        raise InputError(f"{source} is a policy, which is exported with --format onnx. For worlds, give a pack.")
+    if is_pack and not is_policy and kind == "onnx":
+        raise InputError(f"{source} is a pack, and onnx is for a policy. Give a run, or another --format.")
+    return is_policy
+
+
+def _refuse_flags(is_given: dict[str, bool], only_for: str) -> None:
+    for flag, given in is_given.items():
+        if given:
+            raise InputError(f"{flag} is only for exporting {only_for}. Leave it out.")

@@ -1,1 +1,5 @@
-"""Turning the triangles of a mesh file into an asset in a library."""
+"""Turning a mesh file into an asset in a library.
+
+`importer` runs the steps: `pose` orients and scales the mesh, `lod` simplifies it for rendering, `hulls` decomposes it
+for collisions, and `parts` makes those hulls into the asset's parts.
+"""

@@ -1,89 +1,110 @@
-"""Levels of detail: the same shape and colours in fewer and fewer triangles."""
+"""Levels of detail: the same shape and colours in fewer and fewer triangles.
+
+Each triangle has one colour, is opaque and shows from both sides. A textured mesh is subdivided where its colour
+changes, which shows a logo but not small print. A small mesh has fewer levels.
+"""
 
 import fast_simplification
 import numpy as np
 from scipy.spatial import KDTree
 
 from simgen.core.kernel import Floats, Ints
-from simgen.formats.meshes.colours import refined, triangle_colours
+from simgen.formats.meshes.colours import masks_by_piece, subdivide_by_colour, triangle_colours
 from simgen.formats.meshes.model import MeshPiece
 from simgen.formats.textures import to_srgb
 from simgen.formats.triangles import sample_surface, triangle_areas, weld_vertices
 from simgen.world.assets import AssetMesh, MeshLod, make_mesh
 
-# For each level: the triangles to aim for, and how far it may stray from the file, as a share of the diagonal.
 LEVELS = ((20_000, 0.01), (2_000, 0.02), (200, 0.04))
+"""For each level: the target number of triangles, and the error that is allowed, as a fraction of the diagonal."""
 
-_FOR_COLOUR = 6_000
-_DENSE, _SPARSE = 60_000, 4_000
+_COLOUR_BUDGET = 6_000
+"""The triangles that may be added where a texture changes colour."""
+_SURFACE_SAMPLES = 60_000
+_QUERY_SAMPLES = 4_000
 
 
 def build_lod_mesh(pieces: list[MeshPiece]) -> AssetMesh:
-    """A level that would stray too far gets more triangles, and is left out if it then saves little."""
+    """Return a mesh's levels of detail. One with too much error gets more triangles, or is dropped if it saves few."""
+    max_triangles = LEVELS[0][0]
+    vertices, faces = weld_vertices(np.concatenate([piece.corners for piece in pieces]))
+    # Some files hold each face twice, once for each side. The renderers draw both sides of one.
+    unique = _unique_faces(faces)
+    if len(unique) < len(faces):
+        masks = masks_by_piece(pieces, unique)
+        pieces = [piece.select(mask) for piece, mask in zip(pieces, masks, strict=True) if mask.any()]
+        faces = faces[unique]
+    if len(faces) < max_triangles:
+        pieces = subdivide_by_colour(pieces, min(_COLOUR_BUDGET, max_triangles - len(faces)))
     corners = np.concatenate([piece.corners for piece in pieces])
-    vertices, faces = weld_vertices(corners)
-    # Some files hold each face twice, once for each side. Pictures show both sides of one.
-    if len(once := _distinct(faces)) < len(faces):
-        kept = np.split(np.isin(np.arange(len(faces)), once), np.cumsum([len(each.corners) for each in pieces])[:-1])
-        pieces = [piece.only(chosen) for piece, chosen in zip(pieces, kept, strict=True) if chosen.any()]
-        corners, faces = corners[once], faces[once]
-    if len(faces) < LEVELS[0][0]:
-        pieces = refined(pieces, min(_FOR_COLOUR, LEVELS[0][0] - len(faces)))
-        corners = np.concatenate([piece.corners for piece in pieces])
-    paint = triangle_colours(pieces)
-    original = _Original(corners, paint)
-    levels = [_detail(*weld_vertices(corners), paint)] if len(corners) <= LEVELS[0][0] else []
-    for aim, tolerance in LEVELS:
-        if not levels or len(levels[-1].faces) > aim:
-            vertices, faces = original.simplified(vertices, faces, aim, tolerance)
-            if not levels or len(faces) <= 0.7 * len(levels[-1].faces):
-                levels.append(_detail(vertices, faces, original.colours(vertices[faces])))
+    colours = triangle_colours(pieces)
+    reference = _ReferenceSurface(corners, colours)
+    levels = []
+    if len(corners) <= max_triangles:
+        levels.append(_make_level(*weld_vertices(corners), colours))
+    for target, tolerance in LEVELS:
+        if levels and len(levels[-1].faces) <= target:
+            continue
+        vertices, faces = reference.simplify(vertices, faces, target, tolerance)
+        if not levels or len(faces) <= 0.7 * len(levels[-1].faces):
+            levels.append(_make_level(vertices, faces, reference.colours_at(vertices[faces])))
     return make_mesh(levels)
 
 
-def _distinct(faces: Ints) -> Ints:
+def _unique_faces(faces: Ints) -> Ints:
+    """Return the index of the first face on each set of vertices."""
     ordered = np.sort(faces, axis=1)
     order = np.lexsort(ordered.T)
-    return np.sort(order[np.r_[True, np.diff(ordered[order], axis=0).any(axis=1)]])
+    is_first = np.r_[True, np.diff(ordered[order], axis=0).any(axis=1)]
+    return np.sort(order[is_first])
 
 
-def _detail(vertices: Floats, faces: Ints, paint: Floats) -> MeshLod:
-    return MeshLod(vertices.astype(np.float32), faces.astype(np.int32), to_srgb(paint))
+def _make_level(vertices: Floats, faces: Ints, colours: Floats) -> MeshLod:
+    return MeshLod(vertices.astype(np.float32), faces.astype(np.int32), to_srgb(colours))
 
 
-class _Original:
-    """The file's surface as a cloud of coloured points."""
+class _ReferenceSurface:
+    """The file's surface as a coloured point cloud, against which simplified meshes are measured and coloured."""
 
-    def __init__(self, corners: Floats, paint: Floats) -> None:
-        self._points, owners = sample_surface(corners, _DENSE)
-        self._paint, self._tree = paint[owners], KDTree(self._points)
-        self._low, self._high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    def __init__(self, corners: Floats, colours: Floats) -> None:
+        self._points, triangles = sample_surface(corners, _SURFACE_SAMPLES)
+        self._colours = colours[triangles]
+        self._tree = KDTree(self._points)
+        self._low = corners.min(axis=(0, 1))
+        self._high = corners.max(axis=(0, 1))
         self._diagonal = float(np.linalg.norm(self._high - self._low))
         # The clouds of two equal surfaces are about this far apart at worst.
-        self._spacing = 1.5 * float(np.sqrt(triangle_areas(corners).sum() / _DENSE))
+        self._spacing = 1.5 * float(np.sqrt(triangle_areas(corners).sum() / _SURFACE_SAMPLES))
 
-    def simplified(self, vertices: Floats, faces: Ints, aim: int, tolerance: float) -> tuple[Floats, Ints]:
-        while aim < len(faces):
-            # A sheet shrinks unless its rim is kept, and a mesh that is all rims then keeps too much.
-            for rims in (False, True):
+    def simplify(self, vertices: Floats, faces: Ints, target: int, tolerance: float) -> tuple[Floats, Ints]:
+        """Decimate to `target` triangles, doubling that until the error is within `tolerance` of the diagonal."""
+        while target < len(faces):
+            # A sheet shrinks unless its border is kept, and a mesh that is all borders then keeps too much.
+            for preserve_border in (False, True):
                 # The library's thresholds are absolute, and suit things about a metre across.
-                points, fewer = fast_simplification.simplify(
-                    vertices / self._diagonal, faces, target_count=aim, preserve_border=rims
+                new_vertices, new_faces = fast_simplification.simplify(
+                    vertices / self._diagonal, faces, target_count=target, preserve_border=preserve_border
                 )
-                points = np.clip(points * self._diagonal, self._low, self._high)
-                if np.isfinite(points).all() and self._strays(points[fewer]) <= tolerance * self._diagonal:
-                    return points, fewer
-            aim *= 2
+                new_vertices = np.clip(new_vertices * self._diagonal, self._low, self._high)
+                if not np.isfinite(new_vertices).all():
+                    continue
+                if self._hausdorff_distance(new_vertices[new_faces]) <= tolerance * self._diagonal:
+                    return new_vertices, new_faces
+            target *= 2
         return vertices, faces
 
-    def colours(self, corners: Floats) -> Floats:
-        probes = (np.vstack([np.eye(3) * 3 + 1, np.full(3, 2)]) / 6) @ corners
-        return np.asarray(self._paint[self._tree.query(probes)[1]].mean(axis=1))
+    def colours_at(self, corners: Floats) -> Floats:
+        """Return a colour for each triangle: the mean of the surface nearest to four points within it."""
+        barycentric = np.vstack([np.eye(3) * 3 + 1, np.full(3, 2)]) / 6
+        nearest = self._tree.query(barycentric @ corners)[1]
+        return np.asarray(self._colours[nearest].mean(axis=1))
 
-    def _strays(self, corners: Floats) -> float:
-        """How far either surface gets from the other."""
+    def _hausdorff_distance(self, corners: Floats) -> float:
+        """Estimate how far either surface gets from the other, less what is due to the spacing of the samples."""
         if not triangle_areas(corners).sum():
             return np.inf
-        points, step = sample_surface(corners, _DENSE)[0], _DENSE // _SPARSE
-        added, lost = self._tree.query(points[::step])[0], KDTree(points).query(self._points[::step])[0]
-        return float(np.sqrt(max(0.0, max(added.max(), lost.max()) ** 2 - self._spacing**2)))
+        points = sample_surface(corners, _SURFACE_SAMPLES)[0]
+        step = _SURFACE_SAMPLES // _QUERY_SAMPLES
+        to_reference = self._tree.query(points[::step])[0].max()
+        from_reference = KDTree(points).query(self._points[::step])[0].max()
+        return float(np.sqrt(max(0.0, max(to_reference, from_reference) ** 2 - self._spacing**2)))

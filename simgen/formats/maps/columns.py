@@ -1,132 +1,157 @@
-"""Surfaces and points as columns of cells, each with the heights between which it holds something."""
+"""Rasterising surfaces and points into a 2.5D grid, whose cells each hold a range of heights. Lengths are in metres."""
 
 import math
 
 import numpy as np
 
 from simgen.core.kernel import Bools, Floats, Floats32, Ints, kernel
-from simgen.formats.maps.grids import WALL_COLOUR, Frame, box_on, rectangles
-from simgen.formats.maps.map_data import require_near, require_small
-from simgen.formats.textures import to_srgb
+from simgen.formats.maps.grids import WALL_COLOUR, GridFrame, cover_with_rectangles, make_box
+from simgen.formats.maps.map_data import check_bounds, check_grid_size
+from simgen.formats.textures import to_hex, to_srgb
 from simgen.formats.triangles import weld_vertices
 from simgen.world.navigation import Body
 from simgen.world.world import SceneObject
 
 DEFAULT_CELL = 0.05
 
-# Columns whose heights round to the same multiples of this, in metres, become one box.
-_STEP = 0.2
-_LEVELS = 15
-# So that a face on the border of two cells falls in the one behind it.
-_BEHIND = 1e-4
+_HEIGHT_STEP = 0.2
+"""Columns whose heights round to the same multiples of this become one box."""
+_HEIGHT_BINS = 15
+_WALL_LABEL = 255
+_BACK_OFFSET = 1e-4
+"""A face is moved back by this, so that one on the border of two cells falls in the cell behind it."""
+
+# The channels of a cell: its lowest and highest points, the sums of their colours, and their number.
+_BOTTOM = 0
+_TOP = 1
+_RED = 2
+_COUNT = 5
 
 
-def headroom(body: Body) -> float:
-    """Ceilings and lintels are above this."""
+def headroom_for(body: Body) -> float:
+    """Return the height above which things are ceilings and lintels, and no obstacles."""
     return max(1.9, body.height + 0.1)
 
 
-class Columns:
-    """Heights are above the floor. What is under `skirting` is floor, and what is over `headroom` is left out."""
+class ColumnGrid:
+    """A grid that covers `low` to `high` with one cell to spare, and records what stands in each cell.
 
-    LOW = 0.15
+    Heights are above the floor. What is within `floor_tolerance` of it is floor, and what is over `headroom` is
+    left out.
+    """
 
-    def __init__(self, low: Floats, high: Floats, cell: float, skirting: float, headroom: float) -> None:
-        require_near((*low[:2].tolist(), *high[:2].tolist()))
-        first, last = np.floor(low[:2] / cell + 1e-3) - 1, np.ceil(high[:2] / cell - 1e-3) + 1
-        require_small(last[0] - first[0], last[1] - first[1], f"cells of {cell:g} m")
+    def __init__(self, low: Floats, high: Floats, cell: float, floor_tolerance: float, headroom: float) -> None:
+        check_bounds((*low[:2].tolist(), *high[:2].tolist()))
+        first = np.floor(low[:2] / cell + 1e-3) - 1
+        last = np.ceil(high[:2] / cell - 1e-3) + 1
+        check_grid_size(last[0] - first[0], last[1] - first[1], f"cells of {cell:g} m")
         shape = tuple((last - first).astype(int))
-        self.frame = Frame(cell, (first[0] * cell, first[1] * cell))
-        self.floor: Bools = np.zeros(shape, bool)
-        self._band = float(skirting), float(headroom)
-        # For each cell: the lowest and highest points, then sums of red, green, blue and their count.
-        self._cells: Floats32 = np.zeros((*shape, 6), np.float32)
+        self.frame = GridFrame(cell, (first[0] * cell, first[1] * cell))
+        self.floor_tolerance = float(floor_tolerance)
+        self.headroom = float(headroom)
+        self.has_floor: Bools = np.zeros(shape, bool)
+        self._cells: Floats32 = np.zeros((*shape, _COUNT + 1), np.float32)
 
     @property
-    def skirting(self) -> float:
-        return self._band[0]
-
-    @property
-    def taken(self) -> Bools:
-        return self._cells[..., 5] > 0
+    def occupied(self) -> Bools:
+        return self._cells[..., _COUNT] > 0
 
     @property
     def tops(self) -> Floats32:
-        """The highest point of each cell that is taken."""
-        return self._cells[..., 1]
+        """The highest point of each occupied cell."""
+        return self._cells[..., _TOP]
 
-    @property
-    def low(self) -> Bools:
-        return self.taken & (self._cells[..., 1] < self.LOW)
-
-    def add_surface(self, corners: Floats, colours: Floats, solid: bool = False) -> None:
-        """Triangles (N, 3, xyz), and a linear colour for each. One that is `solid` and watertight is filled."""
-        shifted = corners - (*self.frame.origin, 0.0)
+    def add_surface(self, corners: Floats, colours: Floats, *, solid: bool = False) -> None:
+        """Add triangles (N, 3, xyz), with a linear RGB colour for each. If `solid`, a watertight mesh is filled."""
+        local = corners - (*self.frame.origin, 0.0)
         if solid and _is_watertight(corners):
-            skirting, headroom = self._band
-            in_cells = shifted / (self.frame.cell, self.frame.cell, 1)
-            # A mesh that faces inwards has negative windings, and is a room and no solid.
-            cells = np.argwhere(_windings(in_cells, self.floor.shape[0], self.floor.shape[1], skirting) > 0)
-            centres = self.frame.to_world(cells.astype(np.float64) + 0.5)
-            heights = [1.01 * skirting, headroom] if corners[..., 2].max() > headroom else [1.01 * skirting]
-            for height in heights:
-                inside = np.column_stack([centres, np.full(len(centres), height)])
-                self.add_points(inside, np.broadcast_to(colours.mean(axis=0), inside.shape))
-        _sweep(self._cells, self.floor, shifted, np.array(colours, np.float64), self.frame.cell, *self._band)
+            self._fill_interior(local, colours.mean(axis=0))
+        colours = np.array(colours, np.float64)
+        _add_triangles(
+            self._cells, self.has_floor, local, colours, self.frame.cell, self.floor_tolerance, self.headroom
+        )
 
     def add_points(self, points: Floats, colours: Floats) -> None:
-        shifted = points - (*self.frame.origin, 0.0)
-        _drop(self._cells, self.floor, shifted, np.array(colours, np.float64), self.frame.cell, *self._band)
+        """Add points (N, xyz), with a linear RGB colour for each."""
+        local = points - (*self.frame.origin, 0.0)
+        colours = np.array(colours, np.float64)
+        _add_points(self._cells, self.has_floor, local, colours, self.frame.cell, self.floor_tolerance, self.headroom)
 
-    def boxes(self, stem: str, unknown: Bools | None = None) -> list[SceneObject]:
-        """What reaches from the floor to the headroom is a wall, and so is what is `unknown`."""
-        skirting, headroom = self._band
-        low, high = (
-            np.floor(self._cells[..., side] / max(_STEP, headroom / _LEVELS)).clip(0, _LEVELS - 1) for side in (0, 1)
-        )
-        kinds = np.where(self.taken, 1 + low * _LEVELS + high, 0).astype(np.uint8)
-        walls = self.taken & (low == 0) & (self._cells[..., 1] > headroom - _STEP)
-        kinds[walls if unknown is None else walls | unknown] = 255
-        found = []
-        for number, cells in enumerate(rectangles(kinds), 1):
-            x0, y0, x1, y1 = cells
-            seen = self._cells[x0:x1, y0:y1][self._cells[x0:x1, y0:y1, 5] > 0]
-            colour = f"#{to_srgb(seen[:, 2:5].sum(0) / seen[:, 5].sum()).tobytes().hex()}" if len(seen) else WALL_COLOUR
-            if kinds[x0, y0] == 255:
-                found.append(box_on(f"{stem}wall_{number}", "wall", self.frame, cells, 0.0, headroom, colour))
-                continue
-            bottom, top = float(seen[:, 0].min()), float(seen[:, 1].max())
-            bottom = 0.0 if bottom < skirting + self.frame.cell else min(bottom, top - 0.01)
-            found.append(box_on(f"{stem}obstacle_{number}", "obstacle", self.frame, cells, bottom, top, colour))
-        return found
+    def _fill_interior(self, local: Floats, colour: Floats) -> None:
+        in_cells = local / (self.frame.cell, self.frame.cell, 1)
+        windings = _winding_numbers(in_cells, self.has_floor.shape[0], self.has_floor.shape[1], self.floor_tolerance)
+        # A mesh that faces inwards has negative windings, and is a room and not a solid.
+        centres = self.frame.to_world(np.argwhere(windings > 0).astype(np.float64) + 0.5)
+        heights = [1.01 * self.floor_tolerance]
+        if local[..., 2].max() > self.headroom:
+            heights.append(self.headroom)
+        for height in heights:
+            points = np.column_stack([centres, np.full(len(centres), height)])
+            self.add_points(points, np.broadcast_to(colour, points.shape))
+
+    def to_boxes(self, prefix: str, unknown: Bools | None = None) -> list[SceneObject]:
+        """Return boxes that cover the columns. One from floor to headroom is a wall, and so is what is `unknown`."""
+        bin_height = max(_HEIGHT_STEP, self.headroom / _HEIGHT_BINS)
+        bottom_bins = np.floor(self._cells[..., _BOTTOM] / bin_height).clip(0, _HEIGHT_BINS - 1)
+        top_bins = np.floor(self.tops / bin_height).clip(0, _HEIGHT_BINS - 1)
+        labels = np.where(self.occupied, 1 + bottom_bins * _HEIGHT_BINS + top_bins, 0).astype(np.uint8)
+        labels[self.occupied & (bottom_bins == 0) & (self.tops > self.headroom - _HEIGHT_STEP)] = _WALL_LABEL
+        if unknown is not None:
+            labels[unknown] = _WALL_LABEL
+        boxes = []
+        for number, rectangle in enumerate(cover_with_rectangles(labels), 1):
+            x0, y0, x1, y1 = rectangle
+            cells = self._cells[x0:x1, y0:y1]
+            cells = cells[cells[..., _COUNT] > 0]
+            colour = WALL_COLOUR
+            if len(cells):
+                colour = to_hex(to_srgb(cells[:, _RED:_COUNT].sum(axis=0) / cells[:, _COUNT].sum()))
+            category = "wall" if labels[x0, y0] == _WALL_LABEL else "obstacle"
+            heights = (0.0, self.headroom) if category == "wall" else self._height_range(cells)
+            boxes.append(make_box(f"{prefix}{category}_{number}", category, self.frame, rectangle, heights, colour))
+        return boxes
+
+    def _height_range(self, cells: Floats32) -> tuple[float, float]:
+        """Return the bottom and the top of a box over some cells. One that nearly reaches the floor stands on it."""
+        bottom = float(cells[:, _BOTTOM].min())
+        top = float(cells[:, _TOP].max())
+        if bottom < self.floor_tolerance + self.frame.cell:
+            return 0.0, top
+        return min(bottom, top - 0.01), top
 
 
 def _is_watertight(corners: Floats) -> bool:
-    """Whether each edge is run along as often in one direction as in the other."""
+    """Whether each edge is used as often in one direction as in the other."""
     faces = weld_vertices(corners)[1]
-    starts, ends = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+    starts = faces.ravel()
+    ends = np.roll(faces, 1, axis=1).ravel()
     return np.array_equal(np.sort(starts << 32 | ends), np.sort(ends << 32 | starts))
 
 
 @kernel
-def _windings(faces: Floats, columns: int, rows: int, height: float) -> Ints:
-    """Above a height over each cell's centre, the faces that look up less those that look down. Not 0 in a solid."""
+def _winding_numbers(faces: Floats, columns: int, rows: int, height: float) -> Ints:
+    """Count, above a height over each cell's centre, the faces that look up less those that look down."""
     windings = np.zeros((columns, rows), np.int64)
     for face in faces:
-        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = face[0], face[1], face[2]
+        ax, ay, az = face[0]
+        bx, by, bz = face[1]
+        cx, cy, cz = face[2]
         area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
-        for column in range(int(min(ax, bx, cx)), int(max(ax, bx, cx)) + 1 if area else 0):
+        if not area:
+            continue
+        for column in range(int(min(ax, bx, cx)), int(max(ax, bx, cx)) + 1):
             for row in range(int(min(ay, by, cy)), int(max(ay, by, cy)) + 1):
                 # A little off the centre, where no edge of a regular mesh runs.
                 x, y = column + 0.50013 - ax, row + 0.50037 - ay
-                u, v = (x * (cy - ay) - y * (cx - ax)) / area, (y * (bx - ax) - x * (by - ay)) / area
+                u = (x * (cy - ay) - y * (cx - ax)) / area
+                v = (y * (bx - ax) - x * (by - ay)) / area
                 if min(u, v, 1 - u - v) >= 0 and az + u * (bz - az) + v * (cz - az) > height:
                     windings[column, row] += 1 if area > 0 else -1
     return windings
 
 
 @kernel
-def _put(
+def _add_point(
     cells: Floats32, floor: Bools, x: float, y: float, z: float, colour: Floats, cell: float, low: float, high: float
 ) -> None:
     column, row = int(x / cell), int(y / cell)
@@ -135,44 +160,57 @@ def _put(
     if abs(z) <= low:
         floor[column, row] = True
     elif low < z <= high:
-        seen = cells[column, row]
-        seen[0], seen[1] = min(seen[0], z) if seen[5] else z, max(seen[1], z)
+        channels = cells[column, row]
+        channels[_BOTTOM] = min(channels[_BOTTOM], z) if channels[_COUNT] else z
+        channels[_TOP] = max(channels[_TOP], z)
         for channel in range(3):
-            seen[2 + channel] += colour[channel]
-        seen[5] += 1
+            channels[_RED + channel] += colour[channel]
+        channels[_COUNT] += 1
 
 
 @kernel
-def _drop(cells: Floats32, floor: Bools, points: Floats, colours: Floats, cell: float, low: float, high: float) -> None:
-    for at in range(len(points)):
-        _put(cells, floor, points[at, 0], points[at, 1], points[at, 2], colours[at], cell, low, high)
+def _add_points(
+    cells: Floats32, floor: Bools, points: Floats, colours: Floats, cell: float, low: float, high: float
+) -> None:
+    for i in range(len(points)):
+        _add_point(cells, floor, points[i, 0], points[i, 1], points[i, 2], colours[i], cell, low, high)
 
 
 @kernel
-def _sweep(cells: Floats32, floor: Bools, faces: Floats, colours: Floats, cell: float, low: float, high: float) -> None:
-    """Each triangle is covered with points under half a cell apart, in lines along its longest edge."""
-    for at in range(len(faces)):
-        face = faces[at]
+def _add_triangles(
+    cells: Floats32, floor: Bools, faces: Floats, colours: Floats, cell: float, low: float, high: float
+) -> None:
+    """Cover each triangle with points under half a cell apart, in scan lines along its longest edge."""
+    for i in range(len(faces)):
+        face = faces[i]
         if face[:, 2].min() > high or face[:, 2].max() < -low:
             continue
         lengths = [_length(face[(corner + 1) % 3] - face[corner]) for corner in range(3)]
         first = lengths.index(max(lengths))
-        a, b, c = face[first], face[(first + 1) % 3], face[(first + 2) % 3]
+        a = face[first]
+        b = face[(first + 1) % 3]
+        c = face[(first + 2) % 3]
         normal = np.cross(b - a, c - a)
         if not _length(normal):
             continue
-        # Points keep off the edges too, or a face would spill into the cells beyond its ends.
-        middle = (a + b + c) / 3
-        a, b, c = [p + (middle - p) * min(0.5, 1e-3 / _length(middle - p)) for p in (a, b, c)]
-        dx, dy = -_BEHIND * normal[0] / _length(normal), -_BEHIND * normal[1] / _length(normal)
+        # The triangle shrinks by a millimetre, or it would spill into the cells beyond its edges.
+        centroid = (a + b + c) / 3
+        a, b, c = [p + (centroid - p) * min(0.5, 1e-3 / _length(centroid - p)) for p in (a, b, c)]
+        offset_x = -_BACK_OFFSET * normal[0] / _length(normal)
+        offset_y = -_BACK_OFFSET * normal[1] / _length(normal)
         lines = math.ceil(_length(normal) / max(lengths) / (0.45 * cell))
         for line in range(lines + 1):
-            start, end = a + (c - a) * (line / lines), b + (c - b) * (line / lines)
+            start = a + (c - a) * (line / lines)
+            end = b + (c - b) * (line / lines)
             steps = max(1, math.ceil(_length(end - start) / (0.45 * cell)))
-            sx, sy, sz = (end[0] - start[0]) / steps, (end[1] - start[1]) / steps, (end[2] - start[2]) / steps
+            step_x = (end[0] - start[0]) / steps
+            step_y = (end[1] - start[1]) / steps
+            step_z = (end[2] - start[2]) / steps
             for step in range(steps + 1):
-                x, y, z = start[0] + dx + sx * step, start[1] + dy + sy * step, start[2] + sz * step
-                _put(cells, floor, x, y, z, colours[at], cell, low, high)
+                x = start[0] + offset_x + step_x * step
+                y = start[1] + offset_y + step_y * step
+                z = start[2] + step_z * step
+                _add_point(cells, floor, x, y, z, colours[i], cell, low, high)
 
 
 @kernel

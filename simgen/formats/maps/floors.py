@@ -1,4 +1,4 @@
-"""Finding the floor among points that lie on a scene's surfaces."""
+"""Fitting a floor plane to points that lie on a scene's surfaces. Lengths are in metres."""
 
 import itertools
 import math
@@ -9,65 +9,74 @@ from scipy import ndimage
 
 from simgen.core.kernel import Bools, Floats
 
-MOST_TILT = 5.0
-LOW_STEP = 0.35
-"""A building's own floor lies at most this many metres above the ground that it stands on."""
-_LEAST_WALLED = 0.8
-"""The share of the edge of a building's floor that has a wall beside it."""
+MAX_TILT_DEGREES = 5.0
+MAX_STEP_HEIGHT = 0.35
+"""A building's own floor lies at most this far above the ground that it stands on."""
 
-# In metres: the thickness of one level, the thickest floor, and a rise across the scene that is no tilt.
-_LEVEL, _THICKEST, _FLAT = 0.05, 0.35, 0.01
-# A floor covers at least this share of the scene's plan.
-_LEAST_COVER = 0.15
-_SAMPLE = 10_000
+_MIN_WALLED_FRACTION = 0.8
+"""This much of the edge of a building's floor has a wall beside it."""
+_LAYER_THICKNESS = 0.05
+_MAX_FLOOR_THICKNESS = 0.35
+_NEGLIGIBLE_RISE = 0.01
+_MIN_COVERAGE = 0.15
+"""A floor covers at least this fraction of the scene's footprint."""
+_SLOPE_SAMPLES = 10_000
+_MAD_TO_STD = 1.48
 
 
-class Floor(NamedTuple):
-    """The plane z = `height` + `slope` @ ((x, y) - `middle`), and the floor's own `scatter` about it.
+class FloorPlane(NamedTuple):
+    """The plane z = `height` + `slope` @ ((x, y) - `centre`).
 
-    It `covers` a share of the scene's box. With no floor that is 0, and it is the scene's bottom. A `closed` scene has
-    a ceiling too.
+    Attributes:
+        std: The standard deviation of the floor's points about the plane.
+        coverage: The fraction of the scene's box that the floor covers. With no floor it is 0, and the plane is the
+            scene's bottom.
+        has_ceiling: Whether the scene is closed above.
     """
 
     height: float
     slope: Floats
-    middle: Floats
-    scatter: float
-    covers: float
-    closed: bool
+    centre: Floats
+    std: float = 0.0
+    coverage: float = 0.0
+    has_ceiling: bool = False
 
-    def levelled(self, points: Floats) -> Floats:
-        """With heights above the floor in place of z."""
-        heights = points[..., 2] - self.height - (points[..., :2] - self.middle) @ self.slope
+    def level(self, points: Floats) -> Floats:
+        """Return the points with their height above the plane in place of z."""
+        heights = points[..., 2] - self.height - (points[..., :2] - self.centre) @ self.slope
         return np.concatenate([points[..., :2], heights[..., None]], axis=-1)
 
 
-def find_floor(points: Floats, flat: Floats, patch: float, height: float | None = None) -> Floor:
-    """The top of the lowest wide surface, or the one at a `height`. Upper storeys are passed over.
+def find_floor(points: Floats, flat_points: Floats, patch: float, height: float | None = None) -> FloorPlane:
+    """Return the top of the lowest wide surface, or the surface at a `height`. Upper storeys are passed over.
 
-    `flat` are those of the `points` that may lie on level surfaces. A square of side `patch` holds a few points.
+    `flat_points` are those of the `points` that may lie on level surfaces. A square of side `patch` holds a few points.
     """
     low, high = np.percentile(points, [0.2, 99.8], axis=0)
-    plane = Floor(0.0, np.zeros(2), (low + high)[:2] / 2, 0.0, 0.0, False)
-    if len(flat):
-        plane = plane._replace(
-            slope=_slope(flat[:: len(flat) // _SAMPLE + 1] - (*plane.middle, 0), math.dist(low[:2], high[:2]))
-        )
-    bottom, top = np.percentile(plane.levelled(points)[:, 2], [0.2, 99.8])
-    patches = np.unique(np.floor(plane.levelled(flat) / (patch, patch, _LEVEL) + (0, 0, 0.5)), axis=0)
-    steps, counts = np.unique(patches[:, 2], return_counts=True)
-    levels, wide = steps * _LEVEL, counts >= _LEAST_COVER * len(np.unique(np.floor(points[:, :2] / patch), axis=0))
-    lower = wide & (levels <= bottom + max(0.5, (top - bottom) / 2))
-    if height is None and not lower.any():
-        return plane._replace(height=float(points[:, 2].min()), slope=np.zeros(2))
+    diagonal = math.dist(low[:2], high[:2])
+    plane = FloorPlane(height=0.0, slope=np.zeros(2), centre=(low + high)[:2] / 2)
+    if len(flat_points):
+        sample = flat_points[:: len(flat_points) // _SLOPE_SAMPLES + 1]
+        plane = plane._replace(slope=_estimate_slope(sample - (*plane.centre, 0), diagonal))
+    bottom, top = np.percentile(plane.level(points)[:, 2], [0.2, 99.8])
+
+    # The area of each layer is measured by the number of patches that hold a point.
+    voxels = np.unique(np.floor(plane.level(flat_points) / (patch, patch, _LAYER_THICKNESS) + (0, 0, 0.5)), axis=0)
+    layers, counts = np.unique(voxels[:, 2], return_counts=True)
+    heights = layers * _LAYER_THICKNESS
+    footprint = len(np.unique(np.floor(points[:, :2] / patch), axis=0))
     if height is None:
-        lower &= counts >= 0.5 * counts[lower].max()
-        height = float(levels[lower & (levels <= levels[lower][0] + _THICKEST)][-1])
-    covers = (
-        counts[np.abs(levels - height) < _LEVEL].max(initial=0) * patch**2 / max(patch**2, np.prod((high - low)[:2]))
-    )
-    closed = bool((counts[levels > max(top - _THICKEST, height + 1)] >= 0.5 * counts.max(initial=0)).any())
-    return _fitted(plane._replace(height=height, covers=covers, closed=closed), flat, math.dist(low[:2], high[:2]))
+        is_candidate = (counts >= _MIN_COVERAGE * footprint) & (heights <= bottom + max(0.5, (top - bottom) / 2))
+        if not is_candidate.any():
+            return plane._replace(height=float(points[:, 2].min()), slope=np.zeros(2))
+        candidates = heights[is_candidate & (counts >= 0.5 * counts[is_candidate].max())]
+        height = float(candidates[candidates <= candidates[0] + _MAX_FLOOR_THICKNESS][-1])
+
+    floor_area = counts[np.abs(heights - height) < _LAYER_THICKNESS].max(initial=0) * patch**2
+    coverage = floor_area / max(patch**2, np.prod((high - low)[:2]))
+    top_counts = counts[heights > max(top - _MAX_FLOOR_THICKNESS, height + 1)]
+    has_ceiling = bool((top_counts >= 0.5 * counts.max(initial=0)).any())
+    return _refine(plane._replace(height=height, coverage=coverage, has_ceiling=has_ceiling), flat_points, diagonal)
 
 
 def is_enclosed(surface: Bools, walls: Bools) -> bool:
@@ -75,32 +84,40 @@ def is_enclosed(surface: Bools, walls: Bools) -> bool:
     filled = ndimage.binary_fill_holes(surface)
     edge = filled & ~ndimage.binary_erosion(filled)
     beside_wall = ndimage.binary_dilation(walls, np.ones((3, 3), bool), iterations=2)
-    return bool(edge.any() and beside_wall[edge].mean() >= _LEAST_WALLED)
+    return bool(edge.any() and beside_wall[edge].mean() >= _MIN_WALLED_FRACTION)
 
 
-def _slope(points: Floats, across: float) -> Floats:
-    """The one along which the points fall into the fewest layers, on ever finer grids. Of equals, the gentlest."""
-    best, step = np.zeros(2), math.tan(math.radians(MOST_TILT)) / 6
+def _estimate_slope(points: Floats, diagonal: float) -> Floats:
+    """Return the slope that puts the points in the fewest layers, by a coarse-to-fine search that favours level."""
+    best = np.zeros(2)
+    step = math.tan(math.radians(MAX_TILT_DEGREES)) / 6
 
     def sharpness(slope: Floats) -> float:
-        layers = (points[:, 2] - points[:, :2] @ slope) / max(_LEVEL / 2, step * across / 4)
+        layers = (points[:, 2] - points[:, :2] @ slope) / max(_LAYER_THICKNESS / 2, step * diagonal / 4)
         counts = np.bincount((np.clip(layers - np.median(layers), -1e5, 1e5) + 1e5).astype(np.int64))
         return float(((counts[1:] + counts[:-1]) ** 2).sum()) * (1 - 0.2 * math.hypot(*slope))
 
     for _ in range(3):
-        best = max((best + step * np.array(at) for at in itertools.product(range(-6, 7), repeat=2)), key=sharpness)
+        candidates = [best + step * np.array(offset) for offset in itertools.product(range(-6, 7), repeat=2)]
+        best = max(candidates, key=sharpness)
         step /= 6
     return best
 
 
-def _fitted(floor: Floor, flat: Floats, across: float) -> Floor:
-    for within in (0.06, 0.04, 0.03):
-        heights = floor.levelled(flat)[:, 2]
-        near = np.abs(heights - np.median(heights[np.abs(heights) < within] if (np.abs(heights) < within).any() else 0))
-        if (chosen := near <= min(within, 1e-3 + 4 * floor.scatter if floor.scatter else within / 2)).sum() < 10:
+def _refine(plane: FloorPlane, points: Floats, diagonal: float) -> FloorPlane:
+    """Fit the plane by least squares to the inliers within a band that narrows each time."""
+    for band in (0.06, 0.04, 0.03):
+        heights = plane.level(points)[:, 2]
+        in_band = heights[np.abs(heights) < band]
+        median = np.median(in_band) if len(in_band) else 0.0
+        tolerance = 1e-3 + 4 * plane.std if plane.std else band / 2
+        is_inlier = np.abs(heights - median) <= min(band, tolerance)
+        if is_inlier.sum() < 10:
             break
-        terms = np.column_stack([flat[chosen, :2] - floor.middle, np.ones(chosen.sum())])
-        change = np.linalg.lstsq(terms, heights[chosen])[0]
-        scatter = 1.48 * float(np.median(np.abs(heights[chosen] - terms @ change)))
-        floor = floor._replace(height=floor.height + change[2], slope=floor.slope + change[:2], scatter=scatter)
-    return floor if math.hypot(*floor.slope) * across > _FLAT else floor._replace(slope=np.zeros(2))
+        design = np.column_stack([points[is_inlier, :2] - plane.centre, np.ones(is_inlier.sum())])
+        change = np.linalg.lstsq(design, heights[is_inlier])[0]
+        std = _MAD_TO_STD * float(np.median(np.abs(heights[is_inlier] - design @ change)))
+        plane = plane._replace(height=plane.height + change[2], slope=plane.slope + change[:2], std=std)
+    if math.hypot(*plane.slope) * diagonal > _NEGLIGIBLE_RISE:
+        return plane
+    return plane._replace(slope=np.zeros(2))

@@ -1,4 +1,4 @@
-"""From a grid of cells to boxes that cover exactly the blocked ones."""
+"""Covering the blocked cells of a grid exactly with boxes."""
 
 import math
 from collections.abc import Iterator
@@ -8,22 +8,23 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from simgen.core.kernel import Bools, Floats, Ints, kernel
-from simgen.formats.maps.map_data import MAX_OBJECTS, Found, MapError, require_few, require_near
+from simgen.core.kernel import Bools, Bytes, Floats, Ints, kernel
+from simgen.formats.maps.map_data import MAX_OBJECTS, MapData, MapError, check_bounds, check_object_count
 from simgen.world.assets import Asset, Part, Vec2, Vec3
 from simgen.world.hashing import round_canonical
 from simgen.world.world import SceneObject
 
-WALL_HEIGHT, WALL_COLOUR = 2.5, "#d9d4c9"
+WALL_HEIGHT = 2.5
+WALL_COLOUR = "#d9d4c9"
 
 _DENSITY = 500.0
-_OPEN_SIDE = 0.98
-"""A map stands on open ground if this share of two of its sides is free."""
+_OPEN_SIDE_FRACTION = 0.98
+"""A map stands on open ground if this fraction of two of its sides is free."""
 
 
 @dataclass(frozen=True)
-class Frame:
-    """Cells of `cell` metres, counted from a corner at `origin`, along axes that are turned by `yaw` radians."""
+class GridFrame:
+    """The frame of a grid: cells of `cell` metres from a corner at `origin`, with axes rotated by `yaw` radians."""
 
     cell: float
     origin: Vec2 = (0.0, 0.0)
@@ -40,98 +41,107 @@ class Frame:
         return np.array([(math.cos(self.yaw), math.sin(self.yaw)), (-math.sin(self.yaw), math.cos(self.yaw))])
 
 
-def walled(free: Bools, frame: Frame, known: Bools | None = None) -> Found:
-    """Walls on all but the `free` cells (x, y). The ground covers the `known` ones, and what lies beyond is blocked."""
+def map_from_grid(free: Bools, frame: GridFrame, known: Bools | None = None) -> MapData:
+    """Return a map with walls on all but the `free` cells (x, y), cropped to the `known` ones."""
     if not free.any():
         raise MapError("has no free cell.")
     known = np.ones_like(free) if known is None else known | free
-    spans = [np.flatnonzero(known.any(axis=1 - axis))[[0, -1]] + (0, 1) for axis in (0, 1)]
-    free, corner = free[slice(*spans[0]), slice(*spans[1])], np.array([spans[0][0], spans[1][0]])
-    # A planar lidar does not see the edge of the ground, so free cells never reach it.
-    pads = [(int(free.take(0, axis).any()), int(free.take(-1, axis).any())) for axis in (0, 1)]
-    blocked, corner = np.pad(~free, pads, constant_values=True), corner - [pads[0][0], pads[1][0]]
+    xs = np.flatnonzero(known.any(axis=1))
+    ys = np.flatnonzero(known.any(axis=0))
+    free = free[xs[0] : xs[-1] + 1, ys[0] : ys[-1] + 1]
+    sides = free[0], free[-1], free[:, 0], free[:, -1]
+    # A planar lidar does not see the edge of the ground, so a side with free cells gets a wall beyond it.
+    west, east, south, north = (int(side.any()) for side in sides)
+    blocked = np.pad(~free, [(west, east), (south, north)], constant_values=True)
+    corner = np.array([xs[0] - west, ys[0] - south])
+
     extent = frame.to_world(corner + blocked.shape * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]))
     x0, y0, x1, y1 = map(round_canonical, (*extent.min(axis=0), *extent.max(axis=0)))
-    require_near((x0, y0, x1, y1))
+    check_bounds((x0, y0, x1, y1))
     walls = [
-        box_on(f"wall_{number}", "wall", frame, cells + np.tile(corner, 2), 0.0, WALL_HEIGHT, WALL_COLOUR)
-        for number, cells in enumerate(rectangles(blocked.view(np.uint8)), 1)
+        make_box(f"wall_{number}", "wall", frame, cells + np.tile(corner, 2), (0.0, WALL_HEIGHT), WALL_COLOUR)
+        for number, cells in enumerate(cover_with_rectangles(blocked.view(np.uint8)), 1)
     ]
-    found = Found([*walls, *_corners(extent)], (x0, y0, x1, y1), frame.cell)
-    if sum(free.take(side, axis).mean() >= _OPEN_SIDE for axis in (0, 1) for side in (0, -1)) >= 2:
+    data = MapData([*walls, *_corner_fillers(extent)], (x0, y0, x1, y1), frame.cell)
+    if sum(side.mean() >= _OPEN_SIDE_FRACTION for side in sides) >= 2:
         # Half a cell more than the border, so that rounding leaves no sliver of it.
-        found.open_ground = shapely.Polygon(extent).buffer(-1.5 * frame.cell, join_style="mitre")
-    return found
+        data.open_ground = shapely.Polygon(extent).buffer(-1.5 * frame.cell, join_style="mitre")
+    return data
 
 
-def _corners(extent: Floats) -> Iterator[SceneObject]:
-    """The triangles of ground that a turned map leaves bare. Each lies to the right of a side of its `extent`."""
+def _corner_fillers(extent: Floats) -> Iterator[SceneObject]:
+    """Yield prisms on the triangles of ground that a rotated map leaves bare, to the right of each of its sides."""
+    # Points are complex numbers here, so that dividing by a direction rotates into a side's frame.
     starts = extent @ (1, 1j)
     for number, side in enumerate(np.roll(starts, -1) - starts):
-        length, way = abs(side), side / abs(side)
-        apex = min(side.real / way, 1j * side.imag / way, key=lambda point: point.imag)
-        if (depth := round_canonical(-apex.imag)) > 0.001:
-            ring = (-0.5, 0.5), (0.5, 0.5), (round(apex.real / length - 0.5, 7), -0.5)
-            points, size = (
-                tuple((x, y, z) for x, y in ring for z in (-0.5, 0.5)),
-                (round_canonical(length), depth, WALL_HEIGHT),
-            )
-            asset = Asset((Part("hull", size, (0.0, 0.0, size[2] / 2), WALL_COLOUR, points=points),), 1000.0)
-            middle = starts[number] + way * complex(length, -depth) / 2
-            pose = (
-                (round_canonical(middle.real), round_canonical(middle.imag), 0.0),
-                round_canonical(np.angle(way, deg=True) % 360),
-            )
-            yield SceneObject(f"unmapped_{number + 1}", "unmapped", asset, *pose, fixed=True)
+        length = abs(side)
+        direction = side / length
+        apex = min(side.real / direction, 1j * side.imag / direction, key=lambda point: point.imag)
+        depth = round_canonical(-apex.imag)
+        if depth <= 0.001:
+            continue
+        triangle = (-0.5, 0.5), (0.5, 0.5), (round(apex.real / length - 0.5, 7), -0.5)
+        points = tuple((x, y, z) for x, y in triangle for z in (-0.5, 0.5))
+        size = round_canonical(length), depth, WALL_HEIGHT
+        asset = Asset((Part("hull", size, (0.0, 0.0, WALL_HEIGHT / 2), WALL_COLOUR, points=points),), 1000.0)
+        centre = starts[number] + direction * complex(length, -depth) / 2
+        position = round_canonical(centre.real), round_canonical(centre.imag), 0.0
+        yaw = round_canonical(np.angle(direction, deg=True) % 360)
+        yield SceneObject(f"unmapped_{number + 1}", "unmapped", asset, position, yaw, fixed=True)
 
 
-def box_on(name: str, category: str, frame: Frame, cells: Ints, low: float, high: float, colour: str) -> SceneObject:
-    """A fixed box over the cells from (x0, y0) up to (x1, y1), between two heights. Its x is its longer side."""
+def make_box(name: str, category: str, frame: GridFrame, cells: Ints, heights: Vec2, colour: str) -> SceneObject:
+    """Return a fixed box over the `cells` x0, y0, x1, y1, between two `heights`. Its x axis is its longer side."""
     x0, y0, x1, y1 = cells.tolist()
+    bottom, top = heights
     x, y = frame.to_world(np.array([x0 + x1, y0 + y1]) / 2).tolist()
     width, length = sorted((round_canonical((x1 - x0) * frame.cell), round_canonical((y1 - y0) * frame.cell)))
-    yaw = round_canonical((math.degrees(frame.yaw) + 90 * (y1 - y0 > x1 - x0)) % 360)
-    asset = _box((length, width, round_canonical(high - low)), colour)
+    quarter_turn = 90 if y1 - y0 > x1 - x0 else 0
+    yaw = round_canonical((math.degrees(frame.yaw) + quarter_turn) % 360)
+    asset = _box_asset((length, width, round_canonical(top - bottom)), colour)
     return SceneObject(
-        name, category, asset, (round_canonical(x), round_canonical(y), round_canonical(low)), yaw, fixed=True
+        name, category, asset, (round_canonical(x), round_canonical(y), round_canonical(bottom)), yaw, fixed=True
     )
 
 
 @lru_cache(maxsize=4096)
-def _box(size: Vec3, colour: str) -> Asset:
+def _box_asset(size: Vec3, colour: str) -> Asset:
     return Asset(
         (Part("box", size, (0.0, 0.0, round_canonical(size[2] / 2)), colour),),
         round_canonical(_DENSITY * math.prod(size)),
     )
 
 
-def rectangles(kinds: np.ndarray) -> Ints:
-    """Rows of x0, y0, x1, y1 that cover each cell which is not 0 once, and each hold one kind of cell."""
-    found = _rectangles(np.array(kinds, np.uint8, order="C"), MAX_OBJECTS + 1)
-    require_few(len(found))
-    return found
+def cover_with_rectangles(labels: Bytes) -> Ints:
+    """Return rectangles x0, y0, x1, y1 that cover each cell which is not 0 once, and each hold only one label."""
+    rectangles = _greedy_cover(np.array(labels, np.uint8, order="C"), MAX_OBJECTS + 1)
+    check_object_count(len(rectangles))
+    return rectangles
 
 
 @kernel
-def _rectangles(left: np.ndarray, most: int) -> Ints:
-    """From each cell that is left, the largest rectangle that has it as its first corner."""
-    found, count = np.empty((most, 4), np.int64), 0
-    for x in range(left.shape[0]):
-        for y in range(left.shape[1]):
-            kind = left[x, y]
-            if not kind or count == most:
+def _greedy_cover(labels: Bytes, max_count: int) -> Ints:
+    """From each cell that is left, take the largest rectangle that has it as its first corner. It clears `labels`."""
+    rectangles = np.empty((max_count, 4), np.int64)
+    count = 0
+    for x in range(labels.shape[0]):
+        for y in range(labels.shape[1]):
+            label = labels[x, y]
+            if not label or count == max_count:
                 continue
-            end_x, end_y, limit = x + 1, y + 1, left.shape[1]
-            for row in range(x, left.shape[0]):
+            end_x, end_y = x + 1, y + 1
+            limit = labels.shape[1]
+            for row in range(x, labels.shape[0]):
                 reach = y
-                while reach < limit and left[row, reach] == kind:
+                while reach < limit and labels[row, reach] == label:
                     reach += 1
                 if reach == y:
                     break
                 limit = reach
                 if (row + 1 - x) * (limit - y) > (end_x - x) * (end_y - y):
                     end_x, end_y = row + 1, limit
-            left[x:end_x, y:end_y] = 0
-            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x, y, end_x, end_y
+            labels[x:end_x, y:end_y] = 0
+            rectangles[count, 0], rectangles[count, 1] = x, y
+            rectangles[count, 2], rectangles[count, 3] = end_x, end_y
             count += 1
-    return found[:count]
+    return rectangles[:count]

@@ -1,10 +1,9 @@
-"""Importing maps into a pack: the function that users call."""
+"""Importing map files into a pack."""
 
 import logging
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,12 +13,13 @@ from simgen.core.files.journal import ResumableJob, StagedSteps, fingerprint
 from simgen.core.files.output import OutputFolder
 from simgen.core.files.writers import write_file
 from simgen.core.parallel.progress import Progress, no_progress
-from simgen.formats.asset_import.options import AssetOptions
-from simgen.formats.maps.admitting import Admitted, Wishes, admit
-from simgen.formats.maps.map_data import MapError, Settings
-from simgen.formats.maps.registry import READERS, files_in, format_of, maps_among
-from simgen.formats.maps.scenarios import SUFFIX, Given, Scenarios
-from simgen.formats.maps.spaces import describe_space
+from simgen.core.text import pluralize
+from simgen.formats.asset_import.pose import AssetOptions
+from simgen.formats.maps.episode_space import describe_space
+from simgen.formats.maps.map_data import MapError, MapOptions
+from simgen.formats.maps.map_world import EpisodeOptions, ImportedWorld, build_world
+from simgen.formats.maps.registry import FORMATS, detect_format, find_files, find_maps
+from simgen.formats.maps.scenarios import SCENARIO_SUFFIX, GivenEpisode, ScenarioIndex
 from simgen.formats.meshes.model import MeshError
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack, damaged_worlds
@@ -32,14 +32,6 @@ from simgen.world.navigation import DEFAULT_BODY, IMPORT_SAMPLING, Body, Episode
 
 PathLike = str | os.PathLike[str]
 
-# For each option, the formats that it says something about.
-_APPLIES = {
-    "--cell-size": ("movingai", "mesh", "cloud", "sdf"),
-    **dict.fromkeys(("--keep-out", "--free-unknown"), ("ros",)),
-    **dict.fromkeys(("--unit", "--up"), ("mesh", "cloud")),
-    "--floor": ("mesh", "cloud", "sdf"),
-}
-_NAMES = {"ros": "ROS", "movingai": "Moving AI", "sdf": "SDF", "mesh": "mesh", "cloud": "point cloud"}
 _log = logging.getLogger(__name__)
 
 
@@ -64,64 +56,116 @@ def import_maps(
     resume: bool = False,
     progress: Progress = no_progress,
 ) -> Pack:
-    """Write a pack with a world for each ROS map, Moving AI map, SDF world, mesh or scan, in its own frame.
+    """Write a pack with a world for each ROS map, Moving AI map, SDF world, mesh or scan, in the file's own frame.
 
-    `files` may be folders. Episodes come from `scenarios`, or from `start` (x, y[, yaw]) and `goal`, or are sampled.
-    One file that is refused stops it all, unless `skip_refused`. If it is interrupted, `resume` imports the rest.
-    docs/importing.md explains the options.
+    Episodes come from `scenarios`, or from `start` and `goal`, and are otherwise sampled.
+
+    Args:
+        files: Map files, or folders that are searched at every depth.
+        out: The folder of the pack.
+        scenarios: Moving AI `.scen` files or exported `episodes.json` files, or folders of them.
+        start: (x, y) or (x, y, yaw), in metres and degrees. With `goal` it is the start of one episode, which faces
+            the goal unless a yaw is given. Alone, it picks the connected space in which episodes are sampled.
+        goal: The goal (x, y) of that episode.
+        cell_size: The side of a cell, in metres. By default 1 for Moving AI maps, and 0.05 for meshes and scans.
+        keep_out: For ROS maps, a keep-out mask's YAML file, or an image that is dark where to keep out.
+        unit: The unit of a mesh or a scan: "m", "cm", "mm", "in" or "ft".
+        up: The axis of a mesh or a scan that points up, such as "y". By default it is detected.
+        floor: The height of the floor of a mesh, a scan or an SDF world, in metres. By default it is detected.
+        free_unknown: Whether the grey in which ROS maps mark unknown cells is free space.
+        body: The robot's body, for which the episodes are sampled and checked.
+        sampling: How many episodes to sample in each world, and how long they are.
+        seed: The seed for sampling episodes.
+        skip_refused: Whether to go on without a file that is refused.
+        force: Whether to replace a pack at `out`.
+        resume: Whether to continue an import that was interrupted.
+        progress: Called with the files as they are done.
+
+    Returns:
+        The pack, with the worlds in the order of their files.
+
+    Raises:
+        InputError: If a file is refused, an episode that was given cannot be finished, or an option does not apply
+            to any of the files.
+
+    Example:
+        >>> import simgen
+        >>> with open("room.map", "w") as file:
+        ...     print("type octile", "height 3", "width 5", "map", ".....", "..@..", ".....", sep="\\n", file=file)
+        >>> pack = simgen.import_maps("room.map", "packs/room", start=(0.5, 1.5), goal=(4.5, 1.5))
+        >>> len(pack), pack[0].episodes[0].goal
+        (1, (4.5, 1.5))
     """
     require_whole("seed", seed, 0)
     mask = None if keep_out is None else Path(keep_out)
-    settings = Settings(body, cell_size, mask, floor, AssetOptions(unit=unit, up=up), free_unknown)
-    given = _paths(files)
-    lists = [*_paths(scenarios), *(path for path in given if path.suffix.lower() == SUFFIX)]
-    paths = maps_among(path for path in given if path.suffix.lower() != SUFFIX)
-    maps = {path: format_of(path) for path in paths if mask is None or path.resolve() != mask.resolve()}
-    if not maps:
+    options = MapOptions(
+        body,
+        cell_size=cell_size,
+        keep_out=mask,
+        floor=floor,
+        mesh=AssetOptions(unit=unit, up=up),
+        free_unknown=free_unknown,
+    )
+    paths = _as_paths(files)
+    scenario_paths = _as_paths(scenarios) + [path for path in paths if path.suffix.lower() == SCENARIO_SUFFIX]
+    map_paths = find_maps(path for path in paths if path.suffix.lower() != SCENARIO_SUFFIX)
+    formats = {path: detect_format(path) for path in map_paths if mask is None or path.resolve() != mask.resolve()}
+    if not formats:
         raise InputError("There is no map among the files. Give one, or a folder of them.")
-    _require_use({"--cell-size": cell_size, "--keep-out": mask, "--unit": unit, "--up": up, "--floor": floor}, maps)
-    _require_use({"--free-unknown": free_unknown or None}, maps)
-    own, listed = _own_episode(start, goal), Scenarios(lists, maps) if lists else None
-    wishes = Wishes(body, sampling, seed, (start[0], start[1]) if start is not None and goal is None else None)
+    _check_options_apply(options, formats.values())
+    own_episodes = _episodes_from_points(start, goal)
+    scenario_index = ScenarioIndex(scenario_paths, formats)
+    seed_point = (start[0], start[1]) if start is not None and goal is None else None
+    episode_options = EpisodeOptions(body, sampling, seed, seed_point)
 
-    def admitted(path: Path) -> CheckContext | None:
+    def import_one(path: Path) -> ImportedWorld:
         try:
-            with _naming(path):
-                found = READERS[maps[path]](path, settings)
-                episodes = own + (listed.of(path, found.cell or 1.0) if listed else [])
-                result = admit(found, path, maps[path], episodes, wishes, progress)
+            data = FORMATS[formats[path]].read(path, options)
+            given = own_episodes + scenario_index.episodes_for(path, data.cell or 1.0)
+            imported = build_world(data, path, formats[path], given, episode_options, progress)
+        except (MapError, MeshError) as error:
+            raise InputError(f"{path} {error}") from None
+        _log_summary(path, imported, data.warnings)
+        return imported
+
+    def import_or_skip(path: Path) -> CheckContext | None:
+        try:
+            return import_one(path).context
         except InputError as error:
             if not skip_refused:
-                raise InputError(f"{error}{' To import the others, pass --skip-refused.' * (len(maps) > 1)}") from None
+                hint = " To import the others, pass `skip_refused=True`." if len(formats) > 1 else ""
+                raise InputError(f"{error}{hint}") from None
             _log.warning("Skipped: %s", error)
             return None
-        _tell(path, result, found.warnings)
-        return result.subject
 
-    read = [*maps, *filter(None, [mask]), *_scenario_files(lists)]
-    told = repr((replace(settings, keep_out=None), wishes, own))
-    inputs = content_digest([__version__, told, [fingerprint(path) for path in read]])
-    job = ResumableJob(OutputFolder(Path(out), stored.KIND, force, resume, tuple(read)), inputs)
+    sources = list(formats)
+    if mask is not None:
+        sources.append(mask)
+    for path in scenario_paths:
+        sources += find_files(path, [SCENARIO_SUFFIX, ".json"]) if path.is_dir() else [path]
+    settings = repr((replace(options, keep_out=None), episode_options, own_episodes))
+    inputs = content_digest([__version__, settings, [fingerprint(path) for path in sources]])
+    job = ResumableJob(OutputFolder(Path(out), stored.KIND, force, resume, tuple(sources)), inputs)
     if job.is_finished():
         if not damaged_worlds(Pack(out)):
             return Pack(out)
         job = job.afresh()
     with job.steps(_Step) as steps:
-        _fill(steps, list(maps), admitted, body, progress)
+        _write_worlds(steps, list(formats), import_or_skip, body, progress)
     return Pack(out)
 
 
 @dataclass(frozen=True)
 class _Step:
-    """What one file gave: no world, if it was skipped."""
+    """The journal's record of one file. It has no world if the file was skipped."""
 
     info: stored.WorldInfo | None
 
 
-def _fill(
+def _write_worlds(
     steps: StagedSteps[_Step],
     paths: list[Path],
-    admitted: Callable[[Path], CheckContext | None],
+    import_map: Callable[[Path], CheckContext | None],
     body: Body,
     progress: Progress,
 ) -> None:
@@ -129,61 +173,65 @@ def _fill(
     drop_unfinished(steps.folder, len(infos))
     for path in paths[len(steps.done) :]:
         progress("Importing", len(steps.done), len(paths), path.name)
-        if (subject := admitted(path)) is not None:
-            infos.append(write_world(steps.folder, f"{len(infos):04d}", subject.world, preview_png(subject.world)))
-            picture = stored.world_folder(steps.folder, infos[-1].id) / stored.FREE_SPACE
-            write_file(picture, free_space_png(subject.world, subject.space))
-        steps.record(_Step(None if subject is None else infos[-1]))
+        context = import_map(path)
+        info = None
+        if context is not None:
+            info = write_world(steps.folder, f"{len(infos):04d}", context.world, preview_png(context.world))
+            picture = stored.world_folder(steps.folder, info.id) / stored.FREE_SPACE
+            write_file(picture, free_space_png(context.world, context.space))
+            infos.append(info)
+        steps.record(_Step(info))
     if not infos:
         raise InputError("Every file was refused, so there is no pack.")
     progress("Importing", len(paths), len(paths), "")
     write_manifest(steps.folder, body, infos)
 
 
-def _scenario_files(given: list[Path]) -> list[Path]:
-    return [file for path in given for file in (files_in(path, [SUFFIX, ".json"]) if path.is_dir() else [path])]
-
-
-def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+def _as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (MapError, MeshError) as error:
-        raise InputError(f"{path} {error}") from None
+def _check_options_apply(options: MapOptions, formats: Iterable[str]) -> None:
+    is_given = {
+        "cell_size": options.cell_size is not None,
+        "keep_out": options.keep_out is not None,
+        "unit": options.mesh.unit is not None,
+        "up": options.mesh.up is not None,
+        "floor": options.floor is not None,
+        "free_unknown": options.free_unknown,
+    }
+    used = {option for name in formats for option in FORMATS[name].options}
+    for option, given in is_given.items():
+        if given and option not in used:
+            titles = " or ".join(each.title for each in FORMATS.values() if option in each.options)
+            raise InputError(f"`{option}=` is for {titles} files, and none of these is one. Leave it out.")
 
 
-def _require_use(options: dict[str, object], maps: dict[Path, str]) -> None:
-    for name, value in options.items():
-        if value is not None and not set(_APPLIES[name]) & set(maps.values()):
-            kinds = " or ".join(_NAMES[kind] for kind in _APPLIES[name])
-            raise InputError(f"{name} is for {kinds} files, and none of these is one. Leave it out.")
-
-
-def _own_episode(start: Sequence[float] | None, goal: Sequence[float] | None) -> Given:
-    """With no yaw, the agent starts facing the goal."""
-    for name, point, sizes in (("start", start, (2, 3)), ("goal", goal, (2,))):
-        if point is not None and not (len(point) in sizes and all(map(math.isfinite, point))):
-            raise InputError(f"--{name} takes X,Y{'[,YAW]' * (3 in sizes)} in metres and degrees, not {point!r}.")
+def _episodes_from_points(start: Sequence[float] | None, goal: Sequence[float] | None) -> list[GivenEpisode]:
+    """Return the episode from `start` to `goal`, if both are given. With no yaw, the agent faces the goal."""
+    if start is not None and not (len(start) in (2, 3) and all(map(math.isfinite, start))):
+        raise InputError(f"`start=` takes X,Y[,YAW] in metres and degrees, not {start!r}.")
     if goal is None:
         return []
+    if not (len(goal) == 2 and all(map(math.isfinite, goal))):
+        raise InputError(f"`goal=` takes X,Y in metres, not {goal!r}.")
     if start is None:
-        raise InputError("--goal needs a --start. Give both, or neither to have episodes sampled.")
-    x, y, *yaw = map(float, start)
-    facing = yaw[0] if yaw else round(math.degrees(math.atan2(goal[1] - y, goal[0] - x)), 4)
-    return [(Episode((x, y, facing % 360), (float(goal[0]), float(goal[1]))), "The episode of --start and --goal")]
+        raise InputError("`goal=` needs a `start=`. Give both, or neither to have episodes sampled.")
+    x, y = float(start[0]), float(start[1])
+    yaw = float(start[2]) if len(start) == 3 else round(math.degrees(math.atan2(goal[1] - y, goal[0] - x)), 4)
+    episode = Episode((x, y, yaw % 360), (float(goal[0]), float(goal[1])))
+    return [GivenEpisode(episode, "The episode of `start=` and `goal=`")]
 
 
-def _tell(path: Path, admitted: Admitted, warnings: list[str]) -> None:
-    world, free = admitted.subject.world, admitted.subject.space
+def _log_summary(path: Path, imported: ImportedWorld, warnings: list[str]) -> None:
+    world = imported.context.world
+    free_space = imported.context.space
     x0, y0, x1, y1 = world.bounds
-    episodes = "1 episode" if len(world.episodes) == 1 else f"{len(world.episodes)} episodes"
-    if admitted.space is not None:
-        episodes += f", in {describe_space(admitted.space, free)}"
-    areas = f"{free.floor.area:,.1f} m² are free, and the body can reach {reachable_floor(world, free).area:,.1f}"
+    episodes = pluralize(len(world.episodes), "episode")
+    if imported.episode_space is not None:
+        episodes += f", in {describe_space(imported.episode_space, free_space)}"
+    reachable = reachable_floor(world, free_space)
+    areas = f"{free_space.floor.area:,.1f} m² are free, and the body can reach {reachable.area:,.1f}"
     _log.info("%s: x %g to %g, y %g to %g. %s. %s.", path, x0, x1, y0, y1, areas, episodes)
     for warning in warnings:
         _log.warning("%s: %s", path, warning)

@@ -1,4 +1,4 @@
-"""What every reader of a map is given, and what it gives."""
+"""What every map reader is given and what it returns, and the limits on the size of a map."""
 
 import math
 from dataclasses import dataclass, field
@@ -8,45 +8,49 @@ from pathlib import Path
 import shapely
 
 from simgen.core.errors import InputError
-from simgen.formats.asset_import.options import AssetOptions
+from simgen.formats.asset_import.pose import AssetOptions
 from simgen.world.navigation import Body
 from simgen.world.world import Bounds, SceneObject
 
 MAX_OBJECTS = 60_000
 MAX_CELLS = 40_000_000
 MAX_SIDE = 2_000.0
-# In metres. The sensors work in single precision, which is good to a millimetre this far out.
 MAX_OFFSET = 10_000.0
+"""In metres from the origin. The sensors work in single precision, which is good to a millimetre this far out."""
 
 
 class MapError(InputError):
-    """Why a map is refused, worded to follow the file's name."""
+    """The reason that a map is refused, worded to follow the file's name."""
 
 
 @dataclass(frozen=True)
-class Settings:
-    """What the user has said about the files. `shape` has the unit and the up axis of meshes and scans."""
+class MapOptions:
+    """The arguments of `import_maps` that readers use. `mesh` has the unit and the up axis of meshes and scans."""
 
     body: Body
     cell_size: float | None = None
     keep_out: Path | None = None
     floor: float | None = None
-    shape: AssetOptions = field(default_factory=AssetOptions)
+    mesh: AssetOptions = field(default_factory=AssetOptions)
     free_unknown: bool = False
 
     def __post_init__(self) -> None:
         if self.cell_size is not None and not (isinstance(self.cell_size, Real) and 0.005 <= self.cell_size <= 100):
-            raise InputError(f"--cell-size must be from 0.005 to 100 metres, not {self.cell_size!r}.")
+            raise InputError(f"`cell_size=` must be from 0.005 to 100 metres, not {self.cell_size!r}.")
         if self.floor is not None and not (isinstance(self.floor, Real) and math.isfinite(self.floor)):
-            raise InputError(f"--floor must be a height in metres, not {self.floor!r}.")
+            raise InputError(f"`floor=` must be a height in metres, not {self.floor!r}.")
 
 
 @dataclass
-class Found:
-    """A file's obstacles, in its own frame. With no `bounds`, the ground is fitted round them.
+class MapData:
+    """The obstacles of a map, in its own frame.
 
-    A grid has a `cell` size. `warnings` are kept in the world's report. If its obstacles may stand on open ground,
-    to which a border was added, `open_ground` is what lies within that border.
+    Attributes:
+        objects: The obstacles.
+        bounds: The extent of the ground. With None, the ground is fitted round the obstacles.
+        cell: The side of a grid's cells, in metres.
+        warnings: These are kept in the world's report.
+        open_ground: If the obstacles may stand outdoors and a border was added round them, what lies within it.
     """
 
     objects: list[SceneObject]
@@ -56,22 +60,25 @@ class Found:
     open_ground: shapely.Polygon | None = None
 
 
-def require_few(objects: int) -> None:
-    if objects > MAX_OBJECTS:
+def check_object_count(count: int) -> None:
+    """Raise `MapError` if there are more than `MAX_OBJECTS`."""
+    if count > MAX_OBJECTS:
         raise MapError(
-            f"makes {objects:,} obstacles or more, and the limit is {MAX_OBJECTS:,}. "
+            f"makes {count:,} obstacles or more, and the limit is {MAX_OBJECTS:,}. "
             "Clean its noise away, crop it, or use larger cells."
         )
 
 
-def require_small(columns: float, rows: float, what: str = "cells") -> None:
+def check_grid_size(columns: float, rows: float, unit: str = "cells") -> None:
+    """Raise `MapError` if a grid has more than `MAX_CELLS`."""
     if columns * rows > MAX_CELLS:
         raise MapError(
-            f"has {columns:,.0f} x {rows:,.0f} {what}, and the limit is {MAX_CELLS:,}. Crop it, or use larger cells."
+            f"has {columns:,.0f} x {rows:,.0f} {unit}, and the limit is {MAX_CELLS:,}. Crop it, or use larger cells."
         )
 
 
-def require_near(bounds: Bounds) -> None:
+def check_bounds(bounds: Bounds) -> None:
+    """Raise `MapError` if a map is too large, too far from the origin, or not finite."""
     x0, y0, x1, y1 = bounds
     if not max(x1 - x0, y1 - y0) <= MAX_SIDE:
         raise MapError(

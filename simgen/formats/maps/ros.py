@@ -1,162 +1,231 @@
-"""ROS maps, as `map_server` reads them: a YAML file and its picture."""
+"""Reading ROS maps as `map_server` does: a YAML file and its image, of 8 or 16 bits.
 
+The thresholds, `negate`, the origin with its yaw, and the modes trinary, scale and raw mean what they do there. All
+that is not free is a wall: occupied and unknown cells, those that are at all transparent, and those under a keep-out
+mask. The ground is cropped to the cells that are known. The grey 205, in which `map_saver` writes unknown cells, is
+blocked whatever `free_thresh` says, unless `free_unknown` is set. A speed mask is refused.
+"""
+
+import codecs
+import io
 import math
+import re
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
+from PIL import Image, UnidentifiedImageError
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from simgen.core.errors import InputError
-from simgen.core.files.readers import read_text, read_yaml
-from simgen.core.kernel import Bools
-from simgen.formats.companions import find_companion, shown
-from simgen.formats.maps import images
-from simgen.formats.maps.grids import Frame, walled
-from simgen.formats.maps.map_data import Found, MapError, Settings
+from simgen.core.files.readers import read_bytes, read_text, read_yaml
+from simgen.core.kernel import Bools, Bytes, Floats, Floats32
+from simgen.formats.companions import find_companion, quote
+from simgen.formats.maps.grids import GridFrame, map_from_grid
+from simgen.formats.maps.map_data import MapData, MapError, MapOptions, check_grid_size
 
+IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pbm", ".gif")
 UNKNOWN_GREY = 205
+
 _GREY_NOISE = 3
-"""JPEG and resampling move a grey by about this much."""
+"""JPEG and resampling move a grey level by about this much."""
+_IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+_PGM_NUMBER = rb"(?:\s|#[^\n]*\n){1,1000}(\d{1,9})"
+_PGM_CRLF_HEADER = re.compile(rb"P([56])" + 3 * _PGM_NUMBER + rb"\r\n")
 
-_Share = Annotated[float, Field(ge=0, le=1)]
-
-
-def _yaw(given: object) -> object:
-    """Some versions of map_saver write nan for a map that is not turned."""
-    return 0 if str(given).lower().lstrip("-.") == "nan" else given
+_Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Header(BaseModel):
-    """Other keys are ignored, as `map_server` ignores them."""
+def _nan_to_zero(yaw: object) -> object:
+    """Some versions of map_saver write nan for the yaw of a map that is not rotated."""
+    return 0 if str(yaw).lower().lstrip("-.") == "nan" else yaw
+
+
+class _Metadata(BaseModel):
+    """A map's YAML file. Other keys are ignored, as `map_server` ignores them."""
 
     model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
     image: str = Field(min_length=1)
     resolution: float = Field(ge=0.001, le=100)
-    origin: tuple[float, float, Annotated[float, BeforeValidator(_yaw)]]
+    origin: tuple[float, float, Annotated[float, BeforeValidator(_nan_to_zero)]]
     negate: bool = False
-    occupied_thresh: _Share = 0.65
-    free_thresh: _Share = 0.196
+    occupied_thresh: _Fraction = 0.65
+    free_thresh: _Fraction = 0.196
     mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(lambda mode: str(mode).lower())] = "trinary"
 
     @property
-    def missing(self) -> list[str]:
-        """The keys that `map_server` insists on, and that have their usual values here."""
+    def missing_keys(self) -> list[str]:
+        """The keys that `map_server` requires, and that have their usual values here."""
         return [key for key in ("negate", "occupied_thresh", "free_thresh") if key not in self.model_fields_set]
 
     @model_validator(mode="after")
-    def _is_ordered(self) -> Self:
+    def _check_thresholds(self) -> Self:
         if self.free_thresh > self.occupied_thresh:
             raise ValueError("free_thresh must not be above occupied_thresh")
         return self
 
 
 @dataclass(frozen=True)
-class _Map:
-    """`occupancy` is from 0 to 1 for each cell (x, y), or NaN where it is unknown whatever the thresholds."""
+class _OccupancyGrid:
+    """A map's cells (x, y). `occupancy` is from 0 to 1, or NaN where it is unknown whatever the thresholds."""
 
-    header: _Header
-    greys: np.ndarray
-    occupancy: np.ndarray
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        header = read_yaml(path, _Header)
-        if header.missing and not read_text(path).endswith("\n"):
-            raise InputError(
-                f"{path} is cut short: it stops within a line, and has no {' or '.join(header.missing)}. "
-                "Copy it again, or add what it lacks."
-            )
-        greys, opacity = images.read_greys(_picture(path, header.image))
-        if header.mode == "raw":
-            occupancy = np.where(greys > 100, np.nan, greys.astype(np.float64) / 100)
-        else:
-            occupancy = (greys if header.negate else 255 - greys).astype(np.float64) / 255
-        # To nav2, a pixel that is transparent at all is unknown.
-        return cls(header, greys, np.where(opacity < 255, np.nan, occupancy))
+    metadata: _Metadata
+    greys: Floats32
+    occupancy: Floats
 
     @property
-    def frame(self) -> Frame:
-        x, y, yaw = self.header.origin
-        return Frame(self.header.resolution, (x, y), math.remainder(yaw, math.tau))
+    def frame(self) -> GridFrame:
+        x, y, yaw = self.metadata.origin
+        return GridFrame(self.metadata.resolution, (x, y), math.remainder(yaw, math.tau))
 
     @property
     def occupied(self) -> Bools:
-        return np.asarray((self.occupancy > self.header.occupied_thresh) | (self.occupancy == 1))
+        return np.asarray((self.occupancy > self.metadata.occupied_thresh) | (self.occupancy == 1))
 
 
-def read_ros(path: Path, settings: Settings) -> Found:
-    grid = _Map.read(path)
-    header = grid.header
-    if header.mode == "scale" and (header.free_thresh == 0 or header.occupied_thresh == 1):
+def read_ros(path: Path, options: MapOptions) -> MapData:
+    """Read the map of a YAML file."""
+    grid = _read_grid(path)
+    metadata = grid.metadata
+    if metadata.mode == "scale" and (metadata.free_thresh == 0 or metadata.occupied_thresh == 1):
         raise MapError(
             f"is a mask, such as a speed mask, and not a map of obstacles: it has mode: scale, with thresholds of "
-            f"{header.free_thresh:g} and {header.occupied_thresh:g}. Import the map that it belongs to."
+            f"{metadata.free_thresh:g} and {metadata.occupied_thresh:g}. Import the map that it belongs to."
         )
-    warnings: list[str] = []
-    free = _free_cells(grid, settings.free_unknown, warnings)
+    notes: list[str] = []
+    free = _free_cells(grid, options.free_unknown, notes)
     known = free | grid.occupied
-    if header.missing:
-        usual = ", ".join(f"{key}: {getattr(header, key):g}" for key in header.missing)
-        warnings.append(f"It lacks keys that map_server needs, so it may be cut short. It is read with {usual}.")
-    if settings.keep_out is not None:
-        if not (kept := _kept_out(settings.keep_out, grid) & free).any():
-            warnings.append(f"The keep-out mask {settings.keep_out.name} covers no free cell. Check its origin.")
-        if not (free := free & ~kept).any():
-            raise MapError(f"has no free cell outside the mask {settings.keep_out}. There, dark means keep out.")
-    found = walled(free, grid.frame, known)
-    found.warnings += warnings
-    return found
+    if metadata.missing_keys:
+        defaults = ", ".join(f"{key}: {getattr(metadata, key):g}" for key in metadata.missing_keys)
+        notes.append(f"It lacks keys that map_server needs, so it may be cut short. It is read with {defaults}.")
+    if options.keep_out is not None:
+        keep_out = _keep_out_cells(options.keep_out, grid)
+        if not (free & keep_out).any():
+            notes.append(f"The keep-out mask {options.keep_out.name} covers no free cell. Check its origin.")
+        free = free & ~keep_out
+        if not free.any():
+            raise MapError(f"has no free cell outside the mask {options.keep_out}. There, dark means keep out.")
+    data = map_from_grid(free, grid.frame, known)
+    data.warnings += notes
+    return data
 
 
-def _picture(path: Path, name: str) -> Path:
-    """A path from another machine means the picture of that name beside the YAML file."""
+def _read_grid(path: Path) -> _OccupancyGrid:
+    metadata = read_yaml(path, _Metadata)
+    if metadata.missing_keys and not read_text(path).endswith("\n"):
+        raise InputError(
+            f"{path} is cut short: it stops within a line, and has no {' or '.join(metadata.missing_keys)}. "
+            "Copy it again, or add what it lacks."
+        )
+    greys, alpha = _read_image(_find_image(path, metadata.image))
+    if metadata.mode == "raw":
+        occupancy = np.where(greys > 100, np.nan, greys.astype(np.float64) / 100)
+    else:
+        occupancy = (greys if metadata.negate else 255 - greys).astype(np.float64) / 255
+    # To nav2, a pixel that is transparent at all is unknown.
+    return _OccupancyGrid(metadata, greys, np.where(alpha < 255, np.nan, occupancy))
+
+
+def _free_cells(grid: _OccupancyGrid, free_unknown: bool, notes: list[str]) -> Bools:
+    """Return the free cells. ROS 2 Humble saves maps with a threshold of 0.25, which would free the unknown grey."""
+    metadata = grid.metadata
+    free = grid.occupancy < metadata.free_thresh
+    if not free.any():
+        raise MapError(f"has no free cell with a free_thresh of {metadata.free_thresh:g}. Check that, and negate.")
+    if metadata.negate or metadata.mode == "raw":
+        return free
+    is_unknown = (np.abs(grid.greys - UNKNOWN_GREY) <= _GREY_NOISE) & np.isfinite(grid.occupancy)
+    if free_unknown:
+        return np.asarray(free | is_unknown)
+    if metadata.free_thresh <= (255 - UNKNOWN_GREY) / 255:
+        return free
+    if not (free & ~is_unknown).any():
+        raise MapError(f"has no free cell but the grey {UNKNOWN_GREY}, which means unknown. Pass `free_unknown=True`.")
+    count = int(is_unknown.sum())
+    if count >= 0.001 * free.size:
+        notes.append(
+            f"Its {count * metadata.resolution**2:,.1f} m² of the grey {UNKNOWN_GREY}, which means unknown, are "
+            f"blocked, although a free_thresh of {metadata.free_thresh:g} would make them free. "
+            "To free them, pass `free_unknown=True`."
+        )
+    return np.asarray(free & ~is_unknown)
+
+
+def _keep_out_cells(path: Path, grid: _OccupancyGrid) -> Bools:
+    """Return the cells under a mask. One with a YAML file has its own frame, and a bare image lies over the map."""
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        greys, alpha = _read_image(path)
+        if greys.shape != grid.greys.shape:
+            mask_size, map_size = (" x ".join(map(str, each.shape)) for each in (greys, grid.greys))
+            raise InputError(f"{path} is {mask_size} pixels, and the map {map_size}. Give the mask's YAML file.")
+        return np.asarray((greys < 128) & (alpha > 0))
+    mask = _read_grid(path)
+    occupied = mask.occupied
+    keep_out = np.zeros(grid.greys.shape, bool)
+    ys = np.arange(grid.greys.shape[-1]) + 0.5
+    for x in range(len(keep_out)):
+        centres = grid.frame.to_world(np.column_stack([np.full(len(ys), x + 0.5), ys]))
+        cells = np.floor(mask.frame.to_cells(centres).clip(-1, occupied.shape)).astype(np.int64)
+        is_inside = ((cells >= 0) & (cells < occupied.shape)).all(axis=1)
+        keep_out[x, is_inside] = occupied[tuple(cells[is_inside].T)]
+    return keep_out
+
+
+def _find_image(path: Path, name: str) -> Path:
+    """Return the image that a YAML file names. A path from another machine means the file of that name beside it."""
     name = name.strip().removeprefix("file://")
     if name.startswith("/") and not name.startswith("//") and "\0" not in name and Path(name[:4000]).is_file():
         return Path(name)
-    if (found := find_companion(path.parent, name)) is None:
-        raise InputError(f"{path} names the image {shown(name)}, which is missing. Put it beside {path.name}.")
-    return found
+    image = find_companion(path.parent, name)
+    if image is None:
+        raise InputError(f"{path} names the image {quote(name)}, which is missing. Put it beside {path.name}.")
+    return image
 
 
-def _free_cells(grid: _Map, free_unknown: bool, warnings: list[str]) -> Bools:
-    """ROS 2 Humble saves unknown cells in the usual grey, but with a threshold of 0.25, by which that grey is free."""
-    header = grid.header
-    free = grid.occupancy < header.free_thresh
-    if not free.any():
-        raise MapError(f"has no free cell with a free_thresh of {header.free_thresh:g}. Check that, and negate.")
-    if header.negate or header.mode == "raw":
-        return free
-    is_grey = (np.abs(grid.greys - UNKNOWN_GREY) <= _GREY_NOISE) & np.isfinite(grid.occupancy)
-    if free_unknown:
-        return np.asarray(free | is_grey)
-    if header.free_thresh <= (255 - UNKNOWN_GREY) / 255:
-        return free
-    if not (free & ~is_grey).any():
-        raise MapError(f"has no free cell but the grey {UNKNOWN_GREY}, which means unknown. Pass --free-unknown.")
-    if (count := int(is_grey.sum())) >= 0.001 * free.size:
-        warnings.append(
-            f"Its {count * header.resolution**2:,.1f} m² of the grey {UNKNOWN_GREY}, which means unknown, are blocked, "
-            f"although a free_thresh of {header.free_thresh:g} would make them free. To free them, pass --free-unknown."
-        )
-    return np.asarray(free & ~is_grey)
+def _read_image(path: Path) -> tuple[Floats32, Bytes]:
+    """Return the mean of the colours and the alpha of each pixel (x, y from the bottom), both from 0 to 255."""
+    content = _fix_crlf_header(read_bytes(path).removeprefix(codecs.BOM_UTF8))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            image: Image.Image = Image.open(io.BytesIO(content), formats=_IMAGE_FORMATS)
+            check_grid_size(*image.size, "pixels")
+            if image.mode[0] in "IF":
+                image = _to_8_bits(image)
+            pixels = np.asarray(image.convert("RGBA"))[::-1].transpose(1, 0, 2)
+    except MapError as error:
+        raise InputError(f"{path} {error}") from None
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path} has too many pixels. Crop it, or use larger cells. {error}") from None
+    except UnidentifiedImageError:
+        raise InputError(f"{path} is not a picture, or its header is damaged. Save it as PGM or PNG.") from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Save or copy it again.") from None
+    return pixels[..., :3].sum(axis=2, dtype=np.float32) / np.float32(3), pixels[..., 3]
 
 
-def _kept_out(path: Path, grid: _Map) -> Bools:
-    """A mask with a YAML file has its own frame. A bare picture lies over the map, and is dark where to keep out."""
-    if path.suffix.lower() in images.SUFFIXES:
-        greys, opacity = images.read_greys(path)
-        if greys.shape != grid.greys.shape:
-            ours, theirs = (" x ".join(map(str, each.shape)) for each in (greys, grid.greys))
-            raise InputError(f"{path} is {ours} pixels, and the map {theirs}. Give the mask's YAML file.")
-        return np.asarray((greys < 128) & (opacity > 0))
-    mask, kept = _Map.read(path), np.zeros(grid.greys.shape, bool)
-    occupied, rows = mask.occupied, np.arange(len(kept.T)) + 0.5
-    for x in range(len(kept)):
-        centres = grid.frame.to_world(np.column_stack([np.full(len(rows), x + 0.5), rows]))
-        cells = np.floor(mask.frame.to_cells(centres).clip(-1, occupied.shape)).astype(np.int64)
-        within = ((cells >= 0) & (cells < occupied.shape)).all(axis=1)
-        kept[x, within] = occupied[tuple(cells[within].T)]
-    return kept
+def _to_8_bits(image: Image.Image) -> Image.Image:
+    """Convert a 16-bit or floating-point image, whose levels may run to 65535, to 255 or to 1."""
+    levels = np.nan_to_num(np.asarray(image, np.float32))
+    scale = 1.0
+    if levels.max() > 255:
+        scale = 1 / 256
+    elif image.mode == "F" and levels.max() <= 1:
+        scale = 255.0
+    return Image.fromarray((levels * scale + 1e-3).clip(0, 255).astype(np.uint8))
+
+
+def _fix_crlf_header(content: bytes) -> bytes:
+    """One byte ends the header of a binary PGM, so the second of a CRLF would be a pixel, and shift all the others."""
+    header = _PGM_CRLF_HEADER.match(content)
+    if not header:
+        return content
+    magic, width, height, max_level = map(int, header.groups())
+    channels = 3 if magic == 6 else 1
+    sample_size = 2 if max_level > 255 else 1
+    if len(content) - header.end() < width * height * channels * sample_size:
+        return content
+    return content[: header.end() - 1] + content[header.end() :]

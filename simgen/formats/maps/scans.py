@@ -1,4 +1,10 @@
-"""A whole scene as a mesh, or a scan as a point cloud: standing it up, and what stands on its floor."""
+"""Importing a whole scene from a mesh or a point cloud: its up axis, its floor, and what stands on that.
+
+The floor is the lowest wide, level surface, or a building's own floor a step above it, and only that storey is read. It
+may tilt by up to 5°, and is levelled. Each cell gets a box from its lowest to its highest point under the headroom, so
+a low robot can pass under a table. Ground with no floor is blocked, unless the file has no floor at all. In a scan,
+outliers are dropped and small holes in the floor are closed. Lengths are in metres.
+"""
 
 import math
 from collections.abc import Callable
@@ -10,204 +16,234 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from simgen.core.kernel import Bools, Floats
-from simgen.formats.asset_import.options import AXES, UNITS
-from simgen.formats.maps.clouds import read_cloud
-from simgen.formats.maps.columns import DEFAULT_CELL, Columns, headroom
-from simgen.formats.maps.floors import LOW_STEP, Floor, find_floor, is_enclosed
-from simgen.formats.maps.map_data import MAX_SIDE, Found, MapError, Settings, require_near
+from simgen.formats.asset_import.pose import AXES, UNITS
+from simgen.formats.maps.columns import DEFAULT_CELL, ColumnGrid, headroom_for
+from simgen.formats.maps.floors import MAX_STEP_HEIGHT, FloorPlane, find_floor, is_enclosed
+from simgen.formats.maps.map_data import MAX_SIDE, MapData, MapError, MapOptions, check_bounds
+from simgen.formats.maps.point_clouds import read_point_cloud
 from simgen.formats.meshes.colours import triangle_colours
 from simgen.formats.meshes.registry import read_mesh
-from simgen.formats.triangles import area_normals, sample_surface, triangle_areas
+from simgen.formats.triangles import sample_surface, triangle_areas
 from simgen.world.hashing import round_canonical
+from simgen.world.surfaces import face_normals
 
-# In metres. A building in millimetres, read as metres, is taller than this.
-_TALLEST = 150.0
-_PATCH, _HOLE, _SAMPLES = 0.2, 0.25, 200_000
-_STOREY = (2.0, 4.5)
-"""The least and the most height of one storey, in metres."""
-_TALL_BUILDING = 0.7
-"""A scene that is deeper than a storey is high, and at least this share of its own height, may be a tall building."""
-# A building's raised floor has at least this share of the ground's area, and this many m².
-_LEAST_INDOOR_SHARE, _LEAST_INDOOR_AREA = 0.1, 9.0
-_SHELL = 0.3
-"""The thickness, in metres, of the outer walls, the floor and the ceiling together with what hangs on them."""
-# A point is stray if it has fewer neighbours than the first within the second.
-_COMPANY, _LONELY = 3, 0.15
+_MAX_HEIGHT = 150.0
+"""A building in millimetres, read as metres, is taller than this."""
+_SURFACE_SAMPLES = 200_000
+_MIN_PATCH = 0.2
+_MAX_HOLE_RADIUS = 0.25
+_MESH_FLOOR_TOLERANCE = 0.02
+_SCAN_FLOOR_TOLERANCE = 0.05
+_LOW_OBSTACLE = 0.15
+_MIN_STOREY_HEIGHT = 2.0
+_MAX_STOREY_HEIGHT = 4.5
+_TALL_BUILDING_RATIO = 0.7
+"""A scene that is deeper than a storey is high, and this fraction of its own height, may be a tall building."""
+# A building's raised floor has at least this fraction of the ground's area, and this many m².
+_MIN_INDOOR_FRACTION = 0.1
+_MIN_INDOOR_AREA = 9.0
+_SHELL_THICKNESS = 0.3
+"""That of the outer walls, the floor and the ceiling, together with what hangs on them."""
+# A point is an outlier if it has fewer neighbours than this within the radius.
+_MIN_NEIGHBOURS = 3
+_NEIGHBOUR_RADIUS = 0.15
 
 
-def read_scene_mesh(path: Path, settings: Settings) -> Found:
+def read_scene_mesh(path: Path, options: MapOptions) -> MapData:
+    """Read a mesh of a whole scene."""
     model = read_mesh(path)
-    corners = _in_metres(np.concatenate([piece.corners for piece in model.pieces]), settings)
-    points, faces = sample_surface(corners, _SAMPLES)
-    facing = area_normals(corners)[faces]
-    patch = max(_PATCH, 2 * math.sqrt(triangle_areas(corners).sum() / _SAMPLES))
+    corners = _to_metres(np.concatenate([piece.corners for piece in model.pieces]), options)
+    points, triangles = sample_surface(corners, _SURFACE_SAMPLES)
+    normals = face_normals(corners)[triangles]
+    patch = max(_MIN_PATCH, 2 * math.sqrt(triangle_areas(corners).sum() / _SURFACE_SAMPLES))
 
-    def floor_with(axes: Floats) -> Floor:
-        level = np.abs(facing @ axes[:, 2]) > 0.95 * np.linalg.norm(facing, axis=1)
-        return find_floor(points @ axes, points[level] @ axes, patch, settings.floor)
+    def fit_floor(rotation: Floats) -> FloorPlane:
+        is_level = np.abs(normals @ rotation[:, 2]) > 0.95 * np.linalg.norm(normals, axis=1)
+        return find_floor(points @ rotation, points[is_level] @ rotation, patch, options.floor)
 
-    axes, floor = _stood_up(points, floor_with, model.up, settings, model.warnings)
-    tints = triangle_colours(model.pieces)
+    rotation, floor = _choose_up_axis(points, fit_floor, model.up, options, model.warnings)
+    colours = triangle_colours(model.pieces)
 
-    def columns_over(floor: Floor) -> Columns:
-        levelled = floor.levelled(corners @ axes)
-        columns = _columns(levelled.reshape(-1, 3), floor, 0.02, settings)
-        columns.add_surface(levelled, tints)
-        return columns
+    def rasterize(floor: FloorPlane) -> ColumnGrid:
+        levelled = floor.level(corners @ rotation)
+        grid = _empty_grid(levelled.reshape(-1, 3), floor, _MESH_FLOOR_TOLERANCE, options)
+        grid.add_surface(levelled, colours)
+        return grid
 
-    floor, columns = _indoor_floor(floor, columns_over, settings)
-    return _found(columns, columns.floor, floor, model.warnings)
-
-
-def read_scan(path: Path, settings: Settings) -> Found:
-    (points, tints), warnings = read_cloud(path), list[str]()
-    points, cell = _in_metres(points, settings), settings.cell_size or DEFAULT_CELL
-    kept = np.unique(np.floor(points / (cell / 2)), axis=0, return_index=True)[1]
-    company = KDTree(points[kept]).query(points[kept], [_COMPANY + 1], distance_upper_bound=max(_LONELY, 3 * cell))[0]
-    is_stray = np.isinf(company[:, 0])
-    if is_stray.mean() > 0.5:
-        raise MapError("has points too far apart to show surfaces. Check its --unit, or give a larger --cell-size.")
-    strays, stray_tints = points[kept[is_stray]], tints[kept[is_stray]]
-    kept = kept[~is_stray]
-    points, tints = points[kept], tints[kept]
-    some = points[:: len(points) // (5 * _SAMPLES) + 1]
-
-    def floor_with(axes: Floats) -> Floor:
-        return find_floor(some @ axes, some @ axes, max(_PATCH, 2 * cell), settings.floor)
-
-    axes, floor = _stood_up(some, floor_with, "z", settings, warnings)
-
-    def columns_over(floor: Floor) -> Columns:
-        levelled = floor.levelled(points @ axes)
-        columns = _columns(levelled, floor, 0.05, settings)
-        columns.add_points(levelled, tints)
-        return columns
-
-    floor, columns = _indoor_floor(floor, columns_over, settings)
-    strays = floor.levelled(strays @ axes)
-    is_surface = _is_far_surface(strays, columns.skirting, cell)
-    columns.add_points(strays[is_surface], stray_tints[is_surface])
-    size = 2 * round(_HOLE / cell) + 1
-    seen = np.pad(columns.floor | columns.taken, size)
-    seen = ndimage.minimum_filter(ndimage.maximum_filter(seen, size), size)[size:-size, size:-size]
-    return _found(columns, seen, floor, warnings)
+    floor, grid = _prefer_indoor_floor(floor, rasterize, options)
+    return _map_from_columns(grid, grid.has_floor, floor, model.warnings)
 
 
-def _indoor_floor(floor: Floor, columns_over: Callable[[Floor], Columns], settings: Settings) -> tuple[Floor, Columns]:
-    """The floor and its columns. If a building's own floor lies a step above the ground, it is that one."""
-    columns = columns_over(floor)
-    is_low = columns.taken & (columns.tops <= LOW_STEP)
-    least = max(_LEAST_INDOOR_SHARE * columns.floor.sum(), _LEAST_INDOOR_AREA / columns.frame.cell**2)
-    if settings.floor is not None or is_low.sum() < least or not is_enclosed(is_low, columns.taken & ~is_low):
-        return floor, columns
-    raised = floor._replace(height=floor.height + float(np.median(columns.tops[is_low])))
-    return raised, columns_over(raised)
+def read_scan(path: Path, options: MapOptions) -> MapData:
+    """Read a point cloud of a whole scene."""
+    cloud, cloud_colours = read_point_cloud(path)
+    cloud = _to_metres(cloud, options)
+    cell = options.cell_size or DEFAULT_CELL
+    inliers, outliers = _downsample(cloud, cell)
+    points = cloud[inliers]
+    sample = points[:: len(points) // (5 * _SURFACE_SAMPLES) + 1]
+
+    def fit_floor(rotation: Floats) -> FloorPlane:
+        return find_floor(sample @ rotation, sample @ rotation, max(_MIN_PATCH, 2 * cell), options.floor)
+
+    warnings: list[str] = []
+    rotation, floor = _choose_up_axis(sample, fit_floor, "z", options, warnings)
+
+    def rasterize(floor: FloorPlane) -> ColumnGrid:
+        levelled = floor.level(points @ rotation)
+        grid = _empty_grid(levelled, floor, _SCAN_FLOOR_TOLERANCE, options)
+        grid.add_points(levelled, cloud_colours[inliers])
+        return grid
+
+    floor, grid = _prefer_indoor_floor(floor, rasterize, options)
+    sparse_points = floor.level(cloud[outliers] @ rotation)
+    is_real = _is_distant_surface(sparse_points, grid.floor_tolerance, cell)
+    grid.add_points(sparse_points[is_real], cloud_colours[outliers][is_real])
+
+    # A morphological closing fills the small holes in what was scanned.
+    size = 2 * round(_MAX_HOLE_RADIUS / cell) + 1
+    padded = np.pad(grid.has_floor | grid.occupied, size)
+    observed = ndimage.minimum_filter(ndimage.maximum_filter(padded, size), size)[size:-size, size:-size]
+    return _map_from_columns(grid, observed, floor, warnings)
 
 
-def _is_far_surface(strays: Floats, skirting: float, cell: float) -> Bools:
-    """Far from a scanner all points are sparse. Those on the floor are real, and so are those above one another."""
-    plan = strays[:, :2]
-    in_column = KDTree(plan).query_ball_point(plan, cell, return_length=True)
-    return np.asarray((np.abs(strays[:, 2]) <= skirting) | (in_column >= _COMPANY))
-
-
-def _in_metres(points: Floats, settings: Settings) -> Floats:
-    points = points * UNITS[settings.shape.unit or "m"]
-    low, middle, high = np.percentile(points.reshape(-1, 3), [0.1, 50, 99.9], axis=0)
-    if (sides := high - low).min() > _TALLEST or sides.max() > MAX_SIDE:
+def _to_metres(points: Floats, options: MapOptions) -> Floats:
+    points = points * UNITS[options.mesh.unit or "m"]
+    low, median, high = np.percentile(points.reshape(-1, 3), [0.1, 50, 99.9], axis=0)
+    sides = high - low
+    if sides.min() > _MAX_HEIGHT or sides.max() > MAX_SIDE:
         size = " x ".join(f"{side:,.0f}" for side in sides)
-        raise MapError(f"would be {size} m. If it is not in metres, give its unit, such as --unit mm.")
-    require_near((far := float(np.abs(middle).max()), far, far, far))
+        raise MapError(f'would be {size} m. If it is not in metres, give its unit, such as `unit="mm"`.')
+    offset = float(np.abs(median).max())
+    check_bounds((offset, offset, offset, offset))
     return points
 
 
-def _axes(up: str) -> Floats:
-    """The file's x stays x, unless it points up."""
+def _downsample(points: Floats, cell: float) -> tuple[np.ndarray, np.ndarray]:
+    """Keep one point in each voxel of half a cell. Returns the indices of the inliers and of the outliers."""
+    kept = np.unique(np.floor(points / (cell / 2)), axis=0, return_index=True)[1]
+    radius = max(_NEIGHBOUR_RADIUS, 3 * cell)
+    distances = KDTree(points[kept]).query(points[kept], [_MIN_NEIGHBOURS + 1], distance_upper_bound=radius)[0]
+    is_outlier = np.isinf(distances[:, 0])
+    if is_outlier.mean() > 0.5:
+        raise MapError("has points too far apart to show surfaces. Check its `unit=`, or give a larger `cell_size=`.")
+    return kept[~is_outlier], kept[is_outlier]
+
+
+def _is_distant_surface(outliers: Floats, floor_tolerance: float, cell: float) -> Bools:
+    """Far from a scanner all points are sparse. Those on the floor are real, and so are those above one another."""
+    xy = outliers[:, :2]
+    in_column = KDTree(xy).query_ball_point(xy, cell, return_length=True)
+    return np.asarray((np.abs(outliers[:, 2]) <= floor_tolerance) | (in_column >= _MIN_NEIGHBOURS))
+
+
+def _rotation_for(up: str) -> Floats:
+    """Return the matrix that makes an axis z. The file's x stays x, unless it points up."""
     z = np.array(AXES[up], np.float64)
     x = np.array((0.0, 1.0, 0.0) if z[0] else (1.0, 0.0, 0.0))
     return np.column_stack([x, np.cross(z, x), z])
 
 
-def _stood_up(
-    points: Floats, floor_with: Callable[[Floats], Floor], usual: str, settings: Settings, warnings: list[str]
-) -> tuple[Floats, Floor]:
-    """The axes and the floor. Programs differ on whether y or z is up, even in formats that say which it must be.
+def _choose_up_axis(
+    points: Floats, fit_floor: Callable[[Floats], FloorPlane], usual: str, options: MapOptions, warnings: list[str]
+) -> tuple[Floats, FloorPlane]:
+    """Return the rotation that stands a scene up, and its floor.
 
-    The other axis is taken if only it gives a floor, an open top, or the height of a storey.
+    Programs differ on whether y or z is up, even in formats that specify it. The other axis is taken in place of the
+    `usual` one if only it gives a floor, an open top, or the height of a storey.
     """
-    up = settings.shape.up or usual
-    floor = floor_with(_axes(up))
-    if settings.shape.up is not None or settings.floor is not None:
-        return _axes(up), floor
+    rotation = _rotation_for(options.mesh.up or usual)
+    floor = fit_floor(rotation)
+    if options.mesh.up is not None or options.floor is not None:
+        return rotation, floor
     other = "z" if usual == "y" else "y"
-    sides = dict(zip("xyz", np.ptp(points, axis=0), strict=True))
-    if sides[other] >= sides[usual] or (floor.covers >= 0.5 and not floor.closed):
-        return _axes(up), floor
-    turned = floor_with(_axes(other))
-    if _is_on_its_side(points, floor, turned, usual, other):
-        warnings.append(f"Its floor lies across {other}, so that is taken to be up. If it is not, give --up {usual}.")
-        return _axes(other), turned
-    warnings.append(f"It is taller along {up} than it is wide. If it lies on its side, give --up {other}.")
-    return _axes(up), floor
+    extents = dict(zip("xyz", np.ptp(points, axis=0).tolist(), strict=True))
+    if extents[other] >= extents[usual] or (floor.coverage >= 0.5 and not floor.has_ceiling):
+        return rotation, floor
+    other_floor = fit_floor(_rotation_for(other))
+    if _is_on_its_side(points, extents, usual, floor, other, other_floor):
+        warnings.append(f'Its floor lies across {other}, so that is taken to be up. If it is not, give `up="{usual}"`.')
+        return _rotation_for(other), other_floor
+    warnings.append(f'It is taller along {usual} than it is wide. If it lies on its side, give `up="{other}"`.')
+    return rotation, floor
 
 
-def _is_on_its_side(points: Floats, floor: Floor, turned: Floor, usual: str, other: str) -> bool:
-    """`floor` is what was found with the `usual` axis up, and `turned` with the `other`, along which it is shorter."""
-    if turned.covers > 2 * floor.covers:
+def _is_on_its_side(
+    points: Floats, extents: dict[str, float], usual: str, floor: FloorPlane, other: str, other_floor: FloorPlane
+) -> bool:
+    """Whether the `other` axis, along which the scene is shorter, is up. Each axis comes with its floor."""
+    if other_floor.coverage > 2 * floor.coverage:
         return True
-    if not floor.closed:
+    if not floor.has_ceiling:
         return False
-    sides: dict[str, float] = dict(zip("xyz", np.ptp(points, axis=0).tolist(), strict=True))
-    is_storey = _STOREY[0] <= sides[other] <= _STOREY[1]
-    if not turned.closed:
+    is_one_storey = _MIN_STOREY_HEIGHT <= extents[other] <= _MAX_STOREY_HEIGHT
+    if not other_floor.has_ceiling:
         # An open top, or walls with neither floor nor ceiling.
-        return turned.covers > 0.5 or is_storey
-    if _is_bottom_heavy(points, usual, other) or sides[other] < _STOREY[0]:
+        return other_floor.coverage > 0.5 or is_one_storey
+    heaviness = _bottom_heaviness(points)
+    if heaviness[usual] > heaviness[other] or extents[other] < _MIN_STOREY_HEIGHT:
         return False
-    if sides[usual] <= _STOREY[1]:
-        return _is_bottom_heavy(points, other, usual)
-    return is_storey or sides[other] < _TALL_BUILDING * sides[usual]
+    if extents[usual] <= _MAX_STOREY_HEIGHT:
+        return heaviness[other] > heaviness[usual]
+    return is_one_storey or extents[other] < _TALL_BUILDING_RATIO * extents[usual]
 
 
-def _is_bottom_heavy(points: Floats, axis: str, other: str) -> bool:
-    """Whether a closed scene's contents gather at the low end of `axis`, as on a floor, more than of the `other`."""
+def _bottom_heaviness(points: Floats) -> dict[str, int]:
+    """Count, for each axis, how many more of a closed scene's inner points lie at its low end than at its high end."""
     low, high = points.min(axis=0), points.max(axis=0)
-    contents = points[((points > low + _SHELL) & (points < high - _SHELL)).all(axis=1)]
-    if not len(contents):
-        return False
-    is_low = contents < low + 2 * _SHELL
-    is_high = contents > high - 2 * _SHELL
-    excess = dict(zip("xyz", is_low.sum(axis=0) - is_high.sum(axis=0), strict=True))
-    return bool(excess[axis] > excess[other])
+    contents = points[((points > low + _SHELL_THICKNESS) & (points < high - _SHELL_THICKNESS)).all(axis=1)]
+    near_low = (contents < low + 2 * _SHELL_THICKNESS).sum(axis=0)
+    near_high = (contents > high - 2 * _SHELL_THICKNESS).sum(axis=0)
+    return dict(zip("xyz", (near_low - near_high).tolist(), strict=True))
 
 
-def _columns(points: Floats, floor: Floor, skirting: float, settings: Settings) -> Columns:
-    heights = max(skirting, 4 * floor.scatter, settings.body.clearance), headroom(settings.body)
-    return Columns(points.min(axis=0), points.max(axis=0), settings.cell_size or DEFAULT_CELL, *heights)
+def _empty_grid(points: Floats, floor: FloorPlane, min_tolerance: float, options: MapOptions) -> ColumnGrid:
+    return ColumnGrid(
+        points.min(axis=0),
+        points.max(axis=0),
+        cell=options.cell_size or DEFAULT_CELL,
+        floor_tolerance=max(min_tolerance, 4 * floor.std, options.body.clearance),
+        headroom=headroom_for(options.body),
+    )
 
 
-def _found(columns: Columns, seen: Bools, floor: Floor, warnings: list[str]) -> Found:
-    """Where no floor was `seen` is unknown, and blocked, unless the file has no floor at all."""
-    has_floor = (
-        columns.floor & ~ndimage.binary_dilation(columns.taken, iterations=2)
-    ).sum() * columns.frame.cell**2 > 1
-    unknown = ~seen & ~columns.taken if has_floor else np.zeros_like(seen)
-    if not has_floor:
+def _prefer_indoor_floor(
+    floor: FloorPlane, rasterize: Callable[[FloorPlane], ColumnGrid], options: MapOptions
+) -> tuple[FloorPlane, ColumnGrid]:
+    """Return the floor and its grid. If a building's own floor lies a step above the ground, it is that one."""
+    grid = rasterize(floor)
+    is_step = grid.occupied & (grid.tops <= MAX_STEP_HEIGHT)
+    min_cells = max(_MIN_INDOOR_FRACTION * grid.has_floor.sum(), _MIN_INDOOR_AREA / grid.frame.cell**2)
+    if options.floor is not None or is_step.sum() < min_cells or not is_enclosed(is_step, grid.occupied & ~is_step):
+        return floor, grid
+    raised = floor._replace(height=floor.height + float(np.median(grid.tops[is_step])))
+    return raised, rasterize(raised)
+
+
+def _map_from_columns(grid: ColumnGrid, observed: Bools, floor: FloorPlane, warnings: list[str]) -> MapData:
+    """Return the map. Cells where no floor was `observed` are blocked, unless the file has no floor at all."""
+    cell = grid.frame.cell
+    bare_floor = grid.has_floor & ~ndimage.binary_dilation(grid.occupied, iterations=2)
+    if bare_floor.sum() * cell**2 > 1:
+        unknown = ~observed & ~grid.occupied
+        if abs(floor.height) > 0.05:
+            warnings.append(
+                f"Its floor is taken to be at a height of {floor.height:.2f} m. If that is wrong, give `floor=`."
+            )
+    else:
+        unknown = np.ones_like(observed)
+        unknown[1:-1, 1:-1] = False
         warnings.append(
             f"It has no floor at a height of {floor.height:.2f} m, so all between its obstacles is free. "
-            "If it lies on its side, give --up."
+            "If it lies on its side, give `up=`."
         )
-        unknown[[0, -1]] = unknown[:, [0, -1]] = True
-    elif abs(floor.height) > 0.05:
+    low_cells = (grid.occupied & (grid.tops < _LOW_OBSTACLE)).sum()
+    if low_cells > 0.1 * observed.sum():
         warnings.append(
-            f"Its floor is taken to be at a height of {floor.height:.2f} m. If that is wrong, give --floor."
+            f"{low_cells * cell**2:,.0f} m² are blocked by things under {_LOW_OBSTACLE:g} m high. "
+            "If that is an uneven floor, flatten it, or give a `body=` with more clearance."
         )
-    if (low := columns.low.sum()) > 0.1 * seen.sum():
-        warnings.append(
-            f"{low * columns.frame.cell**2:,.0f} m² are blocked by things under {Columns.LOW:g} m high. "
-            "If that is an uneven floor, flatten it, or give a --robot with more clearance."
-        )
-    x0, y0, x1, y1 = map(round_canonical, columns.frame.to_world(np.array([(0, 0), seen.shape])).ravel())
+    x0, y0, x1, y1 = map(round_canonical, grid.frame.to_world(np.array([(0, 0), observed.shape])).ravel())
     # The grid has one cell to spare on each side, and that border is always blocked.
-    open_ground = shapely.box(x0, y0, x1, y1).buffer(-1.5 * columns.frame.cell, join_style="mitre")
-    return Found(columns.boxes("", unknown), (x0, y0, x1, y1), columns.frame.cell, warnings, open_ground)
+    open_ground = shapely.box(x0, y0, x1, y1).buffer(-1.5 * cell, join_style="mitre")
+    return MapData(grid.to_boxes("", unknown), (x0, y0, x1, y1), cell, warnings, open_ground)

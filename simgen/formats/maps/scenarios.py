@@ -3,72 +3,88 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ConfigDict, with_config
 
 from simgen.core.errors import InputError
 from simgen.core.files.readers import read_json, validate
-from simgen.formats.companions import plain_name
-from simgen.formats.maps.movingai import Scenario, read_scenarios, size_of
-from simgen.formats.maps.registry import files_in
+from simgen.formats.companions import normalize_name
+from simgen.formats.maps.movingai import MovingAiScenario, read_grid_size, read_scenarios
+from simgen.formats.maps.registry import find_files
 from simgen.world.navigation import MAX_SAMPLED, Episode
 
-SUFFIX, EPISODES_FILE = ".scen", "episodes.json"
+SCENARIO_SUFFIX = ".scen"
+EPISODES_FILE = "episodes.json"
 
-Given = list[tuple[Episode, str]]
-"""Episodes, each with where it was written down."""
+
+class GivenEpisode(NamedTuple):
+    """An episode that the user gave, with its `source` as a message names it."""
+
+    episode: Episode
+    source: str
 
 
 @with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
-class _Listed:
+class _EpisodesFile:
     episodes: tuple[Episode, ...]
 
 
-def _exported(path: Path) -> Given:
-    if not 0 < len(episodes := validate(read_json(path), _Listed, path).episodes) <= MAX_SAMPLED:
-        raise InputError(f"{path} has {len(episodes):,} episodes. It must have 1 to {MAX_SAMPLED:,}.")
-    return [(Episode(each.start, each.goal), f"{path}, episode {number}") for number, each in enumerate(episodes)]
+class ScenarioIndex:
+    """The episodes in some scenario files and folders, matched to the maps in `formats`.
 
-
-class Scenarios:
-    """A .scen file's lines go to the map that they name, or to the only one. An exported list goes to every map.
-
-    In a folder, an exported list goes to the map beside it.
+    A line of a .scen file goes to the map that it names, or to the only one. An exported `episodes.json` goes to every
+    map, or in a folder to the map beside it.
     """
 
-    def __init__(self, paths: Sequence[Path], maps: dict[Path, str]) -> None:
-        self._listed: Given = []
-        self._lines: dict[Path, list[tuple[Scenario, Path]]] = {}
-        self._beside: dict[Path, Given] = {}
-        grids = [path for path, kind in maps.items() if kind == "movingai"]
+    def __init__(self, paths: Sequence[Path], formats: dict[Path, str]) -> None:
+        self._grids = [path for path, name in formats.items() if name == "movingai"]
+        self._for_all_maps: list[GivenEpisode] = []
+        self._exported: dict[Path, list[GivenEpisode]] = {}
+        self._scenarios: dict[Path, list[tuple[MovingAiScenario, Path]]] = {}
         for path in paths:
+            within = [each for each in formats if each.resolve().is_relative_to(path.resolve())]
+            exported = [each for each in within if each.with_name(EPISODES_FILE).is_file()]
             if path.suffix.lower() == ".json":
-                self._listed += _exported(path)
-                continue
-            beside = {
-                each: each.with_name(EPISODES_FILE) for each in maps if each.resolve().is_relative_to(path.resolve())
-            }
-            if exported := {each: _exported(file) for each, file in beside.items() if file.is_file()}:
-                self._beside |= exported
-                continue
-            before = sum(map(len, self._lines.values()))
-            for file in files_in(path, [SUFFIX]) if path.is_dir() else [path]:
-                for line in read_scenarios(file):
-                    named = [grid for grid in grids if plain_name(grid.name) == plain_name(line.map)]
-                    for grid in named or (grids if len(grids) == 1 and not path.is_dir() else ()):
-                        self._lines.setdefault(grid, []).append((line, file))
-            if sum(map(len, self._lines.values())) == before:
-                raise InputError(f"{path} has no scenario for any Moving AI map that is imported. Give its map too.")
+                self._for_all_maps += _read_exported(path)
+            elif exported:
+                self._exported |= {each: _read_exported(each.with_name(EPISODES_FILE)) for each in exported}
+            else:
+                self._add_scenarios(path)
 
-    def of(self, path: Path, cell: float) -> Given:
-        given = self._listed + self._beside.get(path, [])
-        size = size_of(path) if path in self._lines else None
-        for line, file in self._lines.get(path, ()):
-            if line.size != size:
+    def episodes_for(self, path: Path, cell: float) -> list[GivenEpisode]:
+        """Return the episodes of one map, whose cells are `cell` metres wide."""
+        episodes = self._for_all_maps + self._exported.get(path, [])
+        if path not in self._scenarios:
+            return episodes
+        size = read_grid_size(path)
+        for scenario, file in self._scenarios[path]:
+            source = f"{file}, line {scenario.line}"
+            if scenario.size != size:
                 raise InputError(
-                    f"{file}, line {line.line} is for {line.map}, of {line.size[0]} x {line.size[1]} cells, "
+                    f"{source} is for {scenario.map}, of {scenario.size[0]} x {scenario.size[1]} cells, "
                     f"and {path} has another size. Give the scenarios of this map."
                 )
-            given.append((line.episode(cell), f"{file}, line {line.line}"))
-        return given
+            episodes.append(GivenEpisode(scenario.to_episode(cell), source))
+        return episodes
+
+    def _add_scenarios(self, path: Path) -> None:
+        is_folder = path.is_dir()
+        fallback = self._grids if len(self._grids) == 1 and not is_folder else []
+        has_match = False
+        for file in find_files(path, [SCENARIO_SUFFIX]) if is_folder else [path]:
+            for scenario in read_scenarios(file):
+                named = [grid for grid in self._grids if normalize_name(grid.name) == normalize_name(scenario.map)]
+                for grid in named or fallback:
+                    self._scenarios.setdefault(grid, []).append((scenario, file))
+                    has_match = True
+        if not has_match:
+            raise InputError(f"{path} has no scenario for any Moving AI map that is imported. Give its map too.")
+
+
+def _read_exported(path: Path) -> list[GivenEpisode]:
+    episodes = validate(read_json(path), _EpisodesFile, path).episodes
+    if not 0 < len(episodes) <= MAX_SAMPLED:
+        raise InputError(f"{path} has {len(episodes):,} episodes. It must have 1 to {MAX_SAMPLED:,}.")
+    return [GivenEpisode(Episode(each.start, each.goal), f"{path}, episode {n}") for n, each in enumerate(episodes)]

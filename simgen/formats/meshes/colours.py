@@ -1,4 +1,4 @@
-"""One colour for each triangle, with more triangles where a texture or vertex colours need them."""
+"""Baking textures and vertex colours into one colour for each triangle."""
 
 from dataclasses import replace
 
@@ -6,66 +6,90 @@ import numpy as np
 
 from simgen.core.kernel import Bools, Floats
 from simgen.formats.meshes.model import MeshPiece
-from simgen.formats.triangles import triangle_areas
+from simgen.formats.triangles import R2_STEPS, triangle_areas
 
-# The corners of a triangle's four quarters, as shares of its own corners.
-_POINTS = np.array([(2, 0, 0), (0, 2, 0), (0, 0, 2), (1, 1, 0), (0, 1, 1), (1, 0, 1)]) / 2
-_QUARTERS = _POINTS[[(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]]
-# Irrational steps, so that the probes do not fall in step with a chequered texture.
-_SPREAD = (np.arange(1, 201)[:, None] * (0.7548776662, 0.5698402910)) % 1
-_SPREAD = np.where(_SPREAD.sum(axis=1, keepdims=True) > 1, 1 - _SPREAD, _SPREAD)
-_PROBES = np.column_stack([1 - _SPREAD.sum(axis=1), _SPREAD])
-_PROBES = np.stack([np.roll(_PROBES, shift, axis=1) for shift in range(3)], axis=1).reshape(-1, 3)
+# The corners of the four triangles of a midpoint subdivision, in barycentric coordinates.
+_CORNERS_AND_MIDPOINTS = np.array([(2, 0, 0), (0, 2, 0), (0, 0, 2), (1, 1, 0), (0, 1, 1), (1, 0, 1)]) / 2
+_SUBTRIANGLES = _CORNERS_AND_MIDPOINTS[[(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]]
 
-# A triangle counts as one colour while the square roots of its linear colours vary by less than this.
-_EVEN = 0.02
-_LOOKS, _BATCH, _ROUNDS = 200_000, 20_000, 10
+_UNIFORM_STD = 0.02
+"""A triangle counts as one colour while the standard deviation of the square roots of its colours is under this."""
+_TOTAL_SAMPLES = 200_000
+_BATCH_SIZE = 20_000
+_MAX_ROUNDS = 10
+
+
+def _sample_points() -> Floats:
+    """Return barycentric points of a low-discrepancy sequence, which cannot alias with a chequered texture."""
+    square = (np.arange(1, 201)[:, None] * R2_STEPS) % 1
+    folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
+    points = np.column_stack([1 - folded.sum(axis=1), folded])
+    # Each point comes with its two rotations, so that no corner is favoured.
+    return np.stack([np.roll(points, shift, axis=1) for shift in range(3)], axis=1).reshape(-1, 3)
+
+
+_SAMPLE_POINTS = _sample_points()
 
 
 def triangle_colours(pieces: list[MeshPiece]) -> Floats:
-    """The mean linear colour of each triangle."""
-    among = sum(len(piece.corners) for piece in pieces)
-    return np.concatenate([_probe(each, among)[0] if each.texture else each.tints.mean(axis=1) for each in pieces])
+    """Return the mean linear RGB of each triangle."""
+    total = sum(len(piece.corners) for piece in pieces)
+    means = []
+    for piece in pieces:
+        means.append(_colour_statistics(piece, total)[0] if piece.texture else piece.colours.mean(axis=1))
+    return np.concatenate(means)
 
 
-def refined(pieces: list[MeshPiece], extra: int) -> list[MeshPiece]:
-    """The same surface with up to `extra` more triangles, cut from the large ones whose colour varies most."""
-    for _ in range(_ROUNDS):
-        among = sum(len(piece.corners) for piece in pieces)
-        spreads = [_probe(piece, among)[1] for piece in pieces]
-        needs = [
-            each * (each > _EVEN) * triangle_areas(piece.corners) for each, piece in zip(spreads, pieces, strict=True)
-        ]
-        every = np.concatenate(needs)
-        worst = np.argsort(-every, kind="stable")[: max(0, extra // 3)]
-        # Those far behind the worst wait for a later round, so that the allowance goes where it shows.
-        worst = worst[every[worst] > every.max() / 5]
+def subdivide_by_colour(pieces: list[MeshPiece], budget: int) -> list[MeshPiece]:
+    """Return the same surface with up to `budget` more triangles, cut from large ones whose colour varies most."""
+    for _ in range(_MAX_ROUNDS):
+        total = sum(len(piece.corners) for piece in pieces)
+        errors = np.concatenate([_colour_errors(piece, total) for piece in pieces])
+        worst = np.argsort(-errors, kind="stable")[: max(0, budget // 3)]
+        # Those far behind the worst wait for a later round, so that the budget goes where it shows.
+        worst = worst[errors[worst] > errors.max() / 5]
         if not len(worst):
             break
-        chosen = np.split(np.isin(np.arange(len(every)), worst), np.cumsum([len(each) for each in needs])[:-1])
-        pieces = [_quartered(piece, cut) if cut.any() else piece for piece, cut in zip(pieces, chosen, strict=True)]
-        extra -= 3 * len(worst)
+        masks = masks_by_piece(pieces, worst)
+        pieces = [_subdivide(piece, mask) if mask.any() else piece for piece, mask in zip(pieces, masks, strict=True)]
+        budget -= 3 * len(worst)
     return pieces
 
 
-def _probe(piece: MeshPiece, among: int) -> tuple[Floats, Floats]:
-    """Each triangle's mean colour, and how much it varies. `among` many triangles, each gets fewer looks."""
-    means, spreads = [], []
-    probes = _PROBES[: 3 * max(1, _LOOKS // (3 * among))]
-    for start in range(0, len(piece.corners), _BATCH):
-        seen = probes @ piece.tints[start : start + _BATCH]
-        weights = np.ones((*seen.shape[:2], 1))
+def masks_by_piece(pieces: list[MeshPiece], triangles: np.ndarray) -> list[Bools]:
+    """Turn indices into the triangles of all the pieces into a mask for each piece."""
+    ends = np.cumsum([len(piece.corners) for piece in pieces])
+    return np.split(np.isin(np.arange(ends[-1]), triangles), ends[:-1])
+
+
+def _colour_errors(piece: MeshPiece, total: int) -> Floats:
+    """Return how much is lost by giving each triangle one colour."""
+    stds = _colour_statistics(piece, total)[1]
+    return np.where(stds > _UNIFORM_STD, stds, 0.0) * triangle_areas(piece.corners)
+
+
+def _colour_statistics(piece: MeshPiece, total: int) -> tuple[Floats, Floats]:
+    """Return the mean and the standard deviation of each triangle's colour, in a mesh of `total` triangles."""
+    means = []
+    stds = []
+    points = _SAMPLE_POINTS[: 3 * max(1, _TOTAL_SAMPLES // (3 * total))]
+    for start in range(0, len(piece.corners), _BATCH_SIZE):
+        batch = slice(start, start + _BATCH_SIZE)
+        samples = points @ piece.colours[batch]
+        weights = np.ones((*samples.shape[:2], 1))
         if piece.texture is not None and piece.uvs is not None:
-            texels = piece.texture.at(probes @ piece.uvs[start : start + _BATCH])
-            seen, weights = seen * texels[..., :3], texels[..., 3:] + 1e-6
-        means.append((seen * weights).sum(axis=1) / weights.sum(axis=1))
-        spreads.append(np.sqrt(seen).std(axis=1).max(axis=1))
-    return np.concatenate(means), np.concatenate(spreads)
+            texels = piece.texture.sample(points @ piece.uvs[batch])
+            samples = samples * texels[..., :3]
+            weights = texels[..., 3:] + 1e-6
+        means.append((samples * weights).sum(axis=1) / weights.sum(axis=1))
+        stds.append(np.sqrt(samples).std(axis=1).max(axis=1))
+    return np.concatenate(means), np.concatenate(stds)
 
 
-def _quartered(piece: MeshPiece, chosen: Bools) -> MeshPiece:
-    def cut(values: Floats) -> Floats:
-        return np.concatenate([values[~chosen], (_QUARTERS @ values[chosen, None]).reshape(-1, *values.shape[1:])])
+def _subdivide(piece: MeshPiece, mask: Bools) -> MeshPiece:
+    def split(values: Floats) -> Floats:
+        quarters = (_SUBTRIANGLES @ values[mask, None]).reshape(-1, *values.shape[1:])
+        return np.concatenate([values[~mask], quarters])
 
-    uvs = None if piece.uvs is None else cut(piece.uvs)
-    return replace(piece, corners=cut(piece.corners), tints=cut(piece.tints), uvs=uvs)
+    uvs = None if piece.uvs is None else split(piece.uvs)
+    return replace(piece, corners=split(piece.corners), colours=split(piece.colours), uvs=uvs)

@@ -49,8 +49,8 @@ def test_a_bad_file_does_not_stop_a_folder(capsys):
 
 def test_the_first_example_of_the_manual_runs():
     block((0, 0, 0), (1, 1, 1)).export("statue.glb")
-    Path("scene.py").write_text(blocks("docs/meshes.md", "python")[0])
-    for line in blocks("docs/meshes.md", "sh")[0].splitlines():
+    Path("scene.py").write_text(blocks("docs/assets.md", "python")[1])
+    for line in blocks("docs/assets.md", "sh")[0].splitlines():
         assert run(shlex.split(line, comments=True)[1:]) == 0
 
 

@@ -103,7 +103,7 @@ def test_the_unknown_grey_stays_blocked_under_humbles_threshold_unless_it_is_fre
     area = (two_rooms() == UNKNOWN).sum() / 100
     assert f"{area:.1f} m² of the grey 205" in world.report.findings[0].message
     assert is_free(imported(ros_map(free_thresh=0.25), free_unknown=True), 7.7, 3.2)
-    assert "--free-unknown" in caplog.text
+    assert "`free_unknown=True`" in caplog.text
 
 
 @pytest.mark.parametrize("mode", ["trinary", "scale"])
@@ -133,7 +133,7 @@ def test_a_sealed_room_and_speckle_are_kept_and_no_cause_to_refuse():
     pixels[5:65, 60:62] = OCCUPIED
     world = imported(ros_map(pixels=pixels))
     assert world.report.ok and {episode.start[0] < 3 for episode in world.episodes} == {True}
-    assert "For another, give --start" in world.report.findings[0].message
+    assert "For another, give `start=" in world.report.findings[0].message
     assert {episode.goal[0] > 3 for episode in imported("map.yaml", start=(6, 6)).episodes} == {True}
     assert "There is no way from (1, 4) to (6, 6)" in refusal("map.yaml", start=(1, 4), goal=(6, 6))
 
@@ -210,7 +210,7 @@ def test_a_folder_becomes_one_pack_and_one_bad_map_stops_it(capsys):
     assert pack.preview(1).with_name("free-space.png").read_bytes().startswith(b"\x89PNG")
     assert simgen.check(pack).ok
     ros_map("maps/floor 3", image="lost.pgm")
-    assert "--skip-refused" in refusal("maps")
+    assert "`skip_refused=True`" in refusal("maps")
     assert command("import", "maps", "--out", "pack", "--force") == 2
     assert len(simgen.load_pack("pack")) == 2
     assert len(simgen.import_maps("maps", "rest", skip_refused=True)) == 2
@@ -218,8 +218,8 @@ def test_a_folder_becomes_one_pack_and_one_bad_map_stops_it(capsys):
 
 def test_options_that_do_not_fit_are_refused():
     file = ros_map()
-    assert "--cell-size is for" in refusal(file, cell_size=0.5)
-    assert "--goal needs a --start" in refusal(file, goal=(1, 4))
+    assert "`cell_size=` is for" in refusal(file, cell_size=0.5)
+    assert "`goal=` needs a `start=`" in refusal(file, goal=(1, 4))
     assert "is inside wall" in refusal(file, start=(3.1, 4), goal=(1, 4))
     assert "Import the YAML file" in refusal("map.pgm")
     assert "Cannot read nothing.yaml" in refusal("nothing.yaml")

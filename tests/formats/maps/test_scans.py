@@ -60,7 +60,7 @@ def test_a_tall_body_meets_what_a_short_one_passes_under():
 
 def test_units_and_a_raised_floor():
     scene().apply_translation((0, 0, 30)).apply_scale(1000).export("room.stl")
-    assert "--unit mm" in refusal("room.stl")
+    assert '`unit="mm"`' in refusal("room.stl")
     require_right(imported("room.stl", unit="mm", **ENDS))
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import trimesh
 
-from simgen.formats.maps.map_data import Settings
-from simgen.formats.maps.sdf import read_sdf
+from simgen.formats.maps.map_data import MapOptions
+from simgen.formats.maps.sdf.world import read_sdf
 from simgen.world.navigation import DEFAULT_BODY
 from tests.formats.maps.test_sdf import extent, model, room, write
 from tests.maps import imported, is_free, refusal
@@ -20,7 +20,7 @@ def box(name, size, at, static=True, **more):
 
 
 def objects(*parts, name="test.world"):
-    return {item.id: item for item in read_sdf(Path(write(*parts, name=name)), Settings(DEFAULT_BODY)).objects}
+    return {item.id: item for item in read_sdf(Path(write(*parts, name=name)), MapOptions(DEFAULT_BODY)).objects}
 
 
 def save_model(folder, text, config="<model><sdf version='1.9'>model.sdf</sdf></model>", file="model.sdf"):
@@ -34,7 +34,7 @@ def test_the_pose_of_the_included_ground_plane_is_the_floors_height():
     Path("low.world").write_text(
         f"<sdf><world name='w'>{ground}{box('step', (1, 1, 0.3), (0, 0, -0.25))}</world></sdf>"
     )
-    (step,) = read_sdf(Path("low.world"), Settings(DEFAULT_BODY)).objects
+    (step,) = read_sdf(Path("low.world"), MapOptions(DEFAULT_BODY)).objects
     assert extent(step) == [-0.5, -0.5, 0, 0.5, 0.5, 0.3]
 
 
@@ -57,7 +57,7 @@ def test_the_tops_of_obstacles_are_no_floor_although_they_have_more_area_than_th
     blocks = [box(f"block_{x}_{y}", (4.2, 4.2, height), (x, y, height / 2)) for x in (3.4, 8.6) for y in (3.4, 8.6)]
     world = imported(write(*walls(12), *blocks))
     assert is_free(world, [3.4, 6], [3.4, 6]).tolist() == [False, True]
-    assert f"give --floor {height:g}" in caplog.text
+    assert f"give `floor={height:g}`" in caplog.text
 
 
 def test_a_table_with_things_on_it_is_no_floor():

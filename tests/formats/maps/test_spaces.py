@@ -114,7 +114,7 @@ def test_a_closed_arena_with_two_props_outside_holds_the_episodes():
 @pytest.mark.parametrize("beside", [building(18, 0, 28, 10), posts(*((x, y) for x in (16, 19, 22) for y in (0, 4, 8)))])
 def test_scenery_that_is_larger_than_the_ground_around_it_gets_no_episode(beside, caplog):
     assert share_within(imported(as_sdf(building(0, 0, 14, 10) + beside), sampling=MANY), 0, 0, 14, 10) == 0
-    assert "For another, give --start" in caplog.text
+    assert "For another, give `start=" in caplog.text
 
 
 def test_a_mark_on_the_border_of_a_map_does_not_enclose_it():
