@@ -89,8 +89,8 @@ def anywhere(world: World, rng: random.Random) -> tuple[float, float]:
 
 
 def _alone(good: World, code: str) -> World:
-    draft = run_program(f"{code}\nground({good.bounds[2]}, {good.bounds[3]})", good.origin.seed, {})
-    return assemble(draft, good.origin, good.body)
+    scene = run_program(f"{code}\nground({good.bounds[2]}, {good.bounds[3]})", good.origin.seed, {})
+    return assemble(scene, good.origin, good.body)
 
 
 def _grafted(good: World, code: str) -> World:

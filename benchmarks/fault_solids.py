@@ -45,9 +45,12 @@ def floating(world: World, rng: random.Random) -> Fault | None:
         item = rng.choice(world.objects)
         return Fault(_floats, moved=_moved(item, np.add(item.position, (0, 0, FLOAT))))
     if rng.random() < 0.5 and (top := _top(world, rng)) is not None:
-        (call, item), (x, y, z) = draw_call(world, rng, (0.08, 0.4), loose=True), top.mean(axis=0)
+        call, item = draw_call(world, rng, (0.08, 0.4), loose=True)
+        x, y, z = top.mean(axis=0)
     else:
-        (call, item), (x, y), z = draw_call(world, rng, (0.2, 2.0)), anywhere(world, rng), 0.0
+        call, item = draw_call(world, rng, (0.2, 2.0))
+        x, y = anywhere(world, rng)
+        z = 0.0
     return Fault(_floats, (finish_call(call, _moved(item, (x, y, z + FLOAT), rng.uniform(0, 360))),))
 
 
@@ -69,13 +72,14 @@ def overhang(world: World, rng: random.Random) -> Fault | None:
         return Fault(_topples, moved=_past_an_edge(item, shadow(others, z - 0.002, z - 0.001), z, rng))
     call, item = draw_call(world, rng, (0.15, 0.7), loose=True)
     if rng.random() < 0.7 and (top := _top(world, rng)) is not None:
-        base, patch, z = (), shapely.multipoints(top[:, :2]).convex_hull, top[0, 2]
+        base = ()
+        patch = shapely.multipoints(top[:, :2]).convex_hull
+        z = top[0, 2]
     else:
-        (x, y), z = anywhere(world, rng), round(rng.uniform(0.4, 1.2), 2)
-        base, patch = (
-            (f"box('stand', (0.6, 0.6, {z}), at=({x}, {y}))",),
-            shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3),
-        )
+        x, y = anywhere(world, rng)
+        z = round(rng.uniform(0.4, 1.2), 2)
+        base = (f"box('stand', (0.6, 0.6, {z}), at=({x}, {y}))",)
+        patch = shapely.box(x - 0.3, y - 0.3, x + 0.3, y + 0.3)
         if shadow(around(world, (x, y), 0.5), 0.0, z).dwithin(patch, 0.01):
             return None
     item = _past_an_edge(replace(item, yaw=rng.uniform(0, 360)), patch, z, rng)
@@ -105,7 +109,9 @@ def out_of_bounds(world: World, rng: random.Random) -> Fault | None:
     old = [item for item in world.objects if not item.is_wall and item.position[2] == 0]
     call, item = (None, rng.choice(old)) if old and rng.random() < 0.5 else draw_call(world, rng, (0.2, 3.0))
     item = _moved(item, (*anywhere(world, rng), 0.0), rng.uniform(0, 360))
-    axis, beyond, shift = rng.randrange(2), rng.uniform(0.051, 0.5), np.zeros(3)
+    axis = rng.randrange(2)
+    beyond = rng.uniform(0.051, 0.5)
+    shift = np.zeros(3)
     along = points(item)[:, axis]
     shift[axis] = rng.choice([world.bounds[axis] - beyond - along.min(), world.bounds[axis + 2] + beyond - along.max()])
     item = _moved(item, item.position + shift)

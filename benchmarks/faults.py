@@ -3,6 +3,21 @@
 It plants faults of seven kinds, one to a world, in good worlds of every family. Geometry of its own decides
 whether a try is a real fault, before the checks' report is read. A fault counts as found only if an error of a
 fitting check names its object and its line. Then it checks untouched worlds, and lists each that gets an error.
+It exits with 1 unless 99% of the faults are found and no untouched world gets an error.
+
+    python -m benchmarks.faults --faults 500 --untouched 500
+
+- Overlap: a new asset or box, but no fixed plant, is slid 5 cm into an old object.
+- Floating: an object is 3 cm above the ground or a top. A fixed one is above the ground, and 2 cm from all else.
+- Overhang: an object has its centre of mass 1 to 8 cm past an edge.
+- Out of bounds: an object reaches 5 to 50 cm past the edge of the ground.
+- Blocked door: an asset or box stands up to 25 cm before a door.
+- Narrow gap: a box or a door leaves 3 to 30 mm less than the body's width.
+- Low beam: a beam hangs 5 mm to 50 cm lower than the body is tall.
+
+Gaps and beams go in a doorway, in a passage that leads to a tenth of the floor or more, or in the gateway of a new
+pen. A new object is a line of scene code at the top or the end of the program. If the solver mends the fault by
+placing things round it, the object is put into the built world instead.
 """
 
 import argparse
@@ -59,11 +74,13 @@ def fault_tasks(count: int, families: Sequence[str], seed: int) -> list[tuple[st
 
 def search(task: tuple[str, str, int, int]) -> Search:
     kind, name, seed, turn = task
-    (propose, checks), rng = KINDS[kind], random_stream(seed, kind, str(turn))
+    propose, checks = KINDS[kind]
+    rng = random_stream(seed, kind, str(turn))
     goods = (trial.world for trial in draws(name, seed, f"{kind} {turn}", EPISODES, BLANK_LINES) if trial.report.ok)
     tries = ((good, propose(good, rng)) for good in goods for _ in range(_TRIES_A_WORLD))
     fault, planted = next((fault, it) for good, fault in tries if fault and (it := plant(fault, good, rng)))
-    culprit, errors = planted.culprit, planted.world.report.errors
+    culprit = planted.culprit
+    errors = planted.world.report.errors
     found = any(e.check in checks and culprit.id in e.objects and e.line == culprit.line for e in errors)
     what = [*fault.lines] or [f"moved to {culprit.position}, yaw {culprit.yaw}"]
     heading = f"{kind} {turn}: {culprit.id}, line {culprit.line}, in {command(name, planted.world)}"
@@ -87,7 +104,7 @@ def print_table(heading: str, keys: Sequence[str], searches: Sequence[Search]) -
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--faults", type=int, default=500)
     parser.add_argument("--untouched", type=int, default=500)
     parser.add_argument("--verbose", action="store_true", help="describe the faults that were found too")

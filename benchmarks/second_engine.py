@@ -2,6 +2,7 @@
 
 It simulates worlds of every family for 2 s, and gives the share of objects that move under 2 cm.
 Fixed objects cannot move, so the share is also given for the loose ones alone.
+It exits with 1 unless that is 99% or more, and needs `pip install ".[pybullet]"`.
 """
 
 import argparse

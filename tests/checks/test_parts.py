@@ -157,7 +157,9 @@ def test_the_shortcuts_agree_with_simulating_the_whole_world_for_the_whole_time(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", simgen.list_families())
+@pytest.mark.parametrize(
+    "name", [name if name == "flat" else pytest.param(name, marks=pytest.mark.long) for name in simgen.list_families()]
+)
 def test_the_shortcuts_agree_with_a_plain_simulation_in_every_family(name):
     good = next(trial.world for trial in draws(name, 0, "shortcuts", episodes=1) if trial.report.ok)
     assert falls_in_a_plain_simulation(good) == set()

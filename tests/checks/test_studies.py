@@ -30,7 +30,8 @@ def test_an_error_on_the_wrong_line_does_not_count(monkeypatch):
         runner.WORLD_CHECKS, "bounds", lambda s: CheckResult([replace(f, line=f.line + 1) for f in check(s).findings])
     )
     result = faults.search(("out of bounds", "maze", 1, 0))
-    assert (result.rejected, result.found) == (True, False)
+    assert result.rejected
+    assert not result.found
 
 
 def test_the_studys_own_depths_are_those_worked_out_by_hand():

@@ -92,7 +92,8 @@ def test_a_plant_gives_up_the_corners_before_another_is_moved():
 )
 def test_a_mistake_is_laid_to_its_line(lines, message):
     (finding,) = simgen.Family(YARD + lines, skills=()).attempt(1, sampling=FEW).report.errors
-    assert (finding.line, message in finding.message) == (YARD.count("\n") + 1, True)
+    assert finding.line == YARD.count("\n") + 1
+    assert message in finding.message
 
 
 def test_an_object_goes_to_a_window_that_is_centred_on_a_corner():

@@ -11,10 +11,16 @@ from tests.scenes import all_of, footprint, land, sight
 
 DISTRICTS = ("downtown", "residential", "industrial")
 CASES = [(name, None) for name in simgen.list_families() if name != "city"] + [("city", name) for name in DISTRICTS]
+# The largest worlds, which the quick tests leave out.
+LARGE = ("forest", "office", "downtown", "industrial")
+
+
+def slow_if_large(*case):
+    return pytest.param(*case, marks=[pytest.mark.slow] if case[0] in LARGE or case[-1] in LARGE else [])
 
 
 @functools.cache
-def worlds(name, district=None):
+def worlds(name, district):
     settings = {"district": district, "size": 80} if district else {}
     return [simgen.load_family(name).build(seed, settings, sampling=simgen.Sampling(2)) for seed in range(3)]
 
@@ -24,7 +30,7 @@ def contents(built, room):
     return [item for item in built.objects if not item.is_wall and floor.contains(shapely.Point(item.position[:2]))]
 
 
-@pytest.mark.parametrize(("name", "district"), CASES)
+@pytest.mark.parametrize(("name", "district"), [slow_if_large(*case) for case in CASES])
 def test_a_family_is_short_and_its_seeds_pass_and_differ_in_layout_and_look(name, district):
     assert len(simgen.load_family(name).program.splitlines()) < 55
     built = worlds(name, district)
@@ -32,10 +38,12 @@ def test_a_family_is_short_and_its_seeds_pass_and_differ_in_layout_and_look(name
     assert len(set(large)) == len({each.ambience for each in built}) == 3
 
 
-@pytest.mark.parametrize("name", ["flat", "house", "office", "warehouse", "supermarket"])
+@pytest.mark.parametrize(
+    "name", [slow_if_large(name) for name in ("flat", "house", "office", "warehouse", "supermarket")]
+)
 def test_indoors_things_are_in_their_rooms_and_no_room_is_bare(name):
     homes = {"toilet": {"bathroom", "restroom"}, "stove": {"kitchen"}, "bed": {"bedroom"}, "bathtub": {"bathroom"}}
-    for built in worlds(name):
+    for built in worlds(name, None):
         for room in built.rooms:
             here = contents(built, room)
             assert room.kind == "hall" or len(here) >= 2, room.id
@@ -46,7 +54,7 @@ def test_indoors_things_are_in_their_rooms_and_no_room_is_bare(name):
                 assert sight(tv).intersects(footprint(sofa).buffer(0.3))
 
 
-@pytest.mark.parametrize("district", DISTRICTS)
+@pytest.mark.parametrize("district", [slow_if_large(name) for name in DISTRICTS])
 def test_vehicles_keep_off_pavements_and_everything_else_off_roads(district):
     for built in worlds("city", district):
         pavement, road = land(built, "pavement"), land(built, "road")
@@ -61,8 +69,10 @@ def test_vehicles_keep_off_pavements_and_everything_else_off_roads(district):
 @pytest.mark.parametrize(("name", "district"), CASES)
 def test_each_parameter_works_at_its_ends(name, district):
     family = simgen.load_family(name)
-    for knob in family.parameters.values():
-        for value in {knob.low, knob.high if knob.name not in ("size", "width", "depth") else None} - {None}:
-            settings = {**({"district": district, "size": 80} if district else {}), knob.name: value}
+    for parameter in family.parameters.values():
+        for value in {parameter.low, parameter.high if parameter.name not in ("size", "width", "depth") else None} - {
+            None
+        }:
+            settings = {**({"district": district, "size": 80} if district else {}), parameter.name: value}
             trials = (family.attempt(seed, settings, sampling=simgen.Sampling(2)) for seed in range(2))
             assert any(trial.report.ok for trial in trials), settings

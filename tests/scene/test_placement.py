@@ -123,7 +123,8 @@ def test_the_middle_a_ring_of_seats_near_and_above(seed):
     table, cabinet, picture, stool = (by_id(built)[name] for name in ("table", "cabinet", "picture", "stool"))
     assert table.position[:2] == pytest.approx((3, 2.5), abs=0.01)
     assert np.diff(sorted(chair.yaw for chair in all_of(built, "chair"))) == pytest.approx([72] * 4)
-    assert (picture.yaw, picture.fixed) == (cabinet.yaw, True)
+    assert picture.yaw == cabinet.yaw
+    assert picture.fixed
     assert picture.position[2] > cabinet.asset.size[2]
     assert footprint(picture).intersects(footprint(cabinet))
     assert shapely.box(0, 0, 6, 5).exterior.distance(footprint(picture)) == pytest.approx(0.05, abs=0.005)
@@ -174,7 +175,8 @@ def test_a_group_is_taken_out_of_the_world_and_placed_whole_each_time():
         desk, chair, mug = (by_id(built)[f"office_1.{name}_{number}"] for name in ("desk", "chair", "mug"))
         assert sight(chair).intersects(footprint(desk))
         assert footprint(desk).contains(footprint(mug))
-        assert (desk.line, chair.line, mug.position[2] > 0.8) == (5, 2, True)
+        assert (desk.line, chair.line) == (5, 2)
+        assert mug.position[2] > 0.8
 
 
 def test_a_list_of_anchors_gets_one_each_and_a_list_of_assets_is_drawn_from():
@@ -183,7 +185,8 @@ def test_a_list_of_anchors_gets_one_each_and_a_list_of_assets_is_drawn_from():
     assert [
         sum(footprint(t).contains(footprint(o)) for o in all_of(built, "lamp")) for t in all_of(built, "table")
     ] == [1] * 3
-    assert (counts["crate"] + counts["barrel"], min(counts["crate"], counts["barrel"]) > 0) == (12, True)
+    assert counts["crate"] + counts["barrel"] == 12
+    assert min(counts["crate"], counts["barrel"]) > 0
 
 
 def test_scene_code_defines_an_asset_from_parts():

@@ -14,11 +14,18 @@ def short_limit(monkeypatch):
     ("code", "line", "words"),
     [
         ("while True:\n    pass", 2, "time limit"),
-        ("def spin():\n    n = 0\n    while n >= 0:\n        n += 1\nspin()", 4, "time limit"),
-        ("while True:\n    try:\n        while True: pass\n    except BaseException: pass", 2, "time limit"),
+        pytest.param(
+            "def spin():\n    n = 0\n    while n >= 0:\n        n += 1\nspin()", 4, "time limit", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            "while True:\n    try:\n        while True: pass\n    except BaseException: pass",
+            2,
+            "time limit",
+            marks=pytest.mark.slow,
+        ),
         ("hoard = []\nwhile True:\n    hoard.append('x' * 100000)", 3, "memory limit"),
         ("x = [0] * 10**10", 2, "memory limit"),
-        ("while True:\n    print('x' * 1000)", 2, "output limit"),
+        pytest.param("while True:\n    print('x' * 1000)", 2, "output limit", marks=pytest.mark.slow),
         ("def f():\n    f()\nf()", 3, "RecursionError"),
         ("while True:\n    box('crate', (1, 1, 1), count=1000)", 3, "at most 5000 objects"),
         ("x = 1\nopen('secret.txt').read()", 3, "cannot use files"),
@@ -43,7 +50,8 @@ def test_a_program_that_misbehaves_gets_a_code_finding_with_its_line(code, line,
 def test_a_loop_of_scene_calls_is_stopped_by_the_deadline(monkeypatch):
     monkeypatch.setattr(sandbox, "MAX_TOTAL_SECONDS", 0.3)
     finding = only_error("while True:\n    param('a', 1)", "code")
-    assert (finding.line, "does not end" in finding.message) == (2, True)
+    assert finding.line == 2
+    assert "does not end" in finding.message
 
 
 def test_no_file_is_written(tmp_path):
@@ -67,6 +75,7 @@ def test_random_follows_the_seed_and_the_clock_and_prints_change_nothing(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.slow
 def test_the_line_of_an_endless_loop_is_found_on_a_base():
     with pytest.raises(SceneError, match="time limit") as caught:
         sandbox.run_program('name_rooms(["study"])\nwhile True:\n    pass', 0, {}, base_room_areas=[12.0])

@@ -1,9 +1,14 @@
-"""Parametric designs, each of which makes the assets of one category at any size."""
+"""Parametric designs, each of which makes the assets of one category at any size.
 
+A design gives the sizes and positions of its parts as formulas, such as `w/2 - 0.05`.
+"""
+
+import ast
 import itertools
 import math
+import operator
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Literal, Self
@@ -14,7 +19,7 @@ from scipy.sparse.csgraph import connected_components
 
 from simgen.core.errors import InputError
 from simgen.core.seeds import random_stream
-from simgen.scene.assets.formulas import evaluate
+from simgen.scene.syntax import parse_expression
 from simgen.world.assets import UPRIGHT, Asset, Part, Shape, Vec3
 from simgen.world.hashing import round_canonical
 from simgen.world.materials import Material
@@ -34,6 +39,23 @@ _Formulas = tuple[_Formula, _Formula, _Formula]
 _SHADES = {"main": 0.0, "light": 0.22, "dark": -0.25}
 _LIGHT_WOOD_DENSITY = 400.0
 _TOUCHING_GAP = 0.01
+
+_Compiled = Callable[[Mapping[str, float]], float]
+
+_OPERATORS: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Mod: operator.mod,
+}
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "min": min,
+    "max": max,
+    "floor": math.floor,
+    "sin": lambda degrees: math.sin(math.radians(degrees)),
+    "cos": lambda degrees: math.cos(math.radians(degrees)),
+}
 
 
 class PartDesign(BaseModel):
@@ -60,7 +82,7 @@ class PartDesign(BaseModel):
         self, variables: dict[str, float], design: "AssetDesign", main_colour: str, rng: random.Random
     ) -> list[Part]:
         """The parts, with every repeat and mirror image."""
-        counts = [max(0, int(evaluate(formula, variables) + 1e-9)) for formula in self.repeat]
+        counts = [max(0, int(_evaluate(formula, variables) + 1e-9)) for formula in self.repeat]
         grid = itertools.product(*(range(min(count, MAX_PARTS + 1)) for count in counts))
         parts: list[Part] = []
         for indices in itertools.islice(grid, 999):
@@ -95,7 +117,7 @@ class PartDesign(BaseModel):
 
 
 def _evaluate_vector(formulas: _Formulas, variables: dict[str, float]) -> Vec3:
-    x, y, z = (round_canonical(evaluate(formula, variables)) for formula in formulas)
+    x, y, z = (round_canonical(_evaluate(formula, variables)) for formula in formulas)
     return x, y, z
 
 
@@ -237,3 +259,44 @@ def _centre_and_scale(asset: Asset, scale: float) -> Asset:
         depth, width, height = (max(1e-4, round_canonical(side * scale)) for side in part.size)
         parts.append(replace(part, size=(depth, width, height), centre=(x, y, z)))
     return Asset(tuple(parts), asset.mass)
+
+
+def _evaluate(formula: str | float, variables: Mapping[str, float]) -> float:
+    """The value of a number, or of a formula. Anything but finite arithmetic is a ValueError."""
+    if not isinstance(formula, str):
+        return formula
+    try:
+        value = _compile_formula(formula)(variables)
+    except (SyntaxError, KeyError, ArithmeticError, RecursionError, TypeError, ValueError):
+        value = math.nan
+    if not math.isfinite(value):
+        known = ", ".join([*variables, *(f"{name}()" for name in _FUNCTIONS)])
+        raise ValueError(f"cannot work out {formula!r}: use numbers, + - * / % and {known}")
+    return value
+
+
+@lru_cache(maxsize=4096)
+def _compile_formula(formula: str) -> _Compiled:
+    return _compile(parse_expression(formula))
+
+
+def _compile(node: ast.expr) -> _Compiled:
+    """A function of the variables. Formulas come from users' files, so they never reach `eval`."""
+    match node:
+        case ast.Constant(value=int() | float() as constant):
+            number = float(constant)
+            return lambda _: number
+        case ast.Name(id=name):
+            return operator.itemgetter(name)
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            inner = _compile(operand)
+            return lambda variables: -inner(variables)
+        case ast.BinOp(left=left, op=op, right=right):
+            combine = _OPERATORS[type(op)]
+            first, second = _compile(left), _compile(right)
+            return lambda variables: combine(first(variables), second(variables))
+        case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
+            function = _FUNCTIONS[name]
+            arguments = [_compile(arg) for arg in args]
+            return lambda variables: float(function(*[argument(variables) for argument in arguments]))
+    raise SyntaxError

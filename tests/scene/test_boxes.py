@@ -9,7 +9,7 @@ from simgen import Body
 from simgen.scene.solver.boxes import ZONE, clearance_box, encloses, owners_hit, transform_boxes
 from simgen.scene.solver.reachability import ReachabilityGrid
 
-NO_STOPS = clearance_box(0, 0, 0, 0, 0)[:0]
+NO_WAYPOINTS = clearance_box(0, 0, 0, 0, 0)[:0]
 
 
 def random_box(rng, side=4, longest=2):
@@ -20,7 +20,7 @@ def random_box(rng, side=4, longest=2):
     )
 
 
-def test_blocks_meet_when_their_rectangles_do():
+def test_boxes_meet_when_their_rectangles_do():
     rng, outcomes = np.random.default_rng(0), []
     for _ in range(500):
         (a, first), (b, second) = random_box(rng), random_box(rng)
@@ -29,31 +29,34 @@ def test_blocks_meet_when_their_rectangles_do():
     assert 50 < sum(outcomes) < 450
 
 
-def test_a_block_is_enclosed_when_a_polygon_with_a_hole_contains_it():
+def test_a_box_is_enclosed_when_a_polygon_with_a_hole_contains_it():
     floor = shapely.Polygon([(0, 0), (4, 0), (4, 2), (2.5, 2.5), (2, 4), (0, 4)]) - shapely.box(1, 1, 1.2, 1.3)
     edges = np.concatenate([np.hstack([ring.coords[:-1], ring.coords[1:]]) for ring in shapely.get_rings(floor)])
     rng, outcomes = np.random.default_rng(1), []
     for _ in range(500):
-        block, shape = random_box(rng, longest=1.2)
+        box, shape = random_box(rng, longest=1.2)
         outcomes.append(floor.contains(shape))
-        assert encloses(edges, block[0]) == outcomes[-1]
+        assert encloses(edges, box[0]) == outcomes[-1]
     assert 50 < sum(outcomes) < 450
 
 
-def test_the_walkway_stays_in_one_piece_and_undoes_exactly():
-    rng, walkway, taken, shapes = np.random.default_rng(2), ReachabilityGrid((7, 7), Body()), [], []
-    empty = walkway._grid.copy()
+def test_the_free_cells_stay_connected_and_are_restored_exactly():
+    rng = np.random.default_rng(2)
+    grid = ReachabilityGrid((7, 7), Body())
+    taken = []
+    shapes = []
+    empty = grid._grid.copy()
     for _ in range(150):
-        block, shape = random_box(rng, side=7)
-        if (cells := walkway.try_to_block(block, NO_STOPS)) is not None:
+        box, shape = random_box(rng, side=7)
+        if (cells := grid.try_to_block(box, NO_WAYPOINTS)) is not None:
             taken.append(cells)
             shapes.append(shape)
-            assert scipy.ndimage.label(walkway._grid)[1] == 1
+            assert scipy.ndimage.label(grid._grid)[1] == 1
     assert 10 < len(taken) < 140
     free = shapely.box(0, 0, 7, 7).buffer(-0.23) - shapely.union_all(shapes).buffer(0.23)
-    rows, columns = np.nonzero(walkway._grid)
+    rows, columns = np.nonzero(grid._grid)
     centres = shapely.multipoints((np.column_stack([columns, rows]) + 0.5) * 0.05)
     assert any(piece.contains(centres) for piece in shapely.get_parts(free))
     for cells in reversed(taken):
-        walkway.free(cells)
-    assert (walkway._grid == empty).all()
+        grid.free(cells)
+    assert (grid._grid == empty).all()
