@@ -6,6 +6,7 @@ import pytest
 
 import simgen
 from tests.edited import FEW, HOME, YARD, base
+from tests.scenes import world as build
 
 
 def after(program, lines):
@@ -121,3 +122,15 @@ def test_a_group_of_kept_objects_is_copied_whole():
     apart = math.dist(old["desk_1"].position, old["chair_1"].position)
     for n in (1, 2):
         assert math.dist(new[f"desk_{n}"].position, new[f"chair_{n}"].position) == pytest.approx(apart, abs=1e-3)
+
+
+def test_replace_skips_a_seat_that_no_longer_fits_at_its_replaced_table():
+    code = """
+        ground(12, 12)
+        first = box("stand", (3, 3, 0.4), at=(6, 6))
+        box("stand", (0.5, 0.5, 0.4), around=first, count=8)
+        replace("stand", "crate")
+    """
+    counts = build(code).object_counts
+    assert set(counts) == {"crate"}
+    assert 1 < counts["crate"] < 9

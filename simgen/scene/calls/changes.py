@@ -259,6 +259,9 @@ class ChangeCalls:
             if name in carried:
                 continue
             self.keep()
+            if name not in self._objects:
+                # It was a seat at an object that has just been replaced, and found no place at the new one.
+                continue
             new_ids = self._object_calls.place(asset, count=count, room=self._objects[name].room)
             assert isinstance(new_ids, list)
             edits.substitute(self._objects, self._kept_object(name), new_ids)
