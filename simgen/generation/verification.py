@@ -47,8 +47,9 @@ class Verification:
     @property
     def checks(self) -> dict[str, Status]:
         """The worst status of each check. It has passed only if it ran and passed on every world."""
+        names = [name for report in self.reports.values() for name in report.checks]
         worst = {}
-        for name in CHECKS:
+        for name in dict.fromkeys([*CHECKS, *names]):
             statuses = [report.checks.get(name, "not_run") for report in self.reports.values()]
             worst[name] = min(statuses, key=_WORST_FIRST.index)
         return worst

@@ -52,7 +52,7 @@ def test_a_model_is_called_only_when_asked(capsys, server):
 
 def test_it_knows_every_extra(monkeypatch):
     monkeypatch.undo()
-    declared = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
+    declared = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     assert set(doctor.EXTRAS) == set(declared["optional-dependencies"]) - {
         "all",
         "dev",

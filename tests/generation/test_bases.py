@@ -95,7 +95,7 @@ def test_a_pack_can_be_built_again_resumed_and_moved(base):
         simgen.generate("", "made", base=other, count=4, sampling=FEW, resume=True)
     shutil.move("made", "moved")
     assert simgen.load_pack("moved")[1].hash == again[1].hash
-    with pytest.raises(simgen.InputError, match="with --base"):
+    with pytest.raises(simgen.InputError, match="with `base=`"):
         simgen.edit("moved", "add a plant", "edited")
 
 
@@ -114,7 +114,7 @@ def test_a_program_gives_coordinates_in_the_maps_frame_and_is_held_to_the_checks
     in_wall = attempt(f"box('crate', size=(0.5, 0.5, 1), at={tuple(map(float, placed(4.6, 5)))})", base=base[0])
     assert in_wall.report.checks["overlap"] == "failed"
     assert "keeps its own walls" in attempt("room('kitchen')", base=base[0]).report.errors[0].message
-    assert "--base PACK" in attempt("name_rooms(['office'])").report.errors[0].message
+    assert "`base=PACK`" in attempt("name_rooms(['office'])").report.errors[0].message
 
 
 def test_a_model_is_told_of_the_base_and_repairs_its_program(base, server):

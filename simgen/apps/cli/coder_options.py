@@ -1,4 +1,4 @@
-"""The options of every command that uses a coder."""
+"""The flags of every command that uses a coder. Most are made from the fields of `CoderConfig`."""
 
 import functools
 import inspect
@@ -18,11 +18,11 @@ Command = Callable[..., None]
 _PANEL = "Coder and critic"
 
 
-def _coder(text: str, *names: str, **settings: Any) -> Any:
+def _coder_option(text: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=_PANEL, **settings)
 
 
-def _budget(text: str, metavar: str = "N", **settings: Any) -> Any:
+def _budget_option(text: str, metavar: str = "N", **settings: Any) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel="Budgets", **settings)
 
 
@@ -32,7 +32,7 @@ Image = Annotated[
 
 
 def _config_flags() -> dict[str, inspect.Parameter]:
-    """A flag for each field of the config that has a description."""
+    """Return a flag for each field of `CoderConfig` that has help text."""
     flags = {}
     for each in fields(CoderConfig):
         if not each.metadata:
@@ -48,21 +48,22 @@ def _config_flags() -> dict[str, inspect.Parameter]:
 
 def _combined_options(
     skills: Annotated[
-        Path | None, _coder("The folder of learned skills.", metavar="FOLDER", show_default="your own")
+        Path | None, _coder_option("The folder of learned skills.", metavar="FOLDER", show_default="your own")
     ] = None,
-    no_skills: Annotated[bool, _coder("Use no skills, and learn none.", "--no-skills")] = False,
-    no_learn: Annotated[bool, _coder("Use the skills, and leave them as they are.", "--no-learn")] = False,
-    max_tokens: Annotated[int | None, _budget("Tokens for the whole job, the critic's included.", min=1)] = None,
-    max_minutes: Annotated[float | None, _budget("Minutes for the whole job.", "X")] = None,
-    max_rounds: Annotated[int | None, _budget("Attempts at programs for the whole job.", min=1)] = None,
-    request_tokens: Annotated[int | None, _budget("Tokens for each request.", min=1)] = None,
-    request_minutes: Annotated[float | None, _budget("Minutes for each request.", "X")] = None,
-    reply_tokens: Annotated[int | None, _budget("The longest reply.", min=1, show_default="32,000")] = None,
+    no_skills: Annotated[bool, _coder_option("Use no skills, and learn none.", "--no-skills")] = False,
+    no_learn: Annotated[bool, _coder_option("Use the skills, and leave them as they are.", "--no-learn")] = False,
+    max_tokens: Annotated[int | None, _budget_option("Tokens for the whole job, the critic's included.", min=1)] = None,
+    max_minutes: Annotated[float | None, _budget_option("Minutes for the whole job.", "X")] = None,
+    max_rounds: Annotated[int | None, _budget_option("Attempts at programs for the whole job.", min=1)] = None,
+    request_tokens: Annotated[int | None, _budget_option("Tokens for each request.", min=1)] = None,
+    request_minutes: Annotated[float | None, _budget_option("Minutes for each request.", "X")] = None,
+    reply_tokens: Annotated[int | None, _budget_option("The longest reply.", min=1, show_default="32,000")] = None,
     reply_seconds: Annotated[
-        float | None, _budget("The longest time for one reply.", "X", show_default="no limit while it keeps arriving")
+        float | None,
+        _budget_option("The longest time for one reply.", "X", show_default="no limit while it keeps arriving"),
     ] = None,
 ) -> dict[str, Any]:
-    """The options that take several flags to give."""
+    """Return the coder's keywords that take several flags to give."""
     if no_skills and skills is not None:
         raise InputError("--skills and --no-skills contradict each other. Leave one out.")
     budget = Budget(
@@ -74,11 +75,12 @@ def _combined_options(
         reply_tokens=reply_tokens,
         reply_seconds=reply_seconds,
     )
-    return {"skills": skills or not no_skills, "learn": not no_learn, "budget": budget}
+    use_skills = not no_skills
+    return {"skills": use_skills if skills is None else skills, "learn": not no_learn, "budget": budget}
 
 
 def with_coder_options(*without: str) -> Callable[[Command], Command]:
-    """Give a command the coder's flags, bar those named `without`.
+    """Give a command the coder's flags, except those named in `without`.
 
     It receives them as one argument, `coding`, which holds the keywords for `CoderConfig.from_options`.
     """
@@ -95,6 +97,7 @@ def with_coder_options(*without: str) -> Callable[[Command], Command]:
             coding |= _combined_options(**{name: given.pop(name) for name in combined})
             command(**given, coding=coding)
 
+        # Typer reads a command's flags from its signature.
         own = [each for name, each in inspect.signature(command).parameters.items() if name != "coding"]
         every = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *flags.values())]
         expanded.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]

@@ -13,7 +13,7 @@ from rich.console import Console
 from simgen.apps.cli.flags import with_flags
 from simgen.core.parallel.progress import Progress
 
-_PLAIN_EVERY = 10.0
+_SECONDS_BETWEEN_LINES = 10.0
 
 
 class _MessageConsole(Console):
@@ -33,38 +33,40 @@ def print_json(document: object) -> None:
 
 
 class _LogLines(logging.Handler):
-    """Shows each of the library's messages once."""
+    """A log handler that shows each of the library's messages once."""
 
     def __init__(self) -> None:
         super().__init__(logging.INFO)
         self._shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (text := record.getMessage()) not in self._shown:
+        text = record.getMessage()
+        if text not in self._shown:
             self._shown.add(text)
             messages.print(text, style="yellow" if record.levelno >= logging.WARNING else "dim")
 
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    """Bars in a terminal, and a line now and then in a log file."""
-    logger, handler = logging.getLogger("simgen"), _LogLines()
+    """Show the library's messages, and yield a progress callback: bars in a terminal, and else occasional lines."""
+    logger = logging.getLogger("simgen")
+    handler = _LogLines()
     level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     try:
         if messages.is_terminal:
-            with _bars() as progress:
+            with _progress_bars() as progress:
                 yield progress
         else:
-            yield _plain_lines()
+            yield _progress_lines()
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
 
 
 @contextmanager
-def _bars() -> Iterator[Progress]:
+def _progress_bars() -> Iterator[Progress]:
     columns = (
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(bar_width=24),
@@ -83,13 +85,15 @@ def _bars() -> Iterator[Progress]:
         yield update
 
 
-def _plain_lines() -> Progress:
-    last: dict[str, float] = {}
+def _progress_lines() -> Progress:
+    last_shown: dict[str, float] = {}
 
     def update(task: str, done: int, total: int, note: str) -> None:
         now = time.monotonic()
-        if now - last.setdefault(task, now) >= _PLAIN_EVERY or done == total > 1:
-            last[task] = now
-            messages.print(f"{task}: {done:,} of {total:,}{f' ({note})' if note else ''}")
+        is_due = now - last_shown.setdefault(task, now) >= _SECONDS_BETWEEN_LINES
+        if is_due or done == total > 1:
+            last_shown[task] = now
+            suffix = f" ({note})" if note else ""
+            messages.print(f"{task}: {done:,} of {total:,}{suffix}")
 
     return update

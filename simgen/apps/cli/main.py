@@ -1,4 +1,8 @@
-"""The `simgen` command: its subcommands, and how errors become messages and exit codes."""
+"""The `simgen` command: its subcommands, and how errors become messages and exit codes.
+
+A command parses its flags, calls the library and prints the result. It imports the library only when it runs, so that
+`--help` stays quick.
+"""
 
 import os
 import signal
@@ -16,10 +20,10 @@ from simgen.apps.cli import (
     assets,
     benchmark,
     blender,
-    doctor,
     exchange,
     generate,
     mcp,
+    options,
     packs,
     pictures,
     skills,
@@ -31,6 +35,8 @@ from simgen.apps.cli.display import messages, print_json, results
 from simgen.apps.cli.flags import register_flags, with_flags
 from simgen.core.errors import InputError, SimgenError
 from simgen.version import __version__
+
+_DIAGNOSIS_STYLES = {"ok": "green", "absent": "yellow", "fault": "red"}
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(training.demo)
@@ -47,13 +53,37 @@ app.command("eval")(training.evaluate)
 app.command()(training.coevolve)
 app.command()(training.experiment)
 app.command()(mcp.mcp)
-app.command()(doctor.doctor)
 app.add_typer(pictures.app)
 app.add_typer(packs.app, name="pack")
 app.add_typer(assets.app, name="assets")
 app.add_typer(benchmark.app, name="benchmark")
 app.add_typer(skills.app, name="skills")
 app.add_typer(blender.app, name="blender")
+
+
+@app.command()
+def doctor(
+    model: Annotated[str | None, typer.Option(metavar="M", help="A model to check, as PROVIDER:NAME.")] = None,
+    ask: Annotated[bool, typer.Option("--ask", help="Send that model one short question.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Report the extras, Blender, cores, the kernel cache and a model, each with its remedy."""
+    from simgen.apps.doctor import diagnose
+
+    if ask and model is None:
+        raise InputError("--ask calls a model. Name it with --model.")
+    diagnoses = []
+    for diagnosis in diagnose(model, ask):
+        diagnoses.append(diagnosis)
+        if not as_json:
+            results.print(f"{diagnosis.status:<7}", style=_DIAGNOSIS_STYLES[diagnosis.status], end="")
+            results.print(f"{diagnosis.subject:<13} {diagnosis.found}")
+            if diagnosis.remedy:
+                results.print(f"{'':<21}{with_flags(diagnosis.remedy)}", style="dim")
+    ok = all(diagnosis.status != "fault" for diagnosis in diagnoses)
+    if as_json:
+        print_json({"ok": ok, "checks": [asdict(diagnosis) for diagnosis in diagnoses]})
+    raise typer.Exit(0 if ok else 1)
 
 
 def _show_version(asked: bool) -> None:
@@ -69,19 +99,19 @@ def _simgen(
     """From a sentence to checked worlds, a trained navigator and a harder curriculum."""
 
 
-def _without_types_of_switches(command: Any) -> Any:
-    """Typer's help would show `--force <bool>`, as if it took a value."""
+def _hide_types_of_switches(command: Any) -> None:
+    """Keep Typer's help from showing `--force <bool>`, as if it took a value."""
     for parameter in command.get_params(typer.Context(command)):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
-    for each in getattr(command, "commands", {}).values():
-        _without_types_of_switches(each)
-    return command
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_types_of_switches(subcommand)
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run one command line, and give its exit code: 1 for a rejection or a failure, 2 for bad input."""
-    command = _without_types_of_switches(typer.main.get_command(app))
+    """Run one command line, and return its exit code: 1 for a rejection or a failure, 2 for bad input."""
+    command = typer.main.get_command(app)
+    _hide_types_of_switches(command)
     register_flags(command)
     try:
         command(list(arguments), prog_name="simgen")
@@ -93,8 +123,8 @@ def run(arguments: Sequence[str]) -> int:
         messages.print(f"Error: {error}", style="red")
         if "--json" in arguments:
             findings = error.report.findings if isinstance(error, simgen.RejectedError) else ()
-            message = with_flags(str(error))
-            print_json({"ok": False, "error": message, "findings": [asdict(finding) for finding in findings]})
+            listed = [asdict(finding) | {"message": with_flags(finding.message)} for finding in findings]
+            print_json({"ok": False, "error": with_flags(str(error)), "findings": listed})
         return 2 if isinstance(error, InputError) else 1
     return 0
 
@@ -103,10 +133,10 @@ def _hang_up(signal_number: int, frame: FrameType | None) -> None:
     """Stop as on Ctrl-C. The terminal is gone, and a failure to print must not get in the way of saving."""
     # The shell sends the signal again as it exits.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    nowhere = os.open(os.devnull, os.O_WRONLY)
+    null_device = os.open(os.devnull, os.O_WRONLY)
     for descriptor in (1, 2):
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-            os.dup2(nowhere, descriptor)
+            os.dup2(null_device, descriptor)
     raise KeyboardInterrupt
 
 

@@ -42,29 +42,35 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 def choice(metavar: str, text: str, default: str) -> Any:
+    """Return an option whose default is described in words."""
     return typer.Option(metavar=metavar, help=text, show_default=default)
 
 
 def workers_for(given: int | None, worlds: int = 64) -> int:
+    """Return the value of --workers, or else as many as are worth starting for so many worlds."""
     return given or default_workers(worlds)
 
 
 def body_for(robot: str | None, base: Path | None = None) -> "simgen.Body":
+    """Return the body of --robot, or else that of the pack of --base, or else the default one."""
     if robot is not None:
         return simgen.load_robot(robot).body
     return simgen.Body() if base is None else simgen.load_pack(base).body
 
 
 def parse_settings(settings: list[str] | None) -> dict[str, str]:
-    pairs = [setting.partition("=") for setting in settings or ()]
-    for name, equals, _ in pairs:
+    values = {}
+    for setting in settings or ():
+        name, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, such as clutter=0.5, not {name!r}.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
+        values[name.strip()] = value.strip()
+    return values
 
 
 def parse_size(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())):
+    found = re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text.strip())
+    if found is None:
         raise InputError(f"--size takes WIDTHxHEIGHT in pixels, such as 1280x960, not {text!r}.")
     return int(found[1]), int(found[2])
 

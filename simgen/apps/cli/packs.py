@@ -9,6 +9,7 @@ import simgen
 from simgen.apps.cli import options
 from simgen.apps.cli.display import print_json, progress_display, results
 from simgen.apps.cli.worlds import pack_summary
+from simgen.core.text import pluralize
 
 app = typer.Typer(no_args_is_help=True, help="Merge, filter, split and share packs.")
 
@@ -31,7 +32,7 @@ def merge(
 
 
 @app.command("filter")
-def keep(
+def filter_worlds(
     pack: _Pack,
     out: _Out,
     where: Annotated[
@@ -69,8 +70,9 @@ def split(
     if as_json:
         print_json({name: pack_summary(part) for name, part in parts.items()})
         return
+    total = sum(map(len, parts.values()))
     for name, part in parts.items():
-        _announce(part, out / name, sum(map(len, parts.values())), False)
+        _announce(part, out / name, total, as_json=False)
 
 
 @app.command()
@@ -86,4 +88,4 @@ def _announce(pack: "simgen.Pack", out: Path, total: int, as_json: bool) -> None
     if as_json:
         print_json(pack_summary(pack))
     else:
-        results.print(f"Wrote {len(pack):,} of {total:,} world{'s' * (total > 1)} to {out}")
+        results.print(f"Wrote {len(pack):,} of {pluralize(total, 'world')} to {out}")

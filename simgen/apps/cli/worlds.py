@@ -61,7 +61,10 @@ def verify(
     with progress_display() as progress:
         verification = simgen.check(target, seed=seed, parameters=options.parse_settings(settings), progress=progress)
     if as_json:
-        print_json(verification.as_dict())
+        document = verification.as_dict()
+        for finding in document["findings"]:
+            finding["message"] = with_flags(finding["message"])
+        print_json(document)
     else:
         _show_verification(verification)
     raise typer.Exit(0 if verification.ok else 1)
@@ -143,7 +146,7 @@ def _show_verification(verification: "simgen.Verification") -> None:
             results.print(f"{world}: {report.critique}")
         for finding in report.findings:
             if finding.severity == "error" or finding.unmet is None:
-                results.print(f"{world}: {finding}")
+                results.print(with_flags(f"{world}: {finding}"))
         if report.checks.get("request") == "partial":
             results.print(printable(f"{world}: partial. Unmet: {'; '.join(report.unmet)}"), style="yellow")
 

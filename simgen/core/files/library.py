@@ -11,17 +11,18 @@ BUILT_IN = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.paren
 
 
 def users_roots() -> list[Path]:
-    """The current folder, then each folder in `SIMGEN_PATH`."""
+    """Return the current folder, and then each folder in `SIMGEN_PATH`."""
     listed = [Path(entry) for entry in os.environ.get("SIMGEN_PATH", "").split(os.pathsep) if entry]
     return [path.resolve() for path in (Path.cwd(), *listed)]
 
 
 def roots() -> list[Path]:
+    """Return every folder that is searched, in order."""
     return list(dict.fromkeys([*users_roots(), BUILT_IN.resolve()]))
 
 
 def listing(folder: str, suffix: str) -> dict[str, Path]:
-    """The files of one kind by name. A user's file hides a built-in one of the same name."""
+    """Return the files of one kind, by name. A user's file hides a built-in one of the same name."""
     found: dict[str, Path] = {}
     for root in roots():
         for path in sorted((root / folder).glob(f"*{suffix}")):
@@ -30,7 +31,7 @@ def listing(folder: str, suffix: str) -> dict[str, Path]:
 
 
 def locate(kind: str, name: str | os.PathLike[str], folder: str, suffix: str) -> Path:
-    """The file that `name` means: a path if one exists, else a name in the library."""
+    """Return the file that `name` means: a path if one exists, and else a name in the library."""
     path = Path(name)
     if path.is_file():
         return path

@@ -2,7 +2,7 @@
 
 Each output folder has a record, `.simgen-files.json`, of the checksums of the files that simgen wrote. A file is
 simgen's while it matches that record, so one that a user has edited is the user's. In a folder with no record, as a
-killed run or an older release leaves it, ownership is inferred from the folder's layout. docs/formats.md describes the
+killed run or an older release leaves it, ownership is inferred from the folder's layout. docs/files.md describes the
 layouts.
 """
 

@@ -1,9 +1,12 @@
-"""Loading a user's own code by an import path, `module:name`."""
+"""A user's own code: loading it by an import path, `module:name`, and finding the files of it that a task needs."""
 
+import ast
 import importlib
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from simgen.core.errors import InputError
@@ -42,3 +45,42 @@ def import_subclass(base: type[T], path: str) -> type[T]:
     if missing := sorted(getattr(found, "__abstractmethods__", ())):
         raise InputError(f"{path} is not a whole {kind}. Write its {', '.join(missing)}.")
     return found
+
+
+def module_of(value: object) -> str | None:
+    """Return the module that a worker imports to unpickle a value, or to load it if it is a `module:name`."""
+    if isinstance(value, ModuleType):
+        return value.__name__
+    if isinstance(value, type | FunctionType):
+        return value.__module__
+    if isinstance(value, str) and is_import_path(value):
+        return value.partition(":")[0]
+    return None
+
+
+def needed_files(folder: Path, modules: Iterable[str]) -> tuple[str, ...]:
+    """Return the names of the `.py` files in a folder that are among the modules, or that those import."""
+    needed: set[str] = set()
+    waiting = list(modules)
+    while waiting:
+        path = folder / f"{waiting.pop()}.py"
+        if path.name not in needed and path.is_file():
+            needed.add(path.name)
+            waiting += _imported_modules(path)
+    return tuple(sorted(needed))
+
+
+def _imported_modules(path: Path) -> list[str]:
+    """Return the modules that a file imports, inside its functions too."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except SyntaxError:
+        # Importing it gives the error, with its line.
+        return []
+    modules = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module is not None:
+            modules.append(node.module)
+    return modules

@@ -3,7 +3,7 @@
 import json
 import re
 import stat
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,9 +18,12 @@ from simgen.core.files.checksums import verify_checksum
 T = TypeVar("T")
 
 MAX_BYTES = 2 << 30
-MAX_YAML_BYTES, MAX_YAML_VALUES, MAX_YAML_DEPTH = 1 << 20, 100_000, 50
+MAX_YAML_BYTES = 1 << 20
+MAX_YAML_VALUES = 100_000
+MAX_YAML_DEPTH = 50
 
-_MOST_TEXT = 512 << 20
+_MAX_TEXT_BYTES = 512 << 20
+_MAX_PROBLEMS_SHOWN = 5
 _INTEGER = re.compile(r"[-+]?([0-9][0-9_]*|0x[0-9a-fA-F]+)$")
 _FLOAT = re.compile(r"[-+]?(([0-9][0-9_]*(\.[0-9_]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?|\.(inf|Inf|INF))$|\.(nan|NaN|NAN)$")
 
@@ -38,19 +41,19 @@ def require_regular(path: Path, most: int = MAX_BYTES) -> None:
 
 
 def read_bytes(path: Path, most: int = MAX_BYTES) -> bytes:
-    """A pipe is read too, up to the limit."""
+    """Return the content of a file of up to `most` bytes. A pipe is read too, up to the limit."""
     try:
         if path.is_file():
             require_regular(path, most)
             return path.read_bytes()
         with path.open("rb") as file:
-            return file.read(min(most, _MOST_TEXT))
+            return file.read(min(most, _MAX_TEXT_BYTES))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def decode(content: bytes) -> str:
-    """Text as editors and spreadsheets save it, with plain line ends.
+    """Decode text as editors and spreadsheets save it, and give it Unix line endings.
 
     The encoding is the one that a byte order mark gives, or else UTF-8, or else Windows-1252. That order is fixed,
     because statistical detection can misread a short file.
@@ -62,8 +65,8 @@ def decode(content: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, as `decode` gives it."""
-    content = read_bytes(path, _MOST_TEXT)
+    """Return the text of a file, as `decode` gives it."""
+    content = read_bytes(path, _MAX_TEXT_BYTES)
     if content.startswith(b"version https://git-lfs"):
         raise InputError(f"{path} is only a Git LFS pointer. Fetch the file with `git lfs pull`.")
     text = decode(content)
@@ -73,22 +76,24 @@ def read_text(path: Path) -> str:
 
 
 class _Loader(yaml.SafeLoader):
-    """It counts what aliases stand for, since a few lines of them can stand for billions of values."""
+    """A YAML loader with limits. It counts what aliases expand to, since a few lines can be billions of values."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._sizes: dict[yaml.Node, int] = {}
-        self._values = self._depth = 0
+        self._values = 0
+        self._depth = 0
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
-        event, before = self.peek_event(), self._values  # type: ignore[no-untyped-call]
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        values_before = self._values
         self._depth += 1
         if self._depth > MAX_YAML_DEPTH:
             raise _past_limit(f"it is nested past the limit of {MAX_YAML_DEPTH} deep", event)
         node = super().compose_node(parent, index)
         self._depth -= 1
         self._values += self._sizes.get(node, MAX_YAML_VALUES) if isinstance(event, yaml.AliasEvent) else 1
-        self._sizes.setdefault(node, self._values - before)
+        self._sizes.setdefault(node, self._values - values_before)
         if self._values > MAX_YAML_VALUES:
             raise _past_limit(
                 f"with its aliases written out, it is past the limit of {MAX_YAML_VALUES:,} values", event
@@ -96,7 +101,7 @@ class _Loader(yaml.SafeLoader):
         return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        """PyYAML keeps the last of two equal keys without a word."""
+        """Refuse a repeated key, of which PyYAML would silently keep the last."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -120,7 +125,9 @@ def _read_plain_numbers(loader: Any) -> None:
 
     PyYAML follows YAML 1.1, in which 0360 is octal, 1:30 is 90 and 1e-2 is text.
     """
-    integer, real, date = (f"tag:yaml.org,2002:{name}" for name in ("int", "float", "timestamp"))
+    integer = "tag:yaml.org,2002:int"
+    real = "tag:yaml.org,2002:float"
+    date = "tag:yaml.org,2002:timestamp"
     loader.yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag not in (integer, real, date)]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
@@ -149,12 +156,12 @@ def _past_limit(problem: str, event: Any) -> yaml.MarkedYAMLError:
 
 
 def read_yaml(path: Path, schema: type[T]) -> T:
-    """A YAML file, validated as `schema`."""
+    """Return the content of a YAML file, validated as `schema`."""
     return validate(parse_yaml(read_text(path), path), schema, path)
 
 
 def parse_yaml(text: str, path: Path, *, as_text: bool = False) -> Any:
-    """YAML text from a file, unvalidated. With `as_text`, values such as 0012 and no stay as they are written."""
+    """Parse the YAML text of a file, unvalidated. With `as_text`, values such as 0012 and no stay as written."""
     if len(text) > MAX_YAML_BYTES:
         raise InputError(
             f"{path} is past the limit of {MAX_YAML_BYTES >> 20} MB for YAML. Check that it is the right file."
@@ -172,11 +179,11 @@ def parse_yaml(text: str, path: Path, *, as_text: bool = False) -> Any:
 
 
 def read_json(path: Path) -> Any:
-    """A JSON file, unvalidated but for its checksum if it has one."""
-    return verify_checksum(_parsed(path), path)
+    """Return the content of a JSON file, unvalidated but for its checksum if it has one."""
+    return verify_checksum(_parse_json(path), path)
 
 
-def _parsed(path: Path) -> Any:
+def _parse_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -184,14 +191,14 @@ def _parsed(path: Path) -> Any:
 
 
 def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
-    """The head file of a stored folder, once its `format` and `version` are known to be readable."""
+    """Read the head file of a stored folder, whose `format` must be of this `kind` and its `version` readable."""
     if not path.parent.is_dir():
         raise InputError(f"There is no {kind} at {path.parent}: that is not a folder.")
     if not path.is_file():
         within = min(path.parent.glob(f"[!.]*/{path.name}"), default=None)
         hint = "" if within is None else f" Did you mean {within.parent}?"
         raise InputError(f"{path.parent} is not a {kind}: it has no {path.name}.{hint}")
-    data = _parsed(path)
+    data = _parse_json(path)
     if not isinstance(data, dict) or data.get("format") != f"simgen-{kind}":
         raise InputError(f"{path.parent} is not a {kind}: {path.name} was not written by simgen.")
     if isinstance(data.get("version"), int) and data["version"] > newest:
@@ -207,28 +214,31 @@ def _adapter(schema: Any) -> TypeAdapter[Any]:
 
 
 def validate(data: object, schema: type[T], source: Path, under: str = "") -> T:
-    """`data` as an instance of `schema`, or an error that lists what is wrong with it. It lies `under` a key."""
+    """Return `data` as an instance of `schema`, or raise `InputError`. `under` is its key within the file `source`."""
     adapter = _adapter(cast(Hashable, schema))
     try:
         return cast(T, adapter.validate_python(data))
     except ValidationError as error:
-        problems = []
-        for item in error.errors(include_input=False)[:5]:
-            key = ".".join(str(part) for part in (under, *item["loc"]) if part != "") or "the whole file"
-            problem = item["msg"].removeprefix("Value error, ").removesuffix(".")
-            if item["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-                close = nearest(str(item["loc"][-1]), _keys(adapter.json_schema()), 1)
-                problem = f"unknown key; the nearest is {close[0]!r}"
-            elif item["type"] in ("dataclass_type", "model_type", "dict_type"):
-                problem = "expected keys with values"
-            problems.append(f"{key}: {problem}")
-        raise InputError(f"{source} is not valid. " + "; ".join(problems) + ".") from None
+        details = error.errors(include_input=False)[:_MAX_PROBLEMS_SHOWN]
+        problems = [_describe_problem(each, adapter, under) for each in details]
+        raise InputError(f"{source} is not valid. {'; '.join(problems)}.") from None
 
 
-def _keys(schema: dict[str, Any]) -> set[str]:
+def _describe_problem(details: Mapping[str, Any], adapter: TypeAdapter[Any], under: str) -> str:
+    """Return one of pydantic's errors as "key: problem"."""
+    key = ".".join(str(part) for part in (under, *details["loc"]) if part != "") or "the whole file"
+    if details["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        close = nearest(str(details["loc"][-1]), _known_keys(adapter.json_schema()), 1)
+        return f"{key}: unknown key; the nearest is {close[0]!r}"
+    if details["type"] in ("dataclass_type", "model_type", "dict_type"):
+        return f"{key}: expected keys with values"
+    return f"{key}: {details['msg'].removeprefix('Value error, ').removesuffix('.')}"
+
+
+def _known_keys(schema: dict[str, Any]) -> set[str]:
     return {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})}
 
 
 def to_data(value: object, **options: Any) -> Any:
-    """A dataclass as plain dicts and lists, ready for JSON. `options` are those of pydantic's `dump_python`."""
+    """Return a dataclass as plain dicts and lists for JSON. `options` are those of pydantic's `dump_python`."""
     return _adapter(cast(Hashable, type(value))).dump_python(value, mode="json", **options)

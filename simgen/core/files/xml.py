@@ -1,4 +1,4 @@
-"""Reading XML from anyone: no entities, no outside references, and a bounded depth."""
+"""Reading untrusted XML: no entities, no outside references, and a bounded depth."""
 
 import re
 from pathlib import Path
@@ -9,13 +9,14 @@ from xml.parsers import expat
 from simgen.core.errors import InputError
 from simgen.core.files.readers import read_text
 
-MAX_DEPTH, MAX_ELEMENTS = 100, 3_000_000
+MAX_DEPTH = 100
+MAX_ELEMENTS = 3_000_000
 
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)")
 
 
 def without_comments(text: str) -> str:
-    """XML text with only the line ends of its comments, so that its lines keep their numbers."""
+    """Return XML text with only the line ends of its comments, so that its lines keep their numbers."""
     kept, *pieces = text.split("<!--")
     parts = [kept]
     for piece in pieces:
@@ -25,17 +26,23 @@ def without_comments(text: str) -> str:
 
 
 def read_xml(path: Path) -> Element:
-    """The root element. Prefixes stay part of their names, as Gazebo's files often leave them undeclared."""
+    """Return the root element. Prefixes stay part of their names, as Gazebo's files often leave them undeclared."""
     # Gazebo also takes a bare &, dashes within a comment, and a comment before the declaration.
     text = _BARE_AMPERSAND.sub("&amp;", without_comments(read_text(path)))
-    parser, builder, depth, count = expat.ParserCreate(), TreeBuilder(), 0, 0
+    content = text.lstrip()
+    skipped_lines = text.count("\n", 0, len(text) - len(content))
+    parser = expat.ParserCreate()
+    builder = TreeBuilder()
+    depth = 0
+    count = 0
 
     def refuse(cause: str) -> NoReturn:
-        raise InputError(f"{path}, line {parser.CurrentLineNumber + skipped} {cause}")
+        raise InputError(f"{path}, line {parser.CurrentLineNumber + skipped_lines} {cause}")
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal depth, count
-        depth, count = depth + 1, count + 1
+        depth += 1
+        count += 1
         if depth > MAX_DEPTH:
             refuse(f"nests its elements past the limit of {MAX_DEPTH} deep. Flatten it.")
         if count > MAX_ELEMENTS:
@@ -47,13 +54,15 @@ def read_xml(path: Path) -> Element:
         depth -= 1
         builder.end(tag)
 
-    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = lambda *_: refuse("declares an XML entity, and none is allowed. Write its text out.")
-    skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
     try:
-        parser.Parse(text.lstrip(), True)
+        parser.Parse(content, True)
     except expat.ExpatError as error:
         cause = expat.ErrorString(error.code)
-        is_cut = cause in ("no element found", "unclosed token")
-        refuse("is cut short. Save or copy it again." if is_cut else f"is not valid XML: {cause}. Mend that line.")
+        if cause in ("no element found", "unclosed token"):
+            refuse("is cut short. Save or copy it again.")
+        refuse(f"is not valid XML: {cause}. Mend that line.")
     return builder.close()

@@ -18,29 +18,40 @@ from simgen.core.errors import InputError, SimgenError
 from simgen.core.files import library
 from simgen.core.files.archives import RemoteFile
 from simgen.core.files.checksums import checksum
-from simgen.core.files.plugins import NAMED_MODULES
+from simgen.core.files.plugins import NAMED_MODULES, module_of, needed_files
 from simgen.core.parallel import node
 from simgen.core.parallel.pool import Pool, Result
-from simgen.core.parallel.user_modules import module_of, needed_files
+from simgen.core.text import pluralize
 
-_RETRIES, _CONNECT_SECONDS, _TIDY_SECONDS = 5, 10, 20
-_USERS_FILES = (
-    *("assets/*.yaml", "assets/catalogue/*", "assets/families/*", "assets/meshes/**/*"),
-    *("agents/*.md", "agents/learners/*", "agents/robots/*", "agents/skills/*", "curricula/**/*"),
+_RETRIES = 5
+_CONNECT_SECONDS = 10
+_CLEAN_UP_SECONDS = 20
+_LIBRARY_FILES = (
+    "assets/*.yaml",
+    "assets/catalogue/*",
+    "assets/families/*",
+    "assets/meshes/**/*",
+    "agents/*.md",
+    "agents/learners/*",
+    "agents/robots/*",
+    "agents/skills/*",
+    "curricula/**/*",
 )
 _log = logging.getLogger(__name__)
 
 
 class RayPool(Pool):
-    """Each task takes one of the cluster's CPUs. Ray runs it again if its worker or its node dies."""
+    """A pool on a Ray cluster. Each task takes one CPU, and Ray runs it again if its worker or its node dies."""
 
     is_remote = True
 
     def __init__(self, address: str) -> None:
         super().__init__(apart=True)
-        self._address, self._job, self._packing = address, uuid.uuid4().hex[:12], threading.Lock()
-        self._parcels: dict[RemoteFile, tuple[str, Any]] = {}
-        self._begun: dict[Future[Any], Any] = {}
+        self._address = address
+        self._job = uuid.uuid4().hex[:12]
+        self._upload_lock = threading.Lock()
+        self._uploads: dict[RemoteFile, tuple[str, Any]] = {}
+        self._running: dict[Future[Any], Any] = {}
 
     def __enter__(self) -> Self:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -48,18 +59,19 @@ class RayPool(Pool):
             import ray
         except ImportError:
             raise InputError('Ray is not installed. In simgen\'s checkout, run: pip install ".[ray]"') from None
-        self._ray, self._is_ours = ray, not ray.is_initialized()
-        if self._is_ours:
+        self._ray = ray
+        self._owns_connection = not ray.is_initialized()
+        if self._owns_connection:
             self._connect()
         self._remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(node.run_task)
         self.size = max(1, int(ray.cluster_resources().get("CPU", 0)))
-        _log.info("The Ray cluster has %d CPU%s.", self.size, "s" * (self.size > 1))
+        _log.info("The Ray cluster has %s.", pluralize(self.size, "CPU"))
         return self
 
     def _connect(self) -> None:
         if self._address != "auto":
             _require_listener(self._address)
-        ending = signal.getsignal(signal.SIGTERM)
+        sigterm_handler = signal.getsignal(signal.SIGTERM)
         try:
             self._ray.init(self._address, logging_level=logging.ERROR, log_to_driver=False)
         except (OSError, RuntimeError, ValueError, ImportError) as error:
@@ -69,44 +81,51 @@ class RayPool(Pool):
         finally:
             # Ray's own handler would exit without saving what has been made.
             if threading.current_thread() is threading.main_thread():
-                signal.signal(signal.SIGTERM, ending)
+                signal.signal(signal.SIGTERM, sigterm_handler)
 
-    def _begin(self, function: Callable[..., Result], *arguments: object) -> Future[Any]:
-        parcels: dict[str, Any] = {}
+    def _start_task(self, function: Callable[..., Result], *arguments: object) -> Future[Any]:
+        archives: dict[str, Any] = {}
         modules = set(NAMED_MODULES)
 
         def persistent_id(value: object) -> tuple[str, str] | None:
-            """The pickler calls this for every object, so it finds all that the task needs."""
-            if (module := module_of(value)) is not None:
+            """Note the modules and files that the task needs. The pickler calls this for every object."""
+            module = module_of(value)
+            if module is not None:
                 modules.add(module)
             if not isinstance(value, RemoteFile):
                 return None
-            name, parcels[name] = self._parcel(value)
+            name, reference = self._upload(value)
+            archives[name] = reference
             return name, value.path.name if value.path.is_file() else ""
 
-        def pickled(value: object) -> bytes:
+        def dumps(value: object) -> bytes:
             methods = {"persistent_id": staticmethod(persistent_id)}
-            pickler = type("Carrying", (self._ray.cloudpickle.CloudPickler,), methods)
-            pickler(content := io.BytesIO()).dump(value)
+            pickler_class = type("FilePickler", (self._ray.cloudpickle.CloudPickler,), methods)
+            content = io.BytesIO()
+            pickler_class(content).dump(value)
             return content.getvalue()
 
-        call = pickled((function, arguments))
-        roots = [RemoteFile(root, (*_USERS_FILES, *needed_files(root, modules))) for root in library.users_roots()]
-        task = node.RemoteTask(self._job, node.code_digest(), pickled(roots), call, parcels)
-        future: Future[Any] = (reference := self._remote.remote(task)).future()
-        self._begun[future] = reference
-        future.add_done_callback(self._settle)
+        call = dumps((function, arguments))
+        roots = [RemoteFile(root, (*_LIBRARY_FILES, *needed_files(root, modules))) for root in library.users_roots()]
+        task = node.RemoteTask(self._job, node.code_digest(), roots=dumps(roots), call=call, archives=archives)
+        reference = self._remote.remote(task)
+        future: Future[Any] = reference.future()
+        self._running[future] = reference
+        future.add_done_callback(self._on_done)
         return future
 
-    def _settle(self, future: Future[Any]) -> None:
-        if (reference := self._begun.pop(future, None)) is not None and future.cancelled():
+    def _on_done(self, future: Future[Any]) -> None:
+        reference = self._running.pop(future, None)
+        if reference is not None and future.cancelled():
             self._ray.cancel(reference)
 
-    def _parcel(self, files: RemoteFile) -> tuple[str, Any]:
-        with self._packing:
-            if files not in self._parcels:
-                self._parcels[files] = checksum(zip_bytes := files.zip_bytes()), self._ray.put(zip_bytes)
-            return self._parcels[files]
+    def _upload(self, files: RemoteFile) -> tuple[str, Any]:
+        """Put some files in Ray's object store, once. Return the checksum of their zip file, and its reference."""
+        with self._upload_lock:
+            if files not in self._uploads:
+                archive = files.zip_bytes()
+                self._uploads[files] = checksum(archive), self._ray.put(archive)
+            return self._uploads[files]
 
     def _result(self, future: Future[Any]) -> Any:
         try:
@@ -124,27 +143,28 @@ class RayPool(Pool):
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
         with suppress(self._ray.exceptions.RayError):
-            for reference in list(self._begun.values()):
+            for reference in list(self._running.values()):
                 self._ray.cancel(reference, force=True)
-            tidy = self._ray.remote(num_cpus=0, max_retries=0)(node.tidy)
-            places = [
-                NodeAffinitySchedulingStrategy(each["NodeID"], False) for each in self._ray.nodes() if each["Alive"]
-            ]
-            tidying = [tidy.options(scheduling_strategy=place).remote(self._job) for place in places]
-            self._ray.wait(tidying, num_returns=len(tidying), timeout=_TIDY_SECONDS)
-        if self._is_ours:
+            clean_up = self._ray.remote(num_cpus=0, max_retries=0)(node.remove_job_folder)
+            tasks = []
+            for each in self._ray.nodes():
+                if each["Alive"]:
+                    on_that_node = NodeAffinitySchedulingStrategy(each["NodeID"], soft=False)
+                    tasks.append(clean_up.options(scheduling_strategy=on_that_node).remote(self._job))
+            self._ray.wait(tasks, num_returns=len(tasks), timeout=_CLEAN_UP_SECONDS)
+        if self._owns_connection:
             self._ray.shutdown()
 
 
 def _require_listener(address: str) -> None:
-    """Ray itself would go on trying for many minutes, and given "local" would start a cluster of its own."""
+    """Refuse an address at which nothing listens. Ray would try for minutes, or given "local" start a cluster."""
     try:
         place = urlsplit(address if "//" in address else f"//{address}")
         if not (place.hostname and place.port):
             raise ValueError
     except ValueError:
         raise InputError(
-            f"--ray takes auto, or the head's HOST:PORT as `ray start` printed it, not {address!r}."
+            f"`ray=` takes auto, or the head's HOST:PORT as `ray start` printed it, not {address!r}."
         ) from None
     try:
         socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
@@ -155,5 +175,5 @@ def _require_listener(address: str) -> None:
 
 
 def make_pool(workers: int, ray: str | None) -> Pool:
-    """So many local workers, or with an address those of that cluster."""
+    """Return a pool of so many local workers, or with a `ray` address one of that cluster's."""
     return Pool(workers) if ray is None else RayPool(ray)

@@ -18,7 +18,7 @@ from typing import Self, TypeVar
 
 from simgen.core.errors import SimgenError, require_whole
 
-Task = TypeVar("Task")
+Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 # A worker takes about as long to start as this many worlds take to build.
@@ -27,31 +27,35 @@ _kernel_log = logging.getLogger("simgen.core.kernel")
 
 
 def available_cores() -> int:
-    """The cores that this process may use."""
+    """Return the number of cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 def default_workers(worlds: int = 64) -> int:
-    """How many workers to start for so many worlds."""
+    """Return how many workers are worth starting for so many worlds."""
     return max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
 
 
 class Pool:
-    """Runs tasks in `workers` processes, or in this one if that is 1 and need not be `apart`. Threads may share it."""
+    """A pool of worker processes, which start when they are first needed. Threads may share it.
+
+    With one worker, tasks run in this process, unless `apart` asks for a separate one.
+    """
 
     is_remote = False
 
     def __init__(self, workers: int = 1, apart: bool = False) -> None:
         require_whole("workers", workers, 1)
-        self.size, self._here = workers, workers == 1 and not apart
+        self.size = workers
+        self._runs_inline = workers == 1 and not apart
         self._executor: ProcessPoolExecutor | None = None
-        self._starting = threading.Lock()
+        self._start_lock = threading.Lock()
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Generator[Result, None, None]:
-        """Results in the order of the tasks, with only a few begun ahead of the reader."""
-        if self._here:
+    def map(self, function: Callable[[Argument], Result], tasks: Iterable[Argument]) -> Generator[Result, None, None]:
+        """Yield results in the order of the tasks. Only a few tasks are started ahead of the reader."""
+        if self._runs_inline:
             yield from map(function, tasks)
             return
         waiting = iter(tasks)
@@ -59,7 +63,7 @@ class Pool:
         try:
             while True:
                 for task in islice(waiting, 2 * self.size - len(running)):
-                    running.append(self._begin(function, task))
+                    running.append(self._start_task(function, task))
                 if not running:
                     return
                 yield self._result(running.popleft())
@@ -68,24 +72,24 @@ class Pool:
                 future.cancel()
 
     def submit(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
-        """Begin one call, and give the function that waits for its result. With no worker, that makes the call."""
-        if self._here:
+        """Start one call, and return a function that waits for its result. With no worker, that makes the call."""
+        if self._runs_inline:
             return partial(function, *arguments)
-        return partial(self._result, self._begin(function, *arguments))
+        return partial(self._result, self._start_task(function, *arguments))
 
-    def _begin(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
-        with self._starting:
+    def _start_task(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
+        with self._start_lock:
             if self._executor is None:
                 # A fork would copy the sandbox's and torch's threads in a broken state.
                 context = multiprocessing.get_context("spawn")
                 receiver, self._notices = context.Pipe(duplex=False)
                 threading.Thread(target=_log_notices, args=(receiver,), daemon=True).start()
                 self._executor = ProcessPoolExecutor(self.size, context, _start_worker, (self._notices,))
-        with _ctrl_c_held_back(), _explaining_deaths():
+        with _block_interrupts(), _explain_dead_worker():
             return self._executor.submit(function, *arguments)
 
     def _result(self, future: Future[Result]) -> Result:
-        with _explaining_deaths():
+        with _explain_dead_worker():
             return future.result()
 
     def __enter__(self) -> Self:
@@ -111,6 +115,7 @@ class _NoticeSender(logging.Handler):
 
 
 def _log_notices(receiver: Connection) -> None:
+    """Log, in the parent, what the workers' `_NoticeSender`s send."""
     with receiver, suppress(EOFError):
         while True:
             _kernel_log.info("%s", receiver.recv_bytes().decode())
@@ -124,7 +129,7 @@ def _start_worker(notices: Connection) -> None:
 
 
 @contextmanager
-def _explaining_deaths() -> Iterator[None]:
+def _explain_dead_worker() -> Iterator[None]:
     try:
         yield
     except BrokenProcessPool:
@@ -135,8 +140,8 @@ def _explaining_deaths() -> Iterator[None]:
 
 
 @contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """A worker started in here inherits the block, so Ctrl-C cannot hit it while it is still importing."""
+def _block_interrupts() -> Iterator[None]:
+    """Block Ctrl-C. A worker that starts meanwhile inherits the block, and is not hit while it is still importing."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
     try:
         yield

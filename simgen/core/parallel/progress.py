@@ -1,4 +1,4 @@
-"""How long work tells its caller how far it has got."""
+"""The callback through which long work reports how far it has got."""
 
 from collections.abc import Callable
 
@@ -11,5 +11,5 @@ def no_progress(task: str, done: int, total: int, note: str) -> None:
 
 
 def with_task_name(progress: Progress, task: str) -> Progress:
-    """`progress`, with whatever is reported to it filed under one task's name."""
+    """Return a callback that passes every report on to `progress` under one task's name."""
     return lambda _, done, total, note: progress(task, done, total, note)

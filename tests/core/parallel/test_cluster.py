@@ -15,9 +15,9 @@ import yaml
 import simgen
 from simgen.apps.cli.main import run as command
 from simgen.core.files.archives import RemoteFile, unzip_bytes
+from simgen.core.files.plugins import module_of, needed_files
 from simgen.core.parallel.cluster import RayPool
 from simgen.core.parallel.node import code_digest
-from simgen.core.parallel.user_modules import module_of, needed_files
 from tests.apps.studio.running import until
 from tests.experiments.test_running import stored, study
 from tests.maps import FEW, ros_map
@@ -145,7 +145,7 @@ def test_an_address_that_is_no_cluster_is_refused_at_once(address, cause, capsys
     assert (cause in capsys.readouterr().err, list(Path().iterdir())) == (True, [])
 
 
-def test_a_parcel_has_only_what_was_asked_for():
+def test_a_remote_folder_has_only_what_was_asked_for():
     for name in ("a/keep.json", "a/deep/keep.json", "a/other.bin", "a/.hidden/keep.json"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(json.dumps(name))
