@@ -19,14 +19,18 @@ FORMAT_1, FORMAT_2, FORMAT_3 = (Path(__file__).parent / "stored" / version for v
 def test_a_format_1_pack_opens_whole():
     (world,) = pack = simgen.load_pack(FORMAT_1 / "pack")
     assert world.hash == "1e4f99b58531f4ffdc734139ae6e2553d4c7528bbb5dc9bdb42a14f6a92299ab"
-    assert (world.origin.parameters, len(world.rooms), len(world.doors)) == ({"knob": 0.5}, 2, 1)
+    assert world.origin.parameters == {"knob": 0.5}
+    assert len(world.rooms) == 2
+    assert len(world.doors) == 1
     assert simgen.check(pack).ok
     assert simgen.evaluate("oracle", pack).success == 1
 
 
 def test_a_format_1_policy_senses_and_acts_as_it_did():
     run = simgen.load_run(FORMAT_1 / "run")
-    assert (run.steps, len(run.history), run.snapshots[0]) == (122_880, 15, 0)
+    assert run.steps == 122_880
+    assert len(run.history) == 15
+    assert run.snapshots[0] == 0
     env = gymnasium.make("simgen/PointNav-v0", pack=FORMAT_1 / "pack")
     act, (observation, _), actions = run.policy().attach(env, seed=0), env.reset(options={"episode": 0}), ""
     for _ in range(40):
@@ -39,12 +43,12 @@ def test_a_format_1_policy_senses_and_acts_as_it_did():
 def test_a_format_2_pack_opens_whole():
     (world,) = pack = simgen.load_pack(FORMAT_2 / "pack")
     assert world.hash == "df15988d9ea354b5be48acb3b5ff18d24da618b83cb162045b07065e38ad387a"
-    assert ([door.closed for door in world.doors], len(world.windows), len(world.regions)) == ([False, True], 1, 1)
-    assert (world.ambience.hour, world.difficulty.narrowest_gap, pack.info[0].difficulty) == (
-        18.5,
-        0.9,
-        world.difficulty,
-    )
+    assert [door.closed for door in world.doors] == [False, True]
+    assert len(world.windows) == 1
+    assert len(world.regions) == 1
+    assert world.ambience.hour == 18.5
+    assert world.difficulty.narrowest_gap == 0.9
+    assert pack.info[0].difficulty == world.difficulty
     assert [item.category for item in world.objects if item.asset.mesh] == ["spike"]
     assert simgen.check(pack).checks["request"] == "passed"
     assert simgen.check(pack).ok
@@ -54,8 +58,11 @@ def test_a_format_2_pack_opens_whole():
 def test_a_format_3_pack_opens_whole_and_its_route_is_sensed_as_it_was():
     bare, furnished = pack = simgen.load_pack(FORMAT_3 / "pack")
     assert furnished.hash == "9dba05043c9117bc1b81a3b7da115f88ed0441ca5a3e6d112b8bc49d2797019e"
-    assert (furnished.imported, furnished.origin.base.hash) == (bare.objects, bare.hash)
-    assert (len(furnished.objects), len(furnished.rooms), bare.origin.cell) == (9, 2, 0.1)
+    assert furnished.imported == bare.objects
+    assert furnished.origin.base.hash == bare.hash
+    assert len(furnished.objects) == 9
+    assert len(furnished.rooms) == 2
+    assert bare.origin.cell == 0.1
     assert simgen.check(pack).ok
     env = gymnasium.make("simgen/PointNav-v0", pack=pack, sensors=("route",))
     env.reset(options={"world": 0, "start": (1, 4, 30), "goal": (5.2, 4)})
@@ -71,7 +78,8 @@ def test_a_stored_library_of_meshes_still_serves(monkeypatch):
 
 def test_a_format_2_network_computes_what_it_did():
     policy = simgen.load_run(FORMAT_2 / "run").policy()
-    assert (policy.interface.robot.camera.resolution, policy.interface.task) == ((6, 8), "PointNav")
+    assert policy.interface.robot.camera.resolution == (6, 8)
+    assert policy.interface.task == "PointNav"
     seen = {
         name: torch.as_tensor(np.arange(np.prod(space.shape)).reshape(1, *space.shape) % 7 * 0.7 + 0.2)
         for name, space in policy.interface.observation_space.items()
@@ -113,7 +121,8 @@ def test_a_format_3_co_evolution_resumes_with_its_curriculum():
 
 def test_a_format_1_experiment_opens_whole():
     found = simgen.load_experiment(FORMAT_3 / "experiment")
-    assert (found.arms, found.groups) == (("untrained", "random", "<ours>"), ("near", "far"))
+    assert found.arms == ("untrained", "random", "<ours>")
+    assert found.groups == ("near", "far")
     assert found.by_seed("<ours>") == pytest.approx({1: 4 / 24, 2: 5 / 24})
 
 

@@ -193,7 +193,7 @@ class ProgramState:
 
 
 @dataclass(frozen=True)
-class WorldSource:
+class WorldProvenance:
     """The candidate of a program that gave a world, and the parameters that were varied for it."""
 
     adopted: ProgramAdopted
@@ -230,7 +230,7 @@ class RequestJournal:
         self.active: deque[ProgramState] = deque()
         self.drafts: list[Family] = []
         self.worlds: list[WorldInfo] = []
-        self.sources: list[WorldSource] = []
+        self.sources: list[WorldProvenance] = []
         self.spending: tuple[Spending, ...] = ()
         self.programs_asked = 0
         self.programs_counted = 0
@@ -335,7 +335,7 @@ class RequestJournal:
         program = self.programs[event.line]
         if isinstance(event, WorldMade):
             candidate = program.next_candidate
-            self.sources.append(WorldSource(program.adopted, candidate, program.free_for(candidate)))
+            self.sources.append(WorldProvenance(program.adopted, candidate, program.free_for(candidate)))
             self.worlds.append(event.world)
             program.made += 1
             self.failure_streak = 0

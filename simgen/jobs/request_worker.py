@@ -6,7 +6,6 @@ fail, it returns to its default parameters, and is then dropped if there is anot
 valid worlds, once `max_candidates` seeds are used or 50 fail in a row.
 """
 
-import ast
 import logging
 import math
 from collections.abc import Callable, Iterator
@@ -57,7 +56,7 @@ from simgen.jobs.work_folder import WorkFolder
 from simgen.llm.budget import BudgetTracker
 from simgen.packs.record import OVERLAY
 from simgen.scene.parameters import Parameter
-from simgen.scene.syntax import parse_code
+from simgen.skills.retrieval import syntax_key
 from simgen.world.findings import Report
 
 MAX_REPAIRS = 2
@@ -191,7 +190,7 @@ class RequestWorker:
             wanted = "another program" if repairing is None else "a repair"
             _log.warning("%sGoing on without %s. %s", self._prefix, wanted, error)
             return
-        if _syntax_key(attempt.family) in (_syntax_key(program.family) for program in journal.active):
+        if syntax_key(attempt.family.program) in (syntax_key(program.family.program) for program in journal.active):
             _log.warning("%sThe coder wrote the same program again, so it is not counted.", self._prefix)
             self._commit(DraftsRejected(repairs))
             return
@@ -207,7 +206,7 @@ class RequestWorker:
             attempts.append(_failures_as_attempt(repairing))
         for draft in self._journal.drafts:
             attempt = self._loop.try_program(draft, seed)
-            if attempt.best.report.ok:
+            if attempt.is_valid:
                 return attempt
             attempts.append(attempt)
         try:
@@ -320,11 +319,3 @@ def _failures_as_attempt(program: ProgramState) -> Attempt:
             report = report.add(finding.check, [finding])
     seed = program.failures[-1].seed if program.failures else program.adopted.seed
     return Attempt(program.family, (Trial(seed, report),))
-
-
-def _syntax_key(family: Family) -> str:
-    """Return a string that is the same for programs that differ only in comments and layout."""
-    try:
-        return ast.dump(parse_code(family.program))
-    except (SyntaxError, RecursionError):
-        return family.program

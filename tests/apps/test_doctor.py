@@ -21,7 +21,9 @@ def report(capsys, *more):
 
 def test_what_is_missing_has_a_remedy_and_is_no_fault(capsys):
     code, found = report(capsys)
-    assert (code, found["studio"]["status"], int(found["cores"]["found"].split()[0]) > 0) == (0, "ok", True)
+    assert code == 0
+    assert found["studio"]["status"] == "ok"
+    assert int(found["cores"]["found"].split()[0]) > 0
     assert found["gone"]["remedy"].endswith('pip install ".[gone]"')
     assert "SIMGEN_BLENDER" in found["Blender"]["remedy"]
 
@@ -29,7 +31,8 @@ def test_what_is_missing_has_a_remedy_and_is_no_fault(capsys):
 def test_a_sandbox_that_cannot_start_is_a_fault(capsys, monkeypatch):
     monkeypatch.setenv("MONTY_BIN", str(Path("no-such-program").absolute()))
     code, found = report(capsys)
-    assert (code, found["sandbox"]["status"]) == (1, "fault")
+    assert code == 1
+    assert found["sandbox"]["status"] == "fault"
 
 
 def test_blender_is_run_for_its_version(capsys, monkeypatch):
@@ -43,11 +46,13 @@ def test_blender_is_run_for_its_version(capsys, monkeypatch):
 
 def test_a_model_is_called_only_when_asked(capsys, server):
     server.script["m"] = ["ready"]
-    assert (report(capsys, "--model", "openai:m")[0], server.requests) == (0, [])
+    assert report(capsys, "--model", "openai:m")[0] == 0
+    assert server.requests == []
     assert "answered" in report(capsys, "--model", "openai:m", "--ask")[1]["model"]["found"]
     assert report(capsys, "--model", "openai:other", "--ask")[0] == 1
     code, found = report(capsys, "--model", "anthropic:any")
-    assert (code, "ANTHROPIC_API_KEY" in found["model"]["remedy"]) == (1, True)
+    assert code == 1
+    assert "ANTHROPIC_API_KEY" in found["model"]["remedy"]
 
 
 def test_it_knows_every_extra(monkeypatch):

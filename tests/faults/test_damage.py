@@ -30,7 +30,9 @@ def damaged(sound):
     DAMAGE["cut short"](Path("pack/worlds/0001/world.json"))
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize(
+    "damage", ["cut short", *(pytest.param(name, marks=pytest.mark.slow) for name in ("one digit", "missing"))]
+)
 @pytest.mark.parametrize("name", ["generate", "build", "edit", "import"])
 def test_resuming_remakes_the_same_world(name, damage, sound):
     write_grids("grids", 3)

@@ -28,7 +28,8 @@ def test_a_job_goes_on_with_its_program_although_its_request_is_now_refused(monk
     simgen.generate("a 6 by 6 m yard with two crates", "pack", count=1, sampling=FEW)
     refuse_every_request(monkeypatch)
     pack = simgen.generate("a 6 by 6 m yard with two crates", "pack", count=2, sampling=FEW, resume=True)
-    assert (len(pack), pack.missing) == (2, 0)
+    assert len(pack) == 2
+    assert pack.missing == 0
 
 
 @pytest.mark.slow

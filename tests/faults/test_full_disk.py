@@ -20,7 +20,9 @@ DISK = Path("disk")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scenario", ["packs", "runs", "skills"])
+@pytest.mark.parametrize(
+    "scenario", ["one_pack", "skills", *(pytest.param(name, marks=pytest.mark.long) for name in ("packs", "runs"))]
+)
 def test_a_full_disk_damages_nothing(scenario):
     run_apart("tests.faults.test_full_disk", scenario)
 
@@ -28,7 +30,7 @@ def test_a_full_disk_damages_nothing(scenario):
 def resize(size):
     """A new disk, or the same one with another size."""
     DISK.mkdir(exist_ok=True)
-    options = f"size={size}" + ",remount" * DISK.is_mount()
+    options = f"size={size},remount" if DISK.is_mount() else f"size={size}"
     subprocess.run(["mount", "-t", "tmpfs", "-o", options, "none", DISK], check=True)
 
 
@@ -44,9 +46,17 @@ def fails(arguments):
     return said.getvalue()
 
 
+def one_pack():
+    fill_the_disk_during({"generate": 2})
+
+
 def packs():
+    fill_the_disk_during({"generate": 8, "build": 4, "edit": 2, "import": 2, "export": 2})
+
+
+def fill_the_disk_during(trials_by_job):
     rng = random.Random(0)
-    for name, times in (("generate", 8), ("build", 4), ("edit", 2), ("import", 2), ("export", 2)):
+    for name, times in trials_by_job.items():
         whole = f"whole-{name}"
         assert command(alone(name, whole)) == 0
         needed = sum(map(len, content(whole).values()))

@@ -17,10 +17,10 @@ from tests.presets import small_preset
 # The terminal becomes that of the command, so closing it sends SIGHUP and makes printing fail.
 IN_TERMINAL = """import fcntl, signal, sys, termios
 from simgen.apps.cli.main import main
-from simgen.learn import session
+from simgen.learn import trainer
 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
-session._CHECKPOINT_SECONDS = 1e9
+trainer._CHECKPOINT_SECONDS = 1e9
 main()
 """
 

@@ -27,13 +27,15 @@ def victim(moment, how, arguments):
 @pytest.mark.parametrize(
     ("name", "how", "times"),
     [
-        ("generate", signal.SIGKILL, 20),
-        ("generate", signal.SIGINT, 3),
-        ("build", signal.SIGKILL, 6),
-        ("build", signal.SIGINT, 2),
-        ("edit", signal.SIGKILL, 3),
-        ("import", signal.SIGKILL, 3),
-        ("export", signal.SIGKILL, 3),
+        ("generate", signal.SIGKILL, 2),
+        ("build", signal.SIGINT, 1),
+        pytest.param("generate", signal.SIGKILL, 20, marks=pytest.mark.long),
+        pytest.param("generate", signal.SIGINT, 3, marks=pytest.mark.long),
+        pytest.param("build", signal.SIGKILL, 6, marks=pytest.mark.long),
+        pytest.param("build", signal.SIGINT, 2, marks=pytest.mark.long),
+        pytest.param("edit", signal.SIGKILL, 3, marks=pytest.mark.long),
+        pytest.param("import", signal.SIGKILL, 3, marks=pytest.mark.long),
+        pytest.param("export", signal.SIGKILL, 3, marks=pytest.mark.long),
     ],
 )
 def test_the_resumed_pack_equals_an_undisturbed_one(name, how, times):
@@ -52,7 +54,7 @@ def test_the_resumed_pack_equals_an_undisturbed_one(name, how, times):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["generate", "build"])
+@pytest.mark.parametrize("name", ["generate", pytest.param("build", marks=pytest.mark.long)])
 def test_so_does_one_whose_worker_died(name):
     more = "--workers", "2", "--count", "40"
     assert command(job(name, "whole", *more)) == 0
@@ -63,9 +65,12 @@ def test_so_does_one_whose_worker_died(name):
         workers = subprocess.check_output(["pgrep", "-P", str(running.pid), "-f", "spawn_main"], text=True).split()
         os.kill(int(workers[0]), signal.SIGKILL)
         said = running.stderr.read()
-    assert (running.returncode, "A worker process died" in said, "--resume" in said) == (1, True, True)
+    assert running.returncode == 1
+    assert "A worker process died" in said
+    assert "--resume" in said
     assert command(job(name, "out", *more, "--resume")) == 0
-    assert (content("out"), hidden()) == (content("whole"), [])
+    assert content("out") == content("whole")
+    assert hidden() == []
 
 
 def test_a_build_keeps_its_worlds_and_the_pack_that_it_was_to_replace(divided):
@@ -83,7 +88,9 @@ def test_a_build_keeps_its_worlds_and_the_pack_that_it_was_to_replace(divided):
         simgen.build("yard.py", "out", resume=True, seed=1, **settings)
     simgen.build("yard.py", "out", resume=True, progress=lambda _, done, *more: seen.append(done), **settings)
     simgen.build("yard.py", "whole", **settings)
-    assert (seen[0] >= 5, content("out"), hidden()) == (True, content("whole"), [])
+    assert seen[0] >= 5
+    assert content("out") == content("whole")
+    assert hidden() == []
     assert len(simgen.build("yard.py", "out", resume=True, **settings)) == 7
     with pytest.raises(simgen.InputError, match="already exists"):
         simgen.build("yard.py", "out", resume=True, seed=1, **settings)
@@ -104,7 +111,8 @@ def test_a_pack_is_replaced_whole_on_any_file_system(divided, varied, monkeypatc
     if not can_exchange:
         monkeypatch.setattr("simgen.core.files.publish._try_exchange", lambda *_: False)
     simgen.write_pack(varied[:2], "out")
-    assert (list(simgen.write_pack([divided], "out", force=True)), hidden()) == ([divided], [])
+    assert list(simgen.write_pack([divided], "out", force=True)) == [divided]
+    assert hidden() == []
 
 
 def test_a_pack_that_a_kill_left_aside_is_put_back(divided):
@@ -113,4 +121,5 @@ def test_a_pack_that_a_kill_left_aside_is_put_back(divided):
     Path("out").rename(".out.partial/old")
     with pytest.raises(simgen.InputError, match="already exists"):
         simgen.build("maze", "out")
-    assert (list(simgen.load_pack("out")), hidden()) == ([divided], [])
+    assert list(simgen.load_pack("out")) == [divided]
+    assert hidden() == []

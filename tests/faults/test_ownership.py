@@ -306,7 +306,7 @@ def test_files_are_synced_before_they_are_renamed_and_their_folder_after(monkeyp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("can_exchange", [True, False])
+@pytest.mark.parametrize("can_exchange", [True, pytest.param(False, marks=pytest.mark.long)])
 def test_a_kill_at_any_step_of_a_replacement_leaves_one_whole_version_and_the_users_files(can_exchange, monkeypatch):
     """A child process is killed before each of its changes to the disk in turn."""
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)

@@ -63,7 +63,9 @@ def test_only_the_rest_is_done_and_the_result_is_the_same(jobs, name, other, lef
     for _ in ("to finish it", "when it is finished"):
         job("out", resume=True, progress=lambda _, done, *more: seen.append(done))
     job("whole")
-    assert (seen, content("out"), hidden()) == (left, content("whole"), [])
+    assert seen == left
+    assert content("out") == content("whole")
+    assert hidden() == []
     with pytest.raises(simgen.InputError, match="already exists"):
         job("out", resume=True, **other)
     with pytest.raises(simgen.InputError, match="Leave one out"):
@@ -136,9 +138,12 @@ def test_a_resumed_edit_tells_of_the_earlier_worlds_too(jobs):
     with pytest.raises(KeyboardInterrupt):
         jobs["edit"]("out", progress=stop_after(3))
     resumed, again, whole = jobs["edit"]("out", resume=True), jobs["edit"]("out", resume=True), jobs["edit"]("whole")
-    assert (list(whole.differences), list(whole.failures)) == (["0000", "0002", "0003"], ["0001"])
-    assert (resumed.differences, resumed.failures) == (whole.differences, whole.failures)
-    assert (again.differences, list(again.failures)) == (whole.differences, ["0001"])
+    assert list(whole.differences) == ["0000", "0002", "0003"]
+    assert list(whole.failures) == ["0001"]
+    assert resumed.differences == whole.differences
+    assert resumed.failures == whole.failures
+    assert again.differences == whole.differences
+    assert list(again.failures) == ["0001"]
 
 
 @pytest.mark.parametrize(("lines", "calls"), [('remove("shed")', 1), ('remove("shed_1")', 3)])
@@ -153,8 +158,10 @@ def test_no_model_is_paid_twice(server, jobs, lines, calls):
     job = result.pack.job
     transcript = Path("out", job.outcomes[0].folder, "transcript.jsonl").read_text().splitlines()
     assert result.ok
-    assert (len(server.requests), len(server.structured_requests)) == (calls, 1)
-    assert (job.tokens, job.outcomes[0].rounds) == (320 * calls + 100, calls)
+    assert len(server.requests) == calls
+    assert len(server.structured_requests) == 1
+    assert job.tokens == 320 * calls + 100
+    assert job.outcomes[0].rounds == calls
     assert [json.loads(line)["purpose"] for line in transcript] == ["expectations"] + ["coder"] * calls
     assert [result.pack[index].origin.coder for index in (0, 2, 3)] == ["openai:coder"] * 3
 

@@ -55,7 +55,19 @@ FILES = {
     "blender save": ("blender save pack --out out.blend", "out.blend"),
     "blender convert": ("blender convert model.blend --out out.glb", "out.glb"),
 }
-SLOW = {"train", "coevolve", "experiment", "demo", "benchmark critic", "export onnx", "eval gif"}
+SLOW = {
+    "pack merge",
+    "pack filter",
+    "import",
+    "benchmark coder",
+    "train",
+    "coevolve",
+    "experiment",
+    "demo",
+    "benchmark critic",
+    "export onnx",
+    "eval gif",
+}
 MIXES = ((), ("--resume",), ("--force",), ("--force", "--resume"))
 FAKE_BLENDER = """import json, pathlib, sys
 pathlib.Path(json.load(open(sys.argv[-1]))["arguments"]["out"]).write_text("from Blender")

@@ -55,6 +55,7 @@ def test_the_rooms_doors_and_direction_of_a_turned_map_are_found(base):
         assert math.dist(nearest.centre, placed(*door)) < 0.2 and nearest.width == pytest.approx(0.9, abs=0.15)
 
 
+@pytest.mark.slow
 def test_variations_keep_the_walls_the_frame_and_the_doorways(base):
     assert command("generate", "--base", base.path, "--count", 6, "--episodes", 4, "--out", "made") == 0
     made, bare = simgen.load_pack("made"), base[0]
@@ -62,7 +63,8 @@ def test_variations_keep_the_walls_the_frame_and_the_doorways(base):
     through = [simgen.Episode((*placed(x, 2.1), 0), placed(x, 2.9)) for x, _ in DOORS]
     floor = FreeSpace(bare).floor.buffer(1e-3)
     for each in made:
-        assert (each.bounds, each.objects[: len(bare.objects)]) == (bare.bounds, bare.objects)
+        assert each.bounds == bare.bounds
+        assert each.objects[: len(bare.objects)] == bare.objects
         added = each.objects[len(bare.objects) :]
         assert len(added) > 5 and all(floor.covers(shapely.Point(item.position)) for item in added)
         assert distances(each, through) == pytest.approx([0.8] * 3)
@@ -148,7 +150,7 @@ def test_a_curriculum_trains_on_a_base(base):
     assert simgen.coevolve("study/site.yaml", "run", resume=True, steps=192).steps == 192
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_willow_garage_is_furnished_and_shared_free_space_is_the_true_one():
     maps = simgen.import_maps(real("ros_maps/willow_garage"), "willow", sampling=FEW)
     made = simgen.generate("", "made", base=maps, count=3, sampling=FEW)

@@ -37,7 +37,7 @@ def test_packs_with_neighbouring_seeds_share_no_world():
         ("x = (", 1),
         ("ground(8, 8)\nbox('a', (1, 1, 1), (4, 4, 1))", 2),
         (SOMETIMES.format(0), 12),
-        (SOMETIMES.format(0.14), 92),
+        pytest.param(SOMETIMES.format(0.14), 92, marks=pytest.mark.slow),
     ],
     ids=["crashes", "always the same", "never valid", "seldom valid"],
 )
@@ -53,7 +53,8 @@ def test_retries_are_bounded(code, most, monkeypatch, tmp_path):
 
 def test_warnings_and_skipped_crashes_are_told_once(caplog):
     simgen.build(family("ground(12, 8)\nwall((9, 0), (9, 8))\nx = 1 / random.randint(0, 3)"), "out", count=9)
-    assert (caplog.text.count("is cut off"), caplog.text.count("was skipped: error (code, line 3)")) == (1, 1)
+    assert caplog.text.count("is cut off") == 1
+    assert caplog.text.count("was skipped: error (code, line 3)") == 1
 
 
 def test_identical_worlds_are_pointed_out(caplog):
@@ -62,7 +63,9 @@ def test_identical_worlds_are_pointed_out(caplog):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", simgen.list_families())
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[] if name == "maze" else pytest.mark.long) for name in simgen.list_families()]
+)
 def test_built_in_families_are_valid_at_the_ends_of_their_parameters(name):
     loaded = simgen.load_family(name)
     assert loaded.parameters
@@ -84,5 +87,7 @@ def test_a_users_family_is_found_first_and_a_wrong_name_gets_a_hint(tmp_path, mo
 def test_checking_a_pack_measures_again_and_does_not_trust_its_report(divided):
     moved = replace(divided.objects[0], position=(6, 6.5, 0))
     outcome = simgen.check(simgen.write_pack([divided, replace(divided, objects=(moved,))], "out"))
-    assert (outcome.ok, outcome.checks["bounds"], outcome.checks["critic"]) == (False, "failed", "not_run")
+    assert not outcome.ok
+    assert outcome.checks["bounds"] == "failed"
+    assert outcome.checks["critic"] == "not_run"
     assert [finding["world"] for finding in outcome.as_dict()["findings"]] == ["0001"]

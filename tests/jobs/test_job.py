@@ -41,7 +41,8 @@ def test_requests_run_side_by_side_up_to_the_limit_and_keep_their_order(server):
         return Say(obliging(sent), delay=0.3 * (request_in(sent) == "a table"))
 
     batch = many(server, in_pairs, concurrency=2)
-    assert (batch.ok, server.peak) == (True, 2)
+    assert batch.ok
+    assert server.peak == 2
     assert [(w.origin.request, *w.object_counts) for w in batch.pack] == [(each, each[2:]) for each in THINGS]
     assert [path.name for path in Path().iterdir()] == ["out"]
 
@@ -50,13 +51,17 @@ def test_requests_run_side_by_side_up_to_the_limit_and_keep_their_order(server):
 def test_one_failure_stops_nothing_and_resuming_asks_only_for_it(server, reply, cause):
     batch = many(server, but_for("a barrel", reply), THINGS[:3], rounds=2)
     failed, before = batch.outcomes[1], hashes(batch.pack)
-    assert (statuses(batch), batch.ok, batch.pack.missing) == (["done", "failed", "done"], False, 1)
+    assert statuses(batch) == ["done", "failed", "done"]
+    assert not batch.ok
+    assert batch.pack.missing == 1
     assert cause in failed.cause
     assert reply == 500 or batch.rejected(failed).read_text() == OVERLAPPING
     shutil.move("out", "moved")
     batch = many(server, obliging, THINGS[:3], "moved", resume=True)
     assert [request_in(sent) for sent in server.requests] == ["a barrel"]
-    assert (batch.ok, hashes(batch.pack)[::2], batch.rejected(failed)) == (True, before, None)
+    assert batch.ok
+    assert hashes(batch.pack)[::2] == before
+    assert batch.rejected(failed) is None
 
 
 def test_resuming_takes_more_rows_and_gives_up_no_world(server):
@@ -69,7 +74,9 @@ def test_resuming_takes_more_rows_and_gives_up_no_world(server):
         with pytest.raises(simgen.InputError, match=words):
             many(server, obliging, requests, resume=True, **options)
     batch = many(server, obliging, ["a bench", {"request": "a table", "count": 2}, "a barrel"], resume=True)
-    assert (hashes(batch.pack)[1::2], len(batch.pack), len(server.requests)) == (before, 4, 1)
+    assert hashes(batch.pack)[1::2] == before
+    assert len(batch.pack) == 4
+    assert len(server.requests) == 1
 
 
 def test_a_refused_key_drops_the_calls_in_flight_and_begins_no_more(server):
@@ -96,13 +103,15 @@ def test_a_server_that_answers_nothing_is_not_tried_for_every_request(server):
     ("budget", "reply", "keyword"),
     [
         ({"request_tokens": 6000}, Say(fenced(OVERLAPPING), usage=(5000, 100)), "Budget.request_tokens"),
-        pytest.param({"request_minutes": 0.15}, STALL, "Budget.request_minutes", marks=pytest.mark.slow),
+        pytest.param({"request_minutes": 0.15}, STALL, "Budget.request_minutes", marks=pytest.mark.long),
     ],
 )
 def test_a_request_that_spends_its_own_budget_fails_alone(server, budget, reply, keyword):
     many(server, obliging, THINGS[:1], "warm")
     batch = many(server, but_for("a table", reply), THINGS[:2], budget=simgen.Budget(**budget), concurrency=1)
-    assert (statuses(batch), keyword in batch.outcomes[0].cause, len(server.requests)) == (["failed", "done"], True, 2)
+    assert statuses(batch) == ["failed", "done"]
+    assert keyword in batch.outcomes[0].cause
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -115,7 +124,9 @@ def test_the_budget_of_the_job_ends_it_and_all_that_was_paid_for_is_built(server
     with pytest.raises(BudgetError, match=keyword):
         many(server, slowly, count=2, budget=simgen.Budget(**budget))
     pack = simgen.load_pack("out")
-    assert (len(server.requests), len(pack), pack.job.tokens) == (2, 4, 10_000 + 100 * len(server.structured_requests))
+    assert len(server.requests) == 2
+    assert len(pack) == 4
+    assert pack.job.tokens == 10_000 + 100 * len(server.structured_requests)
     assert sorted(statuses(pack.job)) == ["done", "done", "unfinished", "unfinished"]
     assert many(server, obliging, count=2, resume=True).ok
     assert len(server.requests) == 2
@@ -143,12 +154,15 @@ def test_the_pack_has_every_call_and_its_tokens_and_no_key(server, monkeypatch, 
     transcript = Path("out", job.outcomes[0].folder, "transcript.jsonl").read_text()
     _, coder, critic = map(json.loads, transcript.splitlines())
     assert [each["text"] for each in coder["messages"]] == [each["content"] for each in server.asked("coder")[0]]
-    assert (YARD in coder["reply"]["text"], critic["reply"]["text"]) == (True, "pass")
+    assert YARD in coder["reply"]["text"]
+    assert critic["reply"]["text"] == "pass"
     assert KEY in server.requests[0]["headers"]["authorization"]
     assert "<OPENAI_API_KEY>" in batch.outcomes[1].cause
-    assert (files_holding(KEY), KEY in caplog.text) == ([], False)
+    assert files_holding(KEY) == []
+    assert KEY not in caplog.text
 
 
+@pytest.mark.slow
 def test_a_job_with_a_repair_a_critic_and_skills_replays_with_no_call(server):
     def reply(sent):
         if "You turn a mistake" in sent["messages"][0]["content"]:
@@ -162,19 +176,20 @@ def test_a_job_with_a_repair_a_critic_and_skills_replays_with_no_call(server):
     first = many(server, reply, THINGS[:2], **options)
     calls = len(server.requests) + len(server.structured_requests)
     again = many(server, 500, THINGS[:2], "again", concurrency=1, **options)
-    assert (again.ok, hashes(again.pack), server.requests) == (True, hashes(first.pack), [])
+    assert again.ok
+    assert hashes(again.pack) == hashes(first.pack)
+    assert server.requests == []
     assert {each.purpose for each in again.job.spending} == {"coder", "critic", "expectations", "skill"}
-    assert (sum(each.calls for each in again.job.spending if each.cached), again.job.tokens) == (
-        calls,
-        first.job.tokens,
-    )
+    assert sum(each.calls for each in again.job.spending if each.cached) == calls
+    assert again.job.tokens == first.job.tokens
 
 
 def test_the_earlier_pack_outlives_a_forced_job_that_makes_nothing_and_needs_no_record(server):
     before = hashes(many(server, obliging, THINGS[:1]).pack)
     assert many(server, fenced(OVERLAPPING), THINGS[1:2], force=True, rounds=1).pack is None
     shutil.rmtree("out/job")
-    assert (hashes(simgen.load_pack("out")), simgen.check("out").ok) == (before, True)
+    assert hashes(simgen.load_pack("out")) == before
+    assert simgen.check("out").ok
 
 
 def test_a_request_that_the_offline_coder_cannot_read_or_a_missing_picture_fails_alone():

@@ -40,7 +40,8 @@ def test_a_few_programs_share_the_worlds_and_the_later_is_asked_to_differ(server
     assert len(set(hashes(pack))) == len({world.origin.seed for world in pack}) == 12
     _, second = server.asked("coder")
     assert YARD in second[-1]["content"] and "differs" in second[-1]["content"]
-    assert (pack.job.outcomes[0].programs, pack.job.outcomes[0].rounds) == (2, 2)
+    assert pack.job.outcomes[0].programs == 2
+    assert pack.job.outcomes[0].rounds == 2
 
 
 def test_parameters_vary_as_far_as_the_request_leaves_them_free(server):
@@ -59,7 +60,9 @@ def test_seeds_that_fail_go_back_as_findings_and_the_repair_takes_over(server):
     _, repair = server.asked("coder")
     assert MOODY in repair[-2]["content"]
     assert "With seed" in repair[-1]["content"] and "lid_1 floats" in repair[-1]["content"]
-    assert (len(pack), pack[0].origin.program, pack[9].origin.program) == (10, MOODY, YARD)
+    assert len(pack) == 10
+    assert pack[0].origin.program == MOODY
+    assert pack[9].origin.program == YARD
     assert not any("lid" in world.object_counts for world in pack)
 
 
@@ -71,15 +74,20 @@ def test_a_finding_gives_the_values_that_the_seed_failed_with(server):
 
 def test_a_program_whose_repair_fails_goes_on_with_its_good_seeds(server, caplog):
     pack = generate(server, [MOODY, OVERLAPPING], count=10, rounds=2)
-    assert (len(pack), {world.origin.program for world in pack}, len(server.requests)) == (10, {MOODY}, 2)
+    assert len(pack) == 10
+    assert {world.origin.program for world in pack} == {MOODY}
+    assert len(server.requests) == 2
     assert "Going on without a repair" in caplog.text
 
 
 def test_a_budget_that_pays_for_one_program_still_gives_every_world(server, caplog):
     pack = generate(server, [YARD], count=3, programs=3, budget=simgen.Budget(rounds=1))
-    assert (len(pack), len(server.requests), "Raise `Budget.rounds=`" in caplog.text) == (3, 1, True)
+    assert len(pack) == 3
+    assert len(server.requests) == 1
+    assert "Raise `Budget.rounds=`" in caplog.text
 
 
+@pytest.mark.slow
 def test_worlds_that_the_critic_passed_outlive_the_budget_and_resuming_pays_only_for_the_rest(server):
     server.script["critic"] = [Say("pass", usage=(4000, 10))]
     states(server)
@@ -88,11 +96,14 @@ def test_worlds_that_the_critic_passed_outlive_the_budget_and_resuming_pays_only
         generate(server, [Say(fenced(YARD), usage=(1000, 50))], budget=simgen.Budget(tokens=10_000), **options)
     kept = simgen.load_pack("out")
     before = hashes(kept)
-    assert (kept.missing, kept.job.tokens) == (1, 9170)
+    assert kept.missing == 1
+    assert kept.job.tokens == 9170
     with pytest.raises(simgen.InputError, match=r"unfinished job.*resume=True"):
         generate(server, [YARD], **options)
     pack = generate(server, [YARD], resume=True, **options)
-    assert (hashes(pack)[:2], len(pack), pack.missing) == (before, 3, 0)
+    assert hashes(pack)[:2] == before
+    assert len(pack) == 3
+    assert pack.missing == 0
     assert [(each.purpose, each.calls) for each in pack.job.spending] == [
         ("coder", 1),
         ("critic", 3),
@@ -137,7 +148,8 @@ def test_a_crash_at_any_write_to_the_journal_resumes_to_the_same_pack_and_pays_f
             generate(server, [reply], resume=True, **options)
             break
     assert len(seen) >= 6
-    assert (hashes(simgen.load_pack("out")), len(server.requests)) == (whole, 2 * calls)
+    assert hashes(simgen.load_pack("out")) == whole
+    assert len(server.requests) == 2 * calls
 
 
 @pytest.mark.slow

@@ -48,7 +48,9 @@ def test_a_text_file_has_a_request_on_each_line():
 def test_a_seed_follows_the_words_and_not_the_place_and_a_repeat_gets_another():
     flat, park = read_requests([FLAT, PARK])
     seeds = [order.seed for order in read_requests([PARK, FLAT, FLAT, {"request": FLAT, "seed": 7}])]
-    assert (seeds[:2], seeds[3], len(set(seeds))) == ([park.seed, flat.seed], 7, 4)
+    assert seeds[:2] == [park.seed, flat.seed]
+    assert seeds[3] == 7
+    assert len(set(seeds)) == 4
     assert read_requests([FLAT], seed=1)[0].seed != flat.seed
 
 

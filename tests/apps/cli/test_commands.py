@@ -27,7 +27,9 @@ def cli(capsys):
 def test_a_scene_goes_from_verify_to_build_info_train_and_eval(cli):
     Path("scene.py").write_text(DIVIDED + "place('bin', count=param('bins', 1, low=0, high=9))")
     code, out, _ = cli("verify", "scene.py", "--json")
-    assert (code, json.loads(out)["ok"], json.loads(out)["findings"]) == (0, True, [])
+    assert code == 0
+    assert json.loads(out)["ok"]
+    assert json.loads(out)["findings"] == []
     assert list(json.loads(out)["checks"].values()) == ["passed"] * 6 + ["not_run"] * 2
     assert cli("build", "scene.py", "--out", "packs/a", "--count", 2, "--set", "bins=3")[0] == 0
     worlds = json.loads(cli("info", "packs/a", "--json")[1])["worlds"]
@@ -38,7 +40,8 @@ def test_a_scene_goes_from_verify_to_build_info_train_and_eval(cli):
     assert cli("verify", "packs/a")[0] == 0
     assert cli("train", "packs/a", "--out", "runs/a", "--steps", 100)[0] == 0
     scores = json.loads(cli("eval", "runs/a", "packs/a", "--json")[1])
-    assert (list(scores)[:5], scores["episodes"]) == (["episodes", "success", "spl", "soft_spl", "ndtw"], 2)
+    assert list(scores)[:5] == ["episodes", "success", "spl", "soft_spl", "ndtw"]
+    assert scores["episodes"] == 2
     assert "success 100.0%" in cli("eval", "oracle", "packs/a")[1]
     assert "trained on 2 of these 2 worlds" in cli("eval", "runs/a", "packs/a")[2]
     assert "Did you mean packs/a?" in cli("eval", "runs/a", "packs")[2]
@@ -46,7 +49,8 @@ def test_a_scene_goes_from_verify_to_build_info_train_and_eval(cli):
 
 def test_help_shows_no_value_for_a_switch(cli):
     shown = cli("pack", "filter", "--help")[1]
-    assert ("--force" in shown, "bool" in shown) == (True, False)
+    assert "--force" in shown
+    assert "bool" not in shown
 
 
 def test_worlds_can_be_built_for_a_robot(cli):
@@ -54,9 +58,11 @@ def test_worlds_can_be_built_for_a_robot(cli):
     assert simgen.load_pack("wide").body.radius == 0.267
 
 
+@pytest.mark.slow
 def test_coevolve(cli, small_curriculum):
     code, out, _ = cli("coevolve", small_curriculum(), "--out", "run", "--steps", 1, "--workers", 1, "--json")
-    assert (code, json.loads(out)["steps"]) == (0, 8192)
+    assert code == 0
+    assert json.loads(out)["steps"] == 8192
 
 
 def test_a_rejected_scene_exits_1_with_its_findings(cli):
@@ -64,26 +70,37 @@ def test_a_rejected_scene_exits_1_with_its_findings(cli):
     code, out, _ = cli("verify", "bad.py", "--json")
     (finding,) = json.loads(out)["findings"]
     assert finding.pop("message").startswith("[red]_1 floats")
-    assert (finding.pop("fix"), finding.pop("adds")) == (None, False)
+    assert finding.pop("fix") is None
+    assert not finding.pop("adds")
     assert finding.pop("unmet") is None
-    assert (code, finding) == (
-        1,
-        {"world": "bad", "check": "support", "severity": "error", "objects": ["[red]_1"], "line": 2, "at": None},
-    )
+    assert code == 1
+    assert finding == {
+        "world": "bad",
+        "check": "support",
+        "severity": "error",
+        "objects": ["[red]_1"],
+        "line": 2,
+        "at": None,
+    }
     code, _, err = cli("build", "bad.py", "--out", "out")
-    assert (code, "(support, line 2): [red]_1 floats" in err, Path("out").exists()) == (1, True, False)
+    assert code == 1
+    assert "(support, line 2): [red]_1 floats" in err
+    assert not Path("out").exists()
 
 
 def test_a_rejected_request_keeps_its_best_program(cli, server):
     server.script["m"] = ["ground(8, -8)"]
     for kept in ("new/out.rejected.py", "new/out.rejected-2.py"):
         code, _, err = cli("generate", "a yard", "--out", "new/out", "--model", "openai:m")
-        assert (code, kept in err, Path(kept).read_text()) == (1, True, "ground(8, -8)\n")
+        assert code == 1
+        assert kept in err
+        assert Path(kept).read_text() == "ground(8, -8)\n"
 
 
 def test_the_offline_coder_speaks_on_standard_error(cli):
     code, out, err = cli("generate", "a haunted yard", "--out", "out", "--json")
-    assert (code, len(json.loads(out)["worlds"])) == (0, 1)
+    assert code == 0
+    assert len(json.loads(out)["worlds"]) == 1
     assert "rule-based. It ignored these words: haunted." in err
 
 
@@ -116,7 +133,8 @@ def test_the_offline_coder_speaks_on_standard_error(cli):
 def test_a_mistake_exits_2_with_a_remedy_and_writes_nothing(cli, divided, arguments, words):
     simgen.write_pack([divided], "taken")
     code, _, err = cli(*arguments.split())
-    assert (code, words in err) == (2, True), err
+    assert code == 2, err
+    assert words in err, err
     assert [path.name for path in Path().iterdir()] == ["taken"]
 
 
@@ -127,7 +145,7 @@ def test_an_error_is_still_one_json_document(cli):
     assert json.loads(cli("build", "bad.py", "--out", "out", "--json")[1])["findings"][0]["check"] == "code"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_fifty_flats_are_different_faithful_and_the_same_in_any_process():
     listings = []
     for workers, hash_seed in (("1", "1"), ("3", "777")):
@@ -140,10 +158,13 @@ def test_fifty_flats_are_different_faithful_and_the_same_in_any_process():
     assert listings[0] == listings[1]
     assert len({world["hash"] for world in listings[0]}) == 50
     for world in listings[0]:
-        assert (world["rooms"]["bedroom"], world["rooms"]["kitchen"], world["objects"]["dining_table"]) == (2, 1, 1)
+        assert world["rooms"]["bedroom"] == 2
+        assert world["rooms"]["kitchen"] == 1
+        assert world["objects"]["dining_table"] == 1
         assert sum(count for name, count in world["objects"].items() if "chair" in name) == 4
     scores = simgen.evaluate("oracle", "3")
-    assert (scores.episodes, scores.success) == (1000, 1)
+    assert scores.episodes == 1000
+    assert scores.success == 1
 
 
 @pytest.mark.slow
@@ -155,21 +176,29 @@ def test_being_stopped_leaves_no_pack_and_says_how_to_go_on():
             time.sleep(0.1)
         process.send_signal(signal.SIGTERM)
         err = process.communicate(timeout=60)[1]
-    assert (process.returncode, "Traceback" in err, "--resume" in err) == (130, False, True)
+    assert process.returncode == 130
+    assert "Traceback" not in err
+    assert "--resume" in err
     assert list(Path().iterdir()) == [Path(".out.partial")]
 
 
+@pytest.mark.slow
 def test_train_and_eval_take_a_robot_a_task_and_an_engine_and_resume(cli):
     simgen.write_pack([scenes.world("ground(9, 9)\nplace('bench')", sampling=simgen.Sampling(2))], "pack")
     train = ["train", "pack", "--out", "run", "--learner", small_preset(), "--robot", "turtlebot", "--json"]
     assert cli(*train, "--task", "ObjectNav", "--actions", "continuous", "--engine", "mujoco", "--steps", 64)[0] == 0
     assert json.loads(cli(*train, "--resume", "--steps", 128)[1])["steps"] == 128
     code, _, err = cli(*train, "--resume", "--engine", "fast")
-    assert (code, "engine='mujoco'" in err) == (2, True)
+    assert code == 2
+    assert "engine='mujoco'" in err
     interface = simgen.load_policy("run").interface
-    assert (interface.task, interface.actions) == ("ObjectNav", "continuous")
+    assert interface.task == "ObjectNav"
+    assert interface.actions == "continuous"
     assert interface.robot == simgen.load_robot("turtlebot")
     code, _, err = cli("eval", "run", "pack", "--robot", "jackal")
-    assert (code, "was trained with body=" in err) == (2, True)
+    assert code == 2
+    assert "was trained with body=" in err
     code, out, _ = cli("eval", "oracle", "pack", "--task", "ObjectNav", "--csv", "each.csv")
-    assert (code, "2 episodes in 1 world" in out, Path("each.csv").read_text().count(",bench,1,")) == (0, True, 2)
+    assert code == 0
+    assert "2 episodes in 1 world" in out
+    assert Path("each.csv").read_text().count(",bench,1,") == 2

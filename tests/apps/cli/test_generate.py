@@ -43,11 +43,14 @@ def test_a_table_gives_each_outcome_and_resume_finishes_the_pack(cli, server, mo
     assert "4 calls, 4,000 tokens in and 200 out" in out and "3 of 4 worlds" in err
     assert "Incomplete: 1 more" in cli("info out")[1]
     planned = json.loads(cli(f"{LIST} --resume --dry-run --json")[1])
-    assert (planned["requests"], planned["worlds"]) == (1, 1)
+    assert planned["requests"] == 1
+    assert planned["worlds"] == 1
     server.script["coder"] = [obliging]
     code, out, _ = cli(f"{LIST} --resume --json")
     report = json.loads(out)
-    assert (code, report["ok"], len(server.requests)) == (0, True, 5)
+    assert code == 0
+    assert report["ok"]
+    assert len(server.requests) == 5
     assert [each["worlds"] for each in report["outcomes"]] == [["0000", "0001"], ["0002"], ["0003"]]
     assert files_holding(KEY) == []
 
@@ -56,19 +59,18 @@ def test_a_job_that_is_stopped_still_gives_its_outcomes_as_one_document(cli, ser
     server.structured_script["coder"] = [401]
     code, out, _ = cli(f"{LIST} --json --concurrency 1")
     report = json.loads(out)
-    assert (code, report["ok"], "refused the key" in report["error"], len(server.structured_requests)) == (
-        1,
-        False,
-        True,
-        1,
-    )
+    assert code == 1
+    assert not report["ok"]
+    assert "refused the key" in report["error"]
+    assert len(server.structured_requests) == 1
     assert [each["status"] for each in report["outcomes"]] == ["unfinished"] * 3
     assert [path.name for path in Path().iterdir()] == ["list.csv"]
 
 
 def test_a_dry_run_calls_and_writes_nothing_and_has_a_price(cli, server):
     code, out, _ = cli("generate flat --count 1000 --out new/out --model openai:gpt-4o --dry-run --max-tokens 900")
-    assert (code, server.requests) == (0, [])
+    assert code == 0
+    assert server.requests == []
     assert "1 request, 5 programs, 1,000 worlds" in out and "--max-tokens 900 is below" in out
     low, high = map(float, re.search(r"Coder, openai:gpt-4o: 5 to .*\$(\S+) to \$(\S+)", out).groups())
     assert 0 < low < high
@@ -83,7 +85,8 @@ def test_the_low_estimate_is_close_to_a_job_that_passes_at_once(cli, server, too
     forecasts = json.loads(cli(f"{line} --dry-run")[1])["forecasts"]
     assert server.requests == []
     for forecast, spent in zip(forecasts, json.loads(cli(line)[1])["spending"], strict=True):
-        assert (forecast["purpose"], forecast["low"]["calls"]) == (spent["purpose"], spent["calls"])
+        assert forecast["purpose"] == spent["purpose"]
+        assert forecast["low"]["calls"] == spent["calls"]
         assert forecast["low"]["input_tokens"] == pytest.approx(spent["input_tokens"], rel=0.2)
 
 
@@ -103,7 +106,8 @@ def test_the_low_estimate_is_close_to_a_job_that_passes_at_once(cli, server, too
 )
 def test_a_mistake_exits_2_and_writes_nothing(cli, line, words):
     code, _, err = cli(line)
-    assert (code, words in err) == (2, True), err
+    assert code == 2, err
+    assert words in err, err
     assert [path.name for path in Path().iterdir()] == ["list.csv"]
 
 
@@ -116,7 +120,8 @@ def test_a_job_that_is_killed_keeps_its_worlds_and_resumes_to_the_same_pack(cli,
             time.sleep(0.1)
         assert "another process" in cli(f"{LIST} --resume")[2]
         process.kill()
-    assert (len(simgen.load_pack("out")), simgen.load_pack("out").missing) == (3, 1)
+    assert len(simgen.load_pack("out")) == 3
+    assert simgen.load_pack("out").missing == 1
     Path(".out.partial/new").mkdir(parents=True, exist_ok=True)
     server.script["coder"], server.requests[:] = [obliging], []
     assert cli(f"{LIST} --resume")[0] == 0

@@ -31,13 +31,29 @@ REQUEST = ["generate", "a 7 by 6 m yard with three crates and a totem", "--episo
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_what_one_machine_gives():
+@pytest.mark.parametrize("scenario", ["small_jobs", pytest.param("large_jobs", marks=pytest.mark.long)])
+def test_a_cluster_gives_what_one_machine_gives(scenario):
     Path("home").mkdir()
     Path("home/ray_bootstrap_config.yaml").write_text("{}\n")
-    run_apart("tests.core.parallel.test_cluster", "on_a_cluster", HOME=str(Path("home").absolute()), **QUIET)
+    run_apart("tests.core.parallel.test_cluster", scenario, HOME=str(Path("home").absolute()), **QUIET)
 
 
-def on_a_cluster():
+def small_jobs():
+    start_cluster()
+    tasks_run_on_both_nodes_and_see_only_what_they_carry()
+    a_base_travels()
+    assert not list(Path("/mnt").glob("tmp*/simgen-ray-*"))
+
+
+def large_jobs():
+    start_cluster()
+    the_same_200_worlds_come_although_a_worker_is_killed()
+    an_evaluation_is_that_of_local_workers()
+    an_experiment_is_that_of_one_machine()
+    assert not list(Path("/mnt").glob("tmp*/simgen-ray-*"))
+
+
+def start_cluster():
     """The nodes end with the namespace."""
     assert [
         name for _, name in socket.if_nameindex() if name != "lo" and not name.startswith(("tunl", "sit", "ip6"))
@@ -48,12 +64,6 @@ def on_a_cluster():
     nodes = subprocess.Popen([*hiding, sys.executable, "-c", f"import {__name__} as m; m.be_two_nodes()"], cwd="/mnt")
     until(lambda: nodes.poll() is not None or Path("/mnt/ready").exists())
     os.chdir(mine)
-    tasks_run_on_both_nodes_and_see_only_what_they_carry()
-    the_same_200_worlds_come_although_a_worker_is_killed()
-    a_base_travels()
-    an_evaluation_is_that_of_local_workers()
-    an_experiment_is_that_of_one_machine()
-    assert not list(Path("/mnt").glob("tmp*/simgen-ray-*"))
 
 
 def be_two_nodes():
@@ -104,7 +114,9 @@ def the_same_200_worlds_come_although_a_worker_is_killed():
     assert command([*REQUEST, "--out", "near", "--workers", "2"]) == 0
     far, near = simgen.load_pack("far"), simgen.load_pack("near")
     assert len({each.hash for each in far.info}) == 200
-    assert (far.info, list(far), far.info[-1].objects["totem"]) == (near.info, list(near), 1)
+    assert far.info == near.info
+    assert list(far) == list(near)
+    assert far.info[-1].objects["totem"] == 1
 
 
 def a_base_travels():
@@ -121,7 +133,8 @@ def an_evaluation_is_that_of_local_workers():
     Path("own_policy.py").write_text(policy)
     sys.path.append(str(Path.cwd()))
     far, near = (simgen.evaluate("run", pack, max_steps=60, **pool) for pool in ({"ray": ADDRESS}, {"workers": 2}))
-    assert (far.as_dict(), far.episodes) == (near.as_dict(), 120)
+    assert far.as_dict() == near.as_dict()
+    assert far.episodes == 120
     far, near = (simgen.evaluate("own_policy:act", pack, max_steps=60, ray=ray) for ray in (ADDRESS, None))
     assert far.as_dict() == near.as_dict()
 
@@ -142,17 +155,18 @@ def test_an_address_that_is_no_cluster_is_refused_at_once(address, cause, capsys
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         assert command([*REQUEST, "--out", "out", "--ray", address.format(port=unheard.getsockname()[1])]) == 2
-    assert (cause in capsys.readouterr().err, list(Path().iterdir())) == (True, [])
+    assert cause in capsys.readouterr().err
+    assert list(Path().iterdir()) == []
 
 
 def test_a_remote_folder_has_only_what_was_asked_for():
     for name in ("a/keep.json", "a/deep/keep.json", "a/other.bin", "a/.hidden/keep.json"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(json.dumps(name))
-    zip_bytes = RemoteFile(Path("a"), ("**/*.json",)).zip_bytes()
+    archive = RemoteFile(Path("a"), ("**/*.json",)).zip_bytes()
     shutil.rmtree("a")
     for _ in ("first", "again"):
-        unzip_bytes(zip_bytes, Path("b"))
+        unzip_bytes(archive, Path("b"))
     assert {path.as_posix(): json.loads(path.read_text()) for path in Path().rglob("*.*")} == {
         "b/keep.json": "a/keep.json",
         "b/deep/keep.json": "a/deep/keep.json",
