@@ -53,10 +53,23 @@ def kernel(function: _Function) -> _Function:
     function.__qualname__ += f"_{_imported_kernels(function):08x}"
     jit = partial(numba.njit, nogil=True, error_model="numpy")
     try:
-        return cast(_Function, jit(cache=True)(function))
+        compiled = jit(cache=True)(function)
     except RuntimeError:
         # Neither the package nor the user's own cache folder can be written.
         return cast(_Function, jit()(function))
+    # With NUMBA_DISABLE_JIT it is still the plain function.
+    if numba.extending.is_jitted(compiled):
+        cache_file = compiled._cache._cache_file
+        cache_file._load_index = partial(_load_index_or_nothing, cache_file._load_index)
+    return cast(_Function, compiled)
+
+
+def _load_index_or_nothing(load_index: Callable[[], dict[Any, Any]]) -> dict[Any, Any]:
+    """Treat a stale cache index as empty. Numba pickles argument types there, and a class may since have moved."""
+    try:
+        return load_index()
+    except (AttributeError, ImportError):
+        return {}
 
 
 def cache_folder(compiled: Any) -> Path | None:

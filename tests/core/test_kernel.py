@@ -26,14 +26,25 @@ def test_a_command_says_that_it_compiles_only_while_the_cache_is_empty(tmp_path)
         "double.__module__ = 'simgen.nav.geodesic'\n"
     )
     script = (
-        "import sample, simgen.nav.geodesic; from simgen.apps.cli.display import showing_progress\n"
-        "with showing_progress(): sample.kernel(sample.double)(1)"
+        "import sample, simgen.nav.geodesic; from simgen.apps.cli.display import progress_display\n"
+        "with progress_display(): sample.kernel(sample.double)(1)"
     )
     environment = {**os.environ, "PYTHONPATH": str(Path(simgen.__file__).parent.parent)}
     command = [sys.executable, "-c", script]
     cold, warm = (subprocess.run(command, env=environment, capture_output=True, text=True, check=True) for _ in "12")
     assert NOTICE in cold.stderr
     assert warm.stderr == ""
+
+
+def test_a_cached_kernel_outlives_the_renaming_of_an_argument_class():
+    Path("sample.py").write_text(
+        "from simgen.core.kernel import kernel\n@kernel\ndef first(pair):\n    return pair.a\n"
+    )
+    environment = {**os.environ, "PYTHONPATH": str(Path(simgen.__file__).parent.parent)}
+    for name in ("Before", "After"):
+        Path("pairs.py").write_text(f"from collections import namedtuple\n{name} = namedtuple('{name}', 'a b')\n")
+        script = f"import pairs, sample; print(sample.first(pairs.{name}(1, 2)))"
+        assert subprocess.check_output([sys.executable, "-B", "-c", script], env=environment, text=True) == "1\n"
 
 
 def test_a_worker_that_compiles_tells_its_parent(caplog):

@@ -44,7 +44,7 @@ def base(tmp_path_factory):
 def test_the_rooms_doors_and_direction_of_a_turned_map_are_found(base):
     found = base_map_with_doors(base[0], base.body)
     assert found.frame.yaw == pytest.approx(math.degrees(TURN), abs=0.2)
-    rooms = [shapely.transform(room, found.frame.outward) for room in found.rooms]
+    rooms = [shapely.transform(room, found.frame.to_map) for room in found.rooms]
     assert len(rooms) == 3
     for x0, y0, x1, y1 in ROOMS:
         true = shapely.Polygon([placed(*corner) for corner in ((x0, y0), (x1, y0), (x1, y1), (x0, y1))])

@@ -109,6 +109,7 @@ _OTHERS = (
         "export.json",
         (
             r"\d{4,}/(?:world\.(?:glb|xml|urdf|ply|blend)|map\.(?:yaml|pgm)|(?:episodes|labels)\.json|meshes/\d+\.obj)",
+            # Older releases wrote some navigator modules that this one does not.
             r"policy\.(?:onnx|json)|navigator/(?:__init__|driving|memory|route|safety|scans|sketch)\.py",
         ),
     ),

@@ -28,7 +28,7 @@ def test_a_scene_goes_from_verify_to_build_info_train_and_eval(cli):
     Path("scene.py").write_text(DIVIDED + "place('bin', count=param('bins', 1, low=0, high=9))")
     code, out, _ = cli("verify", "scene.py", "--json")
     assert code == 0
-    assert json.loads(out)["ok"]
+    assert json.loads(out)["ok"] is True
     assert json.loads(out)["findings"] == []
     assert list(json.loads(out)["checks"].values()) == ["passed"] * 6 + ["not_run"] * 2
     assert cli("build", "scene.py", "--out", "packs/a", "--count", 2, "--set", "bins=3")[0] == 0
@@ -71,7 +71,7 @@ def test_a_rejected_scene_exits_1_with_its_findings(cli):
     (finding,) = json.loads(out)["findings"]
     assert finding.pop("message").startswith("[red]_1 floats")
     assert finding.pop("fix") is None
-    assert not finding.pop("adds")
+    assert finding.pop("adds") is False
     assert finding.pop("unmet") is None
     assert code == 1
     assert finding == {

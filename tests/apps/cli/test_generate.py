@@ -49,7 +49,7 @@ def test_a_table_gives_each_outcome_and_resume_finishes_the_pack(cli, server, mo
     code, out, _ = cli(f"{LIST} --resume --json")
     report = json.loads(out)
     assert code == 0
-    assert report["ok"]
+    assert report["ok"] is True
     assert len(server.requests) == 5
     assert [each["worlds"] for each in report["outcomes"]] == [["0000", "0001"], ["0002"], ["0003"]]
     assert files_holding(KEY) == []
@@ -60,7 +60,7 @@ def test_a_job_that_is_stopped_still_gives_its_outcomes_as_one_document(cli, ser
     code, out, _ = cli(f"{LIST} --json --concurrency 1")
     report = json.loads(out)
     assert code == 1
-    assert not report["ok"]
+    assert report["ok"] is False
     assert "refused the key" in report["error"]
     assert len(server.structured_requests) == 1
     assert [each["status"] for each in report["outcomes"]] == ["unfinished"] * 3
