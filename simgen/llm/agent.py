@@ -279,7 +279,7 @@ def _assistant_turn(message: Message) -> ModelMessage:
     if message.text.strip():
         return ModelResponse([TextPart(_encodable(message.text)), *calls])
     # Providers refuse an empty turn, and many chat templates refuse two of the user's in a row.
-    return ModelResponse(calls or [TextPart("(no reply)")])
+    return ModelResponse(calls) if calls else ModelResponse([TextPart("(no reply)")])
 
 
 def _text_and_calls(response: ModelResponse) -> tuple[str, tuple[ToolCall, ...]]:

@@ -143,7 +143,7 @@ def test_a_long_call_answers_pings_can_be_cancelled_and_keeps_the_wire_clean(tmp
     assert not (tmp_path / "many").exists()
 
 
-@pytest.mark.parametrize("ending", ["input", "signal"])
+@pytest.mark.parametrize("ending", [pytest.param("input", marks=pytest.mark.long), "signal"])
 def test_it_ends_in_the_middle_of_a_pack_with_workers_and_keeps_the_finished_worlds(tmp_path, ending):
     wire = Wire("-m", "simgen", "mcp", "--episodes", "1", "--workers", "2")
     with wire.process as process:

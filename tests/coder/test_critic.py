@@ -134,6 +134,7 @@ def test_unreadable_advice_is_a_check_that_did_not_run(server):
     assert [finding.severity for finding in report.findings] == ["warning"]
 
 
+@pytest.mark.slow
 def test_a_lapse_costs_one_world_and_three_in_a_row_end_the_request(server, furnished):
     server.script["critic"] = ["pass", "Hm.", "Hm.", "pass", "Hm."]
     critic = Critic(ModelClient("openai:critic"), SceneRequest("a table"))

@@ -49,9 +49,9 @@ def test_the_model_sees_the_world_and_its_calls_are_kept_with_the_pack(server, y
     [
         ('remove("shed")\nremove("bush")', "removed bush_1, bush_2, bush_3, which the change does not ask for"),
         ('remove("fountain")', "asks to remove 1 of shed"),
-        ('remove("barn")', "There is no barn"),
-        (Say('```python\nremove("shed")\nplace("sta', truncated=True), "cut short"),
-        (Say(""), "shed"),
+        pytest.param('remove("barn")', "There is no barn", marks=pytest.mark.slow),
+        pytest.param(Say('```python\nremove("shed")\nplace("sta', truncated=True), "cut short", marks=pytest.mark.slow),
+        pytest.param(Say(""), "shed", marks=pytest.mark.slow),
     ],
 )
 def test_a_wrong_edit_goes_back_and_none_of_it_stays(server, yard, first, complaint):

@@ -76,6 +76,7 @@ def test_a_passing_fault_costs_no_round(server, fault):
     assert first == second
 
 
+@pytest.mark.slow
 def test_retry_after_is_honoured_unless_it_outlasts_the_budget(server):
     times = []
 
@@ -101,10 +102,10 @@ def test_a_context_overflow_is_answered_with_a_shorter_prompt(server, tools):
     ("fault", "error", "words", "most_calls"),
     [
         (401, KeyRefusedError, "OPENAI_API_KEY", 1),
-        (429, simgen.ModelError, "limiting the rate", 99),
+        pytest.param(429, simgen.ModelError, "limiting the rate", 99, marks=pytest.mark.slow),
         (500, simgen.ModelError, "HTTP 500", 6),
         (OVERFLOW, ContextError, "too long", 6),
-        (STALL, simgen.ModelError, "`Budget.reply_seconds=`", 1),
+        pytest.param(STALL, simgen.ModelError, "`Budget.reply_seconds=`", 1, marks=pytest.mark.slow),
     ],
     ids=["401", "429", "500", "overflow", "stall"],
 )
@@ -132,6 +133,7 @@ def test_a_critic_that_is_never_satisfied_ends_with_the_rounds(server):
     assert len(server.asked("coder")) == 2
 
 
+@pytest.mark.slow
 def test_a_critic_that_turns_for_good_spends_only_the_budget_and_the_world_it_passed_is_kept(server):
     server.script["critic"] = [Say("pass", usage=(1000, 4000)), Say(COMPLAINT, usage=(1000, 4000))]
     options = {"critic": "openai:critic", "count": 2, "programs": 1, "rounds": 50}

@@ -75,6 +75,7 @@ def test_a_server_that_reports_no_usage_still_spends_the_budget(server):
     assert (job.usage.calls, job.usage.input_tokens, job.usage.output_tokens) == (2, 2 * INPUT, 2 * INPUT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("field", "flag"), [("minutes", "`Budget.minutes=`"), ("request_minutes", "`Budget.request_minutes=`")]
 )

@@ -213,6 +213,7 @@ def test_a_server_that_refuses_to_stream_is_asked_for_whole_replies(ask):
     assert ask(unverified).text == "Hi"
 
 
+@pytest.mark.slow
 def test_only_silence_ends_a_reply_that_has_no_time_limit(ask, monkeypatch):
     ask("Imports take time.")
     monkeypatch.setattr("simgen.llm.agent.SILENCE_SECONDS", 1.0)
@@ -240,6 +241,7 @@ def test_an_overload_is_given_up_after_ten_minutes_and_costs_nothing(talk, waits
     assert client.tracker.usage.calls == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("slow", "least_output"), [(STALL, 0), (Say("word " * 200, ending=STALL), 200)])
 def test_a_call_that_times_out_is_charged_and_not_sent_again(ask, server, slow, least_output):
     ask("Imports take time.")

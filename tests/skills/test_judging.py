@@ -70,6 +70,7 @@ def share_retired(with_it, without, skills=200):
     return retired / skills
 
 
+@pytest.mark.slow
 def test_a_harmful_skill_is_retired_and_hard_requests_retire_almost_none():
     def harder(number):
         return 0.9 if number < 60 else 0.1

@@ -99,11 +99,14 @@ def test_a_failure_becomes_a_skill_and_a_later_process_calls_it(server):
     "answer",
     [
         "I am sorry.",
-        Say(LESSON, truncated=True),
+        pytest.param(Say(LESSON, truncated=True), marks=pytest.mark.slow),
         LESSON.replace("2 * n", "0"),
-        LESSON.replace("side_by_side(['crate', 'barrel'], 2, 4)", "place('crate')\nplace('barrel')"),
-        LESSON.replace("['crate', 'barrel']", "['bench']"),
-        400,
+        pytest.param(
+            LESSON.replace("side_by_side(['crate', 'barrel'], 2, 4)", "place('crate')\nplace('barrel')"),
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(LESSON.replace("['crate', 'barrel']", "['bench']"), marks=pytest.mark.slow),
+        pytest.param(400, marks=pytest.mark.slow),
     ],
     ids=["prose", "truncated", "fails", "never calls", "ignores the request", "error"],
 )
@@ -138,6 +141,7 @@ def test_a_covered_failure_is_shown_its_skill_and_costs_no_call(server):
     assert [skill.example for skill in learned()] == [REPAIRED, repaired]
 
 
+@pytest.mark.slow
 def test_a_failure_that_recurs_without_a_repair_is_put_to_the_model_once(server):
     asked = [write(server, [fenced(BROKEN), "No."], rounds=1) for _ in range(4)]
     assert asked == [["coder"], ["coder"], ["coder", "skill"], ["coder"]]

@@ -36,12 +36,16 @@ def mcp(
 
     if no_skills and skills is not None:
         raise InputError("--skills and --no-skills contradict each other. Leave one out.")
-    bench = external_context(
-        workspace, options.body_for(robot), simgen.Sampling(episodes), skills or not no_skills, not no_learn
+    context = external_context(
+        workspace,
+        options.body_for(robot),
+        simgen.Sampling(episodes),
+        skills=skills or not no_skills,
+        learn=not no_learn,
     )
-    bench.workers = partial(options.workers_for, workers)
+    context.workers = partial(options.workers_for, workers)
     if sys.stdin.isatty():
-        messages.print("This waits for an MCP client, which should start it. See docs/mcp.md. Ctrl-D ends it.")
+        messages.print("This waits for an MCP client, which should start it. See docs/models.md. Ctrl-D ends it.")
     # The user's own assets and families are looked for in the current folder.
-    with contextlib.chdir(bench.workspace or Path()):
-        serve(bench)
+    with contextlib.chdir(context.workspace or Path()):
+        serve(context)

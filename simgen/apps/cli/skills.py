@@ -20,7 +20,7 @@ _Folder = Annotated[
 
 
 @app.callback(invoke_without_command=True)
-def _bare(context: typer.Context, folder: _Folder = None, as_json: options.Json = False) -> None:
+def _list_by_default(context: typer.Context, folder: _Folder = None, as_json: options.Json = False) -> None:
     if context.invoked_subcommand is None:
         list_all("", folder, as_json)
     else:
@@ -39,21 +39,25 @@ def list_all(
 
     with progress_display():
         library = simgen.load_skills(folder)
-        found, scores = library.search(request) if request else list(library), library.scores()
+        found = library.search(request) if request else list(library)
+        scores = library.scores()
     if as_json:
         listed = [describe_skill(library, skill, scores[skill.name]) for skill in found]
         print_json({"ok": True, "folder": str(library.folder), "skills": listed})
+        return
+    if not found:
+        messages.print("No skill is relevant to that.")
         return
     rows = [["Name", "Version", "Source", "Shown", "Withheld", "Description"]]
     for skill in found:
         score = scores[skill.name]
         tallies = (str(tally) if tally.rounds else "-" for tally in (score.shown, score.withheld))
-        about = "(retired) " * bool(score.retired) + skill.description
+        about = f"(retired) {skill.description}" if score.retired else skill.description
         rows.append([skill.name, str(skill.version), library.source(skill.name), *tallies, about])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows if found else ():
+    for row in rows:
         results.print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    messages.print(f"Learned skills are in {library.folder}." if found else "No skill is relevant to that.")
+    messages.print(f"Learned skills are in {library.folder}.")
 
 
 @app.command()
@@ -68,17 +72,19 @@ def show(
 
     with progress_display():
         library = simgen.load_skills(folder)
-        skill, score = library.get(name, version), library.scores()[name]
+        skill = library.get(name, version)
+        score = library.scores()[name]
     if as_json:
         print_json({"ok": True, **describe_skill(library, skill, score)})
         return
     results.file.write(skill.markdown)
-    messages.print(
+    summary = (
         f"Versions: {', '.join(map(str, library.versions(name)))}. "
         f"Valid rounds: {score.shown} shown, {score.called} called, {score.withheld} withheld."
-        + f" Retired. {printable(score.retired)}"
-        * bool(score.retired)
     )
+    if score.retired:
+        summary += f" Retired. {printable(score.retired)}"
+    messages.print(summary)
 
 
 @app.command()

@@ -41,12 +41,12 @@ def studio(
     from simgen.apps.studio.task import StudioConfig
     from simgen.apps.studio.workspace import StudioWorkspace
 
-    chosen = simgen.Robot() if robot is None else simgen.load_robot(robot)
-    setup = StudioConfig.confined(StudioWorkspace(workspace), chosen, simgen.Sampling(episodes), coding)
+    chosen_robot = simgen.Robot() if robot is None else simgen.load_robot(robot)
+    config = StudioConfig.confined(StudioWorkspace(workspace), chosen_robot, simgen.Sampling(episodes), coding)
 
     def announce(address: str) -> None:
         results.print(f"Studio is at {address}")
-        messages.print(f"Its workspace is {setup.workspace.root}. Ctrl-C ends it, and stops its jobs.")
+        messages.print(f"Its workspace is {config.workspace.root}. Ctrl-C ends it, and stops its jobs.")
         if "token=" in address:
             messages.print("Whoever has that address can use it, and its traffic is not encrypted.", style="yellow")
         # With no screen, Python would start a browser for the terminal.
@@ -55,4 +55,4 @@ def studio(
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     with contextlib.suppress(KeyboardInterrupt):
-        serve(setup, host, port, announce)
+        serve(config, host, port, announce)

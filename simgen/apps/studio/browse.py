@@ -19,20 +19,20 @@ from simgen.skills.library import SkillLibrary, describe_skill
 from simgen.world.findings import Report
 from simgen.world.origin import ProgramOrigin
 
-PAGE = 24
+PAGE_SIZE = 24
 
 # A gallery asks for many pictures at once, and drawing them side by side would leave no core for anything else.
-_drawing = threading.Lock()
+_render_lock = threading.Lock()
 
 
 def packs(workspace: StudioWorkspace) -> list[dict[str, Any]]:
-    """The newest comes first. One that cannot be opened is listed with the reason."""
+    """A summary of each pack, the newest first. One that cannot be opened is listed with the reason."""
     found = workspace.contents(fresh=True).packs
     names = sorted(found, key=lambda name: (name != STARTER, pack_stamp(found[name])), reverse=True)
-    return [{"name": name, **_pack(found[name])} for name in names]
+    return [{"name": name, **_pack_summary(found[name])} for name in names]
 
 
-def _pack(path: Path) -> dict[str, Any]:
+def _pack_summary(path: Path) -> dict[str, Any]:
     # A zip file is unpacked to be read, so that waits until it is chosen.
     if path.is_file():
         return {"zipped": True}
@@ -54,34 +54,35 @@ def _counts(pack: Pack) -> dict[str, Any]:
 
 def gallery(workspace: StudioWorkspace, place: WorldRef) -> dict[str, Any]:
     """The page of a pack on which a world is, and all about that world."""
-    pack, first = place.opened(workspace), place.world // PAGE * PAGE
-    shown = enumerate(pack.info[first : first + PAGE], first)
-    cards = [{"world": index, "hash": info.hash, "unmet": info.unmet} for index, info in shown]
-    found = _counts(pack) | {"page": PAGE, "cards": cards}
+    pack = place.load_pack(workspace)
+    first = place.world // PAGE_SIZE * PAGE_SIZE
+    on_page = enumerate(pack.info[first : first + PAGE_SIZE], first)
+    cards = [{"world": index, "hash": info.hash, "unmet": info.unmet} for index, info in on_page]
     try:
-        return found | {"chosen": _world(read_metadata(pack, place.world), place.world)}
+        chosen = _world_details(read_metadata(pack, place.world), place.world)
     except InputError as error:
-        return found | {"chosen": cards[place.world - first] | {"error": str(error)}}
+        chosen = cards[place.world - first] | {"error": str(error)}
+    return _counts(pack) | {"page": PAGE_SIZE, "cards": cards, "chosen": chosen}
 
 
-def _world(label: WorldMetadata, index: int) -> dict[str, Any]:
-    origin = label.origin if isinstance(label.origin, ProgramOrigin) else None
+def _world_details(metadata: WorldMetadata, index: int) -> dict[str, Any]:
+    origin = metadata.origin if isinstance(metadata.origin, ProgramOrigin) else None
     return {
-        **_card(label, index),
-        "coder": label.coder,
-        "contents": label.info.rooms | label.info.objects,
-        "episodes": label.info.episodes,
-        "difficulty": label.info.difficulty and str(label.info.difficulty),
-        "report": report_data(label.report),
-        "program": origin and origin.program,
-        "seed": origin and origin.seed,
+        **_card(metadata, index),
+        "coder": metadata.coder,
+        "contents": metadata.info.rooms | metadata.info.objects,
+        "episodes": metadata.info.episodes,
+        "difficulty": None if metadata.info.difficulty is None else str(metadata.info.difficulty),
+        "report": report_data(metadata.report),
+        "program": None if origin is None else origin.program,
+        "seed": None if origin is None else origin.seed,
         "editable": origin is not None and origin.base is None,
     }
 
 
-def _card(label: WorldMetadata, index: int) -> dict[str, Any]:
-    about = label.request or (label.map.file if label.map else "")
-    return {"world": index, "hash": label.info.hash, "about": about}
+def _card(metadata: WorldMetadata, index: int) -> dict[str, Any]:
+    about = metadata.request or (metadata.map.file if metadata.map else "")
+    return {"world": index, "hash": metadata.info.hash, "about": about}
 
 
 def report_data(report: Report) -> dict[str, Any]:
@@ -89,14 +90,19 @@ def report_data(report: Report) -> dict[str, Any]:
 
 
 def preview(workspace: StudioWorkspace, place: WorldRef) -> bytes:
-    if place.draft is None and (path := place.opened(workspace).preview(place.world)).is_file():
-        return read_bytes(path)
-    with _drawing:
-        return _drawn(workspace, place, info.hash if (info := place.info(workspace)) else "")
+    """A world's preview as a PNG: the one in its pack, or else one that is rendered now."""
+    if place.draft is None:
+        path = place.load_pack(workspace).preview(place.world)
+        if path.is_file():
+            return read_bytes(path)
+    with _render_lock:
+        info = place.info(workspace)
+        return _render_preview(workspace, place, "" if info is None else info.hash)
 
 
 @lru_cache(maxsize=256)
-def _drawn(workspace: StudioWorkspace, place: WorldRef, _: str) -> bytes:
+def _render_preview(workspace: StudioWorkspace, place: WorldRef, world_hash: str) -> bytes:
+    """The hash is there to key the cache."""
     return preview_png(place.load(workspace))
 
 
@@ -119,10 +125,12 @@ def _words(text: str) -> list[str]:
 
 
 def portrait(name: str) -> bytes:
-    if name not in (designs := load_catalogue().designs):
+    """A PNG of an asset of the catalogue."""
+    designs = load_catalogue().designs
+    if name not in designs:
         raise InputError(unknown("asset", name, designs))
     design = designs[name]
-    with _drawing:
+    with _render_lock:
         return encode_image(render_asset(design.make(design.size(), design.colours[0])), ".png")
 
 

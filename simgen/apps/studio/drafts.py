@@ -1,6 +1,7 @@
-"""A draft is one world in the making: every version of it, valid or not. docs/formats.md describes its files.
+"""Drafts, and how the page refers to a world: by its place in a pack, or as a version of a draft.
 
-How the page names a world: by its place in a pack, or as a version of a draft.
+A draft is one world in the making, with every version of it, valid or not. Its folder is laid out as a pack's, with a
+`version.json` beside each world and no manifest.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 from simgen.apps.studio.workspace import StudioWorkspace
 from simgen.coder.request import read_picture
 from simgen.core.errors import InputError
-from simgen.core.files.checksums import file_stamp, with_checksum
+from simgen.core.files.checksums import FileStamp, file_stamp, with_checksum
 from simgen.core.files.ownership import is_edited_code, list_files, remove_files
 from simgen.core.files.readers import read_versioned, to_data
 from simgen.core.files.writers import write_file, write_json
@@ -33,7 +34,9 @@ from simgen.world.navigation import Body
 from simgen.world.origin import ParameterValue
 from simgen.world.world import World
 
-KIND, VERSION, HEAD = "draft", 1, "version.json"
+KIND = "draft"
+VERSION = 1
+HEAD = "version.json"
 
 Id = Annotated[str, Field(pattern=r"^[0-9a-f]{12}$")]
 How = Literal["request", "change", "code", "settings", "pack"]
@@ -49,9 +52,20 @@ def new_id() -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class DraftVersion:
-    """One `round` of the answer to some `words`, and `how` those were given. It has no `info` if it has no world.
+    """One version of a draft, as it is stored.
 
-    `changes` are how it differs from its `parent`, and `notes` what the coder said while it worked.
+    Attributes:
+        version: The version of the file's format.
+        number: Its number in the draft, from 1.
+        parent: The number of the version that it was made from.
+        how: The kind of task that made it.
+        words: The request or the change, or a description of what was done.
+        picture: The id of the picture that it follows.
+        round: Its round of the repair loop.
+        values: The values of its `parameters`.
+        info: The entry of its world, or None if its program built none.
+        changes: How it differs from its parent, in words.
+        notes: The warnings that were logged while it was made.
     """
 
     format: str = f"simgen-{KIND}"
@@ -72,25 +86,32 @@ class DraftVersion:
     changes: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def hash(self) -> str | None:
+        return None if self.info is None else self.info.hash
+
 
 class WorldDraft:
-    """Versions are only ever added. Each is there once its head file is."""
+    """The folder of one draft. Versions are only ever added, and each exists once its head file does."""
 
     def __init__(self, workspace: StudioWorkspace, name: str) -> None:
-        self.name, self.folder = name, workspace.own("drafts", name)
+        self.name = name
+        self.folder = workspace.own("drafts", name)
 
     def numbers(self) -> list[int]:
         names = (head.parent.name for head in self.folder.glob(f"worlds/*/{HEAD}"))
         return sorted(int(name) for name in names if name.isdecimal())
 
     def version(self, number: int) -> DraftVersion:
-        if not (head := world_folder(self.folder, _id(number)) / HEAD).is_file():
+        head = world_folder(self.folder, _world_id(number)) / HEAD
+        if not head.is_file():
             raise InputError(f"This draft has no version {number}. It may have been deleted. Choose one under Create.")
-        return _read(head, file_stamp(head))
+        return _read_cached(head, file_stamp(head))
 
-    def readable(self) -> tuple[list[DraftVersion], list[str]]:
+    def read_versions(self) -> tuple[list[DraftVersion], list[str]]:
         """The versions that can be read, and what is wrong with each of the others."""
-        versions, damage = [], []
+        versions = []
+        damage = []
         for number in self.numbers():
             try:
                 versions.append(self.version(number))
@@ -99,16 +120,18 @@ class WorldDraft:
         return versions, damage
 
     def world(self, number: int) -> World:
-        if (version := self.version(number)).info is None:
+        version = self.version(number)
+        if version.info is None:
             raise InputError(f"Version {number} has no world, as its program did not run. Mend its code first.")
         return read_world(self.folder, version.info, version.body)
 
     def add(self, version: DraftVersion, world: World | None) -> None:
         number = max(self.numbers(), default=0) + 1
         # A version that was cut short has left its folder, which may since have been given other files.
-        while os.path.lexists(folder := world_folder(self.folder, _id(number))):
+        while os.path.lexists(world_folder(self.folder, _world_id(number))):
             number += 1
-        info = None if world is None else write_world(self.folder, _id(number), world, None)
+        folder = world_folder(self.folder, _world_id(number))
+        info = None if world is None else write_world(self.folder, _world_id(number), world, None)
         folder.mkdir(parents=True, exist_ok=True)
         write_json(folder / HEAD, with_checksum(to_data(replace(version, number=number, info=info))))
 
@@ -121,13 +144,14 @@ class WorldDraft:
 
 
 def all_drafts(workspace: StudioWorkspace) -> list[WorldDraft]:
-    """The latest to be worked on comes first."""
+    """The drafts that have a version. The latest to be worked on comes first."""
     folders = sorted(workspace.own("drafts").glob("*/worlds"), key=file_stamp, reverse=True)
-    return [draft for folder in folders if (draft := WorldDraft(workspace, folder.parent.name)).numbers()]
+    drafts = [WorldDraft(workspace, folder.parent.name) for folder in folders]
+    return [draft for draft in drafts if draft.numbers()]
 
 
-def keep_picture(workspace: StudioWorkspace, content: bytes) -> str:
-    """Store an upload as a coder will see it, and give its id."""
+def store_picture(workspace: StudioWorkspace, content: bytes) -> str:
+    """Store an upload as a coder will see it, and return its id."""
     picture = read_picture(content)
     path = picture_file(workspace, hashlib.sha256(picture).hexdigest()[:12])
     path.parent.mkdir(exist_ok=True)
@@ -139,23 +163,23 @@ def picture_file(workspace: StudioWorkspace, name: str) -> Path:
     return workspace.own("pictures", f"{name}.png")
 
 
-def _id(number: int) -> str:
+def _world_id(number: int) -> str:
     return f"{number:04d}"
 
 
 @lru_cache(maxsize=1024)
-def _read(head: Path, _: tuple[int, ...]) -> DraftVersion:
+def _read_cached(head: Path, _: FileStamp) -> DraftVersion:
     return read_versioned(head, KIND, VERSION, DraftVersion)
 
 
 class ApiMessage(BaseModel):
-    """Anything that the page sends."""
+    """The base of everything that the page sends."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class WorldRef(ApiMessage):
-    """`world` is an index into the `pack`, or else the number of a version of the `draft`."""
+    """A reference to a world: `world` is an index into the `pack`, or else the number of a version of the `draft`."""
 
     pack: str | None = None
     draft: Id | None = None
@@ -164,26 +188,29 @@ class WorldRef(ApiMessage):
     def info(self, workspace: StudioWorkspace) -> WorldInfo | None:
         if self.draft is not None:
             return WorldDraft(workspace, self.draft).version(self.world).info
-        return self.opened(workspace).info[self.world]
+        return self.load_pack(workspace).info[self.world]
 
     def load(self, workspace: StudioWorkspace) -> World:
         if self.draft is not None:
             return WorldDraft(workspace, self.draft).world(self.world)
-        return self.opened(workspace)[self.world]
+        return self.load_pack(workspace)[self.world]
 
-    def opened(self, workspace: StudioWorkspace) -> Pack:
-        require_indices(pack := open_pack(workspace.pack(self.pack or "")), [self.world])
+    def load_pack(self, workspace: StudioWorkspace) -> Pack:
+        """The pack, which is checked to have this world."""
+        pack = open_pack(workspace.pack(self.pack or ""))
+        require_indices(pack, [self.world])
         return pack
 
 
-def pack_stamp(path: Path) -> tuple[int, ...]:
+def pack_stamp(path: Path) -> FileStamp:
     return file_stamp(path / MANIFEST if path.is_dir() else path)
 
 
 def open_pack(path: Path) -> Pack:
-    return _opened(path, pack_stamp(path))
+    """The pack at a path, cached until its manifest changes."""
+    return _open_cached(path, pack_stamp(path))
 
 
 @lru_cache(maxsize=256)
-def _opened(path: Path, _: tuple[int, ...]) -> Pack:
+def _open_cached(path: Path, _: FileStamp) -> Pack:
     return Pack(path)

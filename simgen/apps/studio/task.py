@@ -1,4 +1,4 @@
-"""What the page can ask a worker process to do."""
+"""Studio's settings, and the base of the tasks that the page can ask a worker process to do."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -10,7 +10,6 @@ from simgen.apps.studio.workspace import StudioWorkspace
 from simgen.coder.config import CoderConfig
 from simgen.core.errors import InputError
 from simgen.core.parallel.progress import Progress
-from simgen.llm.budget import BudgetTracker
 from simgen.sim.robot import Robot
 from simgen.skills.library import SkillLibrary, default_skill_folder, load_skills
 from simgen.world.navigation import Body, Sampling
@@ -18,66 +17,73 @@ from simgen.world.navigation import Body, Sampling
 
 @dataclass(frozen=True)
 class StudioConfig:
-    """What was chosen when Studio was started. The page can change none of it."""
+    """The settings with which Studio was started. The page can change none of them.
+
+    `coder_options` are the keywords for `CoderConfig.from_options`.
+    """
 
     workspace: StudioWorkspace
     robot: Robot
     sampling: Sampling
-    coding: dict[str, Any]
+    coder_options: dict[str, Any]
 
     @classmethod
     def confined(
-        cls, workspace: StudioWorkspace, robot: Robot, sampling: Sampling, coding: dict[str, Any]
+        cls, workspace: StudioWorkspace, robot: Robot, sampling: Sampling, coder_options: dict[str, Any]
     ) -> "StudioConfig":
-        """With a coder that writes only in the workspace: skills that lie outside are used, and left as they are."""
-        chosen = coding.copy()
-        skills = coding.get("skills", True)
+        """The settings with a coder that writes only in the workspace. Skills outside it are used, and not changed."""
+        options = coder_options.copy()
+        skills = options.get("skills", True)
         if skills is True:
-            chosen["skills"] = default_skill_folder(workspace.root)
+            options["skills"] = default_skill_folder(workspace.root)
         elif skills:
-            chosen["skills"] = Path(skills).expanduser().absolute()
-        terms = CoderConfig.from_options(robot.body, sampling, **chosen)
-        tracker = terms.new_tracker()
-        terms.require_models(tracker)
-        if (cache := coding.get("cache")) is not None:
-            chosen["cache"] = folder = Path(cache).expanduser().absolute()
-            if not workspace.holds(folder):
+            options["skills"] = Path(skills).expanduser().absolute()
+        coder = CoderConfig.from_options(robot.body, sampling, **options)
+        coder.require_models(coder.new_tracker())
+        if coder.cache is not None:
+            if not workspace.holds(coder.cache):
                 raise InputError(f"Studio writes only inside {workspace.root}. Choose a --cache in there.")
-        if terms.skills is not None:
-            chosen["learn"] = terms.learn and workspace.holds(terms.skills)
-        return cls(workspace, robot, sampling, chosen)
+            options["cache"] = coder.cache
+        if coder.skills is not None:
+            options["learn"] = coder.learn and workspace.holds(coder.skills)
+        return cls(workspace, robot, sampling, options)
 
     def robot_for(self, body: Body) -> Robot:
-        """The one that was chosen, in worlds for its body. In any others, the default one at their size."""
+        """The chosen robot, in worlds that were checked for its body. In any others, the default one at their size."""
         return self.robot if body == self.robot.body else Robot(body)
 
-    def engage(self, body: Body) -> tuple[CoderConfig, BudgetTracker]:
-        """Each job has the whole budget."""
-        terms = CoderConfig.from_options(body, self.sampling, **self.coding)
-        return terms, terms.new_tracker()
+    def coder_config(self, body: Body) -> CoderConfig:
+        return CoderConfig.from_options(body, self.sampling, **self.coder_options)
 
     def skills(self) -> SkillLibrary:
         """The library that Browse lists, and whose code the editor's programs can call."""
-        folder = self.coding.get("skills")
+        folder = self.coder_options.get("skills")
         return load_skills(None if isinstance(folder, bool) else folder)
 
 
 @dataclass(frozen=True)
 class TaskContext:
-    """`notes` grows by each message that the library logs."""
+    """The surroundings of a running task. `notes` grows by each warning that the library logs."""
 
-    setup: StudioConfig
+    config: StudioConfig
     progress: Progress
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def workspace(self) -> StudioWorkspace:
+        return self.config.workspace
+
 
 class StudioTask(ApiMessage, ABC):
-    is_brief: ClassVar[bool] = False
+    """A piece of work that the page asks for, and that runs in a worker process. Its fields are stored with its job."""
+
+    is_interactive: ClassVar[bool] = False
     """Whether someone is waiting for it. It then gets the worker that has its imports and kernels ready."""
 
     @property
     @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        """Its name in the page's list of jobs."""
 
     @property
     @abstractmethod
@@ -85,7 +91,8 @@ class StudioTask(ApiMessage, ABC):
         """What it writes to, which no other job may at the same time."""
 
     def check(self, workspace: StudioWorkspace) -> None:
-        """Refuse at once what can be seen to be wrong."""
+        """Refuse at once, in the server, what can be seen to be wrong."""
 
     @abstractmethod
-    def run(self, context: TaskContext) -> None: ...
+    def run(self, context: TaskContext) -> None:
+        """Do the work, in the worker."""

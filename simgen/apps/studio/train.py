@@ -20,7 +20,7 @@ from simgen.sim.robot import Robot
 
 
 def choices() -> dict[str, list[str]]:
-    """Only these names are taken. A path or a `module:Class` would let the page run code."""
+    """The names that the page may choose from. A path or a `module:Class` would let the page run code."""
     return {
         "learners": sorted(listing("agents/learners", ".yaml")),
         "curricula": sorted(listing("curricula", ".yaml")),
@@ -33,7 +33,9 @@ def _require_among(kind: str, name: str | None, known: Collection[str]) -> None:
         raise InputError(unknown(kind, name, known))
 
 
-class _Training(StudioTask):
+class _TrainingTask(StudioTask):
+    """A task that trains the run `runs/NAME`."""
+
     name: str
     learner: str | None = None
     steps: Annotated[int, Field(ge=1, le=10**12)] | None = None
@@ -49,13 +51,13 @@ class _Training(StudioTask):
         _require_among("learner", self.learner, choices()["learners"])
 
     def _arguments(self, context: TaskContext) -> dict[str, Any]:
-        out = context.setup.workspace.destination("runs", self.name, is_new=not self.resume)
+        out = context.workspace.destination("runs", self.name, is_new=not self.resume)
         chosen = self.model_dump(include={"learner", "steps", "seed", "resume"})
         if self.resume and (out / runs.HEAD).is_file():
-            chosen |= self._left_to_the_run(runs.read_record(out))
+            chosen |= self._from_record(runs.read_record(out))
         return {"out": out, "progress": context.progress, **chosen}
 
-    def _left_to_the_run(self, record: runs.RunRecord) -> dict[str, None]:
+    def _from_record(self, record: runs.RunRecord) -> dict[str, None]:
         """The arguments that a resumed run takes from its own record, which the command line may have changed."""
         names = ["seed"]
         # A learner that is the user's own code must be named again.
@@ -66,7 +68,9 @@ class _Training(StudioTask):
         return dict.fromkeys(names)
 
 
-class TrainTask(_Training):
+class TrainTask(_TrainingTask):
+    """A task that trains a policy on a pack."""
+
     kind: Literal["train"]
     pack: str
 
@@ -79,13 +83,16 @@ class TrainTask(_Training):
         workspace.pack(self.pack)
 
     def run(self, context: TaskContext) -> None:
-        pack = Pack(context.setup.workspace.pack(self.pack))
-        robot = context.setup.robot_for(pack.body)
+        pack = Pack(context.workspace.pack(self.pack))
+        robot = context.config.robot_for(pack.body)
         # A learner may name a robot of its own.
-        train(pack, robot=None if self.resume or robot == Robot(pack.body) else robot, **self._arguments(context))
+        is_default = robot == Robot(pack.body)
+        train(pack, robot=None if self.resume or is_default else robot, **self._arguments(context))
 
 
-class CoevolveTask(_Training):
+class CoevolveTask(_TrainingTask):
+    """A task that trains a policy on the worlds that a teacher chooses."""
+
     kind: Literal["coevolve"]
     curriculum: str
     teacher: str = DEFAULT_TEACHER
@@ -100,5 +107,5 @@ class CoevolveTask(_Training):
         _require_among("teacher", self.teacher, TEACHERS)
 
     def run(self, context: TaskContext) -> None:
-        options: dict[str, Any] = {**self._arguments(context), **context.setup.coding}
+        options: dict[str, Any] = {**self._arguments(context), **context.config.coder_options}
         coevolve(self.curriculum, teacher=self.teacher, workers=default_workers(), **options)

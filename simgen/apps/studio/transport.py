@@ -1,8 +1,7 @@
-"""Letting only Studio's own page in.
+"""Studio's HTTP layer: the guard that lets only its own page in, and the routes that call plain functions.
 
-Any site that the user visits can send requests to a local port, and can make its own name resolve to this machine.
-
-Between HTTP and plain functions: reading what was sent, and turning results and errors into responses.
+The guard is needed because any site that the user visits can send requests to a local port, and can make its own name
+resolve to this machine.
 """
 
 import ipaddress
@@ -24,24 +23,29 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from simgen.apps.cli.flags import with_flags
 from simgen.core.errors import InputError, SimgenError
 
 HEADER = "x-simgen-studio"
 """A browser lets no other site add a header to a request, unless the server says that it may."""
 
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
     "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     # The browser then refuses to parse any string as markup, whatever a script may try.
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
-_HEADERS = {
-    "content-security-policy": _POLICY,
+_SECURITY_HEADERS = {
+    "content-security-policy": _CONTENT_SECURITY_POLICY,
     "cross-origin-opener-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
 }
+_PAGE = Path(__file__).with_name("page")
+_MAX_UPLOAD_MEGABYTES = 32
+_MAX_MESSAGE_MEGABYTES = 2
+_log = logging.getLogger(__name__)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -52,35 +56,44 @@ def is_loopback(host: str | None) -> bool:
 
 
 class AccessGuard:
-    """With no `token`, only this machine's own names are answered. With one, any name is, for whoever has the token."""
+    """An ASGI middleware that refuses requests from other sites, and adds security headers to every response.
+
+    With no `token`, only this machine's own names are answered. With one, any name is, for whoever has the token.
+    """
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+        self._app = app
+        self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def hardened(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                (headers := MutableHeaders(scope=message)).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_SECURITY_HEADERS)
                 headers.setdefault("cache-control", "no-cache")
             await send(message)
 
         if scope["type"] == "http":
-            await (self._refusal(Request(scope)) or self._app)(scope, receive, hardened)
+            response = self._intercept(Request(scope))
+            app = self._app if response is None else response
+            await app(scope, receive, send_with_headers)
 
-    def _refusal(self, request: Request) -> Response | None:
-        headers, host = request.headers, request.headers.get("host", "")
+    def _intercept(self, request: Request) -> Response | None:
+        """The response to give in place of the app's, or None to let the request through."""
+        headers = request.headers
+        host = headers.get("host", "")
         is_reading = request.method in ("GET", "HEAD")
-        if self._token is None and not is_loopback(_name_in(host)):
-            return _refused(
+        if self._token is None and not is_loopback(_hostname(host)):
+            return _forbidden(
                 "Studio answers only to 127.0.0.1 and localhost. To use another name, start it with --host."
             )
         # A link from anywhere may open the page, which then does nothing until it is used.
         is_visit = is_reading and request.scope["path"] == "/" and headers.get("sec-fetch-dest") == "document"
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not is_visit
         if is_foreign or headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}"):
-            return _refused("Studio takes no requests from other sites.")
+            return _forbidden("Studio takes no requests from other sites.")
         if not is_reading and HEADER not in headers:
-            return _refused("Studio takes changes only from its own page.")
+            return _forbidden("Studio takes changes only from its own page.")
         return None if self._token is None else self._sign_in(request, self._token)
 
     @staticmethod
@@ -88,28 +101,23 @@ class AccessGuard:
         # Cookies do not tell ports apart, so the name does.
         cookie = f"simgen-studio-{request.scope['server'][1]}"
         if secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
-            (response := RedirectResponse("/", 303)).set_cookie(cookie, token, httponly=True, samesite="lax")
+            response = RedirectResponse("/", 303)
+            response.set_cookie(cookie, token, httponly=True, samesite="lax")
             return response
         if secrets.compare_digest(request.cookies.get(cookie, "").encode(errors="replace"), token.encode()):
             return None
-        return _refused("Open the whole address that `simgen studio` printed, with its token.")
+        return _forbidden("Open the whole address that `simgen studio` printed, with its token.")
 
 
-def _name_in(host: str) -> str | None:
+def _hostname(host: str) -> str | None:
     try:
         return None if "@" in host else urlsplit(f"//{host}").hostname
     except ValueError:
         return None
 
 
-def _refused(why: str) -> Response:
+def _forbidden(why: str) -> Response:
     return PlainTextResponse(why, 403)
-
-
-_PAGE = Path(__file__).with_name("page")
-_MOST_MEGABYTES = {True: 32, False: 2}
-"""For an upload, and for a message."""
-_log = logging.getLogger(__name__)
 
 
 class Upload(bytes):
@@ -117,11 +125,11 @@ class Upload(bytes):
 
 
 class Png(bytes):
-    pass
+    """A response's body that is a picture."""
 
 
 class RouteHandler(NamedTuple):
-    """`call` is given what it `takes`, in a thread. It gives a `Png`, other bytes, or data for JSON."""
+    """A route's function. `call` gets what it `takes`, in a thread, and returns a `Png`, bytes or data for JSON."""
 
     takes: type[BaseModel] | type[Upload]
     call: Callable[[Any], object]
@@ -138,12 +146,13 @@ def _route(key: str, handler: RouteHandler) -> Route:
 
     async def endpoint(request: Request) -> Response:
         try:
-            given = await _given(request, handler.takes)
-            return await run_in_threadpool(lambda: _response(handler.call(given), "hash" in request.query_params))
+            given = await _read_arguments(request, handler.takes)
+            is_cacheable = "hash" in request.query_params
+            return await run_in_threadpool(lambda: _response(handler.call(given), is_cacheable))
         except ClientDisconnect:
             return Response(status_code=400)
         except (SimgenError, OSError) as error:
-            return _json({"error": str(error)}, 400 if isinstance(error, InputError) else 500)
+            return _json({"error": with_flags(str(error))}, 400 if isinstance(error, InputError) else 500)
         except Exception as error:
             _log.exception("Studio could not answer %s.", name)
             return _json({"error": f"{error!r}. This is a fault in simgen, and Studio's terminal has more."}, 500)
@@ -151,11 +160,12 @@ def _route(key: str, handler: RouteHandler) -> Route:
     return Route(f"/_/{name}", endpoint, methods=[method])
 
 
-async def _given(request: Request, takes: type[BaseModel] | type[Upload]) -> object:
-    content, most = bytearray(), _MOST_MEGABYTES[takes is Upload]
+async def _read_arguments(request: Request, takes: type[BaseModel] | type[Upload]) -> object:
+    most = _MAX_UPLOAD_MEGABYTES if takes is Upload else _MAX_MESSAGE_MEGABYTES
+    content = bytearray()
     async for chunk in request.stream():
         content += chunk
-        if len(content) > most << 20:
+        if len(content) > most * 2**20:
             raise InputError(f"That is over {most} MB, which is the most that Studio takes. Make it smaller.")
     if issubclass(takes, Upload):
         return Upload(content)
@@ -168,12 +178,13 @@ async def _given(request: Request, takes: type[BaseModel] | type[Upload]) -> obj
         raise InputError(" ".join(problems)[:1000]) from None
 
 
-def _response(result: object, is_lasting: bool) -> Response:
+def _response(result: object, is_cacheable: bool) -> Response:
     if isinstance(result, Png):
-        return Response(
-            result, media_type="image/png", headers={"cache-control": f"private, max-age={3600 * is_lasting}"}
-        )
-    return Response(result, media_type="application/octet-stream") if isinstance(result, bytes) else _json(result)
+        max_age = 3600 if is_cacheable else 0
+        return Response(result, media_type="image/png", headers={"cache-control": f"private, max-age={max_age}"})
+    if isinstance(result, bytes):
+        return Response(result, media_type="application/octet-stream")
+    return _json(result)
 
 
 def _json(data: object, status: int = 200) -> Response:

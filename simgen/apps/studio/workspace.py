@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 from simgen.core.errors import InputError
-from simgen.core.files.checksums import file_stamp
+from simgen.core.files.checksums import FileStamp, file_stamp
 from simgen.core.files.locks import lock_folder
 from simgen.core.files.writers import is_marked
 from simgen.learn import runs
@@ -25,7 +25,9 @@ from simgen.sim.worlds import STARTER_PACK
 STATE = ".simgen-studio"
 STARTER = "built-in: starter"
 
-_DEEPEST, _MOST_FOLDERS, _FRESH_SECONDS = 4, 5000, 1.0
+_MAX_DEPTH = 4
+_MOST_FOLDERS = 5000
+_FRESH_SECONDS = 1.0
 _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 _DESTINATIONS = ("packs", "runs")
 _NOT_SEARCHED = ("node_modules", "__pycache__")
@@ -34,20 +36,21 @@ _TEMPORARY_PREFIX = "simgen-studio-"
 
 @dataclass
 class WorkspaceContents:
-    """Packs and runs, by their paths from the workspace."""
+    """The packs and runs in a workspace, by their paths from its root."""
 
     packs: dict[str, Path] = field(default_factory=dict)
     runs: dict[str, Path] = field(default_factory=dict)
 
 
 class StudioWorkspace:
-    """The page names only what a search has found, so no name that it sends can lead anywhere else."""
+    """Studio's folder. The page names only what a search has found, so no name that it sends can lead elsewhere."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.root = Path(folder).expanduser().resolve()
         self.temporary: Path | None = None
         """The folder for temporary files, while the workspace is open."""
-        self._contents, self._searched = WorkspaceContents(), -_FRESH_SECONDS
+        self._contents = WorkspaceContents()
+        self._searched_at = -_FRESH_SECONDS
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -77,6 +80,7 @@ class StudioWorkspace:
         return self._writable(self.root.joinpath(STATE, *parts))
 
     def destination(self, folder: Literal["packs", "runs"], name: str, is_new: bool = True) -> Path:
+        """The path of a pack or a run that Studio is to write. One that `is_new` must not exist."""
         if not _NAME.fullmatch(name):
             raise InputError(
                 f"{name[:80]!r} is not a usable name. Use up to 60 letters, digits, spaces, dots and dashes, "
@@ -98,27 +102,31 @@ class StudioWorkspace:
         return path
 
     def contents(self, fresh: bool = False) -> WorkspaceContents:
-        if fresh or time.monotonic() - self._searched > _FRESH_SECONDS:
-            self._contents, self._searched = _search(self.root), time.monotonic()
+        """The result of the latest search, which is repeated if it is over a second old or must be `fresh`."""
+        if fresh or time.monotonic() - self._searched_at > _FRESH_SECONDS:
+            self._contents = _search(self.root)
+            self._searched_at = time.monotonic()
         return self._contents
 
     def pack(self, name: str) -> Path:
-        if path := _existing(self._contents.packs.get(name)) or self.contents(fresh=True).packs.get(name):
+        path = self._contents.packs.get(name)
+        if path is None or not path.exists():
+            path = self.contents(fresh=True).packs.get(name)
+        if path is not None:
             return path
         raise InputError(f"The workspace has no pack {name[:200]!r}. It may have been moved. Choose one under Browse.")
 
     def run(self, name: str) -> Path:
-        if path := _existing(self._contents.runs.get(name)) or self.contents(fresh=True).runs.get(name):
+        path = self._contents.runs.get(name)
+        if path is None or not path.exists():
+            path = self.contents(fresh=True).runs.get(name)
+        if path is not None:
             return path
         raise InputError(f"The workspace has no run {name[:200]!r}. It may have been moved. Choose one under Train.")
 
 
-def _existing(path: Path | None) -> Path | None:
-    return path if path and path.exists() else None
-
-
 def _search(root: Path) -> WorkspaceContents:
-    """Studio's own destinations come first, so that whatever it saves is found.
+    """Find the packs and runs. Studio's own destinations come first, so that whatever it saves is found.
 
     Elsewhere the nearest folders come first, so that a workspace as large as a home folder still answers at once.
     """
@@ -145,10 +153,10 @@ def _search_from(root: Path, start: Path, found: WorkspaceContents, seen: set[Pa
             name = folder.relative_to(root).as_posix()
             entries = {each.name: each for each in os.scandir(folder)}
             children = {child for child in entries if not child.startswith(".")}
-            if packs.MANIFEST in entries and _is_a(packs.KIND, folder / packs.MANIFEST):
+            if packs.MANIFEST in entries and _is_kind(packs.KIND, folder / packs.MANIFEST):
                 found.packs[name] = folder
                 children.discard("worlds")
-            elif runs.HEAD in entries and _is_a(runs.KIND, folder / runs.HEAD):
+            elif runs.HEAD in entries and _is_kind(runs.KIND, folder / runs.HEAD):
                 found.runs[name] = folder
                 waiting.appendleft((folder / runs.ARCHIVE, depth))
             elif "pyvenv.cfg" in entries or folder.name in _NOT_SEARCHED:
@@ -156,18 +164,19 @@ def _search_from(root: Path, start: Path, found: WorkspaceContents, seen: set[Pa
             for child in sorted(children):
                 path = folder / child
                 if entries[child].is_dir():
-                    if depth < _DEEPEST:
+                    if depth < _MAX_DEPTH:
                         waiting.append((path, depth + 1))
-                elif child.lower().endswith(".zip") and _is_a(packs.KIND, path):
+                elif child.lower().endswith(".zip") and _is_kind(packs.KIND, path):
                     found.packs[path.relative_to(root).as_posix()] = path
 
 
-def _is_a(kind: str, file: Path) -> bool:
-    return file.is_file() and _looked_into(kind, file, file_stamp(file))
+def _is_kind(kind: str, file: Path) -> bool:
+    """Whether a file is the head file of a pack or a run, as `kind` says, or is a zipped pack."""
+    return file.is_file() and _is_kind_cached(kind, file, file_stamp(file))
 
 
 @lru_cache(maxsize=4096)
-def _looked_into(kind: str, file: Path, _: tuple[int, ...]) -> bool:
+def _is_kind_cached(kind: str, file: Path, _: FileStamp) -> bool:
     with suppress(OSError, zipfile.BadZipFile, ValueError):
         if file.suffix.lower() != ".zip":
             return is_marked(file, kind)

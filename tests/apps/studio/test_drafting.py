@@ -16,7 +16,7 @@ from simgen.apps.studio.create import (
     without_overrides,
 )
 from simgen.apps.studio.drafts import WorldDraft, WorldRef
-from simgen.apps.studio.server import _version
+from simgen.apps.studio.server import _version_data
 from simgen.apps.studio.task import StudioConfig, TaskContext
 from simgen.core.parallel.progress import no_progress
 from tests.coder.test_critic import FURNISHED, GOOD, OVERLAPPING, verdict
@@ -118,7 +118,7 @@ def test_a_version_that_was_cut_short_is_not_there(yard):
 
 
 def test_a_format_1_draft_opens_whole(setup):
-    shutil.copytree(Path(__file__).parent.parent / "stored" / "draft-1", setup.workspace.own("drafts", ID))
+    shutil.copytree(Path(__file__).parents[2] / "stored" / "draft-1", setup.workspace.own("drafts", ID))
     draft = WorldDraft(setup.workspace, ID)
     assert [draft.version(n).how for n in draft.numbers()] == ["request", "code", "settings", "change", "code"]
     assert draft.world(4).object_counts == {"bench": 1, "crate": 4}
@@ -128,7 +128,7 @@ def test_a_format_1_draft_opens_whole(setup):
 
 def test_a_damaged_version_is_named_and_the_others_open(yard):
     (draft := WorldDraft(yard.workspace, ID)).folder.joinpath("worlds/0001/version.json").write_text("{")
-    (version,), (damage,) = draft.readable()
+    (version,), (damage,) = draft.read_versions()
     assert (version.number, "0001/version.json is damaged" in damage) == (2, True)
 
 
@@ -136,15 +136,15 @@ def test_the_time_and_fog_controls_work_after_an_edit_has_set_them(setup):
     do(setup, DescribeTask, request="a 6 by 6 m yard with a crate")
     do(setup, ChangeTask, version=1, change="make it night")
     edited = do(setup, ChangeTask, version=2, change="make it foggy and make it 3pm")
-    assert _version(edited)["values"]["time"] == 15
-    assert _version(edited)["values"]["fog"] == "thick"
+    assert _version_data(edited)["values"]["time"] == 15
+    assert _version_data(edited)["values"]["fog"] == "thick"
     draft = WorldDraft(setup.workspace, ID)
 
     at_dawn = do(setup, TuneTask, version=3, seed=0, values={"time": "dawn"})
     assert at_dawn.report.ok
     assert draft.world(4).ambience.hour == 6.5
     assert draft.world(4).ambience.fog == 0.7
-    assert _version(at_dawn)["values"]["time"] == "dawn"
+    assert _version_data(at_dawn)["values"]["time"] == "dawn"
 
     do(setup, TuneTask, version=4, seed=0, values={"fog": "none"})
     assert draft.world(5).ambience.hour == 6.5
@@ -195,7 +195,7 @@ def test_the_example_of_a_listed_skill_runs_in_the_editor(yard, name):
 
 
 def test_the_editor_can_call_the_skills_of_the_folder_that_studio_was_given(workspace):
-    folder = shutil.copytree(Path(__file__).parent.parent / "stored" / "skills-1" / "folder", Path("mine"))
+    folder = shutil.copytree(Path(__file__).parents[2] / "stored" / "skills-1" / "folder", Path("mine"))
     setup = StudioConfig.confined(workspace, simgen.Robot(), simgen.Sampling(2), {"skills": folder})
     do(setup, DescribeTask, request="a 6 by 6 m yard with a crate")
     assert (

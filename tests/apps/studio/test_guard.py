@@ -59,7 +59,7 @@ def test_a_tunnel_to_another_port_works(studio):
     assert studio.request("POST", "/_/stop", '{"id": "0123456789ab"}', tunnel)[0] == 200
 
 
-@pytest.mark.parametrize("path", ["/../server.py", "/%2e%2e/server.py", "/vendor/../../api.py", "//etc/passwd"])
+@pytest.mark.parametrize("path", ["/../server.py", "/%2e%2e/server.py", "/vendor/../../task.py", "//etc/passwd"])
 def test_only_the_pages_own_files_are_served(studio, path):
     assert studio.request("GET", path)[0] == 404
 

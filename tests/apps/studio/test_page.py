@@ -33,6 +33,7 @@ def line(page, title):
     return page.get_by_label(title).locator(".curve").get_attribute("d")
 
 
+@pytest.mark.long
 def test_from_a_request_to_a_trained_navigator(page):
     with Studio("work") as studio:
         asked = []
@@ -99,6 +100,7 @@ def test_from_a_request_to_a_trained_navigator(page):
     assert all(url.startswith((studio.url, "data:")) for url in asked)
 
 
+@pytest.mark.long
 def test_findings_point_at_objects_and_lines_and_sliders_build_again(page, studio):
     build(page, studio, "a 6 by 6 m yard with a crate")
     shows(page, 1)
@@ -241,6 +243,7 @@ def test_a_page_of_another_origin_cannot_drive_it(browser, studio):
     assert studio.get("jobs") == before
 
 
+@pytest.mark.long
 def test_a_city_can_be_orbited_while_a_job_runs(page):
     city = simgen.load_family("city").build(0, {"district": "residential", "size": 200})
     assert len(city.objects) > 2000

@@ -14,6 +14,7 @@ from tests.scenes import world
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.long
 def test_a_run_from_the_command_line_drives_in_its_own_pack_with_its_latest_checkpoint(page, studio):
     def train(steps):
         simgen.train(pack, studio.workspace / "outside", steps=steps, learner=small_preset(), resume=True)
@@ -35,6 +36,7 @@ def test_a_run_from_the_command_line_drives_in_its_own_pack_with_its_latest_chec
     expect(checkpoint).to_contain_text("at step 192")
 
 
+@pytest.mark.long
 def test_resume_goes_on_with_a_run_that_the_command_line_has_extended(page, studio):
     def stop_at_128(task, done, total, note):
         if done >= 128:
@@ -55,6 +57,7 @@ def test_resume_goes_on_with_a_run_that_the_command_line_has_extended(page, stud
     expect(page.get_by_label("Success")).to_contain_text(f"{success:.0%} at 256")
 
 
+@pytest.mark.long
 def test_play_goes_on_once_the_server_is_back(page):
     simgen.write_pack([world("ground(6, 6)")], "work/empty")
     standing = page.get_by_label("Standing")

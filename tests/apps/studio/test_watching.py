@@ -12,7 +12,7 @@ from simgen.learn.runs import TrainingRound
 from tests.curriculum.yards import yards
 from tests.presets import small_preset
 
-STORED = Path(__file__).parent.parent / "stored"
+STORED = Path(__file__).parents[2] / "stored"
 
 
 def test_curves_and_reasons_are_those_of_the_runs_files(workspace):

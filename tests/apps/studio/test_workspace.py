@@ -11,7 +11,7 @@ from simgen.apps.studio.server import _working_in
 from simgen.apps.studio.task import StudioConfig
 from simgen.apps.studio.workspace import STARTER, StudioWorkspace
 
-STORED = Path(__file__).parent.parent / "stored" / "3"
+STORED = Path(__file__).parents[2] / "stored" / "3"
 
 
 def test_packs_and_runs_are_found_wherever_they_lie_and_nothing_else_is(workspace):
@@ -75,14 +75,14 @@ def test_a_coder_learns_and_caches_only_inside(workspace, server, monkeypatch):
     def confined(**coding):
         return StudioConfig.confined(workspace, simgen.Robot(), simgen.Sampling(), {"model": "openai:coder", **coding})
 
-    assert not confined().engage(simgen.Body())[0].learn
-    assert confined(skills=workspace.root / "skills").engage(simgen.Body())[0].learn
+    assert not confined().coder_config(simgen.Body()).learn
+    assert confined(skills=workspace.root / "skills").coder_config(simgen.Body()).learn
     with pytest.raises(simgen.InputError, match="Choose a --cache in there"):
         confined(cache="replies")
     monkeypatch.delenv("SIMGEN_SKILLS")
-    terms, _ = confined().engage(simgen.Body())
-    assert terms.skills == workspace.root / ".simgen" / "skills"
-    assert terms.learn
+    config = confined().coder_config(simgen.Body())
+    assert config.skills == workspace.root / ".simgen" / "skills"
+    assert config.learn
 
 
 @pytest.mark.parametrize("name", ["_test", "__pycache__", "node_modules", "test_", "worlds"])
