@@ -174,7 +174,7 @@ def test_a_resumed_job_keeps_its_statement(server):
 def test_a_job_is_resumed_as_strictly_as_it_was_begun(server):
     states(server, objects=[exactly(2, "crate")], cannot_build=["a slope"])
     generate(server, "two crates on a slope", CRATES.format(2))
-    with pytest.raises(simgen.InputError, match="no --strict"):
+    with pytest.raises(simgen.InputError, match="`strict=` was False"):
         generate(server, "two crates on a slope", CRATES.format(2), count=2, resume=True, strict=True)
 
 

@@ -41,7 +41,7 @@ def test_rounds_are_bounded_and_the_best_attempt_is_repaired_and_kept(server):
 
 def test_no_model_is_called_for_a_pack_that_could_not_be_written(server, divided):
     simgen.write_pack([divided], "out")
-    with pytest.raises(simgen.InputError, match="--force"):
+    with pytest.raises(simgen.InputError, match="`force=True`"):
         simgen.generate("a table", "out", model="openai:coder")
     assert server.requests == []
 

@@ -188,13 +188,8 @@ def write_pack(context: ToolContext, given: _WritePackArguments) -> ToolResult:
         pack = _build_pack(context, run.recipe, out, given)
     except InputError as error:
         # The agent writes its arguments in JSON.
-        raise InputError(
-            str(error)
-            .replace("--force", "`force=True`")
-            .replace("--out", "`out=`")
-            .replace("`force=True`", "force=true")
-            .replace("`out=`", "`out`")
-        ) from None
+        message = str(error).replace("`force=True`", "force=true").replace("`out=`", "`out`")
+        raise InputError(message) from None
     worlds = f"{len(pack)} valid worlds" if len(pack) > 1 else f"{len(pack)} valid world"
     lines = [f"Wrote {worlds} of run {run.number} to {out}."]
     distinct = len({info.hash for info in pack.info})
