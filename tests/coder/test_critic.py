@@ -90,7 +90,9 @@ def test_a_world_that_the_critic_fails_stays_out_and_the_others_keep_their_hashe
 def test_a_critic_that_is_never_satisfied_ends_with_the_rounds(server, word):
     with pytest.raises(simgen.RejectedError, match="Too bare"):
         generate(server, [GOOD], [verdict(word, (), "Too bare.")], count=5, rounds=2)
-    assert (len(server.asked("coder")), len(server.asked("critic")), Path("out").exists()) == (2, 2, False)
+    assert len(server.asked("coder")) == 2
+    assert len(server.asked("critic")) == 2
+    assert not (Path("out").exists())
 
 
 def test_an_advisory_critic_gets_its_rounds_and_its_favourite_is_kept_but_not_as_passed(server):
@@ -101,7 +103,9 @@ def test_an_advisory_critic_gets_its_rounds_and_its_favourite_is_kept_but_not_as
     said = [[(each.severity, each.message) for each in world.report.findings] for world in pack]
     assert said == [[("warning", "Too full."), ("warning", "Too dark.")], [("warning", "Too bare.")]]
     checked = simgen.check("out")
-    assert (checked.ok, checked.checks["critic"], pack[0].report.critique.waived) == (True, "failed", True)
+    assert checked.ok is True
+    assert checked.checks["critic"] == "failed"
+    assert pack[0].report.critique.waived is True
 
 
 def test_advice_waives_no_other_check(server):
@@ -118,19 +122,25 @@ def test_an_advised_world_is_kept_when_the_budget_ends_the_repairs(server):
 def test_an_unreadable_verdict_is_followed_by_a_plainer_question(server):
     pack = generate(server, [GOOD], [Say('{"verdict": "pass"} But', truncated=True), "Pass."])
     pictures, text = shown(server.asked("critic")[1])
-    assert (len(server.asked("coder")), len(pictures), "one word" in text) == (1, 1, True)
+    assert len(server.asked("coder")) == 1
+    assert len(pictures) == 1
+    assert "one word" in text
     assert pack[0].report.checks["critic"] == "passed"
 
 
 def test_a_critic_that_cannot_be_understood_costs_the_coder_no_round(server):
     with pytest.raises(simgen.RejectedError, match=r"(?s)`advisory=True`.*no readable verdict.*lovely") as raised:
         generate(server, [GOOD], ["What a lovely picture."], count=5)
-    assert (len(server.asked("coder")), len(server.asked("critic")), raised.value.program) == (1, 2, GOOD)
+    assert len(server.asked("coder")) == 1
+    assert len(server.asked("critic")) == 2
+    assert raised.value.program == GOOD
 
 
 def test_unreadable_advice_is_a_check_that_did_not_run(server):
     report = generate(server, [GOOD], ["What a lovely picture."], advisory=True)[0].report
-    assert (len(server.requests), report.ok, report.checks["critic"]) == (3, True, "not_run")
+    assert len(server.requests) == 3
+    assert report.ok is True
+    assert report.checks["critic"] == "not_run"
     assert [finding.severity for finding in report.findings] == ["warning"]
 
 
@@ -173,7 +183,9 @@ def test_a_picture_and_an_edit_have_their_own_pictures_and_criteria(server, furn
     for scene_request in (SceneRequest("", image=encode_image(sketch, ".png")), SceneRequest("add seats", base=before)):
         opinion(scene_request, furnished)
     (pictures, text), (both, change) = map(shown, server.asked("critic"))
-    assert (len(pictures), pictures[0].tobytes(), "layout_correspondence" in text) == (7, sketch.tobytes(), True)
+    assert len(pictures) == 7
+    assert pictures[0].tobytes() == sketch.tobytes()
+    assert "layout_correspondence" in text
     assert (len(both), both[1].crop((6, 6, 518, 390)).tobytes()) == (8, render_top(before, 512, 384).tobytes())
     assert "completeness" in change
     assert ["sofa" in part for part in change.split("Before the edit")] == [True, False]
@@ -233,7 +245,10 @@ def test_only_a_clear_and_whole_pass_passes(reply, expected):
 def test_problems_are_few_short_and_plain():
     problems = [{"objects": ["bed_1"], "fix": "turn\x1b[2J it"}, "None", *(f"{n}" * 900 for n in range(9))]
     read = read_opinion(Reply(verdict("fail", (), *problems)), "", CRITERIA, 5).problems
-    assert (len(read), len(read[1]), read[0].startswith("bed_1: turn"), "\x1b" in read[0]) == (5, 300, True, False)
+    assert len(read) == 5
+    assert len(read[1]) == 300
+    assert read[0].startswith("bed_1: turn")
+    assert "\x1b" not in read[0]
 
 
 @pytest.mark.parametrize(
@@ -259,7 +274,8 @@ def test_a_room_settles_which_object_is_meant():
 
 def test_with_no_complaint_the_lowest_score_is_one(furnished):
     (finding,) = critic_findings(Opinion("fail", {"a": 7, "b": 2}), furnished, {"a": "Is it big?", "b": "Is it tidy?"})
-    assert (finding.severity, "2 of 10, for: Is it tidy?" in finding.message) == ("error", True)
+    assert finding.severity == "error"
+    assert "2 of 10, for: Is it tidy?" in finding.message
 
 
 def test_the_list_goes_by_room_and_is_bounded():

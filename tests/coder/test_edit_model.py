@@ -40,7 +40,9 @@ def test_the_model_sees_the_world_and_its_calls_are_kept_with_the_pack(server, y
     assert all(words in asked["content"] for words in ('place("shed", at=(20, 14))', "6 rock", "remove the shed"))
     assert changes(yard, "out").kinds == ONLY_THE_SHED
     job = result.pack.job
-    assert (job.tokens, job.outcomes[0].rounds, result.pack[0].origin.coder) == (420, 1, "openai:coder")
+    assert job.tokens == 420
+    assert job.outcomes[0].rounds == 1
+    assert result.pack[0].origin.coder == "openai:coder"
     assert "remove the shed" in Path("out", job.outcomes[0].folder, "transcript.jsonl").read_text()
 
 
@@ -102,7 +104,9 @@ def test_one_reply_serves_every_world_of_a_program(server, yards):
 
 def test_a_refused_key_stops_the_job_and_the_finished_worlds_are_kept(server, yards):
     result = edit(server, yards, "remove the shed", ['remove("shed_1")', 401])
-    assert (len(server.requests), list(result.differences), list(result.failures)) == (2, ["0000"], ["0001", "0002"])
+    assert len(server.requests) == 2
+    assert list(result.differences) == ["0000"]
+    assert list(result.failures) == ["0001", "0002"]
     assert [changes(yards, "out", i).removed for i in range(3)] == [{"shed_1"}, set(), set()]
 
 
@@ -115,7 +119,8 @@ def test_the_critic_sees_before_and_after_and_its_complaint_is_repaired(server, 
     world = edit(server, yard, "add a tent", replies, critic="openai:critic").pack[0]
     assert "too far from the shed" in server.asked("coder")[1][-1]["content"]
     assert sum(part["type"] == "image_url" for part in server.asked("critic")[0][0]["content"]) == 8
-    assert (world.report.checks["critic"], 'near="shed"' in world.origin.program) == ("passed", True)
+    assert world.report.checks["critic"] == "passed"
+    assert 'near="shed"' in world.origin.program
 
 
 def test_a_critic_can_reject_the_offline_coders_edit(server, yard):

@@ -67,12 +67,14 @@ def test_a_very_small_model_goes_round_the_loop_and_can_be_replayed(small_model)
     spent, stating = first.job.spending
     transcript = (first.folder / first.outcomes[0].folder / "transcript.jsonl").read_text().splitlines()
     assert (spent.purpose, stating.purpose) == ("coder", "expectations")
-    assert (spent.calls + stating.calls, spent.cached) == (len(transcript), False)
+    assert spent.calls + stating.calls == len(transcript)
+    assert spent.cached is False
     assert spent.input_tokens > 500 * spent.calls and 0 < spent.output_tokens <= 60 * spent.calls
     assert json.dumps(program.strip().splitlines()[0])[1:-1] in "".join(transcript)
     server.kill()
     again, replayed = run("again")
-    assert (replayed, again.job.spending[0].cached) == (program, True)
+    assert replayed == program
+    assert again.job.spending[0].cached is True
 
 
 @pytest.mark.skipif(not (OWN_SERVER and OWN_MODEL), reason="set SIMGEN_TEST_BASE_URL and SIMGEN_TEST_MODEL")

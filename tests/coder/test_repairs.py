@@ -126,7 +126,9 @@ def test_a_space_may_be_named_in_the_plural():
 
 def test_everyday_words_for_the_light_are_understood_and_nothing_needs_no_furnishing():
     world = builder()("ground(6, 6)\nstyle(time='day', fog='dense')\nfurnish()\n").world
-    assert (world.ambience.hour, world.ambience.fog, world.objects) == (12.5, 0.7, ())
+    assert world.ambience.hour == 12.5
+    assert world.ambience.fog == 0.7
+    assert world.objects == ()
 
 
 def test_a_sole_room_grows_to_hold_what_was_given_no_place():

@@ -176,7 +176,9 @@ def test_a_job_that_learned_replays_at_another_address(server):
     assert "learned" in [library.source(skill.name) for skill in library]
     before = library.scores()
     with ModelServer() as moved:
-        assert (hashes(generate("b", moved.url)), moved.requests, library.scores()) == (hashes(first), [], before)
+        assert hashes(generate("b", moved.url)) == hashes(first)
+        assert moved.requests == []
+        assert library.scores() == before
 
 
 @pytest.mark.parametrize(("fault", "error"), [(401, KeyRefusedError), (STALL, BudgetError)], ids=["key", "time"])

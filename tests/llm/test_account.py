@@ -72,7 +72,9 @@ def test_tokens_that_another_call_only_holds_are_waited_for(server):
 def test_a_server_that_reports_no_usage_still_spends_the_budget(server):
     server.script["m"] = ["Hello " * 94]
     spend(job := BudgetTracker(simgen.Budget(tokens=4 * INPUT + 10)))
-    assert (job.usage.calls, job.usage.input_tokens, job.usage.output_tokens) == (2, 2 * INPUT, 2 * INPUT)
+    assert job.usage.calls == 2
+    assert job.usage.input_tokens == 2 * INPUT
+    assert job.usage.output_tokens == 2 * INPUT
 
 
 @pytest.mark.slow
@@ -93,7 +95,9 @@ def test_rounds_are_counted_over_all_requests():
     first.start_round(), second.start_round()
     with pytest.raises(BudgetError, match=r"2 rounds.*`Budget.rounds=`") as raised:
         first.start_round()
-    assert (job.rounds, first.rounds, raised.value.whole_job) == (2, 1, True)
+    assert job.rounds == 2
+    assert first.rounds == 1
+    assert raised.value.whole_job is True
 
 
 @pytest.mark.parametrize(

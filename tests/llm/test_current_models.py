@@ -133,7 +133,9 @@ def test_reasoning_details_go_back_to_a_gateway(ask, server, model):
         "Done", model=model, messages=[*HELLO, first.message, Message("tool", "A view", calls=first.calls)], tools=TOOLS
     )
     (detail,) = server.requests[1]["messages"][2]["reasoning_details"]
-    assert (detail["type"], detail["data"], detail["format"]) == ("reasoning.encrypted", "signed", "google-gemini-v1")
+    assert detail["type"] == "reasoning.encrypted"
+    assert detail["data"] == "signed"
+    assert detail["format"] == "google-gemini-v1"
 
 
 @pytest.mark.parametrize("protocol", MODELS)

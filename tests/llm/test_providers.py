@@ -68,7 +68,9 @@ def test_chat_completions_as_local_servers_take_it(talk, server):
 def test_openai_responses(talk, server):
     ids = look_twice(talk, "responses")
     sent = server.requests[1]
-    assert (sent["path"], sent["max_output_tokens"], sent["store"]) == ("/v1/responses", 32_000, False)
+    assert sent["path"] == "/v1/responses"
+    assert sent["max_output_tokens"] == 32_000
+    assert sent["store"] is False
     assert [item["encrypted_content"] for item in sent["input"] if item.get("type") == "reasoning"] == [SIGNATURE]
     results = [item for item in sent["input"] if item.get("type") == "function_call_output"]
     assert [item["call_id"] for item in results] == ids
@@ -121,7 +123,10 @@ def test_truncation_emptiness_and_failure_read_the_same_everywhere(talk, server,
     script = Say("ground(", truncated=True), "", 500, 401
     client = talk(protocol, *script, tracker=BudgetTracker(Budget(reply_tokens=77)))
     cut, empty = client.ask(HELLO), client.ask(HELLO)
-    assert (cut.text, cut.truncated, empty.text, empty.truncated) == ("ground(", True, "", False)
+    assert cut.text == "ground("
+    assert cut.truncated is True
+    assert empty.text == ""
+    assert empty.truncated is False
     assert cut.usage.input_tokens > 0 and cut.usage.output_tokens > 0
     assert '": 77' in json.dumps(server.requests[0])
     with pytest.raises(KeyRefusedError, match=f"{client.name.partition(':')[0].upper()}_API_KEY"):

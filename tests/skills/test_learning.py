@@ -76,7 +76,9 @@ def test_a_failure_becomes_a_skill_and_a_later_process_calls_it(server):
     assert write(server, [fenced(BROKEN), fenced(REPAIRED), LESSON]) == ["coder", "coder", "skill"]
     assert "overlaps" in json.dumps(server.asked("m")[2])
     (skill,) = learned()
-    assert (skill.name, skill.provenance.how, skill.provenance.by) == ("side_by_side", "generalised", "openai:m")
+    assert skill.name == "side_by_side"
+    assert skill.provenance.how == "generalised"
+    assert skill.provenance.by == "openai:m"
 
     def caller(request):
         """This model calls the function only if it has been told of it."""
@@ -113,7 +115,10 @@ def test_a_failure_becomes_a_skill_and_a_later_process_calls_it(server):
 def test_where_the_model_gives_no_usable_skill_the_repair_itself_is_kept(server, answer):
     write(server, [fenced(BROKEN), fenced(REPAIRED), answer])
     (skill,) = learned()
-    assert (skill.provenance.how, skill.request, skill.example, skill.code) == ("repair", "", REPAIRED, "")
+    assert skill.provenance.how == "repair"
+    assert skill.request == ""
+    assert skill.example == REPAIRED
+    assert skill.code == ""
     assert "Wrong: `place('barrel', at=(4, 4))`\n- Right: `place('barrel', at=(6, 6))`" in skill.advice
 
 
@@ -137,7 +142,8 @@ def test_a_covered_failure_is_shown_its_skill_and_costs_no_call(server):
     broken, repaired = (text.replace("crate", "bench").replace("barrel", "statue") for text in (BROKEN, REPAIRED))
     assert write(server, [fenced(broken), fenced(repaired)], "a bench and a statue") == ["coder", "coder"]
     first, second = (json.dumps(messages) for messages in server.asked("m")[-2:])
-    assert ("barrel', at=(6, 6)" in first, "barrel', at=(6, 6)" in second) == (False, True)
+    assert "barrel', at=(6, 6)" not in first
+    assert "barrel', at=(6, 6)" in second
     assert [skill.example for skill in learned()] == [REPAIRED, repaired]
 
 

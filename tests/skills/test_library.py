@@ -74,7 +74,9 @@ def test_a_new_version_keeps_the_old_one_and_may_not_break_its_callers():
     add_skill(Skill("depot", "A depot.", "Call it.", "depot()", "def depot():\n    ground(8, 8)\n    crates(1)"))
     second = add_skill(replace(CRATES, code=CRATES.code.replace('"crate"', '"barrel"')))
     library = load_skills()
-    assert (library.versions("crates"), library.get("crates", 1), library.get("crates")) == ([1, 2], CRATES, second)
+    assert library.versions("crates") == [1, 2]
+    assert library.get("crates", 1) == CRATES
+    assert library.get("crates") == second
     with pytest.raises(simgen.RejectedError, match="would break the skill depot"):
         add_skill(replace(CRATES, code="def crates(n, m):\n    place('crate')", example="ground(5, 5)\ncrates(1, 1)"))
     with pytest.raises(simgen.InputError, match="crates already offers crates"):
@@ -89,7 +91,9 @@ def test_duplicates_are_merged_and_a_namesake_is_not():
         store_skill(skill, library, revises=False)
     twin = replace(CRATES, name="twin", advice="Other.", code=f"# Again.\n{CRATES.code}", failures=("bounds: b",))
     merged = store_skill(twin, library, revises=False)
-    assert (merged.name, merged.advice, merged.failures) == ("crates", CRATES.advice, ("overlap: a", "bounds: b"))
+    assert merged.name == "crates"
+    assert merged.advice == CRATES.advice
+    assert merged.failures == ("overlap: a", "bounds: b")
     reworded = replace(advice, name="again", advice="The solver decides: leave out coordinates!", example="ground(6,6)")
     assert store_skill(reworded, library, revises=False) == advice
     store_skill(Skill("apart", "Trees.", "Plant birches thinly.", "ground(7, 7)"), library, revises=False)
@@ -162,13 +166,12 @@ def test_awkward_text_survives_the_file_and_cannot_drive_a_terminal():
 def test_your_own_skill_hides_a_built_in_one_and_is_never_deleted():
     mine = install(replace(CRATES, name="maze"), folder=Path("agents/skills"))
     library = load_skills()
-    assert (library.source("maze"), library.get("maze").code, library.source("pen")) == (
-        "yours",
-        CRATES.code,
-        "built-in",
-    )
+    assert library.source("maze") == "yours"
+    assert library.get("maze").code == CRATES.code
+    assert library.source("pen") == "built-in"
     library.remove("maze")
-    assert ((mine / "maze.md").exists(), library.search(CRATES.request)) == (True, [])
+    assert (mine / "maze.md").exists()
+    assert library.search(CRATES.request) == []
     library.restore("maze")
     assert [skill.name for skill in library.search(CRATES.request)] == ["maze"]
 
@@ -212,9 +215,12 @@ def test_the_manual_s_skill_can_be_added_found_and_called():
 def test_a_stored_folder_and_pack_of_format_1_still_serve():
     library = load_skills(STORED / "folder")
     skill = library.get("crates")
-    assert (skill.version, skill.code, skill.failures) == (2, CRATES.code, ("overlap: _ overlaps _ by _ m",))
+    assert skill.version == 2
+    assert skill.code == CRATES.code
+    assert skill.failures == ("overlap: _ overlaps _ by _ m",)
     assert library.get("crates", 1) == CRATES
-    assert (str(library.scores()["crates"].shown), bool(library.scores()["maze"].retired)) == ("1 of 2", True)
+    assert str(library.scores()["crates"].shown) == "1 of 2"
+    assert bool(library.scores()["maze"].retired)
     (world,) = simgen.load_pack(STORED / "pack")
     again = simgen.load_family(STORED / "pack/worlds/0000/scene.py").build(sampling=simgen.Sampling(2))
     assert again.origin.skills == world.origin.skills == (skill.callable,)

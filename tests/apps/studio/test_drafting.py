@@ -28,7 +28,7 @@ YARD += "place('crate', count=n)\n"
 
 def do(setup, task, **given):
     """The draft's latest version after a task."""
-    made = task(kind=task.__name__.lower(), draft=ID, **given)
+    made = task(kind=task.__name__.removesuffix("Task").lower(), draft=ID, **given)
     made.check(setup.workspace)
     made.run(TaskContext(setup, no_progress))
     draft = WorldDraft(setup.workspace, ID)
@@ -55,7 +55,9 @@ def test_a_request_and_a_change_give_the_worlds_that_the_commands_give(setup):
 def test_a_change_to_an_earlier_version_starts_from_that_one(yard):
     do(yard, ChangeTask, version=2, change="add a bench")
     last = do(yard, ChangeTask, version=2, change="add a barrel")
-    assert (last.number, last.parent, last.info.objects) == (4, 2, {"barrel": 1, "crate": 2})
+    assert last.number == 4
+    assert last.parent == 2
+    assert last.info.objects == {"barrel": 1, "crate": 2}
 
 
 def test_each_round_is_kept_before_the_next_is_asked_for(workspace, server):
@@ -74,7 +76,9 @@ def test_each_round_is_kept_before_the_next_is_asked_for(workspace, server):
     assert (crashed.info, crashed.report.checks["code"]) == (None, "failed")
     assert set(overlapping.report.errors[0].objects) == {item.id for item in draft.world(2).objects}
     assert (criticised.report.critique.verdict, criticised.report.errors[0].objects) == ("fail", ("sofa_1",))
-    assert (valid.round, valid.report.ok, valid.family.program.strip()) == (4, True, GOOD.strip())
+    assert valid.round == 4
+    assert valid.report.ok is True
+    assert valid.family.program.strip() == GOOD.strip()
 
 
 def test_settings_carry_over_while_the_code_declares_them_as_it_did(yard):
@@ -129,7 +133,8 @@ def test_a_format_1_draft_opens_whole(setup):
 def test_a_damaged_version_is_named_and_the_others_open(yard):
     (draft := WorldDraft(yard.workspace, ID)).folder.joinpath("worlds/0001/version.json").write_text("{")
     (version,), (damage,) = draft.read_versions()
-    assert (version.number, "0001/version.json is damaged" in damage) == (2, True)
+    assert version.number == 2
+    assert "0001/version.json is damaged" in damage
 
 
 def test_the_time_and_fog_controls_work_after_an_edit_has_set_them(setup):

@@ -48,7 +48,8 @@ def test_only_its_own_page_can_start_a_job(studio, headers):
 def test_other_sites_can_link_to_the_page_and_read_nothing(studio):
     link = {"sec-fetch-site": "cross-site", "sec-fetch-dest": "document"}
     status, headers, _ = studio.request("GET", "/", headers=link)
-    assert (status, "frame-ancestors 'none'" in headers["content-security-policy"]) == (200, True)
+    assert status == 200
+    assert "frame-ancestors 'none'" in headers["content-security-policy"]
     assert studio.request("GET", "/_/about", headers=link)[0] == 403
     assert studio.request("GET", "/_/about", headers={"host": "rebound.test"})[0] == 403
     assert studio.request("OPTIONS", "/_/start", headers={"origin": "http://other.test"})[0] == 403
@@ -102,4 +103,6 @@ def test_on_a_network_it_takes_the_token():
 
     assert [ask()[0], ask("token=wrong")[0], ask(cookie="simgen-studio-80=wrong")[0]] == [403] * 3
     status, cookie = ask("token=secret")
-    assert (status, ask(cookie=cookie)[0], ask(cookie=cookie, origin="http://other.test")[0]) == (303, 200, 403)
+    assert status == 303
+    assert ask(cookie=cookie)[0] == 200
+    assert ask(cookie=cookie, origin="http://other.test")[0] == 403

@@ -27,7 +27,9 @@ def test_a_failed_job_has_its_cause_and_the_next_one_runs(studio):
     done = studio.do("describe", request="a 6 by 6 m yard with a crate")
     draft = done["task"]["draft"]
     failed = studio.do("change", draft=draft, version=1, change="remove the piano")
-    assert (done["status"], failed["status"], "piano" in failed["error"]) == ("done", "failed", True)
+    assert done["status"] == "done"
+    assert failed["status"] == "failed"
+    assert "piano" in failed["error"]
     assert studio.do("tune", draft=draft, version=1, seed=1)["status"] == "done"
     assert [each["seed"] for each in studio.get("draft", id=draft)["versions"]] == [0, 1]
 

@@ -213,7 +213,8 @@ def test_what_a_pack_says_is_only_text_in_studio_and_in_its_own_gallery(page, st
     page.get_by_role("link", name="<img src=x>").click()
     for _ in ("Studio", "gallery"):
         expect(page.locator("body")).to_contain_text(MARKUP)
-        assert (page.locator("#made, img[src=x]").count(), page.title() == "ran") == (0, False)
+        assert page.locator("#made, img[src=x]").count() == 0
+        assert page.title() != "ran"
         page.goto((pack.path / "index.html").as_uri())
 
 

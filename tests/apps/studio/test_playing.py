@@ -41,7 +41,8 @@ def test_the_keys_move_the_agent_and_its_senses_follow(play):
 
 def test_asking_again_changes_nothing_and_a_restart_does(play):
     bumped = play("wall", steps=20, action=(1, 0))
-    assert (bumped["collisions"], bumped["collided"]) == (5, True)
+    assert bumped["collisions"] == 5
+    assert bumped["collided"] is True
     assert play("wall") == bumped
     assert play("wall", restart=True)["path"] == [[2, 2]]
 
@@ -52,11 +53,9 @@ def test_a_policy_drives_as_it_does_when_it_is_scored(play, pack, driver):
     (scored,) = simgen.evaluate(driver, [one]).results
     while not (state := play("varied", driver=driver, episode=3, steps=7))["outcome"]:
         pass
-    assert (state["outcome"], state["steps"], state["spl"]) == (
-        "success",
-        len(scored.path) - 1,
-        pytest.approx(scored.spl),
-    )
+    assert state["outcome"] == "success"
+    assert state["steps"] == len(scored.path) - 1
+    assert state["spl"] == pytest.approx(scored.spl)
     assert np.allclose(state["route"], scored.route, atol=1e-3)
     assert np.allclose(state["path"][-1], scored.path[-1], atol=1e-3)
 
