@@ -1,5 +1,6 @@
-"""The rule-based coder, which needs no model.
+"""The rule-based coder, whose model name is "offline". It needs no language model.
 
-A request becomes words, then phrases, then a `Reading`. That is shared out among spaces and written as a program:
-for a building, for open ground, or by editing a family's.
+`parser/` turns a request into a `ParsedRequest`, and `program/` writes a scene program for that: a building, open
+ground, or a family's own program with changes. `edit/` uses the same parser for a change to an existing world.
+Whatever is not built as asked is listed by `unmet.py`.
 """

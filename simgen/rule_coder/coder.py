@@ -1,52 +1,65 @@
-"""The rule-based coders, as the repair loop uses them. Each program comes with what the rules read in the request."""
+"""The rule-based coders, as the repair loop uses them. Each program comes with what the rules expect of its world."""
 
-from simgen.coder.config import CoderConfig
-from simgen.coder.edit.recipe import EditRecipe
+import re
+
+from simgen.coder.config import OFFLINE, CoderConfig
+from simgen.coder.edit.recipe import EditRecipe, edited_family, origin_of
 from simgen.coder.protocol import Coder, CodingTask, default_recipe
 from simgen.coder.request import SceneRequest
 from simgen.generation.builder import Recipe
 from simgen.generation.family import Family
-from simgen.rule_coder.base_map import BaseMapCoder
-from simgen.rule_coder.edit.editor import OfflineEditor
+from simgen.rule_coder.base_map import BaseMapWriter
 from simgen.rule_coder.edit.parse import parse_edit
-from simgen.rule_coder.request import OfflineCoder
+from simgen.rule_coder.edit.splice import append_edit
+from simgen.rule_coder.request import RequestWriter
 from simgen.world.world import World
 
 
 class RuleCoder(Coder):
     """A coder for a new world: from words, or on an imported map.
 
-    It reads the request at once, and so refuses it at once, unless the brief `has_program` from an earlier job.
+    It parses the request at once, and so refuses it at once, unless that `has_program` from an earlier job.
     """
 
     def __init__(self, scene_request: SceneRequest, config: CoderConfig) -> None:
         self._request = scene_request.request
         self._config = config
-        self._reader = None if scene_request.has_program else self._read()
+        self._writer = None if scene_request.has_program else self._make_writer()
 
-    def _read(self) -> BaseMapCoder | OfflineCoder:
-        return OfflineCoder(self._request) if self._config.bases is None else BaseMapCoder(self._request)
+    def _make_writer(self) -> RequestWriter | BaseMapWriter:
+        return RequestWriter(self._request) if self._config.bases is None else BaseMapWriter(self._request)
 
     def write(self, task: CodingTask) -> Family:
-        if self._reader is None:
-            self._reader = self._read()
-        return self._reader.write(task)
+        if self._writer is None:
+            self._writer = self._make_writer()
+        return self._writer.write(round_number=len(task.attempts))
 
     def recipe(self, family: Family, seed: int) -> Recipe:
         return default_recipe(family, seed, self._config)
 
 
 class RuleEditor(Coder):
-    """A coder for a change to a world."""
+    """A coder for a change to a world. It writes the same lines in every round, since the solver does all repairs."""
+
+    seeds_per_round = 1
 
     def __init__(self, change: str, base: World, config: CoderConfig) -> None:
         self._base = base
         self._config = config
-        self._editor = OfflineEditor(change, base)
+        base_program = origin_of(base).program
         self._intent = parse_edit(change, base)
+        program = append_edit(base_program, change, _drop_unused_variables("\n".join(self._intent.lines)))
+        self._family = edited_family(base, change, program, "The offline coder's edit", OFFLINE)
 
     def write(self, task: CodingTask) -> Family:
-        return self._editor.write(task)
+        return self._family
 
     def recipe(self, family: Family, seed: int) -> Recipe:
         return EditRecipe.of(family, self._base, self._intent, self._config.sampling)
+
+
+def _drop_unused_variables(code: str) -> str:
+    for name in re.findall(r"^(\w+) = ", code, re.MULTILINE):
+        if len(re.findall(rf"\b{name}\b", code)) == 1:
+            code = re.sub(rf"\b{name} = ", "", code)
+    return code

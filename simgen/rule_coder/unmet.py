@@ -1,135 +1,120 @@
 """The list of what a request asks for and its world will lack.
 
-Counts and placings are recorded as they are read. Each one that is not in the final expectation is reported,
+Counts and placements are recorded as they are parsed. Each one that is not in the final expectation is reported,
 whichever step lost it. So are ignored words, and things for which something else stands in.
 """
 
+import logging
 import re
 
-from simgen.rule_coder import vocabulary as known
+from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.parser.chunk import Phrase
-from simgen.rule_coder.parser.mentions import Mention, ParsedRequest, Requirement
+from simgen.rule_coder.parser.mentions import Mention, ParsedRequest, Requirement, spaced
 from simgen.scene.assets.catalogue import Catalogue
 from simgen.world.origin import Expectation
 
 _LONGEST_QUOTE = 120
-_JOINS = {word.replace("_", " ") for word in (*known.RELATIONS, *known.BREAKS) if word != "round"}
+_JOINS = {spaced(word) for word in vocab.JOINS if word != "round"}
+_log = logging.getLogger(__name__)
 
 
-def note_skipped_verbs(phrases: list[Phrase], reading: ParsedRequest, catalogue: Catalogue) -> None:
-    """Ignore each verb that asks for more than the world will show, as in "a bicycle hung on the wall"."""
-    subject = Phrase([], [])
+def report_skipped_verbs(phrases: list[Phrase], parsed: ParsedRequest, catalogue: Catalogue) -> None:
+    """Report each verb that asks for more than the world will show, as in "a bicycle hung on the wall"."""
+    subject = Phrase()
     for phrase in phrases:
         # The subject comes second in "above the bed hangs a mirror".
-        nouns = [subject] if {"and", ","} & set(phrase.joins) else [subject, phrase]
-        designs = (catalogue.designs.get(noun.meanings.get("object", "")) for noun in nouns)
-        hangs = any(design and design.mount is not None for design in designs)
-        has_relation = any(word in known.RELATIONS for word in phrase.joins)
+        nouns = [subject] if "and" in phrase.joins or "," in phrase.joins else [subject, phrase]
+        hangs = any(vocab.is_mounted(noun.category, catalogue) for noun in nouns)
+        has_relation = any(word in vocab.RELATIONS for word in phrase.joins)
         for word in phrase.skipped:
-            is_untrue = (word in known.HANGING and not hangs) or (word in known.GATHERED and not has_relation)
-            if is_untrue or word in known.NEVER_BUILT:
-                reading.ignore(word, about=subject.text)
+            is_untrue = (word in vocab.HANGING_VERBS and not hangs) or (
+                word in vocab.GATHERING_VERBS and not has_relation
+            )
+            if is_untrue or word in vocab.NEVER_BUILT:
+                parsed.ignore(word, about=subject.text)
         if phrase.word:
             subject = phrase
 
 
-def note_placings(mentions: list[Mention], reading: ParsedRequest) -> None:
-    """Record where the objects are to stand and how many that makes, as far as the request has been read."""
-    recorded = set(reading.requirements)
-    for mention in (mention for mention in mentions if mention.role == "object"):
-        requirements = []
-        if mention.link and mention.link.words:
+def record_placements(mentions: list[Mention], parsed: ParsedRequest) -> None:
+    """Record where the objects are to stand and how many that makes, as far as the request has been parsed."""
+    requirements = []
+    for mention in mentions:
+        if mention.role != "object":
+            continue
+        if mention.stated_link:
             requirements.append(Requirement(mention, link=mention.link))
         if mention.position not in (None, "floor"):
             requirements.append(Requirement(mention, position=mention.position))
         if mention.mutual:
             requirements.append(Requirement(mention, mutual=mention.mutual))
-        if (each_of := _repeated_for(mention)) and each_of.numbered and not each_of.part:
-            requirements.append(Requirement(mention, least=mention.amount.least * each_of.amount.least))
-        reading.requirements += [each for each in requirements if each not in recorded]
+        owners = _owners_of_each(mention)
+        if owners and owners.numbered and not owners.part:
+            requirements.append(Requirement(mention, least=mention.amount.least * owners.amount.least))
+    recorded = set(parsed.requirements)
+    parsed.requirements += [requirement for requirement in requirements if requirement not in recorded]
 
 
-def _repeated_for(mention: Mention) -> Mention | None:
+def _owners_of_each(mention: Mention) -> Mention | None:
     """The objects or rooms that are each to have a mention's amount."""
     if mention.link and mention.link.each:
         return mention.link.target
     return mention.within if mention.each else None
 
 
-def note_counts(reading: ParsedRequest) -> None:
+def record_counts(parsed: ParsedRequest) -> None:
     """Record the numbers of objects. One that is vague, as in "lots of trees", may set a parameter instead."""
-    for mention in reading.objects:
+    for mention in parsed.objects:
         if mention.amount.least and (mention.is_capped or mention.count == mention.amount.least):
-            reading.requirements.append(Requirement(mention, least=mention.amount.least))
+            parsed.requirements.append(Requirement(mention, least=mention.amount.least))
 
 
-def note_stand_ins(reading: ParsedRequest) -> None:
-    """Record the words that are read as something similar, as "a pool" is as a pond."""
-    for mention in (reading.whole, *reading.rooms, *reading.objects):
-        if mention.count and known.STAND_INS.get(mention.stem) == mention.name:
-            reading.stand_ins[mention.text] = with_article(mention.name)
+def report_stand_ins(parsed: ParsedRequest) -> None:
+    """Report the words that are read as something similar, as "a pool" is as a pond."""
+    for mention in (parsed.whole, *parsed.rooms, *parsed.objects):
+        if mention.count and vocab.STAND_INS.get(mention.stem) == mention.name:
+            parsed.stand_ins[mention.text] = with_article(mention.name)
 
 
 def with_article(name: str) -> str:
-    words = name.replace("_", " ")
+    """A category as an indefinite noun phrase, such as "an oak" or "a pile of books"."""
+    words = spaced(name)
     if words.endswith("s"):
         return f"a pile of {words}"
     return f"an {words}" if words[0] in "aeiou" else f"a {words}"
 
 
-def list_unmet(reading: ParsedRequest, expected: Expectation) -> tuple[str, ...]:
-    """Short phrases for all that a world which meets the expectation may still lack.
-
-    Requirements that the expectation does not hold join the reading's ignored words.
-    """
-    for requirement in reading.requirements:
-        subject = requirement.subject
-        is_dropped = subject.word.replace("_", " ") in reading.ignored_in.get(subject.text, ())
-        if not (is_dropped or _is_expected(requirement, expected)):
-            reading.ignore(_wording(requirement), about=subject.text)
-    return (*stand_in_entries(reading), *_ignored_entries(reading))
-
-
-def stand_in_entries(reading: ParsedRequest) -> list[str]:
-    return [f"{_quoted(text)} ({stand_in} stands in)" for text, stand_in in reading.stand_ins.items()]
-
-
-def stand_in_notes(reading: ParsedRequest) -> list[str]:
+def stand_in_notes(parsed: ParsedRequest) -> list[str]:
     """The stand-ins as sentences, for a log or the top of a program."""
-    return [f"For {_quoted(text)}, {stand_in} stands in." for text, stand_in in reading.stand_ins.items()]
+    return [f"For {_quote(text)}, {stand_in} stands in." for text, stand_in in parsed.stand_ins.items()]
 
 
-def _ignored_entries(reading: ParsedRequest) -> list[str]:
+def log_omissions(parsed: ParsedRequest) -> None:
+    """Warn of the stand-ins and the ignored words."""
+    for note in stand_in_notes(parsed):
+        _log.warning("%s", note)
+    if parsed.ignored:
+        _log.warning("The offline coder is rule-based. It ignored these words: %s.", ", ".join(parsed.ignored))
+
+
+def list_unmet(parsed: ParsedRequest, expected: Expectation) -> tuple[str, ...]:
+    """A short entry for each thing that a world which meets the expectation may still lack.
+
+    Requirements that the expectation does not hold are added to the ignored words of `parsed`.
+    """
+    for requirement in parsed.requirements:
+        subject = requirement.subject
+        is_dropped = spaced(subject.word) in parsed.ignored_in.get(subject.text, ())
+        if not (is_dropped or _is_expected(requirement, expected)):
+            parsed.ignore(_describe(requirement), about=subject.text)
     entries = []
-    for text, recorded in reading.ignored_in.items():
-        entries += _entries(text, [word for word in recorded if word in reading.ignored])
+    for text, words in parsed.ignored_in.items():
+        entries += _format_entries(text, [word for word in words if word in parsed.ignored])
     # The door of "next to the door" needs no entry of its own.
-    said = "\n".join(entries)
-    return [f"{entry} (ignored)" for entry in dict.fromkeys(entries) if f" {entry[1:]} for " not in said]
-
-
-def _entries(text: str, words: list[str]) -> list[str]:
-    """The whole phrase if its noun was ignored, and otherwise the words with the phrase that they are about."""
-    inside = sorted((word for word in words if re.search(rf"\b{re.escape(word)}\b", text)), key=text.find)
-    outside = [word for word in words if word not in inside]
-    entries = [f"{_quoted(word)} for {_quoted(text)}" if text else _quoted(word) for word in outside]
-    if len(inside) == 1 and inside[0] in _JOINS and text.split()[0] not in _JOINS - {inside[0]}:
-        subject, relation, target = f" {text} ".partition(f" {inside[0]} ")
-        placing = _quoted(f"{relation}{target}".strip())
-        return [f"{placing} for {_quoted(subject.strip())}" if subject.strip() else placing, *entries]
-    if any(text.endswith(word) for word in inside):
-        return [_quoted(text)]
-    if inside:
-        together = " ".join(inside)
-        listed = _quoted(together) if together in text else ", ".join(map(_quoted, inside))
-        return [f"{listed} in {_quoted(text)}", *entries]
-    return entries
-
-
-def _quoted(text: str) -> str:
-    """The reader takes a measurement such as "3 m wide" as one word."""
-    spaced = re.sub(r"(?<=\d)([a-z]+?)(tall|high|long|wide)\b", r" \1 \2", text)
-    return f'"{spaced[:_LONGEST_QUOTE]}"'
+    all_entries = "\n".join(entries)
+    ignored = [f"{entry} (ignored)" for entry in dict.fromkeys(entries) if f" {entry[1:]} for " not in all_entries]
+    stand_ins = [f"{_quote(text)} ({stand_in} stands in)" for text, stand_in in parsed.stand_ins.items()]
+    return (*stand_ins, *ignored)
 
 
 def _is_expected(requirement: Requirement, expected: Expectation) -> bool:
@@ -142,20 +127,47 @@ def _is_expected(requirement: Requirement, expected: Expectation) -> bool:
         return True
     if link := requirement.link:
         # A relation may be checked the other way round, and "beside" as "near" if there are too many to fit.
-        relations = (link.measured, "near") if link.relation == "beside" else (link.measured,)
+        relations = {link.checked_relation, "near"} if link.relation == "beside" else {link.checked_relation}
         pair = {subject.name, link.target.name}
         return any({each.name, each.other} == pair and each.relation in relations for each in expected.placings)
-    own = {(each.relation, each.other) for each in expected.placings if each.name == subject.name}
+    checked = {(each.relation, each.other) for each in expected.placings if each.name == subject.name}
     if requirement.mutual:
-        return (requirement.mutual, subject.name) in own or (requirement.mutual != "facing" and ("rows", None) in own)
-    return (requirement.position, None) in own
+        is_in_rows = requirement.mutual != "facing" and ("rows", None) in checked
+        return is_in_rows or (requirement.mutual, subject.name) in checked
+    return (requirement.position, None) in checked
 
 
-def _wording(requirement: Requirement) -> str:
+def _describe(requirement: Requirement) -> str:
     if requirement.link:
         return f"{requirement.link.words} {requirement.link.target.word}"
     if requirement.mutual:
         return f"{requirement.mutual} each other"
     if requirement.position:
-        return next(words for words, position in known.POSITIONS.items() if position == requirement.position)
+        return next(words for words, position in vocab.POSITIONS.items() if position == requirement.position)
     return f"the number of {requirement.subject.word}"
+
+
+def _format_entries(text: str, words: list[str]) -> list[str]:
+    """The whole phrase `text` if its noun was ignored, and otherwise the words with the phrase that they are about."""
+    inside = sorted((word for word in words if re.search(rf"\b{re.escape(word)}\b", text)), key=text.find)
+    entries = [_quote_for(word, text) for word in words if word not in inside]
+    if not inside:
+        return entries
+    if len(inside) == 1 and inside[0] in _JOINS and text.split()[0] not in _JOINS - {inside[0]}:
+        subject, relation, target = f" {text} ".partition(f" {inside[0]} ")
+        return [_quote_for(f"{relation}{target}".strip(), subject.strip()), *entries]
+    if any(text.endswith(word) for word in inside):
+        return [_quote(text)]
+    together = " ".join(inside)
+    quoted = _quote(together) if together in text else ", ".join(map(_quote, inside))
+    return [f"{quoted} in {_quote(text)}", *entries]
+
+
+def _quote_for(words: str, subject: str) -> str:
+    return f"{_quote(words)} for {_quote(subject)}" if subject else _quote(words)
+
+
+def _quote(text: str) -> str:
+    """The text in quotes, with a token such as `3mwide` taken apart again."""
+    readable = re.sub(r"(?<=\d)([a-z]+?)(tall|high|long|wide)\b", r" \1 \2", text)
+    return f'"{readable[:_LONGEST_QUOTE]}"'

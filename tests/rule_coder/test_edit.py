@@ -180,7 +180,7 @@ def test_bad_input_exits_2_and_writes_nothing(packs, capsys, arguments, message)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("family", ["flat", "park"])
+@pytest.mark.parametrize("family", ["flat", pytest.param("park", marks=pytest.mark.long)])
 def test_built_in_families_are_edited_alike_by_any_number_of_workers(family):
     simgen.build(family, "in", count=3, sampling=FEW)
     for workers in (1, 2):

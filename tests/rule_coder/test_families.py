@@ -5,15 +5,14 @@ import ast
 import pytest
 
 import simgen
-from simgen.coder.protocol import CodingTask
 from simgen.rule_coder.program.source import ProgramSource
-from simgen.rule_coder.request import OfflineCoder
+from simgen.rule_coder.request import RequestWriter
 from simgen.rule_coder.vocabulary import SETTINGS
 from tests.rule_coder.test_requests import built
 
 
 def written(request):
-    return OfflineCoder(request).write(CodingTask())
+    return RequestWriter(request).write()
 
 
 def defaults(family):
@@ -81,7 +80,7 @@ def test_leaving_an_asset_out_takes_what_depends_on_it_and_keeps_the_land():
         'for _ in range(2):\n    place("campfire")\n'
         'place(random.sample(["campfire", "tent"], 2))\n'
     )
-    source.leave_out(lambda word: word == "campfire")
+    source.remove_assets(lambda word: word == "campfire")
     assert source.text().splitlines() == [
         'region("camp", radius=3)',
         'kinds = ["rock",  "bush"]  # untouched',

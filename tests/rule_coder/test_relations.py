@@ -3,9 +3,8 @@
 import pytest
 
 import simgen
-from simgen.coder.protocol import CodingTask
 from simgen.curriculum.spec import load_curriculum
-from simgen.rule_coder.request import OfflineCoder
+from simgen.rule_coder.request import RequestWriter
 from simgen.world.origin import ExpectedCount, ExpectedDimension, ExpectedPlacement
 from tests.rule_coder.test_requests import built
 
@@ -99,7 +98,7 @@ def test_what_is_counted_stands_in_for_the_usual_furniture_and_brings_no_copies_
 
 def test_the_first_level_of_the_ladder_is_plain_ground_with_two_crates():
     request = load_curriculum("ladder").levels[0].request
-    family = OfflineCoder(request).write(CodingTask())
+    family = RequestWriter(request).write()
     for seed in range(5):
         world = family.build(seed, sampling=simgen.Sampling(1))
         assert (world.bounds, world.object_counts, world.regions) == ((0, 0, 10, 10), {"crate": 2}, ())

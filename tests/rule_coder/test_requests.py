@@ -4,8 +4,7 @@ import pytest
 import shapely
 
 import simgen
-from simgen.coder.protocol import CodingTask
-from simgen.rule_coder.request import OfflineCoder
+from simgen.rule_coder.request import RequestWriter
 from tests.scenes import FLAT_REQUEST
 
 HOME = {"living_room": 1, "kitchen": 1, "bedroom": 1, "bathroom": 1}
@@ -122,7 +121,7 @@ def test_objects_go_to_the_room_that_is_named(request_):
     ],
 )
 def test_what_it_leaves_out_is_named(request_, ignored, caplog):
-    OfflineCoder(request_)
+    RequestWriter(request_)
     assert f"these words: {ignored}." in caplog.text
 
 
@@ -160,7 +159,7 @@ def test_any_jumble_of_words_gives_a_program_that_runs():
     for _ in range(150):
         request = " ".join(rng.choices(words, k=rng.randint(1, 12)))
         try:
-            family = OfflineCoder(request).write(CodingTask())
+            family = RequestWriter(request).write()
         except simgen.InputError:
             continue
         written += 1

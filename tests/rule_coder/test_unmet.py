@@ -6,17 +6,16 @@ from dataclasses import replace
 import pytest
 
 import simgen
-from simgen.coder.protocol import CodingTask
-from simgen.rule_coder.base_map import BaseMapCoder
+from simgen.rule_coder.base_map import BaseMapWriter
 from simgen.rule_coder.parser.parse import parse_request
-from simgen.rule_coder.request import OfflineCoder
+from simgen.rule_coder.request import RequestWriter
 from simgen.scene.assets.catalogue import load_catalogue
 from simgen.scene.assets.tables import load_room_kinds
 from tests.rule_coder.test_requests import built
 
 
 def written(request):
-    return OfflineCoder(request).write(CodingTask())
+    return RequestWriter(request).write()
 
 
 def test_a_world_with_a_stand_in_and_an_ignored_word_is_partial():
@@ -43,7 +42,7 @@ def test_a_world_with_a_stand_in_and_an_ignored_word_is_partial():
     ],
 )
 def test_an_unknown_kind_of_place_is_refused_with_what_would_work(request_):
-    with pytest.raises(simgen.InputError, match=r'as in "an? [a-z ]+ with.*--model') as refusal:
+    with pytest.raises(simgen.InputError, match=r'as in "an? [a-z ]+ with.*`model=`') as refusal:
         written(request_)
     assert "warehouse, supermarket" in str(refusal.value)
 
@@ -117,6 +116,32 @@ def test_what_is_built_as_asked_has_nothing_unmet(request_):
 )
 def test_what_is_not_built_is_named(request_, entry):
     assert any(each.startswith(entry) for each in written(request_).expectation.unmet)
+
+
+@pytest.mark.parametrize(
+    ("request_", "words"),
+    [
+        ("a treeless park", "treeless"),
+        ("a flat in the shape of an L", "shape"),
+        ("a house shaped like a U", "shaped"),
+        ("an office with a kitchen, laid out in an L", '"an l"'),
+        ("a horseshoe-shaped house", "horseshoe"),
+        ("a kitchen and a study with a door connecting them", "door connecting"),
+        ("a kitchen. A door connects it to the study", "door connects"),
+        ("a kitchen next door to a study", "next door"),
+        ("a factory with an office opening onto the main floor", "main floor"),
+        ("a kitchen, a study and a hall linking them", "linking"),
+        ("two offices connected by a hall", "connected"),
+        ("a room, the walls lined with bookshelves", "walls"),
+        ("a house with a shed out back", "back"),
+        ("a house with a van out front", "front"),
+        ("a room with four chairs tucked into the table", "into"),
+        ("two desks pushed together", "together"),
+        ("three benches end to end", "end to end"),
+    ],
+)
+def test_a_wording_that_the_grammar_lacks_is_named(request_, words):
+    assert words in " ".join(written(request_).expectation.unmet)
 
 
 @pytest.mark.parametrize(
@@ -233,18 +258,18 @@ def test_every_content_word_changes_the_program_or_is_reported(request_):
     ],
 )
 def test_what_a_base_is_not_furnished_with_is_named(request_, entry):
-    assert any(each.startswith(entry) for each in BaseMapCoder(request_).write(CodingTask()).expectation.unmet)
+    assert any(each.startswith(entry) for each in BaseMapWriter(request_).write().expectation.unmet)
 
 
 def test_a_base_gets_the_time_of_day_that_is_asked_for():
-    family = BaseMapCoder("an office at night").write(CodingTask())
+    family = BaseMapWriter("an office at night").write()
     assert 'style(time="night")' in family.program
     assert family.expectation.hours == (20, 5)
 
 
 def test_a_base_is_not_furnished_as_an_unknown_place():
     with pytest.raises(simgen.InputError, match="Name a use"):
-        BaseMapCoder("a restaurant")
+        BaseMapWriter("a restaurant")
 
 
 @pytest.mark.parametrize(
@@ -256,4 +281,4 @@ def test_a_base_is_not_furnished_as_an_unknown_place():
     ],
 )
 def test_what_a_family_keeps_against_the_request_is_unmet(request_text, word):
-    assert word in " ".join(OfflineCoder(request_text).write(CodingTask()).expectation.unmet)
+    assert word in " ".join(RequestWriter(request_text).write().expectation.unmet)

@@ -1,194 +1,258 @@
-"""The lines that add things, or put them in the place of others."""
+"""The actions that add objects, walls and rooms, replace objects, or change how many there are."""
 
+import math
 from dataclasses import replace
 
 from simgen.coder.edit.intent import ObjectChange
 from simgen.core.errors import InputError
-from simgen.rule_coder import vocabulary as known
-from simgen.rule_coder.edit.alter import take_out
-from simgen.rule_coder.edit.clauses import TO
-from simgen.rule_coder.edit.context import UNSAID, EditContext
-from simgen.rule_coder.edit.destinations import places_for
-from simgen.rule_coder.edit.groups import OPENINGS, Noun, NounGroup
+from simgen.rule_coder import vocabulary as vocab
+from simgen.rule_coder.edit.alter import remove_objects
+from simgen.rule_coder.edit.clauses import FROM, TO
+from simgen.rule_coder.edit.context import Destination, EditContext
+from simgen.rule_coder.edit.groups import OPENINGS, NounGroup, ObjectPhrase, SpaceLink
 from simgen.rule_coder.edit.selection import EditObject, ObjectSelection
-from simgen.rule_coder.parser.chunk import ARTICLES, EACH, Phrase
-from simgen.rule_coder.parser.discourse import is_small
-from simgen.rule_coder.parser.mentions import Mention, ParsedRequest
-from simgen.rule_coder.parser.senses import mention_of
+from simgen.rule_coder.parser.chunk import Phrase
+from simgen.rule_coder.parser.mentions import Mention, ParsedRequest, spaced
+from simgen.rule_coder.parser.senses import make_mention
 from simgen.rule_coder.parser.tokenize import parse_amount
-from simgen.rule_coder.program.codegen import RawCode, format_call, new_variable
-from simgen.rule_coder.program.place_options import sizes_for
+from simgen.rule_coder.program.codegen import RawCode, format_call
+from simgen.rule_coder.program.place_options import size_options
 from simgen.rule_coder.program.spaces import CallOptions
 from simgen.rule_coder.unmet import with_article
 from simgen.scene.assets.tables import load_room_kinds
 from simgen.world.assets import Vec2
 
-_COLOURS = {"red": "#b03a30", "green": "#3f7d4a", "blue": "#3a5fa0", "yellow": "#e0c040", "orange": "#d9822b"}
-_COLOURS |= {"white": "#f0f0ec", "black": "#222222", "grey": "#8a8a8a", "gray": "#8a8a8a", "brown": "#7a5230"}
-_COLOURS |= {"pink": "#e09ab0", "purple": "#70488f"}
+_NOT_MODIFIERS = ("more", "extra", "additional", "new", FROM, TO)
+_MOST_NEW_ROOMS = 100
 
 
-def add(work: EditContext, group: NounGroup, point: Vec2 | None, carriers: list[EditObject] | None) -> list[EditObject]:
-    phrase, stock = group.subject.phrase, work.stock
+def add_objects(
+    context: EditContext, group: NounGroup, point: Vec2 | None = None, carriers: list[EditObject] | None = None
+) -> list[EditObject]:
+    """Add a group's objects where it says, at a `point`, or with the `carriers` that were just added. Return them."""
+    selector = context.selector
     if group.subject.room:
-        work.grouper.pass_over([group.subject.room.word], phrase)
-    rooms = [room for _, way in group.ways if "room" in way.meanings for room in stock.rooms(way)]
-    colours = [word for word in phrase.said if word in _COLOURS][:1]
-    look = {"colour": _COLOURS[colours[0]]} if colours else {}
-    phrase = replace(phrase, said=[word for word in phrase.said if word not in colours])
-    mention = _mention(work, phrase, rooms[0] if rooms else None)
-    name, corners = mention.name, 4 if group.position == "in_each_corner" else 1
-    is_small_thing = name in work.catalogue.designs and is_small(name, work.catalogue)
-    places = places_for(work, group, name, None)
+        context.chunker.pass_over([group.subject.room.word], group.phrase)
+    rooms = selector.rooms_of(group)
+    colour = next((word for word in group.phrase.modifiers if word in vocab.COLOURS), "")
+    mention = _new_mention(context, group.phrase.without([colour]), rooms[0] if rooms else None)
+    is_small = vocab.is_small(mention.name, context.catalogue)
+
+    destinations = context.find_destinations(group, mention.name, current_room=None)
     if carriers and not group.links:
-        relation = "on" if is_small_thing else "around" if name in known.SEATS else "near"
-        places = [({relation: RawCode(thing.name)}, {}) for thing in carriers]
+        relation = "around" if mention.name in vocab.SEATS else "near"
+        destinations = [Destination({"on" if is_small else relation: RawCode(each.name)}) for each in carriers]
     elif point is not None:
-        work.reading.ignore(group.position or "", *(relation for relation, _ in group.links))
-        places = [({"at": point}, {"at": point, "rooms": tuple(rooms)})]
-    amount, made = mention.amount.times(corners if mention.count < 4 else 1), []
-    if any("either_side" in noun.phrase.joins for _, noun in group.links) and amount.count == 1:
+        context.parsed.ignore(group.position or "", *(link.relation for link in group.links))
+        destinations = [Destination({"at": point}, {"at": point, "rooms": tuple(rooms)})]
+
+    amount = mention.amount
+    if group.position == "in_each_corner" and amount.count < 4:
+        amount = amount.times(4)
+    if amount.count == 1 and any("either_side" in link.target.phrase.joins for link in group.links):
         amount = amount.times(2)
-    shares = [amount.count] * len(places)
-    if group.links and (target := group.links[0][1].phrase).is_plural and not set(EACH) & set(target.said):
-        shares = [len(range(index, amount.count, len(places))) for index in range(len(places))]
-    for (where, wanted), count in zip(places, shares, strict=True):
+    added = []
+    for destination, count in zip(destinations, _counts(group, amount.count, len(destinations)), strict=True):
         if not count:
             continue
-        if is_small_thing and set(where) <= {"room"} and not group.position:
-            tops = [t for t in stock.things if t.category in known.TABLES and where.get("room") in (None, t.room)]
-            where = {"on": stock.code(tops[:1])} if tops else where
-        where = where or _usual_room(work, name)
-        number = {"count": count} if count > 1 else {}
-        is_moved = "at" in where or any(
-            str(where.get("near")).endswith(word) or f"{word}_" in str(where.get("near")) for word in OPENINGS
-        )
-        if "at" in where and count > 1:
-            raise InputError(f"One point takes one object, and the change has {count}. Give each its own.")
-        line = (
-            format_call("move", RawCode(_maker(work, mention, **number, **look)), **where)
-            if is_moved
-            else _maker(work, mention, **where, **number, **look)
-        )
-        room = next(iter(wanted.get("rooms") or ()), None)  # type: ignore[call-overload]
-        made.append(EditObject(new_variable(f"new_{name}", work.variables), name, room))
-        work.intent.lines.append(f"{made[-1].name} = {line}")
-        least, most = (amount.least, amount.most) if count == amount.count else (count, amount.most and count)
-        work.intent.wants.append(replace(ObjectChange("add", name, least, most), **wanted))  # type: ignore[arg-type]
-    stock.things += made
-    stock.latest = stock.latest if group.links and is_small_thing else made
-    return made
+        options = destination.options
+        if is_small and not group.position:
+            options = _on_a_table(context, options)
+        options = options or _usual_rooms(context, mention.name)
+        thing = context.new_object(mention.name, next(iter(destination.expected.get("rooms", ())), None))
+        added.append(thing)
+        context.intent.lines.append(f"{thing.name} = {_format_addition(context, mention, count, colour, options)}")
+        least = amount.least if count == amount.count else count
+        most = amount.most if count == amount.count or amount.most is None else count
+        context.intent.wants.append(ObjectChange("add", mention.name, least, most, **destination.expected))
+    selector.objects += added
+    if not (group.links and is_small):
+        selector.latest = added
+    return added
 
 
-def replace_with(work: EditContext, groups: list[NounGroup], verb: str) -> bool:
-    """As in "replace the sofa with a bed" and "turn the sofa into a bed"."""
-    old, *new = groups
-    if not new and old.links and TO in old.links[-1][1].phrase.said and old.links[-1][0] == "in":
-        new = [NounGroup(old.links.pop()[1])]
-    elif not new or (verb != "replace" and new[0].subject.phrase.joins):
-        return False
-    if new[0].ways and not old.ways:
-        old.ways, new[0].ways = new[0].ways, []
-    if "the" in new[0].subject.phrase.said or (verb == "replace" and new[0].carrier is None):
-        raise InputError(
-            'The offline coder replaces one kind of thing with a new one, as in "swap the sofa for a bed".'
-        )
-    choice = work.subjects(old)
-    mention, count = _mention(work, new[0].subject.phrase, choice.chosen[0].room), len(choice.chosen)
-    is_each = not mention.numbered and (count > 1 or mention.count == 1)
-    each, spare = (
-        (1, 0) if (is_each and mention.word != mention.stem) or count == mention.count else divmod(mention.count, count)
-    )
-    replaced, gone = (choice.chosen, []) if each else (choice.chosen[:spare], choice.chosen[spare:])
-    if gone:
-        work.intent.lines.append(format_call("remove", work.stock.code(gone)))
-    work.reading.ignore(*[mention.measure.word] if mention.measure else [])
-    work.grouper.passed_over += [word for word in new[0].subject.phrase.said if word in known.SCALES]
-    line = format_call("replace", work.stock.code(replaced), mention.name, **({"count": each} if each > 1 else {}))
-    made = EditObject(new_variable(f"new_{mention.name}", work.variables), mention.name, choice.chosen[0].room)
-    work.want("remove", choice, line)
-    work.intent.lines[-1] = f"{made.name} = {line}"
-    total = each * count + spare
-    if each and spare:
-        work.intent.lines.append(_maker(work, mention, near=RawCode(f"{made.name}[0]"), count=spare))
-    rooms = tuple(sorted({thing.room for thing in choice.pool if thing.room}))
-    work.intent.wants.append(ObjectChange("add", mention.name, total, total, rooms=rooms))
-    work.stock.things = [*(thing for thing in work.stock.things if thing not in choice.chosen), made]
-    work.stock.latest = [made]
-    for group in new[1:]:
-        add(work, group, None, [made])
-    return True
+def _counts(group: NounGroup, count: int, destinations: int) -> list[int]:
+    """How many go to each destination: "four vases on the tables" are shared out, and "on each table" repeated."""
+    if group.links and (target := group.links[0].target.phrase).is_plural and not target.has_each:
+        return [len(range(index, count, destinations)) for index in range(destinations)]
+    return [count] * destinations
 
 
-def recount(work: EditContext, group: NounGroup, word: str) -> None:
-    """Add or remove things until there are as many as is said, or "double" or "half" as many as there were."""
-    phrase = group.subject.phrase
-    amount, rest = parse_amount(phrase.said, True)
-    every = replace(phrase, said=["all", *(each for each in rest if each not in ARTICLES)])
-    there = []
-    if work.stock.has(every):
-        there = work.subjects(NounGroup(Noun(every, group.subject.room), list(group.links), list(group.ways))).chosen
-    wanted = amount.count if amount else {"double": 2 * len(there), "halve": len(there) // 2}.get(word, len(there))
-    if wanted < len(there):
-        take_out(work, ObjectSelection(there[wanted:], there))
-    elif wanted > len(there) and word not in ("trim", "reduce"):
-        rooms = {thing.room for thing in there}
-        more = replace(phrase, said=[str(wanted - len(there)), *every.said[1:]])
-        if len(rooms) == 1 and (room := rooms.pop()) and not (group.ways or group.links):
-            group.ways = [("", work.grouper.room_phrase(room))]
-        add(work, replace(group, subject=Noun(more)), None, None)
-    else:
-        raise InputError(f"There are {len(there)} of {phrase.stem.replace('_', ' ')} now, so that changes nothing.")
+def _on_a_table(context: EditContext, options: CallOptions) -> CallOptions:
+    """The options that put a small thing on a table, if there is one and they give no more than a room."""
+    if options.keys() <= {"room"}:
+        for thing in context.selector.objects:
+            if thing.category in vocab.TABLES and options.get("room") in (None, thing.room):
+                return {"on": context.selector.to_code([thing])}
+    return options
 
 
-def add_wall(work: EditContext, ends: tuple[Vec2, Vec2]) -> None:
-    (x0, y0), (x1, y1) = ends
-    work.intent.lines.append(format_call("wall", *ends))
-    work.intent.wants.append(ObjectChange("add", "wall", 1, 1, at=((x0 + x1) / 2, (y0 + y1) / 2)))
-
-
-def _usual_room(work: EditContext, name: str) -> CallOptions:
-    """The solver finds the room for usual furniture, and not for what a room only sometimes has."""
+def _usual_rooms(context: EditContext, category: str) -> CallOptions:
+    """The rooms that sometimes have a piece of furniture. The solver itself finds those that always do."""
     kinds = load_room_kinds()
-    rooms = [(room.id, kinds[room.kind]) for room in work.world.rooms if room.kind in kinds]
-    design = work.catalogue.designs.get(name)
-    if not (design and design.against) or any(name in entry.assets for _, kind in rooms for entry in kind.furniture):
-        return {}
-    found = [room for room, kind in rooms if any(name in entry.assets for entry in kind.extras)]
-    return {"within": found} if found else {}
+    rooms = {room.id: kinds[room.kind] for room in context.world.rooms if room.kind in kinds}
+    design = context.catalogue.designs.get(category)
+    is_usual = any(category in entry.assets for kind in rooms.values() for entry in kind.furniture)
+    found = [room for room, kind in rooms.items() if any(category in entry.assets for entry in kind.extras)]
+    return {"within": found} if found and design and design.against and not is_usual else {}
 
 
-def _mention(work: EditContext, phrase: Phrase, room: str | None) -> Mention:
-    name = phrase.meanings.get("object", "")
-    kinds = [each.kind for each in work.world.rooms if each.id == room] or ["park"] * (not work.world.rooms)
-    local = known.LOCAL_NAMES.get(kinds[0], {}).get(phrase.stem) if kinds else None
-    name = local if local and (room or local in work.world.object_counts) else name
-    if name not in work.catalogue.designs and not any(thing.category == name for thing in work.stock.things):
+def _format_addition(context: EditContext, mention: Mention, count: int, colour: str, where: CallOptions) -> str:
+    if "at" in where and count > 1:
+        raise InputError(f"One point takes one object, and the change has {count}. Give each its own.")
+    options: CallOptions = {"count": count} if count > 1 else {}
+    if colour:
+        options["colour"] = vocab.COLOURS[colour]
+    neighbour = str(where.get("near"))
+    if "at" in where or any(neighbour.endswith(word) or f"{word}_" in neighbour for word in OPENINGS):
+        # It is `move` that pushes others aside for a point, and that knows doors and windows.
+        return format_call("move", RawCode(_format_creation(context, mention, options)), **where)
+    return _format_creation(context, mention, where | options)
+
+
+def _format_creation(context: EditContext, mention: Mention, options: CallOptions) -> str:
+    """The call that adds an asset, or a box like one that the world has."""
+    if mention.name in context.catalogue.designs:
+        return format_call("place", mention.name, **size_options(mention, context.catalogue), **options)
+    model = next((item for item in context.world.objects if item.category == mention.name), None)
+    if model is None or model.is_wall:
+        raise InputError(f"The offline coder cannot add a {mention.word}. Choose a language model with `model=`.")
+    if len(model.asset.parts) > 1:
+        return format_call("place", mention.name, **options)
+    return format_call("box", mention.name, size=model.asset.size, **{"colour": model.asset.parts[0].colour, **options})
+
+
+def _new_mention(context: EditContext, phrase: Phrase, room: str | None) -> Mention:
+    """The mention for objects that are to be added to a room. What will not be as asked is reported."""
+    category = _local_category(context, phrase, room)
+    is_asset = category in context.catalogue.designs
+    if not is_asset and not any(thing.category == category for thing in context.selector.objects):
         raise InputError(
             f'The offline coder cannot add "{phrase.word}". Name an asset: `simgen assets list` shows them.'
         )
-    said = [word for word in phrase.said if word not in (*UNSAID, *work.grouper.ids)]
-    own = ParsedRequest()
-    mention = mention_of(replace(phrase, said=said, meanings={"object": name}), own)
-    work.grouper.pass_over(own.ignored, phrase)
-    omissions = work.grouper.omissions
-    if known.STAND_INS.get(phrase.stem) == name:
-        omissions.stand_ins[phrase.text] = with_article(name)
+    log = ParsedRequest()
+    plain = phrase.without((*_NOT_MODIFIERS, *context.chunker.ids))
+    mention = make_mention(replace(plain, senses={"object": category}), log)
+    context.chunker.pass_over(log.ignored, phrase)
+    if vocab.STAND_INS.get(phrase.stem) == category:
+        context.omissions.stand_ins[phrase.text] = with_article(category)
     if mention.position:
-        omissions.ignore("rows", about=phrase.text)
-    is_sized = name in work.catalogue.designs and bool(sizes_for(mention, work.catalogue))
-    if (mention.measure or mention.scale != 1) and not is_sized:
-        omissions.ignore("the size", about=phrase.text)
+        context.omissions.ignore("rows", about=phrase.text)
+    if mention.is_sized and not (is_asset and size_options(mention, context.catalogue)):
+        context.omissions.ignore("the size", about=phrase.text)
     return mention
 
 
-def _maker(work: EditContext, mention: Mention, **where: object) -> str:
-    """The call that adds an asset, or a box like one that the world has."""
-    if mention.name in work.catalogue.designs:
-        return format_call("place", mention.name, **sizes_for(mention, work.catalogue), **where)
-    model = next((item for item in work.world.objects if item.category == mention.name), None)
-    if model is None or model.is_wall:
-        raise InputError(f"The offline coder cannot add a {mention.word}. Choose a language model with --model.")
-    if len(model.asset.parts) > 1:
-        return format_call("place", mention.name, **where)
-    return format_call("box", mention.name, size=model.asset.size, **{"colour": model.asset.parts[0].colour, **where})
+def _local_category(context: EditContext, phrase: Phrase, room: str | None) -> str:
+    """The asset that a word means in a room, or in an outdoor world that has such assets already."""
+    world = context.world
+    kind = next((each.kind for each in world.rooms if each.id == room), "") if world.rooms else "park"
+    local = vocab.LOCAL_NAMES.get(kind, {}).get(phrase.stem)
+    return local if local and (room or local in world.object_counts) else phrase.category
+
+
+def replace_objects(context: EditContext, groups: list[NounGroup], action: str) -> bool:
+    """Act on "replace the sofa with a bed" or "turn the sofa into a bed". False if the clause has neither form."""
+    old, *others = groups
+    if not others and old.links and old.links[-1].relation == "in" and TO in old.links[-1].target.phrase.modifiers:
+        others = [NounGroup(old.links.pop().target)]
+    elif not others or (action != "replace" and others[0].phrase.joins):
+        return False
+    new, *extras = others
+    if new.spaces and not old.spaces:
+        old.spaces, new.spaces = new.spaces, []
+    if "the" in new.phrase.modifiers or (action == "replace" and new.carrier is None):
+        raise InputError(
+            'The offline coder replaces one kind of thing with a new one, as in "swap the sofa for a bed".'
+        )
+    selection = context.select_subjects(old)
+    mention = _new_mention(context, new.phrase, selection.chosen[0].room)
+    if mention.measure:
+        context.parsed.ignore(mention.measure.word)
+    context.chunker.passed_over += [word for word in new.phrase.modifiers if word in vocab.SCALES]
+    replacement = _write_replacement(context, selection, mention)
+    for group in extras:
+        add_objects(context, group, carriers=[replacement])
+    return True
+
+
+def _write_replacement(context: EditContext, selection: ObjectSelection, mention: Mention) -> EditObject:
+    """Put as many new objects as a mention counts in the places of the old ones, and return what stands for them."""
+    selector = context.selector
+    old = selection.chosen
+    is_one_for_one = mention.is_bare_plural and (len(old) > 1 or mention.count == 1)
+    total = len(old) if is_one_for_one else mention.count
+    for_each, left_over = divmod(total, len(old))
+    replaced = old if for_each else old[:left_over]
+    if len(replaced) < len(old):
+        context.intent.lines.append(format_call("remove", selector.to_code(old[left_over:])))
+    new = context.new_object(mention.name, old[0].room)
+    options = {"count": for_each} if for_each > 1 else {}
+    line = format_call("replace", selector.to_code(replaced), mention.name, **options)
+    context.add_line("remove", selection, f"{new.name} = {line}")
+    if for_each and left_over:
+        near = {"near": RawCode(f"{new.name}[0]"), "count": left_over}
+        context.intent.lines.append(_format_creation(context, mention, near))
+    context.intent.wants.append(ObjectChange("add", mention.name, total, total, rooms=selection.rooms))
+    selector.remove(old)
+    selector.objects.append(new)
+    selector.latest = [new]
+    return new
+
+
+def set_count(context: EditContext, group: NounGroup, verb: str) -> None:
+    """Add or remove objects until there are as many as is said, or "double" or "half" as many as there were."""
+    phrase = group.phrase
+    amount, rest = parse_amount(phrase.modifiers)
+    adjectives = [word for word in rest if word not in vocab.ARTICLES]
+    every = ObjectPhrase(replace(phrase, modifiers=["all", *adjectives]), group.subject.room)
+    present = []
+    if context.selector.has(every.phrase, context.selector.rooms_of(group)):
+        present = context.select_subjects(NounGroup(every, list(group.links), list(group.spaces))).chosen
+    count = len(present)
+    wanted = amount.count if amount else {"double": 2 * count, "halve": count // 2}.get(verb, count)
+    if wanted < count:
+        remove_objects(context, ObjectSelection(present[wanted:], present))
+    elif wanted > count and verb not in ("trim", "reduce"):
+        rooms = {thing.room for thing in present}
+        if len(rooms) == 1 and (room := rooms.pop()) and not (group.spaces or group.links):
+            group.spaces = [SpaceLink("", context.chunker.room_phrase(room))]
+        more = replace(phrase, modifiers=[str(wanted - count), *adjectives])
+        add_objects(context, replace(group, subject=ObjectPhrase(more)))
+    else:
+        raise InputError(f"There are {count} of {spaced(phrase.stem)} now, so that changes nothing.")
+
+
+def add_wall(context: EditContext, start: Vec2, end: Vec2) -> None:
+    middle = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
+    context.intent.lines.append(format_call("wall", start, end))
+    context.intent.wants.append(ObjectChange("add", "wall", 1, 1, at=middle))
+
+
+def add_rooms(context: EditContext, phrase: Phrase) -> None:
+    """Add rooms, with their usual furniture unless they are to be empty."""
+    kind = phrase.senses["room"]
+    mention = make_mention(replace(phrase.without(_NOT_MODIFIERS), senses={"room": kind}), context.parsed)
+    measure = mention.measure
+    sides = measure.sides[:2] if measure else ()
+    area = measure.area if measure else None
+    if len(sides) == 2:
+        area = math.prod(sides)
+    if mention.scale != 1 or mention.shape or mention.fill or (measure and not area):
+        context.omissions.ignore(f"what is said of the {phrase.word}", about=phrase.text)
+    elif sides:
+        context.omissions.ignore("the proportions", about=phrase.text)
+    has_furniture = kind in load_room_kinds()
+    if not has_furniture and mention.fill != 0:
+        context.omissions.stand_ins[phrase.text] = "a plain room"
+    elif vocab.STAND_INS.get(phrase.stem) == kind:
+        context.omissions.stand_ins[phrase.text] = with_article(kind)
+
+    line = format_call("room", kind, area=float(area)) if area else format_call("room", kind)
+    if has_furniture and mention.fill != 0:
+        line = f"furnish({line})"
+    intent = context.intent
+    intent.lines += [line] * min(mention.count, _MOST_NEW_ROOMS)
+    before = intent.expected.rooms.get(kind, context.world.room_counts.get(kind, 0))
+    intent.expected = replace(intent.expected, rooms=intent.expected.rooms | {kind: before + mention.count})
+    intent.builds = True

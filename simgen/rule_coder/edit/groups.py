@@ -1,188 +1,232 @@
-"""The nouns of a clause: what it is about, in which room, and by what."""
+"""The nouns of an edit's clause: what it is about, in which room, and by what."""
 
 import copy
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from simgen.core.errors import InputError, unknown
-from simgen.rule_coder import vocabulary as known
+from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.edit.clauses import FROM, TO
-from simgen.rule_coder.parser.chunk import ARTICLES, PRONOUNS, Phrase, Phraser
-from simgen.rule_coder.parser.mentions import ParsedRequest
+from simgen.rule_coder.parser.chunk import Chunker, Phrase
+from simgen.rule_coder.parser.mentions import ParsedRequest, spaced
 from simgen.rule_coder.parser.tokenize import parse_amount
-from simgen.rule_coder.unmet import note_skipped_verbs
+from simgen.rule_coder.unmet import report_skipped_verbs
 from simgen.scene.assets.catalogue import Catalogue, normalize_name
 from simgen.scene.assets.tables import load_room_kinds
 from simgen.world.world import World
 
 OPENINGS = ("door", "window")
 EVERYTHING = "everything"
-AWAY = "away_from"
+AWAY_FROM = "away_from"
 
-_MARKS = (FROM, TO, *ARTICLES, "more", "extra", "additional", "new", "away", "out", "it", "instead", "bit")
-_MANNERS = (
-    "thanks",
-    "thank",
-    "you",
-    "too",
-    "well",
-    "somewhere",
-    "randomly",
-    "completely",
-    "entirely",
-    "us",
-    "my",
-    "our",
-)
-_WEIGHTY = "twice thrice double triple times as enough not never same number half than fewer less except other others"
-_ID = re.compile(r"\b(?:the )?([a-z]\w*(?:\.\w+)*)")
+_POSSIBLE_ID = re.compile(r"\b(?:the )?([a-z]\w*(?:\.\w+)*)")
 
 
 @dataclass
-class Noun:
-    """A phrase for objects, and the one for the `room` that they are in."""
+class ObjectPhrase:
+    """A phrase for objects, and the one for the `room` or place that they are in."""
 
     phrase: Phrase
     room: Phrase | None = None
 
 
+class ObjectLink(NamedTuple):
+    """A relation to some objects, such as "next to the bed"."""
+
+    relation: str
+    target: ObjectPhrase
+
+
+class SpaceLink(NamedTuple):
+    """A relation to a room or a place, such as "along the path". That of "in the kitchen" is empty."""
+
+    relation: str
+    phrase: Phrase
+
+    @property
+    def is_room(self) -> bool:
+        return "room" in self.phrase.senses
+
+
 @dataclass
 class NounGroup:
-    """One subject of a clause. `links` are its relations to objects, and `ways` to rooms and places.
+    """One subject of a clause, with the prepositional phrases that follow it.
 
-    Its `carrier` is the group that it comes "with". One that `is_joined` is first, or follows a word such as "and".
+    Attributes:
+        position: A key of `vocabulary.POSITIONS`, such as "in_a_corner".
+        carrier: The group that it comes "with".
+        is_joined: Whether it is the first group, or follows a word such as "and".
     """
 
-    subject: Noun
-    links: list[tuple[str, Noun]] = field(default_factory=list)
-    ways: list[tuple[str, Phrase]] = field(default_factory=list)
+    subject: ObjectPhrase
+    links: list[ObjectLink] = field(default_factory=list)
+    spaces: list[SpaceLink] = field(default_factory=list)
     position: str | None = None
     carrier: "NounGroup | None" = None
     is_joined: bool = True
 
+    @property
+    def phrase(self) -> Phrase:
+        return self.subject.phrase
 
-class Grouper(Phraser):
-    """It also knows the world's own categories, kinds of room and ids. `ids` holds those that words stand for.
 
-    `passed_over` are words that describe a thing, and had no effect. `omissions` holds whatever else of the change is
-    not done as asked, and is no cause to refuse it.
+class EditChunker(Chunker):
+    """A chunker that also knows a world's own categories, kinds of room and ids.
+
+    A word that has no effect ends in one of three records. Those in `parsed.ignored` make the edit be refused.
+
+    Attributes:
+        ids: The id that each placeholder word stands for.
+        passed_over: Words that only describe a thing, and had no effect.
+        omissions: Whatever else is not done as asked, and is no cause to refuse the edit.
     """
 
-    def __init__(self, world: World, catalogue: Catalogue, reading: ParsedRequest) -> None:
-        own = {normalize_name(item.category): item.category for item in world.objects}
-        wider = copy.copy(catalogue)
-        wider.names = catalogue.names | own | {word: word for word in OPENINGS}
-        wider.names |= dict.fromkeys((EVERYTHING, "furniture", "object", "thing"), EVERYTHING)
-        super().__init__(wider, load_room_kinds(), reading)
-        for room in world.rooms:
-            self._nouns.setdefault(room.kind, {})["room"] = room.kind
+    def __init__(self, world: World, catalogue: Catalogue, parsed: ParsedRequest) -> None:
+        extended = copy.copy(catalogue)
+        extended.names = catalogue.names | {normalize_name(item.category): item.category for item in world.objects}
+        extended.names |= {word: word for word in OPENINGS}
+        extended.names |= dict.fromkeys((EVERYTHING, "furniture", "object", "thing"), EVERYTHING)
+        super().__init__(extended, load_room_kinds(), parsed)
+        for kind in ("room", *(room.kind for room in world.rooms)):
+            self._nouns.setdefault(kind, {})["room"] = kind
         for region in world.regions:
             self._nouns.setdefault(region.kind, {})["place"] = region.kind
-        self._nouns.setdefault("room", {})["room"] = "room"
-        self._rooms = {room.id for room in world.rooms}
         self.ids: dict[str, str] = {}
         self.passed_over: list[str] = []
         self.omissions = ParsedRequest()
         self._catalogue = catalogue
-        self._named = {item.id: normalize_name(item.category) for item in world.objects}
-        self._named |= {room.id: room.kind for room in world.rooms}
-        self._named |= {each.id: "door" for each in world.doors} | {each.id: "window" for each in world.windows}
+        self._room_ids = [room.id for room in world.rooms]
+        self._noun_of_id = {item.id: normalize_name(item.category) for item in world.objects}
+        self._noun_of_id |= {room.id: room.kind for room in world.rooms}
+        self._noun_of_id |= {door.id: "door" for door in world.doors}
+        self._noun_of_id |= {window.id: "window" for window in world.windows}
 
-    def without_ids(self, change: str) -> str:
-        """The change with a plain word and a noun for each id, which nothing later will take apart."""
-        lowered = {name.lower(): name for name in self._named}
+    def mask_ids(self, change: str) -> str:
+        """The change with a placeholder word and a noun for each id, which nothing later will take apart."""
+        ids = {name.lower(): name for name in self._noun_of_id}
 
-        def stand_in(found: re.Match[str]) -> str:
-            if (name := lowered.get(found[1])) is None or found[1] in self._nouns:
-                if re.search(r"_\d+($|\.)", found[1]):
-                    raise InputError(unknown("id", found[1], self._named))
-                return found[0]
-            self.ids[word := f"id{len(self.ids)}q"] = name
-            return f"the {word} {self._named[name]}"
+        def mask(found: re.Match[str]) -> str:
+            word = found[1]
+            if word in ids and word not in self._nouns:
+                return f"the {self._placeholder(ids[word])} {self._noun_of_id[ids[word]]}"
+            if re.search(r"_\d+($|\.)", word):
+                raise InputError(unknown("id", word, self._noun_of_id))
+            return found[0]
 
         change = change.lower()
-        for name in (name for name in self._rooms if re.fullmatch(r"\w+_\d+", name)):
-            # As in "office 2", and not in "give the office 2 desks".
-            spoken = re.escape(name.lower().replace("_", " "))
-            change = re.sub(rf"\b{spoken}\b(?= *($|[,;!]|\.(?!\d)|(and|to|into|with)\b))", name.lower(), change)
-        return _ID.sub(stand_in, change)
+        for room in map(str.lower, self._room_ids):
+            if re.fullmatch(r"\w+_\d+", room):
+                # As in "office 2", and not in "give the office 2 desks".
+                change = re.sub(
+                    rf"\b{re.escape(spaced(room))}\b(?= *($|[,;!]|\.(?!\d)|(and|to|into|with)\b))", room, change
+                )
+        return _POSSIBLE_ID.sub(mask, change)
 
-    def _describes(self, first: Phrase, head: Phrase) -> bool:
-        ignored = list(self._reading.ignored)
-        is_where = "object" in first.meanings and head.meanings.get("place") == "outside"
-        describes = "room" not in first.meanings and not is_where and super()._describes(first, head)
-        # As "table" in "a table lamp", it is one more word for the thing.
-        first.said += [word for word in self._reading.ignored if word not in ignored]
-        self._reading.ignored[:] = ignored
-        return describes
+    def _placeholder(self, name: str) -> str:
+        word = f"id{len(self.ids)}q"
+        self.ids[word] = name
+        return word
 
-    def room_phrase(self, room: str) -> Phrase:
-        self.ids[word := f"id{len(self.ids)}q"] = room
-        return Phrase([], [word], self._named[room], self._named[room], {"room": self._named[room]})
+    def ids_in(self, phrase: Phrase) -> list[str]:
+        return [self.ids[word] for word in phrase.modifiers if word in self.ids]
 
-    def groups(self, words: list[str]) -> tuple[list[NounGroup], list[tuple[str, Phrase]]]:
-        """The groups, and the rooms and places that belong to none."""
+    def room_phrase(self, room_id: str) -> Phrase:
+        """A phrase that names one room."""
+        kind = self._noun_of_id[room_id]
+        return Phrase(modifiers=[self._placeholder(room_id)], word=kind, stem=kind, senses={"room": kind})
+
+    def _join_compound(self, first: Phrase, head: Phrase) -> bool:
+        says_where = "room" in first.senses or ("object" in first.senses and head.senses.get("place") == "outside")
+        return not says_where and super()._join_compound(first, head)
+
+    def _ignore_noun_modifier(self, first: Phrase, head: Phrase) -> None:
+        """The "table" of "a table lamp" is one more word that describes the thing."""
+        first.modifiers.append(spaced(first.word))
+
+    def parse_groups(self, tokens: list[str]) -> tuple[list[NounGroup], list[Phrase]]:
+        """The groups of a clause, and the rooms and places that come before any."""
+        phrases = self.chunk(tokens)
+        report_skipped_verbs(phrases, self.omissions, self._catalogue)
         groups: list[NounGroup] = []
-        loose: list[tuple[str, Phrase]] = []
-        phrases, owner, joins = self.phrases(" ".join(words)), None, list[str]()
-        note_skipped_verbs(phrases, self.omissions, self._catalogue)
+        loose_spaces: list[Phrase] = []
+        owner = None
+        joins: list[str] = []
         for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
-            joins, group = joins + phrase.joins, groups[-1] if groups else None
-            is_object = "object" in phrase.meanings or phrase.word in PRONOUNS
-            is_space = not is_object or ("room" in phrase.meanings and "in" in joins)
-            if "room" in phrase.meanings and following and _runs_on(following):
+            joins += phrase.joins
+            if "room" in phrase.senses and following and _is_possessed(following):
                 # As in "the bedroom's armchair".
-                owner, following.said = phrase, [*phrase.said, *following.said]
-                phrase.said = [word for word in phrase.said if word in self.ids]
+                owner = phrase
+                following.modifiers = phrase.modifiers + following.modifiers
+                phrase.modifiers = [word for word in phrase.modifiers if word in self.ids]
                 continue
-            relation = self._relation(joins, group)
-            breaks, joins = {known.BREAKS.get(word) for word in joins}, []
-            is_listed = bool(breaks & {"and", ","})
-            if not phrase.word:
-                self.ignore([*phrase.said, *[relation] * (relation not in ("", "around"))])
-            elif is_space and group and group.links and not relation and TO not in phrase.said and not is_listed:
-                group.links[-1][1].room = phrase
-            elif is_space:
-                (group.ways if group else loose).append((relation, phrase))
-            elif group and (relation or "in" in breaks) and not is_listed:
-                group.links.append((relation or "in", Noun(phrase, owner)))
-            else:
-                carrier = group and (group if "with" in breaks else group.carrier if "the" not in phrase.said else None)
-                groups.append(NounGroup(Noun(phrase, owner), carrier=carrier, is_joined=bool(breaks) or not groups))
+            self._attach(ObjectPhrase(phrase, owner), joins, groups, loose_spaces)
             owner = None
-        return groups, loose
+            joins = []
+        return groups, loose_spaces
 
-    def _relation(self, joins: list[str], group: NounGroup | None) -> str:
-        relation = ""
-        for word in joins:
-            if word in known.POSITIONS and group:
-                group.position = word
-            elif word in known.POSITIONS or known.BREAKS.get(word) in ("or", "without") or word == "but":
-                raise InputError(f'The offline coder does not understand "{word.replace("_", " ")}" there.')
-            elif word == AWAY:
-                return AWAY
-            elif known.RELATIONS.get(word) in ("unknown", "opens", "surrounded"):
-                raise InputError(f'The offline coder cannot place things "{word.replace("_", " ")}" others.')
-            relation = known.RELATIONS.get(word, relation)
-        return relation
+    def _attach(self, noun: ObjectPhrase, joins: list[str], groups: list[NounGroup], loose: list[Phrase]) -> None:
+        """Add a phrase to the last group, or start a new group with it."""
+        phrase = noun.phrase
+        group = groups[-1] if groups else None
+        relation = _read_joins(joins, group)
+        connectives = {vocab.CONNECTIVES.get(word) for word in joins}
+        is_listed = "and" in connectives or "," in connectives
+        is_object = "object" in phrase.senses or phrase.word in vocab.PRONOUNS
+        is_space = not is_object or ("room" in phrase.senses and "in" in joins)
+        if not phrase.word:
+            self.reject(phrase.modifiers if relation in ("", "around") else [*phrase.modifiers, relation])
+        elif group is None and is_space:
+            loose.append(phrase)
+        elif group is None:
+            groups.append(NounGroup(noun))
+        elif is_space and group.links and not (relation or is_listed or TO in phrase.modifiers):
+            group.links[-1].target.room = phrase
+        elif is_space:
+            group.spaces.append(SpaceLink(relation, phrase))
+        elif (relation or "in" in connectives) and not is_listed:
+            group.links.append(ObjectLink(relation or "in", noun))
+        elif "with" in connectives:
+            groups.append(NounGroup(noun, carrier=group))
+        else:
+            carrier = None if "the" in phrase.modifiers else group.carrier
+            groups.append(NounGroup(noun, carrier=carrier, is_joined=bool(joins)))
 
-    def ignore(self, words: list[str]) -> None:
-        self._reading.ignore(*self._telling(words))
+    def reject(self, words: list[str]) -> None:
+        """Record words that are not understood, so that the edit is refused unless they are mere fillers."""
+        self._parsed.ignore(*self._content_words(words))
 
     def pass_over(self, words: list[str], phrase: Phrase) -> None:
-        """Words that stand before a phrase's article, or that speak of numbers, are more than description."""
-        start = max((at for at, word in enumerate(phrase.said) if word in ARTICLES), default=0)
-        for word in self._telling(words):
-            if word in phrase.said[:start] or word in _WEIGHTY.split() or word[0].isdigit():
-                self._reading.ignore(word)
+        """Record words that describe a thing. Numbers, and words before the phrase's article, do more than that."""
+        article = max((index for index, word in enumerate(phrase.modifiers) if word in vocab.ARTICLES), default=0)
+        for word in self._content_words(words):
+            if word in phrase.modifiers[:article] or word in vocab.EDIT_QUANTIFIERS or word[0].isdigit():
+                self._parsed.ignore(word)
             elif word not in self.passed_over:
                 self.passed_over.append(word)
 
-    def _telling(self, words: list[str]) -> list[str]:
-        return [word for word in words if word not in (*_MARKS, *_MANNERS, *self.ids)]
+    def _content_words(self, words: list[str]) -> list[str]:
+        return [word for word in words if word not in (FROM, TO, *vocab.ARTICLES, *vocab.EDIT_FILLERS, *self.ids)]
 
 
-def _runs_on(phrase: Phrase) -> bool:
-    """Whether it is an object that belongs to the noun before, unlike that of "give the hall a mirror"."""
-    stands_alone = phrase.joins or set(ARTICLES) & set(phrase.said) or parse_amount(phrase.said, True)[0]
-    return "object" in phrase.meanings and not stands_alone and "more" not in phrase.said
+def _read_joins(joins: list[str], group: NounGroup | None) -> str:
+    """Give the last group any position among some joins, and return the relation that they end in."""
+    relation = ""
+    for word in joins:
+        if word in vocab.POSITIONS and group:
+            group.position = word
+        elif word in vocab.POSITIONS or vocab.CONNECTIVES.get(word) in ("or", "without") or word == "but":
+            raise InputError(f'The offline coder does not understand "{spaced(word)}" there.')
+        elif word == AWAY_FROM:
+            return AWAY_FROM
+        elif vocab.RELATIONS.get(word) in ("unknown", "opens", "surrounded"):
+            raise InputError(f'The offline coder cannot place things "{spaced(word)}" others.')
+        relation = vocab.RELATIONS.get(word, relation)
+    return relation
+
+
+def _is_possessed(phrase: Phrase) -> bool:
+    """Whether a phrase is of objects that belong to the noun before it, unlike that of "give the hall a mirror"."""
+    has_determiner = any(word in (*vocab.ARTICLES, "more") for word in phrase.modifiers)
+    is_counted = parse_amount(phrase.modifiers)[0] is not None
+    return "object" in phrase.senses and not (phrase.joins or has_determiner or is_counted)

@@ -1,148 +1,214 @@
-"""Reading a change by rule, against the world that it is for."""
+"""Parsing a change against the world that it is for, and choosing the action for each of its clauses."""
 
 from dataclasses import replace
 
 from simgen.coder.edit.intent import EditIntent
 from simgen.core.errors import InputError
-from simgen.rule_coder.edit.add import add, add_wall, recount, replace_with
-from simgen.rule_coder.edit.alter import move, remove, turn
-from simgen.rule_coder.edit.clauses import TO, Clause, clauses
-from simgen.rule_coder.edit.context import ABLE, EditContext, not_understood
-from simgen.rule_coder.edit.groups import EVERYTHING, OPENINGS, NounGroup
-from simgen.rule_coder.edit.resize import resize
-from simgen.rule_coder.edit.rooms import change_space
+from simgen.rule_coder import vocabulary as vocab
+from simgen.rule_coder.edit.add import add_objects, add_rooms, add_wall, replace_objects, set_count
+from simgen.rule_coder.edit.alter import clear_tops, move_objects, remove_objects, resize_objects, turn_objects
+from simgen.rule_coder.edit.clauses import CAPABILITIES, TO, Clause, not_understood, split_clauses
+from simgen.rule_coder.edit.context import EditContext
+from simgen.rule_coder.edit.groups import EVERYTHING, OPENINGS, NounGroup, ObjectPhrase, SpaceLink
 from simgen.rule_coder.edit.selection import EditObject
-from simgen.rule_coder.expectation import build_expectation
-from simgen.rule_coder.parser.chunk import EACH, PRONOUNS
-from simgen.rule_coder.parser.discourse import is_small
-from simgen.rule_coder.parser.mentions import ParsedRequest
+from simgen.rule_coder.edit.sizes import scale_factors
+from simgen.rule_coder.expectation import weather_ranges
+from simgen.rule_coder.parser.chunk import Phrase
 from simgen.rule_coder.program.codegen import format_call
-from simgen.rule_coder.program.spaces import ProgramPlan
 from simgen.rule_coder.unmet import list_unmet
-from simgen.scene.assets.catalogue import load_catalogue
 from simgen.world.world import World
 
-_LONGEST = 2000
+_LONGEST_CHANGE = 2000
 
 
 def parse_edit(change: str, world: World) -> EditIntent:
-    """Raises `InputError` if a clause is not understood, or names what the world does not have.
+    """The lines of scene code that make a change to a world, and what must come of them.
 
-    Only a word that describes a thing may be passed over. Any other could turn the meaning round.
+    Only a word that describes a thing may be passed over, since any other could reverse the meaning.
+
+    Raises:
+        InputError: If a clause is not understood, or names what the world does not have.
     """
-    if len(change) > _LONGEST:
-        raise InputError(f"The offline coder reads changes of up to {_LONGEST} characters. Make it in several edits.")
-    work = EditContext(world)
-    intent, style, ignored = work.intent, work.reading.style, work.reading.ignored
-    for clause in sorted(clauses(work.grouper.without_ids(change)), key=lambda clause: clause.verb != "keep"):
-        before = len(intent.lines), dict(style)
-        if clause.verb == "keep":
-            _spare(work, clause)
-        elif not _follow(work, clause) or before == (len(intent.lines), style):
-            raise not_understood(clause.text)
-        if "palette" in style:
-            ignored.append(str(style["palette"]))
-        if ignored:
-            raise not_understood(clause.text, ignored)
-    if style:
-        intent.lines.append(format_call("style", **style))
-        weather = build_expectation(ParsedRequest(style=style), ProgramPlan("", []), work.catalogue)
-        intent.expected = replace(intent.expected, hours=weather.hours, fog=weather.fog)
+    if len(change) > _LONGEST_CHANGE:
+        raise InputError(
+            f"The offline coder reads changes of up to {_LONGEST_CHANGE} characters. Make it in several edits."
+        )
+    context = EditContext(world)
+    clauses = split_clauses(context.chunker.mask_ids(change))
+    # What is to be kept must be known before the other clauses select their objects.
+    for clause in sorted(clauses, key=lambda clause: clause.action != "keep"):
+        _apply_clause(context, clause)
+    intent = context.intent
+    if context.parsed.style:
+        intent.lines.append(format_call("style", **context.parsed.style))
+        hours, fog = weather_ranges(context.parsed)
+        intent.expected = replace(intent.expected, hours=hours, fog=fog)
     if not intent.lines:
-        raise InputError(f'The offline coder is rule-based, and found no change in "{change[:200]}". {ABLE}')
-    intent.ignored, intent.notes, intent.spared = work.grouper.passed_over, work.stock.notes, work.stock.spared
-    intent.unmet = list(list_unmet(work.grouper.omissions, intent.expected))
+        raise InputError(f'The offline coder is rule-based, and found no change in "{change[:200]}". {CAPABILITIES}')
+    intent.ignored = context.chunker.passed_over
+    intent.notes = context.selector.notes
+    intent.spared = context.selector.spared
+    intent.unmet = list(list_unmet(context.omissions, intent.expected))
     return intent
 
 
-def _spare(work: EditContext, clause: Clause) -> None:
-    """What is to be kept is left out of whatever the other clauses choose."""
-    clause.take("touch", "move", "remove", "change", "delete", "alone", "unchanged", "untouched", "as", "where")
-    if {"else", "rest", "other", "others", "anything", "layout"} & set(clause.words):
-        return
-    clause.words = clause.words[:1] + [word for word in clause.words[1:] if word not in ("it", "they", "place", "same")]
-    groups, loose = work.grouper.groups(clause.words)
-    spared = [thing for group in groups for thing in work.subjects(group).chosen]
-    for _, phrase in loose:
-        if "room" not in phrase.meanings:
-            raise not_understood(clause.text)
-        work.stock.spared.update(rooms := work.stock.rooms(phrase))
-        spared += [thing for thing in work.stock.things if thing.room in rooms and thing.category != "wall"]
-    work.stock.spared |= {thing.name for thing in spared}
-
-
-def _follow(work: EditContext, clause: Clause) -> bool:
-    """Write the lines for a clause, and tell whether it was within the rules."""
-    verb, style = clause.verb, dict(work.reading.style)
-    if clause.wall:
-        add_wall(work, clause.wall)
-        return True
-    if verb == "replace":
-        clause.words = [{"for": "with", "by": "with"}.get(word, word) for word in clause.words]
-    if verb == "remove" and clause.take("fog", "mist", "haze"):
-        work.reading.style["fog"] = "none"
-    clause.take(*("time", "weather") * (verb == "make"))
-    groups, loose = work.grouper.groups(clause.words)
-    if work.reading.style != style and not clause.sizings:
-        groups = [group for group in groups if group.subject.phrase.word not in PRONOUNS]
-    _share(groups)
-    if not groups:
-        return all(change_space(work, clause, phrase) for _, phrase in loose)
-    for _, phrase in loose:
-        if "room" in phrase.meanings and clause.word == "give":
-            groups[0].ways.append(("", phrase))
-            _share(groups[::-1])
-        elif not change_space(work, clause, phrase):
-            return False
-    if any(group.subject.phrase.meanings.get("object") in OPENINGS for group in groups):
-        raise InputError("The offline coder cannot change doors or windows. Choose a language model with --model.")
-    if verb in ("replace", "make", "turn") and not clause.sizings and replace_with(work, groups, verb):
-        return True
-    added: dict[int, list[EditObject]] = {}
-    return all(group.is_joined and _act(work, clause, group, added) for group in groups)
-
-
-def _act(work: EditContext, clause: Clause, group: NounGroup, added: dict[int, list[EditObject]]) -> bool:
-    verb, phrase = clause.verb, group.subject.phrase
-    is_there = phrase.word in PRONOUNS or bool({"the", *EACH} & set(phrase.said))
-    # As in "take the lamp to the study".
-    is_sent = any(TO in each.said for each in (*(p for _, p in group.ways), *(n.phrase for _, n in group.links)))
-    for relation, target in group.links:
-        # The clause has one mark for "to" and "into", and only "to" can be done.
-        if relation == "in" and TO in target.phrase.said and "into" in clause.text.split():
-            work.grouper.omissions.ignore(f"into the {target.phrase.word}", about=phrase.text)
-    if (verb == "remove" and not is_sent) or (verb == "" and "no" in phrase.said):
-        phrase.said = [word for word in phrase.said if word != "no"]
-        is_furniture = not phrase.is_plural and phrase.meanings.get("object") != EVERYTHING
-        remove(work, group, empties=clause.word == "empty" or (clause.word == "clear" and is_furniture))
-    elif verb == "move" or clause.word == "take" or (verb == "add" and is_there and clause.word != "add"):
-        move(work, group, clause)
-    elif verb == "turn":
-        turn(work, group, clause)
-    elif verb == "count":
-        recount(work, group, clause.word.split()[0])
-    elif verb == "make" and clause.sizings:
-        resize(work, group, clause)
-    elif verb == "add" or (verb == "" and {"more", "another"} & set(phrase.said)):
-        added[id(group)] = add(work, group, clause.point, added.get(id(group.carrier)))
-        design = work.catalogue.designs.get(phrase.meanings.get("object", ""))
-        hangs = design is not None and design.mount is not None
-        if (clause.word == "stack" and not group.links) or (clause.word == "hang" and not hangs):
-            work.grouper.omissions.ignore(clause.word, about=phrase.text)
+def _apply_clause(context: EditContext, clause: Clause) -> None:
+    """Act on a clause, and refuse it unless it has an effect and all its words are understood."""
+    parsed = context.parsed
+    line_count = len(context.intent.lines)
+    style = dict(parsed.style)
+    if clause.action == "keep":
+        _spare(context, clause)
+    elif clause.wall:
+        add_wall(context, *clause.wall)
     else:
-        return False
-    return True
+        _apply_action(context, clause)
+        if len(context.intent.lines) == line_count and parsed.style == style:
+            raise not_understood(clause.text)
+    if "palette" in parsed.style:
+        parsed.ignored.append(str(parsed.style["palette"]))
+    if parsed.ignored:
+        raise not_understood(clause.text, parsed.ignored)
 
 
-def _share(groups: list[NounGroup]) -> None:
-    """In "a table and two chairs in the kitchen", the kitchen is for both."""
+def _spare(context: EditContext, clause: Clause) -> None:
+    """Record the objects and rooms that a clause says to keep."""
+    clause.take("touch", "move", "remove", "change", "delete", "alone", "unchanged", "untouched", "as", "where")
+    if {"else", "rest", "other", "others", "anything", "layout"}.intersection(clause.words):
+        # Everything else is kept anyway.
+        return
+    words = clause.words[:1] + [word for word in clause.words[1:] if word not in ("it", "they", "place", "same")]
+    groups, spaces = context.chunker.parse_groups(words)
+    selector = context.selector
+    things = [thing for group in groups for thing in context.select_subjects(group).chosen]
+    for phrase in spaces:
+        if "room" not in phrase.senses:
+            raise not_understood(clause.text)
+        rooms = selector.select_rooms(phrase)
+        selector.spared.update(rooms)
+        things += [thing for thing in selector.objects if thing.room in rooms and thing.category != "wall"]
+    selector.spared.update(thing.name for thing in things)
+
+
+def _apply_action(context: EditContext, clause: Clause) -> None:
+    style = dict(context.parsed.style)
+    if clause.action == "replace":
+        clause.words = ["with" if word in ("for", "by") else word for word in clause.words]
+    elif clause.action == "remove" and clause.take("fog", "mist", "haze"):
+        context.parsed.style["fog"] = "none"
+    elif clause.action == "make":
+        clause.take("time", "weather")
+    groups, spaces = context.chunker.parse_groups(clause.words)
+    if context.parsed.style != style and not clause.size_changes:
+        # The "it" of "make it night" is no object.
+        groups = [group for group in groups if group.phrase.word not in vocab.PRONOUNS]
+    _share_places(context, groups)
+    for phrase in spaces:
+        if groups and "room" in phrase.senses and clause.verb == "give":
+            # As in "give the hall a mirror and a bench".
+            groups[0].spaces.append(SpaceLink("", phrase))
+            _share_places(context, groups[::-1])
+        else:
+            _apply_to_space(context, clause, phrase)
+    if any(group.phrase.category in OPENINGS for group in groups):
+        raise InputError("The offline coder cannot change doors or windows. Choose a language model with `model=`.")
+    may_replace = bool(groups) and clause.action in ("replace", "make", "turn") and not clause.size_changes
+    if may_replace and replace_objects(context, groups, clause.action):
+        return
+    added: dict[int, list[EditObject]] = {}
+    for group in groups:
+        if not group.is_joined:
+            raise not_understood(clause.text)
+        added[id(group)] = _apply_to_group(context, clause, group, carriers=added.get(id(group.carrier)))
+
+
+def _share_places(context: EditContext, groups: list[NounGroup]) -> None:
+    """Give a group that has no place that of the next, as in "a table and two chairs in the kitchen"."""
     for earlier, later in zip(groups[-2::-1], groups[::-1], strict=False):
-        if not (earlier.ways or earlier.links or earlier.position):
-            earlier.ways = list(later.ways)
-            is_alike = ("the" in earlier.subject.phrase.said) == ("the" in later.subject.phrase.said)
-            if is_alike and not later.carrier and later.links and later.links[0][0] == "on":
-                target = later.links[0][1].phrase
-                is_other = target.word not in PRONOUNS and target.stem != earlier.subject.phrase.stem
-                name, catalogue = earlier.subject.phrase.meanings.get("object", ""), load_catalogue()
-                if is_other and name in catalogue.designs and is_small(name, catalogue):
-                    earlier.links = list(later.links)
+        if earlier.spaces or earlier.links or earlier.position:
+            continue
+        earlier.spaces = list(later.spaces)
+        # In "a cup and a book on the desk", the desk is for both too.
+        is_alike = ("the" in earlier.phrase.modifiers) == ("the" in later.phrase.modifiers)
+        if is_alike and not later.carrier and later.links and later.links[0].relation == "on":
+            target = later.links[0].target.phrase
+            is_other = target.word not in vocab.PRONOUNS and target.stem != earlier.phrase.stem
+            if is_other and vocab.is_small(earlier.phrase.category, context.catalogue):
+                earlier.links = list(later.links)
+
+
+def _apply_to_group(
+    context: EditContext, clause: Clause, group: NounGroup, carriers: list[EditObject] | None
+) -> list[EditObject]:
+    """Act on one group of a clause, and return the objects that this adds."""
+    action = clause.action
+    phrase = group.phrase
+    is_definite = phrase.word in vocab.PRONOUNS or phrase.has_each or "the" in phrase.modifiers
+    sent_to = [link for link in group.links if TO in link.target.phrase.modifiers]
+    is_sent = bool(sent_to) or any(TO in space.phrase.modifiers for space in group.spaces)
+    for link in sent_to:
+        # The clause has one mark for "to" and "into", and only "to" can be done.
+        if link.relation == "in" and "into" in clause.text.split():
+            context.omissions.ignore(f"into the {link.target.phrase.word}", about=phrase.text)
+
+    if (action == "remove" and not is_sent) or (action == "" and "no" in phrase.modifiers):
+        phrase.modifiers = [word for word in phrase.modifiers if word != "no"]
+        is_one_piece = not phrase.is_plural and phrase.category != EVERYTHING
+        if clause.verb == "empty" or (clause.verb == "clear" and is_one_piece):
+            clear_tops(context, group)
+        else:
+            remove_objects(context, context.select_subjects(group))
+    elif action == "move" or clause.verb == "take" or (action == "add" and is_definite and clause.verb != "add"):
+        # "Take the lamp to the study" and "put the lamp on the desk" are moves too.
+        move_objects(context, group, clause)
+    elif action == "turn":
+        turn_objects(context, group, clause)
+    elif action == "count":
+        set_count(context, group, clause.verb.split()[0])
+    elif action == "make" and clause.size_changes:
+        resize_objects(context, group, clause)
+    elif action == "add" or (action == "" and {"more", "another"}.intersection(phrase.modifiers)):
+        added = add_objects(context, group, clause.point, carriers)
+        can_hang = vocab.is_mounted(phrase.category, context.catalogue)
+        if (clause.verb == "stack" and not group.links) or (clause.verb == "hang" and not can_hang):
+            context.omissions.ignore(clause.verb, about=phrase.text)
+        return added
+    else:
+        raise not_understood(clause.text)
+    return []
+
+
+def _apply_to_space(context: EditContext, clause: Clause, phrase: Phrase) -> None:
+    """Act on a room, a place or the ground that is itself the subject of a clause."""
+    kind = phrase.senses.get("room")
+    is_ground = phrase.stem == "ground" or ("setting" in phrase.senses and not context.world.rooms)
+    sets_style = clause.action == "make" and bool(context.parsed.style) and not clause.size_changes
+    if kind and clause.verb.startswith(("empty", "clear")):
+        everything = Phrase(word=EVERYTHING, stem=EVERYTHING, senses={"object": EVERYTHING})
+        remove_objects(context, context.select_subjects(NounGroup(ObjectPhrase(everything, phrase))))
+    elif kind and clause.action == "add" and "the" not in phrase.modifiers:
+        add_rooms(context, phrase)
+    elif is_ground and clause.size_changes:
+        _resize_ground(context, clause)
+    elif kind and clause.action in ("remove", "move", "make", "replace", "turn") and not sets_style:
+        # A room that is not there gets the more useful error.
+        context.selector.select_rooms(phrase)
+        raise InputError(
+            f'The offline coder cannot do "{clause.text[:200]}", since that would lay all the rooms out anew. '
+            "It can add a room, or empty one. For more, choose a language model with `model=`."
+        )
+    elif clause.size_changes or not (clause.action in ("make", "") or "setting" in phrase.senses):
+        raise not_understood(clause.text)
+    else:
+        # As in "make the flat dark": the style is set already, and holds for the whole world.
+        context.chunker.pass_over(phrase.modifiers, phrase)
+        if kind and kind != "room" and len(context.world.rooms) > 1:
+            context.omissions.ignore(f"only the {phrase.word}", about=clause.text)
+
+
+def _resize_ground(context: EditContext, clause: Clause) -> None:
+    _, _, width, depth = context.world.bounds
+    factors = scale_factors(clause.size_changes, (width, depth, 1.0), is_ground=True)
+    size = (round(width * factors[0], 2), round(depth * factors[1], 2))
+    context.intent.lines.append(format_call("ground", *size))
+    context.intent.expected = replace(context.intent.expected, size=size)

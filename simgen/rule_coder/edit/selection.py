@@ -1,49 +1,54 @@
-"""Which of a world's objects and rooms the words of a change mean."""
+"""Grounding: which of a world's objects and rooms the phrases of a change refer to."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container
+from dataclasses import dataclass
 from typing import TypeVar
 
 import shapely
 
 from simgen.checks.request.geometry import WorldGeometry
 from simgen.core.errors import InputError
-from simgen.rule_coder import vocabulary as known
-from simgen.rule_coder.edit.groups import EVERYTHING, Grouper, Noun
-from simgen.rule_coder.parser.chunk import EACH, PRONOUNS, Phrase
+from simgen.core.text import join_limited
+from simgen.rule_coder import vocabulary as vocab
+from simgen.rule_coder.edit.groups import EVERYTHING, EditChunker, NounGroup, ObjectLink, ObjectPhrase
+from simgen.rule_coder.parser.chunk import Phrase
+from simgen.rule_coder.parser.mentions import spaced
 from simgen.rule_coder.parser.tokenize import parse_amount
 from simgen.rule_coder.program.codegen import RawCode
 from simgen.scene.assets.catalogue import is_a
 from simgen.scene.incremental.keep import find_support
 from simgen.world.world import SceneObject, World
 
-_BY = 1.5
-"""A thing is by another if the gap between them is at most this, in metres."""
+_T = TypeVar("_T")
+_Score = Callable[[SceneObject], float]
+
+_NEAR = 1.5
+"""One object is by another if the gap between them is at most this, in metres."""
+_SELECTING_RELATIONS = ("on", "in", "near", "beside", "around", "above", "facing", "along")
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
-_EXCEPTIONS = ("except", "not", "apart", "other", "than", "unless", "besides", "excluding")
-_MOST: dict[str, Callable[[SceneObject], float]] = {
+_SUPERLATIVES: dict[str, _Score] = {
     "tallest": lambda item: item.asset.size[2],
     "shortest": lambda item: -max(item.asset.size),
     "longest": lambda item: max(item.asset.size[:2]),
-    **dict.fromkeys(("largest", "biggest"), lambda item: math.prod(item.asset.size)),
+    "largest": lambda item: math.prod(item.asset.size),
+    "biggest": lambda item: math.prod(item.asset.size),
     "smallest": lambda item: -math.prod(item.asset.size),
     "northernmost": lambda item: item.position[1],
     "southernmost": lambda item: -item.position[1],
     "easternmost": lambda item: item.position[0],
     "westernmost": lambda item: -item.position[0],
 }
-_NEARNESS = {"nearest": -1, "farthest": 1}
-_ROOM_SIZES = dict.fromkeys(("large", "larger", "largest", "big", "bigger", "biggest"), 1)
-_ROOM_SIZES |= dict.fromkeys(("small", "smaller", "smallest"), -1)
-_LISTED = 30
-_ANOTHER = "For another, give its id."
-_T = TypeVar("_T")
+# The sign of the distance or the area in the score to maximise.
+_DISTANCE_SIGNS = {"nearest": -1, "farthest": 1}
+_AREA_SIGNS = dict.fromkeys(("large", "larger", "largest", "big", "bigger", "biggest"), 1)
+_AREA_SIGNS |= dict.fromkeys(("small", "smaller", "smallest"), -1)
+_MOST_LISTED = 30
 
 
 @dataclass(frozen=True)
 class EditObject:
-    """An object of the world, or else what the change has added so far, whose `name` is then a variable."""
+    """An `item` of the world, or else something that the change has added, whose `name` is then a variable."""
 
     name: str
     category: str
@@ -53,207 +58,302 @@ class EditObject:
 
 @dataclass(frozen=True)
 class ObjectSelection:
-    """The things that were `chosen`, of a `pool` of which any would have done."""
+    """The objects that were `chosen`, from a `pool` of which any would have done."""
 
     chosen: list[EditObject]
     pool: list[EditObject]
 
+    @staticmethod
+    def of(*things: EditObject) -> "ObjectSelection":
+        return ObjectSelection(list(things), list(things))
+
+    @staticmethod
+    def union(selections: list["ObjectSelection"]) -> "ObjectSelection":
+        chosen = [thing for selection in selections for thing in selection.chosen]
+        return ObjectSelection(chosen, [thing for selection in selections for thing in selection.pool])
+
+    @property
+    def rooms(self) -> tuple[str, ...]:
+        """The ids of the rooms that the pool is in."""
+        return tuple(sorted({thing.room for thing in self.pool if thing.room}))
+
 
 class ObjectSelector:
-    """`things` follow the change as it is read. `notes` tell of choices that the words left open.
+    """The objects of a world as a change alters them, and the rules by which a phrase picks some.
 
-    `spared` are the names of those, and of the rooms, that the change says to keep.
+    Attributes:
+        objects: What is there after the clauses so far.
+        latest: What "it" and "them" stand for.
+        spared: The ids of the objects and rooms that the change says to keep.
+        notes: Sentences on the choices that the words left open.
     """
 
-    def __init__(self, world: World, grouper: Grouper) -> None:
-        self._world, self._grouper, self._survey = world, grouper, WorldGeometry(world)
-        self.things = [EditObject(o.id, o.category, self._survey.room_of(o), o) for o in world.objects]
-        self.notes: list[str] = []
+    def __init__(self, world: World, chunker: EditChunker) -> None:
+        self._world = world
+        self._chunker = chunker
+        self._geometry = WorldGeometry(world)
+        self.objects = [
+            EditObject(item.id, item.category, self._geometry.room_of(item), item) for item in world.objects
+        ]
         self.latest: list[EditObject] = []
         self.spared: set[str] = set()
+        self.notes: list[str] = []
 
-    def rooms(self, phrase: Phrase, one: bool = False) -> list[str]:
-        """All the rooms of a kind, or the `one` that "the bedroom" means."""
-        kind, said = phrase.meanings.get("room"), phrase.said
-        named = [room.id for room in self._world.rooms if room.id in map(self._grouper.ids.get, said)]
-        found = named or [room.id for room in self._world.rooms if kind in (room.kind, "room")]
-        if not found and {kind, *(room.kind for room in self._world.rooms)} >= {"office", "study"}:
-            found = [room.id for room in self._world.rooms if room.kind in ("office", "study")]
+    def remove(self, things: list[EditObject]) -> None:
+        self.objects = [thing for thing in self.objects if thing not in things]
+
+    def has(self, phrase: Phrase, rooms: list[str]) -> bool:
+        """Whether a phrase names anything in some rooms, or with no rooms anywhere."""
+        candidates = self._in_rooms(rooms) if rooms else self.objects
+        return phrase.word in vocab.PRONOUNS or bool(_match_category(phrase, candidates))
+
+    def rooms_of(self, group: NounGroup) -> list[str]:
+        """The ids of all the rooms that a group's prepositional phrases name."""
+        return [room for space in group.spaces if space.is_room for room in self.select_rooms(space.phrase)]
+
+    def standing_on(self, supports: list[EditObject]) -> list[EditObject]:
+        return [thing for thing in self.objects if any(self._is_related(thing, "on", other) for other in supports)]
+
+    def select_rooms(self, phrase: Phrase, one: bool = False) -> list[str]:
+        """The ids of all the rooms of a kind, or of the `one` that "the bedroom" means."""
+        rooms = self._world.rooms
+        kind = phrase.senses.get("room")
+        named = self._chunker.ids_in(phrase)
+        found = [room.id for room in rooms if room.id in named]
+        found = found or [room.id for room in rooms if kind in (room.kind, "room")]
+        if not found and kind in ("office", "study"):
+            found = [room.id for room in rooms if room.kind in ("office", "study")]
         if not found:
             kinds = ", ".join(self._world.room_counts) or "none"
-            raise InputError(f"There is no {_spoken(phrase.stem)} in this world. Its rooms are: {kinds}.")
-        found = self._nth(found, phrase)
+            raise InputError(f"There is no {spaced(phrase.stem)} in this world. Its rooms are: {kinds}.")
+        found = _pick_ordinal(found, phrase)
         found = [name for name in found if name not in self.spared] or found
-        if sign := next((_ROOM_SIZES[word] for word in said if word in _ROOM_SIZES), 0):
-            areas = {room.id: shapely.Polygon(room.outline).area for room in self._world.rooms}
+        if sign := _look_up(phrase, _AREA_SIGNS):
+            areas = {room.id: shapely.Polygon(room.outline).area for room in rooms}
             found = [max(found, key=lambda name: sign * areas[name])]
-        self._grouper.ignore([word for word in said if word not in (*EACH, *_ORDINALS, *_ROOM_SIZES, "both")])
-        if one and len(found) > 1 and not (phrase.is_plural or {*EACH, "both"} & set(said)):
-            self.notes.append(f"There are {len(found)} of {_spoken(phrase.stem)}, and it took {found[0]}. {_ANOTHER}")
+        self._chunker.reject(phrase.without((*vocab.EACH, *_ORDINALS, *_AREA_SIGNS, "both")).modifiers)
+        if one and len(found) > 1 and not (phrase.is_plural or phrase.has_each or "both" in phrase.modifiers):
+            self._note_choice(phrase, len(found), found[0])
             return found[:1]
         return found
 
-    def _nth(self, options: list[_T], phrase: Phrase) -> list[_T]:
-        for word in (word for word in phrase.said if word in _ORDINALS):
-            if set(EACH) & set(phrase.said) or phrase.is_plural:
-                raise InputError(f'The offline coder understands "{word}" only of one thing. Give their ids.')
-            if _ORDINALS[word] >= len(options):
-                raise InputError(f"There is no {word} {_spoken(phrase.stem)} in this world.")
-            return [options[_ORDINALS[word]]]
-        return options
-
-    def has(self, phrase: Phrase) -> bool:
-        return phrase.word in PRONOUNS or bool(_meant(phrase, self.things))
-
-    def standing_on(self, others: list[EditObject]) -> list[EditObject]:
-        return [thing for thing in self.things if any(self._is_by(thing, "on", other) for other in others)]
-
-    def choose(
+    def select(
         self,
-        noun: Noun,
-        by: tuple[str, Noun] | None = None,
-        near: str | None = None,
-        seats: bool = False,
-        spares: bool = False,
-        bound_for: str | None = None,
+        noun: ObjectPhrase,
+        *,
+        link: ObjectLink | None = None,
+        skip_spared: bool = False,
+        not_in_room: str | None = None,
+        prefer_room: str | None = None,
+        prefer_tables: bool = False,
     ) -> ObjectSelection:
-        """The things that a noun means, perhaps only those `by` some others, and if it `spares` none to be kept.
+        """The objects that a phrase means. Where it means one of several, that is a preferred one or the largest.
 
-        Where it means one of several, that is one in the room `near`, one that takes `seats`, or the largest.
-        Things that are `bound_for` a room are not in it yet.
+        Args:
+            noun: The phrase, and that for its room.
+            link: A relation that the objects have now, such as "on the desk" or "nearest the door".
+            skip_spared: Whether to leave out what the change says to keep.
+            not_in_room: A room that the objects are to be moved to, and so are not in yet.
+            prefer_room: The id of a room whose objects come first.
+            prefer_tables: Whether tables come first.
         """
         phrase = noun.phrase
-        if wrong := set(_EXCEPTIONS) & set(phrase.said):
-            raise InputError(f'The offline coder does not understand "{min(wrong)}". Name the objects themselves.')
-        if phrase.word in PRONOUNS:
-            if not (latest := [thing for thing in self.latest if thing in self.things]):
-                raise InputError(f'It is not clear what "{_spoken(phrase.word)}" is. Name the object.')
-            return ObjectSelection(latest, latest)
-        if noun.room and "room" in noun.room.meanings and {"each", "every"} & set(noun.room.said) and spares:
-            return self._in_each(self.rooms(noun.room), noun, by)
-        ids = {self._grouper.ids.get(word) for word in phrase.said}
-        rooms = self.rooms(noun.room) if noun.room and "room" in noun.room.meanings else None
-        there = [thing for thing in self.things if rooms is None or thing.room in rooms]
-        if noun.room and noun.room.meanings.get("place") == "outside":
-            there = [thing for thing in there if thing.room is None]
-        elif noun.room and rooms is None and "place" in noun.room.meanings:
-            there = [thing for thing in there if self._is_in(thing, noun.room.meanings["place"])]
-        if noun.room and rooms is None:
-            self._grouper.ignore(noun.room.said)
-        where = f"the {_spoken(noun.room.word)}" if noun.room else "this world"
-        score = next((_MOST[word] for word in phrase.said if word in _MOST), None)
-        if by is not None and (sign := next((_NEARNESS[w] for w in by[1].phrase.said if w in _NEARNESS), 0)):
-            said = [word for word in by[1].phrase.said if word not in _NEARNESS]
-            score = self._nearness(self.choose(replace(by[1], phrase=replace(by[1].phrase, said=said))).pool, sign)
-        elif by is not None:
-            if by[0] not in ("on", "in", "near", "beside", "around", "above", "facing", "along"):
-                raise InputError(f'The offline coder cannot choose things "{_spoken(by[0])}" others. Give their ids.')
-            others = self.choose(by[1]).pool
-            there = [thing for thing in there if any(self._is_by(thing, by[0], other) for other in others)]
-            where = f"{where} {by[0].replace('in', 'on', by[0] == 'in')} the {_spoken(by[1].phrase.word)}"
-        if not (pool := [thing for thing in there if thing.name in ids] or _meant(phrase, there)):
-            categories = sorted({thing.category for thing in there} - {"wall"})
-            held = ", ".join(categories[:_LISTED]) + " and more" * (len(categories) > _LISTED) or "nothing"
-            raise InputError(f"There is no {_spoken(phrase.stem)} in {where}. There is: {held}.")
-        pool, (word, _, head) = self._nth(pool, phrase), phrase.stem.rpartition("_")
-        if len(pool) > 1 and word and any(t.category == head and not (t.room or "").startswith(word) for t in pool):
-            self.notes.append(f'It took "{_spoken(phrase.word)}" for any {head}. For only some, name their room.')
-        if spares and not (pool := [thing for thing in pool if thing.name not in self.spared]):
-            raise InputError(f"The change says both to keep the {_spoken(phrase.word)} and to change it. Choose one.")
-        if bound_for and not (pool := [thing for thing in pool if thing.room != bound_for]):
+        if exceptions := vocab.EDIT_EXCEPTIONS.intersection(phrase.modifiers):
+            raise InputError(f'The offline coder does not understand "{min(exceptions)}". Name the objects themselves.')
+        if phrase.word in vocab.PRONOUNS:
+            latest = [thing for thing in self.latest if thing in self.objects]
+            if not latest:
+                raise InputError(f'It is not clear what "{spaced(phrase.word)}" is. Name the object.')
+            return ObjectSelection.of(*latest)
+        room = noun.room
+        if skip_spared and room and "room" in room.senses and {"each", "every"}.intersection(room.modifiers):
+            return self._select_in_each(self.select_rooms(room), phrase, link)
+
+        candidates = self._objects_in(room)
+        where = f"the {spaced(room.word)}" if room else "this world"
+        score = _look_up(phrase, _SUPERLATIVES)
+        if link and (sign := _look_up(link.target.phrase, _DISTANCE_SIGNS)):
+            landmark = ObjectPhrase(link.target.phrase.without(_DISTANCE_SIGNS), link.target.room)
+            score = self._distance_score(self.select(landmark).pool, sign)
+        elif link:
+            candidates = self._filter_related(candidates, link)
+            where += f" {'on' if link.relation == 'in' else link.relation} the {spaced(link.target.phrase.word)}"
+        pool = self._find_pool(phrase, candidates, where)
+        if skip_spared:
+            pool = [thing for thing in pool if thing.name not in self.spared]
+        if not pool:
+            raise InputError(f"The change says both to keep the {spaced(phrase.word)} and to change it. Choose one.")
+        if not_in_room:
+            pool = [thing for thing in pool if thing.room != not_in_room]
+        if not pool:
             raise InputError(
-                f"The {_spoken(phrase.stem)} is in {bound_for} already. Say where in it, if it is to move."
+                f"The {spaced(phrase.stem)} is in {not_in_room} already. Say where in it, if it is to move."
             )
-        if score is None:
-            return self._some(pool, phrase, near, seats)
-        ranked = sorted(pool, key=lambda thing: -score(thing.item) if thing.item else math.inf)
-        amount = parse_amount(phrase.said, True)[0]
-        if phrase.is_plural and not amount:
-            raise InputError(f'Say how many of the {_spoken(phrase.word)}, as in "the two largest".')
-        best = ranked[: amount.count if amount else 1]
-        return self._some(best, replace(phrase, said=[word for word in phrase.said if word not in _MOST]), near, seats)
+        if score is not None:
+            pool = _best(pool, phrase, score)
+            phrase = phrase.without(_SUPERLATIVES)
+        return self._choose(pool, phrase, prefer_room, prefer_tables)
 
-    def _in_each(self, rooms: list[str], noun: Noun, by: tuple[str, Noun] | None) -> ObjectSelection:
-        """As in "a lamp from each bedroom", of those that have one."""
-        held = [room for room in rooms if _meant(noun.phrase, [t for t in self.things if t.room == room])] or rooms
-        each = [self.choose(Noun(noun.phrase, self._grouper.room_phrase(room)), by, spares=True) for room in held]
-        return ObjectSelection(
-            [t for choice in each for t in choice.chosen], [t for choice in each for t in choice.pool]
-        )
+    def _select_in_each(self, rooms: list[str], phrase: Phrase, link: ObjectLink | None) -> ObjectSelection:
+        """Select as in "a lamp from each bedroom", from the rooms that have one."""
+        chosen_rooms = [room for room in rooms if self.has(phrase, [room])] or rooms
+        nouns = [ObjectPhrase(phrase, self._chunker.room_phrase(room)) for room in chosen_rooms]
+        return ObjectSelection.union([self.select(noun, link=link, skip_spared=True) for noun in nouns])
 
-    def _nearness(self, others: list[EditObject], sign: int) -> Callable[[SceneObject], float]:
-        bases = [self._survey.base(other.item) for other in others if other.item]
-        return lambda item: sign * min((self._survey.base(item).distance(base) for base in bases), default=0.0)
+    def _in_rooms(self, rooms: Container[str | None]) -> list[EditObject]:
+        return [thing for thing in self.objects if thing.room in rooms]
 
-    def _some(self, pool: list[EditObject], phrase: Phrase, near: str | None, seats: bool) -> ObjectSelection:
-        amount, rest = parse_amount([word for word in phrase.said if word not in _ORDINALS], True)
-        unread = [word for word in rest if word not in (*EACH, "half", "percent")]
-        # "The red sofa" can only be the one sofa that there is.
-        self._grouper.pass_over(unread, phrase) if len(pool) == 1 else self._grouper.ignore(unread)
-        count = amount.count if amount else max(1, len(pool) // 2) if "half" in rest else 0
-        count = max(1, round(len(pool) * count / 100)) if "percent" in rest else count
-        if count > len(pool) and amount and amount.most:
-            raise InputError(f"The change is for {count} of {_spoken(phrase.stem)}, and there are only {len(pool)}.")
-        if amount and not count:
-            raise InputError(f"The change is for none of the {_spoken(phrase.word)}, so it changes nothing.")
-        is_plural = phrase.is_plural or phrase.meanings["object"] == EVERYTHING
-        if not count and (is_plural or set(EACH) & set(rest)):
-            return ObjectSelection(pool, pool)
+    def _objects_in(self, space: Phrase | None) -> list[EditObject]:
+        if space is None:
+            return self.objects
+        if "room" in space.senses:
+            return self._in_rooms(self.select_rooms(space))
+        self._chunker.reject(space.modifiers)
+        place = space.senses.get("place")
+        if place is None:
+            return self.objects
+        if place == "outside":
+            return self._in_rooms([None])
+        # Things are "on" a path or a road if they stand by it.
+        reach = _NEAR if place in ("path", "road") else 0.0
+        regions = self._geometry.regions(place)
+        bases = {thing.name: self._geometry.base(thing.item) for thing in self.objects if thing.item}
+        inside = {name for name, base in bases.items() if any(region.distance(base) <= reach for region in regions)}
+        return [thing for thing in self.objects if thing.name in inside]
 
-        def rank(thing: EditObject) -> tuple[bool, bool, bool, float]:
-            area = math.prod(thing.item.asset.size[:2]) if thing.item else 0.0
-            return seats and thing.category not in known.TABLES, thing.item is not None, thing.room != near, -area
-
-        chosen = sorted(pool, key=rank)[: count or 1]
-        if len(pool) > 1 and not count and "the" in rest and chosen[0].item:
-            self.notes.append(
-                f"There are {len(pool)} of {_spoken(phrase.stem)}, and it took {chosen[0].name}. {_ANOTHER}"
+    def _filter_related(self, candidates: list[EditObject], link: ObjectLink) -> list[EditObject]:
+        if link.relation not in _SELECTING_RELATIONS:
+            raise InputError(
+                f'The offline coder cannot choose things "{spaced(link.relation)}" others. Give their ids.'
             )
-        return ObjectSelection(chosen, pool)
+        others = self.select(link.target).pool
+        return [thing for thing in candidates if any(self._is_related(thing, link.relation, other) for other in others)]
 
-    def _is_in(self, thing: EditObject, place: str) -> bool:
-        item, reach = thing.item, _BY * (place in ("path", "road"))
-        return item is not None and any(
-            r.distance(self._survey.base(item)) <= reach for r in self._survey.regions(place)
-        )
-
-    def _is_by(self, thing: EditObject, relation: str, other: EditObject) -> bool:
+    def _is_related(self, thing: EditObject, relation: str, other: EditObject) -> bool:
         if thing.item is None or other.item is None or thing is other or thing.room != other.room:
             return False
         if relation in ("on", "in"):
             return find_support(thing.item, [other.item]) is not None
-        return bool(self._survey.base(thing.item).distance(self._survey.base(other.item)) <= _BY)
+        return bool(self._geometry.base(thing.item).distance(self._geometry.base(other.item)) <= _NEAR)
 
-    def code(self, things: list[EditObject]) -> object:
-        """Scene code's way to name some things: by their category if that says as much, for any seed."""
+    def _distance_score(self, landmarks: list[EditObject], sign: int) -> _Score:
+        bases = [self._geometry.base(landmark.item) for landmark in landmarks if landmark.item]
+        return lambda item: sign * min((self._geometry.base(item).distance(base) for base in bases), default=0.0)
+
+    def _find_pool(self, phrase: Phrase, candidates: list[EditObject], where: str) -> list[EditObject]:
+        """The candidates that have a phrase's id, or else its category."""
+        ids = self._chunker.ids_in(phrase)
+        pool = [thing for thing in candidates if thing.name in ids] or _match_category(phrase, candidates)
+        if not pool:
+            categories = sorted({thing.category for thing in candidates} - {"wall"})
+            there = join_limited(categories, _MOST_LISTED) or "nothing"
+            raise InputError(f"There is no {spaced(phrase.stem)} in {where}. There is: {there}.")
+        pool = _pick_ordinal(pool, phrase)
+        room, _, head = phrase.stem.rpartition("_")
+        if len(pool) > 1 and room and any(thing.category == head and not _is_in_kind(thing, room) for thing in pool):
+            self.notes.append(f'It took "{spaced(phrase.word)}" for any {head}. For only some, name their room.')
+        return pool
+
+    def _choose(self, pool: list[EditObject], phrase: Phrase, room: str | None, prefer_tables: bool) -> ObjectSelection:
+        """As many of a pool as the phrase counts."""
+        amount, rest = parse_amount(phrase.without(_ORDINALS).modifiers)
+        unread = [word for word in rest if word not in (*vocab.EACH, "half", "percent")]
+        if len(pool) == 1:
+            # "The red sofa" can only be the one sofa that there is.
+            self._chunker.pass_over(unread, phrase)
+        else:
+            self._chunker.reject(unread)
+        count = amount.count if amount else 0
+        if amount is None and "half" in rest:
+            count = max(1, len(pool) // 2)
+        if "percent" in rest:
+            count = max(1, round(len(pool) * count / 100))
+        if count > len(pool) and amount and amount.most:
+            raise InputError(f"The change is for {count} of {spaced(phrase.stem)}, and there are only {len(pool)}.")
+        if amount and not count:
+            raise InputError(f"The change is for none of the {spaced(phrase.word)}, so it changes nothing.")
+        if not count and (phrase.is_plural or phrase.has_each or phrase.category == EVERYTHING):
+            return ObjectSelection(pool, pool)
+
+        def rank(thing: EditObject) -> tuple[bool, bool, bool, float]:
+            area = math.prod(thing.item.asset.size[:2]) if thing.item else 0.0
+            is_old = thing.item is not None
+            return prefer_tables and thing.category not in vocab.TABLES, is_old, thing.room != room, -area
+
+        chosen = sorted(pool, key=rank)[: count or 1]
+        if len(pool) > 1 and not count and "the" in rest and chosen[0].item:
+            self._note_choice(phrase, len(pool), chosen[0].name)
+        return ObjectSelection(chosen, pool)
+
+    def _note_choice(self, phrase: Phrase, count: int, chosen: str) -> None:
+        self.notes.append(
+            f"There are {count} of {spaced(phrase.stem)}, and it took {chosen}. For another, give its id."
+        )
+
+    def to_code(self, things: list[EditObject]) -> object:
+        """Scene code's name for some objects: their category if that says as much, since it holds for any seed."""
+        if len(things) == 1 and things[0].item is None:
+            return RawCode(things[0].name)
         if any(thing.item is None for thing in things):
-            return RawCode(things[0].name) if len(things) == 1 else RawCode(" + ".join(map(_listed, things)))
+            lists = (f"[{thing.name!r}]" if thing.item else f"find({thing.name})" for thing in things)
+            return RawCode(" + ".join(lists))
         categories = sorted({thing.category for thing in things})
-        alike = [thing for thing in self.things if thing.category in categories]
-        names = categories if len(alike) == len(things) else [thing.name for thing in things]
+        are_all = sum(thing.category in categories for thing in self.objects) == len(things)
+        names = categories if are_all else [thing.name for thing in things]
         return names[0] if len(names) == 1 else names
 
 
-def _listed(thing: EditObject) -> str:
-    return f"find({thing.name})" if thing.item is None else f"[{thing.name!r}]"
+def _look_up(phrase: Phrase, table: dict[str, _T]) -> _T | None:
+    """The entry of a table for the first of a phrase's modifiers that has one."""
+    return next((table[word] for word in phrase.modifiers if word in table), None)
 
 
-def _spoken(word: str) -> str:
-    return word.replace("_", " ")
+def _pick_ordinal(options: list[_T], phrase: Phrase) -> list[_T]:
+    """The one option that a word such as "second" picks, or all if there is no such word."""
+    ordinal = next((word for word in phrase.modifiers if word in _ORDINALS), None)
+    if ordinal is None:
+        return options
+    if phrase.has_each or phrase.is_plural:
+        raise InputError(f'The offline coder understands "{ordinal}" only of one thing. Give their ids.')
+    if _ORDINALS[ordinal] >= len(options):
+        raise InputError(f"There is no {ordinal} {spaced(phrase.stem)} in this world.")
+    return [options[_ORDINALS[ordinal]]]
 
 
-def _meant(phrase: Phrase, things: list[EditObject]) -> list[EditObject]:
-    """ "The table" is a dining table only where there is no plain one, and "the tables" are all of them."""
-    name = phrase.meanings.get("object", "")
+def _best(pool: list[EditObject], phrase: Phrase, score: _Score) -> list[EditObject]:
+    """As many objects as a phrase counts, with the highest scores."""
+    amount, _ = parse_amount(phrase.modifiers)
+    if phrase.is_plural and amount is None:
+        raise InputError(f'Say how many of the {spaced(phrase.word)}, as in "the two largest".')
+    ranked = sorted(pool, key=lambda thing: -score(thing.item) if thing.item else math.inf)
+    return ranked[: amount.count if amount else 1]
+
+
+def _is_in_kind(thing: EditObject, room_kind: str) -> bool:
+    return (thing.room or "").startswith(room_kind)
+
+
+def _match_category(phrase: Phrase, things: list[EditObject]) -> list[EditObject]:
+    """The things that a noun names. "The table" is a dining table only where there is no plain one."""
+    name = phrase.category
     if name == EVERYTHING:
         return [thing for thing in things if thing.category != "wall"]
-    local = {names[phrase.stem] for names in known.LOCAL_NAMES.values() if phrase.stem in names}
+    local = {names[phrase.stem] for names in vocab.LOCAL_NAMES.values() if phrase.stem in names}
+    alike = [
+        each
+        for each in things
+        if is_a(each.category, name) or is_a(each.category, phrase.stem) or each.category in local
+    ]
     exact = [thing for thing in things if thing.category == name]
-    kin = [t for t in things if is_a(t.category, name) or is_a(t.category, phrase.stem) or t.category in local]
-    if phrase.is_plural or set(EACH) & set(phrase.said):
-        exact = [thing for thing in kin if name == "tree" or thing.category.split("_")[-1] == name.split("_")[-1]]
+    if phrase.is_plural or phrase.has_each:
+        # "The tables" are all kinds of table.
+        exact = [thing for thing in alike if name == "tree" or thing.category.split("_")[-1] == name.split("_")[-1]]
+    found = exact or alike
     room, _, head = phrase.stem.rpartition("_")
-    # "The kitchen table" is a table in the kitchen, and "the office chairs" are all of that category.
-    there = [thing for thing in things if room and (thing.room or "").startswith(room)] * (phrase.stem != name)
-    local_ones = [thing for thing in there if thing in (exact or kin)] or [t for t in there if is_a(t.category, head)]
-    return local_ones or exact or kin
+    if not room or phrase.stem == name:
+        return found
+    # "The kitchen table" is a table in the kitchen, whereas "the office chairs" are all of that category.
+    in_room = [thing for thing in things if _is_in_kind(thing, room)]
+    return (
+        [each for each in in_room if each in found] or [each for each in in_room if is_a(each.category, head)] or found
+    )

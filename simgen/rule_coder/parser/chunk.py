@@ -1,325 +1,396 @@
-"""Cutting a request into phrases: each is a noun, the words that describe it, and those that join it to the last."""
+"""Chunking: cutting tokens into noun phrases, each with its modifiers and the words that join it to the one before."""
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from simgen.rule_coder import vocabulary as known
-from simgen.rule_coder.parser.mentions import ParsedRequest, Role
-from simgen.rule_coder.parser.tokenize import is_number, parse_amount, parse_hour, tokenize
+from simgen.rule_coder import vocabulary as vocab
+from simgen.rule_coder.parser.mentions import ParsedRequest, Role, spaced
+from simgen.rule_coder.parser.tokenize import is_number, parse_amount, parse_hour
 from simgen.scene.assets.catalogue import IRREGULAR_PLURALS, Catalogue
 from simgen.scene.assets.tables import RoomKind, load_palettes
 
-ARTICLES = ("a", "an", "the")
-EACH = ("each", "every", "all")
-PRONOUNS = ("it", "them", "each_other")
+Senses = dict[Role, str]
+"""What a noun names in each role that it can have."""
 
-_LONGEST = 4
-_PREMISES = ("station", "school", "centre", "center", "company", "dealership", "wash", "terminal", "farm")
-_ADJECTIVES = (*known.FILLS, *known.SCALES, *known.SHAPES, *known.GROUNDS)
-_NO_NOUN_ENDINGS = ("ed", "ing", "ly", "able", "ible", "ful", "ous")
-_VAGUE_TIMES = ("sunny", "dark", "daylight", "daytime")
+INTERIORS: dict[str, Senses] = {
+    "shed": {"room": "shed"},
+    "factory": {"setting": "factory"},
+    "cottage": {"setting": "house"},
+    "townhouse": {"setting": "house"},
+}
+"""What some buildings mean when the request says what is in them."""
+
+_LONGEST_NAME = 4
+"""The most tokens in a name."""
+_NOT_NOUN_ENDINGS = ("ed", "ing", "ly", "able", "ible", "ful", "ous")
+_SINGULAR_DETERMINERS = {"a", "an", "one", "each", "every", "the", "this"}
+_NEVER_NOUNS = {*vocab.ARTICLES, *vocab.EACH, *vocab.ADJECTIVES, *vocab.NOT_NOUNS, *vocab.GENERAL_PLACES}
 
 
 @dataclass(eq=False)
 class Phrase:
-    """A noun (`word`), the words `said` of it, and the `joins` that come before those.
+    """A noun phrase.
 
-    `meanings` are what the noun could stand for. A pronoun has none, and words with no noun have no `word`.
-    `written` is the phrase as it stood, without its joins, and `skipped` are the quiet words before and in it.
+    Attributes:
+        joins: The prepositions, conjunctions, positions and punctuation between the last phrase and this one.
+        modifiers: The determiners, numbers, adjectives and unknown words before the noun.
+        word: The noun or pronoun, and `stem` its singular. Both are empty if the phrase has no known noun.
+        senses: What the noun could name. A pronoun has none.
+        part: How many of an earlier phrase it stands for, as in "two of them".
+        written: The tokens as they stood, without the joins.
+        skipped: The stop words before and in it.
     """
 
-    joins: list[str]
-    said: list[str]
+    joins: list[str] = field(default_factory=list)
+    modifiers: list[str] = field(default_factory=list)
     word: str = ""
     stem: str = ""
-    meanings: dict[Role, str] = field(default_factory=dict)
+    senses: Senses = field(default_factory=dict)
     part: int = 0
     written: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
 
     @property
     def text(self) -> str:
+        """The phrase as a message quotes it."""
         words = [word for word in self.written if word != "nothing_else"]
-        while words and words[-1] in known.QUIET and words[-1] not in self.said:
+        while words and words[-1] in vocab.STOP_WORDS and words[-1] not in self.modifiers:
             words.pop()
-        return " ".join(words).replace("_", " ")
+        return spaced(" ".join(words))
 
     @property
     def is_plural(self) -> bool:
         return self.word != self.stem
 
+    @property
+    def has_each(self) -> bool:
+        return not vocab.EACH.isdisjoint(self.modifiers)
 
-class Phraser:
-    """Words for the time, the fog and the palette hold wherever they stand, so they go straight to the reading."""
+    @property
+    def is_indefinite(self) -> bool:
+        return bool(self.modifiers) and self.modifiers[0] in vocab.INDEFINITE
 
-    def __init__(self, catalogue: Catalogue, room_kinds: dict[str, RoomKind], reading: ParsedRequest) -> None:
+    @property
+    def is_only_object(self) -> bool:
+        return self.senses.keys() == {"object"}
+
+    @property
+    def category(self) -> str:
+        """The asset category that the noun names, or an empty string."""
+        return self.senses.get("object", "")
+
+    @property
+    def first_join(self) -> str:
+        return self.joins[0] if self.joins else ""
+
+    @property
+    def last_join(self) -> str:
+        return self.joins[-1] if self.joins else ""
+
+    @property
+    def count(self) -> int:
+        """The number among the modifiers, or 0."""
+        amount, _ = parse_amount(self.modifiers)
+        return amount.count if amount else 0
+
+    def add_modifiers(self, *words: str) -> None:
+        self.modifiers += words
+        self.written += words
+
+    def without(self, words: Container[str]) -> "Phrase":
+        """A copy that lacks some modifiers."""
+        return replace(self, modifiers=[word for word in self.modifiers if word not in words])
+
+    def take_noun(self, other: "Phrase") -> None:
+        """Stand for the same noun as another phrase."""
+        self.word = other.word
+        self.stem = other.stem
+        self.senses = dict(other.senses)
+
+
+class Chunker:
+    """A noun phrase chunker that knows the nouns of a catalogue, of some kinds of room and of the vocabulary.
+
+    Words for the time, the fog and the palette hold wherever they stand, so they go straight to `parsed.style`.
+    """
+
+    def __init__(self, catalogue: Catalogue, room_kinds: dict[str, RoomKind], parsed: ParsedRequest) -> None:
         rooms = {word: name for name, kind in room_kinds.items() for word in (name, *kind.synonyms)}
         tables: dict[Role, dict[str, str]] = {
-            "setting": known.SETTINGS,
-            "room": known.MORE_ROOMS | rooms,
-            "object": known.MORE_OBJECTS | catalogue.names,
-            "place": known.PLACES,
-            "knob": known.KNOBS,
+            "setting": vocab.SETTINGS,
+            "room": vocab.MORE_ROOMS | rooms,
+            "object": vocab.MORE_OBJECTS | catalogue.names,
+            "place": vocab.PLACES,
+            "knob": vocab.KNOBS,
         }
-        self._nouns: dict[str, dict[Role, str]] = {word: {} for word in PRONOUNS}
+        self._nouns: dict[str, Senses] = {word: {} for word in vocab.PRONOUNS}
         for role, table in tables.items():
             for word, name in table.items():
                 self._nouns.setdefault(word, {})[role] = name
-        self._styles = known.STYLES | {name: ("palette", name) for name in load_palettes()}
-        self._reading, self._is_time_vague = reading, False
+        self._styles = vocab.STYLES | {name: ("palette", name) for name in load_palettes()}
+        self._parsed = parsed
+        self._is_time_vague = False
         self._vague_times: list[str] = []
 
-    def phrases(self, request: str) -> list[Phrase]:
-        found: list[Phrase] = []
-        for phrase in self._cut(tokenize(request)):
-            last = found[-1] if found else None
-            if last and phrase.meanings and _runs_on(last, phrase) and self._describes(last, phrase):
-                # In "a two car garage", the number goes with the car.
-                counted = [last.word] if last.said and is_number(last.said[-1]) and not phrase.is_plural else []
-                phrase.said = [*last.said, *counted, *phrase.said]
-                _absorb(found.pop(), phrase)
-            elif last and not (phrase.joins or phrase.word or last.is_plural) and _names_premises(last, phrase):
-                phrase.said = [*last.said, last.word, *phrase.said]
-                _absorb(found.pop(), phrase)
-            elif last and _is_outside_of(last, phrase):
-                phrase.joins = ["outside_of"]
-                found.pop()
-            found.append(phrase)
-            if "setting" in phrase.meanings:
-                _take_adjectives(found)
-        self._ignore_vague_times()
-        return found
+    def chunk(self, tokens: list[str]) -> list[Phrase]:
+        """The noun phrases of some tokens, with compounds such as "a city park" joined."""
+        phrases: list[Phrase] = []
+        for phrase in self._split(tokens):
+            if phrases and self._absorbs(phrase, phrases[-1]):
+                phrases.pop()
+            phrases.append(phrase)
+            if "setting" in phrase.senses:
+                _move_adjectives_to_setting(phrases)
+        self._report_vague_times()
+        return phrases
 
-    def _ignore_vague_times(self) -> None:
-        """ "A sunny morning" is as asked, and "a dark morning" is not."""
-        time = self._reading.style.get("time")
-        is_dark = time in ("evening", "dusk", "night") or (isinstance(time, float) and not 6 <= time < 19)
-        self._reading.ignore(*(word for word in self._vague_times if (word == "dark") != is_dark))
-
-    def _cut(self, words: list[str]) -> Iterator[Phrase]:
-        phrase, at = Phrase([], []), 0
-        while at < len(words):
-            ahead = words[at : at + _LONGEST]
-            noun, style = self._noun(ahead), _longest(ahead, self._styles)
-            join = _longest(ahead, known.RELATIONS | known.BREAKS)
-            word = max(noun[0], style, join, ahead[0], key=len)
-            at += 1 if word == ahead[0] else word.count("_") + 1
-            # "Round" is a relation only in "round the table", and "at" never in "at dusk".
-            is_join = word == join and (word != "round" or bool({*ahead[1:2]} & {"the", "a", "it", "each", "them"}))
-            if word == noun[0] and not self._is_modifier(phrase, noun, words[at:]):
-                phrase.word, phrase.stem = noun
-                phrase.meanings = dict(self._nouns[phrase.stem])
+    def _split(self, tokens: list[str]) -> Iterator[Phrase]:
+        """Phrases that each end at a known noun, or at a join."""
+        phrase = Phrase()
+        index = 0
+        while index < len(tokens):
+            ahead = tokens[index : index + _LONGEST_NAME]
+            noun, stem = self._longest_noun(ahead)
+            style = _longest_in(ahead, self._styles)
+            join = _longest_in(ahead, vocab.JOINS)
+            word = max(noun, style, join, ahead[0], key=len)
+            index += 1 if word == ahead[0] else word.count("_") + 1
+            rest = tokens[index:]
+            # "Round" is a relation in "round the table", and not in "a round table".
+            is_join = word == join and (word != "round" or _first(ahead[1:]) in ("the", "a", "it", "each", "them"))
+            if word == noun and self._modifies_unknown_noun(phrase, noun, stem, rest):
+                phrase.add_modifiers(*word.split("_"), rest[0])
+                index += 1
+            elif word == noun:
+                phrase.word, phrase.stem = noun, stem
+                phrase.senses = dict(self._nouns[stem])
                 phrase.written.append(word)
                 yield phrase
-                phrase = Phrase([], [])
-            elif word == noun[0]:
-                compound = [*word.split("_"), words[at]]
-                phrase.said += compound
-                phrase.written += compound
-                at += 1
-            elif word == style and self._describes_an_object(phrase, words[at:]):
-                phrase.said += word.split("_")
-                phrase.written.append(word)
+                phrase = Phrase()
+            elif word == style and self._precedes_object(phrase, rest):
+                phrase.add_modifiers(*word.split("_"))
             elif word == style or parse_hour(word) is not None:
-                phrase.written += [word] if phrase.written else []
-                self._set_style(word, phrase, words[at : at + _LONGEST])
-            elif is_join or word in known.POSITIONS:
-                if phrase.said or (is_join and _ends_in_relation(phrase)):
-                    # In "chairs at each, and", the "each" is no start of what follows.
-                    each = _is_each(phrase.said) and not _ends_in_relation(phrase)
-                    each &= known.BREAKS.get(word) in ("with", "without") or (
-                        bool(phrase.joins) and word in known.POSITIONS
-                    )
-                    if not each and word != "rows_of":
-                        yield phrase
-                        phrase = Phrase([], [])
-                    elif each:
-                        phrase = Phrase([*phrase.joins, "each"], [], skipped=phrase.skipped)
-                if word == "rows_of":
-                    phrase.said.append(word)
-                    phrase.written.append(word)
-                else:
-                    phrase.joins.append(word)
-            elif word in known.NEUTRAL or (word in known.QUIET and not _awaits_a_noun(phrase, words[at:])):
+                self._set_style(word)
+                self._skip_style(word, phrase, rest)
+            elif word == "rows_of":
+                phrase.add_modifiers(word)
+            elif is_join or word in vocab.POSITIONS:
+                if _is_floating_each(phrase, word):
+                    phrase = Phrase([*phrase.joins, "each"], skipped=phrase.skipped)
+                elif phrase.modifiers or (is_join and phrase.last_join in vocab.RELATIONS):
+                    yield phrase
+                    phrase = Phrase()
+                phrase.joins.append(word)
+            elif word in vocab.NEUTRAL or (word in vocab.STOP_WORDS and not _expects_noun(phrase, rest)):
                 phrase.skipped.append(word)
-                phrase.written += [word] if phrase.written else []
+                if phrase.written:
+                    phrase.written.append(word)
             else:
-                phrase.said.append(word)
-                phrase.written.append(word)
+                phrase.add_modifiers(word)
         yield phrase
 
-    def _is_modifier(self, phrase: Phrase, noun: tuple[str, str], ahead: list[str]) -> bool:
-        """Whether a known noun only describes an unknown one, as in "swing doors" and "three picture frames"."""
-        word, stem = noun
-        meanings = self._nouns[stem]
-        if word != stem or not meanings or not ahead:
-            return False
-        head, is_last = ahead[0], self._ends_a_phrase(ahead[1:])
-        if head in ("stand", "stands") and meanings.keys() == {"object"}:
-            # It is a verb in "a desk and a chair stand in the corner".
-            is_verb = "and" in phrase.joins and ahead[1:2] not in ([], [","], ["."], ["and"])
-            is_verb |= head == "stands" and not _is_several(phrase.said)
-            return is_last and not is_verb
-        if not self._could_be_a_noun(ahead):
-            return False
-        if _is_several(phrase.said):
-            # A number before a singular is not its own, except as in "a two bedroom duplex".
-            return "room" not in meanings or (is_last and head.endswith("s"))
-        if not phrase.said and phrase.joins[-1:] not in (["and"], [","]) and meanings.keys() == {"object"}:
-            # One thing would have had an article.
-            return True
-        is_singular = bool({"a", "an", "one", "each", "every", "the", "this"} & set(phrase.said))
-        is_verb = is_singular and bool(re.search("[^su]s$", head))
-        return is_last and (not is_verb or ("the" in phrase.said and head[:-1] in known.NOT_THINGS))
-
-    def _could_be_a_noun(self, words: list[str]) -> bool:
-        """Whether the first of some words is unknown, and has neither the form nor the place of another kind."""
-        word = words[0]
-        is_known = self._noun(words[:_LONGEST])[0] or _longest(words[:_LONGEST], self._styles) or is_number(word)
-        is_known = is_known or word in (*ARTICLES, *EACH, *_ADJECTIVES, *known.NOT_NOUNS, *known.GENERAL_PLACES)
-        has_the_form = word.isalpha() and len(word) > 2 and not word.endswith(_NO_NOUN_ENDINGS)
-        return has_the_form and not (is_known or self._ends_a_phrase(words))
-
-    def _ends_a_phrase(self, words: list[str]) -> bool:
-        if not words:
-            return True
-        is_join = _longest(words[:_LONGEST], known.RELATIONS | known.BREAKS)
-        return bool(is_join) or words[0] in known.POSITIONS or words[0] in known.QUIET
-
-    def _describes_an_object(self, phrase: Phrase, ahead: list[str]) -> bool:
-        """There is no night in "a dark table", but there is in "a dark pine forest"."""
-        if phrase.joins[-1:] == ["at"] and not phrase.said:
-            return False
-        meanings: dict[Role, str] = {}
-        at = 0
-        while not self._ends_a_phrase(ahead[at:]) and ahead[at] not in ARTICLES and not is_number(ahead[at]):
-            word, stem = self._noun(ahead[at : at + _LONGEST])
-            meanings = self._nouns.get(stem, meanings)
-            at += word.count("_") + 1
-        return meanings.keys() == {"object"} and meanings["object"] not in known.INTERIORS
-
-    def _set_style(self, word: str, phrase: Phrase, ahead: list[str]) -> None:
-        hour = parse_hour(word)
-        what, value = self._styles[word] if hour is None else ("time", hour)
-        if what == "time" and (
-            self._is_time_vague or (hour is not None and not isinstance(self._reading.style.get(what), float))
-        ):
-            # "A sunny morning" is in the morning, and "7 pm this evening" at seven.
-            self._reading.style.pop(what, None)
-        if word in _VAGUE_TIMES:
-            self._vague_times.append(word)
-        if what == "time":
-            self._is_time_vague = word in _VAGUE_TIMES and what not in self._reading.style
-        if self._reading.style.setdefault(what, value) != value and word not in _VAGUE_TIMES:
-            self._reading.ignore(word)
-        leads = phrase.joins and phrase.joins[-1] in ("at", "in", "on", "by", "with", "under", "around")
-        if leads and set(phrase.said) <= set(ARTICLES) and not self._noun(ahead)[0]:
-            # The "on a" of "on a foggy morning" joins nothing.
-            phrase.joins.pop()
-            phrase.said.clear()
-            phrase.written.clear()
-
-    def _noun(self, words: list[str]) -> tuple[str, str]:
-        """The longest noun that the words start with, and its singular."""
-        for taken in range(len(words), 0, -1):
-            word = "_".join(words[:taken])
-            irregular = "_".join([*words[: taken - 1], IRREGULAR_PLURALS.get(words[taken - 1], words[taken - 1])])
+    def _longest_noun(self, tokens: list[str]) -> tuple[str, str]:
+        """The longest known noun that the tokens start with, and its singular. Both are empty if there is none."""
+        for length in range(min(len(tokens), _LONGEST_NAME), 0, -1):
+            *first, last = tokens[:length]
+            word = "_".join([*first, last])
+            irregular = "_".join([*first, IRREGULAR_PLURALS.get(last, last)])
             regular = (word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
-            meanings = self._nouns.get(word, {})
-            if word.endswith("s") and "object" in meanings and meanings == self._nouns.get(regular[0]):
+            senses = self._nouns.get(word, {})
+            if word.endswith("s") and "object" in senses and senses == self._nouns.get(regular[0]):
                 # The catalogue has "lockers" as another name for one locker.
                 return word, regular[0]
             for stem in (word, irregular, *regular):
-                if stem in self._nouns and word not in known.QUIET:
+                if stem in self._nouns and word not in vocab.STOP_WORDS:
                     return word, stem
         return "", ""
 
-    def _describes(self, first: Phrase, head: Phrase) -> bool:
-        """Whether a noun only describes the next, as in "a city park". "A two-bedroom flat" does have bedrooms."""
-        ours, theirs = first.meanings, head.meanings
-        counts_rooms = "room" in ours and "setting" in theirs and any(map(is_number, first.said))
-        if first.is_plural or not ours or counts_rooms:
+    def _modifies_unknown_noun(self, phrase: Phrase, noun: str, stem: str, rest: list[str]) -> bool:
+        """Whether a known noun only describes an unknown one, as in "swing doors" and "three picture frames"."""
+        senses = self._nouns[stem]
+        if noun != stem or not senses or not rest:
             return False
-        if ours.get("object") in known.TREES and theirs.get("setting") in ("forest", "park"):
-            self._reading.species = ours["object"]
-        elif ours.get("setting") in known.DISTRICTS and theirs.get("setting") in ("city", *known.DISTRICTS):
-            theirs["setting"] = ours["setting"]
-        elif first.stem in known.GROUNDS and theirs.get("setting") == "yard":
-            head.said.append(first.stem)
-        elif theirs.get("room") == "room" and not head.is_plural and ("room" in ours or "setting" in ours):
-            # A "kitchen room" is a kitchen.
-            head.word, head.stem, head.meanings = first.word, first.stem, ours
-        elif first.stem in ("en_suite", "ensuite"):
-            head.said.append("ensuite")
-        elif "setting" not in ours or ours["setting"] != theirs.get("setting"):
-            self._reading.ignore(first.word, about=f"{first.text} {head.text}")
+        head = rest[0]
+        is_last = _ends_phrase(rest[1:])
+        is_object = senses.keys() == {"object"}
+        if head in ("stand", "stands") and is_object:
+            # It is a verb in "a desk and a chair stand in the corner".
+            is_verb = "and" in phrase.joins and _first(rest[1:]) not in ("", ",", ".", "and")
+            is_verb |= head == "stands" and phrase.count <= 1
+            return is_last and not is_verb
+        if not self._starts_with_unknown_noun(rest):
+            return False
+        if phrase.count > 1:
+            # A number before a singular is not its own, except as in "a two bedroom duplex".
+            return "room" not in senses or (is_last and head.endswith("s"))
+        if not phrase.modifiers and phrase.last_join not in ("and", ",") and is_object:
+            # One thing would have had an article.
+            return True
+        is_singular = not _SINGULAR_DETERMINERS.isdisjoint(phrase.modifiers)
+        is_verb = is_singular and bool(re.search("[^su]s$", head))
+        return is_last and (not is_verb or ("the" in phrase.modifiers and head[:-1] in vocab.NOT_THINGS))
+
+    def _starts_with_unknown_noun(self, tokens: list[str]) -> bool:
+        word = tokens[0]
+        if self._longest_noun(tokens)[0] or _longest_in(tokens, self._styles) or _ends_phrase(tokens):
+            return False
+        looks_like_noun = word.isalpha() and len(word) > 2 and not word.endswith(_NOT_NOUN_ENDINGS)
+        return looks_like_noun and not is_number(word) and word not in _NEVER_NOUNS
+
+    def _precedes_object(self, phrase: Phrase, rest: list[str]) -> bool:
+        """Whether a style word describes an object. "A dark table" is no night, and "a dark pine forest" is."""
+        if phrase.last_join == "at" and not phrase.modifiers:
+            return False
+        senses: Senses = {}
+        while not _ends_phrase(rest) and rest[0] not in vocab.ARTICLES and not is_number(rest[0]):
+            noun, stem = self._longest_noun(rest)
+            senses = self._nouns.get(stem, senses)
+            rest = rest[noun.count("_") + 1 :]
+        return senses.keys() == {"object"} and senses["object"] not in INTERIORS
+
+    def _set_style(self, word: str) -> None:
+        """Set an argument of `style()`. The first word for each one holds, and a later one that differs is reported."""
+        style = self._parsed.style
+        hour = parse_hour(word)
+        argument = "time" if hour is not None else self._styles[word][0]
+        value = hour if hour is not None else self._styles[word][1]
+        is_vague = word in vocab.VAGUE_TIMES
+        if argument == "time":
+            # "A sunny morning" is in the morning, and "7 pm this evening" at seven.
+            if self._is_time_vague or (hour is not None and not isinstance(style.get("time"), float)):
+                style.pop("time", None)
+            self._is_time_vague = is_vague and "time" not in style
+        if is_vague:
+            self._vague_times.append(word)
+        if style.setdefault(argument, value) != value and not is_vague:
+            self._parsed.ignore(word)
+
+    def _skip_style(self, word: str, phrase: Phrase, rest: list[str]) -> None:
+        """Leave a style word out of its phrase, and with it the "on a" of "on a foggy morning"."""
+        if phrase.written:
+            phrase.written.append(word)
+        has_preposition = phrase.last_join in ("at", "in", "on", "by", "with", "under", "around")
+        if has_preposition and set(phrase.modifiers) <= set(vocab.ARTICLES) and not self._longest_noun(rest)[0]:
+            phrase.joins.pop()
+            phrase.modifiers.clear()
+            phrase.written.clear()
+
+    def _report_vague_times(self) -> None:
+        """Report those that the final time goes against: "a sunny morning" is as asked, and "a dark morning" is not."""
+        time = self._parsed.style.get("time")
+        is_dark = time in ("evening", "dusk", "night") or (isinstance(time, float) and not 6 <= time < 19)
+        self._parsed.ignore(*(word for word in self._vague_times if (word == "dark") != is_dark))
+
+    def _absorbs(self, phrase: Phrase, last: Phrase) -> bool:
+        """Make the last phrase a part of this one if the two belong together, and say whether they do."""
+        if phrase.senses and _are_adjacent(last, phrase) and self._join_compound(last, phrase):
+            # In "a two car garage", the number goes with the car.
+            keeps_noun = bool(last.modifiers) and is_number(last.modifiers[-1]) and not phrase.is_plural
+        elif _names_premises(last, phrase):
+            keeps_noun = True
+        elif _is_outside_of(last, phrase):
+            phrase.joins = ["outside_of"]
+            return True
+        else:
+            return False
+        noun = [last.word] if keeps_noun else []
+        phrase.modifiers = last.modifiers + noun + phrase.modifiers
+        phrase.joins = last.joins
+        phrase.written = last.written + phrase.written
+        phrase.skipped = last.skipped + phrase.skipped
         return True
 
+    def _join_compound(self, first: Phrase, head: Phrase) -> bool:
+        """Apply a noun to the one that it describes, as in "a pine forest". False if it is a noun in its own right."""
+        counts_rooms = "room" in first.senses and "setting" in head.senses and any(map(is_number, first.modifiers))
+        if first.is_plural or not first.senses or counts_rooms:
+            return False
+        first_setting = first.senses.get("setting")
+        head_setting = head.senses.get("setting")
+        if first.category in vocab.TREES and head_setting in ("forest", "park"):
+            self._parsed.species = first.category
+        elif first_setting in vocab.DISTRICTS and head_setting in vocab.TOWNS:
+            head.senses["setting"] = first.senses["setting"]
+        elif first.stem in vocab.GROUNDS and head_setting == "yard":
+            head.modifiers.append(first.stem)
+        elif head.senses.get("room") == "room" and not head.is_plural and ("room" in first.senses or first_setting):
+            # A "kitchen room" is a kitchen.
+            head.take_noun(first)
+        elif first.stem in ("en_suite", "ensuite"):
+            head.modifiers.append("ensuite")
+        elif first_setting is None or first_setting != head_setting:
+            self._ignore_noun_modifier(first, head)
+        return True
 
-def _absorb(first: Phrase, head: Phrase) -> None:
-    """Make a phrase the start of the next."""
-    head.joins = first.joins
-    head.written = first.written + head.written
-    head.skipped = first.skipped + head.skipped
+    def _ignore_noun_modifier(self, first: Phrase, head: Phrase) -> None:
+        self._parsed.ignore(first.word, about=f"{first.text} {head.text}")
 
 
-def _is_several(said: list[str]) -> bool:
-    amount = parse_amount(said, True)[0]
-    return amount is not None and amount.count > 1
+def _first(tokens: list[str]) -> str:
+    return tokens[0] if tokens else ""
 
 
-def _awaits_a_noun(phrase: Phrase, ahead: list[str]) -> bool:
-    """Whether a quiet word stands where a noun or its adjective would, as in "a well" and "five stacked crates"."""
-    if not phrase.written or ahead[:1] == ["furnished"]:
+def _longest_in(tokens: list[str], names: Container[str]) -> str:
+    """The longest of some names that the tokens start with, or an empty string."""
+    prefixes = ("_".join(tokens[:length]) for length in range(min(len(tokens), _LONGEST_NAME), 0, -1))
+    return next((prefix for prefix in prefixes if prefix in names), "")
+
+
+def _ends_phrase(rest: list[str]) -> bool:
+    return not rest or bool(_longest_in(rest, vocab.JOINS)) or rest[0] in vocab.POSITIONS or rest[0] in vocab.STOP_WORDS
+
+
+def _is_floating_each(phrase: Phrase, join: str) -> bool:
+    """Whether a lone "each" belongs to the `join` after it, as in "each with a lamp" but not "at each, and"."""
+    if len(phrase.modifiers) != 1 or not phrase.has_each or phrase.last_join in vocab.RELATIONS:
+        return False
+    return vocab.CONNECTIVES.get(join) in ("with", "without") or (bool(phrase.joins) and join in vocab.POSITIONS)
+
+
+def _expects_noun(phrase: Phrase, rest: list[str]) -> bool:
+    """Whether a stop word stands where a noun or its adjective would, as in "a well" and "five stacked crates"."""
+    if not phrase.written or _first(rest) == "furnished":
         return False
     last = phrase.written[-1]
+    if last in vocab.ARTICLES or last in vocab.ADJECTIVES or (last.endswith("ing") and last in phrase.modifiers):
+        return True
     # In "the other two stand by the wall", the number is the subject.
-    is_counted = is_number(last) and bool(ahead) and ahead[0] not in (*known.RELATIONS, *known.POSITIONS, "next", "in")
-    return last in ARTICLES or last in _ADJECTIVES or (last.endswith("ing") and last in phrase.said) or is_counted
+    return is_number(last) and _first(rest) not in ("", "next", "in", *vocab.RELATIONS, *vocab.POSITIONS)
 
 
-def _runs_on(last: Phrase, phrase: Phrase) -> bool:
+def _are_adjacent(last: Phrase, phrase: Phrase) -> bool:
     """Whether two nouns are in one phrase, as in "a city park" and "a parcel sorting depot"."""
-    is_a_place = last.meanings.keys() == {"object"} and bool({"room", "setting"} & phrase.meanings.keys())
-    is_one_word = len(phrase.said) == 1 and phrase.said[0].endswith("ing")
-    return not phrase.joins and (not phrase.said or (is_a_place and is_one_word))
+    is_place = last.is_only_object and ("room" in phrase.senses or "setting" in phrase.senses)
+    has_gerund = len(phrase.modifiers) == 1 and phrase.modifiers[0].endswith("ing")
+    return not phrase.joins and (not phrase.modifiers or (is_place and has_gerund))
+
+
+def _names_premises(last: Phrase, phrase: Phrase) -> bool:
+    """Whether a noun is part of an unknown place's name: a bus station is no bus, and a nursery school no nursery."""
+    if phrase.joins or phrase.word or last.is_plural:
+        return False
+    return ("object" in last.senses or "room" in last.senses) and _first(phrase.modifiers) in vocab.PREMISES
 
 
 def _is_outside_of(last: Phrase, phrase: Phrase) -> bool:
     """Whether "outside" is a relation to an object, as in "outside the box", and not the garden."""
-    follows_at_once = not (phrase.joins or phrase.skipped) and bool(phrase.said) and phrase.said[0] in ARTICLES
-    return last.stem == "outside" and last.joins == ["in"] and follows_at_once and phrase.meanings.keys() == {"object"}
+    follows_at_once = not (phrase.joins or phrase.skipped) and _first(phrase.modifiers) in vocab.ARTICLES
+    return last.stem == "outside" and last.joins == ["in"] and follows_at_once and phrase.is_only_object
 
 
-def _names_premises(last: Phrase, phrase: Phrase) -> bool:
-    """A bus station is no bus, and a nursery school no nursery."""
-    return bool({"object", "room"} & last.meanings.keys()) and bool(phrase.said) and phrase.said[0] in _PREMISES
-
-
-def _is_each(said: list[str]) -> bool:
-    return len(said) == 1 and said[0] in EACH
-
-
-def _ends_in_relation(phrase: Phrase) -> bool:
-    return bool(phrase.joins) and phrase.joins[-1] in known.RELATIONS
-
-
-def _take_adjectives(phrases: list[Phrase]) -> None:
-    """In "a large two-bedroom flat" it is the flat that is large."""
-    head = phrases[-1]
-    for earlier, later in zip(phrases[-2::-1], phrases[::-1], strict=False):
-        if later.joins or earlier.is_plural or "room" not in earlier.meanings:
+def _move_adjectives_to_setting(phrases: list[Phrase]) -> None:
+    """Give the last phrase the adjectives of the rooms before it: in "a large two-bedroom flat", the flat is large."""
+    setting = phrases[-1]
+    for room, later in zip(phrases[-2::-1], phrases[::-1], strict=False):
+        if later.joins or room.is_plural or "room" not in room.senses:
             return
-        adjectives = parse_amount(earlier.said, True)[1]
-        own = [word for word in earlier.said if word not in adjectives]
+        _, adjectives = parse_amount(room.modifiers)
+        number = [word for word in room.modifiers if word not in adjectives]
         if any(map(is_number, adjectives)):
             # In "six two-bedroom flats", only the last number counts bedrooms.
-            adjectives, own = earlier.said[:-1], earlier.said[-1:]
-        earlier.said = own
-        head.said = adjectives + head.said
-        head.written = earlier.written + head.written
-
-
-def _longest(words: list[str], among: Container[str]) -> str:
-    return next((word for taken in range(len(words), 0, -1) if (word := "_".join(words[:taken])) in among), "")
+            adjectives = room.modifiers[:-1]
+            number = room.modifiers[-1:]
+        room.modifiers = number
+        setting.modifiers = adjectives + setting.modifiers
+        setting.written = room.written + setting.written

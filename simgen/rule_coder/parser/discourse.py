@@ -1,189 +1,227 @@
-"""Where the reading of a request has got to, and what the words between two nouns do to that."""
+"""The parser's state between two phrases, and what the joins between them do to it."""
 
-from simgen.rule_coder import vocabulary as known
+from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.parser.chunk import Phrase
-from simgen.rule_coder.parser.mentions import Mention, MentionLink, ParsedRequest
+from simgen.rule_coder.parser.mentions import Mention, MentionLink, ParsedRequest, Role, spaced
 from simgen.rule_coder.parser.tokenize import exactly
 from simgen.scene.assets.catalogue import Catalogue
 
-_VERBS = ("has", "have", "contains", "contain", "holds", "hold", "includes", "features")
-_SMALL_PLACES = ("clearing", "playground", "plaza", "loading")
+_HAVING_VERBS = ("has", "have", "contains", "contain", "holds", "hold", "includes", "features")
 
 
-def is_small(category: str, catalogue: Catalogue) -> bool:
-    """Whether it belongs on a table more than on the floor."""
-    design = catalogue.designs[category]
-    depth, width, height = design.size()
-    return depth * width < 0.18 and height < 0.46 and not (design.mount or design.against)
-
-
-def is_target(mention: Mention, among: list[Mention]) -> bool:
-    return any(other.link and other.link.target is mention for other in among)
+def _is_target(mention: Mention, others: list[Mention]) -> bool:
+    return any(other.target is mention for other in others)
 
 
 class Discourse:
-    """The `holder` is the room, and the `carrier` the object, that a "with" opened.
+    """The context in which the next phrase is understood.
 
-    `ahead` is a relation that came before its subject, as in "on the desk is a lamp". `unknown` is the last phrase,
-    if that named a thing which is not built.
+    Attributes:
+        mentions: All the mentions so far. `sentence` and `clause` have those of the current one.
+        holder: The room or place whose contents are being listed. With `holder_each`, each of them has those.
+        carrier: The object whose "with" is open, as in "a desk with a lamp". `carrier_each` is like `holder_each`.
+        fronted_link: A relation that came before its subject, as in "on the desk is a lamp".
+        fronted_position: A position that came before its subject, as in "in the corner is a barrel".
+        last_is_each: Whether the last phrase was "each" or "every" of something.
+        last_is_denied: Whether the last phrase named something that is not wanted.
+        last_unknown: The text of the last phrase, if that named a thing which is not built.
     """
 
-    def __init__(self, reading: ParsedRequest, catalogue: Catalogue) -> None:
+    def __init__(self, parsed: ParsedRequest, catalogue: Catalogue) -> None:
+        self.parsed = parsed
+        self.catalogue = catalogue
         self.mentions: list[Mention] = []
-        self.reading, self.catalogue = reading, catalogue
         self.sentence: list[Mention] = []
         self.clause: list[Mention] = []
         self.holder: Mention | None = None
+        self.holder_each = False
         self.carrier: Mention | None = None
-        self.ahead: MentionLink | None = None
-        self.each = self.carries_each = self.last_is_each = self._is_listed = self.denies = False
-        self.position = ""
-        self.unknown = ""
+        self.carrier_each = False
+        self.fronted_link: MentionLink | None = None
+        self.fronted_position = ""
+        self.last_is_each = False
+        self.last_is_denied = False
+        self.last_unknown = ""
+        self._last_followed_and = False
 
+    @property
     def last(self) -> Mention | None:
+        """The last mention in this sentence."""
         return self.sentence[-1] if self.sentence else None
 
-    def ignore_relation(self, relation: str, target: str = "") -> None:
-        """Record that the last noun is not put in a relation to some `target`, which is a phrase."""
-        last = self.last()
-        subject = last.text if last else ""
-        self.reading.ignore(relation, about=f"{subject} {relation.replace('_', ' ')} {target}".strip())
+    @property
+    def last_object(self) -> Mention | None:
+        """The last mention in this sentence, if that is of objects."""
+        return self.last if self.last and self.last.role == "object" else None
 
-    def plural(self, *roles: str) -> Mention | None:
+    def add(self, mention: Mention) -> None:
+        self.mentions.append(mention)
+        self.sentence.append(mention)
+        self.clause.append(mention)
+
+    def is_small(self, mention: Mention) -> bool:
+        return vocab.is_small(mention.name, self.catalogue)
+
+    def last_plural(self, *roles: Role) -> Mention | None:
         """What "each" or "them" stands for."""
-        found = (
-            m for m in reversed(self.mentions) if m.role in roles and m.count and (m.word != m.stem or m.count > 1)
-        )
-        return next(found, None)
+        for mention in reversed(self.mentions):
+            if mention.role in roles and mention.count and (mention.is_plural or mention.count > 1):
+                return mention
+        return None
 
-    def first_setting(self) -> Mention | None:
-        return next((mention for mention in self.mentions if mention.role == "setting"), None)
+    def ignore_relation(self, relation: str, target_text: str = "") -> None:
+        """Record that the last mention is not put in a relation."""
+        subject = self.last.text if self.last else ""
+        self.parsed.ignore(relation, about=f"{subject} {spaced(relation)} {target_text}".strip())
 
-    def follow(self, phrase: Phrase) -> str:
-        """Act on the words between two nouns, and give the relation that they end in."""
-        joins, relation = self._without_placing_of_unknown(phrase), ""
+    def read_joins(self, phrase: Phrase) -> str:
+        """Act on the words before a phrase, and return the relation that they end in, or an empty string."""
+        joins = list(phrase.joins)
+        # In "a table and a rug in the middle", it is not the table that is in the middle.
+        while self.last_unknown and joins and (joins[0] in vocab.POSITIONS or joins[0] in vocab.RELATIONS):
+            self.parsed.ignore(joins.pop(0), about=self.last_unknown)
+        self.last_unknown = ""
+        relation = ""
         for index, word in enumerate(joins):
             self.ignore_relation(relation)
-            relation, last, meaning = word * (word in known.RELATIONS), self.last(), known.BREAKS.get(word)
-            if word == "either_side" and last and last.role == "object" and last.count == 1:
-                last.amount, last.numbered = exactly(2), True
-            if word in known.POSITIONS:
-                is_closed = index + 1 < len(joins) and joins[index + 1] not in (",", "in") and "." not in joins[:index]
-                is_closed |= not (phrase.word or phrase.said) or (joins[index + 1 :] == ["in"] and "and" not in joins)
-                is_closed |= joins[index + 1 : index + 2] == [","] and "and" not in joins[:index]
-                self._take_position(word, is_closed or not {",", "and", "with"} & set(joins[:index]))
-            elif meaning == ".":
-                self.holder, self.carrier, self.ahead, self.sentence, self.clause = None, None, None, [], []
-            elif meaning in ("with", "without") or (word == "where" and last and last.role != "object"):
-                self._open(
-                    "each" in joins[:index],
-                    meaning == "without",
-                    "," in joins[:index],
-                    word in _VERBS and bool({"and", "but"} & set(joins[:index])),
-                )
-            elif meaning == "and" and joins[index - 1 : index] == [","]:
-                self._end_clause()
-            elif meaning == "," and self._is_listed and self.holder and self.holder.name in _SMALL_PLACES:
-                self.holder = None
-        self._is_listed = "and" in joins
+            relation = word if word in vocab.RELATIONS else ""
+            self._read_join(word, joins[:index], joins[index + 1 :], phrase)
+        self._last_followed_and = "and" in joins
         return relation
 
-    def _without_placing_of_unknown(self, phrase: Phrase) -> list[str]:
-        """In "a table and a rug in the middle", it is not the table that is in the middle."""
-        joins = list(phrase.joins)
-        while self.unknown and joins and (joins[0] in known.POSITIONS or joins[0] in known.RELATIONS):
-            self.reading.ignore(joins.pop(0), about=self.unknown)
-        self.unknown = ""
-        return joins
+    def _read_join(self, word: str, before: list[str], after: list[str], phrase: Phrase) -> None:
+        connective = vocab.CONNECTIVES.get(word)
+        last_object = self.last_object
+        if word == "either_side" and last_object and last_object.count == 1:
+            last_object.amount = exactly(2)
+            last_object.numbered = True
+        if word in vocab.POSITIONS:
+            self._read_position(word, _position_looks_back(before, after, phrase))
+        elif connective == ".":
+            self.holder = self.carrier = self.fronted_link = None
+            self.sentence = []
+            self.clause = []
+        elif connective in ("with", "without") or (word == "where" and self.last and not last_object):
+            self._open_contents(word, before)
+        elif connective == "and" and before[-1:] == [","]:
+            self._end_clause()
+        elif connective == "," and self._last_followed_and and self.holder and self.holder.name in vocab.AREAS:
+            self.holder = None
 
-    def _take_position(self, word: str, looks_back: bool) -> None:
-        last = self.last()
-        if last and last.role == "object" and looks_back:
-            for mention in self.listed(last):
-                self.put(mention, word)
-        elif last is None or not looks_back:
-            self.reading.ignore(self.position)
-            self.position = word
+    def _read_position(self, word: str, looks_back: bool) -> None:
+        if self.last is None or not looks_back:
+            self.parsed.ignore(self.fronted_position)
+            self.fronted_position = word
+        elif self.last.role == "object":
+            for mention in self.conjuncts(self.last):
+                self.set_position(mention, word)
         else:
-            self.reading.ignore(word, about=last.text)
+            self.parsed.ignore(word, about=self.last.text)
 
-    def _open(self, each: bool, denies: bool, is_aside: bool, goes_on: bool) -> None:
-        """What follows a "with" belongs to the noun before it."""
-        owner = (self.plural("room", "object") if each else None) or self.last()
+    def _open_contents(self, word: str, before: list[str]) -> None:
+        """Make the noun before a "with", "has" or "without" the holder or the carrier of what follows."""
+        each = "each" in before
+        owner = (self.last_plural("room", "object") if each else None) or self.last
         if owner and owner.role == "setting" and self.mentions[1:] == [owner]:
             # In "a canteen in a factory, with six tables", they are the canteen's.
             first = self.mentions[0]
-            owner = first if first.role == "room" and not first.numbered else owner
-        if goes_on and owner and (doors := self.reading.doors) and doors[-1][1] is owner:
+            if first.role == "room" and not first.numbered:
+                owner = first
+        is_second_verb = word in _HAVING_VERBS and ("and" in before or "but" in before)
+        doors = self.parsed.doors
+        if is_second_verb and doors and doors[-1][1] is owner:
             # In "the laundry opens off the kitchen and has a sink", the laundry has.
             owner = doors[-1][0]
-        elif goes_on and self.holder and not each:
-            owner, each = self.holder, self.each
-        if owner and owner.name in known.WAYS:
+        elif is_second_verb and self.holder and not each:
+            owner = self.holder
+            each = self.holder_each
+        if owner and owner.name in vocab.WAYS:
             # In "a truck on the road with cones around it", the cones are the truck's.
-            owner = next((m for m in reversed(self.sentence) if m.link and m.link.target.name == owner.name), owner)
-        if owner is None or (denies and owner.role == "object"):
-            self.clause = [] if is_aside else self.clause
+            on_way = (other for other in reversed(self.sentence) if other.target and other.target.name == owner.name)
+            owner = next(on_way, owner)
+        if owner is None or (vocab.CONNECTIVES[word] == "without" and owner.role == "object"):
+            if "," in before:
+                self.clause = []
             return
-        each, self.clause, self.ahead = each or self.last_is_each, [], None
+        each = each or self.last_is_each
+        self.clause = []
+        self.fronted_link = None
         if owner.role == "object":
-            self.carrier, self.carries_each = owner, each
+            self.carrier = owner
+            self.carrier_each = each
         else:
+            self.carrier = None
+            self.holder = owner
             # "The bedrooms have two beds" does not share two out among them.
-            is_several = owner.refers and owner.word != owner.stem and owner.part != 1
-            self.holder, self.carrier, self.each = owner, None, each or is_several
+            self.holder_each = each or (owner.refers and owner.is_plural and owner.part != 1)
 
     def _end_clause(self) -> None:
-        """A comma before "and" ends a list of three or more. After one thing, it goes back to the list around."""
-        if sum(not is_target(mention, self.clause) for mention in self.clause) == 1:
-            if self.carrier is None and self.each and not (self.holder and self.holder.refers):
-                self.holder, self.each = None, False
-            self.carrier = self.ahead = None
+        """Act on ", and". It ends a list of three or more, and after one thing it goes back to the enclosing list."""
+        if sum(not _is_target(mention, self.clause) for mention in self.clause) == 1:
+            if self.carrier is None and self.holder_each and not (self.holder and self.holder.refers):
+                self.holder = None
+                self.holder_each = False
+            self.carrier = self.fronted_link = None
         self.clause = []
 
-    def put(self, mention: Mention, word: str) -> None:
+    def set_position(self, mention: Mention, word: str) -> None:
+        """Give objects a position. In "a table with a lamp in the corner", it is the table that gets it."""
         link = mention.link
         if link and link.target.role == "object" and link.relation in ("on", "with"):
-            # In "a table with a lamp in the corner", it is the table that stands there.
-            is_carried = link.words or mention.name in known.SEATS or is_small(mention.name, self.catalogue)
+            is_carried = link.words or mention.name in vocab.SEATS or self.is_small(mention)
             if is_carried and not link.target.position:
                 mention = link.target
             elif not link.words:
                 mention.link = None
-        mention.position = known.POSITIONS[word]
+        mention.position = vocab.POSITIONS[word]
         if word == "in_each_corner":
-            mention.amount, mention.numbered = mention.amount.times(4 if mention.count < 4 else 1), True
+            mention.numbered = True
+            if mention.count < 4:
+                mention.amount = mention.amount.times(4)
 
-    def listed(self, last: Mention, small: bool = False) -> list[Mention]:
-        """What a relation is about: both in "benches and lamps along the path", or "a cup and a book on the desk"."""
+    def conjuncts(self, last: Mention, with_small: bool = False) -> list[Mention]:
+        """The objects that share a relation with the last: both in "benches and lamps along the path".
+
+        `with_small` takes in small things too, as in "a cup and a book on the desk".
+        """
         found = [last]
         for earlier in reversed(self.sentence[:-1]):
             if earlier.role != "object" or earlier.position or earlier.link or earlier.refers or not earlier.count:
                 break
-            bare = all(mention.word != mention.stem and not mention.numbered for mention in (earlier, last))
-            if (
-                is_target(earlier, self.sentence)
-                or earlier not in self.clause
-                or not (bare or (small and is_small(earlier.name, self.catalogue)))
-            ):
+            is_alike = (earlier.is_bare_plural and last.is_bare_plural) or (with_small and self.is_small(earlier))
+            if not is_alike or _is_target(earlier, self.sentence) or earlier not in self.clause:
                 break
             found.append(earlier)
         return found
 
-    def empty(self) -> None:
-        places = (m for m in reversed(self.mentions) if m.role in ("room", "setting"))
-        if (place := self.holder or next(places, None)) is not None:
+    def set_empty(self) -> None:
+        """Act on "nothing else": the current room or the setting gets no usual furniture."""
+        places = (mention for mention in reversed(self.mentions) if mention.role in ("room", "setting"))
+        place = self.holder or next(places, None)
+        if place is not None:
             place.fill = 0.0
 
-    def link(self, subject: Mention, meaning: str, target: Mention, words: str, each: bool) -> MentionLink:
-        """A laptop "at" a desk is on it, and a chair "on" each desk is at it."""
-        if words == "at" and is_small(subject.name, self.catalogue):
-            meaning, words = "on", "on"
-        elif meaning == "on" and subject.name in known.SEATS and target.name in known.TABLES:
-            meaning, words = "around", "at"
-        return MentionLink("beside" if meaning == "along" else meaning, target, words, each)
+    def make_link(self, subject: Mention, preposition: str, target: Mention, each: bool) -> MentionLink:
+        """The link that a preposition makes. A laptop "at" a desk is on it, and a chair "on" each desk is at it."""
+        if preposition == "at" and self.is_small(subject):
+            preposition = "on"
+        elif vocab.RELATIONS[preposition] == "on" and subject.name in vocab.SEATS and target.name in vocab.TABLES:
+            preposition = "at"
+        relation = vocab.RELATIONS[preposition]
+        return MentionLink("beside" if relation == "along" else relation, target, preposition, each)
 
-    def between(self, pair: Mention, middle: Mention) -> MentionLink:
-        """Two beds with a nightstand between them are beside it, and two sofas face their table."""
-        in_line = self.catalogue.designs[pair.name].against and "sofa" not in pair.name
-        return MentionLink("beside" if in_line else "around", middle, "between")
+    def link_between(self, pair: Mention, middle: Mention) -> MentionLink:
+        """The link of a pair to what is between them. Beds are beside their nightstand, and sofas around a table."""
+        is_in_line = self.catalogue.designs[pair.name].against and "sofa" not in pair.name
+        return MentionLink("beside" if is_in_line else "around", middle, "between")
+
+
+def _position_looks_back(before: list[str], after: list[str], phrase: Phrase) -> bool:
+    """Whether a position is about the noun before it, given the joins on each side of it and the next phrase."""
+    if not {",", "and", "with"}.intersection(before) or not (phrase.word or phrase.modifiers):
+        return True
+    if after[:1] == [","]:
+        return "and" not in before
+    if after[:1] == ["in"]:
+        return len(after) == 1 and "and" not in before
+    return bool(after) and "." not in before

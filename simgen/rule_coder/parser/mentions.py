@@ -1,4 +1,4 @@
-"""What the offline coder makes of a request."""
+"""The parser's result: the things that a request mentions, and what it says of them."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -7,16 +7,28 @@ from simgen.rule_coder.parser.tokenize import Amount, Measurement
 
 Role = Literal["setting", "room", "object", "place", "knob"]
 
+REST = -1
+"""The `part` of "the others"."""
+
 
 @dataclass(eq=False)
 class Mention:
-    """Some rooms or objects, the setting, a place in it such as a path, or a knob of it such as the traffic.
+    """One noun phrase's meaning: the setting, some rooms or objects, a place such as a path, or a knob such as traffic.
 
-    Objects may be `within` some rooms or a place, and then perhaps that many in `each`. A mention that only `refers`,
-    as in "the bedroom", stands for what is there anyway. `stem` is the singular of its `word`.
-    One with a `part` stands for only so many of those, and for rooms its `share` says which. `mutual` is the relation
-    of some objects to each other. A denial after a comma `is_aside`, and may be about more than its room.
-    `text` is its phrase in the request, such as "two red chairs".
+    Attributes:
+        name: The family, kind of room or place, asset category or parameter.
+        word: The noun as it was written, and `stem` its singular.
+        numbered: Whether the request gives a number.
+        refers: Whether it stands for what is there anyway, as "the bedroom" does.
+        within: The rooms or the place that the objects are in. With `each`, every one of those has the `amount`.
+        scale: A factor on the usual size.
+        fill: How full it is, from 0 to 1.
+        position: A value of `vocabulary.POSITIONS`, such as "corner".
+        link: Its relation to another mention.
+        part: How many of an earlier mention it stands for, as in "two of them". For rooms, `share` says which.
+        mutual: The relation of the objects to each other.
+        is_aside: Whether it is a denial after a comma, which may be about more than its room.
+        text: Its phrase in the request, such as "two red chairs".
     """
 
     role: Role
@@ -49,34 +61,66 @@ class Mention:
         """Whether one more, among the usual furniture, would go against the request."""
         return self.amount.most is not None
 
+    @property
+    def is_plural(self) -> bool:
+        return self.word != self.stem
+
+    @property
+    def is_bare_plural(self) -> bool:
+        """Whether it is a plural with no number, such as "crates"."""
+        return self.is_plural and not self.numbered
+
+    @property
+    def is_sized(self) -> bool:
+        """Whether the request gives its size, by a measurement or by a word such as "large"."""
+        return self.measure is not None or self.scale != 1
+
+    @property
+    def is_any_room(self) -> bool:
+        """Whether it is "the room" or "every room", of no particular kind."""
+        return self.refers and self.name == "room"
+
+    @property
+    def target(self) -> "Mention | None":
+        return self.link.target if self.link else None
+
+    @property
+    def stated_link(self) -> "MentionLink | None":
+        """Its link, unless that is only implied."""
+        return self.link if self.link and self.link.words else None
+
 
 @dataclass(frozen=True)
 class MentionLink:
-    """A relation to a `target`, or to `each` of them. With no `words` it is only implied, as by "with".
+    """A relation to a `target`, or to `each` of them.
 
-    One that is `turned` was asked for the other way round. One that `is_to_some` of its target, as in "two
-    desks, one with a lamp", is not repeated for the rest.
+    Attributes:
+        words: The preposition. It is empty if the relation is only implied, as by "with".
+        is_reversed: Whether it was asked for the other way round.
+        is_to_some: Whether it is to only some of the target, as in "two desks, one with a lamp".
     """
 
     relation: str
     target: Mention
     words: str = ""
     each: bool = False
-    turned: bool = False
+    is_reversed: bool = False
     is_to_some: bool = False
 
     @property
-    def measured(self) -> str:
-        """The relation to hold a world to. Stools at a counter are not around it, since they are all on one side."""
+    def checked_relation(self) -> str:
+        """The relation to check a world for. Stools at a counter are not around it, since they are on one side."""
         is_one_sided = self.words == "at" and self.target.name.endswith(("counter", "workbench", "desk"))
-        return "near" if is_one_sided or (self.words == "between" and self.relation == "around") else self.relation
+        if is_one_sided or (self.words == "between" and self.relation == "around"):
+            return "near"
+        return self.relation
 
 
 @dataclass(frozen=True)
 class Requirement:
-    """Something that the request says of some objects: a `link`, a `position`, a `mutual` relation or a `least` number.
+    """One thing that the request says of some objects: a `link`, a `position`, a `mutual` relation or a `least` count.
 
-    It is recorded when it is read, so that it can be reported if a later step loses it.
+    It is recorded when it is parsed, so that it can be reported if a later step loses it.
     """
 
     subject: Mention
@@ -88,13 +132,16 @@ class Requirement:
 
 @dataclass
 class ParsedRequest:
-    """`whole` is the setting, with the adjectives that describe all of the world. Its name may be empty.
+    """The mentions of a request by their role, and the record of what in it has no effect.
 
-    `style` holds arguments of `style()`, and `species` is the tree in "a pine forest". A building that
-    `is_complete` has no rooms but those named.
-
-    `ignored` are the words that had no effect, and `ignored_in` has them by the phrase that they are about.
-    `stand_ins` says, for a phrase, what was built in its place.
+    Attributes:
+        whole: The setting, with the adjectives that describe all of the world. Its name may be empty.
+        doors: The pairs of rooms that a door joins.
+        style: Arguments of `style()`.
+        species: The tree in "a pine forest".
+        is_complete: Whether the building has no rooms but those named.
+        ignored: The words that had no effect. `ignored_in` has them by the phrase that they are about.
+        stand_ins: For a phrase, what was built in its place.
     """
 
     whole: Mention = field(default_factory=lambda: Mention("setting", ""))
@@ -113,23 +160,44 @@ class ParsedRequest:
 
     @property
     def size(self) -> tuple[float, float] | None:
-        """The width and depth of the whole, if the request gives them. One side is that of a square."""
+        """The width and depth of the whole in metres, if the request gives them. One side is that of a square."""
         sides = self.whole.measure.sides if self.whole.measure else ()
-        return (sides[0], sides[min(1, len(sides) - 1)]) if sides else None
+        if not sides:
+            return None
+        return sides[0], sides[min(1, len(sides) - 1)]
 
     @property
     def area(self) -> float | None:
+        """The area of the whole in square metres, if the request gives it."""
         return self.whole.measure.area if self.whole.measure else None
+
+    @property
+    def is_sized(self) -> bool:
+        return bool(self.size or self.area)
+
+    def links_to(self, target: Mention | None) -> list[tuple[Mention, MentionLink]]:
+        """Each object that has a link to the `target`, with that link."""
+        return [(other, other.link) for other in self.objects if other.link and other.link.target is target]
 
     def ignore(self, *words: str, about: str = "") -> None:
         """Record words that have no effect, and the phrase that they are `about`. Empty words are skipped."""
-        for word in (word.replace("_", " ").strip() for word in words if word):
+        for token in filter(None, words):
+            word = spaced(token).strip()
             if word not in self.ignored:
                 self.ignored.append(word)
             in_phrase = self.ignored_in.setdefault(about, [])
             if word not in in_phrase:
                 in_phrase.append(word)
 
+    def ignore_count(self, mention: Mention) -> None:
+        """Record that a mention is built, but not that many times."""
+        self.ignore(f"the number of {mention.word}", about=mention.text)
+
     def drop(self, mention: Mention) -> None:
         """Record that a mention is not built at all."""
         self.ignore(mention.word, about=mention.text)
+
+
+def spaced(token: str) -> str:
+    """A token or a name as ordinary words."""
+    return token.replace("_", " ")

@@ -1,248 +1,321 @@
-"""Sorting the mentions of a request into its reading, with "the table" and "the kitchen" resolved."""
+"""The parser's last stage: sorting the mentions by role, and merging "the table" with the table named before."""
 
 from collections import Counter
 from dataclasses import replace
 
-from simgen.rule_coder import vocabulary as known
-from simgen.rule_coder.parser.coreference import REST
-from simgen.rule_coder.parser.mentions import Mention, ParsedRequest
+from simgen.rule_coder import vocabulary as vocab
+from simgen.rule_coder.parser.mentions import REST, Mention, ParsedRequest
 from simgen.rule_coder.parser.tokenize import Amount, exactly
 from simgen.scene.assets.catalogue import is_a
 from simgen.scene.assets.tables import RoomKind
 
-_MAIN_PARTS = {"restaurant": ("dining_room",), "cafe": ("dining_room",), "library": ("reading_room",)}
+_MAIN_ROOM_OF_VENUE = {"restaurant": "dining_room", "cafe": "dining_room", "library": "reading_room"}
 _BUSINESSES = ("cafe", "restaurant", "library", "gallery", "gym")
 """The size of one of these takes in its other rooms."""
-_ALSO_CALLED = {"break_room": ("kitchen",), "open_office": ("office",), "study": ("office",), "restroom": ("bathroom",)}
+_ALSO_CALLED = {"break_room": "kitchen", "open_office": "office", "study": "office", "restroom": "bathroom"}
 
 
-def sum_up(reading: ParsedRequest, mentions: list[Mention], room_kinds: dict[str, RoomKind]) -> None:
-    whole = reading.whole
+def resolve_mentions(parsed: ParsedRequest, mentions: list[Mention], room_kinds: dict[str, RoomKind]) -> None:
+    """Fill the lists of `parsed`, with one mention for each thing that the request asks for."""
+    _sort_by_role(parsed, mentions)
+    _resolve_main_room(parsed)
+    _resolve_room_parts(parsed)
+    _resolve_definite_rooms(parsed)
+    _move_sizes_to_whole(parsed)
+    _resolve_doors(parsed)
+    _count_rooms_once(parsed)
+    _widen_denials(parsed, room_kinds)
+    for mention in parsed.objects:
+        _choose_local_name(mention, parsed)
+    _drop_doubled_stand_ins(parsed)
+    _resolve_definite_objects(parsed, room_kinds)
+    _resolve_links(parsed)
+    _distribute_over_owners(parsed)
+
+
+def _sort_by_role(parsed: ParsedRequest, mentions: list[Mention]) -> None:
+    """A world has one setting, so any other is dropped with its contents."""
+    whole = parsed.whole
+    lists = {"room": parsed.rooms, "object": parsed.objects, "place": parsed.places, "knob": parsed.knobs}
     for mention in mentions:
+        holder = mention.within
         if mention.role == "setting" and (mention.name != whole.name or (mention is not whole and not mention.refers)):
-            reading.drop(mention)
+            parsed.drop(mention)
         elif mention is whole and mention.numbered and mention.count != 1:
-            reading.ignore(f"the number of {mention.word}", about=mention.text)
-        elif mention.within and mention.within.role == "setting" and mention.within.name != whole.name:
-            reading.drop(mention)
+            parsed.ignore_count(mention)
+        elif holder and holder.role == "setting" and holder.name != whole.name:
+            parsed.drop(mention)
         elif mention.role != "setting":
-            lists = {"room": reading.rooms, "object": reading.objects, "place": reading.places, "knob": reading.knobs}
             lists[mention.role].append(mention)
-    _resolve_main_room(reading)
-    _resolve_rooms(reading)
-    _resolve_doors(reading)
-    _count_rooms_once(reading)
-    _widen_denials(reading, room_kinds)
-    for mention in reading.objects:
-        if mention.within and mention.within.role == "knob":
-            reading.ignore(f"in {mention.within.word}", about=mention.text)
-        if mention.within and mention.within.role in ("setting", "knob"):
-            mention.within, mention.each = None, False
-        holder = mention.within or (mention.link.target.within if mention.link else None)
-        kinds = [holder.name] if holder else [whole.name or room.name for room in reading.rooms]
-        kinds = (
-            [whole.name if whole.name not in known.HOMES else "yard"] if holder and holder.role == "place" else kinds
-        )
-        meant = {known.LOCAL_NAMES.get(kind, {}).get(mention.stem) for kind in kinds or [whole.name]}
-        mention.name = meant.pop() or mention.name if len(meant) == 1 else mention.name
-        if mention.stem == "box" and (reading.rooms or (mention.link and mention.link.relation == "on")):
-            mention.name = "cardboard_box"
-    _drop_doubles(reading)
-    _resolve_objects(reading, room_kinds)
-    _share_out(reading)
-
-
-def _drop_doubles(reading: ParsedRequest) -> None:
-    """In "a TV on a TV stand", the stand would be a second TV under the first."""
-    for mention in list(reading.objects):
-        target = mention.link.target if mention.link and mention.link.relation == "on" else None
-        if target in reading.objects and known.STAND_INS.get(target.stem) == target.name == mention.name:
-            reading.drop(target)
-            reading.objects.remove(target)
-            mention.link, mention.position = target.link, mention.position or target.position
 
 
 def _merge(mention: Mention, into: Mention) -> None:
-    """What is said of "the kitchen" is said of the kitchen that was named before."""
-    into.scale, into.fill = into.scale * mention.scale, into.fill if mention.fill is None else mention.fill
-    into.measure, into.shape = into.measure or mention.measure, into.shape or mention.shape
+    """Say of the kitchen that was named before whatever is said of "the kitchen"."""
+    into.scale *= mention.scale
+    if mention.fill is not None:
+        into.fill = mention.fill
+    into.measure = into.measure or mention.measure
+    into.shape = into.shape or mention.shape
     into.mutual = into.mutual or mention.mutual
-    into.position, into.link = into.position or mention.position, into.link or mention.link
-    if into.within is None:
-        into.within = mention.within
+    into.position = into.position or mention.position
+    into.link = into.link or mention.link
+    into.within = into.within or mention.within
 
 
-def _resolve_main_room(reading: ParsedRequest) -> None:
+def _resolve_main_room(parsed: ParsedRequest) -> None:
     """In a factory, "the hall" is its main room, and so is "the factory" if a door leads into it."""
-    main = known.MAIN_ROOMS.get(reading.whole.name)
-    has_hall = any(room.name == "hall" and not room.refers for room in reading.rooms)
-    for room in reading.rooms if main and not has_hall else []:
-        room.name = main if main and room.stem == "hall" else room.name
-    inner = Mention("room", main or "", reading.whole.word, refers=True)
-    doors = [(inner if a.role == "setting" else a, inner if b.role == "setting" else b) for a, b in reading.doors]
-    reading.doors = [(a, b) for a, b in doors if a.name and b.name and a is not b]
+    main_kind = vocab.MAIN_ROOMS.get(parsed.whole.name, "")
+    if main_kind and not any(room.name == "hall" and not room.refers for room in parsed.rooms):
+        for room in parsed.rooms:
+            if room.stem == "hall":
+                room.name = main_kind
+    main_room = Mention("room", main_kind, parsed.whole.word, refers=True)
+    doors = [[main_room if side.role == "setting" else side for side in door] for door in parsed.doors]
+    parsed.doors = [(first, second) for first, second in doors if first.name and second.name and first is not second]
 
 
-def _resolve_doors(reading: ParsedRequest) -> None:
-    """In "all the rooms open off the hall", they are the rooms that have been named."""
-    doors = []
-    for first, second in reading.doors:
-        named = [room for room in reading.rooms if room.name != second.name and room.count and not room.link]
-        doors += [(room, second) for room in (named if first.refers and first.name == "room" else [first])]
-    reading.doors = doors
-
-
-def _resolve_rooms(reading: ParsedRequest) -> None:
-    whole, rooms = reading.whole, reading.rooms
+def _resolve_room_parts(parsed: ParsedRequest) -> None:
+    """Give "one bedroom" and "the other" their `share` of the bedrooms that were counted."""
     taken: Counter[str] = Counter()
-    for mention in [room for room in rooms if room.part]:
-        group = next(room for room in rooms if room.name == mention.name)
+    for mention in [room for room in parsed.rooms if room.part]:
+        group = next(room for room in parsed.rooms if room.name == mention.name)
         if group is mention:
             continue
         start = taken[mention.name] % max(1, group.count)
-        taken[mention.name] = group.count if mention.part == REST else min(group.count, start + mention.part)
-        mention.share = slice(start, taken[mention.name])
-        rooms.remove(mention)
-        reading.ignore(f"the size of one {mention.stem}" * bool(mention.measure), about=group.text)
+        stop = group.count if mention.part == REST else min(group.count, start + mention.part)
+        taken[mention.name] = stop
+        mention.share = slice(start, stop)
+        parsed.rooms.remove(mention)
+        if mention.measure:
+            parsed.ignore(f"the size of one {mention.stem}", about=group.text)
         if mention.scale != 1 or mention.fill is not None or mention.shape:
-            reading.ignore(f"what is said of one {mention.stem}", about=group.text)
-    for mention in [room for room in rooms if room.refers]:
-        others = [room for room in rooms if room is not mention]
-        # In "every room" and "the corner of the room", the rooms are those that there are anyway.
-        same = next((room for room in others if room.name == mention.name), None)
-        if same is None and mention.name != "room":
-            same = next((room for room in others if mention.name in _ALSO_CALLED.get(room.name, ())), None)
-            mention.name = same.name if same else mention.name
-        if same or (mention.name == "room" and (whole.name or others)):
-            rooms.remove(mention)
-            _merge(mention, same or (others[0] if len(others) == 1 and not whole.name else whole))
-    is_venue = bool(rooms) and rooms[0].name in _BUSINESSES and not any(room.measure for room in rooms[1:])
-    if not whole.name and ([room.count for room in rooms] == [1] or (is_venue and rooms[0].count == 1)):
-        whole.measure, whole.shape = rooms[0].measure or whole.measure, rooms[0].shape or whole.shape
-        rooms[0].measure, rooms[0].shape = None, None
-    for place in (place for place in reading.places if place.measure):
-        if rooms or whole.measure or whole.name:
-            reading.ignore(place.measure.word if place.measure else "", about=place.text)
+            parsed.ignore(f"what is said of one {mention.stem}", about=group.text)
+
+
+def _resolve_definite_rooms(parsed: ParsedRequest) -> None:
+    whole = parsed.whole
+    for mention in [room for room in parsed.rooms if room.refers]:
+        others = [room for room in parsed.rooms if room is not mention]
+        same = [room for room in others if room.name == mention.name]
+        same = same or [room for room in others if _ALSO_CALLED.get(room.name) == mention.name]
+        if same:
+            mention.name = same[0].name
+            antecedent = same[0]
+        elif mention.name == "room" and (whole.name or others):
+            # In "every room" and "the corner of the room", the rooms are those that there are anyway.
+            antecedent = others[0] if len(others) == 1 and not whole.name else whole
         else:
+            continue
+        parsed.rooms.remove(mention)
+        _merge(mention, antecedent)
+
+
+def _move_sizes_to_whole(parsed: ParsedRequest) -> None:
+    """With no setting, the size and the shape of the only room or place are those of the world."""
+    whole = parsed.whole
+    rooms = parsed.rooms
+    if rooms and not whole.name and rooms[0].count == 1:
+        first, *others = rooms
+        if not others or (first.name in _BUSINESSES and not any(room.measure for room in others)):
+            whole.measure = first.measure or whole.measure
+            whole.shape = first.shape or whole.shape
+            first.measure = first.shape = None
+    for place in parsed.places:
+        if place.measure and (rooms or whole.measure or whole.name):
+            parsed.ignore(place.measure.word, about=place.text)
+        elif place.measure:
             whole.measure = place.measure
-    for room in (room for room in rooms if room.shape):
-        reading.ignore(f"{room.shape}-shaped {room.word}")
+    parsed.ignore(*(f"{room.shape}-shaped {room.word}" for room in rooms if room.shape))
 
 
-def _count_rooms_once(reading: ParsedRequest) -> None:
-    """In "a flat of three rooms: a kitchen, a bedroom and a bathroom" there are three."""
-    total, *named = reading.rooms or [reading.whole]
-    listed = sum(room.count for room in named)
-    is_split = any(room.name in (total.name, *_MAIN_PARTS.get(total.name, ())) for room in named)
-    if (
-        is_split
-        and (total.name in _MAIN_PARTS or total.stem.startswith(("data", "museum")))
-        and not _holds_anything(total, reading)
-    ):
+def _resolve_doors(parsed: ParsedRequest) -> None:
+    """In "all the rooms open off the hall", they are the rooms that have been named."""
+    doors = []
+    for first, second in parsed.doors:
+        rooms = [first]
+        if first.is_any_room:
+            rooms = [room for room in parsed.rooms if room.name != second.name and room.count and not room.link]
+        doors += [(room, second) for room in rooms]
+    parsed.doors = doors
+
+
+def _count_rooms_once(parsed: ParsedRequest) -> None:
+    """Leave out a first room that only sums up the others, as in "three rooms: a kitchen, a bedroom and a study"."""
+    if not parsed.rooms:
+        return
+    total, *named = parsed.rooms
+    if any(mention.within is total for mention in parsed.objects):
+        return
+    is_divided = any(room.name in (total.name, _MAIN_ROOM_OF_VENUE.get(total.name)) for room in named)
+    if is_divided and (total.name in _MAIN_ROOM_OF_VENUE or total.stem.startswith(("data", "museum"))):
         # A restaurant with a dining room is no room itself.
-        reading.rooms = named
-    if total.name == "room" and total.numbered and 1 < listed <= total.count and not _holds_anything(total, reading):
-        total.amount, reading.is_complete = exactly(total.count - listed), True
-        reading.rooms = reading.rooms if total.count else named
+        parsed.rooms = named
+    listed = sum(room.count for room in named)
+    if total.name == "room" and total.numbered and 1 < listed <= total.count:
+        total.amount = exactly(total.count - listed)
+        parsed.is_complete = True
+        if not total.count:
+            parsed.rooms = named
 
 
-def _holds_anything(room: Mention, reading: ParsedRequest) -> bool:
-    return any(mention.within is room for mention in reading.objects)
+def _usual_entries(kind: RoomKind | None) -> list[tuple[str, ...]]:
+    """The alternatives for each piece of a room's usual furniture, with the usual choice first."""
+    return [entry.assets for entry in (*kind.furniture, *kind.extras)] if kind else []
 
 
-def _widen_denials(reading: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
-    """ "No TV" is about the whole world if it comes last, after a comma or after a room that would have none anyway."""
-    for mention in (m for m in reading.objects if not m.count and m.within and m.within.role == "room"):
-        assert mention.within is not None
-        kind = room_kinds.get(mention.within.name)
-        entries = (*kind.furniture, *kind.extras) if kind else ()
-        is_usual = any(is_a(asset, mention.name) for entry in entries for asset in entry.assets)
-        is_wanted = any(other.count and is_a(other.name, mention.name) for other in reading.objects)
-        if not is_wanted and (mention.is_aside or not is_usual) and mention.within.share is None:
-            mention.within, mention.each = None, False
-
-
-def _share_out(reading: ParsedRequest) -> None:
-    """ "Desks with monitors" and "three desks with a monitor" both give one to each."""
-    for mention in (mention for mention in reading.objects if mention.count):
-        link, is_bare = mention.link, mention.word != mention.stem and not mention.numbered
-        owner = link.target if link else mention.within
-        if owner is None or owner.role == "place" or owner.count < 2 or (owner.refers and not link):
+def _widen_denials(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
+    """Apply "no TV" to the whole world if it comes after a comma, or after a room that would have none anyway."""
+    for mention in parsed.objects:
+        room = mention.within
+        if mention.count or room is None or room.role != "room" or room.share is not None:
             continue
-        if link and link.is_to_some:
+        entries = _usual_entries(room_kinds.get(room.name))
+        is_usual = any(is_a(asset, mention.name) for assets in entries for asset in assets)
+        is_wanted = any(other.count and is_a(other.name, mention.name) for other in parsed.objects)
+        if not is_wanted and (mention.is_aside or not is_usual):
+            mention.within = None
+            mention.each = False
+
+
+def _choose_local_name(mention: Mention, parsed: ParsedRequest) -> None:
+    """Choose the asset that a word means where it stands: a sink in a kitchen is a `kitchen_sink`."""
+    if mention.within and mention.within.role in ("setting", "knob"):
+        if mention.within.role == "knob":
+            parsed.ignore(f"in {mention.within.word}", about=mention.text)
+        mention.within = None
+        mention.each = False
+    setting = parsed.whole.name
+    holder = mention.within or (mention.target.within if mention.target else None)
+    if holder is None:
+        kinds = [setting or room.name for room in parsed.rooms] or [setting]
+    elif holder.role == "place":
+        kinds = ["yard" if setting in vocab.HOMES else setting]
+    else:
+        kinds = [holder.name]
+    names = {vocab.LOCAL_NAMES.get(kind, {}).get(mention.stem) for kind in kinds}
+    if len(names) == 1:
+        mention.name = names.pop() or mention.name
+    if mention.stem == "box" and (parsed.rooms or (mention.link and mention.link.relation == "on")):
+        mention.name = "cardboard_box"
+
+
+def _drop_doubled_stand_ins(parsed: ParsedRequest) -> None:
+    """In "a TV on a TV stand", the stand would be a second TV under the first."""
+    for mention in list(parsed.objects):
+        support = mention.target if mention.link and mention.link.relation == "on" else None
+        if support in parsed.objects and vocab.STAND_INS.get(support.stem) == support.name == mention.name:
+            parsed.drop(support)
+            parsed.objects.remove(support)
+            mention.link = support.link
+            mention.position = mention.position or support.position
+
+
+def _resolve_definite_objects(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
+    for mention in [mention for mention in parsed.objects if mention.refers]:
+        if mention not in parsed.objects:
             continue
-        is_owned = link is None or link.relation in ("with", "on") or mention.name in known.SEATS
-        if is_owned and (is_bare or (mention.count == 1 and (link is None or not link.words) and not mention.refers)):
-            seats = 4 if is_bare and mention.name in known.SEATS and owner.name.endswith("table") else 1
-            mention.amount = Amount(seats, 1, None) if is_bare else mention.amount
-            mention.link, mention.each = link and replace(link, each=True), mention.each or link is None
+        antecedent = _find_same_objects(mention, parsed.objects)
+        if antecedent is None:
+            if mention.name == "table":
+                mention.name = _usual_table([mention.within] if mention.within else parsed.rooms, room_kinds)
+        elif not (mention.part and _split_group(mention, antecedent, parsed)):
+            parsed.objects.remove(mention)
+            mention.name = antecedent.name
+            _merge(mention, antecedent)
+            _redirect_links(mention, antecedent, parsed)
 
 
-def _take_part(mention: Mention, group: Mention, reading: ParsedRequest) -> bool:
-    """Whether some of a group, as in "two of them by the wall", stay a mention of their own."""
-    if not group.numbered and mention.part > group.count:
-        group.amount, group.numbered = exactly(mention.part), True
-    number = group.count if mention.part == REST else min(mention.part, group.count)
-    for other in reading.objects:
-        if other.link and other.link.target is mention and mention.part != REST:
-            other.amount, other.link = other.amount.times(number), replace(other.link, each=False, is_to_some=True)
+def _find_same_objects(mention: Mention, objects: list[Mention]) -> Mention | None:
+    """The other mention that "the table" means: one of that name, else a kind of it, else one with a like name."""
+    others = [
+        other
+        for other in objects
+        if other is not mention and other.count and other.target is not mention and _may_share_room(other, mention)
+    ]
+    same = [other for other in others if other.name == mention.name]
+    same += [other for other in others if is_a(other.name, mention.name)]
+    same += [other for other in others if other.stem.endswith(mention.stem) or other.name.startswith(mention.stem)]
+    return same[0] if same else None
+
+
+def _may_share_room(first: Mention, second: Mention) -> bool:
+    if first.within is None or second.within is None:
+        return True
+    return first.within.is_any_room or second.within.is_any_room or first.within.name == second.within.name
+
+
+def _usual_table(rooms: list[Mention], room_kinds: dict[str, RoomKind]) -> str:
+    assets = [entry[0] for room in rooms for entry in _usual_entries(room_kinds.get(room.name))]
+    return next((asset for asset in assets if is_a(asset, "table")), "table")
+
+
+def _split_group(part: Mention, group: Mention, parsed: ParsedRequest) -> bool:
+    """Make "two of them by the wall" a mention of its own. False if nothing sets the `part` apart from its `group`."""
+    if not group.numbered and part.part > group.count:
+        group.amount = exactly(part.part)
+        group.numbered = True
+    number = group.count if part.part == REST else min(part.part, group.count)
+    for other, link in parsed.links_to(part):
+        if part.part == REST:
+            parsed.ignore_count(other)
+        else:
+            other.amount = other.amount.times(number)
             other.numbered = True
-        elif other.link and other.link.target is mention:
-            reading.ignore(f"the number of {other.word}", about=other.text)
-    if not (mention.link or mention.position or mention.within not in (None, group.within)):
+            other.link = replace(link, each=False, is_to_some=True)
+    if not (part.link or part.position or part.within not in (None, group.within)):
         return False
-    is_all = number == group.count or mention.each != group.each or bool(mention.link and mention.link.each)
-    mention.amount, mention.numbered, mention.refers = exactly(number), True, False
-    mention.within = mention.within or group.within
+    is_all = number == group.count or part.each != group.each or bool(part.link and part.link.each)
+    part.amount = exactly(number)
+    part.numbered = True
+    part.refers = False
+    part.within = part.within or group.within
     group.amount = exactly(group.count - number)
     if is_all:
-        reading.objects.remove(group)
-        _redirect(group, mention, reading)
+        parsed.objects.remove(group)
+        _redirect_links(group, part, parsed)
     return True
 
 
-def _redirect(old: Mention, new: Mention, reading: ParsedRequest) -> None:
-    for other in reading.objects:
-        if other.link and other.link.target is old:
-            other.link = replace(other.link, target=new) if other is not new else None
+def _redirect_links(old: Mention, new: Mention, parsed: ParsedRequest) -> None:
+    for other, link in parsed.links_to(old):
+        other.link = None if other is new else replace(link, target=new)
 
 
-def _may_share_a_room(first: Mention, second: Mention) -> bool:
-    """ "The room" may be any room."""
-    if first.within is None or second.within is None:
-        return True
-    is_any_room = any(room.refers and room.name == "room" for room in (first.within, second.within))
-    return is_any_room or first.within.name == second.within.name
-
-
-def _resolve_objects(reading: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
-    objects = reading.objects
-    for mention in [mention for mention in objects if mention.refers]:
-        if mention not in objects:
-            continue
-        others = [m for m in objects if m is not mention and m.count and not (m.link and m.link.target is mention)]
-        here = [m for m in others if _may_share_a_room(m, mention)]
-        same = [m for m in here if m.name == mention.name] or [m for m in here if is_a(m.name, mention.name)]
-        same = same or [m for m in here if m.stem.endswith(mention.stem) or m.name.startswith(mention.stem)]
-        if same and mention.part and _take_part(mention, same[0], reading):
-            continue
-        if same:
-            objects.remove(mention)
-            mention.name = same[0].name
-            _merge(mention, same[0])
-            _redirect(mention, same[0], reading)
-        elif mention.name == "table":
-            kinds = [mention.within] if mention.within else reading.rooms
-            usual = [room_kinds[room.name] for room in kinds if room.name in room_kinds]
-            entries = [entry.asset for kind in usual for entry in (*kind.furniture, *kind.extras)]
-            mention.name = next((asset for asset in entries if is_a(asset, "table")), mention.name)
-    is_only_rooms = bool(reading.rooms) and not reading.whole.name
-    for mention in objects:
-        link = mention.link
-        if link and link.target.role == "object" and not (link.target in objects and link.target.count):
-            mention.link = None
-        elif link and link.target.role == "object" and link.target.within is None:
-            link.target.within, link.target.each = mention.within, mention.each
-        if link and link.words and not mention.numbered and mention.count and not is_only_rooms:
+def _resolve_links(parsed: ParsedRequest) -> None:
+    """Drop the links to objects that are not built, and put each other target in the room of its subject."""
+    has_only_rooms = bool(parsed.rooms) and not parsed.whole.name
+    for mention in parsed.objects:
+        if mention.stated_link and mention.count and not mention.numbered and not has_only_rooms:
             # "A picture above the sofa" does not say that the flat has no other.
-            mention.amount = Amount(mention.count, mention.amount.least, None)
+            mention.amount = replace(mention.amount, most=None)
+        target = mention.target
+        if target is None or target.role != "object":
+            continue
+        if target not in parsed.objects or not target.count:
+            mention.link = None
+        elif target.within is None:
+            target.within = mention.within
+            target.each = mention.each
+
+
+def _distribute_over_owners(parsed: ParsedRequest) -> None:
+    """Give one to each in "desks with monitors" and in "three desks with a monitor"."""
+    for mention in parsed.objects:
+        link = mention.link
+        owner = link.target if link else mention.within
+        if not mention.count or owner is None or owner.role == "place" or owner.count < 2:
+            continue
+        if link is None:
+            is_owned = not owner.refers
+        else:
+            is_owned = not link.is_to_some and (link.relation in ("with", "on") or mention.name in vocab.SEATS)
+        is_single = mention.count == 1 and not mention.stated_link and not mention.refers
+        if not (is_owned and (mention.is_bare_plural or is_single)):
+            continue
+        if mention.is_bare_plural:
+            are_table_seats = mention.name in vocab.SEATS and owner.name.endswith("table")
+            mention.amount = Amount(4 if are_table_seats else 1, 1, None)
+        if link:
+            mention.link = replace(link, each=True)
+        else:
+            mention.each = True

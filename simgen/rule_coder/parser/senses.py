@@ -1,132 +1,172 @@
-"""What one phrase mentions: which of its noun's meanings, how many, and of what size and fullness."""
+"""Word senses: which of its meanings each noun has, and the mention that its phrase then makes."""
 
-from simgen.rule_coder import vocabulary as known
-from simgen.rule_coder.parser.chunk import ARTICLES, EACH, Phrase
+from simgen.rule_coder import vocabulary as vocab
+from simgen.rule_coder.parser.chunk import INTERIORS, Phrase
 from simgen.rule_coder.parser.mentions import Mention, ParsedRequest, Role
 from simgen.rule_coder.parser.tokenize import Amount, exactly, parse_amount, parse_measure
 
-_BUILDINGS = (*known.HOMES, "office", "warehouse", "supermarket", "shop", "factory", "building")
-_STUDIOS = ("art", "artists", "architects", "dance", "design", "music", "photo", "photography", "recording", "yoga")
-_OPEN_PLACES = ("outside", "plaza", "playground", "clearing", "loading")
-_SOME, _MANY = Amount(3, 1, None), Amount(8, 5, None)
+_INDOOR_SETTINGS = (*vocab.HOMES, "office", "warehouse", "supermarket", "shop", "factory", "building")
+_ROLE_ORDER: tuple[Role, ...] = ("room", "object", "place", "knob", "setting")
+_SOME = Amount(3, 1, None)
+_MANY = Amount(8, 5, None)
 
 
-def choose_meanings(phrases: list[Phrase]) -> Phrase | None:
-    """Leave each noun one meaning, and give the phrase that names the setting.
-
-    That is the first which can, except that open ground gives way to rooms and a garden to its house.
-    """
-    nouns = [phrase for phrase in phrases if phrase.meanings]
-    if nouns[1:] and nouns[0].word == "building" and any("room" in phrase.meanings for phrase in nouns):
-        nouns[0].meanings = {"setting": "building"}
-    if nouns[1:] and nouns[1].joins == ["with"] and nouns[0].meanings.keys() == {"object"} and not nouns[0].is_plural:
-        # "A shed with a workbench" is seen from within.
-        nouns[0].meanings = dict(known.INTERIORS.get(nouns[0].meanings["object"], nouns[0].meanings))
-    studios = [phrase for phrase in nouns if phrase.stem == "studio"]
-    if any(phrase.is_plural or set(phrase.said) & set(_STUDIOS) for phrase in studios):
-        # These are places of work, and no homes.
-        for phrase in studios:
-            phrase.meanings = {"room": "studio"}
-    rooms = [phrase for phrase in nouns if "room" in phrase.meanings and "knob" not in phrase.meanings]
-    options = [p for p in nouns if "setting" in p.meanings and not (p.is_plural and "object" in p.meanings)]
-    if rooms or any(phrase.meanings["setting"] in known.HOMES for phrase in options[1:] if "a" not in phrase.said):
-        options = [phrase for phrase in options if phrase.meanings["setting"] in _BUILDINGS]
-    whole = options[0] if options else None
-    if whole is None and nouns and nouns[0].word == "office" and _is_a_building(nouns):
-        whole = nouns[0]
-        whole.meanings["setting"] = "office"
-    if whole is None and not rooms and nouns and nouns[0].meanings.get("place") in _OPEN_PLACES:
-        whole = nouns[0]
-        whole.meanings["setting"] = "yard"
-    setting = whole.meanings["setting"] if whole else ""
-    for before, phrase in zip([None, *nouns], nouns, strict=False):
-        if phrase.stem in ("toilet", "wc", "loo") and _is_a_restroom(phrase, before, nouns):
-            phrase.meanings = {"room": "restroom"}
+def choose_senses(phrases: list[Phrase]) -> Phrase | None:
+    """Leave each noun one sense, and return the phrase that names the setting."""
+    nouns = [phrase for phrase in phrases if phrase.senses]
+    if not nouns:
+        return None
+    _disambiguate_buildings(nouns)
+    has_rooms = any("room" in phrase.senses and "knob" not in phrase.senses for phrase in nouns)
+    whole = _find_setting(nouns, has_rooms)
+    setting = whole.senses["setting"] if whole else ""
+    for index, phrase in enumerate(nouns):
+        if phrase.stem in ("toilet", "wc", "loo") and _is_restroom(nouns, index):
+            phrase.senses = {"room": "restroom"}
+    is_indoors = has_rooms or setting in _INDOOR_SETTINGS
     for phrase in nouns:
-        if (rooms or setting in _BUILDINGS) and "the" in phrase.said and phrase.meanings.get("setting") in _BUILDINGS:
+        is_definite = "the" in phrase.modifiers
+        if is_indoors and is_definite and phrase.senses.get("setting") in _INDOOR_SETTINGS:
             # "The shop" is the bakery that was asked for.
-            phrase.meanings["setting"] = setting
-        order: list[Role] = ["room", "object", "place", "knob", "setting"]
-        same = phrase.meanings.get("setting") == setting and "the" in phrase.said and "place" not in phrase.meanings
-        if phrase is whole or same or (setting and phrase.stem == (whole and whole.stem) and phrase.stem == "office"):
-            order.insert(0, "setting" if phrase is whole or same else "room")
+            phrase.senses["setting"] = setting
+        is_same_setting = is_definite and phrase.senses.get("setting") == setting and "place" not in phrase.senses
+        order = _ROLE_ORDER
+        if phrase is whole or is_same_setting:
+            order = ("setting", *order)
         elif setting == "maze":
-            order.insert(0, "knob")
-        role = next(role for role in order if role in phrase.meanings)
-        phrase.meanings = {role: phrase.meanings[role]}
+            order = ("knob", *order)
+        role = next(role for role in order if role in phrase.senses)
+        phrase.senses = {role: phrase.senses[role]}
     return whole
 
 
-def _is_a_restroom(toilet: Phrase, before: Phrase | None, nouns: list[Phrase]) -> bool:
-    """A toilet is a room in a list of rooms, or where no room has been named that it could stand in."""
-    earlier = nouns[: nouns.index(toilet)]
-    rooms = [phrase.meanings["room"] for phrase in earlier if "room" in phrase.meanings]
-    later = nouns[len(earlier) + 1 :][:1]
-    if before is None or "the" in toilet.said or any(set(phrase.joins) & set(known.RELATIONS) for phrase in later):
-        return any(phrase.joins == ["with"] for phrase in later)
-    if any(phrase.joins == ["in"] for phrase in later) or set(toilet.joins) & set(known.RELATIONS):
+def _disambiguate_buildings(nouns: list[Phrase]) -> None:
+    first = nouns[0]
+    if len(nouns) > 1 and first.word == "building" and any("room" in phrase.senses for phrase in nouns):
+        first.senses = {"setting": "building"}
+    if len(nouns) > 1 and nouns[1].joins == ["with"] and first.is_only_object and not first.is_plural:
+        # "A shed with a workbench" is seen from within.
+        first.senses = dict(INTERIORS.get(first.category, first.senses))
+    studios = [phrase for phrase in nouns if phrase.stem == "studio"]
+    if any(phrase.is_plural or vocab.STUDIO_TRADES.intersection(phrase.modifiers) for phrase in studios):
+        # These are places of work, and no homes.
+        for phrase in studios:
+            phrase.senses = {"room": "studio"}
+
+
+def _find_setting(nouns: list[Phrase], has_rooms: bool) -> Phrase | None:
+    """The first noun that can be the setting, except that open ground gives way to rooms and a garden to its house."""
+    options = [noun for noun in nouns if "setting" in noun.senses and not (noun.is_plural and "object" in noun.senses)]
+    has_home = any(noun.senses["setting"] in vocab.HOMES and "a" not in noun.modifiers for noun in options[1:])
+    if has_rooms or has_home:
+        options = [noun for noun in options if noun.senses["setting"] in _INDOOR_SETTINGS]
+    if options:
+        return options[0]
+    first = nouns[0]
+    if first.word == "office" and _is_office_building(nouns):
+        first.senses["setting"] = "office"
+        return first
+    if not has_rooms and first.senses.get("place") in ("outside", *vocab.AREAS):
+        first.senses["setting"] = "yard"
+        return first
+    return None
+
+
+def _is_office_building(nouns: list[Phrase]) -> bool:
+    """Whether a first "office" is a building, as it is alone or in "an office with a kitchen", and not one room."""
+    if len(nouns) > 1:
+        return "room" in nouns[1].senses and nouns[1].joins in (["with"], ["without"])
+    return not any(word in ("small", "tiny", "private", "one") or parse_measure(word) for word in nouns[0].modifiers)
+
+
+def _is_restroom(nouns: list[Phrase], index: int) -> bool:
+    """Whether a toilet is a room, as it is in a list of rooms or where no room is named that it could stand in."""
+    toilet = nouns[index]
+    earlier = nouns[:index]
+    joins_after = nouns[index + 1].joins if index + 1 < len(nouns) else []
+    if not earlier or "the" in toilet.modifiers or vocab.RELATIONS.keys() & joins_after:
+        return joins_after == ["with"]
+    if joins_after == ["in"] or vocab.RELATIONS.keys() & toilet.joins:
         return False
-    if rooms[-1:] in (["bathroom"], ["restroom"], ["room"], ["cell"]):
-        return "room" in before.meanings and toilet.joins in ([","], ["and"], [",", "and"])
-    return bool(rooms) or any(phrase.meanings.get("setting") in _BUILDINGS for phrase in earlier)
+    rooms = [phrase.senses["room"] for phrase in earlier if "room" in phrase.senses]
+    if rooms and rooms[-1] in ("bathroom", "restroom", "room", "cell"):
+        return "room" in earlier[-1].senses and toilet.joins in ([","], ["and"], [",", "and"])
+    return bool(rooms) or any(phrase.senses.get("setting") in _INDOOR_SETTINGS for phrase in earlier)
 
 
-def _is_a_building(nouns: list[Phrase]) -> bool:
-    """A first "office" is, if it stands alone or in "an office with a kitchen". With a desk, it is one room."""
-    if len(nouns) == 1:
-        return not any(word in ("small", "tiny", "private", "one") or parse_measure(word) for word in nouns[0].said)
-    return "room" in nouns[1].meanings and nouns[1].joins in (["with"], ["without"])
-
-
-def mention_of(phrase: Phrase, reading: ParsedRequest) -> Mention:
-    ((role, name),) = phrase.meanings.items()
-    mention, said = Mention(role, name, phrase.word, phrase.stem, text=phrase.text), phrase.said
-    rows = 1
-    if "rows_of" in said:
-        before, said = said[: said.index("rows_of")], said[said.index("rows_of") + 1 :]
-        given, rest = parse_amount(before, True)
-        rows, mention.position = given.count if given else 1, "rows" if role == "object" else None
-        reading.ignore(*rest, f"{rows} rows" * (rows > 1), "rows" * (role != "object"), about=mention.text)
-    amount, rest = parse_amount(said, phrase.is_plural)
+def make_mention(phrase: Phrase, parsed: ParsedRequest) -> Mention:
+    """The mention for a phrase that has one sense left. Modifiers that have no effect are recorded in `parsed`."""
+    ((role, name),) = phrase.senses.items()
+    mention = Mention(role, name, phrase.word, phrase.stem, part=phrase.part, text=phrase.text)
+    rows, modifiers = _take_rows(mention, phrase.modifiers, parsed)
+    amount, rest = parse_amount(modifiers, phrase.is_plural)
+    # The last determiner counts: in "the side of a table", the table is a new one.
+    determiners = [word for word in modifiers if word in vocab.ARTICLES or word in vocab.EACH]
     mention.numbered = amount is not None
-    # In "the side of a table", the table is a new one.
-    determiners = [word for word in said if word in (*ARTICLES, *EACH)]
-    mention.refers = amount is None and bool(determiners) and determiners[-1] not in ("a", "an")
-    mention.part = phrase.part
+    mention.refers = amount is None and bool(determiners) and determiners[-1] not in vocab.INDEFINITE
     if amount is None and phrase.is_plural:
         amount = _MANY if mention.position else _SOME
-    mention.amount = (amount or (Amount(1, 1, None) if mention.refers else exactly(1))).times(rows)
-    describe(mention, [word for word in rest if word not in EACH], reading, mention.text)
-    if role == "object" and mention.fill is not None and not mention.numbered and phrase.is_plural:
+    elif amount is None:
+        amount = Amount(1, 1, None) if mention.refers else exactly(1)
+    mention.amount = amount.times(rows)
+    apply_modifiers(mention, [word for word in rest if word not in vocab.EACH], parsed, mention.text)
+    if role == "object" and mention.fill is not None and mention.is_bare_plural:
         mention.amount = _MANY if mention.fill > 0.5 else _SOME
     if role == "knob" and mention.numbered:
         mention.fill = min(0.9, mention.count / 9)
-    if role in ("knob", "place") and mention.numbered and mention.count > (role == "place"):
-        reading.ignore(f"the number of {phrase.word}" * (mention.is_capped or role == "place"), about=mention.text)
+        if mention.count and mention.is_capped:
+            parsed.ignore_count(mention)
+    if role == "place" and mention.numbered and mention.count > 1:
+        parsed.ignore_count(mention)
     return mention
 
 
-def describe(mention: Mention, words: list[str], reading: ParsedRequest, text: str) -> None:
-    """Apply some words to a mention. Those that cannot be are ignored, as part of the phrase `text`."""
+def _take_rows(mention: Mention, modifiers: list[str], parsed: ParsedRequest) -> tuple[int, list[str]]:
+    """The number of rows in "two rows of six chairs", and the modifiers after "rows of"."""
+    if "rows_of" not in modifiers:
+        return 1, modifiers
+    index = modifiers.index("rows_of")
+    amount, unread = parse_amount(modifiers[:index])
+    rows = amount.count if amount else 1
+    if rows > 1:
+        unread.append(f"{rows} rows")
+    if mention.role == "object":
+        mention.position = "rows"
+    else:
+        unread.append("rows")
+    parsed.ignore(*unread, about=mention.text)
+    return rows, modifiers[index + 1 :]
+
+
+def apply_modifiers(mention: Mention, words: list[str], parsed: ParsedRequest, text: str) -> None:
+    """Apply adjectives and measurements to a mention. Any others are ignored, as part of the phrase `text`."""
     role = mention.role
     for word in words:
-        # An object can be dense only in an uncounted plural, and "an empty crate" is not understood.
-        is_a_mass = role == "object" and mention.word != mention.stem and not mention.numbered and word != "empty"
-        fills = is_a_mass or role == "room" or (role == "setting" and mention.name != "maze")
-        if word in known.FILLS and (role == "knob" or (fills and word not in known.KNOB_ONLY)):
-            mention.fill = known.FILLS[word]
-        elif word in known.SCALES and (role in ("setting", "room", "object") or mention.name == "outside"):
-            mention.scale = known.SCALES[word]
-        elif word in known.SHAPES and role in ("setting", "room"):
-            mention.shape = known.SHAPES[word]
-        elif (
-            (measure := parse_measure(word)) and mention.measure is None and (role == "object" or not measure.is_height)
-        ):
+        measure = parse_measure(word)
+        if word in vocab.FILLS and _takes_fill(mention, word):
+            mention.fill = vocab.FILLS[word]
+        elif word in vocab.SCALES and (role in ("setting", "room", "object") or mention.name == "outside"):
+            mention.scale = vocab.SCALES[word]
+        elif word in vocab.SHAPES and role in ("setting", "room"):
+            mention.shape = vocab.SHAPES[word]
+        elif measure and mention.measure is None and (role == "object" or not measure.is_height):
             mention.measure = measure
-        elif word in known.GROUNDS and role in ("setting", "place") and mention.name not in _BUILDINGS:
-            reading.style["ground"] = known.GROUNDS[word]
-        elif word == "open_plan" and mention.name in (*known.HOMES, "kitchen", "living_room"):
-            kitchen, lounge = (Mention("room", kind, kind, refers=True) for kind in ("kitchen", "living_room"))
-            reading.doors.append((kitchen, lounge))
-        elif word not in (*ARTICLES, "ensuite"):
-            reading.ignore(word, about=text)
+        elif word in vocab.GROUNDS and role in ("setting", "place") and mention.name not in _INDOOR_SETTINGS:
+            parsed.style["ground"] = vocab.GROUNDS[word]
+        elif word == "open_plan" and mention.name in (*vocab.HOMES, "kitchen", "living_room"):
+            kitchen = Mention("room", "kitchen", "kitchen", refers=True)
+            living_room = Mention("room", "living_room", "living_room", refers=True)
+            parsed.doors.append((kitchen, living_room))
+        elif word not in (*vocab.ARTICLES, "ensuite"):
+            parsed.ignore(word, about=text)
+
+
+def _takes_fill(mention: Mention, word: str) -> bool:
+    """Whether a word such as "dense" can describe a mention. "Dense trees" is understood, and "an empty crate" not."""
+    if mention.role == "knob":
+        return True
+    if word in vocab.KNOB_ONLY:
+        return False
+    if mention.role == "object":
+        return mention.is_bare_plural and word != "empty"
+    return mention.role == "room" or (mention.role == "setting" and mention.name != "maze")

@@ -1,1 +1,1 @@
-"""program."""
+"""Writing a scene program for a parsed request."""

@@ -5,7 +5,9 @@ from collections import Counter
 from itertools import groupby, pairwise
 
 from simgen.generation.family import load_family
+from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.parser.mentions import Mention, ParsedRequest
+from simgen.rule_coder.parser.tokenize import Measurement
 from simgen.rule_coder.program.arrange import ObjectArranger
 from simgen.rule_coder.program.codegen import (
     RawCode,
@@ -16,279 +18,345 @@ from simgen.rule_coder.program.codegen import (
     new_variable,
     plural,
 )
-from simgen.rule_coder.program.ground import footprint
 from simgen.rule_coder.program.source import ProgramSource
-from simgen.rule_coder.program.spaces import LAST_RESORT, CallOptions, ProgramPlan, SpacePlan, garden_for, within
-from simgen.rule_coder.vocabulary import HOMES, TABLES
+from simgen.rule_coder.program.spaces import (
+    LAST_RESORT,
+    CallOptions,
+    ProgramPlan,
+    SpacePlan,
+    footprint,
+    longest_side,
+    plan_garden,
+    spaces_of,
+)
 from simgen.scene.assets.catalogue import Catalogue
 from simgen.scene.spec import WALL_HEIGHT
 from simgen.world.origin import ParameterValue
 
-# A room needs one of each of these groups at most, unless the request says otherwise.
 _ALTERNATIVES = (
     {"bed", "single_bed", "bunk_bed"},
     {"table", "dining_table", "round_table", "conference_table"},
     {"car", "van", "truck", "bus"},
 )
+"""A room needs one of each of these groups at most, unless the request says otherwise."""
 _NOT_AT_WORK = {"shoe_rack", "suitcase"}
 # The floor that an object needs, as a multiple of its footprint, so that there is still a way round it.
-_FLOOR_NEEDED, _FLOOR_IN_ROWS = 3.2, 5.0
-_FLOOR_ROUND_MIDDLE = 14.0
-_ROUND_ROWS, _AUDITORIUM = 3.0, 42.0
-_LONGEST_ROW = 4
-_BENT = 1.18
+_FLOOR_NEEDED = 3.2
+_FLOOR_NEEDED_IN_ROWS = 5.0
+_FLOOR_NEEDED_IN_MIDDLE = 14.0
+_MARGIN_ROUND_ROWS = 3.0
+_AUDITORIUM_AREA = 42.0
+_MOST_ROOMS_IN_LINE = 4
+_BOUNDS_PER_FLOOR = 1.18
 """How much larger than its floor is the rectangle round an L or a U."""
+
+_Door = tuple[SpacePlan, SpacePlan]
 
 
 class BuildingWriter:
-    """`roominess` multiplies every area that the request left open. In a given size, later rounds furnish less."""
+    """The writer of one building's program, room by room.
 
-    def __init__(self, reading: ParsedRequest, rooms: list[SpacePlan], catalogue: Catalogue) -> None:
-        self._reading, self._rooms, self._catalogue = reading, rooms, catalogue
-        self._gardens = garden_for(reading, catalogue)
-        self._shape = reading.whole.shape or ("rectangle" if reading.size or reading.area else "any")
-        self._knobs: list[str] = []
+    `roominess` multiplies every area that the request left open. In a given size, later rounds furnish less instead.
+    """
+
+    def __init__(
+        self, parsed: ParsedRequest, rooms: list[SpacePlan], catalogue: Catalogue, roominess: float, round_number: int
+    ) -> None:
+        self._parsed = parsed
+        self._rooms = rooms
+        self._catalogue = catalogue
+        self._roominess = roominess
+        self._round = round_number
+        self._garden = plan_garden(parsed, catalogue)
+        self._shape = parsed.whole.shape or ("rectangle" if parsed.is_sized else "any")
+        # The solver bends only buildings of several rooms, so a single L-shaped room gets an outline of its own.
+        self._is_bent_room = len(rooms) == 1 and self._shape in ("L", "U")
+        self._parameters: list[str] = []
         self._fixed: dict[str, ParameterValue] = {}
+        self._variables: set[str] = set()
 
-    def plan(self, roominess: float, round_number: int) -> ProgramPlan:
-        reading, rooms = self._reading, self._rooms
-        ObjectArranger(reading, [*rooms, *self._gardens], self._catalogue).arrange()
-        is_sized = bool(reading.size or reading.area)
-        most = max(0, 3 - round_number) if is_sized and round_number else None
-        # As a last resort, a room holds only what was asked for, if anything was.
-        bare = [space for space in rooms if space.calls and round_number >= LAST_RESORT]
-        furnished = [space for space in rooms if space.entries and space.fill != 0 and space not in bare]
-        without = {space: excluded_furniture(space, reading.whole, most) for space in furnished}
-        together, everywhere = self._furnished_together(without)
-        shell, doors = self._shell(roominess), self._doors()
-        row = self._in_a_row(doors, roominess)
-        doors = list(pairwise(rooms)) if row else doors
-        joined, taken, names = {space for pair in doors for space in pair}, set[str](), dict[SpacePlan, RawCode]()
-        blocks = []
-        for space in rooms:
-            # Rooms that no door() names again may share their names, and so a loop.
-            scope = taken if space in joined else set(taken)
-            name = names[space] = new_variable(str(space.kind), scope)
-            lines = format_placements(space, {"room": name}, set(scope))
-            if (space.fill or 0) > 0.5 and space.kind not in ("bathroom", "restroom", "hall"):
-                boxes = format_call("place", "cardboard_box", room=name, count=(0, 3))
-                lines += [boxes] * ("cardboard_box" not in space.banned)
-            lines += (
-                [self._furnish(space.fill, without[space], name)]
-                if space in without and space.kind not in together
-                else []
-            )
-            made = format_call(
-                "room", space.kind, **(row.get(space) or self._dimensions(space, 1.0 if is_sized else roominess))
-            )
-            blocks.append((space.kind, [f"{name} = {made}" if lines or space in joined else made, *lines]))
-        body = self._looped(blocks)
-        body += [
-            format_call("door", names[a], names[b], **({} if a.usual.private or b.usual.private else {"width": 1.2}))
-            for a, b in doors
-        ]
-        if together:
-            is_all = all(space.kind in together for space in rooms if space.entries)
-            body.append(self._furnish(reading.whole.fill, everywhere, *[together] * (not is_all)))
-        outside = self._outside(taken)
-        if any("clutter" in line for line in (*body, *outside)):
-            self._knobs.append(
-                format_parameter("clutter", 0.5 if reading.whole.fill is None else reading.whole.fill, 0, 1)
-            )
-        return ProgramPlan(format_program(self._knobs, shell, body, outside), [*rooms, *self._gardens], self._fixed)
+    def write(self) -> ProgramPlan:
+        spaces = [*self._rooms, self._garden] if self._garden else list(self._rooms)
+        ObjectArranger(self._parsed, spaces, self._catalogue).arrange()
+        shell = self._write_shell()
+        inside = self._write_inside()
+        outside = self._write_outside()
+        if any("clutter" in line for line in (*inside, *outside)):
+            fill = self._parsed.whole.fill
+            self._parameters.append(format_parameter("clutter", 0.5 if fill is None else fill, 0, 1))
+        return ProgramPlan(format_program(self._parameters, shell, inside, outside), spaces, self._fixed)
 
-    def _shell(self, roominess: float) -> list[str]:
-        reading, lines = self._reading, []
-        plan: CallOptions = {}
-        border = " + 2 * garden" * bool(self._gardens)
-        if self._gardens:
-            sides = (max(self._catalogue.designs[batch.asset].size()[:2]) for batch in self._gardens[0].calls)
-            wide = max(5 * self._gardens[0].mention.scale ** 2, max(sides, default=0) + 2) * roominess
-            self._knobs.append(format_parameter("garden", min(15.0, round(wide, 1)), 3, 15))
-            plan["garden"] = RawCode("garden")
-        shape = self._shape
-        if self._is_bent_room():
-            shape = "any"
-        elif reading.size:
-            for name, side in zip(("width", "depth"), reading.size, strict=True):
-                self._declare(name, side, side / 2, 2 * side)
-            lines.append(f"ground(width{border}, depth{border})")
-        elif reading.area:
-            self._declare("area", reading.area, reading.area / 2, 2 * reading.area)
-            area = "area" if shape == "rectangle" else f"{_BENT} * area"
-            lines.append(f"width = round(math.sqrt({area} * random.uniform(1.1, 1.6)), 1)")
-            lines.append(f"ground(width{border}, round({area} / width, 1){border})")
-        return [
-            *lines,
-            format_call("style", **reading.style),
-            format_call("floor_plan", *[shape] * (shape != "any"), **plan),
-        ]
-
-    def _is_bent_room(self) -> bool:
-        return len(self._rooms) == 1 and self._reading.whole.shape in ("L", "U")
-
-    def _declare(self, name: str, value: float, low: float, high: float) -> None:
-        self._knobs.append(format_parameter(name, value, low, high))
+    def _declare_fixed(self, name: str, value: float, low: float) -> None:
+        """Declare a parameter whose default the request gave."""
+        self._parameters.append(format_parameter(name, value, low, 2 * value))
         self._fixed[name] = value
 
-    def _doors(self) -> list[tuple[SpacePlan, SpacePlan]]:
-        pairs = [(space.off, space) for space in self._rooms if space.off]
-        for first, second in list(self._reading.doors):
-            others = within(second, self._rooms)
-            found = [(a, b) for a in within(first, self._rooms) for b in others if a is not b and not a.off]
+    def _write_shell(self) -> list[str]:
+        """The calls of `ground`, `style` and `floor_plan`."""
+        parsed = self._parsed
+        options: CallOptions = {}
+        border = ""
+        if self._garden:
+            longest = max((longest_side(call, self._catalogue) for call in self._garden.calls), default=0)
+            depth = max(5 * self._garden.mention.scale**2, longest + 2) * self._roominess
+            self._parameters.append(format_parameter("garden", min(15.0, round(depth, 1)), 3, 15))
+            options["garden"] = RawCode("garden")
+            border = " + 2 * garden"
+        lines = []
+        if parsed.size and not self._is_bent_room:
+            for name, side in zip(("width", "depth"), parsed.size, strict=True):
+                self._declare_fixed(name, side, low=side / 2)
+            lines.append(f"ground(width{border}, depth{border})")
+        elif parsed.area and not self._is_bent_room:
+            self._declare_fixed("area", parsed.area, low=parsed.area / 2)
+            area = "area" if self._shape == "rectangle" else f"{_BOUNDS_PER_FLOOR} * area"
+            lines.append(f"width = round(math.sqrt({area} * random.uniform(1.1, 1.6)), 1)")
+            lines.append(f"ground(width{border}, round({area} / width, 1){border})")
+        shape = [] if self._shape == "any" or self._is_bent_room else [self._shape]
+        return [*lines, format_call("style", **parsed.style), format_call("floor_plan", *shape, **options)]
+
+    def _write_inside(self) -> list[str]:
+        """The rooms with their contents, then the doors, then one `furnish` for as many rooms as can share it."""
+        excluded = self._plan_furnishing()
+        shared_kinds = self._kinds_furnished_together(excluded)
+        doors = self._plan_doors()
+        in_line = self._lay_out_in_line(doors)
+        if in_line:
+            doors = list(pairwise(self._rooms))
+        with_doors = {room for door in doors for room in door}
+        names: dict[SpacePlan, RawCode] = {}
+        blocks = []
+        for room in self._rooms:
+            # Rooms that no door() names again may share their variables, and so a loop.
+            variables = self._variables if room in with_doors else set(self._variables)
+            name = names[room] = new_variable(str(room.kind), variables)
+            contents = format_placements(room, {"room": name}, set(variables))
+            is_cluttered = (room.fill or 0) > 0.5 and room.kind not in ("bathroom", "restroom", "hall")
+            if is_cluttered and "cardboard_box" not in room.banned:
+                contents.append(format_call("place", "cardboard_box", room=name, count=(0, 3)))
+            if room in excluded and room.kind not in shared_kinds:
+                contents.append(self._format_furnish(room.fill, excluded[room], name))
+            line = format_call("room", room.kind, **(in_line.get(room) or self._room_options(room)))
+            if contents or room in with_doors:
+                line = f"{name} = {line}"
+            blocks.append((str(room.kind), [line, *contents]))
+        lines = self._fold_into_loops(blocks)
+        for first, second in doors:
+            width = {} if first.usual.private or second.usual.private else {"width": 1.2}
+            lines.append(format_call("door", names[first], names[second], **width))
+        if shared_kinds:
+            without = {asset for room, assets in excluded.items() if room.kind in shared_kinds for asset in assets}
+            is_every_room = all(room.kind in shared_kinds for room in self._rooms if room.entries)
+            lines.append(
+                self._format_furnish(self._parsed.whole.fill, without, None if is_every_room else shared_kinds)
+            )
+        return lines
+
+    def _plan_furnishing(self) -> dict[SpacePlan, set[str]]:
+        """The rooms that `furnish` is called for, each with the assets that it must leave out."""
+        most = max(0, 3 - self._round) if self._parsed.is_sized and self._round else None
+        rooms = [room for room in self._rooms if room.entries and room.fill != 0]
+        if self._round >= LAST_RESORT:
+            rooms = [room for room in rooms if not room.calls]
+        return {room: excluded_furniture(room, self._parsed.whole, most) for room in rooms}
+
+    def _kinds_furnished_together(self, excluded: dict[SpacePlan, set[str]]) -> list[str]:
+        """The kinds of room for which one call will do, since none would lose what another must leave out."""
+        kinds: list[str] = []
+        for kind in dict.fromkeys(str(room.kind) for room in excluded):
+            rooms = [room for room in self._rooms if room.kind in (*kinds, kind)]
+            if all(room in excluded and room.fill == self._parsed.whole.fill for room in rooms):
+                without = {asset for room in rooms for asset in excluded[room]}
+                if all(without & _furnish_could_add(room) == excluded[room] for room in rooms):
+                    kinds.append(kind)
+        return kinds
+
+    def _format_furnish(self, fill: float | None, without: set[str], rooms: object) -> str:
+        options: CallOptions = {"clutter": RawCode("clutter") if fill == self._parsed.whole.fill else fill}
+        if without:
+            options["without"] = sorted(without)
+        return format_call("furnish", rooms, **options) if rooms else format_call("furnish", **options)
+
+    def _plan_doors(self) -> list[_Door]:
+        """The pairs of rooms to join. A door that adds no new pair is taken out of the request."""
+        doors = [(room.en_suite_of, room) for room in self._rooms if room.en_suite_of]
+        for first, second in list(self._parsed.doors):
+            starts = [room for room in spaces_of(first, self._rooms) if not room.en_suite_of]
+            ends = spaces_of(second, self._rooms)
+            pairs = [(start, end) for start in starts for end in ends if start is not end]
             # Every bedroom opens off "the hall", but one door will do between some bedrooms and some bathrooms.
-            found = found if len(others) == 1 or len(found) == len(others) else found[:1]
-            if new := [pair for pair in found if pair not in pairs and pair[::-1] not in pairs]:
-                pairs += new
-            else:
-                self._reading.doors.remove((first, second))
-                self._reading.ignore(f"{first.word} to {second.word}" * (not found))
-        return pairs
+            if len(ends) not in (1, len(pairs)):
+                pairs = pairs[:1]
+            new = [pair for pair in pairs if pair not in doors and pair[::-1] not in doors]
+            doors += new
+            if not new:
+                self._parsed.doors.remove((first, second))
+            if not pairs:
+                self._parsed.ignore(f"{first.word} to {second.word}")
+        return doors
 
-    def _in_a_row(self, doors: list[tuple[SpacePlan, SpacePlan]], roominess: float) -> dict[SpacePlan, CallOptions]:
-        """The solver keeps only a room's area. So a few rooms, of which some have given sides, are laid end to end."""
-        reading, rooms = self._reading, self._rooms
-        given = {room: own for room in rooms if (own := room.mention.measure) and len(own.sides) > 1}
-        in_line = all(abs(rooms.index(a) - rooms.index(b)) == 1 for a, b in doors)
-        is_free = self._shape == "any" and not self._gardens and reading.whole.name in ("", "building")
-        if not (
-            given
-            and in_line
-            and is_free
-            and len(rooms) <= _LONGEST_ROW
-            and all(min(own.sides[:2]) >= 1.5 for own in given.values())
-        ):
-            measures = (room.mention.measure for room in rooms)
-            reading.ignore(*(f"the proportions of {own.word}" for own in measures if own and own.sides))
+    def _lay_out_in_line(self, doors: list[_Door]) -> dict[SpacePlan, CallOptions]:
+        """The options that put a few rooms end to end, or nothing.
+
+        The solver keeps only a room's area, so this is the one way to keep the sides that the request gives.
+        """
+        rooms = self._rooms
+        measures = {room: room.mention.measure for room in rooms if room.mention.measure}
+        sizes = {room: measure.sides[:2] for room, measure in measures.items() if len(measure.sides) > 1}
+        is_free = self._shape == "any" and not self._garden and self._parsed.whole.name in ("", "building")
+        joins_neighbours = all(abs(rooms.index(first) - rooms.index(second)) == 1 for first, second in doors)
+        fits = len(rooms) <= _MOST_ROOMS_IN_LINE and all(min(size) >= 1.5 for size in sizes.values())
+        if not (sizes and is_free and joins_neighbours and fits):
+            self._parsed.ignore(*(f"the proportions of {each.word}" for each in measures.values() if each.sides))
             return {}
-        row, x = dict[SpacePlan, CallOptions](), 0.0
+        options: dict[SpacePlan, CallOptions] = {}
+        x = 0.0
         for room in rooms:
-            options = self._dimensions(room, roominess)
-            options.pop("area", None)
-            area = self._areas(room, roominess)[1]
+            _, area = self._area_range(room)
             depth = round(math.sqrt(area), 1)
-            size = given[room].sides[:2] if room in given else (round(area / depth, 1), depth)
-            row[room], x = {"size": size, "corner": (x, 0)} | options, round(x + size[0], 3)
-        return row
+            size = sizes.get(room, (round(area / depth, 1), depth))
+            options[room] = {"size": size, "corner": (x, 0), **self._height_option(room)}
+            x = round(x + size[0], 3)
+        return options
 
-    def _dimensions(self, space: SpacePlan, roominess: float) -> CallOptions:
-        whole, own = self._reading.whole, space.mention.measure
-        sides = measure.sides if (measure := own or whole.measure) else ()
-        assets = [*(entry.asset for entry in space.usual.furniture), *(batch.asset for batch in space.calls)]
+    def _room_options(self, room: SpacePlan) -> CallOptions:
+        low, high = self._area_range(room)
+        fills_the_ground = len(self._rooms) == 1 and self._parsed.whole.measure
+        options: CallOptions = {}
+        if room.mention.measure:
+            options["area"] = high
+        elif self._is_bent_room:
+            options["outline"] = self._bent_outline(high)
+        elif (low, high) != room.usual.area and not fills_the_ground:
+            options["area"] = RawCode(format_call("random.uniform", low, high))
+        return options | self._height_option(room)
+
+    def _height_option(self, room: SpacePlan) -> CallOptions:
+        """The height that the request gives, or one that clears the tallest object if the usual height does not."""
+        measure = room.mention.measure or self._parsed.whole.measure
+        assets = [*(entry.asset for entry in room.usual.furniture), *(call.asset for call in room.calls)]
         tallest = max((self._catalogue.designs[asset].size()[2] for asset in assets), default=0)
-        ceiling = sides[2] if len(sides) == 3 else round(1.3 * tallest, 1) * (tallest > WALL_HEIGHT)
-        height: CallOptions = {"height": min(max(ceiling, 2.1), 50.0)} if ceiling else {}
-        if own:
-            return {"area": area_of(own.area, own.sides)} | height
-        low, high = self._areas(space, roominess)
-        if self._is_bent_room():
-            return {"outline": self._bent_outline(high)} | height
-        is_usual = (low, high) == space.usual.area or (len(self._rooms) == 1 and whole.measure)
-        return ({} if is_usual else {"area": RawCode(format_call("random.uniform", low, high))}) | height
+        if measure and len(measure.sides) == 3:
+            height = measure.sides[2]
+        elif tallest > WALL_HEIGHT:
+            height = round(1.3 * tallest, 1)
+        else:
+            return {}
+        return {"height": min(max(height, 2.1), 50.0)}
 
-    def _areas(self, space: SpacePlan, roominess: float) -> tuple[float, float]:
-        """The least and the most floor to give a room, for what it is to hold."""
-        whole, own = self._reading.whole, space.mention.measure
-        if own:
-            return (area_of(own.area, own.sides),) * 2
-        usual = [self._catalogue.designs[entry.asset].size() for entry in space.usual.furniture]
-        added = [batch for batch in space.calls if batch.mention]
-        rate = _FLOOR_IN_ROWS if any(batch.is_pattern for batch in added) else _FLOOR_NEEDED
-        needed = footprint(SpacePlan(None, whole, calls=added), self._catalogue)
-        replaced = sum(
-            depth * width * (entry.count if entry.rows is None else 10)
-            for entry, (depth, width, _) in zip(space.usual.furniture, usual, strict=True)
-            if space.fill == 0 or entry.asset in space.banned or space.holding(*entry.assets)
-        )
-        extra = rate * (needed - replaced) - (0 if usual else space.usual.area[0] / 2)
-        for batch in (batch for batch in added if "spacing" in batch.options):
-            row = self._catalogue.designs[batch.asset].size()[0] + float(str(batch.options["aisle"]))
-            side = math.sqrt(batch.count * row * float(str(batch.options["spacing"]))) + _ROUND_ROWS
-            extra = max(extra, side**2 - space.usual.area[0])
-        if any(batch.relation == "facing" and batch.count > 2 for batch in added):
-            extra = max(extra, _AUDITORIUM - space.usual.area[0])
-        central = [batch for batch in added if batch.mention and batch.mention.position == "middle"]
-        if sum(batch.count for batch in central) > 1:
-            central += [batch for batch in space.calls if batch.anchor in central]
-            crowd = footprint(SpacePlan(None, whole, calls=central), self._catalogue)
-            extra = max(extra, _FLOOR_ROUND_MIDDLE * crowd - space.usual.area[0])
-        scale = space.mention.scale * whole.scale * roominess
-        low, high = (min(9000.0, round((area + extra * (extra > 1.5)) * scale, 1)) for area in space.usual.area)
+    def _area_range(self, room: SpacePlan) -> tuple[float, float]:
+        """The least and the most floor to give a room, in square metres."""
+        if room.mention.measure:
+            area = floor_area(room.mention.measure)
+            return area, area
+        extra = _extra_area(room, self._catalogue)
+        scale = room.mention.scale * self._parsed.whole.scale * (1.0 if self._parsed.is_sized else self._roominess)
+        low, high = (min(9000.0, round((area + extra) * scale, 1)) for area in room.usual.area)
         return low, high
 
     def _bent_outline(self, usual_area: float) -> list[tuple[float, float]]:
-        """The solver bends only buildings of several rooms. A sixth of the rectangle is cut out of this one."""
-        side = math.sqrt(1.2 * (self._reading.area or 1.3 * usual_area))
-        width, depth = self._reading.size or (1.15 * side, side / 1.15)
+        """The corners of an L or a U: a rectangle with a sixth of it cut out."""
+        side = math.sqrt(1.2 * (self._parsed.area or 1.3 * usual_area))
+        width, depth = self._parsed.size or (1.15 * side, side / 1.15)
         notch = [(1, 0.6), (7 / 12, 0.6), (7 / 12, 1)]
-        if self._reading.whole.shape == "U":
+        if self._shape == "U":
             notch = [(1, 1), (2 / 3, 1), (2 / 3, 0.5), (1 / 3, 0.5), (1 / 3, 1)]
         return [(round(x * width, 1), round(y * depth, 1)) for x, y in ((0, 0), (1, 0), *notch, (0, 1))]
 
-    def _furnished_together(self, without: dict[SpacePlan, set[str]]) -> tuple[list[str], set[str]]:
-        """The kinds of room for which one call will do, and what it leaves out."""
-        kinds: list[str] = []
-        for kind in dict.fromkeys(str(space.kind) for space in without):
-            spaces = [space for space in self._rooms if space.kind in (*kinds, kind)]
-            if all(space in without and space.fill == self._reading.whole.fill for space in spaces):
-                unwanted = {name for space in spaces for name in without[space]}
-                kinds += [kind] * all(unwanted & _would_add(space) == without[space] for space in spaces)
-        return kinds, {name for space, names in without.items() if space.kind in kinds for name in names}
-
-    def _furnish(self, fill: float | None, without: set[str], *room: object) -> str:
-        clutter = RawCode("clutter") if fill == self._reading.whole.fill else fill
-        return format_call("furnish", *room, clutter=clutter, **({"without": sorted(without)} if without else {}))
-
-    def _looped(self, blocks: list[tuple[str | None, list[str]]]) -> list[str]:
-        """Rooms that are alike share a loop, and their number is a parameter."""
-        lines, kinds = [], Counter(kind for kind, _ in blocks)
+    def _fold_into_loops(self, blocks: list[tuple[str, list[str]]]) -> list[str]:
+        """The lines of the rooms, with one loop for those that are alike. Their number is a parameter if it can be."""
+        totals = Counter(kind for kind, _ in blocks)
+        lines = []
         for (kind, block), same in groupby(blocks):
-            if (count := len(list(same))) == 1:
+            count = len(list(same))
+            if count == 1:
                 lines += block
                 continue
-            times = plural(str(kind)) if count == kinds[kind] and str(kind).isidentifier() else str(count)
-            if not times.isdigit():
-                self._declare(times, count, 1, 2 * count)
+            times = str(count)
+            if count == totals[kind] and kind.isidentifier():
+                times = plural(kind)
+                self._declare_fixed(times, count, low=1)
             lines += [f"for _ in range({times}):", *(f"    {line}" for line in block)]
         return lines
 
-    def _outside(self, taken: set[str]) -> list[str]:
-        """What the request puts in the garden, and then what the family has there, or on the terrace of a flat."""
-        whole, garden = self._reading.whole, next(iter(self._gardens), None)
-        own = format_placements(garden, {}, taken) if garden else []
-        if whole.fill == 0 or not (garden or (whole.name in HOMES and self._shape != "rectangle")):
-            return own
-        unwanted = set(garden.banned) if garden else set().union(*(space.banned for space in self._rooms))
-        unwanted |= {batch.asset for batch in (garden.calls if garden else ()) if batch.count == 1}
-        usual = ProgramSource(load_family("house" if garden else "flat").program)
-        usual.keep_placings({"clutter", "garden"} if garden else {"clutter"})
-        usual.leave_out(lambda word: self._catalogue.names.get(word) in unwanted)
+    def _write_outside(self) -> list[str]:
+        """What the request puts in the garden, and what the house family has there or the flat family on a terrace."""
+        whole = self._parsed.whole
+        garden = self._garden
+        if garden is None:
+            has_terrace = whole.name in vocab.HOMES and self._shape != "rectangle" and whole.fill != 0
+            banned = {asset for room in self._rooms for asset in room.banned}
+            return self._family_placements("flat", {"clutter"}, banned) if has_terrace else []
+        asked = format_placements(garden, {}, self._variables)
+        if whole.fill == 0:
+            return asked
+        banned = garden.banned | {call.asset for call in garden.calls if call.count == 1}
+        usual = self._family_placements("house", {"clutter", "garden"}, banned)
         # Whatever comes first takes the edge of the ground, and a fence should have no gaps.
-        wants_the_edge = garden and any("along" in batch.options for batch in garden.calls)
-        return [*own, *usual.text().splitlines()] if wants_the_edge else [*usual.text().splitlines(), *own]
+        return asked + usual if any("along" in call.options for call in garden.calls) else usual + asked
+
+    def _family_placements(self, family: str, variables: set[str], banned: set[str]) -> list[str]:
+        source = ProgramSource(load_family(family).program)
+        source.keep_only_placements(variables)
+        source.remove_assets(lambda word: self._catalogue.names.get(word) in banned)
+        return source.text().splitlines()
 
 
-def _would_add(space: SpacePlan) -> set[str]:
+def _extra_area(room: SpacePlan, catalogue: Catalogue) -> float:
+    """The floor that a room needs beyond the usual for what the request puts in it, in square metres."""
+    usual_area = room.usual.area[0]
+    asked = [call for call in room.calls if call.mention]
+    freed = 0.0
+    for entry in room.usual.furniture:
+        if room.fill == 0 or entry.asset in room.banned or room.calls_for(*entry.assets):
+            depth, width, _ = catalogue.designs[entry.asset].size()
+            freed += depth * width * (entry.count if entry.rows is None else 10)
+    rate = _FLOOR_NEEDED_IN_ROWS if any(call.is_pattern for call in asked) else _FLOOR_NEEDED
+    extra = rate * (footprint(asked, catalogue) - freed)
+    if not room.usual.furniture:
+        extra -= usual_area / 2
+    for call in asked:
+        if "spacing" in call.options:
+            row_depth = catalogue.designs[call.asset].size()[0] + call.number("aisle")
+            side = math.sqrt(call.count * row_depth * call.number("spacing")) + _MARGIN_ROUND_ROWS
+            extra = max(extra, side**2 - usual_area)
+        if call.relation == "facing" and call.count > 2:
+            extra = max(extra, _AUDITORIUM_AREA - usual_area)
+    central = [call for call in asked if call.mention and call.mention.position == "middle"]
+    if sum(call.count for call in central) > 1:
+        central += [call for call in room.calls if call.anchor in central]
+        extra = max(extra, _FLOOR_NEEDED_IN_MIDDLE * footprint(central, catalogue) - usual_area)
+    return extra if extra > 1.5 else 0.0
+
+
+def _furnish_could_add(room: SpacePlan) -> set[str]:
     """What `furnish` could bring to a room, given what stands there already."""
-    open_entries = (entry for entry in space.entries if not space.holding(*entry.assets))
-    return {name for entry in open_entries for name in entry.assets}
+    return {asset for entry in room.entries if not room.calls_for(*entry.assets) for asset in entry.assets}
 
 
-def excluded_furniture(space: SpacePlan, whole: Mention, most: int | None) -> set[str]:
-    """What `furnish` must do without in a room that is to have the first `most` pieces of its usual furniture."""
-    unwanted = space.banned | (_NOT_AT_WORK if whole.name == "office" else set())
-    unwanted |= {name for group in _ALTERNATIVES if space.holding(*group) for name in group}
+def excluded_furniture(room: SpacePlan, whole: Mention, most: int | None) -> set[str]:
+    """The assets that `furnish` must leave out of a room that is to have the first `most` of its usual pieces."""
+    unwanted = set(room.banned)
+    if whole.name == "office":
+        unwanted |= _NOT_AT_WORK
+    unwanted.update(*(group for group in _ALTERNATIVES if room.calls_for(*group)))
     if most is not None:
-        unwanted |= {name for entry in space.usual.furniture[most:] for name in entry.assets}
+        unwanted.update(*(entry.assets for entry in room.usual.furniture[most:]))
     # A sofa that has been given something else to look at cannot also face the TV.
-    turned = [batch for batch in space.calls if batch.mention and batch.relation in ("facing", "around")]
-    pairs = [{b.asset, b.anchor.asset} for b in turned if b.anchor and b.anchor.asset not in TABLES]
-    busy = {name for pair in pairs if "coffee_table" not in pair for name in pair}
-    for usual in ({*entry.assets, entry.facing} for entry in space.entries if entry.facing and entry.against):
-        unwanted |= usual if usual & busy else set()
-    return unwanted & _would_add(space)
+    occupied: set[str] = set()
+    for call in room.calls:
+        if call.mention and call.anchor and call.relation in ("facing", "around"):
+            pair = {call.asset, call.anchor.asset}
+            if call.anchor.asset not in vocab.TABLES and "coffee_table" not in pair:
+                occupied |= pair
+    for entry in room.entries:
+        if entry.facing and entry.against and occupied.intersection((*entry.assets, entry.facing)):
+            unwanted |= {*entry.assets, entry.facing}
+    return unwanted & _furnish_could_add(room)
 
 
-def area_of(area: float | None, sides: tuple[float, ...]) -> float:
-    """The floor of a room, within what `room` takes. One side is that of a square."""
-    return min(max(area or round(sides[0] * sides[min(1, len(sides) - 1)], 1), 2.0), 10_000.0)
+def floor_area(measure: Measurement) -> float:
+    """The area of a room with a measurement, within the range that `room` takes. One side is that of a square."""
+    sides = measure.sides
+    area = measure.area or round(sides[0] * sides[min(1, len(sides) - 1)], 1)
+    return min(max(area, 2.0), 10_000.0)

@@ -1,7 +1,4 @@
-"""What a family does by itself: the rooms and places that it always has, and where it puts each kind of object.
-
-A program that is a family's own, with its parameters set, less what the request counts and plus what it adds.
-"""
+"""A program that is a family's own, with its parameters set, less what the request counts and plus what it adds."""
 
 import math
 from collections import Counter
@@ -9,12 +6,12 @@ from dataclasses import replace
 
 from simgen.core.errors import InputError
 from simgen.generation.family import Family, load_family
-from simgen.rule_coder import vocabulary as known
+from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.parser.mentions import Mention, ParsedRequest
 from simgen.rule_coder.parser.tokenize import Amount
 from simgen.rule_coder.program.arrange import ObjectArranger
 from simgen.rule_coder.program.codegen import format_placements
-from simgen.rule_coder.program.source import ProgramSource, lines_of_chance
+from simgen.rule_coder.program.source import ProgramSource, random_lines
 from simgen.rule_coder.program.spaces import CallOptions, ProgramPlan, SpacePlan
 from simgen.scene.assets.catalogue import Catalogue
 from simgen.scene.assets.tables import RoomKind
@@ -22,228 +19,305 @@ from simgen.scene.sandbox import run_program
 from simgen.scene.spec import GROUND, OUTSIDE, ObjectSpec, SceneError, SceneSpec
 from simgen.world.origin import ParameterValue
 
-_SEEDS = 6
-_STREET_FURNITURE = 3.5
+_PROFILE_SEEDS = 6
+_LONGEST_STREET_FURNITURE = 3.5
 """Anything longer than this, in metres, has no place on a pavement."""
-
-
-class Customs:
-    """Learnt by running a program for a few seeds, without building its worlds. Raises `SceneError` if it fails."""
-
-    def __init__(self, program: str) -> None:
-        self.drafts = [run_program(program, seed, {}) for seed in range(_SEEDS)]
-        self.rooms = [Counter(room.kind for room in draft.rooms.values()) for draft in self.drafts]
-        self._kinds = set.intersection(*(set(_kinds(draft).values()) for draft in self.drafts))
-        chancy, regions = lines_of_chance(program, self.drafts[0].parameters), self.drafts[0].regions.values()
-        self._kinds -= {region.kind for region in regions} - {r.kind for r in regions if r.line not in chancy}
-        drawn = {region.kind for region in regions if region.finish}
-        self.places = frozenset(drawn & self._kinds | (set() if self.rooms[0] else {OUTSIDE}))
-        self._orders = [(order, draft) for draft in self.drafts for order in draft.objects.values()]
-
-    def always_has(self, category: str) -> bool:
-        return all(any(o.category == category and not o.optional for o in d.objects.values()) for d in self.drafts)
-
-    def buildings(self) -> set[str]:
-        """What it fills its lots with."""
-        return {order.category for order, _ in self._orders if order.at and order.within}
-
-    def centrepieces(self, spot: CallOptions) -> set[str]:
-        """What it may put in the middle of a place."""
-        return {o.category for o, draft in self._orders if o.middle and self._spot(o, draft) == spot}
-
-    def spots(self, catalogue: Catalogue) -> dict[str, CallOptions]:
-        """For every category, the arguments of `place` that put it where the family would."""
-        usual: dict[str, CallOptions] = {}
-        for order, draft in self._orders:
-            if order.category not in usual and (spot := self._spot(order, draft)):
-                usual[order.category] = spot
-        for name, design in catalogue.designs.items():
-            by_road = "road" in self.places and (design.vehicle or max(design.size()[:2]) < _STREET_FURNITURE)
-            usual.setdefault(name, {"along": "road"} if by_road and design.mount is None else self.anywhere())
-        return usual
-
-    def anywhere(self) -> CallOptions:
-        if rooms := self.drafts[0].rooms.values():
-            return {"room": max(rooms, key=lambda room: room.area).kind}
-        # With no within=, things keep off the streets, and may stand in a plaza.
-        return {"within": OUTSIDE} if self.drafts[0].regions and "road" not in self.places else {}
-
-    def _spot(self, order: ObjectSpec, draft: SceneSpec) -> CallOptions | None:
-        kinds, spaces = _kinds(draft), order.along or order.within
-        if order.at or order.anchor or not spaces or (kind := kinds.get(spaces[0])) not in self._kinds:
-            return None
-        if order.room and kind != self.anywhere().get("room"):
-            return None
-        spot: CallOptions = {"along" if order.along else "within": kind}
-        if order.pattern and order.pattern.kind == "rows":
-            pattern = order.pattern
-            spot |= {"rows": "double" if pattern.double else True, "aisle": pattern.aisle}
-            spot |= {} if order.yaw is None else {"yaw": order.yaw}
-        elif order.middle and list(kinds.values()).count(kind) <= 2:
-            spot["middle"] = True
-        elif order.against and order.against != order.item.against:
-            spot["against"] = order.against
-        return spot
-
-
-def _kinds(draft: SceneSpec) -> dict[str, str]:
-    kinds = {region.id: region.kind for region in draft.regions.values()} | {OUTSIDE: OUTSIDE, GROUND: GROUND}
-    return kinds | {room.id: room.kind for room in draft.rooms.values()}
-
-
-_FILLED = ("clutter", "traffic", "traps", "trees")
-_SIZED = ("size", "width", "depth", "bedrooms", "offices")
-_KNOB_OF = {"tree": "trees", "car": "traffic", "dead_end": "traps"}
+_FILL_PARAMETERS = ("clutter", "traffic", "traps", "trees")
+_SIZE_PARAMETERS = ("size", "width", "depth", "bedrooms", "offices")
+_PARAMETER_OF = {"tree": "trees", "car": "traffic", "dead_end": "traps"}
 _DISTRICT_OF = {"tower": "downtown", "cottage": "residential", "townhouse": "residential", "factory": "industrial"}
-_WITH_FIXTURES = ("warehouse", "supermarket")
+_SPARSE, _DENSE = 0.15, 0.9
 _MOST_STAFF_ROOMS = 4
 
 
-def family_of(reading: ParsedRequest) -> Family:
-    return load_family("city" if reading.whole.name in known.DISTRICTS else reading.whole.name)
+def family_of(parsed: ParsedRequest) -> Family:
+    return load_family("city" if parsed.whole.name in vocab.DISTRICTS else parsed.whole.name)
+
+
+class FamilyProfile:
+    """A summary of what a family's program does by itself, from running it for a few seeds without solving.
+
+    Attributes:
+        room_counts: For each seed, how many rooms there are of each kind.
+        places: The kinds of region that it always has.
+        anywhere: The arguments of `place` for an object that has no usual spot.
+
+    Raises:
+        SceneError: If the program fails.
+    """
+
+    def __init__(self, program: str) -> None:
+        self._specs = [run_program(program, seed, {}) for seed in range(_PROFILE_SEEDS)]
+        self._objects = [(item, spec) for spec in self._specs for item in spec.objects.values()]
+        self.room_counts = [Counter(room.kind for room in spec.rooms.values()) for spec in self._specs]
+        first = self._specs[0]
+        regions = first.regions.values()
+        # A few seeds may all have a region that is left to chance.
+        by_chance = random_lines(program, first.parameters)
+        uncertain = {each.kind for each in regions} - {each.kind for each in regions if each.line not in by_chance}
+        self._certain_kinds = set.intersection(*(set(_kinds_by_id(spec).values()) for spec in self._specs)) - uncertain
+        self.places = frozenset(region.kind for region in regions if region.finish) & self._certain_kinds
+        self.anywhere: CallOptions = {}
+        if first.rooms:
+            self.anywhere["room"] = max(first.rooms.values(), key=lambda room: room.area).kind
+        else:
+            self.places |= {OUTSIDE}
+            # With no within=, things keep off the streets, and may stand in a plaza.
+            if regions and "road" not in self.places:
+                self.anywhere["within"] = OUTSIDE
+
+    def always_has(self, category: str) -> bool:
+        required = ([item.category for item in spec.objects.values() if not item.optional] for spec in self._specs)
+        return all(category in categories for categories in required)
+
+    def buildings(self) -> set[str]:
+        """The categories that it fills its lots with."""
+        return {item.category for item, _ in self._objects if item.at and item.within}
+
+    def centrepieces(self, spot: CallOptions) -> set[str]:
+        """The categories that it may put in the middle of a place."""
+        return {item.category for item, spec in self._objects if item.middle and self._spot(item, spec) == spot}
+
+    def spots(self, catalogue: Catalogue) -> dict[str, CallOptions]:
+        """For every category, the arguments of `place` that put it where the family would."""
+        spots: dict[str, CallOptions] = {}
+        for item, spec in self._objects:
+            if item.category not in spots and (spot := self._spot(item, spec)):
+                spots[item.category] = spot
+        for name, design in catalogue.designs.items():
+            fits_roadside = design.vehicle or max(design.size()[:2]) < _LONGEST_STREET_FURNITURE
+            is_by_road = "road" in self.places and fits_roadside and design.mount is None
+            spots.setdefault(name, {"along": "road"} if is_by_road else dict(self.anywhere))
+        return spots
+
+    def _spot(self, item: ObjectSpec, spec: SceneSpec) -> CallOptions | None:
+        """The arguments that place another object like this one, or None if they would not hold for every seed."""
+        spaces = item.along or item.within
+        if item.at or item.anchor or not spaces:
+            return None
+        kinds = _kinds_by_id(spec)
+        kind = kinds.get(spaces[0])
+        if kind not in self._certain_kinds or (item.room and kind != self.anywhere.get("room")):
+            return None
+        spot: CallOptions = {"along" if item.along else "within": kind}
+        if item.pattern and item.pattern.kind == "rows":
+            spot |= {"rows": "double" if item.pattern.double else True, "aisle": item.pattern.aisle}
+            if item.yaw is not None:
+                spot["yaw"] = item.yaw
+        elif item.middle and list(kinds.values()).count(kind) <= 2:
+            spot["middle"] = True
+        elif item.against and item.against != item.asset_spec.against:
+            spot["against"] = item.against
+        return spot
+
+
+def _kinds_by_id(spec: SceneSpec) -> dict[str, str]:
+    kinds = {region.id: region.kind for region in spec.regions.values()} | {OUTSIDE: OUTSIDE, GROUND: GROUND}
+    return kinds | {room.id: room.kind for room in spec.rooms.values()}
 
 
 class FamilyWriter:
-    def __init__(self, reading: ParsedRequest, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) -> None:
-        self._reading, self._catalogue, self._room_kinds = reading, catalogue, room_kinds
-        self._family = family_of(reading)
-        self._source, self._parameters = ProgramSource(self._family.program), self._family.parameters
-        self._fixed: dict[str, ParameterValue] = {}
-        self._unwanted: set[str] = set()
+    """The writer of one program that is made by editing a family's. `roominess` multiplies an area left open."""
 
-    def plan(self, roominess: float) -> ProgramPlan:
-        reading, source = self._reading, self._source
-        source.set_options("style", **reading.style)
-        self._set_knobs(roominess)
+    def __init__(
+        self, parsed: ParsedRequest, catalogue: Catalogue, room_kinds: dict[str, RoomKind], roominess: float
+    ) -> None:
+        self._parsed = parsed
+        self._catalogue = catalogue
+        self._room_kinds = room_kinds
+        self._roominess = roominess
+        self._family = family_of(parsed)
+        self._parameters = self._family.parameters
+        self._source = ProgramSource(self._family.program)
+        self._fixed: dict[str, ParameterValue] = {}
+
+    def write(self) -> ProgramPlan:
+        parsed = self._parsed
+        self._source.set_options("style", **parsed.style)
+        self._set_levels()
+        self._set_district()
         try:
-            self._set_size(roominess)
-            customs = self._choose_rooms()
+            self._set_size()
+            profile = self._choose_rooms()
         except SceneError as error:
             raise InputError(f"The {self._family.name} family cannot be made that size. {error}") from None
-        main = SpacePlan(None, reading.whole, where=customs.anywhere(), places=customs.places)
-        main.spots = customs.spots(self._catalogue)
-        rooms = [SpacePlan(room.name, room, where={"within": room.name}) for room in reading.rooms if room.count]
-        supplied = [mention for mention in list(reading.objects) if self._is_supplied(mention, customs)]
-        reading.objects = [mention for mention in reading.objects if mention not in supplied]
-        ObjectArranger(reading, [main, *rooms], self._catalogue).arrange()
-        reading.objects += [mention for mention in supplied if mention.count]
-        self._unwanted |= {name for space in (main, *rooms) for name in space.banned}
-        for batch in (batch for batch in main.calls if "middle" in batch.options):
-            self._unwanted |= customs.centrepieces(batch.options)
-            if batch.mention and batch.mention.position == "middle" and not batch.mention.within:
-                source.centre("plaza")
-        if reading.species and reading.species not in source.words:
-            reading.ignore(reading.species)
-        elif reading.species:
-            self._unwanted |= set(known.TREES) - {reading.species, "dead_tree"}
+        spots = profile.spots(self._catalogue)
+        spaces = [SpacePlan(None, parsed.whole, where=profile.anywhere, spots=spots, places=profile.places)]
+        spaces += [SpacePlan(room.name, room, where={"within": room.name}) for room in parsed.rooms if room.count]
+
+        supplied = [mention for mention in parsed.objects if self._leave_to_family(mention, profile)]
+        parsed.objects = [mention for mention in parsed.objects if mention not in supplied]
+        ObjectArranger(parsed, spaces, self._catalogue).arrange()
+        parsed.objects += [mention for mention in supplied if mention.count]
+
+        unwanted = {asset for space in spaces for asset in space.banned}
+        unwanted |= self._clear_middles(spaces[0], profile)
+        unwanted |= self._other_species()
         self._report_what_stays()
-        source.leave_out(lambda word: self._catalogue.names.get(word) in self._unwanted)
-        kinds = [kind for name, kind in self._room_kinds.items() if name in source.words - {main.where.get("room")}]
-        entries = (entry for kind in kinds for entry in (*kind.furniture, *kind.extras))
-        if without := sorted(self._unwanted & {name for entry in entries for name in entry.assets}):
-            source.set_options("furnish", without=without)
-        taken = source.names
-        added = [line for space in (main, *rooms) for line in format_placements(space, {}, taken)]
-        return ProgramPlan(source.text(added), [main, *rooms], self._fixed)
+        self._remove_assets(unwanted, profile)
+        variables = self._source.names
+        added = [line for space in spaces for line in format_placements(space, {}, variables)]
+        return ProgramPlan(self._source.text(added), spaces, self._fixed)
 
-    def _report_what_stays(self) -> None:
-        """Some things make the family what it is, and stay although the request denies them."""
-        reading = self._reading
-        if reading.whole.fill == 0 and self._family.name in _WITH_FIXTURES:
-            reading.stand_ins["empty"] = "one with its shelves and fixtures"
-        for mention in reading.objects:
-            is_layout = mention.name == "dead_end" and "traps" not in self._parameters
-            if not mention.count and (is_layout or mention.stem == "building"):
-                reading.drop(mention)
-
-    def _set_knobs(self, roominess: float) -> None:
-        reading, fill = self._reading, self._reading.whole.fill
-        levels = {} if fill is None else {name: max(fill, 0.15 * (name == "trees")) for name in _FILLED}
-        if fill is None and roominess > 1 and (reading.size or reading.area):
-            levels["clutter"] = 0.15
-        for knob in reading.knobs:
-            if (parameter := self._parameters.get(knob.name)) is None:
-                reading.drop(knob)
-            elif knob.measure and knob.measure.sides and parameter.high != 1:
+    def _set_levels(self) -> None:
+        """Set the parameters that words such as "dense" and "narrow aisles" speak of."""
+        parsed = self._parsed
+        levels: dict[str, float] = {}
+        if parsed.whole.fill is not None:
+            levels = dict.fromkeys(_FILL_PARAMETERS, parsed.whole.fill)
+            levels["trees"] = max(parsed.whole.fill, _SPARSE)
+        elif self._roominess > 1 and parsed.is_sized:
+            levels["clutter"] = _SPARSE
+        for knob in parsed.knobs:
+            if knob.name not in self._parameters:
+                parsed.drop(knob)
+            elif knob.measure and knob.measure.sides and self._parameters[knob.name].high != 1:
                 self._source.set_default(knob.name, knob.measure.sides[0])
             else:
-                reading.ignore(knob.measure.word if knob.measure else "", about=knob.text)
+                if knob.measure:
+                    parsed.ignore(knob.measure.word, about=knob.text)
                 levels[knob.name] = 0.5 if knob.fill is None else knob.fill
         for name, level in levels.items():
-            if parameter := self._parameters.get(name):
-                low, usual, high = parameter.low or 0, float(parameter.default), parameter.high or 1
-                # A share is the level itself. A length, such as an aisle's, moves from what is usual.
-                length = usual + (level - 0.5) * (2 * (usual - low) if level < 0.5 else high - usual)
-                self._source.set_default(name, level if (low, high) == (0, 1) else round(length, 1))
-        districts = (_DISTRICT_OF.get(mention.name) for mention in reading.objects if mention.count)
-        if (
-            district := reading.whole.name
-            if reading.whole.name in known.DISTRICTS
-            else next(filter(None, districts), "")
-        ):
-            self._source.set_default("district", district)
+            if name in self._parameters:
+                self._source.set_default(name, self._value_at(name, level))
 
-    def _set_size(self, roominess: float) -> None:
-        reading, source, scale = self._reading, self._source, self._reading.whole.scale
-        sides = reading.size or (reading.area and (round(math.sqrt(reading.area), 1),) * 2)
-        if not sides:
-            factor = (scale if scale >= 1 else scale**2.5) * math.sqrt(roominess)
-            for parameter in (self._parameters[name] for name in _SIZED if name in self._parameters and factor != 1):
-                size = min(
-                    max(round(float(parameter.default) * factor), parameter.low or 0), parameter.high or math.inf
-                )
-                source.set_default(parameter.name, type(parameter.default)(size))
+    def _value_at(self, name: str, level: float) -> float:
+        """A parameter's value for a level from 0 to 1. A share is the level, and a length moves from its default."""
+        parameter = self._parameters[name]
+        low, high = parameter.low or 0, parameter.high or 1
+        if (low, high) == (0, 1):
+            return level
+        usual = float(parameter.default)
+        slope = 2 * (usual - low) if level < 0.5 else high - usual
+        return round(usual + (level - 0.5) * slope, 1)
+
+    def _set_district(self) -> None:
+        setting = self._parsed.whole.name
+        districts = [setting] if setting in vocab.DISTRICTS else []
+        districts += [
+            _DISTRICT_OF[each.name] for each in self._parsed.objects if each.count and each.name in _DISTRICT_OF
+        ]
+        if districts:
+            self._source.set_default("district", districts[0])
+
+    def _set_size(self) -> None:
+        if self._parsed.size:
+            self._set_sides(*self._parsed.size)
+        elif self._parsed.area:
+            side = round(math.sqrt(self._parsed.area), 1)
+            self._set_sides(side, side)
+        else:
+            scale = self._parsed.whole.scale
+            self._scale_size((scale if scale >= 1 else scale**2.5) * math.sqrt(self._roominess))
+
+    def _scale_size(self, factor: float) -> None:
+        for name in _SIZE_PARAMETERS:
+            if factor != 1 and (parameter := self._parameters.get(name)):
+                size = round(float(parameter.default) * factor)
+                within_range = min(max(size, parameter.low or 0), parameter.high or math.inf)
+                self._source.set_default(name, type(parameter.default)(within_range))
+
+    def _set_sides(self, width: float, depth: float) -> None:
+        values = {"width": width, "depth": depth, "size": float(round(math.sqrt(width * depth)))}
+        for name, value in values.items():
+            if name in self._parameters:
+                self._source.set_default(name, value)
+                self._fixed[name] = value
+        if "width" in self._parameters:
             return
-        given = {"width": sides[0], "depth": sides[1], "size": float(round(math.sqrt(math.prod(sides))))}
-        for name in (name for name in given if name in self._parameters):
-            source.set_default(name, given[name])
-            self._fixed[name] = given[name]
-        if "width" not in self._parameters:
-            # Rooms at the back may come on top of the sides that the program works with, so try those first.
-            trial = ProgramSource(source.text())
-            trial.set_sides(*sides)
-            corners = [at for room in run_program(trial.text(), 0, {}).rooms.values() for at in room.outline or ()]
-            found = [max((corner[axis] for corner in corners), default=sides[axis]) for axis in (0, 1)]
-            source.set_sides(*(round(2 * asked - got, 2) for asked, got in zip(sides, found, strict=True)))
+        # Rooms at the back may come on top of the sides that the program works with, so measure by how much.
+        trial = ProgramSource(self._source.text())
+        trial.set_sides(width, depth)
+        corners = [corner for room in run_program(trial.text(), 0, {}).rooms.values() for corner in room.outline or ()]
+        trial_width = max((x for x, _ in corners), default=width)
+        trial_depth = max((y for _, y in corners), default=depth)
+        self._source.set_sides(round(2 * width - trial_width, 2), round(2 * depth - trial_depth, 2))
 
-    def _choose_rooms(self) -> Customs:
-        """Rooms can be had only where the family draws them from a list. Any others are ignored."""
-        reading, customs = self._reading, Customs(self._source.text())
+    def _choose_rooms(self) -> FamilyProfile:
+        """Ask for the request's rooms where the family draws them from a list, and report any others."""
+        parsed = self._parsed
+        profile = FamilyProfile(self._source.text())
+        if not all(_always_has_rooms(profile, room) for room in parsed.rooms):
+            named = {room.name for room in parsed.rooms}
+            asked = [room.name for room in parsed.rooms for _ in range(room.count)]
+            usual = [kind for kind in profile.room_counts[0] if kind not in (*named, profile.anywhere.get("room"))]
+            count = min(_MOST_STAFF_ROOMS, max(2, len(asked)))
+            self._source.fix_sample(self._room_kinds, (asked + usual)[:count])
+            profile = FamilyProfile(self._source.text())
+        kept = []
+        for room in parsed.rooms:
+            if _always_has_rooms(profile, room):
+                kept.append(replace(room, measure=None) if room.measure else room)
+            else:
+                parsed.drop(room)
+            if room.measure:
+                parsed.ignore(room.measure.word, about=room.text)
+            if room.scale != 1 or room.fill is not None:
+                parsed.ignore(f"what is said of the {room.word}")
+        parsed.rooms = kept
+        return profile
 
-        def has(room: Mention) -> bool:
-            most = math.inf if room.amount.most is None else room.amount.most
-            return all(room.amount.least <= counts[room.name] <= most for counts in customs.rooms)
-
-        if not all(map(has, reading.rooms)):
-            named, main = {room.name for room in reading.rooms}, customs.anywhere().get("room")
-            usual = [kind for kind in customs.rooms[0] if kind not in (*named, main)]
-            asked = [room.name for room in reading.rooms for _ in range(room.count)]
-            chosen = [*asked, *usual][: min(_MOST_STAFF_ROOMS, max(2, len(asked)))]
-            self._source.choose(lambda kind: kind in self._room_kinds, chosen)
-            customs = Customs(self._source.text())
-        for room in reading.rooms:
-            reading.ignore(room.word * (not has(room)), room.measure.word if room.measure else "", about=room.text)
-            reading.ignore(f"what is said of the {room.word}" * (room.scale != 1 or room.fill is not None))
-        reading.rooms = [replace(room, measure=None) if room.measure else room for room in reading.rooms if has(room)]
-        return customs
-
-    def _is_supplied(self, mention: Mention, customs: Customs) -> bool:
-        """Whether the family sees to a mention by itself. It does to "with racks", but not to "with nine racks"."""
-        if mention.count and mention.name in customs.buildings():
+    def _leave_to_family(self, mention: Mention, profile: FamilyProfile) -> bool:
+        """Let the family supply a mention if it can, as for "with racks" but not "with nine racks". True if so."""
+        if mention.count and mention.name in profile.buildings():
             if mention.numbered:
-                self._reading.ignore(f"the number of {mention.word}", about=mention.text)
-            if mention.measure or mention.scale != 1:
-                self._reading.ignore("the size", about=mention.text)
-            mention.amount, mention.link, mention.position, mention.measure = Amount(1, 1, None), None, None, None
+                self._parsed.ignore_count(mention)
+            if mention.is_sized:
+                self._parsed.ignore("the size", about=mention.text)
+            mention.amount = Amount(1, 1, None)
+            mention.link = mention.position = mention.measure = None
             return True
-        targets = [other.link.target for other in self._reading.objects if other.link]
-        if mention.is_capped or mention.link or mention.position or mention.within or mention in targets:
+        is_placed = mention.link or mention.position or mention.within or self._parsed.links_to(mention)
+        is_counted = mention.is_capped or (mention.numbered and mention.count == mention.amount.least)
+        if is_placed or is_counted or mention.is_sized:
             return False
-        if mention.measure or mention.scale != 1 or (mention.numbered and mention.count == mention.amount.least):
+        if mention.fill is None and not mention.numbered:
+            return profile.always_has(mention.name)
+        parameter = _PARAMETER_OF.get(mention.name, "")
+        if parameter not in self._parameters:
             return False
-        knob = _KNOB_OF.get(mention.name)
-        if knob in self._parameters and (mention.fill is not None or mention.numbered):
-            self._source.set_default(str(knob), 0.9 if mention.count > 4 else 0.15)
-            mention.amount = mention.amount.times(0)
-            return True
-        return not mention.numbered and mention.fill is None and customs.always_has(mention.name)
+        self._source.set_default(parameter, _DENSE if mention.count > 4 else _SPARSE)
+        mention.amount = mention.amount.times(0)
+        return True
+
+    def _clear_middles(self, ground: SpacePlan, profile: FamilyProfile) -> set[str]:
+        """Make way for what is to stand in the middle of a place, and return the family's own centrepieces there."""
+        centrepieces = set()
+        for call in ground.calls:
+            if "middle" in call.options:
+                centrepieces |= profile.centrepieces(call.options)
+                if call.mention and call.mention.position == "middle" and not call.mention.within:
+                    self._source.centre_regions("plaza")
+        return centrepieces
+
+    def _other_species(self) -> set[str]:
+        """The trees that "a pine forest" must not have. A species that the family never plants is reported."""
+        species = self._parsed.species
+        if species in self._source.constants - {None}:
+            return set(vocab.TREES) - {species, "dead_tree"}
+        self._parsed.ignore(species or "")
+        return set()
+
+    def _report_what_stays(self) -> None:
+        """Report the things that make the family what it is, and so stay although the request denies them."""
+        parsed = self._parsed
+        if parsed.whole.fill == 0 and self._family.name in ("warehouse", "supermarket"):
+            parsed.stand_ins["empty"] = "one with its shelves and fixtures"
+        for mention in parsed.objects:
+            is_layout = mention.name == "dead_end" and "traps" not in self._parameters
+            if not mention.count and (is_layout or mention.stem == "building"):
+                parsed.drop(mention)
+
+    def _remove_assets(self, unwanted: set[str], profile: FamilyProfile) -> None:
+        """Take some assets out of the family's own calls, and out of the usual furniture of its smaller rooms."""
+        self._source.remove_assets(lambda word: self._catalogue.names.get(word) in unwanted)
+        named = self._source.constants - {profile.anywhere.get("room")}
+        kinds = [kind for name, kind in self._room_kinds.items() if name in named]
+        usual = {asset for kind in kinds for entry in (*kind.furniture, *kind.extras) for asset in entry.assets}
+        if unwanted & usual:
+            self._source.set_options("furnish", without=sorted(unwanted & usual))
+
+
+def _always_has_rooms(profile: FamilyProfile, room: Mention) -> bool:
+    most = math.inf if room.amount.most is None else room.amount.most
+    return all(room.amount.least <= counts[room.name] <= most for counts in profile.room_counts)

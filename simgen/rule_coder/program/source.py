@@ -2,173 +2,213 @@
 
 import ast
 from collections.abc import Callable, Collection, Iterator
-from typing import cast
+from typing import NamedTuple, cast
 
-from simgen.rule_coder.program.codegen import literal
+from simgen.rule_coder.program.codegen import format_value
 from simgen.scene.syntax import parse_code, parse_expression
 
-_MAKE_LAND = {"ground", "room", "door", "window", "wall", "region", "road", "path", "paths", "streets", "lots"}
+_LAND_CALLS = {"ground", "room", "door", "window", "wall", "region", "road", "path", "paths", "streets", "lots"}
+
+
+class _Original(NamedTuple):
+    """A statement as it was written: the comments and blank lines above it, its own lines, and its syntax tree."""
+
+    above: list[str]
+    lines: list[str]
+    dump: str
 
 
 class ProgramSource:
-    """A program. Statements that are not changed keep their text, and all keep the comments above them."""
+    """An editable scene program. Statements that are not changed keep their text, and all keep their comments."""
 
     def __init__(self, text: str) -> None:
-        lines, tree, end = text.splitlines(), parse_code(text), 0
+        tree = parse_code(text)
         self._body = tree.body[1:] if ast.get_docstring(tree) else tree.body
-        self._makers = _MAKE_LAND | {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
-        self._written: dict[ast.stmt, tuple[list[str], list[str], str]] = {}
+        # The program's own functions may make land too.
+        self._land_calls = _LAND_CALLS | {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
+        self._originals: dict[ast.stmt, _Original] = {}
+        lines = text.splitlines()
+        previous_end = 0
         for node in tree.body:
-            above, end = lines[end : node.lineno - 1], node.end_lineno or node.lineno
-            self._written[node] = (above, lines[node.lineno - 1 : end], ast.dump(node))
+            start = node.lineno - 1
+            end = node.end_lineno or node.lineno
+            self._originals[node] = _Original(lines[previous_end:start], lines[start:end], ast.dump(node))
+            previous_end = end
 
     def text(self, added: Collection[str] = ()) -> str:
-        """`added` lines go in as soon as the land is made, so that what they place has the first choice of ground."""
-        last = next((node for node in reversed(self._body) if self._makers & set(map(_called, ast.walk(node)))), None)
+        """The program. `added` lines go in as soon as the land is made, and so have the first choice of ground."""
+        land = [node for node in self._body if self._land_calls.intersection(map(_called_name, ast.walk(node)))]
         lines = []
         for node in self._body:
-            above, written, dump = self._written.get(node, ([], [], ""))
-            lines += [*above, *(written if ast.dump(node) == dump else [ast.unparse(node).replace("'", '"')])]
-            lines += ["", *added] if added and node is last else []
+            original = self._originals.get(node, _Original([], [], ""))
+            lines += original.above
+            lines += original.lines if ast.dump(node) == original.dump else [ast.unparse(node).replace("'", '"')]
+            if added and land and node is land[-1]:
+                lines += ["", *added]
         return "\n".join(lines).strip() + "\n"
 
     @property
     def names(self) -> set[str]:
+        """The variables and functions that it uses."""
         return {node.id for node in self._nodes() if isinstance(node, ast.Name)}
 
     @property
-    def words(self) -> set[object]:
+    def constants(self) -> set[object]:
         return {node.value for node in self._nodes() if isinstance(node, ast.Constant)}
 
     def set_default(self, name: str, value: float | str) -> None:
         """Give a parameter another default, and widen its range to hold that."""
-        for node in self._calls("param"):
-            if ast.literal_eval(node.args[0]) == name:
-                node.args[1] = ast.Constant(value)
-                for bound in node.keywords:
-                    if pick := {"low": min, "high": max}.get(bound.arg or ""):
-                        bound.value = ast.Constant(pick(ast.literal_eval(bound.value), value))
+        for call in self._calls("param"):
+            if ast.literal_eval(call.args[0]) != name:
+                continue
+            call.args[1] = ast.Constant(value)
+            for bound in call.keywords:
+                if bound.arg in ("low", "high"):
+                    widest = min if bound.arg == "low" else max
+                    bound.value = ast.Constant(widest(ast.literal_eval(bound.value), value))
 
     def set_options(self, function: str, **options: object) -> None:
-        """Lists are added to those that a call has, and other values take the place of its own."""
-        for node in self._calls(function):
-            for word, value in options.items():
-                old = [keyword.value for keyword in node.keywords if keyword.arg == word]
-                new = parse_expression(literal(value))
-                if old and isinstance(old[0], ast.List) and isinstance(new, ast.List):
-                    new.elts += old[0].elts
-                node.keywords = [*(keyword for keyword in node.keywords if keyword.arg != word), ast.keyword(word, new)]
+        """Set keyword arguments in every call of a function. A list is added to the one that the call has."""
+        for call in self._calls(function):
+            for name, value in options.items():
+                old = next((keyword.value for keyword in call.keywords if keyword.arg == name), None)
+                new = parse_expression(format_value(value))
+                if isinstance(old, ast.List) and isinstance(new, ast.List):
+                    new.elts += old.elts
+                call.keywords = [keyword for keyword in call.keywords if keyword.arg != name]
+                call.keywords.append(ast.keyword(name, new))
 
     def set_sides(self, width: float, depth: float) -> None:
         """Fix the two sides that the program gives to `ground`, or else that it works out from its `size`."""
-        for node in self._calls("ground"):
-            node.args = [ast.Constant(width), ast.Constant(depth)]
+        if grounds := self._calls("ground"):
+            grounds[0].args = [ast.Constant(width), ast.Constant(depth)]
             return
         for statement in self._body:
             pair = statement.value if isinstance(statement, ast.Assign) else None
             if isinstance(pair, ast.Tuple) and len(pair.elts) == 2 and all("size" in _names(e) for e in pair.elts):
                 # A side that it rounded to whole metres may go on to range().
-                whole = all(isinstance(e, ast.Call) and _called(e) == "round" and len(e.args) == 1 for e in pair.elts)
-                pair.elts = [ast.Constant(round(side) if whole else side) for side in (width, depth)]
+                is_whole = all(_is_rounded_to_integer(side) for side in pair.elts)
+                pair.elts = [ast.Constant(round(side) if is_whole else side) for side in (width, depth)]
 
-    def centre(self, kind: str) -> None:
+    def centre_regions(self, kind: str) -> None:
         """Put the round regions of a kind in the middle of the ground, whose sides get names for that."""
-        regions = [node for node in self._calls("region") if ast.unparse(node.args[0]) == repr(kind)]
-        regions = [node for node in regions if {"radius", "at"} & {each.arg for each in node.keywords} == {"radius"}]
-        ground = next((node for node in self._body if _called(getattr(node, "value", node)) == "ground"), None)
-        if regions and ground is not None:
-            made = self._calls("ground")[0]
-            self._body.insert(
-                self._body.index(ground), parse_code(f"across, up = {', '.join(map(ast.unparse, made.args))}").body[0]
-            )
-            made.args = [parse_expression("across"), parse_expression("up")]
-            for node in regions:
-                node.keywords.append(ast.keyword("at", parse_expression("(across / 2, up / 2)")))
+        regions = []
+        for call in self._calls("region"):
+            keywords = {keyword.arg for keyword in call.keywords}
+            if ast.unparse(call.args[0]) == repr(kind) and "radius" in keywords and "at" not in keywords:
+                regions.append(call)
+        statements = [node for node in self._body if _called_name(getattr(node, "value", node)) == "ground"]
+        if not (regions and statements):
+            return
+        ground = self._calls("ground")[0]
+        naming = parse_code(f"across, up = {', '.join(map(ast.unparse, ground.args))}").body[0]
+        self._body.insert(self._body.index(statements[0]), naming)
+        ground.args = [parse_expression("across"), parse_expression("up")]
+        for call in regions:
+            call.keywords.append(ast.keyword("at", parse_expression("(across / 2, up / 2)")))
 
-    def choose(self, is_choice: Callable[[object], bool], chosen: list[str]) -> None:
-        """Put a list in place of any random sample from among such choices."""
+    def fix_sample(self, choices: Collection[str], chosen: list[str]) -> None:
+        """Put the list `chosen` in place of any `random.sample` from among some `choices`."""
         for node in self._body:
-            among = _sampled(node.value) if isinstance(node, ast.Assign) else []
-            if among and all(isinstance(each, ast.Constant) and is_choice(each.value) for each in among):
-                cast(ast.Assign, node).value = parse_expression(literal(chosen))
+            if isinstance(node, ast.Assign):
+                items = _sampled_items(node.value)
+                if items and all(isinstance(item, ast.Constant) and item.value in choices for item in items):
+                    node.value = parse_expression(format_value(chosen))
 
-    def keep_placings(self, given: set[str]) -> None:
-        """Keep only the `place` calls that need no other names than those `given`."""
-        calls = [node for node in self._body if isinstance(node, ast.Expr) and _called(node.value) == "place"]
-        self._body = [node for node in calls if _names(node) <= {"place", "random", "round", *given}]
+    def keep_only_placements(self, variables: set[str]) -> None:
+        """Keep only the `place` calls that use no other variables than some given ones."""
+        calls = [node for node in self._body if isinstance(node, ast.Expr) and _called_name(node.value) == "place"]
+        self._body = [node for node in calls if _names(node) <= {"place", "random", "round", *variables}]
 
-    def leave_out(self, is_unwanted: Callable[[str], bool]) -> None:
+    def remove_assets(self, is_unwanted: Callable[[str], bool]) -> None:
         """Take some assets out of the program, and with them whatever cannot do without them."""
-        self._body = _Pruner(is_unwanted, self._makers).block(self._body)
+        self._body = _Pruner(is_unwanted, self._land_calls).prune(self._body)
 
     def _nodes(self) -> Iterator[ast.AST]:
         return (node for statement in self._body for node in ast.walk(statement))
 
     def _calls(self, function: str) -> list[ast.Call]:
-        return [node for node in self._nodes() if isinstance(node, ast.Call) and _called(node) == function]
+        return [node for node in self._nodes() if isinstance(node, ast.Call) and _called_name(node) == function]
 
 
-def lines_of_chance(text: str, parameters: Collection[str]) -> set[int]:
-    """The lines that run only under an `if` which the parameters alone do not decide."""
-    branches = (node for node in ast.walk(parse_code(text)) if isinstance(node, ast.If))
-    chancy = (node for node in branches if not _names(node.test) <= set(parameters))
-    return {line for node in chancy for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+def random_lines(text: str, parameters: Collection[str]) -> set[int]:
+    """The numbers of the lines that run only under an `if` which the parameters alone do not decide."""
+    lines: set[int] = set()
+    for node in ast.walk(parse_code(text)):
+        if isinstance(node, ast.If) and not _names(node.test).issubset(parameters):
+            lines.update(range(node.lineno, (node.end_lineno or 0) + 1))
+    return lines
 
 
 class _Pruner:
-    """An expression is dead if it stands for unwanted assets alone, or for objects that are no longer placed."""
+    """Dead code elimination. An expression is dead if it stands only for unwanted assets or for removed objects."""
 
-    def __init__(self, is_unwanted: Callable[[str], bool], makers: set[str]) -> None:
-        self._is_unwanted, self._makers = is_unwanted, makers
-        self._dead: set[str] = set()
+    def __init__(self, is_unwanted: Callable[[str], bool], land_calls: set[str]) -> None:
+        self._is_unwanted = is_unwanted
+        self._land_calls = land_calls
+        self._dead_variables: set[str] = set()
 
-    def block(self, body: list[ast.stmt]) -> list[ast.stmt]:
-        return [left for node in body for left in self._left_of(node)]
+    def prune(self, body: list[ast.stmt]) -> list[ast.stmt]:
+        return [kept for node in body for kept in self._prune_statement(node)]
 
-    def _left_of(self, node: ast.stmt) -> list[ast.stmt]:
-        """The land that a statement makes outlives the objects that it put there."""
+    def _prune_statement(self, node: ast.stmt) -> list[ast.stmt]:
         if isinstance(node, ast.If | ast.For):
             head = node.test if isinstance(node, ast.If) else node.iter
-            if not self._is_dead(head):
-                node.body, node.orelse = self.block(node.body), self.block(node.orelse)
-                if node.body or node.orelse:
-                    node.body = node.body or [ast.Pass()]
-                    return [node]
-        elif isinstance(node, ast.Assign | ast.Expr) and self._is_dead(head := node.value):
-            targets = node.targets if isinstance(node, ast.Assign) else []
-            self._dead |= {name for target in targets for name in _names(target)}
-        elif not (
-            isinstance(node, ast.AugAssign) and (self._is_dead(head := node.value) or self._is_dead(node.target))
-        ):
-            return [node]
-        land = [each for each in ast.walk(head) if isinstance(each, ast.Call) and _called(each) in self._makers]
-        return [ast.Expr(each) for each in land]
+            if self._is_dead(head):
+                return self._land_in(head)
+            node.body = self.prune(node.body)
+            node.orelse = self.prune(node.orelse)
+            if not (node.body or node.orelse):
+                return self._land_in(head)
+            node.body = node.body or [ast.Pass()]
+        elif isinstance(node, ast.Assign | ast.Expr | ast.AugAssign) and self._is_dead(node.value):
+            if isinstance(node, ast.Assign):
+                self._dead_variables.update(*map(_names, node.targets))
+            return self._land_in(node.value)
+        elif isinstance(node, ast.AugAssign) and self._is_dead(node.target):
+            return self._land_in(node.value)
+        return [node]
+
+    def _land_in(self, node: ast.expr) -> list[ast.stmt]:
+        """The calls in a dead expression that make land, which outlives the objects that were put on it."""
+        calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
+        return [ast.Expr(call) for call in calls if _called_name(call) in self._land_calls]
 
     def _is_dead(self, node: ast.AST) -> bool:
+        """Whether an expression is dead. The dead items of its lists are removed on the way."""
         if isinstance(node, ast.Constant):
             return isinstance(node.value, str) and self._is_unwanted(node.value)
         if isinstance(node, ast.Name):
-            return node.id in self._dead
+            return node.id in self._dead_variables
         if isinstance(node, ast.List):
-            before, node.elts = node.elts, [each for each in node.elts if not self._is_dead(each)]
-            return bool(before) and not node.elts
-        if isinstance(node, ast.Call) and _called(node) in self._makers | {"furnish", "style", "param"}:
+            had_items = bool(node.elts)
+            node.elts = [item for item in node.elts if not self._is_dead(item)]
+            return had_items and not node.elts
+        if _called_name(node) in (*self._land_calls, "furnish", "style", "param"):
             return False
+        # Every child is visited, so that all their lists are pruned.
         dead = [self._is_dead(child) for child in ast.iter_child_nodes(node)]
-        if (among := _sampled(node)) and isinstance(number := cast(ast.Call, node).args[1], ast.Constant):
-            number.value = min(cast(int, number.value), len(among))
+        if items := _sampled_items(node):
+            sample_size = cast(ast.Call, node).args[1]
+            if isinstance(sample_size, ast.Constant):
+                sample_size.value = min(cast(int, sample_size.value), len(items))
         return any(dead)
 
 
-def _called(node: ast.AST) -> str:
+def _called_name(node: ast.AST) -> str:
+    """The name of the function or method that a node calls, or an empty string."""
     function = node.func if isinstance(node, ast.Call) else None
     return function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
 
 
-def _sampled(node: ast.AST) -> list[ast.expr]:
+def _is_rounded_to_integer(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and _called_name(node) == "round" and len(node.args) == 1
+
+
+def _sampled_items(node: ast.AST) -> list[ast.expr]:
     """The items of the list in `random.sample([...], n)`."""
-    among = node.args[0] if isinstance(node, ast.Call) and _called(node) == "sample" else None
-    return among.elts if isinstance(among, ast.List) else []
+    population = node.args[0] if isinstance(node, ast.Call) and _called_name(node) == "sample" else None
+    return population.elts if isinstance(population, ast.List) else []
 
 
 def _names(node: ast.AST) -> set[str]:
