@@ -60,7 +60,7 @@ def exported(pack, tmp_path_factory):
     return export
 
 
-@pytest.mark.parametrize("kind", [*KINDS, "default", "turtlebot"])
+@pytest.mark.parametrize("kind", [*KINDS, "default", pytest.param("turtlebot", marks=pytest.mark.long)])
 def test_the_graph_picks_the_actions_that_the_policy_does(exported, pack, kind):
     policy, folder = exported(kind)
     onnx.checker.check_model(folder / "policy.onnx", full_check=True)

@@ -7,76 +7,109 @@ import numpy as np
 
 Pose = tuple[float, float, float]
 
-_GRID, _BITS = 64, 20
-_HALF = (1 << _BITS - 1) + 16
+_GRID_SIDE = 64
+# Offsets are fixed-point numbers of cells, so that they round exactly as the simulator's do.
+_FRACTION_BITS = 20
+_HALF_CELL = (1 << (_FRACTION_BITS - 1)) + 16
+
+_MAX_HIT_DISTANCE = 15.0
+_HEADINGS = 24
+_MAX_RUN = 6.0
+_POINTS_PER_RUN = 12
+_NEAR_POINTS = 3
 
 
-def _fixed(cells: Any) -> Any:
-    return np.trunc(np.multiply(cells, 1 << _BITS)).astype(np.int64)
+def _fixed_point(cells: Any) -> Any:
+    return np.trunc(np.multiply(cells, 1 << _FRACTION_BITS)).astype(np.int64)
 
 
-class _Grid:
-    """Counts in cells of some `side`, addressed by fixed-point offsets from the robot."""
+class _CountGrid:
+    """A grid of counts with cells `cell_size` metres wide, addressed by fixed-point offsets from the robot."""
 
-    def __init__(self, side: float) -> None:
-        self.side, self.counts = side, np.zeros((_GRID, _GRID), np.int64)
-        self._here, self._last = (0, 0), (0, 0)
+    def __init__(self, cell_size: float) -> None:
+        self.cell_size = cell_size
+        self.counts = np.zeros((_GRID_SIDE, _GRID_SIDE), np.int64)
+        self._position = (0, 0)
+        self._last_cell = (0, 0)
 
-    def move(self, x: float, y: float) -> None:
-        """On entering a new cell, the line of cells that is now furthest away is wiped."""
-        self._here = _fixed(x / self.side) + _HALF, _fixed(y / self.side) + _HALF
-        row, column = self.at(0, 0)
-        if row != self._last[0]:
-            self.counts[(row + _GRID // 2) % _GRID] = 0
-        if column != self._last[1]:
-            self.counts[:, (column + _GRID // 2) % _GRID] = 0
-        self._last = row, column
+    def move_to(self, x: float, y: float) -> None:
+        """Follow the robot. On entering a new cell, the line of cells that is now furthest away is cleared."""
+        self._position = _fixed_point(x / self.cell_size) + _HALF_CELL, _fixed_point(y / self.cell_size) + _HALF_CELL
+        row, column = self.index(0, 0)
+        if row != self._last_cell[0]:
+            self.counts[(row + _GRID_SIDE // 2) % _GRID_SIDE] = 0
+        if column != self._last_cell[1]:
+            self.counts[:, (column + _GRID_SIDE // 2) % _GRID_SIDE] = 0
+        self._last_cell = row, column
 
-    def at(self, du: Any, dv: Any) -> tuple[Any, Any]:
-        return (self._here[0] + du >> _BITS) % _GRID, (self._here[1] + dv >> _BITS) % _GRID
+    def index(self, dx: Any, dy: Any) -> tuple[Any, Any]:
+        """The row and column at some fixed-point offsets from the robot."""
+        x, y = self._position
+        return ((x + dx) >> _FRACTION_BITS) % _GRID_SIDE, ((y + dy) >> _FRACTION_BITS) % _GRID_SIDE
 
 
-class Memory:
-    """Near visits, far visits and lidar hits, each 7 x 7, from back to front and from right to left."""
+class MemoryInput:
+    """The input `memory`: near visits, far visits and lidar hits, each 7 x 7, back to front and right to left."""
 
-    def __init__(self, angles: Any, reach: float) -> None:
-        self._angles, self._furthest = angles, min(reach, 15.0)
-        self._grids = _Grid(0.5), _Grid(1.5), _Grid(0.5)
+    def __init__(self, angles: Any, max_range: float) -> None:
+        self._angles = angles
+        self._max_hit_distance = min(max_range, _MAX_HIT_DISTANCE)
+        # Each grid of visits, and the count at which a cell is full.
+        self._visits = ((_CountGrid(0.5), 8), (_CountGrid(1.5), 32))
+        self._hits = _CountGrid(0.5)
 
     def read(self, scan: Any, pose: Pose, goal: object) -> Any:
         x, y, heading = pose
         ahead, left = np.mgrid[-3:4, -3:4]
-        cos, sin, layers = _fixed(math.cos(heading)), _fixed(math.sin(heading)), []
-        for grid, full in zip(self._grids, (8, 32, 1), strict=True):
-            grid.move(x, y)
-            if grid is self._grids[-1]:
-                hits = (scan * np.exp(1j * (self._angles + heading)) / grid.side)[scan < self._furthest]
-                grid.counts[grid.at(_fixed(hits.real), _fixed(hits.imag))] = 1
-            else:
-                grid.counts[grid.at(0, 0)] = min(grid.counts[grid.at(0, 0)] + 1, full)
-            layers.append(grid.counts[grid.at(cos * ahead - sin * left, sin * ahead + cos * left)] / full)
+        cos, sin = _fixed_point(math.cos(heading)), _fixed_point(math.sin(heading))
+        window = (cos * ahead - sin * left, sin * ahead + cos * left)
+        layers = []
+        for grid, full in self._visits:
+            grid.move_to(x, y)
+            grid.counts[grid.index(0, 0)] = min(grid.counts[grid.index(0, 0)] + 1, full)
+            layers.append(grid.counts[grid.index(*window)] / full)
+        grid = self._hits
+        grid.move_to(x, y)
+        hits = (scan * np.exp(1j * (self._angles + heading)) / grid.cell_size)[scan < self._max_hit_distance]
+        grid.counts[grid.index(_fixed_point(hits.real), _fixed_point(hits.imag))] = 1
+        layers.append(grid.counts[grid.index(*window)])
         return np.ravel(layers)
 
 
-class Ways:
-    """For 24 headings: how far the body could drive, and how worn the ground along that run is."""
+class WaysInput:
+    """The input `ways`: for 24 headings, how far the body could drive, and how often that ground has been near."""
 
     def __init__(self, angles: Any, radius: float) -> None:
-        self._headings = np.arange(24) * math.tau / 24
-        self._turns = np.exp(1j * (angles[:, None] - self._headings))
-        self._longest = 6.0 * (self._turns.real.max(axis=0) > 0.99)
-        self._radius, self._grid = radius, _Grid(0.5)
+        self._headings = np.arange(_HEADINGS) * math.tau / _HEADINGS
+        # Each beam's direction in the frame of each heading.
+        self._beam_directions = np.exp(1j * (angles[:, None] - self._headings))
+        lidar_sees = self._beam_directions.real.max(axis=0) > 0.99
+        self._max_runs = np.where(lidar_sees, _MAX_RUN, 0.0)
+        self._radius = radius
+        self._grid = _CountGrid(0.5)
 
     def read(self, scan: Any, pose: Pose, goal: object) -> Any:
-        hits, grid = scan[:, None] * self._turns, self._grid
-        room = self._radius**2 - hits.imag**2
-        touches = np.where((hits.real > 0) & (room > 0), (hits.real - np.sqrt(room.clip(0))).clip(0), np.inf)
-        runs = np.minimum(self._longest, touches.min(axis=0))
-        grid.move(*pose[:2])
-        strides, points = np.exp(1j * (pose[2] + self._headings))[:, None], np.arange(1, 13)
-        rows, columns = grid.at(points * _fixed(strides.real), points * _fixed(strides.imag))
-        counts, free = grid.counts[rows, columns], points <= runs[:, None] / grid.side
-        worn, near = counts / (counts + 30), free & (points <= 3)
-        np.add.at(grid.counts, (rows[near], columns[near]), 1)
-        fresh, least = (free & (counts == 0)).sum(axis=1), np.where(free, worn, 1).min(axis=1)
-        return np.concatenate([runs / 6, ((1 - worn) * near).sum(axis=1) / 3, fresh / 12, 1 - least])
+        x, y, heading = pose
+        runs = self._free_runs(scan)
+        grid = self._grid
+        grid.move_to(x, y)
+        directions = np.exp(1j * (heading + self._headings))[:, None]
+        points = np.arange(1, _POINTS_PER_RUN + 1)
+        rows, columns = grid.index(points * _fixed_point(directions.real), points * _fixed_point(directions.imag))
+        counts = grid.counts[rows, columns]
+        is_free = points <= runs[:, None] / grid.cell_size
+        is_near = is_free & (points <= _NEAR_POINTS)
+        np.add.at(grid.counts, (rows[is_near], columns[is_near]), 1)
+        familiarity = counts / (counts + 30)
+        near_novelty = np.where(is_near, 1 - familiarity, 0).sum(axis=1) / _NEAR_POINTS
+        unvisited = (is_free & (counts == 0)).sum(axis=1) / _POINTS_PER_RUN
+        best_novelty = 1 - np.where(is_free, familiarity, 1).min(axis=1)
+        return np.concatenate([runs / _MAX_RUN, near_novelty, unvisited, best_novelty])
+
+    def _free_runs(self, scan: Any) -> Any:
+        """The metres that the body can drive along each heading before it touches a hit."""
+        hits = scan[:, None] * self._beam_directions
+        half_chord_squared = self._radius**2 - hits.imag**2
+        in_the_way = (hits.real > 0) & (half_chord_squared > 0)
+        contacts = np.where(in_the_way, (hits.real - np.sqrt(half_chord_squared.clip(0))).clip(0), np.inf)
+        return np.minimum(self._max_runs, contacts.min(axis=0))

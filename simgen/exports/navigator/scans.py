@@ -1,5 +1,6 @@
-"""A laser scan, read as REP 117 and sensor_msgs/LaserScan define it."""
+"""A laser scan, read as REP 117 and sensor_msgs/LaserScan define it, and the safety checks that rest on it."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +8,23 @@ from typing import Any
 import numpy as np
 
 # In radians: how far off a valid beam may be to stand in for one that is not, and how much the scan may fall short.
-_BRIDGED, _SHORTFALL = math.radians(3), math.radians(10)
-# In metres. No lidar measures less than the first, whatever `range_min` says. The second counts from `range_min`.
-_LEAST_RANGE, _CLOSE = 0.02, 0.15
-# The share of beams that must be valid. Where 0 is no return, a covered lidar reads like an empty hall, so
-# the second share must be more than zeros.
-_VALID_SHARE, _NONZERO_SHARE = 0.5, 0.2
+_MAX_BEAM_GAP = math.radians(3)
+_MAX_SHORTFALL = math.radians(10)
+# In metres. No lidar measures less than this, whatever `range_min` says.
+_MIN_RANGE = 0.02
+# In metres. A beam that reads less than `range_min` plus this is close.
+_CLOSE_MARGIN = 0.15
+# The fraction of beams that must be valid. Where 0 is no return, a covered lidar reads like an empty hall, so
+# the second fraction must be more than zeros.
+_MIN_VALID, _MIN_NONZERO = 0.5, 0.2
+
+# Around the direction of travel, the lidar must see all of the inner sector and most of the outer one, so that
+# beams which are masked for a post on the robot do not hold it still.
+_INNER_SECTOR = math.radians(30)
+_OUTER_SECTOR = np.radians(np.arange(-60, 61))
+_MIN_OUTER_SEEN = 0.75
+# Nothing may be too close to measure within this angle. Further round, the body only passes by it.
+_TOO_CLOSE_SECTOR = math.radians(80)
 
 
 class Scan:
@@ -43,7 +55,7 @@ class Scan:
             raise ValueError(f"range_min must be 0 or more, and under range_max, not {range_min} and {range_max}.")
         self._spacing = abs(increment)
         self._origin = complex(mount[0], mount[1])
-        self._range_min = max(range_min, _LEAST_RANGE)
+        self._range_min = max(range_min, _MIN_RANGE)
         self._bearings = mount[2] + first + increment * np.arange(len(metres))
         self._valid = metres >= self._range_min
         self._too_close = metres == -math.inf
@@ -55,7 +67,7 @@ class Scan:
     @property
     def is_usable(self) -> bool:
         """Whether enough of its beams are valid to drive by. The other methods need that."""
-        return bool((self._valid | self._zeros).mean() > _VALID_SHARE and self._valid.mean() >= _NONZERO_SHARE)
+        return bool((self._valid | self._zeros).mean() > _MIN_VALID and self._valid.mean() >= _MIN_NONZERO)
 
     @property
     def hits(self) -> Any:
@@ -68,7 +80,8 @@ class Scan:
         return self._bearings[self._too_close]
 
     def require_coverage(self, bearings: Any) -> None:
-        if _neighbours(self._bearings, bearings)[1].min(axis=0).max() > _SHORTFALL + self._spacing:
+        """Refuse a scan that has no beam near one of some bearings."""
+        if _neighbours(self._bearings, bearings)[1].min(axis=0).max() > _MAX_SHORTFALL + self._spacing:
             raise ValueError("The scan covers less than the policy's lidar. Check its angles, or train for this lidar.")
 
     def sees(self, bearings: Any) -> Any:
@@ -76,30 +89,60 @@ class Scan:
         offsets = _neighbours(self._bearings[self._valid | self._zeros], bearings)[1].min(axis=0)
         # A lidar that gives 0 for no return gives it for what is too close as well.
         pairs, gaps = _neighbours(self._bearings[self._located], bearings)
-        hidden = (gaps.min(axis=0) > _BRIDGED + self._spacing) & self._both_close(self._metres[self._located][pairs])
-        return (offsets <= _BRIDGED + self._spacing) & ~hidden
+        hidden = (gaps.min(axis=0) > _MAX_BEAM_GAP + self._spacing) & self._both_close(
+            self._metres[self._located][pairs]
+        )
+        return (offsets <= _MAX_BEAM_GAP + self._spacing) & ~hidden
 
-    def resampled(self, bearings: Any, reach: float) -> Any:
-        """The range from the robot's centre at each of some bearings, up to `reach`. Where it is unknown, `reach`."""
-        metres = np.minimum(self._metres[self._located], 2 * reach)
+    def resample(self, bearings: Any, max_range: float) -> Any:
+        """The range from the robot's centre at each of some bearings. It is `max_range` at most, and where unknown."""
+        metres = np.minimum(self._metres[self._located], 2 * max_range)
         known_bearings = self._bearings[self._located]
         if self._origin:
             points = self._origin + metres * np.exp(1j * known_bearings)
-            metres, known_bearings = np.abs(points), np.angle(points)
+            metres = np.abs(points)
+            known_bearings = np.angle(points)
         pairs, offsets = _neighbours(known_bearings, bearings)
         nearest = metres[np.where(offsets[0] <= offsets[1], *pairs)]
         # Things close to a lidar that is off the centre spread over a wider angle, seen from the centre.
-        bridged = _BRIDGED + self._spacing * (1 + abs(self._origin) / np.maximum(nearest, 0.05))
+        bridged = _MAX_BEAM_GAP + self._spacing * (1 + abs(self._origin) / np.maximum(nearest, 0.05))
         # Many lidars give nothing for what is too close. A gap between two close beams is more of the same thing.
         known = (offsets.min(axis=0) <= bridged) | self._both_close(metres[pairs])
-        return np.where(known, np.minimum(nearest, reach), reach).astype(np.float32)
+        return np.where(known, np.minimum(nearest, max_range), max_range).astype(np.float32)
 
     def _both_close(self, pairs_of_metres: Any) -> Any:
-        return (pairs_of_metres < self._range_min + _CLOSE).all(axis=0)
+        return (pairs_of_metres < self._range_min + _CLOSE_MARGIN).all(axis=0)
 
 
-def angle_between(first: Any, second: Any) -> Any:
-    """In radians, from 0 to pi."""
+def may_drive(scan: Scan, forwards: bool, arc: float) -> bool:
+    """Whether the scan shows the ground ahead, or behind. The policy's own lidar spans `arc` radians."""
+    direction = 0.0 if forwards else math.pi
+    if (_angle_between(scan.too_close_bearings, direction) < _TOO_CLOSE_SECTOR).any():
+        return False
+    bearings = direction + _OUTER_SECTOR
+    policy_sees = _angle_between(bearings, 0.0) <= arc / 2 + 1e-9
+    seen = scan.sees(bearings)
+    # A policy whose lidar is narrower than the sector was still trained to drive forwards.
+    seen = (seen | ~policy_sees) if forwards else (seen & policy_sees)
+    return bool(seen[np.abs(_OUTER_SECTOR) <= _INNER_SECTOR].all() and seen.mean() >= _MIN_OUTER_SEEN)
+
+
+def is_clear_to(scan: Scan, point: complex, radius: float) -> bool:
+    """Whether the scan shows no wall, and no gap too narrow for the body, on the way to a point in its frame."""
+    distance, bearing = cmath.polar(point)
+    if distance > radius and not scan.sees(np.array([bearing]))[0]:
+        return False
+    if scan.resample(np.array([bearing]), distance + 1)[0] < distance:
+        return False
+    hits = scan.hits * cmath.exp(-1j * bearing)
+    sideways = hits.imag[(hits.real > 0) & (hits.real < distance)]
+    room_left = sideways[sideways >= 0].min(initial=math.inf)
+    room_right = (-sideways[sideways < 0]).min(initial=math.inf)
+    return bool(room_left + room_right >= 2 * radius)
+
+
+def _angle_between(first: Any, second: Any) -> Any:
+    """The angle between bearings, in radians from 0 to pi."""
     return np.abs((first - second + math.pi) % math.tau - math.pi)
 
 
@@ -108,4 +151,4 @@ def _neighbours(bearings: Any, angles: Any) -> tuple[Any, Any]:
     order = np.argsort(bearings % math.tau)
     after = np.searchsorted(bearings[order] % math.tau, angles % math.tau)
     pairs = order[np.stack([after - 1, after % len(order)])]
-    return pairs, angle_between(bearings[pairs], angles)
+    return pairs, _angle_between(bearings[pairs], angles)
