@@ -5,10 +5,10 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix
 
-from blender_scripts.messages import RefusedError, tell
+from blender_scripts.messages import RefusedError, send_message
 
 
-def run(source: str, out: str) -> None:
+def convert(source: str, out: str) -> None:
     _open(Path(source))
     _show_as_rendered()
     copies = _evaluated_copies()
@@ -19,7 +19,7 @@ def run(source: str, out: str) -> None:
         _keep_colour(material)
     for image in bpy.data.images:
         if image.users and image.source == "FILE" and not image.packed_file and not image.size[0]:
-            tell("warning", f"The texture {image.filepath} is missing, so its colours are left out.")
+            send_message("warning", f"The texture {image.filepath} is missing, so its colours are left out.")
     bpy.ops.export_scene.gltf(filepath=out, export_format="GLB", export_animations=False, use_active_scene=True)
 
 
@@ -36,9 +36,11 @@ def _open(source: Path) -> None:
         cause = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
         remedy = "Export it again, or try another version of Blender"
         if cause.startswith("ASCII FBX"):
-            cause, remedy = "it is FBX written as text", "Export it as binary FBX, or install Blender 4.5 or later"
+            cause = "it is FBX written as text"
+            remedy = "Export it as binary FBX, or install Blender 4.5 or later"
         elif cause.endswith("not a blend file"):
-            cause, remedy = "it is damaged, or was saved by Blender 5 or later", "Export it as GLB, or update Blender"
+            cause = "it is damaged, or was saved by Blender 5 or later"
+            remedy = "Export it as GLB, or update Blender"
         raise RefusedError(f"Blender {bpy.app.version_string} cannot read it ({cause}). {remedy}.") from None
     for library in bpy.data.libraries:
         # Blender 3 cannot say whether a single linked thing is missing.
@@ -48,7 +50,7 @@ def _open(source: Path) -> None:
 
 
 def _show_as_rendered() -> None:
-    """A script can evaluate only the viewport's scene, so give that the settings of a render."""
+    """Give the viewport the settings of a render, as a script can evaluate only the viewport's scene."""
     for item in (*bpy.data.collections, *bpy.data.objects):
         item.hide_viewport = item.hide_render
     for item in bpy.data.objects:
@@ -74,7 +76,8 @@ def _evaluated_copies() -> list[tuple[str, bpy.types.Mesh]]:
         # A curve or a text comes a second time, as an instance of its mesh.
         if item.type != "MESH" or not instance.show_self or not item.data.polygons:
             continue
-        mesh, matrix = item.data.copy(), to_metres @ instance.matrix_world
+        mesh = item.data.copy()
+        matrix = to_metres @ instance.matrix_world
         for index, slot in enumerate(item.material_slots):
             mesh.materials[index] = slot.material.original if slot.material else None
         mesh.transform(matrix)
@@ -91,7 +94,7 @@ def _keep_only(copies: list[tuple[str, bpy.types.Mesh]]) -> None:
 
 
 def _keep_colour(material: bpy.types.Material) -> None:
-    """The exporter reads only the Principled shader, so move the colour of any other to one."""
+    """Move the colour of any other shader to a Principled one, which is all that the exporter reads."""
     tree = material.node_tree
     if tree is None or any(node.type in ("BSDF_PRINCIPLED", "GROUP") for node in tree.nodes):
         return

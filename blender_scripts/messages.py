@@ -4,10 +4,10 @@ import json
 
 
 class RefusedError(Exception):
-    """The input cannot be used. The message names the cause and a remedy."""
+    """An input that cannot be used. The message names the cause and a remedy."""
 
 
-def tell(kind: str, text: str = "") -> None:
-    """`kind` is `warning`, `refused`, `failed`, `crashed` or `done`."""
+def send_message(kind: str, text: str = "") -> None:
+    """Print a message whose `kind` is `warning`, `refused`, `failed`, `crashed` or `done`."""
     # Blender may have left a line unfinished.
     print(f"\nsimgen:{kind} {json.dumps(text)}", flush=True)

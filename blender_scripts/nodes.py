@@ -7,7 +7,7 @@ Value = Socket | float | tuple[float, ...]
 
 
 class Nodes:
-    """Adds nodes to the emptied tree of a material or a sky. Each input is a constant or another node's output."""
+    """A builder for the node tree of a material or a sky. Each input is a constant or another node's output."""
 
     def __init__(self, owner: bpy.types.Material | bpy.types.World) -> None:
         if owner.node_tree is None:
@@ -39,11 +39,11 @@ class Nodes:
     def remap(self, value: Socket, before: tuple[float, float], after: tuple[float, float]) -> Socket:
         return self.out("MapRange", dict(enumerate((value, *before, *after))))
 
-    def mix(self, share: Value, first: Value, second: Value, blend: str = "MIX") -> Socket:
-        return self.out("MixRGB", {0: share, 1: first, 2: second}, blend_type=blend)
+    def mix(self, fraction: Value, first: Value, second: Value, blend: str = "MIX") -> Socket:
+        return self.out("MixRGB", {0: fraction, 1: first, 2: second}, blend_type=blend)
 
-    def mix_shaders(self, share: Value, first: Socket, second: Socket) -> Socket:
-        return self.out("MixShader", {0: share, 1: first, 2: second})
+    def mix_shaders(self, fraction: Value, first: Socket, second: Socket) -> Socket:
+        return self.out("MixShader", {0: fraction, 1: first, 2: second})
 
     def scene_value(self, name: str) -> Socket:
         """A custom property of the scene that is being rendered."""

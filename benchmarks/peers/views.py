@@ -51,12 +51,12 @@ def wander(world, agents, steps, sampled):
     """A random walk. An agent turns away from what it bumps into, or most frames would show one wall close up."""
     random, envs = np.random.default_rng(0), gymnasium.make_vec(ENV, agents, pack=[world], sensors=())
     headings = np.array([episode.start[2] for episode in world.episodes])
-    yaws, fresh = headings[envs.reset(seed=0)[1]["episode"]], np.zeros(agents, bool)
+    yaws, fresh = headings[envs.reset(seed=0)[1]["episode_index"]], np.zeros(agents, bool)
     actions, poses, turning = random.choice(3, (steps, agents), p=(0.6, 0.2, 0.2)), [], np.zeros(agents, int)
     for row in actions:
         row[turning > 0] = 1 + np.flatnonzero(turning > 0) % 2
         _, _, terminated, truncated, info = envs.step(row)
-        yaws = np.where(fresh, headings[info["episode"]], yaws + _TURNS[row])
+        yaws = np.where(fresh, headings[info["episode_index"]], yaws + _TURNS[row])
         poses.append(np.column_stack([info["position"], yaws]))
         fresh, turning = terminated | truncated, np.where(info["collided"], _TURNS_AFTER_A_BUMP, turning - 1)
     sample = np.unravel_index(random.choice(actions.size, sampled, replace=False), actions.shape)

@@ -1,77 +1,76 @@
-"""A world as binary glTF: a node for each object and floor, and a mesh for each distinct asset."""
+"""A world as binary glTF: a node for each object and floor, and a mesh for each distinct asset.
 
-import json
+glTF has y up, so (x, y, z) is stored as (x, z, -y). Colours are vertex colours with no patterns.
+"""
+
 import math
-import struct
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import trimesh
+from trimesh.exchange.gltf import export_glb
 
-from simgen.formats.blender_scene import underfoot
-from simgen.formats.textures import to_linear
-from simgen.formats.triangles import area_normals
+from simgen.render.geometry import visible_floors
+from simgen.render.lighting import SRGB_TO_LINEAR
 from simgen.version import __version__
 from simgen.world.assets import Asset
-from simgen.world.surfaces import ColouredTriangles, asset_triangles
+from simgen.world.materials import MATERIAL_SPECS, MATERIALS
+from simgen.world.surfaces import ColouredTriangles, asset_triangles, face_normals
 from simgen.world.world import World
 
-_FLOAT, _VERTEX_BUFFER = 5126, 34962
-_MATERIAL = {"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.9}, "doubleSided": True}
-
-
-class _Meshes:
-    def __init__(self) -> None:
-        self.data = bytearray()
-        self.tables: dict[str, list[Any]] = {"meshes": [], "accessors": [], "bufferViews": []}
-
-    def add(self, name: str, look: ColouredTriangles) -> int:
-        """glTF has y up, so (x, y, z) becomes (x, z, -y)."""
-        corners = look.corners[..., [0, 2, 1]] * (1, 1, -1)
-        lengths = np.linalg.norm(facing := area_normals(corners), axis=1, keepdims=True)
-        facing = np.where(lengths > 0, facing / np.maximum(lengths, 1e-300), (0, 1, 0))
-        columns = corners.reshape(-1, 3), facing.repeat(3, axis=0), to_linear(look.colours / 255).repeat(3, axis=0)
-        attributes = dict(zip(("POSITION", "NORMAL", "COLOR_0"), map(self._accessor, columns), strict=True))
-        self.tables["meshes"].append({"name": name, "primitives": [{"attributes": attributes, "material": 0}]})
-        return len(self.tables["meshes"]) - 1
-
-    def _accessor(self, vectors: np.ndarray) -> int:
-        values, index = vectors.astype("<f4"), len(self.tables["accessors"])
-        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": values.nbytes, "target": _VERTEX_BUFFER}
-        limits = {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
-        self.tables["bufferViews"].append(view)
-        self.tables["accessors"].append(
-            {"bufferView": index, "componentType": _FLOAT, "count": len(values), "type": "VEC3", **limits}
-        )
-        self.data += values.tobytes()
-        return index
+_VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 
 
 def write_glb(world: World, path: Path) -> None:
-    meshes, known = _Meshes(), dict[Asset, int]()
-    floors = (thing for thing in underfoot(world) if thing.name != "horizon")
-    nodes: list[dict[str, Any]] = [
-        {"name": each.name, "mesh": meshes.add(each.name, each.surface.skin)} for each in floors
-    ]
+    # The root is not written. Its name is empty, so that no object has the same.
+    scene = trimesh.Scene(base_frame="", metadata={"hash": world.hash})
+    taken = {item.id for item in world.objects}
+    for floor in visible_floors(world):
+        node = trimesh.util.unique_name(floor.name, taken)
+        taken.add(node)
+        scene.add_geometry(_to_trimesh(floor.coloured_triangles()), node_name=node, geom_name=floor.name)
+    mesh_names: dict[Asset, str] = {}
     for item in world.objects:
-        if item.asset not in known:
-            known[item.asset] = meshes.add(item.category, asset_triangles(item.asset))
-        (x, y, z), half = item.position, math.radians(item.yaw) / 2
-        pose = {"translation": [x, z, -y], "rotation": [0, math.sin(half), 0, math.cos(half)]}
+        if item.asset not in mesh_names:
+            mesh_names[item.asset] = trimesh.util.unique_name(item.category, scene.geometry)
+            scene.geometry[mesh_names[item.asset]] = _to_trimesh(asset_triangles(item.asset))
+        x, y, z = item.position
+        pose = trimesh.transformations.rotation_matrix(math.radians(item.yaw), (0, 1, 0))
+        pose[:3, 3] = x, z, -y
         extras = {"category": item.category, "fixed": item.fixed, "mass": item.asset.mass}
-        nodes.append({"name": item.id, "mesh": known[item.asset], **pose, "extras": extras})
-    document = {
-        "asset": {"version": "2.0", "generator": f"simgen {__version__}"},
-        "scene": 0,
-        "scenes": [{"nodes": list(range(len(nodes))), "extras": {"hash": world.hash}}],
-        "nodes": nodes,
-        "materials": [_MATERIAL],
-        "buffers": [{"byteLength": len(meshes.data)}],
-        **meshes.tables,
-    }
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = (
-        struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(meshes.data), b"BIN\0") + meshes.data
+        scene.graph.update(item.id, matrix=pose, geometry=mesh_names[item.asset], metadata=extras)
+    path.write_bytes(export_glb(scene, include_normals=True, tree_postprocessor=_finish_document))
+
+
+def _to_trimesh(triangles: ColouredTriangles) -> trimesh.Trimesh:
+    """A flat-shaded mesh, with the roughness and metalness of the material that covers most of it."""
+    corners = triangles.corners[..., [0, 2, 1]] * (1, 1, -1)
+    normals = face_normals(corners)
+    areas = np.linalg.norm(normals, axis=1)
+    normals[areas == 0] = (0, 1, 0)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    name = MATERIALS[np.bincount(triangles.materials, weights=areas).argmax()]
+    spec = MATERIAL_SPECS[name]
+    material = trimesh.visual.material.PBRMaterial(
+        name, metallicFactor=spec.metallic, roughnessFactor=spec.roughness, doubleSided=True
     )
-    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+    return trimesh.Trimesh(
+        **trimesh.triangles.to_kwargs(corners),
+        vertex_normals=normals.repeat(3, axis=0),
+        vertex_attributes={"_COLOR_0": SRGB_TO_LINEAR[triangles.opaque_colours()].repeat(3, axis=0)},
+        visual=trimesh.visual.TextureVisuals(material=material),
+        process=False,
+    )
+
+
+def _finish_document(document: dict[str, Any]) -> None:
+    """Add what trimesh leaves out: float colours, and the targets of the buffer views."""
+    document["asset"]["generator"] = f"simgen {__version__}"
+    for mesh in document["meshes"]:
+        attributes = mesh["primitives"][0]["attributes"]
+        # trimesh's own colours have 8 bits of linear light, which bands dark ones.
+        attributes["COLOR_0"] = attributes.pop("_COLOR_0")
+    for accessor in document["accessors"]:
+        target = _INDEX_BUFFER if accessor["type"] == "SCALAR" else _VERTEX_BUFFER
+        document["bufferViews"][accessor["bufferView"]]["target"] = target

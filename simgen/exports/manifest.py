@@ -1,14 +1,13 @@
-"""What marks a folder as an export."""
+"""The manifest, `export.json`, which marks a folder as an export and lists what is in it."""
 
 from pathlib import Path
 
 from simgen.core.files.writers import write_json
 from simgen.version import __version__
 
-KIND, HEAD = "export", "export.json"
+FOLDER_KIND = "export"
 
 
-def write_head(folder: Path, format: str, **contents: object) -> None:
-    write_json(
-        folder / HEAD, {"format": f"simgen-{KIND}", "version": 1, "simgen": __version__, "kind": format, **contents}
-    )
+def write_manifest(folder: Path, format: str, **contents: object) -> None:
+    manifest = {"format": f"simgen-{FOLDER_KIND}", "version": 1, "simgen": __version__, "kind": format, **contents}
+    write_json(folder / "export.json", manifest)

@@ -17,22 +17,25 @@ from simgen.learn.ppo import TrainedPolicy
 from simgen.sim.policy_spec import PolicySpec
 
 OPSET = 18
-STATE = ("hidden", "cell")
+_LSTM_STATE = ("hidden", "cell")
 
 
 class _Actor(torch.nn.Module):
-    """From raw observations, in the order of `names`, to the most likely action and what it is drawn from."""
+    """A policy's actor: from raw observations, in the order of `names`, to the mode and its distribution."""
 
     def __init__(self, policy: TrainedPolicy, names: list[str]) -> None:
         super().__init__()
-        self.network, self._names, self._recurrent = policy.network, names, bool(policy.preset.lstm)
+        self.network = policy.network
+        self._names = names
+        self._recurrent = bool(policy.preset.lstm)
 
     def forward(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        network, state = self.network, ()
-        given = zip(self._names, inputs, strict=False)
-        features = network.features_extractor({name: value.float() for name, value in given})
+        network = self.network
+        observations = {name: value.float() for name, value in zip(self._names, inputs, strict=False)}
+        features = network.features_extractor(observations)
+        state = ()
         if self._recurrent:
-            state = _recalled(network.lstm_actor, features, *inputs[-2:])
+            state = _lstm_step(network.lstm_actor, features, *inputs[-2:])
             features = torch.cat([features, state[0]], dim=1)
         scores = network.action_net(features)
         if not hasattr(network, "log_std"):
@@ -40,25 +43,27 @@ class _Actor(torch.nn.Module):
         return scores.clamp(-1, 1), scores, network.log_std.exp().expand_as(scores), *state
 
 
-def _recalled(lstm: Any, features: torch.Tensor, hidden: torch.Tensor, cell: torch.Tensor) -> Any:
-    """One step, written out, so that the state has the batch first."""
+def _lstm_step(lstm: Any, features: torch.Tensor, hidden: torch.Tensor, cell: torch.Tensor) -> Any:
+    """One step of an LSTM, written out so that its state has the batch first. Returns the hidden and cell states."""
     gates = features @ lstm.weight_ih_l0.T + hidden @ lstm.weight_hh_l0.T + lstm.bias_ih_l0 + lstm.bias_hh_l0
-    enter, keep, new, leave = gates.chunk(4, dim=1)
-    cell = keep.sigmoid() * cell + enter.sigmoid() * new.tanh()
-    return leave.sigmoid() * cell.tanh(), cell
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
+    cell = forget_gate.sigmoid() * cell + input_gate.sigmoid() * candidate.tanh()
+    return output_gate.sigmoid() * cell.tanh(), cell
 
 
-def write_graph(policy: TrainedPolicy, interface: PolicySpec, path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
-    """Gives an example of each input, for a batch of one, and the names of the outputs."""
+def write_graph(policy: TrainedPolicy, spec: PolicySpec, path: Path) -> tuple[dict[str, np.ndarray], list[str]]:
+    """Write the ONNX file. Returns an example of each input, for a batch of one, and the names of the outputs."""
     if not all(map(importlib.util.find_spec, ("onnx", "onnxscript"))):
         raise InputError('ONNX is not installed. In simgen\'s checkout, run: pip install ".[onnx]"')
-    spaces, lstm = network_space(interface).spaces, policy.preset.lstm
+    spaces = network_space(spec).spaces
+    # With a batch of one, the exporter would take that size as fixed.
     examples = {name: np.zeros((2, *(space.shape or ())), space.dtype) for name, space in spaces.items()}
-    examples |= {name: np.zeros((2, lstm), np.float32) for name in STATE if lstm}
-    outputs = ["action", *(("mean", "spread") if interface.actions == "continuous" else ("logits",))]
-    outputs += [f"next_{name}" for name in STATE if lstm]
+    outputs = ["action", "mean", "spread"] if spec.actions == "continuous" else ["action", "logits"]
+    if policy.preset.lstm:
+        examples |= {name: np.zeros((2, policy.preset.lstm), np.float32) for name in _LSTM_STATE}
+        outputs += [f"next_{name}" for name in _LSTM_STATE]
     batch = torch.export.Dim("batch")
-    with _quietly(), torch.no_grad(), torch_threads(1):
+    with _quiet_exporter(), torch.no_grad(), torch_threads(1):
         program = torch.onnx.export(
             _Actor(policy, list(spaces)).eval(),
             tuple(map(torch.as_tensor, examples.values())),
@@ -78,8 +83,8 @@ def write_graph(policy: TrainedPolicy, interface: PolicySpec, path: Path) -> tup
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    """The exporter reports on libraries that it does not need, and on its own deprecated parts."""
+def _quiet_exporter() -> Iterator[None]:
+    """Silence the exporter, which reports on libraries that it does not need, and on its own deprecated parts."""
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)

@@ -14,7 +14,7 @@ from simgen.core.files.readers import to_data
 from simgen.core.files.writers import sync_tree, write_json
 from simgen.core.parallel.progress import Progress, no_progress
 from simgen.exports.glb import write_glb
-from simgen.exports.manifest import KIND, write_head
+from simgen.exports.manifest import FOLDER_KIND, write_manifest
 from simgen.exports.mjcf import write_mjcf
 from simgen.exports.ply import write_ply
 from simgen.exports.ros import write_ros
@@ -35,10 +35,13 @@ WRITERS: dict[str, tuple[str, Callable[..., None]]] = {
     "ply": ("world.ply", write_ply),
     "blend": ("world.blend", save_blend),
 }
+"""Each format's file name, and the function that writes a world to a path."""
 
 
 @dataclass(frozen=True)
-class _Listed:
+class _ExportedWorld:
+    """An entry of the manifest, and of the journal from which an export is resumed."""
+
     id: str
     hash: str
     file: str
@@ -55,40 +58,73 @@ def export_pack(
     resume: bool = False,
     progress: Progress = no_progress,
 ) -> list[Path]:
-    """Write each world, or the `worlds` of some indices, in a folder of its own with its episodes. Gives the files.
+    """Write a pack's worlds in the format of another program, in metres and in each world's own frame.
 
-    `format` is glb, mjcf, urdf, ros, ply or blend. `cell_size` is a ROS map's, or the spacing of a cloud's points.
-    If it is interrupted, `resume` exports the rest.
+    Each world gets a folder with its file and `episodes.json`, which has the bounds, the body, and each episode's
+    start, goal and geodesic length. `export.json` lists the worlds. Only a ROS map has anything at the edge of the
+    ground, or at water and pits. The formats are:
+
+    - "glb": a node for each object, named by its id, and the floors, in plain colours and with glTF's y up.
+    - "mjcf": a body for each object, with a free joint if it is loose, and the masses and contacts of the checks.
+    - "urdf": one fixed body. The 120 largest objects have links, and the link `ground` has the walls and the rest.
+    - "ros": a map of what lies within the body's height, as `map.yaml` and `map.pgm`.
+    - "ply": at most 4 million points with normals, colours, a `label` and an `instance`, which `labels.json` names.
+    - "blend": the file of `save_blend`. It needs Blender.
+
+    Args:
+        pack: A pack, or its path.
+        out: The folder to write.
+        format: "glb", "mjcf", "urdf", "ros", "ply" or "blend".
+        worlds: The indices of the worlds to export. By default all that are intact.
+        cell_size: In metres, a ROS map's cell or the spacing of a cloud's points. By default 0.02 and 0.04, but a world
+            that was imported from a grid keeps that grid, cut finer if it is coarse or was furnished.
+        force: Whether to replace an earlier export in `out`.
+        resume: Whether to finish an export that was interrupted.
+        progress: Called with the task, the worlds done, their total and a note.
+
+    Returns:
+        The path of each world's file.
+
+    Raises:
+        InputError: If the format, an index or the cell size is not usable, or `out` is in the way.
+
+    Example:
+        >>> import simgen
+        >>> pack = simgen.write_pack([simgen.Family("ground(6, 4)").build()], "pack")
+        >>> [path.as_posix() for path in simgen.export_pack(pack, "maps", "ros")]
+        ['maps/0000/map.yaml']
     """
     if format not in WRITERS:
-        hint = " onnx is for a run, and not a pack." * (format == "onnx")
+        hint = " onnx is for a run, and not a pack." if format == "onnx" else ""
         raise InputError(unknown("format for a pack", format, WRITERS) + hint)
     name, write = WRITERS[format]
     if cell_size is not None:
         if format not in ("ros", "ply") or not 0.001 <= cell_size <= 10:
-            raise InputError("--cell-size is for the formats ros and ply, and is from 0.001 to 10 metres.")
-        write = partial(write, cell=cell_size)
-    require_separate([source := as_pack(pack)], Path(out))
+            raise InputError("`cell_size=` is for the formats ros and ply, and is from 0.001 to 10 metres.")
+        write = partial(write, cell_size=cell_size)
+    source = as_pack(pack)
+    require_separate([source], Path(out))
     chosen = intact_indices(source) if worlds is None else require_indices(source, worlds)
     infos = (source.info[index] for index in chosen)
-    listed = [_Listed(info.id, info.hash, f"{info.id}/{name}") for info in infos]
+    listed = [_ExportedWorld(info.id, info.hash, f"{info.id}/{name}") for info in infos]
     inputs = content_digest([__version__, format, cell_size, repr(listed), fingerprints(source, chosen)])
-    job = ResumableJob(OutputFolder(Path(out), KIND, force, resume), inputs)
+    job = ResumableJob(OutputFolder(Path(out), FOLDER_KIND, force=force, resume=resume), inputs)
     if not job.is_finished():
-        with job.steps(_Listed) as steps:
+        with job.steps(_ExportedWorld) as steps:
             for index, entry in list(zip(chosen, listed, strict=True))[len(steps.done) :]:
                 file = steps.folder / entry.file
                 shutil.rmtree(file.parent, ignore_errors=True)
                 file.parent.mkdir()
-                write(world := source[index], file)
-                write_json(file.with_name(EPISODES_FILE), _episodes(world))
+                world = source[index]
+                write(world, file)
+                write_json(file.with_name(EPISODES_FILE), _episodes_data(world))
                 sync_tree(file.parent)
                 steps.record(entry)
                 progress("Exporting", len(steps.done), len(chosen), "")
-            write_head(steps.folder, format, worlds=[to_data(entry) for entry in listed])
+            write_manifest(steps.folder, format, worlds=[to_data(entry) for entry in listed])
     return [Path(out) / entry.file for entry in listed]
 
 
-def _episodes(world: World) -> dict[str, object]:
+def _episodes_data(world: World) -> dict[str, object]:
     episodes = [{"start": each.start, "goal": each.goal, "length": each.length} for each in world.episodes]
     return {"bounds": world.bounds, "body": to_data(world.body), "episodes": episodes}

@@ -1,29 +1,32 @@
-"""What the two XML formats share."""
+"""Building the XML of MJCF and URDF files."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from simgen.core.errors import printable
+from simgen.world.materials import Material, opaque_colour
 
 
-def add(parent: Element, tag: str, /, **attributes: str | float | Iterable[float]) -> Element:
-    """A child whose attributes may be numbers, or rows of them."""
-    return SubElement(parent, tag, {name: _text(value) for name, value in attributes.items()})
+def add_element(parent: Element, tag: str, /, **attributes: str | float | Iterable[float]) -> Element:
+    """Add a child whose attributes may be numbers, or rows of them."""
+    return SubElement(parent, tag, {name: _format_attribute(value) for name, value in attributes.items()})
 
 
-def _text(value: str | float | Iterable[float]) -> str:
+def _format_attribute(value: str | float | Iterable[float]) -> str:
     if isinstance(value, str):
         return printable(value)
-    return " ".join(f"{number + 0.0:.9g}" for number in (value if isinstance(value, Iterable) else [value]))
+    numbers = value if isinstance(value, Iterable) else [value]
+    return " ".join(f"{number + 0.0:.9g}" for number in numbers)
 
 
-def rgba(colour: str) -> list[float]:
-    return [*(round(level / 255, 3) for level in bytes.fromhex(colour[1:])), 1.0]
+def rgba(colour: str, material: Material = "plain") -> list[float]:
+    """A surface's sRGB and an alpha of 1, each from 0 to 1."""
+    return [*(round(level / 255, 3) for level in opaque_colour(colour, material)), 1.0]
 
 
-def unique(name: str, taken: set[str]) -> str:
-    """An object may have a name that the format keeps for itself."""
+def claim_name(name: str, taken: set[str]) -> str:
+    """Add a name to those `taken`, with underscores appended until it is new. A format may reserve an object's id."""
     name = printable(name)
     while name in taken:
         name += "_"

@@ -1,9 +1,4 @@
-"""Pictures as files.
-
-The typeface of labels and legends.
-
-Many pictures on one sheet, each with a label.
-"""
+"""Finished pictures: encoding and saving them, labelling them, and laying many out on one sheet."""
 
 import importlib.util
 import io
@@ -19,26 +14,38 @@ from simgen.core.errors import InputError, require_whole
 from simgen.core.files.output import write_output_file
 from simgen.core.files.writers import check_file_destination
 
-_KINDS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
-# The usual halving of a JPEG's colour resolution would smear small furniture.
-_SETTINGS = {
+BACKGROUND_COLOUR = "#fafaf8"
+TEXT_COLOUR = "#1c1917"
+NOTE_COLOUR = "#57534e"
+
+SHEET_LIMIT = 48
+"""The most worlds on a contact sheet."""
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
+# A JPEG's usual chroma subsampling would smear small furniture.
+_ENCODER_OPTIONS = {
     "PNG": {"compress_level": 1, "compress_type": zlib.Z_RLE},
     "JPEG": {"quality": 82, "subsampling": 0, "optimize": True},
     "WEBP": {"quality": 85},
 }
+# In pixels.
+_MAX_SHEET_WIDTH = 1920
+_GAP = 6
 
 
 def encode_image(picture: Image.Image, suffix: str) -> bytes:
-    buffer, kind = io.BytesIO(), _KINDS[suffix.lower()]
-    picture.save(buffer, kind, **_SETTINGS[kind])
+    """The content of a file with a suffix such as ".png"."""
+    image_format = _FORMATS[suffix.lower()]
+    buffer = io.BytesIO()
+    picture.save(buffer, image_format, **_ENCODER_OPTIONS[image_format])
     return buffer.getvalue()
 
 
 def check_picture_file(out: Path, force: bool) -> None:
     """Refuse a file that cannot be written, or that exists unless `force` is given."""
-    if out.is_dir() or out.suffix.lower() not in _KINDS:
-        raise InputError(f"{out} cannot be a picture. Give --out a file name that ends in .png, .jpg or .webp.")
-    check_file_destination(out, force, "--out")
+    if out.is_dir() or out.suffix.lower() not in _FORMATS:
+        raise InputError(f"{out} cannot be a picture. Give `out=` a file name that ends in .png, .jpg or .webp.")
+    check_file_destination(out, force, "`out=`")
 
 
 def save_picture(picture: Image.Image, out: Path) -> None:
@@ -46,7 +53,7 @@ def save_picture(picture: Image.Image, out: Path) -> None:
 
 
 def is_intact_png(path: Path) -> bool:
-    """By the checksums that every PNG has."""
+    """Whether a file is a PNG whose checksums match."""
     try:
         with Image.open(path, formats=["PNG"]) as picture:
             picture.verify()
@@ -55,50 +62,58 @@ def is_intact_png(path: Path) -> bool:
     return True
 
 
-BACKGROUND_COLOUR, INK, FAINT_INK = "#fafaf8", "#1c1917", "#57534e"
-
-
 @lru_cache(maxsize=16)
 def load_font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Matplotlib's DejaVu Sans, which has the signs that findings use. Importing Matplotlib would take a second."""
+    """Matplotlib's DejaVu Sans, which has the symbols that findings use. Importing Matplotlib would take a second."""
     spec = importlib.util.find_spec("matplotlib")
     if spec is not None and spec.origin is not None:
-        path = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"DejaVuSans{'-Bold' * bold}.ttf"
+        name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+        path = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / name
         if path.is_file():
             return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
     return ImageFont.load_default(size)
 
 
-def wrapped(text: str, size: int, width: float, most: int) -> list[str]:
-    """Text as at most so many lines that fit a width in pixels. An ellipsis marks what is left out."""
+def wrap_text(text: str, font_size: int, width: float, max_lines: int) -> list[str]:
+    """Break text into lines that fit a width in pixels. An ellipsis marks what is left out."""
     lines = [""]
     for word in text[:2000].split():
-        if lines[-1] and load_font(size).getlength(f"{lines[-1]} {word}") > width:
+        if lines[-1] and load_font(font_size).getlength(f"{lines[-1]} {word}") > width:
             lines.append(word)
         else:
             lines[-1] = f"{lines[-1]} {word}".lstrip()
-    return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1][:-2] + "…"]
+    if len(lines) <= max_lines:
+        return lines
+    return [*lines[: max_lines - 1], lines[max_lines - 1][:-2] + "…"]
 
 
-SHEET_LIMIT = 48
-"""The most worlds on a contact sheet."""
-
-_WIDEST, _GAP = 1920, 6
+def placeholder_image(size: tuple[int, int], text: str) -> Image.Image:
+    """A grey picture with some text, in place of one that is missing."""
+    picture = Image.new("RGB", size, "#e7e5e4")
+    ImageDraw.Draw(picture).text((size[0] / 2, size[1] / 2), text, NOTE_COLOUR, load_font(14), "mm")
+    return picture
 
 
 def image_grid(pictures: Sequence[tuple[str, Image.Image]], columns: int | None = None, note: str = "") -> Image.Image:
-    """Labelled pictures in rows, each in a cell as large as the largest. A `note` goes underneath."""
-    columns = columns or _columns(len(pictures))
-    width, height = (max(picture.size[axis] for _, picture in pictures) for axis in (0, 1))
-    size, rows = min(16, max(11, width // 26)), math.ceil(len(pictures) / columns)
-    across, down = width + _GAP, height + 2 * size
-    sheet = Image.new("RGB", (columns * across + _GAP, rows * down + _GAP + 2 * size * bool(note)), BACKGROUND_COLOUR)
-    pen = ImageDraw.Draw(sheet)
-    for n, (label, picture) in enumerate(pictures):
-        x, y = _GAP + n % columns * across, _GAP + n // columns * down
+    """Lay labelled pictures out in rows, each in a cell as large as the largest. A `note` goes underneath."""
+    columns = columns or _column_count(len(pictures))
+    rows = math.ceil(len(pictures) / columns)
+    width = max(picture.width for _, picture in pictures)
+    height = max(picture.height for _, picture in pictures)
+    font_size = min(16, max(11, width // 26))
+    font = load_font(font_size)
+    column_step = width + _GAP
+    row_step = height + 2 * font_size
+    note_height = 2 * font_size if note else 0
+    sheet = Image.new("RGB", (columns * column_step + _GAP, rows * row_step + _GAP + note_height), BACKGROUND_COLOUR)
+    draw = ImageDraw.Draw(sheet)
+    for index, (label, picture) in enumerate(pictures):
+        row, column = divmod(index, columns)
+        x, y = _GAP + column * column_step, _GAP + row * row_step
         sheet.paste(picture, (x, y))
-        pen.text((x + 2, y + height + 0.85 * size), wrapped(label, size, width, 1)[0], INK, load_font(size), "lm")
-    pen.text((_GAP + 2, sheet.height - size), note, FAINT_INK, load_font(size), "lm")
+        (line,) = wrap_text(label, font_size, width, max_lines=1)
+        draw.text((x + 2, y + height + 0.85 * font_size), line, TEXT_COLOUR, font, "lm")
+    draw.text((_GAP + 2, sheet.height - font_size), note, NOTE_COLOUR, font, "lm")
     return sheet
 
 
@@ -109,14 +124,15 @@ def require_sheet_size(count: int) -> None:
 
 
 def cell_width(count: int) -> int:
-    """How wide each of so many pictures may be on a contact sheet."""
-    return min(640, (_WIDEST - _GAP) // _columns(count) - _GAP)
+    """The width in pixels of each of `count` pictures on a contact sheet."""
+    return min(640, (_MAX_SHEET_WIDTH - _GAP) // _column_count(count) - _GAP)
 
 
 def contact_sheet(previews: Sequence[tuple[str, Path | io.BytesIO]], total: int) -> Image.Image:
-    """The labelled preview files of some of `total` worlds."""
-    width, pictures = cell_width(len(previews)), []
+    """A sheet of the labelled preview files of some of `total` worlds."""
+    width = cell_width(len(previews))
     size = (width, width * 3 // 4)
+    pictures = []
     for label, path in previews:
         try:
             with Image.open(path, formats=["PNG"]) as picture:
@@ -126,12 +142,5 @@ def contact_sheet(previews: Sequence[tuple[str, Path | io.BytesIO]], total: int)
     return image_grid(pictures, note=f"{len(previews)} of {total:,} worlds" if total > len(previews) else "")
 
 
-def placeholder_image(size: tuple[int, int], words: str) -> Image.Image:
-    """Stands in for a picture that there is not."""
-    picture = Image.new("RGB", size, "#e7e5e4")
-    ImageDraw.Draw(picture).text((size[0] / 2, size[1] / 2), words, FAINT_INK, load_font(14), "mm")
-    return picture
-
-
-def _columns(count: int) -> int:
+def _column_count(count: int) -> int:
     return count if count <= 3 else min(6, math.ceil(math.sqrt(count)))

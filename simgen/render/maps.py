@@ -1,4 +1,4 @@
-"""A world from above: as SVG with paths on it, or as a video frame with the agent on it."""
+"""Flat maps of a world: an SVG with paths on it, a video frame with the agent on it, and a plot of free space."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,11 +14,14 @@ from simgen.world.ground import find_hazards
 from simgen.world.outlines import silhouette
 from simgen.world.world import World
 
-_FRAME = 512
-_WATER, _PIT = "#7fb2cc", "#6b543c"
+_FRAME_SIDE = 512
+_WATER_COLOUR, _PIT_COLOUR = "#7fb2cc", "#6b543c"
+_FIXED_COLOUR, _LOOSE_COLOUR = "#44403c", "#8c857c"
+_AGENT_COLOUR, _GOAL_COLOUR = "#1d63c9", "#15803d"
+_LINE_COLOUR = "#1c1917"
 
 
-def _plan(world: World) -> Iterator[tuple[Floats, str]]:
+def _map_polygons(world: World) -> Iterator[tuple[Floats, str]]:
     """Filled outlines, in the order in which to draw them: the ground, the floors, hazards and obstacles."""
     x0, y0, x1, y1 = world.bounds
     yield np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]), GROUND_COLOUR
@@ -26,69 +29,72 @@ def _plan(world: World) -> Iterator[tuple[Floats, str]]:
         yield np.array(room.outline), floor_colour(room.kind)
     for hazard in find_hazards(world):
         for triangle in triangulate(hazard.area):
-            yield triangle, _WATER if hazard.is_water else _PIT
+            yield triangle, _WATER_COLOUR if hazard.is_water else _PIT_COLOUR
     for item in world.objects:
         for ring in silhouette(item, world.body.clearance, world.body.height):
-            yield ring, "#44403c" if item.fixed else "#8c857c"
+            yield ring, _FIXED_COLOUR if item.fixed else _LOOSE_COLOUR
 
 
 def render_map(world: World) -> Image.Image:
+    """Draw the floors, the hazards and the obstacles within the body's height, in a square."""
     return MapRenderer(world).map
 
 
 class MapRenderer:
-    """Square frames of one world. The map is drawn once."""
+    """A source of square video frames of one world. The `map` under them is drawn once."""
 
     def __init__(self, world: World) -> None:
         x0, y0, x1, y1 = world.bounds
         self._middle = np.array([x0 + x1, y0 + y1]) / 2
-        self._scale = 0.96 * _FRAME / max(x1 - x0, y1 - y0)
-        self._radius = max(3.0, world.body.radius * self._scale)
-        self.map = Image.new("RGB", (_FRAME, _FRAME), "#fafaf8")
-        for points, fill in _plan(world):
-            ImageDraw.Draw(self.map).polygon(self._pixels(points), fill)
+        self._pixels_per_metre = 0.96 * _FRAME_SIDE / max(x1 - x0, y1 - y0)
+        self._radius = max(3.0, world.body.radius * self._pixels_per_metre)
+        self.map = Image.new("RGB", (_FRAME_SIDE, _FRAME_SIDE), "#fafaf8")
+        for points, fill in _map_polygons(world):
+            ImageDraw.Draw(self.map).polygon(self._to_pixels(points), fill)
 
     def frame(self, pose: Vec3, goal: Vec2) -> Bytes:
-        """The map with the agent in blue, a line along its heading, and the goal in green."""
+        """Draw the map with the agent in blue, a line along its heading, and the goal in green."""
         image = self.map.copy()
-        pen, (x, y) = ImageDraw.Draw(image), self._pixels(np.array(pose[:2]))
-        heading, nose = math.radians(pose[2]), 2 * self._radius
-        pen.circle(self._pixels(np.array(goal)), self._radius, "#15803d")
-        pen.circle((x, y), self._radius, "#1d63c9")
-        pen.line((x, y, x + nose * math.cos(heading), y - nose * math.sin(heading)), "#1d63c9", 3)
+        draw = ImageDraw.Draw(image)
+        x, y = self._to_pixels(np.array(pose[:2]))
+        heading = math.radians(pose[2])
+        length = 2 * self._radius
+        draw.circle(self._to_pixels(np.array(goal)), self._radius, _GOAL_COLOUR)
+        draw.circle((x, y), self._radius, _AGENT_COLOUR)
+        draw.line((x, y, x + length * math.cos(heading), y - length * math.sin(heading)), _AGENT_COLOUR, 3)
         return np.array(image)
 
-    def _pixels(self, points: Floats) -> list[float]:
-        return list(((points - self._middle) * (self._scale, -self._scale) + _FRAME / 2).ravel())
+    def _to_pixels(self, points: Floats) -> list[float]:
+        scale = (self._pixels_per_metre, -self._pixels_per_metre)
+        return list(((points - self._middle) * scale + _FRAME_SIDE / 2).ravel())
 
 
 def map_svg(world: World, route: Floats, paths: Sequence[tuple[Floats, str]], success_distance: float) -> str:
-    """The obstacles within the body's height, the shortest `route` dashed, and each path in its colour."""
+    """An SVG of the obstacles within the body's height, the shortest `route` dashed, and each path in its colour."""
     x0, y0, x1, y1 = world.bounds
-    pen = max(x1 - x0, y1 - y0) / 150
-    shapes = [_polygon(points, fill) for points, fill in _plan(world)]
-    (start_x, start_y), (goal_x, goal_y) = route[0], route[-1]
-    shapes.append(f'<circle cx="{goal_x:.2f}" cy="{goal_y:.2f}" r="{success_distance:g}" fill="#15803d" opacity=".2"/>')
-    shapes.append(_line(route, "#1c1917", pen / 2, f' stroke-dasharray="{2 * pen:.2f}"'))
-    shapes += [_line(path, colour, pen, "") for path, colour in paths]
-    outline = f'stroke="#1c1917" stroke-width="{pen / 2:.3f}"'
-    for x, y, fill in ((start_x, start_y, "#ffffff"), (goal_x, goal_y, "#15803d")):
-        shapes.append(f'<circle cx="{x:.2f}" cy="{y:.2f}" r="{2.5 * pen:.2f}" fill="{fill}" {outline}/>')
-    frame = f"{x0 - 0.1:g} {-y1 - 0.1:g} {x1 - x0 + 0.2:g} {y1 - y0 + 0.2:g}"
-    return f'<svg viewBox="{frame}" role="img"><g transform="scale(1 -1)">{"".join(shapes)}</g></svg>'
+    width = max(x1 - x0, y1 - y0) / 150
+    start, goal = route[0], route[-1]
+    outline = f'stroke="{_LINE_COLOUR}" stroke-width="{width / 2:.3f}"'
+    shapes = [f'<polygon points="{_svg_points(points)}" fill="{fill}"/>' for points, fill in _map_polygons(world)]
+    shapes.append(_svg_circle(goal, f"{success_distance:g}", _GOAL_COLOUR, 'opacity=".2"'))
+    shapes.append(_svg_line(route, _LINE_COLOUR, width / 2, f' stroke-dasharray="{2 * width:.2f}"'))
+    shapes += [_svg_line(path, colour, width) for path, colour in paths]
+    shapes.append(_svg_circle(start, f"{2.5 * width:.2f}", "#ffffff", outline))
+    shapes.append(_svg_circle(goal, f"{2.5 * width:.2f}", _GOAL_COLOUR, outline))
+    view_box = f"{x0 - 0.1:g} {-y1 - 0.1:g} {x1 - x0 + 0.2:g} {y1 - y0 + 0.2:g}"
+    return f'<svg viewBox="{view_box}" role="img"><g transform="scale(1 -1)">{"".join(shapes)}</g></svg>'
 
 
-def _points(points: Iterable[Iterable[float]]) -> str:
+def _svg_points(points: Iterable[Iterable[float]]) -> str:
     return " ".join(f"{x:.2f},{y:.2f}" for x, y in points)
 
 
-def _polygon(points: Iterable[Iterable[float]], fill: str) -> str:
-    return f'<polygon points="{_points(points)}" fill="{fill}"/>'
+def _svg_circle(centre: Floats, radius: str, fill: str, attributes: str) -> str:
+    return f'<circle cx="{centre[0]:.2f}" cy="{centre[1]:.2f}" r="{radius}" fill="{fill}" {attributes}/>'
 
 
-def _line(path: Floats, colour: str, width: float, extra: str) -> str:
-    moved = drop_stationary(path)
+def _svg_line(path: Floats, colour: str, width: float, attributes: str = "") -> str:
     return (
-        f'<polyline points="{_points(moved)}" fill="none" stroke="{colour}" '
-        f'stroke-width="{width:.3f}" stroke-linejoin="round"{extra}/>'
+        f'<polyline points="{_svg_points(drop_stationary(path))}" fill="none" stroke="{colour}" '
+        f'stroke-width="{width:.3f}" stroke-linejoin="round"{attributes}/>'
     )

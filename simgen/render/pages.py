@@ -1,4 +1,4 @@
-"""What the HTML reports share. Each is one file that needs nothing else."""
+"""Templates, inline pictures and charts for the HTML reports, each of which is one self-contained file."""
 
 import base64
 import io
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def fill_page_template(template: Path, **parts: str) -> str:
-    """A template with its `$parts` filled in, and the common style sheet as `$style`."""
+    """Fill in a template's `$parts`, and the common style sheet as `$style`."""
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     return Template(template.read_text(encoding="utf-8")).substitute(parts, style=style)
 
@@ -23,7 +23,7 @@ def png_data_url(picture: bytes) -> str:
 
 
 def chart_svg(inches: tuple[float, float], draw: Callable[["Figure"], None]) -> str:
-    """What `draw` puts on a figure. The same chart always gives the same text."""
+    """An SVG of what `draw` puts on a figure. The same chart always gives the same text."""
     # Matplotlib takes most of a second to import. A bare Figure needs no display.
     import matplotlib
     from matplotlib.figure import Figure
@@ -31,12 +31,14 @@ def chart_svg(inches: tuple[float, float], draw: Callable[["Figure"], None]) -> 
     with matplotlib.rc_context(
         {"svg.fonttype": "none", "svg.hashsalt": "simgen", "font.size": 9, "text.parse_math": False}
     ):
-        draw(figure := Figure(figsize=inches, layout="constrained"))
+        figure = Figure(figsize=inches, layout="constrained")
+        draw(figure)
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)
             axes.grid(axis="y", color="#e7e5e4")
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        figure.savefig(buffer := io.StringIO(), format="svg", transparent=True, metadata=metadata)
+        buffer = io.StringIO()
+        figure.savefig(buffer, format="svg", transparent=True, metadata=metadata)
     return "<svg" + buffer.getvalue().partition("<svg")[2]
 
 

@@ -18,7 +18,7 @@ _INDOOR_SHARE = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Hazard:
-    """Ground on which the robot cannot drive: open water, or a region that is marked so, such as a pit.
+    """An area on which the robot cannot drive: open water, or a region that is marked so, such as a pit.
 
     `id` and `line` are those of the region, room or object that makes it. Bridges are cut out of its `area`.
     """
@@ -30,6 +30,7 @@ class Hazard:
 
 
 def area_of(patch: Room | Region) -> shapely.Geometry:
+    """The polygon of a room or a region, repaired if its outline crosses itself."""
     if len(patch.outline) < 3:
         return shapely.Polygon()
     area = shapely.Polygon(patch.outline, patch.holes if isinstance(patch, Region) else ())
@@ -64,7 +65,7 @@ def is_drivable(finish: Finish | None, marked: bool | None) -> bool:
 
 
 def find_hazards(world: World) -> list[Hazard]:
-    """Where the topmost layer is not drivable. Parts of objects that the body would drive over lie on top of all."""
+    """Find where the topmost layer is not drivable. Parts that the body would drive over lie on top of all layers."""
     hazards = [*_uncovered_layers(world), *_shallow_water(world)]
     if not hazards:
         return []
@@ -87,11 +88,12 @@ def _can_drive_on(patch: Room | Region) -> bool:
 
 
 def _uncovered_layers(world: World) -> Iterator[Hazard]:
-    is_afloat = is_water(world.ambience.ground)
-    if not is_afloat and all(map(_can_drive_on, world.regions)) and all(map(_can_drive_on, world.rooms)):
+    """What no drivable layer covers of each layer that is not drivable."""
+    ground_is_water = is_water(world.ambience.ground)
+    if not ground_is_water and all(map(_can_drive_on, world.regions)) and all(map(_can_drive_on, world.rooms)):
         return
     stack = list(ground_layers(world))
-    if is_afloat:
+    if ground_is_water:
         yield Hazard("the water", _uncovered(shapely.box(*world.bounds), stack), is_water=True)
     for level, (patch, area) in enumerate(stack):
         if not _can_drive_on(patch):
@@ -130,6 +132,7 @@ def _decks(world: World) -> shapely.Geometry:
 
 
 def _without_cracks(area: shapely.Geometry) -> shapely.Geometry:
+    """The morphological opening of an area, which removes the strips that wheels roll over."""
     half = _NARROWEST_HAZARD / 2
     opened = area.buffer(-half, join_style="mitre").buffer(half, join_style="mitre")
     # The second call keeps the rounded corners, and lets later operations work at full precision.

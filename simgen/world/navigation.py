@@ -1,19 +1,30 @@
-"""The agent's body.
-
-Navigation episodes, and what to ask of sampled ones.
-
-How hard a world is to get about in.
-"""
+"""The data of a navigation task: the agent's body, episodes and how to sample them, and a world's difficulty."""
 
 from dataclasses import dataclass
 
 from simgen.core.errors import InputError, require_whole
 from simgen.world.assets import Vec2, Vec3
 
+MAX_SAMPLED = 10_000
+
 
 @dataclass(frozen=True)
 class Body:
-    """An upright cylinder, in metres. It drives over anything lower than `clearance`."""
+    """The agent's collision shape: an upright cylinder.
+
+    Args:
+        radius: In metres, from 0.02 to 5.
+        height: In metres, at most 10. The agent passes under anything higher.
+        clearance: In metres, less than the height. The agent drives over anything lower.
+
+    Raises:
+        InputError: If a value is out of range.
+
+    Example:
+        >>> import simgen
+        >>> simgen.Body(radius=0.3)
+        Body(radius=0.3, height=0.9, clearance=0.02)
+    """
 
     radius: float = 0.18
     height: float = 0.9
@@ -27,18 +38,21 @@ class Body:
             )
 
 
-DEFAULT_BODY = Body()
-
-
-MAX_SAMPLED = 10_000
-
-
 @dataclass(frozen=True)
 class Episode:
-    """A start (x, y, yaw in degrees) and a goal (x, y).
+    """A start pose and a goal in one world.
 
-    `length` is the geodesic distance between them, known once the navigation check has run.
-    `line` is the line of scene code that gave an episode which was not `sampled`.
+    Attributes:
+        start: x and y in metres, and the yaw in degrees.
+        goal: x and y in metres.
+        length: The geodesic distance from start to goal in metres. None until the navigation check has run.
+        sampled: Whether simgen sampled it. Otherwise the scene program or a scenario file gave it.
+        line: The line of the scene program that gave it, if any.
+
+    Example:
+        >>> import simgen
+        >>> simgen.Episode(start=(1, 1, 90), goal=(4, 5)).goal
+        (4, 5)
     """
 
     start: Vec3
@@ -50,10 +64,20 @@ class Episode:
 
 @dataclass(frozen=True)
 class Sampling:
-    """How to sample episodes in a world whose program gives none.
+    """The settings for sampling episodes in a world whose program gives none.
 
-    `length` bounds the geodesic distance, in metres. None means 3 to 20 m, or less in a world too small
-    for that. The agent starts facing within `heading` degrees of the goal.
+    Args:
+        count: The number of episodes, at most 10,000.
+        length: The least and greatest geodesic distance in metres. None means 3 to 20 m, or less in a small world.
+        heading: The agent starts facing within this many degrees of the goal, from 0 to 180.
+
+    Raises:
+        InputError: If a value is out of range.
+
+    Example:
+        >>> import simgen
+        >>> simgen.Sampling(5, length=(2, 6))
+        Sampling(count=5, length=(2, 6), heading=180.0)
     """
 
     count: int = 20
@@ -70,15 +94,27 @@ class Sampling:
             raise InputError(f"The heading offset must be 0 to 180 degrees, not {self.heading}.")
 
 
-DEFAULT_SAMPLING = Sampling()
-IMPORT_SAMPLING = Sampling(100, (3.0, 30.0))
-
-
 @dataclass(frozen=True)
 class Difficulty:
-    """Measures of a world for its body and its episodes, taken when it is checked. docs/difficulty.md defines them.
+    """Measures of how hard a world is to navigate, for its body and its episodes. They are taken when it is checked.
 
-    `narrowest_gap` and `path_length` are in metres, `turning` in degrees and `reachable_area` in square metres.
+    An obstacle is whatever lies between the body's clearance and its height. The detour ratio, the gap, the length and
+    the turning describe the episodes, so they change with those. None is part of the world's hash.
+
+    Attributes:
+        detour_ratio: The sum of the episodes' geodesic distances over the sum of their straight-line distances.
+        narrowest_gap: The narrowest gap that some episode cannot avoid, in metres.
+        dead_ends: The number of pockets of floor with one way in.
+        path_length: The mean geodesic distance, in metres.
+        turning: The mean of the degrees through which a shortest path turns, without the turn at its start.
+        clutter: The fraction of the ground that obstacles cover, walls, water and pits included.
+        reachable_area: The floor that can be reached from the episodes' starts, in square metres.
+
+    Example:
+        >>> import simgen
+        >>> world = simgen.Family("ground(8, 8)\\nepisode(start=(1, 1), goal=(4, 5))").build()
+        >>> round(world.difficulty.path_length, 1)
+        5.0
     """
 
     detour_ratio: float
@@ -90,8 +126,14 @@ class Difficulty:
     reachable_area: float
 
     def __str__(self) -> str:
+        dead_ends = "1 dead end" if self.dead_ends == 1 else f"{self.dead_ends} dead ends"
         return (
             f"detour ratio {self.detour_ratio:.2f}, narrowest gap {self.narrowest_gap:.2f} m, "
-            f"{self.dead_ends} dead end{'s' * (self.dead_ends != 1)}, paths of {self.path_length:.1f} m "
+            f"{dead_ends}, paths of {self.path_length:.1f} m "
             f"turning {self.turning:.0f}°, clutter {self.clutter:.0%}, {self.reachable_area:,.0f} m² within reach"
         )
+
+
+DEFAULT_BODY = Body()
+DEFAULT_SAMPLING = Sampling()
+IMPORT_SAMPLING = Sampling(100, (3.0, 30.0))

@@ -1,9 +1,4 @@
-"""What a scene program's parameters can be set to.
-
-What a request asks of a world.
-
-Where a world came from.
-"""
+"""Where a world came from: a scene program or an imported file, and what its request expects of it."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -14,6 +9,7 @@ from pydantic import Field
 from simgen.core.errors import InputError
 
 ParameterValue = bool | int | float | str
+"""What a scene program's parameter can be set to."""
 
 
 HOUR_RANGES = {
@@ -30,9 +26,10 @@ FOG_RANGES = {"none": (0.0, 0.0), "light": (0.05, 0.5), "thick": (0.3, 1.0)}
 
 @dataclass(frozen=True)
 class ExpectedCount:
-    """From `least` to `most` of a category, or of a kind of room, `within` a kind of room or region, or "outside".
+    """A number, from `least` to `most`, of objects of a category or rooms of a kind.
 
-    With `rooms`, that many rooms of the kind each hold so many. Otherwise they hold so many between them.
+    `within` is a kind of room or region, or "outside". With `rooms`, that many rooms of the kind each hold the number.
+    Otherwise they hold it between them.
     """
 
     name: str
@@ -44,9 +41,9 @@ class ExpectedCount:
 
 @dataclass(frozen=True)
 class ExpectedPlacement:
-    """At least `count` of a category stand in a relation, such as "corner", or "on" some `other` category.
+    """A spatial relation of at least `count` objects of a category, such as "corner", or "on" some `other` category.
 
-    With `each`, every one of the other category has so many.
+    With `each`, every object of the other category has that many.
     """
 
     name: str
@@ -58,7 +55,7 @@ class ExpectedPlacement:
 
 @dataclass(frozen=True)
 class ExpectedDimension:
-    """At least `count` of a category, or of a kind of room, measure `value` metres or square metres."""
+    """A size, `value` metres or square metres, of at least `count` objects of a category or rooms of a kind."""
 
     name: str
     what: Literal["length", "breadth", "height", "area"]
@@ -68,14 +65,27 @@ class ExpectedDimension:
 
 @dataclass(frozen=True)
 class Expectation:
-    """What a request asks of a world. `rooms` and `objects` are exact counts, by kind and by category.
+    """The measurable content of a request, which the `request` check holds a world to.
 
-    `size` is the ground's. `area` is that of the floors, or with no rooms the ground's. `doors` are pairs of kinds
-    of room, and `hours` and `fog` are ranges. All of it holds only while the `parameters` keep these values.
-    `kin` has, for a name, patterns of the other categories or kinds of room that count as it. Where the `advice` is
-    not met, the world is `partial`. So it is if anything is `unmet`: short phrases for what the coder knows that it
-    left out, such as ignored words, stand-in boxes and dropped counts. Unless it `is_complete`, part of the request
-    was never stated in a form that can be measured, and the check cannot pass.
+    Attributes:
+        rooms: Exact numbers of rooms, by kind.
+        objects: Exact numbers of objects, by category.
+        room_counts: Ranges for numbers of rooms.
+        counts: Ranges for numbers of objects.
+        placings: Spatial relations.
+        dimensions: Sizes of objects and rooms.
+        doors: Pairs of kinds of room that a door joins.
+        size: The ground's width and depth in metres.
+        area: The area of the floors, or with no rooms that of the ground, in square metres.
+        shape: The shape of the floor plan.
+        hours: A range for the hour of the day.
+        fog: A range for the fog.
+        parameters: The expectation holds only while the program's parameters keep these values.
+        kin: For a name, patterns of the other categories or kinds of room that count as it.
+        advice: A softer expectation. A world that does not meet it is `partial`.
+        unmet: Short phrases for what the coder knows that it left out, such as ignored words, stand-in boxes and
+            dropped counts. Any of them makes the world `partial`.
+        is_complete: False if part of the request was never stated in a measurable form. The check then cannot pass.
     """
 
     rooms: dict[str, int] = field(default_factory=dict)
@@ -102,10 +112,10 @@ class Expectation:
         return replace(self, parameters={}, kin={}, unmet=(), is_complete=True) == Expectation()
 
     def relaxed(self) -> "Expectation":
-        """One that insists only on the least numbers of rooms and objects, and has all of this one as advice."""
+        """A copy that requires only the minimum numbers of rooms and objects, and has all the rest as advice."""
         return Expectation(
-            room_counts=_least(self.rooms, self.room_counts),
-            counts=_least(self.objects, self.counts),
+            room_counts=_minimum_counts(self.rooms, self.room_counts),
+            counts=_minimum_counts(self.objects, self.counts),
             parameters=self.parameters,
             kin=self.kin,
             advice=replace(self, unmet=()),
@@ -114,7 +124,7 @@ class Expectation:
         )
 
 
-def _least(exact: dict[str, int], counts: tuple[ExpectedCount, ...]) -> tuple[ExpectedCount, ...]:
+def _minimum_counts(exact: dict[str, int], counts: tuple[ExpectedCount, ...]) -> tuple[ExpectedCount, ...]:
     """For each name, the largest number that any one count asks for, anywhere in the world."""
     least = dict(exact)
     for count in counts:
@@ -123,7 +133,7 @@ def _least(exact: dict[str, int], counts: tuple[ExpectedCount, ...]) -> tuple[Ex
 
 
 def require_skill_name(name: object) -> None:
-    """A skill's name is also its file's, so it is held to what is safe there."""
+    """Refuse a name that is not safe as a file name, which a skill's name also is."""
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_]{0,47}", name):
         raise InputError(
             f"A skill's name is up to 48 small letters, digits and underscores, such as desk_rows, not {name!r:.60}."
@@ -132,7 +142,7 @@ def require_skill_name(name: object) -> None:
 
 @dataclass(frozen=True)
 class SkillCode:
-    """The Python of one version of a skill, which scene programs can call."""
+    """The source code of one version of a skill, which scene programs can call."""
 
     name: str
     version: int
@@ -146,7 +156,7 @@ class SkillCode:
 class ImportOrigin:
     """A file made elsewhere: its name, format and SHA-256, and if it was read as a grid, the side of a `cell`.
 
-    If its episodes belong in a building that opens onto more ground, `building` is that one's outline.
+    If its episodes belong in a building that opens onto more ground, `building` is the building's outline.
     """
 
     file: str

@@ -19,7 +19,7 @@ Bounds = tuple[float, float, float, float]
 class SceneObject:
     """An asset standing at `position` (x, y, underside's height), turned by `yaw` degrees.
 
-    A `fixed` object never moves, and any other must stand under gravity. `line` made it.
+    A `fixed` object never moves, and any other must be stable under gravity. `line` is the scene program's line.
     """
 
     id: str
@@ -92,9 +92,29 @@ class Window:
 
 @dataclass(frozen=True, repr=False)
 class World:
-    """A flat ground, `bounds` = (x min, y min, x max, y max) in metres, and what stands on it.
+    """An immutable scene: a flat ground and what stands on it. Lengths are in metres, angles in degrees, and z is up.
 
-    The episodes, the report and the difficulty hold for `body`. Nothing that moves is kept here.
+    Worlds come from a `Pack`, a `Family` or `generate`. Nothing that moves during an episode is kept here.
+
+    Attributes:
+        bounds: The ground, as (x min, y min, x max, y max).
+        objects: Every solid, walls included. Each has an `id`, a `category`, an `asset`, a `position` and a `yaw`.
+        origin: The scene program and seed that built it, or the file from which it was imported.
+        rooms: The floor areas, each with an `id`, a `kind` and an `outline`.
+        doors: The openings in the walls.
+        episodes: The starts and goals.
+        body: The agent for which the episodes, the report and the difficulty hold.
+        report: The outcome of its checks.
+        regions: The flat patches on the ground, such as roads, lawns and rugs.
+        windows: The panes in the walls.
+        ambience: The hour, the fog and the ground's finish.
+        difficulty: How hard it is to navigate. None unless it passed the navigation check.
+
+    Example:
+        >>> import simgen
+        >>> world = simgen.Family('ground(8, 6)\\nplace("chair", count=2)').build()
+        >>> world.bounds, world.object_counts
+        ((0.0, 0.0, 8.0, 6.0), {'chair': 2})
     """
 
     bounds: Bounds
@@ -120,37 +140,37 @@ class World:
                 sorted([room.id, room.kind, room.outline] for room in self.rooms),
                 sorted([door.id, door.centre, door.yaw, door.width, door.rooms] for door in self.doors),
                 [[episode.start, episode.goal] for episode in self.episodes if not episode.sampled],
-                *self._dressing(),
+                *self._optional_content(),
             ]
         )
 
-    def _dressing(self) -> list[object]:
-        """More of what the hash covers. It is nothing for a world that has none of it, as in pack format 1."""
-        found: list[object] = [
-            *(
-                [region.id, region.kind, region.outline, region.holes, astuple(region.finish)]
-                for region in self.regions
-            ),
-            *([window.id, window.centre, window.yaw, window.width, window.sill, window.top] for window in self.windows),
-            *([room.id, room.height, astuple(room.floor)] for room in self.rooms if room.floor),
-            *(door.id for door in self.doors if door.closed),
-            *([region.id, region.drivable] for region in self.regions if region.drivable is not None),
-        ]
-        return found if self.ambience == Ambience() else [*found, astuple(self.ambience)]
+    def _optional_content(self) -> list[object]:
+        """The hashed values that pack format 1 lacks. A world with none of them has the hash that it has there."""
+        content: list[object] = []
+        content += [[r.id, r.kind, r.outline, r.holes, astuple(r.finish)] for r in self.regions]
+        content += [[w.id, w.centre, w.yaw, w.width, w.sill, w.top] for w in self.windows]
+        content += [[room.id, room.height, astuple(room.floor)] for room in self.rooms if room.floor]
+        content += [door.id for door in self.doors if door.closed]
+        content += [[region.id, region.drivable] for region in self.regions if region.drivable is not None]
+        if self.ambience != Ambience():
+            content.append(astuple(self.ambience))
+        return content
 
     @property
     def imported(self) -> tuple[SceneObject, ...]:
-        """The objects that came from a file. They are the first."""
+        """The objects that came from an imported file. They come first in `objects`."""
         if isinstance(self.origin, ImportOrigin):
             return self.objects
         return self.objects[: self.origin.base.objects if self.origin.base else 0]
 
     @property
     def object_counts(self) -> dict[str, int]:
+        """The number of objects of each category."""
         return dict(sorted(Counter(item.category for item in self.objects).items()))
 
     @property
     def room_counts(self) -> dict[str, int]:
+        """The number of rooms of each kind."""
         return dict(sorted(Counter(room.kind for room in self.rooms).items()))
 
     def __repr__(self) -> str:

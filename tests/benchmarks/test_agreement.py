@@ -76,6 +76,7 @@ def test_the_sensors_agree_with_the_reference_and_not_with_one_that_is_out_by_2_
     assert right > agreement.TARGET > wrong
 
 
+@pytest.mark.long
 def test_the_target_is_met_among_trees_and_meshes(capsys):
     assert agreement.main(["--worlds", "forest", agreement.MESHES, "--frames", "8"])
     assert capsys.readouterr().out.count(": met") == 3

@@ -28,7 +28,7 @@ def test_a_walks_poses_are_the_agents_own(walk):
     envs.reset(seed=0)
     for actions, poses in zip(walk.actions, walk.poses, strict=True):
         observations, *_, info = envs.step(actions)
-        east, north = (np.array([walk.world.episodes[n].goal for n in info["episode"]]) - poses[:, :2]).T
+        east, north = (np.array([walk.world.episodes[n].goal for n in info["episode_index"]]) - poses[:, :2]).T
         bearings = np.arctan2(north, east) - np.radians(poses[:, 2])
         np.testing.assert_allclose(observations["goal"][:, 1:].T, [np.cos(bearings), np.sin(bearings)], atol=1e-4)
 

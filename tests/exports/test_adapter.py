@@ -215,7 +215,7 @@ def test_a_lidar_that_gives_0_for_no_return_drives_into_the_open_but_not_into_wh
 
 def test_odd_ranges_mean_what_they_do_in_ros():
     def resampled(ranges):
-        return Scan(ranges, 0, math.tau / 360, range_min=0.12, range_max=3.5).resampled(QUARTERS, 3.5)
+        return Scan(ranges, 0, math.tau / 360, range_min=0.12, range_max=3.5).resample(QUARTERS, 3.5)
 
     ranges = np.full(360, 2.0)
     ranges[[0, 90, 180]] = np.inf, -np.inf, np.nan
@@ -228,7 +228,7 @@ def test_odd_ranges_mean_what_they_do_in_ros():
 
 def test_a_scan_is_seen_from_the_robots_centre_and_must_cover_the_policys_beams():
     ring = np.full(720, 2.0)
-    found = Scan(ring, 0, math.tau / 720, mount=(0.5, 0, 1)).resampled(QUARTERS, 9)
+    found = Scan(ring, 0, math.tau / 720, mount=(0.5, 0, 1)).resample(QUARTERS, 9)
     assert found == pytest.approx([2.5, math.sqrt(3.75), 1.5, math.sqrt(3.75)], abs=0.01)
     for increment, cause in ((1, "radians"), (math.pi / 720, "covers less")):
         with pytest.raises(ValueError, match=cause):

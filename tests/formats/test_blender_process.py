@@ -89,8 +89,8 @@ def test_every_kind_of_world_is_handed_over(stand_in, varied):
         """
 import json, sys
 job = json.load(open(sys.argv[-1]))["arguments"]
-things = json.load(open(job["folder"] + "/stage.json"))["things"]
-json.dump([thing["properties"]["id"] for thing in things if "id" in thing["properties"]], open(job["out"], "w"))
+objects = json.load(open(job["folder"] + "/scene.json"))["objects"]
+json.dump([item["properties"]["id"] for item in objects if "id" in item["properties"]], open(job["out"], "w"))
 print('simgen:done ""')
 """
     )

@@ -8,9 +8,8 @@ from scipy.spatial.transform import Rotation
 
 import simgen
 from benchmarks.peers.reference import Reference, mujoco_caster
-from simgen.render.camera.scene import MeshStore
+from simgen.render.camera.scene import MeshStore, build_camera_scene
 from simgen.sim.robot import Camera
-from simgen.sim.sensors.cameras import build_camera_scene
 from simgen.sim.state import ObjectPoses
 from simgen.world.assets import Asset, MeshLod, Part, make_mesh
 from simgen.world.world import Room, SceneObject
@@ -125,7 +124,10 @@ def test_worlds_share_a_mesh_until_the_store_is_full_and_then_keep_their_own():
         return yard(*(SceneObject(f"m{n}", "statue", asset, (6, 4.5 + n, 0.8)) for n, asset in enumerate(assets)))
 
     store, poses = MeshStore(45_000), [(3.5, 6, 0)]
-    sizes = [build_camera_scene(statues(seeds), store).models.nbytes for seeds in ([0], [1, 0, 2], [2, 1, 0], [3])]
+    sizes = [
+        build_camera_scene(statues(seeds), store, simgen.category_id).models.nbytes
+        for seeds in ([0], [1, 0, 2], [2, 1, 0], [3])
+    ]
     assert max(sizes[:3]) < 100 < 12_000 < sizes[3]
     assert store.floats.nbytes <= 45_000
     world = statues([2, 3, 0, 1])

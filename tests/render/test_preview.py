@@ -128,6 +128,7 @@ def test_an_empty_world_can_be_drawn_every_way():
     assert render_tour(set_of(size=(0.5, 0.5)), 32, 24).width > 3 * 32
 
 
+@pytest.mark.slow
 def test_another_process_draws_the_same_pictures(pack):
     code = (
         "import hashlib, sys, simgen; from simgen.render.pictures import render_tour;"

@@ -21,9 +21,9 @@ PLAN = PreviewCamera(
 )
 
 
-def pieces_seen(stage, camera, samples=1):
-    seen = rasterise(stage, np.arange(len(stage.owners)), camera, samples)
-    return np.where(seen.ids == NOTHING, -1, stage.piece_of[seen.ids]), seen.nearness
+def instances_seen(scene, camera, samples=1):
+    seen = rasterise(scene, np.arange(len(scene.owners)), camera, samples)
+    return np.where(seen.ids == NOTHING, -1, scene.instance_of[seen.ids]), seen.nearness
 
 
 def test_a_point_lands_where_a_pinhole_puts_it():
@@ -36,12 +36,12 @@ def test_a_point_lands_where_a_pinhole_puts_it():
 def test_triangles_cover_the_pixels_that_shapely_says_and_the_nearest_wins():
     areas = shapely.polygons(np.random.default_rng(0).uniform(-10, 50, (6, 3, 2)))
     heights = [3, 1, 5, 0, 4, 2]
-    stage = build_preview_scene([], [FlatSurface(area, z, GREY) for area, z in zip(areas, heights, strict=True)], PLAN)
+    scene = build_preview_scene([], [FlatSurface(area, z, GREY) for area, z in zip(areas, heights, strict=True)], PLAN)
     expected, (y, x) = np.full((30, 40), -1), np.mgrid[:30, :40] + 0.5
     for index in np.argsort(heights):
         expected[shapely.contains_xy(areas[index], x, 30 - y)] = index
     assert len(np.unique(expected)) > 4
-    np.testing.assert_array_equal(pieces_seen(stage, PLAN)[0], expected)
+    np.testing.assert_array_equal(instances_seen(scene, PLAN)[0], expected)
 
 
 @pytest.mark.parametrize("samples", [4, 8])
@@ -72,8 +72,8 @@ def test_depths_and_objects_are_those_that_mujoco_rays_hit(yaw):
         thing("wall", (0.1, 12, 3), (0.5, 3)),
     )
     camera = level_camera((1, 1, 1.5), yaw, 600, 450, 90)
-    stage = build_preview_scene(world.objects, list(floor_surfaces(world, endless=True)), camera)
-    pieces, nearness = pieces_seen(stage, camera)
+    scene = build_preview_scene(world.objects, list(floor_surfaces(world, endless=True)), camera)
+    instances, nearness = instances_seen(scene, camera)
     model = compile_world(world)
     data, geom = mujoco.MjData(model), np.zeros(1, np.int32)
     mujoco.mj_kinematics(model, data)
@@ -84,7 +84,7 @@ def test_depths_and_objects_are_those_that_mujoco_rays_hit(yaw):
             ray = np.array([cos + right * sin, sin - right * cos, up])
             depth = mujoco.mj_ray(model, data, np.array([1, 1, 1.5]), ray, None, 1, -1, geom)
             hit = None if depth < 0 else model.geom_bodyid[geom[0]] - 1
-            wrong.append(hit != (None if pieces[line, column] < 0 else stage.owners[pieces[line, column]]))
+            wrong.append(hit != (None if instances[line, column] < 0 else scene.owners[instances[line, column]]))
             if hit is not None and not wrong[-1]:
                 errors.setdefault(hit, []).append(abs(1 / nearness[line, column] - depth) / depth)
     assert np.mean(wrong) < 0.003

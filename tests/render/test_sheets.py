@@ -45,6 +45,7 @@ def test_a_pack_from_before_contact_sheets_can_still_draw_one():
     assert len(old.render_sheet().getcolors(1 << 24)) > 20
 
 
+@pytest.mark.slow
 def test_the_gallery_has_each_family_and_each_district(tmp_path, monkeypatch):
     data = tmp_path / "data"
     shutil.copytree(library.BUILT_IN / "assets", data / "assets", ignore=shutil.ignore_patterns("families", "packs"))

@@ -165,6 +165,7 @@ def test_the_view_is_the_cameras_even_for_an_agent_without_one(varied):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [None, 2], ids=["single", "vector"])
 def test_gymnasium_records_videos(divided, count):
     imageio_ffmpeg = pytest.importorskip("imageio_ffmpeg")

@@ -36,11 +36,9 @@ def render(
     as_json: options.Json = False,
 ) -> None:
     """Render a world with Cycles."""
-    from simgen.formats.blender_world import render_cycles
-
     with progress_display() as progress:
-        render_cycles(
-            _world_of(pack, world),
+        simgen.render_cycles(
+            _load_world(pack, world),
             out,
             view=view or ("eye" if at else "overview"),
             pose=options.parse_pose(at) if at else None,
@@ -51,7 +49,7 @@ def render(
             time_limit=time_limit,
             progress=progress,
         )
-    _announce(out, as_json)
+    _print_result(out, as_json)
 
 
 @app.command()
@@ -64,11 +62,9 @@ def save(
     as_json: options.Json = False,
 ) -> None:
     """Save a world as a .blend file, with its materials, light and cameras."""
-    from simgen.formats.blender_world import save_blend
-
     with progress_display():
-        save_blend(_world_of(pack, world), out, force=force, time_limit=time_limit)
-    _announce(out, as_json)
+        simgen.save_blend(_load_world(pack, world), out, force=force, time_limit=time_limit)
+    _print_result(out, as_json)
 
 
 @app.command()
@@ -80,21 +76,20 @@ def convert(
     as_json: options.Json = False,
 ) -> None:
     """Convert an FBX or .blend file to GLB, in metres and with its modifiers applied."""
-    from simgen.formats.blender import convert_to_glb
-
     with progress_display():
-        convert_to_glb(file, out, force=force, time_limit=time_limit)
-    _announce(out, as_json)
+        simgen.convert_to_glb(file, out, force=force, time_limit=time_limit)
+    _print_result(out, as_json)
 
 
-def _world_of(pack: Path, number: int) -> "simgen.World":
+def _load_world(pack: Path, number: int) -> "simgen.World":
     from simgen.packs.operations import require_indices
 
-    require_indices(worlds := simgen.load_pack(pack), [number])
+    worlds = simgen.load_pack(pack)
+    require_indices(worlds, [number])
     return worlds[number]
 
 
-def _announce(out: Path, as_json: bool) -> None:
+def _print_result(out: Path, as_json: bool) -> None:
     if as_json:
         print_json({"file": str(out.absolute())})
     else:

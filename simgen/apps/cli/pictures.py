@@ -18,11 +18,14 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True)
 
 _FINDINGS_PRINTED = 12
+_SHEET_COUNT = 12
 
 _Replace = Annotated[bool, typer.Option("--force", help="Replace the file --out if it exists.")]
 
 
 class ViewChoice(StrEnum):
+    """A value of --view."""
+
     OVERVIEW = "overview"
     TOP = "top"
     EYE = "eye"
@@ -61,37 +64,46 @@ def preview(
     from simgen.generation.verification import pack_or_family
     from simgen.render.images import check_picture_file, save_picture
 
-    view = view or (ViewChoice.EYE if at else ViewChoice.SHEET if count else None)
-    _refuse_strays(view, {"--at": at, "--count": count, "--size": size, "--hour": hour})
+    if view is None and at:
+        view = ViewChoice.EYE
+    elif view is None and count:
+        view = ViewChoice.SHEET
+    _check_flags_apply(view, {"--at": at, "--count": count, "--size": size, "--hour": hour})
     if hour is not None and not 0 <= hour <= 24:
         raise InputError(f"--hour must be from 0 to 24, not {hour:g}.")
-    pixels = _size(size or ("640x480" if view is ViewChoice.ALL else "1280x960"))
+    pixels = _parse_size(size or ("640x480" if view is ViewChoice.ALL else "1280x960"))
     if out is not None:
         check_picture_file(out, force)
-    source, parameters, failed = pack_or_family(target), options.parse_settings(settings), False
+    source = pack_or_family(target)
+    parameters = options.parse_settings(settings)
     if isinstance(source, simgen.Pack) and (seed or parameters):
         raise InputError("--seed and --set apply to a scene program. Choose one of a pack's worlds with --world.")
     if isinstance(source, simgen.Family) and world is not None:
         raise InputError("--world applies to a pack. Choose one of a program's worlds with --seed.")
+    name = source.name if isinstance(source, simgen.Family) else source.source.stem
+
+    failed = False
     with progress_display() as progress:
         if view is not ViewChoice.SHEET:
-            shown = _world(source, world or 0, seed, parameters)
-            shown = shown if hour is None else replace(shown, ambience=replace(shown.ambience, hour=hour))
+            shown = _load_world(source, world or 0, seed, parameters)
+            if hour is not None:
+                shown = replace(shown, ambience=replace(shown.ambience, hour=hour))
             failed = bool(shown.report.errors)
-            view = view or (ViewChoice.FINDINGS if failed else ViewChoice.OVERVIEW)
-        out = out or Path(f"{source.name if isinstance(source, simgen.Family) else source.source.stem}-{view}.png")
+        if view is None:
+            view = ViewChoice.FINDINGS if failed else ViewChoice.OVERVIEW
+        out = out or Path(f"{name}-{view}.png")
         check_picture_file(out, force)
         if view is not ViewChoice.SHEET:
-            picture = _picture(shown, view, pixels, at)
+            picture = _draw_world(shown, view, pixels, at)
         elif isinstance(source, simgen.Pack):
-            picture = source.render_sheet(count or 12, first=world or 0)
+            picture = source.render_sheet(count or _SHEET_COUNT, first=world or 0)
         else:
-            from simgen.generation.gallery import render_seeds
-
-            picture = render_seeds(source, count or 12, seed=seed, parameters=parameters, progress=progress)
+            picture = simgen.render_seeds(
+                source, count or _SHEET_COUNT, seed=seed, parameters=parameters, progress=progress
+            )
     save_picture(picture, out)
     results.print(f"Wrote {out}")
-    raise typer.Exit(int(failed))
+    raise typer.Exit(1 if failed else 0)
 
 
 @app.command()
@@ -102,31 +114,35 @@ def gallery(
     force: _Replace = False,
 ) -> None:
     """Draw every built-in family on one sheet."""
-    from simgen.generation.gallery import render_gallery
     from simgen.render.images import check_picture_file, save_picture
 
     check_picture_file(out, force)
     with progress_display() as progress:
-        save_picture(render_gallery(*_size(size), seed=seed, progress=progress), out)
+        save_picture(simgen.render_gallery(*_parse_size(size), seed=seed, progress=progress), out)
     results.print(f"Wrote {out}")
 
 
-def _refuse_strays(view: ViewChoice | None, given: dict[str, object]) -> None:
-    single = view is not ViewChoice.SHEET
-    suits = {"--at": view is ViewChoice.EYE, "--count": not single, "--size": single, "--hour": single}
+def _check_flags_apply(view: ViewChoice | None, given: dict[str, object]) -> None:
+    is_sheet = view is ViewChoice.SHEET
+    applies = {"--at": view is ViewChoice.EYE, "--count": is_sheet, "--size": not is_sheet, "--hour": not is_sheet}
     for flag, value in given.items():
-        if value is not None and not suits[flag]:
+        if value is not None and not applies[flag]:
             raise InputError(f"{flag} does not apply to --view {view}. Leave out one of the two.")
 
 
-def _size(text: str) -> tuple[int, int]:
+def _parse_size(text: str) -> tuple[int, int]:
     from simgen.render.pictures import samples_per_pixel
 
-    samples_per_pixel(*(size := options.parse_size(text)))
+    size = options.parse_size(text)
+    # This refuses a size that cannot be drawn, before any world is built.
+    samples_per_pixel(*size)
     return size
 
 
-def _world(source: "simgen.Pack | simgen.Family", index: int, seed: int, parameters: dict[str, str]) -> "simgen.World":
+def _load_world(
+    source: "simgen.Pack | simgen.Family", index: int, seed: int, parameters: dict[str, str]
+) -> "simgen.World":
+    """Read a pack's world, or build a family's and print its findings."""
     from simgen.packs.operations import require_indices
 
     if isinstance(source, simgen.Pack):
@@ -143,18 +159,16 @@ def _world(source: "simgen.Pack | simgen.Family", index: int, seed: int, paramet
     return trial.world
 
 
-def _picture(world: "simgen.World", view: ViewChoice, size: tuple[int, int], at: str | None) -> "Image.Image":
-    from simgen.render import pictures as views
-
+def _draw_world(world: "simgen.World", view: ViewChoice, size: tuple[int, int], at: str | None) -> "Image.Image":
     if at is not None:
-        return views.render_eye_level(world, *size, pose=options.parse_pose(at))
+        return simgen.render_eye_level(world, *size, pose=options.parse_pose(at))
     match view:
         case ViewChoice.TOP:
-            return views.render_top(world, *size)
+            return simgen.render_top(world, *size)
         case ViewChoice.EYE:
-            return views.render_eye_level(world, *size)
+            return simgen.render_eye_level(world, *size)
         case ViewChoice.FINDINGS:
-            return views.render_findings(world, *size)
+            return simgen.render_findings(world, *size)
         case ViewChoice.ALL:
-            return views.render_tour(world, *size)
-    return views.render_preview(world, *size)
+            return simgen.render_tour(world, *size)
+    return simgen.render_preview(world, *size)

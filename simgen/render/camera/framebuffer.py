@@ -1,16 +1,7 @@
-"""What a frame is drawn on. Pixels lie in tiles of 4 x 4, and a tile is one `Lanes`.
+"""The tiled framebuffer, and the arrays that it is resolved into.
 
-The camera's frame has x to the right, y down and z ahead, and a pixel's ray is (u, v, 1). A pixel holds its `nearness`,
-which is one over its depth: across any plane that is linear in u and v, so nothing has to be clipped or divided.
-
-Copying a canvas's tiles into pictures, sixteen pixels of a row at a time.
-
-The end of a row may overrun into the next, which is written later. The last rows could overrun the picture, so what
-does not fit goes by way of `spare`.
-
-Arrays for pictures, whose memory is used again once nobody holds them.
-
-The system clears fresh memory page by page as it is first written, which is slow beside drawing on it.
+The camera's frame has x to the right, y down and z ahead, and a pixel's ray is (u, v, 1). A pixel holds its inverse
+depth. Across any plane that is linear in u and v, so nothing has to be clipped or divided.
 """
 
 import math
@@ -21,43 +12,47 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from simgen.core.kernel import kernel
-from simgen.render.camera.simd import (
-    LANES,
-    Lanes,
-    Pointer,
-    Triple,
-    bits,
-    lane_numbers,
-    least,
-    load,
-    load_quarters,
-    store,
-    where,
-)
+from simgen.render.camera import simd
+from simgen.render.camera.simd import LANES, Lanes, Pointer, Triple
 
 TILE = 4
-ENDLESS = 1e30
+"""The side of a tile in pixels. A tile is one `Lanes`."""
+INFINITY = 1e30
+"""A stand-in for infinity that gives no NaN in products."""
+
+_POOL_SIZE = 3
+_CACHE_LINE = 64
 
 
-class Canvas(NamedTuple):
-    """`nearness`, `looks` and `labels` have `across` tiles in each row. The last two are kept only if wanted.
+class Framebuffer(NamedTuple):
+    """The layers of one frame, tile by tile, and the constants that drawing on them needs.
 
-    `us` has the u of each column of tiles, and `vs` the v of each row. A pixel is `pitch` wide in those.
-    Nothing beyond `far` is drawn. `east`, `up` and `sun` are in the camera's frame, and `ground` is
-    the ground's nearness as linear terms.
+    Attributes:
+        inv_depth: Each pixel's inverse depth.
+        surfaces: Its packed surface (see `shading.py`), if `has_colour`.
+        labels: Its semantic label, if `has_labels`.
+        us: The u of the pixels in each column of tiles.
+        vs: The v of the pixels in each row of tiles.
+        has_colour, has_labels: Which of the layers are kept.
+        rows, columns: The size in pixels.
+        tile_columns: The number of tiles in a row, padding included.
+        pixel_size: The width of a pixel in u and v.
+        far: The depth beyond which nothing is drawn.
+        east, up, sun: Directions of the world, in the camera's frame.
+        ground: The ground's inverse depth, as coefficients of (u, v, 1).
     """
 
-    nearness: Pointer
-    looks: Pointer
+    inv_depth: Pointer
+    surfaces: Pointer
     labels: Pointer
     us: Pointer
     vs: Pointer
-    coloured: bool
-    labelled: bool
+    has_colour: bool
+    has_labels: bool
     rows: int
     columns: int
-    across: int
-    pitch: float
+    tile_columns: int
+    pixel_size: float
     far: float
     east: Triple
     up: Triple
@@ -65,7 +60,7 @@ class Canvas(NamedTuple):
     ground: Triple
 
 
-class Patch(NamedTuple):
+class TileRect(NamedTuple):
     """The tiles that something may cover, both ends included, and the least depth that it may have."""
 
     left: int
@@ -76,116 +71,122 @@ class Patch(NamedTuple):
 
 
 @kernel
-def aim(canvas: Canvas) -> None:
+def fill_ray_tables(frame: Framebuffer) -> None:
     """Fill `us` and `vs`."""
-    for column in range(canvas.across):
-        pixels = (lane_numbers() & 3) + TILE * column
-        store(canvas.us, LANES * column, (pixels - 0.5 * (canvas.columns - 1)) * canvas.pitch)
-    for row in range(tile_rows(canvas)):
-        pixels = (lane_numbers() >> 2) + TILE * row
-        store(canvas.vs, LANES * row, (pixels - 0.5 * (canvas.rows - 1)) * canvas.pitch)
+    for column in range(frame.tile_columns):
+        pixels = (simd.lane_ids() & 3) + TILE * column
+        simd.store(frame.us, LANES * column, (pixels - 0.5 * (frame.columns - 1)) * frame.pixel_size)
+    for row in range(tile_rows(frame)):
+        pixels = (simd.lane_ids() >> 2) + TILE * row
+        simd.store(frame.vs, LANES * row, (pixels - 0.5 * (frame.rows - 1)) * frame.pixel_size)
 
 
 @kernel
-def tile_rows(canvas: Canvas) -> int:
-    return (canvas.rows + TILE - 1) >> 2
+def tile_rows(frame: Framebuffer) -> int:
+    return (frame.rows + TILE - 1) >> 2
 
 
 @kernel
-def tile_u(canvas: Canvas, column: int) -> Lanes:
-    return load(canvas.us, LANES * column)
+def tile_u(frame: Framebuffer, column: int) -> Lanes:
+    return simd.load(frame.us, LANES * column)
 
 
 @kernel
-def tile_v(canvas: Canvas, row: int) -> Lanes:
-    return load(canvas.vs, LANES * row)
+def tile_v(frame: Framebuffer, row: int) -> Lanes:
+    return simd.load(frame.vs, LANES * row)
 
 
 @kernel
-def tile_index(canvas: Canvas, row: int, column: int) -> int:
-    return LANES * (row * canvas.across + column)
+def tile_index(frame: Framebuffer, row: int, column: int) -> int:
+    """Where a tile begins in each layer."""
+    return LANES * (row * frame.tile_columns + column)
 
 
 @kernel
-def negated(a: Triple) -> Triple:
-    return -a[0], -a[1], -a[2]
+def dot_ray(a: Triple, u: Lanes, v: Lanes) -> Lanes:
+    """A vector's dot product with the rays (u, v, 1)."""
+    return a[0] * u + (a[1] * v + a[2])
 
 
 @kernel
-def linear(terms: Triple, u: Lanes, v: Lanes) -> Lanes:
-    """A vector's dot product with some rays."""
-    return terms[0] * u + (terms[1] * v + terms[2])
+def masked_store(layer: Pointer, index: int, mask: Lanes, value: Lanes) -> None:
+    simd.store(layer, index, simd.where(mask, value, simd.load(layer, index)))
 
 
 @kernel
-def uncovered(canvas: Canvas, patch: Patch) -> Patch:
-    """A patch without its top rows that are already filled with nearer things. If all are, it has no rows."""
-    row, column = patch.top, patch.left
-    # Nested loops would be unrolled, and their many branches mispredicted.
-    while row <= patch.bottom and not bits(load(canvas.nearness, tile_index(canvas, row, column)) * patch.near < 1.0):
-        at_end = column == patch.right
-        row, column = row + at_end, patch.left if at_end else column + 1
-    return Patch(patch.left, patch.right, row, patch.bottom, patch.near)
+def skip_occluded_rows(frame: Framebuffer, rect: TileRect) -> TileRect:
+    """A rectangle without its top rows that are already filled with nearer things. If all are, it has no rows."""
+    row, column = rect.top, rect.left
+    # One loop with no branch at a row's end: nested loops would be unrolled, and their many branches mispredicted.
+    while row <= rect.bottom and not simd.bitmask(
+        simd.load(frame.inv_depth, tile_index(frame, row, column)) * rect.near < 1.0
+    ):
+        at_end = column == rect.right
+        row += at_end
+        column = rect.left if at_end else column + 1
+    return TileRect(rect.left, rect.right, row, rect.bottom, rect.near)
 
 
 @kernel
-def is_hidden(canvas: Canvas, patch: Patch) -> bool:
-    return uncovered(canvas, patch).top > patch.bottom
+def is_occluded(frame: Framebuffer, rect: TileRect) -> bool:
+    return skip_occluded_rows(frame, rect).top > rect.bottom
 
 
 @kernel
-def blend(layer: Pointer, index: int, hit: Lanes, value: Lanes) -> None:
-    store(layer, index, where(hit, value, load(layer, index)))
+def resolve(
+    frame: Framebuffer, layer: Pointer, max_depth: float | None, out: Pointer, channels: int, spare: Pointer
+) -> None:
+    """Copy a tiled layer into an image, sixteen pixels of a row at a time. With a `max_depth`, invert it to depth.
 
-
-@kernel
-def develop(canvas: Canvas, layer: Pointer, reach: float | None, out: Pointer, channels: int, spare: Pointer) -> None:
-    """With a `reach`, the layer is nearness and the picture is depth."""
-    end = channels * canvas.rows * canvas.columns
-    for row in range(canvas.rows):
-        for column in range(0, canvas.columns, LANES):
-            pixels = load_quarters(layer, tile_index(canvas, row >> 2, column >> 2) + TILE * (row & 3))
-            if reach is not None:
-                pixels = where(pixels > 1.0 / reach, least(1.0 / pixels, reach), reach)
-            at = channels * (row * canvas.columns + column)
+    The end of a row may overrun into the next, which is written later. The last rows could overrun the image, so what
+    does not fit goes by way of `spare`.
+    """
+    end = channels * frame.rows * frame.columns
+    for row in range(frame.rows):
+        for column in range(0, frame.columns, LANES):
+            pixels = simd.load_quarters(layer, tile_index(frame, row >> 2, column >> 2) + TILE * (row & 3))
+            if max_depth is not None:
+                pixels = simd.where(pixels > 1.0 / max_depth, simd.min(1.0 / pixels, max_depth), max_depth)
+            at = channels * (row * frame.columns + column)
             if at + channels * LANES <= end:
-                store(out, at, pixels)
+                simd.store(out, at, pixels)
                 continue
-            store(spare, 0, pixels)
+            simd.store(spare, 0, pixels)
             for n in range(end - at):
                 out[at + n] = spare[n]
 
 
-_KEPT = 3
-_CACHE_LINE = 64
-
 # An array and its `__array_interface__`, which is slow to make.
-_Memory = tuple[NDArray[Any], dict[str, Any]]
+_Buffer = tuple[NDArray[Any], dict[str, Any]]
 
 
-class _Loan:
+class _Lease:
     """The base of an array, and so of every view, tensor or buffer that is made from it."""
 
-    def __init__(self, memory: _Memory) -> None:
-        self._array, self.__array_interface__ = memory
+    def __init__(self, buffer: _Buffer) -> None:
+        self._array, self.__array_interface__ = buffer
 
 
 class BufferPool:
-    """A supply of arrays of one shape and type."""
+    """A supply of arrays of one shape and type, whose memory is used again once nobody holds them.
+
+    The system clears fresh memory page by page as it is first written, which is slow beside rendering into it.
+    """
 
     def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:
-        self._shape, self._dtype = shape, np.dtype(dtype)
-        self._lent: list[tuple[_Memory, weakref.ref[_Loan]]] = []
+        self._shape = shape
+        self._dtype = np.dtype(dtype)
+        self._leased: list[tuple[_Buffer, weakref.ref[_Lease]]] = []
 
     def take(self) -> NDArray[Any]:
-        """An array that shares no memory with any that is still held."""
-        free = next((n for n, (_, loan) in enumerate(self._lent) if loan() is None), None)
-        memory = self._fresh() if free is None else self._lent.pop(free)[0]
-        loan = _Loan(memory)
-        self._lent = [(memory, weakref.ref(loan)), *self._lent[: _KEPT - 1]]
-        return np.asarray(loan)
+        """Return an array that shares no memory with any that is still held."""
+        free = next((n for n, (_, lease) in enumerate(self._leased) if lease() is None), None)
+        buffer = self._allocate() if free is None else self._leased.pop(free)[0]
+        lease = _Lease(buffer)
+        self._leased = [(buffer, weakref.ref(lease)), *self._leased[: _POOL_SIZE - 1]]
+        return np.asarray(lease)
 
-    def _fresh(self) -> _Memory:
+    def _allocate(self) -> _Buffer:
         size = math.prod(self._shape) * self._dtype.itemsize
         memory = np.empty(size + _CACHE_LINE, np.uint8)
         start = -memory.ctypes.data % _CACHE_LINE

@@ -1,14 +1,11 @@
-"""Drawing boxes, cylinders, cones and spheres exactly, with no triangles.
+"""Drawing boxes, cylinders, cones, spheres and convex hulls exactly, and triangles.
 
-A solid is where some slabs overlap, and at most one quadric. A ray enters it at the least nearness at which it enters
-any of them, and leaves at the greatest at which it leaves any. An eye inside a solid sees where rays leave it.
+A solid is the intersection of some half-spaces and at most one quadric. A ray enters it at the least inverse depth at
+which it enters any of them, and leaves at the greatest at which it leaves any. An eye inside a solid sees where rays
+leave it. A plane is held as the coefficients of its inverse depth in (u, v, 1).
 
-Drawing hulls and wedges from their planes.
-
-A hull's table is the number n of its planes, then n of each of x, y, z and d. Inside it, `x X + y Y + z Z <= d` for
-every plane, where X, Y and Z run from -1 to 1 across its box.
-
-Drawing triangles: meshes, ceilings, and the paint on the floor.
+A hull's table is the number n of its planes, then n of each of a, b, c and d. Inside it, `a x + b y + c z <= d` for
+every plane, where x, y and z run from -1 to 1 across its box.
 """
 
 from functools import lru_cache
@@ -17,335 +14,361 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simgen.core.kernel import Floats32, kernel
-from simgen.render.camera.culling import Frame, turned
-from simgen.render.camera.framebuffer import ENDLESS, Canvas, Patch, blend, linear, negated, tile_index, tile_u, tile_v
-from simgen.render.camera.shading import lit
-from simgen.render.camera.simd import (
-    LANES,
-    Lanes,
-    Pointer,
-    Triple,
-    ahead,
-    as_ints,
-    as_longs,
-    bits,
-    bits_float,
-    float_bits,
-    lane_numbers,
-    least,
-    load,
-    lowest_bit,
-    most,
-    root,
-    spread,
-    store,
-    where,
+from simgen.render.camera import simd
+from simgen.render.camera.framebuffer import (
+    INFINITY,
+    Framebuffer,
+    TileRect,
+    dot_ray,
+    masked_store,
+    tile_index,
+    tile_u,
+    tile_v,
 )
-from simgen.render.vectors import cross, dot, minus, moved, scaled
+from simgen.render.camera.shading import light_surface
+from simgen.render.camera.simd import LANES, Lanes, Pointer, Triple
+from simgen.render.vectors import Transform, add_scaled, cross, dot, negate, scale, subtract, transform_direction
 from simgen.world.assets import Part, Shape, Vec3
 from simgen.world.surfaces import part_triangles
 
 SHAPES = ("box", "cylinder", "cone", "sphere")
 BOX, CYLINDER, CONE, SPHERE = range(len(SHAPES))
 
-TOUCHING = 1e-7
-"""An eye that is this near to a surface, as a share of the solid's size, is inside."""
+ONE_SIDED, TWO_SIDED, DECAL = range(3)
+"""The kinds of triangle. A decal is one-sided and only colours what shows of the ground. Later ones lie on top."""
 
-# An eye in line with a round side is moved by this share of the radius, or a root would be lost to rounding.
+# An eye that is this near to a surface, as a fraction of the solid's size, is inside.
+_TOUCHING = 1e-7
+# An eye in line with a round side is moved by this fraction of the radius, or a root would be lost to rounding.
 _NUDGE = 2e-4
-_ONE_F32: Any = np.float32(1)
-"""A plain 1.0 would turn float32s into float64s."""
-_NEVER = (np.float32(0), np.float32(0), np.float32(ENDLESS))
+_EDGE_ON = 1e-14
+_MIN_HULL_THICKNESS = 1e-4
+# Python's 1.0 would promote the scalar arithmetic to float64.
+_ONE: Any = np.float32(1)
+_NO_PLANE = (np.float32(0), np.float32(0), np.float32(INFINITY))
+
+# In scratch memory, each `_GROUP` planes of a hull have a record: their three coefficients and their lit surfaces,
+# field by field, and then two int64s with a bit for each front plane and for each back plane.
+_GROUP = 64
+_SURFACES = 3 * _GROUP
+_FRONT_MASK = 4 * _GROUP
+_BACK_MASK = 4 * _GROUP + 2
+_RECORD_SIZE = 4 * _GROUP + LANES
 
 
 class _Slab(NamedTuple):
-    """The space between two parallel planes, whose nearnesses are given as linear terms.
+    """The space between two parallel planes. Rays from `outside` enter by the `near` one. Others leave by either."""
 
-    Rays from `outside` enter by the `close` plane. Rays from within may leave by either.
-    """
-
-    close: Triple
-    distant: Triple
+    near: Triple
+    far: Triple
     outside: bool
 
 
 @kernel
 def _slab(axis: Triple, offset: float) -> _Slab:
-    """Of the points p with `dot(axis, p) + offset` from -1 to 1."""
-    side, gap = where(offset > 0, 1.0, -1.0), _ONE_F32 - abs(offset)
-    outside = gap < -TOUCHING
-    close = scaled(axis, side / where(outside, gap, most(gap, TOUCHING)))
-    return _Slab(close, scaled(axis, side / (gap - _ONE_F32 - _ONE_F32)), outside)
+    """The points p with `dot(axis, p) + offset` from -1 to 1."""
+    side = simd.where(offset > 0, 1.0, -1.0)
+    gap = _ONE - abs(offset)
+    outside = gap < -_TOUCHING
+    near = scale(axis, side / simd.where(outside, gap, simd.max(gap, _TOUCHING)))
+    return _Slab(near, scale(axis, side / (gap - _ONE - _ONE)), outside)
 
 
 @kernel
-def _dual(axis: Triple) -> Triple:
-    return scaled(axis, _ONE_F32 / dot(axis, axis))
-
-
-@kernel
-def unit_frame(box: Frame) -> Frame:
-    """The x, y and z in which a box runs from -1 to 1, as linear terms, and then the eye in those."""
-    x, y, z = _dual(box[0]), _dual(box[1]), _dual(box[2])
+def invert_box(box: Transform) -> Transform:
+    """The rows of the map to the coordinates in which a box runs from -1 to 1, and then the eye in those."""
+    x = scale(box[0], _ONE / dot(box[0], box[0]))
+    y = scale(box[1], _ONE / dot(box[1], box[1]))
+    z = scale(box[2], _ONE / dot(box[2], box[2]))
     return x, y, z, (-dot(x, box[3]), -dot(y, box[3]), -dot(z, box[3]))
 
 
 @kernel
-def draw_inside(canvas: Canvas, index: int, leave: Lanes, look: int, label: int) -> None:
-    """A tile of the inside of a solid, which is dark."""
-    hit = leave > load(canvas.nearness, index)
-    blend(canvas.nearness, index, hit, leave)
-    if canvas.coloured:
-        blend(canvas.looks, index, hit, (look >> 1) & 0x7F7F7F)
-    if canvas.labelled:
-        blend(canvas.labels, index, hit, label)
+def _draw_interior(frame: Framebuffer, index: int, leave: Lanes, surface: int, label: int) -> None:
+    """Draw a tile of the inside of a solid, at half its brightness."""
+    hit = leave > simd.load(frame.inv_depth, index)
+    masked_store(frame.inv_depth, index, hit, leave)
+    if frame.has_colour:
+        masked_store(frame.surfaces, index, hit, (surface >> 1) & 0x7F7F7F)
+    if frame.has_labels:
+        masked_store(frame.labels, index, hit, label)
 
 
 @kernel
-def draw_box(canvas: Canvas, patch: Patch, unit: Frame, look: int, label: int) -> None:
-    a, b, c = _slab(unit[0], unit[3][0]), _slab(unit[1], unit[3][1]), _slab(unit[2], unit[3][2])
+def draw_box(frame: Framebuffer, rect: TileRect, inverse: Transform, surface: int, label: int) -> None:
+    """Draw a box, given its `invert_box`."""
+    eye = inverse[3]
+    a = _slab(inverse[0], eye[0])
+    b = _slab(inverse[1], eye[1])
+    c = _slab(inverse[2], eye[2])
+    # Put the slabs that the eye is outside of first.
     if c.outside and not b.outside:
         b, c = c, b
     if not a.outside:
-        a, b, c = b, c, a
+        a, b = b, a
+        b, c = c, b
     if c.outside:
-        _draw_planes(canvas, patch, (a.close, b.close, c.close), (a.distant, b.distant, c.distant), look, label)
+        _draw_planes(frame, rect, (a.near, b.near, c.near), (a.far, b.far, c.far), surface, label)
     elif b.outside:
-        _draw_planes(canvas, patch, (a.close, b.close), (a.distant, b.distant, c.distant, c.close), look, label)
+        _draw_planes(frame, rect, (a.near, b.near), (a.far, b.far, c.far, c.near), surface, label)
     elif a.outside:
-        _draw_planes(canvas, patch, (a.close,), (a.distant, b.distant, b.close, c.distant, c.close), look, label)
+        _draw_planes(frame, rect, (a.near,), (a.far, b.far, b.near, c.far, c.near), surface, label)
     else:
-        for row in range(patch.top, patch.bottom + 1):
-            for column in range(patch.left, patch.right + 1):
-                u, v, leave = tile_u(canvas, column), tile_v(canvas, row), spread(0.0)
-                for plane in (a.close, a.distant, b.close, b.distant, c.close, c.distant):
-                    leave = most(linear(plane, u, v), leave)
-                draw_inside(canvas, tile_index(canvas, row, column), leave, look, label)
+        for row in range(rect.top, rect.bottom + 1):
+            for column in range(rect.left, rect.right + 1):
+                u, v = tile_u(frame, column), tile_v(frame, row)
+                leave = simd.splat(0.0)
+                for plane in (a.near, a.far, b.near, b.far, c.near, c.far):
+                    leave = simd.max(dot_ray(plane, u, v), leave)
+                _draw_interior(frame, tile_index(frame, row, column), leave, surface, label)
 
 
 @kernel
 def _draw_planes(
-    canvas: Canvas, patch: Patch, fronts: tuple[Triple, ...], backs: tuple[Triple, ...], look: int, label: int
+    frame: Framebuffer, rect: TileRect, fronts: tuple[Triple, ...], backs: tuple[Triple, ...], surface: int, label: int
 ) -> None:
-    """It is compiled for each number of planes, so the loops over them are unrolled."""
-    looks = (0, 0, 0)
-    if canvas.coloured:
-        # A front plane's terms point away from the eye.
-        a, b, c = negated(fronts[0]), negated(fronts[len(fronts) // 2]), negated(fronts[-1])
-        looks = (lit(canvas, look, a), lit(canvas, look, b), lit(canvas, look, c))
-    for row in range(patch.top, patch.bottom + 1):
-        v = tile_v(canvas, row)
-        for column in range(patch.left, patch.right + 1):
-            u, index = tile_u(canvas, column), tile_index(canvas, row, column)
-            before, enter, seen = load(canvas.nearness, index), linear(fronts[0], u, v), spread(looks[0])
+    """Draw a box with one to three front planes. It is compiled for each number, so the loops over them unroll."""
+    lit = (0, 0, 0)
+    if frame.has_colour:
+        # A front plane's coefficients point away from the eye.
+        lit = (
+            light_surface(frame, surface, negate(fronts[0])),
+            light_surface(frame, surface, negate(fronts[len(fronts) // 2])),
+            light_surface(frame, surface, negate(fronts[-1])),
+        )
+    for row in range(rect.top, rect.bottom + 1):
+        v = tile_v(frame, row)
+        for column in range(rect.left, rect.right + 1):
+            u = tile_u(frame, column)
+            index = tile_index(frame, row, column)
+            current = simd.load(frame.inv_depth, index)
+            enter = dot_ray(fronts[0], u, v)
+            face = simd.splat(lit[0])
             for n in range(1, len(fronts)):
-                nearness = linear(fronts[n], u, v)
-                seen, enter = where(nearness < enter, looks[n], seen), least(nearness, enter)
-            leave = before
+                inv_depth = dot_ray(fronts[n], u, v)
+                face = simd.where(inv_depth < enter, lit[n], face)
+                enter = simd.min(inv_depth, enter)
+            leave = current
             for n in range(len(backs)):
-                leave = most(linear(backs[n], u, v), leave)
+                leave = simd.max(dot_ray(backs[n], u, v), leave)
             hit = enter > leave
-            store(canvas.nearness, index, where(hit, enter, before))
-            if canvas.coloured:
-                blend(canvas.looks, index, hit, seen)
-            if canvas.labelled:
-                blend(canvas.labels, index, hit, label)
+            simd.store(frame.inv_depth, index, simd.where(hit, enter, current))
+            if frame.has_colour:
+                masked_store(frame.surfaces, index, hit, face)
+            if frame.has_labels:
+                masked_store(frame.labels, index, hit, label)
 
 
 @kernel
-def draw_round(canvas: Canvas, patch: Patch, unit: Frame, shape: int, look: int, label: int) -> None:
-    """The surface is x² + y² + k z² = r, where a cone's z is measured from its tip."""
-    x, y, z, eye = unit
+def draw_quadric(frame: Framebuffer, rect: TileRect, inverse: Transform, shape: int, surface: int, label: int) -> None:
+    """Draw a cylinder, cone or sphere. Its side is x² + y² + k z² = r, where a cone's z is measured from its tip."""
+    x, y, z, eye = inverse
     caps = _slab(z, eye[2])
-    k, r = (0.0, 1.0) if shape == CYLINDER else (1.0, 1.0) if shape == SPHERE else (-0.25, 0.0)
-    ex, ey, ez = 1.0 * eye[0], 1.0 * eye[1], eye[2] - (1.0 if shape == CONE else 0.0)
+    if shape == CYLINDER:
+        k, r = 0.0, 1.0
+    elif shape == SPHERE:
+        k, r = 1.0, 1.0
+    else:
+        k, r = -0.25, 0.0
+    ex, ey = 1.0 * eye[0], 1.0 * eye[1]
+    ez = eye[2] - (1.0 if shape == CONE else 0.0)
     clearance = ex * ex + ey * ey + k * ez * ez - r
     if abs(clearance) < _NUDGE * (ex * ex + ey * ey):
         nudge = 1 + _NUDGE if clearance > 0 else 1 - _NUDGE
         ex, ey = ex * nudge, ey * nudge
         clearance = ex * ex + ey * ey + k * ez * ez - r
     above_tip = shape == CONE and clearance <= 0 and ez > 0
-    enters = clearance > 0 or above_tip
-    inside = not (enters or caps.outside)
-    # Nearness solves clearance w² + 2 b w + a = 0. Cross products give a discriminant that is exact far away too.
-    inverse = 1.0 / (clearance if clearance > 0 else min(clearance, -TOUCHING))
-    middle = scaled(moved(moved(scaled(x, ex), y, ey), z, k * ez), -inverse)
-    swing_x, swing_y = minus(scaled(z, ey), scaled(y, ez)), minus(scaled(x, ez), scaled(z, ex))
-    swing_z = minus(scaled(y, ex), scaled(x, ey))
-    never_enters, never_leaves = 0.0 if enters else ENDLESS, -ENDLESS if above_tip else 0.0
-    cap = lit(canvas, look, negated(caps.close)) if canvas.coloured else 0
-    lid, exit_too = (caps.close, caps.distant) if caps.outside else (_NEVER, caps.close)
-    for row in range(patch.top, patch.bottom + 1):
-        v = tile_v(canvas, row)
-        for column in range(patch.left, patch.right + 1):
-            u, index = tile_u(canvas, column), tile_index(canvas, row, column)
-            dx, dy, dz = linear(x, u, v), linear(y, u, v), linear(z, u, v)
-            sx, sy, sz = linear(swing_x, u, v), linear(swing_y, u, v), linear(swing_z, u, v)
-            square = (dx * dx + dy * dy + dz * dz * k) * r - (sz * sz + (sx * sx + sy * sy) * k)
-            half, centre = root(most(square, 0.0)) * inverse, linear(middle, u, v)
-            side = centre + half + never_enters
-            enter = least(side, linear(lid, u, v))
-            leave = most(centre - half + never_leaves, most(linear(caps.distant, u, v), linear(exit_too, u, v)))
+    enters_side = clearance > 0 or above_tip
+    inside = not (enters_side or caps.outside)
+    # The inverse depth w solves clearance w² + 2 b w + a = 0. The cross product of the eye and the ray gives a
+    # discriminant that is exact far away too.
+    per_clearance = 1.0 / (clearance if clearance > 0 else min(clearance, -_TOUCHING))
+    midplane = scale(add_scaled(add_scaled(scale(x, ex), y, ey), z, k * ez), -per_clearance)
+    cross_x = subtract(scale(z, ey), scale(y, ez))
+    cross_y = subtract(scale(x, ez), scale(z, ex))
+    cross_z = subtract(scale(y, ex), scale(x, ey))
+    # Adding an infinity switches a root off with no branch in the loop.
+    never_enters = 0.0 if enters_side else INFINITY
+    never_leaves = -INFINITY if above_tip else 0.0
+    cap_surface = light_surface(frame, surface, negate(caps.near)) if frame.has_colour else 0
+    entry_cap, other_exit_cap = (caps.near, caps.far) if caps.outside else (_NO_PLANE, caps.near)
+    for row in range(rect.top, rect.bottom + 1):
+        v = tile_v(frame, row)
+        for column in range(rect.left, rect.right + 1):
+            u = tile_u(frame, column)
+            index = tile_index(frame, row, column)
+            dx = dot_ray(x, u, v)
+            dy = dot_ray(y, u, v)
+            dz = dot_ray(z, u, v)
+            cx = dot_ray(cross_x, u, v)
+            cy = dot_ray(cross_y, u, v)
+            cz = dot_ray(cross_z, u, v)
+            discriminant = (dx * dx + dy * dy + dz * dz * k) * r - (cz * cz + (cx * cx + cy * cy) * k)
+            half_chord = simd.sqrt(simd.max(discriminant, 0.0)) * per_clearance
+            middle = dot_ray(midplane, u, v)
+            side = middle + half_chord + never_enters
+            enter = simd.min(side, dot_ray(entry_cap, u, v))
+            leave_caps = simd.max(dot_ray(caps.far, u, v), dot_ray(other_exit_cap, u, v))
+            leave = simd.max(middle - half_chord + never_leaves, leave_caps)
             if inside:
-                draw_inside(canvas, index, leave, look, label)
+                _draw_interior(frame, index, leave, surface, label)
                 continue
-            before = load(canvas.nearness, index)
-            hit = (enter > most(leave, before)) & (square >= 0.0)
-            store(canvas.nearness, index, where(hit, enter, before))
-            if canvas.coloured and bits(hit):
-                normal = moved(moved(scaled(x, dx + enter * ex), y, dy + enter * ey), z, (dz + enter * ez) * k)
-                blend(canvas.looks, index, hit, where(enter == side, lit(canvas, look, normal), cap))
-            if canvas.labelled:
-                blend(canvas.labels, index, hit, label)
-
-
-# In scratch, each `_WORD` planes have a record: their three terms of nearness and their looks, field by field, and then
-# two int64s with a bit for each plane that is a front, and for each that is a back.
-_WORD = 64
-_LOOKS, _FRONTS, _BACKS, _RECORD = 3 * _WORD, 4 * _WORD, 4 * _WORD + 2, 4 * _WORD + LANES
-
-_THINNEST = 1e-4
+            current = simd.load(frame.inv_depth, index)
+            hit = (enter > simd.max(leave, current)) & (discriminant >= 0.0)
+            simd.store(frame.inv_depth, index, simd.where(hit, enter, current))
+            if frame.has_colour and simd.bitmask(hit):
+                normal = transform_direction(inverse, (dx + enter * ex, dy + enter * ey, (dz + enter * ez) * k))
+                face = simd.where(enter == side, light_surface(frame, surface, normal), cap_surface)
+                masked_store(frame.surfaces, index, hit, face)
+            if frame.has_labels:
+                masked_store(frame.labels, index, hit, label)
 
 
 @lru_cache(maxsize=1024)
 def hull_table(shape: Shape, points: tuple[Vec3, ...]) -> Floats32:
+    """The planes of a hull or a wedge. A flat hull is given a little thickness."""
     from scipy.spatial import ConvexHull, QhullError
 
     corners = np.array(points) * 2 if points else part_triangles(Part(shape, (2, 2, 2), (0, 0, 0), "")).reshape(-1, 3)
     try:
         planes = ConvexHull(corners).equations
     except QhullError:
-        planes = ConvexHull(
-            (corners[:, None] + _THINNEST * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
-        ).equations
+        thickened = corners[:, None] + _MIN_HULL_THICKNESS * np.vstack([np.eye(3), -np.eye(3)])
+        planes = ConvexHull(thickened.reshape(-1, 3)).equations
     _, distinct = np.unique(planes.round(5) + 0.0, axis=0, return_index=True)
     return np.concatenate([[len(distinct)], (planes[distinct] * (1, 1, 1, -1)).T.ravel()]).astype(np.float32)
 
 
 @kernel
+def hull_scratch_size(planes: int) -> int:
+    """The number of floats of scratch memory that drawing a hull needs."""
+    return (planes // _GROUP + 1) * _RECORD_SIZE
+
+
+@kernel
 def draw_hull(
-    canvas: Canvas, patch: Patch, unit: Frame, table: Pointer, look: int, label: int, scratch: Pointer
+    frame: Framebuffer, rect: TileRect, inverse: Transform, table: Pointer, surface: int, label: int, scratch: Pointer
 ) -> None:
-    """Nearnesses are compared as ints, which is quicker, and orders them rightly unless both are negative."""
-    words = (int(table[0]) + _WORD - 1) // _WORD
-    outside = _face_the_eye(canvas, unit, table, look, scratch)
-    for row in range(patch.top, patch.bottom + 1):
-        v = tile_v(canvas, row)
-        for column in range(patch.left, patch.right + 1):
-            u, index = tile_u(canvas, column), tile_index(canvas, row, column)
-            before, enter, seen = float_bits(load(canvas.nearness, index)), float_bits(spread(ENDLESS)), spread(0)
-            for word in range(words):
-                planes = ahead(scratch, word * _RECORD)
-                fronts = _mask(planes, _FRONTS)
+    """Draw a hull. Inverse depths are compared as ints, which is quicker, and right unless both are negative."""
+    groups = (int(table[0]) + _GROUP - 1) // _GROUP
+    outside = _set_up_planes(frame, inverse, table, surface, scratch)
+    for row in range(rect.top, rect.bottom + 1):
+        v = tile_v(frame, row)
+        for column in range(rect.left, rect.right + 1):
+            u = tile_u(frame, column)
+            index = tile_index(frame, row, column)
+            current = simd.bitcast_to_int(simd.load(frame.inv_depth, index))
+            enter = simd.bitcast_to_int(simd.splat(INFINITY))
+            face = simd.splat(0)
+            for group in range(groups):
+                record = simd.offset(scratch, group * _RECORD_SIZE)
+                fronts = _load_mask(record, _FRONT_MASK)
                 while fronts:
-                    plane, fronts = lowest_bit(fronts), fronts & (fronts - 1)
-                    nearness = _nearness(planes, plane, u, v)
-                    seen, enter = where(nearness < enter, as_ints(planes)[_LOOKS + plane], seen), least(nearness, enter)
-            if not bits(enter > before):
+                    plane = simd.lowest_bit(fronts)
+                    fronts &= fronts - 1
+                    inv_depth = _plane_bits(record, plane, u, v)
+                    face = simd.where(inv_depth < enter, simd.as_int32(record)[_SURFACES + plane], face)
+                    enter = simd.min(inv_depth, enter)
+            if not simd.bitmask(enter > current):
                 continue
-            leave = before
-            for word in range(words):
-                planes = ahead(scratch, word * _RECORD)
-                backs = _mask(planes, _BACKS)
+            leave = current
+            for group in range(groups):
+                record = simd.offset(scratch, group * _RECORD_SIZE)
+                backs = _load_mask(record, _BACK_MASK)
                 while backs:
-                    plane, backs = lowest_bit(backs), backs & (backs - 1)
-                    leave = most(_nearness(planes, plane, u, v), leave)
+                    plane = simd.lowest_bit(backs)
+                    backs &= backs - 1
+                    leave = simd.max(_plane_bits(record, plane, u, v), leave)
             if not outside:
-                draw_inside(canvas, index, bits_float(leave), look, label)
+                _draw_interior(frame, index, simd.bitcast_to_float(leave), surface, label)
                 continue
             hit = enter > leave
-            store(as_ints(canvas.nearness), index, where(hit, enter, before))
-            if canvas.coloured:
-                blend(canvas.looks, index, hit, seen)
-            if canvas.labelled:
-                blend(canvas.labels, index, hit, label)
+            simd.store(simd.as_int32(frame.inv_depth), index, simd.where(hit, enter, current))
+            if frame.has_colour:
+                masked_store(frame.surfaces, index, hit, face)
+            if frame.has_labels:
+                masked_store(frame.labels, index, hit, label)
 
 
 @kernel
-def _mask(planes: Pointer, env_ids: int) -> int:
-    return int(as_longs(ahead(planes, env_ids))[0])
+def _load_mask(record: Pointer, at: int) -> int:
+    return int(simd.as_int64(simd.offset(record, at))[0])
 
 
 @kernel
-def _nearness(planes: Pointer, plane: int, u: Lanes, v: Lanes) -> Lanes:
-    return float_bits(planes[plane] * u + (planes[_WORD + plane] * v + planes[2 * _WORD + plane]))
+def _plane_bits(record: Pointer, plane: int, u: Lanes, v: Lanes) -> Lanes:
+    """The bits of a plane's inverse depth."""
+    return simd.bitcast_to_int(record[plane] * u + (record[_GROUP + plane] * v + record[2 * _GROUP + plane]))
 
 
 @kernel
-def _face_the_eye(canvas: Canvas, unit: Frame, table: Pointer, look: int, scratch: Pointer) -> bool:
-    """Fill the records in `scratch`. Gives whether the eye is outside the hull."""
-    count, source, outside = int(table[0]), ahead(table, 1), False
-    for first in range(0, count, _WORD):
-        planes, fronts, backs = ahead(scratch, first // _WORD * _RECORD), 0, 0
-        for at in range(0, min(_WORD, count - first), LANES):
-            own = ahead(source, first + at)
-            normal = (load(own, 0), load(own, count), load(own, 2 * count))
-            gap, normal = load(own, 3 * count) - dot(normal, unit[3]), turned(unit, normal)
-            is_front, real = gap < -TOUCHING, bits(lane_numbers() < count - first - at)
-            fronts, backs = fronts | (bits(is_front) & real) << at, backs | (~bits(is_front) & real) << at
-            terms = scaled(normal, 1.0 / where(is_front, gap, most(gap, TOUCHING)))
-            store(planes, at, terms[0])
-            store(planes, _WORD + at, terms[1])
-            store(planes, 2 * _WORD + at, terms[2])
-            if canvas.coloured:
-                store(as_ints(planes), _LOOKS + at, lit(canvas, look, normal))
-        as_longs(ahead(planes, _FRONTS))[0], as_longs(ahead(planes, _BACKS))[0] = fronts, backs
+def _set_up_planes(frame: Framebuffer, inverse: Transform, table: Pointer, surface: int, scratch: Pointer) -> bool:
+    """Fill the records in `scratch` from a hull's table. Returns whether the eye is outside the hull."""
+    count = int(table[0])
+    outside = False
+    for first in range(0, count, _GROUP):
+        record = simd.offset(scratch, first // _GROUP * _RECORD_SIZE)
+        fronts = backs = 0
+        for at in range(0, min(_GROUP, count - first), LANES):
+            planes = simd.offset(table, 1 + first + at)
+            normal = (simd.load(planes, 0), simd.load(planes, count), simd.load(planes, 2 * count))
+            gap = simd.load(planes, 3 * count) - dot(normal, inverse[3])
+            normal = transform_direction(inverse, normal)
+            is_front = gap < -_TOUCHING
+            in_table = simd.bitmask(simd.lane_ids() < count - first - at)
+            fronts |= (simd.bitmask(is_front) & in_table) << at
+            backs |= (~simd.bitmask(is_front) & in_table) << at
+            coefficients = scale(normal, 1.0 / simd.where(is_front, gap, simd.max(gap, _TOUCHING)))
+            simd.store(record, at, coefficients[0])
+            simd.store(record, _GROUP + at, coefficients[1])
+            simd.store(record, 2 * _GROUP + at, coefficients[2])
+            if frame.has_colour:
+                simd.store(simd.as_int32(record), _SURFACES + at, light_surface(frame, surface, normal))
+        simd.as_int64(simd.offset(record, _FRONT_MASK))[0] = fronts
+        simd.as_int64(simd.offset(record, _BACK_MASK))[0] = backs
         outside = outside or fronts != 0
     return outside
 
 
 @kernel
-def hull_scratch(planes: int) -> int:
-    """How many floats of scratch a hull needs."""
-    return (planes // _WORD + 1) * _RECORD
-
-
-ONE_SIDED, TWO_SIDED, PAINT = range(3)
-"""Paint is one-sided and lies on the ground: it colours what shows of that, and the later lies over the earlier."""
-
-_EDGE_ON = 1e-14
-
-
-@kernel
-def _precise(a: Triple) -> Triple:
+def _to_float64(a: Triple) -> Triple:
     return 1.0 * a[0], 1.0 * a[1], 1.0 * a[2]
 
 
 @kernel
 def draw_triangle(
-    canvas: Canvas,
-    patch: Patch,
-    corners: tuple[Triple, Triple, Triple],
-    kind: int,
-    look: int,
-    label: int,
+    frame: Framebuffer, rect: TileRect, corners: tuple[Triple, Triple, Triple], kind: int, surface: int, label: int
 ) -> None:
-    """Its front is where its corners run counter-clockwise."""
-    a, b, c = _precise(corners[0]), _precise(corners[1]), _precise(corners[2])
-    normal = cross(minus(b, a), minus(c, a))
+    """Draw a triangle by homogeneous edge functions. Its front is where its corners run counter-clockwise."""
+    a = _to_float64(corners[0])
+    b = _to_float64(corners[1])
+    c = _to_float64(corners[2])
+    normal = cross(subtract(b, a), subtract(c, a))
     volume = dot(normal, a)
     if abs(volume) < _EDGE_ON or (volume > 0 and kind != TWO_SIDED):
         return
-    # Two triangles get exactly opposite terms for the edge that they share, so no ray slips between them.
+    # Two triangles get exactly opposite functions for the edge that they share, so no ray slips between them.
     side = 1.0 if volume > 0 else -1.0
-    ab, bc, ca = scaled(cross(a, b), side), scaled(cross(b, c), side), scaled(cross(c, a), side)
-    plane = scaled(normal, 1.0 / volume)
-    seen = lit(canvas, look, scaled(normal, -side)) if canvas.coloured else 0
-    for row in range(patch.top, patch.bottom + 1):
-        v = tile_v(canvas, row)
-        for column in range(patch.left, patch.right + 1):
-            u, index = tile_u(canvas, column), tile_index(canvas, row, column)
-            within = least(least(linear(ab, u, v), linear(bc, u, v)), linear(ca, u, v)) >= 0.0
-            before = load(canvas.nearness, index)
-            if kind == PAINT:
-                blend(
-                    canvas.looks, index, within & (before <= (canvas.ground[1] * v + canvas.ground[2]) * 1.00001), seen
-                )
+    ab = scale(cross(a, b), side)
+    bc = scale(cross(b, c), side)
+    ca = scale(cross(c, a), side)
+    plane = scale(normal, 1.0 / volume)
+    face = light_surface(frame, surface, scale(normal, -side)) if frame.has_colour else 0
+    for row in range(rect.top, rect.bottom + 1):
+        v = tile_v(frame, row)
+        for column in range(rect.left, rect.right + 1):
+            u = tile_u(frame, column)
+            index = tile_index(frame, row, column)
+            covered = simd.min(simd.min(dot_ray(ab, u, v), dot_ray(bc, u, v)), dot_ray(ca, u, v)) >= 0.0
+            current = simd.load(frame.inv_depth, index)
+            if kind == DECAL:
+                shows_ground = current <= (frame.ground[1] * v + frame.ground[2]) * 1.00001
+                masked_store(frame.surfaces, index, covered & shows_ground, face)
                 continue
-            nearness = linear(plane, u, v)
-            hit = within & (nearness > before)
-            store(canvas.nearness, index, where(hit, nearness, before))
-            if canvas.coloured:
-                blend(canvas.looks, index, hit, seen)
-            if canvas.labelled:
-                blend(canvas.labels, index, hit, label)
+            inv_depth = dot_ray(plane, u, v)
+            hit = covered & (inv_depth > current)
+            simd.store(frame.inv_depth, index, simd.where(hit, inv_depth, current))
+            if frame.has_colour:
+                masked_store(frame.surfaces, index, hit, face)
+            if frame.has_labels:
+                masked_store(frame.labels, index, hit, label)

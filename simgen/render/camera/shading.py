@@ -1,14 +1,11 @@
-"""A look is one int32: red, green and blue in its three low bytes, then five bits of texture, then two more.
+"""The cameras' colours: sunlight while drawing, and then textures, the tint of the hour, haze and the sky.
 
-On the canvas, those two say which way the surface faces.
+A *surface* is one int32: red, green and blue in its three low bytes, then five bits of material, then two more. In the
+framebuffer, those two say which way it faces, which chooses the plane that its texture is projected onto.
 
-A grey texture for each material, which repeats every `PERIOD` metres. `PLAIN` leaves a colour as it is.
-
-A material's texture has `STRIDE` bytes. Its level that is n texels square lies, row by row, from n² to 2 n².
-
-A world's light and air, as the floats that the cameras' kernels read.
-
-Turning a canvas's looks into colours: textures, shade near the ground, the tint of the hour, haze and the sky.
+Textures are grey, and repeat every `_PERIOD` metres, so the material table's sizes are rounded to fit. They scale sRGB
+levels and not linear light, which about doubles their contrast and lets it survive a low resolution. Each takes
+`_TEXTURE_SIZE` bytes, in which the mipmap that is n texels square lies row by row from n² to 2 n².
 """
 
 import math
@@ -17,238 +14,258 @@ from functools import cache, lru_cache
 import numpy as np
 
 from simgen.core.kernel import Bytes, Floats, Floats32, kernel
-from simgen.render.camera.framebuffer import Canvas, linear, tile_index, tile_rows, tile_u, tile_v
-from simgen.render.camera.simd import (
-    LANES,
-    Lanes,
-    Pointer,
-    Triple,
-    ahead,
-    as_ints,
-    bits,
-    float_bits,
-    gather,
-    least,
-    load,
-    magnitude,
-    most,
-    prefetch,
-    root,
-    spread,
-    store,
-    where,
-    whole,
+from simgen.render.camera import simd
+from simgen.render.camera.framebuffer import Framebuffer, dot_ray, tile_index, tile_rows, tile_u, tile_v
+from simgen.render.camera.simd import LANES, Lanes, Pointer, Triple
+from simgen.render.lighting import TONE_CURVE, TONE_STEPS, daylight_at
+from simgen.render.vectors import dot, scale
+from simgen.world.materials import (
+    FACADE,
+    MATERIAL_IDS,
+    MATERIAL_SPECS,
+    MATERIALS,
+    Ambience,
+    BlockPattern,
+    Material,
+    NoiseLayer,
+    StripePattern,
+    opaque_colour,
 )
-from simgen.render.vectors import dot, scaled
-from simgen.world.materials import MATERIALS, Ambience, Material
 
-TEXTURE_SHIFT, TEXTURE_MASK = 24, 31
-FACING_SHIFT = 29
-FACING_NORTH, FACING_EAST, LEVEL = 0, 1, 2
+_MATERIAL_SHIFT, _MATERIAL_MASK = 24, 31
+_FACING_SHIFT = 29
+_FACES_NORTH, _FACES_EAST, _LEVEL = range(3)
+_GLOW = MATERIAL_IDS["glow"]
 
-_GLOW = MATERIALS.index("glow")
-_GLASS = (206, 226, 238)
-# In 256ths. Plain floats would turn float32s into float64s.
+_PERIOD = 3.0
+_MIP_LEVELS = 8
+_TEXELS = 1 << _MIP_LEVELS
+_TEXTURE_SIZE = 2 * _TEXELS**2
+_TEXELS_PER_METRE = _TEXELS / _PERIOD
+_NEUTRAL_TEXEL = 128
+_TEXEL_CENTRES = (np.arange(_TEXELS) + 0.5) / _TEXELS
+# In texels. Positions are moved by whole periods, so that all within kilometres of the eye round the same way.
+_TEXEL_OFFSET = 512 * _TEXELS
+
+# Where each begins in `lighting_constants`: the direction of the sun, an RGB factor, two colours, and haze a metre.
+_SUN, _TINT, _ZENITH, _HORIZON, _HAZE = range(0, 15, 3)
+_CLEAR_HAZE, _FOG_HAZE = 1 / 700, 1 / 25
+# In 256ths. These are float32s, as Python's floats would promote the scalar arithmetic to float64.
 _AMBIENT, _SUNLIGHT, _SKYLIGHT = np.array([202, 38, 26], np.float32)
-_ONE, _SLANT = np.array([1, 0.6], np.float32)
-
-
-@lru_cache(maxsize=4096)
-def look_of(colour: str, material: Material) -> int:
-    """Rays stop at glass, so it is drawn as if it mirrored the sky."""
-    levels = bytes.fromhex(colour[1:])
-    if material == "glass":
-        levels = bytes((own + mirrored) // 2 for own, mirrored in zip(levels, _GLASS, strict=True))
-    return int.from_bytes(levels, "little") | MATERIALS.index(material) << TEXTURE_SHIFT
-
-
-@kernel
-def lit(canvas: Canvas, look: Lanes, normal: Triple) -> Lanes:
-    """A look as the canvas holds it, on a surface with a normal of any length. It takes plain numbers too."""
-    scale = _ONE / root(most(dot(normal, normal), 1e-30))
-    rise, texture = magnitude(dot(normal, canvas.up)) * scale, (look >> TEXTURE_SHIFT) & TEXTURE_MASK
-    light = least(dot(normal, canvas.sun) * scale * _SUNLIGHT + (rise * _SKYLIGHT + _AMBIENT), 256.0)
-    share = where(texture == _GLOW, 256, whole(light))
-    colour = (((look & 0xFF00FF) * share >> 8) & 0xFF00FF) | (((look & 0xFF00) * share >> 8) & 0xFF00)
-    upright = where(magnitude(dot(normal, canvas.east)) * scale > _SLANT, FACING_EAST, FACING_NORTH)
-    return colour | (texture << TEXTURE_SHIFT) | (where(rise > _SLANT, LEVEL, upright) << FACING_SHIFT)
-
-
-PERIOD = 3.0
-LEVELS = 8
-TEXELS = 1 << LEVELS
-STRIDE = 2 * TEXELS**2
-PLAIN = 128
-
-_STEPS = (np.arange(TEXELS) + 0.5) / TEXELS
-
-# Blocks along and up a period, how far each course is set off, how much their tones vary, and how dark a joint is.
-_COURSES = {
-    "planks": (2, 20, 0.37, 0.07, 0.22),
-    "brick": (12, 32, 0.5, 0.1, -0.25),
-    "tile": (8, 8, 0.0, 0.02, 0.25),
-    "paving": (4, 6, 0.5, 0.05, 0.3),
-    "shingles": (10, 10, 0.5, 0.08, 0.3),
-    "corrugated": (12, 0, 0.0, 0.0, 0.5),
-}
-# For each layer of mottling: its cells along and up a period, and its strength.
-_MOTTLES = {
-    "wood": ((4, 64, 0.05), (8, 128, 0.03)),
-    "planks": ((4, 128, 0.025),),
-    "concrete": ((4, 4, 0.025), (64, 64, 0.02)),
-    "stone": ((8, 8, 0.07), (32, 32, 0.05)),
-    "asphalt": ((4, 4, 0.04), (128, 128, 0.07)),
-    "gravel": ((16, 16, 0.05), (128, 128, 0.16)),
-    "grass": ((4, 4, 0.06), (16, 16, 0.05), (128, 128, 0.12)),
-    "soil": ((8, 8, 0.08), (64, 64, 0.09)),
-    "leaves": ((8, 8, 0.11), (32, 32, 0.17)),
-    "carpet": ((32, 32, 0.02), (128, 128, 0.04)),
-    "fabric": ((16, 16, 0.02), (128, 128, 0.025)),
-    "water": ((4, 16, 0.07),),
-}
-
-
-@cache
-def textures() -> Bytes:
-    table = np.full((len(MATERIALS) + 1, STRIDE), PLAIN, np.uint8)
-    for code, material in enumerate(MATERIALS):
-        if (image := _image(material, np.random.RandomState(code))) is None:
-            continue
-        for level in range(LEVELS + 1):
-            side = TEXELS >> level
-            table[code, side * side : 2 * side * side] = np.clip(image * PLAIN + 0.5, 0, 255).ravel()
-            image = (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
-    return table.ravel()
-
-
-def _image(material: Material, random: np.random.RandomState) -> Floats | None:
-    if material == "windows":
-        return _facade()
-    if material not in _COURSES and material not in _MOTTLES:
-        return None
-    image = _courses(random, *_COURSES[material]) if material in _COURSES else np.ones((TEXELS, TEXELS))
-    for along, up, strength in _MOTTLES.get(material, ()):
-        image += strength * _smoothed(_smoothed(random.standard_normal((along, up))).T)
-    return image
-
-
-def _smoothed(cells: Floats) -> Floats:
-    """Rows stretched to `TEXELS` of them, joined end to start."""
-    below, share = np.divmod(_STEPS * len(cells), 1)
-    low, high = cells[below.astype(int)], cells[(below.astype(int) + 1) % len(cells)]
-    return np.asarray(low + (high - low) * share[:, None])
-
-
-def _courses(random: np.random.RandomState, along: int, up: int, stagger: float, vary: float, joint: float) -> Floats:
-    course = (_STEPS * up).astype(int)[:, None]
-    block = (_STEPS * along + course * stagger).astype(int) % along
-    is_joint = (course != np.roll(course, 1, axis=0)) | (block != np.roll(block, 1, axis=1))
-    return np.where(is_joint, 1 - joint, 1 + vary * random.standard_normal((up + 1, along))[course, block])
-
-
-def _facade() -> Floats:
-    """One bay of one storey."""
-    off_middle = np.maximum(np.abs(_STEPS - 0.5) - 0.29, np.abs(_STEPS[:, None] - 0.55) - 0.25)
-    image = np.select([off_middle > 0.02, (off_middle > 0) | (np.abs(_STEPS - 0.5) < 0.01)], [1.0, 1.2], 0.42)
-    return np.where(_STEPS[:, None] < 0.04, 0.85, image)
-
-
-SUN, TINT, ZENITH, HORIZON, HAZE = 0, 3, 6, 9, 12
-"""Where each begins: the way to the sun, a factor on red, green and blue, two colours, and the haze for each metre."""
-
-_CLEAR_AIR, _THICKEST = 1 / 700, 1 / 25
-
-
-@lru_cache(maxsize=256)
-def weather_of(ambience: Ambience, has_rooms: bool) -> Floats32:
-    """A world with rooms has its lamps on, so the hour changes only its sky and where the light comes from."""
-    from simgen.render.lighting import STEPS, TONES, light_at
-
-    light, noon = light_at(ambience.hour, ambience.fog), light_at(13.0)
-    share = (np.array(light.above) + np.array(light.sun) / 2) / (np.array(noon.above) + np.array(noon.sun) / 2)
-    tint = np.ones(3) if has_rooms else np.minimum(share ** (1 / 2.2), 1)
-    sky = TONES[(np.array([*light.zenith, *light.horizon]) * STEPS).astype(int)]
-    haze = _CLEAR_AIR + _THICKEST * math.pow(ambience.fog, 2)
-    return np.array([*light.to_sun, *tint, *sky, haze], np.float32)
-
-
-_DENSITY = TEXELS / PERIOD
-# In texels. Places are moved by whole periods, so that all within kilometres of the eye round the same way.
-_OFFSET = 512 * TEXELS
-# Upright surfaces darken towards the ground, by this much over this height, as they do where less light reaches.
+_ONE, _FACING_COSINE = np.array([1, 0.6], np.float32)
+# A stand-in for ambient occlusion: upright surfaces darken towards the ground, by this much over this height.
 _FOOT_SHADE, _FOOT_HEIGHT = 0.16, 0.7
 
 
+@lru_cache(maxsize=4096)
+def pack_surface(colour: str, material: Material) -> int:
+    return int.from_bytes(opaque_colour(colour, material), "little") | MATERIAL_IDS[material] << _MATERIAL_SHIFT
+
+
+@lru_cache(maxsize=256)
+def lighting_constants(ambience: Ambience, has_rooms: bool) -> Floats32:
+    """A world's light as the kernels read it. One with rooms has its lamps on, so the hour does not tint it."""
+    light = daylight_at(ambience.hour, ambience.fog)
+    noon = daylight_at(13.0)
+    brightness = (np.array(light.above) + np.array(light.sun) / 2) / (np.array(noon.above) + np.array(noon.sun) / 2)
+    tint = np.ones(3) if has_rooms else np.minimum(brightness ** (1 / 2.2), 1)
+    sky = TONE_CURVE[(np.array([*light.zenith, *light.horizon]) * TONE_STEPS).astype(int)]
+    haze = _CLEAR_HAZE + _FOG_HAZE * math.pow(ambience.fog, 2)
+    return np.array([*light.to_sun, *tint, *sky, haze], np.float32)
+
+
+@cache
+def texture_atlas() -> Bytes:
+    """The mipmaps of every material, end to end. A spare texture follows, as a gather reads past its last byte."""
+    atlas = np.full((len(MATERIALS) + 1, _TEXTURE_SIZE), _NEUTRAL_TEXEL, np.uint8)
+    for index, material in enumerate(MATERIALS):
+        image = _texture(material, np.random.RandomState(index))
+        for level in range(_MIP_LEVELS + 1):
+            side = _TEXELS >> level
+            atlas[index, side * side : 2 * side * side] = np.clip(image * _NEUTRAL_TEXEL + 0.5, 0, 255).ravel()
+            image = (image[::2, ::2] + image[1::2, ::2] + image[::2, 1::2] + image[1::2, 1::2]) / 4
+    return atlas.ravel()
+
+
+def _texture(material: Material, random: np.random.RandomState) -> Floats:
+    """The shade of each texel, by v and then u."""
+    spec = MATERIAL_SPECS[material]
+    image = np.ones((_TEXELS, _TEXELS))
+    for layer in spec.noise:
+        image += _noise_texture(layer, random)
+    if spec.blocks is not None:
+        image *= _block_texture(spec.blocks, random)
+    if spec.stripes is not None:
+        image *= _stripe_texture(spec.stripes)
+    if material == "windows":
+        image *= _facade_texture()
+    return image
+
+
+def _repeats(size: float, multiple: int = 1) -> int:
+    """How many times something of a size fits in a period, as a multiple of some number."""
+    return multiple * max(1, round(_PERIOD / size / multiple))
+
+
+def _noise_texture(layer: NoiseLayer, random: np.random.RandomState) -> Floats:
+    # Noise needs two cells to vary at all, and two texels to a cell.
+    shape = np.clip([_repeats(layer.size * layer.stretch), _repeats(layer.size)], 2, _TEXELS // 2)
+    cells = random.uniform(-1, 1, shape)
+    # A few cells are far from averaging out, and would shift the material's colour.
+    cells -= cells.mean()
+    return layer.strength * _upsample_rows(_upsample_rows(cells).T)
+
+
+def _upsample_rows(cells: Floats) -> Floats:
+    """Interpolate an array's rows to `_TEXELS` of them, with the last joined to the first."""
+    below, fraction = np.divmod(_TEXEL_CENTRES * len(cells), 1)
+    low, high = cells[below.astype(int)], cells[(below.astype(int) + 1) % len(cells)]
+    return np.asarray(low + (high - low) * fraction[:, None])
+
+
+def _block_texture(blocks: BlockPattern, random: np.random.RandomState) -> Floats:
+    # With an odd number of staggered rows, the last would line up with the first of the next period.
+    rows = _repeats(blocks.height, multiple=2)
+    columns = _repeats(blocks.length)
+    row = (_TEXEL_CENTRES * rows).astype(int)[:, None]
+    column = (_TEXEL_CENTRES * columns + row * blocks.stagger).astype(int) % columns
+    is_joint = (row != np.roll(row, 1, axis=0)) | (column != np.roll(column, 1, axis=1))
+    # A joint is one texel wide, so one that is narrower is drawn fainter.
+    joint_shade = 1 + (blocks.joint_shade - 1) * min(1.0, blocks.joint_width * _TEXELS_PER_METRE)
+    tones = 1 + blocks.variation * random.uniform(-1, 1, (rows, columns))
+    return np.where(is_joint, joint_shade, tones[row, column])
+
+
+def _stripe_texture(stripes: StripePattern) -> Floats:
+    in_stripe = _TEXEL_CENTRES * _repeats(stripes.pitch) % 1 < stripes.coverage
+    shades = 1 + (stripes.shade - 1) * (in_stripe - stripes.coverage)
+    return np.asarray(shades if stripes.vertical else shades[:, None])
+
+
+def _facade_texture() -> Floats:
+    """One bay of one storey: a pane in a frame with a mullion, over a dark line at the floor."""
+    u, v = _TEXEL_CENTRES, _TEXEL_CENTRES[:, None]
+    beside_pane = np.abs(u - 0.5) - FACADE.pane_width / 2
+    outside_pane = np.maximum(beside_pane, np.abs(v - FACADE.pane_centre) - FACADE.pane_height / 2)
+    is_frame = (outside_pane > 0) | (np.abs(u - 0.5) < 0.01)
+    return np.where(v < 0.04, 0.85, np.select([outside_pane > 0.02, is_frame], [1.0, 1.2], 0.42))
+
+
 @kernel
-def finish(
-    canvas: Canvas,
+def sun_direction(lighting: Pointer) -> Triple:
+    return lighting[_SUN], lighting[_SUN + 1], lighting[_SUN + 2]
+
+
+@kernel
+def light_surface(frame: Framebuffer, surface: Lanes, normal: Triple) -> Lanes:
+    """Shade a surface by a normal of any length, and note which way it faces. It takes scalars too."""
+    inverse_length = _ONE / simd.sqrt(simd.max(dot(normal, normal), 1e-30))
+    upward = simd.abs(dot(normal, frame.up)) * inverse_length
+    material = (surface >> _MATERIAL_SHIFT) & _MATERIAL_MASK
+    light = simd.min(dot(normal, frame.sun) * inverse_length * _SUNLIGHT + (upward * _SKYLIGHT + _AMBIENT), 256.0)
+    factor = simd.where(material == _GLOW, 256, simd.to_int(light))
+    # Red and blue are scaled by one multiplication, as a byte lies between them.
+    colour = (((surface & 0xFF00FF) * factor >> 8) & 0xFF00FF) | (((surface & 0xFF00) * factor >> 8) & 0xFF00)
+    eastward = simd.abs(dot(normal, frame.east)) * inverse_length
+    facing = simd.where(
+        upward > _FACING_COSINE, _LEVEL, simd.where(eastward > _FACING_COSINE, _FACES_EAST, _FACES_NORTH)
+    )
+    return colour | (material << _MATERIAL_SHIFT) | (facing << _FACING_SHIFT)
+
+
+@kernel
+def shade_frame(
+    frame: Framebuffer,
     eye: Triple,
     north: Triple,
-    weather: Pointer,
+    lighting: Pointer,
     textures: Pointer,
-    strips: Pointer,
-    soon: tuple[Pointer, Pointer],
+    scratch: Pointer,
+    outputs: tuple[Pointer, Pointer],
 ) -> None:
-    """`eye` is in the world, and `north` in the camera's frame. `strips` has room for two rows of tiles.
+    """Replace each pixel's surface with its final colour.
 
-    There are two loops over each row because a processor overlaps the turns of a short loop far better.
-    Memory is idle meanwhile, so the colour and depth pictures that are `soon` to be written are fetched.
+    `eye` is in the world, and `north` in the camera's frame. `scratch` has room for two rows of tiles. There are two
+    loops over each row because a processor overlaps the iterations of a short loop far better. Memory is idle
+    meanwhile, so the colour and depth `outputs` that are soon to be written are prefetched.
     """
-    depths, texels = strips, as_ints(ahead(strips, LANES * canvas.across))
-    east, north = scaled(canvas.east, _DENSITY), scaled(north, _DENSITY)
-    origin = (eye[0] % PERIOD * _DENSITY + _OFFSET, eye[1] % PERIOD * _DENSITY + _OFFSET, eye[2] * _DENSITY)
-    tint, haze = (weather[TINT] / PLAIN, weather[TINT + 1] / PLAIN, weather[TINT + 2] / PLAIN), weather[HAZE]
-    blur, fading = 1.3 * canvas.pitch * _DENSITY, _FOOT_SHADE / _FOOT_HEIGHT
-    for row in range(tile_rows(canvas)):
-        v = tile_v(canvas, row)
-        rise = canvas.up[1] * v + canvas.up[2]
-        level_blur = 0.5 * blur + 0.5 * blur / (magnitude(rise) + 0.02)
-        for column in range(canvas.across):
-            index, u = tile_index(canvas, row, column), tile_u(canvas, column)
-            depth, look, texel = 1.0 / load(canvas.nearness, index), load(canvas.looks, index), spread(PLAIN)
-            if bits((look & (TEXTURE_MASK << TEXTURE_SHIFT)) > 0):
-                x, y = linear(east, u, v) * depth + origin[0], linear(north, u, v) * depth + origin[1]
-                is_level, faces_east = (look >> FACING_SHIFT) == LEVEL, (look >> FACING_SHIFT) == FACING_EAST
-                along, up = where(faces_east, y, x), where(is_level, y, rise * _DENSITY * depth + origin[2])
-                texel = _texel(textures, look, along, up, depth * where(is_level, level_blur, blur))
-            store(depths, LANES * column, depth)
-            store(texels, LANES * column, texel)
-        sky = _sky(weather, rise)
-        for column in range(canvas.across):
-            index = tile_index(canvas, row, column)
-            depth, look = load(depths, LANES * column), load(canvas.looks, index)
-            prefetch(soon[0], 3 * index)
-            prefetch(soon[1], index)
-            foot = least(rise * fading * depth + (eye[2] * fading + 1 - _FOOT_SHADE), 1.0)
-            veil = least(depth * haze, 1.0)
-            shade = (1.0 - veil) * where((look >> FACING_SHIFT) == LEVEL, 1.0, foot) * load(texels, LANES * column)
-            red = _channel(look, shade * tint[0], veil * sky[0])
-            green = _channel(look >> 8, shade * tint[1], veil * sky[1])
-            blue = _channel(look >> 16, shade * tint[2], veil * sky[2])
-            store(canvas.looks, index, red | green << 8 | blue << 16)
+    depths = scratch
+    texels = simd.as_int32(simd.offset(scratch, LANES * frame.tile_columns))
+    east, north = scale(frame.east, _TEXELS_PER_METRE), scale(north, _TEXELS_PER_METRE)
+    origin = (
+        eye[0] % _PERIOD * _TEXELS_PER_METRE + _TEXEL_OFFSET,
+        eye[1] % _PERIOD * _TEXELS_PER_METRE + _TEXEL_OFFSET,
+        eye[2] * _TEXELS_PER_METRE,
+    )
+    tint = (
+        lighting[_TINT] / _NEUTRAL_TEXEL,
+        lighting[_TINT + 1] / _NEUTRAL_TEXEL,
+        lighting[_TINT + 2] / _NEUTRAL_TEXEL,
+    )
+    haze_per_metre = lighting[_HAZE]
+    # A pixel's width in texels, for each metre of depth.
+    footprint = 1.3 * frame.pixel_size * _TEXELS_PER_METRE
+    foot_slope = _FOOT_SHADE / _FOOT_HEIGHT
+    for row in range(tile_rows(frame)):
+        v = tile_v(frame, row)
+        rise = frame.up[1] * v + frame.up[2]
+        level_footprint = 0.5 * footprint + 0.5 * footprint / (simd.abs(rise) + 0.02)
+        for column in range(frame.tile_columns):
+            index = tile_index(frame, row, column)
+            u = tile_u(frame, column)
+            depth = 1.0 / simd.load(frame.inv_depth, index)
+            surface = simd.load(frame.surfaces, index)
+            texel = simd.splat(_NEUTRAL_TEXEL)
+            if simd.bitmask((surface & (_MATERIAL_MASK << _MATERIAL_SHIFT)) > 0):
+                x = dot_ray(east, u, v) * depth + origin[0]
+                y = dot_ray(north, u, v) * depth + origin[1]
+                z = rise * _TEXELS_PER_METRE * depth + origin[2]
+                is_level = (surface >> _FACING_SHIFT) == _LEVEL
+                along = simd.where((surface >> _FACING_SHIFT) == _FACES_EAST, y, x)
+                width = depth * simd.where(is_level, level_footprint, footprint)
+                texel = _sample_texture(textures, surface, along, simd.where(is_level, y, z), width)
+            simd.store(depths, LANES * column, depth)
+            simd.store(texels, LANES * column, texel)
+        sky = _sky_colour(lighting, rise)
+        for column in range(frame.tile_columns):
+            index = tile_index(frame, row, column)
+            depth = simd.load(depths, LANES * column)
+            surface = simd.load(frame.surfaces, index)
+            simd.prefetch(outputs[0], 3 * index)
+            simd.prefetch(outputs[1], index)
+            foot = simd.min(rise * foot_slope * depth + (eye[2] * foot_slope + 1 - _FOOT_SHADE), 1.0)
+            foot = simd.where((surface >> _FACING_SHIFT) == _LEVEL, 1.0, foot)
+            haze = simd.min(depth * haze_per_metre, 1.0)
+            shade = (1.0 - haze) * foot * simd.load(texels, LANES * column)
+            red = _shade_channel(surface, shade * tint[0], haze * sky[0])
+            green = _shade_channel(surface >> 8, shade * tint[1], haze * sky[1])
+            blue = _shade_channel(surface >> 16, shade * tint[2], haze * sky[2])
+            simd.store(frame.surfaces, index, red | green << 8 | blue << 16)
 
 
 @kernel
-def _sky(weather: Pointer, rise: Lanes) -> Triple:
-    low = 1.0 - least(most(rise, 0.0), 1.0)
+def _sky_colour(lighting: Pointer, rise: Lanes) -> Triple:
+    low = 1.0 - simd.min(simd.max(rise, 0.0), 1.0)
     low = low * low * low
     return (
-        weather[ZENITH] + (weather[HORIZON] - weather[ZENITH]) * low,
-        weather[ZENITH + 1] + (weather[HORIZON + 1] - weather[ZENITH + 1]) * low,
-        weather[ZENITH + 2] + (weather[HORIZON + 2] - weather[ZENITH + 2]) * low,
+        lighting[_ZENITH] + (lighting[_HORIZON] - lighting[_ZENITH]) * low,
+        lighting[_ZENITH + 1] + (lighting[_HORIZON + 1] - lighting[_ZENITH + 1]) * low,
+        lighting[_ZENITH + 2] + (lighting[_HORIZON + 2] - lighting[_ZENITH + 2]) * low,
     )
 
 
 @kernel
-def _texel(textures: Pointer, look: Lanes, along: Lanes, up: Lanes, footprint: Lanes) -> Lanes:
-    """From the level whose texels are about as wide as a pixel's `footprint`. All three are in the finest texels."""
-    level = least(most((float_bits(footprint) >> 23) - 127, 0), LEVELS)
-    column, row = (whole(along) & (TEXELS - 1)) >> level, (whole(up) & (TEXELS - 1) | TEXELS) >> level
+def _sample_texture(textures: Pointer, surface: Lanes, u: Lanes, v: Lanes, footprint: Lanes) -> Lanes:
+    """The nearest texel of the mipmap that suits a pixel's `footprint`. All three are in the finest texels."""
+    level = simd.min(simd.max((simd.bitcast_to_int(footprint) >> 23) - 127, 0), _MIP_LEVELS)
+    column = (simd.to_int(u) & (_TEXELS - 1)) >> level
+    # The extra bit adds n rows, which is where the mipmap begins.
+    row = (simd.to_int(v) & (_TEXELS - 1) | _TEXELS) >> level
     # The mask changes nothing, but shows LLVM that indices of 32 bits will do, which halves the gather's cost.
-    place = ((row << (LEVELS - level)) | column) & (STRIDE - 1)
-    return gather(textures, ((look >> TEXTURE_SHIFT) & TEXTURE_MASK) * STRIDE | place)
+    texel = ((row << (_MIP_LEVELS - level)) | column) & (_TEXTURE_SIZE - 1)
+    return simd.gather(textures, ((surface >> _MATERIAL_SHIFT) & _MATERIAL_MASK) * _TEXTURE_SIZE | texel)
 
 
 @kernel
-def _channel(look: Lanes, shade: Lanes, haze: Lanes) -> Lanes:
-    return whole(least((look & 255) * shade + haze, 255.0))
+def _shade_channel(surface: Lanes, shade: Lanes, haze: Lanes) -> Lanes:
+    return simd.to_int(simd.min((surface & 255) * shade + haze, 255.0))

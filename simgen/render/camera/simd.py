@@ -1,8 +1,11 @@
-"""`Lanes`: sixteen float32s, int32s or truths that kernels treat as one value.
+"""SIMD for Numba. A `Lanes` is sixteen float32s, int32s or booleans that a kernel treats as one value.
 
-They are LLVM's own vectors, so they become whatever the processor has: AVX-512, AVX2 or NEON. Operators work on them,
-and a plain number on either side stands for sixteen of itself. Memory is reached through bare pointers, which cost no
-reference counting and check nothing: whoever takes a `pointer` must keep its array alive.
+They are LLVM's own vectors, so they compile to whatever the processor has: AVX-512, AVX2 or NEON. Operators work on
+them, and a scalar operand is broadcast. Memory is reached through raw pointers, which cost no reference counting and
+check nothing: whoever takes a `pointer` must keep its array alive.
+
+Each intrinsic below is called by Numba with the types of its arguments. It returns a signature, and a function that
+emits the LLVM code.
 """
 
 import operator
@@ -19,6 +22,7 @@ LANES = 16
 Lanes = Any
 Pointer = Any
 Triple = tuple[Any, Any, Any]
+"""A 3-vector of scalars or of lanes."""
 
 _INT = ir.IntType(32)
 _ELEMENTS = {types.float32: ir.FloatType(), types.int32: _INT, types.boolean: ir.IntType(1)}
@@ -36,50 +40,55 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(_ELEMENTS[kind.element], LANES))
 
 
-def _common(*kinds: Any) -> Any:
-    """The type in which some values meet: lanes if any is, and floats if any is."""
-    elements = [getattr(kind, "element", kind) for kind in kinds]
-    element = types.boolean if all(isinstance(each, types.Boolean) for each in elements) else types.int32
-    return _like(types.float32 if any(isinstance(each, types.Float) for each in elements) else element, *kinds)
+def _common_type(*numba_types: Any) -> Any:
+    """The type to which some operands are promoted: lanes if any is, and floats if any is."""
+    elements = [getattr(kind, "element", kind) for kind in numba_types]
+    if any(isinstance(each, types.Float) for each in elements):
+        return _same_width(types.float32, *numba_types)
+    if all(isinstance(each, types.Boolean) for each in elements):
+        return _same_width(types.boolean, *numba_types)
+    return _same_width(types.int32, *numba_types)
 
 
-def _like(element: Any, *kinds: Any) -> Any:
-    return _LanesType(element) if any(isinstance(kind, _LanesType) for kind in kinds) else element
+def _same_width(element: Any, *numba_types: Any) -> Any:
+    """Lanes of an element if any of the types is lanes, else the element."""
+    return _LanesType(element) if any(isinstance(kind, _LanesType) for kind in numba_types) else element
 
 
 def _is_float(kind: Any) -> bool:
     return isinstance(getattr(kind, "element", kind), types.Float)
 
 
-def _order(indices: Any) -> Any:
+def _constant_ints(indices: Any) -> Any:
     return ir.Constant(ir.VectorType(_INT, len(indices)), list(indices))
 
 
 def _cast(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> Any:
+    """Convert a value to another type. A scalar is broadcast to lanes."""
     if isinstance(kind, _LanesType):
         return value if kind == wanted else builder.sitofp(value, context.get_value_type(wanted))
     if not isinstance(wanted, _LanesType):
         return context.cast(builder, value, kind, wanted)
     blank = ir.Constant(context.get_value_type(wanted), ir.Undefined)
     one = builder.insert_element(blank, context.cast(builder, value, kind, wanted.element), _INT(0))
-    return builder.shuffle_vector(one, blank, _order([0] * LANES))
+    return builder.shuffle_vector(one, blank, _constant_ints([0] * LANES))
 
 
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
-    """Code that brings the arguments to their common type, and then calls `emit(builder, floating, *values)`."""
+    """A lowering that promotes the arguments to their common type, and calls `emit(builder, floating, *values)`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        common = _common(*signature.args)
+        common = _common_type(*signature.args)
         cast = [_cast(context, builder, *pair, common) for pair in zip(values, signature.args, strict=True)]
         return emit(builder, _is_float(common), *cast)
 
     return lower
 
 
-def _define(symbol: Any, emit: Callable[..., Any], *, compares: bool = False) -> None:
+def _overload_operator(symbol: Any, emit: Callable[..., Any], *, compares: bool = False) -> None:
     def typer(a: Any, b: Any) -> Any:
         if isinstance(a, _LanesType) or isinstance(b, _LanesType):
-            return _LanesType(types.boolean) if compares else _common(a, b)
+            return _LanesType(types.boolean) if compares else _common_type(a, b)
         return None
 
     type_callable(symbol)(lambda context: typer)
@@ -109,69 +118,70 @@ for _name, _code in {
     "lshift": "shl",
     "rshift": "lshr",
 }.items():
-    _define(getattr(operator, _name), _arithmetic(_code))
+    _overload_operator(getattr(operator, _name), _arithmetic(_code))
 for _name, _code in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
-    _define(getattr(operator, _name), _comparison(_code), compares=True)
+    _overload_operator(getattr(operator, _name), _comparison(_code), compares=True)
 
 
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+def _call_intrinsic(builder: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _mathematical(name: str) -> Callable[..., Any]:
+def _math_intrinsic(name: str) -> Callable[..., Any]:
     def emit(builder: Any, floating: bool, a: Any) -> Any:
-        return _call(builder, f"llvm.{name}.{f'v{LANES}' * isinstance(a.type, ir.VectorType)}f32", a.type, a)
+        suffix = f"v{LANES}f32" if isinstance(a.type, ir.VectorType) else "f32"
+        return _call_intrinsic(builder, f"llvm.{name}.{suffix}", a.type, a)
 
     return _lowering(emit)
 
 
-def _choice(sign: str) -> Callable[..., Any]:
+def _select_by(sign: str) -> Callable[..., Any]:
     return _lowering(lambda builder, floating, a, b: builder.select(_comparison(sign)(builder, floating, a, b), a, b))
 
 
-def _primitive(function: Callable[..., Any]) -> Any:
-    """The function gets types, after Numba's context, and gives a signature and what emits the code."""
+def _intrinsic(function: Callable[..., Any]) -> Any:
+    """Numba's decorator, with a type that mypy accepts."""
     return intrinsic(function)
 
 
-# These work on plain numbers as well.
+# These work on scalars as well.
 
 
-@_primitive
-def least(typing: Any, a: Any, b: Any) -> Any:
-    """Where either is NaN, this and `most` give `b`."""
-    return _common(a, b)(a, b), _choice("<")
+@_intrinsic
+def min(typing: Any, a: Any, b: Any) -> Any:
+    """Where either is NaN, this and `max` return `b`."""
+    return _common_type(a, b)(a, b), _select_by("<")
 
 
-@_primitive
-def most(typing: Any, a: Any, b: Any) -> Any:
-    return _common(a, b)(a, b), _choice(">")
+@_intrinsic
+def max(typing: Any, a: Any, b: Any) -> Any:
+    return _common_type(a, b)(a, b), _select_by(">")
 
 
-@_primitive
-def magnitude(typing: Any, a: Any) -> Any:
-    return _common(a)(a), _mathematical("fabs")
+@_intrinsic
+def abs(typing: Any, a: Any) -> Any:
+    return _common_type(a)(a), _math_intrinsic("fabs")
 
 
-@_primitive
-def root(typing: Any, a: Any) -> Any:
-    return _common(a)(a), _mathematical("sqrt")
+@_intrinsic
+def sqrt(typing: Any, a: Any) -> Any:
+    return _common_type(a)(a), _math_intrinsic("sqrt")
 
 
-@_primitive
+@_intrinsic
 def floor(typing: Any, a: Any) -> Any:
-    return _common(a)(a), _mathematical("floor")
+    return _common_type(a)(a), _math_intrinsic("floor")
 
 
-@_primitive
+@_intrinsic
 def ceil(typing: Any, a: Any) -> Any:
-    return _common(a)(a), _mathematical("ceil")
+    return _common_type(a)(a), _math_intrinsic("ceil")
 
 
-@_primitive
-def whole(typing: Any, a: Any) -> Any:
-    """Floats as ints, rounded towards zero. One that does not fit gives any int."""
+@_intrinsic
+def to_int(typing: Any, a: Any) -> Any:
+    """Truncate floats to ints. One that does not fit gives an arbitrary int."""
 
     def emit(builder: Any, floating: bool, value: Any) -> Any:
         kind = ir.VectorType(_INT, LANES) if isinstance(a, _LanesType) else _INT
@@ -181,68 +191,69 @@ def whole(typing: Any, a: Any) -> Any:
         builder._insert(frozen)
         return frozen
 
-    return _like(types.int32, a)(a), _lowering(emit)
+    return _same_width(types.int32, a)(a), _lowering(emit)
 
 
-@_primitive
-def where(typing: Any, truth: Any, a: Any, b: Any) -> Any:
-    result = _common(truth, a, b)
+@_intrinsic
+def where(typing: Any, mask: Any, a: Any, b: Any) -> Any:
+    result = _common_type(mask, a, b)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         yes, no = (_cast(context, builder, values[n], signature.args[n], result) for n in (1, 2))
         return builder.select(values[0], yes, no)
 
-    return result(truth, a, b), lower
+    return result(mask, a, b), lower
 
 
 # These are for lanes alone.
 
 
-@_primitive
-def spread(typing: Any, a: Any) -> Any:
-    """A number in every lane."""
-    result = _LanesType(_common(a))
+@_intrinsic
+def splat(typing: Any, a: Any) -> Any:
+    """Broadcast a scalar to every lane."""
+    result = _LanesType(_common_type(a))
     return result(a), lambda context, builder, signature, values: _cast(context, builder, values[0], a, result)
 
 
-@_primitive
-def lane_numbers(typing: Any) -> Any:
-    return _LanesType(types.int32)(), lambda *_: _order(range(LANES))
+@_intrinsic
+def lane_ids(typing: Any) -> Any:
+    """The ints 0 to 15."""
+    return _LanesType(types.int32)(), lambda *_: _constant_ints(range(LANES))
 
 
-@_primitive
-def float_bits(typing: Any, a: Any) -> Any:
+@_intrinsic
+def bitcast_to_int(typing: Any, a: Any) -> Any:
     """The bits of floats, as ints."""
     ints = ir.VectorType(_INT, LANES)
     return _LanesType(types.int32)(a), lambda context, builder, signature, values: builder.bitcast(values[0], ints)
 
 
-@_primitive
-def bits_float(typing: Any, a: Any) -> Any:
-    """Undoes `float_bits`."""
+@_intrinsic
+def bitcast_to_float(typing: Any, a: Any) -> Any:
+    """The inverse of `bitcast_to_int`."""
     floats = ir.VectorType(ir.FloatType(), LANES)
     return _LanesType(types.float32)(a), lambda context, builder, signature, values: builder.bitcast(values[0], floats)
 
 
-@_primitive
-def bits(typing: Any, truths: Any) -> Any:
+@_intrinsic
+def bitmask(typing: Any, mask: Any) -> Any:
     """An int whose bit n is set if lane n is true."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), ir.IntType(64))
 
-    return types.int64(truths), lower
+    return types.int64(mask), lower
 
 
-@_primitive
+@_intrinsic
 def lowest_bit(typing: Any, number: Any) -> Any:
-    """Which is the lowest set bit of an int that is not 0."""
+    """The index of the lowest set bit of an int that is not 0."""
     return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(*values, cgutils.true_bit)
 
 
-@_primitive
+@_intrinsic
 def pointer(typing: Any, array: Any) -> Any:
-    """To the first element of a contiguous array."""
+    """A pointer to the first element of a contiguous array."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return context.make_array(array)(context, builder, values[0]).data
@@ -250,15 +261,15 @@ def pointer(typing: Any, array: Any) -> Any:
     return (types.CPointer(array.dtype)(array), lower) if array.layout == "C" else None
 
 
-@_primitive
-def ahead(typing: Any, start: Any, count: Any) -> Any:
+@_intrinsic
+def offset(typing: Any, start: Any, count: Any) -> Any:
     """A pointer that is `count` elements further on."""
     return start(start, types.int64), lambda context, builder, signature, values: builder.gep(values[0], values[1:])
 
 
-@_primitive
-def aligned(typing: Any, start: Any) -> Any:
-    """The first place from a pointer on at which a line of the cache begins. It is less than sixteen floats on."""
+@_intrinsic
+def align(typing: Any, start: Any) -> Any:
+    """Round a pointer up to the start of a cache line, which is less than sixteen floats on."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.ptrtoint(values[0], ir.IntType(64))
@@ -267,9 +278,9 @@ def aligned(typing: Any, start: Any) -> Any:
     return start(start), lower
 
 
-@_primitive
-def claim(typing: Any, counter: Any) -> Any:
-    """Add 1 to an int64 that threads share. Gives what it was."""
+@_intrinsic
+def fetch_increment(typing: Any, counter: Any) -> Any:
+    """Atomically add 1 to an int64 that threads share. Returns its old value."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.atomic_rmw("add", values[0], ir.IntType(64)(1), "monotonic")
@@ -277,35 +288,36 @@ def claim(typing: Any, counter: Any) -> Any:
     return types.int64(counter), lower
 
 
-def _recast(start: Any, element: Any) -> Any:
+def _pointer_cast(start: Any, element: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.bitcast(values[0], context.get_value_type(signature.return_type))
 
     return types.CPointer(element)(start), lower
 
 
-@_primitive
-def as_ints(typing: Any, start: Any) -> Any:
+@_intrinsic
+def as_int32(typing: Any, start: Any) -> Any:
     """The same memory, read as int32s."""
-    return _recast(start, types.int32)
+    return _pointer_cast(start, types.int32)
 
 
-@_primitive
-def as_longs(typing: Any, start: Any) -> Any:
-    return _recast(start, types.int64)
+@_intrinsic
+def as_int64(typing: Any, start: Any) -> Any:
+    return _pointer_cast(start, types.int64)
 
 
-@_primitive
-def as_bytes(typing: Any, start: Any) -> Any:
-    return _recast(start, types.uint8)
+@_intrinsic
+def as_uint8(typing: Any, start: Any) -> Any:
+    return _pointer_cast(start, types.uint8)
 
 
 def _address(builder: Any, start: Any, index: Any, kind: Any) -> Any:
     return builder.bitcast(builder.gep(start, [index]), kind.as_pointer())
 
 
-@_primitive
+@_intrinsic
 def load(typing: Any, start: Any, index: Any) -> Any:
+    """Sixteen consecutive elements."""
     result = _LanesType(start.dtype)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -314,23 +326,24 @@ def load(typing: Any, start: Any, index: Any) -> Any:
     return result(start, types.int64), lower
 
 
-@_primitive
+@_intrinsic
 def load_quarters(typing: Any, start: Any, index: Any) -> Any:
     """Four elements from each of four neighbouring runs of sixteen."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, quarter = builder.gep(values[0], values[1:]), ir.VectorType(_ELEMENTS[start.dtype], 4)
+        first = builder.gep(values[0], values[1:])
+        quarter = ir.VectorType(_ELEMENTS[start.dtype], 4)
         a, b, c, d = (builder.load(_address(builder, first, _INT(LANES * n), quarter), align=4) for n in range(4))
-        halves = (builder.shuffle_vector(*pair, _order(range(8))) for pair in ((a, b), (c, d)))
-        return builder.shuffle_vector(*halves, _order(range(LANES)))
+        halves = (builder.shuffle_vector(*pair, _constant_ints(range(8))) for pair in ((a, b), (c, d)))
+        return builder.shuffle_vector(*halves, _constant_ints(range(LANES)))
 
     return _LanesType(start.dtype)(start, types.int64), lower
 
 
-@_primitive
+@_intrinsic
 def gather(typing: Any, start: Any, indices: Any) -> Any:
     """The elements at some indices. Bytes come as ints, and need three spare bytes after the last."""
-    result = _LanesType(_common(start.dtype))
+    result = _LanesType(_common_type(start.dtype))
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = context.get_value_type(result)
@@ -338,32 +351,32 @@ def gather(typing: Any, start: Any, indices: Any) -> Any:
         places.type = ir.VectorType(values[0].type, LANES)
         name = f"llvm.masked.gather.v{LANES}{'f32' if _is_float(result) else 'i32'}.v{LANES}p0"
         every = ir.Constant(ir.VectorType(ir.IntType(1), LANES), [1] * LANES)
-        found = _call(builder, name, kind, places, _INT(1), every, ir.Constant(kind, ir.Undefined))
-        return builder.and_(found, _order([255] * LANES)) if start.dtype == types.uint8 else found
+        found = _call_intrinsic(builder, name, kind, places, _INT(1), every, ir.Constant(kind, ir.Undefined))
+        return builder.and_(found, _constant_ints([255] * LANES)) if start.dtype == types.uint8 else found
 
     return result(start, indices), lower
 
 
-@_primitive
+@_intrinsic
 def prefetch(typing: Any, start: Any, index: Any) -> Any:
-    """Ask for the line of memory that holds an element, which is soon to be written. Any index is safe."""
+    """Prefetch the cache line that holds an element, which is soon to be written. Any index is safe."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         place = _address(builder, values[0], values[1], ir.IntType(8))
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), place, _INT(0), _INT(2), _INT(1))
+        _call_intrinsic(builder, "llvm.prefetch.p0", ir.VoidType(), place, _INT(0), _INT(2), _INT(1))
 
     return types.void(start, types.int64), lower
 
 
-@_primitive
+@_intrinsic
 def store(typing: Any, start: Any, index: Any, value: Any) -> Any:
-    """Through a pointer to bytes, the three low bytes of each int are stored end to end."""
+    """Write sixteen consecutive elements. Through a byte pointer, it writes the three low bytes of each int."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        lanes = _cast(context, builder, values[2], value, _LanesType(_common(start.dtype)))
+        lanes = _cast(context, builder, values[2], value, _LanesType(_common_type(start.dtype)))
         if start.dtype == types.uint8:
             wide = builder.bitcast(lanes, ir.VectorType(ir.IntType(8), 4 * LANES))
-            lanes = builder.shuffle_vector(wide, wide, _order([n for n in range(4 * LANES) if n % 4 < 3]))
+            lanes = builder.shuffle_vector(wide, wide, _constant_ints([n for n in range(4 * LANES) if n % 4 < 3]))
         builder.store(lanes, _address(builder, values[0], values[1], lanes.type), align=start.dtype.bitwidth // 8)
 
     return types.void(start, types.int64, value), lower

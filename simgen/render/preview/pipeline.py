@@ -1,135 +1,148 @@
-"""From a shot to pixels: rasterise, find the shadows and the occlusion, then shade a band of rows at a time."""
+"""From a view to pixels: rasterise, find the shadows and the occlusion, then shade a band of rows at a time.
+
+Only the sun and the moon cast shadows, and glass casts none. Of panes behind each other, only the nearest is drawn.
+Glossy surfaces mirror the sky and the sun, but no objects.
+"""
 
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
 from simgen.core.kernel import Floats, Ints
-from simgen.render.geometry import FlatSurface, ceiling_surfaces, floor_surfaces, indoors, roofs
-from simgen.render.lighting import Light, light_at
+from simgen.render.geometry import FlatSurface, ceiling_surfaces, floor_surfaces, indoor_area, roof_surfaces
+from simgen.render.lighting import Daylight, daylight_at
 from simgen.render.preview import fragments, shading
-from simgen.render.preview.patterns import GLASS
-from simgen.render.preview.projection import PreviewCamera, pixel_size, triple
+from simgen.render.preview.projection import pixel_size
 from simgen.render.preview.raster import rasterise
-from simgen.render.preview.scene import FLAT, PreviewScene, build_preview_scene
-from simgen.render.preview.shading import backdrop, draw_sky, lamps_of
-from simgen.render.preview.shadows import DepthMap, cast_shadows, openness, seen_from
-from simgen.world.world import SceneObject, World
+from simgen.render.preview.scene import NO_OWNER, PreviewScene, build_preview_scene
+from simgen.render.preview.shadows import DepthMap, ambient_visibility, apply_shadow_map, render_depth_map
+from simgen.render.preview.views import PreviewView
+from simgen.render.vectors import as_vec3
+from simgen.world.materials import MATERIAL_IDS
 
-_BAND = 4096
-_LARGEST_SHADOW_MAP = 3072
-# From above, a low sun would leave the rooms in the shadows of their own walls.
-_SUN_OVER_ROOMS, _SUN_OVER_OTHERS = 52.0, 27.0
-_NEAR = (16.0, 16.0, 6.5)
-_ROOM_LIGHT_BY_DAY, _ROOM_LIGHT_BY_NIGHT = np.array([1.0, 0.98, 0.95]), np.array([1.0, 0.9, 0.75])
-
-
-@dataclass(frozen=True)
-class PreviewView:
-    """A camera, and the `objects` to show it. One that is `inside` the world sees ceilings, the sky and a horizon."""
-
-    world: World
-    objects: tuple[SceneObject, ...]
-    camera: PreviewCamera
-    inside: bool = False
+_PIXELS_PER_BAND = 4096
+_MAX_SHADOW_MAP = 3072
+# In degrees. From above, a lower sun would leave the rooms in the shadows of their own walls.
+_MIN_SUN_OVER_ROOMS, _MIN_SUN_OUTDOORS = 52.0, 27.0
+# The half size in metres of the box before an eye-level camera that gets the finer maps.
+_DETAIL_HALF_SIZE = (16.0, 16.0, 6.5)
+_CLEAR_AIR_DENSITY = 0.0016
+_ROOM_LIGHT_BY_DAY = np.array([1.0, 0.98, 0.95])
+_ROOM_LIGHT_BY_NIGHT = np.array([1.0, 0.9, 0.75])
 
 
-def stage_for(shot: PreviewView, hidden: Sequence[FlatSurface] = ()) -> PreviewScene:
-    """The `hidden` sheets are the first pieces."""
-    sheets = [
-        *hidden,
-        *floor_surfaces(shot.world, endless=shot.inside),
-        *(ceiling_surfaces(shot.world) if shot.inside else ()),
-    ]
-    return build_preview_scene(shot.objects, sheets, shot.camera)
+def build_view_scene(view: PreviewView, roofs: Sequence[FlatSurface] = ()) -> PreviewScene:
+    """The scene of a view's objects, floors and ceilings. The `roofs` are its first instances."""
+    surfaces = [*roofs, *floor_surfaces(view.world, endless=view.inside)]
+    if view.inside:
+        surfaces += ceiling_surfaces(view.world)
+    return build_preview_scene(view.objects, surfaces, view.camera)
 
 
-def render_view(shot: PreviewView, samples: int) -> Image.Image:
-    """The picture, with 1, 4 or 8 `samples` to a pixel."""
-    world, camera, light = shot.world, shot.camera, _light(shot)
-    stage = stage_for(shot, hidden := roofs(world) if shot.inside else [])
-    clear, roof = stage.materials == GLASS, np.arange(len(stage.owners)) < len(hidden)
-    layers = [rasterise(stage, np.flatnonzero(~clear & ~roof), camera, samples)]
-    if clear.any():
-        layers.append(rasterise(stage, np.flatnonzero(clear), camera, samples, before=layers[0]))
-    fine = samples >= 8 or shot.inside
-    solid, box = ~clear & (stage.owners != FLAT), _box(shot)
-    shadows = _shadows(shot, stage, np.flatnonzero(solid | roof), light, box, fine)
-    heights = seen_from(
-        (0.0, 0.0, 1.0), stage, np.flatnonzero(solid), _near(shot, box), min(max(camera.width, 512), 1536)
-    )
-    exposed = openness(stage, layers[0], camera, heights, _reach(shot, box), looks=8 if fine else 3)
-    lamps, air = lamps_of(world, stage, light.lamps), _air(shot, light, box)
+def render_view(view: PreviewView, samples: int) -> Image.Image:
+    """Draw a view with 1, 4 or 8 `samples` to a pixel."""
+    world, camera = view.world, view.camera
+    roofs = roof_surfaces(world) if view.inside else []
+    scene = build_view_scene(view, roofs)
+    is_roof = np.arange(len(scene.owners)) < len(roofs)
+    is_glass = scene.materials == MATERIAL_IDS["glass"]
+    is_occluder = ~is_glass & (scene.owners != NO_OWNER)
+    layers = [rasterise(scene, np.flatnonzero(~is_glass & ~is_roof), camera, samples)]
+    if is_glass.any():
+        layers.append(rasterise(scene, np.flatnonzero(is_glass), camera, samples, in_front_of=layers[0]))
 
-    image = backdrop(light, camera)
-    if shot.inside:
-        draw_sky(light, camera, float(world.ambience.fog), image)
-    rows = max(1, _BAND // camera.width)
-    found = fragments.room_for(rows * camera.width * samples)
-    for seen, top in itertools.product(layers, range(0, camera.height, rows)):
-        if count := fragments.gather(seen, camera, top, min(top + rows, camera.height), found):
-            fragments.orient(stage, camera, count, found)
-            fragments.paint(stage, camera, light.lamps, count, found)
-            found.sun[:count] = 1.0
-            for shadow in shadows:
-                cast_shadows(shadow, count, found)
-            shading.illuminate(camera, light, air, lamps, exposed, count, found)
-            shading.blend(count, found, image)
+    light = _daylight(view)
+    box = _bounding_box(view)
+    high_quality = samples >= 8 or view.inside
+    shadow_maps = _shadow_maps(view, scene, np.flatnonzero(is_occluder | is_roof), light, box, high_quality)
+    map_size = min(max(camera.width, 512), 1536)
+    heights = render_depth_map((0.0, 0.0, 1.0), scene, np.flatnonzero(is_occluder), _detail_box(view, box), map_size)
+    radius = _occlusion_radius(view, box)
+    visibility = ambient_visibility(scene, layers[0], camera, heights, radius, taps=8 if high_quality else 3)
+    light_maps = shading.build_light_maps(world, scene, light.lamps)
+    atmosphere = _atmosphere(view, light, box)
+
+    image = shading.gradient_background(light, camera)
+    if view.inside:
+        shading.draw_sky(light, camera, float(world.ambience.fog), image)
+    rows = max(1, _PIXELS_PER_BAND // camera.width)
+    band = fragments.allocate_fragments(rows * camera.width * samples)
+    for layer, top in itertools.product(layers, range(0, camera.height, rows)):
+        count = fragments.gather_fragments(layer, camera, top, min(top + rows, camera.height), band)
+        if not count:
+            continue
+        fragments.interpolate_attributes(scene, camera, count, band)
+        fragments.apply_materials(scene, camera, light.lamps, count, band)
+        band.sunlight[:count] = 1.0
+        for shadow_map in shadow_maps:
+            apply_shadow_map(shadow_map, count, band)
+        shading.shade_fragments(camera, light, atmosphere, light_maps, visibility, count, band)
+        shading.blend_fragments(count, band, image)
     image += 0.5
     return Image.fromarray(image.astype(np.uint8))
 
 
-def _span(world: World) -> float:
-    return math.dist(world.bounds[:2], world.bounds[2:])
-
-
-def _light(shot: PreviewView) -> Light:
-    world, (x0, y0, x1, y1) = shot.world, shot.world.bounds
-    roofed = indoors(world).area > 0.25 * (x1 - x0) * (y1 - y0)
-    lowest = 0.0 if shot.inside else _SUN_OVER_ROOMS if roofed else _SUN_OVER_OTHERS
-    return light_at(world.ambience.hour, world.ambience.fog * (1.0 if shot.inside else 0.5), lowest)
-
-
-def _air(shot: PreviewView, light: Light, box: Floats) -> shading.Air:
-    fog, camera = shot.world.ambience.fog, shot.camera
-    room = _ROOM_LIGHT_BY_DAY + (_ROOM_LIGHT_BY_NIGHT - _ROOM_LIGHT_BY_DAY) * light.lamps
-    if shot.inside:
-        return shading.Air(0.0016 + 0.04 * fog**1.7, 0.0, triple(0.92 * room), light.sun)
+def fog_profile(view: PreviewView, middle: Sequence[float] | Floats) -> tuple[float, float]:
+    """The distance from the eye at which fog begins, and its density a metre. `middle` is that of the world."""
+    fog = view.world.ambience.fog
+    if view.inside:
+        return 0.0, 0.04 * fog**1.7
     # From outside, fog is measured across the world and not from the eye, or a large world would be lost in it.
-    span = _span(shot.world)
-    start = math.dist(camera.eye, box.mean(axis=0)) - 0.2 * span
-    density = 0.55 * fog / span if camera.perspective else 0.0
-    return shading.Air(density, start, triple(0.66 * room), triple(room * (0.52, 0.48, 0.42)))
+    span = math.dist(view.world.bounds[:2], view.world.bounds[2:])
+    start = math.dist(view.camera.eye, middle) - 0.2 * span
+    return start, 0.55 * fog / span if view.camera.perspective else 0.0
 
 
-def _reach(shot: PreviewView, box: Floats) -> float:
-    """How far ambient occlusion reaches, in metres: further in a larger world, so that it still shows."""
-    across = pixel_size(shot.camera, triple(box.mean(axis=0))) * shot.camera.width
-    return 0.55 if shot.inside else max(0.4, across / 55)
+def _daylight(view: PreviewView) -> Daylight:
+    ambience = view.world.ambience
+    if view.inside:
+        return daylight_at(ambience.hour, ambience.fog)
+    x0, y0, x1, y1 = view.world.bounds
+    has_rooms = indoor_area(view.world).area > 0.25 * (x1 - x0) * (y1 - y0)
+    return daylight_at(ambience.hour, ambience.fog / 2, _MIN_SUN_OVER_ROOMS if has_rooms else _MIN_SUN_OUTDOORS)
 
 
-def _box(shot: PreviewView) -> Floats:
-    """The least and the greatest corner of a box that holds the world."""
-    top = max((item.position[2] + item.asset.size[2] for item in shot.objects), default=0.0)
+def _atmosphere(view: PreviewView, light: Daylight, box: Floats) -> shading.Atmosphere:
+    start, density = fog_profile(view, box.mean(axis=0))
+    room = _ROOM_LIGHT_BY_DAY + (_ROOM_LIGHT_BY_NIGHT - _ROOM_LIGHT_BY_DAY) * light.lamps
+    if view.inside:
+        return shading.Atmosphere(start, _CLEAR_AIR_DENSITY + density, as_vec3(0.92 * room), light.sun)
+    return shading.Atmosphere(start, density, as_vec3(0.66 * room), as_vec3(room * (0.52, 0.48, 0.42)))
+
+
+def _occlusion_radius(view: PreviewView, box: Floats) -> float:
+    """The radius of ambient occlusion in metres: greater in a larger world, so that it still shows."""
+    if view.inside:
+        return 0.55
+    picture_width = pixel_size(view.camera, as_vec3(box.mean(axis=0))) * view.camera.width
+    return max(0.4, picture_width / 55)
+
+
+def _bounding_box(view: PreviewView) -> Floats:
+    """The lower and upper corners of a box that holds the world."""
+    top = max((item.position[2] + item.asset.size[2] for item in view.objects), default=0.0)
     # From inside, shadows are seen to fall beyond the world's edge too.
-    margin, (x0, y0, x1, y1) = 0.5 + 3 * top * shot.inside, shot.world.bounds
+    margin = 0.5 + 3 * top if view.inside else 0.5
+    x0, y0, x1, y1 = view.world.bounds
     return np.array([(x0 - margin, y0 - margin, 0.0), (x1 + margin, y1 + margin, top)])
 
 
-def _near(shot: PreviewView, box: Floats) -> Floats:
-    """As much of a box as needs fine detail."""
-    ahead = np.add(shot.camera.eye, np.multiply(shot.camera.forward, 0.7 * _NEAR[0]))
-    return np.asarray(np.clip(box, ahead - _NEAR, ahead + _NEAR)) if shot.inside else box
+def _detail_box(view: PreviewView, box: Floats) -> Floats:
+    """The part of a box that is near enough to the camera to need fine detail."""
+    if not view.inside:
+        return box
+    centre = np.add(view.camera.eye, np.multiply(view.camera.forward, 0.7 * _DETAIL_HALF_SIZE[0]))
+    return np.asarray(np.clip(box, centre - _DETAIL_HALF_SIZE, centre + _DETAIL_HALF_SIZE))
 
 
-def _shadows(
-    shot: PreviewView, stage: PreviewScene, pieces: Ints, light: Light, box: Floats, fine: bool
+def _shadow_maps(
+    view: PreviewView, scene: PreviewScene, casters: Ints, light: Daylight, box: Floats, high_quality: bool
 ) -> list[DepthMap]:
-    """A map of the whole world and, from inside it, a finer one of what is near."""
-    size = round((3 if fine else 1.5) * max(shot.camera.width, shot.camera.height))
-    boxes = [box, _near(shot, box)] if shot.inside else [box]
-    return [seen_from(light.to_sun, stage, pieces, each, min(max(size, 256), _LARGEST_SHADOW_MAP)) for each in boxes]
+    """A map of the whole world and, from inside it, a finer cascade for what is near."""
+    size = round((3 if high_quality else 1.5) * max(view.camera.width, view.camera.height))
+    size = min(max(size, 256), _MAX_SHADOW_MAP)
+    boxes = [box, _detail_box(view, box)] if view.inside else [box]
+    return [render_depth_map(light.to_sun, scene, casters, each, size) for each in boxes]

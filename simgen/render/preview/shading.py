@@ -1,9 +1,4 @@
-"""Light that is not the sun's, as maps over the ground: where rooms are lit, and the pools under glowing parts.
-
-What lies behind a world: the sky at eye level, and a plain backdrop in the sky's colours from above.
-
-Lighting fragments, and adding them into the picture.
-"""
+"""Lighting: the sky, the rooms' and lamps' light maps, and the shading and blending of fragments."""
 
 import math
 from typing import NamedTuple
@@ -13,207 +8,258 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from simgen.core.kernel import Floats, Floats32, kernel
-from simgen.render.lighting import STEPS, TONES, Light
+from simgen.render.lighting import TONE_CURVE, TONE_STEPS, Daylight
 from simgen.render.preview.fragments import Fragments
-from simgen.render.preview.patterns import GLOW, chance, noise
-from simgen.render.preview.projection import PreviewCamera, unproject
-from simgen.render.preview.scene import FLAT, PreviewScene
-from simgen.render.vectors import clamped, dot, minus, mixed, moved, put, row, scaled, times, unit, vector
-from simgen.world.assets import Vec3
+from simgen.render.preview.patterns import hash_noise, value_noise
+from simgen.render.preview.projection import PreviewCamera, unproject, view_ray
+from simgen.render.preview.scene import NO_OWNER, PreviewScene
+from simgen.render.vectors import (
+    add_scaled,
+    dot,
+    get_row,
+    get_vec3,
+    lerp,
+    multiply,
+    normalise,
+    saturate,
+    scale,
+    set_row,
+    set_vec3,
+    subtract,
+)
+from simgen.world.assets import Vec2, Vec3
 from simgen.world.ground import area_of
+from simgen.world.materials import MATERIAL_IDS
 from simgen.world.world import World
 
-_ROOM_CELL, _ROOM_CELLS = 0.03, 1500
-_POOL_CELL, _POOL_CELLS = 0.25, 400
-_MARGIN = 1.0
+# The finest cell of each light map in metres, and the most cells along a side.
+_ROOM_CELL, _MAX_ROOM_CELLS = 0.03, 1500
+_LAMP_CELL, _MAX_LAMP_CELLS = 0.25, 400
+_MAP_MARGIN = 1.0
+# The columns of `LightMaps.room_lights` after x, y and z.
+_ROOM_RADIUS, _CEILING_HEIGHT = 3, 4
+# The z of a unit ray that passes over every hill.
+_HILL_HEIGHT = 0.06
 
 
-class Lamps(NamedTuple):
-    """Two grids from the same `corner`, by y and then x: each cell's room (from 1, or 0 for none) and RGB lamplight.
+class Atmosphere(NamedTuple):
+    """The fog, which has `fog_density` a metre beyond `fog_start` metres from the eye, and the light in rooms."""
 
-    `bulbs` has a row for each room: the x, y and z of its light, the room's radius, and its ceiling's height.
+    fog_start: float
+    fog_density: float
+    room_ambient: Vec3
+    room_sun: Vec3
+
+
+class LightMaps(NamedTuple):
+    """The light that is not the sun's, as two grids over the ground, indexed by y and then x.
+
+    Attributes:
+        origin: The x and y of the corner of both grids.
+        rooms: The room of each cell, counted from 1, or 0 for none.
+        room_cell: The side of a cell of `rooms`, in metres.
+        room_lights: A row for each room: the x, y and z of its light, its radius, and the height of its ceiling.
+        lamps: The linear RGB that glowing parts cast on each cell.
+        lamp_cell: The side of a cell of `lamps`, in metres.
     """
 
-    corner: tuple[float, float]
+    origin: Vec2
     rooms: NDArray[np.int32]
     room_cell: float
-    bulbs: Floats
-    pools: Floats32
-    pool_cell: float
-
-
-def lamps_of(world: World, stage: PreviewScene, lit: float) -> Lamps:
-    """`lit` is how far lamps are turned up, 0 to 1."""
-    corner = np.array(world.bounds[:2]) - _MARGIN
-    size = np.array(world.bounds[2:]) + _MARGIN - corner
-    fine, coarse = max(_ROOM_CELL, size.max() / _ROOM_CELLS), max(_POOL_CELL, size.max() / _POOL_CELLS)
-    rooms = Image.new("I", (int(size[0] / fine) + 1, int(size[1] / fine) + 1) if world.rooms else (1, 1))
-    bulbs = np.zeros((len(world.rooms) + 1, 5))
-    for number, room in enumerate(world.rooms, 1):
-        if not (area := area_of(room)).is_empty:
-            ImageDraw.Draw(rooms).polygon(((room.outline - corner) / fine).ravel().tolist(), number)
-            middle = area.centroid if area.contains(area.centroid) else area.representative_point()
-            bulbs[number] = (middle.x, middle.y, 0.78 * room.height, math.sqrt(area.area) / 2, room.height)
-    xs, ys = (start + coarse * np.arange(int(side / coarse) + 2) for start, side in zip(corner, size, strict=True))
-    pools = np.zeros((len(ys), len(xs), 3), np.float32)
-    for piece in np.flatnonzero((stage.materials == GLOW) & (stage.owners != FLAT)) if lit > 0 else ():
-        x, y, z = stage.frames[piece, 3]
-        radius = min(max(2.0 * z, 1.0), 11.0)
-        columns, rows = (slice(*np.searchsorted(axis, (at - radius, at + radius))) for axis, at in ((xs, x), (ys, y)))
-        fall = np.maximum(0, 1 - ((xs[columns] - x) ** 2 + (ys[rows, None] - y) ** 2) / radius**2) ** 3
-        # A bigger and higher lamp is a stronger one: a street lamp lights a road, and a brake light next to nothing.
-        strength = lit * min(1.0, 3.3 * stage.radii[piece]) ** 2 * min(1.0, 0.15 + z / 3.5)
-        pools[rows, columns] += fall[..., None] * (strength * stage.colours[piece] * (1.0, 0.8, 0.55))
-    pools /= np.maximum(1.0, pools.max(axis=2, keepdims=True))
-    return Lamps((float(corner[0]), float(corner[1])), np.array(rooms), float(fine), bulbs, pools, float(coarse))
+    room_lights: Floats
+    lamps: Floats32
+    lamp_cell: float
 
 
 @kernel
-def room_number(corner: tuple[float, float], rooms: NDArray[np.int32], cell: float, point: Vec3) -> int:
-    i, j = math.floor((point[1] - corner[1]) / cell), math.floor((point[0] - corner[0]) / cell)
-    return 0 if i < 0 or j < 0 or i >= rooms.shape[0] or j >= rooms.shape[1] else int(rooms[i, j])
+def _tone_map(colour: Vec3) -> Vec3:
+    """Linear RGB as sRGB levels."""
+    return _tone_level(colour[0]), _tone_level(colour[1]), _tone_level(colour[2])
 
 
 @kernel
-def room_light(bulbs: Floats, room: int, point: Vec3, normal: Vec3) -> float:
-    """About 1: an even light, with more near the room's middle. A hall has too many lamps for one to stand out."""
-    # Walls that face different ways get different light, or their corners would not show.
-    even = 0.8 + 0.17 * normal[2] * normal[2] - 0.03 * normal[2] + 0.085 * normal[0] - 0.05 * normal[1]
-    offset, radius = minus(row(bulbs, room), point), max(2.2, bulbs[room, 3])
-    square = dot(offset, offset) + 0.3
-    direct = max(0.0, 0.15 + 0.85 * dot(offset, normal) / math.sqrt(square)) / (1 + 0.45 * square / radius**2)
-    return float(even * (1.2 + min(1.0, 4 / radius) ** 2 * (0.8 * direct - 0.45)))
+def _tone_level(value: float) -> float:
+    return float(1.0 * TONE_CURVE[min(max(int(value * TONE_STEPS), 0), len(TONE_CURVE) - 1)])
 
 
 @kernel
-def lamplight(corner: tuple[float, float], pools: Floats32, cell: float, point: Vec3) -> Vec3:
-    y = min(max((point[1] - corner[1]) / cell, 0.0), pools.shape[0] - 1.001)
-    x = min(max((point[0] - corner[0]) / cell, 0.0), pools.shape[1] - 1.001)
-    i, j = int(y), int(x)
-    south = mixed(vector(pools, i, j), vector(pools, i, j + 1), x - j)
-    north = mixed(vector(pools, i + 1, j), vector(pools, i + 1, j + 1), x - j)
-    share = max(0.0, 1 - (abs((point[1] - corner[1]) / cell - y) + abs((point[0] - corner[0]) / cell - x)) * cell / 3)
-    return mixed((0.0, 0.0, 0.0), mixed(south, north, y - i), share / (1 + 0.03 * point[2] * point[2]))
+def _sky_colour(light: Daylight, z: float) -> Vec3:
+    """The clear sky along a unit ray with this z."""
+    return lerp(light.zenith, light.horizon, (1 - saturate(z)) ** 5)
 
 
-_HILLS = 0.06
-
-
-@kernel
-def toned(light: Vec3) -> Vec3:
-    """An amount of light as sRGB levels."""
-    return _level(light[0]), _level(light[1]), _level(light[2])
-
-
-@kernel
-def _level(amount: float) -> float:
-    return float(1.0 * TONES[min(max(int(amount * STEPS), 0), len(TONES) - 1)])
-
-
-@kernel
-def sky_colour(light: Light, rise: float) -> Vec3:
-    """The clear sky in a direction whose z is `rise`."""
-    low = 1 - clamped(rise)
-    return mixed(light.zenith, light.horizon, low**5)
-
-
-def backdrop(light: Light, camera: PreviewCamera) -> Floats32:
-    """Paler than the sky by day, so that the world stands out from it."""
-    zenith, horizon, day = np.array(light.zenith), np.array(light.horizon), 1 - light.lamps
-    top, bottom = zenith + (horizon - zenith) * 0.3 * day, zenith + (horizon - zenith) * (0.45 + 0.45 * day)
+def gradient_background(light: Daylight, camera: PreviewCamera) -> Floats32:
+    """A picture in the sky's colours. It is paler than the sky by day, so that the world stands out from it."""
+    zenith, horizon = np.array(light.zenith), np.array(light.horizon)
+    day = 1 - light.lamps
+    top = zenith + (horizon - zenith) * 0.3 * day
+    bottom = zenith + (horizon - zenith) * (0.45 + 0.45 * day)
     shades = top + (bottom - top) * np.linspace(0, 1, camera.height)[:, None] ** (1 + light.lamps)
     shades += (0.88 - shades) * 0.5 * day**2
-    levels = np.interp(shades * STEPS, np.arange(len(TONES)), TONES).astype(np.float32)
+    levels = np.interp(shades * TONE_STEPS, np.arange(len(TONE_CURVE)), TONE_CURVE).astype(np.float32)
     return np.repeat(levels[:, None], camera.width, axis=1)
 
 
 @kernel
-def draw_sky(light: Light, camera: PreviewCamera, fog: float, image: Floats32) -> None:
-    """With far hills, clouds, a glow around the sun, and stars at night."""
-    cloud = moved(scaled(light.horizon, 0.85), light.sun, 0.3)
-    for line in range(camera.height):
+def draw_sky(light: Daylight, camera: PreviewCamera, fog: float, image: Floats32) -> None:
+    """Fill a picture with the sky: far hills, clouds, a glow around the sun, and stars at night."""
+    cloud = add_scaled(scale(light.horizon, 0.85), light.sun, 0.3)
+    for row in range(camera.height):
         for column in range(camera.width):
-            ray = unit(minus(unproject(camera, column + 0.5, line + 0.5, 1.0), camera.eye))
-            colour = sky_colour(light, ray[2])
+            ray = normalise(subtract(unproject(camera, column + 0.5, row + 0.5, 1.0), camera.eye))
+            colour = _sky_colour(light, ray[2])
             if ray[2] > 0:
-                clear = clamped(1 - 1.5 * fog) * clamped(7 * ray[2])
+                clarity = saturate(1 - 1.5 * fog) * saturate(7 * ray[2])
                 u, v = 1.6 * ray[0] / (ray[2] + 0.14), 1.6 * ray[1] / (ray[2] + 0.14)
-                cover = noise(u, v) + 0.5 * noise(2.3 * u, 2.3 * v) + 0.25 * noise(5 * u, 5 * v)
-                cover = clamped(cover + 0.12 * noise(12 * u, 12 * v) - 0.12)
-                if light.lamps > 0.95 and chance(line, column + math.floor(99 * camera.forward[0])) > 0.9985:
-                    colour = moved(colour, (0.4, 0.4, 0.45), clear * abs(chance(column, line)))
-                colour = mixed(colour, cloud, 0.85 * clear * cover * cover * (3 - 2 * cover))
-                colour = moved(colour, light.sun, 0.5 * clear * clamped(dot(ray, light.to_sun)) ** 40)
-            if ray[2] < _HILLS:
-                colour = _hills(light, ray, colour, camera.focal, clamped(1 - 2.5 * fog))
-            image[line, column, 0], image[line, column, 1], image[line, column, 2] = toned(colour)
+                cover = value_noise(u, v) + 0.5 * value_noise(2.3 * u, 2.3 * v) + 0.25 * value_noise(5 * u, 5 * v)
+                cover = saturate(cover + 0.12 * value_noise(12 * u, 12 * v) - 0.12)
+                has_star = light.lamps > 0.95 and hash_noise(row, column + math.floor(99 * camera.forward[0])) > 0.9985
+                if has_star:
+                    colour = add_scaled(colour, (0.4, 0.4, 0.45), clarity * abs(hash_noise(column, row)))
+                colour = lerp(colour, cloud, 0.85 * clarity * cover * cover * (3 - 2 * cover))
+                colour = add_scaled(colour, light.sun, 0.5 * clarity * saturate(dot(ray, light.to_sun)) ** 40)
+            if ray[2] < _HILL_HEIGHT:
+                colour = _add_hills(light, ray, colour, camera.focal, saturate(1 - 2.5 * fog))
+            set_vec3(image, row, column, _tone_map(colour))
 
 
 @kernel
-def _hills(light: Light, ray: Vec3, sky: Vec3, focal: float, clear: float) -> Vec3:
-    """Two hazy ridges, so that the ground does not end in a ruled line."""
+def _add_hills(light: Daylight, ray: Vec3, sky: Vec3, focal: float, clarity: float) -> Vec3:
+    """Lay two hazy ridges over the sky, so that the ground does not end in a straight line."""
+    land = multiply(light.above, (0.3, 0.42, 0.42))
     for ridge in (1.0, 2.0):
         u, v = 3 * ridge * ray[0] + 11 * ridge, 3 * ridge * ray[1]
-        crest = _HILLS / ridge * (0.5 + 0.36 * noise(u, v) + 0.1 * noise(3 * u, 3 * v) + 0.03 * noise(9 * u, 9 * v))
-        land = times(light.above, (0.3, 0.42, 0.42))
-        sky = mixed(sky, land, 0.3 * clear * clamped((crest - ray[2]) * focal + 0.5))
+        profile = 0.5 + 0.36 * value_noise(u, v) + 0.1 * value_noise(3 * u, 3 * v) + 0.03 * value_noise(9 * u, 9 * v)
+        crest = _HILL_HEIGHT / ridge * profile
+        sky = lerp(sky, land, 0.3 * clarity * saturate((crest - ray[2]) * focal + 0.5))
     return sky
 
 
-class Air(NamedTuple):
-    """Haze thickens by `density` a metre beyond `start` metres from the eye. Rooms have their own `fill` and `sun`."""
+def build_light_maps(world: World, scene: PreviewScene, brightness: float) -> LightMaps:
+    """Map the rooms and the lamps. `brightness` is how far lamps are turned up, 0 to 1."""
+    origin = np.array(world.bounds[:2]) - _MAP_MARGIN
+    size = np.array(world.bounds[2:]) + _MAP_MARGIN - origin
+    room_cell = float(max(_ROOM_CELL, size.max() / _MAX_ROOM_CELLS))
+    lamp_cell = float(max(_LAMP_CELL, size.max() / _MAX_LAMP_CELLS))
+    rooms = Image.new("I", (int(size[0] / room_cell) + 1, int(size[1] / room_cell) + 1) if world.rooms else (1, 1))
+    room_lights = np.zeros((len(world.rooms) + 1, 5))
+    for number, room in enumerate(world.rooms, 1):
+        area = area_of(room)
+        if not area.is_empty:
+            ImageDraw.Draw(rooms).polygon(((room.outline - origin) / room_cell).ravel().tolist(), number)
+            middle = area.centroid if area.contains(area.centroid) else area.representative_point()
+            room_lights[number] = (middle.x, middle.y, 0.78 * room.height, math.sqrt(area.area) / 2, room.height)
+    xs, ys = (origin[axis] + lamp_cell * np.arange(int(size[axis] / lamp_cell) + 2) for axis in (0, 1))
+    lamps = _lamp_map(scene, xs, ys, brightness)
+    return LightMaps((float(origin[0]), float(origin[1])), np.array(rooms), room_cell, room_lights, lamps, lamp_cell)
 
-    density: float
-    start: float
-    fill: Vec3
-    sun: Vec3
+
+def _lamp_map(scene: PreviewScene, xs: Floats, ys: Floats, brightness: float) -> Floats32:
+    """The pools of light under the glowing parts, on a grid."""
+    lamps = np.zeros((len(ys), len(xs), 3), np.float32)
+    if brightness <= 0:
+        return lamps
+    for instance in np.flatnonzero((scene.materials == MATERIAL_IDS["glow"]) & (scene.owners != NO_OWNER)):
+        x, y, z = scene.transforms[instance, 3]
+        radius = min(max(2.0 * z, 1.0), 11.0)
+        columns = slice(*np.searchsorted(xs, (x - radius, x + radius)))
+        rows = slice(*np.searchsorted(ys, (y - radius, y + radius)))
+        falloff = np.maximum(0, 1 - ((xs[columns] - x) ** 2 + (ys[rows, None] - y) ** 2) / radius**2) ** 3
+        # A bigger and higher lamp is a stronger one: a street lamp lights a road, and a brake light next to nothing.
+        strength = brightness * min(1.0, 3.3 * scene.radii[instance]) ** 2 * min(1.0, 0.15 + z / 3.5)
+        lamps[rows, columns] += falloff[..., None] * (strength * scene.colours[instance] * (1.0, 0.8, 0.55))
+    lamps /= np.maximum(1.0, lamps.max(axis=2, keepdims=True))
+    return lamps
 
 
 @kernel
-def illuminate(
-    camera: PreviewCamera, light: Light, air: Air, lamps: Lamps, openness: Floats32, count: int, out: Fragments
+def _room_number(origin: Vec2, rooms: NDArray[np.int32], cell: float, point: Vec3) -> int:
+    i, j = math.floor((point[1] - origin[1]) / cell), math.floor((point[0] - origin[0]) / cell)
+    return 0 if i < 0 or j < 0 or i >= rooms.shape[0] or j >= rooms.shape[1] else int(rooms[i, j])
+
+
+@kernel
+def _room_light(room_lights: Floats, room: int, point: Vec3, normal: Vec3) -> float:
+    """A factor near 1 that is greater near the room's middle. A hall has too many lamps for one to stand out."""
+    # Walls that face different ways get different light, or their corners would not show.
+    even = 0.8 + 0.17 * normal[2] * normal[2] - 0.03 * normal[2] + 0.085 * normal[0] - 0.05 * normal[1]
+    to_light = subtract(get_row(room_lights, room), point)
+    radius = max(2.2, room_lights[room, _ROOM_RADIUS])
+    square = dot(to_light, to_light) + 0.3
+    direct = max(0.0, 0.15 + 0.85 * dot(to_light, normal) / math.sqrt(square)) / (1 + 0.45 * square / radius**2)
+    return float(even * (1.2 + min(1.0, 4 / radius) ** 2 * (0.8 * direct - 0.45)))
+
+
+@kernel
+def _lamp_light(origin: Vec2, lamps: Floats32, cell: float, point: Vec3) -> Vec3:
+    """Sample the lamp map bilinearly. The light fades with height, and within 3 m beyond the map."""
+    exact_x, exact_y = (point[0] - origin[0]) / cell, (point[1] - origin[1]) / cell
+    x = min(max(exact_x, 0.0), lamps.shape[1] - 1.001)
+    y = min(max(exact_y, 0.0), lamps.shape[0] - 1.001)
+    i, j = int(y), int(x)
+    south = lerp(get_vec3(lamps, i, j), get_vec3(lamps, i, j + 1), x - j)
+    north = lerp(get_vec3(lamps, i + 1, j), get_vec3(lamps, i + 1, j + 1), x - j)
+    fade = max(0.0, 1 - (abs(exact_y - y) + abs(exact_x - x)) * cell / 3)
+    return scale(lerp(south, north, y - i), fade / (1 + 0.03 * point[2] * point[2]))
+
+
+@kernel
+def shade_fragments(
+    camera: PreviewCamera,
+    light: Daylight,
+    atmosphere: Atmosphere,
+    maps: LightMaps,
+    ambient_visibility: Floats32,
+    count: int,
+    out: Fragments,
 ) -> None:
-    """Turn each fragment's colour into the sRGB levels that the camera sees."""
-    corner, rooms, room_cell, bulbs, pools, pool_cell = lamps
+    """Light each fragment, and replace its albedo with the sRGB levels that the camera sees."""
+    origin, rooms, room_cell, room_lights, lamps, lamp_cell = maps
     for n in range(count):
-        point, normal, sunlit = row(out.points, n), row(out.normals, n), out.sun[n]
-        ray = minus(point, camera.eye) if camera.perspective else camera.forward
+        point, normal = get_row(out.points, n), get_row(out.normals, n)
+        sunlight = out.sunlight[n]
+        ray = view_ray(camera, point)
         distance = math.sqrt(dot(ray, ray))
-        ray = scaled(ray, 1 / distance)
-        exposed = 1.0 * openness[out.pixels[n, 0], out.pixels[n, 1]]
-        room = room_number(corner, rooms, room_cell, moved(point, row(out.faces, n), 2 * room_cell))
-        indoors = room > 0 and point[2] < bulbs[room, 4] + 0.1
+        ray = scale(ray, 1 / distance)
+        visibility = 1.0 * ambient_visibility[out.pixels[n, 0], out.pixels[n, 1]]
+        room = _room_number(origin, rooms, room_cell, add_scaled(point, get_row(out.face_normals, n), 2 * room_cell))
+        indoors = room > 0 and point[2] < room_lights[room, _CEILING_HEIGHT] + 0.1
         if indoors:
-            fill, sun = scaled(air.fill, room_light(bulbs, room, point, normal)), air.sun
+            sun = atmosphere.room_sun
+            ambient = scale(atmosphere.room_ambient, _room_light(room_lights, room, point, normal))
         else:
-            fill, sun = mixed(light.below, light.above, 0.5 + 0.5 * normal[2]), light.sun
-            fill = scaled(fill, 1 + 0.14 * normal[0] - 0.1 * normal[1])
+            sun = light.sun
+            ambient = lerp(light.below, light.above, 0.5 + 0.5 * normal[2])
+            ambient = scale(ambient, 1 + 0.14 * normal[0] - 0.1 * normal[1])
             if light.lamps > 0:
-                pool = lamplight(corner, pools, pool_cell, moved(point, normal, 0.5))
-                fill = moved(fill, pool, 0.65 + 0.3 * normal[2])
-        direct = sunlit * clamped(dot(normal, light.to_sun)) * (0.55 + 0.45 * exposed)
-        colour = times(row(out.colours, n), moved(scaled(fill, 0.18 + 0.82 * exposed), sun, direct))
+                lamp = _lamp_light(origin, lamps, lamp_cell, add_scaled(point, normal, 0.5))
+                ambient = add_scaled(ambient, lamp, 0.65 + 0.3 * normal[2])
+        direct = sunlight * saturate(dot(normal, light.to_sun)) * (0.55 + 0.45 * visibility)
+        colour = multiply(get_row(out.colours, n), add_scaled(scale(ambient, 0.18 + 0.82 * visibility), sun, direct))
         if out.gloss[n] > 0:
-            facing = clamped(-dot(ray, normal))
-            mirrored = moved(ray, normal, 2 * facing)
-            around = scaled(air.fill, 0.8) if indoors else sky_colour(light, abs(mirrored[2]))
-            colour = mixed(colour, scaled(around, exposed), out.gloss[n] * (0.1 + 0.6 * (1 - facing) ** 4))
-            glint = clamped(dot(unit(minus(light.to_sun, ray)), normal)) ** 64
-            colour = moved(colour, sun, 0.4 * out.gloss[n] * sunlit * glint)
-        colour = moved(colour, row(out.glows, n), 1.0)
-        if air.density > 0 and not indoors:
-            colour = mixed(light.horizon, colour, math.exp(-air.density * max(0.0, distance - air.start)))
-        put(out.colours, n, toned(colour))
+            cosine = saturate(-dot(ray, normal))
+            reflected = add_scaled(ray, normal, 2 * cosine)
+            mirrored = scale(atmosphere.room_ambient, 0.8) if indoors else _sky_colour(light, abs(reflected[2]))
+            fresnel = 0.1 + 0.6 * (1 - cosine) ** 4
+            colour = lerp(colour, scale(mirrored, visibility), out.gloss[n] * fresnel)
+            specular = saturate(dot(normalise(subtract(light.to_sun, ray)), normal)) ** 64
+            colour = add_scaled(colour, sun, 0.4 * out.gloss[n] * sunlight * specular)
+        colour = add_scaled(colour, get_row(out.emission, n), 1.0)
+        if atmosphere.fog_density > 0 and not indoors:
+            transmittance = math.exp(-atmosphere.fog_density * max(0.0, distance - atmosphere.fog_start))
+            colour = lerp(light.horizon, colour, transmittance)
+        set_row(out.colours, n, _tone_map(colour))
 
 
 @kernel
-def blend(count: int, fragments: Fragments, image: Floats32) -> None:
-    """Lay fragments over what the picture holds. Those of one pixel are next to each other."""
-    pixels, behind = fragments.pixels, (0.0, 0.0, 0.0)
+def blend_fragments(count: int, fragments: Fragments, image: Floats32) -> None:
+    """Blend fragments over what the picture holds. Those of one pixel must be consecutive."""
+    pixels = fragments.pixels
+    behind = (0.0, 0.0, 0.0)
     for n in range(count):
-        line, column = pixels[n, 0], pixels[n, 1]
-        if n == 0 or line != pixels[n - 1, 0] or column != pixels[n - 1, 1]:
-            behind = vector(image, line, column)
-        change = scaled(minus(row(fragments.colours, n), behind), fragments.shares[n] * fragments.opacity[n])
+        row, column = pixels[n, 0], pixels[n, 1]
+        if n == 0 or row != pixels[n - 1, 0] or column != pixels[n - 1, 1]:
+            behind = get_vec3(image, row, column)
+        change = scale(subtract(get_row(fragments.colours, n), behind), fragments.coverage[n] * fragments.opacity[n])
         for channel in range(3):
-            image[line, column, channel] += change[channel]
+            image[row, column, channel] += change[channel]

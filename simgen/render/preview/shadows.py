@@ -1,9 +1,7 @@
-"""Sun shadows, from maps of what the sun sees.
+"""Shadow maps for the sun, and screen-space ambient occlusion.
 
-Ambient occlusion: how open each pixel's surface is to light from all around.
-
-Two things shut it in. Nearby surfaces in the picture darken creases, and whatever a map of heights shows overhead
-darkens the floor under tables and trees. Neighbouring pixels look in different directions and then pool their results.
+The occlusion has two terms. Nearby surfaces in the picture darken creases, and whatever a height map shows overhead
+darkens the floor under tables and trees. The pixels of a tile sample different directions, and a blur pools them.
 """
 
 import itertools
@@ -13,177 +11,198 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.core.kernel import Floats, Floats32, Ints, kernel
-from simgen.render.preview.fragments import Fragments, facing_eye, outward
-from simgen.render.preview.projection import PreviewCamera, framing, pixel_size, project, unproject
-from simgen.render.preview.raster import NOTHING, Visible, depth_map
+from simgen.render.preview.fragments import Fragments, face_forward, normal_to_world
+from simgen.render.preview.projection import PreviewCamera, fit_camera, pixel_size, project, unproject
+from simgen.render.preview.raster import NOTHING, VisibilityBuffer, rasterise_depth
 from simgen.render.preview.scene import PreviewScene
-from simgen.render.vectors import clamped, cross, dot, minus, moved, row, scaled, vector
+from simgen.render.vectors import add_scaled, cross, dot, get_row, get_vec3, saturate, scale, subtract
 from simgen.world.assets import Vec3
+
+_TILE = 4
+_BAYER_ORDER = (0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5)
+_CREASE_STRENGTH, _OVERHEAD_STRENGTH = 1.7, 0.8
+_FAR_AWAY = 1e6
+# Where each begins among the planes of the G-buffer. A pixel's size is in metres, and 0 if it shows nothing.
+_POINT = 0
+_NORMAL = 3
+_PIXEL_SIZE = 6
 
 
 class DepthMap(NamedTuple):
-    """What a camera without perspective sees."""
+    """The depth buffer of an orthographic camera."""
 
     camera: PreviewCamera
     nearness: Floats32
 
 
-def seen_from(direction: Vec3, stage: PreviewScene, pieces: Ints, box: Floats, size: int) -> DepthMap:
-    """Some pieces from far off in a direction, in a square map that takes in a `box`, given by two corners."""
-    yaw, pitch = math.atan2(-direction[1], -direction[0]), math.asin(direction[2])
-    camera = framing(
-        np.array(list(itertools.product(*box.T))), math.degrees(yaw), math.degrees(pitch), size, size, fill=0.98
-    )
-    return DepthMap(camera, depth_map(stage, pieces, camera))
+def render_depth_map(direction: Vec3, scene: PreviewScene, instances: Ints, box: Floats, size: int) -> DepthMap:
+    """Draw some instances from far off in a direction, in a square map that takes in a `box`, given by two corners."""
+    yaw = math.degrees(math.atan2(-direction[1], -direction[0]))
+    pitch = math.degrees(math.asin(direction[2]))
+    corners = np.array(list(itertools.product(*box.T)))
+    camera = fit_camera(corners, yaw, pitch, size, size, fill=0.98)
+    return DepthMap(camera, rasterise_depth(scene, instances, camera))
 
 
 @kernel
-def cast_shadows(shadow: DepthMap, count: int, out: Fragments) -> None:
-    """Set `sun` for the fragments that a map covers, and leave the others as they are."""
-    camera, nearness = shadow
+def apply_shadow_map(shadow_map: DepthMap, count: int, out: Fragments) -> None:
+    """Set the `sunlight` of the fragments that a map covers, by percentage-closer filtering over 3 x 3 texels."""
+    camera, nearness = shadow_map
     texel = 1 / camera.focal
     for n in range(count):
-        face = row(out.faces, n)
-        # A curved surface is shaded as if it lay beyond its facets, so it must step further off them.
-        lift = texel * (0.4 if face == row(out.normals, n) else 2.0)
-        x, y, near = project(camera, moved(row(out.points, n), face, lift))
+        face = get_row(out.face_normals, n)
+        # A curved surface is shaded as if it lay beyond its facets, so it needs a larger normal offset.
+        offset = texel * (0.4 if face == get_row(out.normals, n) else 2.0)
+        x, y, near = project(camera, add_scaled(get_row(out.points, n), face, offset))
         if not (1 <= x < camera.width - 1 and 1 <= y < camera.height - 1):
             continue
         # Each texel is compared with the surface's own plane there, so a slanting surface does not shade itself.
-        rise = texel / min(dot(face, camera.forward), -0.03)
-        column, line, per_column, per_line = (
-            int(x),
-            int(y),
-            rise * dot(face, camera.right),
-            rise * dot(face, camera.down),
-        )
-        near += per_column * (column + 0.5 - x) + per_line * (line + 0.5 - y)
-        across = _weights(x - column)
-        first = dot(across, _lit(nearness, line - 1, column, near - per_line, per_column))
-        second = dot(across, _lit(nearness, line, column, near, per_column))
-        third = dot(across, _lit(nearness, line + 1, column, near + per_line, per_column))
-        out.sun[n] = dot(_weights(y - line), (first, second, third))
+        slope = texel / min(dot(face, camera.forward), -0.03)
+        per_column, per_row = slope * dot(face, camera.right), slope * dot(face, camera.down)
+        column, row = int(x), int(y)
+        near += per_column * (column + 0.5 - x) + per_row * (row + 0.5 - y)
+        weights = _spline_weights(x - column)
+        upper = dot(weights, _compare_texels(nearness, row - 1, column, near - per_row, per_column))
+        middle = dot(weights, _compare_texels(nearness, row, column, near, per_column))
+        lower = dot(weights, _compare_texels(nearness, row + 1, column, near + per_row, per_column))
+        out.sunlight[n] = dot(_spline_weights(y - row), (upper, middle, lower))
 
 
 @kernel
-def _lit(nearness: Floats32, line: int, column: int, near: float, slope: float) -> Vec3:
-    i, left, middle, right = np.uint64(line), np.uint64(column - 1), np.uint64(column), np.uint64(column + 1)
+def _compare_texels(nearness: Floats32, row: int, column: int, near: float, slope: float) -> Vec3:
+    """For three texels side by side: 1 if the surface is lit there, else 0."""
+    i = np.uint64(row)
     return (
-        1.0 * (near - slope >= nearness[i, left]),
-        1.0 * (near >= nearness[i, middle]),
-        1.0 * (near + slope >= nearness[i, right]),
+        1.0 if near - slope >= nearness[i, np.uint64(column - 1)] else 0.0,
+        1.0 if near >= nearness[i, np.uint64(column)] else 0.0,
+        1.0 if near + slope >= nearness[i, np.uint64(column + 1)] else 0.0,
     )
 
 
 @kernel
-def _weights(share: float) -> Vec3:
+def _spline_weights(fraction: float) -> Vec3:
     """A quadratic B-spline over three texels, which hides their corners."""
-    return (1 - share) ** 2 / 2, 0.5 + share - share * share, share * share / 2
+    return (1 - fraction) ** 2 / 2, 0.5 + fraction - fraction * fraction, fraction * fraction / 2
 
 
-_TILE = 4
-_CREASE, _OVERHEAD = 1.7, 0.8
-_NOWHERE = 1e6
-
-
-def openness(
-    stage: PreviewScene, seen: Visible, camera: PreviewCamera, heights: DepthMap, reach: float, looks: int
+def ambient_visibility(
+    scene: PreviewScene, buffer: VisibilityBuffer, camera: PreviewCamera, heights: DepthMap, radius: float, taps: int
 ) -> Floats32:
-    """From 0 to 1 for each pixel. Things shade each other within `reach` metres. More `looks` leave less grain."""
+    """How much ambient light reaches each pixel, 0 to 1, from `taps` samples within `radius` metres."""
     # A border half a tile wide spares the loops from testing for the picture's edge.
-    shape = (camera.height + _TILE, camera.width + _TILE)
-    raw, pooled, surfaces = np.ones(shape, np.float32), np.ones(shape, np.float32), np.zeros((7, *shape), np.float32)
-    surfaces[2] = _NOWHERE
-    _locate(stage, seen, camera, surfaces)
-    _look(surfaces, camera, heights, reach, _spiral(looks), raw)
+    border = _TILE // 2
+    shape = (camera.height + 2 * border, camera.width + 2 * border)
+    gbuffer = np.zeros((_PIXEL_SIZE + 1, *shape), np.float32)
+    gbuffer[_POINT + 2] = _FAR_AWAY
+    _fill_gbuffer(scene, buffer, camera, gbuffer)
+    visibility, half_blurred = np.ones((2, *shape), np.float32)
+    _sample_occlusion(gbuffer, camera, heights, radius, _spiral_taps(taps), visibility)
     sums = np.empty((2, camera.width), np.float32)
-    _pool(surfaces, raw, 0, 1, sums, pooled)
-    _pool(surfaces, pooled, 1, 0, sums, raw)
-    return raw[_TILE // 2 : -_TILE // 2, _TILE // 2 : -_TILE // 2].copy()
+    _bilateral_blur(gbuffer, visibility, 0, 1, sums, half_blurred)
+    _bilateral_blur(gbuffer, half_blurred, 1, 0, sums, visibility)
+    return visibility[border:-border, border:-border].copy()
 
 
-def _spiral(looks: int) -> Floats:
-    """Points (x, y, 1 / radius) that fill a disc, dealt out so that each pixel of a tile gets near and far ones."""
-    order = np.array([0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5])[:, None] + _TILE**2 * np.arange(looks)
-    radii, angles = (order + 4) / (order.size + 4), order * math.pi * (3 - math.sqrt(5)) + 1.7 * np.arange(looks)
+def _spiral_taps(taps: int) -> Floats:
+    """Points (x, y, 1 / radius) on a golden spiral, dealt out so that each pixel of a tile gets near and far ones."""
+    order = np.array(_BAYER_ORDER)[:, None] + _TILE**2 * np.arange(taps)
+    radii = (order + 4) / (order.size + 4)
+    angles = order * math.pi * (3 - math.sqrt(5)) + 1.7 * np.arange(taps)
     return np.stack([radii * np.cos(angles), radii * np.sin(angles), 1 / (radii + 0.1)], axis=2)
 
 
 @kernel
-def _locate(stage: PreviewScene, seen: Visible, camera: PreviewCamera, surfaces: Floats32) -> None:
-    """Fill seven planes with each pixel's point, its normal, and its size in metres, which stays 0 for nothing."""
-    samples, corners = len(seen.shifts), stage.corners
-    sample, last, face = samples // 2, NOTHING, (0.0, 0.0, 0.0)
-    for line in range(camera.height):
+def _fill_gbuffer(scene: PreviewScene, buffer: VisibilityBuffer, camera: PreviewCamera, gbuffer: Floats32) -> None:
+    """Write each pixel's point, normal and size, from its middle sample."""
+    corners = scene.corners
+    samples = len(buffer.offsets)
+    sample = samples // 2
+    last_id = NOTHING
+    face = (0.0, 0.0, 0.0)
+    for row in range(camera.height):
         for column in range(camera.width):
-            name = seen.ids[line * samples + sample, column]
-            if name == NOTHING:
+            triangle_id = buffer.ids[row * samples + sample, column]
+            if triangle_id == NOTHING:
                 continue
-            near = 1.0 * seen.nearness[line * samples + sample, column]
-            point = unproject(camera, column + seen.shifts[sample], line + (sample + 0.5) / samples, near)
-            if name != last:
-                last, piece = name, stage.piece_of[name]
-                at = stage.spans[piece, 0] + name - stage.spans[piece, 2]
-                a, b, c = vector(corners, at, 0), vector(corners, at, 1), vector(corners, at, 2)
-                face = facing_eye(camera, point, outward(stage.duals, piece, cross(minus(b, a), minus(c, a))))
-            i, j = line + _TILE // 2, column + _TILE // 2
-            surfaces[0, i, j], surfaces[1, i, j], surfaces[2, i, j] = point
-            surfaces[3, i, j], surfaces[4, i, j], surfaces[5, i, j] = face
-            surfaces[6, i, j] = pixel_size(camera, point)
+            near = 1.0 * buffer.nearness[row * samples + sample, column]
+            point = unproject(camera, column + buffer.offsets[sample], row + (sample + 0.5) / samples, near)
+            if triangle_id != last_id:
+                last_id = triangle_id
+                instance = scene.instance_of[triangle_id]
+                triangle = scene.mesh_starts[instance] + triangle_id - scene.first_ids[instance]
+                a = get_vec3(corners, triangle, 0)
+                normal = cross(subtract(get_vec3(corners, triangle, 1), a), subtract(get_vec3(corners, triangle, 2), a))
+                face = face_forward(camera, point, normal_to_world(scene.inverses, instance, normal))
+            i, j = row + _TILE // 2, column + _TILE // 2
+            gbuffer[_POINT, i, j], gbuffer[_POINT + 1, i, j], gbuffer[_POINT + 2, i, j] = point
+            gbuffer[_NORMAL, i, j], gbuffer[_NORMAL + 1, i, j], gbuffer[_NORMAL + 2, i, j] = face
+            gbuffer[_PIXEL_SIZE, i, j] = pixel_size(camera, point)
 
 
 @kernel
-def _planes(surfaces: Floats32, first: int, line: int, column: int) -> Vec3:
-    i, j = np.uint64(line), np.uint64(column)
-    return 1.0 * surfaces[first, i, j], 1.0 * surfaces[first + 1, i, j], 1.0 * surfaces[first + 2, i, j]
+def _read_gbuffer(gbuffer: Floats32, first: int, row: int, column: int) -> Vec3:
+    i, j = np.uint64(row), np.uint64(column)
+    return 1.0 * gbuffer[first, i, j], 1.0 * gbuffer[first + 1, i, j], 1.0 * gbuffer[first + 2, i, j]
 
 
 @kernel
-def _look(
-    surfaces: Floats32, camera: PreviewCamera, heights: DepthMap, reach: float, spiral: Floats, raw: Floats32
+def _sample_occlusion(
+    gbuffer: Floats32, camera: PreviewCamera, heights: DepthMap, radius: float, taps: Floats, out: Floats32
 ) -> None:
-    (above, tops), (rows, columns), looks = heights, raw.shape, spiral.shape[1]
-    each, per_reach = 1 / looks, 1 / reach
-    for line in range(rows):
+    top_camera, tops = heights
+    rows, columns = out.shape
+    tap_weight = 1 / taps.shape[1]
+    per_radius = 1 / radius
+    for row in range(rows):
         for column in range(columns):
-            if surfaces[6, line, column] == 0:
+            if gbuffer[_PIXEL_SIZE, row, column] == 0:
                 continue
-            point, normal = _planes(surfaces, 0, line, column), _planes(surfaces, 3, line, column)
-            pixels = min(reach / surfaces[6, line, column], camera.width / 9)
-            x, y, level = project(above, moved(point, normal, 0.55 * reach * (1 - abs(normal[2]))))
-            spread = reach * above.focal * (0.5 + 0.5 * abs(normal[2]))
-            turn, crease, overhead = line % _TILE * _TILE + column % _TILE, 0.0, 0.0
-            for look in range(looks):
-                across, down, closeness = vector(spiral, turn, look)
-                i = min(max(int(line + 0.5 + down * pixels), 0), rows - 1)
-                j = min(max(int(column + 0.5 + across * pixels), 0), columns - 1)
-                offset = scaled(minus(_planes(surfaces, 0, i, j), point), per_reach)
+            point = _read_gbuffer(gbuffer, _POINT, row, column)
+            normal = _read_gbuffer(gbuffer, _NORMAL, row, column)
+            screen_radius = min(radius / gbuffer[_PIXEL_SIZE, row, column], camera.width / 9)
+            map_x, map_y, level = project(top_camera, add_scaled(point, normal, 0.55 * radius * (1 - abs(normal[2]))))
+            map_radius = radius * top_camera.focal * (0.5 + 0.5 * abs(normal[2]))
+            place_in_tile = row % _TILE * _TILE + column % _TILE
+            crease = overhead = 0.0
+            for tap in range(taps.shape[1]):
+                x, y, closeness = get_vec3(taps, place_in_tile, tap)
+                i = min(max(int(row + 0.5 + y * screen_radius), 0), rows - 1)
+                j = min(max(int(column + 0.5 + x * screen_radius), 0), columns - 1)
+                offset = scale(subtract(_read_gbuffer(gbuffer, _POINT, i, j), point), per_radius)
                 square = dot(offset, offset) + 1e-6
                 crease += max(0.0, dot(offset, normal) / math.sqrt(square) - 0.15) * max(0.0, 1 - square / 4)
-                i, j = int(y + down * spread), int(x + across * spread)
-                if 0 <= i < above.height and 0 <= j < above.width:
-                    overhead += clamped((tops[i, j] - level) * per_reach * closeness - 0.25)
-            upward = clamped(0.6 + 0.6 * normal[2])
-            raw[line, column] = max(-0.3, 1 - _CREASE * each * crease) * (1 - _OVERHEAD * upward * each * overhead)
+                i, j = int(map_y + y * map_radius), int(map_x + x * map_radius)
+                if 0 <= i < top_camera.height and 0 <= j < top_camera.width:
+                    overhead += saturate((tops[i, j] - level) * per_radius * closeness - 0.25)
+            upward = saturate(0.6 + 0.6 * normal[2])
+            crease_factor = max(-0.3, 1 - _CREASE_STRENGTH * tap_weight * crease)
+            out[row, column] = crease_factor * (1 - _OVERHEAD_STRENGTH * upward * tap_weight * overhead)
 
 
 @kernel
-def _pool(surfaces: Floats32, raw: Floats32, down: int, across: int, sums: Floats32, out: Floats32) -> None:
+def _bilateral_blur(
+    gbuffer: Floats32, values: Floats32, row_step: int, column_step: int, sums: Floats32, out: Floats32
+) -> None:
     """Average over a tile's length, along one axis, among the pixels that are on the same surface."""
-    half, columns = _TILE // 2, sums.shape[1]
-    for line in range(half, len(raw) - half):
+    half = _TILE // 2
+    columns = sums.shape[1]
+    for row in range(half, len(values) - half):
         sums[:] = 0
         for step in range(-half, half + 1):
-            i, share = line + step * down, np.float32(0.5 if abs(step) == half else 1.0)
+            i = row + step * row_step
+            full_weight = np.float32(0.5 if abs(step) == half else 1.0)
             for column in range(columns):
-                at, j = np.uint64(column + half), np.uint64(column + half + step * across)
-                apart = turned = np.float32(0)
+                at = np.uint64(column + half)
+                j = np.uint64(column + half + step * column_step)
+                off_plane = alignment = np.float32(0)
                 for axis in range(3):
-                    apart += (surfaces[axis, i, j] - surfaces[axis, line, at]) * surfaces[3 + axis, line, at]
-                    turned += surfaces[3 + axis, i, j] * surfaces[3 + axis, line, at]
-                alike = (abs(apart) < surfaces[6, line, at]) & (turned > np.float32(0.6))
-                weight = share if alike else np.float32(0.03)
-                sums[0, column] += weight * raw[i, j]
+                    normal = gbuffer[_NORMAL + axis, row, at]
+                    off_plane += (gbuffer[_POINT + axis, i, j] - gbuffer[_POINT + axis, row, at]) * normal
+                    alignment += gbuffer[_NORMAL + axis, i, j] * normal
+                # `&` has no branch, so the loop can use vector instructions.
+                same_surface = (abs(off_plane) < gbuffer[_PIXEL_SIZE, row, at]) & (alignment > np.float32(0.6))
+                weight = full_weight if same_surface else np.float32(0.03)
+                sums[0, column] += weight * values[i, j]
                 sums[1, column] += weight
         for column in range(columns):
-            out[line, np.uint64(column + half)] = max(np.float32(0), sums[0, column] / sums[1, column])
+            out[row, np.uint64(column + half)] = max(np.float32(0), sums[0, column] / sums[1, column])

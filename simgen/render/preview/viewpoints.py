@@ -1,4 +1,4 @@
-"""Choosing where to stand for eye-level views: many free places are tried with a tiny picture, and the best kept."""
+"""Choosing where to stand for eye-level views: many free poses are scored on a thumbnail, and the best are kept."""
 
 import math
 from typing import NamedTuple
@@ -6,20 +6,22 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from simgen.core.kernel import Floats, Ints
-from simgen.render.preview.patterns import GLASS
-from simgen.render.preview.pipeline import stage_for
+from simgen.core.kernel import Ints
+from simgen.render.preview.pipeline import build_view_scene
 from simgen.render.preview.projection import PreviewCamera
 from simgen.render.preview.raster import NOTHING, rasterise
-from simgen.render.preview.scene import FLAT, PreviewScene
-from simgen.render.preview.views import EYE_HEIGHT, eye_level
+from simgen.render.preview.scene import NO_OWNER, PreviewScene
+from simgen.render.preview.views import EYE_HEIGHT, eye_level, eye_level_camera
+from simgen.render.preview.views import room_at as room_at
 from simgen.world.assets import Vec3
 from simgen.world.ground import area_of
+from simgen.world.materials import MATERIAL_IDS
 from simgen.world.outlines import silhouette
 from simgen.world.world import World
 
-_PLACES, _PLACES_PER_ROOM, _DRAWS = 40, 10, 600
-_ELBOW_ROOM = 0.25
+_SAMPLES_PER_AREA = 600
+_MIN_PLACES_PER_ROOM, _MAX_PLACES = 10, 40
+_CLEARANCE = 0.25
 _THUMBNAIL = (64, 48)
 
 
@@ -29,40 +31,43 @@ class _Candidate(NamedTuple):
     room: int | None
 
 
-def room_at(world: World, x: float, y: float) -> int | None:
-    return next((n for n, room in enumerate(world.rooms) if shapely.intersects_xy(area_of(room), x, y)), None)
-
-
 def choose_viewpoints(world: World, count: int) -> list[Vec3]:
     """Poses (x, y, yaw), the best first. Later ones are in other rooms or well away, as long as there are any."""
     x0, y0, x1, y1 = world.bounds
     middle = ((x0 + x1) / 2, (y0 + y1) / 2, 90.0)
-    stage = stage_for(eye_level(world, middle, *_THUMBNAIL, indoors=False))
-    kinds = np.unique([item.category for item in world.objects], return_inverse=True)[1].astype(np.int64)
-    kinds[[item.is_wall for item in world.objects]] = -1
+    scene = build_view_scene(eye_level(world, middle, *_THUMBNAIL))
+    categories = np.unique([item.category for item in world.objects], return_inverse=True)[1].astype(np.int64)
+    categories[[item.is_wall for item in world.objects]] = -1
     candidates = []
-    for pose, room in _poses(world) or [(middle, None)]:
-        camera = eye_level(world, pose, *_THUMBNAIL, indoors=room is not None).camera
-        # An office's kitchen has more kinds of thing than its open floor, but says less about it.
-        weight = 1.0 if room is None else (area_of(world.rooms[room]).area / 20) ** 0.15
-        candidates.append(_Candidate(weight * _interest(stage, camera, kinds, room is not None), pose, room))
-    apart, chosen = 0.3 * math.hypot(x1 - x0, y1 - y0), list[_Candidate]()
+    for pose, room in _sample_poses(world) or [(middle, None)]:
+        indoors = room is not None
+        score = _score_view(scene, eye_level_camera(pose, *_THUMBNAIL, indoors), categories, indoors)
+        if room is not None:
+            # An office's kitchen has more kinds of object than its open floor, but says less about it.
+            score *= (area_of(world.rooms[room]).area / 20) ** 0.15
+        candidates.append(_Candidate(score, pose, room))
+    far_apart = 0.3 * math.hypot(x1 - x0, y1 - y0)
+    chosen: list[_Candidate] = []
+
+    def discounted_score(candidate: _Candidate) -> float:
+        return candidate.score * math.prod(_novelty(candidate, other, far_apart) for other in chosen)
+
     while len(chosen) < count:
-        chosen.append(max(candidates, key=lambda new: new.score * math.prod(_novelty(new, o, apart) for o in chosen)))
+        chosen.append(max(candidates, key=discounted_score))
     return [candidate.pose for candidate in chosen]
 
 
-def _novelty(new: _Candidate, old: _Candidate, apart: float) -> float:
+def _novelty(new: _Candidate, old: _Candidate, far_apart: float) -> float:
+    """From about 0 for the same view to 1 for one in another room."""
     if new.room != old.room:
         return 1.0
-    turned = abs((new.pose[2] - old.pose[2] + 180) % 360 - 180) / 180
-    return 0.01 + min(1.0, math.dist(new.pose[:2], old.pose[:2]) / apart + turned / 2) * (
-        1 if new.room is None else 0.3
-    )
+    half_turns = abs((new.pose[2] - old.pose[2] + 180) % 360 - 180) / 180
+    difference = min(1.0, math.dist(new.pose[:2], old.pose[:2]) / far_apart + half_turns / 2)
+    return 0.01 + difference * (1 if new.room is None else 0.3)
 
 
-def _poses(world: World) -> list[tuple[Vec3, int | None]]:
-    """Free places in each room and in the open, each facing the middle of its area and a little to either side."""
+def _sample_poses(world: World) -> list[tuple[Vec3, int | None]]:
+    """Free poses with their rooms. Each faces the middle of its room or of the open ground, or a little aside."""
     rng = np.random.default_rng(0)
     rings = [ring for item in world.objects for ring in silhouette(item, 0.1, EYE_HEIGHT + 0.3)]
     obstacles = shapely.STRtree([shapely.polygons(ring) for ring in rings])
@@ -72,14 +77,15 @@ def _poses(world: World) -> list[tuple[Vec3, int | None]]:
     for room, area in areas.items():
         if area.area < 1:
             continue
-        places = rng.uniform(area.bounds[:2], area.bounds[2:], (_DRAWS, 2)).round(2)
+        places = rng.uniform(area.bounds[:2], area.bounds[2:], (_SAMPLES_PER_AREA, 2)).round(2)
         places = places[shapely.contains_xy(area, places)]
-        places = np.delete(places, obstacles.query(shapely.points(places), "dwithin", _ELBOW_ROOM)[0], axis=0)
+        places = np.delete(places, obstacles.query(shapely.points(places), "dwithin", _CLEARANCE)[0], axis=0)
         middle = shapely.get_coordinates(area.centroid)[0]
-        wanted = _PLACES if room is None else min(_PLACES, _PLACES_PER_ROOM + int(area.area / 10))
-        if room is not None and area.area < 60:
+        wanted = _MAX_PLACES if room is None else min(_MAX_PLACES, _MIN_PLACES_PER_ROOM + int(area.area / 10))
+        if room is not None and area.area < 60 and len(places):
             # A small room shows best from its edge.
-            places = places[np.linalg.norm(places - middle, axis=1) >= _median_distance(places, middle)]
+            distances = np.linalg.norm(places - middle, axis=1)
+            places = places[distances >= np.median(distances)]
         for x, y in places[:wanted].tolist():
             inward = math.degrees(math.atan2(middle[1] - y, middle[0] - x))
             # Streets and aisles run along the axes, and look best from nearly along them.
@@ -88,29 +94,30 @@ def _poses(world: World) -> list[tuple[Vec3, int | None]]:
     return poses
 
 
-def _median_distance(places: Floats, middle: Floats) -> float:
-    return float(np.median(np.linalg.norm(places - middle, axis=1))) if len(places) else 0.0
+def _score_view(scene: PreviewScene, camera: PreviewCamera, categories: Ints, indoors: bool) -> float:
+    """A score that is high for many categories, each large enough to make out, with depth and nothing in the way.
 
-
-def _interest(stage: PreviewScene, camera: PreviewCamera, kinds: Ints, indoors: bool) -> float:
-    """High for many kinds of thing, each large enough to make out, with depth and windows, and nothing in the way."""
-    seen = rasterise(stage, np.arange(len(stage.owners)), camera)
-    hit = seen.ids != NOTHING
-    pieces = stage.piece_of[seen.ids[hit]]
-    owners, windows = stage.owners[pieces], np.count_nonzero(stage.materials[pieces] == GLASS) / hit.size
-    depths, solid = 1 / seen.nearness[hit], owners != FLAT
-    shares = np.bincount(owners[solid], minlength=len(kinds)) / hit.size
-    things = kinds >= 0
-    variety = np.sqrt(np.bincount(kinds[things], np.minimum(shares[things], 0.08))).sum()
+    `categories` has a number for each object, and -1 for a wall.
+    """
+    buffer = rasterise(scene, np.arange(len(scene.owners)), camera)
+    hit = buffer.ids != NOTHING
+    instances = scene.instance_of[buffer.ids[hit]]
+    owners = scene.owners[instances]
+    is_object = owners != NO_OWNER
+    depths = 1 / buffer.nearness[hit][is_object]
+    coverage = np.bincount(owners[is_object], minlength=len(categories)) / hit.size
+    is_furniture = categories >= 0
+    variety = np.sqrt(np.bincount(categories[is_furniture], np.minimum(coverage[is_furniture], 0.08))).sum()
     if indoors:
-        variety += 2 * math.sqrt(min(windows, 0.06))
+        window_coverage = np.count_nonzero(scene.materials[instances] == MATERIAL_IDS["glass"]) / hit.size
+        variety += 2 * math.sqrt(min(window_coverage, 0.06))
     else:
-        underfoot = np.bincount(stage.materials[pieces[~solid]]) / hit.size
-        variety += np.sqrt(np.minimum(underfoot, 0.1)).sum()
-    in_the_way = np.clip(1 - depths[solid] / (1.7 if indoors else 5.0), 0, 1).sum() / hit.size
+        ground_coverage = np.bincount(scene.materials[instances[~is_object]]) / hit.size
+        variety += np.sqrt(np.minimum(ground_coverage, 0.1)).sum()
+    obstruction = np.clip(1 - depths / (1.7 if indoors else 5.0), 0, 1).sum() / hit.size
     # A post straight ahead covers few pixels, but it cuts the picture in two.
-    ahead = seen.nearness[camera.height // 3 : camera.height // 2, camera.width // 4 : -camera.width // 4]
-    in_the_way += 0.1 * max(0.0, 1 - 1 / max(ahead.max(), 1e-3) / (2.0 if indoors else 7.0))
-    depth = np.log1p(np.minimum(depths[solid], 30)).mean() if solid.any() else 0.1
-    crowding = max(0.0, shares.max(initial=0) - 0.25)
-    return float((0.2 + variety + 0.15 * np.sqrt(shares).sum()) * depth * math.exp(-7 * in_the_way - 2 * crowding))
+    ahead = buffer.nearness[camera.height // 3 : camera.height // 2, camera.width // 4 : -camera.width // 4]
+    obstruction += 0.1 * max(0.0, 1 - 1 / max(ahead.max(), 1e-3) / (2.0 if indoors else 7.0))
+    depth = np.log1p(np.minimum(depths, 30)).mean() if len(depths) else 0.1
+    crowding = max(0.0, coverage.max(initial=0) - 0.25)
+    return float((0.2 + variety + 0.15 * np.sqrt(coverage).sum()) * depth * math.exp(-7 * obstruction - 2 * crowding))

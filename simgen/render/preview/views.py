@@ -1,152 +1,186 @@
-"""Cutting a world open, so that its rooms can be seen into from above.
+"""The ways of looking at a world: the overview, the top view, eye level and close up.
 
-The ways of looking at a world: the overview, the top view, eye level, and close up.
+Views from above show a cutaway, in which the walls are lowered so that the rooms can be seen into.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 import shapely
 
 from simgen.core.kernel import Floats
-from simgen.render.geometry import indoors
-from simgen.render.preview.pipeline import PreviewView
-from simgen.render.preview.projection import framing, level_camera
+from simgen.render.geometry import indoor_area
+from simgen.render.preview.projection import PreviewCamera, fit_camera, level_camera
 from simgen.world.assets import UPRIGHT, Asset, Part, Vec2, Vec3
+from simgen.world.ground import area_of
 from simgen.world.outlines import bounding_rectangle, bounding_rectangles
 from simgen.world.world import SceneObject, World
 
-CUT = 1.0
-# An imported map has thousands of slivers of wall, whose shadows would hide the floor.
-_MAP_CUT = 0.5
+EYE_HEIGHT = 1.5
 
-_CAP, _CAP_COLOUR = 0.012, "#57534e"
+# The overview's angles, in degrees. A world is deep if it is `_DEEP_RATIO` times as long in y as in x.
+_YAW, _YAW_IF_DEEP = 112.0, 158.0
+_DEEP_RATIO = 1.4
+_PITCH_OVER_WALLS, _PITCH_IN_THE_OPEN = 50.0, 42.0
+_FIELD_OF_VIEW = 76.0
+# As fractions of the picture's height, from the top.
+_HORIZON_INDOORS, _HORIZON_OUTDOORS = 0.41, 0.57
+_PLINTH_COLOUR = "#8a8378"
+
+_CUT_HEIGHT = 1.0
+# An imported map has thousands of slivers of wall, whose shadows would hide the floor.
+_IMPORTED_CUT_HEIGHT = 0.5
+_CAP_THICKNESS = 0.012
+_CAP_COLOUR = "#57534e"
 _TOUCHING = 0.08
 
 
-def cut_away(world: World, hidden_per_metre: Vec2 | None) -> tuple[SceneObject, ...]:
-    """The objects, with the walls that are in the way cut off at `CUT`, and without what hung on those or overhead.
+@dataclass(frozen=True)
+class PreviewView:
+    """A camera, and the `objects` to show it. One that is `inside` the world sees ceilings, the sky and a horizon."""
 
-    A wall hides the ground behind it, as far as `hidden_per_metre` (x, y) for each metre of its height. One that hides
-    no room stays whole, with its windows and pictures. With None, every wall of a room is cut.
-    """
-    rooms, walls = indoors(world), [item for item in world.objects[len(world.imported) :] if item.is_wall]
-    inner = rooms.buffer(-0.2)
-    # Where little but walls stands in the open, it is a maze. Elsewhere a wall in the open is scenery.
-    maze = 3 * len(walls) >= len(world.objects)
-    shown = {item.id: _lowered(item, _MAP_CUT, True) for item in world.imported if item.is_wall}
-    whole, lowered = list[shapely.Geometry](), list[shapely.Geometry]()
-    for wall in walls:
-        corners = bounding_rectangle(wall)
-        footprint, height = shapely.Polygon(corners), wall.position[2] + wall.asset.size[2]
-        of_room = bool(shapely.dwithin(rooms, footprint, _TOUCHING))
-        cut = of_room or maze
-        if of_room and hidden_per_metre is not None:
-            behind = shapely.multipoints(np.concatenate([corners, corners + np.multiply(hidden_per_metre, height)]))
-            cut = shapely.intersection(behind.convex_hull, inner).area > 0.3 * height
-        (lowered if cut else whole).append(footprint)
-        shown[wall.id] = (
-            _lowered(wall, CUT if cut else math.inf, of_room) if cut or of_room or hidden_per_metre is None else wall
-        )
-    gone = _hanging(world, shapely.union_all([rooms, *lowered]), whole)
-    return tuple(shown.get(item.id, item) for item in world.objects if item.id not in gone)
-
-
-@lru_cache(maxsize=1 << 14)
-def _lowered(wall: SceneObject, height: float, capped: bool) -> SceneObject:
-    """What a wall has below a height. A dark cap along its top shows the floor plan."""
-    level = min(height - wall.position[2], wall.asset.size[2])
-    parts, caps = [], []
-    for part in wall.asset.parts:
-        if part.top < level - 1e-3 or (part.bottom < level and (part.shape != "box" or part.turn != UPRIGHT)):
-            parts.append(part)
-        elif part.bottom < level - 1e-3:
-            (x, y, _), (length, thickness, _) = part.centre, part.size
-            size, centre = (length, thickness, level - part.bottom), (x, y, (level + part.bottom) / 2)
-            parts.append(replace(part, size=size, centre=centre))
-            if part.material != "glass" and (capped or part.material == "plain"):
-                caps.append(Part("box", (length, thickness, _CAP), (x, y, level - _CAP / 2), _CAP_COLOUR))
-    return replace(wall, asset=Asset((*parts, *caps), wall.asset.mass)) if parts else wall
-
-
-def _hanging(world: World, opened: shapely.Geometry, whole: Sequence[shapely.Geometry]) -> set[str]:
-    """What would be left in mid-air. Whatever is low enough for the agent to hit stays in the picture."""
-    things = sorted((item for item in world.objects if not item.is_wall), key=lambda item: item.position[2])
-    aloft = [n for n, item in enumerate(things) if item.position[2] >= world.body.height]
-    if opened.is_empty or not aloft:
-        return set()
-    footprints = shapely.polygons(bounding_rectangles(things))
-    tree, walls, gone = shapely.STRtree(footprints), shapely.STRtree(whole), set()
-    for n in aloft:
-        item = things[n]
-        under = [
-            other
-            for other in (things[k] for k in tree.query(footprints[n], "intersects") if k < n)
-            if other.position[2] < item.position[2] <= other.position[2] + other.asset.size[2] + 0.02
-        ]
-        if under:
-            hidden = all(other.id in gone for other in under)
-        else:
-            held = len(walls.query(footprints[n], "dwithin", _TOUCHING)) > 0
-            hidden = item.fixed and not held and shapely.dwithin(opened, footprints[n], _TOUCHING)
-        if hidden:
-            gone.add(item.id)
-    return gone
-
-
-EYE_HEIGHT = 1.5
-
-_YAW, _YAW_IF_DEEP, _DEEP = 112.0, 158.0, 1.4
-_PITCH_OVER_WALLS, _PITCH_IN_THE_OPEN = 50.0, 42.0
-_BACK = 1.9
-_FIELD_OF_VIEW = 76.0
-_HORIZON_INDOORS, _HORIZON_OUTDOORS = 0.41, 0.57
-_BASE_COLOUR = "#8a8378"
+    world: World
+    objects: tuple[SceneObject, ...]
+    camera: PreviewCamera
+    inside: bool = False
 
 
 def overview(world: World, width: int, height: int) -> PreviewView:
-    """From between south and east, nearly facing the longer side, with the world on a base like a model."""
+    """The view from between south and east, nearly facing the longer side, with the world on a plinth."""
     pitch = _PITCH_OVER_WALLS if any(item.is_wall for item in world.objects) else _PITCH_IN_THE_OPEN
     x0, y0, x1, y1 = world.bounds
-    yaw = _YAW_IF_DEEP if y1 - y0 > _DEEP * (x1 - x0) else _YAW
-    away = 1 / math.tan(math.radians(pitch))
-    hidden = (away * math.cos(math.radians(yaw)), away * math.sin(math.radians(yaw)))
-    objects = (*cut_away(world, hidden), _base(world))
-    return PreviewView(world, objects, framing(_extremes(objects), yaw, pitch, width, height, back=_BACK, fill=0.96))
+    yaw = _YAW_IF_DEEP if y1 - y0 > _DEEP_RATIO * (x1 - x0) else _YAW
+    hidden_length = 1 / math.tan(math.radians(pitch))
+    hidden_per_metre = (hidden_length * math.cos(math.radians(yaw)), hidden_length * math.sin(math.radians(yaw)))
+    objects = (*cut_away(world, hidden_per_metre), _plinth(world))
+    camera = fit_camera(_box_corners(objects), yaw, pitch, width, height, distance=1.9, fill=0.96)
+    return PreviewView(world, objects, camera)
 
 
 def top_view(world: World, width: int, height: int) -> PreviewView:
-    """Straight down and to scale, with north at the top."""
-    objects = (*cut_away(world, None), _base(world))
-    return PreviewView(world, objects, framing(_extremes(objects), 90.0, 90.0, width, height, fill=0.96))
+    """The orthographic view from straight above, with north at the top."""
+    objects = (*cut_away(world), _plinth(world))
+    return PreviewView(world, objects, fit_camera(_box_corners(objects), 90.0, 90.0, width, height, fill=0.96))
 
 
-def eye_level(world: World, pose: Vec3, width: int, height: int, indoors: bool) -> PreviewView:
-    """From (x, y, yaw). Indoors the picture takes in more of the floor, and outdoors more of the sky."""
+def eye_level(world: World, pose: Vec3, width: int, height: int) -> PreviewView:
+    """The view from a pose (x, y, yaw in degrees)."""
+    indoors = room_at(world, pose[0], pose[1]) is not None
+    return PreviewView(world, world.objects, eye_level_camera(pose, width, height, indoors), inside=True)
+
+
+def eye_level_camera(pose: Vec3, width: int, height: int, indoors: bool) -> PreviewCamera:
+    """A camera at a pose. Indoors it takes in more of the floor, and outdoors more of the sky."""
+    x, y, yaw = pose
     horizon = _HORIZON_INDOORS if indoors else _HORIZON_OUTDOORS
-    camera = level_camera((pose[0], pose[1], EYE_HEIGHT), pose[2], width, height, _FIELD_OF_VIEW, horizon)
-    return PreviewView(world, world.objects, camera, inside=True)
+    return level_camera((x, y, EYE_HEIGHT), yaw, width, height, _FIELD_OF_VIEW, horizon)
 
 
-def portrait(world: World, width: int, height: int) -> PreviewView:
-    """Its objects fill the picture, seen from in front of one that faces +x."""
-    return PreviewView(
-        world, world.objects, framing(_extremes(world.objects), 150.0, 24.0, width, height, back=3.0, fill=0.85)
-    )
+def close_up(world: World, width: int, height: int) -> PreviewView:
+    """The view that the world's objects just fill, from in front of one that faces +x."""
+    camera = fit_camera(_box_corners(world.objects), 150.0, 24.0, width, height, distance=3.0, fill=0.85)
+    return PreviewView(world, world.objects, camera)
 
 
-def _base(world: World) -> SceneObject:
+def room_at(world: World, x: float, y: float) -> int | None:
+    """The index of the room that holds a point, if any."""
+    return next((n for n, room in enumerate(world.rooms) if shapely.intersects_xy(area_of(room), x, y)), None)
+
+
+def _plinth(world: World) -> SceneObject:
     x0, y0, x1, y1 = world.bounds
     depth = 0.012 * math.hypot(x1 - x0, y1 - y0)
-    slab = Part("box", (x1 - x0, y1 - y0, depth), (0.0, 0.0, depth / 2), _BASE_COLOUR)
+    slab = Part("box", (x1 - x0, y1 - y0, depth), (0.0, 0.0, depth / 2), _PLINTH_COLOUR)
     return SceneObject("", "base", Asset((slab,), 1.0), ((x0 + x1) / 2, (y0 + y1) / 2, -1.01 * depth), fixed=True)
 
 
-def _extremes(objects: tuple[SceneObject, ...]) -> Floats:
-    """The corners of every object's box."""
+def _box_corners(objects: tuple[SceneObject, ...]) -> Floats:
+    """The corners (N, xyz) of every object's bounding box."""
     flat = bounding_rectangles(objects).reshape(-1, 2)
     levels = np.repeat([(item.position[2], item.position[2] + item.asset.size[2]) for item in objects], 4, axis=0)
     return np.concatenate([np.column_stack([flat, level]) for level in levels.T])
+
+
+def cut_away(world: World, hidden_per_metre: Vec2 | None = None) -> tuple[SceneObject, ...]:
+    """The objects, with the walls that are in the way lowered, and without what hung on those or overhead.
+
+    A wall hides the ground behind it, as far as `hidden_per_metre` (x, y) for each metre of its height. One that hides
+    no room stays whole, with its windows and pictures. With None, the view is from above and every room's wall is cut.
+    """
+    rooms = indoor_area(world)
+    interior = rooms.buffer(-0.2)
+    walls = [item for item in world.objects[len(world.imported) :] if item.is_wall]
+    # Where little but walls stands in the open, it is a maze. Elsewhere a wall in the open is scenery.
+    is_maze = 3 * len(walls) >= len(world.objects)
+    shown = {item.id: _cut_wall(item, _IMPORTED_CUT_HEIGHT, cap_all=True) for item in world.imported if item.is_wall}
+    whole_footprints = []
+    cut_footprints = []
+    for wall in walls:
+        corners = bounding_rectangle(wall)
+        footprint = shapely.Polygon(corners)
+        bounds_room = bool(shapely.dwithin(rooms, footprint, _TOUCHING))
+        is_cut = bounds_room or is_maze
+        if bounds_room and hidden_per_metre is not None:
+            height = wall.position[2] + wall.asset.size[2]
+            hidden = shapely.multipoints(np.concatenate([corners, corners + np.multiply(hidden_per_metre, height)]))
+            is_cut = shapely.intersection(hidden.convex_hull, interior).area > 0.3 * height
+        if is_cut:
+            cut_footprints.append(footprint)
+            shown[wall.id] = _cut_wall(wall, _CUT_HEIGHT, cap_all=bounds_room)
+        else:
+            whole_footprints.append(footprint)
+            if bounds_room or hidden_per_metre is None:
+                shown[wall.id] = _cut_wall(wall, math.inf, cap_all=bounds_room)
+    removed = _unsupported_objects(world, shapely.union_all([rooms, *cut_footprints]), whole_footprints)
+    return tuple(shown.get(item.id, item) for item in world.objects if item.id not in removed)
+
+
+@lru_cache(maxsize=1 << 14)
+def _cut_wall(wall: SceneObject, height: float, cap_all: bool) -> SceneObject:
+    """What a wall has below a height. A dark cap shows the floor plan: on plain parts, or on all but glass."""
+    level = min(height - wall.position[2], wall.asset.size[2])
+    parts = []
+    caps = []
+    for part in wall.asset.parts:
+        can_be_cut = part.shape == "box" and part.turn == UPRIGHT
+        if part.top < level - 1e-3 or (part.bottom < level and not can_be_cut):
+            parts.append(part)
+        elif part.bottom < level - 1e-3:
+            x, y, _ = part.centre
+            length, thickness, _ = part.size
+            size = (length, thickness, level - part.bottom)
+            parts.append(replace(part, size=size, centre=(x, y, (level + part.bottom) / 2)))
+            if part.material != "glass" and (cap_all or part.material == "plain"):
+                cap_centre = (x, y, level - _CAP_THICKNESS / 2)
+                caps.append(Part("box", (length, thickness, _CAP_THICKNESS), cap_centre, _CAP_COLOUR))
+    return replace(wall, asset=Asset((*parts, *caps), wall.asset.mass)) if parts else wall
+
+
+def _unsupported_objects(world: World, opened: shapely.Geometry, whole_walls: Sequence[shapely.Geometry]) -> set[str]:
+    """The ids of what the cutaway would leave in mid-air. Whatever is low enough for the agent to hit stays."""
+    objects = sorted((item for item in world.objects if not item.is_wall), key=lambda item: item.position[2])
+    raised = [n for n, item in enumerate(objects) if item.position[2] >= world.body.height]
+    if opened.is_empty or not raised:
+        return set()
+    footprints = shapely.polygons(bounding_rectangles(objects))
+    object_tree = shapely.STRtree(footprints)
+    wall_tree = shapely.STRtree(whole_walls)
+    removed = set()
+    for n in raised:
+        item = objects[n]
+        supports = [
+            other
+            for other in (objects[k] for k in object_tree.query(footprints[n], "intersects") if k < n)
+            if other.position[2] < item.position[2] <= other.position[2] + other.asset.size[2] + 0.02
+        ]
+        if supports:
+            is_unsupported = all(other.id in removed for other in supports)
+        else:
+            on_whole_wall = len(wall_tree.query(footprints[n], "dwithin", _TOUCHING)) > 0
+            is_unsupported = item.fixed and not on_whole_wall and shapely.dwithin(opened, footprints[n], _TOUCHING)
+        if is_unsupported:
+            removed.add(item.id)
+    return removed
