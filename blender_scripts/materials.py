@@ -42,8 +42,10 @@ def _principled(nodes: Nodes, colour: Socket, spec: dict) -> Socket:
     shade = _pattern(nodes, spec)
     if shade is not None:
         inputs["Base Color"] = nodes.mix(1.0, colour, shade, "MULTIPLY")
-        if spec["relief"]:
-            inputs["Normal"] = nodes.out("Bump", {"Height": shade, "Distance": spec["relief"]})
+    if spec["relief"]:
+        # Noise that is finer than the bumps are high would hide the shapes of the coarser layers.
+        coarse = spec | {"noise": [layer for layer in spec["noise"] if layer["size"] > spec["relief"]]}
+        inputs["Normal"] = nodes.out("Bump", {"Height": _pattern(nodes, coarse) or 0.0, "Distance": spec["relief"]})
     return nodes.out("BsdfPrincipled", inputs)
 
 

@@ -8,7 +8,7 @@ from simgen.core.errors import InputError
 from simgen.core.files.output import OutputFolder, stage_folder
 from simgen.core.files.readers import to_data
 from simgen.core.files.writers import write_json
-from simgen.exports.manifest import FOLDER_KIND, write_manifest
+from simgen.exports.worlds import FOLDER_KIND, write_manifest
 from simgen.learn.lookup import PolicyLike, load_policy
 from simgen.learn.pretrained import PretrainedPolicy
 from simgen.nav.motion import STEP, TURN

@@ -1,4 +1,4 @@
-"""Exporting a pack: the function that users call."""
+"""Exporting a pack, and the manifest that marks a folder as an export. A new format is a line in `WRITERS`."""
 
 import os
 import shutil
@@ -14,7 +14,6 @@ from simgen.core.files.readers import to_data
 from simgen.core.files.writers import sync_tree, write_json
 from simgen.core.parallel.progress import Progress, no_progress
 from simgen.exports.glb import write_glb
-from simgen.exports.manifest import FOLDER_KIND, write_manifest
 from simgen.exports.mjcf import write_mjcf
 from simgen.exports.ply import write_ply
 from simgen.exports.ros import write_ros
@@ -26,6 +25,8 @@ from simgen.packs.pack import intact_indices
 from simgen.version import __version__
 from simgen.world.hashing import content_digest
 from simgen.world.world import World
+
+FOLDER_KIND = "export"
 
 WRITERS: dict[str, tuple[str, Callable[..., None]]] = {
     "glb": ("world.glb", write_glb),
@@ -123,6 +124,12 @@ def export_pack(
                 progress("Exporting", len(steps.done), len(chosen), "")
             write_manifest(steps.folder, format, worlds=[to_data(entry) for entry in listed])
     return [Path(out) / entry.file for entry in listed]
+
+
+def write_manifest(folder: Path, format: str, **contents: object) -> None:
+    """Write `export.json`, which lists what is in a folder."""
+    manifest = {"format": f"simgen-{FOLDER_KIND}", "version": 1, "simgen": __version__, "kind": format, **contents}
+    write_json(folder / "export.json", manifest)
 
 
 def _episodes_data(world: World) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""A plan with axes that shows what is blocked, what is free, and where the body can get to."""
+"""The plot of free space shows, on axes, what is blocked, what is free, and where the body can get to."""
 
 import io
 

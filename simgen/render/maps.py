@@ -1,4 +1,4 @@
-"""Flat maps of a world: an SVG with paths on it, a video frame with the agent on it, and a plot of free space."""
+"""Flat maps of a world: an SVG with paths on it, and a video frame with the agent on it."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence

@@ -107,10 +107,11 @@ class Navigator:
 
     @property
     def arrived(self) -> bool:
+        """Whether the last step found the robot at its goal."""
         return self.status == "arrived"
 
     def reset(self) -> None:
-        """Forget where the robot has been. So does a goal that moves by over 0.5 m, or a jump of the pose."""
+        """Forget where the robot has been. This also happens when the goal moves by over 0.5 m, or the pose jumps."""
         self._start: Any = None
         self.status = "driving"
 
@@ -175,7 +176,7 @@ class Navigator:
             if not all(np.isfinite(value).all() for value in outputs.values()):
                 self.reset()
                 return self._halt("invalid output")
-            speed, turn = self._velocities(outputs)
+            speed, turn = self._choose_command(outputs)
         if self._stopped:
             near = abs(to_goal) < self._spec.get("success_distance", self._tolerance)
             return self._halt("arrived" if near and is_clear_to(scan, to_goal, self._radius) else "gave up")
@@ -262,7 +263,7 @@ class Navigator:
             return self._drive["speed"], math.radians(self._drive["turn_speed"])
         return self._spec["step"]["metres"] / self.period, math.radians(self._spec["step"]["degrees"]) / self.period
 
-    def _velocities(self, outputs: dict[str, Any]) -> tuple[float, float]:
+    def _choose_command(self, outputs: dict[str, Any]) -> tuple[float, float]:
         """Choose an action from the network's outputs, and convert it to m/s and rad/s."""
         action = outputs["action"]
         speed, turn = self._full_speeds

@@ -24,16 +24,16 @@ export const group = (parts) => parts.reduce((whole, part) => whole.add(part), n
 
 /** The whole world as one mesh, so that a city costs one draw call. */
 export function worldMesh({ corners, colours }) {
-  const spread = new Float32Array(corners.length);
-  for (let at = 0; at < spread.length; at++) spread[at] = LINEAR[colours[3 * Math.floor(at / 9) + (at % 3)]];
-  const geometry = triangles(corners).setAttribute("color", new three.BufferAttribute(spread, 3));
+  const linear = new Float32Array(corners.length);
+  for (let at = 0; at < linear.length; at++) linear[at] = LINEAR[colours[3 * Math.floor(at / 9) + (at % 3)]];
+  const geometry = triangles(corners).setAttribute("color", new three.BufferAttribute(linear, 3));
   geometry.computeVertexNormals();
   const mesh = new three.Mesh(geometry, material(three.MeshLambertMaterial, { vertexColors: true, side: three.DoubleSide }));
   return Object.assign(mesh, { castShadow: true, receiveShadow: true });
 }
 
 /** The same geometry with only its largest triangles, in their order. */
-export function sketchOf(geometry, most) {
+export function simplifyGeometry(geometry, most) {
   const corners = geometry.attributes.position.array;
   const areas = Float32Array.from({ length: corners.length / 9 }, (_, face) => {
     const side = (corner, axis) => corners[9 * face + 3 * corner + axis] - corners[9 * face + axis];
@@ -42,9 +42,9 @@ export function sketchOf(geometry, most) {
   });
   const least = areas.toSorted().at(-most);
   const kept = [...areas.keys()].filter((face) => areas[face] >= least).flatMap((face) => [3 * face, 3 * face + 1, 3 * face + 2]);
-  const sketch = new three.BufferGeometry().setIndex(kept);
-  sketch.attributes = geometry.attributes;
-  return sketch.toNonIndexed();
+  const simplified = new three.BufferGeometry().setIndex(kept);
+  simplified.attributes = geometry.attributes;
+  return simplified.toNonIndexed();
 }
 
 // Materials are shared and never disposed of. Otherwise their shaders would be compiled again at each step of an agent.

@@ -1,12 +1,12 @@
 // A canvas with a camera that orbits. It draws only when something has changed.
 import * as three from "../vendor/three.js";
-import { sketchOf, worldMesh } from "./shapes.js";
+import { simplifyGeometry, worldMesh } from "./shapes.js";
 
 const OBLIQUE = new three.Vector3(0.27, -0.62, 0.74).normalize();
 const OVERHEAD = new three.Vector3(0, -1e-3, 1).normalize();
 const CLICK_PIXELS = 4;
 // What a browser with no GPU is given to draw while the view is dragged.
-const SKETCH_TRIANGLES = 20000;
+const SIMPLIFIED_TRIANGLES = 20000;
 
 export class Viewer {
   #layers = new Map();
@@ -55,8 +55,8 @@ export class Viewer {
     this.scenery = scenery;
     const mesh = worldMesh(scenery);
     this.set("world", mesh);
-    const isHeavy = scenery.triangles > 2 * SKETCH_TRIANGLES && this.#hasNoGpu();
-    this.set("sketch", isHeavy && new three.Mesh(sketchOf(mesh.geometry, SKETCH_TRIANGLES), mesh.material));
+    const isHeavy = scenery.triangles > 2 * SIMPLIFIED_TRIANGLES && this.#hasNoGpu();
+    this.set("simplified", isHeavy && new three.Mesh(simplifyGeometry(mesh.geometry, SIMPLIFIED_TRIANGLES), mesh.material));
     this.whole = new three.Box3().setFromObject(mesh);
     const { center, radius } = this.whole.getBoundingSphere(new three.Sphere());
     this.#sun.target.position.copy(center);
@@ -160,10 +160,10 @@ export class Viewer {
       const distance = this.#controls.getDistance();
       const across = this.whole?.min.distanceTo(this.whole.max) ?? 1;
       Object.assign(this.#camera, { near: distance / 30, far: 2 * (distance + across) }).updateProjectionMatrix();
-      const sketch = this.#layers.get("sketch");
-      if (sketch) {
-        sketch.visible = this.#isDragged && !this.#renderer.shadowMap.needsUpdate;
-        this.#layers.get("world").visible = !sketch.visible;
+      const simplified = this.#layers.get("simplified");
+      if (simplified) {
+        simplified.visible = this.#isDragged && !this.#renderer.shadowMap.needsUpdate;
+        this.#layers.get("world").visible = !simplified.visible;
       }
       this.#renderer.render(this.#scene, this.#camera);
     });
