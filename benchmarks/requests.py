@@ -1,4 +1,4 @@
-"""How often the offline coder gives a valid world for a request, and how often the expected facts hold in it.
+"""How often the rule coder gives a valid world for a request, and how often the expected facts hold in it.
 
 The facts in requests.yaml are measured by the generation benchmark's rules, and not by the `request` check.
 """
@@ -22,7 +22,7 @@ from simgen.core.parallel.progress import no_progress
 SAMPLING = simgen.Sampling(2)
 
 
-def built(request: str, seed: int) -> simgen.World:
+def build_world(request: str, seed: int) -> simgen.World:
     return RepairLoop(SceneRequest(request), CoderConfig(sampling=SAMPLING)).write(seed, no_progress).best.world
 
 
@@ -30,11 +30,32 @@ def holds(fact: str, world: simgen.World, seed: int) -> bool:
     """The benchmark's forms of fact, and those that compare the world with another request's."""
     match fact.split():
         case ["more" | "fewer" as way, *other]:
-            ours, theirs = (len(objects_named(each, "objects")) for each in (world, built(" ".join(other), seed)))
+            ours, theirs = (len(objects_named(each, "objects")) for each in (world, build_world(" ".join(other), seed)))
             return ours > theirs if way == "more" else ours < theirs
         case ["wider", *other]:
-            return math.prod(world.bounds[2:]) > 1.2 * math.prod(built(" ".join(other), seed).bounds[2:])
+            return math.prod(world.bounds[2:]) > 1.2 * math.prod(build_world(" ".join(other), seed).bounds[2:])
     return facts.holds(fact, world)
+
+
+def score(part: str, runs: list[tuple[str, list[str], int]]) -> None:
+    """Print each run that falls short, and then the totals. A run is a request, its facts and a seed."""
+    valid = right = 0
+    start = time.process_time()
+    for request, expected, seed in runs:
+        try:
+            world = build_world(request, seed)
+        except simgen.SimgenError as error:
+            print(f"  no world: {request} (seed {seed}): {' '.join(str(error).split())[:240]}", flush=True)
+            continue
+        valid += 1
+        if untrue := [fact for fact in expected if not holds(fact, world, seed)]:
+            print(f"  untrue: {request} (seed {seed}): {', '.join(untrue)}", flush=True)
+        else:
+            right += 1
+    print(
+        f"{part}: of {len(runs)} runs, {valid} gave a valid world, and in {right} every fact held "
+        f"({time.process_time() - start:.0f} s of CPU)"
+    )
 
 
 def main() -> None:
@@ -47,22 +68,8 @@ def main() -> None:
     cases = list(yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")).items())
     parts = {"tuning": [case for index, case in enumerate(cases) if index % 3 != 2], "held-out": cases[2::3]}
     for part in parts if options.part == "all" else [options.part]:
-        runs = [(*case, seed) for case in parts[part] if options.only in case[0] for seed in range(options.seeds)]
-        valid, right, start = 0, 0, time.process_time()
-        for request, expected, seed in runs:
-            try:
-                world = built(request, seed)
-            except simgen.SimgenError as error:
-                print(f"  no world: {request} (seed {seed}): {' '.join(str(error).split())[:240]}", flush=True)
-                continue
-            wrong = [fact for fact in expected if not holds(fact, world, seed)]
-            valid, right = valid + 1, right + (not wrong)
-            if wrong:
-                print(f"  untrue: {request} (seed {seed}): {', '.join(wrong)}", flush=True)
-        print(
-            f"{part}: of {len(runs)} runs, {valid} gave a valid world, and in {right} every fact held "
-            f"({time.process_time() - start:.0f} s of CPU)"
-        )
+        chosen = [(request, expected) for request, expected in parts[part] if options.only in request]
+        score(part, [(request, expected, seed) for request, expected in chosen for seed in range(options.seeds)])
 
 
 if __name__ == "__main__":

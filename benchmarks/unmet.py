@@ -1,4 +1,4 @@
-"""Whether the offline coder's worlds say what they lack.
+"""Whether the rule coder's worlds say what they lack.
 
 `sceneeval FILE` builds a world for each of the first 100 descriptions of SceneEval, and compares it with the counts
 that the data set's authors annotated. The coder's reading of the request plays no part in that. `own` gives the
@@ -26,7 +26,7 @@ from simgen.coder.request import SceneRequest
 from simgen.scene.assets.catalogue import is_a, load_catalogue, normalize_name, singular
 
 ROWS = 100
-TERMS = CoderConfig(sampling=simgen.Sampling(2))
+CONFIG = CoderConfig(sampling=simgen.Sampling(2))
 COMPARISONS = {"eq": operator.eq, "ge": operator.ge, "gt": operator.gt, "le": operator.le, "lt": operator.lt}
 
 
@@ -86,7 +86,7 @@ def without_context(entry: str) -> str:
 def outcome_of(scene_request: SceneRequest) -> simgen.World | str:
     """The world, or why there is none."""
     try:
-        return RepairLoop(scene_request, TERMS).write(0).best.world
+        return RepairLoop(scene_request, CONFIG).write(0).best.world
     except simgen.InputError:
         return "refused"
     except simgen.RejectedError:
@@ -125,7 +125,7 @@ def sceneeval(path: Path, part: str, is_verbose: bool) -> None:
         print(f"{name}, {len(halves[name])} requests: {dict(tally)}", flush=True)
 
 
-def own_briefs() -> Iterator[tuple[str, SceneRequest]]:
+def own_requests() -> Iterator[tuple[str, SceneRequest]]:
     requests = yaml.safe_load(Path(__file__).with_name("requests.yaml").read_text(encoding="utf-8"))
     yield from (("requests.yaml", SceneRequest(request)) for request in requests)
     for split in ("learning", "test"):
@@ -134,7 +134,7 @@ def own_briefs() -> Iterator[tuple[str, SceneRequest]]:
 
 def own(is_verbose: bool) -> None:
     tallies: dict[str, Counter[str]] = {}
-    for source, scene_request in own_briefs():
+    for source, scene_request in own_requests():
         world = outcome_of(scene_request)
         verdict = world if isinstance(world, str) else world.report.checks["request"]
         tallies.setdefault(source, Counter())[verdict] += 1

@@ -181,7 +181,8 @@ def _suits_family(parsed: ParsedRequest, is_last_resort: bool) -> bool:
     if _needs_own_layout(parsed):
         return False
     size = family_of(parsed).parameters.get("size")
-    return size is None or all(side >= _LEAST_FAMILY_SIZE * (size.low or 0) for side in _given_sides(parsed))
+    least_side = _LEAST_FAMILY_SIZE * size.low if size and size.low else 0
+    return all(side >= least_side for side in _given_sides(parsed))
 
 
 def _needs_own_layout(parsed: ParsedRequest) -> bool:

@@ -33,9 +33,12 @@ def size(world, category):
 def edited(pack, change, out="out"):
     """It also holds the report to the files, and has the saved program build the saved world again."""
     result = simgen.edit(pack, change, out)
-    found, report, world = changes(pack, out), result.differences["0000"], result.pack[0]
+    found = changes(pack, out)
+    report = result.differences["0000"]
+    world = result.pack[0]
     assert set(report.preserved) == found.same
-    assert ({each.id for each in report.added}, {each.id for each in report.removed}) == (found.added, found.removed)
+    assert {each.id for each in report.added} == found.added
+    assert {each.id for each in report.removed} == found.removed
     assert {new.id for _, new in (*report.moved, *report.resized)} == found.changed
     again = simgen.load_family(f"{out}/worlds/0000/scene.py").build(
         world.origin.seed, world.origin.parameters, sampling=FEW
@@ -59,7 +62,8 @@ def test_remove_indoors_takes_what_stood_on_it(packs):
 
 def test_move_indoors(packs):
     found, world = edited(packs["home"], "move the bin to the study")
-    assert (found.kinds, room_at(world, "living_room_1.bin_1")) == (([], [], ["bin"]), "study")
+    assert found.kinds == ([], [], ["bin"])
+    assert room_at(world, "living_room_1.bin_1") == "study"
     assert found.new["living_room_1.bin_1"]["asset"] == found.old["living_room_1.bin_1"]["asset"]
 
 
@@ -71,9 +75,11 @@ def test_resize_indoors(packs):
 
 def test_edits_of_edits_outdoors(packs):
     found, _ = edited(packs["yard"], "add a statue at (4, 14)", "a")
-    assert (found.kinds, found.new["statue_1"]["position"]) == ((["statue"], [], []), [4, 14, 0])
+    assert found.kinds == (["statue"], [], [])
+    assert found.new["statue_1"]["position"] == [4, 14, 0]
     found, _ = edited("a", "remove all the rocks and the bench closest to the fountain", "b")
-    assert found.kinds == ([], ["bench", *["rock"] * 6], []) and "bench_1" in found.removed
+    assert found.kinds == ([], ["bench", *["rock"] * 6], [])
+    assert "bench_1" in found.removed
     found, _ = edited("b", "move the statue 2 m south and the shed 50 cm west", "c")
     assert {name: found.new[name]["position"] for name in found.changed} == {
         "statue_1": [4, 12, 0],
@@ -91,7 +97,9 @@ def test_parameters_body_and_episodes_carry_over_and_the_source_is_untouched():
     simgen.build(simgen.Family(YARD), "in", parameters={"rocks": 11}, body=body, sampling=simgen.Sampling(3))
     files = {path: path.read_bytes() for path in Path("in").rglob("*") if path.is_file()}
     world = simgen.edit("in", "remove the shed", "out").pack[0]
-    assert (world.object_counts["rock"], world.body, len(world.episodes)) == (11, body, 3)
+    assert world.object_counts["rock"] == 11
+    assert world.body == body
+    assert len(world.episodes) == 3
     assert files == {path: path.read_bytes() for path in Path("in").rglob("*") if path.is_file()}
 
 
@@ -104,21 +112,25 @@ def test_a_generated_world_still_passes_its_request_check_after_an_edit():
 def test_the_command_reports_in_words_and_in_json(packs, capsys):
     change = "remove the shed, add a wooden stool and move a bush to (2, 16)"
     assert run(["edit", str(packs["yard"]), change, "--out", "out"]) == 0
-    said, found = capsys.readouterr().out, changes(packs["yard"], "out")
+    said = capsys.readouterr().out
+    found = changes(packs["yard"], "out")
     assert "0000: 11 preserved, 1 added, 1 removed, 1 moved, 0 resized" in said
     assert all(words in said for words in ("removed shed_1", "added stool_1", "to (2.00, 16.00)", "words: wooden"))
     assert run(["edit", str(packs["yard"]), change, "--out", "out", "--force", "--json"]) == 0
     (world,) = json.loads(capsys.readouterr().out)["worlds"]
-    assert (set(world["preserved"]), [each["id"] for each in world["removed"]]) == (found.same, ["shed_1"])
+    assert set(world["preserved"]) == found.same
+    assert [each["id"] for each in world["removed"]] == ["shed_1"]
     (moved,) = world["moved"]
-    assert (moved["before"]["position"], moved["position"]) == (found.old[moved["id"]]["position"], [2, 16, 0])
+    assert moved["before"]["position"] == found.old[moved["id"]]["position"]
+    assert moved["position"] == [2, 16, 0]
     assert world["hash"] == simgen.load_pack("out")[0].hash
 
 
 def test_a_world_that_cannot_take_the_change_is_copied_and_named(packs, capsys):
     assert run(["edit", str(packs["mixed"]), "remove the shed", "--out", "out", "--json"]) == 1
     document = json.loads(capsys.readouterr().out)
-    assert (document["ok"], [world["edited"] for world in document["worlds"]]) == (False, [True, False, True])
+    assert document["ok"] is False
+    assert [world["edited"] for world in document["worlds"]] == [True, False, True]
     assert "There is no shed" in document["worlds"][1]["error"]
     assert [changes(packs["mixed"], "out", i).kinds for i in range(3)] == [
         ([], ["shed"], []),
@@ -129,14 +141,16 @@ def test_a_world_that_cannot_take_the_change_is_copied_and_named(packs, capsys):
 
 def test_only_the_chosen_worlds_change(packs):
     result = simgen.edit(packs["mixed"], "remove the shed", "out", worlds=[2])
-    assert (result.ok, list(result.differences)) == (True, ["0002"])
+    assert result.ok is True
+    assert list(result.differences) == ["0002"]
     assert [saved("out", i) == saved(packs["mixed"], i) for i in range(3)] == [True, True, False]
 
 
 def test_a_change_that_breaks_the_world_is_rejected_and_its_program_kept(packs, capsys):
     assert run(["edit", str(packs["yard"]), "move the shed to (40, 40)", "--out", "out"]) == 1
     assert "shed_1" in capsys.readouterr().err
-    assert not Path("out").exists() and "at=(40, 40)" in Path("out.rejected.py").read_text()
+    assert not Path("out").exists()
+    assert "at=(40, 40)" in Path("out.rejected.py").read_text()
 
 
 def test_what_is_pushed_aside_is_reported(packs):
@@ -176,7 +190,8 @@ def test_a_world_that_its_program_no_longer_builds_is_refused(program):
 def test_bad_input_exits_2_and_writes_nothing(packs, capsys, arguments, message):
     assert run(["edit", *(each.format(**packs) for each in arguments), "--json"]) == 2
     assert message in json.loads(capsys.readouterr().out)["error"]
-    assert not list(Path().iterdir()) and "shed_1" in saved(packs["yard"])
+    assert not list(Path().iterdir())
+    assert "shed_1" in saved(packs["yard"])
 
 
 @pytest.mark.slow

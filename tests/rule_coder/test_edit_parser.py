@@ -74,7 +74,9 @@ def test_to_a_piece_of_furniture_is_onto_it():
 
 def test_shares_are_counted():
     (want,) = parse_edit("remove a third of the rocks", base(YARD)).wants
-    assert (want.verb, want.name, want.least) == ("remove", "rock", 2)
+    assert want.verb == "remove"
+    assert want.name == "rock"
+    assert want.least == 2
 
 
 def test_a_choice_that_the_words_leave_open_is_told():

@@ -14,7 +14,8 @@ def reading_of(request):
 
 
 def gist(mention):
-    link, room = mention.link, mention.within
+    link = mention.link
+    room = mention.within
     share = f"[{room.share.start}:{room.share.stop}]" if room and room.share else ""
     words = (
         f"{mention.count} {mention.name}",

@@ -101,7 +101,9 @@ def test_the_first_level_of_the_ladder_is_plain_ground_with_two_crates():
     family = RequestWriter(request).write()
     for seed in range(5):
         world = family.build(seed, sampling=simgen.Sampling(1))
-        assert (world.bounds, world.object_counts, world.regions) == ((0, 0, 10, 10), {"crate": 2}, ())
+        assert world.bounds == (0, 0, 10, 10)
+        assert world.object_counts == {"crate": 2}
+        assert world.regions == ()
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,8 @@ def test_outside_a_thing_is_no_garden():
 
 
 def test_no_rewrite_takes_a_word_out_of_the_name_of_an_asset():
-    catalogue, kinds = load_catalogue(), load_room_kinds()
+    catalogue = load_catalogue()
+    kinds = load_room_kinds()
     misread = []
     for name in (name for name in catalogue.names if "_" in name):
         reading = parse_request(f"a kitchen with a mug next to a {name.replace('_', ' ')}", catalogue, kinds)
@@ -234,7 +235,8 @@ def test_every_content_word_changes_the_program_or_is_reported(request_):
     def code(family):
         return [line for line in family.program.splitlines() if not line.startswith("#")]
 
-    family, words = written(request_), request_.replace(",", " ,").split()
+    family = written(request_)
+    words = request_.replace(",", " ,").split()
     reported = " ".join(family.expectation.unmet)
     silent = []
     for index, word in enumerate(words):

@@ -161,7 +161,8 @@ def parse_amount(words: list[str], plural: bool = True) -> tuple[Amount | None, 
         elif _DIGITS.fullmatch(word):
             count = int(word)
         elif word in _MULTIPLES:
-            count = _MULTIPLES[word] // 2 if "half" in words else (count or 1) * _MULTIPLES[word]
+            multiplier = count or 1
+            count = _MULTIPLES[word] // 2 if "half" in words else multiplier * _MULTIPLES[word]
         elif word in _VAGUE:
             vague = Amount(*_VAGUE[word], None)
         elif word in _COUNTS:

@@ -256,7 +256,8 @@ class BuildingWriter:
 
     def _bent_outline(self, usual_area: float) -> list[tuple[float, float]]:
         """The corners of an L or a U: a rectangle with a sixth of it cut out."""
-        side = math.sqrt(1.2 * (self._parsed.area or 1.3 * usual_area))
+        area = self._parsed.area or 1.3 * usual_area
+        side = math.sqrt(1.2 * area)
         width, depth = self._parsed.size or (1.15 * side, side / 1.15)
         notch = [(1, 0.6), (7 / 12, 0.6), (7 / 12, 1)]
         if self._shape == "U":
