@@ -212,10 +212,6 @@ class ObjectSpec:
     displaced_from: Pose | None = None
 
     @property
-    def item(self) -> AssetSpec:
-        return self.asset_spec
-
-    @property
     def category(self) -> str:
         return self.asset_spec.category
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from simgen.core.kernel import Floats, Ints, kernel
 from simgen.scene.geometry import pose_of
-from simgen.world.assets import Asset, Part
+from simgen.world.assets import Asset, Part, Vec3
 from simgen.world.world import SceneObject
 
 COLUMNS = 10
@@ -74,7 +74,7 @@ def bounding_boxes(asset: Asset) -> BoundingBoxes:
     widest = max(base, key=lambda part: part.size[0] * part.size[1])
     return BoundingBoxes(
         coarse=np.array(coarse),
-        parts=np.array([_enclosing_box([part]) for part in asset.parts]),
+        parts=np.array([_box_between(*part.extent) for part in asset.parts]),
         front=half_depth + x,
         back=half_depth - x,
         width=2 * (half_width + abs(y)),
@@ -85,6 +85,12 @@ def bounding_boxes(asset: Asset) -> BoundingBoxes:
 def _enclosing_box(parts: list[Part], kind: int = SOLID) -> list[float]:
     x0, y0, z0 = map(min, zip(*(part.extent[0] for part in parts), strict=True))
     x1, y1, z1 = map(max, zip(*(part.extent[1] for part in parts), strict=True))
+    return _box_between((x0, y0, z0), (x1, y1, z1), kind)
+
+
+def _box_between(low: Vec3, high: Vec3, kind: int = SOLID) -> list[float]:
+    x0, y0, z0 = low
+    x1, y1, z1 = high
     return [(x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / 2, (y1 - y0) / 2, 1.0, 0.0, z0, z1, kind, NO_OWNER]
 
 

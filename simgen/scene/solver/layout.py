@@ -213,9 +213,8 @@ class ObjectLayout:
                 return Rejection(clearance.problem, obstacle)
         new_waypoints = [clearance.box for clearance in clearances if clearance.is_waypoint]
         takes_floor = spec.relation != "on" and area.drivable
-        cells = self._grid.try_to_block(
-            boxes if takes_floor else boxes[:0], np.concatenate((*new_waypoints, self._waypoints.rows))
-        )
+        waypoints = np.concatenate((*new_waypoints, self._waypoints.rows)) if new_waypoints else self._waypoints.rows
+        cells = self._grid.try_to_block(boxes if takes_floor else boxes[:0], waypoints)
         if cells is None:
             return Rejection("it would cut off the way through")
         boxes = np.concatenate((boxes, *(clearance.box for clearance in clearances)))
