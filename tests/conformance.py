@@ -10,7 +10,7 @@ import pytest
 
 import simgen
 from simgen.sim.envs import get_simulator
-from simgen.sim.registry import ENGINES, SENSORS, TASKS
+from simgen.sim.registry import ENGINES, SENSORS, TASKS, sensor_class, task_class
 from tests.scenes import world
 
 # Cramped, so that in a few random steps agents arrive, bump into walls and push the cartons.
@@ -67,7 +67,8 @@ class Case:
 
     @property
     def options(self):
-        sensors = tuple(name for name in SENSORS if name != "route" or self.task == "PointNav")
+        has_point_goal = task_class(self.task).has_point_goal
+        sensors = tuple(name for name in SENSORS if has_point_goal or not sensor_class(name).needs_point_goal)
         shared = {"sensors": sensors, "resolution": (36, 40), "max_steps": 9, "success_distance": 1.15}
         return {"pack": rooms(), "engine": self.engine, **shared, **STYLES[self.style]}
 

@@ -1,1 +1,1 @@
-"""Free space, geodesics, motion, the oracle, episodes and metrics."""
+"""Navigation on a static world: free space, geodesic distances, motion, the oracle, episodes and metrics."""

@@ -1,6 +1,6 @@
-"""Shortest distances to the nearest of many points, over the same roadmap as the distances to one goal.
+"""Shortest distances to the nearest of many viewpoints, over the same visibility graph as the distances to one goal.
 
-A hop is the next point of a way: a node's index, or `~index` for one of the stands at which ways end.
+A *hop* is the next point of a path: a node's index, or `~index` for one of the viewpoints at which paths end.
 """
 
 import heapq
@@ -16,12 +16,18 @@ from simgen.nav.visibility_graph import VisibilityGraph, euclidean, is_tangent
 
 NO_HOP = 2**31 - 1
 
-_SLACK = 1e-3
+_TOLERANCE = 1e-3
 _FIRST_HORIZON = 3.0
 
 
 class DistanceField(NamedTuple):
-    """`stands` has rows that begin with x and y, by rising y. Each node has its distance and its next hop."""
+    """The distance from each node of a visibility graph to the nearest of some viewpoints.
+
+    Attributes:
+        viewpoints: Rows that begin with x and y, sorted by y.
+        distances: Each node's distance, in metres.
+        hops: Each node's next hop.
+    """
 
     viewpoints: Floats
     distances: Floats32
@@ -29,63 +35,78 @@ class DistanceField(NamedTuple):
 
 
 def build_distance_field(graph: VisibilityGraph, viewpoints: Floats) -> DistanceField:
+    """Return the field of some `viewpoints`, whose rows begin with x and y."""
     viewpoints = viewpoints[np.argsort(viewpoints[:, 1], kind="stable")]
-    distances, hops = _flood(graph, viewpoints)
+    distances, hops = _dijkstra(graph, viewpoints)
     return DistanceField(viewpoints, distances.astype(np.float32), hops)
 
 
-def path_to_viewpoint(graph: VisibilityGraph, distance_field: DistanceField, x: float, y: float) -> Floats:
-    """The corners (N, 2) of the shortest way from a point that has one."""
-    points, hop = [(x, y)], nearest_viewpoint(graph, distance_field, x, y, 0.0, math.inf, NO_HOP)[1]
+def path_to_viewpoint(graph: VisibilityGraph, field: DistanceField, x: float, y: float) -> Floats:
+    """Return the corners (N, 2) of the shortest path from a point that has one."""
+    points = [(x, y)]
+    _, hop = nearest_viewpoint(graph, field, x, y, 0.0, math.inf, NO_HOP)
     while hop != NO_HOP:
-        points.append(hop_point(graph.nodes, distance_field.viewpoints, hop))
-        hop = int(distance_field.hops[hop]) if hop >= 0 else NO_HOP
+        points.append(hop_point(graph.nodes, field.viewpoints, hop))
+        hop = int(field.hops[hop]) if hop >= 0 else NO_HOP
     return np.array(points)
 
 
 @kernel
 def hop_point(nodes: Floats, viewpoints: Floats, hop: int) -> tuple[float, float]:
-    return (nodes[hop, 0], nodes[hop, 1]) if hop >= 0 else (viewpoints[~hop, 0], viewpoints[~hop, 1])
+    """Return the x and y of a hop."""
+    if hop >= 0:
+        return nodes[hop, 0], nodes[hop, 1]
+    return viewpoints[~hop, 0], viewpoints[~hop, 1]
 
 
 @kernel
-def final_viewpoint(distance_field: DistanceField, hop: int) -> int:
-    """The index of the stand to which a hop leads in the end."""
+def final_viewpoint(field: DistanceField, hop: int) -> int:
+    """Return the index of the viewpoint at which the path through a hop ends."""
     while hop >= 0:
-        hop = distance_field.hops[hop]
+        hop = field.hops[hop]
     return ~hop
 
 
 @kernel
 def _first_above(viewpoints: Floats, y: float) -> int:
+    """Return the index of the first viewpoint at or above `y`, by bisection."""
     low, high = 0, len(viewpoints)
     while low < high:
         middle = (low + high) // 2
-        low, high = (middle + 1, high) if viewpoints[middle, 1] < y else (low, middle)
+        if viewpoints[middle, 1] < y:
+            low = middle + 1
+        else:
+            high = middle
     return low
 
 
 @kernel
-def _flood(graph: VisibilityGraph, viewpoints: Floats) -> tuple[Floats, NDArray[np.int32]]:
-    """Dijkstra's algorithm to a horizon that doubles, so that no node looks for stands far beyond its nearest."""
-    boundary, corners, nodes, _, first, links = graph
-    distances, hops = np.full(len(nodes), math.inf), np.full(len(nodes), NO_HOP, np.int32)
+def _dijkstra(graph: VisibilityGraph, viewpoints: Floats) -> tuple[Floats, NDArray[np.int32]]:
+    """Return each node's distance and hop. The horizon doubles, so that no node looks far beyond its nearest goal."""
+    boundary, corners, nodes, _, link_offsets, links = graph
+    segments = boundary.segments
+    distances = np.full(len(nodes), math.inf)
+    hops = np.full(len(nodes), NO_HOP, np.int32)
     heap = [(0.0, 0) for _ in range(0)]
-    reached, horizon, segments = -1.0, _FIRST_HORIZON, boundary.segments
+    reached = -1.0
+    horizon = _FIRST_HORIZON
     while len(viewpoints) and reached < math.inf:
         for node in range(len(nodes)):
             if distances[node] <= reached:
                 continue
-            x, y, best, edge = nodes[node, 0], nodes[node, 1], min(horizon, distances[node]), -1
-            for stand in range(_first_above(viewpoints, y - best), _first_above(viewpoints, y + best)):
-                to_x, to_y = viewpoints[stand, 0], viewpoints[stand, 1]
+            x, y = nodes[node, 0], nodes[node, 1]
+            best = min(horizon, distances[node])
+            edge = -1
+            for viewpoint in range(_first_above(viewpoints, y - best), _first_above(viewpoints, y + best)):
+                to_x, to_y = viewpoints[viewpoint, 0], viewpoints[viewpoint, 1]
                 straight = euclidean(x, y, to_x, to_y)
                 promising = (reached <= straight) & (straight < best) & is_tangent(corners, node, to_x, to_y)
-                # The edge that hid the last stand most likely hides this one.
+                # The edge that hid the last viewpoint most likely hides this one.
                 if promising and (edge < 0 or not crosses(segments, edge, x, y, to_x - x, to_y - y)):
                     edge = crossed_edge(boundary, x, y, to_x, to_y)
                     if edge < 0:
-                        best, hops[node] = straight, ~stand
+                        best = straight
+                        hops[node] = ~viewpoint
             if best < min(horizon, distances[node]):
                 distances[node] = best
                 heapq.heappush(heap, (best, node))
@@ -93,60 +114,70 @@ def _flood(graph: VisibilityGraph, viewpoints: Floats) -> tuple[Floats, NDArray[
             distance, node = heapq.heappop(heap)
             if distance > distances[node]:
                 continue
-            for link in range(first[node], first[node + 1]):
+            for link in range(link_offsets[node], link_offsets[node + 1]):
                 other: Any = np.int64(links[link])
                 total = distance + euclidean(nodes[node, 0], nodes[node, 1], nodes[other, 0], nodes[other, 1])
                 if total < distances[other]:
-                    distances[other], hops[other] = total, node
+                    distances[other] = total
+                    hops[other] = node
                     heapq.heappush(heap, (total, other))
-        reached, horizon = (
-            horizon,
-            2 * horizon if 2 * horizon < max(boundary.columns, boundary.rows) * CELL else math.inf,
-        )
+        reached = horizon
+        horizon = 2 * horizon if 2 * horizon < max(boundary.columns, boundary.rows) * CELL else math.inf
     return distances, hops
 
 
 @kernel
 def nearest_viewpoint(
-    graph: VisibilityGraph, distance_field: DistanceField, x: float, y: float, before: float, moved: float, hop: int
+    graph: VisibilityGraph, field: DistanceField, x: float, y: float, before: float, moved: float, hop: int
 ) -> tuple[float, int]:
-    """The distance from a point to the nearest stand, and the first hop on the way.
+    """Return the geodesic distance from a point to the nearest viewpoint, and the first hop on the way.
 
     `before` and `moved` are as for `geodesic`, and `hop` is the last answer, which is tried first, or `NO_HOP`.
-    With no way within `before + moved` it gives a little more than that, and `NO_HOP`.
+    With no path within `before + moved` it returns a little more than that, and `NO_HOP`.
     """
-    boundary, nodes, corners, in_cell = graph.boundary, graph.nodes, graph.corners, graph.in_cell
-    viewpoints, distances, segments = distance_field.viewpoints, distance_field.distances, boundary.segments
-    least, best, via, edge = before - moved - _SLACK, before + moved + _SLACK, NO_HOP, -1
+    boundary = graph.boundary
+    segments = boundary.segments
+    nodes = graph.nodes
+    corners = graph.corners
+    cell_offsets = graph.cell_offsets
+    viewpoints = field.viewpoints
+    distances = field.distances
+    lower_bound = before - moved - _TOLERANCE
+    best = before + moved + _TOLERANCE
+    via = NO_HOP
+    # The edge that hid the last candidate most likely hides the next one.
+    edge = -1
     if hop != NO_HOP:
         to_x, to_y = hop_point(nodes, viewpoints, hop)
         total = euclidean(x, y, to_x, to_y) + (distances[hop] if hop >= 0 else 0.0)
         if total < best and in_sight(boundary, x, y, to_x, to_y):
-            best, via = total, hop
-    whole = (boundary.columns + boundary.rows) * CELL
-    radius = min(best, whole) if moved < math.inf else _FIRST_HORIZON
+            best = total
+            via = hop
+    max_radius = (boundary.columns + boundary.rows) * CELL
+    radius = min(best, max_radius) if moved < math.inf else _FIRST_HORIZON
     while True:
-        for stand in range(_first_above(viewpoints, y - radius), _first_above(viewpoints, y + radius)):
-            dx, dy = viewpoints[stand, 0] - x, viewpoints[stand, 1] - y
+        for viewpoint in range(_first_above(viewpoints, y - radius), _first_above(viewpoints, y + radius)):
+            dx, dy = viewpoints[viewpoint, 0] - x, viewpoints[viewpoint, 1] - y
             total = math.sqrt(dx * dx + dy * dy)
-            promising = (least <= total) & (total < best) & (total <= radius)
+            promising = (lower_bound <= total) & (total < best) & (total <= radius)
             if promising and (edge < 0 or not crosses(segments, edge, x, y, dx, dy)):
-                edge = crossed_edge(boundary, x, y, viewpoints[stand, 0], viewpoints[stand, 1])
+                edge = crossed_edge(boundary, x, y, viewpoints[viewpoint, 0], viewpoints[viewpoint, 1])
                 if edge < 0:
-                    best, via = total, ~stand
-        (left, low), (right, high) = (
-            cell_of(boundary, x - radius, y - radius),
-            cell_of(boundary, x + radius, y + radius),
-        )
+                    best = total
+                    via = ~viewpoint
+        left, low = cell_of(boundary, x - radius, y - radius)
+        right, high = cell_of(boundary, x + radius, y + radius)
         for row in range(low, high + 1):
-            for node in range(in_cell[row * boundary.columns + left], in_cell[row * boundary.columns + right + 1]):
+            row_start = row * boundary.columns
+            for node in range(cell_offsets[row_start + left], cell_offsets[row_start + right + 1]):
                 dx, dy = nodes[node, 0] - x, nodes[node, 1] - y
                 total = distances[node] + math.sqrt(dx * dx + dy * dy)
-                promising = (least <= total) & (total < best) & is_tangent(corners, node, x, y)
+                promising = (lower_bound <= total) & (total < best) & is_tangent(corners, node, x, y)
                 if promising and (edge < 0 or not crosses(segments, edge, x, y, dx, dy)):
                     edge = crossed_edge(boundary, x, y, nodes[node, 0], nodes[node, 1])
                     if edge < 0:
-                        best, via = total, node
-        if best <= radius or radius >= whole:
+                        best = total
+                        via = node
+        if best <= radius or radius >= max_radius:
             return best, via
         radius = min(best, 2 * radius)

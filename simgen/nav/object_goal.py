@@ -1,11 +1,15 @@
-"""ObjectNav's test of success: the robot sees a point of an instance, and that point is within its reach.
+"""A category of objects as a goal: ObjectNav's test of success, and the viewpoints to which its distances lead.
 
-Stands: places of success, close together along the border of all such places.
+The robot succeeds where it sees a point of an instance, and that point is within its reach. *Viewpoints* are places of
+success, close together along the border of all such places. The border is found between the points of a lattice, and
+also along the boundary of free space, since a passage may be narrower than the lattice.
 
-The border is found between the points of a lattice, and along the rim of free space, so that it is also found
-in a passage that is narrower than the lattice.
+- *Within reach* is under `success_distance` from the body's upright axis, so above the body the height counts too.
+- *In sight* is a clear straight line from that axis, at nine tenths of the body's height. Glass stops it.
 
-A category as a goal: its instances, and the ways to the places from which one is in reach.
+The test is good to a few centimetres. A surface is sampled about every 20 cm, and more closely on small things, so a
+glimpse through a narrow slit may not count. Viewpoints lie an eighth of `success_distance` apart, so a geodesic
+distance can be a few centimetres too long.
 """
 
 import math
@@ -17,7 +21,18 @@ from simgen.core.kernel import Floats, Floats32, Ints, kernel
 from simgen.nav.distance_field import DistanceField, build_distance_field
 from simgen.nav.edges import EdgeGrid, cell_of, in_open_space
 from simgen.nav.nav_data import NavData
-from simgen.nav.occlusion import CLEAR, SWELL, Occluders, find_occluder, occludes, transform_point
+from simgen.nav.occlusion import (
+    CATEGORY,
+    CLEAR,
+    END_PART,
+    FIRST_PART,
+    IS_FIXED,
+    PART_PADDING,
+    Occluders,
+    find_occluder,
+    occludes,
+    transform_point,
+)
 from simgen.nav.visibility_graph import euclidean
 from simgen.world.assets import Vec2, Vec3
 from simgen.world.navigation import Body
@@ -26,76 +41,144 @@ from simgen.world.world import Bounds
 NO_INSTANCE = -1
 """In place of an object: none is in reach."""
 
-_EYE_SHARE = 0.9
-# The marks' spacing in metres, for a reach of 1 m or more and at its finest, and their number along one side.
-_SPACING, _FINEST = 0.2, 0.05
-_FEWEST, _MOST = 3, 160
+# In place of an object: the body cannot stand here.
+_BLOCKED = -2
+# The eye's height, as a fraction of the body's.
+_EYE_HEIGHT = 0.9
+
+# Surface points: their spacing in metres for a reach of 1 m or more, and their number along one side of an object.
+_SURFACE_SPACING = 0.2
+_MIN_SURFACE_SPACING = 0.05
+_MIN_SURFACE_CELLS = 3
+_MAX_SURFACE_CELLS = 160
+
+# Viewpoints: the lattice's spacing as a fraction of the reach, its least in metres, and the bisections at the border.
+_LATTICE_SPACING = 0.125
+_MIN_LATTICE_SPACING = 0.03
+_BISECTIONS = 4
+# Metres by which the walk along an edge keeps off it, and short of its ends.
+_EDGE_OFFSET = 1e-4
+_END_OFFSET = 5e-4
 
 
 class GoalInstances(NamedTuple):
-    """The instances of one category, and the marks that stand for their surfaces.
+    """The instances of one category, and points that stand for their surfaces.
 
-    A row of `instances` is an object's index, and the first and the end of its `marks`, which are in its asset's frame.
-    The robot looks from `eye` metres up, and `reach` counts from the nearest point of its axis, which is `height` long.
+    Attributes:
+        category: The category's id.
+        rows: For each instance, its object's index, and the first and the end of its `points`.
+        points: Points on the instances' surfaces, each in its asset's frame.
+        reach: The success distance in metres, from the nearest point of the robot's axis.
+        eye_height: The height from which the robot looks.
+        body_height: The length of the robot's axis.
     """
 
     category: int
-    instances: Ints
-    marks: Floats32
+    rows: Ints
+    points: Floats32
     reach: float
-    eye: float
-    height: float
+    eye_height: float
+    body_height: float
+
+
+class ObjectGoal(NamedTuple):
+    """A category as a goal in one world.
+
+    The third value of each of the field's viewpoints is the index of the object that is in reach from it.
+    """
+
+    occluders: Occluders
+    instances: GoalInstances
+    distance_field: DistanceField
 
 
 def build_goal_instances(occluders: Occluders, category: int, body: Body, reach: float) -> GoalInstances:
-    items = np.flatnonzero(occluders.objects[:, 0] == category)
-    # What is loose may topple, and bring its top within reach.
-    tops = np.where(occluders.objects[items, 3], body.height + reach - occluders.frames[items, 2, 3], math.inf)
-    spacing = max(_FINEST, _SPACING * min(1.0, reach))
-    marks = [_marks(occluders, item, spacing, top) for item, top in zip(items.tolist(), tops.tolist(), strict=True)]
-    ends = np.cumsum([0, *map(len, marks)])
-    instances = np.column_stack([items, ends[:-1], ends[1:]])
+    """Return the instances of a category that a world has at least one of."""
+    items = np.flatnonzero(occluders.objects[:, CATEGORY] == category)
+    # A loose object may topple, and bring its top within reach.
+    tops = np.where(occluders.objects[items, IS_FIXED], body.height + reach - occluders.frames[items, 2, 3], math.inf)
+    spacing = max(_MIN_SURFACE_SPACING, _SURFACE_SPACING * min(1.0, reach))
+    points = [
+        _surface_points(occluders, item, spacing, top) for item, top in zip(items.tolist(), tops.tolist(), strict=True)
+    ]
+    ends = np.cumsum([0, *map(len, points)])
     return GoalInstances(
-        category, instances, np.concatenate(marks), reach, _EYE_SHARE * body.height, float(body.height)
+        category=category,
+        rows=np.column_stack([items, ends[:-1], ends[1:]]),
+        points=np.concatenate(points),
+        reach=reach,
+        eye_height=_EYE_HEIGHT * body.height,
+        body_height=float(body.height),
     )
 
 
+def build_object_goal(nav_data: NavData, occluders: Occluders, instances: GoalInstances) -> ObjectGoal:
+    """Find the viewpoints of some instances, and the distances to them."""
+    viewpoints = find_viewpoints(nav_data.graph.boundary, occluders, instances)
+    return ObjectGoal(occluders, instances, build_distance_field(nav_data.graph, viewpoints))
+
+
 @kernel
-def instance_in_reach(occluders: Occluders, quarry: GoalInstances, x: float, y: float) -> int:
-    """An instance that a robot at (x, y) has within reach and in sight, or `NO_INSTANCE`.
+def instance_in_reach(occluders: Occluders, instances: GoalInstances, x: float, y: float) -> int:
+    """Return an instance that a robot at (x, y) has within reach and in sight, or `NO_INSTANCE`.
 
     The category never hides itself: where it is in the way, a nearer point of it is in sight.
     """
-    category, instances, marks, reach, eye_height, height = quarry
-    boxes, frames, eye = occluders.boxes, occluders.frames, (x, y, eye_height)
-    hider, part = CLEAR
-    for row in range(len(instances)):
-        item = instances[row, 0]
+    category, rows, points, reach, eye_height, body_height = instances
+    boxes = occluders.boxes
+    frames = occluders.frames
+    eye = (x, y, eye_height)
+    occluder, part = CLEAR
+    for row in range(len(rows)):
+        item = rows[row, 0]
         dx = max(boxes[item, 0, 0] - x, x - boxes[item, 1, 0], 0.0)
         dy = max(boxes[item, 0, 1] - y, y - boxes[item, 1, 1], 0.0)
         if dx * dx + dy * dy >= reach * reach:
             continue
-        for mark in range(instances[row, 1], instances[row, 2]):
-            point = transform_point(frames, item, (marks[mark, 0], marks[mark, 1], marks[mark, 2]))
-            if (point[0] - x) ** 2 + (point[1] - y) ** 2 + max(point[2] - height, 0.0) ** 2 >= reach * reach:
+        for index in range(rows[row, 1], rows[row, 2]):
+            point = transform_point(frames, item, (points[index, 0], points[index, 1], points[index, 2]))
+            if (point[0] - x) ** 2 + (point[1] - y) ** 2 + max(point[2] - body_height, 0.0) ** 2 >= reach * reach:
                 continue
-            # What hid the last mark most likely hides this one.
-            if hider < 0 or not occludes(occluders, hider, part, eye, point):
-                hider, part = find_occluder(occluders, category, eye, point)
-                if hider < 0:
+            # What hid the last point most likely hides this one.
+            if occluder < 0 or not occludes(occluders, occluder, part, eye, point):
+                occluder, part = find_occluder(occluders, category, eye, point)
+                if occluder < 0:
                     return int(item)
     return NO_INSTANCE
 
 
 @kernel
-def surroundings(occluders: Occluders, quarry: GoalInstances, row: int) -> Bounds:
-    """The box that holds every place within reach of one of the instances. It is inside out if there is none."""
-    x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
-    item, first, end = quarry.instances[row]
-    marks = quarry.marks
-    for mark in range(first, end):
-        x, y, z = transform_point(occluders.frames, item, (marks[mark, 0], marks[mark, 1], marks[mark, 2]))
-        squared = quarry.reach**2 - max(z - quarry.height, 0.0) ** 2
+def find_viewpoints(boundary: EdgeGrid, occluders: Occluders, instances: GoalInstances) -> Floats:
+    """Return a row (x, y, the instance in reach) for each viewpoint."""
+    category, rows, points, reach, eye_height, body_height = instances
+    spacing = max(_MIN_LATTICE_SPACING, _LATTICE_SPACING * reach)
+    items = rows[:, 0]
+    boxes = [_reach_bounds(occluders, instances, row) for row in range(len(items))]
+    found = [0.0 for _ in range(0)]
+    for index, item in enumerate(items):
+        x0, y0, x1, y1 = boxes[index]
+        if x0 > x1:
+            continue
+        window = (x0 - spacing, y0 - spacing, x1 + spacing, y1 + spacing)
+        near = np.empty(len(items), np.bool_)
+        for row, box in enumerate(boxes):
+            near[row] = max(x0 - box[2], box[0] - x1, y0 - box[3], box[1] - y1) < 3 * spacing
+        nearby = GoalInstances(category, rows[near], points, reach, eye_height, body_height)
+        _search_lattice(boundary, occluders, nearby, item, window, spacing, found)
+        _search_boundary(boundary, occluders, nearby, item, window, spacing, found)
+    return np.array(found).reshape(-1, 3)
+
+
+@kernel
+def _reach_bounds(occluders: Occluders, instances: GoalInstances, row: int) -> Bounds:
+    """Return the box that holds every place within reach of one instance. It is inside out if there is none."""
+    x0 = y0 = math.inf
+    x1 = y1 = -math.inf
+    item, first, end = instances.rows[row]
+    points = instances.points
+    for index in range(first, end):
+        x, y, z = transform_point(occluders.frames, item, (points[index, 0], points[index, 1], points[index, 2]))
+        squared = instances.reach**2 - max(z - instances.body_height, 0.0) ** 2
         if squared > 0:
             radius = math.sqrt(squared)
             x0, x1 = min(x0, x - radius), max(x1, x + radius)
@@ -104,176 +187,93 @@ def surroundings(occluders: Occluders, quarry: GoalInstances, row: int) -> Bound
 
 
 @kernel
-def _marks(occluders: Occluders, item: int, spacing: float, top: float) -> Floats32:
-    """Points on an object's parts, from `top` down. Its box is cut into cells, and each keeps its outermost point."""
-    low, sides = occluders.extents[item, 0], np.empty(3)
-    cells, steps = np.empty(3, np.int64), np.empty(3, np.int64)
-    for axis in range(3):
-        sides[axis] = min(occluders.extents[item, 1, axis], top if axis == 2 else math.inf) - low[axis]
-        cells[axis] = min(max(math.ceil(sides[axis] / spacing), _FEWEST), _MOST)
-    kept = np.zeros((cells[0] * cells[1] * cells[2], 4), np.float32)
-    to_asset = np.empty((1, 3, 4))
-    for part in range(occluders.objects[item, 1], occluders.objects[item, 2]):
-        first, end = occluders.forms[part, 0], occluders.forms[part, 1]
-        _invert(occluders.parts[part], to_asset[0])
-        if to_asset[0, 2, 3] - (abs(to_asset[0, 2, 0]) + abs(to_asset[0, 2, 1]) + abs(to_asset[0, 2, 2])) / 2 >= top:
-            continue
-        for axis in range(3):
-            length = math.sqrt(to_asset[0, 0, axis] ** 2 + to_asset[0, 1, axis] ** 2 + to_asset[0, 2, axis] ** 2)
-            steps[axis] = min(max(math.ceil(length / spacing), 2), _MOST)
-        for i in range(steps[0] + 1):
-            for j in range(steps[1] + 1):
-                on_side = i == 0 or i == steps[0] or j == 0 or j == steps[1]
-                for k in range(0, steps[2] + 1, 1 if on_side else steps[2]):
-                    aim = i / steps[0] - 0.5, j / steps[1] - 0.5, k / steps[2] - 0.5
-                    point = transform_point(to_asset, 0, _on_form(occluders.planes, first, end, aim))
-                    cell, outward = 0, 1.0
-                    for axis in (2, 1, 0):
-                        share = (point[axis] - low[axis]) / sides[axis]
-                        cell = cell * cells[axis] + min(max(int(share * cells[axis]), 0), cells[axis] - 1)
-                        outward += (share - 0.5) ** 2
-                    if outward > kept[cell, 3] and point[2] < top:
-                        kept[cell, 0], kept[cell, 1], kept[cell, 2] = point
-                        kept[cell, 3] = outward
-    return np.ascontiguousarray(kept[np.flatnonzero(kept[:, 3])[::-1], :3])
-
-
-@kernel
-def _invert(to_cube: Floats32, to_asset: Floats) -> None:
-    """The frame that takes the unit cube to a part, a little short of its true size, so that marks lie within it."""
-    to_asset[:, 3] = 0.0
-    for axis in range(3):
-        size = 1 / math.sqrt(to_cube[axis, 0] ** 2 + to_cube[axis, 1] ** 2 + to_cube[axis, 2] ** 2)
-        for row in range(3):
-            direction = to_cube[axis, row] * size
-            to_asset[row, axis] = direction * max(size - 3 * SWELL, 0.0)
-            to_asset[row, 3] -= direction * size * to_cube[axis, 3]
-
-
-@kernel
-def _on_form(planes: Floats32, first: int, end: int, aim: Vec3) -> Vec3:
-    """Where the line from a form's inner point to a point on its cube leaves it."""
-    x, y, z = planes[first, 0], planes[first, 1], planes[first, 2]
-    dx, dy, dz, share = aim[0] - x, aim[1] - y, aim[2] - z, 1.0
-    for plane in range(first + 1, end):
-        nx, ny, nz = planes[plane, 0], planes[plane, 1], planes[plane, 2]
-        room, closing = max(planes[plane, 3] - nx * x - ny * y - nz * z, 0.0), nx * dx + ny * dy + nz * dz
-        if closing * share > room:
-            share = room / closing
-    return x + dx * share, y + dy * share, z + dz * share
-
-
-# The spacing, as a share of the reach and at its finest in metres, and how often it is halved at the border.
-_LATTICE_SPACING, _FINEST_LATTICE, _HALVINGS = 0.125, 0.03, 4
-# Metres by which the walk along an edge keeps off it, and short of its ends.
-_ASIDE, _SHORT = 1e-4, 5e-4
-_BLOCKED = -2
-
-
-@kernel
-def find_viewpoints(boundary: EdgeGrid, occluders: Occluders, quarry: GoalInstances) -> Floats:
-    """A row (x, y, the instance in reach) for each stand."""
-    spacing, items = max(_FINEST_LATTICE, _LATTICE_SPACING * quarry.reach), quarry.instances[:, 0]
-    boxes = [surroundings(occluders, quarry, row) for row in range(len(items))]
-    found = [0.0 for _ in range(0)]
-    for index, item in enumerate(items):
-        x0, y0, x1, y1 = boxes[index]
-        if x0 > x1:
-            continue
-        window, near = (x0 - spacing, y0 - spacing, x1 + spacing, y1 + spacing), np.empty(len(items), np.bool_)
-        for row, box in enumerate(boxes):
-            near[row] = max(x0 - box[2], box[0] - x1, y0 - box[3], box[1] - y1) < 3 * spacing
-        local = GoalInstances(
-            quarry.category, quarry.instances[near], quarry.marks, quarry.reach, quarry.eye, quarry.height
-        )
-        _on_lattice(boundary, occluders, local, item, window, spacing, found)
-        _on_rim(boundary, occluders, local, item, window, spacing, found)
-    return np.array(found).reshape(-1, 3)
-
-
-@kernel
-def _on_lattice(
+def _search_lattice(
     boundary: EdgeGrid,
     occluders: Occluders,
-    quarry: GoalInstances,
+    instances: GoalInstances,
     item: int,
     window: Bounds,
     spacing: float,
     found: list[float],
 ) -> None:
+    """Add to `found` the viewpoints of `item` that lie between neighbouring points of a lattice."""
     left, low = math.floor(window[0] / spacing), math.floor(window[1] / spacing)
-    columns, rows = math.ceil(window[2] / spacing) - left + 1, math.ceil(window[3] / spacing) - low + 1
-    states = np.full((rows + 1, columns + 1), _BLOCKED)
+    columns = math.ceil(window[2] / spacing) - left + 1
+    rows = math.ceil(window[3] / spacing) - low + 1
+    in_reach = np.full((rows + 1, columns + 1), _BLOCKED)
     for row in range(rows):
         for column in range(columns):
             # Half a step aside, the lattice keeps off the round numbers at which edges tend to lie.
             here = (left + column + 0.5) * spacing, (low + row + 0.5) * spacing
-            if in_open_space(boundary, *here):
-                state = states[row + 1, column + 1] = instance_in_reach(occluders, quarry, *here)
-                for up, across in ((0, 1), (1, 0)):
-                    other = states[row + 1 - up, column + 1 - across]
-                    there = here[0] - across * spacing, here[1] - up * spacing
-                    if state == item and other == NO_INSTANCE:
-                        _close_in(boundary, occluders, quarry, item, here, there, found)
-                    elif state == NO_INSTANCE and other == item:
-                        _close_in(boundary, occluders, quarry, item, there, here, found)
+            if not in_open_space(boundary, *here):
+                continue
+            from_here = instance_in_reach(occluders, instances, *here)
+            in_reach[row + 1, column + 1] = from_here
+            for up, across in ((0, 1), (1, 0)):
+                there = here[0] - across * spacing, here[1] - up * spacing
+                from_there = in_reach[row + 1 - up, column + 1 - across]
+                if from_here == item and from_there == NO_INSTANCE:
+                    _bisect_border(boundary, occluders, instances, item, here, there, found)
+                elif from_here == NO_INSTANCE and from_there == item:
+                    _bisect_border(boundary, occluders, instances, item, there, here, found)
 
 
 @kernel
-def _on_rim(
+def _search_boundary(
     boundary: EdgeGrid,
     occluders: Occluders,
-    quarry: GoalInstances,
+    instances: GoalInstances,
     item: int,
     window: Bounds,
     spacing: float,
     found: list[float],
 ) -> None:
-    (left, low), (right, high) = cell_of(boundary, window[0], window[1]), cell_of(boundary, window[2], window[3])
-    walked = np.zeros(len(boundary.segments), np.bool_)
+    """Add to `found` the viewpoints of `item` that lie along the boundary of free space."""
+    left, low = cell_of(boundary, window[0], window[1])
+    right, high = cell_of(boundary, window[2], window[3])
+    segments = boundary.segments
+    walked = np.zeros(len(segments), np.bool_)
     for row in range(low, high + 1):
-        for slot in range(
-            boundary.first[row * boundary.columns + left], boundary.first[row * boundary.columns + right + 1]
-        ):
-            edge = boundary.members[slot]
-            ax, ay, bx, by = (
-                boundary.segments[edge, 0],
-                boundary.segments[edge, 1],
-                boundary.segments[edge, 2],
-                boundary.segments[edge, 3],
-            )
+        row_start = row * boundary.columns
+        for entry in range(boundary.offsets[row_start + left], boundary.offsets[row_start + right + 1]):
+            edge = boundary.edge_ids[entry]
+            ax, ay = segments[edge, 0], segments[edge, 1]
+            bx, by = segments[edge, 2], segments[edge, 3]
             length = euclidean(ax, ay, bx, by)
-            if walked[edge] or length <= 2 * _SHORT:
+            if walked[edge] or length <= 2 * _END_OFFSET:
                 continue
             walked[edge] = True
-            dx, dy, steps = (bx - ax) / length, (by - ay) / length, math.ceil(length / spacing)
-            there, other = (ax, ay), _BLOCKED
+            dx, dy = (bx - ax) / length, (by - ay) / length
+            steps = math.ceil(length / spacing)
+            there = (ax, ay)
+            from_there = _BLOCKED
             for step in range(steps + 1):
-                along = _SHORT + (length - 2 * _SHORT) * step / steps
-                here = ax + dx * along - dy * _ASIDE, ay + dy * along + dx * _ASIDE
-                within = window[0] <= here[0] <= window[2] and window[1] <= here[1] <= window[3]
-                state = instance_in_reach(occluders, quarry, *here) if within else _BLOCKED
-                if state == item and other == NO_INSTANCE:
-                    _close_in(boundary, occluders, quarry, item, here, there, found)
-                elif state == NO_INSTANCE and other == item:
-                    _close_in(boundary, occluders, quarry, item, there, here, found)
-                there, other = here, state
+                along = _END_OFFSET + (length - 2 * _END_OFFSET) * step / steps
+                here = ax + dx * along - dy * _EDGE_OFFSET, ay + dy * along + dx * _EDGE_OFFSET
+                in_window = window[0] <= here[0] <= window[2] and window[1] <= here[1] <= window[3]
+                from_here = instance_in_reach(occluders, instances, *here) if in_window else _BLOCKED
+                if from_here == item and from_there == NO_INSTANCE:
+                    _bisect_border(boundary, occluders, instances, item, here, there, found)
+                elif from_here == NO_INSTANCE and from_there == item:
+                    _bisect_border(boundary, occluders, instances, item, there, here, found)
+                there = here
+                from_there = from_here
 
 
 @kernel
-def _close_in(
+def _bisect_border(
     boundary: EdgeGrid,
     occluders: Occluders,
-    quarry: GoalInstances,
+    instances: GoalInstances,
     item: int,
     inside: Vec2,
     outside: Vec2,
     found: list[float],
 ) -> None:
-    """Add the stand between a place from which `item` is in reach and one from which nothing is."""
-    for _ in range(_HALVINGS):
+    """Add the viewpoint between a place from which `item` is in reach and one from which nothing is."""
+    for _ in range(_BISECTIONS):
         middle = (inside[0] + outside[0]) / 2, (inside[1] + outside[1]) / 2
-        if in_open_space(boundary, *middle) and instance_in_reach(occluders, quarry, *middle) != NO_INSTANCE:
+        if in_open_space(boundary, *middle) and instance_in_reach(occluders, instances, *middle) != NO_INSTANCE:
             inside = middle
         else:
             outside = middle
@@ -283,17 +283,74 @@ def _close_in(
         found.append(float(item))
 
 
-class ObjectGoal(NamedTuple):
-    """The third value of each of the basin's stands is the index of the instance that is in reach from it."""
+@kernel
+def _surface_points(occluders: Occluders, item: int, spacing: float, top: float) -> Floats32:
+    """Return points on an object's parts, from `top` down. Its box is cut into cells, and each keeps its outermost."""
+    low = occluders.extents[item, 0]
+    sides = np.empty(3)
+    cells = np.empty(3, np.int64)
+    for axis in range(3):
+        sides[axis] = min(occluders.extents[item, 1, axis], top if axis == 2 else math.inf) - low[axis]
+        cells[axis] = min(max(math.ceil(sides[axis] / spacing), _MIN_SURFACE_CELLS), _MAX_SURFACE_CELLS)
+    # For each cell, a point and a score that rises with its distance from the box's middle. An empty cell has 0.
+    kept = np.zeros((cells[0] * cells[1] * cells[2], 4), np.float32)
+    steps = np.empty(3, np.int64)
+    to_asset = np.empty((1, 3, 4))
+    for part in range(occluders.objects[item, FIRST_PART], occluders.objects[item, END_PART]):
+        first, end = occluders.plane_ranges[part, 0], occluders.plane_ranges[part, 1]
+        _invert_part_frame(occluders.parts[part], to_asset[0])
+        bottom = to_asset[0, 2, 3] - (abs(to_asset[0, 2, 0]) + abs(to_asset[0, 2, 1]) + abs(to_asset[0, 2, 2])) / 2
+        if bottom >= top:
+            continue
+        for axis in range(3):
+            length = math.sqrt(to_asset[0, 0, axis] ** 2 + to_asset[0, 1, axis] ** 2 + to_asset[0, 2, axis] ** 2)
+            steps[axis] = min(max(math.ceil(length / spacing), 2), _MAX_SURFACE_CELLS)
+        for i in range(steps[0] + 1):
+            for j in range(steps[1] + 1):
+                on_side = i == 0 or i == steps[0] or j == 0 or j == steps[1]
+                for k in range(0, steps[2] + 1, 1 if on_side else steps[2]):
+                    on_cube = i / steps[0] - 0.5, j / steps[1] - 0.5, k / steps[2] - 0.5
+                    point = transform_point(to_asset, 0, _project_on_shape(occluders.planes, first, end, on_cube))
+                    cell = 0
+                    score = 1.0
+                    for axis in (2, 1, 0):
+                        share = (point[axis] - low[axis]) / sides[axis]
+                        cell = cell * cells[axis] + min(max(int(share * cells[axis]), 0), cells[axis] - 1)
+                        score += (share - 0.5) ** 2
+                    if score > kept[cell, 3] and point[2] < top:
+                        kept[cell, 0], kept[cell, 1], kept[cell, 2] = point
+                        kept[cell, 3] = score
+    return np.ascontiguousarray(kept[np.flatnonzero(kept[:, 3])[::-1], :3])
 
-    occluders: Occluders
-    quarry: GoalInstances
-    distance_field: DistanceField
+
+@kernel
+def _invert_part_frame(to_cube: Floats32, to_asset: Floats) -> None:
+    """Fill the frame that takes the unit cube to a part, a little short of its true size, so points lie within it."""
+    to_asset[:, 3] = 0.0
+    for axis in range(3):
+        size = 1 / math.sqrt(to_cube[axis, 0] ** 2 + to_cube[axis, 1] ** 2 + to_cube[axis, 2] ** 2)
+        for row in range(3):
+            direction = to_cube[axis, row] * size
+            to_asset[row, axis] = direction * max(size - 3 * PART_PADDING, 0.0)
+            to_asset[row, 3] -= direction * size * to_cube[axis, 3]
 
 
-def build_object_goal(nav_data: NavData, occluders: Occluders, quarry: GoalInstances) -> ObjectGoal:
-    return ObjectGoal(
-        occluders,
-        quarry,
-        build_distance_field(nav_data.graph, find_viewpoints(nav_data.graph.boundary, occluders, quarry)),
-    )
+@kernel
+def _project_on_shape(planes: Floats32, first: int, end: int, on_cube: Vec3) -> Vec3:
+    """Return where the line from a shape's inner point to a point on its cube leaves the shape."""
+    x = planes[first, 0]
+    y = planes[first, 1]
+    z = planes[first, 2]
+    dx = on_cube[0] - x
+    dy = on_cube[1] - y
+    dz = on_cube[2] - z
+    share = 1.0
+    for plane in range(first + 1, end):
+        nx = planes[plane, 0]
+        ny = planes[plane, 1]
+        nz = planes[plane, 2]
+        gap = max(planes[plane, 3] - nx * x - ny * y - nz * z, 0.0)
+        closing = nx * dx + ny * dy + nz * dz
+        if closing * share > gap:
+            share = gap / closing
+    return x + dx * share, y + dy * share, z + dz * share

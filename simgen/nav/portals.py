@@ -1,7 +1,7 @@
-"""The floor as triangles, joined by the gates between them that the body fits through.
+"""The floor as a mesh of triangles, joined by the portals between them that the body fits through.
 
-The triangles are the Delaunay triangulation of points along the obstacles' outlines. Neighbouring points are
-closer than the body is wide, so no gate leads into an obstacle.
+The mesh is the Delaunay triangulation of points along the obstacles' outlines. Neighbouring points are
+closer than the body is wide, so no portal leads into an obstacle.
 """
 
 from typing import NamedTuple
@@ -15,16 +15,21 @@ from simgen.nav.free_space import FreeSpace, boundary_rings
 
 # How far apart the points may be, in radii of the body.
 _SPACING = 1.8
-# How far they may stray from a ring, in metres, and as a share of its length so that a thin pole keeps its shape.
-_STRAY, _STRAY_SHARE = 0.004, 0.02
+# How far they may deviate from a ring: in metres, and as a fraction of its length so that a thin pole keeps its shape.
+_MAX_DEVIATION = 0.004
+_MAX_RELATIVE_DEVIATION = 0.02
 
 
 class Portals(NamedTuple):
-    """Row t of `neighbours` has the three triangles next to t, or -1 where the body cannot pass.
+    """A triangle mesh of the floor, and where some query points lie in it.
 
-    `widths` are those gates' widths in metres, and `at_corner` says whether one ends at a corner of an obstacle.
-    `areas` are the triangles' own. `clearings` has, for each point asked about, the triangle that holds the centre
-    of the nearest open space, and `spans` that space's width.
+    Attributes:
+        neighbours: For each triangle, the three next to it, with -1 where the body cannot pass.
+        widths: The widths of those three portals, in metres.
+        at_corner: Whether each of those portals ends at a corner of an obstacle.
+        areas: Each triangle's area.
+        clearings: For each query point, the triangle that holds the centre of the nearest open space.
+        clearing_widths: The diameter of each of those spaces.
     """
 
     neighbours: Ints
@@ -32,35 +37,43 @@ class Portals(NamedTuple):
     at_corner: Bools
     areas: Floats
     clearings: Ints
-    spans: Floats
+    clearing_widths: Floats
 
 
-def find_portals(space: FreeSpace, places: Floats) -> Portals:
-    """The gates of a world, and the clearings of some `places` (N, 2) at which the body can stand."""
+def find_portals(space: FreeSpace, queries: Floats) -> Portals:
+    """Return the portals of a world, with the clearings of some points (N, 2) at which the body can stand."""
     points, before, after = _outline_points(space)
     mesh = Delaunay(points)
     corners = points[mesh.simplices]
-    areas = _cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
     # A triangle's neighbour k lies opposite its corner k.
-    one, two = np.roll(mesh.simplices, -1, axis=1), np.roll(mesh.simplices, -2, axis=1)
-    widths = _widths(points, before, after, one.ravel(), two.ravel()).reshape(-1, 3)
-    neighbours = np.where(widths >= 2 * space.radius - 1e-9, mesh.neighbors, -1).astype(np.int64)
-    juts = _cross(before - points, after - points) > 1e-9
-    clearings, spans = _clearings(corners, mesh.neighbors.astype(np.int64), np.ascontiguousarray(places))
-    return Portals(neighbours, widths, juts[one] | juts[two], areas, clearings, spans)
+    starts = np.roll(mesh.simplices, -1, axis=1)
+    ends = np.roll(mesh.simplices, -2, axis=1)
+    widths = _portal_widths(points, before, after, starts.ravel(), ends.ravel()).reshape(-1, 3)
+    is_corner = _cross(before - points, after - points) > 1e-9
+    clearings, clearing_widths = _clearings(corners, mesh.neighbors.astype(np.int64), np.ascontiguousarray(queries))
+    return Portals(
+        neighbours=np.where(widths >= 2 * space.radius - 1e-9, mesh.neighbors, -1).astype(np.int64),
+        widths=widths,
+        at_corner=is_corner[starts] | is_corner[ends],
+        areas=_cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2,
+        clearings=clearings,
+        clearing_widths=clearing_widths,
+    )
 
 
 def _outline_points(space: FreeSpace) -> tuple[Floats, Floats, Floats]:
-    """Points along the floor's boundary, with the one before and the one after each."""
-    boundary = boundary_rings(space.floor)
-    owners = np.repeat(np.arange(len(boundary)), [len(ring) for ring in boundary])
-    lines = shapely.linestrings(np.concatenate(boundary), indices=owners)
-    lines = shapely.simplify(lines, np.minimum(_STRAY, _STRAY_SHARE * shapely.length(lines)), preserve_topology=False)
+    """Return points along the floor's boundary, the point before each, and the point after each."""
+    rings = boundary_rings(space.floor)
+    owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    lines = shapely.linestrings(np.concatenate(rings), indices=owners)
+    tolerances = np.minimum(_MAX_DEVIATION, _MAX_RELATIVE_DEVIATION * shapely.length(lines))
+    lines = shapely.simplify(lines, tolerances, preserve_topology=False)
     points, owners = shapely.get_coordinates(shapely.segmentize(lines, _SPACING * space.radius), return_index=True)
     edges = np.flatnonzero(owners[:-1] == owners[1:])
-    starts, ends, sizes = points[edges], points[edges + 1], np.bincount(owners[edges])
+    starts, ends = points[edges], points[edges + 1]
+    ring_sizes = np.bincount(owners[edges])
     previous = np.arange(len(edges)) - 1
-    previous[np.cumsum(sizes) - sizes] += sizes
+    previous[np.cumsum(ring_sizes) - ring_sizes] += ring_sizes
     return starts, starts[previous], ends
 
 
@@ -69,18 +82,19 @@ def _cross(a: Floats, b: Floats) -> Floats:
 
 
 @kernel
-def _widths(points: Floats, before: Floats, after: Floats, one: Ints, two: Ints) -> Floats:
-    """From each end of a gate to the outline at its other end, since a gap is seldom narrowest at two of the points."""
-    widths = np.empty(len(one))
-    for gate in range(len(one)):
-        a, b = one[gate], two[gate]
+def _portal_widths(points: Floats, before: Floats, after: Floats, starts: Ints, ends: Ints) -> Floats:
+    """Measure from each end of a portal to the outline at its other end: a gap is seldom narrowest at two points."""
+    widths = np.empty(len(starts))
+    for portal in range(len(starts)):
+        a, b = starts[portal], ends[portal]
         from_a = min(_to_edge(points, a, b, before), _to_edge(points, a, b, after))
-        widths[gate] = min(from_a, _to_edge(points, b, a, before), _to_edge(points, b, a, after))
+        widths[portal] = min(from_a, _to_edge(points, b, a, before), _to_edge(points, b, a, after))
     return widths
 
 
 @kernel
 def _to_edge(points: Floats, point: int, start: int, ends: Floats) -> float:
+    """Return the distance from `points[point]` to the edge from `points[start]` to `ends[start]`."""
     x, y = points[point, 0] - points[start, 0], points[point, 1] - points[start, 1]
     dx, dy = ends[start, 0] - points[start, 0], ends[start, 1] - points[start, 1]
     share = min(max((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-18), 0.0), 1.0)
@@ -88,33 +102,35 @@ def _to_edge(points: Floats, point: int, start: int, ends: Floats) -> float:
 
 
 @kernel
-def _clearings(corners: Floats, neighbours: Ints, places: Floats) -> tuple[Ints, Floats]:
-    """Find each place's triangle, then move on towards larger empty circles until a triangle holds its own centre."""
-    found, spans = np.zeros(len(places), np.int64), np.empty(len(places))
-    for place in range(len(places)):
-        at = 0
+def _clearings(corners: Floats, neighbours: Ints, queries: Floats) -> tuple[Ints, Floats]:
+    """Find each point's triangle, then walk towards larger empty circles until a triangle holds its circumcentre."""
+    clearings = np.zeros(len(queries), np.int64)
+    widths = np.empty(len(queries))
+    for query in range(len(queries)):
+        triangle = 0
         for _ in range(len(corners)):
-            onward = _towards(corners[at], neighbours[at], places[place, 0], places[place, 1])
+            onward = _neighbour_towards(corners[triangle], neighbours[triangle], queries[query, 0], queries[query, 1])
             if onward < 0:
                 break
-            at = onward
+            triangle = onward
         for _ in range(len(corners)):
-            ax, ay = corners[at, 0, 0], corners[at, 0, 1]
-            bx, by = corners[at, 1, 0] - ax, corners[at, 1, 1] - ay
-            cx, cy = corners[at, 2, 0] - ax, corners[at, 2, 1] - ay
+            ax, ay = corners[triangle, 0, 0], corners[triangle, 0, 1]
+            bx, by = corners[triangle, 1, 0] - ax, corners[triangle, 1, 1] - ay
+            cx, cy = corners[triangle, 2, 0] - ax, corners[triangle, 2, 1] - ay
             scale = 0.5 / (bx * cy - by * cx)
             x = scale * (cy * (bx * bx + by * by) - by * (cx * cx + cy * cy))
             y = scale * (bx * (cx * cx + cy * cy) - cx * (bx * bx + by * by))
-            found[place], spans[place] = at, 2 * np.sqrt(x * x + y * y)
-            at = _towards(corners[at], neighbours[at], ax + x, ay + y)
-            if at < 0:
+            clearings[query] = triangle
+            widths[query] = 2 * np.sqrt(x * x + y * y)
+            triangle = _neighbour_towards(corners[triangle], neighbours[triangle], ax + x, ay + y)
+            if triangle < 0:
                 break
-    return found, spans
+    return clearings, widths
 
 
 @kernel
-def _towards(corners: Floats, neighbours: Ints, x: float, y: float) -> int:
-    """The neighbour of a counter-clockwise triangle in the direction of a point, or -1 if the point lies within."""
+def _neighbour_towards(corners: Floats, neighbours: Ints, x: float, y: float) -> int:
+    """Return the neighbour of a counter-clockwise triangle in the direction of a point, or -1 if it lies within."""
     for side in range(3):
         start, end = (side + 1) % 3, (side + 2) % 3
         dx, dy = corners[end, 0] - corners[start, 0], corners[end, 1] - corners[start, 1]

@@ -1,4 +1,7 @@
-"""A world as a MuJoCo model: a body for each object, and a geom for each of its parts."""
+"""A world as a MuJoCo model: a body for each object, and a geom for each of its parts.
+
+Body i + 1 is object i, and geom 0 is the ground. Objects whose ids are `held` cannot move.
+"""
 
 import math
 import threading
@@ -14,88 +17,107 @@ from simgen.world.world import SceneObject, World
 
 TIMESTEP = 0.004
 # Stiff contacts, so that a heavy object does not sink into a light one.
-SOLREF, SOLIMP = (2 * TIMESTEP, 1.0), (0.99, 0.999, 0.001, 0.5, 2.0)
-BOUND_MASS, BOUND_INERTIA = 1e-4, 1e-9
+SOLREF = (2 * TIMESTEP, 1.0)
+SOLIMP = (0.99, 0.999, 0.001, 0.5, 2.0)
+BOUND_MASS = 1e-4
+BOUND_INERTIA = 1e-9
 
-# In bytes. MuJoCo's own estimate grows with the square of the number of bodies.
-_WORKSPACE, _WORKSPACE_PER_PART = 64 << 20, 128 << 10
-_TYPES = {name: getattr(mujoco.mjtGeom, f"mjGEOM_{name.upper()}") for name in ("box", "cylinder", "ellipsoid", "mesh")}
+# MuJoCo's own estimate of its arena grows with the square of the number of bodies.
+_ARENA_BYTES = 64 << 20
+_ARENA_BYTES_PER_PART = 128 << 10
+_GEOM_TYPES = {
+    "box": mujoco.mjtGeom.mjGEOM_BOX,
+    "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER,
+    "ellipsoid": mujoco.mjtGeom.mjGEOM_ELLIPSOID,
+}
+
+_handler_lock = threading.Lock()
+_saved_handlers: list[Any] = []
 
 
 def world_spec(world: World, held: Collection[str] = ()) -> Any:
-    """An `MjSpec` in which body i + 1 is object i and geom 0 is the ground. `held` objects cannot move."""
+    """Return the `MjSpec` of a world."""
     return objects_spec(world.objects, held)
 
 
 def compile_world(world: World, held: Collection[str] = ()) -> Any:
-    """The `MjModel` of `world_spec`."""
+    """Return the `MjModel` of a world."""
     return compile_objects(world.objects, held)
 
 
+def objects_spec(objects: Sequence[SceneObject], held: Collection[str] = ()) -> Any:
+    """Return the `MjSpec` of some objects alone on the ground."""
+    spec = mujoco.MjSpec()
+    spec.option.timestep = TIMESTEP
+    spec.default.geom.solref = SOLREF
+    spec.default.geom.solimp = SOLIMP
+    spec.compiler.boundmass = BOUND_MASS
+    spec.compiler.boundinertia = BOUND_INERTIA
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
+    meshes: dict[Part, str] = {}
+    for item in objects:
+        half_yaw = math.radians(item.yaw) / 2
+        body = spec.worldbody.add_body(pos=item.position, quat=(math.cos(half_yaw), 0, 0, math.sin(half_yaw)))
+        if not item.fixed and item.id not in held:
+            body.add_freejoint()
+        for part, mass in zip(item.asset.parts, part_masses(item.asset), strict=True):
+            body.add_geom(mass=mass, **_geom_arguments(spec, part, meshes))
+    return spec
+
+
 def compile_objects(objects: Sequence[SceneObject], held: Collection[str] = ()) -> Any:
-    """The same for some objects alone on the ground."""
-    spec = objects_spec(objects, held)
+    """Return the `MjModel` of some objects alone on the ground."""
+    loose_parts = sum(len(item.asset.parts) for item in objects if not item.fixed and item.id not in held)
+    return compile_spec(objects_spec(objects, held), _ARENA_BYTES + _ARENA_BYTES_PER_PART * loose_parts)
+
+
+def compile_spec(spec: Any, arena_bytes: int) -> Any:
+    """Return the `MjModel` of a spec, with an arena of a given size."""
+    spec.memory = arena_bytes
     # Compiling ends with a trial step, which runs out of memory if many objects overlap.
     spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_CONTACT
-    loose = sum(len(item.asset.parts) for item in objects if not item.fixed and item.id not in held)
-    spec.memory = _WORKSPACE + _WORKSPACE_PER_PART * loose
     model = spec.compile()
     model.opt.disableflags = 0
     return model
 
 
-_silencing = threading.Lock()
-_handlers: list[Any] = []
+def geom_attributes(part: Part) -> dict[str, Any] | None:
+    """Return the attributes of a part's geom in MJCF, or None if it has to be a mesh."""
+    x, y, z = (side / 2 for side in part.size)
+    pose: dict[str, Any] = {"pos": part.centre}
+    if part.turn != UPRIGHT:
+        pose["quat"] = quaternion(part.turn)
+    if part.shape == "cylinder":
+        return {"type": "cylinder", "size": (x, z, 0), **pose}
+    if part.shape == "box":
+        return {"type": "box", "size": (x, y, z), **pose}
+    if part.shape == "sphere":
+        return {"type": "ellipsoid", "size": (x, y, z), **pose}
+    return None
 
 
 @contextmanager
 def suppress_mujoco_warnings() -> Iterator[None]:
-    """MuJoCo would otherwise print its warnings and write them to a file in the current folder."""
+    """Keep MuJoCo from printing its warnings, and from writing them to a file in the current folder."""
     # The handler is the whole process's, so the last thread to leave puts back the one that the first found.
-    with _silencing:
-        _handlers.append(mujoco.get_mju_user_warning())
-        if len(_handlers) == 1:
+    with _handler_lock:
+        _saved_handlers.append(mujoco.get_mju_user_warning())
+        if len(_saved_handlers) == 1:
             mujoco.set_mju_user_warning(lambda _: None)
     try:
         yield
     finally:
-        with _silencing:
-            handler = _handlers.pop()
-            if not _handlers:
+        with _handler_lock:
+            handler = _saved_handlers.pop()
+            if not _saved_handlers:
                 mujoco.set_mju_user_warning(handler)
 
 
-def objects_spec(objects: Sequence[SceneObject], held: Collection[str] = ()) -> Any:
-    """The same as `world_spec` for some objects alone on the ground."""
-    spec = mujoco.MjSpec()
-    spec.option.timestep = TIMESTEP
-    spec.default.geom.solref, spec.default.geom.solimp = SOLREF, SOLIMP
-    spec.compiler.boundmass, spec.compiler.boundinertia = BOUND_MASS, BOUND_INERTIA
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
-    meshes: dict[Part, str] = {}
-    for item in objects:
-        half = math.radians(item.yaw) / 2
-        body = spec.worldbody.add_body(pos=item.position, quat=(math.cos(half), 0, 0, math.sin(half)))
-        if not item.fixed and item.id not in held:
-            body.add_freejoint()
-        for part, mass in zip(item.asset.parts, part_masses(item.asset), strict=True):
-            body.add_geom(mass=mass, **_geom(spec, part, meshes))
-    return spec
-
-
-def geom_attributes(part: Part) -> dict[str, Any] | None:
-    """The attributes of a part's geom in MJCF. None if it has to be a mesh."""
-    x, y, z = part.size[0] / 2, part.size[1] / 2, part.size[2] / 2
-    pose = {"pos": part.centre} if part.turn == UPRIGHT else {"pos": part.centre, "quat": quaternion(part.turn)}
-    if part.shape == "cylinder":
-        return {"type": "cylinder", "size": (x, z, 0), **pose}
-    kind = {"box": "box", "sphere": "ellipsoid"}.get(part.shape)
-    return None if kind is None else {"type": kind, "size": (x, y, z), **pose}
-
-
-def _geom(spec: Any, part: Part, meshes: dict[Part, str]) -> dict[str, Any]:
-    if (geom := geom_attributes(part)) is not None:
-        return geom | {"type": _TYPES[geom["type"]]}
+def _geom_arguments(spec: Any, part: Part, meshes: dict[Part, str]) -> dict[str, Any]:
+    """Return the arguments of `add_geom` for a part. A mesh that it needs is added to `spec` and `meshes`, once."""
+    attributes = geom_attributes(part)
+    if attributes is not None:
+        return attributes | {"type": _GEOM_TYPES[attributes["type"]]}
     if part not in meshes:
         meshes[part] = spec.add_mesh(name=f"mesh_{len(meshes)}", uservert=part_vertices(part).ravel()).name
-    return {"type": _TYPES["mesh"], "meshname": meshes[part]}
+    return {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": meshes[part]}

@@ -13,15 +13,22 @@ from simgen.physics.mujoco_world import compile_objects
 from simgen.world.outlines import bounding_rectangles
 from simgen.world.world import SceneObject
 
-# A part lies on another if lifting it opens the gap by this share of the lift: a slope of up to 72 degrees.
-_LIFT, _LEAST_OPENING = 0.01, 0.3
+# A part lies on another if lifting it so many metres opens the gap by this fraction of that: a slope of up to 72°.
+_LIFT = 0.01
+_MIN_OPENING = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class PartContact:
-    """Two objects, and a part of each, that are `gap` metres apart, or overlap if it is negative. All are indices.
+    """Two parts of different objects that touch, or nearly do.
 
-    `upper` is the one of them that is loose and lies on the other there, if either does.
+    Attributes:
+        first: The index of one object.
+        second: The index of the other, which is higher.
+        first_part: The index of the part within the first object.
+        second_part: The index of the part within the second.
+        gap: The metres between the parts. It is negative if they overlap.
+        upper: The index of the object that is loose and lies on the other there, if either does.
     """
 
     first: int
@@ -33,7 +40,7 @@ class PartContact:
 
 
 class BroadPhase:
-    """The boxes that hold some objects, for finding those that are near each other."""
+    """An index of some objects' bounding boxes, for finding those that are near each other."""
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
         self._footprints = shapely.STRtree(shapely.polygons(bounding_rectangles(objects)))
@@ -41,88 +48,107 @@ class BroadPhase:
         self._high = np.array([item.position[2] + item.asset.size[2] for item in objects])
 
     def near(self, index: int, within: float) -> Ints:
-        """The other objects whose boxes come that close to this one's."""
+        """Return the other objects whose boxes come `within` some metres of this one's."""
         found = np.sort(self._footprints.query(self._footprints.geometries[index], "dwithin", within))
-        level = (self._low[found] <= self._high[index] + within) & (self._high[found] >= self._low[index] - within)
-        return np.asarray(found[level & (found != index)])
+        is_level = (self._low[found] <= self._high[index] + within) & (self._high[found] >= self._low[index] - within)
+        return np.asarray(found[is_level & (found != index)])
 
     def nearest(self, index: int, within: float) -> Ints:
-        """The same objects, with the one whose box is closest first."""
+        """Return the objects that `near` does, with the one whose box is closest first."""
         found = self.near(index, within)
-        across = shapely.distance(self._footprints.geometries[found], self._footprints.geometries[index])
-        up_or_down = np.maximum(self._low[found] - self._high[index], self._low[index] - self._high[found]).clip(0)
-        return found[np.argsort(np.hypot(across, up_or_down), kind="stable")]
+        horizontal = shapely.distance(self._footprints.geometries[found], self._footprints.geometries[index])
+        vertical = np.maximum(self._low[found] - self._high[index], self._low[index] - self._high[found]).clip(0)
+        return found[np.argsort(np.hypot(horizontal, vertical), kind="stable")]
 
     def under(self, index: int) -> Ints:
-        """The other objects that begin lower than this one, and share ground with it."""
+        """Return the other objects that begin lower than this one, and share ground with it."""
         found = np.sort(self._footprints.query(self._footprints.geometries[index], "intersects"))
         return np.asarray(found[self._low[found] < self._low[index]])
 
 
 def find_contacts(objects: Sequence[SceneObject], boxes: BroadPhase, within: float) -> Iterator[PartContact]:
-    """Every pair of parts, of different objects, that come `within` some metres of each other.
+    """Yield every pair of parts, of different objects, that come `within` some metres of each other.
 
     Walls on the ground are not paired with each other.
     """
-    wall = np.array([item.is_wall and item.position[2] == 0 for item in objects], dtype=bool)
-    neighbours = {}
-    beside = {
-        other for index in np.flatnonzero(~wall).tolist() for other in (index, *boxes.near(index, within).tolist())
-    }
-    for index in sorted(beside):
-        near = boxes.near(index, within)
-        if len(near := near[~(wall[near] & wall[index])]):
-            neighbours[index] = near[near > index].astype(np.int32)
+    neighbours = _later_neighbours(objects, boxes, within)
     if not neighbours:
         return
-    model = compile_objects([objects[index] for index in neighbours], held={item.id for item in objects})
-    data = mujoco.MjData(model)
-    mujoco.mj_kinematics(model, data)
-    turned = data.geom_xmat.reshape(-1, 3, 3)
-    centres = data.geom_xpos + np.einsum("gij,gj->gi", turned, model.geom_aabb[:, :3])
-    reach = np.einsum("gij,gj->gi", np.abs(turned), model.geom_aabb[:, 3:])
-    starts = dict(zip(neighbours, model.body_geomadr[1:].tolist(), strict=True))
-    geoms = {index: slice(start, start + len(objects[index].asset.parts)) for index, start in starts.items()}
+    model, data = _static_scene([objects[index] for index in neighbours])
+    rotations = data.geom_xmat.reshape(-1, 3, 3)
+    centres = data.geom_xpos + np.einsum("gij,gj->gi", rotations, model.geom_aabb[:, :3])
+    half_sizes = np.einsum("gij,gj->gi", np.abs(rotations), model.geom_aabb[:, 3:])
+    geoms = {}
+    for index, start in zip(neighbours, model.body_geomadr[1:].tolist(), strict=True):
+        geoms[index] = slice(start, start + len(objects[index].asset.parts))
+
     for first, later in neighbours.items():
         ours = geoms[first]
         for second in later.tolist():
             theirs = geoms[second]
-            apart = np.abs(centres[ours, None] - centres[theirs]) - reach[ours, None] - reach[theirs]
-            for i, j in np.argwhere((apart < within).all(axis=2)).tolist():
-                a, b = ours.start + i, theirs.start + j
-                if (gap := mujoco.mj_geomDistance(model, data, a, b, 2 * within, None)) <= within:
-                    ways = ((first, a, b), (second, b, a))
-                    lying = (n for n, p, q in ways if not objects[n].fixed and _lies_on(model, data, p, q, gap))
-                    yield PartContact(first, second, i, j, gap, next(lying, None))
+            box_gaps = np.abs(centres[ours, None] - centres[theirs]) - half_sizes[ours, None] - half_sizes[theirs]
+            for first_part, second_part in np.argwhere((box_gaps < within).all(axis=2)).tolist():
+                a, b = ours.start + first_part, theirs.start + second_part
+                gap = mujoco.mj_geomDistance(model, data, a, b, 2 * within, None)
+                if gap <= within:
+                    upper = None
+                    if not objects[first].fixed and _lies_on(model, data, a, b, gap):
+                        upper = first
+                    elif not objects[second].fixed and _lies_on(model, data, b, a, gap):
+                        upper = second
+                    yield PartContact(first, second, first_part, second_part, gap, upper)
 
 
 def shortest_move(item: SceneObject, others: Sequence[SceneObject], within: float) -> tuple[int, Floats] | None:
-    """The index of the nearest of some objects, and the move (x, y, z) after which `item` touches it.
+    """Return the index of the nearest of some objects, and the move (x, y, z) after which `item` touches it.
 
-    None if none is `within` so many metres. No part of `item` may touch them already.
+    It is None if none is `within` so many metres. No part of `item` may touch them already.
     """
-    model = compile_objects([item, *others], held={each.id for each in (item, *others)})
-    data = mujoco.MjData(model)
-    mujoco.mj_kinematics(model, data)
-    # Geom 0 is the ground.
+    model, data = _static_scene([item, *others])
+    # Geom 0 is the ground, and body 1 is `item`.
     ours = np.arange(1, 1 + len(item.asset.parts))
     theirs = np.arange(ours[-1] + 1, model.ngeom)
-    apart = np.linalg.norm(data.geom_xpos[ours, None] - data.geom_xpos[theirs], axis=2)
-    at_least = apart - model.geom_rbound[ours, None] - model.geom_rbound[theirs]
-    found, ends = None, np.zeros(6)
-    for i, j in zip(*np.unravel_index(np.argsort(at_least, axis=None), at_least.shape), strict=True):
-        if at_least[i, j] >= within:
+    between_centres = np.linalg.norm(data.geom_xpos[ours, None] - data.geom_xpos[theirs], axis=2)
+    lower_bounds = between_centres - model.geom_rbound[ours, None] - model.geom_rbound[theirs]
+    found = None
+    closest_points = np.zeros(6)
+    for i, j in zip(*np.unravel_index(np.argsort(lower_bounds, axis=None), lower_bounds.shape), strict=True):
+        if lower_bounds[i, j] >= within:
             break
-        if (gap := mujoco.mj_geomDistance(model, data, ours[i], theirs[j], within, ends)) < within:
+        gap = mujoco.mj_geomDistance(model, data, ours[i], theirs[j], within, closest_points)
+        if gap < within:
             within = gap
-            found = int(model.geom_bodyid[theirs[j]]) - 2, ends[3:] - ends[:3]
+            found = int(model.geom_bodyid[theirs[j]]) - 2, closest_points[3:] - closest_points[:3]
     return found
 
 
+def _later_neighbours(objects: Sequence[SceneObject], boxes: BroadPhase, within: float) -> dict[int, Ints]:
+    """Return, for each object that may touch another, those of its neighbours that have higher indices."""
+    is_wall = np.array([item.is_wall and item.position[2] == 0 for item in objects], dtype=bool)
+    candidates = set()
+    for index in np.flatnonzero(~is_wall).tolist():
+        candidates.update([index, *boxes.near(index, within).tolist()])
+    neighbours = {}
+    for index in sorted(candidates):
+        near = boxes.near(index, within)
+        near = near[~(is_wall[near] & is_wall[index])]
+        if len(near):
+            neighbours[index] = near[near > index]
+    return neighbours
+
+
+def _static_scene(objects: Sequence[SceneObject]) -> tuple[Any, Any]:
+    """Return the model and the data of some objects that are all held where they are."""
+    model = compile_objects(objects, held={item.id for item in objects})
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    return model, data
+
+
 def _lies_on(model: Any, data: Any, upper: int, lower: int, gap: float) -> bool:
-    """Parts that touch exactly have no normal to read, so try lifting one."""
+    """Return whether one geom lies on another. Those that touch exactly have no normal to read, so one is lifted."""
     height = data.geom_xpos[upper, 2]
     data.geom_xpos[upper, 2] = height + _LIFT
-    lifted = mujoco.mj_geomDistance(model, data, upper, lower, max(gap, 0.0) + 2 * _LIFT, None)
+    lifted_gap = mujoco.mj_geomDistance(model, data, upper, lower, max(gap, 0.0) + 2 * _LIFT, None)
     data.geom_xpos[upper, 2] = height
-    return bool(lifted - gap > _LEAST_OPENING * _LIFT)
+    return bool(lifted_gap - gap > _MIN_OPENING * _LIFT)

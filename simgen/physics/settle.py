@@ -1,4 +1,4 @@
-"""Letting a world stand under gravity, to see what moves."""
+"""Letting a world stand under gravity in MuJoCo, to see what moves."""
 
 import math
 from collections.abc import Callable
@@ -13,14 +13,14 @@ from simgen.physics.mujoco_world import TIMESTEP, suppress_mujoco_warnings
 
 SETTLE_SECONDS = 2.0
 
-_LOOK_EVERY = 0.1
-# In m/s and rad/s. A box balanced a millimetre past an edge turns faster than this within one look.
-_AT_REST = 1e-3
+_CHECK_SECONDS = 0.1
+# In m/s and rad/s. A box balanced a millimetre past an edge turns faster than this by the first check.
+_REST_SPEED = 1e-3
 
 
 @dataclass(frozen=True)
 class SettleResult:
-    """For each object, how far its centre of mass moved (m) and how far it tilted (degrees)."""
+    """The metres by which each object's centre of mass `moved`, and the degrees by which it `tilted`."""
 
     moved: Floats
     tilted: Floats
@@ -39,29 +39,31 @@ def settle(model: Any) -> SettleResult | None:
 
 
 def stays_in_place(model: Any, within: float) -> bool:
-    """Whether no point of any object strays that many metres. The simulation ends as soon as one does."""
+    """Return whether every point of every object stays `within` so many metres. It ends as soon as one does not."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
-    places, turns = data.geom_xpos.copy(), data.geom_xmat.copy()
+    positions = data.geom_xpos.copy()
+    rotations = data.geom_xmat.copy()
 
-    def has_not_strayed() -> bool:
+    def is_in_place() -> bool:
         mujoco.mj_kinematics(model, data)
         # A turn moves a point at unit distance by at most the change in its matrix's norm, over the root of 2.
-        swung = np.linalg.norm(data.geom_xmat - turns, axis=1) * model.geom_rbound / math.sqrt(2)
-        return bool((np.linalg.norm(data.geom_xpos - places, axis=1) + swung).max() < within)
+        swung = np.linalg.norm(data.geom_xmat - rotations, axis=1) * model.geom_rbound / math.sqrt(2)
+        return bool((np.linalg.norm(data.geom_xpos - positions, axis=1) + swung).max() < within)
 
-    return _simulate(model, data, has_not_strayed)
+    return _simulate(model, data, is_in_place)
 
 
-def _simulate(model: Any, data: Any, go_on: Callable[[], bool]) -> bool:
-    """Whether the time ran out or all came to rest, with no failure in MuJoCo and no objection from `go_on`."""
+def _simulate(model: Any, data: Any, should_continue: Callable[[], bool]) -> bool:
+    """Return whether the time ran out or all came to rest, with no failure in MuJoCo and `should_continue` true."""
+    checks = round(SETTLE_SECONDS / _CHECK_SECONDS) if model.nv else 0
     try:
         with suppress_mujoco_warnings():
-            for _ in range(round(SETTLE_SECONDS / _LOOK_EVERY) if model.nv else 0):
-                mujoco.mj_step(model, data, nstep=round(_LOOK_EVERY / TIMESTEP))
-                if not go_on():
+            for _ in range(checks):
+                mujoco.mj_step(model, data, nstep=round(_CHECK_SECONDS / TIMESTEP))
+                if not should_continue():
                     return False
-                if np.abs(data.qvel).max() < _AT_REST:
+                if np.abs(data.qvel).max() < _REST_SPEED:
                     break
     except mujoco.FatalError:
         return False

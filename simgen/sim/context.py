@@ -1,4 +1,4 @@
-"""What the parts of one simulator share."""
+"""What the drive, engine, task and sensors of one simulator share."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,21 @@ from simgen.world.world import World
 
 
 class SimContext:
-    """`shifts` says, for each slot, what has been pushed. The engine writes it, and sensors read it."""
+    """The settings and the state of a batch of environments.
 
-    def __init__(self, size: int, worlds: Sequence[World], options: EnvOptions) -> None:
+    Attributes:
+        num_envs: The size of the batch.
+        options: The environment's options.
+        robot: The robot that plays, with the options that change it applied.
+        states: A record of `ENV_STATE` for each environment.
+        scene_cache: The worlds, and what has been derived from them.
+        object_poses: For each environment, what has been pushed, or None. The engine writes it, and sensors read it.
+    """
+
+    def __init__(self, num_envs: int, worlds: Sequence[World], options: EnvOptions) -> None:
+        self.num_envs = num_envs
         self.options = options
         self.robot = options.robot_for(checked_body(worlds))
-        self.states = new_env_states(size)
-        self.scene_cache = SceneCache(worlds, self.robot.body, self.states, options.cache_mb * 2**20)
-        self.object_poses: list[ObjectPoses | None] = [None] * size
+        self.states = new_env_states(num_envs)
+        self.scene_cache = SceneCache(worlds, self.robot.body, self.states, max_bytes=options.cache_mb * 2**20)
+        self.object_poses: list[ObjectPoses | None] = [None] * num_envs

@@ -1,8 +1,7 @@
-"""What every form of the environment offers beside its library's own calls.
+"""The Gymnasium environments: `NavEnv` for `gymnasium.make`, and `NavVectorEnv` for `gymnasium.make_vec`.
 
-`gymnasium.make`: a batch of one.
-
-`gymnasium.make_vec`: the native batch.
+Both are adapters around a `Simulator`, and take the fields of `EnvOptions` as keyword arguments. Every step's `info`
+has the keys of `Simulator.info`, and an episode's last step adds `is_success` and `spl`.
 """
 
 from collections.abc import Sequence
@@ -16,16 +15,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from simgen.core.errors import InputError, require_whole, unknown
 from simgen.core.kernel import Bools, Bytes
-from simgen.sim.episode_key import Info
-from simgen.sim.frames import METADATA, FrameRenderer, checked_render_mode
-from simgen.sim.levels import LevelLike, checked_index
+from simgen.sim.frames import FrameRenderer
+from simgen.sim.levels import LevelLike, require_index
 from simgen.sim.robot import Robot
+from simgen.sim.sensors.base import Observations
 from simgen.sim.simulator import Simulator
 from simgen.sim.worlds import WorldsLike, resolve_worlds
 
+_METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}
+
+_AUTORESET_MODES = {
+    AutoresetMode.NEXT_STEP: AutoresetMode.NEXT_STEP,
+    "NextStep": AutoresetMode.NEXT_STEP,
+    "next_step": AutoresetMode.NEXT_STEP,
+    AutoresetMode.SAME_STEP: AutoresetMode.SAME_STEP,
+    "SameStep": AutoresetMode.SAME_STEP,
+    "same_step": AutoresetMode.SAME_STEP,
+}
+
 
 class LevelControl:
-    """The calls with which any training loop can drive a curriculum."""
+    """The methods that every form of the environment has, with which any training loop can drive a curriculum."""
 
     _sim: Simulator
 
@@ -36,33 +46,42 @@ class LevelControl:
 
     @property
     def num_worlds(self) -> int:
+        """The number of worlds that can be played in."""
         return len(self._sim.scene_cache)
 
     def episodes(self, world: int) -> list[int]:
-        """The indices of the episodes of a world that this robot can play in this task."""
-        return self._sim.task.episodes(checked_index("world", world, self.num_worlds))
+        """Return the indices of the episodes of a world that this robot can play in this task."""
+        return self._sim.task.episodes(require_index("world", world, self.num_worlds))
 
     def set_next_levels(self, levels: Sequence[LevelLike], slots: ArrayLike | None = None) -> None:
-        """Choose what each slot, or each of `slots`, plays at its next reset or autoreset. It holds once."""
-        self._sim.level_sampler.set_next(levels, slots)
+        """Choose what each environment plays at its next reset or autoreset. The choice holds once.
+
+        Args:
+            levels: For each environment, a world's index, a (world, episode) pair, a `Level`, or None for any.
+            slots: The indices of the environments that `levels` are for, or a mask over them. None is all.
+        """
+        self._sim.level_sampler.set_next_levels(levels, slots)
 
     def set_world_weights(self, weights: ArrayLike | None) -> None:
-        """Draw worlds in proportion to `weights` from now on, in slots with no level set. None is uniform."""
-        self._sim.level_sampler.set_weights(weights)
+        """Sample worlds in proportion to `weights` from now on, where no level is set. None is uniform."""
+        self._sim.level_sampler.set_world_weights(weights)
 
     def add_worlds(self, worlds: WorldsLike) -> range:
-        """Add a pack or some worlds, and give their indices. If weights are set, theirs are 0 until set again."""
+        """Add a pack or some worlds, and return their indices. If weights are set, theirs are 0 until set again."""
         return self._sim.scene_cache.add(resolve_worlds(worlds))
 
     def swap_worlds(self, indices: ArrayLike, worlds: WorldsLike) -> None:
-        """Put a pack or some worlds in place of those at `indices`. Episodes under way finish in the old ones."""
-        chosen = [checked_index("world", index, self.num_worlds) for index in np.atleast_1d(indices).tolist()]
-        self._sim.scene_cache.swap(chosen, resolve_worlds(worlds))
-        self._sim.level_sampler.forget(chosen)
+        """Put a pack or some worlds in place of those at `indices`.
+
+        Episodes under way finish in the old worlds, and levels that were set in them are dropped.
+        """
+        checked = [require_index("world", index, self.num_worlds) for index in np.atleast_1d(indices).tolist()]
+        self._sim.scene_cache.swap(checked, resolve_worlds(worlds))
+        self._sim.level_sampler.drop_levels_in(checked)
 
 
 def get_simulator(env: Any) -> Simulator:
-    """The simulator inside any form of the environment, wrapped or not."""
+    """Return the simulator inside any form of the environment, wrapped or not."""
     inner = getattr(env, "unwrapped", None)
     if not isinstance(inner, LevelControl):
         raise InputError("This needs a simgen environment, from gymnasium.make, gymnasium.make_vec or make_sb3_env.")
@@ -70,52 +89,49 @@ def get_simulator(env: Any) -> Simulator:
 
 
 class NavEnv(gymnasium.Env[Any, Any], LevelControl):
-    """One agent. docs/environments.md has the spaces and options."""
+    """A single environment, which is a batch of one."""
 
-    metadata = METADATA
+    metadata = _METADATA
 
     def __init__(self, pack: WorldsLike | None = None, render_mode: str | None = None, **options: Any) -> None:
-        self.render_mode, self._frames = checked_render_mode(render_mode), FrameRenderer()
+        _require_render_mode(render_mode)
         self._sim = Simulator(1, pack, options)
-        if render_mode:
-            self._sim.scene_cache.keep_worlds()
         self.observation_space = self._sim.observation_format.space
         self.action_space = self._sim.interface.action_space
+        self.render_mode = render_mode
+        self._renderer = FrameRenderer()
+        if render_mode:
+            self._sim.scene_cache.keep_worlds()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """Start an episode. `options` may hold `world`, `episode`, `start` and `goal`."""
+        """Start an episode. `options` may hold the fields of a `Level`: `world`, `episode`, `start` and `goal`."""
         super().reset(seed=seed)
         self._sim.rngs[0] = self.np_random
         if options:
             self.set_next_levels([options])
-        return self._sim.observation_format.row(self._sim.reset(), 0), self._info()
+        observations = self._sim.reset()
+        return self._sim.observation_format.row(observations, 0), self._sim.env_info(0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        observation = self._sim.observation_format.row(self._sim.step([action], self._sim.all_env_ids), 0)
-        slot, info = self._sim.states[0], self._info()
-        terminated, truncated = bool(slot["terminated"]), bool(slot["truncated"])
+        sim = self._sim
+        observations = sim.step([action], sim.all_env_ids)
+        state = sim.states[0]
+        terminated = bool(state["terminated"])
+        truncated = bool(state["truncated"])
+        info = sim.env_info(0)
         if terminated or truncated:
-            info.update(is_success=bool(slot["success"]), spl=float(slot["spl"]))
-        return observation, float(slot["reward"]), terminated, truncated, info
+            info.update(is_success=bool(state["success"]), spl=float(state["spl"]))
+        return sim.observation_format.row(observations, 0), float(state["reward"]), terminated, truncated, info
 
     def render(self) -> Bytes | None:
-        return self._frames.draw(self._sim)[0] if self.render_mode else None
+        return self._renderer.draw(self._sim)[0] if self.render_mode else None
 
     def close(self) -> None:
         self._sim.engine.close()
 
-    def _info(self) -> Info:
-        return Info({key: rows[0] if rows.ndim > 1 else rows.item() for key, rows in self._sim.info().items()})
-
-
-_MODES = {
-    **dict.fromkeys((AutoresetMode.NEXT_STEP, "NextStep", "next_step"), AutoresetMode.NEXT_STEP),
-    **dict.fromkeys((AutoresetMode.SAME_STEP, "SameStep", "same_step"), AutoresetMode.SAME_STEP),
-}
-
 
 class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
-    """Many agents, in different worlds, stepped in one call. It steps as `SyncVectorEnv` would."""
+    """A batch of environments, stepped in one call. It gives what `SyncVectorEnv` over single ones would."""
 
     def __init__(
         self,
@@ -126,24 +142,28 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        self.render_mode, self._frames = checked_render_mode(render_mode), FrameRenderer()
-        if autoreset_mode not in _MODES:
+        _require_render_mode(render_mode)
+        if autoreset_mode not in _AUTORESET_MODES:
             raise InputError(unknown("autoreset_mode", autoreset_mode, ("NextStep", "SameStep")))
         self._sim = Simulator(num_envs, pack, {"max_steps": max_episode_steps, **options})
-        if render_mode:
-            self._sim.scene_cache.keep_worlds()
         self.num_envs = num_envs
-        self.metadata = {**METADATA, "autoreset_mode": _MODES[autoreset_mode]}
+        self.metadata = {**_METADATA, "autoreset_mode": _AUTORESET_MODES[autoreset_mode]}
         self.single_observation_space = self._sim.observation_format.space
         self.single_action_space = self._sim.interface.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        self.render_mode = render_mode
+        self._renderer = FrameRenderer()
+        if render_mode:
+            self._sim.scene_cache.keep_worlds()
+        self._everyone = np.ones(num_envs, dtype=bool)
+        # The environments that the next step resets, in the mode NextStep.
         self._finished = np.zeros(num_envs, dtype=bool)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start an episode in every slot. Slot i is seeded with `seed` + i, and `options` apply to all."""
+        """Start an episode in every environment. Number i is seeded with `seed` + i, and `options` apply to all."""
         if isinstance(seed, float):
             require_whole("seed", seed, 0)
         if isinstance(seed, int | np.integer):
@@ -151,49 +171,64 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
             seed = range(seed, seed + self.num_envs)
         if seed is not None:
             if len(seed) != self.num_envs:
-                raise InputError(f"Give one seed, or one for each of the {self.num_envs} slots.")
+                raise InputError(f"Give one seed, or one for each of the {self.num_envs} environments.")
             self._sim.seed(seed)
         if options:
             self.set_next_levels([options] * self.num_envs)
-        observations = self._sim.observation_format.batch(self._sim.reset())
+        observations = self._sim.reset()
         self._finished = np.zeros(self.num_envs, dtype=bool)
-        return observations, _masked(self._sim.info(), ~self._finished)
+        return self._sim.observation_format.batch(observations), _with_masks(self._sim.info(), self._everyone)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[Any], Bools, Bools, dict[str, Any]]:
-        sim, everyone = self._sim, np.ones(self.num_envs, dtype=bool)
-        observations = sim.step(actions, (~self._finished).nonzero()[0], self._finished.nonzero()[0])
-        rewards, terminated, truncated = (sim.states[key].copy() for key in ("reward", "terminated", "truncated"))
+        sim = self._sim
+        (stepping,) = (~self._finished).nonzero()
+        (resetting,) = self._finished.nonzero()
+        observations = sim.step(actions, stepping, resetting)
+        rewards = sim.states["reward"].copy()
+        terminated = sim.states["terminated"].copy()
+        truncated = sim.states["truncated"].copy()
         done = terminated | truncated
-        if not done.any():
+
+        ending_info = {}
+        if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             self._finished = done
-            return (
-                sim.observation_format.batch(observations),
-                rewards,
-                terminated,
-                truncated,
-                _masked(sim.info(), everyone),
-            )
-        outcome = _masked({"is_success": sim.states["success"].copy(), "spl": sim.states["spl"].copy()}, done)
-        if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
-            self._finished = done
-        else:
-            final: dict[str, Any] = {"final_info": _masked(sim.info(), done) | outcome}
-            final["final_obs"] = np.full(self.num_envs, None, dtype=object)
-            for slot, last in zip(ended := np.flatnonzero(done), sim.restart(ended, observations), strict=True):
-                final["final_obs"][slot] = last
-            outcome = _masked(final, done)
-        info = _masked(sim.info(), everyone) | outcome
+            if done.any():
+                ending_info = self._outcomes(done)
+        elif done.any():
+            ending_info = self._autoreset(done, observations)
+        info = _with_masks(sim.info(), self._everyone)
+        info.update(ending_info)
         return sim.observation_format.batch(observations), rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
-        return tuple(self._frames.draw(self._sim)) if self.render_mode else None
+        return tuple(self._renderer.draw(self._sim)) if self.render_mode else None
 
     def close_extras(self, **kwargs: Any) -> None:
         # Gymnasium also calls this on an environment whose arguments were refused.
         if hasattr(self, "_sim"):
             self._sim.engine.close()
 
+    def _outcomes(self, done: Bools) -> dict[str, Any]:
+        states = self._sim.states
+        return _with_masks({"is_success": states["success"].copy(), "spl": states["spl"].copy()}, done)
 
-def _masked(info: dict[str, Any], mask: Bools) -> dict[str, Any]:
-    """Gymnasium's vector form: beside each key, `_key` says which slots have it."""
-    return info | {f"_{key}": mask.copy() for key in info}
+    def _autoreset(self, done: Bools, observations: Observations) -> dict[str, Any]:
+        """Reset the finished environments within this step, and return their `final_info` and `final_obs`."""
+        final_info = _with_masks(self._sim.info(), done) | self._outcomes(done)
+        final_obs = np.full(self.num_envs, None, dtype=object)
+        env_ids = np.flatnonzero(done)
+        for env_id, observation in zip(env_ids, self._sim.autoreset(env_ids, observations), strict=True):
+            final_obs[env_id] = observation
+        return _with_masks({"final_info": final_info, "final_obs": final_obs}, done)
+
+
+def _require_render_mode(render_mode: str | None) -> None:
+    if render_mode not in (None, "rgb_array"):
+        raise InputError(unknown("render_mode", render_mode, ["rgb_array"]))
+
+
+def _with_masks(info: dict[str, Any], mask: Bools) -> dict[str, Any]:
+    """Add Gymnasium's masks to a vector `info`, in place: beside each key, `_key` says which environments have it."""
+    for key in list(info):
+        info["_" + key] = mask.copy()
+    return info

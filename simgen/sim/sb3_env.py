@@ -9,15 +9,13 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from simgen.core.errors import InputError
 from simgen.core.kernel import Ints
 from simgen.sim.envs import LevelControl
+from simgen.sim.sensors.base import Observations
 from simgen.sim.simulator import Simulator
 from simgen.sim.worlds import WorldsLike
 
 
 class SB3VecEnv(VecEnv, LevelControl):
-    """It resets within the step, as SB3 expects, and that step's `info` is the finished episode's.
-
-    SB3 keeps `info["episode"]` for a finished episode's return and length, so the index is `episode_index`.
-    """
+    """A batch of environments for Stable-Baselines3. `make_sb3_env` describes it."""
 
     render_mode = None
 
@@ -28,13 +26,14 @@ class SB3VecEnv(VecEnv, LevelControl):
         self._actions: np.ndarray = np.zeros(0)
 
     def reset(self) -> VecEnvObs:
-        self._sim.seed(self._seeds)
-        chosen = [slot for slot, options in enumerate(self._options) if options]
-        self.set_next_levels([self._options[slot] for slot in chosen], chosen)
+        sim = self._sim
+        sim.seed(self._seeds)
+        with_options = [env_id for env_id, options in enumerate(self._options) if options]
+        self.set_next_levels([self._options[env_id] for env_id in with_options], with_options)
         self._reset_seeds()
         self._reset_options()
-        observations: VecEnvObs = self._sim.observation_format.batch(self._sim.reset())
-        self.reset_infos = self._infos(self._sim.all_env_ids)
+        observations: VecEnvObs = sim.observation_format.batch(sim.reset())
+        self.reset_infos = self._infos(sim.all_env_ids)
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -42,33 +41,14 @@ class SB3VecEnv(VecEnv, LevelControl):
 
     def step_wait(self) -> VecEnvStepReturn:
         sim = self._sim
-        observations, rewards = sim.step(self._actions, sim.all_env_ids), sim.states["reward"].astype(np.float32)
+        observations = sim.step(self._actions, sim.all_env_ids)
+        rewards = sim.states["reward"].astype(np.float32)
         done = sim.states["terminated"] | sim.states["truncated"]
-        infos = self._infos(sim.all_env_ids) if self._step_info else [{} for _ in range(self.num_envs)]
-        if len(finished := np.flatnonzero(done)):
-            endings = self._endings(finished)
-            for slot, ending, last in zip(finished.tolist(), endings, sim.restart(finished, observations), strict=True):
-                infos[slot] = {**ending, "terminal_observation": last}
-            fresh = self._infos(finished) if self._step_info else [{} for _ in finished]
-            for slot, info in zip(finished.tolist(), fresh, strict=True):
-                self.reset_infos[slot] = info
+        infos = self._step_infos(sim.all_env_ids)
+        finished = np.flatnonzero(done)
+        if len(finished):
+            self._autoreset(finished, observations, infos)
         return sim.observation_format.batch(observations), rewards, done, infos
-
-    def _infos(self, env_ids: Ints) -> list[dict[str, Any]]:
-        info = self._sim.info()
-        del info["episode"]
-        keys = list(info)
-        columns = (rows[env_ids] if rows.ndim > 1 else rows[env_ids].tolist() for rows in info.values())
-        return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
-
-    def _endings(self, env_ids: Ints) -> list[dict[str, Any]]:
-        infos = self._infos(env_ids)
-        for info, index in zip(infos, env_ids.tolist(), strict=True):
-            slot = self._sim.states[index]
-            info.update(is_success=bool(slot["success"]), spl=float(slot["spl"]), serial=int(slot["serial"]))
-            info["episode"] = {"r": float(slot["total_reward"]), "l": int(slot["steps"])}
-            info["TimeLimit.truncated"] = bool(slot["truncated"])
-        return infos
 
     def close(self) -> None:
         self._sim.engine.close()
@@ -82,7 +62,7 @@ class SB3VecEnv(VecEnv, LevelControl):
     def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
         """Call a method once on the whole batch, and repeat its result for each index."""
         if len(set(self._get_indices(indices))) != self.num_envs:
-            raise InputError("The slots share one environment. Leave out indices; set_next_levels takes slots=.")
+            raise InputError("The environments share one simulator. Leave out indices; set_next_levels takes slots=.")
         result = getattr(self, method_name)(*args, **kwargs)
         return [result for _ in self._get_indices(indices)]
 
@@ -91,12 +71,61 @@ class SB3VecEnv(VecEnv, LevelControl):
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
+    def _autoreset(self, env_ids: Ints, observations: Observations, infos: list[dict[str, Any]]) -> None:
+        """Reset the finished environments, and put how their episodes ended in `infos`."""
+        final_infos = self._final_infos(env_ids)
+        final_observations = self._sim.autoreset(env_ids, observations)
+        reset_infos = self._step_infos(env_ids)
+        for row, env_id in enumerate(env_ids.tolist()):
+            infos[env_id] = {**final_infos[row], "terminal_observation": final_observations[row]}
+            self.reset_infos[env_id] = reset_infos[row]
+
+    def _step_infos(self, env_ids: Ints) -> list[dict[str, Any]]:
+        return self._infos(env_ids) if self._step_info else [{} for _ in range(len(env_ids))]
+
+    def _infos(self, env_ids: Ints) -> list[dict[str, Any]]:
+        infos: list[dict[str, Any]] = [{} for _ in range(len(env_ids))]
+        for key, rows in self._sim.info().items():
+            values = rows[env_ids] if rows.ndim > 1 else rows[env_ids].tolist()
+            for info, value in zip(infos, values, strict=False):
+                info[key] = value
+        return infos
+
+    def _final_infos(self, env_ids: Ints) -> list[dict[str, Any]]:
+        infos = self._infos(env_ids)
+        for info, env_id in zip(infos, env_ids.tolist(), strict=True):
+            state = self._sim.states[env_id]
+            info.update(is_success=bool(state["success"]), spl=float(state["spl"]), serial=int(state["serial"]))
+            info["episode"] = {"r": float(state["total_reward"]), "l": int(state["steps"])}
+            info["TimeLimit.truncated"] = bool(state["truncated"])
+        return infos
+
 
 def make_sb3_env(
     pack: WorldsLike | None = None, num_envs: int = 256, *, step_info: bool = True, **options: Any
 ) -> SB3VecEnv:
-    """The batch as a Stable-Baselines3 `VecEnv`. It takes the options of `gymnasium.make`, and `task`.
+    """Make a batch of environments as a Stable-Baselines3 `VecEnv`.
 
-    With `step_info=False` a slot's `info` is empty until its episode ends, which is faster.
+    It resets within the step, as SB3 expects, and that step's `info` is the finished episode's. That `info` also has
+    `episode`, with the return and length that SB3 logs, and `serial`, the episode's place in the order of starting.
+
+    Args:
+        pack: A pack's path, a `Pack`, or a list of worlds. None is the four built-in flats.
+        num_envs: The number of environments.
+        step_info: If False, an environment's `info` is empty until its episode ends, which is faster.
+        **options: `task`, which is "PointNav" or "ObjectNav", and the environment options that `gymnasium.make`
+            takes, such as `sensors`, `actions`, `robot` and `engine`.
+
+    Returns:
+        The `VecEnv`. It also has `set_next_levels`, `set_world_weights`, `add_worlds` and `swap_worlds`.
+
+    Raises:
+        InputError: If an option is not valid, or the batch would not fit in memory.
+
+    Example:
+        >>> import simgen
+        >>> envs = simgen.make_sb3_env(num_envs=4, sensors=("lidar",))
+        >>> envs.reset()["lidar"].shape
+        (4, 64)
     """
     return SB3VecEnv(pack, num_envs, step_info, options)

@@ -1,6 +1,7 @@
-"""A list that kernels can take, and that pickles.
+"""The worlds that a simulator can play in. Each is loaded when it is first needed, and kept while there is room.
 
-The worlds that a simulator can play in. Each is read when it is first needed, and kept while there is room.
+A world has two numbers. Its *world index* is the one that users see, in the order in which worlds were added. While it
+is loaded it also has a *cache index*, at which each `PerWorldBuffer` holds what was derived from it.
 """
 
 import logging
@@ -22,106 +23,127 @@ from simgen.world.world import World
 
 T = TypeVar("T")
 
+_RECENT_WORLDS_KEPT = 16
+_RELOADS_BEFORE_WARNING = 100
+# About what a Python scalar, and one part of a `World`, take in memory.
 _SCALAR_BYTES = 32
+_PART_BYTES = 1750
+
+_log = logging.getLogger(__name__)
 
 
 class PerWorldBuffer(Generic[T]):
-    """Values by place, for both Python and kernels. `Atlas.shelf` makes one that has a value for each loaded world."""
+    """A list that both Python and kernels can index, and that pickles.
+
+    `SceneCache.add_buffer` makes one that has a value at the cache index of each loaded world.
+    """
 
     def __init__(self) -> None:
         self._values: list[T] = []
         self._typed: Any = None
 
-    def __getitem__(self, place: int) -> T:
-        return self._values[place]
+    def __getitem__(self, index: int) -> T:
+        return self._values[index]
 
     @property
     def items(self) -> Sequence[T]:
-        """The same as a typed list, for kernels. Every value must have the same Numba type."""
+        """The values as a typed list, for kernels. Every value must have the same Numba type."""
         if self._typed is None:
-            self._typed = _begun(self._values[0])
-            for place, value in enumerate(self._values):
-                _put(self._typed, place, value)
+            self._typed = _new_typed_list(self._values[0])
+            for index, value in enumerate(self._values):
+                _put_typed(self._typed, index, value)
         return self._typed  # type: ignore[no-any-return]
 
-    def put(self, place: int, value: T) -> None:
-        """Fill a place that is in use, or the next one."""
-        self._values[place : place + 1] = [value]
+    def put(self, index: int, value: T) -> None:
+        """Replace the value at an index, or append one at the next index."""
+        if index == len(self._values):
+            self._values.append(value)
+        else:
+            self._values[index] = value
         if self._typed is not None:
-            _put(self._typed, place, value)
+            _put_typed(self._typed, index, value)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_typed": None}
 
 
-def size_of(value: object) -> int:
-    """The `nbytes` of all that some nested tuples hold."""
-    return sum(map(size_of, value)) if isinstance(value, tuple) else getattr(value, "nbytes", _SCALAR_BYTES)
-
-
-# A typed list's own Python methods are compiled anew in every process. These two are cached.
+# A typed list's own Python methods are compiled anew in every process. These two kernels are cached.
 @kernel
-def _begun(value: Any) -> Any:
+def _new_typed_list(first: Any) -> Any:
     items = List()
-    items.append(value)
+    items.append(first)
     return items
 
 
 @kernel
-def _put(items: Any, place: int, value: Any) -> None:
-    if place == len(items):
+def _put_typed(items: Any, index: int, value: Any) -> None:
+    if index == len(items):
         items.append(value)
     else:
-        items[place] = value
+        items[index] = value
 
 
-_SITES_KEPT = 16
-# About what one part of a `World` takes in memory.
-_PART_BYTES = 1750
-_RELOADS_BEFORE_WARNING = 100
-
-_log = logging.getLogger(__name__)
+def size_of(value: object) -> int:
+    """Return the `nbytes` of a value, or of all that some nested tuples hold."""
+    if isinstance(value, tuple):
+        return sum(map(size_of, value))
+    return getattr(value, "nbytes", _SCALAR_BYTES)
 
 
 class _Source(NamedTuple):
+    """Where a world can be read from."""
+
     worlds: Sequence[World]
     position: int
 
 
-class _Held(NamedTuple):
+class _Entry(NamedTuple):
+    """The world at a cache index, the bytes of its buffers' values, and the number of loads before it."""
+
     source: _Source
     size: int
-    loading: int
+    load_id: int
 
 
 @dataclass(frozen=True)
-class _Whole:
+class _KeptWorld:
     world: World
     nbytes: int
 
 
 class SceneCache:
-    """Worlds have indices, in the order in which they were added. A loaded one also has a place on the shelves.
+    """A least-recently-used cache of worlds, which fills and empties all of its buffers together.
 
-    Beyond `cap` bytes, the worlds that have waited longest for a player give up their places. A slot's world
-    keeps its place until the slot moves on, even once another has taken over its index.
+    Beyond `max_bytes`, the worlds that have waited longest to be played are evicted. A world in which an environment is
+    playing stays until that environment moves on, even once another world has taken over its world index.
+
+    Attributes:
+        body: The robot's body, for which the worlds are loaded.
+        bytes: The memory that the buffers take.
+        nav_buffer: Each loaded world's `NavData`.
     """
 
-    def __init__(self, worlds: Sequence[World], body: Body, states: EnvStates, cap: float) -> None:
+    def __init__(self, worlds: Sequence[World], body: Body, states: EnvStates, max_bytes: float) -> None:
         self.body = body
-        self.bytes = self.loadings = 0
-        self._slots, self._cap = states, cap
-        self._sources: list[_Source] = []
-        self._shelves: dict[PerWorldBuffer[Any], Callable[[LoadedWorld], Any]] = {}
-        # The place of each loaded world, from the least recently used on, and what each place holds.
-        self._places: dict[int, int] = {}
-        self._held: dict[int, _Held] = {}
-        self._retired: list[int] = []
-        self._free: list[int] = []
-        self._sites: dict[int, LoadedWorld] = {}
-        self._worlds: PerWorldBuffer[_Whole] | None = None
-        self._forgotten: set[int] = set()
+        self.bytes = 0
+        self._states = states
+        self._max_bytes = max_bytes
+        self._builders: dict[PerWorldBuffer[Any], Callable[[LoadedWorld], Any]] = {}
+        self._kept_worlds: PerWorldBuffer[_KeptWorld] | None = None
+        self._loads = 0
         self._reloads = 0
+
+        # By world index. The two dicts run from the least recently used on.
+        self._sources: list[_Source] = []
+        self._cache_indices: dict[int, int] = {}
+        self._recent: dict[int, LoadedWorld] = {}
+        self._evicted: set[int] = set()
+
+        # By cache index.
+        self._entries: dict[int, _Entry] = {}
+        self._swapped_out: list[int] = []
+        self._free: list[int] = []
+
         self.nav_buffer: PerWorldBuffer[NavData] = self.add_buffer(attrgetter("nav_data"))
         self.add(worlds)
 
@@ -129,121 +151,144 @@ class SceneCache:
         return len(self._sources)
 
     def add_buffer(self, build: Callable[[LoadedWorld], T]) -> PerWorldBuffer[T]:
-        """A shelf for what `build` makes of each world. Ask for it before any world is loaded.
+        """Return a buffer that holds what `build` makes of each loaded world. Call this before any world is loaded.
 
-        `build` must pickle. Its values count towards the cap by `size_of`.
+        `build` must pickle. Its values count towards the memory cap by `size_of`.
         """
-        assert not self._held
-        shelf: PerWorldBuffer[T] = PerWorldBuffer()
-        self._shelves[shelf] = build
-        return shelf
+        assert not self._entries
+        buffer: PerWorldBuffer[T] = PerWorldBuffer()
+        self._builders[buffer] = build
+        return buffer
 
     def keep_worlds(self) -> None:
-        """For whatever needs `world_at` during play, when the world's pack may since have been replaced on disk."""
-        self._worlds = self._worlds or self.add_buffer(_whole)
+        """Keep each loaded `World` for `world_at`, since its pack may be replaced on disk during an episode."""
+        if self._kept_worlds is None:
+            self._kept_worlds = self.add_buffer(_keep_world)
 
     def add(self, worlds: Sequence[World]) -> range:
-        self._sources += _sources(worlds)
+        """Append some worlds, and return their world indices."""
+        self._sources += _sources_of(worlds)
         return range(len(self) - len(worlds), len(self))
 
     def swap(self, indices: Sequence[int], worlds: Sequence[World]) -> None:
+        """Put some worlds in place of those at some world indices."""
         if len(indices) != len(worlds) or len(set(indices)) != len(indices):
             raise InputError(f"Give {len(worlds)} different indices, one for each new world, not {list(indices)}.")
-        for index, source in zip(indices, _sources(worlds), strict=True):
-            self._sources[index] = source
-            self._sites.pop(index, None)
-            self._forgotten.discard(index)
-            if index in self._places:
-                self._retired.append(self._places.pop(index))
+        for world, source in zip(indices, _sources_of(worlds), strict=True):
+            self._sources[world] = source
+            self._recent.pop(world, None)
+            self._evicted.discard(world)
+            if world in self._cache_indices:
+                self._swapped_out.append(self._cache_indices.pop(world))
 
-    def load(self, index: int) -> int:
-        """Load a world if need be. Unless a slot then takes the place, it holds only until the next is loaded."""
-        if (place := self._places.pop(index, None)) is None:
-            place = self._load(index)
-        self._places[index] = place
-        return place
+    def load(self, world: int) -> int:
+        """Return a world's cache index, loading it if need be.
 
-    def loaded_world(self, index: int) -> LoadedWorld:
-        """Kept only for the last few worlds that were asked for."""
-        self._sites[index] = self._sites.pop(index) if index in self._sites else self._read(self._sources[index])
-        if len(self._sites) > _SITES_KEPT:
-            del self._sites[next(iter(self._sites))]
-        return self._sites[index]
+        Unless an environment then plays there, the index holds only until the next world is loaded.
+        """
+        cache_index = self._cache_indices.pop(world, None)
+        if cache_index is None:
+            cache_index = self._fill_buffers(world)
+        self._cache_indices[world] = cache_index
+        return cache_index
 
-    def world_at(self, place: int) -> World:
-        """The world at a place, with the agent's body. It is read afresh unless `keep_worlds` was called."""
-        return self._worlds[place].world if self._worlds else self._read(self._held[place].source).world
+    def loaded_world(self, world: int) -> LoadedWorld:
+        """Return the world at a world index, with its geometry. The last few that were asked for are kept."""
+        loaded = self._recent.pop(world, None)
+        if loaded is None:
+            loaded = self._read(self._sources[world])
+        self._recent[world] = loaded
+        if len(self._recent) > _RECENT_WORLDS_KEPT:
+            del self._recent[next(iter(self._recent))]
+        return loaded
 
-    def loading_at(self, place: int) -> int:
-        """A number that changes whenever a place is given to another world."""
-        return self._held[place].loading
+    def world_at(self, cache_index: int) -> World:
+        """Return the world at a cache index, with the robot's body. It is read anew unless `keep_worlds` was called."""
+        if self._kept_worlds is not None:
+            return self._kept_worlds[cache_index].world
+        return self._read(self._entries[cache_index].source).world
 
-    def checked_episodes(self, index: int) -> int | None:
-        """How many episodes a world has, if all are known to be playable. It is read only if no manifest says."""
-        worlds, position = self._sources[index]
-        if isinstance(worlds, Pack) and (info := worlds.info[position]).hazards is not None:
-            return info.episodes if worlds.body == self.body and not info.hazards else None
-        site = self.loaded_world(index)
-        return len(site.world.episodes) if site.checked else None
+    def load_id(self, cache_index: int) -> int:
+        """Return a number that changes whenever a cache index is given to another world."""
+        return self._entries[cache_index].load_id
+
+    def count_checked_episodes(self, world: int) -> int | None:
+        """Return a world's number of episodes if all are known to be playable. A pack's manifest spares reading it."""
+        worlds, position = self._sources[world]
+        if isinstance(worlds, Pack):
+            info = worlds.info[position]
+            if info.hazards is not None:
+                return info.episodes if worlds.body == self.body and not info.hazards else None
+        loaded = self.loaded_world(world)
+        return len(loaded.world.episodes) if loaded.episodes_checked else None
 
     def _read(self, source: _Source) -> LoadedWorld:
         return load_world(source.worlds[source.position], self.body)
 
-    def _note_reload(self) -> None:
+    def _fill_buffers(self, world: int) -> int:
+        """Build every buffer's value for a world, and return the cache index at which they are put."""
+        if world in self._evicted:
+            self._count_reload()
+        loaded = self._recent.get(world) or self._read(self._sources[world])
+        values = [build(loaded) for build in self._builders.values()]
+        size = size_of(tuple(values))
+        self.bytes += size
+
+        free_before = len(self._free)
+        if self._swapped_out or self.bytes > self._max_bytes:
+            self._evict()
+        has_evicted = len(self._free) > free_before
+        cache_index = self._free.pop() if self._free else len(self._entries)
+        self._entries[cache_index] = _Entry(self._sources[world], size, self._loads)
+        self._loads += 1
+
+        # A typed list has no empty entry, so the free indices let go of their old values by sharing the newest.
+        for index in [cache_index, *self._free] if has_evicted else [cache_index]:
+            for buffer, value in zip(self._builders, values, strict=True):
+                buffer.put(index, value)
+        return cache_index
+
+    def _evict(self) -> None:
+        """Release the worlds that were swapped out, and then the least recently used, unless they are in play."""
+        in_play = set(self._states["cache_index"].tolist())
+        for cache_index in list(self._swapped_out):
+            if cache_index not in in_play:
+                self._swapped_out.remove(cache_index)
+                self._release(cache_index)
+        while self.bytes > self._max_bytes:
+            idle = (world for world, cache_index in self._cache_indices.items() if cache_index not in in_play)
+            world = next(idle, None)
+            if world is None:
+                break
+            self._release(self._cache_indices.pop(world))
+            self._evicted.add(world)
+
+    def _release(self, cache_index: int) -> None:
+        self.bytes -= self._entries.pop(cache_index).size
+        self._free.append(cache_index)
+
+    def _count_reload(self) -> None:
         self._reloads += 1
         if self._reloads == _RELOADS_BEFORE_WARNING:
             _log.warning(
-                "Only %d of the %d worlds fit in cache_mb=%g, so they are read again and again, which is slow. "
-                "Raise cache_mb (--cache-mb), or play fewer worlds at a time.",
-                len(self._places),
+                "Only %d of the %d worlds fit in the cache of %g MB, so they are read again and again, which is slow. "
+                "Raise `cache_mb=`, or play fewer worlds at a time.",
+                len(self._cache_indices),
                 len(self),
-                self._cap / 2**20,
+                self._max_bytes / 2**20,
             )
 
-    def _load(self, index: int) -> int:
-        if index in self._forgotten:
-            self._note_reload()
-        site = self._sites.get(index) or self._read(self._sources[index])
-        values = [build(site) for build in self._shelves.values()]
-        size = size_of(tuple(values))
-        self.bytes += size
-        freed = self._make_room() if self._retired or self.bytes > self._cap else False
-        place = self._free.pop() if self._free else len(self._held)
-        self._held[place] = _Held(self._sources[index], size, self.loadings)
-        self.loadings += 1
-        # A typed list has no empty entry, so the free places share the newest values.
-        for each in [place, *self._free] if freed else [place]:
-            for shelf, value in zip(self._shelves, values, strict=True):
-                shelf.put(each, value)
-        return place
-
-    def _make_room(self) -> bool:
-        in_play, before = set(self._slots["cache_index"].tolist()), len(self._free)
-        for place in [place for place in self._retired if place not in in_play]:
-            self._retired.remove(place)
-            self._release(place)
-        while self.bytes > self._cap:
-            if (index := next((index for index, at in self._places.items() if at not in in_play), None)) is None:
-                break
-            self._release(self._places.pop(index))
-            self._forgotten.add(index)
-        return len(self._free) > before
-
-    def _release(self, place: int) -> None:
-        self.bytes -= self._held.pop(place).size
-        self._free.append(place)
-
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_sites": {}}
+        return {**self.__dict__, "_recent": {}}
 
 
-def _whole(site: LoadedWorld) -> _Whole:
-    assets = {item.asset for item in site.world.objects}
-    return _Whole(site.world, _PART_BYTES * sum(len(asset.parts) for asset in assets))
+def _keep_world(loaded: LoadedWorld) -> _KeptWorld:
+    assets = {item.asset for item in loaded.world.objects}
+    return _KeptWorld(loaded.world, _PART_BYTES * sum(len(asset.parts) for asset in assets))
 
 
-def _sources(worlds: Sequence[World]) -> list[_Source]:
-    """Worlds in memory are held one by one, so that one which is swapped out can be freed."""
+def _sources_of(worlds: Sequence[World]) -> list[_Source]:
+    """Return a source for each world. Those in memory are held one by one, so that a swap can free one."""
     if isinstance(worlds, Pack):
         return [_Source(worlds, position) for position in range(len(worlds))]
     return [_Source([world], 0) for world in worlds]

@@ -1,177 +1,219 @@
-"""A batch of agents, each in its own world. The Gymnasium and SB3 classes are adapters around it."""
+"""A batch of environments, each with one robot in its own world. `envs.py` and `sb3_env.py` are adapters around it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.seeding import np_random
-from numpy.typing import ArrayLike
+from numpy.lib.stride_tricks import as_strided
+from numpy.typing import ArrayLike, NDArray
 
 from simgen.core.errors import InputError, require_whole
 from simgen.core.kernel import Ints
 from simgen.sim.capacity import environment_bytes, require_memory
 from simgen.sim.context import SimContext
 from simgen.sim.drive import DifferentialDrive
-from simgen.sim.engines.base import Engine
-from simgen.sim.episode_key import index_key
 from simgen.sim.levels import LevelSampler
 from simgen.sim.noise import new_streams
-from simgen.sim.odometry import integrate_odometry, stand_at_starts
 from simgen.sim.options import EnvOptions
 from simgen.sim.policy_spec import PolicySpec
-from simgen.sim.registry import ENGINES, SENSORS, TASKS, part
-from simgen.sim.rewards import Referee
+from simgen.sim.registry import engine_class, task_class
+from simgen.sim.rewards import Rewards
 from simgen.sim.robot import Noise
-from simgen.sim.sensors.base import ObservationFormat, Observations, Sensor, ThreadedSensor
-from simgen.sim.tasks.base import EpisodeSpec, Task
+from simgen.sim.sensors.base import ObservationFormat, Observations, SensorSuite
+from simgen.sim.sensors.base import make_sensors as make_sensors
+from simgen.sim.state import reset_states
+from simgen.sim.tasks.base import EpisodeSpec
+from simgen.sim.terminations import Terminations
+from simgen.sim.transition import make_transition
 from simgen.sim.worlds import WorldsLike, checked_body, resolve_worlds
 
-_SETUP = ["world", "serial", *EpisodeSpec._fields]
-_NOBODY = np.empty(0, np.int64)
+_EPISODE_FIELDS = ["world", "serial", *EpisodeSpec._fields]
+_NO_ENVS = np.empty(0, np.int64)
 
 
 class Simulator:
-    """Each slot has its own random generator, so it plays the same episodes in a batch of any size.
+    """A batch of environments that are stepped together.
 
-    A step goes from the wheels to the engine, odometry, the task, the referee and the sensors.
+    Each has its own random generator, so it plays the same episodes in a batch of any size.
+
+    Args:
+        num_envs: The size of the batch.
+        pack: The worlds to play in. None is the built-in pack.
+        options: The fields of `EnvOptions`.
+
+    Attributes:
+        interface: The `PolicySpec`, which has the observation and action spaces.
+        states: A record of `ENV_STATE` for each environment.
+        step_limit_scale: How many steps this robot needs where the default one needs one.
+        episodes_started: How many episodes have been started, over all environments.
+        on_step: A function to call after each step, while the environments that ended in it still show how.
+        idle_envs: A mask of the environments whose episodes count for nothing, which a costly policy may skip.
     """
 
-    def __init__(self, size: int, pack: WorldsLike | None, options: Mapping[str, Any]) -> None:
-        require_whole("num_envs", size, 1)
-        self.options = chosen = EnvOptions.parse(options)
+    def __init__(self, num_envs: int, pack: WorldsLike | None, options: Mapping[str, Any]) -> None:
+        require_whole("num_envs", num_envs, 1)
+        self.options = EnvOptions.parse(options)
         worlds = resolve_worlds(pack)
-        self.interface = PolicySpec.from_options(chosen, checked_body(worlds))
-        require_memory(int(size), environment_bytes(self.interface, chosen))
-        self.context = context = SimContext(size, worlds, chosen)
-        self.scene_cache, self.states, robot = context.scene_cache, context.states, context.robot
-        self.observation_format = ObservationFormat(self.interface.observation_space, chosen.flatten)
-        self.task: Task = part(TASKS, chosen.task)(context)
-        self.engine: Engine = part(ENGINES, chosen.engine)(context)
+        self.interface = PolicySpec.from_options(self.options, checked_body(worlds))
+        require_memory(int(num_envs), environment_bytes(self.interface, self.options))
+
+        self.context = context = SimContext(num_envs, worlds, self.options)
+        self.states = context.states
+        self.scene_cache = context.scene_cache
+
+        self.task = task_class(self.options.task)(context)
+        self.engine = engine_class(self.options.engine)(context)
+        self._drive = DifferentialDrive(context)
+        self.step_limit_scale = self._drive.step_limit_scale
+        self._terminations = Terminations(context, self.task.goal_radius, self.step_limit_scale)
+        self._rewards = Rewards(context)
+        self._sensors = SensorSuite(context, self.task, self.options.sensors)
         self.level_sampler = LevelSampler(self.task)
-        self.all_env_ids: Ints = np.arange(size)
-        self.rngs = [np.random.default_rng() for _ in range(size)]
-        self.episodes_started, self._ready, self.episode_key = 0, False, "episode"
+        self.observation_format = ObservationFormat(self.interface.observation_space, self.options.flatten)
+
+        self.all_env_ids: Ints = np.arange(num_envs)
+        self.rngs = [np.random.default_rng() for _ in range(num_envs)]
+        self.episodes_started = 0
         self.on_step: Callable[[], None] | None = None
-        """Called after each step, while the slots whose episodes it ended still show how."""
-        self.idle_envs = np.zeros(size, bool)
-        """The slots whose episodes count for nothing, so that a costly policy need not think about them."""
-        self._wheels = DifferentialDrive(context)
-        self.step_limit_scale = self._wheels.slowness
-        self._referee = Referee(context, self.step_limit_scale, self.task.goal_radius)
-        self._sensors = make_sensors(context, chosen.sensors)
-        self._threaded = next((each for each in self._sensors if isinstance(each, ThreadedSensor)), None)
-        self._last_poses = np.zeros((size, 3))
-        self._noisy = robot.noise != Noise()
-        goal: Any = self.task.goal_space()
-        self._goal_form = (size, *goal.shape), goal.dtype
+        self.idle_envs = np.zeros(num_envs, bool)
+        self._has_noise = context.robot.noise != Noise()
+        self._has_user_functions = callable(self.options.reward) or self.options.terminate is not None
+        self._needs_reset = True
 
     def seed(self, seeds: Sequence[int | None]) -> None:
-        for slot, seed in enumerate(seeds):
+        """Seed each environment's generator, unless its seed is None."""
+        for env_id, seed in enumerate(seeds):
             if seed is not None:
                 require_whole("seed", seed, 0)
-                self.rngs[slot] = np_random(int(seed))[0]
+                self.rngs[env_id], _ = np_random(int(seed))
 
     def reset(self) -> Observations:
-        """Start the next episode in every slot."""
-        # A wrapper may later reset from within its own step, so the choice stays once it is made.
-        if self.episode_key == "episode":
-            self.episode_key = index_key()
-        self._begin(self.all_env_ids)
-        self._ready = True
-        return self._observe(self.all_env_ids)
+        """Start the next episode in every environment."""
+        self._reset_envs(self.all_env_ids)
+        self._needs_reset = False
+        return self._sensors.observe(self.all_env_ids)
 
-    def step(self, actions: ArrayLike, moving: Ints, resetting: Ints = _NOBODY) -> Observations:
-        """Move some slots, and start the next episode in all the others. `actions` has a row for every slot."""
-        if not self._ready:
+    def step(self, actions: ArrayLike, stepping: Ints, resetting: Ints = _NO_ENVS) -> Observations:
+        """Step some environments, and start the next episode in all the others. The results are left in `states`.
+
+        `actions` has a row for every environment.
+        """
+        if self._needs_reset:
             raise ResetNeeded("Call reset() before step().")
-        motions = self._wheels.motions(actions, moving)
-        self.engine.move(motions, moving)
+        motions = self._drive.apply_actions(actions, stepping)
+        self.engine.move(motions, stepping)
         if len(resetting):
-            self._begin(resetting)
+            self._reset_envs(resetting)
 
-        def judge() -> None:
-            self._wheels.feel(moving)
-            integrate_odometry(self.states, self._last_poses, motions, float(self.context.robot.noise.odometry), moving)
-            self.task.measure(moving)
-            self._referee.judge(moving)
+        def score_step() -> None:
+            self._drive.after_move(stepping)
+            self.task.update(stepping)
+            self._terminations.update(stepping)
+            self._rewards.update(stepping)
 
-        observations = self._observe(self.all_env_ids, first=judge)
-        if len(moving):
-            self._referee.consult(actions, observations, moving)
+        # Cameras need only the poses, so their threads draw while the step is scored. The other sensors come after.
+        observations = self._sensors.observe(self.all_env_ids, first=score_step)
+
+        if self._has_user_functions and len(stepping):
+            transition = make_transition(self.states, actions, observations, stepping)
+            self._rewards.apply_user_function(transition, stepping)
+            self._terminations.apply_user_function(transition, stepping)
         if self.on_step:
             self.on_step()
         return observations
 
-    def restart(self, env_ids: Ints, observations: Observations) -> list[Any]:
-        """Reset finished slots within the same step. Their last observations are replaced, and returned as shown."""
-        last = [self.observation_format.row(observations, slot) for slot in env_ids.tolist()]
-        self._begin(env_ids)
-        self._observe(env_ids, observations)
-        return last
+    def autoreset(self, env_ids: Ints, observations: Observations) -> list[Any]:
+        """Reset finished environments within the same step, and return their final observations.
 
-    def info(self) -> dict[str, Any]:
-        """What every step's `info` holds, as new arrays over the slots."""
-        states, position = self.states, np.empty((len(self.states), 2))
-        position[:, 0], position[:, 1] = states["x"], states["y"]
+        Their rows of `observations` are replaced by the first of their new episodes.
+        """
+        final = [self.observation_format.row(observations, env_id) for env_id in env_ids.tolist()]
+        self._reset_envs(env_ids)
+        self._sensors.observe(env_ids, out=observations)
+        return final
+
+    def info(self) -> dict[str, NDArray[Any]]:
+        """Return what every step's `info` holds, as new arrays over the environments.
+
+        `collided_with` is 0 for nothing and 1 for any object, hazard or edge of the ground.
+        """
+        info = {key: view.copy() for key, view in self._info_views.items()}
+        info["collided_with"] = info["collided"].astype(np.int64)
+        info.update(self.task.info())
+        return info
+
+    def env_info(self, env_id: int) -> dict[str, Any]:
+        """Return one environment's row of `info`, with Python's own scalars."""
+        info = {key: _row(view, env_id) for key, view in self._info_views.items()}
+        info["collided_with"] = int(info["collided"])
+        for key, rows in self.task.info().items():
+            info[key] = _row(rows, env_id)
+        return info
+
+    @cached_property
+    def _info_views(self) -> dict[str, NDArray[Any]]:
+        """The fields of `states` that go into `info`. They are kept, as making a view costs more than copying it."""
+        states = self.states
         return {
-            "world": states["world"].copy(),
-            self.episode_key: states["episode"].copy(),
-            "episode_index": states["episode"].copy(),
-            "position": position,
-            "geodesic_distance": states["distance"].copy(),
-            "collided": states["collided"].copy(),
-            **self.task.info(),
+            "world": states["world"],
+            "episode_index": states["episode"],
+            "position": _point_view(states["x"]),
+            "yaw": states["yaw"],
+            "goal_position": _point_view(states["goal_x"]),
+            "geodesic_distance": states["distance"],
+            "collided": states["collided"],
         }
 
-    def _begin(self, env_ids: Ints) -> None:
-        rows: list[tuple[Any, ...]] = []
-        places, before = self.states["cache_index"], self.episodes_started
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickled view would come back as a copy.
+        return {name: value for name, value in vars(self).items() if name != "_info_views"}
+
+    def _reset_envs(self, env_ids: Ints) -> None:
         try:
-            for slot in env_ids.tolist():
-                world, places[slot], errand = self.level_sampler.draw(slot, self.rngs[slot])
-                rows.append((world, before + len(rows), *errand))
-                if self._noisy:
-                    self.states["streams"][slot] = new_streams(self.rngs[slot])
-            self.states[_SETUP][env_ids] = rows
-            stand_at_starts(self.states, self._last_poses, env_ids)
-            self.task.begin(env_ids)
-            if np.isinf(distances := self.states["distance"][env_ids]).any():
-                world, _, episode = rows[int(distances.argmax())][:3]
-                raise InputError(f"Episode {episode} of world {world} has no route. Run `simgen verify` on its pack.")
-            self._wheels.begin(env_ids)
-            self.engine.begin(env_ids)
-            self._referee.begin(env_ids)
+            self._sample_episodes(env_ids)
+            reset_states(self.states, env_ids)
+            self.task.reset(env_ids)
+            self._require_routes(env_ids)
+            self._drive.reset(env_ids)
+            self.engine.reset(env_ids)
+            self._terminations.reset(env_ids)
+            self._rewards.reset(env_ids)
         except BaseException:
-            # Some slots are between two worlds, where kernels must not find them.
-            self._ready = False
+            # Some environments are between two worlds, where kernels must not find them.
+            self._needs_reset = True
             raise
-        self.episodes_started += len(rows)
+        self.episodes_started += len(env_ids)
 
-    def _observe(
-        self, env_ids: Ints, into: Observations | None = None, first: Callable[[], None] = lambda: None
-    ) -> Observations:
-        """`first` is the rest of a step, which the cameras need not wait for."""
-        out = into or {"goal": np.empty(*self._goal_form)}
-        for sensor in () if into else self._sensors:
-            out.update(sensor.allocate())
+    def _sample_episodes(self, env_ids: Ints) -> None:
+        """Choose the next episode of some environments, and write it to their states."""
+        cache_indices = self.states["cache_index"]
+        rows = []
+        for serial, env_id in enumerate(env_ids.tolist(), start=self.episodes_started):
+            rng = self.rngs[env_id]
+            world, cache_index, episode = self.level_sampler.sample(env_id, rng)
+            # Set at once, so that loading the next environment's world cannot evict this one.
+            cache_indices[env_id] = cache_index
+            rows.append((world, serial, *episode))
+            if self._has_noise:
+                self.states["streams"][env_id] = new_streams(rng)
+        self.states[_EPISODE_FIELDS][env_ids] = rows
 
-        def rest() -> None:
-            first()
-            self.task.goals(env_ids, out["goal"])
-            for sensor in self._sensors:
-                if sensor is not self._threaded:
-                    sensor.read(env_ids, out)
-
-        if self._threaded:
-            self._threaded.read_during(rest, env_ids, out)
-        else:
-            rest()
-        return out
+    def _require_routes(self, env_ids: Ints) -> None:
+        distances = self.states["distance"][env_ids]
+        if np.isinf(distances).any():
+            state = self.states[env_ids[distances.argmax()]]
+            raise InputError(
+                f"Episode {state['episode']} of world {state['world']} has no route. Run `simgen verify` on its pack."
+            )
 
 
-def make_sensors(context: SimContext, names: Sequence[str]) -> list[Sensor]:
-    served: dict[Any, list[str]] = {}
-    for name in names:
-        served.setdefault(part(SENSORS, name), []).append(name)
-    return [kind(context, own) for kind, own in served.items()]
+def _row(rows: NDArray[Any], env_id: int) -> Any:
+    return rows.item(env_id) if rows.ndim == 1 else rows[env_id].copy()
+
+
+def _point_view(x: NDArray[Any]) -> NDArray[Any]:
+    """Return a view (N, 2) of a field of the states and of the field after it, which is its y."""
+    return as_strided(x, shape=(len(x), 2), strides=(x.strides[0], x.itemsize))

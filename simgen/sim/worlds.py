@@ -1,7 +1,4 @@
-"""What may be given as `pack`.
-
-A world as one body meets it.
-"""
+"""The worlds that an environment is given, and one of them as a robot's body meets it."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -17,14 +14,17 @@ from simgen.world.navigation import Body
 from simgen.world.world import World
 
 WorldsLike = str | os.PathLike[str] | World | Iterable[World]
-"""A pack's path, a `Pack`, or worlds in memory."""
+"""What may be given as `pack`: a pack's path, a `Pack`, or worlds in memory."""
 
 STARTER_PACK = BUILT_IN / "assets" / "packs" / "starter"
 
 
 def resolve_worlds(source: WorldsLike | None) -> Sequence[World]:
-    if source is None or isinstance(source, str | os.PathLike):
-        return Pack(STARTER_PACK if source is None else source)
+    """Return the worlds that a `pack` argument stands for. None is the built-in pack."""
+    if source is None:
+        return Pack(STARTER_PACK)
+    if isinstance(source, str | os.PathLike):
+        return Pack(source)
     if isinstance(source, Pack):
         return source
     worlds = list(source) if isinstance(source, Iterable) else [source]
@@ -37,33 +37,35 @@ def resolve_worlds(source: WorldsLike | None) -> Sequence[World]:
 
 
 def checked_body(worlds: Sequence[World]) -> Body:
-    """The body that a pack, or the first of some worlds, was checked for."""
+    """Return the body that a pack, or the first of some worlds, was checked for."""
     return worlds.body if isinstance(worlds, Pack) else worlds[0].body
 
 
 class LoadedWorld(WorldGeometry):
-    """`world` has the agent's body. Its episodes are known to be playable only if `checked`.
+    """A world with the robot's body in place of its own, and its geometry for that body.
 
-    They are not if they were made for another body. Nor are they in a world with hazards, since a stored one may have
-    episodes that cross its water.
+    It is large, and is kept only while the scene cache's buffers are filled from it.
 
-    A site is large, and is kept only while shelves are filled from it.
+    Attributes:
+        episodes_checked: Whether the world's episodes are known to be playable. They are not if they were made for
+            another body. Nor are they in a world with hazards, since a stored one may have episodes that cross water.
     """
 
     def __init__(self, world: World, body: Body) -> None:
-        self.checked = world.body == body and not find_hazards(world)
+        self.episodes_checked = world.body == body and not find_hazards(world)
         super().__init__(world if world.body == body else replace(world, body=body))
 
     def share(self) -> None:
-        """For as long as the caller keeps this site, simulators take it in place of surveying its world again."""
-        _OFFERED[id(self.world)] = self
+        """Let simulators reuse this geometry in place of computing it again, for as long as the caller keeps it."""
+        _SHARED[id(self.world)] = self
 
 
-_OFFERED: WeakValueDictionary[int, LoadedWorld] = WeakValueDictionary()
+_SHARED: WeakValueDictionary[int, LoadedWorld] = WeakValueDictionary()
 
 
 def load_world(world: World, body: Body) -> LoadedWorld:
-    offered = _OFFERED.get(id(world))
-    return (
-        offered if offered is not None and offered.world is world and world.body == body else LoadedWorld(world, body)
-    )
+    """Return a world as a body meets it: the shared `LoadedWorld` if there is one, and otherwise a new one."""
+    shared = _SHARED.get(id(world))
+    if shared is not None and shared.world is world and world.body == body:
+        return shared
+    return LoadedWorld(world, body)

@@ -181,7 +181,7 @@ def test_the_measures_are_stored_and_shown_and_leave_the_hash_alone(divided):
 
 
 def test_the_page_names_every_measure_and_its_example_runs():
-    page = (Path(__file__).parents[2] / "docs" / "difficulty.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "generating.md").read_text()
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert all(f"| `{name}` |" in page for name in asdict(names["difficulty"]))

@@ -32,7 +32,7 @@ class Surveyed:
         return build_object_goal(self.nav_data, self.occluders, quarry)
 
     def points(self, count, seed=0):
-        return PointSampler(self.region, np.random.default_rng(seed)).draw(count).tolist()
+        return PointSampler(self.region, np.random.default_rng(seed)).sample(count).tolist()
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_a_line_is_blocked_where_mujocos_ray_ends(flat):
 
 
 def test_success_is_where_mujocos_rays_meet_an_instance_within_reach(flat):
-    rays, quarries = all_round(30_000), {name: flat.target(name).quarry for name in flat.names}
+    rays, quarries = all_round(30_000), {name: flat.target(name).instances for name in flat.names}
     found, hidden, missed, false = 0, 0, [], []
     for x, y in flat.points(40):
         lengths, owners = flat.cast(np.array([x, y, 0.81]), rays)

@@ -34,7 +34,7 @@ def test_the_sweep_finds_the_links_that_trying_every_pair_does(make):
     space = FreeSpace(make())
     graph = build_nav_data(space).graph
     a, b = every_tangent_pair(space, graph)
-    source = np.repeat(np.arange(len(graph.nodes)), np.diff(graph.first))
+    source = np.repeat(np.arange(len(graph.nodes)), np.diff(graph.link_offsets))
     ours = np.column_stack([source, graph.links])[source < graph.links]
     assert sorted(ours.tolist()) == np.column_stack([a, b]).tolist()
 
@@ -42,7 +42,7 @@ def test_the_sweep_finds_the_links_that_trying_every_pair_does(make):
 def test_a_field_that_is_filled_bit_by_bit_holds_scipys_distances():
     space = FreeSpace(forest(30, 150))
     nav_data = build_nav_data(space)
-    nodes, first, links = nav_data.graph.nodes, nav_data.graph.first, nav_data.graph.links
+    nodes, first, links = nav_data.graph.nodes, nav_data.graph.link_offsets, nav_data.graph.links
     goal = space.regions[0].representative_point().coords[0]
     routes = ShortestPaths(nav_data, goal)
     for node in np.argsort(np.hypot(*(nodes - goal).T))[::40]:

@@ -115,7 +115,6 @@ def test_the_sb3_batch_equals_sb3s_loop_over_single_environments(case):
         for done, info, expected_info in zip(step[2], infos, expected_infos, strict=True):
             assert bool(info) == (done or step_info)
             if done:
-                expected_info["episode_index"] = expected_info.pop("episode")
                 assert_same({key: info[key] for key in expected_info}, expected_info)
                 kinds.add(info["TimeLimit.truncated"])
     assert kinds == {True, False}

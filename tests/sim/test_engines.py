@@ -291,8 +291,8 @@ def test_an_episode_does_not_depend_on_what_was_played_before_or_is_kept(engine,
     assert_same(rollout(env, 0), first)
     rollout(env, 0, 5)
     env.close()
-    monkeypatch.setattr(mujoco_solver, "_KEPT", 0)
-    monkeypatch.setattr(bullet_solver, "_MOST_SHAPES", 0)
+    monkeypatch.setattr(mujoco_solver, "_MAX_CACHED_BYTES", 0)
+    monkeypatch.setattr(bullet_solver, "_MAX_SHAPES", 0)
     copy = pickle.loads(pickle.dumps(env))
     assert_same([(copy.step(AHEAD), shifts(copy)) for _ in range(9)], first[5:])
 

@@ -88,7 +88,7 @@ def test_reading_worlds_again_and_again_gets_one_warning(caplog):
     envs = gymnasium.make_vec(ID, 1, pack=[yard(5)] * 3, cache_mb=1e-6)
     for count in range(120):
         envs.reset(options={"world": count % 3})
-    assert caplog.text.count("Raise cache_mb") == 1
+    assert caplog.text.count("Raise `cache_mb=`") == 1
 
 
 def test_swapping_for_ever_takes_no_more_room():

@@ -12,7 +12,7 @@ TURN = np.ones(3, dtype=int)
 
 
 def playing(info):
-    return list(zip(info["world"].tolist(), info["episode"].tolist(), strict=True))
+    return list(zip(info["world"].tolist(), info["episode_index"].tolist(), strict=True))
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
@@ -63,7 +63,7 @@ def test_worlds_can_be_added_mid_episode(divided, varied):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda envs: envs.set_next_levels([0, 1]), "one level for each of the 3 slots"),
+        (lambda envs: envs.set_next_levels([0, 1]), "one level for each of the 3 environments"),
         (lambda envs: envs.set_next_levels([0, 1, 2]), "no world 2"),
         (lambda envs: envs.set_next_levels([(0, 9)], [0]), "no episode 9"),
         (lambda envs: envs.set_next_levels([0], [3]), "from 0 to 2"),

@@ -97,6 +97,6 @@ def test_noise_does_not_change_which_episodes_come(varied):
     def episodes(**options):
         envs = gymnasium.make_vec(ID, 4, pack=varied, **options)
         infos = [envs.reset(seed=3)[1], envs.reset()[1], envs.reset()[1]]
-        return [[*info["world"], *info["episode"]] for info in infos]
+        return [[*info["world"], *info["episode_index"]] for info in infos]
 
     assert episodes() == episodes(noise=EVERY_KIND)

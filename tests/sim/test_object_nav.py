@@ -49,7 +49,7 @@ def steps_to_success(env, limit=12):
     return None
 
 
-def errands(worlds, **options):
+def episode_specs(worlds, **options):
     sim = get_simulator(gymnasium.make(ID, pack=worlds, **options))
     return [sim.task.episode_specs(sim.scene_cache.load(index)) for index in range(len(worlds))]
 
@@ -122,8 +122,8 @@ def test_what_is_on_a_table_is_found_by_a_robot_that_is_tall_enough_to_see_it():
     top = thing("table", (1.6, 1.6, 0.04), (5, 5, 0.71), fixed=True)
     built = yard(top, thing("pillar", (1.4, 1.4, 0.71), (5, 5)), thing("mug", (0.1, 0.1, 0.1), (4.7, 5, 0.75)))
     assert distance(built, (1, 5, 0), "mug") == pytest.approx(4.65 - 1 - 1, abs=0.025)
-    assert {errand.category for errand in errands([built])[0]} == {*map(simgen.category_id, ("table", "mug"))}
-    assert {errand.category for errand in errands([built], robot="turtlebot")[0]} == {simgen.category_id("table")}
+    assert {spec.category for spec in episode_specs([built])[0]} == {*map(simgen.category_id, ("table", "mug"))}
+    assert {spec.category for spec in episode_specs([built], robot="turtlebot")[0]} == {simgen.category_id("table")}
     with pytest.raises(simgen.InputError, match=r"no way .* see a mug within 1 m"):
         started(built, (1, 5, 0), "mug", robot="turtlebot")
 
@@ -131,13 +131,13 @@ def test_what_is_on_a_table_is_found_by_a_robot_that_is_tall_enough_to_see_it():
 def test_reach_shrinks_with_the_height_above_the_body():
     clock = thing("clock", (0.3, 0.3, 0.3), (5, 5, 1.5), fixed=True)
     assert distance(yard(clock), (1, 5, 0), "clock") == pytest.approx(3.85 - math.sqrt(1 - 0.6**2), abs=0.025)
-    assert errands([yard(replace(clock, position=(5, 5, 1.95)))]) == [()]
+    assert episode_specs([yard(replace(clock, position=(5, 5, 1.95)))]) == [()]
 
 
 def test_what_is_shut_in_a_glass_case_is_never_a_goal():
     case = thing("case", (0.6, 0.6, 1), (5, 5), material="glass")
-    (found,) = errands([yard(case, thing("vase", (0.2, 0.2, 0.3), (5, 5, 0.5)))])
-    assert {errand.category for errand in found} == {simgen.category_id("case")}
+    (found,) = episode_specs([yard(case, thing("vase", (0.2, 0.2, 0.3), (5, 5, 0.5)))])
+    assert {spec.category for spec in found} == {simgen.category_id("case")}
 
 
 def test_any_instance_will_do_and_the_nearest_by_path_is_the_slots_goal():
@@ -194,7 +194,7 @@ def test_two_names_with_one_id_are_one_goal():
 
 def test_a_start_or_a_goal_alone_keeps_the_other():
     built = yard(CRATE, THIN_WALL)
-    env, ((first, *_),) = gymnasium.make(ID, pack=[built]), errands([built])
+    env, ((first, *_),) = gymnasium.make(ID, pack=[built]), episode_specs([built])
     assert env.reset(options={"start": (1, 1)})[1]["category"] == simgen.category_id("crate")
     info = env.reset(options={"goal": "wall"})[1]
     assert (simgen.category_name(info["category"]), tuple(info["position"])) == ("wall", (first.start_x, first.start_y))
@@ -211,22 +211,22 @@ def test_worlds_with_no_objects_are_passed_over():
 
 
 def test_episodes_are_balanced_of_the_right_length_and_have_room_to_spare(varied):
-    for built, found in zip(varied[:4], errands(varied[:4]), strict=True):
-        counts = Counter(errand.category for errand in found)
+    for built, found in zip(varied[:4], episode_specs(varied[:4]), strict=True):
+        counts = Counter(spec.category for spec in found)
         assert len(found) == len(built.episodes)
         assert max(counts.values()) - min(counts.values()) <= 1
         assert len(counts) >= 3
         assert not set(counts) & set(map(simgen.category_id, STRUCTURES))
         env, space = gymnasium.make(ID, pack=[built]), FreeSpace(built)
-        for errand in found:
-            assert 3 <= env.reset(options={"episode": errand.episode})[1]["geodesic_distance"] <= 20
-            assert shapely.distance(space.pieces, shapely.Point(errand[1:3])).min() > 0.22
+        for spec in found:
+            assert 3 <= env.reset(options={"episode": spec.episode})[1]["geodesic_distance"] <= 20
+            assert shapely.distance(space.pieces, shapely.Point(spec[1:3])).min() > 0.22
 
 
 def test_a_goal_beyond_a_gap_with_no_room_to_spare_gets_no_episodes():
     def count(gap):
         wall = thing("wall", (0.1, 10 - gap, 2), (7, 5 + gap / 2), fixed=True)
-        return len(errands([yard(wall, thing("crate", (0.4, 0.4, 0.4), (9, 8)))])[0])
+        return len(episode_specs([yard(wall, thing("crate", (0.4, 0.4, 0.4), (9, 8)))])[0])
 
     assert (count(0.42), count(0.5)) == (0, 20)
 
@@ -238,9 +238,9 @@ def test_a_small_room_has_shorter_episodes():
 
 
 def test_episodes_depend_on_the_world_alone(varied, pack):
-    expected = errands(varied[:2])
-    assert errands(varied[1::-1])[::-1] == expected == errands(pack)[:2]
-    assert errands(varied[:2], sensors=("depth",), camera_height=2.0, fov=40, engine="mujoco") == expected
+    expected = episode_specs(varied[:2])
+    assert episode_specs(varied[1::-1])[::-1] == expected == episode_specs(pack)[:2]
+    assert episode_specs(varied[:2], sensors=("depth",), camera_height=2.0, fov=40, engine="mujoco") == expected
     assert expected[0] != expected[1]
 
 
@@ -261,7 +261,7 @@ def test_the_distance_that_steps_keep_up_is_the_one_found_afresh(varied):
     for actions in np.random.default_rng(0).choice(3, (120, 16), p=(0.7, 0.2, 0.1)):
         envs.step(actions)
         for slot in sim.states[~sim.states["arrived"]]:
-            distance_field = sim.task._target(slot["cache_index"], slot["category"]).distance_field
+            distance_field = sim.task._static_goal(slot["cache_index"], slot["category"]).distance_field
             fresh, _ = nearest_viewpoint(
                 sim.scene_cache.nav_buffer[slot["cache_index"]].graph,
                 distance_field,

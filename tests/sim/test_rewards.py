@@ -67,9 +67,9 @@ def test_sb3_is_told_the_return_of_the_users_reward(divided):
 @pytest.mark.parametrize(
     ("functions", "words"),
     [
-        ({"reward": lambda step: 1.0}, r"one number for each slot, an array of shape \(2,\)"),
+        ({"reward": lambda step: 1.0}, r"one number for each environment, an array of shape \(2,\)"),
         ({"reward": lambda step: None}, "It gave object"),
-        ({"reward": lambda step: [0, np.nan]}, "slot 1 a reward that is not finite"),
+        ({"reward": lambda step: [0, np.nan]}, "environment 1 a reward that is not finite"),
         ({"terminate": lambda step: step.distance}, "one boolean"),
         ({"reward": "shaped"}, "dense"),
         ({"terminate": True}, "function"),

@@ -104,7 +104,7 @@ def test_a_wider_body_gets_only_the_episodes_that_it_can_play(caplog):
         envs = gymnasium.make_vec(ID, 32, pack=[gate := world(GATE)], robot=wide)
         info = envs.reset(seed=0)[1]
     assert "2 of 4" in caplog.text
-    assert envs.episodes(0) == [1, 3] == sorted(set(info["episode"]))
+    assert envs.episodes(0) == [1, 3] == sorted(set(info["episode_index"]))
     assert np.isfinite(info["geodesic_distance"]).all()
     with pytest.raises(simgen.InputError, match="It can play 1, 3"):
         envs.reset(options={"episode": 0})

@@ -16,8 +16,9 @@ from tests.sim.playing import ID, started
 def test_moves_goal_and_rewards(divided):
     env, observation, info = started(divided, (1, 1, 90), (4, 5))
     np.testing.assert_allclose(observation["goal"], (5, 0.8, -0.6), atol=1e-6)
-    assert (info["world"], info["episode"], info["geodesic_distance"]) == (0, -1, 5)
-    assert type(info.get("episode")) is int
+    assert (info["world"], info["episode_index"], info["geodesic_distance"]) == (0, -1, 5)
+    assert type(info["episode_index"]) is int
+    assert "episode" not in info
     _, reward, terminated, truncated, info = env.step(0)
     np.testing.assert_allclose(info["position"], (1, 1.25))
     assert reward == pytest.approx(5 - math.hypot(3, 3.75) - 0.01)
@@ -80,7 +81,7 @@ def test_the_running_geodesic_distance_never_drifts_from_a_fresh_one(varied):
     for actions in np.random.default_rng(0).choice(3, (300, 24), p=(0.6, 0.3, 0.1)):
         info = envs.step(actions)[4]
         for index, episode, position, distance in zip(
-            *(info[key] for key in ("world", "episode", "position", "geodesic_distance")), strict=True
+            *(info[key] for key in ("world", "episode_index", "position", "geodesic_distance")), strict=True
         ):
             fresh = ShortestPaths(charts[index], varied[index].episodes[episode].goal).distance(*position)
             assert distance == pytest.approx(fresh, abs=1e-5)

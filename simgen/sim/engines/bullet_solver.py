@@ -1,4 +1,4 @@
-"""Scenes in PyBullet."""
+"""`engine="pybullet"`: the contact engine's scenes in PyBullet. It keeps one connection and a temporary folder."""
 
 import math
 import os
@@ -14,23 +14,34 @@ import numpy as np
 from simgen.core.kernel import Floats
 from simgen.physics.pybullet_world import import_pybullet, load_object
 from simgen.physics.solids import centre_of_mass
-from simgen.sim.context import SimContext
 from simgen.sim.engines.contact import ContactEngine
 from simgen.sim.engines.geometry import frames_of
-from simgen.sim.engines.solver import FRICTION, GRAVITY, SPIN_DAMPING, LocalScene, PhysicsSolver, Puck
+from simgen.sim.engines.solver import FRICTION, GRAVITY, SPIN_DAMPING, LocalScene, PhysicsSolver, RobotState
 from simgen.sim.robot import Robot
 
 # Bullet frees shapes only when it is reset, which is done after so many.
-_MOST_SHAPES = 4000
-_SHAPES_A_BODY, _MOST_ASSETS = 16, 1000
-# Collision groups.
-_FIXED, _LOOSE, _SHELL, _BALL, _RAILS = 1, 2, 4, 8, 16
-_SPIN_LOSS = 1 - math.exp(-SPIN_DAMPING)
-_AXES = (0, 1)
-_UNTURNED = (0, 0, 0, 1)
-_TILTS = ((0.002, 0, 0, 1), (-0.002, 0, 0, 1), (0, 0.002, 0, 1), (0, -0.002, 0, 1))
+_MAX_SHAPES = 4000
+_MAX_SHAPES_PER_BODY = 16
+_MAX_ASSET_FILES = 1000
 
-_centre = lru_cache(maxsize=1024)(centre_of_mass)
+# Collision groups.
+_FIXED = 1
+_LOOSE = 2
+_SHELL = 4
+_SPHERE = 8
+_CAPSULES = 16
+
+# The robot's joints along x and y, and its links that have shapes.
+_JOINTS = (0, 1)
+_SPHERE_LINK = 1
+_SHELL_LINK = 2
+
+_ANGULAR_DAMPING = 1 - math.exp(-SPIN_DAMPING)
+# Quaternions, in Bullet's order (x, y, z, w).
+_IDENTITY = (0, 0, 0, 1)
+_SMALL_TILTS = ((0.002, 0, 0, 1), (-0.002, 0, 0, 1), (0, 0.002, 0, 1), (0, -0.002, 0, 1))
+
+_cached_centre_of_mass = lru_cache(maxsize=1024)(centre_of_mass)
 
 
 class _Client:
@@ -42,22 +53,25 @@ class _Client:
         self.close = weakref.finalize(self, self._module.disconnect, physicsClientId=self.id)
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self._module, name)
-        setattr(self, name, bound := partial(found, physicsClientId=self.id) if callable(found) else found)
-        return bound
+        value = getattr(self._module, name)
+        if callable(value):
+            value = partial(value, physicsClientId=self.id)
+        setattr(self, name, value)
+        return value
 
 
-class _Folder:
-    """Holds the files of some `assets`. It belongs to the process that made it, and not to one forked from that."""
+class _AssetFolder:
+    """A temporary folder of URDF files. It belongs to the process that made it, and not to one forked from that."""
 
     def __init__(self) -> None:
-        self.path, self.assets = Path(tempfile.mkdtemp(prefix="simgen-")), set[str]()
+        self.path = Path(tempfile.mkdtemp(prefix="simgen-"))
+        self.asset_ids: set[str] = set()
         self._owner = os.getpid()
         weakref.finalize(self, self._remove, self.path, self._owner)
 
     @property
-    def spent(self) -> bool:
-        return self._owner != os.getpid() or len(self.assets) > _MOST_ASSETS or not self.path.is_dir()
+    def is_usable(self) -> bool:
+        return self._owner == os.getpid() and len(self.asset_ids) <= _MAX_ASSET_FILES and self.path.is_dir()
 
     @staticmethod
     def _remove(path: Path, owner: int) -> None:
@@ -66,146 +80,176 @@ class _Folder:
 
 
 class BulletSolver(PhysicsSolver):
-    """Every body but the robot is made anew for each scene, since Bullet remembers contacts and their order."""
+    """A solver in PyBullet. All but the robot is made anew for each scene, since Bullet remembers contacts."""
 
-    longest_tick = 1 / 120
+    max_timestep = 1 / 120
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)
         import_pybullet()
         self._bullet: Any = None
-        self._folder: _Folder | None = None
+        self._folder: _AssetFolder | None = None
+        self._num_shapes = 0
+        self._bodies: list[int] = []
+        self._loose_bodies: list[int] = []
+        self._capsule_shapes: dict[bytes, int] = {}
 
-    def load(self, scene: LocalScene, puck: Puck, tick: float) -> None:
-        if self._bullet is None or self._shapes > _MOST_SHAPES:
-            self._start()
+    def load(self, scene: LocalScene, robot_state: RobotState, timestep: float) -> None:
+        if self._bullet is None or self._num_shapes > _MAX_SHAPES:
+            self._reset_simulation()
         bullet = self._bullet
         while self._bodies:
             bullet.removeBody(self._bodies.pop())
-        bullet.setTimeStep(tick)
-        for axis in _AXES:
-            bullet.resetJointState(self._robot, axis, puck[axis], puck[2 + axis])
-        for first in range(0, len(scene.fence), _SHAPES_A_BODY):
-            self._lay(scene.fence[first : first + _SHAPES_A_BODY])
-        self._loose: list[int] = []
+        bullet.setTimeStep(timestep)
+        for joint in _JOINTS:
+            bullet.resetJointState(self._robot_body, joint, robot_state[joint], robot_state[2 + joint])
+        for first in range(0, len(scene.static_edges), _MAX_SHAPES_PER_BODY):
+            self._add_capsules(scene.static_edges[first : first + _MAX_SHAPES_PER_BODY])
+        self._loose_bodies = []
         if scene.loose:
-            self._furnish(scene)
+            self._add_objects(scene)
+            self._set_body_states(scene.body_states)
 
-    def tick(self, force_x: float, force_y: float) -> Puck:
+    def tick(self, force_x: float, force_y: float) -> RobotState:
         bullet = self._bullet
-        bullet.setJointMotorControlArray(self._robot, _AXES, bullet.TORQUE_CONTROL, forces=(force_x, force_y))
+        bullet.setJointMotorControlArray(self._robot_body, _JOINTS, bullet.TORQUE_CONTROL, forces=(force_x, force_y))
         bullet.stepSimulation()
-        along_x, along_y = bullet.getJointStates(self._robot, _AXES)
+        along_x, along_y = bullet.getJointStates(self._robot_body, _JOINTS)
         return along_x[0], along_y[0], along_x[1], along_y[1]
 
     def halt(self) -> None:
-        for axis, (place, *_) in enumerate(self._bullet.getJointStates(self._robot, _AXES)):
-            self._bullet.resetJointState(self._robot, axis, place, 0.0)
+        for joint, (position, *_) in enumerate(self._bullet.getJointStates(self._robot_body, _JOINTS)):
+            self._bullet.resetJointState(self._robot_body, joint, position, 0.0)
 
-    def states(self) -> Floats:
-        states = np.empty((len(self._loose), 13))
-        for state, body in zip(states, self._loose, strict=True):
-            place, (x, y, z, w) = self._bullet.getBasePositionAndOrientation(body)
+    def body_states(self) -> Floats:
+        body_states = np.empty((len(self._loose_bodies), 13))
+        for body_state, body in zip(body_states, self._loose_bodies, strict=True):
+            position, (x, y, z, w) = self._bullet.getBasePositionAndOrientation(body)
             linear, angular = self._bullet.getBaseVelocity(body)
-            state[:] = *place, w, x, y, z, *linear, *angular
-        if self._loose:
-            states[:, :3] -= self._to_centres(states)
-        return states
+            body_state[:] = *position, w, x, y, z, *linear, *angular
+        if self._loose_bodies:
+            body_states[:, :3] -= self._origins_to_centres(body_states)
+        return body_states
 
     def close(self) -> None:
         if self._bullet is not None:
             self._bullet.close()
         self._bullet = self._folder = None
 
-    def _start(self) -> None:
-        bullet = self._bullet = self._bullet or _Client()
+    def _reset_simulation(self) -> None:
+        """Connect if need be, and leave the simulation with nothing in it but the robot."""
+        if self._bullet is None:
+            self._bullet = _Client()
+        bullet = self._bullet
         bullet.resetSimulation()
         bullet.setGravity(0, 0, -GRAVITY)
         bullet.setPhysicsEngineParameter(deterministicOverlappingPairs=True, enableFileCaching=False)
-        self._shapes: int = 0
-        self._bodies: list[int] = []
-        self._rails: dict[bytes, int] = {}
-        # Without a look of its own, a body's shapes are tessellated for Bullet's renderer, which is slow.
-        self._look = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=(1, 1, 1))
-        self._ground = bullet.createCollisionShape(bullet.GEOM_PLANE)
-        body, half = self.robot.body, (self.robot.body.height - self.robot.body.clearance) / 2
-        ball = bullet.createCollisionShape(bullet.GEOM_SPHERE, radius=body.radius / 2)
-        shell = bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=body.radius, height=2 * half)
-        self._robot = bullet.createMultiBody(
+        self._num_shapes = 0
+        self._bodies = []
+        self._capsule_shapes = {}
+        # Without a visual shape of its own, a body's shapes are tessellated for Bullet's renderer, which is slow.
+        self._visual_shape = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=(1, 1, 1))
+        self._ground_shape = bullet.createCollisionShape(bullet.GEOM_PLANE)
+        self._robot_body = self._create_robot()
+
+    def _create_robot(self) -> Any:
+        bullet = self._bullet
+        body = self.robot.body
+        half_height = (body.height - body.clearance) / 2
+        sphere = bullet.createCollisionShape(bullet.GEOM_SPHERE, radius=body.radius / 2)
+        shell = bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=body.radius, height=2 * half_height)
+        robot = bullet.createMultiBody(
             linkMasses=(0, self.robot.mass, 0),
-            linkCollisionShapeIndices=(-1, ball, shell),
+            linkCollisionShapeIndices=(-1, sphere, shell),
             linkVisualShapeIndices=(-1, -1, -1),
-            linkPositions=((0, 0, 0), (0, 0, 0), (0, 0, body.height - half)),
-            linkOrientations=(_UNTURNED,) * 3,
+            linkPositions=((0, 0, 0), (0, 0, 0), (0, 0, body.height - half_height)),
+            linkOrientations=(_IDENTITY,) * 3,
             linkInertialFramePositions=((0, 0, 0),) * 3,
-            linkInertialFrameOrientations=(_UNTURNED,) * 3,
+            linkInertialFrameOrientations=(_IDENTITY,) * 3,
             linkParentIndices=(0, 1, 2),
             linkJointTypes=(bullet.JOINT_PRISMATIC, bullet.JOINT_PRISMATIC, bullet.JOINT_FIXED),
             linkJointAxis=((1, 0, 0), (0, 1, 0), (0, 0, 1)),
         )
-        bullet.changeDynamics(self._robot, -1, linearDamping=0, angularDamping=0, maxJointVelocity=1e6)
+        bullet.changeDynamics(robot, -1, linearDamping=0, angularDamping=0, maxJointVelocity=1e6)
         # Joints come with motors that would hold them still.
-        bullet.setJointMotorControlArray(self._robot, _AXES, bullet.VELOCITY_CONTROL, forces=(0, 0))
-        for link, groups in ((1, (_BALL, _RAILS)), (2, (_SHELL, _LOOSE))):
-            bullet.changeDynamics(self._robot, link, lateralFriction=0)
-            bullet.setCollisionFilterGroupMask(self._robot, link, *groups)
+        bullet.setJointMotorControlArray(robot, _JOINTS, bullet.VELOCITY_CONTROL, forces=(0, 0))
+        for link, group, mask in ((_SPHERE_LINK, _SPHERE, _CAPSULES), (_SHELL_LINK, _SHELL, _LOOSE)):
+            bullet.changeDynamics(robot, link, lateralFriction=0)
+            bullet.setCollisionFilterGroupMask(robot, link, group, mask)
+        return robot
 
-    def _add(self, body: int, group: int, meets: int) -> None:
-        self._bullet.setCollisionFilterGroupMask(body, -1, group, meets)
+    def _register(self, body: int, group: int, mask: int) -> None:
+        """Put a new body in a collision group, and note it for removal at the next load."""
+        self._bullet.setCollisionFilterGroupMask(body, -1, group, mask)
         self._bodies.append(body)
-        self._shapes += 1
+        self._num_shapes += 1
 
-    def _lay(self, edges: Floats) -> None:
-        """One body, with a rail for each edge."""
-        bullet = self._bullet
-        if (shape := self._rails.get(edges.tobytes())) is None:
-            along, none = edges[:, 2:] - edges[:, :2], np.zeros(len(edges))
+    def _add_static_body(self, shape: int, group: int, mask: int) -> None:
+        body = self._bullet.createMultiBody(0, shape, self._visual_shape, useMaximalCoordinates=True)
+        self._register(body, group, mask)
+
+    def _add_capsules(self, edges: Floats) -> None:
+        """Add one body, with a capsule along each edge."""
+        key = edges.tobytes()
+        if key not in self._capsule_shapes:
+            along = edges[:, 2:] - edges[:, :2]
             lengths = np.hypot(along[:, 0], along[:, 1])
+            zeros = np.zeros(len(edges))
             # A quarter turn lays a capsule's z axis along its edge.
-            turns = math.sqrt(0.5) * np.column_stack([-along[:, 1] / lengths, along[:, 0] / lengths, none, none + 1])
-            shape = self._rails[edges.tobytes()] = bullet.createCollisionShapeArray(
-                [bullet.GEOM_CAPSULE] * len(edges),
+            turns = math.sqrt(0.5) * np.column_stack([-along[:, 1] / lengths, along[:, 0] / lengths, zeros, zeros + 1])
+            self._capsule_shapes[key] = self._bullet.createCollisionShapeArray(
+                [self._bullet.GEOM_CAPSULE] * len(edges),
                 radii=[self.robot.body.radius / 2] * len(edges),
                 lengths=lengths.tolist(),
-                collisionFramePositions=np.column_stack([edges[:, :2] + along / 2, none]).tolist(),
+                collisionFramePositions=np.column_stack([edges[:, :2] + along / 2, zeros]).tolist(),
                 collisionFrameOrientations=turns.tolist(),
             )
-            self._shapes += len(edges)
-        self._add(bullet.createMultiBody(0, shape, self._look, useMaximalCoordinates=True), _RAILS, _BALL)
+            self._num_shapes += len(edges)
+        self._add_static_body(self._capsule_shapes[key], _CAPSULES, mask=_SPHERE)
 
-    def _furnish(self, scene: LocalScene) -> None:
-        bullet, first = self._bullet, len(self._bodies)
-        self._add(bullet.createMultiBody(0, self._ground, self._look, useMaximalCoordinates=True), _FIXED, _LOOSE)
-        if self._folder is None or self._folder.spent:
-            self._folder = _Folder()
+    def _add_objects(self, scene: LocalScene) -> None:
+        """Add the ground, and a scene's fixed and loose objects."""
+        bullet = self._bullet
+        first = len(self._bodies)
+        self._add_static_body(self._ground_shape, _FIXED, mask=_LOOSE)
+        if self._folder is None or not self._folder.is_usable:
+            self._folder = _AssetFolder()
         for item in scene.fixed + scene.loose:
-            groups = (_FIXED, _LOOSE) if item.fixed else (_LOOSE, _FIXED | _LOOSE | _SHELL)
-            self._add(load_object(item, self._folder.path, bullet.id), *groups)
-            self._folder.assets.add(item.asset.id)
-            self._shapes += len(item.asset.parts)
+            body = load_object(item, self._folder.path, bullet.id)
+            if item.fixed:
+                self._register(body, _FIXED, mask=_LOOSE)
+            else:
+                self._register(body, _LOOSE, mask=_FIXED | _LOOSE | _SHELL)
+            self._folder.asset_ids.add(item.asset.id)
+            self._num_shapes += len(item.asset.parts)
+        # Bullet multiplies the two bodies' coefficients.
+        friction = math.sqrt(FRICTION)
         for body in self._bodies[first:]:
-            # Bullet multiplies the two bodies' coefficients.
-            friction = math.sqrt(FRICTION)
-            bullet.changeDynamics(body, -1, lateralFriction=friction, linearDamping=0, angularDamping=_SPIN_LOSS)
-        self._loose = self._bodies[-len(scene.loose) :]
-        self._centres = np.array([_centre(item.asset) for item in scene.loose])
-        places = scene.states[:, :3] + self._to_centres(scene.states)
-        poses = list(zip(self._loose, places.tolist(), scene.states[:, [4, 5, 6, 3]].tolist(), strict=True))
-        # Bullet gathers a contact's points one a tick. Untilted, a pot would start on one point and rock.
-        for tilt in _TILTS:
-            for body, place, turn in poses:
-                bullet.resetBasePositionAndOrientation(
-                    body, place, bullet.multiplyTransforms(place, tilt, place, turn)[1]
-                )
+            bullet.changeDynamics(body, -1, lateralFriction=friction, linearDamping=0, angularDamping=_ANGULAR_DAMPING)
+        self._loose_bodies = self._bodies[-len(scene.loose) :]
+        self._centres = np.array([_cached_centre_of_mass(item.asset) for item in scene.loose])
+
+    def _set_body_states(self, body_states: Floats) -> None:
+        bullet = self._bullet
+        positions = body_states[:, :3] + self._origins_to_centres(body_states)
+        orientations = body_states[:, [4, 5, 6, 3]]
+        poses = list(zip(self._loose_bodies, positions.tolist(), orientations.tolist(), strict=True))
+        # Bullet gathers a contact's points one a tick. Without these tilts, a pot would start on one point and rock.
+        for tilt in _SMALL_TILTS:
+            for body, position, orientation in poses:
+                _, tilted = bullet.multiplyTransforms(position, tilt, position, orientation)
+                bullet.resetBasePositionAndOrientation(body, position, tilted)
             bullet.performCollisionDetection()
-        for (body, place, turn), state in zip(poses, scene.states.tolist(), strict=True):
-            bullet.resetBasePositionAndOrientation(body, place, turn)
-            bullet.resetBaseVelocity(body, state[7:10], state[10:])
+        for (body, position, orientation), body_state in zip(poses, body_states.tolist(), strict=True):
+            bullet.resetBasePositionAndOrientation(body, position, orientation)
+            bullet.resetBaseVelocity(body, body_state[7:10], body_state[10:])
 
-    def _to_centres(self, states: Floats) -> Floats:
-        """From each loose object's origin to its centre of mass, which is Bullet's position for it."""
-        return np.asarray(np.einsum("nij,nj->ni", frames_of(states)[:, :, :3], self._centres))
+    def _origins_to_centres(self, body_states: Floats) -> Floats:
+        """Return the vector from each loose object's origin to its centre of mass, its position in Bullet."""
+        return np.asarray(np.einsum("nij,nj->ni", frames_of(body_states)[:, :, :3], self._centres))
 
 
-def bullet_engine(context: SimContext) -> ContactEngine:
-    return ContactEngine(context, BulletSolver(context.robot))
+class BulletEngine(ContactEngine):
+    """The contact engine in PyBullet."""
+
+    solver_class = BulletSolver

@@ -1,4 +1,12 @@
-"""One step in a solver: the force with which the wheels follow an arc, tick by tick."""
+"""One step in a physics solver: the force with which the wheels follow an arc, tick by tick.
+
+- A discrete move goes from rest to rest at up to 0.5 m/s, within the robot's `force`. It takes up to twice as long
+  under a load. A turn on the spot lasts 0.25 s, and nothing resists it.
+- A continuous step lasts the drive's `period`. The drive's acceleration limits have shaped its arc already, so in the
+  open the path is that of the fast engine. From a contact to the end of the next step, the wheels have only `force`.
+- With `sliding=False` the wheels hold their line. They lock at anything fixed, or when a loose object forces them 5 mm
+  aside. With `sliding=True` the robot slides along what does not give.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,201 +14,294 @@ from typing import NamedTuple
 import numpy as np
 
 from simgen.core.kernel import Floats
-from simgen.sim.engines.geometry import nearest, opposes
-from simgen.sim.engines.solver import LocalScene, PhysicsSolver, Puck
+from simgen.sim.engines.geometry import leads_into_edge, offset_from_nearest
+from simgen.sim.engines.solver import LocalScene, PhysicsSolver, RobotState
 from simgen.sim.robot import Robot
 
-# A discrete move: its top speed in m/s, the share of the force that it plans to use,
+PATH_SPACING = 0.03
+"""The most metres between two points of a path."""
+
+# A discrete move: its top speed in m/s, the fraction of the force that it plans to use,
 # how many times longer a load may make it, and the seconds of a turn on the spot.
-_CRUISE, _EFFORT, _PATIENCE, _TURN_SECONDS = 0.5, 0.7, 2.0, 0.25
+_MOVE_SPEED = 0.5
+_PLANNED_FORCE = 0.7
+_MAX_SLOWDOWN = 2.0
+_TURN_SECONDS = 0.25
+
 # In metres: the most that a tick covers near anything, the gap that counts as touching, how deep a step may end,
 # and how far a robot that must not slide is forced off its line before it stops.
-_STRIDE, _TOUCH, _SUNK, _SKID = 0.005, 5e-4, 5e-4, 0.005
+_MAX_TICK_DISTANCE = 0.005
+_TOUCH = 5e-4
+_MAX_PENETRATION = 5e-4
+_MAX_SKID = 0.005
+
 # A body slower than so many m/s is still, and after so many seconds of that against something it has stalled.
-_STILL, _STALL = 0.002, 0.1
-# The share of a tick's shortfall in force that is added to all later ticks of a push.
-_LEARNING = 0.3
-_FEWEST_TICKS, _DEGREES_A_TICK, _RECOIL_TICKS = 8, 3.0, 50
-# Metres between the points of a path, and ticks between two looks at the loose objects.
-SPACING, _LOOK_EVERY = 0.03, 10
+_STILL_SPEED = 0.002
+_STALL_SECONDS = 0.1
+# The fraction of a tick's shortfall in force that is added to all later ticks of a push.
+_INTEGRAL_GAIN = 0.3
+
+_MIN_TICKS = 8
+_MAX_DEGREES_PER_TICK = 3.0
+_MAX_RECOIL_TICKS = 50
+_TICKS_PER_SNAPSHOT = 10
 
 
 class ArcCommand(NamedTuple):
-    """An arc of `length` metres and `turn` degrees. `period` is its seconds, or None for a move from rest to rest.
+    """An arc for the wheels to follow.
 
-    `touched` and `load` are the last step's `ArcResult`.
+    Attributes:
+        start: The robot's position and velocity.
+        yaw: Its heading, in degrees.
+        length: The arc's signed length, in metres.
+        turn: The arc's turn, in degrees.
+        period: The arc's seconds, or None for a discrete move from rest to rest.
+        sliding: Whether the robot may slide along obstacles.
+        was_touching: The last step's `ArcResult.touched`.
+        load: The last step's `ArcResult.load`.
     """
 
-    puck: Puck
+    start: RobotState
     yaw: float
     length: float
     turn: float
     period: float | None
     sliding: bool
-    touched: bool
+    was_touching: bool
     load: float
 
-    def course(self, share: float) -> tuple[float, float]:
-        """The direction of travel, some share of the way along."""
-        angle = math.radians(self.yaw + self.turn * share + (180.0 if self.length < 0 else 0.0))
+    def direction(self, fraction: float) -> tuple[float, float]:
+        """Return the unit vector of travel, some fraction of the way along."""
+        angle = math.radians(self.yaw + self.turn * fraction + (180.0 if self.length < 0 else 0.0))
         return math.cos(angle), math.sin(angle)
 
     def path(self) -> Floats:
-        """Points at most `SPACING` apart along the arc."""
-        count = math.ceil(abs(self.length) / SPACING)
-        points, piece = [self.puck[:2]], abs(self.length) / max(count, 1)
+        """Return points at most `PATH_SPACING` apart along the arc."""
+        count = math.ceil(abs(self.length) / PATH_SPACING)
+        piece = abs(self.length) / max(count, 1)
+        x, y = self.start[:2]
+        points = [(x, y)]
         for index in range(count):
-            dx, dy = self.course((index + 0.5) / count)
-            points.append((points[-1][0] + dx * piece, points[-1][1] + dy * piece))
+            dx, dy = self.direction((index + 0.5) / count)
+            x, y = x + dx * piece, y + dy * piece
+            points.append((x, y))
         return np.array(points)
 
 
 class ArcResult(NamedTuple):
-    """`path` is where the robot went, and `looks` has the loose objects' states from time to time, and at the end.
+    """What came of following an arc.
 
-    `load` is the force that the wheels have come to need for what they push.
+    Attributes:
+        end: The robot's position and velocity.
+        covered: The length of its path, in metres.
+        touched: Whether it touched anything.
+        blocked: Whether its wheels were locked.
+        load: The force that the wheels have come to need for what they push.
+        path: Points along where the robot went.
+        snapshots: The loose objects' body states from time to time, and at the end.
     """
 
-    puck: Puck
+    end: RobotState
     covered: float
     touched: bool
     blocked: bool
     load: float
     path: Floats
-    looks: list[Floats]
+    snapshots: list[Floats]
 
 
-def drive(solver: PhysicsSolver, scene: LocalScene, order: ArcCommand) -> ArcResult:
-    run = _Run(solver, scene, order)
-    if not run.blocked:
-        run.travel()
-    run.come_to_rest()
-    path = np.array([*run.path, run.puck[:2]])
-    return ArcResult(run.puck, run.covered, run.touched, run.blocked, run.load, path, [*run.looks, solver.states()])
+def follow_arc(solver: PhysicsSolver, scene: LocalScene, command: ArcCommand) -> ArcResult:
+    """Load a scene into a solver, and simulate one step in it."""
+    return _ArcController(solver, scene, command).run()
 
 
-def _timing(robot: Robot, order: ArcCommand) -> tuple[float, float]:
-    """The seconds that an order takes in the open, and the top speed."""
-    length = abs(order.length)
-    if order.period is not None:
-        return order.period, max(length / order.period, math.hypot(*order.puck[2:]))
+def _duration_and_speed(robot: Robot, command: ArcCommand) -> tuple[float, float]:
+    """Return the seconds that a command takes in the open, and its top speed."""
+    length = abs(command.length)
+    if command.period is not None:
+        return command.period, max(length / command.period, math.hypot(*command.start[2:]))
     if length == 0:
         return _TURN_SECONDS, 0.0
-    acceleration = _EFFORT * robot.force / robot.mass
-    speed = min(_CRUISE, math.sqrt(acceleration * length))
+    acceleration = _PLANNED_FORCE * robot.force / robot.mass
+    speed = min(_MOVE_SPEED, math.sqrt(acceleration * length))
     return length / speed + speed / acceleration, speed
 
 
-class _Run:
-    """The robot's own acceleration limits have shaped a continuous arc already, so in the open the wheels follow it.
+class _ArcController:
+    """The velocity controller of one step."""
 
-    Against anything, and all through a discrete move, they have the robot's `force` and no more.
-    """
+    def __init__(self, solver: PhysicsSolver, scene: LocalScene, command: ArcCommand) -> None:
+        self.solver = solver
+        self.robot = solver.robot
+        self.scene = scene
+        self.command = command
+        seconds, speed = _duration_and_speed(self.robot, command)
+        self.planned_ticks = self._count_ticks(seconds, speed)
+        self.timestep = seconds / self.planned_ticks
 
-    def __init__(self, solver: PhysicsSolver, scene: LocalScene, order: ArcCommand) -> None:
-        self.solver, self.scene, self.order, self.robot = solver, scene, order, solver.robot
-        seconds, speed = _timing(self.robot, order)
-        ticks = max(_FEWEST_TICKS, abs(order.turn) / _DEGREES_A_TICK if order.length else 0)
-        if len(scene.fence) or scene.loose:
-            ticks = max(ticks, seconds * speed / min(_STRIDE, self.robot.body.radius / 8))
-        if scene.loose:
-            longest = min(solver.longest_tick, math.sqrt(_STRIDE * self.robot.mass / self.robot.force))
+        self.ticks = 0
+        self.x, self.y, self.vx, self.vy = command.start
+        self.load = command.load
+        self.covered = 0.0
+        # How far the robot has been forced off its line, to the left.
+        self.skid = 0.0
+        # Whether there was a contact in the last tick, and in any so far.
+        self.touching = False
+        self.touched = False
+        self.blocked = False
+        self.path = [(self.x, self.y)]
+        self.snapshots: list[Floats] = []
+
+    def run(self) -> ArcResult:
+        command = self.command
+        self.solver.load(self.scene, command.start, self.timestep)
+        must_hold_line = command.length != 0 and not command.sliding
+        if must_hold_line and self._against_static_edge(*command.direction(0.5 / self.planned_ticks)):
+            self._lock_wheels()
+        elif command.period is None:
+            self._drive_discrete_move()
+        else:
+            self._drive_continuous_step(abs(command.length) / command.period)
+        self._come_to_rest()
+        return ArcResult(
+            end=(self.x, self.y, self.vx, self.vy),
+            covered=self.covered,
+            touched=self.touched,
+            blocked=self.blocked,
+            load=self.load,
+            path=np.array([*self.path, (self.x, self.y)]),
+            snapshots=[*self.snapshots, self.solver.body_states()],
+        )
+
+    def _count_ticks(self, seconds: float, speed: float) -> int:
+        """Return how many ticks the step needs, which is more near obstacles and more again near loose objects."""
+        robot = self.robot
+        ticks: float = _MIN_TICKS
+        if self.command.length:
+            ticks = max(ticks, abs(self.command.turn) / _MAX_DEGREES_PER_TICK)
+        if len(self.scene.static_edges) or self.scene.loose:
+            ticks = max(ticks, seconds * speed / min(_MAX_TICK_DISTANCE, robot.body.radius / 8))
+        if self.scene.loose:
+            longest = min(self.solver.max_timestep, math.sqrt(_MAX_TICK_DISTANCE * robot.mass / robot.force))
             ticks = max(ticks, seconds / longest)
-        self.ticks, self.ticked = math.ceil(ticks - 1e-9), 0
-        self.tick = seconds / self.ticks
-        self.puck, self.load, self.covered = order.puck, order.load, 0.0
-        # How far the robot has been forced off its line.
-        self.aside = 0.0
-        self.path, self.looks = [order.puck[:2]], list[Floats]()
-        self.touched = self.touching = self.blocked = False
-        solver.load(scene, order.puck, self.tick)
-        if order.length and not order.sliding and self._against_fence(*order.course(0.5 / self.ticks)):
-            self._block()
+        return math.ceil(ticks - 1e-9)
 
-    def travel(self) -> None:
-        order, length = self.order, abs(self.order.length)
-        if order.period is not None:
-            while self.ticked < self.ticks and not self.blocked:
-                self._push(length / order.period, *order.course((self.ticked + 0.5) / self.ticks))
-            return
-        gain = _EFFORT * self.robot.force / self.robot.mass * self.tick
-        left, speed, stalled = length, 0.0, 0.0
-        while left > (_TOUCH if self.touched else 1e-9) and self.ticked < _PATIENCE * self.ticks:
-            stoppable = math.sqrt(gain**2 / 4 + 2 * gain * left / self.tick) - gain / 2
-            speed = min(_CRUISE, speed + gain, max(stoppable, gain), left / self.tick)
-            dx, dy = order.course(1 - (left - speed * self.tick / 2) / length)
-            self._push(speed, dx, dy)
-            _, _, vx, vy = self.puck
+    def _drive_continuous_step(self, speed: float) -> None:
+        while self.ticks < self.planned_ticks and not self.blocked:
+            self._track_velocity(speed, *self.command.direction((self.ticks + 0.5) / self.planned_ticks))
+
+    def _drive_discrete_move(self) -> None:
+        """Follow a trapezoidal speed profile until the move is spent, or the robot is blocked or has stalled."""
+        command = self.command
+        timestep = self.timestep
+        length = abs(command.length)
+        speed_gain = _PLANNED_FORCE * self.robot.force / self.robot.mass * timestep
+        remaining = length
+        speed = stalled_seconds = 0.0
+        while remaining > (_TOUCH if self.touched else 1e-9) and self.ticks < _MAX_SLOWDOWN * self.planned_ticks:
+            stoppable = math.sqrt(speed_gain**2 / 4 + 2 * speed_gain * remaining / timestep) - speed_gain / 2
+            speed = min(_MOVE_SPEED, speed + speed_gain, max(stoppable, speed_gain), remaining / timestep)
+            dx, dy = command.direction(1 - (remaining - speed * timestep / 2) / length)
+            self._track_velocity(speed, dx, dy)
             # Wheels that slide along a wall spend their move at the rate at which they turn.
-            slipping = self.touching and order.sliding and self._against_fence(dx, dy)
-            left -= self.tick * (speed if slipping else vx * dx + vy * dy)
-            stalled = stalled + self.tick if self.touched and math.hypot(vx, vy) < _STILL else 0.0
-            if self.blocked or stalled > _STALL:
+            slipping = self.touching and command.sliding and self._against_static_edge(dx, dy)
+            remaining -= timestep * (speed if slipping else self.vx * dx + self.vy * dy)
+            stalled_seconds = stalled_seconds + timestep if self.touched and self._is_still() else 0.0
+            if self.blocked or stalled_seconds > _STALL_SECONDS:
                 break
 
-    def come_to_rest(self) -> None:
-        """Loose objects get the rest of the step's time, and an impact that is under way gets to finish."""
-        whole = self.order.period is None
-        while self.scene.loose and self.ticked < self.ticks and not (whole and self.order.length and self._calm()):
-            self._push(0.0, 1.0, 0.0)
-        for _ in range(self.ticks if self.touched and whole else 0):
-            if math.hypot(*self.puck[2:]) < _STILL:
+    def _come_to_rest(self) -> None:
+        is_discrete = self.command.period is None
+        has_length = self.command.length != 0
+        # Loose objects get the rest of the step's time. After a discrete move, that ends once they are calm.
+        while self.scene.loose and self.ticks < self.planned_ticks:
+            if is_discrete and has_length and self._objects_are_calm():
                 break
-            self._push(0.0, 1.0, 0.0)
-        for _ in range(_RECOIL_TICKS if len(self.scene.fence) else 0):
-            if nearest(self.scene.fence, *self.puck[:2])[2] > self.robot.body.radius - _SUNK:
-                break
-            self.touched = True
-            self._apply(0.0, 0.0)
-        if whole or self.blocked or (self.order.length == 0 and math.hypot(*self.puck[2:]) < _STILL):
-            self.puck, self.load = (*self.puck[:2], 0.0, 0.0), 0.0
+            self._brake()
+        if is_discrete and self.touched:
+            for _ in range(self.planned_ticks):
+                if self._is_still():
+                    break
+                self._brake()
+        # An impact that is under way gets to finish.
+        if len(self.scene.static_edges):
+            for _ in range(_MAX_RECOIL_TICKS):
+                _, _, gap = offset_from_nearest(self.scene.static_edges, self.x, self.y)
+                if gap > self.robot.body.radius - _MAX_PENETRATION:
+                    break
+                self.touched = True
+                self._tick(0.0, 0.0)
+        if is_discrete or self.blocked or (not has_length and self._is_still()):
+            self.vx = self.vy = self.load = 0.0
 
-    def _calm(self) -> bool:
-        return self.ticked % _LOOK_EVERY == 0 and bool(self.looks) and np.abs(self.looks[-1][:, 7:]).max() < _STILL
+    def _brake(self) -> None:
+        self._track_velocity(0.0, 1.0, 0.0)
 
-    def _push(self, speed: float, dx: float, dy: float) -> None:
-        """One tick, with the force that would bring the robot to a speed along (dx, dy)."""
-        order, (_, _, vx, vy), rate = self.order, self.puck, self.robot.mass / self.tick
-        steering = speed > 0 and not order.sliding
-        ahead = rate * (speed - vx * dx - vy * dy)
-        pushing = speed > 0 and (self.touching or self.load) and self.scene.loose and not self._against_fence(dx, dy)
-        # Without this, a light robot would never use all of its force at a low speed.
-        self.load = min(max(self.load + _LEARNING * ahead, 0.0), self.robot.force) if pushing else 0.0
+    def _track_velocity(self, speed: float, dx: float, dy: float) -> None:
+        """Simulate one tick, with the force that would bring the robot to a speed along the unit vector (dx, dy)."""
+        command = self.command
+        force_per_speed = self.robot.mass / self.timestep
+        holds_line = speed > 0 and not command.sliding
+
+        ahead = force_per_speed * (speed - self.vx * dx - self.vy * dy)
+        may_push = speed > 0 and (self.touching or self.load) and self.scene.loose
+        if may_push and not self._against_static_edge(dx, dy):
+            # Without this integral term, a light robot would never use all of its force at a low speed.
+            self.load = min(max(self.load + _INTEGRAL_GAIN * ahead, 0.0), self.robot.force)
+        else:
+            self.load = 0.0
         ahead += self.load
-        across = rate * (vx * dy - vy * dx - (self.aside / (4 * self.tick) if steering else 0.0))
-        if self.touched or order.touched or order.period is None:
-            most = self.robot.force
-            if steering:
-                # Holding the line comes first.
-                across = min(max(across, -most), most)
-                most = math.sqrt(most**2 - across**2)
-                ahead = min(max(ahead, -most), most)
-            elif (wanted := math.hypot(ahead, across)) > most:
-                ahead, across = ahead * most / wanted, across * most / wanted
-        self._apply(ahead * dx - across * dy, ahead * dy + across * dx)
-        if steering:
-            self.aside += self.tick * (self.puck[3] * dx - self.puck[2] * dy)
-            if self.touching and (abs(self.aside) > _SKID or self._against_fence(dx, dy)):
-                self._block()
+        correction = self.skid / (4 * self.timestep) if holds_line else 0.0
+        across = force_per_speed * (self.vx * dy - self.vy * dx - correction)
+        if self.touched or command.was_touching or command.period is None:
+            ahead, across = self._limit_force(ahead, across, holds_line)
 
-    def _apply(self, force_x: float, force_y: float) -> None:
-        _, _, was_vx, was_vy = self.puck
-        x, y, vx, vy = self.puck = self.solver.tick(force_x, force_y)
+        self._tick(ahead * dx - across * dy, ahead * dy + across * dx)
+        if holds_line:
+            self.skid += self.timestep * (self.vy * dx - self.vx * dy)
+            if self.touching and (abs(self.skid) > _MAX_SKID or self._against_static_edge(dx, dy)):
+                self._lock_wheels()
+
+    def _limit_force(self, ahead: float, across: float, holds_line: bool) -> tuple[float, float]:
+        """Return a force that is within the robot's. Holding the line comes before going ahead."""
+        limit = self.robot.force
+        if holds_line:
+            across = min(max(across, -limit), limit)
+            left_over = math.sqrt(limit**2 - across**2)
+            return min(max(ahead, -left_over), left_over), across
+        wanted = math.hypot(ahead, across)
+        if wanted > limit:
+            return ahead * limit / wanted, across * limit / wanted
+        return ahead, across
+
+    def _tick(self, force_x: float, force_y: float) -> None:
+        x, y, vx, vy = self.solver.tick(force_x, force_y)
         # Any change of velocity that the wheels did not make came from a contact.
-        share = self.tick / self.robot.mass
-        self.touching = math.hypot(vx - was_vx - force_x * share, vy - was_vy - force_y * share) > 1e-6
+        speed_per_force = self.timestep / self.robot.mass
+        impact = math.hypot(vx - self.vx - force_x * speed_per_force, vy - self.vy - force_y * speed_per_force)
+        self.touching = impact > 1e-6
         self.touched |= self.touching
-        self.covered += self.tick * math.hypot(vx, vy)
-        self.ticked += 1
-        if math.dist(self.path[-1], (x, y)) > SPACING / 2:
+        self.x, self.y = x, y
+        self.vx, self.vy = vx, vy
+        self.covered += self.timestep * math.hypot(vx, vy)
+        self.ticks += 1
+        if math.dist(self.path[-1], (x, y)) > PATH_SPACING / 2:
             self.path.append((x, y))
-        if self.scene.loose and self.ticked % _LOOK_EVERY == 0:
-            self.looks.append(self.solver.states())
+        if self.scene.loose and self.ticks % _TICKS_PER_SNAPSHOT == 0:
+            self.snapshots.append(self.solver.body_states())
 
-    def _against_fence(self, dx: float, dy: float) -> bool:
-        return opposes(self.scene.fence, self.puck[0], self.puck[1], self.robot.body.radius + _TOUCH, dx, dy)
-
-    def _block(self) -> None:
+    def _lock_wheels(self) -> None:
         self.touched = self.blocked = True
         self.solver.halt()
-        self.puck = *self.puck[:2], 0.0, 0.0
+        self.vx = self.vy = 0.0
+
+    def _is_still(self) -> bool:
+        return math.hypot(self.vx, self.vy) < _STILL_SPEED
+
+    def _objects_are_calm(self) -> bool:
+        if self.ticks % _TICKS_PER_SNAPSHOT or not self.snapshots:
+            return False
+        return bool(np.abs(self.snapshots[-1][:, 7:]).max() < _STILL_SPEED)
+
+    def _against_static_edge(self, dx: float, dy: float) -> bool:
+        return leads_into_edge(self.scene.static_edges, self.x, self.y, self.robot.body.radius + _TOUCH, dx, dy)

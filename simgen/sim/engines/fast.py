@@ -1,4 +1,4 @@
-"""`engine="fast"`: a disc swept against outlines. Nothing else ever moves."""
+"""`engine="fast"`: a disc swept exactly against outlines. Nothing else ever moves."""
 
 import math
 from collections.abc import Sequence
@@ -11,42 +11,42 @@ from simgen.sim.state import EnvStates
 
 
 class FastEngine(Engine):
-    def begin(self, env_ids: Ints) -> None:
-        """It has no state beyond the slots."""
+    """A kinematic engine. A blocked move stops at contact or slides, and a round body can always turn."""
+
+    def reset(self, env_ids: Ints) -> None:
+        """Do nothing, as this engine has no state of its own."""
 
     def move(self, motions: Floats, env_ids: Ints) -> None:
-        _move(
-            self.context.scene_cache.nav_buffer.items,
-            self.context.states,
-            motions,
-            bool(self.context.options.sliding),
-            env_ids,
-        )
+        context = self.context
+        _move(context.scene_cache.nav_buffer.items, context.states, motions, bool(context.options.sliding), env_ids)
 
 
 @kernel
 def _move(nav_buffer: Sequence[NavData], states: EnvStates, motions: Floats, sliding: bool, env_ids: Ints) -> None:
-    """An arc is driven as chords of at most `TURN` each. A round body can always turn, blocked or not."""
-    for index in env_ids:
-        slot, length, turn = states[index], motions[index, 0], motions[index, 1]
-        slot.covered, slot.collided = 0.0, False
+    """Drive each arc as chords that turn by at most `TURN` each."""
+    for env_id in env_ids:
+        state = states[env_id]
+        length, turn = motions[env_id, 0], motions[env_id, 1]
+        state.covered = 0.0
+        state.collided = False
         if length != 0:
-            nav_data = nav_buffer[slot.cache_index]
+            nav_data = nav_buffer[state.cache_index]
+            obstacles = nav_data.obstacles
             chords = max(1, math.ceil(abs(turn) / TURN))
-            half = math.radians(turn / chords / 2)
-            chord = abs(length) / chords * (math.sin(half) / half if half else 1.0)
-            for count in range(chords):
-                course = slot.yaw + turn * (count + 0.5) / chords + (180.0 if length < 0 else 0.0)
-                slot.x, slot.y, covered = advance(nav_data.obstacles, nav_data.radius, slot.x, slot.y, course, chord)
-                slot.covered += covered
+            half_angle = math.radians(turn / chords / 2)
+            chord = abs(length) / chords * (math.sin(half_angle) / half_angle if half_angle else 1.0)
+            for index in range(chords):
+                course = state.yaw + turn * (index + 0.5) / chords + (180.0 if length < 0 else 0.0)
+                state.x, state.y, covered = advance(obstacles, nav_data.radius, state.x, state.y, course, chord)
+                state.covered += covered
                 if covered < chord:
-                    slot.collided = True
+                    state.collided = True
                     if not sliding:
-                        slot.speed = 0.0
+                        state.speed = 0.0
                         break
-                    slot.x, slot.y, covered = slide(
-                        nav_data.obstacles, nav_data.radius, slot.x, slot.y, course, chord - covered
-                    )
-                    slot.covered += covered
-        slot.yaw = (slot.yaw + turn) % 360
-        slot.anchor_x, slot.anchor_y, slot.anchor_moved = slot.x, slot.y, slot.covered
+                    remaining = chord - covered
+                    state.x, state.y, covered = slide(obstacles, nav_data.radius, state.x, state.y, course, remaining)
+                    state.covered += covered
+        state.yaw = (state.yaw + turn) % 360
+        state.anchor_x, state.anchor_y = state.x, state.y
+        state.anchor_moved = state.covered

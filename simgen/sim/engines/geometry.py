@@ -1,8 +1,7 @@
-"""Kernels that measure from the robot's centre to edges, each a row (ax, ay, bx, by).
+"""The contact engine's kernels: distances to edges, the objects' bounding boxes, and the anchor.
 
-Kernels for where objects are. A state is a row of `Scene.states`, and a box is (x, y, z least, x, y, z greatest).
-
-Keeping a slot's anchor, which `Engine.move` describes.
+A segment is a row (ax, ay, bx, by), a box is (x min, y min, z min, x max, y max, z max), and `solver.py` describes a
+body state.
 """
 
 import math
@@ -17,24 +16,32 @@ from simgen.nav.nav_data import NavData
 from simgen.nav.visibility_graph import euclidean
 from simgen.sim.state import EnvStates
 
+# A body that overlaps an obstacle by up to this many metres still counts as beside it.
+_MAX_PENETRATION = 0.01
+_EPSILON = 1e-6
+_MAX_PUSH_OUTS = 8
+
 
 @kernel
 def edges_near(edges: EdgeGrid, path: Floats, reach: float) -> Bools:
-    """Which edges come within `reach` of any point (x, y) of a path."""
+    """Return a mask of the edges that come within `reach` of any point (x, y) of a path."""
     found = np.zeros(len(edges.segments), np.bool_)
     for point in range(len(path)):
         x, y = path[point, 0], path[point, 1]
-        (left, low), (right, high) = cell_of(edges, x - reach, y - reach), cell_of(edges, x + reach, y + reach)
+        left, low = cell_of(edges, x - reach, y - reach)
+        right, high = cell_of(edges, x + reach, y + reach)
         for row in range(low, high + 1):
-            for slot in range(edges.first[row * edges.columns + left], edges.first[row * edges.columns + right + 1]):
-                edge = edges.members[slot]
-                found[edge] = found[edge] or offset_from(edges.segments, edge, x, y)[2] < reach
+            row_start = row * edges.columns
+            for entry in range(edges.offsets[row_start + left], edges.offsets[row_start + right + 1]):
+                edge = edges.edge_ids[entry]
+                if not found[edge]:
+                    found[edge] = offset_from(edges.segments, edge, x, y)[2] < reach
     return found
 
 
 @kernel
-def nearest(segments: Floats, x: float, y: float) -> tuple[float, float, float]:
-    """`offset_from` the nearest edge."""
+def offset_from_nearest(segments: Floats, x: float, y: float) -> tuple[float, float, float]:
+    """Return the vector to a point from the nearest of some segments, and its length."""
     best = 0.0, 0.0, math.inf
     for edge in range(len(segments)):
         offset = offset_from(segments, edge, x, y)
@@ -44,8 +51,8 @@ def nearest(segments: Floats, x: float, y: float) -> tuple[float, float, float]:
 
 
 @kernel
-def opposes(segments: Floats, x: float, y: float, reach: float, dx: float, dy: float) -> bool:
-    """Whether a move along a unit vector leads into any edge that is within `reach`."""
+def leads_into_edge(segments: Floats, x: float, y: float, reach: float, dx: float, dy: float) -> bool:
+    """Return whether a move along a unit vector leads into any segment that is within `reach`."""
     for edge in range(len(segments)):
         away_x, away_y, gap = offset_from(segments, edge, x, y)
         if gap < reach and away_x * dx + away_y * dy < -1e-3 * gap:
@@ -54,53 +61,56 @@ def opposes(segments: Floats, x: float, y: float, reach: float, dx: float, dy: f
 
 
 @kernel
-def frames_of(states: Floats) -> Floats:
-    """A frame (3, 4) for each state, as in `Shifts`."""
-    frames = np.empty((len(states), 3, 4))
-    for row in range(len(states)):
-        at_x, at_y, at_z, w, x, y, z = states[row, :7]
-        frames[row, 0] = 1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y), at_x
-        frames[row, 1] = 2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x), at_y
-        frames[row, 2] = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y), at_z
+def frames_of(body_states: Floats) -> Floats:
+    """Return a frame (3, 4) for each body state, as in `ObjectPoses`."""
+    frames = np.empty((len(body_states), 3, 4))
+    for row in range(len(body_states)):
+        origin_x, origin_y, origin_z, w, x, y, z = body_states[row, :7]
+        frames[row, 0] = 1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y), origin_x
+        frames[row, 1] = 2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x), origin_y
+        frames[row, 2] = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y), origin_z
     return frames
 
 
 @kernel
-def boxes_of(extents: Floats, states: Floats) -> Floats:
-    """For each box in an asset's frame, the box in the world's that holds it."""
-    frames, boxes = frames_of(states), np.empty((len(states), 6))
-    for row in range(len(states)):
+def world_boxes(extents: Floats, body_states: Floats) -> Floats:
+    """Return, for each box in an asset's frame, the box in the world's frame that holds it."""
+    frames = frames_of(body_states)
+    boxes = np.empty((len(body_states), 6))
+    for row in range(len(body_states)):
         for axis in range(3):
             low = high = frames[row, axis, 3]
             for other in range(3):
-                ends = (
-                    frames[row, axis, other] * extents[row, other],
-                    frames[row, axis, other] * extents[row, 3 + other],
-                )
-                low, high = low + min(ends), high + max(ends)
-            boxes[row, axis], boxes[row, 3 + axis] = low, high
+                from_low = frames[row, axis, other] * extents[row, other]
+                from_high = frames[row, axis, other] * extents[row, 3 + other]
+                low += min(from_low, from_high)
+                high += max(from_low, from_high)
+            boxes[row, axis] = low
+            boxes[row, 3 + axis] = high
     return boxes
 
 
 @kernel
-def strayed(extents: Floats, before: Floats, after: Floats) -> Floats:
-    """For each object, the furthest that a corner of its box lies from where it was."""
-    change, furthest = frames_of(after) - frames_of(before), np.zeros(len(extents))
+def max_displacement(extents: Floats, before: Floats, after: Floats) -> Floats:
+    """Return, for each object, the furthest that a corner of its box moves between two body states."""
+    change = frames_of(after) - frames_of(before)
+    furthest = np.zeros(len(extents))
     for row in range(len(extents)):
         for corner in range(8):
             squared = 0.0
             for axis in range(3):
                 moved = change[row, axis, 3]
                 for other in range(3):
-                    moved += change[row, axis, other] * extents[row, other + 3 * (corner >> other & 1)]
+                    is_high = (corner >> other) & 1
+                    moved += change[row, axis, other] * extents[row, other + 3 * is_high]
                 squared += moved * moved
             furthest[row] = max(furthest[row], np.sqrt(squared))
     return furthest
 
 
 @kernel
-def overlapping(boxes: Floats, others: Floats, margin: float) -> Bools:
-    """Which of `boxes` come within a margin of any of the `others`."""
+def boxes_near(boxes: Floats, others: Floats, margin: float) -> Bools:
+    """Return a mask of the `boxes` that come within a margin of any of the `others`."""
     found = np.zeros(len(boxes), np.bool_)
     for row in range(len(boxes)):
         for other in range(len(others)):
@@ -114,52 +124,52 @@ def overlapping(boxes: Floats, others: Floats, margin: float) -> Bools:
     return found
 
 
-# In metres: how far a body may have sunk into something and still count as beside it, and what counts as nothing.
-_SUNK, _NOTHING = 0.01, 1e-6
-_TRIES = 8
-
-
 @kernel
-def follow(nav_buffer: Sequence[NavData], slots: EnvStates, env_ids: Ints) -> None:
-    """The anchor is drawn after the agent as a second body in the unchanged world, so it never crosses a wall.
+def update_anchors(nav_buffer: Sequence[NavData], states: EnvStates, env_ids: Ints) -> None:
+    """Move each anchor after its robot, as a second body in the unchanged world, so that it never crosses a wall.
 
-    Where a pushed object stood it is held up, and it jumps to the agent once that is in the open again.
+    Where a pushed object stood it is held up, and it jumps to the robot once that is in the open again.
     """
-    for index in env_ids:
-        slot = slots[index]
-        nav_data, x, y, moved = nav_buffer[slot.cache_index], slot.anchor_x, slot.anchor_y, 0.0
-        length = euclidean(x, y, slot.x, slot.y)
-        if length > _NOTHING:
-            course = math.degrees(math.atan2(slot.y - y, slot.x - x))
-            x, y, moved = advance(nav_data.obstacles, nav_data.radius, x, y, course, length)
+    for env_id in env_ids:
+        state = states[env_id]
+        obstacles, _, radius = nav_buffer[state.cache_index]
+        x, y = state.anchor_x, state.anchor_y
+        moved = 0.0
+        length = euclidean(x, y, state.x, state.y)
+        if length > _EPSILON:
+            course = math.degrees(math.atan2(state.y - y, state.x - x))
+            x, y, moved = advance(obstacles, radius, x, y, course, length)
             if moved == length:
-                x, y = slot.x, slot.y
+                x, y = state.x, state.y
             else:
-                x, y, slid = slide(nav_data.obstacles, nav_data.radius, x, y, course, length - moved)
+                x, y, slid = slide(obstacles, radius, x, y, course, length - moved)
                 moved += slid
-        if euclidean(x, y, slot.x, slot.y) > _NOTHING:
-            found, open_x, open_y = _open_beside(nav_data.obstacles.segments, nav_data.radius, slot.x, slot.y)
-            if found and euclidean(x, y, open_x, open_y) > _NOTHING:
-                x, y, moved = open_x, open_y, math.inf
-        slot.anchor_x, slot.anchor_y, slot.anchor_moved = x, y, moved
+        if euclidean(x, y, state.x, state.y) > _EPSILON:
+            found, free_x, free_y = _nearby_free_point(obstacles.segments, radius, state.x, state.y)
+            if found and euclidean(x, y, free_x, free_y) > _EPSILON:
+                x, y = free_x, free_y
+                moved = math.inf
+        state.anchor_x, state.anchor_y = x, y
+        state.anchor_moved = moved
 
 
 @kernel
-def _open_beside(segments: Floats, radius: float, x: float, y: float) -> tuple[bool, float, float]:
-    """Whether a body can stand at a point or a hair from it, and where."""
-    for _ in range(_TRIES):
-        away_x, away_y, gap = nearest(segments, x, y)
+def _nearby_free_point(segments: Floats, radius: float, x: float, y: float) -> tuple[bool, float, float]:
+    """Return whether a body can stand at a point or within `_MAX_PENETRATION` of it, and where."""
+    for _ in range(_MAX_PUSH_OUTS):
+        away_x, away_y, gap = offset_from_nearest(segments, x, y)
         if gap >= radius:
-            return _is_floor(segments, x, y), x, y
-        if gap < radius - _SUNK:
+            return _is_on_floor(segments, x, y), x, y
+        if gap < radius - _MAX_PENETRATION:
             break
-        share = (radius + _NOTHING / 10 - gap) / gap
+        share = (radius + _EPSILON / 10 - gap) / gap
         x, y = x + away_x * share, y + away_y * share
     return False, x, y
 
 
 @kernel
-def _is_floor(segments: Floats, x: float, y: float) -> bool:
+def _is_on_floor(segments: Floats, x: float, y: float) -> bool:
+    """Return whether a point lies within the floor's outline, by the even-odd rule."""
     inside = False
     for edge in range(len(segments)):
         ax, ay, bx, by = segments[edge]

@@ -1,6 +1,7 @@
-"""A world as one robot's contact dynamics need it: what can move, and what cannot.
+"""A world as one robot's contact dynamics need it, and what has become of its loose objects in one episode.
 
-What has become of the loose objects in one episode.
+An object slides if its friction is under the robot's `force`. One of up to twice that mass is only nudged by a bump. A
+heavier one that stands on the ground is treated as fixed.
 """
 
 import math
@@ -11,8 +12,8 @@ import shapely
 
 from simgen.core.kernel import Bools, Floats, Ints
 from simgen.nav.edges import EdgeGrid, build_edge_grid
-from simgen.nav.free_space import boundary_rings
-from simgen.sim.engines.geometry import boxes_of, frames_of, strayed
+from simgen.nav.free_space import boundary_rings, subtract
+from simgen.sim.engines.geometry import frames_of, max_displacement, world_boxes
 from simgen.sim.engines.solver import FRICTION, GRAVITY
 from simgen.sim.scene_cache import size_of
 from simgen.sim.state import ObjectPoses
@@ -20,130 +21,167 @@ from simgen.sim.worlds import LoadedWorld
 from simgen.world.assets import Asset
 from simgen.world.world import SceneObject
 
-# An object on the ground is held fast if sliding it takes this many times the robot's force.
-_HOPELESS = 2.0
+# An object is treated as fixed if sliding it takes this many times the robot's force, and it is this near the ground.
+_IMMOVABLE_FORCE_RATIO = 2.0
 _ON_GROUND = 0.005
 # Python's own bytes for a part, and for a point of a hull.
-_PART_BYTES, _POINT_BYTES = 800, 150
+_PART_BYTES = 800
+_POINT_BYTES = 150
+
+# Sensors see an object in a new place once it is so many metres from its first.
+_MIN_DISPLACEMENT = 0.004
+# An object sleeps if it moves less than this in a step, in metres, and is slower than this, in m/s and rad/s.
+_SLEEP_DISPLACEMENT = 0.001
+_SLEEP_SPEED = 0.01
+_SLEEP_SPIN = 0.05
 
 
 @dataclass(frozen=True)
 class CollisionLayout:
-    """`fence` outlines the `fixed` objects, within the body's height, hazards, and the ground's edge.
+    """The objects of a world, split into those that the robot can move and those that it cannot.
 
-    Each part of a fixed object has a row of `parts` (its object, and its index in that) and of `part_boxes`.
-    Each `loose` object has a row of `numbers` (its index in the world), of `homes` (its state at the start),
-    of `extents` (its box in its own frame) and of `boxes`. Each edge of `outlines` has its loose object in `owners`.
+    Attributes:
+        static_edges: The outline of the fixed objects within the body's height, of hazards, and of the ground.
+        fixed: The objects that cannot move.
+        fixed_parts: For each part of a fixed object, the object's index in `fixed` and the part's index in that.
+        fixed_part_boxes: The bounding box of each of those parts.
+        loose: The objects that can move. The next four attributes have a row for each.
+        object_ids: Its index among the world's objects.
+        initial_states: Its body state at the start of an episode.
+        extents: Its bounding box in its own frame.
+        initial_boxes: Its bounding box in the world's frame, at the start.
+        loose_edges: The outlines of the loose objects at the start.
+        edge_owners: For each of those edges, its object's index in `loose`.
     """
 
-    fence: EdgeGrid
+    static_edges: EdgeGrid
     fixed: tuple[SceneObject, ...]
-    parts: Ints
-    part_boxes: Floats
+    fixed_parts: Ints
+    fixed_part_boxes: Floats
     loose: tuple[SceneObject, ...]
-    numbers: Ints
-    homes: Floats
+    object_ids: Ints
+    initial_states: Floats
     extents: Floats
-    boxes: Floats
-    outlines: EdgeGrid
-    owners: Ints
+    initial_boxes: Floats
+    loose_edges: EdgeGrid
+    edge_owners: Ints
 
     @property
     def nbytes(self) -> int:
         parts = (part for item in self.fixed + self.loose for part in item.asset.parts)
-        return size_of(tuple(vars(self).values())) + sum(_PART_BYTES + _POINT_BYTES * len(p.points) for p in parts)
+        python_bytes = sum(_PART_BYTES + _POINT_BYTES * len(part.points) for part in parts)
+        return size_of(tuple(vars(self).values())) + python_bytes
 
-    def fixed_with(self, parts: Ints) -> tuple[SceneObject, ...]:
-        """The fixed objects, cut down to some rows of `parts`."""
+    def fixed_with_parts(self, rows: Ints) -> tuple[SceneObject, ...]:
+        """Return the fixed objects, cut down to some rows of `fixed_parts`."""
         chosen: dict[int, list[int]] = {}
-        for owner, part in self.parts[parts].tolist():
+        for owner, part in self.fixed_parts[rows].tolist():
             chosen.setdefault(owner, []).append(part)
-        items = ((self.fixed[owner], kept) for owner, kept in chosen.items())
-        return tuple(replace(item, asset=Asset(tuple(item.asset.parts[n] for n in kept), 1.0)) for item, kept in items)
+        objects = []
+        for owner, parts in chosen.items():
+            item = self.fixed[owner]
+            asset = Asset(tuple(item.asset.parts[part] for part in parts), 1.0)
+            objects.append(replace(item, asset=asset))
+        return tuple(objects)
 
 
-def layout_of(site: LoadedWorld, force: float) -> CollisionLayout:
-    world, space = site.world, site.space
-    numbers = [number for number, item in enumerate(world.objects) if _is_loose(item, force)]
-    rows = {id(world.objects[number]): row for row, number in enumerate(numbers)}
-    loose = tuple(_bare(world.objects[number], False) for number in numbers)
-    fixed = tuple(_bare(item, True) for item in world.objects if id(item) not in rows)
-    owners = np.array([rows.get(id(item), -1) for item in space.owners], np.int64)
-    floor = shapely.simplify(space.ground.difference(shapely.disjoint_subset_union_all(space.pieces[owners < 0])), 1e-7)
-    outlines = [shapely.get_coordinates(piece) for piece in space.pieces[owners >= 0]]
-    parts = np.array([(o, n) for o, item in enumerate(fixed) for n in range(len(item.asset.parts))], np.int64)
-    parts = parts.reshape(-1, 2)
-    homes, extents = _homes(loose), np.array([_extent(item) for item in loose]).reshape(-1, 6)
+def build_layout(loaded: LoadedWorld, force: float) -> CollisionLayout:
+    """Return the layout of a world for a robot that pushes with up to `force` newtons."""
+    world = loaded.world
+    space = loaded.space
+    object_ids = [index for index, item in enumerate(world.objects) if _is_loose(item, force)]
+    loose_rows = {id(world.objects[index]): row for row, index in enumerate(object_ids)}
+    loose = tuple(_collision_object(world.objects[index], fixed=False) for index in object_ids)
+    fixed = tuple(_collision_object(item, fixed=True) for item in world.objects if id(item) not in loose_rows)
+
+    piece_owners = np.array([loose_rows.get(id(item), -1) for item in space.owners], np.int64)
+    is_loose = piece_owners >= 0
+    static_floor = subtract(space.ground, space.pieces[~is_loose])
+    loose_rings = [shapely.get_coordinates(piece) for piece in space.pieces[is_loose]]
+    edges_per_ring = np.array([len(ring) - 1 for ring in loose_rings], np.int64)
+
+    part_rows = [(owner, part) for owner, item in enumerate(fixed) for part in range(len(item.asset.parts))]
+    fixed_parts = np.array(part_rows, np.int64).reshape(-1, 2)
+    initial_states = _initial_states(loose)
+    extents = np.array([_object_extent(item) for item in loose]).reshape(-1, 6)
     return CollisionLayout(
-        fence=build_edge_grid(boundary_rings(floor), world.bounds),
+        static_edges=build_edge_grid(boundary_rings(static_floor), world.bounds),
         fixed=fixed,
-        parts=parts,
-        part_boxes=boxes_of(_part_extents(*fixed), _homes(fixed)[parts[:, 0]]),
+        fixed_parts=fixed_parts,
+        fixed_part_boxes=world_boxes(_part_extents(*fixed), _initial_states(fixed)[fixed_parts[:, 0]]),
         loose=loose,
-        numbers=np.array(numbers, np.int64),
-        homes=homes,
+        object_ids=np.array(object_ids, np.int64),
+        initial_states=initial_states,
         extents=extents,
-        boxes=boxes_of(extents, homes),
-        outlines=build_edge_grid(outlines, world.bounds),
-        owners=np.repeat(owners[owners >= 0], np.array([len(ring) - 1 for ring in outlines], np.int64)),
+        initial_boxes=world_boxes(extents, initial_states),
+        loose_edges=build_edge_grid(loose_rings, world.bounds),
+        edge_owners=np.repeat(piece_owners[is_loose], edges_per_ring),
     )
+
+
+class DynamicState:
+    """The state of the loose objects in one episode. Each array has a row for each of the layout's loose objects.
+
+    Attributes:
+        body_states: Each object's body state.
+        boxes: Its bounding box.
+        awake: Whether it is still moving, and so is simulated wherever the robot is.
+        displaced: Whether it has left its first place.
+        object_poses: The poses of the displaced objects, or None if there are none.
+    """
+
+    def __init__(self, layout: CollisionLayout) -> None:
+        self.layout = layout
+        self.body_states = layout.initial_states.copy()
+        self.boxes = layout.initial_boxes.copy()
+        self.awake: Bools = np.zeros(len(layout.loose), bool)
+        self.displaced: Bools = np.zeros(len(layout.loose), bool)
+        self.object_poses: ObjectPoses | None = None
+
+    def update(self, rows: Ints, body_states: Floats) -> None:
+        """Take the states in which a step left some objects. One that only trembled sleeps on where it was."""
+        layout = self.layout
+        moving = np.linalg.norm(body_states[:, 7:10], axis=1) > _SLEEP_SPEED
+        moving |= np.linalg.norm(body_states[:, 10:], axis=1) > _SLEEP_SPIN
+        moving |= max_displacement(layout.extents[rows], self.body_states[rows], body_states) > _SLEEP_DISPLACEMENT
+        self.awake[rows] = moving
+        self.body_states[rows, 7:] = 0
+
+        rows = rows[moving]
+        body_states = body_states[moving]
+        extents = layout.extents[rows]
+        self.body_states[rows] = body_states
+        self.boxes[rows] = world_boxes(extents, body_states)
+        self.displaced[rows] |= max_displacement(extents, layout.initial_states[rows], body_states) > _MIN_DISPLACEMENT
+        if self.displaced[rows].any():
+            frames = frames_of(self.body_states[self.displaced])
+            self.object_poses = ObjectPoses(layout.object_ids[self.displaced], frames)
 
 
 def _is_loose(item: SceneObject, force: float) -> bool:
     """What stands on something else stays loose however heavy it is, since its support may be pushed away."""
-    hopeless = FRICTION * GRAVITY * item.asset.mass > _HOPELESS * force
-    return not item.fixed and not (hopeless and item.position[2] < _ON_GROUND)
+    too_heavy = FRICTION * GRAVITY * item.asset.mass > _IMMOVABLE_FORCE_RATIO * force
+    return not item.fixed and not (too_heavy and item.position[2] < _ON_GROUND)
 
 
-def _bare(item: SceneObject, fixed: bool) -> SceneObject:
-    """Without its mesh, which is only for pictures."""
+def _collision_object(item: SceneObject, fixed: bool) -> SceneObject:
+    """Return an object without its mesh, which is only for pictures."""
     asset = item.asset if item.asset.mesh is None else Asset(item.asset.parts, item.asset.mass)
     return replace(item, asset=asset, fixed=fixed)
 
 
-def _homes(items: tuple[SceneObject, ...]) -> Floats:
-    states = np.zeros((len(items), 13))
-    for state, item in zip(states, items, strict=True):
-        half = math.radians(item.yaw) / 2
-        state[:7] = *item.position, math.cos(half), 0, 0, math.sin(half)
-    return states
+def _initial_states(items: tuple[SceneObject, ...]) -> Floats:
+    body_states = np.zeros((len(items), 13))
+    for body_state, item in zip(body_states, items, strict=True):
+        half_yaw = math.radians(item.yaw) / 2
+        body_state[:7] = *item.position, math.cos(half_yaw), 0, 0, math.sin(half_yaw)
+    return body_states
 
 
 def _part_extents(*items: SceneObject) -> Floats:
     return np.array([part.extent for item in items for part in item.asset.parts], np.float64).reshape(-1, 6)
 
 
-def _extent(item: SceneObject) -> Floats:
+def _object_extent(item: SceneObject) -> Floats:
     extents = _part_extents(item)
     return np.concatenate([extents[:, :3].min(axis=0), extents[:, 3:].max(axis=0)])
-
-
-# In metres: how far an object must be from home to have left it, and how little a resting one moves in a step.
-_HAIR, _TREMOR = 0.004, 0.001
-# In m/s and rad/s.
-_SLOW, _SLOW_SPIN = 0.01, 0.05
-
-
-class DynamicState:
-    """Each array has a row for each of the layout's loose objects. `awake` ones are simulated wherever the robot is."""
-
-    def __init__(self, layout: CollisionLayout) -> None:
-        self.layout = layout
-        self.states, self.boxes = layout.homes.copy(), layout.boxes.copy()
-        self.awake: Bools = np.zeros(len(layout.loose), bool)
-        self.away: Bools = self.awake.copy()
-        self.object_poses: ObjectPoses | None = None
-
-    def update(self, rows: Ints, states: Floats) -> None:
-        """Take the states in which a step left some objects. One that only trembled sleeps on where it was."""
-        layout = self.layout
-        moving = np.linalg.norm(states[:, 7:10], axis=1) > _SLOW
-        moving |= np.linalg.norm(states[:, 10:], axis=1) > _SLOW_SPIN
-        moving |= strayed(layout.extents[rows], self.states[rows], states) > _TREMOR
-        self.awake[rows] = moving
-        self.states[rows, 7:] = 0
-        rows, states = rows[moving], states[moving]
-        self.states[rows], self.boxes[rows] = states, boxes_of(layout.extents[rows], states)
-        self.away[rows] |= strayed(layout.extents[rows], layout.homes[rows], states) > _HAIR
-        if self.away[rows].any():
-            self.object_poses = ObjectPoses(layout.numbers[self.away], frames_of(self.states[self.away]))

@@ -1,4 +1,8 @@
-"""What the engines with contact dynamics ask of a physics library."""
+"""What the engine with contact dynamics asks of a physics library.
+
+A *body state* is a row of 13 numbers for a loose object: its origin, its quaternion (w, x, y, z), and a linear and an
+angular velocity in the solver's own convention.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
@@ -16,59 +20,63 @@ SPIN_DAMPING = 3.0
 
 T = TypeVar("T")
 
-Puck = tuple[float, float, float, float]
+RobotState = tuple[float, float, float, float]
 """The robot's x and y, and its velocity along each."""
 
 
 class LocalScene(NamedTuple):
-    """The few things that one step of one slot may touch.
+    """The few things that one step of one environment may touch.
 
-    `fence` has a row (ax, ay, bx, by) for each edge of the outline of what the robot cannot move.
-    The `loose` objects meet the robot, the ground, each other and the `fixed` ones. Equal `key`s have equal objects.
-    `states` has a row for each loose one: its origin, its quaternion (w, x, y, z), and a linear and an angular
-    velocity in the solver's own convention.
+    Attributes:
+        static_edges: A row (ax, ay, bx, by) for each edge of the outline of what the robot cannot move.
+        key: A value that is equal only for scenes with the same objects.
+        loose: The objects that collide with the robot, the ground, each other and the fixed ones.
+        fixed: The objects that only the loose ones collide with.
+        body_states: A body state for each loose object.
     """
 
-    fence: Floats
+    static_edges: Floats
     key: Hashable
     loose: tuple[SceneObject, ...]
     fixed: tuple[SceneObject, ...]
-    states: Floats
+    body_states: Floats
 
 
 class PhysicsSolver(ABC):
-    """A workbench that all slots share. Nothing of one scene may affect the next.
+    """A physics simulation that all environments of a batch share in turn. Nothing of one scene may affect the next.
 
-    The robot is a mass that slides in x and y. It meets loose objects as a cylinder. It meets the fence as a ball
-    meets rails, each with half its radius: in 3D, a lip that overlaps the body by a millimetre would press it up or
-    down and let it by.
+    The robot is a mass that slides in x and y. It meets loose objects as a cylinder. It meets the static edges as a
+    sphere meets capsules, each with half its radius: in 3D, a lip that overlapped the cylinder by a millimetre would
+    press it up or down and let it by.
+
+    Attributes:
+        max_timestep: The longest tick, in seconds, for a scene with loose objects.
     """
 
-    longest_tick: float
-    """In seconds, for a scene with loose objects."""
+    max_timestep: float
 
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
 
     def run(self, step: Callable[[], T]) -> T:
-        """Call `step`, which loads a scene and simulates it. It may be called again."""
+        """Return the result of `step`, which loads a scene and simulates it. It may be called more than once."""
         return step()
 
     @abstractmethod
-    def load(self, scene: LocalScene, puck: Puck, tick: float) -> None:
-        """Set a scene up, to be simulated `tick` seconds at a time."""
+    def load(self, scene: LocalScene, robot_state: RobotState, timestep: float) -> None:
+        """Set a scene up, to be simulated `timestep` seconds at a time."""
 
     @abstractmethod
-    def tick(self, force_x: float, force_y: float) -> Puck:
-        """Simulate one tick with a force on the robot."""
+    def tick(self, force_x: float, force_y: float) -> RobotState:
+        """Simulate one timestep with a force on the robot."""
 
     @abstractmethod
     def halt(self) -> None:
-        """Lock the robot's wheels: it loses all its velocity."""
+        """Lock the robot's wheels, so that it loses all its velocity."""
 
     @abstractmethod
-    def states(self) -> Floats:
-        """The loose objects' states now."""
+    def body_states(self) -> Floats:
+        """Return the loose objects' body states now."""
 
     @abstractmethod
     def close(self) -> None:

@@ -1,1 +1,1 @@
-"""The `route` sensor: a map made from the lidar and odometry, and the way to the goal that it suggests."""
+"""The sensors. Each fills one key of the observation, and is one file and one line in `registry.SENSORS`."""

@@ -1,7 +1,4 @@
-"""What every sensor is. `parts.SENSORS` lists them.
-
-Observations as the caller gets them: a dict, or with `flatten=True` one vector.
-"""
+"""The base class of sensors, the suite that reads them, and the format in which the caller gets their observations."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -13,16 +10,33 @@ from numpy.typing import NDArray
 
 from simgen.core.kernel import Ints
 from simgen.sim.context import SimContext
+from simgen.sim.registry import sensor_class, with_required_sensors
 from simgen.sim.robot import Robot
+from simgen.sim.tasks.base import Task
 
 Observations = dict[str, NDArray[Any]]
+"""An array for each key of the observation, with a row for each environment."""
 
 
 class Sensor(ABC):
-    """It fills the keys `names` of a batch's observations. Subclasses ask for their shelves in `__init__`."""
+    """A sensor for a batch of environments, which fills the observation's keys `names`.
 
-    robot_part: ClassVar[str | None] = None
+    A subclass implements `space` and `read`, and sets the class attributes that apply to it. If it needs something of
+    each world, it calls `context.scene_cache.add_buffer` in `__init__`.
+
+    Attributes:
+        descriptions: What each of its keys holds, for an exported policy.
+        requires: The sensors whose readings it takes from `out`. They are read first, whether observed or not.
+        robot_part: The attribute of `Robot` on which its readings depend, such as "lidar". A policy that was trained
+            with the sensor refuses a robot in which that part differs.
+        needs_point_goal: Whether it works only in a task whose goal is a known point.
+        spaces: The space of each key that this instance fills.
+    """
+
     descriptions: ClassVar[Mapping[str, str]] = {}
+    requires: ClassVar[tuple[str, ...]] = ()
+    robot_part: ClassVar[str | None] = None
+    needs_point_goal: ClassVar[bool] = False
 
     def __init__(self, context: SimContext, names: Sequence[str]) -> None:
         self.context = context
@@ -31,24 +45,28 @@ class Sensor(ABC):
     @staticmethod
     @abstractmethod
     def space(name: str, robot: Robot) -> spaces.Box:
-        """The space of one slot's readings, with finite bounds."""
+        """Return the space of one environment's reading, with finite bounds."""
 
     @staticmethod
     def state_bytes(name: str, robot: Robot) -> int:
-        """The memory that it keeps for each environment, beside its readings."""
+        """Return the memory that it keeps for each environment, beside its readings."""
         return 0
 
     def allocate(self) -> Observations:
-        """Arrays to fill, with a row for each slot. One that a caller may still hold is never given again."""
-        return {name: np.empty((len(self.context.states), *box.shape), box.dtype) for name, box in self.spaces.items()}
+        """Return arrays for `read` to fill. One that a caller may still hold is never returned again."""
+        num_envs = self.context.num_envs
+        return {name: np.empty((num_envs, *box.shape), box.dtype) for name, box in self.spaces.items()}
 
     @abstractmethod
     def read(self, env_ids: Ints, out: Observations) -> None:
-        """Fill the rows of some slots. It is called once after each reset and each step of a slot."""
+        """Fill the rows `env_ids` of its keys in `out`.
+
+        It is called once after each reset and each step of an environment. After a reset, the state's `steps` is 0.
+        """
 
 
 class ThreadedSensor(Sensor):
-    """One that needs only the slots' places and poses, and the shifts. So it can work while a step is judged."""
+    """A sensor that needs only the poses of robots and objects, so that it can work while a step is being scored."""
 
     def read(self, env_ids: Ints, out: Observations) -> None:
         self.read_during(lambda: None, env_ids, out)
@@ -58,30 +76,97 @@ class ThreadedSensor(Sensor):
         """Read, and call `meanwhile` once in this thread. That must change nothing that the sensor needs."""
 
 
-class ObservationFormat:
-    """The flat layout is Gymnasium's own, so `gymnasium.spaces.unflatten` undoes it, but always in float32."""
+def make_sensors(context: SimContext, names: Sequence[str]) -> list[Sensor]:
+    """Return the sensors that serve some names, after those that they require."""
+    names_by_class: dict[type[Sensor], list[str]] = {}
+    for name in with_required_sensors(names):
+        names_by_class.setdefault(sensor_class(name), []).append(name)
+    return [cls(context, served) for cls, served in names_by_class.items()]
 
-    def __init__(self, keyed: spaces.Dict, flatten: bool) -> None:
-        self._keyed, self._flatten = keyed, flatten
-        self.space: spaces.Space[Any] = keyed
+
+class SensorSuite:
+    """All that fills a batch's observations: the task, which gives `goal`, and the sensors `names`."""
+
+    def __init__(self, context: SimContext, task: Task, names: Sequence[str]) -> None:
+        self._task = task
+        goal_space: Any = task.goal_space()
+        self._goal_shape = (context.num_envs, *goal_space.shape)
+        self._goal_dtype = goal_space.dtype
+        self._sensors = make_sensors(context, names)
+
+        # A reading that is required and not observed goes to an array that the caller never sees.
+        self._unobserved: Observations = {}
+        for sensor in self._sensors:
+            if not set(sensor.spaces) <= set(names):
+                self._unobserved |= {name: rows for name, rows in sensor.allocate().items() if name not in names}
+
+        # One sensor may work in other threads, unless another has to wait for its readings.
+        required = {name for sensor in self._sensors for name in sensor.requires}
+        candidates = (each for each in self._sensors if isinstance(each, ThreadedSensor))
+        self._threaded = next((each for each in candidates if required.isdisjoint(each.spaces)), None)
+        self._sequential = [sensor for sensor in self._sensors if sensor is not self._threaded]
+
+    def observe(
+        self, env_ids: Ints, out: Observations | None = None, first: Callable[[], None] | None = None
+    ) -> Observations:
+        """Fill some rows of `out`, or of new arrays, and return those observations.
+
+        `first` is called before the goal and the sensors are read, except that a `ThreadedSensor` need not wait for it.
+        """
+        observations = self._allocate() if out is None else out
+        readings = observations | self._unobserved if self._unobserved else observations
+
+        def read_in_this_thread() -> None:
+            if first is not None:
+                first()
+            self._task.observe_goal(env_ids, readings["goal"])
+            for sensor in self._sequential:
+                sensor.read(env_ids, readings)
+
+        if self._threaded is None:
+            read_in_this_thread()
+        else:
+            self._threaded.read_during(read_in_this_thread, env_ids, readings)
+        return observations
+
+    def _allocate(self) -> Observations:
+        observations = {"goal": np.empty(self._goal_shape, self._goal_dtype)}
+        for sensor in self._sensors:
+            observations.update(sensor.allocate())
+        for name in self._unobserved:
+            del observations[name]
+        return observations
+
+
+class ObservationFormat:
+    """The form in which the caller gets observations: a dict, or with `flatten=True` one vector.
+
+    The flat layout is Gymnasium's own, so `gymnasium.spaces.unflatten` undoes it, but it is always in float32.
+    """
+
+    def __init__(self, dict_space: spaces.Dict, flatten: bool) -> None:
+        self._dict_space = dict_space
+        self._flatten = flatten
+        self.space: spaces.Space[Any] = dict_space
         if flatten:
-            flat: Any = spaces.flatten_space(keyed)
+            flat: Any = spaces.flatten_space(dict_space)
             self.space = spaces.Box(flat.low.astype(np.float32), flat.high.astype(np.float32))
 
     def batch(self, observations: Observations) -> Any:
+        """Return the observations of all environments."""
         if not self._flatten:
             return observations
-        count = len(observations["goal"])
-        columns = [
-            np.arange(space.n) == observations[name][:, None]
-            if isinstance(space, spaces.Discrete)
-            else observations[name].reshape(count, -1)
-            for name, space in self._keyed.items()
-        ]
+        columns = []
+        for name, space in self._dict_space.items():
+            rows = observations[name]
+            if isinstance(space, spaces.Discrete):
+                columns.append(np.arange(space.n) == rows[:, None])
+            else:
+                columns.append(rows.reshape(len(rows), -1))
         return np.concatenate(columns, axis=1, dtype=np.float32, casting="unsafe")
 
-    def row(self, observations: Observations, slot: int) -> Any:
-        """One slot's, which shares no memory with the batch."""
+    def row(self, observations: Observations, env_id: int) -> Any:
+        """Return one environment's observation, which shares no memory with the batch."""
         if self._flatten:
-            return self.batch({name: rows[slot : slot + 1] for name, rows in observations.items()})[0]
-        return {name: rows[slot].copy() for name, rows in observations.items()}
+            return self.batch({name: rows[env_id : env_id + 1] for name, rows in observations.items()})[0]
+        return {name: rows[env_id].copy() for name, rows in observations.items()}

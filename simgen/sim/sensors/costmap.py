@@ -1,8 +1,8 @@
-"""The map: a window of cells round the robot, in its odometry's frame, each with how close it is to a lidar hit.
+"""The `route` sensor's costmap, and the A* planner that searches it.
 
-Closeness is in centimetres. It is 0 from `_COMFORT` beyond the body's radius on, and over `BLOCKED` within it.
-
-The cheapest way across the map, on which ground that has not been seen is open.
+The costmap is a square window of cells round the robot, in the odometry frame. A cell's value is its *closeness* to the
+nearest lidar hit, in centimetres: 0 from `_INFLATION` beyond the body's radius on, and over `BLOCKED` within the
+radius. Ground that has not been seen is open. Cells are numbered x * SIDE + y.
 """
 
 import heapq
@@ -13,51 +13,66 @@ import numpy as np
 
 from simgen.core.kernel import Bytes, Floats32, Ints, kernel
 
-CELL, SIDE, BLOCKED = 0.1, 640, 26
+CELL = 0.1
+"""The side of a cell, in metres."""
+SIDE = 640
+"""The side of the window, in cells."""
+BLOCKED = 26
 
-_COMFORT = 0.25
-# A hit is placed to a fifth of a cell.
-_PARTS = 5
-# In metres: the furthest hit that is marked, and the furthest mark that is rubbed out.
-_FURTHEST, _FURTHEST_RUBBED = 10.0, 2.0
-# In cells: how far the robot may be from the window's middle.
-_LEEWAY = 64
+_INFLATION = 0.25
+# A hit is placed to this fraction of a cell.
+_SUBCELLS = 5
+# In metres: the furthest hit that is marked, and the furthest mark that is cleared.
+_MARKING_RANGE = 10.0
+_CLEARING_RANGE = 2.0
+# How many cells the robot may be from the window's middle.
+_MAX_OFF_CENTRE = 64
+
+_MOVES = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
+# A heap entry is a priority, shifted left by so many bits, and a cell.
+_CELL_BITS = 19
+_MAX_EXPANSIONS = 100_000
+_CLOSED = -1
+# By closeness. The last few centimetres cost much, since a gap that tight may not be there at all.
+_PENALTIES = np.array([30 * close**3 // BLOCKED**3 + 25 * max(0, close - 20) for close in range(BLOCKED + 1)])
 
 
-def stamps_for(radius: float) -> Bytes:
-    """The closeness of the cells round a hit, (parts, parts, x, y) for each place of the hit in its cell."""
-    half = math.ceil((radius + _COMFORT) / CELL)
-    offsets = (np.arange(-half, half + 1) + 0.5 - (np.arange(_PARTS)[:, None] + 0.5) / _PARTS) * CELL
+def inflation_stamps(radius: float) -> Bytes:
+    """Return the closeness of the cells round a hit, (subcells, subcells, x, y) for each place of it in its cell."""
+    half = math.ceil((radius + _INFLATION) / CELL)
+    offsets = (np.arange(-half, half + 1) + 0.5 - (np.arange(_SUBCELLS)[:, None] + 0.5) / _SUBCELLS) * CELL
     distances = np.hypot(offsets[:, None, :, None], offsets[None, :, None, :])
-    return np.asarray(np.floor((radius + _COMFORT - distances) * 100 + 0.5).clip(0, 255), np.uint8)
+    return np.asarray(np.floor((radius + _INFLATION - distances) * 100 + 0.5).clip(0, 255), np.uint8)
 
 
 @kernel
-def follow(grid: Bytes, corner: Ints, x: float, y: float) -> bool:
-    """Move the window, whose first cell is `corner`, if the robot has strayed from its middle. True if it moved."""
-    across, up = math.floor(x / CELL) - corner[0] - SIDE // 2, math.floor(y / CELL) - corner[1] - SIDE // 2
-    if max(abs(across), abs(up)) <= _LEEWAY:
+def recentre(grid: Bytes, corner: Ints, x: float, y: float) -> bool:
+    """Move the window, whose first cell is `corner`, if the robot is far from its middle. Return whether it moved."""
+    shift_x = math.floor(x / CELL) - corner[0] - SIDE // 2
+    shift_y = math.floor(y / CELL) - corner[1] - SIDE // 2
+    if max(abs(shift_x), abs(shift_y)) <= _MAX_OFF_CENTRE:
         return False
     before = grid.copy()
     grid[:] = 0
-    for row in range(max(0, -across), min(SIDE, SIDE - across)):
-        for column in range(max(0, -up), min(SIDE, SIDE - up)):
-            grid[row, column] = before[row + across, column + up]
-    corner[0], corner[1] = corner[0] + across, corner[1] + up
+    for row in range(max(0, -shift_x), min(SIDE, SIDE - shift_x)):
+        for column in range(max(0, -shift_y), min(SIDE, SIDE - shift_y)):
+            grid[row, column] = before[row + shift_x, column + shift_y]
+    corner[0] += shift_x
+    corner[1] += shift_y
     return True
 
 
 @kernel
-def mark(
-    grid: Bytes, stamps: Bytes, x: float, y: float, first: float, spacing: float, reach: float, ranges: Floats32
+def mark_scan(
+    grid: Bytes, stamps: Bytes, x: float, y: float, first: float, spacing: float, max_range: float, ranges: Floats32
 ) -> None:
     """Add a scan from (x, y), in metres from the window's corner. Its first beam points `first` radians from +x."""
     last = (-1, -1)
     for beam in range(len(ranges)):
-        if ranges[beam] < min(reach, _FURTHEST):
+        if ranges[beam] < min(max_range, _MARKING_RANGE):
             angle = first + beam * spacing
-            u = math.floor((x + ranges[beam] * math.cos(angle)) * _PARTS / CELL)
-            v = math.floor((y + ranges[beam] * math.sin(angle)) * _PARTS / CELL)
+            u = math.floor((x + ranges[beam] * math.cos(angle)) * _SUBCELLS / CELL)
+            v = math.floor((y + ranges[beam] * math.sin(angle)) * _SUBCELLS / CELL)
             if (u, v) != last:
                 last = u, v
                 _stamp(grid, stamps, u, v)
@@ -66,72 +81,80 @@ def mark(
 @kernel
 def mark_point(grid: Bytes, stamps: Bytes, x: float, y: float) -> None:
     """Add one hit, if it is well within the window."""
-    if min(x, y) > _FURTHEST and max(x, y) < SIDE * CELL - _FURTHEST:
-        _stamp(grid, stamps, math.floor(x * _PARTS / CELL), math.floor(y * _PARTS / CELL))
+    if min(x, y) > _MARKING_RANGE and max(x, y) < SIDE * CELL - _MARKING_RANGE:
+        _stamp(grid, stamps, math.floor(x * _SUBCELLS / CELL), math.floor(y * _SUBCELLS / CELL))
 
 
 @kernel
 def _stamp(grid: Bytes, stamps: Bytes, u: int, v: int) -> None:
-    size, stamp = stamps.shape[2], stamps[u % _PARTS, v % _PARTS]
-    left, low = u // _PARTS - size // 2, v // _PARTS - size // 2
+    """Raise the closeness round a hit at (u, v), in subcells."""
+    size = stamps.shape[2]
+    stamp = stamps[u % _SUBCELLS, v % _SUBCELLS]
+    left, low = u // _SUBCELLS - size // 2, v // _SUBCELLS - size // 2
     for row in range(size):
         for column in range(size):
-            at = np.uint64(left + row), np.uint64(low + column)
-            grid[at] = max(grid[at], stamp[row, column])
+            cell = np.uint64(left + row), np.uint64(low + column)
+            grid[cell] = max(grid[cell], stamp[row, column])
 
 
 @kernel
-def rub_out(grid: Bytes, x: float, y: float, first: float, spacing: float, ranges: Floats32) -> list[tuple[int, int]]:
-    """Clear the cells that a scan sees right through, where its beams are under half a cell apart.
+def clear_seen_through(
+    grid: Bytes, x: float, y: float, first: float, spacing: float, ranges: Floats32
+) -> list[tuple[int, int]]:
+    """Clear the cells that a scan sees through, where its beams are under half a cell apart. Return the blocked ones.
 
-    So what has moved away, or was misplaced by drift, does not stay on the map. Gives those that were blocked.
+    So what has moved away, or was misplaced by drift, does not stay on the map.
     """
-    furthest, beams = min(CELL / 2 / spacing, _FURTHEST_RUBBED), len(ranges)
-    is_circle, cleared = beams * spacing > math.tau - 1e-6, [(0, 0) for _ in range(0)]
-    for row in range(math.floor((x - furthest) / CELL), math.floor((x + furthest) / CELL) + 1):
-        for column in range(math.floor((y - furthest) / CELL), math.floor((y + furthest) / CELL) + 1):
+    reach = min(CELL / 2 / spacing, _CLEARING_RANGE)
+    beams = len(ranges)
+    is_full_circle = beams * spacing > math.tau - 1e-6
+    unblocked = [(0, 0) for _ in range(0)]
+    for row in range(math.floor((x - reach) / CELL), math.floor((x + reach) / CELL) + 1):
+        for column in range(math.floor((y - reach) / CELL), math.floor((y + reach) / CELL) + 1):
             dx, dy = (row + 0.5) * CELL - x, (column + 0.5) * CELL - y
-            if grid[row, column] and dx * dx + dy * dy < furthest * furthest:
-                beam = int((math.atan2(dy, dx) - first) % math.tau / spacing)
-                if is_circle or beam + 1 < beams:
-                    seen = min(ranges[beam % beams], ranges[(beam + 1) % beams]) - CELL / 2
-                    if seen > math.sqrt(dx * dx + dy * dy):
-                        if grid[row, column] > BLOCKED:
-                            cleared.append((row, column))
-                        grid[row, column] = 0
-    return cleared
+            if not grid[row, column] or dx * dx + dy * dy >= reach * reach:
+                continue
+            beam = int((math.atan2(dy, dx) - first) % math.tau / spacing)
+            if is_full_circle or beam + 1 < beams:
+                free_range = min(ranges[beam % beams], ranges[(beam + 1) % beams]) - CELL / 2
+                if free_range > math.sqrt(dx * dx + dy * dy):
+                    if grid[row, column] > BLOCKED:
+                        unblocked.append((row, column))
+                    grid[row, column] = 0
+    return unblocked
 
 
-_MOVES = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
-_CELL_BITS = 19
-_MOST_VISITS = 100_000
-_DONE = -1
-# By closeness. The last few centimetres cost much, since a gap that tight may not be there at all.
-_TOLLS = np.array([30 * close**3 // BLOCKED**3 + 25 * max(0, close - 20) for close in range(BLOCKED + 1)])
-
-
-def blank_scratch() -> tuple[Any, Any, Any]:
-    """For each cell, its cost so far and the move that led to it, and room to list the cells that were touched."""
+def new_planner_scratch() -> tuple[Any, Any, Any]:
+    """Return, for each cell, its cost so far and the move that led to it, and room to list the cells touched."""
     return np.zeros(SIDE * SIDE, np.int32), np.zeros(SIDE * SIDE, np.uint8), np.zeros(SIDE * SIDE, np.int32)
 
 
 @kernel
-def search(grid: Bytes, start: int, goal_x: int, goal_y: int, within: float, scratch: Any, path: Any) -> int:
-    """Weighted A* to `within` so many cells of the goal, or to the window's edge. Cells are numbered x * SIDE + y.
+def plan_path(grid: Bytes, start: int, goal_x: int, goal_y: int, tolerance: float, scratch: Any, path: Any) -> int:
+    """Run weighted A* to within `tolerance` cells of the goal, or to the window's edge.
 
-    A move costs 10, or 14 on the diagonal, and more close to an obstacle. A blocked cell is entered only on
-    the way out of one that is worse. The first cells go into `path`, and their count comes back: 0 if there is no way.
+    A move costs 10, or 14 on the diagonal, and more close to an obstacle. A blocked cell is entered only on the way
+    out of one that is worse. The path's first cells go into `path`, and their count is returned: 0 if there is none.
     """
     costs, moves, touched = scratch
-    closeness, heap, end = grid.reshape(-1), [start], -1
-    costs[start], touched[0], count, visits = 1, start, 1, 0
-    while heap and visits < _MOST_VISITS:
-        cell = heapq.heappop(heap) & (1 << _CELL_BITS) - 1
-        cost, x, y = costs[cell], cell // SIDE, cell % SIDE
-        if cost == _DONE:
+    closeness = grid.reshape(-1)
+    heap = [start]
+    # A cost of 0 marks a cell that has not been reached.
+    costs[start] = 1
+    touched[0] = start
+    num_touched = 1
+    expansions = 0
+    end = -1
+    while heap and expansions < _MAX_EXPANSIONS:
+        cell = heapq.heappop(heap) & ((1 << _CELL_BITS) - 1)
+        cost = costs[cell]
+        if cost == _CLOSED:
             continue
-        costs[cell], visits = _DONE, visits + 1
-        if (x - goal_x) ** 2 + (y - goal_y) ** 2 <= within * within or min(x, y) == 0 or max(x, y) == SIDE - 1:
+        costs[cell] = _CLOSED
+        expansions += 1
+        x, y = cell // SIDE, cell % SIDE
+        at_edge = min(x, y) == 0 or max(x, y) == SIDE - 1
+        if at_edge or (x - goal_x) ** 2 + (y - goal_y) ** 2 <= tolerance * tolerance:
             end = cell
             break
         for move in range(len(_MOVES)):
@@ -140,26 +163,32 @@ def search(grid: Bytes, start: int, goal_x: int, goal_y: int, within: float, scr
             close: Any = np.int64(closeness[other])
             if close > BLOCKED and close >= closeness[cell]:
                 continue
-            total = cost + (14 if move > 3 else 10) + _TOLLS[min(close, BLOCKED)]
+            total = cost + (14 if move > 3 else 10) + _PENALTIES[min(close, BLOCKED)]
             if costs[other] == 0:
-                touched[count], count = other, count + 1
+                touched[num_touched] = other
+                num_touched += 1
             elif total >= costs[other]:
                 continue
+            costs[other] = total
+            moves[other] = move
             across, up = abs(x + dx - goal_x), abs(y + dy - goal_y)
-            costs[other], moves[other] = total, move
-            heapq.heappush(heap, total + 11 * max(across, up) + 5 * min(across, up) << _CELL_BITS | other)
-    for at in range(count):
-        costs[touched[at]] = 0
-    return 0 if end < 0 else _trace(moves, start, end, touched, path)
+            priority = total + 11 * max(across, up) + 5 * min(across, up)
+            heapq.heappush(heap, (priority << _CELL_BITS) | other)
+    for index in range(num_touched):
+        costs[touched[index]] = 0
+    return 0 if end < 0 else _trace_path(moves, start, end, touched, path)
 
 
 @kernel
-def _trace(moves: Bytes, start: int, end: int, backwards: Any, path: Any) -> int:
-    backwards[0], count = end, 1
+def _trace_path(moves: Bytes, start: int, end: int, backwards: Any, path: Any) -> int:
+    """Fill `path` with as many cells from `start` towards `end` as fit, and return their count."""
+    backwards[0] = end
+    count = 1
     while end != start:
         dx, dy = _MOVES[moves[end]]
         end -= dx * SIDE + dy
-        backwards[count], count = end, count + 1
-    for at in range(min(count, len(path))):
-        path[at] = backwards[count - 1 - at]
+        backwards[count] = end
+        count += 1
+    for index in range(min(count, len(path))):
+        path[index] = backwards[count - 1 - index]
     return min(count, len(path))

@@ -1,23 +1,39 @@
-"""Lidar scans. Each edge that faces the agent is projected onto the beams that it spans."""
+"""The `lidar` sensor: metres from the robot's centre along each beam, up to the lidar's range.
+
+It casts no rays. Each edge that faces the robot is projected onto the beams that it spans.
+"""
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from gymnasium import spaces
 
 from simgen.core.kernel import Floats, Floats32, Ints, kernel
-from simgen.sim.robot import Lidar
-from simgen.sim.sensors.lidar_outline import CHUNK, LidarOutline
-from simgen.sim.state import EnvStates
+from simgen.sim.context import SimContext
+from simgen.sim.noise import LIDAR, normal
+from simgen.sim.registry import engine_class
+from simgen.sim.robot import Lidar, Robot
+from simgen.sim.sensors.base import Observations, Sensor
+from simgen.sim.sensors.lidar_outline import CHUNK, LidarOutline, moved_outline, static_outline, unmoved_outline
+from simgen.sim.state import EnvStates, ObjectPoses
+from simgen.world.world import World
 
 _ONE = np.float32(1)
-# A share of a turn that is more than the error of `_rough_turn`.
-_SLACK = np.float32(0.001)
+# In revolutions. It is more than the error of `_approximate_bearing`.
+_BEARING_PAD = np.float32(0.001)
 
 
 class LidarBeams(NamedTuple):
-    """Unit vectors (beams, 2) in the agent's frame, the first beam's bearing and the radians from one to the next."""
+    """The beams of a lidar, counter-clockwise in the robot's frame.
+
+    Attributes:
+        directions: A unit vector for each beam (beams, 2).
+        first: The first beam's bearing, in radians.
+        spacing: The radians from one beam to the next.
+    """
 
     directions: Floats
     first: float
@@ -25,131 +41,253 @@ class LidarBeams(NamedTuple):
 
 
 def lidar_beams(lidar: Lidar) -> LidarBeams:
-    """A full circle starts straight ahead. A smaller arc runs from its right end to its left, both included."""
+    """Return a lidar's beams. A full circle starts straight ahead, and a smaller arc includes both of its ends."""
     if lidar.arc == 360 or lidar.beams == 1:
-        first, spacing = 0.0, 2 * math.pi / lidar.beams
+        first = 0.0
+        spacing = 2 * math.pi / lidar.beams
     else:
-        first, spacing = -math.radians(lidar.arc) / 2, math.radians(lidar.arc) / (lidar.beams - 1)
+        first = -math.radians(lidar.arc) / 2
+        spacing = math.radians(lidar.arc) / (lidar.beams - 1)
     angles = first + np.arange(lidar.beams) * spacing
     return LidarBeams(np.column_stack([np.cos(angles), np.sin(angles)]), first, spacing)
 
 
+class _PushedScene(NamedTuple):
+    """The outlines of an episode in which objects were pushed: of those that are still in place, and of the others."""
+
+    serial: int
+    world: World
+    poses: ObjectPoses
+    unmoved: LidarOutline
+    moved: LidarOutline
+
+
+class LidarSensor(Sensor):
+    """A planar lidar on the robot's axis, as `simgen.Lidar` describes it."""
+
+    descriptions: ClassVar[Mapping[str, str]] = {
+        "lidar": "Metres, counter-clockwise from lidar.first_angle, lidar.spacing apart. "
+        "No return is the lidar's range."
+    }
+    robot_part = "lidar"
+
+    def __init__(self, context: SimContext, names: Sequence[str]) -> None:
+        super().__init__(context, names)
+        lidar = context.robot.lidar
+        _, self._first, self._spacing = lidar_beams(lidar)
+        self._max_range = float(lidar.range)
+        self._height = lidar.height
+        self._noise = float(context.robot.noise.lidar)
+        self._outlines = context.scene_cache.add_buffer(partial(static_outline, height=lidar.height))
+        self._objects_move = engine_class(context.options.engine).moves_objects
+        self._pushed_scenes: dict[int, _PushedScene] = {}
+        if self._objects_move:
+            context.scene_cache.keep_worlds()
+
+    @staticmethod
+    def space(name: str, robot: Robot) -> spaces.Box:
+        return spaces.Box(0.0, robot.lidar.range, (robot.lidar.beams,), np.float32)
+
+    def read(self, env_ids: Ints, out: Observations) -> None:
+        states = self.context.states
+        ranges = out["lidar"]
+        _scan_batch(self._outlines.items, states, self._first, self._spacing, self._max_range, ranges, env_ids)
+        if self._objects_move:
+            for env_id in env_ids.tolist():
+                self._rescan_if_pushed(env_id, ranges)
+        if self._noise:
+            _add_noise(states, self._noise, np.float32(self._max_range), ranges, env_ids)
+
+    def _rescan_if_pushed(self, env_id: int, ranges: Floats32) -> None:
+        poses = self.context.object_poses[env_id]
+        if poses is None:
+            self._pushed_scenes.pop(env_id, None)
+            return
+        scene = self._pushed_scene(env_id, poses)
+        self._pushed_scenes[env_id] = scene
+        beams = ranges.shape[1]
+        scans = [
+            _scan_one(outline, self.context.states, env_id, beams, self._first, self._spacing, self._max_range)
+            for outline in (scene.unmoved, scene.moved)
+        ]
+        ranges[env_id] = np.minimum(*scans)
+
+    def _pushed_scene(self, env_id: int, poses: ObjectPoses) -> _PushedScene:
+        """Return an environment's outlines for some object poses, reusing what still holds of its last ones."""
+        state = self.context.states[env_id]
+        serial = int(state["serial"])
+        last = self._pushed_scenes.get(env_id)
+        if last is not None and last.serial != serial:
+            last = None
+        if last is not None and last.poses is poses:
+            return last
+        world = self.context.scene_cache.world_at(state["cache_index"]) if last is None else last.world
+        if last is not None and np.array_equal(last.poses.objects, poses.objects):
+            unmoved = last.unmoved
+        else:
+            unmoved = unmoved_outline(world, poses.objects.tolist(), self._height)
+        return _PushedScene(serial, world, poses, unmoved, moved_outline(world, poses, self._height))
+
+
+class _Scratch(NamedTuple):
+    """The working arrays of a scan. The beams come three times over, so that an edge's span of them never wraps."""
+
+    local_points: Floats32  # for each point of a chunk: metres ahead, metres to the left, and bearing
+    beam_spans: Any  # for each edge of a chunk: the first and the end of the beams that may hit it
+    facing_edges: Any  # the edges whose spans are not empty
+    directions: Floats32  # each beam's cosine and sine
+    inverse_ranges: Floats32  # 1 / range, which saves dividing
+
+
 @kernel
-def scan(
+def _scan_batch(
     outlines: Sequence[LidarOutline],
-    slots: EnvStates,
-    directions: Floats,
+    states: EnvStates,
     first: float,
     spacing: float,
-    reach: float,
+    max_range: float,
     ranges: Floats32,
     env_ids: Ints,
 ) -> None:
-    """Fill some rows of `ranges` (slots, beams)."""
-    scratch = _scratch(len(directions), spacing)
-    for index in env_ids:
-        slot = slots[index]
-        _sweep(outlines[slot.cache_index], slot.x, slot.y, math.radians(slot.yaw) + first, spacing, reach, scratch)
-        _nearest(scratch[4], reach, ranges[index])
+    """Fill some rows of `ranges` (environments, beams)."""
+    scratch = _new_scratch(ranges.shape[1], spacing)
+    for env_id in env_ids:
+        state = states[env_id]
+        heading = math.radians(state.yaw) + first
+        _project_edges(outlines[state.cache_index], state.x, state.y, heading, spacing, max_range, scratch)
+        _resolve_ranges(scratch.inverse_ranges, max_range, ranges[env_id])
 
 
 @kernel
-def scan_one(
-    outline: LidarOutline, slots: EnvStates, index: int, directions: Floats, first: float, spacing: float, reach: float
+def _scan_one(
+    outline: LidarOutline, states: EnvStates, env_id: int, beams: int, first: float, spacing: float, max_range: float
 ) -> Floats32:
-    """One slot's ranges in an outline of its own."""
-    slot, scratch, ranges = slots[index], _scratch(len(directions), spacing), np.empty(len(directions), np.float32)
-    _sweep(outline, slot.x, slot.y, math.radians(slot.yaw) + first, spacing, reach, scratch)
-    _nearest(scratch[4], reach, ranges)
+    """Return one environment's ranges in an outline of its own."""
+    state = states[env_id]
+    scratch = _new_scratch(beams, spacing)
+    ranges = np.empty(beams, np.float32)
+    _project_edges(outline, state.x, state.y, math.radians(state.yaw) + first, spacing, max_range, scratch)
+    _resolve_ranges(scratch.inverse_ranges, max_range, ranges)
     return ranges
 
 
 @kernel
-def _scratch(beams: int, spacing: float) -> Any:
-    """The beams come three times over, so that a span never wraps. `nearness` is 1 / range, which saves dividing."""
-    fan, nearness = np.empty((2, 3 * beams), np.float32), np.empty(3 * beams, np.float32)
-    for beam in range(beams):
-        fan[0, beam::beams], fan[1, beam::beams] = math.cos(beam * spacing), math.sin(beam * spacing)
-    local, spans = np.empty((3, CHUNK + 1), np.float32), np.empty((2, CHUNK), np.int32)
-    return local, spans, np.empty(CHUNK, np.uint32), fan, nearness
+def _add_noise(states: EnvStates, std: float, max_range: np.float32, ranges: Floats32, env_ids: Ints) -> None:
+    """Add Gaussian noise to the beams that hit something. The others stay at the lidar's range."""
+    for env_id in env_ids:
+        for beam in range(ranges.shape[1]):
+            error = std * normal(states[env_id], LIDAR)
+            if ranges[env_id, beam] < max_range:
+                ranges[env_id, beam] = min(max(ranges[env_id, beam] + error, 0.0), max_range)
 
 
 @kernel
-def _sweep(
-    outline: LidarOutline, x: float, y: float, heading: float, spacing: float, reach: float, scratch: Any
+def _new_scratch(beams: int, spacing: float) -> _Scratch:
+    directions = np.empty((2, 3 * beams), np.float32)
+    for beam in range(beams):
+        directions[0, beam::beams] = math.cos(beam * spacing)
+        directions[1, beam::beams] = math.sin(beam * spacing)
+    return _Scratch(
+        np.empty((3, CHUNK + 1), np.float32),
+        np.empty((2, CHUNK), np.int32),
+        np.empty(CHUNK, np.uint32),
+        directions,
+        np.empty(3 * beams, np.float32),
+    )
+
+
+@kernel
+def _project_edges(
+    outline: LidarOutline, x: float, y: float, heading: float, spacing: float, max_range: float, scratch: _Scratch
 ) -> None:
-    """Fill `nearness`, in a frame whose x axis is the first beam, at `heading` radians."""
-    local, spans, seen, fan, nearness = scratch
+    """Fill the scratch's `inverse_ranges`, in a frame whose x axis is the first beam, at `heading` radians."""
+    local, spans, facing_edges, directions, inverse_ranges = scratch
     points, chunks = outline
-    nearness[:] = 0
+    inverse_ranges[:] = 0
     for chunk in range(len(chunks)):
-        east, north = max(chunks[chunk, 0] - x, x - chunks[chunk, 2]), max(chunks[chunk, 1] - y, y - chunks[chunk, 3])
-        if max(east, north) > reach:
+        gap_x = max(chunks[chunk, 0] - x, x - chunks[chunk, 2])
+        gap_y = max(chunks[chunk, 1] - y, y - chunks[chunk, 3])
+        if max(gap_x, gap_y) > max_range:
             continue
         first = chunk * CHUNK
         edges = min(CHUNK, points.shape[1] - 1 - first)
-        _to_agent_frame(points, first, edges + 1, x, y, heading, local)
-        _beam_spans(local, edges, np.int32(len(nearness) // 3), np.float32(2 * math.pi / spacing), spans)
+        _to_robot_frame(points, first, edges + 1, x, y, heading, local)
+        _find_beam_spans(local, edges, np.int32(len(inverse_ranges) // 3), np.float32(2 * math.pi / spacing), spans)
+        # Compacted without a branch. Unsigned indices spare Numba's test for negative ones.
         count = np.uint64(0)
         for edge in range(edges):
-            seen[count] = edge
+            facing_edges[count] = edge
             count += np.uint64(spans[0, edge] < spans[1, edge])
         for position in range(count):
-            edge = seen[position]
-            ax, ay, bx, by = local[0, edge], local[1, edge], local[0, edge + 1], local[1, edge + 1]
-            scale, turn, last = _ONE / (ax * by - ay * bx), np.uint64(spans[0, edge]), np.uint64(spans[1, edge])
-            while turn < last:
-                side_a, side_b = ax * fan[1, turn] - ay * fan[0, turn], by * fan[0, turn] - bx * fan[1, turn]
-                nearness[turn] = max(nearness[turn], (side_a + side_b) * scale * np.float32(min(side_a, side_b) >= 0))
-                turn += np.uint64(1)
+            edge = facing_edges[position]
+            ax, ay = local[0, edge], local[1, edge]
+            bx, by = local[0, edge + 1], local[1, edge + 1]
+            scale = _ONE / (ax * by - ay * bx)
+            beam = np.uint64(spans[0, edge])
+            end = np.uint64(spans[1, edge])
+            while beam < end:
+                side_a = ax * directions[1, beam] - ay * directions[0, beam]
+                side_b = by * directions[0, beam] - bx * directions[1, beam]
+                # A product in place of a branch, for SIMD.
+                hits = np.float32(min(side_a, side_b) >= 0)
+                inverse_ranges[beam] = max(inverse_ranges[beam], (side_a + side_b) * scale * hits)
+                beam += np.uint64(1)
 
 
 @kernel
-def _nearest(nearness: Floats32, reach: float, ranges: Floats32) -> None:
+def _resolve_ranges(inverse_ranges: Floats32, max_range: float, ranges: Floats32) -> None:
+    """Fill `ranges` with the nearest hit among each beam's three copies."""
     beams = len(ranges)
     for beam in range(beams):
-        nearest = max(nearness[beam], max(nearness[beam + beams], nearness[beam + 2 * beams]))
-        ranges[beam] = min(_ONE / nearest, np.float32(reach))
+        nearest = max(inverse_ranges[beam], max(inverse_ranges[beam + beams], inverse_ranges[beam + 2 * beams]))
+        ranges[beam] = min(_ONE / nearest, np.float32(max_range))
 
 
 # The two loops below have no branches and stay in float32, so that they compile to SIMD instructions.
 @kernel
-def _to_agent_frame(
-    outline: Floats32, first: int, points: int, x: float, y: float, yaw: float, local: Floats32
-) -> None:
-    """Fill the rows of `local` with how far ahead each point is, how far to the left, and its rough bearing."""
-    cos, sin, x32, y32 = np.float32(math.cos(yaw)), np.float32(math.sin(yaw)), np.float32(x), np.float32(y)
-    xs, ys, aheads, lefts, turns = outline[0, first:], outline[1, first:], local[0], local[1], local[2]
-    for point in range(points):
+def _to_robot_frame(points: Floats32, first: int, count: int, x: float, y: float, yaw: float, local: Floats32) -> None:
+    """Fill the rows of `local` with how far ahead each point is, how far to the left, and its bearing plus one turn."""
+    cos, sin = np.float32(math.cos(yaw)), np.float32(math.sin(yaw))
+    x32, y32 = np.float32(x), np.float32(y)
+    xs, ys = points[0, first:], points[1, first:]
+    aheads, lefts = local[0], local[1]
+    bearings = local[2]
+    for point in range(count):
         dx, dy = xs[point] - x32, ys[point] - y32
         ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
-        aheads[point], lefts[point], turns[point] = ahead, left, _rough_turn(ahead, left) + _ONE
+        bearing = _approximate_bearing(ahead, left) + _ONE
+        aheads[point] = ahead
+        lefts[point] = left
+        bearings[point] = bearing
 
 
 @kernel
-def _beam_spans(local: Floats32, edges: int, beams: Any, per_turn: Any, spans: Any) -> None:
-    """The beams from `spans[0]` up to `spans[1]` may hit each edge. None do if it faces away, or an end is NaN."""
-    aheads, lefts, turns, firsts, lasts = local[0], local[1], local[2], spans[0], spans[1]
+def _find_beam_spans(local: Floats32, edges: int, beams: Any, beams_per_turn: Any, spans: Any) -> None:
+    """Fill `spans` with the first and the end of the beams that may hit each edge: none if it faces away or is NaN."""
+    aheads, lefts = local[0], local[1]
+    bearings = local[2]
+    firsts, ends = spans[0], spans[1]
     for edge in range(edges):
         facing = aheads[edge] * lefts[edge + 1] > lefts[edge] * aheads[edge + 1]
-        start, end = turns[edge] - _SLACK, turns[edge + 1] + _SLACK
+        start, end = bearings[edge] - _BEARING_PAD, bearings[edge + 1] + _BEARING_PAD
         end = end + _ONE if end < start else end
-        firsts[edge] = _beam_after(start if facing else _ONE, beams, per_turn)
-        lasts[edge] = _beam_after(end if facing else _ONE, beams, per_turn)
+        firsts[edge] = _beam_after(start if facing else _ONE, beams, beams_per_turn)
+        ends[edge] = _beam_after(end if facing else _ONE, beams, beams_per_turn)
 
 
 @kernel
-def _beam_after(turns: Any, beams: Any, per_turn: Any) -> Any:
-    """The first beam beyond a bearing of 0 to 3 turns. `per_turn` beams would fill a turn, and `beams` exist."""
-    whole, count = np.floor(turns), np.float32(beams)
-    return np.int32(whole * count + min(np.floor((turns - whole) * per_turn) + _ONE, count))
+def _beam_after(bearing: Any, beams: Any, beams_per_turn: Any) -> Any:
+    """Return the first beam beyond a bearing of 0 to 3 turns. `beams` exist, and `beams_per_turn` would fill a turn."""
+    turns = np.floor(bearing)
+    count = np.float32(beams)
+    return np.int32(turns * count + min(np.floor((bearing - turns) * beams_per_turn) + _ONE, count))
 
 
 @kernel
-def _rough_turn(x: Any, y: Any) -> Any:
-    """atan2(y, x) as a share of a turn, to within 0.0007, at a fraction of the cost."""
+def _approximate_bearing(x: Any, y: Any) -> Any:
+    """Return atan2(y, x) in turns, to within 0.0007, at a fraction of the cost."""
     ratio = min(abs(x), abs(y)) / max(abs(x), abs(y))
-    turn = ratio * (np.float32(0.125) + np.float32(0.0435) * (_ONE - ratio))
-    turn = np.float32(0.25) - turn if abs(y) > abs(x) else turn
-    turn = np.float32(0.5) - turn if x < 0 else turn
-    return -turn if y < 0 else turn
+    bearing = ratio * (np.float32(0.125) + np.float32(0.0435) * (_ONE - ratio))
+    bearing = np.float32(0.25) - bearing if abs(y) > abs(x) else bearing
+    bearing = np.float32(0.5) - bearing if x < 0 else bearing
+    return -bearing if y < 0 else bearing

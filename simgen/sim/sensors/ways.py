@@ -1,98 +1,165 @@
 """The `ways` sensor: for each heading, how far the body could drive, and how much of that ground it has been near.
 
-It is made from the lidar and odometry alone. The ground's wear is kept on a grid like those of `memory`, but only
-along free runs, so it never leaks through a wall.
+`ways.reshape(4, 24)[layer, heading]` has headings 15° apart, counter-clockwise from straight ahead. A heading's *run*
+is the straight path that the body could drive along it. All values are in 0..1.
+
+| Layer | Value                                           |
+|-------|-------------------------------------------------|
+| 0     | The run's length, over 6 m                      |
+| 1     | How fresh the first 1.5 m of the run are        |
+| 2     | The metres of the run that have no wear, over 6 |
+| 3     | How fresh its least worn point is               |
+
+It is made from the lidar and odometry alone. Each step adds *wear*, a count of visits, to the ground within 1.5 m, on a
+grid like those of `memory`. It does so only along runs, so wear never leaks through a wall.
 """
 
 import math
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
+from gymnasium import spaces
 
 from simgen.core.kernel import Floats, Floats32, Ints, kernel
-from simgen.sim.odometry import believed_pose
-from simgen.sim.sensors.memory import GRID, HALF, cell_of, fixed, scroll
+from simgen.sim.context import SimContext
+from simgen.sim.robot import Robot
+from simgen.sim.scene_cache import size_of
+from simgen.sim.sensors.base import Observations, Sensor
+from simgen.sim.sensors.lidar import lidar_beams
+from simgen.sim.sensors.memory import GRID, fixed_point, grid_position, scroll, wrapped_cell
+from simgen.sim.sensors.odometry import odometry_pose
 from simgen.sim.state import EnvStates
 
-HEADINGS, LAYERS, MAX_RANGE = 24, 4, 6.0
-SIZE = LAYERS * HEADINGS
+HEADINGS = 24
+MAX_RANGE = 6.0
+"""The longest run, in metres."""
 
-# In metres: the side of a cell, which is also the spacing of points along a run, and how far wear is spread.
-_CELL, _NEAR = 0.5, 1.5
+_LAYERS = 4
+# In metres: the side of a cell, which is also the spacing of points along a run, and how far out wear is added.
+_CELL = 0.5
+_WEAR_RADIUS = 1.5
 # The count at which ground reads as half worn. Driving over it once gives about that.
 _HALF_WORN = 30
-_MOST_WEAR = 60_000
+_MAX_WEAR = 60_000
 
 
-def blank_wear(slots: int) -> tuple[Any, Ints]:
-    """The counts (slots, x, y), and the cell (slots, xy) that each agent was last in."""
-    return np.zeros((slots, GRID, GRID), np.uint16), np.zeros((slots, 2), np.int64)
+class WaysSensor(Sensor):
+    """The free distance along each of 24 headings, and how much of it is unexplored."""
+
+    descriptions: ClassVar[Mapping[str, str]] = {
+        "ways": "For 24 headings: how far the body could drive, then three measures of how worn that ground is."
+    }
+    requires = ("lidar",)
+
+    def __init__(self, context: SimContext, names: Sequence[str]) -> None:
+        super().__init__(context, names)
+        self._wear, self._last_cells = _new_grids(context.num_envs)
+        self._projections = _beam_projections(lidar_beams(context.robot.lidar).directions)
+        self._radius = np.float32(context.robot.body.radius)
+        # Along a heading that no beam covers, nothing is known to be free.
+        is_covered = self._projections[0].max(axis=0).astype(np.float64) > 0.99
+        self._longest_runs = np.where(is_covered, MAX_RANGE, 0).astype(np.float32)
+
+    @staticmethod
+    def space(name: str, robot: Robot) -> spaces.Box:
+        return spaces.Box(0.0, 1.0, (_LAYERS * HEADINGS,), np.float32)
+
+    @staticmethod
+    def state_bytes(name: str, robot: Robot) -> int:
+        return size_of(_new_grids(1))
+
+    def read(self, env_ids: Ints, out: Observations) -> None:
+        _update_and_read(
+            self.context.states,
+            self._wear,
+            self._last_cells,
+            self._projections,
+            self._longest_runs,
+            self._radius,
+            out["lidar"],
+            out["ways"],
+            env_ids,
+        )
 
 
-def beam_shares(directions: Floats) -> Floats32:
-    """How much of each beam (2, beams, headings) lies along each heading, and how much across it."""
+def _new_grids(num_envs: int) -> tuple[Any, Ints]:
+    """Return the wear (environments, x, y), and the cell that each robot was last in."""
+    return np.zeros((num_envs, GRID, GRID), np.uint16), np.zeros((num_envs, 2), np.int64)
+
+
+def _beam_projections(directions: Floats) -> Floats32:
+    """Return (2, beams, headings): how much of each beam lies along each heading, and how much across it."""
     angles = np.arctan2(directions[:, 1], directions[:, 0])[:, None] - np.arange(HEADINGS) * math.tau / HEADINGS
     return np.array([np.cos(angles), np.sin(angles)], np.float32)
 
 
 @kernel
-def survey(
-    slots: EnvStates,
+def _update_and_read(
+    states: EnvStates,
     wear: Any,
-    last: Ints,
-    shares: Floats32,
+    last_cells: Ints,
+    projections: Floats32,
+    longest_runs: Floats32,
     radius: Any,
     ranges: Floats32,
     out: Floats32,
     env_ids: Ints,
 ) -> None:
-    """Record this step, and fill `out` (slots, SIZE): layers, each counter-clockwise from straight ahead."""
-    runs, strides = np.empty(HEADINGS, np.float32), np.empty((HEADINGS, 2), np.int64)
-    turns, longest = np.exp(1j * math.tau / HEADINGS * np.arange(HEADINGS)), np.zeros(HEADINGS, np.float32)
-    # Along a heading that no beam covers, nothing is known to be free.
-    for way in range(HEADINGS):
-        longest[way] = MAX_RANGE * (shares[0, :, way].max() > 0.99)
-    for index in env_ids:
-        slot, grid, row = slots[index], wear[index], out[index]
-        if slot.steps == 0:
+    runs = np.empty(HEADINGS, np.float32)
+    strides = np.empty((HEADINGS, 2), np.int64)
+    rotations = np.exp(1j * math.tau / HEADINGS * np.arange(HEADINGS))
+    for env_id in env_ids:
+        state = states[env_id]
+        grid = wear[env_id]
+        row = out[env_id]
+        if state.steps == 0:
             grid[:] = 0
-            last[index] = 0
-        x, y, heading = believed_pose(slot)
-        u, v = fixed(x / _CELL) + HALF, fixed(y / _CELL) + HALF
-        scroll(grid, last[index], cell_of(u), cell_of(v))
-        runs[:], ahead = longest, complex(math.cos(heading), math.sin(heading))
-        _free_runs(shares, radius, ranges[index], runs)
-        for way in range(HEADINGS):
-            du, dv = fixed((ahead * turns[way]).real), fixed((ahead * turns[way]).imag)
-            strides[way, 0], strides[way, 1] = du, dv
-            points, near, fresh, least = int(runs[way] / _CELL), 0.0, 0.0, 1.0
-            for point in range(1, points + 1):
-                count = grid[cell_of(u + point * du), cell_of(v + point * dv)]
+            last_cells[env_id] = 0
+        x, y, yaw = odometry_pose(state)
+        u, v = grid_position(x / _CELL), grid_position(y / _CELL)
+        scroll(grid, last_cells[env_id], wrapped_cell(u), wrapped_cell(v))
+        runs[:] = longest_runs
+        _shorten_runs(projections, radius, ranges[env_id], runs)
+
+        ahead = complex(math.cos(yaw), math.sin(yaw))
+        for heading in range(HEADINGS):
+            direction = ahead * rotations[heading]
+            du, dv = fixed_point(direction.real), fixed_point(direction.imag)
+            strides[heading, 0], strides[heading, 1] = du, dv
+            near_freshness = unworn_points = 0.0
+            least_worn = 1.0
+            for point in range(1, int(runs[heading] / _CELL) + 1):
+                count = grid[wrapped_cell(u + point * du), wrapped_cell(v + point * dv)]
                 worn = count / (count + _HALF_WORN)
-                fresh, least = fresh + (count == 0), min(least, worn)
-                if point * _CELL <= _NEAR:
-                    near += 1 - worn
-            row[way] = runs[way] / MAX_RANGE
-            row[HEADINGS + way] = near * _CELL / _NEAR
-            row[2 * HEADINGS + way] = fresh * _CELL / MAX_RANGE
-            row[3 * HEADINGS + way] = 1 - least
-        for way in range(HEADINGS):
-            du, dv = strides[way, 0], strides[way, 1]
-            for point in range(1, int(min(runs[way], _NEAR) / _CELL) + 1):
-                at = cell_of(u + point * du), cell_of(v + point * dv)
-                grid[at] = min(grid[at] + 1, _MOST_WEAR)
+                unworn_points += count == 0
+                least_worn = min(least_worn, worn)
+                if point * _CELL <= _WEAR_RADIUS:
+                    near_freshness += 1 - worn
+            row[heading] = runs[heading] / MAX_RANGE
+            row[HEADINGS + heading] = near_freshness * _CELL / _WEAR_RADIUS
+            row[2 * HEADINGS + heading] = unworn_points * _CELL / MAX_RANGE
+            row[3 * HEADINGS + heading] = 1 - least_worn
+
+        # This step's wear is added only after every heading has been read.
+        for heading in range(HEADINGS):
+            du, dv = strides[heading, 0], strides[heading, 1]
+            for point in range(1, int(min(runs[heading], _WEAR_RADIUS) / _CELL) + 1):
+                cell = wrapped_cell(u + point * du), wrapped_cell(v + point * dv)
+                grid[cell] = min(grid[cell] + 1, _MAX_WEAR)
 
 
 @kernel
-def _free_runs(shares: Floats32, radius: Any, ranges: Floats32, runs: Floats32) -> None:
+def _shorten_runs(projections: Floats32, radius: Any, ranges: Floats32, runs: Floats32) -> None:
     """Shorten the `runs` to where the body would touch what a beam hit. The inner loop compiles to SIMD."""
-    zero, far = np.float32(0), np.float32(MAX_RANGE)
+    zero = np.float32(0)
+    far = np.float32(MAX_RANGE)
     for beam in range(len(ranges)):
         length = ranges[beam]
         if length < far + radius:
-            alongs, acrosses = shares[0, beam], shares[1, beam]
-            for way in range(len(runs)):
-                along, across = length * alongs[way], length * acrosses[way]
-                room = radius * radius - across * across
-                touch = max(along - np.sqrt(max(room, zero)), zero)
-                runs[way] = min(runs[way], touch if min(along, room) > zero else far)
+            cosines, sines = projections[0, beam], projections[1, beam]
+            for heading in range(len(runs)):
+                along, across = length * cosines[heading], length * sines[heading]
+                half_chord_squared = radius * radius - across * across
+                contact = max(along - np.sqrt(max(half_chord_squared, zero)), zero)
+                runs[heading] = min(runs[heading], contact if min(along, half_chord_squared) > zero else far)
