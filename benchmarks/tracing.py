@@ -22,8 +22,8 @@ from simgen.coder.request import SceneRequest, read_picture
 from simgen.core.errors import InputError, SimgenError
 from simgen.tracing.layout import make_layout
 from simgen.tracing.plan import TracedPlan
-from simgen.tracing.scale import PlanScale, find_scale
-from simgen.tracing.tracer import trace
+from simgen.tracing.request import PlanScale, estimate_scale
+from simgen.tracing.tracer import trace_rooms
 from simgen.world.navigation import Sampling
 
 FAMILIES = ("flat", "house", "office")
@@ -66,16 +66,16 @@ def compare(plan: Plan, rooms: list[shapely.Polygon], doors: list[tuple[float, f
 
 def score(plan: Plan, png: bytes) -> Score:
     try:
-        outline = trace(png)
+        traced = trace_rooms(png)
     except InputError:
         return Score((0, len(plan.rooms), 0), (0, len(plan.doors), 0), is_refused=True)
-    west, south, east, north = shapely.total_bounds(outline.rooms)
+    west, south, east, north = shapely.total_bounds(traced.rooms)
     true = plan.size[0] / (east - west), plan.size[1] / (north - south)
-    layout = make_layout(outline, true)
-    guessed = find_scale(outline, None, "").metres[0] / np.mean(true)
+    layout = make_layout(traced, true)
+    guessed = estimate_scale(traced).metres[0] / np.mean(true)
     found = compare(plan, layout.rooms, [door.at for door in layout.doors if door.is_drawn], abs(guessed - 1))
-    traced = TracedPlan(png, outline, PlanScale(true, "the true size"), layout)
-    comparison = traced.compare(traced.rooms_in_drawing)
+    traced_plan = TracedPlan(png, traced, PlanScale(true, "the true size"), layout)
+    comparison = traced_plan.compare(traced_plan.rooms_in_drawing)
     return replace(found, is_marked=bool(comparison.missing or comparison.merged or comparison.invented))
 
 

@@ -1,4 +1,4 @@
-"""Having a vision model read what is written in the rooms of a plan."""
+"""Asking a vision model for the labels that are written in the rooms of a plan."""
 
 import logging
 import re
@@ -32,27 +32,27 @@ class LabelAnswer(StatementPart):
 
 
 @dataclass(frozen=True)
-class Labels:
-    """What was read in a plan: the `kinds` of its rooms by index, and the labels of rooms that are `untraced`."""
+class PlanLabels:
+    """The labels of a plan: the `kinds` of its rooms by index, and the labels of rooms that are `untraced`."""
 
     kinds: dict[int, str] = field(default_factory=dict)
     untraced: tuple[str, ...] = ()
 
 
 def label_messages(numbered: bytes) -> list[Message]:
-    """The question about a picture in which the rooms are numbered."""
+    """Return the question about a picture in which the rooms are numbered."""
     return [Message("user", load_prompt("plan_labels", rooms=" ".join(load_room_kinds())), (numbered,))]
 
 
-def read_labels(client: ModelClient, numbered: bytes, count: int) -> Labels:
-    """The labels of the `count` numbered rooms of a picture. There are none if the answer cannot be read."""
+def read_labels(client: ModelClient, numbered: bytes, count: int) -> PlanLabels:
+    """Return the labels of the `count` numbered rooms of a picture. There are none if the answer cannot be parsed."""
     try:
         answer = client.ask_structured(label_messages(numbered), LabelAnswer, LABELS_PURPOSE)
     except (InvalidOutputError, ContextError, NoPicturesError) as error:
         _log.warning("The plan's labels could not be read, so the kinds of its rooms are guessed. %s", error)
-        return Labels()
+        return PlanLabels()
     kinds: dict[int, str] = {}
     for room in answer.rooms:
         if 1 <= room.number <= count and room.kind and re.fullmatch(r"[a-z][a-z_]{0,39}", room.kind):
             kinds.setdefault(room.number - 1, room.kind)
-    return Labels(kinds, tuple(answer.unnumbered))
+    return PlanLabels(kinds, tuple(answer.unnumbered))

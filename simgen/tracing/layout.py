@@ -1,8 +1,12 @@
-"""A traced plan in round metres, with doors that fit their walls and a way into every room."""
+"""Laying traced rooms out in round metres, with doors that fit their walls and a way into every room.
+
+A doorway is widened to 0.75 m where its wall allows. A room with no way in gets a door, and one with no wall long
+enough for a door is left out.
+"""
 
 import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -13,18 +17,20 @@ from simgen.core.kernel import Floats
 from simgen.scene.floor_plan.building import canonical_outline
 from simgen.scene.floor_plan.connectivity import DOOR_WIDTH, JAMB
 from simgen.scene.floor_plan.sides import Side, intersect_sides, outline_sides, subtract_sides
-from simgen.tracing.rectilinear import GRID, SHORTEST_SIDE, Grid, on_grid, square_rooms
+from simgen.tracing.rectilinear import MIN_SIDE, RESOLUTION, WallLines, make_rectilinear, quantize
 from simgen.tracing.rooms import TracedRooms
 from simgen.world.assets import Vec2
 
 # In metres.
-_NARROWEST_DOOR, _USABLE_DOOR = 0.55, 0.75
-_ON_A_WALL, _NEAR_A_SLANT = 0.3, 0.6
+_MIN_OPENING_WIDTH = 0.55
+_USABLE_DOOR_WIDTH = 0.75
+_MAX_WALL_DISTANCE = 0.3
+_MAX_SLANTED_WALL_DISTANCE = 0.6
 
 
 @dataclass(frozen=True)
-class Opening:
-    """A door or a window of one or two `rooms`, by their index. With none it is in one of the loose walls."""
+class TracedOpening:
+    """A door or a window of one or two `rooms`, by their index. With none it is in a partition."""
 
     rooms: tuple[int, ...]
     at: Vec2
@@ -34,22 +40,27 @@ class Opening:
 
 @dataclass
 class TracedLayout:
-    """The rooms of a plan with walls along x and y, in metres. A pixel of the drawing is `origin + point / scale`.
+    """The rectilinear rooms of a plan, in metres.
 
-    `walls` are those that bound no room. `lost` is the number of rooms that no door could be fitted to.
-    Slanted walls became steps, which are up to `stray` from them. It is 0 if there were none.
+    Attributes:
+        origin: The pixel of the drawing that is at (0, 0).
+        scale: The metres in a pixel, along x and y.
+        partitions: The ends of the walls that bound no room.
+        dropped_rooms: The number of rooms that no door could be fitted to.
+        step_error: How far the steps are from the slanted walls that they replace. It is 0 if there were none.
     """
 
     rooms: list[Polygon]
     origin: Floats
     scale: Vec2
-    walls: list[tuple[Vec2, Vec2]] = field(default_factory=list)
-    doors: list[Opening] = field(default_factory=list)
-    windows: list[Opening] = field(default_factory=list)
-    lost: int = 0
-    stray: float = 0.0
+    partitions: list[tuple[Vec2, Vec2]] = field(default_factory=list)
+    doors: list[TracedOpening] = field(default_factory=list)
+    windows: list[TracedOpening] = field(default_factory=list)
+    dropped_rooms: int = 0
+    step_error: float = 0.0
 
-    def in_drawing(self, shape: shapely.Geometry) -> shapely.Geometry:
+    def to_drawing(self, shape: shapely.Geometry) -> shapely.Geometry:
+        """Return a shape in the drawing's pixels."""
         return shapely.transform(shape, lambda points: self.origin + points / self.scale)
 
     @property
@@ -57,108 +68,135 @@ class TracedLayout:
         _, _, width, depth = shapely.total_bounds(self.rooms)
         return float(width), float(depth)
 
+    @property
+    def largest_room(self) -> int:
+        return max(range(len(self.rooms)), key=lambda index: self.rooms[index].area)
+
     def neighbours(self, room: int) -> set[int]:
+        """Return the rooms that a door joins to this one."""
         return {other for door in self.doors if room in door.rooms for other in door.rooms} - {room}
 
 
-def make_layout(outline: TracedRooms, scale: Vec2) -> TracedLayout:
-    """`scale` is the metres to a pixel along x and y."""
-    origin = shapely.total_bounds(outline.rooms)[:2]
-
-    def scaled(shapes: list[LineString] | list[Polygon]) -> list[shapely.Geometry]:
-        return [shapely.transform(shape, lambda points: (points - origin) * scale) for shape in shapes]
-
-    rooms, doors = scaled(outline.rooms), scaled(outline.doors)
-    grid = Grid(rooms)
-    squared = square_rooms(rooms, doors, grid)
-    # The steps of a slanted outer wall may stop short of its far corner.
-    corner = shapely.total_bounds(squared.rooms)[:2]
-    floors = list(squared.rooms)
-    floors.sort(key=lambda floor: (-floor.bounds[3], floor.bounds[0]))
-    ends = [(grid.near(shapely.get_coordinates(wall)) - corner).round(2).tolist() for wall in scaled(outline.walls)]
-    walls = [((a[0], a[1]), (b[0], b[1])) for a, b in ends if math.dist(a, b) > SHORTEST_SIDE]
-    floors = [Polygon(canonical_outline(translate(floor, *-corner))) for floor in floors]
-    # From here on, `scaled` measures from that corner too.
+def make_layout(traced: TracedRooms, scale: Vec2) -> TracedLayout:
+    """Return the layout of some traced rooms. `scale` is the metres in a pixel, along x and y."""
+    origin = shapely.total_bounds(traced.rooms)[:2]
+    rooms = _to_metres(traced.rooms, origin, scale)
+    lines = WallLines(rooms)
+    rectilinear = make_rectilinear(rooms, _to_metres(traced.doors, origin, scale), lines)
+    # The steps of a slanted outer wall may stop short of its far corner, so the origin moves to the new corner.
+    corner = shapely.total_bounds(rectilinear.rooms)[:2]
+    in_reading_order = sorted(rectilinear.rooms, key=lambda room: (-room.bounds[3], room.bounds[0]))
+    floors = [Polygon(canonical_outline(translate(room, *-corner))) for room in in_reading_order]
+    partitions = []
+    for partition in _to_metres(traced.partitions, origin, scale):
+        start, stop = (lines.snap_or_round(shapely.get_coordinates(partition)) - corner).round(2).tolist()
+        if math.dist(start, stop) > MIN_SIDE:
+            partitions.append(((start[0], start[1]), (stop[0], stop[1])))
     origin = origin + corner / scale
+
+    doors = _to_metres(traced.doors, origin, scale)
     while True:
-        layout = TracedLayout(floors, origin, scale, walls, stray=squared.stray)
-        layout.lost = len(rooms) - len(floors)
-        fitter = _Fitter(layout)
-        layout.doors = [door for line in scaled(outline.doors) if (door := fitter.fit(line, _USABLE_DOOR))]
-        reached = fitter.connect()
+        layout = TracedLayout(floors, origin, scale, partitions, step_error=rectilinear.step_error)
+        fitter = _OpeningFitter(layout)
+        layout.doors = fitter.fit_all(doors, min_width=_USABLE_DOOR_WIDTH)
+        reached = fitter.connect_rooms()
         if len(reached) == len(floors):
             break
         floors = [floors[index] for index in sorted(reached)]
-    windows = (fitter.fit(line, 0) for line in scaled(outline.windows))
-    layout.windows = [window for window in windows if window and len(window.rooms) < 2]
+    windows = fitter.fit_all(_to_metres(traced.windows, origin, scale), min_width=0)
+    layout.windows = [window for window in windows if len(window.rooms) < 2]
+    layout.dropped_rooms = len(rooms) - len(floors)
     return layout
 
 
-class _Fitter:
-    """Puts openings into the walls of a layout, each clear of the corners and of the others."""
+def _to_metres(shapes: list[LineString] | list[Polygon], origin: Floats, scale: Vec2) -> list[shapely.Geometry]:
+    return [shapely.transform(shape, lambda points: (points - origin) * scale) for shape in shapes]
+
+
+class _OpeningFitter:
+    """The walls of a layout, into which it cuts openings that are clear of the corners and of each other."""
 
     def __init__(self, layout: TracedLayout) -> None:
         self._layout = layout
-        own = [outline_sides(canonical_outline(room)) for room in layout.rooms]
-        self._walls: list[tuple[tuple[int, ...], Side]] = [
-            ((a, b), wall)
-            for a, b in itertools.combinations(range(len(own)), 2)
-            for wall in intersect_sides(own[a], own[b])
-        ]
-        shared = [wall for _, wall in self._walls]
-        self._walls += [((index,), wall) for index, each in enumerate(own) for wall in subtract_sides(each, shared)]
-        self._taken: list[Side] = []
+        self._cut_spans: list[Side] = []
+        # Each wall comes after the one or two rooms that it bounds.
+        self._walls: list[tuple[tuple[int, ...], Side]] = []
+        sides = [outline_sides(canonical_outline(room)) for room in layout.rooms]
+        for a, b in itertools.combinations(range(len(sides)), 2):
+            self._walls += [((a, b), wall) for wall in intersect_sides(sides[a], sides[b])]
+        inner_walls = [wall for _, wall in self._walls]
+        for room, own_sides in enumerate(sides):
+            self._walls += [((room,), wall) for wall in subtract_sides(own_sides, inner_walls)]
 
-    def fit(self, line: LineString, least: float) -> Opening | None:
-        """The opening that a line spans, widened to `least` where its wall allows."""
-        centre, spread = line.centroid.coords[0], np.ptp(shapely.get_coordinates(line), axis=0)
-        axis = int(spread.argmax())
-        is_slanted = spread.min() > 0.02 * spread.max()
-        if is_slanted and (opening := self._in_a_loose_wall(line, least)):
+    def fit_all(self, lines: list[LineString], min_width: float) -> list[TracedOpening]:
+        """Return the openings that some lines span, widened to `min_width`, without those that fit no wall."""
+        openings = [self._fit(line, max(line.length, min_width)) for line in lines]
+        return [opening for opening in openings if opening is not None]
+
+    def connect_rooms(self) -> set[int]:
+        """Add doors until the largest room leads to all the rooms that it can, and return those rooms."""
+        layout = self._layout
+        reached = {layout.largest_room}
+        while True:
+            frontier = {neighbour for room in reached for neighbour in layout.neighbours(room)} - reached
+            if frontier:
+                reached |= frontier
+            elif (door := self._cut_door_out_of(reached)) is not None:
+                layout.doors.append(replace(door, is_drawn=False))
+            else:
+                return reached
+
+    def _cut_door_out_of(self, reached: set[int]) -> TracedOpening | None:
+        def preference(entry: tuple[tuple[int, ...], Side]) -> tuple[bool, int, float]:
+            # A door is best in a wall with room for it, and off a room that has many already, such as a corridor.
+            rooms, wall = entry
+            door_count = sum(len(self._layout.neighbours(room)) for room in rooms)
+            return wall.length < DOOR_WIDTH + 2 * JAMB, -door_count, -wall.length
+
+        border = [(rooms, wall) for rooms, wall in self._walls if len(rooms) == 2 and len(reached & set(rooms)) == 1]
+        for rooms, wall in sorted(border, key=preference):
+            if (door := self._cut(rooms, wall, wall.low, DOOR_WIDTH)) is not None:
+                return door
+        return None
+
+    def _fit(self, line: LineString, width: float) -> TracedOpening | None:
+        centre = line.centroid.coords[0]
+        extent = np.ptp(shapely.get_coordinates(line), axis=0)
+        is_slanted = extent.min() > 0.02 * extent.max()
+        if is_slanted and (opening := self._fit_in_partition(line, width)) is not None:
             return opening
-        reach = _NEAR_A_SLANT if is_slanted else _ON_A_WALL
-        for rooms, wall in sorted(self._walls, key=lambda each: abs(each[1].offset - centre[1 - each[1].axis])):
-            along, across = centre[wall.axis], centre[1 - wall.axis]
-            is_there = abs(wall.offset - across) < reach and wall.low <= along <= wall.high
+        max_distance = _MAX_SLANTED_WALL_DISTANCE if is_slanted else _MAX_WALL_DISTANCE
+
+        def distance(wall: Side) -> float:
+            return float(abs(wall.offset - centre[1 - wall.axis]))
+
+        for rooms, wall in sorted(self._walls, key=lambda entry: distance(entry[1])):
+            along = centre[wall.axis]
+            is_near = distance(wall) < max_distance and wall.low <= along <= wall.high
             # A slant of about 45° may have its steps either way.
-            is_along = wall.axis == axis or spread.min() > 0.8 * spread.max()
-            if is_there and is_along and (opening := self._cut(rooms, wall, along, max(line.length, least))):
+            is_parallel = wall.axis == extent.argmax() or extent.min() > 0.8 * extent.max()
+            if is_near and is_parallel and (opening := self._cut(rooms, wall, along, width)) is not None:
                 return opening
         return None
 
-    def connect(self) -> set[int]:
-        """Add doors until the largest room leads to all that it can, and give those rooms."""
-        layout = self._layout
-        reached = {max(range(len(layout.rooms)), key=lambda index: layout.rooms[index].area)}
-        while True:
-            if more := set().union(*map(layout.neighbours, reached)) - reached:
-                reached |= more
-                continue
-            ways = [(rooms, wall) for rooms, wall in self._walls if len(rooms) == 2 and len(reached & set(rooms)) == 1]
-            # A door is best off a room that has many already, such as a corridor.
-            ways.sort(key=lambda way: (-sum(len(layout.neighbours(room)) for room in way[0]), -way[1].length))
-            roomy_first = sorted(ways, key=lambda way: way[1].length < DOOR_WIDTH + 2 * JAMB)
-            cuts = (self._cut(rooms, wall, wall.low, DOOR_WIDTH) for rooms, wall in roomy_first)
-            if (door := next(filter(None, cuts), None)) is None:
-                return reached
-            layout.doors.append(Opening(door.rooms, door.at, door.width, is_drawn=False))
-
-    def _cut(self, rooms: tuple[int, ...], wall: Side, along: float, width: float) -> Opening | None:
-        width = min(on_grid(width), round(GRID * math.floor((wall.length - 2 * JAMB) / GRID), 2))
-        if width < _NARROWEST_DOOR:
+    def _cut(self, rooms: tuple[int, ...], wall: Side, along: float, width: float) -> TracedOpening | None:
+        """Cut an opening as near to `along` and to `width` as its wall allows, unless it would overlap another."""
+        max_width = round(RESOLUTION * math.floor((wall.length - 2 * JAMB) / RESOLUTION), 2)
+        width = min(quantize(width), max_width)
+        if width < _MIN_OPENING_WIDTH:
             return None
-        reach = width / 2 + 2 * GRID
-        along = on_grid(min(max(along, wall.low + reach), wall.high - reach))
+        margin = width / 2 + 2 * RESOLUTION
+        along = quantize(min(max(along, wall.low + margin), wall.high - margin))
         span = wall._replace(low=along - width / 2, high=along + width / 2)
-        if intersect_sides([span], self._taken):
+        if intersect_sides([span], self._cut_spans):
             return None
-        self._taken.append(span)
-        return Opening(rooms, wall.point(along), width)
+        self._cut_spans.append(span)
+        return TracedOpening(rooms, wall.point(along), width)
 
-    def _in_a_loose_wall(self, line: LineString, least: float) -> Opening | None:
-        for wall in map(LineString, self._layout.walls):
-            width = on_grid(min(max(line.length, least), wall.length - 2 * JAMB))
-            if wall.distance(line.centroid) < _ON_A_WALL and width >= _NARROWEST_DOOR:
-                x, y = wall.interpolate(wall.project(line.centroid)).coords[0]
-                return Opening((), (round(x, 2), round(y, 2)), width)
+    def _fit_in_partition(self, line: LineString, width: float) -> TracedOpening | None:
+        for partition in map(LineString, self._layout.partitions):
+            fitted_width = quantize(min(width, partition.length - 2 * JAMB))
+            if partition.distance(line.centroid) < _MAX_WALL_DISTANCE and fitted_width >= _MIN_OPENING_WIDTH:
+                x, y = partition.interpolate(partition.project(line.centroid)).coords[0]
+                return TracedOpening((), (round(x, 2), round(y, 2)), fitted_width)
         return None

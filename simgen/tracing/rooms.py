@@ -1,197 +1,243 @@
-"""The rooms that a network of strokes encloses, once its gaps are bridged. Lengths are still in pixels."""
+"""Finding the rooms that a wall graph encloses, once its gaps are bridged. Lengths are in pixels unless stated."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
+from scipy import ndimage
 from shapely import LineString, Polygon
 
-from simgen.tracing.binarize import Drawing
-from simgen.tracing.leaks import USUAL_DOOR, close_leaks, faces_of, line_of
-from simgen.tracing.wall_graph import Gap, Network
+from simgen.tracing.binarize import EIGHT_CONNECTED, Drawing
+from simgen.tracing.leaks import DEFAULT_DOOR_WIDTH, close_leaks, enclosed_faces, graph_lines
+from simgen.tracing.wall_graph import WallGap, WallGraph
 
-DOOR = 0.85
-"""The usual clear width of a doorway, in metres."""
-USUAL_ROOM = 15.0
+USUAL_DOOR_METRES = 0.85
+USUAL_ROOM_AREA = 15.0
+"""In m²."""
 
 # In door widths.
-_NEAR_MISS, _WIDEST_BESIDE_A_WALL, _WIDEST_BETWEEN_JAMBS = 0.5, 2.0, 3.2
-# In m². A closed shape with no door is furniture up to the size of a double bed, unless it is drawn as walls are.
-_SMALLEST_ROOM, _LARGEST_FURNITURE = 1.2, 4.8
-_NARROWEST = 0.7
-_TOUCH = 0.05
+_MIN_DOORWAY = 0.5
+_MAX_GAP_BESIDE_A_WALL = 2.0
+_MAX_GAP_BETWEEN_JAMBS = 3.2
+_SWING_RADIUS = 1.2
+"""A door's leaf and arc lie within this distance of the middle of the doorway."""
+# In m and m². A closed shape with no door is furniture up to the size of a double bed, unless it is drawn as walls are.
+_MIN_ROOM_AREA = 1.2
+_MAX_FURNITURE_AREA = 4.8
+_MIN_ROOM_WIDTH = 0.7
+_MIN_DOORLESS_WIDTH = 1.1
+
+_TOUCHING = 0.05
+# A mark is ink above a threshold, in a component of some area. A room with fewer pixels of marks has no label.
+_MARK_THRESHOLD = 0.3
+_MIN_MARK_AREA = 10
+_MIN_LABEL_AREA = 40
+_WALL_MARGIN = 4
 
 
 @dataclass(frozen=True)
 class TracedRooms:
-    """A plan as it was traced from a `drawing`, with its slanted walls still slanted.
+    """The rooms that were traced in a drawing, with slanted walls still slanted.
 
-    `walls` are those that bound no room, and each of `doors` and `windows` spans its opening.
-    `door` is the usual width of the doorways, if there are any. `clutter` counts the shapes taken for furniture,
-    and `marked_rooms` the rooms that have a label or a symbol in them.
+    Attributes:
+        doors: A line across each doorway.
+        windows: A line across each window.
+        partitions: The walls that bound no room.
+        door_width: The usual width of the doorways, if there are any.
+        furniture_count: The number of closed shapes that were taken for furniture.
+        marked_rooms: The number of rooms that have a label or a symbol in them.
     """
 
     drawing: Drawing
     rooms: list[Polygon]
     doors: list[LineString]
     windows: list[LineString]
-    walls: list[LineString]
-    door: float | None
-    clutter: int = 0
+    partitions: list[LineString]
+    door_width: float | None
+    furniture_count: int = 0
     marked_rooms: int = 0
 
-    @property
-    def flaws(self) -> int:
-        """The number of closed shapes that are no room with a door."""
-        return self.clutter + sum(not has_door(room, self.doors) for room in self.rooms)
+    @cached_property
+    def rooms_with_doors(self) -> int:
+        return sum(has_door(room, self.doors) for room in self.rooms)
 
     @property
-    def merit(self) -> float:
-        """Rooms with a door speak for a reading of the picture, and those with none, and clutter, against it."""
-        return sum(1 if has_door(room, self.doors) else -0.5 for room in self.rooms) - 0.5 * self.clutter
+    def flaw_count(self) -> int:
+        """The number of closed shapes that are not a room with a door."""
+        return self.furniture_count + len(self.rooms) - self.rooms_with_doors
+
+    @property
+    def score(self) -> float:
+        """1 for each room with a door, less a half for each other closed shape."""
+        return self.rooms_with_doors - 0.5 * self.flaw_count
 
 
-def find_rooms(network: Network, drawing: Drawing) -> TracedRooms | None:
-    heavy = network.heavy
-    lines = [line_of(stroke.ends) for stroke in network.strokes]
-    gaps = close_leaks(network, _bridged(network, lines))
-    faces = faces_of([*lines, *(line_of(gap.bridge) for gap in gaps)])
+def find_rooms(graph: WallGraph, drawing: Drawing) -> TracedRooms | None:
+    """Return the rooms of a wall graph, or None if it encloses none."""
+    gaps = close_leaks(graph, _gaps_to_bridge(graph))
+    faces = enclosed_faces(graph_lines(graph, gaps))
     if not faces:
         return None
-    openings = [gap for gap in gaps if network.door and gap.width >= _NEAR_MISS * network.door]
-    doors = [LineString(gap.clear) for gap in openings if not gap.glazed]
-    faces = _building(faces, doors)
+    min_width = _MIN_DOORWAY * (graph.door_width or DEFAULT_DOOR_WIDTH)
+    doors = []
+    if graph.door_width:
+        doors = [LineString(gap.opening) for gap in gaps if gap.width >= min_width and not gap.is_glazed]
+    faces = _building_faces(faces, doors)
     facade = shapely.union_all(faces).boundary
-    glazed = [LineString(gap.clear) for gap in gaps if gap.glazed and gap.width > 8]
-    windows = [line for line in glazed if facade.distance(line.centroid) < _TOUCH]
+    glazed = [LineString(gap.opening) for gap in gaps if gap.is_glazed and gap.width > 8]
+    windows = [line for line in glazed if facade.distance(line.centroid) < _TOUCHING]
     # Indoors, a fine line across a gap is a threshold or a sliding door.
-    doors += [
-        line for line in glazed if line not in windows and line.length >= _NEAR_MISS * (network.door or USUAL_DOOR)
-    ]
-    has_doors = network.door is not None and any(has_door(face, doors) for face in faces)
-    typical = float(np.median([face.area for face in faces if face.area > 0.1 * max(f.area for f in faces)]))
-    metre = network.door / DOOR if network.door and has_doors else math.sqrt(typical / USUAL_ROOM)
-    rooms, furniture = _without_furniture(faces, doors, metre, _SMALLEST_ROOM if heavy else _LARGEST_FURNITURE)
+    doors += [line for line in glazed if line not in windows and line.length >= min_width]
+
+    door_width = graph.door_width if any(has_door(face, doors) for face in faces) else None
+    metre = _pixels_per_metre(faces, door_width)
+    max_furniture_area = _MIN_ROOM_AREA if graph.is_heavy else _MAX_FURNITURE_AREA
+    rooms, furniture = _absorb_furniture(faces, doors, metre, max_furniture_area)
     if not rooms:
         return None
-    bounds = shapely.union_all([room.boundary for room in rooms]).buffer(_TOUCH)
-    rooms, cuts = _without_holes(rooms)
-    walls = _loose_walls(lines, rooms, furniture, bounds, metre, heavy)
-    door = network.door if has_doors else None
-    return TracedRooms(drawing, rooms, doors + cuts, windows, walls, door, len(furniture))
-
-
-def _bridged(network: Network, lines: list[LineString]) -> list[Gap]:
-    """The gaps that could be doors or windows, and any wider ones through which rooms would leak to the outside."""
-    door = network.door or USUAL_DOOR
-
-    def is_narrow(gap: Gap) -> bool:
-        if gap.jambless:
-            return gap.width < door * (1.3 if gap.swing else 0.3)
-        if gap.doubtful and not gap.glazed:
-            return gap.width < door * (1.25 if gap.paired else 0.3)
-        return gap.glazed or gap.width < door * (_WIDEST_BETWEEN_JAMBS if gap.paired else _WIDEST_BESIDE_A_WALL)
-
-    def enclosed(gaps: list[Gap]) -> float:
-        faces = faces_of([*lines, *(line_of(gap.bridge) for gap in gaps)])
-        return float(shapely.area(faces).sum())
-
-    chosen = [gap for gap in network.gaps if is_narrow(gap)]
-    wide = [gap for gap in network.gaps if gap.paired and gap not in chosen]
-    is_unsure = {gap: (gap.doubtful or gap.jambless) and not gap.glazed for gap in wide}
-    wide = [gap for gap in wide if gap.width < _WIDEST_BESIDE_A_WALL * door or not is_unsure[gap]]
-    whole = enclosed(chosen + wide) if wide else 0
-    if whole < enclosed(chosen) + 1:
-        return chosen
-    for gap in sorted(wide, key=lambda gap: -gap.width):
-        if enclosed(chosen + [each for each in wide if each is not gap]) > whole - 1:
-            wide.remove(gap)
-    return chosen + wide
+    room_walls = shapely.union_all([room.boundary for room in rooms]).buffer(_TOUCHING)
+    rooms, cuts = _split_ring_rooms(rooms)
+    partitions = _find_partitions(graph, rooms, furniture, room_walls, metre)
+    return TracedRooms(drawing, rooms, doors + cuts, windows, partitions, door_width, furniture_count=len(furniture))
 
 
 def has_door(face: Polygon, doors: Iterable[LineString]) -> bool:
-    return any(face.boundary.distance(door.centroid) < _TOUCH for door in doors)
+    return any(face.boundary.distance(door.centroid) < _TOUCHING for door in doors)
 
 
-def _building(faces: list[Polygon], doors: list[LineString]) -> list[Polygon]:
-    """The faces of the building, without a border round the sheet, a title block or a key."""
+def count_marked_rooms(traced: TracedRooms) -> int:
+    """Return the number of rooms with ink that is part of no wall and no door, such as a label or furniture."""
+    labels, count = ndimage.label(traced.drawing.ink > _MARK_THRESHOLD, EIGHT_CONNECTED)
+    y, x = np.nonzero(labels)
+    label_of_pixel = labels[y, x]
+    walls = shapely.union_all([*(room.boundary for room in traced.rooms), *traced.partitions]).buffer(_WALL_MARGIN)
+    swings = shapely.union_all([door.centroid.buffer(_SWING_RADIUS * door.length) for door in traced.doors])
+    is_mark = np.bincount(label_of_pixel, minlength=count + 1) >= _MIN_MARK_AREA
+    is_mark[label_of_pixel[shapely.contains_xy(walls, x, y)]] = False
+    marked = is_mark[label_of_pixel] & ~shapely.contains_xy(swings, x, y)
+    return sum(int(shapely.contains_xy(room, x[marked], y[marked]).sum()) >= _MIN_LABEL_AREA for room in traced.rooms)
 
-    def is_border(face: Polygon) -> bool:
+
+def _gaps_to_bridge(graph: WallGraph) -> list[WallGap]:
+    """Return the gaps that could be doors or windows, and any wider ones through which rooms would leak outside."""
+    door = graph.door_width or DEFAULT_DOOR_WIDTH
+
+    def is_door_or_window(gap: WallGap) -> bool:
+        if gap.is_jambless:
+            return gap.width < door * (1.3 if gap.has_arc else 0.3)
+        if gap.is_glazed:
+            return True
+        if gap.may_be_overshoot:
+            return gap.width < door * (1.25 if gap.is_collinear else 0.3)
+        return gap.width < door * (_MAX_GAP_BETWEEN_JAMBS if gap.is_collinear else _MAX_GAP_BESIDE_A_WALL)
+
+    def may_be_leak(gap: WallGap) -> bool:
+        is_uncertain = (gap.may_be_overshoot or gap.is_jambless) and not gap.is_glazed
+        return gap.is_collinear and (gap.width < _MAX_GAP_BESIDE_A_WALL * door or not is_uncertain)
+
+    def enclosed_area(gaps: list[WallGap]) -> float:
+        return float(shapely.area(enclosed_faces(graph_lines(graph, gaps))).sum())
+
+    narrow = [gap for gap in graph.gaps if is_door_or_window(gap)]
+    wide = [gap for gap in graph.gaps if gap not in narrow and may_be_leak(gap)]
+    if not wide:
+        return narrow
+    full_area = enclosed_area(narrow + wide)
+    if full_area < enclosed_area(narrow) + 1:
+        return narrow
+    for gap in sorted(wide, key=lambda gap: -gap.width):
+        if enclosed_area(narrow + [each for each in wide if each is not gap]) > full_area - 1:
+            wide.remove(gap)
+    return narrow + wide
+
+
+def _building_faces(faces: list[Polygon], doors: list[LineString]) -> list[Polygon]:
+    """Return the faces of the building, without a border round the sheet, a title block or a key."""
+
+    def is_sheet_border(face: Polygon) -> bool:
         sheet = Polygon(face.exterior)
         return face.area < 0.85 * sheet.area and not has_door(sheet, doors)
 
-    inner = [face for face in faces if not is_border(face)] or faces
-    groups = [[face for face in inner if part.covers(face.representative_point())] for part in _parts(inner)]
-    return max(groups, key=lambda group: sum(face.area * (1 + 3 * has_door(face, doors)) for face in group))
+    def weighted_area(group: list[Polygon]) -> float:
+        return float(sum(4 * face.area if has_door(face, doors) else face.area for face in group))
+
+    inner = [face for face in faces if not is_sheet_border(face)] or faces
+    groups = [[face for face in inner if part.covers(face.representative_point())] for part in _connected_parts(inner)]
+    return max(groups, key=weighted_area)
 
 
-def _parts(shapes: list[Polygon]) -> list[Polygon]:
+def _connected_parts(shapes: list[Polygon]) -> list[Polygon]:
     return list(shapely.get_parts(shapely.union_all(shapes)))
 
 
-def _without_furniture(
-    faces: list[Polygon], doors: list[LineString], metre: float, largest: float
+def _pixels_per_metre(faces: list[Polygon], door_width: float | None) -> float:
+    """Estimate the scale from the doors, or else from the typical room."""
+    if door_width:
+        return door_width / USUAL_DOOR_METRES
+    areas = shapely.area(faces)
+    return math.sqrt(float(np.median(areas[areas > 0.1 * areas.max()])) / USUAL_ROOM_AREA)
+
+
+def _absorb_furniture(
+    faces: list[Polygon], doors: list[LineString], metre: float, max_furniture_area: float
 ) -> tuple[list[Polygon], list[Polygon]]:
-    """Small faces join the room that they stand in. Strips outside, between dimension lines, are dropped."""
-
-    def is_narrow(face: Polygon, width: float) -> bool:
-        return bool(face.buffer(-width * metre / 2, join_style="mitre").is_empty)
-
+    """Return the rooms and the furniture. Small faces join the room that they stand in, and outer strips are dropped."""
     rooms: list[Polygon] = []
-    small: list[Polygon] = []
+    furniture = []
     facade = shapely.union_all(faces).boundary
     for face in sorted(faces, key=lambda face: -face.area):
         is_entered = has_door(face, doors)
-        is_strip = is_narrow(face, _NARROWEST if is_entered else 1.1)
+        min_width = _MIN_ROOM_WIDTH if is_entered else _MIN_DOORLESS_WIDTH
+        is_strip = face.buffer(-min_width * metre / 2, join_style="mitre").is_empty
+        # A long strip along the outside lies between dimension lines.
         if is_strip and not is_entered and (face.boundary & facade).length > 0.45 * face.length > 2.7 * metre:
             continue
-        is_small = face.area < (_SMALLEST_ROOM if is_entered else largest) * metre**2
-        (small if rooms and (is_small or is_strip) else rooms).append(face)
-    for piece in _parts(small):
-        shared = [(room.boundary & piece.boundary).length for room in rooms]
-        if max(shared) > 0.2 * piece.length:
-            rooms[int(np.argmax(shared))] |= piece
-    return rooms, small
+        is_small = face.area < (_MIN_ROOM_AREA if is_entered else max_furniture_area) * metre**2
+        if rooms and (is_small or is_strip):
+            furniture.append(face)
+        else:
+            rooms.append(face)
+    for piece in _connected_parts(furniture):
+        shared_lengths = [(room.boundary & piece.boundary).length for room in rooms]
+        if max(shared_lengths) > 0.2 * piece.length:
+            rooms[int(np.argmax(shared_lengths))] |= piece
+    return rooms, furniture
 
 
-def _without_holes(rooms: list[Polygon]) -> tuple[list[Polygon], list[LineString]]:
-    """A room that runs all round others is cut in two, with openings between the halves."""
-    result, cuts, waiting = [], [], list(rooms)
-    while waiting:
-        room = waiting.pop(0)
-        holes = [
-            hole for hole in map(Polygon, room.interiors) if any(hole.covers(r.representative_point()) for r in rooms)
-        ]
+def _split_ring_rooms(rooms: list[Polygon]) -> tuple[list[Polygon], list[LineString]]:
+    """Cut each room that runs all round others in two. Returns the rooms, and the openings between the halves."""
+    result = []
+    cuts = []
+    pending = list(rooms)
+    while pending:
+        room = pending.pop(0)
+        holes = [Polygon(ring) for ring in room.interiors]
+        holes = [hole for hole in holes if any(hole.covers(other.representative_point()) for other in rooms)]
         if not holes:
             result.append(Polygon(room.exterior))
             continue
         west, south, east, north = room.bounds
         x = holes[0].bounds[0]
-        halves = [room & shapely.box(a, south, b, north) for a, b in ((west, x), (x, east))]
-        waiting += [part for half in halves for part in shapely.get_parts(half) if part.area > 4]
-        cut = LineString([(x, south), (x, north)]).intersection(room).difference(room.boundary)
-        cuts += _straight_parts(cut)
+        halves = room & shapely.box(west, south, x, north), room & shapely.box(x, south, east, north)
+        pending += [part for half in halves for part in shapely.get_parts(half) if part.area > 4]
+        cuts += _line_parts(LineString([(x, south), (x, north)]).intersection(room).difference(room.boundary))
     return result, cuts
 
 
-def _straight_parts(lines: shapely.Geometry) -> list[LineString]:
-    return [part for part in shapely.get_parts(lines) if isinstance(part, LineString) and not part.is_empty]
+def _line_parts(geometry: shapely.Geometry) -> list[LineString]:
+    return [part for part in shapely.get_parts(geometry) if isinstance(part, LineString) and not part.is_empty]
 
 
-def _loose_walls(
-    lines: list[LineString],
-    rooms: list[Polygon],
-    furniture: list[Polygon],
-    bounds: shapely.Geometry,
-    metre: float,
-    heavy: bool,
+def _find_partitions(
+    graph: WallGraph, rooms: list[Polygon], furniture: list[Polygon], room_walls: shapely.Geometry, metre: float
 ) -> list[LineString]:
-    """Partitions that end in the open. In a light pen, only a long one that starts at a wall is taken for one."""
+    """Return the walls that end in the open. Among light lines, only a long one that starts at a wall counts."""
     floor = shapely.union_all(rooms)
-    taken = shapely.union_all([bounds, *(piece.buffer(_TOUCH) for piece in furniture)])
-    parts = [part for line in lines for part in _straight_parts((line & floor).difference(taken))]
-    if heavy:
+    explained = shapely.union_all([room_walls, *(piece.buffer(_TOUCHING) for piece in furniture)])
+    parts = [part for line in graph_lines(graph, []) for part in _line_parts((line & floor).difference(explained))]
+    if graph.is_heavy:
         return [part for part in parts if part.length > 0.4 * metre]
-    return [part for part in parts if part.length > 1.3 * metre and bounds.distance(part) < _TOUCH]
+    return [part for part in parts if part.length > 1.3 * metre and room_walls.distance(part) < _TOUCHING]

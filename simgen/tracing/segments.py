@@ -1,4 +1,7 @@
-"""The straight strokes of a pen, with those that are nearly in line put exactly so."""
+"""Vectorising a wall mask into straight segments, and aligning those that are nearly collinear.
+
+Lengths are in pixels. A segment is axis-aligned or slanted.
+"""
 
 import math
 from collections.abc import Iterator
@@ -9,40 +12,48 @@ import shapely
 from scipy import ndimage
 
 from simgen.core.kernel import Floats
-from simgen.tracing.binarize import Mask
-from simgen.tracing.wall_mask import Pen, run_lengths, runs
+from simgen.tracing.binarize import EIGHT_CONNECTED, Mask
+from simgen.tracing.wall_mask import WallMask, row_runs, run_heights
 
-# In pixels.
-_SHORTEST, _LETTER, _SHORTEST_SLANT = 7, 45, 50
-_LEAST_LEAN, _LEAST_SLANT = math.radians(11), math.radians(16)
-"""The first is for a pixel, and the second for a stroke, all of whose pixels then count."""
-_WOBBLE = 0.7
-# A ruled stroke that leans by less is a slant too, if it has this slope, and drifts by so many pixels.
-_LEAST_SLOPE, _LEAST_DRIFT = 0.025, 4.5
-_MOST_SLOPE_OF_A_HAND = 0.11
+_MIN_LENGTH = 7
+_LONG = 45
+"""A segment this long is not part of a letter."""
+_MIN_SLANT_LENGTH = 50
+_MIN_PIXEL_ANGLE = math.radians(11)
+_MIN_SLANT_ANGLE = math.radians(16)
+"""A slanted segment is this far off the axes, and is made of pixels whose orientation is `_MIN_PIXEL_ANGLE` off."""
+_FREEHAND_DEVIATION = 0.7
+# A segment at a smaller angle is slanted too if it has this slope, and its ends are offset by so much.
+_MIN_RULED_SLOPE = 0.025
+_MIN_FREEHAND_SLOPE = 0.11
+_MIN_DRIFT = 4.5
 
 
 @dataclass(frozen=True, eq=False)
-class Lean:
-    """The line that best fits a stroke between its junctions: its `ends`, its `slope`, and the ink's `roughness`."""
+class LineFit:
+    """The least-squares line through a nearly axis-aligned segment, with the standard deviation of its residuals."""
 
     ends: Floats
     slope: float
-    roughness: float
+    residual: float
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
-    """A centre line between two `ends`, the rows of a 2 by 2 array. It runs along x (`axis` 0), y (1) or neither.
+class WallSegment:
+    """The centre line of a straight stretch of wall.
 
-    The ink of one that runs along an axis strays from it by `wobble`. If it is long enough to tell, it has a `lean`.
+    Attributes:
+        ends: (2, xy).
+        axis: 0 if it runs along x, 1 along y, and None if it is slanted.
+        deviation: The median distance of an axis-aligned segment's ink from it.
+        fit: The line that its ink follows, if it is axis-aligned and long enough to tell.
     """
 
     ends: Floats
     thickness: float
     axis: int | None
-    wobble: float = 0.0
-    lean: Lean | None = None
+    deviation: float = 0.0
+    fit: LineFit | None = None
 
     @property
     def length(self) -> float:
@@ -54,219 +65,268 @@ class Stroke:
 
     @property
     def offset(self) -> float:
+        """Its coordinate across its axis."""
         return float(self.ends[0, 1 - (self.axis or 0)])
 
     @property
     def span(self) -> tuple[float, float]:
+        """Its coordinates along its axis."""
         return float(self.ends[0, self.axis or 0]), float(self.ends[1, self.axis or 0])
 
-
-def square_stroke(axis: int, offset: float, span: tuple[float, float], thickness: float, wobble: float = 0) -> Stroke:
-    ends = np.array([(along, offset) for along in span], float)
-    return Stroke(ends[:, ::-1].copy() if axis else ends, thickness, axis, wobble)
-
-
-def find_strokes(pen: Pen) -> list[Stroke]:
-    """A short one counts only if it touches a long one or carries on its line."""
-    slants, mask = _slants(pen)
-    pieces = [*_level(mask, 0), *_level(mask.T, 1)]
-    slants, pieces = _with_gentle_slants(slants, pieces)
-    slants = [_grown(slant, pen.mask) for slant in slants]
-    covered = shapely.union_all([shapely.LineString(each.ends).buffer(each.thickness / 2 + 3) for each in slants])
-    pieces = [piece for piece in pieces if not covered.covers(shapely.LineString(piece.ends))]
-    long = [*(piece for piece in pieces if piece.length >= _LETTER), *slants]
-    short = [piece for piece in pieces if piece.length < _LETTER]
-    if pen.heavy:
-        short += [pier for pier in _piers(mask) if any(carries_on(pier, stroke) for stroke in long)]
-    in_line = [piece for piece in short if any(carries_on(piece, stroke) for stroke in long)]
-    # The square end of a slant has stretches that run along x and y.
-    tips = shapely.union_all([shapely.LineString(each.ends).buffer(each.thickness) for each in slants])
-    short = [piece for piece in short if piece in in_line or not tips.contains(shapely.Point(piece.ends.mean(axis=0)))]
-    lines = shapely.MultiLineString([stroke.ends for stroke in (*long, *in_line)])
-    joined = (piece for piece in short if lines.distance(shapely.LineString(piece.ends)) <= pen.thickness / 2 + 3)
-    return [*long, *joined]
+    @property
+    def line(self) -> shapely.LineString:
+        return shapely.LineString(self.ends)
 
 
-def is_freehand(strokes: list[Stroke]) -> bool:
-    wobbles = [stroke.wobble for stroke in strokes if stroke.axis is not None and stroke.length > 2 * _LETTER]
-    return bool(wobbles) and float(np.median(wobbles)) > _WOBBLE
+def find_segments(walls: WallMask) -> list[WallSegment]:
+    """Return the segments of a mask. A short one counts only if it touches a long one or continues its line."""
+    slanted, remaining = _find_slanted(walls)
+    straight = [*_find_horizontal(remaining, axis=0), *_find_horizontal(remaining.T, axis=1)]
+    slanted, straight = _add_shallow_slants(slanted, straight)
+    slanted = [_extend(each, walls.mask) for each in slanted]
+    covered = shapely.union_all([each.line.buffer(each.thickness / 2 + 3) for each in slanted])
+    straight = [each for each in straight if not covered.covers(each.line)]
+
+    long = [*(each for each in straight if each.length >= _LONG), *slanted]
+    short = [each for each in straight if each.length < _LONG]
+    if walls.is_heavy:
+        short += [pier for pier in _find_piers(remaining) if any(continues(pier, other) for other in long)]
+    collinear = [each for each in short if any(continues(each, other) for other in long)]
+    # The square end of a slanted wall has stretches that run along x and y.
+    near_slants = shapely.union_all([each.line.buffer(each.thickness) for each in slanted])
+    short = [each for each in short if each in collinear or not near_slants.contains(_midpoint(each))]
+    anchors = shapely.MultiLineString([each.ends for each in (*long, *collinear)])
+    return [*long, *(each for each in short if anchors.distance(each.line) <= walls.thickness / 2 + 3)]
 
 
-def aligned(strokes: list[Stroke], tolerance: float) -> list[Stroke]:
-    """Each stroke on the line of a longer one within `tolerance`, and joined to those that it then overlaps."""
-    result = [stroke for stroke in strokes if stroke.axis is None]
+def is_freehand(segments: list[WallSegment]) -> bool:
+    """Whether the long segments waver as lines that are drawn without a ruler do."""
+    deviations = [each.deviation for each in segments if each.axis is not None and each.length > 2 * _LONG]
+    return bool(deviations) and float(np.median(deviations)) > _FREEHAND_DEVIATION
+
+
+def align_segments(segments: list[WallSegment], tolerance: float) -> list[WallSegment]:
+    """Move each axis-aligned segment onto the line of a longer one within `tolerance`, and merge those that overlap."""
+    result = [each for each in segments if each.axis is None]
     for axis in (0, 1):
-        lines: dict[float, list[Stroke]] = {}
-        for stroke in sorted((each for each in strokes if each.axis == axis), key=lambda each: -each.length):
-            nearest = min(lines, key=lambda offset: abs(offset - stroke.offset), default=math.inf)
-            lines.setdefault(nearest if abs(nearest - stroke.offset) <= tolerance else stroke.offset, []).append(stroke)
-        for line in lines.values():
-            offset = float(np.average([each.offset for each in line], weights=[each.length for each in line]))
-            joined: list[Stroke] = []
-            for stroke in sorted(line, key=lambda each: each.span):
-                span, thickness = stroke.span, stroke.thickness
-                if joined and span[0] <= joined[-1].span[1] + 3:
-                    last = joined.pop()
-                    span = last.span[0], max(span[1], last.span[1])
-                    thickness = max(last, stroke, key=lambda each: each.length).thickness
-                joined.append(square_stroke(axis, offset, span, thickness))
-            result += joined
+        groups: dict[float, list[WallSegment]] = {}
+        for segment in sorted((each for each in segments if each.axis == axis), key=lambda each: -each.length):
+            nearest = min(groups, key=lambda offset: abs(offset - segment.offset), default=math.inf)
+            offset = nearest if abs(nearest - segment.offset) <= tolerance else segment.offset
+            groups.setdefault(offset, []).append(segment)
+        for group in groups.values():
+            result += _merge_axis_aligned(group, axis)
     return result
 
 
-def carries_on(piece: Stroke, stroke: Stroke) -> bool:
-    in_line = piece.axis == stroke.axis and abs(piece.offset - stroke.offset) <= max(3, stroke.thickness / 2)
-    return in_line and 0.6 < piece.thickness / stroke.thickness < 1.6
+def continues(piece: WallSegment, segment: WallSegment) -> bool:
+    """Whether a piece lies on the line of a segment, and is about as thick."""
+    is_collinear = piece.axis == segment.axis and abs(piece.offset - segment.offset) <= max(3, segment.thickness / 2)
+    return is_collinear and _has_similar_thickness(piece, segment)
 
 
-def _level(mask: Mask, axis: int) -> Iterator[Stroke]:
-    """The strokes that run along the rows of a mask. Each reaches through the junctions at its ends."""
-    (start, stop), heights = runs(mask), run_lengths(mask.T).T
-    labels, _ = ndimage.label(mask & (stop - start > 1.25 * heights) & (stop - start >= _SHORTEST), np.ones((3, 3)))
+def _has_similar_thickness(a: WallSegment, b: WallSegment) -> bool:
+    return 0.6 < a.thickness / b.thickness < 1.6
+
+
+def _midpoint(segment: WallSegment) -> shapely.Point:
+    return shapely.Point(segment.ends.mean(axis=0))
+
+
+def _axis_aligned(axis: int, offset: float, span: tuple[float, float], thickness: float) -> WallSegment:
+    ends = np.array([(along, offset) for along in span], float)
+    return WallSegment(ends[:, ::-1].copy() if axis else ends, thickness, axis)
+
+
+def _merge_axis_aligned(group: list[WallSegment], axis: int) -> list[WallSegment]:
+    offset = float(np.average([each.offset for each in group], weights=[each.length for each in group]))
+    merged: list[WallSegment] = []
+    for segment in sorted(group, key=lambda each: each.span):
+        start, stop = segment.span
+        thickness = segment.thickness
+        if merged and start <= merged[-1].span[1] + 3:
+            previous = merged.pop()
+            start = previous.span[0]
+            stop = max(stop, previous.span[1])
+            thickness = max(previous, segment, key=lambda each: each.length).thickness
+        merged.append(_axis_aligned(axis, offset, (start, stop), thickness))
+    return merged
+
+
+def _find_horizontal(mask: Mask, axis: int) -> Iterator[WallSegment]:
+    """Yield the segments along the rows of a mask, which is transposed if `axis` is 1. They reach through junctions."""
+    start, stop = row_runs(mask)
+    widths = stop - start
+    heights = run_heights(mask)
+    labels, _ = ndimage.label(mask & (widths > 1.25 * heights) & (widths >= _MIN_LENGTH), EIGHT_CONNECTED)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
-        own = labels[box] == label
-        counts = own.sum(axis=0)
-        middles = (own * np.arange(box[0].start, box[0].stop)[:, None]).sum(axis=0) / counts + 0.5
-        thickness = float(np.median(heights[box][own]))
-        # What is left of a junction beside a thicker wall is no stroke.
-        if np.median(counts / (heights[box] * own).max(axis=0)) < 0.6 or len(counts) < 2:
+        rows, columns = box
+        component = labels[box] == label
+        counts = component.sum(axis=0)
+        # What is left of a junction beside a thicker wall is not a segment.
+        if np.median(counts / np.where(component, heights[box], 0).max(axis=0)) < 0.6 or len(counts) < 2:
             continue
-        first, last = own[:, 0], own[:, -1]
-        span = float(np.median(start[box][first, 0])), float(np.median(stop[box][last, -1]))
-        offset = float(np.median(middles))
-        stroke = square_stroke(axis, offset, span, thickness, float(np.median(np.abs(middles - offset))))
-        # The ends are left out, since a corner or a square cut bends the middle line there.
-        trim = round(thickness / 2) + 1
-        if len(body := middles[trim:-trim]) >= max(12, thickness):
-            columns = np.arange(box[1].start, box[1].stop) + 0.5
-            line = np.polyfit(columns[trim:-trim], body, 1)
-            fitted = np.column_stack([columns, np.polyval(line, columns)])
-            roughness = float(np.std(body - fitted[trim:-trim, 1]))
-            ends = fitted[[0, -1], ::-1] if axis else fitted[[0, -1]]
-            stroke = replace(stroke, lean=Lean(ends, float(line[0]), roughness))
-        yield stroke
+        centres = (component * np.arange(rows.start, rows.stop)[:, None]).sum(axis=0) / counts + 0.5
+        offset = float(np.median(centres))
+        thickness = float(np.median(heights[box][component]))
+        left = float(np.median(start[box][component[:, 0], 0]))
+        right = float(np.median(stop[box][component[:, -1], -1]))
+        yield replace(
+            _axis_aligned(axis, offset, (left, right), thickness),
+            deviation=float(np.median(np.abs(centres - offset))),
+            fit=_fit_centre_line(np.arange(columns.start, columns.stop) + 0.5, centres, thickness, axis),
+        )
 
 
-def _piers(mask: Mask) -> Iterator[Stroke]:
-    """The solid blocks that stand alone and are too short to show a direction, as strokes along either axis."""
-    labels, _ = ndimage.label(mask, np.ones((3, 3)))
+def _fit_centre_line(along: np.ndarray, across: Floats, thickness: float, axis: int) -> LineFit | None:
+    """Fit a line without its ends, since a corner or a square cut bends the centre line there."""
+    trim = round(thickness / 2) + 1
+    middle = slice(trim, -trim)
+    if len(across[middle]) < max(12, thickness):
+        return None
+    coefficients = np.polyfit(along[middle], across[middle], 1)
+    fitted = np.column_stack([along, np.polyval(coefficients, along)])
+    ends = fitted[[0, -1], ::-1] if axis else fitted[[0, -1]]
+    return LineFit(ends, float(coefficients[0]), residual=float(np.std(across[middle] - fitted[middle, 1])))
+
+
+def _find_piers(mask: Mask) -> Iterator[WallSegment]:
+    """Yield the solid blocks that stand alone and are too short to show a direction, as segments along either axis."""
+    labels, _ = ndimage.label(mask, EIGHT_CONNECTED)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if np.mean(labels[box] == label) < 0.85:
             continue
         for axis, (across, along) in enumerate((box, box[::-1])):
             thickness = across.stop - across.start
-            if _SHORTEST <= along.stop - along.start <= 1.5 * thickness:
-                yield square_stroke(axis, (across.start + across.stop) / 2, (along.start, along.stop), thickness)
+            if _MIN_LENGTH <= along.stop - along.start <= 1.5 * thickness:
+                yield _axis_aligned(axis, (across.start + across.stop) / 2, (along.start, along.stop), thickness)
 
 
-def _with_gentle_slants(slants: list[Stroke], pieces: list[Stroke]) -> tuple[list[Stroke], list[Stroke]]:
-    """The slants, with the pieces that lean a little or lie on a slant's line, and the pieces that are left."""
-    roughnesses = [piece.lean.roughness for piece in pieces if piece.lean and piece.length > 2 * _LETTER]
-    is_ruled = not roughnesses or np.median(roughnesses) < 0.4
-    least_slope, least_drift = (_LEAST_SLOPE, _LEAST_DRIFT) if is_ruled else (_MOST_SLOPE_OF_A_HAND, 3 * _LEAST_DRIFT)
-    leaning, level = list(slants), []
-    for piece in pieces:
-        if (lean := piece.lean) and piece.length >= _LETTER and abs(lean.slope) > least_slope:
-            drift = np.ptp(lean.ends, axis=0).min()
-            if drift > least_drift and lean.roughness < 0.4 + 0.06 * drift:
-                leaning.append(Stroke(lean.ends, piece.thickness, None))
+def _find_slanted(walls: WallMask) -> tuple[list[WallSegment], Mask]:
+    """Return the long straight segments that follow neither axis, and the mask without them."""
+    # The structure tensor gives the cosine and the sine of twice each pixel's orientation.
+    gradient_y, gradient_x = np.gradient(ndimage.gaussian_filter(walls.mask.astype(np.float32), 1.5))
+    window = int(1.5 * walls.thickness + 8) | 1
+    cos = ndimage.uniform_filter(gradient_x * gradient_x - gradient_y * gradient_y, window)
+    sin = ndimage.uniform_filter(2 * gradient_x * gradient_y, window)
+    energy = ndimage.uniform_filter(gradient_x * gradient_x + gradient_y * gradient_y, window)
+    anisotropy = np.hypot(cos, sin)
+    is_slanted = walls.mask & (anisotropy > 0.6 * energy) & (np.abs(sin) > math.sin(2 * _MIN_PIXEL_ANGLE) * anisotropy)
+    segments = []
+    remaining = walls.mask.copy()
+    for has_this_sign in (sin > 0, sin < 0):
+        labels, _ = ndimage.label(is_slanted & has_this_sign, EIGHT_CONNECTED)
+        for label, box in enumerate(ndimage.find_objects(labels), 1):
+            if math.hypot(*(side.stop - side.start for side in box)) < _MIN_SLANT_LENGTH:
                 continue
-        level.append(piece)
-    lines: list[list[Stroke]] = []
-    for stroke in sorted(leaning, key=lambda each: -each.length):
-        if (line := next((line for line in lines if _lies_on(stroke, line)), None)) is None:
-            lines.append([stroke])
+            component = labels[box] == label
+            points = np.argwhere(component)[:, ::-1] + (box[1].start + 0.5, box[0].start + 0.5)
+            segment = _fit_slanted(points, walls.thickness)
+            if segment is not None:
+                segments.append(_extend(segment, walls.mask))
+                remaining[box] &= ~component
+    return segments, remaining
+
+
+def _fit_slanted(points: Floats, wall_thickness: float) -> WallSegment | None:
+    """Return the segment through some pixels, unless they curve, as the swing of a door does."""
+    centre = points.mean(axis=0)
+    direction, normal = np.linalg.svd(points - centre, full_matrices=False)[2]
+    along = (points - centre) @ direction
+    across = (points - centre) @ normal
+    length = float(np.ptp(along))
+    sagitta = abs(np.polyfit(along, across, 2)[0]) * length**2 / 4
+    thickness = len(points) / length
+    is_slanted = min(np.abs(direction)) > math.sin(_MIN_SLANT_ANGLE)
+    if not is_slanted or length < max(_MIN_SLANT_LENGTH, 3 * thickness) or sagitta > 0.04 * length:
+        return None
+    if across.std() > 0.5 * thickness + 0.015 * length or thickness < 0.25 * wall_thickness:
+        return None
+    return WallSegment(centre + np.outer((along.min(), along.max()), direction), thickness, axis=None)
+
+
+def _extend(segment: WallSegment, mask: Mask) -> WallSegment:
+    """Lengthen a segment for as long as there is ink, since its orientation is unclear near a junction."""
+
+    def has_ink(point: Floats) -> bool:
+        is_inside = (point >= 0).all() and (point < mask.shape[::-1]).all()
+        return bool(is_inside and mask[int(point[1]), int(point[0])])
+
+    ends = segment.ends.copy()
+    for end, step in zip(ends, (-segment.direction, segment.direction), strict=True):
+        while has_ink(end + step):
+            end += step
+    return replace(segment, ends=ends)
+
+
+def _add_shallow_slants(
+    slanted: list[WallSegment], straight: list[WallSegment]
+) -> tuple[list[WallSegment], list[WallSegment]]:
+    """Move the axis-aligned segments that lean a little, or lie on the line of a slanted one, among the slanted."""
+    residuals = [each.fit.residual for each in straight if each.fit and each.length > 2 * _LONG]
+    is_ruled = not residuals or bool(np.median(residuals) < 0.4)
+    slanted = list(slanted)
+    remaining = []
+    for segment in straight:
+        if segment.fit and segment.length >= _LONG and _leans(segment.fit, is_ruled):
+            slanted.append(WallSegment(segment.fit.ends, segment.thickness, axis=None))
         else:
-            line.append(stroke)
-    for piece in [piece for piece in level if 1.2 * piece.thickness < piece.length < 2 * _LETTER]:
-        if line := next((line for line in lines if _lies_on(piece, line) and _is_beside(piece, line)), None):
-            line.append(replace(piece, ends=piece.lean.ends) if piece.lean else piece)
-            level.remove(piece)
-    return [stroke for line in lines for stroke in _on_one_line(line)], level
+            remaining.append(segment)
+
+    groups: list[list[WallSegment]] = []
+    for segment in sorted(slanted, key=lambda each: -each.length):
+        group = next((each for each in groups if _is_collinear(segment, each)), None)
+        if group is None:
+            groups.append([segment])
+        else:
+            group.append(segment)
+    for piece in [each for each in remaining if 1.2 * each.thickness < each.length < 2 * _LONG]:
+        group = next((each for each in groups if _is_collinear(piece, each) and _belongs_to(piece, each)), None)
+        if group is not None:
+            group.append(replace(piece, ends=piece.fit.ends) if piece.fit else piece)
+            remaining.remove(piece)
+    return [segment for group in groups for segment in _merge_slanted(group)], remaining
 
 
-def _line_through(strokes: list[Stroke]) -> tuple[Floats, Floats]:
-    """A point and the direction of the line that fits some strokes best."""
-    points = np.concatenate([np.linspace(each.ends[0], each.ends[1], 2 + int(each.length / 5)) for each in strokes])
+def _leans(fit: LineFit, is_ruled: bool) -> bool:
+    """Whether a fitted line is off its axis by more than a ruler or a hand would be."""
+    min_slope = _MIN_RULED_SLOPE if is_ruled else _MIN_FREEHAND_SLOPE
+    min_drift = _MIN_DRIFT if is_ruled else 3 * _MIN_DRIFT
+    drift = np.ptp(fit.ends, axis=0).min()
+    return bool(abs(fit.slope) > min_slope and drift > min_drift and fit.residual < 0.4 + 0.06 * drift)
+
+
+def _fit_line(segments: list[WallSegment]) -> tuple[Floats, Floats]:
+    """Return a point and the direction of the line that fits some segments best."""
+    points = np.concatenate([np.linspace(each.ends[0], each.ends[1], 2 + int(each.length / 5)) for each in segments])
     centre = points.mean(axis=0)
     return centre, np.linalg.svd(points - centre, full_matrices=False)[2][0]
 
 
-def _lies_on(stroke: Stroke, line: list[Stroke]) -> bool:
-    centre, direction = _line_through(line)
+def _is_collinear(segment: WallSegment, group: list[WallSegment]) -> bool:
+    centre, direction = _fit_line(group)
     normal = np.array([-direction[1], direction[0]])
-    middle = (stroke.lean or stroke).ends.mean(axis=0) - centre
-    is_parallel = abs(stroke.direction @ normal) < (0.1 if stroke.axis is None else 0.6)
-    is_near = abs(middle @ normal) < 2 + 0.25 * stroke.thickness + 0.015 * abs(middle @ direction)
-    return bool(is_parallel and is_near and 0.6 < stroke.thickness / line[0].thickness < 1.6)
+    midpoint = (segment.fit or segment).ends.mean(axis=0) - centre
+    is_parallel = abs(segment.direction @ normal) < (0.1 if segment.axis is None else 0.6)
+    is_near = abs(midpoint @ normal) < 2 + 0.25 * segment.thickness + 0.015 * abs(midpoint @ direction)
+    return bool(is_parallel and is_near and _has_similar_thickness(segment, group[0]))
 
 
-def _is_beside(piece: Stroke, line: list[Stroke]) -> bool:
-    """Whether a piece leans as a slanted line does, or is too short to tell and no more than a window away."""
-    if piece.lean:
-        direction = line[0].direction[::-1] if piece.axis else line[0].direction
-        return bool(abs(piece.lean.slope * direction[0] - direction[1]) < 0.5 * abs(direction[1]))
-    return min(math.dist(a, b) for a in piece.ends for stroke in line for b in stroke.ends) < 4 * _LETTER
+def _belongs_to(piece: WallSegment, group: list[WallSegment]) -> bool:
+    """Whether a piece leans as a slanted group does, or is too short to tell and no more than a window away."""
+    if piece.fit:
+        direction = group[0].direction[::-1] if piece.axis else group[0].direction
+        return bool(abs(piece.fit.slope * direction[0] - direction[1]) < 0.5 * abs(direction[1]))
+    return min(math.dist(a, b) for a in piece.ends for segment in group for b in segment.ends) < 4 * _LONG
 
 
-def _on_one_line(strokes: list[Stroke]) -> list[Stroke]:
-    """Slanted strokes moved onto the line that fits them, and joined where they overlap."""
-    centre, direction = _line_through(strokes)
+def _merge_slanted(group: list[WallSegment]) -> list[WallSegment]:
+    """Move slanted segments onto the line that fits them, and merge those that overlap."""
+    centre, direction = _fit_line(group)
     spans: list[list[float]] = []
-    for low, high in sorted(sorted((stroke.ends - centre) @ direction) for stroke in strokes):
+    for low, high in sorted(sorted((segment.ends - centre) @ direction) for segment in group):
         if spans and low <= spans[-1][1] + 3:
             spans[-1][1] = max(spans[-1][1], high)
         else:
             spans.append([low, high])
-    return [Stroke(centre + np.outer(span, direction), strokes[0].thickness, None) for span in spans]
-
-
-def _slants(pen: Pen) -> tuple[list[Stroke], Mask]:
-    """The long straight strokes that follow neither axis, and the mask without them."""
-    smooth = ndimage.gaussian_filter(pen.mask.astype(np.float32), 1.5)
-    up, across = np.gradient(smooth)
-    window = int(1.5 * pen.thickness + 8) | 1
-    cos, sin = (ndimage.uniform_filter(each, window) for each in (across * across - up * up, 2 * across * up))
-    energy = ndimage.uniform_filter(across * across + up * up, window)
-    strength = np.hypot(cos, sin)
-    leaning = pen.mask & (strength > 0.6 * energy) & (np.abs(sin) > math.sin(2 * _LEAST_LEAN) * strength)
-    found, rest = [], pen.mask.copy()
-    for side in (sin > 0, sin < 0):
-        labels, _ = ndimage.label(leaning & side, np.ones((3, 3)))
-        for label, box in enumerate(ndimage.find_objects(labels), 1):
-            if math.hypot(*(part.stop - part.start for part in box)) < _SHORTEST_SLANT:
-                continue
-            own = labels[box] == label
-            if stroke := _fitted(np.argwhere(own)[:, ::-1] + (box[1].start + 0.5, box[0].start + 0.5), pen):
-                found.append(_grown(stroke, pen.mask))
-                rest[box] &= ~own
-    return found, rest
-
-
-def _fitted(points: Floats, pen: Pen) -> Stroke | None:
-    """The stroke through some pixels, unless they curve, as the swing of a door does."""
-    centre = points.mean(axis=0)
-    direction, normal = np.linalg.svd(points - centre, full_matrices=False)[2]
-    along, across = (points - centre) @ direction, (points - centre) @ normal
-    length = float(np.ptp(along))
-    bow = abs(np.polyfit(along, across, 2)[0]) * length**2 / 4
-    thickness = len(points) / length
-    is_slanted = min(np.abs(direction)) > math.sin(_LEAST_SLANT)
-    if not is_slanted or length < max(_SHORTEST_SLANT, 3 * thickness) or bow > 0.04 * length:
-        return None
-    if across.std() > 0.5 * thickness + 0.015 * length or thickness < 0.25 * pen.thickness:
-        return None
-    return Stroke(centre + np.outer((along.min(), along.max()), direction), thickness, None)
-
-
-def _grown(stroke: Stroke, mask: Mask) -> Stroke:
-    """Lengthened for as long as there is ink, since its direction is unclear near a junction."""
-    ends = stroke.ends.copy()
-    for end, step in zip(ends, (-stroke.direction, stroke.direction), strict=True):
-        while (
-            ((ahead := end + step) >= 0).all()
-            and (ahead < mask.shape[::-1]).all()
-            and mask[int(ahead[1]), int(ahead[0])]
-        ):
-            end += step
-    return replace(stroke, ends=ends)
+    return [WallSegment(centre + np.outer(span, direction), group[0].thickness, axis=None) for span in spans]

@@ -1,4 +1,4 @@
-"""From a picture to the outline of the plan in it, or to a refusal."""
+"""Tracing a picture with each guess at its walls and keeping the best, or refusing a picture that is not a plan."""
 
 import io
 from collections.abc import Iterable
@@ -11,198 +11,238 @@ from scipy import ndimage
 
 from simgen.core.errors import InputError
 from simgen.core.kernel import Bytes
-from simgen.tracing.binarize import EXTENT, Drawing, Ink, find_drawing
-from simgen.tracing.marks import count_marked_rooms
-from simgen.tracing.rooms import TracedRooms, find_rooms, has_door
-from simgen.tracing.wall_graph import find_network, inked
-from simgen.tracing.wall_mask import Pen, darker_pens, finer_pen, long_lines, pens
+from simgen.tracing.binarize import DARK, DRAWING_SIZE, EIGHT_CONNECTED, Drawing, Ink, binarize, sample_mask
+from simgen.tracing.rooms import TracedRooms, count_marked_rooms, find_rooms, has_door
+from simgen.tracing.wall_graph import build_wall_graph
+from simgen.tracing.wall_mask import WallMask, add_thin_walls, candidate_masks, darkest_masks, long_lines
 
-# Shares of the picture, and of its edges.
-_MUCH_INK, _MOST_INK, _SHADED, _SQUARE = 0.22, 0.55, 0.03, 0.77
-_LEAST_FLOOR = 0.04 * EXTENT**2
-# Of the traced walls, this share must be drawn. Of the pen's ink in the building, and of all of it, these must be wall.
-_LEAST_DRAWN, _LEAST_WITHIN, _LEAST_OF_ALL = 0.7, 0.4, 0.25
-_LEAST_OF_FIGURE = 0.35
-"""The rooms cover this much of the hull of all the lines that are joined to their walls."""
-_LEAST_SQUARE = 0.35
-"""This share of the length of the walls runs along x or y."""
-_ENOUGH, _A_PHOTO, _MANY_FLAWS = 3, 2, 4
-_AS_GOOD = 0.8
-"""Textures and furniture add false rooms, so a reading without them wins with this share of the merit."""
+# Cues that a picture is a photo, as fractions of its pixels or of its edges.
+_HIGH_INK_COVER = 0.22
+_VERY_HIGH_INK_COVER = 0.55
+_MAX_SHADING = 0.03
+_MOSTLY_AXIS_ALIGNED = 0.77
+_PHOTO_CUES = 2
+"""A picture with so many cues is a photo."""
+
+# What a result must have to be plausible.
+_MIN_FLOOR_AREA = 0.04 * DRAWING_SIZE**2
+_MIN_DRAWN_FRACTION = 0.7
+"""This much of the traced walls lies on lines of the drawing."""
+_MIN_WALL_FRACTION_INSIDE = 0.4
+_MIN_WALL_FRACTION = 0.25
+"""This much of the wall mask lies on the traced walls, and `_MIN_WALL_FRACTION_INSIDE` of it within the building."""
+_MIN_HULL_COVER = 0.35
+"""The rooms cover this much of the convex hull of all the lines that are joined to their walls."""
+_MIN_AXIS_ALIGNED = 0.35
+
+_GOOD_SCORE = 3
+_MANY_FLAWS = 4
+_CLEANER_SCORE_RATIO = 0.8
+"""Textures and furniture add false rooms, so a result without them wins with this fraction of the score."""
 _BLACK = 80
 """No channel of a black wall is this bright."""
-# The greys that ROS gives to unknown and to free space.
-_UNKNOWN, _FREE = 205, 254
+_ROS_UNKNOWN = 205
+_ROS_FREE = 254
 
 
 @dataclass(frozen=True)
-class _Signs:
-    """The signs that a picture is a photo: a number `of_texture`, and whether it `has_slants` all over."""
+class _PhotoCues:
+    """The cues that a picture is a photo: a number of them from its `texture`, and whether it `has_slants` all over."""
 
-    of_texture: int
+    texture: int
     has_slants: bool
 
     @property
     def count(self) -> int:
-        return self.of_texture + self.has_slants
+        return self.texture + self.has_slants
 
 
-def trace(png: bytes) -> TracedRooms:
-    """The outline of the plan in a picture. Raises `InputError` if there is none."""
+@dataclass(frozen=True)
+class _Candidate:
+    """The rooms that one wall mask gives."""
+
+    traced: TracedRooms
+    walls: WallMask
+
+
+def trace_rooms(png: bytes) -> TracedRooms:
+    """Return the rooms of the plan in a picture. Raises `InputError` if it shows none."""
     with Image.open(io.BytesIO(png)) as image:
-        grey, colours = np.asarray(image.convert("L")), np.asarray(image.convert("RGB"))
-    if _is_an_occupancy_map(grey):
+        grey = np.asarray(image.convert("L"))
+        colours = np.asarray(image.convert("RGB"))
+    if _is_occupancy_map(grey):
         raise InputError(
             "The picture is a robot's occupancy map, and not a drawn floor plan. "
             "Give its YAML file to simgen import, which keeps every obstacle."
         )
-    drawing = find_drawing(grey)
+    drawing = binarize(grey)
     if drawing is None:
-        raise _refusal("it is blank")
-    signs = _signs_of_a_photo(drawing.ink)
-    best = _best_reading(drawing) if signs.count < _A_PHOTO else None
-    if signs.count and (black := _black_walls(colours)):
+        raise _no_plan_error("it is blank")
+    cues = _photo_cues(drawing.ink)
+    is_photo = cues.count >= _PHOTO_CUES
+    best = None if is_photo else _trace_drawing(drawing)
+    if cues.count and (black := _trace_black_walls(colours)) is not None:
         # Without a texture, all that the black lacks is lines: a fine one that slants is grey.
-        share = _AS_GOOD if signs.of_texture else 1
-        if best is None or black.merit > share * best.merit:
+        ratio = _CLEANER_SCORE_RATIO if cues.texture else 1
+        if best is None or black.score > ratio * best.score:
             best = black
     if best is None:
-        is_photo = signs.count >= _A_PHOTO
-        raise _refusal("it is not a line drawing" if is_photo else "it has no straight walls round a room")
+        raise _no_plan_error("it is not a line drawing" if is_photo else "it has no straight walls round a room")
     return best
 
 
-def _best_reading(drawing: Drawing) -> TracedRooms | None:
-    """The best reading of the plain lines, unless paler or finer ones add rooms to it."""
-    best, best_pen = _first_good_reading(drawing, pens(drawing.ink))
-    if best and best_pen:
-        best, best_pen = _without_clutter(drawing, best, best_pen)
-    evened = drawing.evened()
-    if best and best_pen and best.merit >= _ENOUGH:
-        alike = [pen for pen in pens(evened) if pen.heavy == best_pen.heavy]
-        fuller = [*alike[:1], finer_pen(drawing.ink, best_pen)] if best_pen.heavy else alike[-1:]
-        others = [_fuller_reading(drawing, pen, best_pen) for pen in fuller]
+def _trace_drawing(drawing: Drawing) -> TracedRooms | None:
+    """Return the best result from the plain lines, unless fainter or thinner ones add rooms to it."""
+    plain = _first_good_candidate(drawing, candidate_masks(drawing.ink))
+    if plain is not None:
+        plain = _remove_clutter(drawing, plain)
+    if plain is not None and plain.traced.score >= _GOOD_SCORE:
+        alternatives = _trace_with_more_lines(drawing, plain.walls)
     else:
-        others = [_first_good_reading(drawing, pens(evened))[0]]
-    for other in others:
-        if _is_better(other, best):
-            best = other
-    return best and replace(best, marked_rooms=count_marked_rooms(best, drawing.ink))
+        equalized = _first_good_candidate(drawing, candidate_masks(drawing.equalized_ink()))
+        alternatives = [] if equalized is None else [equalized.traced]
+    best = None if plain is None else plain.traced
+    for alternative in alternatives:
+        if best is None or _is_better(alternative, best):
+            best = alternative
+    return None if best is None else replace(best, marked_rooms=count_marked_rooms(best))
 
 
-def _first_good_reading(drawing: Drawing, choices: Iterable[Pen]) -> tuple[TracedRooms | None, Pen | None]:
-    """The pens are tried in turn, until a heavy one gives a few rooms with doors."""
-    best, best_pen = None, None
-    for pen in choices:
-        outline = _reading(drawing, pen)
-        if _is_better(outline, best):
-            best, best_pen = outline, pen
+def _trace_mask(drawing: Drawing, walls: WallMask) -> TracedRooms | None:
+    traced = find_rooms(build_wall_graph(drawing, walls), drawing)
+    return traced if traced is not None and _is_plausible(traced, walls) else None
+
+
+def _first_good_candidate(drawing: Drawing, masks: Iterable[WallMask]) -> _Candidate | None:
+    """Try the masks in turn, until a heavy one gives a few rooms with doors. Returns the best so far."""
+    best = None
+    for walls in masks:
+        traced = _trace_mask(drawing, walls)
+        if traced is not None and (best is None or _is_better(traced, best.traced)):
+            best = _Candidate(traced, walls)
         # Lighter lines are clutter, unless the heavy ones make no more than a shell.
-        if best and best.merit >= _ENOUGH and pen.heavy:
+        if best is not None and best.traced.score >= _GOOD_SCORE and walls.is_heavy:
             break
-    return best, best_pen
+    return best
 
 
-def _without_clutter(drawing: Drawing, best: TracedRooms, best_pen: Pen) -> tuple[TracedRooms, Pen]:
-    """The reading of only the darkest lines, if the paler ones make furniture and rooms with no door."""
-    for pen in darker_pens(drawing.ink):
-        if best.flaws < _MANY_FLAWS:
+def _remove_clutter(drawing: Drawing, best: _Candidate) -> _Candidate:
+    """Trace only the darkest lines, if the paler ones make furniture and rooms with no door."""
+    for walls in darkest_masks(drawing.ink):
+        if best.traced.flaw_count < _MANY_FLAWS:
             break
-        outline = _reading(drawing, pen)
-        if outline and outline.merit >= max(_ENOUGH, _AS_GOOD * best.merit) and outline.flaws < best.flaws:
-            best, best_pen = outline, pen
-    return best, best_pen
+        traced = _trace_mask(drawing, walls)
+        min_score = max(_GOOD_SCORE, _CLEANER_SCORE_RATIO * best.traced.score)
+        if traced is not None and traced.score >= min_score and traced.flaw_count < best.traced.flaw_count:
+            best = _Candidate(traced, walls)
+    return best
 
 
-def _reading(drawing: Drawing, pen: Pen) -> TracedRooms | None:
-    outline = find_rooms(find_network(drawing, pen), drawing)
-    return outline if outline and _explains(outline, pen) else None
+def _trace_with_more_lines(drawing: Drawing, plain: WallMask) -> list[TracedRooms]:
+    """Trace masks that add lines to a plain one, keeping the results in which most of those turn out to be walls."""
+    similar = [walls for walls in candidate_masks(drawing.equalized_ink()) if walls.is_heavy == plain.is_heavy]
+    masks = [*similar[:1], add_thin_walls(drawing.ink, plain)] if plain.is_heavy else similar[-1:]
+    results = []
+    for walls in masks:
+        y, x = np.nonzero(long_lines(walls.mask & ~ndimage.maximum_filter(plain.mask, 5)))
+        traced = _trace_mask(drawing, walls) if x.size else None
+        if traced is None:
+            continue
+        near_walls = shapely.union_all([room.boundary for room in traced.rooms]).buffer(walls.thickness / 2 + 10)
+        if shapely.contains_xy(near_walls, x, y).mean() > 0.6:
+            results.append(traced)
+    return results
 
 
-def _fuller_reading(drawing: Drawing, pen: Pen, plain: Pen) -> TracedRooms | None:
-    """The reading of a pen that adds lines to a plain one, if most of those turn out to be walls, and not furniture."""
-    added = np.argwhere(long_lines(pen.mask & ~ndimage.maximum_filter(plain.mask, 5)))
-    if not added.size or (outline := _reading(drawing, pen)) is None:
-        return None
-    walls = shapely.union_all([room.boundary for room in outline.rooms]).buffer(pen.thickness / 2 + 10)
-    return outline if shapely.contains_xy(walls, added[:, 1], added[:, 0]).mean() > 0.6 else None
+def _is_better(traced: TracedRooms, best: TracedRooms) -> bool:
+    if best.score >= _GOOD_SCORE:
+        # Lighter lines that add floor to a good result are dimension lines, unless doors lead to all that they enclose.
+        added = [room for room in traced.rooms if not shapely.intersects(best.rooms, room.representative_point()).any()]
+        if not all(has_door(room, traced.doors) for room in added):
+            return False
+        # The front door may lead to a yard that they close off, but that runs on in strips along the walls.
+        if best.door_width and any(_has_narrow_strip(room, best.door_width) for room in added):
+            return False
+    return traced.score > best.score + 0.5
 
 
-def _is_better(outline: TracedRooms | None, best: TracedRooms | None) -> bool:
-    if outline is None or best is None:
-        return outline is not None
-    # Lighter lines that add floor to a good reading are dimension lines, unless doors lead to all that they enclose.
-    added = [room for room in outline.rooms if not shapely.intersects(best.rooms, room.representative_point()).any()]
-    if best.merit >= _ENOUGH and not all(has_door(room, outline.doors) for room in added):
-        return False
-    # The front door may lead to a yard that they close off, but that runs on in strips along the walls.
-    if best.merit >= _ENOUGH and best.door and any(_has_a_strip(room, best.door) for room in added):
-        return False
-    return outline.merit > best.merit + 0.5
-
-
-def _has_a_strip(room: shapely.Polygon, door: float) -> bool:
+def _has_narrow_strip(room: shapely.Polygon, door_width: float) -> bool:
     """Whether a long part of a room is narrower than a door."""
-    wide = room.buffer(-door / 2, join_style="mitre").buffer(door / 2, join_style="mitre")
-    return bool(room.area - wide.area > 2 * door**2)
+    opened = room.buffer(-door_width / 2, join_style="mitre").buffer(door_width / 2, join_style="mitre")
+    return bool(room.area - opened.area > 2 * door_width**2)
 
 
-def _black_walls(colours: Bytes) -> TracedRooms | None:
-    """A plan with textured floors, read by its black alone. Photos have black too, so only a good reading counts."""
-    drawing = find_drawing((colours.max(axis=2) * (255 / _BLACK)).clip(0, 255).astype(np.uint8))
-    if drawing is None or _signs_of_a_photo(drawing.ink).count >= _A_PHOTO:
+def _trace_black_walls(colours: Bytes) -> TracedRooms | None:
+    """Trace a plan with textured floors by its black alone. Photos have black too, so only a good result counts."""
+    drawing = binarize((colours.max(axis=2) * (255 / _BLACK)).clip(0, 255).astype(np.uint8))
+    if drawing is None or _photo_cues(drawing.ink).count >= _PHOTO_CUES:
         return None
-    outline = _best_reading(drawing)
-    return outline if outline and outline.merit >= _ENOUGH else None
+    traced = _trace_drawing(drawing)
+    return traced if traced is not None and traced.score >= _GOOD_SCORE else None
 
 
-def _is_an_occupancy_map(grey: Bytes) -> bool:
-    """Its solid blocks are outlined, and would pass for rooms."""
-    shares = np.bincount(grey.ravel(), minlength=256) / grey.size
-    unknown, free = shares[_UNKNOWN - 2 : _UNKNOWN + 1].max(), shares[_FREE]
-    return bool(unknown > 0.005 and free > max(0.02, shares[255]) and unknown + free + shares[[0, 255]].sum() > 0.8)
+def _is_occupancy_map(grey: Bytes) -> bool:
+    """Whether a picture has the grey levels of a ROS map, whose outlined blocks would pass for rooms."""
+    histogram = np.bincount(grey.ravel(), minlength=256) / grey.size
+    unknown = histogram[_ROS_UNKNOWN - 2 : _ROS_UNKNOWN + 1].max()
+    free = histogram[_ROS_FREE]
+    has_little_else = unknown + free + histogram[[0, 255]].sum() > 0.8
+    return bool(unknown > 0.005 and free > max(0.02, histogram[255]) and has_little_else)
 
 
-def _signs_of_a_photo(ink: Ink) -> _Signs:
+def _photo_cues(ink: Ink) -> _PhotoCues:
     """A plan may have much ink, textured floors or many slants, but a photo has more than one of those."""
-    # The crop may take in pale lines far beyond the dark ones.
+    # The crop may take in faint lines far beyond the dark ones, so it is cropped again to those.
     for box in ndimage.find_objects(ndimage.maximum_filter(ink > 0.5, 49).astype(int)):
         ink = ink[box]
     is_uneven = ndimage.maximum_filter(ink, 5) - ndimage.minimum_filter(ink, 5) > 0.04
-    shading = np.mean(is_uneven & ndimage.minimum_filter((ink > 0.1) & ~ndimage.maximum_filter(ink > 0.6, 5), 3))
-    slopes = np.square(np.gradient(ndimage.gaussian_filter(ink, 1.5)))
-    edges = slopes.sum(axis=0)
-    is_square = edges[slopes.min(axis=0) < 0.04 * slopes.max(axis=0)].sum() > _SQUARE * edges.sum()
-    cover = np.mean(ink > 0.45)
-    of_texture = sum(map(bool, (cover > _MOST_INK, cover > _MUCH_INK, shading > _SHADED)))
-    return _Signs(of_texture, has_slants=not is_square)
+    is_mid_tone = ndimage.minimum_filter((ink > 0.1) & ~ndimage.maximum_filter(ink > 0.6, 5), 3)
+    shading = np.mean(is_uneven & is_mid_tone)
+    cover = np.mean(ink > DARK)
+    texture = np.count_nonzero([cover > _VERY_HIGH_INK_COVER, cover > _HIGH_INK_COVER, shading > _MAX_SHADING])
+
+    squared_gradients = np.square(np.gradient(ndimage.gaussian_filter(ink, 1.5)))
+    edge_energy = squared_gradients.sum(axis=0)
+    is_axis_aligned = squared_gradients.min(axis=0) < 0.04 * squared_gradients.max(axis=0)
+    is_rectilinear = edge_energy[is_axis_aligned].sum() > _MOSTLY_AXIS_ALIGNED * edge_energy.sum()
+    return _PhotoCues(int(texture), has_slants=not is_rectilinear)
 
 
-def _explains(outline: TracedRooms, pen: Pen) -> bool:
-    """Whether the walls are in the picture and make up much of it. Some lines of any photo enclose something."""
-    floor = shapely.union_all(outline.rooms)
-    walls = shapely.union_all([*(room.boundary for room in outline.rooms), *outline.walls])
-    along = shapely.get_coordinates(walls.segmentize(8))
-    drawn = inked(ndimage.maximum_filter(outline.drawing.lines | pen.mask, 15), along).mean()
-    pixels = np.argwhere(pen.mask)
+def _is_plausible(traced: TracedRooms, walls: WallMask) -> bool:
+    """Whether the traced walls are in the picture and make up much of it. Some lines of any photo enclose something."""
+    if walls.thickness >= DRAWING_SIZE / 10 or _is_tangled(traced):
+        return False
+    floor = shapely.union_all(traced.rooms)
+    wall_lines = shapely.union_all([*(room.boundary for room in traced.rooms), *traced.partitions])
+    near_ink = ndimage.maximum_filter(traced.drawing.lines | walls.mask, 15)
+    if sample_mask(near_ink, shapely.get_coordinates(wall_lines.segmentize(8))).mean() < _MIN_DRAWN_FRACTION:
+        return False
+
+    pixels = np.argwhere(walls.mask)
     pixels = pixels[:: len(pixels) // 2000 + 1]
     points = shapely.points(pixels[:, ::-1])
-    shapely.prepare([floor, walls])
-    on_walls = shapely.dwithin(walls, points, 0.6 * pen.thickness + 10)
-    within = on_walls | shapely.contains(floor, points)
-    is_most = on_walls.sum() >= max(_LEAST_WITHIN * within.sum(), _LEAST_OF_ALL * len(points))
-    parts = ndimage.label(pen.mask, np.ones((3, 3)))[0][tuple(pixels.T)]
-    figure = shapely.multipoints(points[np.isin(parts, parts[on_walls])]).convex_hull
-    is_large = floor.area >= max(_LEAST_FLOOR, _LEAST_OF_FIGURE * figure.area)
-    sides = np.concatenate([np.abs(np.diff(room.exterior.coords, axis=0)) for room in outline.rooms])
+    shapely.prepare([floor, wall_lines])
+    on_walls = shapely.dwithin(wall_lines, points, 0.6 * walls.thickness + 10)
+    inside = on_walls | shapely.contains(floor, points)
+    if on_walls.sum() < max(_MIN_WALL_FRACTION_INSIDE * inside.sum(), _MIN_WALL_FRACTION * len(points)):
+        return False
+
+    components = ndimage.label(walls.mask, EIGHT_CONNECTED)[0][tuple(pixels.T)]
+    hull = shapely.multipoints(points[np.isin(components, components[on_walls])]).convex_hull
+    return bool(floor.area >= max(_MIN_FLOOR_AREA, _MIN_HULL_COVER * hull.area))
+
+
+def _is_tangled(traced: TracedRooms) -> bool:
+    """Whether the walls run every way, as those of a scribble do."""
+    sides = np.concatenate([np.abs(np.diff(room.exterior.coords, axis=0)) for room in traced.rooms])
     lengths = np.hypot(*sides.T)
-    square = lengths[sides.min(axis=1) < 0.1 * lengths].sum() / lengths.sum()
-    is_tangled = square < _LEAST_SQUARE or (square < _SQUARE and outline.clutter > len(outline.rooms) + 5)
-    return bool(is_large and not is_tangled and is_most and drawn >= _LEAST_DRAWN and pen.thickness < EXTENT / 10)
+    axis_aligned = lengths[sides.min(axis=1) < 0.1 * lengths].sum() / lengths.sum()
+    is_cluttered = traced.furniture_count > len(traced.rooms) + 5
+    return bool(axis_aligned < _MIN_AXIS_ALIGNED or (axis_aligned < _MOSTLY_AXIS_ALIGNED and is_cluttered))
 
 
-def _refusal(reason: str) -> InputError:
+def _no_plan_error(reason: str) -> InputError:
     return InputError(
         f"The offline coder traces drawn floor plans, and found none in the picture: {reason}. "
-        "For a photo or a view of a place, choose a vision model with --model."
+        "For a photo or a view of a place, choose a vision model with `model=`."
     )

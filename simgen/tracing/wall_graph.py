@@ -1,4 +1,7 @@
-"""Where strokes meet, and the gaps that they leave: doorways, windows, and lines that fall a little short."""
+"""Joining wall segments at their junctions, and finding the gaps between them: doorways, windows and near misses.
+
+Lengths are in pixels.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,224 +10,296 @@ import numpy as np
 from scipy import ndimage
 
 from simgen.core.kernel import Floats
-from simgen.tracing.binarize import EXTENT, Drawing, Mask
-from simgen.tracing.segments import Stroke, aligned, carries_on, find_strokes, is_freehand
-from simgen.tracing.wall_mask import Pen
+from simgen.tracing.binarize import DRAWING_SIZE, Drawing, Mask, sample_mask
+from simgen.tracing.segments import WallSegment, align_segments, continues, find_segments, is_freehand
+from simgen.tracing.wall_mask import WallMask
 
-# In pixels.
-_FREEHAND_SLACK, _OVERSHOOT = (11.0, 28.0), 36.0
-_DOORS = (16.0, 0.3 * EXTENT)
-_QUARTER = np.linspace(0.2, math.pi / 2 - 0.2, 16)
+_FREEHAND_TOLERANCES = (11.0, 28.0)
+_MAX_OVERSHOOT = 36.0
+"""A pen may run this far past a junction."""
+_MIN_DOOR_WIDTH = 16.0
+_MAX_DOOR_WIDTH = 0.3 * DRAWING_SIZE
+_ARC_ANGLES = np.linspace(0.2, math.pi / 2 - 0.2, 16)
+_PARALLEL_SINE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Gap:
-    """A `bridge` from the free end of a stroke to the next stroke ahead, and the `clear` part of it.
+class WallGap:
+    """A gap between the free end of a segment and the next segment ahead.
 
-    It is `paired` if that stroke carries on the line, and `doubtful` if the pen may only have overshot a junction.
-    A `glazed` gap has finer lines along it, and one with a `swing` has a door's arc. A `jambless` one runs
-    from corner to corner.
+    Attributes:
+        bridge: The ends (2, xy) of the line that closes it.
+        opening: The ends of the part of that line which has no wall on it.
+        is_collinear: Whether the segment ahead continues the line, so that there is a jamb on each side.
+        is_glazed: Whether finer lines run along it, as in a window.
+        has_arc: Whether the arc of a door's swing is drawn at it.
+        may_be_overshoot: Whether the free end may only be a pen's overshoot at a junction.
+        is_jambless: Whether it runs from corner to corner.
     """
 
     bridge: Floats
-    clear: Floats
-    paired: bool
-    glazed: bool
-    swing: bool
-    doubtful: bool = False
-    jambless: bool = False
+    opening: Floats
+    is_collinear: bool = False
+    is_glazed: bool = False
+    has_arc: bool = False
+    may_be_overshoot: bool = False
+    is_jambless: bool = False
 
     @property
     def width(self) -> float:
-        return math.dist(*self.clear)
+        return math.dist(*self.opening)
 
 
 @dataclass(frozen=True)
-class Network:
-    """The strokes of one `pen`, the gaps between them, and all the `marks` of the drawing.
+class WallGraph:
+    """The segments of one wall mask, and the gaps between them.
 
-    `door` is the usual width of the doorways in pixels, if there are any. Nothing but walls is drawn as `heavy`.
+    Attributes:
+        door_width: The usual width of the doorways, if there are any.
+        is_heavy: Whether nothing but walls is drawn as thickly.
+        walls: The mask that it was made from.
+        lines: All the lines of the drawing, dilated.
     """
 
-    strokes: list[Stroke]
-    gaps: list[Gap]
-    door: float | None
-    heavy: bool
-    pen: Pen
-    marks: Mask
+    segments: list[WallSegment]
+    gaps: list[WallGap]
+    door_width: float | None
+    is_heavy: bool
+    walls: WallMask
+    lines: Mask
 
 
 @dataclass(frozen=True)
 class _End:
-    """One end of a stroke. `stub` is how far it sticks out from the last junction, which is 0 if it ends in one."""
+    """End 0 or 1 of a segment. `overhang` is its distance from the last junction: 0 in one, and infinite with none."""
 
-    stroke: Stroke
+    segment: WallSegment
     index: int
-    stub: float
+    overhang: float
 
 
-def find_network(drawing: Drawing, pen: Pen) -> Network:
-    strokes = find_strokes(pen)
-    freehand = is_freehand(strokes)
-    reach = 9 if freehand else 5
-    marks = ndimage.maximum_filter(drawing.lines, reach)
-    arcs = ndimage.maximum_filter(drawing.crisp_lines, reach)
-    strokes = _without_swings(strokes, arcs, pen)
-    slack = _freehand_slack(strokes) if freehand and strokes else max(6.0, 0.7 * pen.thickness)
-    strokes = aligned(strokes, slack * (0.8 if freehand else 1))
-    strokes, ends = _met(strokes, slack)
-    heavy = pen.heavy and not freehand
-    found: list[tuple[_End, Gap]] = []
-    for end in sorted(ends, key=lambda end: -end.stub):
-        gap = _gap_ahead(end, strokes, slack, pen.mask, marks, arcs)
-        # A stroke that floats in a room, such as an underlined name, leads to no wall but one in line with it.
-        is_anchored = 0 < end.stub < math.inf or (end.stub and end.stroke.length > 2 * _OVERSHOOT)
-        if gap and (gap.paired or is_anchored):
-            is_short = end.stub < _OVERSHOOT and not heavy and not gap.swing
-            if not any(np.abs(each.bridge[::-1] - gap.bridge).max() < slack for _, each in found):
-                found.append((end, replace(gap, doubtful=is_short, jambless=not end.stub)))
-    jambs = [gap for _, gap in found if gap.paired and not gap.jambless]
-    light = [end for end in ends if not heavy or end.stroke.thickness < 0.4 * pen.thickness]
-    leaves = {end.stroke for end in light if any(_is_its_leaf(end, gap, slack) for gap in jambs)}
-    gaps = [gap for end, gap in found if end.stroke not in leaves]
-    walls = [stroke for stroke in strokes if stroke not in leaves]
-    return Network(walls, gaps, _usual_door(gaps, walls), heavy, pen, marks)
+def build_wall_graph(drawing: Drawing, walls: WallMask) -> WallGraph:
+    """Return the graph of a wall mask, without the leaves and arcs of doors."""
+    segments = find_segments(walls)
+    freehand = is_freehand(segments)
+    is_heavy = walls.is_heavy and not freehand
+    dilation = 9 if freehand else 5
+    lines = ndimage.maximum_filter(drawing.lines, dilation)
+    arcs = ndimage.maximum_filter(drawing.denoised_lines, dilation)
+    segments = _remove_door_swings(segments, arcs, walls)
+    tolerance = max(6.0, 0.7 * walls.thickness)
+    if freehand and segments:
+        # A hand may miss a corner by a tenth of the side of a room.
+        tolerance = float(np.clip(0.1 * _typical_room_side(segments), *_FREEHAND_TOLERANCES))
+    segments = align_segments(segments, 0.8 * tolerance if freehand else tolerance)
+    segments, ends = _snap_junctions(segments, tolerance)
+
+    found: list[tuple[_End, WallGap]] = []
+    for end in sorted(ends, key=lambda end: -end.overhang):
+        gap = _find_gap_ahead(end, segments, tolerance, walls.mask, lines, arcs)
+        if gap is None or not (gap.is_collinear or _is_anchored(end)):
+            continue
+        # Each gap between two free ends is found from both.
+        if any(np.abs(other.bridge[::-1] - gap.bridge).max() < tolerance for _, other in found):
+            continue
+        may_be_overshoot = end.overhang < _MAX_OVERSHOOT and not is_heavy and not gap.has_arc
+        found.append((end, replace(gap, may_be_overshoot=may_be_overshoot, is_jambless=not end.overhang)))
+
+    doorways = [gap for _, gap in found if gap.is_collinear and not gap.is_jambless]
+    thin_ends = [end for end in ends if not is_heavy or end.segment.thickness < 0.4 * walls.thickness]
+    leaves = {end.segment for end in thin_ends if any(_is_door_leaf(end, gap, tolerance) for gap in doorways)}
+    gaps = [gap for end, gap in found if end.segment not in leaves]
+    segments = [segment for segment in segments if segment not in leaves]
+    return WallGraph(segments, gaps, _usual_door_width(gaps, segments), is_heavy, walls, lines)
 
 
-def _freehand_slack(strokes: list[Stroke]) -> float:
-    """How far a hand may miss a corner: a tenth of the side of a room."""
-    return float(np.clip(0.1 * _room_side(strokes), *_FREEHAND_SLACK))
+def ray_distance(point: Floats, direction: Floats, segment: WallSegment, tolerance: float) -> float | None:
+    """Return the signed distance at which a ray's line crosses a segment, within `tolerance` of its ends, or None."""
+    dx, dy = direction
+    ux, uy = segment.direction
+    x, y = segment.ends[0] - point
+    sine = dx * uy - dy * ux
+    if abs(sine) < _PARALLEL_SINE:
+        return None
+    along_segment = float(x * dy - y * dx) / float(sine)
+    return float((x * uy - y * ux) / sine) if -tolerance <= along_segment <= segment.length + tolerance else None
 
 
-def _room_side(strokes: list[Stroke]) -> float:
-    """The side of the square rooms that so much wall would make."""
-    area = np.ptp(np.concatenate([stroke.ends for stroke in strokes]), axis=0).prod()
-    return float(2 * area / sum(stroke.length for stroke in strokes))
+def _is_anchored(end: _End) -> bool:
+    """Whether an end may lead to any wall. A short segment that floats in a room, such as an underline, may not."""
+    if end.overhang == math.inf:
+        return end.segment.length > 2 * _MAX_OVERSHOOT
+    return end.overhang > 0
 
 
-def _is_its_leaf(end: _End, gap: Gap, slack: float) -> bool:
-    """Whether a stroke stands out from one side of a gap, ends in the open, and would just close it."""
-    stroke = end.stroke
-    is_hinged = np.abs(gap.bridge - stroke.ends[1 - end.index]).max(axis=1).min() < slack / 2
-    is_across = abs(stroke.direction @ (gap.bridge[1] - gap.bridge[0])) < 0.5 * gap.width
-    return bool(end.stub > 0.9 * stroke.length and is_hinged and is_across and 0.8 < stroke.length / gap.width < 1.2)
+def _typical_room_side(segments: list[WallSegment]) -> float:
+    """Return the side of the square rooms that so much wall would make."""
+    area = np.ptp(np.concatenate([segment.ends for segment in segments]), axis=0).prod()
+    return float(2 * area / sum(segment.length for segment in segments))
 
 
-def inked(mask: Mask, points: Floats) -> Mask:
-    x, y = np.clip(points, 0, np.array(mask.shape[::-1]) - 1).astype(int).T
-    return np.asarray(mask[y, x])
+def _is_door_leaf(end: _End, gap: WallGap, tolerance: float) -> bool:
+    """Whether a segment stands out from one side of a gap, ends in the open, and would just close the gap."""
+    segment = end.segment
+    is_free = end.overhang > 0.9 * segment.length
+    is_hinged = np.abs(gap.bridge - segment.ends[1 - end.index]).max(axis=1).min() < tolerance / 2
+    is_across = abs(segment.direction @ (gap.bridge[1] - gap.bridge[0])) < 0.5 * gap.width
+    return bool(is_free and is_hinged and is_across and 0.8 < segment.length / gap.width < 1.2)
 
 
-def _has_arc(hinge: Floats, tip: Floats, marks: Mask) -> int:
-    """1 or -1 if a quarter circle is drawn from `tip` about `hinge`, counter-clockwise or clockwise. Otherwise 0."""
+def _arc_direction(hinge: Floats, tip: Floats, mask: Mask) -> int:
+    """Return 1 or -1 if a quarter circle is drawn from `tip` about `hinge`, counter-clockwise or clockwise, else 0."""
     arm = tip - hinge
-    for side in (1, -1):
-        arc = np.outer(np.cos(_QUARTER), arm) + np.outer(np.sin(side * _QUARTER), (-arm[1], arm[0]))
-        is_drawn = any(inked(marks, hinge + share * arc).mean() > 0.85 for share in (0.94, 1, 1.06))
-        if is_drawn and inked(marks, hinge + 0.7 * arc).mean() < 0.6:
-            return side
+    for sign in (1, -1):
+        arc = np.outer(np.cos(_ARC_ANGLES), arm) + np.outer(np.sin(sign * _ARC_ANGLES), (-arm[1], arm[0]))
+        is_drawn = any(sample_mask(mask, hinge + scale * arc).mean() > 0.85 for scale in (0.94, 1, 1.06))
+        if is_drawn and sample_mask(mask, hinge + 0.7 * arc).mean() < 0.6:
+            return sign
     return 0
 
 
-def _without_swings(strokes: list[Stroke], marks: Mask, pen: Pen) -> list[Stroke]:
-    """Without the leaves of open doors, and the nearly straight stretches of their arcs."""
-    swept, walls = [], marks & ndimage.maximum_filter(pen.mask, 9)
-    for leaf in (stroke for stroke in strokes if _DOORS[0] <= stroke.length <= _DOORS[1]):
-        inner = leaf.ends + np.outer((0.5, -0.5), leaf.thickness * leaf.direction)
-        for hinge, tip in (inner, inner[::-1]):
-            shut = _has_arc(hinge, tip, walls) * np.array([hinge[1] - tip[1], tip[0] - hinge[0]])
-            if shut.any() and inked(marks, hinge + np.outer(np.linspace(0.25, 0.75, 9), shut)).mean() < 0.5:
-                swept.append((leaf, hinge, np.array([tip - hinge, shut]) / math.dist(hinge, tip) ** 2))
+def _remove_door_swings(segments: list[WallSegment], lines: Mask, walls: WallMask) -> list[WallSegment]:
+    """Remove the leaves of open doors, and the nearly straight stretches of their arcs."""
+    wall_lines = lines & ndimage.maximum_filter(walls.mask, 9)
+    # Each swing is a leaf, its hinge, and the matrix to coordinates along the open and the shut leaf.
+    swings = []
+    for leaf in segments:
+        if not _MIN_DOOR_WIDTH <= leaf.length <= _MAX_DOOR_WIDTH:
+            continue
+        inner_ends = leaf.ends + np.outer((0.5, -0.5), leaf.thickness * leaf.direction)
+        for hinge, tip in (inner_ends, inner_ends[::-1]):
+            shut = _arc_direction(hinge, tip, wall_lines) * np.array([hinge[1] - tip[1], tip[0] - hinge[0]])
+            if shut.any() and sample_mask(lines, hinge + np.outer(np.linspace(0.25, 0.75, 9), shut)).mean() < 0.5:
+                swings.append((leaf, hinge, np.array([tip - hinge, shut]) / math.dist(hinge, tip) ** 2))
 
-    def is_swept(stroke: Stroke) -> bool:
-        for leaf, hinge, frame in swept:
-            out, along = frame @ (stroke.ends.mean(axis=0) - hinge)
-            is_inside = out > 0.1 and along > -0.1 and math.hypot(out, along) < 1.13
-            if stroke is leaf:
+    def is_in_a_swing(segment: WallSegment) -> bool:
+        for leaf, hinge, to_swing in swings:
+            if segment is leaf:
                 return True
-            if is_inside and stroke.length < 1.1 * leaf.length:
-                return not any(carries_on(stroke, other) for other in strokes if other.length > 2 * leaf.length)
+            along_open, along_shut = to_swing @ (segment.ends.mean(axis=0) - hinge)
+            is_inside = along_open > 0.1 and along_shut > -0.1 and math.hypot(along_open, along_shut) < 1.13
+            if is_inside and segment.length < 1.1 * leaf.length:
+                return not any(continues(segment, other) for other in segments if other.length > 2 * leaf.length)
         return False
 
-    return [stroke for stroke in strokes if not is_swept(stroke)]
+    return [segment for segment in segments if not is_in_a_swing(segment)]
 
 
-def crossing(point: Floats, direction: Floats, other: Stroke, slack: float) -> float | None:
-    """How far from a point, in a direction, the line of another stroke is crossed, within `slack` of its ends."""
-    (dx, dy), (ux, uy), (x, y) = direction, other.direction, other.ends[0] - point
-    if abs(sine := dx * uy - dy * ux) < 0.15:
-        return None
-    along = float(x * dy - y * dx) / float(sine)
-    return float((x * uy - y * ux) / sine) if -slack <= along <= other.length + slack else None
+def _snap_junctions(segments: list[WallSegment], tolerance: float) -> tuple[list[WallSegment], list[_End]]:
+    """Return the segments with their ends moved onto those that they nearly meet, and all their ends."""
+    targets = [segment for segment in segments if segment.length > 1.5 * segment.thickness]
+    snapped = []
+    ends = []
+    for segment in segments:
+        points = segment.ends.copy()
+        overhangs = []
+        for point, outward in zip(points, (-segment.direction, segment.direction), strict=True):
+            shift, overhang = _nearest_junction(segment, point, outward, targets, tolerance)
+            point += shift * outward
+            overhangs.append(overhang)
+        if (points[1] - points[0]) @ segment.direction > 1:
+            snapped.append(replace(segment, ends=points))
+            ends += [_End(snapped[-1], index, overhang) for index, overhang in enumerate(overhangs)]
+    return snapped, ends
 
 
-def _met(strokes: list[Stroke], slack: float) -> tuple[list[Stroke], list[_End]]:
-    """The strokes with their ends moved onto those that they nearly meet, and all those ends."""
-    result, found = [], []
-    for stroke in strokes:
-        ends, stubs = stroke.ends.copy(), []
-        for end, outward in zip(ends, (-stroke.direction, stroke.direction), strict=True):
-            near, behind = [], [math.inf]
-            for other in (other for other in strokes if other.length > 1.5 * other.thickness):
-                # Where a slant meets a wall, the ink of the two overlaps for some way.
-                more = 2 * slack * (None in (stroke.axis, other.axis))
-                if (distance := crossing(end, outward, other, slack + more)) is not None:
-                    # The ink reaches the far side of the other wall, which aligning may have moved a little.
-                    thickness = max(stroke.thickness, other.thickness)
-                    overshoot = thickness / 2 + max(3, thickness / 3)
-                    if -overshoot - more <= distance <= slack + more:
-                        near.append(distance)
-                    behind += [-distance] * (distance < 0)
-            end += min(near, key=abs, default=0) * outward
-            stubs.append(0.0 if near else min(behind))
-        if (ends[1] - ends[0]) @ stroke.direction > 1:
-            result.append(met := replace(stroke, ends=ends))
-            found += [_End(met, index, stub) for index, stub in enumerate(stubs)]
-    return result, found
+def _nearest_junction(
+    segment: WallSegment, point: Floats, outward: Floats, others: list[WallSegment], tolerance: float
+) -> tuple[float, float]:
+    """Return how far one end of a segment must move outwards to meet another, and its overhang if it meets none."""
+    shifts = []
+    overhang = math.inf
+    for other in others:
+        # Where a slanted wall meets another, the ink of the two overlaps for some way.
+        overlap = 2 * tolerance if segment.axis is None or other.axis is None else 0.0
+        distance = ray_distance(point, outward, other, tolerance + overlap)
+        if distance is None:
+            continue
+        # The ink reaches the far side of the other wall, which aligning may have moved a little.
+        thickness = max(segment.thickness, other.thickness)
+        overshoot = thickness / 2 + max(3, thickness / 3)
+        if -overshoot - overlap <= distance <= tolerance + overlap:
+            shifts.append(distance)
+        if distance < 0:
+            overhang = min(overhang, -distance)
+    return (min(shifts, key=abs), 0.0) if shifts else (0.0, overhang)
 
 
-def _gap_ahead(end: _End, strokes: list[Stroke], slack: float, walls: Mask, marks: Mask, arcs: Mask) -> Gap | None:
-    stroke = end.stroke
-    point, outward = stroke.ends[end.index], stroke.direction * (2 * end.index - 1)
+@dataclass(frozen=True)
+class _Hit:
+    """The `point` of a segment that lies ahead of a free end."""
+
+    distance: float
+    point: Floats
+    is_collinear: bool
+
+
+def _first_hit(end: _End, outward: Floats, segments: list[WallSegment], tolerance: float) -> _Hit | None:
+    point = end.segment.ends[end.index]
     normal = np.array([-outward[1], outward[0]])
+    max_offset = tolerance if end.segment.axis is None else 1e-6
     hits = []
-    for other in (other for other in strokes if other is not stroke):
-        if (distance := crossing(point, outward, other, 1.0)) is not None:
-            hits.append((distance, False, point + distance * outward))
-        elif abs(other.direction @ normal) < 0.15:
-            nearer = min(other.ends, key=lambda each: float((each - point) @ outward))
-            if abs((nearer - point) @ normal) < (1e-6 if stroke.axis is not None else slack):
-                hits.append((float((nearer - point) @ outward) - 0.5, True, nearer))
-    distance, paired, target = min(
-        (hit for hit in hits if hit[0] > 0.01), key=lambda hit: hit[0], default=(0, 0, point)
-    )
-    if not distance or not (paired or end.stub):
+    for other in segments:
+        if other is end.segment:
+            continue
+        distance = ray_distance(point, outward, other, 1.0)
+        if distance is not None:
+            hits.append(_Hit(distance, point + distance * outward, is_collinear=False))
+        elif abs(other.direction @ normal) < _PARALLEL_SINE:
+            nearer_end = min(other.ends, key=lambda each: float((each - point) @ outward))
+            if abs((nearer_end - point) @ normal) < max_offset:
+                # Half a pixel less, so that it wins over a wall that crosses at the same place.
+                hits.append(_Hit(float((nearer_end - point) @ outward) - 0.5, nearer_end, is_collinear=True))
+    return min((hit for hit in hits if hit.distance > 0.01), key=lambda hit: hit.distance, default=None)
+
+
+def _find_gap_ahead(
+    end: _End, segments: list[WallSegment], tolerance: float, walls: Mask, lines: Mask, arcs: Mask
+) -> WallGap | None:
+    segment = end.segment
+    point = segment.ends[end.index]
+    outward = segment.direction if end.index else -segment.direction
+    hit = _first_hit(end, outward, segments, tolerance)
+    if hit is None or not (hit.is_collinear or end.overhang):
         return None
-    line = np.linspace(point, target, max(2, round(distance)))
-    bare = line[~inked(walls, line)]
-    clear = bare[[0, -1]] + np.outer((-0.5, 0.5), outward) if len(bare) else line[[0, 0]]
-    middle = np.linspace(clear[0], clear[1], 24)[3:-3]
-    shifts = (share * stroke.thickness * normal for share in (0, -0.5, 0.5))
-    glazed = any(inked(marks, middle + shift).mean() > 0.9 for shift in shifts)
-    swing = math.dist(*clear) >= _DOORS[0] and any(
-        _has_arc(hinge + shift, tip + shift, arcs)
-        for hinge, tip in (clear, clear[::-1])
-        for shift in (share * stroke.thickness * normal for share in (0, -0.5, 0.5))
+    samples = np.linspace(point, hit.point, max(2, round(hit.distance)))
+    bare = samples[~sample_mask(walls, samples)]
+    opening = bare[[0, -1]] + np.outer((-0.5, 0.5), outward) if len(bare) else samples[[0, 0]]
+
+    # A window's lines and a door's hinge lie on the centre line of the wall or on one of its faces.
+    normal = np.array([-outward[1], outward[0]])
+    shifts = [fraction * segment.thickness * normal for fraction in (0, -0.5, 0.5)]
+    middle = np.linspace(opening[0], opening[1], 24)[3:-3]
+    has_line = any(sample_mask(lines, middle + shift).mean() > 0.9 for shift in shifts)
+    has_arc = math.dist(*opening) >= _MIN_DOOR_WIDTH and any(
+        _arc_direction(hinge + shift, tip + shift, arcs) for hinge, tip in (opening, opening[::-1]) for shift in shifts
     )
-    return Gap(
-        np.array([point, target]), clear, bool(paired), glazed and not swing, swing and not (glazed and not end.stub)
+    return WallGap(
+        np.array([point, hit.point]),
+        opening,
+        is_collinear=hit.is_collinear,
+        is_glazed=has_line and not has_arc,
+        has_arc=has_arc and not (has_line and not end.overhang),
     )
 
 
-def _usual_door(gaps: list[Gap], strokes: list[Stroke]) -> float | None:
-    """The width that most gaps share. Those with an arc, or with a jamb on both sides, count for more."""
-    doors = [gap for gap in gaps if _DOORS[0] <= gap.width <= _DOORS[1] and not gap.glazed]
-    doors = [gap for gap in doors if not gap.jambless and (gap.paired or not gap.doubtful)]
+def _usual_door_width(gaps: list[WallGap], segments: list[WallSegment]) -> float | None:
+    """Return the width that most gaps share. Those with an arc, or with a jamb on both sides, count for more."""
+    doors = [gap for gap in gaps if _MIN_DOOR_WIDTH <= gap.width <= _MAX_DOOR_WIDTH and not gap.is_glazed]
+    doors = [gap for gap in doors if not gap.is_jambless and (gap.is_collinear or not gap.may_be_overshoot)]
     if not doors:
         return None
     widths = np.array([gap.width for gap in doors])
-    weights = np.array([0.3 if gap.doubtful else 1.0 + 2 * gap.paired + 3 * gap.swing for gap in doors])
+    weights = np.array([_door_weight(gap) for gap in doors])
     # Lines that stop short of their corners leave many gaps, all too small for the rooms.
-    weights[widths < 0.13 * _room_side(strokes)] *= 0.2
-    alike = np.abs(np.log(widths[:, None] / widths)) < 0.2
-    return float(np.median(widths[alike[np.argmax(alike @ weights / widths**0.2)]]))
+    weights[widths < 0.13 * _typical_room_side(segments)] *= 0.2
+    is_similar = np.abs(np.log(widths[:, None] / widths)) < 0.2
+    best = np.argmax(is_similar @ weights / widths**0.2)
+    return float(np.median(widths[is_similar[best]]))
+
+
+def _door_weight(gap: WallGap) -> float:
+    if gap.may_be_overshoot:
+        return 0.3
+    weight = 3.0 if gap.is_collinear else 1.0
+    return weight + 3 if gap.has_arc else weight

@@ -1,4 +1,7 @@
-"""Which of the ink is wall. Walls may be solid or hollow, and heavier than the rest of the drawing or not."""
+"""Guessing which of a drawing's lines are walls. Lengths are in pixels.
+
+Walls may be solid, hatched or hollow, and heavier than the rest of the drawing or not, so there are several guesses.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,152 +10,179 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from simgen.tracing.binarize import Ink, Mask
+from simgen.tracing.binarize import DARK, EIGHT_CONNECTED, Ink, Mask
 
-# In pixels.
-_LONG = 45
-_WIDEST_HOLLOW = 34
-_HEAVY, _FINEST_WALL = 6, 3
-_LEAST_HATCHES = 150
-
-_DARK = (0.7, 0.85)
+_FAINT = 0.25
+_DARKEST_THRESHOLDS = (0.7, 0.85)
+_LONG_LINE = 45
+_MAX_HOLLOW_WIDTH = 34
+_HEAVY_THICKNESS = 6
+_MIN_WALL_THICKNESS = 3
+_MIN_HATCH_CELLS = 150
 
 
 @dataclass(frozen=True)
-class Pen:
-    """One guess at the walls: their `mask` and usual `thickness` in pixels. No furniture is drawn in a `heavy` pen."""
+class WallMask:
+    """A guess at the walls: their `mask` and usual `thickness`. If it `is_heavy`, no furniture is drawn so thickly."""
 
     mask: Mask
     thickness: float
-    heavy: bool
+    is_heavy: bool
 
 
-def runs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """For each set pixel, the column at which its run along the row starts, and the one after its end."""
+def candidate_masks(ink: Ink) -> Iterator[WallMask]:
+    """Yield guesses at the walls, the likeliest first."""
+    lines = ink > _FAINT
+    for fill in (_fill_hatching, _fill_hollow_walls):
+        filled = fill(lines)
+        if filled is not None:
+            yield from _masks_by_thickness(filled, count=1, min_width=_line_thickness(lines, percentile=30) + 2)
+    dark = ink > DARK
+    # A hairline that falls between two pixels is faint in both.
+    yield from _masks_by_thickness(dark if _line_thickness(dark) > 3 else lines, count=3)
+
+
+def darkest_masks(ink: Ink) -> Iterator[WallMask]:
+    """Yield masks of only the darkest lines. Blur makes a hairline as wide as a thin wall, but leaves it paler."""
+    for threshold in _DARKEST_THRESHOLDS:
+        yield from _masks_by_thickness(ink > threshold, count=1)
+
+
+def add_thin_walls(ink: Ink, walls: WallMask) -> WallMask:
+    """Add all but the hairlines to a heavy mask. In a large plan, the inner walls are hardly more than hairlines."""
+    return replace(walls, mask=walls.mask | _remove_text(_opening(ink > DARK, _MIN_WALL_THICKNESS)))
+
+
+def row_runs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Return, for each set pixel, the column at which its run along the row starts, and the one after its end."""
     columns = np.arange(mask.shape[1], dtype=np.int32)
     start = np.maximum.accumulate(np.where(mask, 0, columns + 1), axis=1)
     stop = np.minimum.accumulate(np.where(mask, mask.shape[1], columns)[:, ::-1], axis=1)[:, ::-1]
     return start, stop
 
 
-def run_lengths(mask: Mask) -> NDArray[np.int32]:
-    start, stop = runs(mask)
+def run_widths(mask: Mask) -> NDArray[np.int32]:
+    """Return the length of each pixel's horizontal run, which is 0 where the mask is not set."""
+    start, stop = row_runs(mask)
     return np.where(mask, stop - start, 0)
 
 
-def pens(ink: Ink) -> Iterator[Pen]:
-    """The ways to read a drawing, the likeliest first."""
-    if (filled := _without_hatching(ink > 0.25)) is not None:
-        yield from _by_weight(filled, least=_thickness(ink > 0.25, 30) + 2, most=1)
-    if (filled := _filled_in(ink > 0.25)) is not None:
-        yield from _by_weight(filled, least=_thickness(ink > 0.25, 30) + 2, most=1)
-    mask = ink > 0.45
-    # A hairline that falls between two pixels is faint in both.
-    yield from _by_weight(mask if _thickness(mask) > 3 else ink > 0.25, least=0, most=3)
-
-
-def finer_pen(ink: Ink, pen: Pen) -> Pen:
-    """A heavy pen with all but the hairlines added. In a large plan, the inner walls are hardly more than those."""
-    opened = _opened(ink > 0.45, _FINEST_WALL)
-    return replace(pen, mask=pen.mask | (opened & ~_lettering(opened)))
-
-
-def darker_pens(ink: Ink) -> Iterator[Pen]:
-    """Only the darkest lines. Blur makes a hairline as wide as a thin wall, but leaves it paler."""
-    for least in _DARK:
-        yield from _by_weight(ink > least, least=0, most=1)
-
-
-def _without_hatching(mask: Mask) -> Mask | None:
-    """The lines with the small cells between them filled, if there are as many as hatched walls have."""
-    mask = mask & ~_lettering(mask)
-    spaces, _ = ndimage.label(~mask)
-    is_small = np.bincount(spaces.ravel()) < _WIDEST_HOLLOW**2 / 2
-    is_small[0] = False
-    if is_small.sum() < _LEAST_HATCHES:
-        return None
-    # The panes of a window are long cells, and as narrow.
-    is_wide = np.bincount(spaces.ravel(), _opened(~mask, _WIDEST_HOLLOW // 2).ravel()) > 0
-    return np.asarray(mask | (is_small | ~is_wide)[spaces])
-
-
-def _opened(mask: Mask, width: int) -> Mask:
-    """Without what is narrower than a width."""
-    return np.asarray(ndimage.maximum_filter(ndimage.minimum_filter(mask, width), width, origin=width % 2 - 1))
-
-
-def _filled_in(mask: Mask) -> Mask | None:
-    """The lines with the channels between them filled, if many long lines come in pairs, as hollow walls do."""
-    long = long_lines(mask)
-    mask = mask & ~_lettering(mask)
-    widths = np.concatenate([each[each > 0] for each in (_channels(long, _LONG), _channels(long.T, _LONG))])
-    if not widths.size:
-        return None
-    lengths = np.bincount(widths, 1 / widths)
-    common = np.flatnonzero(
-        np.convolve(lengths, (1, 1, 1))[1:-1] * (lengths > 0) >= min(0.12 * lengths.sum(), lengths.max())
-    )
-    # Outer walls are thicker than inner ones, but the strip under a dimension line is thicker still.
-    widest = 1.15 * common[common <= 2.8 * common[0] + 5][-1] + 1
-    across, up = _channels(mask, 0), _channels(mask.T, 0).T
-    hollow = ((across > 0) & (across <= widest)) | ((up > 0) & (up <= widest))
-    # The inside of a wall is long, or else closed and narrow all through, unlike the wedge under a door's arc.
-    spaces, _ = ndimage.label(~mask)
-    areas = np.bincount(spaces.ravel())
-    sides = np.array([(0, 0), *(spaces[box].shape for box in ndimage.find_objects(spaces))])
-    narrow = np.minimum(run_lengths(~mask), run_lengths(~mask.T).T) <= widest
-    is_narrow = np.bincount(spaces.ravel(), narrow.ravel()) > 0.75 * areas
-    is_wall = is_narrow & ((sides.max(axis=1) > 2.5 * widest) | (areas > 0.85 * sides.prod(axis=1)))
-    is_wall[[0, spaces[0, 0]]] = False
-    hollow &= np.maximum(run_lengths(hollow), run_lengths(hollow.T).T) > _LONG + 2 * widest
-    hollow |= is_wall[spaces]
-    if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.35:
-        return None
-    # Where hollow walls meet, a small square is left between them.
-    bare = ~(mask | hollow)
-    return np.asarray(~bare | ((run_lengths(bare) <= widest) & (widest >= run_lengths(bare.T).T)))
-
-
-def _by_weight(mask: Mask, least: float, most: int) -> Iterator[Pen]:
-    """First only the heavy lines, and then lighter ones too."""
-    mask = mask & ~_lettering(mask)
-    if not (thickness := _thickness(mask)):
-        return
-    usual = min(0.65 * thickness, max(0.25 * thickness, least, 4))
-    cuts = [max(1, round(cut)) for cut in (usual, 0.62 * thickness, 1)[:most]]
-    for cut in dict.fromkeys(cuts):
-        opened = _opened(mask, cut)
-        yield Pen(opened & ~_lettering(opened), thickness, heavy=cut > 2 and thickness >= _HEAVY)
-
-
-def _lettering(mask: Mask) -> Mask:
-    """The marks that have no long line in them, and are many together or intricate, as a bit of wall is not."""
-    labels, count = ndimage.label(mask, np.ones((3, 3)))
-    is_small = np.ones(count + 1, bool)
-    is_small[[0, *np.unique(labels[long_lines(mask)])]] = False
-    small = is_small[labels]
-    words, _ = ndimage.label(ndimage.maximum_filter(small, 7))
-    for label, box in enumerate(ndimage.find_objects(words), 1):
-        own = small[box] & (words[box] == label)
-        crossings = max(np.diff(own, axis=axis, prepend=False).sum(axis=axis).max() for axis in (0, 1)) // 2
-        small[box] &= ~own | (crossings > 2)
-    return np.asarray(small)
+def run_heights(mask: Mask) -> NDArray[np.int32]:
+    """Return the length of each pixel's vertical run, which is 0 where the mask is not set."""
+    return run_widths(mask.T).T
 
 
 def long_lines(mask: Mask) -> Mask:
-    return np.asarray((run_lengths(mask) >= _LONG) | (run_lengths(mask.T).T >= _LONG))
+    """Return the pixels that lie in a long horizontal or vertical run."""
+    return np.asarray((run_widths(mask) >= _LONG_LINE) | (run_heights(mask) >= _LONG_LINE))
 
 
-def _thickness(mask: Mask, percentile: float = 60) -> float:
-    """That of the lines, weighted by their ink."""
-    across, up = run_lengths(mask), run_lengths(mask.T).T
-    thin, long = np.minimum(across, up), np.maximum(across, up)
-    found = thin[(long >= _LONG / 2) & (long > 3 * thin)]
-    return float(np.percentile(found, percentile)) if found.size else 0.0
+def max_crossings(mask: Mask) -> int:
+    """Return the most strokes that one row or column of a mask crosses, which is high for text."""
+    return int(max(np.diff(mask, axis=axis, prepend=False).sum(axis=axis).max() for axis in (0, 1)) // 2)
 
 
-def _channels(mask: Mask, least_length: int) -> NDArray[np.int32]:
-    """The width of the narrow channels between two lines that run along the rows, and 0 elsewhere."""
-    start, stop = (each.T for each in runs(~mask.T))
-    narrow = ~mask & (stop - start <= _WIDEST_HOLLOW) & (start > 0) & (stop < len(mask))
-    return np.where(narrow & (run_lengths(narrow) > np.maximum(1.5 * (stop - start), least_length)), stop - start, 0)
+def _masks_by_thickness(mask: Mask, count: int, min_width: float = 0) -> Iterator[WallMask]:
+    """Yield up to `count` masks: first of only the heavy lines, and then of lighter ones too."""
+    mask = _remove_text(mask)
+    thickness = _line_thickness(mask)
+    if not thickness:
+        return
+    usual_width = min(0.65 * thickness, max(0.25 * thickness, min_width, 4))
+    widths = [max(1, round(width)) for width in (usual_width, 0.62 * thickness, 1)[:count]]
+    for width in dict.fromkeys(widths):
+        is_heavy = width > 2 and thickness >= _HEAVY_THICKNESS
+        yield WallMask(_remove_text(_opening(mask, width)), thickness, is_heavy)
+
+
+def _fill_hatching(mask: Mask) -> Mask | None:
+    """Fill the small cells between the lines. Returns None unless there are as many as hatched walls have."""
+    mask = _remove_text(mask)
+    labels, _ = ndimage.label(~mask)
+    is_small = np.bincount(labels.ravel()) < _MAX_HOLLOW_WIDTH**2 / 2
+    is_small[0] = False
+    if is_small.sum() < _MIN_HATCH_CELLS:
+        return None
+    # The panes of a window are long cells, and as narrow.
+    is_wide = np.bincount(labels.ravel(), _opening(~mask, _MAX_HOLLOW_WIDTH // 2).ravel()) > 0
+    return np.asarray(mask | (is_small | ~is_wide)[labels])
+
+
+def _fill_hollow_walls(mask: Mask) -> Mask | None:
+    """Fill the channels between parallel lines. Returns None unless many long lines come in pairs."""
+    long = long_lines(mask)
+    max_width = _max_hollow_width(long)
+    if max_width is None:
+        return None
+    mask = _remove_text(mask)
+    horizontal = _channel_widths(mask, min_length=0)
+    vertical = _channel_widths(mask.T, min_length=0).T
+    hollow = ((horizontal > 0) & (horizontal <= max_width)) | ((vertical > 0) & (vertical <= max_width))
+    # The inside of a wall is long, or else closed and narrow all through, unlike the wedge under a door's arc.
+    hollow &= np.maximum(run_widths(hollow), run_heights(hollow)) > _LONG_LINE + 2 * max_width
+    hollow |= _closed_channels(mask, max_width)
+    if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.35:
+        return None
+    # Where hollow walls meet, a small square is left between them.
+    paper = ~(mask | hollow)
+    return np.asarray(~paper | ((run_widths(paper) <= max_width) & (run_heights(paper) <= max_width)))
+
+
+def _max_hollow_width(long: Mask) -> float | None:
+    """Return the inner width of the thickest walls, from the channels between long lines. None if there are none."""
+    channels = _channel_widths(long, _LONG_LINE), _channel_widths(long.T, _LONG_LINE)
+    widths = np.concatenate([each[each > 0] for each in channels])
+    if not widths.size:
+        return None
+    length_by_width = np.bincount(widths, 1 / widths)
+    smoothed = np.where(length_by_width > 0, np.convolve(length_by_width, (1, 1, 1))[1:-1], 0.0)
+    common = np.flatnonzero(smoothed >= min(0.12 * length_by_width.sum(), length_by_width.max()))
+    # Outer walls are thicker than inner ones, but the strip under a dimension line is thicker still.
+    return float(1.15 * common[common <= 2.8 * common[0] + 5][-1] + 1)
+
+
+def _closed_channels(mask: Mask, max_width: float) -> Mask:
+    """Return the enclosed spaces that are narrow nearly all through, and are either long or rectangular."""
+    labels, _ = ndimage.label(~mask)
+    areas = np.bincount(labels.ravel())
+    box_sides = np.array([(0, 0), *(labels[box].shape for box in ndimage.find_objects(labels))])
+    narrow = np.minimum(run_widths(~mask), run_heights(~mask)) <= max_width
+    is_narrow = np.bincount(labels.ravel(), narrow.ravel()) > 0.75 * areas
+    is_channel = is_narrow & ((box_sides.max(axis=1) > 2.5 * max_width) | (areas > 0.85 * box_sides.prod(axis=1)))
+    is_channel[[0, labels[0, 0]]] = False
+    return np.asarray(is_channel[labels])
+
+
+def _channel_widths(mask: Mask, min_length: int) -> NDArray[np.int32]:
+    """Return the width of the narrow channels between two horizontal lines, and 0 elsewhere."""
+    start, stop = (each.T for each in row_runs(~mask.T))
+    widths = stop - start
+    is_narrow = ~mask & (widths <= _MAX_HOLLOW_WIDTH) & (start > 0) & (stop < len(mask))
+    return np.where(is_narrow & (run_widths(is_narrow) > np.maximum(1.5 * widths, min_length)), widths, 0)
+
+
+def _opening(mask: Mask, width: int) -> Mask:
+    """Remove what is narrower than a width: a morphological opening with a square."""
+    return np.asarray(ndimage.maximum_filter(ndimage.minimum_filter(mask, width), width, origin=width % 2 - 1))
+
+
+def _remove_text(mask: Mask) -> Mask:
+    """Remove the marks that have no long line in them, and are many together or intricate, as a bit of wall is not."""
+    labels, count = ndimage.label(mask, EIGHT_CONNECTED)
+    is_short = np.ones(count + 1, bool)
+    is_short[[0, *np.unique(labels[long_lines(mask)])]] = False
+    text = is_short[labels]
+    words, _ = ndimage.label(ndimage.maximum_filter(text, 7))
+    for label, box in enumerate(ndimage.find_objects(words), 1):
+        word = text[box] & (words[box] == label)
+        if max_crossings(word) <= 2:
+            text[box] &= ~word
+    return np.asarray(mask & ~text)
+
+
+def _line_thickness(mask: Mask, percentile: float = 60) -> float:
+    """Return a percentile of the thickness of the lines, over their pixels. It is 0 if there are none."""
+    widths, heights = run_widths(mask), run_heights(mask)
+    across, along = np.minimum(widths, heights), np.maximum(widths, heights)
+    thicknesses = across[(along >= _LONG_LINE / 2) & (along > 3 * across)]
+    return float(np.percentile(thicknesses, percentile)) if thicknesses.size else 0.0

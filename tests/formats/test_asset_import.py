@@ -81,8 +81,8 @@ def test_it_passes_the_checks_at_any_size_and_travels_in_a_pack(trestle):
 
 def test_one_side_sets_the_others_and_a_colour_paints_it(trestle):
     design = load_catalogue().designs["trestle"]
-    assert design.resized((None, None, 1.5), design.size()) == (1.6, 2.4, 1.5)
-    assert design.resized((0.8, 4.8, None), design.size()) == (0.8, 4.8, 1.5)
+    assert design.complete_size((None, None, 1.5), design.size()) == (1.6, 2.4, 1.5)
+    assert design.complete_size((0.8, 4.8, None), design.size()) == (0.8, 4.8, 1.5)
     assert design.make((1.6, 2.4, 1.5), design.colours[0]).mass == pytest.approx(8 * trestle.mass)
     assert np.unique(asset_triangles(design.make(design.size(), "#ff0000")).colours, axis=0).tolist() == [RED]
 

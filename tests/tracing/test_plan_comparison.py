@@ -97,11 +97,11 @@ def test_a_room_with_little_wall_to_show_for_it_is_not_lost_unmarked(style, seed
 
 
 def test_a_room_that_the_tracer_loses_makes_the_world_partial_and_is_red_in_the_overlay(monkeypatch):
-    def without_the_east_room(png, trace=plans.trace):
-        outline = trace(png)
-        return replace(outline, rooms=sorted(outline.rooms, key=lambda room: room.bounds)[:-1])
+    def without_the_east_room(png, trace=plans.trace_rooms):
+        traced = trace(png)
+        return replace(traced, rooms=sorted(traced.rooms, key=lambda room: room.bounds)[:-1])
 
-    monkeypatch.setattr(plans, "trace", without_the_east_room)
+    monkeypatch.setattr(plans, "trace_rooms", without_the_east_room)
     repairs = loop("an empty flat", picture())
     attempt = repairs.write(0)
     assert attempt.best.report.checks["request"] == "partial"

@@ -22,10 +22,9 @@ from simgen.rule_coder.parser.tokenize import Measurement
 from simgen.scene.assets.catalogue import load_catalogue
 from simgen.scene.assets.tables import load_room_kinds
 from simgen.tracing.layout import make_layout
-from simgen.tracing.request import parse_plan_request
-from simgen.tracing.room_kinds import assign_kinds
-from simgen.tracing.scale import find_scale
-from simgen.tracing.tracer import trace
+from simgen.tracing.program import assign_kinds
+from simgen.tracing.request import find_scale, parse_plan_request
+from simgen.tracing.tracer import trace_rooms
 from simgen.world.navigation import Sampling
 
 QUICK = ("small", "double", "blueprint", "one pen", "leaves", "sketch", "photo")
@@ -66,8 +65,8 @@ def about(request):
 
 
 @pytest.fixture(scope="module")
-def outline():
-    return trace(png(FLAT))
+def traced():
+    return trace_rooms(png(FLAT))
 
 
 @pytest.fixture(scope="module")
@@ -133,8 +132,8 @@ def test_rooms_get_the_kinds_that_a_person_would_give_and_what_was_asked_for(att
     assert not any("sofa" in category for category in categories)
 
 
-def test_labels_are_not_read_and_so_are_unmet(attempt, outline):
-    assert outline.marked_rooms == 0
+def test_labels_are_not_read_and_so_are_unmet(attempt, traced):
+    assert traced.marked_rooms == 0
     report = attempt.best.world.report
     assert report.checks["request"] == "partial"
     (entry,) = report.unmet
@@ -175,10 +174,10 @@ def test_the_request_check_holds_a_world_to_the_picture(attempt):
         ("", (12 * 0.85 / 0.9, 9 * 0.85 / 0.9)),
     ],
 )
-def test_the_scale_is_the_requests_or_else_the_doors(outline, request_, size):
+def test_the_scale_is_the_requests_or_else_the_doors(traced, request_, size):
     reading, measure = about(request_)
-    scale = find_scale(outline, measure, request_)
-    assert make_layout(outline, scale.metres).size == pytest.approx(size, rel=0.03 if measure is None else 0.01)
+    scale = find_scale(traced, measure, request_)
+    assert make_layout(traced, scale.metres).size == pytest.approx(size, rel=0.03 if measure is None else 0.01)
     assert ("request" if request_ else "doorways") in scale.source
     assert not reading.ignored
 
@@ -195,18 +194,18 @@ def test_what_only_the_outdoors_can_hold_is_ignored():
     assert {"oak", "garden"} <= set(reading.ignored)
 
 
-def test_an_office_has_no_rooms_of_a_home(outline):
-    layout = make_layout(outline, find_scale(outline, Measurement("", (16.0,)), "wide").metres)
+def test_an_office_has_no_rooms_of_a_home(traced):
+    layout = make_layout(traced, find_scale(traced, Measurement("", (16.0,)), "wide").metres)
     kinds = [space.kind for space in assign_kinds(layout, about("an office")[0], load_room_kinds())]
     assert {"open_office", "hall", "office"} <= set(kinds)
     assert not {"bedroom", "living_room", "bathroom"} & set(kinds)
 
 
-def test_a_request_that_the_picture_cannot_meet_is_refused(outline):
+def test_a_request_that_the_picture_cannot_meet_is_refused(traced):
     with pytest.raises(InputError, match="names 7 rooms, and the picture shows 6"):
-        assign_kinds(make_layout(outline, (0.013, 0.013)), about("seven bedrooms")[0], load_room_kinds())
+        assign_kinds(make_layout(traced, (0.013, 0.013)), about("seven bedrooms")[0], load_room_kinds())
     with pytest.raises(InputError, match=r"would be 1 by 0\.7"):
-        find_scale(outline, about("1 m wide")[1], "1 m wide")
+        find_scale(traced, about("1 m wide")[1], "1 m wide")
 
 
 def test_a_sealed_room_gets_a_door_and_a_warning(caplog):
@@ -292,9 +291,9 @@ def test_lines_of_any_thickness_are_walls(thickness, margin):
     pen.rectangle((margin, margin, margin + 299, margin + 199), outline=0, width=thickness)
     for top, bottom in ((0, 80), (120, 199)):
         pen.line((middle, margin + top, middle, margin + bottom), 0, thickness)
-    outline = trace(read_picture(image))
-    assert [room.area for room in outline.rooms] == pytest.approx([outline.rooms[0].area] * 2, rel=0.03)
-    assert len(outline.doors) == 1
+    traced = trace_rooms(read_picture(image))
+    assert [room.area for room in traced.rooms] == pytest.approx([traced.rooms[0].area] * 2, rel=0.03)
+    assert len(traced.doors) == 1
 
 
 def scribble():
@@ -322,7 +321,7 @@ def writing():
 )
 @pytest.mark.slow
 def test_what_is_no_plan_is_sent_to_a_vision_model(picture):
-    with pytest.raises(InputError, match="vision model with --model"):
+    with pytest.raises(InputError, match="vision model with `model=`"):
         RepairLoop(SceneRequest("a flat", read_picture(picture())))
 
 
@@ -330,4 +329,4 @@ def test_an_occupancy_map_is_sent_to_the_importer():
     cells = np.full((100, 100), 205, np.uint8)
     cells[10:90, 10:90], cells[12:88, 12:88] = 0, 254
     with pytest.raises(InputError, match="simgen import"):
-        trace(read_picture(Image.fromarray(cells)))
+        trace_rooms(read_picture(Image.fromarray(cells)))
