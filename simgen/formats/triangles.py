@@ -10,11 +10,6 @@ R2_STEPS = (0.7548776662, 0.5698402910)
 """The increments of the R2 low-discrepancy sequence, which covers the unit square evenly."""
 
 
-def area_normals(corners: Floats) -> Floats:
-    """Return the normal of each triangle, as long as its area."""
-    return face_normals(corners) / 2
-
-
 def triangle_areas(corners: Floats) -> Floats:
     """Return the area of each triangle."""
     return np.asarray(np.linalg.norm(face_normals(corners), axis=1) / 2)

@@ -184,7 +184,7 @@ def _pixels_per_metre(faces: list[Polygon], door_width: float | None) -> float:
 def _absorb_furniture(
     faces: list[Polygon], doors: list[LineString], metre: float, max_furniture_area: float
 ) -> tuple[list[Polygon], list[Polygon]]:
-    """Return the rooms and the furniture. Small faces join the room that they stand in, and outer strips are dropped."""
+    """Return the rooms and the furniture. Small faces join the room round them, and outer strips are dropped."""
     rooms: list[Polygon] = []
     furniture = []
     facade = shapely.union_all(faces).boundary
