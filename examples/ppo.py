@@ -3,6 +3,7 @@
 python examples/ppo.py [STEPS]
 """
 
+import math
 import sys
 import time
 
@@ -14,95 +15,109 @@ from torch.distributions import Categorical
 
 import simgen
 
-ENV, OPTIONS = "simgen/PointNav-v0", {"sensors": ("lidar", "memory"), "flatten": True}
-SLOTS, HORIZON, EPOCHS, MINIBATCH = 256, 32, 3, 1024
-RATE, DISCOUNT, TRACE, CLIP, ENTROPY = 2e-3, 0.97, 0.9, 0.2, 0.01
-WORLDS, RETRY = 24, 0.3
+ENV = "simgen/PointNav-v0"
+OPTIONS = {"sensors": ("lidar", "memory"), "flatten": True}
+NUM_WORLDS = 24
+NUM_ENVS = 256
+ROLLOUT_STEPS = 32
+EPOCHS = 3
+MINIBATCH_SIZE = 1024
+LEARNING_RATE = 2e-3
+GAMMA = 0.97
+GAE_LAMBDA = 0.9
+CLIP_RANGE = 0.2
+ENTROPY_COEF = 0.01
+RETRY_PROBABILITY = 0.3
 
 
 def careful_reward(step: simgen.Transition) -> np.ndarray:
-    """Progress and arrival, less a price for time and for bumps. Each array has a row for each slot."""
+    """Progress and arrival, less a price for time and for collisions. Each array has a row for each environment."""
     return step.progress + 2.5 * step.success - 0.01 - 0.05 * step.collided
 
 
 class Teacher:
     """Favours the worlds that are neither mastered nor hopeless, and has some failed episodes played again."""
 
-    def __init__(self, envs, random):
-        self.envs, self.random, self.success = envs, random, np.full(envs.num_worlds, 0.5)
+    def __init__(self, envs, rng):
+        self.envs = envs
+        self.rng = rng
+        self.success = np.full(envs.num_worlds, 0.5)
 
-    def note(self, ended, info):
-        worlds, won = info["world"][ended], info["is_success"][ended]
-        np.add.at(self.success, worlds, 0.02 * (won - self.success[worlds]))
+    def observe(self, ended, info):
+        worlds = info["world"][ended]
+        succeeded = info["is_success"][ended]
+        np.add.at(self.success, worlds, 0.02 * (succeeded - self.success[worlds]))
         self.envs.set_world_weights(np.maximum(self.success * (1 - self.success), 0.05))
-        # These slots are reset by the next step, so there is still time to say what they will play.
-        again = np.flatnonzero(ended)[~won & (self.random.random(len(won)) < RETRY)]
-        self.envs.set_next_levels([(info["world"][slot], info["episode"][slot]) for slot in again], slots=again)
+        # These environments are reset by the next step, so there is still time to say what they will play.
+        retries = np.flatnonzero(ended)[~succeeded & (self.rng.random(len(succeeded)) < RETRY_PROBABILITY)]
+        self.envs.set_next_levels([(info["world"][i], info["episode_index"][i]) for i in retries], slots=retries)
 
 
 class Agent(nn.Module):
-    def __init__(self, space, actions):
+    def __init__(self, observation_space, num_actions):
         super().__init__()
         # Distances go up to kilometres, so what is not already within -1..1 is squeezed by a logarithm.
-        self.register_buffer("distances", torch.as_tensor(space.high > 1))
-        self.body = nn.Sequential(nn.Linear(space.shape[0], 128), nn.Tanh(), nn.Linear(128, 64), nn.Tanh())
-        self.actor, self.critic = nn.Linear(64, actions), nn.Linear(64, 1)
+        self.register_buffer("is_distance", torch.as_tensor(observation_space.high > 1))
+        self.body = nn.Sequential(nn.Linear(observation_space.shape[0], 128), nn.Tanh(), nn.Linear(128, 64), nn.Tanh())
+        self.actor = nn.Linear(64, num_actions)
+        self.critic = nn.Linear(64, 1)
         nn.init.zeros_(self.actor.weight)
 
     def forward(self, observations):
-        features = self.body(torch.where(self.distances, observations.abs().log1p(), observations))
+        features = self.body(torch.where(self.is_distance, observations.abs().log1p(), observations))
         return Categorical(logits=self.actor(features), validate_args=False), self.critic(features)[..., 0]
 
 
-def advantages(rewards, values, terminated, truncated):
-    """GAE. `values` has one more row than the rest.
+def compute_gae(rewards, values, terminated, truncated):
+    """Generalised advantage estimation. `values` has one more row than the rest.
 
-    An episode's last step returns its own last observation. So the next value is the right one to fall back on after
+    An episode's last step returns its own last observation. So the next value is the right one to bootstrap from after
     a truncation, and only a termination makes it zero. Either ending cuts the trace.
     """
-    errors = rewards + DISCOUNT * values[1:] * ~terminated - values[:-1]
-    carries = DISCOUNT * TRACE * ~(terminated | truncated)
-    for step in reversed(range(len(errors) - 1)):
-        errors[step] += carries[step] * errors[step + 1]
-    return errors
+    advantages = rewards + GAMMA * values[1:] * ~terminated - values[:-1]
+    decay = GAMMA * GAE_LAMBDA * ~(terminated | truncated)
+    for step in reversed(range(len(advantages) - 1)):
+        advantages[step] += decay[step] * advantages[step + 1]
+    return advantages
 
 
 @torch.no_grad()
-def rollouts(envs, agent, teacher, seed):
+def collect_rollouts(envs, agent, teacher, seed):
     """Yield, for ever, a rollout's training data and whether each episode that ended in it was a success."""
-    observations, ended = torch.as_tensor(envs.reset(seed=seed)[0]), np.zeros(envs.num_envs, bool)
+    observations = torch.as_tensor(envs.reset(seed=seed)[0])
+    ended = np.zeros(envs.num_envs, bool)
     while True:
-        rows, wins = [], []
-        for _ in range(HORIZON):
+        rows = []
+        successes = []
+        for _ in range(ROLLOUT_STEPS):
             policy, values = agent(observations)
             actions = policy.sample()
-            following, rewards, terminated, truncated, info = envs.step(actions.numpy())
-            # The step after an ending only resets its slot and ignores the action, so it is not to be learned from.
+            next_observations, rewards, terminated, truncated, info = envs.step(actions.numpy())
+            # The step after an ending only resets its environment and ignores the action, so it is not learned from.
             outcome = map(torch.as_tensor, (rewards.astype(np.float32), terminated, truncated, ~ended))
             rows.append((observations, actions, policy.log_prob(actions), values, *outcome))
-            observations, ended = torch.as_tensor(following), terminated | truncated
+            observations = torch.as_tensor(next_observations)
+            ended = terminated | truncated
             if ended.any():
-                teacher.note(ended, info)
-                wins.extend(info["is_success"][ended])
-        seen, actions, log_odds, values, rewards, terminated, truncated, real = map(
-            torch.stack, zip(*rows, strict=True)
-        )
-        gains = advantages(rewards, torch.vstack([values, agent(observations)[1]]), terminated, truncated)
-        yield [column[real] for column in (seen, actions, log_odds, gains, gains + values)], wins
+                teacher.observe(ended, info)
+                successes.extend(info["is_success"][ended])
+        columns = map(torch.stack, zip(*rows, strict=True))
+        inputs, actions, log_probs, values, rewards, terminated, truncated, is_valid = columns
+        _, last_values = agent(observations)
+        advantages = compute_gae(rewards, torch.vstack([values, last_values]), terminated, truncated)
+        yield [column[is_valid] for column in (inputs, actions, log_probs, advantages, advantages + values)], successes
 
 
-def improve(agent, optimiser, data):
+def update(agent, optimiser, data):
     count = len(data[0])
     for _ in range(EPOCHS):
-        for rows in torch.randperm(count).tensor_split(max(1, round(count / MINIBATCH))):
-            seen, actions, old_log_odds, gains, returns = (column[rows] for column in data)
-            policy, values = agent(seen)
-            ratios, gains = (
-                (policy.log_prob(actions) - old_log_odds).exp(),
-                (gains - gains.mean()) / (gains.std() + 1e-8),
-            )
-            objective = torch.minimum(ratios * gains, ratios.clamp(1 - CLIP, 1 + CLIP) * gains)
-            loss = (0.25 * (values - returns) ** 2 - objective - ENTROPY * policy.entropy()).mean()
+        for rows in torch.randperm(count).tensor_split(max(1, round(count / MINIBATCH_SIZE))):
+            observations, actions, old_log_probs, advantages, returns = (column[rows] for column in data)
+            policy, values = agent(observations)
+            ratios = (policy.log_prob(actions) - old_log_probs).exp()
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+            objective = torch.minimum(ratios * advantages, ratios.clamp(1 - CLIP_RANGE, 1 + CLIP_RANGE) * advantages)
+            loss = (0.25 * (values - returns) ** 2 - objective - ENTROPY_COEF * policy.entropy()).mean()
             optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(agent.parameters(), 0.5)
@@ -111,15 +126,19 @@ def improve(agent, optimiser, data):
 
 @torch.no_grad()
 def success_rate(agent, worlds):
-    """Over the first episode of each slot. Counting whichever end first would favour the short ones."""
-    envs = gymnasium.make_vec(ENV, SLOTS, pack=worlds, max_steps=200, **OPTIONS)
-    observations, playing, wins = envs.reset(seed=0)[0], np.ones(SLOTS, bool), 0
+    """The success in each environment's first episode. Counting whichever end first would favour the short ones."""
+    envs = gymnasium.make_vec(ENV, NUM_ENVS, pack=worlds, max_steps=200, **OPTIONS)
+    observations, _ = envs.reset(seed=0)
+    playing = np.ones(NUM_ENVS, bool)
+    successes = 0
     while playing.any():
-        actions = agent(torch.as_tensor(observations))[0].sample()
-        observations, _, terminated, truncated, info = envs.step(actions.numpy())
-        if (ended := playing & (terminated | truncated)).any():
-            playing, wins = playing & ~ended, wins + info["is_success"][ended].sum()
-    return wins / SLOTS
+        policy, _ = agent(torch.as_tensor(observations))
+        observations, _, terminated, truncated, info = envs.step(policy.sample().numpy())
+        ended = playing & (terminated | truncated)
+        if ended.any():
+            successes += info["is_success"][ended].sum()
+            playing &= ~ended
+    return successes / NUM_ENVS
 
 
 def main(steps=819_200, seed=0):
@@ -127,26 +146,31 @@ def main(steps=819_200, seed=0):
     torch.set_num_threads(1)
     print("Building the worlds...", flush=True)
     field = simgen.load_family("obstacle_field")
-    trials = (field.attempt(n, {"clutter": n / WORLDS, "traps": n / WORLDS / 2}) for n in range(WORLDS))
+    trials = (field.attempt(n, {"clutter": n / NUM_WORLDS, "traps": n / NUM_WORLDS / 2}) for n in range(NUM_WORLDS))
     worlds = [trial.world for trial in trials if trial.report.ok]
-    unseen, known = worlds[2::4], [world for n, world in enumerate(worlds) if n % 4 != 2]
-    envs = gymnasium.make_vec(ENV, SLOTS, pack=known, reward=careful_reward, max_steps=200, **OPTIONS)
+    test_worlds = worlds[2::4]
+    train_worlds = [world for n, world in enumerate(worlds) if n % 4 != 2]
+
+    envs = gymnasium.make_vec(ENV, NUM_ENVS, pack=train_worlds, reward=careful_reward, max_steps=200, **OPTIONS)
     agent = Agent(envs.single_observation_space, envs.single_action_space.n)
-    optimiser, teacher = (
-        torch.optim.Adam(agent.parameters(), RATE, eps=1e-5),
-        Teacher(envs, np.random.default_rng(seed)),
-    )
-    before, rounds, recent, began = success_rate(agent, unseen), -(-steps // (SLOTS * HORIZON)), [], time.monotonic()
-    for done, (data, wins) in zip(range(1, rounds + 1), rollouts(envs, agent, teacher, seed), strict=False):
-        optimiser.param_groups[0]["lr"] = RATE * (1 - (done - 1) / rounds)
-        improve(agent, optimiser, data)
-        recent += wins
+    optimiser = torch.optim.Adam(agent.parameters(), LEARNING_RATE, eps=1e-5)
+    rollouts = collect_rollouts(envs, agent, Teacher(envs, np.random.default_rng(seed)), seed)
+    before = success_rate(agent, test_worlds)
+
+    rounds = math.ceil(steps / (NUM_ENVS * ROLLOUT_STEPS))
+    recent = []
+    began = time.monotonic()
+    for done in range(1, rounds + 1):
+        data, successes = next(rollouts)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - (done - 1) / rounds)
+        update(agent, optimiser, data)
+        recent += successes
         if done % 10 == 0 and recent:
-            seconds = time.monotonic() - began
-            print(f"{done * SLOTS * HORIZON:>10,} steps {seconds:>4.0f} s   success {np.mean(recent):.0%}", flush=True)
+            taken = done * NUM_ENVS * ROLLOUT_STEPS
+            print(f"{taken:>10,} steps {time.monotonic() - began:>4.0f} s   success {np.mean(recent):.0%}", flush=True)
             recent = []
-    after = success_rate(agent, unseen)
-    print(f"Success in {len(unseen)} unseen worlds: {before:.0%} before training, {after:.0%} after")
+    after = success_rate(agent, test_worlds)
+    print(f"Success in {len(test_worlds)} unseen worlds: {before:.0%} before training, {after:.0%} after")
     return before, after
 
 

@@ -27,9 +27,9 @@ def test_a_truncation_falls_back_on_the_last_value_and_a_termination_does_not():
     rewards, values = torch.ones(3, 3), torch.tensor([0.0, 0, 10, 0]).expand(3, 4).T
     terminated, truncated = torch.zeros(2, 3, 3, dtype=bool)
     terminated[1, 1] = truncated[1, 2] = True
-    carry = ppo.DISCOUNT * ppo.TRACE
-    second = np.array([1 + 10 * ppo.DISCOUNT - 9 * carry, 1, 1 + 10 * ppo.DISCOUNT])
-    gains = ppo.advantages(rewards, values, terminated, truncated)
+    carry = ppo.GAMMA * ppo.GAE_LAMBDA
+    second = np.array([1 + 10 * ppo.GAMMA - 9 * carry, 1, 1 + 10 * ppo.GAMMA])
+    gains = ppo.compute_gae(rewards, values, terminated, truncated)
     np.testing.assert_allclose(gains[:2], [1 + carry * second, second], rtol=1e-5)
 
 
@@ -39,10 +39,10 @@ def test_steps_that_only_reset_are_left_out_and_failed_episodes_are_played_again
     envs.step = lambda actions: played.append(step(actions)) or played[-1]
     always = SimpleNamespace(random=np.zeros)
     agent, teacher = ppo.Agent(envs.single_observation_space, 3), ppo.Teacher(envs, always)
-    data, wins = next(ppo.rollouts(envs, agent, teacher, seed=0))
-    assert [len(column) for column in data] == [4 * ppo.HORIZON * 3 // 4] * 5
-    assert wins == [False] * ppo.HORIZON
-    assert len({(*info["world"], *info["episode"]) for *_, info in played}) == 1
+    data, wins = next(ppo.collect_rollouts(envs, agent, teacher, seed=0))
+    assert [len(column) for column in data] == [4 * ppo.ROLLOUT_STEPS * 3 // 4] * 5
+    assert wins == [False] * ppo.ROLLOUT_STEPS
+    assert len({(*info["world"], *info["episode_index"]) for *_, info in played}) == 1
 
 
 @pytest.mark.slow

@@ -1,1 +1,1 @@
-"""Benchmarks of the coder and of the critic."""
+"""Benchmarks of the coder, in `ablation.py`, and of the critic, in `critic.py`."""

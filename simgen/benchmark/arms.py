@@ -1,19 +1,35 @@
-"""The arms of the ablation: how each one goes about a request, and how it is scored."""
+"""The arms of the coder's ablation: how each goes about a request, and how the result is scored.
 
-from collections.abc import Callable
+- `one-shot`: one program, with no tools, findings or skills.
+- `tools`: one round with the tools. Running a program shows whether it built, and none of the checks' findings.
+- `blind`: the control. It samples the first prompt afresh until the checks pass a world, within the same rounds.
+- `findings`: the findings go back to the model in the plain loop, with no suggested code.
+- `verification`: the loop as `generate` runs it, in which the findings come with suggested lines.
+- `skills`: verification with skills. A pass over the learning split first fills a library, which is then frozen.
+- `offline`: the rule-based coder, with its own repairs. No other arm falls back on it.
+
+The model's arms share a first attempt, which is made once: that of `tools` if the model calls tools, and otherwise that
+of `one-shot`. So they differ only where that fails the checks. Each arm's cost includes the shared attempt.
+
+A result is valid if its world passes the physical checks, and faithful if also every fact holds and the arm delivered
+it. `one-shot` and `tools` always deliver. The others deliver only what `generate` would, so a wrong objection from the
+`request` check or the critic counts against them. The facts never reach a coder, and never choose among attempts.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from simgen.benchmark.cases import BenchmarkCase, is_valid
-from simgen.benchmark.outcomes import CaseOutcome, RepairRound, lines_of, offered
 from simgen.coder.config import OFFLINE, CoderConfig
 from simgen.coder.loop import RepairLoop
-from simgen.coder.protocol import Attempt, CodingTask
+from simgen.coder.protocol import Attempt, CodingTask, best_attempt
 from simgen.coder.statement import StatementStore
 from simgen.core.errors import ContextError, InputError, ModelError
 from simgen.generation.family import RejectedError
 from simgen.llm.budget import BudgetTracker
 from simgen.llm.messages import Usage
+from simgen.world.findings import Finding
 
 ARMS = {
     "one-shot": "One shot",
@@ -24,116 +40,188 @@ ARMS = {
     "skills": "With learned skills",
     "offline": "Offline coder",
 }
+"""The title of each arm, by name."""
 LEARNING = "learning"
 """The pass over the learning split, which fills the library for the skills arm."""
 
+_SINGLE_ROUND_ARMS = ("one-shot", "tools")
 
-@dataclass
-class _Course:
-    """The attempts made so far at a request, what they cost, the error that ended them and the model's statement."""
 
-    attempts: list[Attempt] = field(default_factory=list)
+@dataclass(frozen=True)
+class RepairRound:
+    """A program, and what the checks said of its best world. The model wrote it after it was `suggested` lines."""
+
+    program: str
+    findings: tuple[Finding, ...]
+    suggested: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CaseOutcome:
+    """The result of one request in one arm, as `results.jsonl` stores it.
+
+    The `untrue` facts are those of the world that the arm ended with. An `error` cut its rounds short. `usage` includes
+    the first attempt, and `tools` is whether that had tools. A right world was `dictated`, and is no success of the
+    model's, if every line of its program had been suggested.
+    """
+
+    case: str
+    arm: str
+    kind: str
+    level: str
+    valid: bool
+    faithful: bool
+    untrue: tuple[str, ...]
+    usage: Usage
+    rounds: tuple[RepairRound, ...]
+    tools: bool = False
+    error: str | None = None
+    dictated: bool = False
+
+
+def code_lines(program: str) -> set[str]:
+    """A program's lines, without comments and indentation."""
+    lines = (line.partition("  #")[0].strip() for line in program.splitlines())
+    return {line for line in lines if line and not line.startswith("#")}
+
+
+def suggested_lines(rounds: Sequence[RepairRound]) -> set[str]:
+    """The lines that were suggested to the model before it had written them."""
+    written: set[str] = set()
+    suggested: set[str] = set()
+    for each in rounds:
+        suggested |= set(each.suggested) - written
+        written |= code_lines(each.program)
+    return suggested
+
+
+@dataclass(frozen=True)
+class _Attempts:
+    """The attempts `made` so far at a request, with their cost, the error that ended them and the model's statement.
+
+    `fallback` is what `generate` would deliver although none of them passed.
+    """
+
+    made: tuple[Attempt, ...] = ()
     usage: Usage = field(default_factory=Usage)
     error: str | None = None
     statement: StatementStore = field(default_factory=StatementStore)
+    fallback: Attempt | None = None
 
     @property
-    def is_delivered(self) -> bool:
-        return any(attempt.best.report.ok for attempt in self.attempts)
+    def has_passed(self) -> bool:
+        return any(attempt.is_valid for attempt in self.made)
+
+    @property
+    def is_over(self) -> bool:
+        return self.error is not None or self.has_passed
+
+
+_Strategy = Callable[[RepairLoop, int, list[Attempt]], Attempt | None]
+"""A way to go on from some failed attempts, with a loop and a seed. It may return a fallback."""
+
+
+def _repair(loop: RepairLoop, seed: int, failed: list[Attempt]) -> None:
+    loop.write(seed, failed=failed)
+
+
+def _resample(loop: RepairLoop, seed: int, failed: list[Attempt]) -> None:
+    """Sample the first prompt afresh, until the checks pass a world."""
+    for sample in range(len(failed), loop.config.rounds):
+        if loop.run_round(CodingTask(seed, sample=sample)).is_valid:
+            return
 
 
 class CaseRunner:
-    """One request, played in any of the arms. They share its first attempt, and see only its brief.
+    """A runner of one request in any of the arms. It keeps the first attempt that they share."""
 
-    If the `config` have tools, every arm of the model but one shot starts from the attempt that was made with them.
-    """
-
-    def __init__(self, case: BenchmarkCase, config: CoderConfig, job: BudgetTracker, library: Path) -> None:
-        self.case, self._job, self._library = case, job, library
+    def __init__(self, case: BenchmarkCase, config: CoderConfig, tracker: BudgetTracker, skills: Path) -> None:
+        self.case = case
         self._config = replace(config, skills=None, learn=False)
-        self._firsts: dict[bool, _Course] = {}
-        self._settled: Attempt | None = None
+        self._tracker = tracker
+        self._skills = skills
+        self._first_attempts: dict[bool, _Attempts] = {}
 
-    def play(self, arm: str) -> CaseOutcome:
-        config, course, self._settled = self._config, _Course(), None
+    def run(self, arm: str) -> CaseOutcome:
+        config = self._config
         tools = bool(config.tools) and arm not in ("one-shot", OFFLINE)
         if arm == OFFLINE:
-            course = self._go_on(course, replace(config, model=OFFLINE, tools=None), self._repair)
+            config = replace(config, model=OFFLINE)
+            attempts = self._extend(_Attempts(), replace(config, tools=None), _repair)
         elif arm == LEARNING:
-            course = self._go_on(course, replace(config, skills=self._library, learn=True), self._repair)
+            attempts = self._extend(_Attempts(), replace(config, skills=self._skills, learn=True), _repair)
         else:
-            course = self._first(tools)
-        if course.error is None and not course.is_delivered:
-            if arm == "blind":
-                course = self._go_on(course, replace(config, tool_checks=False), self._redraw)
-            elif arm == "findings":
-                course = self._go_on(course, replace(config, tools=False, suggestions=False), self._repair)
-            elif arm in ("verification", "skills"):
-                course = self._go_on(
-                    course, replace(config, skills=self._library if arm == "skills" else None), self._repair
-                )
-        if arm not in ("one-shot", "tools") and course.error is None and not course.is_delivered:
-            course = self._go_on(course, replace(config, model=OFFLINE) if arm == OFFLINE else config, self._settle)
-        return self._score(arm, course, tools)
+            attempts = self._first_attempt(tools)
 
-    def _first(self, tools: bool) -> _Course:
-        if tools not in self._firsts:
+        later_rounds = {
+            "blind": (replace(config, tool_checks=False), _resample),
+            "findings": (replace(config, tools=False, suggestions=False), _repair),
+            "verification": (config, _repair),
+            "skills": (replace(config, skills=self._skills), _repair),
+        }
+        if arm in later_rounds and not attempts.is_over:
+            attempts = self._extend(attempts, *later_rounds[arm])
+        if arm not in _SINGLE_ROUND_ARMS and not attempts.is_over:
+            attempts = self._extend(attempts, config, RepairLoop.fallback)
+        return self._score(arm, attempts, tools)
+
+    def _first_attempt(self, tools: bool) -> _Attempts:
+        if tools not in self._first_attempts:
             config = replace(self._config, tools=tools, tool_checks=False, rounds=1)
-            self._firsts[tools] = self._go_on(_Course(), config, self._redraw)
-        return self._firsts[tools]
+            self._first_attempts[tools] = self._extend(_Attempts(), config, _resample)
+        return self._first_attempts[tools]
 
-    def _go_on(
-        self, course: _Course, config: CoderConfig, work: Callable[[RepairLoop, list[Attempt]], None]
-    ) -> _Course:
-        """A prompt too long for the model, or a request that the offline coder refuses, is the arm's own failure.
+    def _extend(self, earlier: _Attempts, config: CoderConfig, strategy: _Strategy) -> _Attempts:
+        """Make further attempts.
 
-        Any other error is the server's or the user's, and is not scored.
+        A prompt too long for the model, or a request that the offline coder refuses, is the arm's own failure.
+        Any other error is the server's or the user's, and is raised.
         """
-        tracker, made, error = self._job.for_request(), list[Attempt](), None
+        tracker = self._tracker.for_request()
         scene_request = self.case.scene_request
+        new: list[Attempt] = []
+        error = None
+        fallback = None
         try:
-            loop = RepairLoop(scene_request, config, tracker, statement=course.statement)
-            made = loop.attempts
-            work(loop, course.attempts)
+            loop = RepairLoop(scene_request, config, tracker, statement=earlier.statement)
+            new = loop.attempts
+            fallback = strategy(loop, self.case.seed, list(earlier.made))
         except RejectedError as rejection:
-            if len(course.attempts) + len(made) < config.rounds:
-                raise ModelError(
-                    f"The critic gave no verdict on {self.case.id}. Choose a stronger --critic."
-                ) from rejection
+            if len(earlier.made) + len(new) < config.rounds:
+                message = f"The critic gave no verdict on {self.case.id}. Choose a stronger `critic=`."
+                raise ModelError(message) from rejection
         except (ContextError, InputError) as failure:
             if isinstance(failure, InputError) and config.uses_model:
                 raise
             error = str(failure)
-        return _Course([*course.attempts, *made], course.usage + tracker.usage, error, course.statement)
+        return _Attempts((*earlier.made, *new), earlier.usage + tracker.usage, error, earlier.statement, fallback)
 
-    def _repair(self, loop: RepairLoop, failed: list[Attempt]) -> None:
-        loop.write(self.case.seed, failed=failed)
-
-    def _settle(self, loop: RepairLoop, failed: list[Attempt]) -> None:
-        """What `generate` would deliver when its rounds are over, if anything."""
-        self._settled = loop.fallback(self.case.seed, failed)
-
-    def _redraw(self, loop: RepairLoop, failed: list[Attempt]) -> None:
-        """Fresh draws of the first prompt, until the checks pass one."""
-        seed = self.case.seed
-        for sample in range(len(failed), loop.config.rounds):
-            task = loop.coder.start_round(CodingTask(seed, sample=sample))
-            loop.attempts.append(loop.try_program(loop.coder.write(task), seed))
-            if loop.attempts[-1].best.report.ok:
-                return
-
-    def _score(self, arm: str, course: _Course, tools: bool) -> CaseOutcome:
-        case, last = self.case, self._settled or CodingTask(attempts=course.attempts).best
-        trials = () if last is None else last.trials
-        end = min(trials, key=lambda trial: (not is_valid(trial.world), trial.badness), default=None)
-        world = None if end is None else end.world
-        valid, untrue = is_valid(world), case.untrue(world)
-        # These two have no checks to turn a world away, so the request check's objections do not count against them.
-        delivered = course.is_delivered or self._settled is not None or arm in ("one-shot", "tools")
-        rounds = tuple(RepairRound(a.family.program, a.best.report.findings, a.suggested) for a in course.attempts)
-        right = valid and delivered and not untrue
-        dictated = right and last is not None and lines_of(last.family.program) <= offered(rounds)
-        scores = valid, right and not dictated, untrue
+    def _score(self, arm: str, attempts: _Attempts, tools: bool) -> CaseOutcome:
+        final = attempts.fallback
+        if final is None and attempts.made:
+            final = best_attempt(attempts.made)
+        world = None
+        if final is not None:
+            world = min(final.trials, key=lambda trial: (not is_valid(trial.world), trial.badness)).world
+        untrue = self.case.untrue(world)
+        # An arm of one round has no checks to turn a world away.
+        is_delivered = attempts.has_passed or attempts.fallback is not None or arm in _SINGLE_ROUND_ARMS
+        is_right = is_valid(world) and is_delivered and not untrue
+        rounds = tuple(
+            RepairRound(each.family.program, each.best.report.findings, each.suggested) for each in attempts.made
+        )
+        is_dictated = is_right and final is not None and code_lines(final.family.program) <= suggested_lines(rounds)
         return CaseOutcome(
-            case.id, arm, case.kind, case.level, *scores, course.usage, rounds, tools, course.error, dictated
+            case=self.case.id,
+            arm=arm,
+            kind=self.case.kind,
+            level=self.case.level,
+            valid=is_valid(world),
+            faithful=is_right and not is_dictated,
+            untrue=untrue,
+            usage=attempts.usage,
+            rounds=rounds,
+            tools=tools,
+            error=attempts.error,
+            dictated=is_dictated,
         )

@@ -1,8 +1,11 @@
-"""The benchmark's requests, in `agents/benchmark/`, and how a world is judged against one."""
+"""The benchmark's requests, in `agents/benchmark/`, and how a world is judged against one.
+
+Skills are learned on the split `learning`, and coders and prompts may be tuned on it. `test` is held out.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -17,20 +20,22 @@ from simgen.generation.family import Family
 from simgen.world.navigation import Sampling
 from simgen.world.world import World
 
-Level = Literal["easy", "medium", "hard"]
+CaseLevel = Literal["easy", "medium", "hard"]
 
 KINDS: tuple[RequestKind, ...] = ("text", "edit", "image")
-LEVELS: tuple[Level, ...] = ("easy", "medium", "hard")
+LEVELS: tuple[CaseLevel, ...] = ("easy", "medium", "hard")
 SAMPLING = Sampling(2)
 
-# These ask whether a world matches its request, which is for the facts to say.
-_OPINIONS = ("request", "critic")
+# These checks ask whether a world matches its request, which is for the facts to say.
+_REQUEST_CHECKS = ("request", "critic")
 
 
-class _Entry(BaseModel):
+class _CaseEntry(BaseModel):
+    """A case as its split's file has it."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    level: Level
+    level: CaseLevel
     request: str
     facts: tuple[str, ...] = Field(min_length=1)
     reference: str
@@ -43,11 +48,11 @@ class _Entry(BaseModel):
 class BenchmarkCase:
     """A request, the `facts` that its world must show, and a `reference` program that shows that they can be met.
 
-    An edit has the program of its `base` world. Only the `brief` is ever given to a coder.
+    An edit has the program of its `base` world. Only the `scene_request` is ever given to a coder.
     """
 
     id: str
-    level: Level
+    level: CaseLevel
     request: str
     facts: tuple[str, ...]
     reference: str
@@ -57,7 +62,9 @@ class BenchmarkCase:
 
     @property
     def kind(self) -> RequestKind:
-        return "edit" if self.base is not None else "text" if self.image is None else "image"
+        if self.base is not None:
+            return "edit"
+        return "text" if self.image is None else "image"
 
     @cached_property
     def scene_request(self) -> SceneRequest:
@@ -71,21 +78,18 @@ class BenchmarkCase:
 
 def is_valid(world: World | None) -> bool:
     """Whether the program ran and the world passed the physical checks."""
-    return world is not None and all(error.check in _OPINIONS for error in world.report.errors)
+    return world is not None and all(error.check in _REQUEST_CHECKS for error in world.report.errors)
 
 
 def load_cases(split: str, kinds: tuple[str, ...] = KINDS, limit: int | None = None) -> list[BenchmarkCase]:
     """The cases of `learning`, `test` or a file like them. The first `limit` cover the kinds and levels evenly."""
     path = library.locate("split", split, "agents/benchmark", ".yaml")
-    groups: dict[tuple[RequestKind, Level], list[BenchmarkCase]] = {
-        (kind, level): [] for kind in KINDS for level in LEVELS
-    }
-    for name, entry in read_yaml(path, dict[str, _Entry]).items():
+    groups: dict[tuple[str, str], list[BenchmarkCase]] = {(kind, level): [] for kind in KINDS for level in LEVELS}
+    for name, entry in read_yaml(path, dict[str, _CaseEntry]).items():
         image = path.parent / entry.image if entry.image else None
         if image is not None and not image.is_file():
             raise InputError(f"{path} is not valid. {name}: there is no picture {image}.")
-        case = BenchmarkCase(
-            name, entry.level, entry.request, entry.facts, entry.reference, entry.base, image, entry.seed
-        )
+        case = BenchmarkCase(id=name, image=image, **entry.model_dump(exclude={"image"}))
         groups[case.kind, case.level].append(case)
-    return [case for turn in zip_longest(*groups.values()) for case in turn if case and case.kind in kinds][:limit]
+    interleaved = chain.from_iterable(zip_longest(*groups.values()))
+    return [case for case in interleaved if case is not None and case.kind in kinds][:limit]

@@ -1,6 +1,8 @@
-"""How well a critic told good worlds from spoiled ones.
+"""Measuring a critic: how well it tells a good world from a spoiled one, each judged on its own as in the loop.
 
-Measuring a critic on pairs of a good and a spoiled world.
+A pair is ranked right if the good world gets the better verdict, or the same verdict and a higher mean score. A tie or
+an unreadable verdict is neither right nor wrong. `p` is the sign test of right against wrong, and `chance` is what a
+guesser that ties as often would rank right: 50% with no ties, 25% for a coin, and 0% if it passes everything.
 """
 
 from collections.abc import Sequence
@@ -11,13 +13,13 @@ from typing import Any
 
 from PIL import Image
 
-from simgen.benchmark.critic_pairs import CORRUPTIONS, make_pair
+from simgen.benchmark.critic_pairs import CORRUPTIONS, WorldPair, make_pair
 from simgen.coder.config import CoderConfig
 from simgen.coder.critic import Critic
 from simgen.coder.critic.critic import verdict_rank
 from simgen.coder.critic.verdicts import Opinion
 from simgen.core.errors import InputError, require_whole
-from simgen.core.files.journal import changed_settings
+from simgen.core.files.journal import require_same_settings
 from simgen.core.files.output import InPlaceWriter, OutputFolder
 from simgen.core.files.readers import read_versioned, to_data
 from simgen.core.files.writers import write_file, write_json
@@ -28,10 +30,14 @@ from simgen.llm.client import ModelClient
 from simgen.llm.messages import Usage
 from simgen.render.images import encode_image
 
+_KIND = "critic-benchmark"
+_VERSION = 1
+_HEAD = "result.json"
+
 
 @dataclass(frozen=True)
 class JudgedPair:
-    """What a critic said of each world of a pair, and what that cost."""
+    """A critic's opinion of each world of a pair, and what that cost."""
 
     kind: str
     only_in_pictures: bool
@@ -42,56 +48,21 @@ class JudgedPair:
 
     @property
     def order(self) -> int:
-        """1 if the good world ranks higher, and -1 if lower. Scores count only if both worlds have them."""
+        """1 if the good world ranks higher, -1 if lower, and else 0. Scores count only if both worlds have them."""
         if "unreadable" in (self.good.verdict, self.spoiled.verdict):
             return 0
         depth = 2 if self.good.scores and self.spoiled.scores else 1
-        good, spoiled = verdict_rank(self.good)[:depth], verdict_rank(self.spoiled)[:depth]
-        return (good > spoiled) - (good < spoiled)
-
-
-def score_pairs(pairs: Sequence[JudgedPair]) -> dict[str, dict[str, Any]]:
-    """The figures for all pairs, for those whose fault is and is not in the list of objects, and for each kind."""
-    groups = {
-        "all": pairs,
-        "in_the_list": [pair for pair in pairs if not pair.only_in_pictures],
-        "only_in_pictures": [pair for pair in pairs if pair.only_in_pictures],
-        **{kind: [pair for pair in pairs if pair.kind == kind] for kind in dict.fromkeys(pair.kind for pair in pairs)},
-    }
-    return {name: _figures(group) for name, group in groups.items() if group}
-
-
-def _figures(pairs: Sequence[JudgedPair]) -> dict[str, Any]:
-    """A critic that saw nothing, and tied as often as this one, would rank half of the rest right: that is `chance`."""
-    count, orders = len(pairs), [pair.order for pair in pairs]
-    right, wrong = orders.count(1), orders.count(-1)
-    verdicts = [said.verdict for pair in pairs for said in (pair.good, pair.spoiled)]
-    return {
-        "pairs": count,
-        "ranked_right": _share(right, count),
-        "ranked_wrong": _share(wrong, count),
-        "chance": (right + wrong) / (2 * count),
-        "p": mcnemar_p(right, wrong),
-        "good_passed": _share(sum(pair.good.verdict == "pass" for pair in pairs), count),
-        "spoiled_failed": _share(sum(pair.spoiled.verdict in ("fail", "needs_improvement") for pair in pairs), count),
-        "unreadable": _share(verdicts.count("unreadable"), len(verdicts)),
-    }
-
-
-def _share(hits: int, count: int) -> dict[str, Any]:
-    return {
-        "count": hits,
-        "of": count,
-        "share": hits / count,
-        "interval": [round(x, 4) for x in binomial_interval(hits, count)],
-    }
-
-
-_KIND, _VERSION, _HEAD = "critic-benchmark", 1, "result.json"
+        good = verdict_rank(self.good)[:depth]
+        spoiled = verdict_rank(self.spoiled)[:depth]
+        if good == spoiled:
+            return 0
+        return 1 if good > spoiled else -1
 
 
 @dataclass(frozen=True)
 class CriticMeasurement:
+    """The pairs that a model has judged so far. It is stored in `result.json`, with its figures."""
+
     model: str
     seed: int
     judged: tuple[JudgedPair, ...] = ()
@@ -116,53 +87,88 @@ def measure_critic(
     force: bool = False,
     progress: Progress = no_progress,
 ) -> CriticMeasurement:
-    """Each world is judged on its own, as it would be in the loop. `out` is brought up to date after every pair."""
+    """Have a vision model judge so many pairs. `out` is brought up to date after every pair."""
     require_whole("pairs", pairs, 1)
+    # This refuses a name that is no critic's.
     CoderConfig(critic=model)
-    tracker = tracker or BudgetTracker()
     if resume and (out is None or force):
-        raise InputError("--resume carries on in the folder of an earlier run. Give it --out, and no --force.")
-    measure = CriticMeasurement(ModelClient(model, tracker).name, seed)
+        raise InputError("`resume=True` carries on in the folder of an earlier run. Give `out=`, and no `force=True`.")
+    tracker = tracker or BudgetTracker()
+    measurement = CriticMeasurement(ModelClient(model, tracker).name, seed)
     with nullcontext() if out is None else InPlaceWriter(OutputFolder(out, _KIND, force, resume)) as writer:
         if writer is not None and writer.is_resumed:
-            measure = _resumed(measure, writer)
-        return _judge_pairs(measure, model, pairs, tracker, writer, progress)
-
-
-def _judge_pairs(
-    measure: CriticMeasurement,
-    model: str,
-    pairs: int,
-    tracker: BudgetTracker,
-    writer: InPlaceWriter | None,
-    progress: Progress,
-) -> CriticMeasurement:
-    for number in range(len(measure.judged), pairs):
-        pair, spent = make_pair(measure.seed, number), tracker.for_request()
-        progress("Judging pairs", number, pairs, pair.kind.replace("_", " "))
-        critic = Critic(ModelClient(model, spent), pair.scene_request)
-        shown = {"good": critic.questions(pair.good), "spoiled": critic.questions(pair.spoiled)}
-        good, spoiled = map(critic.opinion, shown.values())
-        judged = JudgedPair(pair.kind, CORRUPTIONS[pair.kind].only_in_pictures, pair.scene, good, spoiled, spent.usage)
-        measure = replace(measure, judged=(*measure.judged, judged))
-        if writer is not None:
-            pictures = {f"{number:03}-{pair.kind}-{name}.jpg": questions.sheet() for name, questions in shown.items()}
-            _save(measure, pictures, writer)
+            stored = read_versioned(writer.path / _HEAD, _KIND, _VERSION, CriticMeasurement)
+            require_same_settings({"model": stored.model, "seed": stored.seed}, vars(measurement), writer.path)
+            writer.reopen()
+            measurement = stored
+        for number in range(len(measurement.judged), pairs):
+            pair = make_pair(seed, number)
+            progress("Judging pairs", number, pairs, pair.kind.replace("_", " "))
+            judged, pictures = _judge(pair, ModelClient(model, tracker.for_request()))
+            measurement = replace(measurement, judged=(*measurement.judged, judged))
+            if writer is not None:
+                _save(measurement, pictures, writer)
     progress("Judging pairs", pairs, pairs, "")
-    return replace(measure, judged=measure.judged[:pairs])
+    return replace(measurement, judged=measurement.judged[:pairs])
 
 
-def _resumed(fresh: CriticMeasurement, writer: InPlaceWriter) -> CriticMeasurement:
-    stored = read_versioned(writer.path / _HEAD, _KIND, _VERSION, CriticMeasurement)
-    if changed_settings({"model": stored.model, "seed": stored.seed}, vars(fresh)):
-        raise InputError(f"{writer.path} is a run of {stored.model} with seed {stored.seed}. Choose another --out.")
-    writer.reopen()
-    return stored
+def _judge(pair: WorldPair, client: ModelClient) -> tuple[JudgedPair, dict[str, Image.Image]]:
+    """The critic's opinions, and the pictures that it was shown of each world."""
+    critic = Critic(client, pair.scene_request)
+    good_questions = critic.questions(pair.good)
+    spoiled_questions = critic.questions(pair.spoiled)
+    judged = JudgedPair(
+        kind=pair.kind,
+        only_in_pictures=CORRUPTIONS[pair.kind].only_in_pictures,
+        scene=pair.scene,
+        good=critic.opinion(good_questions),
+        spoiled=critic.opinion(spoiled_questions),
+        usage=client.tracker.usage,
+    )
+    return judged, {"good": good_questions.sheet(), "spoiled": spoiled_questions.sheet()}
 
 
-def _save(measure: CriticMeasurement, pictures: dict[str, Image.Image], writer: InPlaceWriter) -> None:
-    """An earlier run is replaced only once this one has something to show."""
-    with writer.begin() if len(measure.judged) == 1 else nullcontext(writer.path) as folder:
+def _save(measurement: CriticMeasurement, pictures: dict[str, Image.Image], writer: InPlaceWriter) -> None:
+    """Store the latest pair. An earlier run is replaced only once this one has a pair to show."""
+    number = len(measurement.judged) - 1
+    with writer.begin() if number == 0 else nullcontext(writer.path) as folder:
         for name, picture in pictures.items():
-            write_file(folder / name, encode_image(picture, ".jpg"))
-        write_json(folder / _HEAD, measure.as_dict())
+            write_file(folder / f"{number:03}-{measurement.judged[-1].kind}-{name}.jpg", encode_image(picture, ".jpg"))
+        write_json(folder / _HEAD, measurement.as_dict())
+
+
+def score_pairs(pairs: Sequence[JudgedPair]) -> dict[str, dict[str, Any]]:
+    """The figures for all pairs, for those whose fault is and is not in the list of objects, and for each kind."""
+    groups = {
+        "all": list(pairs),
+        "in_the_list": [pair for pair in pairs if not pair.only_in_pictures],
+        "only_in_pictures": [pair for pair in pairs if pair.only_in_pictures],
+    }
+    for pair in pairs:
+        groups.setdefault(pair.kind, []).append(pair)
+    return {name: _figures(group) for name, group in groups.items() if group}
+
+
+def _figures(pairs: Sequence[JudgedPair]) -> dict[str, Any]:
+    count = len(pairs)
+    orders = [pair.order for pair in pairs]
+    right, wrong = orders.count(1), orders.count(-1)
+    good_verdicts = [pair.good.verdict for pair in pairs]
+    spoiled_verdicts = [pair.spoiled.verdict for pair in pairs]
+    return {
+        "pairs": count,
+        "ranked_right": _proportion(right, count),
+        "ranked_wrong": _proportion(wrong, count),
+        "chance": (right + wrong) / (2 * count),
+        "p": mcnemar_p(right, wrong),
+        "good_passed": _proportion(good_verdicts.count("pass"), count),
+        "spoiled_failed": _proportion(
+            spoiled_verdicts.count("fail") + spoiled_verdicts.count("needs_improvement"), count
+        ),
+        "unreadable": _proportion((good_verdicts + spoiled_verdicts).count("unreadable"), 2 * count),
+    }
+
+
+def _proportion(hits: int, count: int) -> dict[str, Any]:
+    interval = [round(end, 4) for end in binomial_interval(hits, count)]
+    return {"count": hits, "of": count, "share": hits / count, "interval": interval}

@@ -1,8 +1,30 @@
-"""Which objects and rooms a name in a fact stands for.
+"""Facts about a world, written as short phrases, by which the benchmark judges whether it matches its request.
 
-Where things stand, as the facts measure it. These rules share nothing with the `request` check, which they judge.
+They are measured by rules that share no code with the `request` check, which they judge. `A or B` holds if either does.
 
-Facts about a world, written as short phrases such as `chairs beside tables 4`. docs/benchmark.md lists the forms.
+- `chairs = 4`, `chairs >= 4`: there are that many.
+- `desk in bedrooms = 1`: that many stand in rooms of the kind, or `outside`.
+- `lamp on desk 2`: at least 2 lamps are on a desk. So too `above`, `beside` (a gap under 0.6 m), `near` (under 3 m) and
+  `facing` (within 15 degrees and 6 m).
+- `every desk has 1 lamp on`, `every bedrooms has 2 beds in`: there is one, and each has at least that many.
+- `crate wall 3`: at least 3 are within 0.25 m of a wall. So too `corner` (0.5 m), `middle` (a quarter of the shorter
+  side) and `rows` (in line with another).
+- `bench along path 5`: at least 5 are within 1 m of a path, or 4 m of a `road`.
+- `long table 2.4`: one's longer side is that, within 5 cm.
+- `rooms bedrooms = 2`, `doors = 3`: there are that many rooms, or open doors between rooms.
+- `door kitchen hall`: an open door joins two such rooms.
+- `joined 30/50 80/50`, `apart 30/50 80/50`: two rooms lie at those percentages of the building's width and depth, with
+  or without a door between them.
+- `size 20 15`, `building 9 7`: the ground has those sides, within 0.1 m; the building has, within 10%.
+- `floor 80`, `area kitchen 30`, `spans kitchen 6 4`: the floors cover 80 square metres, within 5%; a room covers 30,
+  within 16%; a room has those sides, within 5%.
+- `bent`, `shape L`, `shape U`: the building is not a rectangle; it has that shape.
+- `hour 17 21`, `fog 0.5 1`: the hour or the fog is in the range.
+- `ground grass`, `region path`: most of the ground is of that material; there is such a region.
+- `bench kept`: after an edit, each bench of the base is where it was, within 5 cm and 2 degrees.
+- `only bench changed`: all other objects and walls are where they were, and none was added.
+
+A name is a category, a kind of room, a pattern such as `*kennel*`, a plural in `_GROUPS`, or several joined by `|`.
 """
 
 import math
@@ -47,60 +69,198 @@ _GROUPS = {
     "warehouses": "*warehouse*|depot",
 }
 
+# In metres.
+_BESIDE = 0.6
+_NEAR = 3.0
+_FACING_RANGE = 6.0
+_AT_WALL = 0.25
+_IN_CORNER = 0.5
+_IN_LINE = 0.1
+_UNMOVED = 0.05
+_ALONG_PATH = 1.0
+# What lines a road may stand beyond its pavement.
+_ALONG_ROAD = 4.0
+# A share of a space's shorter side.
+_MIDDLE = 0.25
+_FACING_ANGLE = math.radians(15)
 
-def is_called(name: str, names: str) -> bool:
-    """Whether a name is one of `names`: categories, kinds, groups or patterns with `*`, joined by `|`."""
+
+def holds(fact: str, world: World, base: World | None = None) -> bool:
+    """Whether a fact, or one of several joined by `or`, is true of a world. `base` is the world before an edit."""
+    verdicts = [_evaluate(alternative.split(), world, base) for alternative in fact.split(" or ")]
+    if None in verdicts:
+        raise InputError(f"{fact!r} is not a form of fact that the benchmark knows.")
+    return any(verdicts)
+
+
+def objects_named(world: World, names: str) -> list[SceneObject]:
+    """The objects that `names` stand for. `objects` is all but the walls, and a box may go by an asset's synonym."""
+    if names == "objects":
+        return [item for item in world.objects if not item.is_wall]
+    synonyms = load_catalogue().names
+    categories = {
+        category
+        for category in world.object_counts
+        if _matches(category, names) or _matches(synonyms.get(normalize_name(category), category), names)
+    }
+    return [item for item in world.objects if item.category in categories]
+
+
+def rooms_named(world: World, kinds: str) -> list[Room]:
+    return [room for room in world.rooms if _matches(room.kind, kinds)]
+
+
+def _matches(name: str, names: str) -> bool:
     patterns = [pattern for part in names.split("|") for pattern in _GROUPS.get(part, part).split("|")]
     return any(fnmatchcase(normalize_name(name), pattern) for pattern in patterns)
 
 
-def objects_named(world: World, names: str) -> list[SceneObject]:
-    """`objects` is all but the walls. A box that goes by an asset's synonym counts as that asset."""
-    if names == "objects":
-        return [item for item in world.objects if not item.is_wall]
-    synonyms = load_catalogue().names
-    called = {
-        category
-        for category in world.object_counts
-        if is_called(category, names) or is_called(synonyms.get(normalize_name(category), category), names)
-    }
-    return [item for item in world.objects if item.category in called]
+def _evaluate(words: list[str], world: World, base: World | None) -> bool | None:
+    """The truth of one fact. Like each function that it tries, it gives None for a form that it does not know."""
+    verdict = _ground_fact(words, world)
+    if verdict is None:
+        verdict = _room_fact(words, world)
+    if verdict is None and base is not None:
+        verdict = _edit_fact(words, world, base)
+    if verdict is None:
+        verdict = _object_fact(words, world)
+    return verdict
 
 
-def rooms_named(world: World, kinds: str) -> list[Room]:
-    return [room for room in world.rooms if is_called(room.kind, kinds)]
+def _ground_fact(words: list[str], world: World) -> bool | None:
+    ground = shapely.box(*world.bounds)
+    match words:
+        case ["size", width, depth]:
+            return math.dist(_sides(ground), (float(width), float(depth))) < 0.1
+        case ["hour" | "fog" as quantity, low, high]:
+            return bool(float(low) <= getattr(world.ambience, quantity) <= float(high))
+        case ["ground", materials]:
+            wanted = materials.split("|")
+            if world.ambience.ground is not None and world.ambience.ground.material in wanted:
+                return True
+            patches = [shapely.Polygon(each.outline) for each in world.regions if each.finish.material in wanted]
+            return bool(shapely.union_all(patches).area > ground.area / 2)
+        case ["region", kind]:
+            return any(region.kind == kind for region in world.regions)
+    return None
 
 
-# Gaps in metres.
-_BESIDE, _NEAR, _SIGHT, _AT_WALL, _IN_CORNER, _IN_LINE, _UNMOVED = 0.6, 3.0, 6.0, 0.25, 0.5, 0.1, 0.05
-# A share of a space's shorter side.
-_MIDDLE = 0.25
-_GLANCE = math.radians(15)
+def _room_fact(words: list[str], world: World) -> bool | None:
+    match words:
+        case ["rooms", kinds, "=" | ">=" as sign, number]:
+            return _compare(len(rooms_named(world, kinds)), sign, number)
+        case ["bent"]:
+            return bool(_floor(world).area < 0.95 * _floor(world).envelope.area)
+        case ["shape", letter]:
+            return _shape_letter(_floor(world)) == letter
+        case ["floor", area]:
+            return _is_about(_floor(world).area, area, 0.05)
+        case ["building", width, depth]:
+            found_width, found_depth = _sides(_floor(world))
+            return _is_about(found_width, width, 0.1) and _is_about(found_depth, depth, 0.1)
+        case ["area", kinds, area]:
+            return any(_is_about(_room_floor(room).area, area, 0.16) for room in rooms_named(world, kinds))
+        case ["spans", kinds, longer, shorter]:
+            spans = [_sides(_room_floor(room)) for room in rooms_named(world, kinds)]
+            return any(_is_about(max(span), longer, 0.05) and _is_about(min(span), shorter, 0.05) for span in spans)
+        case ["doors", "=" | ">=" as sign, number]:
+            return _compare(len(_doorways(world)), sign, number)
+        case ["door", first, second]:
+            doorways = _doorways(world)
+            return any({a, b} in doorways for a in rooms_named(world, first) for b in rooms_named(world, second))
+        case ["joined" | "apart" as relation, first, second]:
+            a, b = _room_at(world, first), _room_at(world, second)
+            if a is None or b is None or a == b:
+                return False
+            return ({a, b} in _doorways(world)) == (relation == "joined")
+    return None
 
 
-def plan(item: SceneObject) -> shapely.Polygon:
+def _edit_fact(words: list[str], world: World, base: World) -> bool | None:
+    match words:
+        case [names, "kept"]:
+            return _all_remain(objects_named(base, names), world.objects)
+        case ["only", names, "changed"]:
+            before = _objects_except(base, names)
+            after = _objects_except(world, names)
+            return world.bounds == base.bounds and len(before) == len(after) and _all_remain(before, after)
+    return None
+
+
+def _object_fact(words: list[str], world: World) -> bool | None:
+    match words:
+        case ["long", names, length]:
+            return any(abs(max(item.asset.size[:2]) - float(length)) < 0.05 for item in objects_named(world, names))
+        case ["every", kinds, "has", number, names, "in"]:
+            items = objects_named(world, names)
+            counts = [sum(_stands_in(item, _room_floor(room)) for item in items) for room in rooms_named(world, kinds)]
+            return min(counts, default=0) >= int(number)
+        case ["every", owners, "has", number, names, relation] if relation in _RELATIONS:
+            items = objects_named(world, names)
+            is_related = _RELATIONS[relation]
+            counts = [sum(is_related(item, owner) for item in items) for owner in objects_named(world, owners)]
+            return min(counts, default=0) >= int(number)
+        case [names, "=" | ">=" as sign, number]:
+            return _compare(len(objects_named(world, names)), sign, number)
+        case [names, "in", kinds, "=" | ">=" as sign, number]:
+            space = _floor(world, kinds)
+            return _compare(sum(_stands_in(item, space) for item in objects_named(world, names)), sign, number)
+        case [names, "wall" | "corner" | "middle" | "rows" as placement, number]:
+            items = objects_named(world, names)
+            return sum(_is_placed(world, item, placement, items) for item in items) >= int(number)
+        case [names, "along", kind, number]:
+            ways = [shapely.Polygon(region.outline, region.holes) for region in world.regions if region.kind == kind]
+            reach = _ALONG_ROAD if kind == "road" else _ALONG_PATH
+            footprints = map(_footprint, objects_named(world, names))
+            return sum(any(way.distance(footprint) < reach for way in ways) for footprint in footprints) >= int(number)
+        case [names, relation, others, number] if relation in _RELATIONS:
+            targets = objects_named(world, others)
+            is_related = _RELATIONS[relation]
+            related = [any(a is not b and is_related(a, b) for b in targets) for a in objects_named(world, names)]
+            return sum(related) >= int(number)
+    return None
+
+
+def _compare(found: int, sign: str, number: str) -> bool:
+    return found == int(number) if sign == "=" else found >= int(number)
+
+
+def _is_about(found: float, wanted: str, tolerance: float) -> bool:
+    return abs(found / float(wanted) - 1) < tolerance
+
+
+def _objects_except(world: World, names: str) -> list[SceneObject]:
+    named = objects_named(world, names)
+    return [item for item in world.objects if item not in named]
+
+
+def _footprint(item: SceneObject) -> shapely.Polygon:
     return shapely.Polygon(bounding_rectangle(item))
 
 
-def floor(world: World, kinds: str = "any") -> shapely.Geometry:
+def _room_floor(room: Room) -> shapely.Polygon:
+    return shapely.Polygon(room.outline)
+
+
+def _floor(world: World, kinds: str = "any") -> shapely.Geometry:
     """The floor of the rooms of some kinds, or for `outside` the ground where there is no room."""
     if kinds == "outside":
-        return shapely.box(*world.bounds) - floor(world)
-    return shapely.union_all([shapely.Polygon(room.outline) for room in rooms_named(world, kinds)])
+        return shapely.box(*world.bounds) - _floor(world)
+    return shapely.union_all([_room_floor(room) for room in rooms_named(world, kinds)])
 
 
-def stands_in(item: SceneObject, space: shapely.Geometry) -> bool:
-    return bool(space.contains(plan(item).centroid))
+def _stands_in(item: SceneObject, space: shapely.Geometry) -> bool:
+    return bool(space.contains(_footprint(item).centroid))
 
 
-def sides(shape: shapely.Geometry) -> tuple[float, float]:
-    """Along x and along y."""
+def _sides(shape: shapely.Geometry) -> tuple[float, float]:
+    """The extent along x and along y."""
     x0, y0, x1, y1 = shape.bounds
     return x1 - x0, y1 - y0
 
 
-def letter_of(building: shapely.Geometry) -> str | None:
-    """L for a rectangle that lacks a corner, and U for one with a bite out of a side."""
+def _shape_letter(building: shapely.Geometry) -> str | None:
+    """L for a rectangle that lacks a corner, and U for one with a notch in a side."""
     frame = building.envelope
     gaps = [gap for gap in shapely.get_parts(frame - building) if gap.area > 0.05 * frame.area]
     if len(gaps) != 1:
@@ -108,59 +268,68 @@ def letter_of(building: shapely.Geometry) -> str | None:
     return "L" if gaps[0].intersects(shapely.MultiPoint(frame.exterior.coords)) else "U"
 
 
-def room_at(world: World, spot: str) -> Room | None:
+def _room_at(world: World, spot: str) -> Room | None:
     """The room at `X/Y`, which are percentages of the building's sides from its corner of least x and y."""
     if not world.rooms:
         return None
     across, up = (float(part) / 100 for part in spot.split("/"))
-    x0, y0, x1, y1 = floor(world).bounds
+    x0, y0, x1, y1 = _floor(world).bounds
     point = shapely.Point(x0 + across * (x1 - x0), y0 + up * (y1 - y0))
-    return next((room for room in world.rooms if shapely.Polygon(room.outline).contains(point)), None)
+    return next((room for room in world.rooms if _room_floor(room).contains(point)), None)
 
 
-def doorways(world: World) -> list[set[Room]]:
+def _doorways(world: World) -> list[set[Room]]:
     """The two rooms of each open inner door, found on either side of it."""
-    found = []
+    doorways = []
     for door in world.doors:
-        (x, y), yaw = door.centre, math.radians(door.yaw)
-        steps = [shapely.Point(x - step * math.sin(yaw), y + step * math.cos(yaw)) for step in (-0.3, 0.3)]
-        found.append({room for room in world.rooms if shapely.contains(shapely.Polygon(room.outline), steps).any()})
-    return [rooms for rooms, door in zip(found, world.doors, strict=True) if len(rooms) == 2 and not door.closed]
+        x, y = door.centre
+        yaw = math.radians(door.yaw)
+        sides = [shapely.Point(x - step * math.sin(yaw), y + step * math.cos(yaw)) for step in (-0.3, 0.3)]
+        rooms = {room for room in world.rooms if shapely.contains(_room_floor(room), sides).any()}
+        if len(rooms) == 2 and not door.closed:
+            doorways.append(rooms)
+    return doorways
 
 
 def _faces(item: SceneObject, other: SceneObject) -> bool:
-    (x, y, _), yaw = item.position, math.radians(item.yaw)
-    ends = [(x + _SIGHT * math.cos(yaw + turn), y + _SIGHT * math.sin(yaw + turn)) for turn in (-_GLANCE, _GLANCE)]
-    sight = shapely.Polygon([(x, y), *ends])
-    return bool(sight.intersects(plan(other)))
+    x, y, _ = item.position
+    yaw = math.radians(item.yaw)
+    angles = (yaw - _FACING_ANGLE, yaw + _FACING_ANGLE)
+    ends = [(x + _FACING_RANGE * math.cos(angle), y + _FACING_RANGE * math.sin(angle)) for angle in angles]
+    return bool(shapely.Polygon([(x, y), *ends]).intersects(_footprint(other)))
 
 
-RELATIONS: dict[str, Callable[[SceneObject, SceneObject], bool]] = {
-    "on": lambda a, b: a.position[2] > 0.1 and stands_in(a, plan(b)),
-    "above": lambda a, b: a.position[2] > b.asset.size[2] and plan(a).distance(plan(b)) < 0.3,
-    "beside": lambda a, b: plan(a).distance(plan(b)) < _BESIDE,
-    "near": lambda a, b: plan(a).distance(plan(b)) < _NEAR,
+def _gap(a: SceneObject, b: SceneObject) -> float:
+    return float(_footprint(a).distance(_footprint(b)))
+
+
+_RELATIONS: dict[str, Callable[[SceneObject, SceneObject], bool]] = {
+    "on": lambda a, b: a.position[2] > 0.1 and _stands_in(a, _footprint(b)),
+    "above": lambda a, b: a.position[2] > b.asset.size[2] and _gap(a, b) < 0.3,
+    "beside": lambda a, b: _gap(a, b) < _BESIDE,
+    "near": lambda a, b: _gap(a, b) < _NEAR,
     "facing": _faces,
 }
 
 
-def is_placed(world: World, item: SceneObject, how: str, fellows: Sequence[SceneObject]) -> bool:
-    """`how` is wall, corner, middle or rows. `fellows` are the objects that it may form a row with."""
-    spaces = [shapely.Polygon(room.outline) for room in world.rooms] or [shapely.box(*world.bounds)]
-    if how == "wall":
-        return any(space.exterior.distance(plan(item)) < _AT_WALL for space in spaces)
-    if how == "corner":
-        return any(shapely.MultiPoint(space.exterior.coords).distance(plan(item)) < _IN_CORNER for space in spaces)
-    if how == "middle":
-        return any(space.centroid.distance(plan(item).centroid) < _MIDDLE * min(sides(space)) for space in spaces)
-    others = [other for other in fellows if other is not item and (other.yaw - item.yaw) % 180 == 0]
-    return any(abs(other.position[axis] - item.position[axis]) < _IN_LINE for other in others for axis in (0, 1))
+def _is_placed(world: World, item: SceneObject, placement: str, peers: Sequence[SceneObject]) -> bool:
+    """Whether an object is at a wall, in a corner, in the middle, or in a row with one of its `peers`."""
+    spaces = [_room_floor(room) for room in world.rooms] or [shapely.box(*world.bounds)]
+    footprint = _footprint(item)
+    if placement == "wall":
+        return any(space.exterior.distance(footprint) < _AT_WALL for space in spaces)
+    if placement == "corner":
+        return any(shapely.MultiPoint(space.exterior.coords).distance(footprint) < _IN_CORNER for space in spaces)
+    if placement == "middle":
+        return any(space.centroid.distance(footprint.centroid) < _MIDDLE * min(_sides(space)) for space in spaces)
+    parallel = [other for other in peers if other is not item and (other.yaw - item.yaw) % 180 == 0]
+    return any(abs(other.position[axis] - item.position[axis]) < _IN_LINE for other in parallel for axis in (0, 1))
 
 
-def all_remain(items: Sequence[SceneObject], among: Sequence[SceneObject]) -> bool:
-    """Whether each item has its like at the same place, size and turn. Ids may differ."""
+def _all_remain(items: Sequence[SceneObject], among: Sequence[SceneObject]) -> bool:
+    """Whether each item has its like at the same place, size and yaw. Ids may differ."""
 
-    def same(a: SceneObject, b: SceneObject) -> bool:
+    def is_same(a: SceneObject, b: SceneObject) -> bool:
         return (
             a.category == b.category
             and math.dist(a.position, b.position) < _UNMOVED
@@ -168,122 +337,4 @@ def all_remain(items: Sequence[SceneObject], among: Sequence[SceneObject]) -> bo
             and abs((a.yaw - b.yaw + 180) % 360 - 180) < 2
         )
 
-    return all(any(same(item, other) for other in among) for item in items)
-
-
-# What lines a road may stand beyond its pavement.
-_WAYSIDE, _KERBSIDE = 1.0, 4.0
-
-
-def holds(fact: str, world: World, base: World | None = None) -> bool:
-    """Whether a fact, or one of several joined by `or`, is true of a world. `base` is the world before an edit."""
-    verdicts = []
-    for words in map(str.split, fact.split(" or ")):
-        found = [
-            _of_ground(words, world),
-            _of_rooms(words, world),
-            None if base is None else _of_edit(words, world, base),
-        ]
-        verdict = next((each for each in found if each is not None), None)
-        verdict = _of_objects(words, world) if verdict is None else verdict
-        if verdict is None:
-            raise InputError(f"{fact!r} is not a form of fact that the benchmark knows.")
-        verdicts.append(verdict)
-    return any(verdicts)
-
-
-def _counts(found: int, sign: str, number: str) -> bool:
-    return found == int(number) if sign == "=" else found >= int(number)
-
-
-def _about(found: float, wanted: str, tolerance: float) -> bool:
-    return abs(found / float(wanted) - 1) < tolerance
-
-
-def _of_ground(words: list[str], world: World) -> bool | None:
-    match words:
-        case ["size", width, depth]:
-            return math.dist(sides(shapely.box(*world.bounds)), (float(width), float(depth))) < 0.1
-        case ["hour" | "fog" as what, low, high]:
-            return bool(float(low) <= getattr(world.ambience, what) <= float(high))
-        case ["ground", materials]:
-            ground, wanted = world.ambience.ground, materials.split("|")
-            patches = [shapely.Polygon(each.outline) for each in world.regions if each.finish.material in wanted]
-            is_patched = shapely.union_all(patches).area > shapely.box(*world.bounds).area / 2
-            return bool(is_patched or (ground is not None and ground.material in wanted))
-        case ["region", kind]:
-            return any(region.kind == kind for region in world.regions)
-    return None
-
-
-def _of_rooms(words: list[str], world: World) -> bool | None:
-    match words:
-        case ["rooms", kinds, "=" | ">=" as sign, number]:
-            return _counts(len(rooms_named(world, kinds)), sign, number)
-        case ["bent"]:
-            return bool(floor(world).area < 0.95 * floor(world).envelope.area)
-        case ["shape", letter]:
-            return letter_of(floor(world)) == letter
-        case ["floor", area]:
-            return _about(floor(world).area, area, 0.05)
-        case ["building", width, depth]:
-            found = sides(floor(world))
-            return _about(found[0], width, 0.1) and _about(found[1], depth, 0.1)
-        case ["area", kinds, area]:
-            return any(_about(shapely.Polygon(room.outline).area, area, 0.16) for room in rooms_named(world, kinds))
-        case ["spans", kinds, longer, shorter]:
-            spans = [sides(shapely.Polygon(room.outline)) for room in rooms_named(world, kinds)]
-            return any(_about(max(span), longer, 0.05) and _about(min(span), shorter, 0.05) for span in spans)
-        case ["doors", "=" | ">=" as sign, number]:
-            return _counts(len(doorways(world)), sign, number)
-        case ["door", first, second]:
-            firsts, seconds = rooms_named(world, first), rooms_named(world, second)
-            return any({a, b} in doorways(world) for a in firsts for b in seconds)
-        case ["joined" | "apart" as how, first, second]:
-            a, b = room_at(world, first), room_at(world, second)
-            return a is not None and b is not None and a != b and ({a, b} in doorways(world)) == (how == "joined")
-    return None
-
-
-def _of_edit(words: list[str], world: World, base: World) -> bool | None:
-    match words:
-        case [names, "kept"]:
-            return all_remain(objects_named(base, names), world.objects)
-        case ["only", names, "changed"]:
-            before, after = (
-                [item for item in each.objects if item not in objects_named(each, names)] for each in (base, world)
-            )
-            return world.bounds == base.bounds and len(before) == len(after) and all_remain(before, after)
-    return None
-
-
-def _of_objects(words: list[str], world: World) -> bool | None:
-    match words:
-        case ["long", names, length]:
-            return any(abs(max(item.asset.size[:2]) - float(length)) < 0.05 for item in objects_named(world, names))
-        case ["every", kinds, "has", number, names, "in"]:
-            items, spaces = objects_named(world, names), rooms_named(world, kinds)
-            found = [sum(stands_in(item, shapely.Polygon(room.outline)) for item in items) for room in spaces]
-            return min(found, default=0) >= int(number)
-        case ["every", owners, "has", number, names, relation] if relation in RELATIONS:
-            items, related = objects_named(world, names), RELATIONS[relation]
-            found = [sum(related(item, owner) for item in items) for owner in objects_named(world, owners)]
-            return min(found, default=0) >= int(number)
-        case [names, "=" | ">=" as sign, number]:
-            return _counts(len(objects_named(world, names)), sign, number)
-        case [names, "in", kinds, "=" | ">=" as sign, number]:
-            space = floor(world, kinds)
-            return _counts(sum(stands_in(item, space) for item in objects_named(world, names)), sign, number)
-        case [names, "wall" | "corner" | "middle" | "rows" as how, number]:
-            items = objects_named(world, names)
-            return sum(is_placed(world, item, how, items) for item in items) >= int(number)
-        case [names, "along", kind, number]:
-            ways = [shapely.Polygon(region.outline, region.holes) for region in world.regions if region.kind == kind]
-            reach = _KERBSIDE if kind == "road" else _WAYSIDE
-            found = [any(way.distance(plan(item)) < reach for way in ways) for item in objects_named(world, names)]
-            return sum(found) >= int(number)
-        case [names, relation, others, number] if relation in RELATIONS:
-            items, targets = objects_named(world, names), objects_named(world, others)
-            found = [any(a is not b and RELATIONS[relation](a, b) for b in targets) for a in items]
-            return sum(found) >= int(number)
-    return None
+    return all(any(is_same(item, other) for other in among) for item in items)

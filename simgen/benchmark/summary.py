@@ -1,18 +1,15 @@
-"""The figures of an ablation: each arm's shares and costs, and the differences between arms.
+"""The figures of an ablation: each arm's success and costs, the differences between arms, and their Markdown tables."""
 
-An ablation's summary as Markdown.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from simgen.benchmark.arms import ARMS, LEARNING
+from simgen.benchmark.arms import ARMS, LEARNING, CaseOutcome, code_lines, suggested_lines
 from simgen.benchmark.cases import KINDS, LEVELS, BenchmarkCase
-from simgen.benchmark.outcomes import AblationSettings, CaseOutcome, lines_of, offered
 from simgen.core.statistics import binomial_interval, mcnemar_p
+from simgen.core.text import pluralize
 
-_PAIRS = (
+_COMPARISONS = (
     ("skills", "one-shot"),
     ("skills", "blind"),
     ("skills", "verification"),
@@ -23,10 +20,27 @@ _PAIRS = (
     ("tools", "one-shot"),
 )
 
+_OutcomesByCase = dict[str, CaseOutcome]
+
+
+@dataclass(frozen=True)
+class AblationSettings:
+    """The settings that must stay the same for outcomes to belong in one table. `requests` is a digest of the cases."""
+
+    model: str
+    critic: str | None
+    split: str
+    requests: str
+    kinds: tuple[str, ...]
+    rounds: int
+    tools: bool | None
+    reply_tokens: int | None
+    temperature: str | None
+
 
 @dataclass(frozen=True)
 class Proportion:
-    """`low` and `high` are the ends of Wilson's 95% interval."""
+    """A number of `hits` out of `n`, with their `share` and the ends of Wilson's 95% interval."""
 
     hits: int
     n: int
@@ -37,7 +51,7 @@ class Proportion:
 
 @dataclass(frozen=True)
 class ArmSummary:
-    """One arm. `parts` has the valid and faithful share of each kind and level. Costs are means for a request."""
+    """The figures of one arm. `parts` has the faithful share of each kind and level. Costs are means for a request."""
 
     n: int
     valid: Proportion
@@ -50,7 +64,7 @@ class ArmSummary:
 
 @dataclass(frozen=True)
 class PairedDifference:
-    """In the valid and faithful share, on the `n` requests that both arms have. `p` is McNemar's exact one."""
+    """The difference in the faithful share, on the `n` requests that both arms have. `p` is McNemar's exact one."""
 
     arm: str
     minus: str
@@ -63,6 +77,8 @@ class PairedDifference:
 
 @dataclass(frozen=True)
 class AblationSummary:
+    """The figures of every arm that has been run, and `notes` on what a reader must know of them."""
+
     settings: AblationSettings
     arms: dict[str, ArmSummary]
     differences: tuple[PairedDifference, ...]
@@ -72,128 +88,138 @@ class AblationSummary:
 def summarise(
     settings: AblationSettings, cases: Sequence[BenchmarkCase], outcomes: Sequence[CaseOutcome], notes: Sequence[str]
 ) -> AblationSummary:
-    ids = {case.id for case in cases}
-    arms = {arm: {each.case: each for each in outcomes if each.arm == arm and each.case in ids} for arm in ARMS}
-    arms = {arm: played for arm, played in arms.items() if played}
-    pairs = [_difference(a, b, arms) for a, b in _PAIRS if arms.get(a, {}).keys() & arms.get(b, {}).keys()]
-    notes = list(notes)
-    if "skills" in arms:
-        taught = {each.case for each in outcomes if each.arm == LEARNING}
-        seen = ", which is also the one scored here" * bool(taught & ids)
-        notes.append(f"The skills were learned on the learning split (n = {len(taught)}){seen}. That cost is left out.")
-    redrawn = [each.rounds for each in arms.get("blind", {}).values() if len(each.rounds) > 1]
-    if same := sum(len({each.program for each in rounds}) == 1 for rounds in redrawn):
-        notes.append(
-            f"Blind resampling drew one program every time for {same} of the {len(redrawn)} requests it redrew."
-        )
-    for arm, played in arms.items():
-        if copied := _copying([each for each in played.values() if each.faithful]):
-            notes.append(f"In the {arm} arm, {copied}")
-        if dictated := sum(each.dictated for each in played.values()):
-            notes.append(
-                f"In the {arm} arm, {dictated} more came right from suggested lines alone, and are not counted."
-            )
-        if len(played) < len(ids):
-            notes.append(f"The {arm} arm has only {len(played)} of the {len(ids)} requests.")
-        if cut := sum(each.error is not None for each in played.values()):
-            notes.append(f"In the {arm} arm, an error ended {cut} of the requests. It counts as a failure.")
-    rows = {arm: _row(list(played.values())) for arm, played in arms.items()}
-    return AblationSummary(settings, rows, tuple(pairs), tuple(notes))
+    """Sum up the outcomes of some cases. The `notes` that are given come before those on the outcomes."""
+    case_ids = {case.id for case in cases}
+    by_arm: dict[str, _OutcomesByCase] = {}
+    for arm in ARMS:
+        if by_case := {each.case: each for each in outcomes if each.arm == arm and each.case in case_ids}:
+            by_arm[arm] = by_case
+    differences = tuple(
+        _paired_difference(arm, minus, by_arm)
+        for arm, minus in _COMPARISONS
+        if by_arm.get(arm, {}).keys() & by_arm.get(minus, {}).keys()
+    )
+    learned_on = {each.case for each in outcomes if each.arm == LEARNING}
+    arms = {arm: _summarise_arm(list(by_case.values())) for arm, by_case in by_arm.items()}
+    return AblationSummary(settings, arms, differences, (*notes, *_notes(by_arm, case_ids, learned_on)))
 
 
-def _copying(successes: list[CaseOutcome]) -> str:
-    """How much of the repairs that worked the model took word for word from the loop's suggestions."""
-    repaired = [each.rounds for each in successes if any(step.suggested for step in each.rounds)]
-    copies = [
-        line in offered(rounds)
-        for rounds in repaired
-        for line in lines_of(rounds[-1].program) - lines_of(rounds[0].program)
-    ]
-    if not copies:
-        return ""
-    repairs = f"{len(repaired)} successful repair{'s' * (len(repaired) > 1)}"
-    return f"{sum(copies)} of the {len(copies)} new lines in {repairs} had been suggested."
-
-
-def _share(verdicts: list[bool]) -> Proportion:
+def _proportion(verdicts: list[bool]) -> Proportion:
     hits, n = sum(verdicts), len(verdicts)
     return Proportion(hits, n, hits / n, *binomial_interval(hits, n))
 
 
-def _row(outcomes: list[CaseOutcome]) -> ArmSummary:
+def _summarise_arm(outcomes: list[CaseOutcome]) -> ArmSummary:
     parts = {part: [each.faithful for each in outcomes if part in (each.kind, each.level)] for part in KINDS + LEVELS}
     return ArmSummary(
-        len(outcomes),
-        _share([each.valid for each in outcomes]),
-        _share([each.faithful for each in outcomes]),
-        {part: _share(verdicts) for part, verdicts in parts.items() if verdicts},
-        fmean(each.usage.calls for each in outcomes),
-        fmean(each.usage.input_tokens for each in outcomes),
-        fmean(each.usage.output_tokens for each in outcomes),
+        n=len(outcomes),
+        valid=_proportion([each.valid for each in outcomes]),
+        faithful=_proportion([each.faithful for each in outcomes]),
+        parts={part: _proportion(verdicts) for part, verdicts in parts.items() if verdicts},
+        calls=fmean(each.usage.calls for each in outcomes),
+        input_tokens=fmean(each.usage.input_tokens for each in outcomes),
+        output_tokens=fmean(each.usage.output_tokens for each in outcomes),
     )
 
 
-def _difference(arm: str, minus: str, arms: dict[str, dict[str, CaseOutcome]]) -> PairedDifference:
-    gains = [each.faithful - arms[minus][case].faithful for case, each in arms[arm].items() if case in arms[minus]]
+def _paired_difference(arm: str, minus: str, by_arm: dict[str, _OutcomesByCase]) -> PairedDifference:
+    first, second = by_arm[arm], by_arm[minus]
+    gains = [first[case].faithful - second[case].faithful for case in first if case in second]
     wins, losses = gains.count(1), gains.count(-1)
     return PairedDifference(arm, minus, len(gains), wins, losses, 100 * fmean(gains), mcnemar_p(wins, losses))
 
 
-def markdown(summary: AblationSummary) -> str:
-    settings, arms = summary.settings, summary.arms
-    terms = [
-        f"`{settings.model}` on the {settings.split} split",
-        f"at most {settings.rounds} round{'s' * (settings.rounds > 1)}",
-    ]
-    terms += [f"replies of up to {settings.reply_tokens} tokens"] * bool(settings.reply_tokens)
-    terms += [f"temperature {settings.temperature}"] * bool(settings.temperature)
-    terms += [f"critic `{settings.critic}`" if settings.critic else "no critic"]
-    shares = [
-        [
-            ARMS[arm],
-            row.n,
-            _percent(row.valid),
-            _percent(row.faithful),
-            f"{row.calls:.1f}",
-            f"{row.input_tokens:,.0f}",
-            f"{row.output_tokens:,.0f}",
-        ]
-        for arm, row in arms.items()
-    ]
-    parts = [part for part in KINDS + LEVELS if any(part in row.parts for row in arms.values())]
-    split = [[ARMS[arm], *(_fraction(row.parts.get(part)) for part in parts)] for arm, row in arms.items()]
-    gaps = [
-        [
-            f"{ARMS[each.arm]} minus {ARMS[each.minus].lower()}",
-            each.n,
-            f"{each.points:+.0f}",
-            each.wins,
-            each.losses,
-            f"{each.p:.2g}",
-        ]
-        for each in summary.differences
-    ]
+def _notes(by_arm: dict[str, _OutcomesByCase], case_ids: set[str], learned_on: set[str]) -> Iterator[str]:
+    if "skills" in by_arm:
+        overlap = ", which is also the one scored here" if learned_on & case_ids else ""
+        yield f"The skills were learned on the learning split (n = {len(learned_on)}){overlap}. That cost is left out."
+    resampled = [each.rounds for each in by_arm.get("blind", {}).values() if len(each.rounds) > 1]
+    if identical := sum(len({each.program for each in rounds}) == 1 for rounds in resampled):
+        count = f"{identical} of the {len(resampled)}"
+        yield f"Blind resampling drew one program every time for {count} requests it redrew."
+    for arm, by_case in by_arm.items():
+        outcomes = by_case.values()
+        if copied := _describe_copied_lines([each for each in outcomes if each.faithful]):
+            yield f"In the {arm} arm, {copied}"
+        if dictated := sum(each.dictated for each in outcomes):
+            yield f"In the {arm} arm, {dictated} more came right from suggested lines alone, and are not counted."
+        if len(outcomes) < len(case_ids):
+            yield f"The {arm} arm has only {len(outcomes)} of the {len(case_ids)} requests."
+        if errors := sum(each.error is not None for each in outcomes):
+            yield f"In the {arm} arm, an error ended {errors} of the requests. It counts as a failure."
+
+
+def _describe_copied_lines(successes: list[CaseOutcome]) -> str:
+    """How much of the repairs that worked the model took word for word from the loop's suggestions."""
+    repairs = [each.rounds for each in successes if any(step.suggested for step in each.rounds)]
+    new_count = 0
+    copied_count = 0
+    for rounds in repairs:
+        new_lines = code_lines(rounds[-1].program) - code_lines(rounds[0].program)
+        new_count += len(new_lines)
+        copied_count += len(new_lines & suggested_lines(rounds))
+    if new_count == 0:
+        return ""
+    where = pluralize(len(repairs), "successful repair")
+    return f"{copied_count} of the {new_count} new lines in {where} had been suggested."
+
+
+def to_markdown(summary: AblationSummary) -> str:
     blocks = [
-        f"{', '.join(terms)}. Intervals are Wilson's, at 95%. Calls and tokens are means for a request.",
-        _table(["Arm", "n", "Valid", "Valid and faithful", "Calls", "Tokens in", "Tokens out"], shares),
-        _table(["Valid and faithful", *map(str.title, parts)], split),
-        _table(["Paired difference", "n", "Points", "Won", "Lost", "Exact McNemar p"], gaps),
+        _describe_settings(summary.settings),
+        _arms_table(summary.arms),
+        _parts_table(summary.arms),
+        _differences_table(summary.differences),
         "\n".join(f"- {note}" for note in summary.notes),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(block for block in blocks if block) + "\n"
 
 
-def _percent(share: Proportion) -> str:
-    return f"{share.hits}, {share.share:.0%} ({100 * share.low:.0f} to {100 * share.high:.0f})"
+def _describe_settings(settings: AblationSettings) -> str:
+    parts = [f"`{settings.model}` on the {settings.split} split", f"at most {pluralize(settings.rounds, 'round')}"]
+    if settings.reply_tokens:
+        parts.append(f"replies of up to {settings.reply_tokens} tokens")
+    if settings.temperature:
+        parts.append(f"temperature {settings.temperature}")
+    parts.append(f"critic `{settings.critic}`" if settings.critic else "no critic")
+    return f"{', '.join(parts)}. Intervals are Wilson's, at 95%. Calls and tokens are means for a request."
 
 
-def _fraction(share: Proportion | None) -> str:
-    return "" if share is None else f"{share.hits}/{share.n}"
+def _arms_table(arms: dict[str, ArmSummary]) -> str:
+    rows = []
+    for arm, figures in arms.items():
+        shares = [_format_proportion(figures.valid), _format_proportion(figures.faithful)]
+        costs = [f"{figures.calls:.1f}", f"{figures.input_tokens:,.0f}", f"{figures.output_tokens:,.0f}"]
+        rows.append([ARMS[arm], figures.n, *shares, *costs])
+    return _table(["Arm", "n", "Valid", "Valid and faithful", "Calls", "Tokens in", "Tokens out"], rows)
 
 
-def _table(head: list[str], rows: Sequence[Sequence[object]]) -> str:
-    """It is padded, to be read in a terminal too."""
-    cells = [[str(cell) for cell in row] for row in (head, *rows)]
+def _parts_table(arms: dict[str, ArmSummary]) -> str:
+    parts = [part for part in KINDS + LEVELS if any(part in figures.parts for figures in arms.values())]
+    rows = []
+    for arm, figures in arms.items():
+        fractions = {part: f"{each.hits}/{each.n}" for part, each in figures.parts.items()}
+        rows.append([ARMS[arm], *(fractions.get(part, "") for part in parts)])
+    return _table(["Valid and faithful", *map(str.title, parts)], rows)
+
+
+def _differences_table(differences: Sequence[PairedDifference]) -> str:
+    rows = []
+    for each in differences:
+        title = f"{ARMS[each.arm]} minus {ARMS[each.minus].lower()}"
+        rows.append([title, each.n, f"{each.points:+.0f}", each.wins, each.losses, f"{each.p:.2g}"])
+    return _table(["Paired difference", "n", "Points", "Won", "Lost", "Exact McNemar p"], rows)
+
+
+def _format_proportion(proportion: Proportion) -> str:
+    return f"{proportion.hits}, {proportion.share:.0%} ({100 * proportion.low:.0f} to {100 * proportion.high:.0f})"
+
+
+def _table(headings: list[str], rows: Sequence[Sequence[object]]) -> str:
+    """A Markdown table, padded to be read in a terminal too. With no rows it is empty."""
+    if not rows:
+        return ""
+    cells = [[str(cell) for cell in row] for row in (headings, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells) if rows else ""
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)

@@ -1,13 +1,6 @@
-"""Confidence intervals for a mean of values in 0..1.
+"""Confidence intervals and tests: for the episodes of an evaluation, the seeds of an experiment and a benchmark.
 
-How far a share, or a difference between two, can be trusted.
-
-Means over seeds with 95% intervals that stay within the range of what is measured.
-
-The interquartile mean is that of Agarwal et al. (arXiv 2108.13264). Their percentile bootstrap never leaves the range
-of the seeds, so with two it covers the truth half the time. Student's interval, for a trimmed mean that of Tukey and
-McLaughlin, has the right width but can pass the ends of the range. Here it is inverted as Wilson's interval is:
-the variance is taken to shrink towards the ends, as that of any bounded quantity must.
+SciPy takes half a second to import, so each function imports what it uses.
 """
 
 import math
@@ -16,83 +9,91 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-
-def clustered_interval(values: ArrayLike, worlds: ArrayLike, confidence: float) -> tuple[float, float]:
-    """Wilson's interval for the mean of `values` in 0..1, at the number of independent trials that they are worth.
-
-    The variance comes from the spread between worlds, and is never taken as less than independent episodes would give.
-    With a single world, each episode counts for itself.
-    """
-    scores = np.asarray(values, dtype=np.float64)
-    count, mean = len(scores), float(scores.mean())
-    if count == 1:
-        return 0.0, 1.0
-    clusters = np.unique(worlds, return_inverse=True)[1]
-    residuals = np.bincount(clusters, scores - mean) if clusters.any() else scores - mean
-    units = len(residuals)
-    variance = max(units / (units - 1) * float(residuals @ residuals) / count**2, float(scores.var()) / count)
-    worth = mean * (1 - mean) / variance if variance > 1e-20 else count
-    return wilson_interval(mean, worth, units - 1, confidence)
-
-
-def wilson_interval(mean: float, trials: float, degrees_of_freedom: int, confidence: float) -> tuple[float, float]:
-    """The true means m that are within t standard errors, sqrt(m (1 - m) / trials), of an observed `mean`.
-
-    SciPy's own takes only whole numbers of trials, and the normal quantile in place of Student's.
-    """
-    from scipy.special import stdtrit
-
-    weight = float(stdtrit(degrees_of_freedom, (1 + confidence) / 2)) ** 2 / trials
-    middle = (mean + weight / 2) / (1 + weight)
-    half = math.sqrt(max(0.0, weight * mean * (1 - mean)) + weight**2 / 4) / (1 + weight)
-    # The interval holds the mean and lies in 0..1, but for rounding.
-    return max(0.0, min(mean, middle - half)), min(1.0, max(mean, middle + half))
-
-
-_Z = 1.959964
-
-
-def binomial_interval(hits: int, n: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a share."""
-    if n == 0:
-        return 0.0, 1.0
-    middle, spread = hits + _Z**2 / 2, _Z * math.sqrt(hits * (n - hits) / n + _Z**2 / 4)
-    return max(0.0, (middle - spread) / (n + _Z**2)), min(1.0, (middle + spread) / (n + _Z**2))
-
-
-def mcnemar_p(wins: int, losses: int) -> float:
-    """The exact two-sided p of a paired difference, from the pairs that only one side got right."""
-    tail = sum(math.comb(wins + losses, fewer) for fewer in range(min(wins, losses) + 1))
-    return min(1.0, 2 * tail / (1 << (wins + losses)))
-
-
-_CONFIDENCE = 0.95
-_QUARTER = 0.25
-
+CONFIDENCE = 0.95
 RATES = (0.0, 1.0)
+"""The range of a rate."""
 DIFFERENCES = (-1.0, 1.0)
+"""The range of a difference between two rates."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A `value` with its 95% interval, from `low` to `high`. One seed gives no interval, and both are None."""
+    """A mean over the seeds of an experiment, with its 95% confidence interval.
+
+    Attributes:
+        value: The mean.
+        low: The lower end of the interval, or None if there is only one seed.
+        high: The upper end of the interval, or None if there is only one seed.
+
+    Example:
+        >>> import simgen
+        >>> lead = simgen.Estimate(value=0.06, low=0.02, high=0.11)
+        >>> lead.low > 0
+        True
+    """
 
     value: float
     low: float | None
     high: float | None
 
 
+def binomial_interval(hits: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a proportion of independent trials."""
+    from scipy.stats import binomtest
+
+    if trials == 0:
+        return RATES
+    low, high = binomtest(hits, trials).proportion_ci(CONFIDENCE, method="wilson")
+    return float(low), float(high)
+
+
+def mcnemar_p(wins: int, losses: int) -> float:
+    """The exact two-sided p-value of a paired difference, from the pairs that only one side got right."""
+    from scipy.stats import binomtest
+
+    if wins + losses == 0:
+        return 1.0
+    return float(binomtest(wins, wins + losses).pvalue)
+
+
+def clustered_interval(values: ArrayLike, worlds: ArrayLike, confidence: float) -> tuple[float, float]:
+    """Wilson's interval for the mean of `values` in 0..1, at their effective sample size.
+
+    The variance is cluster-robust, with a cluster for each of the `worlds`, and is never taken as less than independent
+    episodes would give. With a single world, each episode is a cluster of its own.
+    """
+    scores = np.asarray(values, dtype=np.float64)
+    count = len(scores)
+    if count == 1:
+        return RATES
+    mean = float(scores.mean())
+    _, clusters = np.unique(worlds, return_inverse=True)
+    residuals = np.bincount(clusters, scores - mean) if clusters.any() else scores - mean
+    num_clusters = len(residuals)
+    clustered_variance = num_clusters / (num_clusters - 1) * float(residuals @ residuals) / count**2
+    variance = max(clustered_variance, float(scores.var()) / count)
+    effective_size = mean * (1 - mean) / variance if variance > 1e-20 else count
+    return _wilson_student_interval(mean, effective_size, num_clusters - 1, confidence)
+
+
 def interquartile_mean(values: ArrayLike, episodes: int, bounds: tuple[float, float] = RATES) -> Estimate:
-    """The mean once a quarter of the values, rounded down, is dropped from each end. Each is over `episodes`."""
-    return _trimmed_mean(values, _QUARTER, episodes, bounds)
+    """The mean once a quarter of the values, rounded down, is dropped from each end. Each value is over `episodes`."""
+    return _trimmed_mean(values, 0.25, episodes, bounds)
 
 
 def plain_mean(values: ArrayLike, episodes: int, bounds: tuple[float, float] = RATES) -> Estimate:
-    """The mean of a value for each seed. Each is over `episodes`."""
+    """The mean of a value for each seed. Each value is over `episodes`."""
     return _trimmed_mean(values, 0.0, episodes, bounds)
 
 
 def _trimmed_mean(values: ArrayLike, trim: float, episodes: int, bounds: tuple[float, float]) -> Estimate:
+    """A trimmed mean, with an interval that stays within `bounds`.
+
+    The interquartile mean is that of Agarwal et al. (arXiv 2108.13264). Their percentile bootstrap never leaves the
+    range of the seeds, so with two it covers the truth half the time. Student's interval, for a trimmed mean that of
+    Tukey and McLaughlin, has the right width but can pass the bounds. Here it is inverted as Wilson's interval is:
+    the variance is taken to shrink towards the bounds, as that of any bounded quantity must.
+    """
     from scipy import stats
 
     sample = np.asarray(values, dtype=np.float64)
@@ -111,6 +112,22 @@ def _trimmed_mean(values: ArrayLike, trim: float, episodes: int, bounds: tuple[f
     width = highest - lowest
     share = (value - lowest) / width
     share_variance = max(share * (1 - share), resolution / width)
-    trials = share_variance / (variance / width**2)
-    low, high = wilson_interval(share, trials, kept - 1, _CONFIDENCE)
+    effective_size = share_variance / (variance / width**2)
+    low, high = _wilson_student_interval(share, effective_size, kept - 1, CONFIDENCE)
     return Estimate(value, lowest + width * low, lowest + width * high)
+
+
+def _wilson_student_interval(
+    mean: float, trials: float, degrees_of_freedom: int, confidence: float
+) -> tuple[float, float]:
+    """The true means m that are within t standard errors, sqrt(m (1 - m) / trials), of an observed `mean`.
+
+    SciPy's Wilson interval takes only whole numbers of trials, and the normal quantile in place of Student's.
+    """
+    from scipy.special import stdtrit
+
+    weight = float(stdtrit(degrees_of_freedom, (1 + confidence) / 2)) ** 2 / trials
+    middle = (mean + weight / 2) / (1 + weight)
+    half_width = math.sqrt(max(0.0, weight * mean * (1 - mean)) + weight**2 / 4) / (1 + weight)
+    # The interval holds the mean and lies in 0..1, but for rounding.
+    return max(0.0, min(mean, middle - half_width)), min(1.0, max(mean, middle + half_width))

@@ -1,1 +1,1 @@
-"""Curricula, their teachers and the co-evolution loop."""
+"""Curricula, their teachers and the co-evolution loop. Start at `loop.py`, which has a whole round."""

@@ -1,9 +1,5 @@
-"""Measures of an episode's shortest route, from which its difficulty can be told before it is played.
+"""The archive: the worlds of a run so far, with their lineage, and the levels in them."""
 
-The worlds of a run so far, with their lineage, and the levels in them.
-"""
-
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,28 +7,24 @@ import numpy as np
 
 from simgen.core.kernel import Floats, Ints
 from simgen.curriculum.orders import Order
-from simgen.nav.metrics import max_retreat
-from simgen.nav.nav_data import NavData, ShortestPaths
-from simgen.world.navigation import Episode
-
-MEASURES = ("length", "detour", "retreat", "turning", "heading")
-"""The route's metres; those less the straight line's; its `retreat`; the radians through which it turns; and those
-between the start's heading and its first leg."""
-
-
-def route_measures(nav_data: NavData, episode: Episode) -> Floats:
-    corners = ShortestPaths(nav_data, episode.goal).path(*episode.start[:2])
-    legs = np.diff(corners, axis=0)
-    lengths = np.hypot(*legs.T)
-    bearings = np.arctan2(legs[lengths > 1e-5, 1], legs[lengths > 1e-5, 0])
-    turns = np.abs((np.diff(bearings, prepend=math.radians(episode.start[2])) + math.pi) % math.tau - math.pi)
-    detour = max(0.0, lengths.sum() - math.dist(corners[0], corners[-1]))
-    return np.array([lengths.sum(), detour, max_retreat(corners), turns[1:].sum(), turns[:1].sum()])
+from simgen.nav.metrics import ROUTE_FEATURES
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A world that passed the checks: the `order` that made it, and the `round` and `steps` at which it entered."""
+    """A world of the archive. It has passed the checks.
+
+    Attributes:
+        order: The order that made it.
+        round: The number of rounds that had been played when it entered.
+        steps: The number of steps that had been taken then.
+
+    Example:
+        >>> import simgen
+        >>> entry = simgen.Entry(simgen.Order(source=0, seed=7, parent=2), round=12, steps=98_304)
+        >>> entry.order.parent
+        2
+    """
 
     order: Order
     round: int
@@ -40,19 +32,46 @@ class Entry:
 
 
 class Archive:
-    """A level is a world and one of its episodes. `worlds` has an entry for each world, by index.
+    """The worlds of a co-evolution run so far, and their levels. A level is a world and one of its episodes.
 
-    `levels` has a row (world, episode) for each level, and `measures` one for its shortest route: `length`,
-    `detour`, `retreat`, `turning` and `heading`. Rows are only ever added. In ObjectNav the measures are 0.
+    A teacher has it as `self.archive`. Rows are only ever added, so a row's number stays valid.
+
+    Attributes:
+        worlds: An `Entry` for each world, by index.
+        levels: An array with a row (world, episode) for each level.
+        measures: An array with a row for each level's shortest route: its `length`, its `detour` over the straight
+            line and its `retreat` from the goal in metres, and its `turning` and the start's `heading` error in
+            radians. In ObjectNav they are 0.
+
+    Example:
+        >>> import simgen
+        >>> archive = simgen.Archive()
+        >>> archive.add(simgen.Entry(simgen.Order(0, seed=1), 0, 0), episodes=[0, 2], measures=[[5, 0, 0, 0, 0]] * 2)
+        >>> archive.levels.tolist(), archive.row(world=0, episode=2)
+        ([[0, 0], [0, 2]], 1)
+        >>> archive.spread([1.0]).tolist()
+        [0.5, 0.5]
     """
 
     def __init__(self) -> None:
         self.worlds: list[Entry] = []
         self.levels: Ints = np.empty((0, 2), np.int64)
-        self.measures: Floats = np.empty((0, len(MEASURES)))
+        self.measures: Floats = np.empty((0, len(ROUTE_FEATURES)))
         self._rows: dict[tuple[int, int], int] = {}
 
+    @property
+    def sources(self) -> Ints:
+        """The number of each world's source."""
+        return np.array([entry.order.source for entry in self.worlds], np.int64)
+
     def add(self, entry: Entry, episodes: Sequence[int], measures: Floats) -> None:
+        """Add a world. The loop calls this, and a teacher never does.
+
+        Args:
+            entry: The world's entry.
+            episodes: The indices of the episodes that can be played in it.
+            measures: A row for each of those.
+        """
         levels = [(len(self.worlds), episode) for episode in episodes]
         self._rows |= {level: row for row, level in enumerate(levels, len(self.levels))}
         self.levels = np.concatenate([self.levels, np.array(levels, np.int64).reshape(-1, 2)])
@@ -60,10 +79,24 @@ class Archive:
         self.worlds.append(entry)
 
     def row(self, world: int, episode: int) -> int:
-        """Where a level is in `levels`."""
+        """Return the row of a level in `levels`.
+
+        Args:
+            world: The index of its world.
+            episode: The index of its episode.
+        """
         return self._rows[world, episode]
 
     def spread(self, weights: Sequence[float] | Floats) -> Floats:
-        """A weight for each world as weights of levels: each world's is shared evenly among its episodes."""
+        """Return a weight for each level, by sharing each world's weight evenly among its episodes.
+
+        Args:
+            weights: A weight for each world.
+        """
         worlds = self.levels[:, 0]
-        return np.asarray(np.asarray(weights, dtype=np.float64)[worlds] / np.bincount(worlds)[worlds])
+        episode_counts = np.bincount(worlds)
+        return np.asarray(np.asarray(weights, dtype=np.float64)[worlds] / episode_counts[worlds])
+
+    def uniform_weights(self) -> Floats:
+        """Return the weights of levels under which every world is as likely as any other."""
+        return self.spread(np.ones(len(self.worlds)))

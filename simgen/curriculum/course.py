@@ -1,37 +1,62 @@
-"""All that a teacher may know of a run: its curriculum, its archive, and how far it has got."""
+"""What a teacher may know of its run: the curriculum, the archive, and how far the run has got."""
 
 import math
 import random
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from simgen.core.seeds import random_stream
 from simgen.curriculum.archive import Archive
-from simgen.curriculum.mutation import EDITS, easier, emptied, mutant
+from simgen.curriculum.mutation import make_easier, make_easiest, mutate, sample_edit
 from simgen.curriculum.orders import Order
 from simgen.curriculum.spec import Curriculum, ParamRange, sample_parameters
 
-# A world that came later would hardly be played.
-_LAST_ORDERS = 0.8
+# The share of the steps by which all worlds are ordered. One that came later would hardly be played.
+_LAST_ORDERS_AT = 0.8
 
 
 class Course:
-    """Sources are numbered: first the `levels`, and then those of the `space`, unless the levels are the space.
+    """A teacher's view of its run, with the level generator and the mutator. A teacher has it as `self.course`.
 
-    `round` counts the rounds that have been played, and `steps` their steps, of `total_steps`. `ordered` counts the
-    worlds that have been asked for, of a `budget`. `most_edits` is how many edits a world may have.
+    Sources of worlds are numbered: first the curriculum's `levels`, and then those of its `space`.
+
+    Attributes:
+        seed: The run's seed.
+        levels: The numbers of the sources that are levels, from easy to hard.
+        space: The numbers of the sources of the space. They are the `levels` if the curriculum has no space.
+        names: The name of each source.
+        thresholds: For each level, the success rate that masters it.
+        archive: The worlds so far.
+        round: The number of rounds that have been played.
+        steps: The number of steps in those.
+        total_steps: The budget of steps.
+        ordered: The number of worlds that have been asked for.
+        budget: The most worlds that may be asked for.
+        most_edits: The most edits that a world may have.
+
+    Example:
+        >>> import simgen
+        >>> class HardestLevel(simgen.Teacher):
+        ...     def order(self, number, rng):
+        ...         return self.course.draw(number, source=self.course.levels[-1])
     """
 
     def __init__(
-        self, spec: Curriculum, seed: int, steps: int, knobs: Callable[[int], Mapping[str, ParamRange]]
+        self, curriculum: Curriculum, seed: int, steps: int, ranges_of: Callable[[int], Mapping[str, ParamRange]]
     ) -> None:
-        self.seed, self.total_steps, self.budget, self.most_edits = seed, steps, spec.worlds, spec.edits
-        self.levels = range(len(spec.levels))
-        self.space = range(len(spec.levels), len(spec.levels) + len(spec.space)) or self.levels
-        self.names = tuple(source.label for source in (*spec.levels, *spec.space))
-        self.thresholds = tuple(rung.threshold for rung in spec.levels)
+        self.seed = seed
+        self.levels = range(len(curriculum.levels))
+        self.space = range(len(curriculum.levels), len(curriculum.sources)) if curriculum.space else self.levels
+        self.names = tuple(source.label for source in curriculum.sources)
+        self.thresholds = tuple(stage.threshold for stage in curriculum.levels)
         self.archive = Archive()
-        self.round = self.steps = self.ordered = 0
-        self._knobs = knobs
+        self.round = 0
+        self.steps = 0
+        self.total_steps = steps
+        self.ordered = 0
+        self.budget = curriculum.worlds
+        self.most_edits = curriculum.edits
+        self._ranges_of = ranges_of
 
     @property
     def spent(self) -> float:
@@ -39,35 +64,63 @@ class Course:
         return min(1.0, self.steps / self.total_steps)
 
     def due(self, opening: int) -> int:
-        """How many worlds to order now, to have `opening` at the start and the rest evenly over most of the run."""
+        """Return how many worlds to order now, so that the budget is spent evenly over the first 80% of the steps.
+
+        Args:
+            opening: How many to have at the start.
+        """
         opening = min(opening, self.budget)
-        wanted = opening + (self.budget - opening) * min(1.0, self.spent / _LAST_ORDERS)
+        wanted = opening + (self.budget - opening) * min(1.0, self.spent / _LAST_ORDERS_AT)
         return max(0, math.floor(wanted + 1e-9) - self.ordered)
 
     def draw(self, number: int, source: int | None = None) -> Order:
-        """The run's random world with a `number`. Every teacher gets the same one, so that they can share a pool.
+        """Return an order for a random world. Every teacher gets the same one for a number, so runs can share a pool.
 
-        It comes from the whole space, whose sources take turns, with any parameters and edits. One from a given
-        `source` has any of its parameters, and no edits.
+        Args:
+            number: Which of the run's random worlds.
+            source: Its source. It then has any of that source's parameters, and no edits. By default the sources of
+                the space take turns, and it has random edits too.
         """
-        rng, edits = random_stream(self.seed, "world", "any" if source is None else source, number), []
+        rng = random_stream(self.seed, "world", "any" if source is None else source, number)
+        edits = []
         if source is None:
-            turns = list(self.space)
-            random_stream(self.seed, "turns", number // len(turns)).shuffle(turns)
-            source = turns[number % len(turns)]
-            edits = [rng.choice(list(EDITS.values()))(rng) for _ in range(rng.randint(0, self.most_edits))]
-        return Order(source, rng.getrandbits(48), sample_parameters(self._knobs(source), rng), tuple(edits))
+            cycle, position = divmod(number, len(self.space))
+            sources = list(self.space)
+            random_stream(self.seed, "turns", cycle).shuffle(sources)
+            source = sources[position]
+            edits = [sample_edit(rng) for _ in range(rng.randint(0, self.most_edits))]
+        seed = rng.getrandbits(48)
+        return Order(source, seed, sample_parameters(self._ranges_of(source), rng), tuple(edits))
 
     def emptied(self, order: Order) -> Order:
-        """With no edits, and its parameters at their easy ends."""
-        return emptied(order, self._knobs(order.source))
+        """Return an order with no edits, and with its parameters at their easy ends.
+
+        Args:
+            order: The order to change.
+        """
+        return make_easiest(order, self._ranges_of(order.source))
 
     def mutant(self, parent: int, rng: random.Random, failures: Mapping[str, int] | None = None) -> Order:
-        """A child of a world, changed at random. Given `failures`, counted by kind, it is harder, to bring them out."""
-        order = self.archive.worlds[parent].order
-        return mutant(parent, order, self._knobs(order.source), self.most_edits, rng, failures)
+        """Return an order for a child of a world, with one more edit, a new seed and perturbed parameters.
+
+        Args:
+            parent: The world's index in the archive.
+            rng: The generator that the teacher was given.
+            failures: Counts by kind of failure. The child is then harder, in a way that provokes one of them.
+                By default the changes are random.
+        """
+        child = self._copy_as_child(parent)
+        return mutate(child, self._ranges_of(child.source), self.most_edits, rng, failures)
 
     def easier(self, parent: int, rng: random.Random) -> Order:
-        """A child of a world, with less in the way."""
-        order = self.archive.worlds[parent].order
-        return easier(parent, order, self._knobs(order.source), rng)
+        """Return an order for a child of a world, with one edit fewer, a new seed and easier parameters.
+
+        Args:
+            parent: The world's index in the archive.
+            rng: The generator that the teacher was given.
+        """
+        child = self._copy_as_child(parent)
+        return make_easier(child, self._ranges_of(child.source), rng)
+
+    def _copy_as_child(self, parent: int) -> Order:
+        return replace(self.archive.worlds[parent].order, parent=parent, request=None, delay=0)

@@ -1,88 +1,99 @@
-"""The environments of a co-evolution: the learner's, and one for scoring."""
+"""The environments of a co-evolution run, which grow by a world at a time."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from simgen.core.kernel import Floats, Ints
-from simgen.learn.config import environment_options
-from simgen.learn.envs import make_training_env
-from simgen.learn.failures import classify_failure
+from simgen.curriculum.resolved_config import ResolvedCoevolveConfig
+from simgen.learn.envs import make_training_env, training_options
+from simgen.learn.failures import classify_failure, open_doors
 from simgen.learn.monitor import FailureClassifier, Outcome, play_levels
 from simgen.learn.policy import Policy
-from simgen.learn.presets import LearnerPreset
 from simgen.sim.envs import NavVectorEnv, get_simulator
+from simgen.sim.tasks.base import Task
 from simgen.sim.worlds import LoadedWorld
-from simgen.world.navigation import Body
 from simgen.world.world import Door, World
 
 if TYPE_CHECKING:
     from simgen.sim.sb3_env import SB3VecEnv
 
-# Slots with nothing left to play are stepped until the last episode ends.
-_SCORING_SLOTS = 128
+# Environments with nothing left to play are stepped until the last episode ends, so more of them are no faster.
+_MAX_EVAL_ENVS = 128
 
 
 class CurriculumEnvs:
-    """The environments of a co-evolution run, which are created with its first world.
+    """The training and evaluation environments of a co-evolution run. Both are created with the first world.
 
-    `env` is the learner's, and exists if the run `trains`. `scoring_env` is for playing with a fixed policy, so that
-    the learner's episodes run on undisturbed.
+    `eval_env` is for playing a fixed policy, so that the episodes in `train_env` run on undisturbed.
+    With `for_training=False` there is no `train_env`.
     """
 
-    env: "SB3VecEnv"
-    scoring_env: NavVectorEnv
+    train_env: "SB3VecEnv"
+    eval_env: NavVectorEnv
 
-    def __init__(self, preset: LearnerPreset, options: dict[str, Any], body: Body, *, trains: bool) -> None:
-        self.body = body
-        self._preset, self._options, self._trains = preset, options, trains
-        self._doors: list[tuple[Door, ...]] = []
+    def __init__(self, config: ResolvedCoevolveConfig, *, for_training: bool = True) -> None:
+        self._config = config
+        self._for_training = for_training
+        self._open_doors: list[tuple[Door, ...]] = []
         self._envs: list[SB3VecEnv | NavVectorEnv] = []
 
     @property
-    def task(self) -> str:
-        return get_simulator(self._envs[0]).options.task
+    def task(self) -> Task:
+        return get_simulator(self.eval_env).task
 
     @property
-    def started(self) -> int:
-        return get_simulator(self.env).episodes_started
+    def episodes_started(self) -> int:
+        """The number of training episodes that have begun in this process."""
+        return get_simulator(self.train_env).episodes_started
 
     @property
-    def running(self) -> list[tuple[int, int]]:
-        return sorted(get_simulator(self.env).states[["serial", "world"]].tolist())
+    def running_episodes(self) -> list[tuple[int, int]]:
+        """A pair (serial, world) for each training episode that is under way."""
+        return sorted(get_simulator(self.train_env).states[["serial", "world"]].tolist())
 
-    def diagnosis(self, env: Any) -> FailureClassifier:
-        sim = get_simulator(env)
-        return lambda index, trail: classify_failure(sim, index, trail, self._doors[sim.states["world"][index]])
-
-    def add(self, site: LoadedWorld) -> list[int]:
-        """Add a world, and give the episodes that can be played in it."""
-        site.share()
-        index = len(self._doors)
-        self._doors.append(tuple(door for door in site.world.doors if not door.closed))
+    def add_world(self, loaded: LoadedWorld) -> list[int]:
+        """Add a world, and return the indices of the episodes that can be played in it."""
+        loaded.share()
+        index = len(self._open_doors)
+        self._open_doors.append(open_doors(loaded.world))
+        if index == 0:
+            self._create([loaded.world])
+        else:
+            for env in self._envs:
+                env.add_worlds([loaded.world])
+        # Loading it now uses the geometry that `loaded` shares, which would otherwise be computed again.
         for env in self._envs:
-            env.add_worlds([site.world])
-        if not index:
-            self._open([site.world])
-        for env in self._envs:
-            # Now, while its survey is at hand.
             get_simulator(env).scene_cache.load(index)
         return self._envs[0].episodes(index)
 
-    def choose(self, levels: Ints, weights: Floats) -> None:
-        get_simulator(self.env).level_sampler.set_level_weights(levels, weights)
+    def set_level_weights(self, levels: Ints, weights: Floats) -> None:
+        """Set how likely each (world, episode) is to be sampled when a training episode begins."""
+        get_simulator(self.train_env).level_sampler.set_level_weights(levels, weights)
 
-    def score(self, policy: Policy, levels: Ints, seed: int, most_steps: int) -> tuple[list[Outcome], int]:
+    def play(self, policy: Policy, levels: Ints, seed: int, max_steps: float = math.inf) -> tuple[list[Outcome], int]:
+        """Play each (world, episode) once with no learning, and return the outcomes and the steps that they took."""
         pairs = [(world, episode) for world, episode in levels.tolist()]
-        diagnose = self.diagnosis(self.scoring_env)
-        return play_levels(self.scoring_env, policy, pairs, seed, max_steps=most_steps, diagnose=diagnose)
+        classifier = self.failure_classifier(self.eval_env)
+        return play_levels(self.eval_env, policy, pairs, seed, max_steps=max_steps, classify_failure=classifier)
+
+    def failure_classifier(self, env: Any) -> FailureClassifier:
+        """The classifier of the episodes that fail in one of the two environments."""
+        sim = get_simulator(env)
+
+        def classify(env_id: int, trail: Floats) -> str:
+            return classify_failure(sim, env_id, trail, self._open_doors[sim.states["world"][env_id]])
+
+        return classify
 
     def close(self) -> None:
         for env in self._envs:
             env.close()
 
-    def _open(self, worlds: list[World]) -> None:
-        if self._trains:
-            self.env = make_training_env(worlds, self._preset, **self._options)
-            self._envs.append(self.env)
-        options = environment_options(self._preset, worlds, self._options)
-        self.scoring_env = NavVectorEnv(min(self._preset.num_envs, _SCORING_SLOTS), worlds, **options)
-        self._envs.append(self.scoring_env)
+    def _create(self, worlds: list[World]) -> None:
+        preset = self._config.preset
+        if self._for_training:
+            self.train_env = make_training_env(worlds, preset, **self._config.env_options)
+            self._envs.append(self.train_env)
+        options = training_options(preset, worlds, self._config.env_options)
+        self.eval_env = NavVectorEnv(min(preset.num_envs, _MAX_EVAL_ENVS), worlds, **options)
+        self._envs.append(self.eval_env)

@@ -1,13 +1,13 @@
-"""What happened in each round of a co-evolution. It is all that a teacher is told, so it can be told again."""
+"""The journal of a co-evolution run, with a line for each round.
+
+It holds all that the teacher is ever told, so a resumed run restores its teacher by telling it everything again.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from simgen.core.errors import InputError
-from simgen.core.files.checksums import with_checksum
-from simgen.core.files.journal import append_lines, parse_line
-from simgen.core.files.readers import to_data, validate
+from simgen.core.files.journal import Journal
 from simgen.curriculum.orders import Order
 from simgen.learn.monitor import Outcome
 
@@ -16,15 +16,27 @@ FILE = "rounds.jsonl"
 
 @dataclass(frozen=True)
 class Results:
-    """A round's news for the teacher: the episodes of training that were `played` to their end, and those `scored`.
+    """What a teacher is told after a round.
 
-    `running` has (serial, world) for each episode that is under way, and `started` counts all that have begun.
-    When a run is resumed, those that were under way never end.
+    The first training episodes to end are the successes, so take no success rate from `played`. Take it from
+    `evaluated`.
 
-    The first episodes to end are the successes, so take no success rate from `played`. Take it from `evaluated`: the
-    episodes of the evaluation that followed the round, if one did, sampled evenly from the archive. If the teacher
-    has a `level` and the archive has other worlds too, `level_evaluated` is a second sample from that level alone.
-    Both are in random order, and their failures are not classified.
+    Attributes:
+        played: The training episodes that ended in the round.
+        running: A pair (serial, world) for each training episode that is under way. When a run is resumed, those that
+            were under way never end.
+        started: The number of training episodes that have begun so far.
+        scored: The episodes that were played for the teacher's `probes`.
+        evaluated: The episodes of the evaluation that followed the round, or none if there was none. They are sampled
+            evenly from the archive and in random order, and their failures are not classified.
+        level_evaluated: A second such sample from the teacher's `level` alone, if it has one and the archive has other
+            worlds too.
+
+    Example:
+        >>> import simgen
+        >>> results = simgen.Results(evaluated=(simgen.Outcome(0, 0, True, 0.9), simgen.Outcome(1, 3, False, 0.0)))
+        >>> [outcome.world for outcome in results.evaluated if not outcome.success]
+        [3]
     """
 
     played: tuple[Outcome, ...] = ()
@@ -37,7 +49,7 @@ class Results:
 
 @dataclass(frozen=True)
 class WorldAdded:
-    """The end of the order with a `number`: the `order` as it was carried out, or why it was `rejected`."""
+    """The end of the order with a `number`: the `order` as it was carried out, or why its world was `rejected`."""
 
     number: int
     order: Order | None = None
@@ -48,8 +60,8 @@ class WorldAdded:
 class RoundRecord:
     """One round: what was ordered and what arrived before it, its results, and the `steps` by its end.
 
-    `waited` is the seconds for which the learner stood idle. Page 0 is the opening, in which nothing is played.
-    `route_length` and `detour` are the mean metres of the levels' shortest routes, under the teacher's weights.
+    Record 0 has the first worlds, and nothing is played in it. `waited` is the seconds for which the learner stood
+    idle. `route_length` and `detour` are the mean metres of the levels' shortest routes, under the teacher's weights.
     """
 
     steps: int
@@ -60,34 +72,20 @@ class RoundRecord:
     route_length: float | None = None
     detour: float | None = None
 
+    @property
+    def added(self) -> list[Order]:
+        """The orders whose worlds entered the archive."""
+        return [arrival.order for arrival in self.arrivals if arrival.order is not None]
 
-def append(run: Path, page: RoundRecord) -> None:
-    append_lines(run / FILE, [with_checksum(to_data(page, exclude_defaults=True))])
+
+def round_journal(run: Path) -> Journal[RoundRecord]:
+    return Journal(run / FILE, RoundRecord, omit_defaults=True)
 
 
 def read_rounds(run: Path, rounds: int) -> Iterator[RoundRecord]:
-    """The opening and so many rounds. A run that was killed may have a page more, or part of one."""
-    return (parse_round(line, run, number) for number, line in enumerate(_lines(run, rounds), 1))
+    """Record 0 and so many rounds. A run that was killed may have one more, or part of one."""
+    return round_journal(run).read(rounds + 1)
 
 
 def parse_round(line: bytes, run: Path, number: int) -> RoundRecord:
-    return validate(parse_line(line, run / FILE, number), RoundRecord, run / FILE)
-
-
-def cut(run: Path, rounds: int) -> None:
-    """Drop what is beyond the run's checkpoint."""
-    size = sum(map(len, _lines(run, rounds)))
-    with (run / FILE).open("r+b") as file:
-        file.truncate(size)
-
-
-def _lines(run: Path, rounds: int) -> list[bytes]:
-    try:
-        lines = (run / FILE).read_bytes().splitlines(keepends=True)[: rounds + 1]
-    except OSError as error:
-        raise InputError(f"Cannot read {run / FILE}: {error.strerror}. Restore it from a copy.") from None
-    if len(lines) <= rounds or not lines[-1].endswith(b"\n"):
-        raise InputError(
-            f"{run / FILE} is damaged: it lacks some of the run's {rounds} rounds. Restore it from a copy."
-        )
-    return lines
+    return round_journal(run).parse(line, number)

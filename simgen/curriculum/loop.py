@@ -1,6 +1,7 @@
-"""One round of co-evolution: the teacher orders, worlds arrive, the learner trains, and the teacher is told.
+"""Co-evolution: a teacher chooses the levels that a learner trains on, and orders the worlds that it needs next.
 
-Co-evolution: a teacher chooses what the learner plays, and asks the coder for the worlds that it needs next.
+`CurriculumLoop._play_round` is a whole round, from the teacher's orders to the checkpoint. A world enters a fixed
+number of rounds after it was ordered, however fast the workers are, so a run is the same with any number of them.
 """
 
 import logging
@@ -8,218 +9,45 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from simgen.coder.config import CoderConfig
-from simgen.core.errors import InputError, require_whole
+from simgen.coder.config import DEFAULT_ROUNDS, OFFLINE, CoderConfig, coder_keywords
+from simgen.core.errors import InputError
 from simgen.core.files.output import InPlaceWriter, OutputFolder
 from simgen.core.parallel.pool import Pool
 from simgen.core.parallel.progress import Progress, no_progress
 from simgen.core.seeds import derive_seed
-from simgen.curriculum import journal
 from simgen.curriculum.archive import Entry
-from simgen.curriculum.config import ResolvedCoevolveConfig
 from simgen.curriculum.course import Course
 from simgen.curriculum.envs import CurriculumEnvs
-from simgen.curriculum.journal import Results, RoundRecord, WorldAdded
+from simgen.curriculum.journal import Results, RoundRecord, WorldAdded, read_rounds, round_journal
 from simgen.curriculum.orders import Order
-from simgen.curriculum.spec import Curriculum, WorldSource, load_curriculum, locate_curriculum
+from simgen.curriculum.resolved_config import ResolvedCoevolveConfig, resolve_new_run, resolve_resumed_run
+from simgen.curriculum.spec import input_paths, load_curriculum, locate_curriculum
 from simgen.curriculum.teachers import check_settings, make_teacher
-from simgen.curriculum.teachers.base import Teacher, ValidatedTeacher
-from simgen.curriculum.world_builder import BuildResult, SourcePrograms, WorldBuilder, WorldCache
-from simgen.curriculum.world_cache import BuiltWorld, build, withdraw
+from simgen.curriculum.teachers.base import ValidatedTeacher
+from simgen.curriculum.world_builder import BuildResult, SourcePrograms, WorldBuilder
+from simgen.curriculum.world_cache import BuiltWorld, WorldCache, make_cache_folder
 from simgen.generation.family import RejectedError, Trial
 from simgen.learn import runs
-from simgen.learn.envs import require_learner
-from simgen.learn.periodic_evaluation import TaughtLevel
-from simgen.learn.trainer import Trainer, writing
-from simgen.llm.budget import BudgetTracker
+from simgen.learn.config import CoevolveConfig, optional_path
+from simgen.learn.learner import require_learner
+from simgen.learn.monitor import Outcome
+from simgen.learn.periodic_evaluation import CurrentLevel
+from simgen.learn.trainer import Trainer
+from simgen.llm.budget import Budget
 from simgen.packs.format import WorldInfo, world_info
 from simgen.packs.pack import Pack
 from simgen.packs.writer import write_manifest
-from simgen.world.navigation import Sampling
 
+# The cache of a run that shares none. It is deleted when the run has finished.
+_OWN_CACHE = ".pool"
 _log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Pending:
-    """An order that enters before the round after `due` others. `wait` is set once it has been begun."""
-
-    order: Order
-    due: int
-    wait: Callable[[], BuildResult] | None = None
-
-
-class CurriculumLoop:
-    """What enters when depends on the rounds alone, and never on how fast a worker is. So a run can be repeated."""
-
-    def __init__(
-        self,
-        course: Course,
-        teacher: ValidatedTeacher,
-        programs: SourcePrograms,
-        shop: WorldBuilder,
-        room: CurriculumEnvs,
-    ) -> None:
-        self.course = course
-        self._teacher, self._programs, self._shop, self._room = teacher, programs, shop, room
-        self._pending: dict[int, _Pending] = {}
-        self._infos: list[WorldInfo] = []
-        self._serials_before = 0
-
-    def open(self, folder: Path, progress: Progress) -> None:
-        """Get the first worlds."""
-        began = time.monotonic()
-        orders, arrivals = self._exchange(folder, progress, opening=True)
-        self._teacher.require_worlds()
-        self._keep(folder, RoundRecord(0, orders, arrivals, waited=round(time.monotonic() - began, 3)))
-
-    def recall(self, folder: Path, rounds: int, progress: Progress) -> None:
-        """Tell a new teacher all that the run's own was told, as the archive grows as it did."""
-        pack = Pack(folder / runs.ARCHIVE)
-        pages = list(journal.read_rounds(folder, rounds))
-        total = sum(arrival.order is not None for page in pages for arrival in page.arrivals)
-        for number, page in enumerate(pages):
-            self._enlist(page.orders)
-            for arrival in page.arrivals:
-                del self._pending[arrival.number]
-                if arrival.order is not None:
-                    self._admit(arrival.order, self._archived(pack, arrival.order))
-                    progress("Reading the archive", len(self._infos), total, "")
-            if number:
-                self._tell(page)
-        self._serials_before = pages[-1].results.started
-        with writing(folder):
-            journal.cut(folder, rounds)
-            write_manifest(pack.path, pack.body, self._infos, sheet=False)
-
-    def play_round(self, folder: Path, session: Trainer, progress: Progress, before_saving: Callable[[], None]) -> None:
-        """It ends with a checkpoint."""
-        course, began = self.course, time.monotonic()
-        orders, arrivals = self._exchange(folder, progress, opening=False)
-        probes, weights = self._teacher.probes(), self._teacher.weights()
-        waited = time.monotonic() - began
-        seed, left = derive_seed(course.seed, "scoring", course.round), course.total_steps - session.steps
-        levels = course.archive.levels[probes]
-        scored, steps = self._room.score(session.learner.policy(), levels, seed, left) if len(levels) else ([], 0)
-        session.steps += steps
-        self._room.choose(course.archive.levels, weights)
-        session.evaluation_env = self._room.scoring_env
-        played, evaluated = session.play_round(folder, progress, self._taught_level())
-        began, offset = time.monotonic(), self._serials_before
-        results = Results(
-            tuple(replace(each, serial=each.serial + offset) for each in played),
-            tuple((serial + offset, world) for serial, world in self._room.running),
-            self._room.started + offset,
-            tuple(scored),
-            evaluated.overall,
-            evaluated.on_level,
-        )
-        route_length, detour = np.average(course.archive.measures[:, :2], axis=0, weights=weights).round(3).tolist()
-        page = RoundRecord(session.steps, orders, arrivals, results, route_length=route_length, detour=detour)
-        self._tell(page)
-        self._keep(folder, replace(page, waited=round(waited + time.monotonic() - began, 4)))
-        before_saving()
-        session.save(folder)
-        level_note = [] if self._teacher.level is None else [f"level {self._teacher.level}"]
-        session.report(progress, *level_note, f"{len(self._infos)} worlds")
-
-    def _taught_level(self) -> TaughtLevel:
-        level = self._teacher.level
-        worlds = tuple(index for index, entry in enumerate(self.course.archive.worlds) if entry.order.source == level)
-        return TaughtLevel(level, worlds, may_promote=level in self.course.levels[:-1])
-
-    def _archived(self, pack: Pack, order: Order) -> BuiltWorld:
-        """The archive's next world. A damaged one is built again from its order, if that gives the same world."""
-        index = len(self._infos)
-        try:
-            return BuiltWorld.of(pack[index])
-        except InputError:
-            blueprint = self._shop.blueprint(order)
-            built = build(blueprint, self._shop.stock.folder)
-            if isinstance(built, Trial) or built.site.world.hash != pack.info[index].hash:
-                raise
-        withdraw(self._shop.stock.folder, blueprint.key, pack.path, _id(index))
-        _log.warning("World %s of the archive was damaged, and has been built again.", _id(index))
-        return built
-
-    def _tell(self, page: RoundRecord) -> None:
-        self.course.round, self.course.steps = self.course.round + 1, page.steps
-        self._teacher.observe(page.results)
-
-    def _keep(self, folder: Path, page: RoundRecord) -> None:
-        with writing(folder):
-            if page.arrivals:
-                write_manifest(folder / runs.ARCHIVE, self._room.body, self._infos, sheet=False)
-            self._programs.save(folder)
-            self._shop.transcribe(folder)
-            journal.append(folder, page)
-
-    def _enlist(self, orders: Iterable[Order]) -> None:
-        for order in orders:
-            self._pending[self.course.ordered] = _Pending(order, self.course.round + order.delay)
-            self.course.ordered += 1
-
-    def _exchange(
-        self, folder: Path, progress: Progress, opening: bool
-    ) -> tuple[tuple[Order, ...], tuple[WorldAdded, ...]]:
-        """The new orders, and the arrivals. The opening begins only what it needs, since its folder will move."""
-        # The first round's orders were those of the opening.
-        orders = self._teacher.orders() if opening or self.course.round else ()
-        self._enlist(orders)
-        due = [number for number, each in self._pending.items() if each.due <= self.course.round]
-        for number in due if opening else sorted(self._pending, key=lambda number: self._pending[number].due):
-            pending = self._pending[number]
-            pending.wait = pending.wait or self._shop.begin(pending.order, self.course.archive)
-        arrivals = []
-        for count, number in enumerate(due, 1):
-            delivery = self._pending.pop(number).wait()  # type: ignore[misc]
-            arrivals.append(self._receive(folder, number, delivery))
-            if len(due) > 3:
-                progress("Building worlds", count, len(due), "")
-        return tuple(orders), tuple(arrivals)
-
-    def _receive(self, folder: Path, number: int, delivery: BuildResult) -> WorldAdded:
-        if isinstance(delivery.result, Trial):
-            self._require_hope(delivery.order, delivery.result)
-            _log.info("A world of %s was rejected: %s", *(self._name(delivery.order), delivery.result.report.errors[0]))
-            return WorldAdded(number, rejected=str(delivery.result.report.errors[0]))
-        with writing(folder):
-            withdraw(self._shop.stock.folder, delivery.key, folder / runs.ARCHIVE, _id(len(self._infos)))
-        self._admit(delivery.order, delivery.result)
-        return WorldAdded(number, delivery.order)
-
-    def _require_hope(self, order: Order, trial: Trial) -> None:
-        """A source that has never given a world, and has no other order that might, is a mistake in the curriculum."""
-        others = [each.order for each in self.course.archive.worlds] + [each.order for each in self._pending.values()]
-        if order.parent is None and not order.edits and all(each.source != order.source for each in others):
-            summary = (
-                f"No valid world came of {self._name(order)}. Change that part of the curriculum. Its best seed has:"
-            )
-            raise RejectedError(summary, self._shop.blueprint(order).family.program, trial.report)
-
-    def _name(self, order: Order) -> str:
-        return repr(self.course.names[order.source])
-
-    def _admit(self, order: Order, built: BuiltWorld) -> None:
-        episodes = self._room.add(built.site)
-        known = self._room.task == "PointNav"
-        measures = built.measures[episodes] if known else np.zeros((len(episodes), built.measures.shape[1]))
-        self.course.archive.add(Entry(order, self.course.round, self.course.steps), episodes, measures)
-        self._infos.append(world_info(built.site.world, _id(len(self._infos))))
-
-
-def _id(index: int) -> str:
-    return f"{index:04d}"
-
-
-_OWN_POOL = ".pool"
 
 
 def coevolve(
@@ -229,138 +57,374 @@ def coevolve(
     teacher: str | None = None,
     steps: int | None = None,
     seed: int | None = None,
-    learner: str | os.PathLike[str] | None = None,
+    learner: str | Path | None = None,
     learner_model: str | None = None,
     workers: int = 1,
     pool: str | os.PathLike[str] | None = None,
     resume: bool = False,
     force: bool = False,
     progress: Progress = no_progress,
-    **coder: Any,
+    model: str = OFFLINE,
+    critic: str | None = None,
+    advisory: bool = False,
+    strict: bool = False,
+    rounds: int = DEFAULT_ROUNDS,
+    tools: bool | None = None,
+    cache: str | os.PathLike[str] | None = None,
+    budget: Budget | None = None,
+    skills: bool | str | os.PathLike[str] | None = True,
+    learn: bool = True,
+    tool_checks: bool = True,
+    suggestions: bool = True,
 ) -> runs.Run:
-    """Train on a curriculum, given by name or path. The run's checked worlds are kept as a pack in `out/archive`.
+    """Train a policy on a curriculum, with a teacher that chooses its levels and orders new worlds as it improves.
 
-    `teacher` is a name, by default `frontier`, or the `module:Class` of your own. `workers` counts the learner's
-    process too, so from 2 on worlds are built while it trains. `pool` is a folder in which runs share their worlds.
-    With `resume`, what is left out comes from the run in `out`. The other keywords are those of `generate`.
+    The run is saved after every round, and its worlds are kept as a pack in `out/archive`. What is left out comes from
+    the curriculum, or with `resume` from the run in `out`.
+
+    Args:
+        curriculum: A curriculum's file, or the name of a built-in one, such as `indoor`.
+        out: The run folder to write.
+        teacher: `frontier` (the default), `random`, `fixed`, `ladder`, `plr`, `accel`, `sfl`, or the `module:Class` of
+            your own `Teacher`.
+        steps: The budget, rounded up to a whole round. Steps that a teacher spends on scoring levels count.
+        seed: The seed, 0 by default. With the offline coder, the same seed gives the same worlds and weights.
+        learner: A preset's name or file, or the `module:Class` of your own `Learner`.
+        learner_model: The model, as `PROVIDER:NAME`, that navigates for the learner `rules`.
+        workers: The number of processes. One trains, and the others build worlds meanwhile.
+        pool: A folder in which runs share their built worlds.
+        resume: Whether to go on from the last round in `out`. Only `steps` may change.
+        force: Whether to replace a run that is in `out`.
+        progress: A function of `(task, done, total, note)`.
+        model: The coder: "offline", which is rule-based, or a language model as "PROVIDER:NAME".
+        critic: A vision model, as "PROVIDER:NAME", that judges each world.
+        advisory: Whether to keep the worlds that the critic fails.
+        strict: Whether to reject a world that lacks part of its request.
+        rounds: The coder's most attempts at one program.
+        tools: Whether the model calls tools. By default it does if it can.
+        cache: A folder that keeps the models' replies, and replays those that it has.
+        budget: Limits on the rounds, tokens and time that models may use.
+        skills: The folder of learned skills: True for the user's own, or False for none.
+        learn: Whether the coder may add to those skills.
+        tool_checks: Whether the tool that runs a program also reports the checks' findings.
+        suggestions: Whether a model without tools is offered lines of code that mend a finding.
+
+    Returns:
+        The finished run.
+
+    Raises:
+        InputError: If the curriculum or a setting is not valid, or differs from the resumed run's.
+        RejectedError: If one of the curriculum's sources gives no valid world.
+
+    Example:
+        >>> import simgen
+        >>> from pathlib import Path
+        >>> text = "{levels: [{request: a yard with a crate}], worlds: 2, episodes: 4, environment: {max_steps: 2}}"
+        >>> _ = Path("yards.yaml").write_text(text)
+        >>> run = simgen.coevolve("yards.yaml", "run", teacher="plr", steps=1)
+        >>> len(simgen.load_pack(run.path / "archive"))
+        2
     """
-    spec, folder = load_curriculum(curriculum), Path(out)
+    config = CoevolveConfig(
+        teacher=teacher,
+        learner=learner,
+        learner_model=learner_model,
+        steps=steps,
+        seed=seed,
+        workers=workers,
+        pool=optional_path(pool),
+    )
+    coder = CoderConfig.from_options(**coder_keywords(locals()))
+    spec = load_curriculum(curriculum)
     check_settings(spec.teachers, locate_curriculum(curriculum))
-    inputs = files_named_in(spec) if pool is None else (*files_named_in(spec), Path(pool))
-    with InPlaceWriter(OutputFolder(folder, runs.KIND, force, resume, inputs)) as writer:
-        record = runs.read_record(folder) if writer.is_resumed else None
-        earlier = (folder, record) if record else None
-        syllabus = ResolvedCoevolveConfig.of(spec, teacher, steps, seed, learner, learner_model, earlier)
-        stock = None if pool is None else WorldCache(pool_folder(Path(pool)))
-        follow_syllabus(syllabus, writer, record, workers, stock, progress, (), coder)
-    return runs.Run(folder)
+    inputs = input_paths(spec.sources)
+    if config.pool is not None:
+        inputs += (config.pool,)
+    with InPlaceWriter(OutputFolder(Path(out), runs.KIND, force, resume, inputs)) as writer:
+        resumed = runs.run_to_resume(writer)
+        resolved = (
+            resolve_resumed_run(spec, config, coder, resumed) if resumed else resolve_new_run(spec, config, coder)
+        )
+        shared = None if config.pool is None else WorldCache(make_cache_folder(config.pool))
+        CurriculumLoop(resolved, writer, resumed, workers=config.workers, shared_cache=shared, progress=progress).run()
+    return runs.Run(out)
 
 
-def files_named_in(curriculum: Curriculum) -> tuple[Path, ...]:
-    """The programs and packs that a curriculum reads, if it names them by a path."""
-    return files_of_sources([*curriculum.levels, *curriculum.space])
+@dataclass
+class _PendingOrder:
+    """An order whose world enters once `due_round` rounds have been played. `wait` is set when its build begins."""
+
+    order: Order
+    due_round: int
+    wait: Callable[[], BuildResult] | None = None
 
 
-def files_of_sources(sources: Iterable[WorldSource]) -> tuple[Path, ...]:
-    return tuple(Path(name) for source in sources for name in (source.family, source.base) if name)
+class CurriculumLoop:
+    """A co-evolution run: a teacher, a builder of worlds and a trainer, in rounds.
 
-
-def follow_syllabus(
-    syllabus: ResolvedCoevolveConfig,
-    writer: InPlaceWriter,
-    record: runs.RunRecord | None,
-    workers: int,
-    stock: WorldCache | None,
-    progress: Progress,
-    marks: Sequence[float],
-    coder: dict[str, Any],
-) -> tuple[Trainer, Course]:
-    """Train to the end of a syllabus, going on from a `record` if there is one.
-
-    A snapshot is kept as each of the `marks`, shares of the steps, is passed.
+    `run` sets `trainer`. A snapshot of the policy is kept as each of `snapshot_shares` of the steps is passed.
     """
-    require_whole("workers", workers, 1)
-    terms, tracker, models = _engaged(syllabus, coder)
-    source = syllabus.source | models
-    folder = writer.path
-    if record is not None:
-        syllabus.require_same(record, source, folder)
-    require_learner(syllabus.preset)
-    programs, course, unguarded = _set_up(syllabus, terms, tracker, folder if record else None)
-    teacher = ValidatedTeacher(syllabus.teacher, unguarded, course)
-    with ExitStack() as stack:
-        room = CurriculumEnvs(syllabus.preset, syllabus.options, syllabus.body, trains=True)
-        stack.enter_context(closing(room))
-        builders = stack.enter_context(Pool(max(1, workers - 1), apart=workers > 1))
-        own = WorldCache(folder / _OWN_POOL)
-        shop = stack.enter_context(closing(WorldBuilder(programs, terms, tracker, builders, stock or own)))
-        schooling = CurriculumLoop(course, teacher, programs, shop, room)
 
-        def begin() -> Trainer:
-            earlier = (folder, record) if record else None
-            diagnose = room.diagnosis(room.env)
-            return Trainer(room.env, syllabus.preset, syllabus.seed, syllabus.steps, source, None, diagnose, earlier)
+    trainer: Trainer
 
-        def mark() -> None:
-            before = session.rounds[-2].steps if len(session.rounds) > 1 else 0
-            if any(before < share * syllabus.steps <= session.steps for share in marks):
-                session.keep_snapshot()
+    def __init__(
+        self,
+        config: ResolvedCoevolveConfig,
+        writer: InPlaceWriter,
+        resumed: runs.StoredRun | None,
+        *,
+        workers: int = 1,
+        shared_cache: WorldCache | None = None,
+        snapshot_shares: Sequence[float] = (),
+        progress: Progress = no_progress,
+    ) -> None:
+        if resumed:
+            config.require_same_as(resumed)
+        require_learner(config.preset)
+        self._config = config
+        self._writer = writer
+        self._resumed = resumed
+        self._folder = writer.path
+        self._shared_cache = shared_cache
+        self._snapshot_shares = snapshot_shares
+        self._progress = progress
 
-        if record is None:
-            # A run that is being replaced stays until the new one has its first worlds and its learner.
-            with writer.begin() as staging:
-                shop.stock = stock or WorldCache(staging / _OWN_POOL)
-                schooling.open(staging, progress)
-                (session := begin()).save(staging)
-            shop.stock = stock or own
+        self._programs = SourcePrograms(config, resumed.folder if resumed else None)
+        self.course = Course(config.curriculum, config.seed, config.steps, self._programs.parameter_ranges)
+        teacher = make_teacher(config.teacher, self.course, config.curriculum.teachers)
+        self._teacher = ValidatedTeacher(config.teacher, teacher, self.course)
+        self._envs = CurriculumEnvs(config)
+        self._pool = Pool(max(1, workers - 1), apart=workers > 1)
+        self._builder = WorldBuilder(self._programs, self._pool, self._cache_for(self._folder))
+        self._pending: dict[int, _PendingOrder] = {}
+        self._world_infos: list[WorldInfo] = []
+        # A new simulator numbers its episodes from 0, so a resumed run adds those that were started before.
+        self._serial_offset = 0
+
+    def run(self) -> None:
+        """Train until the budget of steps is used."""
+        with closing(self._envs), self._pool, closing(self._builder):
+            if self._resumed:
+                self._resume(self._resumed)
+            else:
+                self._start()
+            try:
+                while self.trainer.spent < 1:
+                    self._play_round()
+            finally:
+                self._builder.write_transcript(self._folder)
+        shutil.rmtree(self._folder / _OWN_CACHE, ignore_errors=True)
+
+    def _play_round(self) -> None:
+        course, trainer = self.course, self.trainer
+        began = time.monotonic()
+
+        # 1. The teacher orders worlds, and those that are due enter the archive. `_start` had the first round's orders.
+        orders = self._teacher.orders() if course.round > 0 else ()
+        self._queue(orders)
+        self._begin_building(sorted(self._pending.values(), key=lambda pending: pending.due_round))
+        arrivals = self._add_due_worlds()
+
+        # 2. The teacher names levels to score, and says how likely each level is to be trained on.
+        probes = self._teacher.probes()
+        weights = self._teacher.weights()
+        waited = time.monotonic() - began
+
+        # 3. The current policy plays the levels to score. Those steps come out of the budget.
+        scored: list[Outcome] = []
+        if len(probes) > 0:
+            scored, scoring_steps = self._envs.play(
+                trainer.learner.policy(),
+                course.archive.levels[probes],
+                seed=derive_seed(course.seed, "scoring", course.round),
+                max_steps=course.total_steps - trainer.steps,
+            )
+            trainer.steps += scoring_steps
+
+        # 4. The learner trains on levels that are sampled by the weights, and is evaluated if that is due.
+        self._envs.set_level_weights(course.archive.levels, weights)
+        played, evaluated = trainer.train_round(self._folder, self._current_level())
+        if any(course.steps < share * course.total_steps <= trainer.steps for share in self._snapshot_shares):
+            trainer.keep_snapshot()
+        trained_at = time.monotonic()
+
+        # 5. The teacher is told the results.
+        offset = self._serial_offset
+        results = Results(
+            played=tuple(replace(outcome, serial=outcome.serial + offset) for outcome in played),
+            running=tuple((serial + offset, world) for serial, world in self._envs.running_episodes),
+            started=self._envs.episodes_started + offset,
+            scored=tuple(scored),
+            evaluated=evaluated.overall,
+            level_evaluated=evaluated.on_level,
+        )
+        self._tell_teacher(results, trainer.steps)
+        waited += time.monotonic() - trained_at
+
+        # 6. The round goes into the journal. Then comes the checkpoint, which says how many of its rounds count.
+        route_length, detour = np.average(course.archive.measures[:, :2], axis=0, weights=weights).round(3).tolist()
+        self._record(RoundRecord(trainer.steps, orders, arrivals, results, round(waited, 4), route_length, detour))
+        trainer.save(self._folder)
+        notes = [f"{len(course.archive.worlds)} worlds"]
+        if self._teacher.level is not None:
+            notes.insert(0, f"level {self._teacher.level}")
+        trainer.report_progress(*notes)
+
+    def _start(self) -> None:
+        """Build the first worlds and make the learner. A run that is being replaced stays until that has worked."""
+        began = time.monotonic()
+        with self._writer.begin() as staging:
+            self._use_folder(staging)
+            orders = self._teacher.orders()
+            self._queue(orders)
+            # Later worlds are not begun yet, since the folder is about to move.
+            self._begin_building(pending for pending in self._pending.values() if pending.due_round <= 0)
+            arrivals = self._add_due_worlds()
+            self._teacher.require_worlds()
+            self._record(RoundRecord(0, orders, arrivals, waited=round(time.monotonic() - began, 3)))
+            self._make_trainer()
+            self.trainer.save(staging)
+        self._use_folder(self._writer.path)
+
+    def _resume(self, run: runs.StoredRun) -> None:
+        """Replay the journal up to the checkpoint: the archive grows as it did, and the teacher is told every round."""
+        self._writer.reopen()
+        pack = Pack(run.folder / runs.ARCHIVE)
+        records = list(read_rounds(run.folder, len(run.record.history)))
+        total_worlds = sum(len(record.added) for record in records)
+        for number, record in enumerate(records):
+            self._queue(record.orders)
+            for arrival in record.arrivals:
+                del self._pending[arrival.number]
+            for order in record.added:
+                self._add_world(order, self._load_or_rebuild(pack, order))
+                self._progress("Reading the archive", len(self._world_infos), total_worlds, "")
+            if number > 0:
+                self._tell_teacher(record.results, record.steps)
+        self._serial_offset = records[-1].results.started
+        with runs.reporting_save_errors(run.folder):
+            round_journal(run.folder).truncate(len(records))
+            write_manifest(pack.path, pack.body, self._world_infos, sheet=False)
+
+        self._make_trainer()
+        if self.trainer.spent >= 1:
+            _log.info("%s has used its budget. To train it further, raise `steps=`.", run.folder)
         else:
-            writer.reopen()
-            schooling.recall(folder, len(record.history), progress)
-            session = begin()
-            done = "has used its budget. To train it further, raise --steps"
-            _log.info("%s %s.", folder, done if session.spent >= 1 else f"goes on from step {session.steps:,}")
+            _log.info("%s goes on from step %s.", run.folder, f"{self.trainer.steps:,}")
+
+    def _queue(self, orders: Iterable[Order]) -> None:
+        for order in orders:
+            self._pending[self.course.ordered] = _PendingOrder(order, self.course.round + order.delay)
+            self.course.ordered += 1
+
+    def _begin_building(self, pending_orders: Iterable[_PendingOrder]) -> None:
+        for pending in pending_orders:
+            if pending.wait is None:
+                pending.wait = self._builder.submit(pending.order, self.course.archive)
+
+    def _add_due_worlds(self) -> tuple[WorldAdded, ...]:
+        """Wait for the worlds that are due, and add the valid ones to the archive."""
+        due = [number for number, pending in self._pending.items() if pending.due_round <= self.course.round]
+        arrivals = []
+        for number in due:
+            wait = self._pending.pop(number).wait
+            assert wait is not None
+            result = wait()
+            if isinstance(result.built, Trial):
+                arrivals.append(WorldAdded(number, rejected=self._reject(result.order, result.built)))
+            else:
+                with runs.reporting_save_errors(self._folder):
+                    self._builder.cache.copy_to_pack(result.key, self._folder / runs.ARCHIVE, self._next_world_id)
+                self._add_world(result.order, result.built)
+                arrivals.append(WorldAdded(number, result.order))
+            if len(due) > 3:
+                self._progress("Building worlds", len(arrivals), len(due), "")
+        return tuple(arrivals)
+
+    def _add_world(self, order: Order, built: BuiltWorld) -> None:
+        episodes = self._envs.add_world(built.loaded)
+        if self._envs.task.uses_stored_episodes:
+            route_features = built.route_features[episodes]
+        else:
+            route_features = self._envs.task.route_features(built.loaded, episodes)
+        self.course.archive.add(Entry(order, self.course.round, self.course.steps), episodes, route_features)
+        self._world_infos.append(world_info(built.world, self._next_world_id))
+
+    def _reject(self, order: Order, trial: Trial) -> str:
+        """Log and return why a world failed.
+
+        If its source has never given a world, and has no other order that might, the curriculum is at fault.
+        """
+        name = repr(self.course.names[order.source])
+        other_sources = {*self.course.archive.sources, *(pending.order.source for pending in self._pending.values())}
+        if order.parent is None and not order.edits and order.source not in other_sources:
+            summary = f"No valid world came of {name}. Change that part of the curriculum. Its best seed has:"
+            raise RejectedError(summary, self._builder.world_spec(order).family.program, trial.report)
+        _log.info("A world of %s was rejected: %s", name, trial.report.errors[0])
+        return str(trial.report.errors[0])
+
+    def _load_or_rebuild(self, pack: Pack, order: Order) -> BuiltWorld:
+        """The archive's next world. A damaged one is built again from its order, if that gives the same world."""
+        index = len(self._world_infos)
         try:
-            while session.spent < 1:
-                schooling.play_round(folder, session, progress, mark)
-        finally:
-            shop.transcribe(folder)
-    shutil.rmtree(own.folder, ignore_errors=True)
-    return session, course
+            return BuiltWorld.from_world(pack[index])
+        except InputError:
+            spec = self._builder.world_spec(order)
+            built = self._builder.cache.get_or_build(spec)
+            if isinstance(built, Trial) or built.world.hash != pack.info[index].hash:
+                raise
+        self._builder.cache.copy_to_pack(spec.key, pack.path, self._next_world_id)
+        _log.warning("World %s of the archive was damaged, and has been built again.", self._next_world_id)
+        return built
+
+    def _current_level(self) -> CurrentLevel:
+        level = self._teacher.level
+        worlds = tuple(index for index, source in enumerate(self.course.archive.sources.tolist()) if source == level)
+        return CurrentLevel(level, worlds, may_promote=level in self.course.levels[:-1])
+
+    def _tell_teacher(self, results: Results, steps: int) -> None:
+        self.course.round += 1
+        self.course.steps = steps
+        self._teacher.observe(results)
+
+    def _record(self, record: RoundRecord) -> None:
+        """Append a round to the journal, after the files that it refers to."""
+        with runs.reporting_save_errors(self._folder):
+            if record.arrivals:
+                write_manifest(self._folder / runs.ARCHIVE, self._programs.coder.body, self._world_infos, sheet=False)
+            self._programs.save(self._folder)
+            self._builder.write_transcript(self._folder)
+            round_journal(self._folder).append(record)
+
+    def _make_trainer(self) -> None:
+        self.trainer = Trainer(
+            self._config.training,
+            self._envs.train_env,
+            self._envs.eval_env,
+            resumed=self._resumed,
+            classify_failure=self._envs.failure_classifier(self._envs.train_env),
+            progress=self._progress,
+        )
+
+    def _use_folder(self, folder: Path) -> None:
+        self._folder = folder
+        self._builder.cache = self._cache_for(folder)
+
+    def _cache_for(self, folder: Path) -> WorldCache:
+        return self._shared_cache or WorldCache(folder / _OWN_CACHE)
+
+    @property
+    def _next_world_id(self) -> str:
+        return f"{len(self._world_infos):04d}"
 
 
-def dry_run(syllabus: ResolvedCoevolveConfig, coder: dict[str, Any]) -> dict[str, Any]:
-    """Show the mistakes that a run would find, and give what decides the run but is not in its syllabus."""
-    terms, tracker, models = _engaged(syllabus, coder)
-    programs, _, teacher = _set_up(syllabus, terms, tracker, None)
+def dry_run(config: ResolvedCoevolveConfig) -> dict[str, Any]:
+    """Raise for the mistakes that a run would find at its start, and return what decides it beside its config."""
+    programs = SourcePrograms(config)
+    course = Course(config.curriculum, config.seed, config.steps, programs.parameter_ranges)
+    teacher = make_teacher(config.teacher, course, config.curriculum.teachers)
     return {
         "settings": teacher.settings.model_dump(mode="json"),
-        "programs": [programs.family(at).program for at, source in enumerate(programs.sources) if source.family],
-        "models": [models["model"], models["critic"]],
+        "programs": [programs.family(index).program for index, source in enumerate(programs.sources) if source.family],
+        "models": [config.models["model"], config.models["critic"]],
     }
-
-
-def _engaged(
-    syllabus: ResolvedCoevolveConfig, coder: dict[str, Any]
-) -> tuple[CoderConfig, BudgetTracker, dict[str, str | None]]:
-    """The coder's terms and account, and the names of its model and its critic as a run stores them."""
-    terms = CoderConfig.from_options(syllabus.body, Sampling(syllabus.curriculum.episodes), **coder)
-    tracker = terms.new_tracker()
-    settings = terms.job_settings(syllabus.seed)
-    return terms, tracker, {"model": settings.model, "critic": settings.critic}
-
-
-def _set_up(
-    syllabus: ResolvedCoevolveConfig, terms: CoderConfig, tracker: BudgetTracker, resumed: Path | None
-) -> tuple[SourcePrograms, Course, Teacher]:
-    spec = syllabus.curriculum
-    programs = SourcePrograms(spec, terms, tracker, syllabus.seed, resumed)
-    course = Course(spec, syllabus.seed, syllabus.steps, programs.knobs)
-    return programs, course, make_teacher(syllabus.teacher, course, spec.teachers)
-
-
-def pool_folder(path: Path) -> Path:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot use {path} as the pool: {error.strerror}. Choose another folder.") from None
-    return path.absolute()

@@ -1,8 +1,7 @@
-"""The changes that the offline coder can make to any program. Each is a line of scene code, added at its end.
+"""The mutator: how a child of a world is made with no model, by perturbing parameters and adding or dropping edits.
 
-A count from 0 lets the solver leave out what has no room, so an edit never makes a program unsolvable.
-
-How the offline coder makes a child of a world: it turns parameters, and adds or drops edits.
+A child stays within the curriculum's ranges and number of edits, so a random teacher could have sampled it too. It has
+a new seed: with its parent's, an edit that finds no room would make it a copy.
 """
 
 import random
@@ -24,67 +23,80 @@ EDITS: dict[str, Callable[[random.Random], str]] = {
     "partitions": lambda rng: f'place("partition", width={rng.uniform(3, 12):.1f}, count=(0, 2))',
     "clutter": lambda rng: f'place(["crate", "barrel", "barrier"], count=(0, {rng.randint(3, 10)}))',
 }
+"""The edits that suit any program. Each is a line of scene code, added at its end.
 
+A count from 0 lets the solver leave out what has no room, so an edit never makes a program unsolvable.
+"""
 
-_ROOMS = {"bedrooms": 1, "offices": 1, "meeting_rooms": 1, "rooms": 1}
-_EXTENT = {"size": 1, "width": 1, "depth": 1}
-_CROWDING = {"clutter": 1, "trees": 1, "density": 1, "traffic": 1}
+Directions = Mapping[str, int]
+"""For parameters that have the usual names, whether to raise (1) or lower (-1) each."""
 
-# For each kind of failure, the edit that brings it out, and the way to turn parameters that have the usual names.
-_PRACTICE: dict[str, tuple[str, dict[str, int]]] = {
-    DEAD_END: ("dead ends", {"traps": 1, "loops": -1, **_ROOMS, **_EXTENT}),
-    DOOR: ("huts", {"loops": -1, **_ROOMS}),
-    GAP: ("pillars", {"corridor": -1, "aisle": -1, **_CROWDING}),
-    OSCILLATING: ("partitions", {"traps": 1, "loops": -1, **_EXTENT}),
-    COLLIDED: ("clutter", _CROWDING),
-    LOST: ("partitions", {**_ROOMS, **_EXTENT}),
+_MORE_ROOMS = {"bedrooms": 1, "offices": 1, "meeting_rooms": 1, "rooms": 1}
+_LARGER = {"size": 1, "width": 1, "depth": 1}
+_MORE_CROWDED = {"clutter": 1, "trees": 1, "density": 1, "traffic": 1}
+# For each kind of failure, the edit and the changes of parameters that provoke it.
+_PROVOKING: dict[str, tuple[str, Directions]] = {
+    DEAD_END: ("dead ends", {"traps": 1, "loops": -1, **_MORE_ROOMS, **_LARGER}),
+    DOOR: ("huts", {"loops": -1, **_MORE_ROOMS}),
+    GAP: ("pillars", {"corridor": -1, "aisle": -1, **_MORE_CROWDED}),
+    OSCILLATING: ("partitions", {"traps": 1, "loops": -1, **_LARGER}),
+    COLLIDED: ("clutter", _MORE_CROWDED),
+    LOST: ("partitions", {**_MORE_ROOMS, **_LARGER}),
 }
-_HARDER = {name: way for _, ways in _PRACTICE.values() for name, way in ways.items()}
-_MOST_TURN = 0.3
+_HARDER = {name: sign for _, directions in _PROVOKING.values() for name, sign in directions.items()}
+_EASIER = {name: -sign for name, sign in _HARDER.items()}
+# As a share of a parameter's range.
+_MAX_PERTURBATION = 0.3
 
 
-def mutant(
-    parent: int,
-    order: Order,
-    knobs: Mapping[str, ParamRange],
-    most_edits: int,
+def sample_edit(rng: random.Random) -> str:
+    return rng.choice(list(EDITS.values()))(rng)
+
+
+def mutate(
+    child: Order,
+    ranges: Mapping[str, ParamRange],
+    max_edits: int,
     rng: random.Random,
     failures: Mapping[str, int] | None,
 ) -> Order:
-    """A child stays within the knobs' ranges and `most_edits`, so a random teacher could have drawn it too.
+    """Add an edit to a copy of a parent's order, and perturb its parameters.
 
-    It has a new seed. With its parent's, an edit that finds no room would make it a copy.
+    With no `failures` the changes are random. With counts by kind they provoke a kind that is sampled from those, and
+    if the counts are empty they make the world harder in every way.
     """
     if failures:
-        edit, ways = _PRACTICE[rng.choices(list(failures), list(failures.values()))[0]]
+        (kind,) = rng.choices(list(failures), list(failures.values()))
+        edit, directions = _PROVOKING[kind]
     else:
-        edit, ways = rng.choice(list(EDITS)), {} if failures is None else _HARDER
-    child = _child(parent, order)
-    if most_edits:
-        child = replace(child, edits=(*order.edits, EDITS[edit](rng))[-most_edits:])
-    return _turned(child, knobs, ways, rng)
+        edit = rng.choice(list(EDITS))
+        directions = {} if failures is None else _HARDER
+    if max_edits:
+        child = replace(child, edits=(*child.edits, EDITS[edit](rng))[-max_edits:])
+    return _perturb(child, ranges, directions, rng)
 
 
-def easier(parent: int, order: Order, knobs: Mapping[str, ParamRange], rng: random.Random) -> Order:
-    child = replace(_child(parent, order), edits=order.edits[:-1])
-    return _turned(child, knobs, {name: -way for name, way in _HARDER.items()}, rng)
+def make_easier(child: Order, ranges: Mapping[str, ParamRange], rng: random.Random) -> Order:
+    """Drop the last edit from a copy of a parent's order, and move its parameters towards their easy ends."""
+    return _perturb(replace(child, edits=child.edits[:-1]), ranges, _EASIER, rng)
 
 
-def emptied(order: Order, knobs: Mapping[str, ParamRange]) -> Order:
-    ranges = {name: knob for name, knob in knobs.items() if name in _HARDER and not knob.choices}
-    ends = {name: knob.low if _HARDER[name] > 0 else knob.high for name, knob in ranges.items()}
-    return replace(order, edits=(), parameters=order.parameters | ends)
+def make_easiest(order: Order, ranges: Mapping[str, ParamRange]) -> Order:
+    """Drop all edits, and put the parameters at their easy ends."""
+    easy_ends = {
+        name: each.low if _HARDER[name] > 0 else each.high
+        for name, each in ranges.items()
+        if name in _HARDER and not each.choices
+    }
+    return replace(order, edits=(), parameters=order.parameters | easy_ends)
 
 
-def _child(parent: int, order: Order) -> Order:
-    return replace(order, parent=parent, request=None, delay=0)
-
-
-def _turned(order: Order, knobs: Mapping[str, ParamRange], ways: Mapping[str, int], rng: random.Random) -> Order:
-    """With a new seed. A parameter that has no way may go up or down."""
+def _perturb(order: Order, ranges: Mapping[str, ParamRange], directions: Directions, rng: random.Random) -> Order:
+    """Give it a new seed, and move the parameters that have a direction, and half of the others either way."""
     values = dict(order.parameters)
-    for name, knob in knobs.items():
-        if name in values and (name in ways or rng.random() < 0.5):
-            share = rng.uniform(0, _MOST_TURN) * ways.get(name, rng.choice([-1, 1]))
-            values[name] = knob.turned(values[name], share, rng)
+    for name, parameter_range in ranges.items():
+        if name in values and (name in directions or rng.random() < 0.5):
+            share = rng.uniform(0, _MAX_PERTURBATION)
+            sign = directions.get(name, rng.choice([-1, 1]))
+            values[name] = parameter_range.perturb(values[name], share * sign, rng)
     return replace(order, seed=rng.getrandbits(48), parameters=values)

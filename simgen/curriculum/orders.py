@@ -1,23 +1,43 @@
-"""What a teacher asks the coder for.
-
-Why a world was ordered, and how a child differs from its parent, in words.
-"""
+"""Orders, by which a teacher asks for worlds, and their descriptions for Studio and for reports."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from simgen.core.files.plugins import is_import_path
 from simgen.world.origin import ParameterValue
+
+# Why a teacher orders a world that has no parent. One that is not listed samples from the space.
+_REASONS = {
+    "fixed": "This teacher only ever asks for the level {name}.",
+    "ladder": "The learner had climbed to the level {name}.",
+    "accel": "A fresh random {name}, for later worlds to be edited from.",
+    "frontier": "A fresh random {name}, to widen what there is to breed from.",
+}
+_DEFAULT_REASON = "A random {name} from the curriculum's space."
 
 
 @dataclass(frozen=True)
 class Order:
-    """One new world, from the program of a `source` with a `seed`, `parameters`, and `edits` added to it as lines.
+    """A teacher's request for one new world. The methods of `Course` make the usual ones.
 
-    A child names its `parent` in the archive. A model, if there is one, rewrites the parent's code to meet the
-    child's `request`, in place of its edits. `program` is code that a model has written, in place of the source's.
-    The world enters training after `delay` more rounds, in which it can be built beside the learner.
+    Attributes:
+        source: The number of the curriculum's source whose program builds it.
+        seed: The world's seed. If that gives no valid world, seven others are tried.
+        parameters: Values for the program's parameters.
+        edits: Lines of scene code to add to the end of the program.
+        parent: For a child, the index of its parent in the archive.
+        request: How a child is to differ from its parent, in words. If the coder is a model, it rewrites the parent's
+            program to meet this, and `edits` are not used.
+        program: Code that a model has written, in place of the source's.
+        delay: The rounds after which the world enters training. It is built beside the learner meanwhile.
+
+    Example:
+        >>> import simgen
+        >>> order = simgen.Order(source=0, seed=7, parameters={"clutter": 0.5}, edits=('place("pillar")',))
+        >>> order.parent, order.delay
+        (None, 0)
     """
 
     source: int
@@ -30,35 +50,33 @@ class Order:
     delay: int = 0
 
 
-# What each teacher's rule is, for the orders that carry no request of their own.
-_FOUNDERS = {
-    "fixed": "This teacher only ever asks for the level {name}.",
-    "ladder": "The learner had climbed to the level {name}.",
-    "accel": "A fresh random {name}, for later worlds to be edited from.",
-    "frontier": "A fresh random {name}, to widen what there is to breed from.",
-}
-_RANDOM = "A random {name} from the curriculum's space."
-
-
 def source_names(curriculum: Mapping[str, Any]) -> list[str]:
-    """By number, from the curriculum as a run stores it."""
+    """The name of each source, by number, from the curriculum as a run stores it."""
     sources = (*curriculum["levels"], *curriculum.get("space", ()))
     return [each.get("name") or each.get("request") or Path(each.get("family") or "map").stem for each in sources]
 
 
 def describe_reason(order: Order, teacher: str, names: Sequence[str]) -> str:
-    """The teacher's own request if it wrote one, and otherwise the rule that it followed."""
+    """Why a world was ordered: the teacher's own request if it wrote one, and otherwise the rule that it followed."""
     if order.request:
         return order.request
     if order.parent is not None:
         return "A random change to a world that the teacher chose to breed from."
     name = f'"{names[order.source]}"'
-    return f"Your teacher asked for {name}." if ":" in teacher else _FOUNDERS.get(teacher, _RANDOM).format(name=name)
+    if is_import_path(teacher):
+        return f"Your teacher asked for {name}."
+    return _REASONS.get(teacher, _DEFAULT_REASON).format(name=name)
 
 
 def describe_changes(child: Order, parent: Order) -> list[str]:
-    """The parameters that were turned, and the lines of code that are new."""
-    turned = {name: value for name, value in child.parameters.items() if parent.parameters.get(name) != value}
-    lines = [f"{name} = {round(value, 2) if isinstance(value, float) else value}" for name, value in turned.items()]
-    known = (*(parent.program or "").splitlines(), *parent.edits)
-    return lines + [line for line in (*(child.program or "").splitlines(), *child.edits) if line not in known]
+    """How a child differs from its parent: the parameters that changed, and the lines of code that are new."""
+    changed_parameters = [
+        f"{name} = {round(value, 2) if isinstance(value, float) else value}"
+        for name, value in child.parameters.items()
+        if parent.parameters.get(name) != value
+    ]
+    return changed_parameters + [line for line in _code_lines(child) if line not in _code_lines(parent)]
+
+
+def _code_lines(order: Order) -> list[str]:
+    return [*(order.program or "").splitlines(), *order.edits]

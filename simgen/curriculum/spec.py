@@ -1,16 +1,13 @@
-"""A kind of world as a file describes it: a program, the values that its parameters may take, and its episodes.
+"""A curriculum as its file in `curricula/*.yaml` describes it: its sources of worlds, and their parameter ranges.
 
-A curriculum, read from `curricula/*.yaml`.
-
-The parameters of a source that a teacher may turn, and how far.
+A run stores its curriculum, so the field names are part of the run format. docs/coevolution.md explains each key.
 """
 
 import math
 import os
 import random
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -19,29 +16,34 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PlainValidato
 from simgen.core.errors import InputError, unknown
 from simgen.core.files import library
 from simgen.core.files.readers import read_yaml
-from simgen.generation.family import BaseMaps, Family, load_base_maps
+from simgen.generation.family import BaseMaps, Family, base_family, load_base_maps, load_family
 from simgen.world.navigation import Sampling
 from simgen.world.origin import ParameterValue
 
 STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 Setting = ParameterValue | tuple[float, float] | tuple[str, ...]
-"""A value, a range (low, high), or names to choose from."""
+"""What a source says of a parameter: a value, a range (low, high), or names to choose from."""
 
 
-def _setting(given: Any) -> Setting:
+def _validate_setting(given: Any) -> Setting:
     if isinstance(given, bool | int | float | str):
         return given
     if isinstance(given, list | tuple) and given:
         if all(isinstance(each, str) for each in given):
             return tuple(given)
-        if len(given) == 2 and all(type(each) in (int, float) for each in given) and -inf < given[0] <= given[1] < inf:
-            return given[0], given[1]
+        if len(given) == 2 and all(type(each) in (int, float) for each in given):
+            low, high = given
+            if -math.inf < low <= high < math.inf:
+                return low, high
     raise ValueError("expected a value, a range [low, high], or a list of names")
 
 
 class WorldSource(BaseModel):
-    """docs/curricula.md explains each key."""
+    """A kind of world: a program, the values that its parameters may take, and how its episodes are sampled.
+
+    The program is a `family`, or what the coder writes for a `request`. With a `base` it furnishes imported maps.
+    """
 
     model_config = STRICT
 
@@ -49,14 +51,16 @@ class WorldSource(BaseModel):
     request: str | None = Field(None, min_length=1)
     family: str | None = Field(None, min_length=1)
     base: str | None = Field(None, min_length=1)
-    set: dict[str, Annotated[Any, PlainValidator(_setting)]] = {}
+    set: dict[str, Annotated[Any, PlainValidator(_validate_setting)]] = {}
     path: tuple[float, float] | None = None
     heading: float = 180.0
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if (self.request is None) == (self.family is None) and (self.request or not self.base):
+    def _has_one_program(self) -> Self:
+        has_both = self.request is not None and self.family is not None
+        if has_both or not (self.request or self.family or self.base):
             raise ValueError("give either a request for the coder, or a family. With a base, both may be left out")
+        # This validates the path and the heading.
         self.sampling(1)
         return self
 
@@ -67,29 +71,31 @@ class WorldSource(BaseModel):
     def sampling(self, episodes: int) -> Sampling:
         return Sampling(episodes, self.path, self.heading)
 
-    def beside(self, folder: Path) -> Self:
-        """With the paths of its family and its base made absolute, if they lie in or below `folder`."""
-        family = self.family and beside(folder, self.family)
-        base = str((folder / self.base).absolute()) if self.base and (folder / self.base).exists() else self.base
-        return self.model_copy(update={"family": family, "base": base})
+    def load_family(self) -> Family:
+        """The program of a source that has no request."""
+        return base_family() if self.family is None else load_family(self.family)
 
-    def bases(self) -> BaseMaps | None:
+    def load_bases(self) -> BaseMaps | None:
         return None if self.base is None else load_base_maps(self.base)
 
-
-def beside(folder: Path, name: str) -> str:
-    """A name in a file means the file of that name beside it, if there is one."""
-    return str((folder / name).absolute()) if (folder / name).is_file() else name
+    def with_paths_in(self, folder: Path) -> Self:
+        """With the paths of its family and its base made absolute, if they lie in or below `folder`."""
+        changes = {}
+        if self.family:
+            changes["family"] = resolve_in(folder, self.family)
+        if self.base and (folder / self.base).exists():
+            changes["base"] = str((folder / self.base).absolute())
+        return self.model_copy(update=changes)
 
 
 class CurriculumStage(WorldSource):
-    """One level, with the success rate that masters it."""
+    """One of a curriculum's `levels`, with the success rate that masters it."""
 
     threshold: float = Field(0.75, ge=0, le=1)
 
 
 class Curriculum(BaseModel):
-    """docs/curricula.md explains each key."""
+    """A curriculum: `levels` from easy to hard, a `space` of sources for the other teachers, and the budgets."""
 
     model_config = STRICT
 
@@ -105,61 +111,82 @@ class Curriculum(BaseModel):
     environment: dict[str, Any] = {}
     teachers: dict[str, dict[str, Any]] = {}
 
+    @property
+    def sources(self) -> tuple[WorldSource, ...]:
+        """All sources, by the number that an `Order` gives them."""
+        return (*self.levels, *self.space)
+
 
 def locate_curriculum(name: str | os.PathLike[str]) -> Path:
     return library.locate("curriculum", name, "curricula", ".yaml")
 
 
 def load_curriculum(name: str | os.PathLike[str]) -> Curriculum:
-    """The files that it names may lie beside it."""
-    spec, folder = read_yaml(path := locate_curriculum(name), Curriculum), path.parent
-    files = {key: beside(folder, value) for key in ("learner", "robot") if (value := getattr(spec, key))}
-    sources = {key: tuple(each.beside(folder) for each in getattr(spec, key)) for key in ("levels", "space")}
-    return spec.model_copy(update=files | sources)
+    """Read a curriculum by its name or path. The files that it names are looked for beside it first."""
+    path = locate_curriculum(name)
+    curriculum = read_yaml(path, Curriculum)
+    resolved = {
+        "levels": tuple(source.with_paths_in(path.parent) for source in curriculum.levels),
+        "space": tuple(source.with_paths_in(path.parent) for source in curriculum.space),
+        "learner": resolve_in(path.parent, curriculum.learner) if curriculum.learner else None,
+        "robot": resolve_in(path.parent, curriculum.robot) if curriculum.robot else None,
+    }
+    return curriculum.model_copy(update=resolved)
+
+
+def resolve_in(folder: Path, name: str) -> str:
+    """The absolute path of the file of that name in `folder`, if there is one. Otherwise the name itself."""
+    return str((folder / name).absolute()) if (folder / name).is_file() else name
+
+
+def input_paths(sources: Iterable[WorldSource]) -> tuple[Path, ...]:
+    """The programs and packs that some sources read, so that no output replaces them."""
+    return tuple(Path(name) for source in sources for name in (source.family, source.base) if name)
 
 
 @dataclass(frozen=True)
 class ParamRange:
-    """It takes one of its `choices`, or else a number from `low` to `high`, which may have to be `whole`."""
+    """The values that a teacher may give a parameter: one of `choices`, or else a number from `low` to `high`."""
 
     choices: tuple[ParameterValue, ...] = ()
     low: float = 0.0
     high: float = 0.0
-    whole: bool = False
+    is_integer: bool = False
 
-    def draw(self, rng: random.Random) -> ParameterValue:
+    def sample(self, rng: random.Random) -> ParameterValue:
         if self.choices:
             return rng.choice(self.choices)
-        if self.whole:
+        if self.is_integer:
             return rng.randint(int(self.low), int(self.high))
-        return self._within(rng.uniform(self.low, self.high))
+        return self._clip(rng.uniform(self.low, self.high))
 
-    def turned(self, value: ParameterValue, share: float, rng: random.Random) -> ParameterValue:
-        """Moved by a `share` of its range, up or down, and by at least 1 if it is whole. A choice is drawn anew."""
+    def perturb(self, value: ParameterValue, share: float, rng: random.Random) -> ParameterValue:
+        """Move a value by a signed `share` of the range, and an integer by at least 1. A choice is sampled anew."""
         if self.choices or isinstance(value, str):
-            return self.draw(rng)
+            return self.sample(rng)
         step = share * (self.high - self.low)
-        if self.whole:
-            return int(self._within(value + math.copysign(max(1, round(abs(step))), step)))
-        return self._within(value + step)
+        if self.is_integer:
+            return int(self._clip(value + math.copysign(max(1, round(abs(step))), step)))
+        return self._clip(value + step)
 
-    def _within(self, value: float) -> float:
+    def _clip(self, value: float) -> float:
         return float(min(max(round(value, 3), self.low), self.high))
 
 
 def parameter_ranges(settings: Mapping[str, Setting], family: Family) -> dict[str, ParamRange]:
-    """A knob for each setting, by name, once the program is known to take all of its values."""
-    knobs = {}
+    """A range for each setting, in order of name. A parameter or a value that the program does not take is refused."""
+    ranges = {}
     for name, setting in sorted(settings.items()):
         if name not in family.parameters:
             raise InputError(unknown(f"parameter of {family.name}", name, family.parameters))
-        values = tuple(map(family.parameters[name].accept, setting if isinstance(setting, tuple) else [setting]))
+        given = setting if isinstance(setting, tuple) else (setting,)
+        values = tuple(map(family.parameters[name].accept, given))
         if len(values) == 2 and not isinstance(values[0], str | bool):
-            knobs[name] = ParamRange((), values[0], float(values[1]), isinstance(values[0], int))
+            ranges[name] = ParamRange(low=values[0], high=float(values[1]), is_integer=isinstance(values[0], int))
         else:
-            knobs[name] = ParamRange(values)
-    return knobs
+            ranges[name] = ParamRange(choices=values)
+    return ranges
 
 
-def sample_parameters(knobs: Mapping[str, ParamRange], rng: random.Random) -> dict[str, ParameterValue]:
-    return {name: knob.draw(rng) for name, knob in knobs.items()}
+def sample_parameters(ranges: Mapping[str, ParamRange], rng: random.Random) -> dict[str, ParameterValue]:
+    return {name: each.sample(rng) for name, each in ranges.items()}

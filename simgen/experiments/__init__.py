@@ -1,1 +1,1 @@
-"""Experiments: arms times seeds of co-evolution, scored on a suite of held-out worlds, and their report."""
+"""Experiments: arms times seeds of co-evolution, scored on a suite of held-out worlds. Start at `runner.py`."""

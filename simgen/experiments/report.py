@@ -1,9 +1,4 @@
-"""Estimates as text.
-
-The descent of a run's worlds, as HTML with pictures.
-
-An experiment's report: one HTML file that needs nothing else, and a CSV.
-"""
+"""An experiment's report: one HTML file that needs nothing else, and a CSV file."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,21 +8,60 @@ from statistics import fmean
 
 from simgen.core.files.writers import csv_text, write_file
 from simgen.core.statistics import Estimate
-from simgen.curriculum import journal
+from simgen.curriculum.journal import read_rounds
 from simgen.curriculum.orders import Order, describe_changes
 from simgen.experiments import charts
-from simgen.experiments.results import Experiment, read_record, run_folder
-from simgen.experiments.spec import UNTRAINED
+from simgen.experiments.charts import ResultsByArm
+from simgen.experiments.results import UNTRAINED, Experiment, read_record, run_folder
 from simgen.learn import runs
 from simgen.packs.pack import Pack
 from simgen.render.images import encode_image
 from simgen.render.maps import render_map
 from simgen.render.pages import fill_page_template, png_data_url
 
+REPORT = "report.html"
+TABLE = "results.csv"
+
 _ENOUGH_SEEDS = 5
+_MAX_LINEAGES = 3
+_MAX_PICTURES_IN_LINEAGE = 5
+_UNEVALUATED = (
+    "<p><b>Some of these runs were stored with only the episodes that had ended. Short and successful episodes end "
+    "first, so the start of their curves looks too easy.</b></p>"
+)
 
 
-def caution(seeds: int) -> str:
+def write_report(experiment: Experiment) -> None:
+    """Write both files. If the runs' folders are gone, there are no pictures of their worlds."""
+    trials = sorted(read_record(experiment.path).results, key=lambda result: result.seed)
+    results = {arm: [each for each in trials if each.arm == arm] for arm in experiment.arms if arm != UNTRAINED}
+    write_file(experiment.path / TABLE, _results_csv(experiment, results).encode())
+
+    compared = str(experiment.compare)
+    seeds = len({each.seed for each in trials})
+    warning = few_seeds_warning(seeds)
+    episodes = trials[0].scores[0].episodes()
+    html = fill_page_template(
+        Path(__file__).with_suffix(".html"),
+        title=escape(experiment.title),
+        seeds="one seed" if seeds == 1 else f"{seeds} seeds",
+        caution=f"<p><b>{warning}</b></p>" if warning else "",
+        episodes=f"{episodes:,}",
+        compared=f"<b>{escape(compared)}</b>",
+        results=_results_table(experiment, results),
+        finals=charts.final_success_svg({arm: experiment.by_seed(arm) for arm in results}, compared, episodes),
+        differences=_differences_table(experiment, compared),
+        curves=charts.learning_curves_svg(results, experiment.by_seed(UNTRAINED), compared, episodes),
+        difficulty_caution="" if all(each.evaluated for each in trials) else _UNEVALUATED,
+        difficulty=charts.difficulty_svg(results, compared),
+        groups=_groups_table(experiment, compared),
+        failures=_failures_table(results, episodes, compared),
+        lineages=_lineage_sections(experiment.path, results),
+    )
+    write_file(experiment.path / REPORT, html.encode())
+
+
+def few_seeds_warning(seeds: int) -> str:
     """What a reader must know of a table from so many seeds, if anything."""
     if seeds >= _ENOUGH_SEEDS:
         return ""
@@ -36,46 +70,126 @@ def caution(seeds: int) -> str:
     return f"With {seeds} seeds, the intervals are wide. To rank the arms, use {_ENOUGH_SEEDS} or more."
 
 
-def percent(estimate: Estimate) -> str:
-    return _worded(estimate, 100, ".1f")
+def format_percent(estimate: Estimate) -> str:
+    return _format_estimate(estimate, 100, ".1f")
 
 
-def points(estimate: Estimate) -> str:
-    """A difference of rates."""
-    return _worded(estimate, 100, "+.1f")
+def format_points(estimate: Estimate) -> str:
+    """A difference of rates, in signed percentage points."""
+    return _format_estimate(estimate, 100, "+.1f")
 
 
-def share(estimate: Estimate) -> str:
-    return _worded(estimate, 1, ".3f")
-
-
-def _worded(estimate: Estimate, scale: int, form: str) -> str:
-    value = format(scale * estimate.value, form)
+def _format_estimate(estimate: Estimate, scale: int, spec: str) -> str:
+    value = format(scale * estimate.value, spec)
     if estimate.low is None or estimate.high is None:
         return value
-    return f"{value} ({scale * estimate.low:{form}} to {scale * estimate.high:{form}})"
+    return f"{value} ({scale * estimate.low:{spec}} to {scale * estimate.high:{spec}})"
 
 
-_LINES, _MOST_PICTURES = 3, 5
+def _results_csv(experiment: Experiment, results: ResultsByArm) -> str:
+    """A row for each group at each checkpoint of each run, in the order of the arms."""
+    rows_by_arm: dict[str, list[Sequence[object]]] = {arm: [] for arm in experiment.arms}
+    for run in (run for trials in results.values() for run in trials):
+        for score in run.scores:
+            arm = run.arm if score.steps else UNTRAINED
+            is_final = arm == UNTRAINED or score is run.scores[-1]
+            for group in score.solved:
+                figures = [score.episodes(group), round(score.success(group), 6), score.spl[group]]
+                rows_by_arm[arm].append([arm, run.seed, score.steps, int(is_final), group, *figures])
+    header = ["arm", "seed", "steps", "final", "group", "episodes", "success", "spl"]
+    return csv_text([header, *(row for rows in rows_by_arm.values() for row in rows)])
 
 
-def lineage_html(run: Path) -> str:
-    """The longest line of descent from each of the first few founders that have the longest. Empty without children."""
-    pages = list(journal.read_rounds(run, len(runs.read_record(run).history)))
-    orders = [arrival.order for page in pages for arrival in page.arrivals if arrival.order is not None]
-    played = Counter(each.world for page in pages for each in page.results.played)
-    solved = Counter(each.world for page in pages for each in page.results.played if each.success)
-    lines: list[list[int]] = []
-    for world, order in enumerate(orders):
-        lines.append([world] if order.parent is None else [*lines[order.parent], world])
-    longest = {line[0]: line for line in sorted(lines, key=lambda line: (len(line), played[line[-1]])) if len(line) > 1}
-    pack, rows = Pack(run / runs.ARCHIVE), []
-    for line in sorted(longest.values(), key=len, reverse=True)[:_LINES]:
+def _results_table(experiment: Experiment, results: ResultsByArm) -> str:
+    rows = {}
+    for arm in experiment.arms:
+        costs = ["", "", ""]
+        if arm in results:
+            by_run = [(run.scores[-1].steps, run.worlds, run.children) for run in results[arm]]
+            costs = [f"{fmean(column):,.0f}" for column in zip(*by_run, strict=True)]
+        rows[arm] = [format_percent(experiment.success(arm)), _format_estimate(experiment.spl(arm), 1, ".3f"), *costs]
+    return _html_table(["Success, %", "SPL", "Steps", "Worlds", "Children"], rows, experiment.compare)
+
+
+def _differences_table(experiment: Experiment, compared: str) -> str:
+    compared_rates = experiment.by_seed(compared)
+    rows = {}
+    for arm in experiment.arms:
+        if arm != compared:
+            is_ahead = [compared_rates[seed] > rate for seed, rate in experiment.by_seed(arm).items()]
+            rows[arm] = [
+                format_points(experiment.difference(compared, arm)),
+                format_points(experiment.difference(compared, arm, mean=True)),
+                f"{sum(is_ahead)} of {len(is_ahead)}",
+            ]
+    return _html_table(["Interquartile mean", "Mean", "Seeds ahead"], rows)
+
+
+def _groups_table(experiment: Experiment, compared: str) -> str:
+    rows = {
+        arm: [f"{100 * experiment.success(arm, group).value:.0f}" for group in experiment.groups]
+        for arm in experiment.arms
+    }
+    return _html_table(experiment.groups, rows, compared, css_class="compact")
+
+
+def _failures_table(results: ResultsByArm, episodes: int, compared: str) -> str:
+    """The percentage of each arm's final episodes that failed in each way."""
+    counts: dict[str, Counter[str]] = {arm: Counter() for arm in results}
+    for arm, trials in results.items():
+        for run in trials:
+            counts[arm].update(run.scores[-1].failures)
+    kinds = [kind for kind, _ in sum(counts.values(), Counter()).most_common()]
+    rows = {arm: [f"{100 * counts[arm][kind] / episodes / len(results[arm]):.1f}" for kind in kinds] for arm in results}
+    return _html_table(kinds, rows, compared)
+
+
+def _html_table(
+    headings: Sequence[str], rows: Mapping[str, Sequence[str]], compared: str | None = None, css_class: str = ""
+) -> str:
+    """A table with a row for each arm. That of the `compared` arm stands out."""
+    head = "".join(f"<th>{escape(name)}</th>" for name in ("Arm", *headings))
+    body = ""
+    for arm, cells in rows.items():
+        row_class = "compared" if arm == compared else ""
+        body += f'<tr class="{row_class}"><th>{escape(arm)}</th><td>{"</td><td>".join(cells)}</td></tr>'
+    table = f'<table class="{css_class}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    return f'<div class="scroll">{table}</div>'
+
+
+def _lineage_sections(folder: Path, results: ResultsByArm) -> str:
+    """A section for each arm whose worlds have children, from the first such run that is still there."""
+    sections = []
+    for arm, trials in results.items():
+        for run in trials:
+            run_path = run_folder(folder, arm, run.seed)
+            if run.children and (run_path / runs.HEAD).is_file():
+                sections.append(
+                    f"<h2>Lineage of worlds: {escape(arm)}</h2><p>The longest lines of descent with the seed "
+                    f"{run.seed}, each from its founder on.</p>{_lineages_html(run_path)}"
+                )
+                break
+    return "".join(sections)
+
+
+def _lineages_html(run: Path) -> str:
+    """Pictures of a few worlds along each of a run's longest lines of descent."""
+    records = list(read_rounds(run, len(runs.read_record(run).history)))
+    orders = [order for record in records for order in record.added]
+    outcomes = [outcome for record in records for outcome in record.results.played]
+    played = Counter(outcome.world for outcome in outcomes)
+    solved = Counter(outcome.world for outcome in outcomes if outcome.success)
+    pack = Pack(run / runs.ARCHIVE)
+    rows = []
+    for lineage in _longest_lineages(orders, played):
+        last_picture = _MAX_PICTURES_IN_LINEAGE - 1
+        generations = {round(index * (len(lineage) - 1) / last_picture) for index in range(last_picture + 1)}
         cards = []
-        for generation in sorted({round(at * (len(line) - 1) / (_MOST_PICTURES - 1)) for at in range(_MOST_PICTURES)}):
-            picture = png_data_url(encode_image(render_map(pack[world := line[generation]]).quantize(32), ".png"))
+        for generation in sorted(generations):
+            world = lineage[generation]
+            picture = png_data_url(encode_image(render_map(pack[world]).quantize(32), ".png"))
             tally = f"Solved {solved[world]} of {played[world]} episodes." if played[world] else "Never played."
-            change = _change(orders[world], orders[line[generation - 1]]) if generation else ""
+            change = _change_html(orders[world], orders[lineage[generation - 1]]) if generation else ""
             cards.append(
                 f'<figure><img alt="World {world} from above" src="{picture}"><figcaption>'
                 f"<b>World {world}, generation {generation}</b>{tally}{change}</figcaption></figure>"
@@ -84,110 +198,18 @@ def lineage_html(run: Path) -> str:
     return "".join(rows)
 
 
-def _change(child: Order, parent: Order) -> str:
-    asked = f"<p>&ldquo;{escape(child.request)}&rdquo;</p>" if child.request else ""
-    changed = escape("\n".join(describe_changes(child, parent)) or "A new seed")
-    return f"<details><summary>From its parent</summary>{asked}<pre>{changed}</pre></details>"
+def _longest_lineages(orders: Sequence[Order], played: Counter[int]) -> list[list[int]]:
+    """The longest few lines of worlds from a founder to a descendant, with one at most for each founder."""
+    lineages: list[list[int]] = []
+    for world, order in enumerate(orders):
+        lineages.append([world] if order.parent is None else [*lineages[order.parent], world])
+    # Of a founder's lineages the last one stays: the longest, and then the one whose end was played most.
+    ranked = sorted(lineages, key=lambda lineage: (len(lineage), played[lineage[-1]]))
+    by_founder = {lineage[0]: lineage for lineage in ranked if len(lineage) > 1}
+    return sorted(by_founder.values(), key=len, reverse=True)[:_MAX_LINEAGES]
 
 
-REPORT, TABLE = "report.html", "results.csv"
-_UNEVALUATED = (
-    "<p><b>Some of these runs were stored with only the episodes that had ended. Short and successful episodes end "
-    "first, so the start of their curves looks too easy.</b></p>"
-)
-
-
-def write_report(found: Experiment) -> None:
-    """Its runs' folders may be gone. There are then no pictures of their worlds."""
-    every = sorted(read_record(found.path).results, key=lambda result: result.seed)
-    results = {arm: [each for each in every if each.arm == arm] for arm in found.arms if arm != UNTRAINED}
-    write_file(found.path / TABLE, _csv(found, results).encode())
-    compared, seeds = str(found.compare), len({each.seed for each in every})
-    episodes = every[0].scores[0].episodes()
-    by_group = {arm: [f"{100 * found.success(arm, group).value:.0f}" for group in found.groups] for arm in found.arms}
-    html = fill_page_template(
-        Path(__file__).with_suffix(".html"),
-        title=escape(found.title),
-        seeds="one seed" if seeds == 1 else f"{seeds} seeds",
-        caution=f"<p><b>{caution(seeds)}</b></p>" if caution(seeds) else "",
-        episodes=f"{episodes:,}",
-        compared=f"<b>{escape(compared)}</b>",
-        results=_results(found, results),
-        finals=charts.finals_svg({arm: found.by_seed(arm) for arm in results}, compared, episodes),
-        differences=_differences(found, compared),
-        curves=charts.curves_svg(results, found.by_seed(UNTRAINED), compared, episodes),
-        difficulty_caution="" if all(each.evaluated for each in every) else _UNEVALUATED,
-        difficulty=charts.difficulty_svg(results, compared),
-        groups=_table(found.groups, by_group, compared, "compact"),
-        failures=_failures(results, episodes, compared),
-        lineages=_lineages(found.path, results),
-    )
-    write_file(found.path / REPORT, html.encode())
-
-
-def _csv(found: Experiment, results: charts.ByArm) -> str:
-    """A row for each checkpoint of each run, and for each group."""
-    rows = [
-        (
-            arm if score.steps else UNTRAINED,
-            run.seed,
-            score.steps,
-            int(not score.steps or score is run.scores[-1]),
-            score,
-        )
-        for arm, each in results.items()
-        for run in each
-        for score in run.scores
-    ]
-    table: list[Sequence[object]] = [["arm", "seed", "steps", "final", "group", "episodes", "success", "spl"]]
-    for *head, score in sorted(rows, key=lambda row: found.arms.index(row[0])):
-        for group, solved in score.solved.items():
-            table.append([*head, group, len(solved), round(score.success(group), 6), score.spl[group]])
-    return csv_text(table)
-
-
-def _results(found: Experiment, results: charts.ByArm) -> str:
-    rows = {arm: [percent(found.success(arm)), share(found.spl(arm)), "", "", ""] for arm in found.arms}
-    for arm, each in results.items():
-        costs = zip(*((run.scores[-1].steps, run.worlds, run.children) for run in each), strict=True)
-        rows[arm][2:] = [f"{fmean(cost):,.0f}" for cost in costs]
-    return _table(["Success, %", "SPL", "Steps", "Worlds", "Children"], rows, found.compare)
-
-
-def _differences(found: Experiment, compared: str) -> str:
-    rows, ours = {}, found.by_seed(compared)
-    for arm in (arm for arm in found.arms if arm != compared):
-        ahead = [ours[seed] > rate for seed, rate in found.by_seed(arm).items()]
-        estimates = (points(found.difference(compared, arm, mean=mean)) for mean in (False, True))
-        rows[arm] = [*estimates, f"{sum(ahead)} of {len(ahead)}"]
-    return _table(["Interquartile mean", "Mean", "Seeds ahead"], rows)
-
-
-def _failures(results: charts.ByArm, episodes: int, compared: str) -> str:
-    counts = {arm: sum((Counter(run.scores[-1].failures) for run in each), Counter()) for arm, each in results.items()}
-    kinds = [kind for kind, _ in sum(counts.values(), Counter()).most_common()]
-    rows = {arm: [f"{100 * counts[arm][kind] / episodes / len(results[arm]):.1f}" for kind in kinds] for arm in results}
-    return _table(kinds, rows, compared)
-
-
-def _lineages(folder: Path, results: charts.ByArm) -> str:
-    sections = []
-    for arm, each in results.items():
-        kept = (run for run in each if run.children and (run_folder(folder, arm, run.seed) / runs.HEAD).is_file())
-        if run := next(kept, None):
-            sections.append(
-                f"<h2>Lineage of worlds: {escape(arm)}</h2><p>The longest lines of descent with the seed {run.seed}, "
-                f"each from its founder on.</p>{lineage_html(run_folder(folder, arm, run.seed))}"
-            )
-    return "".join(sections)
-
-
-def _table(heads: Sequence[str], rows: Mapping[str, Sequence[str]], marked: str | None = None, look: str = "") -> str:
-    head = "".join(f"<th>{escape(name)}</th>" for name in ("Arm", *heads))
-    body = "".join(
-        f'<tr class="{"compared" * (arm == marked)}"><th>{escape(arm)}</th><td>{"</td><td>".join(cells)}</td></tr>'
-        for arm, cells in rows.items()
-    )
-    return (
-        f'<div class="scroll"><table class="{look}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+def _change_html(child: Order, parent: Order) -> str:
+    request = f"<p>&ldquo;{escape(child.request)}&rdquo;</p>" if child.request else ""
+    changes = escape("\n".join(describe_changes(child, parent)) or "A new seed")
+    return f"<details><summary>From its parent</summary>{request}<pre>{changes}</pre></details>"

@@ -1,27 +1,28 @@
-"""An experiment, read from `curricula/experiments/*.yaml`."""
+"""An experiment as its file in `curricula/experiments/*.yaml` describes it. docs/coevolution.md explains each key."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, model_validator
 
+from simgen.coder.config import CoderConfig
 from simgen.core.errors import InputError, unknown
 from simgen.core.files import library
 from simgen.core.files.readers import read_yaml
-from simgen.curriculum.config import ResolvedCoevolveConfig
-from simgen.curriculum.spec import STRICT, beside, load_curriculum, locate_curriculum
-from simgen.curriculum.teachers import DEFAULT_TEACHER, check_settings, settings_of
+from simgen.curriculum.resolved_config import ResolvedCoevolveConfig, resolve_new_run
+from simgen.curriculum.spec import STRICT, load_curriculum, locate_curriculum, resolve_in
+from simgen.curriculum.teachers import DEFAULT_TEACHER, check_settings, parse_settings
+from simgen.experiments.results import UNTRAINED, slug
 from simgen.experiments.suite import Suite, load_suite
-from simgen.learn.envs import require_learner
-
-UNTRAINED = "untrained"
+from simgen.learn.config import CoevolveConfig
+from simgen.learn.learner import require_learner
+from simgen.world.navigation import Body
 
 
 class Arm(BaseModel):
-    """`settings` are its teacher's, over the curriculum's. What is None is the experiment's."""
+    """One condition of an experiment. `settings` are its teacher's, and what is None is the experiment's."""
 
     model_config = STRICT
 
@@ -33,7 +34,7 @@ class Arm(BaseModel):
 
 
 class ExperimentSpec(BaseModel):
-    """docs/experiments.md explains each key."""
+    """The content of an experiment's file."""
 
     model_config = STRICT
 
@@ -52,47 +53,53 @@ class ExperimentSpec(BaseModel):
     def _is_unambiguous(self) -> Self:
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is given twice, and would count as two")
-        if len({slug(name) for name in (*self.arms, UNTRAINED)} - {""}) <= len(self.arms):
+        folder_names = {slug(name) for name in self.arms} - {"", UNTRAINED}
+        if len(folder_names) < len(self.arms):
             raise ValueError(f"the arms' names must differ in their letters or digits, and none may be {UNTRAINED}")
         if self.compare is not None and self.compare not in self.arms:
             raise ValueError(f"compare: {unknown('arm', self.compare, self.arms)}")
         return self
 
 
-def slug(arm: str) -> str:
-    """An arm's name as that of a folder."""
-    return "-".join(re.findall(r"\w+", arm.lower()))
-
-
 @dataclass(frozen=True)
 class ResolvedExperiment:
-    """An experiment with all that it names read and checked. `syllabuses` are by arm, and have the first seed."""
+    """An experiment with all that it names read and checked. `arm_configs` have the first seed."""
 
     spec: ExperimentSpec
     suite: Suite
     arm_configs: dict[str, ResolvedCoevolveConfig]
 
+    @property
+    def body(self) -> Body:
+        """The robot's body, which all arms share."""
+        return next(iter(self.arm_configs.values())).body
 
-def resolve_experiment(name: str | os.PathLike[str]) -> ResolvedExperiment:
-    """The files that it names may lie beside it."""
-    spec = read_yaml(path := library.locate("experiment", name, "curricula/experiments", ".yaml"), ExperimentSpec)
-    arm_configs = {arm: _syllabus(spec, arm, path) for arm in spec.arms}
-    if len({each.body for each in arm_configs.values()}) > 1:
+
+def resolve_experiment(name: str | os.PathLike[str], coder: CoderConfig | None = None) -> ResolvedExperiment:
+    """Read an experiment by its name or path. The files that it names are looked for beside it first."""
+    path = library.locate("experiment", name, "curricula/experiments", ".yaml")
+    spec = read_yaml(path, ExperimentSpec)
+    arm_configs = {arm: _resolve_arm(spec, arm, path, coder or CoderConfig()) for arm in spec.arms}
+    if len({config.body for config in arm_configs.values()}) > 1:
         raise InputError(f"The arms of {path} have robots of different sizes, so no one suite can test them all.")
     spec = spec.model_copy(update={"title": spec.title or path.stem})
-    return ResolvedExperiment(spec, load_suite(beside(path.parent, spec.suite)), arm_configs)
+    return ResolvedExperiment(spec, load_suite(resolve_in(path.parent, spec.suite)), arm_configs)
 
 
-def _syllabus(spec: ExperimentSpec, name: str, path: Path) -> ResolvedCoevolveConfig:
+def _resolve_arm(spec: ExperimentSpec, name: str, path: Path, coder: CoderConfig) -> ResolvedCoevolveConfig:
     arm = spec.arms[name]
-    curriculum = load_curriculum(file := beside(path.parent, arm.curriculum or spec.curriculum))
-    check_settings(curriculum.teachers, locate_curriculum(file))
+    curriculum_name = resolve_in(path.parent, arm.curriculum or spec.curriculum)
+    curriculum = load_curriculum(curriculum_name)
+    check_settings(curriculum.teachers, locate_curriculum(curriculum_name))
     settings = {**curriculum.teachers.get(arm.teacher, {}), **arm.settings}
-    settings_of(arm.teacher, settings, path, f"arms.{name}.settings")
-    changes = {"teachers": {arm.teacher: settings}, "worlds": arm.worlds or spec.worlds or curriculum.worlds}
-    learner = (named := arm.learner or spec.learner) and beside(path.parent, named)
-    syllabus = ResolvedCoevolveConfig.of(
-        curriculum.model_copy(update=changes), arm.teacher, spec.steps, spec.seeds[0], learner
-    )
-    require_learner(syllabus.preset)
-    return syllabus
+    parse_settings(arm.teacher, settings, path, f"arms.{name}.settings")
+    worlds = arm.worlds or spec.worlds or curriculum.worlds
+    curriculum = curriculum.model_copy(update={"teachers": {arm.teacher: settings}, "worlds": worlds})
+
+    learner = arm.learner or spec.learner
+    if learner:
+        learner = resolve_in(path.parent, learner)
+    config = CoevolveConfig(teacher=arm.teacher, learner=learner, steps=spec.steps, seed=spec.seeds[0])
+    resolved = resolve_new_run(curriculum, config, coder)
+    require_learner(resolved.preset)
+    return resolved

@@ -1,4 +1,4 @@
-"""One arm with one seed: training it, or going on with it, and scoring it. This may run in a worker."""
+"""A trial, which is one arm with one seed: training or resuming its run, and scoring it. This may run in a worker."""
 
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -7,80 +7,112 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from simgen.core.errors import InputError
 from simgen.core.files.output import InPlaceWriter, OutputFolder
 from simgen.core.files.writers import write_file
 from simgen.core.parallel.progress import no_progress
-from simgen.curriculum import journal
-from simgen.curriculum.config import ResolvedCoevolveConfig
-from simgen.curriculum.loop import follow_syllabus
-from simgen.curriculum.world_builder import WorldCache
-from simgen.curriculum.world_cache import BuiltWorld
-from simgen.experiments.examining import SuiteEvaluator
+from simgen.curriculum.journal import RoundRecord, read_rounds
+from simgen.curriculum.loop import CurriculumLoop
+from simgen.curriculum.resolved_config import ResolvedCoevolveConfig
+from simgen.curriculum.world_cache import BuiltWorld, WorldCache
 from simgen.experiments.results import TrainingInterval, TrialResult, run_folder
-from simgen.experiments.suite import Suite
+from simgen.experiments.suite import Suite, SuiteEvaluator
 from simgen.learn import runs
 from simgen.learn.policy import Policy
-from simgen.learn.trainer import Trainer
 
-_WORLDS_KEPT = 400
+_MAX_WORLDS_IN_MEMORY = 400
 
 
 @dataclass(frozen=True)
 class TrialSpec:
-    """Its steps are reported in the file `beacon`, if it has one. If that file's folder goes, it is to stop."""
+    """Everything that a worker needs for one trial.
+
+    The policy is scored at so many `checkpoints`, and before training too if `with_untrained`. The steps so far are
+    written to `progress_file`, if there is one. If that file's folder goes, the trial stops.
+    """
 
     arm: str
-    syllabus: ResolvedCoevolveConfig
+    config: ResolvedCoevolveConfig
     checkpoints: int
     with_untrained: bool
     suite: Suite
-    experiment: Path
-    pool: Path
-    beacon: Path | None
-    coder: dict[str, Any]
+    experiment_folder: Path
+    cache_folder: Path
+    progress_file: Path | None
+
+    @property
+    def run_folder(self) -> Path:
+        return run_folder(self.experiment_folder, self.arm, self.config.seed)
 
 
-class _Latest(OrderedDict[str, BuiltWorld]):
+class _RecentWorlds(OrderedDict[str, BuiltWorld]):
+    """A dict that keeps only the worlds that were added last."""
+
     def __setitem__(self, key: str, built: BuiltWorld) -> None:
         super().__setitem__(key, built)
-        if len(self) > _WORLDS_KEPT:
+        if len(self) > _MAX_WORLDS_IN_MEMORY:
             self.popitem(last=False)
 
 
-# What a process keeps from one assignment to the next.
-_WORLDS = _Latest()
-_EXAMS: dict[str, SuiteEvaluator] = {}
+# What a process keeps from one trial to the next.
+_WORLDS = _RecentWorlds()
+_EVALUATORS: dict[str, SuiteEvaluator] = {}
 
 
-def run_trial(work: TrialSpec) -> TrialResult:
-    folder = run_folder(work.experiment, work.arm, work.syllabus.seed)
-    syllabus = replace(work.syllabus, actions=_stored_actions(folder.parent))
-    marks = [number / work.checkpoints for number in range(1, work.checkpoints)]
-    stock, report = WorldCache(work.pool, _WORLDS), partial(_report, work.beacon) if work.beacon else no_progress
-    report("Training", 0, 1, "")
+def run_trial(spec: TrialSpec) -> TrialResult:
+    """Train a trial's run to its end, and score it on the suite at each checkpoint."""
+    folder = spec.run_folder
+    config = replace(spec.config, actions=_stored_actions(folder.parent))
+    shares = [number / spec.checkpoints for number in range(1, spec.checkpoints + 1)]
+    progress = partial(_report_progress, spec.progress_file) if spec.progress_file else no_progress
+    progress("Training", 0, 1, "")
     with InPlaceWriter(OutputFolder(folder, runs.KIND, resume=True, is_claimed=True)) as writer:
-        record = runs.read_record(folder) if writer.is_resumed else None
-        session, course = follow_syllabus(syllabus, writer, record, 1, stock, report, marks, work.coder)
-    ends = [each.steps for each in session.rounds]
-    steps = [next(end for end in ends if end >= share * syllabus.steps) for share in (*marks, 1)]
-    if (key := repr((work.suite, syllabus.body))) not in _EXAMS:
-        _EXAMS.clear()
-        _EXAMS[key] = SuiteEvaluator(work.suite, syllabus.body, work.pool)
-    policy_at = partial(_policy, session, folder, syllabus.preset.suffix)
-    scores = _EXAMS[key].scores(syllabus, [0, *steps] if work.with_untrained else steps, policy_at)
-    worlds = course.archive.worlds
-    children = sum(entry.order.parent is not None for entry in worlds)
-    training = _stretches(journal.read_rounds(folder, len(ends)))
-    return TrialResult(work.arm, syllabus.seed, course.ordered, len(worlds), children, scores, training, evaluated=True)
+        loop = CurriculumLoop(
+            config,
+            writer,
+            runs.run_to_resume(writer),
+            shared_cache=WorldCache(spec.cache_folder, _WORLDS),
+            snapshot_shares=shares[:-1],
+            progress=progress,
+        )
+        loop.run()
+    trainer = loop.trainer
+
+    def policy_at(steps: int) -> Policy:
+        trainer.learner.load(runs.policy_file_at(folder, steps, trainer.steps, config.preset.suffix))
+        return trainer.learner.policy()
+
+    checkpoints = [
+        next(each.steps for each in trainer.rounds if each.steps >= share * config.steps) for share in shares
+    ]
+    if spec.with_untrained:
+        checkpoints.insert(0, 0)
+    worlds = loop.course.archive.worlds
+    return TrialResult(
+        arm=spec.arm,
+        seed=config.seed,
+        ordered=loop.course.ordered,
+        worlds=len(worlds),
+        children=sum(entry.order.parent is not None for entry in worlds),
+        scores=_evaluator(spec).evaluate(config, checkpoints, policy_at),
+        training=_training_intervals(read_rounds(folder, len(trainer.rounds))),
+        evaluated=True,
+    )
 
 
-def forget() -> None:
+def clear_caches() -> None:
     """Free what this process has kept."""
     _WORLDS.clear()
-    _EXAMS.clear()
+    _EVALUATORS.clear()
+
+
+def _evaluator(spec: TrialSpec) -> SuiteEvaluator:
+    key = repr((spec.suite, spec.config.body))
+    if key not in _EVALUATORS:
+        _EVALUATORS.clear()
+        _EVALUATORS[key] = SuiteEvaluator(spec.suite, spec.config.body, WorldCache(spec.cache_folder))
+    return _EVALUATORS[key]
 
 
 def _stored_actions(arm_folder: Path) -> str | None:
@@ -92,33 +124,28 @@ def _stored_actions(arm_folder: Path) -> str | None:
     return None
 
 
-def _report(beacon: Path, task: str, done: int, total: int, note: str) -> None:
-    if not beacon.parent.is_dir():
+def _report_progress(file: Path, task: str, done: int, total: int, note: str) -> None:
+    if not file.parent.is_dir():
         raise InterruptedError
     if task == "Training":
-        write_file(beacon, str(done).encode())
+        write_file(file, str(done).encode())
 
 
-def _policy(session: Trainer, folder: Path, suffix: str, steps: int) -> Policy:
-    session.learner.load(runs.policy_file_at(folder, steps, session.steps, suffix))
-    return session.learner.policy()
-
-
-def _stretches(pages: Iterable[journal.RoundRecord]) -> tuple[TrainingInterval, ...]:
-    """A stretch for each evaluation in a run's journal."""
-    stretches = []
+def _training_intervals(records: Iterable[RoundRecord]) -> tuple[TrainingInterval, ...]:
+    """An interval for each evaluation in a run's journal."""
+    intervals = []
     lengths: list[float] = []
     detours: list[float] = []
-    for page in pages:
-        if page.route_length is None or page.detour is None:
+    for record in records:
+        if record.route_length is None or record.detour is None:
             continue
-        lengths.append(page.route_length)
-        detours.append(page.detour)
-        if page.results.evaluated:
-            success = fmean(each.success for each in page.results.evaluated)
-            stretches.append(
-                TrainingInterval(page.steps, round(success, 3), round(fmean(lengths), 3), round(fmean(detours), 3))
+        lengths.append(record.route_length)
+        detours.append(record.detour)
+        if record.results.evaluated:
+            success = round(fmean(each.success for each in record.results.evaluated), 3)
+            intervals.append(
+                TrainingInterval(record.steps, success, round(fmean(lengths), 3), round(fmean(detours), 3))
             )
             lengths.clear()
             detours.clear()
-    return tuple(stretches)
+    return tuple(intervals)

@@ -1,1 +1,1 @@
-"""PPO, the built-in policies and evaluation."""
+"""Training and evaluating policies. Start at `trainer.py` and `evaluation.py`."""

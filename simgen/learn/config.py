@@ -1,187 +1,118 @@
-"""What a run is to be: the caller's arguments, completed from a preset or from the run that is resumed."""
+"""The settings of the jobs that train or test a policy: `train`, `evaluate`, `coevolve` and `run_experiment`.
 
-import logging
-import math
-import numbers
+Each function puts its keywords into one of these configs, which validates them, and each field with a description is
+also a flag of the command line. A field that is None is filled in later, from a preset, a curriculum or the run that is
+resumed: see `resolved_config.py` here and in `curriculum/`. A run stores its resolved config.
+
+The command line reads this module to print its help, so pydantic is imported only when a config is made.
+"""
+
+# ruff: noqa: RUF009 (`_option` returns a dataclass field.)
+
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from simgen.core.errors import InputError, require_whole
-from simgen.core.files.journal import changed_settings
-from simgen.core.files.readers import to_data
-from simgen.learn.capacity import require_training_memory
-from simgen.learn.presets import (
-    CustomPreset,
-    LearnerPreset,
-    RulePreset,
-    default_preset_name,
-    load_preset,
-    without_server_url,
-)
-from simgen.learn.results import STORED_FUNCTION
-from simgen.learn.runs import RunRecord
-from simgen.packs.pack import Pack
-from simgen.sim.options import EnvOptions
-from simgen.sim.robot import Robot
-from simgen.sim.worlds import checked_body
-from simgen.world.world import World
+import numpy as np
 
-# A run keeps these in its interface, the robot's changes applied.
-_OF_INTERFACE = ("task", "sensors", "actions", "stop_action", "robot")
-_OF_ROBOT = ("resolution", "fov", "camera_height", "camera_pitch", "lidar_height", "noise")
-# These change nothing that is learned.
-_OF_MACHINE = ("threads", "cache_mb", "flatten")
+from simgen.core.errors import InputError
 
-_log = logging.getLogger(__name__)
+_LEARNERS = "lidar, explorer, guided, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
+_LEARNER_MODEL = "The model, PROVIDER:NAME, that navigates for the learner rules."
+_PROTOCOLS = "standard (1 m), or habitat (0.2 m, and the agent must stop)."
+_TEACHERS = "frontier, random, fixed, ladder, plr, accel, sfl, or module:Class."
+_SEED = "The same seed gives the same result."
+_POOL = "A folder in which runs share their worlds."
+_RAY = "Work on a Ray cluster: auto, or its head's HOST:PORT."
+
+
+def _option(default: Any, metavar: str, description: str, shown_default: str | bool = True, **limits: Any) -> Any:
+    """A field, with what the command line's help says of it. `limits` are pydantic's, for a number."""
+    help_text = {"help": description, "metavar": metavar, "show_default": shown_default}
+    return field(default=default, metadata={"flag": help_text, "limits": limits})
 
 
 @dataclass(frozen=True)
-class ResolvedTrainConfig:
-    """Training ends after `steps` or `minutes`, whichever comes first. `options` are the environment's."""
-
-    preset: LearnerPreset
-    seed: int
-    steps: int | None
-    minutes: float | None
-    options: Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class TrainConfig:
-    """The arguments of `train`. None is for what the caller left open."""
-
-    learner: str | os.PathLike[str] | None
-    seed: int | None
-    steps: int | None
-    minutes: float | None
-    options: Mapping[str, Any]
-    learner_model: str | None = None
+class ValidatedConfig:
+    """The base of the configs. It validates each field against its type and limits, and raises `InputError`."""
 
     def __post_init__(self) -> None:
-        for name, least in (("steps", 1), ("seed", 0)):
-            if getattr(self, name) is not None:
-                require_whole(name, getattr(self, name), least)
-        minutes = self.minutes
-        if minutes is not None and not (isinstance(minutes, numbers.Real) and 0 < minutes < math.inf):
-            raise InputError(f"minutes must be a number above 0, not {minutes!r}.")
+        from pydantic import Field, TypeAdapter, ValidationError
 
-    def afresh(self, worlds: Sequence[World]) -> ResolvedTrainConfig:
-        preset = load_preset(self.learner or default_preset_name(self.options.get("task")), self.learner_model)
-        options = environment_options(preset, worlds, self.options)
-        return ResolvedTrainConfig(preset, int(self.seed or 0), *self._budget(preset.steps, None), options)
-
-    def resuming(self, record: RunRecord, folder: Path, worlds: Sequence[World]) -> ResolvedTrainConfig:
-        """The run's own plan, once all that the caller did give is known to agree with it. The budget may change."""
-        if record.version == 1 or "worlds" not in record.source:
-            why = "it has run format 1. Train a new run with another --out"
-            why = why if record.version == 1 else "it followed a curriculum. Use simgen coevolve"
-            raise InputError(f"{folder} cannot be resumed here, because {why}.")
-        if record.source != source_of(worlds):
-            raise InputError(f"{folder} was trained on other worlds. Give the same pack, or choose another --out.")
-        for name, value in record.environment.items():
-            if value == STORED_FUNCTION and not callable(self.options.get(name)):
-                raise InputError(f"{folder} was trained with a function as {name}=. Pass it to simgen.train again.")
-        machine = {name: value for name, value in record.learner.environment.items() if name in _OF_MACHINE}
-        options = {**machine, **record.environment, **record.interface.options, **self.options}
-        parsed, interface = _parsed(options), record.interface
-        preset = resumed_preset(record, folder, self.learner, self.learner_model)
-        stored = _settings(record.seed, record.learner, interface, interface.robot, record.environment)
-        seed = record.seed if self.seed is None else self.seed
-        asked = _settings(seed, without_server_url(preset), parsed, parsed.robot_for(interface.body), rules_of(parsed))
-        if changed := changed_settings(stored, asked):
-            name = changed[0]
-            raise InputError(
-                f"{folder} was trained with {name}={stored[name]!r}, not {asked.get(name)!r}. "
-                "Resume with the same settings, or leave them out, or choose another --out."
-            )
-        return ResolvedTrainConfig(
-            preset, record.seed, *self._budget(record.planned_steps, record.planned_minutes), options
-        )
-
-    def _budget(self, steps: int | None, minutes: float | None) -> tuple[int | None, float | None]:
-        if self.steps is None and self.minutes is None:
-            return steps, minutes
-        return self.steps and int(self.steps), self.minutes and float(self.minutes)
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if isinstance(value, np.generic):
+                value = value.item()
+            elif isinstance(value, os.PathLike):
+                value = Path(value)
+            limits = each.metadata.get("limits", {})
+            annotation: Any = Annotated[each.type, Field(**limits)]
+            adapter = TypeAdapter(annotation)
+            try:
+                # Strictness keeps True, "5" and 2.0 from counting as whole numbers.
+                object.__setattr__(self, each.name, adapter.validate_python(value, strict=bool(limits)))
+            except ValidationError as error:
+                rule = error.errors()[0]["msg"].replace("Input should", "must").removeprefix("Input ")
+                raise InputError(f"{each.name} {rule}, not {value!r}.") from None
 
 
-def resumed_preset(
-    record: RunRecord, folder: Path, name: str | os.PathLike[str] | None, model: str | None
-) -> LearnerPreset:
-    """The preset that the caller names, or else the run's. Code is never run on the word of a run."""
-    if name is not None:
-        return load_preset(name, model)
-    if isinstance(record.learner, CustomPreset):
-        raise InputError(f"{folder} was trained by {record.learner.code}. To go on, name it again with --learner.")
-    return without_server_url(record.learner) if model is None else record.learner.model_copy(update={"model": model})
+@dataclass(frozen=True)
+class TrainConfig(ValidatedConfig):
+    """The settings of `train`. `env_options` are those of the environment, and override the preset's."""
+
+    learner: str | Path | None = _option(None, "PRESET", _LEARNERS, "lidar, or objectnav for that task")
+    learner_model: str | None = _option(None, "M", _LEARNER_MODEL)
+    steps: int | None = _option(None, "N", "Steps to train for.", "the preset's", ge=1)
+    minutes: float | None = _option(None, "M", "Minutes to train for.", gt=0, allow_inf_nan=False)
+    seed: int | None = _option(None, "S", _SEED, "0", ge=0)
+    env_options: dict[str, Any] = field(default_factory=dict)
 
 
-def environment_options(preset: LearnerPreset, worlds: Sequence[World], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The caller's options over the preset's. The preset's camera is for when nobody has named a robot.
+@dataclass(frozen=True)
+class EvalConfig(ValidatedConfig):
+    """The settings of `evaluate`. `env_options` are those of the environment, and override the protocol's."""
 
-    A robot with a drive of its own gets continuous actions, unless the caller or the preset names `actions`.
-    Options with which the training would not fit in memory are refused.
-    """
-    options = {"sensors": preset.sensors, **preset.environment, **given}
-    if preset.camera and options.get("robot") is None:
-        options["robot"] = replace(Robot(checked_body(worlds)), camera=preset.camera)
-    camera = _parsed(options).robot_for(checked_body(worlds)).camera
-    if preset.camera and given.get("robot") is not None and camera != preset.camera:
-        _log.warning(
-            "This robot has %s, and the preset was tuned for %s. To use that, copy the preset's camera into the "
-            "robot's file.",
-            camera,
-            preset.camera,
-        )
-    if "actions" not in options and _parsed(options).robot_for(checked_body(worlds)).has_drive:
-        options["actions"] = _actions_for_drive(preset, options)
-    require_training_memory(preset, _parsed(options), checked_body(worlds))
-    return options
+    protocol: str | None = _option(None, "NAME", _PROTOCOLS, "the rules that the run was trained under")
+    seed: int = _option(0, "S", _SEED, ge=0)
+    workers: int = _option(1, "N", "Processes that play.", ge=1)
+    ray: str | None = _option(None, "ADDRESS", _RAY)
+    csv: Path | None = _option(None, "FILE", "Write a row for each episode.")
+    gif: Path | None = _option(None, "FILE", "Record the agent's view beside the map.")
+    gif_episodes: int = _option(3, "N", "How many episodes the GIF shows.", ge=1)
+    env_options: dict[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.gif is not None and self.is_parallel:
+            raise InputError("A GIF is recorded in this process. Leave out `gif=`, or `workers=` and `ray=`.")
 
-def _actions_for_drive(preset: LearnerPreset, options: Mapping[str, Any]) -> str:
-    """Only continuous actions go through a robot's drive."""
-    if not (options.get("stop_action") or isinstance(preset, RulePreset)):
-        return "continuous"
-    _log.warning(
-        "%s needs discrete actions, so the robot's speeds, accelerations and latency do not apply.",
-        "A stop action" if options.get("stop_action") else "This learner",
-    )
-    return "discrete"
+    @property
+    def is_parallel(self) -> bool:
+        return self.workers > 1 or self.ray is not None
 
 
-def source_of(worlds: Sequence[World]) -> dict[str, Any]:
-    return {"worlds": [world.hash for world in (worlds.info if isinstance(worlds, Pack) else worlds)]}
+@dataclass(frozen=True)
+class CoevolveConfig(ValidatedConfig):
+    """The settings of `coevolve`, beside those in its curriculum and those of its coder."""
+
+    teacher: str | None = _option(None, "NAME", _TEACHERS, "frontier")
+    learner: str | Path | None = _option(None, "PRESET", _LEARNERS, "the curriculum's")
+    learner_model: str | None = _option(None, "M", _LEARNER_MODEL)
+    steps: int | None = _option(None, "N", "Steps to train for.", "the curriculum's", ge=1)
+    seed: int | None = _option(None, "S", _SEED, "0", ge=0)
+    workers: int = _option(1, "N", "Processes: one trains, the rest build.", ge=1)
+    pool: Path | None = _option(None, "FOLDER", _POOL)
 
 
-def rules_of(options: EnvOptions) -> dict[str, Any]:
-    """The options that shape training and are no part of the interface, ready for JSON."""
-    elsewhere = (*_OF_INTERFACE, *_OF_ROBOT, *_OF_MACHINE)
-    rules = {field.name: getattr(options, field.name) for field in fields(options) if field.name not in elsewhere}
-    return {name: _plain(value) for name, value in rules.items()}
+@dataclass(frozen=True)
+class ExperimentConfig(ValidatedConfig):
+    """The settings of `run_experiment`, beside those in its file and those of its coder."""
+
+    workers: int = _option(1, "N", "Runs that train at once.", ge=1)
+    ray: str | None = _option(None, "ADDRESS", _RAY)
+    pool: Path | None = _option(None, "FOLDER", _POOL, "in the experiment's folder")
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return list(value)
-    return STORED_FUNCTION if callable(value) else value.item() if hasattr(value, "item") else value
-
-
-def _parsed(options: Mapping[str, Any]) -> EnvOptions:
-    if (parsed := EnvOptions.parse(options)).flatten:
-        raise InputError("The built-in learners take dict observations. Leave out flatten.")
-    return parsed
-
-
-def _settings(
-    seed: int, preset: LearnerPreset, chosen: object, robot: Robot, rules: Mapping[str, Any]
-) -> dict[str, Any]:
-    return {
-        "seed": seed,
-        **{f"learner.{name}": value for name, value in preset.model_dump(mode="json", exclude={"steps"}).items()},
-        **{name: getattr(chosen, name) for name in _OF_INTERFACE if name != "robot"},
-        **{f"robot.{name}": value for name, value in to_data(robot).items()},
-        **rules,
-    }
+def optional_path(path: str | os.PathLike[str] | None) -> Path | None:
+    return None if path is None else Path(path)

@@ -1,7 +1,4 @@
-"""Sharing an evaluation out among the workers of a pool.
-
-Playing every episode of some worlds once, and scoring the result.
-"""
+"""Evaluation: playing every episode of some worlds once, and scoring the result."""
 
 import logging
 import math
@@ -12,11 +9,11 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simgen.core.errors import InputError, require_whole
+from simgen.core.errors import InputError
 from simgen.core.files.archives import RemoteFile
 from simgen.core.files.writers import check_file_destination
 from simgen.core.parallel.cluster import make_pool
@@ -24,86 +21,37 @@ from simgen.core.parallel.pool import Pool
 from simgen.core.parallel.progress import Progress, no_progress
 from simgen.core.seeds import derive_seed
 from simgen.learn import runs
-from simgen.learn.config import source_of
-from simgen.learn.failures import classify_failure
+from simgen.learn.config import EvalConfig, optional_path
+from simgen.learn.failures import classify_failure, open_doors
 from simgen.learn.lookup import BUILT_IN_PREFIX, PolicyLike, built_in_name, load_policy
 from simgen.learn.policy import BuiltInPolicy, Policy
 from simgen.learn.pretrained import PretrainedPolicy
-from simgen.learn.results import (
-    STORED_FUNCTION,
-    EpisodeResult,
-    Evaluation,
-    describe_protocol,
-    protocol_options,
-    require_protocol,
-    storable_options,
-)
+from simgen.learn.resolved_config import world_hashes
+from simgen.learn.results import EpisodeResult, Evaluation, describe_protocol, protocol_options, require_protocol
 from simgen.nav.metrics import ndtw, soft_spl, truncate_path
 from simgen.packs.pack import Pack, without_damaged
 from simgen.sim.envs import NavVectorEnv, get_simulator
 from simgen.sim.options import EnvOptions
-from simgen.sim.registry import CAMERA_SENSORS
+from simgen.sim.registry import uses_camera
 from simgen.sim.robot import load_robot
+from simgen.sim.sensors.base import Observations
 from simgen.sim.simulator import Simulator
-from simgen.sim.tasks.object_nav import ObjectNav
-from simgen.sim.worlds import LoadedWorld, WorldsLike, checked_body, resolve_worlds
+from simgen.sim.worlds import WorldsLike, checked_body, resolve_worlds
 from simgen.world.world import Door, World
 
-# The same for any pool, so that a policy's draws, and with them the result, are too.
-_WORLDS_IN_A_SHARE = 16
+if TYPE_CHECKING:
+    from simgen.learn.gif import GifRecorder
 
+# Environments with nothing left to play are stepped until the last episode ends, so costly steps get fewer of them.
+_MAX_ENVS = 256
+_MAX_CAMERA_ENVS = 64
+_MAX_PHYSICS_ENVS = 16
+_MAX_PIXELS = 2**20
+# The same for any pool, so that a stochastic policy's actions, and with them the result, are too.
+_WORLDS_PER_SHARD = 16
+_STOPPED_SHORT = "stopped short"
+_TERMINATED = "ended by terminate"
 
-@dataclass(frozen=True)
-class EvaluationShard:
-    policy: PolicyLike
-    worlds: Sequence[World]
-    seed: int
-    options: dict[str, Any]
-    protocol: str | None = None
-
-
-def shared_out(
-    whole: EvaluationShard, play: Callable[[EvaluationShard], Evaluation], pool: Pool, progress: Progress
-) -> Evaluation:
-    firsts, policy = range(0, len(whole.worlds), _WORLDS_IN_A_SHARE), _carrying(whole.policy)
-    if not pool.is_remote:
-        _require_picklable(policy, whole.options)
-
-    def shares() -> Iterator[EvaluationShard]:
-        for first in firsts:
-            seed = derive_seed(whole.seed, "share", first) if first else whole.seed
-            yield replace(whole, policy=policy, worlds=whole.worlds[first : first + _WORLDS_IN_A_SHARE], seed=seed)
-
-    results, left_out = [], 0
-    for first, part in zip(firsts, pool.map(play, shares()), strict=True):
-        results += [replace(result, world=first + result.world) for result in part.results]
-        left_out += part.left_out
-        progress("Evaluating worlds", min(first + _WORLDS_IN_A_SHARE, len(whole.worlds)), len(whole.worlds), "")
-    return Evaluation(tuple(results), left_out, part.protocol)
-
-
-def _require_picklable(*values: object) -> None:
-    try:
-        pickle.dumps(values)
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise InputError(
-            f"The policy or an option cannot be sent to a worker ({error}). Give a run folder or a module:name, "
-            "or use one worker."
-        ) from None
-
-
-def _carrying(policy: PolicyLike) -> PolicyLike:
-    """Of a run, a worker needs only the head and the latest policy."""
-    folder = policy.path if isinstance(policy, runs.Run) else policy
-    if isinstance(folder, str | os.PathLike) and Path(folder, runs.HEAD).is_file():
-        return RemoteFile(Path(folder).absolute(), (runs.HEAD, "policy.*"))
-    return policy
-
-
-# Slots with nothing left to play are stepped until the last episode ends, so costly steps get fewer of them.
-_MAX_ENVS, _CAMERA_SLOTS, _PHYSICS_SLOTS = 256, 64, 16
-_MOST_PIXELS = 2**20
-_STOPPED_SHORT, _TERMINATED = "stopped short", "ended by terminate"
 _log = logging.getLogger(__name__)
 
 
@@ -120,110 +68,94 @@ def evaluate(
     ray: str | None = None,
     force: bool = False,
     progress: Progress = no_progress,
-    **options: Any,
+    **env_options: Any,
 ) -> Evaluation:
-    """Play each episode once. A trained policy brings its task, robot, sensors and other environment options.
+    """Play each episode of some worlds once, and score the policy.
 
-    `protocol` is `standard` or `habitat`, whose rules replace those of the policy's training. `options` go to the
-    environment, and replace both. The result's `protocol` says which rules applied.
+    A trained policy brings its task, robot, sensors and the other environment options of its training.
 
-    `csv` is a file to get a row for each episode, and `gif` one to show `gif_episodes` of them, from the first worlds.
-    `force` lets them replace files that exist.
+    Args:
+        policy: Anything that `load_policy` takes, such as a run's folder, `greedy` or a function.
+        pack: A pack, its path, or a list of worlds.
+        seed: The seed of the environment's noise and of a stochastic policy.
+        protocol: `standard` (the environment's defaults) or `habitat` (stopping within 0.2 m). Its rules replace those
+            of the policy's training.
+        csv: A file to get a row for each episode.
+        gif: A file to get a recording of the agent's view beside the map. A long episode is sped up.
+        gif_episodes: How many episodes the GIF shows, from the first worlds.
+        workers: The number of processes that share the worlds. With more than one, a stochastic policy samples other
+            actions than in one process, but the same for any number.
+        ray: The address of a Ray cluster to share the worlds, or `auto`.
+        force: Whether `csv` and `gif` may replace files that exist.
+        progress: A function of `(task, done, total, note)`.
+        **env_options: Any options of the environment, such as `robot`, `task`, `engine` or `max_steps`. They replace
+            those of the policy's training and of the protocol.
 
-    With several `workers`, or the address of a `ray` cluster, the worlds are shared out. A policy that draws its
-    actions then draws others than in one process, but the same in any pool.
+    Returns:
+        Each episode's scores and their means. Its `protocol` says which rules applied.
+
+    Raises:
+        InputError: If a setting is not valid, the policy does not suit the environment, or no episode can be played.
+
+    Example:
+        >>> import simgen
+        >>> world = simgen.Family("ground(8, 8)").build(sampling=simgen.Sampling(10))
+        >>> simgen.evaluate("greedy", [world]).success
+        1.0
+        >>> simgen.evaluate(lambda observation: 1, [world], max_steps=20).failures  # it only turns left
+        {'oscillating': 10}
     """
-    require_whole("seed", seed, 0)
-    require_whole("gif_episodes", gif_episodes, 1)
-    require_protocol(protocol)
+    if env_options.get("robot") is not None:
+        # A worker may not be able to reach the robot's file.
+        env_options["robot"] = load_robot(env_options["robot"])
+    config = EvalConfig(
+        protocol=protocol,
+        seed=seed,
+        workers=workers,
+        ray=ray,
+        csv=optional_path(csv),
+        gif=optional_path(gif),
+        gif_episodes=gif_episodes,
+        env_options=env_options,
+    )
+    require_protocol(config.protocol)
     if name := built_in_name(policy):
         # A worker may be in another folder, where a run has this name.
         policy = BUILT_IN_PREFIX + name
-    for path, suffix in ((csv, ".csv"), (gif, ".gif")):
-        if path is not None:
-            _check_file(Path(path), suffix, force)
-    pool, film = make_pool(workers, ray), None
-    if options.get("robot") is not None:
-        options["robot"] = load_robot(options["robot"])
+    _check_output_file(config.csv, ".csv", force)
+    _check_output_file(config.gif, ".gif", force)
     worlds = resolve_worlds(pack)
-    whole = EvaluationShard(
-        policy, without_damaged(worlds) if isinstance(worlds, Pack) else worlds, seed, options, protocol
-    )
-    _tell_of_familiar_worlds(policy, whole.worlds)
-    if workers > 1 or pool.is_remote:
-        if gif is not None:
-            raise InputError("A GIF is recorded in this process. Leave out --gif, or --workers and --ray.")
-        with pool:
-            found = shared_out(whole, _score_share, pool, progress)
-    else:
-        if gif is not None:
-            from simgen.learn.gif import GifRecorder
+    whole = EvaluationShard(policy, without_damaged(worlds) if isinstance(worlds, Pack) else worlds, config)
+    _log_training_overlap(policy, whole.worlds)
 
-            film = GifRecorder()
-        found = _score_share(whole, film, gif_episodes * (film is not None), progress)
-    if not found.results:
-        with closing(_environment(whole, 1)[1]) as env:
+    recorder = None
+    if config.gif is not None:
+        from simgen.learn.gif import GifRecorder
+
+        recorder = GifRecorder()
+    if config.is_parallel:
+        with make_pool(config.workers, config.ray) as pool:
+            evaluation = _evaluate_in_pool(whole, pool, progress)
+    else:
+        evaluation = _evaluate_shard(whole, recorder, progress)
+    if not evaluation.results:
+        _, env = _make_policy_and_env(whole, episodes=1)
+        with closing(env):
             raise get_simulator(env).task.no_episodes_error("These worlds have no")
     if isinstance(worlds, Pack) and isinstance(whole.worlds, Pack):
-        found = _in_whole_pack(found, whole.worlds, worlds)
-    if csv is not None:
-        found.write_csv(csv)
-    if film and gif is not None:
-        film.write(Path(gif))
-    return found
-
-
-def _in_whole_pack(found: Evaluation, played: Pack, pack: Pack) -> Evaluation:
-    """An evaluation of some of a pack's worlds, with the pack's own indices and the other worlds' episodes left out."""
-    indices = {info.id: index for index, info in enumerate(pack.info)}
-    results = tuple(replace(result, world=indices[played.info[result.world].id]) for result in found.results)
-    unplayed = sum(info.episodes for info in pack.info) - sum(info.episodes for info in played.info)
-    return replace(found, results=results, left_out=found.left_out + unplayed)
-
-
-def _tell_of_familiar_worlds(policy: PolicyLike, worlds: Sequence[World]) -> None:
-    if isinstance(policy, str | os.PathLike) and (Path(policy) / runs.HEAD).is_file():
-        trained = set(runs.read_record(Path(policy)).source.get("worlds", ()))
-        if count := sum(each in trained for each in source_of(worlds)["worlds"]):
-            _log.info(
-                "It trained on %d of these %d worlds. For a fair score, use another --seed's.", count, len(worlds)
-            )
-
-
-def _environment(share: EvaluationShard, episodes: int) -> tuple[Policy, NavVectorEnv]:
-    policy = load_policy(share.policy)
-    if isinstance(policy, PretrainedPolicy):
-        robot = EnvOptions.parse(share.options).robot
-        policy = policy.suited_to(checked_body(share.worlds)) if robot is None else PretrainedPolicy(robot.body)
-    options = evaluation_options(policy, share.options, share.protocol)
-    return policy, NavVectorEnv(min(_most_slots(options, share.worlds), max(1, episodes)), share.worlds, **options)
-
-
-def _score_share(
-    share: EvaluationShard, film: Any = None, filmed: int = 0, progress: Progress = no_progress
-) -> Evaluation:
-    worlds = share.worlds
-    counts = [info.episodes for info in worlds.info] if isinstance(worlds, Pack) else [len(w.episodes) for w in worlds]
-    policy, env = _environment(share, sum(counts))
-    with closing(env):
-        programme = _Programme(env, counts, filmed)
-        results = _play(env, policy.attach(env, share.seed), programme, share.seed, film, progress)
-    results.sort(key=lambda result: (result.world, result.episode))
-    protocol = describe_protocol(get_simulator(env).options, policy.trained_with)
-    return Evaluation(tuple(results), programme.left_out, protocol)
-
-
-def _check_file(path: Path, suffix: str, force: bool) -> None:
-    """A mistake shows before the episodes are played."""
-    if path.suffix.lower() != suffix or path.is_dir():
-        raise InputError(f"{path} must be a file whose name ends in {suffix}.")
-    check_file_destination(path, force, "file")
+        evaluation = _with_pack_indices(evaluation, whole.worlds, worlds)
+    if config.csv is not None:
+        evaluation.write_csv(config.csv)
+    if recorder is not None and config.gif is not None:
+        recorder.write(config.gif)
+    return evaluation
 
 
 def evaluation_options(policy: Policy, given: Mapping[str, Any], protocol: str | None = None) -> dict[str, Any]:
     """The environment options to score a policy under: those of its training, then a protocol's, then the `given`."""
-    options = {**storable_options(policy.trained_with), **policy.options}
-    if policy.trained_with.get("terminate") == STORED_FUNCTION and "terminate" not in given:
+    options = {name: value for name, value in policy.trained_with.items() if value != runs.STORED_FUNCTION}
+    options |= policy.options
+    if policy.trained_with.get("terminate") == runs.STORED_FUNCTION and "terminate" not in given:
         _log.warning("This run's terminate function is not stored, so episodes may last longer than in its training.")
     if isinstance(policy, PretrainedPolicy):
         # It is a baseline, so it is scored under the same rules as the others.
@@ -236,111 +168,212 @@ def evaluation_options(policy: Policy, given: Mapping[str, Any], protocol: str |
     if has_drive and isinstance(policy, BuiltInPolicy) and not parsed.stop_action:
         options.setdefault("actions", "continuous")
     if parsed.flatten and isinstance(policy, BuiltInPolicy | PretrainedPolicy):
-        # It is only a matter of presentation, and these policies read the dict.
+        # Flattening changes no score, and these policies read the dict.
         options["flatten"] = False
     return options
 
 
-def _most_slots(given: Mapping[str, Any], worlds: Sequence[World]) -> int:
-    options = EnvOptions.parse(given)
-    most = _MAX_ENVS if options.engine == "fast" else _PHYSICS_SLOTS
-    if set(options.sensors) & set(CAMERA_SENSORS):
+def _check_output_file(path: Path | None, suffix: str, force: bool) -> None:
+    """Raise for a bad destination before the episodes are played."""
+    if path is None:
+        return
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise InputError(f"{path} must be a file whose name ends in {suffix}.")
+    check_file_destination(path, force, "file")
+
+
+def _log_training_overlap(policy: PolicyLike, worlds: Sequence[World]) -> None:
+    if isinstance(policy, str | os.PathLike) and (Path(policy) / runs.HEAD).is_file():
+        trained_on = set(runs.read_record(Path(policy)).source.get("worlds", ()))
+        if count := sum(each in trained_on for each in world_hashes(worlds)):
+            advice = "For a fair score, make others with another `seed=`."
+            _log.info("It trained on %d of these %d worlds. %s", count, len(worlds), advice)
+
+
+def _with_pack_indices(evaluation: Evaluation, played: Pack, pack: Pack) -> Evaluation:
+    """An evaluation of some of a pack's worlds, with the pack's own indices and the other worlds' episodes left out."""
+    indices = {info.id: index for index, info in enumerate(pack.info)}
+    results = tuple(replace(result, world=indices[played.info[result.world].id]) for result in evaluation.results)
+    unplayed = sum(info.episodes for info in pack.info) - sum(info.episodes for info in played.info)
+    return replace(evaluation, results=results, left_out=evaluation.left_out + unplayed)
+
+
+@dataclass(frozen=True)
+class EvaluationShard:
+    """The part of an evaluation that one process plays."""
+
+    policy: PolicyLike
+    worlds: Sequence[World]
+    config: EvalConfig
+
+
+def _evaluate_in_pool(whole: EvaluationShard, pool: Pool, progress: Progress) -> Evaluation:
+    policy = _for_worker(whole.policy)
+    if not pool.is_remote:
+        _require_picklable(policy, whole.config)
+    starts = range(0, len(whole.worlds), _WORLDS_PER_SHARD)
+
+    def shard_from(start: int) -> EvaluationShard:
+        seed = derive_seed(whole.config.seed, "share", start) if start else whole.config.seed
+        worlds = whole.worlds[start : start + _WORLDS_PER_SHARD]
+        return EvaluationShard(policy, worlds, replace(whole.config, seed=seed))
+
+    results = []
+    left_out = 0
+    for start, part in zip(starts, pool.map(_evaluate_shard, map(shard_from, starts)), strict=True):
+        results += [replace(result, world=start + result.world) for result in part.results]
+        left_out += part.left_out
+        progress("Evaluating worlds", min(start + _WORLDS_PER_SHARD, len(whole.worlds)), len(whole.worlds), "")
+    return Evaluation(tuple(results), left_out, part.protocol)
+
+
+def _for_worker(policy: PolicyLike) -> PolicyLike:
+    """The policy in a form that reaches a remote worker. Of a run, that needs only the head and the latest policy."""
+    folder = policy.path if isinstance(policy, runs.Run) else policy
+    if isinstance(folder, str | os.PathLike) and Path(folder, runs.HEAD).is_file():
+        return RemoteFile(Path(folder).absolute(), (runs.HEAD, "policy.*"))
+    return policy
+
+
+def _require_picklable(*values: object) -> None:
+    try:
+        pickle.dumps(values)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"The policy or an option cannot be sent to a worker ({error}). Give a run folder or a module:name, "
+            "or use one worker."
+        ) from None
+
+
+def _evaluate_shard(
+    shard: EvaluationShard, recorder: "GifRecorder | None" = None, progress: Progress = no_progress
+) -> Evaluation:
+    worlds, config = shard.worlds, shard.config
+    counts = [info.episodes for info in worlds.info] if isinstance(worlds, Pack) else [len(w.episodes) for w in worlds]
+    policy, env = _make_policy_and_env(shard, sum(counts))
+    with closing(env):
+        queue = _EpisodeQueue(env, counts, to_record=config.gif_episodes if recorder else 0)
+        results = _play_episodes(env, policy.attach(env, config.seed), queue, config.seed, recorder, progress)
+    results.sort(key=lambda result: (result.world, result.episode))
+    protocol = describe_protocol(get_simulator(env).options, policy.trained_with)
+    return Evaluation(tuple(results), queue.left_out, protocol)
+
+
+def _make_policy_and_env(shard: EvaluationShard, episodes: int) -> tuple[Policy, NavVectorEnv]:
+    policy = load_policy(shard.policy)
+    if isinstance(policy, PretrainedPolicy):
+        robot = EnvOptions.parse(shard.config.env_options).robot
+        policy = policy.suited_to(checked_body(shard.worlds)) if robot is None else PretrainedPolicy(robot.body)
+    options = evaluation_options(policy, shard.config.env_options, shard.config.protocol)
+    num_envs = min(_max_envs(EnvOptions.parse(options), shard.worlds), max(1, episodes))
+    return policy, NavVectorEnv(num_envs, shard.worlds, **options)
+
+
+def _max_envs(options: EnvOptions, worlds: Sequence[World]) -> int:
+    limit = _MAX_ENVS if options.engine == "fast" else _MAX_PHYSICS_ENVS
+    if uses_camera(options.sensors):
         pixels = math.prod(options.robot_for(checked_body(worlds)).camera.resolution)
-        most = min(most, _CAMERA_SLOTS, max(1, _MOST_PIXELS // pixels))
-    return most
+        limit = min(limit, _MAX_CAMERA_ENVS, max(1, _MAX_PIXELS // pixels))
+    return limit
 
 
-class _Programme:
-    """The episodes to play. A world is looked into only when its turn comes, so that it is loaded once."""
+class _EpisodeQueue:
+    """The (world, episode) pairs to play. A world is looked into only when its turn comes, so it is loaded once.
 
-    def __init__(self, env: NavVectorEnv, counts: Sequence[int], filmed: int) -> None:
-        self._env, self._counts, self._to_film = env, counts, filmed
-        self.total, self.left_out = sum(counts), 0
-        self.filmed: set[tuple[int, int]] = set()
+    `counts` are the episodes that each world stores. `total` and `left_out` are corrected as it turns out how many of
+    those can be played. `recorded` gets `to_record` of the pairs, evenly from the first worlds.
+    """
+
+    def __init__(self, env: NavVectorEnv, counts: Sequence[int], to_record: int) -> None:
+        self.total = sum(counts)
+        self.left_out = 0
+        self.recorded: set[tuple[int, int]] = set()
+        self._env = env
+        self._counts = counts
+        self._to_record = to_record
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
         for world, count in enumerate(self._counts):
             levels = [(world, episode) for episode in self._env.episodes(world)]
-            self.total += len(levels) - count
+            self.total -= count - len(levels)
             self.left_out += count - len(levels)
-            self.filmed.update(levels[: math.ceil((self._to_film - len(self.filmed)) / (len(self._counts) - world))])
+            worlds_left = len(self._counts) - world
+            self.recorded.update(levels[: math.ceil((self._to_record - len(self.recorded)) / worlds_left)])
             yield from levels
 
 
 @dataclass
-class _Trip:
-    """An episode that counts, while it is played."""
+class _Trajectory:
+    """The positions and collisions of an episode while it is played."""
 
-    filmed: bool
+    level: tuple[int, int]
     path: list[list[float]] = field(default_factory=list)
     collided: list[bool] = field(default_factory=list)
 
 
-def _play(
-    env: NavVectorEnv, act: Any, programme: _Programme, seed: int, film: Any, progress: Progress
+def _play_episodes(
+    env: NavVectorEnv,
+    act: Callable[[Observations], Any],
+    queue: _EpisodeQueue,
+    seed: int,
+    recorder: "GifRecorder | None",
+    progress: Progress,
 ) -> list[EpisodeResult]:
-    sim, waiting = get_simulator(env), iter(programme)
-    doors = sim.scene_cache.add_buffer(_open_doors)
-    if not (first := list(islice(waiting, env.num_envs))):
+    """Play each of the queue's episodes once. An environment takes the next one when its own has ended."""
+    sim = get_simulator(env)
+    doors = sim.scene_cache.add_buffer(lambda loaded: open_doors(loaded.world))
+    waiting = iter(queue)
+    first_levels = list(islice(waiting, env.num_envs))
+    if not first_levels:
         return []
-    levels = list(islice(cycle(first), env.num_envs))
+    levels = list(islice(cycle(first_levels), env.num_envs))
     env.set_next_levels(levels)
-    trips = {slot: _Trip(level in programme.filmed) for slot, level in enumerate(first)}
+    active = {env_id: _Trajectory(level) for env_id, level in enumerate(first_levels)}
     observations, info = env.reset(seed=seed)
-    sim.idle_envs[len(first) :] = True
+    sim.idle_envs[len(first_levels) :] = True
     ended: list[int] = []
     results: list[EpisodeResult] = []
     while True:
-        positions, collided = info["position"].tolist(), info["collided"].tolist()
-        for slot, trip in trips.items():
-            trip.path.append(positions[slot])
-            trip.collided.append(collided[slot])
-            if trip.filmed:
-                film.shoot(sim, slot, _sought(sim, slot))
-        for slot in ended:
-            if slot in trips:
-                results.append(_score(sim, slot, trips.pop(slot), doors[sim.states["cache_index"][slot]]))
-                if (level := next(waiting, None)) is not None:
-                    levels[slot], trips[slot] = level, _Trip(level in programme.filmed)
-                sim.idle_envs[slot] = level is None
-            # A slot with nothing left to play repeats its last episode, and so loads no other world.
-            env.set_next_levels([levels[slot]], [slot])
-        progress("Evaluating", len(results), programme.total, "")
-        if not trips:
+        positions = info["position"].tolist()
+        collided = info["collided"].tolist()
+        for env_id, trajectory in active.items():
+            trajectory.path.append(positions[env_id])
+            trajectory.collided.append(collided[env_id])
+            if recorder is not None and trajectory.level in queue.recorded:
+                recorder.capture(sim, env_id, sim.task.goal_name(env_id))
+        for env_id in ended:
+            if env_id in active:
+                results.append(
+                    _score_episode(sim, env_id, active.pop(env_id), doors[sim.states["cache_index"][env_id]])
+                )
+                level = next(waiting, None)
+                sim.idle_envs[env_id] = level is None
+                if level is not None:
+                    levels[env_id] = level
+                    active[env_id] = _Trajectory(level)
+            # An environment with nothing left to play repeats its last episode, and so loads no other world.
+            env.set_next_levels([levels[env_id]], [env_id])
+        progress("Evaluating", len(results), queue.total, "")
+        if not active:
             return results
         observations, _, terminated, truncated, info = env.step(act(observations))
         ended = np.flatnonzero(terminated | truncated).tolist()
 
 
-def _sought(sim: Simulator, index: int) -> str | None:
-    return sim.task.goal_name(index) if isinstance(sim.task, ObjectNav) else None
-
-
-def _open_doors(site: LoadedWorld) -> tuple[Door, ...]:
-    return tuple(door for door in site.world.doors if not door.closed)
-
-
-def _failure(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> str | None:
-    slot = sim.states[index]
-    if slot["success"]:
-        return None
-    crashed = slot["collided"] and sim.options.end_on_collision
-    if slot["terminated"] and not crashed:
-        return _STOPPED_SHORT if slot["stopped"] else _TERMINATED
-    trail = np.column_stack([trip.path, trip.collided])[1:]
-    return classify_failure(sim, index, trail, doors)
-
-
-def _score(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> EpisodeResult:
-    slot, path, route = sim.states[index], np.array(trip.path), sim.task.route(index)
-    shortest, walked, distance = (float(slot[name]) for name in ("shortest", "walked", "distance"))
+def _score_episode(sim: Simulator, env_id: int, trajectory: _Trajectory, doors: Sequence[Door]) -> EpisodeResult:
+    state = sim.states[env_id]
+    path = np.array(trajectory.path)
+    route = sim.task.route(env_id)
+    shortest = float(state["shortest"])
+    walked = float(state["walked"])
+    distance = float(state["distance"])
     radius = sim.task.goal_radius
     shortest_to_region = max(0.0, shortest - radius)
     return EpisodeResult(
-        world=int(slot["world"]),
-        episode=int(slot["episode"]),
-        success=bool(slot["success"]),
-        spl=float(slot["spl"]),
+        world=int(state["world"]),
+        episode=int(state["episode"]),
+        success=bool(state["success"]),
+        spl=float(state["spl"]),
         soft_spl=float(soft_spl(shortest_to_region, walked, max(0.0, distance - radius))),
         ndtw=ndtw(path, truncate_path(route, radius), sim.options.success_distance),
         path=path,
@@ -348,8 +381,19 @@ def _score(sim: Simulator, index: int, trip: _Trip, doors: Sequence[Door]) -> Ep
         shortest=shortest,
         walked=walked,
         distance=distance,
-        collisions=sum(trip.collided),
-        category=_sought(sim, index),
+        collisions=sum(trajectory.collided),
+        category=sim.task.goal_name(env_id),
         shortest_to_region=shortest_to_region,
-        failure=_failure(sim, index, trip, doors),
+        failure=_failure_kind(sim, env_id, trajectory, doors),
     )
+
+
+def _failure_kind(sim: Simulator, env_id: int, trajectory: _Trajectory, doors: Sequence[Door]) -> str | None:
+    state = sim.states[env_id]
+    if state["success"]:
+        return None
+    crashed = state["collided"] and sim.options.end_on_collision
+    if state["terminated"] and not crashed:
+        return _STOPPED_SHORT if state["stopped"] else _TERMINATED
+    trail = np.column_stack([trajectory.path, trajectory.collided])[1:]
+    return classify_failure(sim, env_id, trail, doors)

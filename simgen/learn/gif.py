@@ -10,44 +10,56 @@ from simgen.core.files.output import write_output_file
 from simgen.sim.frames import FrameRenderer
 from simgen.sim.simulator import Simulator
 
-_SIZE, _CAPTION = (768, 384), 24
-_MOST_FRAMES = 160
-_MILLISECONDS, _LAST_MILLISECONDS = 100, 1200
+_WIDTH, _HEIGHT = 768, 384
+_CAPTION_HEIGHT = 24
+_MAX_FRAMES = 160
+_FRAME_MILLISECONDS = 100
+_LAST_FRAME_MILLISECONDS = 1200
 
 
 @dataclass
 class _Clip:
-    """A long episode keeps only every `stride`-th step."""
+    """The frames of one episode. A long one keeps only every `stride`-th step."""
 
     frames: list[Image.Image] = field(default_factory=list)
     stride: int = 1
 
 
 class GifRecorder:
+    """A recorder that collects a clip for each episode, and writes them in order of world and episode."""
+
     def __init__(self) -> None:
-        self._frames, self._font = FrameRenderer(), ImageFont.load_default(15)
+        self._renderer = FrameRenderer()
+        self._font = ImageFont.load_default(15)
         self._clips: dict[tuple[int, int], _Clip] = {}
 
-    def shoot(self, sim: Simulator, index: int, category: str | None) -> None:
-        """Add a slot's present state to the clip of its episode."""
-        slot = sim.states[index]
-        clip = self._clips.setdefault((int(slot["world"]), int(slot["episode"])), _Clip())
-        if len(clip.frames) > _MOST_FRAMES:
-            clip.frames, clip.stride = clip.frames[::2], 2 * clip.stride
-        ended = slot["terminated"] or slot["truncated"]
-        if slot["steps"] % clip.stride and not ended:
+    def capture(self, sim: Simulator, env_id: int, category: str | None) -> None:
+        """Add one environment's current state to the clip of its episode. `category` is what it seeks, if anything."""
+        state = sim.states[env_id]
+        clip = self._clips.setdefault((int(state["world"]), int(state["episode"])), _Clip())
+        if len(clip.frames) > _MAX_FRAMES:
+            clip.frames = clip.frames[::2]
+            clip.stride *= 2
+        if state["terminated"] or state["truncated"]:
+            status = "success" if state["success"] else "failure"
+        elif state["steps"] % clip.stride == 0:
+            status = f"{state['distance']:.1f} m to go"
+        else:
             return
-        outcome = ("success" if slot["success"] else "failure") if ended else f"{slot['distance']:.1f} m to go"
-        words = [f"World {slot['world']}", f"episode {slot['episode']}", *([f"find {category}"] if category else [])]
-        frame = Image.new("RGB", (_SIZE[0], _SIZE[1] + _CAPTION), "white")
-        frame.paste(Image.fromarray(self._frames.view_beside_map(sim, index)).resize(_SIZE, Image.Resampling.BOX))
-        caption = ", ".join([*words, f"step {slot['steps']}: {outcome}"])
-        ImageDraw.Draw(frame).text((8, _SIZE[1] + 3), caption, "black", self._font)
+        sought = f", find {category}" if category else ""
+        caption = f"World {state['world']}, episode {state['episode']}{sought}, step {state['steps']}: {status}"
+        view = Image.fromarray(self._renderer.view_beside_map(sim, env_id))
+        frame = Image.new("RGB", (_WIDTH, _HEIGHT + _CAPTION_HEIGHT), "white")
+        frame.paste(view.resize((_WIDTH, _HEIGHT), Image.Resampling.BOX))
+        ImageDraw.Draw(frame).text((8, _HEIGHT + 3), caption, "black", self._font)
         clip.frames.append(frame.quantize(method=Image.Quantize.FASTOCTREE))
 
     def write(self, path: Path) -> None:
-        clips = [self._clips[level].frames for level in sorted(self._clips)]
-        first, *rest = (frame for clip in clips for frame in clip)
-        durations = [each for clip in clips for each in (*[_MILLISECONDS] * (len(clip) - 1), _LAST_MILLISECONDS)]
-        first.save(content := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        frames: list[Image.Image] = []
+        durations: list[int] = []
+        for _, clip in sorted(self._clips.items()):
+            frames += clip.frames
+            durations += [_FRAME_MILLISECONDS] * (len(clip.frames) - 1) + [_LAST_FRAME_MILLISECONDS]
+        content = io.BytesIO()
+        frames[0].save(content, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
         write_output_file(path, content.getvalue())

@@ -1,8 +1,14 @@
 """Evaluating a policy while it trains: when, on which episodes, and with what result.
 
 Training episodes cannot say how good the current policy is. Successes end before failures, so those that have ended
-flatter it, and an episode that runs to its time limit is played by a dozen successive policies. So the policy is
+overstate it, and an episode that runs to its time limit is played by a dozen successive policies. So the policy is
 held fixed, and plays a sample of episodes to their ends in an environment of its own.
+
+The policy is evaluated at a quarter, a half and the end of the budget, and at each snapshot: after the rounds 2, 4, 8,
+16, 24, 32, 48, 64 and so on. In between it is evaluated whenever training has taken 12 times the steps of the last
+evaluation, or 4 times while a teacher is below its top level. With a budget in minutes, evaluations count towards the
+time, so only the first snapshot is sure to have one. With the learner `rules`, whose moves are calls to a model, the
+snapshots have none and the factor is 20. The steps of an evaluation do not count towards the budget.
 """
 
 from collections.abc import Sequence
@@ -14,8 +20,8 @@ import numpy as np
 
 from simgen.core.errors import InputError
 from simgen.core.parallel.progress import Progress
-from simgen.core.statistics import clustered_interval
-from simgen.learn.learner import Learner
+from simgen.core.statistics import CONFIDENCE, clustered_interval
+from simgen.learn.learner import Learner, preserve_random_state
 from simgen.learn.monitor import Outcome, play_levels
 from simgen.learn.policy import Policy
 from simgen.learn.presets import LearnerPreset, RulePreset
@@ -32,18 +38,21 @@ _FINAL_SAMPLE_FACTOR = 2
 # Training steps between two evaluations, for each step that the first of them took.
 _SPACING = 12
 _SPACING_BEFORE_PROMOTION = 4
-_SPACING_OF_PAID_STEPS = 20
+_SPACING_WITH_MODEL_CALLS = 20
 # In a long run the policy changes slowly, so evaluations lie at least this share of the steps so far apart.
 _MIN_SHARE_APART = 0.02
 
 
 @dataclass(frozen=True)
-class TaughtLevel:
+class CurrentLevel:
     """The level of a curriculum that a teacher is at: its `number`, its `worlds`, and whether a higher one exists."""
 
     number: int | None = None
     worlds: tuple[int, ...] = ()
     may_promote: bool = False
+
+
+NO_LEVEL = CurrentLevel()
 
 
 @dataclass(frozen=True)
@@ -53,8 +62,31 @@ class EvaluationEpisodes:
     overall: tuple[Outcome, ...] = ()
     on_level: tuple[Outcome, ...] = ()
 
+    def success_in(self, worlds: Sequence[int]) -> float | None:
+        """The success rate of both samples in some of the worlds, or None if no episode was in those."""
+        successes = [each.success for each in (*self.overall, *self.on_level) if each.world in worlds]
+        return fmean(successes) if successes else None
 
-def evaluation_env(training: Simulator, worlds: Sequence[World]) -> NavVectorEnv:
+    def summary(self, steps: int, training_worlds: int, *, has_reward: bool) -> RunEvaluation:
+        """The means over the `overall` sample."""
+        successes = [outcome.success for outcome in self.overall]
+        # The interval speaks of these very worlds, so the episodes count as one cluster.
+        low, high = clustered_interval(successes, np.zeros(len(successes)), CONFIDENCE)
+        return RunEvaluation(
+            steps=steps,
+            episodes=len(self.overall),
+            worlds=len({outcome.world for outcome in self.overall}),
+            training_worlds=training_worlds,
+            success=fmean(successes),
+            success_low=low,
+            success_high=high,
+            spl=fmean(outcome.spl for outcome in self.overall),
+            reward=fmean(outcome.reward for outcome in self.overall) if has_reward else None,
+            length=fmean(outcome.length for outcome in self.overall),
+        )
+
+
+def make_evaluation_env(training: Simulator, worlds: Sequence[World]) -> NavVectorEnv:
     """An environment with the rules of the `training` one.
 
     A user's reward function is left out. It may keep state, such as visit counts, that evaluation must not change.
@@ -71,15 +103,15 @@ def is_evaluation_due(record: RunRecord, steps: int, at_snapshot: bool, may_prom
     They are closer together while a teacher `may_promote` the learner, and far apart if steps are calls to a model.
     It depends on steps and never on the clock, because teachers act on the result and a run must be repeatable.
     """
-    is_paid = isinstance(record.learner, RulePreset)
+    calls_model = isinstance(record.learner, RulePreset)
     last = record.evaluation
     if last is None:
-        return at_snapshot and not is_paid
+        return at_snapshot and not calls_model
     # The early snapshots lie so close together that their evaluations would use much of a short time budget.
-    if at_snapshot and not is_paid and record.planned_minutes is None:
+    if at_snapshot and not calls_model and record.planned_minutes is None:
         return True
-    if is_paid:
-        spacing = _SPACING_OF_PAID_STEPS
+    if calls_model:
+        spacing = _SPACING_WITH_MODEL_CALLS
     elif may_promote:
         spacing = _SPACING_BEFORE_PROMOTION
     else:
@@ -105,9 +137,9 @@ def sample_size(preset: LearnerPreset, steps: int, spent: float, step_limit_scal
 
 
 def sample_levels(env: NavVectorEnv, worlds: Sequence[int], count: int, seed: int) -> list[tuple[int, int]]:
-    """`count` pairs (world, episode) in random order, spread evenly over the episodes of some worlds.
+    """`count` pairs (world, episode) in random order, evenly distributed over the episodes of some worlds.
 
-    Episodes are repeated if there are too few. Of a large pack, at most `count` worlds are looked into.
+    Episodes are repeated if there are too few. Of a large pack, at most `count` worlds are loaded.
     """
     rng = np.random.default_rng(seed)
     playable = (world for world in rng.permutation(worlds).tolist() if env.episodes(world))
@@ -122,35 +154,15 @@ def play_evaluation(
     env: NavVectorEnv, learner: Learner, count: int, seed: int, level_worlds: Sequence[int], progress: Progress
 ) -> EvaluationEpisodes:
     """Play `count` episodes of all the worlds, and as many of `level_worlds` unless those are all the worlds."""
-    from simgen.learn.random_state import restoring_random_state
-
     levels = sample_levels(env, range(env.num_worlds), count, seed)
     has_other_worlds = len(level_worlds) < env.num_worlds
     if has_other_worlds:
         levels += sample_levels(env, level_worlds, count, seed)
-    # A user's policy may draw from the global generators, as their learner may.
-    with restoring_random_state():
+    # A user's policy may sample from the global generators, as their learner may.
+    with preserve_random_state():
         outcomes, _ = play_levels(env, _current_policy(learner), levels, seed, progress=progress)
     outcomes.sort(key=lambda outcome: outcome.serial)
     return EvaluationEpisodes(tuple(outcomes[:count]), tuple(outcomes[count:]))
-
-
-def summarize(outcomes: Sequence[Outcome], steps: int, training_worlds: int, has_reward: bool) -> RunEvaluation:
-    successes = [outcome.success for outcome in outcomes]
-    # The interval speaks of these very worlds, so the episodes count as one cluster.
-    low, high = clustered_interval(successes, np.zeros(len(successes)), 0.95)
-    return RunEvaluation(
-        steps=steps,
-        episodes=len(outcomes),
-        worlds=len({outcome.world for outcome in outcomes}),
-        training_worlds=training_worlds,
-        success=fmean(successes),
-        success_low=low,
-        success_high=high,
-        spl=fmean(outcome.spl for outcome in outcomes),
-        reward=fmean(outcome.reward for outcome in outcomes) if has_reward else None,
-        length=fmean(outcome.length for outcome in outcomes),
-    )
 
 
 def _current_policy(learner: Learner) -> Policy:

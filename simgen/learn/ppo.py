@@ -1,15 +1,14 @@
-"""A network and its optimiser as safetensors. SB3's own files are pickles, which run code when they are loaded.
+"""Stable-Baselines3's PPO as a learner, its network as a policy, and the files of its weights.
 
-A trained network as a policy. Importing this module imports torch.
-
-Stable-Baselines3's PPO, trained a round at a time so that a teacher can act in between.
+Importing this module imports torch. Weights are stored as safetensors, because SB3's own files are pickles, which run
+code when they are loaded.
 """
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import safetensors.torch
@@ -22,117 +21,35 @@ from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
 from simgen.core.errors import InputError, SimgenError
 from simgen.core.files.checksums import CHECKSUM_KEY, checksum, mismatch_message
 from simgen.core.kernel import Floats
-from simgen.learn.learner import Learner
+from simgen.learn.learner import Learner, get_global_random_state, preserve_random_state, set_global_random_state
 from simgen.learn.network import network_space, policy_class_and_kwargs, torch_threads
 from simgen.learn.policy import BatchActor, BuiltInPolicy, Policy
 from simgen.learn.presets import PpoPreset
-from simgen.learn.random_state import global_random_state, restoring_random_state, set_global_random_state
 from simgen.sim.envs import get_simulator
 from simgen.sim.policy_spec import PolicySpec
 from simgen.sim.sensors.base import Observations
 from simgen.sim.simulator import Simulator
 
-_ADAM = ("step", "exp_avg", "exp_avg_sq")
-
-
-def dump_weights(network: Any, *, optimiser: bool = False) -> bytes:
-    """The parameters by name, and if asked Adam's moments and step counts, under `PARAMETER/NAME`."""
-    tensors = {name: value.detach() for name, value in network.named_parameters()}
-    if optimiser:
-        for name, parameter in network.named_parameters():
-            state = network.optimizer.state.get(parameter, {})
-            tensors |= {f"{name}/{key}": torch.as_tensor(value) for key, value in state.items()}
-    return safetensors.torch.save(tensors, {CHECKSUM_KEY: checksum(_parts(safetensors.torch.save(tensors))[1])})
-
-
-def _parts(content: bytes) -> tuple[dict[str, str], bytes]:
-    """The notes in a file's header, and the numbers that follow it."""
-    end = 8 + int.from_bytes(content[:8], "little")
-    return json.loads(content[8:end]).get("__metadata__") or {}, content[end:]
-
-
-def load_weights(network: Any, path: Path) -> None:
-    """Put what `dump_weights` gave back into a network of the same shape."""
-    try:
-        stored = safetensors.torch.load(content := path.read_bytes())
-    except (OSError, safetensors.SafetensorError) as error:
-        raise InputError(f"Cannot read the policy {path}: {error}. Restore it from a copy.") from None
-    notes, numbers = _parts(content)
-    if notes.get(CHECKSUM_KEY) not in (None, checksum(numbers)):
-        raise InputError(mismatch_message(path))
-    parameters = dict(network.named_parameters())
-    stepped = [name for name in parameters if f"{name}/step" in stored]
-    shapes = {name: value.shape for name, value in parameters.items()}
-    shapes |= {f"{name}/{key}": () if key == "step" else shapes[name] for name in stepped for key in _ADAM}
-    if {name: value.shape for name, value in stored.items()} != shapes:
-        raise InputError(f"{path} is not the network that its run describes. Restore it from a copy.")
-    with torch.no_grad():
-        for name, parameter in parameters.items():
-            parameter.copy_(stored[name])
-    for name in stepped:
-        network.optimizer.state[parameters[name]] = {key: stored[f"{name}/{key}"].float().clone() for key in _ADAM}
-
-
-class TrainedPolicy(BuiltInPolicy):
-    """It draws each action from the network's distribution, as it did in training, unless its preset says not to.
-
-    Each attachment of a recurrent one has a state for every slot, which is cleared when the slot's episode begins.
-    """
-
-    def __init__(self, network: Any, preset: PpoPreset, interface: PolicySpec) -> None:
-        self.interface, self.preset, self.network = interface, preset, network
-
-    @classmethod
-    def stored(cls, weights: Path, preset: PpoPreset, interface: PolicySpec) -> "TrainedPolicy":
-        kind, arguments = policy_class_and_kwargs(interface, preset)
-        with torch.random.fork_rng(devices=[]):
-            spaces = network_space(interface), interface.action_space
-            network = kind(*spaces, lambda _: 0.0, ortho_init=False, **arguments)
-        load_weights(network, weights)
-        return cls(network, preset, interface)
-
-    def _driver(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
-        state = (torch.zeros(1, len(sim.states), self.preset.lstm),) * 2
-
-        def drive(observations: Observations) -> NDArray[Any]:
-            nonlocal state
-            with torch.no_grad(), torch_threads(1):
-                tensors = {key: torch.as_tensor(value) for key, value in observations.items()}
-                if self.preset.lstm:
-                    begins = torch.as_tensor(sim.states["steps"] == 0).float()
-                    choice, state = self.network.get_distribution(tensors, state, begins)
-                else:
-                    choice = self.network.get_distribution(tensors)
-            distribution = choice.distribution
-            if not self.preset.draws:
-                best = choice.mode().numpy()
-                return np.asarray(best.clip(-1, 1) if sim.interface.actions == "continuous" else best)
-            # Drawing with NumPy leaves torch's global generator, and so any training in progress, alone.
-            if sim.interface.actions == "continuous":
-                drawn = rng.normal(distribution.mean.numpy(), distribution.stddev.numpy())
-                return np.asarray(drawn, dtype=np.float32).clip(-1, 1)
-            logits = distribution.logits.numpy()
-            return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
-
-        return drive
+_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
 class PpoLearner(Learner):
-    """Its learning rate falls to nothing as the budget is spent."""
+    """PPO, with one rollout and one update in each round. Its learning rate falls linearly to 0 over the budget."""
 
     def __init__(self, env: VecEnv, preset: PpoPreset, seed: int) -> None:
         super().__init__(env, preset, seed)
-        self._preset, self._spent = preset, 0.0
-        self._interface = interface = get_simulator(env).interface
-        network, arguments = policy_class_and_kwargs(interface, preset)
-        # SB3 would put a colour picture's channels first, unless it finds this wrapper there already.
-        shown = VecTransposeImage(env, skip=True)
-        shown.observation_space = network_space(interface)
-        self._random_state = global_random_state()
-        with self._isolated():
+        self._preset = preset
+        self._spent = 0.0
+        self._interface = get_simulator(env).interface
+        policy_class, policy_kwargs = policy_class_and_kwargs(self._interface, preset)
+        # SB3 would put a colour image's channels first, unless it finds this wrapper there already.
+        wrapped = VecTransposeImage(env, skip=True)
+        wrapped.observation_space = network_space(self._interface)
+        self._random_state = get_global_random_state()
+        with self._own_random_state():
             self._ppo = _algorithm(preset)(
-                network,
-                shown,
+                policy_class,
+                wrapped,
                 learning_rate=lambda _: preset.learning_rate * max(0.0, 1 - self._spent),
                 n_steps=preset.rollout_steps,
                 batch_size=preset.batch_size,
@@ -140,11 +57,11 @@ class PpoLearner(Learner):
                 gamma=preset.gamma,
                 gae_lambda=preset.gae_lambda,
                 ent_coef=preset.entropy,
-                policy_kwargs=arguments,
+                policy_kwargs=policy_kwargs,
                 seed=seed % 2**32,
                 device="cpu",
             )
-        if interface.actions == "continuous":
+        if self._interface.actions == "continuous":
             self.network.action_net.bias.data[0] = preset.ahead
         # Left alone, SB3 makes a log folder for every call to learn().
         self._ppo.set_logger(Logger(None, []))
@@ -162,17 +79,17 @@ class PpoLearner(Learner):
         return {name.removeprefix("train/"): value for name, value in self._ppo.logger.name_to_value.items()}
 
     def train_round(self, spent: float) -> Floats:
-        """One rollout and one update."""
-        self._spent, steps = spent, self._preset.steps_per_round
+        self._spent = spent
         try:
-            with self._isolated():
-                self._ppo.learn(steps, log_interval=10**9, reset_num_timesteps=False)
+            with self._own_random_state():
+                self._ppo.learn(self._preset.steps_per_round, log_interval=10**9, reset_num_timesteps=False)
         except ValueError:
+            # This is how torch refuses a distribution of NaNs.
             if not self.is_ruined:
                 raise
         if self.is_ruined:
             raise SimgenError("Training diverged. Lower the preset's learning_rate.")
-        # For its update, SB3 has laid each slot's steps end to end.
+        # For its update, SB3 has laid each environment's steps end to end.
         return np.asarray(self._ppo.rollout_buffer.advantages).reshape(self._preset.num_envs, -1).T
 
     def policy(self) -> Policy:
@@ -185,14 +102,14 @@ class PpoLearner(Learner):
         load_weights(self.network, file)
 
     @contextmanager
-    def _isolated(self) -> Iterator[None]:
-        """SB3 seeds and draws from the global generators. Lend it ones of its own, and hand the caller's back."""
-        with restoring_random_state(), torch_threads(self._preset.threads):
+    def _own_random_state(self) -> Iterator[None]:
+        """SB3 seeds and samples from the global generators. Swap in this learner's states, and then the caller's."""
+        with preserve_random_state(), torch_threads(self._preset.threads):
             set_global_random_state(self._random_state)
             try:
                 yield
             finally:
-                self._random_state = global_random_state()
+                self._random_state = get_global_random_state()
 
 
 def _algorithm(preset: PpoPreset) -> Any:
@@ -201,3 +118,101 @@ def _algorithm(preset: PpoPreset) -> Any:
     from sb3_contrib import RecurrentPPO
 
     return RecurrentPPO
+
+
+class TrainedPolicy(BuiltInPolicy):
+    """A network as a policy. It is stochastic, as in training, unless its preset has `draws: false`.
+
+    Each attachment of a recurrent one has a state for every environment, which is cleared when an episode begins there.
+    """
+
+    def __init__(self, network: Any, preset: PpoPreset, interface: PolicySpec) -> None:
+        self.network = network
+        self.preset = preset
+        self.interface = interface
+
+    @classmethod
+    def load(cls, weights: Path, preset: PpoPreset, interface: PolicySpec) -> Self:
+        policy_class, policy_kwargs = policy_class_and_kwargs(interface, preset)
+        with torch.random.fork_rng(devices=[]):
+            network = policy_class(
+                network_space(interface),
+                interface.action_space,
+                lr_schedule=lambda _: 0.0,
+                ortho_init=False,
+                **policy_kwargs,
+            )
+        load_weights(network, weights)
+        return cls(network, preset, interface)
+
+    def _make_actor(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
+        continuous = sim.interface.actions == "continuous"
+        zeros = torch.zeros(1, len(sim.states), self.preset.lstm)
+        lstm_states = (zeros, zeros)
+
+        def act(observations: Observations) -> NDArray[Any]:
+            nonlocal lstm_states
+            with torch.no_grad(), torch_threads(1):
+                tensors = {key: torch.as_tensor(value) for key, value in observations.items()}
+                if self.preset.lstm:
+                    episode_starts = torch.as_tensor(sim.states["steps"] == 0).float()
+                    output, lstm_states = self.network.get_distribution(tensors, lstm_states, episode_starts)
+                else:
+                    output = self.network.get_distribution(tensors)
+            if self.preset.draws:
+                actions = _sample(output.distribution, rng, continuous=continuous)
+            else:
+                actions = output.mode().numpy()
+            return actions.clip(-1, 1) if continuous else actions
+
+        return act
+
+
+def _sample(distribution: Any, rng: np.random.Generator, *, continuous: bool) -> NDArray[Any]:
+    """Sample with NumPy, which leaves torch's global generator, and so any training in progress, alone."""
+    if continuous:
+        return np.asarray(rng.normal(distribution.mean.numpy(), distribution.stddev.numpy()), dtype=np.float32)
+    logits = distribution.logits.numpy()
+    return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
+
+
+def dump_weights(network: Any, *, optimiser: bool = False) -> bytes:
+    """The parameters by name, and if asked Adam's moments and step counts, under `PARAMETER/NAME`."""
+    tensors = {name: value.detach() for name, value in network.named_parameters()}
+    if optimiser:
+        for name, parameter in network.named_parameters():
+            state = network.optimizer.state.get(parameter, {})
+            tensors |= {f"{name}/{key}": torch.as_tensor(value) for key, value in state.items()}
+    _, data = _split_safetensors(safetensors.torch.save(tensors))
+    return safetensors.torch.save(tensors, {CHECKSUM_KEY: checksum(data)})
+
+
+def load_weights(network: Any, path: Path) -> None:
+    """Put what `dump_weights` gave back into a network of the same shape."""
+    try:
+        content = path.read_bytes()
+        stored = safetensors.torch.load(content)
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"Cannot read the policy {path}: {error}. Restore it from a copy.") from None
+    metadata, data = _split_safetensors(content)
+    if metadata.get(CHECKSUM_KEY) not in (None, checksum(data)):
+        raise InputError(mismatch_message(path))
+
+    parameters = dict(network.named_parameters())
+    optimised = [name for name in parameters if f"{name}/step" in stored]
+    shapes = {name: value.shape for name, value in parameters.items()}
+    shapes |= {f"{name}/{key}": () if key == "step" else shapes[name] for name in optimised for key in _ADAM_STATE}
+    if {name: value.shape for name, value in stored.items()} != shapes:
+        raise InputError(f"{path} is not the network that its run describes. Restore it from a copy.")
+    with torch.no_grad():
+        for name, parameter in parameters.items():
+            parameter.copy_(stored[name])
+    for name in optimised:
+        state = {key: stored[f"{name}/{key}"].float().clone() for key in _ADAM_STATE}
+        network.optimizer.state[parameters[name]] = state
+
+
+def _split_safetensors(content: bytes) -> tuple[dict[str, str], bytes]:
+    """The metadata in a file's header, and the tensors' bytes that follow it."""
+    header_end = 8 + int.from_bytes(content[:8], "little")
+    return json.loads(content[8:header_end]).get("__metadata__") or {}, content[header_end:]

@@ -1,4 +1,7 @@
-"""A learner's settings, read from `agents/learners/*.yaml`."""
+"""Presets: the hyperparameters, sensors and network of a learner, read from `agents/learners/*.yaml`.
+
+A run stores its preset, so the field names are part of the run format. The manual explains each key.
+"""
 
 import os
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast
@@ -10,10 +13,10 @@ from simgen.core.files import library
 from simgen.core.files.plugins import is_import_path
 from simgen.core.files.readers import parse_yaml, read_text, validate
 from simgen.llm.providers import public_name
+from simgen.sim.registry import TASKS, task_class
 from simgen.sim.robot import Camera
 
 DEFAULT_PRESET = "lidar"
-_TASK_PRESETS = {"ObjectNav": "objectnav"}
 _STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -26,8 +29,8 @@ class Convolution(BaseModel):
     channels: PositiveInt
 
 
-class _Common(BaseModel):
-    """docs/training.md explains each key. `suffix` is that of the files which hold the learner's state."""
+class _BasePreset(BaseModel):
+    """The keys that every kind of learner has. `suffix` is that of the files which hold the learner's state."""
 
     model_config = _STRICT
     suffix: ClassVar[str]
@@ -40,8 +43,12 @@ class _Common(BaseModel):
     eval_episodes: PositiveInt = 256
 
 
-class PpoPreset(_Common):
-    """PPO's."""
+class PpoPreset(_BasePreset):
+    """The network and hyperparameters of PPO.
+
+    For continuous actions, `ahead` is the initial mean speed and `spread` the initial standard deviation.
+    `draws` says whether the trained policy is stochastic. `bearings` is the number of sectors of `PolarProjection`.
+    """
 
     suffix: ClassVar[str] = ".safetensors"
     kind: Literal["ppo"] = "ppo"
@@ -68,8 +75,13 @@ class PpoPreset(_Common):
         return self.num_envs * self.rollout_steps
 
 
-class RulePreset(_Common):
-    """That of a language or vision model which keeps a list of rules."""
+class RulePreset(_BasePreset):
+    """The settings of a language or vision model that navigates with a list of rules.
+
+    A run stores the name of the `model`, and never a server's address. Each move is `stride` steps forward. A failure
+    adds at most `rules_per_failure` rules. Beyond `most_rules`, those unused for longest are dropped, and so is any
+    that is unused for `patience` episodes.
+    """
 
     suffix: ClassVar[str] = ".json"
     kind: Literal["rules"]
@@ -83,8 +95,8 @@ class RulePreset(_Common):
     patience: PositiveInt = 20
 
 
-class CustomPreset(_Common):
-    """That of a user's own `Learner`, whose import path is `code`."""
+class CustomPreset(_BasePreset):
+    """The settings of a user's own `Learner`, whose import path is `code`."""
 
     suffix: ClassVar[str] = ".bin"
     kind: Literal["own"]
@@ -96,39 +108,56 @@ class CustomPreset(_Common):
 
 
 def _kind(given: Any) -> str:
-    return str(given.get("kind", "ppo") if isinstance(given, dict) else getattr(given, "kind", "ppo"))
+    """The kind of a preset or of its data. PPO's may leave it out."""
+    if isinstance(given, dict):
+        return str(given.get("kind", "ppo"))
+    return str(getattr(given, "kind", "ppo"))
 
 
 LearnerPreset = Annotated[
     Annotated[PpoPreset, Tag("ppo")] | Annotated[RulePreset, Tag("rules")] | Annotated[CustomPreset, Tag("own")],
     Discriminator(_kind),
 ]
-_Kind = TypeVar("_Kind", bound=_Common)
+_Preset = TypeVar("_Preset", bound=_BasePreset)
 _KINDS: dict[str, Any] = {"ppo": PpoPreset, "rules": RulePreset, "own": CustomPreset}
 
 
 def load_preset(name: str | os.PathLike[str], model: str | None = None) -> LearnerPreset:
-    """A preset by its name or path, or the usual one for the `Learner` at an import path. `model` navigates."""
+    """A preset by its name or path, or the default one for the `Learner` at an import path.
+
+    `model` is the model that navigates, for a `RulePreset`.
+    """
     preset: LearnerPreset
     if is_import_path(name):
         preset = CustomPreset(kind="own", code=str(name))
     else:
         path = library.locate("learner preset", name, "agents/learners", ".yaml")
-        if (kind := _kind(data := parse_yaml(read_text(path), path))) not in _KINDS:
+        data = parse_yaml(read_text(path), path)
+        kind = _kind(data)
+        if kind not in _KINDS:
             raise InputError(f"{path} is not valid. kind: {unknown('kind of learner', kind, _KINDS)}")
         preset = validate(data, _KINDS[kind], path)
-    if model is not None and not isinstance(preset, RulePreset):
-        raise InputError(f"--learner-model is for a learner that keeps rules, and {name} is none. Add --learner rules.")
-    return preset if model is None else preset.model_copy(update={"model": model})
-
-
-def without_server_url(preset: _Kind) -> _Kind:
-    """Without a server's address. One that came with a run could otherwise be sent the key of whoever opens it."""
-    if isinstance(preset, RulePreset) and preset.model is not None:
-        return cast(_Kind, preset.model_copy(update={"model": public_name(preset.model)}))
-    return preset
+    if model is None:
+        return preset
+    if not isinstance(preset, RulePreset):
+        raise InputError(
+            f'`learner_model=` is for a learner that keeps rules, and {name} is none. Add `learner="rules"`.'
+        )
+    return preset.model_copy(update={"model": model})
 
 
 def default_preset_name(task: object) -> str:
-    """The preset for a task, when the user names none."""
-    return _TASK_PRESETS.get(str(task), DEFAULT_PRESET)
+    """The preset for a task, when the user names none. An unknown task is refused later, with the other options."""
+    return task_class(str(task)).default_learner if str(task) in TASKS else DEFAULT_PRESET
+
+
+def without_server_url(preset: _Preset) -> _Preset:
+    """A preset as a run stores it. A URL that came with a run could be sent the key of whoever opens the run."""
+    if isinstance(preset, RulePreset) and preset.model is not None:
+        return cast(_Preset, preset.model_copy(update={"model": public_name(preset.model)}))
+    return preset
+
+
+def comparable_settings(preset: LearnerPreset) -> dict[str, Any]:
+    """The keys that a resumed run must keep, as `learner.KEY`. That is all but the budget."""
+    return {f"learner.{key}": value for key, value in preset.model_dump(mode="json", exclude={"steps"}).items()}

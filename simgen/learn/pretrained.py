@@ -18,7 +18,7 @@ _FOLDER = BUILT_IN / "agents" / "pretrained"
 
 
 class PretrainedPolicy(Policy):
-    """The one for a `body`. With none it is the default body's, until it meets worlds for another."""
+    """The pretrained navigator for a `body`. With no body, it is chosen by the environment that it is attached to."""
 
     def __init__(self, body: Body | None = None) -> None:
         self._body = body
@@ -27,7 +27,7 @@ class PretrainedPolicy(Policy):
             names = ", ".join(run.name for run in self._runs.values())
             raise InputError(
                 f"There is no pretrained navigator for {body}, only for these robots: {names}. "
-                "Train one with `simgen coevolve pretrained`, and a --learner that names your robot."
+                "Train one with `simgen coevolve pretrained`, and a `learner=` that names your robot."
             )
         record = read_record(self._runs[body or DEFAULT_BODY])
         self.interface = record.interface
@@ -35,9 +35,11 @@ class PretrainedPolicy(Policy):
 
     @cached_property
     def chosen(self) -> Policy:
+        """The network itself. It is loaded when first used, as that imports torch."""
         return Run(self._runs[self._body or DEFAULT_BODY]).policy()
 
     def suited_to(self, body: Body) -> "PretrainedPolicy":
+        """The navigator for `body`, if there is one and no other was asked for. Otherwise this one."""
         return PretrainedPolicy(body) if self._body is None and body in self._runs else self
 
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:

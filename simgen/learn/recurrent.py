@@ -1,4 +1,4 @@
-"""The network with an LSTM, for sb3-contrib's recurrent PPO."""
+"""The policy network with an LSTM, for sb3-contrib's recurrent PPO. Only a preset with `lstm` imports this."""
 
 from typing import Any
 
@@ -9,13 +9,13 @@ from stable_baselines3.common.torch_layers import MlpExtractor
 
 
 class RecurrentNetwork(RecurrentMultiInputActorCriticPolicy):
-    """Actor and critic share one LSTM, and both train it.
+    """A recurrent policy whose actor and critic share one LSTM, and both train it.
 
-    They also see the trunk's features directly, so that reflexes are learned as fast as without an LSTM.
+    A skip connection also gives them the extractor's features, so that reflexes are learned as fast as with no LSTM.
     """
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **{**options, "shared_lstm": True, "enable_critic_lstm": False})
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{**kwargs, "shared_lstm": True, "enable_critic_lstm": False})
 
     def _build_mlp_extractor(self) -> None:
         self.mlp_extractor = MlpExtractor(self.features_dim + self.lstm_output_dim, [], self.activation_fn, self.device)
@@ -24,12 +24,13 @@ class RecurrentNetwork(RecurrentMultiInputActorCriticPolicy):
     def _process_sequence(
         features: torch.Tensor, lstm_states: Any, episode_starts: torch.Tensor, lstm: torch.nn.LSTM
     ) -> Any:
-        """The buffer cuts sequences where episodes begin, so one reset and one call of the LSTM serve for all steps."""
-        count = lstm_states[0].shape[1]
-        kept = 1 - episode_starts.reshape(count, -1)[None, :, :1]
-        steps = features.reshape(count, -1, lstm.input_size).transpose(0, 1)
-        recalled, states = lstm(steps, (lstm_states[0] * kept, lstm_states[1] * kept))
-        return torch.cat([features, recalled.transpose(0, 1).flatten(0, 1)], dim=1), states
+        """Run the LSTM. The buffer cuts sequences where episodes begin, so one reset and one call serve all steps."""
+        hidden, cell = lstm_states
+        num_sequences = hidden.shape[1]
+        continues = 1 - episode_starts.reshape(num_sequences, -1)[None, :, :1]
+        steps = features.reshape(num_sequences, -1, lstm.input_size).transpose(0, 1)
+        outputs, states = lstm(steps, (hidden * continues, cell * continues))
+        return torch.cat([features, outputs.transpose(0, 1).flatten(0, 1)], dim=1), states
 
     def evaluate_actions(  # type: ignore[override]
         self, obs: Any, actions: torch.Tensor, lstm_states: RNNStates, episode_starts: torch.Tensor

@@ -1,7 +1,4 @@
-"""The rules under which an evaluation is scored, and how they follow from the policy's training.
-
-What an evaluation found.
-"""
+"""The result of an evaluation, and its protocol: the rules that it was scored under."""
 
 import numbers
 import os
@@ -19,11 +16,15 @@ from simgen.core.files.output import write_output_file
 from simgen.core.files.writers import csv_text
 from simgen.core.kernel import Floats
 from simgen.core.statistics import clustered_interval
+from simgen.learn.runs import STORED_FUNCTION
 from simgen.sim.options import EnvOptions
+from simgen.sim.registry import TASKS, task_class
 
-STORED_FUNCTION = "function"
-"""What `run.json` holds in place of a `reward` or `terminate` function."""
-
+METRICS = ("success", "spl", "soft_spl", "ndtw", "collision_free_success")
+_CSV_COLUMNS = (
+    *("world", "episode", "category", "success", "spl", "soft_spl", "ndtw", "steps", "collisions"),
+    *("shortest", "walked", "distance", "shortest_to_region", "failure"),
+)
 _DEFAULTS = EnvOptions()
 # The options that decide whether an episode succeeds. Rewards change no score.
 _SCORING_OPTIONS = ("success_distance", "auto_stop", "end_on_collision", "sliding", "max_steps", "engine", "terminate")
@@ -68,7 +69,7 @@ class EvaluationProtocol:
         return "standard" if self == standard else "custom"
 
     def __str__(self) -> str:
-        goal = "the goal" if self.task == "PointNav" else "an instance in sight"
+        goal = task_class(self.task).success_description
         verb = "stopping" if self.stop_action or self.auto_stop else "coming"
         rules = [
             f"success is {verb} within {self.success_distance:g} m of {goal}",
@@ -89,17 +90,12 @@ def require_protocol(name: str | None) -> None:
         raise InputError(unknown("protocol", name, PROTOCOLS))
 
 
-def storable_options(trained_with: Mapping[str, Any]) -> dict[str, Any]:
-    """A policy's training options, without the functions that its run could not store."""
-    return {name: value for name, value in trained_with.items() if value != STORED_FUNCTION}
-
-
 def protocol_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """What a named protocol sets in an environment that would otherwise have `options`."""
     if name != "habitat":
         return PROTOCOLS[name]
     task = options.get("task", _DEFAULTS.task)
-    if task != "PointNav":
+    if str(task) not in TASKS or not task_class(task).has_point_goal:
         raise InputError(f"The habitat protocol is for PointNav, and this is {task}. Leave the protocol out.")
     return {**PROTOCOLS[name], "auto_stop": not options.get("stop_action", False)}
 
@@ -141,21 +137,33 @@ def describe_protocol(options: EnvOptions, trained_with: Mapping[str, Any]) -> E
     )
 
 
-METRICS = ("success", "spl", "soft_spl", "ndtw", "collision_free_success")
-_COLUMNS = (
-    *("world", "episode", "category", "success", "spl", "soft_spl", "ndtw", "steps", "collisions"),
-    *("shortest", "walked", "distance", "shortest_to_region", "failure"),
-)
-
-
 @dataclass(frozen=True, eq=False)
 class EpisodeResult:
-    """One episode's scores. `path` is the (x, y) at the start and after each step, and `route` the shortest way.
+    """The scores of one episode of an evaluation. Its CSV file has a column for each, but for the two paths.
 
-    `shortest` and `distance` are the first and last geodesic distances, and `walked` the path driven, in metres.
-    `shortest_to_region` is the shortest path to a place of success, which SPL compares with `walked`.
-    `collisions` counts the steps that met something. `category` is what ObjectNav sought.
-    `failure` is the kind of failure, and None for a success.
+    Attributes:
+        world: The index of the episode's world.
+        episode: Its index among the episodes of that world.
+        success: Whether the agent entered the goal region, or stopped in it if it must stop.
+        spl: Success weighted by path length: `shortest_to_region` over the greater of itself and `walked`, or 0.
+        soft_spl: The same, with the share of the way to the goal region that was covered in place of success.
+        ndtw: The normalised dynamic time warping between `path` and the shortest path to the goal region.
+        path: The (x, y) at the start and after each step, in metres.
+        route: The corners of the shortest path.
+        shortest: The geodesic distance to the goal at the start, in metres.
+        walked: The length of the path that was driven, in metres.
+        distance: The geodesic distance to the goal at the end, in metres.
+        collisions: The number of steps that touched something.
+        category: What ObjectNav sought, and otherwise None.
+        shortest_to_region: The length of the shortest path to a place of success, in metres.
+        failure: The kind of failure, or None for a success.
+
+    Example:
+        >>> import simgen
+        >>> world = simgen.Family("ground(12, 4); episode((1, 2, 0), (5.1, 2))").build()
+        >>> (result,) = simgen.evaluate("greedy", [world]).results
+        >>> result.success, result.steps, result.walked
+        (True, 13, 3.25)
     """
 
     world: int
@@ -176,19 +184,34 @@ class EpisodeResult:
 
     @property
     def collision_free_success(self) -> bool:
+        """Whether it succeeded and touched nothing."""
         return self.success and self.collisions == 0
 
     @property
     def steps(self) -> int:
+        """The number of steps that it took."""
         return len(self.path) - 1
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """The results in order of world and episode, and their means. Each rate is in 0..1.
+    """The result of `evaluate`: each episode's scores, and their means. Each rate is in 0..1.
 
-    `left_out` counts the pack's episodes that the robot could not play, or whose world is damaged. They are in
-    no mean. `protocol` holds the rules that the episodes were scored under.
+    Attributes:
+        results: An `EpisodeResult` for each episode, in order of world and episode.
+        left_out: The number of the pack's episodes that are in no mean: the robot cannot play them, their world has
+            nothing for ObjectNav to find, or their world is damaged.
+        protocol: The rules that the episodes were scored under. It has their `name` (`standard`, `habitat` or
+            `custom`), each rule by the name of its environment option, those `kept` from training, and `notes`.
+
+    Example:
+        >>> import simgen
+        >>> world = simgen.Family("ground(8, 8)").build(sampling=simgen.Sampling(10))
+        >>> scores = simgen.evaluate("oracle", [world])
+        >>> scores.episodes, scores.success, scores.protocol.name
+        (10, 1.0, 'standard')
+        >>> [round(end, 2) for end in scores.interval("success")]
+        [0.66, 1.0]
     """
 
     results: tuple[EpisodeResult, ...]
@@ -197,14 +220,17 @@ class Evaluation:
 
     @property
     def episodes(self) -> int:
+        """The number of episodes that were played."""
         return len(self.results)
 
     @property
     def worlds(self) -> int:
+        """The number of worlds that they were in."""
         return len({result.world for result in self.results})
 
     @property
     def success(self) -> float:
+        """The success rate."""
         return fmean(result.success for result in self.results)
 
     @property
@@ -219,27 +245,41 @@ class Evaluation:
 
     @property
     def spl(self) -> float:
+        """The mean success weighted by path length."""
         return fmean(result.spl for result in self.results)
 
     @property
     def soft_spl(self) -> float:
+        """The mean SoftSPL, which gives partial credit for progress."""
         return fmean(result.soft_spl for result in self.results)
 
     @property
     def ndtw(self) -> float:
+        """The mean normalised dynamic time warping between the paths driven and the shortest ones."""
         return fmean(result.ndtw for result in self.results)
 
     def interval(self, metric: str = "success", confidence: float = 0.95) -> tuple[float, float]:
-        """Where a mean would lie on more worlds like these. It allows for a world's episodes being alike."""
+        """Return a confidence interval: where a mean would lie on more worlds like these, for this one policy.
+
+        It does not cover the variation between training seeds. Episodes of one world share its hard spots, so the
+        variance is taken between worlds. The interval is Wilson's, at the number of independent episodes that would
+        give that variance, with Student's t for the number of worlds. More worlds narrow it faster than more episodes
+        in each. With a single world, it speaks only of that world.
+
+        Args:
+            metric: `success`, `collision_free_success`, `spl`, `soft_spl` or `ndtw`.
+            confidence: The confidence level, between 0 and 1.
+        """
         if metric not in METRICS:
             raise InputError(unknown("metric", metric, METRICS))
         if not isinstance(confidence, numbers.Real) or not 0 < confidence < 1:
             raise InputError(f"confidence must be between 0 and 1, such as 0.95, not {confidence!r}.")
-        values, worlds = ([getattr(result, name) for result in self.results] for name in (metric, "world"))
+        values = [getattr(result, metric) for result in self.results]
+        worlds = [result.world for result in self.results]
         return clustered_interval(values, worlds, confidence)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `simgen eval --json` prints. `METRIC_low` and `METRIC_high` are the ends of a 95% interval."""
+        """Return the figures as JSON data. `METRIC_low` and `METRIC_high` are the ends of a 95% interval."""
         figures = {name: getattr(self, name) for name in ("episodes", *METRICS, "worlds", "left_out")}
         for name in METRICS:
             figures[f"{name}_low"], figures[f"{name}_high"] = self.interval(name)
@@ -254,14 +294,20 @@ class Evaluation:
         }
 
     def write_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write a file with a row for each episode."""
-        rows = [[_cell(getattr(result, name)) for name in _COLUMNS] for result in self.results]
-        write_output_file(Path(path), csv_text([_COLUMNS, *rows]).encode())
+        """Write a CSV file with a row for each episode. The columns are the attributes of `EpisodeResult`.
+
+        Args:
+            path: The file to write.
+        """
+        rows = [[_csv_cell(getattr(result, name)) for name in _CSV_COLUMNS] for result in self.results]
+        write_output_file(Path(path), csv_text([_CSV_COLUMNS, *rows]).encode())
 
     def __repr__(self) -> str:
         means = ", ".join(f"{name} {getattr(self, name):.4g}" for name in METRICS)
         return f"<Evaluation: episodes {self.episodes}, {means}, left out {self.left_out}, protocol {self.protocol}>"
 
 
-def _cell(value: object) -> object:
-    return int(value) if isinstance(value, bool) else np.round(value, 6) if isinstance(value, float) else value
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return int(value)
+    return np.round(value, 6) if isinstance(value, float) else value

@@ -1,28 +1,76 @@
-"""The evaluation that a run stores of its own policy.
-
-Run folders: what a training run stores, and reading it back. docs/formats.md describes them.
-"""
+"""Run folders: what a training run stores, and reading it back."""
 
 import math
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
-from simgen.core.errors import InputError
+from simgen.core.errors import InputError, SimgenError
+from simgen.core.files.output import InPlaceWriter
 from simgen.core.files.readers import read_versioned
 from simgen.learn.policy import Policy
-from simgen.learn.presets import CustomPreset, LearnerPreset, PpoPreset, RulePreset
+from simgen.learn.presets import CustomPreset, LearnerPreset, RulePreset
 from simgen.sim.policy_spec import PolicySpec
+
+KIND = "run"
+VERSION = 3
+HEAD = "run.json"
+ARCHIVE = "archive"
+STORED_FUNCTION = "function"
+"""What `run.json` holds in place of a `reward` or `terminate` function."""
+
+
+def policy_file(run: Path, suffix: str) -> Path:
+    return run / f"policy{suffix}"
+
+
+def snapshot_file(run: Path, steps: int, suffix: str) -> Path:
+    return run / "snapshots" / f"{steps}{suffix}"
+
+
+def checkpoint_file(run: Path, steps: int, suffix: str) -> Path:
+    return run / "checkpoints" / f"{steps}{suffix}"
+
+
+def policy_file_at(run: Path, steps: int, latest_steps: int, suffix: str) -> Path:
+    """The file of the policy as it was after `steps`: the latest one, or a snapshot."""
+    return policy_file(run, suffix) if steps == latest_steps else snapshot_file(run, steps, suffix)
+
+
+@contextmanager
+def reporting_save_errors(folder: Path) -> Iterator[None]:
+    """Turn an `OSError`, such as a full disk, into a message that names the run."""
+    try:
+        yield
+    except OSError as error:
+        raise SimgenError(f"Could not save the run in {folder}: {error.strerror}.") from error
 
 
 @dataclass(frozen=True)
 class RunEvaluation:
-    """An evaluation of a run's policy, as it was after `steps`, on the worlds that the run trains on.
+    """An evaluation of a run's policy on the worlds that the run trains on. `str()` gives it as a sentence.
 
-    The policy played `episodes` episodes to their ends, in `worlds` of the `training_worlds`. `success_low` and
-    `success_high` are the ends of a 95% interval for its success rate on the training worlds. `reward` is the mean
-    return, or None if the reward is a user's function. `length` is the mean number of steps in an episode.
+    Attributes:
+        steps: The training steps that the policy had taken.
+        episodes: The number of episodes that it played to their ends.
+        worlds: The number of worlds that those were in.
+        training_worlds: The number of worlds that the run trains on.
+        success: The success rate.
+        success_low: The lower end of a 95% interval for the success rate on the training worlds.
+        success_high: The upper end of that interval.
+        spl: The mean success weighted by path length.
+        reward: The mean return, or None if the reward is a user's function.
+        length: The mean number of steps in an episode.
+
+    Example:
+        >>> import simgen
+        >>> run = simgen.train([simgen.Family("ground(6, 6)").build()], "run", steps=1, max_steps=2)
+        >>> run.evaluation.steps, run.evaluation.training_worlds, run.evaluation.length
+        (8192, 1, 2.0)
     """
 
     steps: int
@@ -49,26 +97,6 @@ class RunEvaluation:
         )
 
 
-KIND, VERSION = "run", 3
-HEAD, ARCHIVE = "run.json", "archive"
-
-
-def policy_file(run: Path, suffix: str = PpoPreset.suffix) -> Path:
-    return run / f"policy{suffix}"
-
-
-def snapshot_file(run: Path, steps: int, suffix: str = PpoPreset.suffix) -> Path:
-    return run / "snapshots" / f"{steps}{suffix}"
-
-
-def policy_file_at(run: Path, steps: int, latest: int, suffix: str) -> Path:
-    return policy_file(run, suffix) if steps == latest else snapshot_file(run, steps, suffix)
-
-
-def checkpoint_file(run: Path, steps: int, suffix: str = PpoPreset.suffix) -> Path:
-    return run / "checkpoints" / f"{steps}{suffix}"
-
-
 @dataclass(frozen=True)
 class TrainingRound:
     """One round of training: the steps and seconds so far, and the evaluation that followed it.
@@ -83,6 +111,26 @@ class TrainingRound:
     success: float | None
     spl: float | None
     level: int | None = None
+
+
+def evaluated_rounds(rounds: Iterable[TrainingRound]) -> list[TrainingRound]:
+    """The rounds that have a success rate.
+
+    A run stored without evaluations credits each episode to the round in which it started. After the first round
+    whose episodes have not all ended, only rounds with no time-out have a rate, so those are left out.
+    """
+    with_episodes = (each for each in rounds if each.episodes)
+    return list(takewhile(lambda each: each.success is not None, with_episodes))
+
+
+def rounds_to_resume(rounds: Iterable[TrainingRound]) -> list[TrainingRound]:
+    """The history of a run that is resumed. Its unfinished episodes will never end, so no round waits for them."""
+    rounds = list(rounds)
+    evaluated = set(evaluated_rounds(rounds))
+    return [
+        each if each in evaluated else TrainingRound(each.steps, each.seconds, 0, None, None, each.level)
+        for each in rounds
+    ]
 
 
 @dataclass(frozen=True)
@@ -108,18 +156,47 @@ class RunRecord:
 
     def spent(self, steps: int, seconds: float) -> float:
         """The share of the budget that so much training uses."""
-        return max(steps / (self.planned_steps or math.inf), seconds / (60 * (self.planned_minutes or math.inf)))
+        share_of_steps = steps / (self.planned_steps or math.inf)
+        share_of_time = seconds / (60 * (self.planned_minutes or math.inf))
+        return max(share_of_steps, share_of_time)
 
 
 def read_record(run: Path) -> RunRecord:
     return read_versioned(run / HEAD, KIND, VERSION, RunRecord)
 
 
-class Run:
-    """A training run on disk, as it stood at its last checkpoint.
+@dataclass(frozen=True)
+class StoredRun:
+    """A run that is to be resumed."""
 
-    `snapshots` are the steps, from 0 on, at which earlier states of the policy were kept. `evaluation` is the
-    latest evaluation on the training worlds: for a finished run, that of its final policy.
+    folder: Path
+    record: RunRecord
+
+
+def run_to_resume(writer: InPlaceWriter) -> StoredRun | None:
+    """The run in the writer's folder, or None if the writer begins a new one."""
+    return StoredRun(writer.path, read_record(writer.path)) if writer.is_resumed else None
+
+
+class Run:
+    """A training run on disk, as it stood at its last checkpoint. `train`, `coevolve` and `load_run` return one.
+
+    Args:
+        path: The run's folder.
+
+    Attributes:
+        path: The folder, as an absolute path.
+        history: An entry for each round, with the `steps` and `seconds` so far, the curriculum's `level`, and the
+            `episodes`, `success` and `spl` of the evaluation that followed it, if one did.
+        snapshots: The steps, from 0 on, at which earlier states of the policy were kept.
+        evaluation: The latest evaluation on the training worlds. For a finished run, it is that of the final policy.
+
+    Example:
+        >>> import simgen
+        >>> run = simgen.train([simgen.Family("ground(6, 6)").build()], "run", steps=1, max_steps=2)
+        >>> run.steps, run.snapshots
+        (8192, (0,))
+        >>> untrained = run.policy(0)
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -131,20 +208,33 @@ class Run:
 
     @property
     def steps(self) -> int:
+        """The steps that it has trained for."""
         return self.history[-1].steps if self.history else 0
 
     @property
     def promotions(self) -> dict[int, int]:
         """For each level above the first that a curriculum reached, the step at which it did."""
-        pairs = zip(self.history, self.history[1:], strict=False)
-        return {after.level: before.steps for before, after in pairs if after.level and after.level != before.level}
+        return {
+            after.level: before.steps
+            for before, after in pairwise(self.history)
+            if after.level and after.level != before.level
+        }
 
     def policy(self, steps: int | None = None) -> Policy:
-        """The latest policy, or the one of a snapshot. `policy(0)` is the untrained one."""
-        if steps not in (None, self.steps, *self.snapshots):
+        """Load the run's policy.
+
+        Args:
+            steps: One of `snapshots`, of which 0 is the untrained policy. By default, the latest policy.
+
+        Raises:
+            InputError: If there is no such snapshot, or the run was trained by a user's own learner.
+        """
+        if steps is None:
+            steps = self.steps
+        if steps not in (self.steps, *self.snapshots):
             raise InputError(f"{self.path} has no snapshot at step {steps}. It has them at {list(self.snapshots)}.")
-        preset, interface = self._record.learner, self._record.interface
-        file = policy_file_at(self.path, self.steps if steps is None else steps, self.steps, preset.suffix)
+        preset = self._record.learner
+        file = policy_file_at(self.path, steps, self.steps, preset.suffix)
         if isinstance(preset, CustomPreset):
             raise InputError(
                 f"{self.path} was trained by {preset.code}, and opening a run never runs code that it names. "
@@ -152,13 +242,13 @@ class Run:
             )
         policy: Policy
         if isinstance(preset, RulePreset):
-            from simgen.learn.rules.policy import RulePolicy
+            from simgen.learn.rule_learner import RulePolicy
 
-            policy = RulePolicy.stored(file, preset, interface)
+            policy = RulePolicy.load(file, preset, self._record.interface)
         else:
             from simgen.learn.ppo import TrainedPolicy
 
-            policy = TrainedPolicy.stored(file, preset, interface)
+            policy = TrainedPolicy.load(file, preset, self._record.interface)
         policy.trained_with = self._record.environment
         return policy
 
@@ -167,5 +257,21 @@ class Run:
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
-    """Open a run folder."""
+    """Open a run folder. No code that it names is run.
+
+    Args:
+        path: A folder that `train` or `coevolve` wrote.
+
+    Returns:
+        The run as it stood at its last checkpoint.
+
+    Raises:
+        InputError: If the folder is no run, is damaged, or has a newer format.
+
+    Example:
+        >>> import simgen
+        >>> _ = simgen.train([simgen.Family("ground(6, 6)").build()], "run", steps=1, max_steps=2)
+        >>> simgen.load_run("run").steps
+        8192
+    """
     return Run(path)

@@ -188,13 +188,13 @@ def test_a_resume_refuses_whatever_would_spoil_the_comparison(server, model, ben
     options = ("--arms", "one-shot", "--no-tools", "--limit", "1")
     bench(*options)
     assert "Pass --resume" in bench(*options, code=2)["error"]
-    assert "rounds was 3, and is 2" in bench(*options, "--resume", "--rounds", "2", code=2)["error"]
+    assert "rounds was 3, and is now 2" in bench(*options, "--resume", "--rounds", "2", code=2)["error"]
     assert "reply_tokens was" in bench(*options, "--resume", "--reply-tokens", "99", code=2)["error"]
     Path("agents/coder.md").write_text("Another prompt.")
     server.script["m"] = [fenced(MISPLACED)]
     assert "no longer the one" in bench(*options, "--resume", "--arms", "blind", code=2)["error"]
     write_split("test", PLOTS, facts=["barrel = 1"])
-    assert "requests have changed" in bench(*options, "--resume", code=2)["error"]
+    assert "set of requests has changed" in bench(*options, "--resume", code=2)["error"]
     assert len(outcomes()) == 1
 
 
@@ -301,6 +301,7 @@ def test_skills_are_learned_on_the_learning_split_and_then_frozen(server, model,
     assert "frozen after 1 request" in bench(*options, "--resume", code=2)["error"]
 
 
+@pytest.mark.long
 def test_a_killed_run_carries_on_and_asks_nothing_twice(server, model, bench):
     stalled = threading.Event()
 

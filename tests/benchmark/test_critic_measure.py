@@ -35,6 +35,7 @@ def counts(figures):
     return [figures[name]["count"] for name in FIGURES]
 
 
+@pytest.mark.long
 def test_a_perfect_critic_gets_full_marks(server):
     pairs = [pair(0, number) for number in range(KINDS)]
     good = {
@@ -104,6 +105,7 @@ def test_pairs_follow_the_seed():
     assert make_pair(0, 1).spoiled.hash == pair(0, 1).spoiled.hash != make_pair(1, 1).spoiled.hash
 
 
+@pytest.mark.long
 def test_every_pair_of_a_long_run_can_be_made_and_is_new():
     assert len({make_pair(0, number).good.hash for number in range(20 * KINDS)}) == 20 * KINDS
 
@@ -123,8 +125,8 @@ def test_a_run_that_stops_keeps_its_pairs_and_resumes(server, run):
     }
     for line, remedy in [
         ("openai:m --out run", "--resume"),
-        ("openai:other --out run --resume", "is a run of openai:m"),
-        ("openai:m --out run --resume --seed 1", "with seed 0"),
+        ("openai:other --out run --resume", "model was 'openai:m'"),
+        ("openai:m --out run --resume --seed 1", "seed was 0"),
         ("openai:m --resume", "--out"),
         ("offline", "vision model"),
     ]:

@@ -8,14 +8,18 @@ from simgen import Course, Entry, Order, Outcome, Results
 from simgen.curriculum.spec import Curriculum, ParamRange
 from simgen.curriculum.teachers import make_teacher
 
-KNOBS = {"clutter": ParamRange((), 0, 1), "rooms": ParamRange((), 1, 6, whole=True), "look": ParamRange(("old", "new"))}
+RANGES = {
+    "clutter": ParamRange((), 0, 1),
+    "rooms": ParamRange((), 1, 6, is_integer=True),
+    "look": ParamRange(("old", "new")),
+}
 _serials = itertools.count()
 
 
 def course(episodes=(), levels=1, **keys):
     """It has a world for each number of `episodes`, from the first source."""
     spec = Curriculum(levels=[{"family": "maze", "threshold": 0.75}] * levels, **keys)
-    made = Course(spec, 0, 1000, lambda source: KNOBS)
+    made = Course(spec, 0, 1000, lambda source: RANGES)
     for count in episodes:
         add(made, count)
     return made

@@ -12,7 +12,9 @@ from simgen.learn.ppo import PpoLearner
 from tests.curriculum.yards import YARD, entered, episodes, pages, yards
 
 
-@pytest.mark.parametrize("teacher", TEACHERS)
+@pytest.mark.parametrize(
+    "teacher", [name if name == "frontier" else pytest.param(name, marks=pytest.mark.slow) for name in TEACHERS]
+)
 def test_every_teacher_keeps_to_the_budgets_and_only_checked_worlds_are_played(teacher):
     run = simgen.coevolve(yards(), "run", teacher=teacher)
     archive = simgen.load_pack("run/archive")
@@ -99,6 +101,7 @@ def test_the_learners_failures_are_in_the_request_and_the_models_child_enters_tr
     assert any(each["world"] == 2 for each in episodes("run"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", ["nonsense(", 500])
 def test_a_child_that_never_passes_is_left_out_and_training_goes_on(server, reply):
     server.script["coder"] = [reply]
@@ -107,6 +110,7 @@ def test_a_child_that_never_passes_is_left_out_and_training_goes_on(server, repl
     assert sum("rejected" in each for page in pages("run") for each in page.get("arrivals", ())) == 1
 
 
+@pytest.mark.slow
 def test_a_promotion_asks_the_coder(server, small_curriculum):
     floating = "ground(9, 9)\nbox('a', (1, 1, 1), (4, 4, 2))"
     server.script["coder"] = ["ground(6, 6)\nplace('crate')", floating, "place('chair', room=[room('a'), room('b')])"]

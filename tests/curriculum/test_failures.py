@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-from simgen.curriculum.archive import MEASURES, route_measures
 from simgen.learn.failures import FailedEpisode
+from simgen.nav.metrics import ROUTE_FEATURES, route_features
 from simgen.nav.nav_data import ShortestPaths
 from simgen.sim.worlds import LoadedWorld
-from simgen.world.navigation import Episode
 from tests.scenes import world
 
 # A U that opens to the west, and two posts with 0.6 m between them.
@@ -71,7 +70,8 @@ def test_a_door_is_missed_only_by_one_who_came_near_it_and_stayed_out():
 
 def test_the_measures_of_a_straight_route_and_of_one_out_of_the_dead_end(yard):
     def measures(start, goal):
-        return dict(zip(MEASURES, route_measures(yard.nav_data, Episode(start, goal)), strict=True))
+        path = ShortestPaths(yard.nav_data, goal).path(*start[:2])
+        return dict(zip(ROUTE_FEATURES, route_features(path, start[2]), strict=True))
 
     straight = {"length": 4, "detour": 0, "retreat": 0, "turning": 0, "heading": np.pi / 2}
     assert measures((15, 14, 0), (15, 18)) == pytest.approx(straight, abs=0.01)

@@ -8,9 +8,12 @@ import simgen
 from simgen.curriculum.spec import load_curriculum
 
 
+@pytest.mark.slow
 def test_the_built_in_ladder_has_eight_levels_of_different_structure():
     levels = load_curriculum("ladder").levels
-    worlds = [simgen.generate(rung.request, f"out{n}", sampling=rung.sampling(5))[0] for n, rung in enumerate(levels)]
+    worlds = [
+        simgen.generate(stage.request, f"out{n}", sampling=stage.sampling(5))[0] for n, stage in enumerate(levels)
+    ]
     assert [len(world.rooms) for world in worlds] == [0, 0, 0, 0, 3, 5, 9, 0]
     assert ["partition" in worlds[2].object_counts, "dead_end" in worlds[3].object_counts] == [True, True]
     assert worlds[7].object_counts["wall"] > 10
@@ -18,7 +21,7 @@ def test_the_built_in_ladder_has_eight_levels_of_different_structure():
 
 def test_the_reference_has_the_published_levels():
     levels = load_curriculum("reference").levels
-    assert [rung.path for rung in levels] == [
+    assert [stage.path for stage in levels] == [
         (4, 8),
         (6, 10),
         (8, 14),
@@ -28,16 +31,16 @@ def test_the_reference_has_the_published_levels():
         (20, 30),
         (25, 35),
     ]
-    assert [rung.heading for rung in levels] == [15, 30, 45, 60, 90, 120, 150, 180]
-    assert [rung.set["density"] for rung in levels] == [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35]
-    assert [rung.threshold for rung in levels] == [0.8, 0.75, 0.7, 0.65, 0.6, 0.55, 0.5, 0.45]
+    assert [stage.heading for stage in levels] == [15, 30, 45, 60, 90, 120, 150, 180]
+    assert [stage.set["density"] for stage in levels] == [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35]
+    assert [stage.threshold for stage in levels] == [0.8, 0.75, 0.7, 0.65, 0.6, 0.55, 0.5, 0.45]
 
 
 def test_the_references_density_is_the_share_of_the_ground_that_is_covered():
-    rung = load_curriculum("reference").levels[4]
-    world = simgen.load_family(rung.family).build(0, rung.set)
+    stage = load_curriculum("reference").levels[4]
+    world = simgen.load_family(stage.family).build(0, stage.set)
     covered = sum(item.asset.size[0] * item.asset.size[1] for item in world.objects if not item.fixed)
-    assert covered / rung.set["size"] ** 2 == pytest.approx(0.2, abs=0.01)
+    assert covered / stage.set["size"] ** 2 == pytest.approx(0.2, abs=0.01)
 
 
 class Each(simgen.Teacher):
@@ -46,7 +49,9 @@ class Each(simgen.Teacher):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["indoor", "urban", "objectnav", "reference"])
+@pytest.mark.parametrize(
+    "name", ["objectnav", *(pytest.param(name, marks=pytest.mark.long) for name in ("indoor", "urban", "reference"))]
+)
 def test_every_source_of_a_built_in_curriculum_gives_a_world(name):
     spec = load_curriculum(name)
     run = simgen.coevolve(name, "run", teacher=f"{__name__}:Each", steps=1)
@@ -77,7 +82,7 @@ MAZE = "levels: [{request: a maze}]\n"
         (MAZE + "task: Flying", "Flying"),
         (MAZE + "steps: 1\nsteps: 2", "line 3.*given twice"),
         (MAZE + "learner: huge", "Unknown learner preset"),
-        (MAZE + "learner: rules", "--learner-model"),
+        (MAZE + "learner: rules", "`learner_model="),
         ("levels: []", "at least 1"),
         ("levels: [", "not valid YAML"),
         ("", "expected keys"),

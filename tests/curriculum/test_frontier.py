@@ -12,7 +12,7 @@ from tests.curriculum.courses import add, course, evaluated, outcome, played, te
 
 def believing(chances, made, **settings):
     frontier = teacher("frontier", made, **settings)
-    frontier.model.chances = lambda: np.array(chances)
+    frontier.model.predict = lambda: np.array(chances)
     return frontier
 
 
@@ -42,23 +42,23 @@ def test_it_estimates_the_success_of_levels_that_were_never_played():
     for _ in range(30):
         rows = rng.integers(0, 200, 100)
         frontier.observe(played(*(outcome(*made.archive.levels[at], rng.random() < truth[at]) for at in rows)))
-    assert np.abs(frontier.model.chances() - truth)[200:].mean() < 0.04
+    assert np.abs(frontier.model.predict() - truth)[200:].mean() < 0.04
 
 
 def test_a_world_that_is_harder_than_its_routes_suggest_is_found_out():
     frontier = teacher("frontier", course([1, 1, 1]))
     for turn in range(200):
         frontier.observe(played(outcome(0, 0, True), outcome(1, 0, True), outcome(2, 0, turn % 2 == 0)))
-    assert frontier.model.chances() == pytest.approx([1, 1, 0.5], abs=0.06)
+    assert frontier.model.predict() == pytest.approx([1, 1, 0.5], abs=0.06)
 
 
 def test_the_latest_evaluation_corrects_a_model_that_lags_and_keeps_its_order_of_levels():
     frontier = teacher("frontier", course([1, 1]))
     for turn in range(200):
         frontier.observe(played(outcome(0, 0, turn % 2 == 0), outcome(1, 0, turn % 10 == 0)))
-    assert frontier.model.chances().mean() == pytest.approx(0.3, abs=0.02)
+    assert frontier.model.predict().mean() == pytest.approx(0.3, abs=0.02)
     frontier.observe(evaluated(*(outcome(turn % 2, 0, turn < 180) for turn in range(200))))
-    easy, hard = frontier.model.chances()
+    easy, hard = frontier.model.predict()
     assert (easy + hard) / 2 == pytest.approx(0.9, abs=0.02)
     assert easy > hard
 

@@ -44,10 +44,11 @@ def test_a_teacher_of_ones_own_decides_what_is_played_and_must_be_named_again_to
     name = f"{__name__}:Second"
     simgen.coevolve(yards(teachers={name: {"episode": 2}}), "run", teacher=name, steps=256)
     assert {(each["world"], each["episode"]) for each in episodes("run")} == {(1, 2)}
-    with pytest.raises(simgen.InputError, match="name it again with --teacher"):
+    with pytest.raises(simgen.InputError, match="name it again with `teacher=`"):
         simgen.coevolve("yards.yaml", "run", resume=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("teacher", ["frontier", "plr", "sfl"])
 def test_a_learner_of_ones_own_works_with_the_teachers_and_is_resumed(teacher):
     name = f"{__name__}:Counter"

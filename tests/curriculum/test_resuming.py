@@ -8,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 import simgen
-from simgen.curriculum.config import ResolvedCoevolveConfig
+from simgen.curriculum.resolved_config import ResolvedCoevolveConfig
 from simgen.curriculum.teachers import TEACHERS
 from simgen.curriculum.teachers.base import ValidatedTeacher
 from tests.curriculum.yards import entered, pages, yards
@@ -63,12 +63,12 @@ def killed_and_resumed(moments):
 
 @pytest.mark.slow
 def test_a_run_killed_with_sigkill_goes_on_and_loses_at_most_a_round():
-    killed_and_resumed([5, 100, 151])
+    killed_and_resumed([100])
 
 
-@pytest.mark.slow
-def test_so_does_one_killed_before_any_change_to_a_file_in_a_round_in_which_a_world_arrives():
-    killed_and_resumed(range(95, 135))
+@pytest.mark.long
+def test_so_does_one_killed_early_or_before_any_change_to_a_file_in_a_round_in_which_a_world_arrives():
+    killed_and_resumed([5, *range(95, 135), 151])
 
 
 class StopError(Exception):
@@ -110,7 +110,9 @@ def test_a_damaged_world_of_the_archive_is_built_again():
 def test_a_run_keeps_its_discrete_actions_with_a_robot_that_has_a_drive(monkeypatch):
     """It is made as the runs were for which discrete actions were the default."""
     with monkeypatch.context() as patch:
-        patch.setattr(ResolvedCoevolveConfig, "options", {"max_steps": 20, "robot": "turtlebot", "actions": "discrete"})
+        patch.setattr(
+            ResolvedCoevolveConfig, "env_options", {"max_steps": 20, "robot": "turtlebot", "actions": "discrete"}
+        )
         simgen.coevolve(yards(robot="turtlebot"), "run", steps=64)
     run = simgen.coevolve("yards.yaml", "run", resume=True, steps=128)
     assert run.policy().interface.actions == "discrete"
@@ -125,11 +127,11 @@ def test_a_finished_run_trains_further_with_more_steps():
 @pytest.mark.parametrize(
     ("changes", "options", "words"),
     [
-        ({}, {"resume": False}, "--resume to go on with it, --force"),
+        ({}, {"resume": False}, "`resume=True` to go on with it, `force=True`"),
         ({}, {"force": True}, "Pass one of them"),
-        ({}, {"seed": 4}, "differs in seed"),
-        ({}, {"teacher": "plr"}, "differs in teacher"),
-        ({"worlds": 9}, {}, "differs in the curriculum's worlds"),
+        ({}, {"seed": 4}, "seed was 0, and is now 4"),
+        ({}, {"teacher": "plr"}, "teacher was 'frontier', and is now 'plr'"),
+        ({"worlds": 9}, {}, "the curriculum's worlds was 5, and is now 9"),
     ],
 )
 def test_a_run_is_not_resumed_as_something_else(changes, options, words):

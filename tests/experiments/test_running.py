@@ -9,10 +9,10 @@ import yaml
 
 import simgen
 from simgen.apps.cli.main import run as command
-from simgen.curriculum.world_cache import build
+from simgen.curriculum.world_cache import WorldCache
 from simgen.experiments import trial
 from simgen.experiments.spec import resolve_experiment
-from simgen.experiments.suite import load_suite
+from simgen.experiments.suite import SuiteEvaluator, load_suite
 from tests.curriculum.yards import YARD, entered, yards
 
 pytestmark = pytest.mark.slow
@@ -80,12 +80,11 @@ def test_the_routes_of_the_random_teacher_are_those_of_its_worlds_from_the_start
 
 def test_the_suites_score_is_that_of_evaluate():
     simgen.run_experiment(study(arms={"random": ARMS["random"]}, seeds=[1]), "out")
-    worlds = [
-        build(each, Path("out/pool")).site.world for _, each in load_suite("suite.yaml").blueprints(simgen.Body())
-    ]
-    design = resolve_experiment("study.yaml")
-    exam = trial.SuiteEvaluator(design.suite, simgen.Body(), Path("out/pool"))
-    (score,) = exam.scores(design.arm_configs["random"], [0], lambda _: simgen.load_policy("greedy"))
+    experiment = resolve_experiment("study.yaml")
+    cache = WorldCache(Path("out/pool"))
+    worlds = [cache.get_or_build(spec).world for _, spec in load_suite("suite.yaml").world_specs(simgen.Body())]
+    evaluator = SuiteEvaluator(experiment.suite, simgen.Body(), cache)
+    (score,) = evaluator.evaluate(experiment.arm_configs["random"], [0], lambda _: simgen.load_policy("greedy"))
     results = simgen.evaluate("greedy", worlds, max_steps=20).results
     results = sorted(results, key=lambda each: (each.world, each.episode))
     assert "".join(score.solved.values()) == "".join(str(int(each.success)) for each in results)
@@ -96,8 +95,8 @@ def test_the_suites_score_is_that_of_evaluate():
 def test_it_resumes_with_more_arms_and_seeds_and_gives_what_one_parallel_go_gives(monkeypatch):
     simgen.run_experiment(study(), "whole", workers=2)
     simgen.run_experiment(study(arms={"random": ARMS["random"]}, seeds=[1]), "out")
-    done, carry_out = [], trial.run_trial
-    monkeypatch.setattr(trial, "run_trial", lambda work: done.append((work.arm, work.syllabus.seed)) or carry_out(work))
+    done, run_trial = [], trial.run_trial
+    monkeypatch.setattr(trial, "run_trial", lambda work: done.append((work.arm, work.config.seed)) or run_trial(work))
     simgen.run_experiment(study(), "out", resume=True)
     assert sorted(done) == [("<ours>", 1), ("<ours>", 2), ("random", 2)]
     assert stored("out") == stored("whole")
@@ -109,12 +108,12 @@ def test_it_resumes_with_more_arms_and_seeds_and_gives_what_one_parallel_go_give
 
 
 def test_an_interrupted_run_goes_on_from_its_last_round(monkeypatch):
-    def stop(beacon, task, done, total, note):
+    def stop(file, task, done, total, note):
         if done == 512:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(trial, "_report", stop)
+        patch.setattr(trial, "_report_progress", stop)
         simgen.run_experiment(study(seeds=[1]), "out")
     before = simgen.load_run("out/runs/random/1").history
     simgen.run_experiment("study.yaml", "out", resume=True)
@@ -137,7 +136,7 @@ def test_results_cannot_be_dropped_or_mixed_with_others():
     ]:
         with pytest.raises(simgen.InputError, match=words):
             simgen.run_experiment(study(**{"steps": 64, "checkpoints": 1, **changes}), "out", resume=True)
-    with pytest.raises(simgen.InputError, match="--resume"):
+    with pytest.raises(simgen.InputError, match="`resume=True`"):
         simgen.run_experiment(study(), "out")
     assert stored("out") == before
 
@@ -164,5 +163,5 @@ def test_a_bad_file_is_explained_before_anything_is_written(changes, words):
 @pytest.mark.parametrize("name", ["teachers", "quick", "levels", "transfer"])
 def test_the_built_in_experiments_are_valid_and_their_arms_have_one_learner_and_one_budget(name):
     arms = resolve_experiment(name).arm_configs.values()
-    assert len({(repr(each.preset), each.steps, repr(each.options)) for each in arms}) == 1
+    assert len({(repr(each.preset), each.steps, repr(each.env_options)) for each in arms}) == 1
     assert len({each.curriculum.worlds for each in arms}) == (5 if name == "transfer" else 1)

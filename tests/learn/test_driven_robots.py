@@ -34,14 +34,14 @@ def test_train_uses_the_speed_and_latency_of_a_robot_file(yard, robot):
 
 @pytest.mark.parametrize("options", [{"actions": "discrete"}, {"stop_action": True}])
 def test_discrete_actions_are_kept_by_a_run_that_has_them(yard, robot, options):
-    simgen.train(yard, "run", robot=robot, learner=small_preset(), steps=64, **options)
+    simgen.train(yard, "run", robot=robot, learner=small_preset(), steps=64, max_steps=2, **options)
     run = simgen.train(yard, "run", robot=robot, steps=128, resume=True)
     assert run.policy().interface.actions == "discrete"
     assert "latency did not apply" in simgen.evaluate(run, yard, max_steps=2).protocol.notes[0]
 
 
 def test_a_robot_with_no_drive_has_discrete_actions(yard):
-    run = simgen.train(yard, "run", robot=simgen.Robot(simgen.Body(0.2)), learner=small_preset(), steps=64)
+    run = simgen.train(yard, "run", robot=simgen.Robot(simgen.Body(0.2)), learner=small_preset(), steps=64, max_steps=5)
     assert run.policy().interface.actions == "discrete"
 
 

@@ -48,7 +48,7 @@ def test_the_csv_by_hand():
     # Three whole steps back, and the fourth meets the edge 0.82 m from the start.
     assert [float(leaves[key]) for key in keys] == pytest.approx([1, 0, 20, 17, 4, 0.82, 4.82], abs=0.01)
     assert scores.as_dict()["success_low"] == scores.interval()[0] < 0.5 < scores.interval("success", 0.5)[1]
-    for options, words in [({"csv": "out/each.csv"}, "--force"), ({"gif": "a.png"}, "ends in .gif")]:
+    for options, words in [({"csv": "out/each.csv"}, "`force=True`"), ({"gif": "a.png"}, "ends in .gif")]:
         with pytest.raises(simgen.InputError, match=words):
             simgen.evaluate("random", [built], **options)
 

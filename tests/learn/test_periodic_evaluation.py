@@ -163,6 +163,7 @@ def test_a_sample_is_even_over_the_episodes_and_looks_into_few_worlds(ahead_and_
     assert len({index for index, _ in sample_levels(env, range(50), 10, seed=0)}) == len(asked) == 10
 
 
+@pytest.mark.slow
 def test_a_model_is_called_for_few_evaluations(server, ahead_and_behind):
     server.script["pilot"] = ["Move: back"]
     preset = rules_preset(rollout_steps=10)
@@ -212,7 +213,7 @@ def test_a_run_that_is_stopped_in_its_last_evaluation_makes_it_when_it_goes_on(a
     assert run.evaluation.steps == run.steps == 128
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_logged_success_of_200_000_steps_is_that_of_eval_at_a_quarter_a_half_and_the_end():
     flats = [simgen.load_family("flat").build(seed) for seed in range(12)]
     run = simgen.train(flats, "run", steps=200_000)

@@ -54,7 +54,7 @@ def test_a_robot_chooses_it_too_and_an_unknown_one_is_refused(divided):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("robot", "least"), [("default", 0.95), ("jackal", 0.88)])
+@pytest.mark.parametrize(("robot", "least"), [("default", 0.95), pytest.param("jackal", 0.88, marks=pytest.mark.long)])
 def test_it_gets_through_barn(robot, least):
     pack = simgen.import_maps(real("barn"), "barn", start=(-2.25, 3, 90), goal=(-2.25, 13), body=body_of(robot))
     assert simgen.evaluate("pretrained", pack, end_on_collision=robot == "jackal").success >= least

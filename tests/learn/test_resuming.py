@@ -11,8 +11,7 @@ import safetensors.numpy
 from tensorboardX.proto.event_pb2 import Event
 
 import simgen
-from simgen.learn.logs import evaluated_rounds, rounds_to_resume
-from simgen.learn.runs import TrainingRound
+from simgen.learn.runs import TrainingRound, evaluated_rounds, rounds_to_resume
 from tests.presets import small_preset
 from tests.scenes import world
 
@@ -50,9 +49,9 @@ def test_the_logs_have_a_row_for_each_round(divided):
 
 
 _DOOMED = """
-import simgen, simgen.learn.trainer as session, time
+import simgen, simgen.learn.trainer as trainer, time
 def pause(task, done, total, note):
-    session._CHECKPOINT_SECONDS = 0 if done < 256 else 1e9
+    trainer._CHECKPOINT_SECONDS = 0 if done < 256 else 1e9
     if done == 448:
         open("ready", "w").close()
         time.sleep(600)
@@ -91,7 +90,8 @@ def test_a_killed_run_goes_on_from_its_checkpoint(divided):
 
 @pytest.mark.parametrize("name", ["lidar", "recurrent"])
 def test_resuming_starts_from_the_stored_weights_and_moments(divided, name):
-    simgen.train([divided], "run", steps=64, learner=small_preset(name, learning_rate=1e-9, batch_size=64, epochs=1))
+    preset = small_preset(name, learning_rate=1e-9, batch_size=64, epochs=1)
+    simgen.train([divided], "run", steps=64, learner=preset, max_steps=5)
     (file,) = Path("run/checkpoints").iterdir()
     marks = {"action_net.bias": np.float32([1, 2, 3]), "action_net.bias/exp_avg_sq": np.float32([1e6] * 3)}
     safetensors.numpy.save_file({**checkpoint("run"), **marks}, file)
@@ -101,30 +101,30 @@ def test_resuming_starts_from_the_stored_weights_and_moments(divided, name):
 
 
 def test_other_worlds_or_settings_are_refused_and_nothing_changes(divided):
-    settings = {"learner": small_preset(), "seed": 2, "sliding": True, "robot": "turtlebot"}
+    settings = {"learner": small_preset(), "seed": 2, "sliding": True, "robot": "turtlebot", "max_steps": 5}
     simgen.train([divided], "run", steps=64, resume=True, **settings)
     files = {path: path.read_bytes() for path in Path("run").rglob("*.*")}
     for change, words in [
-        ({"seed": 0}, "seed=2, not 0"),
-        ({"learner": small_preset(file="other.yaml", gamma=0.5)}, "learner.gamma=0.98, not 0.5"),
-        ({"sliding": False}, "sliding=True, not False"),
-        ({"robot": "jackal"}, "robot.body="),
-        ({"fov": 100}, "robot.camera="),
-        ({"actions": "discrete"}, "actions='continuous'"),
+        ({"seed": 0}, "seed was 2, and is now 0"),
+        ({"learner": small_preset(file="other.yaml", gamma=0.5)}, "learner.gamma was 0.98, and is now 0.5"),
+        ({"sliding": False}, "sliding was True, and is now False"),
+        ({"robot": "jackal"}, "robot.body was"),
+        ({"fov": 100}, "robot.camera was"),
+        ({"actions": "discrete"}, "actions was 'continuous'"),
         ({"force": True}, "Pass one of them"),
     ]:
         with pytest.raises(simgen.InputError, match=words):
             simgen.train([divided], "run", steps=128, resume=True, **change)
     with pytest.raises(simgen.InputError, match="other worlds"):
         simgen.train([world("ground(7, 7)")], "run", resume=True)
-    with pytest.raises(simgen.InputError, match="Pass --resume"):
+    with pytest.raises(simgen.InputError, match="Pass `resume=True`"):
         simgen.train([divided], "run")
     assert simgen.train([divided], "run", resume=True, **settings).steps == 64
     assert {path: path.read_bytes() for path in Path("run").rglob("*.*")} == files
 
 
 def test_a_reward_function_must_be_given_again(divided):
-    simgen.train([divided], "run", steps=64, learner=small_preset(), reward=lambda step: step.moved)
+    simgen.train([divided], "run", steps=64, learner=small_preset(), max_steps=5, reward=lambda step: step.moved)
     with pytest.raises(simgen.InputError, match="a function as reward="):
         simgen.train([divided], "run", steps=128, resume=True)
     assert simgen.train([divided], "run", steps=128, resume=True, reward=lambda step: step.moved).steps == 128

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import simgen
-from simgen.learn.rules.book import Rulebook
-from simgen.learn.rules.wording import describe_observation, parse_move, parse_rules
+from simgen.learn.rule_learner import Rulebook, describe_observation, parse_move, parse_rules
 from tests.curriculum.yards import episodes, yards
 from tests.presets import small_preset
 from tests.scenes import world
@@ -46,7 +45,9 @@ def test_a_rule_learned_from_a_failure_is_stored_and_raises_the_score(server):
         simgen.evaluate("run", [yard])
 
 
-@pytest.mark.parametrize("teacher", ["frontier", "ladder", "accel", "sfl"])
+@pytest.mark.parametrize(
+    "teacher", ["frontier", *(pytest.param(name, marks=pytest.mark.long) for name in ("ladder", "accel", "sfl"))]
+)
 @pytest.mark.slow
 def test_it_learns_with_a_teacher(server, teacher):
     server.script["pilot"] = [teachable]
@@ -59,12 +60,12 @@ def test_it_learns_with_a_teacher(server, teacher):
 def test_a_vision_model_is_shown_the_camera(server, divided):
     server.script["pilot"] = ["left"]
     preset = rules_preset(sensors=["rgb"], rollout_steps=2)
-    simgen.train([divided], "run", steps=1, learner=preset, learner_model="openai:pilot")
+    simgen.train([divided], "run", steps=1, learner=preset, learner_model="openai:pilot", max_steps=4)
     assert [part["type"] for part in server.asked("pilot")[0][1]["content"]].count("image_url") == 1
 
 
 def test_only_this_learner_takes_a_model(divided):
-    with pytest.raises(simgen.InputError, match="--learner rules"):
+    with pytest.raises(simgen.InputError, match='`learner="rules"`'):
         simgen.train([divided], "run", learner=small_preset(), learner_model="openai:pilot")
 
 

@@ -18,7 +18,7 @@ def test_every_episode_is_played_once_and_keeps_its_world(task):
 
 @pytest.mark.parametrize(
     ("policy", "more", "cause"),
-    [(lambda _: 0, {}, "cannot be sent to a worker"), ("oracle", {"gif": "a.gif"}, "--gif")],
+    [(lambda _: 0, {}, "cannot be sent to a worker"), ("oracle", {"gif": "a.gif"}, "`gif=`")],
 )
 def test_what_cannot_be_shared_out_is_refused(divided, policy, more, cause):
     with pytest.raises(simgen.InputError, match=cause):

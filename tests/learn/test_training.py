@@ -15,6 +15,7 @@ import simgen
 from simgen.learn.envs import make_training_env
 from simgen.learn.ppo import PpoLearner
 from simgen.learn.presets import load_preset
+from tests.presets import small_preset
 from tests.scenes import world
 
 ID = "simgen/PointNav-v0"
@@ -50,7 +51,8 @@ def test_a_run_holds_no_pickle(run):
 
 
 def test_the_same_seed_trains_the_same_weights(yards):
-    runs = [simgen.train(yards, name, steps=9000, seed=seed) for name, seed in (("a", 1), ("b", 1), ("c", 2))]
+    short = {"learner": small_preset(), "steps": 128, "max_steps": 10}
+    runs = [simgen.train(yards, name, seed=seed, **short) for name, seed in (("a", 1), ("b", 1), ("c", 2))]
     first, again, other = ((each.path / "policy.safetensors").read_bytes() for each in runs)
     assert first == again != other
 
@@ -116,7 +118,8 @@ def test_training_neither_reads_nor_changes_the_global_generators(yards):
     np.random.seed(5), torch.manual_seed(5)
     expected = np.random.rand(4)[-1], torch.rand(1)
     np.random.seed(5), torch.manual_seed(5)
-    disturbed = simgen.train(yards, "a", steps=9000, progress=lambda *report: np.random.rand())
+    short = {"learner": small_preset(), "steps": 128, "max_steps": 10}
+    disturbed = simgen.train(yards, "a", progress=lambda *report: np.random.rand(), **short)
     assert (np.random.rand(), torch.rand(1)) == expected
-    quiet = simgen.train(yards, "b", steps=9000)
+    quiet = simgen.train(yards, "b", **short)
     assert (disturbed.path / "policy.safetensors").read_bytes() == (quiet.path / "policy.safetensors").read_bytes()

@@ -1,1 +1,1 @@
-"""The whole loop in one call, and its report."""
+"""The demo: the whole loop in one call, and its report."""

@@ -1,8 +1,15 @@
-"""Estimating the learner's chance of success on every level, most of which it has never played.
+"""simgen's own teacher: it trains where the learner can learn most, and mutates worlds by how the learner fails.
 
-Putting what the learner did in a world into words, as a request for a child of that world.
+It spends no steps on scoring. `SuccessModel` estimates the success p of every level, played or not. With a the `aim`,
+a level's learnability is
 
-simgen's own teacher: it trains where the learner can learn most, and breeds worlds from how the learner fails.
+    L = (p^(2a) (1 - p)^(2 - 2a))^sharpness
+
+which for a = 0.5 is a power of p(1 - p). Its weight is L over its source's sum of L to the power `balance`.
+
+A new world is the child of a parent that is sampled by the same weights. It is made harder in the way in which the
+learner has failed there, or easier if the parent's success is below the `floor`. While the learner is stalled, the aim
+is 0.8 and every child is made easier.
 """
 
 import random
@@ -25,105 +32,21 @@ from simgen.curriculum.teachers.base import Teacher
 from simgen.learn.failures import COLLIDED, DEAD_END, DOOR, GAP, LOST, OSCILLATING
 from simgen.learn.monitor import Outcome
 
-# In episodes. The learner changes, so an outcome counts half after so many more.
-_HALF_LIFE, _KEPT = 1000, 3000
-# The precisions of the normal priors on the coefficients, and on each world's own term.
-_PRIOR, _WORLD_PRIOR = 1.0, 2.0
-_SURE = 1e-6
+_EPISODES_KEPT_PER_WORLD = 60
+# Success must rise by this much, from one stretch of `patience` episodes to the next, to count as progress.
+_MIN_PROGRESS = 0.02
+_STALLED_AIM = 0.8
 
+# In episodes. The learner changes, so in the model an outcome counts half after so many more.
+_HALF_LIFE = 1000
+_EPISODES_IN_MODEL = 3000
+# The precisions of the normal priors on the model's coefficients, and on each world's own term.
+_PRIOR = 1.0
+_WORLD_PRIOR = 2.0
+_NEWTON_STEPS = 3
+_MIN_PROBABILITY = 1e-6
 
-class StartOrderBuffer:
-    """It holds back an episode until all that started before it have ended, as the first to end are the successes."""
-
-    def __init__(self) -> None:
-        self._held: list[Outcome] = []
-        self._running: set[int] = set()
-
-    def release(self, results: Results) -> list[Outcome]:
-        """In the order in which they started. Those that started after one which was cut off are never released."""
-        running = {serial for serial, _ in results.running}
-        if self._running - running - {each.serial for each in results.played}:
-            self._held = []
-        first = min(running, default=results.started)
-        waiting = sorted([*self._held, *results.played], key=lambda each: each.serial)
-        self._held, self._running = [each for each in waiting if each.serial >= first], running
-        return [each for each in waiting if each.serial < first]
-
-
-class SuccessModel:
-    """A logistic regression on the measures of a level's route and on its source, with a term for each world.
-
-    It learns mostly from training episodes, which lag behind the policy by a time limit. So all its logits are
-    shifted by the amount that makes it agree with the latest evaluation.
-    """
-
-    def __init__(self, archive: Archive, sources: int) -> None:
-        self._archive, self._sources = archive, sources
-        self._outcomes: deque[tuple[int, bool]] = deque(maxlen=_KEPT)
-        self._features = np.empty((0, _features(archive.measures).shape[1] + sources))
-        self._coefficients, self._terms = np.zeros(self._features.shape[1]), np.zeros(0)
-        self._evaluated: list[Outcome] = []
-
-    def calibrate(self, evaluated: Iterable[Outcome]) -> None:
-        """Take the episodes of an evaluation in place of those of the one before."""
-        self._evaluated = list(evaluated)
-
-    def learn(self, outcomes: Iterable[Outcome]) -> None:
-        """Take in some outcomes, and a few steps of Newton's method towards the most probable model."""
-        news = [(self._archive.row(each.world, each.episode), each.success) for each in outcomes]
-        if not news:
-            return
-        self._outcomes.extend(news)
-        self._catch_up()
-        rows, won = np.array(self._outcomes).T
-        features, worlds = self._features[rows], self._archive.levels[rows, 0]
-        trust, beta, terms = 0.5 ** (np.arange(len(rows))[::-1] / _HALF_LIFE), self._coefficients, self._terms
-        for _ in range(3):
-            chance = expit(features @ beta + terms[worlds])
-            curvature = (features.T * (trust * chance * (1 - chance))) @ features + _PRIOR * np.eye(len(beta))
-            beta += _bounded(np.linalg.solve(curvature, features.T @ (trust * (won - chance)) - _PRIOR * beta))
-            chance = expit(features @ beta + terms[worlds])
-            slope = np.bincount(worlds, trust * (won - chance), len(terms)) - _WORLD_PRIOR * terms
-            terms += (slope / (np.bincount(worlds, trust * chance * (1 - chance), len(terms)) + _WORLD_PRIOR)).clip(
-                -1, 1
-            )
-
-    def chances(self) -> Floats:
-        """For each level of the archive. Before any outcome, all are a half."""
-        self._catch_up()
-        logits = self._features @ self._coefficients + self._terms[self._archive.levels[:, 0]]
-        return np.asarray(expit(logits + self._shift(logits)).clip(_SURE, 1 - _SURE))
-
-    def _shift(self, logits: Floats) -> float:
-        """The most probable shift. Its prior keeps it finite when the evaluation has one kind of outcome only."""
-        if not self._evaluated:
-            return 0.0
-        predicted = logits[[self._archive.row(each.world, each.episode) for each in self._evaluated]]
-        successes = sum(each.success for each in self._evaluated)
-        bound = len(predicted) / _PRIOR
-        return float(brentq(lambda shift: expit(predicted + shift).sum() + _PRIOR * shift - successes, -bound, bound))
-
-    def _catch_up(self) -> None:
-        archive, known = self._archive, len(self._features)
-        if known < len(archive.levels):
-            sources = [archive.worlds[world].order.source for world in archive.levels[known:, 0].tolist()]
-            rows = np.hstack([_features(archive.measures[known:]), np.eye(self._sources)[sources]])
-            self._features = np.concatenate([self._features, rows])
-        self._terms = np.pad(self._terms, (0, len(archive.worlds) - len(self._terms)))
-
-
-def _features(measures: Floats) -> Floats:
-    """Each is near 0 for a usual route."""
-    length, detour, retreat, turning, heading = measures.T
-    logarithms = [np.log1p(length) - 2.5, np.log1p(detour) - 1, np.log1p(retreat), np.log1p(turning) - 1]
-    return np.column_stack([np.ones(len(measures)), *logarithms, retreat / 5, heading / np.pi - 0.5])
-
-
-def _bounded(step: Floats) -> Floats:
-    """Far from the answer, a whole step of Newton's can overshoot it without end."""
-    return step / max(1.0, float(np.abs(step).max()))
-
-
+# For each kind of failure, what a model is asked to add more of.
 _PRACTICE = {
     DEAD_END: "dead ends that it has to back out of",
     DOOR: "doorways that are easy to pass by",
@@ -134,45 +57,23 @@ _PRACTICE = {
 }
 
 
-def harder_request(played: Collection[Outcome]) -> str:
-    kinds = _kinds(played)
-    if not kinds:
-        return f"{_account(played)} Make the world harder to get about in."
-    wanted = " and ".join(_PRACTICE[kind] for kind, _ in kinds[:2])
-    return f"{_account(played)} Make the world a little harder, with more {wanted}."
-
-
-def easier_request(played: Collection[Outcome]) -> str:
-    kinds = _kinds(played)
-    wanted = f", with fewer {_PRACTICE[kinds[0][0]]}" if kinds else ""
-    return f"{_account(played)} It is not learning. Make the world easier{wanted}."
-
-
-def _kinds(played: Collection[Outcome]) -> list[tuple[str, int]]:
-    return Counter(each.failure for each in played if each.failure).most_common()
-
-
-def _account(played: Collection[Outcome]) -> str:
-    arrived = (
-        f"The robot reached its goal in {sum(each.success for each in played)} of its last {len(played)} episodes."
-    )
-    kinds = ", ".join(f"{count} {kind}" for kind, count in _kinds(played))
-    return f"{arrived} Its failures: {kinds}." if kinds else arrived
-
-
-_EPISODES_AS_EVIDENCE = 60
-# Success must rise by this much, from one stretch of `patience` episodes to the next, to count as progress.
-_PROGRESS = 0.02
-_EASY_AIM = 0.8
-
-
 class Frontier(Teacher):
-    """A teacher that favours the levels whose chance of success is near an aim.
-
-    A model of the episodes so far tells the levels apart, and the run's latest evaluation calibrates it.
-    """
+    """A teacher that favours the levels whose estimated probability of success is near an aim."""
 
     class Settings(Teacher.Settings):
+        """The settings of `frontier`.
+
+        Attributes:
+            aim: The probability of success that weighs most.
+            sharpness: How strongly the weights favour it.
+            replay: The share of training episodes that goes to all worlds alike, against forgetting.
+            balance: At 1 every source gets the same share. At 0 the hardest source has the most children, is soon all
+                that is played, and success elsewhere falls.
+            fresh: The share of new worlds that are random, and have no parent.
+            floor: The success below which a child is made easier, and the learner may count as stalled.
+            patience: The number of evaluation episodes over which it is judged whether the learner is stalled.
+        """
+
         aim: float = Field(0.5, gt=0, lt=1)
         sharpness: PositiveFloat = 2.0
         replay: float = Field(0.1, ge=0, le=1)
@@ -184,54 +85,179 @@ class Frontier(Teacher):
     def __init__(self, course: Course, settings: Settings) -> None:
         super().__init__(course, settings)
         self.model = SuccessModel(self.archive, len(course.names))
-        self._settling = StartOrderBuffer()
-        self._recent: deque[bool] = deque(maxlen=2 * settings.patience)
-        self._evidence: defaultdict[int, deque[Outcome]] = defaultdict(lambda: deque(maxlen=_EPISODES_AS_EVIDENCE))
+        self._start_order = StartOrderBuffer()
+        self._evaluated_successes: deque[bool] = deque(maxlen=2 * settings.patience)
+        self._played_in: defaultdict[int, deque[Outcome]] = defaultdict(lambda: deque(maxlen=_EPISODES_KEPT_PER_WORLD))
+
+    def observe(self, results: Results) -> None:
+        played = self._start_order.release(results)
+        self.model.update([*played, *results.evaluated])
+        for outcome in played:
+            self._played_in[outcome.world].append(outcome)
+        if results.evaluated:
+            self.model.calibrate(results.evaluated)
+            self._evaluated_successes.extend(outcome.success for outcome in results.evaluated)
+
+    def weights(self) -> Floats:
+        uniform = self.archive.uniform_weights()
+        learnability = self._balanced_learnability()
+        replay = self.settings.replay
+        return np.asarray((1 - replay) * learnability / learnability.sum() + replay * uniform / uniform.sum())
+
+    def order(self, number: int, rng: random.Random) -> Order:
+        if not self._played_in or rng.random() < self.settings.fresh:
+            return self.course.draw(number)
+        level_worlds = self.archive.levels[:, 0]
+        world_weights = np.bincount(level_worlds, self._balanced_learnability(), len(self.archive.worlds))
+        candidates = sorted(self._played_in)
+        (parent,) = rng.choices(candidates, (world_weights[candidates] + 1e-12).tolist())
+        played = self._played_in[parent]
+        if self.is_stalled or self.model.predict()[level_worlds == parent].mean() < self.settings.floor:
+            return replace(self.course.easier(parent, rng), request=_easier_request(played))
+        return replace(self.course.mutant(parent, rng, _count_failures(played)), request=_harder_request(played))
 
     @property
     def is_stalled(self) -> bool:
         """Whether success in evaluations is below the `floor`, and no longer rising."""
-        if len(recent := list(self._recent)) < 2 * self.settings.patience:
+        patience = self.settings.patience
+        successes = list(self._evaluated_successes)
+        if len(successes) < 2 * patience:
             return False
-        before, now = fmean(recent[: self.settings.patience]), fmean(recent[self.settings.patience :])
-        return bool(now < self.settings.floor and now < before + _PROGRESS)
+        before, now = fmean(successes[:patience]), fmean(successes[patience:])
+        return bool(now < self.settings.floor and now < before + _MIN_PROGRESS)
 
-    def observe(self, results: Results) -> None:
-        settled = self._settling.release(results)
-        self.model.learn([*settled, *results.evaluated])
-        for outcome in settled:
-            self._evidence[outcome.world].append(outcome)
-        if results.evaluated:
-            self.model.calibrate(results.evaluated)
-            self._recent.extend(outcome.success for outcome in results.evaluated)
+    def _balanced_learnability(self) -> Floats:
+        """Each level's learnability, evened out between the sources."""
+        aim = _STALLED_AIM if self.is_stalled else self.settings.aim
+        success = self.model.predict()
+        logarithms = 2 * self.settings.sharpness * (aim * np.log(success) + (1 - aim) * np.log1p(-success))
+        learnability = np.exp(logarithms - logarithms.max())
+        level_sources = self.archive.sources[self.archive.levels[:, 0]]
+        source_sums = np.maximum(np.bincount(level_sources, learnability), 1e-300)
+        return np.asarray(learnability / source_sums[level_sources] ** self.settings.balance)
 
-    def learnability(self) -> Floats:
-        """Of each level: (p^2a (1 - p)^2(1 - a))^sharpness, which is highest where success p is the aim a."""
-        aim, chance = _EASY_AIM if self.is_stalled else self.settings.aim, self.model.chances()
-        logarithms = 2 * self.settings.sharpness * (aim * np.log(chance) + (1 - aim) * np.log1p(-chance))
-        return np.asarray(np.exp(logarithms - logarithms.max()))
 
-    def weights(self) -> Floats:
-        """Learnability, evened out between the sources by `balance`, with a share of `replay` for all worlds alike."""
-        even, promise = self.archive.spread(np.ones(len(self.archive.worlds))), self._balanced(self.learnability())
-        return np.asarray(
-            (1 - self.settings.replay) * promise / promise.sum() + self.settings.replay * even / even.sum()
-        )
+class StartOrderBuffer:
+    """A buffer that holds an episode until all that started before it have ended, as the successes end first."""
 
-    def order(self, number: int, rng: random.Random) -> Order:
-        """A parent is drawn by its levels' learnability, from the worlds in which the learner has been seen."""
-        if not self._evidence or rng.random() < self.settings.fresh:
-            return self.course.draw(number)
-        worlds, seen = self.archive.levels[:, 0], sorted(self._evidence)
-        promise = np.bincount(worlds, self._balanced(self.learnability()), len(self.archive.worlds))[seen]
-        (parent,) = rng.choices(seen, (promise + 1e-12).tolist())
-        played = self._evidence[parent]
-        if self.is_stalled or self.model.chances()[worlds == parent].mean() < self.settings.floor:
-            return replace(self.course.easier(parent, rng), request=easier_request(played))
-        failures = Counter(each.failure for each in played if each.failure)
-        return replace(self.course.mutant(parent, rng, failures), request=harder_request(played))
+    def __init__(self) -> None:
+        self._held: list[Outcome] = []
+        self._running: set[int] = set()
 
-    def _balanced(self, scores: Floats) -> Floats:
-        """A source with many worlds breeds more of them, and would soon be all that is played."""
-        sources = np.array([entry.order.source for entry in self.archive.worlds])[self.archive.levels[:, 0]]
-        return np.asarray(scores / np.maximum(np.bincount(sources, scores), 1e-300)[sources] ** self.settings.balance)
+    def release(self, results: Results) -> list[Outcome]:
+        """Take in a round, and return the episodes that need wait no longer, in the order in which they started."""
+        running = {serial for serial, _ in results.running}
+        # Resuming a run cuts off the episodes under way. Those that waited for them would be a biased sample.
+        cut_off = self._running - running - {outcome.serial for outcome in results.played}
+        if cut_off:
+            self._held = []
+        self._running = running
+        first_running = min(running, default=results.started)
+        waiting = sorted([*self._held, *results.played], key=lambda outcome: outcome.serial)
+        self._held = [outcome for outcome in waiting if outcome.serial >= first_running]
+        return [outcome for outcome in waiting if outcome.serial < first_running]
+
+
+class SuccessModel:
+    """A logistic regression of success on a level's route features and its source, with a term for each world.
+
+    It learns mostly from training episodes, which lag behind the policy by a time limit. So all its logits are
+    shifted by the amount that makes it agree with the latest evaluation.
+    """
+
+    def __init__(self, archive: Archive, num_sources: int) -> None:
+        self._archive = archive
+        self._num_sources = num_sources
+        self._outcomes: deque[tuple[int, bool]] = deque(maxlen=_EPISODES_IN_MODEL)
+        self._evaluated: list[Outcome] = []
+        num_features = _scale_route_features(archive.measures).shape[1] + num_sources
+        self._features = np.empty((0, num_features))
+        self._coefficients = np.zeros(num_features)
+        self._world_terms = np.zeros(0)
+
+    def update(self, outcomes: Iterable[Outcome]) -> None:
+        """Take in some outcomes, and take a few steps of Newton's method towards the most probable model."""
+        new_outcomes = [(self._archive.row(each.world, each.episode), each.success) for each in outcomes]
+        if not new_outcomes:
+            return
+        self._outcomes.extend(new_outcomes)
+        self._add_new_levels()
+        rows, successes = np.array(self._outcomes).T
+        features = self._features[rows]
+        worlds = self._archive.levels[rows, 0]
+        ages = np.arange(len(rows))[::-1]
+        weights = 0.5 ** (ages / _HALF_LIFE)
+        beta, terms = self._coefficients, self._world_terms
+        for _ in range(_NEWTON_STEPS):
+            # Far from the answer a whole step can overshoot it without end, so each is bounded.
+            p = expit(features @ beta + terms[worlds])
+            gradient = features.T @ (weights * (successes - p)) - _PRIOR * beta
+            hessian = (features.T * (weights * p * (1 - p))) @ features + _PRIOR * np.eye(len(beta))
+            step = np.linalg.solve(hessian, gradient)
+            beta += step / max(1.0, float(np.abs(step).max()))
+
+            p = expit(features @ beta + terms[worlds])
+            gradient = np.bincount(worlds, weights * (successes - p), len(terms)) - _WORLD_PRIOR * terms
+            curvature = np.bincount(worlds, weights * p * (1 - p), len(terms)) + _WORLD_PRIOR
+            terms += (gradient / curvature).clip(-1, 1)
+
+    def calibrate(self, evaluated: Iterable[Outcome]) -> None:
+        """Take the episodes of an evaluation in place of those of the one before."""
+        self._evaluated = list(evaluated)
+
+    def predict(self) -> Floats:
+        """The probability of success on each level of the archive. Before any outcome, all are a half."""
+        self._add_new_levels()
+        logits = self._features @ self._coefficients + self._world_terms[self._archive.levels[:, 0]]
+        return np.asarray(expit(logits + self._calibration_shift(logits)).clip(_MIN_PROBABILITY, 1 - _MIN_PROBABILITY))
+
+    def _calibration_shift(self, logits: Floats) -> float:
+        """The most probable shift. Its prior keeps it finite when the evaluation has one kind of outcome only."""
+        if not self._evaluated:
+            return 0.0
+        predicted = logits[[self._archive.row(each.world, each.episode) for each in self._evaluated]]
+        successes = sum(each.success for each in self._evaluated)
+        bound = len(predicted) / _PRIOR
+        return float(brentq(lambda shift: expit(predicted + shift).sum() + _PRIOR * shift - successes, -bound, bound))
+
+    def _add_new_levels(self) -> None:
+        archive = self._archive
+        known = len(self._features)
+        if known < len(archive.levels):
+            one_hot_sources = np.eye(self._num_sources)[archive.sources[archive.levels[known:, 0]]]
+            rows = np.hstack([_scale_route_features(archive.measures[known:]), one_hot_sources])
+            self._features = np.concatenate([self._features, rows])
+        self._world_terms = np.pad(self._world_terms, (0, len(archive.worlds) - len(self._world_terms)))
+
+
+def _scale_route_features(measures: Floats) -> Floats:
+    """A constant column, and the features scaled so that each is near 0 for a usual route."""
+    length, detour, retreat, turning, heading = measures.T
+    logarithms = [np.log1p(length) - 2.5, np.log1p(detour) - 1, np.log1p(retreat), np.log1p(turning) - 1]
+    return np.column_stack([np.ones(len(measures)), *logarithms, retreat / 5, heading / np.pi - 0.5])
+
+
+def _count_failures(played: Collection[Outcome]) -> Counter[str]:
+    return Counter(outcome.failure for outcome in played if outcome.failure)
+
+
+def _harder_request(played: Collection[Outcome]) -> str:
+    """What a model is asked for, when it rewrites the world in which these episodes were played."""
+    commonest = _count_failures(played).most_common(2)
+    if not commonest:
+        return f"{_describe_episodes(played)} Make the world harder to get about in."
+    wanted = " and ".join(_PRACTICE[kind] for kind, _ in commonest)
+    return f"{_describe_episodes(played)} Make the world a little harder, with more {wanted}."
+
+
+def _easier_request(played: Collection[Outcome]) -> str:
+    commonest = _count_failures(played).most_common(1)
+    wanted = f", with fewer {_PRACTICE[commonest[0][0]]}" if commonest else ""
+    return f"{_describe_episodes(played)} It is not learning. Make the world easier{wanted}."
+
+
+def _describe_episodes(played: Collection[Outcome]) -> str:
+    successes = sum(outcome.success for outcome in played)
+    text = f"The robot reached its goal in {successes} of its last {len(played)} episodes."
+    failures = ", ".join(f"{count} {kind}" for kind, count in _count_failures(played).most_common())
+    return f"{text} Its failures: {failures}." if failures else text

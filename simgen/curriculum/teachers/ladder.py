@@ -16,13 +16,21 @@ from simgen.curriculum.teachers.base import Teacher
 
 
 class Ladder(Teacher):
-    """A teacher that moves up a level when an evaluation on the current one reaches its threshold.
+    """A teacher that moves up a level when the success in evaluations on the current one reaches its threshold.
 
-    If an evaluation has fewer than `window` episodes of the level, those of earlier ones make up the number.
-    The levels share the worlds evenly. `opening` of them come with the promotion, and then one a round.
+    The levels share the budget of worlds evenly. Once the top one is mastered, all are played equally.
     """
 
     class Settings(Teacher.Settings):
+        """The settings of `ladder`.
+
+        Attributes:
+            opening: How many of a level's worlds come with the promotion. The others come one a round.
+            window: The fewest episodes that decide a promotion. If an evaluation has fewer on the level, the latest of
+                earlier evaluations make up the number.
+            replay: The share of training episodes that the earlier levels get.
+        """
+
         opening: PositiveInt = 4
         window: PositiveInt = 200
         replay: float = Field(0.5, ge=0, lt=1)
@@ -31,39 +39,43 @@ class Ladder(Teacher):
 
     def __init__(self, course: Course, settings: Settings) -> None:
         super().__init__(course, settings)
-        self.level, self._share = 0, course.budget // len(course.levels)
-        if not self._share:
+        self.level = 0
+        self._worlds_per_level = course.budget // len(course.levels)
+        if self._worlds_per_level == 0:
             raise InputError(f"The ladder needs a world for each level. Raise worlds to {len(course.levels)} or more.")
         self._successes: list[bool] = []
-        self._at_the_top = False
+        self._mastered_top = False
 
     def orders(self, rng: random.Random) -> list[Order]:
-        before = self.level * self._share
-        share = self.course.budget - before if self.level == self.course.levels[-1] else self._share
-        numbers = range(self.course.ordered - before, share)
-        return [replace(self.course.draw(n, self.level), delay=max(0, n + 1 - self.settings.opening)) for n in numbers]
+        of_earlier_levels = self.level * self._worlds_per_level
+        is_top = self.level == self.course.levels[-1]
+        of_this_level = self.course.budget - of_earlier_levels if is_top else self._worlds_per_level
+        return [
+            replace(self.course.draw(number, self.level), delay=max(0, number + 1 - self.settings.opening))
+            for number in range(self.course.ordered - of_earlier_levels, of_this_level)
+        ]
 
     def observe(self, results: Results) -> None:
-        worlds = self.archive.worlds
+        sources = self.archive.sources.tolist()
         # The journal of a run without evaluations shows its promotions only in the worlds that arrived.
-        self.level = max([self.level, *(entry.order.source for entry in worlds)])
+        self.level = max([self.level, *sources])
         evaluated = (*results.evaluated, *results.level_evaluated)
-        latest = [each.success for each in evaluated if worlds[each.world].order.source == self.level]
+        latest = [outcome.success for outcome in evaluated if sources[outcome.world] == self.level]
         if not latest:
             return
         self._successes = [*self._successes, *latest][-max(self.settings.window, len(latest)) :]
         if len(self._successes) < self.settings.window or fmean(self._successes) < self.course.thresholds[self.level]:
             return
         if self.level == self.course.levels[-1]:
-            self._at_the_top = True
+            self._mastered_top = True
         else:
             self.level += 1
             self._successes = []
 
     def weights(self) -> Floats:
-        """The earlier levels share `replay` evenly. Once the top is mastered, all levels are equally likely."""
-        sources = np.array([entry.order.source for entry in self.archive.worlds])
-        shares = np.ones(self.level + 1)
-        if self.level > 0 and not self._at_the_top and sources.max() == self.level:
-            shares[:-1], shares[-1] = self.settings.replay / self.level, 1 - self.settings.replay
-        return self.archive.spread(shares[sources] / np.bincount(sources)[sources])
+        sources = self.archive.sources
+        level_shares = np.ones(self.level + 1)
+        if self.level > 0 and not self._mastered_top and sources.max() == self.level:
+            level_shares[:-1] = self.settings.replay / self.level
+            level_shares[-1] = 1 - self.settings.replay
+        return self.archive.spread(level_shares[sources] / np.bincount(sources)[sources])

@@ -1,25 +1,39 @@
-"""Sampling for learnability (Rutherford et al., arXiv 2408.15099)."""
+"""Sampling for learnability (Rutherford et al., arXiv 2408.15099).
+
+Scoring comes out of the budget of steps, which is why the defaults are far below the paper's.
+"""
 
 import random
 from collections import defaultdict
+from collections.abc import Iterable
 from statistics import fmean
 
-import numpy as np
 from pydantic import Field, PositiveInt
 
 from simgen.core.kernel import Floats
 from simgen.curriculum.course import Course
 from simgen.curriculum.journal import Results
 from simgen.curriculum.teachers.base import Teacher
+from simgen.learn.monitor import Outcome
 
 
 class Sfl(Teacher):
-    """`phases` times in a run it plays some random levels a few times each, and keeps those of the highest p(1 - p).
+    """A teacher that now and then scores random levels, and favours those with the highest p(1 - p) of success p.
 
-    A level that is always or never solved is not kept. The empty places of the buffer go to random levels.
+    A level that is always or never solved is not kept, and its place in the buffer goes to random levels.
     """
 
     class Settings(Teacher.Settings):
+        """The settings of `sfl`.
+
+        Attributes:
+            phases: How many times in a run levels are scored, at even intervals.
+            candidates: The number of random levels that are scored each time.
+            repeats: How many times each is played.
+            buffer: The number of levels that are kept.
+            replay: The share of training episodes that a full buffer gets.
+        """
+
         phases: PositiveInt = 5
         candidates: PositiveInt = 200
         repeats: int = Field(3, ge=2)
@@ -29,10 +43,11 @@ class Sfl(Teacher):
     def __init__(self, course: Course, settings: Settings) -> None:
         super().__init__(course, settings)
         self._buffer: list[int] = []
-        self._phase, self._scores_next = 0, False
+        self._phase = 0
+        self._is_scoring_due = False
 
     def probes(self, rng: random.Random) -> list[int]:
-        if not self._scores_next:
+        if not self._is_scoring_due:
             return []
         count = len(self.archive.levels)
         rows = rng.sample(range(count), min(count, self.settings.candidates))
@@ -41,19 +56,24 @@ class Sfl(Teacher):
     def observe(self, results: Results) -> None:
         # An untrained learner would fail every level, so the phases lie evenly between the start and the end.
         phase = min(int(self.course.spent * (self.settings.phases + 1)), self.settings.phases)
-        self._phase, self._scores_next = phase, phase > self._phase
+        self._is_scoring_due = phase > self._phase
+        self._phase = phase
         if results.scored:
-            plays = defaultdict(list)
-            for outcome in results.scored:
-                plays[self.archive.row(outcome.world, outcome.episode)].append(outcome.success)
-            learnability = {row: fmean(won) * (1 - fmean(won)) for row, won in plays.items()}
-            best = sorted(learnability, key=lambda row: -round(learnability[row], 12))[: self.settings.buffer]
-            self._buffer = [row for row in best if learnability[row] > 0]
+            self._buffer = self._most_learnable(results.scored)
 
     def weights(self) -> Floats:
-        weights = self.archive.spread(np.ones(len(self.archive.worlds)))
+        share_of_one = self.settings.replay / self.settings.buffer
+        weights = self.archive.uniform_weights()
         weights /= weights.sum()
-        share = self.settings.replay / self.settings.buffer
-        weights *= 1 - share * len(self._buffer)
-        weights[self._buffer] += share
+        weights *= 1 - share_of_one * len(self._buffer)
+        weights[self._buffer] += share_of_one
         return weights
+
+    def _most_learnable(self, scored: Iterable[Outcome]) -> list[int]:
+        successes = defaultdict(list)
+        for outcome in scored:
+            successes[self.archive.row(outcome.world, outcome.episode)].append(outcome.success)
+        learnability = {row: fmean(each) * (1 - fmean(each)) for row, each in successes.items()}
+        # Rounding makes p and 1 - p tie.
+        ranked = sorted(learnability, key=lambda row: -round(learnability[row], 12))
+        return [row for row in ranked[: self.settings.buffer] if learnability[row] > 0]

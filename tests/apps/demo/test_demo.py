@@ -36,7 +36,7 @@ def test_the_unseen_worlds_of_a_level_with_a_base_stand_on_it(monkeypatch):
     assert world.imported == base.objects
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_demos_navigator_is_good_on_unseen_worlds():
     scores = simgen.run_demo("out", workers=2).scores
     assert [scores["trained"][group]["episodes"] for group in scores["trained"]] == [50] * 8 + [150, 400]
