@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from simgen.coder.config import CoderConfig
-from simgen.coder.edit.recipe import EditRecipe
 from simgen.core.seeds import derive_seed
 from simgen.generation.builder import Recipe
 from simgen.generation.family import Family, Trial
@@ -116,8 +115,7 @@ class Coder(Protocol):
 
     def trials(self, family: Family, seed: int) -> Iterator[Trial]:
         """Yield the candidate worlds of one round. Each is built only when it is asked for."""
-        recipe = self.recipe(family, seed)
-        return map(recipe.attempt, range(1 if isinstance(recipe, EditRecipe) else self.seeds_per_round))
+        return map(self.recipe(family, seed).attempt, range(self.seeds_per_round))
 
     def relax(self, family: Family) -> Family | None:
         """Return the family with a lenient expectation, for when no round is left, or None if it has no such thing."""

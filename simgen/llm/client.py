@@ -209,10 +209,7 @@ class ModelClient:
         return not reply.text.strip() and not reply.calls
 
     def _cut_reason(self, reply: Reply, max_tokens: int) -> str:
-        """Which limit ended a truncated reply, and what used it up.
-
-        The model reads this in its next prompt, so its wording, flags included, is part of the cache's keys.
-        """
+        """Which limit ended a truncated reply, and what used it up. Both the model and the user read this."""
         if not reply.truncated:
             return ""
         used = reply.usage.output_tokens
@@ -227,8 +224,9 @@ class ModelClient:
         if used < 0.9 * max_tokens:
             return f"{cause}, where the server stopped it. {remedy}, or raise the server's context or output limit."
         if max_tokens < self.reply_tokens:
-            return f"{cause}, which was all that the budget had left. Raise --max-tokens or --request-tokens."
-        return f"{cause}, the limit for one reply. {remedy}, or raise --reply-tokens."
+            limits = "`Budget.tokens=` or `Budget.request_tokens=`"
+            return f"{cause}, which was all that the budget had left. Raise {limits}."
+        return f"{cause}, the limit for one reply. {remedy}, or raise `Budget.reply_tokens=`."
 
     def _cached_reply(self, key: object) -> Reply | None:
         """The reply under a key, or None. A cached rejection is raised."""

@@ -130,7 +130,9 @@ def redact_keys(text: str) -> str:
 
 def censor(record: logging.LogRecord) -> bool:
     """A filter for the loggers of libraries, which quote URLs and replies."""
-    record.msg, record.args, record.exc_info = redact_keys(record.getMessage()), (), None
+    record.msg = redact_keys(record.getMessage())
+    record.args = ()
+    record.exc_info = None
     return True
 
 

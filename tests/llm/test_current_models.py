@@ -63,10 +63,14 @@ def test_a_reasoning_model_has_room_to_answer(ask, model):
 @pytest.mark.parametrize(
     ("reply", "budget", "words"),
     [
-        (reasons_for(10**6), {}, r"Reasoning took up most of its 32,000 tokens.*--reply-tokens"),
-        (reasons_for(10**6), {"tokens": 3000}, r"Reasoning took up.*--max-tokens"),
+        (reasons_for(10**6), {}, r"Reasoning took up most of its 32,000 tokens.*`Budget.reply_tokens=`"),
+        (reasons_for(10**6), {"tokens": 3000}, r"Reasoning took up.*`Budget.tokens=`"),
         (Say("<think>Hm.", truncated=True, usage=(20, 4076)), {}, r"Reasoning took up.*server's context"),
-        (Say("ground(8, 8)\n" * 20, truncated=True, usage=(20, 100)), {"reply_tokens": 100}, "shorter.*--reply-tokens"),
+        (
+            Say("ground(8, 8)\n" * 20, truncated=True, usage=(20, 100)),
+            {"reply_tokens": 100},
+            r"shorter.*`Budget.reply_tokens=`",
+        ),
     ],
     ids=["reasoning", "budget", "server's context", "long answer"],
 )
@@ -288,6 +292,6 @@ def test_a_thrifty_tokeniser_is_no_cut_and_a_count_too_low_for_any_context_is_a_
 @pytest.mark.parametrize("tools", [False, None], ids=["plain", "offered tools"])
 def test_a_job_whose_model_only_reasons_fails_with_the_true_cause(server, tools):
     server.script["m"] = [Say(None, thoughts="Hm.", truncated=True, usage=(0, 32_000))]
-    with pytest.raises(simgen.RejectedError, match=r"Reasoning took up.*--reply-tokens") as raised:
+    with pytest.raises(simgen.RejectedError, match=r"Reasoning took up.*`Budget.reply_tokens=`") as raised:
         simgen.generate("a table", "out", model="openai:m", rounds=1, tools=tools, skills=False)
     assert "shorter program" not in str(raised.value)

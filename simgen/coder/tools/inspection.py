@@ -12,7 +12,7 @@ from simgen.coder.tools.context import RunNumber, Seed, ToolArguments, ToolConte
 from simgen.core.errors import InputError, unknown
 from simgen.render import pictures
 from simgen.render.images import encode_image
-from simgen.render.preview.viewpoints import room_at
+from simgen.render.preview.views import room_at
 from simgen.rule_coder.program.codegen import plural
 from simgen.scene.assets.catalogue import load_catalogue, normalize_name
 from simgen.world.assets import Vec3
