@@ -133,7 +133,7 @@ def test_sampled_episodes_that_cross_water_get_one_finding_that_says_to_build_ag
 
 
 def test_the_ros_map_has_the_water_and_the_bridge(tmp_path):
-    write_ros(world(RIVER + BRIDGE + ACROSS), tmp_path / "map.yaml", cell=0.1)
+    write_ros(world(RIVER + BRIDGE + ACROSS), tmp_path / "map.yaml", cell_size=0.1)
     occupied = np.array(Image.open(tmp_path / "map.pgm"))[::-1][1:-1, 1:-1] == 0
     expected = np.zeros((60, 100), bool)
     expected[:45, 40:60] = expected[55:, 40:60] = True
