@@ -12,7 +12,6 @@ from simgen.render.preview.projection import PreviewCamera
 from simgen.render.preview.raster import NOTHING, rasterise
 from simgen.render.preview.scene import NO_OWNER, PreviewScene
 from simgen.render.preview.views import EYE_HEIGHT, eye_level, eye_level_camera
-from simgen.render.preview.views import room_at as room_at
 from simgen.world.assets import Vec3
 from simgen.world.ground import area_of
 from simgen.world.materials import MATERIAL_IDS
