@@ -24,15 +24,8 @@ Ray = Annotated[
 Steps = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Steps to train for.", show_default="the curriculum's")
 ]
-ResumedSeed = Annotated[
-    int | None, typer.Option(min=0, metavar="S", help="The same seed gives the same result.", show_default="0")
-]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")]
 ResumeWorlds = Annotated[bool, typer.Option("--resume", help="Keep the worlds that were done when this was stopped.")]
-LEARNERS = "lidar, explorer, guided, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
-LearnerModel = Annotated[
-    str | None, typer.Option(metavar="M", help="The model, PROVIDER:NAME, that navigates for the learner rules.")
-]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set one of the program's parameters.")
 ]

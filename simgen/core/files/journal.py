@@ -47,10 +47,10 @@ def append_lines(path: Path, values: Iterable[object]) -> None:
 def read_lines(path: Path) -> Iterator[Any]:
     """Yield the value of each JSON line of a file, if that exists."""
     for number, line in enumerate(_whole_lines(path), 1):
-        yield parse_line(line, path, number)
+        yield _parse_line(line, path, number)
 
 
-def parse_line(line: bytes, path: Path, number: int) -> Any:
+def _parse_line(line: bytes, path: Path, number: int) -> Any:
     """Return the value of one JSON line, after verifying its checksum if it has one."""
     try:
         data = json.loads(line)
@@ -114,16 +114,9 @@ class Journal(Generic[Entry]):
         cut_to_whole_lines(self.path)
         return list(self.read())
 
-    @property
-    def done(self) -> list[Entry]:
-        return self.recover()
-
-    def record(self, entry: Entry) -> None:
-        self.append(entry)
-
     def parse(self, line: bytes, number: int) -> Entry:
         """Return the entry on a line. `number` counts from 1, and is for error messages."""
-        data = parse_line(line, self.path, number)
+        data = _parse_line(line, self.path, number)
         if not isinstance(self._entry_type, Mapping):
             return validate(data, self._entry_type, self.path)
         tag = str(data.get(_TAG_KEY)) if isinstance(data, dict) else ""
