@@ -20,16 +20,16 @@ from simgen.sim.registry import ENGINES
 _WARM_UP = 3
 
 
-def walk(engine: str, worlds: list[simgen.World], slots: int, steps: int) -> tuple[float, float, float]:
+def walk(engine: str, worlds: list[simgen.World], num_envs: int, steps: int) -> tuple[float, float, float]:
     """Steps a second, the share of them in contact, and the process's peak megabytes."""
-    env = gymnasium.make_vec("simgen/PointNav-v0", slots, pack=worlds, engine=engine)
+    env = gymnasium.make_vec("simgen/PointNav-v0", num_envs, pack=worlds, engine=engine)
     env.reset(seed=0)
-    actions = np.random.default_rng(0).choice(3, (_WARM_UP + steps, slots), p=(0.6, 0.3, 0.1))
+    actions = np.random.default_rng(0).choice(3, (_WARM_UP + steps, num_envs), p=(0.6, 0.3, 0.1))
     for row in actions[:_WARM_UP]:
         env.step(row)
     began = time.process_time()
     contact = np.mean([env.step(row)[4]["collided"] for row in actions[_WARM_UP:]])
-    rate = slots * steps / (time.process_time() - began)
+    rate = num_envs * steps / (time.process_time() - began)
     env.close()
     return rate, float(contact), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

@@ -9,22 +9,22 @@ import numpy as np
 import simgen
 from simgen.sim.envs import get_simulator
 
-SLOTS, STEPS = 256, 500
+NUM_ENVS, STEPS = 256, 500
 
 
 def costs(task: str, pack: str | None) -> tuple[float, float, float]:
     """Milliseconds to load a world, the kilobytes kept of it, and microseconds for one agent's step."""
     # Kernels are compiled or read on their first use.
-    warm = gymnasium.make_vec(f"simgen/{task}-v0", SLOTS, sensors=())
+    warm = gymnasium.make_vec(f"simgen/{task}-v0", NUM_ENVS, sensors=())
     warm.reset(seed=0)
-    warm.step(np.zeros(SLOTS, int))
-    envs = gymnasium.make_vec(f"simgen/{task}-v0", SLOTS, pack=pack, sensors=())
+    warm.step(np.zeros(NUM_ENVS, int))
+    envs = gymnasium.make_vec(f"simgen/{task}-v0", NUM_ENVS, pack=pack, sensors=())
     scene_cache, began = get_simulator(envs).scene_cache, time.process_time()
     for world in range(len(scene_cache)):
         scene_cache.load(world)
     loading = time.process_time() - began
     envs.reset(seed=0)
-    actions, began = np.random.default_rng(0).choice(3, (STEPS, SLOTS), p=(0.6, 0.2, 0.2)), time.process_time()
+    actions, began = np.random.default_rng(0).choice(3, (STEPS, NUM_ENVS), p=(0.6, 0.2, 0.2)), time.process_time()
     for batch in actions:
         envs.step(batch)
     stepping = time.process_time() - began

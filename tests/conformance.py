@@ -107,7 +107,7 @@ def every_case(styles=tuple(STYLES)):
 
 
 def play(env, actions):
-    """What each step gives. A single environment takes the first slot's actions, and is reset when it ends."""
+    """What each step gives. A single environment takes the first environment's actions, and is reset when it ends."""
     for row in actions:
         if not isinstance(env, gymnasium.Env):
             yield env.step(row)

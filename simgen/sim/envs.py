@@ -19,7 +19,7 @@ from simgen.sim.frames import FrameRenderer
 from simgen.sim.levels import LevelLike, require_index
 from simgen.sim.robot import Robot
 from simgen.sim.sensors.base import Observations
-from simgen.sim.simulator import Simulator
+from simgen.sim.simulator import NO_ENVS, Simulator
 from simgen.sim.worlds import WorldsLike, resolve_worlds
 
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 10}
@@ -156,9 +156,10 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
         self._renderer = FrameRenderer()
         if render_mode:
             self._sim.scene_cache.keep_worlds()
-        self._everyone = np.ones(num_envs, dtype=bool)
-        # The environments that the next step resets, in the mode NextStep.
-        self._finished = np.zeros(num_envs, dtype=bool)
+        self._all_true = np.ones(num_envs, dtype=bool)
+        # The environments that the next call of `step` moves, and those that it resets instead.
+        self._stepping = self._sim.all_env_ids
+        self._resetting = NO_ENVS
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -176,27 +177,30 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
         if options:
             self.set_next_levels([options] * self.num_envs)
         observations = self._sim.reset()
-        self._finished = np.zeros(self.num_envs, dtype=bool)
-        return self._sim.observation_format.batch(observations), _with_masks(self._sim.info(), self._everyone)
+        self._stepping = self._sim.all_env_ids
+        self._resetting = NO_ENVS
+        return self._sim.observation_format.batch(observations), _with_masks(self._sim.info(), self._all_true)
 
     def step(self, actions: Any) -> tuple[Any, NDArray[Any], Bools, Bools, dict[str, Any]]:
         sim = self._sim
-        (stepping,) = (~self._finished).nonzero()
-        (resetting,) = self._finished.nonzero()
-        observations = sim.step(actions, stepping, resetting)
+        observations = sim.step(actions, self._stepping, self._resetting)
         rewards = sim.states["reward"].copy()
         terminated = sim.states["terminated"].copy()
         truncated = sim.states["truncated"].copy()
         done = terminated | truncated
+        (finished,) = done.nonzero()
 
-        ending_info = {}
-        if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
-            self._finished = done
-            if done.any():
-                ending_info = self._outcomes(done)
-        elif done.any():
+        self._stepping = sim.all_env_ids
+        self._resetting = NO_ENVS
+        if not len(finished):
+            ending_info = {}
+        elif self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
+            ending_info = self._outcomes(done)
+            (self._stepping,) = (~done).nonzero()
+            self._resetting = finished
+        else:
             ending_info = self._autoreset(done, observations)
-        info = _with_masks(sim.info(), self._everyone)
+        info = _with_masks(sim.info(), self._all_true)
         info.update(ending_info)
         return sim.observation_format.batch(observations), rewards, terminated, truncated, info
 

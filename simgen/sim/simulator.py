@@ -31,7 +31,7 @@ from simgen.sim.transition import make_transition
 from simgen.sim.worlds import WorldsLike, checked_body, resolve_worlds
 
 _EPISODE_FIELDS = ["world", "serial", *EpisodeSpec._fields]
-_NO_ENVS = np.empty(0, np.int64)
+NO_ENVS = np.empty(0, np.int64)
 
 
 class Simulator:
@@ -96,7 +96,7 @@ class Simulator:
         self._needs_reset = False
         return self._sensors.observe(self.all_env_ids)
 
-    def step(self, actions: ArrayLike, stepping: Ints, resetting: Ints = _NO_ENVS) -> Observations:
+    def step(self, actions: ArrayLike, stepping: Ints, resetting: Ints = NO_ENVS) -> Observations:
         """Step some environments, and start the next episode in all the others. The results are left in `states`.
 
         `actions` has a row for every environment.

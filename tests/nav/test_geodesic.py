@@ -13,7 +13,7 @@ from tests.brute_force import brute_force
 from tests.scenes import attempt
 
 
-def chart_of(code, **options):
+def nav_data_of(code, **options):
     return build_nav_data(FreeSpace(attempt(code, **options).world))
 
 
@@ -25,14 +25,21 @@ def test_the_way_round_a_wall_is_two_tangents_two_arcs_and_its_thickness(degrees
     def at(x, y):
         return 15 + cos * x - sin * y, 15 + sin * x + cos * y
 
-    nav_data = chart_of(f"ground(30, 30)\nwall({at(0, -14)}, {at(0, 0)})", body=simgen.Body(radius))
+    nav_data = nav_data_of(f"ground(30, 30)\nwall({at(0, -14)}, {at(0, 0)})", body=simgen.Body(radius))
     to_corner = math.hypot(aside - 0.05, back)
     arc = math.atan2(back, aside - 0.05) + math.asin(radius / to_corner)
     exact = 2 * (math.sqrt(to_corner**2 - radius**2) + radius * arc) + 0.1
     assert ShortestPaths(nav_data, at(aside, -back)).distance(*at(-aside, -back)) == pytest.approx(exact, rel=0.01)
 
 
-@pytest.mark.parametrize("index", [0, 2, 4], ids=["flat", "obstacle_field", "maze"])
+@pytest.mark.parametrize(
+    "index",
+    [
+        pytest.param(0, id="flat", marks=pytest.mark.slow),
+        pytest.param(2, id="obstacle_field", marks=pytest.mark.slow),
+        pytest.param(4, id="maze"),
+    ],
+)
 def test_distances_are_within_one_percent_of_brute_force(varied, index):
     space = FreeSpace(varied[index])
     points = np.array([end for episode in varied[index].episodes for end in (episode.start[:2], episode.goal)])
@@ -57,7 +64,7 @@ def test_a_path_is_as_long_as_its_distance_and_keeps_clear(varied):
 @pytest.mark.parametrize(("gap", "passable"), [(0.358, False), (0.362, True)])
 def test_a_gap_between_two_corners_is_judged_to_the_millimetre(degrees, gap, passable):
     x, y = 4 + gap * math.cos(math.radians(degrees)), 4 + gap * math.sin(math.radians(degrees))
-    nav_data = chart_of(f"""
+    nav_data = nav_data_of(f"""
         ground(8, 8)
         box("block", (4, 4, 1), (2, 2))
         box("block", ({8 - x}, {8 - y}, 1), ({(8 + x) / 2}, {(8 + y) / 2}))
@@ -66,11 +73,11 @@ def test_a_gap_between_two_corners_is_judged_to_the_millimetre(degrees, gap, pas
 
 
 def test_no_line_of_sight_slips_through_the_corners_of_a_box():
-    nav_data = chart_of('ground(10, 10)\nbox("block", (2, 2, 1), (5, 5))')
+    nav_data = nav_data_of('ground(10, 10)\nbox("block", (2, 2, 1), (5, 5))')
     assert ShortestPaths(nav_data, (9, 9)).distance(1, 1) > math.dist((1, 1), (9, 9)) + 0.3
 
 
 @pytest.mark.parametrize(("underside", "blocks"), [(0.85, True), (0.95, False)])
 def test_only_what_is_within_the_bodys_height_blocks_it(underside, blocks):
-    nav_data = chart_of(f'ground(10, 4)\nbox("beam", (0.2, 4, 0.2), (5, 2, {underside}), fixed=True)')
+    nav_data = nav_data_of(f'ground(10, 4)\nbox("beam", (0.2, 4, 0.2), (5, 2, {underside}), fixed=True)')
     assert ShortestPaths(nav_data, (9, 2)).distance(1, 2) == (math.inf if blocks else 8)

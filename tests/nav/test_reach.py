@@ -28,8 +28,8 @@ class Surveyed:
         self.names = sorted(set(world.object_counts) - STRUCTURES)
 
     def target(self, name):
-        quarry = build_goal_instances(self.occluders, simgen.category_id(name), self.world.body, 1.0)
-        return build_object_goal(self.nav_data, self.occluders, quarry)
+        instances = build_goal_instances(self.occluders, simgen.category_id(name), self.world.body, 1.0)
+        return build_object_goal(self.nav_data, self.occluders, instances)
 
     def points(self, count, seed=0):
         return PointSampler(self.region, np.random.default_rng(seed)).sample(count).tolist()
@@ -68,16 +68,16 @@ def test_a_line_is_blocked_where_mujocos_ray_ends(flat):
 
 
 def test_success_is_where_mujocos_rays_meet_an_instance_within_reach(flat):
-    rays, quarries = all_round(30_000), {name: flat.target(name).instances for name in flat.names}
+    rays, instances_by_name = all_round(30_000), {name: flat.target(name).instances for name in flat.names}
     found, hidden, missed, false = 0, 0, [], []
     for x, y in flat.points(40):
         lengths, owners = flat.cast(np.array([x, y, 0.81]), rays)
         hits, kinds = rays[owners >= 0] * lengths[owners >= 0, None], flat.ids[owners[owners >= 0]]
         gaps = np.hypot(np.hypot(hits[:, 0], hits[:, 1]), np.maximum(hits[:, 2] + 0.81 - 0.9, 0))
-        for name, quarry in quarries.items():
+        for name, instances in instances_by_name.items():
             seen, arrived = (
-                gaps[kinds == quarry.category],
-                instance_in_reach(flat.occluders, quarry, x, y) != NO_INSTANCE,
+                gaps[kinds == instances.category],
+                instance_in_reach(flat.occluders, instances, x, y) != NO_INSTANCE,
             )
             close = min(footprint(item).distance(shapely.Point(x, y)) for item in all_of(flat.world, name)) < 0.9
             found, hidden = found + arrived, hidden + (close and not len(seen))
@@ -94,17 +94,17 @@ def test_success_is_where_mujocos_rays_meet_an_instance_within_reach(flat):
 def test_the_distance_is_to_the_nearest_point_of_a_fine_grid_that_is_a_success(flat):
     starts, errors = flat.points(6), []
     for name in flat.names[::5]:
-        occluders, quarry, distance_field = flat.target(name)
+        occluders, instances, distance_field = flat.target(name)
         around = shapely.union_all([footprint(item).buffer(1.05) for item in all_of(flat.world, name)]) & flat.region
         xs, ys = np.meshgrid(*(np.arange(0.0013, side, 0.03) for side in flat.world.bounds[2:]))
         inside = shapely.contains_xy(around, xs, ys)
         places = [
             at
             for at in zip(xs[inside], ys[inside], strict=True)
-            if instance_in_reach(occluders, quarry, *at) != NO_INSTANCE
+            if instance_in_reach(occluders, instances, *at) != NO_INSTANCE
         ]
         for start in (
-            start for start in starts if places and instance_in_reach(occluders, quarry, *start) == NO_INSTANCE
+            start for start in starts if places and instance_in_reach(occluders, instances, *start) == NO_INSTANCE
         ):
             routes = ShortestPaths(flat.nav_data, start)
             distance, _ = nearest_viewpoint(flat.nav_data.graph, distance_field, *start, 0.0, math.inf, NO_HOP)
@@ -112,7 +112,7 @@ def test_the_distance_is_to_the_nearest_point_of_a_fine_grid_that_is_a_success(f
             route = path_to_viewpoint(flat.nav_data.graph, distance_field, *start)
             assert shapely.LineString(route).length == pytest.approx(distance, abs=1e-4)
             assert flat.region.buffer(1e-5).covers(shapely.LineString(route))
-            assert instance_in_reach(occluders, quarry, *route[-1]) != NO_INSTANCE
+            assert instance_in_reach(occluders, instances, *route[-1]) != NO_INSTANCE
     assert len(errors) > 20
     assert min(errors) > -0.06
     assert max(errors) < 0.06
@@ -121,7 +121,7 @@ def test_the_distance_is_to_the_nearest_point_of_a_fine_grid_that_is_a_success(f
 def test_following_the_distance_down_ends_in_success(flat):
     walks = 0
     for number, name in enumerate(flat.names):
-        occluders, quarry, distance_field = flat.target(name)
+        occluders, instances, distance_field = flat.target(name)
         (start,) = flat.points(1, number)
         if math.isfinite(nearest_viewpoint(flat.nav_data.graph, distance_field, *start, 0.0, math.inf, NO_HOP)[0]):
             line = shapely.LineString(path_to_viewpoint(flat.nav_data.graph, distance_field, *start))
@@ -129,6 +129,6 @@ def test_following_the_distance_down_ends_in_success(flat):
                 ((x, y),) = line.interpolate(along).coords
                 left, _ = nearest_viewpoint(flat.nav_data.graph, distance_field, x, y, 0.0, math.inf, NO_HOP)
                 assert left == pytest.approx(line.length - along, abs=1e-3)
-            assert instance_in_reach(occluders, quarry, *line.coords[-1]) != NO_INSTANCE
+            assert instance_in_reach(occluders, instances, *line.coords[-1]) != NO_INSTANCE
             walks += 1
     assert walks > 15

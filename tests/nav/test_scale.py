@@ -29,7 +29,14 @@ def every_tangent_pair(space, graph):
     return a[clear], b[clear]
 
 
-@pytest.mark.parametrize("make", [lambda: forest(18, 50), lambda: city(1), furnished], ids=["forest", "city", "flat"])
+@pytest.mark.parametrize(
+    "make",
+    [
+        pytest.param(lambda: forest(18, 50), id="forest"),
+        pytest.param(lambda: city(1), id="city", marks=pytest.mark.slow),
+        pytest.param(furnished, id="flat"),
+    ],
+)
 def test_the_sweep_finds_the_links_that_trying_every_pair_does(make):
     space = FreeSpace(make())
     graph = build_nav_data(space).graph

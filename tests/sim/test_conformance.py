@@ -26,7 +26,7 @@ def rollout(env, actions, seed=0):
 
 
 def give_a_head_start(case, batch, loop):
-    """The first slot then ends early, and out of step with the others."""
+    """The first environment then ends early, and out of step with the others."""
     levels = [case.nearly_won()]
     batch.set_next_levels(levels, slots=[0])
     loop.envs[0].unwrapped.set_next_levels(levels)

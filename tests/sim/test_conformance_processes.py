@@ -14,11 +14,16 @@ from simgen.sim.registry import ENGINES, TASKS
 from tests.conformance import Case, assert_same, every_case, play
 from tests.conftest import EXPECTS_PYBULLET
 
-# A process that is not forked spends seconds on its imports.
-METHODS = [
-    pytest.param(method, marks=() if method == "fork" else pytest.mark.slow)
-    for method in multiprocessing.get_all_start_methods()
-]
+# A process that is not forked spends seconds on its imports. The cases that are not named here are long.
+TIERS = {("PointNav", "fork"): (), ("ObjectNav", "fork"): pytest.mark.slow, ("PointNav", "spawn"): pytest.mark.slow}
+EVERY_TASK_AND_METHOD = pytest.mark.parametrize(
+    ("task", "method"),
+    [
+        pytest.param(task, method, marks=TIERS.get((task, method), pytest.mark.long))
+        for task in TASKS
+        for method in multiprocessing.get_all_start_methods()
+    ],
+)
 PATIENCE = 300
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is multi-threaded, use of fork:DeprecationWarning")
@@ -40,11 +45,11 @@ def no_deadlock():
     signal.signal(signal.SIGALRM, signal_handler)
 
 
-@pytest.fixture(params=TASKS)
-def cases(request):
+@pytest.fixture
+def cases(task):
     """One for each engine. Each has been stepped and rendered here, and is still open when the workers start."""
     engines = [engine for engine in ENGINES if engine != "pybullet" or EXPECTS_PYBULLET]
-    chosen = [Case(request.param, engine, "rough") for engine in engines]
+    chosen = [Case(task, engine, "rough") for engine in engines]
     running = [case.batch(64, threads=2) for case in chosen[:1]] + [c.single(render_mode="rgb_array") for c in chosen]
     for env in running:
         env.reset(seed=0)
@@ -59,7 +64,7 @@ def makers(cases):
     return [partial(gymnasium.make, case.id, render_mode="rgb_array", **case.options) for case in cases]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@EVERY_TASK_AND_METHOD
 def test_gymnasiums_workers_play_as_this_process_does(cases, method):
     results, actions = [], cases[0].actions(len(cases), steps=14)
     for kind in (SyncVectorEnv, partial(AsyncVectorEnv, context=method)):
@@ -68,7 +73,7 @@ def test_gymnasiums_workers_play_as_this_process_does(cases, method):
     assert_same(*results)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@EVERY_TASK_AND_METHOD
 def test_sb3s_workers_play_as_this_process_does(cases, method):
     results, actions = [], cases[0].actions(len(cases), steps=14)
     for kind in (DummyVecEnv, partial(SubprocVecEnv, start_method=method)):

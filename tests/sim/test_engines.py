@@ -48,12 +48,12 @@ def after(env, action, steps):
     return [env.step(action) for _ in range(steps)][-1][4]
 
 
-def shifts(env):
+def object_poses(env):
     return get_simulator(env).context.object_poses[0]
 
 
 def places(env):
-    return dict(zip(shifts(env).objects.tolist(), shifts(env).frames[:, :, 3], strict=True))
+    return dict(zip(object_poses(env).objects.tolist(), object_poses(env).frames[:, :, 3], strict=True))
 
 
 @pytest.mark.parametrize("robot", [None, "jackal", "turtlebot"])
@@ -103,7 +103,7 @@ def test_an_object_gives_if_the_force_beats_its_friction(engine, mass, force, fi
         # The first bump may nudge it, and then nothing creeps.
         assert info["position"][0] == pytest.approx(2.62, abs=0.01)
         assert after(env, FORWARD, 40)["position"] == pytest.approx(info["position"], abs=1e-3)
-        assert shifts(env) is None or mass == 10
+        assert object_poses(env) is None or mass == 10
 
 
 def test_a_load_speeds_up_as_newton_says(engine):
@@ -125,7 +125,7 @@ def test_a_heap_that_overlaps_is_simulated_in_silence(engine, capfd, tmp_path):
     heap = [crate(0.3, (3 + 0.01 * n, 6, 0), (0.3, 0.3, 0.3), yaw=7 * n) for n in range(12)]
     env = started(engine, *heap, start=(2.5, 6, 0), actions="continuous", sensors=())
     assert np.isfinite(after(env, AHEAD, 2)["position"]).all()
-    assert np.isfinite(shifts(env).frames).all()
+    assert np.isfinite(object_poses(env).frames).all()
     assert (*capfd.readouterr(), *tmp_path.glob("*.TXT")) == ("", "")
 
 
@@ -163,22 +163,22 @@ def test_things_ride_on_what_is_pushed_and_fall_when_it_goes_from_under_them(eng
     assert places(env)[1][0] < places(env)[0][0] - 0.3
 
 
-def test_shifts_are_new_only_while_something_moves_and_go_with_the_episode(engine):
+def test_object_poses_are_new_only_while_something_moves_and_go_with_the_episode(engine):
     env = started(engine, crate(2), crate(2, (2.3, 6.4, 0), (0.4, 0.4, 0.4), "bystander"))
     assert not after(env, FORWARD, 2)["collided"]
-    assert shifts(env) is None
+    assert object_poses(env) is None
     after(env, FORWARD, 1)
-    first = shifts(env)
+    first = object_poses(env)
     after(env, FORWARD, 1)
-    assert shifts(env) is not first
+    assert object_poses(env) is not first
     after(env, LEFT, 4)
-    rested = shifts(env)
+    rested = object_poses(env)
     after(env, LEFT, 8)
     after(env, FORWARD, 3)
-    assert shifts(env) is rested
+    assert object_poses(env) is rested
     assert rested.objects.tolist() == [0]
     env.reset()
-    assert shifts(env) is None
+    assert object_poses(env) is None
 
 
 @pytest.mark.parametrize("fixed", [False, True])
@@ -190,7 +190,7 @@ def test_it_drives_over_what_is_below_its_clearance_and_under_what_is_above_it(e
     steps = [env.step(FORWARD)[4] for _ in range(12)]
     assert steps[-1]["position"] == pytest.approx((5, 6), abs=1e-6)
     assert not any(info["collided"] for info in steps)
-    assert shifts(env) is None
+    assert object_poses(env) is None
     assert after(started(engine, mat), FORWARD, 3)["collided"]
 
 
@@ -223,7 +223,7 @@ def test_the_lidar_sees_pushed_and_toppled_things_where_mujocos_rays_do(engine, 
     data, hits = mujoco.MjData(model), 0
     for step in range(14):
         observation, *_, info = env.step(AHEAD if step < 9 else -AHEAD)
-        for number, frame in zip(*shifts(env) or ((), ()), strict=True):
+        for number, frame in zip(*object_poses(env) or ((), ()), strict=True):
             data.qpos[7 * number :][:7] = *frame[:, 3], *Rotation.from_matrix(frame[:, :3]).as_quat(scalar_first=True)
         mujoco.mj_kinematics(model, data)
         origin = np.array([*info["position"], height])
@@ -231,8 +231,8 @@ def test_the_lidar_sees_pushed_and_toppled_things_where_mujocos_rays_do(engine, 
         found = np.array([mujoco.mj_ray(model, data, origin, np.array(ray), None, 1, -1, None) for ray in rays])
         assert observation["lidar"] == pytest.approx(np.where(found < 0, 10, found), abs=1e-3)
         hits += (found > 0).sum()
-    assert shifts(env).objects.tolist() == [0, 1, 2]
-    assert abs(shifts(env).frames[1, 2, 2]) < 0.5
+    assert object_poses(env).objects.tolist() == [0, 1, 2]
+    assert abs(object_poses(env).frames[1, 2, 2]) < 0.5
     assert hits > 200
 
 
@@ -243,7 +243,7 @@ def test_the_lidar_sees_a_pushed_object_at_any_height_of_the_body(engine):
     after(env, FORWARD, 4)
     observation, *_, info = env.step(LEFT)
     corners = np.array([(-0.2, -0.4, 0, 1), (0.2, -0.4, 0, 1), (0.2, 0.4, 0, 1), (-0.2, 0.4, 0, 1)])
-    box = shapely.Polygon((corners @ shifts(env).frames[0].T)[:, :2])
+    box = shapely.Polygon((corners @ object_poses(env).frames[0].T)[:, :2])
     assert observation["lidar"].min() == pytest.approx(box.distance(shapely.Point(info["position"])), abs=0.01)
     assert observation["lidar"].min() > 0.9
 
@@ -282,7 +282,7 @@ def test_an_episode_does_not_depend_on_what_was_played_before_or_is_kept(engine,
 
     def rollout(env, yaw, steps=14):
         env.reset(options={"world": 0, "start": (2, 6, yaw), "goal": (11, 6)})
-        return [(env.step(AHEAD), shifts(env) or ()) for _ in range(steps)]
+        return [(env.step(AHEAD), object_poses(env) or ()) for _ in range(steps)]
 
     env = started(engine, *objects, actions="continuous", sliding=True).unwrapped
     first = rollout(env, 0)
@@ -294,7 +294,7 @@ def test_an_episode_does_not_depend_on_what_was_played_before_or_is_kept(engine,
     monkeypatch.setattr(mujoco_solver, "_MAX_CACHED_BYTES", 0)
     monkeypatch.setattr(bullet_solver, "_MAX_SHAPES", 0)
     copy = pickle.loads(pickle.dumps(env))
-    assert_same([(copy.step(AHEAD), shifts(copy)) for _ in range(9)], first[5:])
+    assert_same([(copy.step(AHEAD), object_poses(copy)) for _ in range(9)], first[5:])
 
 
 def test_layouts_count_against_the_cache(engine, varied):

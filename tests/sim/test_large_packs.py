@@ -48,9 +48,9 @@ def test_under_a_memory_cap_play_is_the_same(varied, share):
         return np.array(seen), *np.max(held, axis=0)
 
     expected, all_worlds, _, all_bytes = play()
-    seen, worlds, chart_bytes, counted = play(cache_mb=share * all_bytes / 2**20)
+    seen, worlds, nav_bytes, counted = play(cache_mb=share * all_bytes / 2**20)
     np.testing.assert_array_equal(seen, expected)
-    assert all_worlds == len(varied) and chart_bytes <= counted < all_bytes
+    assert all_worlds == len(varied) and nav_bytes <= counted < all_bytes
     assert worlds <= (3 if share < 0.1 else len(varied) - 1)
 
 
@@ -108,6 +108,7 @@ def test_a_bad_swap_changes_nothing(divided, indices, words):
     assert len(envs.episodes(0)) == len(envs.episodes(1)) > 1
 
 
+@pytest.mark.slow
 def test_the_first_step_needs_no_heavy_library():
     code = f"""
 import sys, gymnasium, simgen

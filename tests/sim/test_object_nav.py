@@ -260,18 +260,18 @@ def test_the_distance_that_steps_keep_up_is_the_one_found_afresh(varied):
     sim = get_simulator(envs)
     for actions in np.random.default_rng(0).choice(3, (120, 16), p=(0.7, 0.2, 0.1)):
         envs.step(actions)
-        for slot in sim.states[~sim.states["arrived"]]:
-            distance_field = sim.task._static_goal(slot["cache_index"], slot["category"]).distance_field
+        for state in sim.states[~sim.states["arrived"]]:
+            distance_field = sim.task._static_goal(state["cache_index"], state["category"]).distance_field
             fresh, _ = nearest_viewpoint(
-                sim.scene_cache.nav_buffer[slot["cache_index"]].graph,
+                sim.scene_cache.nav_buffer[state["cache_index"]].graph,
                 distance_field,
-                slot["x"],
-                slot["y"],
+                state["x"],
+                state["y"],
                 0.0,
                 math.inf,
                 NO_HOP,
             )
-            assert slot["distance"] == pytest.approx(fresh, abs=1e-4)
+            assert state["distance"] == pytest.approx(fresh, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -286,8 +286,12 @@ def test_the_oracle_always_succeeds(varied, options):
     assert result.ndtw > 0.8
 
 
+# A maze has nothing to find.
+OTHER_FAMILIES = sorted(set(simgen.list_families()) - {"flat", "maze"})
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(set(simgen.list_families()) - {"maze"}))
+@pytest.mark.parametrize("name", ["flat", *(pytest.param(name, marks=pytest.mark.long) for name in OTHER_FAMILIES)])
 def test_the_oracle_succeeds_in_every_family(name):
     built = simgen.load_family(name).build(1)
     for robot in (None, "turtlebot", "jackal"):

@@ -86,30 +86,30 @@ def course(body):
     return found
 
 
-def ram(engine, robot, actions, sliding, seed, slots, steps):
+def ram(engine, robot, actions, sliding, seed, num_envs, steps):
     """Each robot turns towards a target and drives flat out, now and then at random. Gives each pen's positions."""
     pens, rng = course(robot.body), np.random.default_rng(seed)
     options = {"actions": actions, "sliding": sliding, "noise": {"actuation": 0.1}, "success_distance": 1e-9}
     worlds = [pen[0] for pen in pens]
-    env = gymnasium.make_vec(ID, slots, pack=worlds, engine=engine, robot=robot, sensors=(), **options)
-    aims = np.array([rng.choice(pens[slot % 4][3]) for slot in range(slots)])
-    starts = 6 + rng.uniform(-0.1, 0.1, (slots, 2))
-    yaws = np.degrees(np.arctan2(*(aims - starts).T[::-1])) + rng.uniform(-20, 20, slots)
-    env.set_next_levels([{"world": n % 4, "start": (*starts[n], yaws[n]), "goal": (5.8, 6)} for n in range(slots)])
+    env = gymnasium.make_vec(ID, num_envs, pack=worlds, engine=engine, robot=robot, sensors=(), **options)
+    aims = np.array([rng.choice(pens[env_id % 4][3]) for env_id in range(num_envs)])
+    starts = 6 + rng.uniform(-0.1, 0.1, (num_envs, 2))
+    yaws = np.degrees(np.arctan2(*(aims - starts).T[::-1])) + rng.uniform(-20, 20, num_envs)
+    env.set_next_levels([{"world": n % 4, "start": (*starts[n], yaws[n]), "goal": (5.8, 6)} for n in range(num_envs)])
     path, bumps = [env.reset(seed=seed)[1]["position"]], 0
     for step in range(steps):
         error = np.degrees(np.arctan2(*(aims - path[-1]).T[::-1])) - get_simulator(env).states["yaw"]
-        error, wild = (error + 180) % 360 - 180, (rng.random(slots) < 0.3) | (step % 20 > 13)
+        error, wild = (error + 180) % 360 - 180, (rng.random(num_envs) < 0.3) | (step % 20 > 13)
         if actions == "discrete":
-            moves = np.where(wild, rng.choice([0, 0, 1, 2], slots), np.select([error > 25, error < -25], [1, 2]))
+            moves = np.where(wild, rng.choice([0, 0, 1, 2], num_envs), np.select([error > 25, error < -25], [1, 2]))
         else:
-            turns = np.where(wild, rng.uniform(-1, 1, slots), error / 90)
-            moves = np.column_stack([np.where(step % 20 > 16, -1.0, np.ones(slots)), turns])
+            turns = np.where(wild, rng.uniform(-1, 1, num_envs), error / 90)
+            moves = np.column_stack([np.where(step % 20 > 16, -1.0, np.ones(num_envs)), turns])
         info = env.step(moves)[4]
         path.append(info["position"])
         bumps += info["collided"].sum()
     env.close()
-    assert bumps > slots * steps / 8
+    assert bumps > num_envs * steps / 8
     return [np.array(path)[:, first::4].reshape(-1, 2) for first in range(4)]
 
 
@@ -122,7 +122,7 @@ def deepest(robot, paths):
     return max(depths)
 
 
-@pytest.mark.parametrize("size", [(4, 30), pytest.param((12, 60), marks=pytest.mark.slow)], ids=["quick", "long"])
+@pytest.mark.parametrize("size", [(4, 30), pytest.param((12, 60), marks=pytest.mark.long)], ids=["quick", "long"])
 @pytest.mark.parametrize("sliding", [False, True], ids=["stopping", "sliding"])
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
 @pytest.mark.parametrize("robot", ROBOTS)
@@ -155,13 +155,13 @@ def test_a_gap_is_passed_only_if_it_is_wider_than_the_body(engine, spare, passes
     assert x == pytest.approx(8) if passes else x < 6
 
 
-def overlaps_among_furniture(engine, robot, world, slots, steps):
+def overlaps_among_furniture(engine, robot, world, num_envs, steps):
     """How deep each step of a fast random drive ends in something fixed, and in something loose wherever that now is.
 
     The last centimetre of the body's top and bottom does not count against loose things, which it may ride over.
     """
     options = {"actions": "continuous", "sliding": True, "sensors": ()}
-    env = gymnasium.make_vec(ID, slots, pack=[world], engine=engine, robot=robot, **options)
+    env = gymnasium.make_vec(ID, num_envs, pack=[world], engine=engine, robot=robot, **options)
     rng, body, context = np.random.default_rng(0), robot.body, get_simulator(env).context
     cuts = [silhouette(item, body.clearance, body.height) for item in world.objects if item.fixed]
     fixed = shapely.union_all([shapely.Polygon(ring) for rings in cuts for ring in rings])
@@ -171,7 +171,7 @@ def overlaps_among_furniture(engine, robot, world, slots, steps):
     env.reset(seed=0)
     depths, pushed = [], set()
     for _ in range(steps):
-        positions = env.step(rng.uniform((-0.5, -1), (2, 1), (slots, 2)))[4]["position"]
+        positions = env.step(rng.uniform((-0.5, -1), (2, 1), (num_envs, 2)))[4]["position"]
         for point, object_poses in zip(shapely.points(positions), context.object_poses, strict=True):
             now = dict(homes)
             for n, frame in zip(*object_poses or ((), ()), strict=True):
@@ -183,7 +183,7 @@ def overlaps_among_furniture(engine, robot, world, slots, steps):
     return np.array(depths), pushed
 
 
-@pytest.mark.parametrize("size", [(4, 40), pytest.param((12, 100), marks=pytest.mark.slow)], ids=["quick", "long"])
+@pytest.mark.parametrize("size", [(4, 40), pytest.param((12, 100), marks=pytest.mark.long)], ids=["quick", "long"])
 @pytest.mark.parametrize("robot", ["default", "jackal"])
 @pytest.mark.parametrize("engine", ["mujoco", "pybullet"])
 def test_ramming_furniture_never_ends_inside_it(engine, robot, size, varied):

@@ -72,7 +72,15 @@ def test_lidar_agrees_with_mujoco_among_upright_shapes():
 
 @pytest.mark.parametrize(
     ("beams", "arc"),
-    [(1, 360), (7, 360), (2, 1), (90, 10), (61, 180), pytest.param(720, 270, marks=pytest.mark.slow), (50, 359)],
+    [
+        (1, 360),
+        (7, 360),
+        (2, 1),
+        (61, 180),
+        pytest.param(90, 10, marks=pytest.mark.slow),
+        pytest.param(720, 270, marks=pytest.mark.slow),
+        pytest.param(50, 359, marks=pytest.mark.slow),
+    ],
 )
 def test_any_fan_of_beams_agrees_with_shapely(varied, beams, arc):
     space = FreeSpace(varied[0])

@@ -75,7 +75,7 @@ def test_continuous_actions_and_reward_options(divided):
 
 
 def test_the_running_geodesic_distance_never_drifts_from_a_fresh_one(varied):
-    charts = [build_nav_data(FreeSpace(built)) for built in varied]
+    nav_data = [build_nav_data(FreeSpace(built)) for built in varied]
     envs = gymnasium.make_vec(ID, 24, pack=varied)
     envs.reset(seed=0)
     for actions in np.random.default_rng(0).choice(3, (300, 24), p=(0.6, 0.3, 0.1)):
@@ -83,7 +83,7 @@ def test_the_running_geodesic_distance_never_drifts_from_a_fresh_one(varied):
         for index, episode, position, distance in zip(
             *(info[key] for key in ("world", "episode_index", "position", "geodesic_distance")), strict=True
         ):
-            fresh = ShortestPaths(charts[index], varied[index].episodes[episode].goal).distance(*position)
+            fresh = ShortestPaths(nav_data[index], varied[index].episodes[episode].goal).distance(*position)
             assert distance == pytest.approx(fresh, abs=1e-5)
 
 

@@ -1,10 +1,13 @@
 """The `lidar` sensor: metres from the robot's centre along each beam, up to the lidar's range.
 
-It casts no rays. Each edge that faces the robot is projected onto the beams that it spans.
+What it can hit is a `LidarOutline` of polylines, seen from above. With a `height` that is the world cut at one plane.
+With None it is all that lies within the body's height, and the edges of the ground and of hazards too.
+
+A scan casts no rays. Each edge that faces the robot is projected onto the beams that it spans.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,18 +15,43 @@ import numpy as np
 from gymnasium import spaces
 
 from simgen.core.kernel import Floats, Floats32, Ints, kernel
+from simgen.nav.free_space import boundary_rings
 from simgen.sim.context import SimContext
 from simgen.sim.noise import LIDAR, normal
 from simgen.sim.registry import engine_class
 from simgen.sim.robot import Lidar, Robot
 from simgen.sim.sensors.base import Observations, Sensor
-from simgen.sim.sensors.lidar_outline import CHUNK, LidarOutline, moved_outline, static_outline, unmoved_outline
 from simgen.sim.state import EnvStates, ObjectPoses
-from simgen.world.world import World
+from simgen.sim.worlds import LoadedWorld
+from simgen.world.assets import Asset
+from simgen.world.ground import find_hazards
+from simgen.world.outlines import silhouette, slice_outline, to_world
+from simgen.world.surfaces import asset_triangles, part_triangles
+from simgen.world.world import SceneObject, World
+
+# The number of edges that share a bounding box.
+_CHUNK = 256
+# Polylines are sorted from west to east in bands of so many metres, so that those of one chunk lie together.
+_BAND = 10.0
+# Half the thickness of a planar scan, in metres.
+_HALF_THICKNESS = 1e-5
+_SEPARATOR = np.full((1, 2), np.nan)
 
 _ONE = np.float32(1)
 # In revolutions. It is more than the error of `_approximate_bearing`.
 _BEARING_PAD = np.float32(0.001)
+
+
+class LidarOutline(NamedTuple):
+    """A set of polylines, each edge of which has open space on its left.
+
+    Attributes:
+        points: A row of x and one of y, with NaN between polylines.
+        chunks: Row i is the box (x min, y min, x max, y max) round the `_CHUNK` edges from `i * _CHUNK` on.
+    """
+
+    points: Floats32
+    chunks: Floats32
 
 
 class LidarBeams(NamedTuple):
@@ -125,8 +153,91 @@ class LidarSensor(Sensor):
         if last is not None and np.array_equal(last.poses.objects, poses.objects):
             unmoved = last.unmoved
         else:
-            unmoved = unmoved_outline(world, poses.objects.tolist(), self._height)
-        return _PushedScene(serial, world, poses, unmoved, moved_outline(world, poses, self._height))
+            unmoved = _unmoved_outline(world, poses.objects.tolist(), self._height)
+        return _PushedScene(serial, world, poses, unmoved, _moved_outline(world, poses, self._height))
+
+
+# Outlines
+
+
+def static_outline(loaded: LoadedWorld, height: float | None) -> LidarOutline:
+    """Return the outline of a world in which nothing has moved."""
+    if height is None:
+        return _build_outline(boundary_rings(loaded.space.floor))
+    return _unmoved_outline(loaded.world, [], height)
+
+
+def _unmoved_outline(world: World, moved: list[int], height: float | None) -> LidarOutline:
+    """Return the outline of a world without the objects whose indices are in `moved`."""
+    lines = []
+    for index, item in enumerate(world.objects):
+        if index not in moved:
+            lines += _unmoved_lines(world, item, height)
+    return _build_outline(lines + boundary_lines(world, height))
+
+
+def _moved_outline(world: World, poses: ObjectPoses, height: float | None) -> LidarOutline:
+    """Return the outline of the objects that have moved, where they are now."""
+    lines = []
+    for index, frame in zip(poses.objects.tolist(), poses.frames, strict=True):
+        lines += _moved_lines(world, world.objects[index].asset, frame, height)
+    return _build_outline(lines)
+
+
+def boundary_lines(world: World, height: float | None) -> list[Floats]:
+    """Return the edges of the ground and of hazards. They stop the body, but no plane meets them."""
+    if height is not None:
+        return []
+    x0, y0, x1, y1 = world.bounds
+    ground = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)], float)
+    return [ground, *(ring[::-1] for hazard in find_hazards(world) for ring in boundary_rings(hazard.area))]
+
+
+def _build_outline(lines: Iterable[Floats]) -> LidarOutline:
+    pieces = [_SEPARATOR]
+    for line in sorted(lines, key=lambda line: (line[0, 1] // _BAND, line[0, 0])):
+        pieces += [line, _SEPARATOR]
+    points = np.concatenate(pieces).astype(np.float32)
+    chunks = [points[first : first + _CHUNK + 1] for first in range(0, len(points) - 1, _CHUNK)]
+    boxes = [(*np.nanmin(chunk, axis=0), *np.nanmax(chunk, axis=0)) for chunk in chunks]
+    return LidarOutline(np.ascontiguousarray(points.T), np.array(boxes, np.float32).reshape(-1, 4))
+
+
+def _unmoved_lines(world: World, item: SceneObject, height: float | None) -> list[Floats]:
+    if height is not None and item.asset.mesh is not None:
+        return _slice_mesh(to_world(item, asset_triangles(item.asset).corners), height)
+    return [_close_clockwise(ring) for ring in silhouette(item, *_height_range(world, height))]
+
+
+def _moved_lines(world: World, asset: Asset, frame: Floats, height: float | None) -> list[Floats]:
+    rotation, origin = frame[:, :3], frame[:, 3]
+    if height is not None and asset.mesh is not None:
+        return _slice_mesh(asset_triangles(asset).corners @ rotation.T + origin, height)
+    low, high = _height_range(world, height)
+    rings = (slice_outline(part_triangles(part) @ rotation.T + origin, low, high) for part in asset.parts)
+    return [_close_clockwise(ring) for ring in rings if len(ring)]
+
+
+def _height_range(world: World, height: float | None) -> tuple[float, float]:
+    if height is None:
+        return float(world.body.clearance), float(world.body.height)
+    return height - _HALF_THICKNESS, height + _HALF_THICKNESS
+
+
+def _close_clockwise(ring: Floats) -> Floats:
+    return np.concatenate([ring[:1], ring[::-1]])
+
+
+def _slice_mesh(triangles: Floats, height: float) -> list[Floats]:
+    """Return where triangles (N, 3, xyz) cross a plane. Each piece runs there and back, as a mesh has two sides."""
+    ends = np.roll(triangles, -1, axis=1)
+    crossing = (triangles[..., 2] < height) != (ends[..., 2] < height)
+    a, b = triangles[crossing], ends[crossing]
+    points = a[:, :2] + (b[:, :2] - a[:, :2]) * ((height - a[:, 2:]) / (b[:, 2:] - a[:, 2:]))
+    return list(points.reshape(-1, 2, 2)[:, [0, 1, 0]])
+
+
+# Scanning
 
 
 class _Scratch(NamedTuple):
@@ -188,9 +299,9 @@ def _new_scratch(beams: int, spacing: float) -> _Scratch:
         directions[0, beam::beams] = math.cos(beam * spacing)
         directions[1, beam::beams] = math.sin(beam * spacing)
     return _Scratch(
-        np.empty((3, CHUNK + 1), np.float32),
-        np.empty((2, CHUNK), np.int32),
-        np.empty(CHUNK, np.uint32),
+        np.empty((3, _CHUNK + 1), np.float32),
+        np.empty((2, _CHUNK), np.int32),
+        np.empty(_CHUNK, np.uint32),
         directions,
         np.empty(3 * beams, np.float32),
     )
@@ -209,8 +320,8 @@ def _project_edges(
         gap_y = max(chunks[chunk, 1] - y, y - chunks[chunk, 3])
         if max(gap_x, gap_y) > max_range:
             continue
-        first = chunk * CHUNK
-        edges = min(CHUNK, points.shape[1] - 1 - first)
+        first = chunk * _CHUNK
+        edges = min(_CHUNK, points.shape[1] - 1 - first)
         _to_robot_frame(points, first, edges + 1, x, y, heading, local)
         _find_beam_spans(local, edges, np.int32(len(inverse_ranges) // 3), np.float32(2 * math.pi / spacing), spans)
         # Compacted without a branch. Unsigned indices spare Numba's test for negative ones.
