@@ -37,8 +37,6 @@ SENSORS = {
 }
 """One class may serve several names, so that they share work."""
 
-CAMERA_SENSORS = ("rgb", "depth", "semantic")
-
 
 def task_class(name: str) -> "type[Task]":
     """Return the class of a registered task."""
