@@ -18,7 +18,9 @@ from benchmarks.timing import machine
 from simgen.core.parallel.pool import available_cores
 
 PRESETS = {"PointNav": "depth", "ObjectNav": "objectnav"}
-LEAST_SUCCESS, LEAST_LEAD, MOST_MINUTES = 0.8, 0.3, 30
+LEAST_SUCCESS = 0.8
+LEAST_LEAD = 0.3
+MOST_MINUTES = 30
 SHORTEST, LONGEST = 3, 20
 # Worlds, and the seed that they are built from.
 PACKS = {"train": (500, 1), "test": (100, 2_000_003)}
@@ -91,7 +93,8 @@ def unseen_packs(arguments, out):
     packs = {}
     for name, (count, seed) in PACKS.items():
         if (path := getattr(arguments, name)) is None:
-            path, shown = out / name, every_minute(f"The {name} pack")
+            path = out / name
+            shown = every_minute(f"The {name} pack")
             simgen.build("flat", path, count=count, seed=seed, workers=available_cores(), progress=shown)
         packs[name] = path
     train, test = ({info.hash for info in simgen.load_pack(path).info} for path in packs.values())

@@ -24,17 +24,18 @@ WARM_UP_ROUNDS = 30
 def idle_copy(env):
     observations = env.reset()
     result = observations, np.zeros(env.num_envs, np.float32), np.zeros(env.num_envs, bool), [{}] * env.num_envs
-    env.reset, env.step_wait = lambda: observations, lambda: result
+    env.reset = lambda: observations
+    env.step_wait = lambda: result
     return env
 
 
 def training(env, preset):
     learner = PpoLearner(env, preset, seed=0)
-    watcher = EpisodeMonitor(get_simulator(env))
+    monitor = EpisodeMonitor(get_simulator(env))
 
     def run():
         advantages = learner.train_round(0.0)
-        watcher.collect(advantages if watcher.steps else None)
+        monitor.collect(advantages if monitor.steps else None)
         return preset.steps_per_round
 
     return run
@@ -42,7 +43,8 @@ def training(env, preset):
 
 def main():
     use_one_core()
-    preset, worlds = load_preset(DEFAULT_PRESET), valid_worlds(FLAT, 16)
+    preset = load_preset(DEFAULT_PRESET)
+    worlds = valid_worlds(FLAT, 16)
     envs = {
         "nothing": idle_copy(make_training_env(worlds, preset)),
         "simgen, as `simgen train` runs it": make_training_env(worlds, preset),

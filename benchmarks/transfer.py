@@ -25,7 +25,8 @@ def loss(fast: simgen.Evaluation, other: simgen.Evaluation) -> tuple[float, floa
     """The points of success lost on the same episodes, and the half width of an interval over worlds."""
     lost = np.array([int(a.success) - int(b.success) for a, b in zip(fast.results, other.results, strict=True)])
     worlds = np.unique([result.world for result in fast.results], return_inverse=True)[1]
-    if (count := worlds.max() + 1) < 2:
+    count = worlds.max() + 1
+    if count < 2:
         return 100 * lost.mean(), np.inf
     error = np.sqrt(count / (count - 1) * (np.bincount(worlds, lost - lost.mean()) ** 2).sum()) / len(lost)
     return 100 * lost.mean(), 100 * error * stats.t.ppf(0.975, count - 1)
@@ -35,21 +36,21 @@ def compare(policy: str | Path, pack: simgen.Pack, seed: int) -> bool:
     """Print a row for each engine, and say whether all meet the target."""
     print("| Engine | Episodes | Success, % | Points lost | SPL | Steps in contact, % | CPU seconds |")
     print("|---" * 7 + "|")
-    found, met = {}, True
+    found = {}
+    met = True
     for engine in ENGINES:
         began = time.process_time()
         with progress_display() as progress:
             result = found[engine] = simgen.evaluate(policy, pack, seed=seed, engine=engine, progress=progress)
-        seconds, (low, high), (lost, spread) = (
-            time.process_time() - began,
-            result.interval(),
-            loss(found["fast"], result),
-        )
+        seconds = time.process_time() - began
+        low, high = result.interval()
+        lost, half_width = loss(found["fast"], result)
         contact = sum(each.collisions for each in result.results) / sum(len(each.path) - 1 for each in result.results)
+        points_lost = "-" if engine == "fast" else f"{lost:.1f} ± {half_width:.1f}"
         met &= lost <= MOST_LOST
         print(
             f"| {engine} | {result.episodes} | {100 * result.success:.1f} ({100 * low:.1f} to {100 * high:.1f}) "
-            f"| {'-' if engine == 'fast' else f'{lost:.1f} ± {spread:.1f}'} | {result.spl:.3f} | {100 * contact:.1f} "
+            f"| {points_lost} | {result.spl:.3f} | {100 * contact:.1f} "
             f"| {seconds:.0f} |",
             flush=True,
         )
@@ -69,7 +70,8 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--workers", type=int, default=available_cores())
     flags = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as temporary:
-        folder, policy = Path(temporary), flags.policy
+        folder = Path(temporary)
+        policy = flags.policy
         with progress_display() as progress:
 
             def flats(name: str, count: int, seed: int) -> simgen.Pack:
@@ -79,7 +81,8 @@ def main(arguments: list[str] | None = None) -> int:
 
             test = simgen.Pack(flags.test) if flags.test else flats("test", flags.test_worlds, 2 * flags.seed + 1)
             if policy is None:
-                seen, policy = flats("train", flags.train_worlds, 2 * flags.seed), folder / "run"
+                seen = flats("train", flags.train_worlds, 2 * flags.seed)
+                policy = folder / "run"
                 if {world.hash for world in seen.info} & {world.hash for world in test.info}:
                     parser.error("the test pack has some of the flats to train on: change --seed")
                 simgen.train(seen, policy, steps=flags.steps, seed=flags.seed, actions=flags.actions, progress=progress)

@@ -21,7 +21,7 @@ def waiting_share(curriculum):
         began = time.monotonic()
         run = simgen.coevolve(curriculum, Path(folder, "run"), workers=2)
         seconds = time.monotonic() - began
-        opening, *rounds = (page.waited for page in journal.read_rounds(run.path, len(run.history)))
+        opening, *rounds = (record.waited for record in journal.read_rounds(run.path, len(run.history)))
         worlds = len(simgen.load_pack(run.path / "archive"))
     share = (opening + sum(rounds)) / seconds
     print(

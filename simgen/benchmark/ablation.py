@@ -185,19 +185,14 @@ def _open_folder(folder: Path, settings: AblationSettings, resume: bool) -> Iter
     with InPlaceWriter(output) as writer:
         if writer.is_resumed:
             stored = read_versioned(folder / _HEAD, _KIND, _VERSION, AblationSettings)
-            require_same_settings(_comparable(stored), _comparable(settings), folder)
+            if stored.split == settings.split and stored.requests != settings.requests:
+                raise InputError(f"The requests have changed since {folder} was begun. Choose another `out=`.")
+            require_same_settings(asdict(stored), asdict(settings), folder)
             writer.reopen()
         else:
             with writer.begin() as staging:
                 write_json(staging / _HEAD, {"format": f"simgen-{_KIND}", "version": _VERSION, **asdict(settings)})
         yield OutcomeLog(folder)
-
-
-def _comparable(settings: AblationSettings) -> dict[str, object]:
-    """The settings by name. A digest means nothing to the reader, and a list's value is left out of the message."""
-    values = asdict(settings)
-    values["the set of requests"] = [values.pop("requests")]
-    return values
 
 
 class _Scheduler:

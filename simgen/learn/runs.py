@@ -157,7 +157,8 @@ class RunRecord:
     def spent(self, steps: int, seconds: float) -> float:
         """The share of the budget that so much training uses."""
         share_of_steps = steps / (self.planned_steps or math.inf)
-        share_of_time = seconds / (60 * (self.planned_minutes or math.inf))
+        planned_minutes = self.planned_minutes or math.inf
+        share_of_time = seconds / (60 * planned_minutes)
         return max(share_of_steps, share_of_time)
 
 

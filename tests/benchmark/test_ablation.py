@@ -194,7 +194,7 @@ def test_a_resume_refuses_whatever_would_spoil_the_comparison(server, model, ben
     server.script["m"] = [fenced(MISPLACED)]
     assert "no longer the one" in bench(*options, "--resume", "--arms", "blind", code=2)["error"]
     write_split("test", PLOTS, facts=["barrel = 1"])
-    assert "set of requests has changed" in bench(*options, "--resume", code=2)["error"]
+    assert "requests have changed" in bench(*options, "--resume", code=2)["error"]
     assert len(outcomes()) == 1
 
 

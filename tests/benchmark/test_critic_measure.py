@@ -131,8 +131,10 @@ def test_a_run_that_stops_keeps_its_pairs_and_resumes(server, run):
         ("offline", "vision model"),
     ]:
         code, _, said = run(line)
-        assert (code, remedy in said) == (2, True)
-    assert (run("openai:m --out run --force")[0], Path("run/000-missing-good.jpg").exists()) == (1, True)
+        assert code == 2
+        assert remedy in said
+    assert run("openai:m --out run --force")[0] == 1
+    assert Path("run/000-missing-good.jpg").exists()
     server.requests.clear()
     server.script["m"] = ["fail", "pass"]
     code, printed, _ = run("openai:m --pairs 2 --out run --resume --json")

@@ -15,7 +15,8 @@ def test_the_built_in_ladder_has_eight_levels_of_different_structure():
         simgen.generate(stage.request, f"out{n}", sampling=stage.sampling(5))[0] for n, stage in enumerate(levels)
     ]
     assert [len(world.rooms) for world in worlds] == [0, 0, 0, 0, 3, 5, 9, 0]
-    assert ["partition" in worlds[2].object_counts, "dead_end" in worlds[3].object_counts] == [True, True]
+    assert "partition" in worlds[2].object_counts
+    assert "dead_end" in worlds[3].object_counts
     assert worlds[7].object_counts["wall"] > 10
 
 

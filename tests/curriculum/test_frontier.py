@@ -92,6 +92,8 @@ def test_it_backs_off_while_the_learner_is_stalled():
     assert frontier.weights().argmax() == 0
     child = frontier.order(0, random.Random(0))
     assert "easier" in child.request
-    assert (child.edits, child.parameters["clutter"] < 0.5, child.parameters["rooms"] < 3) == ((), True, True)
+    assert child.edits == ()
+    assert child.parameters["clutter"] < 0.5
+    assert child.parameters["rooms"] < 3
     frontier.observe(evaluated(outcome(0, 0, True)))
     assert frontier.weights().argmax() == 1
