@@ -13,12 +13,14 @@ import simgen
 from simgen.core.files.library import BUILT_IN
 
 FOLDER = BUILT_IN / "agents/benchmark"
-PIXELS, MARGIN, OVERSAMPLE = 480, 40, 3
+PIXELS = 480
+MARGIN = 40
+OVERSAMPLE = 3
 
 
 @dataclass(frozen=True)
-class Style:
-    """`stroke` and `shake` are in metres. `swings` are door leaves with their arcs."""
+class ImageStyle:
+    """The look of a plan. `stroke` and `shake` are in metres. `swings` are door leaves with their arcs."""
 
     paper: str
     ink: str
@@ -31,18 +33,20 @@ class Style:
 
 # The four images of a split, in their order: plain, an estate agent's, a sketch and a blueprint.
 STYLES = (
-    Style("white", "black", 0.16),
-    Style("white", "#333333", 0.18, fills=("#f6e7c8", "#d9ead3", "#d6e4f5"), labels=True, swings=True),
-    Style("#f3efe4", "#39404f", 0.08, shake=0.035),
-    Style("#17407c", "#eef4ff", 0.14, labels=True, swings=True),
+    ImageStyle("white", "black", 0.16),
+    ImageStyle("white", "#333333", 0.18, fills=("#f6e7c8", "#d9ead3", "#d6e4f5"), labels=True, swings=True),
+    ImageStyle("#f3efe4", "#39404f", 0.08, shake=0.035),
+    ImageStyle("#17407c", "#eef4ff", 0.14, labels=True, swings=True),
 )
 
 
-def draw(world: simgen.World, style: Style) -> Image.Image:
+def draw(world: simgen.World, style: ImageStyle) -> Image.Image:
     width, depth = world.bounds[2:]
-    scale, margin = OVERSAMPLE * PIXELS / max(width, depth), OVERSAMPLE * MARGIN
+    scale = OVERSAMPLE * PIXELS / max(width, depth)
+    margin = OVERSAMPLE * MARGIN
     picture = Image.new("RGB", (round(width * scale) + 2 * margin, round(depth * scale) + 2 * margin), style.paper)
-    pen, hand = ImageDraw.Draw(picture), random.Random(0)
+    pen = ImageDraw.Draw(picture)
+    rng = random.Random(0)
 
     def pixel(x: float, y: float) -> tuple[float, float]:
         return margin + x * scale, margin + (depth - y) * scale
@@ -55,7 +59,7 @@ def draw(world: simgen.World, style: Style) -> Image.Image:
     for wall in shapely.get_parts(walls):
         for ends in pairwise(wall.coords):
             points = shapely.LineString(ends).segmentize(0.7).coords
-            line = shapely.LineString([[value + hand.uniform(-1, 1) * style.shake for value in p] for p in points])
+            line = shapely.LineString([[value + rng.uniform(-1, 1) * style.shake for value in p] for p in points])
             outline = line.buffer(style.stroke / 2, cap_style="square").exterior
             pen.polygon([pixel(*point) for point in outline.coords], style.ink)
     for door in world.doors if style.swings else ():

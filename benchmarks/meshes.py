@@ -1,7 +1,8 @@
 """Imports every mesh in a folder, and sets each size beside one that was found without simgen's readers.
 
-For glTF that is the bounds which the file declares, moved by its nodes, and for the rest it is trimesh's.
-A turned node makes declared bounds too large, so trimesh's are shown for glTF as well.
+For glTF that is the bounds which the file declares, moved by its nodes, and for OBJ and STL the extent of the vertices
+in the file. A rotated node makes declared bounds too large, so the size of trimesh's own scene is shown as well.
+simgen uses trimesh to decode arrays, so that column checks only the posing, and not the decoding.
 
     python -m benchmarks.meshes FOLDER [--limit N]
 """
@@ -10,6 +11,7 @@ import argparse
 import itertools
 import json
 import logging
+import re
 import struct
 import tempfile
 import time
@@ -32,13 +34,25 @@ ORDER = {"y": [2, 0, 1], "z": [1, 0, 2]}
 
 
 def declared_size(path: Path) -> np.ndarray | None:
-    """The extent of the boxes that a glTF file declares for its triangles. None where those do not give it."""
+    """Return the size that a file's own numbers give, or None where they do not give it."""
     content = path.read_bytes()
-    if path.suffix.lower() == ".glb":
-        content = content[20 : 20 + struct.unpack_from("<I", content, 12)[0]]
-    elif path.suffix.lower() != ".gltf":
-        return None
-    document, points = json.loads(content), []
+    match path.suffix.lower():
+        case ".gltf":
+            return gltf_size(content)
+        case ".glb":
+            return gltf_size(content[20 : 20 + struct.unpack_from("<I", content, 12)[0]])
+        case ".stl" if len(content) == 84 + 50 * int.from_bytes(content[80:84], "little"):
+            return np.ptp(np.reshape(list(struct.iter_unpack("<12x9f2x", content[84:])), (-1, 3)), axis=0)
+        case ".obj" | ".stl":
+            vertices = re.findall(rb"^\s*(?:v|vertex)\s+(\S+)\s+(\S+)\s+(\S+)", content, re.MULTILINE)
+            return np.ptp(np.array(vertices, float), axis=0) if vertices else None
+    return None
+
+
+def gltf_size(content: bytes) -> np.ndarray | None:
+    """Return the extent of the boxes that a glTF document declares for its triangles."""
+    document = json.loads(content)
+    points = []
     if (
         "EXT_mesh_gpu_instancing" in document.get("extensionsUsed", ())
         or "skins" in document
@@ -81,13 +95,16 @@ def fit(added: AddedAsset, library: Path) -> tuple[float, float]:
 
 
 def row(path: Path, library: Path) -> str:
-    began, scale, verdict = time.process_time(), 1.0, "imported"
+    began = time.process_time()
+    scale = 1.0
+    verdict = "imported"
     try:
         added = add_asset(path, "mesh", library=library, force=True)
     except SimgenError as error:
         if 'unit="mm"' not in str(error):
             return f"refused: {str(error).removeprefix(str(path)).strip()}" + " |" * 8
-        scale, verdict = 0.001, "refused as implausible; imported with --unit mm"
+        scale = 0.001
+        verdict = "refused as implausible; imported with --unit mm"
         added = add_asset(path, "mesh", library=library, force=True, unit="mm")
     seconds = time.process_time() - began
     others = [

@@ -36,7 +36,7 @@ class Hole:
 
 @dataclass(frozen=True)
 class Plan:
-    """Rooms by name, in metres, with the south-west corner of the building at the origin."""
+    """A floor plan: rooms by name, in metres, with the south-west corner of the building at the origin."""
 
     rooms: dict[str, shapely.Polygon]
     doors: list[Hole]
@@ -49,8 +49,9 @@ class Plan:
 
 @dataclass(frozen=True)
 class Style:
-    """Walls are `outer` and `inner` metres thick, and other lines `fine` pixels. `side` is the picture's, in pixels.
+    """The way that a plan is drawn.
 
+    Walls are `outer` and `inner` metres thick, and other lines `fine` pixels. `side` is the picture's, in pixels.
     Lines other than walls have the colour `pale`, if there is one. A window has `panes` lines. With `glazing`, some
     outer walls are windows from end to end or round a corner. A `faint` share of the walls is drawn in a paler ink.
     Single strokes stop up to `short` metres before their corners.
@@ -148,12 +149,15 @@ def _with_glazing(plan: Plan, rng: random.Random) -> Plan:
 
 def draw_style(name: str, rng: random.Random) -> Style:
     """One of the `STYLES`, with its weights and its size drawn at random."""
-    side, wall, line = rng.randint(700, 1400), rng.uniform(0.1, 0.22), rng.uniform(0.025, 0.05)
+    side = rng.randint(700, 1400)
+    wall = rng.uniform(0.1, 0.22)
+    line = rng.uniform(0.025, 0.05)
     details = {"swings": True, "windows": True, "labels": True}
     full = {**details, "dimensions": True, "furniture": True, "side": side}
     outer = rng.uniform(0.2, 0.32)
     if name in HARD_STYLES:
-        pale, pen = "#" + f"{rng.randint(170, 220):x}" * 3, rng.uniform(2.5, 5)
+        pale = "#" + f"{rng.randint(170, 220):x}" * 3
+        pen = rng.uniform(2.5, 5)
         return {
             "pale windows": Style(outer, 0.12, side=side, windows=True, glazing=True, panes=1, pale=pale),
             "estate agent": Style(outer, 0.12, glazing=True, fills=True, ink="#404040", pale="#909090", **full),
@@ -199,12 +203,16 @@ STYLES = (
 
 def draw_plan(plan: Plan, style: Style, seed: int = 0) -> Image.Image:
     rng = random.Random(seed)
-    return _Draughtsman(_with_glazing(plan, rng) if style.glazing else plan, style, rng).draw()
+    return _PlanPainter(_with_glazing(plan, rng) if style.glazing else plan, style, rng).draw()
 
 
-class _Draughtsman:
+class _PlanPainter:
+    """An image on which one plan is drawn in one style."""
+
     def __init__(self, plan: Plan, style: Style, rng: random.Random) -> None:
-        self.plan, self.style, self.rng = plan, style, rng
+        self.plan = plan
+        self.style = style
+        self.rng = rng
         self.margin = max(plan.size) * (0.2 if style.border else 0.13)
         self.zoom = _FINE * style.side / (max(plan.size) + 2 * self.margin)
         size = [round((side + 2 * self.margin) * self.zoom) for side in plan.size]
@@ -213,7 +221,8 @@ class _Draughtsman:
         self.floor = shapely.union_all(list(plan.rooms.values()))
 
     def draw(self) -> Image.Image:
-        plan, style = self.plan, self.style
+        plan = self.plan
+        style = self.style
         for room in plan.rooms.values() if style.fills else ():
             self.pen.polygon(self.pixels(room.exterior.coords), self.rng.choice(_FILLS))
         for name, room in plan.rooms.items():
@@ -233,7 +242,8 @@ class _Draughtsman:
         if style.dimensions:
             self.dimensions()
         if style.border:
-            (width, depth), edge = plan.size, 0.85 * self.margin
+            width, depth = plan.size
+            edge = 0.85 * self.margin
             self.line(shapely.box(-edge, -edge, width + edge, depth + edge).exterior.coords, 4)
             self.line(shapely.box(0.6 * width, -edge, width + edge, -0.55 * edge).exterior.coords, 4)
             self.write((0.85 * width, -0.78 * edge), "GROUND FLOOR 1:100")
@@ -255,7 +265,8 @@ class _Draughtsman:
         self.pen.text(self.pixels([at])[0], text, self.style.ink, font, "mm")
 
     def walls(self) -> None:
-        plan, style = self.plan, self.style
+        plan = self.plan
+        style = self.style
         holes = [*plan.doors, *(plan.windows if style.windows else ())]
         lines = shapely.union_all([room.boundary for room in plan.rooms.values()])
         if not style.outer:
@@ -284,7 +295,8 @@ class _Draughtsman:
 
     def shortened(self, a: np.ndarray, b: np.ndarray, doorways: shapely.Geometry) -> list[np.ndarray]:
         """A stroke that stops before some of its corners."""
-        length, ends = math.dist(a, b), []
+        length = math.dist(a, b)
+        ends = []
         for end, other in ((a, b), (b, a)):
             is_short = self.rng.random() < 0.4 and not doorways.dwithin(shapely.Point(end), 0.05)
             short = min(self.rng.uniform(0, self.style.short), 0.2 * length) if is_short else 0
@@ -302,7 +314,9 @@ class _Draughtsman:
 
     def wobbly(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """A line by hand: it starts and stops a little off its marks, and wanders on the way."""
-        rng, unit, length = self.rng, max(self.plan.size) / 100, math.dist(a, b)
+        rng = self.rng
+        unit = max(self.plan.size) / 100
+        length = math.dist(a, b)
         forward = (b - a) / length
         short = min(0.9 * unit, 0.2 * length)
         along = np.linspace(-rng.uniform(-short, 1.6 * short), length + rng.uniform(-short, 1.6 * short), 40)
@@ -312,7 +326,8 @@ class _Draughtsman:
 
     def swing(self, door: Hole) -> None:
         hinge, shut = door.ends[:: self.rng.choice((1, -1))]
-        arm, side = shut - hinge, self.rng.choice((1, -1))
+        arm = shut - hinge
+        side = self.rng.choice((1, -1))
         normal = side * np.array([-arm[1], arm[0]])
         if not self.floor.contains(shapely.Point(door.centre + normal / 2)):
             normal = -normal
@@ -321,7 +336,8 @@ class _Draughtsman:
 
     def furnish(self, room: shapely.Polygon) -> None:
         """Beds, cupboards and tables, most of them touching a wall."""
-        rng, free = self.rng, room.buffer(-self.style.inner / 2, join_style="mitre")
+        rng = self.rng
+        free = room.buffer(-self.style.inner / 2, join_style="mitre")
         west, south, east, north = free.bounds
         for door in self.plan.doors:
             free -= shapely.Point(door.centre).buffer(1.1)
@@ -335,7 +351,8 @@ class _Draughtsman:
                 free -= piece.buffer(0.3)
 
     def dimensions(self) -> None:
-        (width, depth), out = self.plan.size, 0.4 * self.margin
+        width, depth = self.plan.size
+        out = 0.4 * self.margin
         marks = sorted({round(room.bounds[0], 2) for room in self.plan.rooms.values()} | {width})
         self.line([(-0.2, depth + out), (width + 0.2, depth + out)])
         self.line([(-out, -0.2), (-out, depth + 0.2)])
@@ -353,7 +370,9 @@ def _scanned(image: Image.Image, rng: random.Random) -> Image.Image:
     noise = np.random.default_rng(rng.randrange(10**6))
     toner = Image.fromarray(noise.uniform(0.45, 1, (8, 8)).astype(np.float32)).resize(sheet.size)
     pixels = 240 - (240 - np.asarray(sheet.filter(ImageFilter.GaussianBlur(0.6)), float)) * np.asarray(toner)
-    pixels += noise.normal(0, 3, pixels.shape) - 120 * (noise.random(pixels.shape) < 0.0005)
+    grain = noise.normal(0, 3, pixels.shape)
+    specks = np.where(noise.random(pixels.shape) < 0.0005, 120, 0)
+    pixels += grain - specks
     Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(stored := io.BytesIO(), "JPEG", quality=70)
     return Image.open(stored).convert("RGB")
 

@@ -18,7 +18,8 @@ from benchmarks.timing import machine
 BARN = {"start": (-2.25, 3, 90), "goal": (-2.25, 13)}
 ROS = ("turtlebot3_world", "turtlebot4_maze", "nav2_depot", "aws_warehouse", "willow_garage")
 GRIDS = ("room-32-32-4", "room-64-64-8", "random-32-32-20", "warehouse-10-20-10-2-1", "maze-32-32-2", "Berlin_1_256")
-LONGEST, BARN_TRIES = 30, 5
+LONGEST = 30
+BARN_TRIES = 5
 TARGETS = {"BARN": 0.95, **dict.fromkeys(ROS, 0.9), **dict.fromkeys(GRIDS[:4], 0.8), "jackal, BARN": 0.88}
 
 
@@ -49,7 +50,8 @@ def row(name, policies, worlds, **options):
 
 
 def main(data, *runs):
-    data, policies = Path(data), {"pretrained": "pretrained", **dict(run.split("=", 1) for run in runs)}
+    data = Path(data)
+    policies = {"pretrained": "pretrained", **dict(run.split("=", 1) for run in runs)}
     policies |= {"greedy": "greedy", "oracle": "oracle"}
     print(machine())
     print(f"{'Success (SPL)':<29}" + "".join(f"{name:>16}" for name in policies))
@@ -71,4 +73,6 @@ def main(data, *runs):
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*sys.argv[1:]) if sys.argv[1:] else __doc__)
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    sys.exit(0 if main(*sys.argv[1:]) else 1)

@@ -12,7 +12,9 @@ import numpy as np
 import simgen
 from benchmarks.timing import machine
 
-SIDE, FEW, MANY = 512, 100, 2_000
+SIDE = 512
+FEW = 100
+MANY = 2_000
 
 
 def rooms(size: int, rng: np.random.Generator) -> np.ndarray:

@@ -27,13 +27,18 @@ from simgen.tracing.tracer import trace_rooms
 from simgen.world.navigation import Sampling
 
 FAMILIES = ("flat", "house", "office")
-SAME_ROOM, SAME_DOOR = 0.8, 0.4
-"""A room is found at this intersection over union, and a door within so many metres."""
+SAME_ROOM = 0.8
+"""A room is found at this intersection over union."""
+SAME_DOOR = 0.4
+"""A door is found within so many metres."""
 
 
 @dataclass(frozen=True)
 class Score:
-    """`rooms` and `doors` are each (found, true, traced). `walls` is the mean error of the walls, in metres."""
+    """The result for one plan. `rooms` and `doors` are each (found, true, traced).
+
+    `walls` is the mean error of the walls in metres, and `scale` the relative error of the estimated scale.
+    """
 
     rooms: tuple[int, int, int]
     doors: tuple[int, int, int]
@@ -125,12 +130,15 @@ def main() -> None:
         " Refused | Lose a room | Of those, unmarked | False alarms |"
     )
     print("|---" * 13 + "|")
-    scores, valid = [], []
+    scores = []
+    valid = []
     for style in options.styles:
         cases = [case(style, options.seed + number) for number in range(options.plans)]
-        own, built = [score(*each) for each in cases], [builds(png) for _, png in cases[: options.built]]
+        own = [score(*each) for each in cases]
+        built = [builds(png) for _, png in cases[: options.built]]
         print(row(style, own, built), flush=True)
-        scores, valid = scores + own, valid + built
+        scores += own
+        valid += built
     print(row("all", scores, valid))
 
 

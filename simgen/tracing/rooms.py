@@ -81,7 +81,8 @@ def find_rooms(graph: WallGraph, drawing: Drawing) -> TracedRooms | None:
     faces = enclosed_faces(graph_lines(graph, gaps))
     if not faces:
         return None
-    min_width = _MIN_DOORWAY * (graph.door_width or DEFAULT_DOOR_WIDTH)
+    usual_width = graph.door_width or DEFAULT_DOOR_WIDTH
+    min_width = _MIN_DOORWAY * usual_width
     doors = []
     if graph.door_width:
         doors = [LineString(gap.opening) for gap in gaps if gap.width >= min_width and not gap.is_glazed]

@@ -128,6 +128,7 @@ def test_scene_code_builds_or_gets_findings():
         assert all(built.report.ok and built.episodes for built in readings([name], build, 30))
 
 
+@pytest.mark.slow
 def test_a_pack_is_read_as_it_was_written_or_not_at_all():
     original = [world("ground(6, 6)\nplace('table')\nwall((1, 1), (1, 4))")]
     simgen.write_pack(original, "pack")
@@ -143,7 +144,8 @@ def test_a_pack_is_read_as_it_was_written_or_not_at_all():
     assert all(found == original for found in readings(["pack.zip"], unzip, 60))
 
 
-def test_so_is_a_run():
+@pytest.mark.slow
+def test_a_run_is_read_as_it_was_written_or_not_at_all():
     simgen.coevolve(yards(), "run", steps=128)
 
     def read():
@@ -220,6 +222,7 @@ def importing(files, **options):
     return lambda: simgen.import_maps(files, "out", sampling=simgen.Sampling(1), force=True, **options)[0]
 
 
+@pytest.mark.slow
 def test_a_ros_map_is_what_pillow_and_pyyaml_find():
     pixels = np.full((24, 30), 254, np.uint8)
     pixels[8:16, 10:14] = 0
@@ -231,6 +234,7 @@ def test_a_ros_map_is_what_pillow_and_pyyaml_find():
             assert not is_free(found, middle.real, middle.imag), head
 
 
+@pytest.mark.slow
 def test_a_grid_has_the_cells_that_its_text_shows():
     rows = ["......@...", "..@@..@...", "..@@......", "......@...", "..........", "T....@@..."]
     Path("a.map").write_text("type octile\nheight 6\nwidth 10\nmap\n" + "\n".join(rows) + "\n")
@@ -242,6 +246,7 @@ def test_a_grid_has_the_cells_that_its_text_shows():
         ]
 
 
+@pytest.mark.slow
 def test_a_gazebo_world_and_a_scan_give_a_valid_world_or_a_cause():
     shape = "<geometry><box><size>1 2 1.5</size></box></geometry>"
     model = (

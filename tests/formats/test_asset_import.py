@@ -99,9 +99,13 @@ def test_another_process_writes_the_same_bytes(stored):
     ("name", "given", "size", "apex"),
     [
         ("a.glb", {}, (3, 1, 2), (-1.5, -0.5, 2)),
-        ("a.obj", {"height": 1}, (1.5, 0.5, 1), (-0.75, -0.25, 1)),
-        ("a.stl", {"unit": "ft"}, (0.6096, 0.3048, 0.9144), (0.3048, -0.1524, 0.9144)),
-        ("a.ply", {"up": "Y", "front": "-x", "scale": 0.5}, (0.5, 1.5, 1), (0.25, -0.75, 1)),
+        pytest.param("a.obj", {"height": 1}, (1.5, 0.5, 1), (-0.75, -0.25, 1), marks=pytest.mark.slow),
+        pytest.param(
+            "a.stl", {"unit": "ft"}, (0.6096, 0.3048, 0.9144), (0.3048, -0.1524, 0.9144), marks=pytest.mark.slow
+        ),
+        pytest.param(
+            "a.ply", {"up": "Y", "front": "-x", "scale": 0.5}, (0.5, 1.5, 1), (0.25, -0.75, 1), marks=pytest.mark.slow
+        ),
     ],
 )
 def test_axes_units_and_origin(name, given, size, apex):

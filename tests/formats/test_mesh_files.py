@@ -42,6 +42,36 @@ def test_what_trimesh_writes_is_read(name):
     assert read_mesh(Path(name)).warnings == []
 
 
+SQUARE = [[(0, 0, 0), (2, 0, 0), (2, 0.1, 0)], [(0, 0, 0), (2, 0.1, 0), (0, 0.1, 0)]]
+SQUARE_PLY = PLY_VERTICES.format(4) + PLY_FACE + "end_header\n"
+SQUARE_VERTICES = [(0, 0, 0), (2, 0, 0), (2, 0.1, 0), (0, 0.1, 0)]
+SQUARE_BINARY = np.array(SQUARE_VERTICES, "<f4").tobytes() + struct.pack("<B4i", 4, 0, 1, 2, 3)
+SQUARE_FACETS = "".join(
+    "facet normal 0 0 1\nouter loop\n" + "".join(f"vertex {x} {y} {z}\n" for x, y, z in face) + "endloop\nendfacet\n"
+    for face in SQUARE
+)
+SQUARE_STL = bytes(80) + b"\2\0\0\0" + b"".join(struct.pack("<12x9f2x", *np.ravel(face)) for face in SQUARE)
+WRITTEN_BY_HAND = {
+    "quad.obj": "v 0 0 0\nv 2 0 0\nv 2 .1 0\nv 0 1e-1 0\nf 1 2 3 4\n",
+    "mixed corners.obj": "v 0 0 0 1\nv 2 0 0\nv 2 .1 0\nv 0 .1 0\nvt 0\nf 1/1 2//1 3\no usemtl x\nf 1/1/1 3/1/1 4/\n",
+    "binary.stl": SQUARE_STL,
+    "padded.stl": SQUARE_STL + b"\0\0",
+    "text.stl": f"solid\n{SQUARE_FACETS}endsolid\n",
+    "keywords in its name.stl": f"SOLID vertex 1 endsolid\n{SQUARE_FACETS.upper()}END SOLID",
+    "binary.ply": f"ply\nformat binary_little_endian 1.0\n{SQUARE_PLY}".encode() + SQUARE_BINARY,
+    "padded.ply": f"ply\ncomment first\nformat binary_little_endian 1.0\n{SQUARE_PLY}".encode() + SQUARE_BINARY + b"\n",
+    "text.ply": f"ply\nformat ascii 1.0\n{SQUARE_PLY}0 0 0\n2 0 0\n2 .1 0\n0 .1 0\n4 0 1 2 3\n",
+    "rewrapped.ply": f"ply\nformat ascii 1.0\n{SQUARE_PLY}0 0 0 2 0 0\n\n2 .1 0 0 .1 0\n4\n0 1 2 3\n",
+}
+
+
+@pytest.mark.parametrize("name", WRITTEN_BY_HAND)
+def test_a_file_that_trimesh_did_not_write_has_the_triangles_in_its_text(name):
+    path = written(name, WRITTEN_BY_HAND[name])
+    assert_allclose(corners(path), SQUARE, atol=1e-7)
+    assert read_mesh(path).warnings == []
+
+
 @pytest.mark.parametrize("name", ["a.obj", "text.stl", "text.ply"])
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r")])
 def test_text_as_other_systems_save_it(name, encoding, end):

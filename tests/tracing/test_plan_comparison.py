@@ -48,7 +48,13 @@ def kinds_from_the_west(family):
 
 
 @pytest.mark.parametrize(
-    ("name", "counts"), [("slant", {4}), ("patio", {4, 5}), ("sketch", {2}), ("slanted_window", {4})]
+    ("name", "counts"),
+    [
+        ("slant", {4}),
+        pytest.param("patio", {4, 5}, marks=pytest.mark.slow),
+        pytest.param("sketch", {2}, marks=pytest.mark.slow),
+        pytest.param("slanted_window", {4}, marks=pytest.mark.slow),
+    ],
 )
 def test_slants_pale_lines_and_open_corners_lose_no_room(name, counts, capsys):
     assert run(["generate", "--image", str(PICTURES / f"{name}.png"), "--workers", "1", "--out", "pack"]) == 0
@@ -63,7 +69,11 @@ def test_slants_pale_lines_and_open_corners_lose_no_room(name, counts, capsys):
 
 @pytest.mark.parametrize(
     "style",
-    [SOLID, Style(0, 0, 3, 600), Style(0.25, 0.15, 1.5, 600, hollow=True, swings=True, labels=True)],
+    [
+        SOLID,
+        pytest.param(Style(0, 0, 3, 600), marks=pytest.mark.slow),
+        pytest.param(Style(0.25, 0.15, 1.5, 600, hollow=True, swings=True, labels=True), marks=pytest.mark.slow),
+    ],
     ids=["solid", "single strokes", "double lines"],
 )
 def test_the_comparison_finds_missing_merged_and_invented_rooms(style):
@@ -83,6 +93,7 @@ def test_the_comparison_finds_missing_merged_and_invented_rooms(style):
     assert plan.compare([west, middle, east, outside]).invented == [3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("style", "seed"),
     [
@@ -123,6 +134,7 @@ def test_a_critic_reads_the_labels(server):
     assert json.dumps(request).count("data:image/png") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "unmet"),
     [

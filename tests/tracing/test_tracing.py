@@ -27,7 +27,8 @@ from simgen.tracing.request import find_scale, parse_plan_request
 from simgen.tracing.tracer import trace_rooms
 from simgen.world.navigation import Sampling
 
-QUICK = ("small", "double", "blueprint", "one pen", "leaves", "sketch", "photo")
+QUICK_STYLES = ("small", "double")
+SLOW_STYLES = ("blueprint", "one pen", "leaves", "sketch", "photo", "hatched", "faint walls", "corner gaps")
 FEW = Sampling(2)
 # An L-shaped building of 92 m², with an L-shaped living room and a corridor.
 FLAT = Plan(
@@ -75,9 +76,13 @@ def attempt():
     return written(request, png(FLAT, draw_style("architect", random.Random(0))))
 
 
-@pytest.mark.parametrize(
-    "style", [pytest.param(style, marks=[] if style in QUICK else pytest.mark.slow) for style in STYLES]
-)
+def style_case(style):
+    if style in QUICK_STYLES:
+        return style
+    return pytest.param(style, marks=pytest.mark.slow if style in SLOW_STYLES else pytest.mark.long)
+
+
+@pytest.mark.parametrize("style", [style_case(style) for style in STYLES])
 def test_every_style_gives_the_rooms_and_doors_that_were_drawn(style):
     found = score(FLAT, png(FLAT, draw_style(style, random.Random(1))))
     assert (found.rooms, found.doors) == ((6, 6, 6), (6, 6, 6))
@@ -87,12 +92,12 @@ def test_every_style_gives_the_rooms_and_doors_that_were_drawn(style):
 @pytest.mark.parametrize(
     ("style", "seed"),
     [
-        pytest.param("slanted double", 6000, id="slanted hairlines that are not black"),
-        pytest.param("photo", 6002, id="furniture blurred to the width of the walls", marks=pytest.mark.slow),
-        pytest.param("photo", 5004, id="dimension lines round the front door"),
-        pytest.param("photo", 6000, id="a thick wall that ends in one out of line"),
-        pytest.param("sketch photo", 6001, id="noise in the swing of a door"),
-        pytest.param("coloured", 6005, id="fringes that pass for an arc"),
+        pytest.param("slanted double", 6000, id="slanted hairlines that are not black", marks=pytest.mark.slow),
+        pytest.param("photo", 6002, id="furniture blurred to the width of the walls", marks=pytest.mark.long),
+        pytest.param("photo", 5004, id="dimension lines round the front door", marks=pytest.mark.slow),
+        pytest.param("photo", 6000, id="a thick wall that ends in one out of line", marks=pytest.mark.slow),
+        pytest.param("sketch photo", 6001, id="noise in the swing of a door", marks=pytest.mark.slow),
+        pytest.param("coloured", 6005, id="fringes that pass for an arc", marks=pytest.mark.slow),
         pytest.param("coloured", 6003, id="a square pier between a door and a window"),
     ],
 )
@@ -101,7 +106,7 @@ def test_misleading_ink_changes_no_room_or_door(style, seed):
     assert found.is_exact, found
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_most_plans_of_the_families_are_traced_exactly():
     scores = [score(*case(style, seed)) for style in STYLES for seed in (200, 201, 202)]
     assert all(each.is_marked for each in scores if each.loses_a_room)
@@ -223,6 +228,7 @@ def test_rooms_too_small_for_their_furniture_get_less():
     assert any(not item.is_wall for item in world.objects)
 
 
+@pytest.mark.slow
 def test_slanted_walls_become_steps_that_keep_their_rooms_and_doors(caplog):
     plan = Plan(
         {"a": Polygon([(0, 0), (10, 0), (10, 2), (0, 5)]), "b": Polygon([(0, 5), (10, 2), (10, 7), (8, 9), (0, 9)])},
@@ -267,9 +273,9 @@ def as_jpeg(image):
     "change",
     [
         cropped,
-        lambda image: as_jpeg(cropped(image)),
-        lambda image: image.rotate(25, 2, True, fillcolor="white"),
-        lambda image: ImageOps.expand(image, (0, 400), "black"),
+        pytest.param(lambda image: as_jpeg(cropped(image)), marks=pytest.mark.slow),
+        pytest.param(lambda image: image.rotate(25, 2, True, fillcolor="white"), marks=pytest.mark.slow),
+        pytest.param(lambda image: ImageOps.expand(image, (0, 400), "black"), marks=pytest.mark.slow),
     ],
     ids=["cropped to the walls", "cropped and compressed", "turned", "between black bars"],
 )
@@ -277,6 +283,7 @@ def test_the_framing_does_not_matter(change):
     assert score(PAIR, read_picture(change(draw_plan(PAIR, Style(side=500))))).is_exact
 
 
+@pytest.mark.slow
 def test_black_walls_are_found_on_textured_floors():
     drawing = np.asarray(draw_plan(FLAT, Style(side=500)))
     tiles = np.random.default_rng(0).integers(90, 256, (len(drawing) // 8 + 1, 63, 1), np.uint8)
@@ -284,7 +291,10 @@ def test_black_walls_are_found_on_textured_floors():
     assert score(FLAT, read_picture(Image.fromarray(np.minimum(drawing, floor)))).is_exact
 
 
-@pytest.mark.parametrize(("thickness", "margin"), [(1, 20), (24, 30), (16, 0)])
+@pytest.mark.parametrize(
+    ("thickness", "margin"),
+    [(1, 20), pytest.param(24, 30, marks=pytest.mark.slow), pytest.param(16, 0, marks=pytest.mark.slow)],
+)
 def test_lines_of_any_thickness_are_walls(thickness, margin):
     image = Image.new("L", (300 + 2 * margin, 200 + 2 * margin), 255)
     pen, middle = ImageDraw.Draw(image), margin + 150
@@ -314,8 +324,8 @@ def writing():
         lambda: Image.new("RGB", (200, 200), "white"),
         lambda: Image.effect_noise((200, 200), 60),
         lambda: Path(__file__).parents[2] / "docs/gallery.jpg",
-        scribble,
-        writing,
+        pytest.param(scribble, marks=pytest.mark.long),
+        pytest.param(writing, marks=pytest.mark.long),
     ],
     ids=["blank", "noise", "views", "scribble", "writing"],
 )

@@ -101,7 +101,7 @@ def test_variations_and_objectnav_stay_in_a_house_whose_door_is_open():
     assert (np.abs(starts) < (3.9, 3.15)).all()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_many_scenarios_show_progress_and_the_oracle_finishes_them():
     calls = []
     files = [CASES / "many_scenarios" / name for name in ("rooms.map", "rooms.scen")]

@@ -1,5 +1,6 @@
 """A seeded room, written in many ways, has the free space that its measurements give."""
 
+import itertools
 import math
 import random
 from dataclasses import dataclass
@@ -87,15 +88,17 @@ def assert_free_space_is_the_rooms(world, room):
     assert found.symmetric_difference(room.free).area < 0.02 * room.free.area
 
 
-def ways(*tables, repeats):
-    """Every mix once among the quick tests, and again with other seeds among the slow ones."""
-    mixes = [()]
-    for table in tables:
-        mixes = [(*mix, entry) for mix in mixes for entry in table]
-    return [pytest.param(*mix, n, marks=[pytest.mark.slow] if n else []) for n in range(repeats) for mix in mixes]
+def combinations(*tables, seeds, quick_every=1):
+    """Every combination with each seed. Those of the first seed are quick or slow, and the rest are long."""
+    cases = []
+    for seed in range(seeds):
+        for index, values in enumerate(itertools.product(*tables)):
+            marks = [pytest.mark.slow] if index % quick_every else []
+            cases.append(pytest.param(*values, seed, marks=[pytest.mark.long] if seed else marks))
+    return cases
 
 
-@pytest.mark.parametrize(("floor", "structure", "seed"), ways(FLOORS, STRUCTURES, repeats=3))
+@pytest.mark.parametrize(("floor", "structure", "seed"), combinations(FLOORS, STRUCTURES, seeds=3))
 def test_in_sdf(floor, structure, seed):
     rng = random.Random(f"{floor} {structure} {seed}")
     room = Room.draw(rng)
@@ -106,7 +109,8 @@ def test_in_sdf(floor, structure, seed):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "up", "top", "seed"), ways(("glb", "obj", "stl"), "yz", ("open", "closed"), repeats=2)
+    ("suffix", "up", "top", "seed"),
+    combinations(("glb", "obj", "stl"), "yz", ("open", "closed"), seeds=2, quick_every=7),
 )
 def test_as_a_mesh_with_either_axis_up(suffix, up, top, seed):
     rng = random.Random(f"{suffix} {up} {top} {seed}")

@@ -43,7 +43,15 @@ def require_right(found):
     assert found.episodes[0].length == pytest.approx(distances(built, found.episodes)[0], rel=0.02)
 
 
-@pytest.mark.parametrize("name", ["room.stl", "room.ply", "room.GLB", "z up.obj"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param("room.stl", marks=pytest.mark.long),
+        "room.ply",
+        pytest.param("room.GLB", marks=pytest.mark.long),
+        "z up.obj",
+    ],
+)
 def test_a_scene_keeps_its_frame_and_loses_its_floor_and_ceiling(name):
     mesh = scene()
     if name.endswith("GLB"):
@@ -85,10 +93,10 @@ def points():
     ("name", "text"),
     [
         ("scan.ply", False),
-        ("scan.ply", True),
-        ("scan.pcd", False),
+        pytest.param("scan.ply", True, marks=pytest.mark.long),
+        pytest.param("scan.pcd", False, marks=pytest.mark.long),
         ("scan.pcd", True),
-        ("scan.xyz", True),
+        pytest.param("scan.xyz", True, marks=pytest.mark.long),
         ("scan.pts", True),
     ],
 )
@@ -120,8 +128,8 @@ def test_too_much_is_refused_before_it_is_read():
     assert "cells of 0.05 m, and the limit is" in refusal("wide.stl")
 
 
-@pytest.mark.parametrize("degrees", [0.5, 3])
-@pytest.mark.parametrize("name", ["tilted.stl", "tilted.xyz"])
+@pytest.mark.parametrize("degrees", [pytest.param(0.5, marks=pytest.mark.long), 3])
+@pytest.mark.parametrize("name", [pytest.param("tilted.stl", marks=pytest.mark.long), "tilted.xyz"])
 def test_a_tilted_floor_is_levelled_and_far_points_do_not_hide_it(points, name, degrees):
     slope = np.tan(np.radians(degrees)) * np.array([0.6, -0.8])
     mesh = scene()
@@ -148,7 +156,7 @@ def test_a_far_wall_whose_points_are_as_sparse_as_the_far_floors_still_blocks(po
     assert episode.length > 6
 
 
-@pytest.mark.parametrize("up", "yz")
+@pytest.mark.parametrize("up", ["y", pytest.param("z", marks=pytest.mark.long)])
 @pytest.mark.parametrize(("size", "without"), [((30, 20, 7), ()), ((10, 8, 2.5), (2, 5))])
 def test_a_tall_hall_and_bare_walls_stand_up_with_either_axis(up, size, without):
     """The sides of the box are the low ones along x, y and z, and then the high ones."""

@@ -38,6 +38,7 @@ def test_the_pose_of_the_included_ground_plane_is_the_floors_height():
     assert extent(step) == [-0.5, -0.5, 0, 0.5, 0.5, 0.3]
 
 
+@pytest.mark.slow
 def test_neither_a_roof_nor_an_upper_storey_is_the_floor():
     upper = [box("deck", (12, 12, 0.2), (2, 1.5, 2.6))]
     upper += [box(f"rail_{x}", (0.1, 12, 1), (x, 1.5, 3.2)) for x in (-3.9, 7.9)]

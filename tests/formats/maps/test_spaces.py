@@ -77,6 +77,7 @@ def test_a_shed_with_an_open_door_does_not_take_the_episodes_of_a_park():
     assert share_within(imported(as_sdf(scene), sampling=MANY), 0, 0, 4, 4) < 0.2
 
 
+@pytest.mark.slow
 def test_the_yard_between_two_wings_is_not_indoors():
     outline = shapely.box(0, 0, 15, 12).difference(shapely.box(5, 6, 10, 12))
     corners = list(outline.exterior.coords)
