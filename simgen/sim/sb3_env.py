@@ -113,8 +113,12 @@ def make_sb3_env(
         pack: A pack's path, a `Pack`, or a list of worlds. None is the four built-in flats.
         num_envs: The number of environments.
         step_info: If False, an environment's `info` is empty until its episode ends, which is faster.
-        **options: `task`, which is "PointNav" or "ObjectNav", and the environment options that `gymnasium.make`
-            takes, such as `sensors`, `actions`, `robot` and `engine`.
+        **options: `task`, which is "PointNav" or "ObjectNav", and the environment options of `gymnasium.make`. For the
+            robot: `robot`, `sensors`, `actions`, `stop_action`, `resolution`, `fov`, `camera_height`, `camera_pitch`,
+            `lidar_height`, `noise` and `flatten`. For the episode: `engine`, `sliding`, `success_distance`,
+            `auto_stop`, `max_steps`, `end_on_collision` and `terminate`. For the reward: `reward`, `progress_reward`,
+            `step_penalty`, `success_reward`, `collision_penalty` and `novelty_reward`. For the machine: `threads` and
+            `cache_mb`.
 
     Returns:
         The `VecEnv`. It also has `set_next_levels`, `set_world_weights`, `add_worlds` and `swap_worlds`.

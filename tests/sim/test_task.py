@@ -1,6 +1,7 @@
 """The rules of PointNav, by hand."""
 
 import math
+from dataclasses import fields
 
 import gymnasium
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import simgen
 from simgen.nav.free_space import FreeSpace
 from simgen.nav.nav_data import ShortestPaths, build_nav_data
+from simgen.sim.options import EnvOptions
 from tests.scenes import world
 from tests.sim.playing import ID, started
 
@@ -136,3 +138,8 @@ def test_a_frame_shows_the_agent_and_the_goal_where_they_are(divided):
     envs = gymnasium.make_vec(ID, 2, pack=[divided], render_mode="rgb_array")
     envs.reset(options={"start": (3, 2, 0), "goal": (9, 6)})
     np.testing.assert_array_equal(envs.render(), [frame, frame])
+
+
+def test_the_docstring_of_make_sb3_env_names_every_option():
+    for field in fields(EnvOptions):
+        assert f"`{field.name}`" in simgen.make_sb3_env.__doc__
