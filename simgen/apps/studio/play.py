@@ -30,8 +30,8 @@ from simgen.render.pages import png_data_url
 from simgen.sim.envs import NavEnv, get_simulator
 from simgen.sim.registry import uses_camera
 from simgen.sim.robot import Robot
+from simgen.sim.sensors.base import make_sensors
 from simgen.sim.sensors.lidar import lidar_beams
-from simgen.sim.simulator import make_sensors
 from simgen.world.assets import Vec2
 from simgen.world.navigation import Body, Sampling
 from simgen.world.world import World

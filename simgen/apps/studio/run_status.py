@@ -16,7 +16,7 @@ from simgen.core.files.locks import is_locked
 from simgen.curriculum import journal
 from simgen.curriculum.orders import Order, describe_changes, describe_reason, source_names
 from simgen.learn import logs, runs
-from simgen.learn.logs import Curve, evaluated_rounds, learning_curves
+from simgen.learn.logs import Curve, learning_curves
 from simgen.learn.monitor import Outcome
 
 _MAX_CHART_POINTS = 300
@@ -45,7 +45,7 @@ def run_details(workspace: StudioWorkspace, name: str) -> dict[str, Any]:
     is_evaluated = record.evaluation is not None or any(row["eval_episodes"] for row in rows)
     curves = learning_curves(record, rows)
     if not is_evaluated:
-        curves |= {key: _pooled(evaluated_rounds(record.history), key) for key in ("success", "spl")}
+        curves |= {key: _pooled(runs.evaluated_rounds(record.history), key) for key in ("success", "spl")}
     place = _training_world(workspace, name, record)
     details = {
         "name": name,

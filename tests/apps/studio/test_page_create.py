@@ -157,7 +157,7 @@ def test_a_refused_request_is_explained_and_stays_to_be_reworded(page, studio):
     with pytest.raises(simgen.InputError) as refusal:
         simgen.generate(request, "refused")
     build(page, studio, request)
-    expect(page.locator("main").get_by_role("alert")).to_have_text(str(refusal.value))
+    expect(page.locator("main").get_by_role("alert")).to_have_text(str(refusal.value).replace("`model=`", "--model"))
     expect(page.get_by_label("Request")).to_have_value(request)
 
 
