@@ -23,7 +23,6 @@ from simgen.sim.registry import engine_class, task_class
 from simgen.sim.rewards import Rewards
 from simgen.sim.robot import Noise
 from simgen.sim.sensors.base import ObservationFormat, Observations, SensorSuite
-from simgen.sim.sensors.base import make_sensors as make_sensors
 from simgen.sim.state import reset_states
 from simgen.sim.tasks.base import EpisodeSpec
 from simgen.sim.terminations import Terminations
