@@ -12,8 +12,16 @@ from tests.maps import imported, is_free, real, refusal
 
 pytestmark = pytest.mark.slow
 
-ROS = ("turtlebot3_world", "turtlebot4_maze", "nav2_depot", "aws_warehouse", "willow_garage")
-GRIDS = ("maze-32-32-2", "random-32-32-20", "room-32-32-4", "room-64-64-8", "warehouse-10-20-10-2-1", "Berlin_1_256")
+
+def long_cases(*names):
+    return [pytest.param(name, marks=pytest.mark.long) for name in names]
+
+
+ROS = ["turtlebot3_world", "nav2_depot", *long_cases("turtlebot4_maze", "aws_warehouse", "willow_garage")]
+GRIDS = [
+    "room-32-32-4",
+    *long_cases("maze-32-32-2", "random-32-32-20", "room-64-64-8", "warehouse-10-20-10-2-1", "Berlin_1_256"),
+]
 
 
 def header_of(name):
@@ -42,7 +50,8 @@ def test_every_scenario_is_no_longer_than_published_and_is_finished(name):
     world = imported(real(f"movingai/{name}.map"), scenarios=scenarios)
     published = np.loadtxt(scenarios, skiprows=1, usecols=8)
     ratios = np.array([episode.length for episode in world.episodes]) / published
-    assert ratios.max() <= 1.02 and ratios.min() > 0.6
+    assert ratios.max() <= 1.02
+    assert ratios.min() > 0.6
     scores = simgen.evaluate("oracle", [world])
     assert (scores.episodes, scores.success) == (len(published), 1)
 
