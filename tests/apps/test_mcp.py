@@ -34,7 +34,8 @@ HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"na
 
 
 def environment():
-    return {**os.environ, "PYTHONPATH": str(Path(simgen.__file__).parents[1])}
+    paths = [str(Path(simgen.__file__).parents[1]), os.environ.get("PYTHONPATH")]
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))}
 
 
 def test_a_real_client_builds_checks_views_and_saves_a_world(tmp_path):
@@ -101,8 +102,11 @@ class Wire:
         self.call(1, "run_program", program='ground(6, 5)\nplace("crate")')
         self.until(1)
         self.call(2, "write_pack", out="many", count=5000)
-        while self.read()["params"]["progress"] < 3:
-            pass
+        progress = 0
+        while progress < 3:
+            message = self.read()
+            assert "params" in message, message
+            progress = message["params"]["progress"]
 
 
 NOISY = """
