@@ -1,4 +1,8 @@
-"""What a model states that a request asks for, before it writes a program. Its world is checked against this.
+"""A model's structured reading of a request, against which its worlds are checked.
+
+Before its first program, the model answers with JSON that follows `StatedWorld`. For "a bedroom with two beds" that is
+`{"rooms": [{"kind": "bedroom"}], "objects": [{"name": "bed", "min": 2, "max": 2}]}`. `StatedWorld.expectation` turns
+this statement into the `Expectation` that the `request` check measures.
 
 The statement is made once for a request, and holds through repairs, further programs and resuming. No rule reads the
 request for a model. Any asset of the stated kind will do, so a round_table answers "table". If the answer is not valid
@@ -228,7 +232,8 @@ class StatedWorld(Statement):
         """
         rooms = [room for room in self.rooms if not room.asks_nothing]
         objects = [item for item in self.objects if not item.asks_nothing]
-        kin = self._related_categories()
+        # An expectation stores these as `kin`, and its placements as `placings`.
+        related = self._related_categories()
         layout = Expectation(
             room_counts=_merge_counts([ExpectedCount(room.kind, room.min, room.max) for room in rooms]),
             dimensions=tuple(ExpectedDimension(room.kind, "area", room.area, room.min) for room in rooms if room.area),
@@ -236,15 +241,15 @@ class StatedWorld(Statement):
             size=(self.size[0], self.size[1]) if self.size else None,
             area=self.area,
             shape=self.shape,
-            kin=kin,
+            kin=related,
         )
         required = layout
         if on_base:
-            required = Expectation(kin=kin, advice=None if layout.is_empty else layout)
+            required = Expectation(kin=related, advice=None if layout.is_empty else layout)
         expected = replace(
             required,
             counts=_merge_counts([self._count(item) for item in objects]),
-            placings=tuple(self._placing(item) for item in objects if item.relation and item.min),
+            placings=tuple(self._placement(item) for item in objects if item.relation and item.min),
             dimensions=required.dimensions + tuple(each for item in objects for each in _dimensions(item)),
             hours=HOUR_RANGES.get(self.time or ""),
             fog=FOG_RANGES.get(self.fog or ""),
@@ -264,23 +269,23 @@ class StatedWorld(Statement):
             return ExpectedCount(item.name, item.min, item.max, item.room, self._rooms_that_each_hold(item))
         return ExpectedCount(item.name, item.min, item.max)
 
-    def _placing(self, item: StatedObject) -> ExpectedPlacement:
+    def _placement(self, item: StatedObject) -> ExpectedPlacement:
         total = item.min * max(1, self._rooms_that_each_hold(item))
         return ExpectedPlacement(item.name, str(item.relation), item.partner, total)
 
     def _related_categories(self) -> dict[str, tuple[str, ...]]:
         """For each stated name, patterns of the other categories or kinds of room that count as one."""
         names = {item.name for item in self.objects}
-        kin = {name: categories_for(name, names) for name in sorted(names)}
+        related = {name: categories_for(name, names) for name in sorted(names)}
         partners = {item.partner for item in self.objects if item.partner}
-        kin |= {name: categories_for(name, ()) for name in sorted(partners - names)}
+        related |= {name: categories_for(name, ()) for name in sorted(partners - names)}
         kinds = {room.kind for room in self.rooms}
         for kind in sorted(kinds):
             others = [other for other in (f"{kind}s", *_RELATED_ROOMS.get(kind, ())) if other not in kinds]
             if not any(other.endswith(f"_{kind}") for other in kinds):
                 others.append(f"*_{kind}")
-            kin[kind] = (*kin.get(kind, ()), *others)
-        return {name: patterns for name, patterns in kin.items() if patterns}
+            related[kind] = (*related.get(kind, ()), *others)
+        return {name: patterns for name, patterns in related.items() if patterns}
 
 
 @dataclass
@@ -314,8 +319,8 @@ def categories_for(name: str, stated: Collection[str]) -> tuple[str, ...]:
     if meaning == "chair":
         # An armchair is neither one of "four chairs", nor a fifth.
         taken.add("armchair")
-    kin = [category for category in catalogue.designs if is_a(category, name) or is_a(category, meaning)]
-    return tuple(category for category in kin if category not in taken)
+    related = [category for category in catalogue.designs if is_a(category, name) or is_a(category, meaning)]
+    return tuple(category for category in related if category not in taken)
 
 
 def as_unmet(cannot_build: Sequence[str]) -> tuple[str, ...]:
