@@ -1,6 +1,6 @@
 # Requests, each with facts that its worlds should show. The facts are model-labelled, and were written before the
 # coder was run on them. Every third request is held out: do not tune the coder on those.
-# `a|b` counts both, and `trees` is any kind of tree. docs/benchmark.md and requests.py give the forms of fact.
+# `a|b` counts both, and `trees` is any kind of tree. simgen/benchmark/facts.py and requests.py give the forms of fact.
 a two-bedroom apartment: [rooms bedroom = 2, rooms kitchen = 1, rooms bathroom >= 1, bed >= 2]
 a three-bedroom bungalow with a garage: [rooms bedroom|childs_room = 3, rooms garage = 1]
 a cosy one-bedroom flat with a piano in the living room: [rooms bedroom = 1, piano in living_room = 1]

@@ -37,6 +37,8 @@ class CheckContext(WorldGeometry):
     """The `world` that is being checked, with the costly geometry that checks share, computed on first use.
 
     Attributes:
+        space: The body's free space. `space.floor` is where its centre can be.
+        nav_data: The visibility graph and obstacle edges, for shortest paths.
         sampling: How to sample episodes if the world has none.
         report: The results of the checks so far.
         progress: Is told of each given episode that has been checked.

@@ -119,7 +119,7 @@ def analyse_base_map(world: World, body: Body) -> BaseMap:
     space = FreeSpace(replace(world, body=inflate_body(body)))
     if not space.regions:
         width = 2 * body.radius
-        raise InputError(f"{origin.file} has no room for a body {width:g} m wide. Give a smaller `robot=`.")
+        raise InputError(f"{origin.file} has no room for a body {width:g} m wide. Give a smaller `body=`.")
     starts = np.array([episode.start[:2] for episode in world.episodes]).reshape(-1, 2)
     main_region = max(space.regions, key=lambda region: shapely.contains_xy(region, *starts.T).sum())
     floor = shapely.MultiPolygon([main_region]).buffer(space.radius * 1.5, quad_segs=2).intersection(space.floor)

@@ -114,7 +114,7 @@ class Simulator:
             self._rewards.update(stepping)
 
         # Cameras need only the poses, so their threads draw while the step is scored. The other sensors come after.
-        observations = self._sensors.observe(self.all_env_ids, first=score_step)
+        observations = self._sensors.observe(self.all_env_ids, before_reading=score_step)
 
         if self._has_user_functions and len(stepping):
             transition = make_transition(self.states, actions, observations, stepping)

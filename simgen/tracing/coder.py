@@ -192,7 +192,7 @@ class TracingCoder(Coder):
         if self._unread_rooms:
             notes.append(f"It did not read the labels or symbols in {pluralize(self._unread_rooms, 'room')}.")
             if self._label_reader is None:
-                notes.append("A vision model reads them: name one with `critic=` or `model=`.")
+                notes.append("A vision model reads them: name one as the critic or as the model.")
         notes += stand_in_notes(self._parsed)
         if self._parsed.ignored:
             notes.append(f"It ignored these words: {', '.join(self._parsed.ignored)}.")

@@ -166,3 +166,10 @@ def test_only_networks_are_exported_and_only_lidar_ones_get_the_adapter(exported
     assert "Only a network" in capsys.readouterr().err
     assert command("export", "pretrained", "--format", "glb", "--out", "out") == 2
     assert not Path("out").exists()
+
+
+def test_the_adapter_refuses_a_sensor_that_it_cannot_supply():
+    spec = {"task": "PointNav", "sensors": ["lidar", "bumper"]}
+    Path("policy.json").write_text(json.dumps(spec))
+    with pytest.raises(ValueError, match="with the sensors lidar, memory"):
+        Navigator(".")

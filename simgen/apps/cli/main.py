@@ -9,7 +9,7 @@ import signal
 import stat
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from types import FrameType
 from typing import Annotated, Any
 
@@ -74,12 +74,14 @@ def doctor(
         raise InputError("--ask calls a model. Name it with --model.")
     diagnoses = []
     for diagnosis in diagnose(model, ask):
+        if diagnosis.remedy:
+            diagnosis = replace(diagnosis, remedy=with_flags(diagnosis.remedy))
         diagnoses.append(diagnosis)
         if not as_json:
             results.print(f"{diagnosis.status:<7}", style=_DIAGNOSIS_STYLES[diagnosis.status], end="")
             results.print(f"{diagnosis.subject:<13} {diagnosis.found}")
             if diagnosis.remedy:
-                results.print(f"{'':<21}{with_flags(diagnosis.remedy)}", style="dim")
+                results.print(f"{'':<21}{diagnosis.remedy}", style="dim")
     ok = all(diagnosis.status != "fault" for diagnosis in diagnoses)
     if as_json:
         print_json({"ok": ok, "checks": [asdict(diagnosis) for diagnosis in diagnoses]})

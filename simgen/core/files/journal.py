@@ -147,7 +147,8 @@ def require_same_settings(
     changes = []
     for name in changed_settings(stored, asked):
         change = f"{name} was {stored[name]!r}, and is now {asked.get(name)!r}"
-        changes.append(change if len(change) <= _MAX_CHANGE_LENGTH else f"{name} has changed")
+        is_brief = len(change) <= _MAX_CHANGE_LENGTH and not isinstance(stored[name], Mapping)
+        changes.append(change if is_brief else f"{name} has changed")
     if changes:
         raise InputError(
             f"{folder} was begun with other settings: {'; '.join(changes)}. Resume with the same ones, or {remedy}."

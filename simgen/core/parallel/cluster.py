@@ -32,6 +32,7 @@ _LIBRARY_FILES = (
     "assets/families/*",
     "assets/meshes/**/*",
     "agents/*.md",
+    "agents/*.yaml",
     "agents/learners/*",
     "agents/robots/*",
     "agents/skills/*",

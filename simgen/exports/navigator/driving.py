@@ -15,6 +15,9 @@ from .memory import MemoryInput, Pose, WaysInput
 from .route import RouteInput
 from .scans import Scan, is_clear_to, may_drive
 
+SENSORS = frozenset({"lidar", "memory", "ways", "route", "odometry", "velocity"})
+"""The sensors whose readings the adapter can make from a scan and a pose."""
+
 # In metres. A goal that moves less than this, as one does when a localiser corrects itself, is the same goal.
 _SAME_GOAL = 0.5
 # In metres. A goal further off than this is in another frame than the pose.
@@ -79,8 +82,11 @@ class Navigator:
             raise ValueError(f"tolerance must be a finite distance in metres, not {tolerance!r}.")
         home = Path(__file__).parent.parent if folder is None else Path(folder)
         spec = json.loads((home / "policy.json").read_text(encoding="utf-8"))
-        if spec["task"] != "PointNav" or {"rgb", "depth", "semantic"} & set(spec["sensors"]):
-            raise ValueError("This adapter drives lidar policies to a point. Run this one with onnxruntime yourself.")
+        if spec["task"] != "PointNav" or not SENSORS.issuperset(spec["sensors"]):
+            raise ValueError(
+                f"This adapter drives to a point, with the sensors {', '.join(sorted(SENSORS))}. "
+                "Run this policy with onnxruntime yourself."
+            )
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

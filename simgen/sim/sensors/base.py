@@ -22,7 +22,8 @@ class Sensor(ABC):
     """A sensor for a batch of environments, which fills the observation's keys `names`.
 
     A subclass implements `space` and `read`, and sets the class attributes that apply to it. If it needs something of
-    each world, it calls `context.scene_cache.add_buffer` in `__init__`.
+    each world, it calls `context.scene_cache.add_buffer` in `__init__`. The PPO network scales only the built-in
+    sensors, so a new one's readings should lie in about -1..1. To train with it, list it in a learner's `sensors`.
 
     Attributes:
         descriptions: What each of its keys holds, for an exported policy.
@@ -107,18 +108,18 @@ class SensorSuite:
         self._sequential = [sensor for sensor in self._sensors if sensor is not self._threaded]
 
     def observe(
-        self, env_ids: Ints, out: Observations | None = None, first: Callable[[], None] | None = None
+        self, env_ids: Ints, out: Observations | None = None, before_reading: Callable[[], None] | None = None
     ) -> Observations:
         """Fill some rows of `out`, or of new arrays, and return those observations.
 
-        `first` is called before the goal and the sensors are read, except that a `ThreadedSensor` need not wait for it.
+        `before_reading` is called first, but a `ThreadedSensor` does not wait for it.
         """
         observations = self._allocate() if out is None else out
         readings = observations | self._unobserved if self._unobserved else observations
 
         def read_in_this_thread() -> None:
-            if first is not None:
-                first()
+            if before_reading is not None:
+                before_reading()
             self._task.observe_goal(env_ids, readings["goal"])
             for sensor in self._sequential:
                 sensor.read(env_ids, readings)

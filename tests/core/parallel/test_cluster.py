@@ -16,6 +16,7 @@ import simgen
 from simgen.apps.cli.main import run as command
 from simgen.core.files.archives import RemoteFile, unzip_bytes
 from simgen.core.files.plugins import module_of, needed_files
+from simgen.core.parallel import cluster
 from simgen.core.parallel.cluster import RayPool
 from simgen.core.parallel.node import code_digest
 from tests.apps.studio.running import until
@@ -69,11 +70,11 @@ def start_cluster():
 def be_two_nodes():
     from ray.cluster_utils import Cluster
 
-    cluster = Cluster()
+    nodes = Cluster()
     for node, role in enumerate(({"gcs_server_port": 6390, "temp_dir": "/mnt/ray", "include_dashboard": False}, {})):
         os.environ["TMPDIR"] = f"/mnt/tmp{node}"
         Path(os.environ["TMPDIR"], "ray").mkdir(parents=True)
-        cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", object_store_memory=200_000_000, **role)
+        nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", object_store_memory=200_000_000, **role)
     Path("/mnt/ready").touch()
     signal.pause()
 
@@ -189,3 +190,11 @@ def test_a_wheel_and_a_checkout_of_the_same_code_have_the_same_digest():
     script = "from simgen.core.parallel import node; print(node.__file__, node.code_digest())"
     printed = subprocess.run([sys.executable, "-c", script], cwd="site", capture_output=True, text=True, check=True)
     assert printed.stdout.split() == [str(Path("site/simgen/core/parallel/node.py").absolute()), code_digest()]
+
+
+def test_a_users_rubric_goes_to_the_nodes_with_the_prompts():
+    Path("mine/agents").mkdir(parents=True)
+    for name in ("rubric.yaml", "critic.md", "notes.txt"):
+        Path("mine/agents", name).write_text(name)
+    unzip_bytes(RemoteFile(Path("mine"), cluster._LIBRARY_FILES).zip_bytes(), Path("node"))
+    assert {path.name for path in Path("node/agents").iterdir()} == {"rubric.yaml", "critic.md"}
