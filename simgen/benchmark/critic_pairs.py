@@ -34,7 +34,13 @@ _MOVED = 1.5
 
 
 class _Scene(BaseModel):
-    """A request and its program. `counted` is a category that it asks for a number of, and `backed` stand at walls."""
+    """A request and its program, from `agents/critic_scenes.yaml`.
+
+    Attributes:
+        counted: The category of which the request asks for a number. Corruptions remove some or all of those objects.
+        backed: The categories that stand with their backs to a wall. A corruption turns them round.
+        outdoors: Whether there is no ceiling to limit how high objects may float.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -66,7 +72,7 @@ class _Sample:
     rng: random.Random
 
     @property
-    def counted(self) -> list[SceneObject]:
+    def counted_objects(self) -> list[SceneObject]:
         return [item for item in self.good.objects if item.category == self.scene.counted]
 
 
@@ -77,7 +83,7 @@ def _text_request(sample: _Sample) -> SceneRequest:
 def _edit_request(sample: _Sample) -> SceneRequest:
     """The edit that turns a world with none of the counted things into the good one."""
     name = sample.scene.counted.replace("_", " ")
-    return SceneRequest(f"add {len(sample.counted)} of: {name}", base=_remove_counted(sample))
+    return SceneRequest(f"add {len(sample.counted_objects)} of: {name}", base=_remove_counted(sample))
 
 
 def _image_request(sample: _Sample) -> SceneRequest:
@@ -85,11 +91,11 @@ def _image_request(sample: _Sample) -> SceneRequest:
 
 
 def _remove_counted(sample: _Sample) -> World:
-    return _without(sample.good, sample.counted)
+    return _without(sample.good, sample.counted_objects)
 
 
 def _remove_half_of_counted(sample: _Sample) -> World:
-    return _without(sample.good, sample.rng.sample(sample.counted, (len(sample.counted) + 1) // 2))
+    return _without(sample.good, sample.rng.sample(sample.counted_objects, (len(sample.counted_objects) + 1) // 2))
 
 
 def _build_other_scene(sample: _Sample) -> World:
@@ -97,8 +103,8 @@ def _build_other_scene(sample: _Sample) -> World:
 
 
 def _turn_to_the_wall(sample: _Sample) -> World:
-    backed = [item for item in sample.good.objects if item.category in sample.scene.backed]
-    return _with_replaced(sample.good, (replace(item, yaw=(item.yaw + 180) % 360) for item in backed))
+    at_walls = [item for item in sample.good.objects if item.category in sample.scene.backed]
+    return _with_replaced(sample.good, (replace(item, yaw=(item.yaw + 180) % 360) for item in at_walls))
 
 
 def _lift_everything(sample: _Sample) -> World:
@@ -171,7 +177,7 @@ def make_pair(seed: int, number: int) -> WorldPair:
     name = rng.choice(suitable)
     other_scenes = [scene for other, scene in scenes.items() if other != name]
     sample = _Sample(scenes[name], _build(scenes[name], rng), other_scenes, rng)
-    if len(sample.counted) < 2:
+    if len(sample.counted_objects) < 2:
         raise InputError(f"{path} is not valid. {name}: its world has fewer than two of {sample.scene.counted}.")
     return WorldPair(kind, name, corruption.request(sample), sample.good, corruption.spoil(sample))
 

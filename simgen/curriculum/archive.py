@@ -39,9 +39,9 @@ class Archive:
     Attributes:
         worlds: An `Entry` for each world, by index.
         levels: An array with a row (world, episode) for each level.
-        measures: An array with a row for each level's shortest route: its `length`, its `detour` over the straight
-            line and its `retreat` from the goal in metres, and its `turning` and the start's `heading` error in
-            radians. In ObjectNav they are 0.
+        measures: An array with a row for each level's shortest route. Column 0 is its `length`, 1 its `detour` over the
+            straight line and 2 its `retreat` from the goal, in metres. Column 3 is its `turning` and 4 the `heading`
+            error at the start, in radians. In ObjectNav all are 0.
 
     Example:
         >>> import simgen

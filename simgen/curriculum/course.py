@@ -16,16 +16,17 @@ _LAST_ORDERS_AT = 0.8
 
 
 class Course:
-    """A teacher's view of its run, with the level generator and the mutator. A teacher has it as `self.course`.
+    """A teacher's view of its run, with the methods that sample and mutate worlds.
 
-    Sources of worlds are numbered: first the curriculum's `levels`, and then those of its `space`.
+    A teacher has it as `self.course`. Sources of worlds are numbered: first the curriculum's stages, which its file
+    lists under `levels`, and then those of its `space`.
 
     Attributes:
         seed: The run's seed.
-        levels: The numbers of the sources that are levels, from easy to hard.
+        levels: The numbers of the sources that are stages, from easy to hard.
         space: The numbers of the sources of the space. They are the `levels` if the curriculum has no space.
         names: The name of each source.
-        thresholds: For each level, the success rate that masters it.
+        thresholds: For each stage, the success rate that masters it.
         archive: The worlds so far.
         round: The number of rounds that have been played.
         steps: The number of steps in those.
@@ -36,7 +37,7 @@ class Course:
 
     Example:
         >>> import simgen
-        >>> class HardestLevel(simgen.Teacher):
+        >>> class HardestStage(simgen.Teacher):
         ...     def order(self, number, rng):
         ...         return self.course.draw(number, source=self.course.levels[-1])
     """

@@ -29,8 +29,8 @@ class Results:
         scored: The episodes that were played for the teacher's `probes`.
         evaluated: The episodes of the evaluation that followed the round, or none if there was none. They are sampled
             evenly from the archive and in random order, and their failures are not classified.
-        level_evaluated: A second such sample from the teacher's `level` alone, if it has one and the archive has other
-            worlds too.
+        level_evaluated: A second such sample from the teacher's stage (its `level`) alone, if it has one and the
+            archive has other worlds too.
 
     Example:
         >>> import simgen
@@ -48,8 +48,8 @@ class Results:
 
 
 @dataclass(frozen=True)
-class WorldAdded:
-    """The end of the order with a `number`: the `order` as it was carried out, or why its world was `rejected`."""
+class OrderOutcome:
+    """The outcome of the order with a `number`: the `order` as it was carried out, or why its world was `rejected`."""
 
     number: int
     order: Order | None = None
@@ -66,7 +66,7 @@ class RoundRecord:
 
     steps: int
     orders: tuple[Order, ...] = ()
-    arrivals: tuple[WorldAdded, ...] = ()
+    arrivals: tuple[OrderOutcome, ...] = ()
     results: Results = Results()
     waited: float = 0.0
     route_length: float | None = None

@@ -2,6 +2,9 @@
 
 `CurriculumLoop._play_round` is a whole round, from the teacher's orders to the checkpoint. A world enters a fixed
 number of rounds after it was ordered, however fast the workers are, so a run is the same with any number of them.
+
+A level is a world and one of its episodes. A stage is one of a curriculum's sources from easy to hard, which its file,
+`Course.levels` and `Teacher.level` call levels too.
 """
 
 import logging
@@ -25,12 +28,12 @@ from simgen.core.seeds import derive_seed
 from simgen.curriculum.archive import Entry
 from simgen.curriculum.course import Course
 from simgen.curriculum.envs import CurriculumEnvs
-from simgen.curriculum.journal import Results, RoundRecord, WorldAdded, read_rounds, round_journal
+from simgen.curriculum.journal import OrderOutcome, Results, RoundRecord, read_rounds, round_journal
 from simgen.curriculum.orders import Order
 from simgen.curriculum.resolved_config import ResolvedCoevolveConfig, resolve_new_run, resolve_resumed_run
 from simgen.curriculum.spec import input_paths, load_curriculum, locate_curriculum
-from simgen.curriculum.teachers import check_settings, make_teacher
 from simgen.curriculum.teachers.base import ValidatedTeacher
+from simgen.curriculum.teachers.lookup import check_settings, make_teacher
 from simgen.curriculum.world_builder import BuildResult, SourcePrograms, WorldBuilder
 from simgen.curriculum.world_cache import BuiltWorld, WorldCache, make_cache_folder
 from simgen.generation.family import RejectedError, Trial
@@ -38,7 +41,7 @@ from simgen.learn import runs
 from simgen.learn.config import CoevolveConfig, optional_path
 from simgen.learn.learner import require_learner
 from simgen.learn.monitor import Outcome
-from simgen.learn.periodic_evaluation import CurrentLevel
+from simgen.learn.periodic_evaluation import CurrentStage
 from simgen.learn.trainer import Trainer
 from simgen.llm.budget import Budget
 from simgen.packs.format import WorldInfo, world_info
@@ -85,8 +88,7 @@ def coevolve(
     Args:
         curriculum: A curriculum's file, or the name of a built-in one, such as `indoor`.
         out: The run folder to write.
-        teacher: `frontier` (the default), `random`, `fixed`, `ladder`, `plr`, `accel`, `sfl`, or the `module:Class` of
-            your own `Teacher`.
+        teacher: A built-in teacher's name, by default `frontier`, or the `module:Class` of your own `Teacher`.
         steps: The budget, rounded up to a whole round. Steps that a teacher spends on scoring levels count.
         seed: The seed, 0 by default. With the offline coder, the same seed gives the same worlds and weights.
         learner: A preset's name or file, or the `module:Class` of your own `Learner`.
@@ -194,8 +196,8 @@ class CurriculumLoop:
         teacher = make_teacher(config.teacher, self.course, config.curriculum.teachers)
         self._teacher = ValidatedTeacher(config.teacher, teacher, self.course)
         self._envs = CurriculumEnvs(config)
-        self._pool = Pool(max(1, workers - 1), apart=workers > 1)
-        self._builder = WorldBuilder(self._programs, self._pool, self._cache_for(self._folder))
+        self._workers = Pool(max(1, workers - 1), apart=workers > 1)
+        self._builder = WorldBuilder(self._programs, self._workers, self._cache_for(self._folder))
         self._pending: dict[int, _PendingOrder] = {}
         self._world_infos: list[WorldInfo] = []
         # A new simulator numbers its episodes from 0, so a resumed run adds those that were started before.
@@ -203,7 +205,7 @@ class CurriculumLoop:
 
     def run(self) -> None:
         """Train until the budget of steps is used."""
-        with closing(self._envs), self._pool, closing(self._builder):
+        with closing(self._envs), self._workers, closing(self._builder):
             if self._resumed:
                 self._resume(self._resumed)
             else:
@@ -243,12 +245,12 @@ class CurriculumLoop:
 
         # 4. The learner trains on levels that are sampled by the weights, and is evaluated if that is due.
         self._envs.set_level_weights(course.archive.levels, weights)
-        played, evaluated = trainer.train_round(self._folder, self._current_level())
+        played, evaluated = trainer.train_round(self._folder, self._current_stage())
         if any(course.steps < share * course.total_steps <= trainer.steps for share in self._snapshot_shares):
             trainer.keep_snapshot()
         trained_at = time.monotonic()
 
-        # 5. The teacher is told the results.
+        # 5. The round is counted, and the teacher is told the results.
         offset = self._serial_offset
         results = Results(
             played=tuple(replace(outcome, serial=outcome.serial + offset) for outcome in played),
@@ -256,13 +258,14 @@ class CurriculumLoop:
             started=self._envs.episodes_started + offset,
             scored=tuple(scored),
             evaluated=evaluated.overall,
-            level_evaluated=evaluated.on_level,
+            level_evaluated=evaluated.on_stage,
         )
-        self._tell_teacher(results, trainer.steps)
+        self._advance_and_observe(results, trainer.steps)
         waited += time.monotonic() - trained_at
 
         # 6. The round goes into the journal. Then comes the checkpoint, which says how many of its rounds count.
-        route_length, detour = np.average(course.archive.measures[:, :2], axis=0, weights=weights).round(3).tolist()
+        lengths_and_detours = course.archive.measures[:, :2]
+        route_length, detour = np.average(lengths_and_detours, axis=0, weights=weights).round(3).tolist()
         self._record(RoundRecord(trainer.steps, orders, arrivals, results, round(waited, 4), route_length, detour))
         trainer.save(self._folder)
         notes = [f"{len(course.archive.worlds)} worlds"]
@@ -300,7 +303,7 @@ class CurriculumLoop:
                 self._add_world(order, self._load_or_rebuild(pack, order))
                 self._progress("Reading the archive", len(self._world_infos), total_worlds, "")
             if number > 0:
-                self._tell_teacher(record.results, record.steps)
+                self._advance_and_observe(record.results, record.steps)
         self._serial_offset = records[-1].results.started
         with runs.reporting_save_errors(run.folder):
             round_journal(run.folder).truncate(len(records))
@@ -322,7 +325,7 @@ class CurriculumLoop:
             if pending.wait is None:
                 pending.wait = self._builder.submit(pending.order, self.course.archive)
 
-    def _add_due_worlds(self) -> tuple[WorldAdded, ...]:
+    def _add_due_worlds(self) -> tuple[OrderOutcome, ...]:
         """Wait for the worlds that are due, and add the valid ones to the archive."""
         due = [number for number, pending in self._pending.items() if pending.due_round <= self.course.round]
         arrivals = []
@@ -331,12 +334,12 @@ class CurriculumLoop:
             assert wait is not None
             result = wait()
             if isinstance(result.built, Trial):
-                arrivals.append(WorldAdded(number, rejected=self._reject(result.order, result.built)))
+                arrivals.append(OrderOutcome(number, rejected=self._reject(result.order, result.built)))
             else:
                 with runs.reporting_save_errors(self._folder):
                     self._builder.cache.copy_to_pack(result.key, self._folder / runs.ARCHIVE, self._next_world_id)
                 self._add_world(result.order, result.built)
-                arrivals.append(WorldAdded(number, result.order))
+                arrivals.append(OrderOutcome(number, result.order))
             if len(due) > 3:
                 self._progress("Building worlds", len(arrivals), len(due), "")
         return tuple(arrivals)
@@ -377,12 +380,13 @@ class CurriculumLoop:
         _log.warning("World %s of the archive was damaged, and has been built again.", self._next_world_id)
         return built
 
-    def _current_level(self) -> CurrentLevel:
-        level = self._teacher.level
-        worlds = tuple(index for index, source in enumerate(self.course.archive.sources.tolist()) if source == level)
-        return CurrentLevel(level, worlds, may_promote=level in self.course.levels[:-1])
+    def _current_stage(self) -> CurrentStage:
+        stage = self._teacher.level
+        worlds = tuple(index for index, source in enumerate(self.course.archive.sources.tolist()) if source == stage)
+        return CurrentStage(stage, worlds, may_promote=stage in self.course.levels[:-1])
 
-    def _tell_teacher(self, results: Results, steps: int) -> None:
+    def _advance_and_observe(self, results: Results, steps: int) -> None:
+        """Count a round that ended at `steps`, and then tell the teacher its results."""
         self.course.round += 1
         self.course.steps = steps
         self._teacher.observe(results)

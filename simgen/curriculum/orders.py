@@ -5,17 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simgen.core.files.plugins import is_import_path
 from simgen.world.origin import ParameterValue
-
-# Why a teacher orders a world that has no parent. One that is not listed samples from the space.
-_REASONS = {
-    "fixed": "This teacher only ever asks for the level {name}.",
-    "ladder": "The learner had climbed to the level {name}.",
-    "accel": "A fresh random {name}, for later worlds to be edited from.",
-    "frontier": "A fresh random {name}, to widen what there is to breed from.",
-}
-_DEFAULT_REASON = "A random {name} from the curriculum's space."
 
 
 @dataclass(frozen=True)
@@ -58,14 +48,19 @@ def source_names(curriculum: Mapping[str, Any]) -> list[str]:
 
 def describe_reason(order: Order, teacher: str, names: Sequence[str]) -> str:
     """Why a world was ordered: the teacher's own request if it wrote one, and otherwise the rule that it followed."""
+    # Teachers import this module.
+    from simgen.curriculum.teachers import TEACHERS
+    from simgen.curriculum.teachers.lookup import teacher_class
+
     if order.request:
         return order.request
     if order.parent is not None:
         return "A random change to a world that the teacher chose to breed from."
     name = f'"{names[order.source]}"'
-    if is_import_path(teacher):
+    # A user's teacher is never imported on the word of a run.
+    if teacher not in TEACHERS:
         return f"Your teacher asked for {name}."
-    return _REASONS.get(teacher, _DEFAULT_REASON).format(name=name)
+    return teacher_class(teacher).order_reason.format(name=name)
 
 
 def describe_changes(child: Order, parent: Order) -> list[str]:

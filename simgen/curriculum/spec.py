@@ -89,13 +89,13 @@ class WorldSource(BaseModel):
 
 
 class CurriculumStage(WorldSource):
-    """One of a curriculum's `levels`, with the success rate that masters it."""
+    """A stage of a curriculum, listed under `levels` in its file, with the success rate that masters it."""
 
     threshold: float = Field(0.75, ge=0, le=1)
 
 
 class Curriculum(BaseModel):
-    """A curriculum: `levels` from easy to hard, a `space` of sources for the other teachers, and the budgets."""
+    """A curriculum: stages from easy to hard in `levels`, a `space` of further sources, and the budgets."""
 
     model_config = STRICT
 

@@ -63,7 +63,7 @@ class SourcePrograms:
         self._saved_count: int | None = None
         self._lock = threading.Lock()
 
-        num_levels = len(config.curriculum.levels)
+        num_stages = len(config.curriculum.levels)
         for index, source in enumerate(self.sources):
             try:
                 self.bases.append(source.load_bases())
@@ -74,7 +74,7 @@ class SourcePrograms:
                     self.family(index)
                     self.parameter_ranges(index)
             except InputError as error:
-                key = f"levels.{index}" if index < num_levels else f"space.{index - num_levels}"
+                key = f"levels.{index}" if index < num_stages else f"space.{index - num_stages}"
                 raise InputError(f"The curriculum's {key}: {error}") from None
 
     def family(self, index: int) -> Family:
@@ -123,14 +123,14 @@ class BuildResult:
 class WorldBuilder:
     """The builder of a run's worlds.
 
-    Orders that need no model go to the `pool` of worker processes. The others mostly wait for replies, in threads.
+    Orders that need no model go to the processes of `workers`. The others mostly wait for replies, in threads.
     """
 
-    def __init__(self, programs: SourcePrograms, pool: Pool, cache: WorldCache) -> None:
+    def __init__(self, programs: SourcePrograms, workers: Pool, cache: WorldCache) -> None:
         self.cache = cache
         self._programs = programs
         self._coder = programs.coder
-        self._pool = pool
+        self._workers = workers
         if self._coder.uses_model:
             # The first server that a job names is given the servers' key, and that must not be the critic's.
             ModelClient(self._coder.model, programs.tracker, defer_key_check=True)
@@ -149,7 +149,7 @@ class WorldBuilder:
             known = memory[spec.key]
             return lambda: BuildResult(order, known, spec.key)
         # The worker is sent only the folder.
-        wait_for_worker = self._pool.submit(WorldCache(self.cache.folder).get_or_build, spec)
+        wait_for_worker = self._workers.submit(WorldCache(self.cache.folder).get_or_build, spec)
 
         def wait() -> BuildResult:
             built = wait_for_worker()

@@ -13,7 +13,8 @@ from simgen.core.files import library
 from simgen.core.files.readers import read_yaml
 from simgen.curriculum.resolved_config import ResolvedCoevolveConfig, resolve_new_run
 from simgen.curriculum.spec import STRICT, load_curriculum, locate_curriculum, resolve_in
-from simgen.curriculum.teachers import DEFAULT_TEACHER, check_settings, parse_settings
+from simgen.curriculum.teachers import DEFAULT_TEACHER
+from simgen.curriculum.teachers.lookup import check_settings, parse_settings
 from simgen.experiments.results import UNTRAINED, slug
 from simgen.experiments.suite import Suite, load_suite
 from simgen.learn.config import CoevolveConfig
@@ -22,7 +23,10 @@ from simgen.world.navigation import Body
 
 
 class Arm(BaseModel):
-    """One condition of an experiment. `settings` are its teacher's, and what is None is the experiment's."""
+    """One condition of an experiment: a `teacher`, and `settings` for it that override the curriculum's.
+
+    Its `curriculum`, `learner` and budget of `worlds` are the experiment's, unless it gives its own.
+    """
 
     model_config = STRICT
 
@@ -63,7 +67,10 @@ class ExperimentSpec(BaseModel):
 
 @dataclass(frozen=True)
 class ResolvedExperiment:
-    """An experiment with all that it names read and checked. `arm_configs` have the first seed."""
+    """An experiment whose curricula, presets and suite have been read and checked.
+
+    `arm_configs` has the config of each arm's run with the first seed. The runner replaces the seed for the others.
+    """
 
     spec: ExperimentSpec
     suite: Suite

@@ -21,7 +21,6 @@ from simgen.core.errors import InputError
 _LEARNERS = "lidar, explorer, guided, depth, rgb, recurrent, objectnav, rules, a file, or module:Class."
 _LEARNER_MODEL = "The model, PROVIDER:NAME, that navigates for the learner rules."
 _PROTOCOLS = "standard (1 m), or habitat (0.2 m, and the agent must stop)."
-_TEACHERS = "frontier, random, fixed, ladder, plr, accel, sfl, or module:Class."
 _SEED = "The same seed gives the same result."
 _POOL = "A folder in which runs share their worlds."
 _RAY = "Work on a Ray cluster: auto, or its head's HOST:PORT."
@@ -96,7 +95,7 @@ class EvalConfig(ValidatedConfig):
 class CoevolveConfig(ValidatedConfig):
     """The settings of `coevolve`, beside those in its curriculum and those of its coder."""
 
-    teacher: str | None = _option(None, "NAME", _TEACHERS, "frontier")
+    teacher: str | None = _option(None, "NAME", "A teacher's name, or module:Class.")
     learner: str | Path | None = _option(None, "PRESET", _LEARNERS, "the curriculum's")
     learner_model: str | None = _option(None, "M", _LEARNER_MODEL)
     steps: int | None = _option(None, "N", "Steps to train for.", "the curriculum's", ge=1)

@@ -6,7 +6,7 @@ held fixed, and plays a sample of episodes to their ends in an environment of it
 
 The policy is evaluated at a quarter, a half and the end of the budget, and at each snapshot: after the rounds 2, 4, 8,
 16, 24, 32, 48, 64 and so on. In between it is evaluated whenever training has taken 12 times the steps of the last
-evaluation, or 4 times while a teacher is below its top level. With a budget in minutes, evaluations count towards the
+evaluation, or 4 times while a teacher is below its top stage. With a budget in minutes, evaluations count towards the
 time, so only the first snapshot is sure to have one. With the learner `rules`, whose moves are calls to a model, the
 snapshots have none and the factor is 20. The steps of an evaluation do not count towards the budget.
 """
@@ -44,27 +44,30 @@ _MIN_SHARE_APART = 0.02
 
 
 @dataclass(frozen=True)
-class CurrentLevel:
-    """The level of a curriculum that a teacher is at: its `number`, its `worlds`, and whether a higher one exists."""
+class CurrentStage:
+    """The stage of a curriculum that a teacher is at: its `number`, its `worlds`, and whether a higher one exists.
+
+    Curriculum files, logs and `Teacher.level` call a stage a level. Here a level is a world and one of its episodes.
+    """
 
     number: int | None = None
     worlds: tuple[int, ...] = ()
     may_promote: bool = False
 
 
-NO_LEVEL = CurrentLevel()
+NO_STAGE = CurrentStage()
 
 
 @dataclass(frozen=True)
 class EvaluationEpisodes:
-    """The outcomes of one evaluation, each in random order: on all the training worlds, and on a teacher's level."""
+    """The outcomes of one evaluation, each in random order: on all the training worlds, and on a teacher's stage."""
 
     overall: tuple[Outcome, ...] = ()
-    on_level: tuple[Outcome, ...] = ()
+    on_stage: tuple[Outcome, ...] = ()
 
     def success_in(self, worlds: Sequence[int]) -> float | None:
         """The success rate of both samples in some of the worlds, or None if no episode was in those."""
-        successes = [each.success for each in (*self.overall, *self.on_level) if each.world in worlds]
+        successes = [each.success for each in (*self.overall, *self.on_stage) if each.world in worlds]
         return fmean(successes) if successes else None
 
     def summary(self, steps: int, training_worlds: int, *, has_reward: bool) -> RunEvaluation:
@@ -151,13 +154,13 @@ def sample_levels(env: NavVectorEnv, worlds: Sequence[int], count: int, seed: in
 
 
 def play_evaluation(
-    env: NavVectorEnv, learner: Learner, count: int, seed: int, level_worlds: Sequence[int], progress: Progress
+    env: NavVectorEnv, learner: Learner, count: int, seed: int, stage_worlds: Sequence[int], progress: Progress
 ) -> EvaluationEpisodes:
-    """Play `count` episodes of all the worlds, and as many of `level_worlds` unless those are all the worlds."""
+    """Play `count` episodes of all the worlds, and as many of `stage_worlds` unless those are all the worlds."""
     levels = sample_levels(env, range(env.num_worlds), count, seed)
-    has_other_worlds = len(level_worlds) < env.num_worlds
+    has_other_worlds = len(stage_worlds) < env.num_worlds
     if has_other_worlds:
-        levels += sample_levels(env, level_worlds, count, seed)
+        levels += sample_levels(env, stage_worlds, count, seed)
     # A user's policy may sample from the global generators, as their learner may.
     with preserve_random_state():
         outcomes, _ = play_levels(env, _current_policy(learner), levels, seed, progress=progress)

@@ -102,7 +102,7 @@ class TrainingRound:
     """One round of training: the steps and seconds so far, and the evaluation that followed it.
 
     `success` and `spl` are means over the evaluation's `episodes`. After a round with no evaluation they are None, and
-    `episodes` is 0. `level` is the curriculum's level during the round, if there is one.
+    `episodes` is 0. `level` is the curriculum's stage during the round, if there is one.
     """
 
     steps: int

@@ -24,8 +24,8 @@ from simgen.learn.learner import make_learner, require_learner
 from simgen.learn.logs import RunLogger, evaluation_columns
 from simgen.learn.monitor import EpisodeMonitor, FailureClassifier, Outcome
 from simgen.learn.periodic_evaluation import (
-    NO_LEVEL,
-    CurrentLevel,
+    NO_STAGE,
+    CurrentStage,
     EvaluationEpisodes,
     is_evaluation_due,
     make_evaluation_env,
@@ -198,7 +198,7 @@ class Trainer:
             while self.spent < 1:
                 self._train_and_report(writer.path)
 
-    def train_round(self, folder: Path, level: CurrentLevel = NO_LEVEL) -> tuple[list[Outcome], EvaluationEpisodes]:
+    def train_round(self, folder: Path, stage: CurrentStage = NO_STAGE) -> tuple[list[Outcome], EvaluationEpisodes]:
         """Train for one round, evaluate if that is due, and log both.
 
         Returns the training episodes that ended in the round, and the evaluation's episodes.
@@ -216,13 +216,13 @@ class Trainer:
             "steps": self.steps,
             "seconds": self.seconds,
             "steps_per_second": round(steps_taken / max(time.monotonic() - began, 1e-9)),
-            "level": level.number,
+            "level": stage.number,
             "episodes": len(played),
             "step_reward": step_reward,
         }
         figures = dict(self.learner.figures)
 
-        this_round = runs.TrainingRound(self.steps, self.seconds, 0, None, None, level.number)
+        this_round = runs.TrainingRound(self.steps, self.seconds, 0, None, None, stage.number)
         at_milestone = self._is_at_milestone(this_round)
         at_snapshot = at_milestone or len(self.rounds) + 1 in _SNAPSHOT_ROUNDS
         evaluation = self._record.evaluation
@@ -230,16 +230,16 @@ class Trainer:
         if (
             at_milestone
             or self.spent >= 1
-            or is_evaluation_due(self._record, self.steps, at_snapshot, level.may_promote)
+            or is_evaluation_due(self._record, self.steps, at_snapshot, stage.may_promote)
         ):
-            evaluated = self._evaluate(level.worlds)
+            evaluated = self._evaluate(stage.worlds)
             has_reward = not callable(self._sim.options.reward)
             evaluation = evaluated.summary(self.steps, self._eval_env.num_worlds, has_reward=has_reward)
             this_round = replace(
                 this_round, episodes=evaluation.episodes, success=evaluation.success, spl=evaluation.spl
             )
             row |= evaluation_columns(evaluation)
-            row["level_success"] = evaluated.success_in(level.worlds)
+            row["level_success"] = evaluated.success_in(stage.worlds)
 
         with runs.reporting_save_errors(folder):
             if self._logger is None:
@@ -321,7 +321,7 @@ class Trainer:
         halfway_to_next = now + (now - last) / 2
         return now < 1 and any(halfway_to_this < share <= halfway_to_next for share in _MILESTONES)
 
-    def _evaluate(self, level_worlds: Sequence[int]) -> EvaluationEpisodes:
+    def _evaluate(self, stage_worlds: Sequence[int]) -> EvaluationEpisodes:
         reported_at = time.monotonic()
 
         def report_if_slow(task: str, done: int, total: int, note: str) -> None:
@@ -333,4 +333,4 @@ class Trainer:
         count = sample_size(self._record.learner, self.steps, self.spent, self._sim.step_limit_scale)
         # Every evaluation has the same seed, so that a change in the curve is a change in the policy.
         seed = derive_seed(self._record.seed, "evaluation")
-        return play_evaluation(self._eval_env, self.learner, count, seed, level_worlds, report_if_slow)
+        return play_evaluation(self._eval_env, self.learner, count, seed, stage_worlds, report_if_slow)

@@ -6,7 +6,7 @@ import numpy as np
 
 from simgen import Course, Entry, Order, Outcome, Results
 from simgen.curriculum.spec import Curriculum, ParamRange
-from simgen.curriculum.teachers import make_teacher
+from simgen.curriculum.teachers.lookup import make_teacher
 
 RANGES = {
     "clutter": ParamRange((), 0, 1),

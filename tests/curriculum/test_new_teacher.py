@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import simgen
-from simgen.curriculum.teachers import TEACHERS, teacher_class
+from simgen.curriculum.teachers import TEACHERS
+from simgen.curriculum.teachers.lookup import teacher_class
 from tests.curriculum.yards import episodes, yards
 from tests.maps import command
 
@@ -47,3 +48,8 @@ def test_a_teachers_file_is_short_and_knows_only_the_course_and_the_results(name
     assert len(text.splitlines()) < 300
     imported = set(re.findall(r"^from simgen\.curriculum\.(\w+)", text, re.MULTILINE))
     assert imported <= {"archive", "course", "journal", "orders", "teachers"}
+
+
+def test_the_help_lists_the_teachers_of_the_table(capsys):
+    assert command("coevolve", "--help") == 0
+    assert set(TEACHERS) <= set(re.findall(r"\w+", capsys.readouterr().out))

@@ -17,21 +17,23 @@ from simgen.apps.cli.coder_options import Command, with_coder_options
 from simgen.apps.cli.display import messages, print_json, progress_display, results
 from simgen.core.parallel.pool import available_cores
 from simgen.core.text import pluralize
+from simgen.curriculum.teachers import DEFAULT_TEACHER, TEACHERS
 from simgen.learn.config import CoevolveConfig, EvalConfig, ExperimentConfig, TrainConfig, ValidatedConfig
 
 _TASKS = "PointNav or ObjectNav."
 _ENGINES = "fast, mujoco or pybullet."
 _ACTIONS = "discrete or continuous."
+_TEACHER_HELP = {"help": f"{', '.join(TEACHERS)}, or module:Class.", "show_default": DEFAULT_TEACHER}
+_ONE_A_CORE = {"default": None, "show_default": "one a core"}
 _PackArgument = Annotated[Path, typer.Argument(help="A pack.")]
 
 
-def with_config_flags(config: type[ValidatedConfig], **own_defaults: str) -> Callable[[Command], Command]:
+def with_config_flags(config: type[ValidatedConfig], **overrides: dict[str, Any]) -> Callable[[Command], Command]:
     """Give a command a flag for each described field of a config. They take the place of its argument `settings`.
 
-    It receives their values there, as a dict of keywords. `own_defaults` describe the defaults that the command works
-    out for itself, and for which it receives None.
+    It receives their values there, as a dict of keywords. `overrides` replace the default or the help of some flags.
     """
-    flags = {each.name: _flag(each, own_defaults.get(each.name)) for each in fields(config) if each.metadata}
+    flags = {each.name: _flag(each, overrides.get(each.name, {})) for each in fields(config) if each.metadata}
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -50,12 +52,9 @@ def with_config_flags(config: type[ValidatedConfig], **own_defaults: str) -> Cal
     return decorate
 
 
-def _flag(field: Field[Any], own_default: str | None) -> inspect.Parameter:
-    help_text = dict(field.metadata["flag"])
-    default = field.default
-    if own_default is not None:
-        help_text["show_default"] = own_default
-        default = None
+def _flag(field: Field[Any], overrides: dict[str, Any]) -> inspect.Parameter:
+    help_text = field.metadata["flag"] | overrides
+    default = help_text.pop("default", field.default)
     # Typer takes no union but an optional type, and a field's first type is the one that text becomes.
     value_type = next(iter(get_args(field.type)), field.type)
     option = typer.Option(min=field.metadata["limits"].get("ge"), **help_text)
@@ -145,7 +144,7 @@ def evaluate(
 
 
 @with_coder_options()
-@with_config_flags(CoevolveConfig, workers="one a core")
+@with_config_flags(CoevolveConfig, teacher=_TEACHER_HELP, workers=_ONE_A_CORE)
 def coevolve(
     curriculum: Annotated[str, typer.Argument(help="A file, or indoor, urban, objectnav, ladder or reference.")],
     out: options.Out,
@@ -163,7 +162,7 @@ def coevolve(
 
 
 @with_coder_options()
-@with_config_flags(ExperimentConfig, workers="one a core")
+@with_config_flags(ExperimentConfig, workers=_ONE_A_CORE)
 def experiment(
     file: Annotated[str, typer.Argument(help="An experiment's file, or quick, teachers, levels or transfer.")],
     out: options.Out,

@@ -1,15 +1,7 @@
-"""The teachers. A new one is a file with a subclass of `Teacher`, and a line in `TEACHERS`."""
+"""The teachers. A new one is a file with a subclass of `Teacher`, and a line in `TEACHERS`.
 
-from collections.abc import Mapping
-from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, cast
-
-from simgen.core.errors import InputError, unknown
-from simgen.core.files.plugins import import_subclass, is_import_path
-from simgen.core.files.readers import validate
-from simgen.curriculum.course import Course
-from simgen.curriculum.teachers.base import Teacher
+The command line reads this table to print its help, so a teacher is imported only when `lookup.py` is asked for it.
+"""
 
 DEFAULT_TEACHER = "frontier"
 TEACHERS = {
@@ -21,32 +13,3 @@ TEACHERS = {
     "sfl": "simgen.curriculum.teachers.sfl:Sfl",
     "frontier": "simgen.curriculum.teachers.frontier:Frontier",
 }
-
-
-def teacher_class(name: str) -> type[Teacher]:
-    """The class of a built-in teacher, or of a user's `module:Class`."""
-    if name in TEACHERS:
-        return cast(type[Teacher], resolve_name(TEACHERS[name]))
-    if is_import_path(name):
-        return import_subclass(Teacher, name)
-    raise InputError(f"{unknown('teacher', name, TEACHERS)} Or give your own as module:Class.")
-
-
-def parse_settings(name: str, given: Mapping[str, Any], file: Path, key: str) -> Teacher.Settings:
-    """Validate a teacher's settings, which stand under `key` in a file."""
-    return validate(given, teacher_class(name).Settings, file, key)
-
-
-def check_settings(settings: Mapping[str, Mapping[str, Any]], file: Path) -> None:
-    """Validate a curriculum's `teachers`. Those of a user's teacher wait until it is used, as that imports its code."""
-    for name, given in settings.items():
-        if name in TEACHERS:
-            parse_settings(name, given, file, f"teachers.{name}")
-        elif not is_import_path(name):
-            raise InputError(f"{file} is not valid. teachers: {unknown('teacher', name, TEACHERS)}")
-
-
-def make_teacher(name: str, course: Course, settings: Mapping[str, Mapping[str, Any]]) -> Teacher:
-    """The teacher of a name. `settings` are a curriculum's, by teacher."""
-    own_settings = parse_settings(name, settings.get(name, {}), Path("The curriculum"), f"teachers.{name}")
-    return teacher_class(name)(course, own_settings)

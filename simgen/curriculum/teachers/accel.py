@@ -15,6 +15,8 @@ from simgen.curriculum.teachers.plr import Plr, ScoreName
 class Accel(Plr):
     """A teacher that replays levels as PLR does, and mutates the worlds of those that it replays."""
 
+    order_reason = "A fresh random {name}, for later worlds to be edited from."
+
     class Settings(Plr.Settings):
         """The settings of `accel`: those of `plr` with other defaults, and two more.
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,7 +35,7 @@ class Teacher:
         course: The budgets, the run's progress, and the methods that make orders.
         archive: The worlds so far, and their levels.
         settings: What the curriculum gives for it under `teachers`.
-        level: The curriculum's level that is being taught, or None if that means nothing for this teacher.
+        level: The stage that is being taught, as an index into the curriculum's `levels`, or None if it has no stages.
 
     Example:
         >>> import simgen
@@ -64,6 +64,8 @@ class Teacher:
         delay: NonNegativeInt = 10
 
     level: int | None = None
+    order_reason: ClassVar[str] = "A random {name} from the curriculum's space."
+    """Why a built-in teacher orders a world that has no parent, as Studio shows it. `name` is the source's."""
 
     def __init__(self, course: Course, settings: Any) -> None:
         self.course = course

@@ -60,6 +60,8 @@ _PRACTICE = {
 class Frontier(Teacher):
     """A teacher that favours the levels whose estimated probability of success is near an aim."""
 
+    order_reason = "A fresh random {name}, to widen what there is to breed from."
+
     class Settings(Teacher.Settings):
         """The settings of `frontier`.
 

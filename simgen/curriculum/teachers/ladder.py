@@ -1,4 +1,4 @@
-"""The mastery ladder: up one level each time the learner masters the last."""
+"""The mastery ladder: up one stage each time the learner masters the last."""
 
 import random
 from dataclasses import replace
@@ -16,19 +16,21 @@ from simgen.curriculum.teachers.base import Teacher
 
 
 class Ladder(Teacher):
-    """A teacher that moves up a level when the success in evaluations on the current one reaches its threshold.
+    """A teacher that moves up a stage when the success in evaluations on the current one reaches its threshold.
 
-    The levels share the budget of worlds evenly. Once the top one is mastered, all are played equally.
+    The stages share the budget of worlds evenly. Once the top one is mastered, all are played equally.
     """
+
+    order_reason = "The learner had climbed to the level {name}."
 
     class Settings(Teacher.Settings):
         """The settings of `ladder`.
 
         Attributes:
-            opening: How many of a level's worlds come with the promotion. The others come one a round.
-            window: The fewest episodes that decide a promotion. If an evaluation has fewer on the level, the latest of
+            opening: How many of a stage's worlds come with the promotion. The others come one a round.
+            window: The fewest episodes that decide a promotion. If an evaluation has fewer on the stage, the latest of
                 earlier evaluations make up the number.
-            replay: The share of training episodes that the earlier levels get.
+            replay: The share of training episodes that the earlier stages get.
         """
 
         opening: PositiveInt = 4
@@ -40,19 +42,19 @@ class Ladder(Teacher):
     def __init__(self, course: Course, settings: Settings) -> None:
         super().__init__(course, settings)
         self.level = 0
-        self._worlds_per_level = course.budget // len(course.levels)
-        if self._worlds_per_level == 0:
+        self._worlds_per_stage = course.budget // len(course.levels)
+        if self._worlds_per_stage == 0:
             raise InputError(f"The ladder needs a world for each level. Raise worlds to {len(course.levels)} or more.")
         self._successes: list[bool] = []
         self._mastered_top = False
 
     def orders(self, rng: random.Random) -> list[Order]:
-        of_earlier_levels = self.level * self._worlds_per_level
+        of_earlier_stages = self.level * self._worlds_per_stage
         is_top = self.level == self.course.levels[-1]
-        of_this_level = self.course.budget - of_earlier_levels if is_top else self._worlds_per_level
+        of_this_stage = self.course.budget - of_earlier_stages if is_top else self._worlds_per_stage
         return [
             replace(self.course.draw(number, self.level), delay=max(0, number + 1 - self.settings.opening))
-            for number in range(self.course.ordered - of_earlier_levels, of_this_level)
+            for number in range(self.course.ordered - of_earlier_stages, of_this_stage)
         ]
 
     def observe(self, results: Results) -> None:
@@ -74,8 +76,8 @@ class Ladder(Teacher):
 
     def weights(self) -> Floats:
         sources = self.archive.sources
-        level_shares = np.ones(self.level + 1)
+        stage_shares = np.ones(self.level + 1)
         if self.level > 0 and not self._mastered_top and sources.max() == self.level:
-            level_shares[:-1] = self.settings.replay / self.level
-            level_shares[-1] = 1 - self.settings.replay
-        return self.archive.spread(level_shares[sources] / np.bincount(sources)[sources])
+            stage_shares[:-1] = self.settings.replay / self.level
+            stage_shares[-1] = 1 - self.settings.replay
+        return self.archive.spread(stage_shares[sources] / np.bincount(sources)[sources])
