@@ -108,8 +108,8 @@ def test_other_worlds_or_settings_are_refused_and_nothing_changes(divided):
         ({"seed": 0}, "seed was 2, and is now 0"),
         ({"learner": small_preset(file="other.yaml", gamma=0.5)}, "learner.gamma was 0.98, and is now 0.5"),
         ({"sliding": False}, "sliding was True, and is now False"),
-        ({"robot": "jackal"}, "robot.body was"),
-        ({"fov": 100}, "robot.camera was"),
+        ({"robot": "jackal"}, "robot.body has changed"),
+        ({"fov": 100}, "robot.camera has changed"),
         ({"actions": "discrete"}, "actions was 'continuous'"),
         ({"force": True}, "Pass one of them"),
     ]:
