@@ -157,7 +157,7 @@ def run_edit(base, change, facts):
     """One of `OUTCOMES`, and the details. A change with no facts should be refused."""
     config = CoderConfig(rounds=1, sampling=SAMPLING)
     try:
-        world = RepairLoop(SceneRequest(change, base=base), config).write(0).best.world
+        world = RepairLoop(SceneRequest(change, edited_world=base), config).write(0).best.world
     except (simgen.InputError, simgen.RejectedError) as error:
         return "refused" if facts else "rightly refused", str(error)
     faults = find_faults(facts, base, world) if facts else ["it was not refused"]

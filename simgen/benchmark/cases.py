@@ -73,7 +73,9 @@ class BenchmarkCase:
 
     def untrue(self, world: World | None) -> tuple[str, ...]:
         """The facts that do not hold, which is all of them if there is no world."""
-        return tuple(fact for fact in self.facts if world is None or not holds(fact, world, self.scene_request.base))
+        return tuple(
+            fact for fact in self.facts if world is None or not holds(fact, world, self.scene_request.edited_world)
+        )
 
 
 def is_valid(world: World | None) -> bool:

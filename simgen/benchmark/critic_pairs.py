@@ -83,7 +83,7 @@ def _text_request(sample: _Sample) -> SceneRequest:
 def _edit_request(sample: _Sample) -> SceneRequest:
     """The edit that turns a world with none of the counted things into the good one."""
     name = sample.scene.counted.replace("_", " ")
-    return SceneRequest(f"add {len(sample.counted_objects)} of: {name}", base=_remove_counted(sample))
+    return SceneRequest(f"add {len(sample.counted_objects)} of: {name}", edited_world=_remove_counted(sample))
 
 
 def _image_request(sample: _Sample) -> SceneRequest:

@@ -64,8 +64,8 @@ def make_coder(
         reader = None if config.critic is None else ModelClient(config.critic, tracker)
         plan = trace_plan(scene_request.image, scene_request.request)
         return TracingCoder(plan, scene_request.request, config, reader)
-    if scene_request.base is not None:
-        return RuleEditor(scene_request.request, scene_request.base, config)
+    if scene_request.edited_world is not None:
+        return RuleEditor(scene_request.request, scene_request.edited_world, config)
     return RuleCoder(scene_request, config)
 
 
@@ -77,7 +77,7 @@ def _make_model_coder(
     add_skills: Callable[[Family], Family],
 ) -> Coder:
     client = ModelClient(config.model, tracker)
-    coder_class = ModelCoder if scene_request.base is None else ModelEditor
+    coder_class = ModelCoder if scene_request.edited_world is None else ModelEditor
     plain = coder_class(client, scene_request, config, statement)
     coder = plain if config.tools is False else ToolCoder(client, plain, scene_request, config, add_skills)
     if scene_request.image is None:

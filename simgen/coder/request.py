@@ -43,13 +43,13 @@ class SceneRequest:
     Attributes:
         request: The user's words. They may be empty if there is an image.
         image: A PNG to follow, from `read_picture`.
-        base: The world to change, if this is an edit.
+        edited_world: The world to change, if this is an edit.
         has_program: Whether a job that is being resumed has already written a program for it.
     """
 
     request: str
     image: bytes | None = field(default=None, repr=False)
-    base: World | None = None
+    edited_world: World | None = None
     has_program: bool = False
 
     def __post_init__(self) -> None:
@@ -59,7 +59,7 @@ class SceneRequest:
 
     @property
     def kind(self) -> RequestKind:
-        if self.base is not None:
+        if self.edited_world is not None:
             return "edit"
         return "text" if self.image is None else "image"
 

@@ -75,7 +75,7 @@ class ToolCoder(CoderWrapper):
             checks=config.tool_checks,
             progress=lambda *_: client.tracker.require_time(),
         )
-        base = scene_request.base
+        base = scene_request.edited_world
         self._base_program = base.origin.program if base and isinstance(base.origin, ProgramOrigin) else ""
         self._offers_tools: bool | None = None
         self._conversation: Conversation | None = None

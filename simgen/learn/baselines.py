@@ -33,9 +33,9 @@ class RandomPolicy(BuiltInPolicy):
 
     def _make_actor(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
         num_envs = len(sim.states)
-        if sim.interface.actions == "continuous":
+        if sim.policy_spec.actions == "continuous":
             return lambda _: rng.uniform(-1, 1, (num_envs, 2)).astype(np.float32)
-        num_actions = 4 if sim.interface.stop_action else 3
+        num_actions = 4 if sim.policy_spec.stop_action else 3
         return lambda _: rng.integers(0, num_actions, num_envs)
 
 
@@ -46,15 +46,15 @@ class GreedyPolicy(BuiltInPolicy):
     """
 
     def _make_actor(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
-        if "lidar" not in sim.interface.sensors:
+        if "lidar" not in sim.policy_spec.sensors:
             raise InputError("The greedy policy needs the lidar sensor.")
         if not sim.task.has_point_goal:
             raise InputError("The greedy policy heads for a known point, so it plays only PointNav. Use random.")
-        directions = lidar_beams(sim.interface.robot.lidar).directions
+        directions = lidar_beams(sim.policy_spec.robot.lidar).directions
         front_beams = directions[:, 0] > 1e-9
         left_beams = front_beams & (directions[:, 1] > 1e-9)
         right_beams = front_beams & (directions[:, 1] < -1e-9)
-        throttle = _throttle(sim.interface.robot.drive)
+        throttle = _throttle(sim.policy_spec.robot.drive)
         # For each environment: the steps that are left of its sidestep, and the way that it turns in that.
         sidestep = np.zeros(len(sim.states), dtype=int)
         turn = np.full(len(sim.states), LEFT)
@@ -63,7 +63,7 @@ class GreedyPolicy(BuiltInPolicy):
             distance, cos, sin = observations["goal"].T
             ranges = observations["lidar"]
             faces_goal = cos >= math.cos(math.radians(0.6 * TURN))
-            blocked = _is_blocked(ranges, directions, sim.interface.body.radius)
+            blocked = _is_blocked(ranges, directions, sim.policy_spec.body.radius)
 
             sidestep[sim.states["steps"] == 0] = 0
             begins = (sidestep == 0) & faces_goal & blocked
@@ -77,8 +77,8 @@ class GreedyPolicy(BuiltInPolicy):
             sidestep[(sidestep > 0) & ~blocked] -= 1
             if sim.options.stop_action:
                 moves[distance < sim.options.success_distance / 2] = STOP
-            actions = to_action_space(moves, sim.interface)
-            return actions if sim.interface.actions == "discrete" else actions * throttle
+            actions = to_action_space(moves, sim.policy_spec)
+            return actions if sim.policy_spec.actions == "discrete" else actions * throttle
 
         return act
 
@@ -121,7 +121,7 @@ class OraclePolicy(BuiltInPolicy):
     def _make_actor(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
         num_envs = len(sim.states)
         plans = [_OraclePlan() for _ in range(num_envs)]
-        continuous = sim.interface.actions == "continuous"
+        continuous = sim.policy_spec.actions == "continuous"
 
         def act(_: Observations) -> NDArray[Any]:
             actions = np.zeros((num_envs, 2), np.float32) if continuous else np.full(num_envs, LEFT)
@@ -150,8 +150,8 @@ def _begin_leg(sim: Simulator, env_id: int, plan: _OraclePlan) -> None:
         x, y = state["anchor_x"], state["anchor_y"]
         yaw = state["yaw"]
 
-    drive = sim.interface.robot.drive
-    continuous = sim.interface.actions == "continuous"
+    drive = sim.policy_spec.robot.drive
+    continuous = sim.policy_spec.actions == "continuous"
     leg = [plan.moves.popleft()]
     if continuous and drive != Drive():
         while len(leg) < _LONGEST_LEG and plan.moves and plan.moves[0] == leg[0]:

@@ -66,7 +66,7 @@ class BuiltInPolicy(Policy):
         require_whole("seed", seed, 0)
         sim = get_simulator(env)
         if self.interface:
-            self.interface.require_compatible(sim.interface)
+            self.interface.require_compatible(sim.policy_spec)
         actor = self._make_actor(sim, np.random.default_rng(seed))
         single_ndim = goal_ndim(sim)
 

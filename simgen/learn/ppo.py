@@ -40,7 +40,7 @@ class PpoLearner(Learner):
         super().__init__(env, preset, seed)
         self._preset = preset
         self._spent = 0.0
-        self._interface = get_simulator(env).interface
+        self._interface = get_simulator(env).policy_spec
         policy_class, policy_kwargs = policy_class_and_kwargs(self._interface, preset)
         # SB3 would put a colour image's channels first, unless it finds this wrapper there already.
         wrapped = VecTransposeImage(env, skip=True)
@@ -146,7 +146,7 @@ class TrainedPolicy(BuiltInPolicy):
         return cls(network, preset, interface)
 
     def _make_actor(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
-        continuous = sim.interface.actions == "continuous"
+        continuous = sim.policy_spec.actions == "continuous"
         zeros = torch.zeros(1, len(sim.states), self.preset.lstm)
         lstm_states = (zeros, zeros)
 

@@ -43,4 +43,4 @@ class PretrainedPolicy(Policy):
         return PretrainedPolicy(body) if self._body is None and body in self._runs else self
 
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:
-        return self.suited_to(get_simulator(env).interface.body).chosen.attach(env, seed)
+        return self.suited_to(get_simulator(env).policy_spec.body).chosen.attach(env, seed)

@@ -114,7 +114,7 @@ class RuleLearner(Learner):
                     self._reflect(env_id)
 
     def policy(self) -> Policy:
-        return RulePolicy(self._book, self._preset, self._sim.interface)
+        return RulePolicy(self._book, self._preset, self._sim.policy_spec)
 
     def dump(self, whole: bool) -> bytes:
         return self._book.dump()
@@ -166,12 +166,12 @@ class ModelActor:
         self._marks_used_rules = marks_used_rules
         self._client = ModelClient(str(preset.model))
         self._queued_actions: list[deque[int]] = [deque() for _ in sim.states]
-        robot = sim.interface.robot
+        robot = sim.policy_spec.robot
         directions = lidar_beams(robot.lidar).directions
         self._beam_angles = np.arctan2(directions[:, 1], directions[:, 0])
-        is_discrete = sim.interface.actions == "discrete"
+        is_discrete = sim.policy_spec.actions == "discrete"
         self._degrees_per_turn = TURN if is_discrete else robot.drive.turn_speed * robot.drive.period
-        self._moves = (*DIRECTIONS, STOP_MOVE) if sim.interface.stop_action else DIRECTIONS
+        self._moves = (*DIRECTIONS, STOP_MOVE) if sim.policy_spec.stop_action else DIRECTIONS
 
     def __call__(self, observations: Observations) -> NDArray[Any]:
         states = self._sim.states
@@ -182,7 +182,7 @@ class ModelActor:
         env_ids = [env_id for env_id, queue in enumerate(self._queued_actions) if not queue and not is_idle[env_id]]
         self._choose_moves(env_ids, observations)
         actions = [queue.popleft() if queue else LEFT for queue in self._queued_actions]
-        return to_action_space(np.array(actions), self._sim.interface)
+        return to_action_space(np.array(actions), self._sim.policy_spec)
 
     def ask(self, conversations: list[list[Message]], purpose: str) -> list[Reply]:
         """The model's replies to several conversations, which are sent at once."""

@@ -153,7 +153,7 @@ class Trainer:
         self._progress = progress
         self._monitor = EpisodeMonitor(self._sim, classify_failure)
         self._logger: RunLogger | None = None
-        self._record = config.new_record(self._sim.interface, self._sim.options)
+        self._record = config.new_record(self._sim.policy_spec, self._sim.options)
         self._unsaved_snapshots: dict[int, bytes] = {}
         self.rounds = runs.rounds_to_resume(resumed.record.history) if resumed else []
         self.steps, self.seconds = self._completed()

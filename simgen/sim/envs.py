@@ -97,7 +97,7 @@ class NavEnv(gymnasium.Env[Any, Any], LevelControl):
         _require_render_mode(render_mode)
         self._sim = Simulator(1, pack, options)
         self.observation_space = self._sim.observation_format.space
-        self.action_space = self._sim.interface.action_space
+        self.action_space = self._sim.policy_spec.action_space
         self.render_mode = render_mode
         self._renderer = FrameRenderer()
         if render_mode:
@@ -149,7 +149,7 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
         self.num_envs = num_envs
         self.metadata = {**_METADATA, "autoreset_mode": _AUTORESET_MODES[autoreset_mode]}
         self.single_observation_space = self._sim.observation_format.space
-        self.single_action_space = self._sim.interface.action_space
+        self.single_action_space = self._sim.policy_spec.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.render_mode = render_mode

@@ -22,7 +22,7 @@ class SB3VecEnv(VecEnv, LevelControl):
     def __init__(self, pack: WorldsLike | None, num_envs: int, step_info: bool, options: dict[str, Any]) -> None:
         self._step_info = step_info
         self._sim = Simulator(num_envs, pack, options)
-        super().__init__(num_envs, self._sim.observation_format.space, self._sim.interface.action_space)
+        super().__init__(num_envs, self._sim.observation_format.space, self._sim.policy_spec.action_space)
         self._actions: np.ndarray = np.zeros(0)
 
     def reset(self) -> VecEnvObs:

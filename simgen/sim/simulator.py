@@ -44,7 +44,7 @@ class Simulator:
         options: The fields of `EnvOptions`.
 
     Attributes:
-        interface: The `PolicySpec`, which has the observation and action spaces.
+        policy_spec: The `PolicySpec`, which has the observation and action spaces.
         states: A record of `ENV_STATE` for each environment.
         step_limit_scale: How many steps this robot needs where the default one needs one.
         episodes_started: How many episodes have been started, over all environments.
@@ -56,8 +56,8 @@ class Simulator:
         require_whole("num_envs", num_envs, 1)
         self.options = EnvOptions.parse(options)
         worlds = resolve_worlds(pack)
-        self.interface = PolicySpec.from_options(self.options, checked_body(worlds))
-        require_memory(int(num_envs), environment_bytes(self.interface, self.options))
+        self.policy_spec = PolicySpec.from_options(self.options, checked_body(worlds))
+        require_memory(int(num_envs), environment_bytes(self.policy_spec, self.options))
 
         self.context = context = SimContext(num_envs, worlds, self.options)
         self.states = context.states
@@ -71,7 +71,7 @@ class Simulator:
         self._rewards = Rewards(context)
         self._sensors = SensorSuite(context, self.task, self.options.sensors)
         self.level_sampler = LevelSampler(self.task)
-        self.observation_format = ObservationFormat(self.interface.observation_space, self.options.flatten)
+        self.observation_format = ObservationFormat(self.policy_spec.observation_space, self.options.flatten)
 
         self.all_env_ids: Ints = np.arange(num_envs)
         self.rngs = [np.random.default_rng() for _ in range(num_envs)]

@@ -49,5 +49,5 @@ def test_the_reference_meets_its_facts_and_a_world_that_ignores_the_request_does
     trial = next((trial for trial in map(recipe.attempt, range(4)) if trial.report.ok), None) or recipe.attempt(0)
     assert is_valid(trial.world), trial.report.errors
     assert case.untrue(trial.world) == ()
-    assert case.untrue(case.scene_request.base or Family('room("room")').build(sampling=SAMPLING))
+    assert case.untrue(case.scene_request.edited_world or Family('room("room")').build(sampling=SAMPLING))
     assert len(case.reference.splitlines()) <= 12

@@ -180,7 +180,10 @@ def test_another_refusal_is_not_met_with_a_sheet(server, furnished):
 def test_a_picture_and_an_edit_have_their_own_pictures_and_criteria(server, furnished):
     server.script["critic"] = ["pass"]
     sketch, before = Image.new("RGB", (90, 70), "red"), replace(furnished, objects=furnished.objects[:1])
-    for scene_request in (SceneRequest("", image=encode_image(sketch, ".png")), SceneRequest("add seats", base=before)):
+    for scene_request in (
+        SceneRequest("", image=encode_image(sketch, ".png")),
+        SceneRequest("add seats", edited_world=before),
+    ):
         opinion(scene_request, furnished)
     (pictures, text), (both, change) = map(shown, server.asked("critic"))
     assert len(pictures) == 7

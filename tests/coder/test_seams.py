@@ -96,7 +96,7 @@ def test_an_editor_is_offered_code_only_with_suggestions(server, suggestions):
     server.script["coder"] = [fenced("ground(9, 9)\n"), fenced("ground(7, 7)\n")]
     states(server, size=[7, 7])
     config = CoderConfig("openai:coder", tools=False, suggestions=suggestions)
-    RepairLoop(SceneRequest("make the ground 7 by 7 m", base=base), config).write(1)
+    RepairLoop(SceneRequest("make the ground 7 by 7 m", edited_world=base), config).write(1)
     assert ("Try: ground(7, 7)" in server.asked("coder")[1][-1]["content"]) == suggestions
 
 

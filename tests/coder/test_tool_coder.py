@@ -29,7 +29,7 @@ def run(program):
 
 def hire(job=None, request="a test yard", base=None, **terms):
     terms = CoderConfig("openai:m", sampling=simgen.Sampling(2), **terms)
-    return RepairLoop(SceneRequest(request, base=base), terms, (job or BudgetTracker()).for_request())
+    return RepairLoop(SceneRequest(request, edited_world=base), terms, (job or BudgetTracker()).for_request())
 
 
 def written(server, *replies, **options):

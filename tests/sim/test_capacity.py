@@ -99,7 +99,7 @@ def test_the_estimate_is_above_what_is_allocated_and_within_four_times_that(vari
     few, _ = peak(100)
     many, sim = peak(200)
     measured = (many - few) / 100
-    assert measured < capacity.environment_bytes(sim.interface, sim.options) < 4 * measured
+    assert measured < capacity.environment_bytes(sim.policy_spec, sim.options) < 4 * measured
 
 
 def test_a_containers_limit_counts(monkeypatch):

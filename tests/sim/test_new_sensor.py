@@ -94,4 +94,4 @@ def test_the_options_and_the_memory_estimate_ask_its_class(divided):
     with pytest.raises(simgen.InputError, match="Did you mean 'clearance'"):
         gymnasium.make(ID, sensors=("clearence",))
     sim = get_simulator(gymnasium.make(ID, pack=[divided], sensors=("beacon",)))
-    assert environment_bytes(sim.interface, sim.options) > 10**6
+    assert environment_bytes(sim.policy_spec, sim.options) > 10**6

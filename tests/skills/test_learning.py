@@ -177,7 +177,9 @@ def test_a_frozen_library_is_used_and_not_written_and_none_is_none(server):
 def test_an_edit_keeps_the_skills_of_its_world_whatever_the_library_now_has(server):
     base = simgen.Family(CRATES.example, skills=(CRATES.callable,)).build(sampling=simgen.Sampling(2))
     install(replace(CRATES, code="def crates(n):\n    place('barrel')", version=2))
-    job = RepairLoop(SceneRequest("add a bench", base=base), CoderConfig("openai:m", skills=default_skill_folder()))
+    job = RepairLoop(
+        SceneRequest("add a bench", edited_world=base), CoderConfig("openai:m", skills=default_skill_folder())
+    )
     trial = job.try_program(simgen.Family(CRATES.example + "place('bench')\n"), 0).best
     assert trial.world.object_counts == {"bench": 1, "crate": 2}
 

@@ -76,8 +76,8 @@ class _DraftTask(StudioTask):
             if family.expectation is None and trial.report.unmet:
                 family = replace(family, expectation=Expectation(unmet=trial.report.unmet))
             changes: tuple[str, ...] = ()
-            if scene_request.base is not None and trial.world is not None:
-                difference = compare(scene_request.base, trial.world)
+            if scene_request.edited_world is not None and trial.world is not None:
+                difference = compare(scene_request.edited_world, trial.world)
                 changes = (str(difference), *difference.lines()[:_MAX_CHANGES_LISTED])
             words = scene_request.request
             self._add_version(
@@ -180,7 +180,7 @@ class ChangeTask(_RevisionTask):
         world = self._parent_world(context.workspace)
         require_rebuilt(world)
         config = edit_config(context.config.coder_config(world.body))
-        scene_request = SceneRequest(self.change, base=world)
+        scene_request = SceneRequest(self.change, edited_world=world)
         self._run_repair_loop(context, scene_request, config, origin_of(world).seed, how="change", parent=self.version)
 
 

@@ -12,7 +12,7 @@ import shapely
 
 from simgen.checks.context import CheckContext, CheckResult
 from simgen.checks.request.fixes import FixWriter, format_call, is_within_hours, mismatch, object_counts, room_counts
-from simgen.checks.request.geometry import WorldGeometry
+from simgen.checks.request.geometry import TopDownView
 from simgen.checks.request.placings import check_placings
 from simgen.core.text import pluralize
 from simgen.world.findings import Finding
@@ -52,13 +52,13 @@ def compare_with_request(world: World) -> CheckResult:
     is_overridden = any(origin.parameters.get(name, value) != value for name, value in expected.parameters.items())
     if is_overridden or expected.is_empty:
         return CheckResult(omissions, complete=False)
-    findings = find_mismatches(WorldGeometry(world, expected.kin), expected)
+    findings = find_mismatches(TopDownView(world, expected.kin), expected)
     if not findings:
         findings = _advice_warnings(world, expected.advice)
     return CheckResult([*findings, *omissions], expected.is_complete)
 
 
-def find_mismatches(geometry: WorldGeometry, expected: Expectation) -> list[Finding]:
+def find_mismatches(geometry: TopDownView, expected: Expectation) -> list[Finding]:
     """An error for each way in which a world differs from an expectation, leaving its advice aside."""
     return [
         *_check_counts(geometry, expected),
@@ -70,11 +70,11 @@ def find_mismatches(geometry: WorldGeometry, expected: Expectation) -> list[Find
 def _advice_warnings(world: World, advice: Expectation | None) -> list[Finding]:
     if advice is None:
         return []
-    mismatches = find_mismatches(WorldGeometry(world, advice.kin), advice)
+    mismatches = find_mismatches(TopDownView(world, advice.kin), advice)
     return [replace(finding, severity="warning") for finding in mismatches] + _advice_warnings(world, advice.advice)
 
 
-def _check_counts(geometry: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
+def _check_counts(geometry: TopDownView, expected: Expectation) -> Iterator[Finding]:
     fixes = FixWriter(geometry, expected)
     for count in room_counts(expected):
         rooms = geometry.rooms(count.name)
@@ -86,7 +86,7 @@ def _check_counts(geometry: WorldGeometry, expected: Expectation) -> Iterator[Fi
             yield replace(finding, fix=fixes.objects(count.name))
 
 
-def _check_objects(geometry: WorldGeometry, count: ExpectedCount) -> Iterator[Finding]:
+def _check_objects(geometry: TopDownView, count: ExpectedCount) -> Iterator[Finding]:
     items = geometry.objects(count.name)
     if not items and count.least and geometry.regions(count.name):
         # One road or path may be laid as several regions, and several as one, so they have no number.
@@ -104,7 +104,7 @@ def _check_objects(geometry: WorldGeometry, count: ExpectedCount) -> Iterator[Fi
         yield from _compare_count(count, inside, where=where, holder="that", elsewhere=elsewhere)
 
 
-def _check_openings(geometry: WorldGeometry, count: ExpectedCount) -> Iterator[Finding]:
+def _check_openings(geometry: TopDownView, count: ExpectedCount) -> Iterator[Finding]:
     """Doors and windows are parts of walls, and not objects."""
     if count.name == "door":
         rooms_of_each = [door.rooms for door in geometry.world.doors]
@@ -122,7 +122,7 @@ def _check_openings(geometry: WorldGeometry, count: ExpectedCount) -> Iterator[F
         yield mismatch(_describe_count(total) + where, f"the world has {found}", remedy)
 
 
-def _objects_within(geometry: WorldGeometry, kind: str, items: list[SceneObject]) -> list[SceneObject]:
+def _objects_within(geometry: TopDownView, kind: str, items: list[SceneObject]) -> list[SceneObject]:
     """Those of some objects that are in a kind of room or region, or "outside"."""
     rooms = {None} if kind == "outside" else {room.id for room in geometry.rooms(kind)}
     regions = geometry.regions(kind)
@@ -133,7 +133,7 @@ def _objects_within(geometry: WorldGeometry, kind: str, items: list[SceneObject]
     ]
 
 
-def _check_each_room(geometry: WorldGeometry, count: ExpectedCount, items: list[SceneObject]) -> Iterator[Finding]:
+def _check_each_room(geometry: TopDownView, count: ExpectedCount, items: list[SceneObject]) -> Iterator[Finding]:
     """Findings unless `count.rooms` rooms of a kind each have the right number."""
     rooms = geometry.rooms(count.within)
     where = f" in {'each' if count.rooms >= len(rooms) else count.rooms} {count.within}"
@@ -185,7 +185,7 @@ def _compare_count(
         yield mismatch(asked, found, f"Remove {len(present) - count.most}", present)
 
 
-def _check_measures(geometry: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
+def _check_measures(geometry: TopDownView, expected: Expectation) -> Iterator[Finding]:
     fixes = FixWriter(geometry, expected)
     yield from _check_ground(geometry, expected)
     if expected.shape and (shape := _building_shape(geometry)) != expected.shape:
@@ -204,7 +204,7 @@ def _check_measures(geometry: WorldGeometry, expected: Expectation) -> Iterator[
         yield mismatch(asked, f"the world's is {ambience.fog:g}", "Give style() such a fog=", fix=fixes.style())
 
 
-def _check_ground(geometry: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
+def _check_ground(geometry: TopDownView, expected: Expectation) -> Iterator[Finding]:
     """The sides of the ground, in either order, and the area of the rooms, or of the ground if there are none."""
     x0, y0, x1, y1 = geometry.world.bounds
     if size := expected.size:
@@ -222,7 +222,7 @@ def _check_ground(geometry: WorldGeometry, expected: Expectation) -> Iterator[Fi
         yield mismatch(f"{expected.area:g} m²", found, remedy, geometry.world.rooms, fix=fix, adds=True)
 
 
-def _building_shape(geometry: WorldGeometry) -> str:
+def _building_shape(geometry: TopDownView) -> str:
     """The shape, by the largest piece that is missing from a rectangle: a corner for an L, part of a side for a U."""
     if not geometry.floors:
         return "no rooms"
@@ -234,7 +234,7 @@ def _building_shape(geometry: WorldGeometry) -> str:
     return {1: "U", 2: "L"}.get(open_sides, "another shape")
 
 
-def _check_dimension(geometry: WorldGeometry, dimension: ExpectedDimension, fixes: FixWriter) -> Iterator[Finding]:
+def _check_dimension(geometry: TopDownView, dimension: ExpectedDimension, fixes: FixWriter) -> Iterator[Finding]:
     """Judge the rooms or objects that come closest to a size. One that is missing is a wrong count, not a size."""
     name = dimension.name
     is_room = dimension.what == "area"
@@ -258,7 +258,7 @@ def _check_dimension(geometry: WorldGeometry, dimension: ExpectedDimension, fixe
             )
 
 
-def _check_doors(geometry: WorldGeometry, expected: Expectation, fixes: FixWriter) -> Iterator[Finding]:
+def _check_doors(geometry: TopDownView, expected: Expectation, fixes: FixWriter) -> Iterator[Finding]:
     """The open doors between kinds of room. A door joins the rooms that lie on its two sides."""
     if not expected.doors:
         return

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from simgen.checks.request.geometry import WorldGeometry
+from simgen.checks.request.geometry import TopDownView
 from simgen.scene.assets.catalogue import load_catalogue
 from simgen.scene.assets.tables import TIMES
 from simgen.world.findings import Finding
@@ -85,7 +85,7 @@ def _per_room(total: int, count: ExpectedCount) -> int:
 class FixWriter:
     """A writer of scene code that would meet one part of an expectation. Nothing shows that its lines fit together."""
 
-    def __init__(self, geometry: WorldGeometry, expected: Expectation) -> None:
+    def __init__(self, geometry: TopDownView, expected: Expectation) -> None:
         self._geometry = geometry
         self._expected = expected
         self._counts = object_counts(expected)

@@ -16,7 +16,7 @@ _BASE_HEIGHT = 1.7
 """A tree stands where its trunk does, so only this much of an object's height counts, in metres."""
 
 
-class WorldGeometry:
+class TopDownView:
     """A world's objects, rooms and regions as plane shapes, looked up by category or kind.
 
     `kin` gives, for a name, the glob patterns of the other categories that count as it.

@@ -13,7 +13,7 @@ import shapely
 
 from simgen.checks.context import underside
 from simgen.checks.request.fixes import FixWriter, mismatch
-from simgen.checks.request.geometry import WorldGeometry
+from simgen.checks.request.geometry import TopDownView
 from simgen.scene.geometry import cos_sin, rectangle_polygon, top_of
 from simgen.world.findings import Finding
 from simgen.world.origin import Expectation, ExpectedPlacement
@@ -42,14 +42,14 @@ class _Measurement(NamedTuple):
     partner: SceneObject | None = None
 
 
-def _gap(geometry: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
+def _gap(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
     """The distance between two objects' bases. Objects in different rooms are not near each other at all."""
     if geometry.room_of(item) != geometry.room_of(other):
         return math.inf
     return float(geometry.base(item).distance(geometry.base(other)))
 
 
-def _distance_from_top(geometry: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
+def _distance_from_top(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
     if underside(item) <= underside(other) + 0.01:
         vertical = other.asset.size[2]
     else:
@@ -57,11 +57,11 @@ def _distance_from_top(geometry: WorldGeometry, item: SceneObject, other: SceneO
     return math.hypot(vertical, geometry.base(other).distance(geometry.base(item).centroid))
 
 
-def _distance_from_above(geometry: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
+def _distance_from_above(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
     return math.hypot(_gap(geometry, item, other), max(0.0, top_of(other) - underside(item)))
 
 
-def _angle_to_face(geometry: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
+def _angle_to_face(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
     """The degrees by which an object would have to turn for its front to point at some of another."""
     if _gap(geometry, item, other) > _MAX_RANGE:
         return math.inf
@@ -72,7 +72,7 @@ def _angle_to_face(geometry: WorldGeometry, item: SceneObject, other: SceneObjec
     return float(np.abs((np.degrees(np.arctan2(y, x)) - item.yaw + 180) % 360 - 180).min())
 
 
-def _distance_from_row(geometry: WorldGeometry, item: SceneObject, other: SceneObject) -> float:
+def _distance_from_row(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
     """How far another object that is square to this one lies from the nearer of its two axes."""
     if abs((item.yaw - other.yaw + 45) % 90 - 45) > 5 or _gap(geometry, item, other) > _MAX_RANGE:
         return math.inf
@@ -81,11 +81,11 @@ def _distance_from_row(geometry: WorldGeometry, item: SceneObject, other: SceneO
     return float(min(abs(x * cos + y * sin), abs(y * cos - x * sin)))
 
 
-def _distance_from_wall(geometry: WorldGeometry, item: SceneObject) -> float:
+def _distance_from_wall(geometry: TopDownView, item: SceneObject) -> float:
     return float(geometry.walls.distance(rectangle_polygon(item)))
 
 
-def _distance_from_corner(geometry: WorldGeometry, item: SceneObject) -> float:
+def _distance_from_corner(geometry: TopDownView, item: SceneObject) -> float:
     """Only convex corners count: one that juts into the room is not one that anything stands in."""
     ring = shapely.get_coordinates(shapely.orient_polygons(geometry.space_of(item)).exterior)[:-1]
     before = ring - np.roll(ring, 1, axis=0)
@@ -94,7 +94,7 @@ def _distance_from_corner(geometry: WorldGeometry, item: SceneObject) -> float:
     return float(shapely.multipoints(corners).distance(rectangle_polygon(item)))
 
 
-def _distance_from_middle(geometry: WorldGeometry, item: SceneObject) -> float:
+def _distance_from_middle(geometry: TopDownView, item: SceneObject) -> float:
     """As a share of the width of its room, or of a region that it stands in, such as a plaza."""
     base = geometry.base(item)
     regions = [shapely.Polygon(region.outline) for region in geometry.world.regions if region.kind != "rug"]
@@ -102,7 +102,7 @@ def _distance_from_middle(geometry: WorldGeometry, item: SceneObject) -> float:
     return min(float(space.centroid.distance(base.centroid)) / math.sqrt(space.area) for space in spaces)
 
 
-_PAIR_MEASURES: dict[str, Callable[[WorldGeometry, SceneObject, SceneObject], float]] = {
+_PAIR_MEASURES: dict[str, Callable[[TopDownView, SceneObject, SceneObject], float]] = {
     "on": _distance_from_top,
     "above": _distance_from_above,
     "beside": _gap,
@@ -111,7 +111,7 @@ _PAIR_MEASURES: dict[str, Callable[[WorldGeometry, SceneObject, SceneObject], fl
     "facing": _angle_to_face,
     "rows": _distance_from_row,
 }
-_SINGLE_MEASURES: dict[str, Callable[[WorldGeometry, SceneObject], float]] = {
+_SINGLE_MEASURES: dict[str, Callable[[TopDownView, SceneObject], float]] = {
     "wall": _distance_from_wall,
     "corner": _distance_from_corner,
     "middle": _distance_from_middle,
@@ -131,7 +131,7 @@ _RULES = {
 }
 
 
-def check_placings(geometry: WorldGeometry, expected: Expectation) -> Iterator[Finding]:
+def check_placings(geometry: TopDownView, expected: Expectation) -> Iterator[Finding]:
     fixes = FixWriter(geometry, expected)
     for placing in expected.placings:
         items = geometry.objects(placing.name)
@@ -144,7 +144,7 @@ def check_placings(geometry: WorldGeometry, expected: Expectation) -> Iterator[F
 
 
 def _judge(
-    geometry: WorldGeometry, placing: ExpectedPlacement, items: list[SceneObject], partners: list[SceneObject]
+    geometry: TopDownView, placing: ExpectedPlacement, items: list[SceneObject], partners: list[SceneObject]
 ) -> Finding | None:
     """A finding unless enough of the `items` stand as asked, each with any of the `partners`."""
     rule = _RULES.get(placing.relation, _RULES["along"])
@@ -175,7 +175,7 @@ def _judge(
 
 
 def _measure(
-    geometry: WorldGeometry, placing: ExpectedPlacement, item: SceneObject, partners: list[SceneObject]
+    geometry: TopDownView, placing: ExpectedPlacement, item: SceneObject, partners: list[SceneObject]
 ) -> _Measurement:
     if placing.relation in _SINGLE_MEASURES:
         return _Measurement(_SINGLE_MEASURES[placing.relation](geometry, item), item)

@@ -92,7 +92,7 @@ class CriticQuestions:
                     ("the user's picture", ImageOps.pad(picture.convert("RGB"), _SIZE, color=BACKGROUND_COLOUR))
                 )
         prefix = ""
-        if (base := self._scene_request.base) is not None:
+        if (base := self._scene_request.edited_world) is not None:
             views.append(("before: overview", render_preview(base, *_SIZE)))
             views.append(("before: top", render_top(base, *_SIZE)))
             prefix = "after: "
@@ -103,8 +103,8 @@ class CriticQuestions:
         scene_request = self._scene_request
         criteria = self._rubric.criteria(scene_request.kind)
         contents = inventory(self._world, longest_inventory)
-        if scene_request.base is not None:
-            contents += f"\n\nBefore the edit it was {inventory(scene_request.base, longest_inventory)}"
+        if scene_request.edited_world is not None:
+            contents += f"\n\nBefore the edit it was {inventory(scene_request.edited_world, longest_inventory)}"
         return load_prompt(
             name,
             views=f"{opening}: {'; '.join(label for label, _ in self._views)}.",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simgen.checks.request.check import compare_with_request, find_mismatches
-from simgen.checks.request.geometry import WorldGeometry
+from simgen.checks.request.geometry import TopDownView
 from simgen.checks.request.placings import check_placings
 from simgen.coder.edit.difference import Difference, ObjectPair, compare, size_text
 from simgen.coder.edit.intent import EditIntent, ObjectChange
@@ -31,7 +31,7 @@ def check_edit(base: World, intent: EditIntent, world: World) -> World:
     """The edited world, with the findings on the edit, and an expectation that gives `verify` the same verdict."""
     assert isinstance(world.origin, ProgramOrigin)
     difference = compare(base, world)
-    survey = WorldGeometry(world)
+    survey = TopDownView(world)
     findings = [each for want in intent.wants for each in _check_change(want, intent, difference, survey)]
     findings += find_mismatches(survey, intent.expected)
     findings += _check_spared(intent, difference, survey)
@@ -53,7 +53,7 @@ def check_edit(base: World, intent: EditIntent, world: World) -> World:
 
 
 def _check_change(
-    want: ObjectChange, intent: EditIntent, difference: Difference, survey: WorldGeometry
+    want: ObjectChange, intent: EditIntent, difference: Difference, survey: TopDownView
 ) -> Iterator[Finding]:
     """Check one change. Several may share objects, so each is held to its least, and all together to their most."""
     pairs = _changed_for(want, difference)
@@ -113,7 +113,7 @@ def _wrong_count_message(want: ObjectChange, asked: int, done: int) -> str:
     return f"The change asks to {want.verb} {asked} of {want.name}, and the program {did}. {remedy}."
 
 
-def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey: WorldGeometry) -> str | None:
+def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey: TopDownView) -> str | None:
     """What is wrong with the room, the pose or the size in which one object has ended, with the remedy."""
     if want.rooms and want.verb != "remove" and survey.room_of(new) not in want.rooms:
         return f'{new.id} is not in {want.rooms[0]}. Give room="{want.rooms[0]}"'
@@ -131,7 +131,7 @@ def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey
     return None
 
 
-def _check_relation(want: ObjectChange, items: list[SceneObject], survey: WorldGeometry) -> list[Finding]:
+def _check_relation(want: ObjectChange, items: list[SceneObject], survey: TopDownView) -> list[Finding]:
     """Check the changed objects' relation, in a world that holds only them, their partners and the walls."""
     if not want.relation:
         return []
@@ -148,11 +148,11 @@ def _check_relation(want: ObjectChange, items: list[SceneObject], survey: WorldG
     # Seats that join others need not make a ring of their own.
     count = min(want.least, 2) if want.relation == "around" else want.least
     expectation = Expectation(placings=(ExpectedPlacement(want.name, want.relation, partner_name, count),))
-    findings = check_placings(WorldGeometry(replace(survey.world, objects=tuple(objects))), expectation)
+    findings = check_placings(TopDownView(replace(survey.world, objects=tuple(objects))), expectation)
     return [finding for finding in findings if "one side" not in finding.message]
 
 
-def _is_near(item: SceneObject, other: SceneObject, survey: WorldGeometry) -> bool:
+def _is_near(item: SceneObject, other: SceneObject, survey: TopDownView) -> bool:
     """Large things, such as a gazebo and a pond, are near each other at a greater distance than small ones."""
     if survey.room_of(item) != survey.room_of(other):
         return False
@@ -160,7 +160,7 @@ def _is_near(item: SceneObject, other: SceneObject, survey: WorldGeometry) -> bo
     return bool(survey.base(item).distance(survey.base(other)) <= reach)
 
 
-def _check_spared(intent: EditIntent, difference: Difference, survey: WorldGeometry) -> Iterator[Finding]:
+def _check_spared(intent: EditIntent, difference: Difference, survey: TopDownView) -> Iterator[Finding]:
     """Check what the edit says to keep. It may be moved only to get it off something that is removed."""
     may_move = {name for want in intent.wants if want.verb == "move" for name in want.pool}
     altered = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in may_move]
@@ -184,7 +184,7 @@ class _SideEffects:
         self._intent = intent
         self._world = world
         self._difference = difference
-        self._survey = WorldGeometry(base)
+        self._survey = TopDownView(base)
 
     def findings(self) -> Iterator[Finding]:
         difference = self._difference
@@ -250,7 +250,7 @@ def _expectation_after(base: World, intent: EditIntent, world: World, difference
     altered = [new for _, new in (*difference.moved, *difference.resized)]
     touched = {item.category for item in (*difference.added, *difference.removed, *altered)}
     kept = _without_overridden(old, intent, base, world, touched)
-    survey = WorldGeometry(world, old.kin)
+    survey = TopDownView(world, old.kin)
     counted = touched - {"wall"}
     if not counted and kept.is_empty:
         # The number of walls varies with the seed, so it is recorded only if there is nothing else.
@@ -268,8 +268,8 @@ def _without_overridden(
     old: Expectation, intent: EditIntent, base: World, world: World, touched: set[str]
 ) -> Expectation:
     """An expectation less the parts that an edit has overridden. A part that was unmet before stays unmet."""
-    before = WorldGeometry(base, old.kin)
-    after = WorldGeometry(world, old.kin)
+    before = TopDownView(base, old.kin)
+    after = TopDownView(world, old.kin)
 
     def still_applies(name: str | None, **part: Any) -> bool:
         if not find_mismatches(after, Expectation(**part)):

@@ -139,7 +139,7 @@ class PackEditor:
 
     def _edit(self, base: World, tracker: BudgetTracker) -> Attempt:
         """A valid attempt: from the lines that suited another world of this program, or else from the repair loop."""
-        scene_request = SceneRequest(self._change, base=base)
+        scene_request = SceneRequest(self._change, edited_world=base)
         change = scene_request.request
         origin = origin_of(base)
         known = self._lines_by_program.get(origin.program, EditLines("", ""))

@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import Field
 
-from simgen.checks.request.geometry import WorldGeometry
+from simgen.checks.request.geometry import TopDownView
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.intent import EditIntent, ObjectChange
 from simgen.coder.edit.recipe import EditRecipe, edited_family, origin_of
@@ -96,7 +96,7 @@ class StatedChange(Statement):
 
     def intent(self, base: World) -> EditIntent:
         """What must become of `base` and its objects."""
-        stated = self._object_changes(WorldGeometry(base))
+        stated = self._object_changes(TopDownView(base))
         not_objects = {*_NOT_OBJECTS, *(region.kind for region in base.regions)} - set(load_catalogue().names)
         wants = [want for want in stated if want.name not in not_objects]
         expected = Expectation(
@@ -114,7 +114,7 @@ class StatedChange(Statement):
             is_complete=is_measurable and not self.other_changes,
         )
 
-    def _object_changes(self, survey: WorldGeometry) -> list[ObjectChange]:
+    def _object_changes(self, survey: TopDownView) -> list[ObjectChange]:
         changes = []
         for addition in self.add:
             if not addition.asks_nothing:
@@ -132,7 +132,7 @@ class StatedChange(Statement):
         return changes
 
 
-def _destination(stated: Located, survey: WorldGeometry) -> dict[str, Any]:
+def _destination(stated: Located, survey: TopDownView) -> dict[str, Any]:
     """The fields of an `ObjectChange` that say where its objects end. The partner gets its category in this world."""
     other = stated.partner
     if other is not None and stated.relation != "along":
@@ -142,12 +142,12 @@ def _destination(stated: Located, survey: WorldGeometry) -> dict[str, Any]:
     return {"rooms": _room_ids(stated.room, survey), "relation": stated.relation, "other": other}
 
 
-def _room_ids(kind: str | None, survey: WorldGeometry) -> tuple[str, ...]:
+def _room_ids(kind: str | None, survey: TopDownView) -> tuple[str, ...]:
     """The rooms of a kind, or the one with that id. There are none if it names no room, which means anywhere."""
     return tuple(room.id for room in survey.world.rooms if kind in (room.kind, room.id))
 
 
-def _object_ids(name: str, survey: WorldGeometry, rooms: tuple[str, ...] = ()) -> frozenset[str]:
+def _object_ids(name: str, survey: TopDownView, rooms: tuple[str, ...] = ()) -> frozenset[str]:
     """The objects that a name or an id refers to. Related categories count only if no object is of that very one."""
     objects = [item for item in survey.world.objects if not rooms or survey.room_of(item) in rooms]
     named = [item for item in objects if name in (item.category, item.id)]
@@ -170,10 +170,10 @@ class ModelEditor(ModelCoder):
         statement: StatementStore | None = None,
     ) -> None:
         super().__init__(client, scene_request, config, statement)
-        assert scene_request.base is not None
+        assert scene_request.edited_world is not None
         self._change = scene_request.request
-        self._base = scene_request.base
-        self._program = origin_of(scene_request.base).program
+        self._base = scene_request.edited_world
+        self._program = origin_of(scene_request.edited_world).program
 
     def expectation_messages(self, is_short: bool = False) -> list[Message]:
         return [
@@ -219,7 +219,7 @@ class ModelEditor(ModelCoder):
 
 def describe_contents(world: World) -> str:
     """What a world holds, room by room. A room goes by its kind if it is the only one."""
-    survey = WorldGeometry(world)
+    survey = TopDownView(world)
     counts_by_room: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     for item in world.objects:
         if not item.is_wall:

@@ -83,7 +83,7 @@ class SkillMemory:
     def add_skills(self, family: Family) -> Family:
         """The family with the skills that it may call: those of the world that is being edited, then the library's."""
         skills: tuple[SkillCode, ...] = ()
-        base = self._scene_request.base
+        base = self._scene_request.edited_world
         if base is not None and isinstance(base.origin, ProgramOrigin):
             skills += base.origin.skills
         if self._recalled is not None:
@@ -188,7 +188,7 @@ class SkillMemory:
         """The result of a step. With a reply cache, a replay gets the first run's and leaves the library alone."""
         if not self._config.learn:
             return compute()
-        base = self._scene_request.base
+        base = self._scene_request.edited_world
         key = [
             "skills",
             step,

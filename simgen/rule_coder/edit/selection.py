@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import shapely
 
-from simgen.checks.request.geometry import WorldGeometry
+from simgen.checks.request.geometry import TopDownView
 from simgen.core.errors import InputError
 from simgen.core.text import join_limited
 from simgen.rule_coder import vocabulary as vocab
@@ -91,7 +91,7 @@ class ObjectSelector:
     def __init__(self, world: World, chunker: EditChunker) -> None:
         self._world = world
         self._chunker = chunker
-        self._geometry = WorldGeometry(world)
+        self._geometry = TopDownView(world)
         self.objects = [
             EditObject(item.id, item.category, self._geometry.room_of(item), item) for item in world.objects
         ]
