@@ -18,9 +18,8 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from simgen.checks.context import TOLERANCE, CheckContext, CheckResult
-from simgen.physics.mujoco_world import compile_objects
+from simgen.physics.mujoco_world import SETTLE_SECONDS, compile_objects, settle, stays_in_place
 from simgen.physics.proximity import PartContact
-from simgen.physics.settle import SETTLE_SECONDS, settle, stays_in_place
 from simgen.world.assets import Asset
 from simgen.world.findings import Finding
 from simgen.world.world import SceneObject

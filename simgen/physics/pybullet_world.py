@@ -17,7 +17,7 @@ from scipy.spatial import ConvexHull
 
 from simgen.core.errors import InputError
 from simgen.core.kernel import Floats
-from simgen.physics.settle import SETTLE_SECONDS, SettleResult
+from simgen.physics.mujoco_world import SETTLE_SECONDS, SettleResult
 from simgen.physics.solids import centre_of_mass, part_vertices
 from simgen.world.assets import Asset, Part
 from simgen.world.world import SceneObject, World

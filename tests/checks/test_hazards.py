@@ -13,7 +13,7 @@ from PIL import Image
 import simgen
 from simgen.exports.ros import write_ros
 from simgen.nav.nav_data import ShortestPaths, WorldGeometry
-from simgen.sim.sensors.lidar_outline import boundary_lines, static_outline
+from simgen.sim.sensors.lidar import boundary_lines, static_outline
 from simgen.sim.worlds import LoadedWorld
 from simgen.world.materials import Finish
 from tests.scenes import all_of, attempt, footprint, land, only_error, world

@@ -7,9 +7,8 @@ import pytest
 
 from simgen.core.errors import InputError
 from simgen.physics import pybullet_world
-from simgen.physics.mujoco_world import compile_world
+from simgen.physics.mujoco_world import compile_world, settle
 from simgen.physics.pybullet_world import settle_in_pybullet
-from simgen.physics.settle import settle
 from simgen.physics.solids import centre_of_mass
 from simgen.world.assets import Asset, Part
 from tests.solids import CUBE, GREY, block, thing, yard

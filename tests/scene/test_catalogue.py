@@ -5,8 +5,7 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 import simgen
-from simgen.physics.mujoco_world import compile_world
-from simgen.physics.settle import settle
+from simgen.physics.mujoco_world import compile_world, settle
 from simgen.scene.assets.catalogue import load_catalogue
 from simgen.scene.assets.tables import load_room_kinds
 from simgen.world.origin import ProgramOrigin

@@ -80,7 +80,7 @@ def test_it_is_read_after_the_sensor_that_it_requires(divided, name, required):
 
 
 def test_the_policy_spec_knows_which_parts_of_the_robot_it_needs(divided):
-    spec = get_simulator(gymnasium.make(ID, pack=[divided], sensors=("clearance",))).interface
+    spec = get_simulator(gymnasium.make(ID, pack=[divided], sensors=("clearance",))).policy_spec
     spec.require_compatible(replace(spec, robot=simgen.Robot(camera=simgen.Camera(fov=30))))
     with pytest.raises(simgen.InputError, match="trained with lidar="):
         spec.require_compatible(replace(spec, robot=simgen.Robot(lidar=simgen.Lidar(beams=8))))

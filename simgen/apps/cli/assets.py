@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simgen.apps.cli import options
-from simgen.apps.cli.display import messages, print_json, progress_display, results
-from simgen.apps.cli.flags import with_flags
+from simgen.apps.cli.display import messages, print_json, progress_display, results, with_flags
 from simgen.core.files.library import roots
 
 if TYPE_CHECKING:

@@ -11,8 +11,7 @@ from rich.text import Text
 import simgen
 from simgen.apps.cli import options
 from simgen.apps.cli.coder_options import Image, with_coder_options
-from simgen.apps.cli.display import messages, print_json, progress_display, results
-from simgen.apps.cli.flags import with_flags
+from simgen.apps.cli.display import messages, print_json, progress_display, results, with_flags
 from simgen.apps.cli.worlds import announce, job_summary, pack_summary, show_spending
 from simgen.coder.config import CoderConfig
 from simgen.core.errors import InputError, SimgenError, printable

@@ -22,17 +22,15 @@ from simgen.apps.cli import (
     blender,
     exchange,
     generate,
-    mcp,
     options,
     packs,
     pictures,
+    servers,
     skills,
-    studio,
     training,
     worlds,
 )
-from simgen.apps.cli.display import messages, print_json, results
-from simgen.apps.cli.flags import register_flags, with_flags
+from simgen.apps.cli.display import messages, print_json, register_flags, results, with_flags
 from simgen.core.errors import InputError, SimgenError
 from simgen.version import __version__
 
@@ -40,7 +38,7 @@ _DIAGNOSIS_STYLES = {"ok": "green", "absent": "yellow", "fault": "red"}
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(training.demo)
-app.command()(studio.studio)
+app.command()(servers.studio)
 app.command()(generate.generate)
 app.command()(worlds.build)
 app.command()(generate.edit)
@@ -52,7 +50,7 @@ app.command()(training.train)
 app.command("eval")(training.evaluate)
 app.command()(training.coevolve)
 app.command()(training.experiment)
-app.command()(mcp.mcp)
+app.command()(servers.mcp)
 app.add_typer(pictures.app)
 app.add_typer(packs.app, name="pack")
 app.add_typer(assets.app, name="assets")

@@ -8,8 +8,7 @@ import typer
 
 import simgen
 from simgen.apps.cli import options
-from simgen.apps.cli.display import messages, print_json, progress_display, results
-from simgen.apps.cli.flags import with_flags
+from simgen.apps.cli.display import messages, print_json, progress_display, results, with_flags
 from simgen.core.errors import InputError, printable
 from simgen.core.text import pluralize
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from simgen.apps.cli.display import with_flags
 from simgen.apps.studio.drafts import WorldRef, open_pack, pack_stamp
 from simgen.apps.studio.workspace import STARTER, StudioWorkspace
 from simgen.core.errors import InputError, unknown
@@ -86,7 +87,9 @@ def _card(metadata: WorldMetadata, index: int) -> dict[str, Any]:
 
 
 def report_data(report: Report) -> dict[str, Any]:
-    return asdict(report) | {"ok": report.ok}
+    """A report as the page shows it, with flags in place of the keywords in its findings."""
+    findings = [asdict(finding) | {"message": with_flags(finding.message)} for finding in report.findings]
+    return asdict(report) | {"findings": findings, "ok": report.ok}
 
 
 def preview(workspace: StudioWorkspace, place: WorldRef) -> bytes:

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from simgen.apps.cli.flags import with_flags
+from simgen.apps.cli.display import with_flags
 from simgen.apps.studio.create import AdoptTask, ChangeTask, DescribeTask, RewriteTask, SaveTask, TuneTask
 from simgen.apps.studio.drafts import Id, new_id
 from simgen.apps.studio.task import StudioConfig

@@ -11,7 +11,7 @@ from typing import Any
 import uvicorn
 from pydantic import RootModel
 
-from simgen.apps.cli.flags import with_flags
+from simgen.apps.cli.display import with_flags
 from simgen.apps.studio import browse, run_status
 from simgen.apps.studio.create import overridden_values
 from simgen.apps.studio.drafts import (

@@ -23,7 +23,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from simgen.apps.cli.flags import with_flags
+from simgen.apps.cli.display import with_flags
 from simgen.core.errors import InputError, SimgenError
 
 HEADER = "x-simgen-studio"

@@ -12,8 +12,8 @@ import shapely
 
 from simgen.checks.context import CheckContext, CheckResult
 from simgen.checks.request.fixes import FixWriter, format_call, is_within_hours, mismatch, object_counts, room_counts
-from simgen.checks.request.geometry import TopDownView
 from simgen.checks.request.placings import check_placings
+from simgen.checks.request.top_down import TopDownView
 from simgen.core.text import pluralize
 from simgen.world.findings import Finding
 from simgen.world.origin import Expectation, ExpectedCount, ExpectedDimension, ProgramOrigin

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from simgen.checks.request.geometry import TopDownView
+from simgen.checks.request.top_down import TopDownView
 from simgen.scene.assets.catalogue import load_catalogue
 from simgen.scene.assets.tables import TIMES
 from simgen.world.findings import Finding

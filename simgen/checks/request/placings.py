@@ -13,7 +13,7 @@ import shapely
 
 from simgen.checks.context import underside
 from simgen.checks.request.fixes import FixWriter, mismatch
-from simgen.checks.request.geometry import TopDownView
+from simgen.checks.request.top_down import TopDownView
 from simgen.scene.geometry import cos_sin, rectangle_polygon, top_of
 from simgen.world.findings import Finding
 from simgen.world.origin import Expectation, ExpectedPlacement

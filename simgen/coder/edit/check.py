@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from simgen.checks.request.check import compare_with_request, find_mismatches
-from simgen.checks.request.geometry import TopDownView
 from simgen.checks.request.placings import check_placings
+from simgen.checks.request.top_down import TopDownView
 from simgen.coder.edit.difference import Difference, ObjectPair, compare, size_text
 from simgen.coder.edit.intent import EditIntent, ObjectChange
 from simgen.core.text import join_limited

@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import Field
 
-from simgen.checks.request.geometry import TopDownView
+from simgen.checks.request.top_down import TopDownView
 from simgen.coder.config import CoderConfig
 from simgen.coder.edit.intent import EditIntent, ObjectChange
 from simgen.coder.edit.recipe import EditRecipe, edited_family, origin_of

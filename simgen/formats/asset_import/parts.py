@@ -13,8 +13,7 @@ from simgen.core.kernel import Bools, Floats
 from simgen.formats.asset_import.hulls import decompose
 from simgen.formats.textures import to_hex
 from simgen.formats.triangles import sample_surface
-from simgen.physics.mujoco_world import compile_world
-from simgen.physics.settle import settle
+from simgen.physics.mujoco_world import compile_world, settle
 from simgen.scene.assets.mesh_designs import fit_part_to_box
 from simgen.world.assets import Asset, MeshLod, Part
 from simgen.world.hashing import round_canonical

@@ -24,7 +24,7 @@ from simgen.formats.meshes.model import MeshError
 from simgen.packs import format as stored
 from simgen.packs.pack import Pack, damaged_worlds
 from simgen.packs.writer import drop_unfinished, write_manifest, write_world
-from simgen.render.free_space import free_space_png, reachable_floor
+from simgen.render.maps import free_space_png, reachable_floor
 from simgen.render.pictures import preview_png
 from simgen.version import __version__
 from simgen.world.hashing import content_digest

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import shapely
 
-from simgen.checks.request.geometry import TopDownView
+from simgen.checks.request.top_down import TopDownView
 from simgen.core.errors import InputError
 from simgen.core.text import join_limited
 from simgen.rule_coder import vocabulary as vocab

@@ -3,8 +3,7 @@
 What it can hit is a `LidarOutline` of polylines, seen from above. With a `height` that is the world cut at one plane.
 With None it is all that lies within the body's height, and the edges of the ground and of hazards too.
 
-A scan casts no rays. Each edge that faces the robot is projected onto the beams that it spans.
-"""
+A scan casts no rays. Each edge that faces the robot is projected onto the beams that it spans."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

@@ -190,7 +190,7 @@ def test_train_and_eval_take_a_robot_a_task_and_an_engine_and_resume(cli):
     assert json.loads(cli(*train, "--resume", "--steps", 128)[1])["steps"] == 128
     code, _, err = cli(*train, "--resume", "--engine", "fast")
     assert code == 2
-    assert "engine='mujoco'" in err
+    assert "engine was 'mujoco'" in err
     interface = simgen.load_policy("run").interface
     assert interface.task == "ObjectNav"
     assert interface.actions == "continuous"

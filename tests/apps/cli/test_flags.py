@@ -1,7 +1,7 @@
 import pytest
 import typer
 
-from simgen.apps.cli.flags import register_flags, with_flags
+from simgen.apps.cli.display import register_flags, with_flags
 from simgen.apps.cli.main import app
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import simgen
 from simgen.nav.free_space import FreeSpace
-from simgen.render.free_space import reachable_floor
+from simgen.render.maps import reachable_floor
 from tests.maps import command, imported, is_free, refusal
 
 CASES = Path(__file__).parent / "cases"

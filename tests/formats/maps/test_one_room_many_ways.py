@@ -11,7 +11,7 @@ import shapely
 import trimesh
 
 from simgen.nav.free_space import FreeSpace
-from simgen.render.free_space import reachable_floor
+from simgen.render.maps import reachable_floor
 from tests.formats.maps.test_sdf import model
 from tests.formats.maps.test_sdf_semantics import box, save_model
 from tests.maps import imported
