@@ -81,7 +81,8 @@ def test_every_link_leads_somewhere_and_every_page_is_in_the_readme():
     for page in PAGES:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / file if file else page
-            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, file, anchor)
+            assert target.exists(), (page.name, file, anchor)
+            assert not anchor or anchor in anchors(target), (page.name, file, anchor)
     assert all(f"({page.relative_to(ROOT)})" in PAGES[0].read_text() for page in PAGES[1:])
 
 

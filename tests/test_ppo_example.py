@@ -50,4 +50,5 @@ def test_it_learns():
     threads = torch.get_num_threads()
     before, after = ppo.main(steps=160_000)
     torch.set_num_threads(threads)
-    assert before < 0.2 and after > 0.6
+    assert before < 0.2
+    assert after > 0.6

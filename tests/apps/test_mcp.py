@@ -48,29 +48,35 @@ def test_a_real_client_builds_checks_views_and_saves_a_world(tmp_path):
 
     async def session():
         async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=environment())) as client:
-            assert "run_program" in client.instructions and str(tmp_path / "work") in client.instructions
+            assert "run_program" in client.instructions
+            assert str(tmp_path / "work") in client.instructions
             assert len((await client.list_tools()).tools) == 8
             assert "- sofa" in (await client.call_tool("search_assets", {"query": "couch"})).content[0].text
             assert (await client.call_tool("run_program", {"seeds": "many"})).is_error
 
             failed = await client.call_tool("run_program", {"program": PROGRAM, "request": "a study with a desk"})
-            assert "rejected" in failed.content[0].text and 'The line is: box("safe"' in failed.content[0].text
+            assert "rejected" in failed.content[0].text
+            assert 'The line is: box("safe"' in failed.content[0].text
             assert (await client.call_tool("write_pack", {"out": "study"})).is_error
             repaired = await client.call_tool("run_program", {"old": "2, 0.4)", "new": "2)"})
             assert repaired.content[0].text.startswith("Run 2, seed 0: valid.")
 
             _, shown = (await client.call_tool("look")).content
             picture = Image.open(io.BytesIO(base64.b64decode(shown.data)))
-            assert shown.mime_type == "image/png" == picture.get_format_mimetype() and np.asarray(picture).std() > 20
+            assert shown.mime_type == "image/png" == picture.get_format_mimetype()
+            assert np.asarray(picture).std() > 20
 
             saved = await client.call_tool("write_pack", {"out": "study", "count": 3}, progress_callback=note)
             assert not saved.is_error
 
     anyio.run(session)
     pack = simgen.load_pack("work/study")
-    assert len(pack) == 3 and all(world.report.ok and world.object_counts["safe"] == 1 for world in pack)
-    assert pack[0].origin.request == "a study with a desk" and len(pack[0].episodes) == 2
-    assert reports == sorted(set(reports)) and {1, 2} <= set(reports)
+    assert len(pack) == 3
+    assert all(world.report.ok and world.object_counts["safe"] == 1 for world in pack)
+    assert pack[0].origin.request == "a study with a desk"
+    assert len(pack[0].episodes) == 2
+    assert reports == sorted(set(reports))
+    assert {1, 2} <= set(reports)
 
 
 class Wire:
@@ -142,7 +148,8 @@ def test_a_long_call_answers_pings_can_be_cancelled_and_keeps_the_wire_clean(tmp
             rest, noise = process.communicate(timeout=60)
         finally:
             process.kill()
-    assert (process.returncode, rest) == (0, "")
+    assert process.returncode == 0
+    assert rest == ""
     assert all(text in noise for text in ("from Python", "from C", "from a child"))
     assert not (tmp_path / "many").exists()
 
@@ -177,7 +184,8 @@ def test_a_silent_call_still_reports_progress(tmp_path, monkeypatch):
             await client.call_tool("run_program", {"program": "for n in range(10**6): pass"}, progress_callback=note)
 
     anyio.run(session)
-    assert len(reports) > 1 and reports == sorted(set(reports))
+    assert len(reports) > 1
+    assert reports == sorted(set(reports))
 
 
 class Gate:

@@ -104,7 +104,9 @@ def assert_the_true_table(summary):
     for arm, plots in FAITHFUL.items():
         row = summary["arms"][arm]
         assert {each["case"] for each in outcomes() if each["arm"] == arm and each["faithful"]} == plots
-        assert (row["n"], row["valid"]["hits"], row["faithful"]["hits"]) == (5, VALID[arm], len(plots))
+        assert row["n"] == 5
+        assert row["valid"]["hits"] == VALID[arm]
+        assert row["faithful"]["hits"] == len(plots)
         # Each request also has one call for its expectations, which reads 90 tokens.
         assert (row["calls"], row["input_tokens"]) == pytest.approx((1 + CALLS[arm] / 5, 90 + 100 * CALLS[arm] / 5))
     assert len(outcomes()) == 15
@@ -232,7 +234,8 @@ def test_the_offline_coder_has_its_own_row_and_never_stands_in(server, model, be
     write_split("test", ["alpha"], request="a yard with a barrel in the middle")
     server.script["m"] = [""]
     arms = bench("--arms", "verification,offline", "--no-tools")["arms"]
-    assert (arms["verification"]["valid"]["hits"], arms["offline"]["faithful"]["hits"]) == (0, 1)
+    assert arms["verification"]["valid"]["hits"] == 0
+    assert arms["offline"]["faithful"]["hits"] == 1
     assert arms["offline"]["calls"] == 0
     assert list(bench("--model", "offline", "--out", "alone")["arms"]) == ["offline"]
 
@@ -330,5 +333,7 @@ def test_a_program_that_was_all_suggested_is_no_success_of_the_model(server, mod
     server.script["m"] = [fenced("oops\n"), lambda request: request["messages"][-1]["content"].split("\n\n")[-1]]
     summary = bench("--arms", "verification", "--no-tools")
     row, (outcome,) = summary["arms"]["verification"], outcomes()
-    assert (row["valid"]["hits"], outcome["untrue"], row["faithful"]["hits"]) == (1, [], 0)
+    assert row["valid"]["hits"] == 1
+    assert outcome["untrue"] == []
+    assert row["faithful"]["hits"] == 0
     assert "1 more came right from suggested lines alone" in summary["notes"][-1]

@@ -49,7 +49,8 @@ def test_a_perfect_critic_gets_full_marks(server):
     server.script["m"] = [judge]
     scores = measure_critic("openai:m", KINDS).as_dict()["scores"]
     assert counts(scores["all"]) == [KINDS, 0, KINDS, KINDS, 0]
-    assert (scores["all"]["chance"], scores["all"]["p"]) == (0.5, 2 / 2**KINDS)
+    assert scores["all"]["chance"] == 0.5
+    assert scores["all"]["p"] == 2 / 2**KINDS
     assert [scores[kind]["pairs"] for kind in CORRUPTIONS] == [1] * KINDS
 
 
@@ -64,7 +65,9 @@ def test_a_critic_with_one_answer_ranks_nothing(server, reply, expected):
 def test_a_coin_is_at_chance(server):
     server.script["m"] = ["pass", "pass", "pass", "fail", "fail", "pass", "fail", "fail"]
     every_toss = measure_critic("openai:m", 4).as_dict()["scores"]["all"]
-    assert (counts(every_toss), every_toss["chance"], every_toss["p"]) == ([1, 1, 2, 2, 0], 0.25, 1)
+    assert counts(every_toss) == [1, 1, 2, 2, 0]
+    assert every_toss["chance"] == 0.25
+    assert every_toss["p"] == 1
     rng = random.Random(0)
     tosses = [JudgedPair("k", False, "s", *(Opinion(rng.choice(("pass", "fail"))) for _ in "gs")) for _ in range(400)]
     figures = score_pairs(tosses)["all"]
@@ -139,7 +142,9 @@ def test_a_run_that_stops_keeps_its_pairs_and_resumes(server, run):
     server.script["m"] = ["fail", "pass"]
     code, printed, _ = run("openai:m --pairs 2 --out run --resume --json")
     result = json.loads(printed)
-    assert (code, len(server.requests), counts(result["scores"]["all"])) == (0, 2, [1, 1, 1, 1, 0])
+    assert code == 0
+    assert len(server.requests) == 2
+    assert counts(result["scores"]["all"]) == [1, 1, 1, 1, 0]
     assert result == json.loads(Path("run/result.json").read_text())
     assert "ranked 1 of 2 right and 1 wrong" in run("openai:m --pairs 2 --out run --resume")[1]
     assert len(server.requests) == 2

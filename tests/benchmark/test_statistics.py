@@ -17,4 +17,5 @@ def test_mcnemars_p_is_the_sign_tests(wins, losses):
 
 
 def test_no_evidence_says_nothing():
-    assert (binomial_interval(0, 0), mcnemar_p(0, 0)) == ((0, 1), 1)
+    assert binomial_interval(0, 0) == (0, 1)
+    assert mcnemar_p(0, 0) == 1

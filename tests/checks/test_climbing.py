@@ -57,7 +57,8 @@ def test_the_finding_says_that_the_robot_cannot_climb(code):
 
 def test_the_finding_measures_the_ground_that_is_lost():
     finding = only_error(HILLSIDE, "navigation")
-    assert (finding.objects, finding.line) == (("hillside_1",), 2)
+    assert finding.objects == ("hillside_1",)
+    assert finding.line == 2
     assert finding.message.startswith(f"{(16 - 0.36) * (20 - 0.36):.0f} m² on hillside_1 (80% ")
 
 

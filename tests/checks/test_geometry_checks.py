@@ -54,7 +54,9 @@ def test_sound_scenes_pass(code):
 def test_an_overlap_names_both_objects_the_later_line_and_the_depth():
     trial = attempt(GROUND + "box('a', (1, 1, 1), (4, 4))\nbox('b', (1, 1, 1), (4.95, 4))")
     (finding,) = trial.report.errors
-    assert (finding.check, finding.objects, finding.line) == ("overlap", ("b_1", "a_1"), 3)
+    assert finding.check == "overlap"
+    assert finding.objects == ("b_1", "a_1")
+    assert finding.line == 3
     assert "0.050 m" in finding.message
     assert trial.report.checks["stability"] == "not_run"
 
@@ -98,7 +100,8 @@ def test_overlap_agrees_with_plane_geometry_for_turned_boxes():
 
 def test_a_floating_object_is_told_its_gap_and_the_right_height():
     finding = only_error(GROUND + "place('table', at=(4, 4))\nbox('book', (0.2, 0.2, 0.03), (4, 4, 0.78))", "support")
-    assert (finding.objects, finding.line) == (("book_1",), 3)
+    assert finding.objects == ("book_1",)
+    assert finding.line == 3
     assert "floats 0.030 m above table_1. Set its height to 0.75" in finding.message
 
 
@@ -122,7 +125,8 @@ def test_a_box_with_its_middle_past_the_edge_topples(beyond):
     finding = only_error(
         GROUND + f"box('a', (1, 1, 1), (4, 4))\nbox('b', (1, 1, 0.2), ({4.5 + beyond}, 4, 1))", "stability"
     )
-    assert (finding.objects, finding.line) == (("b_1",), 3)
+    assert finding.objects == ("b_1",)
+    assert finding.line == 3
 
 
 def test_a_stack_topples_as_a_whole_though_each_box_is_over_the_last():

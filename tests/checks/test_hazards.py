@@ -34,7 +34,8 @@ def flooded(dry):
 @pytest.mark.parametrize(("code", "name"), [(RIVER, "river_1"), (TRENCH, "trench_1"), (MARKED, "dig_1")])
 def test_an_episode_across_a_hazard_fails_until_it_is_bridged(code, name):
     finding = only_error(code + ACROSS, "navigation")
-    assert (finding.objects, finding.line) == ((name,), 2)
+    assert finding.objects == (name,)
+    assert finding.line == 2
     assert "bridge" in finding.message
     # To the bridge's corner on a tangent, round it, and the same beyond its 2 m.
     slant, radius = math.hypot(3, 1.5), 0.18

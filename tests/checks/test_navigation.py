@@ -31,7 +31,9 @@ ROOMS = 'a, b = room("hall", size=(5, 4)), room("study", size=(3, 4), corner=(5,
 )
 def test_a_room_that_cannot_be_entered_is_found(code, objects, line, words):
     finding = only_error(ROOMS + code, "navigation")
-    assert (finding.objects, finding.line, words in finding.message) == (objects, line, True), finding
+    assert finding.objects == objects, finding
+    assert finding.line == line, finding
+    assert words in finding.message, finding
 
 
 def test_reachability_is_for_this_body():
@@ -54,7 +56,9 @@ def test_reachability_is_for_this_body():
 def test_an_impossible_episode_is_found(code, objects, words):
     finding = only_error("ground(8, 8)\n" + code, "navigation")
     line = 2 if "no way" in words else 3
-    assert (finding.objects, finding.line, words in finding.message) == (objects, line, True), finding
+    assert finding.objects == objects, finding
+    assert finding.line == line, finding
+    assert words in finding.message, finding
 
 
 def test_an_island_is_a_warning_and_gets_no_episode():
@@ -92,4 +96,5 @@ def test_the_request_check_counts_and_is_not_run_without_counts():
 @pytest.mark.parametrize("more", ["episode((7, 1), (11, 7))", "door(room('bedroom', size=(3, 3), corner=(7, 1)))"])
 def test_a_sealed_room_is_blamed_when_the_agent_is_outside_it(more):
     finding = only_error(f"ground(12, 8)\nroom('kitchen', size=(4, 4), corner=(1, 1))\n{more}", "navigation")
-    assert (finding.objects, finding.line) == (("kitchen_1",), 2)
+    assert finding.objects == ("kitchen_1",)
+    assert finding.line == 2

@@ -37,7 +37,9 @@ def findings(world):
 )
 def test_a_blocked_door_is_an_error_though_there_is_another_way_round(code, words):
     finding = only_error(RING + code + "\nbox('bystander', (0.3, 0.3, 1), (3.7, 2.8))", "navigation")
-    assert (finding.objects, finding.line, finding.at) == (("door_1", "x_1"), 3, (4, 2))
+    assert finding.objects == ("door_1", "x_1")
+    assert finding.line == 3
+    assert finding.at == (4, 2)
     assert words in finding.message
 
 
@@ -62,19 +64,22 @@ def test_two_objects_that_each_block_a_door_are_both_named():
 
 def test_rooms_behind_one_blocked_door_share_one_finding():
     finding = only_error(ROW + "box('x', (0.4, 1.2, 1), (3.3, 2))\nbox('y', (0.4, 0.4, 1), (6.3, 3))", "navigation")
-    assert (finding.objects, finding.line) == (("hall_1", "study_1", "x_1"), 3)
+    assert finding.objects == ("hall_1", "study_1", "x_1")
+    assert finding.line == 3
 
 
 def test_a_beam_across_a_room_is_blamed_for_the_room_beyond():
     code = ROW + "box('x', (0.1, 3.9, 0.1), (4.7, 2, 0.6), fixed=True)\nbox('y', (0.4, 0.4, 1), (5.6, 3.6))"
     finding = only_error(code, "navigation")
-    assert (finding.objects, finding.line) == (("study_1", "x_1"), 3)
+    assert finding.objects == ("study_1", "x_1")
+    assert finding.line == 3
 
 
 def test_a_large_region_behind_a_gap_is_an_error_that_measures_the_gap():
     code = "ground(12, 8)\nbox('x', (0.5, 1.65, 1), (8, 7.175))\nwall((8, 0), (8, 6))\nbox('y', (1, 1, 1), (7.4, 2))"
     finding = only_error(code, "navigation")
-    assert (finding.objects, finding.line) == (("x_1",), 2)
+    assert finding.objects == ("x_1",)
+    assert finding.line == 2
     assert "The widest gap is 0.350 m" in finding.message
     assert finding.at == pytest.approx((8, 6.175), abs=0.1)
 
@@ -106,7 +111,8 @@ def test_a_large_pen_that_is_one_object_gets_a_warning():
         asset("pen", [ends, part("box", (12, 0.1, 1), at=(0, 6, 0), mirror="y")], fixed=True)
         place("pen", at=(10, 10))
     """).report.findings
-    assert (finding.severity, finding.objects) == ("warning", ("pen_1",))
+    assert finding.severity == "warning"
+    assert finding.objects == ("pen_1",)
     assert f"{(12 - 0.1 - 0.36) ** 2:.0f} m²" in finding.message
 
 
@@ -124,7 +130,8 @@ def test_a_fence_round_a_tree_cuts_off_the_ground_under_its_crown():
 def test_a_house_opens_onto_its_garden_unless_something_stands_in_the_way():
     assert attempt(HOUSE).report.findings == ()
     finding = only_error(HOUSE + "box('x', (0.4, 1.2, 1), (5.3, 5))", "navigation")
-    assert (finding.objects, finding.line) == (("door_1", "x_1"), 3)
+    assert finding.objects == ("door_1", "x_1")
+    assert finding.line == 3
 
 
 def test_a_closed_door_is_not_blocked_and_what_lies_beyond_it_is_not_cut_off():

@@ -206,7 +206,9 @@ def test_a_wrong_program_is_told_what_is_wrong_and_a_right_one_passes(case):
     assert outcome(right, expected) == ("passed", [])
     status, (finding,) = outcome(wrong, expected)
     assert words in finding.message
-    assert (status, finding.objects, finding.line) == ("failed", objects, line)
+    assert status == "failed"
+    assert finding.objects == objects
+    assert finding.line == line
 
 
 def test_it_does_not_run_with_nothing_to_compare_or_once_a_fixed_parameter_is_turned():

@@ -75,7 +75,8 @@ def test_the_critic_sees_six_views_and_the_list_and_its_complaint_goes_to_the_co
     scores = dict(zip(CRITERIA, (9, 8, 7.5), strict=True))
     assert simgen.load_pack("out")[0].report.critique == simgen.Critique("openai:critic", "pass", scores)
     checked = simgen.check("out").as_dict()
-    assert (checked["checks"]["critic"], checked["critiques"][pack.info[0].id]["scores"]) == ("passed", scores)
+    assert checked["checks"]["critic"] == "passed"
+    assert checked["critiques"][pack.info[0].id]["scores"] == scores
 
 
 def test_a_world_that_the_critic_fails_stays_out_and_the_others_keep_their_hashes(server):
@@ -83,7 +84,8 @@ def test_a_world_that_the_critic_fails_stays_out_and_the_others_keep_their_hashe
     judged = simgen.generate("a table", "judged", critic="openai:critic", count=2, sampling=FEW)
     unjudged = simgen.generate("a table", "all", count=3, sampling=FEW)
     assert [info.hash for info in judged.info] == [unjudged.info[0].hash, unjudged.info[2].hash]
-    assert (unjudged[0].report.checks["critic"], unjudged[0].report.critique) == ("not_run", None)
+    assert unjudged[0].report.checks["critic"] == "not_run"
+    assert unjudged[0].report.critique is None
 
 
 @pytest.mark.parametrize("word", ["fail", "needs improvement"])
@@ -99,7 +101,8 @@ def test_an_advisory_critic_gets_its_rounds_and_its_favourite_is_kept_but_not_as
     replies = [verdict("fail", (4, 4, 4), "Too full.", "Too dark."), verdict("fail", (2, 2, 2), "Too bare.")]
     pack = generate(server, [FURNISHED, GOOD, OVERLAPPING], replies, advisory=True, count=2)
     assert "Too full." in server.asked("coder")[1][-1]["content"]
-    assert (len(server.asked("coder")), {world.origin.program for world in pack}) == (3, {FURNISHED})
+    assert len(server.asked("coder")) == 3
+    assert {world.origin.program for world in pack} == {FURNISHED}
     said = [[(each.severity, each.message) for each in world.report.findings] for world in pack]
     assert said == [[("warning", "Too full."), ("warning", "Too dark.")], [("warning", "Too bare.")]]
     checked = simgen.check("out")
@@ -116,7 +119,8 @@ def test_advice_waives_no_other_check(server):
 
 def test_an_advised_world_is_kept_when_the_budget_ends_the_repairs(server):
     pack = generate(server, [GOOD], ["fail: too bare"], advisory=True, budget=simgen.Budget(rounds=1))
-    assert (len(server.requests), pack[0].report.checks["critic"]) == (2, "failed")
+    assert len(server.requests) == 2
+    assert pack[0].report.checks["critic"] == "failed"
 
 
 def test_an_unreadable_verdict_is_followed_by_a_plainer_question(server):
@@ -189,7 +193,8 @@ def test_a_picture_and_an_edit_have_their_own_pictures_and_criteria(server, furn
     assert len(pictures) == 7
     assert pictures[0].tobytes() == sketch.tobytes()
     assert "layout_correspondence" in text
-    assert (len(both), both[1].crop((6, 6, 518, 390)).tobytes()) == (8, render_top(before, 512, 384).tobytes())
+    assert len(both) == 8
+    assert both[1].crop((6, 6, 518, 390)).tobytes() == render_top(before, 512, 384).tobytes()
     assert "completeness" in change
     assert ["sofa" in part for part in change.split("Before the edit")] == [True, False]
 
@@ -264,7 +269,8 @@ def test_problems_are_few_short_and_plain():
 )
 def test_a_complaint_points_at_what_it_names(furnished, problem, objects, line):
     (finding,) = critic_findings(Opinion("fail", problems=(problem,)), furnished, {})
-    assert (finding.objects, finding.line) == (objects, line)
+    assert finding.objects == objects
+    assert finding.line == line
 
 
 def test_a_room_settles_which_object_is_meant():
@@ -285,7 +291,8 @@ def test_the_list_goes_by_room_and_is_bounded():
     program = "place('bed', room=room('bedroom', area=12))\nplace('stool', room=room('kitchen'), count=2)"
     flat = simgen.Family(program, skills=()).build(sampling=FEW)
     _, bedroom, kitchen = inventory(flat).split("\n")
-    assert (bedroom, kitchen.partition(": ")[2]) == ("- bedroom_1 (12 m2): 1 bed (bed_1)", "2 stool (stool_1, stool_2)")
+    assert bedroom == "- bedroom_1 (12 m2): 1 bed (bed_1)"
+    assert kitchen.partition(": ")[2] == "2 stool (stool_1, stool_2)"
     bed = next(item for item in flat.objects if item.category == "bed")
     assert "1 bed (bed_1.9)" in inventory(replace(flat, objects=(replace(bed, id="bed_1.9"),)))
     crowd = [replace(bed, id=f"x_{n}", category=f"thing{n % 500}" if n % 2 else "car") for n in range(2000)]

@@ -74,14 +74,16 @@ def test_a_program_written_anew_leaves_the_rest_where_it_was(server):
 
 def test_a_change_with_no_stated_expectations_is_made_and_not_called_checked(server, yard):
     world = edit(server, yard, "make it feel like a campsite", ['place("tent", count=2)']).pack[0]
-    assert (changes(yard, "out").kinds, world.report.checks["request"]) == ((["tent", "tent"], [], []), "not_run")
+    assert changes(yard, "out").kinds == (["tent", "tent"], [], [])
+    assert world.report.checks["request"] == "not_run"
     assert simgen.check("out").checks["request"] == "not_run"
 
 
 def test_a_prompt_that_is_too_long_is_sent_again_shorter(server, yard):
     edit(server, yard, "remove the shed", [OVERFLOW, 'remove("shed")'])
     first, second = (len(json.dumps(messages)) for messages in server.asked("coder"))
-    assert second < first and changes(yard, "out").kinds == ONLY_THE_SHED
+    assert second < first
+    assert changes(yard, "out").kinds == ONLY_THE_SHED
 
 
 def test_a_model_with_tools_runs_its_lines_first(server, yard):
@@ -94,12 +96,14 @@ def test_a_model_with_tools_runs_its_lines_first(server, yard):
 def test_a_model_that_never_gets_it_right_leaves_no_pack(server, yard):
     with pytest.raises(simgen.RejectedError, match="2 rounds"):
         edit(server, yard, "remove the shed", ['remove("rock")'], rounds=2)
-    assert (len(server.requests), list(Path().iterdir())) == (2, [])
+    assert len(server.requests) == 2
+    assert list(Path().iterdir()) == []
 
 
 def test_one_reply_serves_every_world_of_a_program(server, yards):
     assert edit(server, yards, "remove the shed", ['remove("shed")']).ok
-    assert (len(server.requests), [changes(yards, "out", i).kinds for i in range(3)]) == (1, [ONLY_THE_SHED] * 3)
+    assert len(server.requests) == 1
+    assert [changes(yards, "out", i).kinds for i in range(3)] == [ONLY_THE_SHED] * 3
 
 
 def test_a_refused_key_stops_the_job_and_the_finished_worlds_are_kept(server, yards):

@@ -148,5 +148,7 @@ def test_the_command_reports_a_refused_key_with_no_traceback_and_no_key(server, 
     server.script["coder"] = [401]
     assert run(["generate", "a table", "--model", "openai:coder", "--out", "out", "--workers", "1"]) == 1
     shown = "".join(capsys.readouterr())
-    assert "OPENAI_API_KEY" in shown and KEY not in shown and "Traceback" not in shown
+    assert "OPENAI_API_KEY" in shown
+    assert KEY not in shown
+    assert "Traceback" not in shown
     assert len(server.requests) == 1

@@ -26,7 +26,8 @@ def test_a_broken_program_is_repaired_from_its_findings(server):
     assert "(overlap, line 3): sofa_1 overlaps table_1" in second[-1]["content"]
     assert "The line is: place('sofa', at=(4, 4))" in second[-1]["content"]
     assert {(w.origin.program, w.origin.coder, w.origin.request) for w in pack} == {(GOOD, "openai:coder", "a table")}
-    assert (len(pack), pack[0].report.checks["critic"]) == (3, "not_run")
+    assert len(pack) == 3
+    assert pack[0].report.checks["critic"] == "not_run"
 
 
 def test_rounds_are_bounded_and_the_best_attempt_is_repaired_and_kept(server):
@@ -35,7 +36,8 @@ def test_rounds_are_bounded_and_the_best_attempt_is_repaired_and_kept(server):
         simgen.generate("a table", "out", model="openai:coder", rounds=4)
     assert len(server.requests) == 4
     assert OVERLAPPING in server.asked("coder")[3][-2]["content"]
-    assert (raised.value.program, raised.value.report.errors[0].check) == (OVERLAPPING, "overlap")
+    assert raised.value.program == OVERLAPPING
+    assert raised.value.report.errors[0].check == "overlap"
     assert not Path("out").exists()
 
 

@@ -68,7 +68,8 @@ def test_lines_on_a_transparent_sheet_stay_visible(ink, paper):
     image = Image.new("RGBA", (32, 32), (ink, ink, ink, 0))
     image.paste((ink, ink, ink, 255), (0, 0, 4, 32))
     result = opened(read_picture(image))
-    assert (result.getpixel((1, 1)), result.getpixel((20, 20))) == ((ink,) * 3, (paper,) * 3)
+    assert result.getpixel((1, 1)) == (ink,) * 3
+    assert result.getpixel((20, 20)) == (paper,) * 3
 
 
 def test_a_large_picture_is_scaled_down_and_the_callers_is_left_alone():

@@ -66,10 +66,12 @@ def test_a_very_small_model_goes_round_the_loop_and_can_be_replayed(small_model)
     first, program = run("first")
     spent, stating = first.job.spending
     transcript = (first.folder / first.outcomes[0].folder / "transcript.jsonl").read_text().splitlines()
-    assert (spent.purpose, stating.purpose) == ("coder", "expectations")
+    assert spent.purpose == "coder"
+    assert stating.purpose == "expectations"
     assert spent.calls + stating.calls == len(transcript)
     assert spent.cached is False
-    assert spent.input_tokens > 500 * spent.calls and 0 < spent.output_tokens <= 60 * spent.calls
+    assert spent.input_tokens > 500 * spent.calls
+    assert 0 < spent.output_tokens <= 60 * spent.calls
     assert json.dumps(program.strip().splitlines()[0])[1:-1] in "".join(transcript)
     server.kill()
     again, replayed = run("again")
@@ -81,4 +83,5 @@ def test_a_very_small_model_goes_round_the_loop_and_can_be_replayed(small_model)
 def test_a_capable_model_builds_what_was_asked_for(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", OWN_SERVER)
     pack = simgen.generate("a kitchen with a dining table and four chairs", "out", model=f"openai:{OWN_MODEL}")
-    assert (pack.info[0].rooms, pack.info[0].objects["chair"]) == ({"kitchen": 1}, 4)
+    assert pack.info[0].rooms == {"kitchen": 1}
+    assert pack.info[0].objects["chair"] == 4

@@ -38,7 +38,8 @@ def test_every_bad_line_is_found_in_one_round_under_its_own_number():
     )
     found = triage(program, builder())
     assert [finding.line for finding in found.findings] == [2, 5, 6]
-    assert (found.sound, found.fixes) == ("ground(9, 9)\nplace('crate')\n", ())
+    assert found.sound == "ground(9, 9)\nplace('crate')\n"
+    assert found.fixes == ()
 
 
 def test_a_name_that_went_with_a_bad_line_is_not_a_second_mistake():
@@ -90,7 +91,8 @@ def test_a_repair_with_suggestions_leaves_out_the_bad_program(server):
     _, asked = server.asked("coder")[1]
     assert "asks for 3 of barrel, and the world has 2" in asked["content"]
     assert asked["content"].endswith(fenced("""ground(9, 9)\nplace('round_table')\nplace("barrel", count=3)\n"""))
-    assert (pack[0].object_counts["barrel"], pack[0].report.checks["request"]) == (3, "passed")
+    assert pack[0].object_counts["barrel"] == 3
+    assert pack[0].report.checks["request"] == "passed"
 
 
 def test_without_suggestions_a_model_gets_findings_and_no_code(server):

@@ -61,7 +61,8 @@ def test_a_world_that_a_model_wrote_can_be_edited_read_and_verified(server, wher
     (base,) = simgen.generate(f"a yard with two tables and a barrel{where}", "in", rounds=1, **QUICK)
     assert (base.origin.expectation.advice is not None) == bool(where)
     (world,) = simgen.edit("in", "remove the barrel and add a table", "out").pack
-    assert "barrel" not in world.object_counts and len(world.objects) == 3
+    assert "barrel" not in world.object_counts
+    assert len(world.objects) == 3
     assert [finding for finding in simgen.check("out").reports["0000"].findings if finding.check == "request"] == []
 
 
@@ -71,7 +72,8 @@ def test_the_tools_run_an_edit_with_the_parameters_and_seed_of_its_world(server,
     running = call("run_program", program='remove("bench")', **given)
     edit(server, "remove the bench", running, call("write_pack"), tools=True, rounds=1)
     told = server.asked("coder")[1][-1]["content"]
-    assert "seed 1: valid" in told and "3 barrel" in told
+    assert "seed 1: valid" in told
+    assert "3 barrel" in told
 
 
 def test_an_editor_with_tools_may_end_on_corrected_lines(server):
@@ -87,7 +89,8 @@ def test_an_editor_that_repeats_a_prompt_draws_again(server):
     wrong = fenced('remove("barrel")\n')
     edit(server, "remove the bench", wrong, wrong, fenced('remove("bench")\n'), cache="cache")
     _, second, third = server.requests
-    assert second["messages"] == third["messages"] and second["seed"] != third["seed"]
+    assert second["messages"] == third["messages"]
+    assert second["seed"] != third["seed"]
 
 
 @pytest.mark.parametrize("suggestions", [True, False])
@@ -112,7 +115,8 @@ def test_the_time_of_the_job_ends_an_edit_that_needs_no_more_calls(server, pass_
     pack_of(STREWN, seeds=(1, 2))
     options = {"model": model, "budget": simgen.Budget(minutes=30), "progress": pass_an_hour}
     result = edit(server, "remove the bench", fenced('remove("bench")\n'), **options)
-    assert list(result.differences) == ["0000"] and "`Budget.minutes=`" in result.failures["0001"]
+    assert list(result.differences) == ["0000"]
+    assert "`Budget.minutes=`" in result.failures["0001"]
 
 
 @pytest.mark.parametrize(
@@ -163,7 +167,8 @@ def test_a_critic_that_takes_one_picture_replays_with_no_call(server, small_view
     too_many = Fail(400, "At most 1 image(s) may be provided in one request.")
     server.script |= {"coder": [fenced(YARD)], "critic": [lambda sent: too_many if pictures(sent) > 1 else "pass"]}
     first, again = (simgen.generate("a table", out, critic="openai:critic", cache="c", **QUICK) for out in "ab")
-    assert (len(server.requests), hashes(again)) == (3, hashes(first))
+    assert len(server.requests) == 3
+    assert hashes(again) == hashes(first)
 
 
 def test_a_job_that_learned_replays_at_another_address(server):
@@ -198,4 +203,5 @@ def test_a_pack_that_was_made_with_no_skills_holds_none_of_the_library(server):
     install(CRATES)
     server.script["coder"] = [fenced(YARD)]
     simgen.generate("a table", "out", **QUICK)
-    assert files_holding("place('table')") and not files_holding("Adds n crates")
+    assert files_holding("place('table')")
+    assert not files_holding("Adds n crates")

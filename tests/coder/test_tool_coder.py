@@ -56,13 +56,19 @@ def test_a_model_looks_up_runs_repairs_looks_and_submits(server, tmp_path):
     ]
     commission = hire()
     assert commission.write(0).family.program == GOOD
-    assert commission.coder.called_tools and len(commission.attempts) == 1 and commission.tracker.usage.calls == 7
+    assert commission.coder.called_tools
+    assert len(commission.attempts) == 1
+    assert commission.tracker.usage.calls == 7
     said = results(server)
-    assert "sofa" in said[0] and "box(category" in said[1] and "error (overlap" in said[2]
-    assert said[3].startswith("Error: Run 1 was rejected") and "Run 2, seed 0: valid" in said[4]
+    assert "sofa" in said[0]
+    assert "box(category" in said[1]
+    assert "error (overlap" in said[2]
+    assert said[3].startswith("Error: Run 1 was rejected")
+    assert "Run 2, seed 0: valid" in said[4]
     assert "data:image/png;base64" in json.dumps(server.requests[-1]["messages"])
     offered = {tool["function"]["name"]: tool["function"]["parameters"] for tool in server.requests[0]["tools"]}
-    assert list(offered["write_pack"]["properties"]) == ["run"] and "save_skill" not in offered
+    assert list(offered["write_pack"]["properties"]) == ["run"]
+    assert "save_skill" not in offered
     assert not (tmp_path / "chosen_by_the_model").exists()
 
 
@@ -73,7 +79,8 @@ def test_other_providers_carry_the_calls_and_pictures(server, monkeypatch, provi
     server.script["m"] = [run(BAD), call("look", view="top"), "Done.", run(GOOD), call("write_pack")]
     terms = CoderConfig(f"{provider}:m@{server.root}", sampling=simgen.Sampling(2))
     assert RepairLoop(SceneRequest("a test yard"), terms).write(0).family.program == GOOD
-    assert "image/png" in json.dumps(server.requests[-1]) and len(server.requests) == 5
+    assert "image/png" in json.dumps(server.requests[-1])
+    assert len(server.requests) == 5
 
 
 @pytest.mark.parametrize(
@@ -101,9 +108,8 @@ def test_a_round_is_bounded_and_warns_of_its_end(server):
 def test_a_model_that_only_looks_things_up_is_nudged_then_rejected(server):
     with pytest.raises(simgen.RejectedError):
         written(server, call("read_reference", topic="box"), "I am thinking.", rounds=1)
-    assert (
-        len(server.requests) == MAX_TOOL_STEPS and "no whole program" in server.requests[-1]["messages"][-1]["content"]
-    )
+    assert len(server.requests) == MAX_TOOL_STEPS
+    assert "no whole program" in server.requests[-1]["messages"][-1]["content"]
 
 
 def test_every_bad_call_is_answered(server):
@@ -115,7 +121,8 @@ def test_every_bad_call_is_answered(server):
 def test_the_conversation_goes_on_with_the_findings(server):
     assert written(server, run(BAD), "Done.", call("run_program", old="2.5", new="4"), call("write_pack")) == GOOD
     second, third = server.asked("m")[1:3]
-    assert third[: len(second)] == second and "overlap" in third[-1]["content"]
+    assert third[: len(second)] == second
+    assert "overlap" in third[-1]["content"]
 
 
 def test_runs_use_the_briefs_body_and_expectation(server):
@@ -124,14 +131,16 @@ def test_runs_use_the_briefs_body_and_expectation(server):
     replies = run(narrow), run(GOOD), fenced(OTHER)
     states(server, "m", objects=[exactly(2, "bicycle")])
     written(server, *replies, request="a yard with two bicycles", body=simgen.Body(radius=0.45))
-    assert "error (navigation" in results(server)[0] and "error (request" in results(server)[1]
+    assert "error (navigation" in results(server)[0]
+    assert "error (request" in results(server)[1]
 
 
 def test_an_edit_starts_from_the_base_program(server):
     base = simgen.Family(GOOD).build(sampling=simgen.Sampling(2))
     replies = call("run_program", new='place("stool")'), call("write_pack")
     program = written(server, *replies, request="add a stool", base=base)
-    assert program.startswith(GOOD) and program.endswith('keep()\nplace("stool")\n')
+    assert program.startswith(GOOD)
+    assert program.endswith('keep()\nplace("stool")\n')
 
 
 def test_an_edit_that_was_never_made_is_no_success(server):
@@ -144,9 +153,12 @@ def test_without_tool_checks_no_finding_is_told(server):
     replies = run("ground("), run(BAD), call("look", view="findings"), call("write_pack")
     with pytest.raises(simgen.RejectedError) as raised:
         written(server, *replies, tools=True, tool_checks=False, rounds=1)
-    assert raised.value.program == BAD and len(server.requests) == 4
+    assert raised.value.program == BAD
+    assert len(server.requests) == 4
     said = results(server)
-    assert "not valid Python" in said[0] and said[1].startswith("Run 2, seed 0: built.") and said[2].startswith("Error")
+    assert "not valid Python" in said[0]
+    assert said[1].startswith("Run 2, seed 0: built.")
+    assert said[2].startswith("Error")
     assert "overlap" not in " ".join(said)
 
 
@@ -154,7 +166,8 @@ def test_without_tool_checks_no_finding_is_told(server):
 def test_a_refusal_of_tools_is_met_once_in_a_job(server, refusal):
     server.script["m"], job = [refusal, fenced(BAD), fenced(GOOD)], BudgetTracker()
     for commission in (hire(job), hire(job, "another yard")):
-        assert commission.write(0).family.program == GOOD and not commission.coder.called_tools
+        assert commission.write(0).family.program == GOOD
+        assert not commission.coder.called_tools
     hire().write(0)
     assert with_tools(server) == [True, False, False, False, True]
 
@@ -188,7 +201,8 @@ def test_a_long_conversation_is_shortened_then_restarted_then_given_up(server):
     assert written(server, *replies) == GOOD
     whole, shortened, restarted = (json.dumps(messages) for messages in server.asked("m")[2:5])
     assert len(restarted) < len(shortened) < len(whole) - 10_000
-    assert "error (overlap" in shortened and json.dumps(BAD)[1:-1] in restarted
+    assert "error (overlap" in shortened
+    assert json.dumps(BAD)[1:-1] in restarted
     assert with_tools(server) == [True] * 6 + [False]
 
 

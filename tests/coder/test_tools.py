@@ -44,7 +44,8 @@ def test_the_manual_lists_every_tool_and_argument():
     rows = dict(re.findall(r"^\| `(\w+)` \|(.*)", (Path(__file__).parents[2] / "docs/models.md").read_text(), re.M))
     for tool in toolbox.TOOLS:
         spec = tool.spec(external=True)
-        assert spec.description and "$ref" not in json.dumps(spec.schema)
+        assert spec.description
+        assert "$ref" not in json.dumps(spec.schema)
         assert set(spec.schema["properties"]) <= set(re.findall(r"`(\w+)`", rows[tool.name]))
 
 
@@ -69,7 +70,8 @@ def test_plurals_that_keep_their_y_or_f_are_known(use):
 
 def test_assets_come_with_sizes_and_habits(use):
     text = use("search_assets", query="dining_table, wardrobe, kitchen, zeppelin")
-    assert "- dining_table: 0.9 x 1.55 x 0.75; " in text and "things can go on it" in text
+    assert "- dining_table: 0.9 x 1.55 x 0.75; " in text
+    assert "things can go on it" in text
     assert re.search("- wardrobe: .*stands against a wall", text)
     assert re.search(r'room\("kitchen"\).*fridge', text)
     assert "zeppelin: nothing has that name.\nFor what is lacking, use box(" in text
@@ -77,7 +79,8 @@ def test_assets_come_with_sizes_and_habits(use):
 
 def test_the_reference_is_read_whole_by_call_or_as_an_example(use):
     whole = use("read_reference")
-    assert "`lots(block" in whole and "warehouse" in whole.splitlines()[-1]
+    assert "`lots(block" in whole
+    assert "warehouse" in whole.splitlines()[-1]
     assert len(use("read_reference", topic="lots")) < 600
     assert simgen.load_family("maze").program in use("read_reference", topic="maze")
 
@@ -88,7 +91,8 @@ def test_findings_quote_their_line_and_a_small_edit_repairs(use):
     assert re.search(r'The line is: box\("[ab]", \(1, 1, 1\)', text)
     assert "occurs 2 times" in use("run_program", old="box(", new="", fails=True)
     text = use("run_program", old="2.5", new="4")
-    assert text.startswith("Run 2, seed 0: valid.") and "Objects: 1 a, 1 b." in text
+    assert text.startswith("Run 2, seed 0: valid.")
+    assert "Objects: 1 a, 1 b." in text
     assert "Checks not run: request, critic." in text
     assert "1 a, 1 b, 1 stool" in use("run_program", new='place("stool")')
 
@@ -109,8 +113,10 @@ def test_of_several_seeds_a_failing_one_is_shown(use):
     text = use("run_program", program=program, seeds=6)
     seeds = [int(seed) for seed in re.findall(r"[Ss]eed (\d+):", text)]
     valid = sum(simgen.Family(program).attempt(seed, sampling=simgen.Sampling(2)).report.ok for seed in seeds)
-    assert len(set(seeds)) == 6 and 0 < valid < 6
-    assert f"Of 6 seeds, {valid} valid" in text and "floats 0.500 m" in text.splitlines()[1]
+    assert len(set(seeds)) == 6
+    assert 0 < valid < 6
+    assert f"Of 6 seeds, {valid} valid" in text
+    assert "floats 0.500 m" in text.splitlines()[1]
 
 
 def test_objects_are_told_with_support_and_neighbours(use):
@@ -121,7 +127,8 @@ def test_objects_are_told_with_support_and_neighbours(use):
     ]
     assert "; line 3; on desk_1" in use("inspect_objects", id="laptop")
     whole = use("inspect_objects")
-    assert "4 found" in whole and "study_1: from (0, 0) to (5, 4), 20.0 m²" in whole
+    assert "4 found" in whole
+    assert "study_1: from (0, 0) to (5, 4), 20.0 m²" in whole
     assert "4 found" in use("inspect_objects", room="study")
     assert "desk" in use("inspect_objects", category="dsk", fails=True)
 
@@ -159,7 +166,8 @@ def test_a_pack_holds_the_world_that_was_run_and_is_replaced_only_by_force(bench
     use("run_program", program=YARD, seed=5, parameters={"crates": 3}, request="a yard")
     assert "Wrote 2 valid worlds" in use("write_pack", out="packs/yard", count=2)
     pack = simgen.load_pack("work/packs/yard")
-    assert pack[0].hash == bench.runs[0].trials[0].world.hash and pack[1].object_counts == {"crate": 3}
+    assert pack[0].hash == bench.runs[0].trials[0].world.hash
+    assert pack[1].object_counts == {"crate": 3}
     assert pack[0].origin.request == "a yard"
     assert "force=true" in use("write_pack", out="packs/yard", fails=True)
     use("run_program", program=CLASH)
@@ -207,7 +215,10 @@ def test_a_saved_skill_is_found_and_can_be_called(use):
 )
 def test_a_bad_call_gets_a_helpful_result(bench, tool, arguments, said):
     result = toolbox.run_tool(bench, tool, arguments)
-    assert result.failed and said in result.text and "\x1b" not in result.text and "fault" not in result.text
+    assert result.failed
+    assert said in result.text
+    assert "\x1b" not in result.text
+    assert "fault" not in result.text
 
 
 def test_only_the_latest_runs_are_kept(use):

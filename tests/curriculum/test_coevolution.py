@@ -97,7 +97,8 @@ def test_the_learners_failures_are_in_the_request_and_the_models_child_enters_tr
     assert all(f"{count} {kind}" in first[1]["content"] for kind, count in failures.items())
     assert "float" in second[-1]["content"]
     child = simgen.load_pack("run/archive")[2]
-    assert (child.origin.program.strip(), child.object_counts["pillar"]) == (CHILD.strip(), 2)
+    assert child.origin.program.strip() == CHILD.strip()
+    assert child.object_counts["pillar"] == 2
     assert any(each["world"] == 2 for each in episodes("run"))
 
 
@@ -106,7 +107,8 @@ def test_the_learners_failures_are_in_the_request_and_the_models_child_enters_tr
 def test_a_child_that_never_passes_is_left_out_and_training_goes_on(server, reply):
     server.script["coder"] = [reply]
     run = simgen.coevolve(yards(worlds=3), "run", model="openai:coder")
-    assert (run.steps, len(simgen.load_pack("run/archive"))) == (768, 2)
+    assert run.steps == 768
+    assert len(simgen.load_pack("run/archive")) == 2
     assert sum("rejected" in each for page in pages("run") for each in page.get("arrivals", ())) == 1
 
 

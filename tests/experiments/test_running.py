@@ -39,7 +39,9 @@ def stored(folder):
 def test_an_experiment_gives_a_table_a_csv_and_a_report(capsys):
     assert command(["experiment", study(), "--out", "out", "--workers", "1"]) == 0
     printed, found = capsys.readouterr().out, simgen.load_experiment("out")
-    assert (found.arms, found.groups, found.compare) == (("untrained", "random", "<ours>"), ("near", "far"), "<ours>")
+    assert found.arms == ("untrained", "random", "<ours>")
+    assert found.groups == ("near", "far")
+    assert found.compare == "<ours>"
     rows = [row for row in csv.DictReader(Path("out/results.csv").read_text().splitlines()) if row["final"] == "1"]
     assert {(row["group"], row["episodes"]) for row in rows} == {("near", "12"), ("far", "6")}
     rates = {

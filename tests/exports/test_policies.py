@@ -141,7 +141,8 @@ def as_an_lds_gives_it(ranges, first, step, rng=np.random.default_rng(0)):  # no
 def test_the_adapter_drives_a_turtlebot_out_of_a_trap_to_its_goal(exported, rough):
     policy, folder = exported("turtlebot")
     infos = [info for _, _, info in drive(folder, policy.options, *[as_an_lds_gives_it] * rough)]
-    assert infos[-1]["is_success"] and not any(info["collided"] for info in infos)
+    assert infos[-1]["is_success"]
+    assert not any(info["collided"] for info in infos)
 
 
 def test_the_exported_adapter_runs_without_simgen(exported):

@@ -151,7 +151,8 @@ def test_open3d_reads_the_points_and_their_labels(source):
     )
     assert set(labels[instances == names["instances"].index("chair")]) == {simgen.category_id("chair")}
     floor = labels == simgen.category_id("floor")
-    assert (points[floor, 2] == 0).all() and (cloud["normals"].numpy()[floor] == (0, 0, 1)).all()
+    assert (points[floor, 2] == 0).all()
+    assert (cloud["normals"].numpy()[floor] == (0, 0, 1)).all()
     assert names["labels"][str(simgen.category_id("lid"))] == "lid"
 
 

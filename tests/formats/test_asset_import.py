@@ -69,7 +69,8 @@ def test_it_passes_the_checks_at_any_size_and_travels_in_a_pack(trestle):
     program = "ground(8, 8)\nplace('trestle', at=(2, 2))\nplace('trestle', depth=1.6, width=0.6, height=1.5)\n"
     program += "place('trestle', height=0.375)"
     built = simgen.Family(program).build(0)
-    assert built.report.ok and not any(item.fixed for item in built.objects)
+    assert built.report.ok
+    assert not any(item.fixed for item in built.objects)
     simgen.write_pack([built], "pack")
     shutil.rmtree("assets")
     (loaded,) = simgen.load_pack("pack")
@@ -135,7 +136,8 @@ def test_a_chair_is_compared_with_the_built_in_one():
     assert "`height=METRES`" in height
     assert '`front="-x"`' in facing
     added = add_asset("oldChair.stl", height=0.9, front="-x", force=True)
-    assert (added.name, added.warnings) == ("old_chair", ())
+    assert added.name == "old_chair"
+    assert added.warnings == ()
 
 
 def test_an_asset_with_a_built_in_name_replaces_it_and_keeps_its_habits():
@@ -143,7 +145,9 @@ def test_an_asset_with_a_built_in_name_replaces_it_and_keeps_its_habits():
     added = add_asset(saved(block((0, 0, 0), (1, 0.6, 2))), "Wardrobe")
     design = load_catalogue().designs["wardrobe"]
     assert "takes the place of the built-in wardrobe" in added.warnings[0]
-    assert (design.size(), design.against, design.synonyms) == ((0.6, 1, 2), "wall", usual.synonyms)
+    assert design.size() == (0.6, 1, 2)
+    assert design.against == "wall"
+    assert design.synonyms == usual.synonyms
 
 
 def test_what_cannot_stand_is_fixed_and_a_sheet_is_thickened():
@@ -167,7 +171,8 @@ def test_levels_of_detail_keep_the_shape_and_the_colours():
         assert_allclose(np.linalg.norm(vertices, axis=1), 0.5, rtol=0.05)
         assert area(vertices[faces]) == pytest.approx(np.pi, rel=0.04)
         heights = vertices[faces].mean(axis=1)[:, 2]
-        assert (colours[heights > 0.1] == RED).all() and (colours[heights < -0.1] == BLUE).all()
+        assert (colours[heights > 0.1] == RED).all()
+        assert (colours[heights < -0.1] == BLUE).all()
 
 
 def test_a_level_that_would_lose_pieces_gets_more_triangles():
@@ -265,7 +270,8 @@ old = bpy.app.version < (4, 1)
     # Blender's models face -y.
     expected = np.column_stack([(y.min() + y.max()) / 2 - y, x - (x.min() + x.max()) / 2, z - z.min()])
     outcome = add_assets("kit")
-    assert (len(outcome.assets), outcome.refused) == (6, {})
+    assert len(outcome.assets) == 6
+    assert outcome.refused == {}
     for added in outcome.assets:
         vertices = made(added.name).mesh.levels[0].vertices
         assert max(KDTree(expected).query(vertices)[0].max(), KDTree(vertices).query(expected)[0].max()) < 1e-4

@@ -107,7 +107,8 @@ def test_a_saved_world_has_each_object_in_its_place(yard, tmp_path):
     for name, box in boxes.items():
         np.testing.assert_allclose(whole[name]["box"], box, atol=1e-3, err_msg=name)
     assert whole["blue"]["mesh"] == whole["twin"]["mesh"] != whole["red"]["mesh"]
-    assert (whole["bench"]["colour"], whole["spike"]["colour"]) == ([128, 64, 32], [10, 120, 200])
+    assert whole["bench"]["colour"] == [128, 64, 32]
+    assert whole["spike"]["colour"] == [10, 120, 200]
     assert whole["swatches"]["materials"] == list(MATERIALS)
     areas = {name: whole[name]["area_facing_up"] for name in ("ground", "lawn", "path", "store (floor)")}
     assert areas == pytest.approx({"ground": 13, "lawn": 19, "path": 4, "store (floor)": 12})
@@ -152,7 +153,8 @@ def test_the_commands_render_save_and_convert_a_pack(capsys):
     chosen = [str(PACK.path), "--world", "1"]
     assert run(["blender", "render", *chosen, "--out", "new/a.jpg", "--size", "40x24", "--samples", "1"]) == 0
     with Image.open("new/a.jpg") as image:
-        assert (image.format, image.size) == ("JPEG", (40, 24))
+        assert image.format == "JPEG"
+        assert image.size == (40, 24)
     assert run(["blender", "save", *chosen, "--out", "new/a.blend"]) == 0
     capsys.readouterr()
     assert run(["blender", "convert", "new/a.blend", "--out", "new/a.glb", "--json"]) == 0

@@ -144,7 +144,8 @@ def test_files_beside_the_mesh_are_found_and_missed():
     assert "'My Maps/Wood.png' is missing" in read_mesh(path).warnings[0]
     Path("my maps").mkdir()
     Path("my maps/wood.PNG").write_bytes(quadrants())
-    assert (paint(path), read_mesh(path).warnings) == ([RED], [])
+    assert paint(path) == [RED]
+    assert read_mesh(path).warnings == []
 
 
 def test_a_buffer_outside_the_meshs_folder_is_not_read(tmp_path):

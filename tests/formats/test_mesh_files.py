@@ -115,7 +115,8 @@ def test_obj_materials():
     maps = "newmtl mapped\nKd 0 0 0\nmap_Kd C:\\Users\\me\\a map.png\nnewmtl moved\nmap_Kd -o 0.5 0.5 0 -bm 1 a map.png"
     written("my things.mtl", f"newmtl half green\n  Kd 0 0.5 0\n{maps}")
     written("a map.png", quadrants())
-    assert (paint(path), read_mesh(path).warnings) == ([[0, 188, 0], BLUE, GREEN], [])
+    assert paint(path) == [[0, 188, 0], BLUE, GREEN]
+    assert read_mesh(path).warnings == []
 
 
 @pytest.mark.parametrize("name", ["a.obj", "a.ply", "text.ply"])

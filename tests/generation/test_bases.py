@@ -52,31 +52,34 @@ def test_the_rooms_doors_and_direction_of_a_turned_map_are_found(base):
     assert len(found.doors) == 3
     for door in DOORS:
         nearest = min(found.doors, key=lambda each: math.dist(each.centre, placed(*door)))
-        assert math.dist(nearest.centre, placed(*door)) < 0.2 and nearest.width == pytest.approx(0.9, abs=0.15)
+        assert math.dist(nearest.centre, placed(*door)) < 0.2
+        assert nearest.width == pytest.approx(0.9, abs=0.15)
 
 
 @pytest.mark.slow
 def test_variations_keep_the_walls_the_frame_and_the_doorways(base):
     assert command("generate", "--base", base.path, "--count", 6, "--episodes", 4, "--out", "made") == 0
     made, bare = simgen.load_pack("made"), base[0]
-    assert len({each.hash for each in made}) == 6 and simgen.check(made).ok
+    assert len({each.hash for each in made}) == 6
+    assert simgen.check(made).ok
     through = [simgen.Episode((*placed(x, 2.1), 0), placed(x, 2.9)) for x, _ in DOORS]
     floor = FreeSpace(bare).floor.buffer(1e-3)
     for each in made:
         assert each.bounds == bare.bounds
         assert each.objects[: len(bare.objects)] == bare.objects
         added = each.objects[len(bare.objects) :]
-        assert len(added) > 5 and all(floor.covers(shapely.Point(item.position)) for item in added)
+        assert len(added) > 5
+        assert all(floor.covers(shapely.Point(item.position)) for item in added)
         assert distances(each, through) == pytest.approx([0.8] * 3)
     assert simgen.evaluate("oracle", made).success == 1
-    assert (
-        len(list(Path("made/bases").iterdir())) == 1 and "wall_1" not in Path("made/worlds/0000/world.json").read_text()
-    )
+    assert len(list(Path("made/bases").iterdir())) == 1
+    assert "wall_1" not in Path("made/worlds/0000/world.json").read_text()
 
 
 def test_a_request_sets_the_use_and_the_counts_and_furniture_is_square_to_the_walls(base):
     (made,) = simgen.generate("a flat with a bedroom, a kitchen and exactly 3 barrels", "made", base=base, sampling=FEW)
-    assert {"bedroom", "kitchen"} <= set(made.room_counts) and made.object_counts["barrel"] == 3
+    assert {"bedroom", "kitchen"} <= set(made.room_counts)
+    assert made.object_counts["barrel"] == 3
     assert made.report.checks["request"] == "passed"
     (bed,) = (item for item in made.objects if item.category == "bed")
     assert abs(math.remainder(bed.yaw - math.degrees(TURN), 90)) < 2
@@ -107,7 +110,8 @@ def test_a_program_gives_coordinates_in_the_maps_frame_and_is_held_to_the_checks
         f"table = place('table', at=({x}, {y}), yaw=10)\nplace('chair', around=table, count=2)", base=base[0]
     ).world
     table, *chairs = made.objects[len(base[0].objects) :]
-    assert (table.position, table.yaw) == ((x, y, 0), 10) and made.report.ok
+    assert (table.position, table.yaw) == ((x, y, 0), 10)
+    assert made.report.ok
     assert all(
         shapely.Polygon(bounding_rectangle(table)).distance(shapely.Point(chair.position)) < 0.5 for chair in chairs
     )
@@ -125,9 +129,11 @@ def test_a_model_is_told_of_the_base_and_repairs_its_program(base, server):
         "```python\nname_rooms(['office'])\nplace('desk', count=2)\n```",
     ]
     (made,) = simgen.generate("two desks", "made", base=base, model="openai:test", sampling=FEW)
-    assert made.object_counts["desk"] == 2 and made.room_counts == {"office": 3}
+    assert made.object_counts["desk"] == 2
+    assert made.room_counts == {"office": 3}
     asked = json.dumps(server.requests)
-    assert "imported from a map" in asked and "keeps its own walls" in asked
+    assert "imported from a map" in asked
+    assert "keeps its own walls" in asked
 
 
 def test_only_imports_are_bases_and_none_is_replaced(base, pack):
@@ -146,7 +152,8 @@ def test_a_curriculum_trains_on_a_base(base):
     Path("study/site.yaml").write_text(yaml.safe_dump({"levels": levels, "worlds": 3, "episodes": 3}))
     simgen.coevolve("study/site.yaml", "run", learner=small_preset(), steps=128, teacher="random")
     archive = simgen.load_pack("run/archive")
-    assert len(archive) >= 2 and all(each.imported == base[0].objects != each.objects for each in archive)
+    assert len(archive) >= 2
+    assert all(each.imported == base[0].objects != each.objects for each in archive)
     assert simgen.coevolve("study/site.yaml", "run", resume=True, steps=192).steps == 192
 
 

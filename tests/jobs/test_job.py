@@ -196,4 +196,5 @@ def test_a_request_that_the_offline_coder_cannot_read_or_a_missing_picture_fails
     requests = ["xyzzy", {"image": "none.png"}, "a yard with a crate"]
     batch = simgen.generate_many(requests, "out", sampling=simgen.Sampling(1))
     assert statuses(batch) == ["failed", "failed", "done"]
-    assert "understood nothing" in batch.outcomes[0].cause and "none.png" in batch.outcomes[1].cause
+    assert "understood nothing" in batch.outcomes[0].cause
+    assert "none.png" in batch.outcomes[1].cause

@@ -39,7 +39,8 @@ def test_a_few_programs_share_the_worlds_and_the_later_is_asked_to_differ(server
     assert Counter(world.origin.program for world in pack) == {YARD: 6, other: 6}
     assert len(set(hashes(pack))) == len({world.origin.seed for world in pack}) == 12
     _, second = server.asked("coder")
-    assert YARD in second[-1]["content"] and "differs" in second[-1]["content"]
+    assert YARD in second[-1]["content"]
+    assert "differs" in second[-1]["content"]
     assert pack.job.outcomes[0].programs == 2
     assert pack.job.outcomes[0].rounds == 2
 
@@ -49,7 +50,8 @@ def test_parameters_vary_as_far_as_the_request_leaves_them_free(server):
     assert len(server.requests) == 1
     assert {world.object_counts["barrel"] for world in pack} == {2}
     crates = {world.object_counts.get("crate", 0) for world in pack}
-    assert len(crates) > 1 and min(crates) > 0
+    assert len(crates) > 1
+    assert min(crates) > 0
     assert len({world.bounds for world in pack}) > 2
     origin = pack[7].origin
     assert simgen.Family(origin.program).build(origin.seed, origin.parameters).hash == pack[7].hash
@@ -59,7 +61,8 @@ def test_seeds_that_fail_go_back_as_findings_and_the_repair_takes_over(server):
     pack = generate(server, [MOODY, YARD], count=10)
     _, repair = server.asked("coder")
     assert MOODY in repair[-2]["content"]
-    assert "With seed" in repair[-1]["content"] and "lid_1 floats" in repair[-1]["content"]
+    assert "With seed" in repair[-1]["content"]
+    assert "lid_1 floats" in repair[-1]["content"]
     assert len(pack) == 10
     assert pack[0].origin.program == MOODY
     assert pack[9].origin.program == YARD

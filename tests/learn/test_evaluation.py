@@ -57,14 +57,16 @@ def test_the_gif_shows_each_step_of_the_first_episodes_and_changes_no_score(divi
     scores = simgen.evaluate("random", [divided] * 3, max_steps=4, gif="a.gif", gif_episodes=2)
     assert scores.as_dict() == simgen.evaluate("random", [divided] * 3, max_steps=4).as_dict()
     with Image.open("a.gif") as film:
-        assert (film.n_frames, film.width) == (10, 768)
+        assert film.n_frames == 10
+        assert film.width == 768
         assert len(film.convert("RGB").crop((0, 0, 384, 384)).getcolors()) > 2
 
 
 def test_episodes_that_a_robot_cannot_play_are_counted_and_left_out():
     worlds = [world(GAP), world(GAP + "episode((1, 1, 0), (4, 5))")]
     scores = simgen.evaluate("oracle", worlds, robot=WIDE)
-    assert ([(each.world, each.episode) for each in scores.results], scores.left_out) == ([(1, 1)], 2)
+    assert [(each.world, each.episode) for each in scores.results] == [(1, 1)]
+    assert scores.left_out == 2
     with pytest.raises(simgen.InputError, match="no episode of PointNav"):
         simgen.evaluate("oracle", worlds[:1], robot=WIDE)
 

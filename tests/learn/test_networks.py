@@ -50,7 +50,8 @@ def test_a_named_robot_keeps_its_camera_and_options_override_both(yard):
     assert make_training_env(yard, preset).robot.camera == preset.camera
     assert make_training_env(yard, preset, robot="turtlebot").robot == simgen.load_robot("turtlebot")
     camera = make_training_env(yard, preset, fov=70).robot.camera
-    assert (camera.fov, camera.resolution) == (70, preset.camera.resolution)
+    assert camera.fov == 70
+    assert camera.resolution == preset.camera.resolution
 
 
 def test_pictures_that_cannot_fit_in_memory_are_refused(yard):

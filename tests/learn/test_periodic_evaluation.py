@@ -106,7 +106,9 @@ def test_the_estimate_is_that_of_the_latest_policy_and_the_run_ends_with_it(ahea
     train([ahead_and_behind], Improving, steps=2560, max_steps=60)
     assert logged("run") == {640: 0, 1280: 0, 2560: 0.5}
     final = simgen.load_run("run").evaluation
-    assert (final.steps, final.episodes, final.success) == (2560, 64, 0.5)
+    assert final.steps == 2560
+    assert final.episodes == 64
+    assert final.success == 0.5
     assert final.success_low < 0.5 < final.success_high
     assert "in 64 episodes of the world that it trained on" in str(final)
 
@@ -134,7 +136,8 @@ def test_a_users_reward_function_sees_only_training_steps(ahead_and_behind):
 
 def test_evaluation_has_the_rules_of_training(ahead_and_behind):
     run = train([ahead_and_behind], Straight, steps=1, terminate=lambda step: step.steps >= 3)
-    assert (run.evaluation.success, run.evaluation.length) == (0, 3)
+    assert run.evaluation.success == 0
+    assert run.evaluation.length == 3
 
 
 def test_a_learner_with_no_policy_is_told_so(ahead_and_behind, monkeypatch):
@@ -184,7 +187,8 @@ def test_a_teacher_is_told_the_evaluations_that_are_logged():
     evaluated = {page["steps"]: page.get("results", {}).get("evaluated") for page in pages("run")}
     told = {steps: np.mean([each["success"] for each in episodes]) for steps, episodes in evaluated.items() if episodes}
     assert told == logged("run")
-    assert (run.evaluation.steps, run.evaluation.training_worlds) == (768, 5)
+    assert run.evaluation.steps == 768
+    assert run.evaluation.training_worlds == 5
 
 
 def test_a_stored_log_of_ended_episodes_is_kept_apart_from_the_evaluations():
@@ -192,8 +196,10 @@ def test_a_stored_log_of_ended_episodes_is_kept_apart_from_the_evaluations():
     before = list(csv.DictReader(Path("here/run/progress.csv").read_text().splitlines()))
     run = simgen.train("here/pack", "here/run", steps=128, resume=True)
     first, second = table("here/run")
-    assert (first["ended_success"], first["value_loss"]) == (before[0]["success"], before[0]["value_loss"])
-    assert (first["success"], second["ended_success"]) == ("", "")
+    assert first["ended_success"] == before[0]["success"]
+    assert first["value_loss"] == before[0]["value_loss"]
+    assert first["success"] == ""
+    assert second["ended_success"] == ""
     curves = learning_curves(runs.read_record(run.path), logs.read_rows(run.path / logs.TABLE))
     assert curves["success"][-1] == (128, run.evaluation.success)
 

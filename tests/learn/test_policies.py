@@ -16,7 +16,8 @@ ID = "simgen/PointNav-v0"
 )
 def test_the_oracle_finishes_every_episode(pack, options):
     scores = simgen.evaluate("oracle", pack, **options)
-    assert (scores.episodes, scores.success) == (48, 1)
+    assert scores.episodes == 48
+    assert scores.success == 1
     # Its last step overshoots into the goal region, so it drives a little further than the shortest path to that.
     assert scores.spl > 0.95
     assert np.mean([min(1, result.shortest / result.walked) for result in scores.results]) > 0.97

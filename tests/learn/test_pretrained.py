@@ -46,7 +46,8 @@ def test_it_drives_forwards_in_the_open(robot):
 
 def test_a_robot_chooses_it_too_and_an_unknown_one_is_refused(divided):
     policy = simgen.load_policy("pretrained", robot="jackal")
-    assert (policy.options["actions"], policy.interface.body) == ("continuous", body_of("jackal"))
+    assert policy.options["actions"] == "continuous"
+    assert policy.interface.body == body_of("jackal")
     env = gymnasium.make("simgen/PointNav-v0", pack=[divided], **policy.options)
     assert simgen.load_policy("pretrained").attach(env)(env.reset(seed=0)[0]).shape == (2,)
     with pytest.raises(simgen.InputError, match="only for these robots: default, jackal, turtlebot"):

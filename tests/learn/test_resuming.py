@@ -73,7 +73,8 @@ def test_a_killed_run_goes_on_from_its_checkpoint(divided):
         finally:
             process.kill()
     before, logged = simgen.load_run("run"), table("run")
-    assert (before.steps, logged[-1]["steps"]) == (256, "448")
+    assert before.steps == 256
+    assert logged[-1]["steps"] == "448"
     with Path("run/progress.csv").open("a") as file:
         file.write("51")
 

@@ -39,7 +39,8 @@ def test_a_rule_learned_from_a_failure_is_stored_and_raises_the_score(server):
     assert list(json.loads(Path("run/policy.json").read_text())["rules"]) == [RULE]
     reflection = next(talk for talk in server.asked("pilot") if len(talk) == 1)[0]["content"]
     assert re.search(r"The goal is [\d.]+ m away.* Move: back", reflection)
-    assert (simgen.evaluate(run.policy(0), [yard]).success, simgen.evaluate("run", [yard]).success) == (0, 1)
+    assert simgen.evaluate(run.policy(0), [yard]).success == 0
+    assert simgen.evaluate("run", [yard]).success == 1
     Path("run/policy.json").write_text(Path("run/policy.json").read_text().replace(RULE, RULE[1:]))
     with pytest.raises(simgen.InputError, match=r"policy\.json does not match its checksum"):
         simgen.evaluate("run", [yard])

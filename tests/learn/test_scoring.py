@@ -133,7 +133,8 @@ def test_the_headline_says_what_was_measured(capsys):
 def test_objectnav_counts_the_episodes_of_a_world_with_nothing_to_find():
     worlds = [world("ground(9, 9)\nplace('bench')"), world("ground(9, 9)")]
     scores = simgen.evaluate("oracle", worlds, task="ObjectNav")
-    assert (scores.episodes, scores.left_out) == (3, 3)
+    assert scores.episodes == 3
+    assert scores.left_out == 3
 
 
 def test_a_damaged_world_is_left_out_and_the_others_keep_their_indices(straight, divided):
@@ -149,7 +150,8 @@ def test_habitat_stops_a_policy_that_has_no_stop_action_and_says_so(straight, ca
     assert (result.success, result.steps) == (True, 16)
     assert result.spl == pytest.approx(3.9 / 4)
     figures = eval_json(capsys, "oracle", straight.path, "--protocol", "habitat")
-    assert (figures["protocol"], figures["success"]) == ("habitat", 1)
+    assert figures["protocol"] == "habitat"
+    assert figures["success"] == 1
     assert "goal sensor read under 0.2 m" in figures["notes"][0]
     assert command("eval", "oracle", str(straight.path), "--protocol", "habitat") == 0
     assert "goal sensor read under 0.2 m" in capsys.readouterr().out
@@ -199,7 +201,8 @@ def test_the_caller_and_the_protocol_override_training_and_that_is_said(run, str
     assert figures["protocol_settings"]["end_on_collision"] is False
     assert figures["notes"] == ["Not kept: it was trained with end_on_collision=True, and scored with False."]
     figures = eval_json(capsys, run.path, straight.path, "--protocol", "standard")
-    assert (figures["protocol"], len(figures["notes"])) == ("standard", 4)
+    assert figures["protocol"] == "standard"
+    assert len(figures["notes"]) == 4
 
 
 def test_a_function_that_a_run_cannot_store_is_named(straight, caplog):

@@ -36,14 +36,17 @@ def test_training_helps_on_an_unseen_world_once_loaded_from_disk(run, yards):
     before, after = (simgen.evaluate(policy, yards[4:], max_steps=100) for policy in (run.policy(0), str(run.path)))
     assert before.success < 0.3
     assert after.success > 0.8
-    assert (run.steps, run.snapshots) == (131_072, (0, 16_384, 32_768, 65_536, 131_072))
+    assert run.steps == 131_072
+    assert run.snapshots == (0, 16_384, 32_768, 65_536, 131_072)
 
 
 def test_a_run_holds_no_pickle(run):
     suffixes = {path.suffix for path in run.path.rglob("*.*") if path.parent.name != "tensorboard"}
     assert suffixes == {".json", ".safetensors", ".csv"}
     record = json.loads((run.path / "run.json").read_text())
-    assert (record["format"], record["version"], record["learner"]["num_envs"]) == ("simgen-run", 3, 256)
+    assert record["format"] == "simgen-run"
+    assert record["version"] == 3
+    assert record["learner"]["num_envs"] == 256
     (checkpoint,) = (safetensors.numpy.load_file(path) for path in (run.path / "checkpoints").iterdir())
     for name, value in safetensors.numpy.load_file(run.path / "policy.safetensors").items():
         assert np.array_equal(checkpoint[name], value)

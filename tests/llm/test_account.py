@@ -36,7 +36,8 @@ def test_the_last_reply_is_cut_to_what_is_left(server, field, flag):
     error = spend(request := job.for_request())
     assert [sent["max_tokens"] for sent in server.requests] == [200, 200, 50]
     assert job.usage.tokens == request.usage.tokens == 3 * INPUT + 450
-    assert flag in str(error) and error.whole_job == (field == "tokens")
+    assert flag in str(error)
+    assert error.whole_job == (field == "tokens")
 
 
 def test_a_call_whose_input_would_overrun_is_not_started(server):
@@ -57,7 +58,8 @@ def test_threads_that_share_a_job_spend_exactly_its_tokens(server):
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(spend, [job.for_request() for _ in range(8)]))
     assert sorted(sent["max_tokens"] for sent in server.requests) == [100, 200, 200, 200, 200]
-    assert (job.usage.calls, job.usage.tokens) == (5, 5 * INPUT + 900)
+    assert job.usage.calls == 5
+    assert job.usage.tokens == 5 * INPUT + 900
     assert server.peak >= 3
 
 
@@ -86,7 +88,8 @@ def test_a_call_is_dropped_when_the_time_runs_out(server, field, flag):
     ModelClient("openai:m").ask(HELLO)
     error = spend(BudgetTracker(simgen.Budget(**{field: 0.01})).for_request())
     assert f"0.01 minutes is spent. Raise {flag}" in str(error)
-    assert len(server.requests) == 2 and server.active == 1
+    assert len(server.requests) == 2
+    assert server.active == 1
 
 
 def test_rounds_are_counted_over_all_requests():

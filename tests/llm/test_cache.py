@@ -111,7 +111,8 @@ def test_a_transcript_goes_to_json_with_pictures_by_hash(server):
     (exchange,) = asking.tracker.transcript
     data = json.loads(json.dumps(exchange_to_json(exchange)))
     assert data["messages"][2]["pictures"] == ["ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"]
-    assert (data["purpose"], data["messages"][1]["calls"]) == ("critic", [vars(made[0])])
+    assert data["purpose"] == "critic"
+    assert data["messages"][1]["calls"] == [vars(made[0])]
     assert reply_from_json(data["reply"]) == exchange.reply
 
 

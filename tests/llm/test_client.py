@@ -68,7 +68,8 @@ def test_a_bad_setting_is_named(server, monkeypatch, variable, value):
 
 def test_text_and_arguments_come_back_as_the_model_wrote_them(server):
     reply = ask(server, Say("<think>Perhaps \ud83d", [("look", '{"at": ')]), tools=TOOLS)
-    assert (reply.text, reply.calls[0].arguments) == ("<think>Perhaps ?", '{"at": ')
+    assert reply.text == "<think>Perhaps ?"
+    assert reply.calls[0].arguments == '{"at": '
     ModelClient("openai:m").ask([*HELLO, reply.message, Message("tool", "Bad JSON", calls=reply.calls)], tools=TOOLS)
     assert [message["role"] for message in server.asked("m")[1]] == ["system", "user", "assistant", "tool"]
 
@@ -161,7 +162,8 @@ def test_a_server_that_is_not_running_is_named_as_the_cause(monkeypatch, waits):
 def test_a_refusal_is_known_by_its_words_and_not_tried_again(server, reply, error):
     with pytest.raises(simgen.ModelError) as raised:
         ask(server, reply, tools=TOOLS)
-    assert (raised.type, len(server.requests)) == (error, 1)
+    assert raised.type == error
+    assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize("stuck", [STALL, Fail(429, "Busy", {"Retry-After": "100"})], ids=["in flight", "waiting"])

@@ -207,7 +207,8 @@ def test_prompt_caching_is_asked_of_claude_through_a_gateway(ask, server, model)
 
 def test_a_server_that_ignores_the_wish_for_a_stream_is_paid_once(ask, server):
     reply = ask(Say("Hi", [("look", {"at": 1}), ("look", {})], usage=(20, 2), streamed=False), tools=TOOLS)
-    assert (reply.text, reply.usage.tokens) == ("Hi", 22)
+    assert reply.text == "Hi"
+    assert reply.usage.tokens == 22
     assert [made.arguments for made in reply.calls] == ['{"at": 1}', "{}"]
     assert len(server.requests) == 1
 

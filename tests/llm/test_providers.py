@@ -45,7 +45,8 @@ def look_twice(talk, protocol, tracker=None):
     messages = [Message("system", "Be brief."), Message("user", "What is this?", (RED,))]
     first = client.ask(messages, tools=[LOOK])
     assert [(call.name, json.loads(call.arguments)) for call in first.calls] == calls
-    assert (first.usage.input_tokens, first.usage.output_tokens) == (70, 9)
+    assert first.usage.input_tokens == 70
+    assert first.usage.output_tokens == 9
     messages += [first.message, *(Message("tool", "A view", (BLUE,), (call,)) for call in first.calls)]
     assert client.ask(messages, tools=[LOOK]).text == "Done"
     return [call.id for call in first.calls]
@@ -62,7 +63,8 @@ def test_chat_completions_as_local_servers_take_it(talk, server):
     assert [m["role"] for m in sent["messages"]] == ["system", "user", "assistant", "tool", "tool", "user"]
     assert [m["tool_call_id"] for m in sent["messages"][3:5]] == ids
     assert [detail["data"] for detail in sent["messages"][2]["reasoning_details"]] == [SIGNATURE]
-    assert holds(sent["messages"][1], RED) and holds(sent["messages"][5], BLUE)
+    assert holds(sent["messages"][1], RED)
+    assert holds(sent["messages"][5], BLUE)
 
 
 def test_openai_responses(talk, server):
@@ -74,17 +76,21 @@ def test_openai_responses(talk, server):
     assert [item["encrypted_content"] for item in sent["input"] if item.get("type") == "reasoning"] == [SIGNATURE]
     results = [item for item in sent["input"] if item.get("type") == "function_call_output"]
     assert [item["call_id"] for item in results] == ids
-    assert holds(sent["input"][1], RED) and holds(results, BLUE)
+    assert holds(sent["input"][1], RED)
+    assert holds(results, BLUE)
 
 
 def test_anthropic_messages(talk, server):
     ids = look_twice(talk, "anthropic")
     sent = server.requests[1]
-    assert sent["path"].startswith("/v1/messages") and KEY in json.dumps(sent["headers"])
-    assert "Be brief." in json.dumps(sent["system"]) and "seed" not in sent
+    assert sent["path"].startswith("/v1/messages")
+    assert KEY in json.dumps(sent["headers"])
+    assert "Be brief." in json.dumps(sent["system"])
+    assert "seed" not in sent
     assert sent["tools"][0]["input_schema"]["properties"].keys() == {"at"}
     asked, answered, results = (message["content"] for message in sent["messages"])
-    assert asked[0]["source"]["media_type"] == "image/png" and holds(asked, RED)
+    assert asked[0]["source"]["media_type"] == "image/png"
+    assert holds(asked, RED)
     assert [block["type"] for block in answered] == ["thinking", "tool_use", "tool_use"]
     assert answered[0]["signature"] == SIGNATURE
     assert [block["tool_use_id"] for block in results] == ids
@@ -101,7 +107,8 @@ def test_google_gemini_even_where_the_environment_asks_for_vertex(talk, server, 
     assert sent["systemInstruction"]["parts"] == [{"text": "Be brief."}]
     assert isinstance(sent["generationConfig"]["seed"], int)
     asked, answered, results = (content["parts"] for content in sent["contents"])
-    assert holds(asked, RED) and holds(results, BLUE)
+    assert holds(asked, RED)
+    assert holds(results, BLUE)
     assert [part.get("thoughtSignature") for part in answered] == [SIGNATURE, None]
     assert [part["functionResponse"]["name"] for part in results] == ["look", "look"]
 
@@ -115,7 +122,8 @@ def test_signed_thoughts_come_back_from_the_cache_too(talk, server, tmp_path, pr
     messages = [Message("system", "Be brief."), Message("user", "What is this?", (RED,))]
     first = client.ask(messages, tools=[LOOK])
     client.ask([*messages, first.message, *(Message("tool", "New", calls=(c,)) for c in first.calls)], tools=[LOOK])
-    assert first.cached and SIGNATURE in json.dumps(server.requests[2])
+    assert first.cached
+    assert SIGNATURE in json.dumps(server.requests[2])
 
 
 @pytest.mark.parametrize("protocol", MODELS)
@@ -127,7 +135,8 @@ def test_truncation_emptiness_and_failure_read_the_same_everywhere(talk, server,
     assert cut.truncated is True
     assert empty.text == ""
     assert empty.truncated is False
-    assert cut.usage.input_tokens > 0 and cut.usage.output_tokens > 0
+    assert cut.usage.input_tokens > 0
+    assert cut.usage.output_tokens > 0
     assert '": 77' in json.dumps(server.requests[0])
     with pytest.raises(KeyRefusedError, match=f"{client.name.partition(':')[0].upper()}_API_KEY"):
         client.ask([*HELLO, empty.message, Message("user", "Again")])
@@ -187,7 +196,8 @@ def test_a_second_server_is_named_with_the_model_and_gets_its_own_key(talk, serv
     with ModelServer() as other:
         other.script["org/vlm@v2"] = ["Hi"]
         client = ModelClient(f"openai:org/vlm@v2@{other.url}")
-        assert (client.ask(HELLO).text, client.name) == ("Hi", "openai:org/vlm@v2")
+        assert client.ask(HELLO).text == "Hi"
+        assert client.name == "openai:org/vlm@v2"
         monkeypatch.setenv("SIMGEN_SERVER_API_KEY", "its-own-key")
         client.ask(HELLO)
     assert [request["headers"]["authorization"] for request in other.requests] == [

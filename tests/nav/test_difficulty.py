@@ -59,7 +59,10 @@ def test_the_way_round_a_wall(divided):
     found = divided.difficulty
     assert (found.path_length, found.detour_ratio) == pytest.approx((length, length / 10), rel=0.002)
     assert found.turning == pytest.approx(2 * math.degrees(arc), abs=0.3)
-    assert (found.narrowest_gap, found.dead_ends, found.clutter, found.reachable_area) == (3, 2, 0.005, about(95.5))
+    assert found.narrowest_gap == 3
+    assert found.dead_ends == 2
+    assert found.clutter == 0.005
+    assert found.reachable_area == about(95.5)
 
 
 @pytest.mark.parametrize("width", [0.37, 0.5, 0.83, 2])
@@ -149,7 +152,8 @@ def test_clutter_and_area_leave_out_what_is_overhead_or_out_of_reach():
         box("beam", (3, 1, 0.2), (5.5, 5, 1), fixed=True)
         wall((9, 0), (9, 10), thickness=0.2)
     """)
-    assert (found.clutter, found.reachable_area) == (0.12, about(79))
+    assert found.clutter == 0.12
+    assert found.reachable_area == about(79)
 
 
 def test_a_world_that_cannot_be_navigated_has_no_measures():

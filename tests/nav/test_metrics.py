@@ -10,7 +10,9 @@ ALONG = np.array([(0.25 * step, 0.0) for step in range(5)])
 
 
 def test_spl_and_soft_spl_by_hand():
-    assert (path_efficiency(4.0, 8.0), path_efficiency(4.0, 3.0), path_efficiency(0.0, 0.0)) == (0.5, 1, 1)
+    assert path_efficiency(4.0, 8.0) == 0.5
+    assert path_efficiency(4.0, 3.0) == 1
+    assert path_efficiency(0.0, 0.0) == 1
     assert soft_spl(4, 8, remaining=1) == 0.75 * 0.5
     assert soft_spl(4, 8, remaining=6) == 0
 

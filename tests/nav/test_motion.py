@@ -44,7 +44,8 @@ def test_random_ramming_never_enters_anything_and_stops_only_at_contact(varied):
 
 
 def test_long_paths_get_more_steps():
-    assert (step_limit(20.0), step_limit(100.0)) == (500, 1600)
+    assert step_limit(20.0) == 500
+    assert step_limit(100.0) == 1600
 
 
 @pytest.mark.parametrize("yaw", [0.0, 10.0, 45.0, -80.0, 89.0])

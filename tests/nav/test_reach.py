@@ -86,7 +86,8 @@ def test_success_is_where_mujocos_rays_meet_an_instance_within_reach(flat):
             # Thirty rays are a patch of about 10 by 10 cm.
             if not arrived and (seen < 0.95).sum() > 30:
                 missed.append((name, x, y))
-    assert (false, missed) == ([], [])
+    assert false == []
+    assert missed == []
     assert found > 50
     assert hidden > 5
 

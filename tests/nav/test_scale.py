@@ -86,7 +86,8 @@ def test_a_short_trip_in_a_large_world_fills_little_of_the_field_and_a_long_one_
 def test_episodes_in_a_large_world_have_the_usual_lengths_and_are_spread_over_it():
     space = FreeSpace(city(3))
     sample = sample_episodes(build_nav_data(space), space.regions_with_margin[0], Sampling(40), 0)
-    assert (len(sample.episodes), sample.dropped) == (40, 0)
+    assert len(sample.episodes) == 40
+    assert sample.dropped == 0
     assert all(3 <= episode.length <= 20 for episode in sample.episodes)
     assert np.ptp([episode.goal for episode in sample.episodes], axis=0).min() > 80
 

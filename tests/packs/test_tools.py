@@ -39,7 +39,8 @@ def asked(tmp_path_factory):
 def test_merging_keeps_the_order_and_leaves_out_repeats(asked, pack):
     merged = simgen.merge_packs([asked, pack.path, asked], "merged")
     assert hashes(merged) == hashes(asked)[:-1] + hashes(pack)
-    assert merged[11] == pack[0] and merged.preview(11).read_bytes() == pack.preview(0).read_bytes()
+    assert merged[11] == pack[0]
+    assert merged.preview(11).read_bytes() == pack.preview(0).read_bytes()
     small = simgen.write_pack([world(DIVIDED, body=simgen.Body(0.1))], "small")
     with pytest.raises(simgen.InputError, match="same `body=`"):
         simgen.merge_packs([pack, small], "mixed")
@@ -118,9 +119,12 @@ def test_stripping_leaves_the_worlds_and_no_picture_or_transcript(server):
 
 def test_the_gallery_shows_every_world_and_needs_no_network(asked):
     page = (asked.path / "index.html").read_text()
-    assert page.count("<figure>") == 12 and page.count("offline") == 12 and page.count("passed code") == 12
+    assert page.count("<figure>") == 12
+    assert page.count("offline") == 12
+    assert page.count("passed code") == 12
     assert "a yard &lt;b&gt;with&lt;/b&gt; crates" in page
-    assert "http" not in page and "<script" not in page
+    assert "http" not in page
+    assert "<script" not in page
     assert 'src="worlds/0011/preview.png"' in page
 
 
@@ -131,9 +135,11 @@ def test_a_zipped_pack_loads_as_it_is(pack, nested, capsys):
     with zipfile.ZipFile(archive, "a") as opened:
         opened.writestr("__MACOSX/manifest.json", "x")
     zipped = simgen.load_pack(archive)
-    assert list(pickle.loads(pickle.dumps(zipped))) == list(pack) and zipped.source == archive.absolute()
+    assert list(pickle.loads(pickle.dumps(zipped))) == list(pack)
+    assert zipped.source == archive.absolute()
     gymnasium.make("simgen/PointNav-v0", pack=archive).reset(seed=0)
-    assert command("verify", archive, "--json") == 0 and json.loads(capsys.readouterr().out)["ok"]
+    assert command("verify", archive, "--json") == 0
+    assert json.loads(capsys.readouterr().out)["ok"]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,9 @@ def test_it_prints_nothing():
     )
     root = __file__.rsplit("tests", 1)[0]
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=root, check=False)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert done.returncode == 0
+    assert done.stdout == b""
+    assert done.stderr == b""
 
 
 def test_without_it_the_error_says_how_to_install_it(monkeypatch):

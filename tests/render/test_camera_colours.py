@@ -43,7 +43,8 @@ def test_a_mesh_has_the_colours_of_its_faces():
     mesh = make_mesh([MeshLod(vertices, np.array([(0, 1, 2), (1, 3, 2)]), np.array([(200, 0, 0), (0, 0, 200)]))])
     world = yard(SceneObject("m", "statue", Asset((block(1, 1, 1),), 1.0, mesh), (6, 6, 0)))
     left, right = shots(world, AHEAD, [(5, 6, 0)]).rgb[0, 16, [12, 20]]
-    assert (left.argmax(), right.argmax()) == (2, 0)
+    assert left.argmax() == 2
+    assert right.argmax() == 0
 
 
 def test_a_rug_lies_on_the_floor_and_under_the_furniture():

@@ -27,14 +27,17 @@ def patches(picture, channel):
 
 def test_a_pack_has_a_contact_sheet_of_its_first_48_previews(divided):
     with Image.open(pack_of(divided, ["red", "blue", "red"], "few").contact_sheet) as sheet:
-        assert (patches(sheet, 0), patches(sheet, 2)) == (2, 1)
+        assert patches(sheet, 0) == 2
+        assert patches(sheet, 2) == 1
     many = pack_of(divided, ["red"] * 48 + ["blue"] * 12, "many")
     with Image.open(many.contact_sheet) as sheet:
-        assert (patches(sheet, 0), patches(sheet, 2)) == (48, 0)
+        assert patches(sheet, 0) == 48
+        assert patches(sheet, 2) == 0
         assert sheet.width <= 1920
     many.preview(50).write_bytes(b"damaged")
     later = many.render_sheet(20, first=46)
-    assert (patches(later, 0), patches(later, 2)) == (2, 11)
+    assert patches(later, 0) == 2
+    assert patches(later, 2) == 11
     with pytest.raises(simgen.InputError, match="at most 48"):
         many.render_sheet(49)
 

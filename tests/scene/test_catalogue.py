@@ -68,7 +68,8 @@ def test_no_word_means_two_things_and_rooms_name_real_assets():
 
 def test_synonyms_and_sizes():
     sofa = world("ground(8, 8)\nplace('Couch', at=(4, 4), width=3, depth=1, height=0.7)").objects[0]
-    assert (sofa.category, sofa.asset.size) == ("sofa", pytest.approx((1, 3, 0.7)))
+    assert sofa.category == "sofa"
+    assert sofa.asset.size == pytest.approx((1, 3, 0.7))
 
 
 def write_design(tmp_path, size):

@@ -53,7 +53,8 @@ def test_what_stands_on_a_desk_rises_with_it():
 
 def test_a_replacement_stands_where_the_old_one_did():
     _, new, differing = after(YARD, 'replace("fountain", "statue")')
-    assert (differing, new["statue_1"].position) == ({"fountain_1", "statue_1"}, (12, 9, 0))
+    assert differing == {"fountain_1", "statue_1"}
+    assert new["statue_1"].position == (12, 9, 0)
 
 
 def test_find_chooses_by_room_and_count():

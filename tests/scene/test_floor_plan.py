@@ -37,7 +37,8 @@ def test_a_door_that_was_asked_for_is_there_and_a_given_ground_is_filled():
     for seed in range(4):
         built = world(code, seed)
         assert built.bounds == (0, 0, 11, 8)
-        assert (built.doors[0].rooms, built.doors[0].width) == (("bedroom_1", "bathroom_1"), 0.7)
+        assert built.doors[0].rooms == ("bedroom_1", "bathroom_1")
+        assert built.doors[0].width == 0.7
 
 
 TWO_ROOMS = 'a = room("kitchen", size=(4, 3))\nb = room("bedroom", size=(5, 3), corner=(4, 0))\n'
@@ -45,7 +46,9 @@ TWO_ROOMS = 'a = room("kitchen", size=(4, 3))\nb = room("bedroom", size=(5, 3), 
 
 def test_rooms_placed_by_hand_share_one_wall_and_have_only_the_doors_given():
     built = world(TWO_ROOMS + "door(a, b, at=(4, 1))\nepisode((1, 1), (8, 1))")
-    assert (built.bounds, built.object_counts, built.episodes[0].length) == ((0, 0, 9, 3), {"wall": 5}, 7)
+    assert built.bounds == (0, 0, 9, 3)
+    assert built.object_counts == {"wall": 5}
+    assert built.episodes[0].length == 7
     assert failed(attempt(TWO_ROOMS)) == {"navigation"}
 
 
@@ -77,7 +80,8 @@ def test_doors_lead_outside_and_through_free_walls():
 )
 def test_an_impossible_plan_is_explained(code, line, words):
     finding = only_error(code, "code")
-    assert (finding.line, words in finding.message) == (line, True), finding
+    assert finding.line == line, finding
+    assert words in finding.message, finding
 
 
 def outlines(built):
@@ -134,7 +138,8 @@ def test_an_outline_a_closed_door_and_a_window_are_built_as_given():
         door(r, at=(1, 0), closed=True)
         window(r, at=(4, 0), width=1, sill=1.2)
     """)
-    assert (built.object_counts, built.rooms[0].floor.material) == ({"wall": 6}, "tile")
+    assert built.object_counts == {"wall": 6}
+    assert built.rooms[0].floor.material == "tile"
     south = by_id(built)["den_1.south_wall"]
     glass = next(part for part in south.asset.parts if part.material == "glass")
     assert (south.position[0] + glass.centre[0], glass.size[0], glass.bottom) == pytest.approx((4, 1, 1.2))

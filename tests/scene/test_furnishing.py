@@ -44,7 +44,8 @@ def test_a_style_colours_the_world_and_what_it_leaves_out_is_a_parameter():
         built = world(code, parameters={"palette": name, "fog": "thick"})
         assert {part.colour for part in all_of(built, "sofa")[0].asset.parts} & set(palette.fabric)
         assert all_of(built, "wall")[0].asset.parts[0].colour in palette.walls
-        assert (built.ambience.hour, built.ambience.fog) == (18.5, 0.7)
+        assert built.ambience.hour == 18.5
+        assert built.ambience.fog == 0.7
 
 
 @pytest.mark.parametrize("own", ["", "place('sofa', room=r)", "place('tv', room=r)"])

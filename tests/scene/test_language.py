@@ -172,7 +172,8 @@ if param("tree", False):
 def test_parameters_are_listed_and_take_values_or_text():
     assert family(KNOBS).parameters["bins"] == simgen.Parameter("bins", 2, 0, 5)
     built = family(KNOBS).build(0, {"side": np.float32(6), "bins": "3", "tree": "true", "kind": "pillar"})
-    assert (built.bounds[2], built.object_counts) == (6, {"bin": 3, "pillar": 1})
+    assert built.bounds[2] == 6
+    assert built.object_counts == {"bin": 3, "pillar": 1}
     assert built.origin.parameters == {"side": 6.0, "bins": 3, "tree": True, "kind": "pillar"}
 
 

@@ -13,7 +13,9 @@ def test_rows_fill_a_room_and_leave_their_aisles():
     # Inside the walls and the margin there are 9.9 by 6.9 m: four rows with three aisles, and three racks to a row.
     racks = all_of(built, "rack")
     xs = sorted({rack.position[0] for rack in racks})
-    assert (len(racks), len(xs), {rack.yaw for rack in racks}) == (12, 4, {0})
+    assert len(racks) == 12
+    assert len(xs) == 4
+    assert {rack.yaw for rack in racks} == {0}
     assert min(np.diff(xs)) >= 1 + 1.5
     assert shapely.box(1, 1, 11, 8).contains(shapely.union_all([footprint(rack) for rack in racks]))
 
@@ -38,7 +40,8 @@ def test_a_count_that_the_rows_cannot_hold_is_reported():
     finding = only_error(
         ROOM + "box('rack', (1, 2, 2), room=r, rows=True, aisle=1.5, margin=1, yaw=0, count=13)", "code"
     )
-    assert (finding.line, "Only 12 of at least 13" in finding.message) == (2, True), finding
+    assert finding.line == 2, finding
+    assert "Only 12 of at least 13" in finding.message, finding
 
 
 def test_things_along_a_road_face_it_from_the_pavement_and_cars_keep_to_the_right():

@@ -96,7 +96,9 @@ def test_a_relation_can_refer_to_a_category_or_to_something_placed_by_hand():
 )
 def test_what_cannot_be_placed_is_reported_and_never_dropped(code, blamed, words):
     finding = only_error(code, "code")
-    assert (finding.objects[0], finding.line, words in finding.message) == (blamed, 2, True), finding
+    assert finding.objects[0] == blamed, finding
+    assert finding.line == 2, finding
+    assert words in finding.message, finding
 
 
 def test_references_take_synonyms_and_a_room_that_contradicts_the_anchor_is_refused():
@@ -175,7 +177,8 @@ def test_a_group_is_taken_out_of_the_world_and_placed_whole_each_time():
         desk, chair, mug = (by_id(built)[f"office_1.{name}_{number}"] for name in ("desk", "chair", "mug"))
         assert sight(chair).intersects(footprint(desk))
         assert footprint(desk).contains(footprint(mug))
-        assert (desk.line, chair.line) == (5, 2)
+        assert desk.line == 5
+        assert chair.line == 2
         assert mug.position[2] > 0.8
 
 
@@ -201,7 +204,9 @@ def test_scene_code_defines_an_asset_from_parts():
         """)
     )
     small, large = built["trestle_1"].asset, built["large"].asset
-    assert (len(small.parts), small.mass, built["vase_1"].position[2]) == (4, 12, 0.6)
+    assert len(small.parts) == 4
+    assert small.mass == 12
+    assert built["vase_1"].position[2] == 0.6
     assert (*small.size, *large.size, large.mass) == pytest.approx((0.6, 0.8, 0.6, 1.2, 1.6, 1.2, 96))
 
 
@@ -210,7 +215,8 @@ def test_a_hung_thing_beside_another_hangs_on_the_same_wall(anchor):
     built = by_id(
         world(f"r = room('den', size=(6, 5))\nplace('clock', beside=place({anchor!r}, room=r, name='a'), name='b')")
     )
-    assert (built["b"].position[2], built["b"].yaw) == (1.8, built["a"].yaw)
+    assert built["b"].position[2] == 1.8
+    assert built["b"].yaw == built["a"].yaw
     assert shapely.box(0, 0, 6, 5).exterior.distance(footprint(built["b"])) == pytest.approx(0.05, abs=0.005)
 
 
@@ -240,7 +246,9 @@ def test_each_distance_has_its_own_ring_and_needed_seats_come_first():
         place("chair", around=table, count=(1, 9))
         place("stool", around=table)
     """).object_counts
-    assert (counts["stump"], counts["tent"], counts["stool"]) == (4, 4, 1)
+    assert counts["stump"] == 4
+    assert counts["tent"] == 4
+    assert counts["stool"] == 1
 
 
 def test_a_long_range_does_not_hide_what_cannot_be_placed():

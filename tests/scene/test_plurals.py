@@ -11,4 +11,5 @@ PAIRS = (
 @pytest.mark.parametrize("pair", PAIRS.split(", "))
 def test_a_plural_becomes_its_singular_which_stays_as_it_is(pair):
     many, one = pair.split()
-    assert (singular(many), singular(one)) == (one, one)
+    assert singular(many) == one
+    assert singular(one) == one

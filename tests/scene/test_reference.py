@@ -65,7 +65,8 @@ def test_it_lists_the_users_own_tables_too():
 
 
 def test_a_call_or_an_argument_can_be_looked_up():
-    assert "count=4" in reference("place()") and "`clumps=n`" in reference("Place")
+    assert "count=4" in reference("place()")
+    assert "`clumps=n`" in reference("Place")
     assert reference("around=") == reference("where")
     with pytest.raises(simgen.InputError, match=r"furnish.*The topics are: basics"):
         reference("furnishing")
@@ -74,7 +75,8 @@ def test_a_call_or_an_argument_can_be_looked_up():
 def test_the_compact_form_is_short_and_takes_more_calls():
     text = compact_reference()
     assert "- `room(kind, area=None)` Add a room" in text
-    assert len(text) < 1700 and "road(" not in text
+    assert len(text) < 1700
+    assert "road(" not in text
     assert "road(points" in compact_reference("road")
 
 

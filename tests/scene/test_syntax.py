@@ -20,7 +20,8 @@ def test_a_parse_survives_another_that_runs_in_the_middle_of_it():
         tree = parse_code(program)
     finally:
         gc.callbacks.remove(interrupt)
-    assert (len(tree.body), len(others)) == (2000, 1)
+    assert len(tree.body) == 2000
+    assert len(others) == 1
 
 
 @pytest.mark.parametrize("text", ["", "a = 1", "1; 2", "1 +", "\0"])

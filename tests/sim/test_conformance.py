@@ -91,14 +91,16 @@ def test_the_native_batch_equals_gymnasiums_loop_over_single_environments(case, 
     ours = case.batch(autoreset_mode=mode)
     theirs = case.batch(vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode})
     assert type(ours) is not type(theirs)
-    assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
+    assert ours.observation_space == theirs.observation_space
+    assert ours.action_space == theirs.action_space
     assert ours.metadata["autoreset_mode"] == mode
     give_a_head_start(case, ours, theirs)
     results = rollout(ours, case.actions())
     assert_same(results, rollout(theirs, case.actions()))
     assert all(seen in ours.observation_space for seen, *_ in results)
     terminated, truncated = np.sum([step[2:4] for step in results[1:]], axis=(0, 2))
-    assert terminated and truncated
+    assert terminated
+    assert truncated
 
 
 @every_case()

@@ -273,7 +273,8 @@ def test_pushing_up_to_a_wall_is_no_way_to_a_goal_behind_it(engine):
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
 def test_the_oracle_finishes_every_episode(engine, varied, actions):
     found = simgen.evaluate("oracle", varied[::2], engine=engine, actions=actions)
-    assert (found.episodes, found.success) == (24, 1)
+    assert found.episodes == 24
+    assert found.success == 1
 
 
 def test_an_episode_does_not_depend_on_what_was_played_before_or_is_kept(engine, monkeypatch):
@@ -329,7 +330,9 @@ env.reset(options=dict(world=0, start=(1, 2, 0), goal=(5, 5)))
 assert [env.step(0) for _ in range(4)][-1][4]["collided"]
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, env=os.environ | {"TMPDIR": str(tmp_path)})
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert done.returncode == 0
+    assert done.stdout == b""
+    assert done.stderr == b""
     assert not list(tmp_path.iterdir())
 
 

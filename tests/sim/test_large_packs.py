@@ -50,7 +50,8 @@ def test_under_a_memory_cap_play_is_the_same(varied, share):
     expected, all_worlds, _, all_bytes = play()
     seen, worlds, nav_bytes, counted = play(cache_mb=share * all_bytes / 2**20)
     np.testing.assert_array_equal(seen, expected)
-    assert all_worlds == len(varied) and nav_bytes <= counted < all_bytes
+    assert all_worlds == len(varied)
+    assert nav_bytes <= counted < all_bytes
     assert worlds <= (3 if share < 0.1 else len(varied) - 1)
 
 

@@ -44,7 +44,9 @@ def test_worlds_are_drawn_in_proportion_to_their_weights(varied):
     envs = gymnasium.make_vec(ID, 2000, pack=varied[2:], sensors=())
     envs.set_world_weights([0, 1, 3, 0])
     shares = np.bincount(envs.reset(seed=0)[1]["world"], minlength=4) / 2000
-    assert (shares[0], shares[2], shares[3]) == (0, pytest.approx(0.75, abs=0.03), 0)
+    assert shares[0] == 0
+    assert shares[2] == pytest.approx(0.75, abs=0.03)
+    assert shares[3] == 0
     envs.set_world_weights(None)
     np.testing.assert_allclose(np.bincount(envs.reset()[1]["world"]) / 2000, 0.25, atol=0.03)
 
@@ -52,7 +54,8 @@ def test_worlds_are_drawn_in_proportion_to_their_weights(varied):
 def test_worlds_can_be_added_mid_episode(divided, varied):
     envs, twin = (gymnasium.make_vec(ID, 3, pack=[divided], stop_action=True) for _ in range(2))
     envs.reset(seed=0), twin.reset(seed=0)
-    assert (envs.add_worlds(varied[:1]), envs.num_worlds) == (range(1, 2), 2)
+    assert envs.add_worlds(varied[:1]) == range(1, 2)
+    assert envs.num_worlds == 2
     envs.set_next_levels([1], slots=[0])
     for actions in ([3, 0, 0], [0, 0, 0], [0, 0, 0]):
         info, expected = envs.step(actions)[4], twin.step(actions)[4]

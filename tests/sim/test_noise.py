@@ -34,7 +34,8 @@ def test_lidar_noise_is_gaussian_on_hits_alone(divided):
     true = crowd(divided, (1, 3, 90), (2, 7))[1]["lidar"]
     noisy = crowd(divided, (1, 3, 90), (2, 7), noise={"lidar": 0.02})[1]["lidar"]
     assert_normal((noisy - true)[true < 9.8], 0, 0.02)
-    assert (true == 10).any() and (noisy[true == 10] == 10).all()
+    assert (true == 10).any()
+    assert (noisy[true == 10] == 10).all()
 
 
 def test_actuation_noise_moves_the_robot_and_odometry_knows_it(divided):

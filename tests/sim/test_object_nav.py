@@ -197,7 +197,8 @@ def test_a_start_or_a_goal_alone_keeps_the_other():
     env, ((first, *_),) = gymnasium.make(ID, pack=[built]), episode_specs([built])
     assert env.reset(options={"start": (1, 1)})[1]["category"] == simgen.category_id("crate")
     info = env.reset(options={"goal": "wall"})[1]
-    assert (simgen.category_name(info["category"]), tuple(info["position"])) == ("wall", (first.start_x, first.start_y))
+    assert simgen.category_name(info["category"]) == "wall"
+    assert tuple(info["position"]) == (first.start_x, first.start_y)
     with pytest.raises(simgen.InputError, match="inside crate"):
         env.reset(options={"start": (5.3, 2)})
 
@@ -228,13 +229,15 @@ def test_a_goal_beyond_a_gap_with_no_room_to_spare_gets_no_episodes():
         wall = thing("wall", (0.1, 10 - gap, 2), (7, 5 + gap / 2), fixed=True)
         return len(episode_specs([yard(wall, thing("crate", (0.4, 0.4, 0.4), (9, 8)))])[0])
 
-    assert (count(0.42), count(0.5)) == (0, 20)
+    assert count(0.42) == 0
+    assert count(0.5) == 20
 
 
 def test_a_small_room_has_shorter_episodes():
     room = yard(thing("crate", (0.4, 0.4, 0.4), (0.3, 0.3)), size=(2, 2))
     result = simgen.evaluate("oracle", [room], task="ObjectNav")
-    assert (result.episodes, result.success) == (20, 1)
+    assert result.episodes == 20
+    assert result.success == 1
 
 
 def test_episodes_depend_on_the_world_alone(varied, pack):
@@ -281,7 +284,8 @@ def test_the_distance_that_steps_keep_up_is_the_one_found_afresh(varied):
 )
 def test_the_oracle_always_succeeds(varied, options):
     result = simgen.evaluate("oracle", varied, task="ObjectNav", sensors=(), **options)
-    assert (result.episodes, result.success) == (32, 1)
+    assert result.episodes == 32
+    assert result.success == 1
     assert result.spl > 0.9
     assert result.ndtw > 0.8
 
@@ -296,7 +300,8 @@ def test_the_oracle_succeeds_in_every_family(name):
     built = simgen.load_family(name).build(1)
     for robot in (None, "turtlebot", "jackal"):
         result = simgen.evaluate("oracle", [built], task="ObjectNav", sensors=(), robot=robot)
-        assert (result.episodes, result.success) == (len(built.episodes), 1)
+        assert result.episodes == len(built.episodes)
+        assert result.success == 1
 
 
 def shift(env, index, x, y):

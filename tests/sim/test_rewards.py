@@ -84,13 +84,18 @@ def test_a_bad_function_is_named(functions, words):
 
 def test_gymnasiums_statistics_wrappers_work_with_their_default_key(divided):
     env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make(ID, pack=[divided], max_steps=2))
-    assert "episode" not in env.reset()[1] and "episode" not in env.step(1)[4]
+    assert "episode" not in env.reset()[1]
+    assert "episode" not in env.step(1)[4]
     info = env.step(1)[4]
-    assert (info["episode_index"], info["episode"]["r"], info["episode"]["l"]) == (0, -0.02, 2)
+    assert info["episode_index"] == 0
+    assert info["episode"]["r"] == -0.02
+    assert info["episode"]["l"] == 2
     for mode in ("vector_entry_point", "sync"):
         envs = gymnasium.make_vec(ID, 2, mode, pack=[divided], max_steps=2)
         envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
-        assert "episode" not in envs.reset()[1] and "episode" not in envs.step([1, 1])[4]
+        assert "episode" not in envs.reset()[1]
+        assert "episode" not in envs.step([1, 1])[4]
         info = envs.step([1, 1])[4]
-        assert (info["episode_index"].tolist(), info["episode"]["l"].tolist()) == ([0, 0], [2, 2])
+        assert info["episode_index"].tolist() == [0, 0]
+        assert info["episode"]["l"].tolist() == [2, 2]
         assert ["episode" in envs.step([1, 1])[4] for _ in range(6)] == [False, False, True] * 2

@@ -85,7 +85,9 @@ def test_the_oracle_finishes_with_a_preset(varied, name, actions):
     robot = simgen.load_robot(name)
     robot = replace(robot, drive=replace(robot.drive, latency=0.15))
     result = simgen.evaluate("oracle", varied[:3], robot=robot, actions=actions, sensors=())
-    assert result.episodes >= 8 and result.success == 1 and result.spl > 0.9
+    assert result.episodes >= 8
+    assert result.success == 1
+    assert result.spl > 0.9
 
 
 GATE = """
@@ -130,7 +132,8 @@ def test_episodes_that_are_kept_have_room_to_spare_by_shapely(varied):
 def test_a_low_body_takes_the_short_cut_under_a_table():
     built = world("ground(8, 6)\nplace('table', at=(4, 3))\nepisode(start=(4, 1), goal=(4, 5))")
     lengths = [gymnasium.make(ID, pack=[built], robot=r).reset()[1]["geodesic_distance"] for r in (None, "turtlebot")]
-    assert lengths[0] > 4.1 and lengths[1] == pytest.approx(4)
+    assert lengths[0] > 4.1
+    assert lengths[1] == pytest.approx(4)
 
 
 def test_worlds_with_nothing_to_play_are_passed_over_or_refused(divided):
@@ -158,7 +161,9 @@ def test_a_robot_file_sets_the_spaces_and_options_override_it(divided, tmp_path)
     assert observation["lidar"] == pytest.approx([1, 2**0.5, 2.95, 4, 4])
     assert env.observation_space["lidar"] == gymnasium.spaces.Box(0, 4, (5,))
     robot = env.unwrapped.robot
-    assert (robot.body, robot.camera.fov, robot.noise) == (Body(0.2), 60, simgen.Noise(odometry=0.1))
+    assert robot.body == Body(0.2)
+    assert robot.camera.fov == 60
+    assert robot.noise == simgen.Noise(odometry=0.1)
 
 
 @pytest.mark.parametrize(

@@ -40,13 +40,15 @@ def test_it_leads_round_a_wall_that_it_has_seen_and_knows_nothing_of_one_that_it
 def test_the_window_follows_the_robot_far_beyond_its_first_place():
     road = world("ground(90, 6)\nwall((70, 0), (70, 4))")
     readings = list(follow(road, (2, 2, 0), (85, 2), steps=700))
-    assert readings[-1][1]["is_success"] and readings[0][0][-1] == pytest.approx(83, abs=0.2)
+    assert readings[-1][1]["is_success"]
+    assert readings[0][0][-1] == pytest.approx(83, abs=0.2)
 
 
 def test_it_gives_up_a_way_on_which_something_unseen_stops_the_robot():
     kerb = world("ground(12, 8)\nbox('kerb', size=(0.2, 0.3, 0.1), at=(5, 4), fixed=True)")
     readings = list(follow(kerb, (2, 4, 0), (10, 4), lidar_height=0.5))
-    assert any(info["collided"] for _, info in readings) and readings[-1][1]["is_success"]
+    assert any(info["collided"] for _, info in readings)
+    assert readings[-1][1]["is_success"]
 
 
 def test_it_needs_a_goal_to_lead_to(pack):

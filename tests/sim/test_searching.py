@@ -53,4 +53,6 @@ def test_nothing_is_known_of_headings_that_the_lidar_does_not_cover(walled):
 def test_only_new_ground_is_rewarded(walled):
     there_and_back = [*[FORWARD] * 7, *ABOUT_TURN, *[FORWARD] * 10]
     _, novelty = play(walled, there_and_back, reward="sparse", novelty_reward=0.5)
-    assert (sum(novelty[:7]), sum(novelty[7:-3]), sum(novelty[-3:])) == (1, 0, 0.5)
+    assert sum(novelty[:7]) == 1
+    assert sum(novelty[7:-3]) == 0
+    assert sum(novelty[-3:]) == 0.5

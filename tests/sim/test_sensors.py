@@ -135,7 +135,9 @@ def test_memory_shows_the_trail_behind_and_turns_with_the_agent(divided):
     expected = np.zeros((7, 7))
     expected[1:4, 3] = np.array([1, 2, 2]) / 8
     np.testing.assert_array_equal(near, expected)
-    assert (far[2, 3], far[3, 3], far.sum()) == (3 / 32, 2 / 32, 5 / 32)
+    assert far[2, 3] == 3 / 32
+    assert far[3, 3] == 2 / 32
+    assert far.sum() == 5 / 32
     # After a quarter turn to the left, what was behind is on the left.
     np.testing.assert_array_equal(
         memory_after(divided, (1, 6.5, 0), [0] * 4 + [1] * 6)[0, 3], (0, 0, 0, 1, 2 / 8, 1 / 8, 0)
@@ -160,4 +162,5 @@ def test_memory_does_not_know_the_worlds_axes_or_earlier_episodes():
 
 def test_a_long_run_meets_no_ghost_of_its_own_trail():
     near = memory_after(world("ground(80, 30)"), (3, 15, 0), [0] * 200)[0]
-    assert (near[4:].sum(), near[3, 3]) == (0, 2 / 8)
+    assert near[4:].sum() == 0
+    assert near[3, 3] == 2 / 8

@@ -18,7 +18,9 @@ from tests.sim.playing import ID, started
 def test_moves_goal_and_rewards(divided):
     env, observation, info = started(divided, (1, 1, 90), (4, 5))
     np.testing.assert_allclose(observation["goal"], (5, 0.8, -0.6), atol=1e-6)
-    assert (info["world"], info["episode_index"], info["geodesic_distance"]) == (0, -1, 5)
+    assert info["world"] == 0
+    assert info["episode_index"] == -1
+    assert info["geodesic_distance"] == 5
     assert type(info["episode_index"]) is int
     assert "episode" not in info
     _, reward, terminated, truncated, info = env.step(0)

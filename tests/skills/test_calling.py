@@ -51,14 +51,16 @@ def test_a_skill_cannot_shadow_the_language_the_catalogue_or_the_program():
     )
     program = "def mine():\n    asset('hut', [part('box', (1, 1, 1))])\nmine()\nground(5, 4)\nplace(['table', 'hut'])"
     draft = run(program, s=code)
-    assert (draft.ground, draft.skills) == ((5, 4), [])
+    assert draft.ground == (5, 4)
+    assert draft.skills == []
 
 
 def test_a_skill_that_is_not_used_is_not_run_and_not_recorded():
     program = "ground(6, 6)\nplace('crate', count=random.randint(1, 4))"
     skills = (SkillCode("endless", 1, "def f(): pass\nwhile True: pass"), SkillCode("broken", 1, "def ("))
     world = simgen.Family(program, skills=skills).build(sampling=FEW)
-    assert (world.hash, world.origin.skills) == (simgen.Family(program, skills=()).build(sampling=FEW).hash, ())
+    assert world.hash == simgen.Family(program, skills=()).build(sampling=FEW).hash
+    assert world.origin.skills == ()
 
 
 @pytest.mark.parametrize(
@@ -111,7 +113,8 @@ def test_a_pack_carries_the_skills_that_it_used_and_builds_again_without_the_lib
     assert simgen.load_family("pack/worlds/0000/scene.py").build(sampling=FEW).hash == world.hash
     shutil.rmtree(folder)
     again = simgen.load_family("pack/worlds/0000/scene.py").build(sampling=FEW)
-    assert (again.hash, again.origin.skills) == (world.hash, world.origin.skills)
+    assert again.hash == world.hash
+    assert again.origin.skills == world.origin.skills
     assert simgen.check("pack").ok
     assert not folder.exists()
     assert "no call yard()" in simgen.check("scene.py").reports["scene"].errors[0].message

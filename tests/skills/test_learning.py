@@ -94,7 +94,8 @@ def test_a_failure_becomes_a_skill_and_a_later_process_calls_it(server):
     assert world.origin.skills == (skill.callable,)
     assert skill.code in Path("later/worlds/0000/skills/side_by_side.py").read_text()
     score = simgen.load_skills().scores()["side_by_side"]
-    assert (str(score.shown), str(score.called)) == ("1 of 1", "1 of 1")
+    assert str(score.shown) == "1 of 1"
+    assert str(score.called) == "1 of 1"
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,8 @@ def test_a_cached_run_replays_exactly_although_the_first_one_learned(server):
     assert [skill.name for skill in learned()] == ["side_by_side"]
     before, calls = files(), len(server.requests)
     assert write(server, [], tracker=BudgetTracker(cache="cache")) == first == ["coder", "coder", "skill"]
-    assert (files(), len(server.requests)) == (before, calls)
+    assert files() == before
+    assert len(server.requests) == calls
 
 
 def test_a_skill_that_hurts_is_retired_and_is_then_no_longer_shown(server, caplog):
@@ -209,7 +211,8 @@ def test_a_skill_that_hurts_is_retired_and_is_then_no_longer_shown(server, caplo
         job.skill_memory.score(task, job.try_program(simgen.Family(program), 0))
         if (score := simgen.load_skills().scores()["crates"]).retired:
             break
-    assert (score.shown.valid, score.withheld.valid) == (0, score.withheld.rounds)
+    assert score.shown.valid == 0
+    assert score.withheld.valid == score.withheld.rounds
     assert "The skill crates is retired" in caplog.text
     assert simgen.load_skills().search(CRATES.request) == []
     assert simgen.Family(CRATES.example).attempt(sampling=simgen.Sampling(2)).report.ok

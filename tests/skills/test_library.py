@@ -153,7 +153,8 @@ def test_a_damaged_ledger_is_set_aside_and_a_newer_one_is_left_alone(caplog):
     assert load_skills().search(CRATES.request) == [CRATES]
     with pytest.raises(simgen.InputError, match="Upgrade simgen"):
         load_skills().remove("crates")
-    assert (ledger.read_text(), learned()) == (newer, {"crates": 1})
+    assert ledger.read_text() == newer
+    assert learned() == {"crates": 1}
 
 
 def test_awkward_text_survives_the_file_and_cannot_drive_a_terminal():
@@ -187,7 +188,8 @@ def test_the_commands(capsys):
     assert json.loads(answer("--json", "--skills", "mine", "add", "new.md"))["versions"] == [1, 2]
     assert "crates" not in answer()
     listed = {each["name"]: each for each in json.loads(answer("--skills", "mine", "--json"))["skills"]}
-    assert (listed["crates"]["source"], listed["crates"]["signatures"]) == ("learned", ["`crates(n)` Adds n crates."])
+    assert listed["crates"]["source"] == "learned"
+    assert listed["crates"]["signatures"] == ["`crates(n)` Adds n crates."]
     assert [line.split()[0] for line in answer("list", "a hedge labyrinth").splitlines()] == ["Name", "maze"]
     assert answer("show", "crates", "--version", "1", "--skills", "mine") == CRATES.markdown
     assert "Did you mean 'crates'" in answer("show", "crate", "--skills", "mine", "--json", code=2)

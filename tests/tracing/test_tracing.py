@@ -85,7 +85,8 @@ def style_case(style):
 @pytest.mark.parametrize("style", [style_case(style) for style in STYLES])
 def test_every_style_gives_the_rooms_and_doors_that_were_drawn(style):
     found = score(FLAT, png(FLAT, draw_style(style, random.Random(1))))
-    assert (found.rooms, found.doors) == ((6, 6, 6), (6, 6, 6))
+    assert found.rooms == (6, 6, 6)
+    assert found.doors == (6, 6, 6)
     assert found.walls < 0.08
 
 
@@ -190,7 +191,10 @@ def test_the_scale_is_the_requests_or_else_the_doors(traced, request_, size):
 @pytest.mark.parametrize("request_", ["this plan", "trace my sketch", "furnish the floor plan", "like in this picture"])
 def test_words_about_the_picture_are_understood(request_):
     reading, measure = about(request_)
-    assert (reading.ignored, reading.objects, reading.rooms, measure) == ([], [], [], None)
+    assert reading.ignored == []
+    assert reading.objects == []
+    assert reading.rooms == []
+    assert measure is None
 
 
 def test_what_only_the_outdoors_can_hold_is_ignored():

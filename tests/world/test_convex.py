@@ -22,4 +22,6 @@ def test_a_slab_of_a_barely_tilted_solid_is_the_hull_that_shapely_finds(shape, t
             points.append(p + (q - p) * (level - p[:, 2:]) / (q[:, 2:] - p[:, 2:]))
         expected = shapely.MultiPoint(np.concatenate(points)[:, :2]).convex_hull
         found = shapely.Polygon(slice_outline(faces, low, high))
-        assert found.is_valid and found.exterior.is_ccw and shapely.hausdorff_distance(found, expected) < 1e-5
+        assert found.is_valid
+        assert found.exterior.is_ccw
+        assert shapely.hausdorff_distance(found, expected) < 1e-5

@@ -21,15 +21,19 @@ def answer(capsys, *arguments):
 def test_adding_to_another_library_and_listing_it(capsys, monkeypatch):
     block((0, 0, 0), (100, 200, 50)).export("a.glb")
     code, refusal, _ = answer(capsys, "add", "a.glb", "--name", "stele")
-    assert code == 2 and "--height" in refusal["error"]
+    assert code == 2
+    assert "--height" in refusal["error"]
     code, added, said = answer(capsys, "add", "a.glb", "--name", "stele", "--height", "2", "--library", "lib")
-    assert (code, added["name"], added["size"]) == (0, "stele", [0.5, 1, 2])
+    assert code == 0
+    assert added["name"] == "stele"
+    assert added["size"] == [0.5, 1, 2]
     assert "SIMGEN_PATH" in said
     assert answer(capsys, "list", "--mine")[1] == {"assets": []}
     assert [each["name"] for each in answer(capsys, "list", "--mine", "--library", "lib")[1]["assets"]] == ["stele"]
     monkeypatch.setenv("SIMGEN_PATH", "lib")
     origins = {each["name"]: each["origin"] for each in answer(capsys, "list")[1]["assets"]}
-    assert (origins["stele"], origins["sofa"]) == ("mesh", "built-in")
+    assert origins["stele"] == "mesh"
+    assert origins["sofa"] == "built-in"
     assert run(["assets", "list", "couch"]) == 0
     assert re.search(r"^sofa .* built-in .*couch", capsys.readouterr().out, re.MULTILINE)
 

@@ -40,7 +40,8 @@ def test_a_table_gives_each_outcome_and_resume_finishes_the_pack(cli, server, mo
     assert re.search(r"first +a table +done +2/2 +1 +1,150", out)
     assert re.search(r"second +a barrel +failed +0/1 +2 +2,200", out)
     assert Path(re.search(r"best attempt is in (.*)", out)[1]).read_text() == OVERLAPPING
-    assert "4 calls, 4,000 tokens in and 200 out" in out and "3 of 4 worlds" in err
+    assert "4 calls, 4,000 tokens in and 200 out" in out
+    assert "3 of 4 worlds" in err
     assert "Incomplete: 1 more" in cli("info out")[1]
     planned = json.loads(cli(f"{LIST} --resume --dry-run --json")[1])
     assert planned["requests"] == 1
@@ -71,7 +72,8 @@ def test_a_dry_run_calls_and_writes_nothing_and_has_a_price(cli, server):
     code, out, _ = cli("generate flat --count 1000 --out new/out --model openai:gpt-4o --dry-run --max-tokens 900")
     assert code == 0
     assert server.requests == []
-    assert "1 request, 5 programs, 1,000 worlds" in out and "--max-tokens 900 is below" in out
+    assert "1 request, 5 programs, 1,000 worlds" in out
+    assert "--max-tokens 900 is below" in out
     low, high = map(float, re.search(r"Coder, openai:gpt-4o: 5 to .*\$(\S+) to \$(\S+)", out).groups())
     assert 0 < low < high
     assert "No model would be called" in cli("generate flat --out new/out --dry-run")[1]

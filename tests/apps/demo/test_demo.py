@@ -17,7 +17,8 @@ def test_the_report_stands_alone_and_its_figures_can_be_had_again(small_curricul
     demo = simgen.run_demo("out", curriculum=small_curriculum(), steps=50_000)
     page = demo.report.read_text()
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert (page.count("data:image/png"), page.count("<svg")) == (2, 3)
+    assert page.count("data:image/png") == 2
+    assert page.count("<svg") == 3
     assert "<rooms>" not in page
     assert "1 &lt;rooms&gt;" in page
     overall = demo.scores["trained"]["all"]

@@ -48,8 +48,10 @@ def test_a_request_and_a_change_give_the_worlds_that_the_commands_give(setup):
     second = do(setup, ChangeTask, version=1, change="add two plants")
     pack = simgen.generate("two rooms with a table", "generated")
     edited = simgen.edit(pack, "add two plants", "edited")
-    assert (first.info.hash, second.info.hash) == (pack.info[0].hash, edited.pack.info[0].hash)
-    assert (second.parent, second.changes[0]) == (1, str(edited.differences["0000"]))
+    assert first.info.hash == pack.info[0].hash
+    assert second.info.hash == edited.pack.info[0].hash
+    assert second.parent == 1
+    assert second.changes[0] == str(edited.differences["0000"])
 
 
 def test_a_change_to_an_earlier_version_starts_from_that_one(yard):
@@ -73,9 +75,11 @@ def test_each_round_is_kept_before_the_next_is_asked_for(workspace, server):
     draft = WorldDraft(workspace, ID)
     crashed, overlapping, criticised, valid = map(draft.version, draft.numbers())
     assert seen == [0, 1, 2, 3]
-    assert (crashed.info, crashed.report.checks["code"]) == (None, "failed")
+    assert crashed.info is None
+    assert crashed.report.checks["code"] == "failed"
     assert set(overlapping.report.errors[0].objects) == {item.id for item in draft.world(2).objects}
-    assert (criticised.report.critique.verdict, criticised.report.errors[0].objects) == ("fail", ("sofa_1",))
+    assert criticised.report.critique.verdict == "fail"
+    assert criticised.report.errors[0].objects == ("sofa_1",)
     assert valid.round == 4
     assert valid.report.ok is True
     assert valid.family.program.strip() == GOOD.strip()
@@ -86,7 +90,8 @@ def test_settings_carry_over_while_the_code_declares_them_as_it_did(yard):
     again = do(yard, TuneTask, version=3, seed=7, values={"crates": 5})
     assert again.info.hash == simgen.Family(YARD).build(7, {"side": 8, "crates": 5}).hash
     rewritten = do(yard, RewriteTask, version=4, program=YARD.replace("'crates', 2", "'crates', 1"))
-    assert (rewritten.seed, rewritten.values) == (7, {"side": 8, "crates": 1})
+    assert rewritten.seed == 7
+    assert rewritten.values == {"side": 8, "crates": 1}
 
 
 def test_a_setting_out_of_range_says_so_and_adds_nothing(yard):

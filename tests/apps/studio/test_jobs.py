@@ -58,7 +58,8 @@ def test_ending_studio_saves_its_runs_and_the_next_one_resumes_them():
     assert subprocess.run(["ps", "-p", ",".join(map(str, workers))], capture_output=True).returncode == 1
     assert (saved := simgen.load_run("work/runs/long").steps) >= seen
     with Studio("work") as studio:
-        assert (studio.job(job)["status"], studio.get("runs")[0]["status"]) == ("stopped", "stopped")
+        assert studio.job(job)["status"] == "stopped"
+        assert studio.get("runs")[0]["status"] == "stopped"
         assert studio.do(**job["task"] | {"resume": True, "steps": saved + 1})["status"] == "done"
     assert simgen.load_run("work/runs/long").steps == saved + 8192
 

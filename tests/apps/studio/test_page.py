@@ -168,7 +168,8 @@ def test_a_reload_loses_nothing_and_nor_does_a_restart(page):
         before = drawn(page)
         page.reload()
         assert differing(before, shows(page, 1)) < 0.001
-        assert (page.get_by_label("Change").input_value(), code(page)) == ("add a ben", "ground(5, 5)")
+        assert page.get_by_label("Change").input_value() == "add a ben"
+        assert code(page) == "ground(5, 5)"
         page.get_by_role("link", name="Walk in it").click()
         expect(page.get_by_label("Standing")).to_contain_text("Step 0")
         page.keyboard.press("d")

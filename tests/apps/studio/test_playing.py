@@ -31,7 +31,8 @@ def pixels(url):
 
 def test_the_keys_move_the_agent_and_its_senses_follow(play):
     before, after = play("wall"), play("wall", steps=4, action=(1, 0))
-    assert (after["pose"], after["walked"]) == (pytest.approx((3, 2, 0)), pytest.approx(1))
+    assert after["pose"] == pytest.approx((3, 2, 0))
+    assert after["walked"] == pytest.approx(1)
     for state, metres in ((before, 3.95), (after, 2.95)):
         assert state["lidar"]["ranges"][0] == pytest.approx(metres, abs=1e-3)
         assert pixels(state["depth"])[90, 120] == round(255 * 2 / (2 + metres))

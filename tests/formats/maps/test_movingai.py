@@ -26,7 +26,8 @@ def test_cells_and_scenarios_are_counted_from_the_top(cell):
     y, x = np.indices((4, 7))
     assert is_free(world, (x + 0.5) * cell, (4 - y - 0.5) * cell).tolist() == [[c in ".G" for c in row] for row in ROWS]
     long, short = world.episodes
-    assert (long.start, long.goal) == ((3.5 * cell, 0.5 * cell, 0), (5.5 * cell, 0.5 * cell))
+    assert long.start == (3.5 * cell, 0.5 * cell, 0)
+    assert long.goal == (5.5 * cell, 0.5 * cell)
     assert cell * (math.hypot(2.5, 1.5) + 1 + 4 + math.hypot(0.5, 2.5)) < long.length < 12.42 * cell
     assert short.length == cell
     assert simgen.evaluate("oracle", [world]).success == 1

@@ -53,7 +53,8 @@ def test_every_scenario_is_no_longer_than_published_and_is_finished(name):
     assert ratios.max() <= 1.02
     assert ratios.min() > 0.6
     scores = simgen.evaluate("oracle", [world])
-    assert (scores.episodes, scores.success) == (len(published), 1)
+    assert scores.episodes == len(published)
+    assert scores.success == 1
 
 
 @pytest.mark.parametrize("number", [0, 282])

@@ -65,7 +65,8 @@ def test_a_picture_in_any_form_gives_the_same_world(name):
     file = ros_map("other", image=name)
     PICTURES[name](file.with_name(name), two_rooms())
     other = imported(file)
-    assert (other.hash, other.episodes) == (clean.hash, clean.episodes)
+    assert other.hash == clean.hash
+    assert other.episodes == clean.episodes
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,8 @@ def test_a_sealed_room_and_speckle_are_kept_and_no_cause_to_refuse():
     pixels[np.random.default_rng(1).random(pixels.shape) < 0.01] = FREE
     pixels[5:65, 60:62] = OCCUPIED
     world = imported(ros_map(pixels=pixels))
-    assert world.report.ok and {episode.start[0] < 3 for episode in world.episodes} == {True}
+    assert world.report.ok
+    assert {episode.start[0] < 3 for episode in world.episodes} == {True}
     assert "For another, give `start=" in world.report.findings[0].message
     assert {episode.goal[0] > 3 for episode in imported("map.yaml", start=(6, 6)).episodes} == {True}
     assert "There is no way from (1, 4) to (6, 6)" in refusal("map.yaml", start=(1, 4), goal=(6, 6))
@@ -162,7 +164,8 @@ def test_a_planar_lidar_sees_where_the_picture_ends():
 )
 def test_a_bad_map_is_refused_with_its_name_and_the_cause(changes, cause):
     message = refusal(ros_map(**changes))
-    assert "map.yaml" in message and cause in message
+    assert "map.yaml" in message
+    assert cause in message
 
 
 @pytest.mark.parametrize("name", ["map.pgm", "map.png"])
@@ -204,7 +207,8 @@ def test_a_folder_becomes_one_pack_and_one_bad_map_stops_it(capsys):
     Path("maps/params.yaml").write_text("amcl: {particles: 5}\n")
     assert command("import", "maps", "--out", "pack", "--episodes", 3, "--json") == 0
     out, said = capsys.readouterr()
-    assert ([world["episodes"] for world in json.loads(out)["worlds"]], "params.yaml" in said) == ([3, 3], True)
+    assert [world["episodes"] for world in json.loads(out)["worlds"]] == [3, 3]
+    assert "params.yaml" in said
     pack = simgen.load_pack("pack")
     assert pack[0].bounds[0] > 9 > pack[1].bounds[0]
     assert pack.preview(1).with_name("free-space.png").read_bytes().startswith(b"\x89PNG")

@@ -94,7 +94,8 @@ def test_the_ground_grows_to_cover_the_start_and_the_goal():
 def test_overlapping_and_floating_models_are_only_warned_of():
     lamp = model("lamp", pose="<pose>4 0 2 0 0 0</pose>", link="<gravity>false</gravity>", more="")
     world = imported(write(model("a"), model("b"), lamp))
-    assert {"overlap", "support"} <= {each.check for each in world.report.findings} and not world.report.errors
+    assert {"overlap", "support"} <= {each.check for each in world.report.findings}
+    assert not world.report.errors
     assert [item.fixed for item in world.objects] == [True, True, False]
     assert simgen.check(world).ok
 
@@ -142,7 +143,8 @@ def test_a_world_saved_on_windows_is_the_same():
 )
 def test_what_cannot_be_imported_is_named(part, cause):
     message = refusal(write(part))
-    assert "test.world" in message and cause in message
+    assert "test.world" in message
+    assert cause in message
 
 
 def test_entities_endless_includes_and_cut_files_are_refused():
