@@ -8,6 +8,7 @@ from typing import Any
 import griffe
 
 import simgen
+from simgen.coder.config import CODER_KEYWORDS
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -55,10 +56,26 @@ def call(name: str, function: Any) -> str:
     return f"{name}({', '.join(shown)})"
 
 
+def bullets(section: Any, public: Any) -> str:
+    """The list of a docstring's arguments or attributes. The coder's options are described only for `generate`."""
+    default_of = defaults(public)
+    refers_to_generate = public is not simgen.generate and "critic" in default_of
+    items = ["Arguments:" if section.kind.value == "parameters" else "Attributes:"]
+    shared = []
+    for item in section.value:
+        if refers_to_generate and item.name in CODER_KEYWORDS:
+            shared.append(f"`{item.name}`")
+            continue
+        default = f"={default_of[item.name]}" if item.name in default_of else ""
+        items.append(f"- `{item.name}{default}`: {one_line(item.description)}")
+    if shared:
+        items.append(f"- {', '.join(shared)}: The coder's options, as for `generate`.")
+    return "\n".join(items)
+
+
 def describe(public: Any) -> list[str]:
     """The paragraphs of a Google-style docstring in Markdown, without its example."""
     text = re.split(r"^Example:", inspect.getdoc(public) or "", flags=re.MULTILINE)[0]
-    default_of = defaults(public)
     paragraphs = []
     options = {"returns_multiple_items": False, "returns_named_value": False, "warnings": False}
     for section in griffe.Docstring(text).parse("google", **options):
@@ -66,17 +83,12 @@ def describe(public: Any) -> list[str]:
         if kind == "text":
             paragraphs.append(section.value)
         elif kind in ("parameters", "attributes"):
-            items = []
-            for item in section.value:
-                default = f"={default_of[item.name]}" if item.name in default_of else ""
-                items.append(f"- `{item.name}{default}`: {one_line(item.description)}")
-            paragraphs.append("\n".join(items))
+            paragraphs.append(bullets(section, public))
         elif kind == "returns":
             paragraphs.append(f"Returns: {one_line(section.value[0].description)}")
         elif kind == "raises":
-            paragraphs.append(
-                " ".join(f"Raises `{item.annotation}`: {one_line(item.description)}" for item in section.value)
-            )
+            raises = [f"Raises `{item.annotation}`: {one_line(item.description)}" for item in section.value]
+            paragraphs.extend(raises)
         else:
             paragraphs.append(f"{section.title}: {section.value.description}")
     return paragraphs
@@ -92,7 +104,7 @@ def members(cls: type) -> str:
         is_method = inspect.isroutine(getattr(cls, name)) and not hasattr(member, "func")
         summary = one_line(inspect.getdoc(function).split("\n\n")[0])
         items.append(f"- `.{call(name, function) if is_method else name}`: {summary}")
-    return "\n".join(items)
+    return "\n".join(["Methods and properties:", *items]) if items else ""
 
 
 def entry(name: str) -> str:
