@@ -1,1 +1,1 @@
-"""core."""
+"""The foundation of every other package: errors, seeds, statistics, Numba settings, files and worker pools."""

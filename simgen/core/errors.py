@@ -88,7 +88,7 @@ class TooManyPicturesError(NoPicturesError):
 
 
 class BudgetError(ModelError):
-    """The error for a spent budget of rounds, tokens or time: one request's, or that of the `whole_job`."""
+    """The error for a spent budget of rounds, tokens or time: the job's if `whole_job`, or else one request's."""
 
     def __init__(self, message: str, whole_job: bool = False) -> None:
         super().__init__(message)

@@ -26,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 class _CompileNotice(numba.core.event.Listener):  # type: ignore[misc]
-    """A listener that says why nothing seems to happen. Numba calls it only for code that is not in its cache."""
+    """A listener that logs when kernels are being compiled, to explain the wait. It is called only on a cache miss."""
 
     def on_start(self, event: Any) -> None:
         package, _, module = (event.data["dispatcher"].py_func.__module__ or "").partition(".")

@@ -59,8 +59,8 @@ def mcnemar_p(wins: int, losses: int) -> float:
 def clustered_interval(values: ArrayLike, worlds: ArrayLike, confidence: float) -> tuple[float, float]:
     """Wilson's interval for the mean of `values` in 0..1, at their effective sample size.
 
-    The variance is cluster-robust, with a cluster for each of the `worlds`, and is never taken as less than independent
-    episodes would give. With a single world, each episode is a cluster of its own.
+    The variance is cluster-robust, with a cluster for each of the `worlds`, and is never less than the variance
+    for independent episodes. With a single world, each episode is a cluster of its own.
     """
     scores = np.asarray(values, dtype=np.float64)
     count = len(scores)
@@ -77,12 +77,12 @@ def clustered_interval(values: ArrayLike, worlds: ArrayLike, confidence: float) 
 
 
 def interquartile_mean(values: ArrayLike, episodes: int, bounds: tuple[float, float] = RATES) -> Estimate:
-    """The mean once a quarter of the values, rounded down, is dropped from each end. Each value is over `episodes`."""
+    """The 25% trimmed mean of one value per seed. Each value is itself a mean over `episodes` episodes."""
     return _trimmed_mean(values, 0.25, episodes, bounds)
 
 
 def plain_mean(values: ArrayLike, episodes: int, bounds: tuple[float, float] = RATES) -> Estimate:
-    """The mean of a value for each seed. Each value is over `episodes`."""
+    """The mean of one value per seed. Each value is itself a mean over `episodes` episodes."""
     return _trimmed_mean(values, 0.0, episodes, bounds)
 
 
@@ -90,9 +90,9 @@ def _trimmed_mean(values: ArrayLike, trim: float, episodes: int, bounds: tuple[f
     """A trimmed mean, with an interval that stays within `bounds`.
 
     The interquartile mean is that of Agarwal et al. (arXiv 2108.13264). Their percentile bootstrap never leaves the
-    range of the seeds, so with two it covers the truth half the time. Student's interval, for a trimmed mean that of
-    Tukey and McLaughlin, has the right width but can pass the bounds. Here it is inverted as Wilson's interval is:
-    the variance is taken to shrink towards the bounds, as that of any bounded quantity must.
+    range of the seeds, so with two seeds its coverage is only 50%. Student's interval (for a trimmed mean, Tukey
+    and McLaughlin's) has the right width but can exceed the bounds. Here it is inverted like Wilson's interval:
+    the variance is assumed to shrink towards the bounds, as that of any bounded quantity must.
     """
     from scipy import stats
 
@@ -110,10 +110,10 @@ def _trimmed_mean(values: ArrayLike, trim: float, episodes: int, bounds: tuple[f
 
     lowest, highest = bounds
     width = highest - lowest
-    share = (value - lowest) / width
-    share_variance = max(share * (1 - share), resolution / width)
-    effective_size = share_variance / (variance / width**2)
-    low, high = _wilson_student_interval(share, effective_size, kept - 1, CONFIDENCE)
+    normalized = (value - lowest) / width
+    bernoulli_variance = max(normalized * (1 - normalized), resolution / width)
+    effective_size = bernoulli_variance / (variance / width**2)
+    low, high = _wilson_student_interval(normalized, effective_size, kept - 1, CONFIDENCE)
     return Estimate(value, lowest + width * low, lowest + width * high)
 
 
@@ -129,5 +129,5 @@ def _wilson_student_interval(
     weight = float(stdtrit(degrees_of_freedom, (1 + confidence) / 2)) ** 2 / trials
     middle = (mean + weight / 2) / (1 + weight)
     half_width = math.sqrt(max(0.0, weight * mean * (1 - mean)) + weight**2 / 4) / (1 + weight)
-    # The interval holds the mean and lies in 0..1, but for rounding.
+    # Clamp rounding errors, so that the interval contains the mean and lies in 0..1.
     return max(0.0, min(mean, middle - half_width)), min(1.0, max(mean, middle + half_width))

@@ -1,4 +1,4 @@
-"""Counts and shortened lists, as messages word them."""
+"""Formatting counts and truncated lists for messages."""
 
 from collections.abc import Iterable
 

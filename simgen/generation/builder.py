@@ -34,13 +34,13 @@ from simgen.world.origin import ProgramOrigin
 from simgen.world.world import World
 
 Review = Callable[[Trial], Trial]
-"""A further check, such as a critic. It leaves alone a trial that has failed the others."""
+"""A further check, such as a critic. It returns a trial unchanged if that has already failed a check."""
 AnyTrial = TypeVar("AnyTrial", bound=Trial)
 
 BUILDING = "Building worlds"
 """The name under which progress is reported."""
 HOPELESS_AFTER = 12
-"""The number of failed seeds after which a program that has given no valid world is given up."""
+"""A program is abandoned once this many seeds have failed without any valid world."""
 
 _CANDIDATES_PER_WORLD = 4
 _log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PreviewedTrial(Trial):
-    """A trial with the PNG `preview` of its world, if that is valid, and the parameters that were `varied` for it."""
+    """A trial with a PNG `preview`, which is empty unless it is valid, and the values of any `varied` parameters."""
 
     preview: bytes = b""
     varied: Mapping[str, object] = field(default_factory=dict)
@@ -79,7 +79,7 @@ class Recipe:
         return derive_seed(self.seed, "world", candidate) if candidate else self.seed
 
     def base_of(self, candidate: int) -> World | None:
-        """Return the imported map that a candidate furnishes, if there are any."""
+        """Return the imported map that a candidate furnishes, or None if the recipe has no base maps."""
         return self.bases.world(candidate) if self.bases else None
 
     def attempt(self, candidate: int) -> Trial:
@@ -107,12 +107,12 @@ def until_valid(trials: Iterable[AnyTrial], count: int = 1, *, stop_on_crash: bo
 
 
 def first_valid(trials: Iterable[AnyTrial], *, stop_on_crash: bool = True) -> AnyTrial:
-    """Return the first valid trial, or else the most promising of those that failed."""
+    """Return the first valid trial, or else the most promising failure."""
     return min(until_valid(trials, stop_on_crash=stop_on_crash), key=lambda trial: trial.badness)
 
 
 def max_candidates(count: int) -> int:
-    """Return the most candidates that are tried for `count` valid worlds."""
+    """Return the maximum number of candidates to try for `count` valid worlds."""
     return HOPELESS_AFTER + _CANDIDATES_PER_WORLD * count
 
 
@@ -129,7 +129,7 @@ class FindingLog:
         skipped = " was skipped" if trial.crashed else ""
         for finding in trial.report.findings:
             kind = finding.check, finding.line
-            # What is unmet is listed in full with the pack.
+            # Unmet parts of the request are skipped here, since the pack lists them in full.
             if finding.unmet is None and kind not in self._logged:
                 self._logged.add(kind)
                 _log.warning("%sSeed %d%s: %s", self._prefix, trial.seed, skipped, finding)
@@ -155,7 +155,7 @@ def sample_valid_worlds(
 ) -> Iterator[tuple[World, bytes]]:
     """Yield the first `count` valid worlds of a recipe, each with its preview, or raise `RejectedError`.
 
-    To resume, pass the hashes of the worlds that were `kept`, and the `first` candidate after them.
+    To resume, pass the hashes of the worlds that were `kept`, and the number of the `first` candidate still to try.
     """
     require_whole("count", count, 1)
     hashes = list(kept)
@@ -190,7 +190,7 @@ def sample_valid_worlds(
 
 
 def _build_candidates(recipe: Recipe, candidates: range, pool: Pool) -> Generator[PreviewedTrial, None, None]:
-    # The first is built here, so that mistakes show at once and the workers find the kernels compiled.
+    # The first candidate is built in this process, so that errors show at once and workers find the kernels compiled.
     yield recipe.attempt_with_preview(candidates.start)
     yield from pool.map(recipe.attempt_with_preview, candidates[1:])
 
@@ -296,15 +296,15 @@ def _write_missing_worlds(
 def _rebuild(
     pack: Pack, damaged: Collection[int], recipe: Recipe, progress: Progress
 ) -> dict[int, tuple[World, bytes]]:
-    """Build damaged worlds again. Each came from the first valid candidate after that of the world before it."""
+    """Rebuild damaged worlds. Each came from the first valid candidate after the previous world's candidate."""
     candidates = range(max_candidates(len(pack)))
     rebuilt: dict[int, tuple[World, bytes]] = {}
     for index in sorted(damaged):
-        first = 0
+        first_candidate = 0
         if index > 0:
             previous = rebuilt[index - 1][0] if index - 1 in rebuilt else pack[index - 1]
-            first = 1 + _find_candidate(previous, recipe, candidates)
-        trial = first_valid(map(recipe.attempt_with_preview, candidates[first:]), stop_on_crash=False)
+            first_candidate = 1 + _find_candidate(previous, recipe, candidates)
+        trial = first_valid(map(recipe.attempt_with_preview, candidates[first_candidate:]), stop_on_crash=False)
         if trial.world is None or not trial.report.ok:
             raise InputError(f"No seed gives world {pack.info[index].id} again. Build the pack anew with `force=True`.")
         rebuilt[index] = trial.world, trial.preview

@@ -87,7 +87,7 @@ class Trial:
 
     @property
     def ok(self) -> bool:
-        """Whether it has a world that passed every check."""
+        """Whether the trial has a world that passed every check."""
         return self.world is not None and self.report.ok
 
     @property
@@ -175,7 +175,7 @@ class Family:
         sampling: Sampling = DEFAULT_SAMPLING,
         base: World | None = None,
     ) -> Trial:
-        """Do as `build` does, with the same arguments, but return a `Trial` whether or not the world is valid."""
+        """Build and check one seed, and return a `Trial`, valid or not. The arguments are the same as for `build`."""
         require_whole("seed", seed, 0)
         seed = int(seed)
         parameters = parameters or {}
@@ -197,7 +197,7 @@ class Family:
 
 
 def load_family(name: str | os.PathLike[str]) -> Family:
-    """Load a scene program as a family. Skills that a pack stores beside the program come before the library's.
+    """Load a scene program as a family. Skills stored beside the program take precedence over the library's.
 
     Args:
         name: The path of a scene program, or a name from `list_families`.
@@ -235,13 +235,13 @@ def base_family() -> Family:
 
 @dataclass(frozen=True)
 class BaseMaps:
-    """A pack of imported maps, identified by a digest of their hashes. It pickles small, so each task can carry it."""
+    """A pack of imported maps, identified by a digest of their hashes. It pickles as a path, so tasks stay small."""
 
     pack: Pack = field(compare=False, repr=False)
     id: str
 
     def world(self, number: int) -> World:
-        """Return the map with that index, counting round and round the pack."""
+        """Return the map at index `number`, modulo the pack's size."""
         return _cached_world(self, number % len(self.pack))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -268,7 +268,7 @@ def load_base_maps(base: BaseLike) -> BaseMaps:
 
 @lru_cache(maxsize=8)
 def base_map_with_doors(world: World, body: Body) -> BaseMap:
-    """Analyse an imported map. Its doors are the passages that have room to spare while the map is unfurnished."""
+    """Analyse an imported map. Its doors are the passages wide enough for the inflated body before furnishing."""
     base_map = analyse_base_map(world, body)
     unfurnished = replace(world, body=inflate_body(body), doors=base_map.passages)
     blocked = {door.id for door in blocked_doors(unfurnished, FreeSpace(unfurnished))}

@@ -33,7 +33,7 @@ def render_seeds(
     parameters: Mapping[str, object] | None = None,
     progress: Progress = no_progress,
 ) -> Image.Image:
-    """Draw a contact sheet of a family's seeds. Those that fail a check are shown too, with the check's name.
+    """Draw a contact sheet of a family's seeds. Seeds that fail a check are shown too, with the check's name.
 
     Args:
         family: The family to draw.
@@ -90,7 +90,7 @@ def render_gallery(
         # With one seed for all, every picture might have the same hour and weather.
         worlds.append((label, _valid_world(family, seed + number, parameters)))
         progress(BUILDING, len(worlds), len(subjects), label)
-    # Worlds with rooms come before those without, and small ones first.
+    # Worlds with rooms come first, and each group is sorted by size.
     worlds.sort(key=lambda pair: (not pair[1].rooms, pair[1].bounds[2] * pair[1].bounds[3]))
     shots = [(label, render_preview, world) for label, world in worlds]
     shots += [(label, render_eye_level, world) for label, world in _eye_level_subjects(worlds)]
@@ -127,13 +127,13 @@ def _valid_world(family: Family, seed: int, parameters: Mapping[str, object]) ->
 
 
 def _eye_level_subjects(worlds: list[tuple[str, World]]) -> Iterator[tuple[str, World]]:
-    """Yield the most varied worlds, indoors and outdoors by turns, to fill the last rows. The tallest is at night."""
+    """Yield the most varied worlds, alternately indoor and outdoor. The one with the tallest facade is set at night."""
     most_varied = sorted(worlds, key=lambda pair: -len(pair[1].object_counts))
     indoors = [pair for pair in most_varied if pair[1].rooms]
     outdoors = [pair for pair in most_varied if not pair[1].rooms]
-    by_turns = [pair for both in itertools.zip_longest(indoors, outdoors) for pair in both if pair]
+    interleaved = [pair for both in itertools.zip_longest(indoors, outdoors) for pair in both if pair]
     gaps_in_last_row = -len(worlds) % _COLUMNS
-    chosen = by_turns[: gaps_in_last_row + _EYE_LEVEL_VIEWS]
+    chosen = interleaved[: gaps_in_last_row + _EYE_LEVEL_VIEWS]
     tallest = max(_facade_height(world) for _, world in chosen)
     for label, world in chosen:
         if 0 < tallest == _facade_height(world):

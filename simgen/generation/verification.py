@@ -46,7 +46,7 @@ class Verification:
 
     @property
     def checks(self) -> dict[str, Status]:
-        """The worst status of each check. It has passed only if it ran and passed on every world."""
+        """The worst status of each check. A check passes only if it ran and passed on every world."""
         names = [name for report in self.reports.values() for name in report.checks]
         worst = {}
         for name in dict.fromkeys([*CHECKS, *names]):
@@ -55,7 +55,7 @@ class Verification:
         return worst
 
     def as_dict(self) -> dict[str, Any]:
-        """Return it as JSON data, as `simgen verify` prints it."""
+        """Return the result as the JSON data that `simgen verify` prints."""
         reports = self.reports.items()
         data = {
             "ok": self.ok,
@@ -118,7 +118,7 @@ def pack_or_family(name: str | os.PathLike[str]) -> Pack | Family:
 
 
 def _check_pack(pack: Pack, progress: Progress) -> Iterator[tuple[str, World]]:
-    """Yield each checked world with its id. After a damaged one, the rest are only read, so that all are named."""
+    """Yield each checked world with its id. After a damaged world, the rest are only read, to list all damage."""
     damage = []
     for index, info in enumerate(pack.info):
         try:

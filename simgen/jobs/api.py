@@ -1,7 +1,7 @@
 """The public functions that turn requests into a program or a pack.
 
 Each spells out the coder's keywords, so that `help()` shows them, and hands its `locals()` to the configs, which pick
-their fields by name. A test holds the signatures, the configs and the command line's flags together.
+their fields by name. A test keeps the signatures, the configs and the command line's flags consistent.
 """
 
 import os
@@ -122,7 +122,7 @@ def generate(
         base: A pack of imported maps, which the worlds furnish in turn.
         image: A floor plan to trace, or with a vision model any picture to follow: a path, bytes or a Pillow image.
         count: The number of valid worlds.
-        seed: The seed from which every world's is derived.
+        seed: The seed from which every world's seed is derived.
         programs: The most programs that a model writes. By default 1 for up to 10 worlds, and 5 for 1,000.
         body: The agent that the worlds are checked for.
         sampling: How each world's episodes are sampled.
@@ -148,7 +148,7 @@ def generate(
         The pack.
 
     Raises:
-        RejectedError: If too few valid worlds came of the request.
+        RejectedError: If the request gave too few valid worlds.
         ModelError: If a model cannot be reached, or the budget is spent.
 
     Example:
@@ -203,7 +203,7 @@ def generate_many(
         out: The folder to write.
         base: A pack of imported maps, which the worlds furnish in turn.
         count: The number of valid worlds for each request that has no count of its own.
-        seed: The seed from which that of each request is derived, together with its words.
+        seed: The base seed. Each request's seed is derived from it and the request's text.
         programs: The most programs that a model writes for one request. By default 1 for up to 10 worlds.
         body: The agent that the worlds are checked for.
         sampling: How each world's episodes are sampled.
@@ -230,7 +230,7 @@ def generate_many(
         The pack, and the outcome of each request.
 
     Raises:
-        ModelError: For what stops every request, such as a refused key or the job's spent budget.
+        ModelError: If an error stops every request, such as a refused key or the job's spent budget.
 
     Example:
         >>> import simgen

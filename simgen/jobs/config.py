@@ -20,7 +20,7 @@ class JobConfig:
         coder: The coder's settings, with the body and the sampling that worlds are checked for.
         count: The number of worlds for each request that has no count of its own.
         seed: The seed from which each request's seed is derived.
-        programs: The most programs that a model writes for one request. None lets the count decide.
+        programs: The most programs that a model writes for one request. None derives it from the count.
         workers: The number of processes that build worlds. None starts as many as the job can keep busy.
         ray: The address of a Ray cluster to build on.
         concurrency: The number of requests that are worked on at once.
@@ -50,7 +50,7 @@ class JobConfig:
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any], coder: CoderConfig) -> Self:
-        """Return the config for the `locals()` of an API function or a command, whose arguments name its fields."""
+        """Return the config for the `locals()` of an API function or a command, matching arguments by name."""
         given = {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
         given["out"] = Path(given["out"])
         given["coder"] = coder

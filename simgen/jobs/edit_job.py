@@ -1,6 +1,6 @@
 """The job that makes one change to the worlds of a pack.
 
-A world that cannot be edited is copied as it was, and its cause is in the result. If none can be, nothing is written.
+A world that cannot be edited is copied unchanged, and the result says why. If every edit fails, nothing is written.
 """
 
 import logging
@@ -43,7 +43,7 @@ class Edit:
     """The result of `edit`.
 
     Attributes:
-        pack: The pack that was written. A world that could not be edited is in it as it was.
+        pack: The pack that was written. A world that could not be edited is copied unchanged.
         differences: What changed in each edited world, by the world's id.
         failures: Why each of the other chosen worlds could not be edited, by its id.
         warnings: Choices that were made and objects that were moved to make room, by the world's id.
@@ -97,7 +97,7 @@ def edit(
         change: What to change, in English.
         out: The folder to write. With `force`, it may be the pack's own.
         worlds: The indices of the worlds to change. By default all. The others are copied.
-        workers: The number of processes in which the offline coder edits. None starts as many as help.
+        workers: The number of processes in which the offline coder edits. None chooses it automatically.
         force: Whether to replace a pack that is in `out`. A user's own files there are kept.
         resume: Whether to finish an edit that was interrupted.
         progress: A function that is called with `(task, done, total, note)`.
@@ -145,7 +145,7 @@ class _EditStep:
 
 
 def _open_source(pack: Pack | str | os.PathLike[str], out: Path) -> Pack:
-    """Open the pack to edit. An earlier edit in place may have been killed while it had the pack under another name."""
+    """Open the pack to edit. First recover from a killed in-place edit, which may have left the pack renamed."""
     clear_leftovers(OutputFolder(out, stored.KIND))
     return as_pack(pack)
 
@@ -160,7 +160,7 @@ def _stored_sampling(source: Pack) -> Sampling:
 
 
 class EditJob:
-    """One `change` to the worlds of a `source` pack with some indices, or to all if those are None."""
+    """A job that applies one `change` to the worlds of `source` at `indices`, or to all worlds if that is None."""
 
     def __init__(self, source: Pack, change: str, indices: Iterable[int] | None, config: JobConfig) -> None:
         self._source = source
@@ -233,7 +233,7 @@ class EditJob:
         usage_log: EditUsageLog,
         progress: Progress,
     ) -> None:
-        """Write each world that the new pack still lacks. `outcomes` are those of the chosen ones, in order."""
+        """Write each world that the new pack still lacks. `outcomes` has one item per chosen world, in order."""
         drop_unfinished(steps.folder, len(steps.done))
         positions = {index: position for position, index in enumerate(self._chosen, 1)}
         errors: dict[str, SimgenError] = {}

@@ -1,4 +1,4 @@
-"""A dry run: what a job would ask of models, worked out from its real prompts and with no call.
+"""A dry run: the model usage of a job, estimated from its real prompts without calling a model.
 
 The low figure assumes that every program is valid in its first reply, and that the critic passes every world. The high
 figure assumes that every round, tool turn, repair and seed is used. The reply cache is not looked at.
@@ -28,7 +28,7 @@ from simgen.llm.parsing import with_schema
 from simgen.packs.record import read_job_record
 from simgen.tracing.labels import LABELS_PURPOSE, LabelAnswer, label_messages
 
-# The tokens that are assumed for what has yet to be written or drawn.
+# Assumed token counts for the text and images that do not exist yet.
 _PROGRAM_TOKENS = 500
 _FINDINGS_TOKENS = 300
 _HINTS_TOKENS = 600
@@ -47,7 +47,7 @@ _CAUTION = (
 
 @dataclass(frozen=True)
 class CallCost:
-    """The cost of some calls. `dollars` is at list prices, or None for a model that has none."""
+    """The cost of some calls. `dollars` is at list prices, or None for a model with no list price."""
 
     calls: int
     input_tokens: int
@@ -61,7 +61,7 @@ class CallCost:
 
 @dataclass(frozen=True)
 class Forecast:
-    """The calls for one `purpose`: `low` if all passes at once, and `high` if every round is used."""
+    """The calls for one `purpose`: `low` if every first attempt passes, and `high` if every round is used."""
 
     purpose: str
     model: str
@@ -77,7 +77,7 @@ class Forecast:
 
 @dataclass(frozen=True)
 class JobEstimate:
-    """The work that is left of a job, and `warnings` of budgets that even the low forecasts would pass."""
+    """A job's remaining work, with `warnings` about budgets that even the low forecasts would exceed."""
 
     requests: int
     worlds: int
@@ -94,7 +94,7 @@ class JobEstimate:
 
 @dataclass(frozen=True)
 class _UsageRange:
-    """The least and the most that one request would use of one model, for one purpose."""
+    """One request's minimum and maximum usage of one model, for one purpose."""
 
     purpose: str
     model: str
@@ -103,17 +103,17 @@ class _UsageRange:
 
 
 def estimate_job(job: GenerationJob) -> JobEstimate:
-    """Estimate a job. This needs no key and writes nothing, but refuses a destination or picture that the job would."""
+    """Estimate a job. This needs no key and writes nothing, but rejects a bad output or picture as the job would."""
     check_output(job.output)
     remaining = list(_remaining_requests(job))
     programs = 0
-    most_tokens_of_a_request = 0
+    max_request_tokens = 0
     by_purpose: dict[tuple[str, str], list[_UsageRange]] = defaultdict(list)
     for request, worlds in remaining:
         estimator = _RequestEstimator(job, request, worlds)
         programs += estimator.programs
         ranges = list(estimator.usage_ranges())
-        most_tokens_of_a_request = max(most_tokens_of_a_request, sum(each.low.tokens for each in ranges))
+        max_request_tokens = max(max_request_tokens, sum(each.low.tokens for each in ranges))
         for each in ranges:
             by_purpose[each.purpose, each.model].append(each)
     forecasts = []
@@ -123,7 +123,7 @@ def estimate_job(job: GenerationJob) -> JobEstimate:
         forecasts.append(Forecast(purpose, _client(job, model).name, low, high))
     needs = {
         "tokens": sum(forecast.low.tokens for forecast in forecasts),
-        "request_tokens": most_tokens_of_a_request,
+        "request_tokens": max_request_tokens,
         "rounds": programs if job.config.coder.uses_model else 0,
     }
     return JobEstimate(
@@ -146,7 +146,7 @@ def _remaining_requests(job: GenerationJob) -> Iterator[tuple[JobRequest, int]]:
 
 
 class _RequestEstimator:
-    """The estimator of the calls that one request would make for so many `worlds`."""
+    """The estimator of the calls that one request would make for the given number of `worlds`."""
 
     def __init__(self, job: GenerationJob, request: JobRequest, worlds: int) -> None:
         self._job = job
@@ -169,7 +169,7 @@ class _RequestEstimator:
         plan_reader = config.model if config.uses_model else config.critic
         if self._request.image is not None and plan_reader is not None:
             messages = with_schema(label_messages(self._request.image), LabelAnswer)
-            # There is no call if the picture is no floor plan.
+            # There is no call if the picture is not a floor plan.
             yield replace(self._structured_call(LABELS_PURPOSE, plan_reader, messages), low=Usage())
         if config.uses_model:
             coder = ModelCoder(_client(self._job, config.model), self._request, config)
@@ -182,14 +182,14 @@ class _RequestEstimator:
             yield self._critic_calls(config.critic)
 
     def _structured_call(self, purpose: str, model: str, messages: Sequence[Message]) -> _UsageRange:
-        """Return one call, and at most a second if the first answer is not valid."""
+        """Return the usage of one call, plus one retry in the high estimate in case the answer is invalid."""
         prompt = estimate_tokens(messages)
         reply = self._reply_tokens(model, _STATEMENT_TOKENS)
         first = _usage(1, prompt, reply)
         return _UsageRange(purpose, model, first, first + _usage(1, prompt + reply + _FINDINGS_TOKENS, reply))
 
     def _coder_calls(self, coder: ModelCoder) -> _UsageRange:
-        """Return the calls that write programs. Each call with tools reads all the turns before it."""
+        """Return the usage of the calls that write programs. With tools, each prompt includes all earlier turns."""
         config = self._config
         messages = coder.messages(CodingTask())
         if config.tools is False:
@@ -200,6 +200,7 @@ class _RequestEstimator:
             messages.append(Message("system", load_prompt("tools", steps=str(MAX_TOOL_STEPS))))
             prompt = estimate_tokens(messages, [tool.spec(external=False) for tool in TOOLS])
             calls_per_round = MAX_TOOL_STEPS
+            # The mean number of earlier turns over all calls for one program.
             earlier_turns = (config.rounds * MAX_TOOL_STEPS - 1) // 2
         reply = self._reply_tokens(config.model, _PROGRAM_TOKENS)
         long_prompt = prompt + earlier_turns * (reply + _FINDINGS_TOKENS)

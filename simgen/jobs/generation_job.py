@@ -1,10 +1,10 @@
-"""The job that makes one pack from one request or from many. It keeps whatever they finish.
+"""The job that makes one pack from one request or from many. Finished worlds are always kept.
 
 - A request fails alone if it gives no valid world, its picture is unreadable, a call still fails after its retries,
   or its own budget is spent.
-- When the job's tokens or rounds run out, no more requests begin. Those that have a program build its worlds.
-- A refused key, a critic that takes no pictures, the job's minutes, a full disk and Ctrl-C end the job at once. So
-  does a server that has replied to none of `OUTAGE_AFTER` requests in a row.
+- When the job's tokens or rounds run out, no more requests begin. Requests with a program still build its worlds.
+- A refused key, a critic that accepts no images, the job's time limit, a full disk and Ctrl-C end the job at once.
+  So does a server that has replied to none of `OUTAGE_AFTER` requests in a row.
 """
 
 import errno
@@ -46,7 +46,7 @@ OUTAGE_AFTER = 8
 
 _CHECKPOINT_SECONDS = 2.0
 _WORK_PER_CHECKPOINT = 20
-"""The job works at least so many times as long as a checkpoint took before it makes the next."""
+"""The minimum interval between checkpoints, as a multiple of the time that the last checkpoint took."""
 _POLL_SECONDS = 0.2
 _MAX_CAUSE_LENGTH = 500
 _RESUME_HINT = "To carry on, run it again with `resume=True`."
@@ -60,7 +60,7 @@ class Batch:
     Attributes:
         pack: The pack, or None if no world was made.
         job: The record of the job.
-        folder: The folder that holds each outcome's own. It is the pack's, or else the job's hidden work folder.
+        folder: The root of each outcome's `folder`: the pack, or else the job's hidden work folder.
         error: What ended the job early, if anything did.
 
     Example:
@@ -82,7 +82,7 @@ class Batch:
 
     @property
     def outcomes(self) -> tuple[RequestOutcome, ...]:
-        """What came of each request, in the order of the list."""
+        """The outcome of each request, in the order of the list."""
         return self.job.outcomes
 
     def rejected(self, outcome: RequestOutcome) -> Path | None:
@@ -100,7 +100,7 @@ class GenerationJob:
     """A job that makes one pack from some requests.
 
     Attributes:
-        requests: The requests in order, by the folder that each has in the pack.
+        requests: The requests in order, keyed by their folders in the pack.
         config: The job's settings.
         is_list: Whether the job goes on when a request fails. Otherwise it ends with that request's error.
         output: The pack to write.
@@ -131,7 +131,7 @@ class GenerationJob:
         return cls(read_requests(requests, config.count, config.seed), config)
 
     def run(self, progress: Progress = no_progress) -> Batch:
-        """Do the job. Bad arguments are raised, and whatever goes wrong once the work has begun is in the result."""
+        """Run the job. Bad arguments raise, while errors after the work has begun are returned in the result."""
         settings = self.config.coder.job_settings(self.config.seed)
         with self._make_pool() as pool, open_work_folder(self.output, settings, self.requests) as work:
             error = _Scheduler(self, work, pool, progress).run()
@@ -177,7 +177,7 @@ class GenerationJob:
 
 
 def _by_folder(requests: Sequence[JobRequest]) -> dict[str, JobRequest]:
-    """Name each request's folder after its text, seed and picture, so that its id, count and place may change."""
+    """Name each request's folder after its text, seed and picture, so that its id, count and position may change."""
     occurrences: Counter[tuple[str, int, str]] = Counter()
     by_folder = {}
     for request in requests:
@@ -205,7 +205,7 @@ class _Scheduler:
         self._failed = 0
         self._error: BaseException | None = None
         self._is_cancelled = False
-        # For the coder and the critic: its number of replies, and the requests that have failed at it since then.
+        # By the purpose of a call: the reply count at the last failure, and the failures since that count changed.
         self._outages: dict[str | None, tuple[int, int]] = {}
         self._lock = threading.RLock()
 
@@ -319,7 +319,7 @@ class _Scheduler:
                 raise
 
     def _stop(self, error: BaseException) -> None:
-        """Begin no more requests, and cancel those that are running.
+        """Start no more requests, and cancel the running ones.
 
         A spent budget cancels nothing, so that the programs that have been paid for still give their worlds.
         """

@@ -1,7 +1,7 @@
 """What has happened to one request: its events, the state that they add up to, and the replies that it has paid for.
 
 Replaying the events gives the same state, which is all that a resumed job needs. The events' tags and field names are
-the stored format. In those, a `line` is the number of one of the request's programs.
+the stored format. An event's `line` is not a source line: it is the index of one of the request's programs.
 """
 
 from collections import deque
@@ -52,7 +52,7 @@ class DraftWritten:
 class ProgramAdopted:
     """A program that has given a valid world. It replaces the program with the number `repairs`, if that is set.
 
-    Its first `plain` candidates have the default parameters. The rest have random values for the `free` ones.
+    Its first `plain` candidates have the default parameters. The rest sample the `free` parameters.
     """
 
     family: Family
@@ -96,7 +96,7 @@ class WorldRemade:
 
 @dataclass(frozen=True)
 class VariationStopped:
-    """A program's return to its default parameters, because random ones failed too often."""
+    """A program's return to its default parameters, because sampled values failed too often."""
 
     line: int
 
@@ -160,15 +160,15 @@ class ProgramState:
     """The state of one adopted program.
 
     Attributes:
-        number: Its place among the request's programs.
-        adopted: The event that began it.
+        number: Its index among the request's programs.
+        adopted: The event that adopted it.
         free: The parameters that are still varied.
         repairs: The number of repairs that led to it.
         can_be_repaired: False once a repair of it has failed.
         next_candidate: The number of its candidates that have been built.
-        made: The number of those that were valid.
+        made: The number of its candidates that were valid.
         tried: The number of its candidates since `free` last changed.
-        failed: The number of those that failed.
+        failed: The number of failed candidates since `free` last changed.
         failures: Its latest failures.
     """
 
@@ -211,10 +211,10 @@ class RequestJournal:
         active: The programs in use. They take turns, and the first is next.
         drafts: The drafts since the last program was adopted or given up.
         worlds: The valid worlds.
-        sources: What gave each of those worlds.
+        sources: The program and candidate that gave each world.
         spending: The calls to models.
         programs_asked: The number of new programs that the coder was asked for.
-        programs_counted: The number of those that count towards the limit: all from the first valid one on.
+        programs_counted: The number of programs that count towards the limit, starting at the first valid one.
         rounds: The number of drafts.
         candidates: The number of candidates since the request was last given up.
         failure_streak: The number of failures since its last world.
@@ -351,9 +351,9 @@ class RequestJournal:
 
 
 class PaidReplies(ReplyCache):
-    """The job's reply cache, with the replies of an earlier run in front of it whose work never reached the journal.
+    """A reply cache that first replays the replies that an interrupted run paid for but never used in its journal.
 
-    Each of those is given once. The replies of this run are stored only for the next run.
+    Each is replayed once, and other lookups go to the job's cache. This run's replies are saved for the next run.
     """
 
     def __init__(self, cache: ReplyCache, folder: Path) -> None:
@@ -383,7 +383,7 @@ class PaidReplies(ReplyCache):
         return value
 
     def clear(self) -> None:
-        """Forget the replies so far, because what came of them is in the journal."""
+        """Forget the replies so far, because their results are in the journal."""
         self._path.unlink(missing_ok=True)
 
     def _earlier_values(self, key: object) -> list[Any] | None:

@@ -60,7 +60,7 @@ from simgen.skills.retrieval import syntax_key
 from simgen.world.findings import Report
 
 MAX_REPAIRS = 2
-"""The most repairs of a program, those of its repaired versions included."""
+"""The maximum number of repairs of a program, including repairs of its repaired versions."""
 REPAIR_AFTER = 5
 """A program goes back to the coder once this many of its seeds, and over a third, have failed."""
 
@@ -68,16 +68,18 @@ _WORLDS_OF_ONE_PROGRAM = 10
 _WORLDS_FACTOR_PER_PROGRAM = 4
 _MAX_FAILURE_STREAK = 50
 _ERRORS_PER_SEED = 3
+# Replacements for damaged worlds are numbered from here, beyond the candidates that a job uses.
 _FIRST_SPARE_CANDIDATE = 10**9
 _log = logging.getLogger(__name__)
 
 
 def programs_for(count: int, coder: CoderConfig, programs: int | None) -> int:
-    """Return how many programs to write. By default it is one for up to 10 worlds, and one more for 4 times as many."""
+    """Return how many programs to write. The default is 1 for up to 10 worlds, plus 1 per further factor of 4."""
     if not coder.uses_model:
         return 1
     if programs is None:
         extra = math.log(count / _WORLDS_OF_ONE_PROGRAM, _WORLDS_FACTOR_PER_PROGRAM)
+        # The epsilon keeps rounding error from adding a program at an exact power.
         programs = 1 + max(0, math.ceil(extra - 1e-9))
     return min(count, programs)
 
@@ -93,7 +95,7 @@ class JobContext:
 
 
 class RequestWorker:
-    """The maker of one request's worlds. `prefix` begins its log messages.
+    """The worker that makes one request's worlds. `prefix` begins its log messages.
 
     Every step is chosen from the journal alone, so neither an interruption nor the number of workers changes it.
     """
@@ -142,7 +144,7 @@ class RequestWorker:
         _log.warning("%sWorld %d was damaged, and has been built again.", self._prefix, index)
 
     def _due_step(self) -> Callable[[], None] | None:
-        """Return what has to be done before any more worlds are built, if anything."""
+        """Return the step that must run before any more worlds are built, or None."""
         journal = self._journal
         if not journal.active:
             return self._write_program
@@ -156,7 +158,7 @@ class RequestWorker:
         return self._write_program if journal.programs_counted < self._max_programs else None
 
     def _remedy_for(self, program: ProgramState) -> Callable[[], None] | None:
-        """Return what to do about a program whose seeds fail too often: repair it, stop varying it, or drop it."""
+        """If a program's seeds fail too often, return the step that repairs it, stops varying it or drops it."""
         fails_often = program.failed >= REPAIR_AFTER and 3 * program.failed > program.tried
         if fails_often and program.can_be_repaired and program.repairs < MAX_REPAIRS and self._coder.rounds > 1:
             return partial(self._write_program, repairing=program)
@@ -215,7 +217,7 @@ class RequestWorker:
             self._loop.attempts.clear()
 
     def _record_draft(self, family: Family) -> None:
-        # A draft gets its skills when it is tried, and those that it came with may not be this job's at all.
+        # A draft is given its skills when it is tried. The skills that it arrives with may not be this job's.
         self._journal.add(DraftWritten(replace(family, skills=())))
         self._write_overlay(family)
 
@@ -238,7 +240,7 @@ class RequestWorker:
             if trial.ok:
                 made += 1
         adopted = ProgramAdopted(attempt.family, seed, plain=len(attempt.trials), free=free, repairs=repairs)
-        # In one write, or a kill between them would have these worlds judged again, and in another order.
+        # Record all in one write. After a kill between writes, these worlds would be judged again in another order.
         self._record_results(adopted, *results)
 
     def _find_free_parameters(self, attempt: Attempt, seed: int) -> tuple[Parameter, ...]:
@@ -247,7 +249,7 @@ class RequestWorker:
         recipe = self._loop.recipe(attempt.family, seed)
         candidate = next(number for number, trial in enumerate(attempt.trials) if trial.ok)
         free = free_parameters(self._loop.scene_request, recipe, candidate, world, self._job.pool)
-        # If only the time or the key has given out, the world in hand is still kept.
+        # Only an interruption stops here. After a timeout or a refused key, the valid world is still kept.
         self._tracker.require_uninterrupted()
         return free
 
@@ -262,12 +264,12 @@ class RequestWorker:
                     return
 
     def _upcoming_candidates(self) -> Iterator[Candidate]:
-        """Yield candidates in the order in which the programs will take their turns. The pool reads a few ahead."""
+        """Yield candidates from the active programs, round-robin. The pool prefetches a few."""
         starts = [(program, program.next_candidate) for program in self._journal.active]
-        for turn in range(max_candidates(self._request.count)):
+        for offset in range(max_candidates(self._request.count)):
             for program, start in starts:
                 recipe = self._loop.recipe(program.family, program.adopted.seed)
-                yield Candidate(recipe, start + turn, program.free_for(start + turn))
+                yield Candidate(recipe, start + offset, program.free_for(start + offset))
 
     def _review(self, trial: PreviewedTrial) -> PreviewedTrial:
         """Apply the critic and the config's strictness to a trial."""

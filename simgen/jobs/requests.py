@@ -22,7 +22,7 @@ from simgen.core.seeds import derive_seed
 
 Requests = str | os.PathLike[str] | Iterable[str | Mapping[str, object]]
 _Row = tuple[str, object]
-"""Where a row is, for messages, and what it holds."""
+"""A row's location, for messages, and its content."""
 
 _COLUMNS = ("request", "id", "count", "seed", "image")
 _DELIMITERS = ",;\t|"
@@ -62,7 +62,7 @@ class JobRequest:
             return SceneRequest(self.text, None if self.image is None else read_picture(self.image))
 
     def image_digest(self) -> str:
-        """Return a digest of its picture. An unreadable file is no error yet: the request fails when its turn comes."""
+        """Return a digest of the image. An unreadable file is not an error yet: the request fails when it is run."""
         if self.image is None:
             return ""
         if not isinstance(self.image, str | os.PathLike):
@@ -76,9 +76,9 @@ class JobRequest:
 
 
 def read_requests(requests: Requests, count: int = 1, seed: int = 0) -> list[JobRequest]:
-    """Return the requests in a file or a list. `count` and `seed` serve the rows that have none of their own.
+    """Return the requests in a file or a list. `count` and `seed` apply to rows that do not give their own.
 
-    A row's seed comes from its words and not from its place, so that rows can be added without changing the others.
+    A row's seed depends on its text and not on its position, so that rows can be added without changing the others.
     """
     require_whole("count", count, 1)
     require_whole("seed", seed, 0)
@@ -168,7 +168,7 @@ def _column_name(heading: object) -> str:
 
 
 def _parse_whole(name: str, value: Any) -> Any:
-    """Read 3.0 and 3,00, as spreadsheets write them, as 3. With three zeros it might be a thousand, and is refused."""
+    """Parse a whole number, allowing a spreadsheet's "3.0" or "3,00". "3,000" is ambiguous, and is refused."""
     if isinstance(value, str):
         found = re.fullmatch(r"\+?(\d{1,30})([.,]00?)?", value)
         if found is None:
@@ -180,7 +180,7 @@ def _parse_whole(name: str, value: Any) -> Any:
 
 
 def _read_rows(path: Path) -> Iterator[_Row]:
-    """Yield the rows of a file, whose format is told from its suffix and its first lines."""
+    """Yield the rows of a file, whose format is detected from its suffix and its first lines."""
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is a spreadsheet. Save it as CSV, and give that file.")
@@ -200,7 +200,7 @@ def _read_rows(path: Path) -> Iterator[_Row]:
     is_table = suffix in (".csv", ".tsv") or any("\t" in line.strip() for _, line in content)
     for number, line in content[:_MAX_LINES_BEFORE_HEADER]:
         delimiter = _header_delimiter(line)
-        # Below the first line of plain text, the one word "request" is no header.
+        # Below the first line of plain text, the single word "request" is not a header.
         if delimiter == _NO_DELIMITER and not is_table and number != first_number:
             continue
         if delimiter is not None:
@@ -216,7 +216,7 @@ def _read_rows(path: Path) -> Iterator[_Row]:
 
 
 def _list_rows(path: Path, document: object) -> Iterator[_Row]:
-    """Yield the items of a list, which may stand under the key `requests`."""
+    """Yield the items of a list, which may be nested under the key `requests`."""
     if isinstance(document, dict) and list(document) == ["requests"]:
         document = document["requests"]
     if not isinstance(document, list):
@@ -230,19 +230,19 @@ def _json_rows(path: Path, content: list[tuple[int, str]]) -> Iterator[_Row]:
     text = "\n".join(line for _, line in content)
     decoder = json.JSONDecoder()
     position = 0
-    row = 0
+    line_index = 0
     while True:
         start = _JSON_SEPARATOR.match(text, position).end()  # type: ignore[union-attr]
         if start == len(text):
             return
-        row += text.count("\n", position, start)
-        where = f"{path}, line {content[row][0]}"
+        line_index += text.count("\n", position, start)
+        where = f"{path}, line {content[line_index][0]}"
         try:
             value, position = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             problem = getattr(error, "msg", "it is too large")
             raise InputError(f'{where} is not valid JSON: {problem}. Write it as {{"request": "a flat"}}.') from None
-        row += text.count("\n", start, position)
+        line_index += text.count("\n", start, position)
         if isinstance(value, list) or (isinstance(value, dict) and isinstance(value.get("requests"), list)):
             yield from _list_rows(path, value)
         else:
@@ -258,7 +258,7 @@ def _header_delimiter(line: str) -> str | None:
 
 
 def _table_rows(path: Path, lines: list[str], header_number: int, delimiter: str) -> Iterator[_Row]:
-    """Yield the rows below the header, less comments, empty rows and repeats of the header."""
+    """Yield the rows below the header, except comments, empty rows and repeats of the header."""
     texts = (f"{line.rstrip(' ')}\n" for line in lines[header_number - 1 :])
     reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = header_number

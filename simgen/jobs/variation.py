@@ -45,7 +45,7 @@ class Candidate:
     free: tuple[Parameter, ...] = ()
 
     def build(self) -> PreviewedTrial:
-        """Build it. If the random values go against the request, it has the default ones."""
+        """Build the candidate. If the sampled values contradict the request, the defaults are used instead."""
         values = {parameter.name: _sample_value(parameter, self.recipe.seed, self.number) for parameter in self.free}
         if values:
             trial = _attempt_with(self.recipe, self.number, values)
@@ -78,14 +78,14 @@ def free_parameters(
     allowed: dict[Parameter, list[ParameterValue]] = {}
     with closing(pool.map(partial(_attempt_with, one_episode, number), probes)) as trials:
         for (parameter, value), trial in zip(ends, trials, strict=True):
-            # A value that gives no world is a fault for the coder to hear of, so it stays in.
+            # A value that gives no world stays in the range, so that the coder is told of the fault.
             if trial is not None and (trial.world is None or constraints.facts(trial.world) == facts):
                 allowed.setdefault(parameter, [parameter.default]).append(value)
     return tuple(_narrow(parameter, values) for parameter, values in allowed.items())
 
 
 def _attempt_with(recipe: Recipe, number: int, values: ParameterValues) -> Trial | None:
-    """Build a candidate with some values. Return None if the program refuses them, or they go against the request."""
+    """Build a candidate with some values. Return None if the program refuses them, or they contradict the request."""
     try:
         trial = replace(recipe, parameters=values).attempt(number)
     except InputError:
@@ -127,7 +127,7 @@ def _sample_value(parameter: Parameter, seed: int, number: int) -> ParameterValu
 
 
 class _RequestConstraints:
-    """The things that a request's words pin down. A bare plural, as in "a yard with crates", asks only for some."""
+    """The constraints in a request's text. A bare plural, as in "a yard with crates", only requires at least one."""
 
     def __init__(self, request: str) -> None:
         words = tokenize(request)
@@ -143,7 +143,7 @@ class _RequestConstraints:
         self._gives_style = any(word in vocabulary.STYLES or parse_hour(word) is not None for word in words)
 
     def _read_word(self, word: str, phrase: list[str]) -> None:
-        """Note one word, which is the last of `phrase`. Any word may be a noun that a world has a count of."""
+        """Record the constraints of `word`, the last word of `phrase`. Every word is treated as a possible noun."""
         amount, _ = parse_amount(phrase, plural=True)
         if amount is not None:
             self._numbers |= {amount.count, amount.least}
@@ -160,7 +160,7 @@ class _RequestConstraints:
             self._counted_nouns.add(singular(noun))
 
     def fixes(self, parameter: Parameter) -> bool:
-        """Return whether the request gives the parameter's default, or says how much there is of what it names."""
+        """Return whether the request gives the parameter's default, or the quantity of the thing that it names."""
         default = parameter.default
         name_words = re.findall(r"[a-z]+", parameter.name.lower())
         nouns = [singular(word) for word in name_words if word not in _COUNTING_WORDS]
@@ -170,7 +170,7 @@ class _RequestConstraints:
         return is_given or (bool(nouns) and nouns[-1] in self._counted_nouns)
 
     def facts(self, world: World) -> dict[str, object]:
-        """Return what must be the same in two worlds for both to answer the request."""
+        """Return the properties of a world that the request constrains. Variation must not change them."""
         counts: Counter[str] = Counter()
         for name, count in (*world.object_counts.items(), *world.room_counts.items()):
             for word in {singular(word) for word in name.lower().split("_")}:

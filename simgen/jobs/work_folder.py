@@ -1,6 +1,6 @@
 """The hidden folder `.NAME.unfinished`, in which a generation job gathers its worlds.
 
-The pack is published from it now and then, and at the end. A resumed job takes it up, or restores it from the pack.
+The pack is published from it now and then, and at the end. A resumed job reuses it, or restores it from the pack.
 """
 
 import logging
@@ -45,7 +45,7 @@ def check_output(output: OutputFolder) -> None:
     """Refuse a destination at which a generation job may neither begin nor resume."""
     output.require_writable()
     root = _work_root(output)
-    # A user may have saved files there while a job ran that was killed before it published anything.
+    # A user may have saved files there during a job that was killed before it published anything.
     if not _has_job(root):
         output.require_own_kind()
     if output.resume:
@@ -61,7 +61,7 @@ def check_output(output: OutputFolder) -> None:
 def open_work_folder(
     output: OutputFolder, settings: JobSettings, requests: Mapping[str, JobRequest]
 ) -> Iterator["WorkFolder"]:
-    """Lock a job's work folder, and yield it. It is removed afterwards, unless it holds what no pack does."""
+    """Lock a job's work folder, and yield it. It is removed afterwards, unless it holds unpublished work."""
     output.require_writable()
     root = _work_root(output)
     root.mkdir(parents=True, exist_ok=True)
@@ -82,11 +82,11 @@ def open_work_folder(
 
 
 class WorkFolder:
-    """A job's work so far. It is laid out as a pack, but each world is named after its request and not its place.
+    """A job's work so far. It is laid out as a pack, but each world is named after its request and not its index.
 
     Attributes:
         root: The folder.
-        journals: The journal of each request by its folder, those that are no longer asked for included.
+        journals: The journal of each request by its folder, including requests that are no longer asked for.
         worlds_wanted: The number of worlds that the requests ask for.
     """
 
@@ -141,7 +141,7 @@ class WorkFolder:
             return write_world(self.root, name, world, preview)
 
     def checkpoint(self) -> None:
-        """Publish the worlds so far, in case the job is killed. Another job's pack is left until this job ends."""
+        """Publish the worlds so far, in case the job is killed. Another job's pack is replaced only at the end."""
         if self._may_checkpoint:
             record, worlds = self._snapshot()
             if worlds:
@@ -243,23 +243,23 @@ class WorkFolder:
         return RequestJournal(self.root / folder, has_world=lambda name: stored.world_folder(self.root, name).is_dir())
 
     def _reconcile_requests(self) -> None:
-        """Refuse requests that would lose finished worlds, but for those of a failed row that has left its list."""
+        """Refuse changes to the requests that would lose finished worlds. Only a failed request may be removed."""
         withdrawn = []
         for folder, journal in self.journals.items():
             request = self._requests.get(folder)
             made = len(journal.worlds)
-            has = f"{self._out} has {pluralize(made, 'world')} of {journal.request[:80]!r}"
+            summary = f"{self._out} has {pluralize(made, 'world')} of {journal.request[:80]!r}"
             if request is not None and made > request.count:
-                raise InputError(f"{has}, and the count is now {request.count}. Raise it, or {_START_AGAIN}.")
+                raise InputError(f"{summary}, and the count is now {request.count}. Raise it, or {_START_AGAIN}.")
             if request is None and made:
                 if journal.cause is None or len(self._requests) == 1:
                     raise InputError(
-                        f"{has}, which is no longer asked for with the same words, seed and picture. "
+                        f"{summary}, which is no longer asked for with the same words, seed and picture. "
                         f"Put it back, or {_START_AGAIN}."
                     )
-                withdrawn.append((journal, has))
-        for journal, has in withdrawn:
-            _log.warning("%s, which failed and is no longer asked for. They are left out.", has)
+                withdrawn.append((journal, summary))
+        for journal, summary in withdrawn:
+            _log.warning("%s, which failed and is no longer asked for. They are left out.", summary)
             journal.add(RequestWithdrawn())
 
 
@@ -286,7 +286,7 @@ def _request_outcome(
 
 
 def _by_keyword(settings: JobSettings) -> dict[str, object]:
-    """Return the settings by their keywords, as messages name those."""
+    """Return the settings, keyed by the keyword spelling that error messages use."""
     return {f"`{name}=`": value for name, value in to_data(settings).items()}
 
 
@@ -310,7 +310,7 @@ def _is_incomplete_pack(out: Path) -> bool:
 
 
 def _extends_pack(worlds: list[WorldInfo], out: Path) -> bool:
-    """Return whether the worlds of the pack at `out` are the first of these, and so keep their places."""
+    """Return whether the worlds of the pack at `out` are a prefix of `worlds`, and so keep their ids."""
     try:
         published = list(Pack(out).info)
     except InputError:
@@ -329,7 +329,7 @@ def _clear(root: Path) -> None:
 
 
 def _link_tree(source: Path, target: Path) -> None:
-    """Mirror a folder's files, less hidden ones, with hard links where that is possible and safe."""
+    """Mirror a folder's files, except hidden ones, with hard links where that is possible and safe."""
     for folder, _, names in os.walk(source):
         destination = target / Path(folder).relative_to(source)
         destination.mkdir(parents=True, exist_ok=True)

@@ -27,7 +27,7 @@ GALLERY = "index.html"
 MESHES = "meshes"
 BASES = "bases"
 SHARED = (MESHES, BASES)
-"""The folders of what several worlds of a pack may use."""
+"""The folders of the files that several worlds of a pack may share."""
 
 # The files in each world's folder.
 WORLD = "world.json"
@@ -121,7 +121,7 @@ def require_inside(pack: Path, path: Path) -> Path:
 
 
 def base_of(world: World) -> ImportedBase | None:
-    """Return the imported map that a world furnishes, if it does."""
+    """Return the imported map that a world furnishes, or None."""
     return world.origin.base if isinstance(world.origin, ProgramOrigin) else None
 
 
@@ -186,7 +186,7 @@ def _read_base_objects(pack: Path, base_hash: str) -> tuple[SceneObject, ...]:
 
 
 def _read_with_assets(pack: Path, path: Path) -> Any:
-    """Read a file of objects, and give each object its asset in place of that asset's id."""
+    """Read a file of objects, and replace each object's asset id with the asset."""
     data = read_json(require_inside(pack, path))
     try:
         stored_assets = validate(data["assets"], dict[str, _StoredAsset], path)

@@ -1,4 +1,4 @@
-"""A pack's own page: every world with its request, coder and verdict. It needs no network, and runs no script."""
+"""A pack's HTML gallery: every world with its request, coder and verdict. It needs no network, and runs no script."""
 
 from html import escape
 from pathlib import Path
@@ -54,7 +54,7 @@ def _verdict(world: WorldMetadata) -> str:
 
 
 def _details(world: WorldMetadata, folder: str) -> str:
-    """Return the folded part of a card: what the world holds, its warnings, and a link to its source."""
+    """Return the collapsible part of a card: the world's contents, its warnings, and a link to its source."""
     info = world.info
     contents = ", ".join(f"{count} {name}" for name, count in (info.rooms | info.objects).items())
     episodes = pluralize(info.episodes, "episode")

@@ -38,7 +38,7 @@ _SPLIT_KEYS = ("world", "request", "map")
 def merge_packs(
     packs: Iterable[PackLike], out: str | os.PathLike[str], *, force: bool = False, progress: Progress = no_progress
 ) -> Pack:
-    """Write one pack of the worlds of several, in their order. A repeat with the same episodes is left out.
+    """Write one pack of the worlds of several, in their order. Duplicates with the same episodes are left out.
 
     Args:
         packs: Packs for the same body, or their paths.
@@ -156,8 +156,8 @@ def split_pack(
     Args:
         pack: A pack, or its path.
         out: The folder in which to write them.
-        shares: Their relative sizes, which are met as nearly as can be. A share of 0 gives no pack.
-        by: "world", or else "request" or "map" to also keep each request or imported map within one of them.
+        shares: Their relative sizes, which are matched as closely as possible. A share of 0 gives no pack.
+        by: "world", or else "request" or "map" to also keep each request or imported map within one pack.
         seed: The seed of the shuffle.
         force: Whether to replace a split that is there.
         progress: A function that is called with `(task, done, total, note)`.
@@ -202,13 +202,13 @@ def as_pack(pack: PackLike) -> Pack:
 
 
 def fingerprints(pack: Pack, indices: Iterable[int]) -> list[str]:
-    """Return a fingerprint of each world's file. Unlike its hash, that covers its program and sampled episodes."""
+    """Return a fingerprint of each world's file. Unlike the world hash, it covers the program and sampled episodes."""
     files = (stored.world_folder(pack.path, pack.info[index].id) / stored.WORLD for index in indices)
     return [fingerprint(stored.require_inside(pack.path, file)) for file in files]
 
 
 def require_indices(pack: Pack, indices: Iterable[int]) -> list[int]:
-    """Return indices of a pack's worlds, each once and in the order given. Raise if there are none, or a wrong one."""
+    """Return the indices without duplicates, in the order given. Raise if there are none, or any is out of range."""
     chosen = list(dict.fromkeys(indices))
     if not chosen:
         raise InputError(f"None of the {len(pack):,} worlds of {pack.source} is chosen. Ask for less.")
@@ -267,7 +267,7 @@ def _inseparable_groups(pack: Pack, by: str) -> list[list[int]]:
     joined = DisjointSet(range(len(pack)))
     first_with_key: dict[object, int] = {}
     for index, world in enumerate(read_all_metadata(pack)):
-        # One map may have been imported twice, with other episodes.
+        # One map may have been imported twice, with different episodes.
         is_imported = isinstance(world.origin, ImportOrigin)
         world_hash = replace(pack[index], episodes=()).hash if is_imported else world.info.hash
         for key in (world_hash, _shared_key(world, by)):
@@ -277,7 +277,7 @@ def _inseparable_groups(pack: Pack, by: str) -> list[list[int]]:
 
 
 def _shared_key(world: WorldMetadata, by: str) -> object:
-    """Return what ties a world to others, besides its hash: that of its base map, or its request."""
+    """Return the key that groups a world with others in a split: its base map's hash, its request, or None."""
     origin = world.origin
     if by == "world" or isinstance(origin, ImportOrigin):
         return None
@@ -289,7 +289,10 @@ def _shared_key(world: WorldMetadata, by: str) -> object:
 
 
 def _assign_groups(groups: list[list[int]], sizes: dict[str, float]) -> dict[str, list[int]]:
-    """Give each group, the largest first, to the set that lacks most. The last are kept for sets that are empty."""
+    """Assign each group, largest first, to the set that is furthest below its target size.
+
+    The last groups are reserved for any sets that are still empty.
+    """
     parts: dict[str, list[int]] = {name: [] for name in sizes}
     for assigned, group in enumerate(sorted(groups, key=lambda group: -len(group))):
         empty = [name for name in parts if not parts[name]]

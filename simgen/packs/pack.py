@@ -40,7 +40,7 @@ from simgen.world.world import World
 
 CONTACT_SHEET = "contact-sheet.jpg"
 WORLD_FILES = (MANIFEST, f"worlds/*/{WORLD}", *(f"{folder}/*" for folder in SHARED))
-"""Glob patterns for all that is needed to read a pack's worlds."""
+"""Glob patterns for the files that are needed to read a pack's worlds."""
 
 _MAX_DAMAGED_NAMED = 10
 _MAX_UNMET_SHOWN = 12
@@ -110,13 +110,13 @@ class Pack(Sequence[World]):
         return require_inside(self.path, path) if path.is_file() else None
 
     def subset(self, indices: Iterable[int]) -> "Pack":
-        """Return a view of the worlds with some indices. They keep their ids."""
+        """Return a view of the worlds at the given indices. They keep their ids."""
         view = copy.copy(self)
         view.info = tuple(self.info[index] for index in indices)
         return view
 
     def preview(self, index: int) -> Path:
-        """Return the path of a world's preview picture. The archive of a co-evolution has no file there."""
+        """Return the path of a world's preview picture. In a co-evolution archive, the file does not exist."""
         return require_inside(self.path, world_folder(self.path, self.info[index].id) / PREVIEW)
 
     def render_sheet(self, count: int = SHEET_LIMIT, *, first: int = 0) -> Image.Image:
@@ -178,7 +178,7 @@ class WorldMetadata:
 
     @property
     def map(self) -> ImportOrigin | None:
-        """The file that it was imported from, or that it furnishes."""
+        """The origin of the map that the world was imported from, or that it furnishes."""
         if isinstance(self.origin, ImportOrigin):
             return self.origin
         return self.origin.base.origin if self.origin.base else None
@@ -236,7 +236,7 @@ def damaged_worlds(pack: Pack, indices: Iterable[int] | None = None) -> dict[int
 
 
 def intact_indices(pack: Pack, indices: Iterable[int] | None = None) -> list[int]:
-    """Return the indices of all worlds, or those given, less the damaged ones. A warning names those."""
+    """Return the undamaged worlds among `indices`, by default all. A warning names the damaged ones."""
     wanted = list(range(len(pack)) if indices is None else indices)
     damage = damaged_worlds(pack, wanted)
     if not damage:
@@ -262,7 +262,7 @@ def without_damaged(pack: Pack) -> Pack:
 
 
 def partial_summary(worlds: Sequence[WorldInfo]) -> list[str]:
-    """Return lines that say what the worlds lack of their requests, the commonest first, or none if nothing."""
+    """Return lines that list the unmet parts of the worlds' requests, commonest first. Empty if all were met."""
     unmet = Counter(phrase for world in worlds for phrase in world.unmet)
     if not unmet:
         return []

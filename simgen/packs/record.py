@@ -1,4 +1,4 @@
-"""What a pack records of the job that made it. All of that lies in the folder `job`, which the worlds do not need."""
+"""What a pack records of the job that made it. It is all in the folder `job`, which the worlds do not need."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -102,7 +102,7 @@ class RequestOutcome:
 
 @dataclass(frozen=True)
 class JobSettings:
-    """The settings that every world of a job has in common, and so that a resumed job has to keep."""
+    """The settings that every world of a job has in common, and that a resumed job must therefore keep."""
 
     model: str
     critic: str | None
@@ -122,7 +122,7 @@ class JobRecord:
     Attributes:
         id: A random name for the job, which it keeps when it is resumed.
         settings: Its `model`, `critic`, `advisory`, `strict`, `seed`, `body`, `sampling` and the digest of its `base`.
-        outcomes: What came of each request.
+        outcomes: The outcome of each request.
         spending: Its calls to models, by model and purpose.
         format: The name of the stored format.
         version: The version of that format.
@@ -148,7 +148,7 @@ class JobRecord:
 
 
 def sum_spending(spending: Iterable[Spending]) -> tuple[Spending, ...]:
-    """Return one total for each purpose and model, with cached calls apart."""
+    """Return one total for each purpose and model, with cached calls totalled separately."""
     totals: dict[tuple[str, str, bool], Spending] = {}
     for each in spending:
         key = (each.purpose, each.model, each.cached)

@@ -69,7 +69,7 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
     """Write a world's own folder, and the meshes and the base map that it uses. Return its entry for the manifest."""
     folder = stored.world_folder(pack, world_id)
     folder.mkdir(parents=True)
-    # Nothing names the folder yet, so its files are written in place and synced together, which is quicker.
+    # Nothing refers to the folder yet, so its files are written in place and synced together, which is quicker.
     (folder / stored.WORLD).write_text(json.dumps(with_checksum(stored.world_to_data(world)), allow_nan=False) + "\n")
     if preview is not None:
         (folder / stored.PREVIEW).write_bytes(preview)
@@ -82,7 +82,7 @@ def write_world(pack: Path, world_id: str, world: World, preview: bytes | None) 
 
 
 def _write_shared_files(pack: Path, world: World) -> None:
-    """Write those of a world's meshes and its base map that the pack does not have yet."""
+    """Write a world's meshes and base map, unless the pack already has them."""
     for mesh in {item.asset.mesh for item in world.objects if item.asset.mesh}:
         path = stored.mesh_file(pack, mesh.id)
         if not path.exists():
@@ -98,7 +98,10 @@ def _write_shared_files(pack: Path, world: World) -> None:
 def write_manifest(
     pack: Path, body: Body, infos: Sequence[stored.WorldInfo], missing: int = 0, *, sheet: bool = True
 ) -> None:
-    """Make a pack of a folder of worlds, of which so many are still `missing`. `sheet` adds the sheet and gallery."""
+    """Write the manifest, which turns a folder of worlds into a pack.
+
+    `missing` is the number of worlds still to be made. `sheet` also writes the contact sheet and the gallery page.
+    """
     manifest = stored.Manifest(f"simgen-{stored.KIND}", stored.VERSION, __version__, body, tuple(infos), missing)
     write_json(pack / stored.MANIFEST, with_checksum(to_data(manifest, exclude=None if missing else {"missing"})))
     if sheet:
@@ -146,7 +149,7 @@ def replace_worlds(job: ResumableJob, remade: Mapping[int, tuple[World, bytes]])
 
 
 def drop_unfinished(pack: Path, finished: int) -> None:
-    """Remove what an interruption has left of the world that follows so many `finished` ones."""
+    """Remove the partial files of an interrupted world. `finished` is the number of complete worlds before it."""
     shutil.rmtree(stored.world_folder(pack, f"{finished:04d}"), ignore_errors=True)
     for folder in stored.SHARED:
         for path in (pack / folder).glob(".*.partial"):

@@ -24,7 +24,7 @@ _HARMLESS_BYTES = 64 << 20
 
 
 def unzip_cached(archive: Path, head: str, kind: str) -> Path:
-    """Unzip the folder of an archive that has the file `head`, into a folder that lasts as long as this process."""
+    """Unzip the archive's folder that contains the file `head`. The copy is removed when this process exits."""
     status = archive.stat()
     return _unzip(archive, head, kind, status.st_size, (archive.resolve(), status.st_mtime_ns))
 
@@ -79,6 +79,7 @@ def _members_beside_head(
         name = member.filename.replace("\\", "/")
         path = PurePosixPath(name)
         leads_outside = path.is_absolute() or ".." in path.parts or name[1:2] == ":"
+        # The high 16 bits of `external_attr` hold the Unix file mode.
         if leads_outside or stat.S_ISLNK(member.external_attr >> 16):
             shown = printable(member.filename[:100])
             raise InputError(f"{archive} holds {shown!r}, which is a link or leads outside it. Zip the {kind} again.")
@@ -101,9 +102,9 @@ def zip_folder(folder: Path, archive: Path, name: str) -> None:
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """A file that a task needs, or a folder of which it needs the files that match the glob patterns `only`.
+    """A file or folder that a task needs. The glob patterns `only` select the files of a folder.
 
-    It is unpickled as a path string: this path in a local worker, and that of a copy on a cluster's node.
+    It is unpickled as a path string: the original path in a local worker, and the path of a copy on a cluster node.
     """
 
     path: Path
@@ -116,7 +117,7 @@ class RemoteFile:
         return str, (str(self.path),)
 
     def zip_bytes(self) -> bytes:
-        """Return its files, less hidden ones, as a zip file. The same files always give the same bytes."""
+        """Return the selected files, except hidden ones, as a zip. The same files always give the same bytes."""
         if self.path.is_file():
             root = self.path.parent
             files = {self.path}
@@ -133,7 +134,7 @@ class RemoteFile:
 
 
 def unzip_bytes(content: bytes, folder: Path) -> None:
-    """Atomically make a folder of what `RemoteFile.zip_bytes` gave. Another process may be making the same one."""
+    """Atomically extract the result of `RemoteFile.zip_bytes`. Another process may be creating the same folder."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     partial = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent), "files")
     try:

@@ -54,7 +54,7 @@ def mismatch_message(source: object) -> str:
 def file_stamp(path: Path) -> FileStamp:
     """Return a cache key that changes whenever a file does, without reading the file.
 
-    Later stamps sort later, and that of a missing file is empty.
+    Later stamps sort later, and a missing file has an empty stamp.
     """
     try:
         status = path.stat()

@@ -1,4 +1,4 @@
-"""Resuming a job after an interruption: the journal of what it has done, and the test that its settings are the same.
+"""Resuming a job after an interruption: a journal of the work done, and a check that the settings are unchanged.
 
 Every job that can be resumed from its history keeps a `Journal`, an append-only file of JSON lines. A job that stores
 its settings by name checks them with `require_same_settings`. `ResumableJob` is for a job that fills a folder step by
@@ -67,7 +67,7 @@ def cut_to_whole_lines(path: Path, count: int | None = None) -> None:
 
 
 def _whole_lines(path: Path) -> Iterator[bytes]:
-    """Yield the lines of a file, less a last one that a kill cut short."""
+    """Yield the lines of a file, except a final partial line left by a killed process."""
     if path.exists():
         with path.open("rb") as file:
             yield from (line for line in file if line.endswith(b"\n"))
@@ -76,12 +76,12 @@ def _whole_lines(path: Path) -> Iterator[bytes]:
 class Journal(Generic[Entry]):
     """An append-only file with one dataclass on each line, as JSON with a checksum.
 
-    Making one touches no file, so a reader may follow the journal of a job that is running.
+    Creating a `Journal` touches no file, so a reader may follow the journal of a job that is running.
 
     Args:
-        path: The file. One that does not exist is empty.
-        entry_type: The class of its entries. For entries of several classes, a mapping from the tag that is stored
-            with each to its class.
+        path: The file. A missing file reads as an empty journal.
+        entry_type: The class of the entries. If there are several classes, a mapping from each stored tag to its
+            class.
         omit_defaults: Whether fields that have their default value are left out of the file.
     """
 
@@ -110,7 +110,7 @@ class Journal(Generic[Entry]):
         cut_to_whole_lines(self.path, count)
 
     def recover(self) -> list[Entry]:
-        """Prepare to append after a kill: drop a last line that was cut short, and return all entries."""
+        """Prepare to append after a crash: drop a final partial line, and return all entries."""
         cut_to_whole_lines(self.path)
         return list(self.read())
 
@@ -157,7 +157,7 @@ def require_same_settings(
 
 def fingerprint(path: Path) -> str:
     """Return a string that changes when an input file does, and is quick to compute for a file of any size."""
-    # The file's reader reports any fault.
+    # Any error is reported later, by the code that reads the file.
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -166,7 +166,7 @@ def fingerprint(path: Path) -> str:
 
 
 class StagedSteps(Generic[Entry]):
-    """The hidden `folder` that a `ResumableJob` fills, and the steps that are `done`, by this process or an earlier."""
+    """The staging `folder` of a `ResumableJob`, and the steps `done` so far, including those of earlier runs."""
 
     def __init__(self, folder: Path, step_type: type[Entry]) -> None:
         self.folder = folder
@@ -181,13 +181,13 @@ class StagedSteps(Generic[Entry]):
 
 @dataclass(frozen=True)
 class ResumableJob:
-    """A job that fills its `output` out of sight, step by step. `digest` covers the settings and files that it uses."""
+    """A job that builds its `output` step by step in a staging folder. `digest` covers its settings and input files."""
 
     output: OutputFolder
     digest: str
 
     def is_finished(self) -> bool:
-        """Return whether it is to be resumed and has already been published. Another job's output is refused."""
+        """Return whether `resume` is set and the output is already published. Raise if another job wrote it."""
         if not self.output.resume:
             return False
         clear_leftovers(self.output)

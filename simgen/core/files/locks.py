@@ -9,7 +9,7 @@ from pathlib import Path
 
 from simgen.core.errors import InputError
 
-# Together they are long enough for `is_locked`, in another process, to release its brief lock.
+# Retry for long enough that `is_locked`, in another process, can release its brief lock.
 _TRIES = 4
 _PAUSE_SECONDS = 0.03
 

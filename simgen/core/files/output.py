@@ -38,8 +38,8 @@ class OutputFolder:
         force: Whether to replace simgen's files in an earlier output of that kind.
         resume: Whether to continue an earlier output of that kind.
         inputs: The files and folders that the job reads, which it must not replace.
-        is_claimed: Whether the job has already begun here. A folder that holds only a user's files is refused
-            unless it is claimed, since the user then saved them while the job ran.
+        is_claimed: Whether the job has already begun here. A folder that holds only a user's files is normally
+            refused. A claimed one is accepted, since the user saved those files while the job ran.
     """
 
     path: Path
@@ -89,7 +89,7 @@ class OutputFolder:
         self.require_replaceable()
 
     def require_writable(self) -> None:
-        """Refuse a path at which no folder can be written, and one that holds the current folder."""
+        """Refuse a path at which no folder can be written, or that contains the current folder."""
         out = self.path
         if any(path.is_symlink() and not path.exists() for path in (out, *out.parents)):
             raise InputError(f"{out} goes through a link that leads nowhere. Choose another `out=`.")
@@ -148,19 +148,19 @@ class StagingArea:
         self.output = output
         self.path = output.beside("partial")
         self.folder = self.path / "new"
-        # Only a resumable job has these: its digest, and marks that it was forced and that it has been filled.
+        # Only a resumable job has these: its settings digest, and marker files for `force` and for completion.
         self._digest_file = self.path / "job"
         self._forced_mark = self.path / "forced"
         self._ready_mark = self.path / "ready"
 
     @property
     def digest(self) -> str | None:
-        """The digest of the settings of the resumable job that is filling it, if one is."""
+        """The digest of the settings of the resumable job that is filling the area, or None."""
         return self._digest_file.read_text(errors="replace") if self._digest_file.is_file() else None
 
     @property
     def is_pending(self) -> bool:
-        """Whether it holds the work of a resumable job that has yet to be published."""
+        """Whether the area holds unpublished work of a resumable job."""
         digest = self.digest
         if digest is None or not self.folder.is_dir():
             return False
@@ -173,7 +173,7 @@ class StagingArea:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Hold the area, and clean up after any process that was killed in it. It is then removed, unless pending."""
+        """Lock the area, and clean up after any killed process. On exit the area is removed, unless it is pending."""
         with lock_folder(self.path, self.output.busy_message):
             recover(self.output.path.resolve(), self.path)
             try:
@@ -202,7 +202,7 @@ class StagingArea:
         self._ready_mark.touch()
 
     def abandon(self) -> None:
-        """Make its content impossible to resume. This comes before any removal, so that half a folder never is."""
+        """Mark the area as not resumable. Call this before removing files, so a half-deleted area is never resumed."""
         self._digest_file.unlink(missing_ok=True)
 
     def _remove(self) -> None:
@@ -216,7 +216,7 @@ def is_pending(output: OutputFolder) -> bool:
 
 
 def clear_leftovers(output: OutputFolder) -> None:
-    """Clean up after a job that was killed, but leave alone one that is running or can be resumed."""
+    """Clean up after a job that was killed, but leave alone a job that is running or can be resumed."""
     with suppress(InputError, OSError), StagingArea(output).lock():
         pass
 
@@ -274,9 +274,9 @@ def _resume(area: StagingArea, digest: str | None) -> OutputFolder:
 
 
 class InPlaceWriter:
-    """A context in which one job, and no other, writes its output in place. On exit its files are recorded as simgen's.
+    """A context that gives one job exclusive access to write in place. On exit its files are recorded as simgen's.
 
-    If it `is_resumed`, call `reopen` before writing. Otherwise write the first files in the folder that `begin` yields.
+    If `is_resumed`, call `reopen` before writing. Otherwise write the first files in the folder that `begin` yields.
     """
 
     def __init__(self, output: OutputFolder) -> None:
@@ -307,9 +307,9 @@ class InPlaceWriter:
 
     @contextmanager
     def begin(self) -> Iterator[Path]:
-        """Yield a hidden folder for the first files. An earlier output stays until the block has finished."""
+        """Yield a hidden folder for the initial files. An earlier output stays until the block has finished."""
         with stage_folder(replace(self.output, is_claimed=True)) as staging:
-            # If the output does not exist, this folder becomes it, and the lock goes along.
+            # If the output does not exist, this folder is renamed to it and keeps the lock.
             self._locks.enter_context(lock_folder(staging, self.output.busy_message))
             yield staging
         self.reopen()

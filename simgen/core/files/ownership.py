@@ -1,9 +1,8 @@
 """Which files in an output folder are simgen's. Only those are ever replaced or removed.
 
 Each output folder has a record, `.simgen-files.json`, of the checksums of the files that simgen wrote. A file is
-simgen's while it matches that record, so one that a user has edited is the user's. In a folder with no record, as a
-killed run or an older release leaves it, ownership is inferred from the folder's layout. docs/files.md describes the
-layouts.
+simgen's while it matches that record, so one that a user has edited is the user's. A killed run or an older release
+leaves no record, and ownership is then inferred from the folder's layout. docs/files.md describes the layouts.
 """
 
 import itertools
@@ -23,7 +22,7 @@ from simgen.core.files.readers import read_json, validate
 from simgen.core.files.writers import is_marked, write_json
 
 Checksums = dict[str, str]
-"""The checksum of each file, by its path from a folder."""
+"""The checksum of each file, by its path relative to a folder."""
 
 OWNED_FILES = ".simgen-files.json"
 """The record of the files that simgen wrote in a folder."""
@@ -59,12 +58,12 @@ class FolderLayout:
 
     @cached_property
     def pattern(self) -> str:
-        """One regular expression for all of its paths."""
+        """One regular expression that matches every path of this layout."""
         names = map(re.escape, (self.head, OWNED_FILES, SETTINGS_DIGEST))
         return f"(?:{'|'.join([*names, *self.patterns])})"
 
     def includes(self, name: str) -> bool:
-        """Return whether simgen may write a file at this path from the folder."""
+        """Return whether simgen may write a file at this path, relative to the folder."""
         return re.fullmatch(self.pattern, name) is not None
 
     def marks(self, folder: Path) -> bool:
@@ -131,7 +130,7 @@ LAYOUTS = {layout.kind: layout for layout in (PACK, RUN, *_OTHERS)}
 
 
 def list_files(folder: Path) -> Iterator[str]:
-    """Yield the path from a folder of every file and link below it. Links are never followed."""
+    """Yield the relative path of every file and link below a folder. Links are never followed."""
     for parent, subfolders, files in os.walk(folder):
         prefix = Path(parent).relative_to(folder)
         links = [name for name in subfolders if Path(parent, name).is_symlink()]
@@ -187,7 +186,7 @@ def owned_files(folder: Path, layout: FolderLayout) -> Checksums:
 
 
 def infer_owned_files(folder: Path, layout: FolderLayout) -> list[str]:
-    """Return the files that lie where simgen writes, less those that are known to be a user's."""
+    """Return the files at paths that simgen writes, except those known to be a user's."""
     if not layout.marks(folder):
         return []
     names = [name for name in list_files(folder) if layout.includes(name) and _is_plain_file(folder / name)]
@@ -207,7 +206,7 @@ def _not_edited_later(names: list[str], folder: Path, layout: FolderLayout) -> l
 
 
 def nested_output(name: str, folder: Path) -> Path | None:
-    """Return the subfolder with a record of its own that holds a file, such as a run within an experiment."""
+    """Return the nested output that contains a file, such as a run within an experiment. It has its own record."""
     for parent in reversed(PurePosixPath(name).parents[:-1]):
         if parent.name != PRIVATE and (folder / parent / OWNED_FILES).is_file():
             return folder / parent
@@ -256,7 +255,7 @@ def remove_files(folder: Path, names: Iterable[str]) -> None:
 
 
 def spare_name(path: Path) -> Path:
-    """Return an unused name beside a user's file, at which simgen never writes: NAME.kept, NAME.kept-2 and so on."""
+    """Return an unused backup path for a user's file, outside every layout: NAME.kept, NAME.kept-2 and so on."""
     suffixes = itertools.chain([".kept"], (f".kept-{number}" for number in itertools.count(2)))
     names = (path.with_name(path.name + suffix) for suffix in suffixes)
     return next(name for name in names if not os.path.lexists(name))

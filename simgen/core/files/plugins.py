@@ -1,4 +1,4 @@
-"""A user's own code: loading it by an import path, `module:name`, and finding the files of it that a task needs."""
+"""A user's own code: loading it by an import path, `module:name`, and finding the source files that a task needs."""
 
 import ast
 import importlib
@@ -14,7 +14,7 @@ from simgen.core.errors import InputError
 T = TypeVar("T")
 
 NAMED_MODULES: set[str] = set()
-"""The modules that this process has loaded by an import path. A cluster's workers are sent them."""
+"""The modules that this process has loaded by an import path. They are sent to a cluster's workers."""
 
 
 def is_import_path(name: object) -> bool:

@@ -37,7 +37,7 @@ _RENAME_EXCHANGE = 2
 
 
 def publish(new: Path, target: Path, layout: FolderLayout, scratch: Path, *, extends: bool = False) -> None:
-    """Give `target` the files of the folder `new`, and remove simgen's other files from it.
+    """Put the files of the folder `new` into `target`, and remove simgen's other files from `target`.
 
     Set `extends` if the new files only add to the old ones. Every step then leaves a valid folder, so no stand-in is
     needed, and scene programs that a user has edited stay where they are.
@@ -67,7 +67,7 @@ def needs_recovery(scratch: Path) -> bool:
 
 
 def recover(target: Path, scratch: Path) -> None:
-    """Clean up after `publish`, wherever it stopped. What a user saved in the hidden folder moves to `target`."""
+    """Clean up after `publish`, wherever it stopped. Files that a user saved in the hidden folder move to `target`."""
     hidden = scratch / _STAND_IN
     if (scratch / _MID_SWAP).exists():
         (scratch / _MID_SWAP).rename(hidden if target.exists() else target)
@@ -92,7 +92,7 @@ def link_or_copy(source: str | Path, target: str | Path) -> None:
 
 @dataclass(frozen=True)
 class _FolderUpdate:
-    """The new version of a folder: the `files` that lie in `new`."""
+    """The new version of a folder: the `files` in the staging folder `new`."""
 
     new: Path
     files: Checksums
@@ -114,7 +114,7 @@ class _FolderUpdate:
         for name in changed:
             if name != self.layout.head:
                 self._replace_file(folder, name)
-        # The head file goes last, so that it never names what is not yet there.
+        # The head file goes last, so that it never refers to a missing file.
         if self.layout.head in changed:
             _sync_parents(folder, changed)
             self._replace_file(folder, self.layout.head)
@@ -148,7 +148,7 @@ def _update_behind_stand_in(target: Path, update: _FolderUpdate, scratch: Path) 
 
 
 def _find_obstacle(folder: Path, name: str, owned: Collection[str]) -> str | None:
-    """Return what a user has at a path, or in place of one of the subfolders that lead to it."""
+    """Return the user's file or folder that blocks a path, either at the path itself or at one of its parents."""
     for parent in reversed(PurePosixPath(name).parents[:-1]):
         path = folder / parent
         if path.is_symlink() or (path.exists() and not path.is_dir()):
@@ -161,7 +161,7 @@ def _find_obstacle(folder: Path, name: str, owned: Collection[str]) -> str | Non
 
 
 def _make_stand_in(folder: Path, stand_in: Path) -> None:
-    """Mirror a folder with hard links. A file that can be neither linked nor copied is briefly out of sight."""
+    """Mirror a folder with hard links. A file that can be neither linked nor copied is left out of the mirror."""
     for parent, _, _ in os.walk(folder):
         with suppress(FileNotFoundError):
             (stand_in / Path(parent).relative_to(folder)).mkdir(mode=Path(parent).stat().st_mode | stat.S_IRWXU)

@@ -29,7 +29,7 @@ _FLOAT = re.compile(r"[-+]?(([0-9][0-9_]*(\.[0-9_]*)?|\.[0-9]+)([eE][-+]?[0-9]+)
 
 
 def require_regular(path: Path, most: int = MAX_BYTES) -> None:
-    """Refuse what is no plain file, such as a pipe that would never end, and one of over `most` bytes."""
+    """Refuse anything but a regular file of up to `most` bytes. A pipe, for example, might never end."""
     try:
         status = path.stat()
     except OSError as error:
@@ -129,8 +129,8 @@ def _read_plain_numbers(loader: Any) -> None:
     real = "tag:yaml.org,2002:float"
     date = "tag:yaml.org,2002:timestamp"
     loader.yaml_implicit_resolvers = {
-        first: [(tag, pattern) for tag, pattern in resolvers if tag not in (integer, real, date)]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+        first_character: [(tag, pattern) for tag, pattern in resolvers if tag not in (integer, real, date)]
+        for first_character, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
     loader.add_implicit_resolver(integer, _INTEGER, list("-+0123456789"))
     loader.add_implicit_resolver(real, _FLOAT, list("-+.0123456789"))
@@ -146,8 +146,8 @@ class _TextLoader(_Loader):
 
 
 _TextLoader.yaml_implicit_resolvers = {
-    first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
-    for first, resolvers in _Loader.yaml_implicit_resolvers.items()
+    first_character: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+    for first_character, resolvers in _Loader.yaml_implicit_resolvers.items()
 }
 
 
@@ -161,12 +161,12 @@ def read_yaml(path: Path, schema: type[T]) -> T:
 
 
 def parse_yaml(text: str, path: Path, *, as_text: bool = False) -> Any:
-    """Parse the YAML text of a file, unvalidated. With `as_text`, values such as 0012 and no stay as written."""
+    """Parse the YAML text of a file, unvalidated. With `as_text`, values such as `0012` and `no` stay strings."""
     if len(text) > MAX_YAML_BYTES:
         raise InputError(
             f"{path} is past the limit of {MAX_YAML_BYTES >> 20} MB for YAML. Check that it is the right file."
         )
-    # OpenCV, which mapping programs use, begins its files with a line that is no YAML. ROS takes a tab after a key.
+    # OpenCV, which mapping programs use, begins its files with a line that is not YAML. ROS allows a tab after a key.
     text = re.sub(r"(?m)^(\w+:)\t+", r"\1 ", text.removeprefix("%YAML:1.0"))
     try:
         # Text pasted from a web page has no-break spaces, which YAML would take for letters.
@@ -179,7 +179,7 @@ def parse_yaml(text: str, path: Path, *, as_text: bool = False) -> Any:
 
 
 def read_json(path: Path) -> Any:
-    """Return the content of a JSON file, unvalidated but for its checksum if it has one."""
+    """Return the content of a JSON file, unvalidated except for its checksum, if it has one."""
     return verify_checksum(_parse_json(path), path)
 
 
@@ -191,7 +191,7 @@ def _parse_json(path: Path) -> Any:
 
 
 def read_versioned(path: Path, kind: str, newest: int, schema: type[T]) -> T:
-    """Read the head file of a stored folder, whose `format` must be of this `kind` and its `version` readable."""
+    """Read the head file of a stored folder, whose `format` must match `kind`, at a `version` up to `newest`."""
     if not path.parent.is_dir():
         raise InputError(f"There is no {kind} at {path.parent}: that is not a folder.")
     if not path.is_file():

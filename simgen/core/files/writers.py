@@ -1,4 +1,4 @@
-"""Writing one file atomically, so that a reader sees all of it or none of it even after a power cut; and safe CSV."""
+"""Atomic file writes that survive a power cut, and CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io

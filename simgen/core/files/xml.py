@@ -16,7 +16,7 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+
 
 
 def without_comments(text: str) -> str:
-    """Return XML text with only the line ends of its comments, so that its lines keep their numbers."""
+    """Strip the comments from XML text. Their newlines stay, so that line numbers do not change."""
     kept, *pieces = text.split("<!--")
     parts = [kept]
     for piece in pieces:
@@ -26,8 +26,8 @@ def without_comments(text: str) -> str:
 
 
 def read_xml(path: Path) -> Element:
-    """Return the root element. Prefixes stay part of their names, as Gazebo's files often leave them undeclared."""
-    # Gazebo also takes a bare &, dashes within a comment, and a comment before the declaration.
+    """Return the root element. Namespace prefixes stay in the names, since Gazebo files often do not declare them."""
+    # Gazebo also accepts a bare &, dashes within a comment, and a comment before the declaration.
     text = _BARE_AMPERSAND.sub("&amp;", without_comments(read_text(path)))
     content = text.lstrip()
     skipped_lines = text.count("\n", 0, len(text) - len(content))

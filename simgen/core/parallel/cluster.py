@@ -1,4 +1,4 @@
-"""The pool whose workers are those of a Ray cluster. They share no disk with this one, so tasks carry their files."""
+"""A pool on a Ray cluster. Its workers share no disk with this process, so each task carries the files it needs."""
 
 import io
 import logging
@@ -148,9 +148,9 @@ class RayPool(Pool):
                 self._ray.cancel(reference, force=True)
             clean_up = self._ray.remote(num_cpus=0, max_retries=0)(node.remove_job_folder)
             tasks = []
-            for each in self._ray.nodes():
-                if each["Alive"]:
-                    on_that_node = NodeAffinitySchedulingStrategy(each["NodeID"], soft=False)
+            for node_info in self._ray.nodes():
+                if node_info["Alive"]:
+                    on_that_node = NodeAffinitySchedulingStrategy(node_info["NodeID"], soft=False)
                     tasks.append(clean_up.options(scheduling_strategy=on_that_node).remote(self._job))
             self._ray.wait(tasks, num_returns=len(tasks), timeout=_CLEAN_UP_SECONDS)
         if self._owns_connection:
@@ -158,17 +158,17 @@ class RayPool(Pool):
 
 
 def _require_listener(address: str) -> None:
-    """Refuse an address at which nothing listens. Ray would try for minutes, or given "local" start a cluster."""
+    """Refuse an address at which nothing listens. Ray would retry for minutes, or start a cluster for "local"."""
     try:
-        place = urlsplit(address if "//" in address else f"//{address}")
-        if not (place.hostname and place.port):
+        url = urlsplit(address if "//" in address else f"//{address}")
+        if not (url.hostname and url.port):
             raise ValueError
     except ValueError:
         raise InputError(
             f"`ray=` takes auto, or the head's HOST:PORT as `ray start` printed it, not {address!r}."
         ) from None
     try:
-        socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
+        socket.create_connection((url.hostname, url.port), _CONNECT_SECONDS).close()
     except OSError as error:
         raise InputError(
             f"No Ray cluster answers at {address}: {error.strerror or error}. Start one with `ray start --head`."
@@ -176,5 +176,5 @@ def _require_listener(address: str) -> None:
 
 
 def make_pool(workers: int, ray: str | None) -> Pool:
-    """Return a pool of so many local workers, or with a `ray` address one of that cluster's."""
+    """Return a pool of `workers` local processes, or a pool on the Ray cluster if `ray` gives an address."""
     return Pool(workers) if ray is None else RayPool(ray)

@@ -29,7 +29,7 @@ class RemoteTask:
         code: The sender's `code_digest`.
         roots: The user's library folders, pickled.
         call: A function and its arguments, pickled.
-        archives: Ray's reference to the zip file of each `RemoteFile` in those two, by its checksum.
+        archives: Ray's reference to the zip file of each `RemoteFile` in `roots` and `call`, by its checksum.
     """
 
     job: str
@@ -41,7 +41,7 @@ class RemoteTask:
 
 @cache
 def code_digest() -> str:
-    """Return a digest of simgen's own source. Other code could give other worlds under the same version number."""
+    """Return a digest of simgen's own source. Modified code could build different worlds at the same version."""
     package = Path(__file__).parents[2]
     # A wheel has the built-in scene programs inside the package, and a checkout has them beside it.
     sources = [path for path in sorted(package.rglob("*.py")) if not path.is_relative_to(package / "data")]
@@ -75,7 +75,7 @@ class _FileUnpickler(pickle.Unpickler):
 
 
 def run_task(task: RemoteTask) -> bytes:
-    """Run a task, and return `(is_error, value)` pickled, since Ray would wrap an exception in one of its own."""
+    """Run a task, and return `(is_error, value)` pickled, since Ray would wrap a raised exception in its own type."""
     try:
         if task.code != code_digest():
             raise SimgenError(f"The node {socket.gethostname()} has another simgen. Install this one on every node.")

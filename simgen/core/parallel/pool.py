@@ -34,14 +34,14 @@ def available_cores() -> int:
 
 
 def default_workers(worlds: int = 64) -> int:
-    """Return how many workers are worth starting for so many worlds."""
+    """Return how many workers are worth starting to build this number of worlds."""
     return max(1, min(available_cores(), worlds // _WORLDS_PER_WORKER))
 
 
 class Pool:
     """A pool of worker processes, which start when they are first needed. Threads may share it.
 
-    With one worker, tasks run in this process, unless `apart` asks for a separate one.
+    With one worker, tasks run in this process, unless `apart` asks for a separate process.
     """
 
     is_remote = False
@@ -54,7 +54,7 @@ class Pool:
         self._start_lock = threading.Lock()
 
     def map(self, function: Callable[[Argument], Result], tasks: Iterable[Argument]) -> Generator[Result, None, None]:
-        """Yield results in the order of the tasks. Only a few tasks are started ahead of the reader."""
+        """Yield results in the order of the tasks. At most two tasks per worker run ahead of the consumer."""
         if self._runs_inline:
             yield from map(function, tasks)
             return
@@ -72,7 +72,7 @@ class Pool:
                 future.cancel()
 
     def submit(self, function: Callable[..., Result], *arguments: object) -> Callable[[], Result]:
-        """Start one call, and return a function that waits for its result. With no worker, that makes the call."""
+        """Start a call, and return a function that waits for its result. An inline pool defers the call until then."""
         if self._runs_inline:
             return partial(function, *arguments)
         return partial(self._result, self._start_task(function, *arguments))
@@ -109,7 +109,7 @@ class _NoticeSender(logging.Handler):
         self._notices = notices
 
     def emit(self, record: logging.LogRecord) -> None:
-        # A write this short is atomic, so workers can share the pipe with no lock that a killed one could keep.
+        # A write this short is atomic, so the shared pipe needs no lock, which a killed worker could leave held.
         with suppress(OSError):
             self._notices.send_bytes(record.getMessage().encode())
 
@@ -141,7 +141,7 @@ def _explain_dead_worker() -> Iterator[None]:
 
 @contextmanager
 def _block_interrupts() -> Iterator[None]:
-    """Block Ctrl-C. A worker that starts meanwhile inherits the block, and is not hit while it is still importing."""
+    """Block Ctrl-C. A worker that starts meanwhile inherits the block, so its imports are not interrupted."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
     try:
         yield
@@ -150,7 +150,7 @@ def _block_interrupts() -> Iterator[None]:
 
 
 def _follow_parent() -> None:
-    """Leave Ctrl-C and a closed terminal to the parent, and end with it even if it is killed."""
+    """Leave Ctrl-C and a closed terminal to the parent, and exit when the parent does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     parent = multiprocessing.parent_process()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 Progress = Callable[[str, int, int, str], None]
-"""Called with a task's name, the units done, the units in all, and a short note."""
+"""Called with a task's name, the units done, the total units, and a short note."""
 
 
 def no_progress(task: str, done: int, total: int, note: str) -> None:
