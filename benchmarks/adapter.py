@@ -25,7 +25,7 @@ from simgen.sim.sensors.lidar import lidar_beams
 
 FAMILIES = ("flat", "office", "maze")
 EPISODES = 4
-# In metres: the adapter's tolerance of 0.5 in a straight line, and a little for a way round a corner.
+# In metres: the adapter's tolerance of 0.5 in a straight line, and a margin for a path around a corner.
 ARRIVAL = 0.6
 
 
@@ -42,17 +42,18 @@ class Drive:
 
 
 def drive(env: Any, navigator: Navigator, world: int, episode: int) -> Drive:
-    robot, slot = env.unwrapped.robot, get_simulator(env).states[0]
+    robot = env.unwrapped.robot
+    state = get_simulator(env).states[0]
     fan = lidar_beams(robot.lidar)
-    seen, info = env.reset(seed=0, options={"world": world, "episode": episode})
+    observation, info = env.reset(seed=0, options={"world": world, "episode": episode})
     seconds = 60 + 4 * info["geodesic_distance"] / min(0.5, robot.drive.speed)
     navigator.reset()
     speeds = [0.0]
     collided = False
     while not navigator.arrived and len(speeds) * navigator.period < seconds:
-        ranges = np.where(seen["lidar"] < robot.lidar.range, seen["lidar"], np.inf)
-        pose = (slot["x"], slot["y"], math.radians(slot["yaw"]))
-        speed, turn = navigator.step(ranges, fan.first, fan.spacing, pose, (slot["goal_x"], slot["goal_y"]))
+        ranges = np.where(observation["lidar"] < robot.lidar.range, observation["lidar"], np.inf)
+        pose = (state["x"], state["y"], math.radians(state["yaw"]))
+        speed, turn = navigator.step(ranges, fan.first, fan.spacing, pose, (state["goal_x"], state["goal_y"]))
         speeds.append(speed)
         if robot.has_drive:
             action: Any = np.array([speed / robot.drive.speed, math.degrees(turn) / robot.drive.turn_speed])
@@ -60,7 +61,7 @@ def drive(env: Any, navigator: Navigator, world: int, episode: int) -> Drive:
             action = FORWARD if speed else LEFT if turn > 0 else RIGHT
         else:
             continue
-        seen, _, _, _, info = env.step(action)
+        observation, _, _, _, info = env.step(action)
         collided |= info["collided"]
     near = info["geodesic_distance"] < ARRIVAL
     seconds = len(speeds) * navigator.period

@@ -17,10 +17,12 @@ import simgen
 from benchmarks.peers.reference import Reference, mujoco_caster, open3d_caster
 from benchmarks.peers.views import ROBOT, wander
 
-TOLERANCE, TARGET = 0.01, 0.99
+TOLERANCE = 0.01
+TARGET = 0.99
 MESHES = "imported meshes"
-AGENTS, STEPS = 32, 24
-# Not whole centimetres: a beam in the very plane of a seat or a shelf has no right answer, and the references differ.
+AGENTS = 32
+STEPS = 24
+# Not whole centimetres: a beam exactly in the plane of a seat or shelf is ambiguous, and the references differ.
 LIDAR_HEIGHTS = (0.1337, 0.4713, 0.8291)
 SCANS_FOR_A_FRAME = 8
 
@@ -36,6 +38,8 @@ for n in range(6):
 
 @dataclass(frozen=True)
 class View:
+    """A camera configuration. Angles are in degrees, and the height is in metres."""
+
     resolution: tuple[int, int]
     fov: float
     camera_height: float
@@ -63,7 +67,9 @@ def ring_obj(around=96, across=32):
     height = np.maximum(radius * np.sin(u), -0.47)
     points = np.stack([radius * np.cos(u), 1.5 * tube * np.sin(v) + 0.1 * height, height], axis=2).reshape(-1, 3)
     a = np.arange(around * across).reshape(around, across) + 1
-    b, c, d = np.roll(a, -1, 1), np.roll(a, (-1, -1), (0, 1)), np.roll(a, -1, 0)
+    b = np.roll(a, -1, 1)
+    c = np.roll(a, (-1, -1), (0, 1))
+    d = np.roll(a, -1, 0)
     faces = np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
     return "".join(f"{kind} {x} {y} {z}\n" for kind, rows in (("v", points), ("f", faces)) for x, y, z in rows)
 
@@ -79,8 +85,8 @@ def world_of(name):
 
 
 def camera_shares(walk, view, references):
-    """For each reference, the shares of pixels whose depth agrees, whose id does, and of objects' pixels with both."""
-    seen = walk.replay(sensors=("depth", "semantic"), **vars(view))
+    """For each reference, the fractions of pixels that agree in depth, in id, and in both (object pixels only)."""
+    observed = walk.replay(sensors=("depth", "semantic"), **vars(view))
     for reference in references:
         ids = np.array([simgen.category_id(name) for name in reference.names])
         pictures = (
@@ -88,17 +94,19 @@ def camera_shares(walk, view, references):
             for x, y, yaw in walk.sampled_poses
         )
         depths, owners = map(np.array, zip(*pictures, strict=True))
-        near = abs(seen["depth"][..., 0] - np.minimum(depths, ROBOT.camera.range)) <= TOLERANCE
-        alike, things = seen["semantic"] == ids[owners], ~np.isin(reference.names, _BARE)[owners]
-        yield near.mean(), alike.mean(), *([(near & alike)[things].mean()] if things.any() else [])
+        same_depth = abs(observed["depth"][..., 0] - np.minimum(depths, ROBOT.camera.range)) <= TOLERANCE
+        same_id = observed["semantic"] == ids[owners]
+        is_object = ~np.isin(reference.names, _BARE)[owners]
+        object_share = [(same_depth & same_id)[is_object].mean()] if is_object.any() else []
+        yield same_depth.mean(), same_id.mean(), *object_share
 
 
 def lidar_shares(walk, height, references):
     """For each reference, the share of beams whose range agrees."""
-    seen = walk.replay(sensors=("lidar",), lidar_height=height)["lidar"]
+    observed = walk.replay(sensors=("lidar",), lidar_height=height)["lidar"]
     for reference in references:
-        scans = [reference.scan(np.array([x, y, height]), yaw, seen.shape[1]) for x, y, yaw in walk.sampled_poses]
-        yield ((abs(seen - np.minimum(scans, ROBOT.lidar.range)) <= TOLERANCE).mean(),)
+        scans = [reference.scan(np.array([x, y, height]), yaw, observed.shape[1]) for x, y, yaw in walk.sampled_poses]
+        yield ((abs(observed - np.minimum(scans, ROBOT.lidar.range)) <= TOLERANCE).mean(),)
 
 
 def casters():
@@ -115,7 +123,8 @@ def main(arguments=None):
     parser = argparse.ArgumentParser(prog="python -m benchmarks.agreement", description=__doc__)
     parser.add_argument("--worlds", nargs="+", choices=names, default=names)
     parser.add_argument("--frames", type=int, choices=range(1, 97), metavar="N", default=48, help="for each setting")
-    chosen, found = parser.parse_args(arguments), casters()
+    flags = parser.parse_args(arguments)
+    available = casters()
     print(f"Shares within {TOLERANCE * 100:g} cm, or with the same id. `objects` leaves out floors, walls and the sky.")
     shares = {"depth": [], "semantic": [], "lidar": []}
 
@@ -126,14 +135,14 @@ def main(arguments=None):
             for sensor, share in zip(sensors, row, strict=False):
                 shares[sensor].append(share)
 
-    for name in chosen.worlds:
+    for name in flags.worlds:
         world = world_of(name)
-        references = [Reference(world, caster) for caster in found.values()]
-        print(f"\n{name:<44}" + "".join(f"{caster:>9}{'ids':>9}{'objects':>9}   " for caster in found), flush=True)
-        walk = wander(world, AGENTS, STEPS, chosen.frames)
+        references = [Reference(world, caster) for caster in available.values()]
+        print(f"\n{name:<44}" + "".join(f"{caster:>9}{'ids':>9}{'objects':>9}   " for caster in available), flush=True)
+        walk = wander(world, AGENTS, STEPS, flags.frames)
         for view in VIEWS:
             show(str(view), ("depth", "semantic"), list(camera_shares(walk, view, references)))
-        walk = wander(world, AGENTS, STEPS, chosen.frames * SCANS_FOR_A_FRAME)
+        walk = wander(world, AGENTS, STEPS, flags.frames * SCANS_FOR_A_FRAME)
         for height in LIDAR_HEIGHTS:
             show(f"lidar, {height:g} m up", ("lidar",), list(lidar_shares(walk, height, references)))
     print()

@@ -24,7 +24,9 @@ from benchmarks.worlds import FLAT, valid_worlds
 from simgen.core.parallel.pool import available_cores
 
 SCENES = {"flat": lambda: valid_worlds(FLAT, 1)[0], "city": lambda: simgen.load_family("city").build(0)}
-AGENTS, STEPS, SAMPLED = 256, 48, 128
+AGENTS = 256
+STEPS = 48
+SAMPLED = 128
 
 _EXTRA = 'pip install ".[benchmark]"'
 OURS = Contender("simgen, whole steps", "simgen_steps")
@@ -38,7 +40,7 @@ RENDERERS = (
 OPEN3D = Contender("Open3D, depth alone", "open3d_rays", f"{_EXTRA} && apt install libgl1 libusb-1.0-0")
 ELSEWHERE = (
     Contender("MiniWorld", "miniworld_rooms", f"{_EXTRA} && apt install libegl1 libgl1-mesa-dri libglu1-mesa"),
-    # Its game is a further process, whose CPU time is not ours to read.
+    # Its game runs in a separate process, whose CPU time cannot be read from here.
     Contender("ViZDoom", "vizdoom_maze", _EXTRA, clock=time.perf_counter),
 )
 TRAINING = tuple(
@@ -47,13 +49,16 @@ TRAINING = tuple(
 )
 
 # The peers' round shapes have six sides, so their depth is not simgen's to the centimetre.
-SAME_WITHIN, SAME_SHARE = 0.05, 0.95
-_SHOWN, _TILE, _LABEL = 8, 128, 170
+SAME_WITHIN = 0.05
+SAME_SHARE = 0.95
+_SHOWN = 8
+_TILE = 128
+_LABEL = 170
 
 
 @dataclass(frozen=True)
 class Target:
-    """`ours` is to be `ratios[side]` times as fast as the fastest of `rivals`."""
+    """A speed target: `ours` must be `ratios[side]` times as fast as the fastest of `rivals`."""
 
     name: str
     ours: Contender
@@ -61,7 +66,7 @@ class Target:
     ratios: dict[int, float]
 
     def judge(self, rates, side):
-        """A line of the report, and whether the target is met. One that lacks a kind of rival is not."""
+        """A line of the report, and whether the target is met. It is not met if a rival engine could not run."""
         ran = [rival for rival in self.rivals if rival.name in rates]
         if {rival.module for rival in ran} != {rival.module for rival in self.rivals}:
             return f"{self.name}: NOT MEASURED", False
@@ -78,21 +83,23 @@ TARGETS = (
 
 
 def race(workers, walk, side, rounds):
-    """The median frames a second of those that can run, and a note on each contender."""
-    notes, laps = {}, {}
+    """The median frame rate of each contender that can run, and a note on each contender."""
+    notes = {}
+    samples = {}
     for name, worker in workers.items():
         try:
-            notes[name], laps[name] = worker.prepare(walk, side), []
+            notes[name] = worker.prepare(walk, side)
+            samples[name] = []
         except UnavailableError as error:
             notes[name] = f"cannot run ({error}). To install it: {worker.contender.remedy}"
     for _ in range(rounds):
-        for name, rates in laps.items():
+        for name, rates in samples.items():
             rates.append(workers[name].rate())
-    return {name: statistics.median(rates) for name, rates in laps.items()}, notes
+    return {name: statistics.median(rates) for name, rates in samples.items()}, notes
 
 
 def share_alike(pictures, expected):
-    """The share of pixels at which two lists of pictures have much the same depth."""
+    """The share of pixels at which two lists of pictures agree in depth to within `SAME_WITHIN`."""
     return float(np.mean([abs(a - b) <= SAME_WITHIN for (_, a), (_, b) in zip(pictures, expected, strict=True)]))
 
 
@@ -102,22 +109,23 @@ def show(rates, notes):
 
 
 def compare(workers, walk, side, rounds, sheet):
-    """Print the table of one scene at one size, add its pictures to `sheet`, and say whether all is well."""
+    """Print the table of one scene at one size, add its pictures to `sheet`, and return whether all checks pass."""
     rates, notes = race(workers, walk, side, rounds)
-    seen, well = walk.replay(sensors=RGBD, resolution=(side, side)), True
-    ours = list(zip(seen["rgb"], seen["depth"][..., 0], strict=True))
+    observed = walk.replay(sensors=RGBD, resolution=(side, side))
+    ok = True
+    ours = list(zip(observed["rgb"], observed["depth"][..., 0], strict=True))
     sheet.append(("simgen", ours))
     for name in (peer.name for peer in (*RENDERERS, OPEN3D) if peer.name in rates):
         sheet.append((name, workers[name].pictures()))
         share = share_alike(sheet[-1][1], ours)
         notes[name] += f"; depth as simgen's on {share:.1%}{'' if share >= SAME_SHARE else ': NOT THE SAME SCENE'}"
-        well &= share >= SAME_SHARE
+        ok &= share >= SAME_SHARE
     rates["simgen, rendering alone"] = 1 / (1 / rates[OURS.name] - 1 / rates[BLIND.name])
     show(rates, {"simgen, rendering alone": "a whole step less its simulation", **notes})
     for line, met in (each.judge(rates, side) for each in TARGETS if side in each.ratios and each.ours.name in workers):
         print(f"  {line}")
-        well &= met
-    return well
+        ok &= met
+    return ok
 
 
 def save_sheet(rows, path):
@@ -140,35 +148,37 @@ def main(arguments=None):
     parser.add_argument("--pictures", metavar="FILE.png", help="save what each contender draws")
     parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; leaves out the two cores")
     parser.add_argument("--targets-only", action="store_true", help="leave out MiniWorld, ViZDoom and training")
-    chosen = parser.parse_args(arguments)
-    clock, two = (time.process_time, False) if chosen.cpu_time else (time.perf_counter, available_cores() > 1)
-    print(f"{machine()}; one core unless stated; median of {chosen.rounds} by {clock.__name__}", flush=True)
-    if not two:
+    flags = parser.parse_args(arguments)
+    clock = time.process_time if flags.cpu_time else time.perf_counter
+    has_two_cores = not flags.cpu_time and available_cores() > 1
+    print(f"{machine()}; one core unless stated; median of {flags.rounds} by {clock.__name__}", flush=True)
+    if not has_two_cores:
         print("Two cores against one is left out: it needs two cores and the wall clock.")
-    walks = {name: wander(SCENES[name](), chosen.batch, STEPS, SAMPLED) for name in chosen.scenes}
-    sheet, well = [], True
+    walks = {name: wander(SCENES[name](), flags.batch, STEPS, SAMPLED) for name in flags.scenes}
+    sheet = []
+    ok = True
 
     def start(stack, *contenders):
         return {each.name: stack.enter_context(closing(Worker(each, clock))) for each in contenders}
 
     with ExitStack() as stack:
-        workers = start(stack, BLIND, OURS, *[TWO_CORES] * two, *RENDERERS, OPEN3D)
-        for side in chosen.sides:
+        workers = start(stack, BLIND, OURS, *([TWO_CORES] if has_two_cores else []), *RENDERERS, OPEN3D)
+        for side in flags.sides:
             for name, walk in walks.items():
                 print(f"\nThe {name} at {side}x{side}: {walk.world}", flush=True)
-                well &= compare(workers, walk, side, chosen.rounds, sheet)
-    if chosen.pictures:
-        save_sheet(sheet, chosen.pictures)
-    if not chosen.targets_only:
+                ok &= compare(workers, walk, side, flags.rounds, sheet)
+    if flags.pictures:
+        save_sheet(sheet, flags.pictures)
+    if not flags.targets_only:
         with ExitStack() as stack:
             workers = start(stack, *ELSEWHERE)
-            for side in chosen.sides:
+            for side in flags.sides:
                 print(f"\nWhole RGB-D steps in their own scenes, at {side}x{side}", flush=True)
-                show(*race(workers, None, side, chosen.rounds))
+                show(*race(workers, None, side, flags.rounds))
         with ExitStack() as stack:
-            print(f"\nTraining in the {chosen.scenes[0]}: steps and updates, as `simgen train` runs them", flush=True)
-            show(*race(start(stack, *TRAINING), walks[chosen.scenes[0]], None, chosen.rounds))
-    return well
+            print(f"\nTraining in the {flags.scenes[0]}: steps and updates, as `simgen train` runs them", flush=True)
+            show(*race(start(stack, *TRAINING), walks[flags.scenes[0]], None, flags.rounds))
+    return ok
 
 
 if __name__ == "__main__":

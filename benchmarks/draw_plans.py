@@ -65,8 +65,8 @@ def draw(world: simgen.World, style: ImageStyle) -> Image.Image:
     for door in world.doors if style.swings else ():
         yaw = math.radians(door.yaw)
         x, y = door.centre[0] - math.cos(yaw) * door.width / 2, door.centre[1] - math.sin(yaw) * door.width / 2
-        turns = [yaw + step * math.pi / 32 for step in range(17)]
-        arc = [pixel(x + door.width * math.cos(turn), y + door.width * math.sin(turn)) for turn in turns]
+        angles = [yaw + step * math.pi / 32 for step in range(17)]
+        arc = [pixel(x + door.width * math.cos(angle), y + door.width * math.sin(angle)) for angle in angles]
         pen.line([*arc, pixel(x, y)], style.ink, OVERSAMPLE)
     for room, floor in zip(world.rooms if style.labels else (), floors, strict=False):
         font = ImageFont.load_default(13 * OVERSAMPLE)

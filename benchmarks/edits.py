@@ -41,7 +41,7 @@ def objects_of(category, world):
 
 
 def gap(item, category, world):
-    """The distance from an object to the nearest other of a category, in metres."""
+    """The distance from an object to the nearest other object of a category, in metres."""
     return min(outline(item).distance(outline(other)) for other in objects_of(category, world) if other.id != item.id)
 
 
@@ -57,7 +57,7 @@ def is_close(value, wanted):
 
 
 def is_best(item, criterion, world):
-    """Whether an object is the first of its category by a criterion such as `[tallest]` or `[nearest, fountain]`."""
+    """Whether an object ranks first in its category by a criterion such as `[tallest]` or `[nearest, fountain]`."""
 
     def distance(each):
         return math.dist(each.position, objects_of(criterion[-1], world)[0].position)
@@ -72,7 +72,7 @@ def is_best(item, criterion, world):
 
 
 def matches(fact, old, new, before, after):
-    """Whether one object, as it was (`old`) and as it is (`new`), is what a fact speaks of."""
+    """Whether one object, as it was (`old`) and as it is (`new`), matches a fact."""
     old_length = max(old.asset.size[:2])
     new_length = max(new.asset.size[:2])
     displacement = (new.position[0] - old.position[0], new.position[1] - old.position[1])
@@ -120,15 +120,15 @@ def world_fact_holds(fact, before, after):
 
 
 def goes_with(item, other, verb):
-    """Whether an object may be removed or moved along with another: it stood on it, or is a seat at it."""
+    """Whether an object may be removed or moved along with another: it stood on `other`, or is a seat at it."""
     is_seat = "chair" in item.category or "stool" in item.category
     return is_on(item, other) or (is_seat and verb == "change" and outline(item).distance(outline(other)) < 0.6)
 
 
 def find_faults(facts, before, after):
-    """Facts that do not hold, and objects that changed though they neither are meant nor go with one that is."""
+    """Facts that do not hold, and changes to objects that are neither targets nor attached to a target."""
     pairs = changed_pairs(before, after)
-    meant = []
+    targets = []
     faults = []
     for fact in facts:
         verb = next((verb for verb in VERBS if verb in fact), None)
@@ -136,7 +136,7 @@ def find_faults(facts, before, after):
             holds = world_fact_holds(fact, before, after)
         else:
             found = [old for old, new in pairs[verb] if matches(fact, old, new, before, after)]
-            meant += found
+            targets += found
             count = fact.get("n", 1)
             if count == "all":
                 count = sum(matches(fact, item, item, before, before) for item in before.objects)
@@ -144,11 +144,11 @@ def find_faults(facts, before, after):
         if not holds:
             faults.append(f"not {fact}")
     old_ids = {item.id for item in before.objects}
-    meant_and_old = [item for item in meant if item.id in old_ids]
+    old_targets = [item for item in targets if item.id in old_ids]
     for verb in VERBS:
         for item, _ in pairs[verb]:
-            follows = verb != "add" and any(goes_with(item, other, verb) for other in meant_and_old)
-            if item not in meant and not follows:
+            follows = verb != "add" and any(goes_with(item, other, verb) for other in old_targets)
+            if item not in targets and not follows:
                 faults.append(f"{verb} {item.id}")
     return faults
 

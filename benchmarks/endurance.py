@@ -24,7 +24,8 @@ REQUEST = "a 10 by 8 m yard with five crates and two barrels"
 
 
 def is_flat(label, *arguments):
-    began, samples = time.perf_counter(), []
+    began = time.perf_counter()
+    samples = []
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "-m", "simgen", *map(str, arguments)], **quiet) as child:
         while child.poll() is None:
@@ -45,16 +46,17 @@ def main(arguments=None):
     parser.add_argument("--worlds", type=int, default=10_000)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--only", choices=["training", "generating"])
-    given, results = parser.parse_args(arguments), []
+    flags = parser.parse_args(arguments)
+    results = []
     print(machine())
     with tempfile.TemporaryDirectory() as folder:
-        if given.only != "generating":
+        if flags.only != "generating":
             pack = simgen.build("flat", Path(folder, "flats"), count=32).path
-            command = "train", pack, "--steps", given.steps, "--out", Path(folder, "run")
-            results.append(is_flat(f"{given.steps:,} steps", *command))
-        if given.only != "training":
-            command = "generate", REQUEST, "--count", given.worlds, "--workers", given.workers
-            results.append(is_flat(f"{given.worlds:,} worlds", *command, "--out", Path(folder, "yards")))
+            command = "train", pack, "--steps", flags.steps, "--out", Path(folder, "run")
+            results.append(is_flat(f"{flags.steps:,} steps", *command))
+        if flags.only != "training":
+            command = "generate", REQUEST, "--count", flags.worlds, "--workers", flags.workers
+            results.append(is_flat(f"{flags.worlds:,} worlds", *command, "--out", Path(folder, "yards")))
     return all(results)
 
 

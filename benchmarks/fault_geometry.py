@@ -1,7 +1,7 @@
-"""The geometry by which a planted fault is known to be real. It uses neither the checks, the planner nor MuJoCo.
+"""The geometry that confirms that a planted fault is real. It uses neither the checks, the planner nor MuJoCo.
 
-Each part is the hull of its drawn corners. Those of round parts lie on the true surface, so a solid here is
-never larger than the true one.
+Each part is the convex hull of its mesh's vertices. A round part's vertices lie on the true surface, so a solid
+here is never larger than the true one.
 """
 
 import math
@@ -19,9 +19,9 @@ from simgen.world.world import SceneObject, World
 
 @lru_cache(maxsize=4096)
 def solids(item: SceneObject) -> list[np.ndarray]:
-    """The triangles (N, 3, xyz) of each part, where they are in the world."""
-    turn = Rotation.from_euler("z", item.yaw, degrees=True).as_matrix()
-    return [part_triangles(part) @ turn.T + item.position for part in item.asset.parts]
+    """The triangles (N, 3, xyz) of each part, in world coordinates."""
+    rotation = Rotation.from_euler("z", item.yaw, degrees=True).as_matrix()
+    return [part_triangles(part) @ rotation.T + item.position for part in item.asset.parts]
 
 
 def points(item: SceneObject) -> np.ndarray:
@@ -39,10 +39,10 @@ def radius(item: SceneObject) -> float:
 
 
 def depths(item: SceneObject, world: World, shifts: np.ndarray) -> np.ndarray:
-    """How deep an object lies in any other, for each of some shifts (N, xyz) of it.
+    """An object's greatest penetration depth into any other object, for each of its translations `shifts` (N, xyz).
 
-    That is how far the shift lies within the Minkowski difference of two parts. A negative depth is a gap of at
-    least so much, up to 2 cm.
+    This is how far the shift lies within the Minkowski difference of two parts. A negative depth is a lower bound on
+    the gap, capped at 2 cm.
     """
     deepest = np.full(len(shifts), -0.02)
     others = around(world, item.position, radius(item) + np.linalg.norm(shifts, axis=1).max() + 0.02, item)
@@ -61,7 +61,7 @@ def _corners(solid: np.ndarray) -> np.ndarray:
 
 
 def shadow(objects: Iterable[SceneObject], low: float, high: float) -> shapely.Geometry:
-    """What some objects cover, seen from above, between two heights."""
+    """The top-down footprint of the objects' geometry between two heights."""
     hulls = []
     for solid in (solid for item in objects for solid in solids(item)):
         if solid[..., 2].max() > low and solid[..., 2].min() < high:
@@ -75,7 +75,7 @@ def shadow(objects: Iterable[SceneObject], low: float, high: float) -> shapely.G
 
 
 def middle_of_mass(item: SceneObject) -> np.ndarray:
-    """At an even density, by summing signed tetrahedra."""
+    """The centre of mass at uniform density, from a sum of signed tetrahedra."""
     faces = np.concatenate(solids(item)) - item.position
     return np.average(faces.sum(axis=1) / 4, axis=0, weights=np.linalg.det(faces)) + item.position
 
@@ -85,7 +85,7 @@ def obstacles(world: World, spot: Sequence[float], reach: float) -> shapely.Geom
 
 
 def floor(world: World, spot: Sequence[float], reach: float) -> shapely.Geometry:
-    """Where the body's centre can be, within `reach` of a spot."""
-    size = world.body.radius
-    ground = shapely.box(*world.bounds).buffer(-size).intersection(shapely.Point(spot).buffer(reach))
-    return ground.difference(obstacles(world, spot, reach + size).buffer(size, quad_segs=32))
+    """The free space of the body's centre, within `reach` of a spot."""
+    body_radius = world.body.radius
+    ground = shapely.box(*world.bounds).buffer(-body_radius).intersection(shapely.Point(spot).buffer(reach))
+    return ground.difference(obstacles(world, spot, reach + body_radius).buffer(body_radius, quad_segs=32))

@@ -1,7 +1,7 @@
-"""Faults that shut a way: a blocked door, a gap just under the body's width, and a low beam.
+"""Faults that block an opening: a blocked door, a gap just under the body's width, and a low beam.
 
-The way is a door of the world's, a passage on which much of the floor depends, or one that is added for the
-purpose: a door in a wall across a passage, or the gateway of a pen. Each function makes one random try.
+The opening, a `Way`, is one of the world's doors or a passage that is the only route to much of the floor. Or it is
+added: a door in a new wall across a passage, or the gateway of a pen. Each function makes one random attempt.
 """
 
 import itertools
@@ -54,7 +54,7 @@ class Way:
 
 
 def blocked_door(world: World, rng: random.Random) -> Fault | None:
-    """A piece of furniture stands before a door, up to 25 cm from the wall."""
+    """A piece of furniture stands in front of a door, up to 25 cm from the wall."""
     if (way := _a_door(world, rng)) is None:
         return None
     call, item = draw_call(world, rng, (max(0.3, way.width - 0.5), way.width + 0.9))
@@ -65,7 +65,7 @@ def blocked_door(world: World, rng: random.Random) -> Fault | None:
 
 
 def narrow_gap(world: World, rng: random.Random) -> Fault | None:
-    """A box, or a new door itself, leaves 3 mm to 3 cm less than the body's width."""
+    """A box, or a new door, leaves 3 mm to 3 cm less than the body's width."""
     if (way := _any_way(world, rng)) is None:
         return None
     gap = round(2 * world.body.radius - rng.uniform(0.003, 0.03), 3)
@@ -107,14 +107,15 @@ def _a_door(world: World, rng: random.Random) -> Way | None:
 
 
 def _pen(world: World, rng: random.Random, with_door: bool) -> Way | None:
-    """Walls round 3 by 3 m of open ground. With no door in the gateway, an episode asks the agent to go in."""
+    """Walls around 3 by 3 m of open ground. With no door in the gateway, an episode asks the agent to go in."""
     way = Way(anywhere(world, rng), round(rng.uniform(0, 360), 2), round(rng.uniform(0.8, 1.2), 2), _door_is_shut)
     plot = shapely.Polygon([way.point(-2, -1.8), way.point(2, -1.8), way.point(2, 3.5), way.point(-2, 3.5)])
     if not shapely.box(*world.bounds).covers(plot) or shadow(around(world, way.centre, 5), 0, 2.5).intersects(plot):
         return None
     corners = [way.point(*corner) for corner in ((-1.5, 0), (-1.5, 3), (1.5, 3), (1.5, 0))]
     if with_door:
-        ring, last = [*corners, corners[0]], f"door(at={way.centre}, width={way.width})"
+        ring = [*corners, corners[0]]
+        last = f"door(at={way.centre}, width={way.width})"
     else:
         ring = [way.point(-way.width / 2), *corners, way.point(way.width / 2)]
         last = f"episode({way.point(0, -1.2)}, {way.point(0, 2)})"
@@ -151,7 +152,8 @@ def _is_in_pieces(area: shapely.Geometry) -> bool:
 
 def _door_is_shut(world: World, way: Way) -> bool:
     """On one side or the other, a body on the threshold cannot get 0.5 m from it."""
-    reach, span = way.width / 2 + 1, way.span()
+    reach = way.width / 2 + 1
+    span = way.span()
     free = floor(world, way.centre, reach)
     for side in (-reach, reach):
         half = shapely.Polygon([way.point(-reach), way.point(reach), way.point(reach, side), way.point(-reach, side)])

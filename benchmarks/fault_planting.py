@@ -1,4 +1,4 @@
-"""A fault, and how it gets into a world: as scene code where the solver leaves it be, and else by an edit."""
+"""Planting a fault in a world: as scene code if the solver preserves it, or else by editing the built world."""
 
 import random
 from collections.abc import Callable
@@ -17,10 +17,10 @@ EPISODES = 2
 
 @dataclass(frozen=True)
 class Fault:
-    """Lines of scene code, of which the last makes the culprit, or else an object of the world that has been `moved`.
+    """A proposed fault: `lines` of scene code whose last line creates the culprit, or an existing object `moved`.
 
-    `is_real` judges a world that holds the culprit. Where two objects make a fault between them, the later line
-    is held to be the culprit, so such a fault is `shared` and goes at the end of the program.
+    `is_real` tests a world that contains the culprit. A `shared` fault involves two objects. The later line is blamed
+    for it, so its lines go at the end of the program.
     """
 
     is_real: Callable[[World, SceneObject | Door], bool]
@@ -39,23 +39,26 @@ class Planted:
 
 
 def plant(fault: Fault, good: World, rng: random.Random) -> Planted | None:
-    """None if it is no real fault. What the checks say has no part in that."""
+    """Plant a fault, or return None if it is not real. The checks play no part in deciding that."""
     sampling = simgen.Sampling(EPISODES)
     if (moved := fault.moved) is not None:
         world = replace(good, objects=tuple(moved if item.id == moved.id else item for item in good.objects))
-        real = fault.is_real(world, moved)
-        return Planted(check_world(replace(world, episodes=_given(good)), sampling), moved, False) if real else None
+        if not fault.is_real(world, moved):
+            return None
+        return Planted(check_world(replace(world, episodes=_explicit_episodes(good)), sampling), moved, False)
     program = good.origin.program.splitlines()
     if fault.shared or rng.random() < 0.5:
-        first, program = len(program) + 1, [*program, *fault.lines]
+        first_line = len(program) + 1
+        program = [*program, *fault.lines]
     else:
-        first, program = 1, [*fault.lines, *program[len(fault.lines) :]]
+        first_line = 1
+        program = [*fault.lines, *program[len(fault.lines) :]]
         assert len(fault.lines) <= BLANK_LINES
-    line = first + len(fault.lines) - 1
-    edited = _grafted(good, "\n" * (first - 1) + "\n".join(fault.lines))
+    line = first_line + len(fault.lines) - 1
+    edited = _with_code_added(good, "\n" * (first_line - 1) + "\n".join(fault.lines))
     if not fault.is_real(edited, _made_by(edited, line)):
         return None
-    # The solver works round whatever has coordinates, which mends some faults.
+    # The solver places other objects around those with fixed coordinates, which removes some faults.
     built = simgen.Family("\n".join(program)).attempt(good.origin.seed, good.origin.parameters, sampling=sampling).world
     if built is not None and fault.is_real(built, _made_by(built, line)):
         return Planted(built, _made_by(built, line), True)
@@ -65,7 +68,7 @@ def plant(fault: Fault, good: World, rng: random.Random) -> Planted | None:
 def draw_call(
     good: World, rng: random.Random, sides: tuple[float, float], loose: bool = False
 ) -> tuple[str, SceneObject]:
-    """The start of a call for a box or an asset whose longer side lies in a range, and its object at the origin."""
+    """Sample a box or asset whose longer side is in a range. Return the unfinished call, and the object at (0, 0)."""
     fitting = [
         name
         for name, design in sorted(load_catalogue().designs.items())
@@ -76,7 +79,7 @@ def draw_call(
     else:
         size = rng.uniform(*sides) / 2, rng.uniform(*sides), rng.uniform(0.1, 1.0) * min(1.0, sides[1])
         call = f"box('thing', size={tuple(round(side, 3) for side in size)}, name='planted'"
-    return call, _alone(good, f"{call}, at=(0, 0, 0), yaw=0)").objects[0]
+    return call, _build_on_empty_ground(good, f"{call}, at=(0, 0, 0), yaw=0)").objects[0]
 
 
 def finish_call(call: str, item: SceneObject) -> str:
@@ -88,22 +91,22 @@ def anywhere(world: World, rng: random.Random) -> tuple[float, float]:
     return round(rng.uniform(x0, x1), 3), round(rng.uniform(y0, y1), 3)
 
 
-def _alone(good: World, code: str) -> World:
+def _build_on_empty_ground(good: World, code: str) -> World:
     scene = run_program(f"{code}\nground({good.bounds[2]}, {good.bounds[3]})", good.origin.seed, {})
     return assemble(scene, good.origin, good.body)
 
 
-def _grafted(good: World, code: str) -> World:
-    added = _alone(good, code)
+def _with_code_added(good: World, code: str) -> World:
+    added = _build_on_empty_ground(good, code)
     return replace(
         good,
         objects=(*good.objects, *(replace(item, id=f"added.{item.id}") for item in added.objects)),
         doors=(*good.doors, *(replace(door, id=f"added.{door.id}") for door in added.doors)),
-        episodes=(*_given(good), *added.episodes),
+        episodes=(*_explicit_episodes(good), *added.episodes),
     )
 
 
-def _given(world: World) -> tuple[simgen.Episode, ...]:
+def _explicit_episodes(world: World) -> tuple[simgen.Episode, ...]:
     return tuple(episode for episode in world.episodes if not episode.sampled)
 
 

@@ -1,6 +1,6 @@
 """Faults of one object: it overlaps, floats, overhangs or leaves the ground.
 
-Each function makes one random try at a fault, which may come to nothing.
+Each function makes one random attempt at a fault, which may fail.
 """
 
 import math
@@ -14,33 +14,35 @@ from benchmarks.fault_geometry import around, depths, middle_of_mass, points, ra
 from benchmarks.fault_planting import Fault, anywhere, draw_call, finish_call
 from simgen.world.world import SceneObject, World
 
-OVERLAP, FLOAT = 0.05, 0.03
+OVERLAP = 0.05
+FLOAT = 0.03
 
-_STILL = np.zeros((1, 3))
+_NO_SHIFT = np.zeros((1, 3))
 
 
 def overlap(world: World, rng: random.Random) -> Fault | None:
-    """A new object slides towards an old one, until it is 5 cm into anything."""
+    """A new object slides towards an existing one, until it penetrates any object by 5 cm."""
     call, item = draw_call(world, rng, (0.2, 1.6))
     if any(part.material == "leaves" for part in item.asset.parts) and item.fixed:
         return None
-    target, way = rng.choice(world.objects), _direction(rng.uniform(0, 360))
+    target = rng.choice(world.objects)
+    direction = _direction(rng.uniform(0, 360))
     aim = rng.choice(solids(target)).mean(axis=(0, 1))
-    start = aim - way * (radius(item) + min(radius(target), rng.uniform(0.3, 3)))
+    start = aim - direction * (radius(item) + min(radius(target), rng.uniform(0.3, 3)))
     item = _moved(item, (*start[:2], target.position[2]), rng.choice([target.yaw, rng.uniform(0, 360)]))
-    if not _is_inside(item, world) or depths(item, world, _STILL)[0] > 0:
+    if not _is_inside(item, world) or depths(item, world, _NO_SHIFT)[0] > 0:
         return None
-    shifts = np.arange(0, math.dist(start, aim), 0.001)[:, None] * way
+    shifts = np.arange(0, math.dist(start, aim), 0.001)[:, None] * direction
     item = _moved(item, item.position + shifts[np.argmax(depths(item, world, shifts) >= OVERLAP)])
     return Fault(_overlaps, (finish_call(call, item),), shared=True)
 
 
 def _overlaps(world: World, item: SceneObject) -> bool:
-    return abs(depths(item, world, _STILL)[0] - OVERLAP) < 0.002
+    return abs(depths(item, world, _NO_SHIFT)[0] - OVERLAP) < 0.002
 
 
 def floating(world: World, rng: random.Random) -> Fault | None:
-    """An old object is lifted, or a new one is put above the ground or an old one."""
+    """An existing object is lifted, or a new object hovers above the ground or above an existing one."""
     if rng.random() < 0.5:
         item = rng.choice(world.objects)
         return Fault(_floats, moved=_moved(item, np.add(item.position, (0, 0, FLOAT))))
@@ -55,7 +57,7 @@ def floating(world: World, rng: random.Random) -> Fault | None:
 
 
 def _floats(world: World, item: SceneObject) -> bool:
-    """It is clear of all else, and drops 3 cm before it lands. One that is fixed touches nothing at any side."""
+    """Whether an object is clear of all others and would drop 3 cm. A fixed one must touch nothing on any side."""
     drops = np.array([0, 0.01, 0.02, FLOAT - 0.002, FLOAT + 0.002])
     sunk = np.maximum(depths(item, world, drops[:, None] * (0, 0, -1)), drops - points(item)[:, 2].min())
     if item.fixed and (sunk[0] > -0.0199 or points(item)[:, 2].min() > 2 * FLOAT):
@@ -68,7 +70,8 @@ def overhang(world: World, rng: random.Random) -> Fault | None:
     raised = [item for item in world.objects if not item.fixed and item.position[2] > 0.2]
     if raised and rng.random() < 0.5:
         item = rng.choice(raised)
-        others, z = around(world, item.position, radius(item), item), item.position[2]
+        others = around(world, item.position, radius(item), item)
+        z = item.position[2]
         return Fault(_topples, moved=_past_an_edge(item, shadow(others, z - 0.002, z - 0.001), z, rng))
     call, item = draw_call(world, rng, (0.15, 0.7), loose=True)
     if rng.random() < 0.7 and (top := _top(world, rng)) is not None:
@@ -95,17 +98,18 @@ def _past_an_edge(item: SceneObject, patch: shapely.Geometry, z: float, rng: ran
 
 
 def _topples(world: World, item: SceneObject) -> bool:
-    """It rests on something, and its centre of mass is outside all that is under it or could catch it."""
+    """Whether an object rests on something, with its centre of mass outside the hull of every possible support."""
     clear, pressed = depths(item, world, np.array([(0, 0, 0.001), (0, 0, -0.002)]))
     low, high = points(item)[:, 2].min(), points(item)[:, 2].max()
     near = shadow([item], low, high).convex_hull.buffer(0.1)
-    props = shadow(around(world, item.position, radius(item) + 0.1, item), low - 0.15, high + 0.05).intersection(near)
-    beyond = props.convex_hull.distance(shapely.Point(middle_of_mass(item)[:2]))
+    neighbours = around(world, item.position, radius(item) + 0.1, item)
+    supports = shadow(neighbours, low - 0.15, high + 0.05).intersection(near)
+    beyond = supports.convex_hull.distance(shapely.Point(middle_of_mass(item)[:2]))
     return bool(clear < 0 < pressed and low > 0.15 and beyond >= 0.01) and _is_inside(item, world)
 
 
 def out_of_bounds(world: World, rng: random.Random) -> Fault | None:
-    """An old or a new object reaches 5 to 50 cm past an edge."""
+    """An existing or a new object reaches 5 to 50 cm past an edge."""
     old = [item for item in world.objects if not item.is_wall and item.position[2] == 0]
     call, item = (None, rng.choice(old)) if old and rng.random() < 0.5 else draw_call(world, rng, (0.2, 3.0))
     item = _moved(item, (*anywhere(world, rng), 0.0), rng.uniform(0, 360))

@@ -1,23 +1,23 @@
 """Do the checks find what is wrong, and nothing else?
 
-It plants faults of seven kinds, one to a world, in good worlds of every family. Geometry of its own decides
-whether a try is a real fault, before the checks' report is read. A fault counts as found only if an error of a
-fitting check names its object and its line. Then it checks untouched worlds, and lists each that gets an error.
+It plants faults of seven kinds, one to a world, in good worlds of every family. Independent geometry decides
+whether an attempt is a real fault, before the checks' report is read. A fault counts as found only if an error of a
+relevant check names its object and its line. Then it checks untouched worlds, and lists each that gets an error.
 It exits with 1 unless 99% of the faults are found and no untouched world gets an error.
 
     python -m benchmarks.faults --faults 500 --untouched 500
 
-- Overlap: a new asset or box, but no fixed plant, is slid 5 cm into an old object.
+- Overlap: a new asset or box, but no fixed plant, is slid 5 cm into an existing object.
 - Floating: an object is 3 cm above the ground or a top. A fixed one is above the ground, and 2 cm from all else.
 - Overhang: an object has its centre of mass 1 to 8 cm past an edge.
 - Out of bounds: an object reaches 5 to 50 cm past the edge of the ground.
-- Blocked door: an asset or box stands up to 25 cm before a door.
+- Blocked door: an asset or box stands up to 25 cm in front of a door.
 - Narrow gap: a box or a door leaves 3 to 30 mm less than the body's width.
 - Low beam: a beam hangs 5 mm to 50 cm lower than the body is tall.
 
 Gaps and beams go in a doorway, in a passage that leads to a tenth of the floor or more, or in the gateway of a new
-pen. A new object is a line of scene code at the top or the end of the program. If the solver mends the fault by
-placing things round it, the object is put into the built world instead.
+pen. A new object is a line of scene code at the top or the end of the program. If the solver avoids the fault by
+placing things around it, the object is put into the built world instead.
 """
 
 import argparse
@@ -47,7 +47,7 @@ _TRIES_A_WORLD = 150
 
 @dataclass(frozen=True)
 class Search:
-    """What came of one fault. It is `rejected` if the world got any error at all."""
+    """The outcome of one planted fault. It is `rejected` if the world got any error at all."""
 
     kind: str
     family: str
@@ -66,24 +66,26 @@ class Control:
 
 
 def fault_tasks(count: int, families: Sequence[str], seed: int) -> list[tuple[str, str, int, int]]:
-    """Kinds take turns, and each kind goes round the families."""
+    """Cycle through the kinds of fault, and for each kind through the families."""
     kinds = list(KINDS)
     rounds = (divmod(number, len(kinds)) for number in range(count))
-    return [(kinds[kind], families[(turn + kind) % len(families)], seed, turn) for turn, kind in rounds]
+    return [(kinds[kind], families[(repeat + kind) % len(families)], seed, repeat) for repeat, kind in rounds]
 
 
 def search(task: tuple[str, str, int, int]) -> Search:
-    kind, name, seed, turn = task
+    kind, name, seed, repeat = task
     propose, checks = KINDS[kind]
-    rng = random_stream(seed, kind, str(turn))
-    goods = (trial.world for trial in draws(name, seed, f"{kind} {turn}", EPISODES, BLANK_LINES) if trial.report.ok)
-    tries = ((good, propose(good, rng)) for good in goods for _ in range(_TRIES_A_WORLD))
-    fault, planted = next((fault, it) for good, fault in tries if fault and (it := plant(fault, good, rng)))
+    rng = random_stream(seed, kind, str(repeat))
+    good_worlds = (
+        trial.world for trial in draws(name, seed, f"{kind} {repeat}", EPISODES, BLANK_LINES) if trial.report.ok
+    )
+    tries = ((good, propose(good, rng)) for good in good_worlds for _ in range(_TRIES_A_WORLD))
+    fault, planted = next((fault, result) for good, fault in tries if fault and (result := plant(fault, good, rng)))
     culprit = planted.culprit
     errors = planted.world.report.errors
     found = any(e.check in checks and culprit.id in e.objects and e.line == culprit.line for e in errors)
     what = [*fault.lines] or [f"moved to {culprit.position}, yaw {culprit.yaw}"]
-    heading = f"{kind} {turn}: {culprit.id}, line {culprit.line}, in {command(name, planted.world)}"
+    heading = f"{kind} {repeat}: {culprit.id}, line {culprit.line}, in {command(name, planted.world)}"
     return Search(kind, name, planted.by_code, found, bool(errors), "\n    ".join([heading, *what, *map(str, errors)]))
 
 
@@ -110,7 +112,8 @@ def main() -> int:
     parser.add_argument("--verbose", action="store_true", help="describe the faults that were found too")
     add_flags(parser)
     flags = parser.parse_args()
-    families, seed = flags.families, flags.seed
+    families = flags.families
+    seed = flags.seed
     with Pool(flags.workers) as pool:
         searches = list(shown(pool.map(search, fault_tasks(flags.faults, families, seed)), flags.faults))
         untouched = [(families[number % len(families)], seed, number) for number in range(flags.untouched)]

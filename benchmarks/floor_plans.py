@@ -25,7 +25,7 @@ def plan_key(world: simgen.World, doors: bool = True, symmetry: np.ndarray = _SY
 
 
 def symmetric_key(world: simgen.World, doors: bool = True) -> tuple:
-    """The same for every mirror image and quarter turn of a plan."""
+    """A key that is the same for every reflection and 90° rotation of a plan."""
     return min(plan_key(world, doors, symmetry) for symmetry in _SYMMETRIES)
 
 

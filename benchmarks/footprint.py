@@ -21,8 +21,10 @@ import simgen
 from benchmarks.scaling import build, measure, verdict
 from benchmarks.timing import machine
 
-START_SECONDS, PACK_BYTES = 2.0, 2e9
-DISTINCT, ROUNDS = 250, 5
+START_SECONDS = 2.0
+PACK_BYTES = 2e9
+DISTINCT = 250
+ROUNDS = 5
 
 FIRST_STEP = """
 import sys, gymnasium, simgen
@@ -54,6 +56,7 @@ def start_up():
         "import gymnasium, numba": "import gymnasium, numba",
         "import torch": "import torch",
     }
+    # The first round is a warm-up, and is dropped.
     rounds = [[measure("-c", program).seconds for program in programs.values()] for _ in range(ROUNDS + 1)][1:]
     seconds = dict(zip(programs, map(statistics.median, zip(*rounds, strict=True)), strict=True))
     for name, value in seconds.items():
@@ -63,9 +66,10 @@ def start_up():
 
 
 def repeated(flats, count, out):
-    """A pack of `count` worlds, with those of `flats` over and over."""
+    """Write a pack of `count` worlds by cycling through the worlds of `flats`."""
     manifest = json.loads((flats / "manifest.json").read_text())
-    known, manifest["worlds"] = manifest["worlds"], []
+    known = manifest["worlds"]
+    manifest["worlds"] = []
     for number in range(count):
         entry = known[number % len(known)]
         manifest["worlds"].append({**entry, "id": str(number)})
@@ -94,10 +98,10 @@ def main():
     parser.add_argument("--worlds", type=int, default=5000)
     parser.add_argument("--flats", type=Path, help="a pack of flats to use, instead of building one")
     parser.add_argument("--cache-mb", type=float, help="instead of the default cap")
-    chosen = parser.parse_args()
+    flags = parser.parse_args()
     print(machine(), flush=True)
-    met = chosen.only == "pack" or start_up()
-    return (chosen.only == "start" or large_pack(chosen.flats, chosen.worlds, chosen.cache_mb)) and met
+    met = flags.only == "pack" or start_up()
+    return (flags.only == "start" or large_pack(flags.flats, flags.worlds, flags.cache_mb)) and met
 
 
 if __name__ == "__main__":

@@ -26,14 +26,16 @@ from simgen.physics.mujoco_world import world_spec
 from simgen.render.pictures import preview_png
 from simgen.world.navigation import Difficulty
 
-PASS_TARGET, MUJOCO_TARGET = 0.95, 3.0
+PASS_TARGET = 0.95
+MUJOCO_TARGET = 3.0
 SIMULATED_SECONDS = 2.0
-COMPARED, VARIED_BY = "flat", "district"
+COMPARED = "flat"
+VARIED_BY = "district"
 
 
 @dataclass
 class Study:
-    """One family's results. `costs` has, for each flat, the seconds of building and checking it and of MuJoCo."""
+    """One family's results. `costs` has two times for each flat: to build and check it, and to run MuJoCo."""
 
     watch: Stopwatch
     failures: list[simgen.Trial] = field(default_factory=list)
@@ -44,7 +46,7 @@ class Study:
 
 
 def cpu_time():
-    """With that of the sandbox, which is a process of its own."""
+    """The CPU time of this process and its children, since the sandbox is a separate process."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
@@ -59,7 +61,7 @@ def variants(names):
 
 
 def mujoco_seconds(world, clock):
-    """Describing the world to MuJoCo is Python's work, so it is not counted."""
+    """The time to compile and simulate a world in MuJoCo. Building its spec in Python is not counted."""
     spec = world_spec(world)
     spec.memory = 256 << 20
     began = clock()
@@ -73,17 +75,18 @@ def mujoco_seconds(world, clock):
 
 
 def study(family, parameters, seeds, clock):
-    found = Study(watch := Stopwatch(clock))
+    watch = Stopwatch(clock)
+    results = Study(watch)
 
     def record(trial, cost):
         if not trial.report.ok:
-            found.failures.append(trial)
+            results.failures.append(trial)
             return
-        found.objects.append(len(trial.world.objects))
-        found.difficulties.append(trial.world.difficulty)
+        results.objects.append(len(trial.world.objects))
+        results.difficulties.append(trial.world.difficulty)
         if family.name == COMPARED:
-            found.costs.append((cost, mujoco_seconds(trial.world, clock)))
-            found.plans.append([key(trial.world) for key in KEYS.values()])
+            results.costs.append((cost, mujoco_seconds(trial.world, clock)))
+            results.plans.append([key(trial.world) for key in KEYS.values()])
 
     def previewed():
         for seed in seeds:
@@ -97,9 +100,9 @@ def study(family, parameters, seeds, clock):
         try:
             watch.timed("writing", write_pack_with_previews)(previewed(), Path(folder) / "pack", False)
         except simgen.InputError:
-            if len(found.failures) < len(seeds):
+            if len(results.failures) < len(seeds):
                 raise
-    return found
+    return results
 
 
 def table(title, columns, rows):
@@ -110,33 +113,37 @@ def table(title, columns, rows):
 
 
 def report_families(studies, seeds):
-    rates, stages, measures = [], [], []
-    for name, found in studies.items():
-        seconds, passed = found.watch.seconds, len(found.objects)
+    rates = []
+    stages = []
+    measures = []
+    for name, results in studies.items():
+        seconds = results.watch.seconds
+        passed = len(results.objects)
         speeds = (f"{passed / sum(seconds[stage] for stage in part):.2f}" for part in (BUILDING, STAGES))
-        rates.append([name, f"{passed}/{seeds}", f"{statistics.median(found.objects or [0]):.0f}", *speeds])
+        rates.append([name, f"{passed}/{seeds}", f"{statistics.median(results.objects or [0]):.0f}", *speeds])
         stages.append([name, *(f"{1000 * seconds[stage] / seeds:.0f}" for stage in STAGES)])
         if passed:
-            values = zip(*map(astuple, found.difficulties), strict=True)
+            values = zip(*map(astuple, results.difficulties), strict=True)
             measures.append([name, *(f"{statistics.median(each):.2f}" for each in values)])
     columns = ["Family", "Passed first time", "Objects", "Checked worlds/s", "With preview and writing"]
     table("Rates. The time of rejected seeds counts.", columns, rates)
     table("Milliseconds a seed", ["Family", *STAGES], stages)
     table("Median difficulty", ["Family", *(each.name for each in fields(Difficulty))], measures)
-    met = all(len(found.objects) >= PASS_TARGET * seeds for found in studies.values())
+    met = all(len(results.objects) >= PASS_TARGET * seeds for results in studies.values())
     print(f"\nTarget {PASS_TARGET:.0%} pass first time in every family: {'met' if met else 'MISSED'}")
     return met
 
 
-def report_flats(found):
-    count, (ours, theirs) = len(found.costs), map(statistics.mean, zip(*found.costs, strict=True))
-    ratios = sorted(cost / baseline for cost, baseline in found.costs)
+def report_flats(results):
+    count = len(results.costs)
+    ours, theirs = map(statistics.mean, zip(*results.costs, strict=True))
+    ratios = sorted(cost / baseline for cost, baseline in results.costs)
     print(
         f"\nA flat: {1000 * ours:.0f} ms to build and check, and {1000 * theirs:.0f} ms in MuJoCo alone. "
         f"Ratio {ours / theirs:.2f} (flat by flat: median {statistics.median(ratios):.2f}, worst {ratios[-1]:.2f})"
     )
     print(f"Target at most {MUJOCO_TARGET:g}: {'met' if ours <= MUJOCO_TARGET * theirs else 'MISSED'}")
-    distinct = [len(set(keys)) for keys in zip(*found.plans, strict=True)]
+    distinct = [len(set(keys)) for keys in zip(*results.plans, strict=True)]
     counts = "; ".join(f"{name}: {number}" for name, number in zip(KEYS, distinct, strict=True))
     print(f"Distinct among {count} flats, on a {GRID:g} m grid, are {counts}")
     print(f"Target no two floor plans the same: {'met' if distinct[0] == count else 'MISSED'}")
@@ -152,15 +159,16 @@ def main(arguments=None):
     options = parser.parse_args(arguments)
     if options.seeds < 1 or options.first < 0:
         parser.error("--seeds must be 1 or more, and --first 0 or more")
-    seeds, clock = range(options.first, options.first + options.seeds), cpu_time if options.cpu else time.perf_counter
+    seeds = range(options.first, options.first + options.seeds)
+    clock = cpu_time if options.cpu else time.perf_counter
     print(f"{machine()}; one core; {'CPU' if options.cpu else 'wall'} time; seeds {seeds[0]} to {seeds[-1]}")
     studies = {}
     for name, family, parameters in variants(options.families):
         # A seed outside the study loads the catalogue and the kernels.
         study(family, parameters, [seeds.stop], clock)
-        studies[name] = found = study(family, parameters, seeds, clock)
-        print(f"{name}: {len(found.objects)} of {len(seeds)} passed", flush=True)
-        for trial in found.failures:
+        studies[name] = results = study(family, parameters, seeds, clock)
+        print(f"{name}: {len(results.objects)} of {len(seeds)} passed", flush=True)
+        for trial in results.failures:
             for finding in trial.report.errors[:3]:
                 print(f"  seed {trial.seed}: {finding}")
     met = report_families(studies, len(seeds))

@@ -18,8 +18,10 @@ from simgen.physics.mujoco_world import world_spec
 
 TARGET = 5.0
 BATCH = 256
-BEAMS, RANGE = Lidar().beams, Lidar().range
-BASELINE, OURS = "MuJoCo, furniture welded", f"simgen, batch of {BATCH}"
+BEAMS = Lidar().beams
+RANGE = Lidar().range
+BASELINE = "MuJoCo, furniture welded"
+OURS = f"simgen, batch of {BATCH}"
 
 
 def simgen_batch(world):
@@ -56,15 +58,19 @@ def mujoco_steps(world, welded):
         agent.add_joint(type=mujoco.mjtJoint.mjJNT_SLIDE, axis=axis)
     agent.add_geom(type=mujoco.mjtGeom.mjGEOM_CYLINDER, size=(world.body.radius, world.body.height / 2 - 0.01, 0))
     model = spec.compile()
-    data, body = mujoco.MjData(model), model.body("agent").id
+    data = mujoco.MjData(model)
+    body = model.body("agent").id
     # The beams for each heading are worked out beforehand, so that no NumPy time counts against MuJoCo.
     angles = np.radians(np.arange(24) * 15)[:, None] + np.arange(BEAMS) * 2 * np.pi / BEAMS
     fans = np.stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)], axis=2).reshape(24, -1)
-    hit, ranges, eye = np.empty(BEAMS, np.int32), np.empty(BEAMS), data.xpos[body]
+    hit = np.empty(BEAMS, np.int32)
+    ranges = np.empty(BEAMS)
+    eye = data.xpos[body]
 
     def run():
         for episode in world.episodes:
-            data.qpos[-2:], data.qvel[-2:] = episode.start[:2], 0.1
+            data.qpos[-2:] = episode.start[:2]
+            data.qvel[-2:] = 0.1
             for fan in fans:
                 mujoco.mj_step(model, data)
                 mujoco.mj_multiRay(model, data, eye, fan, None, True, body, hit, ranges, None, BEAMS, RANGE)

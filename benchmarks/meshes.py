@@ -29,7 +29,7 @@ from simgen.formats.meshes.registry import find_meshes
 from simgen.scene.assets.catalogue import load_catalogue
 from simgen.world.surfaces import asset_triangles, part_triangles
 
-# From the axes of a file to depth, width and height, for each default of up.
+# The file's axes that give depth, width and height, for each up axis.
 ORDER = {"y": [2, 0, 1], "z": [1, 0, 2]}
 
 
@@ -60,14 +60,15 @@ def gltf_size(content: bytes) -> np.ndarray | None:
     ):
         return None
     waiting = [(index, np.eye(4)) for index in document["scenes"][document.get("scene", 0)]["nodes"]]
-    for index, above in waiting:
+    for index, parent_transform in waiting:
         node = document["nodes"][index]
-        own = transformations.translation_matrix(node.get("translation", (0, 0, 0)))
-        own = own @ transformations.quaternion_matrix(np.roll(node.get("rotation", (0, 0, 0, 1)), 1))
-        own = own @ np.diag([*node.get("scale", (1, 1, 1)), 1])
-        frame = above @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else own)
+        local = transformations.translation_matrix(node.get("translation", (0, 0, 0)))
+        local = local @ transformations.quaternion_matrix(np.roll(node.get("rotation", (0, 0, 0, 1)), 1))
+        local = local @ np.diag([*node.get("scale", (1, 1, 1)), 1])
+        frame = parent_transform @ (np.reshape(node["matrix"], (4, 4)).T if "matrix" in node else local)
         waiting += [(child, frame) for child in node.get("children", ())]
         for primitive in document["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ():
+            # Modes 4 to 6 are triangles, and the lower ones are points and lines.
             if primitive.get("mode", 4) >= 4:
                 accessor = document["accessors"][primitive["attributes"]["POSITION"]]
                 box = list(itertools.product(*zip(accessor["min"], accessor["max"], strict=True)))

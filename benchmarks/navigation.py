@@ -17,7 +17,9 @@ from simgen.nav.free_space import FreeSpace
 from simgen.nav.nav_data import ShortestPaths, build_nav_data
 from tests.brute_force import brute_force
 
-WORLDS, EPISODES, COMPARED_WORLDS = 25, 50, 3
+WORLDS = 25
+EPISODES = 50
+COMPARED_WORLDS = 3
 
 
 def geodesic_errors(world):
@@ -34,17 +36,20 @@ def geodesic_errors(world):
 def main():
     print(f"{'Level':<14}{'Episodes':>9}{'Dropped':>9}{'Oracle':>9}{'Distances':>11}{'Worst error':>13}")
     met = True
-    for rung in load_curriculum("ladder").levels:
-        worlds, dropped = [], 0
-        for seed, world in enumerate(valid_worlds(rung.request, WORLDS)):
+    for stage in load_curriculum("ladder").levels:
+        worlds = []
+        dropped = 0
+        for seed, world in enumerate(valid_worlds(stage.request, WORLDS)):
             space = FreeSpace(world)
-            sample = sample_episodes(build_nav_data(space), space.regions_with_margin[0], rung.sampling(EPISODES), seed)
+            sample = sample_episodes(
+                build_nav_data(space), space.regions_with_margin[0], stage.sampling(EPISODES), seed
+            )
             worlds.append(replace(world, episodes=sample.episodes))
             dropped += sample.dropped
         oracle = simgen.evaluate("oracle", worlds)
         errors = np.concatenate([geodesic_errors(world) for world in worlds[:COMPARED_WORLDS]])
         print(
-            f"{rung.name:<14}{oracle.episodes:>9}{dropped:>9}{oracle.success:>9.1%}{len(errors):>11}{errors.max():>13.2%}"
+            f"{stage.name:<14}{oracle.episodes:>9}{dropped:>9}{oracle.success:>9.1%}{len(errors):>11}{errors.max():>13.2%}"
         )
         met &= oracle.success == 1 and dropped < 0.02 * (oracle.episodes + dropped) and errors.max() < 0.02
     print(f"Targets (oracle 100%, under 2% dropped, error under 2%): {'met' if met else 'MISSED'}")

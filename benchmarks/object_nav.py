@@ -9,22 +9,25 @@ import numpy as np
 import simgen
 from simgen.sim.envs import get_simulator
 
-NUM_ENVS, STEPS = 256, 500
+NUM_ENVS = 256
+STEPS = 500
 
 
 def costs(task: str, pack: str | None) -> tuple[float, float, float]:
-    """Milliseconds to load a world, the kilobytes kept of it, and microseconds for one agent's step."""
+    """Milliseconds to load a world, its cached size in kilobytes, and microseconds for one agent's step."""
     # Kernels are compiled or read on their first use.
     warm = gymnasium.make_vec(f"simgen/{task}-v0", NUM_ENVS, sensors=())
     warm.reset(seed=0)
     warm.step(np.zeros(NUM_ENVS, int))
     envs = gymnasium.make_vec(f"simgen/{task}-v0", NUM_ENVS, pack=pack, sensors=())
-    scene_cache, began = get_simulator(envs).scene_cache, time.process_time()
+    scene_cache = get_simulator(envs).scene_cache
+    began = time.process_time()
     for world in range(len(scene_cache)):
         scene_cache.load(world)
     loading = time.process_time() - began
     envs.reset(seed=0)
-    actions, began = np.random.default_rng(0).choice(3, (STEPS, NUM_ENVS), p=(0.6, 0.2, 0.2)), time.process_time()
+    actions = np.random.default_rng(0).choice(3, (STEPS, NUM_ENVS), p=(0.6, 0.2, 0.2))
+    began = time.process_time()
     for batch in actions:
         envs.step(batch)
     stepping = time.process_time() - began
@@ -35,10 +38,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pack", nargs="?", help="the built-in pack by default")
     pack = parser.parse_args().pack
-    point, found = costs("PointNav", pack), costs("ObjectNav", pack)
+    point_nav = costs("PointNav", pack)
+    object_nav = costs("ObjectNav", pack)
     print("| | PointNav | ObjectNav | Ratio |\n|---|---|---|---|")
     for name, one, other in zip(
-        ("Loading a world, ms", "Kept of a world, kB", "A step, µs"), point, found, strict=True
+        ("Loading a world, ms", "Kept of a world, kB", "A step, µs"), point_nav, object_nav, strict=True
     ):
         print(f"| {name} | {one:.3g} | {other:.3g} | {other / one:.1f} |")
     for policy in ("oracle", "random"):

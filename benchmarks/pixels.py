@@ -22,12 +22,14 @@ LEAST_SUCCESS = 0.8
 LEAST_LEAD = 0.3
 MOST_MINUTES = 30
 SHORTEST, LONGEST = 3, 20
-# Worlds, and the seed that they are built from.
+# The number of worlds in each pack, and the seed that they are built from.
 PACKS = {"train": (500, 1), "test": (100, 2_000_003)}
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of training on one task, with the random policy's score as a baseline."""
+
     task: str
     sensors: tuple[str, ...]
     steps: int
@@ -66,9 +68,10 @@ def scored(policy, pack, **options):
 
 
 def attempt(task, packs, out, minutes, steps, seed):
-    """The time is all that `train` takes, its imports and its loading of worlds included."""
+    """Train and evaluate on one task. The time covers all of `train`, including imports and loading worlds."""
     random = scored("random", packs["test"], task=task, sensors=())
-    began, cpu_began = time.monotonic(), time.process_time()
+    began = time.monotonic()
+    cpu_began = time.process_time()
     settings = {"learner": PRESETS[task], "minutes": minutes, "steps": steps, "seed": seed, "threads": 1}
     run = simgen.train(packs["train"], out / task, progress=every_minute(task), **settings)
     spent = time.monotonic() - began, time.process_time() - cpu_began
@@ -117,12 +120,13 @@ def main(words=None):
     tasks = list(dict.fromkeys(arguments.tasks))
     with tempfile.TemporaryDirectory() as scratch:
         out = arguments.out or Path(scratch)
-        rest = unseen_packs(arguments, out), out, arguments.minutes, arguments.steps, arguments.seed
-        if (workers := min(len(tasks), available_cores())) == 1:
-            outcomes = [attempt(task, *rest) for task in tasks]
+        shared_arguments = unseen_packs(arguments, out), out, arguments.minutes, arguments.steps, arguments.seed
+        workers = min(len(tasks), available_cores())
+        if workers == 1:
+            outcomes = [attempt(task, *shared_arguments) for task in tasks]
         else:
             with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-                outcomes = [each.result() for each in [pool.submit(attempt, task, *rest) for task in tasks]]
+                outcomes = [each.result() for each in [pool.submit(attempt, task, *shared_arguments) for task in tasks]]
     for outcome in outcomes:
         report(outcome)
     return all(outcome.met for outcome in outcomes)

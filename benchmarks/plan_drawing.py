@@ -53,7 +53,7 @@ class Style:
 
     Walls are `outer` and `inner` metres thick, and other lines `fine` pixels. `side` is the picture's, in pixels.
     Lines other than walls have the colour `pale`, if there is one. A window has `panes` lines. With `glazing`, some
-    outer walls are windows from end to end or round a corner. A `faint` share of the walls is drawn in a paler ink.
+    outer walls are windows from end to end or around a corner. A `faint` share of the walls is drawn in a paler ink.
     Single strokes stop up to `short` metres before their corners.
     """
 
@@ -127,7 +127,7 @@ def slanted(plan: Plan, rng: random.Random) -> Plan:
 
 
 def _with_glazing(plan: Plan, rng: random.Random) -> Plan:
-    """Two rooms get a window along the whole of an outer wall, and one outer corner a window round it."""
+    """Two rooms get a window along the whole of an outer wall, and one outer corner a window around it."""
     floor = shapely.union_all(list(plan.rooms.values())).simplify(1e-3)
     outer = [room.boundary & floor.boundary for room in plan.rooms.values()]
     chains = [part.simplify(1e-3) for lines in outer for part in shapely.get_parts(shapely.line_merge(lines))]
@@ -148,7 +148,7 @@ def _with_glazing(plan: Plan, rng: random.Random) -> Plan:
 
 
 def draw_style(name: str, rng: random.Random) -> Style:
-    """One of the `STYLES`, with its weights and its size drawn at random."""
+    """One of the `STYLES`, with its weights and its size sampled at random."""
     side = rng.randint(700, 1400)
     wall = rng.uniform(0.1, 0.22)
     line = rng.uniform(0.025, 0.05)
@@ -331,8 +331,8 @@ class _PlanPainter:
         normal = side * np.array([-arm[1], arm[0]])
         if not self.floor.contains(shapely.Point(door.centre + normal / 2)):
             normal = -normal
-        turns = np.linspace(0, math.pi / 2, 20) if self.style.arcs else np.array([math.pi / 2])
-        self.line([hinge, *(hinge + np.outer(np.cos(turns), arm) + np.outer(np.sin(turns), normal))[::-1]])
+        angles = np.linspace(0, math.pi / 2, 20) if self.style.arcs else np.array([math.pi / 2])
+        self.line([hinge, *(hinge + np.outer(np.cos(angles), arm) + np.outer(np.sin(angles), normal))[::-1]])
 
     def furnish(self, room: shapely.Polygon) -> None:
         """Beds, cupboards and tables, most of them touching a wall."""
@@ -365,7 +365,7 @@ class _PlanPainter:
 
 
 def _scanned(image: Image.Image, rng: random.Random) -> Image.Image:
-    """A little turned, soft, unevenly inked, speckled and compressed."""
+    """Simulate a scan: slightly rotated, blurred, unevenly inked, speckled and compressed."""
     sheet = image.convert("L").rotate(rng.uniform(-2, 2), Image.Resampling.BICUBIC, fillcolor=240)
     noise = np.random.default_rng(rng.randrange(10**6))
     toner = Image.fromarray(noise.uniform(0.45, 1, (8, 8)).astype(np.float32)).resize(sheet.size)
@@ -378,7 +378,7 @@ def _scanned(image: Image.Image, rng: random.Random) -> Image.Image:
 
 
 def _photographed(image: Image.Image, rng: random.Random) -> Image.Image:
-    """Askew on a dark desk, unevenly lit, blurred, noisy and compressed."""
+    """Simulate a photo: skewed on a dark desk, unevenly lit, blurred, noisy and compressed."""
     sheet = ImageOps.expand(image, max(image.size) // 14, "#5a4632")
     w, h = sheet.size
     quad = [value + rng.uniform(-0.02, 0.02) * min(w, h) for value in (0, 0, 0, h, w, h, w, 0)]

@@ -1,4 +1,4 @@
-"""Seeded draws of worlds from every family, and the flags that the studies share."""
+"""Seeded samples of worlds from every family, and the flags that the studies share."""
 
 import argparse
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from simgen.core.seeds import random_stream
 from simgen.generation.family import Trial
 
 BLANK_LINES = 8
-"""Every program is moved down by this many lines, so that a study can write above it and renumber nothing."""
+"""Every program is moved down by this many lines, so that a study can insert code above it without renumbering."""
 
 _MOST_DRAWS = 50
 _Result = TypeVar("_Result")
@@ -33,17 +33,19 @@ def _family(name: str, blank_lines: int) -> simgen.Family:
 
 
 def draws(name: str, seed: int, label: str, episodes: int = 20, blank_lines: int = 0) -> Iterator[Trial]:
-    """Trials of a family. Each draws the parameters that have choices, and leaves the others at their defaults."""
+    """Trials of a family. Each samples the parameters that have choices, and leaves the others at their defaults."""
     family = _family(name, blank_lines)
     for number in range(_MOST_DRAWS):
         rng = random_stream(seed, name, label, str(number))
-        settings = {key: rng.choice(knob.choices) for key, knob in family.parameters.items() if knob.choices}
+        settings = {
+            key: rng.choice(parameter.choices) for key, parameter in family.parameters.items() if parameter.choices
+        }
         yield family.attempt(rng.randrange(10**9), settings, sampling=simgen.Sampling(episodes))
     raise SystemExit(f"{_MOST_DRAWS} seeds of {name} in a row gave no world that the study can use.")
 
 
 def command(name: str, world: simgen.World) -> str:
-    """Enough to build a world again."""
+    """The family, seed and parameters that rebuild a world."""
     return f"{name} seed {world.origin.seed} {world.origin.parameters}"
 
 

@@ -5,8 +5,8 @@ together, which is sampled. The second counts shared libraries once for each pro
 
 The time for each flat leaves out that of starting up, which would make few flats look slow and so hide any growth.
 
-Each district of the city is built as it comes. If none has 2,000 objects in 200 m, the fullest is built again with
-enough extra objects scattered over it.
+Each district of the city is built with its defaults. If none has 2,000 objects in 200 m, the fullest is built again
+with enough extra objects scattered over it.
 
     python -m benchmarks.scaling [--counts FEW MANY] [--workers N] [--size METRES] [--only flats|city]
 """
@@ -28,14 +28,17 @@ from benchmarks.timing import machine
 
 FLATS_A_SECOND = 1000 / 300
 # How much the time for each flat, and the peak memory, may grow from few flats to many.
-TIME_GROWTH, MEMORY_GROWTH = 1.1, 1.25
-CITY_BYTES, CITY_OBJECTS, CITY_SIZE = 2e9, 2000, 200
+TIME_GROWTH = 1.1
+MEMORY_GROWTH = 1.25
+CITY_BYTES = 2e9
+CITY_OBJECTS = 2000
+CITY_SIZE = 200
 EXTRA_OBJECTS = ["tree", "bush", "street_lamp", "bench", "litter_bin"]
 
 
 @dataclass(frozen=True)
 class Cost:
-    """Seconds, and peak bytes."""
+    """The cost of a command: seconds, and the peak bytes of its `largest` process and of all of them `together`."""
 
     seconds: float
     largest: float
@@ -46,17 +49,20 @@ class Cost:
 
 
 def resident_bytes(root):
-    """Of a process and all that it has started."""
+    """The total resident memory of a process and its descendants."""
     listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,rss="], capture_output=True, text=True, check=True)
-    rows, family = [tuple(map(int, line.split())) for line in listing.stdout.splitlines()], [root]
-    for parent in family:
-        family += [pid for pid, ppid, _ in rows if ppid == parent]
-    return 1024 * sum(size for pid, _, size in rows if pid in family)
+    rows = [tuple(map(int, line.split())) for line in listing.stdout.splitlines()]
+    tree = [root]
+    for parent in tree:
+        tree += [pid for pid, ppid, _ in rows if ppid == parent]
+    return 1024 * sum(size for pid, _, size in rows if pid in tree)
 
 
 def measure(*arguments, stdout=subprocess.DEVNULL):
     """The cost of running Python with some arguments."""
-    began, done, samples = time.perf_counter(), threading.Event(), [0]
+    began = time.perf_counter()
+    done = threading.Event()
+    samples = [0]
     with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=stdout) as child:
 
         def sample():
@@ -82,18 +88,20 @@ def verdict(target, met):
 
 
 def growth(counts, seconds):
-    """How much longer each further flat takes on the way to the third count than on the way to the second."""
+    """The marginal time per flat in the third run, relative to the second. The first run is the start-up baseline."""
     few, many = ((seconds[run] - seconds[0]) / (counts[run] - counts[0]) for run in (1, 2))
     return many / few if few > 0 else math.inf
 
 
 def flats(out, counts, workers):
-    counts, costs = (workers, *counts), []
+    counts = (workers, *counts)
+    costs = []
     for count in counts:
         costs.append(build("flat", out, "--count", count, "--workers", workers))
         print(f"{count:>5} flats, {workers} workers {costs[-1]} {count / costs[-1].seconds:6.2f} worlds/s", flush=True)
     _, few, many = costs
-    slower, larger = growth(counts, [cost.seconds for cost in costs]), many.together / few.together
+    slower = growth(counts, [cost.seconds for cost in costs])
+    larger = many.together / few.together
     return all(
         [
             verdict(f"linear time (a flat takes {slower:.2f} times as long)", slower <= TIME_GROWTH),
@@ -116,7 +124,8 @@ def one_city(scene, out, size, district):
 
 
 def city(out, size):
-    family, wanted = simgen.load_family("city"), round(CITY_OBJECTS * (size / CITY_SIZE) ** 2)
+    family = simgen.load_family("city")
+    wanted = round(CITY_OBJECTS * (size / CITY_SIZE) ** 2)
     found = {district: one_city("city", out, size, district) for district in family.parameters["district"].choices}
     fullest = max(found, key=found.get)
     if (missing := wanted - found[fullest][0]) > 0:
@@ -128,7 +137,7 @@ def city(out, size):
 
 
 def plan(pack):
-    """Have the oracle drive a world's episodes, and one more between the two of their ends that are furthest apart."""
+    """Have the oracle drive a world's episodes, and one more between their two most distant endpoints."""
     world = simgen.load_pack(pack)[0]
     ends = [end for episode in world.episodes for end in (episode.start[:2], episode.goal)]
     start, goal = max(itertools.combinations(ends, 2), key=lambda pair: math.dist(*pair))
@@ -155,7 +164,8 @@ def main():
         parser.error("--workers, FEW and MANY must rise in that order")
     print(machine(), flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        out, met = Path(folder) / "pack", True
+        out = Path(folder) / "pack"
+        met = True
         # So that no timed command has to compile the kernels.
         build("flat", out)
         if options.only != "city":

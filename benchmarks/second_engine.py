@@ -13,11 +13,14 @@ from benchmarks.samples import add_flags, command, draws, shown
 from simgen.core.parallel.pool import Pool
 from simgen.physics.pybullet_world import settle_in_pybullet
 
-LIMIT, TARGET = 0.02, 0.99
+LIMIT = 0.02
+TARGET = 0.99
 
 
 @dataclass(frozen=True)
 class Result:
+    """The motion in one world. `furthest` is in metres, and `movers` describes each object that moved too far."""
+
     family: str
     objects: int
     loose: int
@@ -39,7 +42,8 @@ def simulate(task: tuple[str, int, int]) -> Result:
 
 
 def row(name: str, results: list[Result]) -> str:
-    objects, loose = sum(r.objects for r in results), sum(r.loose for r in results)
+    objects = sum(r.objects for r in results)
+    loose = sum(r.loose for r in results)
     movers = sum(len(r.movers) for r in results)
     shares = [f"{1 - movers / count:.2%}" if count else "-" for count in (objects, loose)]
     furthest = 1000 * max(r.furthest for r in results)

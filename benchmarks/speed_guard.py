@@ -1,6 +1,6 @@
 """The speed ratios that a refactoring must keep, against those recorded in `results/speed_guard.json`.
 
-Each ratio is a rate of simgen's over that of MuJoCo's lidar step in the same flat, timed in turns on one core. So it
+Each ratio is a simgen rate divided by MuJoCo's lidar step rate in the same flat, timed alternately on one core. So it
 depends far less on the machine than a rate does. Pass --record after a change that is meant to alter them.
 """
 

@@ -1,4 +1,4 @@
-"""The time that each stage of making a world takes, from timers put round the real pipeline's own calls."""
+"""The time that each stage of making a world takes, from timers around the real pipeline's own calls."""
 
 import importlib
 from collections import Counter
@@ -21,7 +21,7 @@ STAGES = (*BUILDING, "preview", "writing")
 
 
 class Stopwatch:
-    """`seconds` has each stage's own time, without that of the stages inside it."""
+    """A profiler of the pipeline's stages. `seconds` has each stage's self time, which excludes nested stages."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self.seconds: Counter[str] = Counter()
@@ -29,7 +29,8 @@ class Stopwatch:
 
     def timed(self, stage: str, function: Callable) -> Callable:
         def run(*arguments, **options):
-            began, counted = self._clock(), self.seconds.total()
+            began = self._clock()
+            counted = self.seconds.total()
             try:
                 return function(*arguments, **options)
             finally:

@@ -1,4 +1,4 @@
-"""How a city of over 2,000 objects turns in Studio beside a flat, and how quickly the server answers during a job.
+"""Studio's frame rate in a flat and in a city of over 2,000 objects, and its server's latency during a job.
 
 It needs Chromium, which draws in software here, as on a machine with no GPU.
 
@@ -17,7 +17,8 @@ import simgen
 from benchmarks.timing import machine
 from tests.apps.studio.running import BROWSER_FLAGS, Studio, until
 
-FRAMES, QUESTIONS = 20, 50
+FRAMES = 20
+QUESTIONS = 50
 # Reading a pixel waits until the frame has been drawn.
 DRAWN = """() => new Promise((done) => requestAnimationFrame(() => {
     const gl = document.querySelector("canvas").getContext("webgl2");

@@ -13,8 +13,9 @@ def use_one_core() -> None:
 
 
 def median_rates(contenders: dict[str, Callable[[], int]], rounds: int) -> dict[str, float]:
-    """Steps a second. Each contender gives the steps that it did. They take turns, so noise hits all alike."""
+    """Median steps a second. Each contender returns its step count. They alternate, so noise affects all alike."""
     rates: dict[str, list[float]] = {name: [] for name in contenders}
+    # The first round is an untimed warm-up.
     for timed in [False] + [True] * rounds:
         for name, run in contenders.items():
             began = time.perf_counter()

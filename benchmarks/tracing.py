@@ -30,7 +30,7 @@ FAMILIES = ("flat", "house", "office")
 SAME_ROOM = 0.8
 """A room is found at this intersection over union."""
 SAME_DOOR = 0.4
-"""A door is found within so many metres."""
+"""A door is found within this many metres."""
 
 
 @dataclass(frozen=True)
@@ -58,15 +58,15 @@ class Score:
 
 
 def compare(plan: Plan, rooms: list[shapely.Polygon], doors: list[tuple[float, float]], scale: float = np.nan) -> Score:
-    true = list(plan.rooms.values())
-    found = sum(any((a & b).area >= SAME_ROOM * (a | b).area for b in rooms) for a in true)
+    true_rooms = list(plan.rooms.values())
+    found = sum(any((a & b).area >= SAME_ROOM * (a | b).area for b in rooms) for a in true_rooms)
     near = sum(any(np.hypot(*np.subtract(door.centre, at)) < SAME_DOOR for at in doors) for door in plan.doors)
-    points = shapely.points(shapely.get_coordinates(shapely.segmentize(shapely.boundary(true), 0.25)))
+    points = shapely.points(shapely.get_coordinates(shapely.segmentize(shapely.boundary(true_rooms), 0.25)))
     error = shapely.distance(points, shapely.union_all(shapely.boundary(rooms))).mean()
-    shares = np.array([shapely.area(shapely.intersection(room, rooms)) / room.area for room in true])
+    shares = np.array([shapely.area(shapely.intersection(room, rooms)) / room.area for room in true_rooms])
     holders = shares.argmax(axis=1)[shares.max(axis=1) > 0.5]
     loses = bool(shares.sum(axis=1).min() < 0.5) or len(set(holders)) < len(holders)
-    return Score((found, len(true), len(rooms)), (near, len(plan.doors), len(doors)), float(error), scale, loses)
+    return Score((found, len(true_rooms), len(rooms)), (near, len(plan.doors), len(doors)), float(error), scale, loses)
 
 
 def score(plan: Plan, png: bytes) -> Score:
@@ -75,11 +75,11 @@ def score(plan: Plan, png: bytes) -> Score:
     except InputError:
         return Score((0, len(plan.rooms), 0), (0, len(plan.doors), 0), is_refused=True)
     west, south, east, north = shapely.total_bounds(traced.rooms)
-    true = plan.size[0] / (east - west), plan.size[1] / (north - south)
-    layout = make_layout(traced, true)
-    guessed = estimate_scale(traced).metres[0] / np.mean(true)
+    true_scale = plan.size[0] / (east - west), plan.size[1] / (north - south)
+    layout = make_layout(traced, true_scale)
+    guessed = estimate_scale(traced).metres[0] / np.mean(true_scale)
     found = compare(plan, layout.rooms, [door.at for door in layout.doors if door.is_drawn], abs(guessed - 1))
-    traced_plan = TracedPlan(png, traced, PlanScale(true, "the true size"), layout)
+    traced_plan = TracedPlan(png, traced, PlanScale(true_scale, "the true size"), layout)
     comparison = traced_plan.compare(traced_plan.rooms_in_drawing)
     return replace(found, is_marked=bool(comparison.missing or comparison.merged or comparison.invented))
 

@@ -1,7 +1,7 @@
 """Does a policy that was trained on the fast engine still work with contact dynamics?
 
 It trains the lidar preset on furnished flats, or takes a run, and plays the same episodes of unseen flats on every
-engine. The policy may lose at most 5 points of success. Intervals are 95%, and allow for a flat's episodes being alike.
+engine. The policy may lose at most 5 points of success. The 95% intervals are cluster-robust, by flat.
 """
 
 import argparse

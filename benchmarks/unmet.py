@@ -45,7 +45,7 @@ def annotated_counts(cell: str) -> list[AnnotatedCount]:
 
 
 def closeness(category: str, name: str) -> int:
-    """How well an object answers to an annotated name: 3 by its name, 2 by a synonym, 1 as a kind of it, or 0."""
+    """How well an object matches an annotated name: 3 by its name, 2 by a synonym, 1 as a kind of it, or 0."""
     if singular(category) == singular(name):
         return 3
     if load_catalogue().find(name) == category:
@@ -54,10 +54,10 @@ def closeness(category: str, name: str) -> int:
 
 
 def missed_counts(object_counts: dict[str, int], counts: list[AnnotatedCount]) -> list[AnnotatedCount]:
-    """The constraints that a world breaks. Each object counts towards the names that it answers to best.
+    """The constraints that a world breaks. Each object counts towards the names that it matches best.
 
     A world with a coffee table and a side table has two of `table`. A plain chair counts as a `rolling_chair` if
-    nothing answers to that name better, since SceneEval annotates attributes apart from counts.
+    nothing matches that name better, since SceneEval annotates attributes apart from counts.
     """
     found: Counter[str] = Counter()
     for category, number in object_counts.items():

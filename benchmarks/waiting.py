@@ -1,7 +1,7 @@
 """The share of a co-evolution for which the learner waits for the teacher, with the offline coder on a second core.
 
-Waiting is all the time between rounds that goes to the teacher, to worlds that are not ready and to taking them in.
-That includes the opening, before the first round. No world is pooled.
+Waiting is the time between rounds that is spent in the teacher, on worlds that are not ready, and on loading them.
+That includes the start-up, before the first round. No world is pooled.
 """
 
 import sys

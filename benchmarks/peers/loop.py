@@ -1,4 +1,4 @@
-"""What every contender is reduced to."""
+"""The common interface through which every contender is timed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Loop:
-    """`step(n)` is timed for each n below `length`, and makes `batch` frames. `restart` comes first, and is not timed.
+    """A timed loop: `step(n)` runs for each n below `length`, and renders `batch` frames each time.
 
-    A peer's step gives its picture: colours (rows, columns, 3) or None, and depths (rows, columns).
+    `restart` is called first, and is not timed. A peer's step returns its image: colours (rows, columns, 3) or
+    None, and depths (rows, columns).
     """
 
     step: Callable[[int], object]

@@ -1,6 +1,6 @@
-"""What rays meet in a world, by MuJoCo's ray caster or by Open3D's.
+"""Reference ray casting in a world, with MuJoCo or Open3D.
 
-This is what simgen's sensors are judged by, so it imports nothing of simgen: it reads a `World` as plain data.
+This is the ground truth for simgen's sensors, so it imports nothing of simgen: it reads a `World` as plain data.
 """
 
 from functools import cache
@@ -10,13 +10,14 @@ import shapely
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-# With so many sides, a round shape of radius 1 m is out by 0.3 mm.
-_SIDES, _SPHERE_POINTS = 128, 3000
+# With this many sides, a round shape of radius 1 m has an error of 0.3 mm.
+_SIDES = 128
+_SPHERE_POINTS = 3000
 _BOX = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)])
 
 
 def pixel_rays(yaw, resolution, fov, pitch=0.0):
-    """Directions (rows, columns, xyz) through the middles of the pixels, each 1 m long along the optical axis."""
+    """Directions (rows, columns, xyz) through the pixel centres, each 1 m long along the optical axis."""
     rows, columns = resolution
     pixel = 2 * np.tan(np.radians(fov / 2)) / columns
     left, up = np.meshgrid(*(((count - 1) / 2 - np.arange(count)) * pixel for count in (columns, rows)))
@@ -25,10 +26,11 @@ def pixel_rays(yaw, resolution, fov, pitch=0.0):
 
 
 class Reference:
-    """A world's objects in a ray caster, with its endless floor and its ceilings. Angles are in degrees."""
+    """A world's objects in a ray caster, with its infinite floor and its ceilings. Angles are in degrees."""
 
     def __init__(self, world, caster):
-        self._world, self._cast = world, caster(world.objects)
+        self._world = world
+        self._cast = caster(world.objects)
         self.names = [item.category for item in world.objects] + ["floor", "ceiling", "nothing"]
 
     def picture(self, eye, yaw, resolution, fov, pitch):
@@ -39,17 +41,20 @@ class Reference:
         with np.errstate(divide="ignore"):
             floor = np.where(rays[:, 2] < 0, -eye[2] / rays[:, 2], np.inf)
         depths = np.stack([distances / lengths, floor, self._ceilings(eye, rays)])
-        nearest, depth = depths.argmin(axis=0), depths.min(axis=0)
+        nearest = depths.argmin(axis=0)
+        depth = depths.min(axis=0)
+        # The indices -3, -2 and -1 are the last three names: floor, ceiling and nothing.
         seen = np.where(np.isinf(depth), -1, np.choose(nearest, [owners, -3, -2]))
         return depth.reshape(resolution), seen.reshape(resolution)
 
     def scan(self, eye, yaw, beams):
-        """Ranges in the level plane of `eye`, counter-clockwise from ahead. They may be infinite."""
+        """Ranges in the horizontal plane of `eye`, counter-clockwise from ahead. They may be infinite."""
         angles = np.radians(yaw + np.arange(beams) * 360 / beams)
         return self._cast(eye, np.column_stack([np.cos(angles), np.sin(angles), np.zeros(beams)]))[0]
 
     def _ceilings(self, eye, rays):
-        depth, rising = np.full(len(rays), np.inf), np.flatnonzero(rays[:, 2] > 0)
+        depth = np.full(len(rays), np.inf)
+        rising = np.flatnonzero(rays[:, 2] > 0)
         for room in (room for room in self._world.rooms if room.height > eye[2]):
             reach = (room.height - eye[2]) / rays[rising, 2]
             under = shapely.contains_xy(shapely.Polygon(room.outline), eye[:2] + rays[rising, :2] * reach[:, None])
@@ -67,7 +72,8 @@ def mujoco_caster(objects):
 
     def add_mesh(body, corners):
         mesh = spec.add_mesh(name=str(len(spec.meshes)), inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)
-        mesh.uservert, mesh.userface = corners.ravel(), np.arange(3 * len(corners))
+        mesh.uservert = corners.ravel()
+        mesh.userface = np.arange(3 * len(corners))
         body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=mesh.name)
 
     for item in objects:
@@ -84,14 +90,15 @@ def mujoco_caster(objects):
                 type=getattr(mujoco.mjtGeom, f"mjGEOM_{kinds[part.shape]}"),
                 size=(x, z, 0) if part.shape == "cylinder" else (x, y, z),
                 pos=part.centre,
-                quat=np.roll(_turn(part).as_quat(), 1),
+                quat=np.roll(_rotation(part).as_quat(), 1),
             )
     model = spec.compile()
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
 
     def cast(eye, rays):
-        geoms, distances = np.empty(len(rays), np.int32), np.empty(len(rays))
+        geoms = np.empty(len(rays), np.int32)
+        distances = np.empty(len(rays))
         mujoco.mj_multiRay(model, data, eye, rays.ravel(), None, True, -1, geoms, distances, None, len(rays), 1e6)
         return np.where(geoms < 0, np.inf, distances), np.append(model.geom_bodyid, 0)[geoms] - 1
 
@@ -137,12 +144,12 @@ def _mesh(asset):
     return finest.vertices[finest.faces].astype(float) * asset.mesh_scale
 
 
-def _turn(part):
+def _rotation(part):
     return Rotation.from_euler("xyz", part.turn, degrees=True)
 
 
 def _faceted(part):
-    return (_unit_hull(part.shape, part.points) * part.size) @ _turn(part).as_matrix().T + part.centre
+    return (_unit_hull(part.shape, part.points) * part.size) @ _rotation(part).as_matrix().T + part.centre
 
 
 @cache
@@ -160,6 +167,8 @@ def _unit_hull(shape, points):
         case "cone":
             points = np.vstack([base, (0, 0, 0.5)])
         case "sphere":
-            z, spiral = np.linspace(-1, 1, _SPHERE_POINTS), np.arange(_SPHERE_POINTS) * np.pi * (3 - np.sqrt(5))
+            # A Fibonacci sphere.
+            z = np.linspace(-1, 1, _SPHERE_POINTS)
+            spiral = np.arange(_SPHERE_POINTS) * np.pi * (3 - np.sqrt(5))
             points = np.column_stack([np.sqrt(1 - z**2) * np.cos(spiral), np.sqrt(1 - z**2) * np.sin(spiral), z]) / 2
     return np.array(points)[ConvexHull(points, qhull_options="QJ").simplices]

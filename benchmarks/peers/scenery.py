@@ -11,7 +11,7 @@ from simgen.world.surfaces import asset_triangles
 
 # Round parts get six sides, which favours the peers: simgen's cameras draw them round.
 _COARSEST = 2
-# simgen's ground has no end. So many metres of it beyond the bounds are all that depth can show.
+# simgen's ground is infinite. The depth camera sees no more than this many metres beyond the bounds.
 _BEYOND = 30.0
 
 
@@ -34,9 +34,9 @@ class Scenery:
 
     def tiles(self, side):
         """A label for each triangle, which is the same for all objects in one square of `side` metres."""
-        middles = np.zeros((self.owners.max() + 2, 2))
-        np.add.at(middles, self.owners, self.corners[:, :, :2].mean(axis=1))
-        squares = middles[self.owners] / np.bincount(self.owners + 1)[self.owners + 1, None] // side
+        centre_sums = np.zeros((self.owners.max() + 2, 2))
+        np.add.at(centre_sums, self.owners, self.corners[:, :, :2].mean(axis=1))
+        squares = centre_sums[self.owners] / np.bincount(self.owners + 1)[self.owners + 1, None] // side
         return np.column_stack([squares, self.owners < 0])
 
     @property
@@ -48,8 +48,8 @@ class Scenery:
 def scenery_of(world):
     ground = list(floor_surfaces(world))
     beyond = ground[0]._replace(area=ground[0].area.buffer(_BEYOND, join_style="mitre"))
-    pieces = [_flat(sheet, up=True) for sheet in _uncovered([beyond, *ground[1:]])]
-    pieces += [_flat(sheet, up=False) for sheet in _uncovered(ceiling_surfaces(world))]
+    pieces = [_flat(surface, up=True) for surface in _uncovered([beyond, *ground[1:]])]
+    pieces += [_flat(surface, up=False) for surface in _uncovered(ceiling_surfaces(world))]
     for owner, item in enumerate(world.objects):
         look = asset_triangles(item.asset, _COARSEST)
         pieces.append((to_world(item, look.corners), look.colours, np.full(len(look.colours), owner)))
@@ -64,18 +64,18 @@ def palette(colours):
     return texture, (np.column_stack(np.divmod(index.ravel(), cells)[::-1]) + 0.5) / cells
 
 
-def _uncovered(sheets):
-    """What shows of each sheet, so that no renderer draws a floor twice."""
+def _uncovered(surfaces):
+    """The visible part of each surface, so that no renderer draws a floor twice."""
     above = {}
-    for sheet in reversed(list(sheets)):
-        cover = above.get(sheet.height, shapely.Polygon())
-        above[sheet.height] = shapely.union(cover, sheet.area)
-        yield FlatSurface(shapely.difference(sheet.area, cover), sheet.height, sheet.finish)
+    for surface in reversed(list(surfaces)):
+        cover = above.get(surface.height, shapely.Polygon())
+        above[surface.height] = shapely.union(cover, surface.area)
+        yield FlatSurface(shapely.difference(surface.area, cover), surface.height, surface.finish)
 
 
-def _flat(sheet, up):
-    corners = sheet.triangles()
+def _flat(surface, up):
+    corners = surface.triangles()
     backwards = (np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] > 0) != up
     corners[backwards] = corners[backwards, ::-1]
-    colour = np.frombuffer(bytes.fromhex(sheet.finish.colour[1:]), np.uint8)
+    colour = np.frombuffer(bytes.fromhex(surface.finish.colour[1:]), np.uint8)
     return corners, np.tile(colour, (len(corners), 1)), np.full(len(corners), -1)

@@ -18,7 +18,8 @@ def settings(walk, side, threads=1, sensors=RGBD):
 
 @contextmanager
 def _stepper(walk, options):
-    envs, (steps, agents) = walk.batch(**options), walk.actions.shape
+    envs = walk.batch(**options)
+    steps, agents = walk.actions.shape
     length = steps if options["sensors"] else steps * _BLIND_WALKS
     yield Loop(lambda step: envs.step(walk.actions[step % steps]), length, agents, partial(envs.reset, seed=0))
     envs.close()

@@ -1,4 +1,4 @@
-"""What is looked at, from where, and through which camera."""
+"""The camera, and the random walk whose poses every renderer draws from."""
 
 from dataclasses import dataclass
 
@@ -19,9 +19,9 @@ _TURNS_AFTER_A_BUMP = 6
 
 @dataclass(frozen=True)
 class Walk:
-    """`actions` (steps, agents) after `reset(seed=0)`, and the `poses` (steps, agents, 3) that they lead to.
+    """A recorded walk: `actions` (steps, agents) after `reset(seed=0)`, and the resulting `poses` (steps, agents, 3).
 
-    A pose is x, y and yaw in degrees. `sample` is the steps and the agents of the frames that slower renderers draw.
+    A pose is x, y and yaw in degrees. `sample` holds the step and agent indices of the frames that the peers render.
     """
 
     world: simgen.World
@@ -38,28 +38,36 @@ class Walk:
 
     def replay(self, **options):
         """What an environment with these options observes at the sampled frames."""
-        (steps, agents), envs = self.sample, self.batch(**options)
-        found = {key: np.empty((len(steps), *s.shape), s.dtype) for key, s in envs.single_observation_space.items()}
+        steps, agents = self.sample
+        envs = self.batch(**options)
+        observations = {
+            key: np.empty((len(steps), *s.shape), s.dtype) for key, s in envs.single_observation_space.items()
+        }
         envs.reset(seed=0)
         for step, actions in enumerate(self.actions):
             for key, rows in envs.step(actions)[0].items():
-                found[key][steps == step] = rows[agents[steps == step]]
-        return found
+                observations[key][steps == step] = rows[agents[steps == step]]
+        return observations
 
 
 def wander(world, agents, steps, sampled):
     """A random walk. An agent turns away from what it bumps into, or most frames would show one wall close up."""
-    random, envs = np.random.default_rng(0), gymnasium.make_vec(ENV, agents, pack=[world], sensors=())
+    rng = np.random.default_rng(0)
+    envs = gymnasium.make_vec(ENV, agents, pack=[world], sensors=())
     headings = np.array([episode.start[2] for episode in world.episodes])
-    yaws, fresh = headings[envs.reset(seed=0)[1]["episode_index"]], np.zeros(agents, bool)
-    actions, poses, turning = random.choice(3, (steps, agents), p=(0.6, 0.2, 0.2)), [], np.zeros(agents, int)
+    yaws = headings[envs.reset(seed=0)[1]["episode_index"]]
+    was_reset = np.zeros(agents, bool)
+    actions = rng.choice(3, (steps, agents), p=(0.6, 0.2, 0.2))
+    poses = []
+    turns_remaining = np.zeros(agents, int)
     for row in actions:
-        row[turning > 0] = 1 + np.flatnonzero(turning > 0) % 2
+        row[turns_remaining > 0] = 1 + np.flatnonzero(turns_remaining > 0) % 2
         _, _, terminated, truncated, info = envs.step(row)
-        yaws = np.where(fresh, headings[info["episode_index"]], yaws + _TURNS[row])
+        yaws = np.where(was_reset, headings[info["episode_index"]], yaws + _TURNS[row])
         poses.append(np.column_stack([info["position"], yaws]))
-        fresh, turning = terminated | truncated, np.where(info["collided"], _TURNS_AFTER_A_BUMP, turning - 1)
-    sample = np.unravel_index(random.choice(actions.size, sampled, replace=False), actions.shape)
+        was_reset = terminated | truncated
+        turns_remaining = np.where(info["collided"], _TURNS_AFTER_A_BUMP, turns_remaining - 1)
+    sample = np.unravel_index(rng.choice(actions.size, sampled, replace=False), actions.shape)
     return Walk(world, actions, np.array(poses), sample)
 
 

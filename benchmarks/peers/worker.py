@@ -1,4 +1,4 @@
-"""A contender in a process of its own, which is held to its cores and has its libraries' threads switched off."""
+"""A contender in a process of its own, which is pinned to its cores and has its libraries' threading disabled."""
 
 import importlib
 import multiprocessing
@@ -18,14 +18,17 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", 
     "LIBGL_ALWAYS_SOFTWARE": "1",
     "MESA_NO_ERROR": "1",
 }
-_TRIALS, _WARM_UP, _TRIAL_FRAMES = 3, 4, 48
+_TRIALS = 3
+_WARM_UP = 4
+_TRIAL_FRAMES = 48
 
 
 @dataclass(frozen=True)
 class Contender:
-    """`settings(walk, side, **options)` of benchmarks/peers/`module`.py gives named ways to open a `Loop`.
+    """A simulator or renderer to time, which is implemented in benchmarks/peers/`module`.py.
 
-    `remedy` installs it, and `variables` go into its environment. A `clock` of its own overrides the run's.
+    That module's `settings(walk, side, **options)` yields a name and a `Loop` factory for each configuration.
+    `remedy` is the install command, and `variables` go into its environment. `clock` overrides the run's clock.
     """
 
     name: str
@@ -38,16 +41,19 @@ class Contender:
 
 
 class UnavailableError(Exception):
-    pass
+    """The error for a contender that cannot run on this machine."""
 
 
 class Worker:
+    """A handle to the process in which one contender runs."""
+
     def __init__(self, contender, clock=time.perf_counter):
-        self.contender, self._clock = contender, contender.clock or clock
+        self.contender = contender
+        self._clock = contender.clock or clock
         self._process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        # Libraries read these as they load, so the process must be born with them.
+        # Libraries read these as they load, so the process must start with them set.
         with mock.patch.dict(os.environ, _ONE_THREAD | contender.variables):
-            self._call(_settle, contender.cores)
+            self._call(_set_up_process, contender.cores)
 
     def prepare(self, walk, side):
         """Open the contender's fastest setting, and give its name. Raises `UnavailableError` if it cannot run."""
@@ -75,10 +81,11 @@ class Worker:
 
 
 # The rest runs in the contender's process.
-_open, _loop = ExitStack(), None
+_open = ExitStack()
+_loop = None
 
 
-def _settle(cores):
+def _set_up_process(cores):
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     # What a library prints must not end up in the table.
@@ -87,33 +94,34 @@ def _settle(cores):
 
 def _prepare(contender, walk, side, clock):
     module = importlib.import_module(f"benchmarks.peers.{contender.module}")
-    ways = dict(module.settings(walk, side, **contender.options))
+    factories = dict(module.settings(walk, side, **contender.options))
 
     def trial(name):
-        _switch_to(ways[name])
+        _switch_to(factories[name])
         _rate(clock, _WARM_UP)
         return _rate(clock, _TRIAL_FRAMES), name
 
     # The settings take turns, so that a slow spell of the machine does not choose among them.
-    best = max(map(trial, list(ways) * _TRIALS))[1] if len(ways) > 1 else next(iter(ways))
-    _switch_to(ways[best])
+    best = max(map(trial, list(factories) * _TRIALS))[1] if len(factories) > 1 else next(iter(factories))
+    _switch_to(factories[best])
     _rate(clock, max(1, _loop.length // 4))
     return best
 
 
-def _switch_to(way):
+def _switch_to(factory):
     global _loop
     _close()
-    _loop = _open.enter_context(way())
+    _loop = _open.enter_context(factory())
 
 
 def _close():
     _open.close()
 
 
-def _rate(clock, most=None):
+def _rate(clock, max_steps=None):
     _loop.restart()
-    steps, step = range(_loop.length)[:most], _loop.step
+    steps = range(_loop.length)[:max_steps]
+    step = _loop.step
     began = clock()
     for number in steps:
         step(number)
