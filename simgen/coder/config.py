@@ -10,7 +10,7 @@ from simgen.core.errors import InputError, require_whole
 from simgen.llm.budget import Budget, BudgetTracker
 from simgen.world.navigation import DEFAULT_BODY, DEFAULT_SAMPLING, Body, Sampling
 
-# The command line reads this module to print its help, so what is slow to import is imported where it is used.
+# The command line reads this module to print its help, so slow imports are deferred to where they are used.
 if TYPE_CHECKING:
     from simgen.generation.family import BaseLike, BaseMaps
     from simgen.packs.record import JobSettings
@@ -84,7 +84,7 @@ class CoderConfig:
         cache: str | os.PathLike[str] | None = None,
         **options: Any,
     ) -> Self:
-        """Return the config for a user's keywords. `skills` is a folder, True for the usual one, or False for none."""
+        """Return the config for a user's keywords. `skills` is a folder, True for the default, or False for none."""
         from simgen.generation.family import load_base_maps
         from simgen.skills.library import default_skill_folder
 
@@ -113,7 +113,7 @@ class CoderConfig:
         return BudgetTracker(self.budget, self.cache)
 
     def require_models(self, tracker: BudgetTracker) -> None:
-        """Raise now for a wrong name or a missing key, and not in the middle of the work."""
+        """Raise for a wrong model name or a missing API key now, before any work is done."""
         from simgen.llm.client import ModelClient
 
         if self.uses_model:

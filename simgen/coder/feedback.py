@@ -29,7 +29,7 @@ _MAX_LINES = 40
 _MAX_RUNS = 30
 _MAX_WORLDS = 6
 _SINGLE_CALLS = ("ground", "style", "floor_plan", "furnish")
-"""A fix that is one of these calls replaces the program's own."""
+"""A fix that is one of these calls replaces the program's existing call."""
 _CALL_ORDER = ("ground", "style", "floor_plan", "paths", "room", "door", "place", "furnish")
 _DEFAULT_GROUND = "ground(20, 16)"
 
@@ -51,9 +51,9 @@ def feedback(
 
 
 def feedback_with_draft(attempt: Attempt, triage: Triage) -> str:
-    """Why the attempt failed, and a draft made of its lines that work and the lines that it lacks.
+    """Why the attempt failed, and a draft program made of its working lines and the suggested fixes.
 
-    The findings' remedies are left out, since a small model takes any name that it reads for a thing to use.
+    The findings' remedies are left out, since a small model tends to use any name that it reads.
     """
     lines = ["Your last program was rejected:" if attempt.family.program.strip() else "Your reply held no program:"]
     for finding in _distinct_errors(attempt, triage)[:_REASONS_SHOWN]:
@@ -83,8 +83,8 @@ def _distinct_errors(attempt: Attempt, triage: Triage | None) -> list[Finding]:
 def triage(program: str, build: Callable[[str], Trial]) -> Triage | None:
     """Take out each statement that a finding blames and build again, until no line is blamed. None if that fails.
 
-    It takes only short programs that define no function or class.
-    Lines are blanked and not removed, so that every finding has the line number of the whole program.
+    It handles only short programs that define no function or class.
+    Lines are blanked and not removed, so that the findings keep the original line numbers.
     """
     lines = program.rstrip("\n").split("\n")
     if len(lines) > _MAX_LINES or re.search(r"^(def|class) ", program, re.MULTILINE):
@@ -116,7 +116,7 @@ def triage(program: str, build: Callable[[str], Trial]) -> Triage | None:
 
 
 def _diagnosis(blamed: list[Finding], lines: list[str], fixes: list[str]) -> Triage:
-    # furnish() works round whatever comes before it, so it moves behind the fixes.
+    # furnish() fills in around whatever is placed before it, so it moves after the fixes.
     last = [line for line in lines if fixes and _call_name(line) == "furnish" and line.rstrip().endswith(")")]
     sound = "".join(f"{line}\n" for line in lines if line.strip() and line not in last)
     return Triage(tuple(blamed), sound, _in_program_order([*fixes, *last]))
@@ -138,7 +138,7 @@ def _is_caused_by_blanking(finding: Finding, program: str) -> bool:
 
 
 def _blank_statements(lines: list[str], wrong: set[int]) -> list[str]:
-    """The lines with each top-level statement blanked that has one of the `wrong` line numbers."""
+    """Blank each top-level statement that includes one of the `wrong` line numbers."""
     try:
         spans = [range(node.lineno, (node.end_lineno or 0) + 1) for node in parse_code("\n".join(lines)).body]
     except SyntaxError:

@@ -194,9 +194,9 @@ class RepairLoop:
         return Attempt(family, tuple(trials))
 
     def fallback(self, seed: int, attempts: Sequence[Attempt]) -> Attempt | None:
-        """An attempt that is valid once its advisory errors become warnings, or None. It is for when no round is left.
+        """The last resort when no round is left: an attempt that is valid once its soft errors are warnings, or None.
 
-        Those errors are an advisory critic's, and the finer points of the request, without which a world is partial.
+        Soft errors come from an advisory critic, or from details of the request. A world that lacks those is partial.
         """
         accepted = self._waive_critic(attempts)
         if accepted is not None:
@@ -217,7 +217,7 @@ class RepairLoop:
         return self.coder.recipe(family, seed)
 
     def review(self, trial: Trial) -> Trial:
-        """Apply strictness and the critic to one of those further worlds."""
+        """Apply strictness and the critic to a further world of an accepted program."""
         trial = self._apply_strictness(trial)
         return trial if self._critic is None else self._critic(trial)
 

@@ -37,9 +37,9 @@ _log = logging.getLogger(__name__)
 
 
 class ModelCoder(Coder):
-    """A language model that states its expectations once, before its first program, and is held to those.
+    """A language model that states its expectations once, before its first program, and is checked against them.
 
-    Each prompt has a short form, `is_short`, which is sent if the whole one overflows the model's context.
+    Each prompt has a short form, `is_short`, which is sent if the full form overflows the model's context.
     """
 
     is_model = True
@@ -96,7 +96,7 @@ class ModelCoder(Coder):
         return [Message("system", _system_prompt(is_short)), request, *repair_turns]
 
     def expectation_messages(self, is_short: bool = False) -> list[Message]:
-        """The prompt for the model's expectations. It is empty if the request has no words of the user's."""
+        """The prompt for the model's expectations. It is empty if the user wrote no request."""
         if self._scene_request.request in ("", FURNISH_REQUEST):
             return []
         paragraphs = []
@@ -124,7 +124,7 @@ class ModelCoder(Coder):
     def _request_paragraphs(self, task: CodingTask, is_short: bool) -> list[str]:
         paragraphs = []
         if not is_short:
-            # Small models follow what they read last, so the best hint stands next to the request.
+            # Small models follow what they read last, so the best hint goes closest to the request.
             paragraphs += [_hint_text(hint) for hint in reversed(task.hints)]
             if task.others:
                 paragraphs.append(_BE_DIFFERENT)
@@ -141,7 +141,7 @@ class ModelCoder(Coder):
         return StatedWorld.model_validate_json(self._statement.text or "{}")
 
     def _ask_for_expectations(self) -> Statement:
-        """A statement that cannot be read is taken as an empty one, so the world is built and left unchecked."""
+        """Ask for the statement. An unreadable one counts as empty, so worlds are not checked against the request."""
         unchecked = "Its worlds are not checked against the request."
         try:
             try:
@@ -170,7 +170,7 @@ class ModelCoder(Coder):
 
 
 def program_in(reply: Reply) -> str:
-    """The program in a reply. One that was cut short might run and lack half of the world, so it is made to fail."""
+    """The program in a reply. A truncated program might run and build half a world, so a `raise` is appended to it."""
     program = extract_program(reply.text)
     if not reply.truncated:
         return program

@@ -15,7 +15,7 @@ from simgen.world.findings import Finding
 class Attempt:
     """One round's program, with the candidate worlds that were built from it and checked.
 
-    `suggested` are the lines of code that its coder had been offered.
+    `suggested` has the lines of code that were suggested to the coder in that round.
     """
 
     family: Family
@@ -88,7 +88,7 @@ class CodingTask:
 
 
 def best_attempt(attempts: Sequence[Attempt]) -> Attempt:
-    """The attempt that came closest to a valid world. Of equals, the latest."""
+    """The attempt that came closest to a valid world. Ties go to the latest."""
     return min(reversed(attempts), key=lambda attempt: attempt.best.badness)
 
 
@@ -104,11 +104,11 @@ class Coder(Protocol):
     seeds_per_round: int = 4
 
     def start_round(self, task: CodingTask) -> CodingTask:
-        """Do what comes before `write`, and return the task with whatever the coder adds to it."""
+        """Prepare for `write`, and return the task with whatever the coder adds to it."""
         return task
 
     def write(self, task: CodingTask) -> Family:
-        """Return a program, with the expectation that the `request` check is to hold it to."""
+        """Return a program, with the expectation that the `request` check is to measure."""
 
     def recipe(self, family: Family, seed: int) -> Recipe:
         """Return the recipe by which the worlds of one of its programs are built and checked."""
@@ -118,7 +118,7 @@ class Coder(Protocol):
         return map(self.recipe(family, seed).attempt, range(self.seeds_per_round))
 
     def relax(self, family: Family) -> Family | None:
-        """Return the family with a lenient expectation, for when no round is left, or None if it has no such thing."""
+        """Return the family with a lenient expectation, for when no round is left. None if it cannot be relaxed."""
         return None
 
     def overlay(self, family: Family) -> bytes | None:

@@ -22,7 +22,7 @@ FURNISH_REQUEST = "furnish it"
 """The request for an imported map, if the user gives none."""
 
 LONGEST_SIDE = 1536
-"""Hosted vision models scale anything larger down to about this, in pixels."""
+"""The longest side of a picture, in pixels. Hosted vision models scale anything larger down to about this."""
 
 RequestKind = Literal["text", "image", "edit"]
 
@@ -103,7 +103,7 @@ def read_picture(source: str | os.PathLike[str] | bytes | Image.Image) -> bytes:
 
 
 def _normalise(image: Image.Image) -> Image.Image:
-    """The image upright, in RGB and with square pixels. Those of a fax and of some scanners are not square."""
+    """The image upright, in RGB and with square pixels. Faxes and some scanners have non-square pixels."""
     from PIL import ExifTags, Image, ImageOps
 
     dpi_x, dpi_y = map(float, image.info.get("dpi", (1, 1)))
@@ -118,7 +118,7 @@ def _normalise(image: Image.Image) -> Image.Image:
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
-    """The image in 8-bit RGB. Transparency becomes white, or black if all that is opaque is nearly white."""
+    """The image in 8-bit RGB. Transparency becomes white, or black if every opaque pixel is nearly white."""
     from PIL import Image, ImageStat
 
     if image.mode.startswith(("I", "F")):

@@ -4,8 +4,8 @@ Before its first program, the model answers with JSON that follows `StatedWorld`
 `{"rooms": [{"kind": "bedroom"}], "objects": [{"name": "bed", "min": 2, "max": 2}]}`. `StatedWorld.expectation` turns
 this statement into the `Expectation` that the `request` check measures.
 
-The statement is made once for a request, and holds through repairs, further programs and resuming. No rule reads the
-request for a model. Any asset of the stated kind will do, so a round_table answers "table". If the answer is not valid
+The statement is made once for a request, and holds through repairs, further programs and resuming. The rule coder's
+parser is not used. Any asset of the stated kind counts, so a round_table satisfies "table". If the answer is invalid
 twice, or states nothing, the `request` check is not run.
 
 The names of these classes, and their fields' descriptions, are in the JSON Schema that is sent to the model.
@@ -42,7 +42,7 @@ _RELATED_ROOMS = {
     "storeroom": ("*storage*", "stock*"),
     "warehouse_floor": ("*warehouse*", "depot"),
 }
-# Small models list the whole place among its rooms. Holding them to that would put walls round a park.
+# Small models list the whole place among its rooms. Enforcing that would put walls around a park.
 _NOT_ROOMS = re.compile(
     r"(\w+_)?(\w*yard|garden|park|forest|field|lot|street|city|town|playground|outdoor|outside|maze|flat|apartment|house)"
 )
@@ -228,7 +228,7 @@ class StatedWorld(Statement):
     def expectation(self, on_base: bool = False) -> Expectation | None:
         """What the `request` check is to measure, or None if nothing was stated.
 
-        A program cannot change the layout of an imported base, so on one, what is stated of the layout is advice.
+        A program cannot change the layout of an imported base, so with `on_base` the stated layout is only advice.
         """
         rooms = [room for room in self.rooms if not room.asks_nothing]
         objects = [item for item in self.objects if not item.asks_nothing]
@@ -258,13 +258,13 @@ class StatedWorld(Statement):
         return None if expected.is_empty and not expected.unmet else expected
 
     def _rooms_that_each_hold(self, item: StatedObject) -> int:
-        """The number of rooms that must each hold the object's number, or 0 if that number is a total."""
+        """The number of rooms to which the item's count applies separately, or 0 if the count is a total."""
         if not item.per_room or item.room in (None, OUTSIDE):
             return 0
         return sum(room.min for room in self.rooms if room.kind == item.room) or 1
 
     def _count(self, item: StatedObject) -> ExpectedCount:
-        """The count to check. A place that is no room, such as "park", stands for the whole world."""
+        """The count to check. A place that is not a room, such as "park", stands for the whole world."""
         if item.room in {OUTSIDE, *load_room_kinds(), *(room.kind for room in self.rooms)}:
             return ExpectedCount(item.name, item.min, item.max, item.room, self._rooms_that_each_hold(item))
         return ExpectedCount(item.name, item.min, item.max)
@@ -346,7 +346,7 @@ def _merge_counts(counts: Sequence[ExpectedCount]) -> tuple[ExpectedCount, ...]:
             most = None if earlier.most is None or count.most is None else earlier.most + count.most
             count = replace(count, least=earlier.least + count.least, most=most)
         totals[key] = count
-    # A count with no place may or may not be meant to include those that have one, so it sets no upper limit.
+    # A count with no place might include the objects that are counted in places, so it sets no upper limit.
     places = Counter(name for name, _, _ in totals)
     return tuple(
         replace(count, most=None) if count.within is None and places[count.name] > 1 else count

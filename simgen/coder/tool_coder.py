@@ -1,7 +1,7 @@
 """The coder that is a language model with tools. It goes on without them if the model cannot call any.
 
 One round of the repair loop is up to 12 replies of up to 8 calls each. The round's program is the run that is given to
-`write_pack`, or else the one in the final reply, or else the last that was run. The loop checks it as any other, and
+`write_pack`, or else the one in the final reply, or else the last that was run. The loop checks it as usual, and
 its findings continue the same conversation.
 
 - If the server refuses tools, or the model calls none, the job goes on with the plain coder, unless `tools=True`.
@@ -43,7 +43,7 @@ _MORE_TURNS = f"You may use the tools first, for {MAX_TOOL_STEPS} more turns."
 _NO_PICTURES = "You cannot be shown pictures. Use inspect_objects."
 
 _tool_support: WeakKeyDictionary[BudgetTracker, dict[str, bool]] = WeakKeyDictionary()
-"""For each job, whether each of its models calls tools, as far as its requests have found."""
+"""For each job, whether each model calls tools, according to the job's requests so far."""
 _log = logging.getLogger(__name__)
 
 
@@ -97,7 +97,7 @@ class ToolCoder(CoderWrapper):
         return self._plain.write(task)
 
     def _may_support_tools(self, task: CodingTask) -> bool:
-        """What other requests have found by now depends on timing, so the answer is cached for a replay."""
+        """False if another request found that the model calls no tools. That depends on timing, so it is cached."""
         name = self._client.name
         key = ["tools", name, task.sample, [message.text for message in self._plain.messages(task)]]
         return self._client.tracker.cache.remember(key, lambda: self._tool_support.get(name, True))
@@ -122,7 +122,7 @@ class ToolCoder(CoderWrapper):
             try:
                 reply = conversation.ask(tools, context.program)
             except (BudgetError, ContextError):
-                # What has been paid for is kept.
+                # Keep a usable run, since it has been paid for.
                 if latest is not None and (latest.has_valid_world or not context.checks):
                     return latest.program
                 raise
@@ -191,7 +191,7 @@ class ToolCoder(CoderWrapper):
         return ToolResult(text, failed=failed)
 
     def _program_without_tools(self, reply: Reply) -> str:
-        """The program of a model that has called nothing, and so has answered as it would without tools."""
+        """The program from a model that called no tool. Also stop offering tools, if they seem unsupported."""
         if not self._requires_tools and not self._tool_support.get(self._client.name):
             # An empty or cut reply says little about the model.
             is_whole = bool(strip_reasoning(reply.text).strip()) and not reply.truncated
@@ -200,11 +200,11 @@ class ToolCoder(CoderWrapper):
 
 
 def _final_program(reply: Reply, last_run: str, is_edit: bool) -> str:
-    """The program in a closing reply. One that only talks of the last run, or quotes a part of it, means that run."""
+    """The program in a final reply, or `last_run` if the reply only discusses that run or quotes a part of it."""
     program = extract_program(reply.text)
     if "```" not in strip_reasoning(reply.text) or "```" in program or (reply.truncated and last_run):
         return last_run
-    # An editor is asked for a few lines, so its answer is no mere snippet for being short.
+    # An editor is asked for only a few lines, so a short answer can be complete.
     is_complete = is_edit or re.search(r"\b(ground|room)\(", program) is not None
     is_new = is_complete and program.strip() not in last_run
     return program if is_new or 2 * len(program) >= len(last_run) else last_run
@@ -244,7 +244,7 @@ class Conversation:
             except ContextError:
                 shorter = self._with_short_results()
                 if shorter == self._messages:
-                    # To start again twice from one program would only lead the same way.
+                    # A second restart from the same program would overflow in the same way.
                     if program in self._restarted_from or len(self._messages) <= len(self._opening):
                         raise
                     self._restarted_from.add(program)

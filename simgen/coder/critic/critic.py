@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 class Critic:
-    """A vision model that judges the worlds of one request. An `advisory` one rejects nothing in the end."""
+    """A vision model that judges the worlds of one request. An `advisory` critic never rejects the final world."""
 
     def __init__(self, client: ModelClient, scene_request: SceneRequest, advisory: bool = False) -> None:
         self._client = client
@@ -36,7 +36,7 @@ class Critic:
         self._rubric = load_rubric()
         self._criteria = self._rubric.criteria(scene_request.kind)
         self._needs_one_sheet = False
-        # A critic that has never been understood gets no second world.
+        # Until the critic has given a readable verdict, a single unreadable one is fatal.
         self._unreadable_left = 1
 
     def __call__(self, trial: Trial) -> Trial:
@@ -45,9 +45,10 @@ class Critic:
         return _waive(judged) if self._advisory else judged
 
     def judge(self, trial: Trial) -> Trial:
-        """The trial with the verdict in its report, if it has passed the other checks. The problems found are errors.
+        """Add the verdict to the report of a trial that has passed the other checks. All but a pass give errors.
 
-        No coder can repair an unreadable verdict. An advisory one is waived at once, and any other raises if it recurs.
+        No coder can repair an unreadable verdict. It is waived if the critic is advisory. Otherwise too many in a row
+        raise `RejectedError`.
         """
         world = trial.world
         if world is None or not trial.report.ok:
@@ -73,7 +74,7 @@ class Critic:
         return judged
 
     def fallback(self, attempts: Sequence[Attempt]) -> Attempt | None:
-        """Of the attempts that only an advisory critic failed, the one that it rated highest, with errors waived."""
+        """The highest-rated attempt that only an advisory critic failed, with the critic's errors waived, or None."""
         rated = [
             (verdict_rank(trial.report.critique), number)
             for number, attempt in enumerate(attempts)
@@ -122,7 +123,7 @@ def is_unreadable(trial: Trial) -> bool:
 
 
 def with_report(trial: Trial, report: Report) -> Trial:
-    """The trial with another report, in its world too."""
+    """A copy of the trial in which both the trial and its world have the given report."""
     world = None if trial.world is None else replace(trial.world, report=report)
     return replace(trial, report=report, world=world)
 

@@ -49,7 +49,7 @@ class Rubric(BaseModel):
     edit: _Criteria
 
     def criteria(self, kind: RequestKind) -> dict[str, str]:
-        """The question that each criterion asks, by its name."""
+        """The question that each criterion asks, by criterion name."""
         return {"text": self.text, "image": self.image, "edit": self.edit}[kind]
 
 
@@ -75,7 +75,7 @@ class CriticQuestions:
         return Message("user", self._text("critic", "The pictures are", _LONGEST_INVENTORY), tuple(pictures))
 
     def on_one_sheet(self, name: str = "critic") -> Message:
-        """The prompt of that name, with a single picture and a shorter list of objects."""
+        """The prompt called `name`, with all the views in a single picture and a shorter list of objects."""
         text = self._text(name, "The picture's panels are", _SHORT_INVENTORY)
         return Message("user", text, (encode_image(self.sheet(), ".png"),))
 
@@ -143,9 +143,9 @@ def inventory(world: World, longest: int = _LONGEST_INVENTORY) -> str:
 
 
 def short_id(item: SceneObject) -> str:
-    """The object's id without its room's. An id with only a number after the dot stays whole."""
-    own = item.id.partition(".")[2]
-    return own if own[:1].isalpha() else item.id
+    """The object's id without the room prefix. An id with only a number after the dot stays whole."""
+    suffix = item.id.partition(".")[2]
+    return suffix if suffix[:1].isalpha() else item.id
 
 
 def _objects_by_room(world: World) -> defaultdict[int, list[SceneObject]]:

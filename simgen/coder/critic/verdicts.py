@@ -36,7 +36,7 @@ _VERDICT_WORDS: dict[str, Verdict] = {
     "failed": "fail",
 }
 _PRECEDENCE = ("fail", "needs_improvement", "pass", "unreadable")
-# A word that is followed by its alternatives is the question, repeated.
+# A verdict that is followed by other verdicts ("fail or pass") only echoes the question, so it does not match.
 _NEGATIVE = r"(fail(?:s|ed)?|needs[ _-]improvement)\b(?!\W*(?:or\W+)?(?:pass|fail|needs)\b)"
 _OPENING = r"[^\w{]*(?:verdict\W*|(?:it|(?:the|this) world) )?"
 _BARE_VERDICT = re.compile(rf"{_OPENING}(?:(pass(?:e[sd])?)[^\w?]*|{_NEGATIVE}\W*(.*))", re.IGNORECASE | re.DOTALL)
@@ -54,7 +54,7 @@ class Opinion:
 
 
 def read_opinion(reply: Reply, question: str, criteria: Collection[str], pass_mark: float) -> Opinion:
-    """Parse a reply. Of verdicts that disagree the worst counts, and a pass with a low score needs improvement."""
+    """Parse a reply. If verdicts disagree, the worst counts. A pass with a low score becomes `needs_improvement`."""
     text = strip_reasoning(reply.text)
     opinions = _all_opinions(text, question, criteria)
     opinion = min(opinions, key=lambda each: _PRECEDENCE.index(each.verdict), default=Opinion("unreadable"))
@@ -68,7 +68,7 @@ def read_opinion(reply: Reply, question: str, criteria: Collection[str], pass_ma
 
 
 def _all_opinions(text: str, question: str, criteria: Collection[str]) -> list[Opinion]:
-    """Every verdict in the text, as JSON, as a bare word or in prose, but for those copied from the question."""
+    """Every verdict in the text, as JSON, as a bare word or in prose, except any copied from the question."""
     opinions = [
         _parse_answer(answer, criteria)
         for answer, source in _json_answers(text)
@@ -178,7 +178,7 @@ def _as_finding(problem: str, world: World, severity: Severity) -> Finding:
 
 
 def _named_by_id(words: list[str], objects: list[SceneObject], candidates: list[SceneObject]) -> list[SceneObject]:
-    """The objects whose ids are among the words. An id without its room counts if just one candidate has it."""
+    """The objects whose ids are among the words. An id with no room prefix counts if just one candidate has it."""
     named: list[SceneObject] = []
     for word in words:
         found = [item for item in objects if item.id.lower() == word]
@@ -190,7 +190,7 @@ def _named_by_id(words: list[str], objects: list[SceneObject], candidates: list[
 
 
 def _named_by_category(words: list[str], objects: list[SceneObject]) -> list[SceneObject]:
-    """The objects of the first category that is named, unless several lines made them and any might be meant."""
+    """The objects of the first category that is named, or none if they come from several lines of the program."""
     text = " ".join(words).replace("_", " ")
     mentions = []
     for category in {item.category for item in objects}:

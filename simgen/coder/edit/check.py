@@ -31,10 +31,10 @@ def check_edit(base: World, intent: EditIntent, world: World) -> World:
     """The edited world, with the findings on the edit, and an expectation that gives `verify` the same verdict."""
     assert isinstance(world.origin, ProgramOrigin)
     difference = compare(base, world)
-    survey = TopDownView(world)
-    findings = [each for want in intent.wants for each in _check_change(want, intent, difference, survey)]
-    findings += find_mismatches(survey, intent.expected)
-    findings += _check_spared(intent, difference, survey)
+    view = TopDownView(world)
+    findings = [each for want in intent.wants for each in _check_change(want, intent, difference, view)]
+    findings += find_mismatches(view, intent.expected)
+    findings += _check_spared(intent, difference, view)
     if world.hash == base.hash and not findings:
         findings.append(Finding("request", "The world is already as the change asks." if intent.lines else _NO_CHANGE))
     findings += _SideEffects(base, intent, world, difference).findings()
@@ -45,7 +45,7 @@ def check_edit(base: World, intent: EditIntent, world: World) -> World:
     outcome = compare_with_request(world)
     findings += [finding for finding in outcome.findings if finding.severity == "warning"]
 
-    # The base's program runs again as a part of the edited one, and its remarks are not news.
+    # The base's program runs again as a part of the edited one, so the findings that it repeats are dropped.
     old_remarks = {finding.message for finding in base.report.findings if finding.check == "code"}
     others = tuple(each for each in world.report.findings if each.check != "code" or each.message not in old_remarks)
     report = replace(world.report, findings=others).add("request", findings, outcome.complete)
@@ -53,9 +53,9 @@ def check_edit(base: World, intent: EditIntent, world: World) -> World:
 
 
 def _check_change(
-    want: ObjectChange, intent: EditIntent, difference: Difference, survey: TopDownView
+    want: ObjectChange, intent: EditIntent, difference: Difference, view: TopDownView
 ) -> Iterator[Finding]:
-    """Check one change. Several may share objects, so each is held to its least, and all together to their most."""
+    """Check one change. Changes may share objects, so each must reach its `least`, and their `most` are summed."""
     pairs = _changed_for(want, difference)
     items = [new for _, new in pairs]
     related = _related_changes(want, intent, items)
@@ -65,23 +65,23 @@ def _check_change(
     line = items[-1].line if items and want.verb == "add" else None
 
     if len(pairs) < least or (len(pairs) > most and want.verb != "move"):
-        # Changes of one name share a count, which only the first of them reports.
+        # Changes with the same name share a count, so only the first of them reports it.
         if not same_name or want is same_name[0]:
             yield Finding("request", _wrong_count_message(want, least, len(pairs)), _first_ids(items), line)
         return
     if want.verb != "remove" and any(other.pool & want.pool for other in related if other is not want):
-        # One step of several on the same object cannot be seen in the end.
+        # If several changes apply to one object, its final state does not show each of them.
         return
-    faults = [fault for old, new in pairs if (fault := _object_fault(want, old, new, survey))]
+    faults = [fault for old, new in pairs if (fault := _object_fault(want, old, new, view))]
     if len(pairs) - len(faults) < want.least:
         message = f"The change asks to {want.verb} {want.least} of {want.name}, and {faults[0]}."
         yield Finding("request", message, _first_ids(items), line)
     else:
-        yield from (replace(finding, line=line) for finding in _check_relation(want, items, survey))
+        yield from (replace(finding, line=line) for finding in _check_relation(want, items, view))
 
 
 def _changed_for(want: ObjectChange, difference: Difference) -> list[ObjectPair]:
-    """The objects whose change counts towards this one. An added or removed one is paired with itself."""
+    """The (before, after) pairs that count towards `want`. An added or removed object is paired with itself."""
     if want.verb == "add":
         return [(item, item) for item in difference.added if _is_added_for(want, item)]
     if want.verb == "remove":
@@ -91,7 +91,7 @@ def _changed_for(want: ObjectChange, difference: Difference) -> list[ObjectPair]
 
 
 def _related_changes(want: ObjectChange, intent: EditIntent, items: list[SceneObject]) -> list[ObjectChange]:
-    """The changes with the same verb that may be about the same objects, this one among them."""
+    """The changes with the same verb that may be about the same objects, including `want` itself."""
     same_verb = [other for other in intent.wants if other.verb == want.verb]
     if want.verb == "add" and items:
         return [other for other in same_verb if any(_is_added_for(other, item) for item in items)]
@@ -113,9 +113,9 @@ def _wrong_count_message(want: ObjectChange, asked: int, done: int) -> str:
     return f"The change asks to {want.verb} {asked} of {want.name}, and the program {did}. {remedy}."
 
 
-def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey: TopDownView) -> str | None:
-    """What is wrong with the room, the pose or the size in which one object has ended, with the remedy."""
-    if want.rooms and want.verb != "remove" and survey.room_of(new) not in want.rooms:
+def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, view: TopDownView) -> str | None:
+    """A message with a remedy if the object's final room, pose or size is wrong, or else None."""
+    if want.rooms and want.verb != "remove" and view.room_of(new) not in want.rooms:
         return f'{new.id} is not in {want.rooms[0]}. Give room="{want.rooms[0]}"'
     if want.at and math.dist(want.at, new.position[:2]) > _POSITION_TOLERANCE:
         return f"{new.id} is not at {want.at}. Give at={want.at}"
@@ -131,52 +131,52 @@ def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, survey
     return None
 
 
-def _check_relation(want: ObjectChange, items: list[SceneObject], survey: TopDownView) -> list[Finding]:
+def _check_relation(want: ObjectChange, items: list[SceneObject], view: TopDownView) -> list[Finding]:
     """Check the changed objects' relation, in a world that holds only them, their partners and the walls."""
     if not want.relation:
         return []
-    partners = [item for item in survey.world.objects if is_a(item.category, want.other or "") and item not in items]
+    partners = [item for item in view.world.objects if is_a(item.category, want.other or "") and item not in items]
     if want.relation == "near":
-        near = sum(any(_is_near(item, partner, survey) for partner in partners) for item in items)
+        near = sum(any(_is_near(item, partner, view) for partner in partners) for item in items)
         if near >= want.least:
             return []
-    # A trailing space tells the partners from changed objects of the same category.
+    # A trailing space distinguishes the partners from changed objects of the same category.
     partner_name = f"{want.other} " if want.other == want.name else want.other
-    objects = [item for item in survey.world.objects if item.is_wall]
+    objects = [item for item in view.world.objects if item.is_wall]
     objects += [replace(item, category=want.name) for item in items]
     objects += [replace(item, category=partner_name or "") for item in partners]
-    # Seats that join others need not make a ring of their own.
+    # New seats may join existing ones, so they need not surround the partner by themselves.
     count = min(want.least, 2) if want.relation == "around" else want.least
     expectation = Expectation(placings=(ExpectedPlacement(want.name, want.relation, partner_name, count),))
-    findings = check_placings(TopDownView(replace(survey.world, objects=tuple(objects))), expectation)
+    findings = check_placings(TopDownView(replace(view.world, objects=tuple(objects))), expectation)
     return [finding for finding in findings if "one side" not in finding.message]
 
 
-def _is_near(item: SceneObject, other: SceneObject, survey: TopDownView) -> bool:
+def _is_near(item: SceneObject, other: SceneObject, view: TopDownView) -> bool:
     """Large things, such as a gazebo and a pond, are near each other at a greater distance than small ones."""
-    if survey.room_of(item) != survey.room_of(other):
+    if view.room_of(item) != view.room_of(other):
         return False
     reach = _NEAR_DISTANCE + (max(item.asset.size[:2]) + max(other.asset.size[:2])) / 4
-    return bool(survey.base(item).distance(survey.base(other)) <= reach)
+    return bool(view.base(item).distance(view.base(other)) <= reach)
 
 
-def _check_spared(intent: EditIntent, difference: Difference, survey: TopDownView) -> Iterator[Finding]:
-    """Check what the edit says to keep. It may be moved only to get it off something that is removed."""
+def _check_spared(intent: EditIntent, difference: Difference, view: TopDownView) -> Iterator[Finding]:
+    """Check that the objects and rooms in `intent.spared` are left alone, apart from moves that the intent names."""
     may_move = {name for want in intent.wants if want.verb == "move" for name in want.pool}
     altered = [old for old, _ in (*difference.moved, *difference.resized) if old.id not in may_move]
     if lost := [item for item in (*difference.removed, *altered) if item.id in intent.spared]:
         message = f"The change says to keep {_list_ids(lost)}, and the program does not. Leave more room, or keep less."
         yield Finding("request", message, _first_ids(lost))
     arrivals = (*difference.added, *(new for old, new in difference.moved if old.id not in intent.spared))
-    if intruders := [item for item in arrivals if survey.room_of(item) in intent.spared and not item.is_wall]:
+    if intruders := [item for item in arrivals if view.room_of(item) in intent.spared and not item.is_wall]:
         message = f"{_list_ids(intruders)} went into a room that the change says to leave alone. Name another room."
         yield Finding("request", message, _first_ids(intruders))
 
 
 class _SideEffects:
-    """The check for changes that the intent does not name, and that do not merely follow from one that it does.
+    """The check for changes that are neither in the intent nor a consequence of an intended change.
 
-    An intent that is not complete may have left such a change unsaid, so then they are only warnings.
+    An incomplete intent may have omitted such a change, so the findings are then only warnings.
     """
 
     def __init__(self, base: World, intent: EditIntent, world: World, difference: Difference) -> None:
@@ -184,7 +184,7 @@ class _SideEffects:
         self._intent = intent
         self._world = world
         self._difference = difference
-        self._survey = TopDownView(base)
+        self._base_view = TopDownView(base)
 
     def findings(self) -> Iterator[Finding]:
         difference = self._difference
@@ -223,7 +223,7 @@ class _SideEffects:
         return Finding("request", message, ids, severity="warning")
 
     def _follows(self, item: SceneObject, intended: list[SceneObject]) -> bool:
-        """Whether the item stood on one of the `intended` objects, directly or not, or was a seat round one."""
+        """Whether the item stood on one of the `intended` objects, directly or not, or was a seat at one."""
         objects = list(self._base.objects)
         support = find_support(item, objects)
         while support is not None:
@@ -238,27 +238,27 @@ class _SideEffects:
         for other in others:
             dx, dy = _offset(item, other)
             is_ahead = dx * math.cos(heading) + dy * math.sin(heading) > 0
-            if is_ahead and self._survey.base(item).distance(self._survey.base(other)) < _SEAT_DISTANCE:
+            if is_ahead and self._base_view.base(item).distance(self._base_view.base(other)) < _SEAT_DISTANCE:
                 return True
         return False
 
 
 def _expectation_after(base: World, intent: EditIntent, world: World, difference: Difference) -> Expectation:
-    """What is still asked of the base, with the counts that the edit has given and what it has left unmet."""
+    """The edited world's expectation: the base's parts that still apply, the new counts and the unmet phrases."""
     assert isinstance(base.origin, ProgramOrigin)
     old = base.origin.expectation or Expectation(is_complete=base.origin.request is None)
     altered = [new for _, new in (*difference.moved, *difference.resized)]
     touched = {item.category for item in (*difference.added, *difference.removed, *altered)}
     kept = _without_overridden(old, intent, base, world, touched)
-    survey = TopDownView(world, old.kin)
+    view = TopDownView(world, old.kin)
     counted = touched - {"wall"}
     if not counted and kept.is_empty:
         # The number of walls varies with the seed, so it is recorded only if there is nothing else.
         counted = touched
     return replace(
         kept,
-        rooms=kept.rooms | {kind: len(survey.rooms(kind)) for kind in intent.expected.rooms},
-        objects=kept.objects | {category: len(survey.objects(category)) for category in sorted(counted)},
+        rooms=kept.rooms | {kind: len(view.rooms(kind)) for kind in intent.expected.rooms},
+        objects=kept.objects | {category: len(view.objects(category)) for category in sorted(counted)},
         unmet=(*old.unmet, *(f"{word} (ignored)" for word in intent.ignored), *intent.unmet),
         is_complete=old.is_complete and intent.is_complete,
     )
@@ -267,7 +267,7 @@ def _expectation_after(base: World, intent: EditIntent, world: World, difference
 def _without_overridden(
     old: Expectation, intent: EditIntent, base: World, world: World, touched: set[str]
 ) -> Expectation:
-    """An expectation less the parts that an edit has overridden. A part that was unmet before stays unmet."""
+    """The expectation without the parts that an edit has overridden. A part that was unmet before stays unmet."""
     before = TopDownView(base, old.kin)
     after = TopDownView(world, old.kin)
 

@@ -104,7 +104,7 @@ def _match_objects(before: World, after: World) -> tuple[list[ObjectPair], list[
         lambda item: (item.id, item.category),
     ]
     if not _extends_program(before, after):
-        # A program that is written anew gives another id to what it puts in another room.
+        # In a rewritten program, an object that moves to another room gets a new id.
         keys.append(lambda item: (item.category, item.asset.id))
     unmatched_old = list(before.objects)
     unmatched_new = list(after.objects)

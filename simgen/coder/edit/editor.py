@@ -25,9 +25,9 @@ _MAX_FAILURES_BEFORE_A_SUCCESS = 5
 
 @dataclass(frozen=True)
 class EditLines:
-    """The `code` with which a `coder` changed one world of a program, and which may suit its other worlds.
+    """The `code` with which a `coder` edited one world, kept to try on other worlds of the same program.
 
-    The code is empty if it suits only that world. A model's `statement` of the change serves them all.
+    The code is empty if it suits only that world. A model's `statement` of the change applies to every world.
     """
 
     code: str
@@ -37,7 +37,7 @@ class EditLines:
 
 @dataclass(frozen=True)
 class EditEffect:
-    """The `difference` that an edit made to a world, and the `warnings` that are new, other than what is unmet."""
+    """The `difference` that an edit made to a world, and the new `warnings`, except those about unmet parts."""
 
     difference: Difference
     warnings: tuple[str, ...]
@@ -102,7 +102,7 @@ class PackEditor:
         return self._outcome(index, BudgetTracker().for_request())
 
     def _edit_in_turn(self, chosen: list[int], job: BudgetTracker) -> Generator[EditOutcome, None, None]:
-        """No more is spent after a refused key, a spent budget, or a model's failure on each of the first worlds."""
+        """Edit sequentially. Give up after a refused key, a spent budget, or repeated failures with no success."""
         # A damaged world would end the job, so every world is read before any model is paid.
         for _ in self._source:
             pass

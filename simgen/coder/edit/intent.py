@@ -1,4 +1,4 @@
-"""What an edit asks for, as the rules read it or as a model states it."""
+"""What an edit asks for, as the rule coder parses it or as a model states it."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -17,10 +17,10 @@ class ObjectChange:
         least: The fewest objects to change.
         most: The most objects to change, or None for no limit.
         pool: The ids of the objects that may be removed, moved or resized for it.
-        rooms: The ids of the rooms in one of which the objects must end. Empty for anywhere.
-        relation: The relation in which they must end, such as "on" or "wall".
+        rooms: The ids of the rooms where the objects may end up. Empty for anywhere.
+        relation: The relation that the objects must have after the edit, such as "on" or "wall".
         other: The category that the relation is to, if it needs one.
-        at: The position at which they must end, in metres.
+        at: The position that they must have after the edit, in metres.
         by: The offset by which they must move, in metres.
         turned: The angle by which they must turn, either way, in degrees.
         sizes: For an object's id and an axis, the least and the greatest ratio of its new size to its old one.
@@ -46,11 +46,11 @@ class EditIntent:
     """A coder's reading of an edit, against which the edited world is checked.
 
     Attributes:
-        lines: The scene code that makes the edit, if the rules wrote it.
+        lines: The scene code that makes the edit, if the rule coder wrote it.
         wants: The changes to objects.
         expected: What must hold of the world as a whole, such as its rooms or the time of day.
         builds: Whether the edit builds rooms or walls, so that walls may change and other objects appear.
-        spared: The ids of the objects and rooms that it says to keep as they are.
+        spared: The ids of the objects and rooms that the edit says to keep as they are.
         ignored: The words that had no effect.
         notes: The choices that were made where the words left them open.
         unmet: A phrase for each other part of the edit that the coder leaves out.

@@ -47,7 +47,7 @@ from simgen.world.origin import FOG_RANGES, HOUR_RANGES, Expectation
 from simgen.world.world import World
 
 _NOT_OBJECTS = ("door", "window", "path", "road", "street", "rug", "lawn")
-"""A change to these, or to any region, is not measured."""
+"""A change to one of these, or to any region, is not checked."""
 _LONGEST_PROGRAM = 6000
 _LONGEST_PROGRAM_IF_SHORT = 600
 _MAX_ROOMS_LISTED = 30
@@ -95,7 +95,7 @@ class StatedChange(Statement):
         return [*lines, *(f"{name}: {value}" for name, value in settings.items()), *self.other_changes]
 
     def intent(self, base: World) -> EditIntent:
-        """What must become of `base` and its objects."""
+        """The statement as an `EditIntent`, with its names resolved to the rooms and objects of `base`."""
         stated = self._object_changes(TopDownView(base))
         not_objects = {*_NOT_OBJECTS, *(region.kind for region in base.regions)} - set(load_catalogue().names)
         wants = [want for want in stated if want.name not in not_objects]
@@ -114,42 +114,42 @@ class StatedChange(Statement):
             is_complete=is_measurable and not self.other_changes,
         )
 
-    def _object_changes(self, survey: TopDownView) -> list[ObjectChange]:
+    def _object_changes(self, view: TopDownView) -> list[ObjectChange]:
         changes = []
         for addition in self.add:
             if not addition.asks_nothing:
-                destination = _destination(addition, survey)
+                destination = _destination(addition, view)
                 changes.append(ObjectChange("add", addition.name, addition.min, addition.max, **destination))
         for removal in self.remove:
-            ids = _object_ids(removal.name, survey, _room_ids(removal.room, survey))
+            ids = _object_ids(removal.name, view, _room_ids(removal.room, view))
             count = max(1, len(ids)) if removal.count is None else removal.count
             changes.append(ObjectChange("remove", removal.name, least=count, most=count, pool=ids))
         for move in self.move:
-            ids = _object_ids(move.name, survey)
-            changes.append(ObjectChange("move", move.name, least=1, most=None, pool=ids, **_destination(move, survey)))
+            ids = _object_ids(move.name, view)
+            changes.append(ObjectChange("move", move.name, least=1, most=None, pool=ids, **_destination(move, view)))
         for name in self.resize:
-            changes.append(ObjectChange("resize", name, least=1, most=None, pool=_object_ids(name, survey)))
+            changes.append(ObjectChange("resize", name, least=1, most=None, pool=_object_ids(name, view)))
         return changes
 
 
-def _destination(stated: Located, survey: TopDownView) -> dict[str, Any]:
-    """The fields of an `ObjectChange` that say where its objects end. The partner gets its category in this world."""
+def _destination(stated: Located, view: TopDownView) -> dict[str, Any]:
+    """The `ObjectChange` fields for where the objects end up. The partner's name is resolved to a category."""
     other = stated.partner
     if other is not None and stated.relation != "along":
-        ids = _object_ids(other, survey)
-        categories = [item.category for item in survey.world.objects if item.id in ids]
+        ids = _object_ids(other, view)
+        categories = [item.category for item in view.world.objects if item.id in ids]
         other = categories[0] if categories else load_catalogue().find(other) or other
-    return {"rooms": _room_ids(stated.room, survey), "relation": stated.relation, "other": other}
+    return {"rooms": _room_ids(stated.room, view), "relation": stated.relation, "other": other}
 
 
-def _room_ids(kind: str | None, survey: TopDownView) -> tuple[str, ...]:
-    """The rooms of a kind, or the one with that id. There are none if it names no room, which means anywhere."""
-    return tuple(room.id for room in survey.world.rooms if kind in (room.kind, room.id))
+def _room_ids(kind: str | None, view: TopDownView) -> tuple[str, ...]:
+    """The ids of the rooms whose kind or id is `kind`. An empty result means anywhere."""
+    return tuple(room.id for room in view.world.rooms if kind in (room.kind, room.id))
 
 
-def _object_ids(name: str, survey: TopDownView, rooms: tuple[str, ...] = ()) -> frozenset[str]:
-    """The objects that a name or an id refers to. Related categories count only if no object is of that very one."""
-    objects = [item for item in survey.world.objects if not rooms or survey.room_of(item) in rooms]
+def _object_ids(name: str, view: TopDownView, rooms: tuple[str, ...] = ()) -> frozenset[str]:
+    """The objects that a name or an id refers to. Related categories count only if nothing matches exactly."""
+    objects = [item for item in view.world.objects if not rooms or view.room_of(item) in rooms]
     named = [item for item in objects if name in (item.category, item.id)]
     patterns = categories_for(name, ())
     related = [item for item in objects if any(fnmatchcase(item.category, pattern) for pattern in patterns)]
@@ -218,12 +218,12 @@ class ModelEditor(ModelCoder):
 
 
 def describe_contents(world: World) -> str:
-    """What a world holds, room by room. A room goes by its kind if it is the only one."""
-    survey = TopDownView(world)
+    """What a world holds, room by room. A room is named by its kind if no other room has that kind."""
+    view = TopDownView(world)
     counts_by_room: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     for item in world.objects:
         if not item.is_wall:
-            counts_by_room[survey.room_of(item)][item.category] += 1
+            counts_by_room[view.room_of(item)][item.category] += 1
     names: dict[str | None, str] = {
         room.id: room.kind if world.room_counts[room.kind] == 1 else room.id for room in world.rooms[:_MAX_ROOMS_LISTED]
     }

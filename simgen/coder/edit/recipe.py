@@ -25,7 +25,7 @@ def require_change(change: object) -> None:
 
 
 def edit_config(config: CoderConfig) -> CoderConfig:
-    """The config as an edit uses and records it. The rules get one round, since they would write the same in each."""
+    """The config as an edit uses and records it. The rule coder is deterministic, so it gets one round."""
     return config if config.uses_model else replace(config, rounds=1)
 
 
@@ -103,7 +103,7 @@ class EditRecipe(Recipe):
 
 
 def _inherited_parameters(family: Family, base: World) -> Mapping[str, object]:
-    """The base's values, less those of parameters that the new program declares otherwise or not at all."""
+    """The base's parameter values, except for parameters that the new program declares differently or not at all."""
     origin = origin_of(base)
     if not origin.parameters or family.program.startswith(origin.program.rstrip() + "\n\n# Edit"):
         return origin.parameters

@@ -1,4 +1,4 @@
-"""Drafting a skill from a failure: by asking a model to generalise it, or from the repair as it is."""
+"""Drafting a skill from a failure: by asking a model to generalise it, or directly from the repair."""
 
 import re
 import textwrap
@@ -40,7 +40,7 @@ class FailureCase:
 
     @property
     def name(self) -> str:
-        """A name for its skill, from the first keywords of the finding."""
+        """A name for the skill that is learned from it, from the first keywords of the finding."""
         check, _, message = self.kind.partition(": ")
         parts = [word for word in keywords(message) if word.isascii()][:3]
         return "_".join(parts or [check])[:40]
@@ -56,7 +56,7 @@ class FailureCase:
 
     def _changed_lines(self) -> tuple[list[str], list[str]]:
         """The lines that the repair removed and added, most relevant first. With no repair, only the blamed line."""
-        # A finding with no line is taken to be about the last.
+        # A finding with no line gives index -1, the program's last line.
         index = (self.finding.line or 0) - 1
         blamed = [line.strip() for line in self.failed_program.split("\n")[index:][:1]]
         before = _code_lines(self.failed_program)

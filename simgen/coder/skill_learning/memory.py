@@ -44,7 +44,7 @@ _HINTS_PER_ROUND = 2
 _LONGEST_EXAMPLE = 3000
 _ERRORS_PER_ATTEMPT = 3
 _RECURRING_AFTER = 3
-"""A kind of failure is generalised without any repair once it has come up in so many requests."""
+"""A kind of failure is generalised without any repair once it has come up in this many requests."""
 _MAX_ASKS_PER_KIND = 2
 _MAX_EXAMPLES_PER_KIND = 4
 _SAME_SCENE_SIMILARITY = 0.5
@@ -72,7 +72,7 @@ class SkillMemory:
         self._counted_kinds: set[str] = set()
 
     def recall(self, task: CodingTask) -> CodingTask:
-        """The task, with hints from the skills that bear on the request and on the errors that it is to repair."""
+        """The task, with hints from the skills that are relevant to the request and to the errors to repair."""
         library = self._library
         if library is None:
             return task
@@ -81,7 +81,7 @@ class SkillMemory:
         return replace(task, hints=(*task.hints, *self._recalled.lessons))
 
     def add_skills(self, family: Family) -> Family:
-        """The family with the skills that it may call: those of the world that is being edited, then the library's."""
+        """The family with the skills that it may call: first the edited world's skills, then the library's."""
         skills: tuple[SkillCode, ...] = ()
         base = self._scene_request.edited_world
         if base is not None and isinstance(base.origin, ProgramOrigin):
@@ -161,7 +161,7 @@ class SkillMemory:
         return None
 
     def _is_new_example(self, case: FailureCase, skills: Sequence[Skill]) -> bool:
-        """Whether a repair is worth keeping, at no cost, as a worked example for another sort of scene."""
+        """Whether a repair is worth keeping, at no cost, as a worked example for a different sort of scene."""
         covering = [skill for skill in skills if case.kind in skill.failures]
         if not case.repaired or self._scene_request.kind != "text" or len(covering) >= _MAX_EXAMPLES_PER_KIND:
             return False
@@ -171,7 +171,7 @@ class SkillMemory:
         return all(similarity(contents, " ".join(skill.contents)) < _SAME_SCENE_SIMILARITY for skill in covering)
 
     def _store_first_valid(self, library: SkillLibrary, drafts: Sequence[Skill], family: Family) -> None:
-        # The program of an edit or of a picture is not held to the request's words alone.
+        # For an edit or a picture, the request's words alone do not describe the program.
         expectation = family.expectation if self._scene_request.kind == "text" else None
         for draft in drafts:
             try:
@@ -185,7 +185,7 @@ class SkillMemory:
                 return
 
     def _cached(self, step: str, task: CodingTask, compute: Callable[[], Any]) -> Any:
-        """The result of a step. With a reply cache, a replay gets the first run's and leaves the library alone."""
+        """Compute a step's result. With a reply cache, a replay gets the stored one and leaves the library alone."""
         if not self._config.learn:
             return compute()
         base = self._scene_request.edited_world
@@ -244,7 +244,7 @@ def _as_hint(skill: Skill) -> Hint:
 
 
 def _called_skills(attempt: Attempt, skills: Sequence[SkillCode]) -> list[str]:
-    """The names of the skills that a program used. If it gave no world to record that, of those that it mentions."""
+    """The names of the skills that a program used. If it built no world, the skills that its text mentions."""
     world = attempt.best.world
     if world is not None and isinstance(world.origin, ProgramOrigin):
         return [skill.name for skill in world.origin.skills]

@@ -1,4 +1,4 @@
-"""Testing a skill and saving it. Its example must pass the checks on several seeds, and use all that it offers."""
+"""Testing a skill and saving it. Its example must be valid on several seeds, and use every function and asset."""
 
 import os
 from collections.abc import Sequence
@@ -87,7 +87,7 @@ def validate_skill(
 def store_skill(skill: Skill, library: SkillLibrary, revises: bool) -> Skill:
     """Save a validated skill, and return it as it is stored.
 
-    If its name is taken, it becomes the next version if it `revises` that skill, and otherwise gets another name.
+    If its name is taken, it becomes that skill's next version with `revises`, and is otherwise renamed.
     """
     store = SkillStore(library.folder)
     with store.changing() as ledger:
@@ -112,7 +112,7 @@ def store_skill(skill: Skill, library: SkillLibrary, revises: bool) -> Skill:
 
 
 def _merge_duplicate(skill: Skill, original: Skill, library: SkillLibrary) -> Skill:
-    """The original takes on the duplicate's kinds of failure, if it is a learned skill."""
+    """Add the duplicate's kinds of failure to the original, if the original is a learned skill."""
     merged = replace(original, failures=original.failures + skill.failures)
     if merged == original or library.source(original.name) != "learned":
         return original

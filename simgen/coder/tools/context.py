@@ -34,7 +34,7 @@ class ToolArguments(BaseModel):
 
 @dataclass(frozen=True)
 class ToolResult:
-    """A tool's text and PNG `pictures`. It has `failed` if it could not be done, not if it rejected a program."""
+    """A tool's text and PNG `pictures`. `failed` means that the call failed, not that a program was rejected."""
 
     text: str
     pictures: tuple[bytes, ...] = ()
@@ -69,7 +69,7 @@ class ToolContext:
         learn: Whether skills may be saved.
         checks: Whether a run reports its findings, or only whether it built a world.
         workspace: Where an external agent's packs go. It is None for the built-in agent, which only submits a run.
-        workers: The number of worker processes for a pack of so many worlds.
+        workers: Maps a pack's number of worlds to the number of worker processes.
         progress: A callback for long calls.
         seed: The seed of a run that names none.
         program: The latest program.
@@ -105,7 +105,7 @@ class ToolContext:
 
     @property
     def expectation(self) -> Expectation | None:
-        """The latest for the request. The first stays as advice, so that a weaker one cannot give `passed`."""
+        """The request's latest expectation. The first stays as advice, so that weakening it cannot give `passed`."""
         stated = self.stated.get(self.request)
         if not stated:
             return None
@@ -138,7 +138,7 @@ class ToolContext:
         return self.runs[number - first]
 
     def world(self, number: int | None, seed: int | None) -> tuple[str, World]:
-        """The title and the world of a run, valid or not. One for a seed that was not run is built now."""
+        """The title and the world of a run, valid or not. A seed that the run did not try is built now."""
         run = self.run(number)
         trial = next((trial for trial in run.trials if seed in (None, trial.seed)), None)
         if trial is None:
@@ -152,7 +152,7 @@ class ToolContext:
 
 
 def external_context(workspace: Path, body: Body, sampling: Sampling, skills: bool | Path, learn: bool) -> ToolContext:
-    """The context for an agent that is not simgen's own. `skills` is a folder, True for the usual one, or False."""
+    """The context for an agent that is not simgen's own. `skills` is a folder, True for the default one, or False."""
     workspace = workspace.expanduser().resolve()
     if not workspace.is_dir():
         raise InputError(f"The workspace {workspace} is not a folder. Make it, or choose another `workspace=`.")
@@ -181,9 +181,9 @@ class Tool:
 
     Attributes:
         function: A function of the context and of a `ToolArguments` called `given`.
-        lookup: Whether it does not touch the runs, and so need not wait for other calls.
+        lookup: Whether it is independent of the runs, and so need not wait for other calls.
         writes: Whether it changes any file.
-        external_only: The arguments that only external agents are offered. The loop settles them for the built-in one.
+        external_only: The arguments that only external agents are offered. The loop sets them for the built-in agent.
     """
 
     function: Callable[[ToolContext, Any], ToolResult]

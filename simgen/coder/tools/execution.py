@@ -221,7 +221,7 @@ def _build_pack(context: ToolContext, recipe: Recipe, out: Path, given: _WritePa
 
 
 def _path_inside(workspace: Path, name: str) -> Path:
-    """The folder of that name in the workspace. Links are followed first, so that none leads out."""
+    """The folder of that name in the workspace. Symbolic links are resolved first, so that none escapes it."""
     path = (workspace / name).resolve() if name.isprintable() else workspace
     if workspace not in path.parents or any(part[0] in ".~" for part in path.relative_to(workspace).parts):
         raise InputError(

@@ -56,7 +56,7 @@ def inspect_objects(context: ToolContext, given: _InspectArguments) -> ToolResul
 
 
 def _filter_objects(world: World, given: _InspectArguments) -> list[SceneObject]:
-    """The objects that pass the filters. Walls are many, so they come only when they are asked for."""
+    """The objects that pass the filters. Walls are numerous, so they are listed only on request."""
     items = [item for item in world.objects if given.id or given.category or not item.is_wall]
     if given.id:
         items = [item for item in items if item.id == given.id] or [item for item in items if given.id in item.id]
@@ -76,7 +76,7 @@ def _filter_objects(world: World, given: _InspectArguments) -> list[SceneObject]
 
 
 def _room_ids(name: str, world: World) -> set[str]:
-    """The ids of the rooms with an id or a kind, or "outside"."""
+    """The ids of the rooms whose id or kind is `name`, or else {"outside"} if that is the name."""
     found = {room.id for room in world.rooms if normalize_name(name) in (room.id, room.kind)}
     if not found and name != "outside":
         raise InputError(unknown("room", name, ["outside", *(room.id for room in world.rooms)]))
@@ -148,7 +148,7 @@ def _describe_object(item: SceneObject, world: World, footprints: shapely.STRtre
 
 
 def _nearby_objects(item: SceneObject, world: World, footprints: shapely.STRtree) -> list[tuple[float, SceneObject]]:
-    """The objects close to one, nearest first, each with the gap between their footprints in metres."""
+    """The objects close to `item`, nearest first, each with the gap between their footprints in metres."""
     footprint = shapely.Polygon(bounding_rectangle(item))
     nearby = [
         (round(footprint.distance(footprints.geometries[index]), 3), world.objects[index])

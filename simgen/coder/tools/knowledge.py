@@ -1,4 +1,4 @@
-"""The tools for what is known beforehand: the language's reference, the catalogue of assets and the skill library."""
+"""The tools for the scene language's reference, the asset catalogue and the skill library."""
 
 import difflib
 import re
@@ -71,7 +71,7 @@ def search_assets(context: ToolContext, given: _SearchAssetsArguments) -> ToolRe
 
 
 def _word_set(text: str) -> set[str]:
-    """The words of a text, each in the plural, which is easier to make than to undo."""
+    """The words of a text, each normalised to the plural, which is easier to derive than the singular."""
     words = set(re.findall(r"[a-z0-9]+", text.lower())) - _STOP_WORDS
     return {word if re.search("[^su]s$", word) else plural(word) for word in words}
 
@@ -79,7 +79,7 @@ def _word_set(text: str) -> set[str]:
 def _matching_categories(phrase: str, catalogue: Catalogue) -> list[str]:
     """Categories ranked by the words that one of their names shares with the phrase, or failing that by spelling.
 
-    If a name matches exactly, only those that have all of the phrase's words are ranked.
+    If a name matches exactly, only names that have all of the phrase's words are ranked.
     """
     wanted = _word_set(phrase)
     names = [(_word_set(name), name, category) for name, category in catalogue.names.items()]
@@ -91,6 +91,7 @@ def _matching_categories(phrase: str, catalogue: Catalogue) -> list[str]:
             continue
         score = len(shared) / len(wanted | words)
         if name == category:
+            # A category's own name wins a tie with a synonym.
             score += 0.01
         scores[category] = max(score, scores.get(category, 0))
     if scores:

@@ -84,6 +84,6 @@ def _parse_arguments(tool: Tool, arguments: Any, external: bool) -> ToolArgument
 
 
 def _argument_path(location: tuple[int | str, ...]) -> str:
-    """Where a problem lies. Only `expectations` is nested: the rest of another location names a union's member."""
+    """The dotted path of an invalid argument. Only `expectations` is nested: other tails name a union's member."""
     path = location if location[0] == "expectations" else location[:1]
     return ".".join(map(str, path))[:80]
