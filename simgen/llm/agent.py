@@ -1,7 +1,7 @@
 """One turn of a model, run by a pydantic-ai `Agent`, and the conversion between simgen's messages and pydantic-ai's.
 
 The reply is streamed, with prompt caching and a usage limit. The agent stops after the model's response: tools are run
-by the caller, since each turn is cached and budgeted alone.
+by the caller, since each turn is cached and budgeted separately.
 
 | Failure                                    | Retries                                                              |
 |--------------------------------------------|----------------------------------------------------------------------|
@@ -50,7 +50,7 @@ from simgen.llm.providers import Endpoint, redact_keys
 SILENCE_SECONDS = 600.0
 """How long a model may send nothing, unless the user has set a limit for the whole reply."""
 
-# The library allows 100 attempts. A busy server is given up by the time waited.
+# pydantic-ai allows 100 attempts. Retries of a busy server are limited by `_TOTAL_WAIT` instead.
 _ATTEMPTS: dict[Transient, int] = {"busy": 99, "failed": 6, "unreachable": 3}
 _FIRST_WAIT = 1.0
 _TOTAL_WAIT = 600.0
@@ -58,7 +58,7 @@ _TOTAL_WAIT = 600.0
 _MIN_SHARE_OF_TIME_WAITED = 0.05
 _WAIT_WORTH_A_WARNING = 2.0
 _WATCH_SECONDS = 0.05
-# `ModelCall` keeps the time itself. Google's SDK would make its own timeout a deadline for the whole reply.
+# `ModelCall` enforces its own timeouts. Google's SDK would make its own timeout a deadline for the whole reply.
 _SDK_SECONDS = 3600.0
 
 _log = logging.getLogger(__name__)
@@ -161,7 +161,7 @@ class ModelCall:
         prompt = self._prompt
         endpoint = self._endpoint
         settings: dict[str, object] = {"timeout": _SDK_SECONDS + (prompt.seconds or 0)}
-        # It would come as a second system message, which many chat templates refuse.
+        # The announcement would be a second system message, which many chat templates refuse.
         settings["framing_announcement"] = "never"
         if "no_token_limit" not in self._quirks:
             settings["max_tokens"] = prompt.max_tokens
@@ -240,7 +240,7 @@ class ModelCall:
 
 
 def to_history(messages: Sequence[Message]) -> list[ModelMessage]:
-    """The messages for pydantic-ai. Those in a row are joined, so that no picture comes between two tools' results."""
+    """The messages for pydantic-ai. Consecutive inputs are joined, so that no picture splits the tools' results."""
     turns: list[ModelMessage] = []
     for message in messages:
         if message.role == "assistant":
@@ -253,7 +253,7 @@ def to_history(messages: Sequence[Message]) -> list[ModelMessage]:
 
 
 def to_reply(response: ModelResponse) -> Reply:
-    """The reply without its usage, and with every key replaced."""
+    """Convert a response to a `Reply` with no usage, and with API keys redacted."""
     text, calls = _text_and_calls(response)
     state = _provider_state(response) if calls or text.strip() else ""
     return Reply(text, calls, truncated=response.finish_reason == "length", state=state)
@@ -278,7 +278,7 @@ def _assistant_turn(message: Message) -> ModelMessage:
     calls = [ToolCallPart(call.name, call.arguments, call.id) for call in message.calls]
     if message.text.strip():
         return ModelResponse([TextPart(_encodable(message.text)), *calls])
-    # Providers refuse an empty turn, and many chat templates refuse two of the user's in a row.
+    # Providers refuse an empty turn, and many chat templates refuse two user turns in a row.
     return ModelResponse(calls) if calls else ModelResponse([TextPart("(no reply)")])
 
 
@@ -308,5 +308,5 @@ def _provider_state(response: ModelResponse) -> str:
 
 
 def _encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, and UTF-8 cannot."""
+    """Replace lone surrogates, which JSON can hold and UTF-8 cannot."""
     return text.encode(errors="replace").decode()

@@ -19,9 +19,9 @@ from simgen.llm.cache import ReplyCache
 from simgen.llm.messages import Exchange, Message, ToolSpec, Usage
 from simgen.llm.providers import public_name
 
-# A reply with less room than this is not worth its prompt.
+# A call is not worth making if fewer tokens than this are left for the reply.
 _SHORTEST_REPLY = 32
-# About what a small vocabulary has a token for: a short word or part of one, a digit, a mark or an indent.
+# Roughly one token of a small vocabulary: a short word or part of one, a digit, a punctuation mark or an indent.
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|\s{2,}| (?=\d)|[^ ]")
 _TOKENS_PER_MESSAGE = 6
 _PIXELS_PER_TOKEN = 750
@@ -85,7 +85,7 @@ class BudgetTracker:
     Args:
         budget: The limits. By default there are none.
         cache: The cache of replies, or its folder.
-        job: The tracker of the whole job, if this is that of a request. `for_request` makes one.
+        job: The tracker of the whole job, if this tracker is a request's. `for_request` makes one.
 
     Attributes:
         usage: The calls, tokens and seconds spent so far.
@@ -153,7 +153,7 @@ class BudgetTracker:
                 raise tracker._budget_error("tokens", tracker._max_tokens, problem)
 
     def require_time(self, wait: float = 0.0) -> None:
-        """Raise if the job has been stopped, or its time would not outlast a `wait` of some seconds."""
+        """Raise if the job has been stopped, or if its time has run out or will within `wait` seconds."""
         if self.job._stop_error is not None:
             raise copy.copy(self.job._stop_error)
         for tracker in self._chain:
@@ -178,7 +178,7 @@ class BudgetTracker:
 
     @contextmanager
     def reserve(self, input_tokens: int, reply_tokens: int) -> Iterator[int]:
-        """Set tokens aside for one call, and yield the most that its reply may have. Charge it within the block.
+        """Reserve tokens for one call, and yield the token limit for its reply. Charge the call within the block.
 
         Other calls may use less than they have reserved, so this waits for them before it cuts the reply or gives up.
         """
@@ -233,7 +233,7 @@ class BudgetTracker:
 
 
 def estimate_tokens(messages: Sequence[Message], tools: Sequence[ToolSpec] = ()) -> int:
-    """The input tokens of a call, without a tokeniser. It leans high for English and scene code."""
+    """Estimate a call's input tokens without a tokeniser. It tends to overestimate English and scene code."""
     texts = [f"{tool.name} {tool.description} {json.dumps(tool.schema)}" for tool in tools]
     for message in messages:
         texts.append(message.text)

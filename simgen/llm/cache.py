@@ -26,7 +26,7 @@ def digest(value: object) -> str:
 class ReplyCache:
     """A store of JSON values under JSON keys, one file each. With no `folder` it keeps nothing.
 
-    Threads and processes may share a folder: of two that store under one key, both get the first one's value.
+    Threads and processes may share a folder: if two store under one key, both get the first writer's value.
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
@@ -37,7 +37,7 @@ class ReplyCache:
                 raise InputError(f"The cache must be a folder, and {existing} is not one. Choose another `cache=`.")
 
     def remember(self, key: object, compute: Callable[[], _Value]) -> _Value:
-        """The value under `key`, which is computed the first time. It comes back as JSON has it: a tuple as a list."""
+        """The value under `key`, which is computed the first time. It goes through JSON, so tuples become lists."""
         found = self._entry(key)
         return cast(_Value, found["value"] if found else self.store(key, compute()))
 
@@ -74,7 +74,7 @@ class ReplyCache:
         return self.folder / f"{digest([_FORMAT, key])}.json"
 
     def _entry(self, key: object) -> dict[str, Any]:
-        """The content of a key's file, which is empty if that is missing or fails its checksum."""
+        """The content of a key's file, or an empty dict if the file is missing or fails its checksum."""
         if self.folder is None:
             return {}
         path = self.path(key)

@@ -1,4 +1,4 @@
-"""The model client, which asks within the budget and from the cache if it can, and the prompts' templates.
+"""The model client, which enforces the budget and uses the reply cache, and the loader of prompt templates.
 
 A cached reply's key is the model's name, the messages with their pictures, the tools, the sample's number, the
 temperature and any limit that the user has set on replies. The server's address is not part of it. A model's refusal
@@ -53,7 +53,7 @@ DEFAULT_REPLY_TOKENS = 32_000
 
 _OUTPUT_ATTEMPTS = 2
 _SENDS_OF_LOST_REPLY = 2
-# A coder answers these with another prompt, so a replay has to meet them too.
+# A coder reacts to these errors with another prompt, so a replay has to raise them too.
 _CACHED_REJECTIONS: dict[str, type[ModelError]] = {
     "context": ContextError,
     "tools": NoToolsError,
@@ -75,8 +75,8 @@ _Result = TypeVar("_Result")
 class ModelClient:
     """A client for the model named `PROVIDER:NAME[@URL]`. Keys come from the environment, and are never shown.
 
-    A wrong name or a missing key raises `InputError` at once. With a cache, no key is needed until a reply is missing
-    there. Nor is one with `defer_key_check`, which is for a client that may never be asked, as in an estimate.
+    A wrong name or a missing key raises `InputError` at once. The key is checked only at the first real call if there
+    is a cache, or with `defer_key_check`, which is for a client that may never be asked, as in an estimate.
 
     Attributes:
         name: The model's name, without any URL.
@@ -126,7 +126,7 @@ class ModelClient:
     def ask_structured(
         self, messages: Sequence[Message], output_type: type[Output], purpose: str = "coder", *, sample: int = 0
     ) -> Output:
-        """The model's answer as an instance of `output_type`. Each call is cached and charged as any other.
+        """The model's answer as an instance of `output_type`. Each call is cached and charged as usual.
 
         After an invalid answer the model is told what was wrong. A second one raises `InvalidOutputError`.
         """
@@ -173,7 +173,7 @@ class ModelClient:
     def _cached_call(
         self, key: dict[str, object], messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int
     ) -> "Reply | CallFailure":
-        """A reply that is cut or empty is stored with its limit, so that a job with a higher one asks again."""
+        """Call through the cache. A cut or empty reply is keyed by its token limit, so a higher limit asks again."""
         limited_key = key | {"cut_to": max_tokens}
         reply = self._cached_reply(limited_key)
         if reply is not None:
@@ -185,7 +185,7 @@ class ModelClient:
                 self.tracker.require_tokens(stored.usage.tokens)
             return stored
         # An incomplete reply with no limit in its key may be a refusal, or have been cut at an earlier default. It
-        # serves only for a replay with no key or no server.
+        # is used only in a replay that has no API key or no server.
         try:
             result = self._call(messages, tools, max_tokens, seed)
         except InputError:
@@ -203,7 +203,7 @@ class ModelClient:
         return result
 
     def _is_incomplete(self, reply: Reply) -> bool:
-        """Whether it is empty, or was cut at a limit that the user did not choose."""
+        """Whether the reply is empty, or was cut at a limit that the user did not choose."""
         if reply.truncated:
             return not self._user_reply_tokens
         return not reply.text.strip() and not reply.calls
@@ -239,14 +239,14 @@ class ModelClient:
         return replace(reply_from_json(entry), cached=True, state=entry["state"])
 
     def _cache_reply(self, key: object, reply: Reply) -> Reply:
-        """If another thread has stored its reply meanwhile, go on with that one, as a replay will."""
+        """Store a reply and return it. If another thread stored one first, return that instead, as a replay will."""
         entry = self.tracker.cache.store(key, reply_to_json(reply) | {"state": reply.state})
         return reply if "refusal" in entry else replace(reply_from_json(entry), state=entry["state"])
 
     def _connect(self, quirks: "Collection[Quirk]" = ()) -> "Model":
         os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
         os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
-        # The SDKs import in circles, which is not safe from two threads at once.
+        # The SDKs have circular imports, which are not safe from two threads at once.
         with _import_lock:
             from simgen.llm import connection
 
@@ -255,7 +255,7 @@ class ModelClient:
     def _call(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], max_tokens: int, seed: int
     ) -> "Reply | CallFailure":
-        """Call the server, and again with each quirk that it asks for."""
+        """Call the server, and retry with each quirk that its errors call for."""
         quirks = set(_known_quirks[self._endpoint])
         if not tools:
             quirks.discard("responses")

@@ -28,7 +28,7 @@ from simgen.llm.providers import PROVIDERS, Endpoint, censor, custom_headers, re
 _PROFILE = {
     # Some local servers cannot follow a schema's `$ref`.
     "json_schema_transformer": InlineDefsJsonSchemaTransformer,
-    # Thoughts in the text stay there, for `parsing.strip_reasoning`, which knows more kinds of tag.
+    # Tags that never match leave reasoning in the text for `parsing.strip_reasoning`, which knows more kinds of tag.
     "thinking_tags": ("<\0>", "</\0>"),
     # Whether a gateway takes tools from a reasoning model is for the gateway to say.
     "openai_chat_function_tools_require_reasoning_off": False,
@@ -52,7 +52,7 @@ class ChatModel(OpenRouterModel):
         super().__init__(name, provider=provider, profile=profile)
 
     def validate_completion(self, response: ChatCompletion) -> Any:
-        """Only OpenRouter itself names the `provider` behind a reply."""
+        """Fill in the `provider` field, which only OpenRouter itself sends."""
         return super().validate_completion(response.model_copy(update={"provider": ""}))
 
     @property
@@ -61,7 +61,7 @@ class ChatModel(OpenRouterModel):
 
 
 class _ChatStream(OpenAIStreamedResponse):
-    """A streamed reply with `reasoning_details`. OpenRouter's own reader rejects what other servers do differently."""
+    """A streamed reply with `reasoning_details`. The reader for OpenRouter is too strict for other servers."""
 
     def _map_thinking_delta(self, choice: Choice) -> Iterable[ModelResponseStreamEvent]:
         details = _REASONING_DETAILS.validate_python(getattr(choice.delta, "reasoning_details", None) or [])
@@ -180,7 +180,7 @@ def _responses_model(endpoint: Endpoint, provider: Any) -> models.Model:
 
 
 def _withhold_account_headers(sdk_client: Any) -> None:
-    """OpenAI's and Anthropic's SDKs read these from the environment for any server, and no option stops them."""
+    """Strip the account and custom headers, which OpenAI's and Anthropic's SDKs would send to any server."""
 
     async def remove_headers(request: httpx2.Request) -> None:
         for name in ("OpenAI-Organization", "OpenAI-Project"):

@@ -35,7 +35,7 @@ Quirk = Literal["responses", "max_completion_tokens", "no_token_limit", "no_seed
 """A change to a call that gets a server to accept it."""
 
 Transient = Literal["busy", "failed", "unreachable"]
-"""The kinds of failure that cost nothing, and that waiting may mend."""
+"""The kinds of failure that cost nothing, and that a later retry may overcome."""
 
 LONGEST_WAIT = 300.0
 
@@ -91,9 +91,9 @@ class RefusalError(ModelError):
 
 @dataclass(frozen=True)
 class CallFailure:
-    """A failed call: the `error` to raise, and what may yet mend it.
+    """A failed call: the `error` to raise, and whether a retry (`transient`) or a `quirk` may overcome it.
 
-    `usage` is what the provider may bill for the call. With `is_lost_reply`, the model was at work and its reply did
+    `usage` is what the provider may bill for the call. With `is_lost_reply`, the model started on a reply that did
     not arrive.
     """
 
@@ -107,7 +107,7 @@ class CallFailure:
 def diagnose(
     error: Exception, endpoint: Endpoint, quirks: Collection[Quirk], with_tools: bool, with_pictures: bool
 ) -> CallFailure:
-    """The failure behind a library's error, with the first quirk that its words call for and that is not yet tried."""
+    """Classify an SDK's error, and add the first untried quirk that its message calls for."""
     status = getattr(error, "status_code", 0)
     if "responses" in quirks and status in (404, 405):
         return CallFailure(
@@ -115,8 +115,8 @@ def diagnose(
         )
     failure = _classify(error, endpoint, with_tools, with_pictures)
     if status in (400, 422) or isinstance(error, exceptions.ModelRequestRejectedError):
-        said = f"{getattr(error, 'body', None) or error}"
-        untried = [quirk for quirk, words in _QUIRKS.items() if quirk not in quirks and words.search(said)]
+        server_text = f"{getattr(error, 'body', None) or error}"
+        untried = [quirk for quirk, words in _QUIRKS.items() if quirk not in quirks and words.search(server_text)]
         if untried and not isinstance(failure.error, RefusalError | KeyRefusedError):
             return replace(failure, quirk=untried[0])
     return failure
@@ -168,29 +168,29 @@ def retry_after(error: Exception) -> float | None:
 
 
 def _classify(error: Exception, endpoint: Endpoint, with_tools: bool, with_pictures: bool) -> CallFailure:
-    """The failure that an error stands for. Its wording counts before its status, as some refuse with 500 or 200."""
+    """The failure that an error stands for. Wording outranks status, as some servers refuse with 500 or 200."""
     place = endpoint.place
     status = getattr(error, "status_code", 0)
-    said = _server_message(error)
-    quote = f"{_quote(said)} (HTTP {status})" if status else _quote(said)
+    server_text = _server_message(error)
+    quote = f"{_quote(server_text)} (HTTP {status})" if status else _quote(server_text)
     if isinstance(error, exceptions.ModelQuotaExceededError):
         return CallFailure(KeyRefusedError(f"The quota for {place} is used up: {quote}. Check the account's plan."))
-    if status in (400, 403) and _FILTERED.search(f"{getattr(error, 'provider_error_code', '')} {said}"):
+    if status in (400, 403) and _FILTERED.search(f"{getattr(error, 'provider_error_code', '')} {server_text}"):
         return _refusal(endpoint, quote)
     if isinstance(error, exceptions.ModelAuthenticationError) or status in (401, 403):
-        # Providers quote a part of the key, which no search would find, so their words are left out.
+        # Providers quote a part of the key, which redaction would miss, so their message is left out.
         variable = " or ".join(endpoint.key_variables) or "the provider's API key variable"
         return CallFailure(
             KeyRefusedError(f"{place} refused the key (HTTP {status}). Check {variable} and what it allows.")
         )
-    if with_tools and _NO_TOOLS.search(said):
+    if with_tools and _NO_TOOLS.search(server_text):
         return CallFailure(NoToolsError(f"{place} does not take tools: {quote}."))
-    if isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413 or _OVERFLOW.search(said):
+    if isinstance(error, exceptions.ModelContextWindowExceededError) or status == 413 or _OVERFLOW.search(server_text):
         return CallFailure(ContextError(f"The prompt is too long for {place}: {quote}. {_LONGER_CONTEXT}."))
     if with_pictures and status != 429:
-        if _TOO_MANY_PICTURES.search(said):
+        if _TOO_MANY_PICTURES.search(server_text):
             return CallFailure(TooManyPicturesError(f"{place} does not take so many pictures: {quote}."))
-        if _NO_PICTURES.search(said):
+        if _NO_PICTURES.search(server_text):
             return CallFailure(NoPicturesError(f"{place} does not take pictures: {quote}."))
     if failure := _server_failure(error, place, status, quote):
         return failure
@@ -229,16 +229,16 @@ def _refusal(endpoint: Endpoint, reason: str) -> CallFailure:
     )
 
 
-def _quote(said: str) -> str:
-    return " ".join(printable(redact_keys(said)).split())[:_LONGEST_QUOTE].rstrip(".")
+def _quote(server_text: str) -> str:
+    return " ".join(printable(redact_keys(server_text)).split())[:_LONGEST_QUOTE].rstrip(".")
 
 
 def _server_message(error: Exception) -> str:
-    """The server's own sentence, out of the JSON around it."""
-    said = getattr(error, "body", None)
-    while isinstance(said, dict):
-        inner = said.get("error") or said.get("message") or said.get("detail")
+    """The server's error message, extracted from the JSON around it."""
+    server_text = getattr(error, "body", None)
+    while isinstance(server_text, dict):
+        inner = server_text.get("error") or server_text.get("message") or server_text.get("detail")
         if not inner:
             break
-        said = inner
-    return str(said or error)
+        server_text = inner
+    return str(server_text or error)

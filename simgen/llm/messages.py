@@ -30,8 +30,8 @@ class Message:
     """One turn of a conversation.
 
     A user's or a tool's turn may carry PNG `pictures`. An assistant's turn has the `calls` that it made, and a tool's
-    turn has the one call that it answers. `state` is what the provider wants back with its own turn, such as signed
-    thoughts.
+    turn has the one call that it answers. `state` is provider data that must be sent back with an assistant's turn,
+    such as signed reasoning.
     """
 
     role: Literal["system", "user", "assistant", "tool"]
@@ -67,7 +67,7 @@ class Usage:
 class Reply:
     """A model's answer. `text` may be empty. One that stopped at a limit is `truncated`, and `cut_reason` says why.
 
-    One that is `cached` has the `usage` of the call that first gave it.
+    A `cached` reply has the `usage` of the original call.
     """
 
     text: str

@@ -50,7 +50,7 @@ class InvalidOutputError(ModelError):
 
 @dataclass(frozen=True)
 class _Block:
-    """The `code` between two fences. It is not `closed` if the second is missing."""
+    """The `code` between two fences. It is not `closed` if the closing fence is missing."""
 
     code: str
     closed: bool
@@ -61,7 +61,7 @@ class _Block:
 
 
 def strip_reasoning(reply: str) -> str:
-    """The reply without what a model has marked as its thoughts."""
+    """The reply without the text that the model has marked as reasoning."""
     return _END_OF_REASONING.split(_REASONING.sub("", reply.replace("\r\n", "\n")))[-1]
 
 
@@ -125,12 +125,12 @@ def _one_line_block(fence: re.Match[str]) -> _Block:
 
 
 def _choose_program(blocks: list[_Block]) -> str:
-    """The last block that is a whole program, since drafts come first. A far shorter one is a snippet."""
+    """The last block that is a whole program, since drafts come first. Much shorter blocks are ignored as snippets."""
     whole = [block for block in blocks if _GROUND_OR_ROOM.search(block.code)] or blocks
     whole = [block for block in whole if not _ELISION.search(block.code)] or whole
     longest = max(block.statements for block in whole)
     chosen = [block for block in whole if block.statements >= (longest / 2 if block.closed else longest)][-1]
-    # A program may also be given in steps, of which only the first lays the ground.
+    # A program may also be given in steps, of which only the first calls ground() or room().
     later = blocks[blocks.index(chosen) + 1 :]
     is_in_steps = _GROUND_OR_ROOM.search(chosen.code) and not any(_GROUND_OR_ROOM.search(step.code) for step in later)
     if is_in_steps and sum(step.statements for step in later) > chosen.statements:
@@ -171,7 +171,7 @@ def with_schema(messages: Sequence[Message], output_type: type[BaseModel]) -> li
 
 
 def parse_output(text: str, output_type: type[Output]) -> Output:
-    """The last JSON object outside the model's thoughts. A `ValueError` says what is wrong, in words for the model."""
+    """The last JSON object outside the model's reasoning. A `ValueError` says what is wrong, in words for the model."""
     objects = _json_objects(strip_reasoning(text))
     if not objects:
         raise ValueError("It holds no whole JSON object.")
@@ -183,7 +183,7 @@ def parse_output(text: str, output_type: type[Output]) -> Output:
 
 
 def with_written_calls(reply: Reply, tools: Sequence[ToolSpec], turn: int) -> Reply:
-    """The reply with the calls that it spells out as JSON, as small models do, unless it gives a program."""
+    """Add the tool calls that a reply writes as JSON in its text, as small models do, unless it has a program."""
     text = strip_reasoning(reply.text)
     if reply.calls or not tools or any(map(_is_statement, text.split("\n"))):
         return reply
@@ -197,7 +197,7 @@ def with_written_calls(reply: Reply, tools: Sequence[ToolSpec], turn: int) -> Re
 
 
 def _json_objects(text: str) -> list[str]:
-    """The outermost JSON objects since the last malformed one, which may be a draft that the model went on to mend."""
+    """The outermost JSON objects since the last malformed one, which may be a draft that the model corrected."""
     decoder = json.JSONDecoder()
     objects: list[str] = []
     end = 0

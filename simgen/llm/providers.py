@@ -1,4 +1,4 @@
-"""What a model's name means (whose protocol, which server and which key), and keeping keys out of what is shown.
+"""Resolving a model's name to a provider, a server and an API key, and redacting secrets from all output.
 
 Each secret is replaced by its variable's name in replies, errors, logs, transcripts and the cache. Secrets are the
 values of custom headers, of OpenAI's account ids and of every variable that ends in `_API_KEY` or `_AUTH_TOKEN`, and a
@@ -14,14 +14,14 @@ from urllib.parse import unquote, urlsplit
 
 from simgen.core.errors import InputError
 
-# For each provider: the variables of its key, and that of its base URL.
+# For each provider: the environment variables for its key, and the variable for its base URL.
 PROVIDERS = {
     "openai": (("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
     "anthropic": (("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL"),
     "google": (("GOOGLE_API_KEY", "GEMINI_API_KEY"), "GOOGLE_GEMINI_BASE_URL"),
 }
 
-# A server that is named with the model is never sent a provider's key.
+# The key for a server given as `PROVIDER:NAME@URL`, which is never sent the provider's own key.
 _NAMED_SERVER_KEY = "SIMGEN_SERVER_API_KEY"
 _BEFORE_URL = re.compile(r"@(?=\w+://|localhost\b|[\w.-]+:\d+(?:/|$))")
 
@@ -85,7 +85,7 @@ class Endpoint:
 
     @property
     def may_cut_prompts(self) -> bool:
-        """Whether it may be a server that cuts a long prompt and gives no error. The providers' own never do."""
+        """Whether it may be a server that cuts a long prompt and gives no error. The providers' services never do."""
         return self.url is not None or self.provider not in PROVIDERS
 
     @property
@@ -162,7 +162,7 @@ def _secrets() -> dict[str, str]:
 
 
 def _secrets_in(url: str) -> list[str]:
-    """A URL's login, also as a header has it, the values of its query, and any long part of its path."""
+    """A URL's login (also in its Basic auth encoding), the values of its query, and any long path segment."""
     address, _, query = url.strip().split("://")[-1].partition("?")
     login, _, place = address.rpartition("@")
     user, _, password = login.partition(":")
@@ -173,5 +173,5 @@ def _secrets_in(url: str) -> list[str]:
 
 
 def _is_placeholder(key: str) -> bool:
-    """Local servers are given keys such as "none" or "ollama", and to replace those words would spoil programs."""
+    """Whether a key is a dummy for a local server, such as "ollama". Redacting such words would corrupt programs."""
     return len(key) < 6 or (len(key) < 10 and key.isalpha())
