@@ -8,7 +8,7 @@ from dataclasses import replace
 from simgen.skills.skill import Skill
 
 _QUOTED_WORDS = 4
-"""So many words in a row, as they stand in a request, are taken to quote it."""
+"""This many consecutive words from a request count as a quotation of it."""
 _REMOVED = "..."
 # Chinese, Japanese and Thai put no spaces between words, so each of their characters counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -50,7 +50,7 @@ def without_comments(program: str) -> str:
                 row, column = token.start
                 lines[row - 1] = lines[row - 1][:column].rstrip()
     except (tokenize.TokenError, SyntaxError):
-        # A rejected program may be no Python, and then a # cannot be told from one in a string.
+        # A rejected program may not tokenize. Then every # starts a comment, unless it begins a hex colour.
         lines = [re.sub(r"\s*#(?![0-9a-fA-F]{6}\b).*", "", line) for line in lines]
     return "\n".join(lines)
 

@@ -21,7 +21,7 @@ from simgen.world.findings import Finding
 _BM25_K1 = 1.2
 _BM25_B = 0.75
 _SAME_FAILURE_BONUS = 4.0
-"""A skill for the very kind of failure gains as much as from two or three keywords."""
+"""The bonus for a skill that covers the same kind of failure. It is worth two or three keywords."""
 _MIN_SHARE_OF_BEST_SCORE = 0.4
 _FINDINGS_READ = 8
 _DUPLICATE_SIMILARITY = 0.7
@@ -109,7 +109,7 @@ def rank(skills: Sequence[Skill], query: str, findings: Sequence[Finding] = ()) 
 
 
 def _indexed_text(skill: Skill) -> str:
-    """What a skill is about. Its advice is left out, since that is full of the words that any program has."""
+    """The text by which a skill is retrieved. The advice is left out, since its words are common to all programs."""
     example = skill.request or " ".join(skill.contents)
     return " ".join([skill.name, skill.description, example, *sorted(skill.offers.names)])
 
@@ -120,7 +120,7 @@ def are_duplicates(first: Skill, second: Skill) -> bool:
         return syntax_key(first.code) == syntax_key(second.code)
     if syntax_key(first.example) == syntax_key(second.example):
         return True
-    # The words of a kept repair come from a template, so they are always alike.
+    # A skill that was made from a repair has templated prose, which is always similar.
     if "repair" in (first.provenance.how, second.provenance.how):
         return False
     return similarity(_prose(first), _prose(second)) >= _DUPLICATE_SIMILARITY

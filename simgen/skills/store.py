@@ -67,7 +67,7 @@ class SkillScore:
         return self.withheld.rounds < _WITHHELD_ROUNDS_IN_TRIAL
 
     def withholds(self, name: str) -> bool:
-        """Whether the next round goes without the skill. Each skill has its own random stream, by its name."""
+        """Whether to withhold the skill from the next round. Each skill has its own random stream, keyed by `name`."""
         if not self.on_trial or self.shown.rounds < _ROUNDS_ALWAYS_SHOWN:
             return False
         rng = random_stream(self.shown.rounds + self.withheld.rounds, "withhold", name)
@@ -130,7 +130,7 @@ class SkillStore:
         return self.folder / "versions" / name
 
     def ledger(self, to_write: bool = False) -> SkillLedger:
-        """The ledger, or an empty one if it cannot be read. A damaged one that is `to_write` is first set aside."""
+        """The ledger, or an empty one if it cannot be read. With `to_write`, a damaged file is renamed aside."""
         path = self.folder / _LEDGER
         if not os.path.lexists(path):
             return SkillLedger()
