@@ -1,4 +1,4 @@
-"""What this installation can do, and what to do about whatever it cannot."""
+"""`simgen doctor`: checks of the installation, each with a remedy."""
 
 import importlib.metadata
 import os
@@ -40,7 +40,7 @@ _EXTRAS_TO_IMPORT = ("open3d", "pybullet")
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """One line of the report. What is "absent" is optional, and only a "fault" stops anything that was asked for."""
+    """One line of the report. "absent" means that an optional part is missing, and only "fault" is an error."""
 
     subject: str
     status: Literal["ok", "absent", "fault"]

@@ -1,1 +1,1 @@
-"""The command line: arguments in, text out, no logic of its own."""
+"""The command line. Each command parses its flags, calls the library and prints the result."""

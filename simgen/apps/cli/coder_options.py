@@ -63,7 +63,7 @@ def _combined_options(
         _budget_option("The longest time for one reply.", "X", show_default="no limit while it keeps arriving"),
     ] = None,
 ) -> dict[str, Any]:
-    """Return the coder's keywords that take several flags to give."""
+    """Return the coder's keywords that are each made from several flags."""
     if no_skills and skills is not None:
         raise InputError("--skills and --no-skills contradict each other. Leave one out.")
     budget = Budget(

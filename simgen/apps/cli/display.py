@@ -18,7 +18,7 @@ from simgen.core.parallel.progress import Progress
 
 _KEYWORD = re.compile(r"`(?P<name>[\w.]+)=(?P<value>[^`\n]*)`")
 
-# Each keyword's flag. Those listed here have another name than their flag, and `register_flags` adds the rest.
+# Each keyword's flag. Listed here are the keywords named unlike their flags, and `register_flags` adds the rest.
 _flags = {
     "body": "--robot",
     "sampling": "--episodes",

@@ -1,4 +1,4 @@
-"""The commands that bring maps in, and take worlds and policies out."""
+"""The commands that import maps, and export worlds and policies."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -141,9 +141,9 @@ def _hang_up(signal_number: int, frame: FrameType | None) -> None:
 
 
 def main() -> None:
-    # Being told to stop is treated as Ctrl-C, which saves a run and clears a half-written pack away.
+    # SIGTERM is treated as Ctrl-C, which saves a run and cleans up a half-written pack.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Under nohup the signal is ignored, and must stay so.
+    # Under nohup SIGHUP is ignored, and must stay so.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, _hang_up)
     sys.exit(run(sys.argv[1:]))

@@ -40,12 +40,12 @@ def choice(metavar: str, text: str, default: str) -> Any:
 
 
 def workers_for(given: int | None, worlds: int = 64) -> int:
-    """Return the value of --workers, or else as many as are worth starting for so many worlds."""
+    """Return the value of --workers, or else the default number of processes for this many `worlds`."""
     return given or default_workers(worlds)
 
 
 def body_for(robot: str | None, base: Path | None = None) -> "simgen.Body":
-    """Return the body of --robot, or else that of the pack of --base, or else the default one."""
+    """Return the body of --robot, or else the body of the --base pack, or else the default body."""
     if robot is not None:
         return simgen.load_robot(robot).body
     return simgen.Body() if base is None else simgen.load_pack(base).body

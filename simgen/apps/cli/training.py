@@ -29,9 +29,9 @@ _PackArgument = Annotated[Path, typer.Argument(help="A pack.")]
 
 
 def with_config_flags(config: type[ValidatedConfig], **overrides: dict[str, Any]) -> Callable[[Command], Command]:
-    """Give a command a flag for each described field of a config. They take the place of its argument `settings`.
+    """Replace a command's `settings` argument with a flag for each field of `config` that has metadata.
 
-    It receives their values there, as a dict of keywords. `overrides` replace the default or the help of some flags.
+    The command receives the flags' values in `settings`, as a dict. `overrides` change some flags' default or help.
     """
     flags = {each.name: _flag(each, overrides.get(each.name, {})) for each in fields(config) if each.metadata}
 
@@ -55,7 +55,7 @@ def with_config_flags(config: type[ValidatedConfig], **overrides: dict[str, Any]
 def _flag(field: Field[Any], overrides: dict[str, Any]) -> inspect.Parameter:
     help_text = field.metadata["flag"] | overrides
     default = help_text.pop("default", field.default)
-    # Typer takes no union but an optional type, and a field's first type is the one that text becomes.
+    # Typer supports no union but `X | None`, so the flag is parsed as the first type of the field's union.
     value_type = next(iter(get_args(field.type)), field.type)
     option = typer.Option(min=field.metadata["limits"].get("ge"), **help_text)
     annotation = Annotated[value_type | None, option]  # type: ignore[valid-type]

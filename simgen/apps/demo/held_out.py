@@ -22,7 +22,7 @@ from simgen.world.world import World
 TEST_WORLDS = 10
 """The number of worlds for each level."""
 TEST_EPISODES = 5
-"""The number of episodes in each of those."""
+"""The number of episodes in each test world."""
 
 
 def unseen_worlds(curriculum: Curriculum, seed: int, pool: Pool, progress: Progress) -> Iterator[tuple[World, bytes]]:

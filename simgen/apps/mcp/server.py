@@ -4,7 +4,7 @@ Calls that use the runs take turns in one thread. Look-ups do not wait for them,
 thread. A long call reports progress at least every 5 s. After 45 s it answers "Not finished yet" and goes on, and the
 same call again waits for its result.
 
-A `write_pack` that is cancelled, or is replaced by another to the same `out`, stops after the world in hand. Its
+A `write_pack` that is cancelled, or is replaced by another to the same `out`, stops after the current world. Its
 finished worlds stay in a hidden folder, and a later call with the same program, count and seed makes only the rest.
 """
 
@@ -40,12 +40,12 @@ _POLL_SECONDS = 0.02
 
 
 class _CallStopped(BaseException):
-    """The signal that ends a call at its next report of progress. Like Ctrl-C, it passes every error handler."""
+    """The signal that ends a call at its next report of progress. Like Ctrl-C, it bypasses `except Exception`."""
 
 
 @dataclass
 class PendingCall:
-    """A call that has been started. `reports` are its steps that the client has yet to hear: done, total and a note."""
+    """A call that has been started. `reports` is its unsent progress, as (done, total, note)."""
 
     name: str
     arguments: Mapping[str, object]
@@ -81,7 +81,7 @@ class PendingCall:
 
 
 class CallQueue:
-    """The calls of one client whose results it has yet to get.
+    """One client's calls whose results have not yet been returned.
 
     Calls that use the runs take turns. Packs are written in a thread of their own, so that other work can go on.
     """
@@ -124,7 +124,7 @@ class CallQueue:
         self._open = [other for other in self._open if other is not call]
 
     def close(self) -> None:
-        """Stop every call, and wait until each has put its work away."""
+        """Stop every call, and wait until each has cleaned up."""
         for call in self._open:
             self.end(call)
         self._pack_thread.shutdown()
@@ -145,8 +145,8 @@ async def _serve(tool_context: ToolContext) -> None:
             stopped_by.append(await anext(signals))
             scope.cancel()
 
-    # The transport turns descriptor 1 to standard error, for MuJoCo and for workers. Python's own buffer would be
-    # flushed after that has ended.
+    # The transport redirects descriptor 1 to standard error, which covers MuJoCo and the workers. `sys.stdout` is
+    # redirected too, since its buffer would be flushed only after the descriptor is restored.
     async with stdio_server() as (incoming, outgoing):
         with contextlib.redirect_stdout(sys.stderr):
             async with anyio.create_task_group() as tasks:
@@ -154,7 +154,7 @@ async def _serve(tool_context: ToolContext) -> None:
                 await server.run(incoming, outgoing, server.create_initialization_options())
                 tasks.cancel_scope.cancel()
         if stopped_by:
-            # Any call has cleared its work away by now, but the transport would wait for one more line of input.
+            # Every call has cleaned up by now, but the transport would wait for one more line of input.
             os._exit(128 + stopped_by[0])
 
 
@@ -192,7 +192,7 @@ def make_server(tool_context: ToolContext) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    # The only one there by default is for telemetry.
+    # The only default middleware is for telemetry.
     server.middleware.clear()
     return server
 

@@ -22,7 +22,7 @@ from simgen.world.origin import ProgramOrigin
 
 PAGE_SIZE = 24
 
-# A gallery asks for many pictures at once, and drawing them side by side would leave no core for anything else.
+# A gallery asks for many pictures at once, and rendering them in parallel would leave no core for anything else.
 _render_lock = threading.Lock()
 
 
@@ -34,7 +34,7 @@ def packs(workspace: StudioWorkspace) -> list[dict[str, Any]]:
 
 
 def _pack_summary(path: Path) -> dict[str, Any]:
-    # A zip file is unpacked to be read, so that waits until it is chosen.
+    # Reading a zip file means unpacking it, so that is put off until the user chooses it.
     if path.is_file():
         return {"zipped": True}
     try:
@@ -54,7 +54,7 @@ def _counts(pack: Pack) -> dict[str, Any]:
 
 
 def gallery(workspace: StudioWorkspace, place: WorldRef) -> dict[str, Any]:
-    """The page of a pack on which a world is, and all about that world."""
+    """The gallery page that contains a world, with that world's details."""
     pack = place.load_pack(workspace)
     first = place.world // PAGE_SIZE * PAGE_SIZE
     on_page = enumerate(pack.info[first : first + PAGE_SIZE], first)

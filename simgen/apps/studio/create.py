@@ -72,7 +72,7 @@ class _DraftTask(StudioTask):
         def add_attempt(attempt: Attempt) -> None:
             family = attempt.family
             trial = attempt.best
-            # An edit's program has no expectation, and what its world lacks must outlast tuning and saving.
+            # An edit's program has no expectation, so give it one that keeps `unmet` through tuning and saving.
             if family.expectation is None and trial.report.unmet:
                 family = replace(family, expectation=Expectation(unmet=trial.report.unmet))
             changes: tuple[str, ...] = ()
@@ -109,7 +109,7 @@ class DescribeTask(_DraftTask):
 
     def check(self, workspace: StudioWorkspace) -> None:
         if self.picture is None:
-            # It raises for empty words.
+            # This raises for an empty request.
             SceneRequest(self.request)
         elif not picture_file(workspace, self.picture).is_file():
             raise InputError("That picture is no longer in the workspace. Add it again.")
@@ -156,7 +156,7 @@ class _RevisionTask(_DraftTask):
         return WorldDraft(workspace, self.draft).world(self.version)
 
     def _build(self, context: TaskContext, family: Family, seed: int, values: dict[str, ParameterValue]) -> Trial:
-        """Build and check one world. A rejected one is what the user wanted to see, so it fails no job."""
+        """Build and check one world. The user wants to see a rejected world too, so it does not fail the job."""
         context.progress("Building and checking", 0, 1, "")
         body = self._parent(context.workspace).body
         return family.attempt(seed, values, body=body, sampling=context.config.sampling)
@@ -187,8 +187,8 @@ class ChangeTask(_RevisionTask):
 class RewriteTask(_RevisionTask):
     """A task that runs the user's own edit of a version's code.
 
-    The code now says what is wanted, so it is not held to the request. A parameter that is declared as it was before
-    keeps its value.
+    The code now says what is wanted, so it is not checked against the request. A parameter whose declaration is
+    unchanged keeps its value.
     """
 
     kind: Literal["rewrite"]
@@ -211,7 +211,7 @@ class RewriteTask(_RevisionTask):
         )
 
     def _skills(self, context: TaskContext, parent: DraftVersion) -> tuple[SkillCode, ...]:
-        """The skills that the parent's world was built with stay as they were. The others are the library's latest."""
+        """The skills to build with: the versions that the parent's world used, and the library's latest of the rest."""
         used: tuple[SkillCode, ...] = ()
         # The parent may have no world.
         with suppress(InputError):
@@ -293,7 +293,7 @@ def overridden_values(program: str) -> dict[str, ParameterValue]:
 
 
 def without_overrides(family: Family, names: Collection[str]) -> Family:
-    """The family in which the parameters called `names` take effect again, and are not held to the request."""
+    """The family in which the parameters called `names` take effect again, unchecked against the request."""
     program = _without_arguments(family.program, names)
     return replace(family, program=program, expectation=_relaxed(family.expectation, names))
 
@@ -317,7 +317,7 @@ def _without_arguments(program: str, names: Collection[str]) -> str:
         assert line is not None and column is not None
         return sum(map(len, lines[: line - 1])) + column
 
-    # From the last call to the first, so that the offsets of those still to come stay right.
+    # Edit from the last call to the first, so that the remaining offsets stay valid.
     for call in reversed(list(_style_edits(program))):
         dropped = [name for name in _overrides(call) if name in names]
         if dropped:

@@ -1,6 +1,6 @@
 """Drafts, and how the page refers to a world: by its place in a pack, or as a version of a draft.
 
-A draft is one world in the making, with every version of it, valid or not. Its folder is laid out as a pack's, with a
+A draft is a world in progress, with every version of it, valid or not. Its folder is laid out like a pack's, with a
 `version.json` beside each world and no manifest.
 """
 
@@ -127,7 +127,7 @@ class WorldDraft:
 
     def add(self, version: DraftVersion, world: World | None) -> None:
         number = max(self.numbers(), default=0) + 1
-        # A version that was cut short has left its folder, which may since have been given other files.
+        # Skip any folder that an interrupted version left behind, since it may now hold other files.
         while os.path.lexists(world_folder(self.folder, _world_id(number))):
             number += 1
         folder = world_folder(self.folder, _world_id(number))

@@ -39,8 +39,8 @@ class StudioJob:
     Attributes:
         step: The latest report of progress.
         messages: The latest messages that it logged.
-        warnings: Those of them that still matter once it has ended.
-        activity: What it has logged since its last step, such as that a model is being asked again.
+        warnings: The latest warnings that it logged, which still matter once it has ended.
+        activity: Its latest message since the last report of progress, such as that a model is being asked again.
         began: Seconds since the epoch, as is `ended`.
     """
 
@@ -177,7 +177,7 @@ class JobManager:
             yield job
 
     def _forget_old(self) -> None:
-        """Delete the oldest ended jobs. A run's last training stays while the run does, as it says how to resume it."""
+        """Delete the oldest ended jobs. An existing run's last training job is kept, as it says how to resume."""
         trainings = {
             job.task.target: job for job in self._jobs.values() if isinstance(job.task, TrainTask | CoevolveTask)
         }

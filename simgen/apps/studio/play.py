@@ -51,9 +51,9 @@ _Unit = Annotated[float, Field(ge=-1, le=1)]
 
 
 class PlayRequest(ApiMessage):
-    """A request for so many `steps` of an episode, after a `restart` if asked. A `run` drives in place of `driver`.
+    """A request to advance an episode by `steps`, after an optional `restart`. A `run` overrides `driver`.
 
-    `action` is the keyboard's: ahead and to the left. With no steps, it only asks how things stand.
+    `action` is the keyboard's command: (forward, turn left). With no steps, the request only reads the state.
     """
 
     tab: str = ""
@@ -78,8 +78,8 @@ class PlayerCheckpoint:
 class Player:
     """An agent in a world, and the episode that it is playing.
 
-    A policy gets exactly the sensors that it was trained with. Those that are shown and that it lacks are read
-    beside them, so they change nothing that it does.
+    A policy gets exactly the sensors that it was trained with. Any other sensors that the page shows are read
+    separately, so they do not affect the policy.
     """
 
     def __init__(self, world: World, policy: Policy | None, robot: Robot, checkpoint: PlayerCheckpoint | None) -> None:
@@ -102,7 +102,7 @@ class Player:
         self.episodes = self._env.episodes(0)
 
     def _adapt_to_body(self, world: World, options: dict[str, Any]) -> str | None:
-        """What to tell the user if the robot cannot play every episode. If it can play none, others are sampled."""
+        """Return a notice if the robot cannot play every episode. If it can play none, also sample new episodes."""
         body = self._env.robot.body
         if not self._sim.task.uses_stored_episodes or len(self.episodes) == len(world.episodes) or body == world.body:
             return None
@@ -130,7 +130,7 @@ class Player:
         self._goal = self._describe_goal()
 
     def _describe_goal(self) -> dict[str, Any]:
-        """Where the goal is marked, and x and y of the corners of triangles that cover its region."""
+        """The goal marker's position, and the goal region as a flat list of triangle vertices (x, y)."""
         sim = self._sim
         goal = sim.task.goal_point(0)
         if goal is None:
@@ -202,7 +202,7 @@ class Player:
 
 
 def _environment_options(policy: Policy | None, robot: Robot) -> dict[str, Any]:
-    """A policy drives as `eval` would have it, but always on the fast engine. `robot` is for one that has none."""
+    """The options that `eval` would use, but on the fast engine. `robot` is used if the policy names no robot."""
     if policy is None:
         return {"robot": robot, **_KEYBOARD_OPTIONS}
     return evaluation_options(policy, {"robot": policy.options.get("robot", robot), "engine": "fast"})

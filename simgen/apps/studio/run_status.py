@@ -103,7 +103,7 @@ def _pooled(rounds: Sequence[runs.TrainingRound], metric: str) -> Curve:
 
 
 def _thinned(curve: Curve) -> Curve:
-    """As many points as a chart has room for, with the last among them."""
+    """Subsample a curve to at most `_MAX_CHART_POINTS`, keeping its last point."""
     stride = 1 + len(curve) // _MAX_CHART_POINTS
     return curve[::-stride][::-1]
 
@@ -127,7 +127,7 @@ def _read_if_changed(file: Path, read: Callable[[], _T]) -> _T:
 
 
 def training_hashes(run: Path, record: runs.RunRecord) -> set[str]:
-    """The hashes of a run's training worlds: those of its pack, or for a co-evolution those of its archive."""
+    """The hashes of a run's training worlds: from its pack, or from its archive for a co-evolution."""
     if "worlds" in record.source:
         return set(record.source["worlds"])
     return set(_world_hashes(run / runs.ARCHIVE))
@@ -140,13 +140,13 @@ def _training_world(workspace: StudioWorkspace, name: str, record: runs.RunRecor
         return WorldRef(pack=_archive_name(name)) if _archive_name(name) in packs else None
     trained = set(record.source["worlds"])
     folders = {pack: path for pack, path in packs.items() if path.is_dir()}
-    # A zip file is unpacked to be read, so those come only if no folder will do.
+    # Reading a zip file means unpacking it, so zipped packs are searched only if no folder matches.
     zipped = {pack: path for pack, path in packs.items() if pack not in folders}
     return _best_match(folders, trained) or _best_match(zipped, trained)
 
 
 def _best_match(packs: dict[str, Path], trained: set[str]) -> WorldRef | None:
-    """The first of the `trained` worlds in the pack whose hashes have the highest Jaccard index with them."""
+    """Find the pack whose hashes best match `trained`, by Jaccard index, and return its first trained world."""
     best = None
     best_overlap = 0.0
     for name, path in packs.items():

@@ -31,7 +31,7 @@ def encode_scenery(world: World, cut: bool) -> bytes:
     First comes the length of a JSON header as a little-endian uint32, then the header, then nine float32s for each
     triangle, and then three bytes of colour for each. The header says which triangles are each object's.
 
-    With `cut`, walls are lowered to show the rooms. An object that hung on them has its box, and no triangles.
+    With `cut`, walls are lowered to show the rooms. An object that hung on them has a bounding box and no triangles.
     """
     shown = cut_away(world) if cut else world.objects
     detail = _choose_detail(shown)
@@ -83,13 +83,14 @@ def _describe_object(item: SceneObject, span: tuple[int, int]) -> dict[str, Any]
 def _describe_light(world: World) -> dict[str, Any]:
     """The daylight. The view has no lamps, so a dark hour keeps its colours and is brightened."""
     light = daylight_at(world.ambience.hour, world.ambience.fog / 2, _MIN_SUN_ELEVATION)
+    # An exponent below 1 makes up only a part of the difference from noon.
     gain = (sum(daylight_at(12).above) / sum(light.above)) ** 0.6
     colours = {"sun": light.sun, "above": light.above, "below": light.below}
     return {"to_sun": light.to_sun} | {name: [gain * each for each in rgb] for name, rgb in colours.items()}
 
 
 def navigation_overlays(world: World) -> dict[str, Any]:
-    """Where the body's centre can be, as x and y of triangles' corners, and the episodes with their shortest paths.
+    """The free space of the body's centre as flat triangle vertices (x, y), and the episodes with shortest paths.
 
     Free space in which no episode starts is `cut_off`. With no episodes, all but the largest piece is.
     """

@@ -80,7 +80,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 def _open_socket(host: str, port: int) -> socket.socket:
     listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    # A reply's head and body are sent apart, and the body would otherwise wait 40 ms for the head's acknowledgement.
+    # Headers and body are sent separately. With Nagle's algorithm the body would wait 40 ms for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -122,7 +122,7 @@ class _SceneryRequest(WorldRef):
 
 class _PreviewRequest(WorldRef):
     hash: str = ""
-    """Makes the address that of one picture, so that a browser may cache it."""
+    """The world's hash. It makes the URL unique to one picture, so that a browser may cache it."""
 
 
 class _StartRequest(RootModel[AnyTask]):
@@ -177,7 +177,7 @@ class StudioApi:
         }
 
     def _draft(self, asked: _ById) -> dict[str, Any]:
-        """A draft's versions. `last_job` is the latest job that ended before they were read, so its own are there."""
+        """A draft's versions. `last_job` is the latest job that had ended, so its versions are all included."""
         draft = WorldDraft(self._workspace, asked.id)
         ended = [job.id for job in self._jobs.newest_first() if job.ended and job.task.target == f"draft {asked.id}"]
         versions, damage = draft.read_versions()

@@ -49,7 +49,7 @@ class StudioConfig:
         return cls(workspace, robot, sampling, options)
 
     def robot_for(self, body: Body) -> Robot:
-        """The chosen robot, in worlds that were checked for its body. In any others, the default one at their size."""
+        """The chosen robot if it has this body, and otherwise the default robot with this body."""
         return self.robot if body == self.robot.body else Robot(body)
 
     def coder_config(self, body: Body) -> CoderConfig:
@@ -63,7 +63,7 @@ class StudioConfig:
 
 @dataclass(frozen=True)
 class TaskContext:
-    """The surroundings of a running task. `notes` grows by each warning that the library logs."""
+    """The context of a running task. `notes` collects the warnings that the library logs."""
 
     config: StudioConfig
     progress: Progress
@@ -88,10 +88,10 @@ class StudioTask(ApiMessage, ABC):
     @property
     @abstractmethod
     def target(self) -> str:
-        """What it writes to, which no other job may at the same time."""
+        """What it writes to. Only one job at a time may have the same target."""
 
     def check(self, workspace: StudioWorkspace) -> None:
-        """Refuse at once, in the server, what can be seen to be wrong."""
+        """Validate the task in the server, before a worker starts on it."""
 
     @abstractmethod
     def run(self, context: TaskContext) -> None:

@@ -1,4 +1,4 @@
-"""The tasks of the Train screen, and what there is to choose from for them."""
+"""The tasks of the Train screen, and the options that the page offers for them."""
 
 from collections.abc import Collection
 from typing import Annotated, Any, Literal

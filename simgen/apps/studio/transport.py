@@ -27,7 +27,7 @@ from simgen.apps.cli.display import with_flags
 from simgen.core.errors import InputError, SimgenError
 
 HEADER = "x-simgen-studio"
-"""A browser lets no other site add a header to a request, unless the server says that it may."""
+"""Required on every write, against CSRF: a browser lets another site add a header only if CORS allows it."""
 
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
@@ -98,7 +98,7 @@ class AccessGuard:
 
     @staticmethod
     def _sign_in(request: Request, token: str) -> Response | None:
-        # Cookies do not tell ports apart, so the name does.
+        # Cookies are not scoped by port, so the port goes in the cookie's name.
         cookie = f"simgen-studio-{request.scope['server'][1]}"
         if secrets.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
             response = RedirectResponse("/", 303)
@@ -121,7 +121,7 @@ def _forbidden(why: str) -> Response:
 
 
 class Upload(bytes):
-    """A request's body as it came."""
+    """A request's raw body."""
 
 
 class Png(bytes):
@@ -129,7 +129,7 @@ class Png(bytes):
 
 
 class RouteHandler(NamedTuple):
-    """A route's function. `call` gets what it `takes`, in a thread, and returns a `Png`, bytes or data for JSON."""
+    """A route's function. `call` runs in a thread on an instance of `takes`. It returns a `Png`, bytes or JSON data."""
 
     takes: type[BaseModel] | type[Upload]
     call: Callable[[Any], object]

@@ -1,6 +1,6 @@
 """A process that runs tasks, one after another, so that the server only has to answer the page.
 
-The server sends the settings and a task through a pipe, and the worker sends back events, of which the last is its end.
+The server sends the settings and a task through a pipe, and the worker sends back events, ending with an `EndEvent`.
 """
 
 import logging
@@ -106,7 +106,7 @@ class StudioWorker:
         self._pipe.close()
 
     def _kill(self) -> None:
-        """Kill the process and all that it has started. Once it has been waited for, its id may be another's."""
+        """Kill the process and all that it has started. Once it has been reaped, its pid may be reused."""
         if self._process.poll() is None:
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -185,7 +185,7 @@ def serve_tasks(descriptor: int) -> None:
 
 
 if __name__ == "__main__":
-    # What is sent must be of this module's classes under their own name, and not `__main__`'s.
+    # Events are pickled, so their classes must come from this module's real name, and not from `__main__`.
     from simgen.apps.studio import worker
 
     worker.serve_tasks(int(sys.argv[1]))

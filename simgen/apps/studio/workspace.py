@@ -64,8 +64,8 @@ class StudioWorkspace:
         with lock_folder(
             self.own(), f"Studio is already open in {self.root}. Use that one, or choose another --workspace."
         ):
-            for left_by_a_kill in self.own("temporary").glob(f"{_TEMPORARY_PREFIX}*"):
-                shutil.rmtree(left_by_a_kill, ignore_errors=True)
+            for stale_folder in self.own("temporary").glob(f"{_TEMPORARY_PREFIX}*"):
+                shutil.rmtree(stale_folder, ignore_errors=True)
             with tempfile.TemporaryDirectory(
                 prefix=_TEMPORARY_PREFIX, dir=self.own("temporary"), ignore_cleanup_errors=True
             ) as temporary:
