@@ -2,8 +2,8 @@
 
 Its folder has the settings in `benchmark.json`, a line for each request and arm in `results.jsonl`, the tables in
 `table.md`, the cache of `replies/` and the learned `skills/`. A resumed run repeats only the calls that were in flight,
-and may have other arms and another limit. A failed call is not scored, and is made up for by resuming. To score the
-same replies again, delete `results.jsonl` and resume.
+and may have other arms and another limit. A failed call is not scored, and resuming retries it. To score the same
+replies again, delete `results.jsonl` and resume.
 """
 
 import hashlib
@@ -72,7 +72,7 @@ def run_ablation(
     concurrency: int = 1,
     progress: Progress = no_progress,
 ) -> AblationSummary:
-    """Run whatever `out` still lacks, and sum up every arm that it holds."""
+    """Run the requests and arms that have no outcome in `out` yet, and summarise every arm that is stored there."""
     if not config.uses_model and OFFLINE not in scope.arms:
         raise InputError("These arms need a language model. Name one with `model=`.")
     config = replace(config, sampling=SAMPLING)
@@ -145,7 +145,7 @@ def _sees_pictures(client: ModelClient) -> bool:
         except (BudgetError, KeyRefusedError):
             raise
         except ModelError:
-            # This raises in its turn if the fault was not the picture's.
+            # Retry without the picture. If that fails too, the picture was not the cause, and the error propagates.
             client.ask([Message("user", "Answer in one word: what colour is snow?")], _PROBE_PURPOSE)
             return False
         return any(colour in answer.lower() for colour in ("green", "lime"))
@@ -154,7 +154,7 @@ def _sees_pictures(client: ModelClient) -> bool:
 
 
 class OutcomeLog:
-    """A benchmark's outcomes by case and arm. Each goes into the journal as it comes. Threads may share it."""
+    """A benchmark's outcomes by case and arm. Each is journalled when it is added. The log is thread-safe."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -176,7 +176,7 @@ class OutcomeLog:
 
 @contextmanager
 def _open_folder(folder: Path, settings: AblationSettings, resume: bool) -> Iterator[OutcomeLog]:
-    """Begin a benchmark in a folder, or carry on with the one that is there."""
+    """Begin a benchmark in a folder, or resume the one that is there."""
     output = OutputFolder(folder, _KIND, resume=resume)
     if output.exists and not resume:
         raise InputError(
@@ -230,8 +230,8 @@ class _Scheduler:
                 learning = [pool.submit(self._run_arms, self._runner(case), [LEARNING]) for case in learning_cases]
                 early = [pool.submit(self._run_arms, runner, early_arms) for runner in runners]
                 late = [
-                    pool.submit(self._run_arms, runner, late_arms, after=[*learning, own_early])
-                    for runner, own_early in zip(runners, early, strict=True)
+                    pool.submit(self._run_arms, runner, late_arms, after=[*learning, early_of_case])
+                    for runner, early_of_case in zip(runners, early, strict=True)
                 ]
                 for future in late:
                     future.result()
@@ -249,7 +249,7 @@ class _Scheduler:
         return CaseRunner(case, self._config, self._tracker, self._log.folder.resolve() / "skills")
 
     def _run_arms(self, runner: CaseRunner, arms: list[str], after: Sequence[Future[bool]] = ()) -> bool:
-        """Run some arms once the tasks that they come `after` have succeeded, and return whether all were run."""
+        """Wait for the tasks in `after`, and run the arms if those all succeeded. Return whether every arm was run."""
         if not all(future.result() for future in after):
             return False
         try:
@@ -260,7 +260,7 @@ class _Scheduler:
                     self._record(runner.run(arm))
         except Exception as error:
             self._errors.append(error)
-            # A failed call costs only its own request.
+            # An ordinary model error ends only this request. Any other error stops the benchmark.
             if isinstance(error, BudgetError | KeyRefusedError) or not isinstance(error, ModelError):
                 self._stop()
             return False
@@ -279,7 +279,7 @@ class _Scheduler:
             self._progress("Benchmark", self._done, self._total, f"{outcome.case}, {outcome.arm}")
 
     def _require_shared_first_attempt(self, outcome: CaseOutcome) -> None:
-        """Refuse an outcome that cannot be compared with those of an earlier run."""
+        """Raise if an outcome's first program differs from another arm's for that request, as they are not paired."""
         for arm in ARMS:
             other = self._log.outcomes.get((outcome.case, arm))
             if arm == OFFLINE or other is None or other.tools != outcome.tools:

@@ -1,4 +1,4 @@
-"""The arms of the coder's ablation: how each goes about a request, and how the result is scored.
+"""The arms of the coder's ablation: how each handles a request, and how the result is scored.
 
 - `one-shot`: one program, with no tools, findings or skills.
 - `tools`: one round with the tools. Running a program shows whether it built, and none of the checks' findings.
@@ -9,7 +9,7 @@
 - `offline`: the rule-based coder, with its own repairs. No other arm falls back on it.
 
 The model's arms share a first attempt, which is made once: that of `tools` if the model calls tools, and otherwise that
-of `one-shot`. So they differ only where that fails the checks. Each arm's cost includes the shared attempt.
+of `one-shot`. So the arms differ only when it fails the checks. Each arm's cost includes the shared attempt.
 
 A result is valid if its world passes the physical checks, and faithful if also every fact holds and the arm delivered
 it. `one-shot` and `tools` always deliver. The others deliver only what `generate` would, so a wrong objection from the
@@ -49,7 +49,7 @@ _SINGLE_ROUND_ARMS = ("one-shot", "tools")
 
 @dataclass(frozen=True)
 class RepairRound:
-    """A program, and what the checks said of its best world. The model wrote it after it was `suggested` lines."""
+    """A program, the findings of its best world, and the lines that were `suggested` before the model wrote it."""
 
     program: str
     findings: tuple[Finding, ...]
@@ -60,9 +60,9 @@ class RepairRound:
 class CaseOutcome:
     """The result of one request in one arm, as `results.jsonl` stores it.
 
-    The `untrue` facts are those of the world that the arm ended with. An `error` cut its rounds short. `usage` includes
-    the first attempt, and `tools` is whether that had tools. A right world was `dictated`, and is no success of the
-    model's, if every line of its program had been suggested.
+    `untrue` lists the facts that fail in the arm's final world. `error` is the error that ended its rounds early.
+    `usage` includes the first attempt, and `tools` says whether that attempt had tools. `dictated` marks a correct
+    world whose program consists only of suggested lines. Such a world does not count as `faithful`.
     """
 
     case: str
@@ -118,7 +118,7 @@ class _Attempts:
 
 
 _Strategy = Callable[[RepairLoop, int, list[Attempt]], Attempt | None]
-"""A way to go on from some failed attempts, with a loop and a seed. It may return a fallback."""
+"""A function of (loop, seed, failed attempts) that makes further attempts. It may return a fallback."""
 
 
 def _repair(loop: RepairLoop, seed: int, failed: list[Attempt]) -> None:
@@ -133,7 +133,7 @@ def _resample(loop: RepairLoop, seed: int, failed: list[Attempt]) -> None:
 
 
 class CaseRunner:
-    """A runner of one request in any of the arms. It keeps the first attempt that they share."""
+    """A runner of one request in any of the arms. It caches the first attempt, which the arms share."""
 
     def __init__(self, case: BenchmarkCase, config: CoderConfig, tracker: BudgetTracker, skills: Path) -> None:
         self.case = case
@@ -204,20 +204,20 @@ class CaseRunner:
         if final is not None:
             world = min(final.trials, key=lambda trial: (not is_valid(trial.world), trial.badness)).world
         untrue = self.case.untrue(world)
-        # An arm of one round has no checks to turn a world away.
+        # A single-round arm delivers its world whatever the checks say.
         is_delivered = attempts.has_passed or attempts.fallback is not None or arm in _SINGLE_ROUND_ARMS
-        is_right = is_valid(world) and is_delivered and not untrue
+        is_correct = is_valid(world) and is_delivered and not untrue
         rounds = tuple(
             RepairRound(each.family.program, each.best.report.findings, each.suggested) for each in attempts.made
         )
-        is_dictated = is_right and final is not None and code_lines(final.family.program) <= suggested_lines(rounds)
+        is_dictated = is_correct and final is not None and code_lines(final.family.program) <= suggested_lines(rounds)
         return CaseOutcome(
             case=self.case.id,
             arm=arm,
             kind=self.case.kind,
             level=self.case.level,
             valid=is_valid(world),
-            faithful=is_right and not is_dictated,
+            faithful=is_correct and not is_dictated,
             untrue=untrue,
             usage=attempts.usage,
             rounds=rounds,

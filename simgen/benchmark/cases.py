@@ -26,12 +26,12 @@ KINDS: tuple[RequestKind, ...] = ("text", "edit", "image")
 LEVELS: tuple[CaseLevel, ...] = ("easy", "medium", "hard")
 SAMPLING = Sampling(2)
 
-# These checks ask whether a world matches its request, which is for the facts to say.
+# These checks ask whether a world matches its request, which the benchmark decides by the facts instead.
 _REQUEST_CHECKS = ("request", "critic")
 
 
 class _CaseEntry(BaseModel):
-    """A case as its split's file has it."""
+    """A case as it is written in a split's file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -46,9 +46,9 @@ class _CaseEntry(BaseModel):
 
 @dataclass(frozen=True)
 class BenchmarkCase:
-    """A request, the `facts` that its world must show, and a `reference` program that shows that they can be met.
+    """A request, the `facts` that must hold in its world, and a `reference` program that satisfies them.
 
-    An edit has the program of its `base` world. Only the `scene_request` is ever given to a coder.
+    For an edit, `base` is the program of the world to edit. Only the `scene_request` is ever given to a coder.
     """
 
     id: str
@@ -84,7 +84,7 @@ def is_valid(world: World | None) -> bool:
 
 
 def load_cases(split: str, kinds: tuple[str, ...] = KINDS, limit: int | None = None) -> list[BenchmarkCase]:
-    """The cases of `learning`, `test` or a file like them. The first `limit` cover the kinds and levels evenly."""
+    """The cases of `learning`, `test` or a split's file, interleaved so that a `limit` covers kinds and levels."""
     path = library.locate("split", split, "agents/benchmark", ".yaml")
     groups: dict[tuple[str, str], list[BenchmarkCase]] = {(kind, level): [] for kind in KINDS for level in LEVELS}
     for name, entry in read_yaml(path, dict[str, _CaseEntry]).items():

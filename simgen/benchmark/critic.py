@@ -51,9 +51,9 @@ class JudgedPair:
         """1 if the good world ranks higher, -1 if lower, and else 0. Scores count only if both worlds have them."""
         if "unreadable" in (self.good.verdict, self.spoiled.verdict):
             return 0
-        depth = 2 if self.good.scores and self.spoiled.scores else 1
-        good = verdict_rank(self.good)[:depth]
-        spoiled = verdict_rank(self.spoiled)[:depth]
+        compared_fields = 2 if self.good.scores and self.spoiled.scores else 1
+        good = verdict_rank(self.good)[:compared_fields]
+        spoiled = verdict_rank(self.spoiled)[:compared_fields]
         if good == spoiled:
             return 0
         return 1 if good > spoiled else -1
@@ -87,9 +87,9 @@ def measure_critic(
     force: bool = False,
     progress: Progress = no_progress,
 ) -> CriticMeasurement:
-    """Have a vision model judge so many pairs. `out` is brought up to date after every pair."""
+    """Have a vision model judge `pairs` pairs of worlds. `out` is updated after every pair."""
     require_whole("pairs", pairs, 1)
-    # This refuses a name that is no critic's.
+    # Creating the config validates the critic's name.
     CoderConfig(critic=model)
     if resume and (out is None or force):
         raise InputError("`resume=True` carries on in the folder of an earlier run. Give `out=`, and no `force=True`.")
@@ -129,7 +129,7 @@ def _judge(pair: WorldPair, client: ModelClient) -> tuple[JudgedPair, dict[str, 
 
 
 def _save(measurement: CriticMeasurement, pictures: dict[str, Image.Image], writer: InPlaceWriter) -> None:
-    """Store the latest pair. An earlier run is replaced only once this one has a pair to show."""
+    """Store the latest pair. An earlier run is replaced only once this one has judged its first pair."""
     number = len(measurement.judged) - 1
     with writer.begin() if number == 0 else nullcontext(writer.path) as folder:
         for name, picture in pictures.items():
@@ -138,7 +138,7 @@ def _save(measurement: CriticMeasurement, pictures: dict[str, Image.Image], writ
 
 
 def score_pairs(pairs: Sequence[JudgedPair]) -> dict[str, dict[str, Any]]:
-    """The figures for all pairs, for those whose fault is and is not in the list of objects, and for each kind."""
+    """The figures for all pairs, by whether the list of objects shows the corruption, and by kind of corruption."""
     groups = {
         "all": list(pairs),
         "in_the_list": [pair for pair in pairs if not pair.only_in_pictures],

@@ -29,7 +29,7 @@ _MAX_SEEDS = 100
 # In pixels.
 _PLAN_WIDTH = 720
 _PLAN_MARGIN = 20
-# Two layouts differ plainly if half of their objects are this many metres apart.
+# Two layouts count as different if at least half of the objects have moved by more than this many metres.
 _MOVED = 1.5
 
 
@@ -38,7 +38,7 @@ class _Scene(BaseModel):
 
     Attributes:
         counted: The category of which the request asks for a number. Corruptions remove some or all of those objects.
-        backed: The categories that stand with their backs to a wall. A corruption turns them round.
+        backed: The categories that stand with their backs to a wall. A corruption turns them around.
         outdoors: Whether there is no ceiling to limit how high objects may float.
     """
 
@@ -64,7 +64,7 @@ class WorldPair:
 
 @dataclass(frozen=True)
 class _Sample:
-    """A scene, a good world of it, the scenes that it might be mistaken for, and the pair's own random numbers."""
+    """A scene, a good world of it, the scenes that it might be mistaken for, and the pair's own random generator."""
 
     scene: _Scene
     good: World
@@ -81,7 +81,7 @@ def _text_request(sample: _Sample) -> SceneRequest:
 
 
 def _edit_request(sample: _Sample) -> SceneRequest:
-    """The edit that turns a world with none of the counted things into the good one."""
+    """The edit that turns a world with none of the counted objects into the good one."""
     name = sample.scene.counted.replace("_", " ")
     return SceneRequest(f"add {len(sample.counted_objects)} of: {name}", edited_world=_remove_counted(sample))
 
@@ -129,7 +129,7 @@ def _heap_in_the_middle(sample: _Sample) -> World:
 
 
 def _rearrange(sample: _Sample) -> World:
-    """Another valid world of the same objects. Half may stay, as a table and its chairs do in the middle of a room."""
+    """Another valid layout of the same objects. Up to half may stay in place, as a centred table and its chairs do."""
     before = {item.id: item.position for item in _non_walls(sample.good)}
 
     def differs(world: World) -> bool:
@@ -143,7 +143,7 @@ def _rearrange(sample: _Sample) -> World:
 class Corruption:
     """A way to spoil a world, and the request that both worlds are judged against.
 
-    If it is `only_in_pictures`, the good and the spoiled world have one list of objects.
+    If it is `only_in_pictures`, the good and the spoiled world have the same list of objects.
     """
 
     spoil: Callable[[_Sample], World]
@@ -166,7 +166,7 @@ CORRUPTIONS = {
 
 
 def make_pair(seed: int, number: int) -> WorldPair:
-    """The pair with a number. The corruptions take turns, and a pair does not depend on how many there are."""
+    """Build pair `number`, cycling through the corruptions. A pair does not depend on how many pairs are made."""
     path = library.listing("agents", ".yaml")["critic_scenes"]
     scenes = read_yaml(path, dict[str, _Scene])
     rng = random.Random(derive_seed(seed, "pair", number))
@@ -183,7 +183,7 @@ def make_pair(seed: int, number: int) -> WorldPair:
 
 
 def _build(scene: _Scene, rng: random.Random, accept: Callable[[World], bool] = lambda world: True) -> World:
-    """The first valid world of a scene that is accepted."""
+    """Try random seeds of a scene, and return the first world that is valid and passes `accept`."""
     family = Family(scene.program, skills=())
     for _ in range(_MAX_SEEDS):
         trial = family.attempt(rng.randrange(2**31), sampling=Sampling(2))

@@ -6,11 +6,11 @@ They are measured by rules that share no code with the `request` check, which th
 - `desk in bedrooms = 1`: that many stand in rooms of the kind, or `outside`.
 - `lamp on desk 2`: at least 2 lamps are on a desk. So too `above`, `beside` (a gap under 0.6 m), `near` (under 3 m) and
   `facing` (within 15 degrees and 6 m).
-- `every desk has 1 lamp on`, `every bedrooms has 2 beds in`: there is one, and each has at least that many.
+- `every desk has 1 lamp on`, `every bedrooms has 2 beds in`: one exists, and each has at least that many.
 - `crate wall 3`: at least 3 are within 0.25 m of a wall. So too `corner` (0.5 m), `middle` (a quarter of the shorter
   side) and `rows` (in line with another).
 - `bench along path 5`: at least 5 are within 1 m of a path, or 4 m of a `road`.
-- `long table 2.4`: one's longer side is that, within 5 cm.
+- `long table 2.4`: some table's longer side is 2.4 m, within 5 cm.
 - `rooms bedrooms = 2`, `doors = 3`: there are that many rooms, or open doors between rooms.
 - `door kitchen hall`: an open door joins two such rooms.
 - `joined 30/50 80/50`, `apart 30/50 80/50`: two rooms lie at those percentages of the building's width and depth, with
@@ -38,7 +38,7 @@ from simgen.scene.assets.catalogue import load_catalogue, normalize_name
 from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import Room, SceneObject, World
 
-# What a person would accept for each everyday word. A program may name its rooms and its boxes as it likes.
+# The name patterns that each everyday word matches. A program may name its rooms and its boxes as it likes.
 _GROUPS = {
     "any": "*",
     "beds": "bed|single_bed|bunk_bed|double_bed",
@@ -78,7 +78,7 @@ _IN_CORNER = 0.5
 _IN_LINE = 0.1
 _UNMOVED = 0.05
 _ALONG_PATH = 1.0
-# What lines a road may stand beyond its pavement.
+# Objects along a road may stand beyond its pavement, so the limit is wider.
 _ALONG_ROAD = 4.0
 # A share of a space's shorter side.
 _MIDDLE = 0.25
@@ -116,7 +116,7 @@ def _matches(name: str, names: str) -> bool:
 
 
 def _evaluate(words: list[str], world: World, base: World | None) -> bool | None:
-    """The truth of one fact. Like each function that it tries, it gives None for a form that it does not know."""
+    """Whether one fact holds, or None if its form is unknown. The `_*_fact` functions follow the same convention."""
     verdict = _ground_fact(words, world)
     if verdict is None:
         verdict = _room_fact(words, world)
@@ -269,12 +269,12 @@ def _shape_letter(building: shapely.Geometry) -> str | None:
 
 
 def _room_at(world: World, spot: str) -> Room | None:
-    """The room at `X/Y`, which are percentages of the building's sides from its corner of least x and y."""
+    """The room at `X/Y`, which are percentages of the building's sides from its south-west corner."""
     if not world.rooms:
         return None
-    across, up = (float(part) / 100 for part in spot.split("/"))
+    x_fraction, y_fraction = (float(part) / 100 for part in spot.split("/"))
     x0, y0, x1, y1 = _floor(world).bounds
-    point = shapely.Point(x0 + across * (x1 - x0), y0 + up * (y1 - y0))
+    point = shapely.Point(x0 + x_fraction * (x1 - x0), y0 + y_fraction * (y1 - y0))
     return next((room for room in world.rooms if _room_floor(room).contains(point)), None)
 
 
@@ -327,7 +327,7 @@ def _is_placed(world: World, item: SceneObject, placement: str, peers: Sequence[
 
 
 def _all_remain(items: Sequence[SceneObject], among: Sequence[SceneObject]) -> bool:
-    """Whether each item has its like at the same place, size and yaw. Ids may differ."""
+    """Whether each item has a match in `among` with the same category, position, size and yaw. Ids may differ."""
 
     def is_same(a: SceneObject, b: SceneObject) -> bool:
         return (

@@ -64,7 +64,7 @@ class ArmSummary:
 
 @dataclass(frozen=True)
 class PairedDifference:
-    """The difference in the faithful share, on the `n` requests that both arms have. `p` is McNemar's exact one."""
+    """The difference in the faithful share, on the `n` requests that both arms have. `p` is McNemar's exact test."""
 
     arm: str
     minus: str
@@ -77,7 +77,7 @@ class PairedDifference:
 
 @dataclass(frozen=True)
 class AblationSummary:
-    """The figures of every arm that has been run, and `notes` on what a reader must know of them."""
+    """The figures of every arm that has been run, and `notes` with caveats for the reader."""
 
     settings: AblationSettings
     arms: dict[str, ArmSummary]
@@ -88,7 +88,7 @@ class AblationSummary:
 def summarise(
     settings: AblationSettings, cases: Sequence[BenchmarkCase], outcomes: Sequence[CaseOutcome], notes: Sequence[str]
 ) -> AblationSummary:
-    """Sum up the outcomes of some cases. The `notes` that are given come before those on the outcomes."""
+    """Summarise the outcomes of `cases`. The given `notes` are listed before the notes that are derived here."""
     case_ids = {case.id for case in cases}
     by_arm: dict[str, _OutcomesByCase] = {}
     for arm in ARMS:
@@ -150,7 +150,7 @@ def _notes(by_arm: dict[str, _OutcomesByCase], case_ids: set[str], learned_on: s
 
 
 def _describe_copied_lines(successes: list[CaseOutcome]) -> str:
-    """How much of the repairs that worked the model took word for word from the loop's suggestions."""
+    """A sentence on how many new lines of the successful repairs were copied from the loop's suggestions."""
     repairs = [each.rounds for each in successes if any(step.suggested for step in each.rounds)]
     new_count = 0
     copied_count = 0
