@@ -61,7 +61,7 @@ class Archive:
 
     @property
     def sources(self) -> Ints:
-        """The number of each world's source."""
+        """The index of each world's source."""
         return np.array([entry.order.source for entry in self.worlds], np.int64)
 
     def add(self, entry: Entry, episodes: Sequence[int], measures: Floats) -> None:
@@ -70,7 +70,7 @@ class Archive:
         Args:
             entry: The world's entry.
             episodes: The indices of the episodes that can be played in it.
-            measures: A row for each of those.
+            measures: A row of route features for each of those episodes.
         """
         levels = [(len(self.worlds), episode) for episode in episodes]
         self._rows |= {level: row for row, level in enumerate(levels, len(self.levels))}
@@ -98,5 +98,5 @@ class Archive:
         return np.asarray(np.asarray(weights, dtype=np.float64)[worlds] / episode_counts[worlds])
 
     def uniform_weights(self) -> Floats:
-        """Return the weights of levels under which every world is as likely as any other."""
+        """Return level weights that make every world equally likely."""
         return self.spread(np.ones(len(self.worlds)))

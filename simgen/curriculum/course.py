@@ -1,4 +1,4 @@
-"""What a teacher may know of its run: the curriculum, the archive, and how far the run has got."""
+"""A teacher's view of its run: the curriculum, the archive and the run's progress."""
 
 import math
 import random
@@ -11,7 +11,7 @@ from simgen.curriculum.mutation import make_easier, make_easiest, mutate, sample
 from simgen.curriculum.orders import Order
 from simgen.curriculum.spec import Curriculum, ParamRange, sample_parameters
 
-# The share of the steps by which all worlds are ordered. One that came later would hardly be played.
+# The share of the steps by which all worlds are ordered. A later world would hardly be played.
 _LAST_ORDERS_AT = 0.8
 
 
@@ -29,7 +29,7 @@ class Course:
         thresholds: For each stage, the success rate that masters it.
         archive: The worlds so far.
         round: The number of rounds that have been played.
-        steps: The number of steps in those.
+        steps: The number of steps in those rounds.
         total_steps: The budget of steps.
         ordered: The number of worlds that have been asked for.
         budget: The most worlds that may be asked for.
@@ -68,19 +68,19 @@ class Course:
         """Return how many worlds to order now, so that the budget is spent evenly over the first 80% of the steps.
 
         Args:
-            opening: How many to have at the start.
+            opening: The number of worlds to order at the start.
         """
         opening = min(opening, self.budget)
         wanted = opening + (self.budget - opening) * min(1.0, self.spent / _LAST_ORDERS_AT)
         return max(0, math.floor(wanted + 1e-9) - self.ordered)
 
     def draw(self, number: int, source: int | None = None) -> Order:
-        """Return an order for a random world. Every teacher gets the same one for a number, so runs can share a pool.
+        """Return an order for a random world. It does not depend on the teacher, so runs can share built worlds.
 
         Args:
-            number: Which of the run's random worlds.
-            source: Its source. It then has any of that source's parameters, and no edits. By default the sources of
-                the space take turns, and it has random edits too.
+            number: The index of the world among the run's random worlds.
+            source: The source to use. The world then has random parameters and no edits. By default the sources of
+                the space are used in rotation, and the world has random edits too.
         """
         rng = random_stream(self.seed, "world", "any" if source is None else source, number)
         edits = []

@@ -17,7 +17,7 @@ from simgen.world.world import Door, World
 if TYPE_CHECKING:
     from simgen.sim.sb3_env import SB3VecEnv
 
-# Environments with nothing left to play are stepped until the last episode ends, so more of them are no faster.
+# Idle environments are still stepped until the last episode ends, so a larger batch is no faster.
 _MAX_EVAL_ENVS = 128
 
 
@@ -77,7 +77,7 @@ class CurriculumEnvs:
         return play_levels(self.eval_env, policy, pairs, seed, max_steps=max_steps, classify_failure=classifier)
 
     def failure_classifier(self, env: Any) -> FailureClassifier:
-        """The classifier of the episodes that fail in one of the two environments."""
+        """A classifier for the failed episodes of `env`, which is `train_env` or `eval_env`."""
         sim = get_simulator(env)
 
         def classify(env_id: int, trail: Floats) -> str:

@@ -1,6 +1,6 @@
 """The journal of a co-evolution run, with a line for each round.
 
-It holds all that the teacher is ever told, so a resumed run restores its teacher by telling it everything again.
+It holds everything that the teacher observes, so a resumed run restores its teacher by replaying the journal.
 """
 
 from collections.abc import Iterator
@@ -18,8 +18,7 @@ FILE = "rounds.jsonl"
 class Results:
     """What a teacher is told after a round.
 
-    The first training episodes to end are the successes, so take no success rate from `played`. Take it from
-    `evaluated`.
+    Successful episodes end first, so a success rate from `played` is biased upwards. Use `evaluated` for that.
 
     Attributes:
         played: The training episodes that ended in the round.
@@ -49,7 +48,7 @@ class Results:
 
 @dataclass(frozen=True)
 class OrderOutcome:
-    """The outcome of the order with a `number`: the `order` as it was carried out, or why its world was `rejected`."""
+    """The outcome of the run's order `number`: the `order` as it was carried out, or why its world was `rejected`."""
 
     number: int
     order: Order | None = None
@@ -83,7 +82,7 @@ def round_journal(run: Path) -> Journal[RoundRecord]:
 
 
 def read_rounds(run: Path, rounds: int) -> Iterator[RoundRecord]:
-    """Record 0 and so many rounds. A run that was killed may have one more, or part of one."""
+    """Record 0 and the next `rounds` records. A killed run's journal may hold an extra or partial one after them."""
     return round_journal(run).read(rounds + 1)
 
 

@@ -48,7 +48,7 @@ from simgen.packs.format import WorldInfo, world_info
 from simgen.packs.pack import Pack
 from simgen.packs.writer import write_manifest
 
-# The cache of a run that shares none. It is deleted when the run has finished.
+# The run's private world cache, used when there is no shared one. It is deleted when the run has finished.
 _OWN_CACHE = ".pool"
 _log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ def coevolve(
 ) -> runs.Run:
     """Train a policy on a curriculum, with a teacher that chooses its levels and orders new worlds as it improves.
 
-    The run is saved after every round, and its worlds are kept as a pack in `out/archive`. What is left out comes from
+    The run is saved after every round, and its worlds are kept as a pack in `out/archive`. Omitted settings come from
     the curriculum, or with `resume` from the run in `out`.
 
     Args:
@@ -164,7 +164,7 @@ class _PendingOrder:
 class CurriculumLoop:
     """A co-evolution run: a teacher, a builder of worlds and a trainer, in rounds.
 
-    `run` sets `trainer`. A snapshot of the policy is kept as each of `snapshot_shares` of the steps is passed.
+    `run` sets `trainer`. `snapshot_shares` are fractions of the step budget at which to keep a snapshot of the policy.
     """
 
     trainer: Trainer
@@ -200,7 +200,7 @@ class CurriculumLoop:
         self._builder = WorldBuilder(self._programs, self._workers, self._cache_for(self._folder))
         self._pending: dict[int, _PendingOrder] = {}
         self._world_infos: list[WorldInfo] = []
-        # A new simulator numbers its episodes from 0, so a resumed run adds those that were started before.
+        # A new simulator numbers its episodes from 0, so a resumed run offsets them by the count started earlier.
         self._serial_offset = 0
 
     def run(self) -> None:
@@ -221,7 +221,7 @@ class CurriculumLoop:
         course, trainer = self.course, self.trainer
         began = time.monotonic()
 
-        # 1. The teacher orders worlds, and those that are due enter the archive. `_start` had the first round's orders.
+        # 1. The teacher orders worlds, and those that are due enter the archive. `_start` placed the first orders.
         orders = self._teacher.orders() if course.round > 0 else ()
         self._queue(orders)
         self._begin_building(sorted(self._pending.values(), key=lambda pending: pending.due_round))
@@ -356,18 +356,19 @@ class CurriculumLoop:
     def _reject(self, order: Order, trial: Trial) -> str:
         """Log and return why a world failed.
 
-        If its source has never given a world, and has no other order that might, the curriculum is at fault.
+        Raise instead if the curriculum is at fault: an unedited world failed, and its source has no world in the
+        archive and no pending order.
         """
         name = repr(self.course.names[order.source])
-        other_sources = {*self.course.archive.sources, *(pending.order.source for pending in self._pending.values())}
-        if order.parent is None and not order.edits and order.source not in other_sources:
+        viable_sources = {*self.course.archive.sources, *(pending.order.source for pending in self._pending.values())}
+        if order.parent is None and not order.edits and order.source not in viable_sources:
             summary = f"No valid world came of {name}. Change that part of the curriculum. Its best seed has:"
             raise RejectedError(summary, self._builder.world_spec(order).family.program, trial.report)
         _log.info("A world of %s was rejected: %s", name, trial.report.errors[0])
         return str(trial.report.errors[0])
 
     def _load_or_rebuild(self, pack: Pack, order: Order) -> BuiltWorld:
-        """The archive's next world. A damaged one is built again from its order, if that gives the same world."""
+        """Load the archive's next world. If it is damaged, rebuild it from its order, which must give the same hash."""
         index = len(self._world_infos)
         try:
             return BuiltWorld.from_world(pack[index])
@@ -423,7 +424,7 @@ class CurriculumLoop:
 
 
 def dry_run(config: ResolvedCoevolveConfig) -> dict[str, Any]:
-    """Raise for the mistakes that a run would find at its start, and return what decides it beside its config."""
+    """Validate a run without starting it. Return what else determines it: teacher settings, programs and models."""
     programs = SourcePrograms(config)
     course = Course(config.curriculum, config.seed, config.steps, programs.parameter_ranges)
     teacher = make_teacher(config.teacher, course, config.curriculum.teachers)

@@ -25,7 +25,7 @@ EDITS: dict[str, Callable[[random.Random], str]] = {
 }
 """The edits that suit any program. Each is a line of scene code, added at its end.
 
-A count from 0 lets the solver leave out what has no room, so an edit never makes a program unsolvable.
+A count from 0 lets the solver leave out objects that do not fit, so an edit never makes a program unsolvable.
 """
 
 Directions = Mapping[str, int]
@@ -62,8 +62,8 @@ def mutate(
 ) -> Order:
     """Add an edit to a copy of a parent's order, and perturb its parameters.
 
-    With no `failures` the changes are random. With counts by kind they provoke a kind that is sampled from those, and
-    if the counts are empty they make the world harder in every way.
+    If `failures` is None, the changes are random. If it has counts by kind, one kind is sampled by those counts, and
+    the changes provoke that failure. If it is empty, every parameter with a known direction is made harder.
     """
     if failures:
         (kind,) = rng.choices(list(failures), list(failures.values()))
@@ -92,7 +92,7 @@ def make_easiest(order: Order, ranges: Mapping[str, ParamRange]) -> Order:
 
 
 def _perturb(order: Order, ranges: Mapping[str, ParamRange], directions: Directions, rng: random.Random) -> Order:
-    """Give it a new seed, and move the parameters that have a direction, and half of the others either way."""
+    """Reseed an order and move its parameters: as `directions` say, or else either way with probability 0.5."""
     values = dict(order.parameters)
     for name, parameter_range in ranges.items():
         if name in values and (name in directions or rng.random() < 0.5):

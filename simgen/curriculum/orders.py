@@ -21,7 +21,7 @@ class Order:
         request: How a child is to differ from its parent, in words. If the coder is a model, it rewrites the parent's
             program to meet this, and `edits` are not used.
         program: Code that a model has written, in place of the source's.
-        delay: The rounds after which the world enters training. It is built beside the learner meanwhile.
+        delay: The rounds after which the world enters training. Meanwhile it is built in the background.
 
     Example:
         >>> import simgen
@@ -57,7 +57,7 @@ def describe_reason(order: Order, teacher: str, names: Sequence[str]) -> str:
     if order.parent is not None:
         return "A random change to a world that the teacher chose to breed from."
     name = f'"{names[order.source]}"'
-    # A user's teacher is never imported on the word of a run.
+    # A user's teacher is never imported just because a stored run names it.
     if teacher not in TEACHERS:
         return f"Your teacher asked for {name}."
     return teacher_class(teacher).order_reason.format(name=name)

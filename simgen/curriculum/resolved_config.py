@@ -1,4 +1,4 @@
-"""A `CoevolveConfig` with every blank filled in, from the curriculum or from the run that is resumed."""
+"""A `CoevolveConfig` with every unset field filled in, from the curriculum or from the run that is resumed."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,7 +27,7 @@ from simgen.world.navigation import DEFAULT_BODY, Body, Sampling
 
 @dataclass(frozen=True)
 class ResolvedCoevolveConfig:
-    """Everything that decides a co-evolution run. `actions` are those of a stored run, which keeps them."""
+    """Everything that determines a co-evolution run. `actions` fixes the kind of actions to that of a stored run."""
 
     curriculum: Curriculum
     teacher: str
@@ -87,7 +87,7 @@ class ResolvedCoevolveConfig:
         )
 
     def require_same_as(self, run: StoredRun) -> None:
-        """Refuse to resume a run in another way than it began. Only its steps may change."""
+        """Raise if these settings differ from the stored run's. Only the step budget may change."""
         stored = _settings(run.record.seed, run.record.source, run.record.learner)
         asked = _settings(self.seed, self.training.source, without_server_url(self.preset))
         require_same_settings(stored, asked, run.folder)
@@ -97,7 +97,7 @@ class ResolvedCoevolveConfig:
 
 
 def resolve_new_run(curriculum: Curriculum, config: CoevolveConfig, coder: CoderConfig) -> ResolvedCoevolveConfig:
-    """Fill in what the config leaves open from the curriculum, and then from the learner's preset."""
+    """Fill in the config's unset fields from the curriculum, and then from the learner's preset."""
     learner = config.learner or curriculum.learner or default_preset_name(curriculum.task)
     preset = load_preset(learner, config.learner_model)
     return ResolvedCoevolveConfig(
@@ -113,7 +113,7 @@ def resolve_new_run(curriculum: Curriculum, config: CoevolveConfig, coder: Coder
 def resolve_resumed_run(
     curriculum: Curriculum, config: CoevolveConfig, coder: CoderConfig, run: StoredRun
 ) -> ResolvedCoevolveConfig:
-    """Fill in what the config leaves open from a stored run. Code that only the run names is never imported."""
+    """Fill in the config's unset fields from a stored run. Code that only the run names is never imported."""
     record = run.record
     if "worlds" in record.source:
         raise InputError(f"{run.folder} cannot be resumed here, because it was trained on a pack. Use simgen train.")

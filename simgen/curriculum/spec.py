@@ -23,7 +23,7 @@ from simgen.world.origin import ParameterValue
 STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 Setting = ParameterValue | tuple[float, float] | tuple[str, ...]
-"""What a source says of a parameter: a value, a range (low, high), or names to choose from."""
+"""A source's setting for one parameter: a value, a range (low, high), or names to choose from."""
 
 
 def _validate_setting(given: Any) -> Setting:
@@ -79,7 +79,7 @@ class WorldSource(BaseModel):
         return None if self.base is None else load_base_maps(self.base)
 
     def with_paths_in(self, folder: Path) -> Self:
-        """With the paths of its family and its base made absolute, if they lie in or below `folder`."""
+        """A copy whose family and base paths are made absolute, if they exist relative to `folder`."""
         changes = {}
         if self.family:
             changes["family"] = resolve_in(folder, self.family)
@@ -113,7 +113,7 @@ class Curriculum(BaseModel):
 
     @property
     def sources(self) -> tuple[WorldSource, ...]:
-        """All sources, by the number that an `Order` gives them."""
+        """All sources, in the order that `Order.source` indexes."""
         return (*self.levels, *self.space)
 
 

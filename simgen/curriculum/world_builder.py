@@ -1,7 +1,7 @@
-"""Turning a teacher's orders into checked worlds, beside the learner.
+"""Turning a teacher's orders into checked worlds, while the learner trains.
 
-`SourcePrograms` has the program of each source. `WorldBuilder` adds an order's edits to that and builds it in a worker,
-or has a model rewrite the parent's program with a `ChildCoder`.
+`SourcePrograms` has the program of each source. `WorldBuilder` appends an order's edits to that program and builds it
+in a worker, or has a model rewrite the parent's program with a `ChildCoder`.
 """
 
 import threading
@@ -113,7 +113,7 @@ class SourcePrograms:
 
 @dataclass(frozen=True)
 class BuildResult:
-    """An order as it was carried out, and its world, which lies in the cache under `key`, or the trial that failed."""
+    """An order as it was carried out. `built` is its world, which is cached under `key`, or else the failed `Trial`."""
 
     order: Order
     built: BuiltWorld | Trial
@@ -132,7 +132,7 @@ class WorldBuilder:
         self._coder = programs.coder
         self._workers = workers
         if self._coder.uses_model:
-            # The first server that a job names is given the servers' key, and that must not be the critic's.
+            # The servers' API key goes to the first server that a job names, so name the coder's before the critic's.
             ModelClient(self._coder.model, programs.tracker, defer_key_check=True)
         self._threads = ThreadPoolExecutor(_CALLS_AT_ONCE)
         self._transcribed_counts: dict[BudgetTracker, int] = {}
@@ -148,7 +148,7 @@ class WorldBuilder:
         if memory is not None and spec.key in memory:
             known = memory[spec.key]
             return lambda: BuildResult(order, known, spec.key)
-        # The worker is sent only the folder.
+        # The worker gets a cache without `memory`, so that only the folder's path is pickled.
         wait_for_worker = self._workers.submit(WorldCache(self.cache.folder).get_or_build, spec)
 
         def wait() -> BuildResult:
@@ -164,14 +164,14 @@ class WorldBuilder:
         family = self._programs.family(order.source)
         if order.edits or order.program is not None:
             program = "\n".join([(order.program or family.program).rstrip(), *order.edits, ""])
-            # What the source's request asked for no longer holds.
+            # The source's expectation no longer applies to the changed program.
             family = replace(family, program=program, request=order.request, expectation=None)
         sampling = self._programs.sources[order.source].sampling(self._coder.sampling.count)
         bases = self._programs.bases[order.source]
         return WorldSpec(family, order.seed, order.parameters, self._coder.body, sampling, bases=bases)
 
     def write_transcript(self, run: Path) -> None:
-        """Add the calls to models since the last time to the run's transcript."""
+        """Append the model calls that are not yet in the run's transcript."""
         for tracker in list(self._programs.request_trackers):
             written = self._transcribed_counts.get(tracker, 0)
             exchanges = tracker.transcript[written:]
@@ -223,7 +223,7 @@ class WorldBuilder:
         return self._store(replace(order, program=program, edits=(), parameters=parameters), best.best)
 
     def _store(self, order: Order, trial: Trial) -> BuildResult:
-        """Put a world that a model had a part in into the cache, under a key that no later order can ask for."""
+        """Cache a world that a model wrote or judged, under a key that no `WorldSpec` has, so it is never reused."""
         if trial.world is None or not trial.ok:
             return BuildResult(order, trial)
         key = f"judged-{trial.world.hash[:12]}-{trial.seed}"
@@ -267,7 +267,7 @@ class ChildCoder(ModelCoder):
 
 
 def _inherited_parameters(family: Family, values: Mapping[str, ParameterValue]) -> dict[str, ParameterValue]:
-    """Those of a parent's values that the rewritten program still takes."""
+    """The parent's parameter values that the rewritten program still accepts."""
     try:
         declared = family.parameters
     except RejectedError:

@@ -1,6 +1,6 @@
 """The cache of built worlds, which the user knows as the `pool`. Runs and processes may share one.
 
-A `WorldSpec` holds all that decides a world, and its digest is the world's key. Building may run in a worker.
+A `WorldSpec` holds everything that determines a world, and its digest is the world's key. Building may run in a worker.
 """
 
 import shutil
@@ -41,7 +41,7 @@ _INFO = "info.json"
 
 @dataclass(frozen=True)
 class WorldSpec:
-    """Everything that decides a world. With `keep_hardest`, only so many episodes stay, by longest detour."""
+    """Everything that determines a world. `keep_hardest` is the number of episodes to keep, by longest detour."""
 
     family: Family
     seed: int
@@ -53,7 +53,7 @@ class WorldSpec:
 
     @cached_property
     def content_digest(self) -> str:
-        """A digest of it, wherever its family's file lies. Experiments store this, so its parts must not change."""
+        """A digest that ignores the family's name and path. Experiments store it, so its parts must not change."""
         parts = {
             "family": to_data(self.family, exclude={"name"}),
             "seed": self.seed,
@@ -68,11 +68,11 @@ class WorldSpec:
 
     @cached_property
     def key(self) -> str:
-        """Its name in a cache. Another version of simgen, or other assets, give another."""
+        """The world's name in a cache. It also depends on simgen's version and on the asset library."""
         return digest([__version__, library_digest(), self.content_digest])[:24]
 
     def trials(self) -> Iterator[Trial]:
-        """Build and check it with its own seed, and then with those that are tried if that fails."""
+        """Yield a `Trial` for the spec's own seed, and then one for each fallback seed."""
         for number in range(_SEEDS_TRIED):
             seed = derive_seed(self.seed, "again", number) if number else self.seed
             base = self.bases.world(seed) if self.bases else None
@@ -117,7 +117,7 @@ class WorldCache:
         return (world_folder(self.folder, spec.key) / _INFO).is_file()
 
     def get_or_build(self, spec: WorldSpec) -> BuiltWorld | Trial:
-        """The world, which then lies in the folder under its key, or the best of the trials that failed."""
+        """Load the world, or build and store it. If no seed is valid, return the best failed `Trial`."""
         # A world that is missing or damaged is built.
         with suppress(InputError):
             file = world_folder(self.folder, spec.key) / _INFO

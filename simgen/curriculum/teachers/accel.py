@@ -22,7 +22,7 @@ class Accel(Plr):
 
         Attributes:
             fresh: The share of new worlds that have no parent.
-            empty: Whether those have no edits, and their parameters at the easy ends.
+            empty: Whether those worlds have no edits, and their parameters at the easy ends.
         """
 
         replay: float = Field(0.8, ge=0, le=1)

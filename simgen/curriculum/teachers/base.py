@@ -20,12 +20,12 @@ from simgen.curriculum.orders import Order
 class Teacher:
     """The base class of teachers. A teacher decides which worlds are built, and which levels are played.
 
-    As it stands it is domain randomisation: random worlds of the curriculum's space, all equally likely. For your own,
+    By default it is domain randomisation: random worlds of the curriculum's space, all equally likely. For your own,
     subclass it and pass `teacher="module:Class"` to `coevolve`.
 
-    Before each round it is asked for `orders`, `probes` and `weights`, and afterwards it is told to `observe`. Change
-    its state only there, and sample only from the `rng` that you are given. A resumed run can then bring a new teacher
-    to the same state, by telling it every round again.
+    Before each round the loop calls `orders`, `probes` and `weights`, and afterwards `observe`. Change the teacher's
+    state only in `observe`, and sample only from the `rng` that you are given. A resumed run can then restore that
+    state by replaying every round's results.
 
     Args:
         course: The run as the teacher sees it.
@@ -34,7 +34,7 @@ class Teacher:
     Attributes:
         course: The budgets, the run's progress, and the methods that make orders.
         archive: The worlds so far, and their levels.
-        settings: What the curriculum gives for it under `teachers`.
+        settings: This teacher's settings, from `teachers` in the curriculum.
         level: The stage that is being taught, as an index into the curriculum's `levels`, or None if it has no stages.
 
     Example:
@@ -107,7 +107,7 @@ class Teacher:
         return self.archive.uniform_weights()
 
     def observe(self, results: Results) -> None:
-        """Take in what happened in a round.
+        """Update the teacher's state from a round's results.
 
         Args:
             results: The episodes that were played, scored and evaluated.
@@ -173,7 +173,7 @@ class ValidatedTeacher:
 
 
 def _as_array(given: Any, dtype: Any) -> NDArray[Any]:
-    """What is no array of numbers becomes one of a shape that every check refuses."""
+    """Convert to an array. Input that is not numeric becomes a (0, 0) array, which the callers' checks reject."""
     try:
         return np.asarray(given, dtype=dtype)
     except (TypeError, ValueError):

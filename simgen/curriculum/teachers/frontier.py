@@ -5,7 +5,7 @@ a level's learnability is
 
     L = (p^(2a) (1 - p)^(2 - 2a))^sharpness
 
-which for a = 0.5 is a power of p(1 - p). Its weight is L over its source's sum of L to the power `balance`.
+which for a = 0.5 is a power of p(1 - p). A level's weight is L / S^balance, with S the sum of L over its source.
 
 A new world is the child of a parent that is sampled by the same weights. It is made harder in the way in which the
 learner has failed there, or easier if the parent's success is below the `floor`. While the learner is stalled, the aim
@@ -33,11 +33,11 @@ from simgen.learn.failures import COLLIDED, DEAD_END, DOOR, GAP, LOST, OSCILLATI
 from simgen.learn.monitor import Outcome
 
 _EPISODES_KEPT_PER_WORLD = 60
-# Success must rise by this much, from one stretch of `patience` episodes to the next, to count as progress.
+# Success must rise by this much, from one window of `patience` episodes to the next, to count as progress.
 _MIN_PROGRESS = 0.02
 _STALLED_AIM = 0.8
 
-# In episodes. The learner changes, so in the model an outcome counts half after so many more.
+# In episodes. The learner changes, so an outcome's weight in the model halves with every this many newer outcomes.
 _HALF_LIFE = 1000
 _EPISODES_IN_MODEL = 3000
 # The precisions of the normal priors on the model's coefficients, and on each world's own term.
@@ -68,9 +68,9 @@ class Frontier(Teacher):
         Attributes:
             aim: The probability of success that weighs most.
             sharpness: How strongly the weights favour it.
-            replay: The share of training episodes that goes to all worlds alike, against forgetting.
-            balance: At 1 every source gets the same share. At 0 the hardest source has the most children, is soon all
-                that is played, and success elsewhere falls.
+            replay: The share of training episodes that is sampled uniformly over the worlds, against forgetting.
+            balance: At 1 every source gets the same share. At 0 the hardest source has the most children and soon
+                takes all the episodes, so success elsewhere falls.
             fresh: The share of new worlds that are random, and have no parent.
             floor: The success below which a child is made easier, and the learner may count as stalled.
             patience: The number of evaluation episodes over which it is judged whether the learner is stalled.
@@ -129,27 +129,27 @@ class Frontier(Teacher):
         return bool(now < self.settings.floor and now < before + _MIN_PROGRESS)
 
     def _balanced_learnability(self) -> Floats:
-        """Each level's learnability, evened out between the sources."""
+        """Each level's learnability, normalised within its source to the degree that `balance` sets."""
         aim = _STALLED_AIM if self.is_stalled else self.settings.aim
         success = self.model.predict()
-        logarithms = 2 * self.settings.sharpness * (aim * np.log(success) + (1 - aim) * np.log1p(-success))
-        learnability = np.exp(logarithms - logarithms.max())
+        log_learnability = 2 * self.settings.sharpness * (aim * np.log(success) + (1 - aim) * np.log1p(-success))
+        learnability = np.exp(log_learnability - log_learnability.max())
         level_sources = self.archive.sources[self.archive.levels[:, 0]]
         source_sums = np.maximum(np.bincount(level_sources, learnability), 1e-300)
         return np.asarray(learnability / source_sums[level_sources] ** self.settings.balance)
 
 
 class StartOrderBuffer:
-    """A buffer that holds an episode until all that started before it have ended, as the successes end first."""
+    """A buffer that releases episodes in start order. The order in which they end is biased towards successes."""
 
     def __init__(self) -> None:
         self._held: list[Outcome] = []
         self._running: set[int] = set()
 
     def release(self, results: Results) -> list[Outcome]:
-        """Take in a round, and return the episodes that need wait no longer, in the order in which they started."""
+        """Add a round's episodes, and return those that started before every running episode, in start order."""
         running = {serial for serial, _ in results.running}
-        # Resuming a run cuts off the episodes under way. Those that waited for them would be a biased sample.
+        # Resuming a run cuts off the episodes under way. The held episodes alone would be a biased sample.
         cut_off = self._running - running - {outcome.serial for outcome in results.played}
         if cut_off:
             self._held = []
@@ -163,8 +163,8 @@ class StartOrderBuffer:
 class SuccessModel:
     """A logistic regression of success on a level's route features and its source, with a term for each world.
 
-    It learns mostly from training episodes, which lag behind the policy by a time limit. So all its logits are
-    shifted by the amount that makes it agree with the latest evaluation.
+    It learns mostly from training episodes, which lag behind the policy by up to an episode's time limit. So all its
+    logits are shifted by the amount that makes it agree with the latest evaluation.
     """
 
     def __init__(self, archive: Archive, num_sources: int) -> None:
@@ -178,7 +178,7 @@ class SuccessModel:
         self._world_terms = np.zeros(0)
 
     def update(self, outcomes: Iterable[Outcome]) -> None:
-        """Take in some outcomes, and take a few steps of Newton's method towards the most probable model."""
+        """Add outcomes, and take a few Newton steps towards the MAP estimate of the coefficients and world terms."""
         new_outcomes = [(self._archive.row(each.world, each.episode), each.success) for each in outcomes]
         if not new_outcomes:
             return
@@ -191,7 +191,7 @@ class SuccessModel:
         weights = 0.5 ** (ages / _HALF_LIFE)
         beta, terms = self._coefficients, self._world_terms
         for _ in range(_NEWTON_STEPS):
-            # Far from the answer a whole step can overshoot it without end, so each is bounded.
+            # Far from the optimum a full Newton step can diverge, so each step is clipped.
             p = expit(features @ beta + terms[worlds])
             gradient = features.T @ (weights * (successes - p)) - _PRIOR * beta
             hessian = (features.T * (weights * p * (1 - p))) @ features + _PRIOR * np.eye(len(beta))
@@ -204,17 +204,17 @@ class SuccessModel:
             terms += (gradient / curvature).clip(-1, 1)
 
     def calibrate(self, evaluated: Iterable[Outcome]) -> None:
-        """Take the episodes of an evaluation in place of those of the one before."""
+        """Calibrate later predictions to this evaluation's episodes, in place of the previous evaluation's."""
         self._evaluated = list(evaluated)
 
     def predict(self) -> Floats:
-        """The probability of success on each level of the archive. Before any outcome, all are a half."""
+        """The probability of success on each level of the archive. Before any outcome, all are 0.5."""
         self._add_new_levels()
         logits = self._features @ self._coefficients + self._world_terms[self._archive.levels[:, 0]]
         return np.asarray(expit(logits + self._calibration_shift(logits)).clip(_MIN_PROBABILITY, 1 - _MIN_PROBABILITY))
 
     def _calibration_shift(self, logits: Floats) -> float:
-        """The most probable shift. Its prior keeps it finite when the evaluation has one kind of outcome only."""
+        """The MAP shift of the logits. Its prior keeps it finite when all evaluated episodes succeed or all fail."""
         if not self._evaluated:
             return 0.0
         predicted = logits[[self._archive.row(each.world, each.episode) for each in self._evaluated]]
@@ -244,7 +244,7 @@ def _count_failures(played: Collection[Outcome]) -> Counter[str]:
 
 
 def _harder_request(played: Collection[Outcome]) -> str:
-    """What a model is asked for, when it rewrites the world in which these episodes were played."""
+    """The request for a model to make a world harder, given the episodes that were played in it."""
     commonest = _count_failures(played).most_common(2)
     if not commonest:
         return f"{_describe_episodes(played)} Make the world harder to get about in."

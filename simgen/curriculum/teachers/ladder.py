@@ -1,4 +1,4 @@
-"""The mastery ladder: up one stage each time the learner masters the last."""
+"""The mastery ladder: the learner moves up one stage each time it masters the current one."""
 
 import random
 from dataclasses import replace
@@ -49,12 +49,12 @@ class Ladder(Teacher):
         self._mastered_top = False
 
     def orders(self, rng: random.Random) -> list[Order]:
-        of_earlier_stages = self.level * self._worlds_per_stage
+        earlier_worlds = self.level * self._worlds_per_stage
         is_top = self.level == self.course.levels[-1]
-        of_this_stage = self.course.budget - of_earlier_stages if is_top else self._worlds_per_stage
+        stage_worlds = self.course.budget - earlier_worlds if is_top else self._worlds_per_stage
         return [
             replace(self.course.draw(number, self.level), delay=max(0, number + 1 - self.settings.opening))
-            for number in range(self.course.ordered - of_earlier_stages, of_this_stage)
+            for number in range(self.course.ordered - earlier_worlds, stage_worlds)
         ]
 
     def observe(self, results: Results) -> None:

@@ -23,12 +23,12 @@ def teacher_class(name: str) -> type[Teacher]:
 
 
 def parse_settings(name: str, given: Mapping[str, Any], file: Path, key: str) -> Teacher.Settings:
-    """Validate a teacher's settings, which stand under `key` in a file."""
+    """Validate a teacher's settings, which are found under `key` in `file`."""
     return validate(given, teacher_class(name).Settings, file, key)
 
 
 def check_settings(settings: Mapping[str, Mapping[str, Any]], file: Path) -> None:
-    """Validate a curriculum's `teachers`. Those of a user's teacher wait until it is used, as that imports its code."""
+    """Validate a curriculum's `teachers`. A user's teacher is skipped, because validating it imports its code."""
     for name, given in settings.items():
         if name in TEACHERS:
             parse_settings(name, given, file, f"teachers.{name}")
@@ -37,6 +37,6 @@ def check_settings(settings: Mapping[str, Mapping[str, Any]], file: Path) -> Non
 
 
 def make_teacher(name: str, course: Course, settings: Mapping[str, Mapping[str, Any]]) -> Teacher:
-    """The teacher of a name. `settings` are a curriculum's, by teacher."""
+    """Create the named teacher. `settings` are a curriculum's, keyed by teacher name."""
     own_settings = parse_settings(name, settings.get(name, {}), Path("The curriculum"), f"teachers.{name}")
     return teacher_class(name)(course, own_settings)

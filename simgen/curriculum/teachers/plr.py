@@ -1,7 +1,7 @@
 """Prioritised level replay (Jiang et al., arXiv 2010.03934 and 2110.02439).
 
 With the probability `replay`, a level is sampled from a buffer of the highest scores, and otherwise from outside the
-buffer. In the buffer, with c the count of episodes and c_i that at which level i was last played:
+buffer. In the buffer, with c the count of episodes so far and c_i the count when level i was last played:
 
     P(i) = (1 - staleness) rank_i^(-1/temperature) / Z + staleness (c - c_i) / Z'
 
@@ -43,7 +43,7 @@ class Plr(Teacher):
             score: `value_loss` is the mean absolute advantage, and `positive_value_loss` counts only positive ones.
                 With a sparse reward both are highest in short successes, so use `regret`, which is 1 - SPL.
                 A learner with no critic always gets `regret`.
-            staleness: The share of replays that goes by how long ago a level was played.
+            staleness: The share of replays that is sampled by how long ago a level was played.
         """
 
         buffer: PositiveInt = 4000
@@ -54,7 +54,7 @@ class Plr(Teacher):
 
     def __init__(self, course: Course, settings: Settings) -> None:
         super().__init__(course, settings)
-        # By row of the archive.
+        # Keyed by the level's row in the archive.
         self._buffer: dict[int, _BufferEntry] = {}
         self._episodes = 0
 

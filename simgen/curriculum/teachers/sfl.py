@@ -18,7 +18,7 @@ from simgen.learn.monitor import Outcome
 
 
 class Sfl(Teacher):
-    """A teacher that now and then scores random levels, and favours those with the highest p(1 - p) of success p.
+    """A teacher that periodically scores random levels, and favours the highest p(1 - p), with p the success rate.
 
     A level that is always or never solved is not kept, and its place in the buffer goes to random levels.
     """
@@ -62,11 +62,11 @@ class Sfl(Teacher):
             self._buffer = self._most_learnable(results.scored)
 
     def weights(self) -> Floats:
-        share_of_one = self.settings.replay / self.settings.buffer
+        share_per_level = self.settings.replay / self.settings.buffer
         weights = self.archive.uniform_weights()
         weights /= weights.sum()
-        weights *= 1 - share_of_one * len(self._buffer)
-        weights[self._buffer] += share_of_one
+        weights *= 1 - share_per_level * len(self._buffer)
+        weights[self._buffer] += share_per_level
         return weights
 
     def _most_learnable(self, scored: Iterable[Outcome]) -> list[int]:
