@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ResultsByArm = Mapping[str, Sequence[TrialResult]]
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#78716c", "#1c1917")
 _COMPARED_COLOUR = "#0b4fb3"
 _OTHER_COLOUR = "#57534e"
@@ -43,7 +43,7 @@ def final_success_svg(by_seed: Mapping[str, Mapping[int, float]], compared: str,
 
 
 def learning_curves_svg(results: ResultsByArm, untrained: Mapping[int, float], compared: str, episodes: int) -> str:
-    """Each arm's success on the suite at the checkpoints, from that of the untrained policies on."""
+    """Each arm's success on the suite at the checkpoints, starting from the untrained policies' at step 0."""
 
     def draw(figure: "Figure") -> None:
         axes = figure.add_subplot()
@@ -83,7 +83,7 @@ def difficulty_svg(results: ResultsByArm, compared: str) -> str:
 
 
 def _plot_mean_curve(axes: "Axes", curves: list[list[tuple[int, float]]], **style: Any) -> None:
-    """Runs are evaluated at different steps, so all are interpolated at the steps of the one that has most."""
+    """Plot the mean of curves that have different steps, interpolated at the steps of the curve with most points."""
     if not curves:
         return
     steps = np.array(max(curves, key=len))[:, 0]

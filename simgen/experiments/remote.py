@@ -26,7 +26,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 @dataclass(frozen=True)
 class _RemoteTrial:
-    """A trial with the folders that it needs: its run if that was stopped on the way, and those of learned skills."""
+    """A trial with the folders that it needs on a node: its interrupted run, if any, and the learned skills."""
 
     spec: TrialSpec
     stopped_run: RemoteFile | None
@@ -35,7 +35,7 @@ class _RemoteTrial:
 
 
 def run_remote_trials(specs: Sequence[TrialSpec], pool: Pool) -> Iterator[TrialResult]:
-    """The results in order. Each one's run is in its place by then."""
+    """Yield the results in the order of `specs`, each after its run has been unzipped into the experiment's folder."""
     for spec, (result, zipped_run) in zip(specs, pool.map(_run_on_node, map(_prepare, specs)), strict=True):
         with stage_folder(OutputFolder(spec.run_folder, runs.KIND, force=True, is_claimed=True)) as staging:
             unzip_bytes(zipped_run, staging)
@@ -58,9 +58,9 @@ def _prepare(spec: TrialSpec) -> _RemoteTrial:
 
 
 def _with_remote_files(part: _Model) -> _Model:
-    """With each file that it names by a path. Those that it names from the library come with every task.
+    """A copy in which each local path is a `RemoteFile`. Files that are named from the library come with every task.
 
-    Of a pack only the worlds go, and not its transcripts or input pictures.
+    Only the worlds of a pack are sent, and not its transcripts or input pictures.
     """
     changes = {}
     for key in ("family", "base", "robot"):
@@ -75,7 +75,7 @@ def _run_on_node(trial: _RemoteTrial) -> tuple[TrialResult, bytes]:
     """Run a trial, and zip its run. If it is retried on the same node, it goes on from its last round."""
     os.environ["SIMGEN_SKILLS"] = os.fspath(trial.default_skills)
     skills = None if trial.coder_skills is None else Path(trial.coder_skills)
-    # What a copy of the skills learned would be lost.
+    # The node has only a copy of the skills, so anything learned here would be lost.
     coder = replace(trial.spec.config.coder, skills=skills, learn=False)
     config = replace(trial.spec.config, coder=coder)
     spec = replace(trial.spec, config=config, experiment_folder=scratch_folder(), cache_folder=node_cache_folder())

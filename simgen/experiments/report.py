@@ -1,4 +1,4 @@
-"""An experiment's report: one HTML file that needs nothing else, and a CSV file."""
+"""An experiment's report: one self-contained HTML file, and a CSV file."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -32,7 +32,7 @@ _UNEVALUATED = (
 
 
 def write_report(experiment: Experiment) -> None:
-    """Write both files. If the runs' folders are gone, there are no pictures of their worlds."""
+    """Write the HTML report and the CSV file. If the runs' folders are gone, there are no pictures of their worlds."""
     trials = sorted(read_record(experiment.path).results, key=lambda result: result.seed)
     results = {arm: [each for each in trials if each.arm == arm] for arm in experiment.arms if arm != UNTRAINED}
     write_file(experiment.path / TABLE, _results_csv(experiment, results).encode())
@@ -62,7 +62,7 @@ def write_report(experiment: Experiment) -> None:
 
 
 def few_seeds_warning(seeds: int) -> str:
-    """What a reader must know of a table from so many seeds, if anything."""
+    """A warning that there are too few seeds to rank the arms, or an empty string if there are enough."""
     if seeds >= _ENOUGH_SEEDS:
         return ""
     if seeds == 1:
@@ -147,7 +147,7 @@ def _failures_table(results: ResultsByArm, episodes: int, compared: str) -> str:
 def _html_table(
     headings: Sequence[str], rows: Mapping[str, Sequence[str]], compared: str | None = None, css_class: str = ""
 ) -> str:
-    """A table with a row for each arm. That of the `compared` arm stands out."""
+    """A table with a row for each arm. The `compared` arm's row is highlighted."""
     head = "".join(f"<th>{escape(name)}</th>" for name in ("Arm", *headings))
     body = ""
     for arm, cells in rows.items():
@@ -173,7 +173,7 @@ def _lineage_sections(folder: Path, results: ResultsByArm) -> str:
 
 
 def _lineages_html(run: Path) -> str:
-    """Pictures of a few worlds along each of a run's longest lines of descent."""
+    """Pictures of a few worlds along each of a run's longest lineages."""
     records = list(read_rounds(run, len(runs.read_record(run).history)))
     orders = [order for record in records for order in record.added]
     outcomes = [outcome for record in records for outcome in record.results.played]
@@ -199,11 +199,11 @@ def _lineages_html(run: Path) -> str:
 
 
 def _longest_lineages(orders: Sequence[Order], played: Counter[int]) -> list[list[int]]:
-    """The longest few lines of worlds from a founder to a descendant, with one at most for each founder."""
+    """The longest few chains of world indices from a founder (no parent) to a descendant, at most one per founder."""
     lineages: list[list[int]] = []
     for world, order in enumerate(orders):
         lineages.append([world] if order.parent is None else [*lineages[order.parent], world])
-    # Of a founder's lineages the last one stays: the longest, and then the one whose end was played most.
+    # The dict keeps each founder's last lineage: the longest, with ties going to the most played final world.
     ranked = sorted(lineages, key=lambda lineage: (len(lineage), played[lineage[-1]]))
     by_founder = {lineage[0]: lineage for lineage in ranked if len(lineage) > 1}
     return sorted(by_founder.values(), key=len, reverse=True)[:_MAX_LINEAGES]

@@ -1,4 +1,4 @@
-"""What an experiment stores in `experiment.json`, and its results summed up over the seeds."""
+"""What an experiment stores in `experiment.json`, and its results aggregated over the seeds."""
 
 import os
 import re
@@ -20,9 +20,9 @@ UNTRAINED = "untrained"
 
 @dataclass(frozen=True)
 class SuiteScore:
-    """The suite as a policy played it after so many `steps`.
+    """A policy's scores on the suite after `steps` training steps.
 
-    By group, `solved` has a 1 or a 0 for each episode, and `spl` their mean. `failures` are counted by kind.
+    By group, `solved` has a 1 or a 0 for each episode, and `spl` has the mean SPL. `failures` are counted by kind.
     """
 
     steps: int
@@ -31,7 +31,7 @@ class SuiteScore:
     failures: dict[str, int]
 
     def episodes(self, group: str | None = None) -> int:
-        """How many were played in one group, or else in all."""
+        """The number of episodes in one group, or else in all."""
         if group is None:
             return sum(map(len, self.solved.values()))
         return len(self.solved[group])
@@ -45,7 +45,7 @@ class SuiteScore:
 
 @dataclass(frozen=True)
 class TrainingInterval:
-    """The part of a run that ends with the evaluation at `steps`, and the `success` on the training worlds in that.
+    """The part of a run that ends with the evaluation at `steps`, and that evaluation's `success` on training worlds.
 
     `length` and `detour` are the mean metres of the shortest routes, weighted as the teacher weighted their levels.
     """
@@ -61,9 +61,10 @@ class TrialResult:
     """The result of one arm with one seed. `scores` are at the checkpoints, the last being the trained policy's.
 
     Of the worlds that were `ordered`, `worlds` entered training, and `children` of those have a parent.
-    Unless the run was `evaluated` while it trained, `training` has means over the episodes that ended in each part,
-    and its SPL is to the goal itself and not to the goal region. It is then `rescored` when the experiment trains
-    further runs.
+
+    `evaluated` is False for a stored run that had no evaluations while it trained. Its `training` has means over the
+    episodes that ended in each interval, and its SPL is measured to the goal point and not to the goal region.
+    Such a run is `rescored` when the experiment trains further runs.
     """
 
     arm: str
@@ -88,7 +89,7 @@ class TrialResult:
 
 @dataclass(frozen=True)
 class ExperimentRecord:
-    """The content of `experiment.json`. `arms` and `suite` have digests of what they are, to resume with."""
+    """The content of `experiment.json`. `arms` and `suite` hold digests, by which resuming detects changes."""
 
     format: str
     version: int
@@ -106,7 +107,7 @@ def read_record(folder: Path) -> ExperimentRecord:
 
 
 def slug(arm: str) -> str:
-    """An arm's name as that of a folder."""
+    """The folder name for an arm."""
     return "-".join(re.findall(r"\w+", arm.lower()))
 
 

@@ -170,7 +170,7 @@ def _save(folder: Path, record: ExperimentRecord) -> None:
 
 
 def _require_only_additions(stored: ExperimentRecord, asked: ExperimentRecord, folder: Path) -> None:
-    """Refuse to drop or change what has begun, so that a bad result cannot quietly leave the report."""
+    """Raise if the suite or a started arm or seed changed or was dropped, so no bad result can leave the report."""
     with_results = {result.arm for result in stored.results}
     begun_arms = {
         arm: arm_digest
@@ -198,16 +198,16 @@ def _remaining_trials(
     kept = record.results
     is_unfinished = len(kept) < len(experiment.arm_configs) * len(seeds)
     if is_unfinished or any(result.has_region_spl for result in kept):
-        # One table must not mix two kinds of SPL, so the runs with the earlier kind are scored again.
+        # One table must not mix two kinds of SPL, so runs whose SPL is to the goal point are scored again.
         kept = tuple(result for result in kept if result.has_region_spl)
     done = {(result.arm, result.seed) for result in kept}
     seeds_with_untrained = {result.seed for result in kept if result.has_untrained_score}
     progress_folder = folder / _PROGRESS / uuid.uuid4().hex
     specs: list[trial.TrialSpec] = []
     # Trials that run side by side have different seeds, or they would all be building the same worlds.
-    for first in range(0, len(seeds), workers):
+    for batch_start in range(0, len(seeds), workers):
         for arm, config in experiment.arm_configs.items():
-            for seed in seeds[first : first + workers]:
+            for seed in seeds[batch_start : batch_start + workers]:
                 if (arm, seed) in done:
                     continue
                 spec = trial.TrialSpec(
@@ -265,7 +265,7 @@ def _with_result(record: ExperimentRecord, result: TrialResult) -> ExperimentRec
 
 @contextmanager
 def _watch_progress(folder: Path, total_steps: int, note: Callable[[], str], progress: Progress) -> Iterator[None]:
-    """Report the steps of all trials together. At the end the folder goes, which stops those that still train."""
+    """Report the steps of all trials together. On exit `folder` is renamed, which stops any trial still training."""
     folder.mkdir(parents=True)
     stop = threading.Event()
 

@@ -31,7 +31,7 @@ from simgen.world.navigation import Body
 
 
 class SuiteGroup(WorldSource):
-    """The worlds of one family in a suite. It may have another number of `worlds` than the other groups."""
+    """The worlds of one family in a suite. `worlds` overrides the suite's number of worlds for this group."""
 
     worlds: PositiveInt | None = None
 
@@ -45,7 +45,7 @@ class SuiteGroup(WorldSource):
 class Suite(BaseModel):
     """A fixed set of test worlds: `worlds` of each group, with `episodes` in each.
 
-    With `hardest_of`, so many episodes are sampled, and those with the longest detours are kept.
+    If `hardest_of` is set, that many episodes are sampled, and the `episodes` with the longest detours are kept.
     """
 
     model_config = STRICT
@@ -128,7 +128,7 @@ class SuiteEvaluator:
     def evaluate(
         self, config: ResolvedCoevolveConfig, checkpoints: Sequence[int], policy_at: Callable[[int], Policy]
     ) -> tuple[SuiteScore, ...]:
-        """Score a run's policy at each of some steps. Every arm with the same seed gets the same random numbers."""
+        """Score a run's policy at each checkpoint's step. Every arm with the same seed gets the same random numbers."""
         with closing(CurriculumEnvs(config, for_training=False)) as envs:
             levels = []
             for world, built in enumerate(self._worlds):

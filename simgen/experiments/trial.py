@@ -28,8 +28,8 @@ _MAX_WORLDS_IN_MEMORY = 400
 class TrialSpec:
     """Everything that a worker needs for one trial.
 
-    The policy is scored at so many `checkpoints`, and before training too if `with_untrained`. The steps so far are
-    written to `progress_file`, if there is one. If that file's folder goes, the trial stops.
+    The policy is scored at `checkpoints` evenly spaced points, and before training too if `with_untrained`. The steps
+    so far are written to `progress_file`, if there is one. The trial stops if that file's folder disappears.
     """
 
     arm: str
@@ -55,7 +55,7 @@ class _RecentWorlds(OrderedDict[str, BuiltWorld]):
             self.popitem(last=False)
 
 
-# What a process keeps from one trial to the next.
+# Caches that a process keeps from one trial to the next.
 _WORLDS = _RecentWorlds()
 _EVALUATORS: dict[str, SuiteEvaluator] = {}
 
@@ -102,7 +102,7 @@ def run_trial(spec: TrialSpec) -> TrialResult:
 
 
 def clear_caches() -> None:
-    """Free what this process has kept."""
+    """Free this process's cached worlds and evaluators."""
     _WORLDS.clear()
     _EVALUATORS.clear()
 
