@@ -24,7 +24,7 @@ _LONGEST_SIDESTEP = 16
 # How far from its plan the oracle may be before it plans again.
 _REPLAN_METRES = 0.02
 _REPLAN_DEGREES = 2.0
-# The most equal moves that the oracle drives as one continuous motion.
+# The most moves in a leg, which is a run of equal moves that the oracle drives as one continuous motion.
 _LONGEST_LEG = 8
 
 
@@ -55,7 +55,7 @@ class GreedyPolicy(BuiltInPolicy):
         left_beams = front_beams & (directions[:, 1] > 1e-9)
         right_beams = front_beams & (directions[:, 1] < -1e-9)
         throttle = _throttle(sim.policy_spec.robot.drive)
-        # For each environment: the steps that are left of its sidestep, and the way that it turns in that.
+        # For each environment: the remaining steps of its sidestep, and the direction of that sidestep's turns.
         sidestep = np.zeros(len(sim.states), dtype=int)
         turn = np.full(len(sim.states), LEFT)
 
@@ -84,7 +84,7 @@ class GreedyPolicy(BuiltInPolicy):
 
 
 def _throttle(drive: Drive) -> Floats32:
-    """The shares of full speed and turn at which a step and the braking after it are no more than a discrete move."""
+    """The fractions of full linear and angular speed at which one step, with braking, stays within a discrete move."""
     seconds = drive.period + drive.latency
     shares = []
     for move, max_speed, acceleration in (
@@ -108,7 +108,7 @@ def _is_blocked(ranges: Floats32, directions: Floats, radius: float) -> Bools:
 
 @dataclass
 class _OraclePlan:
-    """The moves that are left, the actions left of the leg under way, and the pose in which that leg should end."""
+    """The remaining moves, the remaining actions of the current leg, and the pose in which that leg should end."""
 
     moves: deque[int] = field(default_factory=deque)
     actions: deque[Any] = field(default_factory=deque)
@@ -162,7 +162,7 @@ def _begin_leg(sim: Simulator, env_id: int, plan: _OraclePlan) -> None:
 
 
 def _velocity_commands(leg: list[int], drive: Drive) -> list[tuple[float, float]]:
-    """One steady command and then rest. Braking gives back just what speeding up lost, so the distance is exact."""
+    """A constant command and then zeros. Braking covers the distance lost in accelerating, so the total is exact."""
     if leg[0] == FORWARD:
         amount = STEP * len(leg)
         max_speed = drive.speed

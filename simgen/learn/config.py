@@ -27,7 +27,7 @@ _RAY = "Work on a Ray cluster: auto, or its head's HOST:PORT."
 
 
 def _option(default: Any, metavar: str, description: str, shown_default: str | bool = True, **limits: Any) -> Any:
-    """A field, with what the command line's help says of it. `limits` are pydantic's, for a number."""
+    """A dataclass field with its command-line help. `limits` are pydantic's numeric constraints, such as `ge`."""
     help_text = {"help": description, "metavar": metavar, "show_default": shown_default}
     return field(default=default, metadata={"flag": help_text, "limits": limits})
 
@@ -93,7 +93,7 @@ class EvalConfig(ValidatedConfig):
 
 @dataclass(frozen=True)
 class CoevolveConfig(ValidatedConfig):
-    """The settings of `coevolve`, beside those in its curriculum and those of its coder."""
+    """The settings of `coevolve`, other than those in its curriculum and those of its coder."""
 
     teacher: str | None = _option(None, "NAME", "A teacher's name, or module:Class.")
     learner: str | Path | None = _option(None, "PRESET", _LEARNERS, "the curriculum's")
@@ -106,7 +106,7 @@ class CoevolveConfig(ValidatedConfig):
 
 @dataclass(frozen=True)
 class ExperimentConfig(ValidatedConfig):
-    """The settings of `run_experiment`, beside those in its file and those of its coder."""
+    """The settings of `run_experiment`, other than those in its file and those of its coder."""
 
     workers: int = _option(1, "N", "Runs that train at once.", ge=1)
     ray: str | None = _option(None, "ADDRESS", _RAY)

@@ -26,7 +26,7 @@ _FLOAT_BYTES = 4
 _PARAMETER_COPIES = 8
 # Each activation, its gradient, and a temporary.
 _ACTIVATION_COPIES = 3
-# What a rollout keeps of a step beside its observation: the action, reward, value, advantage and so on.
+# The bytes that a rollout stores for a step besides its observation: the action, reward, value, advantage and so on.
 _STEP_BYTES = 128
 # Upper bounds on the channels of all images together, and on the features from the other sensors.
 _IMAGE_CHANNELS = 7
@@ -46,7 +46,7 @@ def make_training_env(worlds: WorldsLike, preset: LearnerPreset, **env_options: 
 def training_options(preset: LearnerPreset, worlds: Sequence[World], given: Mapping[str, Any]) -> dict[str, Any]:
     """The environment options for training: the `given` ones over the preset's.
 
-    The preset's camera is for when nobody has named a robot. A robot with a drive gets continuous actions, unless
+    The preset's camera applies only if no robot is named. A robot with a drive gets continuous actions, unless
     `actions` are named. Options with which the training would not fit in memory are refused.
     """
     body = checked_body(worlds)

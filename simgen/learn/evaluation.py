@@ -42,12 +42,12 @@ from simgen.world.world import Door, World
 if TYPE_CHECKING:
     from simgen.learn.gif import GifRecorder
 
-# Environments with nothing left to play are stepped until the last episode ends, so costly steps get fewer of them.
+# Idle environments are still stepped until the last episode ends, so the batch is smaller where steps are costly.
 _MAX_ENVS = 256
 _MAX_CAMERA_ENVS = 64
 _MAX_PHYSICS_ENVS = 16
 _MAX_PIXELS = 2**20
-# The same for any pool, so that a stochastic policy's actions, and with them the result, are too.
+# Fixed, so that a stochastic policy's actions, and hence the result, do not depend on the number of workers.
 _WORLDS_PER_SHARD = 16
 _STOPPED_SHORT = "stopped short"
 _TERMINATED = "ended by terminate"
@@ -152,7 +152,7 @@ def evaluate(
 
 
 def evaluation_options(policy: Policy, given: Mapping[str, Any], protocol: str | None = None) -> dict[str, Any]:
-    """The environment options to score a policy under: those of its training, then a protocol's, then the `given`."""
+    """The environment options to score a policy under: `given` overrides the protocol, which overrides training."""
     options = {name: value for name, value in policy.trained_with.items() if value != runs.STORED_FUNCTION}
     options |= policy.options
     if policy.trained_with.get("terminate") == runs.STORED_FUNCTION and "terminate" not in given:
@@ -191,7 +191,7 @@ def _log_training_overlap(policy: PolicyLike, worlds: Sequence[World]) -> None:
 
 
 def _with_pack_indices(evaluation: Evaluation, played: Pack, pack: Pack) -> Evaluation:
-    """An evaluation of some of a pack's worlds, with the pack's own indices and the other worlds' episodes left out."""
+    """Map world indices from the subset `played` to `pack`, and count the other worlds' episodes as `left_out`."""
     indices = {info.id: index for index, info in enumerate(pack.info)}
     results = tuple(replace(result, world=indices[played.info[result.world].id]) for result in evaluation.results)
     unplayed = sum(info.episodes for info in pack.info) - sum(info.episodes for info in played.info)
@@ -228,7 +228,7 @@ def _evaluate_in_pool(whole: EvaluationShard, pool: Pool, progress: Progress) ->
 
 
 def _for_worker(policy: PolicyLike) -> PolicyLike:
-    """The policy in a form that reaches a remote worker. Of a run, that needs only the head and the latest policy."""
+    """The policy in a form that can be sent to a remote worker. A run needs only `run.json` and its latest policy."""
     folder = policy.path if isinstance(policy, runs.Run) else policy
     if isinstance(folder, str | os.PathLike) and Path(folder, runs.HEAD).is_file():
         return RemoteFile(Path(folder).absolute(), (runs.HEAD, "policy.*"))
@@ -278,10 +278,10 @@ def _max_envs(options: EnvOptions, worlds: Sequence[World]) -> int:
 
 
 class _EpisodeQueue:
-    """The (world, episode) pairs to play. A world is looked into only when its turn comes, so it is loaded once.
+    """The (world, episode) pairs to play. A world's episodes are listed only when needed, so it is loaded once.
 
-    `counts` are the episodes that each world stores. `total` and `left_out` are corrected as it turns out how many of
-    those can be played. `recorded` gets `to_record` of the pairs, evenly from the first worlds.
+    `counts` has the number of stored episodes in each world. As unplayable episodes are found, they move from `total`
+    to `left_out`. `recorded` collects `to_record` pairs for the GIF, spread evenly over the first worlds.
     """
 
     def __init__(self, env: NavVectorEnv, counts: Sequence[int], to_record: int) -> None:

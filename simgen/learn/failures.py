@@ -7,8 +7,8 @@ An episode gets the first kind that fits. Most are judged by its last 150 steps.
   further apart than it is wide.
 - Collided: over 30% of its steps were blocked.
 - Missed a door: it came within 2 m of a door that it still had to take, and never went into it.
-- Trapped in a dead end: from where it was nearest to the goal, the way on leads 1 m or more further away.
-- Oscillating: at most 40% of its way was over new ground.
+- Trapped in a dead end: from where it was nearest to the goal, the shortest path leads 1 m or more further away.
+- Oscillating: at most 40% of its path was over new ground.
 - Lost: none of these.
 """
 
@@ -83,11 +83,12 @@ class FailedEpisode:
     def _is_in_gap(self, point: Floats) -> bool:
         """Whether there are obstacles on opposite sides, with little more than the body's width between them."""
         starts, ends = np.hsplit(self.nav_data.obstacles.segments, 2)
-        along = ends - starts
-        shares = ((point - starts) * along).sum(1) / np.maximum((along**2).sum(1), 1e-12)
-        to_segments = starts + shares.clip(0, 1)[:, None] * along - point
+        edges = ends - starts
+        projections = ((point - starts) * edges).sum(1) / np.maximum((edges**2).sum(1), 1e-12)
+        to_segments = starts + projections.clip(0, 1)[:, None] * edges - point
         distances = np.hypot(*to_segments.T)
         nearest = distances.argmin()
+        # Opposite means more than 120 degrees from the direction of the nearest obstacle.
         is_opposite = to_segments @ to_segments[nearest] < -0.5 * distances * distances[nearest]
         width = distances[nearest] + distances[is_opposite].min(initial=math.inf)
         return bool(width < 2 * self.nav_data.radius + _GAP_SLACK)
@@ -105,7 +106,7 @@ class FailedEpisode:
         return False
 
     def _is_in_dead_end(self, points: Floats, goal: tuple[float, float]) -> bool:
-        """Whether the way on, from where the agent was nearest to the goal, begins by leading well away from it."""
+        """Whether the shortest path, from where the agent was nearest to the goal, leads well away from the goal."""
         paths = ShortestPaths(self.nav_data, goal)
         nearest = points[np.hypot(*(points - goal).T).argmin()]
         return math.isfinite(paths.distance(*nearest)) and max_retreat(paths.path(*nearest)) >= _DEAD_END_DEPTH
@@ -116,7 +117,7 @@ def open_doors(world: World) -> tuple[Door, ...]:
 
 
 def classify_failure(sim: Simulator, env_id: int, trail: Floats, doors: Sequence[Door]) -> str:
-    """The kind of failure of the episode that has just ended in one environment. `doors` are its world's open ones."""
+    """The kind of failure of the episode that has just ended in one environment. `doors` are the open doors."""
     state = sim.states[env_id]
     episode = FailedEpisode(
         trail=trail,

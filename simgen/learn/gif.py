@@ -34,7 +34,7 @@ class GifRecorder:
         self._clips: dict[tuple[int, int], _Clip] = {}
 
     def capture(self, sim: Simulator, env_id: int, category: str | None) -> None:
-        """Add one environment's current state to the clip of its episode. `category` is what it seeks, if anything."""
+        """Add one environment's current state to the clip of its episode. `category` is an ObjectNav goal."""
         state = sim.states[env_id]
         clip = self._clips.setdefault((int(state["world"]), int(state["episode"])), _Clip())
         if len(clip.frames) > _MAX_FRAMES:

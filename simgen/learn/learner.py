@@ -69,7 +69,7 @@ class Learner(ABC):
 
     @abstractmethod
     def policy(self) -> Policy:
-        """Return the current policy. It may change when the learner trains on.
+        """Return the current policy. It may change as training continues.
 
         Between rounds it is evaluated in another environment, whose batch may be smaller than that of `env`.
         """
@@ -79,7 +79,7 @@ class Learner(ABC):
         """Return the learner's state.
 
         Args:
-            whole: Whether to include what training needs to go on, such as the optimiser, beside what the policy needs.
+            whole: Whether to include the state that resuming needs, such as the optimiser's, as well as the policy's.
         """
 
     @abstractmethod
@@ -102,7 +102,7 @@ class Learner(ABC):
 
 
 def require_learner(preset: LearnerPreset) -> None:
-    """Raise now for whatever would keep `make_learner` from working."""
+    """Raise early if `make_learner` would fail, because a class cannot be imported or a model is not named."""
     if isinstance(preset, CustomPreset):
         import_subclass(Learner, preset.code)  # type: ignore[type-abstract]
     elif isinstance(preset, RulePreset) and preset.model is None:

@@ -51,8 +51,8 @@ def evaluation_columns(evaluation: RunEvaluation) -> Row:
 class RunLogger:
     """The writer of a run's CSV file and TensorBoard events.
 
-    Rows are added as the rounds end, so the logs may be ahead of the last checkpoint. A new logger therefore writes
-    both afresh, with the rows up to `steps`. A new run's folder moves after its first round, so each call is given it.
+    Rows are added as the rounds end, so the logs may be ahead of the last checkpoint. A new logger therefore rewrites
+    both, keeping the rows up to `steps`. A new run's folder moves after its first round, so each call takes `folder`.
     """
 
     def __init__(self, folder: Path, steps: int) -> None:
@@ -98,7 +98,7 @@ class RunLogger:
 
 
 def read_rows(table: Path) -> Iterable[Row]:
-    """The whole rows, each with all the built-in columns and the learner's own. A kill may have cut the last short."""
+    """The table's rows, with all built-in columns and the learner's own. A last line cut off by a kill is skipped."""
     text = table.read_text("utf-8-sig", errors="replace") if table.is_file() else ""
     whole_lines = text[: text.rfind("\n") + 1]
     for cells in csv.DictReader(io.StringIO(whole_lines)):

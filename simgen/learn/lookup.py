@@ -31,7 +31,7 @@ def load_policy(policy: PolicyLike, *, robot: RobotLike | None = None) -> Policy
         policy: A `Run` or its folder; `pretrained`, `oracle`, `greedy` or `random`; a `Policy`; a function from one
             observation to one action, which is called for many episodes in turn; or the `module:name` of a `Policy` or
             a function. If a run in the current folder has a built-in policy's name, write `./random` for the run and
-            `builtin:random` for the other.
+            `builtin:random` for the built-in policy.
         robot: A `Robot`, or the name or file of one. It chooses among the pretrained navigators.
 
     Returns:
@@ -74,7 +74,7 @@ def load_policy(policy: PolicyLike, *, robot: RobotLike | None = None) -> Policy
 
 
 def built_in_name(policy: PolicyLike) -> str | None:
-    """The built-in policy that `policy` names, if it names one. A name that a run folder has too is refused."""
+    """The built-in policy that `policy` names, if it names one. Raise if a run folder has the same name."""
     if not isinstance(policy, str):
         return None
     name = policy.removeprefix(BUILT_IN_PREFIX)
@@ -92,7 +92,7 @@ def built_in_name(policy: PolicyLike) -> str | None:
 
 
 def run_argument(folder: Path) -> str:
-    """A run's path as text that `load_policy` takes for nothing else."""
+    """A run's path as text that `load_policy` cannot mistake for a built-in policy's name."""
     text = str(folder)
     return f"./{text}" if text in _BUILT_IN_NAMES or text.startswith(BUILT_IN_PREFIX) else text
 

@@ -16,7 +16,7 @@ from simgen.sim.envs import NavVectorEnv, get_simulator
 from simgen.sim.simulator import Simulator
 
 FailureClassifier = Callable[[int, Floats], str]
-"""A function from an environment whose episode has just failed, and its trail of rows (x, y, collided), to a kind."""
+"""A function of (env_id, trail) that returns the kind of a failure. The trail has rows (x, y, collided)."""
 
 # The fields of the simulator's state that give the first fields of an `Outcome`, in their order.
 _OUTCOME_FIELDS = ["serial", "world", "success", "spl", "total_reward", "steps", "episode"]
@@ -69,10 +69,10 @@ class EpisodeMonitor:
         self._env_ids = sim.all_env_ids
         self._classify_failure = classify_failure
         self._trails = np.zeros((len(sim.states), 0, 3))
-        # For each step since the last `collect`: the episode that each environment was in.
+        # For each step since the last `collect`: the serial of the episode that each environment was in.
         self._serials: list[Ints] = []
         self._ended: list[Outcome] = []
-        # For each episode under way: the sums of its absolute and of its positive advantages, and their number.
+        # For each episode under way: the sums of its absolute and of its positive advantages, and its step count.
         self._advantage_sums: dict[int, Floats] = {}
         sim.on_step = self._on_step
 
@@ -142,9 +142,9 @@ def play_levels(
     classify_failure: FailureClassifier | None = None,
     progress: Progress = no_progress,
 ) -> tuple[list[Outcome], int]:
-    """The outcome of each (world, episode) in the order in which they ended, and the steps that they took in all.
+    """Play each (world, episode) once. Return the outcomes in the order in which they ended, and the total steps.
 
-    Their serial numbers rise in the order of `levels`. If `max_steps` do not suffice, there are no outcomes.
+    The outcomes' serial numbers rise in the order of `levels`. If `max_steps` runs out, there are no outcomes.
     An environment that has run out of levels repeats its last, and those steps and episodes do not count.
     """
     sim = get_simulator(env)

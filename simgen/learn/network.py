@@ -58,7 +58,7 @@ def policy_class_and_kwargs(interface: PolicySpec, preset: PpoPreset) -> tuple[A
 
 
 def network_space(interface: PolicySpec) -> spaces.Dict:
-    """The observation space as SB3 is told of it. SB3 would turn a `Discrete` goal into thousands of columns."""
+    """The observation space for SB3, with a `Box` goal. SB3 would one-hot a `Discrete` into thousands of columns."""
     subspaces = dict(interface.observation_space.spaces)
     goal = subspaces["goal"]
     if isinstance(goal, spaces.Discrete):
@@ -133,18 +133,18 @@ class FeatureExtractor(BaseFeaturesExtractor):
 
 
 def _max_pool_beams(beams: torch.Tensor) -> torch.Tensor:
-    """The maximum of each group of beams. ONNX has no adaptive pooling, so there the same groups are gathered."""
+    """The maximum of each group of beams. ONNX has no adaptive pooling, so an export gathers the same groups."""
     if not torch.compiler.is_exporting():
         return functional.adaptive_max_pool1d(beams, _MAX_BEAMS)
-    ends = np.arange(_MAX_BEAMS + 1) * int(beams.shape[1]) / _MAX_BEAMS
-    first = np.floor(ends[:-1]).astype(int)
-    last = np.ceil(ends[1:]).astype(int) - 1
+    edges = np.arange(_MAX_BEAMS + 1) * int(beams.shape[1]) / _MAX_BEAMS
+    first = np.floor(edges[:-1]).astype(int)
+    last = np.ceil(edges[1:]).astype(int) - 1
     groups = np.minimum(first[:, None] + np.arange((last - first).max() + 1), last[:, None])
     return beams[:, torch.as_tensor(groups)].amax(dim=2)
 
 
 class VisionEncoder(torch.nn.Module):
-    """An encoder of all the camera's images: convolutions over them, and beside those a `PolarProjection`."""
+    """An encoder of all the camera's images: convolutions, and optionally a `PolarProjection` in parallel."""
 
     codes: torch.Tensor
 
@@ -221,10 +221,11 @@ class PolarProjection(torch.nn.Module):
         # A sector that is narrower than a pixel takes the nearest ones.
         members = [np.flatnonzero(row <= max(widest / sectors, row.min()) + 1e-9) for row in offsets]
         most_members = max(map(len, members))
+        # Smaller sectors are padded by repeating their pixels, which changes no minimum or maximum.
         pixels = np.stack([np.resize(each, most_members) for each in members], axis=1)
         self.register_buffer("pixels", torch.as_tensor(pixels), persistent=False)
 
-        # A pixel's point is at a height to stop the body only between two depths.
+        # Each pixel's ray is within the body's height band only between two depths: `limits` has the near and far one.
         band = np.array([max(robot.body.clearance, _MIN_OBSTACLE_HEIGHT), robot.body.height]) - robot.eye_height
         limits = np.sort(band[:, None] / np.where(np.abs(up) < 1e-9, 1e-9, up), axis=0).clip(-1, robot.camera.range)
         self._has_near_limit = bool((limits[0] > 0).any())
@@ -232,13 +233,13 @@ class PolarProjection(torch.nn.Module):
         self.register_buffer("limits", torch.as_tensor(limits, dtype=torch.float32), persistent=False)
 
     def obstacles(self, depth: torch.Tensor) -> torch.Tensor:
-        """The nearness, in each sector, of the closest point that is at a height to stop the body."""
+        """The nearness, in each sector, of the closest point within the body's height band."""
         depth = depth.flatten(1)
-        beyond = depth - self.limits[1]
+        outside_band = depth - self.limits[1]
         if self._has_near_limit:
-            beyond = torch.maximum(beyond, self.limits[0] - depth)
-        # Other points are sent far away, which is several times faster than masking them.
-        metres = beyond.relu_().mul_(_FAR_AWAY).addcmul_(depth, self.outward)
+            outside_band = torch.maximum(outside_band, self.limits[0] - depth)
+        # Points outside the band get a huge distance, which is several times faster than masking them.
+        metres = outside_band.relu_().mul_(_FAR_AWAY).addcmul_(depth, self.outward)
         return nearness(self._by_sector(metres).amin(dim=1))
 
     def maximum(self, image: torch.Tensor) -> torch.Tensor:
@@ -246,7 +247,7 @@ class PolarProjection(torch.nn.Module):
         return self._by_sector(image.flatten(1)).amax(dim=1)
 
     def _by_sector(self, values: torch.Tensor) -> torch.Tensor:
-        """(batch, pixels) as (batch, pixels of a sector, sectors)."""
+        """Gather values of shape (batch, pixels) into (batch, pixels of a sector, sectors)."""
         indices = self.pixels.view(1, -1).expand(values.shape[0], -1)
         return values.gather(1, indices).view(-1, *self.pixels.shape)
 

@@ -30,16 +30,16 @@ from simgen.sim.envs import NavVectorEnv
 from simgen.sim.simulator import Simulator
 from simgen.world.world import World
 
-# Environments with nothing left to play are stepped until the last episode ends, so more of them are no faster.
+# Idle environments are still stepped until the last episode ends, so a larger batch is no faster.
 _MAX_ENVS = 64
-# The default time limit. An evaluation of one episode for so many steps of the budget takes at most the budget.
+# The default time limit. With one episode per this many budgeted steps, an evaluation costs at most the budget.
 _STEPS_PER_EPISODE = 500
 _FINAL_SAMPLE_FACTOR = 2
-# Training steps between two evaluations, for each step that the first of them took.
+# The training steps until the next evaluation, as a multiple of the steps that the last evaluation took.
 _SPACING = 12
 _SPACING_BEFORE_PROMOTION = 4
 _SPACING_WITH_MODEL_CALLS = 20
-# In a long run the policy changes slowly, so evaluations lie at least this share of the steps so far apart.
+# In a long run the policy changes slowly, so the gap between evaluations is at least this share of the steps so far.
 _MIN_SHARE_APART = 0.02
 
 
@@ -73,7 +73,7 @@ class EvaluationEpisodes:
     def summary(self, steps: int, training_worlds: int, *, has_reward: bool) -> RunEvaluation:
         """The means over the `overall` sample."""
         successes = [outcome.success for outcome in self.overall]
-        # The interval speaks of these very worlds, so the episodes count as one cluster.
+        # The interval is for these worlds only, so the episodes count as one cluster.
         low, high = clustered_interval(successes, np.zeros(len(successes)), CONFIDENCE)
         return RunEvaluation(
             steps=steps,
@@ -101,10 +101,10 @@ def make_evaluation_env(training: Simulator, worlds: Sequence[World]) -> NavVect
 
 
 def is_evaluation_due(record: RunRecord, steps: int, at_snapshot: bool, may_promote: bool) -> bool:
-    """Whether to evaluate after `steps`, beside the evaluations at a quarter, a half and the end of the budget.
+    """Whether to evaluate after `steps`, besides the evaluations at a quarter, a half and the end of the budget.
 
-    They are closer together while a teacher `may_promote` the learner, and far apart if steps are calls to a model.
-    It depends on steps and never on the clock, because teachers act on the result and a run must be repeatable.
+    Evaluations are more frequent while a teacher `may_promote` the learner, and rarer if steps are calls to a model.
+    The schedule depends on steps and never on the clock, because teachers act on the result and runs must repeat.
     """
     calls_model = isinstance(record.learner, RulePreset)
     last = record.evaluation
@@ -123,7 +123,7 @@ def is_evaluation_due(record: RunRecord, steps: int, at_snapshot: bool, may_prom
 
 
 def sample_size(preset: LearnerPreset, steps: int, spent: float, step_limit_scale: float = 1.0) -> int:
-    """The preset's number of episodes, or fewer if the whole run has too few steps to warrant them.
+    """The number of episodes to evaluate: the preset's, doubled at the run's end, and fewer in a short run.
 
     `spent` is the share of the budget that `steps` have used. A slow robot's episodes may last `step_limit_scale`
     times as many steps, so it plays fewer.

@@ -82,7 +82,7 @@ class BuiltInPolicy(Policy):
 
     @abstractmethod
     def _make_actor(self, sim: Simulator, rng: np.random.Generator) -> BatchActor:
-        """The function that acts in one simulator. It holds whatever state the policy has there."""
+        """Return the function that acts in one simulator. It holds any state that the policy needs for it."""
 
 
 def goal_ndim(sim: Simulator) -> int:

@@ -84,12 +84,12 @@ class PpoLearner(Learner):
             with self._own_random_state():
                 self._ppo.learn(self._preset.steps_per_round, log_interval=10**9, reset_num_timesteps=False)
         except ValueError:
-            # This is how torch refuses a distribution of NaNs.
+            # torch raises ValueError for a distribution of NaNs. Divergence is reported below.
             if not self.is_ruined:
                 raise
         if self.is_ruined:
             raise SimgenError("Training diverged. Lower the preset's learning_rate.")
-        # For its update, SB3 has laid each environment's steps end to end.
+        # SB3 flattened the buffer environment by environment for its update. Restore (steps, environments).
         return np.asarray(self._ppo.rollout_buffer.advantages).reshape(self._preset.num_envs, -1).T
 
     def policy(self) -> Policy:
@@ -103,7 +103,7 @@ class PpoLearner(Learner):
 
     @contextmanager
     def _own_random_state(self) -> Iterator[None]:
-        """SB3 seeds and samples from the global generators. Swap in this learner's states, and then the caller's."""
+        """SB3 seeds and samples from the global generators. Use this learner's own states within the block."""
         with preserve_random_state(), torch_threads(self._preset.threads):
             set_global_random_state(self._random_state)
             try:
@@ -123,7 +123,7 @@ def _algorithm(preset: PpoPreset) -> Any:
 class TrainedPolicy(BuiltInPolicy):
     """A network as a policy. It is stochastic, as in training, unless its preset has `draws: false`.
 
-    Each attachment of a recurrent one has a state for every environment, which is cleared when an episode begins there.
+    With an LSTM, each `attach` keeps a hidden state for every environment, which is cleared when an episode begins.
     """
 
     def __init__(self, network: Any, preset: PpoPreset, interface: PolicySpec) -> None:
@@ -173,6 +173,7 @@ def _sample(distribution: Any, rng: np.random.Generator, *, continuous: bool) ->
     if continuous:
         return np.asarray(rng.normal(distribution.mean.numpy(), distribution.stddev.numpy()), dtype=np.float32)
     logits = distribution.logits.numpy()
+    # The Gumbel-max trick samples from a categorical distribution.
     return np.asarray((logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
 
 
@@ -188,7 +189,7 @@ def dump_weights(network: Any, *, optimiser: bool = False) -> bytes:
 
 
 def load_weights(network: Any, path: Path) -> None:
-    """Put what `dump_weights` gave back into a network of the same shape."""
+    """Load a file that `dump_weights` produced into a network of the same shape."""
     try:
         content = path.read_bytes()
         stored = safetensors.torch.load(content)

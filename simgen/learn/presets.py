@@ -30,7 +30,7 @@ class Convolution(BaseModel):
 
 
 class _BasePreset(BaseModel):
-    """The keys that every kind of learner has. `suffix` is that of the files which hold the learner's state."""
+    """The keys that every kind of learner has. `suffix` is the file extension of the learner's saved state."""
 
     model_config = _STRICT
     suffix: ClassVar[str]
@@ -108,7 +108,7 @@ class CustomPreset(_BasePreset):
 
 
 def _kind(given: Any) -> str:
-    """The kind of a preset or of its data. PPO's may leave it out."""
+    """The `kind` of a preset or of its raw data, which is "ppo" by default."""
     if isinstance(given, dict):
         return str(given.get("kind", "ppo"))
     return str(getattr(given, "kind", "ppo"))
@@ -152,7 +152,7 @@ def default_preset_name(task: object) -> str:
 
 
 def without_server_url(preset: _Preset) -> _Preset:
-    """A preset as a run stores it. A URL that came with a run could be sent the key of whoever opens the run."""
+    """A preset as a run stores it, with no server URL. Otherwise opening a run could send your API key to that URL."""
     if isinstance(preset, RulePreset) and preset.model is not None:
         return cast(_Preset, preset.model_copy(update={"model": public_name(preset.model)}))
     return preset

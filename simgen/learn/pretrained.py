@@ -39,7 +39,7 @@ class PretrainedPolicy(Policy):
         return Run(self._runs[self._body or DEFAULT_BODY]).policy()
 
     def suited_to(self, body: Body) -> "PretrainedPolicy":
-        """The navigator for `body`, if there is one and no other was asked for. Otherwise this one."""
+        """The navigator for `body`, if one exists and this policy was made with no body. Otherwise this policy."""
         return PretrainedPolicy(body) if self._body is None and body in self._runs else self
 
     def attach(self, env: Any, seed: int = 0) -> Callable[[Observations], Any]:

@@ -11,7 +11,7 @@ from stable_baselines3.common.torch_layers import MlpExtractor
 class RecurrentNetwork(RecurrentMultiInputActorCriticPolicy):
     """A recurrent policy whose actor and critic share one LSTM, and both train it.
 
-    A skip connection also gives them the extractor's features, so that reflexes are learned as fast as with no LSTM.
+    A skip connection also gives them the extractor's features, so reactive control is learned as fast as with no LSTM.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -27,9 +27,9 @@ class RecurrentNetwork(RecurrentMultiInputActorCriticPolicy):
         """Run the LSTM. The buffer cuts sequences where episodes begin, so one reset and one call serve all steps."""
         hidden, cell = lstm_states
         num_sequences = hidden.shape[1]
-        continues = 1 - episode_starts.reshape(num_sequences, -1)[None, :, :1]
+        keep_state = 1 - episode_starts.reshape(num_sequences, -1)[None, :, :1]
         steps = features.reshape(num_sequences, -1, lstm.input_size).transpose(0, 1)
-        outputs, states = lstm(steps, (hidden * continues, cell * continues))
+        outputs, states = lstm(steps, (hidden * keep_state, cell * keep_state))
         return torch.cat([features, outputs.transpose(0, 1).flatten(0, 1)], dim=1), states
 
     def evaluate_actions(  # type: ignore[override]

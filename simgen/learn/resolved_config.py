@@ -1,4 +1,4 @@
-"""A `TrainConfig` with every blank filled in, from a preset or from the run that is resumed."""
+"""A `TrainConfig` with every unset field filled in, from a preset or from the run that is resumed."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,7 @@ from simgen.sim.robot import Robot
 from simgen.version import __version__
 from simgen.world.world import World
 
-# A run stores these options in its interface, with those of the robot applied to the robot.
+# A run stores these options in its interface. The robot's options are stored as part of the interface's robot.
 _INTERFACE_OPTIONS = ("task", "sensors", "actions", "stop_action")
 _ROBOT_OPTIONS = ("robot", "resolution", "fov", "camera_height", "camera_pitch", "lidar_height", "noise")
 # These change nothing that is learned.
@@ -35,7 +35,7 @@ _MACHINE_OPTIONS = ("threads", "cache_mb", "flatten")
 
 @dataclass(frozen=True)
 class ResolvedTrainConfig:
-    """Everything that decides a training run. It ends after `steps` or `minutes`, whichever comes first.
+    """Everything that determines a training run. It ends after `steps` or `minutes`, whichever comes first.
 
     `source` says what is trained on: the hashes of a pack's worlds, or a curriculum and its teacher.
     """
@@ -64,7 +64,7 @@ class ResolvedTrainConfig:
 
 
 def resolve_new_run(config: TrainConfig, worlds: Sequence[World]) -> ResolvedTrainConfig:
-    """Fill in what the config leaves open from its preset."""
+    """Fill in the config's unset fields from its preset."""
     preset = load_preset(config.learner or default_preset_name(config.env_options.get("task")), config.learner_model)
     steps, minutes = _budget(config, preset.steps, None)
     env_options = training_options(preset, worlds, config.env_options)
@@ -72,7 +72,7 @@ def resolve_new_run(config: TrainConfig, worlds: Sequence[World]) -> ResolvedTra
 
 
 def resolve_resumed_run(config: TrainConfig, worlds: Sequence[World], run: StoredRun) -> ResolvedTrainConfig:
-    """Fill in what the config leaves open from a stored run. The rest must agree with the run, but for the budget."""
+    """Fill in the config's unset fields from a stored run. The others, except the budget, must match the run."""
     record = run.record
     _require_resumable(run, config, worlds)
     machine_options = {name: value for name, value in record.learner.environment.items() if name in _MACHINE_OPTIONS}
@@ -142,7 +142,7 @@ def _interface_settings(options: PolicySpec | EnvOptions, robot: Robot) -> dict[
 
 
 def _stored_options(options: EnvOptions) -> dict[str, Any]:
-    """The options that shape training and are no part of the interface, ready for JSON."""
+    """The options that affect training and are not part of the interface, ready for JSON."""
     elsewhere = (*_INTERFACE_OPTIONS, *_ROBOT_OPTIONS, *_MACHINE_OPTIONS)
     names = [field.name for field in fields(options) if field.name not in elsewhere]
     return {name: _as_json(getattr(options, name)) for name in names}

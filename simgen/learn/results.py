@@ -39,7 +39,7 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class EvaluationProtocol:
-    """The rules that an evaluation was scored under. The fields are environment options, but for the last three.
+    """The rules that an evaluation was scored under. All fields but the last three are environment options.
 
     `custom_termination` says that a `terminate` function ended episodes. `kept` holds the options that are not at
     their defaults because the policy was trained so. `notes` say where the rules differ from its training.
@@ -91,7 +91,7 @@ def require_protocol(name: str | None) -> None:
 
 
 def protocol_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    """What a named protocol sets in an environment that would otherwise have `options`."""
+    """The options that a named protocol sets in an environment that would otherwise have `options`."""
     if name != "habitat":
         return PROTOCOLS[name]
     task = options.get("task", _DEFAULTS.task)
@@ -101,7 +101,7 @@ def protocol_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def describe_protocol(options: EnvOptions, trained_with: Mapping[str, Any]) -> EvaluationProtocol:
-    """The protocol of an environment with `options`, for a policy that was `trained_with` some."""
+    """The protocol of an environment with `options`, for a policy whose training had `trained_with`."""
     kept = {}
     notes = []
     if options.auto_stop:
@@ -139,7 +139,7 @@ def describe_protocol(options: EnvOptions, trained_with: Mapping[str, Any]) -> E
 
 @dataclass(frozen=True, eq=False)
 class EpisodeResult:
-    """The scores of one episode of an evaluation. Its CSV file has a column for each, but for the two paths.
+    """The scores of one episode of an evaluation. Its CSV file has a column for each, except the two paths.
 
     Attributes:
         world: The index of the episode's world.
@@ -264,7 +264,7 @@ class Evaluation:
         It does not cover the variation between training seeds. Episodes of one world share its hard spots, so the
         variance is taken between worlds. The interval is Wilson's, at the number of independent episodes that would
         give that variance, with Student's t for the number of worlds. More worlds narrow it faster than more episodes
-        in each. With a single world, it speaks only of that world.
+        in each. With a single world, it applies only to that world.
 
         Args:
             metric: `success`, `collision_free_success`, `spl`, `soft_spl` or `ndtw`.

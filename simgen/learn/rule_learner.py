@@ -56,7 +56,7 @@ _LONGEST_RULE = 200
 
 @dataclass
 class Rulebook:
-    """The list of rules. `rules` has, for each rule's text, the count of `episodes` when it was added or last used."""
+    """The list of rules. `rules` maps each rule's text to the count of `episodes` when it was added or last used."""
 
     rules: dict[str, int] = field(default_factory=dict)
     episodes: int = 0
@@ -79,7 +79,7 @@ class Rulebook:
         self.rules.update({texts[number]: self.episodes for number in numbers if number in texts})
 
     def add(self, texts: Iterable[str], max_rules: int) -> None:
-        """Add rules. A known one only counts as used. Beyond `max_rules`, those unused for longest are dropped."""
+        """Add rules. A duplicate is only marked as used. Beyond `max_rules`, those unused for longest are dropped."""
         for text in texts:
             known = {rule.casefold(): rule for rule in self.rules}
             self.rules[known.get(text.casefold(), text)] = self.episodes
@@ -252,7 +252,7 @@ def describe_observation(observation: Mapping[str, Any], beam_angles: Floats) ->
 
 
 def parse_move(reply: str) -> tuple[str | None, list[int]]:
-    """The move, which is the one after `Move:` if that is there, and the numbers of the rules that are cited."""
+    """Return a reply's move, preferring the one after `Move:`, and the numbers of the rules that it cites."""
     text = re.sub(r"[a-z]+", lambda word: _SYNONYMS.get(word[0], word[0]), strip_reasoning(reply).lower())
     found = _MOVE.search(text.rpartition("move:")[2]) or _MOVE.search(text)
     move = "-".join(filter(None, found.groups())) if found else None
@@ -261,7 +261,7 @@ def parse_move(reply: str) -> tuple[str | None, list[int]]:
 
 
 def parse_rules(reply: str, truncated: bool) -> list[str]:
-    """The items of a reply's list, or else its lines. One that was cut short, or is no short sentence, is left out."""
+    """A reply's list items, or else its lines. Truncated lines, headings and very short or long items are dropped."""
     lines = strip_reasoning(reply).splitlines()
     if truncated:
         lines = lines[:-1]

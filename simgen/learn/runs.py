@@ -117,7 +117,8 @@ def evaluated_rounds(rounds: Iterable[TrainingRound]) -> list[TrainingRound]:
     """The rounds that have a success rate.
 
     A run stored without evaluations credits each episode to the round in which it started. After the first round
-    whose episodes have not all ended, only rounds with no time-out have a rate, so those are left out.
+    whose episodes have not all ended, only rounds with no time-out have a rate. That is biased, so all later rounds are
+    left out.
     """
     with_episodes = (each for each in rounds if each.episodes)
     return list(takewhile(lambda each: each.success is not None, with_episodes))
@@ -137,7 +138,7 @@ def rounds_to_resume(rounds: Iterable[TrainingRound]) -> list[TrainingRound]:
 class RunRecord:
     """The content of `run.json`. `source` says what was trained on: a pack, or a whole curriculum.
 
-    `environment` holds the options that are no part of the `interface`. Format 1 has neither it nor `planned_minutes`.
+    `environment` holds the options that are not part of the `interface`. Format 1 has neither it nor `planned_minutes`.
     """
 
     format: str
@@ -155,7 +156,7 @@ class RunRecord:
     evaluation: RunEvaluation | None = None
 
     def spent(self, steps: int, seconds: float) -> float:
-        """The share of the budget that so much training uses."""
+        """The share of the budget that `steps` and `seconds` use, whichever is greater."""
         share_of_steps = steps / (self.planned_steps or math.inf)
         planned_minutes = self.planned_minutes or math.inf
         share_of_time = seconds / (60 * planned_minutes)
@@ -214,7 +215,7 @@ class Run:
 
     @property
     def promotions(self) -> dict[int, int]:
-        """For each level above the first that a curriculum reached, the step at which it did."""
+        """The step at which the run reached each curriculum stage (`level`) above the first."""
         return {
             after.level: before.steps
             for before, after in pairwise(self.history)

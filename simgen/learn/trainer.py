@@ -71,7 +71,7 @@ def train(
 ) -> runs.Run:
     """Train a policy on a fixed set of worlds, and keep it in a run folder.
 
-    What is left out comes from the learner's preset, or with `resume` from the run in `out`.
+    Omitted settings come from the learner's preset, or with `resume` from the run in `out`.
 
     Args:
         pack: A pack, its path, or a list of worlds. A pack's damaged worlds are left out, with a warning.
@@ -116,7 +116,7 @@ def train(
     with ExitStack() as stack:
         writer = stack.enter_context(InPlaceWriter(OutputFolder(folder, runs.KIND, force, resume, inputs)))
         resumed = runs.run_to_resume(writer)
-        # A run is known by its whole pack, so that it can still be resumed when a world is damaged or remade.
+        # A run records its whole pack, damaged worlds included, so it can be resumed after one is damaged or remade.
         resolved = resolve_resumed_run(config, worlds, resumed) if resumed else resolve_new_run(config, worlds)
         if resume and not resumed:
             _log.info("%s has no checkpoint yet, so training starts from the beginning.", folder)
@@ -132,7 +132,7 @@ def train(
 
 
 class Trainer:
-    """A learner with its budget, which trains it a round at a time and keeps its run folder up to date.
+    """A driver that trains a learner a round at a time within a budget, and keeps its run folder up to date.
 
     A round is whatever the learner does in one call: for PPO, one rollout and one update. Between rounds the policy is
     evaluated in `eval_env`, which must have the same worlds as `env`. `steps` and `seconds` are totals so far.
@@ -314,7 +314,7 @@ class Trainer:
                 self.save(folder)
 
     def _is_at_milestone(self, this_round: runs.TrainingRound) -> bool:
-        """Whether a round that does not finish the run ends nearer to a milestone than the next one will."""
+        """Whether this round's end is the nearest one to a milestone, if the next round is as long. Never the last."""
         shares = [self._record.spent(each.steps, each.seconds) for each in (*self.rounds[-2:], this_round)]
         before_last, last, now = [0.0, 0.0, *shares][-3:]
         halfway_to_this = last + (last - before_last) / 2
