@@ -1,4 +1,4 @@
-"""Your own training loop, on the public API alone: SB3's PPO, with worlds drawn by how often it fails in them."""
+"""Your own training loop, on the public API alone: SB3's PPO, with worlds sampled by how often it fails in them."""
 
 import sys
 
@@ -18,6 +18,7 @@ class PractiseFailures(BaseCallback):
     def _on_step(self):
         for info in self.locals["infos"]:
             if "is_success" in info:
+                # An exponential moving average of each world's failure rate.
                 self.failure[info["world"]] += 0.02 * ((not info["is_success"]) - self.failure[info["world"]])
         return True
 

@@ -1,4 +1,4 @@
-"""PPO in one file, on simgen's public API alone, with a reward and a choice of levels of its own.
+"""PPO in one file, on simgen's public API alone, with a custom reward and level sampling.
 
 python examples/ppo.py [STEPS]
 """
@@ -31,7 +31,7 @@ RETRY_PROBABILITY = 0.3
 
 
 def careful_reward(step: simgen.Transition) -> np.ndarray:
-    """Progress and arrival, less a price for time and for collisions. Each array has a row for each environment."""
+    """Progress and arrival, less a penalty for time and for collisions. Each array has a row for each environment."""
     return step.progress + 2.5 * step.success - 0.01 - 0.05 * step.collided
 
 
@@ -56,7 +56,7 @@ class Teacher:
 class Agent(nn.Module):
     def __init__(self, observation_space, num_actions):
         super().__init__()
-        # Distances go up to kilometres, so what is not already within -1..1 is squeezed by a logarithm.
+        # Distances go up to kilometres, so any input that is not already within -1..1 is log-scaled.
         self.register_buffer("is_distance", torch.as_tensor(observation_space.high > 1))
         self.body = nn.Sequential(nn.Linear(observation_space.shape[0], 128), nn.Tanh(), nn.Linear(128, 64), nn.Tanh())
         self.actor = nn.Linear(64, num_actions)
@@ -126,7 +126,7 @@ def update(agent, optimiser, data):
 
 @torch.no_grad()
 def success_rate(agent, worlds):
-    """The success in each environment's first episode. Counting whichever end first would favour the short ones."""
+    """The success rate over each environment's first episode. Counting the first to end would favour short episodes."""
     envs = gymnasium.make_vec(ENV, NUM_ENVS, pack=worlds, max_steps=200, **OPTIONS)
     observations, _ = envs.reset(seed=0)
     playing = np.ones(NUM_ENVS, bool)
