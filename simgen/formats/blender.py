@@ -36,13 +36,13 @@ _log = logging.getLogger(__name__)
 
 
 class BlenderRefusedError(InputError):
-    """An input that a script in Blender would not take."""
+    """The error for an input that a script in Blender refused."""
 
 
 def convert_to_glb(
     source: str | os.PathLike[str], out: str | os.PathLike[str], *, force: bool = False, time_limit: float = TIME_LIMIT
 ) -> None:
-    """Write what a render of an FBX or .blend file would show as a GLB file, in metres and with glTF's y up.
+    """Convert the rendered geometry of an FBX or .blend file to GLB, in metres and with glTF's y up.
 
     Modifiers, poses, instances, curves and text become plain meshes. Hidden objects, cameras, lights and animation are
     left out. Base colours and image textures are kept, and procedural textures are not baked. Scripts in the file are
@@ -77,7 +77,7 @@ def convert_to_glb(
 
 
 def _check_source(source: Path) -> None:
-    """Refuse what is plainly not FBX or .blend, which needs no Blender."""
+    """Refuse a file that is plainly not FBX or .blend, without starting Blender."""
     suffix = source.suffix.lower()
     if suffix not in (".fbx", ".blend"):
         raise InputError(f"Cannot convert {source}: only .fbx and .blend files are converted. Give one of those.")
@@ -101,7 +101,7 @@ def _check_source(source: Path) -> None:
 
 @contextmanager
 def stage_blender_output(out: Path, suffixes: tuple[str, ...], force: bool) -> Iterator[Path]:
-    """Check `out`, and yield a path for Blender to write, which takes its place only when it is whole."""
+    """Check `out`, and yield a temporary path for Blender to write. The file is renamed to `out` on success."""
     if out.suffix.lower() not in suffixes:
         raise InputError(f"{out} must end in {' or '.join(suffixes)}. Choose another `out=`.")
     if out.is_dir():
@@ -167,7 +167,7 @@ def run_script(
 
 def _run_job(program: Path, job: Path, time_limit: float, read_line: Callable[[str], None]) -> int:
     """Run Blender on a job file, and return its exit code."""
-    # The user's add-ons and start-up file stay out, and so do scripts that a .blend file carries.
+    # Load neither the user's add-ons and start-up file, nor scripts that are embedded in a .blend file.
     flags = ["--background", "--factory-startup", "--disable-autoexec", "-noaudio", "--python-exit-code", "1"]
     command = [str(program), *flags, "--python", str(BUILT_IN / "blender_scripts" / "main.py"), "--", str(job)]
     timed_out = threading.Event()
@@ -201,6 +201,6 @@ def _run_job(program: Path, job: Path, time_limit: float, read_line: Callable[[s
 
 def _environment(program: Path, scratch: Path) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    # A distribution's Blender takes its library from the first Python on PATH, which must be the one beside it.
+    # A Linux distribution's Blender uses the library of the first Python on PATH, so Blender's own folder goes first.
     path = os.pathsep.join([str(program.resolve().parent), os.environ.get("PATH", os.defpath)])
     return {**inherited, "PATH": path, "TMPDIR": str(scratch), "TEMP": str(scratch)}

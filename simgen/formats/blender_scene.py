@@ -1,4 +1,4 @@
-"""A world as the objects and views that Blender will hold, and the files in which they are handed over.
+"""Converting a world into Blender objects and views, and writing the files that pass them to Blender.
 
 The views have the cameras, the cutaway and the light of simgen's previews. `blender_scripts/world.py` reads the files.
 """
@@ -32,8 +32,8 @@ _MATERIAL_NAMES = (*MATERIALS, *(f"{name} ceiling" for name in MATERIALS), "room
 _ROOM_LIGHT = Finish("glow", "#f4f2ee")
 # In degrees. From above, a lower sun would leave rooms and streets in shadow.
 _MIN_SUN_FROM_ABOVE = 35.0
-# Cycles draws black where two faces overlap in one plane. So parts that meet are grown, fixed objects that meet are
-# moved, and the layers of a ceiling are lowered, by different multiples of these, in metres.
+# Cycles draws black where two faces overlap in one plane. So touching parts are grown, touching fixed objects are
+# moved, and the layers of a ceiling are lowered, each by a different multiple of these distances in metres.
 _GROWTH = 0.0002
 _NUDGE = np.array([0.00011, 0.00013, 0.00017])
 _LAYER_GAP = 0.002
@@ -62,7 +62,7 @@ class BlenderObject:
 
 @dataclass(frozen=True)
 class BlenderView:
-    """One Blender scene. Fog begins `fog_start` metres from the camera, and has `fog_density` a metre."""
+    """One Blender scene. Fog begins `fog_start` metres from the camera, and `fog_density` is per metre."""
 
     name: str
     camera: PreviewCamera
@@ -73,7 +73,7 @@ class BlenderView:
 
 
 def build_views(world: World, names: Sequence[str], size: tuple[int, int], pose: Vec3 | None) -> list[BlenderView]:
-    """Make some of `VIEWS`. `whole` holds only the world, and the others add or cut for a better picture."""
+    """Build the named `VIEWS`. "whole" shows the world unchanged, and the others cut walls away or add a backdrop."""
     converter = _ObjectConverter(world)
     surroundings, *floors = visible_floors(world, endless=True)
     horizon = _flat_object("horizon", surroundings)
@@ -153,7 +153,7 @@ def _preview_view(world: World, name: str, size: tuple[int, int], pose: Vec3 | N
 
 
 class _ObjectConverter:
-    """A maker of Blender objects for a world's objects. Each is made once, however many views show it."""
+    """A converter from scene objects to Blender objects. Each is converted once, however many views show it."""
 
     def __init__(self, world: World) -> None:
         fixed = [item for item in world.objects if item.fixed]
@@ -164,7 +164,7 @@ class _ObjectConverter:
         self._converted: dict[SceneObject, BlenderObject] = {}
 
     def convert(self, item: SceneObject) -> BlenderObject:
-        """Convert one of the world's objects, or a view's own: a cut wall or the plinth, which has no properties."""
+        """Convert an object. One that only a view has, such as a cut wall or the plinth, gets no custom properties."""
         if item in self._converted:
             return self._converted[item]
         if item.asset not in self._meshes:
@@ -189,7 +189,7 @@ def _bounding_box(item: SceneObject) -> Floats:
 
 
 def _separation_steps(boxes: Floats) -> list[int]:
-    """Small numbers that differ between any two boxes (N, low and high, xyz) that meet: a greedy graph colouring."""
+    """Give each box (N, low and high, xyz) a small integer, so that touching boxes differ: greedy graph colouring."""
     lows, highs = boxes.reshape(-1, 2, 3).transpose(1, 0, 2)
     steps = np.full(len(lows), -1)
     largest_first = np.argsort(-np.prod(highs - lows, axis=1), kind="stable")
@@ -219,7 +219,7 @@ def _floor_object(floor: FlatSurface) -> BlenderObject:
 
 
 def _ceiling_objects(world: World) -> tuple[list[BlenderObject], list[BlenderObject]]:
-    """The rooms' ceilings with any light panels, and under those an invisible sheet that lights each room."""
+    """Return the ceilings with their light panels, and the invisible sheets just below them that light the rooms."""
     ceilings = []
     lights = []
     for room in world.rooms:

@@ -44,10 +44,10 @@ def render_cycles(
     Args:
         world: The world to render.
         out: The .png or .jpg file to write.
-        view: "overview" or "top", with the walls cut away, "whole", with them standing, or "eye".
+        view: "overview" or "top", with the walls cut away, "whole", with the full walls, or "eye".
         pose: Where to stand for "eye": x, y and the yaw in degrees. By default the best viewpoint.
         size: The width and the height in pixels.
-        samples: Light paths for each pixel. Four times as many halve the noise. Where Blender has a denoiser it is
+        samples: Light paths for each pixel. Four times as many halve the noise. If Blender has a denoiser it is
             used, and 16 are often enough.
         threads: The threads to render with. By default one for each core.
         force: Whether to replace `out` if it exists.
@@ -113,7 +113,7 @@ def save_blend(
 
 
 def _progress_parser(samples: int, progress: Progress) -> Callable[[str], None]:
-    """A function that reports Cycles' status lines as progress. The last step waits until the picture is written."""
+    """Return a function that reports Cycles' status lines as progress. It leaves the last step to the caller."""
     done = 0
 
     def parse(line: str) -> None:
@@ -122,7 +122,7 @@ def _progress_parser(samples: int, progress: Progress) -> Callable[[str], None]:
         if status is None:
             return
         tile, tiles = int(status["tile"] or 0), int(status["tiles"] or 1)
-        # A full count is printed both before and after its tile is counted as rendered.
+        # The modulo is there because a tile's last sample is printed both before and after the tile counts as rendered.
         done = max(done, (tile * samples + int(status["sample"]) % samples) // tiles)
         progress("Rendering", min(done, samples - 1), samples, "samples")
 
@@ -137,8 +137,8 @@ def _check_pose(world: World, view: str, pose: Vec3) -> None:
         raise InputError(f"Cannot stand at {pose}. Give x from {x0:g} to {x1:g}, y from {y0:g} to {y1:g}, and a yaw.")
 
 
-def _whole_in_range(name: str, value: int, least: int, most: int) -> int:
-    require_whole(name, value, least)
-    if value > most:
-        raise InputError(f"{name} must be at most {most:,}, not {value:,}.")
+def _whole_in_range(name: str, value: int, minimum: int, maximum: int) -> int:
+    require_whole(name, value, minimum)
+    if value > maximum:
+        raise InputError(f"{name} must be at most {maximum:,}, not {value:,}.")
     return int(value)

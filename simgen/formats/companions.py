@@ -13,7 +13,7 @@ def is_network_address(name: str) -> bool:
 
 
 def find_companion(folder: Path, name: str, *, exact: bool = False) -> Path | None:
-    """Return the file that a file in `folder` refers to as `name`, or None.
+    """Resolve `name`, a path written in a file in `folder`. Return None if there is no such file.
 
     Files often come from Windows, with backslashes, any case, and paths on their author's disk. So unless the path
     must be `exact`, a file of that name is also looked for in `folder` itself and in its `textures` folder.
@@ -48,5 +48,5 @@ def normalize_name(name: str) -> str:
 
 
 def quote(text: object) -> str:
-    """Return text from a file as it goes into a message: printable, short and in quotes."""
+    """Format text from a file for a message: printable, truncated and in quotes."""
     return repr(printable(str(text))[:100])

@@ -26,7 +26,7 @@ def weld_vertices(corners: Floats) -> tuple[Floats, Ints]:
 
 
 def sample_surface(corners: Floats, count: int) -> tuple[Floats, Ints]:
-    """Return `count` points that cover the surface evenly, and the triangle of each. The result is deterministic."""
+    """Return `count` points that cover the surface evenly, and the triangle that each is on. It is deterministic."""
     cumulative_area = np.cumsum(triangle_areas(corners))
     steps = np.arange(count) + 0.5
     triangles = np.searchsorted(cumulative_area, steps * (cumulative_area[-1] / count))
@@ -39,7 +39,7 @@ def sample_surface(corners: Floats, count: int) -> tuple[Floats, Ints]:
 def triangulate(points: Floats, counts: Ints) -> tuple[Ints, Ints]:
     """Cut polygons, which may be concave, into triangles.
 
-    `points` holds the corners of every polygon in turn, and `counts` says how many each has. Returns the triangles
+    `points` holds the concatenated corners of the polygons, and `counts` says how many each has. Returns the triangles
     (N, 3) as indices into `points`, and the polygon that each came from.
     """
     starts = np.cumsum(counts) - counts

@@ -1,8 +1,8 @@
-"""Convex decomposition: a few hulls that hold a whole surface and leave its hollows open. Lengths are in metres.
+"""Convex decomposition: a few hulls that enclose a mesh and leave its concavities open. Lengths are in metres.
 
-Physics, the checks, the planner and the lidar see these hulls. V-HACD finds them, and they are then grown to hold the
-surface and merged where that adds little. The space under a table stays open, but a mesh of many separate objects gets
-a coarse solid. A sheet is given a thickness of 2 mm or more.
+Physics, the checks, the planner and the lidar see these hulls. V-HACD finds them, and they are then grown to enclose
+the surface and merged where that adds little volume. The space under a table stays open, but a mesh of many separate
+objects gets a coarse solid. A sheet is given a thickness of 2 mm or more.
 """
 
 import heapq
@@ -71,7 +71,7 @@ def _run_vhacd(vertices: Floats, faces: np.ndarray) -> list[Floats]:
 
 
 def _thicken(points: Floats, thickness: float, low: Floats, high: Floats) -> Floats:
-    """Return points that span a volume, which physics engines need, even where the surface is a sheet or a wire."""
+    """Extrude a flat or thin set of points along its thin principal axes, since physics engines need a volume."""
     centred = points - points.mean(axis=0)
     for direction in np.linalg.eigh(centred.T @ centred)[1].T:
         if np.ptp(centred @ direction) < 0.45 * thickness:
@@ -80,7 +80,7 @@ def _thicken(points: Floats, thickness: float, low: Floats, high: Floats) -> Flo
 
 
 def _extreme_vertices(vertices: Floats, low: Floats, high: Floats) -> Floats:
-    """Return the outermost vertices, moved out to the box, which a simplified surface may fall short of."""
+    """Return the outermost vertex on each side, moved onto the bounding box: a simplified mesh may not reach it."""
     lowest = vertices[vertices.argmin(axis=0)]
     highest = vertices[vertices.argmax(axis=0)]
     np.fill_diagonal(lowest, low)
@@ -98,7 +98,7 @@ def _vertices(hull: ConvexHull) -> Floats:
 
 
 def _grow(hulls: list[ConvexHull], surface: Floats, tolerance: float) -> list[Floats]:
-    """Return the vertices of each hull, with the points of the surface that stick out and are nearest to it."""
+    """Return the vertices of each hull. A surface point that is outside all the hulls is added to the nearest."""
     distances = np.array([_distance_outside(hull, surface) for hull in hulls])
     is_outside = distances.min(axis=0) > tolerance
     nearest = distances.argmin(axis=0)
@@ -106,9 +106,9 @@ def _grow(hulls: list[ConvexHull], surface: Floats, tolerance: float) -> list[Fl
 
 
 def _merge(hulls: list[ConvexHull], box_volume: float, tolerance: float) -> list[ConvexHull]:
-    """Greedily merge the pairs that add the least volume. V-HACD uses all the hulls that it may, even for a plank."""
+    """Greedily merge the pairs that add the least volume. V-HACD uses its whole hull budget, even for a plank."""
     remaining = dict(enumerate(hulls))
-    # What each has gained by merging counts against it, so that small gains do not pile up.
+    # The volume that each hull has gained in earlier merges. It adds to the cost, so that small gains do not pile up.
     gains = [0.0] * len(hulls)
     queue: list[tuple[float, float, int, int]] = []
 
@@ -144,12 +144,12 @@ def _merge(hulls: list[ConvexHull], box_volume: float, tolerance: float) -> list
 
 
 def _reduce_vertices(hull: ConvexHull) -> Floats:
-    """Return at most `MAX_HULL_VERTICES`: the outermost, and then always the one that sticks out farthest."""
+    """Return at most `MAX_HULL_VERTICES` vertices: the extremes on each axis, then greedily the farthest outside."""
     points = _vertices(hull)
     if len(points) <= 8:
         return points
     kept = {*points.argmin(axis=0).tolist(), *points.argmax(axis=0).tolist()}
-    # A first tetrahedron, from the farthest point off a point, a line and a plane.
+    # The initial tetrahedron: add the vertex farthest from a point, then from a line, then from a plane.
     residuals = points - points[min(kept)]
     for _ in range(3):
         farthest = int(np.linalg.norm(residuals, axis=1).argmax())

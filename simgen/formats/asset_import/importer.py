@@ -29,7 +29,7 @@ from simgen.world.assets import Asset, Vec3
 from simgen.world.hashing import round_canonical
 
 _DENSITY = 100.0
-"""In kg for a cubic metre of hull, which suits furniture: most of it is hollow or stuffed."""
+"""In kg per cubic metre of hull. It suits furniture, which is mostly hollow or upholstered."""
 _MAX_NAME_LENGTH = 40
 _STEPS = ("reading", "levels of detail", "convex hulls", "standing it up")
 _log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class AddedAsset:
         mass: In kg.
         hulls: The number of convex hulls that it collides with.
         triangles: The number of triangles in each level of detail, finest first.
-        fixed: Whether it is held in place, as one that would fall over is.
+        fixed: Whether it is held in place. An asset that would fall over is fixed.
         surface: Whether it has a top that things can be placed on.
         up: The file's axis that was taken to point up, such as "y".
         front: The file's axis that it was taken to face.
@@ -116,12 +116,13 @@ def add_asset(
     """Make a mesh file into an asset that `place(name)` finds.
 
     At most one of `height`, `unit` and `scale` may be given. With none, one unit of the file is a metre, and the size
-    is judged. Under 2 cm or over 30 m (20 m for OBJ, STL and PLY, which have no unit) is refused. There is a warning if
-    it is over 1.3 times too high or too low for a built-in asset of a like name, or has no unit and is over 4 m long.
+    is checked. A mesh under 2 cm or over 30 m (20 m for OBJ, STL and PLY, which have no unit) is refused. There is a
+    warning if it is over 1.3 times too high or too low for a built-in asset with a similar name, or has no unit and is
+    over 4 m long.
 
     The asset is moved to stand on its origin and face +x. A seat or a bed that is tall on the wrong side gets a warning
-    that names the `front` to use. One that falls over in MuJoCo is fixed in place, with a warning. One with a built-in
-    name replaces that asset in every scene, and inherits its synonyms, its mass and how it is placed.
+    that names the `front` to use. An asset that falls over in MuJoCo is fixed in place, with a warning. An asset with a
+    built-in name replaces the built-in one in every scene, and inherits its synonyms, its mass and how it is placed.
 
     Args:
         mesh: A GLB, glTF, OBJ, STL, PLY, COLLADA, FBX or .blend file. The last two need Blender.
@@ -132,7 +133,7 @@ def add_asset(
         up: The file's axis that points up, such as "y" or "-z". By default "y", or "z" for STL and PLY.
         front: The file's axis that the model faces. By default "z" if y is up, and otherwise "-y".
         mass: In kg. By default 100 kg for each cubic metre of its convex hulls.
-        library: The asset goes into `assets/meshes` in this folder. Scenes find the current folder and those in
+        library: The asset goes into `assets/meshes` in this folder. Scenes search the current folder and those in
             `SIMGEN_PATH`.
         force: Whether to replace an added asset of the same name.
         progress: Called with the steps as they are done.
@@ -283,7 +284,7 @@ def _add(path: Path, name: str, options: AssetOptions, library: Path, *, force: 
 
 
 def _estimate_mass(volume: float, size: Floats, replaced: AssetDesign | None) -> float:
-    """Return a mass in kg: from the volume of the hulls, or else from the built-in asset that is replaced."""
+    """Return a mass in kg: from the `replaced` built-in asset if there is one, or else from the hulls' volume."""
     mass = _DENSITY * volume
     if replaced is not None:
         mass = replaced.mass * min(1.0, math.prod(size) / math.prod(replaced.size()))
@@ -326,7 +327,7 @@ def _names_from_files(paths: Sequence[Path], prefix: str | None = None) -> list[
 
 
 def _find_similar_built_in(*texts: str) -> tuple[str, AssetDesign] | None:
-    """Return the built-in asset that the longest run of words names, in the first of `texts` that names one."""
+    """Return the built-in asset named in the first of `texts` that names any. The longest run of words wins."""
     catalogue = built_in_catalogue()
     for text in texts:
         words = [word.rstrip("0123456789") for word in _split_words(text)]

@@ -1,7 +1,7 @@
 """Levels of detail: the same shape and colours in fewer and fewer triangles.
 
-Each triangle has one colour, is opaque and shows from both sides. A textured mesh is subdivided where its colour
-changes, which shows a logo but not small print. A small mesh has fewer levels.
+Each triangle has one colour, and is opaque and double-sided. A textured mesh is subdivided where its colour
+changes, enough to show a logo but not small print. A small mesh has fewer levels.
 """
 
 import fast_simplification
@@ -19,16 +19,16 @@ LEVELS = ((20_000, 0.01), (2_000, 0.02), (200, 0.04))
 """For each level: the target number of triangles, and the error that is allowed, as a fraction of the diagonal."""
 
 _COLOUR_BUDGET = 6_000
-"""The triangles that may be added where a texture changes colour."""
+"""The number of triangles that may be added where a texture changes colour."""
 _SURFACE_SAMPLES = 60_000
 _QUERY_SAMPLES = 4_000
 
 
 def build_lod_mesh(pieces: list[MeshPiece]) -> AssetMesh:
-    """Return a mesh's levels of detail. One with too much error gets more triangles, or is dropped if it saves few."""
+    """Return the levels of detail. A level with too much error gets more triangles, and is dropped if it saves few."""
     max_triangles = LEVELS[0][0]
     vertices, faces = weld_vertices(np.concatenate([piece.corners for piece in pieces]))
-    # Some files hold each face twice, once for each side. The renderers draw both sides of one.
+    # Some files hold each face twice, once for each side. One copy is enough: faces are drawn double-sided.
     unique = _unique_faces(faces)
     if len(unique) < len(faces):
         masks = masks_by_piece(pieces, unique)
@@ -73,13 +73,13 @@ class _ReferenceSurface:
         self._low = corners.min(axis=(0, 1))
         self._high = corners.max(axis=(0, 1))
         self._diagonal = float(np.linalg.norm(self._high - self._low))
-        # The clouds of two equal surfaces are about this far apart at worst.
+        # Two samplings of the same surface are at most about this far apart.
         self._spacing = 1.5 * float(np.sqrt(triangle_areas(corners).sum() / _SURFACE_SAMPLES))
 
     def simplify(self, vertices: Floats, faces: Ints, target: int, tolerance: float) -> tuple[Floats, Ints]:
         """Decimate to `target` triangles, doubling that until the error is within `tolerance` of the diagonal."""
         while target < len(faces):
-            # A sheet shrinks unless its border is kept, and a mesh that is all borders then keeps too much.
+            # A sheet shrinks unless its border is preserved, but then a mesh that is all borders hardly simplifies.
             for preserve_border in (False, True):
                 # The library's thresholds are absolute, and suit things about a metre across.
                 new_vertices, new_faces = fast_simplification.simplify(
@@ -100,7 +100,7 @@ class _ReferenceSurface:
         return np.asarray(self._colours[nearest].mean(axis=1))
 
     def _hausdorff_distance(self, corners: Floats) -> float:
-        """Estimate how far either surface gets from the other, less what is due to the spacing of the samples."""
+        """Estimate the symmetric Hausdorff distance to the reference, corrected for the spacing of the samples."""
         if not triangle_areas(corners).sum():
             return np.inf
         points = sample_surface(corners, _SURFACE_SAMPLES)[0]

@@ -1,6 +1,6 @@
 """The collision parts of an imported asset: its hulls and its support surface. Lengths are in metres.
 
-The support surface takes the things that are placed `on=` the asset. It is the largest level rectangle with nothing
+Objects that are placed `on=` the asset rest on its support surface: the largest horizontal rectangle with nothing
 above it, so the shelves within a bookcase do not count.
 """
 
@@ -23,7 +23,7 @@ from simgen.world.surfaces import face_normals
 from simgen.world.world import SceneObject, World
 
 _GRID_SIZE = 48
-"""A support surface is looked for on a grid of so many cells a side."""
+"""The cells per side of the grid on which a support surface is searched for."""
 _MAX_CANDIDATE_HEIGHTS = 8
 _MIN_SURFACE_WIDTH = 0.12
 _MIN_SURFACE_FRACTION = 0.2
@@ -34,7 +34,7 @@ _TEST_SLOPE = 0.01
 
 
 def make_parts(level: MeshLod, size: Floats) -> tuple[tuple[Part, ...], float]:
-    """Return the parts of a mesh that fills `size`, each in the colour of what it holds, and their volume."""
+    """Return the parts of a mesh of this `size`, coloured like the surface near them, and the hulls' total volume."""
     corners = level.vertices[level.faces].astype(np.float64)
     clouds = decompose(corners, size * (-0.5, -0.5, 0), size * (0.5, 0.5, 1))
     samples, triangles = sample_surface(corners, 5_000)
@@ -56,17 +56,17 @@ def is_stable(asset: Asset) -> bool:
     """Whether an asset stays put on the ground, within half of what the stability check allows."""
     world = World((0, 0, 1, 1), (SceneObject("it", "it", asset, (0, 0, 0), 0),), ProgramOrigin("", 0))
     model = compile_world(world)
-    # A sheet can balance on its edge for ever in a simulation, and falls on the slightest slope.
+    # Tilt gravity a little, since on level ground a simulated sheet can balance on its edge for ever.
     model.opt.gravity[:2] = _TEST_SLOPE * model.opt.gravity[2]
     result = settle(model)
     return result is not None and bool(result.moved[0] < MAX_SHIFT / 2 and result.tilted[0] < MAX_TILT / 2)
 
 
 def _find_support_surface(corners: Floats, hulls: list[Part], size: Floats) -> Part | None:
-    """Return a thin box, flush with the largest level rectangle that has nothing above it, unless that is small."""
-    level_faces = corners[np.ptp(corners[:, :, 2], axis=1) < _LEVEL_TOLERANCE / 2]
-    heights, groups = np.unique(level_faces[:, :, 2].max(axis=1).round(3), return_inverse=True)
-    areas = np.bincount(groups, np.abs(face_normals(level_faces)[:, 2]) / 2, len(heights))
+    """Return a thin box, flush with the largest horizontal rectangle with nothing above it. None if that is small."""
+    flat_faces = corners[np.ptp(corners[:, :, 2], axis=1) < _LEVEL_TOLERANCE / 2]
+    heights, groups = np.unique(flat_faces[:, :, 2].max(axis=1).round(3), return_inverse=True)
+    areas = np.bincount(groups, np.abs(face_normals(flat_faces)[:, 2]) / 2, len(heights))
     xs, ys = (np.linspace(-side / 2, side / 2, _GRID_SIZE + 1) for side in size[:2])
     x, y = np.meshgrid((xs[1:] + xs[:-1]) / 2, (ys[1:] + ys[:-1]) / 2, indexing="ij")
     half_x, half_y = size[:2] / _GRID_SIZE / 2
@@ -75,7 +75,7 @@ def _find_support_surface(corners: Floats, hulls: list[Part], size: Floats) -> P
     best = None
     best_count = _MIN_SURFACE_FRACTION * _GRID_SIZE**2
     for group in np.argsort(-areas, kind="stable")[:_MAX_CANDIDATE_HEIGHTS]:
-        faces = level_faces[groups == group]
+        faces = flat_faces[groups == group]
         height = faces[:, :, 2].max()
         if areas[group] < _MIN_SURFACE_FRACTION * size[0] * size[1] or height < 2 * _SURFACE_THICKNESS:
             continue
@@ -92,7 +92,7 @@ def _find_support_surface(corners: Floats, hulls: list[Part], size: Floats) -> P
 
 
 def _largest_rectangle(cells: Bools) -> tuple[int, int, int, int, int]:
-    """Return the largest rectangle of true cells: its area, and where its rows and its columns start and stop."""
+    """Return the largest rectangle of true cells: its area, and its half-open ranges of rows and of columns."""
     best = (0, 0, 0, 0, 0)
     columns = np.arange(1, cells.shape[1] + 1)
     for first_row in range(len(cells)):

@@ -113,7 +113,7 @@ def _choose_scale(size: Floats, model: MeshModel, options: AssetOptions) -> floa
 def size_warnings(
     size: Floats, model: MeshModel, options: AssetOptions, similar: tuple[str, AssetDesign] | None
 ) -> list[str]:
-    """Warn of a size that is possible but unlikely, by itself or beside the `similar` built-in asset."""
+    """Warn of a size that is allowed but unlikely, in itself or compared with the `similar` built-in asset."""
     if options.sets_size:
         return []
     if similar is not None:
@@ -155,7 +155,8 @@ def direction_warnings(
 def _tall_side(corners: Floats) -> tuple[int, int] | None:
     """Return the direction, along x or y, in which the top fifth of a mesh clearly lies off its centre.
 
-    Returns None if what is just below that leans another way, as the back of a sofa with one tall arm does.
+    Returns None if there is no such direction, or if the top two fifths lean another way, as on a sofa with one tall
+    arm.
     """
     points = sample_surface(corners, 2_000)[0]
     low, high = points.min(axis=0), points.max(axis=0)

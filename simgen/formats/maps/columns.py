@@ -15,7 +15,7 @@ from simgen.world.world import SceneObject
 DEFAULT_CELL = 0.05
 
 _HEIGHT_STEP = 0.2
-"""Columns whose heights round to the same multiples of this become one box."""
+"""The least height of a bin. Adjacent columns whose bottoms and tops fall in the same bins can share a box."""
 _HEIGHT_BINS = 15
 _WALL_LABEL = 255
 _BACK_OFFSET = 1e-4
@@ -29,15 +29,15 @@ _COUNT = 5
 
 
 def headroom_for(body: Body) -> float:
-    """Return the height above which things are ceilings and lintels, and no obstacles."""
+    """Return the height above which geometry, such as ceilings and lintels, is not an obstacle."""
     return max(1.9, body.height + 0.1)
 
 
 class ColumnGrid:
-    """A grid that covers `low` to `high` with one cell to spare, and records what stands in each cell.
+    """A grid that covers `low` to `high` plus a border of one cell, with the height range and colour of each cell.
 
-    Heights are above the floor. What is within `floor_tolerance` of it is floor, and what is over `headroom` is
-    left out.
+    Heights are above the floor. Points within `floor_tolerance` of it count as floor, and points above `headroom` are
+    ignored.
     """
 
     def __init__(self, low: Floats, high: Floats, cell: float, floor_tolerance: float, headroom: float) -> None:
@@ -90,7 +90,7 @@ class ColumnGrid:
             self.add_points(points, np.broadcast_to(colour, points.shape))
 
     def to_boxes(self, prefix: str, unknown: Bools | None = None) -> list[SceneObject]:
-        """Return boxes that cover the columns. One from floor to headroom is a wall, and so is what is `unknown`."""
+        """Return boxes that cover the columns. Columns from floor to headroom, and `unknown` cells, become walls."""
         bin_height = max(_HEIGHT_STEP, self.headroom / _HEIGHT_BINS)
         bottom_bins = np.floor(self._cells[..., _BOTTOM] / bin_height).clip(0, _HEIGHT_BINS - 1)
         top_bins = np.floor(self.tops / bin_height).clip(0, _HEIGHT_BINS - 1)
@@ -112,7 +112,7 @@ class ColumnGrid:
         return boxes
 
     def _height_range(self, cells: Floats32) -> tuple[float, float]:
-        """Return the bottom and the top of a box over some cells. One that nearly reaches the floor stands on it."""
+        """Return the bottom and the top of a box over some cells. A bottom near the floor is snapped to it."""
         bottom = float(cells[:, _BOTTOM].min())
         top = float(cells[:, _TOP].max())
         if bottom < self.floor_tolerance + self.frame.cell:
@@ -130,7 +130,7 @@ def _is_watertight(corners: Floats) -> bool:
 
 @kernel
 def _winding_numbers(faces: Floats, columns: int, rows: int, height: float) -> Ints:
-    """Count, above a height over each cell's centre, the faces that look up less those that look down."""
+    """Cast a ray up from `height` at each cell's centre, and count the upward faces hit minus the downward ones."""
     windings = np.zeros((columns, rows), np.int64)
     for face in faces:
         ax, ay, az = face[0]
@@ -141,7 +141,7 @@ def _winding_numbers(faces: Floats, columns: int, rows: int, height: float) -> I
             continue
         for column in range(int(min(ax, bx, cx)), int(max(ax, bx, cx)) + 1):
             for row in range(int(min(ay, by, cy)), int(max(ay, by, cy)) + 1):
-                # A little off the centre, where no edge of a regular mesh runs.
+                # Slightly off centre, so that the ray misses the edges of a grid-aligned mesh.
                 x, y = column + 0.50013 - ax, row + 0.50037 - ay
                 u = (x * (cy - ay) - y * (cx - ax)) / area
                 v = (y * (bx - ax) - x * (by - ay)) / area

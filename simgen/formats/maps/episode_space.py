@@ -1,13 +1,13 @@
 """Choosing the part of an imported map in which its episodes are sampled.
 
 1. If the map shows a building on open ground, it is the space within its outer walls, even if a door of up to 6 m
-   stands open. Open ground is all round a Gazebo world, a scene mesh whose floor runs on past its walls, and a grid
-   with two free sides.
-2. A building does not count if it is a shed in a wide map, or if there is much more to drive among outside it. So
+   stands open. Three kinds of map have open ground: a Gazebo world, a scene mesh whose floor extends past its walls,
+   and a grid with two free sides.
+2. A building does not count if it is a shed in a wide map, or if far more obstacles lie outside it than inside. So
    sealed, empty buildings in a street are scenery.
 3. Otherwise it is the largest connected space that is not inside such scenery.
 
-With a start point, it is that building if the point is in it, and otherwise all that can be reached from the point.
+With a start point, the space is that building if the point is inside, and otherwise the point's connected region.
 Lengths are in metres, and areas in m².
 """
 
@@ -23,26 +23,26 @@ from simgen.world.world import SceneObject
 _DOOR_WIDTHS = (1.5, 3.0, 6.0)
 """Gaps in an outer wall of up to these widths are tried as its doors."""
 _MIN_WALLED_FRACTION = 0.7
-"""This much of a building's outline is wall."""
+"""At least this fraction of a building's outline is wall."""
 _MIN_WALL_HEIGHT = 1.8
-"""A building's walls are looked for first among obstacles this high, so that a garden fence is not one."""
+"""A building's walls are looked for first among obstacles this high, which leaves out garden fences."""
 _SHED_AREA = 25.0
 _MIN_AREA_FRACTION = 0.2
-"""A building smaller than `_SHED_AREA` is a shed, unless it has this fraction of the ground among the obstacles."""
+"""A building smaller than `_SHED_AREA` is a shed, unless it is this fraction of the outdoor area among obstacles."""
 _INDOOR_WEIGHT = 2.0
-"""A metre of contour within a building counts for this many outside it."""
+"""The weight of obstacle contours inside a building, relative to those outside it."""
 _MAX_OUTDOOR_PROPS = 2
-"""So many things may stand outside a sealed, empty room without making it scenery."""
+"""The number of obstacles that may stand outside a sealed, empty room without making it scenery."""
 _MAX_WALL_THICKNESS = 0.8
 _MIN_INDOOR_AREA = 4.0
-"""Of the places where the body's centre can be."""
+"""Measured in configuration space, where the body is a point."""
 _NEARLY_ALL = 0.75
 _TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
 class EpisodeSpace:
-    """The `area` in which starts and goals may lie, within one connected `region` of the body's centre.
+    """The `area` in which starts and goals may lie, within one connected `region` of the free space.
 
     It has an `outline` if it is the inside of a building, whose doors may lead to more of the region.
     """
@@ -53,7 +53,7 @@ class EpisodeSpace:
 
 
 def choose_space(free: FreeSpace, open_ground: shapely.Polygon | None, start: Vec2 | None) -> EpisodeSpace:
-    """Return the space that holds `start`, or with none the likeliest. `free` must have a region with room in it.
+    """Return the space that contains `start`, or else the likeliest one. `free.regions_with_margin` must not be empty.
 
     `open_ground` is the ground less any border that was added to it. It is None if the map has no outdoors.
     """
@@ -69,7 +69,7 @@ def choose_space(free: FreeSpace, open_ground: shapely.Polygon | None, start: Ve
 
 
 def describe_space(space: EpisodeSpace, free: FreeSpace) -> str:
-    """Say which space it is, with the area of the floor that the body covers there and its bounding box."""
+    """Describe a space for the log: its kind, and the area and bounding box of the floor that the body can cover."""
     floor = space.area.buffer(free.radius + MARGIN, quad_segs=2).intersection(free.floor)
     if space.outline is not None:
         name = "the space within its outer walls"
@@ -83,7 +83,7 @@ def describe_space(space: EpisodeSpace, free: FreeSpace) -> str:
 
 
 def _outdoors_or_largest(regions: list[shapely.Polygon], open_ground: shapely.Polygon | None) -> shapely.Polygon:
-    """Return the largest region, or the one round it: a sealed building may be larger than the ground outside."""
+    """Return the largest region, or the one around it: a sealed building may be larger than the ground outside."""
     largest, *others = regions
     if open_ground is not None:
         for region in others:
@@ -105,7 +105,7 @@ def _find_main_building(free: FreeSpace, open_ground: shapely.Polygon) -> Episod
 
 
 def _find_building(free: FreeSpace, walls: shapely.Geometry, obstacles: shapely.Geometry) -> EpisodeSpace | None:
-    """Return the inside of the building that some `walls` form, if it is what the map is about."""
+    """Return the inside of the building that `walls` form, or None if no building dominates the map."""
     if walls.is_empty:
         return None
     candidates = []
@@ -115,7 +115,7 @@ def _find_building(free: FreeSpace, walls: shapely.Geometry, obstacles: shapely.
             candidates.append(max(interiors, key=lambda each: each.area.area))
             if _fills_its_outline(candidates[-1], free.radius):
                 break
-    # A wide opening is taken for a door only if that adds much. Otherwise a yard or a porch would count as indoors.
+    # A wide opening is taken for a door only if that adds much area, or a yard or a porch would count as indoors.
     largest = max((each.area.area for each in candidates), default=0.0)
     return next((each for each in candidates if each.area.area >= _NEARLY_ALL * largest), None)
 
@@ -128,7 +128,7 @@ def _fills_its_outline(interior: EpisodeSpace, radius: float) -> bool:
 
 
 def _interiors(free: FreeSpace, walls: shapely.Geometry, door_width: float | None) -> Iterator[EpisodeSpace]:
-    """Yield the largest space within each building whose doors are up to `door_width`, or with None that is sealed."""
+    """Yield the largest space in each building with doors up to `door_width` wide. None selects sealed buildings."""
     is_sealed = door_width is None
     near_walls = walls.buffer(3 * _TOLERANCE, quad_segs=2)
     for outline in _closed_outlines(walls, free.radius + MARGIN if door_width is None else door_width / 2):
@@ -144,24 +144,24 @@ def _interiors(free: FreeSpace, walls: shapely.Geometry, door_width: float | Non
 
 
 def _dominates_map(interior: EpisodeSpace, obstacles: shapely.Geometry) -> bool:
-    """Whether a building has more to navigate among than all that lies outside it, by the length of their contours."""
+    """Whether a building's interior outweighs the obstacles outside it, by the weighted length of their contours."""
     outline = interior.outline
     assert outline is not None
     if interior.area.area < min(_SHED_AREA, _MIN_AREA_FRACTION * obstacles.convex_hull.difference(outline).area):
         return False
     outdoors = [part for part in shapely.get_parts(obstacles.difference(outline)) if part.area > _TOLERANCE**2]
     shell_length = interior.area.convex_hull.length
-    # Walls that run on from the building are part of its outline, and lie outside it all the same.
+    # Walls that extend out from the building lengthen its outline. That excess counts as outdoors.
     outdoor_length = sum(part.exterior.length for part in outdoors) + max(0.0, outline.length - 2 * shell_length)
     if not outline.covers(interior.region):
         return bool(_INDOOR_WEIGHT * interior.area.length >= outdoor_length)
-    # Scenery has a shell too, so that of a sealed building does not count.
+    # Scenery has outer walls too, so those of a sealed building do not count in its favour.
     is_alone = len(outdoors) <= _MAX_OUTDOOR_PROPS and outdoor_length < _NEARLY_ALL * shell_length
     return bool(is_alone or _INDOOR_WEIGHT * (interior.area.length - shell_length) >= outdoor_length)
 
 
 def _closed_outlines(obstacles: shapely.Geometry, radius: float) -> list[shapely.Polygon]:
-    """Return the outlines of what a disc of this radius cannot enter from afar: a closing with the holes filled."""
+    """Return the areas that a disc of this radius cannot enter from outside: a morphological closing, holes filled."""
     dilated = shapely.get_parts(obstacles.buffer(radius + _TOLERANCE, quad_segs=8))
     filled = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(dilated)))
     return [part for part in shapely.get_parts(filled.buffer(-radius, quad_segs=8)) if not part.is_empty]

@@ -14,7 +14,7 @@ MAX_STEP_HEIGHT = 0.35
 """A building's own floor lies at most this far above the ground that it stands on."""
 
 _MIN_WALLED_FRACTION = 0.8
-"""This much of the edge of a building's floor has a wall beside it."""
+"""At least this fraction of the edge of a building's floor has a wall beside it."""
 _LAYER_THICKNESS = 0.05
 _MAX_FLOOR_THICKNESS = 0.35
 _NEGLIGIBLE_RISE = 0.01
@@ -48,9 +48,10 @@ class FloorPlane(NamedTuple):
 
 
 def find_floor(points: Floats, flat_points: Floats, patch: float, height: float | None = None) -> FloorPlane:
-    """Return the top of the lowest wide surface, or the surface at a `height`. Upper storeys are passed over.
+    """Return the top of the lowest wide surface, or the surface at a `height`. Upper storeys are ignored.
 
-    `flat_points` are those of the `points` that may lie on level surfaces. A square of side `patch` holds a few points.
+    `flat_points` is the subset of `points` that may lie on horizontal surfaces. Areas are measured in squares of side
+    `patch`, which must be large enough to hold a few points.
     """
     low, high = np.percentile(points, [0.2, 99.8], axis=0)
     diagonal = math.dist(low[:2], high[:2])
@@ -80,7 +81,7 @@ def find_floor(points: Floats, flat_points: Floats, patch: float, height: float 
 
 
 def is_enclosed(surface: Bools, walls: Bools) -> bool:
-    """Whether the cells of a surface have walls nearly all round them, as a room's floor has and a platform has not."""
+    """Whether a surface has walls nearly all around it, which tells a room's floor from a platform."""
     filled = ndimage.binary_fill_holes(surface)
     edge = filled & ~ndimage.binary_erosion(filled)
     beside_wall = ndimage.binary_dilation(walls, np.ones((3, 3), bool), iterations=2)
@@ -88,7 +89,7 @@ def is_enclosed(surface: Bools, walls: Bools) -> bool:
 
 
 def _estimate_slope(points: Floats, diagonal: float) -> Floats:
-    """Return the slope that puts the points in the fewest layers, by a coarse-to-fine search that favours level."""
+    """Return the slope that puts the points in the fewest layers, by a coarse-to-fine search biased to no slope."""
     best = np.zeros(2)
     step = math.tan(math.radians(MAX_TILT_DEGREES)) / 6
 

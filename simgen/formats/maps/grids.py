@@ -19,7 +19,7 @@ WALL_COLOUR = "#d9d4c9"
 
 _DENSITY = 500.0
 _OPEN_SIDE_FRACTION = 0.98
-"""A map stands on open ground if this fraction of two of its sides is free."""
+"""A map stands on open ground if at least two of its sides each have this fraction of free cells."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def map_from_grid(free: Bools, frame: GridFrame, known: Bools | None = None) -> 
 
 
 def _corner_fillers(extent: Floats) -> Iterator[SceneObject]:
-    """Yield prisms on the triangles of ground that a rotated map leaves bare, to the right of each of its sides."""
+    """Yield triangular prisms that fill the gaps between a rotated map and its axis-aligned bounds."""
     # Points are complex numbers here, so that dividing by a direction rotates into a side's frame.
     starts = extent @ (1, 1j)
     for number, side in enumerate(np.roll(starts, -1) - starts):
@@ -113,7 +113,7 @@ def _box_asset(size: Vec3, colour: str) -> Asset:
 
 
 def cover_with_rectangles(labels: Bytes) -> Ints:
-    """Return rectangles x0, y0, x1, y1 that cover each cell which is not 0 once, and each hold only one label."""
+    """Return rectangles x0, y0, x1, y1 that partition the non-zero cells. Each rectangle has a single label."""
     rectangles = _greedy_cover(np.array(labels, np.uint8, order="C"), MAX_OBJECTS + 1)
     check_object_count(len(rectangles))
     return rectangles
@@ -121,7 +121,7 @@ def cover_with_rectangles(labels: Bytes) -> Ints:
 
 @kernel
 def _greedy_cover(labels: Bytes, max_count: int) -> Ints:
-    """From each cell that is left, take the largest rectangle that has it as its first corner. It clears `labels`."""
+    """At each uncovered cell, take the largest rectangle with its low corner there. Clears `labels` in place."""
     rectangles = np.empty((max_count, 4), np.int64)
     count = 0
     for x in range(labels.shape[0]):

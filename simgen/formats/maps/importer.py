@@ -113,7 +113,7 @@ def import_maps(
     if not formats:
         raise InputError("There is no map among the files. Give one, or a folder of them.")
     _check_options_apply(options, formats.values())
-    own_episodes = _episodes_from_points(start, goal)
+    point_episodes = _episodes_from_points(start, goal)
     scenario_index = ScenarioIndex(scenario_paths, formats)
     seed_point = (start[0], start[1]) if start is not None and goal is None else None
     episode_options = EpisodeOptions(body, sampling, seed, seed_point)
@@ -121,7 +121,7 @@ def import_maps(
     def import_one(path: Path) -> ImportedWorld:
         try:
             data = FORMATS[formats[path]].read(path, options)
-            given = own_episodes + scenario_index.episodes_for(path, data.cell or 1.0)
+            given = point_episodes + scenario_index.episodes_for(path, data.cell or 1.0)
             imported = build_world(data, path, formats[path], given, episode_options, progress)
         except (MapError, MeshError) as error:
             raise InputError(f"{path} {error}") from None
@@ -143,7 +143,7 @@ def import_maps(
         sources.append(mask)
     for path in scenario_paths:
         sources += find_files(path, [SCENARIO_SUFFIX, ".json"]) if path.is_dir() else [path]
-    settings = repr((replace(options, keep_out=None), episode_options, own_episodes))
+    settings = repr((replace(options, keep_out=None), episode_options, point_episodes))
     inputs = content_digest([__version__, settings, [fingerprint(path) for path in sources]])
     job = ResumableJob(OutputFolder(Path(out), stored.KIND, force, resume, tuple(sources)), inputs)
     if job.is_finished():

@@ -1,4 +1,4 @@
-"""What every map reader is given and what it returns, and the limits on the size of a map."""
+"""The options and the result of every map reader, and the limits on the size of a map."""
 
 import math
 from dataclasses import dataclass, field
@@ -47,10 +47,10 @@ class MapData:
 
     Attributes:
         objects: The obstacles.
-        bounds: The extent of the ground. With None, the ground is fitted round the obstacles.
+        bounds: The extent of the ground. With None, the ground is fitted around the obstacles.
         cell: The side of a grid's cells, in metres.
-        warnings: These are kept in the world's report.
-        open_ground: If the obstacles may stand outdoors and a border was added round them, what lies within it.
+        warnings: Messages for the world's report.
+        open_ground: The ground inside the border that was added around the map, if the map may have an outdoors.
     """
 
     objects: list[SceneObject]

@@ -25,7 +25,7 @@ from simgen.world.origin import ImportOrigin
 from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import Bounds, World
 
-# In metres: the ground round the obstacles, round a start or a goal, and each way in a world that has neither.
+# In metres: the ground around the obstacles and around a start or a goal, and half the side of a world with neither.
 _OBSTACLE_MARGIN = 1.0
 _ENDPOINT_MARGIN = 2.0
 _EMPTY_HALF_SIDE = 5.0
@@ -56,7 +56,7 @@ class ImportedWorld:
 def build_world(
     data: MapData, path: Path, format_name: str, given: list[GivenEpisode], options: EpisodeOptions, progress: Progress
 ) -> ImportedWorld:
-    """Return the world of the map at `path`, with the `given` episodes or else sampled ones. It may add warnings."""
+    """Return the world of the map at `path`, with the `given` episodes or else sampled ones. May warn in `data`."""
     endpoints = [point for each in given for point in (each.episode.start[:2], each.episode.goal)]
     if options.seed_point is not None:
         endpoints.append(options.seed_point)

@@ -88,9 +88,14 @@ def read_scenarios(path: Path) -> list[MovingAiScenario]:
             ) from None
     if not 0 < len(scenarios) <= MAX_SAMPLED:
         raise InputError(f"{path} has {len(scenarios):,} scenarios. It must have 1 to {MAX_SAMPLED:,}.")
-    # A file that is cut within its last length ends with fewer decimals than all the lines before, and no line end.
-    *earlier, last = (len(lines[each.line - 1].split()[-1].partition(".")[2]) for each in scenarios)
-    if scenarios[-1].line == len(lines) and len(earlier) > 2 and len(set(earlier)) == 1 and last < earlier[0]:
+    # A file truncated within its last path length has no final newline, and fewer decimals there than on other lines.
+    *decimals, last_decimals = (len(lines[each.line - 1].split()[-1].partition(".")[2]) for each in scenarios)
+    if (
+        scenarios[-1].line == len(lines)
+        and len(decimals) > 2
+        and len(set(decimals)) == 1
+        and last_decimals < decimals[0]
+    ):
         raise InputError(f"{path} is cut short: line {len(lines)} stops within its length. Download it again.")
     return scenarios
 

@@ -25,9 +25,9 @@ class MapFormat:
     """A format that can be imported.
 
     Attributes:
-        title: Its name in messages.
-        read: Its reader.
-        suffixes: Those of its files.
+        title: The format's name in messages.
+        read: The function that reads a file.
+        suffixes: The file suffixes, in lower case and with the dot.
         options: The arguments of `import_maps` that it uses.
         signature: A pattern for the start of a file, which is tried if the suffix is not known.
     """
@@ -78,7 +78,7 @@ def detect_format(path: Path) -> str:
 
 
 def find_maps(paths: Iterable[Path]) -> list[Path]:
-    """Return each of the files, and the maps in each of the folders, once."""
+    """Return the given files and the maps in the given folders, without duplicates."""
     found = []
     for path in paths:
         found += _maps_in_folder(path) if path.is_dir() else [path]
@@ -99,7 +99,7 @@ def _maps_in_folder(folder: Path) -> list[Path]:
     by_suffix = _formats_by_suffix()
     formats = {file: by_suffix[file.suffix.lower()] for file in find_files(folder, by_suffix)}
     skipped = set()
-    # Beside SDF files the meshes are only their parts, and beside worlds so are the models.
+    # In a folder with SDF files, meshes are parts and not maps. So are SDF models, if there is an SDF world.
     sdf_files = {file for file, name in formats.items() if name == "sdf"}
     if sdf_files:
         skipped |= {file for file, name in formats.items() if name == "mesh"}

@@ -1,7 +1,7 @@
 """Reading ROS maps as `map_server` does: a YAML file and its image, of 8 or 16 bits.
 
-The thresholds, `negate`, the origin with its yaw, and the modes trinary, scale and raw mean what they do there. All
-that is not free is a wall: occupied and unknown cells, those that are at all transparent, and those under a keep-out
+The thresholds, `negate`, the origin with its yaw, and the modes trinary, scale and raw have their ROS meanings. Every
+cell that is not free is a wall: occupied cells, unknown cells, cells with any transparency, and cells under a keep-out
 mask. The ground is cropped to the cells that are known. The grey 205, in which `map_saver` writes unknown cells, is
 blocked whatever `free_thresh` says, unless `free_unknown` is set. A speed mask is refused.
 """
@@ -58,7 +58,7 @@ class _Metadata(BaseModel):
 
     @property
     def missing_keys(self) -> list[str]:
-        """The keys that `map_server` requires, and that have their usual values here."""
+        """The keys that `map_server` requires and the file lacks. They take their defaults here."""
         return [key for key in ("negate", "occupied_thresh", "free_thresh") if key not in self.model_fields_set]
 
     @model_validator(mode="after")
@@ -125,7 +125,7 @@ def _read_grid(path: Path) -> _OccupancyGrid:
         occupancy = np.where(greys > 100, np.nan, greys.astype(np.float64) / 100)
     else:
         occupancy = (greys if metadata.negate else 255 - greys).astype(np.float64) / 255
-    # To nav2, a pixel that is transparent at all is unknown.
+    # Nav2 treats a pixel with any transparency as unknown.
     return _OccupancyGrid(metadata, greys, np.where(alpha < 255, np.nan, occupancy))
 
 
@@ -155,7 +155,7 @@ def _free_cells(grid: _OccupancyGrid, free_unknown: bool, notes: list[str]) -> B
 
 
 def _keep_out_cells(path: Path, grid: _OccupancyGrid) -> Bools:
-    """Return the cells under a mask. One with a YAML file has its own frame, and a bare image lies over the map."""
+    """Return the cells under a mask. A mask with a YAML file has its own frame, and a bare image uses the map's."""
     if path.suffix.lower() in IMAGE_SUFFIXES:
         greys, alpha = _read_image(path)
         if greys.shape != grid.greys.shape:
@@ -175,7 +175,7 @@ def _keep_out_cells(path: Path, grid: _OccupancyGrid) -> Bools:
 
 
 def _find_image(path: Path, name: str) -> Path:
-    """Return the image that a YAML file names. A path from another machine means the file of that name beside it."""
+    """Return the image that a YAML file names. If its path does not exist here, look beside the YAML file."""
     name = name.strip().removeprefix("file://")
     if name.startswith("/") and not name.startswith("//") and "\0" not in name and Path(name[:4000]).is_file():
         return Path(name)
@@ -219,7 +219,7 @@ def _to_8_bits(image: Image.Image) -> Image.Image:
 
 
 def _fix_crlf_header(content: bytes) -> bytes:
-    """One byte ends the header of a binary PGM, so the second of a CRLF would be a pixel, and shift all the others."""
+    """Drop the LF of a CRLF after a binary PGM header. One byte ends the header, so the LF would become a pixel."""
     header = _PGM_CRLF_HEADER.match(content)
     if not header:
         return content

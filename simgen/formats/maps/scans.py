@@ -38,12 +38,12 @@ _LOW_OBSTACLE = 0.15
 _MIN_STOREY_HEIGHT = 2.0
 _MAX_STOREY_HEIGHT = 4.5
 _TALL_BUILDING_RATIO = 0.7
-"""A scene that is deeper than a storey is high, and this fraction of its own height, may be a tall building."""
+"""A scene may be a tall building if its depth exceeds both a storey's height and this fraction of its own height."""
 # A building's raised floor has at least this fraction of the ground's area, and this many m².
 _MIN_INDOOR_FRACTION = 0.1
 _MIN_INDOOR_AREA = 9.0
 _SHELL_THICKNESS = 0.3
-"""That of the outer walls, the floor and the ceiling, together with what hangs on them."""
+"""The thickness of the outer walls, the floor and the ceiling, including anything mounted on them."""
 # A point is an outlier if it has fewer neighbours than this within the radius.
 _MIN_NEIGHBOURS = 3
 _NEIGHBOUR_RADIUS = 0.15
@@ -131,14 +131,14 @@ def _downsample(points: Floats, cell: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _is_distant_surface(outliers: Floats, floor_tolerance: float, cell: float) -> Bools:
-    """Far from a scanner all points are sparse. Those on the floor are real, and so are those above one another."""
+    """Mark the outliers that are only far from the scanner: points on the floor, and points in vertical columns."""
     xy = outliers[:, :2]
     in_column = KDTree(xy).query_ball_point(xy, cell, return_length=True)
     return np.asarray((np.abs(outliers[:, 2]) <= floor_tolerance) | (in_column >= _MIN_NEIGHBOURS))
 
 
 def _rotation_for(up: str) -> Floats:
-    """Return the matrix that makes an axis z. The file's x stays x, unless it points up."""
+    """Return the rotation that maps the axis `up` to z. The file's x stays x, unless it points up."""
     z = np.array(AXES[up], np.float64)
     x = np.array((0.0, 1.0, 0.0) if z[0] else (1.0, 0.0, 0.0))
     return np.column_stack([x, np.cross(z, x), z])
@@ -171,7 +171,7 @@ def _choose_up_axis(
 def _is_on_its_side(
     points: Floats, extents: dict[str, float], usual: str, floor: FloorPlane, other: str, other_floor: FloorPlane
 ) -> bool:
-    """Whether the `other` axis, along which the scene is shorter, is up. Each axis comes with its floor."""
+    """Whether the `other` axis, along which the scene is shorter, is up. Each floor is fitted with its axis up."""
     if other_floor.coverage > 2 * floor.coverage:
         return True
     if not floor.has_ceiling:
@@ -210,7 +210,7 @@ def _empty_grid(points: Floats, floor: FloorPlane, min_tolerance: float, options
 def _prefer_indoor_floor(
     floor: FloorPlane, rasterize: Callable[[FloorPlane], ColumnGrid], options: MapOptions
 ) -> tuple[FloorPlane, ColumnGrid]:
-    """Return the floor and its grid. If a building's own floor lies a step above the ground, it is that one."""
+    """Return the floor and its grid. A building's own floor, a step above the ground, is preferred."""
     grid = rasterize(floor)
     is_step = grid.occupied & (grid.tops <= MAX_STEP_HEIGHT)
     min_cells = max(_MIN_INDOOR_FRACTION * grid.has_floor.sum(), _MIN_INDOOR_AREA / grid.frame.cell**2)
@@ -244,6 +244,6 @@ def _map_from_columns(grid: ColumnGrid, observed: Bools, floor: FloorPlane, warn
             "If that is an uneven floor, flatten it, or give a `body=` with more clearance."
         )
     x0, y0, x1, y1 = map(round_canonical, grid.frame.to_world(np.array([(0, 0), observed.shape])).ravel())
-    # The grid has one cell to spare on each side, and that border is always blocked.
+    # The grid has a border of one cell, which is always blocked.
     open_ground = shapely.box(x0, y0, x1, y1).buffer(-1.5 * cell, join_style="mitre")
     return MapData(grid.to_boxes("", unknown), (x0, y0, x1, y1), cell, warnings, open_ground)

@@ -1,4 +1,4 @@
-"""The episodes that come with some maps, and which map each is for."""
+"""Reading the episodes in scenario files, and matching them to their maps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ EPISODES_FILE = "episodes.json"
 
 
 class GivenEpisode(NamedTuple):
-    """An episode that the user gave, with its `source` as a message names it."""
+    """An episode that the user gave, and its `source` for error messages."""
 
     episode: Episode
     source: str
@@ -34,8 +34,8 @@ class _EpisodesFile:
 class ScenarioIndex:
     """The episodes in some scenario files and folders, matched to the maps in `formats`.
 
-    A line of a .scen file goes to the map that it names, or to the only one. An exported `episodes.json` goes to every
-    map, or in a folder to the map beside it.
+    A line of a .scen file goes to the map that it names, or else to the only Moving AI map. An exported `episodes.json`
+    goes to every map if it is given directly, and to the map beside it if it is found in a folder.
     """
 
     def __init__(self, paths: Sequence[Path], formats: dict[Path, str]) -> None:

@@ -46,7 +46,7 @@ def subdivide_by_colour(pieces: list[MeshPiece], budget: int) -> list[MeshPiece]
         total = sum(len(piece.corners) for piece in pieces)
         errors = np.concatenate([_colour_errors(piece, total) for piece in pieces])
         worst = np.argsort(-errors, kind="stable")[: max(0, budget // 3)]
-        # Those far behind the worst wait for a later round, so that the budget goes where it shows.
+        # Triangles with far less error than the worst wait for a later round, so the budget goes where it is visible.
         worst = worst[errors[worst] > errors.max() / 5]
         if not len(worst):
             break
@@ -63,7 +63,7 @@ def masks_by_piece(pieces: list[MeshPiece], triangles: np.ndarray) -> list[Bools
 
 
 def _colour_errors(piece: MeshPiece, total: int) -> Floats:
-    """Return how much is lost by giving each triangle one colour."""
+    """Return the error of giving each triangle one colour: its area times its colour's standard deviation."""
     stds = _colour_statistics(piece, total)[1]
     return np.where(stds > _UNIFORM_STD, stds, 0.0) * triangle_areas(piece.corners)
 

@@ -1,4 +1,4 @@
-"""What every mesh reader returns, and the errors and warnings that the readers share."""
+"""The result of every mesh reader, and the errors and warnings that the readers share."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -95,7 +95,7 @@ class MeshModel:
         front: The axis that a model faces by that convention.
         in_metres: Whether the format fixes the unit.
         pieces: The triangles, by material.
-        warnings: What the file holds that the pieces do not.
+        warnings: Messages about anything in the file that was left out.
     """
 
     up: str

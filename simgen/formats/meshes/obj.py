@@ -50,6 +50,7 @@ _IGNORED = re.compile(
     "cstype|deg|bmat|step|parm|trim|hole|scrv|sp|end|con"
 )
 _NO_COLOUR = ["-1", "-1", "-1"]
+"""The placeholder for a vertex with no colour. `_make_piece` replaces negative values with the material's colour."""
 _TEXTURE_OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+]?[\d.]+(?:e[-+]?\d+)?|on|off|[rgbmlz]|sphere)(?=\s))+)\s+")
 
 
@@ -67,7 +68,7 @@ class _Material:
 class _Statements:
     """The normalised statements of a file.
 
-    `faces` are by the name of their material, and then by their number of corners. Their indices count from 1.
+    `faces` is keyed by material name, and then by number of corners. Indices in a face count from 1.
     """
 
     vertices: list[str] = field(default_factory=list)
@@ -155,7 +156,7 @@ def _normalize(text: str, path: Path, model: MeshModel) -> _Statements:
 
 
 def _corner_indices(corner: str) -> tuple[int, int]:
-    """Return the vertex and the texture coordinates of a corner `v/vt/vn`. The second is 0 if it has none."""
+    """Return the vertex index and the UV index of a corner `v/vt/vn`. The UV index is 0 if there is none."""
     vertex, _, rest = corner.partition("/")
     return int(vertex), int(rest.partition("/")[0] or 0)
 
@@ -203,7 +204,7 @@ def _load_polygons(statements: _Statements, has_uvs: bool) -> dict[str, list[dic
 
     lines = list(statements.vertices)
     if has_uvs:
-        # The last pair is for the corners that have none.
+        # The extra, last UV is for the corners that have none.
         lines += [*statements.uvs, "vt 0 0"]
     groups: list[str] = []
     for name, faces in statements.faces.items():

@@ -47,7 +47,7 @@ _UV_NAMES = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
 
 
 class _Column(NamedTuple):
-    """One property of all rows: its PLY `type`, its `values` in turn, and the number of values in each row."""
+    """One property of all rows: its PLY `type`, its flattened `values`, and the number of values in each row."""
 
     type: str
     values: NDArray[Any]
@@ -136,7 +136,7 @@ def _positions(vertex: _Table) -> Floats:
 
 
 def _polygons(face: _Table, vertex_count: int) -> tuple[Ints, Ints]:
-    """Return the vertex indices of all faces in turn, and the number in each face."""
+    """Return the concatenated vertex indices of all faces, and the number in each face."""
     if not face:
         raise MeshError("is a point cloud, with no faces. Build a surface from it first, in MeshLab or Open3D.")
     column = face.get("vertex_indices") or face.get("vertex_index")
@@ -184,7 +184,7 @@ def _read_tables(content: bytes) -> tuple[_Header, dict[str, _Table]]:
     start = re.match(rb"(?:\xef\xbb\xbf)?\s*ply[ \t]*(\r\n|\r|\n)", content, re.IGNORECASE)
     if not start:
         raise MeshError("is not a PLY file, for it does not begin with `ply`. Export it again.")
-    # The data may begin with the byte of a line end, so only the header's own kind is taken.
+    # Binary data may begin with a newline byte, so try the header's own line ending first, and consume only one.
     end = re.search(rb"[\r\n]\s*end_header[ \t]*(?:%b|\r?\n)" % start[1], content)
     if not end:
         raise damage_error("it is cut short, for its header has no end")
@@ -222,7 +222,7 @@ def _normalized_header(header: _Header) -> bytes:
     for number, element in enumerate(header.elements):
         lines.append(f"element {number} {element.rows}")
         for index, each in enumerate(element.properties):
-            # Text keeps all its digits, whatever its type.
+            # Read text as doubles, whatever type is declared, so that no digits are lost.
             kind = "double" if header.format == "ascii" else each.type
             prefix = f"list {each.count_type} " if each.count_type else ""
             lines.append(f"property {prefix}{kind} {index}")
@@ -230,7 +230,7 @@ def _normalized_header(header: _Header) -> bytes:
 
 
 def _load_uniform(header: _Header, body: bytes) -> dict[str, _Table] | None:
-    """Decode the body with trimesh. Returns None unless it is whole and the rows of each element are alike."""
+    """Decode the body with trimesh. Returns None unless it is complete and the rows of each element are alike."""
     from trimesh.exchange.ply import load_ply
 
     tables: dict[str, _Table] = {}

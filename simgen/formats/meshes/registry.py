@@ -40,7 +40,7 @@ _UNSUPPORTED = (".3ds", ".3mf", ".off", ".step", ".stp", ".skp", ".max", ".usd",
 
 
 def find_meshes(folder: Path) -> list[Path]:
-    """Return the mesh files in a folder and below it, with those of unsupported formats so that they are reported."""
+    """Return the mesh files in a folder and below it. Unsupported formats are included, so that they are reported."""
     found = []
     for path in sorted(folder.rglob("*")):
         is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)

@@ -1,6 +1,6 @@
 """Reading STL, binary and text.
 
-trimesh takes a binary file of the wrong length for text, and reads what it can of a text file that is cut short or
+trimesh mistakes a binary file of the wrong length for text, and reads what it can of a text file that is truncated or
 damaged. So the length and the lines are checked first.
 """
 

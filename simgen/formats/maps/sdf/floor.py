@@ -1,7 +1,7 @@
 """Finding the floor of an SDF world, whether it is a plane, a box or a mesh.
 
-It is the lowest level surface with bare area among what stands on it, or a building's own floor a step above that.
-Platforms, roofs and upper storeys are passed over, and a large one is reported. The floor is taken to run on past a
+It is the lowest horizontal surface with free area between its obstacles, or a building's own floor a step above that.
+Platforms, roofs and upper storeys are ignored, with a warning if they are large. The floor is taken to extend past a
 slab's edge. Lengths are in metres, and areas in m².
 """
 
@@ -21,21 +21,21 @@ from simgen.formats.triangles import triangle_areas
 _HEIGHT_TOLERANCE = 0.02
 """Faces this close in height are one surface."""
 _HEADROOM = 1.5
-"""What is this far above a surface is no longer in the way."""
+"""A shape this far above a surface is not an obstacle on it."""
 _MAT_THICKNESS = 0.015
-"""What is this thin lies on the ground, and is driven over."""
+"""A surface up to this far above the ground is a mat, and not a floor of its own."""
 _CONTACT_DISTANCE = 0.1
-"""What begins this close above a surface stands on it."""
+"""A shape whose bottom is this close to a surface stands on it."""
 _STOREY_HEIGHT = 2.0
 """A surface this far above one on which things stand is a roof or an upper floor."""
-# The smallest floor within walls, the smallest without, and one so wide that it needs nothing on it.
+# The least area of a floor with walls, of a floor without walls, and of a floor with nothing on it.
 _MIN_ENCLOSED_AREA = 4.0
 _MIN_UNWALLED_AREA = 9.0
 _WIDE_AREA = 100.0
 _HIGH_FLOOR_RATIO = 5.0
 """A surface more than a step up is the floor only if it has this many times the open area of the one below."""
 _NOTABLE_FRACTION = 0.2
-"""Another level is reported if it has this fraction of the floor's open area."""
+"""Another surface is reported if it has this fraction of the floor's open area."""
 _MAX_CANDIDATES = 8
 _MIN_CELL = 0.1
 _MAX_CELLS_PER_SIDE = 200
@@ -46,10 +46,10 @@ class _Candidate:
     """A level surface that may be the floor.
 
     Attributes:
-        area: That of its faces. A plane has no edges, and so has None.
-        open_area: That of its bare part among the obstacles at its height.
-        has_obstacles: Whether any stand over it.
-        is_enclosed: Whether it has walls nearly all round.
+        area: The area of the surface's faces, or None for an infinite plane.
+        open_area: The unoccupied area within the convex hull of the obstacles at this height.
+        has_obstacles: Whether any obstacle stands on or over the surface.
+        is_enclosed: Whether it has walls nearly all around it.
     """
 
     height: float
@@ -60,7 +60,7 @@ class _Candidate:
 
 
 def find_floor_height(models: Sequence[SdfModel], warnings: list[str]) -> float:
-    """Return the height of the lowest level surface, unless one above it is where the world takes place."""
+    """Return the height of the lowest horizontal surface, unless a higher one is more likely to be the floor."""
     candidates = _find_candidates(models)
     floor = candidates[0]
     for candidate in candidates[1:]:
@@ -119,7 +119,7 @@ def _find_candidates(models: Sequence[SdfModel]) -> list[_Candidate]:
 
 
 def _level_faces(shapes: Sequence[Floats]) -> Floats:
-    """Return the level triangles, with those that look down, since many meshes are wound inside out."""
+    """Return the horizontal triangles, including those that face down, since many meshes are wound inside out."""
     level = [shape[np.ptp(shape[..., 2], axis=1) <= _HEIGHT_TOLERANCE / 2] for shape in shapes]
     return np.concatenate([np.empty((0, 3, 3)), *level])
 
@@ -135,7 +135,7 @@ def _candidate_heights(faces: Floats, planes: list[float]) -> list[float]:
     ordered = sorted({*grounds, *raised})
     heights = []
     for height, next_up in zip(ordered, [*ordered[1:], np.inf], strict=True):
-        # Of two that are nearly the same, such as the sides of a thin slab, the upper one stays.
+        # Of two nearly equal heights, such as the two sides of a thin slab, keep the upper.
         is_distinct = next_up - height > _HEIGHT_TOLERANCE
         is_under_plane = any(_HEIGHT_TOLERANCE < plane - height < _HEADROOM for plane in planes)
         if is_distinct and not is_under_plane:

@@ -13,7 +13,7 @@ from simgen.formats.maps.sdf.resources import SdfResolver
 
 _MAX_DEPTH = 40
 _MERGE_DEPTH = 8
-"""A merged include counts as this many steps of depth, since the search through them branches."""
+"""The depth that a merged include counts for. It is more than 1 because the search through includes branches."""
 
 
 def child_text(parent: Element, tag: str) -> str:
@@ -78,7 +78,7 @@ class SdfScope:
         element: The <world> or <model>.
         pose: Its pose in the world.
         folder: The folder of its file.
-        models: Its <model> and <include> elements, each after its name.
+        models: Its <model> and <include> elements, as (name, element) pairs.
     """
 
     def __init__(self, element: Element, pose: Floats, folder: Path, resolver: SdfResolver) -> None:
@@ -104,7 +104,7 @@ class SdfScope:
         return SdfScope(model, pose, folder, self._resolver)
 
     def world_pose(self, element: Element, parent: Floats | None = None, depth: int = 0) -> Floats:
-        """Return an element's pose in the world. Unless it names a frame, it is in its `parent`'s or the scope's."""
+        """Return an element's pose in the world. Its <pose> is in the frame it names, else `parent`, else the scope."""
         model = self._definitions[element][0] if element in self._definitions else None
         if model is not None and element.find("pose") is None:
             return np.asarray(self.pose @ read_pose(model))
@@ -135,7 +135,7 @@ class SdfScope:
         return self.enter(child, pose)._frame_pose(rest, depth + 1) if rest else pose
 
     def _merged_include_with(self, name: str, depth: int) -> Element | None:
-        """Return the merged include that brings the frame of this name."""
+        """Return the merged include that defines the frame `name`, if any."""
         if depth > _MAX_DEPTH:
             return None
         for _, child in self.models:

@@ -43,11 +43,11 @@ class SdfModel:
         yaw: In radians.
         fixed: Whether it is static.
         suspended: Whether something other than what lies under it keeps it up, such as a joint to the world.
-        mass: That of all its links, in kg.
+        mass: The total mass of its links, in kg.
         links: The names of its links.
         primitives: Its primitive shapes.
         meshes: Its meshes.
-        planes: The heights of its level planes.
+        planes: The heights of its horizontal planes.
     """
 
     name: str
@@ -94,7 +94,7 @@ def read_models(world: Element, path: Path) -> list[SdfModel]:
 
 
 class _ModelReader:
-    """A pass through a world's models, which reads each mesh once and counts what it meets against the limits."""
+    """A pass through a world's models, which reads each mesh once and limits the elements and triangles."""
 
     def __init__(self, path: Path, resolver: SdfResolver) -> None:
         self._path = path

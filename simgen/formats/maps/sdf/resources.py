@@ -35,7 +35,7 @@ _FUEL_ADDRESS = re.compile(
     r"https?://(?P<host>[^/]+)/(?:[\d.]+/)?(?P<owner>[^/]+)/models/(?P<name>[^/]+)"
     r"(?:/(?P<version>\d+|tip))?(?:/files)?(?:/(?P<file>.*))?"
 )
-# Gazebo's parser takes much that is not XML, such as a bare & in a description, so only this element is looked for.
+# Gazebo's parser accepts invalid XML in a model.config, such as a bare &, so this element is found by a pattern.
 _CONFIG_ENTRY = re.compile(r"<sdf\b([^>]*)>\s*([^<>]+?)\s*</sdf\s*>")
 _GROUND_PLANE = (
     "<model name='ground_plane'><static>true</static>"
@@ -47,8 +47,8 @@ _MAX_LISTED = 100
 class SdfResolver:
     """A resolver for the URIs in the world at `path`, which looks where Gazebo would.
 
-    Each `folder` below is that of the file in which the URI stands. What is not found is recorded, and
-    `check_all_found` then names all of it at once.
+    In each method, `folder` is the folder of the file that contains the URI. Missing URIs are recorded, and
+    `check_all_found` reports them all at once.
     """
 
     def __init__(self, path: Path) -> None:
@@ -96,7 +96,7 @@ class SdfResolver:
         raise MapError(f"needs {listed}, which {verb} missing. {remedy}")
 
     def _find_model_file(self, uri: str, folder: Path) -> Path | None:
-        """Return the file of a model: that of the newest SDF version in its model.config, or else model.sdf."""
+        """Return a model's file: the entry with the newest SDF version in its model.config, or else model.sdf."""
         if Path(uri).suffix.lower() in (".sdf", ".world"):
             return self._find_file(uri, folder)
         config = self._find_file(f"{uri}/model.config", folder, exact=True)
@@ -109,7 +109,7 @@ class SdfResolver:
         return self._find_file(f"{uri}/model.sdf", folder, exact=True)
 
     def _find_file(self, uri: str, folder: Path, *, exact: bool = False) -> Path | None:
-        """Return the file of a URI. Unless it must be `exact`, a path from another machine may mean one in `folder`."""
+        """Return the file of a URI. Unless `exact` is set, fall back on a file of the same name in `folder`."""
         for root, name in self._candidates(uri, folder.absolute()):
             if (file := find_companion(root, name, exact=True)) is not None:
                 return file
@@ -146,7 +146,7 @@ class SdfResolver:
 
 
 def _search_path(world_folder: Path) -> list[Path]:
-    """Return the world's folder and those above it, with their models, then Gazebo's variables and its own models."""
+    """Return the readable folders among places 2 to 4 of the module's docstring, in that order."""
     package = [world_folder, *world_folder.parents[:_PACKAGE_DEPTH]]
     roots = [folder / name for folder in package for name in ("", "models", "fuel_models")]
     for variable in _PATH_VARIABLES:
@@ -165,7 +165,7 @@ def _fuel_caches(host: str, owner: str) -> list[Path]:
 
 
 def _cached_versions(root: Path, name: str, version: str | None) -> list[Path]:
-    """Return the folders NAME/VERSION of a cached model: that of a numbered `version`, or else all, newest first."""
+    """Return the folders NAME/VERSION of a cached model: only `version` if it is a number, else all, newest first."""
     models = [folder for folder in root.glob("*") if _normalize(folder.name) == _normalize(name)]
     folders = [folder for model in models for folder in model.glob("*") if folder.name.isdecimal()]
     if version is not None and version.isdecimal():

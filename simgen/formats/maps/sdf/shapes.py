@@ -21,7 +21,7 @@ _MIN_THICKNESS = 1e-3
 
 
 class PosedPart(NamedTuple):
-    """A part about its own centre, and its pose (4, 4)."""
+    """A part centred on the origin, and its pose (4, 4)."""
 
     part: Part
     pose: Floats
@@ -69,7 +69,7 @@ def read_primitive(shape: Element, colour: str, scale: Floats) -> list[PosedPart
 def extrude_polylines(polylines: list[Element], colour: str, scale: Floats) -> list[PosedPart]:
     """Return the polylines of one <geometry> as prisms.
 
-    As in Gazebo, one inside another is a hole, and the first gives the height.
+    As in Gazebo, a polyline inside another is a hole, and the first polyline gives the height.
     """
     if not polylines:
         return []
@@ -102,7 +102,7 @@ def _read_point(point: Element) -> Floats:
 def make_object(
     name: str, category: str, posed_parts: list[PosedPart], *, yaw: float, mass: float, fixed: bool
 ) -> SceneObject | None:
-    """Return parts that are posed in the world as one object that faces `yaw` radians, unless all are underground."""
+    """Combine parts in the world's frame into one object that faces `yaw` radians. None if all are underground."""
     to_world = Rotation.from_euler("z", yaw).as_matrix()
     parts = [_place(part, to_world.T @ pose[:3, :3], to_world.T @ pose[:3, 3]) for part, pose in posed_parts]
     parts = [_clip_to_ground(part) for part in parts if part.top > _MIN_THICKNESS]

@@ -1,4 +1,4 @@
-"""Turning the models of an SDF world into objects: dropping loose ones, and giving each a category.
+"""Turning the models of an SDF world into objects: settling loose models, and giving each a category.
 
 A model's primitives become one object, which is fixed if the model is static. Its meshes become fixed boxes, and a
 watertight one is filled unless it is the shell of a room. A model that is not static and starts in the air is lowered
@@ -36,7 +36,7 @@ _MIN_BUILDING_SIDE = 4.0
 
 _PUBLISHER_PREFIX = re.compile(r"^aws_robomaker_[a-z]+_")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-# Words after the noun that only tell one such thing from another.
+# Words after the noun that only name a variant, as in `table_left`.
 _VARIANT_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -97,7 +97,7 @@ def _find_world(root: Element) -> Element:
 def _drop_loose_models(models: Sequence[SdfModel]) -> list[SdfModel]:
     """Lower each loose model straight onto the floor at z = 0 or onto what is under it, as Gazebo does at the start.
 
-    One that does not move is returned as the same object. Nothing topples or slides.
+    A model that does not move is returned as the same object. Nothing topples or slides.
     """
     result = list(models)
     loose = [index for index, model in enumerate(models) if not (model.fixed or model.suspended)]
@@ -148,7 +148,7 @@ def _make_objects(model: SdfModel, centres: Floats, options: MapOptions) -> list
     grid = ColumnGrid(points.min(axis=0), points.max(axis=0), cell, _FLOOR_TOLERANCE, headroom_for(options.body))
     for mesh in meshes:
         grid.add_surface(mesh.corners, mesh.colours, solid=not _is_room_shell(mesh.corners, centres))
-    # What reaches the headroom is a wall, unless its name says that it is something such as a wardrobe.
+    # A box that reaches the headroom is a wall, unless the model is named as furniture, such as a wardrobe.
     is_furniture = category in built_in_catalogue().designs
     for box in grid.to_boxes(f"{model.name}."):
         objects.append(box if box.is_wall and not is_furniture else replace(box, category=category))
@@ -169,7 +169,7 @@ def _is_room_shell(corners: Floats, centres: Floats) -> bool:
 
 
 def _categorize(model: SdfModel) -> str:
-    """Return the built-in category that a model's name ends with, so that `ChairA_01` is a chair, or else its words.
+    """Return the built-in category that a model's name ends with, so `ChairA_01` is a chair, or else the name's words.
 
     Walls and buildings get categories that are never a goal in ObjectNav.
     """

@@ -1,4 +1,4 @@
-"""The parts of a glTF 2 document that bear on shape and colour, under the names that the specification uses."""
+"""The parts of a glTF 2 document that affect shape and colour, under the names that the specification uses."""
 
 from typing import Annotated, Literal
 
