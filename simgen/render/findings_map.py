@@ -69,10 +69,10 @@ def _draw_marks(world: World, findings: Sequence[Finding], camera: PreviewCamera
         if finding.at is not None:
             targets[number] = to_pixel(finding.at)
         elif shapes:
-            # Of a chair and a long wall, the chair says where to look.
+            # The smallest object locates the finding best, such as a chair and not the long wall that it hits.
             smallest = min(shapes, key=lambda shape: np.ptp(shape, axis=0).max())
             targets[number] = to_pixel(smallest.mean(axis=0))
-    # The outlines come last, as a fill would erase that of an object which it overlaps.
+    # The outlines come last, as a fill would erase the outline of an overlapping object.
     for corners, colour in outlines:
         draw.polygon(corners, outline=colour, width=2 * _ZOOM)
     badges: dict[int, Vec2] = {}

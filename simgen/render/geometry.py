@@ -36,7 +36,7 @@ _HORIZON_DISTANCE = 3000.0
 
 
 class FlatSurface(NamedTuple):
-    """A horizontal polygon at a height. Of two at one height, the later one shows.
+    """A horizontal polygon at a height. Of two surfaces at the same height, the later is drawn on top.
 
     `owner` is the room or the region whose floor it is, if any.
     """
@@ -54,7 +54,7 @@ class FlatSurface(NamedTuple):
         return self.owner.id if isinstance(self.owner, Region) else f"{self.owner.id} (floor)"
 
     def triangles(self) -> Floats:
-        """Its triangles (N, 3, xyz), facing up."""
+        """The surface's triangles (N, 3, xyz), facing up."""
         flat = triangulate(self.area)
         corners = np.dstack([flat, np.full(flat.shape[:2], self.height)])
         faces_down = face_normals(corners)[:, 2] < 0
@@ -62,7 +62,7 @@ class FlatSurface(NamedTuple):
         return corners
 
     def coloured_triangles(self) -> ColouredTriangles:
-        """Its triangles with their finish. They face up on the ground, and down above it."""
+        """The triangles with their colour and material. They face up on the ground, and down above it."""
         corners = self.triangles()
         if self.height > 0:
             corners = corners[:, ::-1]
@@ -86,13 +86,13 @@ def indoor_area(world: World) -> shapely.Geometry:
 
 
 def _surroundings(world: World) -> FlatSurface:
-    """The land that runs on to the horizon. It lies under the ground."""
+    """The land that extends to the horizon. It lies under the ground."""
     area = shapely.box(*world.bounds).buffer(_HORIZON_DISTANCE, join_style="mitre")
     return FlatSurface(area, 0.0, world.ambience.ground or _DEFAULT_SURROUNDINGS)
 
 
 def floor_surfaces(world: World, endless: bool = False) -> Iterator[FlatSurface]:
-    """The ground, the regions and the rooms' floors, from the bottom up. With `endless`, the land around first."""
+    """The ground, the regions and the rooms' floors, from the bottom up. `endless` adds the land around first."""
     if endless:
         yield _surroundings(world)
     yield FlatSurface(shapely.box(*world.bounds), 0.0, world.ambience.ground or _DEFAULT_GROUND)
@@ -104,7 +104,7 @@ def floor_surfaces(world: World, endless: bool = False) -> Iterator[FlatSurface]
 
 
 def visible_floors(world: World, endless: bool = False) -> Iterator[FlatSurface]:
-    """The `floor_surfaces`, each without what later ones cover. Other programs cannot order faces in one plane."""
+    """The `floor_surfaces`, with their covered parts cut out, since other programs cannot order coplanar faces."""
     surfaces = list(floor_surfaces(world, endless))
     tree = shapely.STRtree([surface.area for surface in surfaces])
     for index, surface in enumerate(surfaces):
@@ -120,7 +120,7 @@ def ceiling_surfaces(world: World) -> Iterator[FlatSurface]:
 
 
 def room_ceiling(room: Room) -> list[FlatSurface]:
-    """A room's ceiling. A large one has a pattern and then rows of light panels, or half a picture would be blank."""
+    """A room's ceiling, then any light panels. Large rooms get panels and a pattern, or half a picture is blank."""
     area = area_of(room)
     if area.area < _LARGE_ROOM_AREA:
         return [FlatSurface(area, room.height, _CEILING)]

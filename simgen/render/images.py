@@ -75,7 +75,7 @@ def load_font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont | ImageFo
 
 
 def wrap_text(text: str, font_size: int, width: float, max_lines: int) -> list[str]:
-    """Break text into lines that fit a width in pixels. An ellipsis marks what is left out."""
+    """Break text into lines that fit a width in pixels. An ellipsis marks truncation."""
     lines = [""]
     for word in text[:2000].split():
         if lines[-1] and load_font(font_size).getlength(f"{lines[-1]} {word}") > width:
@@ -88,7 +88,7 @@ def wrap_text(text: str, font_size: int, width: float, max_lines: int) -> list[s
 
 
 def placeholder_image(size: tuple[int, int], text: str) -> Image.Image:
-    """A grey picture with some text, in place of one that is missing."""
+    """A grey picture with some text, to stand in for a missing picture."""
     picture = Image.new("RGB", size, "#e7e5e4")
     ImageDraw.Draw(picture).text((size[0] / 2, size[1] / 2), text, NOTE_COLOUR, load_font(14), "mm")
     return picture
@@ -129,7 +129,7 @@ def cell_width(count: int) -> int:
 
 
 def contact_sheet(previews: Sequence[tuple[str, Path | io.BytesIO]], total: int) -> Image.Image:
-    """A sheet of the labelled preview files of some of `total` worlds."""
+    """Lay out (label, PNG) previews in a grid, with a note if they are fewer than the `total` number of worlds."""
     width = cell_width(len(previews))
     size = (width, width * 3 // 4)
     pictures = []

@@ -23,7 +23,7 @@ _KNEE = 0.75
 _LINEAR = np.arange(3 * TONE_STEPS) / TONE_STEPS
 _COMPRESSED = np.where(_LINEAR < _KNEE, _LINEAR, 1 - (1 - _KNEE) * np.exp((_KNEE - _LINEAR) / (1 - _KNEE)))
 TONE_CURVE = np.interp(_COMPRESSED, SRGB_TO_LINEAR, np.arange(256)).astype(np.float32)
-"""The sRGB level of each linear value, in `TONE_STEPS` to the unit. Highlights roll off into white."""
+"""The sRGB level of each linear value, indexed by the value times `TONE_STEPS`. Highlights roll off into white."""
 
 
 class Daylight(NamedTuple):
@@ -36,7 +36,7 @@ class Daylight(NamedTuple):
         below: The ambient light on a surface that faces down.
         zenith: The colour of the sky overhead.
         horizon: The colour of the sky at the horizon, and of fog.
-        lamps: How far lamps are turned up, from 0 by day to 1 at night.
+        lamps: The brightness of lamps, from 0 by day to 1 at night.
     """
 
     to_sun: Vec3

@@ -44,7 +44,7 @@ def render_map(world: World) -> Image.Image:
 
 
 class MapRenderer:
-    """A source of square video frames of one world. The `map` under them is drawn once."""
+    """A renderer of square video frames of one world. Their background, `map`, is drawn once."""
 
     def __init__(self, world: World) -> None:
         x0, y0, x1, y1 = world.bounds
@@ -114,7 +114,7 @@ def reachable_floor(world: World, space: FreeSpace) -> shapely.Geometry:
 
 
 def free_space_png(world: World, space: FreeSpace) -> bytes:
-    """Plot what is blocked, what is free and what the body can reach, with the episodes' starts and goals."""
+    """Plot the blocked, the free and the reachable floor, with the episodes' starts and goals."""
     # Matplotlib takes most of a second to import.
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch, PathPatch

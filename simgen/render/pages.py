@@ -23,7 +23,7 @@ def png_data_url(picture: bytes) -> str:
 
 
 def chart_svg(inches: tuple[float, float], draw: Callable[["Figure"], None]) -> str:
-    """An SVG of what `draw` puts on a figure. The same chart always gives the same text."""
+    """Call `draw` on a new figure, and return the figure as SVG. The same chart always gives the same text."""
     # Matplotlib takes most of a second to import. A bare Figure needs no display.
     import matplotlib
     from matplotlib.figure import Figure

@@ -73,8 +73,8 @@ def render_eye_level(
 ) -> Image.Image:
     """Draw what someone standing in the world sees, from a height of 1.5 m and 76 degrees wide.
 
-    Nothing is cut, and there are ceilings, a sky and hills on the horizon. Rooms are lit at every hour. Fog of 1 hides
-    half of what is 17 m away outdoors, and fog of 0.3 half of what is 100 m away.
+    Nothing is cut, and there are ceilings, a sky and hills on the horizon. Rooms are lit at every hour. Outdoors, fog
+    of 1 halves the contrast at 17 m, and fog of 0.3 halves it at 100 m.
 
     Args:
         world: The world to draw.
@@ -114,7 +114,7 @@ def render_findings(
         findings: The findings to mark. By default those of the world's report.
 
     Returns:
-        An RGB image, which is higher than `height` by its legend.
+        An RGB image, which is taller than `height` because of the legend.
 
     Example:
         >>> import simgen

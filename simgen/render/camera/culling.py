@@ -1,6 +1,6 @@
 """Frustum culling: which of sixteen boxes or triangles may cover a pixel's centre, and in which tiles.
 
-A *block* holds up to sixteen items as a structure of arrays: each field is `stride` floats after the last. The first
+A *block* holds up to sixteen items as a structure of arrays: consecutive fields are `stride` floats apart. The first
 twelve fields of a box are its three half axes and its centre, which are also the `Transform` that takes the cube from
 -1 to 1 onto it. A *projected block* is a block in the camera's frame, with `LANES` as its stride, followed by the five
 fields of a `TileRect`.
@@ -13,7 +13,7 @@ from simgen.render.camera.simd import LANES, Lanes, Pointer, Triple
 from simgen.render.vectors import Transform, add_scaled, cross, subtract, transform_direction, transform_point
 
 _Extent = tuple[Lanes, Lanes, Lanes, Lanes]
-"""The least and the greatest u, and the same of v."""
+"""Screen-space bounds: (min u, max u, min v, max v)."""
 
 BOX_FIELDS = 12
 PROJECTED_SIZE = LANES * (BOX_FIELDS + 5)
@@ -53,7 +53,7 @@ def projected_rect(projected: Pointer, lane: int) -> TileRect:
 
 @kernel
 def projected_near_bits(projected: Pointer, lane: int) -> int:
-    """The bits of the float32 that is an item's least depth."""
+    """An item's minimum depth, as the bit pattern of a float32."""
     return int(simd.as_int32(projected)[_NEAR + lane])
 
 
@@ -61,7 +61,7 @@ def projected_near_bits(projected: Pointer, lane: int) -> int:
 def cull_boxes(
     frame: Framebuffer, block: Pointer, stride: int, count: int, to_camera: Transform, projected: Pointer
 ) -> int:
-    """Project the first `count` boxes of a block. Returns a bit for each that may be visible."""
+    """Project the first `count` boxes of a block. Returns a bitmask of the boxes that may be visible."""
     a = transform_direction(to_camera, _load_vectors(block, stride, 0))
     b = transform_direction(to_camera, _load_vectors(block, stride, 1))
     c = transform_direction(to_camera, _load_vectors(block, stride, 2))
@@ -151,7 +151,7 @@ def _empty_extent() -> _Extent:
 
 @kernel
 def _extend(extent: _Extent, corner: Triple) -> _Extent:
-    """Widen an extent to hold a corner. One that is behind the near plane becomes NaN, and so is ignored."""
+    """Widen an extent to hold a corner. A corner behind the near plane becomes NaN, and so is ignored."""
     inv_depth = simd.where(corner[2] > _NEAR_PLANE, 1.0 / corner[2], float("nan"))
     u, v = corner[0] * inv_depth, corner[1] * inv_depth
     return simd.min(u, extent[0]), simd.max(u, extent[1]), simd.min(v, extent[2]), simd.max(v, extent[3])
@@ -165,7 +165,7 @@ def _past_plane(a: Triple, bound: Lanes, axis: int, side: float) -> Lanes:
 
 @kernel
 def _box_bound(box: Transform, bound: Lanes, axis: int, side: float) -> Lanes:
-    """Check a bound from the corners ahead. It holds if those behind are within its plane too, else it is infinite."""
+    """Return `bound`, which ignored corners behind the near plane, if the whole box is within it. Else infinity."""
     loose = bound + (simd.abs(bound) + 1.0) * (side * _RELATIVE_MARGIN)
     radius = simd.abs(_past_plane(box[0], loose, axis, side)) + simd.abs(_past_plane(box[1], loose, axis, side))
     radius = radius + simd.abs(_past_plane(box[2], loose, axis, side))
@@ -183,7 +183,7 @@ def _triangle_bound(a: Triple, b: Triple, c: Triple, bound: Lanes, axis: int, si
 
 @kernel
 def _pixel_extent(frame: Framebuffer, extent: _Extent) -> _Extent:
-    """The first and last column and row whose centres are within an extent. Most of what is far away has none."""
+    """The first and last column and row whose centres are within an extent. Most distant items cover none."""
     focal = 1.0 / frame.pixel_size
     last_column, last_row = frame.columns - 1.0, frame.rows - 1.0
     return (

@@ -29,8 +29,8 @@ class Framebuffer(NamedTuple):
 
     Attributes:
         inv_depth: Each pixel's inverse depth.
-        surfaces: Its packed surface (see `shading.py`), if `has_colour`.
-        labels: Its semantic label, if `has_labels`.
+        surfaces: Each pixel's packed surface (see `shading.py`), if `has_colour`.
+        labels: Each pixel's semantic label, if `has_labels`.
         us: The u of the pixels in each column of tiles.
         vs: The v of the pixels in each row of tiles.
         has_colour, has_labels: Which of the layers are kept.
@@ -61,7 +61,7 @@ class Framebuffer(NamedTuple):
 
 
 class TileRect(NamedTuple):
-    """The tiles that something may cover, both ends included, and the least depth that it may have."""
+    """The inclusive range of tiles that an item may cover, and a lower bound on its depth."""
 
     left: int
     right: int
@@ -98,7 +98,7 @@ def tile_v(frame: Framebuffer, row: int) -> Lanes:
 
 @kernel
 def tile_index(frame: Framebuffer, row: int, column: int) -> int:
-    """Where a tile begins in each layer."""
+    """The offset of a tile in each layer."""
     return LANES * (row * frame.tile_columns + column)
 
 
@@ -115,7 +115,7 @@ def masked_store(layer: Pointer, index: int, mask: Lanes, value: Lanes) -> None:
 
 @kernel
 def skip_occluded_rows(frame: Framebuffer, rect: TileRect) -> TileRect:
-    """A rectangle without its top rows that are already filled with nearer things. If all are, it has no rows."""
+    """Drop the fully occluded rows at the top of a rectangle. If all are occluded, `top` ends up past `bottom`."""
     row, column = rect.top, rect.left
     # One loop with no branch at a row's end: nested loops would be unrolled, and their many branches mispredicted.
     while row <= rect.bottom and not simd.bitmask(
@@ -138,8 +138,8 @@ def resolve(
 ) -> None:
     """Copy a tiled layer into an image, sixteen pixels of a row at a time. With a `max_depth`, invert it to depth.
 
-    The end of a row may overrun into the next, which is written later. The last rows could overrun the image, so what
-    does not fit goes by way of `spare`.
+    The end of a row may overrun into the next, which is written later. The last rows could overrun the image, so a
+    store that does not fit is copied through `spare`.
     """
     end = channels * frame.rows * frame.columns
     for row in range(frame.rows):
@@ -161,16 +161,16 @@ _Buffer = tuple[NDArray[Any], dict[str, Any]]
 
 
 class _Lease:
-    """The base of an array, and so of every view, tensor or buffer that is made from it."""
+    """The `base` of a pooled array. It stays alive while any view, tensor or buffer made from that array does."""
 
     def __init__(self, buffer: _Buffer) -> None:
         self._array, self.__array_interface__ = buffer
 
 
 class BufferPool:
-    """A supply of arrays of one shape and type, whose memory is used again once nobody holds them.
+    """A pool of arrays of one shape and type, whose memory is reused once nothing refers to them.
 
-    The system clears fresh memory page by page as it is first written, which is slow beside rendering into it.
+    The OS zeroes fresh memory page by page on the first write, which is slow compared with rendering into it.
     """
 
     def __init__(self, shape: tuple[int, ...], dtype: DTypeLike) -> None:

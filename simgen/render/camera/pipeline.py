@@ -1,6 +1,6 @@
 """One frame: clear to the ground, draw the instances from front to back, shade, and resolve into the images.
 
-Arrays are passed as raw pointers, because threads would queue to count their references to the same one.
+Arrays are passed as raw pointers, because threads would contend for the reference count of a shared array.
 """
 
 import math
@@ -65,10 +65,10 @@ class Intrinsics(NamedTuple):
     """A pinhole camera and its mounting.
 
     Attributes:
-        rows, columns: The size of its images.
+        rows, columns: The image size in pixels.
         pixel_size: The width of a pixel at a depth of 1, which is the inverse of the focal length.
-        height: Its height above the ground, in metres.
-        pitch: Its tilt upwards, in radians.
+        height: The camera's height above the ground, in metres.
+        pitch: The camera's tilt upwards, in radians.
         max_depth: Where the depth image is cut off, in metres.
     """
 
@@ -107,9 +107,14 @@ class ImagePointers(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    """Working memory: a projected block for each block of `instances`, two more, and room for a hull's `planes`.
+    """Working memory for one frame.
 
-    Instances are sorted into depth bins as linked lists: `heads` has each bin's first, and `links` each one's next.
+    Attributes:
+        instances: A projected block for each block of instances.
+        outer, inner: A projected block for each level of a nested culling loop.
+        planes: The records of the planes of the hull that is being drawn.
+        heads: The first instance in each depth bin, or -1. A bin is a linked list.
+        links: The next instance in each instance's bin, or -1.
     """
 
     instances: Pointer
@@ -282,7 +287,7 @@ def _clear_to_ground(frame: Framebuffer, constants: SceneConstants) -> None:
 def _bin_instances(
     frame: Framebuffer, groups: Pointer, boxes: Pointer, count: int, to_camera: Transform, scratch: _Scratch
 ) -> None:
-    """Cull the instances, and put those that are in view into the depth bins."""
+    """Cull the instances, and put the visible ones into the depth bins."""
     for first in range(0, _DEPTH_BINS, LANES):
         simd.store(scratch.heads, first, -1)
     blocks = (count + LANES - 1) >> 4
@@ -298,7 +303,7 @@ def _bin_instances(
             while visible:
                 lane = simd.lowest_bit(visible)
                 visible &= visible - 1
-                # A float's exponent and first two bits make four bins for each doubling, from a quarter of a metre.
+                # The exponent and top two mantissa bits give four bins per doubling. Exponent 125 is 0.25 m.
                 depth_bin = min(max((projected_near_bits(projected, lane) >> 21) - 4 * 125, 0), _DEPTH_BINS - 1)
                 scratch.links[block * LANES + lane] = scratch.heads[depth_bin]
                 scratch.heads[depth_bin] = block * LANES + lane
@@ -308,7 +313,7 @@ def _bin_instances(
 def _draw_instances(
     frame: Framebuffer, instances: Pointer, models: Pointer, stored_meshes: Pointer, scratch: _Scratch
 ) -> None:
-    """Draw the binned instances from front to back, so that most of what is hidden is never looked at."""
+    """Draw the binned instances from front to back, so that most hidden geometry is culled."""
     for depth_bin in range(_DEPTH_BINS):
         instance = scratch.heads[depth_bin]
         while instance >= 0:

@@ -1,11 +1,11 @@
 """Drawing boxes, cylinders, cones, spheres and convex hulls exactly, and triangles.
 
-A solid is the intersection of some half-spaces and at most one quadric. A ray enters it at the least inverse depth at
-which it enters any of them, and leaves at the greatest at which it leaves any. An eye inside a solid sees where rays
-leave it. A plane is held as the coefficients of its inverse depth in (u, v, 1).
+A solid is the intersection of some half-spaces and at most one quadric. In inverse depth, a ray enters the solid at the
+minimum of its entries into those, and leaves at the maximum of its exits. An eye inside a solid sees where rays leave
+it. A plane is stored as the coefficients of its inverse depth in (u, v, 1).
 
-A hull's table is the number n of its planes, then n of each of a, b, c and d. Inside it, `a x + b y + c z <= d` for
-every plane, where x, y and z run from -1 to 1 across its box.
+A hull's table is the number of its planes, then all their a, all their b, all their c and all their d. Inside the hull,
+`a x + b y + c z <= d` for every plane, where x, y and z run from -1 to 1 across its box.
 """
 
 from functools import lru_cache
@@ -35,11 +35,11 @@ SHAPES = ("box", "cylinder", "cone", "sphere")
 BOX, CYLINDER, CONE, SPHERE = range(len(SHAPES))
 
 ONE_SIDED, TWO_SIDED, DECAL = range(3)
-"""The kinds of triangle. A decal is one-sided and only colours what shows of the ground. Later ones lie on top."""
+"""The kinds of triangle. A decal is one-sided and only recolours the visible ground. Later decals lie on top."""
 
 # An eye that is this near to a surface, as a fraction of the solid's size, is inside.
 _TOUCHING = 1e-7
-# An eye in line with a round side is moved by this fraction of the radius, or a root would be lost to rounding.
+# An eye almost on a quadric's surface is moved by this fraction of the radius, or a root would be lost to rounding.
 _NUDGE = 2e-4
 _EDGE_ON = 1e-14
 _MIN_HULL_THICKNESS = 1e-4
@@ -57,7 +57,7 @@ _RECORD_SIZE = 4 * _GROUP + LANES
 
 
 class _Slab(NamedTuple):
-    """The space between two parallel planes. Rays from `outside` enter by the `near` one. Others leave by either."""
+    """The space between two parallel planes. If the eye is `outside`, rays enter by `near`. Else both are exits."""
 
     near: Triple
     far: Triple
@@ -76,7 +76,7 @@ def _slab(axis: Triple, offset: float) -> _Slab:
 
 @kernel
 def invert_box(box: Transform) -> Transform:
-    """The rows of the map to the coordinates in which a box runs from -1 to 1, and then the eye in those."""
+    """The three rows of the linear map that scales a box to run from -1 to 1, then the eye in those coordinates."""
     x = scale(box[0], _ONE / dot(box[0], box[0]))
     y = scale(box[1], _ONE / dot(box[1], box[1]))
     z = scale(box[2], _ONE / dot(box[2], box[2]))
@@ -172,22 +172,23 @@ def draw_quadric(frame: Framebuffer, rect: TileRect, inverse: Transform, shape: 
         k, r = -0.25, 0.0
     ex, ey = 1.0 * eye[0], 1.0 * eye[1]
     ez = eye[2] - (1.0 if shape == CONE else 0.0)
-    clearance = ex * ex + ey * ey + k * ez * ez - r
-    if abs(clearance) < _NUDGE * (ex * ex + ey * ey):
-        nudge = 1 + _NUDGE if clearance > 0 else 1 - _NUDGE
+    # The quadric's implicit function at the eye, which is positive outside it.
+    eye_value = ex * ex + ey * ey + k * ez * ez - r
+    if abs(eye_value) < _NUDGE * (ex * ex + ey * ey):
+        nudge = 1 + _NUDGE if eye_value > 0 else 1 - _NUDGE
         ex, ey = ex * nudge, ey * nudge
-        clearance = ex * ex + ey * ey + k * ez * ez - r
-    above_tip = shape == CONE and clearance <= 0 and ez > 0
-    enters_side = clearance > 0 or above_tip
+        eye_value = ex * ex + ey * ey + k * ez * ez - r
+    above_tip = shape == CONE and eye_value <= 0 and ez > 0
+    enters_side = eye_value > 0 or above_tip
     inside = not (enters_side or caps.outside)
-    # The inverse depth w solves clearance w² + 2 b w + a = 0. The cross product of the eye and the ray gives a
-    # discriminant that is exact far away too.
-    per_clearance = 1.0 / (clearance if clearance > 0 else min(clearance, -_TOUCHING))
-    midplane = scale(add_scaled(add_scaled(scale(x, ex), y, ey), z, k * ez), -per_clearance)
+    # The inverse depth w solves `eye_value` w² + 2 b w + a = 0. The cross product of the eye and the ray gives a
+    # discriminant that stays accurate far away.
+    inv_eye_value = 1.0 / (eye_value if eye_value > 0 else min(eye_value, -_TOUCHING))
+    midplane = scale(add_scaled(add_scaled(scale(x, ex), y, ey), z, k * ez), -inv_eye_value)
     cross_x = subtract(scale(z, ey), scale(y, ez))
     cross_y = subtract(scale(x, ez), scale(z, ex))
     cross_z = subtract(scale(y, ex), scale(x, ey))
-    # Adding an infinity switches a root off with no branch in the loop.
+    # Adding an infinity disables a root with no branch in the loop.
     never_enters = 0.0 if enters_side else INFINITY
     never_leaves = -INFINITY if above_tip else 0.0
     cap_surface = light_surface(frame, surface, negate(caps.near)) if frame.has_colour else 0
@@ -204,7 +205,7 @@ def draw_quadric(frame: Framebuffer, rect: TileRect, inverse: Transform, shape: 
             cy = dot_ray(cross_y, u, v)
             cz = dot_ray(cross_z, u, v)
             discriminant = (dx * dx + dy * dy + dz * dz * k) * r - (cz * cz + (cx * cx + cy * cy) * k)
-            half_chord = simd.sqrt(simd.max(discriminant, 0.0)) * per_clearance
+            half_chord = simd.sqrt(simd.max(discriminant, 0.0)) * inv_eye_value
             middle = dot_ray(midplane, u, v)
             side = middle + half_chord + never_enters
             enter = simd.min(side, dot_ray(entry_cap, u, v))
@@ -249,7 +250,7 @@ def hull_scratch_size(planes: int) -> int:
 def draw_hull(
     frame: Framebuffer, rect: TileRect, inverse: Transform, table: Pointer, surface: int, label: int, scratch: Pointer
 ) -> None:
-    """Draw a hull. Inverse depths are compared as ints, which is quicker, and right unless both are negative."""
+    """Draw a hull. Inverse depths are compared as ints, which is faster, and correct unless both are negative."""
     groups = (int(table[0]) + _GROUP - 1) // _GROUP
     outside = _set_up_planes(frame, inverse, table, surface, scratch)
     for row in range(rect.top, rect.bottom + 1):

@@ -1,8 +1,8 @@
 """A world as the cameras read it: instances of packed models, under a two-level hierarchy of bounding boxes.
 
 An instance is an object or a ceiling. It has a model, which all instances of one asset share, and a box in the world
-for that to fill. `culling.py` describes blocks and boxes. A model is one run of floats, and but for the floor's it
-fills the cube from -1 to 1. There are two kinds:
+that the model is scaled to fill. `culling.py` describes blocks and boxes. A model is a contiguous run of floats. Every
+model except the floor's is normalised to the cube from -1 to 1. There are two kinds:
 
 - Solids: a block of boxes for each sixteen parts, with two more fields, a surface and a shape. A shape is an index of
   `SHAPES`, or else minus the offset of a hull's table. A block's stride is the number of its parts.
@@ -37,7 +37,7 @@ START, COUNT, KIND, LABEL, INSTANCE_COLUMNS = range(5)
 """The columns of `instances`. A model begins at `START` in `models`, or if negative at `~START` in the store."""
 
 _SHAPE_IDS = {shape: index for index, shape in enumerate(SHAPES)}
-# Where each begins in a row of a table of parts. The first three are a `part_row`.
+# Column offsets in a table of parts. Size, centre and rotation make up a `part_row`.
 _SIZE, _CENTRE, _ROTATION = range(0, 9, 3)
 _SURFACE, _SHAPE, _PART_COLUMNS = range(15, 18)
 _MIN_PART_SIZE = 1e-6
@@ -47,9 +47,9 @@ _NO_FLOATS = np.empty(0, np.float32)
 
 @dataclass(frozen=True)
 class PackedModel:
-    """A run of `floats` with `count` solids or triangles. `box` is where the cube from -1 to 1 is in their own frame.
+    """A run of `floats` with `count` solids or triangles. `box` maps the cube from -1 to 1 into their own frame.
 
-    A model that is in a `MeshStore` has no floats here, and says where it is `stored_at`.
+    A model that is in a `MeshStore` has no floats here, and `stored_at` is its offset in the store.
     """
 
     floats: Floats32
@@ -96,9 +96,9 @@ class CameraScene(NamedTuple):
 
 
 class MeshStore:
-    """The models of imported meshes, kept once for all the worlds of a batch. One takes 43 bytes a triangle.
+    """The models of imported meshes, kept once for all the worlds of a batch. A triangle takes 43 bytes.
 
-    It takes meshes until it holds `max_bytes`, and never drops one. Worlds keep their own copies of any more.
+    It accepts meshes up to `max_bytes`, and never evicts one. Each world keeps its own copy of a mesh that did not fit.
     """
 
     def __init__(self, max_bytes: float) -> None:
@@ -126,7 +126,7 @@ class MeshStore:
 def build_camera_scene(
     world: World, store: MeshStore, label_of: Callable[[str], int], has_colour: bool = True
 ) -> CameraScene:
-    """Pack a world for the cameras. Without `has_colour`, it lacks what only colour images need.
+    """Pack a world for the cameras. Without `has_colour`, the decals and the lighting are left out.
 
     `label_of` gives the semantic label of a category, and of "floor", "ceiling" and "nothing".
     """
@@ -190,7 +190,7 @@ def move_objects(scene: CameraScene, objects: Ints, matrices: Floats) -> tuple[F
 
 
 def _concatenate_models(hulls: list[Floats32], models: list[PackedModel]) -> tuple[Floats32, dict[int, int]]:
-    """All their floats, and the `START` of each model by its `id`."""
+    """Return the hulls' and the models' floats as one array, and the `START` of each model, keyed by `id(model)`."""
     offsets = accumulate((len(model.floats) for model in models), initial=sum(map(len, hulls)))
     starts = {
         id(model): offset if model.stored_at is None else ~model.stored_at
@@ -229,10 +229,10 @@ def _solid_models(assets: Sequence[Asset]) -> tuple[list[Floats32], list[PackedM
 def _pack_solids(parts: Floats, offsets: Ints, floats: Floats32, ints: NDArray[np.int32], boxes: Floats) -> None:
     """Fit each asset's box, and write its parts relative to that. `ints` is a view of `floats`."""
     for asset in range(len(boxes)):
-        first, last = offsets[asset], offsets[asset + 1]
+        first, end = offsets[asset], offsets[asset + 1]
         for axis in range(3):
-            low, high = (math.inf, -math.inf) if last > first else (0.0, 0.0)
-            for part in range(first, last):
+            low, high = (math.inf, -math.inf) if end > first else (0.0, 0.0)
+            for part in range(first, end):
                 radius = 0.0
                 for k in range(3):
                     radius += (
@@ -242,10 +242,10 @@ def _pack_solids(parts: Floats, offsets: Ints, floats: Floats32, ints: NDArray[n
                 high = max(high, parts[part, _CENTRE + axis] + radius)
             boxes[asset, axis, axis] = (high - low) / 2
             boxes[asset, 3, axis] = (high + low) / 2
-        for part in range(first, last):
+        for part in range(first, end):
             lane = (part - first) % LANES
             at = SOLID_FIELDS * (part - lane) + lane
-            stride = min(LANES, last - (part - lane))
+            stride = min(LANES, end - (part - lane))
             for axis in range(3):
                 half = boxes[asset, axis, axis]
                 for k in range(3):
@@ -258,7 +258,7 @@ def _pack_solids(parts: Floats, offsets: Ints, floats: Floats32, ints: NDArray[n
 
 @lru_cache(maxsize=8)
 def _mesh_model(mesh: AssetMesh) -> PackedModel:
-    """Pack the finest level: a coarser one strays by centimetres, and culling leaves little of a far mesh to draw."""
+    """Pack the finest level: coarser levels are off by centimetres, and culling makes distant meshes cheap."""
     level = mesh.levels[0]
     corners = level.vertices[level.faces].astype(np.float64)
     order = _morton_order(corners.mean(axis=1))

@@ -1,7 +1,7 @@
 """The cameras' colours: sunlight while drawing, and then textures, the tint of the hour, haze and the sky.
 
-A *surface* is one int32: red, green and blue in its three low bytes, then five bits of material, then two more. In the
-framebuffer, those two say which way it faces, which chooses the plane that its texture is projected onto.
+A *surface* is one int32: red, green and blue in its three low bytes, then five bits of material, then two of facing.
+The facing is set only in the framebuffer, and chooses the plane that the texture is projected onto.
 
 Textures are grey, and repeat every `_PERIOD` metres, so the material table's sizes are rounded to fit. They scale sRGB
 levels and not linear light, which about doubles their contrast and lets it survive a low resolution. Each takes
@@ -44,10 +44,11 @@ _TEXTURE_SIZE = 2 * _TEXELS**2
 _TEXELS_PER_METRE = _TEXELS / _PERIOD
 _NEUTRAL_TEXEL = 128
 _TEXEL_CENTRES = (np.arange(_TEXELS) + 0.5) / _TEXELS
-# In texels. Positions are moved by whole periods, so that all within kilometres of the eye round the same way.
+# In texels. Positions are moved by whole periods, so that those within kilometres of the eye are positive and round
+# the same way.
 _TEXEL_OFFSET = 512 * _TEXELS
 
-# Where each begins in `lighting_constants`: the direction of the sun, an RGB factor, two colours, and haze a metre.
+# Offsets in `lighting_constants`: the direction of the sun, an RGB factor, two sky colours, and the haze per metre.
 _SUN, _TINT, _ZENITH, _HORIZON, _HAZE = range(0, 15, 3)
 _CLEAR_HAZE, _FOG_HAZE = 1 / 700, 1 / 25
 # In 256ths. These are float32s, as Python's floats would promote the scalar arithmetic to float64.
@@ -64,7 +65,7 @@ def pack_surface(colour: str, material: Material) -> int:
 
 @lru_cache(maxsize=256)
 def lighting_constants(ambience: Ambience, has_rooms: bool) -> Floats32:
-    """A world's light as the kernels read it. One with rooms has its lamps on, so the hour does not tint it."""
+    """Pack a world's light for the kernels. A world with rooms has its lamps on, so the hour does not tint it."""
     light = daylight_at(ambience.hour, ambience.fog)
     noon = daylight_at(13.0)
     brightness = (np.array(light.above) + np.array(light.sun) / 2) / (np.array(noon.above) + np.array(noon.sun) / 2)
@@ -103,21 +104,21 @@ def _texture(material: Material, random: np.random.RandomState) -> Floats:
 
 
 def _repeats(size: float, multiple: int = 1) -> int:
-    """How many times something of a size fits in a period, as a multiple of some number."""
+    """How many times `size` metres fit in a period, rounded to a positive multiple of `multiple`."""
     return multiple * max(1, round(_PERIOD / size / multiple))
 
 
 def _noise_texture(layer: NoiseLayer, random: np.random.RandomState) -> Floats:
-    # Noise needs two cells to vary at all, and two texels to a cell.
+    # Noise needs at least two cells to vary at all, and at least two texels per cell.
     shape = np.clip([_repeats(layer.size * layer.stretch), _repeats(layer.size)], 2, _TEXELS // 2)
     cells = random.uniform(-1, 1, shape)
-    # A few cells are far from averaging out, and would shift the material's colour.
+    # The mean of a few random cells is far from zero, and would shift the material's colour.
     cells -= cells.mean()
     return layer.strength * _upsample_rows(_upsample_rows(cells).T)
 
 
 def _upsample_rows(cells: Floats) -> Floats:
-    """Interpolate an array's rows to `_TEXELS` of them, with the last joined to the first."""
+    """Resample an array to `_TEXELS` rows by linear interpolation, wrapping around at the end."""
     below, fraction = np.divmod(_TEXEL_CENTRES * len(cells), 1)
     low, high = cells[below.astype(int)], cells[(below.astype(int) + 1) % len(cells)]
     return np.asarray(low + (high - low) * fraction[:, None])
@@ -130,7 +131,7 @@ def _block_texture(blocks: BlockPattern, random: np.random.RandomState) -> Float
     row = (_TEXEL_CENTRES * rows).astype(int)[:, None]
     column = (_TEXEL_CENTRES * columns + row * blocks.stagger).astype(int) % columns
     is_joint = (row != np.roll(row, 1, axis=0)) | (column != np.roll(column, 1, axis=1))
-    # A joint is one texel wide, so one that is narrower is drawn fainter.
+    # A joint is one texel wide, so a narrower joint is drawn fainter.
     joint_shade = 1 + (blocks.joint_shade - 1) * min(1.0, blocks.joint_width * _TEXELS_PER_METRE)
     tones = 1 + blocks.variation * random.uniform(-1, 1, (rows, columns))
     return np.where(is_joint, joint_shade, tones[row, column])
@@ -158,17 +159,17 @@ def sun_direction(lighting: Pointer) -> Triple:
 
 @kernel
 def light_surface(frame: Framebuffer, surface: Lanes, normal: Triple) -> Lanes:
-    """Shade a surface by a normal of any length, and note which way it faces. It takes scalars too."""
+    """Shade a surface by a normal of any length, and set its facing bits. It works on scalars too."""
     inverse_length = _ONE / simd.sqrt(simd.max(dot(normal, normal), 1e-30))
-    upward = simd.abs(dot(normal, frame.up)) * inverse_length
+    cos_up = simd.abs(dot(normal, frame.up)) * inverse_length
     material = (surface >> _MATERIAL_SHIFT) & _MATERIAL_MASK
-    light = simd.min(dot(normal, frame.sun) * inverse_length * _SUNLIGHT + (upward * _SKYLIGHT + _AMBIENT), 256.0)
+    light = simd.min(dot(normal, frame.sun) * inverse_length * _SUNLIGHT + (cos_up * _SKYLIGHT + _AMBIENT), 256.0)
     factor = simd.where(material == _GLOW, 256, simd.to_int(light))
-    # Red and blue are scaled by one multiplication, as a byte lies between them.
+    # One multiplication scales both red and blue, since the masked byte between them takes the overflow.
     colour = (((surface & 0xFF00FF) * factor >> 8) & 0xFF00FF) | (((surface & 0xFF00) * factor >> 8) & 0xFF00)
-    eastward = simd.abs(dot(normal, frame.east)) * inverse_length
+    cos_east = simd.abs(dot(normal, frame.east)) * inverse_length
     facing = simd.where(
-        upward > _FACING_COSINE, _LEVEL, simd.where(eastward > _FACING_COSINE, _FACES_EAST, _FACES_NORTH)
+        cos_up > _FACING_COSINE, _LEVEL, simd.where(cos_east > _FACING_COSINE, _FACES_EAST, _FACES_NORTH)
     )
     return colour | (material << _MATERIAL_SHIFT) | (facing << _FACING_SHIFT)
 
@@ -208,8 +209,8 @@ def shade_frame(
     foot_slope = _FOOT_SHADE / _FOOT_HEIGHT
     for row in range(tile_rows(frame)):
         v = tile_v(frame, row)
-        rise = frame.up[1] * v + frame.up[2]
-        level_footprint = 0.5 * footprint + 0.5 * footprint / (simd.abs(rise) + 0.02)
+        ray_up = frame.up[1] * v + frame.up[2]
+        flat_footprint = 0.5 * footprint + 0.5 * footprint / (simd.abs(ray_up) + 0.02)
         for column in range(frame.tile_columns):
             index = tile_index(frame, row, column)
             u = tile_u(frame, column)
@@ -219,24 +220,24 @@ def shade_frame(
             if simd.bitmask((surface & (_MATERIAL_MASK << _MATERIAL_SHIFT)) > 0):
                 x = dot_ray(east, u, v) * depth + origin[0]
                 y = dot_ray(north, u, v) * depth + origin[1]
-                z = rise * _TEXELS_PER_METRE * depth + origin[2]
-                is_level = (surface >> _FACING_SHIFT) == _LEVEL
+                z = ray_up * _TEXELS_PER_METRE * depth + origin[2]
+                is_horizontal = (surface >> _FACING_SHIFT) == _LEVEL
                 along = simd.where((surface >> _FACING_SHIFT) == _FACES_EAST, y, x)
-                width = depth * simd.where(is_level, level_footprint, footprint)
-                texel = _sample_texture(textures, surface, along, simd.where(is_level, y, z), width)
+                width = depth * simd.where(is_horizontal, flat_footprint, footprint)
+                texel = _sample_texture(textures, surface, along, simd.where(is_horizontal, y, z), width)
             simd.store(depths, LANES * column, depth)
             simd.store(texels, LANES * column, texel)
-        sky = _sky_colour(lighting, rise)
+        sky = _sky_colour(lighting, ray_up)
         for column in range(frame.tile_columns):
             index = tile_index(frame, row, column)
             depth = simd.load(depths, LANES * column)
             surface = simd.load(frame.surfaces, index)
             simd.prefetch(outputs[0], 3 * index)
             simd.prefetch(outputs[1], index)
-            foot = simd.min(rise * foot_slope * depth + (eye[2] * foot_slope + 1 - _FOOT_SHADE), 1.0)
-            foot = simd.where((surface >> _FACING_SHIFT) == _LEVEL, 1.0, foot)
+            foot_shade = simd.min(ray_up * foot_slope * depth + (eye[2] * foot_slope + 1 - _FOOT_SHADE), 1.0)
+            foot_shade = simd.where((surface >> _FACING_SHIFT) == _LEVEL, 1.0, foot_shade)
             haze = simd.min(depth * haze_per_metre, 1.0)
-            shade = (1.0 - haze) * foot * simd.load(texels, LANES * column)
+            shade = (1.0 - haze) * foot_shade * simd.load(texels, LANES * column)
             red = _shade_channel(surface, shade * tint[0], haze * sky[0])
             green = _shade_channel(surface >> 8, shade * tint[1], haze * sky[1])
             blue = _shade_channel(surface >> 16, shade * tint[2], haze * sky[2])
@@ -244,19 +245,20 @@ def shade_frame(
 
 
 @kernel
-def _sky_colour(lighting: Pointer, rise: Lanes) -> Triple:
-    low = 1.0 - simd.min(simd.max(rise, 0.0), 1.0)
-    low = low * low * low
+def _sky_colour(lighting: Pointer, ray_up: Lanes) -> Triple:
+    horizon_weight = 1.0 - simd.min(simd.max(ray_up, 0.0), 1.0)
+    horizon_weight = horizon_weight * horizon_weight * horizon_weight
     return (
-        lighting[_ZENITH] + (lighting[_HORIZON] - lighting[_ZENITH]) * low,
-        lighting[_ZENITH + 1] + (lighting[_HORIZON + 1] - lighting[_ZENITH + 1]) * low,
-        lighting[_ZENITH + 2] + (lighting[_HORIZON + 2] - lighting[_ZENITH + 2]) * low,
+        lighting[_ZENITH] + (lighting[_HORIZON] - lighting[_ZENITH]) * horizon_weight,
+        lighting[_ZENITH + 1] + (lighting[_HORIZON + 1] - lighting[_ZENITH + 1]) * horizon_weight,
+        lighting[_ZENITH + 2] + (lighting[_HORIZON + 2] - lighting[_ZENITH + 2]) * horizon_weight,
     )
 
 
 @kernel
 def _sample_texture(textures: Pointer, surface: Lanes, u: Lanes, v: Lanes, footprint: Lanes) -> Lanes:
-    """The nearest texel of the mipmap that suits a pixel's `footprint`. All three are in the finest texels."""
+    """The nearest texel of the mipmap that suits a pixel's `footprint`. It, u and v are in texels of level 0."""
+    # A float32's exponent, less its bias of 127, is floor(log2).
     level = simd.min(simd.max((simd.bitcast_to_int(footprint) >> 23) - 127, 0), _MIP_LEVELS)
     column = (simd.to_int(u) & (_TEXELS - 1)) >> level
     # The extra bit adds n rows, which is where the mipmap begins.

@@ -2,7 +2,7 @@
 
 They are LLVM's own vectors, so they compile to whatever the processor has: AVX-512, AVX2 or NEON. Operators work on
 them, and a scalar operand is broadcast. Memory is reached through raw pointers, which cost no reference counting and
-check nothing: whoever takes a `pointer` must keep its array alive.
+check nothing: the caller of `pointer` must keep the array alive.
 
 Each intrinsic below is called by Numba with the types of its arguments. It returns a signature, and a function that
 emits the LLVM code.
@@ -41,7 +41,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 def _common_type(*numba_types: Any) -> Any:
-    """The type to which some operands are promoted: lanes if any is, and floats if any is."""
+    """The type to which some operands are promoted: lanes if any operand is lanes, float if any is a float."""
     elements = [getattr(kind, "element", kind) for kind in numba_types]
     if any(isinstance(each, types.Float) for each in elements):
         return _same_width(types.float32, *numba_types)
@@ -51,7 +51,7 @@ def _common_type(*numba_types: Any) -> Any:
 
 
 def _same_width(element: Any, *numba_types: Any) -> Any:
-    """Lanes of an element if any of the types is lanes, else the element."""
+    """Return lanes of `element` if any of the types is lanes, and otherwise the scalar `element`."""
     return _LanesType(element) if any(isinstance(kind, _LanesType) for kind in numba_types) else element
 
 
@@ -181,7 +181,7 @@ def ceil(typing: Any, a: Any) -> Any:
 
 @_intrinsic
 def to_int(typing: Any, a: Any) -> Any:
-    """Truncate floats to ints. One that does not fit gives an arbitrary int."""
+    """Truncate floats to ints. A value out of range gives an arbitrary int."""
 
     def emit(builder: Any, floating: bool, value: Any) -> Any:
         kind = ir.VectorType(_INT, LANES) if isinstance(a, _LanesType) else _INT
@@ -269,7 +269,7 @@ def offset(typing: Any, start: Any, count: Any) -> Any:
 
 @_intrinsic
 def align(typing: Any, start: Any) -> Any:
-    """Round a pointer up to the start of a cache line, which is less than sixteen floats on."""
+    """Round a pointer up to the start of a cache line, which skips fewer than sixteen floats."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.ptrtoint(values[0], ir.IntType(64))
@@ -342,7 +342,7 @@ def load_quarters(typing: Any, start: Any, index: Any) -> Any:
 
 @_intrinsic
 def gather(typing: Any, start: Any, indices: Any) -> Any:
-    """The elements at some indices. Bytes come as ints, and need three spare bytes after the last."""
+    """The elements at some indices. Bytes are widened to ints, and their array needs three bytes of padding."""
     result = _LanesType(_common_type(start.dtype))
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -40,17 +40,17 @@ class Fragments(NamedTuple):
     """A buffer with a row for each fragment, which the passes fill in turn.
 
     Attributes:
-        pixels: The row and column of its pixel.
-        ids: Its triangle's id.
+        pixels: The row and column of the fragment's pixel.
+        ids: The id of its triangle.
         coverage: The fraction of the pixel that it covers.
         points: Its position in the world.
         face_normals: Its triangle's normal, on the camera's side.
         normals: The interpolated normal, on the same side.
         colours: Its albedo, and once it is lit its sRGB levels.
         emission: The light that it gives off.
-        gloss: How much it mirrors, 0 to 1.
-        opacity: How much it hides of what is behind it, 0 to 1.
-        sunlight: How much of the sun reaches it, 0 to 1.
+        gloss: The strength of its specular reflection, 0 to 1.
+        opacity: Its alpha, 0 to 1.
+        sunlight: The shadow factor, from 0 in full shadow to 1 in full sun.
     """
 
     pixels: Ints
@@ -216,7 +216,7 @@ def apply_materials(scene: PreviewScene, camera: PreviewCamera, lamps: float, co
 
 @kernel
 def _u_axis(face: Vec3, x: Vec3, y: Vec3) -> Vec3:
-    """The horizontal direction in a face. In a level face it is the longer of its instance's x and y axes."""
+    """The horizontal direction in a face. In a horizontal face it is the longer of its instance's x and y axes."""
     if abs(face[2]) > 0.999:
         return normalise(x if dot(x, x) >= dot(y, y) else y)
     return normalise((-face[1], face[0], 0.0))

@@ -26,7 +26,7 @@ def _records(fields: Sequence[str], rows: Sequence[Sequence[float] | None]) -> N
     return np.array([tuple(row or blank) for row in rows], [(field, np.float64) for field in fields])
 
 
-# Each is indexed by a material's id. Its layers are `_NOISE[_NOISE_STARTS[id]:_NOISE_STARTS[id + 1]]`.
+# These are indexed by material id. A material's noise layers are `_NOISE[_NOISE_STARTS[id]:_NOISE_STARTS[id + 1]]`.
 _SPECS = [materials.MATERIAL_SPECS[name] for name in materials.MATERIALS]
 _BLOCKS = _records(materials.BlockPattern._fields, [spec.blocks for spec in _SPECS])
 _STRIPES = _records(materials.StripePattern._fields, [spec.stripes for spec in _SPECS])
@@ -57,7 +57,7 @@ def value_noise(u: float, v: float) -> float:
 
 @kernel
 def _fade(footprint: float, size: float) -> float:
-    """How much is left, 0 to 1, of detail of some size under a pixel's footprint."""
+    """The weight, 0 to 1, of detail of this `size`. It falls to 0 as a pixel's footprint grows to that size."""
     return saturate(1.5 - 1.5 * footprint / size)
 
 
@@ -70,10 +70,10 @@ def _rotated_noise(u: float, v: float) -> float:
 @kernel
 def _solid_noise(point: Vec3) -> float:
     """Noise that fills space, interpolated between horizontal slices."""
-    level = math.floor(point[2])
-    below = _rotated_noise(point[0] + level * 17.3, point[1])
-    above = _rotated_noise(point[0] + (level + 1) * 17.3, point[1])
-    return below + (above - below) * (point[2] - level)
+    slice_index = math.floor(point[2])
+    below = _rotated_noise(point[0] + slice_index * 17.3, point[1])
+    above = _rotated_noise(point[0] + (slice_index + 1) * 17.3, point[1])
+    return below + (above - below) * (point[2] - slice_index)
 
 
 @kernel
@@ -99,7 +99,7 @@ def _block_pattern(blocks: Any, u: float, v: float, du: float, dv: float) -> tup
 
 @kernel
 def _noise_shade(material: int, point: Vec3, u: float, v: float, du: float, dv: float) -> Vec3:
-    """The factors on red, green and blue that a material's layers of noise add up to."""
+    """The RGB multiplier from the sum of a material's noise layers."""
     shade = (1.0, 1.0, 1.0)
     for index in range(_NOISE_STARTS[material], _NOISE_STARTS[material + 1]):
         layer = _NOISE[index]
@@ -119,12 +119,12 @@ def _noise_shade(material: int, point: Vec3, u: float, v: float, du: float, dv: 
 
 @kernel
 def texture_colour(material: int, colour: Vec3, point: Vec3, u: float, v: float, du: float, dv: float) -> Vec3:
-    """A colour under a material's pattern, at a point."""
+    """Apply a material's pattern to a base colour, at a point."""
     blocks, stripes = _BLOCKS[material], _STRIPES[material]
     joint = tone = 0.0
     if blocks.length > 0:
         joint, tone = _block_pattern(blocks, u, v, du, dv)
-    # Each block has its own stretch of the noise, as each plank has its own grain.
+    # Each block samples the noise at its own offset, as each plank has its own grain.
     shade = _noise_shade(material, point, u + 9 * tone, v, du, dv)
     colour = scale(multiply(colour, shade), 1 + blocks.variation * tone)
     if stripes.pitch > 0:
@@ -139,7 +139,7 @@ def texture_colour(material: int, colour: Vec3, point: Vec3, u: float, v: float,
 
 @kernel
 def gloss_of(material: int) -> float:
-    """How much a material mirrors the sky and the sun, 0 to 1."""
+    """How strongly a material reflects the sky and the sun, 0 to 1."""
     return float(_GLOSS[material])
 
 

@@ -1,7 +1,7 @@
 """From a view to pixels: rasterise, find the shadows and the occlusion, then shade a band of rows at a time.
 
-Only the sun and the moon cast shadows, and glass casts none. Of panes behind each other, only the nearest is drawn.
-Glossy surfaces mirror the sky and the sun, but no objects.
+Only the sun and the moon cast shadows, and glass casts none. Where panes overlap, only the nearest is drawn.
+Glossy surfaces reflect the sky and the sun, but no objects.
 """
 
 import itertools
@@ -27,7 +27,7 @@ _PIXELS_PER_BAND = 4096
 _MAX_SHADOW_MAP = 3072
 # In degrees. From above, a lower sun would leave the rooms in the shadows of their own walls.
 _MIN_SUN_OVER_ROOMS, _MIN_SUN_OUTDOORS = 52.0, 27.0
-# The half size in metres of the box before an eye-level camera that gets the finer maps.
+# The half size in metres of the box in front of an eye-level camera that gets finer shadow and height maps.
 _DETAIL_HALF_SIZE = (16.0, 16.0, 6.5)
 _CLEAR_AIR_DENSITY = 0.0016
 _ROOM_LIGHT_BY_DAY = np.array([1.0, 0.98, 0.95])
@@ -43,7 +43,7 @@ def build_view_scene(view: PreviewView, roofs: Sequence[FlatSurface] = ()) -> Pr
 
 
 def render_view(view: PreviewView, samples: int) -> Image.Image:
-    """Draw a view with 1, 4 or 8 `samples` to a pixel."""
+    """Draw a view with 1, 4 or 8 `samples` per pixel."""
     world, camera = view.world, view.camera
     roofs = roof_surfaces(world) if view.inside else []
     scene = build_view_scene(view, roofs)
@@ -86,7 +86,7 @@ def render_view(view: PreviewView, samples: int) -> Image.Image:
 
 
 def fog_profile(view: PreviewView, middle: Sequence[float] | Floats) -> tuple[float, float]:
-    """The distance from the eye at which fog begins, and its density a metre. `middle` is that of the world."""
+    """The distance from the eye at which fog begins, and its density per metre. `middle` is the world's centre."""
     fog = view.world.ambience.fog
     if view.inside:
         return 0.0, 0.04 * fog**1.7
@@ -141,7 +141,7 @@ def _detail_box(view: PreviewView, box: Floats) -> Floats:
 def _shadow_maps(
     view: PreviewView, scene: PreviewScene, casters: Ints, light: Daylight, box: Floats, high_quality: bool
 ) -> list[DepthMap]:
-    """A map of the whole world and, from inside it, a finer cascade for what is near."""
+    """A shadow map of the whole world and, for an eye-level view, a finer cascade near the camera."""
     size = round((3 if high_quality else 1.5) * max(view.camera.width, view.camera.height))
     size = min(max(size, 256), _MAX_SHADOW_MAP)
     boxes = [box, _detail_box(view, box)] if view.inside else [box]

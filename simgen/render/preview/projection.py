@@ -16,7 +16,7 @@ from simgen.world.assets import Vec3
 class PreviewCamera(NamedTuple):
     """A pinhole or orthographic camera. Its position and axes are in the world's frame.
 
-    `focal` is in pixels, or in pixels a metre without `perspective`. `centre` is the principal point.
+    `focal` is in pixels, or in pixels per metre without `perspective`. `centre` is the principal point.
     """
 
     eye: Vec3
@@ -43,7 +43,7 @@ def fit_camera(
 ) -> PreviewCamera:
     """A camera in whose picture the points (N, 3) just fit, taking the fraction `fill` of its width or height.
 
-    It stands `distance` times their span away from their middle. With 0 it is orthographic.
+    The eye is `distance` diagonals from the centre of their bounding box. A `distance` of 0 makes it orthographic.
     """
     perspective = distance > 0
     axes = _camera_axes(yaw, pitch)
@@ -51,9 +51,9 @@ def fit_camera(
     eye = (low + high) / 2 - axes[2] * np.linalg.norm(high - low) * (distance if perspective else 1.0)
     in_camera = (points - eye) @ axes.T
     on_screen = in_camera[:, :2] / in_camera[:, 2:] if perspective else in_camera[:, :2]
-    first, last = on_screen.min(axis=0), on_screen.max(axis=0)
-    focal = fill * float(((width, height) / np.maximum(last - first, 1e-9)).min())
-    x, y = ((np.array([width, height]) - focal * (first + last)) / 2).tolist()
+    screen_min, screen_max = on_screen.min(axis=0), on_screen.max(axis=0)
+    focal = fill * float(((width, height) / np.maximum(screen_max - screen_min, 1e-9)).min())
+    x, y = ((np.array([width, height]) - focal * (screen_min + screen_max)) / 2).tolist()
     right, down, forward = map(as_vec3, axes)
     return PreviewCamera(as_vec3(eye), right, down, forward, focal, (x, y), width, height, perspective)
 

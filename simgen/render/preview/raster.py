@@ -1,6 +1,6 @@
 """A scanline rasteriser that fills a visibility buffer: which triangle each sample sees. Shading comes later.
 
-With S samples to a pixel, a buffer has S rows to each row of pixels, and each of them is shifted sideways by its own
+With S samples per pixel, a buffer has S rows for each row of pixels, and each of them is shifted sideways by its own
 offset. This is the N-rooks pattern: no two samples share a row or a column, so an edge near either axis gets S shades.
 """
 
@@ -23,7 +23,7 @@ NOTHING = -1
 
 _SAMPLE_COLUMNS = {1: (0,), 4: (1, 3, 0, 2), 8: (7, 2, 4, 0, 5, 1, 3, 6)}
 _NEAR_PLANE = 0.05
-# A few steps of a float32. By so much a later triangle may lie behind an earlier one and still show.
+# Relative, and a few ULPs of a float32. A later triangle may lie this far behind an earlier one and still be drawn.
 _DEPTH_BIAS = 4e-7
 
 
@@ -42,7 +42,7 @@ def rasterise(
     samples: int = 1,
     in_front_of: VisibilityBuffer | None = None,
 ) -> VisibilityBuffer:
-    """Find what a camera sees of some instances. Given another buffer, only what is `in_front_of` that gets an id."""
+    """Rasterise some instances. With `in_front_of`, only samples that are nearer than that buffer's get an id."""
     shape = (camera.height * samples, camera.width)
     nearness = np.full(shape, -np.inf, np.float32) if in_front_of is None else in_front_of.nearness.copy()
     ids = np.full(shape, NOTHING, np.int32)
@@ -105,7 +105,7 @@ def _outside_frustum(camera: PreviewCamera, centre: Vec3, radius: float) -> bool
 
 @kernel
 def _clip_to_near_plane(a: Vec3, b: Vec3, c: Vec3) -> tuple[int, Vec3, Vec3, Vec3, Vec3]:
-    """Clip a triangle that has a corner behind the near plane. Returns the size of a fan, and its four corners."""
+    """Clip a triangle that has a corner behind the near plane. Returns a fan: its triangle count and four corners."""
     if max(a[2], b[2], c[2]) < _NEAR_PLANE:
         return 0, a, b, c, c
     corners = (a, b, c)
@@ -148,7 +148,7 @@ def _fill_triangle(
         left = max(0, math.ceil(min(long_x, short_x) - offset))
         right = min(columns, math.ceil(max(long_x, short_x) - offset))
         start = a[2] + slope_x * (offset - a[0]) + slope_y * (y - a[1])
-        # Unsigned indices need no test for wrapping round, which lets these loops use vector instructions.
+        # Unsigned indices need no check for negative values, which lets these loops use vector instructions.
         if len(ids):
             for column in range(left, right):
                 at = np.uint64(column)

@@ -26,9 +26,9 @@ NO_OWNER = -1
 """The owner of an instance that is a floor or a ceiling."""
 
 _ROUND_SHAPES = ("cylinder", "cone", "sphere")
-# Faces that meet at less than this, in degrees, are shaded as one curved surface. A coarse cylinder's meet at 60.
+# Faces that meet at less than this, in degrees, are shaded as one curved surface. A coarse cylinder has 60.
 _ROUND_CREASE, _MESH_CREASE = 65.0, 35.0
-# A round part gets a finer mesh from each of these widths, in pixels. The finest has `_FINE_SIDES`.
+# A round part switches to a finer mesh at each of these widths on screen, in pixels. The finest has `_FINE_SIDES`.
 _LOD_WIDTHS = (5, 14, 70)
 _FINE_SIDES = 40
 _MESH_TRIANGLES_PER_PIXEL = 1.0
@@ -50,7 +50,7 @@ class InstancedMesh(NamedTuple):
 
 
 class PreviewScene(NamedTuple):
-    """The meshes and instances of one picture. A triangle's id numbers it among the triangles of all instances.
+    """The meshes and instances of one picture. Triangle ids run consecutively through all the instances.
 
     Attributes:
         corners, normals, tints: Every `InstancedMesh`, concatenated.
@@ -86,7 +86,7 @@ class PreviewScene(NamedTuple):
 def build_preview_scene(
     objects: Sequence[SceneObject], surfaces: Sequence[FlatSurface], camera: PreviewCamera
 ) -> PreviewScene:
-    """Make instances of the surfaces and then of the objects' parts, in a detail that suits their size on screen."""
+    """Make instances of the surfaces and then of the objects' parts, with levels of detail by size on screen."""
     meshes = [_flat_shaded_mesh(surface.triangles()) for surface in surfaces]
     surface_rows = [_mesh_row(UNSCALED, surface.finish.colour, surface.finish.material) for surface in surfaces]
     tables = [np.array(surface_rows, np.float64).reshape(-1, _COLUMNS)]
@@ -160,8 +160,8 @@ def _pixels_per_metre(objects: Sequence[SceneObject], camera: PreviewCamera) -> 
 def _asset_meshes(asset: Asset, pixels_per_metre: float) -> list[InstancedMesh]:
     """The mesh of each of an asset's instances."""
     if asset.mesh is not None:
-        enough = _MESH_TRIANGLES_PER_PIXEL * (max(asset.size) * pixels_per_metre) ** 2
-        detail = sum(len(level.faces) > enough for level in asset.mesh.levels[:-1])
+        triangles_needed = _MESH_TRIANGLES_PER_PIXEL * (max(asset.size) * pixels_per_metre) ** 2
+        detail = sum(len(level.faces) > triangles_needed for level in asset.mesh.levels[:-1])
         return [_imported_mesh(asset.mesh, detail)]
     meshes = []
     for part in asset.parts:
@@ -172,7 +172,7 @@ def _asset_meshes(asset: Asset, pixels_per_metre: float) -> list[InstancedMesh]:
 
 @lru_cache(maxsize=1024)
 def _part_mesh(shape: Shape, points: tuple[Vec3, ...], detail: int) -> InstancedMesh:
-    """A shape that fills the unit cube around the origin. Detail -1 is for a round one that is seen from close by."""
+    """A shape that fills the unit cube around the origin. Higher `detail` is coarser, and -1 is for close-ups."""
     if detail < 0:
         points = _fine_points(shape)
     part = Part("hull" if points else shape, UNSCALED, (0.0, 0.0, 0.0), "#ffffff", points=points)
@@ -228,16 +228,16 @@ def _vertex_normals(corners: Floats, vertices: Ints, order: Ints, min_cosine: fl
     """Give each corner the angle-weighted mean normal of the faces at its vertex that are within the crease angle."""
     first = 0
     while first < len(order):
-        last = first + 1
+        end = first + 1
         # The bound keeps the work linear at the hub of a huge fan.
-        while last < len(order) and vertices[order[last]] == vertices[order[first]] and last - first < 64:
-            last += 1
-        for at in range(first, last):
-            own, _ = _normal_and_angle(corners, order[at])
-            total = scale(own, 1e-9)
-            for other in range(first, last):
+        while end < len(order) and vertices[order[end]] == vertices[order[first]] and end - first < 64:
+            end += 1
+        for at in range(first, end):
+            own_normal, _ = _normal_and_angle(corners, order[at])
+            total = scale(own_normal, 1e-9)
+            for other in range(first, end):
                 normal, angle = _normal_and_angle(corners, order[other])
-                if dot(own, normal) >= min_cosine:
+                if dot(own_normal, normal) >= min_cosine:
                     total = add_scaled(total, normal, angle)
             set_vec3(normals, order[at] // 3, order[at] % 3, normalise(total))
-        first = last
+        first = end

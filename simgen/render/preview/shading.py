@@ -43,7 +43,7 @@ _HILL_HEIGHT = 0.06
 
 
 class Atmosphere(NamedTuple):
-    """The fog, which has `fog_density` a metre beyond `fog_start` metres from the eye, and the light in rooms."""
+    """The fog, which has `fog_density` per metre beyond `fog_start` metres from the eye, and the light in rooms."""
 
     fog_start: float
     fog_density: float
@@ -52,7 +52,7 @@ class Atmosphere(NamedTuple):
 
 
 class LightMaps(NamedTuple):
-    """The light that is not the sun's, as two grids over the ground, indexed by y and then x.
+    """The room lights and the lamps, as two grids over the ground, indexed by y and then x.
 
     Attributes:
         origin: The x and y of the corner of both grids.
@@ -136,7 +136,7 @@ def _add_hills(light: Daylight, ray: Vec3, sky: Vec3, focal: float, clarity: flo
 
 
 def build_light_maps(world: World, scene: PreviewScene, brightness: float) -> LightMaps:
-    """Map the rooms and the lamps. `brightness` is how far lamps are turned up, 0 to 1."""
+    """Map the rooms and the lamps. The lamps' `brightness` is from 0 to 1."""
     origin = np.array(world.bounds[:2]) - _MAP_MARGIN
     size = np.array(world.bounds[2:]) + _MAP_MARGIN - origin
     room_cell = float(max(_ROOM_CELL, size.max() / _MAX_ROOM_CELLS))
@@ -180,14 +180,16 @@ def _room_number(origin: Vec2, rooms: NDArray[np.int32], cell: float, point: Vec
 
 @kernel
 def _room_light(room_lights: Floats, room: int, point: Vec3, normal: Vec3) -> float:
-    """A factor near 1 that is greater near the room's middle. A hall has too many lamps for one to stand out."""
+    """A multiplier of about 1 on a room's light. It peaks at the middle, and less so in a hall, with its many lamps."""
     # Walls that face different ways get different light, or their corners would not show.
-    even = 0.8 + 0.17 * normal[2] * normal[2] - 0.03 * normal[2] + 0.085 * normal[0] - 0.05 * normal[1]
+    diffuse = 0.8 + 0.17 * normal[2] * normal[2] - 0.03 * normal[2] + 0.085 * normal[0] - 0.05 * normal[1]
     to_light = subtract(get_row(room_lights, room), point)
     radius = max(2.2, room_lights[room, _ROOM_RADIUS])
-    square = dot(to_light, to_light) + 0.3
-    direct = max(0.0, 0.15 + 0.85 * dot(to_light, normal) / math.sqrt(square)) / (1 + 0.45 * square / radius**2)
-    return float(even * (1.2 + min(1.0, 4 / radius) ** 2 * (0.8 * direct - 0.45)))
+    distance_sq = dot(to_light, to_light) + 0.3
+    direct = max(0.0, 0.15 + 0.85 * dot(to_light, normal) / math.sqrt(distance_sq)) / (
+        1 + 0.45 * distance_sq / radius**2
+    )
+    return float(diffuse * (1.2 + min(1.0, 4 / radius) ** 2 * (0.8 * direct - 0.45)))
 
 
 @kernel
@@ -253,7 +255,7 @@ def shade_fragments(
 
 @kernel
 def blend_fragments(count: int, fragments: Fragments, image: Floats32) -> None:
-    """Blend fragments over what the picture holds. Those of one pixel must be consecutive."""
+    """Alpha-blend fragments over the image. The fragments of one pixel must be consecutive."""
     pixels = fragments.pixels
     behind = (0.0, 0.0, 0.0)
     for n in range(count):

@@ -22,7 +22,7 @@ _TILE = 4
 _BAYER_ORDER = (0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5)
 _CREASE_STRENGTH, _OVERHEAD_STRENGTH = 1.7, 0.8
 _FAR_AWAY = 1e6
-# Where each begins among the planes of the G-buffer. A pixel's size is in metres, and 0 if it shows nothing.
+# Channel offsets in the G-buffer. A pixel's size is in metres, and 0 if it shows nothing.
 _POINT = 0
 _NORMAL = 3
 _PIXEL_SIZE = 6
@@ -36,7 +36,7 @@ class DepthMap(NamedTuple):
 
 
 def render_depth_map(direction: Vec3, scene: PreviewScene, instances: Ints, box: Floats, size: int) -> DepthMap:
-    """Draw some instances from far off in a direction, in a square map that takes in a `box`, given by two corners."""
+    """Render some instances orthographically from `direction`, into a square map that covers `box` (two corners)."""
     yaw = math.degrees(math.atan2(-direction[1], -direction[0]))
     pitch = math.degrees(math.asin(direction[2]))
     corners = np.array(list(itertools.product(*box.T)))
@@ -104,7 +104,7 @@ def ambient_visibility(
 
 
 def _spiral_taps(taps: int) -> Floats:
-    """Points (x, y, 1 / radius) on a golden spiral, dealt out so that each pixel of a tile gets near and far ones."""
+    """Points (x, y, 1 / radius) on a golden spiral, distributed so that each pixel of a tile gets near and far ones."""
     order = np.array(_BAYER_ORDER)[:, None] + _TILE**2 * np.arange(taps)
     radii = (order + 4) / (order.size + 4)
     angles = order * math.pi * (3 - math.sqrt(5)) + 1.7 * np.arange(taps)
@@ -152,7 +152,7 @@ def _sample_occlusion(
     top_camera, tops = heights
     rows, columns = out.shape
     tap_weight = 1 / taps.shape[1]
-    per_radius = 1 / radius
+    inv_radius = 1 / radius
     for row in range(rows):
         for column in range(columns):
             if gbuffer[_PIXEL_SIZE, row, column] == 0:
@@ -160,7 +160,9 @@ def _sample_occlusion(
             point = _read_gbuffer(gbuffer, _POINT, row, column)
             normal = _read_gbuffer(gbuffer, _NORMAL, row, column)
             screen_radius = min(radius / gbuffer[_PIXEL_SIZE, row, column], camera.width / 9)
-            map_x, map_y, level = project(top_camera, add_scaled(point, normal, 0.55 * radius * (1 - abs(normal[2]))))
+            map_x, map_y, surface_nearness = project(
+                top_camera, add_scaled(point, normal, 0.55 * radius * (1 - abs(normal[2])))
+            )
             map_radius = radius * top_camera.focal * (0.5 + 0.5 * abs(normal[2]))
             place_in_tile = row % _TILE * _TILE + column % _TILE
             crease = overhead = 0.0
@@ -168,12 +170,12 @@ def _sample_occlusion(
                 x, y, closeness = get_vec3(taps, place_in_tile, tap)
                 i = min(max(int(row + 0.5 + y * screen_radius), 0), rows - 1)
                 j = min(max(int(column + 0.5 + x * screen_radius), 0), columns - 1)
-                offset = scale(subtract(_read_gbuffer(gbuffer, _POINT, i, j), point), per_radius)
-                square = dot(offset, offset) + 1e-6
-                crease += max(0.0, dot(offset, normal) / math.sqrt(square) - 0.15) * max(0.0, 1 - square / 4)
+                offset = scale(subtract(_read_gbuffer(gbuffer, _POINT, i, j), point), inv_radius)
+                distance_sq = dot(offset, offset) + 1e-6
+                crease += max(0.0, dot(offset, normal) / math.sqrt(distance_sq) - 0.15) * max(0.0, 1 - distance_sq / 4)
                 i, j = int(map_y + y * map_radius), int(map_x + x * map_radius)
                 if 0 <= i < top_camera.height and 0 <= j < top_camera.width:
-                    overhead += saturate((tops[i, j] - level) * per_radius * closeness - 0.25)
+                    overhead += saturate((tops[i, j] - surface_nearness) * inv_radius * closeness - 0.25)
             upward = saturate(0.6 + 0.6 * normal[2])
             crease_factor = max(-0.3, 1 - _CREASE_STRENGTH * tap_weight * crease)
             out[row, column] = crease_factor * (1 - _OVERHEAD_STRENGTH * upward * tap_weight * overhead)

@@ -31,7 +31,7 @@ class _Candidate(NamedTuple):
 
 
 def choose_viewpoints(world: World, count: int) -> list[Vec3]:
-    """Poses (x, y, yaw), the best first. Later ones are in other rooms or well away, as long as there are any."""
+    """Poses (x, y, yaw), the best first. Later poses are in other rooms or far from earlier ones, if possible."""
     x0, y0, x1, y1 = world.bounds
     middle = ((x0 + x1) / 2, (y0 + y1) / 2, 90.0)
     scene = build_view_scene(eye_level(world, middle, *_THUMBNAIL))
@@ -42,7 +42,7 @@ def choose_viewpoints(world: World, count: int) -> list[Vec3]:
         indoors = room is not None
         score = _score_view(scene, eye_level_camera(pose, *_THUMBNAIL, indoors), categories, indoors)
         if room is not None:
-            # An office's kitchen has more kinds of object than its open floor, but says less about it.
+            # Favour large rooms. An office's kitchen has more kinds of object than its open floor, but is less typical.
             score *= (area_of(world.rooms[room]).area / 20) ** 0.15
         candidates.append(_Candidate(score, pose, room))
     far_apart = 0.3 * math.hypot(x1 - x0, y1 - y0)
@@ -57,11 +57,11 @@ def choose_viewpoints(world: World, count: int) -> list[Vec3]:
 
 
 def _novelty(new: _Candidate, old: _Candidate, far_apart: float) -> float:
-    """From about 0 for the same view to 1 for one in another room."""
+    """How much two views differ: from about 0 for the same view to 1 for a view in another room."""
     if new.room != old.room:
         return 1.0
-    half_turns = abs((new.pose[2] - old.pose[2] + 180) % 360 - 180) / 180
-    difference = min(1.0, math.dist(new.pose[:2], old.pose[:2]) / far_apart + half_turns / 2)
+    yaw_difference = abs((new.pose[2] - old.pose[2] + 180) % 360 - 180) / 180
+    difference = min(1.0, math.dist(new.pose[:2], old.pose[:2]) / far_apart + yaw_difference / 2)
     return 0.01 + difference * (1 if new.room is None else 0.3)
 
 

@@ -40,7 +40,7 @@ _TOUCHING = 0.08
 
 @dataclass(frozen=True)
 class PreviewView:
-    """A camera, and the `objects` to show it. One that is `inside` the world sees ceilings, the sky and a horizon."""
+    """A camera and the `objects` to draw. A view from `inside` the world also has ceilings, the sky and a horizon."""
 
     world: World
     objects: tuple[SceneObject, ...]
@@ -73,14 +73,14 @@ def eye_level(world: World, pose: Vec3, width: int, height: int) -> PreviewView:
 
 
 def eye_level_camera(pose: Vec3, width: int, height: int, indoors: bool) -> PreviewCamera:
-    """A camera at a pose. Indoors it takes in more of the floor, and outdoors more of the sky."""
+    """A camera at a pose. Indoors it shows more of the floor, and outdoors more of the sky."""
     x, y, yaw = pose
     horizon = _HORIZON_INDOORS if indoors else _HORIZON_OUTDOORS
     return level_camera((x, y, EYE_HEIGHT), yaw, width, height, _FIELD_OF_VIEW, horizon)
 
 
 def close_up(world: World, width: int, height: int) -> PreviewView:
-    """The view that the world's objects just fill, from in front of one that faces +x."""
+    """A view that the world's objects just fill. It shows the front of an object that faces +x."""
     camera = fit_camera(_box_corners(world.objects), 150.0, 24.0, width, height, distance=3.0, fill=0.85)
     return PreviewView(world, world.objects, camera)
 
@@ -100,20 +100,20 @@ def _plinth(world: World) -> SceneObject:
 def _box_corners(objects: tuple[SceneObject, ...]) -> Floats:
     """The corners (N, xyz) of every object's bounding box."""
     flat = bounding_rectangles(objects).reshape(-1, 2)
-    levels = np.repeat([(item.position[2], item.position[2] + item.asset.size[2]) for item in objects], 4, axis=0)
-    return np.concatenate([np.column_stack([flat, level]) for level in levels.T])
+    heights = np.repeat([(item.position[2], item.position[2] + item.asset.size[2]) for item in objects], 4, axis=0)
+    return np.concatenate([np.column_stack([flat, z]) for z in heights.T])
 
 
 def cut_away(world: World, hidden_per_metre: Vec2 | None = None) -> tuple[SceneObject, ...]:
-    """The objects, with the walls that are in the way lowered, and without what hung on those or overhead.
+    """Return the objects with occluding walls lowered, and without the objects on those walls or on ceilings.
 
-    A wall hides the ground behind it, as far as `hidden_per_metre` (x, y) for each metre of its height. One that hides
-    no room stays whole, with its windows and pictures. With None, the view is from above and every room's wall is cut.
+    A wall hides the ground behind it, as far as `hidden_per_metre` (x, y) for each metre of its height. A wall that
+    hides no room stays whole, with its windows and pictures. None means a top view, in which every room's wall is cut.
     """
     rooms = indoor_area(world)
     interior = rooms.buffer(-0.2)
     walls = [item for item in world.objects[len(world.imported) :] if item.is_wall]
-    # Where little but walls stands in the open, it is a maze. Elsewhere a wall in the open is scenery.
+    # A world whose objects are at least a third walls counts as a maze. Elsewhere, free-standing walls are not cut.
     is_maze = 3 * len(walls) >= len(world.objects)
     shown = {item.id: _cut_wall(item, _IMPORTED_CUT_HEIGHT, cap_all=True) for item in world.imported if item.is_wall}
     whole_footprints = []
@@ -140,27 +140,27 @@ def cut_away(world: World, hidden_per_metre: Vec2 | None = None) -> tuple[SceneO
 
 @lru_cache(maxsize=1 << 14)
 def _cut_wall(wall: SceneObject, height: float, cap_all: bool) -> SceneObject:
-    """What a wall has below a height. A dark cap shows the floor plan: on plain parts, or on all but glass."""
-    level = min(height - wall.position[2], wall.asset.size[2])
+    """Cut a wall off at a height. Dark caps show the floor plan: on plain parts, or with `cap_all` on all but glass."""
+    cut_z = min(height - wall.position[2], wall.asset.size[2])
     parts = []
     caps = []
     for part in wall.asset.parts:
         can_be_cut = part.shape == "box" and part.turn == UPRIGHT
-        if part.top < level - 1e-3 or (part.bottom < level and not can_be_cut):
+        if part.top < cut_z - 1e-3 or (part.bottom < cut_z and not can_be_cut):
             parts.append(part)
-        elif part.bottom < level - 1e-3:
+        elif part.bottom < cut_z - 1e-3:
             x, y, _ = part.centre
             length, thickness, _ = part.size
-            size = (length, thickness, level - part.bottom)
-            parts.append(replace(part, size=size, centre=(x, y, (level + part.bottom) / 2)))
+            size = (length, thickness, cut_z - part.bottom)
+            parts.append(replace(part, size=size, centre=(x, y, (cut_z + part.bottom) / 2)))
             if part.material != "glass" and (cap_all or part.material == "plain"):
-                cap_centre = (x, y, level - _CAP_THICKNESS / 2)
+                cap_centre = (x, y, cut_z - _CAP_THICKNESS / 2)
                 caps.append(Part("box", (length, thickness, _CAP_THICKNESS), cap_centre, _CAP_COLOUR))
     return replace(wall, asset=Asset((*parts, *caps), wall.asset.mass)) if parts else wall
 
 
 def _unsupported_objects(world: World, opened: shapely.Geometry, whole_walls: Sequence[shapely.Geometry]) -> set[str]:
-    """The ids of what the cutaway would leave in mid-air. Whatever is low enough for the agent to hit stays."""
+    """The ids of the objects that the cutaway would leave in mid-air, except any low enough for the agent to hit."""
     objects = sorted((item for item in world.objects if not item.is_wall), key=lambda item: item.position[2])
     raised = [n for n, item in enumerate(objects) if item.position[2] >= world.body.height]
     if opened.is_empty or not raised:
