@@ -1,7 +1,7 @@
 """The `bounds` check: no object, a tree's crown included, reaches over 1 cm beyond the ground.
 
-A wall may be centred on the edge, and run on by 5 cm at each end. An object that reaches through its room's ceiling
-gets a warning.
+A wall may be centred on the ground's edge, and extend 5 cm past it at each end. An object that reaches through its
+room's ceiling gets a warning.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from simgen.world.findings import Finding
 from simgen.world.outlines import bounding_rectangle, silhouette, to_world
 from simgen.world.world import Bounds, SceneObject, World
 
-# A room's walls run on by this much to fill its corners.
+# In metres. A room's walls extend this far at each end to fill its corners.
 _WALL_OVERRUN = 0.05
 
 
@@ -40,13 +40,15 @@ def _beyond_the_ground(world: World) -> Iterator[Finding]:
 
 
 def _through_ceilings(world: World) -> Iterator[Finding]:
-    """Only pictures have ceilings, so these are warnings."""
+    """Objects that reach through a ceiling. These are only warnings, because ceilings exist only in renders."""
     items = [item for item in world.objects[len(world.imported) :] if not item.is_wall]
     for room in world.rooms:
         for item in items:
-            over = top_of(item) - room.height
-            if over > TOLERANCE and shapely.contains_xy(shapely.Polygon(room.outline), *item.position[:2]):
-                message = f"{item.id} reaches {over:.2f} m above the ceiling of {room.id}. Give the room more height=."
+            overshoot = top_of(item) - room.height
+            if overshoot > TOLERANCE and shapely.contains_xy(shapely.Polygon(room.outline), *item.position[:2]):
+                message = (
+                    f"{item.id} reaches {overshoot:.2f} m above the ceiling of {room.id}. Give the room more height=."
+                )
                 yield Finding("bounds", message, (item.id,), item.line, "warning")
 
 

@@ -16,7 +16,7 @@ from simgen.world.navigation import Episode, Sampling
 from simgen.world.world import SceneObject, World
 
 TOLERANCE = 0.01
-"""Objects this close, in metres, touch, and they may overlap by as much."""
+"""In metres. Objects this close count as touching, and may overlap by this much."""
 
 MAX_CONTACTS = 100_000
 
@@ -27,7 +27,7 @@ _SAME_PLACE = 0.1
 
 @dataclass(frozen=True)
 class CheckResult:
-    """The findings of one check. If it could not look at everything it is not `complete`, and cannot pass."""
+    """The findings of one check. `complete` is False if it could not test everything, and then it cannot pass."""
 
     findings: Sequence[Finding] = ()
     complete: bool = True
@@ -41,7 +41,7 @@ class CheckContext(WorldGeometry):
         nav_data: The visibility graph and obstacle edges, for shortest paths.
         sampling: How to sample episodes if the world has none.
         report: The results of the checks so far.
-        progress: Is told of each given episode that has been checked.
+        progress: Called after each of the world's own episodes is checked.
         episodes: The world's episodes, until the navigation check replaces them with measured or sampled ones.
         paths: The shortest path of each episode that the navigation check measured.
     """
@@ -86,7 +86,7 @@ def underside(item: SceneObject) -> float:
 
 
 def _is_foliage(contact: PartContact, objects: Sequence[SceneObject]) -> bool:
-    """Whether the leaves of two fixed plants meet, or any parts of them do above head height."""
+    """Whether a contact is between two fixed plants, and is either leaf to leaf or above head height."""
     first, second = objects[contact.first], objects[contact.second]
     if not (first.fixed and second.fixed) or math.dist(first.position, second.position) < _SAME_PLACE:
         return False

@@ -3,8 +3,8 @@
 Depth is measured between convex parts, so a chair may be tucked under a table, and a mesh counts as its convex
 decomposition. Walls may meet walls, and fixed plants may grow into each other (see `CheckContext.contacts`).
 
-The object from the later line is blamed, unless it is a wall. So many contacts that they cannot be listed are an
-error in themselves, and then `support`, `stability` and `navigation` do not run.
+The object from the later line is blamed, unless it is a wall. Reaching `MAX_CONTACTS` contacts is an error in
+itself, and then `support`, `stability` and `navigation` do not run.
 """
 
 import math
@@ -35,7 +35,7 @@ def _sunk_into_the_ground(context: CheckContext) -> Iterator[Finding]:
 
 
 def _overlaps(context: CheckContext) -> Iterator[Finding]:
-    """A finding for the deepest overlap of each object that is to blame for any."""
+    """One finding for each blamed object, about its deepest overlap."""
     depths: dict[tuple[int, int], float] = {}
     for contact in context.contacts:
         pair = (contact.first, contact.second)
@@ -57,7 +57,7 @@ def _overlaps(context: CheckContext) -> Iterator[Finding]:
 
 
 def _nearest_clear_position(item: SceneObject, other: SceneObject) -> tuple[float, float]:
-    """Where an object's rectangle would be apart from another's, by the shortest move along a separating axis."""
+    """The position at which an object's rectangle clears another's, by the shortest move along a separating axis."""
     angles = [math.radians(each.yaw + turn) for each in (item, other) for turn in (0, 90, 180, 270)]
     axes = np.column_stack([np.cos(angles), np.sin(angles)])
     shifts = (bounding_rectangle(other) @ axes.T).max(axis=0) - (bounding_rectangle(item) @ axes.T).min(axis=0)

@@ -23,13 +23,13 @@ WORLD_CHECKS: dict[str, Callable[[CheckContext], CheckResult]] = {
     "navigation": check_navigation,
     "request": check_request,
 }
-"""The checks in the order in which they run, by the name that their findings and their status in a report have."""
+"""The checks in the order in which they run, keyed by the name that findings and reports use."""
 
 
 def check_world(world: World, sampling: Sampling = DEFAULT_SAMPLING) -> World:
     """A world with a fresh report and difficulty, and with episodes sampled if it had none.
 
-    The `code` and `critic` checks judge other things than the built world, so their results are kept.
+    The `code` and `critic` checks cannot be rerun from the built world alone, so their results are kept.
     """
     return run_checks(CheckContext(world, sampling, world.report))
 
@@ -56,7 +56,7 @@ def run_checks(context: CheckContext) -> World:
 
 
 def _excuse_imported(findings: Sequence[Finding], world: World) -> list[Finding]:
-    """Turn the findings that concern only an imported map's objects, which no program can mend, into one warning."""
+    """Turn the findings that concern only an imported map's objects, which no program can fix, into one warning."""
     if not findings:
         return []
     imported = {item.id for item in world.imported}

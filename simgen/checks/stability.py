@@ -1,12 +1,12 @@
 """The `stability` check: no loose object moves over 2 cm or tilts over 3 degrees within 2 s in MuJoCo.
 
 Loose objects are rigid bodies of even density, with a friction coefficient of 1 and a time step of 4 ms. Nothing
-pushes them, so one that is only just balanced passes. Those that overlap or float are held still, and then the check
-cannot pass.
+pushes them, so an object that is only just balanced passes. Objects that overlap or float are held still, and then the
+check cannot pass.
 
-Simulating the whole world would be slow, so there are three passes, each on what the last could not clear:
+Simulating the whole world would be slow, so there are three passes, each on the stacks that failed the last:
 
-1. Stacks are simulated on what holds them up, many to a model. If no point of any moves 5 mm, the world stands.
+1. Stacks are simulated on their supports, in batches of one MuJoCo model. If no point moves 5 mm, the batch passes.
 2. Each stack of a batch in which something moved is simulated alone.
 3. A stack that moved alone is simulated among its neighbours, which may prop it up.
 """
@@ -33,7 +33,7 @@ MAX_TILT = 3.0
 _AT_REST = TOLERANCE / 2
 # Parts that overlap by more than this push each other apart.
 _PRESSING_DEPTH = 1e-4
-# An object must move this far, and a tenth of its height, to meet anything but its neighbours. By then it has failed.
+# Neighbours are within this many metres plus a tenth of an object's height. An object that moves further has failed.
 _NEIGHBOUR_DISTANCE = 0.1
 # A model has a fixed cost, but MuJoCo's time to compile one grows with the square of its free bodies.
 _BATCH_SIZE = 100
@@ -96,7 +96,7 @@ def _contact_graph(contacts: Iterable[PartContact]) -> _Graph:
 
 
 def _connected(start: set[int], graph: _Graph, loose: set[int]) -> set[int]:
-    """Some objects, and all that are connected to them. No force passes through one that is not loose."""
+    """The `start` objects and all objects connected to them. The search continues only through loose objects."""
     members = set(start)
     frontier = list(start & loose)
     while frontier:
@@ -132,7 +132,7 @@ def _stacks_of_moving_batches(
 
 
 def _batch_objects(stacks: list[_Stack], objects: Sequence[SceneObject]) -> list[SceneObject]:
-    """The objects of some stacks. The lone ones are moved into a row beyond all else, where nothing can prop them."""
+    """The objects of some stacks. Lone objects are moved into a row past all the others, so nothing props them up."""
     indices = {index for stack in stacks if not stack.is_lone for index in stack.loose | stack.base}
     batch = [objects[index] for index in sorted(indices)]
     x = max((item.position[0] + math.hypot(*item.asset.size[:2]) for item in batch), default=0.0)
@@ -146,10 +146,10 @@ def _batch_objects(stacks: list[_Stack], objects: Sequence[SceneObject]) -> list
 
 
 def _stands_alone(stack: _Stack, objects: Sequence[SceneObject], held: set[str]) -> bool:
-    members = [objects[index] for index in sorted(stack.loose | stack.base)]
+    stack_objects = [objects[index] for index in sorted(stack.loose | stack.base)]
     if stack.is_lone:
-        return _asset_stands(members[0].asset, members[0].position[2])
-    return stays_in_place(compile_objects(members, held), _AT_REST)
+        return _asset_stands(stack_objects[0].asset, stack_objects[0].position[2])
+    return stays_in_place(compile_objects(stack_objects, held), _AT_REST)
 
 
 @lru_cache(maxsize=4096)
@@ -159,7 +159,7 @@ def _asset_stands(asset: Asset, height: float) -> bool:
 
 
 def _with_neighbours(stack: _Stack, loose: set[int], touching: _Graph, context: CheckContext) -> set[int]:
-    """A stack, all that is near it, and whatever those touch, however long the chain: a row may lean on its end."""
+    """A stack, its neighbours, and every object that a chain of contacts links to them: a row may lean on its end."""
     near = set(stack.loose)
     for index in stack.loose:
         height = context.world.objects[index].asset.size[2]

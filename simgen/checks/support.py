@@ -4,8 +4,8 @@
   its side does not hold it.
 - A fixed object is held from below by the ground or a firm object, if it has a foot within 3 degrees of level or is a
   plant. Otherwise its centre of mass must be over what it stands on, since the stability check never moves it.
-- A fixed object is held from a side or from above by its room's ceiling, or by a firm object other than by leaves or
-  water.
+- A fixed object is held from a side or from above by its room's ceiling, or by any part of a firm object except
+  leaves and water.
 
 A firm object is a fixed one, or a loose one of twice the mass. Fixed objects that touch are balanced as one, so two
 boards may lean on each other. The objects of an imported map may lean.
@@ -37,7 +37,7 @@ _COUNTERWEIGHT = 2.0
 _SOFT_MATERIALS = ("leaves", "water")
 # In degrees. A face that is this close to level can be bolted down.
 _MAX_FOOT_TILT = 3.0
-# A rounded or irregular part, such as a boulder, beds in by this share of its height.
+# A rounded or irregular part, such as a boulder, counts as embedded by this share of its height.
 _BEDDED_SHARE = 0.25
 _NEIGHBOURS_MEASURED = 8
 _BISECTIONS = 16
@@ -68,7 +68,7 @@ class _SupportGraph:
     Attributes:
         supported: The objects with a chain of support to the ground or a ceiling.
         touching: The objects that each one touches.
-        props: What each fixed object leans on. It is supported if its centre of mass lies over those.
+        props: What each fixed object leans on. It is supported if its centre of mass lies over its props.
     """
 
     def __init__(self, context: CheckContext) -> None:
@@ -82,7 +82,7 @@ class _SupportGraph:
             ends = (contact.first, contact.first_part), (contact.second, contact.second_part)
             for (holder, holder_part), (other, other_part) in (ends, ends[::-1]):
                 self.touching[other].add(holder)
-                # An object that is sunk into another is the overlap check's to report.
+                # An object that is sunk into another counts as held, because the overlap check reports it.
                 if contact.upper == other or contact.gap < -TOLERANCE:
                     self._carries[holder].add(other)
                 elif world.objects[other].fixed:
@@ -90,7 +90,7 @@ class _SupportGraph:
         anchored = []
         for index, item in enumerate(world.objects):
             is_grounded = underside(item) <= TOLERANCE + 1e-6
-            # Loose objects are the stability check's, and an imported map does not say how its objects are founded.
+            # The stability check tests loose objects, and an imported map does not say how its objects are fixed.
             may_lean = not item.fixed or index < len(world.imported)
             stands = is_grounded and (may_lean or stands_upright(item.asset))
             if stands or (item.fixed and _is_on_a_ceiling(item, world.rooms)):
@@ -106,7 +106,7 @@ class _SupportGraph:
         return [points for holder, points in self.props.get(index, ()) if holder is None or holder in self.supported]
 
     def _attach(self, index: int, part_index: int, holder_index: int, holder_part_index: int) -> None:
-        """Record what one contact does for a fixed object: it holds it, props it, or does nothing."""
+        """Record whether one contact holds a fixed object, only props it, or does neither."""
         item, holder = self._objects[index], self._objects[holder_index]
         part, holder_part = item.asset.parts[part_index], holder.asset.parts[holder_part_index]
         holder_top = holder.position[2] + holder_part.top
@@ -201,7 +201,7 @@ def _has_level_foot(part: Part) -> bool:
 
 
 def _top_view(item: SceneObject, part: Part, above: float = -np.inf) -> shapely.Geometry:
-    """The outline of what a part of an object has above a height in the world."""
+    """The top-down outline of the portion of a part that lies above a height in the world's frame."""
     ring = part_outline(part, low=above - item.position[2])
     return shapely.Polygon() if ring is None else shapely.polygons(to_world(item, ring))
 
@@ -217,7 +217,7 @@ def _is_on_a_ceiling(item: SceneObject, rooms: Sequence[Room]) -> bool:
 
 
 def _explain(context: CheckContext, graph: _SupportGraph, index: int) -> str:
-    """Why an object is not supported, and the smallest change that would mend it."""
+    """Why an object is not supported, and the smallest change that would fix it."""
     item = context.world.objects[index]
     if item.fixed and (message := _explain_attachment(context, graph, index)):
         return message
@@ -251,7 +251,7 @@ def _explain_attachment(context: CheckContext, graph: _SupportGraph, index: int)
 
 
 def _explain_gap(context: CheckContext, graph: _SupportGraph, index: int, drop: float) -> str | None:
-    """The gap from a fixed object to the nearest thing that could hold it. None if that is no less than its drop."""
+    """Describe the gap from a fixed object to the nearest thing that could hold it. None unless it is under `drop`."""
     objects = context.world.objects
     item = objects[index]
     nearest = None
@@ -291,7 +291,7 @@ def _surface_under(context: CheckContext, index: int) -> tuple[float, str]:
             break
         if not base.intersects(_top_view(other, part, low)) or base.intersects(_top_view(other, part, max_height)):
             continue
-        # A slope may be lower under the object than at its top.
+        # A slope may be lower under the object than at its top, so bisect for the height there.
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
             if base.intersects(_top_view(other, part, middle)):

@@ -23,11 +23,11 @@ from simgen.world.ground import Hazard
 from simgen.world.navigation import Body
 from simgen.world.world import Door, SceneObject, World
 
-# Free space lies a radius from what bounds it, give or take the chords that stand for arcs.
+# In metres. Free space ends one body radius from an obstacle, up to the error of approximating arcs by chords.
 _CHORD_ERROR = 0.01
 _PAST_A_DOOR = 1.0
-"""A body that is this many metres, and its own radius, from a doorway has got through it."""
-# Short of that, it has got through if it reaches this share of a room's free floor, or outside rooms this many m².
+"""A body has passed a door once its centre is this many metres plus its radius from the doorway."""
+# In a smaller space, it is enough to reach this share of a room's free floor, or this many m² outside rooms.
 _MIN_ROOM_SHARE = 0.5
 _MIN_ENCLOSURE_AREA = 1.0
 
@@ -37,8 +37,8 @@ class Barrier:
     """The obstacles that are in the way, with the likeliest culprit first.
 
     Attributes:
-        at: A point to look at.
-        gap: The widest way past it, in metres. 0 if there is nothing like one.
+        at: The position that the finding points to.
+        gap: The width of the widest gap in the barrier, in metres. 0 if no gap is over half the body's width.
         climb: If the culprit is a slope or a step, why it stops the robot.
     """
 
@@ -57,7 +57,7 @@ class Barrier:
 
     @property
     def is_deliberate(self) -> bool:
-        """Whether it is walls and hazards alone, with no gap."""
+        """Whether the barrier is only walls and hazards, with no gap."""
         return not self.gap and all(map(is_boundary, self.objects))
 
     def remedy(self, body: Body) -> str:
@@ -101,7 +101,7 @@ def _hangs_low(item: Obstacle, body: Body) -> bool:
 
 
 def _owners(space: FreeSpace, pieces: Ints) -> list[Obstacle]:
-    """The obstacles that some pieces belong to, each once."""
+    """The distinct obstacles that own the given indices into `space.pieces`."""
     return list({space.owners[index].id: space.owners[index] for index in pieces}.values())
 
 
@@ -118,13 +118,13 @@ def bordering_obstacles(space: FreeSpace, region: shapely.Geometry) -> list[Obst
 def barrier_between(space: FreeSpace, terrain: Terrain, here: shapely.Geometry, there: shapely.Geometry) -> Barrier:
     """The objects that can be touched from both of two regions, or else those at the narrowest divide between them.
 
-    Any link of a chain of objects could be moved. So the blame goes to slopes and steps, then to furniture, then to
-    hazards, and last to walls. Among those it goes to what hangs low, then to the sides of any gap that is nearly wide
-    enough, and then to the latest line.
+    Moving any object of the chain could open the way, so the blame is ranked: slopes and steps, then furniture, then
+    hazards, and last walls. Ties go to objects that hang low, then to objects beside a gap that is nearly wide enough,
+    and then to the latest line of the program.
     """
-    beyond = {item.id for item in bordering_obstacles(space, there)}
+    far_side_ids = {item.id for item in bordering_obstacles(space, there)}
     divide = shapely.shortest_line(here, there)
-    chain = [item for item in bordering_obstacles(space, here) if item.id in beyond]
+    chain = [item for item in bordering_obstacles(space, here) if item.id in far_side_ids]
     chain = chain or obstacles_near(space, divide, space.radius)
     gaps = list(_narrow_gaps(space, chain))
     beside_a_gap = {name for gap in gaps for name in gap.sides}
@@ -153,7 +153,7 @@ def _rounded_centre(shape: shapely.Geometry) -> Vec2:
 
 
 def _narrow_gaps(space: FreeSpace, obstacles: Sequence[Obstacle]) -> Iterator[_Gap]:
-    """Gaps of over half the body's width between two obstacles, or one and the ground's edge. The widest come first."""
+    """Gaps between two obstacles, or an obstacle and the ground's edge, of half to one body width. Widest first."""
     pieces: dict[str, list[shapely.Polygon]] = {item.id: [] for item in obstacles}
     for owner, piece in zip(space.owners, space.pieces, strict=True):
         if owner.id in pieces:
@@ -201,7 +201,7 @@ class BlockedDoor:
 
 
 def blocked_doors(world: World, space: FreeSpace) -> Iterator[Door]:
-    """The doors that the body cannot pass. A closed door is not meant to be, nor is one that leads off the ground."""
+    """The doors that the body cannot pass, other than closed doors and doors that lead off the ground."""
     for door in world.doors:
         doorway = _Doorway(door, world)
         is_on_the_ground = space.ground.covers(doorway.centre_line(2 * space.radius + 0.1))
@@ -225,7 +225,7 @@ class _Doorway:
         self._half_width = door.width / 2
 
     def centre_line(self, length: float) -> shapely.LineString:
-        """The straight way through the middle, for `length` metres on each side."""
+        """The line through the door's centre at right angles to the wall, for `length` metres on each side."""
         return shapely.linestrings(self._to_world((0, -length), (0, length)))
 
     def is_passable(self, regions: Sequence[shapely.Polygon]) -> bool:
@@ -240,7 +240,7 @@ class _Doorway:
         )
 
     def barrier(self, space: FreeSpace, terrain: Terrain) -> Barrier:
-        """The obstacles that block it, found by removing those nearby and testing it again."""
+        """The obstacles that block the door, found by removing nearby obstacles and testing the door again."""
         door = self._door
         near = np.flatnonzero(shapely.dwithin(space.pieces, self._floor(-1).union(self._floor(1)), 2 * space.radius))
         obstacles = _owners(space, near)
@@ -264,7 +264,7 @@ class _Doorway:
         return Barrier(blamed, door.centre, gap, terrain.explain_climb(blamed[0]) if blamed else None)
 
     def _suspects(self, space: FreeSpace, pieces: Ints) -> list[Obstacle]:
-        """The owners of some pieces, but for the door's own wall. Furniture straight ahead and close comes first."""
+        """The obstacles that own the `pieces`, except the door's own wall. Furniture close ahead comes first."""
         ahead = self._rectangle(self._half_width, -self._depth, self._depth)
         centre = shapely.Point(self._door.centre)
         ranks: dict[str, tuple[bool, bool, float]] = {}
@@ -278,7 +278,7 @@ class _Doorway:
     def _leads_on(
         self, crossing: shapely.Geometry, region: shapely.Polygon, side: int, regions: Sequence[shapely.Polygon]
     ) -> bool:
-        """Whether a body on the threshold can get well away on one side, or into most of a small room there."""
+        """Whether a body on the threshold can get clear of the door on one side, or into most of a small room there."""
         parts = shapely.get_parts(region.intersection(self._floor(side)))
         reached = shapely.union_all(parts[shapely.dwithin(parts, crossing, 1e-6)])
         along, through = np.abs((shapely.get_coordinates(reached) - self._door.centre) @ self._axes.T).T
@@ -304,15 +304,17 @@ class _Doorway:
     def _floor(self, side: int) -> shapely.Polygon:
         return self._rectangle(self._half_width + self._depth, 0.0, side * self._depth)
 
-    def _rectangle(self, half: float, near: float, far: float) -> shapely.Polygon:
-        return shapely.polygons(self._to_world((-half, near), (half, near), (half, far), (-half, far)))
+    def _rectangle(self, half_width: float, near: float, far: float) -> shapely.Polygon:
+        return shapely.polygons(
+            self._to_world((-half_width, near), (half_width, near), (half_width, far), (-half_width, far))
+        )
 
     def _to_world(self, *points: Vec2) -> Floats:
         return np.asarray(np.array(points) @ self._axes + self._door.centre)
 
 
 def _minimal_removal(suspects: list[Obstacle], is_enough: Callable[[Sequence[Obstacle]], bool]) -> list[Obstacle]:
-    """The first suspects of which it is enough to remove any one, or else a minimal set that must all be removed."""
+    """The leading suspects whose removal alone is enough, or else a minimal set that must be removed together."""
     if singles := [item for item in suspects[: 2 * MAX_NAMED] if is_enough([item])]:
         return singles
     count = next(count for count in range(len(suspects) + 1) if is_enough(suspects[:count]))

@@ -1,4 +1,4 @@
-"""The entry of the `navigation` check, and its tests of episodes. Episodes are sampled if a world has none."""
+"""The entry point of the `navigation` check, and its tests of episodes. Episodes are sampled if a world has none."""
 
 import math
 from dataclasses import replace
@@ -51,7 +51,7 @@ def _nowhere_to_stand(space: FreeSpace) -> Finding:
 
 
 def _measure_episodes(context: CheckContext) -> list[Finding]:
-    """Put the world's episodes into the context with their lengths, and return why any cannot be played."""
+    """Store the world's episodes in the context with their lengths, and return a finding for each unplayable one."""
     given = context.world.episodes
     episodes = []
     failures = []
@@ -108,7 +108,7 @@ def measure_episode(episode: Episode, context: CheckContext) -> tuple[Episode, F
 
 
 def _sample_episodes(context: CheckContext, reachable: shapely.Geometry) -> tuple[Episode, ...]:
-    """Episodes in the main region of the reachable floor, with room to spare. There may be fewer than are wanted."""
+    """Sample episodes in the main region of the reachable floor, keeping a margin. It may find too few."""
     world = context.world
     regions = [
         region for region in context.space.regions_with_margin if reachable.contains(region.representative_point())

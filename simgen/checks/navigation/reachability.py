@@ -28,15 +28,15 @@ _MIN_ROOM_SHARE = 0.5
 _LARGE_SHARE = 0.05
 _LARGE_LIMITS = (4.0, 100.0)
 _MIN_REPORTED_AREA = 2.0
-# The inside of one object is worth a warning from this size on: it is a pen or a court, and no bath.
+# The inside of a single object gets a warning from this area on, where it is a pen or a court rather than a bath.
 _MIN_REPORTED_HOLLOW = 25.0
 _MAX_ISLANDS = 8
-# A region that comes within this many metres of a blocked door is put down to that door.
+# A region that comes within this many metres of a blocked door is attributed to that door.
 _BEHIND_A_DOOR = 2.0
 
 
 def main_region(world: World, regions: Sequence[shapely.Polygon]) -> shapely.Polygon:
-    """Of some regions, largest first, the first of those that take in the most rooms."""
+    """The region that covers the most rooms. `regions` are sorted largest first, so the largest wins a tie."""
     if not world.rooms or len(regions) == 1:
         return regions[0]
     areas = _overlap_areas(regions, world.rooms)
@@ -45,14 +45,14 @@ def main_region(world: World, regions: Sequence[shapely.Polygon]) -> shapely.Pol
 
 
 def large_area(space: FreeSpace) -> float:
-    """The area, in m², from which floor that is out of reach counts as large."""
+    """The threshold, in m², from which unreachable floor counts as large."""
     return float(np.clip(_LARGE_SHARE * sum(region.area for region in space.regions), *_LARGE_LIMITS))
 
 
 class Reachability:
-    """The regions of a world's free space, divided into the reachable `area` and the islands.
+    """The regions of a world's free space, divided into the reachable `area` and the unreachable "islands".
 
-    The reachable regions are those with a start that the program gave, or else the main region.
+    The reachable regions are those that contain an episode start given by the program, or else the main region.
     """
 
     def __init__(self, world: World, space: FreeSpace, terrain: Terrain) -> None:
@@ -83,7 +83,10 @@ class Reachability:
         yield from self._island_findings(islands, [each.door for each in blocked])
 
     def _unreachable_rooms(self) -> dict[shapely.Geometry, list[Room]]:
-        """The rooms that are mostly out of reach, by the island that has most of each, or else by its own floor."""
+        """The mostly unreachable rooms, grouped by the island that covers most of each.
+
+        A room that overlaps no island is keyed by its own outline.
+        """
         rooms = self._world.rooms
         reached_areas = _overlap_areas(self._reachable, rooms).sum(axis=0)
         island_areas = _overlap_areas(self._islands, rooms)
@@ -91,7 +94,7 @@ class Reachability:
         for room, reached, cut_off in zip(rooms, reached_areas, island_areas.T, strict=True):
             if _is_mostly_reached(reached, cut_off):
                 continue
-            # The inside of a bath is no floor to reach. That test is slow, so it comes second.
+            # The inside of a bath need not be reachable. That test is slow, so it comes second.
             cut_off[[index for index in np.flatnonzero(cut_off) if self._is_hollow(self._islands[index])]] = 0.0
             if not _is_mostly_reached(reached, cut_off):
                 island = self._islands[cut_off.argmax()] if cut_off.any() else shapely.Polygon(room.outline)
@@ -155,7 +158,7 @@ class Reachability:
                 return
 
     def _is_excused(self, island: shapely.Polygon, barrier: Barrier) -> bool:
-        """Whether an island is walled in on purpose, is cut off by an imported map, or is spare ground round rooms."""
+        """Whether an island is walled in on purpose, is cut off by an imported map, or is spare ground around rooms."""
         imported = {item.id for item in self._world.imported}
         if barrier.is_deliberate or (imported and imported.issuperset(barrier.names)):
             return True

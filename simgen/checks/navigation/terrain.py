@@ -52,8 +52,8 @@ class _Tread:
 class Terrain:
     """The surfaces of a world's objects that are meant as ground.
 
-    Those are the ones that a person could walk up to, by steps of up to 35 cm and slopes of up to 45 degrees; those of
-    objects whose name ends in a word for ground, such as "ramp"; and those on which furniture of 15 kg or more stands.
+    A surface is ground if a person could walk up to it, by steps of up to 35 cm and slopes of up to 45 degrees; if its
+    object's name ends in a word for ground, such as "ramp"; or if furniture of 15 kg or more stands on it.
     Built-in assets and imported objects are never ground.
     """
 
@@ -67,7 +67,7 @@ class Terrain:
         return not isinstance(item, Hazard) and item.id in self._ground_ids
 
     def explain_climb(self, item: Obstacle) -> str | None:
-        """Why the robot cannot drive over ground or a low step, with a remedy. None for any other obstacle."""
+        """Why the robot cannot drive over raised ground or a low step, with a remedy. None for any other obstacle."""
         if isinstance(item, Hazard):
             return None
         top = top_of(item)
@@ -107,8 +107,8 @@ class Terrain:
 
     @cached_property
     def _candidates(self) -> list[SceneObject]:
-        own = self._world.objects[len(self._world.imported) :]
-        return [item for item in own if not item.is_wall and item.category not in self._built_in]
+        program_objects = self._world.objects[len(self._world.imported) :]
+        return [item for item in program_objects if not item.is_wall and item.category not in self._built_in]
 
     @cached_property
     def _patches(self) -> list[list[_Tread]]:
@@ -155,20 +155,20 @@ class Terrain:
         return [item for item in raised if item.category in furniture]
 
     def _with_headroom(self, tread: _Tread) -> _Tread | None:
-        """What is left of a tread beside the things that stand on it or hang over it. None if that is no foothold."""
+        """The part of a tread that no object stands on or hangs over. None if too little is left to stand on."""
         low = tread.high + _MAX_CRACK
         high = tread.high + self.body.height
         near = (self._world.objects[index] for index in self._footprints.query(tread.area, "intersects"))
         is_level = tread.high - tread.low < 1e-6
         # The rest of a slope rises beside each of its faces, and covers none of them.
-        over = [item for item in near if is_level or item is not tread.owner]
-        covers = [shapely.polygons(ring) for item in over for ring in silhouette(item, low, high)]
+        overhead = [item for item in near if is_level or item is not tread.owner]
+        covers = [shapely.polygons(ring) for item in overhead for ring in silhouette(item, low, high)]
         if not covers:
             return tread
-        left = tread.area.difference(shapely.union_all(covers))
-        if left.area < 0.9 * tread.area.area and left.buffer(-_MIN_TREAD_DEPTH / 2).is_empty:
+        uncovered = tread.area.difference(shapely.union_all(covers))
+        if uncovered.area < 0.9 * tread.area.area and uncovered.buffer(-_MIN_TREAD_DEPTH / 2).is_empty:
             return None
-        return _Tread(tread.owner, left, tread.low, tread.high)
+        return _Tread(tread.owner, uncovered, tread.low, tread.high)
 
     @cached_property
     def _footprints(self) -> shapely.STRtree:

@@ -45,7 +45,7 @@ def mismatch(
 
 
 def object_counts(expected: Expectation) -> list[ExpectedCount]:
-    """All that an expectation says of the numbers of objects, with each exact number as a `ExpectedCount`."""
+    """Every object count of an expectation, with each exact number converted to an `ExpectedCount`."""
     return [*(ExpectedCount(name, number, number) for name, number in expected.objects.items()), *expected.counts]
 
 
@@ -74,7 +74,7 @@ def _format_value(value: object) -> str:
 
 
 def _total(count: ExpectedCount) -> int:
-    """The least number that a count asks for, over all its rooms."""
+    """The minimum number of objects that a count asks for, summed over its rooms."""
     return count.least * max(1, count.rooms)
 
 
@@ -83,15 +83,15 @@ def _per_room(total: int, count: ExpectedCount) -> int:
 
 
 class FixWriter:
-    """A writer of scene code that would meet one part of an expectation. Nothing shows that its lines fit together."""
+    """A writer of scene code that would meet one part of an expectation. Its lines are not tested together."""
 
-    def __init__(self, geometry: TopDownView, expected: Expectation) -> None:
-        self._geometry = geometry
+    def __init__(self, view: TopDownView, expected: Expectation) -> None:
+        self._view = view
         self._expected = expected
         self._counts = object_counts(expected)
 
     def objects(self, name: str) -> str | None:
-        """The lines that would place all of a category as asked, in place of those that place it now."""
+        """The lines that would place every object of a category as asked, to replace the lines that do so now."""
         if load_catalogue().find(name) is None:
             return None
         counts = [count for count in self._counts if count.name == name]
@@ -109,13 +109,13 @@ class FixWriter:
             count = min(counts, key=lambda count: abs(unplaced[count] - total), default=ExpectedCount(name, 0))
             unplaced[count] = unplaced.get(count, 0) - total
             related_lines.append(format_call("place", name, **self._placing_arguments(placing, count), **sizes))
-            if placing.other == "path" and not self._geometry.regions("path"):
+            if placing.other == "path" and not self._view.regions("path"):
                 first_lines.append("paths()")
         for count in counts:
             if unplaced[count] > 0:
                 number = _per_room(unplaced[count], count)
                 first_lines.append(format_call("place", name, **self._space_arguments(count), count=number, **sizes))
-                if count.within == "outside" and self._geometry.floors:
+                if count.within == "outside" and self._view.floors:
                     first_lines.append(self.floor_plan())
         return "\n".join([*first_lines, *related_lines, *self._furnish_lines(name)]) or None
 
@@ -132,7 +132,7 @@ class FixWriter:
         return format_call("floor_plan", *arguments)
 
     def door(self, *kinds: str) -> str:
-        ids = [next((room.id for room in self._geometry.rooms(kind)), f"{kind}_1") for kind in kinds]
+        ids = [next((room.id for room in self._view.rooms(kind)), f"{kind}_1") for kind in kinds]
         return format_call("door", *ids)
 
     def style(self) -> str:
@@ -142,12 +142,12 @@ class FixWriter:
             name = min(TIMES, key=lambda name: abs((TIMES[name] - middle + 12) % 24 - 12))
             options["time"] = name if is_within_hours(TIMES[name], hours) else middle
         if self._expected.fog:
-            _, most = self._expected.fog
-            if most == 0:
+            _, max_fog = self._expected.fog
+            if max_fog == 0:
                 options["fog"] = "none"
             else:
-                options["fog"] = "light" if most < 1 else "thick"
-        if ground := self._geometry.world.ambience.ground:
+                options["fog"] = "light" if max_fog < 1 else "thick"
+        if ground := self._view.world.ambience.ground:
             options["ground"] = ground.material
         return format_call("style", **options)
 
@@ -158,11 +158,11 @@ class FixWriter:
             return {**self._space_arguments(count), **_PLACE_ARGUMENTS[relation], "count": _per_room(number, count)}
         if relation == "along":
             return {"along": placing.other, "count": number}
-        anchors = self._geometry.objects(placing.other)
+        anchors = self._view.objects(placing.other)
         anchor = anchors[0].category if anchors else placing.other
         anchor_count = 1 if placing.other == placing.name else self._number_of(placing.other)
         if not placing.each and anchor_count > 1:
-            # A category as the anchor places `count` by each of its objects, and an id only by that one.
+            # place() adds `count` by every object of an anchor category, but by only one object for an anchor id.
             if anchors and number % anchor_count:
                 anchor = anchors[0].id
             else:
@@ -175,10 +175,10 @@ class FixWriter:
         return sum(_total(count) for count in self._counts if count.name == name) or 1
 
     def _space_arguments(self, count: ExpectedCount) -> dict[str, object]:
-        """`room=` places as many in each room of a kind, and `within=` spreads them over all."""
-        if count.within is None or (count.within == "outside" and not self._geometry.floors):
+        """The `room=` or `within=` argument. `room=` puts the count in each room, `within=` spreads it over all."""
+        if count.within is None or (count.within == "outside" and not self._view.floors):
             return {}
-        rooms = self._geometry.rooms(count.within)
+        rooms = self._view.rooms(count.within)
         asked = sum(each.least for each in room_counts(self._expected) if each.name == count.within)
         room_count = max(len(rooms), asked)
         is_for_each_room = room_count == 1 or 0 < room_count <= count.rooms
@@ -193,10 +193,10 @@ class FixWriter:
         return {keywords[each.what]: each.value for each in dimensions}
 
     def _furnish_lines(self, name: str) -> list[str]:
-        """If `furnish` brought some of a category, the call that would leave out all that the request has counted."""
-        world = self._geometry.world
+        """If `furnish` placed objects of a category, a call that omits it and every category with a maximum count."""
+        world = self._view.world
         source = world.origin.program.split("\n") if isinstance(world.origin, ProgramOrigin) else []
-        lines = {item.line for item in self._geometry.objects(name)}
+        lines = {item.line for item in self._view.objects(name)}
         if not any("furnish(" in text for number, text in enumerate(source, 1) if number in lines):
             return []
         counted = [name, *(count.name for count in self._counts if count.most is not None)]

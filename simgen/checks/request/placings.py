@@ -1,6 +1,6 @@
 """The part of the `request` check for where objects stand: against a wall, on a table, facing the sofa.
 
-Each relation has a measure of how far an object is from it, and a limit that allows any fair reading of the words.
+Each relation has a measure of how far an object is from meeting it, and a limit loose enough for any fair reading.
 """
 
 import math
@@ -26,7 +26,7 @@ _PARTNERS_MEASURED = 12
 
 
 class _Rule(NamedTuple):
-    """A relation's `limit`, and its words: as `asked` for, as `found` with a value and a partner, and as a `remedy`."""
+    """A relation's `limit`, and the phrases for its finding: what was `asked`, what was `found`, and the `remedy`."""
 
     asked: str
     limit: float
@@ -35,70 +35,70 @@ class _Rule(NamedTuple):
 
 
 class _Measurement(NamedTuple):
-    """The `value` of a relation's measure for an `item`, and the `partner` with which it is least."""
+    """The `value` of a relation's measure for an `item`, and the `partner` that minimises it."""
 
     value: float
     item: SceneObject
     partner: SceneObject | None = None
 
 
-def _gap(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
+def _gap(view: TopDownView, item: SceneObject, other: SceneObject) -> float:
     """The distance between two objects' bases. Objects in different rooms are not near each other at all."""
-    if geometry.room_of(item) != geometry.room_of(other):
+    if view.room_of(item) != view.room_of(other):
         return math.inf
-    return float(geometry.base(item).distance(geometry.base(other)))
+    return float(view.base(item).distance(view.base(other)))
 
 
-def _distance_from_top(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
+def _distance_from_top(view: TopDownView, item: SceneObject, other: SceneObject) -> float:
     if underside(item) <= underside(other) + 0.01:
         vertical = other.asset.size[2]
     else:
         vertical = min(abs(underside(item) - other.position[2] - part.top) for part in other.asset.parts)
-    return math.hypot(vertical, geometry.base(other).distance(geometry.base(item).centroid))
+    return math.hypot(vertical, view.base(other).distance(view.base(item).centroid))
 
 
-def _distance_from_above(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
-    return math.hypot(_gap(geometry, item, other), max(0.0, top_of(other) - underside(item)))
+def _distance_from_above(view: TopDownView, item: SceneObject, other: SceneObject) -> float:
+    return math.hypot(_gap(view, item, other), max(0.0, top_of(other) - underside(item)))
 
 
-def _angle_to_face(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
-    """The degrees by which an object would have to turn for its front to point at some of another."""
-    if _gap(geometry, item, other) > _MAX_RANGE:
+def _angle_to_face(view: TopDownView, item: SceneObject, other: SceneObject) -> float:
+    """The angle in degrees by which an object must turn for its front to point at any part of another."""
+    if _gap(view, item, other) > _MAX_RANGE:
         return math.inf
     ahead = shapely.LineString(to_world(item, np.array([(0, 0), (4 * _MAX_RANGE, 0)])))
-    if ahead.intersects(geometry.base(other)):
+    if ahead.intersects(view.base(other)):
         return 0.0
-    x, y = (shapely.get_coordinates(geometry.base(other)) - item.position[:2]).T
+    x, y = (shapely.get_coordinates(view.base(other)) - item.position[:2]).T
     return float(np.abs((np.degrees(np.arctan2(y, x)) - item.yaw + 180) % 360 - 180).min())
 
 
-def _distance_from_row(geometry: TopDownView, item: SceneObject, other: SceneObject) -> float:
-    """How far another object that is square to this one lies from the nearer of its two axes."""
-    if abs((item.yaw - other.yaw + 45) % 90 - 45) > 5 or _gap(geometry, item, other) > _MAX_RANGE:
+def _distance_from_row(view: TopDownView, item: SceneObject, other: SceneObject) -> float:
+    """The distance of `other` from the nearer of `item`'s two axes. Infinite unless they are aligned and in range."""
+    if abs((item.yaw - other.yaw + 45) % 90 - 45) > 5 or _gap(view, item, other) > _MAX_RANGE:
         return math.inf
     x, y = np.subtract(other.position[:2], item.position[:2])
     cos, sin = cos_sin(item.yaw)
     return float(min(abs(x * cos + y * sin), abs(y * cos - x * sin)))
 
 
-def _distance_from_wall(geometry: TopDownView, item: SceneObject) -> float:
-    return float(geometry.walls.distance(rectangle_polygon(item)))
+def _distance_from_wall(view: TopDownView, item: SceneObject) -> float:
+    return float(view.walls.distance(rectangle_polygon(item)))
 
 
-def _distance_from_corner(geometry: TopDownView, item: SceneObject) -> float:
-    """Only convex corners count: one that juts into the room is not one that anything stands in."""
-    ring = shapely.get_coordinates(shapely.orient_polygons(geometry.space_of(item)).exterior)[:-1]
+def _distance_from_corner(view: TopDownView, item: SceneObject) -> float:
+    """The distance to the nearest convex corner. Nothing stands "in" a corner that juts into the room."""
+    ring = shapely.get_coordinates(shapely.orient_polygons(view.space_of(item)).exterior)[:-1]
     before = ring - np.roll(ring, 1, axis=0)
     after = np.roll(ring, -1, axis=0) - ring
     corners = ring[before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0] > 1e-9]
     return float(shapely.multipoints(corners).distance(rectangle_polygon(item)))
 
 
-def _distance_from_middle(geometry: TopDownView, item: SceneObject) -> float:
-    """As a share of the width of its room, or of a region that it stands in, such as a plaza."""
-    base = geometry.base(item)
-    regions = [shapely.Polygon(region.outline) for region in geometry.world.regions if region.kind != "rug"]
-    spaces = [geometry.space_of(item), *(region for region in regions if region.covers(base))]
+def _distance_from_middle(view: TopDownView, item: SceneObject) -> float:
+    """The distance from the middle of the object's room or region, as a share of the square root of that area."""
+    base = view.base(item)
+    regions = [shapely.Polygon(region.outline) for region in view.world.regions if region.kind != "rug"]
+    spaces = [view.space_of(item), *(region for region in regions if region.covers(base))]
     return min(float(space.centroid.distance(base.centroid)) / math.sqrt(space.area) for space in spaces)
 
 
@@ -131,39 +131,39 @@ _RULES = {
 }
 
 
-def check_placings(geometry: TopDownView, expected: Expectation) -> Iterator[Finding]:
-    fixes = FixWriter(geometry, expected)
+def check_placings(view: TopDownView, expected: Expectation) -> Iterator[Finding]:
+    fixes = FixWriter(view, expected)
     for placing in expected.placings:
-        items = geometry.objects(placing.name)
-        partners = geometry.objects(placing.other or placing.name)
+        items = view.objects(placing.name)
+        partners = view.objects(placing.other or placing.name)
         groups = [[partner] for partner in partners] if placing.each and partners else [partners]
         for group in groups:
-            if finding := _judge(geometry, placing, items, group):
+            if finding := _judge(view, placing, items, group):
                 adds = all(item.line != finding.line for item in items)
                 yield replace(finding, adds=adds, fix=fixes.objects(placing.name))
 
 
 def _judge(
-    geometry: TopDownView, placing: ExpectedPlacement, items: list[SceneObject], partners: list[SceneObject]
+    view: TopDownView, placing: ExpectedPlacement, items: list[SceneObject], partners: list[SceneObject]
 ) -> Finding | None:
     """A finding unless enough of the `items` stand as asked, each with any of the `partners`."""
     rule = _RULES.get(placing.relation, _RULES["along"])
-    measured = sorted((_measure(geometry, placing, item, partners) for item in items), key=lambda each: each.value)
-    good = [each.item for each in measured if each.value <= rule.limit]
+    measured = sorted((_measure(view, placing, item, partners) for item in items), key=lambda each: each.value)
+    passing = [each.item for each in measured if each.value <= rule.limit]
     asked = f"{placing.count} of {placing.name} {rule.asked}"
     if placing.other is not None:
         asked += f" {'each' if placing.each else 'the'} {placing.other}"
-    if len(good) >= placing.count:
-        if placing.relation == "around" and len(partners) == 1 and len(good) > 2:
-            ring = shapely.convex_hull(shapely.multipoints([item.position[:2] for item in good]))
-            if not ring.intersects(geometry.base(partners[0])):
-                found = f"all {len(good)} stand to one side of {partners[0].id}"
-                return mismatch(asked, found, "Place them with around=", [partners[0], *good])
+    if len(passing) >= placing.count:
+        if placing.relation == "around" and len(partners) == 1 and len(passing) > 2:
+            ring = shapely.convex_hull(shapely.multipoints([item.position[:2] for item in passing]))
+            if not ring.intersects(view.base(partners[0])):
+                found = f"all {len(passing)} stand to one side of {partners[0].id}"
+                return mismatch(asked, found, "Place them with around=", [partners[0], *passing])
         return None
-    found = f"{partners[0].id if placing.each and partners else 'the world'} has {len(good)}"
-    misses = measured[len(good) : placing.count]
+    found = f"{partners[0].id if placing.each and partners else 'the world'} has {len(passing)}"
+    misses = measured[len(passing) : placing.count]
     if not misses:
-        return mismatch(asked, found, f"Add {placing.count - len(good)} with {rule.remedy}", good or partners)
+        return mismatch(asked, found, f"Add {placing.count - len(passing)} with {rule.remedy}", passing or partners)
     value, item, partner = misses[0]
     detail = "has none in sight"
     if value < math.inf:
@@ -175,15 +175,15 @@ def _judge(
 
 
 def _measure(
-    geometry: TopDownView, placing: ExpectedPlacement, item: SceneObject, partners: list[SceneObject]
+    view: TopDownView, placing: ExpectedPlacement, item: SceneObject, partners: list[SceneObject]
 ) -> _Measurement:
     if placing.relation in _SINGLE_MEASURES:
-        return _Measurement(_SINGLE_MEASURES[placing.relation](geometry, item), item)
+        return _Measurement(_SINGLE_MEASURES[placing.relation](view, item), item)
     if placing.relation not in _PAIR_MEASURES:
-        distances = shapely.distance(geometry.regions(placing.other), geometry.base(item))
+        distances = shapely.distance(view.regions(placing.other), view.base(item))
         return _Measurement(float(distances.min(initial=math.inf)), item)
     measure = _PAIR_MEASURES[placing.relation]
     others = [other for other in partners if other is not item]
     others.sort(key=lambda other: math.dist(item.position, other.position))
-    options = (_Measurement(measure(geometry, item, other), item, other) for other in others[:_PARTNERS_MEASURED])
+    options = (_Measurement(measure(view, item, other), item, other) for other in others[:_PARTNERS_MEASURED])
     return min(options, key=lambda option: option.value, default=_Measurement(math.inf, item))

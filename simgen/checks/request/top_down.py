@@ -13,13 +13,13 @@ from simgen.world.outlines import silhouette
 from simgen.world.world import Room, SceneObject, World
 
 _BASE_HEIGHT = 1.7
-"""A tree stands where its trunk does, so only this much of an object's height counts, in metres."""
+"""A tree stands where its trunk does, so only the lowest part of an object counts. This is its height in metres."""
 
 
 class TopDownView:
     """A world's objects, rooms and regions as plane shapes, looked up by category or kind.
 
-    `kin` gives, for a name, the glob patterns of the other categories that count as it.
+    `kin` gives, for a name, the glob patterns of the other categories that also match that name.
     """
 
     def __init__(self, world: World, kin: Mapping[str, Sequence[str]] | None = None) -> None:
