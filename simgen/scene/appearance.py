@@ -70,7 +70,7 @@ def garden_regions(scene: SceneSpec, building: Building, seed: int) -> dict[str,
 
 
 def build_regions(specs: dict[str, RegionSpec], building: Building, objects: list[SceneObject]) -> tuple[Region, ...]:
-    """The regions that are drawn, clipped to the ground. One that falls into pieces gives a region for each."""
+    """The visible regions, clipped to the ground. A shape that falls into pieces gives one region for each piece."""
     ground = shapely.box(0, 0, *building.ground)
     regions = []
     for spec in specs.values():
@@ -89,7 +89,7 @@ def build_regions(specs: dict[str, RegionSpec], building: Building, objects: lis
 
 
 def region_shape(spec: RegionSpec, building: Building, objects: list[SceneObject]) -> shapely.Geometry:
-    """A region's own shape, or else a rug under its object and each copy of that."""
+    """A region's own shape or, for a region `under` an object, a rug under that object and each of its copies."""
     if spec.under is None:
         return spec.shape
     copies = [item for item in objects if spec.under in (item.id, item.id.rpartition(".")[0])]

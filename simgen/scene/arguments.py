@@ -116,7 +116,7 @@ def rectangle(size: object, corner: object, min_side: float = MIN_SIZE) -> shape
 
 
 def interval(name: str, value: object, low: float, high: float) -> Vec2:
-    """(least, most), or one number that is both."""
+    """A range (least, most). A single number is taken as both ends."""
     if not isinstance(value, list | tuple):
         exact = number(name, value, low, high)
         return exact, exact

@@ -32,7 +32,7 @@ _ROOM_GROWTH = (1.12, 1.12, 1.12, 1.12, 1.5, 1.5)
 
 @dataclass(frozen=True)
 class Solution:
-    """A solved scene. `specs` has the spec of each of the `objects` but the walls."""
+    """A solved scene. `specs` has the spec of each of the `objects` except the walls."""
 
     building: Building
     objects: list[SceneObject]
@@ -51,8 +51,8 @@ def assemble(scene: SceneSpec, origin: ProgramOrigin, body: Body) -> World:
 def solve(scene: SceneSpec, seed: int, body: Body, deadline: float) -> Solution:
     """Lay out the rooms and place the objects, before a `deadline` on the clock of `time.monotonic`.
 
-    If a floor plan that the solver drew cannot be furnished, it draws another, with the crowded room a little larger
-    unless the program gave its area. A room that can grow gets a few more attempts, in which it grows faster.
+    If a sampled floor plan cannot be furnished, another is sampled, with the crowded room a little larger unless the
+    program gave its area. A room that can grow gets a few more attempts, in which it grows faster.
     """
     if scene.building is not None:
         return _solve_changes(scene, scene.building, seed, body, deadline)
@@ -80,7 +80,7 @@ def _room_to_grow(scene: SceneSpec, unplaced: ObjectSpec) -> RoomSpec | None:
 
 
 def _solve_changes(scene: SceneSpec, kept_building: Building, seed: int, body: Body, deadline: float) -> Solution:
-    """Solve a scene that has been kept. What was kept stays where it is, unless there is no other way."""
+    """Solve a scene after `keep()`. Kept objects stay where they are, unless there is no other solution."""
     building = extend_building(scene, kept_building, seed)
     scene = replace(scene, objects=dict(scene.objects))
     release_for_extension(scene.objects, kept_building, building)
@@ -97,7 +97,10 @@ def _solve_changes(scene: SceneSpec, kept_building: Building, seed: int, body: B
 def _place_objects(
     scene: SceneSpec, building: Building, seed: int, body: Body, deadline: float, reserve_fronts: bool = True
 ) -> Solution:
-    """Build the walls of one floor plan and furnish it. `reserve_fronts` keeps the floor before kept objects clear."""
+    """Build the walls of one floor plan and furnish it.
+
+    `reserve_fronts` keeps the floor in front of kept objects clear.
+    """
     if not all(0 < side <= MAX_EXTENT for side in building.ground):
         raise SceneError(f"The rooms must lie between 0 and {MAX_EXTENT:g} m in x and y. Move or shrink them.")
     walls, doors, windows = build_walls(scene, building, choose_wall_finish(scene, seed))
@@ -153,7 +156,7 @@ def _build_world(scene: SceneSpec, solution: Solution, origin: ProgramOrigin, bo
 
 
 def with_preferred_rooms(scene: SceneSpec) -> ObjectSpecs:
-    """A scene's objects, with `preferred_rooms` set for the unconstrained ones.
+    """A scene's object specs, with `preferred_rooms` set for every unconstrained spec.
 
     Furniture prefers the kinds of room that usually have it, and trees and vehicles prefer the outside.
     """

@@ -86,9 +86,9 @@ class BaseMap:
     Attributes:
         base: The record of the world that goes into the origin of each variation.
         size: The extent of the floor, in the solver's frame.
-        rooms: The floor of each room, in the solver's frame. It is smoothed, and drawn in from a noisy map's walls.
+        rooms: The floor of each room, in the solver's frame. It is smoothed, and inset from a noisy map's walls.
         other_floor: The rest of the floor that the body can reach, such as corridors, in the solver's frame.
-        passages: The narrow places between rooms and corridors, in the map's frame. The solver keeps all clear.
+        passages: The narrow places between rooms and corridors, in the map's frame. The solver keeps them clear.
         doors: The passages that become the world's doors, and which the navigation check therefore tests.
     """
 
@@ -109,7 +109,7 @@ def require_import_origin(origin: Origin) -> ImportOrigin:
 
 
 def inflate_body(body: Body) -> Body:
-    """A wider body. The solver keeps a way open only if it has room to spare, so it furnishes only where those lead."""
+    """A wider body. The solver keeps only passages with a margin open, so it furnishes only what this body reaches."""
     return replace(body, radius=min(body.radius + _BODY_INFLATION, 5))
 
 
@@ -149,9 +149,10 @@ def analyse_base_map(world: World, body: Body) -> BaseMap:
 
 
 def _dominant_wall_angle(floor: shapely.Geometry) -> float:
-    """The mean direction of a floor's edges modulo 90 degrees, in which long edges count most. Nearly 0 is 0."""
+    """The circular mean of a floor's edge directions modulo 90 degrees, weighted to long edges. Snaps to 0 if near."""
     edges = np.concatenate([np.diff(ring, axis=0) for ring in boundary_rings(polygons_of(floor))]) @ (1, 1j)
     weights = np.minimum(np.abs(edges), 8) ** 2
+    # Edges are complex numbers. Multiplying their angles by 4 makes directions 90 degrees apart coincide.
     degrees = math.degrees(np.angle((np.exp(4j * np.angle(edges)) * weights).sum())) / 4
     return 0.0 if abs(degrees) < 0.5 else round(degrees, 1)
 

@@ -44,7 +44,7 @@ def top_of(item: SceneObject) -> float:
 
 
 def rectangle_polygon(item: SceneObject) -> shapely.Polygon:
-    """The rectangle, turned with an object, that holds all of it as seen from above."""
+    """An object's oriented bounding rectangle, as seen from above."""
     return shapely.polygons(bounding_rectangle(item))
 
 

@@ -18,7 +18,7 @@ from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
 
 EDGE_BLOCK_SHARE = 0.7
-"""How shallow a block at the edge of the ground may be, as a share of the least side of a block."""
+"""How shallow a block at the edge of the ground may be, as a share of a block's minimum side."""
 
 _DASH_LENGTH = 2.5
 _DASH_PITCH = 6.0
@@ -52,7 +52,7 @@ class StreetBlock:
         return x0, y0, x1, y1
 
     def kerbs(self) -> list[Outline]:
-        """Its edges along roads, each with the block on its left."""
+        """The block's edges along roads, each directed with the block on its left."""
         x0, y0, x1, y1 = self.box
         edges = {
             270: ((x0, y0), (x1, y0)),
@@ -123,9 +123,11 @@ def plan_streets(
     queue = [StreetBlock((0.0, 0.0, *ground), ())]
     while queue:
         block = queue.pop(0)
-        longest = rng.uniform((min_side + max_side) / 2, max_side) if roads else 0.0
+        max_unsplit = rng.uniform((min_side + max_side) / 2, max_side) if roads else 0.0
         ranges = [_road_range(block, axis, min_side, width) for axis in (0, 1)]
-        axes = [axis for axis, (low, high) in enumerate(ranges) if _extent(block.box, axis) > longest and low <= high]
+        axes = [
+            axis for axis, (low, high) in enumerate(ranges) if _extent(block.box, axis) > max_unsplit and low <= high
+        ]
         if roads:
             # A new road must meet one that is there already.
             axes = [axis for axis in axes if any(_junctions(block, axis))]
@@ -146,7 +148,7 @@ def plan_streets(
 
 
 def _road_range(block: StreetBlock, axis: int, min_side: float, width: float) -> Vec2:
-    """The least and the greatest coordinate at which a road that splits a block along an axis can start."""
+    """The range of coordinates at which a road that splits a block along an axis can start."""
     low_margin = min_side if 90 * axis + 180 in block.fronts else EDGE_BLOCK_SHARE * min_side
     high_margin = min_side if 90 * axis in block.fronts else EDGE_BLOCK_SHARE * min_side
     return block.box[axis] + low_margin, block.box[axis + 2] - high_margin - width

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.world.origin import ParameterValue
 
 _MAX_VALUE = 1e15
@@ -54,17 +54,17 @@ class Parameter:
         """
         subject = f"The parameter {self.name!r}"
         if isinstance(self.default, str):
-            return check.choice(subject, value, self.choices) if self.choices else check.label(subject, value)
+            return validate.choice(subject, value, self.choices) if self.choices else validate.label(subject, value)
         if isinstance(self.default, bool):
             if isinstance(value, str):
                 value = _BOOLEANS.get(value.lower(), value)
-            return check.flag(subject, value)
+            return validate.flag(subject, value)
         if isinstance(value, str | numbers.Real) and not isinstance(value, bool):
             with suppress(ValueError, OverflowError):
                 value = float(value)
         low = -_MAX_VALUE if self.low is None else self.low
         high = _MAX_VALUE if self.high is None else self.high
-        check.number(subject, value, low, high)
+        validate.number(subject, value, low, high)
         assert isinstance(value, float)
         if isinstance(self.default, float):
             return value
@@ -79,17 +79,17 @@ class Parameter:
 def declare_parameter(name: object, default: object, low: object, high: object, choices: object) -> Parameter:
     """The parameter that the arguments of a `param()` call describe."""
     if not isinstance(default, bool | int | float | str):
-        raise InputError(f"default must be a number, a name, True or False, not {check.describe(default)}.")
+        raise InputError(f"default must be a number, a name, True or False, not {validate.describe(default)}.")
     if not isinstance(choices, list | tuple) or len(choices) > _MAX_CHOICES:
-        raise InputError(f"choices must be a list of names, not {check.describe(choices)}.")
+        raise InputError(f"choices must be a list of names, not {validate.describe(choices)}.")
     if choices and not isinstance(default, str):
         raise InputError("choices are for a parameter whose default is a name. Give a number low= and high=.")
     low = _bound("low", low)
     high = _bound("high", high)
     if type(default) is int and (isinstance(low, float) or isinstance(high, float)):
-        default = check.number("default", default)
-    names = tuple(check.label("Each choice", item) for item in choices)
-    parameter = Parameter(check.label("name", name), default, low, high, names)
+        default = validate.number("default", default)
+    names = tuple(validate.label("Each choice", item) for item in choices)
+    parameter = Parameter(validate.label("name", name), default, low, high, names)
     parameter.accept(default)
     return parameter
 
@@ -98,6 +98,6 @@ def _bound(name: str, value: object) -> float | None:
     """A bound as the program gave it: an integer stays one, and nothing is rounded."""
     if value is None:
         return None
-    check.number(name, value, -_MAX_VALUE, _MAX_VALUE)
+    validate.number(name, value, -_MAX_VALUE, _MAX_VALUE)
     assert isinstance(value, int | float)
     return value

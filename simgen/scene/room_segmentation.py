@@ -12,7 +12,7 @@ PILLAR_AREA = 0.8
 
 
 class Passage(NamedTuple):
-    """The narrowest place between two segments, in cells, and the direction `across` it in radians."""
+    """The narrowest place between two segments. Lengths are in cells, and the direction `across` is in radians."""
 
     x: float
     y: float
@@ -26,7 +26,7 @@ def segment_rooms(
     """Split the free cells of a grid where the floor narrows.
 
     Args:
-        free: Whether each cell is free. None on the border may be.
+        free: Whether each cell is free. No border cell may be free.
         cell: The side of a cell, in metres.
         min_width: A segment narrower than this, in metres, joins its neighbour.
         pillar_area: An obstacle with less area than this, in m², divides nothing.
@@ -53,7 +53,8 @@ def segment_rooms(
 
 @kernel
 def _watershed(clearance: Floats, order: Ints, stride: int, min_clearance: float, merge_ratio: float) -> Ints:
-    """Label the cells by union-find, in `order` of falling clearance. A label is the segment's clearest cell."""
+    """Label cells by union-find, in `order` of falling clearance. A label is the segment's cell of most clearance."""
+    # 0 means not yet visited. Cell 0 is on the border, so it is never free.
     parents = np.zeros(len(clearance), np.int64)
     for cell in order:
         parents[cell] = cell

@@ -67,7 +67,7 @@ def run_program(
 
     Args:
         program: Its source.
-        seed: The seed of its `random`, and of all that the scene calls draw.
+        seed: The seed of its `random`, and of all sampling in the scene calls.
         settings: Values for its parameters.
         skills: The skills that it may use.
         body: The robot's body, for which `keep()` solves. With None, the run ends at the first `keep()`.
@@ -131,8 +131,8 @@ def _open_session(seed: int, seconds: float) -> Iterator[monty.MontySession]:
 class _Host:
     """The host side of one run of a program, which answers the calls that come out of the sandbox.
 
-    Each skill that the program uses has a session of its own, so neither sees the other's names or draws from its
-    `random`. They share the deadline, the output and the count of calls.
+    Each skill that the program uses has a session of its own, so the program and its skills share no names and no
+    `random` state. They share the deadline, the output and the count of calls.
     """
 
     def __init__(self, inputs: _Inputs, output: monty.PrintCallback, solver: SolverSettings | None = None) -> None:
@@ -298,7 +298,7 @@ def _line_at_limit(program: str, inputs: _Inputs) -> int | None:
 
 
 class _LinePrinter(ast.NodeTransformer):
-    """A transformer that prints each statement's line first. All that is inside a `while` counts as the loop's line."""
+    """A transformer that prints each statement's line number before it. A `while` body reports the loop's line."""
 
     def visit(self, node: ast.AST) -> Any:
         if not isinstance(node, ast.While):

@@ -78,7 +78,7 @@ class RoomSpec:
 
 @dataclass(frozen=True)
 class OpeningSpec:
-    """A door or a window: between two `rooms`, from one to the outside, or with no room in whatever wall is `at`."""
+    """A door or a window: between two `rooms`, from one room to the outside, or with no rooms in the wall at `at`."""
 
     id: str
     rooms: tuple[str, ...]
@@ -133,10 +133,10 @@ class AssetSpec:
     """A recipe for an object's asset, with the placement defaults of its category.
 
     Attributes:
-        make: Builds the asset. It takes the object's spec, since sizes and colours are drawn by room and by id.
+        make: Builds the asset. It takes the object's spec, since sizes and colours are sampled by room and by id.
         clearance: The depth of floor to keep free in front of it.
         mount: The height of its underside, if it hangs on a wall.
-        appearance: The sizes and the colour that the program asked for, to compare two programs by.
+        appearance: The sizes and the colour that the program asked for, used to match specs between programs.
         rescale: Builds the asset with its depth, width and height multiplied by three factors.
     """
 
@@ -179,12 +179,12 @@ class ObjectSpec:
         relation: One of `on`, `around`, `beside`, `facing`, `near` and `above`, which ties it to the object `anchor`.
         optional: Whether it is left out if it does not fit.
         template: For a copy that a pattern made, the id of the spec that it copies.
-        preferred_rooms: The rooms to try first if it has no other constraint. None among them is the outside.
+        preferred_rooms: The rooms to try first if it has no other constraint. An entry of None is the outside.
         against_by_default: Whether `against` comes from the catalogue, so that the solver may relax it.
         kept: After `keep()`, the object as it was built, if it is not to change.
         target: After a change, the pose to stay as near to as it can.
         offset: After a change to its anchor, the pose that it had in the anchor's frame.
-        displaced_from: The pose that it had, if it may move only to make room for another object.
+        displaced_from: Its earlier pose, if it was released only to make room for another object.
     """
 
     id: str

@@ -24,7 +24,7 @@ SUBCATEGORIES = {
     "chair": ("armchair",),
     "crate": ("cardboard_box",),
 }
-# A dining_table is a table, but these are not what their last word says.
+# A dining_table is a table, but a flower_bed is not a bed.
 _MISLEADING_NAMES = ("flower_bed", "kitchen_sink", "reception_desk")
 
 IRREGULAR_PLURALS = {"bookshelves": "bookshelf", "shelves": "shelf", "cacti": "cactus"}
@@ -54,7 +54,7 @@ def singular(word: str) -> str:
 
 
 def singular_candidates(name: str) -> tuple[str, ...]:
-    """A name, and then each that it could be the plural of, to look up in a list."""
+    """A name followed by its possible singular forms, to try in a lookup."""
     return name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ves$", "f", name)
 
 
@@ -90,7 +90,7 @@ class Catalogue:
 
 
 def load_catalogue(*libraries: Path) -> Catalogue:
-    """The built-in designs, overridden by the user's, and those by the designs of any other `libraries`."""
+    """The built-in designs, overridden by the user's designs, which any extra `libraries` override in turn."""
     roots = [*(path.resolve() for path in libraries), *library.roots()]
     return _load([path for root in reversed(roots) for path in _yaml_files(root) + head_files(root)])
 

@@ -111,7 +111,7 @@ class PartDesign(BaseModel):
         if turn == UPRIGHT and self.shape != "hull":
             centre = (x, y, round(bottom + height / 2, 5))
             return Part(self.shape, size, centre, colour, turn, self.points, material, self.surface)
-        # How far a turned part or a hull reaches below its centre is known only once it is made.
+        # The lowest point of a rotated part or a hull is known only once it is built, so build it and then raise it.
         part = Part(self.shape, size, (x, y, bottom), colour, turn, self.points, material, self.surface)
         return replace(part, centre=(x, y, round(2 * bottom - part.bottom, 5)))
 
@@ -125,7 +125,9 @@ def _evaluate_vector(formulas: _Formulas, variables: dict[str, float]) -> Vec3:
 def _shade(colour: str, amount: float) -> str:
     """A colour mixed with white, or with black for a negative amount."""
     towards = 255 if amount > 0 else 0
-    return "#" + bytes(round(level + (towards - level) * abs(amount)) for level in bytes.fromhex(colour[1:])).hex()
+    return (
+        "#" + bytes(round(channel + (towards - channel) * abs(amount)) for channel in bytes.fromhex(colour[1:])).hex()
+    )
 
 
 def _mirror(part: Part, axis: int) -> Part:
@@ -192,7 +194,7 @@ class AssetDesign(BaseModel):
         return depth, width, sample(self.height)
 
     def complete_size(self, asked: PartialSize, default: Vec3) -> Vec3:
-        """The size to make it at: the sides that a program asked for, and the others from `default`."""
+        """The size to build at: the sides that a program asked for, and the other sides from `default`."""
         depth, width, height = (usual if side is None else side for side, usual in zip(asked, default, strict=True))
         return depth, width, height
 
@@ -232,7 +234,7 @@ class RigidDesign(AssetDesign):
         )
 
     def complete_size(self, asked: PartialSize, default: Vec3) -> Vec3:
-        """The largest size in its own proportions that is within the sides that were asked for."""
+        """The largest size that keeps the design's proportions and exceeds none of the requested sides."""
         scale = min((side / usual for side, usual in zip(asked, default, strict=True) if side), default=1.0)
         return default[0] * scale, default[1] * scale, default[2] * scale
 
@@ -241,7 +243,7 @@ class RigidDesign(AssetDesign):
 
 
 def _first_detached(parts: tuple[Part, ...]) -> Part | None:
-    """A part whose bounding box is not joined to the first part's, even by way of others."""
+    """The first part that no chain of touching bounding boxes connects to `parts[0]`. None if all are connected."""
     low, high = np.array([part.extent for part in parts]).transpose(1, 0, 2)
     near = (low[:, None] <= high + _TOUCHING_GAP).all(axis=2)
     _, labels = connected_components(near & near.T)
@@ -249,7 +251,7 @@ def _first_detached(parts: tuple[Part, ...]) -> Part | None:
 
 
 def _centre_and_scale(asset: Asset, scale: float) -> Asset:
-    """An asset with its origin moved under its middle, and then scaled."""
+    """An asset with its origin moved to the bottom centre of its bounding box, and then scaled."""
     low = [min(part.extent[0][axis] for part in asset.parts) for axis in range(3)]
     high = [max(part.extent[1][axis] for part in asset.parts) for axis in range(3)]
     origin = (low[0] + high[0]) / 2, (low[1] + high[1]) / 2, low[2]

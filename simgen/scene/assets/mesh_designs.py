@@ -52,7 +52,7 @@ class MeshDesign(AssetDesign):
         return super().size()
 
     def complete_size(self, asked: PartialSize, default: Vec3) -> Vec3:
-        """The sides that were asked for, with the others scaled by the geometric mean of their factors."""
+        """The requested sides, with the other sides scaled by the geometric mean of the requested scale factors."""
         sides = list(zip(asked, default, strict=True))
         factors = [side / usual for side, usual in sides if side is not None]
         mean = math.prod(factors) ** (1 / len(factors)) if factors else 1.0
@@ -60,7 +60,7 @@ class MeshDesign(AssetDesign):
         return x, y, z
 
     def make(self, size: Vec3, colour: str, variation: int = 0) -> Asset:
-        """The asset at one size. Any colour but its own paints all of it."""
+        """The asset at one size. A colour other than the design's own repaints the whole mesh."""
         return _make_asset(self, size, colour)
 
 
@@ -125,7 +125,7 @@ def _content_digest(parts: tuple[Part, ...], mesh: AssetMesh) -> str:
 
 
 def head_files(library: Path) -> list[Path]:
-    """The head file of each mesh asset in a library. A hidden folder is one that is still being written."""
+    """The `HEAD_FILE` of each mesh asset in a library. Hidden folders are skipped: they are still being written."""
     paths = sorted((library / MESHES_FOLDER).glob(f"*/{HEAD_FILE}"))
     return [path for path in paths if not path.parent.name.startswith(".")]
 

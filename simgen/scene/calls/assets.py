@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from simgen.core.errors import InputError, printable, unknown
 from simgen.core.seeds import random_stream
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.assets.catalogue import normalize_name
 from simgen.scene.assets.designs import MAX_PARTS, AssetDesign, PartDesign, PartialSize, RigidDesign
 from simgen.scene.calls.context import CallContext
@@ -19,7 +19,7 @@ SIZE_KEYWORDS = ("depth", "width", "height")
 
 _BOX_DENSITY = 120.0
 _BOX_COLOURS = ("#b98a55", "#7f9bb3", "#a3a86f", "#b5766a", "#8f86ad", "#6fa39a")
-# Copies that differ come in only this many looks, which keeps the number of assets in a large world small.
+# Copies that differ have only this many variations, which keeps the number of assets in a large world small.
 _LOOKS = 12
 _MAX_DESIGNS = 200
 _MAX_HULL_POINTS = 64
@@ -56,17 +56,17 @@ class AssetCalls:
             ground(5, 5)
             place(asset("plinth", [part("cylinder", (0.6, 0.6, 0.9), surface=True)]))
         """
-        check.choice("shape", shape, ("box", "cylinder", "cone", "sphere", "wedge", "hull"))
+        validate.choice("shape", shape, ("box", "cylinder", "cone", "sphere", "wedge", "hull"))
         part = {
             "shape": shape,
-            "size": check.size("size", size),
-            "at": check.numbers("at", at, "x, y, z"),
-            "turn": check.numbers("turn", turn, "x, y, z"),
+            "size": validate.size("size", size),
+            "at": validate.numbers("at", at, "x, y, z"),
+            "turn": validate.numbers("turn", turn, "x, y, z"),
             "points": _hull_points(points) if points else (),
-            "colour": colour if colour in ("main", "light", "dark") else check.colour(colour),
-            "material": None if material is None else check.label("material", material),
-            "surface": check.flag("surface", surface),
-            "mirror": mirror if mirror == "" else check.choice("mirror", mirror, ("x", "y", "xy")),
+            "colour": colour if colour in ("main", "light", "dark") else validate.colour(colour),
+            "material": None if material is None else validate.label("material", material),
+            "surface": validate.flag("surface", surface),
+            "mirror": mirror if mirror == "" else validate.choice("mirror", mirror, ("x", "y", "xy")),
         }
         # A trial design reports a bad part at its own line. Its mirror images need not touch it.
         _rigid_design([{**part, "mirror": ""}], {})
@@ -95,8 +95,8 @@ class AssetCalls:
             legs = part("cylinder", (0.06, 0.06, 0.72), at=(0.3, 0.7, 0), mirror="xy")
             place(asset("lab_bench", [top, legs], mass=30))
         """
-        category = normalize_name(check.label("name", name))
-        parts = check.one_or_more("parts", parts)
+        category = normalize_name(validate.label("name", name))
+        parts = validate.one_or_more("parts", parts)
         if category in self._designs or len(self._designs) == _MAX_DESIGNS:
             raise InputError(
                 f"A program may define {_MAX_DESIGNS} assets, each once, and {category!r} is one too many."
@@ -104,13 +104,13 @@ class AssetCalls:
         if len(parts) > MAX_PARTS or not all(isinstance(part, dict) for part in parts):
             raise InputError(f"parts must be a list of up to {MAX_PARTS} values that part() returned.")
         fields = {
-            "against": None if against is None else check.choice("against", against, ("wall", "corner")),
-            "clearance": check.number("clearance", clearance, 0, 10),
-            "fixed": check.flag("fixed", fixed),
+            "against": None if against is None else validate.choice("against", against, ("wall", "corner")),
+            "clearance": validate.number("clearance", clearance, 0, 10),
+            "fixed": validate.flag("fixed", fixed),
             "colours": [_given_or_default_colour(colour, category)],
         }
         if mass is not None:
-            fields["mass"] = check.number("mass", mass, 0.01, 1e6)
+            fields["mass"] = validate.number("mass", mass, 0.01, 1e6)
         self._designs[category] = _rigid_design([self._revalidate(part) for part in parts], fields)
         return category
 
@@ -123,8 +123,8 @@ class AssetCalls:
 
 
 def _hull_points(points: object) -> list[tuple[float, ...]]:
-    given = check.one_or_more("points", points)[:_MAX_HULL_POINTS]
-    return [check.numbers("each point", point, "x, y, z") for point in given]
+    given = validate.one_or_more("points", points)[:_MAX_HULL_POINTS]
+    return [validate.numbers("each point", point, "x, y, z") for point in given]
 
 
 def _rigid_design(parts: list[dict[str, Any]], fields: Mapping[str, object]) -> AssetDesign:
@@ -139,12 +139,12 @@ def _rigid_design(parts: list[dict[str, Any]], fields: Mapping[str, object]) -> 
 
 
 def _given_or_default_colour(colour: object, category: str) -> str:
-    return random_stream(0, category).choice(_BOX_COLOURS) if colour is None else check.colour(colour)
+    return random_stream(0, category).choice(_BOX_COLOURS) if colour is None else validate.colour(colour)
 
 
 def box_spec(category: str, size: object, colour: object) -> AssetSpec:
     """The asset of a `box()` call."""
-    depth, width, height = check.size("size", size)
+    depth, width, height = validate.size("size", size)
     paint = _given_or_default_colour(colour, category)
     asset = _make_box((depth, width, height), paint)
 
@@ -163,14 +163,14 @@ def design_spec(context: CallContext, name: str, arguments: Mapping[str, object]
     """The asset of a `place()` call, with whichever of depth, width, height and colour are in its `arguments`."""
     category, design = context.find_design(name)
     depth, width, height = (
-        None if arguments.get(side) is None else check.length(side, arguments[side]) for side in SIZE_KEYWORDS
+        None if arguments.get(side) is None else validate.length(side, arguments[side]) for side in SIZE_KEYWORDS
     )
     if design.width is None:
         if None not in (depth, width) and depth != width:
             raise InputError(f"A {category} is as deep as it is wide, so give only width=.")
         depth = width = width or depth
     size = (depth, width, height)
-    colour = None if arguments.get("colour") is None else check.colour(arguments["colour"])
+    colour = None if arguments.get("colour") is None else validate.colour(arguments["colour"])
     make = partial(_make_asset, context, design, size, colour)
     return AssetSpec(
         category,
@@ -195,7 +195,7 @@ def _make_asset(
 ) -> Asset:
     """Build an object's asset, and sample what the program left out.
 
-    Each value is sampled from the stream of a key. Objects that share the key get the same value, and so match.
+    Each value comes from a random stream with a key. Objects that share the key get the same value, and so match.
     """
     shared_key = f"{spec.room}/{spec.category}"
     own_key = shared_key

@@ -9,7 +9,7 @@ from functools import partial
 import shapely
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.assets.tables import DEFAULT_ROOM_KIND
 from simgen.scene.calls.context import CallContext
 from simgen.scene.floor_plan.building import canonical_outline
@@ -42,7 +42,7 @@ class BuildingCalls:
         scene = self._scene
         if scene.ground is not None and scene.building is None:
             raise InputError("The ground is already set. Call ground() once.")
-        scene.ground = (check.length("width", width, 0.1), check.length("depth", depth, 0.1))
+        scene.ground = (validate.length("width", width, 0.1), validate.length("depth", depth, 0.1))
         if scene.building is not None:
             scene.building = replace(scene.building, ground=scene.ground)
 
@@ -65,12 +65,12 @@ class BuildingCalls:
             wall((6, 0), (6, 5))
         """
         context = self._context
-        start = check.point("start", start)
-        end = check.point("end", end)
-        if not 0.01 <= math.dist(start, end) <= 2 * check.MAX_EXTENT:
-            raise InputError(f"start and end must be between 0.01 and {2 * check.MAX_EXTENT:g} m apart.")
-        height = check.length("height", height)
-        thickness = check.length("thickness", thickness)
+        start = validate.point("start", start)
+        end = validate.point("end", end)
+        if not 0.01 <= math.dist(start, end) <= 2 * validate.MAX_EXTENT:
+            raise InputError(f"start and end must be between 0.01 and {2 * validate.MAX_EXTENT:g} m apart.")
+        height = validate.length("height", height)
+        thickness = validate.length("thickness", thickness)
         context.require_capacity(1)
         finish = context.finish(material, colour)
         wall = WallSpec(context.next_id("wall"), start, end, height, thickness, context.line, finish)
@@ -105,7 +105,7 @@ class BuildingCalls:
         context = self._context
 
         def add_room() -> str:
-            name = context.room_kind_of(check.label("kind", kind))
+            name = context.room_kind_of(validate.label("kind", kind))
             if len(self._scene.rooms) == MAX_ROOMS:
                 raise InputError(f"A world may have at most {MAX_ROOMS} rooms.")
             room_id = context.next_id(name)
@@ -113,7 +113,7 @@ class BuildingCalls:
             if corners is not None:
                 floor_area = shapely.Polygon(corners).area
             elif area is not None:
-                floor_area = check.number("area", area, 2, 10_000)
+                floor_area = validate.number("area", area, 2, 10_000)
             else:
                 floor_area = context.stream(room_id).uniform(*context.room_kinds.get(name, DEFAULT_ROOM_KIND).area)
             self._scene.rooms[room_id] = RoomSpec(
@@ -122,7 +122,7 @@ class BuildingCalls:
                 area=floor_area,
                 outline=corners,
                 line=context.line,
-                height=check.number("height", height, 0.2, 50),
+                height=validate.number("height", height, 0.2, 50),
                 floor=context.finish(material, colour),
                 may_grow=area is None,
             )
@@ -130,7 +130,7 @@ class BuildingCalls:
 
         if count is None:
             return add_room()
-        count = check.integer("count", count, 0, MAX_ROOMS)
+        count = validate.integer("count", count, 0, MAX_ROOMS)
         if count > 1 and (size is not None or outline is not None):
             raise InputError("count= is for rooms that the solver lays out. Give area=, not size= or outline=.")
         return [add_room() for _ in range(count)]
@@ -150,10 +150,12 @@ class BuildingCalls:
         rooms = tuple(context.find_room(room) for room in (a, b) if room is not None)
         if (not rooms and at is None) or len(set(rooms)) < len(rooms):
             raise InputError("Give two different rooms, one room for a door to the outside, or at=(x, y) on a wall.")
-        centre = None if at is None else check.point("at", at)
-        closed = check.flag("closed", closed)
+        centre = None if at is None else validate.point("at", at)
+        closed = validate.flag("closed", closed)
         context.require_capacity(1)
-        door = OpeningSpec(context.next_id("door"), rooms, check.length("width", width), centre, context.line, closed)
+        door = OpeningSpec(
+            context.next_id("door"), rooms, validate.length("width", width), centre, context.line, closed
+        )
         self._scene.doors.append(door)
         return door.id
 
@@ -170,11 +172,11 @@ class BuildingCalls:
         if room is None and at is None:
             raise InputError("Give a room, for a window in one of its outer walls, or at=(x, y) on a wall.")
         rooms = () if room is None else (context.find_room(room),)
-        centre = None if at is None else check.point("at", at)
-        ceiling = self._scene.rooms[rooms[0]].height if rooms else check.MAX_EXTENT
-        sill = check.number("sill", sill, 0, max(0.0, ceiling - 0.2))
+        centre = None if at is None else validate.point("at", at)
+        ceiling = self._scene.rooms[rooms[0]].height if rooms else validate.MAX_EXTENT
+        sill = validate.number("sill", sill, 0, max(0.0, ceiling - 0.2))
         context.require_capacity(1)
-        width = check.length("width", width)
+        width = validate.length("width", width)
         window = OpeningSpec(context.next_id("window"), rooms, width, centre, context.line, sill=sill)
         self._scene.windows.append(window)
         return window.id
@@ -204,11 +206,11 @@ class BuildingCalls:
         if self._scene.plan is not None:
             raise InputError("The floor plan is already described. Call floor_plan() once.")
         self._scene.plan = FloorPlanSpec(
-            shape=check.choice("shape", shape, ("any", "rectangle", "L", "U")),
-            garden=check.number("garden", garden, 0, 100),
-            loops=check.number("loops", loops, 0, 1),
-            entrance=check.flag("entrance", entrance),
-            windows=check.flag("windows", windows),
+            shape=validate.choice("shape", shape, ("any", "rectangle", "L", "U")),
+            garden=validate.number("garden", garden, 0, 100),
+            loops=validate.number("loops", loops, 0, 1),
+            entrance=validate.flag("entrance", entrance),
+            windows=validate.flag("windows", windows),
             line=self._context.line,
         )
 
@@ -218,10 +220,10 @@ def _room_outline(area: object, size: object, corner: object, outline: object) -
     if (size is None and corner is not None) or sum(value is not None for value in (area, size, outline)) > 1:
         raise InputError("Give area= and let the solver lay the room out, or give size= and corner=, or outline=.")
     if size is not None:
-        return canonical_outline(check.rectangle(size, corner, min_side=0.5))
+        return canonical_outline(validate.rectangle(size, corner, min_side=0.5))
     if outline is None:
         return None
-    corners = canonical_outline(check.polygon("outline", outline))
+    corners = canonical_outline(validate.polygon("outline", outline))
     for a, b in itertools.pairwise((*corners, corners[0])):
         if (a[0] != b[0] and a[1] != b[1]) or math.dist(a, b) < 0.1:
             raise InputError(
@@ -232,7 +234,7 @@ def _room_outline(area: object, size: object, corner: object, outline: object) -
 
 
 class BaseMapCalls:
-    """The call `name_rooms`. `areas` are those of the base's rooms, each of the kind "room" until it is named."""
+    """The call `name_rooms`. `areas` are the areas of the base's rooms, whose kind is "room" until they are named."""
 
     def __init__(self, context: CallContext, areas: Sequence[float] | None) -> None:
         self._context = context
@@ -258,13 +260,13 @@ class BaseMapCalls:
             )
         if self._is_named or any(spec.room or spec.within for spec in self._scene.objects.values()):
             raise InputError("Call it once, before anything is put in a room.")
-        names = [context.room_kind_of(check.label("kinds", kind)) for kind in check.one_or_more("kinds", kinds)]
+        names = [context.room_kind_of(validate.label("kinds", kind)) for kind in validate.one_or_more("kinds", kinds)]
         self._set_kinds(self._match_kinds(names))
         self._is_named = True
         return sorted(self._scene.rooms, key=lambda room: -self._scene.rooms[room].area)
 
     def _match_kinds(self, kinds: list[str]) -> list[str]:
-        """A kind for each room. Each kind first takes the room that suits it best, and the other rooms then choose."""
+        """A kind for each room. Each kind first takes its best room, and then each other room gets its best kind."""
         rng = self._context.stream("name_rooms")
         rooms = range(len(self._areas))
 
@@ -274,8 +276,8 @@ class BaseMapCalls:
 
         chosen: dict[int, str] = {}
         for kind in list(dict.fromkeys(kinds))[: len(rooms)]:
-            free = [room for room in rooms if room not in chosen]
-            chosen[min(free, key=partial(mismatch, kind=kind))] = kind
+            unassigned = [room for room in rooms if room not in chosen]
+            chosen[min(unassigned, key=partial(mismatch, kind=kind))] = kind
         return [chosen[room] if room in chosen else min(kinds, key=partial(mismatch, room)) for room in rooms]
 
     def _set_kinds(self, kinds: list[str]) -> None:

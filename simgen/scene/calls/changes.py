@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.calls.assets import SIZE_KEYWORDS
 from simgen.scene.calls.context import CallContext
 from simgen.scene.calls.objects import ObjectCalls
@@ -95,7 +95,7 @@ class ChangeCalls:
         ids = self._context.select_objects(what, room)
         if count is None:
             return ids
-        count = check.integer("count", count, 1, MAX_OBJECTS)
+        count = validate.integer("count", count, 1, MAX_OBJECTS)
         if count > len(ids):
             raise InputError(f"count= is {count}, and there are only {len(ids)}. Lower it.")
         return ids[:count]
@@ -118,7 +118,7 @@ class ChangeCalls:
         if walls:
             what = [name for name in names if name not in (*walls, "wall")]
             if count is not None:
-                walls = walls[: check.integer("count", count, 1, MAX_OBJECTS)]
+                walls = walls[: validate.integer("count", count, 1, MAX_OBJECTS)]
             self._scene.walls[:] = [wall for wall in self._scene.walls if wall.id not in walls]
             if not what:
                 return walls
@@ -163,9 +163,9 @@ class ChangeCalls:
         for item in [self._kept_object(name) for name in ids]:
             new_yaw = item.yaw
             if yaw is not None:
-                new_yaw = check.number("yaw", yaw) % 360
+                new_yaw = validate.number("yaw", yaw) % 360
             elif turn is not None:
-                new_yaw = (item.yaw + check.number("turn", turn)) % 360
+                new_yaw = (item.yaw + validate.number("turn", turn)) % 360
             if where:
                 is_turned = yaw is not None or turn is not None
                 self._relocate(item, {**where, "yaw": new_yaw} if is_turned else where, ids)
@@ -177,7 +177,7 @@ class ChangeCalls:
         return ids
 
     def _relocate(self, item: SceneObject, where: PlacementArgs, moving: list[str]) -> None:
-        """Have the solver place an object anew. Unless it is told otherwise, the object stays in its room."""
+        """Have the solver place an object again. The object stays in its room unless `where` says otherwise."""
         refuse_conflicts(where)
         building = self._scene.building
         assert building is not None
@@ -229,12 +229,12 @@ class ChangeCalls:
             resize("dining_table", length=2.4)
         """
         given = {"length": length, "depth": depth, "width": width, "height": height}
-        sides = {side: check.length(side, value) for side, value in given.items() if value is not None}
+        sides = {side: validate.length(side, value) for side, value in given.items() if value is not None}
         if (scale is not None) == bool(sides):
             raise InputError("Give scale=, or else some of length=, width=, depth= and height=.")
         ids = self.find(what, room)
         for name in ids:
-            # Resizing the one before may have released this one.
+            # Resizing the previous object may have released this one.
             self.keep()
             item = self._kept_object(name)
             factors = _scale_to_sides(item.asset.size, sides) if scale is None else _scale_factors(scale)
@@ -251,7 +251,7 @@ class ChangeCalls:
             furnish(room("living_room", area=24))
             replace("sofa", "armchair", count=2)
         """
-        count = check.integer("count", count, 1, MAX_OBJECTS)
+        count = validate.integer("count", count, 1, MAX_OBJECTS)
         ids = self.find(what, room)
         carried = set(dependants(self._objects, ids, relations=("on",)))
         added = []
@@ -277,19 +277,19 @@ class ChangeCalls:
 def _destination(item: SceneObject, at: object, by: object) -> tuple[float, ...]:
     """(x, y) or (x, y, z), from whichever of the arguments `at` and `by` was given."""
     if at is None:
-        dx, dy = check.point("by", by)
+        dx, dy = validate.point("by", by)
         at = item.position[0] + dx, item.position[1] + dy
-    return check.numbers("at", at, "x, y", "x, y, z")
+    return validate.numbers("at", at, "x, y", "x, y, z")
 
 
 def _scale_factors(scale: object) -> Vec3:
-    factors = check.numbers("scale", scale if isinstance(scale, list | tuple) else (scale,) * 3, "x, y, z")
-    x, y, z = (check.number("scale", factor, 0.01, 100) for factor in factors)
+    factors = validate.numbers("scale", scale if isinstance(scale, list | tuple) else (scale,) * 3, "x, y, z")
+    x, y, z = (validate.number("scale", factor, 0.01, 100) for factor in factors)
     return x, y, z
 
 
 def _scale_to_sides(size: Vec3, sides: dict[str, float]) -> Vec3:
-    """The factors that give some sides their lengths. The side "length" is the longer of depth and width."""
+    """The scale factors that give `sides` their requested lengths. "length" is the longer of depth and width."""
     if "length" in sides:
         longer = "depth" if size[0] > size[1] else "width"
         sides = {longer: sides["length"], **sides}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from simgen.core.errors import InputError, nearest, unknown
 from simgen.core.seeds import random_stream
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.assets.catalogue import is_a, load_catalogue, normalize_name, singular_candidates
 from simgen.scene.assets.designs import AssetDesign
 from simgen.scene.assets.tables import choose_finish, load_region_kinds, load_room_kinds
@@ -65,7 +65,7 @@ class CallContext:
         """The finish that a call's arguments give, or else the default for a `kind` of region, if that has one."""
         default = self.region_kinds.get(kind)
         if material is not None:
-            chosen = check.material("material", material)
+            chosen = validate.material("material", material)
             finish = choose_finish(chosen, self.scene.style, self.stream(chosen))
         elif default is not None:
             finish = Finish(default.material, self.stream(kind).choice(default.colours))
@@ -73,7 +73,7 @@ class CallContext:
             finish = Finish("plain", "")
         else:
             return None
-        return finish if colour is None else Finish(finish.material, check.colour(colour))
+        return finish if colour is None else Finish(finish.material, validate.colour(colour))
 
     def category_of(self, word: str) -> str:
         """The category of asset that a word means, or the word itself if it means none."""
@@ -104,9 +104,9 @@ class CallContext:
         return _find_unique("room", "room()", reference, kinds, self.room_kind_of)
 
     def expand_rooms(self, reference: object) -> list[object]:
-        """The rooms of a list, or of a kind of which there are several. Anything else is returned as a list of one."""
+        """The room ids for a list of rooms, or for a kind with several rooms. Any other value is wrapped in a list."""
         if isinstance(reference, list | tuple):
-            return [self.find_room(room) for room in check.one_or_more("room", reference)]
+            return [self.find_room(room) for room in validate.one_or_more("room", reference)]
         if not isinstance(reference, str) or reference in self.scene.rooms:
             return [reference]
         kind = self.room_kind_of(reference[:80])
@@ -119,11 +119,11 @@ class CallContext:
         return kinds | {region.id: region.kind for region in self.scene.regions.values()}
 
     def find_spaces(self, keyword: str, references: object) -> tuple[str, ...]:
-        """The ids of the spaces that the value of an argument refers to. A kind means all of that kind."""
+        """The ids of the spaces that an argument refers to. A kind refers to every space of that kind."""
         kinds = self.space_kinds()
         spaces: list[str] = []
-        for reference in check.one_or_more(keyword, references):
-            name = check.label(keyword, reference, max_length=200)
+        for reference in validate.one_or_more(keyword, references):
+            name = validate.label(keyword, reference, max_length=200)
             if name in kinds or name in (OUTSIDE, GROUND):
                 matches = [name]
             else:
@@ -152,7 +152,7 @@ class CallContext:
         return objects[name]
 
     def expand_category(self, reference: object, room: str | None) -> object:
-        """For the name of a category of which there are several, the list of their ids. Anything else is unchanged."""
+        """The ids of a category's objects, if `reference` names a category with several. Otherwise `reference`."""
         if not isinstance(reference, str) or reference in self.scene.objects:
             return reference
         forms = (reference, self.category_of(reference[:80]))
@@ -165,7 +165,7 @@ class CallContext:
         return {spec.id: spec.category for spec in specs if room is None or spec.room in (None, room)}
 
     def select_objects(self, what: object, room: object = None) -> list[str]:
-        """The ids of the objects, at least one, that the arguments `what` and `room` of `find()` choose."""
+        """The ids of the objects that `what` and `room` select, as in `find()`. Raises `InputError` if none match."""
         rooms = None if room is None else self.find_spaces("room", room)
         if rooms is not None and any(name not in self.scene.rooms for name in rooms):
             raise InputError("room= takes a room, a list of rooms or a kind of room.")
@@ -175,7 +175,7 @@ class CallContext:
             if not present:
                 raise InputError(f"There is nothing in {where}.")
             return list(present)
-        words = [check.label("what", each, max_length=200) for each in check.one_or_more("what", what)]
+        words = [validate.label("what", each, max_length=200) for each in validate.one_or_more("what", what)]
         if ids := [name for word in words for name in self._match_objects(word, present)]:
             return list(dict.fromkeys(ids))
         word = words[0]
@@ -188,7 +188,7 @@ class CallContext:
         raise InputError(f"There is no {word[:60]} in {where}, which has: {', '.join(listed) or 'nothing'}.")
 
     def _match_objects(self, word: str, categories: dict[str, str]) -> list[str]:
-        """The first of these that exists: the id, its copies, the category, its subcategories."""
+        """The ids that a word matches, tried as an id, a pattern's template, a category, then a parent category."""
         if word in categories:
             return [word]
         if copies := [name for name in categories if re.fullmatch(rf"{re.escape(word)}(\.\d+)+", name)]:
@@ -203,7 +203,7 @@ class CallContext:
                 return ids
         return []
 
-    # Each of these explains a mix-up of ids, such as a room passed where an object is wanted.
+    # Each method below raises an error that explains a mix-up of ids, such as a room passed where an object is wanted.
 
     def _refuse_non_object(self, reference: object) -> None:
         scene = self.scene
@@ -234,9 +234,9 @@ def _open_ground_message(reference: object) -> str:
 
 
 def _find_unique(what: str, maker: str, reference: object, kinds: dict[str, str], kind_of: Callable[[str], str]) -> str:
-    """The id that a reference means: one that the call `maker` returned, or a kind of which there is just one."""
+    """The id that a reference means: an id that the call `maker` returned, or a kind with exactly one member."""
     if not isinstance(reference, str):
-        raise InputError(f"The {what} must be one value that {maker} returned, not {check.describe(reference)}.")
+        raise InputError(f"The {what} must be one value that {maker} returned, not {validate.describe(reference)}.")
     if reference in kinds:
         return reference
     forms = (reference, kind_of(reference[:80]))

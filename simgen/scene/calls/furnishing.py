@@ -7,7 +7,7 @@ from typing import Any
 import shapely
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.assets.tables import FurnitureRule, RoomKind
 from simgen.scene.calls.context import CallContext
 from simgen.scene.calls.land import LandCalls
@@ -41,12 +41,12 @@ class FurnishingCalls:
             furnish(clutter=0.2, without=["wardrobe"])
         """
         context = self._context
-        clutter = check.number("clutter", clutter, 0, 1)
+        clutter = validate.number("clutter", clutter, 0, 1)
         rooms = list(self._scene.rooms) if room is None else context.find_spaces("room", room)
         if any(name not in self._scene.rooms for name in rooms):
             raise InputError("Give it rooms that room() made, or nothing for all the rooms so far.")
-        words = check.one_or_more("without", without) if without else ()
-        excluded = {context.find_design(check.label("without", word))[0] for word in words}
+        words = validate.one_or_more("without", without) if without else ()
+        excluded = {context.find_design(validate.label("without", word))[0] for word in words}
         before = set(self._scene.objects)
         for name in rooms:
             kind = context.room_kinds.get(self._scene.rooms[name].kind)
@@ -62,7 +62,7 @@ class FurnishingCalls:
         rules = (*kind.furniture, *kind.extras)
         present = [spec for spec in self._scene.objects.values() if spec.room == room]
         substitutes = [_substitutes_for(rule, present) for rule in rules]
-        # The ids that stand for each rule's asset, for later rules to refer to.
+        # The ids of the objects that satisfy each rule, by the rule's asset. Later rules use them as anchors.
         placed: dict[str, list[str]] = {}
         for index, rule in enumerate(rules):
             if substitutes[index]:
@@ -92,7 +92,7 @@ class FurnishingCalls:
     def _count_of_extra(
         self, rule: FurnitureRule, anchors: list[str], clutter: float, rng: random.Random
     ) -> tuple[int, int]:
-        """The least and the most of an extra. It is optional, unless it is a set that an optional anchor needs."""
+        """The count range of an extra. Its minimum is 0, unless it is a set that an optional anchor needs."""
         is_needed = rule.count > 1 and any(self._scene.objects[anchor].optional for anchor in anchors)
         least = rule.count if is_needed else 0
         chance = rule.chance * (2 * clutter)
@@ -100,9 +100,9 @@ class FurnishingCalls:
         return least, least + sum(rng.random() < chance for _ in range(trials))
 
     def _adopt_objects(self, room: str, kind: RoomKind) -> None:
-        """Assign to a room the objects that stand in it, and any unconstrained ones of the furniture that it lacks.
+        """Assign to a room the objects that stand in it, and any unconstrained objects of a category that it lacks.
 
-        Whatever is related to those comes with them.
+        Objects that are anchored to an adopted object are adopted too.
         """
         objects = self._scene.objects
         present = {spec.category for spec in objects.values() if spec.room == room}
@@ -145,7 +145,7 @@ class FurnishingCalls:
         if rule.width:
             where["width"] = round(rng.uniform(*rule.width), 1)
         if self._scene.has_base and relation != "around":
-            # A room of an imported map cannot grow, so it does without what does not fit.
+            # A room of an imported map cannot grow, so furniture that does not fit is left out.
             count = (0, count[1])
         ids = self._object_calls.place(asset, count=count, **where)
         assert isinstance(ids, list)
@@ -157,8 +157,8 @@ class FurnishingCalls:
 
 
 def _substitutes_for(rule: FurnitureRule, present: list[ObjectSpec]) -> list[str]:
-    """The ids of the program's own objects that take the place of a rule's.
+    """The ids of the program's own objects that already satisfy a rule.
 
-    For one that stands on another it is the id of that other, since a sofa faces the cabinet that a TV stands on.
+    An object that stands on another gives its support's id, because a sofa faces the cabinet that a TV stands on.
     """
     return [str(spec.anchor) if spec.relation == "on" else spec.id for spec in present if spec.category in rule.assets]

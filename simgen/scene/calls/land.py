@@ -4,7 +4,7 @@ import shapely
 import shapely.ops
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.calls.context import CallContext
 from simgen.scene.geometry import Outline, is_axis_aligned_rectangle, polygons_of, rings_of
 from simgen.scene.land import (
@@ -62,7 +62,7 @@ class LandCalls:
             region("river", size=(3, 16), corner=(12, 0))
             region("bridge", size=(4, 2), corner=(11.5, 7))
         """
-        kind = check.label("kind", kind)
+        kind = validate.label("kind", kind)
         finish, drivable = self._surface(kind, material, colour, drivable)
         shapes_given = sum(value is not None for value in (size, outline, radius, under))
         if shapes_given != 1 or (corner is not None and size is None) or (at is not None and radius is None):
@@ -73,14 +73,14 @@ class LandCalls:
             other = self._find_regions("outline", outline)[0]
             return self._add(kind, other.shape, finish, fronts=other.fronts, drivable=drivable)
         if size is not None:
-            shape = check.rectangle(size, corner)
+            shape = validate.rectangle(size, corner)
         elif outline is not None:
-            shape = check.polygon("outline", outline)
+            shape = validate.polygon("outline", outline)
         else:
-            radius = check.length("radius", radius, 0.05)
-            centre = self._free_centre(kind, radius) if at is None else check.point("at", at)
+            radius = validate.length("radius", radius, 0.05)
+            centre = self._free_centre(kind, radius) if at is None else validate.point("at", at)
             rng = self._context.stream(kind, str(len(self._regions)))
-            shape = wobbly_circle(centre, radius, check.number("wobble", wobble, 0, 0.9), rng)
+            shape = wobbly_circle(centre, radius, validate.number("wobble", wobble, 0, 0.9), rng)
         return self._add(kind, shape, finish, drivable=drivable)
 
     def road(self, points: object, *, width: object = 7, pavement: object = 2, curved: object = False) -> str:
@@ -95,8 +95,8 @@ class LandCalls:
         """
         context = self._context
         line = _centre_line(points, curved)
-        width = check.length("width", width, 0.5)
-        pavement = check.number("pavement", pavement, 0, 50)
+        width = validate.length("width", width, 0.5)
+        pavement = validate.number("pavement", pavement, 0, 50)
         if pavement:
             earlier_roads = shapely.union_all([each.shape for each in self._regions.values() if each.kind == "road"])
             paved = line.buffer(width / 2 + pavement, cap_style="flat").difference(earlier_roads)
@@ -126,7 +126,7 @@ class LandCalls:
             place("bench", along=path([(0, 2), (10, 8), (20, 4)]))
         """
         finish = self._context.finish(material, colour, "path")
-        return self._add_way("path", _centre_line(points, curved), check.length("width", width, 0.1), finish)
+        return self._add_way("path", _centre_line(points, curved), validate.length("width", width, 0.1), finish)
 
     def paths(
         self,
@@ -148,14 +148,14 @@ class LandCalls:
             paths(through=[region("plaza", radius=3)])
             place("bench", along="path", count=2)
         """
-        width = check.length("width", width, 0.1)
+        width = validate.length("width", width, 0.1)
         finish = self._context.finish(material, colour, "path")
         stops = [region.shape for region in self._find_regions("through", through)] if through else []
         lines = plan_paths(
             ground=self._ground("paths"),
             stops=list(dict.fromkeys((stop.centroid.x, stop.centroid.y) for stop in stops[:24])),
-            entrances=check.integer("entrances", entrances, 0, 24),
-            loops=check.integer("loops", loops, 0, 24),
+            entrances=validate.integer("entrances", entrances, 0, 24),
+            loops=validate.integer("loops", loops, 0, 24),
             rng=self._context.stream("paths", str(len(self._regions))),
         )
         # A path runs a little way into each stop, so that no sliver of ground shows between them.
@@ -174,10 +174,10 @@ class LandCalls:
             place("car", count=3)
         """
         context = self._context
-        pavement = check.number("pavement", pavement, 0.5, 20)
-        side_range = check.interval("block", block, 2 * pavement + 6, check.MAX_EXTENT)
+        pavement = validate.number("pavement", pavement, 0.5, 20)
+        side_range = validate.interval("block", block, 2 * pavement + 6, validate.MAX_EXTENT)
         ground = self._ground("streets")
-        width = check.number("width", width, 2, 50)
+        width = validate.number("width", width, 2, 50)
         roads, blocks = plan_streets(ground, side_range, width, context.stream("streets"))
         if not roads:
             needed = 2 * EDGE_BLOCK_SHARE * side_range[0] + width
@@ -209,10 +209,10 @@ class LandCalls:
             ground(60, 60)
             place("cottage", fill=lots(streets())[:2], margin=2, depth=9)
         """
-        width_range = check.interval("width", width, 2, check.MAX_EXTENT)
+        width_range = validate.interval("width", width, 2, validate.MAX_EXTENT)
         finish = self._context.finish(material, colour)
         if not isinstance(block, str | list | tuple):
-            given = check.describe(block)
+            given = validate.describe(block)
             raise InputError(f"It takes the blocks that streets() returns, not {given}: lots(streets()).")
         ids = []
         for region in self._find_regions("block", block):
@@ -226,7 +226,9 @@ class LandCalls:
     def add_under(self, kind: str, anchor: object, finish: Finish | None, drivable: bool | None = None) -> str:
         """Add a region, such as a rug, that takes its shape from an object once that is placed."""
         if not isinstance(anchor, str) or anchor not in self._context.scene.objects:
-            raise InputError(f"under= must be one value that place() or box() returned, not {check.describe(anchor)}.")
+            raise InputError(
+                f"under= must be one value that place() or box() returned, not {validate.describe(anchor)}."
+            )
         return self._add(kind, shapely.Polygon(), finish, under=anchor, drivable=drivable)
 
     def _add(
@@ -258,7 +260,7 @@ class LandCalls:
         finish: Finish | None,
         cut_out: shapely.Geometry | None = None,
     ) -> str:
-        """Add a road or a path along a centre line, less the area `cut_out`."""
+        """Add a road or a path along a centre line, minus the area `cut_out`."""
         shape = line.buffer(width / 2, quad_segs=4, cap_style="flat" if kind == "road" else "round")
         sides = [shapely.get_parts(each.offset_curve(width / 2, quad_segs=4)) for each in (line, line.reverse())]
         if cut_out is not None:
@@ -270,10 +272,10 @@ class LandCalls:
     def _surface(
         self, kind: str, material: object, colour: object, drivable: object
     ) -> tuple[Finish | None, bool | None]:
-        """A region's finish, and whether it is drivable, which is None if its material already says so."""
+        """A region's finish and its `drivable` override, which is None if the material already implies that value."""
         finish = self._context.finish(material, colour, kind)
         if drivable is not None:
-            drivable = check.flag("drivable", drivable)
+            drivable = validate.flag("drivable", drivable)
         elif kind in self._context.region_kinds:
             drivable = self._context.region_kinds[kind].drivable
         if finish is None and drivable is not None:
@@ -294,7 +296,7 @@ class LandCalls:
         return self._context.scene.ground
 
     def _free_centre(self, kind: str, radius: float) -> Vec2:
-        """Of some random points, one that is well clear of the edge of the ground and of the other regions."""
+        """Sample a centre for a round region, well clear of the ground's edge and of the other regions."""
         width, depth = self._ground("regions with no at=")
         if 2 * radius > min(width, depth):
             raise InputError(f"A radius of {radius:g} m does not fit on the ground. Make it smaller.")
@@ -310,8 +312,8 @@ class LandCalls:
 
 
 def _centre_line(points: object, curved: object) -> shapely.LineString:
-    corners = check.points("points", points, 2)
-    line = shapely.LineString(smooth_line(corners) if check.flag("curved", curved) else corners)
-    if not 0.1 <= line.length <= 10 * check.MAX_EXTENT:
-        raise InputError(f"The points must make a line 0.1 to {10 * check.MAX_EXTENT:g} m long.")
+    corners = validate.points("points", points, 2)
+    line = shapely.LineString(smooth_line(corners) if validate.flag("curved", curved) else corners)
+    if not 0.1 <= line.length <= 10 * validate.MAX_EXTENT:
+        raise InputError(f"The points must make a line 0.1 to {10 * validate.MAX_EXTENT:g} m long.")
     return line

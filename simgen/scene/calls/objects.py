@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.calls.assets import SIZE_KEYWORDS, box_spec, design_spec
 from simgen.scene.calls.context import CallContext
 from simgen.scene.calls.placement_args import (
@@ -28,7 +28,7 @@ _MAX_CHOICES = 100
 
 
 class _Choice(NamedTuple):
-    """An asset or a group that a call may place. `asset_spec` takes the call's arguments, for the sizes among them."""
+    """An asset or a group that a call may place. `asset_spec` builds its spec from the call's arguments."""
 
     name: str
     asset_spec: Callable[[PlacementArgs], AssetSpec]
@@ -52,7 +52,7 @@ class ObjectCalls:
             ground(8, 6)
             box("kennel", size=(1.0, 0.8, 0.9))
         """
-        name = check.label("category", category)
+        name = validate.label("category", category)
         asset_spec = box_spec(name, size, where.get("colour"))
         return self._add([_Choice(name, lambda _: asset_spec)], {**where, "at": at, "yaw": yaw})
 
@@ -81,9 +81,9 @@ class ObjectCalls:
         if size is not None:
             if any(side is not None for side in (depth, width, height)):
                 raise InputError("size= is (depth, width, height), so give it or those, not both.")
-            depth, width, height = check.size("size", size, "depth, width, height")
+            depth, width, height = validate.size("size", size, "depth, width, height")
         given = {**where, "at": at, "yaw": yaw, "width": width, "depth": depth, "height": height}
-        names = [check.label("asset", name) for name in check.one_or_more("asset", asset)[:_MAX_CHOICES]]
+        names = [validate.label("asset", name) for name in validate.one_or_more("asset", asset)[:_MAX_CHOICES]]
         return self._add([self._choice(name, given) for name in names], given)
 
     def group(self, name: object, leader: object) -> str:
@@ -97,11 +97,13 @@ class ObjectCalls:
             place("chair", around=desk)
             place(group("station", desk), count=2)
         """
-        name = check.label("name", name)
-        first = self._context.find_anchor("group", leader, room=None)
-        if first.anchor is not None or first.pattern is not None:
-            raise InputError(f"A group is led by one object that the others refer to, and {first.id} is not such.")
-        members = {first.id: first}
+        name = validate.label("name", name)
+        leader_spec = self._context.find_anchor("group", leader, room=None)
+        if leader_spec.anchor is not None or leader_spec.pattern is not None:
+            raise InputError(
+                f"A group is led by one object that the others refer to, and {leader_spec.id} is not such."
+            )
+        members = {leader_spec.id: leader_spec}
         for spec in self._objects.values():
             if spec.anchor in members:
                 members[spec.id] = spec
@@ -111,14 +113,14 @@ class ObjectCalls:
         for member in ids:
             del self._objects[member]
         # Members that have been kept would otherwise stay where they were built, in every copy.
-        release(members, first.id)
+        release(members, leader_spec.id)
         self._groups[name] = [members[member] for member in ids]
         self._context.release_ids(reversed(ids))
         return name
 
     def _choice(self, name: str, given: PlacementArgs) -> _Choice:
         if name not in self._groups:
-            # An unknown asset is an error even if it is never drawn from the list.
+            # An unknown asset is an error even if it is never sampled from the list.
             self._context.find_design(name)
             return _Choice(name, partial(design_spec, self._context, name))
         if any(given.get(word) is not None for word in (*SIZE_KEYWORDS, "colour", "fill")):
@@ -147,7 +149,7 @@ class ObjectCalls:
         return self._add_copies(options, count, where)
 
     def _normalize(self, given: PlacementArgs) -> PlacementArgs:
-        """The arguments without those that say nothing, and with `along="wall"` as `against="wall"`."""
+        """Drop the arguments that are None or False (except `fixed`), and turn `along="wall"` into `against="wall"`."""
         where = {
             word: value
             for word, value in given.items()
@@ -169,22 +171,22 @@ class ObjectCalls:
     def _add_copies(
         self, options: list[tuple[str, ObjectSpec]], count: tuple[int, int], where: PlacementArgs
     ) -> str | list[str]:
-        """Add the most objects of `count` for each anchor. Those beyond the least are optional."""
+        """Add the maximum of `count` for each anchor. The objects beyond the minimum are optional."""
         context = self._context
-        least, most = count
+        min_count, max_count = count
         room = options[0][1].room
         relation = relation_in(where)
         reference = context.expand_category(where[relation], room) if relation else None
         anchors = reference if isinstance(reference, list | tuple) else [reference]
-        context.require_capacity(most * len(anchors))
+        context.require_capacity(max_count * len(anchors))
         choice_key = "/".join([str(room), *(name for name, _ in options)])
         ids = []
         for anchor in anchors:
-            for index in range(most):
+            for index in range(max_count):
                 name, spec = context.stream(context.next_id(choice_key)).choice(options) if options[1:] else options[0]
                 if relation:
                     spec = with_relation(spec, relation, anchor, context)
-                ids.append(self._register(name, replace(spec, optional=index >= least), where.get("name")))
+                ids.append(self._register(name, replace(spec, optional=index >= min_count), where.get("name")))
         return ids if "count" in where or isinstance(reference, list | tuple) else ids[0]
 
     def _new_spec(self, choice: _Choice, where: PlacementArgs) -> ObjectSpec:
@@ -207,7 +209,7 @@ class ObjectCalls:
         if given_id is None:
             name = self._next_id(spec)
         else:
-            name = check.label("name", given_id)
+            name = validate.label("name", given_id)
             if name in self._objects or any(wall.id == name for wall in self._scene.walls):
                 raise InputError(f"The name {name!r} is already taken.")
         self._objects[name] = replace(spec, id=name)
@@ -220,7 +222,7 @@ class ObjectCalls:
         return name
 
     def _next_id(self, spec: ObjectSpec) -> str:
-        """Numbers run within a room and a category, so that an edit renames as little as it can."""
+        """The next id. Ids are numbered per room and category, so that an edit renames as few objects as possible."""
         return self._context.next_id(f"{spec.room}.{spec.category}" if spec.room else spec.category)
 
     def _fill_lot(self, space: str, choices: list[_Choice], where: PlacementArgs) -> str:
@@ -228,7 +230,7 @@ class ObjectCalls:
         lot = self._scene.regions.get(space)
         if lot is None or not lot.shape.area or not is_axis_aligned_rectangle(lot.shape):
             raise InputError(f"fill= takes a rectangular region, such as lots() returns, and {space} is not one.")
-        margin = check.number("margin", where.get("margin", _LOT_MARGIN), 0, check.MAX_EXTENT)
+        margin = validate.number("margin", where.get("margin", _LOT_MARGIN), 0, validate.MAX_EXTENT)
         x0, y0, x1, y1 = lot.shape.bounds
         yaw = lot.fronts[0] if lot.fronts else 270
         lot_depth, lot_width = (x1 - x0, y1 - y0) if yaw % 180 == 0 else (y1 - y0, x1 - x0)
@@ -237,7 +239,7 @@ class ObjectCalls:
             raise InputError(f"{space} is {lot_size}, which leaves no room within the margin. Narrow that.")
 
         def fit(keyword: str, lot_side: float) -> float:
-            side = min(lot_side - 2 * margin, check.length(keyword, where.get(keyword, lot_side)))
+            side = min(lot_side - 2 * margin, validate.length(keyword, where.get(keyword, lot_side)))
             return math.floor(10 * side + 1e-6) / 10
 
         depth = fit("depth", lot_depth)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.calls.context import CallContext
 from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, PatternSpec
 
@@ -66,7 +66,7 @@ ARGUMENT_FORMS = {form.partition("=")[0]: form for forms in ARGUMENTS.values() f
 PLACEMENT_KEYWORDS = tuple(word for word in ARGUMENT_FORMS if word not in ("at", "yaw"))
 """The keywords that `**where` takes. `at` and `yaw` are ordinary parameters."""
 
-# The arguments that each cannot go with.
+# For each keyword, the keywords that it cannot be combined with.
 _CONFLICTS = {
     "at": (*_SPACE_KEYWORDS, "against", "middle", *RELATIONS, "distance", *_PATTERN_KEYWORDS),
     "fill": ("room", "within", "along", "against", "middle", *RELATIONS, "yaw", "count", "rows", "density", "clumps"),
@@ -104,11 +104,11 @@ def refuse_conflicts(where: PlacementArgs) -> None:
 def with_placement(spec: ObjectSpec, where: PlacementArgs, context: CallContext) -> ObjectSpec:
     """A spec with all the constraints in `where`, except for a relation to another object."""
     if "fixed" in where:
-        spec = replace(spec, fixed=check.flag("fixed", where["fixed"]))
+        spec = replace(spec, fixed=validate.flag("fixed", where["fixed"]))
     if "yaw" in where:
-        spec = replace(spec, yaw=check.number("yaw", where["yaw"]) % 360)
+        spec = replace(spec, yaw=validate.number("yaw", where["yaw"]) % 360)
     if "at" in where:
-        return replace(spec, at=check.position("at", where["at"], default_z=spec.mount_height))
+        return replace(spec, at=validate.position("at", where["at"], default_z=spec.mount_height))
     within = context.find_spaces("within", where["within"]) if "within" in where else ()
     if "room" in where:
         within = (context.find_room(where["room"]),)
@@ -122,15 +122,19 @@ def with_placement(spec: ObjectSpec, where: PlacementArgs, context: CallContext)
         along=along,
         against=against,
         against_by_default=is_default,
-        middle=check.flag("middle", where.get("middle", False)),
-        distance=check.interval("distance", where["distance"], 0, check.MAX_EXTENT) if "distance" in where else None,
+        middle=validate.flag("middle", where.get("middle", False)),
+        distance=validate.interval("distance", where["distance"], 0, validate.MAX_EXTENT)
+        if "distance" in where
+        else None,
     )
 
 
 def _resolve_against(spec: ObjectSpec, where: PlacementArgs) -> tuple[str | None, bool]:
     """What an object stands against, and whether that is only the default for its category."""
     given = where.keys()
-    against = check.choice("against", where["against"], ("wall", "corner", "nothing")) if "against" in given else None
+    against = (
+        validate.choice("against", where["against"], ("wall", "corner", "nothing")) if "against" in given else None
+    )
     is_free = given.isdisjoint((*RELATIONS, "along", "rows", "clumps", "middle", "yaw"))
     if spec.is_hung and not is_free and given.isdisjoint(("along", "above", "facing", "beside")):
         raise InputError(f"A {spec.category} hangs on a wall. Place it with room=, above=, facing=, beside= or at=.")
@@ -155,9 +159,9 @@ def with_relation(spec: ObjectSpec, relation: str, reference: object, context: C
 
 
 def count_range(where: PlacementArgs) -> tuple[int, int]:
-    """The least and the most objects that are asked for."""
-    ends = check.interval("count", where.get("count", 1), 0, MAX_OBJECTS)
-    least, most = (check.integer("count", end, 0, MAX_OBJECTS) for end in ends)
+    """The minimum and the maximum number of objects that a call asks for."""
+    ends = validate.interval("count", where.get("count", 1), 0, MAX_OBJECTS)
+    least, most = (validate.integer("count", end, 0, MAX_OBJECTS) for end in ends)
     if most > 1 and ("at" in where or "name" in where):
         raise InputError("count= makes several objects, so it cannot go with at= or name=.")
     return least, most
@@ -189,12 +193,12 @@ def pattern_in(where: PlacementArgs) -> PatternSpec | None:
         pattern,
         least=least,
         most=most,
-        double=rows is not True and check.choice("rows", rows, ("single", "double")) == "double",
-        aisle=check.length("aisle", where.get("aisle", pattern.aisle), 0.05),
-        spacing=check.number("spacing", where.get("spacing", 0), 0, check.MAX_EXTENT),
-        run=check.integer("run", where.get("run", pattern.run), 1, MAX_OBJECTS),
-        gaps=check.number("gaps", where.get("gaps", 0), 0, 0.99),
-        margin=check.number("margin", where["margin"], 0, check.MAX_EXTENT) if "margin" in where else None,
-        density=check.number("density", where["density"], 0, 1000) if "density" in where else None,
-        clumps=check.integer("clumps", where.get("clumps", 0), 0, 1000),
+        double=rows is not True and validate.choice("rows", rows, ("single", "double")) == "double",
+        aisle=validate.length("aisle", where.get("aisle", pattern.aisle), 0.05),
+        spacing=validate.number("spacing", where.get("spacing", 0), 0, validate.MAX_EXTENT),
+        run=validate.integer("run", where.get("run", pattern.run), 1, MAX_OBJECTS),
+        gaps=validate.number("gaps", where.get("gaps", 0), 0, 0.99),
+        margin=validate.number("margin", where["margin"], 0, validate.MAX_EXTENT) if "margin" in where else None,
+        density=validate.number("density", where["density"], 0, 1000) if "density" in where else None,
+        clumps=validate.integer("clumps", where.get("clumps", 0), 0, 1000),
     )

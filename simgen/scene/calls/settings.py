@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from simgen.core.errors import InputError
-from simgen.scene import arguments as check
+from simgen.scene import arguments as validate
 from simgen.scene.appearance import choose_ambience
 from simgen.scene.assets.tables import TIMES, Style, choose_finish, load_palettes
 from simgen.scene.calls.context import CallContext
@@ -31,7 +31,7 @@ _SYNONYMS = {
 
 
 class SettingError(InputError):
-    """The error of a user's value for a parameter that the program does not allow. The program is not to blame."""
+    """The error for a parameter value that a user set and the program does not allow. The program is not at fault."""
 
 
 class SettingCalls:
@@ -78,8 +78,8 @@ class SettingCalls:
             ground(12, 8)
             episode(start=(1, 1), goal=(11, 7))
         """
-        x, y, *yaw = check.numbers("start", start, "x, y", "x, y, yaw")
-        goal = check.point("goal", goal)
+        x, y, *yaw = validate.numbers("start", start, "x, y", "x, y, yaw")
+        goal = validate.point("goal", goal)
         if len(self._scene.episodes) == MAX_EPISODES:
             raise InputError(f"A program may give at most {MAX_EPISODES} episodes.")
         self._scene.episodes.append(Episode((x, y, yaw[0] % 360 if yaw else 0.0), goal, line=self._context.line))
@@ -113,14 +113,14 @@ class SettingCalls:
             time = self.param("time", "any", choices=("any", *TIMES))
         if fog is None:
             fog = self.param("fog", "any", choices=("any", *_FOGS))
-        name = check.choice("palette", palette, ("any", *palettes))
+        name = validate.choice("palette", palette, ("any", *palettes))
         ambience = Ambience(
             hour=_number_or_name("time", time, {"any": any_hour, **TIMES}, high=24),
             fog=_number_or_name("fog", fog, {"any": any_fog, **_FOGS}, high=1),
         )
         style = Style(palettes[any_palette if name == "any" else name], ambience)
         if ground is not None:
-            material = check.material("ground", ground)
+            material = validate.material("ground", ground)
             finish = choose_finish(material, style, self._context.stream(material))
             style = replace(style, ambience=replace(ambience, ground=finish))
         self._scene.style = style
@@ -138,7 +138,7 @@ class SettingCalls:
 
 
 def _number_or_name(keyword: str, value: object, named: Mapping[str, float], high: float) -> float:
-    """An argument that is a number from 0 to `high`, or the name of one."""
+    """An argument that is a number from 0 to `high`, or a key of `named`."""
     if not isinstance(value, str):
-        return check.number(keyword, value, 0, high)
-    return named[check.choice(keyword, _SYNONYMS[keyword].get(value, value), list(named))]
+        return validate.number(keyword, value, 0, high)
+    return named[validate.choice(keyword, _SYNONYMS[keyword].get(value, value), list(named))]

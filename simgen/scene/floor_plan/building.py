@@ -23,7 +23,7 @@ from simgen.world.findings import Finding
 from simgen.world.hashing import round_canonical
 from simgen.world.world import Door, Window
 
-# If a room is further than this share from its area, another plan is preferred even if its penalty is higher.
+# If a room's relative area error exceeds this, a plan that meets the areas is preferred even at a higher penalty.
 _MAX_AREA_ERROR = 1.0
 _MAX_NAMED = 4
 
@@ -36,7 +36,7 @@ class Building:
         ground: The width and depth of the ground that it stands on.
         rooms: The outline of each room along the middle of its walls, by id.
         exits: The open doors to the outside, each with its wall.
-        yard: What an L or a U leaves open.
+        yard: The outline of the ground that an L-shaped or U-shaped building leaves open.
     """
 
     ground: Vec2
@@ -92,7 +92,7 @@ def design_building(scene: SceneSpec, seed: int, attempt: int = 0) -> Building:
 
 
 def _given_outlines(scene: SceneSpec, plan: FloorPlanSpec) -> dict[str, Outline]:
-    """The outlines that the program gave, which must be those of all its rooms or of none."""
+    """The outlines that the program gave. It must give one for every room or for none."""
     outlines = {room.id: room.outline for room in scene.rooms.values() if room.outline is not None}
     if len(outlines) == len(scene.rooms):
         refuse_overlaps(scene, outlines)
@@ -182,7 +182,7 @@ def refuse_overlaps(scene: SceneSpec, outlines: dict[str, Outline]) -> None:
 
 
 def area_warnings(scene: SceneSpec, building: Building) -> Iterator[Finding]:
-    """A warning for each line of the program whose rooms are not of the area that it gave."""
+    """A warning for each line of the program whose rooms differ from the area that it gave."""
     by_line: dict[int | None, dict[str, str]] = defaultdict(dict)
     for room in scene.rooms.values():
         if room.may_grow or room.outline is not None:

@@ -65,7 +65,7 @@ def _shared_wall(partition: Partition, first: str, second: str) -> float:
 
 
 def _outer_wall(partition: Partition, size: Vec2, room: str) -> float:
-    """The length of a room's longest wall that has the open air beyond it."""
+    """The length of a room's longest exterior wall, counting walls on the yard."""
     lengths = [
         extent(box, 1 - side % 2)
         for box in partition[room]
@@ -85,7 +85,7 @@ def has_wall_for(door: OpeningSpec, partition: Partition, size: Vec2) -> bool:
 def connect_rooms(
     required: PlanRequirements, size: Vec2, partition: Partition, rng: random.Random
 ) -> CandidatePlan | None:
-    """Add doors until every room is connected, and some spare ones between shared rooms. None if that is impossible.
+    """Add doors until every room is connected, and some spare doors between public rooms. None if impossible.
 
     This is Kruskal's algorithm, in which a door costs more for a private room and less for a hub.
     """
@@ -137,7 +137,7 @@ def _penalty(required: PlanRequirements, size: Vec2, partition: Partition, added
             built = total_area(partition[room.id])
             if room.kind != "hall" and built > 1.4 * room.area + 1.5:
                 penalty += 0.1 * (built / room.area) ** 2 / 2
-    # The front door and the door to the yard should be in shared rooms.
+    # The front door and the door to the yard should be in public rooms.
     public = [room for room, kind in kinds.items() if not kind.private]
     doorway = DOOR_WIDTH + 2 * JAMB
     if required.plan.entrance and not any(outer[room] >= doorway for room in public):

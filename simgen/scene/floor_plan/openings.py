@@ -36,7 +36,7 @@ class OpeningPlacer:
         self._taken: list[Side] = []
 
     def reserve(self, spans: Iterable[Side]) -> None:
-        """Keep clear of openings that are there already."""
+        """Keep new openings clear of the `spans` that existing openings take."""
         self._taken += spans
 
     def add_door(self, spec: OpeningSpec) -> None:
@@ -75,7 +75,7 @@ class OpeningPlacer:
         self._record_window(spec, room, wall, along)
 
     def add_default_windows(self, room: RoomSpec, kind: RoomKind) -> None:
-        """Add windows evenly along the longest outer wall and some others, which leaves walls for tall furniture."""
+        """Space windows evenly along the longest outer wall and some others. The rest stay free for tall furniture."""
         if kind.windows == "none":
             return
         rng = random_stream(self._seed, room.id, "windows")
@@ -108,7 +108,7 @@ class OpeningPlacer:
         return [wall for wall in free if wall.length >= spec.width + 2 * JAMB]
 
     def _position(self, call: str, spec: OpeningSpec, walls: list[Side]) -> tuple[Side, float]:
-        """The wall of an opening, and the coordinate of its centre along that."""
+        """The wall of an opening, and the coordinate of the opening's centre along that wall."""
         if spec.at is None:
             rng = random_stream(self._seed, spec.id)
             wall = rng.choice(walls)
@@ -135,12 +135,12 @@ class OpeningPlacer:
 
 
 def window_top(sill: float, wall_height: float) -> float:
-    """The height of a window's top. In a wall that is too low for a window, it is not above the sill."""
+    """The height of a window's top. It is at or below `sill` if the wall is too low for a window."""
     return round_canonical(min(wall_height - 0.1, max(_WINDOW_TOP, sill + 0.6)))
 
 
 def _sample_position(wall: Side, spec: OpeningSpec, rng: random.Random) -> float:
-    """Most narrow doors between rooms are near a corner, as in real homes, which leaves the wall for furniture."""
+    """A position along a wall. Most narrow doors between rooms go near a corner, to leave the wall for furniture."""
     ends = wall.low + spec.width / 2 + JAMB, wall.high - spec.width / 2 - JAMB
     is_in_corner = len(spec.rooms) == 2 and spec.width <= DOOR_WIDTH and rng.random() < 0.75
     return rng.choice(ends) if is_in_corner else round(rng.uniform(*ends), 2)

@@ -36,7 +36,7 @@ class Cell(NamedTuple):
         return min_room_side(self.area)
 
     def frontage(self, depth: float) -> float:
-        """The length of corridor that it needs in a row of some depth."""
+        """The length of corridor wall that the room needs, in a row of the given depth."""
         return max(self.area / depth, self.min_side * 1.08, depth / 2.2)
 
 
@@ -45,7 +45,7 @@ Suite = list[Cell]
 
 
 def min_room_side(area: float) -> float:
-    """The least that the shorter side of a usable room may be."""
+    """The minimum length of the shorter side of a usable room."""
     return max(1.3, min(3.0, 0.78 * math.sqrt(area)), 0.65 * math.sqrt(area))
 
 
@@ -81,12 +81,12 @@ def _split_off(box: Bounds, share: float, axis: int, at_low_end: bool) -> tuple[
     return piece, rest
 
 
-def _area_share(some: list[Cell], cells: list[Cell]) -> float:
-    return sum(cell.area for cell in some) / sum(cell.area for cell in cells)
+def _area_share(subset: list[Cell], cells: list[Cell]) -> float:
+    return sum(cell.area for cell in subset) / sum(cell.area for cell in cells)
 
 
 def _mean_side(cells: list[Cell]) -> float:
-    """The side of a square room of their mean area."""
+    """The side of a square with the mean area of the cells."""
     return math.sqrt(sum(cell.area for cell in cells) / len(cells))
 
 
@@ -105,7 +105,7 @@ def slice_box(cells: list[Cell], box: Bounds, rng: random.Random) -> Partition:
 
 
 def carve_corner(box: Bounds, area: float, rng: random.Random) -> tuple[Bounds, list[Bounds]] | None:
-    """A small room out of a corner of a large one, and the L that is left. None if an arm would be too narrow."""
+    """Cut a small room from a corner of a box. Returns it and the remaining L, or None if an arm is too narrow."""
     width = math.sqrt(area) * rng.uniform(0.82, 1.22)
     column, arm = _split_off(box, width / max(extent(box, 0), 0.1), axis=0, at_low_end=rng.random() < 0.5)
     small, foot = _split_off(column, area / width / max(extent(box, 1), 0.1), axis=1, at_low_end=rng.random() < 0.5)
@@ -116,7 +116,7 @@ def carve_corner(box: Bounds, area: float, rng: random.Random) -> tuple[Bounds, 
 
 
 class CorridorSlicer:
-    """A partition with a corridor, `hall`, and a row of rooms on each side. A branch runs into a row that is deep."""
+    """A partitioner that lays a corridor, `hall`, with a row of rooms on each side. A deep row gets a branch."""
 
     def __init__(self, hall: str, width: float, rng: random.Random) -> None:
         self._hall = hall
@@ -134,7 +134,7 @@ class CorridorSlicer:
     def _add_corridor(self, cells: list[Cell], box: Bounds, axis: int, from_low_end: bool) -> None:
         """Fill a box with a corridor that enters at one end of an axis, its two rows, and perhaps rooms at its end."""
         rng = self._rng
-        # Rooms of like size go together, so that a row's depth suits them all.
+        # Rooms of similar size go together, so that a row's depth suits them all.
         cells = sorted(cells, key=lambda cell: -cell.area * rng.lognormvariate(0, 0.4))
         if len(cells) > 2 and rng.random() < 0.6:
             end_count = rng.randint(1, min(3, len(cells) - 2))
@@ -288,7 +288,7 @@ def lay_out_wings(
 def _assign_rows(
     suites: list[Suite], south_count: int, north_share: float, wing_count: int, corridor_width: float
 ) -> _WingLayout:
-    """The first suites go south, the next north, and each of the rest to the shortest row of the wings."""
+    """Assign the first suites to the south row, the next to the north row, and each other to the shortest wing row."""
     north_end = south_count + int(north_share * (len(suites) - south_count - 2 * wing_count + 1))
     rows: list[list[Cell]] = [[] for _ in range(2 * wing_count)]
     for suite in suites[north_end:]:

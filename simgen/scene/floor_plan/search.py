@@ -1,4 +1,4 @@
-"""A random search for a floor plan in which every room has a usable shape, and every door that was asked for a wall."""
+"""A random search for a floor plan in which every room has a usable shape and every requested door has a wall."""
 
 import math
 import random
@@ -35,7 +35,7 @@ AREA_TOLERANCE = 0.15
 _SAMPLES = 4000
 # The number of samples over which `slack` would rise from 0 to 1.
 _SLACK_RAMP = 500
-# The search settles for a minor flaw, and then for any, once its candidates have this many rooms between them.
+# The search accepts a minor flaw, and later any flaw, once candidates times rooms reaches these numbers.
 _MINOR_FLAW_PATIENCE = 80
 _ANY_FLAW_PATIENCE = 1200
 _MAX_CORRIDOR_AREA = 30.0
@@ -46,7 +46,7 @@ _MIN_AREA_SHARE = 0.85
 def search_floor_plan(required: PlanRequirements, rng: random.Random, keep_areas: bool = False) -> CandidatePlan:
     """The random floor plan with the lowest penalty. Raises `UnsolvedError` if none is usable.
 
-    With `keep_areas`, only those count in which every area that the program gave is met.
+    With `keep_areas`, a plan counts only if it meets every area that the program gave.
     """
     rooms = required.rooms
     hall = _corridor_room(rooms)
@@ -77,7 +77,7 @@ def search_floor_plan(required: PlanRequirements, rng: random.Random, keep_areas
 
 
 def worst_area_error(rooms: list[RoomSpec], partition: Partition) -> float:
-    """The largest share by which a room differs from the area that the program gave it."""
+    """The largest relative error of a room's area, among the rooms whose area the program gave."""
     errors = (abs(total_area(partition[room.id]) / room.area - 1) for room in rooms if not room.may_grow)
     return max(errors, default=0.0)
 
@@ -89,7 +89,7 @@ def _is_good_enough(candidates: list[CandidatePlan], room_count: int) -> bool:
 
 
 def _corridor_room(rooms: list[RoomSpec]) -> RoomSpec | None:
-    """The hall that becomes a corridor. A building of three rooms needs none, and a very large hall is not one."""
+    """The hall that becomes a corridor. None for up to three rooms, or if there is no hall of moderate size."""
     if len(rooms) <= 3:
         return None
     largest_other = max((room.area for room in rooms if room.kind != "hall"), default=math.inf)
@@ -174,7 +174,7 @@ def _group_into_suites(cells: list[Cell], required: PlanRequirements) -> list[Su
 def _nest_rooms(
     required: PlanRequirements, rooms: list[RoomSpec], rng: random.Random
 ) -> list[tuple[RoomSpec, RoomSpec]]:
-    """Some small rooms, each with the large one out of whose corner it is to be cut."""
+    """Sample pairs (small room, host), where the small room is to be cut from a corner of the host."""
     nested = []
     taken: set[str] = set()
     chance = rng.choice((0.3, 0.5, 1.0))
@@ -193,7 +193,7 @@ def _nest_rooms(
 
 
 def _is_usable(required: PlanRequirements, size: Vec2, partition: Partition, slack: float) -> bool:
-    """Whether the building has the shape that was asked for, and each room a usable one."""
+    """Whether the building has the requested shape, and every room has a usable shape."""
     shape = required.plan.shape
     if shape != "rectangle":
         yard = partition[YARD][0]

@@ -24,7 +24,7 @@ class Side(NamedTuple):
 
     @property
     def length(self) -> float:
-        """A little over its length, so that rounding cannot make it too short for what exactly fits."""
+        """Slightly over the true length, so that an exact fit does not fail by rounding."""
         return self.high - self.low + 1e-9
 
     @property
@@ -32,13 +32,13 @@ class Side(NamedTuple):
         return (self.low + self.high) / 2
 
     def point(self, along: float, out: float = 0.0) -> Vec2:
-        """The (x, y) at a coordinate along its axis, and some metres outward from it."""
+        """The (x, y) at the coordinate `along` on the side's axis, and `out` metres outward from the side."""
         along = round_canonical(along)
         across = round_canonical(self.offset + out * self.outward)
         return (across, along) if self.axis else (along, across)
 
     def around(self, along: float, length: float) -> "Side":
-        """The segment of its line that has some length and is centred at `along`."""
+        """The collinear segment of the given length that is centred at `along`."""
         return self._replace(low=along - length / 2, high=along + length / 2)
 
     def contains(self, point: Vec2) -> bool:
@@ -68,14 +68,14 @@ def intersect_sides(first: Iterable[Side], second: list[Side]) -> list[Side]:
 
 
 def subtract_sides(whole: Iterable[Side], taken: Iterable[Side]) -> list[Side]:
-    """What is left of some sides when others are taken out of them."""
-    left = list(whole)
+    """The parts of the sides `whole` that the sides `taken` do not cover."""
+    remaining = list(whole)
     for gap in taken:
         pieces = []
-        for side in left:
+        for side in remaining:
             if side.is_collinear(gap):
                 pieces += [side._replace(high=min(side.high, gap.low)), side._replace(low=max(side.low, gap.high))]
             else:
                 pieces.append(side)
-        left = [piece for piece in pieces if piece.length > _EPSILON]
-    return left
+        remaining = [piece for piece in pieces if piece.length > _EPSILON]
+    return remaining

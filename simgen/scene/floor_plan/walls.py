@@ -22,7 +22,7 @@ _GLASS = Finish("glass", "#bcd9e6")
 _DOOR_LEAF = Finish("wood", "#7a5436")
 _WINDOW_FRAME = Finish("plain", "#f4f2ec")
 _DENSITY = 800.0
-# By a side's axis and its outward direction.
+# The name of a wall, by its side's axis and outward direction.
 _COMPASS = {(0, -1): "south", (0, 1): "north", (1, -1): "west", (1, 1): "east"}
 
 
@@ -39,7 +39,7 @@ class _Hole(NamedTuple):
 def build_walls(
     scene: SceneSpec, building: Building, paint: Finish
 ) -> tuple[list[SceneObject], list[Door], list[Window]]:
-    """Every wall of a scene, and every door and window: the building's, and those that were given only a point."""
+    """Every wall, door and window of a scene, including the openings that the program gave only by a point."""
     specs = [*scene.walls, *_room_walls(scene, building)]
     doors = list(building.doors)
     windows = list(building.windows)
@@ -60,7 +60,7 @@ def build_walls(
 
 
 def _room_walls(scene: SceneSpec, building: Building) -> list[WallSpec]:
-    """One wall for each unbroken straight run of room sides, so that neighbours share theirs."""
+    """One wall for each unbroken straight run of room sides, so that adjacent rooms share a wall."""
     by_line: dict[tuple[int, float], list[tuple[Side, str]]] = defaultdict(list)
     for room, outline in building.rooms.items():
         for side in outline_sides(outline):
@@ -82,7 +82,7 @@ def _room_walls(scene: SceneSpec, building: Building) -> list[WallSpec]:
 
 
 def _merge_collinear(sides: list[tuple[Side, str]]) -> list[tuple[Side, list[str]]]:
-    """Merge the sides on one line that touch or overlap. Each comes with its room, and each run with all of its."""
+    """Merge collinear sides that touch or overlap. Takes (side, room) pairs, and returns (run, rooms) pairs."""
     runs: list[tuple[Side, list[str]]] = []
     for side, room in sorted(sides):
         if runs and side.low <= runs[-1][0].high + 1e-3:
@@ -140,13 +140,13 @@ def _build_wall(spec: WallSpec, holes: list[_Hole], finish: Finish) -> SceneObje
     parts = []
 
     def add_box(
-        low: float, high: float, bottom: float, top: float, look: Finish = finish, thickness_share: float = 1.0
+        low: float, high: float, bottom: float, top: float, box_finish: Finish = finish, thickness_share: float = 1.0
     ) -> None:
         if high - low >= 1e-3 and top - bottom >= 1e-3:
             thickness = max(0.001, thickness_share * spec.thickness)
             size = (round_canonical(high - low), round_canonical(thickness), round_canonical(top - bottom))
             centre = (round_canonical((low + high) / 2), 0.0, round((top + bottom) / 2, 5))
-            parts.append(Part("box", size, centre, look.colour, material=look.material))
+            parts.append(Part("box", size, centre, box_finish.colour, material=box_finish.material))
 
     built_to = -length / 2
     for hole in holes:

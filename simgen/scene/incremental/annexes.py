@@ -23,9 +23,9 @@ _DOOR_STEP = 0.1
 
 
 def extend_building(scene: SceneSpec, building: Building, seed: int) -> Building:
-    """A kept building with the rooms, doors and windows that its scene has gained since. Itself, if there are none.
+    """A kept building plus the rooms, doors and windows added since. The same object if nothing was added.
 
-    Each new room gets a door and the default windows of its kind, unless the program gave it its own.
+    Each new room gets a door and the default windows of its kind, unless the program specified them.
     """
     built = {door.id for door in building.doors} | {window.id for window in building.windows}
     rooms = [room for room in scene.rooms.values() if room.id not in building.rooms]

@@ -1,4 +1,4 @@
-"""Releasing kept objects, as few as will do, so that the solver can make room for a change."""
+"""Releasing as few kept objects as possible, so that the solver can make room for a change."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ _RELEASED_TOGETHER = (3, 8, 24)
 
 
 def dependants(objects: ObjectSpecs, ids: Iterable[str], relations: tuple[str, ...] = ("on", "around")) -> list[str]:
-    """The ids of all that is related to some objects, directly or not. Each comes after its anchor."""
+    """The ids of the objects that are anchored to `ids`, directly or indirectly. Each comes after its anchor."""
     queue = list(ids)
     given_count = len(queue)
     seen = set(queue)
@@ -57,7 +57,7 @@ def release(objects: ObjectSpecs, name: str, displaced: bool = False) -> None:
 
 
 def release_overlapped(objects: ObjectSpecs, newcomers: list[SceneObject]) -> None:
-    """Release the kept objects that some new ones overlap."""
+    """Release the kept objects that the `newcomers` overlap."""
     for newcomer in newcomers:
         boxes = part_boxes(newcomer)
         for name in list(objects):
@@ -67,7 +67,7 @@ def release_overlapped(objects: ObjectSpecs, newcomers: list[SceneObject]) -> No
 
 
 def release_for_extension(objects: ObjectSpecs, before: Building, after: Building) -> None:
-    """Release the kept objects that stand before a new door, or where a new room is."""
+    """Release the kept objects that stand in front of a new door, or where a new room is."""
     if before is after:
         return
     doorways = [door_clearance(door) for door in after.doors[len(before.doors) :]]
@@ -86,10 +86,10 @@ def _overlaps(item: SceneObject, boxes: Floats) -> bool:
 
 
 def relaxations(objects: ObjectSpecs, stuck: ObjectSpec) -> Iterator[ObjectSpecs]:
-    """Ever looser versions of a scene's objects, to try in turn when the object `stuck` finds no place.
+    """Progressively looser versions of a scene's specs, to try in turn when the object `stuck` finds no place.
 
-    They are: the objects as they are, then with its own default constraints eased, then with these released in turn:
-    the other seats at its table, each neighbour, several neighbours, and its table.
+    The first is the specs unchanged. The next eases the default constraints of `stuck`. The rest release, in turn, the
+    other seats at its table, each neighbour alone, several neighbours together, and its table.
     """
     yield objects
     if eased := _eased_defaults(stuck):
@@ -131,7 +131,7 @@ def _eased_defaults(spec: ObjectSpec) -> dict[str, Any]:
 
 
 def _with_seats_released(objects: ObjectSpecs, stuck: ObjectSpec) -> Iterator[ObjectSpecs]:
-    """The objects with all the seats at the table of `stuck` to be spaced out anew, if it has any."""
+    """Yield the specs with every seat at the table of `stuck` released for respacing. Nothing if it has no seats."""
     # Seats that follow a table which has just been moved or resized are no longer kept, and have an offset.
     seats = [
         spec.id
@@ -147,7 +147,10 @@ def _with_seats_released(objects: ObjectSpecs, stuck: ObjectSpec) -> Iterator[Ob
 
 
 def _neighbours(objects: ObjectSpecs, stuck: ObjectSpec, root: ObjectSpec) -> list[str]:
-    """The kept objects that compete with `stuck` for space: nearest to its `root` anchor first, or else smallest."""
+    """The kept objects that compete with `stuck` for space.
+
+    They are sorted by distance from its `root` anchor, or smallest first if the root has no position.
+    """
 
     def competes(spec: ObjectSpec) -> bool:
         if stuck.relation == "on":

@@ -26,16 +26,18 @@ _REPLACEMENT_SPACING = 0.1
 
 
 def pin_asset(spec: ObjectSpec, asset: Asset, scale: Vec3 = (1, 1, 1)) -> AssetSpec:
-    """An asset spec that gives one `asset` wherever its object goes. That asset is the spec's own, at some `scale`."""
+    """An asset spec that always gives `asset`, which is the spec's own asset at the given `scale`."""
 
-    def rescale(_: ObjectSpec, more: Vec3) -> Asset:
-        return spec.asset_spec.rescale(spec, (scale[0] * more[0], scale[1] * more[1], scale[2] * more[2]))
+    def rescale(_: ObjectSpec, extra_scale: Vec3) -> Asset:
+        return spec.asset_spec.rescale(
+            spec, (scale[0] * extra_scale[0], scale[1] * extra_scale[1], scale[2] * extra_scale[2])
+        )
 
     return replace(spec.asset_spec, make=lambda _: asset, rescale=rescale)
 
 
 def remove(objects: ObjectSpecs, ids: list[str]) -> list[str]:
-    """Remove objects and whatever stands on them, and return the ids of all those. Their seats stay."""
+    """Remove objects and whatever stands on them, and return all the removed ids. Seats around them stay."""
     removed = ids + dependants(objects, ids, relations=("on",))
     for name in removed:
         del objects[name]
@@ -46,7 +48,7 @@ def remove(objects: ObjectSpecs, ids: list[str]) -> list[str]:
 
 
 def unconstrain(objects: ObjectSpecs, name: str, line: int | None) -> ObjectSpec:
-    """Release an object and its dependants, and return a spec for it that says nothing of where it goes."""
+    """Release an object and its dependants, and return a spec for it with no placement constraints."""
     release(objects, name)
     return ObjectSpec(name, objects[name].asset_spec, line, objects[name].fixed)
 
@@ -91,7 +93,7 @@ def find_opening(building: Building, word: object, item: SceneObject, room: str 
 
 
 def beside_opening(building: Building, spec: ObjectSpec, opening: Door | Window, room: str | None) -> ObjectSpec:
-    """A spec with its back to the wall at a door or a window. The solver slides it along until it blocks nothing."""
+    """A spec that puts an object's back to the wall at an opening. The solver slides it until it blocks nothing."""
     if room not in _rooms_of(opening):
         room = _rooms_of(opening)[0]
     floor = building.floors[str(room)]
@@ -163,7 +165,7 @@ def _surface_offset(offset: Pose, support: SceneObject, new_asset: Asset) -> Pos
 
 
 def substitute(objects: ObjectSpecs, item: SceneObject, new_ids: list[str]) -> None:
-    """Put some new objects side by side in an object's place. Its dependants go to the first of them, if they fit."""
+    """Put new objects side by side in an object's place. Its dependants move to the first new object, if they fit."""
     old = objects[item.id]
     orphans = [name for name in dependants(objects, [item.id]) if objects[name].anchor == item.id]
     release(objects, item.id)

@@ -44,7 +44,7 @@ class SolverSettings:
 
 
 def solve_and_keep(scene: SceneSpec, seed: int, solver: SolverSettings) -> None:
-    """Solve a scene, and replace its specs by one for each object, which pins that object as it came out."""
+    """Solve a scene, and replace its specs with one spec per object, pinned to the solved pose."""
     is_built = scene.building is not None and extend_building(scene, scene.building, seed) is scene.building
     if is_built and all(spec.kept for spec in scene.objects.values()):
         return
@@ -101,9 +101,9 @@ def find_support(item: SceneObject, others: list[SceneObject]) -> SceneObject | 
 
 
 def carry_over(scene: SceneSpec, earlier: SceneSpec, seed: int) -> None:
-    """Pin whatever a scene asks for in the same way as an `earlier` one, which has been kept, where that has it.
+    """Pin to its earlier pose each object that `scene` and the kept scene `earlier` specify in the same way.
 
-    Nothing carries over if the solver must draw another floor plan.
+    Nothing carries over if the solver must sample another floor plan.
     """
     assert earlier.building is not None
     if _floor_plan_key(scene) == _floor_plan_key(earlier):
@@ -123,10 +123,10 @@ def carry_over(scene: SceneSpec, earlier: SceneSpec, seed: int) -> None:
     specs = list(scene.objects.values())
     scene.original_objects.update(scene.objects)
     scene.objects.clear()
-    # For each spec that stands for copies which have been built, their suffixes.
+    # The id suffixes of the built copies of each spec.
     suffixes: dict[str | None, list[str]] = {}
     for spec in specs:
-        old_size = built[resized[spec.id]].get("") if spec.id in resized else None
+        before_resize = built[resized[spec.id]].get("") if spec.id in resized else None
         if spec.id in same:
             suffixes[spec.id] = list(built[same[spec.id]])
             for old in built[same[spec.id]].values():
@@ -135,9 +135,9 @@ def carry_over(scene: SceneSpec, earlier: SceneSpec, seed: int) -> None:
             suffixes[spec.id] = suffixes[spec.anchor]
             for suffix in suffixes[spec.id]:
                 scene.objects[spec.id + suffix] = replace(spec, id=spec.id + suffix, anchor=f"{spec.anchor}{suffix}")
-        elif old_size is not None and old_size.kept is not None and spec.at is None:
-            target = pose_of(old_size.kept)
-            scene.objects[spec.id] = replace(spec, target=target, room=old_size.room, within=(), along=())
+        elif before_resize is not None and before_resize.kept is not None and spec.at is None:
+            target = pose_of(before_resize.kept)
+            scene.objects[spec.id] = replace(spec, target=target, room=before_resize.room, within=(), along=())
         else:
             scene.objects[spec.id] = spec
     new_specs = [spec for spec in scene.objects.values() if spec.kept is None]
@@ -153,7 +153,7 @@ def _floor_plan_key(scene: SceneSpec) -> object:
 
 
 def _built_objects(kept: SceneSpec) -> dict[str, ObjectSpecs]:
-    """For the id of each original spec, the objects that came of it, by the suffix of their ids."""
+    """For the id of each original spec, the objects built from it, keyed by the suffix of their ids."""
     built: dict[str, ObjectSpecs] = defaultdict(dict)
     for spec in kept.objects.values():
         original = spec.id if spec.id in kept.original_objects else _COPY_SUFFIX.sub("", spec.id)
@@ -162,15 +162,15 @@ def _built_objects(kept: SceneSpec) -> dict[str, ObjectSpecs]:
 
 
 def _is_reusable(original: ObjectSpec, copies: ObjectSpecs, earlier: SceneSpec, building: Building) -> bool:
-    """Whether what came of an earlier spec can carry over into a building."""
+    """Whether the objects built from an earlier spec can carry over into a building."""
     if not copies:
-        # What the earlier program required and then removed is asked for anew.
+        # A required object that the earlier program then removed must be placed again.
         return not _is_required(original, earlier.original_objects)
     return building is earlier.building or all(_is_still_in_its_room(copy, building) for copy in copies.values())
 
 
 def _is_required(spec: ObjectSpec, specs: ObjectSpecs) -> bool:
-    """Whether every solution has an object: neither it nor its anchors are optional, and no pattern makes it."""
+    """Whether an object is in every solution: neither it nor its anchors are optional, and no pattern makes it."""
     while not spec.optional and spec.anchor in specs:
         spec = specs[spec.anchor]
     return not spec.optional and spec.pattern is None
@@ -196,7 +196,7 @@ def _rename(kept: ObjectSpec, new_ids: dict[str, str], line: int | None) -> Obje
 
 
 def _match_specs(new: ObjectSpecs, old: ObjectSpecs) -> tuple[dict[str, str], dict[str, str]]:
-    """Two maps from new ids to old: for specs that are the same, and for those that differ only in size or colour."""
+    """Two maps from new ids to old ids: for identical specs, and for specs that differ only in size or colour."""
     unmatched: dict[Hashable, list[ObjectSpec]] = defaultdict(list)
     for spec in old.values():
         unmatched[_placement_key(spec, spec.anchor, old)].append(spec)

@@ -17,7 +17,7 @@ from simgen.world.outlines import bounding_rectangle
 from simgen.world.world import SceneObject
 
 WAY_KINDS = ("road", "path")
-"""The kinds of region that are for getting about on. Objects `along` them stand beside them."""
+"""The kinds of region that are travelled on. Objects `along` them stand beside them."""
 
 Edge = tuple[Vec2, Vec2]
 """A straight piece of the boundary of an area, with the floor on its left."""
@@ -35,13 +35,13 @@ _MAX_POLYGON_POINTS = 12
 
 @dataclass(frozen=True, eq=False)
 class FloorArea:
-    """Some of the floor of a room, or of the ground outside.
+    """A part of the floor of a room, or of the ground outside.
 
     Attributes:
         room: The room's id, or None outside.
         walls: The footprints of the walls that are high enough to hang things on.
         ceiling: The height that a hung object must stay under.
-        parent: All the floor of that room or of the outside, if this is less.
+        parent: The whole floor of that room or of the outside, if this area is only a part of it.
         drivable: False in a hazard, which holds only what a program puts within it.
     """
 
@@ -82,7 +82,7 @@ class FloorArea:
         return list(itertools.compress(self.edges, has_wall))
 
     def sample_edge(self, min_length: float, walls_only: bool, rng: random.Random) -> Edge | None:
-        """A random edge of at least some length, with a probability in proportion to that. None if there is none."""
+        """Sample an edge of at least `min_length`, with probability proportional to length. None if there is none."""
         key = (min_length, walls_only)
         if key not in self._long_edges:
             edges = [edge for edge in (self.wall_edges if walls_only else self.edges) if math.dist(*edge) >= min_length]
@@ -109,17 +109,17 @@ def _edges_of(shape: shapely.Geometry) -> list[Edge]:
 
 
 def preferred_areas(spec: ObjectSpec, areas: list[FloorArea]) -> list[FloorArea]:
-    """Those of some areas that are in an object's preferred rooms, or all of them if none is."""
+    """The `areas` that are in an object's preferred rooms, or all the `areas` if none is."""
     return [area for area in areas if area.room in spec.preferred_rooms] or areas
 
 
 @dataclass
 class FloorMap:
-    """All the floor of a scene, and which of it each space (a room, a region, `OUTSIDE` or `GROUND`) stands for.
+    """All the floor of a scene, and the part of it that each space (a room, a region, `OUTSIDE` or `GROUND`) covers.
 
     Attributes:
-        floors: The floor of each room and, under None, of the outside, less the walls and the hazards.
-        is_imported: Whether it is that of an imported map, which cannot be enlarged to hold more.
+        floors: The floor of each room and, under None, of the outside, minus the walls and the hazards.
+        is_imported: Whether the floor belongs to an imported map, which cannot be enlarged to hold more.
         hazards: The parts of each floor that are water or pits.
     """
 
@@ -144,7 +144,7 @@ class FloorMap:
         return [area for space in spec.along for area in self._areas_of(space)]
 
     def area_at(self, x: float, y: float, areas: list[FloorArea] | None = None) -> FloorArea:
-        """The one of some areas that is nearest to a point. By default, the floor there."""
+        """The area nearest to a point, among `areas` or by default among all the floor."""
         if areas is not None and len(areas) == 1:
             return areas[0]
         choices = areas or [*self._areas_without(WAY_KINDS), *self.floors.values(), *self.hazards]
@@ -175,7 +175,7 @@ class FloorMap:
         return [edge for area in self._areas_of(space) for edge in area.edges]
 
     def _kerbs(self, way: RegionSpec) -> list[Outline]:
-        """The edges of a road, a path or a hazard, less what is off the ground or where roads and paths cross it."""
+        """The edges of a road, a path or a hazard, minus the parts off the ground or crossed by roads and paths."""
         if way.id not in self._kerbs_by_way:
             others = [other.shape for other in self.regions.values() if other.kind in WAY_KINDS and other is not way]
             crossings = shapely.union_all([shape for shape in others if shape.intersects(way.shape)]).buffer(-0.01)
@@ -199,7 +199,7 @@ class FloorMap:
         return self._areas_by_region[space]
 
     def _uncovered_areas(self, region: RegionSpec) -> list[FloorArea]:
-        """The floor of a region, less the drawn regions that were laid over it."""
+        """The floor of a region, minus the visible regions that were laid over it."""
         covers, first_later = self._covers
         later = [covers.geometries[index] for index in covers.query(region.shape) if index >= first_later[region.id]]
         shape = region.shape.difference(shapely.union_all(later))
@@ -209,7 +209,7 @@ class FloorMap:
 
     @cached_property
     def _covers(self) -> tuple[shapely.STRtree, dict[str, int]]:
-        """The shapes that take floor from earlier regions, and for each region the index of the first that is later."""
+        """The shapes that take floor from earlier regions, and for each region the index of the first later shape."""
         shapes = []
         first_later = {}
         for region in self.regions.values():
@@ -219,7 +219,7 @@ class FloorMap:
         return shapely.STRtree(shapes), first_later
 
     def _areas_without(self, kinds: tuple[str, ...]) -> list[FloorArea]:
-        """All the floor, less the regions of some kinds."""
+        """All the floor, minus the regions of the given kinds."""
         if kinds not in self._areas_by_excluded_kinds:
             excluded = shapely.union_all([region.shape for region in self.regions.values() if region.kind in kinds])
             areas = [

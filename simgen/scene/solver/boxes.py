@@ -38,7 +38,7 @@ class BoundingBoxes:
     """An asset as boxes in its own frame, in which its front faces +x.
 
     Attributes:
-        coarse: A box round its base, and then up to two round what is overhead, such as the crown of a tree.
+        coarse: A box around its base, and then up to two boxes around overhead parts, such as a tree's crown.
         parts: A box for each part.
         front: How far the base reaches ahead of the origin.
         back: How far the base reaches behind it.
@@ -61,11 +61,11 @@ class BoundingBoxes:
 @lru_cache(maxsize=2048)
 def bounding_boxes(asset: Asset) -> BoundingBoxes:
     # An asset that is wholly overhead is all base.
-    overhead = _OVERHEAD if min(part.bottom for part in asset.parts) < _OVERHEAD else math.inf
+    overhead_height = _OVERHEAD if min(part.bottom for part in asset.parts) < _OVERHEAD else math.inf
     base = []
     overhead_by_kind: dict[int, list[Part]] = defaultdict(list)
     for part in asset.parts:
-        if part.bottom < overhead:
+        if part.bottom < overhead_height:
             base.append(part)
         else:
             overhead_by_kind[LEAVES if part.material == "leaves" else SOLID].append(part)
@@ -134,7 +134,7 @@ def _boxes_meet(a: Floats, b: Floats, gap: float) -> bool:
 
 @kernel
 def owners_hit(boxes: Floats, new: Floats, kinds: int, gap: float) -> Ints:
-    """The owners of those `boxes`, of any of the `kinds`, that come within `gap` metres of a `new` box."""
+    """The owner of each of the `boxes` that is of one of the `kinds` and is within `gap` metres of a `new` box."""
     owners = []
     for k in range(len(new)):
         reach = new[k, HALF_DEPTH] + new[k, HALF_WIDTH] + 2 * abs(gap)
@@ -156,15 +156,20 @@ def encloses(edges: Floats, box: Floats) -> bool:
     It does if no edge crosses it, and a ray from its centre crosses an odd number of edges.
     """
     is_inside = False
-    depth, width = box[HALF_DEPTH] - 1e-6, box[HALF_WIDTH] - 1e-6
+    half_depth, half_width = box[HALF_DEPTH] - 1e-6, box[HALF_WIDTH] - 1e-6
     for i in range(len(edges)):
         # The edge runs from a to b in the frame of the box.
         px, py = edges[i, 0] - box[X], edges[i, 1] - box[Y]
         qx, qy = edges[i, 2] - box[X], edges[i, 3] - box[Y]
         ax, ay = px * box[COS] + py * box[SIN], py * box[COS] - px * box[SIN]
         bx, by = qx * box[COS] + qy * box[SIN], qy * box[COS] - qx * box[SIN]
-        is_near = min(ax, bx) < depth and max(ax, bx) > -depth and min(ay, by) < width and max(ay, by) > -width
-        if is_near and abs(ax * by - ay * bx) < depth * abs(by - ay) + width * abs(bx - ax):
+        is_near = (
+            min(ax, bx) < half_depth
+            and max(ax, bx) > -half_depth
+            and min(ay, by) < half_width
+            and max(ay, by) > -half_width
+        )
+        if is_near and abs(ax * by - ay * bx) < half_depth * abs(by - ay) + half_width * abs(bx - ax):
             return False
         if (ay > 0) != (by > 0) and ax - ay * (bx - ax) / (by - ay) > 0:
             is_inside = not is_inside

@@ -37,7 +37,7 @@ from simgen.world.navigation import Body
 from simgen.world.world import Door, SceneObject, Window
 
 GAP = 0.02
-"""The least space, in metres, that the solver leaves between two objects."""
+"""The minimum gap, in metres, that the solver leaves between two objects."""
 
 # The sizes of the space that is kept clear, in metres.
 _DOOR_APPROACH = 0.7
@@ -49,7 +49,7 @@ _SEATED_EYE_HEIGHT = 0.85
 
 # In metres. Blocking an edge visits every cell of its bounding box, so long ones are cut up.
 _MAX_HAZARD_EDGE = 2.0
-# The space of a door, a window or an episode belongs to no object. Each has an owner of its own, from this one down.
+# The zone of a door, a window or an episode belongs to no object. Each gets a negative owner id, from this one down.
 _FIRST_ZONE_OWNER = NO_OWNER - 1
 
 
@@ -89,7 +89,7 @@ class _BoxStack:
 
 
 class _UndoRecord(NamedTuple):
-    """The area of an object, the lengths of the two stacks before it was added, and the cells that it blocked."""
+    """The state to undo one object: its area, the two stacks' earlier lengths, and the cells that it blocked."""
 
     area: FloorArea | None
     box_count: int
@@ -152,8 +152,8 @@ class ObjectLayout:
             self._reserve(door_clearance(door), f"the way through {door.id}")
         for window in windows:
             bottom = min(window.sill + _ALLOWED_OVER_SILL, 1.5)
-            light = clearance_box(0, window.width, 2 * _WINDOW_APPROACH, bottom, window.top)
-            self._window_zones.append(self._reserve(_on_ground(light, window.centre, window.yaw), window.id))
+            window_zone = clearance_box(0, window.width, 2 * _WINDOW_APPROACH, bottom, window.top)
+            self._window_zones.append(self._reserve(_on_ground(window_zone, window.centre, window.yaw), window.id))
         side = 2 * self._grid.inflation
         for end in episode_ends:
             self._reserve(_on_ground(clearance_box(0, side, side, 0, DOOR_HEIGHT), end), "an episode's start or goal")
@@ -163,7 +163,7 @@ class ObjectLayout:
                 self._waypoints.push(waypoint, NO_OWNER)
 
     def block_hazards(self, hazards: shapely.Geometry) -> None:
-        """Close the edges of hazards to the robot, so that the ways round them and over their bridges stay open."""
+        """Block the edges of hazards in the grid, so that routes around them and over their bridges are kept open."""
         for ring in rings_of(shapely.segmentize(hazards, _MAX_HAZARD_EDGE)):
             for (ax, ay), (bx, by) in itertools.pairwise(ring):
                 length = math.hypot(bx - ax, by - ay)
@@ -171,7 +171,7 @@ class ObjectLayout:
                 self._grid.block(_on_ground(clearance_box(length / 2, length, 0, 0, math.inf), (ax, ay), yaw))
 
     def reserve_front(self, spec: ObjectSpec) -> None:
-        """Reserve the floor before a kept object, as `try_add` would have."""
+        """Reserve the floor in front of a kept object, as `try_add` would have."""
         if spec.kept is not None and spec.asset_spec.clearance and spec.kept.position[2] == 0:
             front = _front_clearance(spec, pose_of(spec.kept))
             owner = self._index_by_id[spec.id]
@@ -194,7 +194,7 @@ class ObjectLayout:
             self._grid.free(record.cells)
 
     def try_add(self, spec: ObjectSpec, pose: Pose, area: FloorArea, ignore_windows: bool = False) -> Rejection | None:
-        """Add an object at a pose in an area, or else say what rules that out."""
+        """Add an object at a pose in an area and return None, or else return the reason why it cannot go there."""
         boxes = transform_boxes(bounding_boxes(spec.asset).coarse, *pose)
         anchor = self._index_by_id.get(spec.anchor, NO_OWNER)
         if not encloses(area.edge_array, boxes[0]) or not self._fits_overhead(boxes[1:]):
@@ -234,7 +234,7 @@ class ObjectLayout:
             self._waypoints.push(waypoint, index)
 
     def _reserve(self, box: Floats, name: str) -> int:
-        """Keep some space clear under a name for messages, and return its owner."""
+        """Reserve a box as a zone, with a name for messages, and return the zone's owner id."""
         owner = _FIRST_ZONE_OWNER - len(self._zone_names)
         self._zone_names[owner] = name
         self._boxes.push(box, owner)
@@ -260,7 +260,7 @@ class ObjectLayout:
         return None
 
     def _invaded_zone(self, spec: ObjectSpec, boxes: Floats, anchor: int, ignore_windows: bool) -> str | None:
-        """The name of some reserved space that an object would take. A seat may take that of what it faces."""
+        """The name of a reserved zone that an object would intrude on. A seat may use the zone of its own anchor."""
         for owner in owners_hit(self._boxes.rows, boxes, ZONE, -1e-3).tolist():
             is_own_anchor = owner == anchor and spec.relation in ("around", "facing")
             if not is_own_anchor and not (ignore_windows and owner in self._window_zones):
@@ -268,7 +268,7 @@ class ObjectLayout:
         return None
 
     def _clearances(self, spec: ObjectSpec, pose: Pose, area: FloorArea, anchor: int) -> list[_Clearance]:
-        """The space that an object needs clear: behind a seat or before a front, and on a line of sight."""
+        """The boxes that an object needs clear: behind a seat or in front of furniture, and along a line of sight."""
         own = bounding_boxes(spec.asset)
         clearances = []
         if spec.relation == "around" and spec.distance is None:
@@ -284,7 +284,7 @@ class ObjectLayout:
         return clearances
 
     def _obstacle_in(self, box: Floats, floor: FloorArea, anchor: int) -> str | None:
-        """The name of something, other than the anchor, that takes up some of a box."""
+        """The name of an object other than the anchor, or of the floor's boundary, that intrudes on a box."""
         for owner in owners_hit(self._boxes.rows, box, SOLID, -1e-3).tolist():
             if owner != anchor:
                 return str(self.objects[owner].id)
@@ -294,7 +294,7 @@ class ObjectLayout:
 
 
 def objects_with_poses(specs: Iterable[ObjectSpec]) -> list[SceneObject]:
-    """The objects of those specs that say exactly where they are."""
+    """The objects of the specs that have an exact position."""
     return [spec.kept or _object_at(spec, (*spec.at, spec.yaw or 0.0)) for spec in specs if spec.at]
 
 

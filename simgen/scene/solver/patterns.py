@@ -18,7 +18,7 @@ from simgen.scene.spec import MAX_OBJECTS, ObjectSpec, PatternSpec, SceneError
 from simgen.world.assets import Vec2
 
 TryCandidates = Callable[[ObjectSpec, Iterable[Candidate]], bool]
-"""Places an object, with all that is related to it, at the first candidate that will do. False if none will."""
+"""Places an object, with all that is related to it, at the first candidate that fits. False if none fits."""
 
 _SCATTER_SAMPLES = 120
 _SCATTER_MISSES = 3
@@ -28,11 +28,11 @@ _RETRY_STEP = 0.2
 
 
 class PatternPlacer:
-    """The placer of one pattern. Each copy is of a random one of the `templates`, and copy n of `desk_1` is `desk_1.n`.
+    """The placer of one pattern. Each copy samples one of the `templates`, and copy n of `desk_1` is `desk_1.n`.
 
     Attributes:
         placed: The number of copies so far.
-        needed: The least number that counts as success.
+        needed: The minimum number of copies that counts as success.
     """
 
     def __init__(
@@ -77,7 +77,7 @@ class PatternPlacer:
         is_placed = self.placed < self._pattern.most and self._try_candidates(self._next, candidates)
         if is_placed:
             self.placed += 1
-        # A large template may find no place where a small one would, so a miss draws another too.
+        # A large template may find no place where a small one would, so a miss also samples a new template.
         if is_placed or len(self._templates) > 1:
             self._next = self._new_copy()
         return is_placed
@@ -99,7 +99,7 @@ class PatternPlacer:
             misses = 0 if self._try_next(candidates) else misses + 1
 
     def _count_for_density(self, density: float, floor_area: float) -> int:
-        """The number of copies, rounded at random. All are needed, unless the floor is a base's and cannot grow."""
+        """The number of copies, rounded stochastically. Sets `needed` to it, or to 0 on a base, which cannot grow."""
         count = int(density * floor_area / 100 + self._rng.random())
         if self._floor_map.is_imported:
             self.needed = 0
@@ -113,12 +113,12 @@ class PatternPlacer:
     def _near_centres(
         self, spec: ObjectSpec, centres: list[tuple[FloorArea, Vec2]], floor_area: float
     ) -> Iterator[Candidate]:
-        """Candidates from a mixture of Gaussians, whose standard deviation grows with each that fails."""
+        """Candidates from a mixture of Gaussians, whose standard deviation grows with each failed attempt."""
         rng = self._rng
-        first_std = 0.2 * math.sqrt(floor_area / len(centres))
+        initial_std = 0.2 * math.sqrt(floor_area / len(centres))
         for attempt in range(_SCATTER_SAMPLES):
             area, (x, y) = rng.choice(centres)
-            std = first_std * (1 + attempt / 20)
+            std = initial_std * (1 + attempt / 20)
             yield area, (rng.gauss(x, std), rng.gauss(y, std), 0.0, sample_yaw(spec, area, rng))
 
     def _place_along(self) -> None:

@@ -1,7 +1,7 @@
 """The placement solver's search: greedy sampling with bounded backtracking and restarts.
 
 Specs form a forest, in which each object is the child of its anchor. A root is tried at one candidate pose after
-another, until it and all its descendants fit. If a root finds no place, its space starts again with that root first.
+another, until it and all its descendants fit. If a root finds no place, its space restarts with that root first.
 """
 
 import random
@@ -77,12 +77,12 @@ class PlacementSolver:
                 raise SceneError(f"Over {_MAX_TREE_DEPTH} objects are each related to the last. Use at=.", spec.line)
 
     def solve(self) -> None:
-        """Place all the objects, or raise `PlacementError`. Those that may go anywhere come last."""
+        """Place all the objects, or raise `PlacementError`. Objects that may go anywhere come last."""
         for space in sorted(self._roots_by_space, key=lambda space: not space):
             self._solve_space(self._roots_by_space[space])
 
     def _is_root(self, spec: ObjectSpec) -> bool:
-        """Whether an object needs a pose and waits for no other. The first template of a pattern stands for all."""
+        """Whether an object needs a pose and waits for no other. A pattern's first template represents the pattern."""
         if spec.at is not None or (spec.pattern is not None and spec.pattern.members[0] != spec.id):
             return False
         return spec.anchor is None or self._specs[spec.anchor].at is not None
@@ -105,7 +105,7 @@ class PlacementSolver:
         raise self._failures.error()
 
     def _place_all(self, specs: list[ObjectSpec], are_roots: bool) -> ObjectSpec | None:
-        """Place some objects in turn. Returns the first that is required and finds no place, if any."""
+        """Place objects in turn. Returns the first required object that finds no place, or None on success."""
         misses: Counter[tuple[object, ...]] = Counter()
         for spec in specs:
             backtracks = _CHILD_BACKTRACKS
@@ -126,7 +126,7 @@ class PlacementSolver:
         if spec.pattern is not None:
             return self._place_pattern(spec, spec.pattern)
         if spec.displaced_from and spec.target and any(child.offset is None for child in self._children[spec.id]):
-            # It moves to make room for new children, in steps so small that the first few are no help.
+            # It moves to make room for new children. Its first candidates barely move it, so it needs many more tries.
             backtracks = _DISPLACED_BACKTRACKS
         return self._try_candidates(spec, self._candidates(spec), backtracks)
 
@@ -157,7 +157,7 @@ class PlacementSolver:
         if spec.template:
             suffix = spec.id.removeprefix(spec.template)
             children = [replace(child, id=child.id + suffix, anchor=spec.id, template=child.id) for child in children]
-        # A room may have a window by every corner, and then what was sent to one must stand before a window.
+        # A room may have a window by every corner, so the last restart lets corner objects block windows.
         is_sent_to_a_corner = spec.against == "corner" and spec.asset_spec.against != "corner"
         ignore_windows = is_sent_to_a_corner and self._restart == _RESTARTS - 1
         fitted = 0
@@ -196,7 +196,7 @@ class PlacementSolver:
             yield from poses.in_areas(spec, areas, self._floor_map, rng, count)
 
     def _area_by_anchor(self, spec: ObjectSpec, anchor: SceneObject, anchor_area: FloorArea | None) -> FloorArea | None:
-        """The area for an object that has an anchor: usually the anchor's own. None if there is none."""
+        """The area for an object that has an anchor, usually the anchor's area. None if no area is available."""
         area = anchor_area or self._floor_map.area_at(*anchor.position[:2])
         self._failures.anchor_rooms[spec.source_id] = area.room
         if spec.room not in (None, area.room):
@@ -236,7 +236,7 @@ class PlacementSolver:
             yield from relations.fallbacks(spec, anchor, area, rng)
 
     def _siblings(self, spec: ObjectSpec) -> list[ObjectSpec]:
-        """The specs with the same anchor and relation, its own included. For a copy, they are the templates."""
+        """The specs with the same anchor and relation, including `spec`. For a pattern's copy, their templates."""
         anchor = self._specs[spec.source_id].anchor
         return [other for other in self._children[anchor] if other.relation == spec.relation]
 

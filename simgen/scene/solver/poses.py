@@ -34,7 +34,7 @@ _COST_OF_LEAVING_A_WALL = 4.0
 def in_areas(
     spec: ObjectSpec, areas: list[FloorArea], floor_map: FloorMap, rng: random.Random, count: int
 ) -> Iterator[Candidate]:
-    """About `count` random candidates in some areas, of the sort that a spec asks for."""
+    """Sample about `count` candidates in the `areas`, under any `middle`, `along` or `against` constraint."""
     sizes = [area.size for area in areas]
     if spec.middle:
         area = rng.choices(areas, sizes)[0]
@@ -64,7 +64,7 @@ def in_areas(
 
 
 def near_target(spec: ObjectSpec, target: Pose) -> Iterator[Pose]:
-    """A target pose, and then poses ever further from it. What hangs on a wall only slides along that."""
+    """A target pose, and then poses ever further from it. A hung object only slides along its wall."""
     yield target
     x, y, z, yaw = target
     moves = []
@@ -94,7 +94,7 @@ def back_to_edge(spec: ObjectSpec, edge: Edge, along: float, gap: float = GAP) -
 
 
 def _in_the_middle(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Iterator[Pose]:
-    """Poses at the middle and then ever further from it, at first with its long side along that of the area."""
+    """Poses at the middle and then ever further from it. The first attempts align the long sides of object and area."""
     if set(spec.within) <= {OUTSIDE, GROUND}:
         # Paths and roads cut the ground up, but do not move its middle.
         area = area.whole
@@ -116,25 +116,25 @@ def _in_the_middle(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Ite
 
 def _against_an_edge(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Pose | None:
     """A pose with its back to a wall, or to the edge of its space. None if no edge is long enough."""
-    half = bounding_boxes(spec.asset).width / 2 + (_HANGING_SIDE_GAP if spec.is_hung else GAP)
-    edge = area.sample_edge(2 * half, spec.is_hung, rng)
+    half_width = bounding_boxes(spec.asset).width / 2 + (_HANGING_SIDE_GAP if spec.is_hung else GAP)
+    edge = area.sample_edge(2 * half_width, spec.is_hung, rng)
     if edge is None:
         return None
-    ends = (half, math.dist(*edge) - half)
+    ends = (half_width, math.dist(*edge) - half_width)
     # Some go into corners anyway, which leaves longer stretches of wall for the rest.
     is_in_corner = spec.against == "corner" or (not spec.is_hung and rng.random() < 0.25)
     return back_to_edge(spec, edge, rng.choice(ends) if is_in_corner else rng.uniform(*ends))
 
 
 def _set_back_from_an_edge(spec: ObjectSpec, area: FloorArea, rng: random.Random) -> Pose | None:
-    """Like `_against_an_edge`, but so far in that a tree's crown or a lamp's arm does not reach over the edge."""
+    """Like `_against_an_edge`, but set back so that a tree's crown or a lamp's arm does not reach over the edge."""
     depth, width, _ = spec.asset.size
-    half = width / 2 + _OVERHANG_GAP
-    edges = [edge for edge in area.whole.edges if math.dist(*edge) >= 2 * half]
+    half_width = width / 2 + _OVERHANG_GAP
+    edges = [edge for edge in area.whole.edges if math.dist(*edge) >= 2 * half_width]
     if not edges:
         return None
     edge = rng.choice(edges)
-    ends = (half, math.dist(*edge) - half)
+    ends = (half_width, math.dist(*edge) - half_width)
     gap = max(0.0, depth / 2 - bounding_boxes(spec.asset).back) + _OVERHANG_GAP
     return back_to_edge(spec, edge, rng.choice(ends) if spec.against == "corner" else rng.uniform(*ends), gap)
 
@@ -160,7 +160,7 @@ class GuideLine:
         return 2 * max(own.front, own.back) if self._is_parked(spec) else own.width
 
     def limits(self, spec: ObjectSpec) -> Vec2:
-        """The first and the last distance along it at which an object's middle can be."""
+        """The range of arc lengths along the line at which an object's middle can be."""
         if self._is_parked(spec):
             end_gap = _PARKING_GAP_TO_JUNCTION
         elif self._is_kerb:
@@ -171,7 +171,7 @@ class GuideLine:
         return first, self.length - first
 
     def pose(self, spec: ObjectSpec, along: float, rng: random.Random) -> Pose:
-        """The pose of an object whose middle is at a distance `along` it."""
+        """The pose of an object whose middle is at the arc length `along`."""
         own = bounding_boxes(spec.asset)
         half = self.length_taken(spec) / 2
         chord = self._point(along - half), self._point(along + half)
@@ -181,18 +181,18 @@ class GuideLine:
             gap = _KERB_GAP if self._is_kerb or len(self._points) > 2 else GAP
             if self._is_hazard:
                 gap += spec.asset_spec.clearance
-        turn = 0
+        yaw_offset = 0
         if self._is_parked(spec):
             gap = -gap - own.width / 2 - own.back
-            turn = 90
+            yaw_offset = 90
         elif self._is_kerb:
             gap = gap + own.front - own.back
-            turn = 180
+            yaw_offset = 180
         x, y, z, yaw = back_to_edge(spec, chord, math.dist(*chord) / 2, gap)
-        return x, y, z, yaw + turn
+        return x, y, z, yaw + yaw_offset
 
     def has_corner_at(self, end: int, ground: Vec2) -> bool:
-        """Whether its first (0) or last (1) end is a corner, and not where a road or a path leaves the ground."""
+        """Whether the line's start (0) or end (1) is a corner, and not where a road or a path leaves the ground."""
         x, y = self._points[-1 if end else 0]
         return not self._is_kerb or (0.1 < x < ground[0] - 0.1 and 0.1 < y < ground[1] - 0.1)
 

@@ -13,7 +13,7 @@ _EXTRA_INFLATION = 0.04
 _MAX_POCKET_AREA = 0.4
 """A pocket of free floor of up to this many m² may be cut off."""
 _MAX_DETOUR = 8.0
-"""A way round a new object counts only if it keeps within this many metres of it."""
+"""A detour around a new object counts only if it keeps within this many metres of it."""
 _FINE_CELL = 0.05
 _COARSE_CELL = 0.1
 _MAX_FINE_AREA = 2500.0
@@ -30,7 +30,7 @@ class ReachabilityGrid:
     """The free cells of a scene. Obstacles are inflated by `inflation` metres, so the robot is a point.
 
     Cells are numbered row by row. The outermost are blocked, so no free cell lacks a neighbour.
-    A "waypoint" is a box that the robot must still be able to touch, such as the floor before a fridge.
+    A "waypoint" is a box that the robot must still be able to touch, such as the floor in front of a fridge.
     """
 
     def __init__(self, ground: Vec2, body: Body) -> None:
@@ -45,11 +45,11 @@ class ReachabilityGrid:
         return (centres >= self.inflation) & (centres <= side - self.inflation)
 
     def block(self, boxes: Floats) -> Ints:
-        """Block the cells near some boxes, whatever that cuts off, and return those that were free."""
+        """Block the cells near some boxes without testing connectivity, and return the cells that were free."""
         return _block_cells(self._grid, self._cell, boxes, self.inflation, self._body.clearance, self._body.height)
 
     def try_to_block(self, boxes: Floats, waypoints: Floats) -> Ints | None:
-        """Like `block`, but None, with nothing changed, if the floor would be split or a waypoint be out of reach."""
+        """Like `block`, but change nothing and return None if it would split the floor or cut off a waypoint."""
         cells = self.block(boxes)
         is_connected = True
         if len(cells):
@@ -70,7 +70,7 @@ class ReachabilityGrid:
 
 @kernel
 def _cell_range(grid: Bytes, cell: float, box: Floats, inflation: float) -> tuple[int, int, int, int]:
-    """The first row, the end of the rows, and the same for the columns, that an inflated box may cover."""
+    """The half-open ranges (row0, row1, column0, column1) of the cells that an inflated box may cover."""
     half_x = abs(box[COS]) * box[HALF_DEPTH] + abs(box[SIN]) * box[HALF_WIDTH] + inflation
     half_y = abs(box[SIN]) * box[HALF_DEPTH] + abs(box[COS]) * box[HALF_WIDTH] + inflation
     return (
@@ -127,9 +127,10 @@ def _reaches_all(grid: Bytes, cell: float, waypoints: Floats, inflation: float) 
 def _flood_fill(
     marks: Bytes, stride: int, queue: Ints, start: int, max_size: float, max_border: int
 ) -> tuple[int, int]:
-    """Visit free cells breadth first from a border cell, until there are over `max_size` or `max_border` of the border.
+    """Visit free cells breadth first from the border cell `start`.
 
-    Returns how many cells were visited, which are the first of the `queue`, and how many of them are on the border.
+    Stops once it has visited over `max_size` cells, or `max_border` border cells. Returns the number of visited cells,
+    which are at the front of `queue`, and how many of them are border cells.
     """
     queue[0] = start
     marks[start] |= _VISITED
@@ -150,7 +151,7 @@ def _flood_fill(
 
 @kernel
 def _stays_connected(grid: Bytes, cells: Ints, max_detour: int, max_pocket: float) -> tuple[bool, Ints]:
-    """Whether the free cells that border on some newly blocked ones are still connected, within `max_detour` cells.
+    """Whether the free cells that border the newly blocked `cells` are still connected, within `max_detour` cells.
 
     Pockets of up to `max_pocket` cells do not count. They are blocked in the grid, and returned.
     """

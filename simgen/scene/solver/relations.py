@@ -20,7 +20,7 @@ from simgen.world.world import SceneObject
 
 _SAMPLES = 24
 
-# In metres. A pair is the least and the most.
+# In metres. A pair is a range (min, max).
 _STEP = 0.05
 _ELBOW_ROOM = 0.12
 _TUCKED_UNDER = 0.12
@@ -68,9 +68,9 @@ def on(spec: ObjectSpec, anchor: SceneObject, area: FloorArea, rng: random.Rando
         # Of a round surface, only the inscribed square is used.
         usable = 1.0 if surface.shape == "box" else math.sqrt(0.5)
         (x0, y0, _), (x1, y1, _) = surface.extent
-        play_x = ((x1 - x0) * usable - depth * cos - width * sin) / 2
-        play_y = ((y1 - y0) * usable - depth * sin - width * cos) / 2
-        if min(play_x, play_y) < -1e-9:
+        slack_x = ((x1 - x0) * usable - depth * cos - width * sin) / 2
+        slack_y = ((y1 - y0) * usable - depth * sin - width * cos) / 2
+        if min(slack_x, slack_y) < -1e-9:
             continue
         for attempt in range(_SAMPLES):
             u, v = rng.uniform(-0.9, 0.9), rng.uniform(-0.9, 0.9)
@@ -78,7 +78,7 @@ def on(spec: ObjectSpec, anchor: SceneObject, area: FloorArea, rng: random.Rando
                 u, v = u * attempt / _SAMPLES, v * attempt / _SAMPLES
             elif height > _TALL:
                 u = -0.9 + abs(u) * attempt / _SAMPLES
-            x, y = (x0 + x1) / 2 + u * play_x, (y0 + y1) / 2 + v * play_y
+            x, y = (x0 + x1) / 2 + u * slack_x, (y0 + y1) / 2 + v * slack_y
             yield relative_pose(anchor, x, y, yaw, anchor.position[2] + surface.top)
 
 
@@ -131,7 +131,7 @@ def facing(spec: ObjectSpec, anchor: SceneObject, area: FloorArea, rng: random.R
 
 
 def facing_in_rows(spec: ObjectSpec, anchor: SceneObject) -> Iterator[Pose]:
-    """For one of many that face the anchor: in rows, which widen as far as the anchor is still ahead of them."""
+    """Poses for one of many objects that face the anchor: rows that widen with the distance from it."""
     own, other = bounding_boxes(spec.asset), bounding_boxes(anchor.asset)
     gap, max_gap = spec.distance or _VIEWING_DISTANCE
     pitch = own.width + _ELBOW_ROOM
@@ -176,7 +176,7 @@ def _cast_ray(edges: list[Edge], pose: Pose) -> _RayHit | None:
 
 
 def around(spec: ObjectSpec, anchor: SceneObject, seats: list[ObjectSpec], is_back_free: bool) -> Iterator[Pose]:
-    """At its own place among the `seats`, which are spaced evenly round the anchor and turned to it.
+    """Poses at the object's own place among the `seats`, which are spaced evenly around the anchor and face it.
 
     Raises `UnsolvedError` if the seats that are not optional cannot all fit.
     """
@@ -195,7 +195,7 @@ def around(spec: ObjectSpec, anchor: SceneObject, seats: list[ObjectSpec], is_ba
     is_ring = other.is_round and is_back_free
     if is_ring:
         if spec.distance is None and own.width > 1.5 * other.width:
-            # Tents round a fire stand back until there is room for them all.
+            # Tents around a fire stand back until there is room for them all.
             gap = max(_WAY_BEHIND, pitch / 2 / math.tan(math.pi / max(3, len(seats))) - other.front + _ELBOW_ROOM)
             gaps = (gap, gap)
         capacity = max(4, int(math.pi / math.atan(pitch / 2 / (other.front + gaps[1] + GAP))))
@@ -208,18 +208,18 @@ def around(spec: ObjectSpec, anchor: SceneObject, seats: list[ObjectSpec], is_ba
             (spec.id, anchor.id),
         )
     seat_count = min(len(seats), capacity)
-    number = [seat.id for seat in seats].index(spec.source_id)
-    if number >= seat_count:
+    seat_index = [seat.id for seat in seats].index(spec.source_id)
+    if seat_index >= seat_count:
         return
     if is_ring:
-        yield from _seat_poses(anchor, 360 * number / seat_count, other.front + own.front, 0.0, gaps)
+        yield from _seat_poses(anchor, 360 * seat_index / seat_count, other.front + own.front, 0.0, gaps)
         return
-    # The long sides fill first, and take turns.
+    # The long sides fill first, alternately.
     long_sides = 2 if is_back_free else 1
     places = sorted(
         (index >= long_sides, place, index) for index, most in enumerate(capacities) for place in range(most)
     )
-    _, place, side_index = places[number]
+    _, place, side_index = places[seat_index]
     side = sides[side_index]
     on_this_side = sum(index == side_index for _, _, index in places[:seat_count])
     spacing = min(max(pitch, (side.length - 0.1) / on_this_side), 1.3 * pitch)
@@ -228,7 +228,7 @@ def around(spec: ObjectSpec, anchor: SceneObject, seats: list[ObjectSpec], is_ba
 
 
 def around_anywhere(spec: ObjectSpec, anchor: SceneObject) -> Iterator[Pose]:
-    """At any seat round the anchor, for when others are in place: the middle of each side, then ever further along."""
+    """Every seat around the anchor, for when other seats are in place: each side's middle, then further along."""
     own, other = bounding_boxes(spec.asset), bounding_boxes(anchor.asset)
     if other.is_round:
         sides = [
@@ -263,7 +263,10 @@ def _seat_gaps(spec: ObjectSpec) -> tuple[float, ...]:
 def _seat_poses(
     anchor: SceneObject, direction: float, touching: float, aside: float, gaps: tuple[float, ...]
 ) -> Iterator[Pose]:
-    """For each gap, a pose on the anchor's side in `direction` and turned to it. The two meet at `touching` apart."""
+    """For each gap, a pose on the anchor's side in `direction`, facing it.
+
+    `touching` is the distance between the two origins, along `direction`, at a gap of 0.
+    """
     cos, sin = cos_sin(direction)
     for gap in gaps:
         out = touching + (gap if gap < 0 else max(gap, GAP))
