@@ -64,7 +64,7 @@ def environment_bytes(spec: PolicySpec, options: EnvOptions) -> int:
 
 
 def size_that_fits(bytes_needed: Callable[[int], int], too_large: int) -> int | None:
-    """Return a power of two under `too_large` that fits in memory with room to spare, or None if even 1 does not."""
+    """Return a power of two under `too_large` that fits in `_SUGGESTED_FRACTION` of memory, or None."""
     budget = _SUGGESTED_FRACTION * memory_limit()
     for power in reversed(range(min(too_large - 1, 2**62).bit_length())):
         if bytes_needed(1 << power) <= budget:

@@ -19,7 +19,7 @@ STRUCTURES = frozenset(
     | {"roofless_hut", "unmapped", "walls"}
     | {"fence", "hedge", "pond", "tower", "apartment_block", "shop_building", "cottage", "townhouse", "factory"}
 )
-"""The categories that nobody would call objects. ObjectNav's episodes never ask for these."""
+"""Structural categories, as opposed to objects. ObjectNav's episodes never ask for these."""
 
 _FIRST_HASHED_ID = 512
 

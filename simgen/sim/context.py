@@ -1,4 +1,4 @@
-"""What the drive, engine, task and sensors of one simulator share."""
+"""The context that the drive, engine, task and sensors of one simulator share."""
 
 from collections.abc import Sequence
 
@@ -15,10 +15,10 @@ class SimContext:
     Attributes:
         num_envs: The size of the batch.
         options: The environment's options.
-        robot: The robot that plays, with the options that change it applied.
+        robot: The robot, with the options' overrides applied.
         states: A record of `ENV_STATE` for each environment.
-        scene_cache: The worlds, and what has been derived from them.
-        object_poses: For each environment, what has been pushed, or None. The engine writes it, and sensors read it.
+        scene_cache: The worlds, and the data derived from them.
+        object_poses: Each environment's pushed objects, or None. The engine writes them, and sensors read them.
     """
 
     def __init__(self, num_envs: int, worlds: Sequence[World], options: EnvOptions) -> None:

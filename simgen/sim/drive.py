@@ -22,7 +22,8 @@ class DifferentialDrive:
     """The differential drives of a batch of robots.
 
     A discrete action is a whole move, from rest to rest, to which no limits or latency apply. A continuous one is a
-    linear and an angular velocity. After the `Drive`'s latency, the wheels head for those at its accelerations.
+    linear and an angular velocity. After the `Drive`'s latency, the wheels approach those velocities within its
+    acceleration limits.
 
     Attributes:
         step_limit_scale: How many steps this robot needs where the default one needs one. It is at least 1.
@@ -55,12 +56,12 @@ class DifferentialDrive:
         return (math.ceil(drive.latency / drive.period) + 2) * 2 * np.dtype(np.float64).itemsize
 
     def reset(self, env_ids: Ints) -> None:
-        """Drop the commands that some environments have not yet carried out."""
+        """Clear the pending commands of `env_ids`."""
         if self._continuous:
             self._commands[env_ids] = 0
 
     def apply_actions(self, actions: ArrayLike, env_ids: Ints) -> Floats:
-        """Return a motion for each environment, of which those of `env_ids` are new.
+        """Return the motions of all environments. Only the rows `env_ids` are updated.
 
         `actions` has a row for every environment. If any is not valid, this raises `InputError` and changes nothing.
         """
@@ -73,7 +74,7 @@ class DifferentialDrive:
         return self._motions
 
     def after_move(self, env_ids: Ints) -> None:
-        """Take in what the engine made of the motions: slow the robots that met something, and update odometry."""
+        """After the engine's move, slow the robots that collided, and update odometry."""
         if self._continuous:
             _slow_after_contact(self._states, 1 / self._period, env_ids)
         _integrate_odometry(self._states, self._motions, float(self._noise.odometry), env_ids)
@@ -177,10 +178,10 @@ def _continuous_motions(
 
 @kernel
 def _accelerate(speed: float, target: float, acceleration: float, seconds: float) -> tuple[float, float]:
-    """Return the speed after heading for a `target` speed for some seconds, and the distance covered meanwhile."""
-    needed = abs(target - speed) / acceleration
-    if needed <= seconds:
-        return target, target * seconds - (target - speed) * needed / 2
+    """Accelerate towards a `target` speed for `seconds`. Return the new speed and the distance covered."""
+    ramp_seconds = abs(target - speed) / acceleration
+    if ramp_seconds <= seconds:
+        return target, target * seconds - (target - speed) * ramp_seconds / 2
     reached = speed + math.copysign(acceleration * seconds, target - speed)
     return reached, (speed + reached) / 2 * seconds
 
@@ -194,7 +195,7 @@ def _add_actuation_noise(states: EnvStates, std: float, motions: Floats, env_ids
 
 @kernel
 def _slow_after_contact(states: EnvStates, steps_per_second: float, env_ids: Ints) -> None:
-    """Leave a robot that slid or pushed only the speed at which it did."""
+    """Cap the speed of each robot that collided at the speed that it achieved in this step."""
     for env_id in env_ids:
         state = states[env_id]
         if state.collided:
@@ -203,7 +204,7 @@ def _slow_after_contact(states: EnvStates, steps_per_second: float, env_ids: Int
 
 @kernel
 def _integrate_odometry(states: EnvStates, motions: Floats, std: float, env_ids: Ints) -> None:
-    """Add the motion that each robot has truly made, as its odometry measures it, to its odometry's pose."""
+    """Add each robot's actual motion, with measurement noise, to its odometry pose."""
     for env_id in env_ids:
         state = states[env_id]
         dx, dy = state.x - state.previous_x, state.y - state.previous_y
@@ -211,7 +212,7 @@ def _integrate_odometry(states: EnvStates, motions: Floats, std: float, env_ids:
         state.previous_x, state.previous_y = state.x, state.y
         state.previous_yaw = state.yaw
         advance = math.copysign(state.covered, motions[env_id, 0])
-        # Whole revolutions do not show in the yaw, so the turn is the one nearest to what was asked for.
+        # The yaw wraps, so take the equivalent turn that is nearest to the commanded one.
         turn = motions[env_id, 1] + (state.yaw - yaw_before - motions[env_id, 1] + 180) % 360 - 180
         if std == 0:
             state.odom_advance = advance

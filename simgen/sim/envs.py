@@ -41,7 +41,7 @@ class LevelControl:
 
     @property
     def robot(self) -> Robot:
-        """The robot that plays, with the options that change it applied."""
+        """The robot, with the options' overrides applied."""
         return self._sim.context.robot
 
     @property
@@ -67,7 +67,7 @@ class LevelControl:
         self._sim.level_sampler.set_world_weights(weights)
 
     def add_worlds(self, worlds: WorldsLike) -> range:
-        """Add a pack or some worlds, and return their indices. If weights are set, theirs are 0 until set again."""
+        """Add a pack or some worlds, and return their indices. Under existing weights, they have a weight of 0."""
         return self._sim.scene_cache.add(resolve_worlds(worlds))
 
     def swap_worlds(self, indices: ArrayLike, worlds: WorldsLike) -> None:
@@ -131,7 +131,7 @@ class NavEnv(gymnasium.Env[Any, Any], LevelControl):
 
 
 class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
-    """A batch of environments, stepped in one call. It gives what `SyncVectorEnv` over single ones would."""
+    """A batch of environments, stepped in one call. It behaves like a `SyncVectorEnv` of `NavEnv`s."""
 
     def __init__(
         self,
@@ -164,7 +164,7 @@ class NavVectorEnv(VectorEnv[Any, Any, NDArray[Any]], LevelControl):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start an episode in every environment. Number i is seeded with `seed` + i, and `options` apply to all."""
+        """Start an episode in every environment. Environment i gets the seed `seed` + i. `options` apply to all."""
         if isinstance(seed, float):
             require_whole("seed", seed, 0)
         if isinstance(seed, int | np.integer):

@@ -1,6 +1,6 @@
-"""`render_mode="rgb_array"`: each environment on the map of its world, and beside it what its camera sees.
+"""`render_mode="rgb_array"`: each environment on the map of its world, and its camera's view beside it.
 
-The map keeps pushed objects in their first places. In ObjectNav it marks the instance that the shortest path leads to.
+The map shows pushed objects at their initial poses. In ObjectNav it marks the instance that the shortest path leads to.
 """
 
 from functools import cached_property
@@ -39,13 +39,13 @@ class _WorldRenderers:
 
 
 class FrameRenderer:
-    """A renderer of video frames for one simulator. It keeps what it needs of the worlds that are in play."""
+    """A renderer of video frames for one simulator. It caches the renderers of the worlds that are in play."""
 
     def __init__(self) -> None:
         self._by_load_id: dict[int, _WorldRenderers] = {}
 
     def draw(self, sim: Simulator) -> list[Bytes]:
-        """Return a frame for each environment: its map, and with a camera among the sensors its view as well."""
+        """Return a frame for each environment: its map, and also its view if any sensor uses the camera."""
         draw_one = self.view_beside_map if uses_camera(sim.options.sensors) else self.map
         return [draw_one(sim, env_id) for env_id in range(len(sim.states))]
 
@@ -57,7 +57,7 @@ class FrameRenderer:
         return self._renderers(sim, env_id).map.frame(pose, goal)
 
     def view_beside_map(self, sim: Simulator, env_id: int) -> Bytes:
-        """Return the robot's view in colour, as high as the map on its right. It needs no camera sensor."""
+        """Return the robot's colour view with the map on its right, at one height. It needs no camera sensor."""
         top_down = self.map(sim, env_id)
         view = self._renderers(sim, env_id).camera.view(sim.context, env_id, len(top_down))
         return np.hstack([view, top_down])

@@ -12,13 +12,13 @@ from simgen.core.errors import InputError, require_whole, unknown
 from simgen.core.kernel import Floats, Ints
 from simgen.sim.tasks.base import EpisodeSpec, Task, as_floats
 
-# After so many sampled worlds with nothing to play, every world is tried in turn.
+# After this many sampled worlds with no playable episode, every world is tried in turn.
 _MAX_WORLD_SAMPLES = 32
 
 
 @dataclass(frozen=True)
 class Level:
-    """A world and one of its episodes, for an environment's `set_next_levels`. What is None is sampled at random.
+    """A world and one of its episodes, for an environment's `set_next_levels`. Fields left as None are sampled.
 
     If only one of `start` and `goal` is given, the other is that of `episode`, or else of the world's first episode.
     A start or goal that the body cannot stand on or reach is refused.
@@ -59,7 +59,7 @@ class _PlayableLevel(NamedTuple):
 
 
 class LevelSampler:
-    """The chooser of each environment's next episode.
+    """The sampler of each environment's next episode.
 
     An environment plays the level that was set for it, once. Otherwise it samples a level by the level weights, if
     those are set, or else a world by the world weights and then one of its episodes uniformly.
@@ -172,7 +172,7 @@ class LevelSampler:
 
 
 def require_index(name: str, value: int, count: int) -> int:
-    """Return `value` if it is the index of one of `count` things called `name`."""
+    """Return `value` if it is an index below `count`. The error calls the indexed thing `name`."""
     require_whole(name, value, 0)
     if value >= count:
         raise InputError(f"There is no {name} {value}: the indices run from 0 to {count - 1}.")

@@ -12,7 +12,7 @@ LIDAR, DEPTH, RGB, ODOMETRY, ACTUATION = range(NOISE_KINDS)
 
 
 def new_streams(rng: np.random.Generator) -> Any:
-    """Return the seeds of an episode's streams. Nothing is drawn from `rng`, so noise does not change the episodes."""
+    """Return the seeds of an episode's streams. `rng` is not advanced, so noise does not change the episodes."""
     return rng.spawn(1)[0].integers(2**64, size=NOISE_KINDS, dtype=np.uint64)
 
 
@@ -37,7 +37,7 @@ def normal(state: Any, kind: int) -> float:
 
 @kernel
 def noisy_motion(state: Any, kind: int, length: float, turn: float, std: float) -> tuple[float, float]:
-    """Return a motion in metres and degrees with Gaussian errors, whose standard deviation is `std` times each part.
+    """Return a motion in metres and degrees with Gaussian errors, whose standard deviation is `std` times each value.
 
     Driving also veers, with a standard deviation of `std` radians for each metre.
     """

@@ -46,7 +46,7 @@ class EnvOptions:
     novelty_reward: float = 0.0
 
     robot: Robot | None = None
-    # These take the place of the robot's own.
+    # These override the robot's settings.
     resolution: tuple[int, int] | None = None
     fov: float | None = None
     camera_height: float | None = None

@@ -56,16 +56,19 @@ class PolicySpec:
 
     def require_compatible(self, given: "PolicySpec") -> None:
         """Refuse an environment that differs in anything that the policy depends on. Noise and mass may differ."""
-        theirs = given._dependencies()
+        env_settings = given._dependencies()
         for name, trained in self._dependencies().items():
-            if trained != theirs[name]:
+            if trained != env_settings[name]:
                 raise InputError(
-                    f"This policy was trained with {name}={trained!r}, and the environment has {theirs[name]!r}. "
+                    f"This policy was trained with {name}={trained!r}, and the environment has {env_settings[name]!r}. "
                     "Make the environment with **policy.options, or train a policy on this one."
                 )
 
     def _dependencies(self) -> dict[str, object]:
-        """Return the settings that the policy depends on. The first five decide which others there are."""
+        """Return the settings that the policy depends on.
+
+        They include the drive for continuous actions, and the robot parts that the sensors use.
+        """
         settings = {name: getattr(self, name) for name in ("task", "body", "sensors", "actions", "stop_action")}
         if self.actions == "continuous":
             settings["drive"] = self.robot.drive

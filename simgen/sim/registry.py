@@ -54,7 +54,7 @@ def sensor_class(name: str) -> "type[Sensor]":
 
 
 def with_required_sensors(names: Iterable[str]) -> list[str]:
-    """Return some sensors and all that they require, each after those that it requires."""
+    """Return the named sensors and their dependencies, in dependency order."""
     ordered: list[str] = []
     for name in names:
         ordered += [*with_required_sensors(sensor_class(name).requires), name]
@@ -62,11 +62,11 @@ def with_required_sensors(names: Iterable[str]) -> list[str]:
 
 
 def robot_parts_used(sensors: Iterable[str]) -> set[str]:
-    """Return the attributes of `Robot`, such as "lidar", on which the readings of some sensors depend."""
+    """Return the attributes of `Robot`, such as "lidar", on which the readings of the `sensors` depend."""
     parts = (sensor_class(name).robot_part for name in with_required_sensors(sensors))
     return {part for part in parts if part is not None}
 
 
 def uses_camera(sensors: Iterable[str]) -> bool:
-    """Return whether any of some sensors needs the robot's camera."""
+    """Return whether any of the `sensors` needs the robot's camera."""
     return "camera" in robot_parts_used(sensors)

@@ -1,4 +1,4 @@
-"""What a step earns. These rules are the same for every task."""
+"""The rewards, which are the same for every task."""
 
 import math
 
@@ -16,7 +16,7 @@ _NOVELTY_GRID = 128
 
 
 class Rewards:
-    """The reward of each step: progress towards the goal, penalties, a bonus for success and one for new ground."""
+    """The reward of each step: progress towards the goal, penalties, and bonuses for success and novelty."""
 
     def __init__(self, context: SimContext) -> None:
         options = context.options
@@ -36,7 +36,7 @@ class Rewards:
         return _NOVELTY_GRID**2 if options.novelty_reward else 0
 
     def reset(self, env_ids: Ints) -> None:
-        """Forget where some environments have been."""
+        """Clear the visited squares of `env_ids`."""
         if self._novelty_reward:
             self._visited[env_ids] = False
             self._visited[env_ids, 0, 0] = True
@@ -55,7 +55,7 @@ class Rewards:
             _add_novelty(self._states, self._visited, self._novelty_reward, env_ids)
 
     def apply_user_function(self, transition: Transition, env_ids: Ints) -> None:
-        """Replace the built-in rewards with those of the `reward` option's function, if it is one."""
+        """Replace the built-in rewards with the results of the `reward` option, if that is a function."""
         if self._user_function is None:
             return
         rewards = call_user_function("reward", self._user_function, transition, dtype_kinds="biuf", each="number")

@@ -28,14 +28,14 @@ def _require_range(part: object, name: str, low: float, high: float, unit: str =
 
 @dataclass(frozen=True)
 class Drive:
-    """A differential drive, as continuous actions meet it.
+    """A differential drive, which carries out continuous actions.
 
-    A continuous action is a linear and an angular velocity, each in -1..1 of the greatest. After the latency, the drive
-    heads for them at its accelerations, and the robot follows the arc that results. Each episode starts at rest. A
-    collision takes the speed, or with `sliding=True` the part that did not go along the obstacle.
+    A continuous action is a linear and an angular velocity, each as a fraction of its maximum, in -1..1. After the
+    latency, the drive approaches them within its acceleration limits, and the robot follows the arc that results. Each
+    episode starts at rest. A collision stops the robot. With `sliding=True` it keeps its speed along the obstacle.
 
     Discrete actions ignore the drive: they are 0.25 m or 15° from rest to rest. A robot that covers less than that in a
-    period gets more steps in proportion before its episode is truncated. Rewards are still by the step.
+    period gets more steps in proportion before its episode is truncated. Rewards are still per step.
 
     Attributes:
         period: How long one action holds, in seconds.
@@ -155,9 +155,9 @@ class Noise:
     Attributes:
         lidar: Metres, added to each beam that hits.
         depth: A fraction of the depth, added to each pixel.
-        rgb: Levels of 255, added to each pixel.
+        rgb: Intensity levels (0 to 255), added to each pixel.
         odometry: A fraction of each step's measured motion. The errors add up in every sensor that uses odometry,
-            and in PointNav's `goal`. Rewards and `info` keep to the truth.
+            and in PointNav's `goal`. Rewards and `info` use the true pose.
         actuation: A fraction of each step's length and turn, as driven. Driving also veers, by this fraction of a
             radian for each metre, and the same goes for `odometry`.
 

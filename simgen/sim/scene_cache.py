@@ -1,7 +1,7 @@
 """The worlds that a simulator can play in. Each is loaded when it is first needed, and kept while there is room.
 
 A world has two numbers. Its *world index* is the one that users see, in the order in which worlds were added. While it
-is loaded it also has a *cache index*, at which each `PerWorldBuffer` holds what was derived from it.
+is loaded it also has a *cache index*, at which each `PerWorldBuffer` holds the data derived from it.
 """
 
 import logging
@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 _RECENT_WORLDS_KEPT = 16
 _RELOADS_BEFORE_WARNING = 100
-# About what a Python scalar, and one part of a `World`, take in memory.
+# The approximate memory of a Python scalar, and of one part of a `World`.
 _SCALAR_BYTES = 32
 _PART_BYTES = 1750
 
@@ -84,7 +84,7 @@ def _put_typed(items: Any, index: int, value: Any) -> None:
 
 
 def size_of(value: object) -> int:
-    """Return the `nbytes` of a value, or of all that some nested tuples hold."""
+    """Return the `nbytes` of a value, summed over nested tuples."""
     if isinstance(value, tuple):
         return sum(map(size_of, value))
     return getattr(value, "nbytes", _SCALAR_BYTES)
@@ -133,7 +133,7 @@ class SceneCache:
         self._loads = 0
         self._reloads = 0
 
-        # By world index. The two dicts run from the least recently used on.
+        # By world index. The two dicts are ordered least recently used first.
         self._sources: list[_Source] = []
         self._cache_indices: dict[int, int] = {}
         self._recent: dict[int, LoadedWorld] = {}
@@ -151,7 +151,7 @@ class SceneCache:
         return len(self._sources)
 
     def add_buffer(self, build: Callable[[LoadedWorld], T]) -> PerWorldBuffer[T]:
-        """Return a buffer that holds what `build` makes of each loaded world. Call this before any world is loaded.
+        """Return a buffer that holds the result of `build` for each loaded world. Call this before any world is loaded.
 
         `build` must pickle. Its values count towards the memory cap by `size_of`.
         """
@@ -184,7 +184,7 @@ class SceneCache:
     def load(self, world: int) -> int:
         """Return a world's cache index, loading it if need be.
 
-        Unless an environment then plays there, the index holds only until the next world is loaded.
+        Unless an environment then plays in that world, the index is valid only until the next world is loaded.
         """
         cache_index = self._cache_indices.pop(world, None)
         if cache_index is None:
@@ -193,7 +193,7 @@ class SceneCache:
         return cache_index
 
     def loaded_world(self, world: int) -> LoadedWorld:
-        """Return the world at a world index, with its geometry. The last few that were asked for are kept."""
+        """Return the world at a world index, with its geometry. The most recently used ones are cached."""
         loaded = self._recent.pop(world, None)
         if loaded is None:
             loaded = self._read(self._sources[world])
@@ -213,7 +213,7 @@ class SceneCache:
         return self._entries[cache_index].load_id
 
     def count_checked_episodes(self, world: int) -> int | None:
-        """Return a world's number of episodes if all are known to be playable. A pack's manifest spares reading it."""
+        """Return a world's number of episodes if all are known to be playable. A pack's manifest is tried first."""
         worlds, position = self._sources[world]
         if isinstance(worlds, Pack):
             info = worlds.info[position]
@@ -242,7 +242,7 @@ class SceneCache:
         self._entries[cache_index] = _Entry(self._sources[world], size, self._loads)
         self._loads += 1
 
-        # A typed list has no empty entry, so the free indices let go of their old values by sharing the newest.
+        # A typed list has no empty entry, so free indices are overwritten with the new value to release their old ones.
         for index in [cache_index, *self._free] if has_evicted else [cache_index]:
             for buffer, value in zip(self._builders, values, strict=True):
                 buffer.put(index, value)
@@ -288,7 +288,7 @@ def _keep_world(loaded: LoadedWorld) -> _KeptWorld:
 
 
 def _sources_of(worlds: Sequence[World]) -> list[_Source]:
-    """Return a source for each world. Those in memory are held one by one, so that a swap can free one."""
+    """Return a source for each world. In-memory worlds are held separately, so that a swap can free each."""
     if isinstance(worlds, Pack):
         return [_Source(worlds, position) for position in range(len(worlds))]
     return [_Source([world], 0) for world in worlds]

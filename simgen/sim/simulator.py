@@ -48,8 +48,8 @@ class Simulator:
         states: A record of `ENV_STATE` for each environment.
         step_limit_scale: How many steps this robot needs where the default one needs one.
         episodes_started: How many episodes have been started, over all environments.
-        on_step: A function to call after each step, while the environments that ended in it still show how.
-        idle_envs: A mask of the environments whose episodes count for nothing, which a costly policy may skip.
+        on_step: A function to call after each step, before the environments that ended in it are reset.
+        idle_envs: A mask of the environments whose results are ignored, so that a costly policy may skip them.
     """
 
     def __init__(self, num_envs: int, pack: WorldsLike | None, options: Mapping[str, Any]) -> None:
@@ -96,7 +96,7 @@ class Simulator:
         return self._sensors.observe(self.all_env_ids)
 
     def step(self, actions: ArrayLike, stepping: Ints, resetting: Ints = NO_ENVS) -> Observations:
-        """Step some environments, and start the next episode in all the others. The results are left in `states`.
+        """Step the environments `stepping`, and reset all the others, `resetting`. The results are left in `states`.
 
         `actions` has a row for every environment.
         """
@@ -127,7 +127,7 @@ class Simulator:
     def autoreset(self, env_ids: Ints, observations: Observations) -> list[Any]:
         """Reset finished environments within the same step, and return their final observations.
 
-        Their rows of `observations` are replaced by the first of their new episodes.
+        Their rows of `observations` are replaced by the first observations of their new episodes.
         """
         final = [self.observation_format.row(observations, env_id) for env_id in env_ids.tolist()]
         self._reset_envs(env_ids)
@@ -135,7 +135,7 @@ class Simulator:
         return final
 
     def info(self) -> dict[str, NDArray[Any]]:
-        """Return what every step's `info` holds, as new arrays over the environments.
+        """Return the entries of every step's `info`, as new arrays over the environments.
 
         `collided_with` is 0 for nothing and 1 for any object, hazard or edge of the ground.
         """
@@ -181,7 +181,7 @@ class Simulator:
             self._terminations.reset(env_ids)
             self._rewards.reset(env_ids)
         except BaseException:
-            # Some environments are between two worlds, where kernels must not find them.
+            # Some environments are only partly reset, so kernels must not run on their states.
             self._needs_reset = True
             raise
         self.episodes_started += len(env_ids)

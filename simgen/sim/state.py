@@ -45,7 +45,7 @@ ENV_STATE = np.dtype(
         ("odom_yaw", np.float64),
         ("odom_advance", np.float64),  # the last step's signed distance, as measured
         ("odom_turn", np.float64),  # the last step's turn, as measured
-        ("previous_x", np.float64),  # the true pose when odometry last looked
+        ("previous_x", np.float64),  # the true pose at odometry's last update
         ("previous_y", np.float64),
         ("previous_yaw", np.float64),
         # Set by the task.
@@ -76,9 +76,9 @@ EnvStates = NDArray[Any]
 
 
 class ObjectPoses(NamedTuple):
-    """The poses of the objects that were pushed in one environment, which sensors lay over the unchanged `World`.
+    """The poses of the objects that were pushed in one environment, which override their poses in the `World`.
 
-    An engine makes a new one whenever something moves, so what is derived from one holds while it is the same object.
+    An engine makes a new one whenever something moves, so derived data can be cached by its identity.
 
     Attributes:
         objects: The indices of the objects that have left their places, in rising order.
@@ -98,7 +98,7 @@ def new_env_states(count: int) -> EnvStates:
 
 @kernel
 def reset_states(states: EnvStates, env_ids: Ints) -> None:
-    """Put some robots at rest at their starts, and clear what their last episodes counted."""
+    """Put the robots of `env_ids` at rest at their starts, and clear their episode counters and flags."""
     for env_id in env_ids:
         state = states[env_id]
         state.x = state.anchor_x = state.odom_x = state.previous_x = state.start_x

@@ -13,8 +13,9 @@ from simgen.sim.transition import Transition, call_user_function
 class Terminations:
     """The rules that end episodes.
 
-    An episode succeeds when its task says that the robot has `arrived`, and it has stopped if it has to. It also
-    terminates when the robot stops anywhere else, or collides under `end_on_collision`. It is truncated at its limit.
+    An episode succeeds when its task says that the robot has `arrived`, and, under `stop_action` or `auto_stop`, it has
+    stopped. It also terminates when the robot stops anywhere else, or collides under `end_on_collision`. It is
+    truncated at its limit.
 
     Args:
         context: The batch.
@@ -42,7 +43,7 @@ class Terminations:
         _update(self._states, self._goal_radius, self._must_stop, self._auto_stop, self._end_on_collision, env_ids)
 
     def apply_user_function(self, transition: Transition, env_ids: Ints) -> None:
-        """Also terminate the episodes that the `terminate` option's function names, if there is one."""
+        """Also terminate the episodes for which the `terminate` option's function, if any, returns True."""
         if self._user_function is None:
             return
         ends = call_user_function("terminate", self._user_function, transition, dtype_kinds="b", each="boolean")

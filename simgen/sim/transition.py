@@ -1,4 +1,4 @@
-"""What the user's `reward=` and `terminate=` functions are given, and how they are called."""
+"""The argument of the user's `reward=` and `terminate=` functions, and the code that calls them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -90,7 +90,7 @@ def make_transition(
 def call_user_function(
     option: str, function: Callable[[Transition], ArrayLike], transition: Transition, *, dtype_kinds: str, each: str
 ) -> NDArray[Any]:
-    """Return what the function of an `option` gives, if that is one value of `dtype_kinds` for each environment.
+    """Call the user's function for an `option`, and require one value of `dtype_kinds` for each environment.
 
     `each` names such a value, for the error message.
     """

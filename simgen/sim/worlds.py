@@ -1,4 +1,4 @@
-"""The worlds that an environment is given, and one of them as a robot's body meets it."""
+"""Resolving an environment's `pack` argument, and loading a world's geometry for a robot's body."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -64,7 +64,7 @@ _SHARED: WeakValueDictionary[int, LoadedWorld] = WeakValueDictionary()
 
 
 def load_world(world: World, body: Body) -> LoadedWorld:
-    """Return a world as a body meets it: the shared `LoadedWorld` if there is one, and otherwise a new one."""
+    """Return a world's geometry for a body: the shared `LoadedWorld` if there is one, and otherwise a new one."""
     shared = _SHARED.get(id(world))
     if shared is not None and shared.world is world and world.body == body:
         return shared

@@ -23,7 +23,7 @@ class Engine(ABC):
 
     @abstractmethod
     def reset(self, env_ids: Ints) -> None:
-        """Put back whatever was pushed in some environments, whose robots now stand at the starts of new episodes."""
+        """Restore the pushed objects of `env_ids`, whose robots now stand at the starts of new episodes."""
 
     @abstractmethod
     def move(self, motions: Floats, env_ids: Ints) -> None:
@@ -33,10 +33,10 @@ class Engine(ABC):
         Set the `speed` of a robot that is stopped dead to 0.
 
         Also set the *anchor*, from which geodesic distances are measured: a point near the robot where the body could
-        stand in the unchanged world. It is where the robot is, unless that has pushed into something's place.
+        stand in the unchanged world. It is the robot's position, unless the robot is where a pushed object stood.
         `anchor_moved` is the length of a path that the body could take there from the last anchor, or infinity if
         none is known.
         """
 
     def close(self) -> None:  # noqa: B027
-        """Release what is held outside Python."""
+        """Release native resources."""

@@ -19,7 +19,7 @@ from simgen.sim.engines.geometry import frames_of
 from simgen.sim.engines.solver import FRICTION, GRAVITY, SPIN_DAMPING, LocalScene, PhysicsSolver, RobotState
 from simgen.sim.robot import Robot
 
-# Bullet frees shapes only when it is reset, which is done after so many.
+# Bullet frees shapes only when it is reset, so it is reset after this many.
 _MAX_SHAPES = 4000
 _MAX_SHAPES_PER_BODY = 16
 _MAX_ASSET_FILES = 1000
@@ -45,7 +45,7 @@ _cached_centre_of_mass = lru_cache(maxsize=1024)(centre_of_mass)
 
 
 class _Client:
-    """The `pybullet` module's calls, bound to a connection of their own that ends with this object."""
+    """The `pybullet` module's calls, bound to a private connection that closes with this object."""
 
     def __init__(self) -> None:
         self._module = import_pybullet()
@@ -61,7 +61,7 @@ class _Client:
 
 
 class _AssetFolder:
-    """A temporary folder of URDF files. It belongs to the process that made it, and not to one forked from that."""
+    """A temporary folder of URDF files. It belongs to the process that made it, and not to its forked children."""
 
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="simgen-"))
@@ -80,7 +80,7 @@ class _AssetFolder:
 
 
 class BulletSolver(PhysicsSolver):
-    """A solver in PyBullet. All but the robot is made anew for each scene, since Bullet remembers contacts."""
+    """A solver in PyBullet. Bullet caches contacts, so every body but the robot is recreated for each scene."""
 
     max_timestep = 1 / 120
 
@@ -196,13 +196,15 @@ class BulletSolver(PhysicsSolver):
             lengths = np.hypot(along[:, 0], along[:, 1])
             zeros = np.zeros(len(edges))
             # A quarter turn lays a capsule's z axis along its edge.
-            turns = math.sqrt(0.5) * np.column_stack([-along[:, 1] / lengths, along[:, 0] / lengths, zeros, zeros + 1])
+            orientations = math.sqrt(0.5) * np.column_stack(
+                [-along[:, 1] / lengths, along[:, 0] / lengths, zeros, zeros + 1]
+            )
             self._capsule_shapes[key] = self._bullet.createCollisionShapeArray(
                 [self._bullet.GEOM_CAPSULE] * len(edges),
                 radii=[self.robot.body.radius / 2] * len(edges),
                 lengths=lengths.tolist(),
                 collisionFramePositions=np.column_stack([edges[:, :2] + along / 2, zeros]).tolist(),
-                collisionFrameOrientations=turns.tolist(),
+                collisionFrameOrientations=orientations.tolist(),
             )
             self._num_shapes += len(edges)
         self._add_static_body(self._capsule_shapes[key], _CAPSULES, mask=_SPHERE)
@@ -210,7 +212,7 @@ class BulletSolver(PhysicsSolver):
     def _add_objects(self, scene: LocalScene) -> None:
         """Add the ground, and a scene's fixed and loose objects."""
         bullet = self._bullet
-        first = len(self._bodies)
+        first_new_body = len(self._bodies)
         self._add_static_body(self._ground_shape, _FIXED, mask=_LOOSE)
         if self._folder is None or not self._folder.is_usable:
             self._folder = _AssetFolder()
@@ -224,7 +226,7 @@ class BulletSolver(PhysicsSolver):
             self._num_shapes += len(item.asset.parts)
         # Bullet multiplies the two bodies' coefficients.
         friction = math.sqrt(FRICTION)
-        for body in self._bodies[first:]:
+        for body in self._bodies[first_new_body:]:
             bullet.changeDynamics(body, -1, lateralFriction=friction, linearDamping=0, angularDamping=_ANGULAR_DAMPING)
         self._loose_bodies = self._bodies[-len(scene.loose) :]
         self._centres = np.array([_cached_centre_of_mass(item.asset) for item in scene.loose])
@@ -234,7 +236,7 @@ class BulletSolver(PhysicsSolver):
         positions = body_states[:, :3] + self._origins_to_centres(body_states)
         orientations = body_states[:, [4, 5, 6, 3]]
         poses = list(zip(self._loose_bodies, positions.tolist(), orientations.tolist(), strict=True))
-        # Bullet gathers a contact's points one a tick. Without these tilts, a pot would start on one point and rock.
+        # Bullet adds one contact point per tick. Without these tilts, a pot would start on one point and rock.
         for tilt in _SMALL_TILTS:
             for body, position, orientation in poses:
                 _, tilted = bullet.multiplyTransforms(position, tilt, position, orientation)
@@ -245,7 +247,7 @@ class BulletSolver(PhysicsSolver):
             bullet.resetBaseVelocity(body, body_state[7:10], body_state[10:])
 
     def _origins_to_centres(self, body_states: Floats) -> Floats:
-        """Return the vector from each loose object's origin to its centre of mass, its position in Bullet."""
+        """Return the vector from each loose object's origin to its centre of mass, where Bullet locates it."""
         return np.asarray(np.einsum("nij,nj->ni", frames_of(body_states)[:, :, :3], self._centres))
 
 

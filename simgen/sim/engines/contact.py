@@ -4,8 +4,8 @@ The robot is an upright cylinder that cannot tip. Light objects slide, topple an
 contact, pushing included. At the end of a step the robot overlaps a fixed object by under 1 mm (under 5 mm in PyBullet
 while a loose object wedges it there), and a loose one by under 15 mm. `tests/sim/test_ramming.py` holds those bounds.
 
-Distances and rewards are measured in the world as it was built, from the anchor. So progress counts as negative while
-the robot drives through where a pushed object stood, and is paid back in one step on the far side.
+Distances and rewards are measured in the world as it was built, from the anchor (see `Engine.move`). So progress counts
+as negative while the robot drives through where a pushed object stood, and is paid back in one step on the far side.
 """
 
 from functools import partial
@@ -21,15 +21,15 @@ from simgen.sim.engines.geometry import boxes_near, edges_near, update_anchors, 
 from simgen.sim.engines.layout import DynamicState, build_layout
 from simgen.sim.engines.solver import LocalScene, PhysicsSolver
 
-# Metres round a loose object within which others join its scene.
+# A selected loose object brings the others within this many metres into the scene.
 _NEIGHBOUR_MARGIN = 0.03
-# What is within the first margin of a motion is loaded. A step is repeated if anything else came within the second.
+# Geometry within `_LOAD_MARGIN` of a motion is loaded. A step is rerun if any other came within `_CONTACT_MARGIN`.
 _LOAD_MARGIN = 2 * PATH_SPACING
 _CONTACT_MARGIN = PATH_SPACING / 2
 
 
 class _Momentum(NamedTuple):
-    """What a robot carries into its next step: its velocity, and the force that its wheels need for what they push."""
+    """The state that carries over to a robot's next step: its velocity, and the force that its current push takes."""
 
     vx: float = 0.0
     vy: float = 0.0
@@ -57,8 +57,8 @@ class ContactEngine(Engine):
     """An engine that simulates each step of each environment in turn, in one solver that they all share.
 
     All that an environment carries from step to step is plain data, so rollouts repeat exactly in a batch of any size
-    and after pickling. Only what lies near the arc, or near something that moves, is loaded. If the step then comes
-    near anything else, it is simulated again with that too. So a step costs the same in a world of any size.
+    and after pickling. Only the geometry near the arc or near a moving object is loaded. If the step then comes near
+    other geometry, it is simulated again with that geometry added. So a step costs the same in a world of any size.
     """
 
     solver_class: ClassVar[type[PhysicsSolver]]
@@ -120,7 +120,7 @@ class ContactEngine(Engine):
         self._momenta[env_id] = _Momentum(vx, vy, result.load)
 
     def _simulate(self, env_id: int, command: ArcCommand) -> ArcResult:
-        """Simulate a step, in larger scenes until it comes near nothing that was left out, and keep the result."""
+        """Simulate a step and store the result. The step is repeated in a larger scene if it nears omitted geometry."""
         dynamic = self._dynamic_states[env_id]
         selection = self._select(dynamic, command.path(), dynamic.boxes[dynamic.awake], _LOAD_MARGIN)
         while True:
@@ -156,14 +156,14 @@ class ContactEngine(Engine):
         )
 
     def _select(self, dynamic: DynamicState, path: Floats, swept: Floats, margin: float) -> _Selection:
-        """Select what comes within a margin of the robot on a path or of some boxes, and all that touches that."""
+        """Select the geometry within `margin` of the robot on `path` or of the `swept` boxes, and its neighbours."""
         layout = dynamic.layout
         body = self.context.robot.body
         reach = body.radius + margin
         loose = np.zeros(len(layout.loose), bool)
         loose[layout.edge_owners[edges_near(layout.loose_edges, path, reach)]] = True
         if dynamic.object_poses is not None:
-            # The outlines no longer hold for displaced objects, so those go by their boxes.
+            # The outlines no longer hold for displaced objects, so their bounding boxes are tested instead.
             robot_box = np.array([[*path.min(axis=0) - reach, body.clearance, *path.max(axis=0) + reach, body.height]])
             loose = np.where(dynamic.displaced, boxes_near(dynamic.boxes, robot_box, 0.0), loose)
         if len(swept):
@@ -176,13 +176,13 @@ class ContactEngine(Engine):
 
 
 def _swept_boxes(extents: Floats, snapshots: list[Floats]) -> Floats:
-    """Return the box that holds each object in all of some snapshots of body states."""
+    """Return each object's bounding box over all the `snapshots` of body states."""
     boxes = np.array([world_boxes(extents, body_states) for body_states in snapshots])
     return np.hstack([boxes[..., :3].min(axis=0), boxes[..., 3:].max(axis=0)])
 
 
 def _with_neighbours(boxes: Floats, selected: Bools) -> Bools:
-    """Return a mask of some boxes, and of all that are linked to them by a chain of neighbours."""
+    """Return the mask `selected`, extended to every box that a chain of neighbours links to it."""
     while True:
         grown = boxes_near(boxes, boxes[selected], _NEIGHBOUR_MARGIN)
         if not (grown != selected).any():

@@ -5,7 +5,7 @@
 - A continuous step lasts the drive's `period`. The drive's acceleration limits have shaped its arc already, so in the
   open the path is that of the fast engine. From a contact to the end of the next step, the wheels have only `force`.
 - With `sliding=False` the wheels hold their line. They lock at anything fixed, or when a loose object forces them 5 mm
-  aside. With `sliding=True` the robot slides along what does not give.
+  aside. With `sliding=True` the robot slides along obstacles that it cannot push.
 """
 
 import math
@@ -19,23 +19,21 @@ from simgen.sim.engines.solver import LocalScene, PhysicsSolver, RobotState
 from simgen.sim.robot import Robot
 
 PATH_SPACING = 0.03
-"""The most metres between two points of a path."""
+"""The greatest distance between consecutive points of a path, in metres."""
 
-# A discrete move: its top speed in m/s, the fraction of the force that it plans to use,
-# how many times longer a load may make it, and the seconds of a turn on the spot.
-_MOVE_SPEED = 0.5
-_PLANNED_FORCE = 0.7
-_MAX_SLOWDOWN = 2.0
-_TURN_SECONDS = 0.25
+# Discrete moves.
+_MOVE_SPEED = 0.5  # the top speed, in m/s
+_PLANNED_FORCE = 0.7  # the fraction of the robot's force that the speed profile uses
+_MAX_SLOWDOWN = 2.0  # the factor by which a load may prolong a move
+_TURN_SECONDS = 0.25  # the duration of a turn on the spot
 
-# In metres: the most that a tick covers near anything, the gap that counts as touching, how deep a step may end,
-# and how far a robot that must not slide is forced off its line before it stops.
-_MAX_TICK_DISTANCE = 0.005
-_TOUCH = 5e-4
-_MAX_PENETRATION = 5e-4
-_MAX_SKID = 0.005
+# In metres.
+_MAX_TICK_DISTANCE = 0.005  # the travel in one tick, near obstacles
+_TOUCH = 5e-4  # the gap that counts as touching
+_MAX_PENETRATION = 5e-4  # the overlap with a static edge at the end of a step
+_MAX_SKID = 0.005  # how far a robot that must not slide is forced off its line before it stops
 
-# A body slower than so many m/s is still, and after so many seconds of that against something it has stalled.
+# A body slower than `_STILL_SPEED` m/s is still. A robot that stays still after a contact has stalled.
 _STILL_SPEED = 0.002
 _STALL_SECONDS = 0.1
 # The fraction of a tick's shortfall in force that is added to all later ticks of a push.
@@ -89,14 +87,14 @@ class ArcCommand(NamedTuple):
 
 
 class ArcResult(NamedTuple):
-    """What came of following an arc.
+    """The result of following an arc.
 
     Attributes:
         end: The robot's position and velocity.
         covered: The length of its path, in metres.
         touched: Whether it touched anything.
         blocked: Whether its wheels were locked.
-        load: The force that the wheels have come to need for what they push.
+        load: The controller's integral term: the force that the current push takes, in newtons.
         path: Points along where the robot went.
         snapshots: The loose objects' body states from time to time, and at the end.
     """
@@ -182,8 +180,8 @@ class _ArcController:
         if len(self.scene.static_edges) or self.scene.loose:
             ticks = max(ticks, seconds * speed / min(_MAX_TICK_DISTANCE, robot.body.radius / 8))
         if self.scene.loose:
-            longest = min(self.solver.max_timestep, math.sqrt(_MAX_TICK_DISTANCE * robot.mass / robot.force))
-            ticks = max(ticks, seconds / longest)
+            max_timestep = min(self.solver.max_timestep, math.sqrt(_MAX_TICK_DISTANCE * robot.mass / robot.force))
+            ticks = max(ticks, seconds / max_timestep)
         return math.ceil(ticks - 1e-9)
 
     def _drive_continuous_step(self, speed: float) -> None:
@@ -199,11 +197,12 @@ class _ArcController:
         remaining = length
         speed = stalled_seconds = 0.0
         while remaining > (_TOUCH if self.touched else 1e-9) and self.ticks < _MAX_SLOWDOWN * self.planned_ticks:
+            # The fastest speed from which it can still stop within the remaining distance.
             stoppable = math.sqrt(speed_gain**2 / 4 + 2 * speed_gain * remaining / timestep) - speed_gain / 2
             speed = min(_MOVE_SPEED, speed + speed_gain, max(stoppable, speed_gain), remaining / timestep)
             dx, dy = command.direction(1 - (remaining - speed * timestep / 2) / length)
             self._track_velocity(speed, dx, dy)
-            # Wheels that slide along a wall spend their move at the rate at which they turn.
+            # While sliding along a wall, the move is used up at the wheels' speed, and not the body's.
             slipping = self.touching and command.sliding and self._against_static_edge(dx, dy)
             remaining -= timestep * (speed if slipping else self.vx * dx + self.vy * dy)
             stalled_seconds = stalled_seconds + timestep if self.touched and self._is_still() else 0.0
@@ -213,7 +212,7 @@ class _ArcController:
     def _come_to_rest(self) -> None:
         is_discrete = self.command.period is None
         has_length = self.command.length != 0
-        # Loose objects get the rest of the step's time. After a discrete move, that ends once they are calm.
+        # Loose objects get the rest of the step's time. After a discrete move, stop early once they are at rest.
         while self.scene.loose and self.ticks < self.planned_ticks:
             if is_discrete and has_length and self._objects_are_calm():
                 break
@@ -223,7 +222,7 @@ class _ArcController:
                 if self._is_still():
                     break
                 self._brake()
-        # An impact that is under way gets to finish.
+        # Let an impact finish, so that the step does not end with the robot inside an edge.
         if len(self.scene.static_edges):
             for _ in range(_MAX_RECOIL_TICKS):
                 _, _, gap = offset_from_nearest(self.scene.static_edges, self.x, self.y)
@@ -263,7 +262,7 @@ class _ArcController:
                 self._lock_wheels()
 
     def _limit_force(self, ahead: float, across: float, holds_line: bool) -> tuple[float, float]:
-        """Return a force that is within the robot's. Holding the line comes before going ahead."""
+        """Clamp a force to the robot's limit. If it `holds_line`, the lateral component has priority."""
         limit = self.robot.force
         if holds_line:
             across = min(max(across, -limit), limit)

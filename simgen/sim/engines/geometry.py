@@ -80,9 +80,9 @@ def world_boxes(extents: Floats, body_states: Floats) -> Floats:
     for row in range(len(body_states)):
         for axis in range(3):
             low = high = frames[row, axis, 3]
-            for other in range(3):
-                from_low = frames[row, axis, other] * extents[row, other]
-                from_high = frames[row, axis, other] * extents[row, 3 + other]
+            for local_axis in range(3):
+                from_low = frames[row, axis, local_axis] * extents[row, local_axis]
+                from_high = frames[row, axis, local_axis] * extents[row, 3 + local_axis]
                 low += min(from_low, from_high)
                 high += max(from_low, from_high)
             boxes[row, axis] = low
@@ -92,7 +92,7 @@ def world_boxes(extents: Floats, body_states: Floats) -> Floats:
 
 @kernel
 def max_displacement(extents: Floats, before: Floats, after: Floats) -> Floats:
-    """Return, for each object, the furthest that a corner of its box moves between two body states."""
+    """Return, for each object, the greatest distance that a corner of its box moves between two body states."""
     change = frames_of(after) - frames_of(before)
     furthest = np.zeros(len(extents))
     for row in range(len(extents)):
@@ -100,9 +100,9 @@ def max_displacement(extents: Floats, before: Floats, after: Floats) -> Floats:
             squared = 0.0
             for axis in range(3):
                 moved = change[row, axis, 3]
-                for other in range(3):
-                    is_high = (corner >> other) & 1
-                    moved += change[row, axis, other] * extents[row, other + 3 * is_high]
+                for local_axis in range(3):
+                    is_high = (corner >> local_axis) & 1
+                    moved += change[row, axis, local_axis] * extents[row, local_axis + 3 * is_high]
                 squared += moved * moved
             furthest[row] = max(furthest[row], np.sqrt(squared))
     return furthest
@@ -126,9 +126,9 @@ def boxes_near(boxes: Floats, others: Floats, margin: float) -> Bools:
 
 @kernel
 def update_anchors(nav_buffer: Sequence[NavData], states: EnvStates, env_ids: Ints) -> None:
-    """Move each anchor after its robot, as a second body in the unchanged world, so that it never crosses a wall.
+    """Move each anchor towards its robot, as a second body in the unchanged world, so that it never crosses a wall.
 
-    Where a pushed object stood it is held up, and it jumps to the robot once that is in the open again.
+    A pushed object's original outline blocks the anchor, which jumps once the robot is back in free space.
     """
     for env_id in env_ids:
         state = states[env_id]
@@ -162,8 +162,8 @@ def _nearby_free_point(segments: Floats, radius: float, x: float, y: float) -> t
             return _is_on_floor(segments, x, y), x, y
         if gap < radius - _MAX_PENETRATION:
             break
-        share = (radius + _EPSILON / 10 - gap) / gap
-        x, y = x + away_x * share, y + away_y * share
+        push_scale = (radius + _EPSILON / 10 - gap) / gap
+        x, y = x + away_x * push_scale, y + away_y * push_scale
     return False, x, y
 
 

@@ -1,7 +1,7 @@
-"""A world as one robot's contact dynamics need it, and what has become of its loose objects in one episode.
+"""A world's collision layout for one robot, and the state of its loose objects in one episode.
 
-An object slides if its friction is under the robot's `force`. One of up to twice that mass is only nudged by a bump. A
-heavier one that stands on the ground is treated as fixed.
+An object slides if its friction force is under the robot's `force`. With up to twice that friction, it is only nudged
+by a bump. A heavier object that stands on the ground is treated as fixed.
 """
 
 import math
@@ -28,7 +28,7 @@ _ON_GROUND = 0.005
 _PART_BYTES = 800
 _POINT_BYTES = 150
 
-# Sensors see an object in a new place once it is so many metres from its first.
+# Sensors see an object in a new place once it is this many metres from its initial pose.
 _MIN_DISPLACEMENT = 0.004
 # An object sleeps if it moves less than this in a step, in metres, and is slower than this, in m/s and rad/s.
 _SLEEP_DISPLACEMENT = 0.001
@@ -43,7 +43,7 @@ class CollisionLayout:
     Attributes:
         static_edges: The outline of the fixed objects within the body's height, of hazards, and of the ground.
         fixed: The objects that cannot move.
-        fixed_parts: For each part of a fixed object, the object's index in `fixed` and the part's index in that.
+        fixed_parts: For each part of a fixed object, the object's index in `fixed` and the part's index in its asset.
         fixed_part_boxes: The bounding box of each of those parts.
         loose: The objects that can move. The next four attributes have a row for each.
         object_ids: Its index among the world's objects.
@@ -126,7 +126,7 @@ class DynamicState:
         body_states: Each object's body state.
         boxes: Its bounding box.
         awake: Whether it is still moving, and so is simulated wherever the robot is.
-        displaced: Whether it has left its first place.
+        displaced: Whether it has left its initial pose.
         object_poses: The poses of the displaced objects, or None if there are none.
     """
 
@@ -139,7 +139,7 @@ class DynamicState:
         self.object_poses: ObjectPoses | None = None
 
     def update(self, rows: Ints, body_states: Floats) -> None:
-        """Take the states in which a step left some objects. One that only trembled sleeps on where it was."""
+        """Store the body states of the objects `rows` after a step. An object that only jittered sleeps in place."""
         layout = self.layout
         moving = np.linalg.norm(body_states[:, 7:10], axis=1) > _SLEEP_SPEED
         moving |= np.linalg.norm(body_states[:, 10:], axis=1) > _SLEEP_SPIN
@@ -159,7 +159,7 @@ class DynamicState:
 
 
 def _is_loose(item: SceneObject, force: float) -> bool:
-    """What stands on something else stays loose however heavy it is, since its support may be pushed away."""
+    """An object that stands on another stays loose however heavy it is, since its support may be pushed away."""
     too_heavy = FRICTION * GRAVITY * item.asset.mass > _IMMOVABLE_FORCE_RATIO * force
     return not item.fixed and not (too_heavy and item.position[2] < _ON_GROUND)
 

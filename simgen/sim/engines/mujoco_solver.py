@@ -41,7 +41,7 @@ class MujocoSolver(PhysicsSolver):
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)
-        # Pairs of model and data, from the least recently used on.
+        # Pairs of model and data, least recently used first.
         self._cache: dict[Hashable, tuple[Any, Any]] = {}
         self._cached_bytes = 0
         self._arena_scale = 1
@@ -49,7 +49,7 @@ class MujocoSolver(PhysicsSolver):
         self._data: Any = None
 
     def run(self, step: Callable[[], T]) -> T:
-        """A heap of objects may need a larger arena than its model has. The step is then taken again with more."""
+        """A heap of objects may need a larger arena than its model has. The step is then retried with a larger one."""
         with suppress_mujoco_warnings():
             for scale in _ARENA_SCALES:
                 self._arena_scale = scale
@@ -148,7 +148,7 @@ class MujocoSolver(PhysicsSolver):
         arena_bytes = _ARENA_BYTES + _ARENA_BYTES_PER_PART * (capsules // 8 + loose_parts)
         model = compile_spec(spec, arena_bytes * self._arena_scale)
 
-        # Friction that is the same in every direction, and that lets nothing creep.
+        # Isotropic friction, stiff enough that objects do not creep.
         model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         model.opt.impratio = 20
         # MuJoCo raises this to two timesteps, the stiffest contact that is stable.

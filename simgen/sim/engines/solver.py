@@ -1,4 +1,4 @@
-"""What the engine with contact dynamics asks of a physics library.
+"""The interface between the contact engine and a physics library.
 
 A *body state* is a row of 13 numbers for a loose object: its origin, its quaternion (w, x, y, z), and a linear and an
 angular velocity in the solver's own convention.
@@ -28,7 +28,7 @@ class LocalScene(NamedTuple):
     """The few things that one step of one environment may touch.
 
     Attributes:
-        static_edges: A row (ax, ay, bx, by) for each edge of the outline of what the robot cannot move.
+        static_edges: A row (ax, ay, bx, by) for each edge of the static obstacles' outline.
         key: A value that is equal only for scenes with the same objects.
         loose: The objects that collide with the robot, the ground, each other and the fixed ones.
         fixed: The objects that only the loose ones collide with.
@@ -45,9 +45,9 @@ class LocalScene(NamedTuple):
 class PhysicsSolver(ABC):
     """A physics simulation that all environments of a batch share in turn. Nothing of one scene may affect the next.
 
-    The robot is a mass that slides in x and y. It meets loose objects as a cylinder. It meets the static edges as a
-    sphere meets capsules, each with half its radius: in 3D, a lip that overlapped the cylinder by a millimetre would
-    press it up or down and let it by.
+    The robot is a mass that slides in x and y. Against loose objects it is a cylinder. Against static edges it is a
+    sphere and the edges are capsules, both of half the robot's radius. The true 3D shapes would not do: a ledge that
+    overlapped the cylinder by a millimetre would push it up or down, and let it pass.
 
     Attributes:
         max_timestep: The longest tick, in seconds, for a scene with loose objects.

@@ -21,9 +21,9 @@ Observations = dict[str, NDArray[Any]]
 class Sensor(ABC):
     """A sensor for a batch of environments, which fills the observation's keys `names`.
 
-    A subclass implements `space` and `read`, and sets the class attributes that apply to it. If it needs something of
-    each world, it calls `context.scene_cache.add_buffer` in `__init__`. The PPO network scales only the built-in
-    sensors, so a new one's readings should lie in about -1..1. To train with it, list it in a learner's `sensors`.
+    A subclass implements `space` and `read`, and sets the class attributes that apply to it. If it needs per-world
+    data, it calls `context.scene_cache.add_buffer` in `__init__`. The PPO network scales only the built-in sensors, so
+    a new one's readings should lie in about -1..1. To train with it, list it in a learner's `sensors`.
 
     Attributes:
         descriptions: What each of its keys holds, for an exported policy.
@@ -54,7 +54,7 @@ class Sensor(ABC):
         return 0
 
     def allocate(self) -> Observations:
-        """Return arrays for `read` to fill. One that a caller may still hold is never returned again."""
+        """Return arrays for `read` to fill. An array that a caller may still hold is never reused."""
         num_envs = self.context.num_envs
         return {name: np.empty((num_envs, *box.shape), box.dtype) for name, box in self.spaces.items()}
 
@@ -74,11 +74,11 @@ class ThreadedSensor(Sensor):
 
     @abstractmethod
     def read_during(self, meanwhile: Callable[[], None], env_ids: Ints, out: Observations) -> None:
-        """Read, and call `meanwhile` once in this thread. That must change nothing that the sensor needs."""
+        """Read, and call `meanwhile` once in this thread. `meanwhile` must not change the sensor's inputs."""
 
 
 def make_sensors(context: SimContext, names: Sequence[str]) -> list[Sensor]:
-    """Return the sensors that serve some names, after those that they require."""
+    """Return the sensors for `names` and their dependencies, in dependency order."""
     names_by_class: dict[type[Sensor], list[str]] = {}
     for name in with_required_sensors(names):
         names_by_class.setdefault(sensor_class(name), []).append(name)
@@ -86,7 +86,7 @@ def make_sensors(context: SimContext, names: Sequence[str]) -> list[Sensor]:
 
 
 class SensorSuite:
-    """All that fills a batch's observations: the task, which gives `goal`, and the sensors `names`."""
+    """The sources of a batch's observations: the task, which gives `goal`, and the sensors `names`."""
 
     def __init__(self, context: SimContext, task: Task, names: Sequence[str]) -> None:
         self._task = task

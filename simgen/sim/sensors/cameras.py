@@ -1,4 +1,4 @@
-"""The sensors `rgb`, `depth` and `semantic`, which share one pinhole camera and one drawing of each frame.
+"""The sensors `rgb`, `depth` and `semantic`, which share one pinhole camera and one render pass per frame.
 
 Row 0 is the top and column 0 the left, and a pixel is one ray through its centre. The rasteriser is
 `simgen.render.camera`, and this module runs it over a batch of environments. It draws:
@@ -50,14 +50,14 @@ from simgen.sim.worlds import LoadedWorld
 from simgen.world.assets import Vec3
 from simgen.world.world import World
 
-# Waking a thread takes about as long as drawing a fifth of so many pixels.
+# Waking a thread takes about as long as drawing a fifth of this many pixels.
 _MIN_PIXELS_PER_THREAD = 8 * 64 * 64
-# Other threads leave so many to the calling one, which then need not sleep and wake to see them finish.
+# Worker threads leave the last this many pixels to the calling thread, so that it need not sleep until they finish.
 _PIXELS_FOR_THE_CALLER = 4 * 64 * 64
 # Shared meshes may take this fraction of `cache_mb`, on top of it.
 _MESH_STORE_FRACTION = 0.25
 
-# A frame needs thousands of normal numbers, so each is looked up in a table of quantiles by so many random bits.
+# A frame needs thousands of normal samples, so each is looked up in a table of quantiles by this many random bits.
 _NOISE_BITS = 12
 _NOISE_PER_DRAW = 64 // _NOISE_BITS
 
@@ -219,7 +219,7 @@ def render_batch(
     threads: int = 1,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
-    """Draw what some environments see. `scenes` is a typed list by `cache_index`, with colour if `out` has `rgb`.
+    """Render the views of `env_ids`. `scenes` is a typed list by `cache_index`, with colour if `out` has `rgb`.
 
     This thread calls `meanwhile` before it joins the others in drawing.
     """
@@ -278,6 +278,7 @@ def _render_tasks(
             cache_index = state.cache_index
             scene = scene_pointers(scenes[cache_index], stored_meshes, textures)
             if len(memory) < memory_needed(camera, scene):
+                # An eighth extra, so that a slightly larger scene needs no new allocation.
                 memory = np.empty(memory_needed(camera, scene) * 9 // 8, np.float32)
         pose = (state.x, state.y, state.yaw)
         first, last = moved.offsets[env_id], moved.offsets[env_id + 1]
@@ -303,7 +304,7 @@ def _render_with_boxes(
     out: ImagePointers,
     env_id: int,
 ) -> None:
-    """Keep the boxes alive as arguments. Numba frees a local array after its last mention, pointers to it or not."""
+    """Keep the boxes alive as arguments. Numba frees a local array after its last use, despite pointers to it."""
     render_frame(simd.pointer(groups), simd.pointer(boxes), scene, pose, camera, simd.pointer(memory), out, env_id)
 
 
@@ -315,7 +316,7 @@ def _normal_quantiles() -> Floats32:
 
 @kernel
 def _image_noise(state: Any, stream: int, quantiles: Floats32, count: int) -> Floats32:
-    """At least `count` standard normal numbers from one of an environment's streams, cut off at 3.7."""
+    """Return at least `count` standard normal samples from one of an environment's streams, truncated at ±3.7."""
     values = np.empty(count + _NOISE_PER_DRAW, np.float32)
     for first in range(0, count, _NOISE_PER_DRAW):
         bits = random_bits(state, stream)

@@ -1,8 +1,8 @@
 """The `route` sensor's costmap, and the A* planner that searches it.
 
-The costmap is a square window of cells round the robot, in the odometry frame. A cell's value is its *closeness* to the
-nearest lidar hit, in centimetres: 0 from `_INFLATION` beyond the body's radius on, and over `BLOCKED` within the
-radius. Ground that has not been seen is open. Cells are numbered x * SIDE + y.
+The costmap is a square window of cells around the robot, in the odometry frame. A cell's value is its *closeness* to
+the nearest lidar hit, in centimetres: the body's radius plus `_INFLATION`, minus the distance to the hit, and at least
+0. So it is over `BLOCKED` within the radius. Unobserved cells are free. Cells are numbered x * SIDE + y.
 """
 
 import heapq
@@ -20,7 +20,7 @@ SIDE = 640
 BLOCKED = 26
 
 _INFLATION = 0.25
-# A hit is placed to this fraction of a cell.
+# A hit's position is quantised to this many subcells per cell side.
 _SUBCELLS = 5
 # In metres: the furthest hit that is marked, and the furthest mark that is cleared.
 _MARKING_RANGE = 10.0
@@ -29,16 +29,16 @@ _CLEARING_RANGE = 2.0
 _MAX_OFF_CENTRE = 64
 
 _MOVES = ((1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1))
-# A heap entry is a priority, shifted left by so many bits, and a cell.
+# A heap entry is a priority, shifted left by this many bits, with the cell in the low bits.
 _CELL_BITS = 19
 _MAX_EXPANSIONS = 100_000
 _CLOSED = -1
-# By closeness. The last few centimetres cost much, since a gap that tight may not be there at all.
+# The extra cost of a cell, by closeness. It rises steeply near `BLOCKED`, since a gap that tight may not be real.
 _PENALTIES = np.array([30 * close**3 // BLOCKED**3 + 25 * max(0, close - 20) for close in range(BLOCKED + 1)])
 
 
 def inflation_stamps(radius: float) -> Bytes:
-    """Return the closeness of the cells round a hit, (subcells, subcells, x, y) for each place of it in its cell."""
+    """Return the closeness of the cells around a hit in each subcell, indexed by (subcell x, subcell y, x, y)."""
     half = math.ceil((radius + _INFLATION) / CELL)
     offsets = (np.arange(-half, half + 1) + 0.5 - (np.arange(_SUBCELLS)[:, None] + 0.5) / _SUBCELLS) * CELL
     distances = np.hypot(offsets[:, None, :, None], offsets[None, :, None, :])
@@ -64,17 +64,17 @@ def recentre(grid: Bytes, corner: Ints, x: float, y: float) -> bool:
 
 @kernel
 def mark_scan(
-    grid: Bytes, stamps: Bytes, x: float, y: float, first: float, spacing: float, max_range: float, ranges: Floats32
+    grid: Bytes, stamps: Bytes, x: float, y: float, angle_min: float, spacing: float, max_range: float, ranges: Floats32
 ) -> None:
-    """Add a scan from (x, y), in metres from the window's corner. Its first beam points `first` radians from +x."""
-    last = (-1, -1)
+    """Add a scan from (x, y), in metres from the window's corner. Its first beam is `angle_min` radians from +x."""
+    last_subcell = (-1, -1)
     for beam in range(len(ranges)):
         if ranges[beam] < min(max_range, _MARKING_RANGE):
-            angle = first + beam * spacing
+            angle = angle_min + beam * spacing
             u = math.floor((x + ranges[beam] * math.cos(angle)) * _SUBCELLS / CELL)
             v = math.floor((y + ranges[beam] * math.sin(angle)) * _SUBCELLS / CELL)
-            if (u, v) != last:
-                last = u, v
+            if (u, v) != last_subcell:
+                last_subcell = u, v
                 _stamp(grid, stamps, u, v)
 
 
@@ -87,7 +87,7 @@ def mark_point(grid: Bytes, stamps: Bytes, x: float, y: float) -> None:
 
 @kernel
 def _stamp(grid: Bytes, stamps: Bytes, u: int, v: int) -> None:
-    """Raise the closeness round a hit at (u, v), in subcells."""
+    """Raise the closeness around a hit at (u, v), in subcells."""
     size = stamps.shape[2]
     stamp = stamps[u % _SUBCELLS, v % _SUBCELLS]
     left, low = u // _SUBCELLS - size // 2, v // _SUBCELLS - size // 2
@@ -99,11 +99,12 @@ def _stamp(grid: Bytes, stamps: Bytes, u: int, v: int) -> None:
 
 @kernel
 def clear_seen_through(
-    grid: Bytes, x: float, y: float, first: float, spacing: float, ranges: Floats32
+    grid: Bytes, x: float, y: float, angle_min: float, spacing: float, ranges: Floats32
 ) -> list[tuple[int, int]]:
-    """Clear the cells that a scan sees through, where its beams are under half a cell apart. Return the blocked ones.
+    """Clear the cells that a scan sees through, and return those that had been blocked.
 
-    So what has moved away, or was misplaced by drift, does not stay on the map.
+    This removes obstacles that have moved, or that drift misplaced. It applies only where beams are under half a cell
+    apart.
     """
     reach = min(CELL / 2 / spacing, _CLEARING_RANGE)
     beams = len(ranges)
@@ -114,7 +115,7 @@ def clear_seen_through(
             dx, dy = (row + 0.5) * CELL - x, (column + 0.5) * CELL - y
             if not grid[row, column] or dx * dx + dy * dy >= reach * reach:
                 continue
-            beam = int((math.atan2(dy, dx) - first) % math.tau / spacing)
+            beam = int((math.atan2(dy, dx) - angle_min) % math.tau / spacing)
             if is_full_circle or beam + 1 < beams:
                 free_range = min(ranges[beam % beams], ranges[(beam + 1) % beams]) - CELL / 2
                 if free_range > math.sqrt(dx * dx + dy * dy):
@@ -133,8 +134,8 @@ def new_planner_scratch() -> tuple[Any, Any, Any]:
 def plan_path(grid: Bytes, start: int, goal_x: int, goal_y: int, tolerance: float, scratch: Any, path: Any) -> int:
     """Run weighted A* to within `tolerance` cells of the goal, or to the window's edge.
 
-    A move costs 10, or 14 on the diagonal, and more close to an obstacle. A blocked cell is entered only on the way
-    out of one that is worse. The path's first cells go into `path`, and their count is returned: 0 if there is none.
+    A move costs 10, or 14 on the diagonal, and more close to an obstacle. A blocked cell is entered only from a cell of
+    higher closeness. The path's first cells go into `path`, and their count is returned: 0 if there is none.
     """
     costs, moves, touched = scratch
     closeness = grid.reshape(-1)
@@ -159,21 +160,22 @@ def plan_path(grid: Bytes, start: int, goal_x: int, goal_y: int, tolerance: floa
             break
         for move in range(len(_MOVES)):
             dx, dy = _MOVES[move]
-            other = cell + dx * SIDE + dy
-            close: Any = np.int64(closeness[other])
-            if close > BLOCKED and close >= closeness[cell]:
+            neighbour = cell + dx * SIDE + dy
+            other_closeness: Any = np.int64(closeness[neighbour])
+            if other_closeness > BLOCKED and other_closeness >= closeness[cell]:
                 continue
-            total = cost + (14 if move > 3 else 10) + _PENALTIES[min(close, BLOCKED)]
-            if costs[other] == 0:
-                touched[num_touched] = other
+            total = cost + (14 if move > 3 else 10) + _PENALTIES[min(other_closeness, BLOCKED)]
+            if costs[neighbour] == 0:
+                touched[num_touched] = neighbour
                 num_touched += 1
-            elif total >= costs[other]:
+            elif total >= costs[neighbour]:
                 continue
-            costs[other] = total
-            moves[other] = move
+            costs[neighbour] = total
+            moves[neighbour] = move
             across, up = abs(x + dx - goal_x), abs(y + dy - goal_y)
+            # The octile distance (10 and 4), weighted up.
             priority = total + 11 * max(across, up) + 5 * min(across, up)
-            heapq.heappush(heap, (priority << _CELL_BITS) | other)
+            heapq.heappush(heap, (priority << _CELL_BITS) | neighbour)
     for index in range(num_touched):
         costs[touched[index]] = 0
     return 0 if end < 0 else _trace_path(moves, start, end, touched, path)

@@ -1,7 +1,8 @@
 """The `lidar` sensor: metres from the robot's centre along each beam, up to the lidar's range.
 
-What it can hit is a `LidarOutline` of polylines, seen from above. With a `height` that is the world cut at one plane.
-With None it is all that lies within the body's height, and the edges of the ground and of hazards too.
+What it can hit is a `LidarOutline` of polylines, seen from above. If the lidar has a `height`, the outline is the
+world's cross-section at that height. Otherwise it covers everything within the body's height, and the edges of the
+ground and of hazards.
 
 A scan casts no rays. Each edge that faces the robot is projected onto the beams that it spans."""
 
@@ -30,7 +31,7 @@ from simgen.world.world import SceneObject, World
 
 # The number of edges that share a bounding box.
 _CHUNK = 256
-# Polylines are sorted from west to east in bands of so many metres, so that those of one chunk lie together.
+# Polylines are sorted from west to east in bands this many metres wide, so that those of one chunk lie together.
 _BAND = 10.0
 # Half the thickness of a planar scan, in metres.
 _HALF_THICKNESS = 1e-5
@@ -46,7 +47,7 @@ class LidarOutline(NamedTuple):
 
     Attributes:
         points: A row of x and one of y, with NaN between polylines.
-        chunks: Row i is the box (x min, y min, x max, y max) round the `_CHUNK` edges from `i * _CHUNK` on.
+        chunks: Row i is the box (x min, y min, x max, y max) around the `_CHUNK` edges from `i * _CHUNK` on.
     """
 
     points: Floats32
@@ -70,17 +71,17 @@ class LidarBeams(NamedTuple):
 def lidar_beams(lidar: Lidar) -> LidarBeams:
     """Return a lidar's beams. A full circle starts straight ahead, and a smaller arc includes both of its ends."""
     if lidar.arc == 360 or lidar.beams == 1:
-        first = 0.0
+        angle_min = 0.0
         spacing = 2 * math.pi / lidar.beams
     else:
-        first = -math.radians(lidar.arc) / 2
+        angle_min = -math.radians(lidar.arc) / 2
         spacing = math.radians(lidar.arc) / (lidar.beams - 1)
-    angles = first + np.arange(lidar.beams) * spacing
-    return LidarBeams(np.column_stack([np.cos(angles), np.sin(angles)]), first, spacing)
+    angles = angle_min + np.arange(lidar.beams) * spacing
+    return LidarBeams(np.column_stack([np.cos(angles), np.sin(angles)]), angle_min, spacing)
 
 
 class _PushedScene(NamedTuple):
-    """The outlines of an episode in which objects were pushed: of those that are still in place, and of the others."""
+    """The outlines of an episode in which objects were pushed: one of the unmoved objects, one of the moved."""
 
     serial: int
     world: World
@@ -140,7 +141,7 @@ class LidarSensor(Sensor):
         ranges[env_id] = np.minimum(*scans)
 
     def _pushed_scene(self, env_id: int, poses: ObjectPoses) -> _PushedScene:
-        """Return an environment's outlines for some object poses, reusing what still holds of its last ones."""
+        """Return an environment's outlines for some object poses, reusing the previous outlines where valid."""
         state = self.context.states[env_id]
         serial = int(state["serial"])
         last = self._pushed_scenes.get(env_id)
@@ -184,7 +185,7 @@ def _moved_outline(world: World, poses: ObjectPoses, height: float | None) -> Li
 
 
 def boundary_lines(world: World, height: float | None) -> list[Floats]:
-    """Return the edges of the ground and of hazards. They stop the body, but no plane meets them."""
+    """Return the edges of the ground and of hazards. They stop the body, but a lidar with a `height` misses them."""
     if height is not None:
         return []
     x0, y0, x1, y1 = world.bounds
@@ -240,10 +241,10 @@ def _slice_mesh(triangles: Floats, height: float) -> list[Floats]:
 
 
 class _Scratch(NamedTuple):
-    """The working arrays of a scan. The beams come three times over, so that an edge's span of them never wraps."""
+    """The working arrays of a scan. The beams are tiled three times, so that an edge's range of beams never wraps."""
 
     local_points: Floats32  # for each point of a chunk: metres ahead, metres to the left, and bearing
-    beam_spans: Any  # for each edge of a chunk: the first and the end of the beams that may hit it
+    beam_spans: Any  # for each edge of a chunk: the half-open range of beams that may hit it
     facing_edges: Any  # the edges whose spans are not empty
     directions: Floats32  # each beam's cosine and sine
     inverse_ranges: Floats32  # 1 / range, which saves dividing
@@ -253,7 +254,7 @@ class _Scratch(NamedTuple):
 def _scan_batch(
     outlines: Sequence[LidarOutline],
     states: EnvStates,
-    first: float,
+    angle_min: float,
     spacing: float,
     max_range: float,
     ranges: Floats32,
@@ -263,20 +264,26 @@ def _scan_batch(
     scratch = _new_scratch(ranges.shape[1], spacing)
     for env_id in env_ids:
         state = states[env_id]
-        heading = math.radians(state.yaw) + first
+        heading = math.radians(state.yaw) + angle_min
         _project_edges(outlines[state.cache_index], state.x, state.y, heading, spacing, max_range, scratch)
         _resolve_ranges(scratch.inverse_ranges, max_range, ranges[env_id])
 
 
 @kernel
 def _scan_one(
-    outline: LidarOutline, states: EnvStates, env_id: int, beams: int, first: float, spacing: float, max_range: float
+    outline: LidarOutline,
+    states: EnvStates,
+    env_id: int,
+    beams: int,
+    angle_min: float,
+    spacing: float,
+    max_range: float,
 ) -> Floats32:
     """Return one environment's ranges in an outline of its own."""
     state = states[env_id]
     scratch = _new_scratch(beams, spacing)
     ranges = np.empty(beams, np.float32)
-    _project_edges(outline, state.x, state.y, math.radians(state.yaw) + first, spacing, max_range, scratch)
+    _project_edges(outline, state.x, state.y, math.radians(state.yaw) + angle_min, spacing, max_range, scratch)
     _resolve_ranges(scratch.inverse_ranges, max_range, ranges)
     return ranges
 
@@ -319,13 +326,13 @@ def _project_edges(
         gap_y = max(chunks[chunk, 1] - y, y - chunks[chunk, 3])
         if max(gap_x, gap_y) > max_range:
             continue
-        first = chunk * _CHUNK
-        edges = min(_CHUNK, points.shape[1] - 1 - first)
-        _to_robot_frame(points, first, edges + 1, x, y, heading, local)
-        _find_beam_spans(local, edges, np.int32(len(inverse_ranges) // 3), np.float32(2 * math.pi / spacing), spans)
-        # Compacted without a branch. Unsigned indices spare Numba's test for negative ones.
+        first_point = chunk * _CHUNK
+        num_edges = min(_CHUNK, points.shape[1] - 1 - first_point)
+        _to_robot_frame(points, first_point, num_edges + 1, x, y, heading, local)
+        _find_beam_spans(local, num_edges, np.int32(len(inverse_ranges) // 3), np.float32(2 * math.pi / spacing), spans)
+        # Compacted without a branch. Unsigned indices skip Numba's negative-index check.
         count = np.uint64(0)
-        for edge in range(edges):
+        for edge in range(num_edges):
             facing_edges[count] = edge
             count += np.uint64(spans[0, edge] < spans[1, edge])
         for position in range(count):
@@ -349,14 +356,14 @@ def _resolve_ranges(inverse_ranges: Floats32, max_range: float, ranges: Floats32
     """Fill `ranges` with the nearest hit among each beam's three copies."""
     beams = len(ranges)
     for beam in range(beams):
-        nearest = max(inverse_ranges[beam], max(inverse_ranges[beam + beams], inverse_ranges[beam + 2 * beams]))
-        ranges[beam] = min(_ONE / nearest, np.float32(max_range))
+        inverse_range = max(inverse_ranges[beam], max(inverse_ranges[beam + beams], inverse_ranges[beam + 2 * beams]))
+        ranges[beam] = min(_ONE / inverse_range, np.float32(max_range))
 
 
 # The two loops below have no branches and stay in float32, so that they compile to SIMD instructions.
 @kernel
 def _to_robot_frame(points: Floats32, first: int, count: int, x: float, y: float, yaw: float, local: Floats32) -> None:
-    """Fill the rows of `local` with how far ahead each point is, how far to the left, and its bearing plus one turn."""
+    """Fill `local` with each point's metres ahead, metres to the left, and bearing in revolutions plus 1."""
     cos, sin = np.float32(math.cos(yaw)), np.float32(math.sin(yaw))
     x32, y32 = np.float32(x), np.float32(y)
     xs, ys = points[0, first:], points[1, first:]
@@ -373,7 +380,7 @@ def _to_robot_frame(points: Floats32, first: int, count: int, x: float, y: float
 
 @kernel
 def _find_beam_spans(local: Floats32, edges: int, beams: Any, beams_per_turn: Any, spans: Any) -> None:
-    """Fill `spans` with the first and the end of the beams that may hit each edge: none if it faces away or is NaN."""
+    """Fill `spans` with the half-open range of beams that may hit each edge: empty if it faces away or is NaN."""
     aheads, lefts = local[0], local[1]
     bearings = local[2]
     firsts, ends = spans[0], spans[1]
@@ -387,7 +394,10 @@ def _find_beam_spans(local: Floats32, edges: int, beams: Any, beams_per_turn: An
 
 @kernel
 def _beam_after(bearing: Any, beams: Any, beams_per_turn: Any) -> Any:
-    """Return the first beam beyond a bearing of 0 to 3 turns. `beams` exist, and `beams_per_turn` would fill a turn."""
+    """Return the index, among the tiled beams, of the first beam past a bearing of 0 to 3 revolutions.
+
+    The lidar has `beams` beams, and `beams_per_turn` of them would fill a full circle.
+    """
     turns = np.floor(bearing)
     count = np.float32(beams)
     return np.int32(turns * count + min(np.floor((bearing - turns) * beams_per_turn) + _ONE, count))
@@ -395,7 +405,7 @@ def _beam_after(bearing: Any, beams: Any, beams_per_turn: Any) -> Any:
 
 @kernel
 def _approximate_bearing(x: Any, y: Any) -> Any:
-    """Return atan2(y, x) in turns, to within 0.0007, at a fraction of the cost."""
+    """Return atan2(y, x) in revolutions, to within 0.0007, at a fraction of the cost."""
     ratio = min(abs(x), abs(y)) / max(abs(x), abs(y))
     bearing = ratio * (np.float32(0.125) + np.float32(0.0435) * (_ONE - ratio))
     bearing = np.float32(0.25) - bearing if abs(y) > abs(x) else bearing

@@ -5,8 +5,8 @@ robot at [3, 3]. All values are in 0..1.
 
 | Layer | Cell  | Value                                        |
 |-------|-------|----------------------------------------------|
-| 0     | 0.5 m | The steps spent in the cell, over 8          |
-| 1     | 1.5 m | The steps spent in the cell, over 32         |
+| 0     | 0.5 m | The steps spent in the cell, divided by 8    |
+| 1     | 1.5 m | The steps spent in the cell, divided by 32   |
 | 2     | 0.5 m | 1 if the lidar has hit something in the cell |
 
 Each layer is sampled from a grid in the odometry frame. The grids wrap around, and forget what is over 32 cells away.
@@ -121,10 +121,10 @@ def _mark_hits(
 ) -> None:
     """Mark the cell of each beam's hit, for a robot at the grid position (u, v) with a heading of (cos, sin)."""
     cell_size = _CELL_SIZES[_HITS_LAYER]
-    furthest = min(max_range, (GRID // 2 - 2) * cell_size)
+    max_hit_distance = min(max_range, (GRID // 2 - 2) * cell_size)
     cos, sin = cos / cell_size, sin / cell_size
     for beam in range(len(directions)):
-        if ranges[beam] < furthest:
+        if ranges[beam] < max_hit_distance:
             ahead, left = ranges[beam] * directions[beam, 0], ranges[beam] * directions[beam, 1]
             row = wrapped_cell(u + fixed_point(cos * ahead - sin * left))
             column = wrapped_cell(v + fixed_point(sin * ahead + cos * left))
@@ -133,7 +133,7 @@ def _mark_hits(
 
 @kernel
 def _sample_window(grid: Bytes, u: int, v: int, cos: int, sin: int, scale: float, out: Floats32) -> None:
-    """Fill `out` with the scaled counts round (u, v), turned to a heading whose cosine and sine are fixed-point."""
+    """Fill `out` with the scaled counts around (u, v), rotated to a heading whose cosine and sine are fixed-point."""
     for row in range(_SIDE):
         for column in range(_SIDE):
             ahead, left = row - _SIDE // 2, column - _SIDE // 2
@@ -149,7 +149,7 @@ def fixed_point(cells: float) -> int:
 
 @kernel
 def grid_position(cells: float) -> int:
-    """Return the fixed-point position on a grid of a coordinate that is so many cells from the start."""
+    """Return the fixed-point position on a grid of a coordinate that is `cells` cells from the start."""
     return fixed_point(cells) + _START_OFFSET
 
 

@@ -1,9 +1,9 @@
 """The `route` sensor: waypoints on the way to the goal, planned on a costmap that is made from the lidar and odometry.
 
 A reading has metres ahead and to the left for the points `WAYPOINT_CELLS` along the plan, and then the plan's length,
-up to 100 m. The plan takes unseen ground to be open, keeps away from hits, and is made again when a scan shows
-something in its way. If the robot gets nowhere for 40 steps and 4 s, the spot ahead is marked as an obstacle. If no way
-is left, the costmap is begun again. It takes 0.4 MB for each environment, and makes a step several times as long.
+up to 100 m. The planner treats unobserved cells as free, keeps away from hits, and replans when a scan shows an
+obstacle on the path. If the robot is stuck for 40 steps and 4 s, the spot ahead is marked as an obstacle. If no path is
+left, the costmap is cleared. The sensor takes 0.4 MB for each environment, and makes a step several times as long.
 """
 
 import math
@@ -40,19 +40,19 @@ WAYPOINT_CELLS = (3, 6, 10, 16, 25, 40)
 _MAX_METRES = 100.0
 _MAX_PATH_CELLS = 2048
 
-# A scan is added once the robot has moved so many metres, turned so many radians, or waited so many steps.
+# A scan is added once the robot has moved this many metres, turned this many radians, or waited this many steps.
 _SCAN_DISTANCE = 0.19
 _SCAN_TURN = 0.24
 _SCAN_STEPS = 10
-# After so many scans, seen-through cells are cleared and the whole plan is checked. Between, only its next cells are.
+# Every few scans, a review clears seen-through cells and checks the whole plan. Other scans check only its next cells.
 _SCANS_PER_REVIEW = 4
 _CELLS_CHECKED = 25
-# The plan is dropped if a cell's closeness has risen by so much, or if the robot is so many metres off it.
+# The plan is dropped if a cell's closeness has risen by this much, or if the robot is this many metres off it.
 _MAX_CLOSENESS_RISE = 8
 _MAX_OFF_PATH = 0.35
-# The robot's place on the plan is sought among so many cells from the last one.
+# The robot's place on the plan is sought among this many cells from its last place.
 _CELLS_SEARCHED = 15
-# A robot that gets nowhere for this long has met an obstacle that its lidar misses. So many of those are remembered.
+# A robot that is stuck for this long has met an obstacle that its lidar misses. The latest few are remembered.
 _STUCK_SECONDS = 4.0
 _MIN_STUCK_STEPS = 40
 _HIDDEN_OBSTACLES = 4
@@ -81,7 +81,7 @@ _PLAN = np.dtype(
 
 
 class _Planner(NamedTuple):
-    """What all environments share: the lidar's beams, the costmap's stamps, and the planner's settings and scratch."""
+    """The data that all environments share: lidar beams, costmap stamps, and the planner's settings and scratch."""
 
     first_beam: float
     beam_spacing: float
@@ -114,7 +114,7 @@ class RouteSensor(Sensor):
             max_range=float(robot.lidar.range),
             stamps=inflation_stamps(robot.body.radius),
             scratch=new_planner_scratch(),
-            # In cells. No cell beyond a wall is so near to a goal at which the body can stand.
+            # In cells. It is too small to reach through a wall from a goal at which the body can stand.
             goal_tolerance=max(1.5 * robot.body.radius / CELL, 1.5),
             stuck_steps=max(_MIN_STUCK_STEPS, round(_STUCK_SECONDS / robot.drive.period)),
         )
@@ -166,16 +166,16 @@ def _update_and_read(
 
 @kernel
 def _add_scan(planner: _Planner, grid: Bytes, plan: Any, ranges: Floats32) -> bool:
-    """Add the scan from the plan's scan pose to the costmap. Return whether the plan should be made again."""
+    """Add the scan from the plan's scan pose to the costmap. Return whether to replan."""
     is_stale = recentre(grid, plan.corner, plan.scan_x, plan.scan_y)
     is_review = plan.scans % _SCANS_PER_REVIEW == 0
     plan.scans += 1
     x, y = _to_window(plan, plan.scan_x, plan.scan_y)
-    first = plan.scan_heading + planner.first_beam
+    angle_min = plan.scan_heading + planner.first_beam
     unblocked = [(0, 0) for _ in range(0)]
     if is_review:
-        unblocked = clear_seen_through(grid, x, y, first, planner.beam_spacing, ranges)
-    mark_scan(grid, planner.stamps, x, y, first, planner.beam_spacing, planner.max_range, ranges)
+        unblocked = clear_seen_through(grid, x, y, angle_min, planner.beam_spacing, ranges)
+    mark_scan(grid, planner.stamps, x, y, angle_min, planner.beam_spacing, planner.max_range, ranges)
     for obstacle in plan.hidden_obstacles[: plan.num_hidden]:
         mark_point(grid, planner.stamps, *_to_window(plan, obstacle[0], obstacle[1]))
 
@@ -201,11 +201,11 @@ def _replan(planner: _Planner, grid: Bytes, plan: Any, goal: Vec2, ranges: Float
     plan.position = 0
     plan.length = plan_path(grid, start, goal_x, goal_y, planner.goal_tolerance, planner.scratch, plan.path)
     if not plan.length:
-        # A costmap that leaves no way is wrong somewhere, so it is begun again.
+        # A costmap with no path is wrong somewhere, so it is rebuilt from this scan.
         grid[:] = 0
         plan.num_hidden = 0
-        first = plan.scan_heading + planner.first_beam
-        mark_scan(grid, planner.stamps, x, y, first, planner.beam_spacing, planner.max_range, ranges)
+        angle_min = plan.scan_heading + planner.first_beam
+        mark_scan(grid, planner.stamps, x, y, angle_min, planner.beam_spacing, planner.max_range, ranges)
         plan.length = plan_path(grid, start, goal_x, goal_y, planner.goal_tolerance, planner.scratch, plan.path)
     closeness = grid.reshape(-1)
     for index in range(plan.length):
@@ -228,15 +228,15 @@ def _detect_hidden_obstacle(planner: _Planner, plan: Any, x: float, y: float) ->
 
 @kernel
 def _advance_along_path(plan: Any, x: float, y: float) -> float:
-    """Set the plan's `position` to the nearest of its next cells, and return the distance to that."""
-    least = math.inf
+    """Set the plan's `position` to the nearest of its next cells, and return the distance to that cell."""
+    min_squared = math.inf
     for index in range(plan.position, min(plan.length, plan.position + _CELLS_SEARCHED)):
         px, py = _path_point(plan, index)
         squared = (px - x) ** 2 + (py - y) ** 2
-        if squared < least - 1e-9:
-            least = squared
+        if squared < min_squared - 1e-9:
+            min_squared = squared
             plan.position = index
-    return math.sqrt(least) if plan.length else 0.0
+    return math.sqrt(min_squared) if plan.length else 0.0
 
 
 @kernel

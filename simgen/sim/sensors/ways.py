@@ -1,17 +1,18 @@
-"""The `ways` sensor: for each heading, how far the body could drive, and how much of that ground it has been near.
+"""The `ways` sensor: for each heading, how far the body could drive, and how much of that ground it has visited.
 
 `ways.reshape(4, 24)[layer, heading]` has headings 15° apart, counter-clockwise from straight ahead. A heading's *run*
 is the straight path that the body could drive along it. All values are in 0..1.
 
 | Layer | Value                                           |
 |-------|-------------------------------------------------|
-| 0     | The run's length, over 6 m                      |
-| 1     | How fresh the first 1.5 m of the run are        |
-| 2     | The metres of the run that have no wear, over 6 |
-| 3     | How fresh its least worn point is               |
+| 0     | The run's length, divided by 6 m                |
+| 1     | The mean freshness of the run's first 1.5 m     |
+| 2     | The run's length with no wear, divided by 6 m   |
+| 3     | The freshness of the run's least worn point     |
 
 It is made from the lidar and odometry alone. Each step adds *wear*, a count of visits, to the ground within 1.5 m, on a
-grid like those of `memory`. It does so only along runs, so wear never leaks through a wall.
+grid like those of `memory`. It does so only along runs, so wear never leaks through a wall. *Freshness* is 1 for no
+wear, and falls towards 0 as wear grows. It is 0 beyond the end of a run.
 """
 
 import math
@@ -57,7 +58,7 @@ class WaysSensor(Sensor):
         self._wear, self._last_cells = _new_grids(context.num_envs)
         self._projections = _beam_projections(lidar_beams(context.robot.lidar).directions)
         self._radius = np.float32(context.robot.body.radius)
-        # Along a heading that no beam covers, nothing is known to be free.
+        # Along a heading with no beam within 8° (a cosine of 0.99), nothing is known to be free.
         is_covered = self._projections[0].max(axis=0).astype(np.float64) > 0.99
         self._longest_runs = np.where(is_covered, MAX_RANGE, 0).astype(np.float32)
 
@@ -89,7 +90,7 @@ def _new_grids(num_envs: int) -> tuple[Any, Ints]:
 
 
 def _beam_projections(directions: Floats) -> Floats32:
-    """Return (2, beams, headings): how much of each beam lies along each heading, and how much across it."""
+    """Return (2, beams, headings): the cosine and sine of the angle from each heading to each beam."""
     angles = np.arctan2(directions[:, 1], directions[:, 0])[:, None] - np.arange(HEADINGS) * math.tau / HEADINGS
     return np.array([np.cos(angles), np.sin(angles)], np.float32)
 
@@ -151,7 +152,7 @@ def _update_and_read(
 
 @kernel
 def _shorten_runs(projections: Floats32, radius: Any, ranges: Floats32, runs: Floats32) -> None:
-    """Shorten the `runs` to where the body would touch what a beam hit. The inner loop compiles to SIMD."""
+    """Shorten the `runs` to where the body would touch a lidar hit. The inner loop compiles to SIMD."""
     zero = np.float32(0)
     far = np.float32(MAX_RANGE)
     for beam in range(len(ranges)):

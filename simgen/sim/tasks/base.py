@@ -20,7 +20,7 @@ CUSTOM_EPISODE = -1
 
 
 class EpisodeSpec(NamedTuple):
-    """An episode as an environment takes it. Its fields are copied to those of the state with the same names."""
+    """An episode's start and goal. At a reset its fields are copied to the state's fields of the same names."""
 
     episode: int
     start_x: float
@@ -79,13 +79,13 @@ class Task(ABC):
         """Return an episode's goal, in the form that `custom_episode` takes."""
 
     def no_episodes_error(self, beginning: str) -> InputError:
-        """Return the error for worlds without episodes. Its message goes on from `beginning`, as "World 3 has no"."""
+        """Return the error for worlds without episodes. `beginning` starts its message, as in "World 3 has no"."""
         what = f"episode of {self.context.options.task} that {self.context.robot.body} can play"
         return InputError(f"{beginning} {what}. {self.no_episodes_remedy}")
 
     @classmethod
     def route_features(cls, world: LoadedWorld, episodes: Sequence[int]) -> Floats:
-        """Return a row of `ROUTE_FEATURES` for each of some episodes. They are 0 if the task does not measure them."""
+        """Return a row of `ROUTE_FEATURES` for each of the `episodes`. They are 0 if the task does not measure them."""
         return np.zeros((len(episodes), len(ROUTE_FEATURES)))
 
     # Stepping
@@ -127,7 +127,7 @@ class Task(ABC):
         """Return discrete actions with which the robot arrives from its anchor and yaw, or None if none are found."""
 
     def goal_name(self, env_id: int) -> str | None:
-        """Return the name of what the robot seeks, or None if its goal has no name."""
+        """Return the name of the goal, such as a category, or None if it has no name."""
         return None
 
     def goal_point(self, env_id: int) -> Vec2 | None:

@@ -33,12 +33,12 @@ from simgen.sim.tasks.base import CUSTOM_EPISODE, EpisodeSpec, Task, parse_start
 from simgen.sim.worlds import LoadedWorld
 
 _CUSTOM_GOALS_KEPT = 64
-# The viewpoints are found again once an instance, or something within reach of one, has moved so many metres.
+# The viewpoints are found again once an instance, or something within reach of one, has moved this many metres.
 _STALE_DISTANCE = 0.05
 
 
 class _WorldData(NamedTuple):
-    """What the task keeps of a loaded world: its episodes, its objects, and the goals that the episodes have."""
+    """The task's data for a loaded world: its episodes, its objects, and the episodes' goals."""
 
     episode_specs: tuple[EpisodeSpec, ...]
     occluders: Occluders
@@ -60,7 +60,7 @@ class ObjectNav(Task):
     Packs store no episodes for it. They are derived when a world is loaded, from its hash, the robot's body and
     `success_distance`, so they are the same with any sensors or engine. A world with nothing to find has none.
 
-    If objects are pushed, success goes by where they are now. Paths still go round the obstacles as they first stood.
+    If objects are pushed, success uses their current poses. Paths still go around the obstacles' initial poses.
     """
 
     goal_description = "The id of the category to find."
@@ -81,7 +81,7 @@ class ObjectNav(Task):
         # For each environment: its goal among the objects as they now stand, and the first hop of its shortest path.
         self._goals: PerWorldBuffer[ObjectGoal] = PerWorldBuffer()
         self._hops = np.full(context.num_envs, NO_HOP)
-        # The object poses that each goal has, and the objects' boxes when its viewpoints were last found.
+        # The object poses that each goal was last updated for, and the objects' boxes when its viewpoints were found.
         self._object_poses: list[ObjectPoses | None] = [None] * context.num_envs
         self._viewpoint_boxes: dict[int, Floats] = {}
 
@@ -232,7 +232,10 @@ def _viewpoints_are_stale(goal: ObjectGoal, old_boxes: Floats) -> bool:
 def _update(
     nav_buffer: Sequence[NavData], goals: Sequence[ObjectGoal], states: EnvStates, hops: Ints, env_ids: Ints
 ) -> None:
-    """`anchor_distance` is to the border of the places of success, from within it too. `distance` is 0 within it."""
+    """Update the distances, `arrived` and the goal position.
+
+    `anchor_distance` is to the border of the success region, even from inside it. `distance` is 0 inside it.
+    """
     for env_id in env_ids:
         state = states[env_id]
         occluders, instances, field = goals[env_id]

@@ -84,14 +84,14 @@ class PointNav(Task):
 
     @property
     def goal_radius(self) -> float:
-        # The goal region is a ball in geodesic distance, so the shortest path to the goal is the shortest to it too.
+        # The goal region is a ball in geodesic distance, so the shortest path to the goal is also the shortest to it.
         return self._success_distance
 
     def reset(self, env_ids: Ints) -> None:
         width = self._max_nodes + 1
         missing = width - self._fields.shape[1]
         if missing > 0:
-            # A very large world needs more than was allowed for at the start. Padding holds the old array too.
+            # A very large world needs more than was allowed for at the start. While padding, both arrays are in memory.
             require_memory(len(self._fields), 2 * width * self._fields.itemsize)
             self._fields = np.pad(self._fields, ((0, 0), (0, missing)))
         _reset(self._nav_buffer.items, self.context.states, self._fields, env_ids)
@@ -162,7 +162,7 @@ def _update(
         state.previous_distance = state.distance
         x, y = state.anchor_x, state.anchor_y
         if state.anchor_moved > 0:
-            # Pushing can lead to where the unchanged world has no path to the goal, and there nothing is known.
+            # Pushing can take the robot to where the unchanged world has no path to the goal, which leaves no bound.
             has_bound = state.anchor_distance < math.inf and state.anchor_moved < math.inf
             before, moved = (state.anchor_distance, state.anchor_moved) if has_bound else (0.0, math.inf)
             graph = nav_buffer[state.cache_index].graph
