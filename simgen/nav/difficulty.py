@@ -1,4 +1,4 @@
-"""Measuring how hard a world is to navigate. `simgen.Difficulty` lists the measures, of which two need more words.
+"""Measuring how hard a world is to navigate. `simgen.Difficulty` lists the measures. Two are defined here.
 
 *Narrowest gap.* Put a disc at each end of an episode, and let it grow, sliding away from whatever it touches, until it
 is wedged. The episode's gap is the diameter of the widest disc that can travel between those two clearings, by any
@@ -26,7 +26,7 @@ from simgen.nav.free_space import FreeSpace, boundary_rings
 from simgen.nav.nav_data import NavData, ShortestPaths
 from simgen.world.navigation import Difficulty, Episode
 
-# A dead end is a pocket of floor with one way in. Under so many square metres it is a nook, such as the side of a bed.
+# A dead end is a pocket of floor with one way in. Under this area in m² it is a nook, such as the side of a bed.
 _MIN_DEAD_END_AREA = 2.5
 # A pocket's area over the square of its entrance's width. A room's corner has 0.25 at most, and a square cell 1.
 _MIN_DEAD_END_DEPTH = 0.75
@@ -97,6 +97,7 @@ def _narrowest_gap(portals: _Portals) -> float:
     narrowest = portals.clearing_widths.min()
     widths = portals.widths.ravel()
     neighbours = portals.neighbours.ravel()
+    # Portal p is a side of triangle p // 3. This takes each portal once, and skips the -1 of an impassable one.
     passable = np.flatnonzero(neighbours > np.arange(len(neighbours)) // 3)
     widest_first = passable[np.argsort(-widths[passable])]
     # As in Kruskal's algorithm, portals join triangles widest first, and only until each episode's ends are joined.
@@ -130,7 +131,7 @@ def _dead_ends_and_area(portals: _Portals) -> tuple[int, float]:
     for clearing in portals.clearings.tolist():
         if not seen[clearing]:
             order, _, _, area_behind = _find_bridges(portals.neighbours, portals.areas, clearing)
-            # From the middle, the floor behind any entrance is the smaller of its two sides.
+            # Searching from the area's middle makes the floor behind any entrance the smaller of its two sides.
             middle = order[area_behind[order] >= area_behind[clearing] / 2][-1]
             dead_ends += _count_dead_ends(portals, *_find_bridges(portals.neighbours, portals.areas, middle))
             area += area_behind[clearing]
@@ -180,16 +181,16 @@ def _find_bridges(neighbours: Ints, areas: Floats, root: int) -> tuple[Ints, Int
 @kernel
 def _count_dead_ends(portals: _Portals, order: Ints, parents: Ints, is_bridge: Bools, area_behind: Floats) -> int:
     """Count the pockets that hold no other pocket."""
-    within = np.zeros(len(parents), np.int64)
+    dead_ends_behind = np.zeros(len(parents), np.int64)
     for triangle in order[:0:-1]:
         for side in range(3):
             is_entrance = is_bridge[triangle] and portals.neighbours[triangle, side] == parents[triangle]
             if is_entrance and portals.at_corner[triangle, side]:
                 min_area = max(_MIN_DEAD_END_AREA, _MIN_DEAD_END_DEPTH * portals.widths[triangle, side] ** 2)
                 if area_behind[triangle] >= min_area:
-                    within[triangle] = max(within[triangle], 1)
-        within[parents[triangle]] += within[triangle]
-    return int(within[order[0]])
+                    dead_ends_behind[triangle] = max(dead_ends_behind[triangle], 1)
+        dead_ends_behind[parents[triangle]] += dead_ends_behind[triangle]
+    return int(dead_ends_behind[order[0]])
 
 
 def _find_portals(space: FreeSpace, queries: Floats) -> _Portals:
@@ -235,7 +236,7 @@ def _cross(a: Floats, b: Floats) -> Floats:
 
 @kernel
 def _portal_widths(points: Floats, before: Floats, after: Floats, starts: Ints, ends: Ints) -> Floats:
-    """Measure from each end of a portal to the outline at its other end: a gap is seldom narrowest at two points."""
+    """Measure from each end of a portal to the outline at its other end: a gap is seldom narrowest between vertices."""
     widths = np.empty(len(starts))
     for portal in range(len(starts)):
         a, b = starts[portal], ends[portal]
@@ -249,8 +250,8 @@ def _to_edge(points: Floats, point: int, start: int, ends: Floats) -> float:
     """Return the distance from `points[point]` to the edge from `points[start]` to `ends[start]`."""
     x, y = points[point, 0] - points[start, 0], points[point, 1] - points[start, 1]
     dx, dy = ends[start, 0] - points[start, 0], ends[start, 1] - points[start, 1]
-    share = min(max((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-18), 0.0), 1.0)
-    return float(np.sqrt((x - share * dx) ** 2 + (y - share * dy) ** 2))
+    t = min(max((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-18), 0.0), 1.0)
+    return float(np.sqrt((x - t * dx) ** 2 + (y - t * dy) ** 2))
 
 
 @kernel
@@ -261,10 +262,12 @@ def _clearings(corners: Floats, neighbours: Ints, queries: Floats) -> tuple[Ints
     for query in range(len(queries)):
         triangle = 0
         for _ in range(len(corners)):
-            onward = _neighbour_towards(corners[triangle], neighbours[triangle], queries[query, 0], queries[query, 1])
-            if onward < 0:
+            next_triangle = _neighbour_towards(
+                corners[triangle], neighbours[triangle], queries[query, 0], queries[query, 1]
+            )
+            if next_triangle < 0:
                 break
-            triangle = onward
+            triangle = next_triangle
         for _ in range(len(corners)):
             ax, ay = corners[triangle, 0, 0], corners[triangle, 0, 1]
             bx, by = corners[triangle, 1, 0] - ax, corners[triangle, 1, 1] - ay

@@ -1,6 +1,7 @@
 """Shortest distances to the nearest of many viewpoints, over the same visibility graph as the distances to one goal.
 
-A *hop* is the next point of a path: a node's index, or `~index` for one of the viewpoints at which paths end.
+A *viewpoint* is a point at which a path may end (see `object_goal.py`). A *hop* is the next point of a path: a node's
+index, or `~index` for a viewpoint.
 """
 
 import heapq
@@ -88,11 +89,11 @@ def _dijkstra(graph: VisibilityGraph, viewpoints: Floats) -> tuple[Floats, NDArr
     distances = np.full(len(nodes), math.inf)
     hops = np.full(len(nodes), NO_HOP, np.int32)
     heap = [(0.0, 0) for _ in range(0)]
-    reached = -1.0
+    old_horizon = -1.0
     horizon = _FIRST_HORIZON
-    while len(viewpoints) and reached < math.inf:
+    while len(viewpoints) and old_horizon < math.inf:
         for node in range(len(nodes)):
-            if distances[node] <= reached:
+            if distances[node] <= old_horizon:
                 continue
             x, y = nodes[node, 0], nodes[node, 1]
             best = min(horizon, distances[node])
@@ -100,7 +101,7 @@ def _dijkstra(graph: VisibilityGraph, viewpoints: Floats) -> tuple[Floats, NDArr
             for viewpoint in range(_first_above(viewpoints, y - best), _first_above(viewpoints, y + best)):
                 to_x, to_y = viewpoints[viewpoint, 0], viewpoints[viewpoint, 1]
                 straight = euclidean(x, y, to_x, to_y)
-                promising = (reached <= straight) & (straight < best) & is_tangent(corners, node, to_x, to_y)
+                promising = (old_horizon <= straight) & (straight < best) & is_tangent(corners, node, to_x, to_y)
                 # The edge that hid the last viewpoint most likely hides this one.
                 if promising and (edge < 0 or not crosses(segments, edge, x, y, to_x - x, to_y - y)):
                     edge = crossed_edge(boundary, x, y, to_x, to_y)
@@ -121,7 +122,7 @@ def _dijkstra(graph: VisibilityGraph, viewpoints: Floats) -> tuple[Floats, NDArr
                     distances[other] = total
                     hops[other] = node
                     heapq.heappush(heap, (total, other))
-        reached = horizon
+        old_horizon = horizon
         horizon = 2 * horizon if 2 * horizon < max(boundary.columns, boundary.rows) * CELL else math.inf
     return distances, hops
 
@@ -132,8 +133,8 @@ def nearest_viewpoint(
 ) -> tuple[float, int]:
     """Return the geodesic distance from a point to the nearest viewpoint, and the first hop on the way.
 
-    `before` and `moved` are as for `geodesic`, and `hop` is the last answer, which is tried first, or `NO_HOP`.
-    With no path within `before + moved` it returns a little more than that, and `NO_HOP`.
+    `before` and `moved` are as for `geodesic`, and `hop` is the previous result's hop, which is tried first, or
+    `NO_HOP`. With no path within `before + moved` it returns a little more than that, and `NO_HOP`.
     """
     boundary = graph.boundary
     segments = boundary.segments

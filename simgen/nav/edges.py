@@ -60,11 +60,11 @@ def _touched_cells(segments: Floats, columns: int, rows: int) -> Ints:
     for edge in range(len(segments)):
         ax, ay, bx, by = segments[edge]
         for row in range(max(0, int(min(ay, by) - _PAD)), min(rows, int(max(ay, by) + _PAD) + 1)):
-            enters, leaves = ax, bx
+            x_enter, x_exit = ax, bx
             if ay != by:
-                enters = ax + (bx - ax) * min(max((row - _PAD - ay) / (by - ay), 0.0), 1.0)
-                leaves = ax + (bx - ax) * min(max((row + 1 + _PAD - ay) / (by - ay), 0.0), 1.0)
-            left, right = int(min(enters, leaves) - _PAD), int(max(enters, leaves) + _PAD)
+                x_enter = ax + (bx - ax) * min(max((row - _PAD - ay) / (by - ay), 0.0), 1.0)
+                x_exit = ax + (bx - ax) * min(max((row + 1 + _PAD - ay) / (by - ay), 0.0), 1.0)
+            left, right = int(min(x_enter, x_exit) - _PAD), int(max(x_enter, x_exit) + _PAD)
             for column in range(max(0, left), min(columns, right + 1)):
                 found.append(row * columns + column)
                 found.append(edge)
@@ -103,8 +103,8 @@ def crossed_edge(edges: EdgeGrid, x: float, y: float, to_x: float, to_y: float) 
     column, row = cell_of(edges, x, y)
     last_column, last_row = cell_of(edges, to_x, to_y)
     # A grid traversal (DDA). These are the fractions of the line at which it next enters a new column and a new row.
-    next_column = (edges.x0 + (column + (dx > 0)) * CELL - x) / dx if dx != 0 else math.inf
-    next_row = (edges.y0 + (row + (dy > 0)) * CELL - y) / dy if dy != 0 else math.inf
+    t_next_column = (edges.x0 + (column + (dx > 0)) * CELL - x) / dx if dx != 0 else math.inf
+    t_next_row = (edges.y0 + (row + (dy > 0)) * CELL - y) / dy if dy != 0 else math.inf
     segments = edges.segments
     offsets = edges.offsets
     edge_ids = edges.edge_ids
@@ -115,12 +115,12 @@ def crossed_edge(edges: EdgeGrid, x: float, y: float, to_x: float, to_y: float) 
                 return int(edge_ids[entry])
         if column == last_column and row == last_row:
             return -1
-        if row == last_row or (column != last_column and next_column < next_row):
+        if row == last_row or (column != last_column and t_next_column < t_next_row):
             column += 1 if dx > 0 else -1
-            next_column += CELL / abs(dx)
+            t_next_column += CELL / abs(dx)
         else:
             row += 1 if dy > 0 else -1
-            next_row += CELL / abs(dy)
+            t_next_row += CELL / abs(dy)
 
 
 @kernel

@@ -28,9 +28,9 @@ DEFAULT_LENGTHS = ((3.0, 20.0), (1.2, 20.0))
 _GOALS_PER_EPISODE = 10
 _STARTS_PER_GOAL = 24
 
-# Success begins well short of an object, so a small room needs a shorter range than any for a point goal.
+# The success region extends well beyond an object, so a small room needs a shorter range than a point goal does.
 _OBJECT_LENGTHS = (*DEFAULT_LENGTHS, (0.3, 20.0))
-# A category is given up after starts near so many of its viewpoints, or so many starts that the oracle failed from.
+# A category is given up after trying starts near this many of its viewpoints, or after this many oracle failures.
 _VIEWPOINTS_TRIED = 4
 _MAX_FAILED_PLANS = 3
 
@@ -77,7 +77,7 @@ class PointSampler:
 
 
 def indoor_part(world: World, region: shapely.Polygon) -> shapely.Polygon:
-    """Return the part of a region within the building of an imported map, or all of it if the map has none there."""
+    """Return the part of a region within the building of an imported map, or else the whole region."""
     origin = world.origin
     if isinstance(origin, ProgramOrigin):
         if origin.base is None:
@@ -145,7 +145,7 @@ def follower_finishes(paths: ShortestPaths, path: Floats, episode: Episode) -> b
 def is_playable(geometry: WorldGeometry, episode: Episode) -> bool:
     """Return whether an episode that was made for another body holds for the body of `geometry`.
 
-    A sampled one must pass the tests that accepted it. One that a program wrote down needs only a path.
+    A sampled episode must pass the sampler's tests again. An episode from a scene program needs only a path.
     """
     space = geometry.space
     ends = np.array([episode.start[:2], episode.goal])
@@ -162,9 +162,10 @@ def sample_object_episodes(
 ) -> list[ObjectEpisode]:
     """Return as many ObjectNav episodes as the world has stored episodes, if it allows any.
 
-    The `categories` take turns in a random order, however many instances each has, and one that cannot be reached and
-    seen is left out. `goal_of` gives the goal for a category's id. Starts have a random heading, and lie in the part of
-    the floor where most stored episodes do. They are 3 to 20 m from the goal, or less in a world too small for that.
+    The `categories` take turns in a random order, however many instances each has, and a category that cannot be
+    reached and seen is left out. `goal_of` gives the goal for a category's id. Starts have a random heading, and lie in
+    the part of the floor where most stored episodes do. They are 3 to 20 m from the goal, or less in a world too small
+    for that.
     """
     world = geometry.world
     if not categories or not geometry.space.regions_with_margin:

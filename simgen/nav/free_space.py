@@ -31,7 +31,7 @@ Obstacle = SceneObject | Hazard
 
 
 class FreeSpace:
-    """A world seen from above, cut down to what lies within its body's height.
+    """A world's obstacles and free regions, seen from above. Only geometry within the body's height counts.
 
     Attributes:
         hazards: The areas that the body cannot drive on. They are the world's own unless others are given.
@@ -109,10 +109,10 @@ class FreeSpace:
         inflated = inflate(self._own_pieces, radius - _TOLERANCE)
         plugs = self._plugs(2 * (radius - INFLATION_ERROR * radius - _TOLERANCE), 2 * radius)
         if base_regions is None:
-            whole = self.ground.buffer(_TOLERANCE - radius, join_style="mitre")
+            bounding_area = self.ground.buffer(_TOLERANCE - radius, join_style="mitre")
         else:
-            whole = shapely.MultiPolygon(base_regions)
-        free = subtract(whole, [*inflated, *plugs])
+            bounding_area = shapely.MultiPolygon(base_regions)
+        free = subtract(bounding_area, [*inflated, *plugs])
         parts = [part for part in shapely.get_parts(free) if part.area > 1e-8]
         return sorted(parts, key=lambda part: (-round(part.area, 6), part.bounds))
 
@@ -187,6 +187,7 @@ def inflate(pieces: np.ndarray, radius: float) -> np.ndarray:
 @kernel
 def _inflate(points: Floats, ends: Ints, radius: float) -> tuple[Floats, Ints]:
     """Return the inflated vertices of the rings that end at `ends`, and the index of each vertex's ring."""
+    # `_offset_ring` gives at most this many points.
     vertices = np.empty((2 * len(points) + 14 * len(ends), 2))
     owners = np.empty(len(vertices), np.int64)
     max_error = INFLATION_ERROR * radius
@@ -209,8 +210,9 @@ def _inflate(points: Floats, ends: Ints, radius: float) -> tuple[Floats, Ints]:
 
 @kernel
 def _offset_ring(ring: Floats, radius: float) -> Floats:
-    """Return points of a closed ring's true offset: at both ends of each edge, and every `_MAX_ARC` round corners."""
+    """Return points of a closed ring's true offset: at both ends of each edge, and every `_MAX_ARC` around corners."""
     sides = len(ring) - 1
+    # A convex ring turns through 12 arcs of `_MAX_ARC` in all. One more point closes it, and one is spare.
     fine = np.empty((2 * sides + 14, 2))
     used = 0
     normal = math.atan2(ring[sides - 1, 0] - ring[0, 0], ring[0, 1] - ring[sides - 1, 1])

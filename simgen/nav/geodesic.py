@@ -16,7 +16,7 @@ from simgen.nav.edges import cell_of, in_sight
 from simgen.nav.visibility_graph import VisibilityGraph, euclidean, is_tangent
 
 DIRECT = -1
-"""In place of a node: the goal is in sight."""
+"""A sentinel node index: the goal is in sight."""
 
 _TOLERANCE = 1e-4
 _MAX_DISTANCE = 1e7

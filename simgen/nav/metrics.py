@@ -11,10 +11,10 @@ from simgen.core.kernel import Floats, kernel
 from simgen.nav.motion import STEP
 
 ROUTE_FEATURES = ("length", "detour", "retreat", "turning", "heading")
-"""The measures of a shortest path from which an episode's difficulty can be told before it is played.
+"""The measures of a shortest path that predict an episode's difficulty before it is played.
 
-They are the path's metres; those less the straight line's; its `max_retreat`; the radians through which it turns; and
-the radians between the start's heading and its first leg.
+They are the path's length; its excess over the straight-line distance; its `max_retreat`; the radians through which it
+turns; and the radians between the start's heading and its first leg.
 """
 
 
@@ -52,7 +52,7 @@ def route_features(path: Floats, start_yaw: float) -> Floats:
 
 
 def max_retreat(path: Floats) -> float:
-    """Return the most metres by which a path's corners lead away from its end again, in a straight line."""
+    """Return the greatest rise, from one corner to any later one, in the straight-line distance to the path's end."""
     to_end = np.hypot(*(path - path[-1]).T)
     return float((to_end - np.minimum.accumulate(to_end)).max())
 

@@ -16,7 +16,7 @@ TURN = 15.0
 _SKIN = 1e-7
 # A gap under this many metres counts as touching.
 _TOUCH = 1e-6
-# A slide points this many radians away from the face that it follows, and has at most so many legs.
+# A slide points this many radians away from the face that it follows, and has at most this many legs.
 _SLIDE_ANGLE = 1e-7
 _MAX_SLIDE_LEGS = 4
 
@@ -64,13 +64,15 @@ def slide(
         nx, ny = _most_opposed_normal(obstacles, radius, x, y, dx, dy)
         into = dx * nx + dy * ny
         along_x, along_y = dx - into * nx, dy - into * ny
-        share = math.sqrt(along_x**2 + along_y**2)
-        if share < 1e-6:
+        tangent_length = math.sqrt(along_x**2 + along_y**2)
+        if tangent_length < 1e-6:
             break
-        course = math.degrees(math.atan2(along_y / share + _SLIDE_ANGLE * ny, along_x / share + _SLIDE_ANGLE * nx))
-        x, y, covered = advance(obstacles, radius, x, y, course, length * share)
+        course = math.degrees(
+            math.atan2(along_y / tangent_length + _SLIDE_ANGLE * ny, along_x / tangent_length + _SLIDE_ANGLE * nx)
+        )
+        x, y, covered = advance(obstacles, radius, x, y, course, length * tangent_length)
         total += covered
-        length -= covered / share
+        length -= covered / tangent_length
         if length < 1e-6 or covered == 0:
             break
     return x, y, total

@@ -1,7 +1,7 @@
 """A category of objects as a goal: ObjectNav's test of success, and the viewpoints to which its distances lead.
 
-The robot succeeds where it sees a point of an instance, and that point is within its reach. *Viewpoints* are places of
-success, close together along the border of all such places. The border is found between the points of a lattice, and
+The robot succeeds where it sees a point of an instance, and that point is within its reach. *Viewpoints* are closely
+spaced points just inside the border of this success region. The border is found between the points of a lattice, and
 also along the boundary of free space, since a passage may be narrower than the lattice.
 
 - *Within reach* is under `success_distance` from the body's upright axis, so above the body the height counts too.
@@ -39,9 +39,9 @@ from simgen.world.navigation import Body
 from simgen.world.world import Bounds
 
 NO_INSTANCE = -1
-"""In place of an object: none is in reach."""
+"""A sentinel object index: no instance is in reach."""
 
-# In place of an object: the body cannot stand here.
+# A sentinel object index: the body cannot stand here.
 _BLOCKED = -2
 # The eye's height, as a fraction of the body's.
 _EYE_HEIGHT = 0.9
@@ -52,11 +52,11 @@ _MIN_SURFACE_SPACING = 0.05
 _MIN_SURFACE_CELLS = 3
 _MAX_SURFACE_CELLS = 160
 
-# Viewpoints: the lattice's spacing as a fraction of the reach, its least in metres, and the bisections at the border.
+# Viewpoints: the lattice's spacing as a fraction of the reach, its minimum in metres, and the number of bisections.
 _LATTICE_SPACING = 0.125
 _MIN_LATTICE_SPACING = 0.03
 _BISECTIONS = 4
-# Metres by which the walk along an edge keeps off it, and short of its ends.
+# Samples along an edge stay this many metres off the edge, and short of its ends.
 _EDGE_OFFSET = 1e-4
 _END_OFFSET = 5e-4
 
@@ -66,7 +66,7 @@ class GoalInstances(NamedTuple):
 
     Attributes:
         category: The category's id.
-        rows: For each instance, its object's index, and the first and the end of its `points`.
+        rows: For each instance, its object's index, and the half-open index range of its `points`.
         points: Points on the instances' surfaces, each in its asset's frame.
         reach: The success distance in metres, from the nearest point of the robot's axis.
         eye_height: The height from which the robot looks.
@@ -93,7 +93,7 @@ class ObjectGoal(NamedTuple):
 
 
 def build_goal_instances(occluders: Occluders, category: int, body: Body, reach: float) -> GoalInstances:
-    """Return the instances of a category that a world has at least one of."""
+    """Return the instances of a category. The world must have at least one."""
     items = np.flatnonzero(occluders.objects[:, CATEGORY] == category)
     # A loose object may topple, and bring its top within reach.
     tops = np.where(occluders.objects[items, IS_FIXED], body.height + reach - occluders.frames[items, 2, 3], math.inf)
@@ -122,7 +122,7 @@ def build_object_goal(nav_data: NavData, occluders: Occluders, instances: GoalIn
 def instance_in_reach(occluders: Occluders, instances: GoalInstances, x: float, y: float) -> int:
     """Return an instance that a robot at (x, y) has within reach and in sight, or `NO_INSTANCE`.
 
-    The category never hides itself: where it is in the way, a nearer point of it is in sight.
+    Instances do not count as occluders: if one is in the way, a nearer point of the category is in sight.
     """
     category, rows, points, reach, eye_height, body_height = instances
     boxes = occluders.boxes
@@ -139,7 +139,7 @@ def instance_in_reach(occluders: Occluders, instances: GoalInstances, x: float, 
             point = transform_point(frames, item, (points[index, 0], points[index, 1], points[index, 2]))
             if (point[0] - x) ** 2 + (point[1] - y) ** 2 + max(point[2] - body_height, 0.0) ** 2 >= reach * reach:
                 continue
-            # What hid the last point most likely hides this one.
+            # The part that hid the last point most likely hides this one.
             if occluder < 0 or not occludes(occluders, occluder, part, eye, point):
                 occluder, part = find_occluder(occluders, category, eye, point)
                 if occluder < 0:
@@ -171,7 +171,7 @@ def find_viewpoints(boundary: EdgeGrid, occluders: Occluders, instances: GoalIns
 
 @kernel
 def _reach_bounds(occluders: Occluders, instances: GoalInstances, row: int) -> Bounds:
-    """Return the box that holds every place within reach of one instance. It is inside out if there is none."""
+    """Return the box that holds every place within reach of one instance. If there is none, x0 > x1."""
     x0 = y0 = math.inf
     x1 = y1 = -math.inf
     item, first, end = instances.rows[row]
@@ -203,19 +203,19 @@ def _search_lattice(
     in_reach = np.full((rows + 1, columns + 1), _BLOCKED)
     for row in range(rows):
         for column in range(columns):
-            # Half a step aside, the lattice keeps off the round numbers at which edges tend to lie.
+            # Offset by half a step, the lattice avoids the round coordinates at which edges tend to lie.
             here = (left + column + 0.5) * spacing, (low + row + 0.5) * spacing
             if not in_open_space(boundary, *here):
                 continue
             from_here = instance_in_reach(occluders, instances, *here)
             in_reach[row + 1, column + 1] = from_here
             for up, across in ((0, 1), (1, 0)):
-                there = here[0] - across * spacing, here[1] - up * spacing
-                from_there = in_reach[row + 1 - up, column + 1 - across]
-                if from_here == item and from_there == NO_INSTANCE:
-                    _bisect_border(boundary, occluders, instances, item, here, there, found)
-                elif from_here == NO_INSTANCE and from_there == item:
-                    _bisect_border(boundary, occluders, instances, item, there, here, found)
+                previous = here[0] - across * spacing, here[1] - up * spacing
+                from_previous = in_reach[row + 1 - up, column + 1 - across]
+                if from_here == item and from_previous == NO_INSTANCE:
+                    _bisect_border(boundary, occluders, instances, item, here, previous, found)
+                elif from_here == NO_INSTANCE and from_previous == item:
+                    _bisect_border(boundary, occluders, instances, item, previous, here, found)
 
 
 @kernel
@@ -245,19 +245,19 @@ def _search_boundary(
             walked[edge] = True
             dx, dy = (bx - ax) / length, (by - ay) / length
             steps = math.ceil(length / spacing)
-            there = (ax, ay)
-            from_there = _BLOCKED
+            previous = (ax, ay)
+            from_previous = _BLOCKED
             for step in range(steps + 1):
                 along = _END_OFFSET + (length - 2 * _END_OFFSET) * step / steps
                 here = ax + dx * along - dy * _EDGE_OFFSET, ay + dy * along + dx * _EDGE_OFFSET
                 in_window = window[0] <= here[0] <= window[2] and window[1] <= here[1] <= window[3]
                 from_here = instance_in_reach(occluders, instances, *here) if in_window else _BLOCKED
-                if from_here == item and from_there == NO_INSTANCE:
-                    _bisect_border(boundary, occluders, instances, item, here, there, found)
-                elif from_here == NO_INSTANCE and from_there == item:
-                    _bisect_border(boundary, occluders, instances, item, there, here, found)
-                there = here
-                from_there = from_here
+                if from_here == item and from_previous == NO_INSTANCE:
+                    _bisect_border(boundary, occluders, instances, item, here, previous, found)
+                elif from_here == NO_INSTANCE and from_previous == item:
+                    _bisect_border(boundary, occluders, instances, item, previous, here, found)
+                previous = here
+                from_previous = from_here
 
 
 @kernel
@@ -285,7 +285,7 @@ def _bisect_border(
 
 @kernel
 def _surface_points(occluders: Occluders, item: int, spacing: float, top: float) -> Floats32:
-    """Return points on an object's parts, from `top` down. Its box is cut into cells, and each keeps its outermost."""
+    """Sample an object's parts below `top`. Its box is cut into cells, and each cell keeps its outermost point."""
     low = occluders.extents[item, 0]
     sides = np.empty(3)
     cells = np.empty(3, np.int64)
@@ -314,9 +314,9 @@ def _surface_points(occluders: Occluders, item: int, spacing: float, top: float)
                     cell = 0
                     score = 1.0
                     for axis in (2, 1, 0):
-                        share = (point[axis] - low[axis]) / sides[axis]
-                        cell = cell * cells[axis] + min(max(int(share * cells[axis]), 0), cells[axis] - 1)
-                        score += (share - 0.5) ** 2
+                        fraction = (point[axis] - low[axis]) / sides[axis]
+                        cell = cell * cells[axis] + min(max(int(fraction * cells[axis]), 0), cells[axis] - 1)
+                        score += (fraction - 0.5) ** 2
                     if score > kept[cell, 3] and point[2] < top:
                         kept[cell, 0], kept[cell, 1], kept[cell, 2] = point
                         kept[cell, 3] = score
@@ -344,13 +344,13 @@ def _project_on_shape(planes: Floats32, first: int, end: int, on_cube: Vec3) -> 
     dx = on_cube[0] - x
     dy = on_cube[1] - y
     dz = on_cube[2] - z
-    share = 1.0
+    t_exit = 1.0
     for plane in range(first + 1, end):
         nx = planes[plane, 0]
         ny = planes[plane, 1]
         nz = planes[plane, 2]
         gap = max(planes[plane, 3] - nx * x - ny * y - nz * z, 0.0)
         closing = nx * dx + ny * dy + nz * dz
-        if closing * share > gap:
-            share = gap / closing
-    return x + dx * share, y + dy * share, z + dz * share
+        if closing * t_exit > gap:
+            t_exit = gap / closing
+    return x + dx * t_exit, y + dy * t_exit, z + dz * t_exit

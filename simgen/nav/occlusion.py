@@ -17,7 +17,7 @@ from simgen.world.surfaces import part_triangles
 from simgen.world.world import World
 
 CLEAR = (-1, -1)
-"""In place of an object and its part: nothing is in the way."""
+"""A sentinel (object, part): nothing is in the way."""
 PART_PADDING = 4e-4
 """Metres by which every part is made larger, so that no line slips between two that touch."""
 
@@ -36,9 +36,9 @@ class Occluders(NamedTuple):
         frames: For each object, the frame that takes its asset's points to the world.
         extents: For each object, its bounding box (2, xyz) in its own frame.
         boxes: For each object, its bounding box in the world's frame.
-        objects: For each object, its category's id, the first and the end of its parts, and 1 if it is fixed.
-        parts: For each part, the frame that takes its asset's points to where the part fills the cube from -0.5 to 0.5.
-        plane_ranges: For each part, the first and the end of the rows of `planes` that are its shape in that cube.
+        objects: For each object, its category's id, the half-open index range of its parts, and 1 if it is fixed.
+        parts: For each part, the frame from its asset's points to its unit cube, from -0.5 to 0.5, which it fills.
+        plane_ranges: For each part, the half-open range of the rows of `planes` that give its shape in that cube.
         planes: For each shape, a point within it, and then the outward normal and the offset of each face.
         offsets: Cell c = row * columns + column holds the objects `object_ids[offsets[c]:offsets[c + 1]]`.
             One more cell, the last, holds those that have moved and so may be anywhere.
@@ -121,7 +121,7 @@ def find_occluder(occluders: Occluders, ignored_category: int, eye: Vec3, point:
     upper = max(eye[0], point[0]), max(eye[1], point[1]), max(eye[2], point[2])
     left, low = _cell_of(grid, lower[0], lower[1])
     right, high = _cell_of(grid, upper[0], upper[1])
-    # One more pass than there are rows, for the cell of the objects that have moved.
+    # One more pass than there are rows, for the last cell, `offsets[-2]:offsets[-1]`, of the moved objects.
     for row in range(low, high + 2):
         start, end = (row * grid[2] + left, row * grid[2] + right + 1) if row <= high else (-2, -1)
         for entry in range(offsets[start], offsets[end]):
@@ -172,33 +172,34 @@ def _to_asset_frame(frames: Floats, item: int, point: Vec3) -> Vec3:
 @kernel
 def _intersects(planes: Floats32, first: int, end: int, a: Vec3, b: Vec3) -> bool:
     """Return whether some of the segment from a to b lies within the shape `planes[first:end]`."""
-    enters, leaves = 0.0, 1.0
+    # Clip the segment's parameter range against each plane. A t_exit of -1 or a t_enter of 2 empties it: a miss.
+    t_enter, t_exit = 0.0, 1.0
     for axis in range(3):
         if min(a[axis], b[axis]) > 0.5 or max(a[axis], b[axis]) < -0.5:
-            leaves = -1.0
+            t_exit = -1.0
     plane = first + 1
-    while plane < end and enters <= leaves:
+    while plane < end and t_enter <= t_exit:
         nx = planes[plane, 0]
         ny = planes[plane, 1]
         nz = planes[plane, 2]
         offset = planes[plane, 3]
-        from_a = nx * a[0] + ny * a[1] + nz * a[2] - offset
-        from_b = nx * b[0] + ny * b[1] + nz * b[2] - offset
-        if from_a > 0:
-            enters = max(enters, 2.0 if from_b > 0 else from_a / (from_a - from_b))
-        elif from_b > 0:
-            leaves = min(leaves, from_a / (from_a - from_b))
+        distance_a = nx * a[0] + ny * a[1] + nz * a[2] - offset
+        distance_b = nx * b[0] + ny * b[1] + nz * b[2] - offset
+        if distance_a > 0:
+            t_enter = max(t_enter, 2.0 if distance_b > 0 else distance_a / (distance_a - distance_b))
+        elif distance_b > 0:
+            t_exit = min(t_exit, distance_a / (distance_a - distance_b))
         plane += 1
-    return enters <= leaves
+    return t_enter <= t_exit
 
 
-def _frames(turns: list[Vec3], origins: list[Vec3]) -> Floats:
-    frames = np.empty((len(turns), 3, 4))
+def _frames(rotations: list[Vec3], origins: list[Vec3]) -> Floats:
+    frames = np.empty((len(rotations), 3, 4))
     frames[:, :, :3] = np.eye(3)
     frames[:, :, 3] = np.reshape(origins, (-1, 3))
-    for index, turn in enumerate(turns):
-        if turn != UPRIGHT:
-            frames[index, :, :3] = rotation_matrix(turn)
+    for index, rotation in enumerate(rotations):
+        if rotation != UPRIGHT:
+            frames[index, :, :3] = rotation_matrix(rotation)
     return frames
 
 

@@ -36,15 +36,15 @@ _FULL_SEARCH = (_SearchPass(0.06, 100_000), _SearchPass(0.008, 200_000))
 _QUICK_SEARCH = (_SearchPass(0.06, 3_000),)
 
 _HEADINGS = round(360 / TURN)
-# In metres of progress: what the search will give up to save an action, and to avoid a collision.
+# The search's costs of an action and of a collision, in metres of progress.
 _ACTION_COST = 0.004
 _COLLISION_COST = 0.3
-# In place of a heading in the queue: the entry is a node to expand, and not a move to try.
+# A sentinel heading in the queue: the entry is a node to expand, and not a move to try.
 _EXPAND = -1
 # The distance to an object goal is 0 at its border. A position within it is given a distance below this.
 _ARRIVED = -0.01
 
-# The follower aims so many metres ahead, and tries so many turns to either side of that bearing.
+# The follower aims this many metres ahead, and tries this many turns to either side of that bearing.
 _LOOKAHEAD = 1.0
 _MAX_SWERVE = 6
 
@@ -96,7 +96,7 @@ def _plan(
 
 
 def _actions_for(headings: Ints) -> list[int]:
-    """Return the turns and forward steps that go through some headings, of which the first is the start's."""
+    """Return the turns and forward steps that follow `headings`. The first heading is the start's."""
     half_circle = _HEADINGS // 2
     actions: list[int] = []
     for turns in ((np.diff(headings) + half_circle) % _HEADINGS - half_circle).tolist():
@@ -119,17 +119,20 @@ def _search(
     resolution: float,
     max_nodes: int,
 ) -> tuple[bool, Ints]:
-    """Search best first, by geodesic distance. Return the heading of each forward step in turns from `yaw`, last first.
+    """Search best first, by geodesic distance. Return whether a plan was found, and its headings in reverse order.
 
-    A move is queued under its best possible outcome and is only tried when that comes up, so in the open about one
-    move is tried for each step taken. An `object_goal` takes the place of the goal point and its field.
+    A heading is a number of `TURN`s from `yaw`. The plan has the start's, and then one for each forward step.
+
+    Moves are evaluated lazily: each is queued by its best possible outcome, and simulated only when it is popped. So in
+    the open about one move is tried for each step taken. An `object_goal` takes the place of the goal point and its
+    field.
     """
     graph = nav_data.graph
     if object_goal is None:
         distance, via = geodesic(graph, field, goal_x, goal_y, x, y, 0.0, math.inf)
     else:
         distance, via = _distance_to_object(nav_data, object_goal, x, y, 0.0, math.inf, NO_HOP)
-    # Each is x, y, the distance left, the cost so far, the next point of its geodesic, its heading and its parent.
+    # A search node is (x, y, distance left, cost so far, next point of its geodesic, heading, parent).
     search_nodes = [(x, y, distance, 0.0, via, 0, -1)]
     queue = [(distance, 0, _EXPAND)]
     seen = {(0, 0)}
@@ -187,7 +190,7 @@ def _move_cost(heading: int, move: int) -> float:
 def follow_path(
     obstacles: EdgeGrid, radius: float, path: Floats, yaw: float, within: float, max_actions: int
 ) -> tuple[bool, float, float]:
-    """Drive along the corners (N, 2) of a path until its end is `within` so many metres. Return success, x and y.
+    """Drive along the corners (N, 2) of a path until its end is `within` metres away. Return success, x and y.
 
     Each step takes the unblocked heading that is nearest to the path's course. That proves an open route
     drivable at a small part of the oracle's cost, and may fail in a tight one.
@@ -205,8 +208,10 @@ def follow_path(
             continue
         # Pure pursuit: aim at a point a little ahead on the leg, or coarse headings would drift far from a long one.
         back_x, back_y = path[corner - 1, 0] - path[corner, 0], path[corner - 1, 1] - path[corner, 1]
-        share = min(1.0, max(0.0, distance - _LOOKAHEAD) / max(math.hypot(back_x, back_y), 1e-9))
-        bearing = math.degrees(math.atan2(path[corner, 1] + share * back_y - y, path[corner, 0] + share * back_x - x))
+        fraction_back = min(1.0, max(0.0, distance - _LOOKAHEAD) / max(math.hypot(back_x, back_y), 1e-9))
+        bearing = math.degrees(
+            math.atan2(path[corner, 1] + fraction_back * back_y - y, path[corner, 0] + fraction_back * back_x - x)
+        )
         nearest = round(((bearing - yaw + 180) % 360 - 180) / TURN)
         for attempt in range(2 * _MAX_SWERVE + 1):
             # The nearest heading, then one turn to the left of it, one to the right, two to the left, and so on.

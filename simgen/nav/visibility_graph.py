@@ -4,7 +4,8 @@ To find the tangents, each corner looks out through the edge grid one line of ce
 closed off its view. So the work grows with what corners can see, and not with the square of their number.
 
 A corner looks along x, with slopes of y from -1 to 1, and then along y. That is half of all directions, and finds
-each pair from one of its ends. A *view* is the sorted ends of the ranges of slopes that are still open.
+each pair from one of its ends. A *view* holds the ranges of slopes that are not yet occluded, as their sorted
+endpoints.
 """
 
 import math
@@ -105,17 +106,17 @@ def _tangent_pairs(boundary: EdgeGrid, corners: Floats, nodes: Floats, cell_offs
     strides = (1, boundary.columns)
     for a in range(len(nodes)):
         for axis in range(2):
-            other = 1 - axis
-            along, aside = nodes[a, axis], nodes[a, other]
-            ends = _open_view(corners[a], axis, view)
+            other_axis = 1 - axis
+            along, aside = nodes[a, axis], nodes[a, other_axis]
+            num_ends = _open_view(corners[a], axis, view)
             line = int((along - origin[axis]) / CELL)
-            while ends and line < counts[axis]:
+            while num_ends and line < counts[axis]:
                 far = origin[axis] + (line + 1) * CELL - along
-                seen = _cells_in_view(view, ends, far, aside - origin[other], counts[other], cells)
-                for index in range(seen):
-                    cell = line * strides[axis] + cells[index] * strides[other]
+                num_cells = _cells_in_view(view, num_ends, far, aside - origin[other_axis], counts[other_axis], cells)
+                for index in range(num_cells):
+                    cell = line * strides[axis] + cells[index] * strides[other_axis]
                     for b in range(cell_offsets[cell], cell_offsets[cell + 1]):
-                        ahead, across = nodes[b, axis] - along, abs(nodes[b, other] - aside)
+                        ahead, across = nodes[b, axis] - along, abs(nodes[b, other_axis] - aside)
                         if (
                             (across < ahead or (axis == 0 and across == ahead > 0))
                             and is_tangent(corners, a, corners[b, 0], corners[b, 1])
@@ -128,20 +129,20 @@ def _tangent_pairs(boundary: EdgeGrid, corners: Floats, nodes: Floats, cell_offs
                         edge = edge_ids[entry]
                         low, high = _hidden_slopes(
                             segments[edge, axis] - along,
-                            segments[edge, other] - aside,
+                            segments[edge, other_axis] - aside,
                             segments[edge, 2 + axis] - along,
-                            segments[edge, 2 + other] - aside,
+                            segments[edge, 2 + other_axis] - aside,
                             far,
                         )
-                        if ends and low < high and low < view[ends - 1] and high > view[0]:
-                            ends = _close_slopes(view, ends, low, high)
+                        if num_ends and low < high and low < view[num_ends - 1] and high > view[0]:
+                            num_ends = _close_slopes(view, num_ends, low, high)
                 line += 1
     return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
 @kernel
 def _open_view(corner: Floats, axis: int, view: Floats) -> int:
-    """Fill `view` with the slopes that are tangent to a corner, and return the number of ends."""
+    """Fill `view` with the slopes that are tangent to a corner, and return its number of endpoints."""
     view[0] = -1 - _SLOPE_PAD
     view[1] = 1 + _SLOPE_PAD
     back, ahead = corner[2 + axis], corner[4 + axis]
@@ -149,30 +150,30 @@ def _open_view(corner: Floats, axis: int, view: Floats) -> int:
     ahead_slope = corner[5 - axis] / math.copysign(max(abs(ahead), _EPSILON), ahead)
     low, high = min(back_slope, ahead_slope), max(back_slope, ahead_slope)
     if math.copysign(1.0, back) != math.copysign(1.0, ahead):
-        ends = _close_slopes(view, 2, -math.inf, low - _SLOPE_PAD)
-        return _close_slopes(view, ends, high + _SLOPE_PAD, math.inf)
+        num_ends = _close_slopes(view, 2, -math.inf, low - _SLOPE_PAD)
+        return _close_slopes(view, num_ends, high + _SLOPE_PAD, math.inf)
     if high - low > 2 * _SLOPE_PAD:
         return _close_slopes(view, 2, low + _SLOPE_PAD, high - _SLOPE_PAD)
     return 2
 
 
 @kernel
-def _cells_in_view(view: Floats, ends: int, far: float, aside: float, count: int, cells: Ints) -> int:
+def _cells_in_view(view: Floats, num_ends: int, far: float, aside: float, count: int, cells: Ints) -> int:
     """Fill `cells` with the positions along a line of `count` cells that a view covers, and return their number.
 
     The line's far side is `far` metres ahead, and the viewer is `aside` metres from its first cell.
     """
     near = max(0.0, far - CELL)
-    seen = 0
+    num_cells = 0
     last = -1
-    for end in range(0, ends, 2):
+    for end in range(0, num_ends, 2):
         low = aside + min(view[end] * near, view[end] * far) - _PAD
         high = aside + max(view[end + 1] * near, view[end + 1] * far) + _PAD
         for cell in range(max(last + 1, int(low / CELL)), min(count, int(high / CELL) + 1)):
-            cells[seen] = cell
+            cells[num_cells] = cell
             last = cell
-            seen += 1
-    return seen
+            num_cells += 1
+    return num_cells
 
 
 @kernel
@@ -189,26 +190,26 @@ def _hidden_slopes(ax: float, ay: float, bx: float, by: float, far: float) -> tu
 
 
 @kernel
-def _close_slopes(view: Floats, ends: int, low: float, high: float) -> int:
-    """Take a range of slopes out of a view, unless the view is full. Return its new number of ends."""
+def _close_slopes(view: Floats, num_ends: int, low: float, high: float) -> int:
+    """Take a range of slopes out of a view, unless the view is full. Return its new number of endpoints."""
     start = 0
-    while start < ends and view[start] < low:
+    while start < num_ends and view[start] < low:
         start += 1
     stop = start
-    while stop < ends and view[stop] <= high:
+    while stop < num_ends and view[stop] <= high:
         stop += 1
-    # An odd number of ends before a slope means that it lies in an open range, which it now bounds.
+    # An odd number of endpoints before a slope means that it lies in an open range, which it now bounds.
     growth = start % 2 + stop % 2 - (stop - start)
-    if ends + growth > len(view):
-        return ends
+    if num_ends + growth > len(view):
+        return num_ends
     if growth > 0:
-        for end in range(ends - 1, stop - 1, -1):
+        for end in range(num_ends - 1, stop - 1, -1):
             view[end + growth] = view[end]
     elif growth < 0:
-        for end in range(stop, ends):
+        for end in range(stop, num_ends):
             view[end + growth] = view[end]
     if start % 2:
         view[start] = low
     if stop % 2:
         view[stop + growth - 1] = high
-    return ends + growth
+    return num_ends + growth
