@@ -103,7 +103,7 @@ def geom_attributes(part: Part) -> dict[str, Any] | None:
 @contextmanager
 def suppress_mujoco_warnings() -> Iterator[None]:
     """Keep MuJoCo from printing its warnings, and from writing them to a file in the current folder."""
-    # The handler is the whole process's, so the last thread to leave puts back the one that the first found.
+    # The handler is process-wide, so the last thread to leave restores the original one.
     with _handler_lock:
         _saved_handlers.append(mujoco.get_mju_user_warning())
         if len(_saved_handlers) == 1:
@@ -143,19 +143,19 @@ class SettleResult:
 
 
 def settle(model: Any) -> SettleResult | None:
-    """Simulate for `SETTLE_SECONDS`, or until all is at rest. None if MuJoCo could not carry the simulation through."""
+    """Simulate for `SETTLE_SECONDS`, or until all is at rest. Return None if the simulation fails in MuJoCo."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     before = data.xipos[1:].copy()
     if not _simulate(model, data, lambda: True):
         return None
     mujoco.mj_kinematics(model, data)
-    upright = np.clip(data.xmat[1:, 8], -1, 1)
-    return SettleResult(np.linalg.norm(data.xipos[1:] - before, axis=1), np.degrees(np.arccos(upright)))
+    cos_tilt = np.clip(data.xmat[1:, 8], -1, 1)
+    return SettleResult(np.linalg.norm(data.xipos[1:] - before, axis=1), np.degrees(np.arccos(cos_tilt)))
 
 
 def stays_in_place(model: Any, within: float) -> bool:
-    """Return whether every point of every object stays `within` so many metres. It ends as soon as one does not."""
+    """Return whether no point of any object moves `within` metres or more. It stops at the first that does."""
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     positions = data.geom_xpos.copy()
@@ -163,15 +163,15 @@ def stays_in_place(model: Any, within: float) -> bool:
 
     def is_in_place() -> bool:
         mujoco.mj_kinematics(model, data)
-        # A turn moves a point at unit distance by at most the change in its matrix's norm, over the root of 2.
-        swung = np.linalg.norm(data.geom_xmat - rotations, axis=1) * model.geom_rbound / math.sqrt(2)
-        return bool((np.linalg.norm(data.geom_xpos - positions, axis=1) + swung).max() < within)
+        # A rotation moves a point at unit distance by at most the Frobenius norm of its matrix's change, over √2.
+        rotation_shift = np.linalg.norm(data.geom_xmat - rotations, axis=1) * model.geom_rbound / math.sqrt(2)
+        return bool((np.linalg.norm(data.geom_xpos - positions, axis=1) + rotation_shift).max() < within)
 
     return _simulate(model, data, is_in_place)
 
 
 def _simulate(model: Any, data: Any, should_continue: Callable[[], bool]) -> bool:
-    """Return whether the time ran out or all came to rest, with no failure in MuJoCo and `should_continue` true."""
+    """Simulate until rest or `SETTLE_SECONDS`. Return False if MuJoCo fails or warns, or `should_continue` is false."""
     checks = round(SETTLE_SECONDS / _CHECK_SECONDS) if model.nv else 0
     try:
         with suppress_mujoco_warnings():

@@ -13,7 +13,7 @@ from simgen.physics.mujoco_world import compile_objects
 from simgen.world.outlines import bounding_rectangles
 from simgen.world.world import SceneObject
 
-# A part lies on another if lifting it so many metres opens the gap by this fraction of that: a slope of up to 72°.
+# A part lies on another if lifting it `_LIFT` metres opens the gap by `_MIN_OPENING` of that: a slope of up to 72°.
 _LIFT = 0.01
 _MIN_OPENING = 0.3
 
@@ -24,7 +24,7 @@ class PartContact:
 
     Attributes:
         first: The index of one object.
-        second: The index of the other, which is higher.
+        second: The index of the other object, which is greater than `first`.
         first_part: The index of the part within the first object.
         second_part: The index of the part within the second.
         gap: The metres between the parts. It is negative if they overlap.
@@ -50,18 +50,18 @@ class BroadPhase:
     def near(self, index: int, within: float) -> Ints:
         """Return the other objects whose boxes come `within` some metres of this one's."""
         found = np.sort(self._footprints.query(self._footprints.geometries[index], "dwithin", within))
-        is_level = (self._low[found] <= self._high[index] + within) & (self._high[found] >= self._low[index] - within)
-        return np.asarray(found[is_level & (found != index)])
+        near_in_z = (self._low[found] <= self._high[index] + within) & (self._high[found] >= self._low[index] - within)
+        return np.asarray(found[near_in_z & (found != index)])
 
     def nearest(self, index: int, within: float) -> Ints:
-        """Return the objects that `near` does, with the one whose box is closest first."""
+        """Return the objects of `near`, sorted by the distance between boxes."""
         found = self.near(index, within)
         horizontal = shapely.distance(self._footprints.geometries[found], self._footprints.geometries[index])
         vertical = np.maximum(self._low[found] - self._high[index], self._low[index] - self._high[found]).clip(0)
         return found[np.argsort(np.hypot(horizontal, vertical), kind="stable")]
 
     def under(self, index: int) -> Ints:
-        """Return the other objects that begin lower than this one, and share ground with it."""
+        """Return the other objects whose bottoms are lower than this one's, and whose footprints overlap it."""
         found = np.sort(self._footprints.query(self._footprints.geometries[index], "intersects"))
         return np.asarray(found[self._low[found] < self._low[index]])
 
@@ -83,12 +83,16 @@ def find_contacts(objects: Sequence[SceneObject], boxes: BroadPhase, within: flo
         geoms[index] = slice(start, start + len(objects[index].asset.parts))
 
     for first, later in neighbours.items():
-        ours = geoms[first]
+        first_geoms = geoms[first]
         for second in later.tolist():
-            theirs = geoms[second]
-            box_gaps = np.abs(centres[ours, None] - centres[theirs]) - half_sizes[ours, None] - half_sizes[theirs]
+            second_geoms = geoms[second]
+            box_gaps = (
+                np.abs(centres[first_geoms, None] - centres[second_geoms])
+                - half_sizes[first_geoms, None]
+                - half_sizes[second_geoms]
+            )
             for first_part, second_part in np.argwhere((box_gaps < within).all(axis=2)).tolist():
-                a, b = ours.start + first_part, theirs.start + second_part
+                a, b = first_geoms.start + first_part, second_geoms.start + second_part
                 gap = mujoco.mj_geomDistance(model, data, a, b, 2 * within, None)
                 if gap <= within:
                     upper = None
@@ -102,23 +106,23 @@ def find_contacts(objects: Sequence[SceneObject], boxes: BroadPhase, within: flo
 def shortest_move(item: SceneObject, others: Sequence[SceneObject], within: float) -> tuple[int, Floats] | None:
     """Return the index of the nearest of some objects, and the move (x, y, z) after which `item` touches it.
 
-    It is None if none is `within` so many metres. No part of `item` may touch them already.
+    Return None if none is closer than `within` metres. No part of `item` may touch them already.
     """
     model, data = _static_scene([item, *others])
     # Geom 0 is the ground, and body 1 is `item`.
-    ours = np.arange(1, 1 + len(item.asset.parts))
-    theirs = np.arange(ours[-1] + 1, model.ngeom)
-    between_centres = np.linalg.norm(data.geom_xpos[ours, None] - data.geom_xpos[theirs], axis=2)
-    lower_bounds = between_centres - model.geom_rbound[ours, None] - model.geom_rbound[theirs]
+    item_geoms = np.arange(1, 1 + len(item.asset.parts))
+    other_geoms = np.arange(item_geoms[-1] + 1, model.ngeom)
+    between_centres = np.linalg.norm(data.geom_xpos[item_geoms, None] - data.geom_xpos[other_geoms], axis=2)
+    lower_bounds = between_centres - model.geom_rbound[item_geoms, None] - model.geom_rbound[other_geoms]
     found = None
     closest_points = np.zeros(6)
     for i, j in zip(*np.unravel_index(np.argsort(lower_bounds, axis=None), lower_bounds.shape), strict=True):
         if lower_bounds[i, j] >= within:
             break
-        gap = mujoco.mj_geomDistance(model, data, ours[i], theirs[j], within, closest_points)
+        gap = mujoco.mj_geomDistance(model, data, item_geoms[i], other_geoms[j], within, closest_points)
         if gap < within:
             within = gap
-            found = int(model.geom_bodyid[theirs[j]]) - 2, closest_points[3:] - closest_points[:3]
+            found = int(model.geom_bodyid[other_geoms[j]]) - 2, closest_points[3:] - closest_points[:3]
     return found
 
 
@@ -146,7 +150,7 @@ def _static_scene(objects: Sequence[SceneObject]) -> tuple[Any, Any]:
 
 
 def _lies_on(model: Any, data: Any, upper: int, lower: int, gap: float) -> bool:
-    """Return whether one geom lies on another. Those that touch exactly have no normal to read, so one is lifted."""
+    """Return whether one geom lies on another. An exact touch has no contact normal, so `upper` is lifted instead."""
     height = data.geom_xpos[upper, 2]
     data.geom_xpos[upper, 2] = height + _LIFT
     lifted_gap = mujoco.mj_geomDistance(model, data, upper, lower, max(gap, 0.0) + 2 * _LIFT, None)

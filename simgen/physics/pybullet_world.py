@@ -83,8 +83,8 @@ def settle_in_pybullet(world: World) -> SettleResult:
         for _ in range(round(SETTLE_SECONDS / TIMESTEP)):
             scene.pybullet.stepSimulation(physicsClientId=scene.client)
         after, quaternions = _poses(scene)
-    upright = np.clip(1 - 2 * (quaternions[:, 0] ** 2 + quaternions[:, 1] ** 2), -1, 1)
-    return SettleResult(np.linalg.norm(after - before, axis=1), np.degrees(np.arccos(upright)))
+    cos_tilt = np.clip(1 - 2 * (quaternions[:, 0] ** 2 + quaternions[:, 1] ** 2), -1, 1)
+    return SettleResult(np.linalg.norm(after - before, axis=1), np.degrees(np.arccos(cos_tilt)))
 
 
 def _poses(scene: BulletWorld) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""What every engine needs to know of a part: its vertices, its rotation and its share of the mass."""
+"""The properties of a part that every engine needs: its vertices, its rotation and its share of the mass."""
 
 import math
 from functools import lru_cache
@@ -37,7 +37,7 @@ def quaternion(turn: Vec3) -> tuple[float, float, float, float]:
 
 
 def part_masses(asset: Asset) -> list[float]:
-    """Return the mass of each part, in kg, for an even density."""
+    """Return the mass of each part, in kg, for a uniform density."""
     volumes = [_volume(part) for part in asset.parts]
     density = asset.mass / sum(volumes)
     return [density * volume for volume in volumes]
