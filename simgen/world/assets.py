@@ -1,6 +1,6 @@
 """Assets: rigid assemblies of convex parts, addressed by their content.
 
-An asset that came from a file also has a triangle mesh. That is only drawn: collisions always use the parts.
+An asset that came from a file also has a triangle mesh. The mesh is only drawn: collisions always use the parts.
 """
 
 import hashlib
@@ -45,7 +45,7 @@ def rotation_matrix(turn: Vec3) -> tuple[Vec3, Vec3, Vec3]:
 class Part:
     """One convex solid that fills the box `size` around `centre`, in its asset's frame, and is then rotated about it.
 
-    Cylinders, cones and spheres are round about z, and a sphere may be squashed along it.
+    Cylinders, cones and spheres are symmetric about z, and a sphere may be squashed along it.
     A wedge is at full height at its -x end and slopes to nothing at +x.
     A hull wraps its `points`, which are given from -0.5 to 0.5 across the box.
     `turn` is in degrees about x, then y, then z. Objects may be placed on top of a part that is a `surface`.
@@ -129,7 +129,7 @@ class AssetMesh:
 class Asset:
     """A shape at its real size. Its origin is under its middle, and its front faces +x. Mass is in kg.
 
-    With a `mesh`, pictures show that, stretched by `mesh_scale`, and the parts are its convex decomposition.
+    With a `mesh`, pictures show the mesh, scaled by `mesh_scale`, and the parts are its convex decomposition.
     """
 
     parts: tuple[Part, ...]

@@ -107,7 +107,7 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether any check ran, and none failed but an advisory critic."""
+        """Whether at least one check passed, and none failed except an advisory critic."""
         waived = self.critique is not None and self.critique.waived
         statuses = [status for check, status in self.checks.items() if not (waived and check == "critic")]
         return "passed" in statuses and "failed" not in statuses

@@ -65,7 +65,7 @@ def is_drivable(finish: Finish | None, marked: bool | None) -> bool:
 
 
 def find_hazards(world: World) -> list[Hazard]:
-    """Find where the topmost layer is not drivable. Parts that the body would drive over lie on top of all layers."""
+    """Find where the topmost layer is not drivable. Low parts, such as bridge decks, lie on top of all layers."""
     hazards = [*_uncovered_layers(world), *_shallow_water(world)]
     if not hazards:
         return []
@@ -88,16 +88,16 @@ def _can_drive_on(patch: Room | Region) -> bool:
 
 
 def _uncovered_layers(world: World) -> Iterator[Hazard]:
-    """What no drivable layer covers of each layer that is not drivable."""
+    """The part of each undrivable layer that no drivable layer covers."""
     ground_is_water = is_water(world.ambience.ground)
     if not ground_is_water and all(map(_can_drive_on, world.regions)) and all(map(_can_drive_on, world.rooms)):
         return
     stack = list(ground_layers(world))
     if ground_is_water:
         yield Hazard("the water", _uncovered(shapely.box(*world.bounds), stack), is_water=True)
-    for level, (patch, area) in enumerate(stack):
+    for index, (patch, area) in enumerate(stack):
         if not _can_drive_on(patch):
-            yield Hazard(patch.id, _uncovered(area, stack[level + 1 :]), is_water(_finish_of(patch)), patch.line)
+            yield Hazard(patch.id, _uncovered(area, stack[index + 1 :]), is_water(_finish_of(patch)), patch.line)
 
 
 def _uncovered(area: shapely.Geometry, above: Sequence[tuple[Room | Region, shapely.Geometry]]) -> shapely.Geometry:
@@ -108,11 +108,11 @@ def _uncovered(area: shapely.Geometry, above: Sequence[tuple[Room | Region, shap
 def _shallow_water(world: World) -> Iterator[Hazard]:
     """Parts of objects that are made of water, and are too low to stop the body as solids."""
     for item in world.objects:
-        limit = world.body.clearance - item.position[2]
-        if limit < 0:
+        max_top = world.body.clearance - item.position[2]
+        if max_top < 0:
             continue
         rings = [
-            part_outline(part) for part in item.asset.parts if part.material == "water" and part.top <= limit + 1e-6
+            part_outline(part) for part in item.asset.parts if part.material == "water" and part.top <= max_top + 1e-6
         ]
         pools = [shapely.polygons(to_world(item, ring)) for ring in rings if ring is not None]
         if pools:
@@ -120,13 +120,13 @@ def _shallow_water(world: World) -> Iterator[Hazard]:
 
 
 def _decks(world: World) -> shapely.Geometry:
-    """Parts of objects that are low enough to drive on. The basin under an object's own water is not one."""
+    """Parts of objects that are low enough to drive on. Objects that hold water, such as basins, are left out."""
     decks = []
     for item in world.objects:
         if any(part.material == "water" for part in item.asset.parts):
             continue
-        limit = world.body.clearance - item.position[2]
-        rings = [part_outline(part) for part in item.asset.parts if part.top <= limit + 1e-6]
+        max_top = world.body.clearance - item.position[2]
+        rings = [part_outline(part) for part in item.asset.parts if part.top <= max_top + 1e-6]
         decks += [shapely.polygons(to_world(item, ring)) for ring in rings if ring is not None]
     return shapely.union_all(decks)
 

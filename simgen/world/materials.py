@@ -1,7 +1,7 @@
 """Materials, and the one table that says how each looks.
 
-Previews, the robots' cameras, Blender, Studio and the exports all read `MATERIAL_SPECS`, and each shows as much of a
-spec as it can. Only water affects navigation: see ground.py.
+Previews, the robots' cameras, Blender, Studio and the exports all read `MATERIAL_SPECS`, and each renders the features
+that it supports. Only water affects navigation: see ground.py.
 
 On a surface, u is horizontal and v runs up the slope. Lengths are in metres, and shades are factors on the colour.
 """

@@ -28,8 +28,8 @@ FOG_RANGES = {"none": (0.0, 0.0), "light": (0.05, 0.5), "thick": (0.3, 1.0)}
 class ExpectedCount:
     """A number, from `least` to `most`, of objects of a category or rooms of a kind.
 
-    `within` is a kind of room or region, or "outside". With `rooms`, that many rooms of the kind each hold the number.
-    Otherwise they hold it between them.
+    `within` is a kind of room or region, or "outside". If `rooms` is set, that many rooms of the kind must each hold
+    the number. Otherwise the number is their total.
     """
 
     name: str
@@ -43,7 +43,7 @@ class ExpectedCount:
 class ExpectedPlacement:
     """A spatial relation of at least `count` objects of a category, such as "corner", or "on" some `other` category.
 
-    With `each`, every object of the other category has that many.
+    With `each`, `count` applies to every object of the other category.
     """
 
     name: str

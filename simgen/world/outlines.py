@@ -46,7 +46,7 @@ def bounding_rectangles(objects: Sequence[SceneObject]) -> Floats:
 
 
 def silhouette(item: SceneObject, low: float = -math.inf, high: float = math.inf) -> list[Floats]:
-    """Convex outlines, in the world's frame, whose union is what an object has between two heights above the ground."""
+    """Convex outlines, in the world's frame, whose union is an object's footprint between two heights."""
     z = item.position[2]
     points, slices = _asset_silhouette(item.asset, low - z, high - z)
     if not slices:
@@ -56,7 +56,7 @@ def silhouette(item: SceneObject, low: float = -math.inf, high: float = math.inf
 
 
 def part_outline(part: Part, low: float = -math.inf, high: float = math.inf) -> Floats | None:
-    """The convex outline, in its asset's frame, of what a part has between two heights. None if nothing."""
+    """The convex outline, in its asset's frame, of a part's slice between two heights, or None if it is empty."""
     low, high = max(low, part.bottom), min(high, part.top)
     if high - low < 1e-6:
         return None
@@ -75,6 +75,7 @@ def part_outline(part: Part, low: float = -math.inf, high: float = math.inf) -> 
     elif part.shape == "sphere":
         widest_at = min(max(z, low), high)
         radius *= math.sqrt(max(1e-6, 1 - (2 * (widest_at - z) / height) ** 2))
+    # The fewest sides that keep within `ROUND_TOLERANCE`, as a multiple of 4 and at least 8.
     sides = 4 * max(2, math.ceil(math.pi / math.acos(radius / (radius + ROUND_TOLERANCE)) / 4))
     return _circumscribed_polygon(sides) * radius + (x, y)
 
@@ -102,7 +103,7 @@ def _offsets(rings: list[Floats]) -> list[int]:
 
 @kernel
 def slice_outline(faces: Floats, low: float, high: float) -> Floats:
-    """The outline of what a convex solid's triangles (N, 3, xyz) have between two heights. It may be empty."""
+    """The outline of a convex solid's slice between two heights, from its triangles (N, 3, xyz). It may be empty."""
     points = np.empty((9 * len(faces), 2))
     count = 0
     for face in range(len(faces)):
@@ -112,9 +113,9 @@ def slice_outline(faces: Floats, low: float, high: float) -> Floats:
             if low - _ROUNDING <= az <= high + _ROUNDING:
                 points[count, 0], points[count, 1] = ax, ay
                 count += 1
-            for level in (low, high):
-                if az < level < bz:
-                    fraction = (level - az) / (bz - az)
+            for plane_z in (low, high):
+                if az < plane_z < bz:
+                    fraction = (plane_z - az) / (bz - az)
                     points[count, 0], points[count, 1] = ax + (bx - ax) * fraction, ay + (by - ay) * fraction
                     count += 1
     ring = _convex_hull(points[:count])
@@ -128,14 +129,14 @@ def _convex_hull(points: Floats) -> Floats:
     order = order[np.argsort(points[:, 0][order], kind="mergesort")]
     ring = np.empty((2 * len(points), 2))
     count = 0
-    fixed = 1
+    min_count = 1
     # The lower chain visits the points in order, and the upper chain in reverse.
     for step in range(2 * len(points) - 1):
         if step == len(points):
-            fixed = count
+            min_count = count
         point = order[step if step < len(points) else 2 * len(points) - 2 - step]
         x, y = points[point, 0], points[point, 1]
-        while count > fixed:
+        while count > min_count:
             ax, ay = ring[count - 2, 0], ring[count - 2, 1]
             if (ring[count - 1, 0] - ax) * (y - ay) > (ring[count - 1, 1] - ay) * (x - ax):
                 break
@@ -148,17 +149,17 @@ def _convex_hull(points: Floats) -> Floats:
 @kernel
 def _drop_collinear(ring: Floats, count: int) -> Floats:
     """The first `count` points of an outline, without those that lie on the chord between their neighbours."""
-    at = 0
-    while at < count and count > 2:
-        before, after = (at + count - 1) % count, (at + 1) % count
+    index = 0
+    while index < count and count > 2:
+        before, after = (index + count - 1) % count, (index + 1) % count
         dx, dy = ring[after, 0] - ring[before, 0], ring[after, 1] - ring[before, 1]
-        px, py = ring[at, 0] - ring[before, 0], ring[at, 1] - ring[before, 1]
+        px, py = ring[index, 0] - ring[before, 0], ring[index, 1] - ring[before, 1]
         along = min(max((px * dx + py * dy) / max(dx * dx + dy * dy, _ROUNDING**2), 0.0), 1.0)
         if (px - along * dx) ** 2 + (py - along * dy) ** 2 > _COLLINEAR**2:
-            at += 1
+            index += 1
             continue
         count -= 1
-        for later in range(at, count):
+        for later in range(index, count):
             ring[later, 0], ring[later, 1] = ring[later + 1, 0], ring[later + 1, 1]
     return ring[:count].copy()
 

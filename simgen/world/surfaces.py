@@ -1,4 +1,4 @@
-"""The triangles of parts and assets, for whatever draws or exports them."""
+"""The triangles of parts and assets, for renderers and exports."""
 
 import math
 from functools import lru_cache
@@ -93,7 +93,7 @@ def _hull_triangles(points: tuple[Vec3, ...]) -> Floats:
     # SciPy takes half a second to import, and most worlds can be played without it.
     from scipy.spatial import ConvexHull
 
-    # Joggling gives coplanar points a hull too.
+    # Qhull's option QJ perturbs the input, so that coplanar points have a hull too.
     hull = ConvexHull(points, qhull_options="QJ")
     faces = np.array(points)[hull.simplices]
     inward = np.einsum("ij,ij->i", face_normals(faces), hull.equations[:, :3]) < 0

@@ -145,7 +145,7 @@ class World:
         )
 
     def _optional_content(self) -> list[object]:
-        """The hashed values that pack format 1 lacks. A world with none of them has the hash that it has there."""
+        """The hashed values that pack format 1 lacks. A world with none of them keeps its format 1 hash."""
         content: list[object] = []
         content += [[r.id, r.kind, r.outline, r.holes, astuple(r.finish)] for r in self.regions]
         content += [[w.id, w.centre, w.yaw, w.width, w.sill, w.top] for w in self.windows]
