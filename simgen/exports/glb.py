@@ -23,7 +23,7 @@ _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 
 
 def write_glb(world: World, path: Path) -> None:
-    # The root is not written. Its name is empty, so that no object has the same.
+    # The root is not written. Its name is empty, so that it cannot clash with an object's id.
     scene = trimesh.Scene(base_frame="", metadata={"hash": world.hash})
     taken = {item.id for item in world.objects}
     for floor in visible_floors(world):
@@ -69,7 +69,7 @@ def _finish_document(document: dict[str, Any]) -> None:
     document["asset"]["generator"] = f"simgen {__version__}"
     for mesh in document["meshes"]:
         attributes = mesh["primitives"][0]["attributes"]
-        # trimesh's own colours have 8 bits of linear light, which bands dark ones.
+        # trimesh's own vertex colours are 8-bit linear, which causes banding in dark colours.
         attributes["COLOR_0"] = attributes.pop("_COLOR_0")
     for accessor in document["accessors"]:
         target = _INDEX_BUFFER if accessor["type"] == "SCALAR" else _VERTEX_BUFFER

@@ -37,10 +37,10 @@ class _Actor(torch.nn.Module):
         if self._recurrent:
             state = _lstm_step(network.lstm_actor, features, *inputs[-2:])
             features = torch.cat([features, state[0]], dim=1)
-        scores = network.action_net(features)
+        logits_or_mean = network.action_net(features)
         if not hasattr(network, "log_std"):
-            return scores.argmax(dim=1), scores.log_softmax(dim=1), *state
-        return scores.clamp(-1, 1), scores, network.log_std.exp().expand_as(scores), *state
+            return logits_or_mean.argmax(dim=1), logits_or_mean.log_softmax(dim=1), *state
+        return logits_or_mean.clamp(-1, 1), logits_or_mean, network.log_std.exp().expand_as(logits_or_mean), *state
 
 
 def _lstm_step(lstm: Any, features: torch.Tensor, hidden: torch.Tensor, cell: torch.Tensor) -> Any:

@@ -1,4 +1,4 @@
-"""A world as a ROS map: what lies within the body's height, in the world's own frame."""
+"""A world as a ROS map: the obstacles within the body's height, in the world's own frame."""
 
 import math
 from pathlib import Path
@@ -44,25 +44,25 @@ def write_ros(world: World, path: Path, cell_size: float | None = None) -> None:
 
 
 def _default_cell_size(world: World) -> float:
-    """The size of a cell. A map that was a grid keeps its grid, cut finer if that is coarse or has been furnished."""
+    """The size of a cell. A map that was a grid keeps its grid, subdivided if it is coarse or was furnished."""
     x0, y0, x1, y1 = world.bounds
-    smallest = 1.1 * math.sqrt((x1 - x0) * (y1 - y0) / MAX_CELLS)
+    min_cell = 1.1 * math.sqrt((x1 - x0) * (y1 - y0) / MAX_CELLS)
     source_cell = None
-    wanted = _USUAL_ROS_CELL
+    target_cell = _USUAL_ROS_CELL
     if isinstance(world.origin, ImportOrigin):
         source_cell = world.origin.cell
     elif world.origin.base is not None:
         source_cell = world.origin.base.origin.cell
-        wanted = 1.25 * _DEFAULT_CELL
+        target_cell = 1.25 * _DEFAULT_CELL
     if source_cell is None or any(item.yaw % 90 for item in world.imported):
-        return max(_DEFAULT_CELL, round(smallest + 0.005, 2))
-    cuts = math.ceil(source_cell / wanted - 1e-6)
-    return source_cell / max(1, min(cuts, math.floor(source_cell / smallest)))
+        return max(_DEFAULT_CELL, round(min_cell + 0.005, 2))
+    subdivisions = math.ceil(source_cell / target_cell - 1e-6)
+    return source_cell / max(1, min(subdivisions, math.floor(source_cell / min_cell)))
 
 
 @kernel
 def _fill_convex(pixels: Bytes, ring: Floats) -> None:
-    """Mark a closed, convex ring, given in cells. It takes at least one in each row and column that it crosses."""
+    """Fill a closed, convex ring, given in cells. It marks at least one cell in each row and column that it crosses."""
     for axis in range(2):
         grid = pixels if axis else pixels.T
         along, across = ring[:, axis], ring[:, 1 - axis]

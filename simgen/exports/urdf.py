@@ -65,7 +65,7 @@ def write_urdf(world: World, path: Path) -> None:
 
 
 class _ShapeWriter:
-    """A writer of visual and collision shapes. What URDF has no primitive for goes into `meshes/` as an OBJ file."""
+    """A writer of visual and collision shapes. A shape with no URDF primitive goes into `meshes/` as an OBJ file."""
 
     def __init__(self, root: Element, folder: Path) -> None:
         self._root = root
@@ -89,7 +89,7 @@ class _ShapeWriter:
             self._root.insert(0, material)
 
     def mesh_geometry(self, key: object, corners: Floats) -> _Geometry:
-        """Refer to the file for a key, which is written from some triangles (N, 3, xyz) if it is new."""
+        """Return the mesh geometry for `key`. On first use, its file is written from the triangles (N, 3, xyz)."""
         if key not in self._files:
             self._files[key] = f"meshes/{len(self._files)}.obj"
             path = self._folder / self._files[key]

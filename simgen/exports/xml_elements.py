@@ -26,7 +26,10 @@ def rgba(colour: str, material: Material = "plain") -> list[float]:
 
 
 def claim_name(name: str, taken: set[str]) -> str:
-    """Add a name to those `taken`, with underscores appended until it is new. A format may reserve an object's id."""
+    """Append underscores to a name until it is not in `taken`, then add it and return it.
+
+    An object's id may be a name that the format reserves.
+    """
     name = printable(name)
     while name in taken:
         name += "_"

@@ -22,7 +22,7 @@ SENSORS = frozenset({"lidar", "memory", "ways", "route", "odometry", "velocity"}
 _SAME_GOAL = 0.5
 # In metres. A goal further off than this is in another frame than the pose.
 _MAX_GOAL_DISTANCE = 10_000.0
-# In metres. A pose that is this much further from the last than the robot can drive in a few steps has jumped.
+# In metres. The pose has jumped if it moved this much further than the robot can drive in `_MISSED_STEPS`.
 _JUMP = 1.0
 _MISSED_STEPS = 5
 # In seconds.
@@ -52,8 +52,8 @@ class Navigator:
         status: Why the last command was given. All but the first two of these give (0, 0).
 
             - "driving": it is the policy's command, capped.
-            - "blocked": only the turn is given, as the policy would drive where the lidar cannot see all of 30 degrees
-              to either side and three quarters of 60, or has `-inf` within 80.
+            - "blocked": only the turn is given, as the policy would drive without valid coverage. Around the direction
+              of travel, the scan must cover all of ±30 degrees and three quarters of ±60, with no `-inf` within ±80.
             - "arrived": the goal is within `tolerance`, with no wall or gap narrower than the body between.
             - "invalid scan": half of the beams or more are discarded or `-inf`. With `zero_is_no_return`, also if
               under a fifth are valid and not 0.
@@ -80,8 +80,8 @@ class Navigator:
                 raise ValueError(f"{name} must be more than 0, not {value!r}.")
         if not 0 <= tolerance < math.inf:
             raise ValueError(f"tolerance must be a finite distance in metres, not {tolerance!r}.")
-        home = Path(__file__).parent.parent if folder is None else Path(folder)
-        spec = json.loads((home / "policy.json").read_text(encoding="utf-8"))
+        policy_folder = Path(__file__).parent.parent if folder is None else Path(folder)
+        spec = json.loads((policy_folder / "policy.json").read_text(encoding="utf-8"))
         if spec["task"] != "PointNav" or not SENSORS.issuperset(spec["sensors"]):
             raise ValueError(
                 f"This adapter drives to a point, with the sensors {', '.join(sorted(SENSORS))}. "
@@ -90,7 +90,9 @@ class Navigator:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(str(home / "policy.onnx"), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            str(policy_folder / "policy.onnx"), options, ["CPUExecutionProvider"]
+        )
         self._spec = spec
         self._mount = tuple(mount)
         self._tolerance = tolerance
@@ -138,7 +140,7 @@ class Navigator:
         Args:
             ranges: The scan in metres, with any number of beams in either direction. `inf` or a range past `range_max`
                 is no return, and `-inf` is something too close to measure. NaN or a range under `range_min` or 2 cm is
-                discarded, and a valid beam within about 3 degrees stands in. Set beams that hit the robot to NaN.
+                discarded, and replaced by a valid beam within about 3 degrees. Set beams that hit the robot to NaN.
             angle_min: The first beam's angle. For a lidar that is upside down, negate this and `angle_increment`.
             angle_increment: The angle from each beam to the next.
             pose: The robot's x, y and yaw, in a frame that does not jump, such as `odom`.
@@ -193,8 +195,8 @@ class Navigator:
         return 0.0, 0.0
 
     def _has_jumped(self, pose: Sequence[float]) -> bool:
-        furthest = _JUMP + _MISSED_STEPS * self.period * min(self._max_speed, self._full_speeds[0])
-        return math.dist(self._to_start_frame(pose), self._last_pose[:2]) > furthest
+        max_distance = _JUMP + _MISSED_STEPS * self.period * min(self._max_speed, self._full_speeds[0])
+        return math.dist(self._to_start_frame(pose), self._last_pose[:2]) > max_distance
 
     def _run_network(self) -> dict[str, Any]:
         inputs = {name: np.asarray(value, np.float32)[None] for name, value in self.observation.items()}
@@ -203,7 +205,7 @@ class Navigator:
         return {name: value[0] for name, value in outputs.items()}
 
     def _limit_command(self, speed: float, turn: float, scan: Scan) -> tuple[float, float]:
-        """The policy's command, with no speed towards what the scan does not show, and within the caps."""
+        """Apply the caps to the policy's command, and zero its speed if the scan does not cover that direction."""
         if speed and not may_drive(scan, speed > 0, math.radians(self._lidar["arc"])):
             self.status = "blocked"
             speed = 0.0
@@ -254,7 +256,7 @@ class Navigator:
         return {name: available[name] for name in self._spec["inputs"] if name in available}
 
     def _measure_velocity(self, pose: Pose) -> Any:
-        """Move on to a pose. Returns the length and the turn of the arc from the last, as fractions of a whole step."""
+        """Record a pose. Return the length and turn of the arc from the previous pose, as fractions of a full step."""
         dx, dy, turn = np.subtract(pose, self._last_pose)
         turn = math.remainder(turn, math.tau)
         chord_heading = self._last_pose[2] + turn / 2

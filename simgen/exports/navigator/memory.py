@@ -77,12 +77,13 @@ class MemoryInput:
 
 
 class WaysInput:
-    """The input `ways`: for 24 headings, how far the body could drive, and how often that ground has been near."""
+    """The input `ways`: for 24 headings, how far the body could drive, and how much that ground has been visited."""
 
     def __init__(self, angles: Any, radius: float) -> None:
         self._headings = np.arange(_HEADINGS) * math.tau / _HEADINGS
         # Each beam's direction in the frame of each heading.
         self._beam_directions = np.exp(1j * (angles[:, None] - self._headings))
+        # Along a heading with no beam within 8° (a cosine of 0.99), nothing is known to be free.
         lidar_sees = self._beam_directions.real.max(axis=0) > 0.99
         self._max_runs = np.where(lidar_sees, _MAX_RUN, 0.0)
         self._radius = radius
@@ -100,6 +101,7 @@ class WaysInput:
         is_free = points <= runs[:, None] / grid.cell_size
         is_near = is_free & (points <= _NEAR_POINTS)
         np.add.at(grid.counts, (rows[is_near], columns[is_near]), 1)
+        # Driving over the ground once gives a count of about 30.
         familiarity = counts / (counts + 30)
         near_novelty = np.where(is_near, 1 - familiarity, 0).sum(axis=1) / _NEAR_POINTS
         unvisited = (is_free & (counts == 0)).sum(axis=1) / _POINTS_PER_RUN

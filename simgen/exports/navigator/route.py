@@ -18,7 +18,7 @@ _MAX_HIT_DISTANCE = 10.0
 # A cell's cost is how many centimetres it lies within the body's radius plus `_INFLATION` metres of a hit.
 _INFLATION = 0.25
 _LETHAL_COST = 26
-# A hit is placed to within this fraction of a cell.
+# A hit's position is quantised to this many subcells per cell side.
 _SUBCELLS = 5
 _RECENTRE_CELLS = 64
 
@@ -32,7 +32,7 @@ _MAX_PATH_CELLS = 2048
 _CLOSED = -1
 
 _WAYPOINT_CELLS = np.array([3, 6, 10, 16, 25, 40])
-# The map is updated after so many metres, radians or steps.
+# The map is updated after this many metres, radians or steps.
 _UPDATE_DISTANCE = 0.19
 _UPDATE_ANGLE = 0.24
 _UPDATE_STEPS = 10
@@ -87,14 +87,14 @@ class RouteInput:
         """Drop the cells of the path that the robot has passed. Returns whether it has left the path."""
         if not len(self._path):
             return False
-        squares = np.abs(self._map.centre_of(self._path[:15]) - robot) ** 2
-        nearest = int(np.argmax(squares < squares.min() + 1e-9))
+        squared_distances = np.abs(self._map.centre_of(self._path[:15]) - robot) ** 2
+        nearest = int(np.argmax(squared_distances < squared_distances.min() + 1e-9))
         self._path = self._path[nearest:]
         self._planned_costs = self._planned_costs[nearest:]
-        return bool(squares[nearest] > _OFF_PATH_DISTANCE**2)
+        return bool(squared_distances[nearest] > _OFF_PATH_DISTANCE**2)
 
     def _detect_stuck(self, robot: complex) -> None:
-        """Note an obstacle on the path ahead if the robot gets nowhere: it has met something that its lidar misses."""
+        """If the robot is stuck, record an obstacle on the path ahead: it has met something that its lidar misses."""
         self._stuck_steps += 1
         ahead = math.ceil(self._goal_cells)
         if abs(robot - self._stuck_position) > _UPDATE_DISTANCE:
@@ -123,7 +123,7 @@ class RouteInput:
         if recentred or off_path or path_is_worse or way_has_opened or (is_full_update and not len(self._path)):
             self._path = self._map.search(robot, goal, self._goal_cells)
             if not len(self._path):
-                # A map that leaves no way is wrong somewhere, so it is begun again.
+                # A map with no path is wrong somewhere, so it is rebuilt from this scan.
                 self._map.grid[:] = 0
                 self._unseen_obstacles = []
                 self._map.mark(hits)
@@ -139,7 +139,7 @@ class _Costmap:
         self.corner = np.full(2, -_GRID_SIDE // 2)
         half = math.ceil((radius + _INFLATION) / _CELL_SIZE)
         self._stamp_offsets = np.arange(-half, half + 1)
-        # A stamp is the costs around a hit. There is one for each place of the hit within its cell.
+        # A stamp is the costs around a hit. There is one for each subcell that the hit may be in.
         offsets = (self._stamp_offsets + 0.5 - (np.arange(_SUBCELLS)[:, None] + 0.5) / _SUBCELLS) * _CELL_SIZE
         distances = np.hypot(offsets[:, None, :, None], offsets[None, :, None, :])
         self._stamps = np.floor((radius + _INFLATION - distances) * 100 + 0.5).clip(0, 255).astype(np.uint8)
@@ -174,6 +174,7 @@ class _Costmap:
 
     def clear(self, robot: complex, first_angle: float, spacing: float, scan: Any) -> Any:
         """Clear the nearby cells that a scan sees right through. Returns those of them that were lethal."""
+        # 21 cells to each side cover the greatest `dense_range`, 2 m.
         x, y = self.index_of(robot)[:, None] + np.arange(-21, 22)
         cells = (x[:, None] * _GRID_SIDE + y).ravel()
         offsets = self.centre_of(cells) - robot
@@ -189,7 +190,7 @@ class _Costmap:
         return were_lethal
 
     def search(self, robot: complex, goal: complex, goal_cells: float) -> Any:
-        """Run weighted A* to within `goal_cells` of the goal, or to the window's edge. No cells if there is no way."""
+        """Run weighted A* to within `goal_cells` of the goal, or to the window's edge. Return the path, or no cells."""
         start = int(self.index_of(robot) @ (_GRID_SIDE, 1))
         goal_x, goal_y = self.index_of(goal).tolist()
         costs = self.grid.tobytes()
@@ -214,7 +215,7 @@ class _Costmap:
             for dx, dy, length in _MOVES:
                 neighbour = cell + dx * _GRID_SIDE + dy
                 cost = costs[neighbour]
-                # A lethal cell may be entered only on the way out of a worse one.
+                # A lethal cell may be entered only from a cell of higher cost.
                 if cost > _LETHAL_COST and cost >= costs[cell]:
                     continue
                 total = distance + length + _PENALTIES[cost]
@@ -222,6 +223,7 @@ class _Costmap:
                     distances[neighbour] = total
                     parents[neighbour] = cell
                     across, up = abs(x + dx - goal_x), abs(y + dy - goal_y)
+                    # The octile distance (10 and 4), weighted up.
                     heuristic = 11 * across + 5 * up if across > up else 11 * up + 5 * across
                     heapq.heappush(heap, (total + heuristic, neighbour))
         return np.empty(0, int)

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-# In radians: how far off a valid beam may be to stand in for one that is not, and how much the scan may fall short.
+# In radians: the greatest angle to a valid beam that replaces an invalid one, and the coverage that a scan may lack.
 _MAX_BEAM_GAP = math.radians(3)
 _MAX_SHORTFALL = math.radians(10)
 # In metres. No lidar measures less than this, whatever `range_min` says.
 _MIN_RANGE = 0.02
 # In metres. A beam that reads less than `range_min` plus this is close.
 _CLOSE_MARGIN = 0.15
-# The fraction of beams that must be valid. Where 0 is no return, a covered lidar reads like an empty hall, so
-# the second fraction must be more than zeros.
+# The fractions of beams that must be valid, and valid and not 0. Where 0 is no return, a covered lidar reads like an
+# empty hall, so zeros alone are not enough.
 _MIN_VALID, _MIN_NONZERO = 0.5, 0.2
 
 # Around the direction of travel, the lidar must see all of the inner sector and most of the outer one, so that
@@ -23,7 +23,7 @@ _MIN_VALID, _MIN_NONZERO = 0.5, 0.2
 _INNER_SECTOR = math.radians(30)
 _OUTER_SECTOR = np.radians(np.arange(-60, 61))
 _MIN_OUTER_SEEN = 0.75
-# Nothing may be too close to measure within this angle. Further round, the body only passes by it.
+# Nothing may be too close to measure within this angle. Beyond this angle, the body only passes by it.
 _TOO_CLOSE_SECTOR = math.radians(80)
 
 
@@ -38,7 +38,7 @@ class Scan:
     def __init__(
         self,
         ranges: Sequence[float],
-        first: float,
+        angle_min: float,
         increment: float,
         *,
         range_min: float = 0.0,
@@ -47,7 +47,7 @@ class Scan:
         zero_is_no_return: bool = False,
     ) -> None:
         metres = np.asarray(ranges, np.float64)
-        if metres.ndim != 1 or not len(metres) or not np.isfinite([first, increment]).all():
+        if metres.ndim != 1 or not len(metres) or not np.isfinite([angle_min, increment]).all():
             raise ValueError("A scan is a flat list of ranges, with a finite first angle and increment in radians.")
         if abs(increment) * (len(metres) - 1) > 1.1 * math.tau:
             raise ValueError("The scan spans more than a full turn. Give its angles in radians.")
@@ -56,7 +56,7 @@ class Scan:
         self._spacing = abs(increment)
         self._origin = complex(mount[0], mount[1])
         self._range_min = max(range_min, _MIN_RANGE)
-        self._bearings = mount[2] + first + increment * np.arange(len(metres))
+        self._bearings = mount[2] + angle_min + increment * np.arange(len(metres))
         self._valid = metres >= self._range_min
         self._too_close = metres == -math.inf
         self._zeros = (metres == 0) & zero_is_no_return
@@ -66,7 +66,7 @@ class Scan:
 
     @property
     def is_usable(self) -> bool:
-        """Whether enough of its beams are valid to drive by. The other methods need that."""
+        """Whether enough of its beams are valid to drive by. The other methods assume that it is true."""
         return bool((self._valid | self._zeros).mean() > _MIN_VALID and self._valid.mean() >= _MIN_NONZERO)
 
     @property
@@ -80,22 +80,22 @@ class Scan:
         return self._bearings[self._too_close]
 
     def require_coverage(self, bearings: Any) -> None:
-        """Refuse a scan that has no beam near one of some bearings."""
+        """Refuse a scan unless it has a beam near each of the `bearings`."""
         if _neighbours(self._bearings, bearings)[1].min(axis=0).max() > _MAX_SHORTFALL + self._spacing:
             raise ValueError("The scan covers less than the policy's lidar. Check its angles, or train for this lidar.")
 
     def sees(self, bearings: Any) -> Any:
-        """Whether there is a valid beam at each of some bearings, or near enough to stand in for one."""
+        """For each of the `bearings`, whether a valid beam is at it or near it."""
         offsets = _neighbours(self._bearings[self._valid | self._zeros], bearings)[1].min(axis=0)
         # A lidar that gives 0 for no return gives it for what is too close as well.
         pairs, gaps = _neighbours(self._bearings[self._located], bearings)
-        hidden = (gaps.min(axis=0) > _MAX_BEAM_GAP + self._spacing) & self._both_close(
+        in_blind_zone = (gaps.min(axis=0) > _MAX_BEAM_GAP + self._spacing) & self._both_close(
             self._metres[self._located][pairs]
         )
-        return (offsets <= _MAX_BEAM_GAP + self._spacing) & ~hidden
+        return (offsets <= _MAX_BEAM_GAP + self._spacing) & ~in_blind_zone
 
     def resample(self, bearings: Any, max_range: float) -> Any:
-        """The range from the robot's centre at each of some bearings. It is `max_range` at most, and where unknown."""
+        """The range from the robot's centre at each bearing, capped at `max_range`, which also stands for unknown."""
         metres = np.minimum(self._metres[self._located], 2 * max_range)
         known_bearings = self._bearings[self._located]
         if self._origin:
@@ -105,9 +105,9 @@ class Scan:
         pairs, offsets = _neighbours(known_bearings, bearings)
         nearest = metres[np.where(offsets[0] <= offsets[1], *pairs)]
         # Things close to a lidar that is off the centre spread over a wider angle, seen from the centre.
-        bridged = _MAX_BEAM_GAP + self._spacing * (1 + abs(self._origin) / np.maximum(nearest, 0.05))
+        max_gap = _MAX_BEAM_GAP + self._spacing * (1 + abs(self._origin) / np.maximum(nearest, 0.05))
         # Many lidars give nothing for what is too close. A gap between two close beams is more of the same thing.
-        known = (offsets.min(axis=0) <= bridged) | self._both_close(metres[pairs])
+        known = (offsets.min(axis=0) <= max_gap) | self._both_close(metres[pairs])
         return np.where(known, np.minimum(nearest, max_range), max_range).astype(np.float32)
 
     def _both_close(self, pairs_of_metres: Any) -> Any:
@@ -115,7 +115,7 @@ class Scan:
 
 
 def may_drive(scan: Scan, forwards: bool, arc: float) -> bool:
-    """Whether the scan shows the ground ahead, or behind. The policy's own lidar spans `arc` radians."""
+    """Whether the scan has valid coverage in the direction of travel. The policy's own lidar spans `arc` radians."""
     direction = 0.0 if forwards else math.pi
     if (_angle_between(scan.too_close_bearings, direction) < _TOO_CLOSE_SECTOR).any():
         return False
