@@ -1,4 +1,4 @@
-"""Furnishing an imported map: the usual program for a base, set to a request's use, rooms, clutter and objects."""
+"""Furnishing an imported map, by filling in the default base program with a request's use, rooms and objects."""
 
 import re
 from dataclasses import replace
@@ -53,7 +53,10 @@ class BaseMapWriter:
 
 
 def _report_what_maps_lack(parsed: ParsedRequest) -> None:
-    """A map's walls are fixed, and objects are only scattered. `list_unmet` finds the relations that are lost."""
+    """Report the parts of a request that cannot apply to a map, whose walls are fixed.
+
+    Objects are only scattered, and `list_unmet` reports their lost relations.
+    """
     whole = parsed.whole
     if whole.name not in _USES:
         parsed.drop(whole)
@@ -130,7 +133,7 @@ def _fill_in_program(program: str, request: str, parsed: ParsedRequest) -> str:
 
 
 def _build_expectation(parsed: ParsedRequest) -> Expectation:
-    """The numbers of objects must hold. The map may not have the rooms that are asked for, so those are advice."""
+    """Object counts are required. Room counts are only advice, since the map may not have enough rooms."""
     counts = tuple(ExpectedCount(name, amount.least, amount.most) for name, amount in _object_totals(parsed).items())
     rooms = []
     for kind, amount in room_totals(parsed).items():

@@ -1,4 +1,4 @@
-"""The rule-based coders, as the repair loop uses them. Each program comes with what the rules expect of its world."""
+"""The rule-based coders for the repair loop: one writes new worlds, and one edits an existing world."""
 
 import re
 
@@ -16,9 +16,10 @@ from simgen.world.world import World
 
 
 class RuleCoder(Coder):
-    """A coder for a new world: from words, or on an imported map.
+    """A coder for a new world, either built from scratch or furnished on an imported map.
 
-    It parses the request at once, and so refuses it at once, unless that `has_program` from an earlier job.
+    The constructor parses the request, so that a bad one is refused early. Parsing is deferred if the request
+    `has_program` from an earlier job.
     """
 
     def __init__(self, scene_request: SceneRequest, config: CoderConfig) -> None:

@@ -1,4 +1,4 @@
-"""What the `request` check is to hold a world to. It comes from the parsed request, and not from the program."""
+"""The expectation that the `request` check measures. It is built from the parsed request, not from the program."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -25,7 +25,7 @@ _FEATURES = {
     "maze": ("wall", ()),
     "obstacle_field": ("obstacle", ("*",)),
 }
-"""What each outdoor setting has at least one of, and the categories that count as that."""
+"""For each outdoor setting, a feature that it must contain, and the categories that count as that feature."""
 
 _Range = tuple[float, float]
 
@@ -41,7 +41,7 @@ def build_expectation(parsed: ParsedRequest, plan: ProgramPlan, catalogue: Catal
     size = parsed.size
     area = parsed.area
     if size and spaces[0].kind and spaces[-1].kind is None:
-        # The size of a house is not that of its garden.
+        # With a garden the world is larger than the house, so check the floor area instead of the world's size.
         area = None if parsed.whole.shape in ("L", "U") else size[0] * size[1]
         size = None
     return Expectation(
@@ -62,7 +62,7 @@ def build_expectation(parsed: ParsedRequest, plan: ProgramPlan, catalogue: Catal
 
 
 def setting_expectation(setting: str) -> Expectation | None:
-    """What makes a world the kind of place that was asked for, for a request that says nothing more."""
+    """The minimal expectation for a setting, such as one tree for a park. It is for requests with no other details."""
     if setting in vocab.MAIN_ROOMS:
         return Expectation(room_counts=(ExpectedCount(vocab.MAIN_ROOMS[setting], 1),))
     if setting in vocab.HOMES:
@@ -98,7 +98,7 @@ def _is_exact_total(count: ExpectedCount) -> bool:
 
 
 def _total_amount(mention: Mention, spaces: list[SpacePlan]) -> Amount:
-    """A mention's amount, times the number of rooms or tables that are each to have it."""
+    """A mention's total amount. "Two chairs at each table" is multiplied by the number of tables."""
     if mention.link and mention.link.each:
         targets = [call for space in spaces for call in space.calls if call.mention is mention.target]
         return mention.amount.times(sum(call.total for call in targets))
@@ -118,7 +118,10 @@ def _object_counts(parsed: ParsedRequest, spaces: list[SpacePlan]) -> Iterator[E
 
 
 def _counts_within(mention: Mention, others: list[Mention], spaces: list[SpacePlan]) -> Iterator[ExpectedCount]:
-    """The counts for objects in some rooms or a place. They have no upper limit where `others` may add to them."""
+    """The expected counts of objects in specific rooms or a place.
+
+    A count has no upper limit if `others`, the other mentions of the same category, may add to it.
+    """
     if mention.within is None:
         return
     scope = spaces_of(mention.within, spaces)

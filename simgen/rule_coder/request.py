@@ -1,4 +1,4 @@
-"""From a request to a program: parse it, choose one of the three forms of program, and say what to expect of it."""
+"""From a request to a program and its expectation. The program is a family, a building or open ground."""
 
 import logging
 import math
@@ -39,13 +39,13 @@ _BACK_ROOMS = {
     "warehouse": ("office", "break_room", "workshop", "storeroom"),
     "supermarket": ("storeroom", "break_room"),
 }
-_LEAST_FAMILY_SIZE = 0.9
-"""A family is used down to this share of the least size that it declares."""
+_MIN_FAMILY_SIZE_RATIO = 0.9
+"""A family is used down to this fraction of its declared minimum size."""
 _log = logging.getLogger(__name__)
 
 
 class RequestWriter:
-    """The writer of the programs for one request. Each round makes more room, or in a given size furnishes less.
+    """The writer of one request's programs. Each round enlarges the world, or furnishes less if the size is fixed.
 
     Raises:
         InputError: If the request names no place that the rules know, or asks for more than a world can hold.
@@ -71,7 +71,7 @@ class RequestWriter:
         return self._write_round(round_number)[0] if round_number else self._first_family
 
     def _write_round(self, round_number: int) -> tuple[Family, ParsedRequest]:
-        # Writing takes out of the parsed request whatever it cannot do, so each round parses afresh.
+        # The writers remove unsupported parts from the parsed request, so each round parses it again.
         parsed = parse_request(self._request, self._catalogue, self._room_kinds)
         _require_within_limits(self._request, parsed)
         plan = self._write_program(parsed, round_number)
@@ -88,7 +88,7 @@ class RequestWriter:
 
         expected = build_expectation(parsed, plan, self._catalogue)
         if expected.is_empty:
-            # It is only advice, since a parameter may be turned until no tree or obstacle is left.
+            # This is only advice, since a parameter can be set so that no tree or obstacle is left.
             expected = replace(expected, advice=setting_expectation(parsed.whole.name))
         expected = replace(expected, unmet=list_unmet(parsed, expected))
         notes = [f"Request: {self._request}", "Written by simgen's rule-based offline coder."]
@@ -127,7 +127,7 @@ class RequestWriter:
             parsed.objects.append(Mention("object", "bed", within=Mention("room", "living_room", refers=True)))
 
     def _needs_walls(self, parsed: ParsedRequest) -> bool:
-        """Whether the objects belong indoors, as those do that hang on a wall or back on to one."""
+        """Whether the objects imply a room: some hang on a wall or stand against one, and none belongs outdoors."""
         names = [mention.name for mention in parsed.objects if mention.count]
         designs = [self._catalogue.designs[name] for name in names]
         has_outdoor = any(vocab.is_outdoor(name, self._catalogue) for name in names)
@@ -156,7 +156,7 @@ def _given_sides(parsed: ParsedRequest) -> tuple[float, ...]:
 
 
 def _drop_floor_plan(parsed: ParsedRequest) -> None:
-    """Report a shape and doors, which only a building that is written room by room can have."""
+    """Remove and report the requested shape and doors, which only `BuildingWriter` supports."""
     if parsed.whole.shape in ("L", "U"):
         parsed.ignore(f"{parsed.whole.shape}-shaped")
     parsed.ignore(*(f"{first.word} to {second.word}" for first, second in parsed.doors))
@@ -181,8 +181,8 @@ def _suits_family(parsed: ParsedRequest, is_last_resort: bool) -> bool:
     if _needs_own_layout(parsed):
         return False
     size = family_of(parsed).parameters.get("size")
-    least_side = _LEAST_FAMILY_SIZE * size.low if size and size.low else 0
-    return all(side >= least_side for side in _given_sides(parsed))
+    min_side = _MIN_FAMILY_SIZE_RATIO * size.low if size and size.low else 0
+    return all(side >= min_side for side in _given_sides(parsed))
 
 
 def _needs_own_layout(parsed: ParsedRequest) -> bool:
@@ -196,8 +196,8 @@ def _needs_own_layout(parsed: ParsedRequest) -> bool:
     if whole.name in SMALL_VERSIONS:
         # A forest's clearings may lie anywhere, so it has no middle.
         needs_middle = whole.name == "forest" and any(each.position == "middle" and not each.within for each in objects)
-        denies_place = any(not place.count for place in parsed.places)
-        return needs_middle or denies_place or (whole.stem == "garden" and bool(objects))
+        excludes_place = any(not place.count for place in parsed.places)
+        return needs_middle or excludes_place or (whole.stem == "garden" and bool(objects))
     back_rooms = [room for room in parsed.rooms if room.name != vocab.MAIN_ROOMS[whole.name]]
     is_small_shop = whole.name == "supermarket" and whole.stem not in ("supermarket", "hypermarket")
     return (

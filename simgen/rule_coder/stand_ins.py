@@ -25,18 +25,18 @@ _SMALL_BOX = (0.25, 0.25, 0.2)
 _MEDIUM_BOX = (0.6, 0.6, 0.7)
 _LARGE_BOX = (1.2, 1.6, 1.1)
 _TALLEST_FURNITURE = 2.4
-_MOST_BOXES = 60
+_MAX_BOXES = 60
 _NAME = re.compile("[a-z]{3,30}")
 _NOT_ROOM_NAMES = {*vocab.ARTICLES, *vocab.EACH, *vocab.FILLS, *vocab.SCALES, *vocab.SHAPES, *vocab.NOT_ROOMS}
 _NOT_PLACE_NAMES = {*vocab.ARTICLES, *vocab.GENERAL_PLACES, *vocab.ADJECTIVES}
 
 
 class StandInBox(AssetDesign):
-    """A design that is written as `box(...)`."""
+    """The design of an object that the catalogue lacks. The program creates it with `box(...)`."""
 
 
 def with_boxes(catalogue: Catalogue, sizes: BoxSizes) -> Catalogue:
-    """The catalogue with a box for each name that it lacks, so that these are parsed and arranged like any other."""
+    """The catalogue plus a `StandInBox` for each name that it lacks, to be parsed and arranged like any asset."""
     everyday = {name: size for name, size in vocab.BOXES.items() if name not in catalogue.names}
     boxes = {name: _box(*size) for name, size in (sizes | everyday).items() if name not in catalogue.designs}
     return Catalogue(catalogue.designs | boxes)
@@ -51,7 +51,7 @@ def _box(depth: float, width: float, height: float) -> StandInBox:
 def find_unknown_objects(phrases: list[Phrase], catalogue: Catalogue) -> BoxSizes:
     """A box for each unknown noun that is counted among a place's contents, as in "a yard with a beehive".
 
-    Indoors, a box also takes the place of a stand-in that is a building, as a kiosk is for a booth.
+    Indoors, a box also replaces a stand-in that is too tall for a room, such as the kiosk that stands in for a booth.
     """
     sizes: BoxSizes = {}
     for phrase, following in pairwise([*phrases[1:], Phrase()]):
@@ -75,14 +75,14 @@ def _unknown_object_name(phrase: Phrase) -> str | None:
     count = amount.count if amount else int(phrase.is_indefinite)
     words = [word for word in rest if word not in (*vocab.ARTICLES, *vocab.EACH, *vocab.SCALES)]
     words = [word for word in words if not parse_measure(word)]
-    if not (0 < count <= _MOST_BOXES and len(words) <= 3 and _NAME.fullmatch("".join(words))):
+    if not (0 < count <= _MAX_BOXES and len(words) <= 3 and _NAME.fullmatch("".join(words))):
         return None
     noun = singular(words[-1]) if count > 1 else words[-1]
     return None if noun in vocab.NOT_THINGS else "_".join([*words[:-1], noun])
 
 
 def find_unknown_rooms(phrases: list[Phrase], catalogue: Catalogue) -> dict[str, RoomKind]:
-    """A plain kind of room for "a nap room" among others, "a playroom", and "a salon with three armchairs"."""
+    """A plain room kind for each unknown room, such as "a nap room", "a playroom" or "a salon with armchairs"."""
     kinds = {}
     rooms = [phrase for phrase in phrases if "room" in phrase.senses or "setting" in phrase.senses]
     for phrase in rooms[1:]:
@@ -104,7 +104,7 @@ def _is_room_name(word: str) -> bool:
 
 
 def _has_furniture(phrase: Phrase, following: Phrase, catalogue: Catalogue, is_first: bool) -> bool:
-    """Whether an unknown noun is said to have something that belongs indoors."""
+    """Whether an unknown noun is followed by "with" and a piece of indoor furniture."""
     join = next((word for word in following.joins if word not in (",", "each")), "")
     if vocab.CONNECTIVES.get(join) != "with" or not following.category:
         return False
@@ -116,7 +116,7 @@ def _has_furniture(phrase: Phrase, following: Phrase, catalogue: Catalogue, is_f
 
 
 def report_plain_places(parsed: ParsedRequest, plan: ProgramPlan, unknown_rooms: Container[str]) -> None:
-    """Report each setting or room that gets its name, and nothing that would make it such a place."""
+    """Report each setting or room that is built in name only, without its typical contents."""
     whole = parsed.whole
     if whole.fill != 0 and _lacks_typical_contents(whole.stem, plan.spaces, parsed):
         parsed.stand_ins[whole.text] = f"a plain {whole.name}"
@@ -141,7 +141,7 @@ def _lacks_typical_contents(place: str, spaces: list[SpacePlan], parsed: ParsedR
 def require_known_place(phrases: list[Phrase], parsed: ParsedRequest, plan: ProgramPlan, catalogue: Catalogue) -> None:
     """Raise `InputError` if the world would be nothing like the place that the request names.
 
-    `phrases` are the request's, as they were before any unknown noun was taken for a room or a box.
+    `phrases` must be chunked with the original vocabulary, before unknown nouns are added as rooms or boxes.
     """
     assets = [call.asset for space in plan.spaces for call in space.calls]
     has_known_things = any(not isinstance(catalogue.designs[asset], StandInBox) for asset in assets)

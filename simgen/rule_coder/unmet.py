@@ -1,7 +1,7 @@
-"""The list of what a request asks for and its world will lack.
+"""Listing the parts of a request that its world will lack.
 
-Counts and placements are recorded as they are parsed. Each one that is not in the final expectation is reported,
-whichever step lost it. So are ignored words, and things for which something else stands in.
+Counts and placements are recorded as they are parsed. Any that is missing from the final expectation is reported,
+whichever step dropped it. Ignored words and stand-ins (substitutes for unknown things) are reported too.
 """
 
 import logging
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 def report_skipped_verbs(phrases: list[Phrase], parsed: ParsedRequest, catalogue: Catalogue) -> None:
-    """Report each verb that asks for more than the world will show, as in "a bicycle hung on the wall"."""
+    """Report each verb that the world will not reflect, such as "hung" in "a bicycle hung on the wall"."""
     subject = Phrase()
     for phrase in phrases:
         # The subject comes second in "above the bed hangs a mirror".
@@ -37,7 +37,7 @@ def report_skipped_verbs(phrases: list[Phrase], parsed: ParsedRequest, catalogue
 
 
 def record_placements(mentions: list[Mention], parsed: ParsedRequest) -> None:
-    """Record where the objects are to stand and how many that makes, as far as the request has been parsed."""
+    """Record a `Requirement` for each relation, position and per-owner count that has been parsed so far."""
     requirements = []
     for mention in mentions:
         if mention.role != "object":
@@ -56,21 +56,21 @@ def record_placements(mentions: list[Mention], parsed: ParsedRequest) -> None:
 
 
 def _owners_of_each(mention: Mention) -> Mention | None:
-    """The objects or rooms that are each to have a mention's amount."""
+    """The objects or rooms that each get the mention's amount, such as the desks in "a lamp on each desk"."""
     if mention.link and mention.link.each:
         return mention.link.target
     return mention.within if mention.each else None
 
 
 def record_counts(parsed: ParsedRequest) -> None:
-    """Record the numbers of objects. One that is vague, as in "lots of trees", may set a parameter instead."""
+    """Record a `Requirement` for each object count. Vague ones ("lots of trees") may set a parameter instead."""
     for mention in parsed.objects:
         if mention.amount.least and (mention.is_capped or mention.count == mention.amount.least):
             parsed.requirements.append(Requirement(mention, least=mention.amount.least))
 
 
 def report_stand_ins(parsed: ParsedRequest) -> None:
-    """Report the words that are read as something similar, as "a pool" is as a pond."""
+    """Report the nouns that are built as something similar, such as a pond for "a pool"."""
     for mention in (parsed.whole, *parsed.rooms, *parsed.objects):
         if mention.count and vocab.STAND_INS.get(mention.stem) == mention.name:
             parsed.stand_ins[mention.text] = with_article(mention.name)
@@ -98,9 +98,9 @@ def log_omissions(parsed: ParsedRequest) -> None:
 
 
 def list_unmet(parsed: ParsedRequest, expected: Expectation) -> tuple[str, ...]:
-    """A short entry for each thing that a world which meets the expectation may still lack.
+    """A short entry for each part of the request that a world may lack even if it meets the expectation.
 
-    Requirements that the expectation does not hold are added to the ignored words of `parsed`.
+    Requirements that are missing from the expectation are also added to the ignored words of `parsed`.
     """
     for requirement in parsed.requirements:
         subject = requirement.subject
@@ -110,9 +110,9 @@ def list_unmet(parsed: ParsedRequest, expected: Expectation) -> tuple[str, ...]:
     entries = []
     for text, words in parsed.ignored_in.items():
         entries += _format_entries(text, [word for word in words if word in parsed.ignored])
-    # The door of "next to the door" needs no entry of its own.
-    all_entries = "\n".join(entries)
-    ignored = [f"{entry} (ignored)" for entry in dict.fromkeys(entries) if f" {entry[1:]} for " not in all_entries]
+    # Skip an entry that another one includes: "the door" is covered by "next to the door".
+    entries_text = "\n".join(entries)
+    ignored = [f"{entry} (ignored)" for entry in dict.fromkeys(entries) if f" {entry[1:]} for " not in entries_text]
     stand_ins = [f"{_quote(text)} ({stand_in} stands in)" for text, stand_in in parsed.stand_ins.items()]
     return (*stand_ins, *ignored)
 
@@ -126,7 +126,7 @@ def _is_expected(requirement: Requirement, expected: Expectation) -> bool:
         # The request wants none of these, so it does not matter where.
         return True
     if link := requirement.link:
-        # A relation may be checked the other way round, and "beside" as "near" if there are too many to fit.
+        # A relation may be checked in reverse, and "beside" as "near" if there are too many to fit.
         relations = {link.checked_relation, "near"} if link.relation == "beside" else {link.checked_relation}
         pair = {subject.name, link.target.name}
         return any({each.name, each.other} == pair and each.relation in relations for each in expected.placings)
@@ -148,7 +148,7 @@ def _describe(requirement: Requirement) -> str:
 
 
 def _format_entries(text: str, words: list[str]) -> list[str]:
-    """The whole phrase `text` if its noun was ignored, and otherwise the words with the phrase that they are about."""
+    """The entries for the ignored `words` of the phrase `text`. If its noun was ignored, the whole phrase is quoted."""
     inside = sorted((word for word in words if re.search(rf"\b{re.escape(word)}\b", text)), key=text.find)
     entries = [_quote_for(word, text) for word in words if word not in inside]
     if not inside:
@@ -168,6 +168,6 @@ def _quote_for(words: str, subject: str) -> str:
 
 
 def _quote(text: str) -> str:
-    """The text in quotes, with a token such as `3mwide` taken apart again."""
+    """The text in quotes, with a token such as `3mwide` split back into words."""
     readable = re.sub(r"(?<=\d)([a-z]+?)(tall|high|long|wide)\b", r" \1 \2", text)
     return f'"{readable[:_LONGEST_QUOTE]}"'

@@ -1,4 +1,4 @@
-"""The word tables of `assets/words/vocabulary.yaml`, which says what each is for, and some groups of categories."""
+"""The word tables, loaded from and documented in `assets/words/vocabulary.yaml`, and groups of categories."""
 
 from simgen.core.files import library
 from simgen.core.files.readers import read_yaml

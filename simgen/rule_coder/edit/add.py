@@ -23,7 +23,7 @@ from simgen.scene.assets.tables import load_room_kinds
 from simgen.world.assets import Vec2
 
 _NOT_MODIFIERS = ("more", "extra", "additional", "new", FROM, TO)
-_MOST_NEW_ROOMS = 100
+_MAX_NEW_ROOMS = 100
 
 
 def add_objects(
@@ -72,14 +72,14 @@ def add_objects(
 
 
 def _counts(group: NounGroup, count: int, destinations: int) -> list[int]:
-    """How many go to each destination: "four vases on the tables" are shared out, and "on each table" repeated."""
+    """The count for each destination. "Four vases on the tables" is divided among them, and "on each" is repeated."""
     if group.links and (target := group.links[0].target.phrase).is_plural and not target.has_each:
         return [len(range(index, count, destinations)) for index in range(destinations)]
     return [count] * destinations
 
 
 def _on_a_table(context: EditContext, options: CallOptions) -> CallOptions:
-    """The options that put a small thing on a table, if there is one and they give no more than a room."""
+    """Replace `options` that give at most a room with options that put a small object on a table, if there is one."""
     if options.keys() <= {"room"}:
         for thing in context.selector.objects:
             if thing.category in vocab.TABLES and options.get("room") in (None, thing.room):
@@ -88,7 +88,7 @@ def _on_a_table(context: EditContext, options: CallOptions) -> CallOptions:
 
 
 def _usual_rooms(context: EditContext, category: str) -> CallOptions:
-    """The rooms that sometimes have a piece of furniture. The solver itself finds those that always do."""
+    """The `within` option for the rooms that list a category as an extra. The solver handles standard furniture."""
     kinds = load_room_kinds()
     rooms = {room.id: kinds[room.kind] for room in context.world.rooms if room.kind in kinds}
     design = context.catalogue.designs.get(category)
@@ -105,25 +105,27 @@ def _format_addition(context: EditContext, mention: Mention, count: int, colour:
         options["colour"] = vocab.COLOURS[colour]
     neighbour = str(where.get("near"))
     if "at" in where or any(neighbour.endswith(word) or f"{word}_" in neighbour for word in OPENINGS):
-        # It is `move` that pushes others aside for a point, and that knows doors and windows.
+        # Only `move` can push other objects away from a point, or place an object near a door or a window.
         return format_call("move", RawCode(_format_creation(context, mention, options)), **where)
     return _format_creation(context, mention, where | options)
 
 
 def _format_creation(context: EditContext, mention: Mention, options: CallOptions) -> str:
-    """The call that adds an asset, or a box like one that the world has."""
+    """The call that adds a catalogue asset, or a copy of one of the world's custom objects."""
     if mention.name in context.catalogue.designs:
         return format_call("place", mention.name, **size_options(mention, context.catalogue), **options)
-    model = next((item for item in context.world.objects if item.category == mention.name), None)
-    if model is None or model.is_wall:
+    existing = next((item for item in context.world.objects if item.category == mention.name), None)
+    if existing is None or existing.is_wall:
         raise InputError(f"The offline coder cannot add a {mention.word}. Choose a language model with `model=`.")
-    if len(model.asset.parts) > 1:
+    if len(existing.asset.parts) > 1:
         return format_call("place", mention.name, **options)
-    return format_call("box", mention.name, size=model.asset.size, **{"colour": model.asset.parts[0].colour, **options})
+    return format_call(
+        "box", mention.name, size=existing.asset.size, **{"colour": existing.asset.parts[0].colour, **options}
+    )
 
 
 def _new_mention(context: EditContext, phrase: Phrase, room: str | None) -> Mention:
-    """The mention for objects that are to be added to a room. What will not be as asked is reported."""
+    """The mention for objects that are to be added to a room. Unsupported details are reported."""
     category = _local_category(context, phrase, room)
     is_asset = category in context.catalogue.designs
     if not is_asset and not any(thing.category == category for thing in context.selector.objects):
@@ -144,7 +146,7 @@ def _new_mention(context: EditContext, phrase: Phrase, room: str | None) -> Ment
 
 
 def _local_category(context: EditContext, phrase: Phrase, room: str | None) -> str:
-    """The asset that a word means in a room, or in an outdoor world that has such assets already."""
+    """The asset that a noun means in a room's kind. Outdoors, the park variant is used if the world has one already."""
     world = context.world
     kind = next((each.kind for each in world.rooms if each.id == room), "") if world.rooms else "park"
     local = vocab.LOCAL_NAMES.get(kind, {}).get(phrase.stem)
@@ -152,7 +154,7 @@ def _local_category(context: EditContext, phrase: Phrase, room: str | None) -> s
 
 
 def replace_objects(context: EditContext, groups: list[NounGroup], action: str) -> bool:
-    """Act on "replace the sofa with a bed" or "turn the sofa into a bed". False if the clause has neither form."""
+    """Apply "replace the sofa with a bed" or "turn the sofa into a bed". Return False for any other form."""
     old, *others = groups
     if not others and old.links and old.links[-1].relation == "in" and TO in old.links[-1].target.phrase.modifiers:
         others = [NounGroup(old.links.pop().target)]
@@ -177,21 +179,21 @@ def replace_objects(context: EditContext, groups: list[NounGroup], action: str) 
 
 
 def _write_replacement(context: EditContext, selection: ObjectSelection, mention: Mention) -> EditObject:
-    """Put as many new objects as a mention counts in the places of the old ones, and return what stands for them."""
+    """Write the lines that replace the selected objects with a mention's objects. Return the new `EditObject`."""
     selector = context.selector
     old = selection.chosen
     is_one_for_one = mention.is_bare_plural and (len(old) > 1 or mention.count == 1)
     total = len(old) if is_one_for_one else mention.count
-    for_each, left_over = divmod(total, len(old))
-    replaced = old if for_each else old[:left_over]
+    per_old_object, remainder = divmod(total, len(old))
+    replaced = old if per_old_object else old[:remainder]
     if len(replaced) < len(old):
-        context.intent.lines.append(format_call("remove", selector.to_code(old[left_over:])))
+        context.intent.lines.append(format_call("remove", selector.to_code(old[remainder:])))
     new = context.new_object(mention.name, old[0].room)
-    options = {"count": for_each} if for_each > 1 else {}
+    options = {"count": per_old_object} if per_old_object > 1 else {}
     line = format_call("replace", selector.to_code(replaced), mention.name, **options)
     context.add_line("remove", selection, f"{new.name} = {line}")
-    if for_each and left_over:
-        near = {"near": RawCode(f"{new.name}[0]"), "count": left_over}
+    if per_old_object and remainder:
+        near = {"near": RawCode(f"{new.name}[0]"), "count": remainder}
         context.intent.lines.append(_format_creation(context, mention, near))
     context.intent.wants.append(ObjectChange("add", mention.name, total, total, rooms=selection.rooms))
     selector.remove(old)
@@ -201,7 +203,7 @@ def _write_replacement(context: EditContext, selection: ObjectSelection, mention
 
 
 def set_count(context: EditContext, group: NounGroup, verb: str) -> None:
-    """Add or remove objects until there are as many as is said, or "double" or "half" as many as there were."""
+    """Add or remove objects to reach the stated number, or to double or halve the current number."""
     phrase = group.phrase
     amount, rest = parse_amount(phrase.modifiers)
     adjectives = [word for word in rest if word not in vocab.ARTICLES]
@@ -252,7 +254,7 @@ def add_rooms(context: EditContext, phrase: Phrase) -> None:
     if has_furniture and mention.fill != 0:
         line = f"furnish({line})"
     intent = context.intent
-    intent.lines += [line] * min(mention.count, _MOST_NEW_ROOMS)
+    intent.lines += [line] * min(mention.count, _MAX_NEW_ROOMS)
     before = intent.expected.rooms.get(kind, context.world.room_counts.get(kind, 0))
     intent.expected = replace(intent.expected, rooms=intent.expected.rooms | {kind: before + mention.count})
     intent.builds = True

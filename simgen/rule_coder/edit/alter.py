@@ -1,4 +1,4 @@
-"""The actions that remove, move, turn and resize objects that are there."""
+"""The actions that remove, move, turn and resize existing objects."""
 
 import math
 
@@ -17,7 +17,7 @@ _SIZE_TOLERANCE = 0.1
 
 
 def clear_tops(context: EditContext, group: NounGroup) -> None:
-    """Remove what stands on some objects, as in "clear the table"."""
+    """Remove everything that stands on some objects, as in "clear the table"."""
     supports = context.select_subjects(group).chosen
     on_top = context.selector.standing_on(supports)
     if not on_top:
@@ -26,17 +26,17 @@ def clear_tops(context: EditContext, group: NounGroup) -> None:
 
 
 def remove_objects(context: EditContext, selection: ObjectSelection) -> None:
-    """Remove objects with what stands on them. What the change says to keep is put on the floor first."""
+    """Remove objects and everything on them. Items that the change says to keep are moved to the floor first."""
     selector = context.selector
     carried = selector.standing_on(selection.chosen)
     for thing in carried:
         if thing.name in selector.spared:
             context.add_line("move", ObjectSelection.of(thing), format_call("move", thing.name, against="nothing"))
     lines = context.intent.lines
-    earlier = "".join(lines)
+    earlier_code = "".join(lines)
     context.add_line("remove", selection, format_call("remove", selector.to_code(selection.chosen)))
-    if not any(thing.category in earlier or thing.name in earlier for thing in (*selection.chosen, *carried)):
-        # It goes first, to leave room for whatever the change adds or moves.
+    if not any(thing.category in earlier_code or thing.name in earlier_code for thing in (*selection.chosen, *carried)):
+        # Do the removal first, to free space for the objects that the change adds or moves.
         lines.insert(0, lines.pop())
     selector.remove(selection.chosen)
 
@@ -90,9 +90,9 @@ def _move_along_line(context: EditContext, group: NounGroup, clause: Clause) -> 
         if thing.item is None or other.item is None or thing.item.position[:2] == other.item.position[:2]:
             raise not_understood(clause.text)
         x, y = _offset(thing.item, other.item)
-        share = distance / math.hypot(x, y)
+        scale = distance / math.hypot(x, y)
         # Adding zero turns -0.0 into 0.0.
-        offset = (round(x * share, 3) + 0.0, round(y * share, 3) + 0.0)
+        offset = (round(x * scale, 3) + 0.0, round(y * scale, 3) + 0.0)
         context.add_line("move", ObjectSelection.of(thing), format_call("move", thing.name, by=offset), by=offset)
 
 
@@ -146,7 +146,7 @@ def resize_objects(context: EditContext, group: NounGroup, clause: Clause) -> No
 
 
 def _factors_for(item: SceneObject, changes: list[SizeChange]) -> tuple[float, ...]:
-    """The factors on an object's sides. A table or a bed that is only to be "bigger" gets no higher."""
+    """The scale factors for an object. A table, bed, sofa or bench that is only made "bigger" keeps its height."""
     factors = scale_factors(changes, item.asset.size)
     is_table = item.asset.size[2] < 1.1 and any(part.surface for part in item.asset.parts)
     keeps_height = is_table or item.category.endswith(("bed", "sofa", "bench"))

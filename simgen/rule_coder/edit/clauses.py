@@ -1,4 +1,4 @@
-"""Cutting a change into clauses of one verb each, and taking the points, distances, angles and sizes out of them."""
+"""Splitting a change into clauses of one verb each, and extracting their points, distances, angles and sizes."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from simgen.rule_coder.parser.normalize import fold_characters, rewrite
 from simgen.rule_coder.parser.tokenize import parse_measure, parse_number, tokenize
 from simgen.world.assets import Vec2
 
-# The grammar puts these before a noun, to say whether it is where something is now or where it is to go.
+# Marker tokens that the grammar puts before a noun: FROM for a current location, and TO for a destination.
 FROM = "mark_from"
 TO = "mark_to"
 
@@ -50,13 +50,13 @@ _POINT = re.compile(
     rf"(?:\b(?:at|to|on) )?(?:the )?(?:position |point |coordinates )?[(\[] ?({_COORDINATE}), ?({_COORDINATE}) ?[)\]]"
     rf"|\b(?:at|to) (?:x ?= ?)?({_COORDINATE})(?:, ?| (?=y))(?:y ?= ?)?({_COORDINATE})\b"
 )
-# In "every lamp, keep the one in the hall", the one is a lamp.
+# In "every lamp, keep the one in the hall", "the one" is a lamp.
 _KEEP_THE_ONE = re.compile(
     r"\b(?:all|every|the)(?: of)?(?: the)? ((?:(?!in |from |on )[a-z]+ ?){1,3}?)"
     r"((?: (?:in|from|on) [^,]*)?,? (?:but )?keep) "
     r"(?:the ones?|those)(?= (?:in|on|by|near|next|beside|closest|nearest|around)\b)"
 )
-# Directions in degrees anticlockwise: from east, and from an object's own front.
+# Directions in degrees anticlockwise. `_COMPASS` is measured from east, and `_OWN_DIRECTIONS` from an object's front.
 _COMPASS = {"east": 0, "northeast": 45, "north": 90, "northwest": 135, "west": 180, "southwest": 225, "south": 270}
 _COMPASS |= {"southeast": 315, "right": 0, "left": 180}
 _OWN_DIRECTIONS = {"forward": 0, "forwards": 0, "back": 180, "backward": 180, "backwards": 180}
@@ -97,7 +97,7 @@ class Clause:
     wall: tuple[Vec2, Vec2] | None = None
 
     def take(self, *words: str) -> bool:
-        """Remove some words, and say whether any of them was there."""
+        """Remove some words from the clause, and return whether any of them was there."""
         was_there = any(word in self.words for word in words)
         self.words = [word for word in self.words if word not in words]
         return was_there
@@ -136,7 +136,10 @@ def split_clauses(change: str) -> Iterator[Clause]:
 
 
 def _split_gapped(text: str) -> list[str]:
-    """The changes that share a verb: two in "the sofa longer and the desk smaller", one in "the sofa and the desk"."""
+    """Split the arguments of one verb into separate changes.
+
+    "The sofa longer and the desk smaller" is two changes, whereas "the sofa and the desk" is one.
+    """
     first, *pieces = re.split(r"(?:,| and|, and) (?=the )", text)
     found = [first]
     for piece in pieces:
@@ -164,7 +167,7 @@ def _parse_clause(action: str, verb: str, arguments: str) -> Clause:
     if action == "move" or (action == "turn" and "facing" in clause.words):
         _take_steps(clause)
     if action == "turn" and clause.words[-1:] in (["on"], [FROM]):
-        # "Turn the lamp off" turns nothing.
+        # "Turn the lamp off" is not a rotation.
         clause.action = ""
     elif action == "turn":
         _take_angle(clause, is_negative)
@@ -197,9 +200,9 @@ def _take_steps(clause: Clause) -> None:
     pairs = list(pairwise([*words, ""]))
     directions = [word for word, after in pairs if word in _DIRECTIONS and after != "of"]
     lengths = [measure for measure in map(parse_measure, words) if measure and len(measure.sides) == 1]
-    words_from_last = len(words) - max(map(words.index, directions), default=0)
-    if not lengths and words[-2:-1] != ["facing"] and words_from_last > 3:
-        # It is no direction in "move the chair back into the kitchen".
+    words_from_end = len(words) - max(map(words.index, directions), default=0)
+    if not lengths and words[-2:-1] != ["facing"] and words_from_end > 3:
+        # "Back" is not a direction in "move the chair back into the kitchen".
         directions = []
     if not directions:
         if len(lengths) == 1:

@@ -25,7 +25,7 @@ _POSITION_OPTIONS: dict[str, CallOptions] = {
 
 @dataclass(frozen=True)
 class Destination:
-    """A place to put objects: the `options` of `place` or `move`, and the fields of `ObjectChange` that must follow."""
+    """A place to put objects: the `options` for `place` or `move`, and the `expected` fields of `ObjectChange`."""
 
     options: CallOptions
     expected: dict[str, Any] = field(default_factory=dict)
@@ -35,9 +35,9 @@ class EditContext:
     """The state of one change while its clauses are parsed.
 
     Attributes:
-        parsed: The style that the change sets, and the words that make it be refused.
-        omissions: What is not done as asked, and is reported as unmet.
-        intent: The lines so far, and what must come of them.
+        parsed: The style that the change sets, and any unknown words, which cause the change to be refused.
+        omissions: The parts of the change that are not done as asked. They are reported as unmet.
+        intent: The lines of scene code so far, and their expected effects.
     """
 
     def __init__(self, world: World) -> None:
@@ -57,7 +57,7 @@ class EditContext:
     def add_line(
         self, verb: Literal["remove", "move", "resize"], selection: ObjectSelection, line: str, **expected: Any
     ) -> None:
-        """Add a line that changes some objects. `expected` are the fields of `ObjectChange` that must follow."""
+        """Add a line that changes some objects. `expected` holds the fields of the `ObjectChange` to check for."""
         self.intent.lines.append(line)
         if all(thing.item for thing in selection.chosen):
             pool = frozenset(thing.name for thing in selection.pool)
@@ -65,7 +65,7 @@ class EditContext:
             self.intent.wants.append(ObjectChange(verb, selection.chosen[0].category, count, count, pool, **expected))
 
     def select_subjects(self, group: NounGroup, has_destination: bool = False) -> ObjectSelection:
-        """The objects that a group is about. Whatever only says which they are is taken out of the group."""
+        """Select the objects that a group names. Phrases that only identify the objects are removed from the group."""
         if not has_destination and len(group.spaces) > 1 and all(space.is_room for space in group.spaces):
             groups = [replace(group, spaces=[space], links=list(group.links)) for space in group.spaces]
             return ObjectSelection.union([self.select_subjects(each) for each in groups])
@@ -120,7 +120,7 @@ class EditContext:
     def _destinations_at(
         self, link: ObjectLink, category: str, current_room: str | None, in_middle: bool
     ) -> list[Destination]:
-        """One destination by the object that a link names, or by each of several."""
+        """The destinations at a link's target: one for each object if the target is plural or has "each", else one."""
         if link.relation == AWAY_FROM:
             raise InputError('The offline coder can move things "away from" others, and cannot add them so.')
         phrase = link.target.phrase
@@ -145,7 +145,7 @@ class EditContext:
         return destinations
 
     def _buildable_relation(self, link: ObjectLink, category: str) -> str:
-        """The relation of `place` that comes closest to a link. One that is not as asked is reported."""
+        """The relation of `place` that comes closest to a link. It is reported if it changes the meaning."""
         asked = link.relation
         relation = "beside" if asked in ("in", "along") else asked
         if asked == "in" and vocab.is_small(category, self.catalogue):
@@ -156,7 +156,7 @@ class EditContext:
             relation = {"on": "above", "near": "beside"}.get(relation, relation)
         elif relation == "above" and category in self.catalogue.designs:
             relation = "on"
-        # A seat "in" a table is at it, and what hangs "on" a thing is above it. Nothing goes inside another object.
+        # A seat "in" a table is at it, and a picture "on" a sofa is above it. Nothing goes inside an object.
         is_inside = asked == "in" and relation != "around" and TO not in link.target.phrase.modifiers
         if is_inside or (asked == "above" and relation == "on"):
             self.omissions.ignore(f"{asked} the {link.target.phrase.word}", about=spaced(category))
@@ -178,19 +178,19 @@ class EditContext:
 
 
 def _take_restrictions(group: NounGroup, has_destination: bool) -> ObjectLink | None:
-    """Take out of a group the room and the link that say which objects it means, and return that link.
+    """Remove from a group the room and the link that identify its objects, and return that link.
 
     "From" marks a restriction and "to" a destination. Of unmarked phrases, the last is the destination if there is one.
     """
-    spare = len(group.spaces) + len(group.links) + bool(group.position) - has_destination
+    spare_phrases = len(group.spaces) + len(group.links) + bool(group.position) - has_destination
     if group.spaces:
-        marks = group.spaces[0].phrase.modifiers
+        modifiers = group.spaces[0].phrase.modifiers
         could_restrict = not has_destination or group.links or len(group.spaces) > 1
-        if FROM in marks or (spare > 0 and TO not in marks and could_restrict):
+        if FROM in modifiers or (spare_phrases > 0 and TO not in modifiers and could_restrict):
             group.subject.room = group.spaces.pop(0).phrase
-            spare -= 1
+            spare_phrases -= 1
     if group.links and group.links[0].target.phrase.category not in OPENINGS:
-        marks = group.links[0].target.phrase.modifiers
-        if FROM in marks or (spare > 0 and TO not in marks):
+        modifiers = group.links[0].target.phrase.modifiers
+        if FROM in modifiers or (spare_phrases > 0 and TO not in modifiers):
             return group.links.pop(0)
     return None

@@ -1,4 +1,4 @@
-"""The nouns of an edit's clause: what it is about, in which room, and by what."""
+"""Grouping the noun phrases of an edit's clause into subjects, each with its rooms and relations."""
 
 import copy
 import re
@@ -25,7 +25,7 @@ _POSSIBLE_ID = re.compile(r"\b(?:the )?([a-z]\w*(?:\.\w+)*)")
 
 @dataclass
 class ObjectPhrase:
-    """A phrase for objects, and the one for the `room` or place that they are in."""
+    """The `phrase` for some objects, and the phrase for the `room` or place that they are in."""
 
     phrase: Phrase
     room: Phrase | None = None
@@ -39,7 +39,7 @@ class ObjectLink(NamedTuple):
 
 
 class SpaceLink(NamedTuple):
-    """A relation to a room or a place, such as "along the path". That of "in the kitchen" is empty."""
+    """A relation to a room or a place, such as "along the path". For "in the kitchen", `relation` is empty."""
 
     relation: str
     phrase: Phrase
@@ -55,7 +55,7 @@ class NounGroup:
 
     Attributes:
         position: A key of `vocabulary.POSITIONS`, such as "in_a_corner".
-        carrier: The group that it comes "with".
+        carrier: The group before its "with", such as the desk for the lamp in "a desk with a lamp".
         is_joined: Whether it is the first group, or follows a word such as "and".
     """
 
@@ -74,12 +74,12 @@ class NounGroup:
 class EditChunker(Chunker):
     """A chunker that also knows a world's own categories, kinds of room and ids.
 
-    A word that has no effect ends in one of three records. Those in `parsed.ignored` make the edit be refused.
+    A word that has no effect goes to `passed_over`, `omissions` or `parsed.ignored`. Only the last refuses the edit.
 
     Attributes:
         ids: The id that each placeholder word stands for.
         passed_over: Words that only describe a thing, and had no effect.
-        omissions: Whatever else is not done as asked, and is no cause to refuse the edit.
+        omissions: Other parts of the change that are not done as asked. They are reported as unmet.
     """
 
     def __init__(self, world: World, catalogue: Catalogue, parsed: ParsedRequest) -> None:
@@ -103,7 +103,7 @@ class EditChunker(Chunker):
         self._noun_of_id |= {window.id: "window" for window in world.windows}
 
     def mask_ids(self, change: str) -> str:
-        """The change with a placeholder word and a noun for each id, which nothing later will take apart."""
+        """Replace each id in a change with a placeholder word and a noun, so that tokenization cannot split it."""
         ids = {name.lower(): name for name in self._noun_of_id}
 
         def mask(found: re.Match[str]) -> str:
@@ -141,11 +141,11 @@ class EditChunker(Chunker):
         return not says_where and super()._join_compound(first, head)
 
     def _ignore_noun_modifier(self, first: Phrase, head: Phrase) -> None:
-        """The "table" of "a table lamp" is one more word that describes the thing."""
+        """Keep the first noun of a compound, such as "table" in "a table lamp", as an ordinary modifier."""
         first.modifiers.append(spaced(first.word))
 
     def parse_groups(self, tokens: list[str]) -> tuple[list[NounGroup], list[Phrase]]:
-        """The groups of a clause, and the rooms and places that come before any."""
+        """The noun groups of a clause, and the phrases for rooms and places that precede the first group."""
         phrases = self.chunk(tokens)
         report_skipped_verbs(phrases, self.omissions, self._catalogue)
         groups: list[NounGroup] = []
@@ -197,7 +197,7 @@ class EditChunker(Chunker):
         self._parsed.ignore(*self._content_words(words))
 
     def pass_over(self, words: list[str], phrase: Phrase) -> None:
-        """Record words that describe a thing. Numbers, and words before the phrase's article, do more than that."""
+        """Record descriptive words as ignored. Numbers, quantifiers and words before the article refuse the edit."""
         article = max((index for index, word in enumerate(phrase.modifiers) if word in vocab.ARTICLES), default=0)
         for word in self._content_words(words):
             if word in phrase.modifiers[:article] or word in vocab.EDIT_QUANTIFIERS or word[0].isdigit():
@@ -226,7 +226,7 @@ def _read_joins(joins: list[str], group: NounGroup | None) -> str:
 
 
 def _is_possessed(phrase: Phrase) -> bool:
-    """Whether a phrase is of objects that belong to the noun before it, unlike that of "give the hall a mirror"."""
+    """Whether a phrase's objects belong to the previous noun, as in "the hall's mirror" but not "the hall a mirror"."""
     has_determiner = any(word in (*vocab.ARTICLES, "more") for word in phrase.modifiers)
     is_counted = parse_amount(phrase.modifiers)[0] is not None
     return "object" in phrase.senses and not (phrase.joins or has_determiner or is_counted)

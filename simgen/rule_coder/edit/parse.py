@@ -22,9 +22,9 @@ _LONGEST_CHANGE = 2000
 
 
 def parse_edit(change: str, world: World) -> EditIntent:
-    """The lines of scene code that make a change to a world, and what must come of them.
+    """Parse a change into lines of scene code and their expected effects.
 
-    Only a word that describes a thing may be passed over, since any other could reverse the meaning.
+    Only descriptive words, such as adjectives, may be ignored, since any other could reverse the meaning.
 
     Raises:
         InputError: If a clause is not understood, or names what the world does not have.
@@ -53,7 +53,7 @@ def parse_edit(change: str, world: World) -> EditIntent:
 
 
 def _apply_clause(context: EditContext, clause: Clause) -> None:
-    """Act on a clause, and refuse it unless it has an effect and all its words are understood."""
+    """Apply a clause. Raise `InputError` if it has no effect, or has words that are not understood."""
     parsed = context.parsed
     line_count = len(context.intent.lines)
     style = dict(parsed.style)
@@ -100,7 +100,7 @@ def _apply_action(context: EditContext, clause: Clause) -> None:
         clause.take("time", "weather")
     groups, spaces = context.chunker.parse_groups(clause.words)
     if context.parsed.style != style and not clause.size_changes:
-        # The "it" of "make it night" is no object.
+        # The "it" of "make it night" is not an object.
         groups = [group for group in groups if group.phrase.word not in vocab.PRONOUNS]
     _share_places(context, groups)
     for phrase in spaces:
@@ -123,12 +123,12 @@ def _apply_action(context: EditContext, clause: Clause) -> None:
 
 
 def _share_places(context: EditContext, groups: list[NounGroup]) -> None:
-    """Give a group that has no place that of the next, as in "a table and two chairs in the kitchen"."""
+    """Give a group with no location the next group's location, as in "a table and two chairs in the kitchen"."""
     for earlier, later in zip(groups[-2::-1], groups[::-1], strict=False):
         if earlier.spaces or earlier.links or earlier.position:
             continue
         earlier.spaces = list(later.spaces)
-        # In "a cup and a book on the desk", the desk is for both too.
+        # In "a cup and a book on the desk", both go on the desk.
         is_alike = ("the" in earlier.phrase.modifiers) == ("the" in later.phrase.modifiers)
         if is_alike and not later.carrier and later.links and later.links[0].relation == "on":
             target = later.links[0].target.phrase
@@ -140,18 +140,18 @@ def _share_places(context: EditContext, groups: list[NounGroup]) -> None:
 def _apply_to_group(
     context: EditContext, clause: Clause, group: NounGroup, carriers: list[EditObject] | None
 ) -> list[EditObject]:
-    """Act on one group of a clause, and return the objects that this adds."""
+    """Apply a clause's action to one of its groups. Return any objects that were added."""
     action = clause.action
     phrase = group.phrase
     is_definite = phrase.word in vocab.PRONOUNS or phrase.has_each or "the" in phrase.modifiers
-    sent_to = [link for link in group.links if TO in link.target.phrase.modifiers]
-    is_sent = bool(sent_to) or any(TO in space.phrase.modifiers for space in group.spaces)
-    for link in sent_to:
-        # The clause has one mark for "to" and "into", and only "to" can be done.
+    destination_links = [link for link in group.links if TO in link.target.phrase.modifiers]
+    has_destination = bool(destination_links) or any(TO in space.phrase.modifiers for space in group.spaces)
+    for link in destination_links:
+        # "To" and "into" share the TO marker, but nothing can be put inside an object.
         if link.relation == "in" and "into" in clause.text.split():
             context.omissions.ignore(f"into the {link.target.phrase.word}", about=phrase.text)
 
-    if (action == "remove" and not is_sent) or (action == "" and "no" in phrase.modifiers):
+    if (action == "remove" and not has_destination) or (action == "" and "no" in phrase.modifiers):
         phrase.modifiers = [word for word in phrase.modifiers if word != "no"]
         is_one_piece = not phrase.is_plural and phrase.category != EVERYTHING
         if clause.verb == "empty" or (clause.verb == "clear" and is_one_piece):
@@ -179,7 +179,7 @@ def _apply_to_group(
 
 
 def _apply_to_space(context: EditContext, clause: Clause, phrase: Phrase) -> None:
-    """Act on a room, a place or the ground that is itself the subject of a clause."""
+    """Apply a clause whose subject is a room, a place or the ground."""
     kind = phrase.senses.get("room")
     is_ground = phrase.stem == "ground" or ("setting" in phrase.senses and not context.world.rooms)
     sets_style = clause.action == "make" and bool(context.parsed.style) and not clause.size_changes
@@ -191,7 +191,7 @@ def _apply_to_space(context: EditContext, clause: Clause, phrase: Phrase) -> Non
     elif is_ground and clause.size_changes:
         _resize_ground(context, clause)
     elif kind and clause.action in ("remove", "move", "make", "replace", "turn") and not sets_style:
-        # A room that is not there gets the more useful error.
+        # If the room does not exist, this raises a more useful error.
         context.selector.select_rooms(phrase)
         raise InputError(
             f'The offline coder cannot do "{clause.text[:200]}", since that would lay all the rooms out anew. '

@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 _Score = Callable[[SceneObject], float]
 
 _NEAR = 1.5
-"""One object is by another if the gap between them is at most this, in metres."""
+"""One object is near another if the gap between them is at most this, in metres."""
 _SELECTING_RELATIONS = ("on", "in", "near", "beside", "around", "above", "facing", "along")
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 _SUPERLATIVES: dict[str, _Score] = {
@@ -43,12 +43,12 @@ _SUPERLATIVES: dict[str, _Score] = {
 _DISTANCE_SIGNS = {"nearest": -1, "farthest": 1}
 _AREA_SIGNS = dict.fromkeys(("large", "larger", "largest", "big", "bigger", "biggest"), 1)
 _AREA_SIGNS |= dict.fromkeys(("small", "smaller", "smallest"), -1)
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 
 
 @dataclass(frozen=True)
 class EditObject:
-    """An `item` of the world, or else something that the change has added, whose `name` is then a variable."""
+    """An existing `item` of the world, or an object that the change adds. For the latter, `name` is a variable."""
 
     name: str
     category: str
@@ -58,7 +58,7 @@ class EditObject:
 
 @dataclass(frozen=True)
 class ObjectSelection:
-    """The objects that were `chosen`, from a `pool` of which any would have done."""
+    """The objects that were `chosen`, and the `pool` of equally valid matches that they were chosen from."""
 
     chosen: list[EditObject]
     pool: list[EditObject]
@@ -79,13 +79,13 @@ class ObjectSelection:
 
 
 class ObjectSelector:
-    """The objects of a world as a change alters them, and the rules by which a phrase picks some.
+    """A resolver of phrases to objects and rooms, which tracks the world's objects as a change alters them.
 
     Attributes:
-        objects: What is there after the clauses so far.
-        latest: What "it" and "them" stand for.
+        objects: The objects that exist after the clauses so far.
+        latest: The objects that "it" and "them" refer to.
         spared: The ids of the objects and rooms that the change says to keep.
-        notes: Sentences on the choices that the words left open.
+        notes: Messages about how ambiguous phrases were resolved.
     """
 
     def __init__(self, world: World, chunker: EditChunker) -> None:
@@ -103,7 +103,7 @@ class ObjectSelector:
         self.objects = [thing for thing in self.objects if thing not in things]
 
     def has(self, phrase: Phrase, rooms: list[str]) -> bool:
-        """Whether a phrase names anything in some rooms, or with no rooms anywhere."""
+        """Whether a phrase matches any object in `rooms`, or in the whole world if `rooms` is empty."""
         candidates = self._in_rooms(rooms) if rooms else self.objects
         return phrase.word in vocab.PRONOUNS or bool(_match_category(phrase, candidates))
 
@@ -115,7 +115,7 @@ class ObjectSelector:
         return [thing for thing in self.objects if any(self._is_related(thing, "on", other) for other in supports)]
 
     def select_rooms(self, phrase: Phrase, one: bool = False) -> list[str]:
-        """The ids of all the rooms of a kind, or of the `one` that "the bedroom" means."""
+        """The ids of the rooms that a phrase names. With `one`, a singular ("the bedroom") gives only the first."""
         rooms = self._world.rooms
         kind = phrase.senses.get("room")
         named = self._chunker.ids_in(phrase)
@@ -147,12 +147,12 @@ class ObjectSelector:
         prefer_room: str | None = None,
         prefer_tables: bool = False,
     ) -> ObjectSelection:
-        """The objects that a phrase means. Where it means one of several, that is a preferred one or the largest.
+        """The objects that a phrase means. If too many match, preferred ones are chosen first, and then the largest.
 
         Args:
-            noun: The phrase, and that for its room.
+            noun: The phrase for the objects, with the phrase for their room.
             link: A relation that the objects have now, such as "on the desk" or "nearest the door".
-            skip_spared: Whether to leave out what the change says to keep.
+            skip_spared: Whether to leave out the objects that the change says to keep.
             not_in_room: A room that the objects are to be moved to, and so are not in yet.
             prefer_room: The id of a room whose objects come first.
             prefer_tables: Whether tables come first.
@@ -246,8 +246,8 @@ class ObjectSelector:
         pool = [thing for thing in candidates if thing.name in ids] or _match_category(phrase, candidates)
         if not pool:
             categories = sorted({thing.category for thing in candidates} - {"wall"})
-            there = join_limited(categories, _MOST_LISTED) or "nothing"
-            raise InputError(f"There is no {spaced(phrase.stem)} in {where}. There is: {there}.")
+            available = join_limited(categories, _MAX_LISTED) or "nothing"
+            raise InputError(f"There is no {spaced(phrase.stem)} in {where}. There is: {available}.")
         pool = _pick_ordinal(pool, phrase)
         room, _, head = phrase.stem.rpartition("_")
         if len(pool) > 1 and room and any(thing.category == head and not _is_in_kind(thing, room) for thing in pool):
@@ -255,7 +255,7 @@ class ObjectSelector:
         return pool
 
     def _choose(self, pool: list[EditObject], phrase: Phrase, room: str | None, prefer_tables: bool) -> ObjectSelection:
-        """As many of a pool as the phrase counts."""
+        """Choose from a pool the number of objects that the phrase asks for."""
         amount, rest = parse_amount(phrase.without(_ORDINALS).modifiers)
         unread = [word for word in rest if word not in (*vocab.EACH, "half", "percent")]
         if len(pool) == 1:
@@ -291,7 +291,7 @@ class ObjectSelector:
         )
 
     def to_code(self, things: list[EditObject]) -> object:
-        """Scene code's name for some objects: their category if that says as much, since it holds for any seed."""
+        """The scene code argument for some objects. Categories are preferred to ids, since they suit any seed."""
         if len(things) == 1 and things[0].item is None:
             return RawCode(things[0].name)
         if any(thing.item is None for thing in things):
@@ -321,7 +321,7 @@ def _pick_ordinal(options: list[_T], phrase: Phrase) -> list[_T]:
 
 
 def _best(pool: list[EditObject], phrase: Phrase, score: _Score) -> list[EditObject]:
-    """As many objects as a phrase counts, with the highest scores."""
+    """The highest-scoring objects of a pool, in the number that the phrase asks for."""
     amount, _ = parse_amount(phrase.modifiers)
     if phrase.is_plural and amount is None:
         raise InputError(f'Say how many of the {spaced(phrase.word)}, as in "the two largest".')

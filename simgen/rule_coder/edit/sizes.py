@@ -7,7 +7,7 @@ from simgen.core.errors import InputError
 from simgen.rule_coder.parser.tokenize import parse_measure, parse_number
 from simgen.world.assets import Vec3
 
-# The side that each word is about. An empty side is all three, and "short" is the longest.
+# The side that each word changes. "" means all three sides, and "short" means whichever side is longest.
 _SIDES = {"long": "length", "wide": "width", "deep": "depth", "tall": "height", "high": "height"}
 _SIDES |= {side: side for side in _SIDES.values()} | {"big": "", "large": "", "size": ""}
 _MORE = {"longer": "length", "lengthen": "length", "extend": "length", "wider": "width", "widen": "width"}
@@ -24,7 +24,7 @@ COMPARATIVES = frozenset((*_MORE, *_LESS, *_FACTORS))
 
 @dataclass(frozen=True)
 class SizeChange:
-    """A new length for one `side`, or for all if that is empty: `metres`, or else `factor` times the old and `more`."""
+    """A new length for one `side`, or for all sides if it is "". The length is `metres`, or `factor * old + more`."""
 
     side: str = ""
     factor: float = 1.0
@@ -35,7 +35,7 @@ class SizeChange:
 
 @dataclass
 class _Quantities:
-    """The numbers in a clause. A share or a length `is_absolute` if it follows "to", as in "shrink it to 80%"."""
+    """The numbers in a clause. A percentage (`share`) or a length `is_absolute` after "to": "shrink it to 80%"."""
 
     factor: float | None = None
     share: float | None = None
@@ -97,7 +97,7 @@ def _find_quantities(words: list[str]) -> _Quantities:
 
 
 def _comparative_changes(words: list[str], quantities: _Quantities) -> list[SizeChange]:
-    """The changes for words such as "longer" and "shrink", by the one quantity that is given or else vaguely."""
+    """The changes for words such as "longer" and "shrink", by the given quantity or else by a default factor."""
     named_side = next((_SIDES[word] for word in words if _SIDES.get(word)), "")
     directions = [(_MORE[word] or named_side, 1) for word in words if word in _MORE]
     directions += [(_LESS[word] or named_side, -1) for word in words if word in _LESS]
@@ -124,16 +124,16 @@ def _vague_growth(words: list[str]) -> float:
 
 
 def scale_factors(changes: list[SizeChange], size: Vec3, is_ground: bool = False) -> tuple[float, ...]:
-    """How many times as long each side becomes. An object's width is along its y axis, and the ground's along x."""
-    longer = int(size[1] >= size[0])
-    axes = {"length": longer, "breadth": 1 - longer, "depth": 0, "width": 1, "height": 2}
-    axes["short"] = 2 if size[2] > size[longer] else longer
+    """The scale factors along x, y and z. An object's width is along its y axis, and the ground's along x."""
+    long_axis = int(size[1] >= size[0])
+    axes = {"length": long_axis, "breadth": 1 - long_axis, "depth": 0, "width": 1, "height": 2}
+    axes["short"] = 2 if size[2] > size[long_axis] else long_axis
     if is_ground:
         axes |= {"width": 0, "depth": 1}
         if len(changes) > 1 and size[0] >= size[1]:
             axes |= {"length": 0, "breadth": 1}
     elif any(change.side == "length" for change in changes):
-        axes["width"] = 1 - longer
+        axes["width"] = 1 - long_axis
     factors = [1.0, 1.0, 1.0]
     for change in changes:
         for axis in [axes[change.side]] if change.side else range(3):

@@ -1,4 +1,4 @@
-"""Joining what a coder wrote for a change to the program of the world that it changes."""
+"""Splicing a coder's code for a change into the program of the world that is being edited."""
 
 import ast
 import re
@@ -28,7 +28,7 @@ def _prefix(base: str, change: str) -> str:
 
 
 def suits_any_seed(lines: str) -> bool:
-    """Whether lines have no coordinates, headings or ids, which mean something else in another world of the program."""
+    """Whether edit lines work for every seed of the program, because they use no coordinates, headings or ids."""
     return bool(lines.strip()) and not re.search(r"""_\d|\b(at|by|yaw)\s*=|[(\[]\s*[-\d.]+\s*,|["'],\s*[(\[]""", lines)
 
 
@@ -54,7 +54,10 @@ def splice_edit(base: str, change: str, code: str) -> str:
 
 
 def _find_additions(old_dumps: list[str], statements: list[ast.stmt]) -> list[ast.stmt] | None:
-    """The statements that a program has beyond an old one, or None unless it has all the old and they can follow it."""
+    """The statements that a new program adds to an old one.
+
+    Return None if the new program lacks an old statement, or if the additions cannot be moved to the end.
+    """
     unseen = list(old_dumps)
     additions = []
     for node in statements:
@@ -69,7 +72,10 @@ def _find_additions(old_dumps: list[str], statements: list[ast.stmt]) -> list[as
 
 
 def _with_earlier_program(base: str, old: list[ast.stmt], change: str, code: str, new: list[ast.stmt]) -> str:
-    """The new program, with a keep() that holds the old one. Edits that it makes again are left out of that."""
+    """The new program, with the old one inserted as `keep(earlier=...)`.
+
+    If both programs have edit calls, the old one is cut off at its first edit, since the new one repeats the edits.
+    """
     new_edit = _first_edit(new)
     old_edit = _first_edit(old)
     if new_edit is not None and old_edit is not None:

@@ -11,7 +11,7 @@ from simgen.scene.assets.catalogue import IRREGULAR_PLURALS, Catalogue
 from simgen.scene.assets.tables import RoomKind, load_palettes
 
 Senses = dict[Role, str]
-"""What a noun names in each role that it can have."""
+"""A noun's meaning in each of its possible roles."""
 
 INTERIORS: dict[str, Senses] = {
     "shed": {"room": "shed"},
@@ -19,10 +19,10 @@ INTERIORS: dict[str, Senses] = {
     "cottage": {"setting": "house"},
     "townhouse": {"setting": "house"},
 }
-"""What some buildings mean when the request says what is in them."""
+"""The senses of a building whose contents the request lists, as in "a shed with a workbench"."""
 
 _LONGEST_NAME = 4
-"""The most tokens in a name."""
+"""The maximum number of tokens in a multi-word name."""
 _NOT_NOUN_ENDINGS = ("ed", "ing", "ly", "able", "ible", "ful", "ous")
 _SINGULAR_DETERMINERS = {"a", "an", "one", "each", "every", "the", "this"}
 _NEVER_NOUNS = {*vocab.ARTICLES, *vocab.EACH, *vocab.ADJECTIVES, *vocab.NOT_NOUNS, *vocab.GENERAL_PLACES}
@@ -33,12 +33,12 @@ class Phrase:
     """A noun phrase.
 
     Attributes:
-        joins: The prepositions, conjunctions, positions and punctuation between the last phrase and this one.
+        joins: The prepositions, conjunctions, positions and punctuation between the previous phrase and this one.
         modifiers: The determiners, numbers, adjectives and unknown words before the noun.
         word: The noun or pronoun, and `stem` its singular. Both are empty if the phrase has no known noun.
         senses: What the noun could name. A pronoun has none.
-        part: How many of an earlier phrase it stands for, as in "two of them".
-        written: The tokens as they stood, without the joins.
+        part: For a partitive such as "two of them", its number. It is 0 for any other phrase.
+        written: The original tokens, without the joins.
         skipped: The stop words before and in it.
     """
 
@@ -103,7 +103,7 @@ class Phrase:
         return replace(self, modifiers=[word for word in self.modifiers if word not in words])
 
     def take_noun(self, other: "Phrase") -> None:
-        """Stand for the same noun as another phrase."""
+        """Copy another phrase's noun and senses."""
         self.word = other.word
         self.stem = other.stem
         self.senses = dict(other.senses)
@@ -112,7 +112,7 @@ class Phrase:
 class Chunker:
     """A noun phrase chunker that knows the nouns of a catalogue, of some kinds of room and of the vocabulary.
 
-    Words for the time, the fog and the palette hold wherever they stand, so they go straight to `parsed.style`.
+    Words for the time, the fog and the palette apply to the whole world, so they go straight to `parsed.style`.
     """
 
     def __init__(self, catalogue: Catalogue, room_kinds: dict[str, RoomKind], parsed: ParsedRequest) -> None:
@@ -146,7 +146,7 @@ class Chunker:
         return phrases
 
     def _split(self, tokens: list[str]) -> Iterator[Phrase]:
-        """Phrases that each end at a known noun, or at a join."""
+        """Split tokens into phrases, each of which ends at a known noun or before a join."""
         phrase = Phrase()
         index = 0
         while index < len(tokens):
@@ -193,15 +193,15 @@ class Chunker:
     def _longest_noun(self, tokens: list[str]) -> tuple[str, str]:
         """The longest known noun that the tokens start with, and its singular. Both are empty if there is none."""
         for length in range(min(len(tokens), _LONGEST_NAME), 0, -1):
-            *first, last = tokens[:length]
-            word = "_".join([*first, last])
-            irregular = "_".join([*first, IRREGULAR_PLURALS.get(last, last)])
-            regular = (word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
+            *leading, last = tokens[:length]
+            word = "_".join([*leading, last])
+            irregular_stem = "_".join([*leading, IRREGULAR_PLURALS.get(last, last)])
+            regular_stems = (word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
             senses = self._nouns.get(word, {})
-            if word.endswith("s") and "object" in senses and senses == self._nouns.get(regular[0]):
+            if word.endswith("s") and "object" in senses and senses == self._nouns.get(regular_stems[0]):
                 # The catalogue has "lockers" as another name for one locker.
-                return word, regular[0]
-            for stem in (word, irregular, *regular):
+                return word, regular_stems[0]
+            for stem in (word, irregular_stem, *regular_stems):
                 if stem in self._nouns and word not in vocab.STOP_WORDS:
                     return word, stem
         return "", ""
@@ -222,10 +222,10 @@ class Chunker:
         if not self._starts_with_unknown_noun(rest):
             return False
         if phrase.count > 1:
-            # A number before a singular is not its own, except as in "a two bedroom duplex".
+            # A number above one cannot count this singular noun, except as in "a two bedroom duplex".
             return "room" not in senses or (is_last and head.endswith("s"))
         if not phrase.modifiers and phrase.last_join not in ("and", ",") and is_object:
-            # One thing would have had an article.
+            # A singular object on its own would have an article.
             return True
         is_singular = not _SINGULAR_DETERMINERS.isdisjoint(phrase.modifiers)
         is_verb = is_singular and bool(re.search("[^su]s$", head))
@@ -239,7 +239,7 @@ class Chunker:
         return looks_like_noun and not is_number(word) and word not in _NEVER_NOUNS
 
     def _precedes_object(self, phrase: Phrase, rest: list[str]) -> bool:
-        """Whether a style word describes an object. "A dark table" is no night, and "a dark pine forest" is."""
+        """Whether a style word only describes an object, as in "a dark table" but not "a dark pine forest"."""
         if phrase.last_join == "at" and not phrase.modifiers:
             return False
         senses: Senses = {}
@@ -250,14 +250,14 @@ class Chunker:
         return senses.keys() == {"object"} and senses["object"] not in INTERIORS
 
     def _set_style(self, word: str) -> None:
-        """Set an argument of `style()`. The first word for each one holds, and a later one that differs is reported."""
+        """Set an argument of `style()`. The first word for an argument wins, and a conflicting one is reported."""
         style = self._parsed.style
         hour = parse_hour(word)
         argument = "time" if hour is not None else self._styles[word][0]
         value = hour if hour is not None else self._styles[word][1]
         is_vague = word in vocab.VAGUE_TIMES
         if argument == "time":
-            # "A sunny morning" is in the morning, and "7 pm this evening" at seven.
+            # A more specific time overrides an earlier one, as in "a sunny morning" and "this evening at 7 pm".
             if self._is_time_vague or (hour is not None and not isinstance(style.get("time"), float)):
                 style.pop("time", None)
             self._is_time_vague = is_vague and "time" not in style
@@ -267,7 +267,7 @@ class Chunker:
             self._parsed.ignore(word)
 
     def _skip_style(self, word: str, phrase: Phrase, rest: list[str]) -> None:
-        """Leave a style word out of its phrase, and with it the "on a" of "on a foggy morning"."""
+        """Leave a style word out of the modifiers. Also drop the preposition and article of "on a foggy morning"."""
         if phrase.written:
             phrase.written.append(word)
         has_preposition = phrase.last_join in ("at", "in", "on", "by", "with", "under", "around")
@@ -277,13 +277,13 @@ class Chunker:
             phrase.written.clear()
 
     def _report_vague_times(self) -> None:
-        """Report those that the final time goes against: "a sunny morning" is as asked, and "a dark morning" is not."""
+        """Report vague time words that contradict the final time, such as "dark" in "a dark morning"."""
         time = self._parsed.style.get("time")
         is_dark = time in ("evening", "dusk", "night") or (isinstance(time, float) and not 6 <= time < 19)
         self._parsed.ignore(*(word for word in self._vague_times if (word == "dark") != is_dark))
 
     def _absorbs(self, phrase: Phrase, last: Phrase) -> bool:
-        """Make the last phrase a part of this one if the two belong together, and say whether they do."""
+        """Merge the `last` phrase into `phrase` if the two form one noun phrase. Return whether they were merged."""
         if phrase.senses and _are_adjacent(last, phrase) and self._join_compound(last, phrase):
             # In "a two car garage", the number goes with the car.
             keeps_noun = bool(last.modifiers) and is_number(last.modifiers[-1]) and not phrase.is_plural
@@ -302,7 +302,7 @@ class Chunker:
         return True
 
     def _join_compound(self, first: Phrase, head: Phrase) -> bool:
-        """Apply a noun to the one that it describes, as in "a pine forest". False if it is a noun in its own right."""
+        """Apply the first noun of a compound, such as "pine forest", to its head. Return False if it is no compound."""
         counts_rooms = "room" in first.senses and "setting" in head.senses and any(map(is_number, first.modifiers))
         if first.is_plural or not first.senses or counts_rooms:
             return False
@@ -332,7 +332,7 @@ def _first(tokens: list[str]) -> str:
 
 
 def _longest_in(tokens: list[str], names: Container[str]) -> str:
-    """The longest of some names that the tokens start with, or an empty string."""
+    """The longest of `names` that the tokens start with, or an empty string."""
     prefixes = ("_".join(tokens[:length]) for length in range(min(len(tokens), _LONGEST_NAME), 0, -1))
     return next((prefix for prefix in prefixes if prefix in names), "")
 
@@ -367,20 +367,20 @@ def _are_adjacent(last: Phrase, phrase: Phrase) -> bool:
 
 
 def _names_premises(last: Phrase, phrase: Phrase) -> bool:
-    """Whether a noun is part of an unknown place's name: a bus station is no bus, and a nursery school no nursery."""
+    """Whether the `last` noun only begins an unknown place's name, as in "bus station" and "nursery school"."""
     if phrase.joins or phrase.word or last.is_plural:
         return False
     return ("object" in last.senses or "room" in last.senses) and _first(phrase.modifiers) in vocab.PREMISES
 
 
 def _is_outside_of(last: Phrase, phrase: Phrase) -> bool:
-    """Whether "outside" is a relation to an object, as in "outside the box", and not the garden."""
-    follows_at_once = not (phrase.joins or phrase.skipped) and _first(phrase.modifiers) in vocab.ARTICLES
-    return last.stem == "outside" and last.joins == ["in"] and follows_at_once and phrase.is_only_object
+    """Whether "outside" is a preposition, as in "outside the box", rather than the place outdoors."""
+    follows_directly = not (phrase.joins or phrase.skipped) and _first(phrase.modifiers) in vocab.ARTICLES
+    return last.stem == "outside" and last.joins == ["in"] and follows_directly and phrase.is_only_object
 
 
 def _move_adjectives_to_setting(phrases: list[Phrase]) -> None:
-    """Give the last phrase the adjectives of the rooms before it: in "a large two-bedroom flat", the flat is large."""
+    """Move adjectives from room phrases to the setting after them. In "a large two-bedroom flat", the flat is large."""
     setting = phrases[-1]
     for room, later in zip(phrases[-2::-1], phrases[::-1], strict=False):
         if later.joins or room.is_plural or "room" not in room.senses:

@@ -10,12 +10,12 @@ from simgen.rule_coder.parser.senses import apply_modifiers
 from simgen.rule_coder.parser.tokenize import parse_amount, parse_measure
 
 _LONGEST_OBJECT = 3.0
-"""Something with two sides of this length, in metres, is more likely a room than an object."""
+"""Something with two sides at least this long, in metres, is more likely a room than an object."""
 
 
 def resolve_partitives(phrases: list[Phrase]) -> None:
-    """Give a noun to phrases such as "two of them" and "the other", and a `part` to those that mean only some."""
-    divided: Phrase | None = None
+    """Give a noun to phrases such as "two of them" and "the other", and set `part` on those that mean a subset."""
+    last_divided_group: Phrase | None = None
     for index, phrase in enumerate(phrases):
         earlier = [each for each in phrases[:index] if {"room", "object"} & each.senses.keys() and not each.part]
         next_join = phrases[index + 1].first_join if index + 1 < len(phrases) else ""
@@ -24,7 +24,7 @@ def resolve_partitives(phrases: list[Phrase]) -> None:
             groups = [each for each in earlier if each.senses == phrase.senses and (each.is_plural or each.count > 1)]
             if groups:
                 _narrow_to_part(phrase, groups[0], is_topic=has_contents or phrase.last_join in ("in", "on"))
-                divided = groups[0] if phrase.part else divided
+                last_divided_group = groups[0] if phrase.part else last_divided_group
             continue
         is_target = phrase.last_join in vocab.RELATIONS or phrase.last_join == "in"
         is_subject = phrase.word == "them" or next_join not in ("", ",", ".", "and")
@@ -33,18 +33,18 @@ def resolve_partitives(phrases: list[Phrase]) -> None:
         amount, rest = parse_amount(phrase.modifiers)
         group = next((each for each in reversed(earlier) if each.is_plural), None)
         is_addition = "and" in phrase.joins and next_join == "in" and not rest
-        if divided and not phrase.word and not (is_addition and "room" in divided.senses):
-            group = divided
+        if last_divided_group and not phrase.word and not (is_addition and "room" in last_divided_group.senses):
+            group = last_divided_group
         elif not (phrase.word or has_contents or is_target) and (
             "and" in phrase.joins or "another" in phrase.modifiers
         ):
-            # In "two lamps in the hall and one in the study", the one is a third lamp.
+            # In "two lamps in the hall and one in the study", "one" is a third lamp.
             subjects = [each for each in earlier if "object" in each.senses and each.last_join not in vocab.RELATIONS]
             if subjects:
                 phrase.take_noun(subjects[-1])
             continue
         if group:
-            divided = group
+            last_divided_group = group
             phrase.take_noun(group)
             phrase.modifiers = ["the"]
             if amount:
@@ -54,7 +54,7 @@ def resolve_partitives(phrases: list[Phrase]) -> None:
 
 
 def _is_partitive(phrase: Phrase) -> bool:
-    """Whether a phrase has no more than a number or a word such as "other"."""
+    """Whether a phrase has only a number or a selector such as "other", and no noun but "them"."""
     amount, rest = parse_amount(phrase.modifiers)
     if not phrase.joins or phrase.word not in ("", "them") or set(rest) - {"the", "each", *vocab.SELECTORS}:
         return False
@@ -62,7 +62,10 @@ def _is_partitive(phrase: Phrase) -> bool:
 
 
 def _narrow_to_part(phrase: Phrase, group: Phrase, is_topic: bool) -> None:
-    """Read a noun that was counted before: "one of the bedrooms" is some of them, and "the two bedrooms" is all."""
+    """Set `part` if a repeated noun means a subset of its `group`.
+
+    "One of the bedrooms" is a subset, whereas "the two bedrooms" is the whole group.
+    """
     modifiers = phrase.modifiers
     number = phrase.count
     rest = [word for word in parse_amount(modifiers)[1] if word not in vocab.SELECTORS]
@@ -77,7 +80,7 @@ def _narrow_to_part(phrase: Phrase, group: Phrase, is_topic: bool) -> None:
     elif number and ("the" in modifiers or (number == 1 and is_topic and "room" in phrase.senses)):
         phrase.part = number
     elif is_one and phrase.last_join in vocab.RELATIONS:
-        # In "two armchairs and a lamp beside an armchair", there are two.
+        # In "two armchairs and a lamp beside an armchair", there are two armchairs, not three.
         phrase.part = 1
         rest = [word for word in rest if word not in vocab.ARTICLES]
     if phrase.part:
@@ -85,7 +88,7 @@ def _narrow_to_part(phrase: Phrase, group: Phrase, is_topic: bool) -> None:
 
 
 def attach_nounless(state: Discourse, phrase: Phrase, preposition: str, following: Phrase | None) -> None:
-    """Act on a pronoun, or on words that describe an earlier noun, as in "a maze 9 by 9" and "four chairs each"."""
+    """Handle a pronoun, or words that describe an earlier noun, as in "a maze 9 by 9" and "four chairs each"."""
     if _attach_pronoun(state, phrase, preposition, following):
         return
     state.ignore_relation(preposition, phrase.text)
@@ -122,7 +125,7 @@ def attach_nounless(state: Discourse, phrase: Phrase, preposition: str, followin
 
 
 def _attach_pronoun(state: Discourse, phrase: Phrase, preposition: str, following: Phrase | None) -> bool:
-    """Make the link or the door that a preposition and a pronoun stand for, and say whether there is one."""
+    """Make the link or the door for a preposition and a pronoun, such as "on it". Return whether one was made."""
     last = state.last
     last_object = state.last_object
     relation = vocab.RELATIONS.get(preposition, "unknown")
@@ -173,7 +176,7 @@ def _is_seat(mention: Mention) -> bool:
 
 
 def _link_mutually(state: Discourse, last: Mention, preposition: str) -> bool:
-    """Act on "facing each other", which is about the last two objects or about the several in the last mention."""
+    """Handle "facing each other", which relates the objects of a plural mention, or else the last two mentions."""
     relation = vocab.RELATIONS[preposition]
     last.mutual = relation if last.count > 1 and relation in ("beside", "facing", "near") else None
     if last.mutual:
@@ -186,7 +189,7 @@ def _link_mutually(state: Discourse, last: Mention, preposition: str) -> bool:
 
 
 def _link_back(state: Discourse, pronoun: Phrase, last: Mention, preposition: str) -> bool:
-    """Act on "on it", "around them" or "at each" after some objects."""
+    """Link the `last` objects to the antecedent of "on it", "around them" or "at each". Return whether there is one."""
     relation = vocab.RELATIONS[preposition]
     ways = [mention for mention in state.mentions if mention.role == "place" and mention.name in vocab.WAYS]
     if ways and (relation == "along" or state.holder is ways[-1]):
@@ -198,7 +201,7 @@ def _link_back(state: Discourse, pronoun: Phrase, last: Mention, preposition: st
     subjects = state.conjuncts(last, with_small=relation == "on")
     unplaced = [each for each in state.clause if each.role == "object" and not (each.position or each.stated_link)]
     if pronoun.modifiers and target in state.sentence:
-        # "Four benches, a stool and a laptop at each" gives both to each.
+        # "Four benches, a stool and a laptop at each" puts a stool and a laptop at every bench.
         between = state.sentence[state.sentence.index(target) + 1 :]
         if len(between) <= 3 and all(mention in unplaced for mention in between):
             subjects += between
@@ -214,7 +217,7 @@ def _link_back(state: Discourse, pronoun: Phrase, last: Mention, preposition: st
 
 
 def _distribute(state: Discourse, last: Mention) -> None:
-    """Act on a closing "each", as in "two offices with a desk and a chair each", which is about the whole list."""
+    """Handle a trailing "each", which applies to the whole list, as in "two offices with a desk and a chair each"."""
     if last.stated_link:
         last.link = replace(last.stated_link, each=True)
     for mention in state.clause:
@@ -231,7 +234,7 @@ def _distribute(state: Discourse, last: Mention) -> None:
 
 
 def _find_described(state: Discourse, phrase: Phrase, following: Phrase | None) -> Mention:
-    """What some trailing modifiers are about. In "a flat with two bedrooms, 12 by 8 m", the size is the flat's."""
+    """The mention that trailing modifiers describe. In "a flat with two bedrooms, 12 by 8 m", it is the flat."""
     last = state.last
     places = [mention for role in ("setting", "room", "place") for mention in state.mentions if mention.role == role]
     outermost = places[0] if places else None

@@ -1,4 +1,4 @@
-"""The parser's state between two phrases, and what the joins between them do to it."""
+"""The parser's state between phrases, and how the joins (prepositions, conjunctions, punctuation) update it."""
 
 from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.parser.chunk import Phrase
@@ -17,14 +17,15 @@ class Discourse:
     """The context in which the next phrase is understood.
 
     Attributes:
-        mentions: All the mentions so far. `sentence` and `clause` have those of the current one.
-        holder: The room or place whose contents are being listed. With `holder_each`, each of them has those.
-        carrier: The object whose "with" is open, as in "a desk with a lamp". `carrier_each` is like `holder_each`.
+        mentions: All the mentions so far. `sentence` and `clause` hold those of the current sentence and clause.
+        holder: The room or place whose contents are being listed. With `holder_each`, amounts are per room.
+        carrier: The object whose contents are being listed, such as the desk in "a desk with a lamp". With
+            `carrier_each`, amounts are per object.
         fronted_link: A relation that came before its subject, as in "on the desk is a lamp".
         fronted_position: A position that came before its subject, as in "in the corner is a barrel".
         last_is_each: Whether the last phrase was "each" or "every" of something.
         last_is_denied: Whether the last phrase named something that is not wanted.
-        last_unknown: The text of the last phrase, if that named a thing which is not built.
+        last_unknown: The text of the last phrase, if it named an unknown object, which is not built.
     """
 
     def __init__(self, parsed: ParsedRequest, catalogue: Catalogue) -> None:
@@ -51,7 +52,7 @@ class Discourse:
 
     @property
     def last_object(self) -> Mention | None:
-        """The last mention in this sentence, if that is of objects."""
+        """The last mention in this sentence, if its role is "object"."""
         return self.last if self.last and self.last.role == "object" else None
 
     def add(self, mention: Mention) -> None:
@@ -63,31 +64,31 @@ class Discourse:
         return vocab.is_small(mention.name, self.catalogue)
 
     def last_plural(self, *roles: Role) -> Mention | None:
-        """What "each" or "them" stands for."""
+        """The latest plural mention with one of the `roles`, which is the antecedent of "each" or "them"."""
         for mention in reversed(self.mentions):
             if mention.role in roles and mention.count and (mention.is_plural or mention.count > 1):
                 return mention
         return None
 
     def ignore_relation(self, relation: str, target_text: str = "") -> None:
-        """Record that the last mention is not put in a relation."""
+        """Report a relation of the last mention as ignored."""
         subject = self.last.text if self.last else ""
         self.parsed.ignore(relation, about=f"{subject} {spaced(relation)} {target_text}".strip())
 
     def read_joins(self, phrase: Phrase) -> str:
-        """Act on the words before a phrase, and return the relation that they end in, or an empty string."""
+        """Update the state for the joins before a phrase. Return their final preposition, or an empty string."""
         joins = list(phrase.joins)
-        # In "a table and a rug in the middle", it is not the table that is in the middle.
+        # In "a table and a rug in the middle", if the rug is unknown, its position must not pass to the table.
         while self.last_unknown and joins and (joins[0] in vocab.POSITIONS or joins[0] in vocab.RELATIONS):
             self.parsed.ignore(joins.pop(0), about=self.last_unknown)
         self.last_unknown = ""
-        relation = ""
+        preposition = ""
         for index, word in enumerate(joins):
-            self.ignore_relation(relation)
-            relation = word if word in vocab.RELATIONS else ""
+            self.ignore_relation(preposition)
+            preposition = word if word in vocab.RELATIONS else ""
             self._read_join(word, joins[:index], joins[index + 1 :], phrase)
         self._last_followed_and = "and" in joins
-        return relation
+        return preposition
 
     def _read_join(self, word: str, before: list[str], after: list[str], phrase: Phrase) -> None:
         connective = vocab.CONNECTIVES.get(word)
@@ -123,14 +124,14 @@ class Discourse:
         each = "each" in before
         owner = (self.last_plural("room", "object") if each else None) or self.last
         if owner and owner.role == "setting" and self.mentions[1:] == [owner]:
-            # In "a canteen in a factory, with six tables", they are the canteen's.
+            # In "a canteen in a factory, with six tables", the tables are in the canteen.
             first = self.mentions[0]
             if first.role == "room" and not first.numbered:
                 owner = first
         is_second_verb = word in _HAVING_VERBS and ("and" in before or "but" in before)
         doors = self.parsed.doors
         if is_second_verb and doors and doors[-1][1] is owner:
-            # In "the laundry opens off the kitchen and has a sink", the laundry has.
+            # In "the laundry opens off the kitchen and has a sink", the sink is in the laundry.
             owner = doors[-1][0]
         elif is_second_verb and self.holder and not each:
             owner = self.holder
@@ -152,11 +153,11 @@ class Discourse:
         else:
             self.carrier = None
             self.holder = owner
-            # "The bedrooms have two beds" does not share two out among them.
+            # "The bedrooms have two beds" means two in each.
             self.holder_each = each or (owner.refers and owner.is_plural and owner.part != 1)
 
     def _end_clause(self) -> None:
-        """Act on ", and". It ends a list of three or more, and after one thing it goes back to the enclosing list."""
+        """Handle ", and". It ends the current list. After a single item, it also returns to the enclosing list."""
         if sum(not _is_target(mention, self.clause) for mention in self.clause) == 1:
             if self.carrier is None and self.holder_each and not (self.holder and self.holder.refers):
                 self.holder = None
@@ -182,7 +183,7 @@ class Discourse:
     def conjuncts(self, last: Mention, with_small: bool = False) -> list[Mention]:
         """The objects that share a relation with the last: both in "benches and lamps along the path".
 
-        `with_small` takes in small things too, as in "a cup and a book on the desk".
+        `with_small` also includes small objects, as in "a cup and a book on the desk".
         """
         found = [last]
         for earlier in reversed(self.sentence[:-1]):
@@ -195,7 +196,7 @@ class Discourse:
         return found
 
     def set_empty(self) -> None:
-        """Act on "nothing else": the current room or the setting gets no usual furniture."""
+        """Handle "nothing else": the current room or the setting gets no usual furniture."""
         places = (mention for mention in reversed(self.mentions) if mention.role in ("room", "setting"))
         place = self.holder or next(places, None)
         if place is not None:
@@ -211,13 +212,13 @@ class Discourse:
         return MentionLink("beside" if relation == "along" else relation, target, preposition, each)
 
     def link_between(self, pair: Mention, middle: Mention) -> MentionLink:
-        """The link of a pair to what is between them. Beds are beside their nightstand, and sofas around a table."""
+        """The link from a `pair` to the object between them: beds go beside a nightstand, and sofas around a table."""
         is_in_line = self.catalogue.designs[pair.name].against and "sofa" not in pair.name
         return MentionLink("beside" if is_in_line else "around", middle, "between")
 
 
 def _position_looks_back(before: list[str], after: list[str], phrase: Phrase) -> bool:
-    """Whether a position is about the noun before it, given the joins on each side of it and the next phrase."""
+    """Whether a position describes the previous noun rather than the next. `before` and `after` are the other joins."""
     if not {",", "and", "with"}.intersection(before) or not (phrase.word or phrase.modifiers):
         return True
     if after[:1] == [","]:

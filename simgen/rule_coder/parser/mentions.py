@@ -8,7 +8,7 @@ from simgen.rule_coder.parser.tokenize import Amount, Measurement
 Role = Literal["setting", "room", "object", "place", "knob"]
 
 REST = -1
-"""The `part` of "the others"."""
+"""The value of `Mention.part` for "the others"."""
 
 
 @dataclass(eq=False)
@@ -19,15 +19,15 @@ class Mention:
         name: The family, kind of room or place, asset category or parameter.
         word: The noun as it was written, and `stem` its singular.
         numbered: Whether the request gives a number.
-        refers: Whether it stands for what is there anyway, as "the bedroom" does.
-        within: The rooms or the place that the objects are in. With `each`, every one of those has the `amount`.
+        refers: Whether it is a definite reference to something that exists already, such as "the bedroom".
+        within: The rooms or the place that the objects are in. With `each`, the `amount` is per room.
         scale: A factor on the usual size.
         fill: How full it is, from 0 to 1.
         position: A value of `vocabulary.POSITIONS`, such as "corner".
         link: Its relation to another mention.
-        part: How many of an earlier mention it stands for, as in "two of them". For rooms, `share` says which.
+        part: For a partitive such as "two of them", its number. For rooms, `share` is the slice of the group it means.
         mutual: The relation of the objects to each other.
-        is_aside: Whether it is a denial after a comma, which may be about more than its room.
+        is_aside: Whether it is a negation after a comma (", no TV"), which may apply to the whole world.
         text: Its phrase in the request, such as "two red chairs".
     """
 
@@ -58,7 +58,7 @@ class Mention:
 
     @property
     def is_capped(self) -> bool:
-        """Whether one more, among the usual furniture, would go against the request."""
+        """Whether its amount has an upper limit, which the usual furniture must not exceed."""
         return self.amount.most is not None
 
     @property
@@ -86,7 +86,7 @@ class Mention:
 
     @property
     def stated_link(self) -> "MentionLink | None":
-        """Its link, unless that is only implied."""
+        """Its link, if the request states it with a preposition."""
         return self.link if self.link and self.link.words else None
 
 
@@ -96,8 +96,8 @@ class MentionLink:
 
     Attributes:
         words: The preposition. It is empty if the relation is only implied, as by "with".
-        is_reversed: Whether it was asked for the other way round.
-        is_to_some: Whether it is to only some of the target, as in "two desks, one with a lamp".
+        is_reversed: Whether the subject and the target are swapped relative to the request.
+        is_to_some: Whether it applies to only some of the target's objects, as in "two desks, one with a lamp".
     """
 
     relation: str
@@ -109,7 +109,7 @@ class MentionLink:
 
     @property
     def checked_relation(self) -> str:
-        """The relation to check a world for. Stools at a counter are not around it, since they are on one side."""
+        """The relation that the check tests. Stools at a counter are all on one side, so they are tested as "near"."""
         is_one_sided = self.words == "at" and self.target.name.endswith(("counter", "workbench", "desk"))
         if is_one_sided or (self.words == "between" and self.relation == "around"):
             return "near"
@@ -132,16 +132,16 @@ class Requirement:
 
 @dataclass
 class ParsedRequest:
-    """The mentions of a request by their role, and the record of what in it has no effect.
+    """A request's mentions, grouped by role, and a record of the words that had no effect.
 
     Attributes:
         whole: The setting, with the adjectives that describe all of the world. Its name may be empty.
-        doors: The pairs of rooms that a door joins.
+        doors: The pairs of rooms that are to be joined by a door.
         style: Arguments of `style()`.
         species: The tree in "a pine forest".
         is_complete: Whether the building has no rooms but those named.
-        ignored: The words that had no effect. `ignored_in` has them by the phrase that they are about.
-        stand_ins: For a phrase, what was built in its place.
+        ignored: The words that had no effect. `ignored_in` groups them by the phrase that they are about.
+        stand_ins: Maps a phrase to a description of the substitute that was built for it.
     """
 
     whole: Mention = field(default_factory=lambda: Mention("setting", ""))
@@ -160,7 +160,7 @@ class ParsedRequest:
 
     @property
     def size(self) -> tuple[float, float] | None:
-        """The width and depth of the whole in metres, if the request gives them. One side is that of a square."""
+        """The world's width and depth in metres, if the request gives them. A single length means a square."""
         sides = self.whole.measure.sides if self.whole.measure else ()
         if not sides:
             return None
@@ -168,7 +168,7 @@ class ParsedRequest:
 
     @property
     def area(self) -> float | None:
-        """The area of the whole in square metres, if the request gives it."""
+        """The world's area in square metres, if the request gives it."""
         return self.whole.measure.area if self.whole.measure else None
 
     @property
@@ -190,7 +190,7 @@ class ParsedRequest:
                 in_phrase.append(word)
 
     def ignore_count(self, mention: Mention) -> None:
-        """Record that a mention is built, but not that many times."""
+        """Record that a mention is built, but not in the requested number."""
         self.ignore(f"the number of {mention.word}", about=mention.text)
 
     def drop(self, mention: Mention) -> None:

@@ -1,4 +1,4 @@
-"""Normalization: replacing the many ways to say a thing with the one that the later stages know.
+"""Normalization: rewriting paraphrases into the one plain form that the later stages parse.
 
 The rules are data, in `assets/words/grammar.yaml`. This module compiles their notation and applies them.
 """
@@ -37,7 +37,7 @@ _BUILT_IN_CLASSES = {
 }
 _NOTATION = re.compile(r"<\w+>|\{\w+\}|\w+|.")
 _BRACKETS = {"(": ")", "[": "]"}
-# A space in a rule is a word boundary, and takes the text's space if an omitted word has not taken it already.
+# A space in a rule matches a word boundary and an optional space, since optional words may be absent.
 _BOUNDARY = r"(?:(?<!\w)|(?!\w)) ?"
 _PHRASE_START = re.compile(r"\d[\d.]*\w*|\w+|[^\w\s]")
 
@@ -54,7 +54,7 @@ _PUNCTUATION = (
     # Dashes.
     (r"(?<=\d)\u2013(?=\d)", "-"),
     (r"\u2014|\u2013| --? ", ", "),
-    # Brackets round a size or a count are dropped, and any others hold contents.
+    # Parentheses around a size or a count are dropped. Any others list contents, and become "with".
     (r"\(((?:about |approx\.? )?[\d.]+[^(),]{0,14}(?:m|2|\u00b2|ft|metres|meters)|x? ?\d+|each)\)", r" \1 "),
     (r"\(([^()]*)\)", r" with \1 ;"),
     # "4x crates" and "crates x4".
@@ -65,7 +65,7 @@ _PUNCTUATION = (
 
 
 class WordLog(Protocol):
-    """A record of the words that have no effect, such as a `ParsedRequest`."""
+    """A recorder of ignored words. `ParsedRequest` implements it."""
 
     def ignore(self, *words: str, about: str = "") -> None: ...
 
@@ -98,22 +98,22 @@ def rewrite(text: str, pass_name: PassName, log: WordLog | None = None) -> str:
     """The text after one pass of the grammar, which replaces the longest phrase that starts at each word."""
     text = " ".join(text.split())
     pieces = []
-    done = 0
+    consumed = 0
     for word in _PHRASE_START.finditer(text):
-        if word.start() < done:
+        if word.start() < consumed:
             continue
         matches = [(found, rule) for rule in _rules(pass_name) if (found := rule.pattern.match(text, word.start()))]
         if not matches:
             continue
         found, rule = max(matches, key=lambda match: len(match[0][0].rstrip()))
-        pieces += [text[done : found.start()], " ", _plain_form(rule, found, log)]
-        done = found.start() + len(found[0].rstrip())
-    pieces.append(text[done:])
+        pieces += [text[consumed : found.start()], " ", _plain_form(rule, found, log)]
+        consumed = found.start() + len(found[0].rstrip())
+    pieces.append(text[consumed:])
     return " ".join("".join(pieces).split()).replace(" ,", ",")
 
 
 def _plain_form(rule: _Rule, found: re.Match[str], log: WordLog | None) -> str:
-    """What replaces a match. The words of every slot that it does not use are logged, so no rule can lose one."""
+    """The replacement for a match. Captured words that it does not use are logged, so no rule drops one silently."""
     if rule.plain_form == "=":
         return found[0].rstrip()
     slots = {name: words.strip() for name, words in found.groupdict(default="").items()}
@@ -125,7 +125,7 @@ def _plain_form(rule: _Rule, found: re.Match[str], log: WordLog | None) -> str:
 
 
 def _quote(found: re.Match[str]) -> str:
-    """The matched words, and the noun after them if they lead up to it, as "a stack of" does."""
+    """The matched words, for a message. A match that ends in "of", such as "a stack of", includes the next noun."""
     words = found[0].split()
     if words[-1] == "of":
         following = found.string[found.end() :].split()

@@ -17,13 +17,13 @@ from simgen.scene.assets.tables import RoomKind
 def chunk_request(
     request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind], parsed: ParsedRequest
 ) -> list[Phrase]:
-    """The noun phrases of a request. Its style, and the words that are lost on the way, go to `parsed`."""
+    """The noun phrases of a request. Style words and ignored words are recorded in `parsed`."""
     tokens = tokenize(normalize_request(request, parsed), parsed)
     return Chunker(catalogue, room_kinds, parsed).chunk(tokens)
 
 
 def parse_request(request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]) -> ParsedRequest:
-    """What a request asks for, in terms of the given assets and kinds of room."""
+    """Parse a request, with the catalogue's assets and the `room_kinds` as its known nouns."""
     parsed = ParsedRequest()
     phrases = chunk_request(request, catalogue, room_kinds, parsed)
     report_skipped_verbs(phrases, parsed, catalogue)
@@ -53,7 +53,7 @@ def _connectives(phrase: Phrase) -> list[str]:
 
 
 def _is_denied(state: Discourse, phrase: Phrase) -> bool:
-    """Whether a phrase comes after "without", or carries on a list of things that are not wanted."""
+    """Whether a phrase is negated: it follows "without", or continues a list of unwanted things."""
     connectives = _connectives(phrase)
     if "without" in connectives:
         return True
@@ -67,7 +67,7 @@ def _read_nounless(state: Discourse, phrase: Phrase, preposition: str, following
     ignored = state.parsed.ignored_in.get(phrase.text, [])
     state.last_unknown = phrase.text if _names_unknown_object(phrase, ignored) else ""
     if following and "object" in following.senses and not vocab.EACH.isdisjoint(ignored):
-        # In "two desks, each accompanied by a chair", the chairs are not counted for each.
+        # In "two desks, each accompanied by a chair", "each" is lost, so the number of chairs is wrong.
         state.parsed.ignore(f"the number of {following.word}", about=following.text)
     state.last_is_denied = "no" in phrase.modifiers or (bool(phrase.modifiers) and _is_denied(state, phrase))
 
@@ -129,7 +129,7 @@ def _is_fronted(state: Discourse, phrase: Phrase, mention: Mention, relation: st
 
 
 def _enter_holder(state: Discourse, mention: Mention, connectives: list[str]) -> None:
-    """Put objects in the room or the place whose contents are being listed, and in any position that came first."""
+    """Put objects in the room or place whose contents are being listed, and apply any fronted position."""
     holder = state.holder
     first_setting = next((other for other in state.mentions if other.role == "setting"), None)
     if holder and holder is not first_setting:
@@ -145,11 +145,11 @@ def _enter_holder(state: Discourse, mention: Mention, connectives: list[str]) ->
 
 
 def _attach_object(state: Discourse, mention: Mention, phrase: Phrase, preposition: str) -> None:
-    """Link objects to those before them, or to a carrier or a fronted relation."""
+    """Link objects to the previous objects, to the open carrier, or to the target of a fronted relation."""
     last = state.last
     connectives = _connectives(phrase)
-    is_on_way = last is not None and last.role == "place" and last.name in vocab.WAYS
-    if last and is_on_way and vocab.RELATIONS.get(preposition) == "surrounded":
+    follows_path_or_road = last is not None and last.role == "place" and last.name in vocab.WAYS
+    if last and follows_path_or_road and vocab.RELATIONS.get(preposition) == "surrounded":
         # "A path lined with bushes".
         mention.link = state.fronted_link = MentionLink("along", last, preposition)
     elif state.last_object and preposition:
@@ -170,7 +170,7 @@ def _attach_object(state: Discourse, mention: Mention, phrase: Phrase, prepositi
 
 
 def _relate_objects(state: Discourse, last: Mention, preposition: str, target: Mention, each: bool) -> None:
-    """Act on "LAST preposition TARGET". Some prepositions are built the other way round."""
+    """Link the two sides of "`last` `preposition` `target`". Some prepositions, such as "under", reverse the link."""
     relation = vocab.RELATIONS[preposition]
     subjects = state.conjuncts(last, with_small=relation == "on")
     if relation not in ("on", "surrounded"):
@@ -197,7 +197,7 @@ def _relate_objects(state: Discourse, last: Mention, preposition: str, target: M
 
 
 def _find_support(state: Discourse, subject: Mention, target: Mention) -> Mention:
-    """What stands by the `target`. In "a desk with a lamp on it, next to the bed", it is the desk and not the lamp."""
+    """The real subject of a relation. In "a desk with a lamp on it, next to the bed", it is the desk, not the lamp."""
     link = subject.link
     if link is None or link.target.role != "object" or link.target.link or link.target.name == target.name:
         return subject
@@ -206,7 +206,7 @@ def _find_support(state: Discourse, subject: Mention, target: Mention) -> Mentio
 
 
 def _takes_fronted_link(state: Discourse, mention: Mention, connectives: list[str]) -> bool:
-    """Whether objects are the first after a fronted relation, or more of the kind, as in "on it a cup and a book"."""
+    """Whether objects are a subject of the open fronted relation, as both are in "on it a cup and a book"."""
     link = state.fronted_link
     if link is None:
         return False
@@ -216,7 +216,7 @@ def _takes_fronted_link(state: Discourse, mention: Mention, connectives: list[st
 
 
 def _locate_objects(state: Discourse, space: Mention, preposition: str, each: bool) -> None:
-    """Act on a room or a place after objects. "A table and chairs in the kitchen" puts both there."""
+    """Put the preceding objects in a room or a place. "A table and chairs in the kitchen" puts both there."""
     last = state.sentence[-1]
     relation = vocab.RELATIONS.get(preposition)
     is_way = space.name in vocab.WAYS or space.stem == "street"
@@ -253,7 +253,7 @@ def _find_door_subject(state: Discourse) -> Mention | None:
     """The room that opens into another. In "a kitchen with a table, opening into", it is not the last noun."""
     if state.last_object and state.holder:
         return state.holder
-    # At the start of a sentence, it is the place that the last one was about.
+    # At the start of a sentence, use the place that was mentioned last.
     candidates = state.sentence or [mention.within or mention for mention in state.mentions]
     return next((mention for mention in reversed(candidates) if mention.role in ("room", "setting")), None)
 
@@ -275,7 +275,7 @@ def _add_door(state: Discourse, room: Mention, other: Mention) -> None:
 def _attach_space(
     state: Discourse, mention: Mention, phrase: Phrase, preposition: str, following: Phrase | None
 ) -> None:
-    """Act on a setting, room, place or knob that is not related to the noun before it."""
+    """Handle a setting, room, place or knob that has no relation to the previous noun."""
     connectives = _connectives(phrase)
     opens_clause = preposition in ("on", "at") and (state.last is None or bool(connectives))
     if not opens_clause:

@@ -11,7 +11,7 @@ from simgen.scene.assets.tables import RoomKind
 
 _MAIN_ROOM_OF_VENUE = {"restaurant": "dining_room", "cafe": "dining_room", "library": "reading_room"}
 _BUSINESSES = ("cafe", "restaurant", "library", "gallery", "gym")
-"""The size of one of these takes in its other rooms."""
+"""The size given for one of these covers the whole building, including its other rooms."""
 _ALSO_CALLED = {"break_room": "kitchen", "open_office": "office", "study": "office", "restroom": "bathroom"}
 
 
@@ -34,7 +34,7 @@ def resolve_mentions(parsed: ParsedRequest, mentions: list[Mention], room_kinds:
 
 
 def _sort_by_role(parsed: ParsedRequest, mentions: list[Mention]) -> None:
-    """A world has one setting, so any other is dropped with its contents."""
+    """Add each mention to the list for its role. A second setting is dropped, with its contents."""
     whole = parsed.whole
     lists = {"room": parsed.rooms, "object": parsed.objects, "place": parsed.places, "knob": parsed.knobs}
     for mention in mentions:
@@ -50,7 +50,7 @@ def _sort_by_role(parsed: ParsedRequest, mentions: list[Mention]) -> None:
 
 
 def _merge(mention: Mention, into: Mention) -> None:
-    """Say of the kitchen that was named before whatever is said of "the kitchen"."""
+    """Copy the attributes of a definite reference, such as "the kitchen", into its antecedent."""
     into.scale *= mention.scale
     if mention.fill is not None:
         into.fill = mention.fill
@@ -63,7 +63,7 @@ def _merge(mention: Mention, into: Mention) -> None:
 
 
 def _resolve_main_room(parsed: ParsedRequest) -> None:
-    """In a factory, "the hall" is its main room, and so is "the factory" if a door leads into it."""
+    """Map "the hall" of a factory or the like to its main room. Do the same for a door into "the factory"."""
     main_kind = vocab.MAIN_ROOMS.get(parsed.whole.name, "")
     if main_kind and not any(room.name == "hall" and not room.refers for room in parsed.rooms):
         for room in parsed.rooms:
@@ -102,7 +102,7 @@ def _resolve_definite_rooms(parsed: ParsedRequest) -> None:
             mention.name = same[0].name
             antecedent = same[0]
         elif mention.name == "room" and (whole.name or others):
-            # In "every room" and "the corner of the room", the rooms are those that there are anyway.
+            # In "every room" and "the corner of the room", no new room is meant.
             antecedent = others[0] if len(others) == 1 and not whole.name else whole
         else:
             continue
@@ -129,7 +129,7 @@ def _move_sizes_to_whole(parsed: ParsedRequest) -> None:
 
 
 def _resolve_doors(parsed: ParsedRequest) -> None:
-    """In "all the rooms open off the hall", they are the rooms that have been named."""
+    """Expand "all the rooms open off the hall" into one door for each named room."""
     doors = []
     for first, second in parsed.doors:
         rooms = [first]
@@ -148,7 +148,7 @@ def _count_rooms_once(parsed: ParsedRequest) -> None:
         return
     is_divided = any(room.name in (total.name, _MAIN_ROOM_OF_VENUE.get(total.name)) for room in named)
     if is_divided and (total.name in _MAIN_ROOM_OF_VENUE or total.stem.startswith(("data", "museum"))):
-        # A restaurant with a dining room is no room itself.
+        # A restaurant that has a dining room is the building, not another room.
         parsed.rooms = named
     listed = sum(room.count for room in named)
     if total.name == "room" and total.numbered and 1 < listed <= total.count:
@@ -164,7 +164,7 @@ def _usual_entries(kind: RoomKind | None) -> list[tuple[str, ...]]:
 
 
 def _widen_denials(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> None:
-    """Apply "no TV" to the whole world if it comes after a comma, or after a room that would have none anyway."""
+    """Apply "no TV" to the whole world if it follows a comma, or a room that usually has no TV anyway."""
     for mention in parsed.objects:
         room = mention.within
         if mention.count or room is None or room.role != "room" or room.share is not None:
@@ -178,7 +178,7 @@ def _widen_denials(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> No
 
 
 def _choose_local_name(mention: Mention, parsed: ParsedRequest) -> None:
-    """Choose the asset that a word means where it stands: a sink in a kitchen is a `kitchen_sink`."""
+    """Choose the asset that a noun means in its room or setting: a sink in a kitchen is a `kitchen_sink`."""
     if mention.within and mention.within.role in ("setting", "knob"):
         if mention.within.role == "knob":
             parsed.ignore(f"in {mention.within.word}", about=mention.text)
@@ -200,7 +200,7 @@ def _choose_local_name(mention: Mention, parsed: ParsedRequest) -> None:
 
 
 def _drop_doubled_stand_ins(parsed: ParsedRequest) -> None:
-    """In "a TV on a TV stand", the stand would be a second TV under the first."""
+    """Drop a support whose stand-in is the object on it. "A TV on a TV stand" would otherwise stack two TVs."""
     for mention in list(parsed.objects):
         support = mention.target if mention.link and mention.link.relation == "on" else None
         if support in parsed.objects and vocab.STAND_INS.get(support.stem) == support.name == mention.name:
@@ -226,7 +226,7 @@ def _resolve_definite_objects(parsed: ParsedRequest, room_kinds: dict[str, RoomK
 
 
 def _find_same_objects(mention: Mention, objects: list[Mention]) -> Mention | None:
-    """The other mention that "the table" means: one of that name, else a kind of it, else one with a like name."""
+    """The antecedent of "the table": a mention of the same category, else of a subcategory, else of a similar name."""
     others = [
         other
         for other in objects
@@ -250,7 +250,7 @@ def _usual_table(rooms: list[Mention], room_kinds: dict[str, RoomKind]) -> str:
 
 
 def _split_group(part: Mention, group: Mention, parsed: ParsedRequest) -> bool:
-    """Make "two of them by the wall" a mention of its own. False if nothing sets the `part` apart from its `group`."""
+    """Split a `part`, such as "two of them by the wall", off its `group`. Return False if it has no own placement."""
     if not group.numbered and part.part > group.count:
         group.amount = exactly(part.part)
         group.numbered = True
@@ -282,7 +282,7 @@ def _redirect_links(old: Mention, new: Mention, parsed: ParsedRequest) -> None:
 
 
 def _resolve_links(parsed: ParsedRequest) -> None:
-    """Drop the links to objects that are not built, and put each other target in the room of its subject."""
+    """Drop links to objects that are not built. Put each target that has no room in the room of its subject."""
     has_only_rooms = bool(parsed.rooms) and not parsed.whole.name
     for mention in parsed.objects:
         if mention.stated_link and mention.count and not mention.numbered and not has_only_rooms:
@@ -299,7 +299,7 @@ def _resolve_links(parsed: ParsedRequest) -> None:
 
 
 def _distribute_over_owners(parsed: ParsedRequest) -> None:
-    """Give one to each in "desks with monitors" and in "three desks with a monitor"."""
+    """Make the amount per owner in "desks with monitors" and "three desks with a monitor", as if "each" were said."""
     for mention in parsed.objects:
         link = mention.link
         owner = link.target if link else mention.within

@@ -1,4 +1,4 @@
-"""Word senses: which of its meanings each noun has, and the mention that its phrase then makes."""
+"""Word sense disambiguation: choosing one meaning for each noun, and making a `Mention` of its phrase."""
 
 from simgen.rule_coder import vocabulary as vocab
 from simgen.rule_coder.parser.chunk import INTERIORS, Phrase
@@ -12,14 +12,14 @@ _MANY = Amount(8, 5, None)
 
 
 def choose_senses(phrases: list[Phrase]) -> Phrase | None:
-    """Leave each noun one sense, and return the phrase that names the setting."""
+    """Reduce each noun's `senses` to one, and return the phrase that names the setting."""
     nouns = [phrase for phrase in phrases if phrase.senses]
     if not nouns:
         return None
     _disambiguate_buildings(nouns)
     has_rooms = any("room" in phrase.senses and "knob" not in phrase.senses for phrase in nouns)
-    whole = _find_setting(nouns, has_rooms)
-    setting = whole.senses["setting"] if whole else ""
+    setting_phrase = _find_setting(nouns, has_rooms)
+    setting = setting_phrase.senses["setting"] if setting_phrase else ""
     for index, phrase in enumerate(nouns):
         if phrase.stem in ("toilet", "wc", "loo") and _is_restroom(nouns, index):
             phrase.senses = {"room": "restroom"}
@@ -31,13 +31,13 @@ def choose_senses(phrases: list[Phrase]) -> Phrase | None:
             phrase.senses["setting"] = setting
         is_same_setting = is_definite and phrase.senses.get("setting") == setting and "place" not in phrase.senses
         order = _ROLE_ORDER
-        if phrase is whole or is_same_setting:
+        if phrase is setting_phrase or is_same_setting:
             order = ("setting", *order)
         elif setting == "maze":
             order = ("knob", *order)
         role = next(role for role in order if role in phrase.senses)
         phrase.senses = {role: phrase.senses[role]}
-    return whole
+    return setting_phrase
 
 
 def _disambiguate_buildings(nouns: list[Phrase]) -> None:
@@ -45,17 +45,17 @@ def _disambiguate_buildings(nouns: list[Phrase]) -> None:
     if len(nouns) > 1 and first.word == "building" and any("room" in phrase.senses for phrase in nouns):
         first.senses = {"setting": "building"}
     if len(nouns) > 1 and nouns[1].joins == ["with"] and first.is_only_object and not first.is_plural:
-        # "A shed with a workbench" is seen from within.
+        # "A shed with a workbench" asks for the shed's interior.
         first.senses = dict(INTERIORS.get(first.category, first.senses))
     studios = [phrase for phrase in nouns if phrase.stem == "studio"]
     if any(phrase.is_plural or vocab.STUDIO_TRADES.intersection(phrase.modifiers) for phrase in studios):
-        # These are places of work, and no homes.
+        # These studios are workrooms, not flats.
         for phrase in studios:
             phrase.senses = {"room": "studio"}
 
 
 def _find_setting(nouns: list[Phrase], has_rooms: bool) -> Phrase | None:
-    """The first noun that can be the setting, except that open ground gives way to rooms and a garden to its house."""
+    """The first noun that can be the setting. Only indoor settings count if rooms or a later home are named."""
     options = [noun for noun in nouns if "setting" in noun.senses and not (noun.is_plural and "object" in noun.senses)]
     has_home = any(noun.senses["setting"] in vocab.HOMES and "a" not in noun.modifiers for noun in options[1:])
     if has_rooms or has_home:
@@ -73,14 +73,14 @@ def _find_setting(nouns: list[Phrase], has_rooms: bool) -> Phrase | None:
 
 
 def _is_office_building(nouns: list[Phrase]) -> bool:
-    """Whether a first "office" is a building, as it is alone or in "an office with a kitchen", and not one room."""
+    """Whether a leading "office" means a building ("an office", "an office with a kitchen") rather than a room."""
     if len(nouns) > 1:
         return "room" in nouns[1].senses and nouns[1].joins in (["with"], ["without"])
     return not any(word in ("small", "tiny", "private", "one") or parse_measure(word) for word in nouns[0].modifiers)
 
 
 def _is_restroom(nouns: list[Phrase], index: int) -> bool:
-    """Whether a toilet is a room, as it is in a list of rooms or where no room is named that it could stand in."""
+    """Whether "toilet" means a room, as it does in a list of rooms, rather than a fixture in a bathroom."""
     toilet = nouns[index]
     earlier = nouns[:index]
     joins_after = nouns[index + 1].joins if index + 1 < len(nouns) else []
@@ -122,7 +122,7 @@ def make_mention(phrase: Phrase, parsed: ParsedRequest) -> Mention:
 
 
 def _take_rows(mention: Mention, modifiers: list[str], parsed: ParsedRequest) -> tuple[int, list[str]]:
-    """The number of rows in "two rows of six chairs", and the modifiers after "rows of"."""
+    """Parse "two rows of six chairs". Return the number of rows, and the modifiers after "rows of"."""
     if "rows_of" not in modifiers:
         return 1, modifiers
     index = modifiers.index("rows_of")
@@ -139,7 +139,7 @@ def _take_rows(mention: Mention, modifiers: list[str], parsed: ParsedRequest) ->
 
 
 def apply_modifiers(mention: Mention, words: list[str], parsed: ParsedRequest, text: str) -> None:
-    """Apply adjectives and measurements to a mention. Any others are ignored, as part of the phrase `text`."""
+    """Apply adjectives and measurements to a mention. Other words are reported as ignored in the phrase `text`."""
     role = mention.role
     for word in words:
         measure = parse_measure(word)
@@ -162,7 +162,7 @@ def apply_modifiers(mention: Mention, words: list[str], parsed: ParsedRequest, t
 
 
 def _takes_fill(mention: Mention, word: str) -> bool:
-    """Whether a word such as "dense" can describe a mention. "Dense trees" is understood, and "an empty crate" not."""
+    """Whether a fill adjective applies to a mention. It does in "dense trees", but not in "an empty crate"."""
     if mention.role == "knob":
         return True
     if word in vocab.KNOB_ONLY:

@@ -16,7 +16,7 @@ from simgen.rule_coder.parser.normalize import (
 
 _COUNTS = NUMBER_WORDS | {"another": 1, "single": 1, "lone": 1, "pair": 2, "trio": 3, "couple": 2, "both": 2, "no": 0}
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
-# How many are made, and the least that would still do.
+# For each vague quantifier, the number to build and the minimum that satisfies the request.
 _VAGUE = {"few": (3, 2), "some": (3, 2), "handful": (4, 3), "several": (4, 3), "many": (8, 5), "dozens": (30, 20)}
 _CONTINUED = (*TENS, "hundred", "thousand")
 """Number words to which the next one is added, as in "twenty five"."""
@@ -33,13 +33,13 @@ _SHORT_ROOM = re.compile(
 )
 _SPELT_SIDE = re.compile(rf"\b{SPELT_NUMBER}(?=[\s-]+(?:(?:square[\s-]+)?{UNIT}2?\b|by {NUMBER}|[ap]m\b))")
 _SPELT_SECOND_SIDE = re.compile(rf"(?:(?<=\d by )|(?<=metres by )|(?<=meters by )){SPELT_NUMBER}")
-# The number in "two-seater" counts no sofas. That in "two-bedroom" or "two-metre" does count rooms or metres.
+# The number in "two-seater" is not a count, whereas those in "two-bedroom" and "two-metre" are.
 _COUNTED = rf"{NUMBER}|{UNIT}2?|{'|'.join(_MULTIPLES)}|by|x|to|or|sq|square|[ap]m|[a-z]*rooms?|offices?"
 _NUMBER_COMPOUND = re.compile(rf"(?<![\d.])\b{NUMBER}-(?!(?:{_COUNTED})\b)[a-z]+")
 _NUMBER_FORMATS = (
     (r"(?<=\d),(?=\d{3}\b)", ""),
     (r"\b(\d+)-(\d+)\b", r"\1 to \2"),
-    # Areas end in 2.
+    # Units of area get the suffix 2, as in m2.
     ("\u00b2|\\^2", "2"),
     (rf"(?:\b|(?<=\d))(?:square|sq\.?)[\s-]*({UNIT})\b", r"\g<1>2"),
     (rf"\b({UNIT}) squared\b", r"\g<1>2"),
@@ -62,7 +62,7 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Amount:
-    """A number of things to make, and the range that would answer the request. `most` is None for no limit."""
+    """The `count` of things to build, and the range that satisfies the request. `most` is None for no limit."""
 
     count: int
     least: int
@@ -103,7 +103,7 @@ def _to_digits(found: re.Match[str]) -> str:
 
 
 def parse_measure(word: str) -> Measurement | None:
-    """The measurement in a token, if any. Sides with no unit take that of the last side, or are in metres."""
+    """The measurement in a token, if any. A side with no unit uses the last side's unit, or else metres."""
     sides = []
     for side in re.sub("(tall|high|long|wide)$", "", word).split("x"):
         found = re.fullmatch(rf"(?P<value>\d{{1,9}}(?:\.\d+)?)(?P<unit>{UNIT})?(?P<squared>2)?", side)
@@ -149,7 +149,7 @@ def parse_number(word: str) -> float | None:
 
 
 def parse_amount(words: list[str], plural: bool = True) -> tuple[Amount | None, list[str]]:
-    """The count among the words before a noun, if any, and the words that had no part in it."""
+    """The amount given by a noun's modifiers, if any, and the remaining modifiers."""
     count = None
     range_start = None
     vague = None
@@ -190,8 +190,8 @@ def _qualified_amount(count: int, range_start: int | None, words: list[str]) -> 
         return Amount(count, count, None)
     if "at_most" in words or "fewer_than" in words:
         return Amount(count, 0, count)
-    least, most = sorted((count if range_start is None else range_start, count))
-    return Amount((least + most + 1) // 2, least, most)
+    low, high = sorted((count if range_start is None else range_start, count))
+    return Amount((low + high + 1) // 2, low, high)
 
 
 def _other_numbers(words: list[str]) -> set[int]:

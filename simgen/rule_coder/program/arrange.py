@@ -1,4 +1,4 @@
-"""Sharing a request's objects out among the spaces as `place` calls, each with what it stands by."""
+"""Distributing a request's objects among the spaces as `place` calls, each with its anchor if it has one."""
 
 import math
 from collections import Counter
@@ -26,13 +26,13 @@ from simgen.scene.assets.catalogue import Catalogue
 from simgen.scene.assets.tables import FurnitureRule
 
 _MAIN_ROOMS = (*vocab.VENUES.values(), "warehouse_floor", "shop_floor", "workshop", "garage")
-"""A first room of these kinds takes what the request gives no room to."""
+"""If the first room is of one of these kinds, it takes the objects for which the request names no room."""
 _FIXTURES = ("toilet", "sink", "shower", "bathtub", "stove")
 _NOT_FOR_STORAGE = ("bathroom", "restroom", "hall", None)
 
 
 class ObjectArranger:
-    """The step that fills the `calls` of some spaces. What cannot be done as asked is taken out of the request."""
+    """The step that fills the `calls` of some spaces. It removes unsupported details from the parsed request."""
 
     def __init__(self, parsed: ParsedRequest, spaces: list[SpacePlan], catalogue: Catalogue) -> None:
         self._parsed = parsed
@@ -53,7 +53,7 @@ class ObjectArranger:
                 widen_anchor(call, space, self._catalogue)
 
     def _placing_order(self, mention: Mention) -> int:
-        """A sort key that puts first the things that others usually stand by."""
+        """A sort key: likely anchors first, then objects that usually have an anchor, then seats and small objects."""
         if mention.name in vocab.SEATS or self._is_small(mention.name):
             return 2
         entries = (space.entry(mention.name) for space in self._spaces)
@@ -86,7 +86,7 @@ class ObjectArranger:
         return mention.link is not None and mention.link.relation in ("on", "with") and self._is_small(mention.name)
 
     def _place_at_target(self, mention: Mention, link: MentionLink, scope: list[SpacePlan]) -> bool:
-        """Share objects out among those of their link's target. False if the relation cannot be built."""
+        """Distribute a mention's objects among its target's objects. Return False if the relation cannot be built."""
         self._place(link.target)
         anchors = [call for space in scope for call in space.calls if call.mention is link.target]
         if not anchors:
@@ -101,12 +101,12 @@ class ObjectArranger:
         elif mention.each:
             count *= len(scope)
         options = relation_options(mention, link, relation, space, self._catalogue)
-        if left := self._deal(PlaceCall(mention.name, count, options, mention, relation), anchors):
-            self._append(space, PlaceCall(mention.name, left, mention=mention))
+        if unplaced := self._deal(PlaceCall(mention.name, count, options, mention, relation), anchors):
+            self._append(space, PlaceCall(mention.name, unplaced, mention=mention))
         return True
 
     def _place_in_spaces(self, mention: Mention, scope: list[SpacePlan]) -> None:
-        """Give each suitable space one object in turn. Rooms that have such things in rows take the rest."""
+        """Distribute objects round-robin over the suitable spaces. Any that has them in rows takes the surplus."""
         spaces = scope if mention.each else self._suitable_spaces(mention.name, scope)
         is_target_of_each = any(link.each for _, link in self._parsed.links_to(mention))
         count = mention.count
@@ -116,12 +116,12 @@ class ObjectArranger:
         if mention.each:
             with_rows = []
         others = [space for space in spaces if space not in with_rows]
-        turns = chain(with_rows, others, cycle(with_rows or spaces))
-        for space, number in Counter(islice(turns, count)).items():
+        round_robin = chain(with_rows, others, cycle(with_rows or spaces))
+        for space, number in Counter(islice(round_robin, count)).items():
             self._add(space, mention.name, number, mention)
 
     def _suitable_spaces(self, asset: str, spaces: list[SpacePlan]) -> list[SpacePlan]:
-        """The spaces in which some objects belong, by the first of several tests that any space passes."""
+        """The spaces in which an asset belongs: the first non-empty list of candidates, in order of preference."""
         hosts = [space for space in spaces if asset in space.usual.hosts]
         # The kind that lists an object first is its most natural host.
         host = min(hosts, key=lambda space: space.usual.hosts.index(asset), default=None)
@@ -139,7 +139,7 @@ class ObjectArranger:
         return next(filter(None, candidates), spaces)
 
     def _add(self, space: SpacePlan, asset: str, count: int, mention: Mention | None) -> None:
-        """Add objects to a space. Where the request does not say how they stand, they stand as is usual there."""
+        """Add objects to a space. If the request gives no placement, they get the usual one for that room."""
         is_free = mention is None or not (
             mention.position or mention.link or mention.mutual or mention.within in self._parsed.places
         )
@@ -151,7 +151,7 @@ class ObjectArranger:
             self._append(space, PlaceCall(asset, count, mention=mention))
 
     def _deal_to_usual_anchors(self, space: SpacePlan, asset: str, count: int, mention: Mention | None) -> int:
-        """Put seats round tables, and other objects by their usual neighbour. Return how many are left."""
+        """Put seats around tables, and other objects by their usual neighbour. Return the number left unplaced."""
         if asset in vocab.SEATS and (tables := space.calls_for(*vocab.TABLES)):
             return self._deal(PlaceCall(asset, count, {}, mention, "around"), tables, _seats_at)
         entry = space.entry(asset)
@@ -176,7 +176,7 @@ class ObjectArranger:
         return bool(entry.facing and entry.against and is_faced) or (crowd > 1 and not self._is_small(asset))
 
     def _deal_to_tops(self, space: SpacePlan, asset: str, count: int, mention: Mention | None) -> int:
-        """Put small things on the furniture, up to four on a piece. Return how many are left."""
+        """Put small objects on the furniture, up to four on each piece. Return the number left unplaced."""
 
         def area(name: str) -> float:
             return math.prod(self._catalogue.designs[name].size()[:2])
@@ -203,28 +203,28 @@ class ObjectArranger:
     def _deal(
         self, call: PlaceCall, anchors: list[PlaceCall], capacity: Callable[[PlaceCall], float] = lambda _: math.inf
     ) -> int:
-        """Give a call's objects to the anchors' objects in turn, while any has room. Return how many are left.
+        """Distribute a call's objects round-robin over the anchors' objects, up to each one's `capacity`.
 
-        A pattern takes one for each of its copies, or none.
+        An anchor that is a pattern takes one object for each of its copies, or none. Return the number left unplaced.
         """
         receivers = [(anchor, index) for anchor in anchors for index in range(1 if anchor.is_pattern else anchor.total)]
         dealt: Counter[tuple[PlaceCall, int]] = Counter()
-        left = call.count
-        left_before = None
-        while left != left_before:
-            left_before = left
+        remaining = call.count
+        remaining_before = None
+        while remaining != remaining_before:
+            remaining_before = remaining
             for anchor, index in receivers:
                 cost = anchor.total if anchor.is_pattern else 1
-                if cost <= left and dealt[anchor, index] < capacity(anchor):
+                if cost <= remaining and dealt[anchor, index] < capacity(anchor):
                     dealt[anchor, index] += 1
-                    left -= cost
-        # Neighbours that got the same number share one call.
+                    remaining -= cost
+        # Consecutive receivers with the same count share one call.
         for (anchor, count), same in groupby(dealt, key=lambda receiver: (receiver[0], dealt[receiver])):
             indices = [index for _, index in same]
             span = range(anchor.total) if anchor.is_pattern else range(indices[0], indices[-1] + 1)
             share = replace(call, count=count, options=dict(call.options), anchor=anchor, span=span)
             self._append(self._space_of[anchor], share)
-        return left
+        return remaining
 
     def _append(self, space: SpacePlan, call: PlaceCall) -> None:
         """Complete a call's options, and add it to a space."""
@@ -239,7 +239,7 @@ class ObjectArranger:
             self._space_of[each] = space
 
     def _add_chairs(self, space: SpacePlan) -> None:
-        """Give chairs to a table that was asked for, if the room is furnished and nothing else brings them."""
+        """Add chairs to each requested table, if the room is furnished and no other call or rule supplies seats."""
         if not space.usual.furniture or space.fill == 0 or space.calls_for(*vocab.SEATS) or "chair" in space.banned:
             return
         with_seats = [space.entry(entry.around) for entry in space.entries if entry.around]
@@ -257,7 +257,10 @@ def _seats_at(table: PlaceCall) -> int:
 
 
 def _is_better_reversed(mention: Mention, link: MentionLink, scope: list[SpacePlan]) -> bool:
-    """Whether the target usually stands by the subject. A TV must find a wall, so it faces "a sofa facing a TV"."""
+    """Whether to swap a link's subject and target, because the target is usually placed relative to the subject.
+
+    For "a sofa facing a TV", the sofa is placed first, and the TV then finds a wall that faces it.
+    """
     target = link.target
     entries = (space.entry(target.name) for space in scope)
     is_usual = any(entry and entry.relation == (link.relation, mention.name) for entry in entries)
@@ -266,7 +269,7 @@ def _is_better_reversed(mention: Mention, link: MentionLink, scope: list[SpacePl
 
 
 def _split_mutual(call: PlaceCall) -> list[PlaceCall]:
-    """One call for each of some objects in a mutual relation: each beside the last, or facing each other in pairs."""
+    """Split a call with a mutual relation into one call per object: each beside the last, or facing in pairs."""
     relation = call.mention.mutual if call.mention else None
     if relation is None or call.anchor or call.is_pattern:
         return [call]

@@ -38,17 +38,17 @@ _ALTERNATIVES = (
     {"table", "dining_table", "round_table", "conference_table"},
     {"car", "van", "truck", "bus"},
 )
-"""A room needs one of each of these groups at most, unless the request says otherwise."""
-_NOT_AT_WORK = {"shoe_rack", "suitcase"}
-# The floor that an object needs, as a multiple of its footprint, so that there is still a way round it.
+"""Groups of interchangeable assets. If the request puts one in a room, `furnish` adds no other from its group."""
+_NOT_IN_OFFICES = {"shoe_rack", "suitcase"}
+# The floor area that an object needs, as a multiple of its footprint, to leave a passage around it.
 _FLOOR_NEEDED = 3.2
 _FLOOR_NEEDED_IN_ROWS = 5.0
 _FLOOR_NEEDED_IN_MIDDLE = 14.0
-_MARGIN_ROUND_ROWS = 3.0
+_MARGIN_AROUND_ROWS = 3.0
 _AUDITORIUM_AREA = 42.0
-_MOST_ROOMS_IN_LINE = 4
+_MAX_ROOMS_IN_LINE = 4
 _BOUNDS_PER_FLOOR = 1.18
-"""How much larger than its floor is the rectangle round an L or a U."""
+"""The area of an L- or U-shaped building's bounding box, divided by its floor area."""
 
 _Door = tuple[SpacePlan, SpacePlan]
 
@@ -56,7 +56,7 @@ _Door = tuple[SpacePlan, SpacePlan]
 class BuildingWriter:
     """The writer of one building's program, room by room.
 
-    `roominess` multiplies every area that the request left open. In a given size, later rounds furnish less instead.
+    `roominess` multiplies every area that the request does not give. With a fixed size, later rounds furnish less.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class BuildingWriter:
         self._round = round_number
         self._garden = plan_garden(parsed, catalogue)
         self._shape = parsed.whole.shape or ("rectangle" if parsed.is_sized else "any")
-        # The solver bends only buildings of several rooms, so a single L-shaped room gets an outline of its own.
+        # The solver makes an L or a U only out of several rooms, so a single such room gets an explicit outline.
         self._is_bent_room = len(rooms) == 1 and self._shape in ("L", "U")
         self._parameters: list[str] = []
         self._fixed: dict[str, ParameterValue] = {}
@@ -127,7 +127,7 @@ class BuildingWriter:
         names: dict[SpacePlan, RawCode] = {}
         blocks = []
         for room in self._rooms:
-            # Rooms that no door() names again may share their variables, and so a loop.
+            # Rooms that no door() refers to can reuse variable names, which lets identical ones fold into a loop.
             variables = self._variables if room in with_doors else set(self._variables)
             name = names[room] = new_variable(str(room.kind), variables)
             contents = format_placements(room, {"room": name}, set(variables))
@@ -154,14 +154,14 @@ class BuildingWriter:
 
     def _plan_furnishing(self) -> dict[SpacePlan, set[str]]:
         """The rooms that `furnish` is called for, each with the assets that it must leave out."""
-        most = max(0, 3 - self._round) if self._parsed.is_sized and self._round else None
+        max_pieces = max(0, 3 - self._round) if self._parsed.is_sized and self._round else None
         rooms = [room for room in self._rooms if room.entries and room.fill != 0]
         if self._round >= LAST_RESORT:
             rooms = [room for room in rooms if not room.calls]
-        return {room: excluded_furniture(room, self._parsed.whole, most) for room in rooms}
+        return {room: excluded_furniture(room, self._parsed.whole, max_pieces) for room in rooms}
 
     def _kinds_furnished_together(self, excluded: dict[SpacePlan, set[str]]) -> list[str]:
-        """The kinds of room for which one call will do, since none would lose what another must leave out."""
+        """The room kinds that can share one `furnish` call, because merging their exclusions changes no room."""
         kinds: list[str] = []
         for kind in dict.fromkeys(str(room.kind) for room in excluded):
             rooms = [room for room in self._rooms if room.kind in (*kinds, kind)]
@@ -178,13 +178,13 @@ class BuildingWriter:
         return format_call("furnish", rooms, **options) if rooms else format_call("furnish", **options)
 
     def _plan_doors(self) -> list[_Door]:
-        """The pairs of rooms to join. A door that adds no new pair is taken out of the request."""
+        """The pairs of rooms to join. A requested door that adds no new pair is removed from the parsed request."""
         doors = [(room.en_suite_of, room) for room in self._rooms if room.en_suite_of]
         for first, second in list(self._parsed.doors):
             starts = [room for room in spaces_of(first, self._rooms) if not room.en_suite_of]
             ends = spaces_of(second, self._rooms)
             pairs = [(start, end) for start in starts for end in ends if start is not end]
-            # Every bedroom opens off "the hall", but one door will do between some bedrooms and some bathrooms.
+            # Every bedroom opens off "the hall", but several bedrooms and several bathrooms get only one door.
             if len(ends) not in (1, len(pairs)):
                 pairs = pairs[:1]
             new = [pair for pair in pairs if pair not in doors and pair[::-1] not in doors]
@@ -196,7 +196,7 @@ class BuildingWriter:
         return doors
 
     def _lay_out_in_line(self, doors: list[_Door]) -> dict[SpacePlan, CallOptions]:
-        """The options that put a few rooms end to end, or nothing.
+        """The `room` options that put a few rooms in a row, or an empty dict if that does not suit the request.
 
         The solver keeps only a room's area, so this is the one way to keep the sides that the request gives.
         """
@@ -205,7 +205,7 @@ class BuildingWriter:
         sizes = {room: measure.sides[:2] for room, measure in measures.items() if len(measure.sides) > 1}
         is_free = self._shape == "any" and not self._garden and self._parsed.whole.name in ("", "building")
         joins_neighbours = all(abs(rooms.index(first) - rooms.index(second)) == 1 for first, second in doors)
-        fits = len(rooms) <= _MOST_ROOMS_IN_LINE and all(min(size) >= 1.5 for size in sizes.values())
+        fits = len(rooms) <= _MAX_ROOMS_IN_LINE and all(min(size) >= 1.5 for size in sizes.values())
         if not (sizes and is_free and joins_neighbours and fits):
             self._parsed.ignore(*(f"the proportions of {each.word}" for each in measures.values() if each.sides))
             return {}
@@ -245,7 +245,7 @@ class BuildingWriter:
         return {"height": min(max(height, 2.1), 50.0)}
 
     def _area_range(self, room: SpacePlan) -> tuple[float, float]:
-        """The least and the most floor to give a room, in square metres."""
+        """The minimum and maximum floor area for a room, in square metres."""
         if room.mention.measure:
             area = floor_area(room.mention.measure)
             return area, area
@@ -265,7 +265,7 @@ class BuildingWriter:
         return [(round(x * width, 1), round(y * depth, 1)) for x, y in ((0, 0), (1, 0), *notch, (0, 1))]
 
     def _fold_into_loops(self, blocks: list[tuple[str, list[str]]]) -> list[str]:
-        """The lines of the rooms, with one loop for those that are alike. Their number is a parameter if it can be."""
+        """The rooms' lines, with each run of identical blocks as one loop. Its count is a parameter where possible."""
         totals = Counter(kind for kind, _ in blocks)
         lines = []
         for (kind, block), same in groupby(blocks):
@@ -281,7 +281,7 @@ class BuildingWriter:
         return lines
 
     def _write_outside(self) -> list[str]:
-        """What the request puts in the garden, and what the house family has there or the flat family on a terrace."""
+        """The outdoor placements: the requested ones, plus the house family's garden or the flat family's terrace."""
         whole = self._parsed.whole
         garden = self._garden
         if garden is None:
@@ -293,7 +293,7 @@ class BuildingWriter:
             return asked
         banned = garden.banned | {call.asset for call in garden.calls if call.count == 1}
         usual = self._family_placements("house", {"clutter", "garden"}, banned)
-        # Whatever comes first takes the edge of the ground, and a fence should have no gaps.
+        # Earlier calls claim the edge of the ground first, and a requested fence should have no gaps.
         return asked + usual if any("along" in call.options for call in garden.calls) else usual + asked
 
     def _family_placements(self, family: str, variables: set[str], banned: set[str]) -> list[str]:
@@ -304,7 +304,7 @@ class BuildingWriter:
 
 
 def _extra_area(room: SpacePlan, catalogue: Catalogue) -> float:
-    """The floor that a room needs beyond the usual for what the request puts in it, in square metres."""
+    """The floor area that a room's requested objects need beyond its usual area, in square metres."""
     usual_area = room.usual.area[0]
     asked = [call for call in room.calls if call.mention]
     freed = 0.0
@@ -312,14 +312,14 @@ def _extra_area(room: SpacePlan, catalogue: Catalogue) -> float:
         if room.fill == 0 or entry.asset in room.banned or room.calls_for(*entry.assets):
             depth, width, _ = catalogue.designs[entry.asset].size()
             freed += depth * width * (entry.count if entry.rows is None else 10)
-    rate = _FLOOR_NEEDED_IN_ROWS if any(call.is_pattern for call in asked) else _FLOOR_NEEDED
-    extra = rate * (footprint(asked, catalogue) - freed)
+    area_per_footprint = _FLOOR_NEEDED_IN_ROWS if any(call.is_pattern for call in asked) else _FLOOR_NEEDED
+    extra = area_per_footprint * (footprint(asked, catalogue) - freed)
     if not room.usual.furniture:
         extra -= usual_area / 2
     for call in asked:
         if "spacing" in call.options:
             row_depth = catalogue.designs[call.asset].size()[0] + call.number("aisle")
-            side = math.sqrt(call.count * row_depth * call.number("spacing")) + _MARGIN_ROUND_ROWS
+            side = math.sqrt(call.count * row_depth * call.number("spacing")) + _MARGIN_AROUND_ROWS
             extra = max(extra, side**2 - usual_area)
         if call.relation == "facing" and call.count > 2:
             extra = max(extra, _AUDITORIUM_AREA - usual_area)
@@ -331,19 +331,19 @@ def _extra_area(room: SpacePlan, catalogue: Catalogue) -> float:
 
 
 def _furnish_could_add(room: SpacePlan) -> set[str]:
-    """What `furnish` could bring to a room, given what stands there already."""
+    """The assets that `furnish` could add to a room, given the objects that are placed there already."""
     return {asset for entry in room.entries if not room.calls_for(*entry.assets) for asset in entry.assets}
 
 
 def excluded_furniture(room: SpacePlan, whole: Mention, most: int | None) -> set[str]:
-    """The assets that `furnish` must leave out of a room that is to have the first `most` of its usual pieces."""
+    """The assets that `furnish` must leave out of a room. If `most` is given, only that many usual pieces stay."""
     unwanted = set(room.banned)
     if whole.name == "office":
-        unwanted |= _NOT_AT_WORK
+        unwanted |= _NOT_IN_OFFICES
     unwanted.update(*(group for group in _ALTERNATIVES if room.calls_for(*group)))
     if most is not None:
         unwanted.update(*(entry.assets for entry in room.usual.furniture[most:]))
-    # A sofa that has been given something else to look at cannot also face the TV.
+    # A sofa that the request makes face something else cannot also face the TV.
     occupied: set[str] = set()
     for call in room.calls:
         if call.mention and call.anchor and call.relation in ("facing", "around"):
@@ -357,7 +357,7 @@ def excluded_furniture(room: SpacePlan, whole: Mention, most: int | None) -> set
 
 
 def floor_area(measure: Measurement) -> float:
-    """The area of a room with a measurement, within the range that `room` takes. One side is that of a square."""
+    """A measured room's area, clamped to the range that `room` accepts. A single length means a square."""
     sides = measure.sides
     area = measure.area or round(sides[0] * sides[min(1, len(sides) - 1)], 1)
     return min(max(area, 2.0), 10_000.0)

@@ -52,7 +52,7 @@ def format_program(*paragraphs: Iterable[str]) -> str:
 
 
 def new_variable(name: str, taken: set[str]) -> RawCode:
-    """A variable's name that is not among those `taken`, to which it is added."""
+    """Return a variable name that is not in `taken`, and add it to `taken`."""
     stem = re.sub(r"\W", "_", name)
     if stem in _RESERVED or keyword.iskeyword(stem) or not stem.isidentifier():
         stem = f"the_{stem}"
@@ -74,7 +74,7 @@ def plural(noun: str) -> str:
 
 def format_placements(space: SpacePlan, room: CallOptions, taken: set[str]) -> list[str]:
     """The `place` calls of a space. `room` is the argument that names it, and `taken` the variables in use."""
-    anchors = {call.anchor for call in space.calls}
+    anchor_calls = {call.anchor for call in space.calls}
     variables: dict[PlaceCall, str] = {}
     lines = []
     for call in space.calls:
@@ -87,7 +87,7 @@ def format_placements(space: SpacePlan, room: CallOptions, taken: set[str]) -> l
         elif call.count > 1 or (call.is_pattern and call.anchor is None and call.mention):
             options["count"] = call.count
         line = format_call("box" if "size" in options else "place", call.asset, **options)
-        if call in anchors:
+        if call in anchor_calls:
             variables[call] = new_variable(plural(call.asset) if call.total > 1 else call.asset, taken)
             line = f"{variables[call]} = {line}"
         lines.append(line)

@@ -1,4 +1,4 @@
-"""A program that is a family's own, with its parameters set, less what the request counts and plus what it adds."""
+"""Adapting a family's program: setting its parameters, and replacing or adding the requested objects."""
 
 import math
 from collections import Counter
@@ -21,13 +21,13 @@ from simgen.world.origin import ParameterValue
 
 _PROFILE_SEEDS = 6
 _LONGEST_STREET_FURNITURE = 3.5
-"""Anything longer than this, in metres, has no place on a pavement."""
+"""Objects longer than this, in metres, are not placed on a pavement."""
 _FILL_PARAMETERS = ("clutter", "traffic", "traps", "trees")
 _SIZE_PARAMETERS = ("size", "width", "depth", "bedrooms", "offices")
 _PARAMETER_OF = {"tree": "trees", "car": "traffic", "dead_end": "traps"}
 _DISTRICT_OF = {"tower": "downtown", "cottage": "residential", "townhouse": "residential", "factory": "industrial"}
 _SPARSE, _DENSE = 0.15, 0.9
-_MOST_STAFF_ROOMS = 4
+_MAX_STAFF_ROOMS = 4
 
 
 def family_of(parsed: ParsedRequest) -> Family:
@@ -40,7 +40,7 @@ class FamilyProfile:
     Attributes:
         room_counts: For each seed, how many rooms there are of each kind.
         places: The kinds of region that it always has.
-        anywhere: The arguments of `place` for an object that has no usual spot.
+        anywhere: The arguments of `place` for an object that has no usual location.
 
     Raises:
         SceneError: If the program fails.
@@ -52,7 +52,7 @@ class FamilyProfile:
         self.room_counts = [Counter(room.kind for room in spec.rooms.values()) for spec in self._specs]
         first = self._specs[0]
         regions = first.regions.values()
-        # A few seeds may all have a region that is left to chance.
+        # A random region may happen to appear in all of the few seeds, so also check the source.
         by_chance = random_lines(program, first.parameters)
         uncertain = {each.kind for each in regions} - {each.kind for each in regions if each.line not in by_chance}
         self._certain_kinds = set.intersection(*(set(_kinds_by_id(spec).values()) for spec in self._specs)) - uncertain
@@ -62,7 +62,7 @@ class FamilyProfile:
             self.anywhere["room"] = max(first.rooms.values(), key=lambda room: room.area).kind
         else:
             self.places |= {OUTSIDE}
-            # With no within=, things keep off the streets, and may stand in a plaza.
+            # With no within=, objects avoid the streets, and may stand in a plaza.
             if regions and "road" not in self.places:
                 self.anywhere["within"] = OUTSIDE
 
@@ -117,7 +117,7 @@ def _kinds_by_id(spec: SceneSpec) -> dict[str, str]:
 
 
 class FamilyWriter:
-    """The writer of one program that is made by editing a family's. `roominess` multiplies an area left open."""
+    """The writer of a program that adapts a family's. `roominess` multiplies the area if the request gives no size."""
 
     def __init__(
         self, parsed: ParsedRequest, catalogue: Catalogue, room_kinds: dict[str, RoomKind], roominess: float
@@ -160,7 +160,7 @@ class FamilyWriter:
         return ProgramPlan(self._source.text(added), spaces, self._fixed)
 
     def _set_levels(self) -> None:
-        """Set the parameters that words such as "dense" and "narrow aisles" speak of."""
+        """Set the parameters that phrases such as "dense" and "narrow aisles" describe."""
         parsed = self._parsed
         levels: dict[str, float] = {}
         if parsed.whole.fill is not None:
@@ -182,7 +182,11 @@ class FamilyWriter:
                 self._source.set_default(name, self._value_at(name, level))
 
     def _value_at(self, name: str, level: float) -> float:
-        """A parameter's value for a level from 0 to 1. A share is the level, and a length moves from its default."""
+        """A parameter's value for a `level` from 0 to 1.
+
+        A parameter with the range 0 to 1 takes the level itself. Any other takes its default at 0.5, its minimum at 0,
+        and the midpoint of its default and its maximum at 1.
+        """
         parameter = self._parameters[name]
         low, high = parameter.low or 0, parameter.high or 1
         if (low, high) == (0, 1):
@@ -225,23 +229,23 @@ class FamilyWriter:
                 self._fixed[name] = value
         if "width" in self._parameters:
             return
-        # Rooms at the back may come on top of the sides that the program works with, so measure by how much.
-        trial = ProgramSource(self._source.text())
-        trial.set_sides(width, depth)
-        corners = [corner for room in run_program(trial.text(), 0, {}).rooms.values() for corner in room.outline or ()]
-        trial_width = max((x for x, _ in corners), default=width)
-        trial_depth = max((y for _, y in corners), default=depth)
-        self._source.set_sides(round(2 * width - trial_width, 2), round(2 * depth - trial_depth, 2))
+        # Back rooms may extend beyond the program's nominal sides, so run it once and subtract the excess.
+        probe = ProgramSource(self._source.text())
+        probe.set_sides(width, depth)
+        corners = [corner for room in run_program(probe.text(), 0, {}).rooms.values() for corner in room.outline or ()]
+        actual_width = max((x for x, _ in corners), default=width)
+        actual_depth = max((y for _, y in corners), default=depth)
+        self._source.set_sides(round(2 * width - actual_width, 2), round(2 * depth - actual_depth, 2))
 
     def _choose_rooms(self) -> FamilyProfile:
-        """Ask for the request's rooms where the family draws them from a list, and report any others."""
+        """Substitute the requested rooms where the family samples rooms from a list, and report any that it lacks."""
         parsed = self._parsed
         profile = FamilyProfile(self._source.text())
         if not all(_always_has_rooms(profile, room) for room in parsed.rooms):
             named = {room.name for room in parsed.rooms}
             asked = [room.name for room in parsed.rooms for _ in range(room.count)]
             usual = [kind for kind in profile.room_counts[0] if kind not in (*named, profile.anywhere.get("room"))]
-            count = min(_MOST_STAFF_ROOMS, max(2, len(asked)))
+            count = min(_MAX_STAFF_ROOMS, max(2, len(asked)))
             self._source.fix_sample(self._room_kinds, (asked + usual)[:count])
             profile = FamilyProfile(self._source.text())
         kept = []
@@ -258,7 +262,7 @@ class FamilyWriter:
         return profile
 
     def _leave_to_family(self, mention: Mention, profile: FamilyProfile) -> bool:
-        """Let the family supply a mention if it can, as for "with racks" but not "with nine racks". True if so."""
+        """Let the family supply a mention's objects, as for "racks" but not "nine racks". Return whether it does."""
         if mention.count and mention.name in profile.buildings():
             if mention.numbered:
                 self._parsed.ignore_count(mention)
@@ -281,7 +285,7 @@ class FamilyWriter:
         return True
 
     def _clear_middles(self, ground: SpacePlan, profile: FamilyProfile) -> set[str]:
-        """Make way for what is to stand in the middle of a place, and return the family's own centrepieces there."""
+        """Return the family's centrepieces that compete with requested objects. Centre the plaza if one needs it."""
         centrepieces = set()
         for call in ground.calls:
             if "middle" in call.options:
@@ -299,7 +303,7 @@ class FamilyWriter:
         return set()
 
     def _report_what_stays(self) -> None:
-        """Report the things that make the family what it is, and so stay although the request denies them."""
+        """Report the features that the request excludes but the family needs, such as a town's buildings."""
         parsed = self._parsed
         if parsed.whole.fill == 0 and self._family.name in ("warehouse", "supermarket"):
             parsed.stand_ins["empty"] = "one with its shelves and fixtures"

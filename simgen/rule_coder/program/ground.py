@@ -12,19 +12,19 @@ from simgen.scene.assets.catalogue import Catalogue
 from simgen.world.origin import ParameterValue
 
 SMALL_VERSIONS = {"park": {"tree": 6, "bush": 6, "bench": 3}, "forest": {"tree": 24, "bush": 8, "rock": 6}}
-"""What stands on 100 m², at full clutter, of a setting that is too small for its family."""
+"""The objects per 100 m², at full clutter, in a park or forest that cannot use its family."""
 
 _CLUTTER = {"crate": 12, "barrel": 6}
 _PLACES = frozenset({"outside", "path", "road", "pavement", "plaza", "playground", "clearing"})
 _GROUND_NEEDED = 5.0
-"""The ground that an object needs, as a multiple of its footprint, so that there is still a way round it."""
+"""The area that an object needs, as a multiple of its footprint, to leave a passage around it."""
 _ROAD_WIDTH = 11.0
 _LARGEST_SMALL_VERSION = 600.0
-"""On more ground than this, in m², the small version of a setting would be a thicket."""
+"""Above this area, in m², the densities of `SMALL_VERSIONS` are too high, so the clutter is halved."""
 
 
 def write_ground(parsed: ParsedRequest, catalogue: Catalogue, roominess: float, is_bare: bool) -> ProgramPlan:
-    """The program. `roominess` multiplies an area that the request left open, and `is_bare` leaves out all clutter."""
+    """Write the program. `roominess` multiplies the area if the request gives no size. `is_bare` omits all clutter."""
     whole = parsed.whole
     places = {"outside", *(place.name for place in parsed.places if place.count)}
     places |= {each.target.name for each in parsed.objects if each.target and each.target.role == "place"}
@@ -45,7 +45,7 @@ def write_ground(parsed: ParsedRequest, catalogue: Catalogue, roominess: float, 
             thinning *= 2
         fill = 0.5 if whole.fill is None else whole.fill
         parameters.append(format_parameter("clutter", round(fill / thinning, 2), 0, 1))
-    # What was asked for is placed first, so that it has the first choice of ground.
+    # The requested objects are placed first, so that the clutter cannot take their space.
     program = format_program(parameters, _write_land(parsed, space), format_placements(space, {}, set()) + scattered)
     fixed: dict[str, ParameterValue] = dict(sides) if parsed.is_sized else {}
     return ProgramPlan(program, [space], fixed)

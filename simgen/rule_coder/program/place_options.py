@@ -16,12 +16,12 @@ _COUNTERS = ("workbench", "counter")
 _WIDTH_PER_SEAT = 0.6
 _LOG_SEAT_LENGTH = 1.6
 _WIDEST_RING = 1.9
-_DESKS_IN_ROWS_FROM = 5
-_MOST_ALONG_A_CLEARING = 2
+_MIN_DESKS_FOR_ROWS = 5
+_MAX_ALONG_A_CLEARING = 2
 
 
 def drop_impossible(mention: Mention, parsed: ParsedRequest, spaces: list[SpacePlan], catalogue: Catalogue) -> None:
-    """Take from a mention what this world has no means for, such as a path in a flat."""
+    """Remove from a mention the details that this world cannot support, such as "along the path" in a flat."""
     if mention.within and not spaces_of(mention.within, spaces):
         parsed.ignore(f"in {mention.within.word}", about=mention.text)
         mention.within = None
@@ -49,14 +49,14 @@ def _can_keep_position(mention: Mention, scope: list[SpacePlan], catalogue: Cata
     if is_mounted and mention.position in ("middle", "rows", "floor"):
         return False
     if mention.position == "middle":
-        # A family's paths and racks leave no middle that could be known beforehand, unless it has a plaza.
+        # A family's paths and racks may cover the middle of the world, unless it has a plaza there.
         families = [space for space in scope if space.spots and "plaza" not in space.places]
         if any("middle" not in space.spots[mention.name] for space in families):
             return False
     link = mention.stated_link
     if link is None:
         return True
-    # A relation takes the place of a position. But one thing by a wall can face another, and rows can face a wall.
+    # A relation overrides a position, except that one object by a wall, or rows of objects, can also face something.
     if is_mounted or link.relation != "facing":
         return False
     if mention.position == "rows":
@@ -100,7 +100,7 @@ def size_options(mention: Mention | None, catalogue: Catalogue) -> dict[str, flo
 
 
 def position_options(call: PlaceCall, space: SpacePlan, catalogue: Catalogue) -> CallOptions:
-    """Where the objects of a call go that are related to no other object."""
+    """The `place` options that position a call which has no anchor."""
     mention = call.mention or Mention("object", call.asset)
     design = catalogue.designs[call.asset]
     if mention.target and mention.target.role == "place":
@@ -121,12 +121,12 @@ def position_options(call: PlaceCall, space: SpacePlan, catalogue: Catalogue) ->
             where = {"within": "plaza"}
         return where | {"middle": True}
     entry = space.entry(call.asset)
-    are_many_desks = call.asset in DESKS and call.count >= _DESKS_IN_ROWS_FROM and not (entry and entry.rows)
+    are_many_desks = call.asset in DESKS and call.count >= _MIN_DESKS_FOR_ROWS and not (entry and entry.rows)
     if mention.position == "rows" or are_many_desks:
         return spot if "rows" in spot else where | _row_options(call.asset, catalogue)
     if spot:
         is_middle_taken = call.count > 1 or any("middle" in other.options for other in space.calls)
-        is_too_short = spot.get("along") == "clearing" and call.count > _MOST_ALONG_A_CLEARING
+        is_too_short = spot.get("along") == "clearing" and call.count > _MAX_ALONG_A_CLEARING
         return dict(space.where) if is_too_short or (is_middle_taken and "middle" in spot) else spot
     return where | _usual_position(call, space, catalogue)
 
@@ -147,7 +147,7 @@ def _row_options(asset: str, catalogue: Catalogue) -> CallOptions:
 
 
 def _usual_position(call: PlaceCall, space: SpacePlan, catalogue: Catalogue) -> CallOptions:
-    """Where such objects stand in such a room, if the request does not say."""
+    """The usual position options for a call's asset in this kind of room, for when the request gives none."""
     design = catalogue.designs[call.asset]
     entry = space.entry(call.asset)
     has_central_table = any(other.middle and other.asset in vocab.TABLES for other in space.entries)
@@ -195,7 +195,7 @@ def choose_relation(
 
 
 def _implied_relation(asset: str, anchor: str, space: SpacePlan, catalogue: Catalogue) -> str:
-    """What the "with" of "a desk with a lamp" stands for."""
+    """The relation of `place` that "with" implies, such as "on" in "a desk with a lamp"."""
     entry = space.entry(asset)
     if entry and entry.relation and entry.relation[1] == anchor:
         return entry.relation[0]
@@ -235,17 +235,17 @@ def relation_options(
 
 
 def _ring_options(mention: Mention, link: MentionLink, space: SpacePlan, catalogue: Catalogue) -> CallOptions:
-    """The distance for objects around another. A ring round a round thing is made wide enough for them all."""
-    least, most = (0.4, 0.9) if space.kind and link.relation == "around" else (0.8, 1.5)
+    """The distance options for objects around a target. Around a circular one, the ring grows to fit them all."""
+    min_distance, max_distance = (0.4, 0.9) if space.kind and link.relation == "around" else (0.8, 1.5)
     centre = catalogue.designs[link.target.name]
     if centre.width is not None or link.each or mention.count < 3:
-        return {"distance": (least, most)}
+        return {"distance": (min_distance, max_distance)}
     # Logs that serve as seats are short.
     sizes = {"width": _LOG_SEAT_LENGTH} if mention.name == "log" else {}
     pitch = 1.15 * sizes.get("width", catalogue.designs[mention.name].size()[1]) + 0.12
     gap = pitch / 2 / math.tan(math.pi / mention.count) - 0.4 * centre.size()[0]
-    least = min(max(least, round(gap, 1)), _WIDEST_RING)
-    return {"distance": (least, max(least, most)), **sizes}
+    min_distance = min(max(min_distance, round(gap, 1)), _WIDEST_RING)
+    return {"distance": (min_distance, max(min_distance, max_distance)), **sizes}
 
 
 def has_top(asset: str, catalogue: Catalogue) -> bool:
@@ -271,7 +271,7 @@ def widen_anchor(anchor: PlaceCall, space: SpacePlan, catalogue: Catalogue) -> N
     if len(bulky) > 1:
         needed.append(sum(1.7 * size for size in bulky))
     if on_top and design.assorted and design.width and anchor.asset.endswith("table"):
-        # It comes with goods on it.
+        # The design already has goods on its top, so enlarge it.
         anchor.options |= {"depth": round(1.7 * depth, 1), "width": round(1.5 * width, 1)}
     seats = sum(call.count for call in related if call.relation == "around")
     if anchor.asset in vocab.TABLES and seats > 4 and not design.against:

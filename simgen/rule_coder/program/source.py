@@ -1,4 +1,4 @@
-"""Changing a family's program through its syntax tree, so that nothing depends on how it is worded."""
+"""Editing a family's program through its syntax tree, so that no edit depends on the program's exact text."""
 
 import ast
 from collections.abc import Callable, Collection, Iterator
@@ -24,7 +24,7 @@ class ProgramSource:
     def __init__(self, text: str) -> None:
         tree = parse_code(text)
         self._body = tree.body[1:] if ast.get_docstring(tree) else tree.body
-        # The program's own functions may make land too.
+        # Land is the ground, rooms, regions and roads. The program's own functions may create it too.
         self._land_calls = _LAND_CALLS | {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
         self._originals: dict[ast.stmt, _Original] = {}
         lines = text.splitlines()
@@ -36,7 +36,7 @@ class ProgramSource:
             previous_end = end
 
     def text(self, added: Collection[str] = ()) -> str:
-        """The program. `added` lines go in as soon as the land is made, and so have the first choice of ground."""
+        """The program's text. `added` lines follow the last land call, so that their objects are placed first."""
         land = [node for node in self._body if self._land_calls.intersection(map(_called_name, ast.walk(node)))]
         lines = []
         for node in self._body:
@@ -57,7 +57,7 @@ class ProgramSource:
         return {node.value for node in self._nodes() if isinstance(node, ast.Constant)}
 
     def set_default(self, name: str, value: float | str) -> None:
-        """Give a parameter another default, and widen its range to hold that."""
+        """Change a parameter's default, and widen its range to include the new value."""
         for call in self._calls("param"):
             if ast.literal_eval(call.args[0]) != name:
                 continue
@@ -68,7 +68,7 @@ class ProgramSource:
                     bound.value = ast.Constant(widest(ast.literal_eval(bound.value), value))
 
     def set_options(self, function: str, **options: object) -> None:
-        """Set keyword arguments in every call of a function. A list is added to the one that the call has."""
+        """Set keyword arguments in every call of a function. A list is merged with any list that the call has."""
         for call in self._calls(function):
             for name, value in options.items():
                 old = next((keyword.value for keyword in call.keywords if keyword.arg == name), None)
@@ -79,19 +79,19 @@ class ProgramSource:
                 call.keywords.append(ast.keyword(name, new))
 
     def set_sides(self, width: float, depth: float) -> None:
-        """Fix the two sides that the program gives to `ground`, or else that it works out from its `size`."""
+        """Fix the world's width and depth: the arguments of `ground`, or else the pair that is computed from `size`."""
         if grounds := self._calls("ground"):
             grounds[0].args = [ast.Constant(width), ast.Constant(depth)]
             return
         for statement in self._body:
             pair = statement.value if isinstance(statement, ast.Assign) else None
             if isinstance(pair, ast.Tuple) and len(pair.elts) == 2 and all("size" in _names(e) for e in pair.elts):
-                # A side that it rounded to whole metres may go on to range().
+                # Keep rounded sides as integers, since the program may pass them to range().
                 is_whole = all(_is_rounded_to_integer(side) for side in pair.elts)
                 pair.elts = [ast.Constant(round(side) if is_whole else side) for side in (width, depth)]
 
     def centre_regions(self, kind: str) -> None:
-        """Put the round regions of a kind in the middle of the ground, whose sides get names for that."""
+        """Move the circular regions of a kind to the centre of the ground. The ground's sides become variables."""
         regions = []
         for call in self._calls("region"):
             keywords = {keyword.arg for keyword in call.keywords}
@@ -101,14 +101,14 @@ class ProgramSource:
         if not (regions and statements):
             return
         ground = self._calls("ground")[0]
-        naming = parse_code(f"across, up = {', '.join(map(ast.unparse, ground.args))}").body[0]
-        self._body.insert(self._body.index(statements[0]), naming)
+        assignment = parse_code(f"across, up = {', '.join(map(ast.unparse, ground.args))}").body[0]
+        self._body.insert(self._body.index(statements[0]), assignment)
         ground.args = [parse_expression("across"), parse_expression("up")]
         for call in regions:
             call.keywords.append(ast.keyword("at", parse_expression("(across / 2, up / 2)")))
 
     def fix_sample(self, choices: Collection[str], chosen: list[str]) -> None:
-        """Put the list `chosen` in place of any `random.sample` from among some `choices`."""
+        """Replace with the list `chosen` any `random.sample` whose items are all in `choices`."""
         for node in self._body:
             if isinstance(node, ast.Assign):
                 items = _sampled_items(node.value)
@@ -116,12 +116,12 @@ class ProgramSource:
                     node.value = parse_expression(format_value(chosen))
 
     def keep_only_placements(self, variables: set[str]) -> None:
-        """Keep only the `place` calls that use no other variables than some given ones."""
+        """Remove every statement except the top-level `place` calls that use only the given `variables`."""
         calls = [node for node in self._body if isinstance(node, ast.Expr) and _called_name(node.value) == "place"]
         self._body = [node for node in calls if _names(node) <= {"place", "random", "round", *variables}]
 
     def remove_assets(self, is_unwanted: Callable[[str], bool]) -> None:
-        """Take some assets out of the program, and with them whatever cannot do without them."""
+        """Remove some assets from the program, and any statements that depend on them."""
         self._body = _Pruner(is_unwanted, self._land_calls).prune(self._body)
 
     def _nodes(self) -> Iterator[ast.AST]:
@@ -132,7 +132,7 @@ class ProgramSource:
 
 
 def random_lines(text: str, parameters: Collection[str]) -> set[int]:
-    """The numbers of the lines that run only under an `if` which the parameters alone do not decide."""
+    """The line numbers of every `if` statement whose condition depends on more than the `parameters`."""
     lines: set[int] = set()
     for node in ast.walk(parse_code(text)):
         if isinstance(node, ast.If) and not _names(node.test).issubset(parameters):
@@ -170,12 +170,12 @@ class _Pruner:
         return [node]
 
     def _land_in(self, node: ast.expr) -> list[ast.stmt]:
-        """The calls in a dead expression that make land, which outlives the objects that were put on it."""
+        """The land calls inside a dead expression. They are kept, although the objects on that land are removed."""
         calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
         return [ast.Expr(call) for call in calls if _called_name(call) in self._land_calls]
 
     def _is_dead(self, node: ast.AST) -> bool:
-        """Whether an expression is dead. The dead items of its lists are removed on the way."""
+        """Whether an expression is dead. As a side effect, dead items are removed from its lists."""
         if isinstance(node, ast.Constant):
             return isinstance(node.value, str) and self._is_unwanted(node.value)
         if isinstance(node, ast.Name):

@@ -12,13 +12,13 @@ CallOptions = dict[str, object]
 """Keyword arguments of a scene call."""
 
 LAST_RESORT = 2
-"""From this round on, what was asked for has its space to itself, with no family or usual furniture around it."""
+"""From this repair round on, requested objects are placed without a family's layout or the usual furniture."""
 
 _HOME_ROOMS = ("living_room", "kitchen", "bedroom", "bathroom")
 _OFFICE_ROOMS = ("reception", "open_office", "office", "office", "meeting_room", "break_room", "restroom")
 _SERVES_AS = {"kitchen": "break_room", "break_room": "kitchen", "bathroom": "restroom"}
-_HALL_FROM = 6
-"""A building with this many rooms gets a hall."""
+_MIN_ROOMS_FOR_HALL = 6
+"""A building with at least this many rooms gets a hall."""
 _GENERIC_WORDS = {
     "shelf": ("bookshelf",),
     "box": ("crate",),
@@ -28,14 +28,15 @@ _GENERIC_WORDS = {
     "bin": (),
     "fridge": (),
 }
-"""Words that take in every asset whose name ends in them, and some others."""
+"""Generic nouns. Each covers every asset whose name ends in it, plus the assets listed here."""
 
 
 @dataclass(eq=False)
 class PlaceCall:
     """One call of `place`.
 
-    With an `anchor`, it puts `count` objects in a `relation` to each of the anchor's objects in the `span`.
+    The `anchor` is an earlier call. With one, `count` objects are put in a `relation` to each of the anchor's objects
+    whose index is in `span`.
     """
 
     asset: str
@@ -53,7 +54,7 @@ class PlaceCall:
 
     @property
     def is_pattern(self) -> bool:
-        """Whether the solver makes the copies, so that what is related to one is related to all."""
+        """Whether the solver replicates the objects in rows, so that anything related to one copy is related to all."""
         return "rows" in self.options or (self.anchor is not None and self.anchor.is_pattern)
 
     def number(self, option: str, default: float = 0.0) -> float:
@@ -63,14 +64,14 @@ class PlaceCall:
 
 @dataclass(eq=False)
 class SpacePlan:
-    """A room, or with no `kind` the open ground, and what is to be placed in it.
+    """A room, or the open ground if `kind` is None, and the objects to place in it.
 
     Attributes:
         usual: The area and the furniture that its kind of room usually has.
         fill: How full it is, from 0 to 1, if the request says.
         en_suite_of: The bedroom that a bathroom opens off.
         where: The arguments of `place` that put an object in it.
-        spots: In a family's world, the arguments that put each category where the family would.
+        spots: In a family's world, the `place` arguments for each category's usual location.
         places: The kinds of region that it has.
         banned: The categories that the usual furniture must not add.
     """
@@ -92,7 +93,7 @@ class SpacePlan:
         return (*self.usual.furniture, *self.usual.extras)
 
     def entry(self, asset: str) -> FurnitureRule | None:
-        """The rule by which the room usually has an asset. One seat is placed like another."""
+        """The furniture rule for an asset in this room, if any. A seat may use the rule of any other seat."""
         found = [entry for entry in self.entries if entry.asset == asset]
         found += [entry for entry in self.entries if asset in entry.others]
         if asset in vocab.SEATS:
@@ -113,7 +114,7 @@ class ProgramPlan:
 
 
 def plan_rooms(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> list[SpacePlan]:
-    """The rooms that the request names, and those that its kind of building has anyway."""
+    """The rooms that the request names, plus those that its kind of building implies."""
 
     def plan_room(mention: Mention) -> SpacePlan:
         fill = parsed.whole.fill if mention.fill is None else mention.fill
@@ -138,7 +139,7 @@ def plan_rooms(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> list[S
                 bathroom = plan_room(en_suite)
                 spaces.insert(spaces.index(bedroom) + 1, bathroom)
             bathroom.en_suite_of = bedroom
-    if len(spaces) >= _HALL_FROM and not (named_kinds & {"hall", "room"} or parsed.is_complete):
+    if len(spaces) >= _MIN_ROOMS_FOR_HALL and not (named_kinds & {"hall", "room"} or parsed.is_complete):
         spaces.append(plan_room(Mention("room", "hall")))
     return spaces
 
@@ -165,7 +166,7 @@ def _implied_rooms(parsed: ParsedRequest, named: set[str]) -> list[str]:
 
 
 def plan_garden(parsed: ParsedRequest, catalogue: Catalogue) -> SpacePlan | None:
-    """A building's garden. It has one if the request names it, and a home if it is to have such things as trees."""
+    """A building's garden, if the request names one or gives a home outdoor objects such as trees."""
     mention = next((place for place in parsed.places if place.name == "outside"), None)
     if mention is None and parsed.whole.name in vocab.HOMES:
         unplaced = (each for each in parsed.objects if each.count and not each.within)
@@ -177,7 +178,7 @@ def plan_garden(parsed: ParsedRequest, catalogue: Catalogue) -> SpacePlan | None
 
 
 def spaces_of(holder: Mention | None, spaces: list[SpacePlan]) -> list[SpacePlan]:
-    """The spaces that a mention of rooms or of a place stands for. None stands for them all."""
+    """The spaces that a mention of rooms or of a place refers to, or all spaces if `holder` is None."""
     if holder is None:
         return spaces
     if holder.role == "place":
@@ -194,7 +195,7 @@ def spaces_of(holder: Mention | None, spaces: list[SpacePlan]) -> list[SpacePlan
 
 
 def ban_counted(parsed: ParsedRequest, spaces: list[SpacePlan], catalogue: Catalogue) -> None:
-    """Keep out of each space whatever could be counted among the things that the request has counted."""
+    """Ban from the usual furniture any category that could push a requested count over its upper limit."""
     for mention in parsed.objects:
         if not mention.is_capped:
             continue
@@ -207,13 +208,13 @@ def ban_counted(parsed: ParsedRequest, spaces: list[SpacePlan], catalogue: Catal
         for space in spaces if is_in_venue else spaces_of(mention.within, spaces):
             space.banned |= alike
         if mention.count > 1 or (mention.count == 1 and not parsed.whole.name):
-            # Other spaces keep what they need, but get no extras that would blur the count.
+            # Other spaces keep their standard furniture, but get no extras of these categories.
             for space in spaces:
                 space.banned |= alike - {entry.asset for entry in space.usual.furniture}
 
 
 def footprint(calls: list[PlaceCall], catalogue: Catalogue) -> float:
-    """The floor that the objects of some calls cover, in square metres."""
+    """The floor area that the objects of some calls cover, in square metres."""
     total = 0.0
     for call in calls:
         design = catalogue.designs[call.asset]
