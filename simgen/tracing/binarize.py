@@ -18,7 +18,7 @@ Ink = NDArray[np.float32]
 DRAWING_SIZE = 900
 """A drawing is resampled to about this many pixels along its longer side. All lengths in pixels rely on it."""
 DARK = 0.45
-"""Ink above this is a line, whatever lies round it."""
+"""Ink above this is a line, regardless of its surroundings."""
 EIGHT_CONNECTED = np.ones((3, 3))
 
 _MIN_CONTRAST = 0.12
@@ -26,7 +26,7 @@ _MIN_INK = 0.06
 _FRINGE_INK = 0.2
 """Paler ink is not a line if it lies beside a darker one, or in a patch no larger than `_MAX_GRAIN_AREA`."""
 _JPEG_NOISE = 2
-"""JPEG leaves a flat colour about this uneven, in grey levels."""
+"""The noise that JPEG compression adds to a flat colour, in grey levels."""
 _EDGE_SAMPLES = 12_000
 _MIN_PERSPECTIVE_GAIN = 1.6
 _MIN_GRID_CROSSINGS = 4
@@ -37,14 +37,14 @@ _MAX_GRAIN_AREA = 40
 _GRID_LINE_LENGTH = 41
 _MAX_FAINT_LINE_WIDTH = 21
 _FAINT_LINE_REACH = DRAWING_SIZE // 4
-"""The crop takes in faint lines up to this far beyond the dark ones."""
+"""The crop includes faint lines up to this far beyond the dark ones."""
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
     """The `ink` of a picture, cropped and rectified so that its walls run along the rows and columns.
 
-    `homography` takes a point of the ink to the picture's column and row, of which the first is at the top.
+    `homography` maps a point (x, y) of the ink to the original picture's (column, row), with row 0 at the top.
     """
 
     ink: Ink
@@ -55,13 +55,13 @@ class Drawing:
 
     @cached_property
     def lines(self) -> Mask:
-        """Every line, however faint, without the grain of the paper, a ruled grid and the fills of rooms."""
+        """A mask of all lines, however faint. Paper grain, ruled grids and the fills of rooms are excluded."""
         dark = self.ink > DARK
         return np.asarray(dark | _remove_grid(_faint_lines(self.ink), dark))
 
     @cached_property
     def denoised_lines(self) -> Mask:
-        """The lines without their blurred fringes and the specks of noise, in which any arc could be found."""
+        """The lines without blurred fringes and specks of noise, which would match false door arcs."""
         is_core = self.ink > np.minimum(_FRINGE_INK, 0.5 * ndimage.maximum_filter(self.ink, 7))
         cores = self.lines & is_core
         labels, _ = ndimage.label(ndimage.maximum_filter(cores, 3) & self.lines, EIGHT_CONNECTED)
@@ -69,7 +69,7 @@ class Drawing:
         return np.asarray(cores & (is_large[labels] | (self.ink > _FRINGE_INK)))
 
     def equalized_ink(self) -> Ink:
-        """Return the ink with each faint line as dark as the darkest, and as wide as it was."""
+        """Return the ink with every line normalized to full darkness, keeping its width."""
         local_maximum = np.maximum(ndimage.maximum_filter(self.ink, 9), _MIN_INK)
         return np.where(self.lines, self.ink / local_maximum, 0).astype(np.float32)
 
@@ -83,7 +83,7 @@ def binarize(grey: Bytes) -> Drawing | None:
     if foreground.size < 50:
         return None
     ink = (contrast / np.percentile(foreground, 75)).clip(0, 1).astype(np.float32)
-    # No camera gives half of a picture exactly one grey.
+    # In a photo or a scan, no single grey level covers half of the picture.
     is_digital = np.bincount(grey.ravel()).max() > grey.size / 2
     ink, to_cropped = _rectify(ink, is_digital)
     to_picture = np.array([[1, 0, columns.start], [0, -1, rows.stop], [0, 0, 1]])
@@ -97,7 +97,7 @@ def sample_mask(mask: Mask, points: Floats) -> Mask:
 
 
 def _crop_letterbox(grey: Bytes) -> slice:
-    """Return the rows between the dark bars round a light sheet, as in a screenshot. The bars would pass for paper."""
+    """Return the rows between the dark bars of a letterboxed picture. The bars would be mistaken for paper."""
     is_light = grey > 127
     all_rows = slice(0, len(grey))
     blank_rows = np.flatnonzero(is_light.all(axis=1))
@@ -110,7 +110,7 @@ def _crop_letterbox(grey: Bytes) -> slice:
 
 
 def _faint_lines(ink: Ink) -> Mask:
-    """Threshold the top-hat of the ink, at a level that rises until the paper between and round the lines is bare."""
+    """Threshold the ink's top-hat transform, raising the threshold until the paper and the margin are nearly clean."""
     top_hat = ink - ndimage.grey_opening(ink, _MAX_FAINT_LINE_WIDTH)
     is_paper = ~ndimage.maximum_filter(ink > DARK, 7)
     is_margin = is_paper.copy()
@@ -142,13 +142,13 @@ def _remove_grid(lines: Mask, dark: Mask) -> Mask:
 
 
 def _local_contrast(grey: Ink) -> Ink:
-    """Return how much darker each pixel is than the paper round it, which takes out shadows and the fills of rooms."""
+    """Return how much darker each pixel is than the local background, which removes shadows and room fills."""
     if _is_light_on_dark(grey):
         grey = 255 - grey
     window = max(grey.shape) // 10 | 1
     paper_level = float(np.median(_central_part(grey)))
     smooth = ndimage.uniform_filter(grey, 3)
-    # A broad dark edge is the desk that the sheet lies on. A narrow or a flat one is a wall, in a tight crop.
+    # A broad dark edge is the desk that the sheet lies on. A narrow or uniform one is a tightly cropped wall.
     broad_dark = grey[ndimage.grey_opening(smooth < 0.55 * paper_level, window // 3 + 1)]
     has_desk = broad_dark.size > 0 and np.median(np.abs(broad_dark - np.median(broad_dark))) > _JPEG_NOISE
     padded = np.pad(smooth, window, "edge") if has_desk else np.pad(smooth, window, constant_values=paper_level)
@@ -166,7 +166,7 @@ def _central_part(grey: Ink) -> Ink:
 
 
 def _is_light_on_dark(grey: Ink) -> bool:
-    """Lines are the few pixels that differ much from those near them, so the skewness of tiles gives their sign."""
+    """Whether the lines are lighter than the paper. Lines are outliers, so this is the sign of the tiles' skewness."""
     tiles = (tile for band in np.array_split(_central_part(grey), 3) for tile in np.array_split(band, 3, axis=1))
     return sum(float(np.sum((tile - np.median(tile)) ** 3)) for tile in tiles) > 0
 
@@ -178,7 +178,7 @@ def touching_border(mask: Mask) -> Mask:
 
 
 def _rectify(ink: Ink, is_digital: bool) -> tuple[Ink, Floats]:
-    """Return the ink rectified, cropped and resampled, and the homography that takes it back."""
+    """Return the ink rectified, cropped and resampled, and the homography from the result back to the input."""
     mask = _despeckle(ink > 0.5)
     edges = _pixel_centres(mask & ~ndimage.binary_erosion(mask))
     points = edges[np.random.default_rng(0).permutation(len(edges))[:_EDGE_SAMPLES]]
@@ -214,16 +214,17 @@ def _pixel_centres(mask: Mask) -> Floats:
 
 
 def _despeckle(mask: Mask) -> Mask:
-    """Remove the dust of a scan, unless that is most of what there is."""
+    """Remove tiny components, such as dust on a scan, unless they make up most of the mask."""
     labels, _ = ndimage.label(mask, EIGHT_CONNECTED)
     kept = mask & (np.bincount(labels.ravel()) > _MAX_SPECK_AREA)[labels]
     return np.asarray(kept if kept.sum() > mask.sum() / 2 else mask)
 
 
 def _estimate_homography(points: Floats, is_digital: bool) -> Floats:
-    """Return the homography that gives edge points, within about 1 of the origin, the sharpest projection profiles.
+    """Return the homography that gives the edge `points` the sharpest projection profiles along x and y.
 
-    In a digital picture, lines that lean are drawn so. It is only rotated, unless perspective explains much more.
+    The points must be normalized to about [-1, 1]. Slanted lines in a digital picture are intentional, so such a
+    picture is only rotated, unless a perspective correction scores much higher.
     """
 
     def rotation(degrees: float) -> Floats:
@@ -249,7 +250,7 @@ def _estimate_homography(points: Floats, is_digital: bool) -> Floats:
 
 
 def _estimate_shear_and_keystone(along: Floats, across: Floats) -> tuple[float, float]:
-    """Return the shear and the keystone that level the lines which run roughly `along`, by a coarse-to-fine search."""
+    """Return the shear and keystone that make lines parallel to the `along` axis, by a coarse-to-fine search."""
 
     def score(option: tuple[float, float], bins: int) -> float:
         shear, keystone = option
@@ -261,18 +262,19 @@ def _estimate_shear_and_keystone(along: Floats, across: Floats) -> tuple[float, 
         for step, bins in stages:
             options = [(best[0] + step * i, best[1] + 2 * step * j) for i in offsets for j in offsets]
             scores = [score(option, bins) for option in options]
-            # A drawing that is square already stays exactly so.
+            # Require a 2% gain, so that a drawing which is already aligned stays unchanged.
             if max(scores) > 1.02 * scores[0]:
                 best = options[int(np.argmax(scores))]
         return best
 
     # The coarse stage can line up two different walls, and so lead away from a sheet that is nearly level.
+    # Each stage is a search step and a histogram resolution.
     stages = (0.016, 100), (0.004, 250), (0.001, 400)
     return max(search(stages[1:]), search(stages), key=lambda option: score(option, 400))
 
 
 def _profile_sharpness(values: Floats, bins: int) -> float:
-    """Return the energy of the smoothed histogram of some values, at a resolution of so many `bins` to 1."""
+    """Return the energy of the values' smoothed histogram, at a resolution of `bins` per unit."""
     counts = np.bincount(((values - values.min()) * 3 * bins).astype(int)).astype(float)
     return float(np.square(np.convolve(counts, (1, 2, 3, 2, 1))).sum())
 

@@ -45,7 +45,7 @@ _log = logging.getLogger(__name__)
 class TracingCoder(Coder):
     """A coder for one traced plan. The walls are as drawn, so it repairs a program by furnishing less.
 
-    If there is a `label_reader`, that vision model reads the plan's labels, though not until the first program is due.
+    `label_reader` is an optional vision model that reads the plan's labels. It is first called by `write`.
     """
 
     def __init__(self, plan: TracedPlan, request: str, config: CoderConfig, label_reader: ModelClient | None) -> None:
@@ -88,14 +88,14 @@ class TracingCoder(Coder):
 
     def overlay(self, family: Family) -> bytes:
         """Return a PNG of the traced rooms over the picture."""
-        # The names come from the program, since a resumed job has one before this coder has written any.
+        # The names come from the program, since a resumed job has a program before this coder has written one.
         building = building_of(family)
         rooms = dict(zip(building.rooms, self._plan.rooms_in_drawing, strict=True))
         doors = [self._layout.to_drawing(door_line(door)) for door in building.doors]
         return self._plan.overlay(AlignedBuilding(rooms, doors, self._comparison))
 
     def _plan_rooms(self) -> None:
-        """Give each room its kind and its furniture, and work out what the worlds are checked against."""
+        """Give each room its kind and its furniture, and build the expectation and the notes."""
         self._labels = PlanLabels() if self._label_reader is None else self._plan.read_labels(self._label_reader)
         self._spaces = assign_kinds(self._layout, self._parsed, load_room_kinds(), self._labels.kinds)
         ObjectArranger(self._parsed, self._spaces, self._catalogue).arrange()
@@ -111,7 +111,7 @@ class TracingCoder(Coder):
         _log.warning("%s", " ".join(self._notes))
 
     def _reduce_furniture(self, findings: Sequence[Finding]) -> bool:
-        """Take a third of the furniture from each room that the findings name. Returns whether there was any."""
+        """Remove a third of the furniture from each room that the findings name. Return whether any was removed."""
         words = {word for each in findings for word in re.findall(r"\w+", " ".join((*each.objects, each.message)))}
         rooms = [index for index, name in enumerate(self._room_ids) if name in words and self._furniture_limits[index]]
         for index in rooms:
@@ -147,7 +147,7 @@ class TracingCoder(Coder):
         )
 
     def _unmet_in_drawing(self) -> list[str]:
-        """Return what the drawing shows and the program lacks."""
+        """Return a phrase for each feature of the drawing that the program lacks."""
         unmet = self._comparison.unmet(self._room_ids)
         unmet += [f'the room labelled "{label}" (missing)' for label in self._labels.untraced]
         for index, kind in self._labels.kinds.items():
@@ -200,10 +200,10 @@ class TracingCoder(Coder):
 
 
 class PlanFollower(CoderWrapper):
-    """A model's `coder` that is shown the program which the `tracer` writes for a `plan`.
+    """A wrapper that gives a model's `coder` the `tracer`'s program for a `plan` as a hint.
 
-    Drawn rooms that the model's own program lacks or merges are added to what is unmet. `add_skills` gives a family
-    the skills that its program calls.
+    Drawn rooms that the model's program lacks or merges are reported as unmet. `add_skills` gives a family the skills
+    that its program calls.
     """
 
     def __init__(
@@ -248,12 +248,12 @@ def follow_plan(
     config: CoderConfig,
     add_skills: Callable[[Family], Family],
 ) -> Coder:
-    """Return a model's coder with the tracer's help, or the coder as it is if the request has no floor plan."""
+    """Wrap a model's coder in a `PlanFollower`. Return it unchanged if the request has no traceable floor plan."""
     if scene_request.image is None:
         return coder
     try:
         plan = trace_plan(scene_request.image, scene_request.request)
-        # But for the size, the words of the request are left to the model.
+        # The tracer takes only the size from the request, and leaves the rest to the model.
         tracer = TracingCoder(plan, "", config, client)
     except InputError as error:
         _log.info("The model follows the picture without the tracer. %s", error)

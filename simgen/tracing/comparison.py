@@ -4,7 +4,7 @@ A watershed cuts the bare paper into regions where it narrows. A region that is 
 missing, two regions under one room with a wall between them are merged, and a room over the outside is invented.
 Doors are not checked, and a room that was cut in two is not noticed.
 
-The work is done on a grid of cells, each `_CELL_PIXELS` wide. An argument `cell` is that width in metres.
+The work is done on a grid of cells, each `_CELL_PIXELS` wide. Arguments named `cell` are that width in metres.
 """
 
 import itertools
@@ -50,12 +50,12 @@ _MIN_MARK_AREA = 25
 _SOLID_HALF_WIDTH = 3.5
 
 _PADDING = 60
-"""The cells of paper that are added all round, so that the outside is wider than any opening into it."""
+"""The cells of paper that are added on every side, so that the outside is wider than any opening into it."""
 _MIN_COVER = 0.6
 _MIN_WALLED_FRACTION = 0.15
-"""Windows, the swing of a door and furniture may make up all the rest of the border of a small room."""
+"""The fraction of a room's border that must be wall. Windows, door swings and furniture may make up all the rest."""
 _MERGE_RATIO = 0.9
-"""A doorway is nearly as wide as a corridor. Regions that no wall divides are joined again later."""
+"""This is high, since a doorway is nearly as wide as a corridor. Regions that no wall divides are rejoined later."""
 _OUTSIDE = 0
 # What is drawn at a cell.
 _OPEN = 0
@@ -94,7 +94,7 @@ class PlanComparison:
 
 @dataclass(frozen=True)
 class _Borders:
-    """The cells at which two regions meet: their `pairs` of regions, their positions, and what `kinds` are drawn."""
+    """The `cells` at which two regions meet, with each one's pair of regions and its kind (open, line or wall)."""
 
     pairs: Ints
     cells: Ints
@@ -116,7 +116,7 @@ class _Regions:
 
 
 def compare_with_drawing(drawing: Drawing, rooms: list[Polygon], metres_per_pixel: float) -> PlanComparison:
-    """Compare rooms, in a drawing's pixels, with it. The scale may be rough: it only says how small a room can be."""
+    """Compare rooms, given in a drawing's pixels, with the drawing. The scale may be rough: it only sets thresholds."""
     cell = _CELL_PIXELS * max(metres_per_pixel, _MIN_PLAN_SIZE / DRAWING_SIZE)
     cores = drawing.equalized_ink() > 0.55
     lines = _structural_lines(drawing, cores, rooms, pixel=cell / _CELL_PIXELS)
@@ -157,7 +157,7 @@ def compare_with_drawing(drawing: Drawing, rooms: list[Polygon], metres_per_pixe
 
 
 def _structural_lines(drawing: Drawing, cores: Mask, rooms: list[Polygon], pixel: float) -> Mask:
-    """Return the lines without text, specks and a border round the sheet. `pixel` is the metres in one."""
+    """Return the lines without text, specks and the sheet's border. `pixel` is a pixel's size in metres."""
     lines = drawing.lines & ~_find_text(cores, pixel) & ~_find_sheet_border(drawing.lines, rooms, pixel)
     labels, _ = ndimage.label(lines, EIGHT_CONNECTED)
     is_large = np.bincount(labels.ravel(), cores.ravel()) >= _MIN_MARK_AREA
@@ -165,7 +165,7 @@ def _structural_lines(drawing: Drawing, cores: Mask, rooms: list[Polygon], pixel
 
 
 def _find_text(cores: Mask, pixel: float) -> Mask:
-    """Return letters, words and specks, with their pale fringes. A bit of wall is solid, or one plain line."""
+    """Return a mask of letters, words and specks with their fringes. Solid blocks and plain lines may be walls."""
     labels, _ = ndimage.label(cores, EIGHT_CONNECTED)
     is_text = [False]
     for label, box in enumerate(ndimage.find_objects(labels), 1):
@@ -179,7 +179,7 @@ def _find_text(cores: Mask, pixel: float) -> Mask:
 
 
 def _find_sheet_border(lines: Mask, rooms: list[Polygon], pixel: float) -> Mask:
-    """Return the lines that run all round the rooms and come near none, with whatever is joined to them."""
+    """Return the connected components whose bounding box contains all the rooms, and that touch no room."""
     labels, _ = ndimage.label(lines, EIGHT_CONNECTED)
     building = shapely.union_all(rooms).buffer(0.2 / pixel)
     border = np.zeros_like(lines)
@@ -203,7 +203,7 @@ def _closing(cells: Mask, width: float) -> Mask:
 
 
 def _segment_paper(paper: Mask, cell: float) -> Ints:
-    """Return the region of each cell. One with a mark on it belongs to the nearest paper."""
+    """Return the region label of each cell. A cell with ink takes the label of the nearest paper."""
     inner = np.pad(paper[1:-1, 1:-1], 1)
     labels, _ = segment_rooms(inner, cell, min_width=_MIN_ROOM_WIDTH, pillar_area=0, merge_ratio=_MERGE_RATIO)
     is_outside = np.isin(labels, labels[[1, 1, -2, -2], [1, -2, 1, -2]])
@@ -217,7 +217,7 @@ def _segment_paper(paper: Mask, cell: float) -> Ints:
 
 
 def _rasterize(shapes: list[Polygon], size: tuple[int, ...]) -> Ints:
-    """Return, for each cell, the number of the shape that covers it, from 1, or 0."""
+    """Return, for each cell, the 1-based index of the shape that covers it, or 0 if none does."""
     image = Image.new("I", (size[1], size[0]))
     for number, shape in enumerate(shapes, 1):
         corners = shapely.get_coordinates(shape.exterior) / _CELL_PIXELS + _PADDING
@@ -226,7 +226,7 @@ def _rasterize(shapes: list[Polygon], size: tuple[int, ...]) -> Ints:
 
 
 def _find_walls(cores: Mask, paper: Mask, darkness: Floats, room_numbers: Ints) -> Mask:
-    """Return the marks that are about as thick and dark as the lighter of those under the rooms' outlines."""
+    """Return the cells whose ink is about as thick and dark as the lighter walls under the rooms' outlines."""
     half_widths = _to_cells(ndimage.distance_transform_edt(cores))
     thin, usual, thick = (_percentile_on_outlines(half_widths, room_numbers, each) for each in (35, 60, 80))
     if usual >= _SOLID_HALF_WIDTH:
@@ -266,7 +266,7 @@ def _holds_square(labels: Ints, paper: Mask, side: float) -> Mask:
 
 
 def _is_within_walls(labels: Ints, paper: Mask, is_wall: Mask, cell: float) -> Mask:
-    """Return, for each region, whether the walls span it. A yard that dimension lines close off reaches beyond them."""
+    """Return, for each region, whether it lies within the walls' hull. An area inside dimension lines does not."""
     walls, _ = ndimage.label(is_wall, EIGHT_CONNECTED)
     is_long = [False, *(max(walls[box].shape) * cell > _MIN_ROOM_WIDTH for box in ndimage.find_objects(walls))]
     sizes = np.bincount(labels[paper], minlength=labels.max() + 1)
@@ -301,7 +301,7 @@ def _group_into_rooms(members: Ints, regions: _Regions) -> list[Ints]:
         else:
             is_joined[i, j] = True
     _, group_of = connected_components(sparse.csr_array(is_joined), directed=False)
-    # The two sides of a long wall are two rooms, even if a way round it has passed for open floor.
+    # The two sides of a long wall are two rooms, even if a path around it was mistaken for open floor.
     for i, j in divided_by_long_wall:
         if group_of[i] == group_of[j]:
             group_of[j] = group_of.max() + 1
@@ -316,7 +316,7 @@ def _group_into_rooms(members: Ints, regions: _Regions) -> list[Ints]:
 
 
 def _split_room_from_corridor(members: Ints, regions: _Regions) -> list[Ints]:
-    """Return a wide region and the rest, if only a doorway joins the two, and otherwise nothing.
+    """Split regions into one wide room and the rest, if only a doorway joins the two. Otherwise return [].
 
     A corridor is cut into many regions, and the one at a room's door may share hardly any wall with that room.
     """
@@ -338,7 +338,7 @@ def _split_room_from_corridor(members: Ints, regions: _Regions) -> list[Ints]:
 
 
 def _is_dividing_wall(points: Floats, kinds: Ints, cell: float, are_large: bool) -> bool:
-    """Whether a border is a wall, with or without a doorway. If both regions `are_large`, a lighter line will do."""
+    """Whether a border is a wall, with or without a doorway. If both regions `are_large`, a lighter line counts too."""
     wall = points[kinds == _WALL]
     open_length = np.sum(kinds == _OPEN) * cell
     # The leaf of an open door nearly spans a corridor.
@@ -368,8 +368,8 @@ def _is_straight(points: Floats, cell: float) -> bool:
     remaining = points
     while len(remaining) > 0.45 * len(points):
         offsets = remaining @ normals
-        anchors = offsets[:: len(remaining) // 20 + 1]
-        is_near = np.abs(offsets[:, None] - anchors).reshape(len(remaining), -1) < _STRAIGHT_TOLERANCE
+        candidate_offsets = offsets[:: len(remaining) // 20 + 1]
+        is_near = np.abs(offsets[:, None] - candidate_offsets).reshape(len(remaining), -1) < _STRAIGHT_TOLERANCE
         on_line = is_near[:, is_near.sum(axis=0).argmax()]
         if on_line.sum() < min_votes:
             return False

@@ -1,4 +1,4 @@
-"""Laying traced rooms out in round metres, with doors that fit their walls and a way into every room.
+"""Converting traced rooms to a layout in metres, with doors that fit their walls and a way into every room.
 
 A doorway is widened to 0.75 m where its wall allows. A room with no way in gets a door, and one with no wall long
 enough for a door is left out.
@@ -30,7 +30,7 @@ _MAX_SLANTED_WALL_DISTANCE = 0.6
 
 @dataclass(frozen=True)
 class TracedOpening:
-    """A door or a window of one or two `rooms`, by their index. With none it is in a partition."""
+    """A door or a window. `rooms` holds the indices of its one or two rooms, and is empty if it is in a partition."""
 
     rooms: tuple[int, ...]
     at: Vec2
@@ -44,7 +44,7 @@ class TracedLayout:
 
     Attributes:
         origin: The pixel of the drawing that is at (0, 0).
-        scale: The metres in a pixel, along x and y.
+        scale: Metres per pixel, along x and y.
         partitions: The ends of the walls that bound no room.
         dropped_rooms: The number of rooms that no door could be fitted to.
         step_error: How far the steps are from the slanted walls that they replace. It is 0 if there were none.
@@ -78,7 +78,7 @@ class TracedLayout:
 
 
 def make_layout(traced: TracedRooms, scale: Vec2) -> TracedLayout:
-    """Return the layout of some traced rooms. `scale` is the metres in a pixel, along x and y."""
+    """Return the layout of some traced rooms. `scale` is in metres per pixel, along x and y."""
     origin = shapely.total_bounds(traced.rooms)[:2]
     rooms = _to_metres(traced.rooms, origin, scale)
     lines = WallLines(rooms)
@@ -119,7 +119,7 @@ class _OpeningFitter:
     def __init__(self, layout: TracedLayout) -> None:
         self._layout = layout
         self._cut_spans: list[Side] = []
-        # Each wall comes after the one or two rooms that it bounds.
+        # Pairs of the indices of one or two rooms, and a wall that bounds them.
         self._walls: list[tuple[tuple[int, ...], Side]] = []
         sides = [outline_sides(canonical_outline(room)) for room in layout.rooms]
         for a, b in itertools.combinations(range(len(sides)), 2):
@@ -129,12 +129,12 @@ class _OpeningFitter:
             self._walls += [((room,), wall) for wall in subtract_sides(own_sides, inner_walls)]
 
     def fit_all(self, lines: list[LineString], min_width: float) -> list[TracedOpening]:
-        """Return the openings that some lines span, widened to `min_width`, without those that fit no wall."""
+        """Return an opening for each line, widened to `min_width`. Lines that fit no wall are skipped."""
         openings = [self._fit(line, max(line.length, min_width)) for line in lines]
         return [opening for opening in openings if opening is not None]
 
     def connect_rooms(self) -> set[int]:
-        """Add doors until the largest room leads to all the rooms that it can, and return those rooms."""
+        """Add doors to connect as many rooms as possible to the largest room. Return the connected rooms' indices."""
         layout = self._layout
         reached = {layout.largest_room}
         while True:
@@ -148,7 +148,7 @@ class _OpeningFitter:
 
     def _cut_door_out_of(self, reached: set[int]) -> TracedOpening | None:
         def preference(entry: tuple[tuple[int, ...], Side]) -> tuple[bool, int, float]:
-            # A door is best in a wall with room for it, and off a room that has many already, such as a corridor.
+            # Prefer a wall that is long enough, and then rooms that have many doors already, such as a corridor.
             rooms, wall = entry
             door_count = sum(len(self._layout.neighbours(room)) for room in rooms)
             return wall.length < DOOR_WIDTH + 2 * JAMB, -door_count, -wall.length
@@ -173,14 +173,14 @@ class _OpeningFitter:
         for rooms, wall in sorted(self._walls, key=lambda entry: distance(entry[1])):
             along = centre[wall.axis]
             is_near = distance(wall) < max_distance and wall.low <= along <= wall.high
-            # A slant of about 45° may have its steps either way.
+            # A door that is slanted at about 45° may go in a step along either axis.
             is_parallel = wall.axis == extent.argmax() or extent.min() > 0.8 * extent.max()
             if is_near and is_parallel and (opening := self._cut(rooms, wall, along, width)) is not None:
                 return opening
         return None
 
     def _cut(self, rooms: tuple[int, ...], wall: Side, along: float, width: float) -> TracedOpening | None:
-        """Cut an opening as near to `along` and to `width` as its wall allows, unless it would overlap another."""
+        """Cut an opening as close to `along` and `width` as the wall allows. Return None if there is no space."""
         max_width = round(RESOLUTION * math.floor((wall.length - 2 * JAMB) / RESOLUTION), 2)
         width = min(quantize(width), max_width)
         if width < _MIN_OPENING_WIDTH:

@@ -1,7 +1,7 @@
-"""Closing the walls that still end in the open once the doorways are bridged. Lengths are in pixels.
+"""Closing the gaps at wall ends that are still loose once the doorways are bridged. Lengths are in pixels.
 
-Such an end is a line that stops short of a corner, a jamb whose partner is out of line, or a place where the wall
-goes on as something that is not a straight segment of its mask: a faint line, a corner window, a bay or a curve.
+A loose end is a line that stops short of a corner, a jamb that is misaligned with the opposite one, or a place where
+the wall continues as something other than a straight segment: a faint line, a corner window, a bay or a curve.
 """
 
 import itertools
@@ -21,7 +21,7 @@ from simgen.tracing.segments import WallSegment
 from simgen.tracing.wall_graph import WallGap, WallGraph, ray_distance
 
 DEFAULT_DOOR_WIDTH = 60.0
-"""The width of a doorway in a drawing that shows none."""
+"""The doorway width that is assumed if the drawing shows no doorways."""
 
 # In door widths.
 _NEAR_MISS = 0.55
@@ -31,15 +31,15 @@ _MIN_ROOM_WIDTH = 1.3
 _MAX_STRIP_WIDTH = 2.4
 
 _CELL = 2
-"""Lines are followed on a grid of so many pixels."""
+"""The cell size, in pixels, of the grid on which lines are followed."""
 _MAX_LOOSE_ENDS = 60
-"""A drawing with more is too cluttered for them to be those of walls."""
+"""With more loose ends than this, most are clutter rather than walls, so no leaks are closed."""
 _TOUCHING = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class _End:
-    """An end of a `segment`, at a `point`, with the unit vector that leads on from it."""
+    """An end of a `segment`: its `point`, and the unit vector that points `outward` along the segment."""
 
     segment: WallSegment
     point: Floats
@@ -58,7 +58,7 @@ def enclosed_faces(lines: list[LineString]) -> list[Polygon]:
 
 
 def close_leaks(graph: WallGraph, bridged: list[WallGap]) -> list[WallGap]:
-    """Return the gaps that are `bridged` already, and those that lead on from the ends which they leave loose."""
+    """Return the gaps that are `bridged` already, plus new gaps that close the remaining loose ends."""
     closer = _LeakCloser(graph, bridged)
     if len(closer.loose_ends()) <= _MAX_LOOSE_ENDS:
         closer.join_near_misses()
@@ -72,7 +72,7 @@ def close_leaks(graph: WallGraph, bridged: list[WallGap]) -> list[WallGap]:
 
 
 class _LeakCloser:
-    """A wall graph with the `gaps` that are bridged so far. Each step adds to them."""
+    """A wall graph with the `gaps` that are bridged so far. Each step appends to `gaps`."""
 
     def __init__(self, graph: WallGraph, bridged: list[WallGap]) -> None:
         self.gaps = list(bridged)
@@ -132,7 +132,7 @@ class _LeakCloser:
             else:
                 drawn.append(route)
         guessed = _direct_routes(ends, _MAX_LEAK * self._door)
-        # What is drawn is preferred to a guess, and a short route to a long one.
+        # Prefer drawn routes to guessed ones, and short routes to long ones.
         for route in self._needed_routes(sorted(drawn, key=shapely.length) + sorted(guessed, key=shapely.length)):
             self._add_route(route, is_drawn=route in drawn)
 
@@ -147,7 +147,7 @@ class _LeakCloser:
         ]
 
     def _building_bounds(self, lines: list[LineString]) -> Polygon:
-        # A border round the sheet stands apart from the building, and the ticks of dimension lines are short.
+        # The sheet's border is not connected to the building, and the ticks of dimension lines are short.
         clusters = shapely.get_parts(shapely.union_all(shapely.buffer(lines, _NEAR_MISS * self._door / 2, quad_segs=2)))
         building = max((np.compress(shapely.intersects(cluster, lines), lines) for cluster in clusters), key=len)
         lengths = shapely.length(building)
@@ -158,7 +158,7 @@ class _LeakCloser:
         others = [line for line in self._lines() if line.distance(Point(end.point)) > _TOUCHING]
         junctions = shapely.intersection(others, _overshot_line(end.segment.ends))
         overhangs = shapely.distance(junctions[~shapely.is_empty(junctions)], Point(end.point))
-        # A wall that stands well out from its last junction may end at a doorway. A pen's overshoot does not.
+        # A wall that extends well past its last junction may end at a doorway. A pen's overshoot does not.
         may_be_jamb = overhangs.size > 0 and overhangs.min() > self._door
         reach = self._door * (_MAX_DOORWAY if may_be_jamb else _NEAR_MISS)
         bridges = [WallSegment(gap.bridge, thickness=0, axis=None) for gap in self.gaps]
@@ -219,7 +219,7 @@ class _LeakCloser:
         return np.asarray(image)
 
     def _needed_routes(self, routes: list[LineString]) -> list[LineString]:
-        """Return the fewest routes, and of those the earliest, without which some room would be open to the outside."""
+        """Return a minimal subset of `routes` that still encloses the rooms. Earlier routes are preferred."""
         if not routes:
             return []
         door = self._door
@@ -247,7 +247,7 @@ class _LeakCloser:
         return needed
 
     def _add_route(self, route: LineString, *, is_drawn: bool = False) -> None:
-        """Bridge each leg of a route: as a wall if it is in the wall mask, a window if a finer line is, else open."""
+        """Bridge each leg of a route. It is a wall if on the wall mask, a window if on a finer line, and else open."""
         for ends in _legs(route):
             if self._fraction_on_walls(LineString(ends)) > 0.8:
                 self.gaps.append(WallGap(ends, opening=ends[[0, 0]]))

@@ -1,4 +1,4 @@
-"""A traced plan in metres, to which any program's rooms can be compared, and their overlay on its picture."""
+"""A traced plan in metres, the comparison of a program's rooms with it, and overlays on its picture."""
 
 import io
 import math
@@ -47,7 +47,7 @@ class _Canvas:
         ImageDraw.Draw(self.image).line(self._pixels(line), colour, width)
 
     def label(self, room: Polygon, text: str) -> None:
-        """Write in the upper part of a room, to keep clear of a label in its middle."""
+        """Write text in the upper part of a room, to avoid the drawing's own label in the middle."""
         west, south, east, north = room.bounds
         upper = shapely.clip_by_rect(room, west, north - 0.4 * (north - south), east, north)
         position = self._pixels(upper.representative_point())[0]
@@ -133,7 +133,7 @@ class TracedPlan:
         return [self.layout.to_drawing(room) for room in self.layout.rooms]
 
     def compare(self, rooms: list[Polygon]) -> PlanComparison:
-        """Compare rooms, in the drawing's pixels, with it. The size that the request gives plays no part."""
+        """Compare rooms, given in the drawing's pixels, with the drawing. Any size in the request is ignored."""
         return compare_with_drawing(self.traced.drawing, rooms, estimate_scale(self.traced).metres[0])
 
     def overlay(self, aligned: AlignedBuilding) -> bytes:
@@ -146,7 +146,7 @@ class TracedPlan:
         return read_labels(client, numbered, len(self.layout.rooms))
 
     def align(self, building: Building) -> AlignedBuilding:
-        """Stretch a building over the traced rooms, or over those and the missing ones if that loses fewer rooms."""
+        """Fit a building to the traced rooms' bounds, which include the missing rooms if that loses fewer rooms."""
         rooms = self.rooms_in_drawing
         aligned = self._stretch(building, rooms)
         if aligned.comparison.lost_rooms and (missing := self.compare(rooms).missing):
@@ -167,7 +167,7 @@ class TracedPlan:
 
 
 def trace_plan(picture: bytes, request: str = "") -> TracedPlan:
-    """Trace the plan in a PNG, at the size that a request gives. Raises `InputError` if it shows none."""
+    """Trace the plan in a PNG, at the size that a request gives. Raise `InputError` if there is no plan in it."""
     _, size = parse_plan_request(request, load_catalogue(), load_room_kinds())
     traced = trace_rooms(picture)
     scale = find_scale(traced, size, request)

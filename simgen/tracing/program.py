@@ -32,7 +32,7 @@ from simgen.tracing.layout import TracedLayout, TracedOpening
 
 
 class _UsualRooms(NamedTuple):
-    """The rooms of a kind of building: the `needed` ones, most needed first, and those it may have any number of."""
+    """The room kinds of a type of building: the `needed` ones in order of priority, and the `repeatable` ones."""
 
     needed: tuple[str, ...]
     repeatable: tuple[str, ...]
@@ -137,9 +137,9 @@ def _mismatch_cost(layout: TracedLayout, index: int, kind: str, usual: RoomKind)
         if is_corridor:
             return -3.0
         return 1.0 if len(neighbours) >= 3 else 4.0
-    low, high = usual.area
-    cost = 2 * max(0.0, math.log(low / room.area)) + 1.2 * max(0.0, math.log(room.area / high))
-    cost += 0.2 * abs(math.log(room.area / math.sqrt(low * high)))
+    min_area, max_area = usual.area
+    cost = 2 * max(0.0, math.log(min_area / room.area)) + 1.2 * max(0.0, math.log(room.area / max_area))
+    cost += 0.2 * abs(math.log(room.area / math.sqrt(min_area * max_area)))
     if usual.private and layout.largest_room in neighbours:
         cost += 0.3
     if is_corridor:
@@ -159,7 +159,7 @@ def write_program(
     parsed: ParsedRequest,
     catalogue: Catalogue,
 ) -> str:
-    """Return the program of a layout. Each room gets only so many pieces of its usual furniture as its limit."""
+    """Return the program of a layout. `furniture_limits` caps the number of usual pieces in each room."""
     used_names = {"floor_plan", "furnish", "random", "math"}
     names = [new_variable(str(space.kind), used_names) for space in spaces]
     rooms = []

@@ -27,7 +27,7 @@ def quantize(value: float) -> float:
 
 
 class WallLines:
-    """The x and y coordinates on which the rooms' walls lie. Those closer than `MIN_SIDE` are one."""
+    """The x and y coordinates on which the rooms' walls lie. Coordinates closer than `MIN_SIDE` are merged."""
 
     def __init__(self, rooms: list[Polygon]) -> None:
         walls = _straight_walls(rooms)
@@ -43,7 +43,7 @@ class WallLines:
         return np.array([(self._find_or_add(0, x), self._find_or_add(1, y)) for x, y in points])
 
     def snap_or_round(self, points: Floats) -> Floats:
-        """Move points onto the lines, only rounding them where none is near."""
+        """Move points onto the lines. A coordinate with no line near it is only rounded."""
         nearest = np.empty_like(points)
         for axis in (0, 1):
             lines = np.array(self._lines[axis])
@@ -60,7 +60,7 @@ class WallLines:
 
 @dataclass(frozen=True)
 class RectilinearRooms:
-    """The rooms, whose slanted walls became steps that are up to `step_error` from them. It is 0 if there were none."""
+    """Rooms whose slanted walls became steps. `step_error` is the steps' largest distance from those walls, or 0."""
 
     rooms: list[Polygon]
     step_error: float
@@ -73,7 +73,7 @@ def make_rectilinear(rooms: list[Polygon], doors: list[LineString], lines: WallL
     for ends in _straight_walls(rooms):
         rise = np.ptp(ends, axis=0).min()
         if rise < _TOLERANCE:
-            # The ends of a wall that is all but axis-aligned may fall on two lines, so it gets a corner.
+            # The ends of a nearly axis-aligned wall may snap to different lines, so it gets a corner.
             start, stop = lines.snap_or_add(ends)
             walls.append(LineString([start, (stop[0], start[1]), stop]))
             continue
@@ -96,14 +96,14 @@ def make_rectilinear(rooms: list[Polygon], doors: list[LineString], lines: WallL
 
 
 def _cluster_position(offsets: Floats, extent: float) -> float:
-    """Return the median of some walls' coordinates. The outermost stay where they are, so the plan keeps its size."""
+    """Return the median of a cluster of wall coordinates. The outermost walls stay put, so the plan keeps its size."""
     if offsets[0] < _TOLERANCE:
         return 0.0
     return quantize(extent if offsets[-1] > extent - _TOLERANCE else float(np.median(offsets)))
 
 
 def _straight_walls(rooms: list[Polygon]) -> list[Floats]:
-    """Return the ends of each straight wall between two junctions. One that two rooms share is there once."""
+    """Return the ends of each straight wall between two junctions. A wall that two rooms share is listed once."""
     noded = shapely.union_all([room.boundary for room in rooms], grid_size=_TOLERANCE / 4)
     chains = shapely.get_parts(shapely.line_merge(noded))
     corners = [shapely.get_coordinates(chain.simplify(_TOLERANCE)) for chain in chains]

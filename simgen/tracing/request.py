@@ -31,7 +31,7 @@ _ABOUT_THE_PICTURE = re.compile(
 _CLAUSE_BREAK = re.compile(r"[;:]|[,.](?!\d)|\bwith\b")
 _STOP_WORDS = {"this", "my", "our", "it", "as", "like", "wide", "width", "deep", "depth", "long", "across", "building"}
 _MAX_OBJECT_HEIGHT = 5.5
-"""Anything taller, in metres, is a tree or a building, and has no place in a room."""
+"""Anything taller, in metres, is a tree or a building, and cannot go in a room."""
 _MIN_MEAN_ROOM_AREA = 7.0
 _MIN_PLAN_SIDE = 2.0
 _NOTABLE_STRETCH = 1.15
@@ -39,14 +39,14 @@ _NOTABLE_STRETCH = 1.15
 
 @dataclass(frozen=True)
 class PlanScale:
-    """The metres in a pixel along x and y, and the `source` that they were taken from, as a message names it."""
+    """A plan's scale in `metres` per pixel along x and y, and a description of its `source` for messages."""
 
     metres: Vec2
     source: str
 
     @property
     def stretch(self) -> float | None:
-        """The ratio of the two, if they differ much."""
+        """The ratio of the larger scale to the smaller, or None if they are nearly equal."""
         ratio = max(self.metres) / min(self.metres)
         return ratio if ratio > _NOTABLE_STRETCH else None
 
@@ -54,7 +54,7 @@ class PlanScale:
 def parse_plan_request(
     request: str, catalogue: Catalogue, room_kinds: dict[str, RoomKind]
 ) -> tuple[ParsedRequest, Measurement | None]:
-    """Return the request without what only the drawing can decide, and the size of the whole plan if it gives one."""
+    """Return the parsed request, less the parts that the drawing decides, and the plan's size if it gives one."""
     text = _ABOUT_THE_PICTURE.sub(" ", request)
     size = None
     size_words = []
@@ -80,7 +80,7 @@ def parse_plan_request(
 
 
 def _drop_what_the_drawing_decides(parsed: ParsedRequest, catalogue: Catalogue) -> None:
-    """Remove shapes, sizes and all that belongs outdoors, and record their words as ignored."""
+    """Remove shapes, sizes, en-suite links and outdoor things from the parsed request."""
     parsed.whole.measure = None
     parsed.whole.shape = None
     for mention in (*parsed.knobs, *parsed.places):
@@ -114,7 +114,7 @@ def estimate_scale(traced: TracedRooms) -> PlanScale:
 
 
 def find_scale(traced: TracedRooms, size: Measurement | None, request: str) -> PlanScale:
-    """Return the scale at which a plan has the `size` that a request gives, or with none an estimate."""
+    """Return the scale at which a plan has the requested `size`, or an estimate if `size` is None."""
     if size is None:
         return estimate_scale(traced)
     west, south, east, north = shapely.total_bounds(traced.rooms).tolist()

@@ -31,7 +31,7 @@ _MIN_ROOM_WIDTH = 0.7
 _MIN_DOORLESS_WIDTH = 1.1
 
 _TOUCHING = 0.05
-# A mark is ink above a threshold, in a component of some area. A room with fewer pixels of marks has no label.
+# A mark is a large enough component of ink. A room has a label if its marks cover `_MIN_LABEL_AREA` pixels.
 _MARK_THRESHOLD = 0.3
 _MIN_MARK_AREA = 10
 _MIN_LABEL_AREA = 40
@@ -71,7 +71,7 @@ class TracedRooms:
 
     @property
     def score(self) -> float:
-        """1 for each room with a door, less a half for each other closed shape."""
+        """The quality of the trace: 1 for each room with a door, minus 0.5 for each other closed shape."""
         return self.rooms_with_doors - 0.5 * self.flaw_count
 
 
@@ -94,14 +94,14 @@ def find_rooms(graph: WallGraph, drawing: Drawing) -> TracedRooms | None:
     doors += [line for line in glazed if line not in windows and line.length >= min_width]
 
     door_width = graph.door_width if any(has_door(face, doors) for face in faces) else None
-    metre = _pixels_per_metre(faces, door_width)
+    pixels_per_metre = _pixels_per_metre(faces, door_width)
     max_furniture_area = _MIN_ROOM_AREA if graph.is_heavy else _MAX_FURNITURE_AREA
-    rooms, furniture = _absorb_furniture(faces, doors, metre, max_furniture_area)
+    rooms, furniture = _absorb_furniture(faces, doors, pixels_per_metre, max_furniture_area)
     if not rooms:
         return None
     room_walls = shapely.union_all([room.boundary for room in rooms]).buffer(_TOUCHING)
     rooms, cuts = _split_ring_rooms(rooms)
-    partitions = _find_partitions(graph, rooms, furniture, room_walls, metre)
+    partitions = _find_partitions(graph, rooms, furniture, room_walls, pixels_per_metre)
     return TracedRooms(drawing, rooms, doors + cuts, windows, partitions, door_width, furniture_count=len(furniture))
 
 
@@ -156,7 +156,7 @@ def _gaps_to_bridge(graph: WallGraph) -> list[WallGap]:
 
 
 def _building_faces(faces: list[Polygon], doors: list[LineString]) -> list[Polygon]:
-    """Return the faces of the building, without a border round the sheet, a title block or a key."""
+    """Return the faces of the building, without the sheet's border, a title block or a legend."""
 
     def is_sheet_border(face: Polygon) -> bool:
         sheet = Polygon(face.exterior)
@@ -185,7 +185,10 @@ def _pixels_per_metre(faces: list[Polygon], door_width: float | None) -> float:
 def _absorb_furniture(
     faces: list[Polygon], doors: list[LineString], metre: float, max_furniture_area: float
 ) -> tuple[list[Polygon], list[Polygon]]:
-    """Return the rooms and the furniture. Small faces join the room round them, and outer strips are dropped."""
+    """Classify the faces, and return the rooms and the furniture. `metre` is the number of pixels in a metre.
+
+    Furniture is merged into the room around it, and strips along the outside are dropped.
+    """
     rooms: list[Polygon] = []
     furniture = []
     facade = shapely.union_all(faces).boundary
@@ -209,7 +212,7 @@ def _absorb_furniture(
 
 
 def _split_ring_rooms(rooms: list[Polygon]) -> tuple[list[Polygon], list[LineString]]:
-    """Cut each room that runs all round others in two. Returns the rooms, and the openings between the halves."""
+    """Split each room that encircles other rooms. Return the rooms, and the cuts, which become openings."""
     result = []
     cuts = []
     pending = list(rooms)
@@ -235,7 +238,7 @@ def _line_parts(geometry: shapely.Geometry) -> list[LineString]:
 def _find_partitions(
     graph: WallGraph, rooms: list[Polygon], furniture: list[Polygon], room_walls: shapely.Geometry, metre: float
 ) -> list[LineString]:
-    """Return the walls that end in the open. Among light lines, only a long one that starts at a wall counts."""
+    """Return the walls that bound no room. Unless the graph is heavy, they must be long and touch a room's wall."""
     floor = shapely.union_all(rooms)
     explained = shapely.union_all([room_walls, *(piece.buffer(_TOUCHING) for piece in furniture)])
     parts = [part for line in graph_lines(graph, []) for part in _line_parts((line & floor).difference(explained))]

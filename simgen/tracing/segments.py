@@ -20,10 +20,11 @@ _LONG = 45
 """A segment this long is not part of a letter."""
 _MIN_SLANT_LENGTH = 50
 _MIN_PIXEL_ANGLE = math.radians(11)
+"""A pixel is slanted if its local orientation is at least this far from both axes."""
 _MIN_SLANT_ANGLE = math.radians(16)
-"""A slanted segment is this far off the axes, and is made of pixels whose orientation is `_MIN_PIXEL_ANGLE` off."""
+"""A segment of slanted pixels must be at least this far from both axes."""
 _FREEHAND_DEVIATION = 0.7
-# A segment at a smaller angle is slanted too if it has this slope, and its ends are offset by so much.
+# A segment at a smaller angle also counts as slanted if its slope and its end-to-end drift exceed these.
 _MIN_RULED_SLOPE = 0.025
 _MIN_FREEHAND_SLOPE = 0.11
 _MIN_DRIFT = 4.5
@@ -43,10 +44,10 @@ class WallSegment:
     """The centre line of a straight stretch of wall.
 
     Attributes:
-        ends: (2, xy).
+        ends: The two endpoints, as rows (x, y).
         axis: 0 if it runs along x, 1 along y, and None if it is slanted.
         deviation: The median distance of an axis-aligned segment's ink from it.
-        fit: The line that its ink follows, if it is axis-aligned and long enough to tell.
+        fit: The line fitted to its ink, if it is axis-aligned and long enough for a fit.
     """
 
     ends: Floats
@@ -65,12 +66,12 @@ class WallSegment:
 
     @property
     def offset(self) -> float:
-        """Its coordinate across its axis."""
+        """The constant coordinate of an axis-aligned segment: y if it runs along x, and x otherwise."""
         return float(self.ends[0, 1 - (self.axis or 0)])
 
     @property
     def span(self) -> tuple[float, float]:
-        """Its coordinates along its axis."""
+        """The coordinates of its two ends along its axis."""
         return float(self.ends[0, self.axis or 0]), float(self.ends[1, self.axis or 0])
 
     @property
@@ -81,22 +82,22 @@ class WallSegment:
 def find_segments(walls: WallMask) -> list[WallSegment]:
     """Return the segments of a mask. A short one counts only if it touches a long one or continues its line."""
     slanted, remaining = _find_slanted(walls)
-    straight = [*_find_horizontal(remaining, axis=0), *_find_horizontal(remaining.T, axis=1)]
-    slanted, straight = _add_shallow_slants(slanted, straight)
+    axis_aligned = [*_find_horizontal(remaining, axis=0), *_find_horizontal(remaining.T, axis=1)]
+    slanted, axis_aligned = _add_shallow_slants(slanted, axis_aligned)
     slanted = [_extend(each, walls.mask) for each in slanted]
     covered = shapely.union_all([each.line.buffer(each.thickness / 2 + 3) for each in slanted])
-    straight = [each for each in straight if not covered.covers(each.line)]
+    axis_aligned = [each for each in axis_aligned if not covered.covers(each.line)]
 
-    long = [*(each for each in straight if each.length >= _LONG), *slanted]
-    short = [each for each in straight if each.length < _LONG]
+    long = [*(each for each in axis_aligned if each.length >= _LONG), *slanted]
+    short = [each for each in axis_aligned if each.length < _LONG]
     if walls.is_heavy:
         short += [pier for pier in _find_piers(remaining) if any(continues(pier, other) for other in long)]
     collinear = [each for each in short if any(continues(each, other) for other in long)]
     # The square end of a slanted wall has stretches that run along x and y.
     near_slants = shapely.union_all([each.line.buffer(each.thickness) for each in slanted])
     short = [each for each in short if each in collinear or not near_slants.contains(_midpoint(each))]
-    anchors = shapely.MultiLineString([each.ends for each in (*long, *collinear)])
-    return [*long, *(each for each in short if anchors.distance(each.line) <= walls.thickness / 2 + 3)]
+    trusted_lines = shapely.MultiLineString([each.ends for each in (*long, *collinear)])
+    return [*long, *(each for each in short if trusted_lines.distance(each.line) <= walls.thickness / 2 + 3)]
 
 
 def is_freehand(segments: list[WallSegment]) -> bool:
@@ -154,7 +155,7 @@ def _merge_axis_aligned(group: list[WallSegment], axis: int) -> list[WallSegment
 
 
 def _find_horizontal(mask: Mask, axis: int) -> Iterator[WallSegment]:
-    """Yield the segments along the rows of a mask, which is transposed if `axis` is 1. They reach through junctions."""
+    """Yield the segments along a mask's rows, extended through junctions. Pass the transposed mask for `axis` 1."""
     start, stop = row_runs(mask)
     widths = stop - start
     heights = run_heights(mask)
@@ -163,7 +164,7 @@ def _find_horizontal(mask: Mask, axis: int) -> Iterator[WallSegment]:
         rows, columns = box
         component = labels[box] == label
         counts = component.sum(axis=0)
-        # What is left of a junction beside a thicker wall is not a segment.
+        # Skip the sliver that a junction leaves beside a thicker wall.
         if np.median(counts / np.where(component, heights[box], 0).max(axis=0)) < 0.6 or len(counts) < 2:
             continue
         centres = (component * np.arange(rows.start, rows.stop)[:, None]).sum(axis=0) / counts + 0.5
@@ -179,7 +180,7 @@ def _find_horizontal(mask: Mask, axis: int) -> Iterator[WallSegment]:
 
 
 def _fit_centre_line(along: np.ndarray, across: Floats, thickness: float, axis: int) -> LineFit | None:
-    """Fit a line without its ends, since a corner or a square cut bends the centre line there."""
+    """Fit a line to a segment's centre points, excluding its ends, where a corner or a square cut bends it."""
     trim = round(thickness / 2) + 1
     middle = slice(trim, -trim)
     if len(across[middle]) < max(12, thickness):
@@ -191,7 +192,7 @@ def _fit_centre_line(along: np.ndarray, across: Floats, thickness: float, axis: 
 
 
 def _find_piers(mask: Mask) -> Iterator[WallSegment]:
-    """Yield the solid blocks that stand alone and are too short to show a direction, as segments along either axis."""
+    """Yield piers, which are isolated solid blocks too short to have a direction, as segments along either axis."""
     labels, _ = ndimage.label(mask, EIGHT_CONNECTED)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if np.mean(labels[box] == label) < 0.85:
@@ -207,14 +208,16 @@ def _find_slanted(walls: WallMask) -> tuple[list[WallSegment], Mask]:
     # The structure tensor gives the cosine and the sine of twice each pixel's orientation.
     gradient_y, gradient_x = np.gradient(ndimage.gaussian_filter(walls.mask.astype(np.float32), 1.5))
     window = int(1.5 * walls.thickness + 8) | 1
-    cos = ndimage.uniform_filter(gradient_x * gradient_x - gradient_y * gradient_y, window)
-    sin = ndimage.uniform_filter(2 * gradient_x * gradient_y, window)
+    cos_2theta = ndimage.uniform_filter(gradient_x * gradient_x - gradient_y * gradient_y, window)
+    sin_2theta = ndimage.uniform_filter(2 * gradient_x * gradient_y, window)
     energy = ndimage.uniform_filter(gradient_x * gradient_x + gradient_y * gradient_y, window)
-    anisotropy = np.hypot(cos, sin)
-    is_slanted = walls.mask & (anisotropy > 0.6 * energy) & (np.abs(sin) > math.sin(2 * _MIN_PIXEL_ANGLE) * anisotropy)
+    anisotropy = np.hypot(cos_2theta, sin_2theta)
+    is_slanted = (
+        walls.mask & (anisotropy > 0.6 * energy) & (np.abs(sin_2theta) > math.sin(2 * _MIN_PIXEL_ANGLE) * anisotropy)
+    )
     segments = []
     remaining = walls.mask.copy()
-    for has_this_sign in (sin > 0, sin < 0):
+    for has_this_sign in (sin_2theta > 0, sin_2theta < 0):
         labels, _ = ndimage.label(is_slanted & has_this_sign, EIGHT_CONNECTED)
         for label, box in enumerate(ndimage.find_objects(labels), 1):
             if math.hypot(*(side.stop - side.start for side in box)) < _MIN_SLANT_LENGTH:
@@ -229,7 +232,7 @@ def _find_slanted(walls: WallMask) -> tuple[list[WallSegment], Mask]:
 
 
 def _fit_slanted(points: Floats, wall_thickness: float) -> WallSegment | None:
-    """Return the segment through some pixels, unless they curve, as the swing of a door does."""
+    """Fit a slanted segment to some pixels. Return None if they are unlike a wall, such as a door's curved arc."""
     centre = points.mean(axis=0)
     direction, normal = np.linalg.svd(points - centre, full_matrices=False)[2]
     along = (points - centre) @ direction
@@ -246,7 +249,7 @@ def _fit_slanted(points: Floats, wall_thickness: float) -> WallSegment | None:
 
 
 def _extend(segment: WallSegment, mask: Mask) -> WallSegment:
-    """Lengthen a segment for as long as there is ink, since its orientation is unclear near a junction."""
+    """Extend both ends of a segment as far as the ink goes. Detection stops short, as junctions blur orientation."""
 
     def has_ink(point: Floats) -> bool:
         is_inside = (point >= 0).all() and (point < mask.shape[::-1]).all()
@@ -262,7 +265,10 @@ def _extend(segment: WallSegment, mask: Mask) -> WallSegment:
 def _add_shallow_slants(
     slanted: list[WallSegment], straight: list[WallSegment]
 ) -> tuple[list[WallSegment], list[WallSegment]]:
-    """Move the axis-aligned segments that lean a little, or lie on the line of a slanted one, among the slanted."""
+    """Reclassify as slanted the axis-aligned segments that lean slightly or continue a slanted one.
+
+    Return the new lists of slanted and axis-aligned segments.
+    """
     residuals = [each.fit.residual for each in straight if each.fit and each.length > 2 * _LONG]
     is_ruled = not residuals or bool(np.median(residuals) < 0.4)
     slanted = list(slanted)
@@ -289,7 +295,7 @@ def _add_shallow_slants(
 
 
 def _leans(fit: LineFit, is_ruled: bool) -> bool:
-    """Whether a fitted line is off its axis by more than a ruler or a hand would be."""
+    """Whether a fitted line deviates from its axis by more than the drawing error of a ruler or a free hand."""
     min_slope = _MIN_RULED_SLOPE if is_ruled else _MIN_FREEHAND_SLOPE
     min_drift = _MIN_DRIFT if is_ruled else 3 * _MIN_DRIFT
     drift = np.ptp(fit.ends, axis=0).min()
@@ -313,7 +319,7 @@ def _is_collinear(segment: WallSegment, group: list[WallSegment]) -> bool:
 
 
 def _belongs_to(piece: WallSegment, group: list[WallSegment]) -> bool:
-    """Whether a piece leans as a slanted group does, or is too short to tell and no more than a window away."""
+    """Whether a piece has the slope of a slanted group or, if too short for a fit, is within a window's width of it."""
     if piece.fit:
         direction = group[0].direction[::-1] if piece.axis else group[0].direction
         return bool(abs(piece.fit.slope * direction[0] - direction[1]) < 0.5 * abs(direction[1]))

@@ -1,4 +1,4 @@
-"""Tracing a picture with each guess at its walls and keeping the best, or refusing a picture that is not a plan."""
+"""Tracing a picture with each candidate wall mask and keeping the best result, or refusing a non-plan."""
 
 import io
 from collections.abc import Iterable
@@ -22,32 +22,33 @@ _VERY_HIGH_INK_COVER = 0.55
 _MAX_SHADING = 0.03
 _MOSTLY_AXIS_ALIGNED = 0.77
 _PHOTO_CUES = 2
-"""A picture with so many cues is a photo."""
+"""A picture with at least this many cues is a photo."""
 
-# What a result must have to be plausible.
+# Thresholds for a plausible result.
 _MIN_FLOOR_AREA = 0.04 * DRAWING_SIZE**2
 _MIN_DRAWN_FRACTION = 0.7
-"""This much of the traced walls lies on lines of the drawing."""
+"""The fraction of the traced walls that must lie on lines of the drawing."""
 _MIN_WALL_FRACTION_INSIDE = 0.4
+"""Of the wall mask within the building, the fraction that must lie on the traced walls."""
 _MIN_WALL_FRACTION = 0.25
-"""This much of the wall mask lies on the traced walls, and `_MIN_WALL_FRACTION_INSIDE` of it within the building."""
+"""The same fraction, of the whole wall mask."""
 _MIN_HULL_COVER = 0.35
-"""The rooms cover this much of the convex hull of all the lines that are joined to their walls."""
+"""The rooms' minimum area, as a fraction of the convex hull of all the lines that are connected to their walls."""
 _MIN_AXIS_ALIGNED = 0.35
 
 _GOOD_SCORE = 3
 _MANY_FLAWS = 4
 _CLEANER_SCORE_RATIO = 0.8
-"""Textures and furniture add false rooms, so a result without them wins with this fraction of the score."""
+"""Textures and furniture add false rooms, so a cleaner result needs only this fraction of the best score."""
 _BLACK = 80
-"""No channel of a black wall is this bright."""
+"""Every colour channel of a black wall is below this value."""
 _ROS_UNKNOWN = 205
 _ROS_FREE = 254
 
 
 @dataclass(frozen=True)
 class _PhotoCues:
-    """The cues that a picture is a photo: a number of them from its `texture`, and whether it `has_slants` all over."""
+    """Evidence that a picture is a photo: the number of `texture` cues, and whether many edges are slanted."""
 
     texture: int
     has_slants: bool
@@ -82,7 +83,7 @@ def trace_rooms(png: bytes) -> TracedRooms:
     is_photo = cues.count >= _PHOTO_CUES
     best = None if is_photo else _trace_drawing(drawing)
     if cues.count and (black := _trace_black_walls(colours)) is not None:
-        # Without a texture, all that the black lacks is lines: a fine one that slants is grey.
+        # Without textures, the black-only trace is no cleaner. It only loses fine slanted lines, which are grey.
         ratio = _CLEANER_SCORE_RATIO if cues.texture else 1
         if best is None or black.score > ratio * best.score:
             best = black
@@ -92,7 +93,7 @@ def trace_rooms(png: bytes) -> TracedRooms:
 
 
 def _trace_drawing(drawing: Drawing) -> TracedRooms | None:
-    """Return the best result from the plain lines, unless fainter or thinner ones add rooms to it."""
+    """Trace the drawing's plain ink, and then with fainter or thinner lines added. Return the best result."""
     plain = _first_good_candidate(drawing, candidate_masks(drawing.ink))
     if plain is not None:
         plain = _remove_clutter(drawing, plain)
@@ -114,20 +115,20 @@ def _trace_mask(drawing: Drawing, walls: WallMask) -> TracedRooms | None:
 
 
 def _first_good_candidate(drawing: Drawing, masks: Iterable[WallMask]) -> _Candidate | None:
-    """Try the masks in turn, until a heavy one gives a few rooms with doors. Returns the best so far."""
+    """Try the masks in turn, stopping at a heavy one once the score is good. Return the best candidate."""
     best = None
     for walls in masks:
         traced = _trace_mask(drawing, walls)
         if traced is not None and (best is None or _is_better(traced, best.traced)):
             best = _Candidate(traced, walls)
-        # Lighter lines are clutter, unless the heavy ones make no more than a shell.
+        # Lighter lines are clutter, unless the heavy ones make only the outer walls.
         if best is not None and best.traced.score >= _GOOD_SCORE and walls.is_heavy:
             break
     return best
 
 
 def _remove_clutter(drawing: Drawing, best: _Candidate) -> _Candidate:
-    """Trace only the darkest lines, if the paler ones make furniture and rooms with no door."""
+    """Retrace with only the darkest lines, if the paler ones produce furniture and rooms with no door."""
     for walls in darkest_masks(drawing.ink):
         if best.traced.flaw_count < _MANY_FLAWS:
             break
@@ -139,7 +140,7 @@ def _remove_clutter(drawing: Drawing, best: _Candidate) -> _Candidate:
 
 
 def _trace_with_more_lines(drawing: Drawing, plain: WallMask) -> list[TracedRooms]:
-    """Trace masks that add lines to a plain one, keeping the results in which most of those turn out to be walls."""
+    """Trace masks that add lines to the `plain` mask. Keep the results in which most added lines become walls."""
     similar = [walls for walls in candidate_masks(drawing.equalized_ink()) if walls.is_heavy == plain.is_heavy]
     masks = [*similar[:1], add_thin_walls(drawing.ink, plain)] if plain.is_heavy else similar[-1:]
     results = []
@@ -160,7 +161,7 @@ def _is_better(traced: TracedRooms, best: TracedRooms) -> bool:
         added = [room for room in traced.rooms if not shapely.intersects(best.rooms, room.representative_point()).any()]
         if not all(has_door(room, traced.doors) for room in added):
             return False
-        # The front door may lead to a yard that they close off, but that runs on in strips along the walls.
+        # Dimension lines may also enclose the area outside the front door, but that area has narrow strips.
         if best.door_width and any(_has_narrow_strip(room, best.door_width) for room in added):
             return False
     return traced.score > best.score + 0.5
@@ -173,7 +174,7 @@ def _has_narrow_strip(room: shapely.Polygon, door_width: float) -> bool:
 
 
 def _trace_black_walls(colours: Bytes) -> TracedRooms | None:
-    """Trace a plan with textured floors by its black alone. Photos have black too, so only a good result counts."""
+    """Trace only the black pixels, for a plan with textured floors. Photos have black too, so require a good score."""
     drawing = binarize((colours.max(axis=2) * (255 / _BLACK)).clip(0, 255).astype(np.uint8))
     if drawing is None or _photo_cues(drawing.ink).count >= _PHOTO_CUES:
         return None
@@ -191,8 +192,8 @@ def _is_occupancy_map(grey: Bytes) -> bool:
 
 
 def _photo_cues(ink: Ink) -> _PhotoCues:
-    """A plan may have much ink, textured floors or many slants, but a photo has more than one of those."""
-    # The crop may take in faint lines far beyond the dark ones, so it is cropped again to those.
+    """Measure ink cover, shading and slanted edges. A plan may show one of these cues, but a photo shows several."""
+    # The crop may include faint lines far beyond the dark ones, so crop again to the dark lines.
     for box in ndimage.find_objects(ndimage.maximum_filter(ink > 0.5, 49).astype(int)):
         ink = ink[box]
     is_uneven = ndimage.maximum_filter(ink, 5) - ndimage.minimum_filter(ink, 5) > 0.04
@@ -209,7 +210,7 @@ def _photo_cues(ink: Ink) -> _PhotoCues:
 
 
 def _is_plausible(traced: TracedRooms, walls: WallMask) -> bool:
-    """Whether the traced walls are in the picture and make up much of it. Some lines of any photo enclose something."""
+    """Whether the traced walls lie on ink and explain much of the wall mask. Even a photo has some closed shapes."""
     if walls.thickness >= DRAWING_SIZE / 10 or _is_tangled(traced):
         return False
     floor = shapely.union_all(traced.rooms)
@@ -233,7 +234,7 @@ def _is_plausible(traced: TracedRooms, walls: WallMask) -> bool:
 
 
 def _is_tangled(traced: TracedRooms) -> bool:
-    """Whether the walls run every way, as those of a scribble do."""
+    """Whether the walls run in all directions, as in a scribble."""
     sides = np.concatenate([np.abs(np.diff(room.exterior.coords, axis=0)) for room in traced.rooms])
     lengths = np.hypot(*sides.T)
     axis_aligned = lengths[sides.min(axis=1) < 0.1 * lengths].sum() / lengths.sum()

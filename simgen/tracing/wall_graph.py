@@ -28,13 +28,13 @@ class WallGap:
     """A gap between the free end of a segment and the next segment ahead.
 
     Attributes:
-        bridge: The ends (2, xy) of the line that closes it.
-        opening: The ends of the part of that line which has no wall on it.
+        bridge: The two endpoints of the line that closes the gap.
+        opening: The endpoints of the part of the bridge that has no wall on it.
         is_collinear: Whether the segment ahead continues the line, so that there is a jamb on each side.
         is_glazed: Whether finer lines run along it, as in a window.
         has_arc: Whether the arc of a door's swing is drawn at it.
         may_be_overshoot: Whether the free end may only be a pen's overshoot at a junction.
-        is_jambless: Whether it runs from corner to corner.
+        is_jambless: Whether it runs from junction to junction, with no stub of wall (a jamb) beside it.
     """
 
     bridge: Floats
@@ -56,8 +56,8 @@ class WallGraph:
 
     Attributes:
         door_width: The usual width of the doorways, if there are any.
-        is_heavy: Whether nothing but walls is drawn as thickly.
-        walls: The mask that it was made from.
+        is_heavy: Whether the walls are ruled, and thicker than any other lines.
+        walls: The mask that the graph was built from.
         lines: All the lines of the drawing, dilated.
     """
 
@@ -71,7 +71,11 @@ class WallGraph:
 
 @dataclass(frozen=True)
 class _End:
-    """End 0 or 1 of a segment. `overhang` is its distance from the last junction: 0 in one, and infinite with none."""
+    """One end of a segment, with the `index` 0 or 1.
+
+    `overhang` is how far the end sticks out past the segment's last junction. It is 0 if the end is at a junction, and
+    infinite if the segment has none.
+    """
 
     segment: WallSegment
     index: int
@@ -126,20 +130,20 @@ def ray_distance(point: Floats, direction: Floats, segment: WallSegment, toleran
 
 
 def _is_anchored(end: _End) -> bool:
-    """Whether an end may lead to any wall. A short segment that floats in a room, such as an underline, may not."""
+    """Whether a gap may run from this end to a crossing wall. False at a junction, or for a short isolated line."""
     if end.overhang == math.inf:
         return end.segment.length > 2 * _MAX_OVERSHOOT
     return end.overhang > 0
 
 
 def _typical_room_side(segments: list[WallSegment]) -> float:
-    """Return the side of the square rooms that so much wall would make."""
+    """Estimate a room's side, as if the walls formed a square grid over their bounding box."""
     area = np.ptp(np.concatenate([segment.ends for segment in segments]), axis=0).prod()
     return float(2 * area / sum(segment.length for segment in segments))
 
 
 def _is_door_leaf(end: _End, gap: WallGap, tolerance: float) -> bool:
-    """Whether a segment stands out from one side of a gap, ends in the open, and would just close the gap."""
+    """Whether a segment is a door's leaf: hinged at one side of a gap, free at its `end`, and as long as the gap."""
     segment = end.segment
     is_free = end.overhang > 0.9 * segment.length
     is_hinged = np.abs(gap.bridge - segment.ends[1 - end.index]).max(axis=1).min() < tolerance / 2
@@ -161,7 +165,7 @@ def _arc_direction(hinge: Floats, tip: Floats, mask: Mask) -> int:
 def _remove_door_swings(segments: list[WallSegment], lines: Mask, walls: WallMask) -> list[WallSegment]:
     """Remove the leaves of open doors, and the nearly straight stretches of their arcs."""
     wall_lines = lines & ndimage.maximum_filter(walls.mask, 9)
-    # Each swing is a leaf, its hinge, and the matrix to coordinates along the open and the shut leaf.
+    # Each swing is a leaf, its hinge, and the matrix that projects a vector onto the open and the shut leaf.
     swings = []
     for leaf in segments:
         if not _MIN_DOOR_WIDTH <= leaf.length <= _MAX_DOOR_WIDTH:
@@ -186,7 +190,7 @@ def _remove_door_swings(segments: list[WallSegment], lines: Mask, walls: WallMas
 
 
 def _snap_junctions(segments: list[WallSegment], tolerance: float) -> tuple[list[WallSegment], list[_End]]:
-    """Return the segments with their ends moved onto those that they nearly meet, and all their ends."""
+    """Snap each end onto any segment that it nearly meets. Return the snapped segments and all their ends."""
     targets = [segment for segment in segments if segment.length > 1.5 * segment.thickness]
     snapped = []
     ends = []
@@ -206,7 +210,7 @@ def _snap_junctions(segments: list[WallSegment], tolerance: float) -> tuple[list
 def _nearest_junction(
     segment: WallSegment, point: Floats, outward: Floats, others: list[WallSegment], tolerance: float
 ) -> tuple[float, float]:
-    """Return how far one end of a segment must move outwards to meet another, and its overhang if it meets none."""
+    """Return the outward shift that takes a segment's end onto another segment, and the end's overhang."""
     shifts = []
     overhang = math.inf
     for other in others:
@@ -248,7 +252,7 @@ def _first_hit(end: _End, outward: Floats, segments: list[WallSegment], toleranc
         elif abs(other.direction @ normal) < _PARALLEL_SINE:
             nearer_end = min(other.ends, key=lambda each: float((each - point) @ outward))
             if abs((nearer_end - point) @ normal) < max_offset:
-                # Half a pixel less, so that it wins over a wall that crosses at the same place.
+                # Subtract half a pixel, so that this hit wins over a wall that crosses at the same place.
                 hits.append(_Hit(float((nearer_end - point) @ outward) - 0.5, nearer_end, is_collinear=True))
     return min((hit for hit in hits if hit.distance > 0.01), key=lambda hit: hit.distance, default=None)
 

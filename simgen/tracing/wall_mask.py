@@ -23,7 +23,7 @@ _MIN_HATCH_CELLS = 150
 
 @dataclass(frozen=True)
 class WallMask:
-    """A guess at the walls: their `mask` and usual `thickness`. If it `is_heavy`, no furniture is drawn so thickly."""
+    """A guess at the walls: their `mask` and usual `thickness`. `is_heavy` means too thick to include furniture."""
 
     mask: Mask
     thickness: float
@@ -54,7 +54,7 @@ def add_thin_walls(ink: Ink, walls: WallMask) -> WallMask:
 
 
 def row_runs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Return, for each set pixel, the column at which its run along the row starts, and the one after its end."""
+    """Return, for each set pixel, the half-open range of columns (start, stop) of its horizontal run."""
     columns = np.arange(mask.shape[1], dtype=np.int32)
     start = np.maximum.accumulate(np.where(mask, 0, columns + 1), axis=1)
     stop = np.minimum.accumulate(np.where(mask, mask.shape[1], columns)[:, ::-1], axis=1)[:, ::-1]
@@ -78,7 +78,7 @@ def long_lines(mask: Mask) -> Mask:
 
 
 def max_crossings(mask: Mask) -> int:
-    """Return the most strokes that one row or column of a mask crosses, which is high for text."""
+    """Return the maximum number of strokes that any row or column of a mask crosses. It is high for text."""
     return int(max(np.diff(mask, axis=axis, prepend=False).sum(axis=axis).max() for axis in (0, 1)) // 2)
 
 
@@ -103,7 +103,7 @@ def _fill_hatching(mask: Mask) -> Mask | None:
     is_small[0] = False
     if is_small.sum() < _MIN_HATCH_CELLS:
         return None
-    # The panes of a window are long cells, and as narrow.
+    # Also fill cells that are large but narrow, such as the panes of a window.
     is_wide = np.bincount(labels.ravel(), _opening(~mask, _MAX_HOLLOW_WIDTH // 2).ravel()) > 0
     return np.asarray(mask | (is_small | ~is_wide)[labels])
 
@@ -118,7 +118,7 @@ def _fill_hollow_walls(mask: Mask) -> Mask | None:
     horizontal = _channel_widths(mask, min_length=0)
     vertical = _channel_widths(mask.T, min_length=0).T
     hollow = ((horizontal > 0) & (horizontal <= max_width)) | ((vertical > 0) & (vertical <= max_width))
-    # The inside of a wall is long, or else closed and narrow all through, unlike the wedge under a door's arc.
+    # The inside of a wall is long, or else closed and narrow throughout, unlike the wedge under a door's arc.
     hollow &= np.maximum(run_widths(hollow), run_heights(hollow)) > _LONG_LINE + 2 * max_width
     hollow |= _closed_channels(mask, max_width)
     if np.mean(ndimage.maximum_filter(hollow, 7)[long]) < 0.35:
@@ -142,7 +142,7 @@ def _max_hollow_width(long: Mask) -> float | None:
 
 
 def _closed_channels(mask: Mask, max_width: float) -> Mask:
-    """Return the enclosed spaces that are narrow nearly all through, and are either long or rectangular."""
+    """Return the enclosed spaces that are narrow almost throughout, and are either long or rectangular."""
     labels, _ = ndimage.label(~mask)
     areas = np.bincount(labels.ravel())
     box_sides = np.array([(0, 0), *(labels[box].shape for box in ndimage.find_objects(labels))])
@@ -162,12 +162,12 @@ def _channel_widths(mask: Mask, min_length: int) -> NDArray[np.int32]:
 
 
 def _opening(mask: Mask, width: int) -> Mask:
-    """Remove what is narrower than a width: a morphological opening with a square."""
+    """Remove features narrower than `width`, by a morphological opening with a square."""
     return np.asarray(ndimage.maximum_filter(ndimage.minimum_filter(mask, width), width, origin=width % 2 - 1))
 
 
 def _remove_text(mask: Mask) -> Mask:
-    """Remove the marks that have no long line in them, and are many together or intricate, as a bit of wall is not."""
+    """Remove text: clusters of marks with no long line, in which a row or column crosses three or more strokes."""
     labels, count = ndimage.label(mask, EIGHT_CONNECTED)
     is_short = np.ones(count + 1, bool)
     is_short[[0, *np.unique(labels[long_lines(mask)])]] = False
