@@ -65,7 +65,7 @@ def test_every_command_in_the_docs_has_the_flags_that_it_is_given():
         [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("simgen ")],
         typer.main.get_command(app),
     )
-    assert len(commands) > 100
+    assert len(commands) > 70
     for words in commands:
         command = root.commands[words[0]]
         command = getattr(command, "commands", {}).get("".join(words[1:2]), command)

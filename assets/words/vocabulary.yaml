@@ -42,7 +42,7 @@ tables:
     outside: garden yard backyard back_yard lawn outside outdoors patio terrace driveway drive courtyard grass
 
   # Nouns that name a parameter of a family.
-  knobs:
+  parameters:
     traffic: traffic
     aisle: aisle
     corridor: corridor passage
@@ -308,8 +308,8 @@ lists:
   gathering_verbs: stacked piled grouped gathered clustered
   # Words that are skipped like verbs, and always reported.
   never_built: leaning evenly
-  # Adjectives that say how much of a knob, such as traffic, and nothing of a place.
-  knob_only: light little narrow tight heavy wide broad
+  # Adjectives that say how much of a parameter, such as traffic, and nothing of a place.
+  parameter_only: light little narrow tight heavy wide broad
   # Times of day that give way to any more exact one.
   vague_times: sunny dark daylight daytime
   # Words that pick some of the things that were named before.

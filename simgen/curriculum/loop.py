@@ -104,12 +104,12 @@ def coevolve(
         strict: Whether to reject a world that lacks part of its request.
         rounds: The coder's most attempts at one program.
         tools: Whether the model calls tools. By default it does if it can.
-        cache: A folder that keeps the models' replies, and replays those that it has.
+        cache: A folder that stores the models' replies, and replays them for repeated calls.
         budget: Limits on the rounds, tokens and time that models may use.
         skills: The folder of learned skills: True for the user's own, or False for none.
         learn: Whether the coder may add to those skills.
         tool_checks: Whether the tool that runs a program also reports the checks' findings.
-        suggestions: Whether a model without tools is offered lines of code that mend a finding.
+        suggestions: Whether a model without tools is offered lines of code that fix a finding.
 
     Returns:
         The finished run.

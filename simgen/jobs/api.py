@@ -59,12 +59,12 @@ def write_family(
         strict: Whether to reject a world that lacks part of its request.
         rounds: The most attempts at one program.
         tools: Whether the model calls tools. By default it does if it can.
-        cache: A folder that keeps the models' replies, and replays those that it has.
+        cache: A folder that stores the models' replies, and replays them for repeated calls.
         budget: Limits on the rounds, tokens and time that models may use.
         skills: The folder of learned skills: True for the user's own, or False for none.
         learn: Whether the coder may add to those skills.
         tool_checks: Whether the tool that runs a program also reports the checks' findings.
-        suggestions: Whether a model without tools is offered lines of code that mend a finding.
+        suggestions: Whether a model without tools is offered lines of code that fix a finding.
 
     Returns:
         The program, as a family.
@@ -137,12 +137,12 @@ def generate(
         strict: Whether to reject a world that lacks part of its request.
         rounds: The most attempts at one program.
         tools: Whether the model calls tools. By default it does if it can.
-        cache: A folder that keeps the models' replies, and replays those that it has.
+        cache: A folder that stores the models' replies, and replays them for repeated calls.
         budget: Limits on the rounds, tokens and time that models may use.
         skills: The folder of learned skills: True for the user's own, or False for none.
         learn: Whether the coder may add to those skills.
         tool_checks: Whether the tool that runs a program also reports the checks' findings.
-        suggestions: Whether a model without tools is offered lines of code that mend a finding.
+        suggestions: Whether a model without tools is offered lines of code that fix a finding.
 
     Returns:
         The pack.
@@ -219,12 +219,12 @@ def generate_many(
         strict: Whether to reject a world that lacks part of its request.
         rounds: The most attempts at one program.
         tools: Whether the model calls tools. By default it does if it can.
-        cache: A folder that keeps the models' replies, and replays those that it has.
+        cache: A folder that stores the models' replies, and replays them for repeated calls.
         budget: Limits on the rounds, tokens and time that models may use.
         skills: The folder of learned skills: True for the user's own, or False for none.
         learn: Whether the coder may add to those skills.
         tool_checks: Whether the tool that runs a program also reports the checks' findings.
-        suggestions: Whether a model without tools is offered lines of code that mend a finding.
+        suggestions: Whether a model without tools is offered lines of code that fix a finding.
 
     Returns:
         The pack, and the outcome of each request.

@@ -62,7 +62,7 @@ def _report_what_maps_lack(parsed: ParsedRequest) -> None:
         parsed.drop(whole)
     elif whole.stem in vocab.TYPICAL_CONTENTS:
         parsed.stand_ins[whole.text] = f"a plain {whole.name}"
-    for mention in (*parsed.places, *parsed.knobs, *(each for each in parsed.objects if each.refers)):
+    for mention in (*parsed.places, *parsed.parameters, *(each for each in parsed.objects if each.refers)):
         parsed.drop(mention)
     parsed.ignore(*(f"{first.word} to {second.word}" for first, second in parsed.doors))
     for mention in (whole, *parsed.rooms, *parsed.objects):

@@ -103,8 +103,8 @@ class RequestWriter:
         if _suits_family(parsed, is_last_resort):
             _drop_floor_plan(parsed)
             return FamilyWriter(parsed, self._catalogue, self._room_kinds, roominess).write()
-        for knob in parsed.knobs:
-            parsed.drop(knob)
+        for parameter in parsed.parameters:
+            parsed.drop(parameter)
         self._add_implied_mentions(parsed)
         rooms = plan_rooms(parsed, self._room_kinds)
         if len(rooms) > MAX_ROOMS:

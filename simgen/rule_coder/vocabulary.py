@@ -26,7 +26,7 @@ def _list(name: str) -> frozenset[str]:
 # Nouns.
 SETTINGS = _table("settings")
 PLACES = _table("places")
-KNOBS = _table("knobs")
+PARAMETERS = _table("parameters")
 VENUES = _table("venues")
 MORE_ROOMS = VENUES | _table("rooms") | {name: name for name in sorted(_list("purpose_rooms"))}
 MORE_OBJECTS = _table("objects")
@@ -56,7 +56,7 @@ SCALES = {word: float(factor) for word, factor in _table("scales").items()}
 FILLS = {word: float(level) for word, level in _table("fills").items()}
 STYLES = {word: tuple(argument.split()) for word, argument in _table("styles").items()}
 ADJECTIVES = frozenset((*FILLS, *SCALES, *SHAPES, *GROUNDS))
-KNOB_ONLY = _list("knob_only")
+PARAMETER_ONLY = _list("parameter_only")
 VAGUE_TIMES = _list("vague_times")
 SELECTORS = _list("selectors")
 

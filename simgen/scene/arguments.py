@@ -126,11 +126,11 @@ def interval(name: str, value: object, low: float, high: float) -> Vec2:
     return least, most
 
 
-def one_or_more(name: str, value: object) -> Sequence[object]:
+def one_or_more(name: str, value: object, max_items: int = _MAX_ITEMS) -> Sequence[object]:
     if not isinstance(value, list | tuple):
         return [value]
-    if not 0 < len(value) <= _MAX_ITEMS:
-        raise InputError(f"{name} must be one value or a list of 1 to {_MAX_ITEMS}, and this list has {len(value)}.")
+    if not 0 < len(value) <= max_items:
+        raise InputError(f"{name} must be one value or a list of 1 to {max_items}, and this list has {len(value)}.")
     return value
 
 

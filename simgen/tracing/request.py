@@ -82,8 +82,10 @@ def parse_plan_request(
 def _drop_what_the_drawing_decides(parsed: ParsedRequest, catalogue: Catalogue) -> None:
     """Remove shapes, sizes, en-suite links and outdoor things from the parsed request."""
     parsed.whole.measure = None
+    if parsed.whole.shape:
+        parsed.ignore("rectangular" if parsed.whole.shape == "rectangle" else f"{parsed.whole.shape}-shaped")
     parsed.whole.shape = None
-    for mention in (*parsed.knobs, *parsed.places):
+    for mention in (*parsed.parameters, *parsed.places):
         if mention.count:
             parsed.drop(mention)
     for mention in list(parsed.objects):

@@ -203,3 +203,15 @@ def test_built_in_families_are_edited_alike_by_any_number_of_workers(family):
     for index in range(3):
         assert changes("in", "out1", index).kinds == (["suitcase"], [], [])
         assert saved("out1", index) == saved("out2", index)
+
+
+def test_each_object_moves_back_along_its_own_axis():
+    program = 'ground(10, 8)\nplace("chair", at=(3, 4), yaw=0)\nplace("chair", at=(7, 4), yaw=90)'
+    pack = simgen.write_pack([base(program)], "chairs").path
+    _, world = edited(pack, "move the chairs back 1 m")
+    assert sorted(item.position[:2] for item in world.objects) == [pytest.approx((2, 4)), pytest.approx((7, 3))]
+
+
+def test_a_turn_backwards_is_refused_and_not_taken_for_west(packs):
+    with pytest.raises(simgen.InputError, match="does not say which way"):
+        simgen.edit(packs["home"], "turn the sofa to face backwards", "out")

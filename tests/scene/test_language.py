@@ -191,3 +191,16 @@ def test_parameters_are_listed_and_take_values_or_text():
 def test_a_bad_setting_is_the_users_mistake_and_not_the_programs(settings, words):
     with pytest.raises(simgen.InputError, match=words):
         family(KNOBS).attempt(0, settings)
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        ('part("hull", (1, 1, 1), points=[(n / 200, n % 2 / 2, n % 3 / 4) for n in range(65)])', "1 to 64"),
+        ('place(["crate"] * 101)', "1 to 100"),
+        ('paths(through=[region("lawn", at=(2 * n + 2, 5), radius=0.5) for n in range(25)])', "24 regions"),
+        ('for _ in range(2):\n    asset("block", [part("box", (1, 1, 1))])', "already defined"),
+    ],
+)
+def test_a_list_past_its_limit_is_an_error_and_is_not_cut_short(program, cause):
+    assert cause in only_error(f"ground(60, 10)\n{program}", "code").message

@@ -151,6 +151,12 @@ def test_what_the_words_ask_of_a_plan_in_vain_is_unmet():
     assert world.report.unmet == ('"red" in "a red desk" (ignored)', '"a rug" (ignored)')
 
 
+@pytest.mark.parametrize(("words", "entry"), [("an L-shaped flat", "L-shaped"), ("a rectangular flat", "rectangular")])
+def test_a_shape_that_is_asked_of_a_plan_is_ignored_and_so_unmet(words, entry):
+    parsed, _ = about(words)
+    assert parsed.ignored == [entry]
+
+
 def test_seeds_furnish_the_same_walls_differently(attempt):
     first, second = attempt.best.world, attempt.family.attempt(7, sampling=FEW).world
     assert [room.outline for room in first.rooms] == [room.outline for room in second.rooms]

@@ -57,8 +57,13 @@ def move_objects(context: EditContext, group: NounGroup, clause: Clause) -> None
     elif clause.steps:
         if {"left", "right"}.intersection(clause.text.split()):
             context.selector.notes.append("Left and right are as on the top view: west and east.")
-        offset = clause.displacement(first.item.yaw if first.item else 0.0)
-        context.add_line("move", selection, format_call("move", subjects, by=offset), by=offset)
+        # Forwards and backwards are another direction for each object.
+        is_relative = len(selection.chosen) > 1 and any(step.is_relative for step in clause.steps)
+        for part in map(ObjectSelection.of, selection.chosen) if is_relative else [selection]:
+            item = part.chosen[0].item
+            offset = clause.displacement(item.yaw if item else 0.0)
+            line = format_call("move", context.selector.to_code(part.chosen), by=offset)
+            context.add_line("move", part, line, by=offset)
     else:
         # An object cannot be its own destination.
         all_objects = context.selector.objects
@@ -102,6 +107,8 @@ def turn_objects(context: EditContext, group: NounGroup, clause: Clause) -> None
     faced = group.links.pop().target if group.links and group.links[-1].relation == "facing" else None
     selection = context.select_subjects(group)
     if faced is None:
+        if any(step.is_relative for step in clause.steps):
+            raise InputError(f'"{clause.text[:200]}" does not say which way. Try "180 degrees" or "to face north".')
         options = {"yaw": float(clause.steps[0].angle)} if clause.steps else {"turn": clause.turn}
         line = format_call("move", selector.to_code(selection.chosen), **options)
         context.add_line("move", selection, line, turned=options.get("turn"))

@@ -122,7 +122,7 @@ class Chunker:
             "room": vocab.MORE_ROOMS | rooms,
             "object": vocab.MORE_OBJECTS | catalogue.names,
             "place": vocab.PLACES,
-            "knob": vocab.KNOBS,
+            "parameter": vocab.PARAMETERS,
         }
         self._nouns: dict[str, Senses] = {word: {} for word in vocab.PRONOUNS}
         for role, table in tables.items():

@@ -5,7 +5,7 @@ from typing import Literal
 
 from simgen.rule_coder.parser.tokenize import Amount, Measurement
 
-Role = Literal["setting", "room", "object", "place", "knob"]
+Role = Literal["setting", "room", "object", "place", "parameter"]
 
 REST = -1
 """The value of `Mention.part` for "the others"."""
@@ -13,7 +13,7 @@ REST = -1
 
 @dataclass(eq=False)
 class Mention:
-    """One noun phrase's meaning: the setting, some rooms or objects, a place such as a path, or a knob such as traffic.
+    """One noun phrase's meaning: the setting, rooms, objects, a place (a path), or a family's parameter (traffic).
 
     Attributes:
         name: The family, kind of room or place, asset category or parameter.
@@ -148,7 +148,7 @@ class ParsedRequest:
     rooms: list[Mention] = field(default_factory=list)
     objects: list[Mention] = field(default_factory=list)
     places: list[Mention] = field(default_factory=list)
-    knobs: list[Mention] = field(default_factory=list)
+    parameters: list[Mention] = field(default_factory=list)
     doors: list[tuple[Mention, Mention]] = field(default_factory=list)
     style: dict[str, str | float] = field(default_factory=dict)
     species: str | None = None

@@ -92,7 +92,7 @@ def _read_noun(state: Discourse, phrase: Phrase, preposition: str, following: Ph
     if not mention.numbered and _is_denied(state, phrase):
         mention.amount = exactly(0)
         mention.refers = False
-        mention.fill = 0.0 if mention.role == "knob" else None
+        mention.fill = 0.0 if mention.role == "parameter" else None
     elif "or" in connectives:
         state.ignore_relation("or", mention.text)
 
@@ -105,7 +105,7 @@ def _read_noun(state: Discourse, phrase: Phrase, preposition: str, following: Ph
         _attach_object(state, mention, phrase, preposition)
     elif mention.role in ("room", "setting") and relation == "opens" and (room := _find_door_subject(state)):
         _add_door(state, room, mention)
-    elif state.last_object and (connectives == ["in"] or preposition) and mention.role != "knob":
+    elif state.last_object and (connectives == ["in"] or preposition) and mention.role != "parameter":
         _locate_objects(state, mention, preposition, phrase.has_each)
     elif last and last.role == mention.role == "room" and relation == "beside":
         state.parsed.doors.append((last, mention))
@@ -275,12 +275,12 @@ def _add_door(state: Discourse, room: Mention, other: Mention) -> None:
 def _attach_space(
     state: Discourse, mention: Mention, phrase: Phrase, preposition: str, following: Phrase | None
 ) -> None:
-    """Handle a setting, room, place or knob that has no relation to the previous noun."""
+    """Handle a setting, room, place or parameter that has no relation to the previous noun."""
     connectives = _connectives(phrase)
     opens_clause = preposition in ("on", "at") and (state.last is None or bool(connectives))
     if not opens_clause:
         state.ignore_relation(preposition, mention.text)
-    if mention.role == "knob" and state.last_object and connectives == ["in"]:
+    if mention.role == "parameter" and state.last_object and connectives == ["in"]:
         state.ignore_relation("in", mention.text)
     doors = state.parsed.doors
     if doors and doors[-1][1] is state.last and mention.role == "room" and connectives in (["and"], [","]):

@@ -36,7 +36,7 @@ def resolve_mentions(parsed: ParsedRequest, mentions: list[Mention], room_kinds:
 def _sort_by_role(parsed: ParsedRequest, mentions: list[Mention]) -> None:
     """Add each mention to the list for its role. A second setting is dropped, with its contents."""
     whole = parsed.whole
-    lists = {"room": parsed.rooms, "object": parsed.objects, "place": parsed.places, "knob": parsed.knobs}
+    lists = {"room": parsed.rooms, "object": parsed.objects, "place": parsed.places, "parameter": parsed.parameters}
     for mention in mentions:
         holder = mention.within
         if mention.role == "setting" and (mention.name != whole.name or (mention is not whole and not mention.refers)):
@@ -179,8 +179,8 @@ def _widen_denials(parsed: ParsedRequest, room_kinds: dict[str, RoomKind]) -> No
 
 def _choose_local_name(mention: Mention, parsed: ParsedRequest) -> None:
     """Choose the asset that a noun means in its room or setting: a sink in a kitchen is a `kitchen_sink`."""
-    if mention.within and mention.within.role in ("setting", "knob"):
-        if mention.within.role == "knob":
+    if mention.within and mention.within.role in ("setting", "parameter"):
+        if mention.within.role == "parameter":
             parsed.ignore(f"in {mention.within.word}", about=mention.text)
         mention.within = None
         mention.each = False

@@ -6,7 +6,7 @@ from simgen.rule_coder.parser.mentions import Mention, ParsedRequest, Role
 from simgen.rule_coder.parser.tokenize import Amount, exactly, parse_amount, parse_measure
 
 _INDOOR_SETTINGS = (*vocab.HOMES, "office", "warehouse", "supermarket", "shop", "factory", "building")
-_ROLE_ORDER: tuple[Role, ...] = ("room", "object", "place", "knob", "setting")
+_ROLE_ORDER: tuple[Role, ...] = ("room", "object", "place", "parameter", "setting")
 _SOME = Amount(3, 1, None)
 _MANY = Amount(8, 5, None)
 
@@ -17,7 +17,7 @@ def choose_senses(phrases: list[Phrase]) -> Phrase | None:
     if not nouns:
         return None
     _disambiguate_buildings(nouns)
-    has_rooms = any("room" in phrase.senses and "knob" not in phrase.senses for phrase in nouns)
+    has_rooms = any("room" in phrase.senses and "parameter" not in phrase.senses for phrase in nouns)
     setting_phrase = _find_setting(nouns, has_rooms)
     setting = setting_phrase.senses["setting"] if setting_phrase else ""
     for index, phrase in enumerate(nouns):
@@ -34,7 +34,7 @@ def choose_senses(phrases: list[Phrase]) -> Phrase | None:
         if phrase is setting_phrase or is_same_setting:
             order = ("setting", *order)
         elif setting == "maze":
-            order = ("knob", *order)
+            order = ("parameter", *order)
         role = next(role for role in order if role in phrase.senses)
         phrase.senses = {role: phrase.senses[role]}
     return setting_phrase
@@ -112,7 +112,7 @@ def make_mention(phrase: Phrase, parsed: ParsedRequest) -> Mention:
     apply_modifiers(mention, [word for word in rest if word not in vocab.EACH], parsed, mention.text)
     if role == "object" and mention.fill is not None and mention.is_bare_plural:
         mention.amount = _MANY if mention.fill > 0.5 else _SOME
-    if role == "knob" and mention.numbered:
+    if role == "parameter" and mention.numbered:
         mention.fill = min(0.9, mention.count / 9)
         if mention.count and mention.is_capped:
             parsed.ignore_count(mention)
@@ -163,9 +163,9 @@ def apply_modifiers(mention: Mention, words: list[str], parsed: ParsedRequest, t
 
 def _takes_fill(mention: Mention, word: str) -> bool:
     """Whether a fill adjective applies to a mention. It does in "dense trees", but not in "an empty crate"."""
-    if mention.role == "knob":
+    if mention.role == "parameter":
         return True
-    if word in vocab.KNOB_ONLY:
+    if word in vocab.PARAMETER_ONLY:
         return False
     if mention.role == "object":
         return mention.is_bare_plural and word != "empty"

@@ -162,38 +162,38 @@ class FamilyWriter:
     def _set_levels(self) -> None:
         """Set the parameters that phrases such as "dense" and "narrow aisles" describe."""
         parsed = self._parsed
-        levels: dict[str, float] = {}
+        intensities: dict[str, float] = {}
         if parsed.whole.fill is not None:
-            levels = dict.fromkeys(_FILL_PARAMETERS, parsed.whole.fill)
-            levels["trees"] = max(parsed.whole.fill, _SPARSE)
+            intensities = dict.fromkeys(_FILL_PARAMETERS, parsed.whole.fill)
+            intensities["trees"] = max(parsed.whole.fill, _SPARSE)
         elif self._roominess > 1 and parsed.is_sized:
-            levels["clutter"] = _SPARSE
-        for knob in parsed.knobs:
-            if knob.name not in self._parameters:
-                parsed.drop(knob)
-            elif knob.measure and knob.measure.sides and self._parameters[knob.name].high != 1:
-                self._source.set_default(knob.name, knob.measure.sides[0])
+            intensities["clutter"] = _SPARSE
+        for mention in parsed.parameters:
+            if mention.name not in self._parameters:
+                parsed.drop(mention)
+            elif mention.measure and mention.measure.sides and self._parameters[mention.name].high != 1:
+                self._source.set_default(mention.name, mention.measure.sides[0])
             else:
-                if knob.measure:
-                    parsed.ignore(knob.measure.word, about=knob.text)
-                levels[knob.name] = 0.5 if knob.fill is None else knob.fill
-        for name, level in levels.items():
+                if mention.measure:
+                    parsed.ignore(mention.measure.word, about=mention.text)
+                intensities[mention.name] = 0.5 if mention.fill is None else mention.fill
+        for name, intensity in intensities.items():
             if name in self._parameters:
-                self._source.set_default(name, self._value_at(name, level))
+                self._source.set_default(name, self._value_at(name, intensity))
 
-    def _value_at(self, name: str, level: float) -> float:
-        """A parameter's value for a `level` from 0 to 1.
+    def _value_at(self, name: str, intensity: float) -> float:
+        """A parameter's value for an `intensity` from 0 to 1.
 
-        A parameter with the range 0 to 1 takes the level itself. Any other takes its default at 0.5, its minimum at 0,
-        and the midpoint of its default and its maximum at 1.
+        A parameter with the range 0 to 1 takes the intensity itself. Any other takes its default at 0.5, its minimum
+        at 0, and the midpoint of its default and its maximum at 1.
         """
         parameter = self._parameters[name]
         low, high = parameter.low or 0, parameter.high or 1
         if (low, high) == (0, 1):
-            return level
+            return intensity
         usual = float(parameter.default)
-        slope = 2 * (usual - low) if level < 0.5 else high - usual
-        return round(usual + (level - 0.5) * slope, 1)
+        slope = 2 * (usual - low) if intensity < 0.5 else high - usual
+        return round(usual + (intensity - 0.5) * slope, 1)
 
     def _set_district(self) -> None:
         setting = self._parsed.whole.name

@@ -97,10 +97,10 @@ class AssetCalls:
         """
         category = normalize_name(validate.label("name", name))
         parts = validate.one_or_more("parts", parts)
-        if category in self._designs or len(self._designs) == _MAX_DESIGNS:
-            raise InputError(
-                f"A program may define {_MAX_DESIGNS} assets, each once, and {category!r} is one too many."
-            )
+        if category in self._designs:
+            raise InputError(f"The asset {category!r} is already defined. Define each once, or use another name.")
+        if len(self._designs) == _MAX_DESIGNS:
+            raise InputError(f"A program may define {_MAX_DESIGNS} assets, and {category!r} is one too many.")
         if len(parts) > MAX_PARTS or not all(isinstance(part, dict) for part in parts):
             raise InputError(f"parts must be a list of up to {MAX_PARTS} values that part() returned.")
         fields = {
@@ -123,7 +123,7 @@ class AssetCalls:
 
 
 def _hull_points(points: object) -> list[tuple[float, ...]]:
-    given = validate.one_or_more("points", points)[:_MAX_HULL_POINTS]
+    given = validate.one_or_more("points", points, _MAX_HULL_POINTS)
     return [validate.numbers("each point", point, "x, y, z") for point in given]
 
 

@@ -22,6 +22,8 @@ from simgen.world.assets import Vec2
 from simgen.world.ground import is_drivable
 from simgen.world.materials import Finish
 
+_MAX_PATH_STOPS = 24
+
 MAX_REGIONS = 20_000
 
 _CENTRE_CANDIDATES = 30
@@ -151,9 +153,13 @@ class LandCalls:
         width = validate.length("width", width, 0.1)
         finish = self._context.finish(material, colour, "path")
         stops = [region.shape for region in self._find_regions("through", through)] if through else []
+        if len(stops) > _MAX_PATH_STOPS:
+            raise InputError(
+                f"through= may name {_MAX_PATH_STOPS} regions, and names {len(stops)}. Call paths() twice."
+            )
         lines = plan_paths(
             ground=self._ground("paths"),
-            stops=list(dict.fromkeys((stop.centroid.x, stop.centroid.y) for stop in stops[:24])),
+            stops=list(dict.fromkeys((stop.centroid.x, stop.centroid.y) for stop in stops)),
             entrances=validate.integer("entrances", entrances, 0, 24),
             loops=validate.integer("loops", loops, 0, 24),
             rng=self._context.stream("paths", str(len(self._regions))),

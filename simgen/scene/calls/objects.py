@@ -83,7 +83,7 @@ class ObjectCalls:
                 raise InputError("size= is (depth, width, height), so give it or those, not both.")
             depth, width, height = validate.size("size", size, "depth, width, height")
         given = {**where, "at": at, "yaw": yaw, "width": width, "depth": depth, "height": height}
-        names = [validate.label("asset", name) for name in validate.one_or_more("asset", asset)[:_MAX_CHOICES]]
+        names = [validate.label("asset", name) for name in validate.one_or_more("asset", asset, _MAX_CHOICES)]
         return self._add([self._choice(name, given) for name in names], given)
 
     def group(self, name: object, leader: object) -> str:
