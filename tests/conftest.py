@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import os
 
@@ -9,6 +10,11 @@ from tests.model_server import ModelServer
 from tests.scenes import DIVIDED, world
 
 EXPECTS_PYBULLET = bool(os.environ.get("SIMGEN_TESTS_NEED_PROGRAMS") or importlib.util.find_spec("pybullet"))
+
+
+def pytest_collection_finish():
+    """The tests and their imports live to the end, and scanning them for garbage would take a tenth of the time."""
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

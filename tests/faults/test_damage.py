@@ -34,6 +34,7 @@ def damaged(sound):
     "damage", ["cut short", *(pytest.param(name, marks=pytest.mark.slow) for name in ("one digit", "missing"))]
 )
 @pytest.mark.parametrize("name", ["generate", "build", "edit", "import"])
+@pytest.mark.slow
 def test_resuming_remakes_the_same_world(name, damage, sound):
     write_grids("grids", 3)
     job = {

@@ -117,6 +117,7 @@ def test_a_request_that_spends_its_own_budget_fails_alone(server, budget, reply,
 @pytest.mark.parametrize(
     ("budget", "keyword"), [({"rounds": 2}, "Budget.rounds"), ({"tokens": 10_500}, "Budget.tokens")]
 )
+@pytest.mark.slow
 def test_the_budget_of_the_job_ends_it_and_all_that_was_paid_for_is_built(server, budget, keyword):
     def slowly(sent):
         return Say(obliging(sent), usage=(4900, 100), delay=0.2)

@@ -22,6 +22,7 @@ def yard():
 
 
 @pytest.mark.parametrize("name", sorted(set(listing("agents/learners", ".yaml")) - {"rules"}))
+@pytest.mark.slow
 def test_every_ppo_preset_trains_and_is_evaluated(yard, name):
     run = simgen.train(yard, "run", steps=128, learner=small_preset(name), max_steps=5)
     assert run.policy().interface.sensors == tuple(sorted(load_preset(name).sensors))

@@ -31,6 +31,7 @@ def rules_preset(**changes):
     return "rules.yaml"
 
 
+@pytest.mark.slow
 def test_a_rule_learned_from_a_failure_is_stored_and_raises_the_score(server):
     server.script["pilot"] = [teachable]
     yard = world("ground(12, 12)\nepisode((3, 6, 0), (7, 6))\nepisode((6, 3, 180), (6, 8))")

@@ -73,6 +73,7 @@ def test_relations(request_, placings):
         ("a yard on a foggy day", "fog", (0.3, 1)),
     ],
 )
+@pytest.mark.slow
 def test_counts_sizes_doors_and_weather(request_, field, value, caplog):
     world = built(request_)
     assert getattr(world.origin.expectation, field) == value

@@ -82,6 +82,7 @@ def test_the_world_has_what_was_asked_for(request_, rooms, objects):
         ("a 6x6 flat", (6, 6)),
     ],
 )
+@pytest.mark.slow
 def test_a_size_is_kept(request_, size):
     assert built(request_).bounds[2:] == size
 

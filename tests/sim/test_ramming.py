@@ -127,6 +127,7 @@ def deepest(robot, paths):
 @pytest.mark.parametrize("actions", ["discrete", "continuous"])
 @pytest.mark.parametrize("robot", ROBOTS)
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.slow
 def test_ramming_thin_walls_corners_and_narrow_gaps(engine, robot, actions, sliding, size):
     paths = ram(engine, ROBOTS[robot], actions, sliding, 0, *size)
     assert deepest(ROBOTS[robot], paths) < TOLERANCE[engine]

@@ -99,6 +99,7 @@ def combinations(*tables, seeds, quick_every=1):
 
 
 @pytest.mark.parametrize(("floor", "structure", "seed"), combinations(FLOORS, STRUCTURES, seeds=3))
+@pytest.mark.slow
 def test_in_sdf(floor, structure, seed):
     rng = random.Random(f"{floor} {structure} {seed}")
     room = Room.draw(rng)

@@ -60,6 +60,7 @@ PICTURES = {
 
 
 @pytest.mark.parametrize("name", PICTURES)
+@pytest.mark.slow
 def test_a_picture_in_any_form_gives_the_same_world(name):
     clean = imported(ros_map("clean"))
     file = ros_map("other", image=name)
