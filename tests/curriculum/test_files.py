@@ -50,9 +50,7 @@ class Each(simgen.Teacher):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", ["objectnav", *(pytest.param(name, marks=pytest.mark.long) for name in ("indoor", "urban", "reference"))]
-)
+@pytest.mark.parametrize("name", ["indoor", "urban", "objectnav", "reference"])
 def test_every_source_of_a_built_in_curriculum_gives_a_world(name):
     spec = load_curriculum(name)
     run = simgen.coevolve(name, "run", teacher=f"{__name__}:Each", steps=1)

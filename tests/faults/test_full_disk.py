@@ -20,9 +20,7 @@ DISK = Path("disk")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "scenario", ["one_pack", "skills", *(pytest.param(name, marks=pytest.mark.long) for name in ("packs", "runs"))]
-)
+@pytest.mark.parametrize("scenario", ["one_pack", "skills", "runs", pytest.param("packs", marks=pytest.mark.long)])
 def test_a_full_disk_damages_nothing(scenario):
     run_apart("tests.faults.test_full_disk", scenario)
 

@@ -74,7 +74,6 @@ def test_killing_studio_leaves_no_training_behind():
         assert studio.get("runs")[0]["status"] == "stopped"
 
 
-@pytest.mark.long
 def test_nothing_is_written_outside_the_workspace(server, tmp_path):
     """The model's repair is one that would be kept as a skill."""
     server.script["coder"] = [f"```python\nground(6, 6)\n{line}\n```" for line in ("place('tabel')", "place('table')")]

@@ -36,7 +36,6 @@ def test_a_run_from_the_command_line_drives_in_its_own_pack_with_its_latest_chec
     expect(checkpoint).to_contain_text("at step 192")
 
 
-@pytest.mark.long
 def test_resume_goes_on_with_a_run_that_the_command_line_has_extended(page, studio):
     def stop_at_128(task, done, total, note):
         if done >= 128:
