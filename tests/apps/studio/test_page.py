@@ -276,7 +276,9 @@ def test_a_run_from_the_command_line_appears_with_its_teachers_reasons_and_a_fai
             )
         assert outside.returncode == 0
         expect(page.get_by_label("Runs")).to_contain_text("finished")
-        page.wait_for_function("[...document.querySelectorAll('.newest img')].some((each) => each.naturalWidth)")
+        # Playwright's own wait_for_function polls with eval, which the page's security policy refuses.
+        has_picture = "[...document.querySelectorAll('.newest img')].some((each) => each.naturalWidth)"
+        until(lambda: page.evaluate(has_picture))
         page.get_by_role("link", name="New run").click()
         page.get_by_label("Learner").select_option("rules")
         button(page, "Start").click()
