@@ -22,6 +22,7 @@ import shapely
 from scipy.spatial import Delaunay
 
 from simgen.core.kernel import Bools, Floats, Ints, kernel
+from simgen.core.union_find import find_root
 from simgen.nav.free_space import FreeSpace, boundary_rings
 from simgen.nav.nav_data import NavData, ShortestPaths
 from simgen.world.navigation import Difficulty, Episode
@@ -104,23 +105,14 @@ def _narrowest_gap(portals: _Portals) -> float:
     parents = np.arange(len(portals.areas))
     used = 0
     for start in range(0, len(portals.clearings), 2):
-        while _find_root(parents, portals.clearings[start]) != _find_root(parents, portals.clearings[start + 1]):
+        while find_root(parents, portals.clearings[start]) != find_root(parents, portals.clearings[start + 1]):
             if used == len(widest_first):
                 return 0.0
             portal = widest_first[used]
-            parents[_find_root(parents, portal // 3)] = _find_root(parents, neighbours[portal])
+            parents[find_root(parents, portal // 3)] = find_root(parents, neighbours[portal])
             narrowest = min(narrowest, widths[portal])
             used += 1
     return float(narrowest)
-
-
-@kernel
-def _find_root(parents: Ints, node: int) -> int:
-    """Return the root of a node's set in a union-find forest, and halve the path to it."""
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
 
 
 def _dead_ends_and_area(portals: _Portals) -> tuple[int, float]:

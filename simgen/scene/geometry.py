@@ -38,6 +38,11 @@ def offset_of(item: SceneObject, anchor: SceneObject) -> Pose:
     return cos * x + sin * y, cos * y - sin * x, z, item.yaw - anchor.yaw
 
 
+def vector_between(start: SceneObject, end: SceneObject) -> Vec2:
+    """The vector (x, y) from one object's position to another's, in the world's frame."""
+    return end.position[0] - start.position[0], end.position[1] - start.position[1]
+
+
 def top_of(item: SceneObject) -> float:
     """The height of an object's top above the ground."""
     return item.position[2] + item.asset.size[2]

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import shapely
 from scipy.cluster.hierarchy import DisjointSet
 
+from simgen.scene.floor_plan.partition import extent
 from simgen.scene.geometry import Outline
 from simgen.world.assets import Vec2
 from simgen.world.world import Bounds
@@ -105,10 +106,6 @@ def _with_span(box: Bounds, axis: int, low: float, high: float) -> Bounds:
     return _with_side(_with_side(box, axis, low), axis + 2, high)
 
 
-def _extent(box: Bounds, axis: int) -> float:
-    return box[axis + 2] - box[axis]
-
-
 def plan_streets(
     ground: Vec2, side_range: Vec2, width: float, rng: random.Random
 ) -> tuple[list[Road], list[StreetBlock]]:
@@ -126,7 +123,7 @@ def plan_streets(
         max_unsplit = rng.uniform((min_side + max_side) / 2, max_side) if roads else 0.0
         ranges = [_road_range(block, axis, min_side, width) for axis in (0, 1)]
         axes = [
-            axis for axis, (low, high) in enumerate(ranges) if _extent(block.box, axis) > max_unsplit and low <= high
+            axis for axis, (low, high) in enumerate(ranges) if extent(block.box, axis) > max_unsplit and low <= high
         ]
         if roads:
             # A new road must meet one that is there already.
@@ -134,7 +131,7 @@ def plan_streets(
         if not axes:
             blocks.append(block)
             continue
-        axis = max(axes, key=lambda axis: _extent(block.box, axis) * rng.uniform(0.7, 1.4))
+        axis = max(axes, key=lambda axis: extent(block.box, axis) * rng.uniform(0.7, 1.4))
         low, high = ranges[axis]
         aligned = [road.box[axis] for road in roads if road.axis != axis and low <= road.box[axis] <= high]
         start = rng.choice(aligned) if aligned and rng.random() < 0.5 else round(rng.uniform(low, high), 1)
@@ -163,10 +160,10 @@ def divide_into_lots(block: StreetBlock, width_range: Vec2, rng: random.Random) 
     """A row of lots along a block's longest front. In a deep block, what lies behind the row is divided in turn."""
     min_width, max_width = width_range
     row = block.box
-    front = max(block.fronts, key=lambda front: _extent(row, 1 - _SIDE_INDEX[front] % 2))
+    front = max(block.fronts, key=lambda front: extent(row, 1 - _SIDE_INDEX[front] % 2))
     other_fronts = tuple(other for other in block.fronts if other != front)
     side = _SIDE_INDEX[front]
-    depth = _extent(row, side % 2)
+    depth = extent(row, side % 2)
     behind = []
     if other_fronts and depth >= 2 * min_width:
         row_depth = min(depth / 2, 1.1 * max_width)
@@ -174,7 +171,7 @@ def divide_into_lots(block: StreetBlock, width_range: Vec2, rng: random.Random) 
         behind = divide_into_lots(StreetBlock(_with_side(row, side, back), other_fronts), width_range, rng)
         row = _with_side(row, (side + 2) % 4, back)
     axis = 1 - side % 2
-    length = _extent(row, axis)
+    length = extent(row, axis)
     count = max(1, min(int(length / min_width), round(length / rng.uniform(min_width, max_width))))
     min_width = min(min_width, length)
     shares = [rng.uniform(0.5, 1.5) for _ in range(count)]

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from simgen.core.kernel import Bools, Floats, Ints, kernel
+from simgen.core.union_find import find_root
 
 PILLAR_AREA = 0.8
 
@@ -63,22 +64,14 @@ def _watershed(clearance: Floats, order: Ints, stride: int, min_clearance: float
             other = cell + step
             if parents[other] and (clearest == cell or clearance[other] > clearance[clearest]):
                 clearest = other
-        parents[cell] = _find_root(parents, clearest)
+        parents[cell] = find_root(parents, clearest)
         for step in (1, -1, stride, -stride):
             if parents[cell + step]:
-                ours = _find_root(parents, cell)
-                theirs = _find_root(parents, cell + step)
+                ours = find_root(parents, cell)
+                theirs = find_root(parents, cell + step)
                 narrow, wide = (ours, theirs) if clearance[ours] < clearance[theirs] else (theirs, ours)
                 if clearance[narrow] < min_clearance or clearance[cell] >= merge_ratio * clearance[narrow]:
                     parents[narrow] = wide
     for cell in order:
-        parents[cell] = _find_root(parents, cell)
+        parents[cell] = find_root(parents, cell)
     return parents
-
-
-@kernel
-def _find_root(parents: Ints, cell: int) -> int:
-    while parents[cell] != cell:
-        parents[cell] = parents[parents[cell]]
-        cell = parents[cell]
-    return cell

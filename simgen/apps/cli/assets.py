@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="List the assets that scenes can place, and add your own meshes.")
 
 
-def _option(metavar: str, text: str, default: str | bool = False) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=default)
-
-
 @app.command()
 def add(
     mesh: Annotated[Path, typer.Argument(help="A GLB, glTF, OBJ, STL, PLY, DAE, FBX or .blend file, or a folder.")],
@@ -28,14 +24,18 @@ def add(
         typer.Option("--name", metavar="NAME", help="Its name in place(). For a folder, a prefix to the files' names."),
     ] = None,
     height: Annotated[
-        float | None, _option("METRES", "Its real height. The other sides keep their proportions.")
+        float | None, options.choice("METRES", "Its real height. The other sides keep their proportions.")
     ] = None,
-    unit: Annotated[str | None, _option("U", "The file's unit: m, mm, cm, in or ft.", "m")] = None,
-    scale: Annotated[float | None, _option("FACTOR", "Metres for each unit of the file.")] = None,
-    up: Annotated[str | None, _option("AXIS", "The file's up: x, y, z, -x, -y or -z.", "y; z for STL and PLY")] = None,
-    front: Annotated[str | None, _option("AXIS", "The file's axis that it faces.", "z if y is up, else -y")] = None,
-    mass: Annotated[float | None, _option("KG", "Its mass.", "from its volume")] = None,
-    library: Annotated[Path, _option("DIR", "It goes into DIR/assets/meshes.", "the current folder")] = Path(),
+    unit: Annotated[str | None, options.choice("U", "The file's unit: m, mm, cm, in or ft.", "m")] = None,
+    scale: Annotated[float | None, options.choice("FACTOR", "Metres for each unit of the file.")] = None,
+    up: Annotated[
+        str | None, options.choice("AXIS", "The file's up: x, y, z, -x, -y or -z.", "y; z for STL and PLY")
+    ] = None,
+    front: Annotated[
+        str | None, options.choice("AXIS", "The file's axis that it faces.", "z if y is up, else -y")
+    ] = None,
+    mass: Annotated[float | None, options.choice("KG", "Its mass.", "from its volume")] = None,
+    library: Annotated[Path, options.choice("DIR", "It goes into DIR/assets/meshes.", "the current folder")] = Path(),
     force: Annotated[bool, typer.Option("--force", help="Replace an added asset of the same name.")] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -68,7 +68,7 @@ def add(
 def list_all(
     word: Annotated[str, typer.Argument(help="Show only the assets with this in a name or a synonym.")] = "",
     mine: Annotated[bool, typer.Option("--mine", help="Leave out the built-in assets.")] = False,
-    library: Annotated[Path | None, _option("DIR", "A library to look in as well.")] = None,
+    library: Annotated[Path | None, options.choice("DIR", "A library to look in as well.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """List the built-in assets and your own, with their usual depth, width and height."""

@@ -34,8 +34,8 @@ Base = Annotated[Path | None, typer.Option(metavar="PACK", help="Imported maps t
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
-def choice(metavar: str, text: str, default: str) -> Any:
-    """Return an option whose default is described in words."""
+def choice(metavar: str, text: str, default: str | bool = False) -> Any:
+    """Return an option whose default is described in words, or else is not shown."""
     return typer.Option(metavar=metavar, help=text, show_default=default)
 
 

@@ -12,8 +12,8 @@ from simgen.coder.edit.difference import Difference, ObjectPair, compare, size_t
 from simgen.coder.edit.intent import EditIntent, ObjectChange
 from simgen.core.text import join_limited
 from simgen.scene.assets.catalogue import is_a, load_catalogue
+from simgen.scene.geometry import vector_between
 from simgen.scene.incremental.keep import find_support
-from simgen.world.assets import Vec2
 from simgen.world.findings import Finding
 from simgen.world.origin import Expectation, ExpectedPlacement, ProgramOrigin
 from simgen.world.world import SceneObject, World
@@ -119,7 +119,7 @@ def _object_fault(want: ObjectChange, old: SceneObject, new: SceneObject, view: 
         return f'{new.id} is not in {want.rooms[0]}. Give room="{want.rooms[0]}"'
     if want.at and math.dist(want.at, new.position[:2]) > _POSITION_TOLERANCE:
         return f"{new.id} is not at {want.at}. Give at={want.at}"
-    if want.by and math.dist(want.by, _offset(old, new)) > _POSITION_TOLERANCE:
+    if want.by and math.dist(want.by, vector_between(old, new)) > _POSITION_TOLERANCE:
         return f"{new.id} did not go that way. Give by={want.by}"
     if want.turned and min(abs((new.yaw - old.yaw - sign * want.turned + 180) % 360 - 180) for sign in (1, -1)) > 1:
         return f"{new.id} did not turn so far. Give turn={want.turned:g}"
@@ -236,7 +236,7 @@ class _SideEffects:
         """Whether the item faces one of the others from close by."""
         heading = math.radians(item.yaw)
         for other in others:
-            dx, dy = _offset(item, other)
+            dx, dy = vector_between(item, other)
             is_ahead = dx * math.cos(heading) + dy * math.sin(heading) > 0
             if is_ahead and self._base_view.base(item).distance(self._base_view.base(other)) < _SEAT_DISTANCE:
                 return True
@@ -292,10 +292,6 @@ def _without_overridden(
         elif not still_applies(None, **{key: getattr(old, key)}):
             kept[key] = None
     return replace(old, **kept)
-
-
-def _offset(start: SceneObject, end: SceneObject) -> Vec2:
-    return end.position[0] - start.position[0], end.position[1] - start.position[1]
 
 
 def _first_ids(items: list[SceneObject]) -> tuple[str, ...]:

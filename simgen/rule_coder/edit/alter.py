@@ -10,6 +10,7 @@ from simgen.rule_coder.edit.selection import EditObject, ObjectSelection
 from simgen.rule_coder.edit.sizes import SizeChange, scale_factors
 from simgen.rule_coder.program.codegen import format_call
 from simgen.rule_coder.program.spaces import CallOptions
+from simgen.scene.geometry import vector_between
 from simgen.world.assets import Vec2
 from simgen.world.world import SceneObject
 
@@ -55,15 +56,7 @@ def move_objects(context: EditContext, group: NounGroup, clause: Clause) -> None
     if clause.point is not None:
         context.add_line("move", selection, format_call("move", subjects, at=clause.point), at=clause.point)
     elif clause.steps:
-        if {"left", "right"}.intersection(clause.text.split()):
-            context.selector.notes.append("Left and right are as on the top view: west and east.")
-        # Forwards and backwards are another direction for each object.
-        is_relative = len(selection.chosen) > 1 and any(step.is_relative for step in clause.steps)
-        for part in map(ObjectSelection.of, selection.chosen) if is_relative else [selection]:
-            item = part.chosen[0].item
-            offset = clause.displacement(item.yaw if item else 0.0)
-            line = format_call("move", context.selector.to_code(part.chosen), by=offset)
-            context.add_line("move", part, line, by=offset)
+        _move_by_steps(context, selection, clause)
     else:
         # An object cannot be its own destination.
         all_objects = context.selector.objects
@@ -80,8 +73,19 @@ def move_objects(context: EditContext, group: NounGroup, clause: Clause) -> None
         context.add_line("move", selection, line, **destination.expected)
 
 
-def _offset(start: SceneObject, end: SceneObject) -> Vec2:
-    return end.position[0] - start.position[0], end.position[1] - start.position[1]
+def _move_by_steps(context: EditContext, selection: ObjectSelection, clause: Clause) -> None:
+    """Move objects by distances in given directions, as in "1 m north and 2 m back"."""
+    if {"left", "right"}.intersection(clause.text.split()):
+        context.selector.notes.append("Left and right are as on the top view: west and east.")
+    groups = [selection]
+    if len(selection.chosen) > 1 and any(step.is_relative for step in clause.steps):
+        # Forwards and backwards depend on the way that each object faces.
+        groups = [ObjectSelection.of(thing) for thing in selection.chosen]
+    for group in groups:
+        item = group.chosen[0].item
+        offset = clause.displacement(item.yaw if item else 0.0)
+        line = format_call("move", context.selector.to_code(group.chosen), by=offset)
+        context.add_line("move", group, line, by=offset)
 
 
 def _move_along_line(context: EditContext, group: NounGroup, clause: Clause) -> None:
@@ -94,7 +98,7 @@ def _move_along_line(context: EditContext, group: NounGroup, clause: Clause) -> 
         other = context.selector.select(link.target, prefer_room=thing.room).chosen[0]
         if thing.item is None or other.item is None or thing.item.position[:2] == other.item.position[:2]:
             raise not_understood(clause.text)
-        x, y = _offset(thing.item, other.item)
+        x, y = vector_between(thing.item, other.item)
         scale = distance / math.hypot(x, y)
         # Adding zero turns -0.0 into 0.0.
         offset = (round(x * scale, 3) + 0.0, round(y * scale, 3) + 0.0)
@@ -120,7 +124,7 @@ def turn_objects(context: EditContext, group: NounGroup, clause: Clause) -> None
         if thing.room != other.room:
             selector.notes.append(f"{thing.name} is in another room than {other.name}, and was not turned.")
             continue
-        x, y = _offset(thing.item, other.item)
+        x, y = vector_between(thing.item, other.item)
         yaw = float(round(math.degrees(math.atan2(y, x)) % 360))
         line = format_call("move", selector.to_code([thing]), yaw=yaw)
         context.add_line("move", ObjectSelection([thing], selection.pool), line)
